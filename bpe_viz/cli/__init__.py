@@ -1,0 +1,1 @@
+"""Internal. The command line: one module a command."""

@@ -1,0 +1,45 @@
+"""Print the ids of a text."""
+
+from argparse import ArgumentParser, Namespace
+
+from bpe_viz.cli import options
+from bpe_viz.cli.terminal import progress, write_json
+from bpe_viz.core import bulk, encoding
+from bpe_viz.core.corpus import strict_utf8
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.spelling import escaped
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_tokenizer(parser)
+    add = parser.add_argument
+    add("text", nargs="?", metavar="TEXT", help="default, or -: standard input")
+    add("--file", metavar="F", help="encode this file, with its line ends as they are")
+    add("--encoding", metavar="E", help="the file's encoding (default: detected)")
+    add("--longest-match", action="store_true", help="take the longest token each time: not BPE")
+    add("--no-special", action="store_true", help="treat special tokens as ordinary text")
+    add("--json", action="store_true", help="print ids, tokens and spans")
+
+
+def run(args: Namespace) -> int:
+    if args.text is not None and args.file is not None:
+        raise BpeVizError("Give a text or --file, not both.")
+    snapshot = options.snapshot_from(args)
+    if args.text in (None, "-"):
+        text = options.text_from(args.file or "-", args.encoding)
+    else:
+        text = args.text
+        strict_utf8(text)
+    special = not args.no_special
+    if args.json:
+        found = encoding.encode(snapshot, text, special, args.longest_match)
+        tokens = [escaped(snapshot.token(id)) for id in found.ids]
+        write_json([{"ids": found.ids, "tokens": tokens, "spans": found.spans}])
+        return 0
+    if args.longest_match:
+        ids = encoding.encode_ids(snapshot, text, special, longest=True)
+    else:
+        with progress() as monitor:
+            ids = bulk.encode_ids(snapshot, text, special, monitor)
+    print(" ".join(map(str, ids)))
+    return 0

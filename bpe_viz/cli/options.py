@@ -1,0 +1,119 @@
+"""Flags that several commands share, and what they turn into."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from bpe_viz.cli.terminal import progress, say
+from bpe_viz.core import limits
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.settings import CHOICES, PRESETS, Settings
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.formats import table
+from bpe_viz.formats.base import Format, Hints
+from bpe_viz.formats.importing import Imported, open_tokenizer
+from bpe_viz.reading.decoding import read_text
+from bpe_viz.reading.document import Document, ReadOptions
+from bpe_viz.reading.files import open_corpus
+from bpe_viz.reading.source import Source
+
+TOKENIZER_HELP = "a file, a folder, hf:OWNER/NAME, cl100k_base or o200k_base"
+
+
+def add_splitting(group: Any) -> None:
+    either = group.add_mutually_exclusive_group()
+    either.add_argument("--split", choices=CHOICES["split"], help="how text is cut into words")
+    either.add_argument("--pattern", metavar="RE", help="a `regex` pattern that matches words")
+    group.add_argument(
+        "--special",
+        dest="specials",
+        action="append",
+        metavar="TEXT",
+        help="a special token; repeatable",
+    )
+
+
+def add_settings(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("settings")
+    add = group.add_argument
+    add("--preset", choices=PRESETS, metavar="NAME", help=f"start from: {', '.join(PRESETS)}")
+    add("--alphabet", choices=CHOICES["alphabet"], help="the base symbols (default: bytes)")
+    add_splitting(group)
+    add("--end-of-word", metavar="MARK", help="a marker; needs chars and whitespace")
+    add("--attach-marker", action="store_true", default=None, help="glue it to the last character")
+    add("--tie", choices=CHOICES["tie"], help="who wins among equal counts (default: first)")
+    add("--byte-order", choices=CHOICES["byte_order"], help="the ids of the 256 bytes")
+    size = group.add_mutually_exclusive_group()
+    size.add_argument("--merges", type=int, metavar="N", help="stop after N merges (default: 500)")
+    size.add_argument("--vocab-size", type=int, metavar="V", help="stop at V tokens in all")
+    add("--min-count", type=int, metavar="K", help="stop when no pair occurs K times (default: 2)")
+
+
+def add_reading(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("reading the corpus").add_argument
+    add("--counts", action="store_true", help="it is a table of words and their counts")
+    add("--encoding", metavar="E", help="its encoding (default: detected)")
+    add("--keep-line-ends", action="store_true", help="do not turn CRLF and CR into LF")
+    add("--field", help="the text field of JSON Lines or CSV; 'none' reads plain text")
+
+
+def add_tokenizer(parser: ArgumentParser) -> None:
+    parser.add_argument("tokenizer", metavar="TOKENIZER", help=TOKENIZER_HELP)
+    parser.add_argument("--step", type=int, metavar="K", help="use only the first K merges")
+    add_splitting(parser.add_argument_group("what its format does not store"))
+
+
+def add_output(parser: ArgumentParser, required: bool) -> None:
+    parser.add_argument("-o", "--output", metavar="OUT", required=required, help="where to write")
+    parser.add_argument("--format", choices=table.FORMATS, help="default: told by OUT's name")
+
+
+def settings_from(args: Namespace, start: Settings | None = None) -> Settings:
+    """The flags on top of the preset, or of `start` where no preset is named."""
+    flags = {field.name: getattr(args, field.name) for field in fields(Settings)}
+    given: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
+    if start is None or args.preset:
+        return Settings.preset(args.preset or "default", **given)
+    cleared = {"merges": None, "vocab_size": None} if {"merges", "vocab_size"} & set(given) else {}
+    changes: dict[str, Any] = cleared | ({"pattern": None} if args.split else {}) | given
+    return replace(start, **changes)
+
+
+def document_from(args: Namespace, names: list[str]) -> Document:
+    options = ReadOptions(args.counts, args.encoding, args.keep_line_ends, args.field)
+    with progress() as monitor:
+        document = open_corpus([Path(name) for name in names], options, monitor)
+    say(*document.notices)
+    return document
+
+
+def text_from(name: str, encoding: str | None = None) -> str:
+    text, notices = read_text(Source.of(Path(name), limits.STORED_FILE), encoding)
+    say(*notices)
+    return text
+
+
+def imported_from(args: Namespace, spec: str, external: bool = False) -> Imported:
+    hints = Hints.of(args.split, args.pattern, args.specials or ())
+    with progress() as monitor:
+        imported = open_tokenizer(spec, hints, monitor, external=external)
+    say(*imported.notices)
+    return imported
+
+
+def snapshot_from(args: Namespace) -> Snapshot:
+    final = imported_from(args, args.tokenizer).exact()
+    return final if args.step is None else final.earlier(args.step)
+
+
+def format_from(args: Namespace) -> Format:
+    if args.output == "-":
+        raise BpeVizError("-o needs the name of a file or folder to write.")
+    return table.format_for(Path(args.output), args.format)
+
+
+def write_output(args: Namespace, snapshot: Snapshot) -> None:
+    exported = table.export(snapshot, format_from(args))
+    table.store(exported, Path(args.output))
+    say(f"Wrote {args.output}: {snapshot.size:,} tokens.", *exported.caveats)

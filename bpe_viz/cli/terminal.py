@@ -1,0 +1,53 @@
+"""Results to standard output; notices and progress to standard error."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from bpe_viz.core.monitor import Monitor, Progress
+from bpe_viz.core.spelling import printable
+
+
+def say(*notices: str) -> None:
+    for notice in notices:
+        print(printable(notice), file=sys.stderr)
+
+
+def write_lines(lines: Iterable[str]) -> None:
+    sys.stdout.writelines(printable(line) + "\n" for line in lines)
+
+
+def write_json(values: Iterable[object]) -> None:
+    """One a line, in ASCII, so that no control character reaches the terminal."""
+    sys.stdout.writelines(json.dumps(value) + "\n" for value in values)
+
+
+@contextmanager
+def progress() -> Iterator[Monitor]:
+    """A bar for each stage that lasts, on a terminal only."""
+    if not sys.stderr.isatty():
+        yield Monitor()
+        return
+    from tqdm import tqdm
+
+    bars: dict[str, Any] = {}
+
+    def close() -> None:
+        while bars:
+            bars.popitem()[1].close()
+
+    def show(now: Progress) -> None:
+        if now.stage not in bars:
+            close()
+            layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed}" if now.total else "{desc}…"
+            bars[now.stage] = tqdm(
+                desc=printable(now.stage), total=now.total or None, bar_format=layout, leave=False
+            )
+        bars[now.stage].update(min(now.done, now.total) - bars[now.stage].n)
+
+    try:
+        yield Monitor(show)
+    finally:
+        close()

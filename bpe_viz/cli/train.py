@@ -1,0 +1,56 @@
+"""Train a vocabulary on a corpus."""
+
+from argparse import ArgumentParser, Namespace
+
+from bpe_viz.cli import options
+from bpe_viz.cli.terminal import progress, say, write_json
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.history import Round
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.spelling import escaped
+from bpe_viz.core.training import train_corpus
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("corpus", nargs="+", metavar="CORPUS", help="files, folders, or -")
+    parser.add_argument("--steps", action="store_true", help="print one JSON object a round")
+    options.add_output(parser, required=False)
+    options.add_settings(parser)
+    options.add_reading(parser)
+
+
+def _as_json(round: Round) -> dict[str, object]:
+    return {
+        "round": round.number,
+        "left": escaped(round.left),
+        "right": escaped(round.right),
+        "hex": [round.left.hex(), round.right.hex()],
+        "id": round.id,
+        "count": round.count,
+        "replaced": round.replaced,
+        "tied": round.tied,
+        "tokens": round.tokens,
+    }
+
+
+def run(args: Namespace) -> int:
+    settings = options.settings_from(args)
+    if args.output:
+        options.format_from(args)  # a bad name should not wait for the training
+    elif args.format:
+        raise BpeVizError("--format needs -o, the file to write.")
+    corpus = options.document_from(args, args.corpus).corpus()[0]
+    with progress() as monitor:
+        history = train_corpus(corpus, settings, monitor)
+    final = Snapshot.final(history.vocabulary)
+    say(
+        f"{history.why_it_stopped()}. The vocabulary has {final.size:,} tokens; the corpus went "
+        f"from {history.lengths[0]:,} to {history.lengths[-1]:,}."
+    )
+    if args.output:
+        options.write_output(args, final)
+    elif not args.steps:
+        say("Nothing was saved. Add -o FILE to save the vocabulary, or --steps to see the rounds.")
+    if args.steps:
+        write_json(_as_json(history.round(number)) for number in range(1, history.steps + 1))
+    return 0

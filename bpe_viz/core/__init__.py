@@ -1,0 +1,1 @@
+"""Internal. Byte-pair encoding itself: settings, splitting, trainers, runs and tokenizers."""

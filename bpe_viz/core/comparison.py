@@ -1,0 +1,75 @@
+"""Several tokenizers on one text, and two vocabularies against each other."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from bpe_viz.core.encoding import Encoding
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.spelling import escaped
+
+
+@dataclass(frozen=True)
+class Column:
+    """A stretch of text between two boundaries that all the tokenizers share."""
+
+    ids: tuple[list[int], ...]  # one list a tokenizer
+    differs: bool
+
+
+def align(encodings: Sequence[Encoding]) -> list[Column]:
+    cuts = [_cuts(encoding) for encoding in encodings]
+    votes = Counter(end for found in cuts for end in found)
+    shared = sorted(end for end, count in votes.items() if count == len(encodings))
+    columns, done = [], [0] * len(encodings)
+    for end in [*shared, None]:
+        upto = [len(e.ids) if end is None else c[end] for e, c in zip(encodings, cuts, strict=True)]
+        parts = list(zip(encodings, done, upto, strict=True))
+        if upto != done:
+            inner = {tuple(stop for _, stop in e.spans[a:b]) for e, a, b in parts}
+            columns.append(Column(tuple(e.ids[a:b] for e, a, b in parts), len(inner) > 1))
+        done = upto
+    return columns
+
+
+def _cuts(encoding: Encoding) -> dict[int, int]:
+    """{character offset: tokens before it}, for each boundary that is not inside a character."""
+    spans = encoding.spans
+    return {
+        end: at
+        for at, ((_, end), (start, stop)) in enumerate(pairwise(spans), 1)
+        if end <= start < stop
+    }
+
+
+@dataclass(frozen=True)
+class Overlap:
+    shared: int
+    same_id: int
+    only_first: int
+    only_second: int
+    moved: list[tuple[int, int]]  # a shared token's id in the first and in the second
+
+
+def _by_content(snapshot: Snapshot) -> dict[tuple[bytes, int], int]:
+    vocabulary = snapshot.vocabulary
+    ids = {(vocabulary.bare(id), int(id in vocabulary.word_ends)): id for id in snapshot.ordinary()}
+    return ids | {(special.text.encode(), 2): special.id for special in snapshot.specials}
+
+
+def overlap(first: Snapshot, second: Snapshot) -> Overlap:
+    a, b = _by_content(first), _by_content(second)
+    shared = [(id, b[token]) for token, id in a.items() if token in b]
+    moved = [ids for ids in shared if ids[0] != ids[1]]
+    count = len(shared)
+    return Overlap(count, count - len(moved), len(a) - count, len(b) - count, moved)
+
+
+def misread(ids: Iterable[int], other: Snapshot) -> str:
+    """What one tokenizer's ids say under another. An id that it lacks shows as ⟨id⟩."""
+    parts = (
+        other.token(id) if other.has(id) or id in other.special_by_id else f"⟨{id}⟩".encode()
+        for id in ids
+    )
+    return escaped(b"".join(parts))

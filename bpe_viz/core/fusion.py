@@ -1,0 +1,48 @@
+"""Words at any step, read from the round at which each boundary closed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpe_viz.core.arrays import Array
+from bpe_viz.core.symbols import Symbols
+
+_WINDOW = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Fusion:
+    """`fused` is as in `Record`; `made[k - 1]` is the token that step k makes."""
+
+    symbols: Symbols
+    fused: Array
+    made: Array
+
+    def token_start(self, position: int, step: int) -> int:
+        """Where the token that covers a position starts."""
+        while True:
+            low = max(0, position - _WINDOW)
+            open_ = np.flatnonzero(self.fused[low : position + 1] > step)
+            if len(open_):
+                return low + int(open_[-1])
+            position = low
+
+    def tokens(self, start: int, stop: int, step: int) -> Iterator[tuple[int, int]]:
+        """(position, id) from `start`, which begins a token, to `stop`. Lazy: words can be huge.
+
+        A token is the one made by the last round that closed a boundary inside it.
+        """
+        latest = 0
+        for low in range(start + 1, stop + 1, _WINDOW):
+            rounds = self.fused[low : min(low + _WINDOW, stop + 1)].tolist()
+            for position, round in enumerate(rounds, low):
+                if round > step:
+                    yield start, int(self.made[latest - 1] if latest else self.symbols.ids[start])
+                    start, latest = position, 0
+                elif round > latest:
+                    latest = round
+
+    def word(self, index: int, step: int) -> Iterator[tuple[int, int]]:
+        start, stop = self.symbols.offsets[index : index + 2].tolist()
+        return self.tokens(start, stop, step)

@@ -1,0 +1,73 @@
+"""How well a vocabulary compresses a text, at every size."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpe_viz.core import bulk
+from bpe_viz.core.arrays import Array
+from bpe_viz.core.history import History
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.spelling import utf8
+from bpe_viz.core.splitting import Splitter
+
+_HINT_SAMPLE = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    name: str
+    size: int  # bytes
+    lengths: Array  # tokens at each step
+
+    @property
+    def bytes_per_token(self) -> Array:
+        ratios: Array = self.size / np.maximum(self.lengths, 1)
+        return ratios
+
+
+@dataclass(frozen=True)
+class SplitHint:
+    """Merges never cross words, so a text cannot have fewer tokens than words."""
+
+    words: int
+    better: str
+    better_words: int
+
+
+def corpus_curve(history: History) -> Curve:
+    """Over the bytes in words: special tokens and dropped whitespace are left out."""
+    words = history.words
+    return Curve("Corpus", int(np.diff(words.offsets) @ words.counts), history.lengths)
+
+
+def text_curve(name: str, text: str, final: Snapshot, monitor: Monitor) -> Curve:
+    return Curve(name, len(utf8(text)), bulk.lengths_by_step(final, text, monitor))
+
+
+def vocabulary_sizes(final: Snapshot) -> Array:
+    """At each step."""
+    new = np.bincount(list(final.vocabulary.rounds.values()), minlength=final.step + 1)
+    return final.earlier(0).size + np.cumsum(new)
+
+
+def token_lengths(final: Snapshot) -> Array:
+    """The bytes of the token that each round makes."""
+    vocabulary = final.vocabulary
+    return np.array([len(vocabulary.bare(made)) for _, _, made in final.merges], np.int64)
+
+
+def split_hint(splitter: Splitter, text: str) -> SplitHint | None:
+    """Another built-in pattern, if it cuts the text into at least a third fewer words."""
+    if splitter.name in ("none", "whitespace"):
+        return None
+    sample = text[:_HINT_SAMPLE]
+    words = sum(1 for _ in splitter.words(sample))
+    others = {
+        name: len(list(Splitter.of(name).words(sample))) for name in ("gpt4o", "gpt4", "gpt2")
+    }
+    better = min(others, key=others.__getitem__)
+    if words and 3 * others[better] <= 2 * words:
+        return SplitHint(words, better, others[better])
+    return None

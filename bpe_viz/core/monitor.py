@@ -1,0 +1,40 @@
+"""How long work reports progress and learns that it was cancelled."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bpe_viz.core.errors import Cancelled
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str
+    done: int = 0
+    total: int = 0  # 0 when unknown
+
+
+class Monitor:
+    def __init__(self, listener: Callable[[Progress], None] | None = None) -> None:
+        self._listener = listener
+        self._cancelled = threading.Event()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def check(self) -> None:
+        if self.cancelled:
+            raise Cancelled
+
+    def tell(self, stage: str, done: int = 0, total: int = 0) -> None:
+        if self._listener:
+            self._listener(Progress(stage, done, total))
+
+    def report(self, stage: str, done: int = 0, total: int = 0) -> None:
+        """Tell the listener, or raise `Cancelled`."""
+        self.check()
+        self.tell(stage, done, total)

@@ -1,0 +1,144 @@
+"""What a training run is asked to do, and the presets that reproduce other tools."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from bpe_viz.core import limits
+from bpe_viz.core.errors import SettingsError
+from bpe_viz.core.splitting import PATTERNS, Splitter, compile_pattern
+
+DEFAULT_MERGES = 500
+UNKNOWN = "<unk>"
+
+CHOICES = {
+    "alphabet": ("bytes", "chars"),
+    "split": tuple(PATTERNS),
+    "tie": ("first", "smallest", "largest", "lowest-id"),
+    "byte_order": ("value", "gpt2"),
+}
+
+_WORDS = {"alphabet": "chars", "split": "whitespace", "min_count": 1}
+PRESETS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "minbpe-basic": {"split": "none", "min_count": 1},
+    "minbpe-regex": {"split": "gpt4", "min_count": 1},
+    "cs336": {"tie": "largest", "min_count": 1},
+    "huggingface": {"byte_order": "gpt2", "tie": "lowest-id", "min_count": 1},
+    "rustbpe": {"split": "gpt4", "tie": "lowest-id", "min_count": 1},
+    "characters": _WORDS,
+    "textbook": _WORDS | {"end_of_word": "_"},
+    "sennrich": _WORDS | {"end_of_word": "</w>"},
+    "subword-nmt": _WORDS
+    | {"end_of_word": "</w>", "attach_marker": True, "tie": "largest", "min_count": 2},
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The rules of a run. Each field is the command-line flag of the same name.
+
+    A `pattern` takes the place of `split`. With neither `merges` nor `vocab_size`, training
+    makes 500 merges.
+    """
+
+    alphabet: str = "bytes"
+    split: str = "gpt2"
+    pattern: str | None = None
+    end_of_word: str | None = None
+    attach_marker: bool = False
+    tie: str = "first"
+    byte_order: str = "value"
+    merges: int | None = None
+    vocab_size: int | None = None
+    min_count: int = 2
+    specials: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        for field, choices in CHOICES.items():
+            _check_choice(field, getattr(self, field), choices)
+        if self.pattern is not None:
+            _check_text("pattern", "The pattern", self.pattern)
+            compile_pattern(self.pattern)
+        self._check_sizes()
+        self._check_marker()
+        self._check_specials()
+        object.__setattr__(self, "specials", tuple(dict.fromkeys(self.specials)))
+
+    @classmethod
+    def preset(cls, name: str, **changes: Any) -> "Settings":
+        """The settings that reproduce a tool or a textbook, with any changes on top."""
+        _check_choice("preset", name, tuple(PRESETS))
+        return cls(**PRESETS[name] | changes)
+
+    def _check_sizes(self) -> None:
+        if self.merges is not None and self.vocab_size is not None:
+            raise SettingsError("merges", "Give a number of merges or a vocabulary size, not both.")
+        if self.merges is not None:
+            _check_number("merges", "The number of merges", self.merges, 0)
+        if self.vocab_size is not None:
+            _check_number("vocab_size", "The vocabulary size", self.vocab_size, 1)
+            if self.vocab_size > limits.TOKENS:
+                raise SettingsError(
+                    "vocab_size", f"The limit for a vocabulary is {limits.TOKENS:,} tokens."
+                )
+        _check_number("min_count", "The minimum count", self.min_count, 1)
+
+    def _check_marker(self) -> None:
+        if not isinstance(self.attach_marker, bool):
+            raise SettingsError("attach_marker", "attach_marker must be true or false.")
+        if self.end_of_word is None:
+            if self.attach_marker:
+                raise SettingsError("end_of_word", "There is no end-of-word marker to attach.")
+            return
+        _check_text("end_of_word", "The end-of-word marker", self.end_of_word)
+        if (self.alphabet, self.split, self.pattern) != ("chars", "whitespace", None):
+            raise SettingsError(
+                "end_of_word",
+                "An end-of-word marker needs the chars alphabet and the whitespace split.",
+            )
+
+    def _check_specials(self) -> None:
+        if not isinstance(self.specials, list | tuple):
+            raise SettingsError("specials", "The special tokens must be a list of texts.")
+        for special in self.specials:
+            _check_text("specials", "A special token", special)
+        if self.alphabet == "chars" and UNKNOWN in self.specials:
+            raise SettingsError(
+                "specials", f"With characters, {UNKNOWN} already stands for unseen characters."
+            )
+
+
+def _check_choice(field: str, value: object, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        name = field.replace("_", " ")
+        raise SettingsError(field, f"Unknown {name} {value!r}: choose from {', '.join(choices)}.")
+
+
+def _check_number(field: str, name: str, value: object, least: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, int) or value < least:
+        raise SettingsError(field, f"{name} must be a whole number, {least} or more.")
+
+
+def _check_text(field: str, name: str, value: object) -> None:
+    if not isinstance(value, str) or not value:
+        raise SettingsError(field, f"{name} must be a text that is not empty.")
+    if value.encode("utf-8", "ignore").decode() != value:
+        raise SettingsError(field, f"{name} is not valid Unicode.")
+
+
+def splitter_of(settings: Settings) -> Splitter:
+    return Splitter.custom(settings.pattern) if settings.pattern else Splitter.of(settings.split)
+
+
+def preset_of(settings: Settings) -> str | None:
+    """The preset with these rules. Size and special tokens are no part of a preset."""
+    rules = replace(settings, merges=None, vocab_size=None, specials=())
+    return next((name for name in PRESETS if Settings.preset(name) == rules), None)
+
+
+def with_split(settings: Settings, split: str) -> Settings:
+    """The same settings under another built-in split, less a marker that it cannot have."""
+    if split != "whitespace":
+        settings = replace(settings, end_of_word=None, attach_marker=False)
+    return replace(settings, split=split, pattern=None)

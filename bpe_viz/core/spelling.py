@@ -1,0 +1,70 @@
+"""Ways to write a token's bytes so that a person or another program can read them."""
+
+from enum import StrEnum
+
+import regex
+
+_PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
+_OTHERS = [byte for byte in range(256) if byte not in _PRINTABLE]
+
+GPT2_BYTE_ORDER = tuple(_PRINTABLE + _OTHERS)
+_TO_GPT2 = {byte: byte for byte in _PRINTABLE} | {b: 256 + n for n, b in enumerate(_OTHERS)}
+# What GPT-2 never writes is sent outside Latin-1, so that encoding it fails.
+_FROM_GPT2 = dict.fromkeys(_OTHERS, 0xFFFD) | {char: byte for byte, char in _TO_GPT2.items()}
+
+_MARKS = {" ": "·", "\n": "↵", "\t": "→", "\r": "‹CR›", "\xa0": "°", "\u200d": "‹ZWJ›"}
+_INVISIBLE = regex.compile(r"[\s\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]")
+_CONTROL = regex.compile(r"[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}]")
+_STARTS_WITH_MARK = regex.compile(r"\p{M}")
+
+
+class Spelling(StrEnum):
+    TEXT = "text"
+    HEX = "hex"
+    GPT2 = "gpt2"
+    IDS = "ids"
+
+
+def utf8(text: str) -> bytes:
+    """UTF-8 that lets lone surrogates through, so that every `str` has bytes."""
+    return text.encode("utf-8", "surrogatepass")
+
+
+def escaped(data: bytes) -> str:
+    r"""Text, with `\xNN` for a byte that is no whole character."""
+    return data.decode("utf-8", "backslashreplace")
+
+
+def is_partial(data: bytes) -> bool:
+    """Whether some byte here is no whole character."""
+    return not data.isascii() and data.decode("utf-8", "ignore").encode() != data
+
+
+def to_gpt2(data: bytes) -> str:
+    return data.decode("latin-1").translate(_TO_GPT2)
+
+
+def from_gpt2(name: str) -> bytes | None:
+    """The bytes that GPT-2 spells this way, or None if this is not its spelling."""
+    try:
+        return name.translate(_FROM_GPT2).encode("latin-1")
+    except UnicodeEncodeError:
+        return None
+
+
+def _mark(match: regex.Match[str]) -> str:
+    code = ord(match[0])
+    if 0xDC80 <= code <= 0xDCFF:
+        return f"‹{code - 0xDC00:02X}›"
+    return _MARKS.get(match[0]) or f"‹U+{code:04X}›"
+
+
+def visible(data: bytes) -> str:
+    """Text with a mark for everything that would not show: `·` for a space, `‹E2›` for a byte."""
+    text = _INVISIBLE.sub(_mark, data.decode("utf-8", "surrogateescape"))
+    return "◌" + text if _STARTS_WITH_MARK.match(text) else text
+
+
+def printable(text: str) -> str:
+    """One line that is safe on a terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)

@@ -1,0 +1,145 @@
+"""Cutting text into special tokens and words. `regex` is the authority on every pattern."""
+
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from math import prod
+
+import regex
+
+from bpe_viz.core import limits
+from bpe_viz.core.errors import SettingsError
+
+_PREFIX = r"[^\r\n\p{L}\p{N}]"
+_UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
+_LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+_SUFFIX = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+
+# These spellings split alike in `regex`, tiktoken and tokenizers.
+PATTERNS = {
+    "gpt2": r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+",
+    "gpt4": (
+        r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}"
+        r"| ?[^\s\p{L}\p{N}]++[\r\n]*+|\s++$|\s*[\r\n]|\s+(?!\S)|\s"
+    ),
+    "gpt4o": (
+        f"{_PREFIX}?{_UPPER}*{_LOWER}+{_SUFFIX}|{_PREFIX}?{_UPPER}+{_LOWER}*{_SUFFIX}"
+        r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+    ),
+    "whitespace": r"\S+",
+    "none": r"[\s\S]+",
+}
+_NAMES = {pattern: name for name, pattern in PATTERNS.items()}
+_REPEAT = regex.compile(r"(?<!\\[A-Za-z])(?<!\\)\{(\d{1,18})\d*(?:,\d*)?\}")
+
+
+@lru_cache(maxsize=64)
+def compile_pattern(pattern: str) -> regex.Pattern[str]:
+    if not pattern:
+        raise SettingsError("pattern", "The pattern is empty.")
+    # `regex` unrolls counted repeats, so `(a{9999}){9999}` would take gigabytes to compile.
+    if prod(int(least) or 1 for least in _REPEAT.findall(pattern)) > 100_000:
+        raise SettingsError("pattern", "The pattern's {n} repeats multiply to over 100,000.")
+    try:
+        compiled = regex.compile(pattern)
+    except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
+        raise SettingsError("pattern", f"The pattern is not valid: {error}.") from None
+    if compiled.flags & regex.REVERSE:
+        raise SettingsError("pattern", "The pattern searches backwards; remove (?r).")
+    return compiled
+
+
+@dataclass(frozen=True)
+class Cut:
+    """One pattern. Its matches are words; so is the text between them, if it keeps gaps."""
+
+    pattern: str
+    keeps_gaps: bool = True
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        compiled = compile_pattern(self.pattern)
+        built_in = self.pattern in _NAMES  # known to be linear, and a timeout is slow
+        done = 0
+        for match in compiled.finditer(text) if built_in else _timed_matches(compiled, text):
+            start, end = match.span()
+            start = max(start, done)  # \K in a lookbehind can reach back
+            if start >= end:
+                continue
+            if start > done and self.keeps_gaps:
+                yield done, start
+            yield start, end
+            done = end
+        if done < len(text) and self.keeps_gaps:
+            yield done, len(text)
+
+
+def _timed_matches(compiled: regex.Pattern[str], text: str) -> Iterator[regex.Match[str]]:
+    """Matches, with a fresh allowance of time for each megabyte."""
+    position = 0
+    try:
+        while True:
+            started, horizon = time.thread_time(), position + limits.MB
+            for match in compiled.finditer(
+                text, position, concurrent=True, timeout=limits.PATTERN_SECONDS
+            ):
+                yield match
+                if time.thread_time() - started > limits.PATTERN_SECONDS:
+                    raise TimeoutError
+                if match.end() > horizon:
+                    position = match.end()
+                    break
+            else:
+                return
+    except (TimeoutError, MemoryError):
+        raise too_slow() from None
+
+
+def too_slow() -> SettingsError:
+    return SettingsError(
+        "pattern",
+        f"The pattern needs more than {limits.PATTERN_SECONDS:g} s for a megabyte or less. "
+        "It probably backtracks: look for a repeat inside a repeat.",
+    )
+
+
+@dataclass(frozen=True)
+class Splitter:
+    """A split rule. Ours have one cut; imported ones may chain several."""
+
+    cuts: tuple[Cut, ...]
+
+    @staticmethod
+    def of(split: str) -> "Splitter":
+        """A built-in split, by name."""
+        return Splitter((Cut(PATTERNS[split], keeps_gaps=split != "whitespace"),))
+
+    @staticmethod
+    def custom(pattern: str, keeps_gaps: bool = True) -> "Splitter":
+        compile_pattern(pattern)
+        if pattern in _NAMES and _NAMES[pattern] != "whitespace":
+            return Splitter.of(_NAMES[pattern])
+        return Splitter((Cut(pattern, keeps_gaps),))
+
+    @property
+    def name(self) -> str | None:
+        """The built-in split that this is, if it is one."""
+        name = _NAMES.get(self.cuts[0].pattern)
+        return name if name and self == Splitter.of(name) else None
+
+    def spans(self, text: str) -> Iterable[tuple[int, int]]:
+        spans: Iterable[tuple[int, int]] = self.cuts[0].spans(text)
+        for cut in self.cuts[1:]:
+            spans = [(a + c, a + d) for a, b in spans for c, d in cut.spans(text[a:b])]
+        return spans
+
+    def words(self, text: str) -> Iterable[str]:
+        if self.name:
+            return compile_pattern(self.cuts[0].pattern).findall(text)
+        return (text[start:end] for start, end in self.spans(text))
+
+
+@lru_cache(maxsize=16)
+def longest_first(texts: tuple[str, ...]) -> regex.Pattern[str]:
+    """Finds the leftmost of these texts, and of several that start there the longest."""
+    return regex.compile("|".join(map(regex.escape, sorted(texts, key=len, reverse=True))))

@@ -1,0 +1,26 @@
+"""Numbers and lists as they stand in a sentence."""
+
+from collections.abc import Sequence
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def times(number: int) -> str:
+    return {1: "once", 2: "twice"}.get(number, f"{number:,} times")
+
+
+def file_size(size: int) -> str:
+    for unit, factor in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if size >= max(factor, 10_000):
+            return f"{size / factor:.3g} {unit}" if size < 999 * factor else f"1,000 {unit}"
+    return plural(size, "byte")
+
+
+def listing(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def shortened(text: str, most: int = 40) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"

@@ -1,0 +1,1 @@
+"""Internal. Stored files: one module a format, and `table` to list them."""

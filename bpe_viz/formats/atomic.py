@@ -1,0 +1,101 @@
+"""Writing so that a failure or a kill leaves the old file whole."""
+
+import os
+import secrets
+import shutil
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from bpe_viz.core.errors import BpeVizError
+
+
+def _beside(path: Path) -> Path:
+    return path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.tmp")
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        if isinstance(error, FileNotFoundError):
+            cause = "its folder does not exist"
+        else:
+            cause = (getattr(error, "strerror", None) or str(error)).lower()
+        kept = " What was there is unchanged." if os.path.exists(path) else ""
+        raise BpeVizError(f"{path} could not be written: {cause}.{kept}") from None
+
+
+def _stage(staged: Path, data: bytes, like: Path) -> None:
+    if like.is_dir():
+        raise IsADirectoryError(0, "it is a folder")
+    if like.exists() and not os.access(like, os.W_OK):
+        raise PermissionError(0, "it is read-only")
+    with staged.open("xb") as stream:
+        stream.write(data)
+        stream.flush()
+        os.fsync(stream.fileno())
+    with suppress(OSError):
+        shutil.copymode(like, staged)
+
+
+def _replace(source: Path, target: Path) -> None:
+    # On Windows, a virus scanner or an indexer may hold the old file for a moment.
+    for pause in (0.05, 0.1, 0.2) if os.name == "nt" else ():
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(pause)
+    return os.replace(source, target)
+
+
+def write_file(path: Path, data: bytes) -> None:
+    with _explained(path):
+        if path.is_char_device() or path.is_fifo():  # renaming would destroy it
+            path.write_bytes(data)
+        else:
+            _replace_all({path.resolve(): data})
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    """A new folder appears whole. In an old one, all files are staged before any is replaced."""
+    with _explained(folder):
+        if folder.exists():
+            if not folder.is_dir():
+                raise NotADirectoryError(0, "it is a file, and this format needs a folder")
+            _replace_all({(folder / name).resolve(): data for name, data in files.items()})
+            return
+        staged = _beside(folder)
+        try:
+            staged.mkdir()
+            for name, data in files.items():
+                _stage(staged / name, data, folder / name)
+            _replace(staged, folder)
+        finally:
+            shutil.rmtree(staged, ignore_errors=True)
+
+
+def _replace_all(files: Mapping[Path, bytes]) -> None:
+    staged = {path: _beside(path) for path in files}
+    backups = {path: _beside(path) for path in list(files)[:-1] if path.is_file()}
+    done: list[Path] = []
+    try:
+        for path, data in files.items():
+            _stage(staged[path], data, path)
+        for path, backup in backups.items():
+            shutil.copy2(path, backup)
+        for path in files:
+            _replace(staged[path], path)
+            done.append(path)
+    except BaseException:
+        for path in done if len(done) < len(files) else ():
+            if path in backups:
+                os.replace(backups[path], path)
+            else:
+                path.unlink()
+        raise
+    finally:
+        for leftover in (*staged.values(), *backups.values()):
+            with suppress(OSError):
+                leftover.unlink()

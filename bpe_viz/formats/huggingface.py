@@ -1,0 +1,151 @@
+"""Writing tokenizer.json, in the version 1.0 layout that tokenizers 0.23 and 1.x both load."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.spelling import to_gpt2
+from bpe_viz.core.splitting import Splitter
+from bpe_viz.core.vocabulary import Special
+from bpe_viz.formats.base import Export, Format, Unfit
+from bpe_viz.formats.naming import ids_by_name, named_merges
+from bpe_viz.formats.patterns import NotPortable, portable
+
+WORD_END = r"(?<=\S)(?!\S)"
+COMPILE = """\
+if hasattr(tokenizer, "compile"):  # tokenizers 1.x
+    tokenizer = tokenizer.compile()
+ids = tokenizer.encode(text, add_special_tokens=False).ids
+"""
+_LOADER = "from tokenizers import Tokenizer\n\ntokenizer = Tokenizer.from_file(PATH)\n" + COMPILE
+
+
+def _unused_characters(snapshot: Snapshot) -> Iterator[str]:
+    text = b"".join(snapshot.ordinary().values()).decode()
+    used = set(text + "".join(special.text for special in snapshot.specials))
+    private = (*range(0xE000, 0xF900), *range(0xF0000, 0x10FFFE))
+    return (chr(code) for code in private if chr(code) not in used)
+
+
+def _replace(pattern: dict[str, str], content: str) -> dict[str, Any]:
+    return {"type": "Replace", "pattern": pattern, "content": content}
+
+
+def _splits(splitter: Splitter) -> list[dict[str, Any]]:
+    if splitter.name == "none":
+        return []
+    if splitter.name == "whitespace":
+        return [{"type": "WhitespaceSplit"}]
+    return [
+        {
+            "type": "Split",
+            "pattern": {"Regex": portable(cut.pattern)},
+            "behavior": "Isolated" if cut.keeps_gaps else "Removed",
+            "invert": not cut.keeps_gaps,
+        }
+        for cut in splitter.cuts
+    ]
+
+
+def _added(special: Special) -> dict[str, Any]:
+    return {
+        "id": special.id,
+        "content": special.text,
+        "single_word": False,
+        "lstrip": special.lstrip,
+        "rstrip": special.rstrip,
+        "normalized": special.late,
+        "special": not special.ordinary,
+    }
+
+
+def _marker_parts(snapshot: Snapshot, caveats: list[str]) -> tuple[str, dict[str, Any] | None]:
+    """How the marker is spelled, and the normalizer that adds it if it is a symbol of its own."""
+    vocabulary, spare = snapshot.vocabulary, _unused_characters(snapshot)
+    marker = vocabulary.marker or ""
+    if vocabulary.attached:
+        texts = [vocabulary.bare(id).decode() for id in snapshot.ordinary()]
+        texts += (special.text for special in snapshot.specials)
+        # The marker's text must not occur anywhere else, not even overlapping itself.
+        if all((text + marker).find(marker) == len(text) for text in texts):
+            return marker, None
+        normalizer, spelled = None, next(spare)
+    else:
+        if vocabulary.splitter.name != "whitespace":
+            raise Unfit("It can add a separate marker only to words split at whitespace.")
+        spelled = next(spare)
+        # Should a text hold the stand-in itself, that must stay an unseen character.
+        steps = [_replace({"String": spelled}, next(spare)), _replace({"Regex": WORD_END}, spelled)]
+        normalizer = {"type": "Sequence", "normalizers": steps}
+    caveats.append(f"The marker is spelled U+{ord(spelled):04X} in the file. Ids are unchanged.")
+    return spelled, normalizer
+
+
+def write(snapshot: Snapshot) -> Export:
+    vocabulary = snapshot.vocabulary
+    caveats: list[str] = []
+    try:
+        splits = _splits(vocabulary.splitter)
+    except NotPortable as error:
+        raise Unfit(f"It would split differently: {error}.") from None
+    suffix = normalizer = None
+    decoder: dict[str, Any] = {"type": "Fuse"}
+    if vocabulary.alphabet == "bytes":
+        names = {id: to_gpt2(data) for id, data in snapshot.ordinary().items()}
+        decoder = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False}
+        splits.append(decoder | {"use_regex": False})
+        if vocabulary.prefix_space:
+            if vocabulary.splitter.name not in ("gpt2", "none"):
+                raise Unfit("It can put a space before the text only with GPT-2's pattern.")
+            splits = [splits[-1] | {"add_prefix_space": True, "use_regex": len(splits) > 1}]
+        if not all(special.text.isascii() for special in snapshot.specials):
+            caveats.append("tokenizers may decode a special token with non-ASCII letters wrongly.")
+    else:
+        marker = ""
+        if vocabulary.marker:
+            marker, normalizer = _marker_parts(snapshot, caveats)
+            suffix = marker if vocabulary.attached else None
+            decoder = {"type": "BPEDecoder", "suffix": marker}
+        names = {
+            id: vocabulary.bare(id).decode() + marker * (id in vocabulary.word_ends)
+            for id in snapshot.ordinary()
+        }
+
+    taken = set(names.values())
+    for special in snapshot.specials:
+        names[special.id] = special.text
+        while not special.matched and names[special.id] in taken:  # the corpus had "<unk>" in it
+            names[special.id] = f"<{names[special.id]}>"
+    document = {
+        "version": "1.0",
+        "truncation": None,
+        "padding": None,
+        "added_tokens": [_added(special) for special in snapshot.specials if special.matched],
+        "normalizer": normalizer,
+        "pre_tokenizer": (
+            {"type": "Sequence", "pretokenizers": splits}
+            if splits[1:]
+            else next(iter(splits), None)
+        ),
+        "post_processor": None,
+        "decoder": decoder,
+        "model": {
+            "type": "BPE",
+            "unk_token": names.get(snapshot.unknown),
+            "end_of_word_suffix": suffix,
+            "ignore_merges": vocabulary.whole_words and snapshot.is_final,
+            "vocab": ids_by_name(names),
+            "merges": named_merges(snapshot, names),
+        },
+    }
+    return Export({"": json.dumps(document, ensure_ascii=False) + "\n"}, _LOADER, tuple(caveats))
+
+
+FORMAT = Format(
+    "huggingface",
+    "Hugging Face tokenizer.json",
+    "One file for the tokenizers and transformers libraries, with the split and special tokens.",
+    "tokenizer.json",
+    write,
+)

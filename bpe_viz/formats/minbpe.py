@@ -1,0 +1,88 @@
+"""minbpe's .model: a pattern, special tokens, then the two ids of each merge."""
+
+from dataclasses import replace
+
+import regex
+
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.settings import Settings
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.splitting import Splitter
+from bpe_viz.core.vocabulary import Special, Vocabulary, base_vocabulary, extended
+from bpe_viz.core.wording import shortened
+from bpe_viz.formats import base
+from bpe_viz.formats.base import Export, Format, Reading, Unfit
+from bpe_viz.formats.patterns import NotPortable, matching_everything
+
+HEADER = "minbpe v1"
+_LOADER = """\
+from minbpe import RegexTokenizer
+
+tokenizer = RegexTokenizer({pattern})  # load() does not compile the file's pattern
+tokenizer.load(PATH)
+ids = tokenizer.encode(text, allowed_special="all")
+"""
+
+
+def write(snapshot: Snapshot) -> Export:
+    base.need_bytes(snapshot, all_256=True)
+    base.need_plain_merging(snapshot)
+    vocabulary = snapshot.vocabulary
+    if any(id != value for value, id in vocabulary.base.inner.items()):
+        raise Unfit("It numbers each byte by its value, which would change this one's ids.")
+    made = [merge[2] for merge in snapshot.merges]
+    in_order = all(max(left, right) < id for left, right, id in snapshot.merges)
+    if made != list(range(256, 256 + len(made))) or len(vocabulary.unmerged) > 256 or not in_order:
+        raise Unfit("It numbers merges from 256 in order, which would change this one's ids.")
+    try:
+        pattern = matching_everything(base.single_cut(snapshot))
+    except NotPortable as error:
+        raise Unfit(f"It would split differently: {error}.") from None
+    # minbpe strips the line.
+    pattern = regex.sub(r"\A[\s\x1c-\x1f]|[\s\x1c-\x1f]\Z", r"[\g<0>]", pattern)
+    specials = sorted(snapshot.specials, key=lambda special: -len(special.text))  # the first wins
+    for special in specials:
+        if special.text.split() != [special.text]:
+            raise Unfit(f"It cannot hold whitespace in the special token {special.text!r}.")
+    lines = [HEADER, pattern, str(len(specials)), *(f"{s.text} {s.id}" for s in specials)]
+    lines += (f"{left} {right}" for left, right, _ in snapshot.merges)
+    loader = _LOADER.format(pattern=base.python_literal(pattern))
+    return Export({"": "\n".join(lines) + "\n"}, loader)
+
+
+def read(reading: Reading) -> Vocabulary:
+    lines = [line.strip() for line in reading.lines()]
+    if len(lines) < 3 or not regex.fullmatch(r"[0-9]{1,9}", lines[2]):
+        raise BpeVizError("Line 3 must be the number of special tokens.")
+    first_merge = 3 + int(lines[2])
+    if first_merge > len(lines):
+        raise BpeVizError("It ends before its special tokens do; it may be cut off.")
+    specials, pairs = [], []
+    for number, line in enumerate(lines[3:], 4):
+        is_special = number <= first_merge
+        match = regex.fullmatch(
+            (r"(\S+)" if is_special else r"([0-9]{1,10})") + r"\s+([0-9]{1,10})", line
+        )
+        if match and is_special:
+            specials.append(Special(match[1], int(match[2])))
+        elif match:
+            pairs.append((int(match[1]), int(match[2])))
+        elif line or is_special:
+            wanted = "a special token and its id" if is_special else "two ids"
+            raise BpeVizError(f"Line {number}, {shortened(line)!r}, is not {wanted}.")
+    return replace(
+        extended(base_vocabulary(Settings()), pairs),
+        splitter=Splitter.custom(lines[1], keeps_gaps=False) if lines[1] else Splitter.of("none"),
+        specials=tuple(sorted(specials, key=lambda special: special.id)),
+        specials_follow=False,
+        settings=None,
+    )
+
+
+FORMAT = Format(
+    "minbpe",
+    "minbpe model",
+    "For minbpe, the small Python tokenizer that many courses build on.",
+    "vocabulary.model",
+    write,
+)

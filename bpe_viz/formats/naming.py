@@ -1,0 +1,67 @@
+"""Formats that know tokens by name: to names from a vocabulary, and back."""
+
+from collections.abc import Iterable, Mapping
+
+from bpe_viz.core import limits
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.vocabulary import Merge, check_size
+from bpe_viz.core.wording import shortened
+from bpe_viz.formats.base import Unfit
+from bpe_viz.formats.native import too_early
+
+
+def ids_by_name(names: Mapping[int, str]) -> dict[str, int]:
+    ids: dict[str, int] = {}
+    for id, name in sorted(names.items()):
+        if ids.setdefault(name, id) != id:
+            raise Unfit(f"Tokens {ids[name]} and {id} would both be spelled {shortened(name)!r}.")
+    return ids
+
+
+def named_merges(snapshot: Snapshot, names: Mapping[int, str]) -> list[tuple[str, str]]:
+    for rank, (left, right, _) in enumerate(snapshot.merges):
+        if left not in names or right not in names:
+            raise too_early(rank)
+    return [(names[left], names[right]) for left, right, _ in snapshot.merges]
+
+
+def checked_ids(vocab: object) -> dict[str, int]:
+    if not isinstance(vocab, dict) or any(type(id) is not int for id in vocab.values()):
+        raise BpeVizError("The vocabulary must map each token to a whole number.")
+    check_size(len(vocab), 0)
+    if len(set(vocab.values())) < len(vocab):
+        raise BpeVizError("Two tokens share one id.")
+    return vocab
+
+
+def merges_by_id(pairs: Iterable[tuple[str, str]], ids: Mapping[str, int]) -> list[Merge]:
+    """A repeated pair takes its last place, as it does in tokenizers."""
+    merges = []
+    for number, (left, right) in enumerate(pairs, 1):
+        try:
+            merges.append((ids[left], ids[right], ids[left + right]))
+        except KeyError as error:
+            raise BpeVizError(
+                f"Merge {number:,} needs the token {shortened(error.args[0])!r}, "
+                "which is not in the vocabulary."
+            ) from None
+    return list(dict.fromkeys(reversed(merges)))[::-1]
+
+
+def merge_lines(lines: list[str]) -> list[tuple[str, str]]:
+    """`left right` lines. `#` starts no comment: only a first-line header is skipped."""
+    if len(lines) > 2 * limits.TOKENS:
+        raise BpeVizError(f"There are more than {2 * limits.TOKENS:,} merges, the limit.")
+    pairs = []
+    for number, line in enumerate(lines, 1):
+        parts = line.strip(" ").split(" ")
+        if line.startswith("#version") and number == 1:
+            continue
+        if len(parts) == 2:
+            pairs.append((parts[0], parts[1]))
+        elif line.strip(" \t"):
+            raise BpeVizError(
+                f"Line {number}, {shortened(line)!r}, is not two tokens with a space between them."
+            )
+    return pairs

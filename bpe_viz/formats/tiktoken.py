@@ -1,0 +1,119 @@
+"""tiktoken's rank files: one `base64(bytes) rank` line a token."""
+
+import base64
+import binascii
+from itertools import pairwise
+
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.merging import merge_word
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.splitting import Splitter
+from bpe_viz.core.vocabulary import Merge, Pair, Special, Vocabulary, check_size
+from bpe_viz.core.wording import shortened
+from bpe_viz.formats import base
+from bpe_viz.formats.base import Export, Format, Reading, Unfit
+from bpe_viz.formats.patterns import NotPortable, matching_everything
+from bpe_viz.formats.published import recognise
+
+_LOADER = """\
+import base64, pathlib, tiktoken
+
+# Read here because load_tiktoken_bpe caches by path, and would miss a newer export.
+lines = map(bytes.split, pathlib.Path(PATH).read_bytes().splitlines())
+tokenizer = tiktoken.Encoding(
+    "mine",
+    pat_str={pattern},
+    mergeable_ranks={{base64.b64decode(token): int(rank) for token, rank in lines}},
+    special_tokens={specials},
+)
+ids = tokenizer.encode(text, allowed_special="all")
+"""
+
+
+def recover_merges(tokens: dict[int, bytes], monitor: Monitor) -> list[Merge]:
+    """Encoded with only the lower ranks, each token must fall into exactly two parts."""
+    byte_ids = {data[0]: id for id, data in tokens.items() if len(data) == 1}
+    if len(byte_ids) < 256:
+        raise BpeVizError(f"It has only {len(byte_ids)} of the 256 bytes; it may be cut off.")
+    merges: list[Merge] = []
+    ranks: dict[Pair, int] = {}
+    for id in sorted(tokens):
+        if len(tokens[id]) > 1:
+            if len(merges) % 1024 == 0:
+                monitor.report("Recovering merges", len(merges), len(tokens))
+            symbols = [byte_ids[value] for value in tokens[id]]
+            parts = merge_word(symbols, ranks, merges, len(merges))[0]
+            if len(parts) != 2:
+                raise BpeVizError(f"Token {id} is not the merge of two tokens of lower rank.")
+            ranks[parts[0], parts[1]] = len(merges)
+            merges.append((parts[0], parts[1], id))
+    return merges
+
+
+def write(snapshot: Snapshot) -> Export:
+    base.need_bytes(snapshot, all_256=True)
+    tokens = snapshot.ordinary()
+    specials = {special.text: special.id for special in snapshot.specials if special.matched}
+    try:
+        pattern = matching_everything(base.single_cut(snapshot))
+    except NotPortable as error:
+        raise Unfit(f"It would split differently: {error}.") from None
+    try:
+        same = recover_merges(tokens, Monitor()) == list(snapshot.merges)
+    except BpeVizError:
+        same = False
+    if not same:
+        raise Unfit("tiktoken merges in the order of ids, which would encode these differently.")
+    for short, long in pairwise(sorted(specials)):
+        if long.startswith(short):
+            raise Unfit(f"tiktoken cannot tell the special token {short!r} from {long!r}.")
+    text = "".join(f"{base64.b64encode(data).decode()} {id}\n" for id, data in tokens.items())
+    loader = _LOADER.format(
+        pattern=base.python_literal(pattern), specials=base.python_literal(specials)
+    )
+    return Export({"": text}, loader, base.left_out(snapshot))
+
+
+def read(reading: Reading) -> Vocabulary:
+    tokens: dict[int, bytes] = {}
+    lines = reading.lines()
+    check_size(len(lines) - lines.count(""), 0)
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            encoded, rank = line.split()
+            id, data = int(rank), base64.b64decode(encoded, validate=True)
+        except (ValueError, binascii.Error):
+            raise BpeVizError(
+                f"Line {number}, {shortened(line)!r}, is not base64 and a rank."
+            ) from None
+        if id in tokens:
+            raise BpeVizError(f"Line {number} repeats the rank {id}.")
+        tokens[id] = data
+    check_size(len(tokens), sum(map(len, tokens.values())))
+    if len(set(tokens.values())) < len(tokens):
+        raise BpeVizError("A token is listed under two ranks.")
+
+    specials: tuple[Special, ...] = ()
+    if known := recognise("".join(line + "\n" for line in lines if line).encode()):
+        reading.notices.append(f"Recognised as {known.name}, with its pattern and special tokens.")
+        splitter = reading.hints.splitter or Splitter.of(known.split)
+        specials = tuple(Special(text, id) for text, id in known.specials.items())
+    else:
+        splitter = reading.splitter()
+        if not reading.hints.specials:
+            reading.notices.append("The file stores no special tokens, so none were assumed.")
+    merges = recover_merges(tokens, reading.monitor)
+    vocabulary = Vocabulary(splitter=splitter, tokens=tokens, merges=merges, specials=specials)
+    return base.with_hinted_specials(vocabulary, reading)
+
+
+FORMAT = Format(
+    "tiktoken",
+    "tiktoken ranks",
+    "For OpenAI's tiktoken library, a fast encoder for byte-level vocabularies.",
+    "vocabulary.tiktoken",
+    write,
+)

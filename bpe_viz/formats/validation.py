@@ -1,0 +1,62 @@
+"""The checks that every imported vocabulary passes before anything relies on it."""
+
+from bpe_viz.core import limits
+from bpe_viz.core.corpus import strict_utf8
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.spelling import is_partial
+from bpe_viz.core.vocabulary import Vocabulary, check_size
+
+
+def validated(vocabulary: Vocabulary) -> Vocabulary:
+    tokens, specials = vocabulary.tokens, vocabulary.specials
+    check_size(len(tokens) + len(specials), sum(map(len, tokens.values())))
+    if len(vocabulary.merges) > 2 * limits.TOKENS:
+        raise BpeVizError(f"There are more than {2 * limits.TOKENS:,} merges, the limit.")
+    ids = [*tokens, *(special.id for special in specials)]
+    if not ids:
+        raise BpeVizError("It holds no tokens.")
+    if min(ids) < 0 or max(ids) > limits.HIGHEST_ID:
+        raise BpeVizError(f"Ids must be from 0 to {limits.HIGHEST_ID:,}.")
+    if len(set(ids)) < len(ids):
+        raise BpeVizError("A special token shares its id with another token.")
+    if not all(tokens.values()) or not all(strict_utf8(special.text) for special in specials):
+        raise BpeVizError("A token is empty.")
+    if len({special.text for special in specials}) < len(specials):
+        raise BpeVizError("A special token is listed twice.")
+    _check_alphabet(vocabulary)
+    _check_merges(vocabulary)
+    if vocabulary.specials_follow:
+        made = [merge[2] for merge in vocabulary.merges]
+        expected = [*vocabulary.unmerged, *made, *(special.id for special in specials)]
+        if expected != list(range(len(ids))):
+            raise BpeVizError("The ids do not run: base symbols, merges, special tokens.")
+    vocabulary.prepare()
+    return vocabulary
+
+
+def _check_alphabet(vocabulary: Vocabulary) -> None:
+    marker = strict_utf8(vocabulary.marker or "")
+    if vocabulary.alphabet not in ("bytes", "chars"):
+        raise BpeVizError(f"The alphabet {vocabulary.alphabet!r} is unknown.")
+    if vocabulary.alphabet == "chars" and any(map(is_partial, vocabulary.tokens.values())):
+        raise BpeVizError("A token of a character vocabulary is not valid UTF-8.")
+    if (vocabulary.word_ends or vocabulary.attached) and not marker:
+        raise BpeVizError("Tokens end in a marker, but no marker is given.")
+    if marker and vocabulary.alphabet == "bytes":
+        raise BpeVizError("An end-of-word marker needs the chars alphabet.")
+    for id in vocabulary.word_ends:
+        if not vocabulary.tokens[id].endswith(marker):
+            raise BpeVizError(f"Token {id} should end in the marker, but does not.")
+    if marker and vocabulary.attached != (vocabulary.base.marker is None):
+        raise BpeVizError("The marker must be either attached or a token of its own.")
+
+
+def _check_merges(vocabulary: Vocabulary) -> None:
+    tokens, ends = vocabulary.tokens, vocabulary.word_ends
+    for number, (left, right, made) in enumerate(vocabulary.merges, 1):
+        if left not in tokens or right not in tokens or made not in tokens:
+            raise BpeVizError(f"Merge {number:,} names a token that is not in the vocabulary.")
+        if tokens[left] + tokens[right] != tokens[made] or (right in ends) != (made in ends):
+            raise BpeVizError(f"Merge {number:,} does not make the token that it names.")
+        if vocabulary.ranks[left, right] != number - 1:
+            raise BpeVizError(f"Merge {number:,} is listed again later.")

@@ -1,0 +1,1 @@
+"""Internal. The one reader of the files people have, for the window and the command line."""

@@ -1,0 +1,218 @@
+"""Finding a file's encoding, and reading it as clean UTF-8."""
+
+import codecs
+import hashlib
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+import regex
+
+from bpe_viz.core import limits
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.wording import plural
+from bpe_viz.reading.binary import refuse_known_binary, unmarked_utf16
+from bpe_viz.reading.source import Source
+
+_MARKS = {
+    "utf-8": codecs.BOM_UTF8,
+    "utf-32-le": codecs.BOM_UTF32_LE,  # starts like UTF-16's, so it is tried first
+    "utf-32-be": codecs.BOM_UTF32_BE,
+    "utf-16-le": codecs.BOM_UTF16_LE,
+    "utf-16-be": codecs.BOM_UTF16_BE,
+}
+_BELOW_LEAD_BYTES = bytes(range(0xC0))
+_SAMPLE = 200_000
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """A source whose encoding is settled."""
+
+    source: Source
+    encoding: str
+    mark: bytes  # the byte order mark that it starts with
+    size: int
+    digest: str
+    clean: bool  # valid UTF-8 as it stands
+    notices: tuple[str, ...]
+
+    def _bytes(self) -> Iterator[bytes]:
+        blocks = self.source.blocks()
+        return chain([next(blocks, b"")[len(self.mark) :]], blocks)
+
+    def texts(self, errors: str = "replace") -> Iterator[str]:
+        decoder = codecs.getincrementaldecoder(self.encoding)(errors)
+        try:
+            yield from map(decoder.decode, self._bytes())
+            yield decoder.decode(b"", final=True)
+        except UnicodeError as error:
+            name = encoding_name(self.encoding)
+            raise BpeVizError(f"{self.source.name} is not {name}: {error}.") from None
+
+    def utf8_blocks(self) -> Iterator[bytes]:
+        return self._bytes() if self.clean else (t.encode(errors="replace") for t in self.texts())
+
+
+def encoding_name(encoding: str) -> str:
+    return regex.sub(r"^CP(125\d)", r"Windows-\1", encoding.upper().replace("_", "-")).replace(
+        "ISO8859", "ISO-8859"
+    )
+
+
+def known_encoding(encoding: str) -> str:
+    try:
+        b"a".decode(encoding, "replace")  # also refuses codecs such as base64
+        name = codecs.lookup(encoding).name
+    except (LookupError, ValueError):
+        raise BpeVizError(
+            f"Unknown encoding {encoding!r}. Try utf-8, utf-16, windows-1252 or latin-1."
+        ) from None
+    return name.removesuffix("-sig")
+
+
+@dataclass
+class _Survey:
+    """What one pass over the bytes shows about reading them as UTF-8."""
+
+    offset: int = 0
+    multibyte: int = 0
+    damaged: int = 0
+    first_damage: int = 0
+    sample: bytes = b""  # the surroundings of damaged bytes, to guess an encoding from
+    held: bytes = b""
+
+    def add(self, block: bytes) -> None:
+        """An empty block is the end."""
+        data, final = self.held + block, not block
+        used = len(data)
+        if not data.isascii():
+            text, used = codecs.utf_8_decode(data, "ignore", final)
+            valid = text.encode()
+            self.multibyte += len(valid.translate(None, _BELOW_LEAD_BYTES))
+            if len(valid) < used:
+                self._note_damage(data[:used], used - len(valid))
+        self.offset, self.held = self.offset + used, data[used:]
+
+    def _note_damage(self, data: bytes, damaged: int) -> None:
+        try:
+            data.decode()
+        except UnicodeDecodeError as error:
+            if not self.damaged:
+                self.first_damage = self.offset + error.start
+        self.damaged += damaged
+        if len(self.sample) < _SAMPLE:
+            lines = (line for line in data.split(b"\n") if not line.isascii())
+            self.sample += (data if len(data) < _SAMPLE else b"\n".join(lines))[:_SAMPLE]
+
+
+def decode(
+    source: Source,
+    encoding: str | None = None,
+    monitor: Monitor | None = None,
+    most: int = limits.CORPUS_BYTES,
+) -> Decoded:
+    name, blocks = source.name, source.blocks(most)
+    head = next(blocks, b"")
+    refuse_known_binary(name, head)
+    marked = next((e for e, mark in _MARKS.items() if head.startswith(mark)), None)
+    notices = []
+    if encoding:
+        encoding = known_encoding(encoding)
+        if encoding in ("utf-16", "utf-32"):
+            encoding = marked if marked and marked.startswith(encoding) else f"{encoding}-le"
+    elif marked:
+        encoding = marked
+        notices.append(f"{name} was read as {encoding_name(marked)}, without its byte order mark.")
+    elif encoding := unmarked_utf16(name, head):
+        notices.append(f"{name} looks like {encoding_name(encoding)} and was read as that.")
+
+    survey, digest, size = _Survey(), hashlib.sha256(), 0
+    for block in chain([head], blocks, [b""]):
+        size += len(block)
+        if monitor:
+            monitor.report("Reading", size, source.stamp[0] if size <= source.stamp[0] else 0)
+        digest.update(block)
+        if encoding in (None, "utf-8"):
+            survey.add(block)
+
+    if encoding is None and survey.damaged and survey.multibyte <= survey.damaged:
+        encoding = _guess(survey.sample)
+        notices.append(
+            f"{name} is not UTF-8 and was read as {encoding_name(encoding)}. "
+            "If letters look wrong, choose another encoding."
+        )
+    elif survey.damaged:
+        notices.append(
+            f"{name} is UTF-8 with {plural(survey.damaged, 'damaged byte')}, the first at offset "
+            f"{survey.first_damage}. U+FFFD takes their place."
+        )
+    encoding = encoding or "utf-8"
+    mark = _MARKS[encoding] if encoding == marked else b""
+    clean = encoding == "utf-8" and not survey.damaged
+    return Decoded(source, encoding, mark, size, digest.hexdigest(), clean, tuple(notices))
+
+
+def _guess(sample: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    unicode_forms = ["utf_8", "utf_7", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+    best = from_bytes(sample, cp_exclusion=unicode_forms, preemptive_behaviour=False).best()
+    western = from_bytes(sample, cp_isolation=["cp1252"], threshold=1.0).best()
+    if best is None:
+        return "cp1252" if western else "iso8859-1"
+    if western:
+        text = str(western)
+        # Short samples fit many code pages; one that reads as a Western language stays one.
+        plausible = _WESTERN.fullmatch(text) and not regex.search(r"[^\x00-\x7f]{4}", text)
+        if plausible or (western.chaos <= best.chaos and western.coherence >= best.coherence):
+            return "cp1252"
+    return codecs.lookup(best.encoding).name
+
+
+_WESTERN = regex.compile(
+    r"(?:[\x00-\x7f\xa0àáâãäåæçéêëíîïñóôõöúûüßœÀÁÂÄÅÆÇÉÍÑÓÖÚÜ‘’‚“”„–—…•€£§©®™°±×«»·]"
+    r"|(?<![íáéý]\w*)[èìòùø](?!\w*[íáý])|(?<!\p{L})[¡¿½¼¾µ]|[ºª²](?!\p{L}))*+"
+)
+
+
+def with_lf(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """CRLF and CR become LF."""
+    after_cr = False
+    for block in filter(None, blocks):
+        start = 1 if after_cr and block.startswith(b"\n") else 0
+        after_cr = block.endswith(b"\r")
+        block = block[start:]
+        yield block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
+
+
+def surprises(name: str, blocks: Iterable[bytes], keep_line_ends: bool) -> list[str]:
+    """Notices about what a text holds that is changed, or that explains odd tokens."""
+    has_cr = decomposed = no_break = False
+    for block in blocks:
+        has_cr = has_cr or b"\r" in block
+        if not block.isascii():
+            no_break = no_break or b"\xc2\xa0" in block or b"\xe2\x80\xaf" in block
+            decomposed = decomposed or _has_decomposed_accent(block)
+    found = [
+        (has_cr and not keep_line_ends, "has CR or CRLF line ends, which were read as LF."),
+        (decomposed, "has decomposed accents: to BPE, e plus a combining accent is not é."),
+        (no_break, "has no-break spaces: they look like spaces, but make other tokens."),
+    ]
+    return [f"{name} {message}" for applies, message in found if applies]
+
+
+def _has_decomposed_accent(block: bytes) -> bool:
+    # These lead bytes start the combining accents, and Japanese voicing marks.
+    if not any(start in block for start in (b"\xcc", b"\xe3\x82\x99", b"\xe3\x82\x9a")):
+        return False
+    accented = regex.findall(r".[\u0300-\u033f\u3099\u309a]", block.decode("utf-8", "ignore"))
+    return any(unicodedata.normalize("NFC", pair) != pair for pair in set(accented))
+
+
+def read_text(source: Source, encoding: str | None = None) -> tuple[str, tuple[str, ...]]:
+    """A whole file with its line ends as they are, and the notices about it."""
+    decoded = decode(source, encoding, most=limits.STORED_FILE)
+    return "".join(decoded.texts()), decoded.notices

@@ -1,0 +1,132 @@
+"""A corpus as the user has it: a text to edit, or files too large or structured for that."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import regex
+
+from bpe_viz.core import limits
+from bpe_viz.core.corpus import Corpus
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.reading.decoding import encoding_name
+from bpe_viz.reading.tables import parse_table
+
+_DAMAGED = regex.compile(r"[\udc80-\udcff]+")
+# A Qt editor turns each of these into a paragraph break.
+_BREAKS = regex.compile(r"\r\n|[\r\u2029\ufdd0\ufdd1]")
+_SURROGATE = regex.compile(r"\p{Cs}")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    counts: bool = False
+    encoding: str | None = None
+    keep_line_ends: bool = False
+    field: str | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    """`raw` is the file as it is: its own line ends, and damaged bytes as lone surrogates.
+
+    Edits are spliced into it, so saving alters nothing that the user did not touch. With a
+    `stream`, the corpus is that, and `raw` only a preview.
+    """
+
+    name: str
+    raw: str
+    options: ReadOptions = field(default_factory=ReadOptions)
+    encoding: str = "utf-8"
+    mark: bytes = b""
+    paths: tuple[Path, ...] = ()
+    digest: str = ""
+    stream: Corpus | None = None
+    held: str = ""  # the whole of a previewed text that is in no file
+    fields: tuple[str, ...] = ()  # that its records offer
+    notices: tuple[str, ...] = ()
+
+    @property
+    def editable(self) -> bool:
+        return self.stream is None
+
+    @cached_property
+    def shown(self) -> str:
+        """The text for an editor: one character for each of `raw`'s, except that CRLF is one."""
+        return _SURROGATE.sub("\ufffd", _BREAKS.sub("\n", self.raw))
+
+    def edited(self, shown: str) -> "Document":
+        old = self.shown
+        start = _shared_start(old, shown)
+        tail = _shared_start(old[start:][::-1], shown[start:][::-1])
+        line_end = next((end for end in ("\r\n", "\n", "\r") if end in self.raw), "\n")
+        before = self.raw[: self._raw_offset(start)]
+        typed = shown[start : len(shown) - tail].replace("\n", line_end)
+        after = self.raw[self._raw_offset(len(old) - tail) :]
+        # A lone CR must not meet an LF, or two line ends would become one.
+        if before.endswith("\r") and (typed + after).startswith("\n"):
+            before += "\n"
+        if typed.endswith("\r") and after.startswith("\n"):
+            typed += "\n"
+        return replace(self, raw=before + typed + after)
+
+    def _raw_offset(self, offset: int) -> int:
+        at = -2
+        while 0 <= (at := self.raw.find("\r\n", at + 2)) < offset:
+            offset += 1
+        return offset
+
+    def corpus(self) -> tuple[Corpus, list[str]]:
+        """What to train on, and the notices about a table's lines."""
+        if self.stream:
+            return self.stream, []
+        text = _DAMAGED.sub(_replacement, self.raw)
+        if self.options.counts:
+            rows, notices = parse_table(text)
+            return Corpus.of_counts(rows), notices
+        if not self.options.keep_line_ends:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        return Corpus.of_text(text), []
+
+    def to_bytes(self) -> bytes:
+        try:
+            return self.mark + self.raw.encode(self.encoding, "surrogateescape")
+        except UnicodeEncodeError as error:
+            raise BpeVizError(
+                f"{encoding_name(self.encoding)}, this corpus's encoding, cannot hold "
+                f"{self.raw[error.start]!r}."
+            ) from None
+
+
+def _replacement(damaged: regex.Match[str]) -> str:
+    """The same U+FFFD that a file too large to edit gets."""
+    return damaged[0].encode(errors="surrogateescape").decode(errors="replace")
+
+
+def _shared_start(a: str, b: str) -> int:
+    at, stride = 0, 4096
+    while at < len(a) and a[at : at + stride] == b[at : at + stride]:
+        at += stride
+    end = min(len(a), len(b))
+    return next((index for index in range(at, end) if a[index] != b[index]), end)
+
+
+def fits_editor(text: str) -> bool:
+    if (
+        len(text) > limits.EDITABLE_BYTES
+        or len(text.encode(errors="replace")) > limits.EDITABLE_BYTES
+    ):
+        return False
+    return max(map(len, text.replace("\r", "\n").split("\n"))) <= limits.EDITABLE_LINE
+
+
+def preview_of(text: str) -> str:
+    return text[: limits.EDITABLE_LINE]
+
+
+def typed_document(name: str, text: str, options: ReadOptions) -> Document:
+    """A text that came from no file. Past the editor's limits it is shown as a preview."""
+    document = Document(name, text, options)
+    if fits_editor(text):
+        return document
+    return replace(document, raw=preview_of(text), stream=document.corpus()[0], held=text)

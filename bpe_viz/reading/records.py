@@ -1,0 +1,185 @@
+"""JSON Lines and CSV corpora: one field of each record is a document."""
+
+import csv
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, TypeAlias
+
+import regex
+
+from bpe_viz.core import limits
+from bpe_viz.core.corpus import WALL
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.wording import plural, shortened
+from bpe_viz.reading.decoding import Decoded
+from bpe_viz.reading.literals import parse_json
+
+Records: TypeAlias = Iterator[tuple[int, dict[str, Any]]]  # with their line numbers
+
+_TEXT_NAMES = ("text", "content", "body", "document", "sentence", "article", "review", "message")
+_LINE = regex.compile(r"[^\r\n]*+(?:\r\n|\r(?=[^\n])|\n)")
+_SURROGATE = regex.compile(r"\p{Cs}")
+_SAMPLE = 200
+
+
+class UnclearField(BpeVizError):
+    """The records cannot be read as they are; the user may choose a field, or plain text."""
+
+    def __init__(self, message: str, choices: tuple[str, ...]) -> None:
+        super().__init__(message)
+        self.choices = choices
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    choices: tuple[str, ...]
+    blocks: Callable[[], Iterator[bytes]]
+    notices: tuple[str, ...]
+
+
+def text_field(decoded: Decoded, wanted: str | None, monitor: Monitor) -> Field | None:
+    """The documents of a file of records; None if it is to be read as plain text."""
+    suffix, name = decoded.source.suffix, decoded.source.name
+    if wanted == "none":
+        return None
+    read: Callable[[Decoded], Records]
+    if suffix in (".jsonl", ".ndjson") or (
+        (wanted or suffix in ("", ".json")) and _looks_like_json_lines(decoded)
+    ):
+        read = _json_records
+    elif suffix in (".csv", ".tsv") or (wanted and not suffix):
+        read = _csv_records
+    else:
+        return None
+
+    try:
+        sample = [record for _, record in islice(read(decoded), _SAMPLE)]
+        choices = tuple(
+            dict.fromkeys(k for r in sample for k, v in r.items() if isinstance(v, str))
+        )
+        field = _choose(sample, choices, wanted)
+        found = Counter[str]()
+        for number, record in read(decoded):
+            monitor.check()
+            value = record.get(field)
+            if not isinstance(value, str | None):
+                raise BpeVizError(f"On line {number}, the field {field!r} is not a text.")
+            found["texts" if value else "empty"] += 1
+            found["broken"] += bool(value and not value.isascii() and _SURROGATE.search(value))
+    except BpeVizError as error:
+        choices = error.choices if isinstance(error, UnclearField) else ()
+        message = f"{name}: {error} With the field 'none' it is read as plain text."
+        raise UnclearField(message, choices) from None
+
+    def blocks() -> Iterator[bytes]:
+        texts = (value for _, record in read(decoded) if (value := record.get(field)))
+        while batch := list(islice(texts, 100)):
+            yield b"".join(_SURROGATE.sub("\ufffd", text).encode() + WALL for text in batch)
+
+    notices = [f"{name}: took the field {field!r} of {plural(found['texts'], 'record')}."]
+    if found["empty"]:
+        notices.append(f"{name}: skipped {plural(found['empty'], 'record')} without that field.")
+    if found["broken"]:
+        notices.append(f"{name}: U+FFFD replaces half characters in {found['broken']:,} of them.")
+    return Field(field, choices, blocks, tuple(notices))
+
+
+def _choose(sample: list[dict[str, Any]], choices: tuple[str, ...], wanted: str | None) -> str:
+    names = shortened(", ".join(choices), 200)
+    if not choices:
+        raise BpeVizError("No record has a text field.")
+    if wanted in choices:
+        return str(wanted)
+    folded = {choice.strip().lower(): choice for choice in choices}
+    for name in [wanted.lower()] if wanted else _TEXT_NAMES:
+        if name in folded:
+            return folded[name]
+    if wanted:
+        raise BpeVizError(f"There is no text field {wanted!r}. The fields are: {names}.")
+    letters = {
+        choice: sum(c.isalpha() for record in sample for c in str(record.get(choice, ""))[:500])
+        for choice in choices
+    }
+    best, *others = sorted(letters, key=letters.__getitem__, reverse=True)
+    if others and letters[best] < 2 * letters[others[0]]:
+        raise UnclearField(f"Which field holds the text? Choose one of: {names}.", choices)
+    return best
+
+
+def _lines(decoded: Decoded) -> Iterator[str]:
+    """With their ends. Unlike `splitlines`, not at U+2028 and its like."""
+    held: list[str] = []
+    for text in decoded.texts():
+        if "\n" not in text and "\r" not in text:
+            held.append(text)
+            if sum(map(len, held)) > limits.STORED_FILE:
+                raise BpeVizError("A line is longer than the limit of 256 MB.")
+            continue
+        text, done = "".join([*held, text]), 0
+        while match := _LINE.match(text, done):
+            yield match[0]
+            done = match.end()
+        held = [text[done:]]
+    yield from filter(None, ["".join(held)])
+
+
+def _looks_like_json_lines(decoded: Decoded) -> bool:
+    if not next(decoded.texts()).lstrip().startswith("{"):
+        return False
+    try:
+        return len(list(islice(_json_records(decoded), 2))) == 2
+    except BpeVizError:
+        return False
+
+
+def _json_records(decoded: Decoded) -> Records:
+    for number, line in enumerate(_lines(decoded), 1):
+        if line.strip():
+            try:
+                record = parse_json(line)
+            except BpeVizError as error:
+                cause = str(error).replace(" at line 1", "").replace(" at line 2", "")
+                raise BpeVizError(f"Line {number} is no record. {cause}") from None
+            if not isinstance(record, dict | str):
+                raise BpeVizError(f"Line {number} is not a JSON object.")
+            yield number, record if isinstance(record, dict) else {"text": record}
+
+
+def _width(lines: list[str], delimiter: str) -> tuple[int, int]:
+    """How many rows share the commonest number of cells, and that number."""
+    try:
+        widths = Counter(len(row) for row in csv.reader(lines, delimiter=delimiter) if any(row))
+    except csv.Error:
+        return 0, 1
+    rows, width = max(((rows, width) for width, rows in widths.items()), default=(0, 1))
+    return (rows, width) if width > 1 and 2 * rows > widths.total() else (0, 1)
+
+
+def _csv_records(decoded: Decoded) -> Records:
+    csv.field_size_limit(limits.STORED_FILE)
+    lines = _lines(decoded)
+    head = list(islice(lines, _SAMPLE))
+    delimiter = max("\t,;|" if decoded.source.suffix == ".tsv" else ",;\t|",
+                    key=lambda candidate: _width(head, candidate)[0])  # fmt: skip
+    width = _width(head, delimiter)[1]
+    reader = csv.reader(chain(head, lines), delimiter=delimiter, strict=delimiter != "\t")
+    header: list[str] = []
+    try:
+        for row in reader:
+            filled = sum(bool(cell.strip()) for cell in row)
+            if not filled or row == header:
+                continue
+            if not header:
+                # Rows above the header hold a title, in one cell.
+                is_title = width > 1 and filled == 1 and row[0].strip()
+                header = [] if is_title and row[0].strip().lower() not in _TEXT_NAMES else row
+            elif any(row[len(header) :]):
+                raise BpeVizError(f"Line {reader.line_num} has more cells than the header.")
+            else:
+                yield reader.line_num, dict(zip(header, row, strict=False))
+    except csv.Error as error:
+        raise BpeVizError(f"Line {reader.line_num} is not valid CSV: {error}.") from None

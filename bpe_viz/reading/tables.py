@@ -1,0 +1,192 @@
+"""Word-count tables, in the many ways that people and programs write them."""
+
+import ast
+import csv
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeAlias
+
+import regex
+
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.wording import shortened
+from bpe_viz.reading.literals import literal, parse_json, parse_python
+
+Row: TypeAlias = tuple[str, int]
+Line: TypeAlias = tuple[int, str]
+
+_DIGITS = (
+    r"[1-9][0-9]{0,2}(?P<mark>[,.'’_ \xa0\u202f\u2009])[0-9]{3}(?:(?P=mark)[0-9]{3}){0,4}"
+    r"|[1-9][0-9]?(?:,[0-9]{2}){1,6},[0-9]{3}|[0-9]{1,18}"
+)
+_COUNT = rf"""[ \xa0]*(?P<quote>"?) *\+?(?P<count>{_DIGITS})(?:[.,]0{{1,2}})?[ \xa0]*(?P=quote) *"""
+_BARE_COUNT = r" *(?P<count>[0-9]{1,18})(?:\.00?)? *"
+_QUOTED = r'"(?:[^"]|"")*"'
+# In order of preference. A table has one layout: the one that reads most of its lines.
+_LAYOUTS = {
+    name: regex.compile(pattern)
+    for name, pattern in {
+        "tab": rf"\t*(?P<word>[^\t]+)\t+{_COUNT}\t*",
+        "semicolon": rf"[ ;]*?(?P<word>{_QUOTED}|;|[^; ][^;]*?) *;{_COUNT}[; ]*",
+        # `low 1,234` is not the word `low 1`, and `low,1,234` could be anything.
+        "comma": (
+            rf"[ ,]*?(?P<word>{_QUOTED}|,|[^, ][^,]*?)(?!(?<= [0-9]{{1,3}}),[0-9]{{3}}) *,"
+            rf'(?:(?= *"){_COUNT}|(?![^,]*,[0-9]){_COUNT})[, ]*'
+        ),
+        "bar": rf"[ |]*(?P<word>[^| ]+) *\|{_COUNT}\|? *",
+        "colon": rf"[ \t]*(?P<word>{_QUOTED}|\S+?)[ \t]*(?::|=|->|→)\t*{_COUNT},?",
+        "times": rf"[ \t]*(?P<word>{_QUOTED}|\S+)(?:[ \t]+[x*]|[ \t]*×){_COUNT}",
+        "spaces": rf"[ \t]*(?P<word>{_QUOTED}|[^ \t]+)[ \t]+{_COUNT}\t*",
+        "count, tab": rf"{_COUNT}\t(?P<word>[^\t]+)\t*",
+        "count, comma": rf"{_BARE_COUNT}[,;] *(?P<word>{_QUOTED}|[^,; ]+)[,; ]*",
+        "count, spaces": rf"{_COUNT} (?P<word>{_QUOTED}|[^ \t]+) *",
+    }.items()
+}
+_COUNT_NAMES = r"counts?|freq(?:uency|uencies)?|occurrences|n|times"
+_WORD_NAMES = r"words?|tokens?|terms?|text"
+_HEADER = regex.compile(
+    rf"(?i)\W*(?:(?:{_WORD_NAMES})\W+(?:{_COUNT_NAMES})|(?:{_COUNT_NAMES})\W+(?:{_WORD_NAMES}))\W*"
+)
+_BLANK = regex.compile(r'[\s,;"]*|[-|:+= ]{3,}')
+_NEARLY_A_ROW = regex.compile(r"\s*[^\s,;]+[\s,;:]+[-+−(]?[\d.,]*\d[\d.,eE+%)]*[\s,;]*")
+_LITERAL = regex.compile(r"""\s*(?:\w+\s*=\s*)?(?:[\w.]+\()?\s*(?:\{|\[\s*[(\[])\s*["'}]""")
+_MOST_TITLE_LINES = 10
+
+
+def parse_table(text: str) -> tuple[list[Row], list[str]]:
+    """The rows in order, and notices about what was skipped or assumed."""
+    if _LITERAL.match(text):
+        return _from_literal(text), []
+    numbered = enumerate(regex.split(r"\r\n?|\n", text), 1)
+    lines = [(number, line) for number, line in numbered if not _BLANK.fullmatch(line)]
+    lines, notices = _below_header(lines)
+    if not lines:
+        return [], notices
+    for number, line in lines:
+        if len(line) > 20_000:
+            raise BpeVizError(f"Line {number} is too long to be a word and its count.")
+
+    sample = [line for _, line in lines[:200]]
+    scores = {
+        name: sum(bool(layout.fullmatch(line)) for line in sample)
+        for name, layout in _LAYOUTS.items()
+    }
+    best = max(scores, key=scores.__getitem__)
+    if best == "spaces" and 0 < scores["count, spaces"] == scores[best]:
+        number, line = next(x for x in lines if _LAYOUTS[best].fullmatch(x[1]))
+        raise BpeVizError(
+            f"Line {number} is ambiguous: either part of {shortened(line.strip())!r} could be "
+            "the count. Write the word, a tab, then the count."
+        )
+    return _rows(lines, best, notices), notices
+
+
+def _below_header(lines: list[Line]) -> tuple[list[Line], list[str]]:
+    """Drop a recognised header, the title above it, and the columns that are not needed."""
+    for index, (number, line) in enumerate(lines[:_MOST_TITLE_LINES]):
+        notice = f"Line {number} was taken as the header" + (", below a title." if index else ".")
+        above = [text for _, text in lines[:index]]
+        if sum(bool(_NEARLY_A_ROW.fullmatch(text)) for text in above) > 1:
+            break
+        pick = _column_picker(line)
+        if pick or _HEADER.fullmatch(line):
+            below = [(n, text) for n, text in lines[index + 1 :] if text != line]
+            return [(n, pick(text)) for n, text in below] if pick else below, [notice]
+    return lines, []
+
+
+def _column_picker(header: str) -> Callable[[str], str] | None:
+    delimiter = max("\t;,", key=header.count)
+    names = [name.strip(' "').lower() for name in header.split(delimiter)]
+    found = [
+        [at for at, name in enumerate(names) if regex.fullmatch(wanted, name)]
+        for wanted in (_WORD_NAMES, _COUNT_NAMES)
+    ]
+    if len(names) < 3 or any(len(columns) != 1 for columns in found):
+        return None
+
+    def pick(line: str) -> str:
+        try:
+            cells = next(csv.reader([line], delimiter=delimiter))
+            return f"{cells[found[0][0]]}\t{cells[found[1][0]]}"
+        except (IndexError, csv.Error):
+            return line
+
+    return pick
+
+
+def _rows(lines: list[Line], layout: str, notices: list[str]) -> list[Row]:
+    rows: list[Row] = []
+    others = [] if layout.startswith("count") else ["tab", "spaces"]
+    dotted = None
+    for index, (number, line) in enumerate(lines):
+        match = _LAYOUTS[layout].fullmatch(line)
+        for other in others if rows else ():
+            match = match or _LAYOUTS[other].fullmatch(line)
+        if not match:
+            is_title = not rows and index < min(_MOST_TITLE_LINES, len(lines) - 1)
+            if is_title and not _NEARLY_A_ROW.fullmatch(line):
+                notices.append(f"Line {number}, {shortened(line)!r}, was skipped as a heading.")
+                continue
+            raise _bad_row(number, line)
+        count = int(regex.sub(r"\D", "", match["count"]))
+        if not count:
+            raise _bad_row(number, line)
+        if "." in match["count"] and not dotted:
+            dotted = f"On line {number}, {match['count']} was read as {count}."
+        rows.append((match["word"], count))
+    notices += filter(None, [dotted])
+    total = sum(count for _, count in rows[:-1])
+    if (
+        len(rows) > 2
+        and rows[-1][0].strip('"').lower() in ("total", "sum")
+        and rows[-1][1] == total
+    ):
+        notices.append(f"Line {lines[-1][0]} is the total of the others and was skipped.")
+        rows.pop()
+    return _unquoted(rows, keeps_spaces="tab" in layout, notices=notices)
+
+
+def _unquoted(rows: list[Row], keeps_spaces: bool, notices: list[str]) -> list[Row]:
+    if rows and all(regex.fullmatch(r"'.+'", word) for word, _ in rows):
+        return [(word[1:-1], count) for word, count in rows]
+    quoted = [len(word) > 2 and bool(regex.fullmatch(_QUOTED, word)) for word, _ in rows]
+    if keeps_spaces and any(quoted):
+        notices.append("Double quotes around words were removed.")
+    return [
+        (word[1:-1].replace('""', '"') if is_quoted else word, count)
+        for (word, count), is_quoted in zip(rows, quoted, strict=True)
+    ]
+
+
+def _bad_row(number: int, line: str) -> BpeVizError:
+    return BpeVizError(
+        f"Line {number}, {shortened(line.strip())!r}, is not a word and a whole count of 1 or "
+        "more. Write the word, a tab, then the count."
+    )
+
+
+def _from_literal(text: str) -> list[Row]:
+    with suppress(BpeVizError, TypeError):  # JSON first: Python reads its escapes differently
+        return [_checked(row, 1) for row in parse_json(text, object_pairs_hook=list)]
+    node = parse_python(text)
+    if isinstance(node, ast.Call) and len(node.args) == 1:  # Counter({...}), as it prints
+        node = node.args[0]
+    if isinstance(node, ast.Dict):
+        entries = zip(node.keys, node.values, strict=True)
+        return [
+            _checked((literal(key or value), literal(value)), value.lineno)
+            for key, value in entries
+        ]
+    if isinstance(node, ast.List):
+        return [_checked(literal(item), item.lineno) for item in node.elts]
+    raise BpeVizError("Expected a dict of words and counts, such as {'low': 5, 'lower': 2}.")
+
+
+def _checked(row: object, line: int) -> Row:
+    match row:
+        case (str(word), int(count)) if word and type(count) is int and 0 < count < 10**18:
+            return word, count
+    raise BpeVizError(
+        f"Line {line} has an entry that is not a word and a whole count of 1 or more."
+    )

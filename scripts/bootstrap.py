@@ -1,0 +1,155 @@
+"""Set-up shared by the scripts: a virtual environment, packages, and Qt's system libraries.
+
+Uses only the standard library, since it runs before anything is installed.
+"""
+
+import ctypes
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# tokenizers 1.x has no trainer, and exports must load in both.
+OLD_TOKENIZERS = VENV / "tokenizers-0.23"
+
+_XCB = (
+    "cursor0 icccm4 image0 keysyms1 randr0 render0 render-util0 shape0 shm0 sync1 util1 "
+    "xfixes0 xkb1"
+)
+LIBRARIES = {
+    "libEGL.so.1": "libegl1",
+    "libGL.so.1": "libgl1",
+    "libglib-2.0.so.0": "libglib2.0-0",
+    "libdbus-1.so.3": "libdbus-1-3",
+    "libfontconfig.so.1": "libfontconfig1",
+    "libfreetype.so.6": "libfreetype6",
+    "libxkbcommon.so.0": "libxkbcommon0",
+    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
+    "libX11.so.6": "libx11-6",
+    "libX11-xcb.so.1": "libx11-xcb1",
+    "libxcb.so.1": "libxcb1",
+    **{f"libxcb-{name[:-1]}.so.{name[-1]}": f"libxcb-{name}" for name in _XCB.split()},
+}
+# What to ask fontconfig for, and the Debian package that provides it.
+FONTS = {
+    "Inter": "fonts-inter",
+    "JetBrains Mono": "fonts-jetbrains-mono",
+    ":lang=hi": "fonts-noto-core",
+    ":lang=ja": "fonts-noto-cjk",
+    ":charset=1f98a": "fonts-noto-color-emoji",
+}
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def _succeeds(*command: object, **options: object) -> bool:
+    # Standard output belongs to the program that is about to run.
+    return subprocess.call([str(part) for part in command], stdout=sys.stderr, **options) == 0
+
+
+def _loads(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def missing_packages() -> list[str]:
+    missing = [package for library, package in LIBRARIES.items() if not _loads(library)]
+    if not shutil.which("fc-list"):
+        return [*missing, "fontconfig", *FONTS.values()]
+    for query, package in FONTS.items():
+        if not subprocess.run(["fc-list", query], capture_output=True).stdout.strip():
+            missing.append(package)
+    return missing
+
+
+def install_system_packages(packages: list[str]) -> bool:
+    names = " ".join(packages)
+    if not shutil.which("apt-get"):
+        say(f"Missing here, by their Debian names: {names}. Install your system's equivalents.")
+        return False
+    prefix = []
+    if os.geteuid() != 0:
+        if not (shutil.which("sudo") and sys.stdin.isatty()):
+            say(f"Some system packages are missing. As root, run: apt-get install {names}")
+            return False
+        say(f"bpe-viz needs these system packages: {names}\nInstall them with sudo? [y/N]")
+        if not sys.stdin.readline().lower().startswith("y"):
+            return False
+        prefix = ["sudo"]
+    apt = [*prefix, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+    say(f"Installing {names}")
+    _succeeds(*apt, "update", stdin=subprocess.DEVNULL)
+    install = ["install", "-y", "--no-install-recommends", *packages]
+    return _succeeds(*apt, *install, stdin=subprocess.DEVNULL)
+
+
+def ensure_system() -> None:
+    if sys.platform != "linux" or not (missing := missing_packages()):
+        return
+    # Other fonts can stand in, so a refusal of fonts alone is not asked about again.
+    declined = VENV / "fonts-declined"
+    only_fonts = all(package.startswith("fonts-") for package in missing)
+    if not (only_fonts and declined.exists()) and not install_system_packages(missing):
+        declined.touch()
+
+
+def _make_venv() -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("bpe-viz needs Python 3.11 or newer.")
+    command = (sys.executable, "-m", "venv", "--clear", VENV)
+    say(f"Making a virtual environment in {VENV}")
+    if _succeeds(*command):
+        return
+    # Debian and Ubuntu ship the venv module's installer apart.
+    package = f"python3.{sys.version_info.minor}-venv"
+    if not (sys.platform == "linux" and install_system_packages([package]) and _succeeds(*command)):
+        sys.exit("The virtual environment could not be made.")
+
+
+def pip_install(name: str, *arguments: object) -> None:
+    """Install once, and again whenever the project's requirements or its place change."""
+    wanted = (ROOT / "pyproject.toml").read_bytes() + ascii((ROOT, arguments)).encode()
+    digest, stamp = hashlib.sha256(wanted).hexdigest(), VENV / f"installed-{name}"
+    if stamp.exists() and stamp.read_text() == digest:
+        return
+    say(f"Installing Python packages ({name})")
+    if not _succeeds(PYTHON, "-m", "pip", "install", "--quiet", *arguments, cwd=ROOT):
+        sys.exit("The Python packages could not be installed.")
+    stamp.write_text(digest)
+
+
+def prepare(*, development: bool, qt: bool = True) -> None:
+    if (
+        not PYTHON.exists()
+        or not PYTHON.with_name("pip.exe" if os.name == "nt" else "pip").exists()
+    ):
+        _make_venv()
+    if development:
+        pip_install("development", "--editable", ".[dev]")
+        old = ("--no-deps", "--upgrade", "--target", OLD_TOKENIZERS, "tokenizers==0.23.*")
+        pip_install("tokenizers-0.23", *old)
+    else:
+        pip_install("app", "--editable", ".")
+    if qt:
+        ensure_system()
+
+
+def hand_over(*arguments: object) -> None:
+    """Become the environment's Python, so that signals and the exit status are its own."""
+    command = [str(PYTHON), *map(str, arguments)]
+    if os.name != "nt":
+        os.execv(PYTHON, command)
+    try:
+        sys.exit(subprocess.call(command))
+    except KeyboardInterrupt:
+        sys.exit(130)

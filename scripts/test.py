@@ -1,0 +1,10 @@
+"""Set up what is missing, then run the tests: python3 scripts/test.py [PYTEST ARGS]"""
+
+import os
+import sys
+
+import bootstrap
+
+bootstrap.prepare(development=True)
+os.chdir(bootstrap.ROOT)
+bootstrap.hand_over("-m", "pytest", *(sys.argv[1:] or ["--numprocesses", "2"]))

@@ -1,0 +1,95 @@
+from unittest.mock import patch
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bpe_viz import BpeVizError, Settings, train
+from bpe_viz.core import bulk
+from bpe_viz.core.merging import merge_word
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.spelling import visible
+from bpe_viz.core.tokenizer import snapshot_of
+from bpe_viz.core.trace import trace
+from tests.support.strategies import all_settings, awkward, corpora
+
+
+@given(corpora, all_settings(), awkward | st.text(st.characters()))
+def test_bytes_round_trip_with_spans_that_cover_the_text(corpus, settings, text):
+    if settings.split == "whitespace":
+        settings = Settings(specials=settings.specials, min_count=1)
+    tokenizer = train(corpus, Settings(**vars(settings) | {"alphabet": "bytes"})).tokenizer()
+    encoded = tokenizer.encode_with_spans(text)
+    assert encoded.ids == tokenizer.encode(text)
+    assert tokenizer.decode(encoded.ids) == text
+    assert tokenizer.decode(tokenizer.encode(text, longest_match=True)) == text
+    owners = [at for at, char in enumerate(text) for _ in char.encode("utf-8", "surrogatepass")]
+    for id, span in zip(encoded.ids, encoded.spans, strict=True):
+        size = len(tokenizer.token(id))
+        assert span == (owners[0], owners[size - 1] + 1)
+        del owners[:size]
+
+
+@given(corpora, all_settings(), corpora, st.booleans())
+def test_bulk_encoding_curves_and_traces_agree_with_encode(corpus, settings, text, compiled):
+    tokenizer = train(corpus, settings).tokenizer()
+    final = snapshot_of(tokenizer)
+    steps = [tokenizer.at_step(step).encode(text) for step in range(tokenizer.step + 1)]
+    with patch.object(bulk, "COMPILED_FROM", 0 if compiled else 10**9):
+        assert tokenizer.encode(text) == steps[-1]
+        assert bulk.lengths_by_step(final, text, Monitor()).tolist() == list(map(len, steps))
+    traced = trace(final, text)
+    assert traced.ids(len(traced.ranks)) == steps[-1]
+    for event, rank in enumerate(traced.ranks):
+        assert traced.candidates(event)[0][0] == rank
+    assert traced.candidates(len(traced.ranks)) == []
+
+
+def test_a_long_word_takes_a_linear_number_of_look_ups():
+    class Counting(dict):
+        calls = 0
+
+        def get(self, key, default):
+            self.calls += 1
+            return super().get(key, default)
+
+    vocabulary = snapshot_of(train("ab" * 512, Settings(merges=9)).tokenizer()).vocabulary
+    ranks = Counting(vocabulary.ranks)
+    ids, _ = merge_word(list(b"ab" * 51_200), ranks, vocabulary.merges, 9)
+    assert ids == [264] * 200
+    assert ranks.calls < 3 * 102_400
+
+
+def test_specials_follow_the_step_and_the_longest_wins():
+    run = train("ab ab ab", Settings(specials=["<s>", "<s>x"]))
+    assert run.tokenizer(0).encode("<s>x<s>") == [257, 256]
+    assert run.tokenizer(1).encode("<s>xab") == [258, 256]
+    assert run.tokenizer(1).decode([258, 256]) == "<s>xab"
+    assert run.tokenizer(0).encode("<s>", special=False) == list(b"<s>")
+
+
+@pytest.mark.parametrize("attached", [False, True])
+def test_a_marker_never_collides_with_its_own_characters(attached):
+    text = "a_ a a_b _ __ a_ a"
+    tokenizer = train(text, Settings.preset("textbook", attach_marker=attached)).tokenizer()
+    assert tokenizer.decode(tokenizer.encode(text)) == text
+
+
+def test_character_ids_and_the_unknown_token():
+    tokenizer = train("ba", Settings.preset("subword-nmt", merges=0, specials=["<s>"])).tokenizer()
+    tokens = [tokenizer.token(id) for id in range(tokenizer.vocab_size)]
+    assert tokens == [b"a", b"a</w>", b"b", b"b</w>", b"<unk>", b"<s>"]
+    assert tokenizer.encode("<unk>") == [4] * 5
+
+
+def test_bad_ids_and_steps_are_named():
+    run = train("ab ab ab")
+    with pytest.raises(BpeVizError, match="id 257"):
+        run.tokenizer(1).decode([257])
+    with pytest.raises(BpeVizError, match="no step 9"):
+        run.tokenizer(9)
+
+
+def test_nothing_is_invisible_and_no_byte_is_a_replacement_character():
+    assert visible(b" a\n\t\xf0\x9f") == "·a↵→‹F0›‹9F›"
+    assert visible("\u200b\xa0".encode()) == "‹U+200B›°"

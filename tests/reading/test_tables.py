@@ -1,0 +1,63 @@
+import pytest
+
+from bpe_viz import BpeVizError, train
+from bpe_viz.reading.tables import parse_table
+
+ROWS = [("low", 1234), ("lower", 2), ("new", 6)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "low\t1234\nlower\t2\nnew\t6",
+        "low 1234\r\n\r\nlower   2\r\nnew 6\r\n",
+        "word,count\nlow,1234\nlower,2\n,\nnew,6",
+        "My words 2024\n\nWord;Frequency\nlow;1.234\nlower;2\nnew;6;",
+        'Wort,Anzahl\n"low","1,234"\n"lower","2"\n"new","6"',
+        "low 1,234\nlower 2\nnew 6",
+        "low\t1 234\nlower\t2.0\nnew\t6",
+        "   1234 low\n      2 lower\n      6 new",
+        "low: 1234\nlower: 2\nnew: 6",
+        "low x1234\nlower x 2\nnew ×6",
+        ",word,count\n0,low,1234\n1,lower,2\n2,new,6",
+        "| word | count |\n|---|---|\n| low | 1234 |\n| lower | 2 |\n| new | 6 |",
+        '{"low": 1234, "lower": 2, "new": 6}',
+        "vocab = {\n 'low': 1_234,\n 'lower': 2,\n 'new': 6,\n}",
+        "Counter({'low': 1234, 'lower': 2, 'new': 6})",
+        "[('low', 1234), ('lower', 2), ('new', 6)]",
+    ],
+)
+def test_every_way_to_write_a_table(text):
+    assert parse_table(text)[0] == ROWS
+
+
+def test_words_are_taken_as_they_are():
+    rows = [(" new", 2), ("a, b: 3", 1), ('"', 4), ("12", 5), (" ", 1)]
+    assert parse_table("".join(f"{word}\t{count}\n" for word, count in rows))[0] == rows
+
+
+@pytest.mark.parametrize("text", ["ab 2\ncd 1\nab 3", "{'ab': 2, 'cd': 1, 'ab': 3}"])
+def test_repeated_words_add_up(text):
+    assert train(text, counts=True).top_pairs(0) == [((97, 98), 5), ((99, 100), 1)]
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("low 5\nlower two\nnew 6", 2),
+        ("low -5\nlower 2", 1),
+        ("low 5\n\nlower 2.5", 3),
+        ("low,5\nlower,1,234\nnew,6", 2),
+        ("low 0", 1),
+        ("12 5\n13 6", 1),
+        ("just some prose", 1),
+        ("{'low': 5,\n 'lower': 'x'}", 2),
+    ],
+)
+def test_a_bad_or_ambiguous_row_is_named_by_its_line(text, line):
+    with pytest.raises(BpeVizError, match=f"Line {line}\\b"):
+        parse_table(text)
+
+
+def test_what_is_skipped_is_said():
+    assert "Line 1" in parse_table("Some title\nlow 5")[1][0]

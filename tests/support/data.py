@@ -1,0 +1,69 @@
+"""Texts and files that tests share."""
+
+import json
+import os
+import struct
+import tomllib
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from bpe_viz.formats.places import resource
+
+ROOT = Path(__file__).parents[2]
+TRAINING_CASES = json.loads((ROOT / "tests/cases/training.json").read_bytes())
+GPT2_IDS = json.loads((ROOT / "tests/cases/gpt2-ids.json").read_bytes())
+LANGUAGES = tomllib.loads(resource("languages.toml").read_text("utf-8"))
+PROSE = resource("samples", "prose.txt").read_text("utf-8")
+AWKWARD = (
+    "It's 1234567 O'CLOCK\u2028we'LL  see\xa0<unk> </w> low_er \t\ttabs\r\n\n  #x #version "
+    "🦊👩‍👩‍👧 "
+    "e\u0301 \x04\x1c\x85 a/b//\n<|end|>=1+1 \ue000 ſ 'ſ  \n\t"
+)
+MULTILINGUAL = "\n".join([*LANGUAGES.values(), PROSE[:900], AWKWARD, AWKWARD])
+UNSEEN = "Zebra 42 Ω \ue000\ue001 שלום <|end|> the children_ </w> <unk>x  "
+
+
+def unavailable(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def cs336(name):
+    """The CS336 corpus is not ours to ship; BPE_VIZ_CS336 names a folder that has it."""
+    path = Path(os.environ.get("BPE_VIZ_CS336", ROOT.parent / "shared/data/cs336"), name)
+    if not path.exists():
+        pytest.skip("the CS336 corpus is not here; set BPE_VIZ_CS336 to its folder")
+    return path
+
+
+@cache
+def hub_file(repository, name="tokenizer.json"):
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        return Path(try_to_load_from_cache(repository, name) or hf_hub_download(repository, name))
+    except Exception as error:
+        unavailable(f"{repository} could not be downloaded: {type(error).__name__}")
+
+
+@cache
+def translated_text(per_language=25_000):
+    """Real text in many scripts: the translations that are installed with Qt."""
+    package = Path(find_spec("PySide6").origin).parent
+    parts = []
+    for language in ("de", "ru", "ar", "ja", "ko", "zh_CN", "tr", "he"):
+        data = next(package.rglob(f"qtbase_{language}.qm")).read_bytes()
+        at, lines = 16, []
+        while data[at] != 0x69:  # the section of messages
+            at += 5 + struct.unpack_from(">I", data, at + 1)[0]
+        end, at = at + 5 + struct.unpack_from(">I", data, at + 1)[0], at + 5
+        while at < end:
+            tag, size = data[at], 0
+            if tag != 1:
+                size = max(0, struct.unpack_from(">i", data, at + 1)[0])
+                lines += [data[at + 5 : at + 5 + size].decode("utf-16-be")] if tag == 3 else []
+            at += 1 if tag == 1 else 5 + size
+        parts.append("\n".join(lines)[:per_language])
+    return "\n".join(parts).strip()

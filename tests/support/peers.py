@@ -1,0 +1,42 @@
+"""Running code beside another version of tokenizers, and running our own command line."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support.data import unavailable
+
+
+def with_tokenizers(version, code, given):
+    """Run code that turns `given` into `result`, under tokenizers 0.23 or 1.x."""
+    env = os.environ | {"TOKENIZERS_PARALLELISM": "false"}
+    if version == "0.23":
+        folder = Path(sys.prefix, "tokenizers-0.23")
+        if not folder.exists():
+            unavailable("tokenizers 0.23 is installed by scripts/test.py")
+        env["PYTHONPATH"] = str(folder)
+    program = (
+        f"import json, sys, tokenizers\nassert tokenizers.__version__.startswith({version!r})\n"
+        f"given = json.load(sys.stdin)\n{code}\njson.dump(result, sys.stdout)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program],
+        input=json.dumps(given).encode(),
+        env=env,
+        capture_output=True,
+    )
+    assert done.returncode == 0, done.stderr.decode()
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def process(*arguments, stdin=b"", env=None, **options):
+    return subprocess.run(
+        [sys.executable, "-m", "bpe_viz", *map(str, arguments)],
+        input=stdin,
+        env=os.environ | (env or {}),
+        capture_output=True,
+        timeout=240,
+        **options,
+    )
