@@ -1,0 +1,1 @@
+"""Internal. All mutable state, background jobs and playback. Uses QtCore and draws nothing."""

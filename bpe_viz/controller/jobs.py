@@ -1,0 +1,137 @@
+"""Work in the background. Each kind has a key; the newest job of a kind wins."""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from bpe_viz.core.errors import BpeVizError, Cancelled
+from bpe_viz.core.monitor import Monitor, Progress
+
+T = TypeVar("T")
+
+_PROGRESS_SECONDS = 0.05
+# A replaced job may take a while to notice. Its successor need not wait, but a third does.
+_AT_ONCE = 2
+
+
+class Job(Monitor):
+    def __init__(self, jobs: "Jobs", key: str, shown: bool) -> None:
+        super().__init__(self._heard)
+        self.key, self.shown = key, shown
+        self.progress: Progress | None = None
+        self._jobs, self._told = jobs, 0.0
+
+    def _heard(self, progress: Progress) -> None:
+        same_stage = self.progress and self.progress.stage == progress.stage
+        self.progress = progress
+        if self.shown and (not same_stage or time.monotonic() > self._told + _PROGRESS_SECONDS):
+            self._told = time.monotonic()
+            self.send(self._jobs.changed.emit)
+
+    def send(self, call: Callable[[], object]) -> None:
+        """Have the window's thread make a call, unless this job is stale by then."""
+        self._jobs.post(lambda: self._jobs.current(self.key) is self and call())
+
+
+class Jobs(QObject):
+    changed = Signal()
+    failed = Signal(object)  # a BpeVizError that the job's owner does not handle
+    crashed = Signal(object)
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._current: dict[str, Job] = {}
+        self._threads: dict[Job, threading.Thread] = {}
+        self._waiting: dict[str, tuple[Job, threading.Thread]] = {}
+        self._closed = False
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._current or self._threads)
+
+    @property
+    def shown(self) -> Job | None:
+        """The job whose progress the user sees, and which Cancel stops."""
+        return next((job for job in reversed(self._current.values()) if job.shown), None)
+
+    def current(self, key: str) -> Job | None:
+        return self._current.get(key)
+
+    def submit(
+        self,
+        key: str,
+        work: Callable[[Job], T],
+        done: Callable[[T], object],
+        failed: Callable[[BpeVizError], object] | None = None,
+        *,
+        shown: bool = False,
+    ) -> None:
+        """`work` must use only the snapshots it was given. The other two run on this thread."""
+        if self._closed:
+            return
+        self.drop(key)
+        job = self._current[key] = Job(self, key, shown)
+        arguments = job, work, done, failed or self.failed.emit
+        thread = threading.Thread(target=self._run, args=arguments, name="bpe-viz-job", daemon=True)
+        self._waiting[key] = job, thread
+        self._start_waiting(key)
+        self.changed.emit()
+
+    def drop(self, key: str) -> None:
+        """Cancel a job and forget it, at once."""
+        self._waiting.pop(key, None)
+        if job := self._current.pop(key, None):
+            job.cancel()
+            self.changed.emit()
+
+    def shutdown(self, patience: float = 0.2) -> None:
+        """A thread stuck in a download or a pattern is left to die with the process."""
+        self._closed = True
+        for key in list(self._current):
+            self.drop(key)
+        deadline = time.monotonic() + patience
+        for thread in self._threads.values():
+            thread.join(max(0, deadline - time.monotonic()))
+
+    def post(self, call: Callable[[], object]) -> None:
+        if not self._closed:
+            self._posted.emit(call)
+
+    def _deliver(self, call: Callable[[], object]) -> None:
+        if not self._closed:
+            call()
+
+    def _start_waiting(self, key: str) -> None:
+        if key in self._waiting and sum(job.key == key for job in self._threads) < _AT_ONCE:
+            job, thread = self._waiting.pop(key)
+            self._threads[job] = thread
+            thread.start()
+
+    def _run(self, job: Job, work: Any, done: Any, failed: Any) -> None:
+        outcome = None
+        try:
+            outcome = partial(done, work(job))
+        except Cancelled:
+            pass
+        except BpeVizError as error:
+            outcome = partial(failed, error)
+        except MemoryError:
+            outcome = partial(failed, BpeVizError("There is not enough memory for this."))
+        except BaseException as error:
+            outcome = partial(self.crashed.emit, error)
+        self.post(partial(self._finish, job, outcome))
+
+    def _finish(self, job: Job, outcome: Callable[[], object] | None) -> None:
+        self._threads.pop(job).join()
+        self._start_waiting(job.key)
+        if self.current(job.key) is job:
+            del self._current[job.key]
+            self.changed.emit()
+            if outcome:
+                outcome()

@@ -1,0 +1,62 @@
+"""Walking through a lesson while the user's own work waits."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from bpe_viz.controller.keeping import Keeping
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.formats import lessons
+from bpe_viz.formats.lessons import Lesson, Page
+
+
+class LessonPlayer(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, keeping: Keeping) -> None:
+        super().__init__(workspace)
+        self._workspace, self._keeping = workspace, keeping
+        self.lesson: Lesson | None = None
+        self.index = 0
+        self.answered = False
+
+    @property
+    def page(self) -> Page | None:
+        return self.lesson.pages[self.index] if self.lesson else None
+
+    def open(self, name: str) -> None:
+        def done(lesson: Lesson) -> None:
+            self._keeping.park()
+            self.lesson = lesson
+            self._workspace.notify("")
+            self._workspace.distinct_words = False
+            self._workspace.try_it.set_use_final(False)
+            self.turn_to(0)
+
+        self._workspace.jobs.submit("open", lambda job: lessons.load(name, job), done, shown=True)
+
+    def turn_to(self, index: int) -> None:
+        if self.lesson is None or not 0 <= index < len(self.lesson.pages):
+            return
+        self.index, self.answered = index, False
+        page, shelf = self.lesson.pages[index], self._workspace.shelf
+        fetched = [entry for entry in shelf.entries if page.needs and entry.remote == page.needs]
+        self._workspace.restore(
+            replace(
+                page.project,
+                tokenizers=(*page.project.tokenizers, *fetched),
+                compared=(*page.project.compared, *fetched),
+            )
+        )
+        self._workspace.navigate(page.tab, page.view)
+        self.changed.emit()
+
+    def reveal(self) -> None:
+        self.answered = True
+        self.changed.emit()
+
+    def close(self) -> None:
+        if self.lesson:
+            self.lesson = None
+            self._keeping.unpark()
+            self.changed.emit()

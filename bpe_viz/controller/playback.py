@@ -1,0 +1,150 @@
+"""Where on the timeline the user is, and moving along it."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
+
+from bpe_viz.core.frame import Beat, Position
+
+BEAT_SECONDS = 1.2
+SPEEDS = {
+    **{f"{factor:g}×": factor / BEAT_SECONDS for factor in (0.25, 0.5, 1, 2, 4, 8)},
+    **{f"{rounds:,} rounds/s": 3.0 * rounds for rounds in (10, 100, 1000, 5000)},
+}  # in beats a second
+# Faster than this, the beats would only flicker, so whole rounds are shown.
+_FASTEST_ANIMATED = 10
+
+
+class Playback(QObject):
+    moved = Signal()
+    changed = Signal()  # playing, or the speed
+    used = Signal()  # the user played or scrubbed
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.rounds = 0
+        self.growing = False  # more rounds are being trained
+        self.speed = "1×"
+        self.playing = False
+        self.reduced_motion = False
+        self.stops: Sequence[int] | None = None  # the only rounds worth stopping at
+        self.gate: Callable[[Position], Position] = lambda position: position
+        self._beats = 0.0
+        self._goal: float | None = None
+        self._elapsed = QElapsedTimer()
+        self.clock = QTimer(self, interval=16, timerType=Qt.TimerType.PreciseTimer)
+        self.clock.timeout.connect(lambda: self.advance(self._elapsed.restart() / 1000))
+
+    @property
+    def position(self) -> Position:
+        if self.playing and SPEEDS[self.speed] > _FASTEST_ANIMATED:
+            return self.gate(Position(3 * (self._beats // 3)))
+        return Position(math.ceil(self._beats) if self.reduced_motion else self._beats)
+
+    def set_rounds(self, rounds: int, growing: bool = False, at: Position | None = None) -> None:
+        """Says nothing: the owner announces the new run and the position together."""
+        self.rounds, self.growing = rounds, growing
+        self._beats = self._allowed(at.beats if at else self._beats)
+        if at:
+            self._halt()
+        if self._goal is not None:
+            self._goal = min(self._goal, 3.0 * rounds)
+
+    def set_speed(self, speed: str) -> None:
+        self.speed = speed
+        self.changed.emit()
+
+    def change_speed(self, by: int) -> None:
+        names = list(SPEEDS)
+        self.set_speed(names[min(max(names.index(self.speed) + by, 0), len(names) - 1)])
+
+    def advance(self, seconds: float) -> None:
+        """Let time pass. A slow frame skips ahead; nothing queues up."""
+        if not self.playing and self._goal is None:
+            return
+        rate = SPEEDS[self.speed] if self.playing else max(SPEEDS[self.speed], 1.2)
+        end = 3.0 * self.rounds if self._goal is None else self._goal
+        if self._beats % 3 == 0 and self.playing and rate <= _FASTEST_ANIMATED:
+            self._beats = self._next_start(self._beats)
+        wanted = min(self._beats + seconds * rate, end)
+        boundary = 3 * (self._beats // 3 + 1)
+        if self.stops is not None and rate <= _FASTEST_ANIMATED:
+            wanted = min(wanted, boundary)
+        next_hold = self.gate(Position(boundary)).beats
+        held = next_hold < boundary and wanted >= next_hold
+        self._beats = self._allowed(next_hold if held else wanted)
+        if held or self._beats < wanted or (wanted >= end and not (self.playing and self.growing)):
+            self._halt()
+        self.moved.emit()
+
+    def toggle(self) -> None:
+        if self.playing:
+            self.seek(self.position)
+            return
+        if self._beats >= 3 * self.rounds and not self.growing:
+            self._beats = 0.0
+        self.playing, self._goal = True, None
+        self._start()
+
+    def seek(self, position: Position) -> None:
+        self._beats = self._allowed(position.beats)
+        self._halt()
+        self.used.emit()
+        self.moved.emit()
+
+    def go_to_round(self, round: int, beat: Beat = Beat.MERGE) -> None:
+        self.seek(Position.after(round, beat))
+
+    def play_beat(self, beat: Beat) -> None:
+        """Replay one beat of the round on show."""
+        goal = Position.after(self.position.round, beat).beats
+        self._glide(goal - 1, goal)
+
+    def next_beat(self) -> None:
+        start = self._beats if self._goal is None else self._goal  # a second press skips ahead
+        start = self._next_start(start) if start % 3 == 0 else start
+        self._glide(start, math.floor(start) + 1)
+
+    def previous_beat(self) -> None:
+        beats = math.ceil(self._beats) - 1
+        self.seek(Position(self._previous_end(beats) if beats % 3 == 0 else beats))
+
+    def next_round(self) -> None:
+        self.seek(Position(self._next_start(3 * (self._beats // 3)) + 3))
+
+    def previous_round(self) -> None:
+        self.seek(Position(self._previous_end(3 * (math.ceil(self._beats / 3) - 1))))
+
+    def _next_start(self, beats: float) -> float:
+        if self.stops is None:
+            return beats
+        at = bisect_right(self.stops, beats // 3)
+        return 3.0 * (self.stops[at] - 1 if at < len(self.stops) else self.rounds)
+
+    def _previous_end(self, beats: float) -> float:
+        if self.stops is None:
+            return beats
+        at = bisect_left(self.stops, beats // 3 + 1)
+        return 3.0 * self.stops[at - 1] if at else 0.0
+
+    def _allowed(self, beats: float) -> float:
+        return self.gate(Position(min(max(beats, 0.0), 3.0 * self.rounds))).beats
+
+    def _glide(self, start: float, goal: float) -> None:
+        self._beats, self.playing = self._allowed(start), False
+        self._goal = self._allowed(goal)
+        self._start()
+
+    def _start(self) -> None:
+        self._elapsed.start()
+        self.clock.start()
+        self.used.emit()
+        self.changed.emit()
+        self.moved.emit()
+
+    def _halt(self) -> None:
+        self.playing, self._goal = False, None
+        self.clock.stop()
+        self.changed.emit()

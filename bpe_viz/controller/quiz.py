@@ -1,0 +1,68 @@
+"""Predict mode: the winner stays hidden until the user has picked a pair."""
+
+from PySide6.QtCore import QObject, Signal
+
+from bpe_viz.core.frame import TIE_REASONS, Beat, Position
+from bpe_viz.core.history import History
+from bpe_viz.core.spelling import visible
+from bpe_viz.core.vocabulary import Pair
+from bpe_viz.core.wording import shortened, times
+
+
+class Quiz(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.active = False
+        self.hide_counts = False
+        self._answers: dict[int, tuple[bool, str]] = {}  # by round: right?, explanation
+
+    @property
+    def score(self) -> tuple[int, int]:
+        return sum(right for right, _ in self._answers.values()), len(self._answers)
+
+    def hides(self, round: int) -> bool:
+        return self.active and round not in self._answers
+
+    def explanation(self, round: int) -> str | None:
+        return self._answers[round][1] if self.active and round in self._answers else None
+
+    def gate(self, position: Position) -> Position:
+        if self.hides(position.round):
+            return min(position, Position.after(position.round, Beat.COUNT))
+        return position
+
+    def set_active(self, active: bool) -> None:
+        self.active = active
+        self.reset()
+
+    def reset(self) -> None:
+        self._answers = {}
+        self.changed.emit()
+
+    def set_hide_counts(self, hide: bool) -> None:
+        self.hide_counts = hide
+        self.changed.emit()
+
+    def answer(self, history: History, round: int, pair: Pair) -> None:
+        """Any pair with the top count is right."""
+        winner, top = history.top_pairs(round - 1, 1)[0]
+        count, facts = history.count(pair, round - 1), history.round(round)
+
+        def name(pair: Pair) -> str:
+            return " + ".join(shortened(visible(history.vocabulary.tokens[id]), 14) for id in pair)
+
+        if count < top:
+            text = f"Not quite: {name(pair)} occurs {times(count)}, but {name(winner)} {times(top)}."
+        elif facts.tied == 1:
+            text = f"Right! {name(pair)} occurs {times(top)}, more than any other pair."
+        else:
+            text = (
+                f"Right! {name(pair)} is one of {facts.tied:,} pairs that occur {times(top)}. "
+                f"{name(winner)} wins the tie because {TIE_REASONS[history.settings.tie]}."
+            )
+        if facts.forced:
+            text += f" You forced {name(facts.pair)} here."
+        self._answers[round] = count == top, text
+        self.changed.emit()

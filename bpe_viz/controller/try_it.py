@@ -1,0 +1,90 @@
+"""The user's own text, encoded with whichever tokenizer is on show."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+
+from bpe_viz.controller.jobs import Jobs
+from bpe_viz.core import encoding
+from bpe_viz.core.encoding import Span
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.spelling import utf8
+from bpe_viz.formats.external import External
+
+# Up to here the colours come with the keystroke; past it, a moment later.
+_AT_ONCE = 15_000
+
+
+@dataclass(frozen=True, eq=False)
+class Tried:
+    text: str
+    tokenizer: Snapshot | External
+    ids: list[int]
+    spans: list[Span]  # none from an encode-only tokenizer
+    lost: list[Span]  # what does not come back when the ids are decoded
+    problem: str = ""
+
+    @property
+    def bytes_per_token(self) -> float:
+        return len(utf8(self.text)) / len(self.ids) if self.ids else 0.0
+
+
+def tried(tokenizer: Snapshot | External, text: str, special: bool) -> Tried:
+    try:
+        if isinstance(tokenizer, External):
+            return Tried(text, tokenizer, tokenizer.encode(text), [], [])
+        found = encoding.encode(tokenizer, text, special)
+    except BpeVizError as error:
+        return Tried(text, tokenizer, [], [], [], str(error))
+    return Tried(text, tokenizer, found.ids, found.spans, encoding.lost(tokenizer, text, found))
+
+
+class TryIt(QObject):
+    changed = Signal()  # the text or a switch
+    encoded = Signal()
+
+    def __init__(self, jobs: Jobs, text: str, tokenizer: Snapshot, parent: QObject) -> None:
+        super().__init__(parent)
+        self._jobs = jobs
+        self.text = text
+        self.special = True
+        self.use_final = True
+        self._chosen = False
+        self._request: tuple[Snapshot | External, str, bool] = tokenizer, text, True
+        self.result = tried(*self._request)
+
+    def set_text(self, text: str) -> None:
+        if text != self.text:
+            self.text = text
+            self.changed.emit()
+
+    def set_special(self, special: bool) -> None:
+        self.special = special
+        self.changed.emit()
+
+    def set_use_final(self, use_final: bool) -> None:
+        self.use_final, self._chosen = use_final, True
+        self.changed.emit()
+
+    def follow_timeline(self) -> None:
+        """The first play or scrub ends the final vocabulary's turn, unless the user chose it."""
+        if not self._chosen:
+            self.set_use_final(False)
+
+    def encode_with(self, tokenizer: Snapshot | External) -> None:
+        request = tokenizer, self.text, self.special
+        if request == self._request:
+            return
+        self._request = request
+        # A pattern from the user or a file may backtrack, so it never runs on this thread.
+        quick = isinstance(tokenizer, External) or tokenizer.vocabulary.splitter.name
+        if quick and len(self.text) <= _AT_ONCE:
+            self._jobs.drop("try-it")
+            self._take(tried(*request))
+        else:
+            self._jobs.submit("try-it", lambda _: tried(*request), self._take)
+
+    def _take(self, result: Tried) -> None:
+        self.result = result
+        self.encoded.emit()

@@ -1,0 +1,269 @@
+"""The one owner of mutable state. Views read it, call it, and redraw when it signals."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+
+from bpe_viz.controller.jobs import Jobs
+from bpe_viz.controller.playback import Playback
+from bpe_viz.controller.quiz import Quiz
+from bpe_viz.controller.shelf import Shelf
+from bpe_viz.controller.training import Training
+from bpe_viz.controller.try_it import TryIt
+from bpe_viz.core.frame import Beat, Frame, Position, imported_frame, training_frame
+from bpe_viz.core.history import History
+from bpe_viz.core.passage import Passage
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.trace import Trace, trace
+from bpe_viz.core.vocabulary import Pair
+from bpe_viz.core.wording import plural
+from bpe_viz.formats.project import Entry, Project
+
+# How much of the try-it text the stage shows for a tokenizer without a corpus.
+STAGED_CHARACTERS = 3000
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    action: tuple[str, Callable[[], object]] | None = None
+
+
+class Workspace(QObject):
+    """The *subject* is what the timeline runs through: the user's run or an imported tokenizer."""
+
+    subject_changed = Signal()
+    stepped = Signal()  # another step is current, or another subject
+    staged = Signal()  # the frame or the position changed
+    selected = Signal()
+    navigated = Signal()  # `tab` or `view`
+    noticed = Signal(object)
+
+    def __init__(self, project: Project) -> None:
+        super().__init__()
+        self.jobs = Jobs(self)
+        self.training = Training(self.jobs, project.document, project.settings, self)
+        self.playback = Playback(self)
+        self.shelf = Shelf(self)
+        self.quiz = Quiz(self)
+        self.final = self.training.result.final
+        self.history: History | None = self.training.result.history
+        self.snapshot = self.final.earlier(0)  # at the current step
+        self.try_it = TryIt(self.jobs, project.try_it, self.final, self)
+        self.tab, self.view = "train", ""
+        self.distinct_words = False
+        self.token: int | None = None  # by its id at the final step
+        self.pair: Pair | None = None
+        self.inspecting = False
+        self._frame: Frame | None = None
+        self._trace: Trace | None = None
+        self._own_position = Position()  # where the run was left while an import is on show
+        self._arrival: Position | None = None  # where to go once training is done
+
+        self.playback.gate = self.quiz.gate
+        self.playback.set_rounds(self.final.step)
+        self.playback.moved.connect(self._moved)
+        self.playback.used.connect(self._used)
+        self.training.trained.connect(self._show_subject)
+        self.shelf.switched.connect(self._show_subject)
+        self.try_it.changed.connect(self._text_changed)
+        self.quiz.changed.connect(self._moved)
+
+    @property
+    def frame(self) -> Frame:
+        round = self.playback.position.round
+        if self._frame is None or self._frame.round != round:
+            if self._trace:
+                self._frame = imported_frame(self._trace, round)
+            else:
+                self._frame = training_frame(self.training.result.history, self.final, round)
+        return self._frame
+
+    @property
+    def passage(self) -> Passage:
+        if self._trace:
+            return self._trace.passage
+        result = self.training.result
+        return result.distinct if self.distinct_words else result.in_order or result.distinct
+
+    @property
+    def hidden(self) -> bool:
+        """Whether the winner of the round on show must not be given away."""
+        return self.quiz.hides(self.playback.position.round)
+
+    @property
+    def run_snapshot(self) -> Snapshot:
+        """The user's run at its step, even while another tokenizer is on show."""
+        if self.history:
+            return self.snapshot
+        final = self.training.result.final
+        return final.earlier(min(self._own_position.step, final.step))
+
+    @property
+    def typing_snapshot(self) -> Snapshot:
+        """What the try-it text is encoded with."""
+        return self.final if self.try_it.use_final and not self.quiz.active else self.snapshot
+
+    # What the user does
+
+    def notify(self, text: str, action: tuple[str, Callable[[], object]] | None = None) -> None:
+        self.noticed.emit(Notice(text, action))
+
+    def navigate(self, tab: str, view: str = "") -> None:
+        self.tab, self.view = tab, view
+        self.navigated.emit()
+
+    def show_distinct_words(self, distinct: bool) -> None:
+        self.distinct_words = distinct
+        self.staged.emit()
+
+    def select_token(self, id: int | None) -> None:
+        self.token = id
+        self.selected.emit()
+
+    def choose_pair(self, pair: Pair) -> None:
+        """A guess while predicting; otherwise the pair to inspect."""
+        round = self.playback.position.round
+        if not self.history:
+            return
+        if not self.quiz.active:
+            self.inspect(True, pair)
+        elif self.hidden and round <= self.history.steps:
+            self.quiz.answer(self.history, round, pair)
+            self.playback.play_beat(Beat.PICK)
+
+    def inspect(self, inspecting: bool, pair: Pair | None = None) -> None:
+        self.inspecting, self.pair, self.token = inspecting, pair, None
+        self.selected.emit()
+
+    def predict(self, active: bool) -> None:
+        if active:
+            self.shelf.activate(None)
+            self.inspect(False)
+            self.navigate("train")
+            step = self.playback.position.step
+            self.playback.go_to_round(step + 1 if step < self.final.step else 1, Beat.COUNT)
+        self.quiz.set_active(active)
+
+    def force(self, pair: Pair) -> None:
+        round = self.snapshot.step + 1
+        self.training.force(round, pair)
+        self.arrive_at(Position.after(round, Beat.PICK))
+
+    def pin_run(self) -> None:
+        name, snapshot = self.training.result.document.name, self.run_snapshot
+        self.shelf.add(Entry(f"{name}, {plural(snapshot.step, 'merge')}", snapshot.alone()))
+
+    def cancel(self) -> None:
+        """A training that has begun to merge hands in its rounds; any other job just ends."""
+        job = self.jobs.shown
+        if job is None:
+            return
+        if job.key == "train" and job.progress and job.progress.stage == "Merging":
+            job.cancel()
+        else:
+            self.jobs.drop(job.key)
+        if job.key == "train":
+            self.notify("Training was cancelled.", ("Train again", self.training.retrain))
+
+    def arrive_at(self, position: Position) -> None:
+        """Go there as soon as the training that was just asked for has got that far."""
+        self._arrival = position
+        self.training.keep_rounds = position.round if position.beats else 0
+
+    def capture(self) -> Project:
+        here = self.playback.position if self.history else self._own_position
+        return Project(
+            document=self.training.document,
+            settings=self.training.settings,
+            forced=tuple(self.training.forced.items()),
+            position=self._arrival or here,
+            try_it=self.try_it.text,
+            tokenizers=tuple(self.shelf.entries),
+            compared=tuple(self.shelf.compared),
+            texts=tuple(self.shelf.texts),
+        )
+
+    def restore(self, project: Project) -> None:
+        self.quiz.set_active(False)
+        self.inspect(False)
+        self.shelf.restore(project.tokenizers, project.compared, project.texts)
+        self.try_it.set_text(project.try_it)
+        self.training.ask(project.document, project.settings, dict(project.forced))
+        self.arrive_at(project.position)
+
+    def close(self) -> None:
+        self.playback.clock.stop()
+        self.training.stop()
+        self.jobs.shutdown()
+
+    # Keeping everything in step
+
+    def _show_subject(self) -> None:
+        result, imported = self.training.result, self.shelf.imported
+        final, before = imported or result.final, self.history
+        if final is self.final:
+            self._text_changed()  # an encode-only tokenizer changes only the try-it strip
+            return
+        if before and imported:
+            self._own_position = self.playback.position
+        self.final, self.history = final, None if imported else result.history
+        growing = bool(self.history and self.history.stop is None)
+        arrival = Position() if imported else self._arrival or (None if before else self._own_position)
+        if self.history:
+            self._arrival = None
+        continues = before and self.history and before.symbols is self.history.symbols
+        self.quiz.blockSignals(True)
+        if not continues:  # ids may mean other tokens now
+            self.token = self.pair = None
+            self.inspecting &= not imported
+            self.quiz.set_active(self.quiz.active and not imported)
+        self.quiz.blockSignals(False)
+        self.playback.set_rounds(final.step, growing, arrival)
+        self.snapshot = final.earlier(self.playback.position.step)
+        self._stage_text()
+        for signal in (self.subject_changed, self.selected, self.stepped, self.quiz.changed):
+            signal.emit()
+
+    def _stage_text(self) -> None:
+        self._frame = self._trace = self.playback.stops = None
+        self.jobs.drop("stage-text")
+        if self.history:
+            return
+        final, text, special = self.final, self.try_it.text[:STAGED_CHARACTERS], self.try_it.special
+        if final.vocabulary.splitter.name:
+            self._take_trace(trace(final, text, special))
+            return
+        self._take_trace(trace(final, ""))
+
+        def arrived(traced: Trace) -> None:
+            self._take_trace(traced)
+            self.staged.emit()
+
+        self.jobs.submit("stage-text", lambda _: trace(final, text, special), arrived, lambda _: None)
+
+    def _take_trace(self, traced: Trace) -> None:
+        self._frame, self._trace = None, traced
+        self.playback.stops = sorted(set(traced.rounds))
+
+    def _text_changed(self) -> None:
+        if self._trace:
+            self._stage_text()
+        self._moved()
+
+    def _used(self) -> None:
+        self._arrival = None
+        self.try_it.follow_timeline()
+
+    def _moved(self) -> None:
+        step = self.playback.position.step
+        if self._arrival is None:
+            self.training.keep_rounds = step
+        stepped = step != self.snapshot.step
+        if stepped:
+            self.snapshot = self.final.earlier(step)
+        self.try_it.encode_with(self.shelf.external or self.typing_snapshot)
+        if stepped:
+            self.stepped.emit()
+        self.staged.emit()

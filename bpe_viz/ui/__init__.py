@@ -1,0 +1,1 @@
+"""Internal. Widgets and painters: they draw state and report intent."""

@@ -1,0 +1,1 @@
+"""Painters. They hold no widget, so the screen, pictures and tests share them."""

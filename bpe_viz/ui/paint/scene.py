@@ -1,0 +1,31 @@
+"""Heading, sentence, stage and bars as one picture."""
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from bpe_viz.core.shot import Shot
+from bpe_viz.ui.paint.bars import paint_bars
+from bpe_viz.ui.paint.heading import HEADING_HEIGHT, SENTENCE_HEIGHT, paint_heading, paint_sentence
+from bpe_viz.ui.paint.stage import Stage, page_in
+from bpe_viz.ui.paint.staging import Staging
+from bpe_viz.ui.paint.style import Style, fill
+
+SCENE_SIZE = 1024, 576
+SCENE_ZOOM = 1.15
+
+
+def paint_scene(painter: QPainter, box: QRectF, style: Style, shot: Shot, staging: Staging) -> None:
+    margin = style.px(20)
+    box = box.adjusted(margin, margin * 0.8, -margin, -margin * 0.7)
+    if shot.frame.history:
+        bars = box.adjusted(box.width() - style.px(232), style.px(8), 0, 0)
+        paint_bars(painter, bars, style, shot)
+        fill(painter, QRectF(bars.left() - margin, box.top(), 1, box.height()), style.theme.line, 0)
+        box.setRight(bars.left() - 1.6 * margin)
+    line = QRectF(box.left() + 5, box.top(), box.width() - 5, style.px(HEADING_HEIGHT))
+    paint_heading(painter, line, style, shot)
+    line.moveTop(line.bottom() + style.px(6))
+    line.setHeight(style.px(SENTENCE_HEIGHT))
+    paint_sentence(painter, line, style, shot.sentence)
+    box.setTop(line.bottom())
+    Stage(page_in(staging, style, shot, box), shot, box).paint(painter)

@@ -1,0 +1,67 @@
+"""A token's merge tree, down to its base symbols."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter, QPainterPath
+
+from bpe_viz.core.insight import parents
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.ui.paint.chips import Chips
+from bpe_viz.ui.paint.style import CENTRE, stroke
+
+# A token can be megabytes long, so its tree ends somewhere.
+_MOST_LEAVES = 256
+_DEEPEST = 64
+
+
+@dataclass(frozen=True)
+class _Node:
+    id: int
+    width: float
+    depth: int
+    parts: tuple["_Node", ...]
+
+
+class Tree:
+    def __init__(self, chips: Chips, snapshot: Snapshot, id: int) -> None:
+        self.chips, self._snapshot = chips, snapshot
+        self._leaves = 1
+        self._root = self._grow(id, 0)
+        self._pitch = chips.height + chips.style.px(20)
+        self.width = self._root.width
+        self.height = self._root.depth * self._pitch + chips.height + chips.style.px(4)
+
+    def _grow(self, id: int, level: int) -> _Node:
+        own = self.chips[id].width + 3 * self.chips.gap
+        pair = parents(self._snapshot, id)
+        if pair is None or self._leaves >= _MOST_LEAVES or level >= _DEEPEST:
+            return _Node(id, own, 0, ())
+        self._leaves += 1
+        parts = tuple(self._grow(part, level + 1) for part in pair)
+        width = max(own, sum(part.width for part in parts))
+        return _Node(id, width, 1 + max(part.depth for part in parts), parts)
+
+    def paint(self, painter: QPainter, x: float, y: float) -> None:
+        self._paint(painter, self._root, x, y, y + self._root.depth * self._pitch)
+
+    def _paint(self, painter: QPainter, node: _Node, x: float, top: float, floor: float) -> QPointF:
+        """Base symbols stand on one line, so that they spell the token."""
+        chips, style = self.chips, self.chips.style
+        y, middle = floor - node.depth * self._pitch, x + node.width / 2
+        x += (node.width - sum(part.width for part in node.parts)) / 2
+        joint = QPointF(middle, y + chips.height)
+        for part in node.parts:
+            end = self._paint(painter, part, x, top, floor)
+            path = QPainterPath(joint)
+            bend = joint.y() + style.px(12)
+            path.cubicTo(QPointF(middle, bend), QPointF(end.x(), bend - style.px(4)), QPointF(end.x(), joint.y() + style.px(20)))
+            path.lineTo(end)
+            stroke(painter, style.theme.outline, 1.2)
+            painter.drawPath(path)
+            x += part.width
+        chips.draw(painter, round(middle - chips[node.id].width / 2), y, node.id)
+        if not node.parts and self._snapshot.round_of(node.id):
+            below = QRectF(middle - 10, y + chips.height - 6, 20, 12)
+            style.text(painter, below, "…", 11, style.theme.dim, CENTRE)
+        return QPointF(middle, y)

@@ -1,0 +1,1 @@
+"""The parts of the window. Each can be built alone from a workspace and a look."""

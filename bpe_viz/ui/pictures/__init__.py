@@ -1,0 +1,1 @@
+"""Pictures, animations and worksheets as files. They need no window."""

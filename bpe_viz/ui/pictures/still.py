@@ -1,0 +1,120 @@
+"""One picture, as PNG or SVG."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import regex
+from PySide6.QtCore import QBuffer, QIODevice, QPointF, QRect, QRectF, QSize
+from PySide6.QtGui import QColor, QImage, QPainter, QTextLayout, QTextOption
+
+from bpe_viz.controller.try_it import Tried
+from bpe_viz.core.shot import Shot
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.ui.paint.chips import Chips
+from bpe_viz.ui.paint.scene import SCENE_SIZE, SCENE_ZOOM, paint_scene
+from bpe_viz.ui.paint.staging import Staging
+from bpe_viz.ui.paint.style import Style, family, font_of, smooth
+from bpe_viz.ui.paint.tree import Tree
+from bpe_viz.ui.paint.underlay import Underlay
+
+_MARGIN = 20
+_MOST_LINES = 40
+_MOST_PIXELS = 40_000_000
+_NOT_IN_XML = regex.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    width: int
+    height: int
+    style: Style
+    paint: Callable[[QPainter, Style], None]
+
+    def image(self, scale: float = 2) -> QImage:
+        scale = min(scale, (_MOST_PIXELS / self.width / self.height) ** 0.5)
+        size = round(self.width * scale), round(self.height * scale)
+        # With an alpha channel, text gets no coloured fringes.
+        image = QImage(*size, QImage.Format.Format_ARGB32_Premultiplied)
+        image.fill(QColor(self.style.theme.card))
+        with QPainter(image) as painter:
+            smooth(painter).scale(scale, scale)
+            self.paint(painter, replace(self.style, outlined=True))
+        return image
+
+    def png(self) -> bytes:
+        buffer = writable_buffer()
+        self.image().save(buffer, "PNG")  # type: ignore[call-overload]
+        return bytes(buffer.data().data())
+
+    def svg(self) -> bytes:
+        from PySide6.QtSvg import QSvgGenerator
+
+        buffer, generator = writable_buffer(), QSvgGenerator()
+        generator.setOutputDevice(buffer)
+        generator.setResolution(72)  # at which a pixel is a point
+        generator.setSize(QSize(self.width, self.height))
+        generator.setViewBox(QRect(0, 0, self.width, self.height))
+        generator.setTitle(self.name)
+        generator.setDescription("Made with bpe-viz")
+        with QPainter(generator) as painter:
+            painter.fillRect(generator.viewBox(), QColor(self.style.theme.card))
+            self.paint(smooth(painter), replace(self.style, outlined=True, vector=True))
+        text = bytes(buffer.data().data()).decode(errors="replace")
+        for mono, fallback in ((True, "monospace"), (False, "sans-serif")):
+            named = f'font-family="{family(mono)}'
+            text = text.replace(f'{named}"', f'{named}, {fallback}"')
+        return _NOT_IN_XML.sub("\ufffd", text).encode()
+
+
+def writable_buffer() -> QBuffer:
+    buffer = QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    return buffer
+
+
+def stage_picture(style: Style, shot: Shot, staging: Staging | None = None) -> Picture:
+    def paint(painter: QPainter, style: Style) -> None:
+        paint_scene(painter, QRectF(0, 0, *SCENE_SIZE), style, shot, staging or Staging())
+
+    return Picture("Stage", *SCENE_SIZE, replace(style, zoom=SCENE_ZOOM), paint)
+
+
+def tree_picture(style: Style, snapshot: Snapshot, id: int) -> Picture:
+    def tree(style: Style) -> Tree:
+        return Tree(Chips(style, snapshot, 18), snapshot, id)
+
+    size = tree(style)
+    return Picture(
+        "Token tree",
+        round(size.width) + 2 * _MARGIN,
+        size.height + 2 * _MARGIN,
+        style,
+        lambda painter, style: tree(style).paint(painter, _MARGIN, _MARGIN),
+    )
+
+
+def text_picture(style: Style, tried: Tried) -> Picture:
+    """The first lines of the coloured text."""
+    layout = QTextLayout(tried.text[: 200 * _MOST_LINES].replace("\n", "\u2028"))
+    layout.setFont(font_of(26, mono=True))
+    option = QTextOption()
+    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    layout.setTextOption(option)
+    layout.beginLayout()
+    width = height = 0.0
+    while layout.lineCount() < _MOST_LINES and (line := layout.createLine()).isValid():
+        line.setLineWidth(980)
+        line.setPosition(QPointF(0, height))
+        width, height = max(width, line.naturalTextWidth() + 16), height + line.height() + 6
+    layout.endLayout()
+
+    def paint(painter: QPainter, style: Style) -> None:
+        underlay, origin = Underlay(style, tried), QPointF(_MARGIN, _MARGIN)
+        for index in range(layout.lineCount()):
+            underlay.paint(painter, layout.lineAt(index), 0, origin)
+        painter.setPen(QColor(style.theme.ink))
+        layout.draw(painter, origin)
+
+    size = round(width) + 2 * _MARGIN, round(height) + 2 * _MARGIN - 6
+    return Picture("Coloured text", *size, style, paint)

@@ -1,0 +1,130 @@
+"""Several encodings of one text, one above the other, with differing boundaries marked."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.comparison import Column, align
+from bpe_viz.core.encoding import Encoding
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.wording import plural
+from bpe_viz.formats.external import External
+from bpe_viz.ui.look import Look
+from bpe_viz.ui.paint.chips import Chips
+from bpe_viz.ui.paint.style import RIGHT, fill, ring
+from bpe_viz.ui.widgets.view import View
+
+_MOST_IN_COLUMN = 12  # tokens; a longer stretch without a shared boundary is cut up to wrap
+_PITCH = 31
+
+
+@dataclass(frozen=True, eq=False)
+class Aligned:
+    names: list[str]
+    tokenizers: list[Snapshot | External]
+    counts: list[int]
+    columns: list[Column]
+
+    @staticmethod
+    def of(rows: Sequence[tuple[str, Snapshot | External, Encoding]]) -> "Aligned":
+        """Encode-only tokenizers have no spans, so their tokens are only spread along."""
+        exact = [found for _, tokenizer, found in rows if isinstance(tokenizer, Snapshot)]
+        shared = align(exact) if exact else []
+        shared = shared or [Column(tuple([] for _ in exact), False)]
+        columns = []
+        for at, whole in enumerate(shared):
+            parts = iter(whole.ids)
+            ids = [
+                next(parts)
+                if isinstance(tokenizer, Snapshot)
+                else e.ids[len(e.ids) * at // len(shared) : len(e.ids) * (at + 1) // len(shared)]
+                for _, tokenizer, e in rows
+            ]
+            cuts = -(-max(map(len, ids), default=0) // _MOST_IN_COLUMN)
+            for cut in range(cuts):
+                piece = (p[len(p) * cut // cuts : len(p) * (cut + 1) // cuts] for p in ids)
+                columns.append(Column(tuple(piece), whole.differs))
+        names, tokenizers = [row[0] for row in rows], [row[1] for row in rows]
+        return Aligned(names, tokenizers, [len(row[2].ids) for row in rows], columns)
+
+
+class AlignedView(View):
+    """The scroll bar counts columns."""
+
+    def __init__(self, workspace: Workspace, look: Look, name: str) -> None:
+        super().__init__(workspace, look, name)
+        self.aligned = Aligned([], [], [], [])
+        self.empty = ""
+
+    def show_aligned(self, aligned: Aligned, empty: str = "") -> None:
+        self.aligned, self.empty = aligned, empty
+        counts = zip(aligned.names, aligned.counts, strict=True)
+        self.setAccessibleDescription("; ".join(f"{n}: {plural(c, 'token')}" for n, c in counts))
+        self.verticalScrollBar().setValue(min(self.verticalScrollBar().value(), max(0, len(aligned.columns) - 1)))
+        self.redraw()
+
+    def _bands(self, chips: list[Chips], room: float) -> Iterator[list[tuple[Column, float]]]:
+        band: list[tuple[Column, float]] = []
+        x = 0.0
+        for at in range(self.verticalScrollBar().value(), len(self.aligned.columns)):
+            column = self.aligned.columns[at]
+            widths = (
+                each.width(ids)
+                for each, ids in zip(chips, column.ids, strict=True)
+                if isinstance(each.tokenizer, Snapshot) or len(ids) > 0
+            )
+            width = max(widths, default=0) + self.pen.px(11 if column.differs else 5)
+            if band and x + width > room:
+                yield band
+                band, x = [], 0
+            band.append((column, width))
+            x += width
+        yield band
+
+    def draw(self, painter: QPainter) -> None:
+        aligned, pen, box, bar = self.aligned, self.pen, self.box, self.verticalScrollBar()
+        if not aligned.columns:
+            bar.setRange(0, 0)
+            self.say_empty(painter, self.empty)
+            return
+        chips = [self.chips(tokenizer, 14) for tokenizer in aligned.tokenizers]
+        names = min(max(pen.width(name, 13, 500) for name in aligned.names), box.width() * 0.25)
+        gutter = names + max(pen.width(f"{count:,}", 13) for count in aligned.counts) + pen.px(30)
+        pitch, y, shown = pen.px(_PITCH), 3.0, 0
+        height = pitch * len(chips)
+        for band in self._bands(chips, box.width() - gutter - 4):
+            if shown and y + height > box.height():
+                break
+            if shown:
+                fill(painter, QRectF(0, y - pen.px(8), box.width(), 1), pen.theme.line, 0)
+            self._paint_band(painter, QRectF(gutter, y, box.width() - gutter, pitch), band, chips)
+            for row, (name, count) in enumerate(zip(aligned.names, aligned.counts, strict=True)):
+                line = QRectF(4, y + row * pitch, names, pitch)
+                pen.text(painter, line, name, 13, weight=500)
+                line.setWidth(gutter - pen.px(18))
+                pen.text(painter, line, f"{count:,}", 13, pen.theme.dim, RIGHT)
+            y, shown = y + height + pen.px(16), shown + len(band)
+        bar.setRange(0, max(bar.value(), len(aligned.columns) - shown))
+        bar.setPageStep(shown)
+        bar.setSingleStep(max(1, shown // 12))
+
+    def _paint_band(
+        self, painter: QPainter, line: QRectF, band: list[tuple[Column, float]], chips: list[Chips]
+    ) -> None:
+        exact = [row for row, each in enumerate(chips) if isinstance(each.tokenizer, Snapshot)]
+        x, pitch = line.left(), line.height()
+        ends = [x] * len(chips)
+        for column, width in band:
+            inset = self.pen.px(3) * column.differs
+            if column.differs:
+                top, rows = line.top() + exact[0] * pitch, exact[-1] - exact[0] + 1
+                around = QRectF(x, top, width - self.pen.px(5), rows * pitch)
+                ring(painter, around, self.pen.theme.accent, 6, 1.2)
+            for row, (each, ids) in enumerate(zip(chips, column.ids, strict=True)):
+                if ids:
+                    start = x + inset if row in exact else ends[row]
+                    ends[row] = each.row(painter, start, line.translated(0, row * pitch), ids) + each.gap
+            x += width

@@ -1,0 +1,176 @@
+"""A pyqtgraph plot in the theme's colours, with a cursor, a readout and a plain-text legend."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter
+from PySide6.QtWidgets import QGraphicsLineItem, QGraphicsSimpleTextItem, QToolTip, QWidget
+
+# isort: split
+import pyqtgraph as pg  # after PySide6, or it looks for PyQt first
+
+from bpe_viz.core.arrays import Array
+from bpe_viz.ui.look import Look
+from bpe_viz.ui.paint.style import Style, font_of
+from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.ui.widgets.basics import column, tip
+
+# Curves differ in their dashes too, so that none is told by colour alone.
+_DASHES = ((), (5, 2), (1.5, 1.5), (6, 2, 1.5, 2))
+_MOST_POINTS = 500
+
+
+def thinned(count: int) -> Array:
+    """Indexes enough to draw a curve, closer together at its steep start."""
+    if count <= _MOST_POINTS:
+        return np.arange(count)
+    return np.unique(((count - 1) * np.linspace(0, 1, _MOST_POINTS) ** 2).round().astype(np.int64))
+
+
+def _short(value: float) -> str:
+    for limit, unit in ((1e9, "G"), (1e6, "M"), (1e4, "k")):
+        if abs(value) >= limit:
+            return f"{value / min(limit, 1e3 if unit == 'k' else limit):g}{unit}"
+    return f"{value:,.6g}"
+
+
+def _ticks(low: float, high: float, most: int, whole: bool) -> list[tuple[float, str]]:
+    rough = (high - low) / most
+    power = 10 ** math.floor(math.log10(rough))
+    step = max(next(n * power for n in (1, 2, 5, 10) if n * power >= rough), whole)
+    values = (n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1))
+    return [(value, _short(value)) for value in values]
+
+
+class Chart(QWidget):
+    """`read` gives the tooltip for an x; `go` is told of a click or a drag there."""
+
+    def __init__(self, look: Look, name: str, axes: bool = True) -> None:
+        super().__init__()
+        self.look, self.name = look, name
+        self.read: Callable[[float], str] = lambda _: ""
+        self.go: Callable[[float], object] | None = None
+        self.curves: list[tuple[Array, Array]] = []  # as last given, before thinning
+        self._axes, self._legend = axes, list[Any]()
+        self.plot = pg.PlotWidget(enableMenu=False)
+        self.plot.setAccessibleName(name)
+        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.plot.setAntialiasing(True)
+        self.plot.setMinimumSize(60, 36)
+        self._item = self.plot.getPlotItem()
+        self._box = self._item.getViewBox()
+        self._item.hideButtons()
+        self._box.setMouseEnabled(False, False)
+        self._box.disableAutoRange()
+        for side in ("left", "bottom"):
+            self._item.showAxis(side, axes)
+        self._cursor = pg.InfiniteLine(angle=90)
+        self._cursor.setZValue(10)
+        self.plot.viewport().installEventFilter(self)
+        self.setAccessibleName(name)
+        self.setLayout(column(self.plot))
+
+    def begin(self, x: tuple[float, float], y: tuple[float, float], log: bool = False) -> None:
+        """Empty the chart and set its ranges. With `log`, y is in powers of ten."""
+        style = self.look.style
+        self._item.clear()
+        for item in self._legend:
+            item.scene().removeItem(item)
+        self.curves, self._legend = [], []
+        self.plot.setBackground(style.theme.card)
+        self._cursor.setPen(pg.mkPen(style.theme.accent, width=2 if not self._axes else 1.2))
+        self._cursor.hide()
+        self._item.addItem(self._cursor)
+        x, y = (x[0], max(x[1], x[0] + 1)), (y[0], max(y[1], y[0] + 1))
+        self._box.setXRange(*x, padding=0.012)
+        self._box.setYRange(y[0], y[1] + (y[1] - y[0]) * 0.07, padding=0)
+        if self._axes:
+            powers = [(n, _short(10**n)) for n in range(0, int(y[1]) + 1, 1 + int(y[1]) // 4)] if log else []
+            rows = 3 if self.height() < 150 else 5
+            self._axis("left", powers or _ticks(*y, rows, y[1] > 9))
+            self._axis("bottom", _ticks(*x, max(3, self.width() // 80), True))
+
+    def _axis(self, side: str, ticks: list[tuple[float, str]]) -> None:
+        style, axis = self.look.style, self._item.getAxis(side)
+        axis.setPen(style.theme.line)
+        axis.setTextPen(style.theme.dim)
+        axis.setStyle(tickFont=font_of(style.px(11)), tickLength=3, hideOverlappingLabels=False)
+        axis.setTicks([ticks])
+        if side == "left":
+            axis.setWidth(max(style.width(text, 11) for _, text in [(0, "00"), *ticks]) + 10)
+            for value, _ in ticks:
+                self.add(pg.InfiniteLine(value, angle=0, pen=pg.mkPen(style.theme.base)))
+        else:
+            axis.setHeight(style.px(20))
+
+    def add(self, item: Any) -> Any:
+        self._item.addItem(item)
+        return item
+
+    def curve(self, x: Array, y: Array, series: int = 0, name: str = "", **options: Any) -> Any:
+        theme = self.look.style.theme
+        pen = pg.mkPen(theme.series[series % len(theme.series)], width=2)
+        if dashes := _DASHES[series % len(_DASHES)]:
+            pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+            pen.setDashPattern(dashes)
+        self.curves.append((x, y))
+        if name:
+            self._name(name, pen)
+        at = thinned(len(x))
+        options = {"pen": pen, "antialias": True} | options
+        return self.add(pg.PlotCurveItem(x[at].astype(float), y[at].astype(float), **options))
+
+    def bars(self, x: Array, heights: Array) -> None:
+        self.curves.append((x, heights))
+        brush = self.look.style.theme.bar
+        self.add(pg.BarGraphItem(x=x, height=heights, width=0.8, brush=brush, pen=pg.mkPen(None)))
+
+    def dots(self, x: Sequence[float], y: Sequence[float], colour: str, symbol: str = "o") -> Any:
+        pen = pg.mkPen(self.look.style.theme.card)
+        dots = pg.ScatterPlotItem(x, y, size=11, brush=colour, pen=pen, symbol=symbol, antialias=True)
+        dots.setZValue(20)
+        return self.add(dots)
+
+    def _name(self, name: str, pen: Any) -> None:
+        style = self.look.style
+        y = 4 + len(self._legend) // 2 * style.px(16)
+        line = QGraphicsLineItem(12, y + style.px(8), 34, y + style.px(8), self._box)
+        line.setPen(pen)
+        text = QGraphicsSimpleTextItem(name, self._box)
+        text.setFont(font_of(style.px(11.5)))
+        text.setBrush(QColor(style.theme.ink))
+        text.setPos(40, y)
+        self._legend += [line, text]
+
+    def set_cursor(self, x: float) -> None:
+        self._cursor.setValue(x)
+        self._cursor.show()
+
+    def point_of(self, x: float) -> QPointF:
+        """Where a value lies in the plot's viewport, half way up."""
+        scene = self._box.mapViewToScene(QPointF(x, self._box.viewRect().center().y()))
+        return QPointF(self.plot.mapFromScene(scene))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QMouseEvent):
+            return event.type() == QEvent.Type.Wheel
+        x = self._box.mapSceneToView(self.plot.mapToScene(event.position().toPoint())).x()
+        if self.go and event.buttons() & Qt.MouseButton.LeftButton:
+            self.go(x)
+        elif event.type() == QEvent.Type.MouseMove:
+            QToolTip.showText(event.globalPosition().toPoint(), tip(self.read(x)), self)
+        return True
+
+    def picture(self) -> Picture:
+        width, height, title = self.plot.width(), self.plot.height(), self.look.style.px(30)
+
+        def paint(painter: QPainter, style: Style) -> None:
+            style.text(painter, QRectF(14, 6, width, title), self.name, 14, weight=600)
+            # The scene's view is asked, since pyqtgraph's own `render` takes other arguments.
+            source = self.plot.mapToScene(self.plot.rect()).boundingRect()
+            self.plot.scene().render(painter, QRectF(12, title + 8, width, height), source)
+
+        return Picture(f"Chart: {self.name}", width + 28, height + title + 18, self.look.style, paint)

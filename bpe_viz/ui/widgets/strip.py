@@ -1,0 +1,133 @@
+"""Tokens in a row, each with its id beneath. Only the visible ones are laid out."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.formats.external import External
+from bpe_viz.ui.look import Look
+from bpe_viz.ui.paint.chips import Chips
+from bpe_viz.ui.paint.style import ring
+from bpe_viz.ui.widgets.rows import ENTER, UP_DOWN
+from bpe_viz.ui.widgets.view import View
+
+_PITCH = 46
+
+
+class TokenStrip(View):
+    hovered = Signal(object)  # an index, or None
+
+    def __init__(self, workspace: Workspace, look: Look, name: str, empty: str = "") -> None:
+        super().__init__(workspace, look, name)
+        self.tokenizer: Snapshot | External = workspace.final
+        self.ids: Sequence[int] = ()
+        self.boxes: dict[int, QRectF] = {}
+        self.marked: int | None = None
+        self.empty = empty
+        self.viewport().setMouseTracking(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+
+    def show_tokens(self, tokenizer: Snapshot | External, ids: Sequence[int]) -> None:
+        self.tokenizer, self.ids, self.marked = tokenizer, ids, None
+        self.setAccessibleDescription(" ".join(map(str, ids[:100])))
+        self._set_range()
+        self.redraw()
+
+    def mark(self, index: int | None) -> None:
+        self.marked = index
+        if index is not None:
+            self.reveal(index)
+        self.redraw()
+
+    def reveal(self, index: int) -> None:
+        bar = self.horizontalScrollBar()
+        bar.setValue(min(max(bar.value(), self._first_showing(index)), index))
+
+    def _cell(self, chips: Chips, id: int) -> float:
+        return max(chips[id].width, self.pen.width(str(id), 10.5, mono=True)) + self.pen.px(7)
+
+    @property
+    def _rows(self) -> int:
+        return max(1, int(self.box.height() + 4) // self.pen.px(_PITCH))
+
+    def _first_showing(self, last: int) -> int:
+        """The earliest first token with which this one is still visible."""
+        chips, x, row = Chips(self.pen, self.tokenizer, 15), 0.0, 1
+        for index in range(min(last, len(self.ids) - 1), -1, -1):
+            cell = self._cell(chips, self.ids[index])
+            if x and x + cell > self.box.width() - 2:
+                x, row = 0, row + 1
+            if row > self._rows:
+                return index + 1
+            x += cell
+        return 0
+
+    def _set_range(self) -> None:
+        bar, most = self.horizontalScrollBar(), self._first_showing(len(self.ids) - 1)
+        bar.setRange(0, most)
+        bar.setPageStep(max(1, len(self.ids) - most))
+        bar.setEnabled(most > 0)
+
+    def draw(self, painter: QPainter) -> None:
+        chips, pen, self.boxes = self.chips(self.tokenizer, 15), self.pen, {}
+        if not self.ids:
+            pen.text(painter, self.box.adjusted(2, 0, 0, 0), self.empty, 12, pen.theme.dim)
+        x, row = 2.0, 0
+        for index in range(self.horizontalScrollBar().value(), len(self.ids)):
+            id = self.ids[index]
+            cell = self._cell(chips, id)
+            if x > 2 and x + cell > self.box.width():
+                x, row = 2, row + 1
+            if row >= self._rows:
+                break
+            y = 2 + row * pen.px(_PITCH)
+            chips.draw(painter, x, y, id)
+            self.boxes[index] = chips.box(round(x), y, id)
+            below = QRectF(x, y + chips.height + 2, cell, pen.px(14))
+            pen.text(painter, below, str(id), 10.5, pen.theme.dim, mono=True)
+            x += cell
+        if self.marked in self.boxes:
+            ring(painter, self.boxes[self.marked], pen.theme.ink, chips.radius, 1.5, 1)
+
+    def _index_at(self, point: QPointF) -> int | None:
+        return next((index for index, box in self.boxes.items() if box.contains(point)), None)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._hover(self._index_at(event.position()))
+
+    def leaveEvent(self, event: object) -> None:
+        self._hover(None)
+
+    def _hover(self, index: int | None) -> None:
+        if index != self.marked:
+            self.mark(index)
+            self.hovered.emit(index)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in UP_DOWN and self.ids:
+            index = 0 if self.marked is None else self.marked + UP_DOWN[event.key()]
+            self._hover(min(max(index, 0), len(self.ids) - 1))
+        elif event.key() in ENTER and self.marked is not None:
+            self.workspace.select_like(self.tokenizer, self.ids[self.marked])
+        else:
+            event.ignore()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        bar, turned = self.horizontalScrollBar(), event.angleDelta()
+        bar.setValue(bar.value() - round((turned.x() + turned.y()) / 30))
+
+    def resizeEvent(self, event: object) -> None:
+        self._set_range()
+
+    def restyle(self) -> None:
+        self._set_range()
+        super().restyle()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(80, self.pen.px(_PITCH) + 6)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()

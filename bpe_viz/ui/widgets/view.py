@@ -1,0 +1,98 @@
+"""A widget that a painter fills. Any chip drawn in it has a tooltip and can be selected."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QFocusEvent, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
+
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.formats.external import External
+from bpe_viz.ui.look import Look
+from bpe_viz.ui.paint.chips import Chips, described
+from bpe_viz.ui.paint.style import CENTRE, Style, ring, smooth
+from bpe_viz.ui.widgets.basics import tip
+
+_BY_KEY = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
+
+
+class View(QAbstractScrollArea):
+    def __init__(self, workspace: Workspace, look: Look, name: str) -> None:
+        super().__init__(objectName="view")
+        self.workspace, self.look = workspace, look
+        self.projected: Style | None = None  # presentation mode's larger style
+        self.painted: list[Chips] = []
+        self.keyed = False  # the focus came by keyboard, and so is shown
+        self.setAccessibleName(name)
+        self.setFrameShape(self.Shape.NoFrame)
+        self.viewport().setAutoFillBackground(False)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        look.changed.connect(self.restyle)
+        workspace.selected.connect(self.redraw)
+
+    @property
+    def pen(self) -> Style:
+        return self.projected or self.look.style
+
+    @property
+    def box(self) -> QRectF:
+        return QRectF(self.viewport().rect())
+
+    def draw(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        self.viewport().update()
+
+    def restyle(self) -> None:
+        self.updateGeometry()
+        self.redraw()
+
+    def chips(self, tokenizer: Snapshot | External, size: float = 13, longest: int = 28) -> Chips:
+        chips = Chips(self.pen, tokenizer, size, self.workspace.token_text, longest)
+        self.painted.append(chips)
+        return chips
+
+    def say_empty(self, painter: QPainter, text: str) -> None:
+        box, wrap = self.box.adjusted(16, 0, -16, 0), Qt.TextFlag.TextWordWrap.value
+        self.pen.text(painter, box, text, 13, self.pen.theme.dim, CENTRE | wrap)
+
+    def token_at(self, point: QPointF) -> tuple[Snapshot | External, int] | None:
+        found = ((chips.tokenizer, chips.at(point)) for chips in self.painted)
+        return next(((tokenizer, id) for tokenizer, id in found if id is not None), None)
+
+    def tip_at(self, point: QPointF) -> str:
+        token = self.token_at(point)
+        return described(*token) if token else ""
+
+    def click(self, point: QPointF) -> None:
+        token = self.token_at(point)
+        self.workspace.select_like(*token) if token else self.workspace.select_token(None)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40, self.pen.px(30))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.painted = []
+        with QPainter(self.viewport()) as painter:
+            self.draw(smooth(painter))
+            if self.keyed and self.hasFocus():
+                painter.resetTransform()
+                ring(painter, self.box, self.pen.theme.accent, 6, 1.5, -1)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), tip(self.tip_at(QPointF(event.pos()))), self)
+            return True
+        return super().viewportEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.viewport().repaint()  # what is hit must be what is current
+            self.click(event.position())
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.keyed = event.reason() in _BY_KEY
+        self.redraw()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.redraw()
