@@ -76,7 +76,9 @@ class Keeping(QObject):
     def corpus_edited(self) -> bool:
         """Whether opening another corpus would discard something."""
         work = self.work
-        return self.modified and (work.document != self._loaded or bool(work.forced) or not self._saved)
+        return self.modified and (
+            work.document != self._loaded or bool(work.forced) or not self._saved
+        )
 
     def corpus_is_safe(self) -> None:
         """The corpus was just opened from a file, or saved to one."""
@@ -126,7 +128,9 @@ class Keeping(QObject):
             else:
                 jobs.failed.emit(error)
 
-        jobs.submit("open", lambda job: project_file.load(path, job, corpus_at), done, failed, shown=True)
+        jobs.submit(
+            "open", lambda job: project_file.load(path, job, corpus_at), done, failed, shown=True
+        )
 
     def _take(self, project: Project, path: Path | None, saved: bool) -> None:
         self.path, self._saved = path, project if saved else None
@@ -160,7 +164,10 @@ class Keeping(QObject):
             write_file(target, data)
 
         jobs.submit(
-            "autosave", write, lambda _: None, lambda e: self._workspace.notify(f"Autosave failed. {e}")
+            "autosave",
+            write,
+            lambda _: None,
+            lambda e: self._workspace.notify(f"Autosave failed. {e}"),
         )
 
     def orphan(self) -> Path | None:
@@ -190,9 +197,13 @@ class Keeping(QObject):
             with suppress(OSError):  # out of the way, so that it does not fail at every launch
                 kept = path.replace(path.with_suffix(".json"))
             lock.unlock()
-            self._workspace.notify(f"Unsaved work could not be brought back, and is in {kept}. {error}")
+            self._workspace.notify(
+                f"Unsaved work could not be brought back, and is in {kept}. {error}"
+            )
 
-        self._workspace.jobs.submit("open", lambda job: project_file.load(path, job), done, failed, shown=True)
+        self._workspace.jobs.submit(
+            "open", lambda job: project_file.load(path, job), done, failed, shown=True
+        )
 
     def _remove_autosave(self) -> None:
         with suppress(OSError):

@@ -51,9 +51,15 @@ class LessonPlayer(QObject):
         self._workspace.navigate(page.tab, page.view)
         self.changed.emit()
 
-    def reveal(self) -> None:
-        self.answered = True
-        self.changed.emit()
+    def go_on(self) -> None:
+        """To the next page, then to the answer, then out."""
+        if self.answered:
+            self.close()
+        elif self.page and self.page.answer:
+            self.answered = True
+            self.changed.emit()
+        else:
+            self.turn_to(self.index + 1)
 
     def close(self) -> None:
         if self.lesson:

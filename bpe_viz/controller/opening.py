@@ -91,7 +91,10 @@ class Opening(QObject):
                 self.opened.emit(spec)
 
         workspace.jobs.submit(
-            f"import {spec}", lambda job: open_tokenizer(spec, hints, job, external=True), done, shown=True
+            f"import {spec}",
+            lambda job: open_tokenizer(spec, hints, job, external=True),
+            done,
+            shown=True,
         )
 
     def texts(self, paths: Sequence[Path]) -> None:

@@ -79,9 +79,13 @@ class Playback(QObject):
             self._halt()
         self.moved.emit()
 
-    def toggle(self) -> None:
+    def pause(self) -> None:
         if self.playing:
             self.seek(self.position)
+
+    def toggle(self) -> None:
+        if self.playing:
+            self.pause()
             return
         if self._beats >= 3 * self.rounds and not self.growing:
             self._beats = 0.0
@@ -97,15 +101,21 @@ class Playback(QObject):
     def go_to_round(self, round: int, beat: Beat = Beat.MERGE) -> None:
         self.seek(Position.after(round, beat))
 
+    def to_start(self) -> None:
+        self.seek(Position())
+
+    def to_end(self) -> None:
+        self.seek(Position.after(self.rounds))
+
     def play_beat(self, beat: Beat) -> None:
         """Replay one beat of the round on show."""
         goal = Position.after(self.position.round, beat).beats
-        self._glide(goal - 1, goal)
+        self.glide(goal - 1, goal)
 
     def next_beat(self) -> None:
         start = self._beats if self._goal is None else self._goal  # a second press skips ahead
         start = self._next_start(start) if start % 3 == 0 else start
-        self._glide(start, math.floor(start) + 1)
+        self.glide(start, math.floor(start) + 1)
 
     def previous_beat(self) -> None:
         beats = math.ceil(self._beats) - 1
@@ -132,7 +142,7 @@ class Playback(QObject):
     def _allowed(self, beats: float) -> float:
         return self.gate(Position(min(max(beats, 0.0), 3.0 * self.rounds))).beats
 
-    def _glide(self, start: float, goal: float) -> None:
+    def glide(self, start: float, goal: float) -> None:
         self._beats, self.playing = self._allowed(start), False
         self._goal = self._allowed(goal)
         self._start()

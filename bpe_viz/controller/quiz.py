@@ -22,11 +22,21 @@ class Quiz(QObject):
     def score(self) -> tuple[int, int]:
         return sum(right for right, _ in self._answers.values()), len(self._answers)
 
+    @property
+    def score_line(self) -> str:
+        right, asked = self.score
+        return f"Score: {right} of {asked}" if asked else "Predict the merge"
+
     def hides(self, round: int) -> bool:
         return self.active and round not in self._answers
 
-    def explanation(self, round: int) -> str | None:
-        return self._answers[round][1] if self.active and round in self._answers else None
+    def remark(self, position: Position) -> str | None:
+        """The question, then the answer explained."""
+        if self.hides(position.round):
+            return "Which pair wins this round? Click its bar, or click two neighbouring tokens."
+        if self.active and position.beat is Beat.PICK:
+            return self._answers[position.round][1]
+        return None
 
     def gate(self, position: Position) -> Position:
         if self.hides(position.round):
@@ -54,7 +64,9 @@ class Quiz(QObject):
             return " + ".join(shortened(visible(history.vocabulary.tokens[id]), 14) for id in pair)
 
         if count < top:
-            text = f"Not quite: {name(pair)} occurs {times(count)}, but {name(winner)} {times(top)}."
+            text = (
+                f"Not quite: {name(pair)} occurs {times(count)}, but {name(winner)} {times(top)}."
+            )
         elif facts.tied == 1:
             text = f"Right! {name(pair)} occurs {times(top)}, more than any other pair."
         else:

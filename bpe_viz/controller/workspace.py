@@ -1,7 +1,8 @@
 """The one owner of mutable state. Views read it, call it, and redraw when it signals."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
@@ -14,10 +15,12 @@ from bpe_viz.controller.try_it import TryIt
 from bpe_viz.core.frame import Beat, Frame, Position, imported_frame, training_frame
 from bpe_viz.core.history import History
 from bpe_viz.core.passage import Passage
+from bpe_viz.core.shot import Shot
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.trace import Trace, trace
 from bpe_viz.core.vocabulary import Pair
 from bpe_viz.core.wording import plural
+from bpe_viz.formats.external import External
 from bpe_viz.formats.project import Entry, Project
 
 # How much of the try-it text the stage shows for a tokenizer without a corpus.
@@ -59,6 +62,7 @@ class Workspace(QObject):
         self._frame: Frame | None = None
         self._trace: Trace | None = None
         self._own_position = Position()  # where the run was left while an import is on show
+        self._own_final = True
         self._arrival: Position | None = None  # where to go once training is done
 
         self.playback.gate = self.quiz.gate
@@ -74,11 +78,35 @@ class Workspace(QObject):
     def frame(self) -> Frame:
         round = self.playback.position.round
         if self._frame is None or self._frame.round != round:
-            if self._trace:
-                self._frame = imported_frame(self._trace, round)
-            else:
-                self._frame = training_frame(self.training.result.history, self.final, round)
+            self._frame = self.frames(round)
         return self._frame
+
+    @property
+    def frames(self) -> Callable[[int], Frame]:
+        """The frame of any round. It holds on to this subject, so a job may use it."""
+        if self._trace:
+            return partial(imported_frame, self._trace)
+        return partial(training_frame, self.training.result.history, self.final)
+
+    @property
+    def shot(self) -> Shot:
+        frame, position, quiz = self.frame, self.playback.position, self.quiz
+        return Shot(
+            frame=frame,
+            position=position,
+            passage=self.passage,
+            predicting=quiz.active,
+            hidden=self.hidden,
+            hide_counts=quiz.hide_counts,
+            remark=quiz.remark(position) if frame.pair else None,
+            token=self.token_text,
+            pair=self.pair,
+        )
+
+    @property
+    def token_text(self) -> bytes | None:
+        """The selected token's bytes, by which any tokenizer's chips know it."""
+        return None if self.token is None else self.final.token(self.token)
 
     @property
     def passage(self) -> Passage:
@@ -94,11 +122,12 @@ class Workspace(QObject):
 
     @property
     def run_snapshot(self) -> Snapshot:
-        """The user's run at its step, even while another tokenizer is on show."""
+        """The user's run as the try-it text meets it, even while another tokenizer is on show."""
         if self.history:
-            return self.snapshot
+            return self.typing_snapshot
         final = self.training.result.final
-        return final.earlier(min(self._own_position.step, final.step))
+        step = final.step if self._own_final else self._own_position.step
+        return final.earlier(min(step, final.step))
 
     @property
     def typing_snapshot(self) -> Snapshot:
@@ -112,6 +141,8 @@ class Workspace(QObject):
 
     def navigate(self, tab: str, view: str = "") -> None:
         self.tab, self.view = tab, view
+        if tab == "encoding":  # which has a playback of its own
+            self.playback.pause()
         self.navigated.emit()
 
     def show_distinct_words(self, distinct: bool) -> None:
@@ -122,12 +153,24 @@ class Workspace(QObject):
         self.token = id
         self.selected.emit()
 
+    def select_like(self, tokenizer: Snapshot | External, id: int) -> None:
+        """Select the subject's token that has the bytes of this one."""
+        found = None
+        if isinstance(tokenizer, Snapshot):
+            vocabulary, data = tokenizer.vocabulary, tokenizer.token(id)
+            if vocabulary is self.final.vocabulary:
+                found = tokenizer.lasting_id(id)
+            else:
+                found = self.final.vocabulary.ids.get((data, id in vocabulary.word_ends))
+        self.select_token(found)
+
     def choose_pair(self, pair: Pair) -> None:
         """A guess while predicting; otherwise the pair to inspect."""
         round = self.playback.position.round
         if not self.history:
             return
         if not self.quiz.active:
+            self.playback.pause()
             self.inspect(True, pair)
         elif self.hidden and round <= self.history.steps:
             self.quiz.answer(self.history, round, pair)
@@ -150,6 +193,24 @@ class Workspace(QObject):
         round = self.snapshot.step + 1
         self.training.force(round, pair)
         self.arrive_at(Position.after(round, Beat.PICK))
+
+    def show_greedy_round(self, round: int) -> None:
+        """Go to a round of the run without forced pairs, training further if that is needed."""
+        training = self.training
+        self.quiz.set_active(False)
+        self.shelf.activate(None)
+        self.navigate("train")
+        self.playback.go_to_round(round, Beat.PICK)
+        if round > self.final.step:
+            training.ask(
+                settings=replace(training.settings, merges=round, vocab_size=None), forced={}
+            )
+            self.notify(f"Training now goes on to round {round:,}.")
+        elif min(training.forced, default=round + 1) <= round:
+            training.ask(forced={})
+            self.notify("The forced rounds were undone.")
+        if training.pending:
+            self.arrive_at(Position.after(round, Beat.PICK))
 
     def pin_run(self) -> None:
         name, snapshot = self.training.result.document.name, self.run_snapshot
@@ -207,10 +268,12 @@ class Workspace(QObject):
             self._text_changed()  # an encode-only tokenizer changes only the try-it strip
             return
         if before and imported:
-            self._own_position = self.playback.position
+            self._own_position, self._own_final = self.playback.position, self.try_it.use_final
         self.final, self.history = final, None if imported else result.history
         growing = bool(self.history and self.history.stop is None)
-        arrival = Position() if imported else self._arrival or (None if before else self._own_position)
+        arrival = (
+            Position() if imported else self._arrival or (None if before else self._own_position)
+        )
         if self.history:
             self._arrival = None
         continues = before and self.history and before.symbols is self.history.symbols
@@ -241,7 +304,9 @@ class Workspace(QObject):
             self._take_trace(traced)
             self.staged.emit()
 
-        self.jobs.submit("stage-text", lambda _: trace(final, text, special), arrived, lambda _: None)
+        self.jobs.submit(
+            "stage-text", lambda _: trace(final, text, special), arrived, lambda _: None
+        )
 
     def _take_trace(self, traced: Trace) -> None:
         self._frame, self._trace = None, traced

@@ -10,7 +10,7 @@ import numpy as np
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.history import History, Round
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.trace import Trace
+from bpe_viz.core.trace import WHOLE_WORD, Trace
 from bpe_viz.core.vocabulary import Pair
 from bpe_viz.core.wording import plural, times
 
@@ -73,6 +73,7 @@ class Frame:
     pair: Pair | None = None
     made: int = -1
     sentences: tuple[str, str, str]
+    noun: str = "Round"  # what the heading counts
     # Only where the corpus is known:
     history: History | None = None
     facts: Round | None = None
@@ -185,5 +186,36 @@ def imported_frame(trace: Trace, round: int) -> Frame:
             f"The file lists this as merge {round:,}. {effect}",
             "The pair becomes one token." if after > before else effect,
         ),
+        trace=trace,
+    )
+
+
+def encoding_frame(trace: Trace, event: int) -> Frame:
+    """One merge of an encoding: look the pairs up, take the lowest rank, merge it."""
+    snapshot, events = trace.snapshot, len(trace.ranks)
+    done = f"No pair that is left has a merge: {plural(len(trace.ids(events)), 'token')}."
+    if event > events:
+        return Frame(snapshot=snapshot, round=event, rounds=0, before=0, after=0,
+                     sentences=(done,) * 3, noun="Merge", trace=trace)  # fmt: skip
+    rank, pair, made = trace.ranks[event - 1], None, int(trace.passage.fusion.made[event - 1])
+    if rank == WHOLE_WORD:
+        picked = "This word is a token as a whole, and this tokenizer takes such words as they are."
+    else:
+        pair = snapshot.vocabulary.merges[rank][:2]
+        picked = f"This pair has the lowest rank: round {rank + 1:,} of training merged it."
+    return Frame(
+        snapshot=snapshot,
+        round=event,
+        rounds=events,
+        before=event - 1,
+        after=event,
+        pair=pair,
+        made=made,
+        sentences=(
+            "Look each pair of neighbouring tokens up in the merge list. Nothing is counted.",
+            picked,
+            "It becomes one token wherever it stands." + f" {done}" * (event == events),
+        ),
+        noun="Merge",
         trace=trace,
     )

@@ -6,9 +6,11 @@ import numpy as np
 
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.history import History
-from bpe_viz.core.record import packed
+from bpe_viz.core.record import packed, unpacked
 from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.token_table import search_terms
 from bpe_viz.core.vocabulary import Pair
+from bpe_viz.core.wording import plural
 
 
 @dataclass(frozen=True)
@@ -77,3 +79,30 @@ def children(snapshot: Snapshot, id: int) -> list[int]:
     if id in snapshot.special_by_id:
         return []
     return list(dict.fromkeys(made for a, b, made in snapshot.merges if a == id or b == id))
+
+
+def search_pairs(history: History, step: int, query: str) -> tuple[Array, Array]:
+    """The ranks and log entries of the pairs whose two tokens together hold the query."""
+    entries = history.ranked(step)[0]
+    if not query:
+        return np.arange(len(entries)), entries
+    tokens, terms = history.vocabulary.tokens, search_terms(query)
+    joined = (tokens[a] + tokens[b] for a, b in map(unpacked, history.record.log.pair[entries]))
+    found = np.flatnonzero([any(term in text for term in terms) for text in joined])
+    return found, entries[found]
+
+
+def branch_summary(branch: History, greedy: History) -> str:
+    """A run with forced rounds against the greedy one, at the last step that both have."""
+    step = min(branch.steps, greedy.steps)
+    ours, theirs = int(branch.lengths[step]), int(greedy.lengths[step])
+    made = [
+        {history.vocabulary.tokens[id] for _, _, id in history.vocabulary.merges[:step]}
+        for history in (branch, greedy)
+    ]
+    change = f"{abs(ours - theirs):,} {'fewer' if ours < theirs else 'more'} than"
+    return (
+        f"After {plural(step, 'merge')} the corpus has {plural(ours, 'token')}, "
+        f"{change if ours != theirs else 'as many as'} in the greedy run. "
+        f"Merged tokens that the greedy run lacks: {len(made[0] - made[1]):,}."
+    )

@@ -1,5 +1,6 @@
 """How well a vocabulary compresses a text, at every size."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,10 +37,27 @@ class SplitHint:
     better_words: int
 
 
+@dataclass(frozen=True, eq=False)
+class Measures:
+    sizes: Array  # of the vocabulary, at each step
+    curves: list[Curve]
+    counts: Array  # the winner's, in each round; none where they are unknown
+    token_lengths: Array
+
+
+def measures(
+    final: Snapshot, history: History | None, texts: Sequence[tuple[str, str]], monitor: Monitor
+) -> Measures:
+    curves = [corpus_curve(history)] if history else []
+    curves += [text_curve(name, text, final, monitor) for name, text in texts]
+    counts = np.maximum(np.array(final.vocabulary.counts or [], np.int64), 1)
+    return Measures(vocabulary_sizes(final), curves, counts, token_lengths(final))
+
+
 def corpus_curve(history: History) -> Curve:
     """Over the bytes in words: special tokens and dropped whitespace are left out."""
     words = history.words
-    return Curve("Corpus", int(np.diff(words.offsets) @ words.counts), history.lengths)
+    return Curve("the corpus", int(np.diff(words.offsets) @ words.counts), history.lengths)
 
 
 def text_curve(name: str, text: str, final: Snapshot, monitor: Monitor) -> Curve:
@@ -71,3 +89,12 @@ def split_hint(splitter: Splitter, text: str) -> SplitHint | None:
     if words and 3 * others[better] <= 2 * words:
         return SplitHint(words, better, others[better])
     return None
+
+
+def first_split_hint(
+    splitter: Splitter, texts: Sequence[tuple[str, str]]
+) -> tuple[str, SplitHint] | None:
+    """With the name of the text that it is about."""
+    return next(
+        ((name, hint) for name, text in texts if (hint := split_hint(splitter, text))), None
+    )

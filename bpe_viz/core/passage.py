@@ -39,7 +39,9 @@ class Passage:
     @staticmethod
     def of_distinct_words(fusion: Fusion) -> "Passage":
         order = np.arange(len(fusion.symbols.counts))
-        return Passage(fusion, order, fusion.symbols.offsets, order[::_CHUNK] + _CHUNK - 1, (), True)
+        return Passage(
+            fusion, order, fusion.symbols.offsets, order[::_CHUNK] + _CHUNK - 1, (), True
+        )
 
     @staticmethod
     def in_order(

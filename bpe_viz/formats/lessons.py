@@ -104,21 +104,29 @@ def load(name: str, monitor: Monitor) -> Lesson:
         project = Project(
             document=document,
             settings=settings,
-            position=Position.after(round, Beat[state.get("beat", "merge").upper()]) if round else Position(),
+            position=Position.after(round, Beat[state.get("beat", "merge").upper()])
+            if round
+            else Position(),
             try_it=state["try_it"],
             tokenizers=tuple(entries),
             compared=(None, *entries),
-            texts=tuple((language, languages()[language]) for language in state.get("held_out", [])),
+            texts=tuple(
+                (language, languages()[language]) for language in state.get("held_out", [])
+            ),
         )
         text = filled(page["text"], history)
-        pages.append(Page(text, project, state.get("tab", "train"), state.get("view", ""), state.get("needs")))
+        pages.append(
+            Page(
+                text, project, state.get("tab", "train"), state.get("view", ""), state.get("needs")
+            )
+        )
     monitor.check()
     pages[-1] = replace(pages[-1], answer=filled(stored["answer"], history))
     return Lesson(name, stored["title"], tuple(pages))
 
 
 def filled(caption: str, history: History) -> str:
-    """`{count:3}` is round 3's count, `{pieces:low}` a text's tokens, `{tokens@20:low}` at step 20."""
+    """`{count:3}` is round 3's count, and `{pieces@20:low}` a text's tokens at step 20."""
     return regex.sub(
         r"\{(\w+)(?:@(\d+))?(?::([^}]*))?\}",
         lambda match: _fact(match[1], int(match[2] or history.steps), match[3] or "", history),

@@ -109,7 +109,9 @@ def to_bytes(project: Project, path: Path) -> bytes:
         + f', "data": {e.stored}}}'
         for e in project.tokenizers
     ]
-    data = f'{json.dumps(head, indent=1)[:-2]},\n "tokenizers": [{", ".join(entries)}]\n}}\n'.encode()
+    data = (
+        f'{json.dumps(head, indent=1)[:-2]},\n "tokenizers": [{", ".join(entries)}]\n}}\n'.encode()
+    )
     if len(data) > limits.STORED_FILE:
         raise BpeVizError(
             "The project would be larger than the limit of 256 MB. "
@@ -118,9 +120,7 @@ def to_bytes(project: Project, path: Path) -> bytes:
     return data
 
 
-def load(
-    path: Path, monitor: Monitor, corpus_at: Sequence[Path] = ()
-) -> tuple[Project, list[str]]:
+def load(path: Path, monitor: Monitor, corpus_at: Sequence[Path] = ()) -> tuple[Project, list[str]]:
     """The project and notices about it. `corpus_at` stands in for a corpus that has moved."""
     text = read_text(Source.of(path, limits.STORED_FILE))[0]
     try:

@@ -40,8 +40,8 @@ def _palette(colours: Theme) -> QPalette:
 class Look(QObject):
     changed = Signal()
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
         stored = stored_settings()
         self.theme_name = next((n for n in THEMES if n == stored.value("theme")), "system")
         self.zoom = next((zoom for zoom in ZOOMS if str(zoom) == stored.value("zoom")), 1.0)

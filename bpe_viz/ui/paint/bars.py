@@ -64,7 +64,9 @@ def bars_of(shot: Shot, rows: int) -> list[Bar]:
     for row, (pair, (before, after)) in enumerate(later.items()):
         note = "" if before == after else f"−{before - after:,}" if before else "new"
         if pair in was:
-            bars.append(Bar(pair, mix(was[pair], row, slid), mix(before, after, resized), 1, note, resized))
+            bars.append(
+                Bar(pair, mix(was[pair], row, slid), mix(before, after, resized), 1, note, resized)
+            )
         else:
             arrived = ease(merge, 0.7, 1)
             bars.append(Bar(pair, row + 0.6 * (1 - arrived), after, arrived, note, 1))
@@ -97,7 +99,9 @@ def paint_bars(
         return []
     shown = min(total, rows, len(frame.next_bars[0]) if after else len(frame.bars))
     order = "unranked" if shot.hidden else f"of {total:,}"
-    style.text(painter, title, f"top {shown} {order}" if total else "none left", 12, theme.dim, RIGHT)
+    style.text(
+        painter, title, f"top {shown} {order}" if total else "none left", 12, theme.dim, RIGHT
+    )
 
     room = 0.6 * box.width() - style.px(10)
     for longest in (28, 9, 6, 4):
@@ -145,6 +149,14 @@ def paint_bars(
         x = style.run(painter, x, line, f"{round(number):,}", 12.5, weight=weight)
         if bar.note and bar.note_opacity:
             painter.setOpacity(bar.opacity * bar.note_opacity)
-            style.run(painter, x + style.px(5), line.adjusted(0, 0, style.px(12), 0), bar.note, 11, theme.accent, 600)
+            style.run(
+                painter,
+                x + style.px(5),
+                line.adjusted(0, 0, style.px(12), 0),
+                bar.note,
+                11,
+                theme.accent,
+                600,
+            )
     painter.setOpacity(1)
     return sorted(hits, key=lambda hit: hit[0].top())

@@ -119,7 +119,12 @@ class Chips:
         if outline is None:
             outline = self.style.theme.outline if self.style.outlined else ""
         width = round(advance(label, self.pixels, 400, True)) + 2 * self.padding
-        return _chip, max(width, self.pixels), self.height, (label, self.pixels, colour, ink, outline)
+        return (
+            _chip,
+            max(width, self.pixels),
+            self.height,
+            (label, self.pixels, colour, ink, outline),
+        )
 
     def put(self, painter: QPainter, x: float, y: float, drawing: Drawing) -> None:
         if self._scale is None:
@@ -154,7 +159,9 @@ class Chips:
         y = round(line.center().y() - self.height / 2)
         for id in ids:
             if x + self[id].width > line.right():
-                self.style.text(painter, QRectF(x, y, 20, self.height), "…", 12, self.style.theme.dim)
+                self.style.text(
+                    painter, QRectF(x, y, 20, self.height), "…", 12, self.style.theme.dim
+                )
                 return line.right()
             x = self.draw(painter, x, y, id, lit) + self.gap
         return x - self.gap

@@ -79,7 +79,7 @@ class Flow:
         endless, reach = Flow(self.passage, self.chips, 1 << 30), 128
         while True:
             start = self.passage.settled(place - reach, step)
-            spots = []
+            spots: list[Spot] = []
             for spot in endless.spots(start, step):
                 if spot.place >= place:
                     break

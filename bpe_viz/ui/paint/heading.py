@@ -15,9 +15,10 @@ SENTENCE_HEIGHT = 38  # two lines
 
 def paint_heading(painter: QPainter, box: QRectF, style: Style, shot: Shot) -> Chips:
     frame, dim = shot.frame, style.theme.dim
-    title = f"{frame.noun} {frame.round:,}" if frame.pair else "No merges"
+    exists = frame.round <= frame.rounds
+    title = f"{frame.noun} {frame.round:,}" if exists else "No merges"
     x = style.run(painter, box.left(), box, title, 23, weight=600) + style.px(8)
-    if frame.pair:
+    if exists:
         x = style.run(painter, x, box.translated(0, style.px(3)), f"of {frame.rounds:,}", 14, dim)
     x += style.px(22)
     shown = 0 if shot.hidden else ease(shot.through(Beat.PICK), 0.2, 0.7)

@@ -68,7 +68,7 @@ class Stage:
             self._merge(painter, merge)
         else:
             lit = ease(pick, 0.1, 0.55)
-            if self.page.frame.history or self.page.frame.trace is None or self._looks_up:
+            if self._looks_at_pairs:
                 self._sweep(painter, count, 1 - ease(pick, 0, 0.3))
             winning = {spot.place for spots in self.page.winners for spot in spots} if lit else ()
             for spot in self.page.before:
@@ -80,9 +80,9 @@ class Stage:
         painter.restore()
 
     @property
-    def _looks_up(self) -> bool:
-        """Whether this frame is a step of an encoding, which looks every pair up."""
-        return self.page.frame.noun != "Round"
+    def _looks_at_pairs(self) -> bool:
+        """Training counts them and encoding looks them up; an imported round does neither."""
+        return self.page.frame.history is not None or self.page.frame.noun != "Round"
 
     def _chip(self, painter: QPainter, spot: Spot, x: float, lit: float = 0) -> None:
         y = self._top + spot.row * self._pitch
@@ -95,7 +95,9 @@ class Stage:
             width = flow.count_width(spot.weight)
             box = QRectF(0, 0, width - 2 * self.chips.gap, self.chips.height)
             box.translate(self._left + x - width, self._top + spot.row * self._pitch)
-            self.style.text(painter, box, f"{spot.weight:,}×", flow.count_size, self.theme.dim, RIGHT)
+            self.style.text(
+                painter, box, f"{spot.weight:,}×", flow.count_size, self.theme.dim, RIGHT
+            )
 
     # Count
 
@@ -110,7 +112,12 @@ class Stage:
             if a.row == b.row and head > at:
                 start, end = a.x + a.width // 2, b.x + b.width // 2
                 faded = round(4 * min(1, (head - at) / tail)) / 4
-                arc = _arc, end - start, height, (blend(self.theme.accent, self.theme.bar, faded), pen)
+                arc = (
+                    _arc,
+                    end - start,
+                    height,
+                    (blend(self.theme.accent, self.theme.bar, faded), pen),
+                )
                 y = self._top + a.row * self._pitch + self.chips.height + 1
                 painter.setOpacity(opacity * min(1, head - at))
                 self.chips.put(painter, self._left + start, y, arc)

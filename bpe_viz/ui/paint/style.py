@@ -79,7 +79,9 @@ class Style:
         if not align & Qt.TextFlag.TextWordWrap.value:
             align |= Qt.TextFlag.TextSingleLine.value | Qt.TextFlag.TextDontClip.value
             if self.width(text, size, weight, mono) > box.width() + 1:
-                text = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+                text = QFontMetricsF(font).elidedText(
+                    text, Qt.TextElideMode.ElideRight, box.width()
+                )
         painter.setFont(font)
         painter.setPen(QColor(colour or self.theme.ink))
         painter.drawText(box, align, text)

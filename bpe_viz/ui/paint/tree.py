@@ -55,7 +55,11 @@ class Tree:
             end = self._paint(painter, part, x, top, floor)
             path = QPainterPath(joint)
             bend = joint.y() + style.px(12)
-            path.cubicTo(QPointF(middle, bend), QPointF(end.x(), bend - style.px(4)), QPointF(end.x(), joint.y() + style.px(20)))
+            path.cubicTo(
+                QPointF(middle, bend),
+                QPointF(end.x(), bend - style.px(4)),
+                QPointF(end.x(), joint.y() + style.px(20)),
+            )
             path.lineTo(end)
             stroke(painter, style.theme.outline, 1.2)
             painter.drawPath(path)

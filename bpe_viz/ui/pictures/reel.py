@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 FRAME_MS = 50
+DEFAULT_ROUNDS = 10
 MOST_ROUNDS = {"gif": 200, "pdf": 2000}  # both are built in memory
 _FRAMES_A_BEAT = 22
 _REST_MS = 700  # after each beat, to read its sentence
@@ -53,7 +54,9 @@ class Reel:
 
 
 @contextmanager
-def pdf_pages(buffer: QBuffer, size: QPageSize, title: str) -> Iterator[tuple[QPainter, QPdfWriter]]:
+def pdf_pages(
+    buffer: QBuffer, size: QPageSize, title: str
+) -> Iterator[tuple[QPainter, QPdfWriter]]:
     """The painter's unit is a point."""
     writer = QPdfWriter(buffer)
     writer.setPageSize(size)
@@ -68,7 +71,9 @@ def pdf_pages(buffer: QBuffer, size: QPageSize, title: str) -> Iterator[tuple[QP
 def pdf(reel: Reel, monitor: Monitor) -> bytes:
     """A page shows its round at Pick, where the counts, the winner and the new token all show."""
     buffer, staging = writable_buffer(), Staging()
-    size = QPageSize(QSizeF(*SCENE_SIZE), QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
+    size = QPageSize(
+        QSizeF(*SCENE_SIZE), QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch
+    )
     with pdf_pages(buffer, size, "Byte-pair encoding, round by round") as (painter, writer):
         for frame in reel.frames("pdf", monitor):
             if frame.round != reel.rounds[0]:
@@ -87,7 +92,9 @@ def _palette(theme: Theme) -> Array:
     ramps += [(theme.card, to, 12) for to in (theme.ink, theme.accent, theme.bar, theme.outline)]
     names = [theme.card, theme.line, theme.dim, theme.wash, theme.on_winner, *fills]
     names += [blend(a, b, n / steps) for a, b, steps in ramps for n in range(1, steps + 1)]
-    return np.array([list(bytes.fromhex(name[1:])) for name in dict.fromkeys(names)][:256], np.int32)
+    return np.array(
+        [list(bytes.fromhex(name[1:])) for name in dict.fromkeys(names)][:256], np.int32
+    )
 
 
 class _Indexer:
@@ -102,7 +109,8 @@ class _Indexer:
         new = np.unique(pixels[self._known[pixels] < 0]).astype(np.int32)
         rgb = np.stack([new >> 16, new >> 8 & 255, new & 255], axis=1)
         self._known[new] = ((rgb[:, None] - self.palette) ** 2).sum(axis=2).argmin(axis=1)
-        return self._known[pixels].astype(np.uint8).reshape(image.height(), image.width())
+        indexes: Array = self._known[pixels].astype(np.uint8)
+        return indexes.reshape(image.height(), image.width())
 
     def image(self, indexes: Array) -> "Image":
         from PIL import Image
@@ -113,7 +121,7 @@ class _Indexer:
 
 
 def gif(reel: Reel, monitor: Monitor) -> bytes:
-    """Encoded frame by frame, since Pillow's own writer holds them all; each is only what changed."""
+    """Frame by frame, since Pillow's own writer holds them all. Each is only what changed."""
     from PIL import GifImagePlugin
 
     indexer, staging = _Indexer(_palette(reel.style.theme)), Staging()
@@ -127,9 +135,16 @@ def gif(reel: Reel, monitor: Monitor) -> bytes:
             if last is None:
                 parts += GifImagePlugin.getheader(indexer.image(now), info={"loop": 0})[0]
             changed = np.ones(now.shape, bool) if last is None else now != last
-            rows, columns = (np.flatnonzero(changed.any(axis=axis)).tolist() or [0] for axis in (1, 0))
+            rows, columns = (
+                np.flatnonzero(changed.any(axis=axis)).tolist() or [0] for axis in (1, 0)
+            )
             patch = indexer.image(now[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1])
             duration = FRAME_MS if tick % _FRAMES_A_BEAT else _REST_MS
-            parts += GifImagePlugin.getdata(patch, (columns[0], rows[0]), duration=duration, disposal=1)
+            parts += GifImagePlugin.getdata(
+                patch, (columns[0], rows[0]), duration=duration, disposal=1
+            )
             last = now
     return b"".join([*parts, b";"])
+
+
+REELS = {"gif": gif, "pdf": pdf}

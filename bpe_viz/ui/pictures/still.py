@@ -43,9 +43,7 @@ class Picture:
         return image
 
     def png(self) -> bytes:
-        buffer = writable_buffer()
-        self.image().save(buffer, "PNG")  # type: ignore[call-overload]
-        return bytes(buffer.data().data())
+        return png_of(self.image())
 
     def svg(self) -> bytes:
         from PySide6.QtSvg import QSvgGenerator
@@ -71,6 +69,12 @@ def writable_buffer() -> QBuffer:
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     return buffer
+
+
+def png_of(image: QImage) -> bytes:
+    buffer = writable_buffer()
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
 
 
 def stage_picture(style: Style, shot: Shot, staging: Staging | None = None) -> Picture:

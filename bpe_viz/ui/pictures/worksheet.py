@@ -14,7 +14,13 @@ from bpe_viz.ui.pictures.reel import pdf_pages
 from bpe_viz.ui.pictures.still import writable_buffer
 
 _LEFT, _WIDTH = 56, 483
-_COLUMNS = {"Round": 0, "Winning pair": 56, "Count": 200, "New token": 260, "Tokens in the corpus": 370}
+_COLUMNS = {
+    "Round": 0,
+    "Winning pair": 56,
+    "Count": 200,
+    "New token": 260,
+    "Tokens in the corpus": 370,
+}
 
 
 def _words(painter: QPainter, chips: Chips, history: History, top: float, step: int | None) -> None:
@@ -25,7 +31,12 @@ def _words(painter: QPainter, chips: Chips, history: History, top: float, step: 
         style.text(painter, line.adjusted(0, 0, 24 - _WIDTH, 0), f"{count} ×", 12, align=RIGHT)
         if step is None:
             x = style.run(painter, _LEFT + 34, line, history.words[word].decode(), 12)
-            fill(painter, QRectF(max(x, _LEFT + 90), line.bottom() - 5, 230, 0.5), style.theme.outline, 0)
+            fill(
+                painter,
+                QRectF(max(x, _LEFT + 90), line.bottom() - 5, 230, 0.5),
+                style.theme.outline,
+                0,
+            )
         else:
             chips.row(painter, _LEFT + 34, line, (id for _, id in history.fusion.word(word, step)))
 
@@ -43,9 +54,9 @@ def _rounds(painter: QPainter, chips: Chips, history: History, top: float, answe
         line, round = QRectF(_LEFT, line.bottom(), _WIDTH, 34), history.round(number + 1)
         style.run(painter, _LEFT, line, str(round.number), 12)
         if answers:
-            x = chips.row(painter, pair, line, round.pair)
+            end = chips.row(painter, pair, line, round.pair)
             if round.tied > 1:
-                style.run(painter, x + 6, line, f"tie of {round.tied}", 9, style.theme.dim)
+                style.run(painter, end + 6, line, f"tie of {round.tied}", 9, style.theme.dim)
             style.run(painter, count, line, str(round.count), 12)
             chips.row(painter, token, line, [round.id])
             style.run(painter, length, line, str(round.tokens), 12)

@@ -63,7 +63,9 @@ class AlignedView(View):
         self.aligned, self.empty = aligned, empty
         counts = zip(aligned.names, aligned.counts, strict=True)
         self.setAccessibleDescription("; ".join(f"{n}: {plural(c, 'token')}" for n, c in counts))
-        self.verticalScrollBar().setValue(min(self.verticalScrollBar().value(), max(0, len(aligned.columns) - 1)))
+        self.verticalScrollBar().setValue(
+            min(self.verticalScrollBar().value(), max(0, len(aligned.columns) - 1))
+        )
         self.redraw()
 
     def _bands(self, chips: list[Chips], room: float) -> Iterator[list[tuple[Column, float]]]:
@@ -126,5 +128,7 @@ class AlignedView(View):
             for row, (each, ids) in enumerate(zip(chips, column.ids, strict=True)):
                 if ids:
                     start = x + inset if row in exact else ends[row]
-                    ends[row] = each.row(painter, start, line.translated(0, row * pitch), ids) + each.gap
+                    ends[row] = (
+                        each.row(painter, start, line.translated(0, row * pitch), ids) + each.gap
+                    )
             x += width

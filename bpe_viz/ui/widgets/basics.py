@@ -12,9 +12,11 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QListView,
     QMenu,
     QPushButton,
@@ -25,6 +27,7 @@ from PySide6.QtWidgets import (
 )
 
 L = TypeVar("L", bound=QBoxLayout)
+W = TypeVar("W", bound=QWidget)
 Margins = tuple[int, int, int, int]
 STRETCH = None  # in a row or column: empty space that grows
 _NO_MARGINS = 0, 0, 0, 0
@@ -46,6 +49,12 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     return made
 
 
+def say(target: QLabel, text: str) -> None:
+    """A label with nothing to say takes no room."""
+    target.setText(text)
+    target.setVisible(bool(text))
+
+
 class Line(QLabel):
     """One line that is elided when room runs out, and so never widens the window."""
 
@@ -64,7 +73,9 @@ class Line(QLabel):
         return QSize(10, self.fontMetrics().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+        text = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, self.width() + 1
+        )
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, text)
 
@@ -101,7 +112,9 @@ def live_menu(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
     return menu
 
 
-def menu_item(menu: QMenu, text: str, act: Callable[[], object], ticked: bool | None = None) -> None:
+def menu_item(
+    menu: QMenu, text: str, act: Callable[[], object], ticked: bool | None = None
+) -> None:
     action = menu.addAction(no_mnemonic(text))
     action.setCheckable(ticked is not None)
     action.setChecked(bool(ticked))
@@ -113,6 +126,25 @@ def checkbox(text: str, act: Callable[[bool], object], hint: str = "") -> QCheck
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.setToolTip(tip(hint))
     made.clicked.connect(lambda: act(made.isChecked()))
+    return made
+
+
+def named(widget: W, name: str) -> W:
+    """For a screen reader."""
+    widget.setAccessibleName(name)
+    return widget
+
+
+def field(name: str, placeholder: str = "") -> QLineEdit:
+    return named(QLineEdit(placeholderText=placeholder), name)
+
+
+def grid(across: int, down: int) -> QGridLayout:
+    """With these gaps. Its second column takes the spare room."""
+    made = QGridLayout()
+    made.setHorizontalSpacing(across)
+    made.setVerticalSpacing(down)
+    made.setColumnStretch(1, 1)
     return made
 
 
@@ -153,11 +185,20 @@ class Choice(QComboBox):
 
 
 class Number(QSpinBox):
+    stepped = Signal()  # by an arrow key
+
     def __init__(self, name: str, least: int, most: int, value: int = 0) -> None:
         super().__init__(minimum=least, maximum=most, value=value)
         self.setAccessibleName(name)
         self.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def stepBy(self, steps: int) -> None:
+        super().stepBy(steps)
+        self.stepped.emit()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(50, super().minimumSizeHint().height())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -218,19 +259,33 @@ def column(*parts: Part, spacing: int = 8, margins: Margins = _NO_MARGINS) -> QV
 
 def frame(layout: QLayout, name: str = "bare") -> QFrame:
     """`name` picks its look in the style sheet: card, banner, toolbar or bare."""
-    made = QFrame(objectName=name)
+    made = QFrame()
+    made.setObjectName(name)
     made.setLayout(layout)
     return made
 
 
 def rule(vertical: bool = False) -> QFrame:
-    made = QFrame(objectName="rule")
+    made = QFrame()
+    made.setObjectName("rule")
     (made.setFixedWidth if vertical else made.setFixedHeight)(1)
     return made
 
 
+class _Scrolling(QScrollArea):
+    """Asks for all the height its content needs, and makes do with less."""
+
+    def sizeHint(self) -> QSize:
+        content = self.widget()
+        if content is None:
+            return QSize()
+        return QSize(
+            100, max(content.heightForWidth(self.width()), content.minimumSizeHint().height())
+        )
+
+
 def scrolling(content: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
+    area = _Scrolling(widgetResizable=True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(content)

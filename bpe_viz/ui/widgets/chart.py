@@ -7,7 +7,13 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
-from PySide6.QtWidgets import QGraphicsLineItem, QGraphicsSimpleTextItem, QToolTip, QWidget
+from PySide6.QtWidgets import (
+    QGraphicsLineItem,
+    QGraphicsSimpleTextItem,
+    QSizePolicy,
+    QToolTip,
+    QWidget,
+)
 
 # isort: split
 import pyqtgraph as pg  # after PySide6, or it looks for PyQt first
@@ -16,7 +22,7 @@ from bpe_viz.core.arrays import Array
 from bpe_viz.ui.look import Look
 from bpe_viz.ui.paint.style import Style, font_of
 from bpe_viz.ui.pictures.still import Picture
-from bpe_viz.ui.widgets.basics import column, tip
+from bpe_viz.ui.widgets.basics import column, label, tip
 
 # Curves differ in their dashes too, so that none is told by colour alone.
 _DASHES = ((), (5, 2), (1.5, 1.5), (6, 2, 1.5, 2))
@@ -71,11 +77,24 @@ class Chart(QWidget):
         self._cursor.setZValue(10)
         self.plot.viewport().installEventFilter(self)
         self.setAccessibleName(name)
-        self.setLayout(column(self.plot))
+        self.message = label(role="dim", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setLayout(column(self.plot, self.message))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setMinimumHeight(36)
+
+    def say(self, message: str) -> None:
+        """In place of the plot."""
+        self.curves = []
+        self.plot.hide()
+        self.message.setText(message)
+        self.message.show()
 
     def begin(self, x: tuple[float, float], y: tuple[float, float], log: bool = False) -> None:
         """Empty the chart and set its ranges. With `log`, y is in powers of ten."""
         style = self.look.style
+        self.message.hide()
+        self.plot.show()
         self._item.clear()
         for item in self._legend:
             item.scene().removeItem(item)
@@ -88,12 +107,16 @@ class Chart(QWidget):
         self._box.setXRange(*x, padding=0.012)
         self._box.setYRange(y[0], y[1] + (y[1] - y[0]) * 0.07, padding=0)
         if self._axes:
-            powers = [(n, _short(10**n)) for n in range(0, int(y[1]) + 1, 1 + int(y[1]) // 4)] if log else []
+            powers = (
+                [(n, _short(10**n)) for n in range(0, int(y[1]) + 1, 1 + int(y[1]) // 4)]
+                if log
+                else []
+            )
             rows = 3 if self.height() < 150 else 5
             self._axis("left", powers or _ticks(*y, rows, y[1] > 9))
             self._axis("bottom", _ticks(*x, max(3, self.width() // 80), True))
 
-    def _axis(self, side: str, ticks: list[tuple[float, str]]) -> None:
+    def _axis(self, side: str, ticks: Sequence[tuple[float, str]]) -> None:
         style, axis = self.look.style, self._item.getAxis(side)
         axis.setPen(style.theme.line)
         axis.setTextPen(style.theme.dim)
@@ -130,7 +153,9 @@ class Chart(QWidget):
 
     def dots(self, x: Sequence[float], y: Sequence[float], colour: str, symbol: str = "o") -> Any:
         pen = pg.mkPen(self.look.style.theme.card)
-        dots = pg.ScatterPlotItem(x, y, size=11, brush=colour, pen=pen, symbol=symbol, antialias=True)
+        dots = pg.ScatterPlotItem(
+            x, y, size=11, brush=colour, pen=pen, symbol=symbol, antialias=True
+        )
         dots.setZValue(20)
         return self.add(dots)
 
@@ -173,4 +198,6 @@ class Chart(QWidget):
             source = self.plot.mapToScene(self.plot.rect()).boundingRect()
             self.plot.scene().render(painter, QRectF(12, title + 8, width, height), source)
 
-        return Picture(f"Chart: {self.name}", width + 28, height + title + 18, self.look.style, paint)
+        return Picture(
+            f"Chart: {self.name}", width + 28, height + title + 18, self.look.style, paint
+        )

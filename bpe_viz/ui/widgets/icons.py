@@ -1,12 +1,14 @@
 """The transport's icons, drawn in whatever colour the theme asks for."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 
 from bpe_viz.ui.paint.style import smooth, stroke
 
 _BAR = [(12, 3), (13, 3), (13, 13), (12, 13)]
-_SHAPES = {
+_SHAPES: dict[str, list[Sequence[tuple[float, float]]]] = {
     "play": [[(4.5, 3), (13, 8), (4.5, 13)]],
     "pause": [[(x, 3), (x + 2, 3), (x + 2, 13), (x, 13)] for x in (4, 10)],
     "end": [[(3, 3.5), (10, 8), (3, 12.5)], _BAR],

@@ -1,17 +1,24 @@
 """What all panels share: they redraw from the workspace, and only while they can be seen."""
 
-from PySide6.QtCore import SignalInstance
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import Signal, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
+from bpe_viz.controller.derived import Derived
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.ui.look import Look
 from bpe_viz.ui.pictures.still import Picture
 
 
 class Panel(QFrame):
+    wants = Signal(str)  # a command, by its name
+
     def __init__(self, workspace: Workspace, look: Look, name: str = "bare") -> None:
-        super().__init__(objectName=name)
+        super().__init__()
+        self.setObjectName(name)
         self.workspace, self.look = workspace, look
         self._stale = True
         self.follow(look.changed)
@@ -19,6 +26,15 @@ class Panel(QFrame):
     def follow(self, *signals: SignalInstance) -> None:
         for signal in signals:
             signal.connect(self.outdate)
+
+    def asker(self, command: str) -> Callable[[], None]:
+        return lambda: self.wants.emit(command)
+
+    def derived(self, name: str) -> Derived[Any]:
+        """A value for this panel that a job works out."""
+        made: Derived[Any] = Derived(self.workspace.jobs, name, self)
+        self.follow(made.ready)
+        return made
 
     def outdate(self) -> None:
         self._stale = not self.isVisible()

@@ -47,7 +47,9 @@ class HeadingView(ShotView):
     fixed_height = HEADING_HEIGHT
 
     def draw(self, painter: QPainter) -> None:
-        self.painted = [paint_heading(painter, self.box.adjusted(5, 0, 0, 0), self.pen, self.shot())]
+        self.painted = [
+            paint_heading(painter, self.box.adjusted(5, 0, 0, 0), self.pen, self.shot())
+        ]
 
 
 class SentenceView(ShotView):
@@ -100,7 +102,9 @@ class StageView(ShotView):
 
     def next_occurrence(self) -> None:
         page = self.stage.page
-        if (place := page.occurrences.after(page.end % max(1, page.flow.passage.length))) is not None:
+        if (
+            place := page.occurrences.after(page.end % max(1, page.flow.passage.length))
+        ) is not None:
             self.staging.show(page, place)
             self.redraw()
 

@@ -26,7 +26,11 @@ class Rows(View):
         self.viewport().setMouseTracking(True)
 
     def show_rows(
-        self, count: int, paint: PaintRow, act: Callable[[int], object] | None = None, empty: str = ""
+        self,
+        count: int,
+        paint: PaintRow,
+        act: Callable[[int], object] | None = None,
+        empty: str = "",
     ) -> None:
         self.count, self._paint, self._act, self._empty = count, paint, act, empty
         self.current = min(self.current, max(0, count - 1))

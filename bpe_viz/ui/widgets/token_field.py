@@ -71,7 +71,9 @@ class TokenField(Editor):
                 ring(painter, box, theme.accent, 4, 2)
 
     def _index_at(self, point: QPointF) -> int | None:
-        return next((at for box, at in self.boxes if box.adjusted(-1, 0, 1, 0).contains(point)), None)
+        return next(
+            (at for box, at in self.boxes if box.adjusted(-1, 0, 1, 0).contains(point)), None
+        )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

@@ -1,8 +1,10 @@
 """A widget that a painter fills. Any chip drawn in it has a tooltip and can be selected."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QFocusEvent, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
+from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QToolTip
 
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.snapshot import Snapshot
@@ -17,7 +19,8 @@ _BY_KEY = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
 
 class View(QAbstractScrollArea):
     def __init__(self, workspace: Workspace, look: Look, name: str) -> None:
-        super().__init__(objectName="view")
+        super().__init__()
+        self.setObjectName("view")
         self.workspace, self.look = workspace, look
         self.projected: Style | None = None  # presentation mode's larger style
         self.painted: list[Chips] = []
@@ -96,3 +99,27 @@ class View(QAbstractScrollArea):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self.redraw()
+
+
+class PaintedLine(View):
+    """One line that a function paints, such as a table's head."""
+
+    def __init__(self, workspace: Workspace, look: Look, name: str, height: int) -> None:
+        super().__init__(workspace, look, name)
+        self._height = height
+        self._paint: Callable[[QPainter, QRectF], object] = lambda *_: None
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def show_line(self, paint: Callable[[QPainter, QRectF], object]) -> None:
+        self._paint = paint
+        self.redraw()
+
+    def draw(self, painter: QPainter) -> None:
+        self._paint(painter, self.box.adjusted(4, 0, -4, 0))
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, self.pen.px(self._height))
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()

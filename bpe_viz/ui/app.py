@@ -1,0 +1,81 @@
+"""Starting Qt, and keeping the window responsive and alive beside its worker threads."""
+
+import gc
+import signal
+import sys
+import threading
+from functools import partial
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QApplication
+
+from bpe_viz._version import __version__
+from bpe_viz.ui.window import Window
+
+
+class Collector(QTimer):
+    """Collects garbage on the window's thread only: a worker must never destroy a Qt object.
+
+    What the libraries have loaded is frozen, since going through it would be a visible stall.
+    """
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent, interval=500)
+        self._modules = 0
+        self.timeout.connect(self._collect)
+        gc.disable()
+        self.start()
+
+    def _collect(self) -> None:
+        if len(sys.modules) > self._modules + 20:
+            self._modules = len(sys.modules)
+            gc.freeze()
+        else:
+            gc.collect(2 if gc.get_count()[2] >= 20 else 1)
+
+
+def application() -> QApplication:
+    # With Python's 5 ms, every call into Qt would wait that long for a busy worker.
+    sys.setswitchinterval(0.0002)
+    threading.stack_size(16 << 20)  # macOS gives a thread too little for numba and json
+    made = QApplication(["bpe-viz"])
+    made.setApplicationVersion(__version__)
+    Collector(made)
+    return made
+
+
+def start(window: Window, file: str | None, lesson: str | None) -> None:
+    """Work that a killed window left comes back, unless something else was asked for."""
+    desk = window.desk
+    if file:
+        window.files.open_any([Path(file)])
+    elif lesson:
+        desk.lessons.open(lesson)
+    if (orphan := desk.keeping.orphan()) is None:
+        return
+    if file or lesson:
+        recover = partial(window.files.unless_work_is_lost, partial(desk.keeping.recover, orphan))
+        desk.workspace.notify("An earlier window left unsaved work.", ("Bring it back", recover))
+    else:
+        desk.keeping.recover(orphan)
+
+
+def run(file: str | None, lesson: str | None, remote: str | None) -> int:
+    app = application()
+    window = Window()
+
+    def report(
+        kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
+        sys.__excepthook__(kind, error, trace)
+        QTimer.singleShot(0, window, lambda: window.report_crash(error))
+
+    sys.excepthook = report
+    signal.signal(signal.SIGINT, lambda *_: app.exit(130))  # like a kill, it keeps the autosave
+    window.show()
+    start(window, file, lesson)
+    if remote:
+        window.desk.opening.tokenizer(remote)
+    return app.exec()

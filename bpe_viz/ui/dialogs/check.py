@@ -1,0 +1,95 @@
+"""Check my merges: the first wrong round of a student's list, and the likely mistake."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from bpe_viz.controller.jobs import Job
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core import limits
+from bpe_viz.core.checking import Verdict, check
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.settings import preset_of
+from bpe_viz.reading.decoding import read_text
+from bpe_viz.reading.document import fits_editor, preview_of
+from bpe_viz.reading.merge_lists import parse_merge_list
+from bpe_viz.reading.source import Source
+from bpe_viz.ui.dialogs.base import Dialog, choose_files
+from bpe_viz.ui.widgets.basics import label, say
+from bpe_viz.ui.widgets.editor import Editor
+
+_JOB = "check"
+
+
+class CheckDialog(Dialog):
+    """Not modal, so that the stage and the settings stay within reach."""
+
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        super().__init__(parent, "Check my merges", 480)
+        self._workspace = workspace
+        self._text = ""  # the editor shows only the start of a very long list
+        self.against = label(role="dim", wrap=True)
+        self.editor = Editor("Your merge list", fits_editor)
+        self.editor.setPlaceholderText(
+            "Paste merges.txt, a printed Python list, JSON or a minbpe .model"
+        )
+        self.editor.setMinimumHeight(110)
+        self.verdict = label(role="answer", wrap=True)
+        self.verdict.hide()
+        self._describe()
+        buttons = {
+            "Check": self._check,
+            "Open a file…": lambda: choose_files(self, "Open a merge list", self._read),
+        }
+        self.lay_out(self.against, (self.editor, 1), self.verdict, buttons=buttons, close="Close")
+        self.editor.edited.connect(self._edited)
+        self.editor.overflowed.connect(self._take)
+        self.editor.setFocus()
+        workspace.training.asked.connect(self._describe)
+        self.finished.connect(lambda: workspace.jobs.drop(_JOB))
+
+    def _describe(self) -> None:
+        training = self._workspace.training
+        preset = preset_of(training.settings)
+        rules = f"the {preset} preset" if preset else "your settings"
+        self.against.setText(
+            f"Your list is checked against {training.document.name} under {rules}, as set in the "
+            "main window."
+        )
+
+    def _edited(self, text: str) -> None:
+        self._text = text
+
+    def _take(self, text: str) -> None:
+        self._text = text
+        self.editor.show_text(text if fits_editor(text) else preview_of(text))
+        self._check()
+
+    def _read(self, paths: list[Path]) -> None:
+        def work(_: Job) -> str:
+            return read_text(Source.of(paths[0], limits.STORED_FILE))[0]
+
+        self._workspace.jobs.submit(_JOB, work, self._take, self._say)
+
+    def _check(self) -> None:
+        training, text = self._workspace.training, self._text
+        document, settings = (
+            training.document,
+            replace(training.settings, merges=None, vocab_size=None),
+        )
+
+        def work(job: Job) -> Verdict:
+            return check(document.corpus()[0], settings, parse_merge_list(text).readings(), job)
+
+        self._say("Checking…")
+        self._workspace.jobs.submit(_JOB, work, self._report, self._say, shown=True)
+
+    def _report(self, verdict: Verdict) -> None:
+        self._say("\n".join(verdict.report()))
+        if verdict.round and verdict.expected:
+            self._workspace.show_greedy_round(verdict.round)
+
+    def _say(self, text: str | BpeVizError) -> None:
+        say(self.verdict, str(text))
+        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))

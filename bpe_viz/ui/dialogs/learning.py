@@ -1,0 +1,111 @@
+"""Small dialogs for learners: decoding ids, a worksheet, going to a round."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core import encoding
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.spelling import escaped
+from bpe_viz.core.wording import plural
+from bpe_viz.core.worksheet import exercise
+from bpe_viz.formats.atomic import write_folder
+from bpe_viz.reading.document import fits_editor
+from bpe_viz.reading.literals import parse_ids
+from bpe_viz.ui.dialogs.base import Dialog, choose_target, code_box
+from bpe_viz.ui.look import Look
+from bpe_viz.ui.pictures.worksheet import worksheet
+from bpe_viz.ui.widgets.basics import STRETCH, Number, checkbox, label, row
+from bpe_viz.ui.widgets.editor import Editor
+from bpe_viz.ui.widgets.strip import TokenStrip
+
+_MOST_SHOWN = 20_000  # bytes
+
+
+class DecodeDialog(Dialog):
+    def __init__(self, parent: QWidget, workspace: Workspace, look: Look) -> None:
+        super().__init__(parent, "Decode ids", 560)
+        self._snapshot = workspace.typing_snapshot
+        self.ids = Editor("Ids", fits_editor)
+        self.ids.setPlaceholderText("Paste ids, such as 104 105 or [104, 105]")
+        self.ids.setFixedHeight(look.style.px(76))
+        self.strip = TokenStrip(workspace, look, "Their tokens")
+        self.text = code_box("Decoded text", lines=4)
+        self.problem = label(role="error", wrap=True)
+        which = label(
+            f"With the try-it field's vocabulary of {self._snapshot.size:,} tokens.", "dim"
+        )
+        use = self.closing(lambda: workspace.try_it.set_text(self.text.text))
+        self.lay_out(
+            which,
+            self.ids,
+            self.strip,
+            self.text,
+            self.problem,
+            buttons={"Put it in Try it": use},
+            close="Close",
+        )
+        self.ids.edited.connect(self._decode)
+        self.ids.overflowed.connect(
+            lambda: self.problem.setText("That is too much to paste here. Use bpe-viz decode.")
+        )
+        self.ids.setFocus()
+        self._decode("")
+
+    def _decode(self, typed: str) -> None:
+        try:
+            ids = parse_ids(typed)
+            data, problem = encoding.decode(self._snapshot, ids), ""
+        except BpeVizError as error:
+            ids, data, problem = [], b"", str(error)
+        if len(data) > _MOST_SHOWN:
+            problem = f"Only the first {plural(_MOST_SHOWN, 'byte')} are shown."
+        self.problem.setText(problem)
+        self.strip.show_tokens(self._snapshot, ids)
+        self.text.show_text(escaped(data[:_MOST_SHOWN]))
+        self.buttons["Put it in Try it"].setEnabled(bool(ids))
+
+
+class WorksheetDialog(Dialog):
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        super().__init__(parent, "Make a worksheet")
+        self._workspace = workspace
+        self.seed = Number("Seed", 0, 999_999, 1)
+        self.tie_free = checkbox("No ties", lambda _: None, "Every round has one clear winner")
+        self.tie_free.setChecked(True)
+        what = (
+            "Five words with counts, and five rounds to do by hand. The same seed gives the same "
+            "exercise. The answer key is a second PDF, saved beside the first."
+        )
+        options = row(label("Seed", "dim"), self.seed, 10, self.tie_free, STRETCH)
+        self.lay_out(label(what, wrap=True), options, buttons={"Save…": self._choose})
+
+    def _choose(self) -> None:
+        choose_target(self, "Save the worksheet", f"worksheet-{self.seed.value()}.pdf", self._store)
+
+    def _store(self, path: Path) -> None:
+        workspace, seed, tie_free = self._workspace, self.seed.value(), self.tie_free.isChecked()
+        key = f"{path.stem}-answers.pdf"
+
+        def work(_: object) -> None:
+            sheet = partial(
+                worksheet, exercise(seed, tie_free), f"Seed {seed}" + ", no ties" * tie_free
+            )
+            write_folder(path.parent, {path.name: sheet(False), key: sheet(True)})
+
+        workspace.jobs.submit(
+            f"save {path}", work, lambda _: workspace.notify(f"Saved {path.name} and {key}.")
+        )
+        self.accept()
+
+
+def go_to_round(parent: QWidget, workspace: Workspace) -> Dialog:
+    dialog, playback = Dialog(parent, "Go to a round", 300), workspace.playback
+    number = Number("Round", 0, playback.rounds, playback.position.round)
+    go = dialog.closing(lambda: playback.go_to_round(number.value()))
+    dialog.lay_out(row((number, 1), label(f"of {playback.rounds:,}", "dim")), buttons={"Go": go})
+    number.setFocus()
+    number.selectAll()
+    return dialog

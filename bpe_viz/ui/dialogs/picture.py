@@ -1,0 +1,115 @@
+"""Saving or copying a picture: a still of what is on screen, or a range of rounds."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QApplication, QLabel, QWidget
+
+from bpe_viz.controller.jobs import Job
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.frame import Beat, Position
+from bpe_viz.formats.atomic import write_file
+from bpe_viz.ui.dialogs.base import Dialog, choose_target
+from bpe_viz.ui.paint.staging import Staging
+from bpe_viz.ui.paint.style import Style
+from bpe_viz.ui.pictures.reel import DEFAULT_ROUNDS, REELS, Reel
+from bpe_viz.ui.pictures.still import Picture, png_of
+from bpe_viz.ui.widgets.basics import STRETCH, Choice, Number, Segments, frame, label, named, row
+
+_PREVIEW = 576, 324
+
+
+class PictureDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, style: Style, pictures: list[Picture]
+    ) -> None:
+        super().__init__(parent, "Save a picture", 620)
+        self._workspace, self._style, self._pictures = workspace, style, pictures
+        self._frames, self._passage = workspace.frames, workspace.passage
+        rounds, here = workspace.final.step, workspace.playback.position.round
+        titles = {str(at): picture.name for at, picture in enumerate(pictures)}
+        self.what = Choice("What to save", titles, lambda _: self._show()).narrow(22)
+        self.kind = Segments({"png": "PNG", "svg": "SVG", "gif": "Animated GIF", "pdf": "PDF"})
+        for kind in REELS:  # while predicting, later rounds are the answers
+            self.kind.buttons[kind].setEnabled(rounds > 0 and not workspace.quiz.active)
+        self.first = Number("First round", 1, max(1, rounds), here)
+        self.last = Number("Last round", 1, max(1, rounds), min(rounds, here + DEFAULT_ROUNDS - 1))
+        self._range = frame(row(label("Rounds", "dim"), self.first, label("to", "dim"), self.last))
+        self.preview = named(QLabel(alignment=Qt.AlignmentFlag.AlignCenter), "Preview")
+        self.preview.setObjectName("card")
+        self.preview.setMinimumSize(*_PREVIEW)
+        self._range.hide()
+        top = row(self.kind, STRETCH, self.what, self._range)
+        self.lay_out(top, (self.preview, 1), buttons={"Save…": self._save, "Copy": self._copy})
+        self.kind.chosen.connect(lambda: self._show())
+        self.first.valueChanged.connect(lambda: self._show())
+        self._show()
+
+    @property
+    def _reel(self) -> Reel:
+        first, last = sorted((self.first.value(), self.last.value()))
+        return Reel(self._style, self._frames, self._passage, range(first, last + 1))
+
+    @property
+    def _picture(self) -> Picture:
+        if self.kind.value not in REELS:
+            return self._pictures[self.what.currentIndex()]
+        first = self._reel.rounds[0]
+        return self._reel.picture(self._frames(first), Position.after(first, Beat.PICK), Staging())
+
+    def _show(self) -> None:
+        moving, picture, ratio = self.kind.value in REELS, self._picture, self.devicePixelRatioF()
+        self.what.setVisible(not moving)
+        self._range.setVisible(moving)
+        self.buttons["Copy"].setEnabled(not moving)
+        scale = min((_PREVIEW[0] - 12) / picture.width, (_PREVIEW[1] - 12) / picture.height, 1)
+        image = picture.image(2 * scale * ratio)
+        pixmap = QPixmap.fromImage(
+            image.scaledToWidth(
+                max(1, image.width() // 2), Qt.TransformationMode.SmoothTransformation
+            )
+        )
+        pixmap.setDevicePixelRatio(ratio)
+        self.preview.setPixmap(pixmap)
+
+    def _copy(self) -> None:
+        if self.kind.value == "png":
+            QApplication.clipboard().setImage(self._picture.image())
+        else:
+            data, svg = QMimeData(), self._picture.svg()
+            data.setData("image/svg+xml", svg)
+            data.setText(svg.decode())
+            QApplication.clipboard().setMimeData(data)
+        self._workspace.notify("The picture is on the clipboard.")
+        self.accept()
+
+    def _save(self) -> None:
+        kind = self.kind.value
+        make: Callable[[Job], bytes]
+        if kind in REELS:
+            make, name = (
+                partial(REELS[kind], self._reel),
+                f"rounds-{self._reel.rounds[0]}-{self._reel.rounds[-1]}",
+            )
+        else:  # a chart can only be drawn on this thread
+            picture = self._picture
+            drawn = picture.svg() if kind == "svg" else picture.image()
+            make = lambda _: drawn if isinstance(drawn, bytes) else png_of(drawn)  # noqa: E731
+            name = picture.name.partition(":")[0].lower().replace(" ", "-")
+        choose_target(self, "Save a picture", f"{name}.{kind}", partial(self._store, make))
+
+    def _store(self, make: Callable[[Job], bytes], path: Path) -> None:
+        workspace = self._workspace
+
+        def work(job: Job) -> None:
+            data = make(job)
+            job.check()
+            write_file(path, data)
+
+        workspace.jobs.submit(
+            f"save {path}", work, lambda _: workspace.notify(f"Saved {path.name}."), shown=True
+        )
+        self.accept()

@@ -1,0 +1,117 @@
+"""Questions about something being opened: its encoding, its split, its name on the Hub."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
+
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.formats import hub
+from bpe_viz.formats.base import Hints
+from bpe_viz.reading.document import ReadOptions
+from bpe_viz.ui.dialogs.base import Dialog
+from bpe_viz.ui.panels.settings import SPLITS
+from bpe_viz.ui.widgets.basics import Choice, checkbox, field, label, named
+from bpe_viz.ui.widgets.editor import Editor
+
+_DETECT = "Detect"
+_ENCODINGS = (
+    "UTF-8 UTF-16-LE UTF-16-BE Windows-1252 Windows-1250 Windows-1251 Windows-1256 ISO-8859-1 "
+    "KOI8-R Mac-Roman Shift_JIS EUC-KR GB18030 Big5"
+)
+
+
+def _form(*rows: tuple[str, QWidget]) -> QFormLayout:
+    form = QFormLayout(horizontalSpacing=12, verticalSpacing=8)
+    form.setFieldGrowthPolicy(form.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for title, control in rows:
+        form.addRow(label(title, "dim"), control)
+    return form
+
+
+def reopen_dialog(
+    parent: QWidget,
+    why: str,
+    options: ReadOptions,
+    fields: Sequence[str],
+    reopen: Callable[[ReadOptions], object],
+) -> Dialog:
+    dialog = Dialog(parent, "Reopen with encoding" if not fields else "Reopen the corpus")
+    encoding = named(QComboBox(editable=True), "Encoding")
+    encoding.addItems([_DETECT, *_ENCODINGS.split()])
+    encoding.setCurrentText(options.encoding or _DETECT)
+    kinds = {"field:" + name: f"The field {name}" for name in fields} if fields else {}
+    kinds = ({"auto": "The obvious field"} if fields and not why else {}) | kinds
+    kinds |= {"field:none" if fields else "auto": "Plain text", "counts": "Word counts"}
+    kind = Choice("Read as", kinds, lambda _: None)
+    kind.setCurrentIndex(
+        max(0, kind.findData("counts" if options.counts else f"field:{options.field}"))
+    )
+    line_ends = checkbox("Keep CRLF and CR as they are", lambda _: None)
+    line_ends.setChecked(options.keep_line_ends)
+
+    def done() -> None:
+        name = encoding.currentText().strip()
+        reopen(
+            replace(
+                options,
+                encoding=None if name in ("", _DETECT) else name,
+                counts=kind.value == "counts",
+                field=kind.value.removeprefix("field:")
+                if kind.value.startswith("field:")
+                else None,
+                keep_line_ends=line_ends.isChecked(),
+            )
+        )
+
+    form = _form(("Encoding", encoding), ("Read as", kind), ("", line_ends))
+    dialog.lay_out(
+        *[label(why, wrap=True)] * bool(why), form, buttons={"Reopen": dialog.closing(done)}
+    )
+    return dialog
+
+
+def hints_dialog(parent: QWidget, name: str, reopen: Callable[[Hints], object]) -> Dialog:
+    dialog = Dialog(parent, "Split and special tokens")
+    pattern = field("Pattern")
+    pattern.setEnabled(False)
+    split = Choice("Split text", SPLITS, lambda value: pattern.setEnabled(value == "pattern"))
+    specials, problem = Editor("Special tokens"), label(role="error", wrap=True)
+    specials.setPlaceholderText("one on each line")
+    specials.setFixedHeight(70)
+
+    def done() -> None:
+        custom, texts = split.value == "pattern", list(filter(None, specials.text.split("\n")))
+        try:
+            hints = Hints.of(
+                None if custom else split.value, pattern.text() if custom else None, texts
+            )
+        except BpeVizError as error:
+            problem.setText(str(error))
+            return
+        dialog.accept()
+        reopen(hints)
+
+    why = label(
+        f"{name} does not store these. Its ids are only right with those it was trained with.",
+        wrap=True,
+    )
+    form = _form(("Split text", split), ("Pattern", pattern), ("Special", specials))
+    dialog.lay_out(why, form, problem, buttons={"Reopen": done})
+    return dialog
+
+
+def hub_dialog(parent: QWidget, fetch: Callable[[str], object]) -> Dialog:
+    dialog = Dialog(parent, "Open from Hugging Face")
+    name = field("Repository", "OWNER/NAME, such as FacebookAI/roberta-base")
+    download = dialog.closing(
+        lambda: fetch(hub.PREFIX + name.text().strip().removeprefix(hub.PREFIX))
+    )
+    why = label(
+        "Only the repository's tokenizer is downloaded. It is kept for next time.", wrap=True
+    )
+    dialog.lay_out(why, name, buttons={"Download": download})
+    dialog.buttons["Download"].setEnabled(False)
+    name.textChanged.connect(lambda text: dialog.buttons["Download"].setEnabled(bool(text.strip())))
+    name.setFocus()
+    return dialog

@@ -1,0 +1,275 @@
+"""The one table of everything that the menus, the toolbar and the keys can do."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
+
+from bpe_viz.controller.desk import Desk
+from bpe_viz.controller.playback import SPEEDS
+from bpe_viz.core.spelling import Spelling
+from bpe_viz.formats.importing import WELL_KNOWN
+from bpe_viz.formats.lessons import SAMPLES, catalogue
+from bpe_viz.ui.commands import Command, Submenu, Table
+from bpe_viz.ui.dialogs.about import about
+from bpe_viz.ui.dialogs.base import Dialog
+from bpe_viz.ui.dialogs.check import CheckDialog
+from bpe_viz.ui.dialogs.export import ExportDialog
+from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_round
+from bpe_viz.ui.files import Files
+from bpe_viz.ui.look import THEMES, Look
+from bpe_viz.ui.panels.tabs import TABS
+from bpe_viz.ui.widgets.basics import menu_item
+
+T = TypeVar("T")
+
+_SPELLINGS = {
+    Spelling.TEXT: "Text",
+    Spelling.HEX: "Hex",
+    Spelling.GPT2: "GPT-2's spelling (Ġthe)",
+    Spelling.IDS: "Ids",
+}
+_EDITING = {
+    "undo": ("&Undo", "Ctrl+Z"),
+    "redo": ("&Redo", "Ctrl+Shift+Z"),
+    "cut": ("Cu&t", "Ctrl+X"),
+    "copy": ("&Copy", "Ctrl+C"),
+    "paste": ("&Paste", "Ctrl+V"),
+    "selectAll": ("Select &all", "Ctrl+A"),
+}
+
+
+def _one_of(
+    titles: Mapping[T, str], now: Callable[[], T], choose: Callable[[T], object], menu: QMenu
+) -> None:
+    for value, title in titles.items():
+        menu_item(menu, title, partial(choose, value), value == now())
+
+
+def _editing(method: str) -> Command:
+    """Passed on to the text field that has the focus."""
+
+    def found() -> Callable[[], object] | None:
+        return getattr(QApplication.focusWidget(), method, None)
+
+    title, keys = _EDITING[method]
+    return Command(method, title, lambda: (act := found()) and act(), keys, found)
+
+
+def _lessons(desk: Desk, files: Files, menu: QMenu) -> None:
+    groups = {"": menu}
+    for name, lesson in catalogue().items():
+        if (group := lesson.get("group", "")) not in groups:
+            menu.addSeparator()
+            groups[group] = menu.addMenu(group)
+        menu_item(groups[group], lesson["title"], partial(desk.lessons.open, name))
+    samples = menu.addMenu("Sample corpora")
+    for name, title in SAMPLES.items():
+        menu_item(samples, title, partial(files.open_sample, name))
+
+
+def _tokenizers(desk: Desk, files: Files, menu: QMenu) -> None:
+    shelf = desk.workspace.shelf
+    if loaded := [entry for entry in shelf.entries if entry.tokenizer]:
+        titles = {None: "Your run"} | {entry: entry.name for entry in loaded}
+        _one_of(titles, lambda: shelf.active, shelf.activate, menu)
+        menu.addSeparator()
+    for remote, name in WELL_KNOWN.items():
+        if all(entry.remote != remote for entry in loaded):
+            menu_item(menu, name, partial(desk.opening.tokenizer, remote))
+    menu.addSeparator()
+    menu_item(menu, "From a file…", files.open_tokenizer)
+    menu_item(menu, "From Hugging Face…", files.open_from_hub)
+
+
+def command_table(
+    window: QWidget, desk: Desk, look: Look, files: Files, own: Mapping[str, Callable[[], object]]
+) -> Table:
+    """`own` has the commands that only the window can carry out."""
+    workspace = desk.workspace
+    playback, training, quiz, lessons = (
+        workspace.playback,
+        workspace.training,
+        workspace.quiz,
+        desk.lessons,
+    )
+
+    def copy_ids() -> None:
+        QApplication.clipboard().setText(" ".join(map(str, workspace.try_it.result.ids)))
+        workspace.notify("The ids are on the clipboard.")
+
+    def if_exact(make: Callable[[], Dialog]) -> Callable[[], None]:
+        def act() -> None:
+            if external := workspace.shelf.external:
+                workspace.notify(f"This tokenizer is encode-only: {external.reason}.")
+            else:
+                make().open()
+
+        return act
+
+    return {
+        "&File": [
+            Command("new", "&New corpus", files.new_corpus, "Ctrl+N"),
+            Command("open", "&Open corpus…", files.open_corpus, "Ctrl+O"),
+            Command("open-folder", "Open &folder as corpus…", files.open_folder),
+            Command("open-project", "Open &project…", files.open_project, "Ctrl+Shift+O"),
+            Submenu("tokenizers", "Open &tokenizer", partial(_tokenizers, desk, files)),
+            Submenu("recent", "Open &recent", files.fill_recent),
+            Command(
+                "reopen",
+                "Reopen with encodin&g…",
+                files.reopen,
+                enabled=lambda: training.document.paths,
+            ),
+            None,
+            Command("save", "&Save project", files.save, "Ctrl+S"),
+            Command("save-as", "Save project &as…", files.save_as, "Ctrl+Shift+S"),
+            Command(
+                "save-corpus",
+                "Save &corpus…",
+                files.save_corpus,
+                enabled=lambda: training.document.editable or training.document.held,
+            ),
+            None,
+            Command(
+                "export",
+                "&Export vocab…",
+                if_exact(lambda: ExportDialog(window, workspace)),
+                "Ctrl+E",
+            ),
+            Command("picture", "Save p&icture…", own["picture"], "Ctrl+P"),
+            None,
+            Command("quit", "&Quit", window.close, "Ctrl+Q"),
+        ],
+        "&Edit": [
+            *map(_editing, _EDITING),
+            None,
+            Command("type", "T&ype in Try it", own["type"], "Ctrl+T"),
+            Command("copy-ids", "Copy &ids", copy_ids, "Ctrl+Shift+C"),
+            Command(
+                "decode",
+                "&Decode ids…",
+                if_exact(lambda: DecodeDialog(window, workspace, look)),
+                "Ctrl+D",
+            ),
+        ],
+        "&Play": [
+            Command("play", "&Play or pause", lambda: desk.mover.toggle(), "Space"),
+            Command("next", "&Next beat", lambda: desk.mover.next_beat(), "Right PgDown"),
+            Command("previous", "Pre&vious beat", lambda: desk.mover.previous_beat(), "Left PgUp"),
+            Command("next-round", "Next &round", lambda: desk.mover.next_round(), "Shift+Right"),
+            Command(
+                "previous-round",
+                "Previous r&ound",
+                lambda: desk.mover.previous_round(),
+                "Shift+Left",
+            ),
+            Command("start", "To the &start", lambda: desk.mover.to_start(), "Home"),
+            Command("end", "To the &end", lambda: desk.mover.to_end(), "End"),
+            Command(
+                "go", "&Go to a round…", lambda: go_to_round(window, workspace).open(), "Ctrl+G"
+            ),
+            None,
+            Command("faster", "&Faster", partial(playback.change_speed, 1), "]"),
+            Command("slower", "S&lower", partial(playback.change_speed, -1), "["),
+            Submenu(
+                "speed",
+                "Spee&d",
+                partial(
+                    _one_of, {s: s for s in SPEEDS}, lambda: playback.speed, playback.set_speed
+                ),
+            ),
+        ],
+        "&View": [
+            *(
+                Command(tab, f"&{tab.title()}", partial(workspace.navigate, tab), f"Ctrl+{at}")
+                for at, tab in enumerate(TABS, 1)
+            ),
+            Command(
+                "inspect",
+                "&All pairs…",
+                partial(workspace.inspect, True),
+                "Ctrl+F",
+                lambda: workspace.history and not quiz.active,
+            ),
+            None,
+            Command("present", "&Presentation mode", own["present"], "F11 F5"),
+            Submenu(
+                "spelling",
+                "&Show tokens as",
+                partial(_one_of, _SPELLINGS, lambda: look.spelling, look.set_spelling),
+            ),
+            Submenu(
+                "theme",
+                "T&heme",
+                partial(
+                    _one_of, {n: n.title() for n in THEMES}, lambda: look.theme_name, look.set_theme
+                ),
+            ),
+            Command("zoom-in", "&Larger text", partial(look.zoom_by, 1), "Ctrl++ Ctrl+="),
+            Command("zoom-out", "Smaller te&xt", partial(look.zoom_by, -1), "Ctrl+-"),
+            Command("zoom-reset", "&Normal text size", partial(look.set_zoom, 1.0), "Ctrl+0"),
+            Command(
+                "motion",
+                "&Reduce motion",
+                lambda: look.set_reduced_motion(not look.reduced_motion),
+                ticked=lambda: look.reduced_motion,
+            ),
+        ],
+        "&Learn": [
+            Submenu("lessons", "&Lessons", partial(_lessons, desk, files)),
+            Command(
+                "next-page",
+                "&Next page of the lesson",
+                lessons.go_on,
+                "Ctrl+Right",
+                lambda: lessons.lesson,
+            ),
+            Command(
+                "previous-page",
+                "Previous pa&ge",
+                lambda: lessons.turn_to(lessons.index - 1),
+                "Ctrl+Left",
+                lambda: lessons.lesson,
+            ),
+            None,
+            Command(
+                "predict",
+                "&Predict the merge",
+                lambda: workspace.predict(not quiz.active),
+                "Ctrl+R",
+                ticked=lambda: quiz.active,
+            ),
+            Command(
+                "undo-force",
+                "&Undo the last forced round",
+                training.undo_force,
+                enabled=lambda: training.forced,
+            ),
+            Command(
+                "check",
+                "&Check my merges…",
+                lambda: CheckDialog(window, workspace).show(),
+                "Ctrl+K",
+            ),
+            Command(
+                "worksheet", "Make a &worksheet…", lambda: WorksheetDialog(window, workspace).open()
+            ),
+        ],
+        "&Help": [
+            Command("shortcuts", "&Keyboard shortcuts", own["shortcuts"], "F1"),
+            Command("about", "&About bpe-viz", partial(about, window)),
+        ],
+        "": [
+            Command("escape", "Leave a field or a mode", own["escape"], "Esc"),
+            Command("notice", "Read the notice", own["notice"]),
+            Command("add-texts", "Add texts", files.add_texts),
+            Command(
+                "compare-file", "Compare with a file", partial(files.open_tokenizer, show=False)
+            ),
+            Command(
+                "compare-hub", "Compare with a repository", partial(files.open_from_hub, show=False)
+            ),
+        ],
+    }

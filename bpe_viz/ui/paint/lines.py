@@ -1,0 +1,51 @@
+"""Lines that several lists have: a merge, and a word with its share of a count."""
+
+from collections.abc import Callable
+from itertools import islice
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from bpe_viz.core.history import History
+from bpe_viz.core.insight import Example
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.ui.paint.chips import Chips
+from bpe_viz.ui.paint.style import RIGHT
+
+_CONTEXT = 8  # symbols before an occurrence, in a word too long to show
+
+
+def paint_merge(
+    painter: QPainter, line: QRectF, chips_of: Callable[[float, int], Chips], round: int, note: str
+) -> None:
+    """`chips_of` takes a size and the most characters on a chip."""
+    chips = chips_of(12, 28)
+    style, snapshot = chips.style, chips.tokenizer
+    assert isinstance(snapshot, Snapshot)
+    left, right, made = snapshot.vocabulary.merges[round - 1]
+    number = line.adjusted(
+        0, 0, style.width("0" * len(f"{round + 9:,}"), 11.5) - line.width() + 2, 0
+    )
+    style.text(painter, number, f"{round:,}", 11.5, style.theme.dim, RIGHT)
+    style.text(painter, line, note, 11.5, style.theme.dim, RIGHT)
+    line = line.adjusted(number.width() + style.px(8), 0, -style.width(note, 11.5) - 4, 0)
+    arrow = style.px(22)
+    for longest in (8, 5, 3, 2):
+        if chips.width([left, right, made]) + arrow > line.width():
+            chips = chips_of(12, longest)
+    x = chips.row(painter, line.left(), line, [left, right])
+    x = max(x + 4, min(line.left() + style.px(58), line.right() - chips[made].width - arrow))
+    style.run(painter, x, line, "→", 12, style.theme.dim)
+    chips.row(painter, x + arrow - 5, line, [made])
+
+
+def paint_example(
+    painter: QPainter, line: QRectF, chips: Chips, history: History, example: Example, step: int
+) -> None:
+    style, share = chips.style, f"{example.share:,}×"
+    style.text(painter, line, share, 12, style.theme.dim, RIGHT)
+    start, stop = history.symbols.offsets[example.word : example.word + 2].tolist()
+    if example.position - start > 2 * _CONTEXT:
+        start = history.fusion.token_start(example.position - _CONTEXT, step)
+    ids = (id for _, id in islice(history.fusion.tokens(start, stop, step), 60))
+    chips.row(painter, line.left(), line.adjusted(0, 0, -style.width(share, 12) - 18, 0), ids)

@@ -1,0 +1,111 @@
+"""The main card: its tabs, which tokenizer they show, and the transport under them."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar
+
+from bpe_viz.controller.desk import Desk
+from bpe_viz.core.wording import shortened
+from bpe_viz.ui.look import Look
+from bpe_viz.ui.panels.compare import ComparePanel
+from bpe_viz.ui.panels.encoding import EncodingPanel
+from bpe_viz.ui.panels.measure import MeasurePanel
+from bpe_viz.ui.panels.train import TrainPanel
+from bpe_viz.ui.panels.transport import Transport
+from bpe_viz.ui.panels.vocabulary import VocabularyPanel
+from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.ui.widgets.basics import (
+    STRETCH,
+    Segments,
+    button,
+    column,
+    frame,
+    named,
+    no_mnemonic,
+    row,
+    rule,
+)
+from bpe_viz.ui.widgets.panel import Panel
+
+TABS: dict[str, Callable[[Desk, Look], Panel]] = {
+    "train": lambda desk, look: TrainPanel(desk.workspace, look),
+    "vocabulary": lambda desk, look: VocabularyPanel(desk.workspace, look),
+    "measure": lambda desk, look: MeasurePanel(desk.workspace, look),
+    "compare": ComparePanel,
+    "encoding": EncodingPanel,
+}
+
+
+class Tabs(Panel):
+    def __init__(self, desk: Desk, look: Look) -> None:
+        workspace, shelf = desk.workspace, desk.workspace.shelf
+        super().__init__(workspace, look, "card")
+        self._desk = desk
+        self.panels: dict[str, Panel] = {}
+        self.bar = named(QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), "Tabs")
+        self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for name in TABS:
+            self.bar.addTab(name.title())
+        self.subject = Segments({"run": "Your run", "imported": ""})
+        self.predict = button("Predict", self.asker("predict"), "link", "Guess each round's winner")
+        picture = button("Save picture…", self.asker("picture"), "link", "PNG, SVG, GIF or PDF")
+        self._stack = QStackedWidget()
+        self.transport = Transport(workspace, look)
+        self._footer = frame(column(rule(), self.transport, spacing=0))
+        head = row(
+            self.bar,
+            STRETCH,
+            self.subject,
+            self.predict,
+            picture,
+            spacing=6,
+            margins=(18, 0, 14, 0),
+        )
+        self.setLayout(column(head, rule(), (self._stack, 1), self._footer, spacing=0))
+        self.transport.wants.connect(self.wants)
+        self.bar.currentChanged.connect(self._chosen)
+        self.subject.chosen.connect(
+            lambda key: shelf.activate(None if key == "run" else shelf.last_active)
+        )
+        self.follow(workspace.navigated, shelf.switched, shelf.changed, workspace.quiz.changed)
+
+    def panel(self, name: str) -> Panel:
+        """Built when first needed, which keeps the launch short."""
+        if name not in self.panels:
+            self.panels[name] = TABS[name](self._desk, self.look)
+            self.panels[name].wants.connect(self.wants)
+            self._stack.addWidget(self.panels[name])
+        return self.panels[name]
+
+    def _chosen(self, index: int) -> None:
+        if list(TABS)[index] != self.workspace.tab:
+            self.workspace.navigate(list(TABS)[index])
+
+    def refresh(self) -> None:
+        workspace, shelf = self.workspace, self.workspace.shelf
+        current = self.panel(workspace.tab)
+        for panel in self.panels.values():  # a hidden tab must not claim room
+            policy = (
+                QSizePolicy.Policy.Preferred if panel is current else QSizePolicy.Policy.Ignored
+            )
+            panel.setSizePolicy(policy, policy)
+        self._stack.setCurrentWidget(current)
+        self.bar.blockSignals(True)
+        self.bar.setTabVisible(list(TABS).index("encoding"), "encoding" in self.panels)
+        self.bar.setCurrentIndex(list(TABS).index(workspace.tab))
+        self.bar.blockSignals(False)
+        self._footer.setVisible(workspace.tab != "encoding")
+        self.predict.setVisible(
+            workspace.tab == "train" and not shelf.imported and not workspace.quiz.active
+        )
+        self.subject.setVisible(shelf.last_active is not None)
+        if shelf.last_active:
+            self.subject.buttons["imported"].setText(
+                no_mnemonic(shortened(shelf.last_active.name, 22))
+            )
+        self.subject.show_value("imported" if shelf.active else "run")
+
+    def pictures(self) -> list[Picture]:
+        timeline = self.transport.pictures() if self.transport.isVisible() else []
+        return [*self.panel(self.workspace.tab).pictures(), *timeline]

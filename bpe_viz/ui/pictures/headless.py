@@ -1,0 +1,52 @@
+"""Pictures of a run without a window or a display."""
+
+import sys
+
+from PySide6.QtWidgets import QApplication
+
+from bpe_viz.controller.training import train_document
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.frame import Beat, Position, training_frame
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.settings import Settings
+from bpe_viz.reading.document import Document
+from bpe_viz.ui.paint.staging import Staging
+from bpe_viz.ui.paint.style import Style
+from bpe_viz.ui.paint.theme import theme
+from bpe_viz.ui.pictures.reel import DEFAULT_ROUNDS, REELS, Reel
+
+
+def render(
+    document: Document,
+    settings: Settings,
+    kind: str,
+    rounds: range | None,
+    theme_name: str,
+    monitor: Monitor,
+) -> tuple[bytes, str]:
+    """The file's bytes, and what they show. A still shows the first of the rounds."""
+    trained = train_document(document, settings, {}, monitor)
+    history, wanted = trained.history, rounds or range(1, DEFAULT_ROUNDS + 1)
+    if wanted[0] > history.steps:
+        raise BpeVizError(
+            f"There is no round {wanted[0]:,}. The run has {history.why_it_stopped()}."
+        )
+    shown = range(wanted[0], min(wanted.stop, history.steps + 1)) if kind in REELS else wanted[:1]
+    if QApplication.instance() is None:
+        # Elsewhere the offscreen platform finds no fonts, and the native one needs no display.
+        QApplication(
+            ["bpe-viz", *["-platform", "offscreen"] * (sys.platform not in ("win32", "darwin"))]
+        )
+    passage = trained.in_order or trained.distinct
+    reel = Reel(
+        Style(theme(theme_name)),
+        lambda k: training_frame(history, trained.final, k),
+        passage,
+        shown,
+    )
+    what = f"rounds {shown[0]:,} to {shown[-1]:,}" if len(shown) > 1 else f"round {shown[0]:,}"
+    what += f" of {history.steps:,}"
+    if kind in REELS:
+        return REELS[kind](reel, monitor), what
+    picture = reel.picture(reel.frame_of(shown[0]), Position.after(shown[0], Beat.PICK), Staging())
+    return picture.png() if kind == "png" else picture.svg(), what

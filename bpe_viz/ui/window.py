@@ -1,0 +1,181 @@
+"""The main window: layout and wiring."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidget, QWidget
+
+from bpe_viz.controller.desk import Desk
+from bpe_viz.formats.places import resource
+from bpe_viz.ui.commands import Commands
+from bpe_viz.ui.dialogs.about import crash_dialog, shortcut_sheet
+from bpe_viz.ui.dialogs.base import message
+from bpe_viz.ui.dialogs.picture import PictureDialog
+from bpe_viz.ui.files import Files
+from bpe_viz.ui.keys import KeyGuard
+from bpe_viz.ui.look import Look, stored_settings
+from bpe_viz.ui.menus import command_table
+from bpe_viz.ui.panels.chrome import StatusLine, Toolbar
+from bpe_viz.ui.panels.presentation import Presentation
+from bpe_viz.ui.panels.sidebar import Sidebar
+from bpe_viz.ui.panels.tabs import Tabs
+from bpe_viz.ui.panels.try_it import TryItPanel
+from bpe_viz.ui.pictures.still import stage_picture
+from bpe_viz.ui.widgets.basics import column, frame
+from bpe_viz.ui.widgets.round_views import StageView
+
+
+def _split(direction: Qt.Orientation, parts: dict[QWidget, int], growing: int) -> QSplitter:
+    splitter = QSplitter(direction, handleWidth=9, childrenCollapsible=False)
+    for at, part in enumerate(parts):
+        splitter.addWidget(part)
+        splitter.setStretchFactor(at, int(at == growing))
+    splitter.setSizes(list(parts.values()))
+    return splitter
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.look = look = Look(self)
+        self.desk = desk = Desk()
+        self.workspace = workspace = desk.workspace
+        workspace.setParent(self)
+        self._leaving = self._crashing = False
+        self._state_before = Qt.WindowState.WindowNoState  # presentation mode
+        self.files = Files(self, desk)
+        self.sidebar, self.tabs = Sidebar(desk, look), Tabs(desk, look)
+        self.try_it, self.status = TryItPanel(workspace, look), StatusLine(workspace, look)
+        self.presentation = Presentation(workspace, look)
+        own = {
+            "picture": self._save_picture,
+            "present": self._toggle_presentation,
+            "escape": self._escape,
+            "type": self.try_it.field.setFocus,
+            "shortcuts": lambda: shortcut_sheet(self, self.commands.shortcuts()).open(),
+            "notice": lambda: message(self, "Notice", self.toolbar.notice.text),
+        }
+        commands = Commands(self, command_table(self, desk, look, self.files, own))
+        self.commands: Commands = commands
+        tools: list[QWidget] = [commands.button(name) for name in ("open", "lessons", "tokenizers")]
+        self.toolbar: Toolbar = Toolbar(
+            workspace, look, tools, commands.button("export", "primary")
+        )
+
+        right = _split(Qt.Orientation.Vertical, {self.tabs: 600, self.try_it: 170}, 0)
+        across = _split(
+            Qt.Orientation.Horizontal, {self.sidebar: look.style.px(300), right: 900}, 1
+        )
+        self._splitters = {"across": across, "down": right}
+        body = column(across, margins=(12, 10, 12, 2))
+        self._pages = QStackedWidget()
+        self._pages.addWidget(
+            frame(column(self.toolbar, (body, 1), self.status, spacing=0), "ground")
+        )
+        self._pages.addWidget(self.presentation)
+        self.setCentralWidget(self._pages)
+        self.setWindowIcon(QIcon(str(resource("icons", "bpe-viz.svg"))))
+
+        for panel in (self.sidebar, self.tabs, self.try_it, self.toolbar, self.presentation):
+            panel.wants.connect(commands.run)
+        workspace.jobs.failed.connect(self._report)
+        workspace.jobs.crashed.connect(self.report_crash)
+        desk.keeping.changed.connect(self._retitle)
+        look.changed.connect(self._follow_look)
+        KeyGuard(self)
+        self._follow_look()
+        self._retitle()
+        self._restore_layout()
+        self._rest_focus()
+
+    def _restore_layout(self) -> None:
+        stored, room = stored_settings(), self.screen().availableSize()
+        self.resize(min(1440, room.width()), min(900, room.height()))
+        if isinstance(geometry := stored.value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        for name, splitter in self._splitters.items():
+            if isinstance(state := stored.value(name), QByteArray):
+                splitter.restoreState(state)
+
+    def _follow_look(self) -> None:
+        self.desk.set_reduced_motion(self.look.reduced_motion)
+
+    def _retitle(self) -> None:
+        keeping = self.desk.keeping
+        names = [self.workspace.training.document.name, keeping.path.name if keeping.path else ""]
+        title = " · ".join(filter(None, names)).replace("[*]", "[*][*]")
+        self.setWindowTitle(f"{title}[*] – bpe-viz")
+        self.setWindowModified(keeping.modified)
+
+    def _rest_focus(self) -> None:
+        """On the stage, or on nothing, so that the transport's keys work."""
+        stage = self.tabs.panel(self.workspace.tab).findChild(StageView)
+        (self.presentation.stage if self.presenting else stage or self.tabs).setFocus()
+
+    @property
+    def presenting(self) -> bool:
+        return self._pages.currentWidget() is self.presentation
+
+    def _toggle_presentation(self) -> None:
+        entering = not self.presenting
+        if entering:
+            self._state_before = self.windowState()
+            self.workspace.navigate("train")
+        self._pages.setCurrentIndex(int(entering))
+        self.menuBar().setVisible(not entering)
+        self.setWindowState(Qt.WindowState.WindowFullScreen if entering else self._state_before)
+        self._rest_focus()
+
+    def _escape(self) -> None:
+        if self.presenting:
+            self._toggle_presentation()
+        elif isinstance(QApplication.focusWidget(), StageView):
+            self.workspace.inspect(False)
+        self._rest_focus()
+
+    def _save_picture(self) -> None:
+        pictures = [*self.tabs.pictures(), *self.try_it.pictures(), *self.sidebar.pictures()]
+        pictures = pictures or [stage_picture(self.look.style, self.workspace.shot)]
+        PictureDialog(self, self.workspace, self.look.style, pictures).open()
+
+    def _report(self, error: Exception) -> None:
+        message(self, "That did not work", str(error))
+
+    def report_crash(self, error: BaseException) -> None:
+        """One dialog at a time: an error in a painter comes again with every frame."""
+        if not self._crashing:
+            self._crashing = True
+            self.workspace.playback.clock.stop()
+            dialog = crash_dialog(self, error)
+            dialog.finished.connect(lambda: setattr(self, "_crashing", False))
+            dialog.open()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if paths := [
+            Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()
+        ]:
+            event.acceptProposedAction()
+            self.files.open_any(paths)
+
+    def leave(self) -> None:
+        """Close, without a question."""
+        self._leaving = True
+        self.close()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.desk.keeping.modified and not self._leaving:
+            event.ignore()
+            self.files.unless_work_is_lost(self.leave)
+            return
+        if self.presenting:
+            self._toggle_presentation()
+        stored = stored_settings()
+        stored.setValue("geometry", self.saveGeometry())
+        for name, splitter in self._splitters.items():
+            stored.setValue(name, splitter.saveState())
+        self.desk.close()
