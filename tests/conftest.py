@@ -26,6 +26,8 @@ settings.load_profile("seeded")
 def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("BPE_VIZ_HOME", str(folder))
+    # No test may reach OpenAI. Those of the download put a server of their own here.
+    monkeypatch.setattr("bpe_viz.formats.published.ADDRESS", folder.as_uri())
     return folder
 
 

@@ -48,7 +48,8 @@ class Playback(QObject):
         self.rounds, self.growing = rounds, growing
         self._beats = self._allowed(at.beats if at else self._beats)
         if at:
-            self._halt()
+            self.playing, self._goal = False, None
+            self.clock.stop()
         if self._goal is not None:
             self._goal = min(self._goal, 3.0 * rounds)
 

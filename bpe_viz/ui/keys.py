@@ -1,6 +1,8 @@
 """The transport's keys work anywhere, except in a control that needs them for itself."""
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -35,8 +37,9 @@ def _needed_by(widget: QObject) -> set[Qt.Key]:
 class KeyGuard(QObject):
     """Watches only the focused widget: a filter on the application would slow every event."""
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, rest_focus: Callable[[], None]) -> None:
         super().__init__(parent)
+        self._rest_focus = rest_focus
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._watch)
@@ -46,6 +49,9 @@ class KeyGuard(QObject):
             old.removeEventFilter(self)
         if new and new.window() is self.parent():
             new.installEventFilter(self)
+            if old and old.window() is new.window() and not (old.isVisible() and old.isEnabled()):
+                # Qt moved on to whatever comes next, and Space would now type or press there.
+                QTimer.singleShot(0, self, self._rest_focus)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         asked = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)

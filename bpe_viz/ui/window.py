@@ -64,7 +64,7 @@ class Window(QMainWindow):
             workspace, look, tools, commands.button("export", "primary")
         )
 
-        right = _split(Qt.Orientation.Vertical, {self.tabs: 600, self.try_it: 170}, 0)
+        right = _split(Qt.Orientation.Vertical, {self.tabs: 600, self.try_it: 1}, 0)
         across = _split(
             Qt.Orientation.Horizontal, {self.sidebar: look.style.px(300), right: 900}, 1
         )
@@ -84,7 +84,7 @@ class Window(QMainWindow):
         workspace.jobs.crashed.connect(self.report_crash)
         desk.keeping.changed.connect(self._retitle)
         look.changed.connect(self._follow_look)
-        KeyGuard(self)
+        KeyGuard(self, self._rest_focus)
         self._follow_look()
         self._retitle()
         self._restore_layout()
@@ -112,7 +112,8 @@ class Window(QMainWindow):
     def _rest_focus(self) -> None:
         """On the stage, or on nothing, so that the transport's keys work."""
         stage = self.tabs.panel(self.workspace.tab).findChild(StageView)
-        (self.presentation.stage if self.presenting else stage or self.tabs).setFocus()
+        stage = self.presentation.stage if self.presenting else stage
+        (stage if stage and stage.isVisibleTo(self) else self.tabs).setFocus()
 
     @property
     def presenting(self) -> bool:

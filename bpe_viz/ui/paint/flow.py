@@ -67,7 +67,7 @@ class Flow:
 
     def page(self, place: int, step: int, rows: int) -> tuple[list[Spot], int]:
         """The spots of the first rows, and the place after them."""
-        spots = []
+        spots: list[Spot] = []
         for spot in self.spots(place, step):
             if spot.row >= rows:
                 return spots, spot.place

@@ -22,7 +22,9 @@ def _arc(painter: QPainter, width: float, height: float, colour: str, pen: float
 
 
 def page_in(staging: Staging, style: Style, shot: Shot, box: QRectF) -> Page:
-    return staging.page(style, shot, int(box.width()) - 2 * _INSET, int(box.height()) - style.px(7))
+    return staging.page(
+        style, shot, int(box.width()) - 2 * style.px(_INSET), int(box.height()) - style.px(7)
+    )
 
 
 class Stage:
@@ -33,7 +35,7 @@ class Stage:
         self.chips, self.style = page.flow.chips, page.flow.chips.style
         self.theme = self.style.theme
         self._pitch = page.flow.pitch
-        self._left = box.left() + _INSET
+        self._left = box.left() + self.style.px(_INSET)
         self._top = box.top() + self._pitch - self.chips.height
 
     def box_of(self, spot: Spot) -> QRectF:

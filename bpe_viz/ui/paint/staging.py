@@ -87,7 +87,7 @@ def _fitted(style: Style, shot: Shot, width: int, height: int) -> Flow:
         for choice in [*choices, *map(flow, _SIZES)]:
             if choice.page(0, 0, height // choice.pitch)[1] == passage.length:
                 return choice
-    return flow(_USUAL_SIZE)
+    return flow(_USUAL_SIZE if height > style.px(260) else _SIZES[-2])
 
 
 class Staging:

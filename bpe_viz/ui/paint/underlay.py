@@ -68,7 +68,7 @@ class Underlay:
                         pieces[-1] = min(low, left), max(high, right), index
                         continue
                 pieces.append((left, right, index))
-        boxes = [(QRectF(a + 0.7, top, max(1, b - a - 1.4), height), at) for a, b, at in pieces]
+        boxes = [(QRectF(a + 0.9, top, max(1, b - a - 1.8), height), at) for a, b, at in pieces]
         for box, index in boxes:
             fill(painter, box, colour_of(theme, tried.tokenizer, tried.ids[index]), 4)
             if self._style.outlined:

@@ -50,6 +50,7 @@ class CorpusPanel(Panel):
         document, problem = training.document, training.problem
         counts = document.options.counts
         if document is not self._typed:
+            self._typed = None
             self.editor.show_text(document.shown)
         self.editor.setReadOnly(not document.editable)
         hint = "A word and its count on each line:\nlow 5\nlower 2"

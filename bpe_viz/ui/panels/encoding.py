@@ -154,7 +154,9 @@ class EncodingPanel(Panel):
             paint_merge(painter, line, chips, candidates[at][0] + 1, "lowest" * (at == 0))
 
         self.candidates.show_rows(
-            len(candidates), paint, empty="None is left." if merging else "They appear in step 4."
+            len(candidates),
+            paint,
+            empty="None is left." if merging else "They appear once merging begins.",
         )
         cut = f" (the first {STAGED_CHARACTERS:,} characters)" * (
             len(traced.text) < len(self.workspace.try_it.text)

@@ -86,7 +86,7 @@ class Inspector(Panel):
             story = self._story.get(
                 (history, pair), step, lambda _: pair_story(history, pair, step)
             )
-        else:
+        elif self.workspace.inspecting:
             self.views.show_value("all")
         final = self.workspace.final
         self.head.show_line(

@@ -1,8 +1,12 @@
 """The caption of a lesson, with its question and answer."""
 
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QResizeEvent
+
 from bpe_viz.controller.desk import Desk
 from bpe_viz.formats.importing import WELL_KNOWN
 from bpe_viz.ui.look import Look
+from bpe_viz.ui.paint.style import WRAPPED
 from bpe_viz.ui.widgets.basics import STRETCH, button, column, frame, label, row, say, scrolling
 from bpe_viz.ui.widgets.panel import Panel
 
@@ -14,6 +18,7 @@ class LessonPanel(Panel):
         player = self._player
         self.title = label(role="title", wrap=True)
         self.caption, self.answer = label(role="prose", wrap=True), label(role="answer", wrap=True)
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.fetch = button("", self._fetch)
         self.place = label(role="small")
         self.back = button("Back", lambda: player.turn_to(player.index - 1))
@@ -37,6 +42,12 @@ class LessonPanel(Panel):
         if lesson is None or page is None:
             return
         self.title.setText(lesson.title)
+        # As high as the longest caption, so that Next stays under the pointer.
+        metrics, box = self.caption.fontMetrics(), QRect(0, 0, self.width() - 32, 0)
+        heights = (
+            metrics.boundingRect(box, WRAPPED, other.text).height() for other in lesson.pages
+        )
+        self.caption.setMinimumHeight(0 if player.answered else max(heights))
         self.caption.setText(page.text)
         say(self.answer, (page.answer or "") * player.answered)
         self.place.setText(
@@ -47,7 +58,10 @@ class LessonPanel(Panel):
         fetched = (entry.remote for entry in self.workspace.shelf.entries if entry.tokenizer)
         self.fetch.setVisible(page.needs is not None and page.needs not in fetched)
         self.fetch.setText(f"Download {WELL_KNOWN.get(page.needs or '')}")
-        self.area.updateGeometry()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self.outdate()
 
     def _fetch(self) -> None:
         if self._player.page and self._player.page.needs:

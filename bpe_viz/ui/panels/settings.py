@@ -148,7 +148,6 @@ class SettingsPanel(Panel):
         ):
             widget.setVisible(shown)
             self._titles[name].setVisible(shown)
-        self.area.updateGeometry()
 
     def _fill(self, settings: Settings) -> None:
         self._shown, self._refused = settings, None

@@ -90,6 +90,10 @@ class Tabs(Panel):
                 QSizePolicy.Policy.Preferred if panel is current else QSizePolicy.Policy.Ignored
             )
             panel.setSizePolicy(policy, policy)
+        if current is not self._stack.currentWidget() and self._stack.isAncestorOf(
+            self.window().focusWidget()
+        ):
+            self.setFocus()  # or Qt would hand it to the first control, which takes Space
         self._stack.setCurrentWidget(current)
         self.bar.blockSignals(True)
         self.bar.setTabVisible(list(TABS).index("encoding"), "encoding" in self.panels)

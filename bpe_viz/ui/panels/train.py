@@ -26,25 +26,32 @@ class TrainPanel(Panel):
         self.stage, self.bars = StageView(workspace, look), BarsView(workspace, look)
         self.beats = Segments({beat.name: f"{beat + 1} {beat.name.title()}" for beat in Beat})
         self.order = Segments({"order": "In order", "distinct": "Distinct words"}, "choice")
-        self.find_next = button("Next occurrence", self.stage.next_occurrence, "link")
+        self.find_next = button(
+            "Find next",
+            self.stage.next_occurrence,
+            "link",
+            "Scroll to the winner's next occurrence",
+        )
         self.merges = Rows(workspace, look, "Merges so far")
         self.predicting, self.what_if = (
             PredictBanner(workspace, look),
             WhatIfBanner(workspace, look),
         )
         self.all_pairs = button("All pairs…", self.asker("inspect"), "link", "Search every pair")
-        merges_title = row(label("Merges so far", "title"), STRETCH, margins=(5, 0, 0, 0))
+        merges_title = row(label("Merges so far", "title"), STRETCH, margins=(5, 4, 0, 0))
         self._side = frame(
-            column((self.bars, 3), merges_title, (self.merges, 2), spacing=4, margins=(10, 9, 6, 4))
+            column((self.bars, 5), merges_title, (self.merges, 3), spacing=4, margins=(10, 9, 6, 4))
         )
+        # In a low window this turns sideways, which leaves the stage another row.
+        options = frame(row(self.order, STRETCH, self.find_next, self.all_pairs, spacing=2))
+        self._captions = column((self.sentence, 1), options, spacing=2, margins=(0, 0, 10, 0))
         main = column(
             row((self.heading, 1), self.beats, margins=(0, 0, 10, 0)),
-            self.sentence,
+            self._captions,
             column(self.predicting, self.what_if, spacing=4, margins=(4, 0, 10, 0)),
-            row(self.order, STRETCH, self.find_next, self.all_pairs, margins=(0, 2, 10, 0)),
             (self.stage, 1),
             spacing=2,
-            margins=(13, 10, 4, 2),
+            margins=(13, 8, 4, 0),
         )
         self.setLayout(row((main, 1), rule(vertical=True), self._side, spacing=0))
         self.beats.chosen.connect(lambda name: workspace.playback.play_beat(Beat[name]))
@@ -104,6 +111,9 @@ class TrainPanel(Panel):
         self.workspace.playback.go_to_round(at + 1)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        px, directions = self.look.style.px, self._captions.Direction
+        low = self.height() < px(400) and self.width() > px(900)
+        self._captions.setDirection(directions.LeftToRight if low else directions.TopToBottom)
         self._side.setFixedWidth(min(max(round(self.width() * 0.3), 220), self.look.style.px(380)))
 
     def pictures(self) -> list[Picture]:

@@ -109,7 +109,7 @@ class Transport(Panel):
     def _draw(self, lengths: Array, last: int) -> None:
         chart, theme, steps = self.timeline, self.look.style.theme, np.arange(len(lengths))
         workspace = self.workspace
-        chart.setFixedHeight(self.look.style.px(48))
+        chart.setFixedHeight(self.look.style.px(40))
         chart.begin((0, last), (0, float(lengths[0]) * 1.06))
         chart.curve(steps, lengths, pen=None, fillLevel=0, brush=theme.base, antialias=False)
         self._played = chart.curve(

@@ -7,7 +7,17 @@ from bpe_viz.core import limits
 from bpe_viz.core.wording import plural
 from bpe_viz.ui.look import Look
 from bpe_viz.ui.pictures.still import Picture, text_picture
-from bpe_viz.ui.widgets.basics import Line, Segments, button, checkbox, column, label, row
+from bpe_viz.ui.widgets.basics import (
+    STRETCH,
+    Line,
+    Segments,
+    button,
+    checkbox,
+    column,
+    label,
+    row,
+    say,
+)
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.strip import TokenStrip
 from bpe_viz.ui.widgets.token_field import TokenField
@@ -31,16 +41,20 @@ class TryItPanel(Panel):
         self.copy = button("Copy ids", self.asker("copy-ids"), "link")
         self.explain = button("Show how it was encoded", self.asker("encoding"), "link")
         decode = button("Decode ids…", self.asker("decode"), "link")
+        links = column(
+            row(STRETCH, self.copy, decode, spacing=2),
+            row(STRETCH, self.explain),
+            STRETCH,
+            spacing=0,
+        )
         self.setLayout(
             column(
                 row(label("Try it", "title"), 8, self.when, self.ordinary, (self.facts, 1)),
-                4,
                 (self.field, 1),
-                4,
-                (self.strip, 1),
-                row((self.note, 1), self.copy, decode, self.explain, spacing=6),
-                spacing=1,
-                margins=(18, 8, 16, 4),
+                (row((self.strip, 1), links), 1),
+                self.note,
+                spacing=5,
+                margins=(18, 8, 14, 3),
             )
         )
         self.field.edited.connect(self._edited)
@@ -77,9 +91,7 @@ class TryItPanel(Panel):
             f"{tried.bytes_per_token:.2f} bytes per token"
         )
         lost = "The dotted text does not come back when these ids are decoded." * bool(tried.lost)
-        self.note.setText(
-            tried.problem or (f"Encode-only: {external.reason}." if external else lost)
-        )
+        say(self.note, tried.problem or (f"Encode-only: {external.reason}." if external else lost))
         if self.field.hasFocus():
             self._follow_cursor()
 

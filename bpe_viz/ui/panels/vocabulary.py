@@ -1,9 +1,7 @@
 """The Vocabulary tab: every token in a table, and the selected one's family."""
 
-import numpy as np
-
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.token_table import TokenTable
+from bpe_viz.core.token_table import COLUMNS, TokenTable
 from bpe_viz.core.wording import plural
 from bpe_viz.ui.look import Look
 from bpe_viz.ui.panels.token_details import TokenDetails
@@ -28,11 +26,13 @@ class VocabularyPanel(Panel):
         self.search = field("Search tokens", "Search text or id")
         self.filter = Choice("Filter", _FILTERS, lambda _: self.outdate())
         self.table = TokenTableView(workspace, look)
+        orders = {column: f"By {column}" for column in COLUMNS}  # the head cannot take the keyboard
+        self.sorting = Choice("Sort", orders, self.table.sort_by)
         self.sum = Line()
         self.to_end = button("Show all merges", workspace.playback.to_end, "link")
         self.details = TokenDetails(workspace, look)
         main = column(
-            row((self.search, 1), self.filter),
+            row((self.search, 1), self.filter, self.sorting),
             (self.table, 1),
             row(self.sum, self.to_end, STRETCH),
             spacing=6,
@@ -51,6 +51,7 @@ class VocabularyPanel(Panel):
             f"{base:,} base + {plural(snapshot.merged_count, 'merge')} + {specials:,} special "
             f"= {plural(snapshot.size, 'token')}"
         )
+        self.sorting.show_value(self.table.order[0])
         self.to_end.setVisible(snapshot.step < final.step and not workspace.quiz.active)
         table = self._table.get(final, None, lambda _: TokenTable.of(final))
         listing, only = None, self.filter.value
@@ -60,7 +61,7 @@ class VocabularyPanel(Panel):
             def listed(_: object) -> Listing:
                 uses = table.uses(history, snapshot.step)
                 rows = table.rows(snapshot.step, uses, table.matching(query), only, *order)
-                return Listing(table, snapshot, np.asarray(rows), uses)
+                return Listing(table, snapshot, rows, uses)
 
             listing = self._listing.get(table, (snapshot.step, query, only, order), listed)
         unknown = "Uses are unknown: an imported tokenizer has no corpus."

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
@@ -275,6 +275,11 @@ def rule(vertical: bool = False) -> QFrame:
 class _Scrolling(QScrollArea):
     """Asks for all the height its content needs, and makes do with less."""
 
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            self.updateGeometry()
+        return super().viewportEvent(event)
+
     def sizeHint(self) -> QSize:
         content = self.widget()
         if content is None:
@@ -288,6 +293,7 @@ def scrolling(content: QWidget) -> QScrollArea:
     area = _Scrolling(widgetResizable=True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    content.setMinimumWidth(1)  # it narrows for the scroll bar
     area.setWidget(content)
     area.viewport().setAutoFillBackground(False)
     content.setAutoFillBackground(False)

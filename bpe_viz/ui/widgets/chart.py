@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
     QGraphicsLineItem,
@@ -41,6 +41,14 @@ def _short(value: float) -> str:
         if abs(value) >= limit:
             return f"{value / min(limit, 1e3 if unit == 'k' else limit):g}{unit}"
     return f"{value:,.6g}"
+
+
+def _log_ticks(high: float) -> list[tuple[float, str]]:
+    leads = (1, 2, 5) if high < 1.8 else (1,)
+    values = (
+        lead * 10**power for power in range(0, int(high) + 1, 1 + int(high) // 4) for lead in leads
+    )
+    return [(math.log10(value), _short(value)) for value in values if math.log10(value) <= high]
 
 
 def _ticks(low: float, high: float, most: int, whole: bool) -> list[tuple[float, str]]:
@@ -80,8 +88,10 @@ class Chart(QWidget):
         self.message = label(role="dim", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setLayout(column(self.plot, self.message))
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setMinimumHeight(36)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, 60)
 
     def say(self, message: str) -> None:
         """In place of the plot."""
@@ -107,13 +117,8 @@ class Chart(QWidget):
         self._box.setXRange(*x, padding=0.012)
         self._box.setYRange(y[0], y[1] + (y[1] - y[0]) * 0.07, padding=0)
         if self._axes:
-            powers = (
-                [(n, _short(10**n)) for n in range(0, int(y[1]) + 1, 1 + int(y[1]) // 4)]
-                if log
-                else []
-            )
             rows = 3 if self.height() < 150 else 5
-            self._axis("left", powers or _ticks(*y, rows, y[1] > 9))
+            self._axis("left", _log_ticks(y[1]) if log else _ticks(*y, rows, y[1] > 9))
             self._axis("bottom", _ticks(*x, max(3, self.width() // 80), True))
 
     def _axis(self, side: str, ticks: Sequence[tuple[float, str]]) -> None:

@@ -48,7 +48,9 @@ class HeadingView(ShotView):
 
     def draw(self, painter: QPainter) -> None:
         self.painted = [
-            paint_heading(painter, self.box.adjusted(5, 0, 0, 0), self.pen, self.shot())
+            paint_heading(
+                painter, self.box.adjusted(self.pen.px(5), 0, 0, 0), self.pen, self.shot()
+            )
         ]
 
 
@@ -57,7 +59,15 @@ class SentenceView(ShotView):
     fixed_height = SENTENCE_HEIGHT
 
     def draw(self, painter: QPainter) -> None:
-        paint_sentence(painter, self.box.adjusted(5, 0, 0, 0), self.pen, self.shot().sentence)
+        paint_sentence(
+            painter, self.box.adjusted(self.pen.px(5), 0, 0, 0), self.pen, self.shot().sentence
+        )
+
+
+def _sight(stage: Stage) -> object:
+    """Equal for as long as the same chips stand in the same places."""
+    page = stage.page
+    return page.frame, page.flow.passage, page.start, page.rows, page.flow.width, len(stage.standing)
 
 
 class StageView(ShotView):
@@ -68,7 +78,7 @@ class StageView(ShotView):
     ) -> None:
         super().__init__(workspace, look, source)
         self.staging = Staging()
-        self._clicked: tuple[object, int] | None = None  # a page, and the index of a chip on it
+        self._clicked: tuple[object, int] | None = None  # a sight, and the index of a chip in it
         self._wheel = 0
         # Always there, though invisible when idle: coming and going would reflow the text.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -88,7 +98,7 @@ class StageView(ShotView):
         stage = self.stage
         stage.paint(painter)
         self.painted = [stage.chips]
-        if stage.shot.hidden and self._clicked and self._clicked[0] is stage.page:
+        if stage.shot.hidden and self._clicked and self._clicked[0] == _sight(stage):
             box = stage.box_of(stage.standing[self._clicked[1]])
             ring(painter, box, self.pen.theme.accent, stage.chips.radius, 2)
         page, bar = stage.page, self.verticalScrollBar()
@@ -144,14 +154,14 @@ class StageView(ShotView):
         if at is None or spots[at].id == DOCUMENT_END:
             self.workspace.select_token(None)
             return
-        same_page = first and first[0] is stage.page and first[1] < len(spots)
+        same_page = first and first[0] == _sight(stage) and first[1] < len(spots)
         if first and same_page and abs(first[1] - at) == 1 and stage.shot.frame.history:
             left, right = spots[min(at, first[1])], spots[max(at, first[1])]
             if right.joined:
                 self.workspace.choose_pair((left.id, right.id))
                 return
         if stage.shot.through(Beat.MERGE) in (0, 1):
-            self._clicked = stage.page, at
+            self._clicked = _sight(stage), at
         if stage.shot.hidden:
             self.redraw()
         else:

@@ -28,7 +28,7 @@ from bpe_viz.ui.widgets.basics import tip
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-_SHARES = {"id": 10, "token": 20, "bytes": 15, "parents": 21, "round": 11, "count": 12, "uses": 11}
+_SHARES = {"id": 9, "token": 18, "bytes": 14, "parents": 20, "round": 13, "count": 14, "uses": 12}
 _HINTS = {
     "bytes": "In hex. Sorts by length",
     "count": "The pair's count when it was merged",
@@ -71,6 +71,7 @@ class Listing:
 
 class _Model(QAbstractTableModel):
     listing: Listing | None = None
+    order = "round", True  # a column, and whether it descends
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.listing.rows) if self.listing else 0
@@ -83,7 +84,8 @@ class _Model(QAbstractTableModel):
             return None
         name, roles = COLUMNS[section], Qt.ItemDataRole
         answers: dict[int, Any] = {
-            roles.DisplayRole: name.title(),
+            roles.DisplayRole: name.title()
+            + (" ↓" if self.order[1] else " ↑") * (name == self.order[0]),
             roles.TextAlignmentRole: RIGHT if name in _NUMBERS else LEFT,
             roles.ToolTipRole: _HINTS.get(name),
         }
@@ -149,9 +151,7 @@ class TokenTableView(QTableView):
         header = self.horizontalHeader()
         header.setSectionsClickable(True)
         header.setHighlightSections(False)
-        header.setSortIndicatorShown(True)
-        header.setSortIndicator(COLUMNS.index("round"), Qt.SortOrder.DescendingOrder)
-        header.sortIndicatorChanged.connect(lambda *_: self.resorted.emit())
+        header.sectionClicked.connect(lambda section: self.sort_by(COLUMNS[section]))
         self.clicked.connect(self._choose)
         workspace.selected.connect(self._show_selected)
 
@@ -161,10 +161,17 @@ class TokenTableView(QTableView):
 
     @property
     def order(self) -> tuple[str, bool]:
-        header = self.horizontalHeader()
-        return COLUMNS[
-            header.sortIndicatorSection()
-        ], header.sortIndicatorOrder() is Qt.SortOrder.DescendingOrder
+        return self._model.order
+
+    def sort_by(self, column: str) -> None:
+        """Asked again, it turns the order round. Counts start with the highest."""
+        again = column == self.order[0]
+        self._model.order = (
+            column,
+            not self.order[1] if again else column in ("count", "uses", "bytes"),
+        )
+        self._model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(COLUMNS) - 1)
+        self.resorted.emit()
 
     def show_listing(self, listing: Listing | None, empty: str) -> None:
         self._empty = empty

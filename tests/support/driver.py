@@ -1,0 +1,237 @@
+"""Uses the real window as a person would: by keys, clicks and dialogs."""
+
+import threading
+import time
+
+from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QDialog,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QRadioButton,
+)
+
+from bpe_viz.ui.window import Window
+
+
+def pump():
+    QApplication.processEvents()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def job_threads():
+    return [thread for thread in threading.enumerate() if thread.name == "bpe-viz-job"]
+
+
+class Driver:
+    def __init__(self, size=(1440, 900)):
+        self.window = Window()
+        self.desk, self.workspace = self.window.desk, self.window.workspace
+        self.playback = self.workspace.playback
+        for playback in (self.playback, self.desk.walk.playback):
+            playback.clock.blockSignals(True)  # time passes only by `advance`
+        self.crashes = []
+        self.workspace.jobs.crashed.connect(self.crashes.append)
+        self.window.resize(*size)
+        self.window.show()
+        self.activate()
+
+    def activate(self, window=None):
+        """Without a window manager, nothing else hands the focus back."""
+        window = window or self.window
+        window.activateWindow()
+        self.until(lambda: QApplication.focusWindow() is window.windowHandle())
+
+    def close(self):
+        for dialog in self.dialogs:
+            dialog.reject()
+        self.window.leave()
+        for thread in job_threads():
+            thread.join(60)
+        self.window.deleteLater()
+        pump()
+        assert not job_threads()
+        assert not self.crashes
+
+    def until(self, condition):
+        deadline = time.monotonic() + 120
+        while pump() or not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.001)
+
+    def settle(self):
+        typing = self.window.sidebar.settings.typing
+        self.until(
+            lambda: (
+                not (
+                    self.workspace.jobs.busy or self.workspace.training.pending or typing.isActive()
+                )
+            )
+        )
+        pump()
+
+    def press(self, *keys):
+        for key in keys:
+            combination = QKeySequence(key)[0]
+            target = QApplication.focusWidget() or self.window
+            QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
+            pump()
+
+    def advance(self, seconds=5):
+        self.playback.advance(seconds)
+        self.desk.walk.playback.advance(seconds)
+        pump()
+
+    def click(self, widget, point=None):
+        assert widget.isVisible()
+        assert widget.isEnabled()
+        if isinstance(widget, QCheckBox | QRadioButton):
+            point = QPointF(8, widget.height() / 2)
+        target = widget.viewport() if hasattr(widget, "viewport") else widget
+        at = point.toPoint() if point else target.rect().center()
+        QTest.mouseClick(target, Qt.MouseButton.LeftButton, pos=at)
+        pump()
+
+    def fill(self, field, text):
+        """Typed where QTest has the keys for it, and pasted otherwise."""
+        field.setFocus()
+        self.press("Ctrl+A", "Backspace")
+        if text.isascii() and text.isprintable() and len(text) < 60:
+            QTest.keyClicks(field, text)
+        else:
+            QApplication.clipboard().setText(text)
+            self.press("Ctrl+V")
+
+    def enter(self, field, text):
+        self.fill(field, text)
+        if field.window() is self.window:
+            self.press("Esc")
+        self.settle()
+
+    def choose(self, choice, value):
+        choice.showPopup()
+        view = choice.view()
+        view.setCurrentIndex(view.model().index(choice.findData(value), 0))
+        QTest.keyClick(view, Qt.Key.Key_Return)
+        self._after_dialog()
+
+    def menu(self, start, *titles):
+        """Open menus down to an item, and trigger it."""
+        menu = (
+            start
+            if hasattr(start, "aboutToShow")
+            else start.menu()
+            if hasattr(start, "menu")
+            else None
+        )
+        if menu is None:
+            menu, titles = self.window.menuBar(), (start, *titles)
+        for title in titles:
+            if menu is not self.window.menuBar():
+                menu.aboutToShow.emit()
+            action = next(a for a in menu.actions() if a.text().replace("&", "").startswith(title.replace("&", "")))
+            assert action.isEnabled()
+            if menu is not self.window.menuBar():
+                menu.aboutToHide.emit()
+            menu = action.menu()
+        action.trigger()
+        self.settle()
+
+    @property
+    def dialogs(self):
+        return [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]
+
+    @property
+    def dialog(self):
+        self.until(lambda: self.dialogs)
+        dialog = self.dialogs[-1]
+        self.activate(dialog)
+        return dialog
+
+    @property
+    def dialog_text(self):
+        return "\n".join(label.text() for label in self.dialog.findChildren(QLabel))
+
+    def answer(self, text):
+        self.click(self.dialog.buttons[text])
+        self._after_dialog()
+
+    def pick(self, path):
+        """In the file dialog."""
+        dialog = self.dialog
+        assert isinstance(dialog, QFileDialog)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+        self._after_dialog()
+
+    def _after_dialog(self):
+        self.settle()
+        if not self.dialogs and self.window.isVisible():
+            self.activate()
+
+    def drop(self, *paths, wait=True):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        details = (
+            Qt.DropAction.CopyAction,
+            data,
+            Qt.MouseButton.LeftButton,
+            Qt.KeyboardModifier.NoModifier,
+        )
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(9, 9), *details))
+        QApplication.sendEvent(self.window, QDropEvent(QPointF(9, 9), *details))
+        if wait:
+            self.settle()
+
+    def tab(self, name):
+        bar = self.window.tabs.bar
+        index = next(at for at in range(bar.count()) if bar.tabText(at).lower() == name)
+        self.click(bar, QPointF(bar.tabRect(index).center()))
+        self.settle()
+        return self.window.tabs.panel(name)
+
+    def click_bar(self, left, right):
+        bars, tokens = self.train.bars, self.workspace.final.vocabulary.tokens
+        bars.viewport().repaint()
+        line = next(line for line, (a, b) in bars.hits if (tokens[a], tokens[b]) == (left, right))
+        self.click(bars, line.center())
+        self.settle()
+
+    def lesson(self, name):
+        self.desk.lessons.open(name)
+        self.settle()
+
+    @property
+    def train(self):
+        return self.window.tabs.panel("train")
+
+    @property
+    def corpus(self):
+        return self.window.sidebar.corpus
+
+    @property
+    def settings(self):
+        return self.window.sidebar.settings
+
+    @property
+    def notice(self):
+        return self.window.toolbar.text.text()
+
+    @property
+    def sentence(self):
+        return self.train.stage.accessibleDescription()
+
+    @property
+    def staged(self):
+        """The labels of the chips on the stage."""
+        stage = self.train.stage.stage
+        return [stage.chips[spot.id].label for spot in stage.standing]
+
+    @property
+    def ids(self):
+        return list(self.window.try_it.strip.ids)

@@ -1,0 +1,252 @@
+"""Every figure of the inspectors and tabs, against a recount or the real library."""
+
+import json
+from collections import Counter
+from itertools import pairwise
+
+import pytest
+from PySide6.QtCore import QPointF
+from tokenizers import Tokenizer
+
+from bpe_viz import Settings, load, save, train
+from bpe_viz.core.token_table import COLUMNS
+from tests.support.data import LANGUAGES, PROSE, hub_file
+
+
+@pytest.fixture
+def gpt2(app):
+    hub_file("openai-community/gpt2")
+    app.menu("File", "Open tokenizer", "GPT-2")
+    return app
+
+
+def test_a_bar_opens_the_pairs_story(app):
+    text = app.corpus.editor.text
+    app.click_bar(b"t", b"h")
+    inspector = app.window.sidebar.inspector
+    assert (
+        f"occurs {text.count('th')} times in 4 distinct words: rank 4 of 65"
+        in inspector.summary.text()
+    )
+    assert "never merged" in inspector.summary.text()
+    run = train(text)
+    recount = [Counter(pairwise(run.tokenizer(step=k).encode(text)))[116, 104] for k in range(39)]
+    assert inspector.chart.curves[0][1].tolist() == recount
+    app.click(inspector.views.buttons["eaten"])
+    app.click(inspector.rows, inspector.rows.line(0).center())
+    assert app.workspace.frame.pair == tuple(b"he")
+
+
+def test_two_neighbouring_chips_choose_a_pair(app):
+    for at in (4, 5):
+        stage = app.train.stage.stage
+        app.click(app.train.stage, stage.box_of(stage.standing[at]).center())
+    assert app.workspace.pair == tuple(b"sa")
+
+
+def test_searching_all_pairs(app):
+    app.press("Ctrl+F")
+    inspector = app.window.sidebar.inspector
+    app.settle()
+    assert inspector.rows.count == 65
+    app.fill(inspector.search, "ai")
+    app.settle()
+    app.click(inspector.rows, inspector.rows.line(0).center())
+    assert (inspector.rows.count, app.workspace.pair) == (1, tuple(b"ai"))
+
+
+def test_the_encoding_ends_in_the_ids_of_encode(app):
+    app.click(app.window.try_it.explain)
+    app.settle()
+    panel = app.window.tabs.panel("encoding")
+    app.press("Right")
+    assert [text for text, _ in panel.pieces.pieces][:3] == ["The", " painter", " is"]
+    app.press("Right", "Right", "Right")
+    app.advance()
+    assert "round 1 of training" in panel.sentence.text()
+    assert panel.candidates.count == 8
+    app.press("Space")
+    app.advance(600)
+    assert panel.ids.text() == "ids: " + " ".join(map(str, app.ids))
+    assert [spot.id for spot in panel.stage.stage.standing] == app.ids
+    assert app.playback.position.beats == 0  # the training's place is left alone
+
+
+def test_longest_match_beside_rank(gpt2):
+    gpt2.enter(gpt2.window.try_it.field, "teapots")
+    gpt2.press("Ctrl+5")
+    gpt2.settle()
+    panel = gpt2.window.tabs.panel("encoding")
+    gpt2.click(panel.longest)
+    columns = [(column.ids, column.differs) for column in panel.contrast.aligned.columns]
+    assert columns == [(([660], [660]), False), (([499, 1747], [41817, 912]), True)]
+
+
+def test_an_import_is_scrubbed_and_the_run_is_one_click_away(gpt2):
+    real = load("hf:openai-community/gpt2")
+    text = gpt2.workspace.try_it.text
+    assert gpt2.ids == real.encode(text)
+    assert "no counts" in gpt2.sentence
+    gpt2.press(*["Shift+Right"] * 4)
+    assert gpt2.ids == real.at_step(gpt2.workspace.snapshot.step).encode(text)
+    assert len(gpt2.staged) == len(gpt2.ids) < len(text) - 3
+    gpt2.click(gpt2.window.tabs.subject.buttons["run"])
+    assert gpt2.workspace.final.step == 38
+
+
+def test_a_dropped_rank_file_says_what_was_assumed_and_takes_a_correction(app, tmp_path):
+    ours = train(PROSE, Settings(split="gpt4")).tokenizer()
+    save(ours, tmp_path / "a.tiktoken")
+    app.drop(tmp_path / "a.tiktoken")
+    assert "GPT-2's was assumed" in app.notice
+    app.click(app.window.toolbar.action)
+    from bpe_viz.ui.widgets.basics import Choice
+
+    app.choose(app.dialog.findChild(Choice), "gpt4")
+    app.answer("Reopen")
+    assert app.workspace.final.vocabulary.splitter.name == "gpt4"
+    assert len(app.workspace.shelf.entries) == 1
+
+
+def test_a_damaged_tokenizer_changes_nothing(app, tmp_path):
+    save(train(PROSE).tokenizer(), path := tmp_path / "tokenizer.json")
+    path.write_bytes(path.read_bytes()[:900])
+    before = app.workspace.final
+    app.drop(path)
+    assert "tokenizer.json cannot be opened" in app.dialog_text
+    assert app.workspace.final is before
+
+
+def test_decoding_ids(app):
+    ids = app.ids
+    app.press("Ctrl+D")
+    dialog = app.dialog
+    app.fill(dialog.ids, str(ids))
+    assert dialog.text.text == app.workspace.try_it.text
+    app.fill(dialog.ids, "9999")
+    assert "No token has the id 9999" in dialog.problem.text()
+
+
+def test_lost_text_is_marked_and_specials_can_be_ordinary(app):
+    app.choose(app.settings.preset, "characters")
+    app.enter(app.window.try_it.field, "the Ω")
+    assert app.workspace.try_it.result.lost == [(3, 4), (4, 5)]
+    assert app.window.try_it.note.isVisible()
+    app.choose(app.settings.preset, "default")
+    app.click(app.settings.more)
+    app.enter(app.settings.specials, "<b>")
+    app.enter(app.window.try_it.field, "<b>")
+    assert app.ids == [294]
+    app.click(app.window.try_it.ordinary)
+    assert app.ids == list(b"<b>")
+
+
+@pytest.mark.parametrize(
+    ("title", "chip"), [("Hex", "20 74 68 65"), ("GPT-2", "Ġthe"), ("Ids", "260")]
+)
+def test_the_spelling_changes_everywhere(app, title, chip):
+    app.press("End")
+    app.menu("View", "Show tokens as", title)
+    app.window.grab()
+    assert chip in app.staged
+    assert app.window.try_it.strip.painted[0][260].label == chip
+
+
+def test_the_vocabulary_table(app):
+    text = app.corpus.editor.text
+    run = train(text)
+    app.playback.go_to_round(20)
+    panel = app.tab("vocabulary")
+    assert panel.sum.text() == "256 base + 20 merges + 0 special = 276 tokens"
+    uses, listing = Counter(run.tokenizer(step=20).encode(text)), panel.table.listing
+    for row, round in enumerate(reversed(run.rounds[:20])):
+        cells = [listing.cell(row, name) for name in ("id", "round", "count", "uses")]
+        assert cells == [str(n) for n in (round.id, round.number, round.count, uses[round.id])]
+    header = panel.table.horizontalHeader()
+    app.click(header, QPointF(header.sectionViewportPosition(COLUMNS.index("uses")) + 20, 8))
+    app.settle()
+    assert panel.table.listing.id(0) == uses.most_common(1)[0][0]
+    app.choose(panel.filter, "unused")
+    assert set(map(panel.table.listing.id, range(len(panel.table.listing.rows)))) == set(
+        range(256, 276)
+    ) - set(uses)
+
+
+def test_a_token_selected_anywhere_is_selected_everywhere(app):
+    app.press("End")
+    strip = app.window.try_it.strip
+    app.window.grab()
+    app.click(strip, strip.boxes[4].center())
+    panel = app.tab("vocabulary")
+    assert panel.table.listing.id(panel.table.currentIndex().row()) == 258
+    assert panel.details.facts.text() == "id 258 · made in round 3"
+    assert panel.details.rows.count == sum(
+        258 in r.pair for r in train(app.corpus.editor.text).rounds
+    )
+    app.fill(panel.search, "sailor")
+    app.settle()
+    app.click(panel.table, QPointF(20, 10))
+    assert b"sailor" in app.workspace.shot.token
+
+
+def test_measuring_a_held_out_text(app, text_file):
+    run, panel = train(app.corpus.editor.text), app.tab("measure")
+    app.menu(panel.texts, "From a file")
+    app.pick(text_file(PROSE, "held.txt"))
+    sizes, ratios = panel.compression.curves[1]
+    lengths = [len(run.tokenizer(step=k).encode(PROSE)) for k in range(39)]
+    assert ratios.tolist() == pytest.approx([len(PROSE) / length for length in lengths])
+    assert sizes.tolist() == list(range(256, 295))
+    assert (10 ** panel.counts.curves[0][1]).round().tolist() == [r.count for r in run.rounds]
+    app.click(panel.compression.plot, panel.compression.point_of(276))
+    assert app.workspace.snapshot.step == 20
+    assert f"held.txt is {lengths[20]:,} tokens long" in panel.sequence.text()
+    assert f"held.txt: {len(PROSE) / lengths[20]:.2f}" in panel.compression.read(276)
+    sizes = Counter(len(r.left + r.right) for r in run.rounds[:20])
+    assert {n: h for n, h in zip(*panel.lengths.curves[0], strict=True) if h} == sizes
+    app.enter(panel.width_field, "100")
+    assert "27,600 parameters" in panel.parameters.text()
+
+
+def test_the_split_hint_and_its_one_click(app):
+    app.enter(app.window.try_it.field, "किताब")
+    panel = app.tab("measure")
+    assert "5 words" in panel.hint.text()
+    app.click(panel.change)
+    app.settle()
+    assert app.workspace.history.settings.split == "gpt4o"
+    assert not panel.banner.isVisible()
+
+
+def test_comparing_with_a_pinned_run(app):
+    text, sentence = app.corpus.editor.text, app.workspace.try_it.text
+    panel = app.tab("compare")
+    app.click(panel.pin)
+    app.choose(app.settings.split, "none")
+    old, new = train(text).tokenizer(), train(text, Settings(split="none")).tokenizer()
+    aligned = panel.same_text.view.aligned
+    rows = [[id for column in aligned.columns for id in column.ids[row]] for row in (0, 1)]
+    assert rows == [new.encode(sentence), old.encode(sentence)]
+    app.click(panel.views.buttons["texts"])
+    app.settle()
+    assert panel.per_text.tally.texts == [
+        (name, len(words.encode()), [len(new.encode(words)), len(old.encode(words))])
+        for name, words in LANGUAGES.items()
+    ]
+    app.click(panel.views.buttons["vocabularies"])
+    app.settle()
+    shared = set(map(new.token, range(new.vocab_size))) & set(map(old.token, range(old.vocab_size)))
+    assert f"They share {len(shared)} tokens" in panel.vocabularies.summary.text()
+
+
+def test_an_encode_only_tokenizer_joins_the_strip_and_the_comparison(app):
+    path = hub_file("google-bert/bert-base-uncased")
+    app.drop(path)
+    real = Tokenizer.from_str(json.dumps(json.loads(path.read_bytes())))
+    real = real.compile() if hasattr(real, "compile") else real
+    assert app.ids == real.encode(app.workspace.try_it.text, add_special_tokens=False).ids
+    assert "Encode-only" in app.window.try_it.note.text()
+    aligned = app.tab("compare").same_text.view.aligned
+    assert (aligned.names[1], aligned.counts[1]) == ("tokenizer.json (encode-only)", len(app.ids))
+    app.press("Ctrl+E")
+    assert "encode-only" in app.notice

@@ -1,0 +1,126 @@
+"""Lessons, predicting, what-if, checking a list, and presenting."""
+
+import pytest
+from PySide6.QtWidgets import QApplication
+
+from bpe_viz import Settings, train
+from bpe_viz.formats.lessons import catalogue
+
+
+@pytest.mark.parametrize("name", catalogue())
+def test_a_lesson_plays_to_its_end_and_gives_the_work_back(app, name):
+    app.enter(app.corpus.editor, "my own text, my own")
+    stored, card = catalogue()[name], app.window.sidebar.lesson
+    app.menu("Learn", "Lessons", *[stored.get("group")] * ("group" in stored), stored["title"])
+    for page in app.desk.lessons.lesson.pages:
+        assert card.caption.text() == page.text
+        assert "{" not in page.text
+        assert app.workspace.history.settings == page.project.settings
+        assert app.playback.position == page.project.position
+        assert app.window.tabs.panel(page.tab).isVisible()
+        app.window.grab()
+        app.click(card.next)
+        app.settle()
+    assert card.answer.text() == page.answer
+    app.click(card.next)
+    app.settle()
+    assert not card.isVisible()
+    assert app.corpus.editor.text == "my own text, my own"
+    assert app.window.isWindowModified()
+
+
+def test_predicting(app):
+    app.lesson("first-merges")
+    app.click(app.window.tabs.predict)
+    app.press("Right", "Right", "Space")
+    app.advance()
+    assert "Which pair wins" in app.sentence
+    app.click_bar(b"a", b"b")
+    app.advance()
+    assert app.sentence == "Not quite: a + b occurs twice, but a + a 4 times."
+    app.click(app.train.predicting.next)
+    app.advance()
+    app.click_bar(b"a", b"b")  # tied with the winner
+    app.advance()
+    assert app.sentence.startswith("Right! a + b is one of 2 pairs")
+    assert app.train.predicting.score.text() == "Score: 1 of 2"
+
+
+def test_with_counts_hidden_the_winner_leaves_no_trace_on_screen(app):
+    """Two corpora look alike on the stage and have different winners."""
+    pictures = []
+    for tie in ("smallest", "largest"):
+        app.enter(app.corpus.editor, "ab cd ab cd")
+        app.choose(app.settings.split, "whitespace")
+        app.choose(app.settings.tie, tie)
+        app.press("Home")
+        app.workspace.predict(True)
+        app.workspace.quiz.set_hide_counts(True)
+        winner, shown = app.workspace.frame.pair, []
+        for tab in ("vocabulary", "measure", "compare", "train"):
+            app.tab(tab)
+            shown += [panel.grab().toImage() for panel in (app.window.tabs, app.window.try_it)]
+        pictures.append((winner, shown))
+    assert pictures[0][0] != pictures[1][0]
+    assert pictures[0][1] == pictures[1][1]
+
+
+def test_what_if_can_beat_greedy_and_is_undone(app):
+    app.click(app.corpus.kind.buttons["counts"])
+    app.enter(app.corpus.editor, "abcd 3\nab 2\ncd 2\nbc 3")
+    app.enter(app.settings.amount, "2")
+    greedy = train({"abcd": 3, "ab": 2, "cd": 2, "bc": 3}, Settings(merges=2)).corpus_length(2)
+    app.click_bar(b"a", b"b")
+    app.click(app.window.sidebar.inspector.force)
+    app.settle()
+    assert "You forced it" in app.sentence
+    assert (
+        f"has 16 tokens, {greedy - 16} fewer than in the greedy run"
+        in app.train.what_if.text.text()
+    )
+    app.click(app.train.what_if.compare)
+    app.settle()
+    assert app.window.tabs.panel("compare").same_text.view.aligned.names[1] == "Greedy run"
+    app.tab("train")
+    app.click(app.train.what_if.undo)
+    app.settle()
+    assert app.workspace.history.lengths[-1] == greedy
+    assert not app.train.what_if.isVisible()
+
+
+def test_checking_a_list_takes_the_stage_to_the_first_wrong_round(app):
+    text = app.corpus.editor.text
+    right, wrong = (
+        train(text, Settings(tie=tie)).tokenizer().merges for tie in ("first", "largest")
+    )
+    first = next(k for k, (a, b) in enumerate(zip(right, wrong, strict=False), 1) if a != b)
+    app.enter(app.settings.amount, "1")
+    app.press("Ctrl+K")
+    dialog = app.dialog
+    app.fill(dialog.editor, repr(wrong))
+    app.answer("Check")
+    assert f"Round {first} is the first wrong one" in dialog.verdict.text()
+    assert "(tie-largest)" in dialog.verdict.text()
+    assert app.playback.position.round == first
+    app.fill(dialog.editor, repr(right))
+    app.answer("Check")
+    assert dialog.verdict.text() == "Right: all 38 merges match."
+
+
+def test_presenting_with_a_clicker(windows):
+    app = windows((1280, 720))
+    app.lesson("sennrich")
+    usual = app.train.stage.stage.chips.pixels
+    app.press("F11")
+    app.activate()
+    app.window.resize(1280, 720)
+    app.press("PgDown", "PgDown")
+    app.advance()
+    stage = app.window.presentation.stage
+    assert not app.window.menuBar().isVisible()
+    assert "9 times" in stage.accessibleDescription()
+    assert stage.pen.outlined
+    assert stage.stage.chips.pixels > usual
+    app.press("Esc")
+    assert app.train.isVisible()
+    assert QApplication.activeModalWidget() is None
