@@ -1,5 +1,6 @@
 """Chooses the command, and turns bad input into one plain message."""
 
+import gc
 import io
 import os
 import sys
@@ -69,6 +70,7 @@ def _as_typed(argument: str) -> str:
 
 
 def program() -> NoReturn:
+    gc.set_threshold(100_000)  # importing numba or Qt makes that many objects, and no garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", write_through=False)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from bpe_viz.core.errors import BpeVizError, Cancelled
 from bpe_viz.core.monitor import Monitor, Progress
@@ -80,7 +80,8 @@ class Jobs(QObject):
         arguments = job, work, done, failed or self.failed.emit
         thread = threading.Thread(target=self._run, args=arguments, name="bpe-viz-job", daemon=True)
         self._waiting[key] = job, thread
-        self._start_waiting(key)
+        # Not at once: what the caller changed is painted sooner without a rival for the GIL.
+        QTimer.singleShot(1, self, partial(self._start_waiting, key))
         self.changed.emit()
 
     def drop(self, key: str) -> None:
@@ -90,7 +91,7 @@ class Jobs(QObject):
             job.cancel()
             self.changed.emit()
 
-    def shutdown(self, patience: float = 0.2) -> None:
+    def shutdown(self, patience: float = 0.15) -> None:
         """A thread stuck in a download or a pattern is left to die with the process."""
         self._closed = True
         for key in list(self._current):

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.jobs import Jobs
 from bpe_viz.core import encoding
+from bpe_viz.core.editing import encode_edit
 from bpe_viz.core.encoding import Span
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.snapshot import Snapshot
@@ -30,11 +31,18 @@ class Tried:
         return len(utf8(self.text)) / len(self.ids) if self.ids else 0.0
 
 
-def tried(tokenizer: Snapshot | External, text: str, special: bool) -> Tried:
+def tried(
+    tokenizer: Snapshot | External, text: str, special: bool, earlier: Tried | None = None
+) -> Tried:
+    """`earlier` is another text under the same tokenizer and switch."""
     try:
         if isinstance(tokenizer, External):
             return Tried(text, tokenizer, tokenizer.encode(text), [], [])
-        found = encoding.encode(tokenizer, text, special)
+        if earlier and not earlier.problem:
+            old = encoding.Encoding(earlier.ids, earlier.spans)
+            found = encode_edit(tokenizer, earlier.text, old, text, special)
+        else:
+            found = encoding.encode(tokenizer, text, special)
     except BpeVizError as error:
         return Tried(text, tokenizer, [], [], [], str(error))
     return Tried(text, tokenizer, found.ids, found.spans, encoding.lost(tokenizer, text, found))
@@ -76,14 +84,18 @@ class TryIt(QObject):
         request = tokenizer, self.text, self.special
         if request == self._request:
             return
-        self._request = request
+        before, self._request = self._request, request
+        edited = before == (tokenizer, self.result.text, self.special) and not self._jobs.current(
+            "try-it"
+        )
+        earlier = self.result if edited else None
         # A pattern from the user or a file may backtrack, so it never runs on this thread.
         quick = isinstance(tokenizer, External) or tokenizer.vocabulary.splitter.name
         if quick and len(self.text) <= _AT_ONCE:
             self._jobs.drop("try-it")
-            self._take(tried(*request))
+            self._take(tried(*request, earlier))
         else:
-            self._jobs.submit("try-it", lambda _: tried(*request), self._take)
+            self._jobs.submit("try-it", lambda _: tried(*request, earlier), self._take)
 
     def _take(self, result: Tried) -> None:
         self.result = result

@@ -315,7 +315,9 @@ class Workspace(QObject):
     def _text_changed(self) -> None:
         if self._trace:
             self._stage_text()
-        self._moved()
+            self._moved()
+        else:
+            self.try_it.encode_with(self.shelf.external or self.typing_snapshot)
 
     def _used(self) -> None:
         self._arrival = None

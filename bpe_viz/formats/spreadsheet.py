@@ -10,6 +10,7 @@ from bpe_viz.core.spelling import escaped, printable
 from bpe_viz.formats.base import Export, Format
 
 # A spreadsheet would take these for a formula, number, date, error or truth value, or trim them.
+_HEX_AS_NUMBER = regex.compile(r"\d+(?:e\d+)?|\d*(?:feb|dec)\d*")
 _NOT_TEXT = regex.compile(
     r"""(?i)[\s'"=+\-@#(.,%\p{Sc}\p{N}＝＋－＠]|(?:true|false)\s*$|.*\d|.*\s$"""
 )
@@ -34,9 +35,7 @@ def write(snapshot: Snapshot) -> Export:
         parents = "{} + {}".format(*vocabulary.merges[round - 1]) if round else ""
         count = vocabulary.counts[round - 1] if round and vocabulary.counts else ""
         digits = data.hex()
-        digits = (
-            "'" + digits if regex.fullmatch(r"\d+(?:e\d+)?|\d*(?:feb|dec)\d*", digits) else digits
-        )
+        digits = "'" + digits if _HEX_AS_NUMBER.fullmatch(digits) else digits
         table.writerow([id, as_text(printable(escaped(data))), digits, parents, round or "", count])
     caveats = (
         "A table to read; no tokenizer loads it.",

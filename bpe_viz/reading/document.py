@@ -8,6 +8,7 @@ import regex
 
 from bpe_viz.core import limits
 from bpe_viz.core.corpus import Corpus
+from bpe_viz.core.editing import changed_part
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.reading.decoding import encoding_name
 from bpe_viz.reading.tables import parse_table
@@ -57,8 +58,7 @@ class Document:
 
     def edited(self, shown: str) -> "Document":
         old = self.shown
-        start = _shared_start(old, shown)
-        tail = _shared_start(old[start:][::-1], shown[start:][::-1])
+        start, tail = changed_part(old, shown)
         line_end = next((end for end in ("\r\n", "\n", "\r") if end in self.raw), "\n")
         before = self.raw[: self._raw_offset(start)]
         typed = shown[start : len(shown) - tail].replace("\n", line_end)
@@ -101,14 +101,6 @@ class Document:
 def _replacement(damaged: regex.Match[str]) -> str:
     """The same U+FFFD that a file too large to edit gets."""
     return damaged[0].encode(errors="surrogateescape").decode(errors="replace")
-
-
-def _shared_start(a: str, b: str) -> int:
-    at, stride = 0, 4096
-    while at < len(a) and a[at : at + stride] == b[at : at + stride]:
-        at += stride
-    end = min(len(a), len(b))
-    return next((index for index in range(at, end) if a[index] != b[index]), end)
 
 
 def fits_editor(text: str) -> bool:

@@ -48,7 +48,7 @@ class Look(QObject):
         self.reduced_motion = stored.value("motion") == "reduced"
         self.spelling = Spelling.TEXT
         self._scheme = QApplication.styleHints().colorScheme()
-        self._dress()
+        self.style = self._style()
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
     def set_theme(self, name: str) -> None:
@@ -68,20 +68,25 @@ class Look(QObject):
 
     def set_spelling(self, spelling: Spelling) -> None:
         self.spelling = spelling
-        self._dress()
+        self.dress()
 
     def _keep(self, name: str, value: str) -> None:
         stored_settings().setValue(name, value)
-        self._dress()
+        self.dress()
 
     def _follow_system(self, scheme: Qt.ColorScheme) -> None:
         self._scheme = scheme
-        self._dress()
+        self.dress()
 
-    def _dress(self) -> None:
+    def _style(self) -> Style:
         system = "dark" if self._scheme == Qt.ColorScheme.Dark else "light"
         colours = theme(system if self.theme_name == "system" else self.theme_name)
-        self.style = Style(colours, self.zoom, self.spelling)
+        return Style(colours, self.zoom, self.spelling)
+
+    def dress(self) -> None:
+        """Best called after the widgets are built: under a sheet, each nesting styles them anew."""
+        self.style = self._style()
+        colours = self.style.theme
         sizes = {name: f"{self.style.px(size)}px" for name, size in _TYPE_SIZES.items()}
         sheet = Template(resource("themes", "window.qss").read_text("utf-8")).substitute(
             vars(colours) | sizes,

@@ -85,7 +85,7 @@ class Window(QMainWindow):
         desk.keeping.changed.connect(self._retitle)
         look.changed.connect(self._follow_look)
         KeyGuard(self, self._rest_focus)
-        self._follow_look()
+        look.dress()
         self._retitle()
         self._restore_layout()
         self._rest_focus()

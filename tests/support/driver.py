@@ -43,9 +43,13 @@ class Driver:
 
     def activate(self, window=None):
         """Without a window manager, nothing else hands the focus back."""
-        window = window or self.window
-        window.activateWindow()
-        self.until(lambda: QApplication.focusWindow() is window.windowHandle())
+
+        def active():
+            target = window or [self.window, *self.dialogs][-1]  # a job may have opened one
+            target.activateWindow()
+            return QApplication.focusWindow() is target.windowHandle()
+
+        self.until(active)
 
     def close(self):
         for dialog in self.dialogs:
@@ -134,7 +138,11 @@ class Driver:
         for title in titles:
             if menu is not self.window.menuBar():
                 menu.aboutToShow.emit()
-            action = next(a for a in menu.actions() if a.text().replace("&", "").startswith(title.replace("&", "")))
+            action = next(
+                a
+                for a in menu.actions()
+                if a.text().replace("&", "").startswith(title.replace("&", ""))
+            )
             assert action.isEnabled()
             if menu is not self.window.menuBar():
                 menu.aboutToHide.emit()

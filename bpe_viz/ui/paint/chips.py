@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
@@ -70,8 +71,11 @@ class Chip(NamedTuple):
     label: str
     width: int
     colour: str
-    selected: bool
+    data: bytes
     drawing: Drawing
+
+
+_made: WeakKeyDictionary[Snapshot | External, dict[object, dict[int, Chip]]] = WeakKeyDictionary()
 
 
 class Chips:
@@ -93,7 +97,7 @@ class Chips:
         self.radius = self.pixels / 3.5
         self.drawn: list[tuple[float, float, int]] = []
         self._selected, self._longest = selected, longest
-        self._known: dict[int, Chip] = {}
+        self._known = _made.setdefault(tokenizer, {}).setdefault((style, size, longest), {})
         self._scale: float | None = None
 
     def __getitem__(self, id: int) -> Chip:
@@ -105,14 +109,14 @@ class Chips:
         theme, tokenizer = self.style.theme, self.tokenizer
         if id == DOCUMENT_END:
             drawing = self.plain("¶", theme.card, theme.dim, theme.line)
-            return Chip("¶", int(drawing[1]), theme.card, False, drawing)
+            return Chip("¶", int(drawing[1]), theme.card, b"", drawing)
         data, colour = data_of(tokenizer, id), colour_of(theme, tokenizer, id)
         special, spelling = colour == theme.wash, self.style.spelling
         if spelling is not Spelling.IDS and (special or isinstance(tokenizer, External)):
             spelling = Spelling.TEXT
         label = spelled(data, id, spelling, self._longest)
         drawing = self.plain(label, colour, theme.ink, theme.accent if special else None)
-        return Chip(label, int(drawing[1]), colour, data == self._selected, drawing)
+        return Chip(label, int(drawing[1]), colour, data, drawing)
 
     def plain(self, label: str, colour: str, ink: str, outline: str | None = None) -> Drawing:
         """A chip with any label. An empty colour leaves that part out."""
@@ -144,7 +148,7 @@ class Chips:
             painter.setOpacity(opacity * lit)
             self.put(painter, x, y, self.plain(chip.label, theme.winner, theme.on_winner))
             painter.setOpacity(opacity)
-        if chip.selected:
+        if chip.data == self._selected:
             ring(painter, self.box(x, y, id), theme.accent, self.radius, 2)
         self.drawn.append((x, y, id))
         return x + chip.width

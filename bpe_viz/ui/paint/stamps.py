@@ -32,7 +32,9 @@ def scale_of(painter: QPainter, vector: bool) -> float:
 
 
 def stamp(painter: QPainter, scale: float, x: float, y: float, drawing: Drawing) -> None:
-    if scale:
+    if scale == 1:
+        painter.drawImage(round(x), round(y), _image(drawing, scale))
+    elif scale:
         at = QPointF(round(x * scale) / scale, round(y * scale) / scale)
         painter.drawImage(at, _image(drawing, scale))
     else:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import pairwise
 from operator import itemgetter
 
 import regex
@@ -31,21 +32,29 @@ class Underlay:
         self.offsets = Offsets(tried.text)
         self._mixed = not tried.text.isascii() and bool(_RIGHT_TO_LEFT.search(tried.text))
 
+    def _stretches(self, start: int, end: int) -> Iterator[Span]:
+        """The clusters; in plain ASCII, where none can be broken, whole tokens."""
+        text, spans = self._tried.text, self._tried.spans
+        if self._tried.lost or not text[start:end].isascii():
+            return (cluster.span() for cluster in _CLUSTER.finditer(text, start, end))
+        inner = (spans[at][1] for at in _touching(spans, start, end))
+        return pairwise(sorted({start, end, *(min(stop, end) for stop in inner)}))
+
     def _clusters(self, line: QTextLine, block: int) -> Iterator[tuple[int, int, float, float]]:
         """Each cluster's span and its two edges. `block` is its paragraph's start, in units."""
         offsets, first = self.offsets, block + line.textStart()
         start, end = offsets.point(first), offsets.point(first + line.textLength())
         right: float = line.cursorToX(line.textStart())[0]  # type: ignore[index]
-        for cluster in _CLUSTER.finditer(self._tried.text, start, end):
-            a, b = (offsets.unit(point) - block for point in cluster.span())
+        for span in self._stretches(start, end):
+            a, b = offsets.unit(span[0]) - block, offsets.unit(span[1]) - block
             left, right = right, line.cursorToX(b)[0]  # type: ignore[index]
             if self._mixed and (runs := line.glyphRuns(a, b - a)):
                 # Where the direction turns, a cursor position has two places on the line.
                 boxes = [run.boundingRect() for run in runs]
                 edges = min(box.left() for box in boxes), max(box.right() for box in boxes)
-                yield *cluster.span(), *(edges[::-1] if runs[0].isRightToLeft() else edges)
+                yield *span, *(edges[::-1] if runs[0].isRightToLeft() else edges)
             else:
-                yield *cluster.span(), left, right
+                yield *span, left, right
 
     def paint(
         self, painter: QPainter, line: QTextLine, block: int, origin: QPointF

@@ -19,7 +19,7 @@ class Toolbar(Panel):
     ) -> None:
         super().__init__(workspace, look, "toolbar")
         self.notice = Notice("")
-        self.text = Line("note")
+        self.text = Line("note", fitted=True)
         self.action = button("", self._act, "link")
         self.more = button("More…", self.asker("notice"), "link")
         dismiss = button("Dismiss", lambda: workspace.notify(""), "link")
@@ -63,9 +63,8 @@ class StatusLine(Panel):
             row(
                 self.progress,
                 self.cancel,
-                self.text,
-                STRETCH,
-                self.size_text,
+                (self.text, 2),
+                (self.size_text, 1),
                 margins=(14, 0, 14, 3),
             )
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar
 
 from bpe_viz.controller.desk import Desk
@@ -35,6 +35,8 @@ TABS: dict[str, Callable[[Desk, Look], Panel]] = {
     "compare": ComparePanel,
     "encoding": EncodingPanel,
 }
+_IDLE_MS = 700
+_NO_ROOM = QSizePolicy.Policy.Ignored  # a hidden tab must not claim any
 
 
 class Tabs(Panel):
@@ -63,6 +65,7 @@ class Tabs(Panel):
             margins=(18, 0, 14, 0),
         )
         self.setLayout(column(head, rule(), (self._stack, 1), self._footer, spacing=0))
+        QTimer.singleShot(_IDLE_MS, self, self._build_one)
         self.transport.wants.connect(self.wants)
         self.bar.currentChanged.connect(self._chosen)
         self.subject.chosen.connect(
@@ -70,11 +73,17 @@ class Tabs(Panel):
         )
         self.follow(workspace.navigated, shelf.switched, shelf.changed, workspace.quiz.changed)
 
+    def _build_one(self) -> None:
+        if name := next((name for name in list(TABS)[:-1] if name not in self.panels), None):
+            self.panel(name).ensurePolished()
+            QTimer.singleShot(_IDLE_MS, self, self._build_one)
+
     def panel(self, name: str) -> Panel:
-        """Built when first needed, which keeps the launch short."""
+        """Built when first needed or a while after the launch, which so stays short."""
         if name not in self.panels:
             self.panels[name] = TABS[name](self._desk, self.look)
             self.panels[name].wants.connect(self.wants)
+            self.panels[name].setSizePolicy(_NO_ROOM, _NO_ROOM)
             self._stack.addWidget(self.panels[name])
         return self.panels[name]
 
@@ -85,10 +94,8 @@ class Tabs(Panel):
     def refresh(self) -> None:
         workspace, shelf = self.workspace, self.workspace.shelf
         current = self.panel(workspace.tab)
-        for panel in self.panels.values():  # a hidden tab must not claim room
-            policy = (
-                QSizePolicy.Policy.Preferred if panel is current else QSizePolicy.Policy.Ignored
-            )
+        for panel in self.panels.values():
+            policy = QSizePolicy.Policy.Preferred if panel is current else _NO_ROOM
             panel.setSizePolicy(policy, policy)
         if current is not self._stack.currentWidget() and self._stack.isAncestorOf(
             self.window().focusWidget()

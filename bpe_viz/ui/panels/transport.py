@@ -51,6 +51,7 @@ class Transport(Panel):
         super().__init__(workspace, look)
         self._text_lengths = self.derived("timeline")
         self._drawn: object = None
+        self._step: int | None = None
         self._played: Any = None
         self._dot: Any = None
         self.buttons = transport_buttons(self.asker)
@@ -94,10 +95,20 @@ class Transport(Panel):
         if lengths is None:
             return
         known = lengths[: step + 1] if workspace.quiz.active else lengths  # the drop is the answer
-        key = workspace.final, id(lengths), len(known), style
+        key = (
+            workspace.final,
+            int(lengths[0]),
+            int(lengths.sum()),
+            len(known),
+            style,
+            workspace.quiz.active,
+        )
         if key != self._drawn:
-            self._drawn = key
+            self._drawn, self._step = key, None
             self._draw(known, len(lengths) - 1)
+        if step == self._step:
+            return
+        self._step = step
         at = thinned(step + 1)
         self._played.setData(at, lengths[at].astype(float))
         self._dot.setData([step], [float(lengths[step])])

@@ -28,7 +28,7 @@ class VocabularyPanel(Panel):
         self.table = TokenTableView(workspace, look)
         orders = {column: f"By {column}" for column in COLUMNS}  # the head cannot take the keyboard
         self.sorting = Choice("Sort", orders, self.table.sort_by)
-        self.sum = Line()
+        self.sum = Line(fitted=True)
         self.to_end = button("Show all merges", workspace.playback.to_end, "link")
         self.details = TokenDetails(workspace, look)
         main = column(

@@ -56,18 +56,34 @@ def say(target: QLabel, text: str) -> None:
 
 
 class Line(QLabel):
-    """One line that is elided when room runs out, and so never widens the window."""
+    """One line that is elided when room runs out. Unless `fitted`, it takes the room it is given,
+    so a new text costs no new layout.
+    """
 
-    def __init__(self, role: str = "small", right: bool = False) -> None:
+    def __init__(self, role: str = "small", right: bool = False, fitted: bool = False) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self._text, self._fitted = "", fitted
         self.setProperty("role", role)
         side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
         self.setAlignment(side | Qt.AlignmentFlag.AlignVCenter)
 
+    def text(self) -> str:
+        return self._text
+
     def setText(self, text: str) -> None:
-        if text != self.text():
-            super().setText(text)
+        if text != self._text:
+            self._text = text
+            self.setAccessibleName(text)
             self.setToolTip(tip(text) if len(text) > 24 else "")
+            self.update()
+            if self._fitted:
+                self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        metrics = self.fontMetrics()
+        return QSize(
+            metrics.horizontalAdvance(self._text) + 1 if self._fitted else 10, metrics.height()
+        )
 
     def minimumSizeHint(self) -> QSize:
         return QSize(10, self.fontMetrics().height())

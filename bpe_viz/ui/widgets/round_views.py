@@ -67,7 +67,14 @@ class SentenceView(ShotView):
 def _sight(stage: Stage) -> object:
     """Equal for as long as the same chips stand in the same places."""
     page = stage.page
-    return page.frame, page.flow.passage, page.start, page.rows, page.flow.width, len(stage.standing)
+    return (
+        page.frame,
+        page.flow.passage,
+        page.start,
+        page.rows,
+        page.flow.width,
+        len(stage.standing),
+    )
 
 
 class StageView(ShotView):
@@ -109,6 +116,9 @@ class StageView(ShotView):
             bar.setRange(0, max(page.start, length - (page.end - page.start)) // unit)
             bar.setPageStep((page.end - page.start) // unit)
             bar.setValue(page.start // unit)
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        """The scroll bar follows the painting, so its moves need no second one."""
 
     def next_occurrence(self) -> None:
         page = self.stage.page

@@ -44,7 +44,8 @@ class TokenStrip(View):
 
     def reveal(self, index: int) -> None:
         bar = self.horizontalScrollBar()
-        bar.setValue(min(max(bar.value(), self._first_showing(index)), index))
+        first = bar.maximum() if index == len(self.ids) - 1 else self._first_showing(index)
+        bar.setValue(min(max(bar.value(), first), index))
 
     def _cell(self, chips: Chips, id: int) -> float:
         return max(chips[id].width, self.pen.width(str(id), 10.5, mono=True)) + self.pen.px(7)

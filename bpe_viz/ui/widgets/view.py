@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QFocusEvent, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFocusEvent, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QToolTip
 
 from bpe_viz.controller.workspace import Workspace
@@ -27,7 +27,8 @@ class View(QAbstractScrollArea):
         self.keyed = False  # the focus came by keyboard, and so is shown
         self.setAccessibleName(name)
         self.setFrameShape(self.Shape.NoFrame)
-        self.viewport().setAutoFillBackground(False)
+        # Opaque, so that the card behind it is not painted again for every frame.
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         look.changed.connect(self.restyle)
         workspace.selected.connect(self.redraw)
@@ -77,6 +78,7 @@ class View(QAbstractScrollArea):
     def paintEvent(self, event: QPaintEvent) -> None:
         self.painted = []
         with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), QColor(self.pen.theme.card))
             self.draw(smooth(painter))
             if self.keyed and self.hasFocus():
                 painter.resetTransform()

@@ -1,0 +1,59 @@
+"""Timing calls and whole processes."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+REPEATS = 5
+
+
+def report(what, figure):
+    print(f"| {what} | {figure} |", flush=True)
+
+
+def timed(call):
+    began = time.perf_counter()
+    call()
+    return time.perf_counter() - began
+
+
+def median_time(call):
+    return statistics.median(timed(call) for _ in range(REPEATS))
+
+
+def ms(seconds):
+    return f"{1000 * seconds:.1f} ms" if seconds < 0.02 else f"{1000 * seconds:.0f} ms"
+
+
+def percentiles(seconds):
+    return (
+        f"{ms(statistics.quantiles(seconds, n=20)[-1])} (median {ms(statistics.median(seconds))})"
+    )
+
+
+def _once(arguments, env):
+    began = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    child = subprocess.Popen([sys.executable, *map(str, arguments)], env=os.environ | env, **quiet)
+    _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0, arguments
+    return time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6
+
+
+def race(commands, repeats=REPEATS):
+    """{name: (Python's arguments, environment)} to {name: (seconds, MB)}, as medians.
+
+    They take turns, so that a slow minute of the machine falls on all alike.
+    """
+    runs = [{name: _once(*command) for name, command in commands.items()} for _ in range(repeats)]
+    return {
+        name: tuple(statistics.median(run[name][at] for run in runs) for at in (0, 1))
+        for name in commands
+    }
+
+
+def corpus_path():
+    return Path(sys.argv[1])

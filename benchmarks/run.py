@@ -1,0 +1,39 @@
+"""Measure every figure in docs/performance.md: python3 benchmarks/run.py [PART...]
+
+The parts are training, library and window. Needs Linux and Debian's dict-gcide.
+"""
+
+import gzip
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "scripts"))
+
+import bootstrap
+
+GCIDE = Path("/usr/share/dictd/gcide.dict.dz")
+DATA = bootstrap.VENV / "benchmark-data"
+
+
+def main() -> None:
+    if not GCIDE.exists():
+        sys.exit(f"{GCIDE} is missing. Install the package dict-gcide.")
+    bootstrap.prepare(development=True)
+    bootstrap.pip_install("gigabpe", "gigabpe")
+    DATA.mkdir(exist_ok=True)
+    corpus = DATA / "gcide.txt"
+    if not corpus.exists():
+        corpus.write_bytes(gzip.decompress(GCIDE.read_bytes()).decode("latin-1").encode())
+    env = os.environ | {"BPE_VIZ_HOME": str(DATA / "home")}
+    env.pop("PYTHONDONTWRITEBYTECODE", None)
+    if not (env.get("DISPLAY") or env.get("WAYLAND_DISPLAY")):
+        env["QT_QPA_PLATFORM"] = "offscreen"
+    for part in sys.argv[1:] or ("training", "library", "window"):
+        print(f"\n## {part.title()}\n", flush=True)
+        script = Path(__file__).with_name(f"{part}.py")
+        subprocess.run([bootstrap.PYTHON, script, corpus], env=env, check=True)
+
+
+main()
