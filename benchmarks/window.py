@@ -28,6 +28,7 @@ workspace, playback = window.workspace, window.workspace.playback
 window.resize(1440, 900)
 window.show()
 QTest.qWaitForWindowExposed(window)
+QTest.qWait(100)
 
 
 def watch(start, done=lambda: not (workspace.jobs.busy or workspace.training.pending)):
@@ -69,7 +70,8 @@ def open_corpus():
 
 def scrubbing():
     draw = random.Random(1)
-    steps = [draw.randrange(1, workspace.final.step) for _ in range(300)]
+    steps = list(range(1, 11))  # the most frequent pairs
+    steps += [draw.randrange(1, workspace.final.step) for _ in range(300)]
     jumps = [painted(lambda k=k: playback.go_to_round(k, Beat.PICK)) for k in steps]
     report("Jump to a step, 95th percentile", percentiles(jumps))
     frames = []

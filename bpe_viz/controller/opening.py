@@ -64,6 +64,7 @@ class Opening(QObject):
         workspace = self._workspace
         workspace.shelf.activate(None)
         workspace.distinct_words = False
+        workspace.try_it.start_with(use_final=True)
         workspace.training.ask(document)
         workspace.arrive_at(Position())
         workspace.notify(" ".join(document.notices))

@@ -75,6 +75,10 @@ class TryIt(QObject):
         self.use_final, self._chosen = use_final, True
         self.changed.emit()
 
+    def start_with(self, use_final: bool) -> None:
+        """For a new subject. Says nothing: the owner announces the subject."""
+        self.use_final, self._chosen = use_final, False
+
     def follow_timeline(self) -> None:
         """The first play or scrub ends the final vocabulary's turn, unless the user chose it."""
         if not self._chosen:

@@ -269,6 +269,8 @@ class Workspace(QObject):
             return
         if before and imported:
             self._own_position, self._own_final = self.playback.position, self.try_it.use_final
+        if imported or not before:
+            self.try_it.start_with(bool(imported) or self._own_final)
         self.final, self.history = final, None if imported else result.history
         growing = bool(self.history and self.history.stop is None)
         arrival = (

@@ -89,7 +89,7 @@ class Frame:
         history, log = self.history, self.history.record.log
         entries, total = history.ranked(self.after, BARS)
         ended = np.flatnonzero(log.until[: log.ends[self.before]] == self.after)
-        ended = ended[np.isin(log.pair[ended], log.pair[entries])]
+        ended = ended[(log.pair[ended, None] == log.pair[entries]).any(axis=1)]
         earlier = dict(history.pairs_of(ended))
         return {
             pair: (0 if self.made in pair else earlier.get(pair, count), count)

@@ -9,6 +9,7 @@ from bpe_viz.core import limits
 from bpe_viz.core.arrays import Array, offsets_of, sum_by
 from bpe_viz.core.fusion import Fusion
 from bpe_viz.core.record import (
+    COUNT,
     FORCED,
     LEFT,
     REPLACED,
@@ -117,9 +118,16 @@ class History:
         """Log entries of the leading pairs, in winning order, and how many pairs exist."""
         check_step(step, self.steps)
         log, tie = self.record.log, self.settings.tie
-        entries = log.holding(step)
-        total = len(entries)
-        if most is not None and 0 < most < total:
+        holding = log.holding(step)
+        total = int(np.count_nonzero(holding))
+        if most is not None and step + 4 * most < self.steps:
+            # Nearly all pairs are far too rare to lead. A later winner's count weeds them out.
+            likely = holding & (
+                log.count[: len(holding)] >= self.record.rounds[step + 4 * most, COUNT]
+            )
+            holding = likely if np.count_nonzero(likely) >= most else holding
+        entries = np.flatnonzero(holding)
+        if most is not None and 0 < most < len(entries):
             counts = log.count[entries]
             entries = entries[counts >= np.partition(counts, -most)[-most]]
         pairs = log.pair[entries]
@@ -188,9 +196,10 @@ class History:
     def occurrences(self, pair: Pair, step: int) -> Array:
         """Where a pair stands at a step, overlaps included."""
         lefts = self.positions(pair[0], step)
+        is_right = np.zeros(len(self.record.fused), bool)
+        is_right[lefts if pair[0] == pair[1] else self.positions(pair[1], step)] = True
         joints = lefts + self.widths[pair[0]]
-        inside = self.record.fused[joints] != WORD_START
-        found: Array = lefts[inside & np.isin(joints, self.positions(pair[1], step))]
+        found: Array = lefts[is_right[joints] & (self.record.fused[joints] != WORD_START)]
         return found
 
     @cached_property

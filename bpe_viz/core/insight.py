@@ -100,9 +100,9 @@ def branch_summary(branch: History, greedy: History) -> str:
         {history.vocabulary.tokens[id] for _, _, id in history.vocabulary.merges[:step]}
         for history in (branch, greedy)
     ]
+    other = len(made[0] - made[1])
     change = f"{abs(ours - theirs):,} {'fewer' if ours < theirs else 'more'} than"
     return (
         f"After {plural(step, 'merge')} the corpus has {plural(ours, 'token')}, "
         f"{change if ours != theirs else 'as many as'} in the greedy run. "
-        f"Merged tokens that the greedy run lacks: {len(made[0] - made[1]):,}."
-    )
+    ) + (f"That run lacks {other:,} of these merges." if other else "Both make the same tokens.")

@@ -128,6 +128,11 @@ class Occurrences:
         found = np.flatnonzero(passage.order[low : low + _CHUNK] == word)
         return int(self._places_in(low + int(found[0]))[0]) if len(found) else None
 
+    def near(self, place: int, words: int) -> bool:
+        """Whether there is one in this many words from a place."""
+        index = max(0, self._passage.index_at(place))
+        return bool(self._per_word.take(self._passage.order[index : index + words]).any())
+
     def count_before(self, place: int) -> int:
         """Weighed by the words' counts where those are shown."""
         if self.first is None or place <= self.first:

@@ -59,7 +59,8 @@ class CountLog:
     ends: Array
 
     def holding(self, step: int) -> Array:
-        return np.flatnonzero(self.until[: self.ends[step]] > step)
+        """A mask over the entries written by this step."""
+        return self.until[: self.ends[step]] > step
 
 
 @dataclass(frozen=True, eq=False)

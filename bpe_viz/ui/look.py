@@ -49,6 +49,7 @@ class Look(QObject):
         self.spelling = Spelling.TEXT
         self._scheme = QApplication.styleHints().colorScheme()
         self.style = self._style()
+        QApplication.setFont(font_of(self.style.px(13)))
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
     def set_theme(self, name: str) -> None:
@@ -90,6 +91,7 @@ class Look(QObject):
         sizes = {name: f"{self.style.px(size)}px" for name, size in _TYPE_SIZES.items()}
         sheet = Template(resource("themes", "window.qss").read_text("utf-8")).substitute(
             vars(colours) | sizes,
+            sans=f'"{family(mono=False)}"',
             mono=f'"{family(mono=True)}"',
             icons=resource("icons").as_posix().replace('"', '\\"'),
         )

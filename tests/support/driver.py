@@ -169,13 +169,14 @@ class Driver:
         self.click(self.dialog.buttons[text])
         self._after_dialog()
 
-    def pick(self, path):
+    def pick(self, path, wait=True):
         """In the file dialog."""
         dialog = self.dialog
         assert isinstance(dialog, QFileDialog)
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
-        self._after_dialog()
+        if wait:
+            self._after_dialog()
 
     def _after_dialog(self):
         self.settle()

@@ -15,6 +15,7 @@ def test_it_opens_on_a_trained_sample_with_colours(app):
     assert app.window.windowTitle() == "harbour.txt[*] – bpe-viz"
     assert app.ids == train(app.corpus.editor.text).tokenizer().encode(app.window.try_it.field.text)
     assert max(app.ids) > 255
+    assert app.corpus.editor.verticalScrollBar().value() == 0
     app.press("Space")
     assert app.playback.playing
     assert max(app.ids) < 256  # the field now follows the timeline

@@ -33,6 +33,7 @@ class Dialog(QDialog):
             made.setDefault(not at)
         title = label(self.windowTitle(), "headline", wrap=True)
         self.setLayout(column(title, *parts, 4, box, spacing=10, margins=(22, 18, 22, 18)))
+        next(iter(self.buttons.values())).setFocus()
         self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))
 
     def closing(self, act: Act) -> Act:

@@ -93,7 +93,10 @@ class ExportDialog(Dialog):
 
     def _show(self) -> None:
         exported = self._exports.get(self._name)
-        self.buttons["Export…"].setEnabled(exported is not None)
+        export = self.buttons["Export…"]
+        export.setEnabled(exported is not None)
+        if exported and self.focusWidget() not in self.formats.values():
+            export.setFocus()
         whole = "This format holds everything that encoding needs."
         self.caveats.setText(" ".join(exported.caveats) or whole if exported else "Preparing…")
         self.loader.show_text(

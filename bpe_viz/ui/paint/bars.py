@@ -98,10 +98,9 @@ def paint_bars(
         style.text(painter, box.adjusted(0, style.px(TITLE), 0, 0), why, 13, theme.dim, WRAPPED)
         return []
     shown = min(total, rows, len(frame.next_bars[0]) if after else len(frame.bars))
-    order = "unranked" if shot.hidden else f"of {total:,}"
-    style.text(
-        painter, title, f"top {shown} {order}" if total else "none left", 12, theme.dim, RIGHT
-    )
+    amount = f"all {total}" if shown == total else f"top {shown} of {total:,}"
+    amount = f"top {shown}, unranked" if shot.hidden else amount
+    style.text(painter, title, amount if total else "none left", 12, theme.dim, RIGHT)
 
     room = 0.6 * box.width() - style.px(10)
     for longest in (28, 9, 6, 4):

@@ -31,7 +31,7 @@ class Flow:
     @property
     def pitch(self) -> int:
         """From one row to the next. An occurrence's number fits between them."""
-        return self.chips.height + max(self.chips.style.px(14), round(self.chips.height * 0.45))
+        return self.chips.height + max(self.chips.style.px(14), round(self.chips.height * 0.55))
 
     @property
     def count_size(self) -> float:

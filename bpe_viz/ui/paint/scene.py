@@ -17,15 +17,18 @@ SCENE_ZOOM = 1.15
 def paint_scene(painter: QPainter, box: QRectF, style: Style, shot: Shot, staging: Staging) -> None:
     margin = style.px(20)
     box = box.adjusted(margin, margin * 0.8, -margin, -margin * 0.7)
+    bars = box.adjusted(box.width() - style.px(232), style.px(8), 0, 0)
     if shot.frame.history:
-        bars = box.adjusted(box.width() - style.px(232), style.px(8), 0, 0)
-        paint_bars(painter, bars, style, shot)
         fill(painter, QRectF(bars.left() - margin, box.top(), 1, box.height()), style.theme.line, 0)
         box.setRight(bars.left() - 1.6 * margin)
-    line = QRectF(box.left() + 5, box.top(), box.width() - 5, style.px(HEADING_HEIGHT))
+    line = QRectF(
+        box.left() + style.px(5), box.top(), box.width() - style.px(5), style.px(HEADING_HEIGHT)
+    )
     paint_heading(painter, line, style, shot)
     line.moveTop(line.bottom() + style.px(6))
     line.setHeight(style.px(SENTENCE_HEIGHT))
     paint_sentence(painter, line, style, shot.sentence)
     box.setTop(line.bottom())
     Stage(page_in(staging, style, shot, box), shot, box).paint(painter)
+    if shot.frame.history:  # last, which is also the order in which a PDF is read
+        paint_bars(painter, bars, style, shot)

@@ -25,6 +25,7 @@ class Page:
     flow: Flow
     start: int
     rows: int
+    occurrences: Occurrences  # of the winner, in the whole passage
 
     @cached_property
     def _before(self) -> tuple[list[Spot], int]:
@@ -49,10 +50,6 @@ class Page:
             at += at + 1 < len(after) and after[at + 1].place == spot.place
             moves[at][0].append(spot)
         return moves
-
-    @cached_property
-    def occurrences(self) -> Occurrences:
-        return Occurrences(self.flow.passage, self.frame.positions)
 
     @cached_property
     def winners(self) -> list[list[Spot]]:
@@ -118,7 +115,12 @@ class Staging:
             page = self._turn(frame, flow, rows, 0 if whole else self.start)
         if not shot.hidden and self._followed != (frame, passage):
             self._followed = frame, passage
-            if frame.pair and not page.winners and (first := page.occurrences.first) is not None:
+            # Asking whether it could be on this page at all saves laying the page out.
+            in_sight = (
+                page.occurrences.near(page.start, rows * width // flow.chips.pixels)
+                and page.winners
+            )
+            if frame.pair and not in_sight and (first := page.occurrences.first) is not None:
                 page = self.show(page, first)
         return page
 
@@ -128,7 +130,11 @@ class Staging:
             (page.rows, page.start) != (rows, start)
         ):
             start = flow.passage.settled(start, frame.after, reach=16)
-            page = self._page = Page(frame, flow, start, rows)
+            same = page and page.frame is frame and page.flow.passage is flow.passage
+            found = (
+                page.occurrences if page and same else Occurrences(flow.passage, frame.positions)
+            )
+            page = self._page = Page(frame, flow, start, rows, found)
         self.start = page.start
         return page
 

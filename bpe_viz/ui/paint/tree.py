@@ -28,7 +28,8 @@ class Tree:
         self.chips, self._snapshot = chips, snapshot
         self._leaves = 1
         self._root = self._grow(id, 0)
-        self._pitch = chips.height + chips.style.px(20)
+        self._gap = chips.pixels
+        self._pitch = chips.height + self._gap
         self.width = self._root.width
         self.height = self._root.depth * self._pitch + chips.height + chips.style.px(4)
 
@@ -54,11 +55,11 @@ class Tree:
         for part in node.parts:
             end = self._paint(painter, part, x, top, floor)
             path = QPainterPath(joint)
-            bend = joint.y() + style.px(12)
+            bend = joint.y() + 0.6 * self._gap
             path.cubicTo(
                 QPointF(middle, bend),
-                QPointF(end.x(), bend - style.px(4)),
-                QPointF(end.x(), joint.y() + style.px(20)),
+                QPointF(end.x(), bend - 0.2 * self._gap),
+                QPointF(end.x(), joint.y() + self._gap),
             )
             path.lineTo(end)
             stroke(painter, style.theme.outline, 1.2)

@@ -21,7 +21,7 @@ from bpe_viz.formats.lessons import languages
 from bpe_viz.ui.look import Look
 from bpe_viz.ui.paint.style import RIGHT, fill
 from bpe_viz.ui.widgets.aligned import Aligned, AlignedView
-from bpe_viz.ui.widgets.basics import STRETCH, Choice, Line, column, label, row
+from bpe_viz.ui.widgets.basics import STRETCH, Choice, Line, column, frame, label, row
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.rows import Rows
@@ -112,7 +112,7 @@ class TokensPerText(_Comparison):
             "Tokens for one paragraph in each language (model-translated from the English), and "
             "for your own texts."
         )
-        self.setLayout(column(note, 4, self.head, (self.rows, 1), spacing=0))
+        self.setLayout(column(note, 8, self.head, (self.rows, 1), spacing=0))
 
     def refresh(self) -> None:
         named, subject, steps = self.compared()
@@ -182,22 +182,22 @@ class TwoVocabularies(_Comparison):
         self._offered: list[str] = []
         self.first = Choice("First vocabulary", {}, lambda _: self.outdate()).narrow(20)
         self.second = Choice("Second vocabulary", {}, lambda _: self.outdate()).narrow(20)
-        self.summary, self.explanation = label(wrap=True), label(role="small", wrap=True)
+        self.summary = label(wrap=True)
+        why = "A model knows only ids. That is why its tokenizer cannot be swapped after training."
         self.moved = Rows(workspace, look, "Shared tokens whose id changed")
         self.misread = Editor("The first's ids, decoded by the second")
         self.misread.setObjectName("code")
         self.misread.setReadOnly(True)
         left = column(label("Same token, another id", "title"), (self.moved, 1), spacing=4)
         right = column(
-            label("If they were swapped", "title"), (self.misread, 1), self.explanation, spacing=4
+            label("If they were swapped", "title"),
+            (self.misread, 1),
+            label(why, "small", wrap=True),
+            spacing=4,
         )
-        self.setLayout(
-            column(
-                row(self.first, label("against", "dim"), self.second, STRETCH),
-                self.summary,
-                (row((left, 2), (right, 3), spacing=18), 1),
-            )
-        )
+        self._body = frame(row((left, 2), (right, 3), spacing=18, margins=(0, 6, 0, 0)))
+        choices = row(self.first, label("against", "dim"), self.second, STRETCH)
+        self.setLayout(column(choices, self.summary, (self._body, 99), STRETCH))
 
     def refresh(self) -> None:
         named, subject, steps = self.compared()
@@ -219,18 +219,16 @@ class TwoVocabularies(_Comparison):
             swap = self._result.get(
                 (subject, a, b), (steps, text), partial(_swap, exact[a], exact[b], text)
             )
+        self._body.setVisible(swap is not None)
         if swap is None:
             need = "This view needs two tokenizers that are not encode-only."
             self.summary.setText(self._result.problem or "Comparing…" if len(exact) > 1 else need)
-            self.moved.show_rows(0, lambda *_: None)
-            self.misread.show_text("")
-            self.explanation.setText("")
             return
         found = swap.overlap
         self.summary.setText(
             f"They share {plural(found.shared, 'token')}: {found.same_id:,} with the same id and "
-            f"{len(found.moved):,} with another. Only the first has {found.only_first:,} more; "
-            f"only the second, {found.only_second:,}."
+            f"{len(found.moved):,} with another. {found.only_first:,} are only in the first, and "
+            f"{found.only_second:,} only in the second."
         )
         self.moved.show_rows(
             len(found.moved),
@@ -241,9 +239,6 @@ class TwoVocabularies(_Comparison):
         self.misread.show_text(
             f"{swap.first[0]} encodes your text as\n{ids}\n\n{swap.second[0]} decodes that "
             f"as\n{printable(swap.misread)}"
-        )
-        self.explanation.setText(
-            "A model knows only ids. That is why its tokenizer cannot be swapped after training."
         )
 
     def _paint_moved(self, swap: Swap, painter: QPainter, line: QRectF, at: int) -> None:

@@ -63,7 +63,7 @@ class CorpusPanel(Panel):
         self.tabulate.setVisible(bool(bad) and counts and document.editable)
         result = training.result
         current = result.document is document
-        preview = "A read-only preview. All of the corpus is trained on."
+        preview = "Read-only preview; all of it is trained on."
         say(self.note, " ".join(result.notices * current) if document.editable else preview)
         size = (
             document.stream.size if document.stream else len(document.raw.encode(errors="replace"))

@@ -71,6 +71,7 @@ class SettingsPanel(Panel):
         self.specials = Editor("Special tokens", lambda text: len(text) <= limits.EDITABLE_LINE)
         self.specials.setPlaceholderText("one on each line")
         self.marker = field("End-of-word marker", "none")
+        self.marker.setMinimumWidth(40)
         self.attach = checkbox("Attached", lambda _: self._apply())
         self.more = button(_MORE, self.outdate, "link")
         self.more.setCheckable(True)

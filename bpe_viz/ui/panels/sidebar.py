@@ -1,5 +1,8 @@
 """The left column: a lesson if one is open, then the corpus and settings, or the inspector."""
 
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QSizePolicy
+
 from bpe_viz.controller.desk import Desk
 from bpe_viz.ui.look import Look
 from bpe_viz.ui.panels.corpus import CorpusPanel
@@ -18,9 +21,16 @@ class Sidebar(Panel):
         self._lessons = desk.lessons
         self.lesson, self.inspector = LessonPanel(desk, look), Inspector(workspace, look)
         self.corpus, self.settings = CorpusPanel(workspace, look), SettingsPanel(workspace, look)
+        # Room goes to the lesson first, then to the settings; the corpus takes what is left.
+        for panel, least in ((self.corpus, 150), (self.settings, 90)):
+            panel.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+            panel.setMinimumHeight(look.style.px(least))
         self.setLayout(
-            column(self.lesson, (self.inspector, 1), (self.corpus, 1), self.settings, spacing=9)
+            column(
+                self.lesson, (self.inspector, 1), (self.corpus, 1), (self.settings, 99), spacing=9
+            )
         )
+        self.refresh()
         self.corpus.wants.connect(self.wants)
         self.follow(desk.lessons.changed, workspace.selected)
 
@@ -35,6 +45,13 @@ class Sidebar(Panel):
         }
         for panel in sorted(shown, key=shown.__getitem__):  # hide first, or the window grows
             panel.setVisible(shown[panel])
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.settings.setMaximumHeight(
+                max(self.settings.sizeHint().height(), self.settings.minimumHeight())
+            )
+        return super().event(event)
 
     def pictures(self) -> list[Picture]:
         return self.inspector.pictures()

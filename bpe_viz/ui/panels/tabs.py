@@ -75,7 +75,8 @@ class Tabs(Panel):
 
     def _build_one(self) -> None:
         if name := next((name for name in list(TABS)[:-1] if name not in self.panels), None):
-            self.panel(name).ensurePolished()
+            if not (self.workspace.jobs.busy or self.workspace.playback.playing):
+                self.panel(name).ensurePolished()
             QTimer.singleShot(_IDLE_MS, self, self._build_one)
 
     def panel(self, name: str) -> Panel:

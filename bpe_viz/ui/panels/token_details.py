@@ -84,9 +84,9 @@ class TokenDetails(Panel):
         self.setLayout(
             column(
                 row(label("Merge tree", "title"), (self.facts, 1)),
-                (self.tree, 2),
+                (self.tree, 5),
                 row(self.views, STRETCH),
-                (self.rows, 1),
+                (self.rows, 2),
                 spacing=4,
                 margins=(14, 12, 14, 4),
             )

@@ -89,6 +89,7 @@ class TrainPanel(Panel):
         self.find_next.setVisible(passage.length > 1200 and not hidden)
         self.all_pairs.setVisible(own and not workspace.quiz.active)
         self.beats.setEnabled(workspace.final.step > 0)
+        self.bars.setMaximumHeight(1 << 20 if own else self.look.style.px(64))
         self.predicting.setVisible(workspace.quiz.active)
         self.what_if.setVisible(own and bool(result.history.forced_rounds))
         step = position.step

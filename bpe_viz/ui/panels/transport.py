@@ -121,8 +121,11 @@ class Transport(Panel):
         chart, theme, steps = self.timeline, self.look.style.theme, np.arange(len(lengths))
         workspace = self.workspace
         chart.setFixedHeight(self.look.style.px(40))
-        chart.begin((0, last), (0, float(lengths[0]) * 1.06))
-        chart.curve(steps, lengths, pen=None, fillLevel=0, brush=theme.base, antialias=False)
+        chart.begin((0, last), (0, float(lengths[0]) * 1.12))
+        # Where the rounds are still secret, a low flat track stands in for the curve.
+        secret = [len(lengths) - 1, last] * (len(lengths) <= last)
+        track = np.append(steps, secret), np.append(lengths, [lengths[0] / 6] * len(secret))
+        chart.curve(*track, pen=None, fillLevel=0, brush=theme.base, antialias=False)
         self._played = chart.curve(
             steps, lengths, pen=None, fillLevel=0, brush=theme.bar, antialias=False
         )

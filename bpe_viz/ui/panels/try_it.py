@@ -92,8 +92,7 @@ class TryItPanel(Panel):
         )
         lost = "The dotted text does not come back when these ids are decoded." * bool(tried.lost)
         say(self.note, tried.problem or (f"Encode-only: {external.reason}." if external else lost))
-        if self.field.hasFocus():
-            self._follow_cursor()
+        self._follow_cursor()
 
     def _edited(self, text: str) -> None:
         if len(text) > limits.TRY_IT_CHARACTERS:
@@ -107,7 +106,7 @@ class TryItPanel(Panel):
         )
 
     def _follow_cursor(self) -> None:
-        if spans := self.workspace.try_it.result.spans:
+        if self.field.hasFocus() and (spans := self.workspace.try_it.result.spans):
             at = bisect_left(spans, self.field.cursor_point, key=lambda span: span[1])
             self.strip.reveal(min(at, len(spans) - 1))
 

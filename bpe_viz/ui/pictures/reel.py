@@ -29,6 +29,7 @@ FRAME_MS = 50
 DEFAULT_ROUNDS = 10
 MOST_ROUNDS = {"gif": 200, "pdf": 2000}  # both are built in memory
 _FRAMES_A_BEAT = 22
+_UNCHANGED = 255  # the transparent colour
 _REST_MS = 700  # after each beat, to read its sentence
 
 
@@ -93,7 +94,7 @@ def _palette(theme: Theme) -> Array:
     names = [theme.card, theme.line, theme.dim, theme.wash, theme.on_winner, *fills]
     names += [blend(a, b, n / steps) for a, b, steps in ramps for n in range(1, steps + 1)]
     return np.array(
-        [list(bytes.fromhex(name[1:])) for name in dict.fromkeys(names)][:256], np.int32
+        [list(bytes.fromhex(name[1:])) for name in dict.fromkeys(names)][:_UNCHANGED], np.int32
     )
 
 
@@ -116,7 +117,7 @@ class _Indexer:
         from PIL import Image
 
         image = Image.fromarray(np.ascontiguousarray(indexes))
-        image.putpalette(self.palette.astype(np.uint8).tobytes())
+        image.putpalette(self.palette.astype(np.uint8).tobytes().ljust(3 * 256, b"\0"))
         return image
 
 
@@ -138,10 +139,11 @@ def gif(reel: Reel, monitor: Monitor) -> bytes:
             rows, columns = (
                 np.flatnonzero(changed.any(axis=axis)).tolist() or [0] for axis in (1, 0)
             )
-            patch = indexer.image(now[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1])
+            news = np.where(changed, now, np.uint8(_UNCHANGED))
+            patch = indexer.image(news[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1])
             duration = FRAME_MS if tick % _FRAMES_A_BEAT else _REST_MS
             parts += GifImagePlugin.getdata(
-                patch, (columns[0], rows[0]), duration=duration, disposal=1
+                patch, (columns[0], rows[0]), duration=duration, disposal=1, transparency=_UNCHANGED
             )
             last = now
     return b"".join([*parts, b";"])

@@ -18,7 +18,7 @@ from bpe_viz.ui.paint.style import RIGHT, fill, ring
 from bpe_viz.ui.widgets.view import View
 
 _MOST_IN_COLUMN = 12  # tokens; a longer stretch without a shared boundary is cut up to wrap
-_PITCH = 31
+_FEW_COLUMNS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,10 +92,11 @@ class AlignedView(View):
             bar.setRange(0, 0)
             self.say_empty(painter, self.empty)
             return
-        chips = [self.chips(tokenizer, 14) for tokenizer in aligned.tokenizers]
+        size = 17 if len(aligned.columns) <= _FEW_COLUMNS else 14
+        chips = [self.chips(tokenizer, size) for tokenizer in aligned.tokenizers]
         names = min(max(pen.width(name, 13, 500) for name in aligned.names), box.width() * 0.25)
         gutter = names + max(pen.width(f"{count:,}", 13) for count in aligned.counts) + pen.px(30)
-        pitch, y, shown = pen.px(_PITCH), 3.0, 0
+        pitch, y, shown = chips[0].height + pen.px(9), 3.0, 0
         height = pitch * len(chips)
         for band in self._bands(chips, box.width() - gutter - 4):
             if shown and y + height > box.height():

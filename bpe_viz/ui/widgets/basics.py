@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QScrollArea,
+    QSizePolicy,
     QSpinBox,
     QVBoxLayout,
     QWidget,
@@ -114,6 +115,10 @@ def button(
 def menu_button(text: str, fill: Callable[[QMenu], object], hint: str = "") -> QPushButton:
     made = button(text, role="menu", hint=hint)
     made.setMenu(live_menu(QMenu(made), fill))
+    # The menu takes the pointer's leaving for itself, and the button would stay lit.
+    made.menu().aboutToHide.connect(
+        lambda: made.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+    )
     return made
 
 
@@ -208,6 +213,7 @@ class Number(QSpinBox):
         self.setAccessibleName(name)
         self.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def stepBy(self, steps: int) -> None:
         super().stepBy(steps)
@@ -300,9 +306,9 @@ class _Scrolling(QScrollArea):
         content = self.widget()
         if content is None:
             return QSize()
-        return QSize(
-            100, max(content.heightForWidth(self.width()), content.minimumSizeHint().height())
-        )
+        # As if the scroll bar were there, or one that has once come would never go.
+        wrapped = content.heightForWidth(self.width() - self.verticalScrollBar().sizeHint().width())
+        return QSize(100, max(wrapped, content.minimumSizeHint().height()))
 
 
 def scrolling(content: QWidget) -> QScrollArea:

@@ -37,10 +37,10 @@ def thinned(count: int) -> Array:
 
 
 def _short(value: float) -> str:
-    for limit, unit in ((1e9, "G"), (1e6, "M"), (1e4, "k")):
+    for limit, unit in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if abs(value) >= limit:
-            return f"{value / min(limit, 1e3 if unit == 'k' else limit):g}{unit}"
-    return f"{value:,.6g}"
+            return f"{value / limit:g}{unit}"
+    return f"{value:.6g}"
 
 
 def _log_ticks(high: float) -> list[tuple[float, str]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtCore import QMimeData, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QTextCursor, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit
 
@@ -39,7 +39,14 @@ class Editor(QPlainTextEdit):
             cursor.insertText(text)
         else:
             self.setPlainText(text)
+            self.verticalScrollBar().setValue(0)  # before its first layout, Qt scrolls a line down
         self._showing, self._last = False, text
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 4 * self.fontMetrics().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40, 2 * self.fontMetrics().height())
 
     def _changed(self) -> None:
         if not self._showing and (text := self.text) != self._last:

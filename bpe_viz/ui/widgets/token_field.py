@@ -92,7 +92,7 @@ class TokenField(Editor):
         self.hovered.emit(None)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(100, self._look.style.px(28) + 20)
+        return QSize(100, self._look.style.px(33) + 19)
 
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()

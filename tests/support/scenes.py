@@ -1,0 +1,103 @@
+"""Every tab, mode and dialog of the window, each with something in it."""
+
+from bpe_viz.formats.lessons import languages
+from bpe_viz.ui.dialogs.about import crash_dialog
+from bpe_viz.ui.dialogs.sources import hints_dialog, hub_dialog, reopen_dialog
+
+
+def _vocabulary(app):
+    app.press("End")
+    app.workspace.select_token(app.workspace.final.vocabulary.ids[b" sailor", False])
+    app.tab("vocabulary")
+
+
+def _measure(app):
+    app.playback.go_to_round(20)
+    app.workspace.shelf.set_texts([(name, languages()[name]) for name in ("English", "Hindi")])
+    app.tab("measure")
+
+
+def _compare(view):
+    def show(app):
+        app.workspace.pin_run()
+        app.choose(app.settings.split, "none")
+        app.workspace.navigate("compare", view)
+
+    return show
+
+
+def _encoding(app):
+    app.workspace.navigate("encoding", "longest")
+    app.settle()
+    app.press("Right", "Right", *["Shift+Right"] * 4, "Right", "Right")
+    app.advance()
+
+
+def _what_if(app):
+    app.click_bar(b"i", b"n")
+    app.click(app.window.sidebar.inspector.force)
+    app.settle()
+    app.click_bar(b"h", b"e")
+
+
+def _lesson(app):
+    app.lesson("beside-gpt2")
+    app.press("Ctrl+Right", "Ctrl+Right", "Ctrl+Right", "Ctrl+Right")
+
+
+def _settings(app):
+    app.choose(app.settings.preset, "sennrich")
+    app.choose(app.settings.split, "pattern")
+    app.enter(app.settings.pattern, "(a")
+    app.enter(app.window.try_it.field, "किताब 👩‍👩‍👧 كتاب جديد 本 <b>")
+    app.workspace.notify("A long notice. " * 20, ("Change…", print))
+
+
+def _check(app):
+    app.press("Ctrl+K")
+    app.fill(app.dialog.editor, "h e\nĠ t\nt h")
+    app.answer("Check")
+
+
+def _decode(app):
+    app.press("Ctrl+D")
+    app.fill(app.dialog.ids, "270 32 260 226")
+
+
+def _discard(app):
+    app.enter(app.corpus.editor, "mine")
+    app.press("Ctrl+Q")
+
+
+def _options(app):
+    return app.workspace.training.document.options
+
+
+SCENES = {
+    "train": lambda app: app.press(*["Shift+Right"] * 6, "Left"),
+    "vocabulary": _vocabulary,
+    "measure": _measure,
+    "same-text": _compare("text"),
+    "tokens-per-text": _compare("texts"),
+    "two-vocabularies": _compare("vocabularies"),
+    "encoding": _encoding,
+    "what-if": _what_if,
+    "predict": lambda app: app.press("Shift+Right", "Ctrl+R"),
+    "lesson": _lesson,
+    "settings": _settings,
+    "export": lambda app: app.press("Shift+Right", "Ctrl+E"),
+    "picture": lambda app: app.press("Ctrl+P"),
+    "check": _check,
+    "decode": _decode,
+    "worksheet": lambda app: app.menu("Learn", "Make a worksheet"),
+    "go-to": lambda app: app.press("Ctrl+G"),
+    "shortcuts": lambda app: app.press("F1"),
+    "about": lambda app: app.menu("Help", "About"),
+    "discard": _discard,
+    "reopen": lambda app: reopen_dialog(
+        app.window, "", _options(app), ("text", "id"), print
+    ).open(),
+    "hints": lambda app: hints_dialog(app.window, "a.tiktoken", print).open(),
+    "hub": lambda app: hub_dialog(app.window, print).open(),
+    "crash": lambda app: crash_dialog(app.window, ZeroDivisionError("division by zero")).open(),
+}
