@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 
+from bpe_viz import __version__
 from tests.support.data import PROSE, ROOT
 from tests.support.peers import process
 
@@ -85,6 +86,4 @@ def test_without_a_display_the_app_says_so_in_one_line(env):
 
 
 def test_version():
-    from bpe_viz import __version__
-
     assert process("--version").stdout.decode().split() == ["bpe-viz", __version__]

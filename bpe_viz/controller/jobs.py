@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -13,6 +14,7 @@ from bpe_viz.core.monitor import Monitor, Progress
 
 T = TypeVar("T")
 
+_SAVING = "save "
 _PROGRESS_SECONDS = 0.05
 # A replaced job may take a while to notice. Its successor need not wait, but a third does.
 _AT_ONCE = 2
@@ -59,6 +61,14 @@ class Jobs(QObject):
     def shown(self) -> Job | None:
         """The job whose progress the user sees, and which Cancel stops."""
         return next((job for job in reversed(self._current.values()) if job.shown), None)
+
+    @property
+    def saving(self) -> bool:
+        return any(key.startswith(_SAVING) for key in self._current)
+
+    def save(self, path: Path, write: Callable[[Job], object], done: Callable[[], object]) -> None:
+        """A job that the user is asked about before the window closes on it."""
+        self.submit(f"{_SAVING}{path}", write, lambda _: done(), shown=True)
 
     def current(self, key: str) -> Job | None:
         return self._current.get(key)

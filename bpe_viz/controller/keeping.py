@@ -102,7 +102,7 @@ class Keeping(QObject):
         project = self._workspace.capture()
         is_copy = self._parked is not None
 
-        def done(_: None) -> None:
+        def done() -> None:
             if not is_copy:
                 self.path, self._saved, self._loaded = path, project, project.document
             self._workspace.notify(f"Saved {path.name}.")
@@ -110,8 +110,8 @@ class Keeping(QObject):
             self._touched()
             then()
 
-        self._workspace.jobs.submit(
-            f"save {path}", lambda _: write_file(path, project_file.to_bytes(project, path)), done
+        self._workspace.jobs.save(
+            path, lambda _: write_file(path, project_file.to_bytes(project, path)), done
         )
 
     def open(self, path: Path, corpus_at: Sequence[Path] = ()) -> None:

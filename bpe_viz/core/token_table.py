@@ -9,7 +9,6 @@ from bpe_viz.core.history import History
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import from_gpt2, is_partial, utf8
 
-FILTERS = ("all", "merged", "unused", "partial", "special")
 COLUMNS = ("id", "token", "bytes", "parents", "round", "count", "uses")
 
 

@@ -1,7 +1,5 @@
 """Numbers and lists as they stand in a sentence."""
 
-from collections.abc import Sequence
-
 
 def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
@@ -16,10 +14,6 @@ def file_size(size: int) -> str:
         if size >= max(factor, 10_000):
             return f"{size / factor:.3g} {unit}" if size < 999 * factor else f"1,000 {unit}"
     return plural(size, "byte")
-
-
-def listing(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def shortened(text: str, most: int = 40) -> str:

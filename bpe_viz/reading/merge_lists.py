@@ -55,7 +55,12 @@ def parse_merge_list(text: str) -> MergeList:
         pairs = [_tuple_line(number, line) for number, line in filled if line.strip()]
     else:
         header = 1 if filled and filled[0][1].startswith("#version") else 0
-        pairs = [_plain_line(line, f"Line {n}") for n, line in filled[header:] if line != " "]
+        # In plain spelling, a line of spaces is a merge of spaces. GPT-2 writes them as Ġ.
+        spaces_are_blank = header or "Ġ" in text
+        filled = [
+            (n, line) for n, line in filled[header:] if line.strip(" ") or not spaces_are_blank
+        ]
+        pairs = [_plain_line(line, f"Line {n}") for n, line in filled if line != " "]
     if not pairs:
         raise BpeVizError("The list has no merges.")
     return MergeList(pairs)

@@ -166,7 +166,11 @@ def _csv_records(decoded: Decoded) -> Records:
     delimiter = max("\t,;|" if decoded.source.suffix == ".tsv" else ",;\t|",
                     key=lambda candidate: _width(head, candidate)[0])  # fmt: skip
     width = _width(head, delimiter)[1]
-    reader = csv.reader(chain(head, lines), delimiter=delimiter, strict=delimiter != "\t")
+    first = next((line for line in head if delimiter in line), "")
+    padded = first.count(delimiter) == first.count(delimiter + " ") > 0  # as in `id, text`
+    reader = csv.reader(
+        chain(head, lines), delimiter=delimiter, strict=delimiter != "\t", skipinitialspace=padded
+    )
     header: list[str] = []
     try:
         for row in reader:

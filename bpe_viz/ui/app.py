@@ -62,9 +62,8 @@ def start(window: Window, file: str | None, lesson: str | None) -> None:
         desk.keeping.recover(orphan)
 
 
-def run(file: str | None, lesson: str | None, remote: str | None) -> int:
-    app = application()
-    window = Window()
+def catch_errors(window: Window) -> None:
+    """An error in a slot gets a dialog, and the program goes on."""
 
     def report(
         kind: type[BaseException], error: BaseException, trace: TracebackType | None
@@ -73,6 +72,12 @@ def run(file: str | None, lesson: str | None, remote: str | None) -> int:
         QTimer.singleShot(0, window, lambda: window.report_crash(error))
 
     sys.excepthook = report
+
+
+def run(file: str | None, lesson: str | None, remote: str | None) -> int:
+    app = application()
+    window = Window()
+    catch_errors(window)
     signal.signal(signal.SIGINT, lambda *_: app.exit(130))  # like a kill, it keeps the autosave
     window.show()
     start(window, file, lesson)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton
 
-from bpe_viz.ui.widgets.basics import button, live_menu, menu_button
+from bpe_viz.ui.widgets.controls import button, live_menu, menu_button
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from bpe_viz.reading.records import UnclearField
 from bpe_viz.ui.dialogs.base import Act, choose_files, choose_target, message
 from bpe_viz.ui.dialogs.sources import hints_dialog, hub_dialog, reopen_dialog
 from bpe_viz.ui.look import stored_settings
-from bpe_viz.ui.widgets.basics import menu_item
+from bpe_viz.ui.widgets.controls import menu_item
 
 _MOST_RECENT = 8
 _SEVERAL = QFileDialog.FileMode.ExistingFiles
@@ -60,6 +60,14 @@ class Files(QObject):
             choices,
             "Cancel",
         )
+
+    def before_quitting(self, quit: Act) -> None:
+        ask = partial(self.unless_work_is_lost, quit)
+        if self._workspace.jobs.saving:
+            text = "A file is still being saved. If you quit now, it will not be written."
+            message(self._window, "Quit now?", text, {"Quit": ask}, "Wait")
+        else:
+            ask()
 
     # Opening
 
@@ -179,14 +187,14 @@ class Files(QObject):
         workspace, document = self._workspace, self._workspace.training.document
         whole = replace(document, raw=document.held or document.raw)
 
-        def saved(path: Path, _: None) -> None:
+        def saved(path: Path) -> None:
             if workspace.training.document is document:
                 self._keeping.corpus_is_safe()
             workspace.notify(f"Saved {path.name}.")
 
         def store(path: Path) -> None:
-            workspace.jobs.submit(
-                f"save {path}", lambda _: write_file(path, whole.to_bytes()), partial(saved, path)
+            workspace.jobs.save(
+                path, lambda _: write_file(path, whole.to_bytes()), partial(saved, path)
             )
 
         name = str(document.paths[0]) if document.paths else Path(document.name).stem + ".txt"

@@ -20,7 +20,7 @@ from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_rou
 from bpe_viz.ui.files import Files
 from bpe_viz.ui.look import THEMES, Look
 from bpe_viz.ui.panels.tabs import TABS
-from bpe_viz.ui.widgets.basics import menu_item
+from bpe_viz.ui.widgets.controls import menu_item
 
 T = TypeVar("T")
 

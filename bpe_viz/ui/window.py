@@ -22,7 +22,7 @@ from bpe_viz.ui.panels.sidebar import Sidebar
 from bpe_viz.ui.panels.tabs import Tabs
 from bpe_viz.ui.panels.try_it import TryItPanel
 from bpe_viz.ui.pictures.still import stage_picture
-from bpe_viz.ui.widgets.basics import column, frame
+from bpe_viz.ui.widgets.layouts import column, frame
 from bpe_viz.ui.widgets.round_views import StageView
 
 
@@ -169,9 +169,9 @@ class Window(QMainWindow):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.desk.keeping.modified and not self._leaving:
+        if not self._leaving and (self.desk.keeping.modified or self.workspace.jobs.saving):
             event.ignore()
-            self.files.unless_work_is_lost(self.leave)
+            self.files.before_quitting(self.leave)
             return
         if self.presenting:
             self._toggle_presentation()

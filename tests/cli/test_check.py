@@ -90,3 +90,9 @@ def test_a_list_is_never_executed(cli, prose):
     done = cli("check", "prose.txt", "--against", "list")
     assert (done.status, Path("ran").exists()) == (2, False)
     assert "only plain values" in done.err
+
+
+def test_a_line_of_spaces_in_gpt2s_spelling_is_blank(cli, tmp_path):
+    (tmp_path / "a.txt").write_text(" ab ab")
+    (tmp_path / "merges.txt").write_text("Ġ a\n   \nĠa b\n", "utf-8")
+    assert cli("check", "a.txt", "--against", "merges.txt").status == 0

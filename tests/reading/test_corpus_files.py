@@ -184,3 +184,8 @@ def test_after_any_edits_the_document_shows_what_was_typed(raw, edits):
     for shown in edits:
         document = document.edited(shown)
         assert document.shown == shown
+
+
+def test_a_space_after_each_separator_is_no_part_of_the_text(tmp_path):
+    (tmp_path / "a.csv").write_text('id, text\n1, "a, b"\n2, c\n')
+    assert b"".join(open_corpus([tmp_path / "a.csv"]).stream.read()) == b"a, b\xffc\xff"

@@ -5,9 +5,10 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAccessible, QColor, QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QScrollArea, QWidget
 
+from bpe_viz import save, train
 from bpe_viz.ui.paint.theme import theme
 from bpe_viz.ui.panels.tabs import TABS
-from bpe_viz.ui.widgets.basics import tip
+from bpe_viz.ui.widgets.labels import tip
 from tests.support.scenes import SCENES
 
 
@@ -126,8 +127,6 @@ def test_markup_in_a_tooltip_stays_text(text):
 
 
 def test_an_ampersand_in_a_name_stays_in_menus_and_buttons(app, tmp_path):
-    from bpe_viz import save, train
-
     save(train("aaab").tokenizer(), tmp_path / "R&D.json")
     app.drop(tmp_path / "R&D.json")
     assert app.window.tabs.subject.buttons["imported"].text() == "R&&D.json"

@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 
 from bpe_viz import Settings, load, save, train
 from bpe_viz.core.token_table import COLUMNS
+from bpe_viz.ui.widgets.controls import Choice
 from tests.support.data import LANGUAGES, PROSE, hub_file
 
 
@@ -100,8 +101,6 @@ def test_a_dropped_rank_file_says_what_was_assumed_and_takes_a_correction(app, t
     app.drop(tmp_path / "a.tiktoken")
     assert "GPT-2's was assumed" in app.notice
     app.click(app.window.toolbar.action)
-    from bpe_viz.ui.widgets.basics import Choice
-
     app.choose(app.dialog.findChild(Choice), "gpt4")
     app.answer("Reopen")
     assert app.workspace.final.vocabulary.splitter.name == "gpt4"

@@ -5,12 +5,16 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
+from PySide6.QtWidgets import QComboBox
 
 from bpe_viz import save, train
-from bpe_viz.core import limits
+from bpe_viz.core import limits, training
+from bpe_viz.core.textbook import TextbookTrainer
 from bpe_viz.ui import app as application
+from bpe_viz.ui.paint.theme import theme
 from tests.support.data import PROSE, ROOT
 
 
@@ -111,8 +115,6 @@ def test_editing_and_saving_a_corpus_alters_only_what_was_touched(app, text_file
 
 
 def test_reopening_with_another_encoding(app, text_file):
-    from PySide6.QtWidgets import QComboBox
-
     app.drop(text_file("да да".encode("koi8-r")))
     app.click(app.corpus.reopen)
     app.dialog.findChild(QComboBox).setCurrentText("KOI8-R")
@@ -194,7 +196,7 @@ def test_layout_and_theme_persist(windows):
     width = app.window.sidebar.width()
     app.window.close()
     again = windows()
-    assert (again.window.look.style.theme.dark, again.window.look.zoom) == (True, 1.1)
+    assert (again.window.look.style.theme, again.window.look.zoom) == (theme("dark"), 1.1)
     assert again.window.sidebar.width() == width
 
 
@@ -208,3 +210,45 @@ def test_cancelling_a_training_keeps_the_last_run(app, text_file):
     app.click(app.window.status.cancel)
     assert "cancelled" in app.notice
     assert app.workspace.final is before
+
+
+def test_an_error_in_a_slot_shows_details(app, monkeypatch):
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    application.catch_errors(app.window)
+    app.playback.moved.connect(lambda: [][0])
+    app.press("End")
+    assert "Your work is still here" in app.dialog_text
+
+
+def test_quitting_asks_while_a_file_is_being_saved(app, tmp_path):
+    release = threading.Event()
+    app.workspace.jobs.save(tmp_path / "a.gif", lambda _: release.wait(60), lambda: None)
+    app.press("Ctrl+Q")
+    assert "still being saved" in app.dialog_text
+    release.set()
+    app.answer("Wait")
+    assert app.window.isVisible()
+
+
+def test_rounds_are_watched_while_later_ones_train_and_cancel_keeps_them(
+    app, text_file, monkeypatch
+):
+    go_on, advance = threading.Event(), TextbookTrainer.advance
+
+    def held_at_round_5(trainer):
+        if trainer.rounds >= 5:
+            go_on.wait(60)
+        return advance(trainer)
+
+    monkeypatch.setattr(TextbookTrainer, "advance", held_at_round_5)
+    monkeypatch.setattr(training, "choose_trainer", lambda task, _: TextbookTrainer(task))
+    monkeypatch.setattr(training, "FIRST_PREVIEW_SECONDS", -1)
+    app.drop(text_file(PROSE), wait=False)
+    app.until(lambda: app.workspace.history.stop is None and app.window.status.cancel.isVisible())
+    app.press("Shift+Right")
+    assert app.workspace.snapshot.step == 1
+    app.click(app.window.status.cancel)
+    go_on.set()
+    app.settle()
+    assert "stopped because training was cancelled" in app.window.status.text.text()
+    assert 5 <= app.workspace.final.step < train(PROSE).tokenizer().step

@@ -11,7 +11,7 @@ from bpe_viz import Settings, save, train
 from bpe_viz.core import encoding
 from bpe_viz.core.training import train_corpus
 from bpe_viz.formats.lessons import catalogue
-from bpe_viz.ui.widgets.basics import Choice
+from bpe_viz.ui.widgets.controls import Choice
 from tests.support.data import AWKWARD, PROSE
 from tests.support.driver import pump
 

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from bpe_viz._version import __version__
 from bpe_viz.ui.dialogs.base import Dialog, code_box, message
-from bpe_viz.ui.widgets.basics import frame, grid, label, scrolling
+from bpe_viz.ui.widgets.labels import label
+from bpe_viz.ui.widgets.layouts import frame, grid, scrolling
 
 
 def _versions() -> str:

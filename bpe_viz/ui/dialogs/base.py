@@ -7,8 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QPushButton, QWidget
 
 from bpe_viz.ui.look import stored_settings
-from bpe_viz.ui.widgets.basics import Part, button, column, frame, label, scrolling
+from bpe_viz.ui.widgets.controls import button
 from bpe_viz.ui.widgets.editor import Editor
+from bpe_viz.ui.widgets.labels import label
+from bpe_viz.ui.widgets.layouts import Part, column, frame, scrolling
 
 Act = Callable[[], object]
 

@@ -16,8 +16,8 @@ from bpe_viz.reading.document import fits_editor, preview_of
 from bpe_viz.reading.merge_lists import parse_merge_list
 from bpe_viz.reading.source import Source
 from bpe_viz.ui.dialogs.base import Dialog, choose_files
-from bpe_viz.ui.widgets.basics import label, say
 from bpe_viz.ui.widgets.editor import Editor
+from bpe_viz.ui.widgets.labels import label, say
 
 _JOB = "check"
 

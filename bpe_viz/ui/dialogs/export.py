@@ -11,7 +11,9 @@ from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.formats import table
 from bpe_viz.formats.base import Export, Unfit
 from bpe_viz.ui.dialogs.base import Dialog, choose_files, choose_target, code_box, message
-from bpe_viz.ui.widgets.basics import STRETCH, Segments, button, grid, label, row
+from bpe_viz.ui.widgets.controls import Segments, button
+from bpe_viz.ui.widgets.labels import label
+from bpe_viz.ui.widgets.layouts import STRETCH, grid, row
 
 _JOB = "export-formats"
 
@@ -135,9 +137,9 @@ class ExportDialog(Dialog):
             "Copy the Python that loads it",
             lambda: QApplication.clipboard().setText(table.loader(exported, path)),
         )
-        workspace.jobs.submit(
-            f"save {path}",
+        workspace.jobs.save(
+            path,
             lambda _: table.store(exported, path),
-            lambda _: workspace.notify(f"Exported {size:,} tokens to {path.name}.", copy),
+            lambda: workspace.notify(f"Exported {size:,} tokens to {path.name}.", copy),
         )
         self.accept()

@@ -17,8 +17,10 @@ from bpe_viz.reading.literals import parse_ids
 from bpe_viz.ui.dialogs.base import Dialog, choose_target, code_box
 from bpe_viz.ui.look import Look
 from bpe_viz.ui.pictures.worksheet import worksheet
-from bpe_viz.ui.widgets.basics import STRETCH, Number, checkbox, label, row
+from bpe_viz.ui.widgets.controls import Number, checkbox
 from bpe_viz.ui.widgets.editor import Editor
+from bpe_viz.ui.widgets.labels import label
+from bpe_viz.ui.widgets.layouts import STRETCH, row
 from bpe_viz.ui.widgets.strip import TokenStrip
 
 _MOST_SHOWN = 20_000  # bytes
@@ -95,9 +97,7 @@ class WorksheetDialog(Dialog):
             )
             write_folder(path.parent, {path.name: sheet(False), key: sheet(True)})
 
-        workspace.jobs.submit(
-            f"save {path}", work, lambda _: workspace.notify(f"Saved {path.name} and {key}.")
-        )
+        workspace.jobs.save(path, work, lambda: workspace.notify(f"Saved {path.name} and {key}."))
         self.accept()
 
 

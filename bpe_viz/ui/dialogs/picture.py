@@ -17,7 +17,9 @@ from bpe_viz.ui.paint.staging import Staging
 from bpe_viz.ui.paint.style import Style
 from bpe_viz.ui.pictures.reel import DEFAULT_ROUNDS, REELS, Reel
 from bpe_viz.ui.pictures.still import Picture, png_of
-from bpe_viz.ui.widgets.basics import STRETCH, Choice, Number, Segments, frame, label, named, row
+from bpe_viz.ui.widgets.controls import Choice, Number, Segments
+from bpe_viz.ui.widgets.labels import label, named
+from bpe_viz.ui.widgets.layouts import STRETCH, frame, row
 
 _PREVIEW = 576, 324
 
@@ -109,7 +111,5 @@ class PictureDialog(Dialog):
             job.check()
             write_file(path, data)
 
-        workspace.jobs.submit(
-            f"save {path}", work, lambda _: workspace.notify(f"Saved {path.name}."), shown=True
-        )
+        workspace.jobs.save(path, work, lambda: workspace.notify(f"Saved {path.name}."))
         self.accept()

@@ -11,8 +11,9 @@ from bpe_viz.formats.base import Hints
 from bpe_viz.reading.document import ReadOptions
 from bpe_viz.ui.dialogs.base import Dialog
 from bpe_viz.ui.panels.settings import SPLITS
-from bpe_viz.ui.widgets.basics import Choice, checkbox, field, label, named
+from bpe_viz.ui.widgets.controls import Choice, checkbox, field
 from bpe_viz.ui.widgets.editor import Editor
+from bpe_viz.ui.widgets.labels import label, named
 
 _DETECT = "Detect"
 _ENCODINGS = (

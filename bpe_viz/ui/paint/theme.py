@@ -9,7 +9,6 @@ from bpe_viz.formats.places import resource
 
 @dataclass(frozen=True, eq=False)
 class Theme:
-    dark: bool
     ground: str
     card: str
     line: str

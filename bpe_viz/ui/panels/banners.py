@@ -5,7 +5,9 @@ from bpe_viz.core.insight import branch_summary
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.formats.project import Entry
 from bpe_viz.ui.look import Look
-from bpe_viz.ui.widgets.basics import Line, button, checkbox, label, row
+from bpe_viz.ui.widgets.controls import button, checkbox
+from bpe_viz.ui.widgets.labels import Line, label
+from bpe_viz.ui.widgets.layouts import row
 from bpe_viz.ui.widgets.panel import Panel
 
 _MARGINS = 10, 4, 6, 4

@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from bpe_viz.controller.workspace import Notice, Workspace
 from bpe_viz.ui.look import Look
-from bpe_viz.ui.widgets.basics import STRETCH, Line, button, frame, named, row
+from bpe_viz.ui.widgets.controls import button
+from bpe_viz.ui.widgets.labels import Line, named
+from bpe_viz.ui.widgets.layouts import STRETCH, frame, row
 from bpe_viz.ui.widgets.panel import Panel
 
 _QUIET_MS = 150  # a job that ends sooner shows no progress

@@ -9,17 +9,9 @@ from bpe_viz.formats.importing import WELL_KNOWN
 from bpe_viz.ui.look import Look
 from bpe_viz.ui.panels.comparisons import SameText, TokensPerText, TwoVocabularies
 from bpe_viz.ui.panels.texts_menu import fill_texts_menu
-from bpe_viz.ui.widgets.basics import (
-    STRETCH,
-    Segments,
-    button,
-    column,
-    frame,
-    label,
-    menu_button,
-    menu_item,
-    row,
-)
+from bpe_viz.ui.widgets.controls import Segments, button, menu_button, menu_item
+from bpe_viz.ui.widgets.labels import label
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row
 from bpe_viz.ui.widgets.panel import Panel
 
 _VIEWS = {"text": "Same text", "texts": "Tokens per text", "vocabularies": "Two vocabularies"}

@@ -21,8 +21,10 @@ from bpe_viz.formats.lessons import languages
 from bpe_viz.ui.look import Look
 from bpe_viz.ui.paint.style import RIGHT, fill
 from bpe_viz.ui.widgets.aligned import Aligned, AlignedView
-from bpe_viz.ui.widgets.basics import STRETCH, Choice, Line, column, frame, label, row
+from bpe_viz.ui.widgets.controls import Choice
 from bpe_viz.ui.widgets.editor import Editor
+from bpe_viz.ui.widgets.labels import Line, label
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.rows import Rows
 from bpe_viz.ui.widgets.view import PaintedLine

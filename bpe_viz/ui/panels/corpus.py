@@ -9,8 +9,10 @@ from bpe_viz.core.wording import file_size, plural
 from bpe_viz.reading.decoding import encoding_name
 from bpe_viz.reading.document import Document, fits_editor, typed_document
 from bpe_viz.ui.look import Look
-from bpe_viz.ui.widgets.basics import STRETCH, Line, Segments, button, column, label, row, say
+from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.editor import Editor
+from bpe_viz.ui.widgets.labels import Line, label, say
+from bpe_viz.ui.widgets.layouts import STRETCH, column, row
 from bpe_viz.ui.widgets.panel import Panel
 
 

@@ -17,7 +17,9 @@ from bpe_viz.ui.paint.style import fill
 from bpe_viz.ui.panels.transport import dress_buttons, transport_buttons
 from bpe_viz.ui.pictures.still import Picture, stage_picture
 from bpe_viz.ui.widgets.aligned import Aligned, AlignedView
-from bpe_viz.ui.widgets.basics import Line, Segments, checkbox, column, frame, label, row, rule
+from bpe_viz.ui.widgets.controls import Segments, checkbox
+from bpe_viz.ui.widgets.labels import Line, label
+from bpe_viz.ui.widgets.layouts import column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.pieces import PiecesView
 from bpe_viz.ui.widgets.round_views import HeadingView, StageView

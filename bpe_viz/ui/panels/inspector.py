@@ -16,8 +16,10 @@ from bpe_viz.ui.look import Look
 from bpe_viz.ui.paint.lines import paint_example, paint_merge
 from bpe_viz.ui.paint.style import RIGHT, fill
 from bpe_viz.ui.pictures.still import Picture
-from bpe_viz.ui.widgets.basics import STRETCH, Segments, button, column, field, label, row
 from bpe_viz.ui.widgets.chart import Chart
+from bpe_viz.ui.widgets.controls import Segments, button, field
+from bpe_viz.ui.widgets.labels import label
+from bpe_viz.ui.widgets.layouts import STRETCH, column, row
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.rows import Rows
 from bpe_viz.ui.widgets.view import PaintedLine

@@ -7,7 +7,9 @@ from bpe_viz.controller.desk import Desk
 from bpe_viz.formats.importing import WELL_KNOWN
 from bpe_viz.ui.look import Look
 from bpe_viz.ui.paint.style import WRAPPED
-from bpe_viz.ui.widgets.basics import STRETCH, button, column, frame, label, row, say, scrolling
+from bpe_viz.ui.widgets.controls import button
+from bpe_viz.ui.widgets.labels import label, say
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, scrolling
 from bpe_viz.ui.widgets.panel import Panel
 
 

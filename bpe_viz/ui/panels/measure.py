@@ -14,18 +14,10 @@ from bpe_viz.ui.look import Look
 from bpe_viz.ui.panels.settings import SPLITS
 from bpe_viz.ui.panels.texts_menu import fill_texts_menu
 from bpe_viz.ui.pictures.still import Picture
-from bpe_viz.ui.widgets.basics import (
-    Line,
-    Number,
-    button,
-    column,
-    frame,
-    label,
-    menu_button,
-    row,
-    rule,
-)
 from bpe_viz.ui.widgets.chart import Chart
+from bpe_viz.ui.widgets.controls import Number, button, menu_button
+from bpe_viz.ui.widgets.labels import Line, label
+from bpe_viz.ui.widgets.layouts import column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 
 _LONGEST = 24  # bytes; longer tokens share the last bar

@@ -6,7 +6,9 @@ from PySide6.QtGui import QResizeEvent
 
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.ui.look import Look
-from bpe_viz.ui.widgets.basics import STRETCH, button, column, label, row, rule
+from bpe_viz.ui.widgets.controls import button
+from bpe_viz.ui.widgets.labels import label
+from bpe_viz.ui.widgets.layouts import STRETCH, column, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.round_views import BarsView, HeadingView, SentenceView, StageView
 

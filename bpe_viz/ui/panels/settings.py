@@ -11,23 +11,10 @@ from bpe_viz.core.errors import SettingsError
 from bpe_viz.core.settings import DEFAULT_MERGES, PRESETS, Settings, preset_of
 from bpe_viz.core.splitting import PATTERNS
 from bpe_viz.ui.look import Look
-from bpe_viz.ui.widgets.basics import (
-    STRETCH,
-    Choice,
-    Number,
-    button,
-    checkbox,
-    column,
-    field,
-    frame,
-    grid,
-    label,
-    row,
-    say,
-    scrolling,
-    tip,
-)
+from bpe_viz.ui.widgets.controls import Choice, Number, button, checkbox, field
 from bpe_viz.ui.widgets.editor import Editor
+from bpe_viz.ui.widgets.labels import label, say, tip
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, grid, row, scrolling
 from bpe_viz.ui.widgets.panel import Panel
 
 SPLITS = {

@@ -10,7 +10,7 @@ from bpe_viz.ui.panels.inspector import Inspector
 from bpe_viz.ui.panels.lesson import LessonPanel
 from bpe_viz.ui.panels.settings import SettingsPanel
 from bpe_viz.ui.pictures.still import Picture
-from bpe_viz.ui.widgets.basics import column
+from bpe_viz.ui.widgets.layouts import column
 from bpe_viz.ui.widgets.panel import Panel
 
 

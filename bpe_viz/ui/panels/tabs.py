@@ -15,17 +15,9 @@ from bpe_viz.ui.panels.train import TrainPanel
 from bpe_viz.ui.panels.transport import Transport
 from bpe_viz.ui.panels.vocabulary import VocabularyPanel
 from bpe_viz.ui.pictures.still import Picture
-from bpe_viz.ui.widgets.basics import (
-    STRETCH,
-    Segments,
-    button,
-    column,
-    frame,
-    named,
-    no_mnemonic,
-    row,
-    rule,
-)
+from bpe_viz.ui.widgets.controls import Segments, button
+from bpe_viz.ui.widgets.labels import named, no_mnemonic
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 
 TABS: dict[str, Callable[[Desk, Look], Panel]] = {

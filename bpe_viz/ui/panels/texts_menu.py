@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu
 
 from bpe_viz.controller.shelf import Shelf
 from bpe_viz.formats.lessons import languages
-from bpe_viz.ui.widgets.basics import menu_item
+from bpe_viz.ui.widgets.controls import menu_item
 
 
 def fill_texts_menu(

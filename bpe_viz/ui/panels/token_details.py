@@ -15,7 +15,9 @@ from bpe_viz.ui.paint.chips import described
 from bpe_viz.ui.paint.lines import paint_example, paint_merge
 from bpe_viz.ui.paint.tree import Tree
 from bpe_viz.ui.pictures.still import Picture, tree_picture
-from bpe_viz.ui.widgets.basics import STRETCH, Line, Segments, column, label, row
+from bpe_viz.ui.widgets.controls import Segments
+from bpe_viz.ui.widgets.labels import Line, label
+from bpe_viz.ui.widgets.layouts import STRETCH, column, row
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.rows import Rows
 from bpe_viz.ui.widgets.view import View

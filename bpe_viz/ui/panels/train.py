@@ -12,7 +12,9 @@ from bpe_viz.ui.paint.lines import paint_merge
 from bpe_viz.ui.paint.staging import Staging
 from bpe_viz.ui.panels.banners import PredictBanner, WhatIfBanner
 from bpe_viz.ui.pictures.still import Picture, stage_picture
-from bpe_viz.ui.widgets.basics import STRETCH, Segments, button, column, frame, label, row, rule
+from bpe_viz.ui.widgets.controls import Segments, button
+from bpe_viz.ui.widgets.labels import label
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.round_views import BarsView, HeadingView, SentenceView, StageView
 from bpe_viz.ui.widgets.rows import Rows

@@ -12,9 +12,11 @@ from bpe_viz.core import bulk
 from bpe_viz.core.arrays import Array
 from bpe_viz.ui.look import Look
 from bpe_viz.ui.pictures.still import Picture
-from bpe_viz.ui.widgets.basics import Choice, Line, button, column, row
 from bpe_viz.ui.widgets.chart import Chart, thinned
+from bpe_viz.ui.widgets.controls import Choice, button
 from bpe_viz.ui.widgets.icons import icon
+from bpe_viz.ui.widgets.labels import Line
+from bpe_viz.ui.widgets.layouts import column, row
 from bpe_viz.ui.widgets.panel import Panel
 
 _BUTTONS = {

@@ -7,17 +7,9 @@ from bpe_viz.core import limits
 from bpe_viz.core.wording import plural
 from bpe_viz.ui.look import Look
 from bpe_viz.ui.pictures.still import Picture, text_picture
-from bpe_viz.ui.widgets.basics import (
-    STRETCH,
-    Line,
-    Segments,
-    button,
-    checkbox,
-    column,
-    label,
-    row,
-    say,
-)
+from bpe_viz.ui.widgets.controls import Segments, button, checkbox
+from bpe_viz.ui.widgets.labels import Line, label, say
+from bpe_viz.ui.widgets.layouts import STRETCH, column, row
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.strip import TokenStrip
 from bpe_viz.ui.widgets.token_field import TokenField

@@ -6,7 +6,9 @@ from bpe_viz.core.wording import plural
 from bpe_viz.ui.look import Look
 from bpe_viz.ui.panels.token_details import TokenDetails
 from bpe_viz.ui.pictures.still import Picture
-from bpe_viz.ui.widgets.basics import STRETCH, Choice, Line, button, column, field, row, rule
+from bpe_viz.ui.widgets.controls import Choice, button, field
+from bpe_viz.ui.widgets.labels import Line
+from bpe_viz.ui.widgets.layouts import STRETCH, column, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.token_table import Listing, TokenTableView
 

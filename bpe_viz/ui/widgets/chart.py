@@ -22,7 +22,8 @@ from bpe_viz.core.arrays import Array
 from bpe_viz.ui.look import Look
 from bpe_viz.ui.paint.style import Style, font_of
 from bpe_viz.ui.pictures.still import Picture
-from bpe_viz.ui.widgets.basics import column, label, tip
+from bpe_viz.ui.widgets.labels import label, tip
+from bpe_viz.ui.widgets.layouts import column
 
 # Curves differ in their dashes too, so that none is told by colour alone.
 _DASHES = ((), (5, 2), (1.5, 1.5), (6, 2, 1.5, 2))

@@ -11,8 +11,8 @@ from bpe_viz.ui.look import Look
 from bpe_viz.ui.paint.chips import data_of, described
 from bpe_viz.ui.paint.style import ring, smooth
 from bpe_viz.ui.paint.underlay import Underlay
-from bpe_viz.ui.widgets.basics import tip
 from bpe_viz.ui.widgets.editor import Editor
+from bpe_viz.ui.widgets.labels import tip
 
 
 class TokenField(Editor):

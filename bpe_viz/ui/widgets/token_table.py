@@ -24,7 +24,7 @@ from bpe_viz.core.token_table import COLUMNS, TokenTable
 from bpe_viz.ui.look import Look
 from bpe_viz.ui.paint.chips import Chips, described, spelled
 from bpe_viz.ui.paint.style import CENTRE, LEFT, RIGHT, fill, smooth
-from bpe_viz.ui.widgets.basics import tip
+from bpe_viz.ui.widgets.labels import tip
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()

@@ -12,7 +12,7 @@ from bpe_viz.formats.external import External
 from bpe_viz.ui.look import Look
 from bpe_viz.ui.paint.chips import Chips, described
 from bpe_viz.ui.paint.style import CENTRE, Style, ring, smooth
-from bpe_viz.ui.widgets.basics import tip
+from bpe_viz.ui.widgets.labels import tip
 
 _BY_KEY = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
 

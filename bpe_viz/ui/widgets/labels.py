@@ -1,0 +1,82 @@
+"""Text on screen. Whatever it holds, it stays plain text."""
+
+import html
+from typing import TypeVar
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QLabel,
+    QWidget,
+)
+
+W = TypeVar("W", bound=QWidget)
+
+
+def tip(text: str) -> str:
+    """A tooltip, which Qt would otherwise read as markup."""
+    space = "pre-wrap" if max(map(len, text.split("\n"))) > 110 else "pre"
+    return f'<p style="white-space:{space}">{html.escape(text, quote=False)}</p>' if text else ""
+
+
+def no_mnemonic(text: str) -> str:
+    return text.replace("&", "&&").replace("\t", " ").replace("\n", " ")
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("role", role)
+    return made
+
+
+def say(target: QLabel, text: str) -> None:
+    """A label with nothing to say takes no room."""
+    target.setText(text)
+    target.setVisible(bool(text))
+
+
+class Line(QLabel):
+    """One line that is elided when room runs out. Unless `fitted`, it takes the room it is given,
+    so a new text costs no new layout.
+    """
+
+    def __init__(self, role: str = "small", right: bool = False, fitted: bool = False) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self._text, self._fitted = "", fitted
+        self.setProperty("role", role)
+        side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
+        self.setAlignment(side | Qt.AlignmentFlag.AlignVCenter)
+
+    def text(self) -> str:
+        return self._text
+
+    def setText(self, text: str) -> None:
+        if text != self._text:
+            self._text = text
+            self.setAccessibleName(text)
+            self.setToolTip(tip(text) if len(text) > 24 else "")
+            self.update()
+            if self._fitted:
+                self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        metrics = self.fontMetrics()
+        return QSize(
+            metrics.horizontalAdvance(self._text) + 1 if self._fitted else 10, metrics.height()
+        )
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(10, self.fontMetrics().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, self.width() + 1
+        )
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, text)
+
+
+def named(widget: W, name: str) -> W:
+    """For a screen reader."""
+    widget.setAccessibleName(name)
+    return widget

@@ -1,0 +1,100 @@
+"""Rows, columns and frames, written as nested calls."""
+
+from typing import TypeVar
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QGridLayout,
+    QHBoxLayout,
+    QLayout,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+L = TypeVar("L", bound=QBoxLayout)
+Margins = tuple[int, int, int, int]
+STRETCH = None  # in a row or column: empty space that grows
+_NO_MARGINS = 0, 0, 0, 0
+
+
+def grid(across: int, down: int) -> QGridLayout:
+    """With these gaps. Its second column takes the spare room."""
+    made = QGridLayout()
+    made.setHorizontalSpacing(across)
+    made.setVerticalSpacing(down)
+    made.setColumnStretch(1, 1)
+    return made
+
+
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | int | None
+
+
+def _filled(layout: L, parts: tuple[Part, ...], spacing: int, margins: Margins) -> L:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(*margins)
+    for part in parts:
+        item, stretch = part if isinstance(part, tuple) else (part, 0)
+        if item is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(item, int):
+            layout.addSpacing(item)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item, stretch)
+        else:
+            layout.addWidget(item, stretch)
+    return layout
+
+
+def row(*parts: Part, spacing: int = 8, margins: Margins = _NO_MARGINS) -> QHBoxLayout:
+    """A number is a space; (part, n) stretches the part."""
+    return _filled(QHBoxLayout(), parts, spacing, margins)
+
+
+def column(*parts: Part, spacing: int = 8, margins: Margins = _NO_MARGINS) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing, margins)
+
+
+def frame(layout: QLayout, name: str = "bare") -> QFrame:
+    """`name` picks its look in the style sheet: card, banner, toolbar or bare."""
+    made = QFrame()
+    made.setObjectName(name)
+    made.setLayout(layout)
+    return made
+
+
+def rule(vertical: bool = False) -> QFrame:
+    made = QFrame()
+    made.setObjectName("rule")
+    (made.setFixedWidth if vertical else made.setFixedHeight)(1)
+    return made
+
+
+class _Scrolling(QScrollArea):
+    """Asks for all the height its content needs, and makes do with less."""
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            self.updateGeometry()
+        return super().viewportEvent(event)
+
+    def sizeHint(self) -> QSize:
+        content = self.widget()
+        if content is None:
+            return QSize()
+        # As if the scroll bar were there, or one that has once come would never go.
+        wrapped = content.heightForWidth(self.width() - self.verticalScrollBar().sizeHint().width())
+        return QSize(100, max(wrapped, content.minimumSizeHint().height()))
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = _Scrolling(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    content.setMinimumWidth(1)  # it narrows for the scroll bar
+    area.setWidget(content)
+    area.viewport().setAutoFillBackground(False)
+    content.setAutoFillBackground(False)
+    return area

@@ -1,0 +1,46 @@
+"""The examples in the docs do what the docs say."""
+
+import doctest
+import shlex
+
+import regex
+
+from tests.support.data import ROOT
+from tests.support.peers import process
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    texts = (page.read_text("utf-8") for page in PAGES)
+    return "".join(
+        block for text in texts for block in regex.findall(rf"(?s)```{language}\n(.*?)```", text)
+    )
+
+
+def test_the_commands_print_what_is_shown(tmp_path):
+    (tmp_path / "text.txt").write_text("aaabdaaabac")
+    examples = regex.findall(r"(?m)^\$ bpe-viz (.*)\n((?:[^$].*\n)*)", blocks("console"))
+    assert len(examples) >= 8
+    for command, shown in examples:
+        done = process(*shlex.split(command), cwd=tmp_path)
+        assert done.returncode == int(command.startswith("check")), done.stderr
+        assert done.stdout.decode().splitlines() == shown.splitlines()
+
+
+def test_the_python_gives_what_is_shown(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    examples = doctest.DocTestParser().get_doctest(blocks("pycon"), {}, "docs", None, 0)
+    results = doctest.DocTestRunner().run(examples)
+    assert results.failed == 0 < results.attempted
+
+
+def test_every_link_leads_somewhere():
+    for page in PAGES:
+        for name, anchor in regex.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / name if name else page
+            assert target.exists(), (page.name, name)
+            assert not anchor or f"# {anchor}\n" in target.read_text("utf-8").lower(), (
+                page.name,
+                anchor,
+            )
