@@ -20,6 +20,7 @@ _FASTEST_ANIMATED = 10
 class Playback(QObject):
     moved = Signal()
     changed = Signal()  # playing, or the speed
+    pressed_on = Signal()  # the user asked for a beat that the gate holds back
     used = Signal()  # the user played or scrubbed
 
     def __init__(self, parent: QObject) -> None:
@@ -116,7 +117,9 @@ class Playback(QObject):
     def next_beat(self) -> None:
         start = self._beats if self._goal is None else self._goal  # a second press skips ahead
         start = self._next_start(start) if start % 3 == 0 else start
-        self.glide(start, math.floor(start) + 1)
+        goal = min(math.floor(start) + 1, 3 * self.rounds)
+        held = self._beats == start == self._allowed(goal) < goal
+        self.pressed_on.emit() if held else self.glide(start, goal)
 
     def previous_beat(self) -> None:
         beats = math.ceil(self._beats) - 1

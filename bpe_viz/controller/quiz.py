@@ -17,6 +17,8 @@ class Quiz(QObject):
         self.active = False
         self.hide_counts = False
         self._answers: dict[int, tuple[bool, str]] = {}  # by round: right?, explanation
+        self._passed: set[int] = set()  # shown without a guess
+        self._asked_to_pass: int | None = None
 
     @property
     def score(self) -> tuple[int, int]:
@@ -28,13 +30,15 @@ class Quiz(QObject):
         return f"Score: {right} of {asked}" if asked else "Predict the merge"
 
     def hides(self, round: int) -> bool:
-        return self.active and round not in self._answers
+        return self.active and round not in self._answers and round not in self._passed
 
     def remark(self, position: Position) -> str | None:
         """The question, then the answer explained."""
+        if self.hides(position.round) and self._asked_to_pass == position.round:
+            return "Pick a pair first, or press again to see the answer without a guess."
         if self.hides(position.round):
             return "Which pair wins this round? Click its bar, or click two neighbouring tokens."
-        if self.active and position.beat is Beat.PICK:
+        if self.active and position.beat is Beat.PICK and position.round in self._answers:
             return self._answers[position.round][1]
         return None
 
@@ -48,11 +52,18 @@ class Quiz(QObject):
         self.reset()
 
     def reset(self) -> None:
-        self._answers = {}
+        self._answers, self._passed, self._asked_to_pass = {}, set(), None
         self.changed.emit()
 
     def set_hide_counts(self, hide: bool) -> None:
         self.hide_counts = hide
+        self.changed.emit()
+
+    def ask_to_pass(self, round: int) -> None:
+        """It takes two presses, so that one too many on a clicker gives nothing away."""
+        if self._asked_to_pass == round:
+            self._passed.add(round)
+        self._asked_to_pass = round
         self.changed.emit()
 
     def answer(self, history: History, round: int, pair: Pair) -> None:
@@ -71,8 +82,10 @@ class Quiz(QObject):
             text = f"Right! {name(pair)} occurs {times(top)}, more than any other pair."
         else:
             text = (
-                f"Right! {name(pair)} is one of {facts.tied:,} pairs that occur {times(top)}. "
-                f"{name(winner)} wins the tie because {TIE_REASONS[history.settings.tie]}."
+                f"Right! {name(pair)} is one of {facts.tied:,} pairs that occur {times(top)}, and "
+                "any "
+                f"of them scores. The rule picks {name(winner)} because "
+                f"{TIE_REASONS[history.settings.tie]}."
             )
         if facts.forced:
             text += f" You forced {name(facts.pair)} here."

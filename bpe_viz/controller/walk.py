@@ -84,6 +84,12 @@ class Walk(QObject):
             walked = None
         if walked is not self.walked:
             self.walked, self._frame = walked, None
+            if (
+                self.phase == "special"
+                and walked
+                and not any(is_special for _, is_special in walked.stretches)
+            ):
+                self.phase = "words"  # there is nothing to see before it
             self.playback.set_rounds(len(walked.trace.ranks) if walked else 0, at=Position())
         self.changed.emit()
 

@@ -69,6 +69,7 @@ class Workspace(QObject):
         self.playback.set_rounds(self.final.step)
         self.playback.moved.connect(self._moved)
         self.playback.used.connect(self._used)
+        self.playback.pressed_on.connect(self._pass_round)
         self.training.trained.connect(self._show_subject)
         self.shelf.switched.connect(self._show_subject)
         self.try_it.changed.connect(self._text_changed)
@@ -176,6 +177,11 @@ class Workspace(QObject):
             self.quiz.answer(self.history, round, pair)
             self.playback.play_beat(Beat.PICK)
 
+    def _pass_round(self) -> None:
+        self.quiz.ask_to_pass(self.playback.position.round)
+        if not self.hidden:
+            self.playback.play_beat(Beat.PICK)
+
     def inspect(self, inspecting: bool, pair: Pair | None = None) -> None:
         self.inspecting, self.pair, self.token = inspecting, pair, None
         self.selected.emit()
@@ -189,10 +195,21 @@ class Workspace(QObject):
             self.playback.go_to_round(step + 1 if step < self.final.step else 1, Beat.COUNT)
         self.quiz.set_active(active)
 
-    def force(self, pair: Pair) -> None:
+    @property
+    def can_force(self) -> bool:
+        """Whether the inspected pair could take the next round from its winner."""
+        history, pair, step = self.history, self.pair, self.snapshot.step
+        if not (history and pair and step < history.steps):
+            return False
+        return pair != history.round(step + 1).pair and history.count(pair, step) > 0
+
+    def force(self) -> None:
         round = self.snapshot.step + 1
-        self.training.force(round, pair)
-        self.arrive_at(Position.after(round, Beat.PICK))
+        if self.pair and self.can_force:
+            self.training.force(round, self.pair)
+            self.arrive_at(Position.after(round, Beat.PICK))
+            self.inspect(False)
+            self.navigate("train")
 
     def show_greedy_round(self, round: int) -> None:
         """Go to a round of the run without forced pairs, training further if that is needed."""
@@ -200,7 +217,10 @@ class Workspace(QObject):
         self.quiz.set_active(False)
         self.shelf.activate(None)
         self.navigate("train")
+        use_final = self.try_it.use_final
         self.playback.go_to_round(round, Beat.PICK)
+        self.try_it.start_with(use_final)  # the user did not scrub
+        self.try_it.changed.emit()
         if round > self.final.step:
             training.ask(
                 settings=replace(training.settings, merges=round, vocab_size=None), forced={}

@@ -55,9 +55,7 @@ def measures(
 
 
 def corpus_curve(history: History) -> Curve:
-    """Over the bytes in words: special tokens and dropped whitespace are left out."""
-    words = history.words
-    return Curve("the corpus", int(np.diff(words.offsets) @ words.counts), history.lengths)
+    return Curve("the corpus", history.words.text_bytes, history.lengths)
 
 
 def text_curve(name: str, text: str, final: Snapshot, monitor: Monitor) -> Curve:
@@ -73,7 +71,7 @@ def vocabulary_sizes(final: Snapshot) -> Array:
 def token_lengths(final: Snapshot) -> Array:
     """The bytes of the token that each round makes."""
     vocabulary = final.vocabulary
-    return np.array([len(vocabulary.bare(made)) for _, _, made in final.merges], np.int64)
+    return np.array([len(vocabulary.tokens[made]) for _, _, made in final.merges], np.int64)
 
 
 def split_hint(splitter: Splitter, text: str) -> SplitHint | None:

@@ -74,5 +74,7 @@ class TokenTable:
         elif only != "all":
             keep &= {"merged": rounds > 0, "partial": self.partial, "special": self.special}[only]
         rows = np.flatnonzero(keep)
+        if uses is not None:  # among equals, such as the base symbols, those in use come first
+            rows = rows[np.argsort(uses[rows] == 0, kind="stable")]
         keys = (self.columns | {"uses": self.ids if uses is None else uses})[by][rows]
         return rows[np.argsort(-keys if descending else keys, kind="stable")]

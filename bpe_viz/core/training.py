@@ -10,7 +10,7 @@ from bpe_viz.core.errors import SettingsError
 from bpe_viz.core.history import History
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.record import COUNT, LEFT, RIGHT, Record, Stop, Task, Trainer
-from bpe_viz.core.settings import DEFAULT_MERGES, Settings, splitter_of
+from bpe_viz.core.settings import DEFAULT_MERGES, UNKNOWN, Settings, splitter_of
 from bpe_viz.core.symbols import characters_of, spell_out
 from bpe_viz.core.textbook import TextbookTrainer
 from bpe_viz.core.vocabulary import Pair, Vocabulary, base_vocabulary, extended
@@ -97,6 +97,8 @@ def _goal(settings: Settings, start: Vocabulary) -> tuple[int, Stop]:
             parts = plural(len(start.tokens), "base symbol")
             if start.specials:
                 parts += f" and {plural(len(start.specials), 'special token')}"
+            if any(special.unknown for special in start.specials):
+                parts += f" ({UNKNOWN} is one)"
             raise SettingsError(
                 "vocab_size",
                 f"A vocabulary of {settings.vocab_size:,} is too small: it starts with {parts}, "

@@ -34,6 +34,7 @@ class Words:
     offsets: Array
     counts: Array
     order: Array
+    text_bytes: int  # without special tokens, but with any whitespace that the split dropped
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -62,11 +63,13 @@ def count_words(
     if corpus.table is not None:
         return _of_table(corpus.table, tuple(specials), most_bytes)
 
+    done = 0
+
     def reported(blocks: Iterable[bytes]) -> Iterator[bytes]:
-        done = 0
+        nonlocal done
         for block in blocks:
             monitor.report("Counting words", min(done, corpus.size), corpus.size)
-            done += len(block)
+            done += len(block) - (block.count(WALL) if WALL in block else 0)
             yield block
 
     walls: list[int] = []
@@ -84,7 +87,7 @@ def count_words(
         words = _count_with_regex(reported(blocks), splitter, monitor, in_order, most_bytes)
     at_walls = np.flatnonzero(words.order < 0)[: len(walls)]
     words.order[at_walls] = -1 - np.array(walls[: len(at_walls)], np.int32)
-    return words
+    return replace(words, text_bytes=done)
 
 
 def _count_with_regex(
@@ -144,4 +147,6 @@ def _packed(words: list[str], counts: list[int], most_bytes: int) -> Words:
     offsets = offsets_of(np.array([len(word) for word in encoded], np.int64))
     if offsets[-1] > most_bytes:
         raise too_many_symbols()
-    return Words(b"".join(encoded), offsets, np.array(counts, np.int64), np.empty(0, np.int32))
+    weights = np.array(counts, np.int64)
+    size = int(np.diff(offsets) @ weights)
+    return Words(b"".join(encoded), offsets, weights, np.empty(0, np.int32), size)

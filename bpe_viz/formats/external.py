@@ -42,6 +42,17 @@ class External:
             ) from None
         return ids
 
+    @property
+    def unknown(self) -> int:
+        """The id for what it has no token for; -1 if there is none."""
+        model = self.document["model"]
+        id = (
+            self._tokenizer.token_to_id(name)
+            if (name := model.get("unk_token"))
+            else model.get("unk_id")
+        )
+        return -1 if id is None else int(id)
+
     def name(self, id: int) -> str:
         return self._tokenizer.id_to_token(id) or ""
 

@@ -242,6 +242,12 @@ def command_table(
                 ticked=lambda: quiz.active,
             ),
             Command(
+                "force",
+                "&Force another pair…",
+                partial(workspace.inspect, True),
+                enabled=lambda: workspace.history and not quiz.active,
+            ),
+            Command(
                 "undo-force",
                 "&Undo the last forced round",
                 training.undo_force,

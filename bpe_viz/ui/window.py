@@ -4,7 +4,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QMainWindow,
+    QScrollArea,
+    QSplitter,
+    QStackedWidget,
+    QWidget,
+)
 
 from bpe_viz.controller.desk import Desk
 from bpe_viz.formats.places import resource
@@ -24,6 +31,8 @@ from bpe_viz.ui.panels.try_it import TryItPanel
 from bpe_viz.ui.pictures.still import stage_picture
 from bpe_viz.ui.widgets.layouts import column, frame
 from bpe_viz.ui.widgets.round_views import StageView
+
+_LEAST_SIZE = 1080, 600
 
 
 def _split(direction: Qt.Orientation, parts: dict[QWidget, int], growing: int) -> QSplitter:
@@ -71,9 +80,10 @@ class Window(QMainWindow):
         self._splitters = {"across": across, "down": right}
         body = column(across, margins=(12, 10, 12, 2))
         self._pages = QStackedWidget()
-        self._pages.addWidget(
-            frame(column(self.toolbar, (body, 1), self.status, spacing=0), "ground")
-        )
+        self._work = frame(column(self.toolbar, (body, 1), self.status, spacing=0), "ground")
+        self._pages.addWidget(area := QScrollArea(widgetResizable=True))
+        area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        area.setWidget(self._work)
         self._pages.addWidget(self.presentation)
         self.setCentralWidget(self._pages)
         self.setWindowIcon(QIcon(str(resource("icons", "bpe-viz.svg"))))
@@ -101,6 +111,8 @@ class Window(QMainWindow):
 
     def _follow_look(self) -> None:
         self.desk.set_reduced_motion(self.look.reduced_motion)
+        # With large text or on a small screen, it scrolls before anything is crushed.
+        self._work.setMinimumSize(*map(self.look.style.px, _LEAST_SIZE))
 
     def _retitle(self) -> None:
         keeping = self.desk.keeping

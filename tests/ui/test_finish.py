@@ -58,9 +58,10 @@ def test_the_theme_follows_the_system(app):
 
 
 def in_scroll_area(widget):
-    return widget is not None and (
-        isinstance(widget, QScrollArea) or in_scroll_area(widget.parentWidget())
-    )
+    """Other than the window's own, which must have nothing to scroll."""
+    while widget and not isinstance(widget, QScrollArea):
+        widget = widget.parentWidget()
+    return widget is not None and widget.widget().objectName() != "ground"
 
 
 @pytest.mark.parametrize("scene", SCENES)
@@ -68,6 +69,9 @@ def test_every_scene_fits_a_projector_and_names_its_controls(windows, scene):
     app = windows((1280, 720))
     SCENES[scene](app)
     app.settle()
+    work = app.window.findChild(QWidget, "ground")
+    assert work.size() == work.parentWidget().size()
+    assert work.layout().minimumSize().boundedTo(work.size()) == work.layout().minimumSize()
     for top in (app.window, *app.dialogs):
         assert top.minimumSizeHint().width() <= 1280
         assert top.minimumSizeHint().height() <= 690
@@ -100,6 +104,14 @@ def test_every_scene_fits_a_projector_and_names_its_controls(windows, scene):
                 ), widget
             if not in_scroll_area(widget):
                 assert top.rect().contains(widget.mapTo(top, QPoint(1, 1))), widget
+
+
+def test_the_largest_text_scrolls_and_never_outgrows_the_screen(windows):
+    app = windows((1280, 720))
+    app.press(*["Ctrl+="] * 8)
+    app.settle()
+    assert (app.window.width(), app.window.height()) == (1280, 720)
+    assert app.train.stage.stage.page.rows >= 3
 
 
 def test_tab_reaches_the_stage_the_bars_and_a_pair(app):

@@ -89,6 +89,19 @@ def test_keys_are_not_stolen_from_a_text_field(app):
     )
 
 
+def test_a_click_on_a_button_or_a_tab_takes_the_keys_back_from_a_field(app):
+    for click in (
+        lambda: app.tab("measure"),
+        lambda: app.click(app.window.tabs.transport.buttons["start"]),
+    ):
+        app.click(app.corpus.editor)
+        click()
+        app.press("Space")
+        assert app.playback.playing
+        app.press("Space")
+    assert not app.window.isWindowModified()
+
+
 def test_space_still_plays_after_the_focused_control_has_gone(app):
     app.press("Ctrl+F")
     app.click(app.window.sidebar.inspector.search)

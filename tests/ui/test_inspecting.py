@@ -60,7 +60,6 @@ def test_the_encoding_ends_in_the_ids_of_encode(app):
     app.click(app.window.try_it.explain)
     app.settle()
     panel = app.window.tabs.panel("encoding")
-    app.press("Right")
     assert [text for text, _ in panel.pieces.pieces][:3] == ["The", " painter", " is"]
     app.press("Right", "Right", "Right")
     app.advance()
@@ -238,6 +237,16 @@ def test_comparing_with_a_pinned_run(app):
     assert f"They share {len(shared)} tokens" in panel.vocabularies.summary.text()
 
 
+def test_unknown_tokens_are_counted_apart_and_dropped_spaces_count_as_bytes(app):
+    app.choose(app.settings.preset, "characters")
+    text = app.corpus.editor.text
+    assert app.tab("measure").compression.curves[0][1][0] == len(text) / len("".join(text.split()))
+    app.workspace.navigate("compare", "texts")
+    app.settle()
+    unknown = [[sum(c not in text for c in "".join(words.split()))] for words in LANGUAGES.values()]
+    assert app.window.tabs.panel("compare").per_text.tally.unknown == unknown
+
+
 def test_an_encode_only_tokenizer_joins_the_strip_and_the_comparison(app):
     path = hub_file("google-bert/bert-base-uncased")
     app.drop(path)
@@ -247,5 +256,6 @@ def test_an_encode_only_tokenizer_joins_the_strip_and_the_comparison(app):
     assert "Encode-only" in app.window.try_it.note.text()
     aligned = app.tab("compare").same_text.view.aligned
     assert (aligned.names[1], aligned.counts[1]) == ("tokenizer.json (encode-only)", len(app.ids))
+    assert app.workspace.shelf.external.unknown == real.token_to_id("[UNK]")
     app.press("Ctrl+E")
     assert "encode-only" in app.notice

@@ -102,7 +102,7 @@ def test_saving_a_range_from_the_window_and_cancelling_one(app, tmp_path):
     app.click(app.dialog.kind.buttons["pdf"])
     app.answer("Save…")
     app.pick(tmp_path / "a.pdf")
-    assert PdfReader(tmp_path / "a.pdf").pages[0].extract_text().split()[:2] == ["Round", "2"]
+    assert PdfReader(tmp_path / "a.pdf").pages[0].extract_text().split()[:2] == ["Round", "1"]
     app.press("Ctrl+P")
     app.click(app.dialog.kind.buttons["gif"])
     app.fill(app.dialog.last, "38")

@@ -32,7 +32,7 @@ def test_a_lesson_plays_to_its_end_and_gives_the_work_back(app, name):
 def test_predicting(app):
     app.lesson("first-merges")
     app.click(app.window.tabs.predict)
-    app.press("Right", "Right", "Space")
+    app.press("Shift+Right", "Space")
     app.advance()
     assert "Which pair wins" in app.sentence
     app.click_bar(b"a", b"b")
@@ -43,6 +43,14 @@ def test_predicting(app):
     app.click_bar(b"a", b"b")  # tied with the winner
     app.advance()
     assert app.sentence.startswith("Right! a + b is one of 2 pairs")
+    assert app.train.predicting.score.text() == "Score: 1 of 2"
+    app.click(app.train.predicting.next)
+    app.advance()
+    app.press("PgDown")
+    assert "press again" in app.sentence
+    app.press("PgDown")
+    app.advance()
+    assert "more than any other" in app.sentence
     assert app.train.predicting.score.text() == "Score: 1 of 2"
 
 

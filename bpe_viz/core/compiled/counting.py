@@ -150,4 +150,5 @@ def count_blocks(
             order.append(np.append(renumbered, np.int32(-1))[numbers[:in_order]])
             in_order -= len(numbers)
     offsets, counts = whole.offsets[: whole.size + 1].copy(), whole.counts[: whole.size].copy()
-    return Words(whole.pool[: whole.used].tobytes(), offsets, counts, np.concatenate(order))
+    data, size = whole.pool[: whole.used].tobytes(), int(np.diff(offsets) @ counts)
+    return Words(data, offsets, counts, np.concatenate(order), size)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QWidget
 
 from bpe_viz.controller.jobs import Job
@@ -26,7 +27,7 @@ class CheckDialog(Dialog):
     """Not modal, so that the stage and the settings stay within reach."""
 
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
-        super().__init__(parent, "Check my merges", 480)
+        super().__init__(parent, "Check my merges", 360)
         self._workspace = workspace
         self._text = ""  # the editor shows only the start of a very long list
         self.against = label(role="dim", wrap=True)
@@ -46,6 +47,8 @@ class CheckDialog(Dialog):
         self.editor.edited.connect(self._edited)
         self.editor.overflowed.connect(self._take)
         self.editor.setFocus()
+        # Low on the left, where it hides least of the stage.
+        self.move(parent.mapToGlobal(QPoint(12, max(0, parent.height() - self.height() - 200))))
         workspace.training.asked.connect(self._describe)
         self.finished.connect(lambda: workspace.jobs.drop(_JOB))
 

@@ -32,6 +32,7 @@ class PictureDialog(Dialog):
         self._workspace, self._style, self._pictures = workspace, style, pictures
         self._frames, self._passage = workspace.frames, workspace.passage
         rounds, here = workspace.final.step, workspace.playback.position.round
+        here = here if here > DEFAULT_ROUNDS else 1
         titles = {str(at): picture.name for at, picture in enumerate(pictures)}
         self.what = Choice("What to save", titles, lambda _: self._show()).narrow(22)
         self.kind = Segments({"png": "PNG", "svg": "SVG", "gif": "Animated GIF", "pdf": "PDF"})

@@ -91,22 +91,25 @@ class SameText(_Comparison):
 class Tally:
     tokenizers: list[str]
     texts: list[tuple[str, int, list[int]]]  # a name, its bytes, and its tokens under each
+    unknown: list[list[int]]  # how many of those stand for text that the tokenizer cannot spell
 
 
 def _tally(named: list[Named], texts: list[tuple[str, str]], monitor: Monitor) -> Tally:
-    rows = []
+    rows, unknown = [], []
     for name, text in texts:
         monitor.check()
-        rows.append(
-            (name, len(utf8(text)), [len(ids_of(each, text, monitor)) for _, each in named])
+        ids = [ids_of(each, text, monitor) for _, each in named]
+        rows.append((name, len(utf8(text)), [len(some) for some in ids]))
+        unknown.append(
+            [some.count(each.unknown) for some, (_, each) in zip(ids, named, strict=True)]
         )
-    return Tally([name for name, _ in named], rows)
+    return Tally([name for name, _ in named], rows, unknown)
 
 
 class TokensPerText(_Comparison):
     def __init__(self, workspace: Workspace, look: Look) -> None:
         super().__init__(workspace, look)
-        self.tally = Tally([], [])
+        self.tally = Tally([], [], [])
         self.head = PaintedLine(workspace, look, "Tokenizers", 22)
         self.rows = Rows(workspace, look, "Tokens per text", 23)
         note = Line()
@@ -122,7 +125,7 @@ class TokensPerText(_Comparison):
         texts = [*own, *languages().items()]
         self.tally = self._result.get(
             subject, (steps, own), partial(_tally, named, texts)
-        ) or Tally([], [])
+        ) or Tally([], [], [])
         empty = self._result.problem or ("Counting…" if named else _NONE)
         self.rows.show_rows(len(self.tally.texts) * bool(named), self._paint_row, empty=empty)
         self.rows.setAccessibleDescription(
@@ -154,14 +157,22 @@ class TokensPerText(_Comparison):
         box = QRectF(line.left(), line.top(), style.px(174), line.height())
         style.text(painter, box.adjusted(0, 0, -style.px(66), 0), name, 13)
         style.text(painter, box, file_size(size), 11.5, style.theme.dim, RIGHT)
-        for cell, count in zip(self._cells(line), counts, strict=True):
-            length = max(2.0, (cell.width() - style.width(f"{top:,}", 12.5, 700) - 8) * count / top)
-            fewest = count == min(counts) and len(counts) > 1
+        unknown = self.tally.unknown[at]
+        # A tokenizer that loses text needs few tokens, but that is no win.
+        least = min((c for c, lost in zip(counts, unknown, strict=True) if not lost), default=0)
+        room = style.width(f"{top:,}", 12.5, 700) + style.px(
+            100 * any(map(any, self.tally.unknown)) + 8
+        )
+        for cell, count, lost in zip(self._cells(line), counts, unknown, strict=True):
+            fewest = count == least and not lost and len(counts) > 1
+            length = max(2.0, (cell.width() - room) * count / top)
             bar = QRectF(cell.left(), cell.center().y() - style.px(7), length, style.px(14))
             fill(painter, bar, style.theme.accent if fewest else style.theme.bar, 3)
-            style.run(
+            x = style.run(
                 painter, bar.right() + 6, cell, f"{count:,}", 12.5, weight=700 if fewest else 400
             )
+            if lost:
+                style.run(painter, x + 6, cell, f"{lost:,} unknown", 11.5, style.theme.error)
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,7 @@ class Inspector(Panel):
         self.chart = Chart(look, "The pair's count at each step")
         self.chart.go = lambda step: workspace.playback.go_to_round(round(step))
         self.force = button(
-            "Merge this pair instead", self._force, hint="What if it won this round?"
+            "Merge this pair instead", workspace.force, hint="What if it won this round?"
         )
         self.views = Segments({"words": "Words", "eaten": "Eaten by", "all": "All pairs"}, "choice")
         self.search = field("Search pairs", "Search pairs")
@@ -97,9 +97,7 @@ class Inspector(Panel):
         self.summary.setText(summary_of(story) if story else "Counting…" if pair else _NO_PAIR)
         for widget in (self.chart, self.force, self.views):
             widget.setVisible(pair is not None)
-        self.force.setEnabled(
-            bool(story and story.count and story.merged != step + 1) and step < history.steps
-        )
+        self.force.setEnabled(self.workspace.can_force)
         self.search.setVisible(self.views.value == "all")
         if story:
             self._show_chart(story)
@@ -174,12 +172,6 @@ class Inspector(Panel):
         paint_merge(
             painter, line, partial(self.rows.chips, self.workspace.final), round, f"−{taken:,}"
         )
-
-    def _force(self) -> None:
-        if pair := self.workspace.pair:
-            self.workspace.force(pair)
-            self.workspace.inspect(False)
-            self.workspace.navigate("train")
 
     def pictures(self) -> list[Picture]:
         return [self.chart.picture()] if self.chart.isVisible() else []

@@ -1,5 +1,6 @@
 """The Train tab: the stage, the bars and the merge list."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QRectF
@@ -75,7 +76,7 @@ class TrainPanel(Panel):
             position.step,
             workspace.passage,
             workspace.quiz.active,
-            hidden,
+            workspace.quiz.remark(position) if workspace.frame.pair else None,
         )
         if state == self._state:
             return
@@ -120,6 +121,5 @@ class TrainPanel(Panel):
         self._side.setFixedWidth(min(max(round(self.width() * 0.3), 220), self.look.style.px(380)))
 
     def pictures(self) -> list[Picture]:
-        return [
-            stage_picture(self.look.style, self.workspace.shot, Staging(self.stage.staging.start))
-        ]
+        shot = replace(self.workspace.shot, token=None, pair=None)  # a selection is no part of it
+        return [stage_picture(self.look.style, shot, Staging(self.stage.staging.start))]

@@ -116,8 +116,9 @@ class Transport(Panel):
         self._dot.setData([step], [float(lengths[step])])
         self.timeline.set_cursor(step)
         subject = "corpus" if workspace.history else "your text"
-        end = "" if workspace.quiz.active else f" → {lengths[-1]:,} at the end"
-        self.caption.setText(f"{subject}: {lengths[0]:,} → {lengths[step]:,} tokens now{end}")
+        start = f"{lengths[0]:,} → " * (step > 0)
+        end = f" → {lengths[-1]:,} at the end" * (step < len(known) - 1)
+        self.caption.setText(f"{subject}: {start}{lengths[step]:,} tokens now{end}")
 
     def _draw(self, lengths: Array, last: int) -> None:
         chart, theme, steps = self.timeline, self.look.style.theme, np.arange(len(lengths))

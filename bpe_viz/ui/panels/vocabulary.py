@@ -8,7 +8,7 @@ from bpe_viz.ui.panels.token_details import TokenDetails
 from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.widgets.controls import Choice, button, field
 from bpe_viz.ui.widgets.labels import Line
-from bpe_viz.ui.widgets.layouts import STRETCH, column, row, rule
+from bpe_viz.ui.widgets.layouts import column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.token_table import Listing, TokenTableView
 
@@ -30,13 +30,14 @@ class VocabularyPanel(Panel):
         self.table = TokenTableView(workspace, look)
         orders = {column: f"By {column}" for column in COLUMNS}  # the head cannot take the keyboard
         self.sorting = Choice("Sort", orders, self.table.sort_by)
-        self.sum = Line(fitted=True)
+        self.sum = Line("note")
+        self.sum.setMinimumHeight(look.style.px(23))
         self.to_end = button("Show all merges", workspace.playback.to_end, "link")
         self.details = TokenDetails(workspace, look)
         main = column(
             row((self.search, 1), self.filter, self.sorting),
+            frame(row((self.sum, 1), self.to_end, margins=(10, 3, 6, 3)), "banner"),
             (self.table, 1),
-            row(self.sum, self.to_end, STRETCH),
             spacing=6,
             margins=(18, 10, 12, 6),
         )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import Signal, SignalInstance
+from PySide6.QtCore import Qt, Signal, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
@@ -19,6 +19,8 @@ class Panel(QFrame):
     def __init__(self, workspace: Workspace, look: Look, name: str = "bare") -> None:
         super().__init__()
         self.setObjectName(name)
+        # A click on any button in here takes the focus out of a text field, so that Space plays.
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.workspace, self.look = workspace, look
         self._stale = True
         self.follow(look.changed)

@@ -197,8 +197,12 @@ class BarsView(ShotView):
         return next((pair for line, pair in self.hits if line.contains(point)), None)
 
     def tip_at(self, point: QPointF) -> str:
-        verb = "guess" if self.workspace.quiz.active else "inspect"
-        return f"Click to {verb} this pair" if self._pair_at(point) else ""
+        verb = (
+            "guess this pair"
+            if self.workspace.quiz.active
+            else "inspect this pair, or to merge it instead"
+        )
+        return f"Click to {verb}" if self._pair_at(point) else ""
 
     def click(self, point: QPointF) -> None:
         if pair := self._pair_at(point):

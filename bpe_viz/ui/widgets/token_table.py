@@ -145,6 +145,8 @@ class TokenTableView(QTableView):
         self.setItemDelegate(_Cells(self))
         self.setSelectionMode(self.SelectionMode.NoSelection)  # the workspace holds the selection
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # Always there: coming and going would shift the columns.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(8)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -181,6 +183,7 @@ class TokenTableView(QTableView):
             self._model.beginResetModel()
             self._model.listing = listing
             self._model.endResetModel()
+            self.executeDelayedItemsLayout()
             if first:
                 self._show_selected()
         self.viewport().update()
