@@ -111,7 +111,7 @@ class Chart(QWidget):
             item.scene().removeItem(item)
         self.curves, self._legend = [], []
         self.plot.setBackground(style.theme.card)
-        self._cursor.setPen(pg.mkPen(style.theme.accent, width=2 if not self._axes else 1.2))
+        self._cursor.setPen(pg.mkPen(style.theme.accent, width=(1.2 if self._axes else 2) * self.devicePixelRatioF()))
         self._cursor.hide()
         self._item.addItem(self._cursor)
         x, y = (x[0], max(x[1], x[0] + 1)), (y[0], max(y[1], y[0] + 1))
@@ -141,7 +141,7 @@ class Chart(QWidget):
 
     def curve(self, x: Array, y: Array, series: int = 0, name: str = "", **options: Any) -> Any:
         theme = self.look.style.theme
-        pen = pg.mkPen(theme.series[series % len(theme.series)], width=2)
+        pen = pg.mkPen(theme.series[series % len(theme.series)], width=2 * self.devicePixelRatioF())
         if dashes := _DASHES[series % len(_DASHES)]:
             pen.setCapStyle(Qt.PenCapStyle.FlatCap)
             pen.setDashPattern(dashes)

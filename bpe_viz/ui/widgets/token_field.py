@@ -22,7 +22,7 @@ class TokenField(Editor):
         super().__init__("Try it", lambda text: len(text) <= limits.TRY_IT_CHARACTERS)
         self.setObjectName("try-it")
         self.setPlaceholderText("Type any text to see its tokens")
-        self.document().setDocumentMargin(8)
+        self.document().setDocumentMargin(10)
         self.viewport().setMouseTracking(True)
         self._workspace, self._look = workspace, look
         self.boxes: list[tuple[QRectF, int]] = []
@@ -92,7 +92,7 @@ class TokenField(Editor):
         self.hovered.emit(None)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(100, self._look.style.px(33) + 19)
+        return QSize(100, self._look.style.px(32) + 22)
 
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()
