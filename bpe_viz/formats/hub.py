@@ -41,7 +41,8 @@ def fetch(repository: str, monitor: Monitor, online: bool) -> Path:
 
 def _download(repository: str, monitor: Monitor) -> Path:
     from huggingface_hub import errors, hf_hub_download
-    from tqdm import tqdm
+
+    from bpe_viz.formats.progress_bar import tqdm
 
     class Reporter(tqdm):  # type: ignore[type-arg]
         monitor_interval = 0

@@ -111,7 +111,11 @@ class Chart(QWidget):
             item.scene().removeItem(item)
         self.curves, self._legend = [], []
         self.plot.setBackground(style.theme.card)
-        self._cursor.setPen(pg.mkPen(style.theme.accent, width=(1.2 if self._axes else 2) * self.devicePixelRatioF()))
+        self._cursor.setPen(
+            pg.mkPen(
+                style.theme.accent, width=(1.2 if self._axes else 2) * self.devicePixelRatioF()
+            )
+        )
         self._cursor.hide()
         self._item.addItem(self._cursor)
         x, y = (x[0], max(x[1], x[0] + 1)), (y[0], max(y[1], y[0] + 1))
