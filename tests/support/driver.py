@@ -4,7 +4,7 @@ import threading
 import time
 
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QApplication,
@@ -183,7 +183,7 @@ class Driver:
         if not self.dialogs and self.window.isVisible():
             self.activate()
 
-    def drop(self, *paths, wait=True):
+    def drop(self, *paths, wait=True, on=None):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         details = (
@@ -192,8 +192,9 @@ class Driver:
             Qt.MouseButton.LeftButton,
             Qt.KeyboardModifier.NoModifier,
         )
-        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(9, 9), *details))
-        QApplication.sendEvent(self.window, QDropEvent(QPointF(9, 9), *details))
+        point = on.mapTo(self.window, QPointF(20, 20)) if on else QPointF(9, 9)
+        for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
+            QApplication.sendEvent(self.window.windowHandle(), kind(point, *details))
         if wait:
             self.settle()
 

@@ -147,6 +147,12 @@ def test_an_edit_retrains_and_keeps_the_place(app):
     assert app.staged[0] == "T"
 
 
+def test_a_file_dropped_on_an_editor_is_opened(app, text_file):
+    for editor, text in ((app.corpus.editor, "one one"), (app.window.try_it.field, "two two")):
+        app.drop(text_file(text), on=editor)
+        assert app.corpus.editor.text == text
+
+
 def test_word_counts(app):
     app.enter(app.corpus.editor, "low low lower")
     app.click(app.corpus.kind.buttons["counts"])

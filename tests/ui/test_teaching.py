@@ -35,6 +35,7 @@ def test_predicting(app):
     app.press("Shift+Right", "Space")
     app.advance()
     assert "Which pair wins" in app.sentence
+    assert "waits" in app.window.sidebar.lesson.caption.text()
     app.click_bar(b"a", b"b")
     app.advance()
     assert app.sentence == "Not quite: a + b occurs twice, but a + a 4 times."

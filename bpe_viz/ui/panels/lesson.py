@@ -36,7 +36,7 @@ class LessonPanel(Panel):
                 margins=(14, 11, 12, 11),
             )
         )
-        self.follow(player.changed, desk.workspace.shelf.changed)
+        self.follow(player.changed, desk.workspace.shelf.changed, desk.workspace.quiz.changed)
 
     def refresh(self) -> None:
         player = self._player
@@ -50,7 +50,8 @@ class LessonPanel(Panel):
             metrics.boundingRect(box, WRAPPED, other.text).height() for other in lesson.pages
         )
         self.caption.setMinimumHeight(0 if player.answered else max(heights))
-        self.caption.setText(page.text)
+        secret = self.workspace.quiz.active  # a caption may name the winner
+        self.caption.setText("The lesson waits while you predict." if secret else page.text)
         say(self.answer, (page.answer or "") * player.answered)
         self.place.setText(
             "Question" if page.answer else f"{player.index + 1} of {len(lesson.pages) - 1}"
