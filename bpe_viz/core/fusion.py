@@ -21,20 +21,30 @@ class Fusion:
 
     def token_start(self, position: int, step: int) -> int:
         """Where the token that covers a position starts."""
+        reach = _WINDOW
         while True:
-            low = max(0, position - _WINDOW)
+            low = max(0, position - reach)
             open_ = np.flatnonzero(self.fused[low : position + 1] > step)
             if len(open_):
                 return low + int(open_[-1])
-            position = low
+            position, reach = low, 2 * reach
 
     def tokens(self, start: int, stop: int, step: int) -> Iterator[tuple[int, int]]:
         """(position, id) from `start`, which begins a token, to `stop`. Lazy: words can be huge.
 
         A token is the one made by the last round that closed a boundary inside it.
         """
-        latest = 0
-        for low in range(start + 1, stop + 1, _WINDOW):
+        latest, low = 0, start + 1
+        while low <= stop:
+            # A token can be megabytes long. Its inside is skipped in ever longer strides.
+            stride = min(low - start, stop + 1 - low)
+            while (
+                stride >= _WINDOW and (inside := int(self.fused[low : low + stride].max())) > step
+            ):
+                stride //= 2
+            if stride >= _WINDOW:
+                latest, low = max(latest, inside), low + stride
+                continue
             rounds = self.fused[low : min(low + _WINDOW, stop + 1)].tolist()
             for position, round in enumerate(rounds, low):
                 if round > step:
@@ -42,6 +52,7 @@ class Fusion:
                     start, latest = position, 0
                 elif round > latest:
                     latest = round
+            low += _WINDOW
 
     def word(self, index: int, step: int) -> Iterator[tuple[int, int]]:
         start, stop = self.symbols.offsets[index : index + 2].tolist()

@@ -4,6 +4,7 @@ import base64
 import binascii
 from itertools import pairwise
 
+from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.merging import merge_word
 from bpe_viz.core.monitor import Monitor
@@ -16,6 +17,7 @@ from bpe_viz.formats.base import Export, Format, Reading, Unfit
 from bpe_viz.formats.patterns import NotPortable, matching_everything
 from bpe_viz.formats.published import recognise
 
+_MOST_TEXT = 4 * limits.MB  # the check merges every token, at seconds a megabyte
 _LOADER = """\
 import base64, pathlib, tiktoken
 
@@ -52,6 +54,8 @@ def recover_merges(tokens: dict[int, bytes], monitor: Monitor) -> list[Merge]:
 
 
 def write(snapshot: Snapshot) -> Export:
+    if sum(map(len, snapshot.ordinary().values())) > _MOST_TEXT:
+        raise Unfit("Its ids cannot be verified for more than 4 MB of token text, the limit.")
     base.need_bytes(snapshot, all_256=True)
     tokens = snapshot.ordinary()
     specials = {special.text: special.id for special in snapshot.specials if special.matched}

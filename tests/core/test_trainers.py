@@ -16,6 +16,7 @@ from bpe_viz.core.corpus import Corpus
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.textbook import TextbookTrainer
+from bpe_viz.core.training import train_corpus
 from tests.support import naive
 from tests.support.data import PROSE, translated_text
 from tests.support.strategies import all_settings, corpora
@@ -135,3 +136,14 @@ def test_training_stops_at_the_token_text_limit(trainer, monkeypatch):
 def test_a_run_says_why_it_stopped(text, settings, reason, rounds):
     run = train(text, settings)
     assert (run.stop_reason, len(run.rounds)) == (reason, rounds)
+
+
+def test_very_long_tokens_are_found_at_every_step():
+    text = "b" + "a" * 5000 + "cd" * 900
+    history = train_corpus(Corpus.of_text(text), Settings(split="none", min_count=1))
+    final = Snapshot.final(history.vocabulary)
+    for step in range(history.steps + 1):
+        found = encoding.encode(final.earlier(step), text)
+        starts = [start for start, _ in found.spans]
+        assert list(history.fusion.word(0, step)) == list(zip(starts, found.ids, strict=True))
+        assert history.fusion.token_start(4000, step) == max(s for s in starts if s <= 4000)

@@ -10,7 +10,7 @@ import regex
 from bpe_viz import BpeVizError, Settings, load, save, train
 from bpe_viz.core.tokenizer import snapshot_of
 from bpe_viz.formats import table
-from tests.support.data import MULTILINGUAL, UNSEEN, hub_file
+from tests.support.data import MULTILINGUAL, PROSE, UNSEEN, hub_file
 from tests.support.peers import with_tokenizers
 
 SPLITS = [{"split": name} for name in ("gpt2", "gpt4", "gpt4o", "whitespace", "none")]
@@ -160,3 +160,11 @@ def test_tiktoken_refuses_an_edited_list_that_it_would_encode_differently(tmp_pa
     (tmp_path / "merges.txt").write_text("b c\na b\nab c\n")
     with pytest.raises(BpeVizError, match="differently"):
         save(load(tmp_path / "merges.txt"), tmp_path / "t.tiktoken")
+
+
+def test_tiktoken_refuses_what_would_take_minutes_to_verify(tmp_path):
+    tokenizer = train(
+        PROSE * 3 + MULTILINGUAL, Settings(split="none", min_count=1, merges=9000)
+    ).tokenizer()
+    with pytest.raises(BpeVizError, match="4 MB"):
+        save(tokenizer, tmp_path / "a.tiktoken")
