@@ -137,6 +137,9 @@ with tempfile.TemporaryDirectory() as cache:
 report_wait("Opening and training 40 MB", open_corpus)
 scrubbing()
 typing()
+if cs336 := os.environ.get("BPE_VIZ_CS336"):
+    editing(Path(cs336, "corpus.en"))
+    watch(open_corpus)
 playback.to_end()
 workspace.pin_run()
 for tab in ("vocabulary", "measure", "compare", "encoding", "train"):
@@ -151,8 +154,6 @@ if o200k := os.environ.get("BPE_VIZ_O200K"):
     report_wait("Opening o200k", lambda: window.desk.opening.tokenizer(Path(o200k)))
     report_wait("Its Vocabulary tab", lambda: workspace.navigate("vocabulary"))
     workspace.navigate("train")
-if cs336 := os.environ.get("BPE_VIZ_CS336"):
-    editing(Path(cs336, "corpus.en"))
 watch(open_corpus)
 stopping()
 os._exit(0)

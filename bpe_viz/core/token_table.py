@@ -1,6 +1,7 @@
 """A vocabulary as columns, so that 200,000 tokens sort and filter in a moment."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -35,12 +36,9 @@ class TokenTable:
         ids = sorted([*vocabulary.tokens, *final.special_by_id])
         texts = [final.token(id) for id in ids]
         rounds = np.array([final.round_of(id) for id in ids], np.int64)
-        by_text = np.empty(len(ids), np.int64)
-        by_text[sorted(range(len(ids)), key=lambda row: texts[row])] = np.arange(len(ids))
         counts = [0, *(vocabulary.counts or [0] * final.step)]
         columns = {
             "id": np.array(ids, np.int64),
-            "token": by_text,
             "bytes": np.array([len(text) for text in texts], np.int64),
             "parents": np.array([-1] + [a << 32 | b for a, b, _ in vocabulary.merges])[rounds],
             "round": rounds,
@@ -49,6 +47,11 @@ class TokenTable:
         partial = np.array([is_partial(text) for text in texts], bool)
         special = np.isin(columns["id"], list(final.special_by_id))
         return TokenTable(final, columns["id"], texts, columns, partial, special)
+
+    @cached_property
+    def _text_order(self) -> Array:
+        """Each row's place when sorted by bytes. Slow, and so left until it is asked for."""
+        return np.argsort(sorted(range(len(self.texts)), key=lambda row: self.texts[row]))
 
     def matching(self, query: str) -> Array:
         """By text or by id."""
@@ -76,5 +79,6 @@ class TokenTable:
         rows = np.flatnonzero(keep)
         if uses is not None:  # among equals, such as the base symbols, those in use come first
             rows = rows[np.argsort(uses[rows] == 0, kind="stable")]
-        keys = (self.columns | {"uses": self.ids if uses is None else uses})[by][rows]
+        columns = self.columns | {"uses": self.ids if uses is None else uses}
+        keys = (self._text_order if by == "token" else columns[by])[rows]
         return rows[np.argsort(-keys if descending else keys, kind="stable")]

@@ -164,6 +164,11 @@ def test_the_vocabulary_table(app):
     app.click(header, QPointF(header.sectionViewportPosition(COLUMNS.index("uses")) + 20, 8))
     app.settle()
     assert panel.table.listing.id(0) == uses.most_common(1)[0][0]
+    app.choose(panel.sorting, "token")
+    listing = panel.table.listing
+    assert [run.tokenizer().token(listing.id(row)) for row in range(276)] == sorted(
+        map(run.tokenizer().token, range(276))
+    )
     app.choose(panel.filter, "unused")
     assert set(map(panel.table.listing.id, range(len(panel.table.listing.rows)))) == set(
         range(256, 276)
@@ -198,7 +203,7 @@ def test_measuring_a_held_out_text(app, text_file):
     assert (10 ** panel.counts.curves[0][1]).round().tolist() == [r.count for r in run.rounds]
     app.click(panel.compression.plot, panel.compression.point_of(276))
     assert app.workspace.snapshot.step == 20
-    assert f"held.txt is {lengths[20]:,} tokens long" in panel.sequence.text()
+    assert f"held.txt takes {lengths[20]:,} tokens" in panel.sequence.text()
     assert f"held.txt: {len(PROSE) / lengths[20]:.2f}" in panel.compression.read(276)
     sizes = Counter(len(r.left + r.right) for r in run.rounds[:20])
     assert {n: h for n, h in zip(*panel.lengths.curves[0], strict=True) if h} == sizes

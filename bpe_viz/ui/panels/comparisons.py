@@ -164,7 +164,7 @@ class TokensPerText(_Comparison):
             100 * any(map(any, self.tally.unknown)) + 8
         )
         for cell, count, lost in zip(self._cells(line), counts, unknown, strict=True):
-            fewest = count == least and not lost and len(counts) > 1
+            fewest = count == least and not lost and (count < max(counts) or any(unknown))
             length = max(2.0, (cell.width() - room) * count / top)
             bar = QRectF(cell.left(), cell.center().y() - style.px(7), length, style.px(14))
             fill(painter, bar, style.theme.accent if fewest else style.theme.bar, 3)

@@ -103,11 +103,10 @@ class MeasurePanel(Panel):
             self._draw_lengths(found, step)
             self.compression.set_cursor(found.sizes[step])
             self.counts.set_cursor(max(step, 1))
-            lengths = (
-                f"{curve.name} is {plural(curve.lengths[step], 'token')} long"
-                for curve in reversed(found.curves)
-            )
-            self.sequence.setText("; ".join(lengths) + "." if found.curves else "")
+            lengths = [(curve.name, int(curve.lengths[step])) for curve in reversed(found.curves)]
+            parts = [f"{name} takes {plural(n, 'token')}" for name, n in lengths[:1]]
+            parts += [f"{name} {n:,}" for name, n in lengths[1:]]
+            self.sequence.setText(", ".join(parts) + "." * bool(parts))
 
     def _draw(self, found: Measures | None, last: int) -> None:
         if not (found and found.curves and len(found.sizes) > 1):
