@@ -1,6 +1,5 @@
 """Every figure of the inspectors and tabs, against a recount or the real library."""
 
-import json
 from collections import Counter
 from itertools import pairwise
 
@@ -255,7 +254,7 @@ def test_unknown_tokens_are_counted_apart_and_dropped_spaces_count_as_bytes(app)
 def test_an_encode_only_tokenizer_joins_the_strip_and_the_comparison(app):
     path = hub_file("google-bert/bert-base-uncased")
     app.drop(path)
-    real = Tokenizer.from_str(json.dumps(json.loads(path.read_bytes())))
+    real = Tokenizer.from_file(str(path))
     real = real.compile() if hasattr(real, "compile") else real
     assert app.ids == real.encode(app.workspace.try_it.text, add_special_tokens=False).ids
     assert "Encode-only" in app.window.try_it.note.text()

@@ -8,7 +8,7 @@ import sys
 import threading
 
 import pytest
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QApplication, QComboBox
 
 from bpe_viz import save, train
 from bpe_viz.core import limits, training
@@ -123,9 +123,7 @@ def test_reopening_with_another_encoding(app, text_file):
 
 
 def test_a_pdf_is_refused_by_name(app, text_file):
-    app.drop(
-        text_file(b"%PDF-1.7\n\0\0", "<b>R&D.pdf".replace("<b>", "" if os.name == "nt" else "<b>"))
-    )
+    app.drop(text_file(b"%PDF-1.7\n\0\0", "R&D.pdf"))
     assert "is a PDF" in app.dialog_text
     assert app.workspace.training.document.name == "harbour.txt"
 
@@ -181,7 +179,7 @@ def test_two_windows_keep_their_own_autosaves(windows, home):
 def test_an_error_in_a_job_shows_details_and_the_work_survives(app):
     app.workspace.jobs.submit("faulty", lambda _: 1 / 0, print)
     app.answer("Copy details")
-    assert "ZeroDivisionError" in application.QApplication.clipboard().text()
+    assert "ZeroDivisionError" in QApplication.clipboard().text()
     app.answer("Close")
     app.crashes.clear()
     app.press("End")
@@ -201,7 +199,6 @@ def test_layout_and_theme_persist(windows):
 
 
 def test_cancelling_a_training_keeps_the_last_run(app, text_file):
-    before = app.workspace.final
     app.choose(app.settings.split, "pattern")
     app.enter(app.settings.pattern, "(a|aa)+$|.")
     before = app.workspace.final

@@ -68,6 +68,7 @@ class Walker:
         (folder / "long.txt").write_text(PROSE * 9)
         (folder / "broken.json").write_text('{"added_tokens": [')
         self.files = sorted(folder.iterdir())
+        self.cancelled = False  # the last training that was asked for
 
     def any_of(self, kind):
         found = [
@@ -155,7 +156,7 @@ class Walker:
         if history and not history.forced_rounds and history.stop != "cancelled":
             again = train_corpus(training.result.document.corpus()[0], history.settings)
             assert again.vocabulary.merges == workspace.final.vocabulary.merges
-        if not training.problem and "cancelled" not in app.notice and not self.cancelled:
+        if not training.problem and not self.cancelled:
             assert (training.result.document, training.result.history.settings) == (
                 training.document,
                 training.settings,
@@ -173,7 +174,6 @@ class Walker:
 @pytest.mark.parametrize("seed", [1, 2])
 def test_the_view_always_matches_the_run(app, seed, tmp_path):
     walker = Walker(app, seed, tmp_path)
-    walker.cancelled = False
     app.workspace.noticed.connect(
         lambda n: "cancelled" in n.text and setattr(walker, "cancelled", True)
     )

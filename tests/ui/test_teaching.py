@@ -56,7 +56,7 @@ def test_predicting(app):
 
 
 def test_with_counts_hidden_the_winner_leaves_no_trace_on_screen(app):
-    """Two corpora look alike on the stage and have different winners."""
+    """Under two tie rules, one corpus has different winners and must look the same."""
     pictures = []
     for tie in ("smallest", "largest"):
         app.enter(app.corpus.editor, "ab cd ab cd")

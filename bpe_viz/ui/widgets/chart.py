@@ -204,7 +204,7 @@ class Chart(QWidget):
 
         def paint(painter: QPainter, style: Style) -> None:
             style.text(painter, QRectF(14, 6, width, title), self.name, 14, weight=600)
-            # The scene's view is asked, since pyqtgraph's own `render` takes other arguments.
+            # The scene is asked, since pyqtgraph's own `render` takes other arguments.
             source = self.plot.mapToScene(self.plot.rect()).boundingRect()
             self.plot.scene().render(painter, QRectF(12, title + 8, width, height), source)
 
