@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import (
     QApplication,
@@ -94,6 +94,9 @@ class Window(QMainWindow):
         workspace.jobs.crashed.connect(self.report_crash)
         desk.keeping.changed.connect(self._retitle)
         look.changed.connect(self._follow_look)
+        self._height_chosen = stored_settings().contains("down")
+        right.splitterMoved.connect(lambda: setattr(self, "_height_chosen", True))
+        self.try_it.field.refitted.connect(lambda: QTimer.singleShot(0, self, self._fit_try_it))
         KeyGuard(self, self._rest_focus)
         look.dress()
         self._retitle()
@@ -108,6 +111,11 @@ class Window(QMainWindow):
         for name, splitter in self._splitters.items():
             if isinstance(state := stored.value(name), QByteArray):
                 splitter.restoreState(state)
+
+    def _fit_try_it(self) -> None:
+        """The stage gets back what the field does not need, unless the user set the height."""
+        if not self._height_chosen:
+            self._splitters["down"].setSizes([self.height(), 1])
 
     def _follow_look(self) -> None:
         self.desk.set_reduced_motion(self.look.reduced_motion)
@@ -190,5 +198,6 @@ class Window(QMainWindow):
         stored = stored_settings()
         stored.setValue("geometry", self.saveGeometry())
         for name, splitter in self._splitters.items():
-            stored.setValue(name, splitter.saveState())
+            if name != "down" or self._height_chosen:
+                stored.setValue(name, splitter.saveState())
         self.desk.close()

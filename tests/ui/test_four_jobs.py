@@ -223,6 +223,15 @@ def test_typed_text_is_encoded_exactly_and_every_token_is_coloured(app, text):
     assert {index for _, index in field.boxes} >= set(range(28))
 
 
+def test_the_field_grows_with_its_text_and_gives_the_room_back(app):
+    field = app.window.try_it.field
+    height = app.train.height()
+    app.enter(field, "one\ntwo\nthree")
+    assert field.verticalScrollBar().maximum() == 0
+    app.enter(field, "one")
+    assert app.train.height() == height
+
+
 def test_hovering_links_the_field_and_the_strip(app):
     field, strip = app.window.try_it.field, app.window.try_it.strip
     app.window.grab()

@@ -25,6 +25,7 @@ class TryItPanel(Panel):
         self.strip = TokenStrip(workspace, look, "Tokens and ids", "Its tokens appear here.")
         self.when = Segments({"step": "At this step", "final": "Final vocabulary"})
         self.facts, self.note = Line(right=True), Line()
+        self.note.hide()
         self.ordinary = checkbox(
             "Special tokens as text",
             lambda on: try_it.set_special(not on),

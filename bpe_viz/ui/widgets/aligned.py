@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
+from operator import add
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
@@ -70,20 +72,23 @@ class AlignedView(View):
 
     def _bands(self, chips: list[Chips], room: float) -> Iterator[list[tuple[Column, float]]]:
         band: list[tuple[Column, float]] = []
-        x = 0.0
+        exact = [isinstance(each.tokenizer, Snapshot) for each in chips]
+        ends = [0.0] * len(chips)
         for at in range(self.verticalScrollBar().value(), len(self.aligned.columns)):
             column = self.aligned.columns[at]
-            widths = (
-                each.width(ids)
-                for each, ids in zip(chips, column.ids, strict=True)
-                if isinstance(each.tokenizer, Snapshot) or len(ids) > 0
+            widths = [
+                each.width(ids) + each.gap for each, ids in zip(chips, column.ids, strict=True)
+            ]
+            width = max(compress(widths, exact), default=0) + self.pen.px(
+                9 if column.differs else 3
             )
-            width = max(widths, default=0) + self.pen.px(11 if column.differs else 5)
-            if band and x + width > room:
+            # The exact rows move on together; an encode-only one runs on by itself.
+            steps = [width if aligned else own for aligned, own in zip(exact, widths, strict=True)]
+            if band and max(map(add, ends, steps)) > room:
                 yield band
-                band, x = [], 0
+                band, ends = [], [0.0] * len(chips)
             band.append((column, width))
-            x += width
+            ends = list(map(add, ends, steps))
         yield band
 
     def draw(self, painter: QPainter) -> None:

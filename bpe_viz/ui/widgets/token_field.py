@@ -1,6 +1,6 @@
 """The try-it field: an editor with its tokens' colours under the text."""
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip
 
@@ -17,6 +17,7 @@ from bpe_viz.ui.widgets.labels import tip
 
 class TokenField(Editor):
     hovered = Signal(object)  # a token's index, or None
+    refitted = Signal()  # it needs more or fewer lines
 
     def __init__(self, workspace: Workspace, look: Look) -> None:
         super().__init__("Try it", lambda text: len(text) <= limits.TRY_IT_CHARACTERS)
@@ -27,7 +28,18 @@ class TokenField(Editor):
         self._workspace, self._look = workspace, look
         self.boxes: list[tuple[QRectF, int]] = []
         self.marked: int | None = None
+        self._lines = 1
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self.show_tokens(workspace.try_it.result)
+
+    def _fit(self, size: QSizeF) -> None:
+        """Grow with the text, by as many lines as the window can spare. The size is in lines."""
+        most = 4 if self.window().height() > self._look.style.px(800) else 2
+        lines = min(max(1, round(size.height())), most)
+        if lines != self._lines:
+            self._lines = lines
+            self.updateGeometry()
+            self.refitted.emit()
 
     def show_tokens(self, tried: Tried) -> None:
         self._tried, self._underlay = tried, Underlay(self._look.style, tried)
@@ -92,7 +104,7 @@ class TokenField(Editor):
         self.hovered.emit(None)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(100, self._look.style.px(32) + 22)
+        return QSize(100, self._look.style.px(5 + 27 * self._lines) + 22)
 
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()
