@@ -49,9 +49,6 @@ class Quiz(QObject):
 
     def set_active(self, active: bool) -> None:
         self.active = active
-        self.reset()
-
-    def reset(self) -> None:
         self._answers, self._passed, self._asked_to_pass = {}, set(), None
         self.changed.emit()
 
@@ -83,8 +80,7 @@ class Quiz(QObject):
         else:
             text = (
                 f"Right! {name(pair)} is one of {facts.tied:,} pairs that occur {times(top)}, and "
-                "any "
-                f"of them scores. The rule picks {name(winner)} because "
+                f"any of them scores. The rule picks {name(winner)} because "
                 f"{TIE_REASONS[history.settings.tie]}."
             )
         if facts.forced:

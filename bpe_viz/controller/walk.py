@@ -6,8 +6,9 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.derived import Derived
+from bpe_viz.controller.frames import STAGED_CHARACTERS
 from bpe_viz.controller.playback import Playback
-from bpe_viz.controller.workspace import STAGED_CHARACTERS, Workspace
+from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import encoding
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.frame import Frame, Position, encoding_frame

@@ -1,30 +1,26 @@
 """The one owner of mutable state. Views read it, call it, and redraw when it signals."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
+from bpe_viz.controller.frames import Frames
 from bpe_viz.controller.jobs import Jobs
 from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.quiz import Quiz
 from bpe_viz.controller.shelf import Shelf
 from bpe_viz.controller.training import Training
 from bpe_viz.controller.try_it import TryIt
-from bpe_viz.core.frame import Beat, Frame, Position, imported_frame, training_frame
+from bpe_viz.core.frame import Beat, Frame, Position
 from bpe_viz.core.history import History
 from bpe_viz.core.passage import Passage
 from bpe_viz.core.shot import Shot
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.trace import Trace, trace
 from bpe_viz.core.vocabulary import Pair
 from bpe_viz.core.wording import plural
 from bpe_viz.formats.external import External
 from bpe_viz.formats.project import Entry, Project
-
-# How much of the try-it text the stage shows for a tokenizer without a corpus.
-STAGED_CHARACTERS = 3000
 
 
 @dataclass(frozen=True)
@@ -48,6 +44,7 @@ class Workspace(QObject):
         self.jobs = Jobs(self)
         self.training = Training(self.jobs, project.document, project.settings, self)
         self.playback = Playback(self)
+        self.frames = Frames(self.jobs, self.playback, self.training.result, self)
         self.shelf = Shelf(self)
         self.quiz = Quiz(self)
         self.final = self.training.result.final
@@ -59,8 +56,6 @@ class Workspace(QObject):
         self.token: int | None = None  # by its id at the final step
         self.pair: Pair | None = None
         self.inspecting = False
-        self._frame: Frame | None = None
-        self._trace: Trace | None = None
         self._own_position = Position()  # where the run was left while an import is on show
         self._own_final = True
         self._arrival: Position | None = None  # where to go once training is done
@@ -70,6 +65,7 @@ class Workspace(QObject):
         self.playback.moved.connect(self._moved)
         self.playback.used.connect(self._used)
         self.playback.pressed_on.connect(self._pass_round)
+        self.frames.arrived.connect(self.staged)
         self.training.trained.connect(self._show_subject)
         self.shelf.switched.connect(self._show_subject)
         self.try_it.changed.connect(self._text_changed)
@@ -77,17 +73,7 @@ class Workspace(QObject):
 
     @property
     def frame(self) -> Frame:
-        round = self.playback.position.round
-        if self._frame is None or self._frame.round != round:
-            self._frame = self.frames(round)
-        return self._frame
-
-    @property
-    def frames(self) -> Callable[[int], Frame]:
-        """The frame of any round. It holds on to this subject, so a job may use it."""
-        if self._trace:
-            return partial(imported_frame, self._trace)
-        return partial(training_frame, self.training.result.history, self.final)
+        return self.frames.current
 
     @property
     def shot(self) -> Shot:
@@ -111,8 +97,8 @@ class Workspace(QObject):
 
     @property
     def passage(self) -> Passage:
-        if self._trace:
-            return self._trace.passage
+        if self.frames.trace:
+            return self.frames.trace.passage
         result = self.training.result
         return result.distinct if self.distinct_words else result.in_order or result.distinct
 
@@ -211,27 +197,6 @@ class Workspace(QObject):
             self.inspect(False)
             self.navigate("train")
 
-    def show_greedy_round(self, round: int) -> None:
-        """Go to a round of the run without forced pairs, training further if that is needed."""
-        training = self.training
-        self.quiz.set_active(False)
-        self.shelf.activate(None)
-        self.navigate("train")
-        use_final = self.try_it.use_final
-        self.playback.go_to_round(round, Beat.PICK)
-        self.try_it.start_with(use_final)  # the user did not scrub
-        self.try_it.changed.emit()
-        if round > self.final.step:
-            training.ask(
-                settings=replace(training.settings, merges=round, vocab_size=None), forced={}
-            )
-            self.notify(f"Training now goes on to round {round:,}.")
-        elif min(training.forced, default=round + 1) <= round:
-            training.ask(forced={})
-            self.notify("The forced rounds were undone.")
-        if training.pending:
-            self.arrive_at(Position.after(round, Beat.PICK))
-
     def pin_run(self) -> None:
         name, snapshot = self.training.result.document.name, self.run_snapshot
         self.shelf.add(Entry(f"{name}, {plural(snapshot.step, 'merge')}", snapshot.alone()))
@@ -307,36 +272,19 @@ class Workspace(QObject):
         self.quiz.blockSignals(False)
         self.playback.set_rounds(final.step, growing, arrival)
         self.snapshot = final.earlier(self.playback.position.step)
-        self._stage_text()
+        self._stage()
         for signal in (self.subject_changed, self.selected, self.stepped, self.quiz.changed):
             signal.emit()
 
-    def _stage_text(self) -> None:
-        self._frame = self._trace = self.playback.stops = None
-        self.jobs.drop("stage-text")
+    def _stage(self) -> None:
         if self.history:
-            return
-        final, text, special = self.final, self.try_it.text[:STAGED_CHARACTERS], self.try_it.special
-        if final.vocabulary.splitter.name:
-            self._take_trace(trace(final, text, special))
-            return
-        self._take_trace(trace(final, ""))
-
-        def arrived(traced: Trace) -> None:
-            self._take_trace(traced)
-            self.staged.emit()
-
-        self.jobs.submit(
-            "stage-text", lambda _: trace(final, text, special), arrived, lambda _: None
-        )
-
-    def _take_trace(self, traced: Trace) -> None:
-        self._frame, self._trace = None, traced
-        self.playback.stops = sorted(set(traced.rounds))
+            self.frames.show_run(self.training.result)
+        else:
+            self.frames.show_import(self.final, self.try_it.text, self.try_it.special)
 
     def _text_changed(self) -> None:
-        if self._trace:
-            self._stage_text()
+        if not self.history:
+            self._stage()
             self._moved()
         else:
             self.try_it.encode_with(self.shelf.external or self.typing_snapshot)

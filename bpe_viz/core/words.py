@@ -34,7 +34,7 @@ class Words:
     offsets: Array
     counts: Array
     order: Array
-    text_bytes: int  # without special tokens, but with any whitespace that the split dropped
+    text_bytes: int = 0  # without special tokens, but with whitespace that the split dropped
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -139,7 +139,8 @@ def _of_table(rows: Iterable[tuple[str, int]], specials: tuple[str, ...], most_b
             counts[part] = counts.get(part, 0) + count
     if sum((4 * len(word) + 1) * count for word, count in counts.items()) > limits.TOTAL_COUNT:
         raise BpeVizError("The counts are too large: together they do not fit in 64 bits.")
-    return _packed(list(counts), list(counts.values()), most_bytes)
+    words = _packed(list(counts), list(counts.values()), most_bytes)
+    return replace(words, text_bytes=int(np.diff(words.offsets) @ words.counts))
 
 
 def _packed(words: list[str], counts: list[int], most_bytes: int) -> Words:
@@ -147,6 +148,4 @@ def _packed(words: list[str], counts: list[int], most_bytes: int) -> Words:
     offsets = offsets_of(np.array([len(word) for word in encoded], np.int64))
     if offsets[-1] > most_bytes:
         raise too_many_symbols()
-    weights = np.array(counts, np.int64)
-    size = int(np.diff(offsets) @ weights)
-    return Words(b"".join(encoded), offsets, weights, np.empty(0, np.int32), size)
+    return Words(b"".join(encoded), offsets, np.array(counts, np.int64), np.empty(0, np.int32))

@@ -54,10 +54,10 @@ def recover_merges(tokens: dict[int, bytes], monitor: Monitor) -> list[Merge]:
 
 
 def write(snapshot: Snapshot) -> Export:
-    if sum(map(len, snapshot.ordinary().values())) > _MOST_TEXT:
+    tokens = snapshot.ordinary()
+    if sum(map(len, tokens.values())) > _MOST_TEXT:
         raise Unfit("Its ids cannot be verified for more than 4 MB of token text, the limit.")
     base.need_bytes(snapshot, all_256=True)
-    tokens = snapshot.ordinary()
     specials = {special.text: special.id for special in snapshot.specials if special.matched}
     try:
         pattern = matching_everything(base.single_cut(snapshot))

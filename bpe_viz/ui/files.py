@@ -1,6 +1,6 @@
 """Opening and saving, with a question wherever work would be lost."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -117,14 +117,14 @@ class Files(QObject):
     def add_texts(self) -> None:
         choose_files(self._window, "Add texts to measure", self._opening.texts, _SEVERAL)
 
-    def use(self, make: Callable[[], Document]) -> None:
-        self.unless_work_is_lost(lambda: self._opening.use(make()), corpus_only=True)
+    def use(self, document: Document) -> None:
+        self.unless_work_is_lost(partial(self._opening.use, document), corpus_only=True)
 
     def new_corpus(self) -> None:
-        self.use(partial(Document, "Untitled", ""))
+        self.use(Document("Untitled", ""))
 
     def open_sample(self, name: str) -> None:
-        self.use(partial(lessons.sample, name))
+        self.use(lessons.sample(name))
 
     def reopen(self) -> None:
         document = self._workspace.training.document

@@ -28,7 +28,6 @@ from bpe_viz.ui.panels.presentation import Presentation
 from bpe_viz.ui.panels.sidebar import Sidebar
 from bpe_viz.ui.panels.tabs import Tabs
 from bpe_viz.ui.panels.try_it import TryItPanel
-from bpe_viz.ui.pictures.still import stage_picture
 from bpe_viz.ui.widgets.layouts import column, frame
 from bpe_viz.ui.widgets.round_views import StageView
 
@@ -158,7 +157,7 @@ class Window(QMainWindow):
 
     def _save_picture(self) -> None:
         pictures = [*self.tabs.pictures(), *self.try_it.pictures(), *self.sidebar.pictures()]
-        pictures = pictures or [stage_picture(self.look.style, self.workspace.shot)]
+        pictures = pictures or self.tabs.panel("train").pictures()
         PictureDialog(self, self.workspace, self.look.style, pictures).open()
 
     def _report(self, error: Exception) -> None:

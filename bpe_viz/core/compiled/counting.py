@@ -150,5 +150,4 @@ def count_blocks(
             order.append(np.append(renumbered, np.int32(-1))[numbers[:in_order]])
             in_order -= len(numbers)
     offsets, counts = whole.offsets[: whole.size + 1].copy(), whole.counts[: whole.size].copy()
-    data, size = whole.pool[: whole.used].tobytes(), int(np.diff(offsets) @ counts)
-    return Words(data, offsets, counts, np.concatenate(order), size)
+    return Words(whole.pool[: whole.used].tobytes(), offsets, counts, np.concatenate(order))

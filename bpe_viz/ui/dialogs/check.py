@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QWidget
 
 from bpe_viz.controller.jobs import Job
+from bpe_viz.controller.verdicts import show_greedy_round
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
 from bpe_viz.core.checking import Verdict, check
@@ -91,7 +92,7 @@ class CheckDialog(Dialog):
     def _report(self, verdict: Verdict) -> None:
         self._say("\n".join(verdict.report()))
         if verdict.round and verdict.expected:
-            self._workspace.show_greedy_round(verdict.round)
+            show_greedy_round(self._workspace, verdict.round)
 
     def _say(self, text: str | BpeVizError) -> None:
         say(self.verdict, str(text))

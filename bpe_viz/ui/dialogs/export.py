@@ -35,7 +35,9 @@ class ExportDialog(Dialog):
             self.step.show_value("final" if workspace.snapshot.is_final else "step")
         listed = grid(14, 5)
         self.formats = {name: QRadioButton(each.title) for name, each in table.FORMATS.items()}
-        self.reasons = {name: label(role="small", wrap=True) for name in table.FORMATS}
+        self.reasons = {
+            name: label(each.purpose, "small", wrap=True) for name, each in table.FORMATS.items()
+        }
         for at, (name, choice) in enumerate(self.formats.items()):
             listed.addWidget(choice, at, 0)
             listed.addWidget(self.reasons[name], at, 1)
@@ -45,7 +47,6 @@ class ExportDialog(Dialog):
         self.loader = code_box("Python that loads it", lines=7)
         copy = button("Copy", lambda: QApplication.clipboard().setText(self.loader.text), "link")
         code = row(label("Load it in Python", "title"), STRETCH, copy)
-        self._survey(start=False)
         self.lay_out(
             row(self.step, STRETCH),
             listed,
@@ -64,16 +65,15 @@ class ExportDialog(Dialog):
     def _name(self) -> str:
         return next(name for name, choice in self.formats.items() if choice.isChecked())
 
-    def _survey(self, start: bool = True) -> None:
+    def _survey(self) -> None:
         """Only writing a format tells whether it fits, so a job writes each."""
         self._exports = {}
         for name, reason in self.reasons.items():
             reason.setText(table.FORMATS[name].purpose)
-        if start:
-            names = sorted(table.FORMATS, key=lambda name: name != self._name)
-            work = partial(self._write_each, self._snapshots[self.step.value], names)
-            self._workspace.jobs.submit(_JOB, work, lambda _: None)
-            self._show()
+        names = sorted(table.FORMATS, key=lambda name: name != self._name)
+        work = partial(self._write_each, self._snapshots[self.step.value], names)
+        self._workspace.jobs.submit(_JOB, work, lambda _: None)
+        self._show()
 
     def _write_each(self, snapshot: Snapshot, names: list[str], job: Job) -> None:
         for name in names:

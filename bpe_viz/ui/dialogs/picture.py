@@ -10,10 +10,8 @@ from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.frame import Beat, Position
 from bpe_viz.formats.atomic import write_file
 from bpe_viz.ui.dialogs.base import Dialog, choose_target
-from bpe_viz.ui.paint.staging import Staging
 from bpe_viz.ui.paint.style import Style
 from bpe_viz.ui.pictures.reel import DEFAULT_ROUNDS, REELS, Reel
 from bpe_viz.ui.pictures.still import Picture, png_of
@@ -30,7 +28,7 @@ class PictureDialog(Dialog):
     ) -> None:
         super().__init__(parent, "Save a picture", 620)
         self._workspace, self._style, self._pictures = workspace, style, pictures
-        self._frames, self._passage = workspace.frames, workspace.passage
+        self._frames, self._passage = workspace.frames.of, workspace.passage
         rounds, here = workspace.final.step, workspace.playback.position.round
         here = here if here > DEFAULT_ROUNDS else 1
         titles = {str(at): picture.name for at, picture in enumerate(pictures)}
@@ -60,8 +58,7 @@ class PictureDialog(Dialog):
     def _picture(self) -> Picture:
         if self.kind.value not in REELS:
             return self._pictures[self.what.currentIndex()]
-        first = self._reel.rounds[0]
-        return self._reel.picture(self._frames(first), Position.after(first, Beat.PICK), Staging())
+        return self._reel.first_still
 
     def _show(self) -> None:
         moving, picture, ratio = self.kind.value in REELS, self._picture, self.devicePixelRatioF()

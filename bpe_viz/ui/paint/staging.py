@@ -13,7 +13,7 @@ from bpe_viz.ui.paint.style import Style
 
 _USUAL_SIZE = 16
 _SIZES = (36, 30, 26, 22, 19, 16, 15, 14, 13)
-_MOST_FITTED = 1200  # symbols
+MOST_FITTED = 1200  # symbols
 _MOST_LISTED = 12  # words
 
 
@@ -78,7 +78,7 @@ def _fitted(style: Style, shot: Shot, width: int, height: int) -> Flow:
     def flow(size: int, listed: bool = False) -> Flow:
         return Flow(passage, Chips(style, shot.frame.snapshot, size), width, listed)
 
-    if passage.length <= _MOST_FITTED:
+    if passage.length <= MOST_FITTED:
         listed = passage.distinct and 0 < len(passage.order) <= _MOST_LISTED
         choices = [flow(size, True) for size in _SIZES[1:6] if listed]
         for choice in [*choices, *map(flow, _SIZES)]:
@@ -110,7 +110,7 @@ class Staging:
         flow = self._fit[1]
         rows = max(1, height // flow.pitch)
         page = self._turn(frame, flow, rows, self.start)
-        if self.start and passage.length <= _MOST_FITTED:
+        if self.start and passage.length <= MOST_FITTED:
             whole = flow.page(0, frame.before, rows)[1] == passage.length
             page = self._turn(frame, flow, rows, 0 if whole else self.start)
         if not shot.hidden and self._followed != (frame, passage):

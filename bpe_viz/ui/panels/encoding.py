@@ -7,8 +7,8 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStackedWidget
 
 from bpe_viz.controller.desk import Desk
+from bpe_viz.controller.frames import STAGED_CHARACTERS
 from bpe_viz.controller.walk import Walked
-from bpe_viz.controller.workspace import STAGED_CHARACTERS
 from bpe_viz.core.frame import Beat
 from bpe_viz.core.wording import plural
 from bpe_viz.ui.look import Look
@@ -19,7 +19,7 @@ from bpe_viz.ui.pictures.still import Picture, stage_picture
 from bpe_viz.ui.widgets.aligned import Aligned, AlignedView
 from bpe_viz.ui.widgets.controls import Segments, checkbox
 from bpe_viz.ui.widgets.labels import Line, label
-from bpe_viz.ui.widgets.layouts import column, frame, row, rule
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.pieces import PiecesView
 from bpe_viz.ui.widgets.round_views import HeadingView, StageView
@@ -70,7 +70,7 @@ class EncodingPanel(Panel):
         self._stack.addWidget(self.pieces)
         self._stack.addWidget(self.stage)
         main = column(
-            row(self.phases, None, margins=(5, 0, 0, 4)),
+            row(self.phases, STRETCH, margins=(5, 0, 0, 4)),
             self.heading,
             row(self.sentence, margins=(5, 0, 0, 0)),
             (self._stack, 3),

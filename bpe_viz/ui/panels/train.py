@@ -10,7 +10,7 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.frame import Beat
 from bpe_viz.ui.look import Look
 from bpe_viz.ui.paint.lines import paint_merge
-from bpe_viz.ui.paint.staging import Staging
+from bpe_viz.ui.paint.staging import MOST_FITTED, Staging
 from bpe_viz.ui.panels.banners import PredictBanner, WhatIfBanner
 from bpe_viz.ui.pictures.still import Picture, stage_picture
 from bpe_viz.ui.widgets.controls import Segments, button
@@ -76,7 +76,7 @@ class TrainPanel(Panel):
             position.step,
             workspace.passage,
             workspace.quiz.active,
-            workspace.quiz.remark(position) if workspace.frame.pair else None,
+            workspace.shot.remark,
         )
         if state == self._state:
             return
@@ -89,7 +89,7 @@ class TrainPanel(Panel):
         )
         self.order.show_value("distinct" if passage.distinct else "order")
         self.order.setVisible(own and result.in_order is not None)
-        self.find_next.setVisible(passage.length > 1200 and not hidden)
+        self.find_next.setVisible(passage.length > MOST_FITTED and not hidden)
         self.all_pairs.setVisible(own and not workspace.quiz.active)
         self.beats.setEnabled(workspace.final.step > 0)
         self.bars.setMaximumHeight(1 << 20 if own else self.look.style.px(64))

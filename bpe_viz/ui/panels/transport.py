@@ -52,6 +52,7 @@ class Transport(Panel):
     def __init__(self, workspace: Workspace, look: Look) -> None:
         super().__init__(workspace, look)
         self._text_lengths = self.derived("timeline")
+        self._lengths_drawn: Array | None = None
         self._drawn: object = None
         self._step: int | None = None
         self._played: Any = None
@@ -97,16 +98,9 @@ class Transport(Panel):
         if lengths is None:
             return
         known = lengths[: step + 1] if workspace.quiz.active else lengths  # the drop is the answer
-        key = (
-            workspace.final,
-            int(lengths[0]),
-            int(lengths.sum()),
-            len(known),
-            style,
-            workspace.quiz.active,
-        )
-        if key != self._drawn:
-            self._drawn, self._step = key, None
+        key = len(known), style, workspace.quiz.active
+        if lengths is not self._lengths_drawn or key != self._drawn:
+            self._lengths_drawn, self._drawn, self._step = lengths, key, None
             self._draw(known, len(lengths) - 1)
         if step == self._step:
             return
@@ -136,11 +130,8 @@ class Transport(Panel):
         if greedy and not workspace.quiz.active:
             chart.curve(np.arange(greedy.steps + 1), greedy.lengths, 1)
         chart.curve(steps, lengths)
-        if (
-            forced := [k for k in workspace.history.forced_rounds if k < len(lengths)]
-            if workspace.history
-            else []
-        ):
+        forced = workspace.history.forced_rounds if workspace.history else []
+        if forced := [round for round in forced if round < len(lengths)]:
             chart.dots(forced, lengths[forced].tolist(), theme.series[1], "d")
         self._dot = chart.dots([0], [0], theme.accent)
 

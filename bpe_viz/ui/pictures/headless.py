@@ -6,11 +6,10 @@ from PySide6.QtWidgets import QApplication
 
 from bpe_viz.controller.training import train_document
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.frame import Beat, Position, training_frame
+from bpe_viz.core.frame import training_frame
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.settings import Settings
 from bpe_viz.reading.document import Document
-from bpe_viz.ui.paint.staging import Staging
 from bpe_viz.ui.paint.style import Style
 from bpe_viz.ui.paint.theme import theme
 from bpe_viz.ui.pictures.reel import DEFAULT_ROUNDS, REELS, Reel
@@ -48,5 +47,5 @@ def render(
     what += f" of {history.steps:,}"
     if kind in REELS:
         return REELS[kind](reel, monitor), what
-    picture = reel.picture(reel.frame_of(shown[0]), Position.after(shown[0], Beat.PICK), Staging())
+    picture = reel.first_still
     return picture.png() if kind == "png" else picture.svg(), what

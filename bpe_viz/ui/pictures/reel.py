@@ -43,6 +43,14 @@ class Reel:
     def picture(self, frame: Frame, position: Position, staging: Staging) -> Picture:
         return stage_picture(self.style, Shot(frame, position, self.passage), staging)
 
+    def still(self, frame: Frame, staging: Staging) -> Picture:
+        """At Pick, where the counts, the winner and the new token all show."""
+        return self.picture(frame, Position.after(frame.round, Beat.PICK), staging)
+
+    @property
+    def first_still(self) -> Picture:
+        return self.still(self.frame_of(self.rounds[0]), Staging())
+
     def frames(self, kind: str, monitor: Monitor) -> Iterator[Frame]:
         if len(self.rounds) > MOST_ROUNDS[kind]:
             raise BpeVizError(
@@ -70,7 +78,6 @@ def pdf_pages(
 
 
 def pdf(reel: Reel, monitor: Monitor) -> bytes:
-    """A page shows its round at Pick, where the counts, the winner and the new token all show."""
     buffer, staging = writable_buffer(), Staging()
     size = QPageSize(
         QSizeF(*SCENE_SIZE), QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch
@@ -79,7 +86,7 @@ def pdf(reel: Reel, monitor: Monitor) -> bytes:
         for frame in reel.frames("pdf", monitor):
             if frame.round != reel.rounds[0]:
                 writer.newPage()
-            picture = reel.picture(frame, Position.after(frame.round, Beat.PICK), staging)
+            picture = reel.still(frame, staging)
             painter.fillRect(QRectF(0, 0, *SCENE_SIZE), QColor(reel.style.theme.card))
             picture.paint(painter, replace(picture.style, outlined=True, vector=True))
     return bytes(buffer.data().data())
