@@ -4,9 +4,9 @@ import tiktoken
 from measuring import corpus_path, median_time, ms, report
 
 from bpe_viz import Settings, train
-from bpe_viz.core.metrics import text_curve
+from bpe_viz.analysis.curves import text_curve
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.splitting import PATTERNS
+from bpe_viz.core.text.splitting import PATTERNS
 from bpe_viz.core.tokenizer import snapshot_of
 
 text = corpus_path().read_text("utf-8")[:10_000_000]

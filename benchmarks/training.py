@@ -6,7 +6,7 @@ from pathlib import Path
 
 from measuring import corpus_path, race, report
 
-from bpe_viz.core.splitting import PATTERNS
+from bpe_viz.core.text.splitting import PATTERNS
 
 corpus = corpus_path()
 

@@ -18,8 +18,8 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from bpe_viz import Settings, load
-from bpe_viz.core.frame import Beat, Position
-from bpe_viz.formats.hub import GPT2
+from bpe_viz.project.hub import GPT2
+from bpe_viz.story.frame import Beat, Position
 from bpe_viz.ui.app import application
 from bpe_viz.ui.window import Window
 

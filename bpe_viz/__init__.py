@@ -5,9 +5,9 @@ The names in `__all__` are the public API. Every submodule is internal and may c
 
 from bpe_viz._api import load, save, train
 from bpe_viz._version import __version__
+from bpe_viz.core.bpe.history import Round
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.history import Round
 from bpe_viz.core.run import Run
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.tokenizer import Tokenizer

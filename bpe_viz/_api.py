@@ -6,12 +6,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from bpe_viz.core.corpus import Corpus
+from bpe_viz.core.bpe.training import train_corpus
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.run import Run
 from bpe_viz.core.settings import Settings
+from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.tokenizer import Tokenizer, snapshot_of
-from bpe_viz.core.training import train_corpus
 from bpe_viz.formats import table
 from bpe_viz.formats.base import Hints
 from bpe_viz.formats.importing import open_tokenizer

@@ -60,7 +60,11 @@ def test_the_wheel_opens_the_window_on_a_lesson(installed, tmp_path):
 
 def test_training_works_where_no_cache_can_be_written(installed, tmp_path):
     """Files stand where the cache folders would go, since root may write anywhere."""
-    for blocked in (installed / "bpe_viz/core/compiled/__pycache__", tmp_path / "home"):
+    for blocked in (
+        installed / "bpe_viz/core/bpe/compiled/__pycache__",
+        installed / "bpe_viz/core/text/compiled/__pycache__",
+        tmp_path / "home",
+    ):
         shutil.rmtree(blocked, ignore_errors=True)
         blocked.touch()
     (tmp_path / "a.txt").write_text(PROSE * 9)

@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
+from bpe_viz.analysis.checking import check
 from bpe_viz.cli import options
 from bpe_viz.cli.terminal import progress, write_json, write_lines
-from bpe_viz.core.checking import check
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.spelling import escaped
 from bpe_viz.reading.merge_lists import parse_merge_list

@@ -6,7 +6,7 @@ from typing import Any
 from bpe_viz.cli import options
 from bpe_viz.cli.terminal import progress, say, write_json, write_lines
 from bpe_viz.core.spelling import printable
-from bpe_viz.formats.external import External, ids_of
+from bpe_viz.formats.encode_only import External, ids_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:

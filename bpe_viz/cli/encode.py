@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from bpe_viz.cli import options
 from bpe_viz.cli.terminal import progress, write_json
 from bpe_viz.core import bulk, encoding
-from bpe_viz.core.corpus import strict_utf8
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.spelling import escaped
+from bpe_viz.core.text.corpus import strict_utf8
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -9,8 +9,8 @@ from bpe_viz.cli import options
 from bpe_viz.cli.qt import qt_errors
 from bpe_viz.cli.terminal import progress, say
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.formats import lessons
-from bpe_viz.formats.atomic import write_file
+from bpe_viz.project import lessons
+from bpe_viz.project.atomic import write_file
 
 KINDS = ("gif", "png", "svg", "pdf")
 

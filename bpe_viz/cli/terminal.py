@@ -30,7 +30,7 @@ def progress() -> Iterator[Monitor]:
     if not sys.stderr.isatty():
         yield Monitor()
         return
-    from bpe_viz.formats.progress_bar import tqdm
+    from bpe_viz.project.progress_bar import tqdm
 
     bars: dict[str, Any] = {}
 

@@ -4,11 +4,11 @@ from argparse import ArgumentParser, Namespace
 
 from bpe_viz.cli import options
 from bpe_viz.cli.terminal import progress, say, write_json
+from bpe_viz.core.bpe.history import Round
+from bpe_viz.core.bpe.training import train_corpus
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.history import Round
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import escaped
-from bpe_viz.core.training import train_corpus
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject, Signal
 from bpe_viz.controller.jobs import Jobs
 from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.training import Trained
-from bpe_viz.core.frame import Frame, imported_frame, training_frame
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.trace import Trace, trace
+from bpe_viz.story.frame import Frame, imported_frame, training_frame
+from bpe_viz.story.trace import Trace, trace
 
 # How much of the try-it text the stage shows.
 STAGED_CHARACTERS = 3000

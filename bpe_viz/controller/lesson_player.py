@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from bpe_viz.controller.keeping import Keeping
+from bpe_viz.controller.project_store import Keeping
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.formats import lessons
-from bpe_viz.formats.lessons import Lesson, Page
+from bpe_viz.project import lessons
+from bpe_viz.project.lessons import Lesson, Page
 
 
 class LessonPlayer(QObject):

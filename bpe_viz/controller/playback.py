@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
-from bpe_viz.core.frame import Beat, Position
+from bpe_viz.story.frame import Beat, Position
 
 BEAT_SECONDS = 1.2
 SPEEDS = {

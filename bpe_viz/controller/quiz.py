@@ -2,11 +2,11 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from bpe_viz.core.frame import TIE_REASONS, Beat, Position
-from bpe_viz.core.history import History
+from bpe_viz.core.bpe.history import History
 from bpe_viz.core.spelling import visible
 from bpe_viz.core.vocabulary import Pair
 from bpe_viz.core.wording import shortened, times
+from bpe_viz.story.frame import TIE_REASONS, Beat, Position
 
 
 class Quiz(QObject):

@@ -7,15 +7,15 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from bpe_viz.controller.jobs import Job, Jobs
 from bpe_viz.core import limits
+from bpe_viz.core.bpe.history import History
+from bpe_viz.core.bpe.training import train_words, words_of
 from bpe_viz.core.errors import BpeVizError, SettingsError
-from bpe_viz.core.history import History
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.passage import Passage
 from bpe_viz.core.settings import Settings, splitter_of
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.training import train_words, words_of
 from bpe_viz.core.vocabulary import Pair
 from bpe_viz.reading.document import Document
+from bpe_viz.story.passage import Passage
 
 _TYPING_PAUSE_MS = 120
 

@@ -11,7 +11,7 @@ from bpe_viz.core.encoding import Span
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import utf8
-from bpe_viz.formats.external import External
+from bpe_viz.formats.encode_only import External
 
 # Up to here the colours come with the keystroke; past it, a moment later.
 _AT_ONCE = 15_000

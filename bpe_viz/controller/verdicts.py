@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.frame import Beat, Position
+from bpe_viz.story.frame import Beat, Position
 
 
 def show_greedy_round(workspace: Workspace, round: int) -> None:

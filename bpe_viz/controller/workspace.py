@@ -7,20 +7,20 @@ from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.frames import Frames
 from bpe_viz.controller.jobs import Jobs
+from bpe_viz.controller.library import Shelf
 from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.quiz import Quiz
-from bpe_viz.controller.shelf import Shelf
 from bpe_viz.controller.training import Training
 from bpe_viz.controller.try_it import TryIt
-from bpe_viz.core.frame import Beat, Frame, Position
-from bpe_viz.core.history import History
-from bpe_viz.core.passage import Passage
-from bpe_viz.core.shot import Shot
+from bpe_viz.core.bpe.history import History
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.vocabulary import Pair
 from bpe_viz.core.wording import plural
-from bpe_viz.formats.external import External
-from bpe_viz.formats.project import Entry, Project
+from bpe_viz.formats.encode_only import External
+from bpe_viz.project.project_file import Entry, Project
+from bpe_viz.story.frame import Beat, Frame, Position
+from bpe_viz.story.passage import Passage
+from bpe_viz.story.stage_state import Shot
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,14 @@ from collections import Counter
 
 import numpy as np
 
-from bpe_viz.core import compiled, encoding, limits
+from bpe_viz.core import encoding, kernels, limits
 from bpe_viz.core.arrays import Array, sum_by
-from bpe_viz.core.corpus import WALL, Corpus
-from bpe_viz.core.merging import merge_in_place
+from bpe_viz.core.bpe.merging import merge_in_place
+from bpe_viz.core.bpe.symbols import Symbols, spell_out
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.symbols import Symbols, spell_out
-from bpe_viz.core.words import count_words
+from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.text.words import count_words
 
 COMPILED_FROM = 400_000  # characters
 
@@ -28,7 +28,7 @@ def _distinct_words(
         data = b"".join(WALL if token else text[a:b].encode() for a, b, token in found)
     except UnicodeEncodeError:
         return None
-    compiled.load(monitor)
+    kernels.load(monitor)
     corpus = Corpus(len(data), lambda: (data,))
     words = count_words(
         corpus, vocabulary.splitter, (), monitor, in_order=len(data), most_bytes=4 * limits.SYMBOLS
@@ -43,7 +43,7 @@ def encode_ids(
     found = _distinct_words(snapshot, text, special, monitor or Monitor())
     if found is None:
         return encoding.encode_ids(snapshot, text, special)
-    from bpe_viz.core.compiled.encoder import encode_in_order
+    from bpe_viz.core.bpe.compiled.encoder import encode_in_order
 
     return encode_in_order(snapshot, *found)
 
@@ -56,7 +56,7 @@ def lengths_by_step(snapshot: Snapshot, text: str, monitor: Monitor) -> Array:
     """
     vocabulary, last = snapshot.vocabulary, snapshot.step
     if found := _distinct_words(snapshot, text, True, monitor):
-        from bpe_viz.core.compiled.encoder import merge_words
+        from bpe_viz.core.bpe.compiled.encoder import merge_words
 
         symbols, _, specials = found
         total = symbols.total + len(specials)

@@ -7,10 +7,10 @@ from typing import TypeAlias
 
 import regex
 
-from bpe_viz.core.merging import merge_word
+from bpe_viz.core.bpe.merging import merge_word
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import utf8
-from bpe_viz.core.splitting import longest_first
+from bpe_viz.core.text.splitting import longest_first
 from bpe_viz.core.vocabulary import Special
 
 Span: TypeAlias = tuple[int, int]

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from bpe_viz.core.history import History, Round
+from bpe_viz.core.bpe.history import History, Round
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot, check_step
 from bpe_viz.core.tokenizer import Tokenizer

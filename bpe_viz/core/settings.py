@@ -6,7 +6,7 @@ from typing import Any
 
 from bpe_viz.core import limits
 from bpe_viz.core.errors import SettingsError
-from bpe_viz.core.splitting import PATTERNS, Splitter, compile_pattern
+from bpe_viz.core.text.splitting import PATTERNS, Splitter, compile_pattern
 
 DEFAULT_MERGES = 500
 UNKNOWN = "<unk>"

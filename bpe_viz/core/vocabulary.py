@@ -10,7 +10,7 @@ from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.settings import UNKNOWN, Settings, splitter_of
 from bpe_viz.core.spelling import GPT2_BYTE_ORDER
-from bpe_viz.core.splitting import Splitter
+from bpe_viz.core.text.splitting import Splitter
 
 Pair: TypeAlias = tuple[int, int]
 Merge: TypeAlias = tuple[int, int, int]  # left id, right id, the id they make

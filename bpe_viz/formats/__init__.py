@@ -1,1 +1,1 @@
-"""Internal. Stored files: one module a format, and `table` to list them."""
+"""Internal. Tokenizer formats: one module each, and `table` to list them."""

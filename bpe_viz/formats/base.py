@@ -10,7 +10,7 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.settings import Settings, splitter_of
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.splitting import Cut, Splitter
+from bpe_viz.core.text.splitting import Cut, Splitter
 from bpe_viz.core.vocabulary import Special, Vocabulary
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import to_gpt2
-from bpe_viz.core.splitting import Splitter
+from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.vocabulary import Special
 from bpe_viz.formats.base import Export, Format, Unfit
 from bpe_viz.formats.naming import ids_by_name, named_merges

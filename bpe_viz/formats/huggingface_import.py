@@ -5,10 +5,10 @@ from typing import Any
 
 import regex
 
-from bpe_viz.core.corpus import strict_utf8
 from bpe_viz.core.errors import BpeVizError, SettingsError
 from bpe_viz.core.spelling import from_gpt2
-from bpe_viz.core.splitting import PATTERNS, Cut, Splitter, compile_pattern
+from bpe_viz.core.text.corpus import strict_utf8
+from bpe_viz.core.text.splitting import PATTERNS, Cut, Splitter, compile_pattern
 from bpe_viz.core.vocabulary import Special, Vocabulary
 from bpe_viz.core.wording import shortened
 from bpe_viz.formats.base import NotReproducible

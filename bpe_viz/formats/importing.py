@@ -15,7 +15,6 @@ from bpe_viz.core.spelling import from_gpt2
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.formats import (
     gpt2,
-    hub,
     huggingface_import,
     minbpe,
     native,
@@ -24,9 +23,10 @@ from bpe_viz.formats import (
     tiktoken,
 )
 from bpe_viz.formats.base import Hints, NotReproducible, Reading
-from bpe_viz.formats.external import External
+from bpe_viz.formats.encode_only import External
 from bpe_viz.formats.naming import merge_lines
 from bpe_viz.formats.validation import validated
+from bpe_viz.project import hub
 from bpe_viz.reading.decoding import read_text
 from bpe_viz.reading.literals import parse_json
 from bpe_viz.reading.source import Source

@@ -7,7 +7,7 @@ import regex
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.splitting import Splitter
+from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.vocabulary import Special, Vocabulary, base_vocabulary, extended
 from bpe_viz.core.wording import shortened
 from bpe_viz.formats import base

@@ -7,11 +7,11 @@ from json.encoder import encode_basestring
 from typing import Any
 
 from bpe_viz.core import limits
-from bpe_viz.core.corpus import strict_utf8
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import escaped
-from bpe_viz.core.splitting import Cut, Splitter, compile_pattern
+from bpe_viz.core.text.corpus import strict_utf8
+from bpe_viz.core.text.splitting import Cut, Splitter, compile_pattern
 from bpe_viz.core.vocabulary import Special, Vocabulary
 from bpe_viz.formats.base import Export, Format, Unfit
 from bpe_viz.formats.fields import (

@@ -6,7 +6,7 @@ Only constructs known to mean the same in all three get through. A few more are 
 import regex
 
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.splitting import PATTERNS, Cut
+from bpe_viz.core.text.splitting import PATTERNS, Cut
 
 
 class NotPortable(BpeVizError):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.formats.atomic import write_file
-from bpe_viz.formats.places import user_folder
+from bpe_viz.project.atomic import write_file
+from bpe_viz.project.paths import user_folder
 
 ADDRESS = "https://openaipublic.blob.core.windows.net/encodings"
 _LARGEST = 16 << 20

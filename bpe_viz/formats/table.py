@@ -4,17 +4,9 @@ from pathlib import Path
 
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.formats import (
-    atomic,
-    gpt2,
-    huggingface,
-    minbpe,
-    native,
-    spreadsheet,
-    subword_nmt,
-    tiktoken,
-)
+from bpe_viz.formats import gpt2, huggingface, minbpe, native, spreadsheet, subword_nmt, tiktoken
 from bpe_viz.formats.base import Export, Format, Unfit
+from bpe_viz.project import atomic
 
 FORMATS: dict[str, Format] = {
     module.FORMAT.name: module.FORMAT

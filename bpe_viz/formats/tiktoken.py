@@ -5,11 +5,11 @@ import binascii
 from itertools import pairwise
 
 from bpe_viz.core import limits
+from bpe_viz.core.bpe.merging import merge_word
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.merging import merge_word
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.splitting import Splitter
+from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.vocabulary import Merge, Pair, Special, Vocabulary, check_size
 from bpe_viz.core.wording import shortened
 from bpe_viz.formats import base

@@ -1,9 +1,9 @@
 """The checks that every imported vocabulary passes before anything relies on it."""
 
 from bpe_viz.core import limits
-from bpe_viz.core.corpus import strict_utf8
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.spelling import is_partial
+from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.core.vocabulary import Vocabulary, check_size
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bpe_viz.core import limits
-from bpe_viz.core.corpus import WALL, Corpus
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.text.corpus import WALL, Corpus
 from bpe_viz.core.wording import plural
 from bpe_viz.reading.binary import NotText
 from bpe_viz.reading.decoding import Decoded, decode, encoding_name, surprises, with_lf

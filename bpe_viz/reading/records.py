@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 import regex
 
 from bpe_viz.core import limits
-from bpe_viz.core.corpus import WALL
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.text.corpus import WALL
 from bpe_viz.core.wording import plural, shortened
 from bpe_viz.reading.decoding import Decoded
 from bpe_viz.reading.literals import parse_json

@@ -6,20 +6,20 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from bpe_viz.controller.desk import Desk
 from bpe_viz.controller.playback import SPEEDS
+from bpe_viz.controller.session import Desk
 from bpe_viz.core.spelling import Spelling
 from bpe_viz.formats.importing import WELL_KNOWN
-from bpe_viz.formats.lessons import SAMPLES, catalogue
+from bpe_viz.project.lessons import SAMPLES, catalogue
+from bpe_viz.ui.appearance import THEMES, Look
 from bpe_viz.ui.commands import Command, Submenu, Table
 from bpe_viz.ui.dialogs.about import about
 from bpe_viz.ui.dialogs.base import Dialog
 from bpe_viz.ui.dialogs.check import CheckDialog
 from bpe_viz.ui.dialogs.export import ExportDialog
 from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_round
-from bpe_viz.ui.files import Files
-from bpe_viz.ui.look import THEMES, Look
-from bpe_viz.ui.panels.tabs import TABS
+from bpe_viz.ui.file_actions import Files
+from bpe_viz.ui.tabs import TABS
 from bpe_viz.ui.widgets.controls import menu_item
 
 T = TypeVar("T")

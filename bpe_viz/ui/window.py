@@ -13,21 +13,21 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bpe_viz.controller.desk import Desk
-from bpe_viz.formats.places import resource
+from bpe_viz.controller.session import Desk
+from bpe_viz.project.paths import resource
+from bpe_viz.ui.appearance import Look, stored_settings
+from bpe_viz.ui.chrome import StatusLine, Toolbar
 from bpe_viz.ui.commands import Commands
 from bpe_viz.ui.dialogs.about import crash_dialog, shortcut_sheet
 from bpe_viz.ui.dialogs.base import message
 from bpe_viz.ui.dialogs.picture import PictureDialog
-from bpe_viz.ui.files import Files
+from bpe_viz.ui.file_actions import Files
 from bpe_viz.ui.keys import KeyGuard
-from bpe_viz.ui.look import Look, stored_settings
 from bpe_viz.ui.menus import command_table
-from bpe_viz.ui.panels.chrome import StatusLine, Toolbar
-from bpe_viz.ui.panels.presentation import Presentation
-from bpe_viz.ui.panels.sidebar import Sidebar
-from bpe_viz.ui.panels.tabs import Tabs
-from bpe_viz.ui.panels.try_it import TryItPanel
+from bpe_viz.ui.sidebar.panel import Sidebar
+from bpe_viz.ui.tabs import Tabs
+from bpe_viz.ui.train.presentation import Presentation
+from bpe_viz.ui.try_it.panel import TryItPanel
 from bpe_viz.ui.widgets.layouts import column, frame
 from bpe_viz.ui.widgets.round_views import StageView
 

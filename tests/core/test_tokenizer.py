@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 from bpe_viz import BpeVizError, Settings, train
 from bpe_viz.core import bulk
-from bpe_viz.core.merging import merge_word
+from bpe_viz.core.bpe.merging import merge_word
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.spelling import visible
 from bpe_viz.core.tokenizer import snapshot_of
-from bpe_viz.core.trace import trace
+from bpe_viz.story.trace import trace
 from tests.support.strategies import all_settings, awkward, corpora
 
 

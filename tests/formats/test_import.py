@@ -11,8 +11,8 @@ from bpe_viz import BpeVizError, Settings, load, save, train
 from bpe_viz.core import bulk
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.tokenizer import snapshot_of
-from bpe_viz.core.trace import trace
 from bpe_viz.formats.importing import kind_of, open_tokenizer
+from bpe_viz.story.trace import trace
 from tests.support.data import GPT2_IDS, MULTILINGUAL, ROOT, hub_file, translated_text
 
 GPT2 = "openai-community/gpt2"

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpe_viz import BpeVizError, Settings, load, save, train
-from bpe_viz.core.checking import check
-from bpe_viz.core.corpus import Corpus
+from bpe_viz.analysis.checking import check
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.formats.importing import kind_of
 from bpe_viz.formats.table import FORMATS
 from bpe_viz.reading.merge_lists import parse_merge_list

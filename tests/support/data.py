@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from bpe_viz.formats.places import resource
+from bpe_viz.project.paths import resource
 
 ROOT = Path(__file__).parents[2]
 TRAINING_CASES = json.loads((ROOT / "tests/cases/training.json").read_bytes())

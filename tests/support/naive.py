@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import regex
 
-from bpe_viz.core.splitting import PATTERNS
+from bpe_viz.core.text.splitting import PATTERNS
 
 
 def split(text, name="gpt2"):

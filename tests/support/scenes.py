@@ -1,6 +1,6 @@
 """Every tab, mode and dialog of the window, each with something in it."""
 
-from bpe_viz.formats.lessons import languages
+from bpe_viz.project.lessons import languages
 from bpe_viz.ui.dialogs.about import crash_dialog
 from bpe_viz.ui.dialogs.sources import hints_dialog, hub_dialog, reopen_dialog
 

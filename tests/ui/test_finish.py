@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QScrollArea
 
 from bpe_viz import save, train
 from bpe_viz.ui.paint.theme import theme
-from bpe_viz.ui.panels.tabs import TABS
+from bpe_viz.ui.tabs import TABS
 from bpe_viz.ui.widgets.labels import tip
 from tests.support.scenes import SCENES
 

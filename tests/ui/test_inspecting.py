@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF
 from tokenizers import Tokenizer
 
 from bpe_viz import Settings, load, save, train
-from bpe_viz.core.token_table import COLUMNS
+from bpe_viz.analysis.token_table import COLUMNS
 from bpe_viz.ui.widgets.controls import Choice
 from tests.support.data import LANGUAGES, PROSE, hub_file
 

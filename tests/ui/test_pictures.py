@@ -8,7 +8,7 @@ from PIL import Image, ImageSequence
 from pypdf import PdfReader
 from PySide6.QtWidgets import QApplication
 
-from bpe_viz.core.worksheet import exercise
+from bpe_viz.analysis.worksheet import exercise
 from bpe_viz.ui.paint.theme import theme
 from tests.support.peers import process
 from tests.support.scenes import SCENES

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QApplication
 
 from bpe_viz import Settings, save, train
 from bpe_viz.core import encoding
-from bpe_viz.core.training import train_corpus
-from bpe_viz.formats.lessons import catalogue
+from bpe_viz.core.bpe.training import train_corpus
+from bpe_viz.project.lessons import catalogue
 from bpe_viz.ui.widgets.controls import Choice
 from tests.support.data import AWKWARD, PROSE
 from tests.support.driver import pump

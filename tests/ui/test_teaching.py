@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from bpe_viz import Settings, train
-from bpe_viz.formats.lessons import catalogue
+from bpe_viz.project.lessons import catalogue
 
 
 @pytest.mark.parametrize("name", catalogue())

@@ -6,11 +6,11 @@ from pathlib import Path
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QWidget
 
+from bpe_viz.analysis.checking import Verdict, check
 from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.verdicts import show_greedy_round
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
-from bpe_viz.core.checking import Verdict, check
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.settings import preset_of
 from bpe_viz.reading.decoding import read_text

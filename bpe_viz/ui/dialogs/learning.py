@@ -5,17 +5,17 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from bpe_viz.analysis.worksheet import exercise
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import encoding
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.spelling import escaped
 from bpe_viz.core.wording import plural
-from bpe_viz.core.worksheet import exercise
-from bpe_viz.formats.atomic import write_folder
+from bpe_viz.project.atomic import write_folder
 from bpe_viz.reading.document import fits_editor
 from bpe_viz.reading.literals import parse_ids
+from bpe_viz.ui.appearance import Look
 from bpe_viz.ui.dialogs.base import Dialog, choose_target, code_box
-from bpe_viz.ui.look import Look
 from bpe_viz.ui.pictures.worksheet import worksheet
 from bpe_viz.ui.widgets.controls import Number, checkbox
 from bpe_viz.ui.widgets.editor import Editor

@@ -6,11 +6,11 @@ from dataclasses import replace
 from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.formats import hub
 from bpe_viz.formats.base import Hints
+from bpe_viz.project import hub
 from bpe_viz.reading.document import ReadOptions
 from bpe_viz.ui.dialogs.base import Dialog
-from bpe_viz.ui.panels.settings import SPLITS
+from bpe_viz.ui.sidebar.settings import SPLITS
 from bpe_viz.ui.widgets.controls import Choice, checkbox, field
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label, named

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from bpe_viz.core.frame import Beat
-from bpe_viz.core.shot import Shot
 from bpe_viz.core.vocabulary import Pair
+from bpe_viz.story.frame import Beat
+from bpe_viz.story.stage_state import Shot
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.motion import blend, ease, mix
 from bpe_viz.ui.paint.stage import SWEEP

@@ -7,10 +7,10 @@ from weakref import WeakKeyDictionary
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from bpe_viz.core.passage import DOCUMENT_END
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import Spelling, to_gpt2, utf8, visible
-from bpe_viz.formats.external import External
+from bpe_viz.formats.encode_only import External
+from bpe_viz.story.passage import DOCUMENT_END
 from bpe_viz.ui.paint.stamps import Drawing, scale_of, stamp
 from bpe_viz.ui.paint.style import CENTRE, Style, advance, fill, font_of, ring
 from bpe_viz.ui.paint.theme import Theme

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import NamedTuple
 
-from bpe_viz.core.passage import Passage
+from bpe_viz.story.passage import Passage
 from bpe_viz.ui.paint.chips import Chips
 
 _WHOLE = 40  # a word with more tokens than this may wrap anywhere

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF, QPainter
 
-from bpe_viz.core.frame import Beat
-from bpe_viz.core.shot import Shot
+from bpe_viz.story.frame import Beat
+from bpe_viz.story.stage_state import Shot
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.motion import ease
 from bpe_viz.ui.paint.style import WRAPPED, Style, font_of

@@ -6,8 +6,8 @@ from itertools import islice
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from bpe_viz.core.history import History
-from bpe_viz.core.insight import Example
+from bpe_viz.analysis.inspection import Example
+from bpe_viz.core.bpe.history import History
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.style import RIGHT

@@ -3,11 +3,11 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from bpe_viz.core.shot import Shot
+from bpe_viz.story.stage_state import Shot
 from bpe_viz.ui.paint.bars import paint_bars
 from bpe_viz.ui.paint.heading import HEADING_HEIGHT, SENTENCE_HEIGHT, paint_heading, paint_sentence
+from bpe_viz.ui.paint.paging import Staging
 from bpe_viz.ui.paint.stage import Stage, page_in
-from bpe_viz.ui.paint.staging import Staging
 from bpe_viz.ui.paint.style import Style, fill
 
 SCENE_SIZE = 1024, 576

@@ -5,11 +5,11 @@ from itertools import pairwise
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from bpe_viz.core.frame import Beat
-from bpe_viz.core.shot import Shot
+from bpe_viz.story.frame import Beat
+from bpe_viz.story.stage_state import Shot
 from bpe_viz.ui.paint.flow import Spot
 from bpe_viz.ui.paint.motion import blend, ease, mix
-from bpe_viz.ui.paint.staging import Page, Staging
+from bpe_viz.ui.paint.paging import Page, Staging
 from bpe_viz.ui.paint.style import CENTRE, RIGHT, Style, fill, ring, stroke
 
 SWEEP = 0.12, 1.0  # the part of Count in which the sweep runs and the bars rise

@@ -4,7 +4,7 @@ import tomllib
 from dataclasses import dataclass
 from functools import cache
 
-from bpe_viz.formats.places import resource
+from bpe_viz.project.paths import resource
 
 
 @dataclass(frozen=True, eq=False)

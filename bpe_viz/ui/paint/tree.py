@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPainterPath
 
-from bpe_viz.core.insight import parents
+from bpe_viz.analysis.inspection import parents
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.style import CENTRE, stroke

@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QApplication
 
 from bpe_viz.controller.training import train_document
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.frame import training_frame
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.settings import Settings
 from bpe_viz.reading.document import Document
+from bpe_viz.story.frame import training_frame
 from bpe_viz.ui.paint.style import Style
 from bpe_viz.ui.paint.theme import theme
-from bpe_viz.ui.pictures.reel import DEFAULT_ROUNDS, REELS, Reel
+from bpe_viz.ui.pictures.round_range import DEFAULT_ROUNDS, REELS, Reel
 
 
 def render(

@@ -8,11 +8,11 @@ from PySide6.QtCore import QBuffer, QIODevice, QPointF, QRect, QRectF, QSize
 from PySide6.QtGui import QColor, QImage, QPainter, QTextLayout, QTextOption
 
 from bpe_viz.controller.try_it import Tried
-from bpe_viz.core.shot import Shot
 from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.story.stage_state import Shot
 from bpe_viz.ui.paint.chips import Chips
+from bpe_viz.ui.paint.paging import Staging
 from bpe_viz.ui.paint.scene import SCENE_SIZE, SCENE_ZOOM, paint_scene
-from bpe_viz.ui.paint.staging import Staging
 from bpe_viz.ui.paint.style import Style, family, font_of, smooth
 from bpe_viz.ui.paint.tree import Tree
 from bpe_viz.ui.paint.underlay import Underlay

@@ -3,14 +3,14 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPageSize, QPainter
 
-from bpe_viz.core.frame import TIE_REASONS
-from bpe_viz.core.history import History
+from bpe_viz.core.bpe.history import History
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.wording import plural
+from bpe_viz.story.frame import TIE_REASONS
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.style import RIGHT, WRAPPED, Style, fill
 from bpe_viz.ui.paint.theme import theme
-from bpe_viz.ui.pictures.reel import pdf_pages
+from bpe_viz.ui.pictures.round_range import pdf_pages
 from bpe_viz.ui.pictures.still import writable_buffer
 
 _LEFT, _WIDTH = 56, 483

@@ -8,13 +8,13 @@ from operator import add
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from bpe_viz.analysis.comparison import Column, align
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.comparison import Column, align
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.wording import plural
-from bpe_viz.formats.external import External
-from bpe_viz.ui.look import Look
+from bpe_viz.formats.encode_only import External
+from bpe_viz.ui.appearance import Look
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.style import RIGHT, fill, ring
 from bpe_viz.ui.widgets.view import View

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 import pyqtgraph as pg  # after PySide6, or it looks for PyQt first
 
 from bpe_viz.core.arrays import Array
-from bpe_viz.ui.look import Look
+from bpe_viz.ui.appearance import Look
 from bpe_viz.ui.paint.style import Style, font_of
 from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.widgets.labels import label, tip

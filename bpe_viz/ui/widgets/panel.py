@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame
 
 from bpe_viz.controller.derived import Derived
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.ui.look import Look
+from bpe_viz.ui.appearance import Look
 from bpe_viz.ui.pictures.still import Picture
 
 

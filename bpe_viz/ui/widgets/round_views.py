@@ -7,15 +7,15 @@ from PySide6.QtGui import QKeyEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QAbstractSlider, QSizePolicy
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.frame import Beat
-from bpe_viz.core.passage import DOCUMENT_END
-from bpe_viz.core.shot import Shot
 from bpe_viz.core.vocabulary import Pair
-from bpe_viz.ui.look import Look
+from bpe_viz.story.frame import Beat
+from bpe_viz.story.passage import DOCUMENT_END
+from bpe_viz.story.stage_state import Shot
+from bpe_viz.ui.appearance import Look
 from bpe_viz.ui.paint.bars import paint_bars
 from bpe_viz.ui.paint.heading import HEADING_HEIGHT, SENTENCE_HEIGHT, paint_heading, paint_sentence
+from bpe_viz.ui.paint.paging import Staging
 from bpe_viz.ui.paint.stage import Stage, page_in
-from bpe_viz.ui.paint.staging import Staging
 from bpe_viz.ui.paint.style import ring
 from bpe_viz.ui.widgets.rows import ENTER, UP_DOWN
 from bpe_viz.ui.widgets.view import View

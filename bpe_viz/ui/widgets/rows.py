@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.ui.look import Look
+from bpe_viz.ui.appearance import Look
 from bpe_viz.ui.paint.style import fill
 from bpe_viz.ui.widgets.view import View
 

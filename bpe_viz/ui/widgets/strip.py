@@ -7,8 +7,8 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.formats.external import External
-from bpe_viz.ui.look import Look
+from bpe_viz.formats.encode_only import External
+from bpe_viz.ui.appearance import Look
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.style import ring
 from bpe_viz.ui.widgets.rows import ENTER, UP_DOWN

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QToolTip
 
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.formats.external import External
-from bpe_viz.ui.look import Look
+from bpe_viz.formats.encode_only import External
+from bpe_viz.ui.appearance import Look
 from bpe_viz.ui.paint.chips import Chips, described
 from bpe_viz.ui.paint.style import CENTRE, Style, ring, smooth
 from bpe_viz.ui.widgets.labels import tip

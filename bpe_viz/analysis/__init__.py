@@ -1,0 +1,1 @@
+"""Internal. Questions about a run or a vocabulary: check, compare, inspect, measure."""

@@ -1,0 +1,225 @@
+"""Checking someone's merge list, and finding the mistake that would explain it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from typing import TypeAlias
+
+import numpy as np
+
+from bpe_viz.core.bpe.history import History
+from bpe_viz.core.bpe.textbook import settle_tie
+from bpe_viz.core.bpe.training import starting_vocabulary, train_words, words_of
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.settings import CHOICES, Settings
+from bpe_viz.core.spelling import visible
+from bpe_viz.core.text.corpus import Corpus
+from bpe_viz.core.text.words import Words
+from bpe_viz.core.vocabulary import Pair, check_size
+from bpe_viz.core.wording import plural, times
+
+Texts: TypeAlias = tuple[bytes, bytes]
+Listed: TypeAlias = Sequence[tuple[bytes | int, bytes | int]]
+
+CAUSES = {
+    "tie-first": "ties go to the pair seen first",
+    "tie-smallest": "ties go to the smallest pair of bytes",
+    "tie-largest": "ties go to the largest pair of bytes",
+    "tie-lowest-id": "ties go to the lowest pair of ids",
+    "tie-highest-id": "ties go to the highest pair of ids, comparing ids in place of bytes",
+    "tie-joined-bytes": "ties compare the two tokens joined together, not one after the other",
+    "no-overlap": "overlapping pairs are not counted, so aaa counts aa once",
+    "unweighted": "each distinct word counts once, however often it occurs",
+    "specials-counted": "special tokens are counted as ordinary text",
+} | {f"split-{name}": f"the text is split with the {name} rule" for name in CHOICES["split"]}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    checked: int
+    round: int | None = None  # the first wrong one
+    expected: Texts | None = None  # None where training has stopped
+    got: Texts | None = None  # None where the list has ended
+    expected_count: int = 0
+    got_count: int = 0
+    causes: tuple[str, ...] = ()
+    stop: str = ""
+
+    def report(self) -> list[str]:
+        if self.round is None:
+            return [f"Right: all {plural(self.checked, 'merge')} match."]
+
+        def spelled(pair: Texts, count: int) -> str:
+            return f"{visible(pair[0])} + {visible(pair[1])}, which occurs {times(count)}"
+
+        expected = spelled(self.expected, self.expected_count) if self.expected else self.stop
+        got = spelled(self.got, self.got_count) if self.got else "nothing: the list ends"
+        lines = [f"Round {self.round:,} is the first wrong one.", f"Expected: {expected}."]
+        lines.append(f"Your list: {got}.")
+        if not self.causes:
+            return [*lines, "None of the usual mistakes reproduces the whole list."]
+        return lines + [f"The whole list is reproduced if {CAUSES[c]} ({c})." for c in self.causes]
+
+
+def check(
+    corpus: Corpus, settings: Settings, readings: Sequence[Listed], monitor: Monitor
+) -> Verdict:
+    """`readings` is the list under each spelling it could be in. The one that lasts longest counts.
+
+    Unless the settings give a size, as many rounds are checked as the list has.
+    """
+    if settings.merges is None and settings.vocab_size is None:
+        settings = replace(settings, merges=len(readings[0]))
+    words = words_of(corpus, settings, monitor)
+    truth = train_words(words, settings, monitor)
+    monitor.check()
+    right = _texts(truth)
+    candidates = [_resolved(listed, truth) for listed in readings]
+    goal = settings.merges
+    if goal is None:
+        goal = (settings.vocab_size or 0) - truth.base_size - len(truth.vocabulary.specials)
+    listed = max(candidates, key=lambda c: (_agreed(right, c), len(_as_ids(c, words, settings))))
+    listed = listed[:goal]
+    step = _agreed(right, listed)
+    if step == len(right) == len(listed):
+        return Verdict(step)
+
+    got = listed[step] if step < len(listed) else None
+    ids = _as_ids(listed[: step + 1], words, settings)
+    return Verdict(
+        checked=len(listed),
+        round=step + 1,
+        expected=right[step] if step < len(right) else None,
+        got=got,
+        expected_count=truth.round(step + 1).count if step < len(right) else 0,
+        got_count=truth.count(ids[step], step) if step < len(ids) else 0,
+        causes=tuple(_causes(corpus, words, settings, listed, monitor)) if got else (),
+        stop="no merge; training " + truth.why_it_stopped().partition(": ")[2],
+    )
+
+
+def _texts(history: History) -> list[Texts]:
+    tokens = history.vocabulary.tokens
+    return [(tokens[left], tokens[right]) for left, right, _ in history.vocabulary.merges]
+
+
+def _agreed(a: list[Texts], b: list[Texts]) -> int:
+    return next((at for at, (x, y) in enumerate(zip_longest(a, b)) if x != y), len(a))
+
+
+def _resolved(listed: Listed, truth: History) -> list[Texts]:
+    """Ids become bytes: base symbols first, then the list's own merges, as minbpe numbers them."""
+    tokens = [truth.vocabulary.tokens[id] for id in range(truth.base_size)]
+    if truth.settings.alphabet == "bytes":
+        tokens.sort()
+    pairs, size = [], 0
+    for pair in listed:
+        left, right = (
+            part
+            if isinstance(part, bytes)
+            else tokens[part]
+            if part < len(tokens)
+            else b"(id %d)" % part
+            for part in pair
+        )
+        size += len(left) + len(right)
+        check_size(len(tokens), size)
+        tokens.append(left + right)
+        pairs.append((left, right))
+    return pairs
+
+
+def _as_ids(listed: list[Texts], words: Words, settings: Settings) -> list[Pair]:
+    """As far as the list uses tokens that it has made."""
+    tokens = starting_vocabulary(words, settings).tokens
+    ids = {text: id for id, text in tokens.items()}
+    pairs: list[Pair] = []
+    for left, right in listed:
+        if left not in ids or right not in ids:
+            break
+        pairs.append((ids[left], ids[right]))
+        ids[left + right] = len(tokens) + len(pairs) - 1
+    return pairs
+
+
+def _causes(
+    corpus: Corpus, words: Words, settings: Settings, listed: list[Texts], monitor: Monitor
+) -> Iterator[str]:
+    settings = replace(settings, merges=len(listed), vocab_size=None, min_count=1)
+
+    def reproduces(variant: Settings, counted: Words | None = None) -> bool:
+        monitor.report("Replaying the usual mistakes")
+        counted = words_of(corpus, variant, monitor) if counted is None else counted
+        return _texts(train_words(counted, variant, monitor)) == listed
+
+    if reproduces(settings, words):  # right but for going on below the minimum count
+        return
+    for tie in CHOICES["tie"]:
+        if tie != settings.tie and reproduces(replace(settings, tie=tie), words):
+            yield f"tie-{tie}"
+
+    # The trainers know no such rules, so follow the list and ask each rule at every round.
+    pairs = _as_ids(listed, words, settings)
+    followed = train_words(words, settings, monitor, forced=dict(enumerate(pairs, 1)))
+    if len(followed.forced_rounds) == len(listed):
+        for cause, rules in _other_rules(followed).items():
+            for rule in rules:
+                if all(monitor.check() or rule(step) == pair for step, pair in enumerate(pairs)):  # type: ignore[func-returns-value]
+                    yield cause
+                    break
+
+    if reproduces(settings, replace(words, counts=np.ones_like(words.counts))):
+        yield "unweighted"
+    if settings.specials and reproduces(replace(settings, specials=())):
+        yield "specials-counted"
+    for split in CHOICES["split"] if corpus.table is None and not settings.end_of_word else ():
+        if split == "none" and corpus.size > 5_000_000:  # minutes of work, and nobody's homework
+            continue
+        if (split != settings.split or settings.pattern) and reproduces(
+            replace(settings, split=split, pattern=None)
+        ):
+            yield f"split-{split}"
+    monitor.check()
+
+
+def _other_rules(history: History) -> dict[str, list[Callable[[int], Pair]]]:
+    tokens, tie = history.vocabulary.tokens, history.settings.tie
+
+    def tied(step: int) -> list[Pair]:
+        return [pair for pair, _ in history.top_pairs(step, history.round(step + 1).tied)]
+
+    def by_joined(choose: Callable[..., Pair]) -> Callable[[int], Pair]:
+        return lambda step: choose(tied(step), key=lambda pair: tokens[pair[0]] + tokens[pair[1]])
+
+    directions = {"smallest": [min], "largest": [max]}.get(tie, [min, max])
+    return {
+        "tie-highest-id": [lambda step: max(tied(step))],
+        "tie-joined-bytes": [by_joined(choose) for choose in directions],
+        "no-overlap": [lambda step: _winner_without_overlaps(history, step)],
+    }
+
+
+def _winner_without_overlaps(history: History, step: int) -> Pair:
+    """Only a token beside itself can overlap, so the search ends at the first other pair."""
+    most = 4
+    while len(leaders := history.top_pairs(step, most)) == most and all(
+        left == right for (left, right), _ in leaders
+    ):
+        most *= 4
+    counts = {}
+    for pair, count in leaders:
+        if pair[0] != pair[1]:
+            counts[pair] = count
+            break
+        positions = history.occurrences(pair, step)
+        weights = history.symbols.counts[history.symbols.word_at(positions)]
+        counts[pair] = free = 0
+        for position, weight in zip(positions.tolist(), weights.tolist(), strict=True):
+            if position >= free:
+                counts[pair] += weight
+                free = position + 2 * history.widths[pair[0]]
+    top = max(counts.values())
+    tied = [pair for pair, count in counts.items() if count == top]
+    if len(tied) > 1 and history.settings.tie == "first":
+        tied.sort(key=lambda pair: history.occurrences(pair, step)[0])
+    return settle_tie(tied, history.settings.tie, history.vocabulary.tokens)

@@ -1,0 +1,108 @@
+"""Answers about one pair or one token."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpe_viz.analysis.token_table import search_terms
+from bpe_viz.core.arrays import Array
+from bpe_viz.core.bpe.history import History
+from bpe_viz.core.bpe.record import packed, unpacked
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.vocabulary import Pair
+from bpe_viz.core.wording import plural
+
+
+@dataclass(frozen=True)
+class Example:
+    """A distinct word, and how much it adds to some count."""
+
+    word: int
+    position: int  # of the first occurrence in it
+    share: int
+
+
+@dataclass(frozen=True, eq=False)
+class PairStory:
+    pair: Pair
+    step: int
+    count: int
+    rank: int | None  # from 1, in the order they would win
+    pairs: int
+    words: int
+    examples: list[Example]
+    counts: Array  # at every step
+    merged: int | None  # the round
+    eaten: list[tuple[int, int]]  # (later round, occurrences that it took), most first
+
+
+def examples(history: History, positions: Array, most: int) -> tuple[list[Example], int]:
+    """The words that hold these positions, largest share first, and how many there are."""
+    words, first, inside = np.unique(history.symbols.word_at(positions), True, False, True)
+    shares = inside * history.symbols.counts[words]
+    top = np.argsort(-shares, kind="stable")[:most]
+    return [Example(int(words[i]), int(positions[first[i]]), int(shares[i])) for i in top], len(
+        words
+    )
+
+
+def pair_story(history: History, pair: Pair, step: int) -> PairStory:
+    entries, pairs = history.ranked(step)
+    place = np.flatnonzero(history.record.log.pair[entries] == packed(pair))
+    counts = history.counts_over_time(pair)
+    rank = history.vocabulary.ranks.get(pair)
+    merged = None if rank is None else rank + 1
+    losses = counts[:-1] - counts[1:]
+    eaten = [(int(at) + 1, int(losses[at])) for at in np.flatnonzero(losses > 0) if at >= step]
+    found, words = examples(history, history.occurrences(pair, step), 40)
+    return PairStory(
+        pair=pair,
+        step=step,
+        count=int(counts[step]),
+        rank=int(place[0]) + 1 if len(place) else None,
+        pairs=pairs,
+        words=words,
+        examples=found,
+        counts=counts,
+        merged=merged,
+        eaten=sorted((loss for loss in eaten if loss[0] != merged), key=lambda loss: -loss[1]),
+    )
+
+
+def parents(snapshot: Snapshot, id: int) -> Pair | None:
+    round = snapshot.round_of(id)
+    return snapshot.vocabulary.merges[round - 1][:2] if round else None
+
+
+def children(snapshot: Snapshot, id: int) -> list[int]:
+    """The tokens built directly from this one, by this step."""
+    if id in snapshot.special_by_id:
+        return []
+    return list(dict.fromkeys(made for a, b, made in snapshot.merges if a == id or b == id))
+
+
+def search_pairs(history: History, step: int, query: str) -> tuple[Array, Array]:
+    """The ranks and log entries of the pairs whose two tokens together hold the query."""
+    entries = history.ranked(step)[0]
+    if not query:
+        return np.arange(len(entries)), entries
+    tokens, terms = history.vocabulary.tokens, search_terms(query)
+    joined = (tokens[a] + tokens[b] for a, b in map(unpacked, history.record.log.pair[entries]))
+    found = np.flatnonzero([any(term in text for term in terms) for text in joined])
+    return found, entries[found]
+
+
+def branch_summary(branch: History, greedy: History) -> str:
+    """A run with forced rounds against the greedy one, at the last step that both have."""
+    step = min(branch.steps, greedy.steps)
+    ours, theirs = int(branch.lengths[step]), int(greedy.lengths[step])
+    made = [
+        {history.vocabulary.tokens[id] for _, _, id in history.vocabulary.merges[:step]}
+        for history in (branch, greedy)
+    ]
+    other = len(made[0] - made[1])
+    change = f"{abs(ours - theirs):,} {'fewer' if ours < theirs else 'more'} than"
+    return (
+        f"After {plural(step, 'merge')} the corpus has {plural(ours, 'token')}, "
+        f"{change if ours != theirs else 'as many as'} in the greedy run. "
+    ) + (f"That run lacks {other:,} of these merges." if other else "Both make the same tokens.")

@@ -1,0 +1,84 @@
+"""A vocabulary as columns, so that 200,000 tokens sort and filter in a moment."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bpe_viz.core.arrays import Array
+from bpe_viz.core.bpe.history import History
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.spelling import from_gpt2, is_partial, utf8
+
+COLUMNS = ("id", "token", "bytes", "parents", "round", "count", "uses")
+
+
+def search_terms(query: str) -> list[bytes]:
+    """What a typed query could mean: its text, or the bytes that a chip shows that way."""
+    marked = query.replace("·", " ").replace("↵", "\n").replace("→", "\t")
+    return list({utf8(query), utf8(marked), from_gpt2(query) or utf8(query)})
+
+
+@dataclass(frozen=True, eq=False)
+class TokenTable:
+    """One row for each token of the final step."""
+
+    final: Snapshot
+    ids: Array
+    texts: list[bytes]
+    columns: dict[str, Array]
+    partial: Array
+    special: Array
+
+    @staticmethod
+    def of(final: Snapshot) -> "TokenTable":
+        vocabulary = final.vocabulary
+        ids = sorted([*vocabulary.tokens, *final.special_by_id])
+        texts = [final.token(id) for id in ids]
+        rounds = np.array([final.round_of(id) for id in ids], np.int64)
+        counts = [0, *(vocabulary.counts or [0] * final.step)]
+        columns = {
+            "id": np.array(ids, np.int64),
+            "bytes": np.array([len(text) for text in texts], np.int64),
+            "parents": np.array([-1] + [a << 32 | b for a, b, _ in vocabulary.merges])[rounds],
+            "round": rounds,
+            "count": np.array(counts, np.int64)[rounds],
+        }
+        partial = np.array([is_partial(text) for text in texts], bool)
+        special = np.isin(columns["id"], list(final.special_by_id))
+        return TokenTable(final, columns["id"], texts, columns, partial, special)
+
+    @cached_property
+    def _text_order(self) -> Array:
+        """Each row's place when sorted by bytes. Slow, and so left until it is asked for."""
+        return np.argsort(sorted(range(len(self.texts)), key=lambda row: self.texts[row]))
+
+    def matching(self, query: str) -> Array:
+        """By text or by id."""
+        found = np.zeros(len(self.ids), bool) if query else np.ones(len(self.ids), bool)
+        for term in search_terms(query) if query else ():
+            found |= np.array([term in text for text in self.texts], bool)
+        if query.isascii() and query.isdigit() and len(query) < 12:
+            found |= self.ids == int(query)
+        return found
+
+    def uses(self, history: History | None, step: int) -> Array | None:
+        if history is None:
+            return None
+        return np.append(history.uses(step), np.zeros(len(self.final.specials), np.int64))
+
+    def rows(
+        self, step: int, uses: Array | None, matching: Array, only: str, by: str, descending: bool
+    ) -> Array:
+        rounds = self.columns["round"]
+        keep = matching & (rounds <= step)
+        if only == "unused":  # was in the corpus once, and has been merged away
+            keep &= (rounds > 0) & (False if uses is None else uses == 0)
+        elif only != "all":
+            keep &= {"merged": rounds > 0, "partial": self.partial, "special": self.special}[only]
+        rows = np.flatnonzero(keep)
+        if uses is not None:  # among equals, such as the base symbols, those in use come first
+            rows = rows[np.argsort(uses[rows] == 0, kind="stable")]
+        columns = self.columns | {"uses": self.ids if uses is None else uses}
+        keys = (self._text_order if by == "token" else columns[by])[rows]
+        return rows[np.argsort(-keys if descending else keys, kind="stable")]

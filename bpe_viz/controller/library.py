@@ -1,0 +1,82 @@
+"""The tokenizers beside the user's own run, and the texts that they are measured on."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject, Signal
+
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.formats.encode_only import External
+from bpe_viz.project.project_file import Entry
+
+MOST_COMPARED = 4
+
+
+class Shelf(QObject):
+    changed = Signal()
+    switched = Signal()  # another tokenizer is the active one
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.entries: list[Entry] = []
+        self.compared: list[Entry | None] = [None]  # None is the user's run
+        self.active: Entry | None = None
+        self.last_active: Entry | None = None
+        self.texts: list[tuple[str, str]] = []
+
+    @property
+    def imported(self) -> Snapshot | None:
+        """The active tokenizer, if it has merges to scrub through."""
+        tokenizer = self.active and self.active.tokenizer
+        return tokenizer if isinstance(tokenizer, Snapshot) else None
+
+    @property
+    def external(self) -> External | None:
+        tokenizer = self.active and self.active.tokenizer
+        return tokenizer if isinstance(tokenizer, External) else None
+
+    def add(self, entry: Entry, replacing: Entry | None = None) -> Entry:
+        """It joins the comparison, in place of the oldest if that is full."""
+        same = (other for other in self.entries if entry.remote and other.remote == entry.remote)
+        if old := replacing if replacing in self.entries else next(same, None):
+            self.remove(old)
+        names, name, number = {other.name for other in self.entries}, entry.name, 1
+        while name in names:
+            number += 1
+            name = f"{entry.name} ({number})"
+        entry = Entry(name, entry.tokenizer, entry.remote)
+        self.entries.append(entry)
+        self.compare(entry, True)
+        return entry
+
+    def remove(self, entry: Entry) -> None:
+        if self.last_active is entry:
+            self.last_active = None
+            self.activate(None)
+        self.entries.remove(entry)
+        self.compare(entry, False)
+
+    def compare(self, entry: Entry | None, wanted: bool) -> None:
+        kept = [other for other in self.compared if other is not entry]
+        if wanted and len(kept) == MOST_COMPARED:
+            kept.remove(next(other for other in kept if other))
+        chosen = [*kept, entry] if wanted else kept
+        self.compared = [other for other in (None, *self.entries) if other in chosen]
+        self.changed.emit()
+
+    def activate(self, entry: Entry | None) -> None:
+        self.active, self.last_active = entry, entry or self.last_active
+        self.switched.emit()
+
+    def set_texts(self, texts: Sequence[tuple[str, str]]) -> None:
+        self.texts = list(dict(texts).items())
+        self.changed.emit()
+
+    def restore(
+        self,
+        entries: Sequence[Entry],
+        compared: Sequence[Entry | None],
+        texts: Sequence[tuple[str, str]],
+    ) -> None:
+        self.entries, self.compared, self.last_active = list(entries), list(compared), None
+        self.activate(None)
+        self.set_texts(texts)

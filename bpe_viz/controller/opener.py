@@ -1,0 +1,114 @@
+"""Opening corpora, tokenizers and held-out texts, in the background."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from bpe_viz.controller.jobs import Job
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core import limits
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.formats.base import ASSUMED_SPLIT, Hints
+from bpe_viz.formats.importing import Imported, open_tokenizer
+from bpe_viz.project.project_file import Entry
+from bpe_viz.reading.decoding import read_text
+from bpe_viz.reading.document import Document, ReadOptions
+from bpe_viz.reading.files import open_corpus
+from bpe_viz.reading.records import UnclearField
+from bpe_viz.reading.source import Source
+from bpe_viz.story.frame import Position
+
+
+def _read(paths: Sequence[Path], options: ReadOptions | None, job: Job) -> Document:
+    """The window has no --counts, so a file that is a word-count table is opened as one."""
+    if options is None and len(paths) == 1 and paths[0].is_file():
+        with suppress(BpeVizError, OSError):
+            if paths[0].stat().st_size < limits.EDITABLE_BYTES:
+                table = open_corpus(paths, ReadOptions(counts=True), job)
+                rows, remarks = table.corpus()
+                if len(rows.table or ()) > len(remarks) + 1:
+                    notice = f"{table.name} was read as word counts."
+                    return replace(table, notices=(notice, *table.notices))
+    return open_corpus(paths, options, job)
+
+
+class Opening(QObject):
+    opened = Signal(object)  # a path for the list of recent files
+    corpus_replaced = Signal()
+    needs_field = Signal(object, object)  # paths, UnclearField
+    needs_split = Signal(object, object)  # what was opened, and its Entry
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+
+    def corpus(self, paths: Sequence[Path], options: ReadOptions | None = None) -> None:
+        jobs = self._workspace.jobs
+
+        def done(document: Document) -> None:
+            self.use(document)
+            self.opened.emit(paths[0])
+
+        def failed(error: BpeVizError) -> None:
+            if isinstance(error, UnclearField):
+                self.needs_field.emit(paths, error)
+            else:
+                jobs.failed.emit(error)
+
+        jobs.submit("open", lambda job: _read(paths, options, job), done, failed, shown=True)
+
+    def use(self, document: Document) -> None:
+        workspace = self._workspace
+        workspace.shelf.activate(None)
+        workspace.distinct_words = False
+        workspace.try_it.start_with(use_final=True)
+        workspace.training.ask(document)
+        workspace.arrive_at(Position())
+        workspace.notify(" ".join(document.notices))
+        self.corpus_replaced.emit()
+
+    def tokenizer(
+        self,
+        spec: str | Path,
+        hints: Hints | None = None,
+        *,
+        show: bool = True,
+        replacing: Entry | None = None,
+    ) -> None:
+        """Without `show`, it only joins the comparison."""
+        workspace = self._workspace
+
+        def done(found: Imported) -> None:
+            entry = workspace.shelf.add(Entry(found.name, found.tokenizer, found.remote), replacing)
+            if show:
+                workspace.shelf.activate(entry)
+            assumed = any(notice.endswith(ASSUMED_SPLIT) for notice in found.notices)
+            change = "Change…", lambda: self.needs_split.emit(spec, entry)
+            workspace.notify(" ".join(found.notices), change if assumed else None)
+            if isinstance(spec, Path):
+                self.opened.emit(spec)
+
+        workspace.jobs.submit(
+            f"import {spec}",
+            lambda job: open_tokenizer(spec, hints, job, external=True),
+            done,
+            shown=True,
+        )
+
+    def texts(self, paths: Sequence[Path]) -> None:
+        workspace = self._workspace
+
+        def done(read: list[tuple[str, tuple[str, ...]]]) -> None:
+            texts = [(path.name, text) for path, (text, _) in zip(paths, read, strict=True)]
+            workspace.shelf.set_texts([*workspace.shelf.texts, *texts])
+            workspace.notify(" ".join(notice for _, notices in read for notice in notices))
+
+        workspace.jobs.submit(
+            "texts",
+            lambda _: [read_text(Source.of(path, limits.STORED_FILE)) for path in paths],
+            done,
+            shown=True,
+        )

@@ -1,0 +1,1 @@
+"""Internal. Byte-pair encoding. Start at `textbook.py`."""

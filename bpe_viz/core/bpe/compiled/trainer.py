@@ -1,0 +1,101 @@
+"""Owns the incremental trainer's arrays, and grows them between calls of the kernel."""
+
+import numpy as np
+
+from bpe_viz.core.arrays import Array, offsets_of, with_room
+from bpe_viz.core.bpe.compiled import rounds as kernels
+from bpe_viz.core.bpe.record import COLUMNS, CountLog, Record, Stop, Task, unfused
+
+# Places merged in one call: a few hundredths of a second, so that Cancel is quick.
+BUDGET = 200_000
+_STOPS = {
+    kernels.DONE: Stop.MERGES,
+    kernels.NO_PAIRS: Stop.NO_PAIRS,
+    kernels.MIN_COUNT: Stop.MIN_COUNT,
+    kernels.TEXT_LIMIT: Stop.TEXT_LIMIT,
+}
+
+
+def _first_pairs(ids: Array, base: int) -> tuple[Array, Array]:
+    """A record for each pair of base symbols that may occur, and the one at each position."""
+    kinds: Array
+    if base <= 512:
+        keys, kinds = np.arange(base * base), ids[:-1] * np.int32(base) + ids[1:]
+    else:
+        keys, kinds = np.unique(ids[:-1].astype(np.int64) * base + ids[1:], return_inverse=True)
+    pairs = np.zeros(len(keys), kernels.PAIR)
+    pairs["left"], pairs["right"] = np.divmod(keys, max(base, 1))
+    pairs["head"] = pairs["tail"] = pairs["entry"] = -1
+    return pairs, kinds.astype(np.int32, copy=False)
+
+
+class CompiledTrainer:
+    def __init__(self, task: Task) -> None:
+        symbols, base = task.symbols, len(task.texts)
+        merges = min(task.merges, len(symbols.ids) + 1)
+        self._pairs, kinds = _first_pairs(symbols.ids, base)
+        self._nodes = np.empty(len(symbols.ids), kernels.NODE)
+        kernels.link(kinds, symbols.offsets, symbols.counts, self._nodes, self._pairs)
+
+        self._state = np.zeros(1, kernels.STATE)
+        self._state[["pairs", "base", "merges"]] = len(self._pairs), base, merges
+        self._state[["min_count", "most_text"]] = task.min_count, task.most_text
+        self._state["tie"] = kernels.TIES.index(task.tie)
+
+        offsets = offsets_of(np.array([len(text) for text in task.texts], np.int64))
+        self._tokens = np.zeros(base + merges, kernels.TOKEN)
+        self._tokens["start"][:base], self._tokens["stop"][:base] = offsets[:-1], offsets[1:]
+        self._tokens["as_left"] = self._tokens["as_right"] = -1
+        self._texts = np.empty(max(task.most_text, offsets[-1]), np.uint8)  # untouched is free
+        self._texts[: offsets[-1]] = np.frombuffer(b"".join(task.texts), np.uint8)
+
+        self._heap: Array = np.empty(0, kernels.WAITING)
+        self._ties: Array = np.empty(0, kernels.WAITING)
+        self._touched = np.empty(4 * (base + merges) + 8, np.int32)
+        self._log = [np.empty(0, kind) for kind in (np.int64, np.int64, np.int32, np.int32)]
+        self._ends = np.full(merges + 1, -1, np.int64)
+        self._rounds = np.zeros((merges, COLUMNS), np.int64)
+        self._forced = np.full((merges, 2), -1, np.int64)
+        for round, pair in task.forced.items():
+            if 1 <= round <= merges:
+                self._forced[round - 1] = pair
+        self._fused = unfused(symbols.offsets)
+        self._call(budget=0)
+
+    @property
+    def rounds(self) -> int:
+        return int(self._state["round"][0])
+
+    def advance(self) -> Stop | None:
+        return _STOPS.get(self._call(BUDGET))
+
+    def _call(self, budget: int) -> int:
+        pairs, entries = int(self._state["pairs"][0]), int(self._state["entries"][0])
+        room = 2 * len(self._touched)
+        self._pairs = with_room(self._pairs, pairs + room)
+        self._heap = with_room(self._heap, len(self._pairs))
+        self._ties = with_room(self._ties, len(self._pairs))
+        self._log = [with_room(column, (entries or pairs) + room) for column in self._log]
+        keys, counts, firsts, untils = self._log
+        return kernels.train(
+            self._state,
+            self._nodes,
+            self._pairs,
+            self._tokens,
+            self._texts,
+            self._heap,
+            self._ties,
+            self._touched,
+            (keys, counts, firsts, untils),
+            self._ends,
+            self._rounds,
+            self._forced,
+            self._fused,
+            budget,
+        )
+
+    def record(self) -> Record:
+        ends = self._ends[: self.rounds + 1]
+        keys, counts, firsts, untils = (column[: ends[-1]] for column in self._log)
+        log = CountLog(keys, counts, firsts, untils, ends)
+        return Record(self._rounds[: self.rounds], log, self._fused)

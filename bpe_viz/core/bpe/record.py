@@ -1,0 +1,101 @@
+"""The contract between the two trainers: what each is given and what each writes down."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+import numpy as np
+
+from bpe_viz.core.arrays import Array
+from bpe_viz.core.bpe.symbols import Symbols
+from bpe_viz.core.vocabulary import Pair
+
+# Columns of the rounds table.
+LEFT, RIGHT, COUNT, REPLACED, TIED, FORCED = range(6)
+COLUMNS = 6
+
+# Later than every round. A word's first position is marked later still, to tell it apart.
+NEVER = 2**31 - 2
+WORD_START = NEVER + 1
+
+
+class Stop(StrEnum):
+    """Why training ended."""
+
+    MERGES = "merges"
+    VOCAB_SIZE = "vocab-size"
+    MIN_COUNT = "min-count"
+    NO_PAIRS = "no-pairs"
+    TOKEN_LIMIT = "token-limit"
+    TEXT_LIMIT = "text-limit"
+    CANCELLED = "cancelled"
+
+
+@dataclass(frozen=True)
+class Task:
+    symbols: Symbols
+    texts: list[bytes]  # of the base symbols, by id
+    tie: str
+    merges: int
+    min_count: int
+    most_text: int  # bytes that all tokens together may hold
+    forced: Mapping[int, Pair]  # by round; ignored where the pair does not occur
+
+
+@dataclass(frozen=True, eq=False)
+class CountLog:
+    """Every count that any pair ever had.
+
+    Entries `[: ends[k]]` are written by step k; of those, the ones with `until > k` hold at k.
+    A trainer that is still running only turns NEVER into later rounds, so views of its arrays
+    stay true for the steps they cover.
+    """
+
+    pair: Array  # left id << 32 | right id
+    count: Array
+    first: Array  # the pair's earliest position
+    until: Array
+    ends: Array
+
+    def holding(self, step: int) -> Array:
+        """A mask over the entries written by this step."""
+        return self.until[: self.ends[step]] > step
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """`fused[p]` is the round that joined position p to the symbol before it.
+
+    That one number a symbol gives the corpus at every step without a copy for any.
+    """
+
+    rounds: Array
+    log: CountLog
+    fused: Array
+
+
+class Trainer(Protocol):
+    @property
+    def rounds(self) -> int:
+        """How many are done."""
+
+    def advance(self) -> Stop | None:
+        """Train for a moment; give the reason once there is nothing more to do."""
+
+    def record(self) -> Record: ...
+
+
+def packed(pair: Pair) -> int:
+    return pair[0] << 32 | pair[1]
+
+
+def unpacked(key: int) -> Pair:
+    return int(key) >> 32, int(key) & 0xFFFFFFFF
+
+
+def unfused(offsets: Array) -> Array:
+    """`fused` before any merge, with one more position that closes the last word."""
+    fused = np.full(offsets[-1] + 1, NEVER, np.int32)
+    fused[offsets] = WORD_START
+    return fused

@@ -1,0 +1,59 @@
+"""Words at any step, read from the round at which each boundary closed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpe_viz.core.arrays import Array
+from bpe_viz.core.bpe.symbols import Symbols
+
+_WINDOW = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Fusion:
+    """`fused` is as in `Record`; `made[k - 1]` is the token that step k makes."""
+
+    symbols: Symbols
+    fused: Array
+    made: Array
+
+    def token_start(self, position: int, step: int) -> int:
+        """Where the token that covers a position starts."""
+        reach = _WINDOW
+        while True:
+            low = max(0, position - reach)
+            open_ = np.flatnonzero(self.fused[low : position + 1] > step)
+            if len(open_):
+                return low + int(open_[-1])
+            position, reach = low, 2 * reach
+
+    def tokens(self, start: int, stop: int, step: int) -> Iterator[tuple[int, int]]:
+        """(position, id) from `start`, which begins a token, to `stop`. Lazy: words can be huge.
+
+        A token is the one made by the last round that closed a boundary inside it.
+        """
+        latest, low = 0, start + 1
+        while low <= stop:
+            # A token can be megabytes long. Its inside is skipped in ever longer strides.
+            stride = min(low - start, stop + 1 - low)
+            while (
+                stride >= _WINDOW and (inside := int(self.fused[low : low + stride].max())) > step
+            ):
+                stride //= 2
+            if stride >= _WINDOW:
+                latest, low = max(latest, inside), low + stride
+                continue
+            rounds = self.fused[low : min(low + _WINDOW, stop + 1)].tolist()
+            for position, round in enumerate(rounds, low):
+                if round > step:
+                    yield start, int(self.made[latest - 1] if latest else self.symbols.ids[start])
+                    start, latest = position, 0
+                elif round > latest:
+                    latest = round
+            low += _WINDOW
+
+    def word(self, index: int, step: int) -> Iterator[tuple[int, int]]:
+        start, stop = self.symbols.offsets[index : index + 2].tolist()
+        return self.tokens(start, stop, step)

@@ -1,0 +1,75 @@
+"""Distinct words spelled in base symbols: what a trainer starts from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpe_viz.core import limits
+from bpe_viz.core.arrays import Array, offsets_of
+from bpe_viz.core.text.words import Words, too_many_symbols
+from bpe_viz.core.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, eq=False)
+class Symbols:
+    """Word `w` is `ids[offsets[w] : offsets[w + 1]]` and occurs `counts[w]` times.
+
+    An index into `ids` is a *position*. Words stand in the order they first appear, so of two
+    pairs the one at the lower position also comes first in the corpus.
+    """
+
+    ids: Array
+    offsets: Array
+    counts: Array
+
+    @property
+    def total(self) -> int:
+        """The corpus's length before any merge."""
+        return int(np.diff(self.offsets) @ self.counts)
+
+    def weights(self) -> Array:
+        """The count of the word at each position."""
+        return np.repeat(self.counts, np.diff(self.offsets))
+
+    def word_at(self, positions: Array) -> Array:
+        return np.searchsorted(self.offsets, positions, "right") - 1
+
+
+def _code_points(words: Words) -> Array:
+    return np.frombuffer(words.data.decode().encode("utf-32-le"), np.uint32)
+
+
+def characters_of(words: Words) -> list[int]:
+    codes = _code_points(words)
+    seen = np.zeros(int(codes.max(initial=0)) + 1, bool)
+    seen[codes] = True
+    return [int(code) for code in np.flatnonzero(seen)]
+
+
+def spell_out(words: Words, vocabulary: Vocabulary, unknown: int = -1) -> Symbols:
+    """Symbols that the vocabulary lacks become `unknown`, or are dropped if that is negative."""
+    codes: Array = np.frombuffer(words.data, np.uint8)
+    offsets = words.offsets
+    if vocabulary.alphabet == "chars":
+        offsets = np.searchsorted(np.flatnonzero(codes & 0xC0 != 0x80), offsets)
+        codes = _code_points(words)
+    base = vocabulary.base
+    if len(codes) + (0 if base.marker is None else len(words)) > limits.SYMBOLS:
+        raise too_many_symbols()
+
+    def looked_up(table: dict[int, int], keys: Array) -> Array:
+        dense = np.full(max([int(keys.max(initial=0)), *table]) + 1, unknown, np.int32)
+        dense[list(table)] = list(table.values())
+        found: Array = dense[keys]
+        return found
+
+    ids = looked_up(base.inner, codes)
+    if vocabulary.attached:
+        ids[offsets[1:] - 1] = looked_up(base.final, codes[offsets[1:] - 1])
+    elif base.marker is not None:
+        ids = np.insert(ids, offsets[1:], base.marker)
+        offsets = offsets + np.arange(len(offsets))
+    if len(ids) and ids.min() < 0:
+        offsets = offsets_of(ids >= 0)[offsets]
+        ids = ids[ids >= 0]
+    return Symbols(ids, offsets, words.counts)

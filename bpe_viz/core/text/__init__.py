@@ -1,0 +1,1 @@
+"""Internal. The stages before a model: corpus, special tokens, normalizing, splitting, counting."""

@@ -1,0 +1,85 @@
+"""Reshaping a corpus's byte stream into blocks that can be split independently."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import regex
+
+from bpe_viz.core import limits
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.text.corpus import WALL
+
+# Places where a word ends whatever lies further left or right. Searched from the right.
+_GPT_CUT = regex.compile(r"(?r)(?<=\S) |(?<=[\p{L}\p{N}])[^\p{L}\p{N}\p{M}'\p{Cs}]")
+_CUTS = {
+    "gpt2": _GPT_CUT,
+    "gpt4": _GPT_CUT,
+    "gpt4o": _GPT_CUT,
+    "whitespace": regex.compile(r"(?r)\s"),
+}
+_TAIL = 4096
+
+
+def wall_off(blocks: Iterable[bytes], specials: Sequence[str], walls: list[int]) -> Iterator[bytes]:
+    """Put a wall in place of each special token.
+
+    `walls` learns what the walls were, in order: 0 for a document's end, n for the n-th special.
+    """
+    kinds = {WALL: 0} | {text.encode(): n for n, text in enumerate(specials, 1)}
+    finder = regex.compile(b"|".join(map(regex.escape, sorted(kinds, key=len, reverse=True))))
+    reach = max(map(len, kinds)) - 1
+
+    def replaced(data: bytes, settled: int) -> tuple[bytes, bytes]:
+        parts, done = [], 0
+        for match in finder.finditer(data):
+            if match.start() >= settled:  # a longer special may go on in the next block
+                break
+            parts.append(data[done : match.start()])
+            done = match.end()
+            if len(walls) < limits.WORDS_IN_ORDER:
+                walls.append(kinds[match[0]])
+        rest = max(done, settled)
+        return WALL.join([*parts, data[done:rest]]), data[rest:]
+
+    carried = b""
+    for block in blocks:
+        if specials or WALL in block:
+            block, carried = replaced(carried + block, len(carried) + len(block) - reach)
+        yield block
+    yield replaced(carried, len(carried))[0]
+
+
+def cut_safely(blocks: Iterable[bytes], split: str | None, size: int) -> Iterator[bytes]:
+    """Blocks of about `size` bytes whose words, taken in order, are the whole text's words.
+
+    The unsplit corpus and custom patterns can only be cut at walls.
+    """
+    held: list[bytes] = []
+    held_size = 0
+    for block in blocks:
+        for start in range(0, len(block), size):
+            part = block[start : start + size]
+            cut = _last_cut(part, split)
+            if cut:
+                yield b"".join([*held, part[:cut]])
+                held, held_size = [], 0
+            held.append(part[cut:])
+            held_size += len(part) - cut
+            if held_size > 4 * limits.SYMBOLS:
+                raise BpeVizError(
+                    f"More than {4 * limits.SYMBOLS // 10**6} MB of text would have to be split "
+                    "in one piece, which is the limit. Use a built-in split, or several files."
+                )
+    if held_size:
+        yield b"".join(held)
+
+
+def _last_cut(part: bytes, split: str | None) -> int:
+    wall = part.rfind(WALL) + 1
+    if split in _CUTS:
+        for start in (max(wall, len(part) - _TAIL), wall):
+            while start < len(part) and part[start] & 0xC0 == 0x80:
+                start += 1
+            text = part[start:].decode("utf-8", "surrogateescape")
+            if match := _CUTS[split].search(text):
+                return start + len(text[: match.start()].encode("utf-8", "surrogateescape"))
+    return wall

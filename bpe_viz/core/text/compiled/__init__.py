@@ -1,0 +1,1 @@
+"""Internal. Splitting and counting words with numba. Load through `core.kernels`."""

@@ -1,0 +1,1 @@
+"""Internal. The user's things: projects, lessons, downloads, folders, and writing to them."""

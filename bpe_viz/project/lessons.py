@@ -1,0 +1,161 @@
+"""Lessons and samples, from resources/. A caption's figures are computed, never typed in."""
+
+import tomllib
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import regex
+
+from bpe_viz.core import encoding
+from bpe_viz.core.bpe.history import History
+from bpe_viz.core.bpe.training import train_corpus
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.settings import Settings
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.spelling import visible
+from bpe_viz.project.paths import resource
+from bpe_viz.project.project_file import Entry, Project
+from bpe_viz.reading.document import Document, ReadOptions
+from bpe_viz.story.frame import Beat, Position
+
+SAMPLES = {
+    "harbour": "Harbour (short)",
+    "prose": "Prose",
+    "python-code": "Python code",
+    "languages": "Several languages (model-translated)",
+    "dna": "DNA (made up)",
+}
+
+
+@dataclass(frozen=True)
+class Page:
+    text: str
+    project: Project  # what the window shows beside the caption
+    tab: str
+    view: str  # a part of that tab, if it has several
+    needs: str | None  # a tokenizer to offer for download
+    answer: str | None = None
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str
+    title: str
+    pages: tuple[Page, ...]  # the last asks the question
+
+
+@cache
+def languages() -> dict[str, str]:
+    return tomllib.loads(resource("languages.toml").read_text("utf-8"))
+
+
+def sample(name: str) -> Document:
+    if name == "languages":
+        return Document("languages.txt", "\n\n".join(languages().values()) + "\n")
+    return Document(f"{name}.txt", resource("samples", f"{name}.txt").read_text("utf-8"))
+
+
+def opening_project() -> Project:
+    return Project(document=sample("harbour"), try_it="The painter is waiting in the kitchen")
+
+
+@cache
+def catalogue() -> dict[str, dict[str, Any]]:
+    """By name, in menu order. A file is named ORDER-NAME.toml."""
+    files = sorted(resource("lessons").glob("*.toml"))
+    return {file.stem.partition("-")[2]: tomllib.loads(file.read_text("utf-8")) for file in files}
+
+
+def stored_lesson(name: str) -> dict[str, Any]:
+    if name not in catalogue():
+        raise BpeVizError(f"There is no lesson {name!r}. The lessons: {', '.join(catalogue())}.")
+    return catalogue()[name]
+
+
+def setup_of(stored: dict[str, Any], name: str) -> tuple[Document, Settings]:
+    options = dict(stored.get("settings", {}))
+    settings = Settings.preset(options.pop("preset", "default"), **options)
+    if "sample" in stored:
+        return sample(stored["sample"]), settings
+    rows = "".join(f"{word}\t{count}\n" for word, count in stored.get("counts", {}).items())
+    return Document(name, stored.get("corpus", rows), ReadOptions(counts=bool(rows))), settings
+
+
+def load(name: str, monitor: Monitor) -> Lesson:
+    """A page keeps whatever it does not set from the page before."""
+    stored = stored_lesson(name)
+    document, _ = setup_of(stored, name)
+    entries = []
+    for other in stored.get("compare", []):
+        corpus, settings = setup_of(other, name)
+        history = train_corpus(corpus.corpus()[0], settings, monitor)
+        entries.append(Entry(other["name"], Snapshot.final(history.vocabulary)))
+    runs: dict[Settings, History] = {}
+    state, pages = dict(stored), []
+    for page in [*stored["pages"], {"text": stored["question"]}]:
+        state |= page | {"settings": state.get("settings", {}) | page.get("settings", {})}
+        settings = setup_of(state, name)[1]
+        if settings not in runs:
+            runs[settings] = train_corpus(document.corpus()[0], settings, monitor)
+        history = runs[settings]
+        round = history.steps if state.get("round") == "last" else state.get("round", 0)
+        project = Project(
+            document=document,
+            settings=settings,
+            position=Position.after(round, Beat[state.get("beat", "merge").upper()])
+            if round
+            else Position(),
+            try_it=state["try_it"],
+            tokenizers=tuple(entries),
+            compared=(None, *entries),
+            texts=tuple(
+                (language, languages()[language]) for language in state.get("held_out", [])
+            ),
+        )
+        text = filled(page["text"], history)
+        pages.append(
+            Page(
+                text, project, state.get("tab", "train"), state.get("view", ""), state.get("needs")
+            )
+        )
+    monitor.check()
+    pages[-1] = replace(pages[-1], answer=filled(stored["answer"], history))
+    return Lesson(name, stored["title"], tuple(pages))
+
+
+def filled(caption: str, history: History) -> str:
+    """`{count:3}` is round 3's count, and `{pieces@20:low}` a text's tokens at step 20."""
+    return regex.sub(
+        r"\{(\w+)(?:@(\d+))?(?::([^}]*))?\}",
+        lambda match: _fact(match[1], int(match[2] or history.steps), match[3] or "", history),
+        caption,
+    )
+
+
+def _fact(name: str, step: int, argument: str, history: History) -> str:
+    snapshot = Snapshot(history.vocabulary, step)
+    if name in ("pair", "token", "count", "replaced", "tied", "id"):
+        round = history.round(int(argument))
+        spelled = {
+            "pair": f"‘{visible(round.left)}’ + ‘{visible(round.right)}’",
+            "token": f"‘{visible(round.left + round.right)}’",
+        }
+        return spelled.get(name) or str(getattr(round, name))
+    text = languages().get(argument, argument)
+    ids = encoding.encode_ids(snapshot, text, name != "ordinary", longest=name == "longest")
+    pieces = " | ".join(visible(snapshot.token(id)) for id in ids)
+    facts = {
+        "merges": str(step),
+        "size": str(snapshot.size),
+        "length": f"{history.lengths[step]:,}",
+        "pieces": pieces,
+        "longest": pieces,
+        "ids": " ".join(map(str, ids)),
+        "tokens": str(len(ids)),
+        "ordinary": str(len(ids)),
+        "bytes": str(len(text.encode())),
+        "characters": str(len(text)),
+    }
+    return facts[name]

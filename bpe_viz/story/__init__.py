@@ -1,0 +1,1 @@
+"""Internal. What a round or an encoding shows: timelines, frames and captions. No Qt."""

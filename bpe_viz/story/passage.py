@@ -1,0 +1,156 @@
+"""A corpus laid end to end for the stage: in order, or as its distinct words.
+
+A *place* counts base symbols along that line, so it names the same spot at every step.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from bpe_viz.core.arrays import Array
+from bpe_viz.core.bpe.segmentation import Fusion
+
+DOCUMENT_END = -1  # in place of a token id
+_CHUNK = 1 << 18
+
+
+class Item(NamedTuple):
+    """A word, or a wall, with its tokens as (place, id)."""
+
+    start: int
+    stop: int
+    count: int  # type: ignore[assignment]  # shown beside a distinct word; 0 otherwise
+    tokens: Iterator[tuple[int, int]]
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    fusion: Fusion
+    order: Array  # word numbers; -1 - n is the wall `walls[n]`
+    starts: Array  # each item's place, and at last the end
+    # Words are numbered as they first appear, so this tells in which chunk each one does.
+    highest_by_chunk: Array
+    walls: tuple[int, ...]
+    distinct: bool
+
+    @staticmethod
+    def of_distinct_words(fusion: Fusion) -> "Passage":
+        order = np.arange(len(fusion.symbols.counts))
+        return Passage(
+            fusion, order, fusion.symbols.offsets, order[::_CHUNK] + _CHUNK - 1, (), True
+        )
+
+    @staticmethod
+    def in_order(
+        fusion: Fusion, order: Array, specials: list[int], earlier: "Passage | None" = None
+    ) -> "Passage":
+        """An earlier passage of the same run lends its places."""
+        walls = (DOCUMENT_END, *specials)
+        if earlier:
+            return replace(earlier, fusion=fusion, walls=walls)
+        widths = np.append(np.diff(fusion.symbols.offsets), [1] * len(walls))
+        starts, highest = np.zeros(len(order) + 1, np.uint32), []
+        for low in range(0, len(order), _CHUNK):
+            words = order[low : low + _CHUNK]
+            ends = np.cumsum(widths[words]) + int(starts[low])
+            starts[low + 1 : low + 1 + len(ends)] = np.minimum(ends, 2**32 - 1)
+            highest.append(words.max())
+        return Passage(fusion, order, starts, np.maximum.accumulate(highest), walls, False)
+
+    @property
+    def length(self) -> int:
+        return int(self.starts[-1])
+
+    def index_at(self, place: int) -> int:
+        # The needle has the array's type, or numpy would convert the whole array.
+        return int(np.searchsorted(self.starts, self.starts.dtype.type(place), "right")) - 1
+
+    def settled(self, place: int, step: int, reach: int = 80) -> int:
+        """A place to start showing from: the word's start or, deep in a word, its token's."""
+        if not self.length:
+            return 0
+        place = min(max(place, 0), self.length - 1)
+        index = self.index_at(place)
+        start, word = int(self.starts[index]), int(self.order[index])
+        if word < 0 or place - start < reach:
+            return start
+        shift = int(self.fusion.symbols.offsets[word]) - start
+        return self.fusion.token_start(place + shift, step) - shift
+
+    def items(self, place: int, step: int) -> Iterator[Item]:
+        """From a place where a token starts, lazily, to the end."""
+        symbols = self.fusion.symbols
+        for low in range(self.index_at(place), len(self.order), 64):
+            starts = self.starts[low : low + 65].tolist()
+            for at, word in enumerate(self.order[low : low + 64].tolist()):
+                start, stop = starts[at], starts[at + 1]
+                if word < 0:
+                    yield Item(start, stop, 0, iter([(start, self.walls[-1 - word])]))
+                    continue
+                count = int(symbols.counts[word]) if self.distinct else 0
+                shift = int(symbols.offsets[word]) - start
+                yield Item(start, stop, count, self._tokens(max(start, place), stop, shift, step))
+
+    def _tokens(self, start: int, stop: int, shift: int, step: int) -> Iterator[tuple[int, int]]:
+        for position, id in self.fusion.tokens(start + shift, stop + shift, step):
+            yield position - shift, id
+
+
+class Occurrences:
+    """Where, along a passage, something occurs that is known by its positions."""
+
+    def __init__(self, passage: Passage, positions: Array) -> None:
+        symbols = passage.fusion.symbols
+        self._passage, self._positions = passage, positions
+        self._words = symbols.word_at(positions)
+        self._per_word = np.bincount(
+            self._words, minlength=len(symbols.counts) + len(passage.walls)
+        )
+        if passage.distinct:
+            self._per_word = self._per_word * symbols.counts
+
+    def _places_in(self, index: int) -> Array:
+        word = int(self._passage.order[index])
+        low, high = np.searchsorted(self._words, [word, word + 1])
+        shift = int(self._passage.starts[index]) - self._passage.fusion.symbols.offsets[word]
+        places: Array = self._positions[low:high] + shift
+        return places
+
+    @cached_property
+    def first(self) -> int | None:
+        if not len(self._positions):
+            return None
+        passage, word = self._passage, self._words[0]
+        low = int(np.searchsorted(passage.highest_by_chunk, word)) * _CHUNK
+        found = np.flatnonzero(passage.order[low : low + _CHUNK] == word)
+        return int(self._places_in(low + int(found[0]))[0]) if len(found) else None
+
+    def near(self, place: int, words: int) -> bool:
+        """Whether there is one in this many words from a place."""
+        index = max(0, self._passage.index_at(place))
+        return bool(self._per_word.take(self._passage.order[index : index + words]).any())
+
+    def count_before(self, place: int) -> int:
+        """Weighed by the words' counts where those are shown."""
+        if self.first is None or place <= self.first:
+            return 0
+        passage = self._passage
+        index = passage.index_at(place)
+        weight = passage.fusion.symbols.counts[index] if passage.distinct else 1
+        total = (self._places_in(index) < place).sum() * weight
+        for low in range(passage.index_at(self.first), index, _CHUNK):
+            total += self._per_word.take(passage.order[low : min(low + _CHUNK, index)]).sum()
+        return int(total)
+
+    def after(self, place: int) -> int | None:
+        """The next one from this place on; past the last, the first again."""
+        order = self._passage.order
+        for low in range(self._passage.index_at(place), len(order), _CHUNK):
+            for index in np.flatnonzero(self._per_word.take(order[low : low + _CHUNK]))[:2]:
+                places = self._places_in(low + int(index))
+                if places[-1] >= place:
+                    return int(places[places >= place][0])
+        return self.first

@@ -1,0 +1,30 @@
+"""One moment on the stage: all that its painters need."""
+
+from dataclasses import dataclass
+
+from bpe_viz.core.vocabulary import Pair
+from bpe_viz.story.frame import Beat, Frame, Position
+from bpe_viz.story.passage import Passage
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    frame: Frame
+    position: Position
+    passage: Passage
+    predicting: bool = False
+    hidden: bool = False  # the winner has yet to be guessed
+    hide_counts: bool = False
+    remark: str | None = None  # in place of the frame's sentence
+    token: bytes | None = None  # the selected one
+    pair: Pair | None = None  # the inspected one
+
+    @property
+    def sentence(self) -> str:
+        return self.remark or self.frame.sentences[self.position.beat]
+
+    def through(self, beat: Beat) -> float:
+        """How far a beat has come: 0 before it, 1 after it."""
+        if beat == self.position.beat:
+            return self.position.progress
+        return float(beat < self.position.beat)

@@ -1,0 +1,1 @@
+"""The tab that shows how a text is encoded."""

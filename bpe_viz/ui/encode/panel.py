@@ -1,0 +1,177 @@
+"""The Encoding tab: from the try-it text to its ids, one move at a time."""
+
+from functools import partial
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QStackedWidget
+
+from bpe_viz.controller.encoding_stepper import Walked
+from bpe_viz.controller.frames import STAGED_CHARACTERS
+from bpe_viz.controller.session import Desk
+from bpe_viz.core.wording import plural
+from bpe_viz.story.frame import Beat
+from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.encode.pieces import PiecesView
+from bpe_viz.ui.paint.lines import paint_merge
+from bpe_viz.ui.paint.style import fill
+from bpe_viz.ui.pictures.still import Picture, stage_picture
+from bpe_viz.ui.widgets.aligned import Aligned, AlignedView
+from bpe_viz.ui.widgets.controls import Segments, checkbox
+from bpe_viz.ui.widgets.labels import Line, label
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
+from bpe_viz.ui.widgets.panel import Panel
+from bpe_viz.ui.widgets.round_views import HeadingView, StageView
+from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.transport import dress_buttons, transport_buttons
+
+_PHASES = {
+    "special": "1 Special tokens",
+    "words": "2 Words",
+    "symbols": "3 Bytes",
+    "merges": "4 Merges",
+}
+
+
+def _caption(walked: Walked, phase: str) -> str:
+    specials, snapshot = sum(special for _, special in walked.stretches), walked.trace.snapshot
+    if phase == "special":
+        return f"First, special tokens are cut out. This text has {specials or 'none'}."
+    if phase == "words":
+        words = plural(len(walked.words) - specials, "word")
+        return f"The rest is split into {words}. No merge will cross a word's edge."
+    unit = "UTF-8 byte" if snapshot.vocabulary.alphabet == "bytes" else "character"
+    return f"Each {unit} becomes a base symbol: {plural(len(walked.trace.ids(0)), 'token')} so far."
+
+
+class EncodingPanel(Panel):
+    def __init__(self, desk: Desk, look: Look) -> None:
+        workspace, walk = desk.workspace, desk.walk
+        super().__init__(workspace, look)
+        self.walk = walk
+        self._state: object = None
+        self.phases = Segments(_PHASES)
+        self.longest = checkbox(
+            "Show longest match",
+            lambda _: self.outdate(),
+            "The rule that BPE is often mistaken for",
+        )
+        self.heading = HeadingView(workspace, look, lambda: walk.shot)
+        self.sentence = label(role="sentence", wrap=True)
+        self.pieces, self.stage = (
+            PiecesView(workspace, look),
+            StageView(workspace, look, lambda: walk.shot),
+        )
+        self.contrast = AlignedView(workspace, look, "By rank against longest match")
+        self.candidates = Rows(workspace, look, "Candidates")
+        self.buttons = transport_buttons(self.asker)
+        self.ids = Line(right=True)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.pieces)
+        self._stack.addWidget(self.stage)
+        main = column(
+            row(self.phases, STRETCH, margins=(5, 0, 0, 4)),
+            self.heading,
+            row(self.sentence, margins=(5, 0, 0, 0)),
+            (self._stack, 3),
+            (self.contrast, 2),
+            spacing=4,
+            margins=(13, 12, 8, 2),
+        )
+        titles = label("Candidates", "title"), label("Pairs that have a merge, by rank", "small")
+        self._side = frame(column(*titles, (self.candidates, 1), spacing=4, margins=(14, 12, 6, 4)))
+        footer = row(
+            *self.buttons.values(),
+            12,
+            self.longest,
+            (self.ids, 1),
+            spacing=5,
+            margins=(18, 9, 16, 9),
+        )
+        self.setLayout(
+            column(
+                (row((main, 1), rule(True), self._side, spacing=0), 1), rule(), footer, spacing=0
+            )
+        )
+        self.phases.chosen.connect(walk.show_phase)
+        self.follow(walk.changed, walk.playback.changed, workspace.navigated)
+
+    def refresh(self) -> None:
+        walk, walked = self.walk, self.walk.walked
+        position = walk.playback.position
+        self.heading.redraw()
+        self.stage.redraw()
+        dress_buttons(self.buttons, self.look, walk.playback.playing)
+        if self.workspace.view == "longest":
+            self.workspace.view = ""
+            self.longest.setChecked(True)
+        state = (
+            walked,
+            walk.phase,
+            position.round,
+            position.beat,
+            position.step,
+            self.longest.isChecked(),
+            self.look.style,
+        )
+        if state == self._state and walked:
+            return
+        self._state = state
+        self._side.setFixedWidth(self.look.style.px(260))
+        self.phases.show_value(walk.phase)
+        self.phases.setEnabled(walked is not None)
+        self.heading.setVisible(walked is not None and walk.phase == "merges")
+        self.contrast.setVisible(walked is not None and self.longest.isChecked())
+        staged = walked is not None and walk.phase in ("symbols", "merges")
+        self._stack.setCurrentWidget(self.stage if staged else self.pieces)
+        if walked:
+            self._show(walked)
+            return
+        why = "Type something in the try-it field below." * (not self.workspace.try_it.text)
+        why = (
+            "An encode-only tokenizer does not show its steps."
+            if self.workspace.shelf.external
+            else why
+        )
+        self.pieces.show_pieces([], why or walk.problem)
+        self.candidates.show_rows(0, lambda *_: None)
+        for text in (self.sentence, self.ids):
+            text.setText("")
+
+    def _show(self, walked: Walked) -> None:
+        phase, position, traced = self.walk.phase, self.walk.playback.position, walked.trace
+        snapshot, merging = traced.snapshot, phase == "merges"
+        self.phases.buttons["symbols"].setText(
+            "3 Bytes" if snapshot.vocabulary.alphabet == "bytes" else "3 Characters"
+        )
+        self.sentence.setText(self.walk.shot.sentence if merging else _caption(walked, phase))
+        self.pieces.show_pieces(walked.stretches if phase == "special" else walked.words)
+        candidates = traced.candidates(position.step) if merging else []
+        picked = position.beat > Beat.COUNT and position.step < position.round
+
+        def paint(painter: QPainter, line: QRectF, at: int) -> None:
+            if picked and at == 0:
+                fill(painter, line.adjusted(-4, 0, 4, 0), self.look.style.theme.wash, 5)
+            chips = partial(self.candidates.chips, snapshot)
+            paint_merge(painter, line, chips, candidates[at][0] + 1, "lowest" * (at == 0))
+
+        self.candidates.show_rows(
+            len(candidates),
+            paint,
+            empty="None is left." if merging else "They appear once merging begins.",
+        )
+        cut = f" (the first {STAGED_CHARACTERS:,} characters)" * (
+            len(traced.text) < len(self.workspace.try_it.text)
+        )
+        done = merging and position.step == len(traced.ranks)
+        ids = "ids: " + " ".join(map(str, traced.ids(position.step)[:200]))
+        self.ids.setText((ids if done else f"With {plural(snapshot.step, 'merge')}") + cut)
+        if self.longest.isChecked():
+            rows = (
+                ("By rank (BPE)", snapshot, walked.by_rank),
+                ("Longest match", snapshot, walked.by_longest),
+            )
+            self.contrast.show_aligned(Aligned.of(rows))
+
+    def pictures(self) -> list[Picture]:
+        return [stage_picture(self.look.style, self.walk.shot)] if self.walk.walked else []

@@ -1,0 +1,201 @@
+"""Opening and saving, with a question wherever work would be lost."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+
+from bpe_viz.controller.session import Desk
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.formats.importing import kind_of
+from bpe_viz.project import lessons
+from bpe_viz.project.atomic import write_file
+from bpe_viz.project.project_file import SUFFIX, Entry
+from bpe_viz.reading.document import Document, ReadOptions
+from bpe_viz.reading.records import UnclearField
+from bpe_viz.ui.appearance import stored_settings
+from bpe_viz.ui.dialogs.base import Act, choose_files, choose_target, message
+from bpe_viz.ui.dialogs.sources import hints_dialog, hub_dialog, reopen_dialog
+from bpe_viz.ui.widgets.controls import menu_item
+
+_MOST_RECENT = 8
+_SEVERAL = QFileDialog.FileMode.ExistingFiles
+
+
+def recent_files() -> list[str]:
+    stored = stored_settings().value("recent", [])
+    return [stored] if isinstance(stored, str) else list(stored) if isinstance(stored, list) else []
+
+
+def _remember(path: Path) -> None:
+    names = dict.fromkeys([str(path.absolute()), *recent_files()])
+    stored_settings().setValue("recent", list(names)[:_MOST_RECENT])
+
+
+class Files(QObject):
+    def __init__(self, window: QWidget, desk: Desk) -> None:
+        super().__init__(window)
+        self._window, self._desk = window, desk
+        self._workspace, self._opening, self._keeping = desk.workspace, desk.opening, desk.keeping
+        for opener in (desk.opening, desk.keeping):
+            opener.opened.connect(_remember)
+        desk.opening.needs_field.connect(self._ask_field)
+        desk.opening.needs_split.connect(self._ask_split)
+        desk.keeping.corpus_moved.connect(self._find_corpus)
+
+    def unless_work_is_lost(self, act: Act, corpus_only: bool = False) -> None:
+        self._desk.lessons.close()
+        if not (self._keeping.corpus_edited if corpus_only else self._keeping.modified):
+            act()
+            return
+        what = "Your changes to the corpus" if corpus_only else "Your changes"
+        choices: dict[str, Act] = {"Save": partial(self.save, act), "Discard": act}
+        message(
+            self._window,
+            "Save your work?",
+            f"{what} are not saved in a project yet.",
+            choices,
+            "Cancel",
+        )
+
+    def before_quitting(self, quit: Act) -> None:
+        ask = partial(self.unless_work_is_lost, quit)
+        if self._workspace.jobs.saving:
+            text = "A file is still being saved. If you quit now, it will not be written."
+            message(self._window, "Quit now?", text, {"Quit": ask}, "Wait")
+        else:
+            ask()
+
+    # Opening
+
+    def open_any(self, paths: Sequence[Path]) -> None:
+        """A project, a tokenizer or a corpus, told by content."""
+
+        def route(kind: str) -> None:
+            if kind == "project":
+                self.unless_work_is_lost(partial(self._keeping.open, paths[0]))
+            elif kind == "tokenizer":
+                self._opening.tokenizer(paths[0])
+            else:
+                self._open_corpus(paths)
+
+        self._workspace.jobs.submit("open", lambda _: kind_of(paths[0]), route, shown=True)
+
+    def _open_corpus(self, paths: Sequence[Path], options: ReadOptions | None = None) -> None:
+        self.unless_work_is_lost(partial(self._opening.corpus, paths, options), corpus_only=True)
+
+    def open_corpus(self) -> None:
+        choose_files(self._window, "Open a corpus", self.open_any, _SEVERAL)
+
+    def open_folder(self) -> None:
+        choose_files(
+            self._window,
+            "Open a folder as one corpus",
+            self._open_corpus,
+            QFileDialog.FileMode.Directory,
+        )
+
+    def open_project(self) -> None:
+        def chosen(paths: list[Path]) -> None:
+            self.unless_work_is_lost(partial(self._keeping.open, paths[0]))
+
+        choose_files(self._window, "Open a project", chosen, kinds=f"Projects (*{SUFFIX})")
+
+    def open_tokenizer(self, show: bool = True) -> None:
+        choose_files(
+            self._window,
+            "Open a tokenizer",
+            lambda paths: self._opening.tokenizer(paths[0], show=show),
+        )
+
+    def open_from_hub(self, show: bool = True) -> None:
+        hub_dialog(self._window, partial(self._opening.tokenizer, show=show)).open()
+
+    def add_texts(self) -> None:
+        choose_files(self._window, "Add texts to measure", self._opening.texts, _SEVERAL)
+
+    def use(self, document: Document) -> None:
+        self.unless_work_is_lost(partial(self._opening.use, document), corpus_only=True)
+
+    def new_corpus(self) -> None:
+        self.use(Document("Untitled", ""))
+
+    def open_sample(self, name: str) -> None:
+        self.use(lessons.sample(name))
+
+    def reopen(self) -> None:
+        document = self._workspace.training.document
+        reopen_dialog(
+            self._window,
+            "",
+            document.options,
+            document.fields,
+            partial(self._open_corpus, document.paths),
+        ).open()
+
+    def fill_recent(self, menu: QMenu) -> None:
+        for name in recent_files():
+            menu_item(menu, name, partial(self.open_any, [Path(name)]))
+        if menu.isEmpty():
+            menu.addAction("None yet").setEnabled(False)
+
+    def _ask_field(self, paths: Sequence[Path], error: UnclearField) -> None:
+        reopen = partial(self._opening.corpus, paths)
+        reopen_dialog(
+            self._window,
+            str(error),
+            ReadOptions(field=None if error.choices else "none"),
+            error.choices or ("none",),
+            reopen,
+        ).open()
+
+    def _ask_split(self, spec: str | Path, entry: Entry) -> None:
+        hints_dialog(
+            self._window, entry.name, partial(self._opening.tokenizer, spec, replacing=entry)
+        ).open()
+
+    def _find_corpus(self, project: Path, error: BpeVizError) -> None:
+        def find(mode: QFileDialog.FileMode) -> None:
+            choose_files(
+                self._window, "Find the corpus", partial(self._keeping.open, project), mode
+            )
+
+        choices: dict[str, Act] = {
+            "Find the file…": partial(find, _SEVERAL),
+            "Find the folder…": partial(find, QFileDialog.FileMode.Directory),
+        }
+        message(self._window, "The corpus has moved", str(error), choices, "Cancel")
+
+    # Saving
+
+    def save(self, then: Act = lambda: None) -> None:
+        if self._keeping.path and not self._desk.lessons.lesson:
+            self._keeping.save(self._keeping.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Act = lambda: None) -> None:
+        name = Path(self._workspace.training.document.name).stem + SUFFIX
+        choose_target(
+            self._window, "Save the project", name, lambda path: self._keeping.save(path, then)
+        )
+
+    def save_corpus(self) -> None:
+        workspace, document = self._workspace, self._workspace.training.document
+        whole = replace(document, raw=document.held or document.raw)
+
+        def saved(path: Path) -> None:
+            if workspace.training.document is document:
+                self._keeping.corpus_is_safe()
+            workspace.notify(f"Saved {path.name}.")
+
+        def store(path: Path) -> None:
+            workspace.jobs.save(
+                path, lambda _: write_file(path, whole.to_bytes()), partial(saved, path)
+            )
+
+        name = str(document.paths[0]) if document.paths else Path(document.name).stem + ".txt"
+        choose_target(self._window, "Save the corpus", name, store)

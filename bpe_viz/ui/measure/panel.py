@@ -1,0 +1,215 @@
+"""The Measure tab: what each further token buys, and what it costs."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtGui import QResizeEvent
+
+from bpe_viz.analysis.curves import Measures, SplitHint, first_split_hint, measures
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core import limits
+from bpe_viz.core.settings import with_split
+from bpe_viz.core.wording import plural, shortened
+from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.ui.sidebar.settings import SPLITS
+from bpe_viz.ui.widgets.chart import Chart
+from bpe_viz.ui.widgets.controls import Number, button, menu_button
+from bpe_viz.ui.widgets.labels import Line, label
+from bpe_viz.ui.widgets.layouts import column, frame, row, rule
+from bpe_viz.ui.widgets.panel import Panel
+from bpe_viz.ui.widgets.texts_menu import fill_texts_menu
+
+_LONGEST = 24  # bytes; longer tokens share the last bar
+
+
+class MeasurePanel(Panel):
+    def __init__(self, workspace: Workspace, look: Look) -> None:
+        super().__init__(workspace, look)
+        self._measures, self._hints = self.derived("measures"), self.derived("split-hint")
+        self._drawn: object = None
+        self._hint: SplitHint | None = None
+        self.measures: Measures | None = None
+        self.compression = Chart(look, "Bytes per token, by vocabulary size")
+        self.counts = Chart(look, "The winner's count, by round")
+        self.lengths = Chart(look, "Merged tokens, by length in bytes")
+        fill = partial(fill_texts_menu, workspace.shelf, self.asker("add-texts"), True)
+        self.texts = menu_button("Held-out texts", fill, "Texts that the run was not trained on")
+        self.size_field = Number("Vocabulary size", 1, limits.TOKENS)
+        self.width_field = Number("Embedding width", 1, 1_000_000, 768)
+        self.sequence, self.parameters = Line(""), Line("")
+        self.hint = label(role="note", wrap=True)
+        self.change = button("", self._change_split, "link")
+        self.banner = frame(row((self.hint, 1), self.change, margins=(10, 4, 6, 4)), "banner")
+        main = column(
+            row((self._title(self.compression), 1), self.texts),
+            self.banner,
+            (self.compression, 1),
+            row(
+                label("With", "dim"),
+                self.size_field,
+                label("tokens,", "dim"),
+                (self.sequence, 1),
+                spacing=6,
+            ),
+            row(label("At width", "dim"), self.width_field, (self.parameters, 1), spacing=6),
+            spacing=5,
+            margins=(18, 8, 14, 8),
+        )
+        side = column(
+            self._title(self.counts),
+            (self.counts, 1),
+            4,
+            self._title(self.lengths),
+            (self.lengths, 1),
+            spacing=3,
+            margins=(14, 13, 12, 6),
+        )
+        self.setLayout(row((main, 5), rule(vertical=True), (side, 3), spacing=0))
+        self.compression.go = self._go_to_size
+        self.compression.read = self._read_size
+        self.counts.go = lambda x: workspace.playback.go_to_round(round(x))
+        self.size_field.setKeyboardTracking(False)
+        self.size_field.valueChanged.connect(self._go_to_size)
+        self.follow(workspace.stepped, workspace.shelf.changed, workspace.quiz.changed)
+        self.follow(workspace.try_it.changed, self.width_field.valueChanged)
+
+    @staticmethod
+    def _title(chart: Chart) -> Line:
+        title = Line("title")
+        title.setText(chart.name)
+        return title
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        final, history, texts = workspace.final, workspace.history, tuple(workspace.shelf.texts)
+        self.measures = found = self._measures.get(
+            final, texts, partial(measures, final, history, texts)
+        )
+        step = workspace.snapshot.step
+        last = step if workspace.quiz.active else final.step  # later rounds would give answers away
+        key = found, last, self.look.style, self.width(), self.height()
+        if key != self._drawn:
+            self._drawn = key
+            self._draw(found, last)
+        self._show_hint(texts)
+        self.size_field.blockSignals(True)
+        self.size_field.setValue(workspace.snapshot.size)
+        self.size_field.blockSignals(False)
+        parameters = workspace.snapshot.size * self.width_field.value()
+        self.parameters.setText(f"the embedding has {parameters:,} parameters.")
+        self.sequence.setText("")
+        if found:
+            self._draw_lengths(found, step)
+            self.compression.set_cursor(found.sizes[step])
+            self.counts.set_cursor(max(step, 1))
+            lengths = [(curve.name, int(curve.lengths[step])) for curve in reversed(found.curves)]
+            parts = [f"{name} takes {plural(n, 'token')}" for name, n in lengths[:1]]
+            parts += [f"{name} {n:,}" for name, n in lengths[1:]]
+            self.sequence.setText(", ".join(parts) + "." * bool(parts))
+
+    def _draw(self, found: Measures | None, last: int) -> None:
+        if not (found and found.curves and len(found.sizes) > 1):
+            why = (
+                "Add a held-out text to measure this tokenizer on."
+                if found and not found.curves
+                else ""
+            )
+            why = why or (
+                "There are no merges to measure."
+                if found
+                else self._measures.problem or "Measuring…"
+            )
+            self.compression.say(why)
+        else:
+            ratios = [curve.bytes_per_token[: last + 1] for curve in found.curves]
+            top = max(float(ratio.max()) for ratio in ratios)
+            self.compression.begin((found.sizes[0], found.sizes[-1]), (0, top * 1.12))
+            for series, (curve, ratio) in enumerate(zip(found.curves, ratios, strict=True)):
+                self.compression.curve(
+                    found.sizes[: last + 1], ratio, series, shortened(curve.name, 30)
+                )
+        if not (found and len(found.counts)):
+            self.counts.say("There are no counts." if found else "")
+            return
+        counts = found.counts[:last]
+        self.counts.begin(
+            (1, len(found.counts)), (0, float(np.log10(counts.max(initial=1)))), log=True
+        )
+        self.counts.curve(np.arange(1, len(counts) + 1), np.log10(counts))
+
+        def read(x: float) -> str:
+            number = min(max(round(x), 1), len(counts))
+            return f"round {number:,}: count {counts[number - 1]:,}" if number else ""
+
+        self.counts.read = read
+
+    def _draw_lengths(self, found: Measures, step: int) -> None:
+        if not step:
+            self.lengths.say("No merged tokens at step 0.")
+            return
+        heights = np.bincount(np.minimum(found.token_lengths[:step], _LONGEST))
+        self.lengths.begin((0.4, max(len(heights), 8) - 0.4), (0, int(heights.max())))
+        self.lengths.bars(np.arange(len(heights)), heights)
+
+        def read(x: float) -> str:
+            at = min(max(round(x), 1), len(heights) - 1)
+            return (
+                f"{plural(at, 'byte')}{' or more' * (at == _LONGEST)}: "
+                f"{plural(heights[at], 'token')}"
+            )
+
+        self.lengths.read = read
+
+    def _step_at(self, size: float) -> int:
+        sizes = self.measures.sizes if self.measures else np.zeros(1)
+        return min(int(np.searchsorted(sizes, round(size))), len(sizes) - 1)
+
+    def _go_to_size(self, size: float) -> None:
+        if self.measures:
+            self.workspace.playback.go_to_round(self._step_at(size))
+
+    def _read_size(self, size: float) -> str:
+        found, step = self.measures, self._step_at(size)
+        if not found or (self.workspace.quiz.active and step > self.workspace.snapshot.step):
+            return ""
+        lines = (
+            f"{curve.name}: {curve.bytes_per_token[step]:.2f} bytes per token"
+            for curve in found.curves
+        )
+        return "\n".join([f"{found.sizes[step]:,} tokens (step {step:,})", *lines])
+
+    def _show_hint(self, held_out: tuple[tuple[str, str], ...]) -> None:
+        workspace = self.workspace
+        splitter, document = workspace.final.vocabulary.splitter, workspace.training.result.document
+        texts = (*held_out, ("your try-it text", workspace.try_it.text))
+        texts += (("the corpus", document.raw),) * (not document.options.counts)
+        found = (
+            self._hints.get(splitter, texts, lambda _: first_split_hint(splitter, texts))
+            if workspace.history
+            else None
+        )
+        self.banner.setVisible(found is not None)
+        if found:
+            name, self._hint = found
+            better = SPLITS[found[1].better]
+            self.hint.setText(
+                f"The split holds {name} back: it makes {plural(found[1].words, 'word')}, and no "
+                f"merge crosses a word. The {better} makes {found[1].better_words:,}."
+            )
+            self.change.setText(f"Use the {better}")
+
+    def _change_split(self) -> None:
+        if self._hint:
+            training = self.workspace.training
+            training.ask(settings=with_split(training.settings, self._hint.better))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.outdate()
+
+    def pictures(self) -> list[Picture]:
+        return [
+            chart.picture()
+            for chart in (self.compression, self.counts, self.lengths)
+            if chart.curves
+        ]

@@ -1,0 +1,159 @@
+"""A range of rounds: an animated GIF, or a PDF with a page for each."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
+from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
+
+from bpe_viz.core.arrays import Array
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.story.frame import Beat, Frame, Position
+from bpe_viz.story.passage import Passage
+from bpe_viz.story.stage_state import Shot
+from bpe_viz.ui.paint.motion import blend
+from bpe_viz.ui.paint.paging import Staging
+from bpe_viz.ui.paint.scene import SCENE_SIZE
+from bpe_viz.ui.paint.style import Style, smooth
+from bpe_viz.ui.paint.theme import Theme
+from bpe_viz.ui.pictures.still import Picture, stage_picture, writable_buffer
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+FRAME_MS = 50
+DEFAULT_ROUNDS = 10
+MOST_ROUNDS = {"gif": 200, "pdf": 2000}  # both are built in memory
+_FRAMES_A_BEAT = 22
+_UNCHANGED = 255  # the transparent colour
+_REST_MS = 700  # after each beat, to read its sentence
+
+
+@dataclass(frozen=True)
+class Reel:
+    style: Style
+    frame_of: Callable[[int], Frame]
+    passage: Passage
+    rounds: range
+
+    def picture(self, frame: Frame, position: Position, staging: Staging) -> Picture:
+        return stage_picture(self.style, Shot(frame, position, self.passage), staging)
+
+    def still(self, frame: Frame, staging: Staging) -> Picture:
+        """At Pick, where the counts, the winner and the new token all show."""
+        return self.picture(frame, Position.after(frame.round, Beat.PICK), staging)
+
+    @property
+    def first_still(self) -> Picture:
+        return self.still(self.frame_of(self.rounds[0]), Staging())
+
+    def frames(self, kind: str, monitor: Monitor) -> Iterator[Frame]:
+        if len(self.rounds) > MOST_ROUNDS[kind]:
+            raise BpeVizError(
+                f"A {kind.upper()} can hold {MOST_ROUNDS[kind]:,} rounds, not "
+                f"{len(self.rounds):,}. Choose a shorter range."
+            )
+        for done, round in enumerate(self.rounds):
+            monitor.report(f"Drawing the {kind.upper()}", done, len(self.rounds))
+            yield self.frame_of(round)
+
+
+@contextmanager
+def pdf_pages(
+    buffer: QBuffer, size: QPageSize, title: str
+) -> Iterator[tuple[QPainter, QPdfWriter]]:
+    """The painter's unit is a point."""
+    writer = QPdfWriter(buffer)
+    writer.setPageSize(size)
+    writer.setPageMargins(QMarginsF())
+    writer.setResolution(72)
+    writer.setTitle(title)
+    writer.setCreator("bpe-viz")
+    with QPainter(writer) as painter:
+        yield smooth(painter), writer
+
+
+def pdf(reel: Reel, monitor: Monitor) -> bytes:
+    buffer, staging = writable_buffer(), Staging()
+    size = QPageSize(
+        QSizeF(*SCENE_SIZE), QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch
+    )
+    with pdf_pages(buffer, size, "Byte-pair encoding, round by round") as (painter, writer):
+        for frame in reel.frames("pdf", monitor):
+            if frame.round != reel.rounds[0]:
+                writer.newPage()
+            picture = reel.still(frame, staging)
+            painter.fillRect(QRectF(0, 0, *SCENE_SIZE), QColor(reel.style.theme.card))
+            picture.paint(painter, replace(picture.style, outlined=True, vector=True))
+    return bytes(buffer.data().data())
+
+
+def _palette(theme: Theme) -> Array:
+    """One for all frames, so that nothing flickers: each fill, fading into what it can meet."""
+    fills = [*theme.tokens, theme.base, theme.winner]
+    ramps = [(fill, theme.ink, 9) for fill in fills] + [(fill, theme.card, 4) for fill in fills]
+    ramps += [(fill, theme.winner, 5) for fill in (*fills, theme.bar, theme.ink)]
+    ramps += [(theme.card, to, 12) for to in (theme.ink, theme.accent, theme.bar, theme.outline)]
+    names = [theme.card, theme.line, theme.dim, theme.wash, theme.on_winner, *fills]
+    names += [blend(a, b, n / steps) for a, b, steps in ramps for n in range(1, steps + 1)]
+    return np.array(
+        [list(bytes.fromhex(name[1:])) for name in dict.fromkeys(names)][:_UNCHANGED], np.int32
+    )
+
+
+class _Indexer:
+    """Turns pixels into palette indexes, looking each colour up once."""
+
+    def __init__(self, palette: Array) -> None:
+        self.palette = palette
+        self._known = np.full(1 << 24, -1, np.int16)
+
+    def __call__(self, image: QImage) -> Array:
+        pixels = np.frombuffer(image.constBits(), np.uint32) & 0xFFFFFF
+        new = np.unique(pixels[self._known[pixels] < 0]).astype(np.int32)
+        rgb = np.stack([new >> 16, new >> 8 & 255, new & 255], axis=1)
+        self._known[new] = ((rgb[:, None] - self.palette) ** 2).sum(axis=2).argmin(axis=1)
+        indexes: Array = self._known[pixels].astype(np.uint8)
+        return indexes.reshape(image.height(), image.width())
+
+    def image(self, indexes: Array) -> "Image":
+        from PIL import Image
+
+        image = Image.fromarray(np.ascontiguousarray(indexes))
+        image.putpalette(self.palette.astype(np.uint8).tobytes().ljust(3 * 256, b"\0"))
+        return image
+
+
+def gif(reel: Reel, monitor: Monitor) -> bytes:
+    """Frame by frame, since Pillow's own writer holds them all. Each is only what changed."""
+    from PIL import GifImagePlugin
+
+    indexer, staging = _Indexer(_palette(reel.style.theme)), Staging()
+    parts: list[bytes] = []
+    last: Array | None = None
+    for frame in reel.frames("gif", monitor):
+        for tick in range(last is not None, 3 * _FRAMES_A_BEAT + 1):
+            monitor.check()
+            position = Position(3 * (frame.round - 1) + max(tick / _FRAMES_A_BEAT, 1e-6))
+            now = indexer(reel.picture(frame, position, staging).image(1))
+            if last is None:
+                parts += GifImagePlugin.getheader(indexer.image(now), info={"loop": 0})[0]
+            changed = np.ones(now.shape, bool) if last is None else now != last
+            rows, columns = (
+                np.flatnonzero(changed.any(axis=axis)).tolist() or [0] for axis in (1, 0)
+            )
+            news = np.where(changed, now, np.uint8(_UNCHANGED))
+            patch = indexer.image(news[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1])
+            duration = FRAME_MS if tick % _FRAMES_A_BEAT else _REST_MS
+            parts += GifImagePlugin.getdata(
+                patch, (columns[0], rows[0]), duration=duration, disposal=1, transparency=_UNCHANGED
+            )
+            last = now
+    return b"".join([*parts, b";"])
+
+
+REELS = {"gif": gif, "pdf": pdf}

@@ -1,0 +1,1 @@
+"""The left column: lesson, corpus, settings and pair inspector."""

@@ -1,0 +1,107 @@
+"""The corpus: an editor, or a preview of what is too large for one."""
+
+from collections import Counter
+from dataclasses import replace
+
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.wording import file_size, plural
+from bpe_viz.reading.decoding import encoding_name
+from bpe_viz.reading.document import Document, fits_editor, typed_document
+from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.widgets.controls import Segments, button
+from bpe_viz.ui.widgets.editor import Editor
+from bpe_viz.ui.widgets.labels import Line, label, say
+from bpe_viz.ui.widgets.layouts import STRETCH, column, row
+from bpe_viz.ui.widgets.panel import Panel
+
+
+class CorpusPanel(Panel):
+    def __init__(self, workspace: Workspace, look: Look) -> None:
+        super().__init__(workspace, look, "card")
+        self._typed: Document | None = None  # the last document that came from this editor
+        self.name = Line(right=True)
+        self.kind = Segments({"text": "Text", "counts": "Word counts"}, "choice")
+        self.editor = Editor("Corpus", fits_editor)
+        self.editor.setObjectName("corpus")
+        self.problem = label(role="error", wrap=True)
+        self.tabulate = button("Turn this text into word counts", self._tabulate, "link")
+        self.note = label(role="small", wrap=True)
+        self.facts = Line()
+        self.reopen = button("Reopen…", self.asker("reopen"), "link", "With another encoding")
+        self.setLayout(
+            column(
+                row(label("Corpus", "title"), (self.name, 1), margins=(4, 0, 4, 0)),
+                row(self.kind, STRETCH),
+                (self.editor, 1),
+                column(self.problem, self.note, spacing=2, margins=(4, 0, 4, 0)),
+                row(self.tabulate, STRETCH),
+                row((self.facts, 1), self.reopen, spacing=2, margins=(4, 0, 0, 0)),
+                spacing=4,
+                margins=(10, 11, 10, 8),
+            )
+        )
+        self.editor.edited.connect(self._edited)
+        self.editor.overflowed.connect(self._outgrew)
+        self.kind.chosen.connect(self._set_kind)
+        training = workspace.training
+        self.follow(training.asked, training.trained, training.troubled)
+
+    def refresh(self) -> None:
+        training = self.workspace.training
+        document, problem = training.document, training.problem
+        counts = document.options.counts
+        if document is not self._typed:
+            self._typed = None
+            self.editor.show_text(document.shown)
+        self.editor.setReadOnly(not document.editable)
+        hint = "A word and its count on each line:\nlow 5\nlower 2"
+        self.editor.setPlaceholderText(hint if counts else "Type or paste text, or drop a file.")
+        self.name.setText(document.name)
+        self.kind.show_value("counts" if counts else "text")
+        self.kind.setEnabled(document.editable or bool(document.held))
+        bad = problem[1] if problem and problem[0] == "corpus" else ""
+        say(self.problem, bad)
+        self.tabulate.setVisible(bool(bad) and counts and document.editable)
+        result = training.result
+        current = result.document is document
+        preview = "Read-only preview; all of it is trained on."
+        say(self.note, " ".join(result.notices * current) if document.editable else preview)
+        size = (
+            document.stream.size if document.stream else len(document.raw.encode(errors="replace"))
+        )
+        facts = [file_size(size), plural(len(result.history.words), "distinct word") * current]
+        facts += [encoding_name(document.encoding)] * (not document.paths)
+        self.facts.setText(" · ".join(filter(None, facts)))
+        self.reopen.setText(f"{encoding_name(document.encoding)}…")
+        self.reopen.setVisible(bool(document.paths))
+
+    def _edited(self, text: str) -> None:
+        self._typed = self.workspace.training.document.edited(text)
+        self.workspace.training.ask(self._typed, typing=True)
+
+    def _outgrew(self, text: str) -> None:
+        document = self.workspace.training.document
+        self._replace(document, document.edited(text).raw, document.options.counts)
+
+    def _set_kind(self, kind: str) -> None:
+        document = self.workspace.training.document
+        if document.editable:
+            self._typed = replace(
+                document, options=replace(document.options, counts=kind == "counts")
+            )
+            self.workspace.training.ask(self._typed)
+        else:
+            self._replace(document, document.held, kind == "counts")
+
+    def _replace(self, document: Document, text: str, counts: bool) -> None:
+        try:
+            options = replace(document.options, counts=counts)
+            self.workspace.training.ask(typed_document(document.name, text, options))
+        except BpeVizError as error:
+            self.workspace.training.report(error)
+
+    def _tabulate(self) -> None:
+        table = "".join(f"{w}\t{n}\n" for w, n in Counter(self.editor.text.split()).items())
+        self.editor.show_text(table, undoable=True)
+        self._edited(table)

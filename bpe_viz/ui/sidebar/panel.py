@@ -1,0 +1,57 @@
+"""The left column: a lesson if one is open, then the corpus and settings, or the inspector."""
+
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QSizePolicy
+
+from bpe_viz.controller.session import Desk
+from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.ui.sidebar.corpus import CorpusPanel
+from bpe_viz.ui.sidebar.inspector import Inspector
+from bpe_viz.ui.sidebar.lesson import LessonPanel
+from bpe_viz.ui.sidebar.settings import SettingsPanel
+from bpe_viz.ui.widgets.layouts import column
+from bpe_viz.ui.widgets.panel import Panel
+
+
+class Sidebar(Panel):
+    def __init__(self, desk: Desk, look: Look) -> None:
+        workspace = desk.workspace
+        super().__init__(workspace, look)
+        self._lessons = desk.lessons
+        self.lesson, self.inspector = LessonPanel(desk, look), Inspector(workspace, look)
+        self.corpus, self.settings = CorpusPanel(workspace, look), SettingsPanel(workspace, look)
+        # Room goes to the lesson first, then to the settings; the corpus takes what is left.
+        for panel, least in ((self.corpus, 150), (self.settings, 90)):
+            panel.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+            panel.setMinimumHeight(look.style.px(least))
+        self.setLayout(
+            column(
+                self.lesson, (self.inspector, 1), (self.corpus, 1), (self.settings, 99), spacing=9
+            )
+        )
+        self.refresh()
+        self.corpus.wants.connect(self.wants)
+        self.follow(desk.lessons.changed, workspace.selected)
+
+    def refresh(self) -> None:
+        inspecting, teaching = self.workspace.inspecting, self._lessons.lesson is not None
+        self.setMinimumWidth(self.look.style.px(270))
+        shown = {
+            self.lesson: teaching,
+            self.inspector: inspecting,
+            self.corpus: not inspecting,
+            self.settings: not inspecting,
+        }
+        for panel in sorted(shown, key=shown.__getitem__):  # hide first, or the window grows
+            panel.setVisible(shown[panel])
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.settings.setMaximumHeight(
+                max(self.settings.sizeHint().height(), self.settings.minimumHeight())
+            )
+        return super().event(event)
+
+    def pictures(self) -> list[Picture]:
+        return self.inspector.pictures()

@@ -1,0 +1,115 @@
+"""The main card: its tabs, which tokenizer they show, and the transport under them."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar
+
+from bpe_viz.controller.session import Desk
+from bpe_viz.core.wording import shortened
+from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.compare.panel import ComparePanel
+from bpe_viz.ui.encode.panel import EncodingPanel
+from bpe_viz.ui.measure.panel import MeasurePanel
+from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.ui.train.panel import TrainPanel
+from bpe_viz.ui.vocabulary.panel import VocabularyPanel
+from bpe_viz.ui.widgets.controls import Segments, button
+from bpe_viz.ui.widgets.labels import named, no_mnemonic
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
+from bpe_viz.ui.widgets.panel import Panel
+from bpe_viz.ui.widgets.transport import Transport
+
+TABS: dict[str, Callable[[Desk, Look], Panel]] = {
+    "train": lambda desk, look: TrainPanel(desk.workspace, look),
+    "vocabulary": lambda desk, look: VocabularyPanel(desk.workspace, look),
+    "measure": lambda desk, look: MeasurePanel(desk.workspace, look),
+    "compare": ComparePanel,
+    "encoding": EncodingPanel,
+}
+_IDLE_MS = 700
+_NO_ROOM = QSizePolicy.Policy.Ignored  # a hidden tab must not claim any
+
+
+class Tabs(Panel):
+    def __init__(self, desk: Desk, look: Look) -> None:
+        workspace, shelf = desk.workspace, desk.workspace.shelf
+        super().__init__(workspace, look, "card")
+        self._desk = desk
+        self.panels: dict[str, Panel] = {}
+        self.bar = named(QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), "Tabs")
+        self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for name in TABS:
+            self.bar.addTab(name.title())
+        self.subject = Segments({"run": "Your run", "imported": ""})
+        self.predict = button("Predict", self.asker("predict"), "link", "Guess each round's winner")
+        picture = button("Save picture…", self.asker("picture"), "link", "PNG, SVG, GIF or PDF")
+        self._stack = QStackedWidget()
+        self.transport = Transport(workspace, look)
+        self._footer = frame(column(rule(), self.transport, spacing=0))
+        head = row(
+            self.bar,
+            STRETCH,
+            self.subject,
+            self.predict,
+            picture,
+            spacing=6,
+            margins=(18, 0, 14, 0),
+        )
+        self.setLayout(column(head, rule(), (self._stack, 1), self._footer, spacing=0))
+        QTimer.singleShot(_IDLE_MS, self, self._build_one)
+        self.transport.wants.connect(self.wants)
+        self.bar.currentChanged.connect(self._chosen)
+        self.subject.chosen.connect(
+            lambda key: shelf.activate(None if key == "run" else shelf.last_active)
+        )
+        self.follow(workspace.navigated, shelf.switched, shelf.changed, workspace.quiz.changed)
+
+    def _build_one(self) -> None:
+        if name := next((name for name in list(TABS)[:-1] if name not in self.panels), None):
+            if not (self.workspace.jobs.busy or self.workspace.playback.playing):
+                self.panel(name).ensurePolished()
+            QTimer.singleShot(_IDLE_MS, self, self._build_one)
+
+    def panel(self, name: str) -> Panel:
+        """Built when first needed or a while after the launch, which so stays short."""
+        if name not in self.panels:
+            self.panels[name] = TABS[name](self._desk, self.look)
+            self.panels[name].wants.connect(self.wants)
+            self.panels[name].setSizePolicy(_NO_ROOM, _NO_ROOM)
+            self._stack.addWidget(self.panels[name])
+        return self.panels[name]
+
+    def _chosen(self, index: int) -> None:
+        if list(TABS)[index] != self.workspace.tab:
+            self.workspace.navigate(list(TABS)[index])
+
+    def refresh(self) -> None:
+        workspace, shelf = self.workspace, self.workspace.shelf
+        current = self.panel(workspace.tab)
+        for panel in self.panels.values():
+            policy = QSizePolicy.Policy.Preferred if panel is current else _NO_ROOM
+            panel.setSizePolicy(policy, policy)
+        if current is not self._stack.currentWidget() and self._stack.isAncestorOf(
+            self.window().focusWidget()
+        ):
+            self.setFocus()  # or Qt would hand it to the first control, which takes Space
+        self._stack.setCurrentWidget(current)
+        self.bar.blockSignals(True)
+        self.bar.setTabVisible(list(TABS).index("encoding"), "encoding" in self.panels)
+        self.bar.setCurrentIndex(list(TABS).index(workspace.tab))
+        self.bar.blockSignals(False)
+        self._footer.setVisible(workspace.tab != "encoding")
+        self.predict.setVisible(
+            workspace.tab == "train" and not shelf.imported and not workspace.quiz.active
+        )
+        self.subject.setVisible(shelf.last_active is not None)
+        if shelf.last_active:
+            self.subject.buttons["imported"].setText(
+                no_mnemonic(shortened(shelf.last_active.name, 22))
+            )
+        self.subject.show_value("imported" if shelf.active else "run")
+
+    def pictures(self) -> list[Picture]:
+        timeline = self.transport.pictures() if self.transport.isVisible() else []
+        return [*self.panel(self.workspace.tab).pictures(), *timeline]

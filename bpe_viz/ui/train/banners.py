@@ -1,0 +1,65 @@
+"""The two modes of the Train tab that announce themselves above the stage."""
+
+from bpe_viz.analysis.inspection import branch_summary
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.project.project_file import Entry
+from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.widgets.controls import button, checkbox
+from bpe_viz.ui.widgets.labels import Line, label
+from bpe_viz.ui.widgets.layouts import row
+from bpe_viz.ui.widgets.panel import Panel
+
+_MARGINS = 10, 4, 6, 4
+
+
+class PredictBanner(Panel):
+    def __init__(self, workspace: Workspace, look: Look) -> None:
+        super().__init__(workspace, look, "banner")
+        self.score = Line("")
+        self.hide_counts = checkbox("Hide counts", workspace.quiz.set_hide_counts)
+        self.next = button("Next question", self._ask_next, "link")
+        stop = button("Stop", lambda: workspace.predict(False), "link", "Stop predicting")
+        self.setLayout(row((self.score, 1), self.hide_counts, self.next, stop, margins=_MARGINS))
+        self.follow(workspace.quiz.changed, workspace.staged)
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        self.score.setText(workspace.quiz.score_line)
+        self.hide_counts.setChecked(workspace.quiz.hide_counts)
+        self.next.setEnabled(
+            not workspace.hidden and workspace.playback.position.round < workspace.final.step
+        )
+
+    def _ask_next(self) -> None:
+        playback = self.workspace.playback
+        playback.glide(playback.position.beats, 3 * playback.position.round + 1)
+
+
+class WhatIfBanner(Panel):
+    def __init__(self, workspace: Workspace, look: Look) -> None:
+        super().__init__(workspace, look, "banner")
+        self.text = label(role="note", wrap=True)
+        self.compare = button("Compare", self._compare, "link", "Both runs side by side")
+        self.undo = button(
+            "Undo", workspace.training.undo_force, "link", "Undo the last forced round"
+        )
+        self.setLayout(row((self.text, 1), self.compare, self.undo, margins=_MARGINS))
+        self.follow(workspace.subject_changed)
+
+    def refresh(self) -> None:
+        result = self.workspace.training.result
+        rounds = result.history.forced_rounds
+        text = f"You forced round{'s' * (len(rounds) > 1)} {', '.join(map(str, rounds))}. "
+        self.text.setText(
+            text + (branch_summary(result.history, result.greedy) if result.greedy else "")
+        )
+        self.compare.setEnabled(result.greedy is not None)
+
+    def _compare(self) -> None:
+        workspace = self.workspace
+        if greedy := workspace.training.result.greedy:
+            old = next((e for e in workspace.shelf.entries if e.name == "Greedy run"), None)
+            workspace.shelf.add(Entry("Greedy run", Snapshot.final(greedy.vocabulary)), old)
+            workspace.try_it.set_use_final(True)
+            workspace.navigate("compare", "text")

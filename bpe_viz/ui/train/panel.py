@@ -1,0 +1,125 @@
+"""The Train tab: the stage, the bars and the merge list."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QResizeEvent
+
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.story.frame import Beat
+from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.paint.lines import paint_merge
+from bpe_viz.ui.paint.paging import MOST_FITTED, Staging
+from bpe_viz.ui.pictures.still import Picture, stage_picture
+from bpe_viz.ui.train.banners import PredictBanner, WhatIfBanner
+from bpe_viz.ui.widgets.controls import Segments, button
+from bpe_viz.ui.widgets.labels import label
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
+from bpe_viz.ui.widgets.panel import Panel
+from bpe_viz.ui.widgets.round_views import BarsView, HeadingView, SentenceView, StageView
+from bpe_viz.ui.widgets.rows import Rows
+
+
+class TrainPanel(Panel):
+    def __init__(self, workspace: Workspace, look: Look) -> None:
+        super().__init__(workspace, look)
+        self._state: object = None
+        self.heading, self.sentence = HeadingView(workspace, look), SentenceView(workspace, look)
+        self.stage, self.bars = StageView(workspace, look), BarsView(workspace, look)
+        self.beats = Segments({beat.name: f"{beat + 1} {beat.name.title()}" for beat in Beat})
+        self.order = Segments({"order": "In order", "distinct": "Distinct words"}, "choice")
+        self.find_next = button(
+            "Find next",
+            self.stage.next_occurrence,
+            "link",
+            "Scroll to the winner's next occurrence",
+        )
+        self.merges = Rows(workspace, look, "Merges so far")
+        self.predicting, self.what_if = (
+            PredictBanner(workspace, look),
+            WhatIfBanner(workspace, look),
+        )
+        self.all_pairs = button("All pairs…", self.asker("inspect"), "link", "Search every pair")
+        merges_title = row(label("Merges so far", "title"), STRETCH, margins=(5, 4, 0, 0))
+        self._side = frame(
+            column((self.bars, 5), merges_title, (self.merges, 3), spacing=4, margins=(10, 9, 6, 4))
+        )
+        # In a low window this turns sideways, which leaves the stage another row.
+        options = frame(row(self.order, STRETCH, self.find_next, self.all_pairs, spacing=2))
+        self._captions = column((self.sentence, 1), options, spacing=2, margins=(0, 0, 10, 0))
+        main = column(
+            row((self.heading, 1), self.beats, margins=(0, 0, 10, 0)),
+            self._captions,
+            column(self.predicting, self.what_if, spacing=4, margins=(4, 0, 10, 0)),
+            (self.stage, 1),
+            spacing=2,
+            margins=(13, 8, 4, 0),
+        )
+        self.setLayout(row((main, 1), rule(vertical=True), self._side, spacing=0))
+        self.beats.chosen.connect(lambda name: workspace.playback.play_beat(Beat[name]))
+        self.order.chosen.connect(lambda key: workspace.show_distinct_words(key == "distinct"))
+        self.follow(workspace.staged)
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        for view in (self.stage, self.bars):
+            view.redraw()
+        position, hidden = workspace.playback.position, workspace.hidden
+        self.heading.redraw()
+        if self.beats.value != position.beat.name:
+            self.beats.show_value(position.beat.name)
+        # The rest changes once a beat at most, not with every frame.
+        state = (
+            workspace.frame,
+            position.beat,
+            position.step,
+            workspace.passage,
+            workspace.quiz.active,
+            workspace.shot.remark,
+        )
+        if state == self._state:
+            return
+        self._state = state
+        self.sentence.redraw()
+        own, passage, result = (
+            workspace.history is not None,
+            workspace.passage,
+            workspace.training.result,
+        )
+        self.order.show_value("distinct" if passage.distinct else "order")
+        self.order.setVisible(own and result.in_order is not None)
+        self.find_next.setVisible(passage.length > MOST_FITTED and not hidden)
+        self.all_pairs.setVisible(own and not workspace.quiz.active)
+        self.beats.setEnabled(workspace.final.step > 0)
+        self.bars.setMaximumHeight(1 << 20 if own else self.look.style.px(64))
+        self.predicting.setVisible(workspace.quiz.active)
+        self.what_if.setVisible(own and bool(result.history.forced_rounds))
+        step = position.step
+        empty = "None yet. Press Space to play." if workspace.final.step else ""
+        self.merges.show_rows(step, self._paint_merge, self._go_to_merge, empty)
+        self.merges.reveal(step - 1)
+
+    def _paint_merge(self, painter: QPainter, line: QRectF, at: int) -> None:
+        final, history = self.workspace.final, self.workspace.history
+        counts = final.vocabulary.counts
+        note = [f"id {final.vocabulary.merges[at][2]}"] * (
+            line.width() > self.look.style.px(250) and at < 999
+        )
+        note += [f"×{counts[at]:,}"] if counts else []
+        if history and at + 1 in history.forced_rounds:
+            note = ["forced", *note[-1:]]
+        paint_merge(painter, line, partial(self.merges.chips, final), at + 1, "  ".join(note))
+
+    def _go_to_merge(self, at: int) -> None:
+        self.workspace.playback.go_to_round(at + 1)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        px, directions = self.look.style.px, self._captions.Direction
+        low = self.height() < px(400) and self.width() > px(900)
+        self._captions.setDirection(directions.LeftToRight if low else directions.TopToBottom)
+        self._side.setFixedWidth(min(max(round(self.width() * 0.3), 220), self.look.style.px(380)))
+
+    def pictures(self) -> list[Picture]:
+        shot = replace(self.workspace.shot, token=None, pair=None)  # a selection is no part of it
+        return [stage_picture(self.look.style, shot, Staging(self.stage.staging.start))]

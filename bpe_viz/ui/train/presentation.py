@@ -1,0 +1,66 @@
+"""Presentation mode: stage, bars and caption, as large as the screen allows."""
+
+from dataclasses import replace
+
+from PySide6.QtGui import QResizeEvent
+
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.train.banners import WhatIfBanner
+from bpe_viz.ui.widgets.controls import button, checkbox
+from bpe_viz.ui.widgets.labels import label
+from bpe_viz.ui.widgets.layouts import STRETCH, column, row, rule
+from bpe_viz.ui.widgets.panel import Panel
+from bpe_viz.ui.widgets.round_views import BarsView, HeadingView, SentenceView, StageView
+
+
+class Presentation(Panel):
+    def __init__(self, workspace: Workspace, look: Look) -> None:
+        super().__init__(workspace, look, "presentation")
+        self.stage, self.bars = StageView(workspace, look), BarsView(workspace, look)
+        heading, sentence = HeadingView(workspace, look), SentenceView(workspace, look)
+        self._views = heading, sentence, self.stage, self.bars
+        self.score = label(role="headline")
+        self._predict = button("", self.asker("predict"))
+        self.hide_counts = checkbox("Hide counts", workspace.quiz.set_hide_counts)
+        self.force = button("Merge this pair instead", workspace.force, "primary")
+        self.what_if = WhatIfBanner(workspace, look)
+        self.what_if.compare.hide()
+        leave = button("Leave (Esc)", self.asker("present"))
+        main = column(heading, sentence, (self.stage, 1), self.what_if, spacing=6)
+        side = column(
+            (self.bars, 1),
+            self.force,
+            self.score,
+            row(self.hide_counts, STRETCH, self._predict, leave),
+        )
+        self.setLayout(
+            row((main, 7), rule(vertical=True), (side, 3), spacing=18, margins=(28, 22, 22, 12))
+        )
+        self._state: object = None
+        self.follow(workspace.staged, workspace.selected)
+
+    def refresh(self) -> None:
+        zoom = round(1.6 * min(self.width() / 1280, self.height() / 720) * self.look.zoom, 1)
+        style, quiz = (
+            replace(self.look.style, zoom=max(zoom, 1), outlined=True),
+            self.workspace.quiz,
+        )
+        for view in self._views:
+            if view.projected != style:
+                view.projected = style
+                view.restyle()
+            view.redraw()
+        workspace = self.workspace
+        if (state := (workspace.history, workspace.pair, workspace.snapshot)) != self._state:
+            self._state = state
+            self.force.setVisible(workspace.can_force)
+            self.what_if.setVisible(bool(workspace.history and workspace.history.forced_rounds))
+        self.hide_counts.setVisible(quiz.active)
+        self.hide_counts.setChecked(quiz.hide_counts)
+        self.score.setText(quiz.score_line * quiz.active)
+        self._predict.setText("Stop predicting" if quiz.active else "Predict")
+        self._predict.setVisible(self.workspace.history is not None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.outdate()

@@ -1,0 +1,108 @@
+"""Try it: the user's text in colour, and its tokens with their ids."""
+
+from bisect import bisect_left
+
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core import limits
+from bpe_viz.core.wording import plural
+from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.pictures.still import Picture, text_picture
+from bpe_viz.ui.try_it.token_field import TokenField
+from bpe_viz.ui.widgets.controls import Segments, button, checkbox
+from bpe_viz.ui.widgets.labels import Line, label, say
+from bpe_viz.ui.widgets.layouts import STRETCH, column, row
+from bpe_viz.ui.widgets.panel import Panel
+from bpe_viz.ui.widgets.strip import TokenStrip
+
+
+class TryItPanel(Panel):
+    def __init__(self, workspace: Workspace, look: Look) -> None:
+        super().__init__(workspace, look, "card")
+        try_it = workspace.try_it
+        self._shown: object = None
+        self.field = TokenField(workspace, look)
+        self.field.show_text(try_it.text)
+        self.strip = TokenStrip(workspace, look, "Tokens and ids", "Its tokens appear here.")
+        self.when = Segments({"step": "At this step", "final": "Final vocabulary"})
+        self.facts, self.note = Line(right=True), Line()
+        self.note.hide()
+        self.ordinary = checkbox(
+            "Special tokens as text",
+            lambda on: try_it.set_special(not on),
+            "Encode them like any other text",
+        )
+        self.copy = button("Copy ids", self.asker("copy-ids"), "link")
+        self.explain = button("Show how it was encoded", self.asker("encoding"), "link")
+        decode = button("Decode ids…", self.asker("decode"), "link")
+        links = column(
+            row(STRETCH, self.copy, decode, spacing=2),
+            row(STRETCH, self.explain),
+            STRETCH,
+            spacing=0,
+        )
+        self.setLayout(
+            column(
+                row(label("Try it", "title"), 8, self.when, self.ordinary, (self.facts, 1)),
+                (self.field, 1),
+                (row((self.strip, 1), links), 1),
+                self.note,
+                spacing=5,
+                margins=(18, 8, 14, 3),
+            )
+        )
+        self.field.edited.connect(self._edited)
+        self.field.overflowed.connect(self._refuse)
+        self.field.hovered.connect(self.strip.mark)
+        self.field.cursorPositionChanged.connect(self._follow_cursor)
+        self.strip.hovered.connect(self.field.mark)
+        self.when.chosen.connect(lambda when: try_it.set_use_final(when == "final"))
+        workspace.selected.connect(self.field.viewport().update)
+        self.follow(try_it.encoded, try_it.changed, workspace.stepped, workspace.quiz.changed)
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        try_it, external = workspace.try_it, workspace.shelf.external
+        tried = try_it.result
+        self.field.show_text(try_it.text, undoable=True)
+        self.when.buttons["step"].setText(
+            f"At this step ({plural(workspace.snapshot.step, 'merge')})"
+        )
+        self.when.show_value("final" if try_it.use_final and not workspace.quiz.active else "step")
+        self.when.setVisible(not external)
+        self.when.setEnabled(not workspace.quiz.active)
+        self.ordinary.setVisible(not external and any(s.matched for s in workspace.final.specials))
+        self.ordinary.setChecked(not try_it.special)
+        self.explain.setEnabled(not external)
+        if (tried, self.look.style) == self._shown:
+            return
+        self._shown = tried, self.look.style
+        self.field.show_tokens(tried)
+        self.strip.show_tokens(tried.tokenizer, tried.ids)
+        self.copy.setEnabled(bool(tried.ids))
+        self.facts.setText(
+            f"{plural(len(tried.ids), 'token')} · {plural(len(tried.text), 'character')} · "
+            f"{tried.bytes_per_token:.2f} bytes per token"
+        )
+        lost = "The dotted text does not come back when these ids are decoded." * bool(tried.lost)
+        say(self.note, tried.problem or (f"Encode-only: {external.reason}." if external else lost))
+        self._follow_cursor()
+
+    def _edited(self, text: str) -> None:
+        if len(text) > limits.TRY_IT_CHARACTERS:
+            self._refuse()
+        self.workspace.try_it.set_text(text[: limits.TRY_IT_CHARACTERS])
+
+    def _refuse(self) -> None:
+        self.workspace.notify(
+            f"The try-it field holds up to {limits.TRY_IT_CHARACTERS:,} characters. "
+            "Add a longer text in the Measure or Compare tab."
+        )
+
+    def _follow_cursor(self) -> None:
+        if self.field.hasFocus() and (spans := self.workspace.try_it.result.spans):
+            at = bisect_left(spans, self.field.cursor_point, key=lambda span: span[1])
+            self.strip.reveal(min(at, len(spans) - 1))
+
+    def pictures(self) -> list[Picture]:
+        tried = self.workspace.try_it.result
+        return [text_picture(self.look.style, tried)] if tried.spans else []

@@ -1,0 +1,141 @@
+"""The selected token: its merge tree, the tokens built from it, and words that have it."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from bpe_viz.analysis.inspection import Example, children, examples
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.bpe.history import History
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.paint.chips import described
+from bpe_viz.ui.paint.lines import paint_example, paint_merge
+from bpe_viz.ui.paint.tree import Tree
+from bpe_viz.ui.pictures.still import Picture, tree_picture
+from bpe_viz.ui.widgets.controls import Segments
+from bpe_viz.ui.widgets.labels import Line, label
+from bpe_viz.ui.widgets.layouts import STRETCH, column, row
+from bpe_viz.ui.widgets.panel import Panel
+from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.view import View
+
+_MOST_EXAMPLES = 40
+
+
+@dataclass(frozen=True)
+class _Family:
+    step: int
+    children: list[int]
+    examples: list[Example]
+
+
+def _family(snapshot: Snapshot, history: History | None, id: int, _: object) -> _Family:
+    if not snapshot.has(id):
+        return _Family(snapshot.step, [], [])
+    found = (
+        examples(history, history.positions(id, snapshot.step), _MOST_EXAMPLES)[0]
+        if history
+        else []
+    )
+    return _Family(snapshot.step, children(snapshot, id), found)
+
+
+def _visible_token(workspace: Workspace) -> int | None:
+    """While predicting, a token of a later round would give that round away."""
+    id = workspace.token
+    later = id is not None and workspace.final.round_of(id) > workspace.snapshot.step
+    return None if later and workspace.quiz.active else id
+
+
+class TreeView(View):
+    def draw(self, painter: QPainter) -> None:
+        id, final, box = _visible_token(self.workspace), self.workspace.final, self.box
+        width = height = 0.0
+        if id is None:
+            self.say_empty(painter, "Click a token, here or anywhere, to see how it was built.")
+        else:
+            for size in (18, 15, 13, 11):
+                self.painted = []
+                tree = Tree(self.chips(final, size), final, id)
+                width, height = tree.width + 6, tree.height + 6
+                if width <= box.width() and height <= box.height():
+                    break
+            x = max(3, (box.width() - tree.width) / 2) - self.horizontalScrollBar().value()
+            y = max(3, (box.height() - tree.height) / 2) - self.verticalScrollBar().value()
+            tree.paint(painter, round(x), round(y))
+        for bar, size, room in (
+            (self.horizontalScrollBar(), round(width), round(box.width())),
+            (self.verticalScrollBar(), round(height), round(box.height())),
+        ):
+            bar.setRange(0, max(0, size - room))
+            bar.setPageStep(room)
+            bar.setSingleStep(12)
+
+
+class TokenDetails(Panel):
+    def __init__(self, workspace: Workspace, look: Look) -> None:
+        super().__init__(workspace, look)
+        self._family = self.derived("token-family")
+        self.facts = Line(right=True)
+        self.tree = TreeView(workspace, look, "Merge tree")
+        self.views = Segments({"children": "Built from it", "words": "Example words"}, "choice")
+        self.rows = Rows(workspace, look, "The token's family")
+        self.setLayout(
+            column(
+                row(label("Merge tree", "title"), (self.facts, 1)),
+                (self.tree, 5),
+                row(self.views, STRETCH),
+                (self.rows, 2),
+                spacing=4,
+                margins=(14, 12, 14, 4),
+            )
+        )
+        self.follow(workspace.selected, workspace.stepped, self.views.chosen)
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        id, final, history = _visible_token(workspace), workspace.final, workspace.history
+        self.tree.redraw()
+        self.views.setVisible(id is not None)
+        self.rows.setVisible(id is not None)
+        if id is None:
+            self.facts.setText("")
+            return
+        lines = described(final, id).split("\n")
+        self.facts.setText(lines[-1] if id in final.special_by_id else f"{lines[1]} · {lines[-1]}")
+        self.tree.setAccessibleDescription(", ".join(lines))
+        work = partial(_family, workspace.snapshot, history, id)
+        family = self._family.get((final, id), workspace.snapshot.step, work) or _Family(0, [], [])
+
+        def paint_child(painter: QPainter, line: QRectF, at: int) -> None:
+            child = family.children[at]
+            paint_merge(
+                painter, line, partial(self.rows.chips, final), final.round_of(child), f"id {child}"
+            )
+
+        def paint_word(painter: QPainter, line: QRectF, at: int) -> None:
+            if history:
+                chips = self.rows.chips(final, 12.5)
+                paint_example(painter, line, chips, history, family.examples[at], family.step)
+
+        if self.views.value == "children":
+            self.rows.show_rows(
+                len(family.children),
+                paint_child,
+                lambda at: workspace.select_token(family.children[at]),
+                "No token is built from it at this step.",
+            )
+        else:
+            empty = (
+                "No word has it at this step."
+                if history
+                else "An imported tokenizer has no corpus."
+            )
+            self.rows.show_rows(len(family.examples), paint_word, empty=empty)
+
+    def pictures(self) -> list[Picture]:
+        id = _visible_token(self.workspace)
+        return [] if id is None else [tree_picture(self.look.style, self.workspace.final, id)]

@@ -1,0 +1,228 @@
+"""The table of tokens. Only visible cells are ever computed."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRectF,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from bpe_viz.analysis.inspection import parents
+from bpe_viz.analysis.token_table import COLUMNS, TokenTable
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.arrays import Array
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.spelling import Spelling, visible
+from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.paint.chips import Chips, described, spelled
+from bpe_viz.ui.paint.style import CENTRE, LEFT, RIGHT, fill, smooth
+from bpe_viz.ui.widgets.labels import tip
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_SHARES = {"id": 9, "token": 18, "bytes": 14, "parents": 20, "round": 13, "count": 14, "uses": 12}
+_HINTS = {
+    "bytes": "In hex. Sorts by length",
+    "count": "The pair's count when it was merged",
+    "uses": "How often it stands in the corpus at this step",
+}
+_NUMBERS = ("id", "round", "count", "uses")
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    table: TokenTable
+    snapshot: Snapshot
+    rows: Array
+    uses: Array | None
+
+    def lasting_id(self, row: int) -> int:
+        return int(self.table.ids[self.rows[row]])
+
+    def id(self, row: int) -> int:
+        """At this step, where our special tokens have lower ids than at the last."""
+        final = self.table.final
+        moves = self.table.special[self.rows[row]] and final.vocabulary.specials_follow
+        return self.lasting_id(row) - int(moves) * (final.step - self.snapshot.step)
+
+    def cell(self, row: int, column: str) -> str:
+        id, at = self.id(row), self.rows[row]
+        if column == "parents":
+            return " ".join(
+                visible(self.snapshot.token(p)[:99]) for p in parents(self.snapshot, id) or ()
+            )
+        if column in ("token", "bytes"):
+            return spelled(
+                self.table.texts[at], id, Spelling.TEXT if column == "token" else Spelling.HEX, 80
+            )
+        if column == "uses":
+            return "" if self.uses is None or self.table.special[at] else f"{self.uses[at]:,}"
+        value = int(self.table.columns[column][at])
+        return str(id) if column == "id" else f"{value:,}" * (value > 0)
+
+
+class _Model(QAbstractTableModel):
+    listing: Listing | None = None
+    order = "round", True  # a column, and whether it descends
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.listing.rows) if self.listing else 0
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(COLUMNS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation is Qt.Orientation.Vertical:
+            return None
+        name, roles = COLUMNS[section], Qt.ItemDataRole
+        answers: dict[int, Any] = {
+            roles.DisplayRole: name.title()
+            + (" ↓" if self.order[1] else " ↑") * (name == self.order[0]),
+            roles.TextAlignmentRole: RIGHT if name in _NUMBERS else LEFT,
+            roles.ToolTipRole: _HINTS.get(name),
+        }
+        return answers.get(role)
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if self.listing and role in (
+            Qt.ItemDataRole.DisplayRole,
+            Qt.ItemDataRole.AccessibleTextRole,
+        ):
+            return self.listing.cell(index.row(), COLUMNS[index.column()])
+        if self.listing and role == Qt.ItemDataRole.ToolTipRole:
+            return tip(described(self.listing.snapshot, self.listing.id(index.row())))
+        return None
+
+
+class _Cells(QStyledItemDelegate):
+    def __init__(self, view: "TokenTableView") -> None:
+        super().__init__(view)
+        self._view = view
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        listing, style = self._view.listing, self._view.look.style
+        if listing is None:
+            return
+        row, name, box = index.row(), COLUMNS[index.column()], QRectF(option.rect)
+        if listing.lasting_id(row) == self._view.workspace.token:
+            fill(painter, box, style.theme.wash, 0)
+        box.adjust(6, 0, -6, 0)
+        if name in ("token", "parents"):
+            ids = (
+                [listing.id(row)]
+                if name == "token"
+                else parents(listing.snapshot, listing.id(row)) or ()
+            )
+            for longest in (28, 12, 8, 5, 3):
+                chips = Chips(style, listing.snapshot, 12.5, longest=longest)
+                if chips.width(ids) <= box.width():
+                    break
+            chips.row(smooth(painter), box.left(), box, ids)
+        elif name == "bytes":
+            style.text(painter, box, listing.cell(row, name), 11, style.theme.dim, mono=True)
+        else:
+            style.text(painter, box, listing.cell(row, name), 12.5, align=RIGHT)
+
+
+class TokenTableView(QTableView):
+    resorted = Signal()
+
+    def __init__(self, workspace: Workspace, look: Look) -> None:
+        super().__init__(showGrid=False)
+        self.setTabKeyNavigation(False)
+        self.setAccessibleName("Tokens")
+        self.workspace, self.look = workspace, look
+        self._model, self._empty, self._following = _Model(self), "", False
+        self.setModel(self._model)
+        self.setItemDelegate(_Cells(self))
+        self.setSelectionMode(self.SelectionMode.NoSelection)  # the workspace holds the selection
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # Always there: coming and going would shift the columns.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(8)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header = self.horizontalHeader()
+        header.setSectionsClickable(True)
+        header.setHighlightSections(False)
+        header.sectionClicked.connect(lambda section: self.sort_by(COLUMNS[section]))
+        self.clicked.connect(self._choose)
+        workspace.selected.connect(self._show_selected)
+
+    @property
+    def listing(self) -> Listing | None:
+        return self._model.listing
+
+    @property
+    def order(self) -> tuple[str, bool]:
+        return self._model.order
+
+    def sort_by(self, column: str) -> None:
+        """Asked again, it turns the order round. Counts start with the highest."""
+        again = column == self.order[0]
+        self._model.order = (
+            column,
+            not self.order[1] if again else column in ("count", "uses", "bytes"),
+        )
+        self._model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(COLUMNS) - 1)
+        self.resorted.emit()
+
+    def show_listing(self, listing: Listing | None, empty: str) -> None:
+        self._empty = empty
+        self.verticalHeader().setDefaultSectionSize(self.look.style.px(27))
+        if listing is not self.listing:
+            first = self.listing is None
+            self._model.beginResetModel()
+            self._model.listing = listing
+            self._model.endResetModel()
+            self.executeDelayedItemsLayout()
+            if first:
+                self._show_selected()
+        self.viewport().update()
+
+    def _show_selected(self) -> None:
+        listing = self.listing
+        if listing and self.workspace.token is not None:
+            found = np.flatnonzero(listing.table.ids[listing.rows] == self.workspace.token)
+            if len(found):
+                self._following = True
+                self.setCurrentIndex(self._model.index(int(found[0]), 0))
+                self._following = False
+        self.viewport().update()
+
+    def _choose(self, index: Index) -> None:
+        listing = self.listing
+        if listing and index.isValid() and listing.table.final is self.workspace.final:
+            self.workspace.select_token(listing.lasting_id(index.row()))
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        if not self._following and previous.isValid():
+            self._choose(current)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        for at, name in enumerate(COLUMNS):
+            self.setColumnWidth(at, self.viewport().width() * _SHARES[name] // 100)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self._model.rowCount():
+            style = self.look.style
+            with QPainter(self.viewport()) as painter:
+                style.text(
+                    painter,
+                    QRectF(self.viewport().rect()),
+                    self._empty,
+                    13,
+                    style.theme.dim,
+                    CENTRE,
+                )

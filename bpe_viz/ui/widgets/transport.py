@@ -1,0 +1,151 @@
+"""Play, step and scrub. The timeline is the curve of the corpus's length."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from PySide6.QtWidgets import QPushButton
+
+from bpe_viz.controller.playback import SPEEDS
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core import bulk
+from bpe_viz.core.arrays import Array
+from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.ui.widgets.chart import Chart, thinned
+from bpe_viz.ui.widgets.controls import Choice, button
+from bpe_viz.ui.widgets.icons import icon
+from bpe_viz.ui.widgets.labels import Line
+from bpe_viz.ui.widgets.layouts import column, row
+from bpe_viz.ui.widgets.panel import Panel
+
+_BUTTONS = {
+    "start": "To the start (Home)",
+    "previous": "Previous beat (Left)",
+    "play": "Play or pause (Space)",
+    "next": "Next beat (Right)",
+    "end": "To the end (End)",
+}
+
+
+def transport_buttons(asker: Callable[[str], Callable[[], None]]) -> dict[str, QPushButton]:
+    """Each is named as its command."""
+    buttons = {}
+    for name, hint in _BUTTONS.items():
+        buttons[name] = button("", asker(name), "primary" if name == "play" else "icon", hint)
+        buttons[name].setAccessibleName(hint.partition(" (")[0])
+    return buttons
+
+
+def dress_buttons(buttons: Mapping[str, QPushButton], look: Look, playing: bool) -> None:
+    theme, play = look.style.theme, buttons["play"]
+    if play.property("dressed") != (state := f"{theme.ink} {look.zoom} {playing}"):
+        play.setProperty("dressed", state)
+        for name, made in buttons.items():
+            made.setIcon(icon(name, theme.ink))
+        play.setIcon(icon("pause" if playing else "play", theme.on_accent))
+        play.setText("Pause" if playing else "Play")
+        play.setFixedWidth(look.style.px(44) + 44)
+
+
+class Transport(Panel):
+    def __init__(self, workspace: Workspace, look: Look) -> None:
+        super().__init__(workspace, look)
+        self._text_lengths = self.derived("timeline")
+        self._lengths_drawn: Array | None = None
+        self._drawn: object = None
+        self._step: int | None = None
+        self._played: Any = None
+        self._dot: Any = None
+        self.buttons = transport_buttons(self.asker)
+        self.speed = Choice("Speed", {name: name for name in SPEEDS}, workspace.playback.set_speed)
+        self.caption = Line(right=True)
+        self.timeline = Chart(look, "Timeline: length in tokens at each step", axes=False)
+        self.timeline.go = lambda step: workspace.playback.go_to_round(round(step))
+        self.setLayout(
+            row(
+                *self.buttons.values(),
+                self.speed,
+                12,
+                (column(self.caption, self.timeline, spacing=0), 1),
+                spacing=5,
+                margins=(18, 4, 14, 7),
+            )
+        )
+        self.follow(
+            workspace.playback.changed,
+            workspace.stepped,
+            workspace.quiz.changed,
+            workspace.try_it.changed,
+        )
+
+    def _lengths(self) -> Array | None:
+        workspace = self.workspace
+        if workspace.history:
+            return workspace.history.lengths
+        final, text = workspace.final, workspace.try_it.text
+        return self._text_lengths.get(
+            final, text, lambda job: bulk.lengths_by_step(final, text, job)
+        )
+
+    def refresh(self) -> None:
+        workspace, style = self.workspace, self.look.style
+        playback, step = workspace.playback, workspace.snapshot.step
+        dress_buttons(self.buttons, self.look, playback.playing)
+        self.speed.show_value(playback.speed)
+        self.speed.setFixedWidth(round(style.width(playback.speed, 13)) + 46)
+        lengths = self._lengths()
+        if lengths is None:
+            return
+        known = lengths[: step + 1] if workspace.quiz.active else lengths  # the drop is the answer
+        key = len(known), style, workspace.quiz.active
+        if lengths is not self._lengths_drawn or key != self._drawn:
+            self._lengths_drawn, self._drawn, self._step = lengths, key, None
+            self._draw(known, len(lengths) - 1)
+        if step == self._step:
+            return
+        self._step = step
+        at = thinned(step + 1)
+        self._played.setData(at, lengths[at].astype(float))
+        self._dot.setData([step], [float(lengths[step])])
+        self.timeline.set_cursor(step)
+        subject = "corpus" if workspace.history else "your text"
+        start = f"{lengths[0]:,} → " * (step > 0)
+        end = f" → {lengths[-1]:,} at the end" * (step < len(known) - 1)
+        self.caption.setText(f"{subject}: {start}{lengths[step]:,} tokens now{end}")
+
+    def _draw(self, lengths: Array, last: int) -> None:
+        chart, theme, steps = self.timeline, self.look.style.theme, np.arange(len(lengths))
+        workspace = self.workspace
+        chart.setFixedHeight(self.look.style.px(40))
+        chart.begin((0, last), (0, float(lengths[0]) * 1.12))
+        # Where the rounds are still secret, a low flat track stands in for the curve.
+        secret = [len(lengths) - 1, last] * (len(lengths) <= last)
+        track = np.append(steps, secret), np.append(lengths, [lengths[0] / 6] * len(secret))
+        chart.curve(*track, pen=None, fillLevel=0, brush=theme.base, antialias=False)
+        self._played = chart.curve(
+            steps, lengths, pen=None, fillLevel=0, brush=theme.bar, antialias=False
+        )
+        greedy = workspace.history and workspace.training.result.greedy
+        if greedy and not workspace.quiz.active:
+            chart.curve(np.arange(greedy.steps + 1), greedy.lengths, 1)
+        chart.curve(steps, lengths)
+        forced = workspace.history.forced_rounds if workspace.history else []
+        if forced := [round for round in forced if round < len(lengths)]:
+            chart.dots(forced, lengths[forced].tolist(), theme.series[1], "d")
+        self._dot = chart.dots([0], [0], theme.accent)
+
+        def read(x: float) -> str:
+            step = min(max(round(x), 0), last)
+            length = f": {lengths[step]:,} tokens" if step < len(lengths) else ""
+            other = (
+                f"\ngreedy run: {greedy.lengths[min(step, greedy.steps)]:,}"
+                if greedy and length
+                else ""
+            )
+            return f"step {step:,}{length}{other}"
+
+        chart.read = read
+
+    def pictures(self) -> list[Picture]:
+        return [self.timeline.picture()]

@@ -1,0 +1,107 @@
+"""Splitting: `regex` on the whole text is the authority for both counting paths."""
+
+from collections import Counter
+from unittest.mock import patch
+
+import pytest
+import regex
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bpe_viz import BpeVizError, Settings
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.text import words as counting
+from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.text.splitting import PATTERNS, Splitter
+from tests.support.data import translated_text
+from tests.support.strategies import awkward, specials
+
+
+def expected_items(documents, split, specials):
+    items = []
+    cutter = "(" + "|".join(map(regex.escape, sorted(specials, key=len, reverse=True))) + ")"
+    for document in documents:
+        for at, part in enumerate(regex.split(cutter, document) if specials else [document]):
+            items += [-2 - specials.index(part)] if at % 2 else regex.findall(PATTERNS[split], part)
+        items.append(-1)
+    return items[:-1]
+
+
+def assert_counts(documents, split, specials, compiled, read_size, block_size):
+    data = WALL.join(document.encode() for document in documents)
+    corpus = Corpus(
+        len(data), lambda: (data[a : a + read_size] for a in range(0, len(data), read_size))
+    )
+    sizes = {"COMPILED_BLOCK": block_size, "REGEX_BLOCK": block_size}
+    with patch.multiple(counting, COMPILED_FROM=0 if compiled else 10**9, **sizes):
+        words = counting.count_words(
+            corpus, Splitter.of(split), specials, Monitor(), in_order=10**7
+        )
+    items = expected_items(documents, split, specials)
+    distinct = [words[index].decode() for index in range(len(words))]
+    assert [distinct[n] if n >= 0 else n for n in words.order.tolist()] == items
+    counted = Counter(item for item in items if isinstance(item, str))
+    assert list(zip(distinct, words.counts.tolist(), strict=True)) == list(counted.items())
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize("split", PATTERNS)
+@given(
+    st.lists(awkward | st.text(max_size=20), min_size=1, max_size=3),
+    specials,
+    st.integers(1, 90),
+    st.integers(1, 90),
+)
+def test_blocks_of_any_size_give_regexs_words(split, compiled, documents, specials, read, block):
+    assert_counts(documents, split, specials, compiled, read, block)
+
+
+@pytest.mark.parametrize("split", ["gpt2", "gpt4", "gpt4o", "whitespace"])
+def test_compiled_scan_on_real_text_and_every_kind_of_character(split):
+    characters = "".join(
+        chr(code) for code in range(0, 0x110000, 13) if not 0xD800 <= code < 0xE000
+    )
+    assert_counts([translated_text(), characters], split, (), True, 70_001, 50_000)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "words"),
+    [
+        (r"\d+", ["ab ", "12", " c"]),
+        (r"\d*", ["ab ", "12", " c"]),
+        (r"(\d)(\d)", ["ab ", "12", " c"]),
+        (r"x", ["ab 12 c"]),
+    ],
+)
+def test_a_custom_pattern_loses_nothing(pattern, words):
+    assert list(Splitter.custom(pattern).words("ab 12 c")) == words
+
+
+def test_a_custom_pattern_goes_on_past_each_megabyte():
+    text = "abcdefg " * 300_000
+    assert Counter(Splitter.custom(r"(?<= )\w+").words(text)) == {
+        "abcdefg ": 1,
+        "abcdefg": 299_999,
+        " ": 299_999,
+    }
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"pattern": "("}, "not valid"),
+        ({"pattern": "(a{9999}){9999}"}, "repeats multiply"),
+        ({"end_of_word": "_"}, "needs the chars alphabet"),
+        ({"attach_marker": True}, "no end-of-word marker"),
+        ({"merges": 1, "vocab_size": 300}, "not both"),
+        ({"merges": -1}, "0 or more"),
+        ({"vocab_size": 500_001}, "500,000"),
+        ({"min_count": 0}, "1 or more"),
+        ({"tie": "random"}, "choose from"),
+        ({"specials": [""]}, "not empty"),
+        ({"specials": "<s>"}, "list"),
+    ],
+)
+def test_impossible_settings_are_explained(changes, message):
+    with pytest.raises(BpeVizError, match=message):
+        Settings(**changes)

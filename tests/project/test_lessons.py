@@ -1,0 +1,71 @@
+from argparse import ArgumentParser
+
+import pytest
+import regex
+
+from bpe_viz import train
+from bpe_viz.cli import options
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.project import lessons
+from tests.support.data import LANGUAGES, TRAINING_CASES
+
+COURSES = {
+    "minbpe": "classic-first-seen",
+    "wikipedia": "classic-smallest",
+    "cs336": "cs336-handout",
+    **{
+        name: name
+        for name in (
+            "jurafsky-martin-marker",
+            "jurafsky-martin-spaces",
+            "hugging-face-course",
+            "sennrich",
+            "subword-nmt",
+        )
+    },
+}
+
+
+@pytest.mark.parametrize(("name", "source"), COURSES.items())
+def test_a_course_example_has_its_sources_settings_and_merges(name, source):
+    case = next(case for case in TRAINING_CASES if case["name"] == source)
+    options.add_settings(parser := ArgumentParser())
+    document, settings = lessons.setup_of(lessons.stored_lesson(name), name)
+    assert settings == options.settings_from(parser.parse_args(case["flags"]))
+    run = train(document.raw, settings, counts=document.options.counts)
+    assert [(r.left.decode(), r.right.decode(), r.count) for r in run.rounds] == [
+        (r["left"], r["right"], r["count"]) for r in case["rounds"]
+    ]
+
+
+def test_captions_type_no_figure_but_names_and_the_numbers_of_rounds():
+    allowed = r"\{[^}]*\}|[Rr]ound \d+|GPT-2|CS336|Algorithm 1|the 256 of them"
+    for name, stored in lessons.catalogue().items():
+        for caption in (
+            stored["question"],
+            stored["answer"],
+            *(p["text"] for p in stored["pages"]),
+        ):
+            assert not regex.search(r"\d", regex.sub(allowed, "", caption)), (name, caption)
+
+
+def caption(name, page):
+    return lessons.load(name, Monitor()).pages[page].text
+
+
+def test_what_the_captions_claim_in_words_holds():
+    assert "de | serial | ization" in caption("unseen-words", 0)
+    assert "Donau | dampf | schiff | fahrt" in caption("unseen-words", 1)
+    assert regex.search(r"gives t \| ear.*give tea \| r", caption("unseen-words", 2))
+    assert "‘·low·low’: one token for two words" in caption("across-spaces", 2)
+    assert "becomes <unk>" in caption("bytes-and-characters", 1)
+    assert "it is ·keeper." in caption("leading-space", 1)
+    project = lessons.load("first-merges", Monitor()).pages[-1].project
+    assert train(project.document.raw, project.settings).top_pairs(3, 1)[0][1] == 1
+    project = lessons.load("languages", Monitor()).pages[-1].project
+    english = train(project.document.raw, project.settings).tokenizer().encode(LANGUAGES["English"])
+    assert len(english) < len(
+        train("\n\n".join(LANGUAGES.values()), project.settings)
+        .tokenizer()
+        .encode(LANGUAGES["English"])
+    )
