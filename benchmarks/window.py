@@ -19,7 +19,7 @@ from PySide6.QtTest import QTest
 
 from bpe_viz import Settings, load
 from bpe_viz.project.hub import GPT2
-from bpe_viz.story.frame import Beat, Position
+from bpe_viz.story.frame import Beat, Moment
 from bpe_viz.ui.app import application
 from bpe_viz.ui.window import Window
 
@@ -65,7 +65,7 @@ def painted(act):
 
 def open_corpus():
     workspace.training.ask(settings=Settings(vocab_size=50_000, min_count=1))
-    window.desk.opening.corpus([corpus_path()])
+    window.session.opener.corpus([corpus_path()])
 
 
 def scrubbing():
@@ -76,7 +76,7 @@ def scrubbing():
     report("Jump to a step, 95th percentile", percentiles(jumps))
     frames = []
     for first in (1, 300, 20_000):
-        playback.seek(Position.after(first))
+        playback.seek(Moment.after(first))
         playback.toggle()
         playback.clock.stop()
         frames += [painted(lambda: playback.advance(1 / 60)) for _ in range(650)]
@@ -101,7 +101,7 @@ def typing():
 def stopping():
     def merging():
         job = workspace.jobs.shown
-        return job and job.progress and job.progress.stage == "Merging"
+        return job and job.progress and job.progress.label == "Merging"
 
     watch(workspace.training.retrain, merging)
     report("Cancel, until the rounds so far are shown", ms(watch(workspace.cancel)[0]))
@@ -110,7 +110,7 @@ def stopping():
 
 
 def editing(path):
-    watch(lambda: window.desk.opening.corpus([path]))
+    watch(lambda: window.session.opener.corpus([path]))
     watch(lambda: workspace.training.ask(settings=Settings(merges=3000)))
     training = workspace.training
     edits = [
@@ -149,9 +149,9 @@ workspace.inspect(False)
 report_wait("Opening the export dialog", lambda: window.commands.run("export"))
 qt.activeModalWidget().reject()
 load(GPT2)
-report_wait("Opening GPT-2 from the cache", lambda: window.desk.opening.tokenizer(GPT2))
+report_wait("Opening GPT-2 from the cache", lambda: window.session.opener.tokenizer(GPT2))
 if o200k := os.environ.get("BPE_VIZ_O200K"):
-    report_wait("Opening o200k", lambda: window.desk.opening.tokenizer(Path(o200k)))
+    report_wait("Opening o200k", lambda: window.session.opener.tokenizer(Path(o200k)))
     report_wait("Its Vocabulary tab", lambda: workspace.navigate("vocabulary"))
     workspace.navigate("train")
 watch(open_corpus)

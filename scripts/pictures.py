@@ -25,7 +25,7 @@ def remake() -> None:
     application()
     for name, (scene, theme) in SHOTS.items():
         app = Driver((1440, 900 if name == "window" else 760))
-        app.window.look.set_theme(theme)
+        app.window.appearance.set_theme(theme)
         SCENES[scene](app)
         app.settle()
         app.window.grab().save(str(FOLDER / f"{name}.png"))

@@ -24,7 +24,7 @@ def start(window, *arguments, start=app.start):
         no_icon = window.windowIcon().pixmap(32).isNull()
         print(bpe_viz.__file__, window.sidebar.lesson.title.text(), no_icon)
         QTimer.singleShot(0, window.leave)
-    window.desk.lessons.changed.connect(report)
+    window.session.lessons.changed.connect(report)
     start(window, *arguments)
 
 app.start, sys.argv[1:] = start, ["--lesson", "ties"]

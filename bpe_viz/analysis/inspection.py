@@ -23,7 +23,7 @@ class Example:
 
 
 @dataclass(frozen=True, eq=False)
-class PairStory:
+class PairReport:
     pair: Pair
     step: int
     count: int
@@ -33,7 +33,7 @@ class PairStory:
     examples: list[Example]
     counts: Array  # at every step
     merged: int | None  # the round
-    eaten: list[tuple[int, int]]  # (later round, occurrences that it took), most first
+    losses: list[tuple[int, int]]  # (later round, occurrences that it took), most first
 
 
 def examples(history: History, positions: Array, most: int) -> tuple[list[Example], int]:
@@ -46,16 +46,16 @@ def examples(history: History, positions: Array, most: int) -> tuple[list[Exampl
     )
 
 
-def pair_story(history: History, pair: Pair, step: int) -> PairStory:
+def pair_report(history: History, pair: Pair, step: int) -> PairReport:
     entries, pairs = history.ranked(step)
     place = np.flatnonzero(history.record.log.pair[entries] == packed(pair))
     counts = history.counts_over_time(pair)
     rank = history.vocabulary.ranks.get(pair)
     merged = None if rank is None else rank + 1
-    losses = counts[:-1] - counts[1:]
-    eaten = [(int(at) + 1, int(losses[at])) for at in np.flatnonzero(losses > 0) if at >= step]
+    drops = counts[:-1] - counts[1:]
+    losses = [(int(at) + 1, int(drops[at])) for at in np.flatnonzero(drops > 0) if at >= step]
     found, words = examples(history, history.occurrences(pair, step), 40)
-    return PairStory(
+    return PairReport(
         pair=pair,
         step=step,
         count=int(counts[step]),
@@ -65,7 +65,7 @@ def pair_story(history: History, pair: Pair, step: int) -> PairStory:
         examples=found,
         counts=counts,
         merged=merged,
-        eaten=sorted((loss for loss in eaten if loss[0] != merged), key=lambda loss: -loss[1]),
+        losses=sorted((loss for loss in losses if loss[0] != merged), key=lambda loss: -loss[1]),
     )
 
 

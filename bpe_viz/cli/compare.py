@@ -6,7 +6,7 @@ from typing import Any
 from bpe_viz.cli import options
 from bpe_viz.cli.terminal import progress, say, write_json, write_lines
 from bpe_viz.core.spelling import printable
-from bpe_viz.formats.encode_only import External, ids_of
+from bpe_viz.formats.encode_only import EncodeOnlyTokenizer, ids_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def run(args: Namespace) -> int:
     rows: list[dict[str, Any]] = []
     for spec in args.tokenizers:
         tokenizer = options.imported_from(args, spec, external=True).tokenizer
-        if isinstance(tokenizer, External):
+        if isinstance(tokenizer, EncodeOnlyTokenizer):
             say(f"{spec} is encode-only, through the tokenizers library: {tokenizer.reason}.")
         for name in args.file:
             with progress() as monitor:

@@ -39,13 +39,13 @@ def progress() -> Iterator[Monitor]:
             bars.popitem()[1].close()
 
     def show(now: Progress) -> None:
-        if now.stage not in bars:
+        if now.label not in bars:
             close()
             layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed}" if now.total else "{desc}…"
-            bars[now.stage] = tqdm(
-                desc=printable(now.stage), total=now.total or None, bar_format=layout, leave=False
+            bars[now.label] = tqdm(
+                desc=printable(now.label), total=now.total or None, bar_format=layout, leave=False
             )
-        bars[now.stage].update(min(now.done, now.total) - bars[now.stage].n)
+        bars[now.label].update(min(now.done, now.total) - bars[now.label].n)
 
     try:
         yield Monitor(show)

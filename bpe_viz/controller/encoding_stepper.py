@@ -13,15 +13,15 @@ from bpe_viz.core import encoding
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.story.frame import Frame, Position, encoding_frame
-from bpe_viz.story.stage_state import Shot
+from bpe_viz.story.frame import Frame, Moment, encoding_frame
+from bpe_viz.story.stage_state import StageState
 from bpe_viz.story.trace import Trace, trace
 
 PHASES = ("special", "words", "symbols", "merges")
 
 
 @dataclass(frozen=True, eq=False)
-class Walked:
+class EncodingStages:
     """A piece is a text, and whether it is a special token."""
 
     trace: Trace
@@ -31,10 +31,10 @@ class Walked:
     by_longest: Encoding
 
 
-def _walked(snapshot: Snapshot, text: str, special: bool, _: Monitor) -> Walked:
+def _stages_of(snapshot: Snapshot, text: str, special: bool, _: Monitor) -> EncodingStages:
     stretches = encoding.stretches(snapshot, text, special)
     pieces = (piece for _, piece in encoding.pieces(snapshot, text, special))
-    return Walked(
+    return EncodingStages(
         trace(snapshot, text, special),
         [(text[start:end], bool(token)) for start, end, token in stretches],
         [(p, False) if isinstance(p, str) else (text[p[0] : p[1]], True) for p in pieces],
@@ -43,7 +43,7 @@ def _walked(snapshot: Snapshot, text: str, special: bool, _: Monitor) -> Walked:
     )
 
 
-class Walk(QObject):
+class EncodingStepper(QObject):
     """Moves like a `Playback`, so that the same keys drive it."""
 
     changed = Signal()
@@ -51,9 +51,9 @@ class Walk(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace = workspace
-        self._derived: Derived[Walked] = Derived(workspace.jobs, "walk", self)
+        self._derived: Derived[EncodingStages] = Derived(workspace.jobs, "walk", self)
         self._frame: Frame | None = None
-        self.walked: Walked | None = None
+        self.stages: EncodingStages | None = None
         self.phase = PHASES[0]
         self.playback = Playback(self)
         self.playback.moved.connect(self.changed)
@@ -65,13 +65,13 @@ class Walk(QObject):
         return self._derived.problem
 
     @property
-    def shot(self) -> Shot:
-        if self.walked is None:
-            return self._workspace.shot
-        position, traced = self.playback.position, self.walked.trace
-        if self._frame is None or self._frame.round != position.round:
-            self._frame = encoding_frame(traced, position.round)
-        return Shot(self._frame, position, traced.passage, token=self._workspace.token_text)
+    def stage_state(self) -> StageState:
+        if self.stages is None:
+            return self._workspace.stage_state
+        moment, traced = self.playback.moment, self.stages.trace
+        if self._frame is None or self._frame.round != moment.round:
+            self._frame = encoding_frame(traced, moment.round)
+        return StageState(self._frame, moment, traced.passage, token=self._workspace.token_text)
 
     def _follow(self) -> None:
         workspace = self._workspace
@@ -80,18 +80,18 @@ class Walk(QObject):
             return
         snapshot, try_it = workspace.typing_snapshot, workspace.try_it
         request = try_it.text[:STAGED_CHARACTERS], try_it.special
-        walked = self._derived.get(snapshot, request, partial(_walked, snapshot, *request))
-        if workspace.shelf.external or not try_it.text:
-            walked = None
-        if walked is not self.walked:
-            self.walked, self._frame = walked, None
+        stages = self._derived.get(snapshot, request, partial(_stages_of, snapshot, *request))
+        if workspace.library.external or not try_it.text:
+            stages = None
+        if stages is not self.stages:
+            self.stages, self._frame = stages, None
             if (
                 self.phase == "special"
-                and walked
-                and not any(is_special for _, is_special in walked.stretches)
+                and stages
+                and not any(is_special for _, is_special in stages.stretches)
             ):
                 self.phase = "words"  # there is nothing to see before it
-            self.playback.set_rounds(len(walked.trace.ranks) if walked else 0, at=Position())
+            self.playback.set_rounds(len(stages.trace.ranks) if stages else 0, at=Moment())
         self.changed.emit()
 
     def show_phase(self, phase: str) -> None:
@@ -116,10 +116,10 @@ class Walk(QObject):
         self.playback.next_round() if self.phase == PHASES[-1] else self._turn(1)
 
     def previous_beat(self) -> None:
-        self.playback.previous_beat() if self.playback.position.beats > 1 else self._turn(-1)
+        self.playback.previous_beat() if self.playback.moment.beats > 1 else self._turn(-1)
 
     def previous_round(self) -> None:
-        self.playback.previous_round() if self.playback.position.beats else self._turn(-1)
+        self.playback.previous_round() if self.playback.moment.beats else self._turn(-1)
 
     def to_start(self) -> None:
         self.show_phase(PHASES[0])

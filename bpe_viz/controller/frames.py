@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.jobs import Jobs
 from bpe_viz.controller.playback import Playback
-from bpe_viz.controller.training import Trained
+from bpe_viz.controller.training import TrainedRun
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.story.frame import Frame, imported_frame, training_frame
 from bpe_viz.story.trace import Trace, trace
@@ -22,7 +22,9 @@ class Frames(QObject):
 
     arrived = Signal()  # a trace that took a job
 
-    def __init__(self, jobs: Jobs, playback: Playback, trained: Trained, parent: QObject) -> None:
+    def __init__(
+        self, jobs: Jobs, playback: Playback, trained: TrainedRun, parent: QObject
+    ) -> None:
         super().__init__(parent)
         self._jobs, self._playback = jobs, playback
         self._current: Frame | None = None
@@ -30,12 +32,12 @@ class Frames(QObject):
 
     @property
     def current(self) -> Frame:
-        round = self._playback.position.round
+        round = self._playback.moment.round
         if self._current is None or self._current.round != round:
             self._current = self.of(round)
         return self._current
 
-    def show_run(self, trained: Trained) -> None:
+    def show_run(self, trained: TrainedRun) -> None:
         self._jobs.drop(_JOB)
         self._use(partial(training_frame, trained.history, trained.final), None)
 

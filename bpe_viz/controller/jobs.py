@@ -28,9 +28,9 @@ class Job(Monitor):
         self._jobs, self._told = jobs, 0.0
 
     def _heard(self, progress: Progress) -> None:
-        same_stage = self.progress and self.progress.stage == progress.stage
+        same_label = self.progress and self.progress.label == progress.label
         self.progress = progress
-        if self.shown and (not same_stage or time.monotonic() > self._told + _PROGRESS_SECONDS):
+        if self.shown and (not same_label or time.monotonic() > self._told + _PROGRESS_SECONDS):
             self._told = time.monotonic()
             self.send(self._jobs.changed.emit)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from bpe_viz.controller.project_store import Keeping
+from bpe_viz.controller.project_store import ProjectStore
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.project import lessons
 from bpe_viz.project.lessons import Lesson, Page
@@ -13,9 +13,9 @@ from bpe_viz.project.lessons import Lesson, Page
 class LessonPlayer(QObject):
     changed = Signal()
 
-    def __init__(self, workspace: Workspace, keeping: Keeping) -> None:
+    def __init__(self, workspace: Workspace, store: ProjectStore) -> None:
         super().__init__(workspace)
-        self._workspace, self._keeping = workspace, keeping
+        self._workspace, self._store = workspace, store
         self.lesson: Lesson | None = None
         self.index = 0
         self.answered = False
@@ -26,7 +26,7 @@ class LessonPlayer(QObject):
 
     def open(self, name: str) -> None:
         def done(lesson: Lesson) -> None:
-            self._keeping.park()
+            self._store.set_work_aside()
             self.lesson = lesson
             self._workspace.notify("")
             self._workspace.distinct_words = False
@@ -39,8 +39,8 @@ class LessonPlayer(QObject):
         if self.lesson is None or not 0 <= index < len(self.lesson.pages):
             return
         self.index, self.answered = index, False
-        page, shelf = self.lesson.pages[index], self._workspace.shelf
-        fetched = [entry for entry in shelf.entries if page.needs and entry.remote == page.needs]
+        page, library = self.lesson.pages[index], self._workspace.library
+        fetched = [entry for entry in library.entries if page.needs and entry.remote == page.needs]
         self._workspace.restore(
             replace(
                 page.project,
@@ -64,5 +64,5 @@ class LessonPlayer(QObject):
     def close(self) -> None:
         if self.lesson:
             self.lesson = None
-            self._keeping.unpark()
+            self._store.bring_work_back()
             self.changed.emit()

@@ -5,22 +5,22 @@ from collections.abc import Sequence
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.formats.encode_only import External
-from bpe_viz.project.project_file import Entry
+from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
+from bpe_viz.project.project_file import NamedTokenizer
 
 MOST_COMPARED = 4
 
 
-class Shelf(QObject):
+class TokenizerLibrary(QObject):
     changed = Signal()
     switched = Signal()  # another tokenizer is the active one
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.entries: list[Entry] = []
-        self.compared: list[Entry | None] = [None]  # None is the user's run
-        self.active: Entry | None = None
-        self.last_active: Entry | None = None
+        self.entries: list[NamedTokenizer] = []
+        self.compared: list[NamedTokenizer | None] = [None]  # None is the user's run
+        self.active: NamedTokenizer | None = None
+        self.last_active: NamedTokenizer | None = None
         self.texts: list[tuple[str, str]] = []
 
     @property
@@ -30,11 +30,11 @@ class Shelf(QObject):
         return tokenizer if isinstance(tokenizer, Snapshot) else None
 
     @property
-    def external(self) -> External | None:
+    def external(self) -> EncodeOnlyTokenizer | None:
         tokenizer = self.active and self.active.tokenizer
-        return tokenizer if isinstance(tokenizer, External) else None
+        return tokenizer if isinstance(tokenizer, EncodeOnlyTokenizer) else None
 
-    def add(self, entry: Entry, replacing: Entry | None = None) -> Entry:
+    def add(self, entry: NamedTokenizer, replacing: NamedTokenizer | None = None) -> NamedTokenizer:
         """It joins the comparison, in place of the oldest if that is full."""
         same = (other for other in self.entries if entry.remote and other.remote == entry.remote)
         if old := replacing if replacing in self.entries else next(same, None):
@@ -43,19 +43,19 @@ class Shelf(QObject):
         while name in names:
             number += 1
             name = f"{entry.name} ({number})"
-        entry = Entry(name, entry.tokenizer, entry.remote)
+        entry = NamedTokenizer(name, entry.tokenizer, entry.remote)
         self.entries.append(entry)
         self.compare(entry, True)
         return entry
 
-    def remove(self, entry: Entry) -> None:
+    def remove(self, entry: NamedTokenizer) -> None:
         if self.last_active is entry:
             self.last_active = None
             self.activate(None)
         self.entries.remove(entry)
         self.compare(entry, False)
 
-    def compare(self, entry: Entry | None, wanted: bool) -> None:
+    def compare(self, entry: NamedTokenizer | None, wanted: bool) -> None:
         kept = [other for other in self.compared if other is not entry]
         if wanted and len(kept) == MOST_COMPARED:
             kept.remove(next(other for other in kept if other))
@@ -63,7 +63,7 @@ class Shelf(QObject):
         self.compared = [other for other in (None, *self.entries) if other in chosen]
         self.changed.emit()
 
-    def activate(self, entry: Entry | None) -> None:
+    def activate(self, entry: NamedTokenizer | None) -> None:
         self.active, self.last_active = entry, entry or self.last_active
         self.switched.emit()
 
@@ -73,8 +73,8 @@ class Shelf(QObject):
 
     def restore(
         self,
-        entries: Sequence[Entry],
-        compared: Sequence[Entry | None],
+        entries: Sequence[NamedTokenizer],
+        compared: Sequence[NamedTokenizer | None],
         texts: Sequence[tuple[str, str]],
     ) -> None:
         self.entries, self.compared, self.last_active = list(entries), list(compared), None

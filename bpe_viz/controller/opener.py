@@ -13,13 +13,13 @@ from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.formats.base import ASSUMED_SPLIT, Hints
 from bpe_viz.formats.importing import Imported, open_tokenizer
-from bpe_viz.project.project_file import Entry
+from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.reading.decoding import read_text
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.files import open_corpus
 from bpe_viz.reading.records import UnclearField
 from bpe_viz.reading.source import Source
-from bpe_viz.story.frame import Position
+from bpe_viz.story.frame import Moment
 
 
 def _read(paths: Sequence[Path], options: ReadOptions | None, job: Job) -> Document:
@@ -35,7 +35,7 @@ def _read(paths: Sequence[Path], options: ReadOptions | None, job: Job) -> Docum
     return open_corpus(paths, options, job)
 
 
-class Opening(QObject):
+class Opener(QObject):
     opened = Signal(object)  # a path for the list of recent files
     corpus_replaced = Signal()
     needs_field = Signal(object, object)  # paths, UnclearField
@@ -62,11 +62,11 @@ class Opening(QObject):
 
     def use(self, document: Document) -> None:
         workspace = self._workspace
-        workspace.shelf.activate(None)
+        workspace.library.activate(None)
         workspace.distinct_words = False
         workspace.try_it.start_with(use_final=True)
         workspace.training.ask(document)
-        workspace.arrive_at(Position())
+        workspace.arrive_at(Moment())
         workspace.notify(" ".join(document.notices))
         self.corpus_replaced.emit()
 
@@ -76,15 +76,17 @@ class Opening(QObject):
         hints: Hints | None = None,
         *,
         show: bool = True,
-        replacing: Entry | None = None,
+        replacing: NamedTokenizer | None = None,
     ) -> None:
         """Without `show`, it only joins the comparison."""
         workspace = self._workspace
 
         def done(found: Imported) -> None:
-            entry = workspace.shelf.add(Entry(found.name, found.tokenizer, found.remote), replacing)
+            entry = workspace.library.add(
+                NamedTokenizer(found.name, found.tokenizer, found.remote), replacing
+            )
             if show:
-                workspace.shelf.activate(entry)
+                workspace.library.activate(entry)
             assumed = any(notice.endswith(ASSUMED_SPLIT) for notice in found.notices)
             change = "Change…", lambda: self.needs_split.emit(spec, entry)
             workspace.notify(" ".join(found.notices), change if assumed else None)
@@ -103,7 +105,7 @@ class Opening(QObject):
 
         def done(read: list[tuple[str, tuple[str, ...]]]) -> None:
             texts = [(path.name, text) for path, (text, _) in zip(paths, read, strict=True)]
-            workspace.shelf.set_texts([*workspace.shelf.texts, *texts])
+            workspace.library.set_texts([*workspace.library.texts, *texts])
             workspace.notify(" ".join(notice for _, notices in read for notice in notices))
 
         workspace.jobs.submit(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
-from bpe_viz.story.frame import Beat, Position
+from bpe_viz.story.frame import Beat, Moment
 
 BEAT_SECONDS = 1.2
 SPEEDS = {
@@ -31,7 +31,7 @@ class Playback(QObject):
         self.playing = False
         self.reduced_motion = False
         self.stops: Sequence[int] | None = None  # the only rounds worth stopping at
-        self.gate: Callable[[Position], Position] = lambda position: position
+        self.gate: Callable[[Moment], Moment] = lambda moment: moment
         self._beats = 0.0
         self._goal: float | None = None
         self._elapsed = QElapsedTimer()
@@ -39,12 +39,12 @@ class Playback(QObject):
         self.clock.timeout.connect(lambda: self.advance(self._elapsed.restart() / 1000))
 
     @property
-    def position(self) -> Position:
+    def moment(self) -> Moment:
         if self.playing and SPEEDS[self.speed] > _FASTEST_ANIMATED:
-            return self.gate(Position(3 * (self._beats // 3)))
-        return Position(math.ceil(self._beats) if self.reduced_motion else self._beats)
+            return self.gate(Moment(3 * (self._beats // 3)))
+        return Moment(math.ceil(self._beats) if self.reduced_motion else self._beats)
 
-    def set_rounds(self, rounds: int, growing: bool = False, at: Position | None = None) -> None:
+    def set_rounds(self, rounds: int, growing: bool = False, at: Moment | None = None) -> None:
         """Says nothing: the owner announces the new run and the position together."""
         self.rounds, self.growing = rounds, growing
         self._beats = self._allowed(at.beats if at else self._beats)
@@ -74,7 +74,7 @@ class Playback(QObject):
         boundary = 3 * (self._beats // 3 + 1)
         if self.stops is not None and rate <= _FASTEST_ANIMATED:
             wanted = min(wanted, boundary)
-        next_hold = self.gate(Position(boundary)).beats
+        next_hold = self.gate(Moment(boundary)).beats
         held = next_hold < boundary and wanted >= next_hold
         self._beats = self._allowed(next_hold if held else wanted)
         if held or self._beats < wanted or (wanted >= end and not (self.playing and self.growing)):
@@ -83,7 +83,7 @@ class Playback(QObject):
 
     def pause(self) -> None:
         if self.playing:
-            self.seek(self.position)
+            self.seek(self.moment)
 
     def toggle(self) -> None:
         if self.playing:
@@ -94,24 +94,24 @@ class Playback(QObject):
         self.playing, self._goal = True, None
         self._start()
 
-    def seek(self, position: Position) -> None:
-        self._beats = self._allowed(position.beats)
+    def seek(self, moment: Moment) -> None:
+        self._beats = self._allowed(moment.beats)
         self._halt()
         self.used.emit()
         self.moved.emit()
 
     def go_to_round(self, round: int, beat: Beat = Beat.MERGE) -> None:
-        self.seek(Position.after(round, beat))
+        self.seek(Moment.after(round, beat))
 
     def to_start(self) -> None:
-        self.seek(Position())
+        self.seek(Moment())
 
     def to_end(self) -> None:
-        self.seek(Position.after(self.rounds))
+        self.seek(Moment.after(self.rounds))
 
     def play_beat(self, beat: Beat) -> None:
         """Replay one beat of the round on show."""
-        goal = Position.after(self.position.round, beat).beats
+        goal = Moment.after(self.moment.round, beat).beats
         self.glide(goal - 1, goal)
 
     def next_beat(self) -> None:
@@ -123,13 +123,13 @@ class Playback(QObject):
 
     def previous_beat(self) -> None:
         beats = math.ceil(self._beats) - 1
-        self.seek(Position(self._previous_end(beats) if beats % 3 == 0 else beats))
+        self.seek(Moment(self._previous_end(beats) if beats % 3 == 0 else beats))
 
     def next_round(self) -> None:
-        self.seek(Position(self._next_start(3 * (self._beats // 3)) + 3))
+        self.seek(Moment(self._next_start(3 * (self._beats // 3)) + 3))
 
     def previous_round(self) -> None:
-        self.seek(Position(self._previous_end(3 * (math.ceil(self._beats / 3) - 1))))
+        self.seek(Moment(self._previous_end(3 * (math.ceil(self._beats / 3) - 1))))
 
     def _next_start(self, beats: float) -> float:
         if self.stops is None:
@@ -144,7 +144,7 @@ class Playback(QObject):
         return 3.0 * self.stops[at - 1] if at else 0.0
 
     def _allowed(self, beats: float) -> float:
-        return self.gate(Position(min(max(beats, 0.0), 3.0 * self.rounds))).beats
+        return self.gate(Moment(min(max(beats, 0.0), 3.0 * self.rounds))).beats
 
     def glide(self, start: float, goal: float) -> None:
         self._beats, self.playing = self._allowed(start), False

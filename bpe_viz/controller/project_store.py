@@ -15,13 +15,13 @@ from bpe_viz.project import project_file
 from bpe_viz.project.atomic import write_file
 from bpe_viz.project.paths import user_folder
 from bpe_viz.project.project_file import SUFFIX, CorpusMoved, Project
-from bpe_viz.story.frame import Position
+from bpe_viz.story.frame import Moment
 
 _AUTOSAVE_MS = 1000
 
 
 @dataclass(frozen=True)
-class _Parked:
+class _SetAside:
     """The user's work, while a lesson has the window."""
 
     project: Project
@@ -34,7 +34,7 @@ def _lock_for(autosave: Path) -> QLockFile:
     return lock
 
 
-class Keeping(QObject):
+class ProjectStore(QObject):
     """Each window autosaves to a file of its own, and holds a lock on it while it lives."""
 
     changed = Signal()
@@ -47,17 +47,21 @@ class Keeping(QObject):
         self.path: Path | None = None
         self._saved: Project | None = workspace.capture()  # None: nowhere but in an autosave
         self._loaded = workspace.training.document  # as it was last opened or saved
-        self._parked: _Parked | None = None
+        self._set_aside: _SetAside | None = None
         self._autosave = user_folder("state") / "autosave" / f"{secrets.token_hex(8)}{SUFFIX}"
         self._lock = _lock_for(self._autosave)
         self.timer = QTimer(self, singleShot=True, interval=_AUTOSAVE_MS)
         self.timer.timeout.connect(self.autosave)
-        for signal in (workspace.training.asked, workspace.try_it.changed, workspace.shelf.changed):
+        for signal in (
+            workspace.training.asked,
+            workspace.try_it.changed,
+            workspace.library.changed,
+        ):
             signal.connect(self._touched)
 
     @property
     def work(self) -> Project:
-        return self._parked.project if self._parked else self._workspace.capture()
+        return self._set_aside.project if self._set_aside else self._workspace.capture()
 
     @property
     def modified(self) -> bool:
@@ -70,7 +74,7 @@ class Keeping(QObject):
             return (work.document, work.settings, work.forced, local, work.texts) != (
                 saved.document, saved.settings, saved.forced, saved.tokenizers, saved.texts,
             )  # fmt: skip
-        return replace(work, position=saved.position) != saved
+        return replace(work, moment=saved.moment) != saved
 
     @property
     def corpus_edited(self) -> bool:
@@ -87,20 +91,22 @@ class Keeping(QObject):
             self._saved = replace(self._saved, document=self._loaded)
         self._touched()
 
-    def park(self) -> None:
-        self._parked = self._parked or _Parked(self._workspace.capture(), self._workspace.tab)
+    def set_work_aside(self) -> None:
+        self._set_aside = self._set_aside or _SetAside(
+            self._workspace.capture(), self._workspace.tab
+        )
 
-    def unpark(self) -> None:
-        if parked := self._parked:
-            self._workspace.restore(parked.project)
-            self._workspace.navigate(parked.tab)
-            self._parked = None
+    def bring_work_back(self) -> None:
+        if set_aside := self._set_aside:
+            self._workspace.restore(set_aside.project)
+            self._workspace.navigate(set_aside.tab)
+            self._set_aside = None
             self.changed.emit()
 
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
         """During a lesson this saves a copy of the lesson's state, and the parked work stays."""
         project = self._workspace.capture()
-        is_copy = self._parked is not None
+        is_copy = self._set_aside is not None
 
         def done() -> None:
             if not is_copy:
@@ -134,9 +140,9 @@ class Keeping(QObject):
 
     def _take(self, project: Project, path: Path | None, saved: bool) -> None:
         self.path, self._saved = path, project if saved else None
-        self._loaded, self._parked = project.document, None
+        self._loaded, self._set_aside = project.document, None
         self._workspace.restore(project)
-        if project.position != Position():
+        if project.moment != Moment():
             self._workspace.try_it.follow_timeline()
 
     def _touched(self) -> None:

@@ -6,7 +6,7 @@ from bpe_viz.core.bpe.history import History
 from bpe_viz.core.spelling import visible
 from bpe_viz.core.vocabulary import Pair
 from bpe_viz.core.wording import shortened, times
-from bpe_viz.story.frame import TIE_REASONS, Beat, Position
+from bpe_viz.story.frame import TIE_REASONS, Beat, Moment
 
 
 class Quiz(QObject):
@@ -32,20 +32,20 @@ class Quiz(QObject):
     def hides(self, round: int) -> bool:
         return self.active and round not in self._answers and round not in self._passed
 
-    def remark(self, position: Position) -> str | None:
+    def remark(self, moment: Moment) -> str | None:
         """The question, then the answer explained."""
-        if self.hides(position.round) and self._asked_to_pass == position.round:
+        if self.hides(moment.round) and self._asked_to_pass == moment.round:
             return "Pick a pair first, or press again to see the answer without a guess."
-        if self.hides(position.round):
+        if self.hides(moment.round):
             return "Which pair wins this round? Click its bar, or click two neighbouring tokens."
-        if self.active and position.beat is Beat.PICK and position.round in self._answers:
-            return self._answers[position.round][1]
+        if self.active and moment.beat is Beat.PICK and moment.round in self._answers:
+            return self._answers[moment.round][1]
         return None
 
-    def gate(self, position: Position) -> Position:
-        if self.hides(position.round):
-            return min(position, Position.after(position.round, Beat.COUNT))
-        return position
+    def gate(self, moment: Moment) -> Moment:
+        if self.hides(moment.round):
+            return min(moment, Moment.after(moment.round, Beat.COUNT))
+        return moment
 
     def set_active(self, active: bool) -> None:
         self.active = active

@@ -1,32 +1,32 @@
 """The controllers of one window, made and wired together."""
 
-from bpe_viz.controller.encoding_stepper import Walk
+from bpe_viz.controller.encoding_stepper import EncodingStepper
 from bpe_viz.controller.lesson_player import LessonPlayer
-from bpe_viz.controller.opener import Opening
+from bpe_viz.controller.opener import Opener
 from bpe_viz.controller.playback import Playback
-from bpe_viz.controller.project_store import Keeping
+from bpe_viz.controller.project_store import ProjectStore
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.project.lessons import opening_project
 
 
-class Desk:
+class Session:
     def __init__(self) -> None:
         self.workspace = Workspace(opening_project())
-        self.opening = Opening(self.workspace)
-        self.keeping = Keeping(self.workspace)
-        self.lessons = LessonPlayer(self.workspace, self.keeping)
-        self.walk = Walk(self.workspace)
-        self.opening.corpus_replaced.connect(self.keeping.corpus_is_safe)
+        self.opener = Opener(self.workspace)
+        self.store = ProjectStore(self.workspace)
+        self.lessons = LessonPlayer(self.workspace, self.store)
+        self.stepper = EncodingStepper(self.workspace)
+        self.opener.corpus_replaced.connect(self.store.corpus_is_safe)
 
     @property
-    def mover(self) -> Playback | Walk:
+    def active_player(self) -> Playback | EncodingStepper:
         """What the transport's keys drive."""
-        return self.walk if self.workspace.tab == "encoding" else self.workspace.playback
+        return self.stepper if self.workspace.tab == "encoding" else self.workspace.playback
 
     def set_reduced_motion(self, reduced: bool) -> None:
-        self.workspace.playback.reduced_motion = self.walk.playback.reduced_motion = reduced
+        self.workspace.playback.reduced_motion = self.stepper.playback.reduced_motion = reduced
 
     def close(self) -> None:
-        self.walk.playback.clock.stop()
+        self.stepper.playback.clock.stop()
         self.workspace.close()
-        self.keeping.release()
+        self.store.release()

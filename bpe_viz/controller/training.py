@@ -21,7 +21,7 @@ _TYPING_PAUSE_MS = 120
 
 
 @dataclass(frozen=True, eq=False)
-class Trained:
+class TrainedRun:
     document: Document
     history: History
     final: Snapshot
@@ -40,9 +40,9 @@ def train_document(
     settings: Settings,
     forced: Mapping[int, Pair],
     monitor: Monitor,
-    earlier: Trained | None = None,
-    preview: Callable[[Trained], None] | None = None,
-) -> Trained:
+    earlier: TrainedRun | None = None,
+    preview: Callable[[TrainedRun], None] | None = None,
+) -> TrainedRun:
     """An earlier run lends its word counts, where they still hold."""
     if earlier and earlier.document is document and _same_words(earlier.history.settings, settings):
         words, notices = earlier.history.words, earlier.notices
@@ -52,15 +52,15 @@ def train_document(
         notices, earlier = tuple(remarks), None
     line: Passage | None = None
 
-    def packed(history: History) -> Trained:
+    def packed(history: History) -> TrainedRun:
         nonlocal line
         history.prepare()
         final = Snapshot.final(history.vocabulary)
         if not document.options.counts:
             specials = [special.id for special in final.specials if special.matched]
-            line = Passage.in_order(history.fusion, words.order, specials, line)
-        distinct = Passage.of_distinct_words(history.fusion)
-        return Trained(document, history, final, distinct, line, notices)
+            line = Passage.in_order(history.segmentation, words.order, specials, line)
+        distinct = Passage.of_distinct_words(history.segmentation)
+        return TrainedRun(document, history, final, distinct, line, notices)
 
     show = (lambda history: preview(packed(history))) if preview else None
     trained = packed(train_words(words, settings, monitor, forced=forced, preview=show))
@@ -72,7 +72,7 @@ def train_document(
 class Training(QObject):
     asked = Signal()  # the document, the settings or the forced rounds changed
     trained = Signal()
-    troubled = Signal()  # `problem` changed
+    problem_changed = Signal()  # `problem` changed
 
     def __init__(self, jobs: Jobs, document: Document, settings: Settings, parent: QObject) -> None:
         super().__init__(parent)
@@ -122,8 +122,8 @@ class Training(QObject):
         request = self.document, self.settings, dict(self.forced)
         earlier = self.result
 
-        def work(job: Job) -> Trained:
-            def preview(trained: Trained) -> None:
+        def work(job: Job) -> TrainedRun:
+            def preview(trained: TrainedRun) -> None:
                 job.send(lambda: self._take(trained))
 
             return train_document(*request, job, earlier, preview)
@@ -133,12 +133,12 @@ class Training(QObject):
     def report(self, error: BpeVizError | None) -> None:
         field = error.field if isinstance(error, SettingsError) else "corpus"
         self.problem = (field, str(error)) if error else None
-        self.troubled.emit()
+        self.problem_changed.emit()
 
     def stop(self) -> None:
         self._typing.stop()
 
-    def _take(self, trained: Trained) -> None:
+    def _take(self, trained: TrainedRun) -> None:
         if trained.history.stop is None and trained.history.steps < self.keep_rounds:
             return
         self.result = trained

@@ -11,16 +11,16 @@ from bpe_viz.core.encoding import Span
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import utf8
-from bpe_viz.formats.encode_only import External
+from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
 
 # Up to here the colours come with the keystroke; past it, a moment later.
 _AT_ONCE = 15_000
 
 
 @dataclass(frozen=True, eq=False)
-class Tried:
+class TryItResult:
     text: str
-    tokenizer: Snapshot | External
+    tokenizer: Snapshot | EncodeOnlyTokenizer
     ids: list[int]
     spans: list[Span]  # none from an encode-only tokenizer
     lost: list[Span]  # what does not come back when the ids are decoded
@@ -31,21 +31,26 @@ class Tried:
         return len(utf8(self.text)) / len(self.ids) if self.ids else 0.0
 
 
-def tried(
-    tokenizer: Snapshot | External, text: str, special: bool, earlier: Tried | None = None
-) -> Tried:
+def encode_typed(
+    tokenizer: Snapshot | EncodeOnlyTokenizer,
+    text: str,
+    special: bool,
+    earlier: TryItResult | None = None,
+) -> TryItResult:
     """`earlier` is another text under the same tokenizer and switch."""
     try:
-        if isinstance(tokenizer, External):
-            return Tried(text, tokenizer, tokenizer.encode(text), [], [])
+        if isinstance(tokenizer, EncodeOnlyTokenizer):
+            return TryItResult(text, tokenizer, tokenizer.encode(text), [], [])
         if earlier and not earlier.problem:
             old = encoding.Encoding(earlier.ids, earlier.spans)
             found = encode_edit(tokenizer, earlier.text, old, text, special)
         else:
             found = encoding.encode(tokenizer, text, special)
     except BpeVizError as error:
-        return Tried(text, tokenizer, [], [], [], str(error))
-    return Tried(text, tokenizer, found.ids, found.spans, encoding.lost(tokenizer, text, found))
+        return TryItResult(text, tokenizer, [], [], [], str(error))
+    return TryItResult(
+        text, tokenizer, found.ids, found.spans, encoding.lost(tokenizer, text, found)
+    )
 
 
 class TryIt(QObject):
@@ -59,8 +64,8 @@ class TryIt(QObject):
         self.special = True
         self.use_final = True
         self._chosen = False
-        self._request: tuple[Snapshot | External, str, bool] = tokenizer, text, True
-        self.result = tried(*self._request)
+        self._request: tuple[Snapshot | EncodeOnlyTokenizer, str, bool] = tokenizer, text, True
+        self.result = encode_typed(*self._request)
 
     def set_text(self, text: str) -> None:
         if text != self.text:
@@ -84,7 +89,7 @@ class TryIt(QObject):
         if not self._chosen:
             self.set_use_final(False)
 
-    def encode_with(self, tokenizer: Snapshot | External) -> None:
+    def encode_with(self, tokenizer: Snapshot | EncodeOnlyTokenizer) -> None:
         request = tokenizer, self.text, self.special
         if request == self._request:
             return
@@ -94,13 +99,13 @@ class TryIt(QObject):
         )
         earlier = self.result if edited else None
         # A pattern from the user or a file may backtrack, so it never runs on this thread.
-        quick = isinstance(tokenizer, External) or tokenizer.vocabulary.splitter.name
+        quick = isinstance(tokenizer, EncodeOnlyTokenizer) or tokenizer.vocabulary.splitter.name
         if quick and len(self.text) <= _AT_ONCE:
             self._jobs.drop("try-it")
-            self._take(tried(*request, earlier))
+            self._take(encode_typed(*request, earlier))
         else:
-            self._jobs.submit("try-it", lambda _: tried(*request, earlier), self._take)
+            self._jobs.submit("try-it", lambda _: encode_typed(*request, earlier), self._take)
 
-    def _take(self, result: Tried) -> None:
+    def _take(self, result: TryItResult) -> None:
         self.result = result
         self.encoded.emit()

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.story.frame import Beat, Position
+from bpe_viz.story.frame import Beat, Moment
 
 
 def show_greedy_round(workspace: Workspace, round: int) -> None:
     """Go to a round of the run without forced pairs, training further if that is needed."""
     training = workspace.training
     workspace.quiz.set_active(False)
-    workspace.shelf.activate(None)
+    workspace.library.activate(None)
     workspace.navigate("train")
     use_final = workspace.try_it.use_final
     workspace.playback.go_to_round(round, Beat.PICK)
@@ -23,4 +23,4 @@ def show_greedy_round(workspace: Workspace, round: int) -> None:
         training.ask(forced={})
         workspace.notify("The forced rounds were undone.")
     if training.pending:
-        workspace.arrive_at(Position.after(round, Beat.PICK))
+        workspace.arrive_at(Moment.after(round, Beat.PICK))

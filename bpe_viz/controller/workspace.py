@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.frames import Frames
 from bpe_viz.controller.jobs import Jobs
-from bpe_viz.controller.library import Shelf
+from bpe_viz.controller.library import TokenizerLibrary
 from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.quiz import Quiz
 from bpe_viz.controller.training import Training
@@ -16,11 +16,11 @@ from bpe_viz.core.bpe.history import History
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.vocabulary import Pair
 from bpe_viz.core.wording import plural
-from bpe_viz.formats.encode_only import External
-from bpe_viz.project.project_file import Entry, Project
-from bpe_viz.story.frame import Beat, Frame, Position
+from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
+from bpe_viz.project.project_file import NamedTokenizer, Project
+from bpe_viz.story.frame import Beat, Frame, Moment
 from bpe_viz.story.passage import Passage
-from bpe_viz.story.stage_state import Shot
+from bpe_viz.story.stage_state import StageState
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Workspace(QObject):
         self.training = Training(self.jobs, project.document, project.settings, self)
         self.playback = Playback(self)
         self.frames = Frames(self.jobs, self.playback, self.training.result, self)
-        self.shelf = Shelf(self)
+        self.library = TokenizerLibrary(self)
         self.quiz = Quiz(self)
         self.final = self.training.result.final
         self.history: History | None = self.training.result.history
@@ -56,9 +56,9 @@ class Workspace(QObject):
         self.token: int | None = None  # by its id at the final step
         self.pair: Pair | None = None
         self.inspecting = False
-        self._own_position = Position()  # where the run was left while an import is on show
+        self._own_moment = Moment()  # where the run was left while an import is on show
         self._own_final = True
-        self._arrival: Position | None = None  # where to go once training is done
+        self._arrival: Moment | None = None  # where to go once training is done
 
         self.playback.gate = self.quiz.gate
         self.playback.set_rounds(self.final.step)
@@ -67,7 +67,7 @@ class Workspace(QObject):
         self.playback.pressed_on.connect(self._pass_round)
         self.frames.arrived.connect(self.staged)
         self.training.trained.connect(self._show_subject)
-        self.shelf.switched.connect(self._show_subject)
+        self.library.switched.connect(self._show_subject)
         self.try_it.changed.connect(self._text_changed)
         self.quiz.changed.connect(self._moved)
 
@@ -76,16 +76,16 @@ class Workspace(QObject):
         return self.frames.current
 
     @property
-    def shot(self) -> Shot:
-        frame, position, quiz = self.frame, self.playback.position, self.quiz
-        return Shot(
+    def stage_state(self) -> StageState:
+        frame, moment, quiz = self.frame, self.playback.moment, self.quiz
+        return StageState(
             frame=frame,
-            position=position,
+            moment=moment,
             passage=self.passage,
             predicting=quiz.active,
             hidden=self.hidden,
             hide_counts=quiz.hide_counts,
-            remark=quiz.remark(position) if frame.pair else None,
+            remark=quiz.remark(moment) if frame.pair else None,
             token=self.token_text,
             pair=self.pair,
         )
@@ -105,7 +105,7 @@ class Workspace(QObject):
     @property
     def hidden(self) -> bool:
         """Whether the winner of the round on show must not be given away."""
-        return self.quiz.hides(self.playback.position.round)
+        return self.quiz.hides(self.playback.moment.round)
 
     @property
     def run_snapshot(self) -> Snapshot:
@@ -113,7 +113,7 @@ class Workspace(QObject):
         if self.history:
             return self.typing_snapshot
         final = self.training.result.final
-        step = final.step if self._own_final else self._own_position.step
+        step = final.step if self._own_final else self._own_moment.step
         return final.earlier(min(step, final.step))
 
     @property
@@ -140,7 +140,7 @@ class Workspace(QObject):
         self.token = id
         self.selected.emit()
 
-    def select_like(self, tokenizer: Snapshot | External, id: int) -> None:
+    def select_like(self, tokenizer: Snapshot | EncodeOnlyTokenizer, id: int) -> None:
         """Select the subject's token that has the bytes of this one."""
         found = None
         if isinstance(tokenizer, Snapshot):
@@ -153,7 +153,7 @@ class Workspace(QObject):
 
     def choose_pair(self, pair: Pair) -> None:
         """A guess while predicting; otherwise the pair to inspect."""
-        round = self.playback.position.round
+        round = self.playback.moment.round
         if not self.history:
             return
         if not self.quiz.active:
@@ -164,7 +164,7 @@ class Workspace(QObject):
             self.playback.play_beat(Beat.PICK)
 
     def _pass_round(self) -> None:
-        self.quiz.ask_to_pass(self.playback.position.round)
+        self.quiz.ask_to_pass(self.playback.moment.round)
         if not self.hidden:
             self.playback.play_beat(Beat.PICK)
 
@@ -174,10 +174,10 @@ class Workspace(QObject):
 
     def predict(self, active: bool) -> None:
         if active:
-            self.shelf.activate(None)
+            self.library.activate(None)
             self.inspect(False)
             self.navigate("train")
-            step = self.playback.position.step
+            step = self.playback.moment.step
             self.playback.go_to_round(step + 1 if step < self.final.step else 1, Beat.COUNT)
         self.quiz.set_active(active)
 
@@ -193,51 +193,53 @@ class Workspace(QObject):
         round = self.snapshot.step + 1
         if self.pair and self.can_force:
             self.training.force(round, self.pair)
-            self.arrive_at(Position.after(round, Beat.PICK))
+            self.arrive_at(Moment.after(round, Beat.PICK))
             self.inspect(False)
             self.navigate("train")
 
     def pin_run(self) -> None:
         name, snapshot = self.training.result.document.name, self.run_snapshot
-        self.shelf.add(Entry(f"{name}, {plural(snapshot.step, 'merge')}", snapshot.alone()))
+        self.library.add(
+            NamedTokenizer(f"{name}, {plural(snapshot.step, 'merge')}", snapshot.alone())
+        )
 
     def cancel(self) -> None:
         """A training that has begun to merge hands in its rounds; any other job just ends."""
         job = self.jobs.shown
         if job is None:
             return
-        if job.key == "train" and job.progress and job.progress.stage == "Merging":
+        if job.key == "train" and job.progress and job.progress.label == "Merging":
             job.cancel()
         else:
             self.jobs.drop(job.key)
         if job.key == "train":
             self.notify("Training was cancelled.", ("Train again", self.training.retrain))
 
-    def arrive_at(self, position: Position) -> None:
+    def arrive_at(self, moment: Moment) -> None:
         """Go there as soon as the training that was just asked for has got that far."""
-        self._arrival = position
-        self.training.keep_rounds = position.round if position.beats else 0
+        self._arrival = moment
+        self.training.keep_rounds = moment.round if moment.beats else 0
 
     def capture(self) -> Project:
-        here = self.playback.position if self.history else self._own_position
+        here = self.playback.moment if self.history else self._own_moment
         return Project(
             document=self.training.document,
             settings=self.training.settings,
             forced=tuple(self.training.forced.items()),
-            position=self._arrival or here,
+            moment=self._arrival or here,
             try_it=self.try_it.text,
-            tokenizers=tuple(self.shelf.entries),
-            compared=tuple(self.shelf.compared),
-            texts=tuple(self.shelf.texts),
+            tokenizers=tuple(self.library.entries),
+            compared=tuple(self.library.compared),
+            texts=tuple(self.library.texts),
         )
 
     def restore(self, project: Project) -> None:
         self.quiz.set_active(False)
         self.inspect(False)
-        self.shelf.restore(project.tokenizers, project.compared, project.texts)
+        self.library.restore(project.tokenizers, project.compared, project.texts)
         self.try_it.set_text(project.try_it)
         self.training.ask(project.document, project.settings, dict(project.forced))
-        self.arrive_at(project.position)
+        self.arrive_at(project.moment)
 
     def close(self) -> None:
         self.playback.clock.stop()
@@ -247,20 +249,18 @@ class Workspace(QObject):
     # Keeping everything in step
 
     def _show_subject(self) -> None:
-        result, imported = self.training.result, self.shelf.imported
+        result, imported = self.training.result, self.library.imported
         final, before = imported or result.final, self.history
         if final is self.final:
             self._text_changed()  # an encode-only tokenizer changes only the try-it strip
             return
         if before and imported:
-            self._own_position, self._own_final = self.playback.position, self.try_it.use_final
+            self._own_moment, self._own_final = self.playback.moment, self.try_it.use_final
         if imported or not before:
             self.try_it.start_with(bool(imported) or self._own_final)
         self.final, self.history = final, None if imported else result.history
         growing = bool(self.history and self.history.stop is None)
-        arrival = (
-            Position() if imported else self._arrival or (None if before else self._own_position)
-        )
+        arrival = Moment() if imported else self._arrival or (None if before else self._own_moment)
         if self.history:
             self._arrival = None
         continues = before and self.history and before.symbols is self.history.symbols
@@ -271,7 +271,7 @@ class Workspace(QObject):
             self.quiz.set_active(self.quiz.active and not imported)
         self.quiz.blockSignals(False)
         self.playback.set_rounds(final.step, growing, arrival)
-        self.snapshot = final.earlier(self.playback.position.step)
+        self.snapshot = final.earlier(self.playback.moment.step)
         self._stage()
         for signal in (self.subject_changed, self.selected, self.stepped, self.quiz.changed):
             signal.emit()
@@ -287,20 +287,20 @@ class Workspace(QObject):
             self._stage()
             self._moved()
         else:
-            self.try_it.encode_with(self.shelf.external or self.typing_snapshot)
+            self.try_it.encode_with(self.library.external or self.typing_snapshot)
 
     def _used(self) -> None:
         self._arrival = None
         self.try_it.follow_timeline()
 
     def _moved(self) -> None:
-        step = self.playback.position.step
+        step = self.playback.moment.step
         if self._arrival is None:
             self.training.keep_rounds = step
         stepped = step != self.snapshot.step
         if stepped:
             self.snapshot = self.final.earlier(step)
-        self.try_it.encode_with(self.shelf.external or self.typing_snapshot)
+        self.try_it.encode_with(self.library.external or self.typing_snapshot)
         if stepped:
             self.stepped.emit()
         self.staged.emit()

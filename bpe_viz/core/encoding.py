@@ -183,7 +183,7 @@ def lost(snapshot: Snapshot, text: str, encoded: Encoding) -> list[Span]:
     if (
         vocabulary.alphabet == "bytes"
         and len(vocabulary.base.inner) == 256
-        and all(cut.keeps_gaps for cut in vocabulary.splitter.cuts)
+        and all(rule.keeps_gaps for rule in vocabulary.splitter.rules)
     ):
         return []
     spans, done, after_marker = [], 0, False

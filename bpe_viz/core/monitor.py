@@ -9,7 +9,7 @@ from bpe_viz.core.errors import Cancelled
 
 @dataclass(frozen=True)
 class Progress:
-    stage: str
+    label: str
     done: int = 0
     total: int = 0  # 0 when unknown
 
@@ -30,11 +30,11 @@ class Monitor:
         if self.cancelled:
             raise Cancelled
 
-    def tell(self, stage: str, done: int = 0, total: int = 0) -> None:
+    def tell(self, label: str, done: int = 0, total: int = 0) -> None:
         if self._listener:
-            self._listener(Progress(stage, done, total))
+            self._listener(Progress(label, done, total))
 
-    def report(self, stage: str, done: int = 0, total: int = 0) -> None:
+    def report(self, label: str, done: int = 0, total: int = 0) -> None:
         """Tell the listener, or raise `Cancelled`."""
         self.check()
-        self.tell(stage, done, total)
+        self.tell(label, done, total)

@@ -10,11 +10,11 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.settings import Settings, splitter_of
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.text.splitting import Cut, Splitter
+from bpe_viz.core.text.splitting import SplitRule, Splitter
 from bpe_viz.core.vocabulary import Special, Vocabulary
 
 
-class Unfit(BpeVizError):
+class CannotExport(BpeVizError):
     """This format cannot hold this tokenizer."""
 
 
@@ -36,7 +36,7 @@ class Hints:
 
 
 @dataclass(frozen=True)
-class Reading:
+class TokenizerFile:
     """One file on its way to a vocabulary."""
 
     text: str
@@ -74,7 +74,7 @@ class Format:
     write: Callable[[Snapshot], Export]
 
 
-def with_hinted_specials(vocabulary: Vocabulary, reading: Reading) -> Vocabulary:
+def with_hinted_specials(vocabulary: Vocabulary, reading: TokenizerFile) -> Vocabulary:
     """Add the special tokens that the user named, after the highest id."""
     specials = list(vocabulary.specials)
     id = max([*vocabulary.tokens, *(special.id for special in specials)], default=-1)
@@ -88,27 +88,31 @@ def with_hinted_specials(vocabulary: Vocabulary, reading: Reading) -> Vocabulary
 def need_bytes(snapshot: Snapshot, *, all_256: bool) -> None:
     vocabulary = snapshot.vocabulary
     if vocabulary.alphabet != "bytes":
-        raise Unfit("It holds byte-level tokenizers only, and this one starts from characters.")
+        raise CannotExport(
+            "It holds byte-level tokenizers only, and this one starts from characters."
+        )
     if all_256 and len(vocabulary.base.inner) < 256:
-        raise Unfit(f"It needs all 256 bytes; this vocabulary has {len(vocabulary.base.inner)}.")
+        raise CannotExport(
+            f"It needs all 256 bytes; this vocabulary has {len(vocabulary.base.inner)}."
+        )
 
 
-def single_cut(snapshot: Snapshot) -> Cut:
+def single_rule(snapshot: Snapshot) -> SplitRule:
     """The one pattern that, with plain special tokens, is all that simpler formats can express."""
     vocabulary = snapshot.vocabulary
-    if len(vocabulary.splitter.cuts) > 1:
-        raise Unfit("It has room for one split pattern, and this tokenizer chains several.")
+    if len(vocabulary.splitter.rules) > 1:
+        raise CannotExport("It has room for one split pattern, and this tokenizer chains several.")
     if vocabulary.prefix_space:
-        raise Unfit("It cannot add the space that this tokenizer puts before every text.")
+        raise CannotExport("It cannot add the space that this tokenizer puts before every text.")
     for special in snapshot.specials:
         if special.lstrip or special.rstrip:
-            raise Unfit(f"It cannot make {special.text!r} swallow the whitespace beside it.")
-    return vocabulary.splitter.cuts[0]
+            raise CannotExport(f"It cannot make {special.text!r} swallow the whitespace beside it.")
+    return vocabulary.splitter.rules[0]
 
 
 def need_plain_merging(snapshot: Snapshot) -> None:
     if snapshot.vocabulary.whole_words and snapshot.is_final:
-        raise Unfit("It cannot say that a word which is a token skips the merges.")
+        raise CannotExport("It cannot say that a word which is a token skips the merges.")
 
 
 def left_out(snapshot: Snapshot) -> tuple[str, ...]:

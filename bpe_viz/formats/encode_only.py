@@ -10,7 +10,7 @@ from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.wording import shortened
 
 
-class External:
+class EncodeOnlyTokenizer:
     """Encode-only: ids and their names, without template tokens, padding or truncation."""
 
     def __init__(self, document: dict[str, Any], reason: str) -> None:
@@ -57,7 +57,7 @@ class External:
         return self._tokenizer.id_to_token(id) or ""
 
 
-def ids_of(tokenizer: Snapshot | External, text: str, monitor: Monitor) -> list[int]:
-    if isinstance(tokenizer, External):
+def ids_of(tokenizer: Snapshot | EncodeOnlyTokenizer, text: str, monitor: Monitor) -> list[int]:
+    if isinstance(tokenizer, EncodeOnlyTokenizer):
         return tokenizer.encode(text)
     return bulk.encode_ids(tokenizer, text, monitor=monitor)

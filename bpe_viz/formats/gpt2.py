@@ -11,7 +11,7 @@ from bpe_viz.core.spelling import GPT2_BYTE_ORDER, from_gpt2, to_gpt2
 from bpe_viz.core.vocabulary import Special, Vocabulary
 from bpe_viz.core.wording import shortened
 from bpe_viz.formats import base
-from bpe_viz.formats.base import Export, Format, Reading, Unfit
+from bpe_viz.formats.base import CannotExport, Export, Format, TokenizerFile
 from bpe_viz.formats.huggingface import COMPILE
 from bpe_viz.formats.naming import checked_ids, ids_by_name, merges_by_id, named_merges
 from bpe_viz.formats.patterns import NotPortable, portable
@@ -37,21 +37,23 @@ tokenizer.add_special_tokens({specials})
 def write(snapshot: Snapshot) -> Export:
     base.need_bytes(snapshot, all_256=False)
     base.need_plain_merging(snapshot)
-    cut = base.single_cut(snapshot)
+    rule = base.single_rule(snapshot)
     if snapshot.unknown >= 0 and len(snapshot.vocabulary.base.inner) < 256:
-        raise Unfit("It cannot name the token that stands for missing bytes.")
+        raise CannotExport("It cannot name the token that stands for missing bytes.")
     try:
-        pattern = portable(cut.pattern)
+        pattern = portable(rule.pattern)
     except NotPortable as error:
-        raise Unfit(f"It would split differently: {error}.") from None
+        raise CannotExport(f"It would split differently: {error}.") from None
     names = {id: to_gpt2(data) for id, data in snapshot.ordinary().items()}
     ids = ids_by_name(names | {special.id: special.text for special in snapshot.specials})
     lines = [f"{left} {right}\n" for left, right in named_merges(snapshot, names)]
     if any(line.startswith("#version") for line in lines):
-        raise Unfit("A merge starts with '#version', and tokenizers would drop it as a header.")
+        raise CannotExport(
+            "A merge starts with '#version', and tokenizers would drop it as a header."
+        )
     loader = _LOADER.format(
         pattern=base.python_literal(pattern),
-        behavior='"isolated"' if cut.keeps_gaps else '"removed", invert=True',
+        behavior='"isolated"' if rule.keeps_gaps else '"removed", invert=True',
         specials=base.python_literal([s.text for s in snapshot.specials if s.matched]),
     )
     files = {
@@ -62,7 +64,7 @@ def write(snapshot: Snapshot) -> Export:
     return Export(files, loader + COMPILE, (caveat,))
 
 
-def read(pairs: list[tuple[str, str]], vocab: object | None, reading: Reading) -> Vocabulary:
+def read(pairs: list[tuple[str, str]], vocab: object | None, reading: TokenizerFile) -> Vocabulary:
     if vocab is None:
         reading.notices.append(
             "No vocab.json lies beside it, so ids are numbered as GPT-2's: bytes, then merges."

@@ -8,7 +8,7 @@ from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import to_gpt2
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.vocabulary import Special
-from bpe_viz.formats.base import Export, Format, Unfit
+from bpe_viz.formats.base import CannotExport, Export, Format
 from bpe_viz.formats.naming import ids_by_name, named_merges
 from bpe_viz.formats.patterns import NotPortable, portable
 
@@ -40,11 +40,11 @@ def _splits(splitter: Splitter) -> list[dict[str, Any]]:
     return [
         {
             "type": "Split",
-            "pattern": {"Regex": portable(cut.pattern)},
-            "behavior": "Isolated" if cut.keeps_gaps else "Removed",
-            "invert": not cut.keeps_gaps,
+            "pattern": {"Regex": portable(rule.pattern)},
+            "behavior": "Isolated" if rule.keeps_gaps else "Removed",
+            "invert": not rule.keeps_gaps,
         }
-        for cut in splitter.cuts
+        for rule in splitter.rules
     ]
 
 
@@ -73,7 +73,7 @@ def _marker_parts(snapshot: Snapshot, caveats: list[str]) -> tuple[str, dict[str
         normalizer, spelled = None, next(spare)
     else:
         if vocabulary.splitter.name != "whitespace":
-            raise Unfit("It can add a separate marker only to words split at whitespace.")
+            raise CannotExport("It can add a separate marker only to words split at whitespace.")
         spelled = next(spare)
         # Should a text hold the stand-in itself, that must stay an unseen character.
         steps = [_replace({"String": spelled}, next(spare)), _replace({"Regex": WORD_END}, spelled)]
@@ -88,7 +88,7 @@ def write(snapshot: Snapshot) -> Export:
     try:
         splits = _splits(vocabulary.splitter)
     except NotPortable as error:
-        raise Unfit(f"It would split differently: {error}.") from None
+        raise CannotExport(f"It would split differently: {error}.") from None
     suffix = normalizer = None
     decoder: dict[str, Any] = {"type": "Fuse"}
     if vocabulary.alphabet == "bytes":
@@ -97,7 +97,7 @@ def write(snapshot: Snapshot) -> Export:
         splits.append(decoder | {"use_regex": False})
         if vocabulary.prefix_space:
             if vocabulary.splitter.name not in ("gpt2", "none"):
-                raise Unfit("It can put a space before the text only with GPT-2's pattern.")
+                raise CannotExport("It can put a space before the text only with GPT-2's pattern.")
             splits = [splits[-1] | {"add_prefix_space": True, "use_regex": len(splits) > 1}]
         if not all(special.text.isascii() for special in snapshot.specials):
             caveats.append("tokenizers may decode a special token with non-ASCII letters wrongly.")

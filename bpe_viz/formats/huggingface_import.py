@@ -8,7 +8,7 @@ import regex
 from bpe_viz.core.errors import BpeVizError, SettingsError
 from bpe_viz.core.spelling import from_gpt2
 from bpe_viz.core.text.corpus import strict_utf8
-from bpe_viz.core.text.splitting import PATTERNS, Cut, Splitter, compile_pattern
+from bpe_viz.core.text.splitting import PATTERNS, SplitRule, Splitter, compile_pattern
 from bpe_viz.core.vocabulary import Special, Vocabulary
 from bpe_viz.core.wording import shortened
 from bpe_viz.formats.base import NotReproducible
@@ -19,12 +19,12 @@ from bpe_viz.formats.patterns import NotPortable, portable
 
 
 @dataclass
-class _Front:
+class _PreTokenizer:
     """What happens to a text before the merges."""
 
     byte_level: bool
     prefix_space: bool = False
-    cuts: list[Cut] = field(default_factory=list)
+    rules: list[SplitRule] = field(default_factory=list)
 
 
 def _steps(component: dict[str, Any] | None, key: str, depth: int = 0) -> list[dict[str, Any]]:
@@ -45,7 +45,7 @@ def _pattern(step: dict[str, Any]) -> str:
     return take(holder, "pattern", str) if isinstance(holder, dict) else take(pattern, "Regex", str)
 
 
-def _split(step: dict[str, Any]) -> Cut:
+def _split(step: dict[str, Any]) -> SplitRule:
     behavior = take(step, "behavior", str, "Isolated")
     if behavior != "Isolated" and (behavior, step.get("invert")) != ("Removed", True):
         raise NotReproducible(f"it splits with the behaviour {shortened(behavior)}")
@@ -57,11 +57,11 @@ def _split(step: dict[str, Any]) -> Cut:
         raise NotReproducible(str(error)) from None
     except SettingsError:
         raise NotReproducible("its split pattern is not one that `regex` can run") from None
-    return Cut(pattern, keeps_gaps=behavior == "Isolated")
+    return SplitRule(pattern, keeps_gaps=behavior == "Isolated")
 
 
-def _front(document: dict[str, Any], model: dict[str, Any]) -> _Front:
-    front = _Front(take(model, "byte_level", bool, False))
+def _front(document: dict[str, Any], model: dict[str, Any]) -> _PreTokenizer:
+    front = _PreTokenizer(take(model, "byte_level", bool, False))
     for step in _steps(optional(document, "piece_normalizer", dict), "normalizers"):
         if step["type"] != "PrefixSpace":
             raise NotReproducible(f"it has the piece normalizer {shortened(step['type'])}")
@@ -72,13 +72,15 @@ def _front(document: dict[str, Any], model: dict[str, Any]) -> _Front:
         if kind == "ByteLevel" and step is steps[-1]:
             front.byte_level = True
             front.prefix_space |= take(step, "add_prefix_space", bool, True)
-            front.cuts += [Cut(PATTERNS["gpt2"])] * take(step, "use_regex", bool, True)
+            front.rules += [SplitRule(PATTERNS["gpt2"])] * take(step, "use_regex", bool, True)
         elif kind == "Split":
-            front.cuts.append(_split(step))
+            front.rules.append(_split(step))
         elif kind == "Digits":
-            front.cuts.append(Cut(r"\p{N}" if step.get("individual_digits") else r"\p{N}+"))
+            front.rules.append(SplitRule(r"\p{N}" if step.get("individual_digits") else r"\p{N}+"))
         elif kind in ("WhitespaceSplit", "Whitespace"):
-            front.cuts.append(Cut(r"\w+|[^\w\s]+" if kind == "Whitespace" else r"\S+", False))
+            front.rules.append(
+                SplitRule(r"\w+|[^\w\s]+" if kind == "Whitespace" else r"\S+", False)
+            )
         elif kind == "Metaspace":
             raise NotReproducible("it is SentencePiece-style BPE (Metaspace)")
         else:
@@ -162,7 +164,7 @@ def read(document: dict[str, Any]) -> Vocabulary:
     ids = checked_ids(model.get("vocab"))
     merges = merges_by_id(_pairs(model), ids)
     front = _front(document, model)
-    splitter = Splitter(tuple(front.cuts)) if front.cuts else Splitter.of("none")
+    splitter = Splitter(tuple(front.rules)) if front.rules else Splitter.of("none")
     separate = _separate_marker(document)
     suffix = optional(model, "end_of_word_suffix", str) or None
     marker = separate or suffix

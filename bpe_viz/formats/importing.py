@@ -22,8 +22,8 @@ from bpe_viz.formats import (
     subword_nmt,
     tiktoken,
 )
-from bpe_viz.formats.base import Hints, NotReproducible, Reading
-from bpe_viz.formats.encode_only import External
+from bpe_viz.formats.base import Hints, NotReproducible, TokenizerFile
+from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
 from bpe_viz.formats.naming import merge_lines
 from bpe_viz.formats.validation import validated
 from bpe_viz.project import hub
@@ -41,12 +41,12 @@ _JSON_OBJECT = regex.compile(
 @dataclass(frozen=True, eq=False)
 class Imported:
     name: str
-    tokenizer: Snapshot | External
+    tokenizer: Snapshot | EncodeOnlyTokenizer
     remote: str | None = None  # the name that downloads it again
     notices: tuple[str, ...] = ()
 
     def exact(self) -> Snapshot:
-        if isinstance(self.tokenizer, External):
+        if isinstance(self.tokenizer, EncodeOnlyTokenizer):
             raise not_reproducible(self.name, self.tokenizer.reason)
         return self.tokenizer
 
@@ -83,7 +83,7 @@ def open_tokenizer(
         name = os.fsencode(Path(os.path.abspath(spec)).name).decode("utf-8", "replace")
     monitor.report(f"Reading {name}")
     text, notices = read_text(Source.of(path, limits.STORED_FILE))
-    reading = Reading(text, path, hints or Hints(), monitor, [])
+    reading = TokenizerFile(text, path, hints or Hints(), monitor, [])
     try:
         tokenizer = _parse(reading, external)
     except NotReproducible as error:
@@ -109,7 +109,7 @@ def _beside(folder: Path, names: tuple[str, ...]) -> Path | None:
     return next((present[name] for name in names if name in present), None)
 
 
-def _partner(reading: Reading, names: tuple[str, ...]) -> str | None:
+def _partner(reading: TokenizerFile, names: tuple[str, ...]) -> str | None:
     """The other of GPT-2's two files. `x-merges.txt` goes with `x-vocab.json`."""
     if reading.path is None or str(reading.path) == "-":
         return None
@@ -120,7 +120,7 @@ def _partner(reading: Reading, names: tuple[str, ...]) -> str | None:
     return read_text(Source.of(path, limits.STORED_FILE))[0] if path else None
 
 
-def from_json(document: dict[str, Any], external: bool) -> Snapshot | External:
+def from_json(document: dict[str, Any], external: bool) -> Snapshot | EncodeOnlyTokenizer:
     """Our own JSON, or a tokenizer.json."""
     if document.get("format") == native.KIND:
         return Snapshot.final(validated(native.read(document)))
@@ -129,14 +129,14 @@ def from_json(document: dict[str, Any], external: bool) -> Snapshot | External:
     except NotReproducible as error:
         if not external:
             raise
-        return External(document, str(error))
+        return EncodeOnlyTokenizer(document, str(error))
 
 
 def _is_whole_tokenizer(document: dict[str, Any]) -> bool:
     return document.get("format") == native.KIND or isinstance(document.get("model"), dict)
 
 
-def _parse(reading: Reading, external: bool) -> Snapshot | External:
+def _parse(reading: TokenizerFile, external: bool) -> Snapshot | EncodeOnlyTokenizer:
     text, hinted = reading.text, reading.hints != Hints()
     stores_all = "It stores its own split and special tokens, so those given were not used."
     if not text.strip():
@@ -159,7 +159,7 @@ def _parse(reading: Reading, external: bool) -> Snapshot | External:
     return Snapshot.final(validated(vocabulary))
 
 
-def _from_vocab_json(document: object, reading: Reading) -> Vocabulary:
+def _from_vocab_json(document: object, reading: TokenizerFile) -> Vocabulary:
     if isinstance(document, dict) and document.get("format") == "bpe-viz-project":
         raise BpeVizError("It is a project, not a tokenizer. Open it and export the vocabulary.")
     if not isinstance(document, dict) or any(type(id) is not int for id in document.values()):
@@ -170,7 +170,7 @@ def _from_vocab_json(document: object, reading: Reading) -> Vocabulary:
     return gpt2.read(merge_lines(replace(reading, text=merges).lines()), document, reading)
 
 
-def _from_merge_lines(reading: Reading) -> Vocabulary:
+def _from_merge_lines(reading: TokenizerFile) -> Vocabulary:
     lines = reading.lines()
     if lines[0].startswith("id,token,hex"):
         raise BpeVizError("CSV is for reading only. Export the vocabulary in another format.")
@@ -187,7 +187,7 @@ def _starts_like_merges(text: str) -> bool:
     return bool(regex.match(r"\s*[^ \r\n] [^ \r\n]?(?:</w>)? *(?:[\r\n]|\Z)", text))
 
 
-def _are_codes(pairs: list[tuple[str, str]], reading: Reading) -> bool:
+def _are_codes(pairs: list[tuple[str, str]], reading: TokenizerFile) -> bool:
     """In codes, `</w>` is there without any merge having made it."""
     made = {left + right for left, right in pairs}
     return (

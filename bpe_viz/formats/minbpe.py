@@ -11,7 +11,7 @@ from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.vocabulary import Special, Vocabulary, base_vocabulary, extended
 from bpe_viz.core.wording import shortened
 from bpe_viz.formats import base
-from bpe_viz.formats.base import Export, Format, Reading, Unfit
+from bpe_viz.formats.base import CannotExport, Export, Format, TokenizerFile
 from bpe_viz.formats.patterns import NotPortable, matching_everything
 
 HEADER = "minbpe v1"
@@ -29,28 +29,30 @@ def write(snapshot: Snapshot) -> Export:
     base.need_plain_merging(snapshot)
     vocabulary = snapshot.vocabulary
     if any(id != value for value, id in vocabulary.base.inner.items()):
-        raise Unfit("It numbers each byte by its value, which would change this one's ids.")
+        raise CannotExport("It numbers each byte by its value, which would change this one's ids.")
     made = [merge[2] for merge in snapshot.merges]
     in_order = all(max(left, right) < id for left, right, id in snapshot.merges)
     if made != list(range(256, 256 + len(made))) or len(vocabulary.unmerged) > 256 or not in_order:
-        raise Unfit("It numbers merges from 256 in order, which would change this one's ids.")
+        raise CannotExport(
+            "It numbers merges from 256 in order, which would change this one's ids."
+        )
     try:
-        pattern = matching_everything(base.single_cut(snapshot))
+        pattern = matching_everything(base.single_rule(snapshot))
     except NotPortable as error:
-        raise Unfit(f"It would split differently: {error}.") from None
+        raise CannotExport(f"It would split differently: {error}.") from None
     # minbpe strips the line.
     pattern = regex.sub(r"\A[\s\x1c-\x1f]|[\s\x1c-\x1f]\Z", r"[\g<0>]", pattern)
     specials = sorted(snapshot.specials, key=lambda special: -len(special.text))  # the first wins
     for special in specials:
         if special.text.split() != [special.text]:
-            raise Unfit(f"It cannot hold whitespace in the special token {special.text!r}.")
+            raise CannotExport(f"It cannot hold whitespace in the special token {special.text!r}.")
     lines = [HEADER, pattern, str(len(specials)), *(f"{s.text} {s.id}" for s in specials)]
     lines += (f"{left} {right}" for left, right, _ in snapshot.merges)
     loader = _LOADER.format(pattern=base.python_literal(pattern))
     return Export({"": "\n".join(lines) + "\n"}, loader)
 
 
-def read(reading: Reading) -> Vocabulary:
+def read(reading: TokenizerFile) -> Vocabulary:
     lines = [line.strip() for line in reading.lines()]
     if len(lines) < 3 or not regex.fullmatch(r"[0-9]{1,9}", lines[2]):
         raise BpeVizError("Line 3 must be the number of special tokens.")

@@ -7,7 +7,7 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.vocabulary import Merge, check_size
 from bpe_viz.core.wording import shortened
-from bpe_viz.formats.base import Unfit
+from bpe_viz.formats.base import CannotExport
 from bpe_viz.formats.native import too_early
 
 
@@ -15,7 +15,9 @@ def ids_by_name(names: Mapping[int, str]) -> dict[str, int]:
     ids: dict[str, int] = {}
     for id, name in sorted(names.items()):
         if ids.setdefault(name, id) != id:
-            raise Unfit(f"Tokens {ids[name]} and {id} would both be spelled {shortened(name)!r}.")
+            raise CannotExport(
+                f"Tokens {ids[name]} and {id} would both be spelled {shortened(name)!r}."
+            )
     return ids
 
 

@@ -11,9 +11,9 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import escaped
 from bpe_viz.core.text.corpus import strict_utf8
-from bpe_viz.core.text.splitting import Cut, Splitter, compile_pattern
+from bpe_viz.core.text.splitting import SplitRule, Splitter, compile_pattern
 from bpe_viz.core.vocabulary import Special, Vocabulary
-from bpe_viz.formats.base import Export, Format, Unfit
+from bpe_viz.formats.base import CannotExport, Export, Format
 from bpe_viz.formats.fields import (
     check_version,
     optional,
@@ -40,7 +40,7 @@ def to_text(snapshot: Snapshot) -> str:
         "version": VERSION,
         "settings": vocabulary.settings and settings_to_json(vocabulary.settings),
         "alphabet": vocabulary.alphabet,
-        "split": [asdict(cut) for cut in vocabulary.splitter.cuts],
+        "split": [asdict(rule) for rule in vocabulary.splitter.rules],
         "end_of_word": vocabulary.marker,
         "attach_marker": vocabulary.attached,
         "prefix_space": vocabulary.prefix_space,
@@ -71,8 +71,10 @@ def to_text(snapshot: Snapshot) -> str:
     return "{\n " + ",\n ".join(lines) + "\n}\n"
 
 
-def too_early(rank: int) -> Unfit:
-    return Unfit(f"At this step, merge {rank + 1:,} uses a token that only a later merge makes.")
+def too_early(rank: int) -> CannotExport:
+    return CannotExport(
+        f"At this step, merge {rank + 1:,} uses a token that only a later merge makes."
+    )
 
 
 def _rows(name: str, rows: Iterable[str]) -> str:
@@ -83,7 +85,9 @@ def _rows(name: str, rows: Iterable[str]) -> str:
 def write(snapshot: Snapshot) -> Export:
     text = to_text(snapshot)
     if len(text) > limits.STORED_FILE:
-        raise Unfit("The file would be larger than the limit of 256 MB. Export an earlier step.")
+        raise CannotExport(
+            "The file would be larger than the limit of 256 MB. Export an earlier step."
+        )
     return Export({"": text}, _LOADER)
 
 
@@ -98,20 +102,20 @@ def read(document: dict[str, Any]) -> Vocabulary:
         if entry.get("ends_word"):
             ends.add(id)
     merges = take(document, "merges", list)
-    cuts = tuple(
-        Cut(take(cut, "pattern", str), take(cut, "keeps_gaps", bool))
-        for cut in take(document, "split", list)
+    rules = tuple(
+        SplitRule(take(rule, "pattern", str), take(rule, "keeps_gaps", bool))
+        for rule in take(document, "split", list)
     )
-    if not 0 < len(cuts) <= 16:
+    if not 0 < len(rules) <= 16:
         raise BpeVizError("The field 'split' must list from 1 to 16 patterns.")
-    for cut in cuts:
-        compile_pattern(cut.pattern)
+    for rule in rules:
+        compile_pattern(rule.pattern)
     settings = optional(document, "settings", dict)
     counted = all(optional(merge, "count", int) is not None for merge in merges)
     if counted and any(not 0 <= merge["count"] <= limits.TOTAL_COUNT for merge in merges):
         raise BpeVizError("A merge's count is out of range.")
     return Vocabulary(
-        splitter=Splitter(cuts),
+        splitter=Splitter(rules),
         tokens=tokens,
         merges=[(take(m, "left", int), take(m, "right", int), take(m, "id", int)) for m in merges],
         specials=tuple(map(_special, take(document, "specials", list))),

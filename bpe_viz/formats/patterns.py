@@ -6,7 +6,7 @@ Only constructs known to mean the same in all three get through. A few more are 
 import regex
 
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.text.splitting import PATTERNS, Cut
+from bpe_viz.core.text.splitting import PATTERNS, SplitRule
 
 
 class NotPortable(BpeVizError):
@@ -70,8 +70,8 @@ def _literal(character: str, in_class: bool) -> str:
 
 
 def _character_class(part: str, rewrite: bool) -> str:
-    opening = "[^" if part.startswith("[^") else "["
-    members = _CLASS_PART.findall(part[len(opening) : -1])
+    opener = "[^" if part.startswith("[^") else "["
+    members = _CLASS_PART.findall(part[len(opener) : -1])
     written = []
     for at, member in enumerate(members):
         if member == r"\w" and rewrite:
@@ -85,7 +85,7 @@ def _character_class(part: str, rewrite: bool) -> str:
             written.append(r"\-" if regex.search(r"\\[sSdDwpP]", sides) else "-")
         else:
             written.append(_literal(member, in_class=True))
-    return opening + "".join(written) + "]"
+    return opener + "".join(written) + "]"
 
 
 def _quantifier(match: regex.Match[str]) -> tuple[str, bool]:
@@ -111,12 +111,12 @@ def portable(pattern: str, *, rewrite: bool = True) -> str:
     # For each open group: its opening, and its branches as "can be empty" flags, one an item.
     groups: list[tuple[str, list[list[bool]]]] = [("", [[]])]
     for part in _PART.findall(pattern):
-        openings = [opening for opening, _ in groups]
+        openings = [opener for opener, _ in groups]
         branch = groups[-1][1][-1]
         if "(?i:" in openings and (not part.isascii() or regex.search(r"\\[pPwWxuU]", part)):
             raise _refuse("(?i) beyond plain ASCII letters")
         if (repeat := _QUANTIFIER.fullmatch(part)) and branch:
-            if any(opening.startswith("(?<") for opening in openings):
+            if any(opener.startswith("(?<") for opener in openings):
                 raise _refuse("a repeat inside a lookbehind")
             part, optional = _quantifier(repeat)
             if branch[-1]:
@@ -129,8 +129,8 @@ def portable(pattern: str, *, rewrite: bool = True) -> str:
                 raise _refuse(part)
             groups.append((part, [[]]))
         elif part == ")" and len(groups) > 1:
-            opening, branches = groups.pop()
-            groups[-1][1][-1].append(opening in _LOOKAROUND or any(map(all, branches)))
+            opener, branches = groups.pop()
+            groups[-1][1][-1].append(opener in _LOOKAROUND or any(map(all, branches)))
         elif part == "|":
             groups[-1][1].append([])
         else:
@@ -164,9 +164,9 @@ def _item(part: str, rewrite: bool) -> str:
     return _character_class(part, rewrite) if part[0] == "[" else _escape(part, in_class=False)
 
 
-def matching_everything(cut: Cut) -> str:
+def matching_everything(rule: SplitRule) -> str:
     """A portable pattern for tools that drop whatever it does not match."""
-    pattern = portable(cut.pattern)
-    if not cut.keeps_gaps or (pattern in PATTERNS.values() and pattern != PATTERNS["whitespace"]):
+    pattern = portable(rule.pattern)
+    if not rule.keeps_gaps or (pattern in PATTERNS.values() and pattern != PATTERNS["whitespace"]):
         return pattern
     return rf"(?:{pattern})|(?:(?!{pattern})[\s\S])+"

@@ -11,7 +11,7 @@ from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.vocabulary import Special, Vocabulary, base_vocabulary, check_size
 from bpe_viz.core.wording import shortened
 from bpe_viz.formats import base
-from bpe_viz.formats.base import Export, Format, Reading, Unfit
+from bpe_viz.formats.base import CannotExport, Export, Format, TokenizerFile
 from bpe_viz.formats.naming import ids_by_name, named_merges
 
 MARKER = "</w>"
@@ -28,17 +28,17 @@ pieces = tokenizer.segment(text).split(" ")
 def write(snapshot: Snapshot) -> Export:
     vocabulary = snapshot.vocabulary
     if not vocabulary.marker or vocabulary.splitter not in (_SPLITTER, Splitter.of("whitespace")):
-        raise Unfit("It needs characters, the whitespace split and an end-of-word marker.")
+        raise CannotExport("It needs characters, the whitespace split and an end-of-word marker.")
     if not snapshot.step:
-        raise Unfit("subword-nmt cannot load a file without merges.")
+        raise CannotExport("subword-nmt cannot load a file without merges.")
     bare = {id: vocabulary.bare(id).decode() for id in snapshot.ordinary()}
     if any(MARKER in text for text in bare.values()):
-        raise Unfit(f"A token holds the text {MARKER}, which it would take for the marker.")
+        raise CannotExport(f"A token holds the text {MARKER}, which it would take for the marker.")
     names = {id: text + MARKER * (id in vocabulary.word_ends) for id, text in bare.items()}
     ids_by_name(names)
     pairs = named_merges(snapshot, names)
     if any(regex.search(r"[ \r\n]", left + right) for left, right in pairs):
-        raise Unfit("A token holds a space or a line end, which its lines cannot.")
+        raise CannotExport("A token holds a space or a line end, which its lines cannot.")
     lines = [f"#version: {'0.2' if vocabulary.attached else '0.1'}", *map(" ".join, pairs)]
     caveats = (
         "This format stores merges only: no ids, alphabet or special tokens. It gives pieces.",
@@ -47,7 +47,7 @@ def write(snapshot: Snapshot) -> Export:
     return Export({"": "\n".join(lines) + "\n"}, _LOADER, caveats)
 
 
-def read(pairs: list[tuple[str, str]], reading: Reading) -> Vocabulary:
+def read(pairs: list[tuple[str, str]], reading: TokenizerFile) -> Vocabulary:
     attached = bool(regex.match(r"#version:\s*0\.2", reading.text))
     pairs = list(dict.fromkeys(pairs))  # a repeated pair keeps its first place
     characters = {ord(c) for pair in pairs for part in pair for c in part.removesuffix(MARKER)}

@@ -5,7 +5,7 @@ from pathlib import Path
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.formats import gpt2, huggingface, minbpe, native, spreadsheet, subword_nmt, tiktoken
-from bpe_viz.formats.base import Export, Format, Unfit
+from bpe_viz.formats.base import CannotExport, Export, Format
 from bpe_viz.project import atomic
 
 FORMATS: dict[str, Format] = {
@@ -32,8 +32,10 @@ def format_for(path: Path, name: str | None = None) -> Format:
 def export(snapshot: Snapshot, format: Format) -> Export:
     try:
         return format.write(snapshot)
-    except Unfit as error:
-        raise Unfit(f"The {format.name} format cannot hold this tokenizer. {error}") from None
+    except CannotExport as error:
+        raise CannotExport(
+            f"The {format.name} format cannot hold this tokenizer. {error}"
+        ) from None
 
 
 def store(exported: Export, path: Path) -> None:

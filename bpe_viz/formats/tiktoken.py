@@ -13,7 +13,7 @@ from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.vocabulary import Merge, Pair, Special, Vocabulary, check_size
 from bpe_viz.core.wording import shortened
 from bpe_viz.formats import base
-from bpe_viz.formats.base import Export, Format, Reading, Unfit
+from bpe_viz.formats.base import CannotExport, Export, Format, TokenizerFile
 from bpe_viz.formats.patterns import NotPortable, matching_everything
 from bpe_viz.formats.published import recognise
 
@@ -56,22 +56,26 @@ def recover_merges(tokens: dict[int, bytes], monitor: Monitor) -> list[Merge]:
 def write(snapshot: Snapshot) -> Export:
     tokens = snapshot.ordinary()
     if sum(map(len, tokens.values())) > _MOST_TEXT:
-        raise Unfit("Its ids cannot be verified for more than 4 MB of token text, the limit.")
+        raise CannotExport(
+            "Its ids cannot be verified for more than 4 MB of token text, the limit."
+        )
     base.need_bytes(snapshot, all_256=True)
     specials = {special.text: special.id for special in snapshot.specials if special.matched}
     try:
-        pattern = matching_everything(base.single_cut(snapshot))
+        pattern = matching_everything(base.single_rule(snapshot))
     except NotPortable as error:
-        raise Unfit(f"It would split differently: {error}.") from None
+        raise CannotExport(f"It would split differently: {error}.") from None
     try:
         same = recover_merges(tokens, Monitor()) == list(snapshot.merges)
     except BpeVizError:
         same = False
     if not same:
-        raise Unfit("tiktoken merges in the order of ids, which would encode these differently.")
+        raise CannotExport(
+            "tiktoken merges in the order of ids, which would encode these differently."
+        )
     for short, long in pairwise(sorted(specials)):
         if long.startswith(short):
-            raise Unfit(f"tiktoken cannot tell the special token {short!r} from {long!r}.")
+            raise CannotExport(f"tiktoken cannot tell the special token {short!r} from {long!r}.")
     text = "".join(f"{base64.b64encode(data).decode()} {id}\n" for id, data in tokens.items())
     loader = _LOADER.format(
         pattern=base.python_literal(pattern), specials=base.python_literal(specials)
@@ -79,7 +83,7 @@ def write(snapshot: Snapshot) -> Export:
     return Export({"": text}, loader, base.left_out(snapshot))
 
 
-def read(reading: Reading) -> Vocabulary:
+def read(reading: TokenizerFile) -> Vocabulary:
     tokens: dict[int, bytes] = {}
     lines = reading.lines()
     check_size(len(lines) - lines.count(""), 0)

@@ -16,9 +16,9 @@ from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import visible
 from bpe_viz.project.paths import resource
-from bpe_viz.project.project_file import Entry, Project
+from bpe_viz.project.project_file import NamedTokenizer, Project
 from bpe_viz.reading.document import Document, ReadOptions
-from bpe_viz.story.frame import Beat, Position
+from bpe_viz.story.frame import Beat, Moment
 
 SAMPLES = {
     "harbour": "Harbour (short)",
@@ -91,7 +91,7 @@ def load(name: str, monitor: Monitor) -> Lesson:
     for other in stored.get("compare", []):
         corpus, settings = setup_of(other, name)
         history = train_corpus(corpus.corpus()[0], settings, monitor)
-        entries.append(Entry(other["name"], Snapshot.final(history.vocabulary)))
+        entries.append(NamedTokenizer(other["name"], Snapshot.final(history.vocabulary)))
     runs: dict[Settings, History] = {}
     state, pages = dict(stored), []
     for page in [*stored["pages"], {"text": stored["question"]}]:
@@ -104,9 +104,9 @@ def load(name: str, monitor: Monitor) -> Lesson:
         project = Project(
             document=document,
             settings=settings,
-            position=Position.after(round, Beat[state.get("beat", "merge").upper()])
+            moment=Moment.after(round, Beat[state.get("beat", "merge").upper()])
             if round
-            else Position(),
+            else Moment(),
             try_it=state["try_it"],
             tokenizers=tuple(entries),
             compared=(None, *entries),

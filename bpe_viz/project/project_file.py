@@ -16,7 +16,7 @@ from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.core.vocabulary import Pair
 from bpe_viz.formats import native
-from bpe_viz.formats.encode_only import External
+from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
 from bpe_viz.formats.fields import (
     check_version,
     optional,
@@ -32,7 +32,7 @@ from bpe_viz.reading.document import Document, ReadOptions, typed_document
 from bpe_viz.reading.files import open_corpus
 from bpe_viz.reading.literals import parse_json
 from bpe_viz.reading.source import Source
-from bpe_viz.story.frame import Beat, Position
+from bpe_viz.story.frame import Beat, Moment
 
 KIND = "bpe-viz-project"
 VERSION = 1
@@ -44,18 +44,18 @@ class CorpusMoved(BpeVizError):
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class NamedTokenizer:
     """An imported tokenizer or a pinned run. One that is not downloaded yet has only its name."""
 
     name: str
-    tokenizer: Snapshot | External | None
+    tokenizer: Snapshot | EncodeOnlyTokenizer | None
     remote: str | None = None
 
     @cached_property
     def stored(self) -> str:
         if self.remote or self.tokenizer is None:
             return "null"
-        if isinstance(self.tokenizer, External):
+        if isinstance(self.tokenizer, EncodeOnlyTokenizer):
             return json.dumps(self.tokenizer.document)
         return native.to_text(self.tokenizer)
 
@@ -65,10 +65,10 @@ class Project:
     document: Document
     settings: Settings = field(default_factory=Settings)
     forced: tuple[tuple[int, Pair], ...] = ()
-    position: Position = field(default_factory=Position)
+    moment: Moment = field(default_factory=Moment)
     try_it: str = ""
-    tokenizers: tuple[Entry, ...] = ()
-    compared: tuple[Entry | None, ...] = (None,)  # None is the user's run
+    tokenizers: tuple[NamedTokenizer, ...] = ()
+    compared: tuple[NamedTokenizer | None, ...] = (None,)  # None is the user's run
     texts: tuple[tuple[str, str], ...] = ()  # held-out texts, with their names
     origin: Path | None = None  # of an autosave: the file that the work belongs to
 
@@ -81,7 +81,7 @@ def _relative(path: Path, folder: Path) -> str:
 
 
 def to_bytes(project: Project, path: Path) -> bytes:
-    document, position = project.document, project.position
+    document, moment = project.document, project.moment
     corpus: dict[str, Any] = {"name": document.name, **asdict(document.options)}
     if document.editable or document.held:
         corpus |= {"text": document.held or document.raw}
@@ -96,9 +96,9 @@ def to_bytes(project: Project, path: Path) -> bytes:
         "settings": settings_to_json(project.settings),
         "forced": [{"round": k, "left": a, "right": b} for k, (a, b) in project.forced],
         "position": {
-            "round": position.round,
-            "beat": position.beat.name.lower(),
-            "progress": position.progress,
+            "round": moment.round,
+            "beat": moment.beat.name.lower(),
+            "progress": moment.progress,
         },
         "try_it": project.try_it,
         "texts": [{"name": name, "text": text} for name, text in project.texts],
@@ -151,7 +151,7 @@ def _from_json(
     project = Project(
         settings=settings_from_json(take(stored, "settings", dict)),
         forced=forced,
-        position=_position(take(stored, "position", dict, {})),
+        moment=_moment(take(stored, "position", dict, {})),
         try_it=_text(stored, "try_it")[: limits.TRY_IT_CHARACTERS],
         tokenizers=tuple(entries),
         compared=((None,) * take(stored, "run_compared", bool, True) + tuple(compared))[:4],
@@ -172,26 +172,26 @@ def _text(source: object, name: str) -> str:
     return strict_utf8(take(source, name, str, "")).decode()
 
 
-def _position(stored: dict[str, Any]) -> Position:
+def _moment(stored: dict[str, Any]) -> Moment:
     round, progress = take(stored, "round", int, 1), take(stored, "progress", float, 0.0)
     beat = Beat.__members__.get(take(stored, "beat", str, "count").upper())
     if beat is None or not 0 < round <= 2 * limits.TOKENS or not 0 <= progress <= 1:
         raise BpeVizError("The position is out of range.")
-    return Position(Position.after(round, beat).beats - 1 + progress)
+    return Moment(Moment.after(round, beat).beats - 1 + progress)
 
 
-def _entry(stored: object, monitor: Monitor, notices: list[str]) -> Entry:
+def _entry(stored: object, monitor: Monitor, notices: list[str]) -> NamedTokenizer:
     name, remote = _text(stored, "name"), optional(stored, "remote", str)
     if remote is None:
-        return Entry(name, from_json(take(stored, "data", dict), external=True))
+        return NamedTokenizer(name, from_json(take(stored, "data", dict), external=True))
     if not is_remote(remote):
         raise BpeVizError(f"{remote!r} is not the name of a published tokenizer.")
     try:
         found = open_tokenizer(remote, monitor=monitor, online=False, external=True)
     except NotFetched as error:
         notices.append(f"{error} The Compare tab can fetch it.")
-        return Entry(name, None, remote)
-    return Entry(name, found.tokenizer, remote)
+        return NamedTokenizer(name, None, remote)
+    return NamedTokenizer(name, found.tokenizer, remote)
 
 
 def _document(

@@ -30,14 +30,14 @@ class Beat(IntEnum):
 
 
 @dataclass(frozen=True, order=True)
-class Position:
+class Moment:
     """Kept as one number, the beats played. A whole number is the end of a beat."""
 
     beats: float = 0.0
 
     @staticmethod
-    def after(round: int, beat: Beat = Beat.MERGE) -> "Position":
-        return Position(3 * (round - 1) + beat + 1)
+    def after(round: int, beat: Beat = Beat.MERGE) -> "Moment":
+        return Moment(3 * (round - 1) + beat + 1)
 
     @property
     def _index(self) -> int:
@@ -197,7 +197,7 @@ def encoding_frame(trace: Trace, event: int) -> Frame:
     if event > events:
         return Frame(snapshot=snapshot, round=event, rounds=0, before=0, after=0,
                      sentences=(done,) * 3, noun="Merge", trace=trace)  # fmt: skip
-    rank, pair, made = trace.ranks[event - 1], None, int(trace.passage.fusion.made[event - 1])
+    rank, pair, made = trace.ranks[event - 1], None, int(trace.passage.segmentation.made[event - 1])
     if rank == WHOLE_WORD:
         picked = "This word is a token as a whole, and this tokenizer takes such words as they are."
     else:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bpe_viz.core.arrays import Array
-from bpe_viz.core.bpe.segmentation import Fusion
+from bpe_viz.core.bpe.segmentation import Segmentation
 
 DOCUMENT_END = -1  # in place of a token id
 _CHUNK = 1 << 18
@@ -28,7 +28,7 @@ class Item(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Passage:
-    fusion: Fusion
+    segmentation: Segmentation
     order: Array  # word numbers; -1 - n is the wall `walls[n]`
     starts: Array  # each item's place, and at last the end
     # Words are numbered as they first appear, so this tells in which chunk each one does.
@@ -37,28 +37,36 @@ class Passage:
     distinct: bool
 
     @staticmethod
-    def of_distinct_words(fusion: Fusion) -> "Passage":
-        order = np.arange(len(fusion.symbols.counts))
+    def of_distinct_words(segmentation: Segmentation) -> "Passage":
+        order = np.arange(len(segmentation.symbols.counts))
         return Passage(
-            fusion, order, fusion.symbols.offsets, order[::_CHUNK] + _CHUNK - 1, (), True
+            segmentation,
+            order,
+            segmentation.symbols.offsets,
+            order[::_CHUNK] + _CHUNK - 1,
+            (),
+            True,
         )
 
     @staticmethod
     def in_order(
-        fusion: Fusion, order: Array, specials: list[int], earlier: "Passage | None" = None
+        segmentation: Segmentation,
+        order: Array,
+        specials: list[int],
+        earlier: "Passage | None" = None,
     ) -> "Passage":
         """An earlier passage of the same run lends its places."""
         walls = (DOCUMENT_END, *specials)
         if earlier:
-            return replace(earlier, fusion=fusion, walls=walls)
-        widths = np.append(np.diff(fusion.symbols.offsets), [1] * len(walls))
+            return replace(earlier, segmentation=segmentation, walls=walls)
+        widths = np.append(np.diff(segmentation.symbols.offsets), [1] * len(walls))
         starts, highest = np.zeros(len(order) + 1, np.uint32), []
         for low in range(0, len(order), _CHUNK):
             words = order[low : low + _CHUNK]
             ends = np.cumsum(widths[words]) + int(starts[low])
             starts[low + 1 : low + 1 + len(ends)] = np.minimum(ends, 2**32 - 1)
             highest.append(words.max())
-        return Passage(fusion, order, starts, np.maximum.accumulate(highest), walls, False)
+        return Passage(segmentation, order, starts, np.maximum.accumulate(highest), walls, False)
 
     @property
     def length(self) -> int:
@@ -77,12 +85,12 @@ class Passage:
         start, word = int(self.starts[index]), int(self.order[index])
         if word < 0 or place - start < reach:
             return start
-        shift = int(self.fusion.symbols.offsets[word]) - start
-        return self.fusion.token_start(place + shift, step) - shift
+        shift = int(self.segmentation.symbols.offsets[word]) - start
+        return self.segmentation.token_start(place + shift, step) - shift
 
     def items(self, place: int, step: int) -> Iterator[Item]:
         """From a place where a token starts, lazily, to the end."""
-        symbols = self.fusion.symbols
+        symbols = self.segmentation.symbols
         for low in range(self.index_at(place), len(self.order), 64):
             starts = self.starts[low : low + 65].tolist()
             for at, word in enumerate(self.order[low : low + 64].tolist()):
@@ -95,7 +103,7 @@ class Passage:
                 yield Item(start, stop, count, self._tokens(max(start, place), stop, shift, step))
 
     def _tokens(self, start: int, stop: int, shift: int, step: int) -> Iterator[tuple[int, int]]:
-        for position, id in self.fusion.tokens(start + shift, stop + shift, step):
+        for position, id in self.segmentation.tokens(start + shift, stop + shift, step):
             yield position - shift, id
 
 
@@ -103,7 +111,7 @@ class Occurrences:
     """Where, along a passage, something occurs that is known by its positions."""
 
     def __init__(self, passage: Passage, positions: Array) -> None:
-        symbols = passage.fusion.symbols
+        symbols = passage.segmentation.symbols
         self._passage, self._positions = passage, positions
         self._words = symbols.word_at(positions)
         self._per_word = np.bincount(
@@ -115,7 +123,7 @@ class Occurrences:
     def _places_in(self, index: int) -> Array:
         word = int(self._passage.order[index])
         low, high = np.searchsorted(self._words, [word, word + 1])
-        shift = int(self._passage.starts[index]) - self._passage.fusion.symbols.offsets[word]
+        shift = int(self._passage.starts[index]) - self._passage.segmentation.symbols.offsets[word]
         places: Array = self._positions[low:high] + shift
         return places
 
@@ -139,7 +147,7 @@ class Occurrences:
             return 0
         passage = self._passage
         index = passage.index_at(place)
-        weight = passage.fusion.symbols.counts[index] if passage.distinct else 1
+        weight = passage.segmentation.symbols.counts[index] if passage.distinct else 1
         total = (self._places_in(index) < place).sum() * weight
         for low in range(passage.index_at(self.first), index, _CHUNK):
             total += self._per_word.take(passage.order[low : min(low + _CHUNK, index)]).sum()

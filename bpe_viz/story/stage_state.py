@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from bpe_viz.core.vocabulary import Pair
-from bpe_viz.story.frame import Beat, Frame, Position
+from bpe_viz.story.frame import Beat, Frame, Moment
 from bpe_viz.story.passage import Passage
 
 
 @dataclass(frozen=True, eq=False)
-class Shot:
+class StageState:
     frame: Frame
-    position: Position
+    moment: Moment
     passage: Passage
     predicting: bool = False
     hidden: bool = False  # the winner has yet to be guessed
@@ -21,10 +21,10 @@ class Shot:
 
     @property
     def sentence(self) -> str:
-        return self.remark or self.frame.sentences[self.position.beat]
+        return self.remark or self.frame.sentences[self.moment.beat]
 
     def through(self, beat: Beat) -> float:
         """How far a beat has come: 0 before it, 1 after it."""
-        if beat == self.position.beat:
-            return self.position.progress
-        return float(beat < self.position.beat)
+        if beat == self.moment.beat:
+            return self.moment.progress
+        return float(beat < self.moment.beat)

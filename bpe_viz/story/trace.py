@@ -8,8 +8,8 @@ import numpy as np
 
 from bpe_viz.core import encoding
 from bpe_viz.core.bpe.merging import merge_in_place
-from bpe_viz.core.bpe.record import NEVER, unfused
-from bpe_viz.core.bpe.segmentation import Fusion
+from bpe_viz.core.bpe.record import NEVER, nothing_joined
+from bpe_viz.core.bpe.segmentation import Segmentation
 from bpe_viz.core.bpe.symbols import Symbols
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.vocabulary import Pair
@@ -37,20 +37,22 @@ class Trace:
 
     def candidates(self, events: int) -> list[tuple[int, Pair]]:
         """The neighbouring pairs that have a merge, as (rank, pair), lowest rank first."""
-        fusion, ranks = self.passage.fusion, self.snapshot.vocabulary.ranks
+        segmentation, ranks = self.passage.segmentation, self.snapshot.vocabulary.ranks
         pairs = {
             pair
-            for word in range(len(fusion.symbols.counts))
-            for pair in pairwise(id for _, id in fusion.word(word, events))
+            for word in range(len(segmentation.symbols.counts))
+            for pair in pairwise(id for _, id in segmentation.word(word, events))
         }
         step = self.snapshot.step
         return sorted((ranks[pair], pair) for pair in pairs if ranks.get(pair, step) < step)
 
     def positions(self, before: int, after: int) -> list[int]:
         """Where the tokens start that these events join to their right neighbours."""
-        fusion = self.passage.fusion
-        joints = np.flatnonzero((fusion.fused > before) & (fusion.fused <= after))
-        return sorted({fusion.token_start(int(joint) - 1, before) for joint in joints})
+        segmentation = self.passage.segmentation
+        joints = np.flatnonzero(
+            (segmentation.joined_at > before) & (segmentation.joined_at <= after)
+        )
+        return sorted({segmentation.token_start(int(joint) - 1, before) for joint in joints})
 
 
 def trace(snapshot: Snapshot, text: str, special: bool = True) -> Trace:
@@ -72,7 +74,7 @@ def trace(snapshot: Snapshot, text: str, special: bool = True) -> Trace:
     sequence = np.array(order, np.int32)
     counts = np.bincount(sequence[sequence >= 0], minlength=len(offsets) - 1)
     symbols = Symbols(np.array(ids, np.int32), np.array(offsets), counts)
-    vocabulary, fused = snapshot.vocabulary, unfused(symbols.offsets)
+    vocabulary, joined_at = snapshot.vocabulary, nothing_joined(symbols.offsets)
     ranks: list[int] = []
     made = []
     for rank, joint in merge_in_place(
@@ -81,17 +83,17 @@ def trace(snapshot: Snapshot, text: str, special: bool = True) -> Trace:
         if ranks[-1:] != [rank]:
             ranks.append(rank)
             made.append(vocabulary.merges[rank][2])
-        fused[joint] = len(ranks)
+        joined_at[joint] = len(ranks)
     rounds = [rank + 1 for rank in accumulate(ranks, max)]
 
     for word, number in numbers.items():
         if number is not None and (whole := encoding.whole_word(snapshot, word)) is not None:
-            inside = fused[offsets[number] : offsets[number + 1]]
+            inside = joined_at[offsets[number] : offsets[number + 1]]
             if (inside == NEVER).any():
                 ranks.append(WHOLE_WORD)
                 rounds.append(snapshot.step)
                 made.append(whole)
                 inside[inside == NEVER] = len(ranks)
-    fusion = Fusion(symbols, fused, np.array(made, np.int64))
-    passage = Passage.in_order(fusion, sequence, list(specials))
+    segmentation = Segmentation(symbols, joined_at, np.array(made, np.int64))
+    passage = Passage.in_order(segmentation, sequence, list(specials))
     return Trace(snapshot, text, special, passage, ranks, rounds)

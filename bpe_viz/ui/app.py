@@ -48,18 +48,18 @@ def application() -> QApplication:
 
 def start(window: Window, file: str | None, lesson: str | None) -> None:
     """Work that a killed window left comes back, unless something else was asked for."""
-    desk = window.desk
+    session = window.session
     if file:
         window.files.open_any([Path(file)])
     elif lesson:
-        desk.lessons.open(lesson)
-    if (orphan := desk.keeping.orphan()) is None:
+        session.lessons.open(lesson)
+    if (orphan := session.store.orphan()) is None:
         return
     if file or lesson:
-        recover = partial(window.files.unless_work_is_lost, partial(desk.keeping.recover, orphan))
-        desk.workspace.notify("An earlier window left unsaved work.", ("Bring it back", recover))
+        recover = partial(window.files.unless_work_is_lost, partial(session.store.recover, orphan))
+        session.workspace.notify("An earlier window left unsaved work.", ("Bring it back", recover))
     else:
-        desk.keeping.recover(orphan)
+        session.store.recover(orphan)
 
 
 def catch_errors(window: Window) -> None:
@@ -82,5 +82,5 @@ def run(file: str | None, lesson: str | None, remote: str | None) -> int:
     window.show()
     start(window, file, lesson)
     if remote:
-        window.desk.opening.tokenizer(remote)
+        window.session.opener.tokenizer(remote)
     return app.exec()

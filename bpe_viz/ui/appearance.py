@@ -37,7 +37,7 @@ def _palette(colours: Theme) -> QPalette:
     return palette
 
 
-class Look(QObject):
+class Appearance(QObject):
     changed = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -69,22 +69,22 @@ class Look(QObject):
 
     def set_spelling(self, spelling: Spelling) -> None:
         self.spelling = spelling
-        self.dress()
+        self.apply()
 
     def _keep(self, name: str, value: str) -> None:
         stored_settings().setValue(name, value)
-        self.dress()
+        self.apply()
 
     def _follow_system(self, scheme: Qt.ColorScheme) -> None:
         self._scheme = scheme
-        self.dress()
+        self.apply()
 
     def _style(self) -> Style:
         system = "dark" if self._scheme == Qt.ColorScheme.Dark else "light"
         colours = theme(system if self.theme_name == "system" else self.theme_name)
         return Style(colours, self.zoom, self.spelling)
 
-    def dress(self) -> None:
+    def apply(self) -> None:
         """Best called after the widgets are built: under a sheet, each nesting styles them anew."""
         self.style = self._style()
         colours = self.style.theme

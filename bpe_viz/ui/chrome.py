@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from bpe_viz.controller.workspace import Notice, Workspace
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.widgets.controls import button
 from bpe_viz.ui.widgets.labels import Line, named
 from bpe_viz.ui.widgets.layouts import STRETCH, frame, row
@@ -17,13 +17,13 @@ _QUIET_MS = 150  # a job that ends sooner shows no progress
 
 class Toolbar(Panel):
     def __init__(
-        self, workspace: Workspace, look: Look, left: list[QWidget], right: QWidget
+        self, workspace: Workspace, appearance: Appearance, left: list[QWidget], right: QWidget
     ) -> None:
-        super().__init__(workspace, look, "toolbar")
+        super().__init__(workspace, appearance, "toolbar")
         self.notice = Notice("")
         self.text = Line("note", fitted=True)
         self.action = button("", self._act, "link")
-        self.more = button("More…", self.asker("notice"), "link")
+        self.more = button("More…", self.requester("notice"), "link")
         dismiss = button("Dismiss", lambda: workspace.notify(""), "link")
         self.banner = frame(
             row((self.text, 1), self.more, self.action, dismiss, spacing=4, margins=(10, 2, 4, 2)),
@@ -52,8 +52,8 @@ class Toolbar(Panel):
 
 
 class StatusLine(Panel):
-    def __init__(self, workspace: Workspace, look: Look) -> None:
-        super().__init__(workspace, look)
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
         self.text, self.size_text = Line(), Line(right=True)
         self.progress = named(QProgressBar(textVisible=False), "Progress")
         self.progress.setFixedWidth(160)
@@ -70,21 +70,21 @@ class StatusLine(Panel):
                 margins=(14, 0, 14, 3),
             )
         )
-        self.follow(workspace.jobs.changed, workspace.stepped, workspace.shelf.switched)
+        self.follow(workspace.jobs.changed, workspace.stepped, workspace.library.switched)
 
     def refresh(self) -> None:
         workspace, job = self.workspace, self.workspace.jobs.shown
-        self.setFixedHeight(self.look.style.px(16) + 14)
+        self.setFixedHeight(self.appearance.style.px(16) + 14)
         if job and not self._working:
             self._quiet.start()
         self._working = job is not None
         shown = job is not None and not self._quiet.isActive()
         self.progress.setVisible(shown)
         self.cancel.setVisible(shown)
-        active = workspace.shelf.active
+        active = workspace.library.active
         if job and shown:
             now = job.progress
-            self.text.setText(f"{now.stage}…" if now else "Working…")
+            self.text.setText(f"{now.label}…" if now else "Working…")
             self.progress.setMaximum(1000 if now and now.total else 0)
             self.progress.setValue(1000 * now.done // now.total if now and now.total else 0)
         elif workspace.history or not active:

@@ -8,12 +8,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from bpe_viz.controller.session import Desk
+from bpe_viz.controller.session import Session
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.formats.importing import kind_of
 from bpe_viz.project import lessons
 from bpe_viz.project.atomic import write_file
-from bpe_viz.project.project_file import SUFFIX, Entry
+from bpe_viz.project.project_file import SUFFIX, NamedTokenizer
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.records import UnclearField
 from bpe_viz.ui.appearance import stored_settings
@@ -35,20 +35,24 @@ def _remember(path: Path) -> None:
     stored_settings().setValue("recent", list(names)[:_MOST_RECENT])
 
 
-class Files(QObject):
-    def __init__(self, window: QWidget, desk: Desk) -> None:
+class FileActions(QObject):
+    def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
-        self._window, self._desk = window, desk
-        self._workspace, self._opening, self._keeping = desk.workspace, desk.opening, desk.keeping
-        for opener in (desk.opening, desk.keeping):
+        self._window, self._session = window, session
+        self._workspace, self._opener, self._store = (
+            session.workspace,
+            session.opener,
+            session.store,
+        )
+        for opener in (session.opener, session.store):
             opener.opened.connect(_remember)
-        desk.opening.needs_field.connect(self._ask_field)
-        desk.opening.needs_split.connect(self._ask_split)
-        desk.keeping.corpus_moved.connect(self._find_corpus)
+        session.opener.needs_field.connect(self._ask_field)
+        session.opener.needs_split.connect(self._ask_split)
+        session.store.corpus_moved.connect(self._find_corpus)
 
     def unless_work_is_lost(self, act: Act, corpus_only: bool = False) -> None:
-        self._desk.lessons.close()
-        if not (self._keeping.corpus_edited if corpus_only else self._keeping.modified):
+        self._session.lessons.close()
+        if not (self._store.corpus_edited if corpus_only else self._store.modified):
             act()
             return
         what = "Your changes to the corpus" if corpus_only else "Your changes"
@@ -76,16 +80,16 @@ class Files(QObject):
 
         def route(kind: str) -> None:
             if kind == "project":
-                self.unless_work_is_lost(partial(self._keeping.open, paths[0]))
+                self.unless_work_is_lost(partial(self._store.open, paths[0]))
             elif kind == "tokenizer":
-                self._opening.tokenizer(paths[0])
+                self._opener.tokenizer(paths[0])
             else:
                 self._open_corpus(paths)
 
         self._workspace.jobs.submit("open", lambda _: kind_of(paths[0]), route, shown=True)
 
     def _open_corpus(self, paths: Sequence[Path], options: ReadOptions | None = None) -> None:
-        self.unless_work_is_lost(partial(self._opening.corpus, paths, options), corpus_only=True)
+        self.unless_work_is_lost(partial(self._opener.corpus, paths, options), corpus_only=True)
 
     def open_corpus(self) -> None:
         choose_files(self._window, "Open a corpus", self.open_any, _SEVERAL)
@@ -100,7 +104,7 @@ class Files(QObject):
 
     def open_project(self) -> None:
         def chosen(paths: list[Path]) -> None:
-            self.unless_work_is_lost(partial(self._keeping.open, paths[0]))
+            self.unless_work_is_lost(partial(self._store.open, paths[0]))
 
         choose_files(self._window, "Open a project", chosen, kinds=f"Projects (*{SUFFIX})")
 
@@ -108,17 +112,17 @@ class Files(QObject):
         choose_files(
             self._window,
             "Open a tokenizer",
-            lambda paths: self._opening.tokenizer(paths[0], show=show),
+            lambda paths: self._opener.tokenizer(paths[0], show=show),
         )
 
     def open_from_hub(self, show: bool = True) -> None:
-        hub_dialog(self._window, partial(self._opening.tokenizer, show=show)).open()
+        hub_dialog(self._window, partial(self._opener.tokenizer, show=show)).open()
 
     def add_texts(self) -> None:
-        choose_files(self._window, "Add texts to measure", self._opening.texts, _SEVERAL)
+        choose_files(self._window, "Add texts to measure", self._opener.texts, _SEVERAL)
 
     def use(self, document: Document) -> None:
-        self.unless_work_is_lost(partial(self._opening.use, document), corpus_only=True)
+        self.unless_work_is_lost(partial(self._opener.use, document), corpus_only=True)
 
     def new_corpus(self) -> None:
         self.use(Document("Untitled", ""))
@@ -143,7 +147,7 @@ class Files(QObject):
             menu.addAction("None yet").setEnabled(False)
 
     def _ask_field(self, paths: Sequence[Path], error: UnclearField) -> None:
-        reopen = partial(self._opening.corpus, paths)
+        reopen = partial(self._opener.corpus, paths)
         reopen_dialog(
             self._window,
             str(error),
@@ -152,16 +156,14 @@ class Files(QObject):
             reopen,
         ).open()
 
-    def _ask_split(self, spec: str | Path, entry: Entry) -> None:
+    def _ask_split(self, spec: str | Path, entry: NamedTokenizer) -> None:
         hints_dialog(
-            self._window, entry.name, partial(self._opening.tokenizer, spec, replacing=entry)
+            self._window, entry.name, partial(self._opener.tokenizer, spec, replacing=entry)
         ).open()
 
     def _find_corpus(self, project: Path, error: BpeVizError) -> None:
         def find(mode: QFileDialog.FileMode) -> None:
-            choose_files(
-                self._window, "Find the corpus", partial(self._keeping.open, project), mode
-            )
+            choose_files(self._window, "Find the corpus", partial(self._store.open, project), mode)
 
         choices: dict[str, Act] = {
             "Find the file…": partial(find, _SEVERAL),
@@ -172,15 +174,15 @@ class Files(QObject):
     # Saving
 
     def save(self, then: Act = lambda: None) -> None:
-        if self._keeping.path and not self._desk.lessons.lesson:
-            self._keeping.save(self._keeping.path, then)
+        if self._store.path and not self._session.lessons.lesson:
+            self._store.save(self._store.path, then)
         else:
             self.save_as(then)
 
     def save_as(self, then: Act = lambda: None) -> None:
         name = Path(self._workspace.training.document.name).stem + SUFFIX
         choose_target(
-            self._window, "Save the project", name, lambda path: self._keeping.save(path, then)
+            self._window, "Save the project", name, lambda path: self._store.save(path, then)
         )
 
     def save_corpus(self) -> None:
@@ -189,7 +191,7 @@ class Files(QObject):
 
         def saved(path: Path) -> None:
             if workspace.training.document is document:
-                self._keeping.corpus_is_safe()
+                self._store.corpus_is_safe()
             workspace.notify(f"Saved {path.name}.")
 
         def store(path: Path) -> None:

@@ -7,18 +7,18 @@ from typing import TypeVar
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from bpe_viz.controller.playback import SPEEDS
-from bpe_viz.controller.session import Desk
+from bpe_viz.controller.session import Session
 from bpe_viz.core.spelling import Spelling
 from bpe_viz.formats.importing import WELL_KNOWN
 from bpe_viz.project.lessons import SAMPLES, catalogue
-from bpe_viz.ui.appearance import THEMES, Look
+from bpe_viz.ui.appearance import THEMES, Appearance
 from bpe_viz.ui.commands import Command, Submenu, Table
 from bpe_viz.ui.dialogs.about import about
 from bpe_viz.ui.dialogs.base import Dialog
 from bpe_viz.ui.dialogs.check import CheckDialog
 from bpe_viz.ui.dialogs.export import ExportDialog
 from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_round
-from bpe_viz.ui.file_actions import Files
+from bpe_viz.ui.file_actions import FileActions
 from bpe_viz.ui.tabs import TABS
 from bpe_viz.ui.widgets.controls import menu_item
 
@@ -57,42 +57,46 @@ def _editing(method: str) -> Command:
     return Command(method, title, lambda: (act := found()) and act(), keys, found)
 
 
-def _lessons(desk: Desk, files: Files, menu: QMenu) -> None:
+def _lessons(session: Session, files: FileActions, menu: QMenu) -> None:
     groups = {"": menu}
     for name, lesson in catalogue().items():
         if (group := lesson.get("group", "")) not in groups:
             menu.addSeparator()
             groups[group] = menu.addMenu(group)
-        menu_item(groups[group], lesson["title"], partial(desk.lessons.open, name))
+        menu_item(groups[group], lesson["title"], partial(session.lessons.open, name))
     samples = menu.addMenu("Sample corpora")
     for name, title in SAMPLES.items():
         menu_item(samples, title, partial(files.open_sample, name))
 
 
-def _tokenizers(desk: Desk, files: Files, menu: QMenu) -> None:
-    shelf = desk.workspace.shelf
-    if loaded := [entry for entry in shelf.entries if entry.tokenizer]:
+def _tokenizers(session: Session, files: FileActions, menu: QMenu) -> None:
+    library = session.workspace.library
+    if loaded := [entry for entry in library.entries if entry.tokenizer]:
         titles = {None: "Your run"} | {entry: entry.name for entry in loaded}
-        _one_of(titles, lambda: shelf.active, shelf.activate, menu)
+        _one_of(titles, lambda: library.active, library.activate, menu)
         menu.addSeparator()
     for remote, name in WELL_KNOWN.items():
         if all(entry.remote != remote for entry in loaded):
-            menu_item(menu, name, partial(desk.opening.tokenizer, remote))
+            menu_item(menu, name, partial(session.opener.tokenizer, remote))
     menu.addSeparator()
     menu_item(menu, "From a file…", files.open_tokenizer)
     menu_item(menu, "From Hugging Face…", files.open_from_hub)
 
 
 def command_table(
-    window: QWidget, desk: Desk, look: Look, files: Files, own: Mapping[str, Callable[[], object]]
+    window: QWidget,
+    session: Session,
+    appearance: Appearance,
+    files: FileActions,
+    own: Mapping[str, Callable[[], object]],
 ) -> Table:
     """`own` has the commands that only the window can carry out."""
-    workspace = desk.workspace
+    workspace = session.workspace
     playback, training, quiz, lessons = (
         workspace.playback,
         workspace.training,
         workspace.quiz,
-        desk.lessons,
+        session.lessons,
     )
 
     def copy_ids() -> None:
@@ -101,7 +105,7 @@ def command_table(
 
     def if_exact(make: Callable[[], Dialog]) -> Callable[[], None]:
         def act() -> None:
-            if external := workspace.shelf.external:
+            if external := workspace.library.external:
                 workspace.notify(f"This tokenizer is encode-only: {external.reason}.")
             else:
                 make().open()
@@ -114,7 +118,7 @@ def command_table(
             Command("open", "&Open corpus…", files.open_corpus, "Ctrl+O"),
             Command("open-folder", "Open &folder as corpus…", files.open_folder),
             Command("open-project", "Open &project…", files.open_project, "Ctrl+Shift+O"),
-            Submenu("tokenizers", "Open &tokenizer", partial(_tokenizers, desk, files)),
+            Submenu("tokenizers", "Open &tokenizer", partial(_tokenizers, session, files)),
             Submenu("recent", "Open &recent", files.fill_recent),
             Command(
                 "reopen",
@@ -150,23 +154,35 @@ def command_table(
             Command(
                 "decode",
                 "&Decode ids…",
-                if_exact(lambda: DecodeDialog(window, workspace, look)),
+                if_exact(lambda: DecodeDialog(window, workspace, appearance)),
                 "Ctrl+D",
             ),
         ],
         "&Play": [
-            Command("play", "&Play or pause", lambda: desk.mover.toggle(), "Space"),
-            Command("next", "&Next beat", lambda: desk.mover.next_beat(), "Right PgDown"),
-            Command("previous", "Pre&vious beat", lambda: desk.mover.previous_beat(), "Left PgUp"),
-            Command("next-round", "Next &round", lambda: desk.mover.next_round(), "Shift+Right"),
+            Command("play", "&Play or pause", lambda: session.active_player.toggle(), "Space"),
+            Command(
+                "next", "&Next beat", lambda: session.active_player.next_beat(), "Right PgDown"
+            ),
+            Command(
+                "previous",
+                "Pre&vious beat",
+                lambda: session.active_player.previous_beat(),
+                "Left PgUp",
+            ),
+            Command(
+                "next-round",
+                "Next &round",
+                lambda: session.active_player.next_round(),
+                "Shift+Right",
+            ),
             Command(
                 "previous-round",
                 "Previous r&ound",
-                lambda: desk.mover.previous_round(),
+                lambda: session.active_player.previous_round(),
                 "Shift+Left",
             ),
-            Command("start", "To the &start", lambda: desk.mover.to_start(), "Home"),
-            Command("end", "To the &end", lambda: desk.mover.to_end(), "End"),
+            Command("start", "To the &start", lambda: session.active_player.to_start(), "Home"),
+            Command("end", "To the &end", lambda: session.active_player.to_end(), "End"),
             Command(
                 "go", "&Go to a round…", lambda: go_to_round(window, workspace).open(), "Ctrl+G"
             ),
@@ -198,27 +214,30 @@ def command_table(
             Submenu(
                 "spelling",
                 "&Show tokens as",
-                partial(_one_of, _SPELLINGS, lambda: look.spelling, look.set_spelling),
+                partial(_one_of, _SPELLINGS, lambda: appearance.spelling, appearance.set_spelling),
             ),
             Submenu(
                 "theme",
                 "T&heme",
                 partial(
-                    _one_of, {n: n.title() for n in THEMES}, lambda: look.theme_name, look.set_theme
+                    _one_of,
+                    {n: n.title() for n in THEMES},
+                    lambda: appearance.theme_name,
+                    appearance.set_theme,
                 ),
             ),
-            Command("zoom-in", "&Larger text", partial(look.zoom_by, 1), "Ctrl++ Ctrl+="),
-            Command("zoom-out", "Smaller te&xt", partial(look.zoom_by, -1), "Ctrl+-"),
-            Command("zoom-reset", "&Normal text size", partial(look.set_zoom, 1.0), "Ctrl+0"),
+            Command("zoom-in", "&Larger text", partial(appearance.zoom_by, 1), "Ctrl++ Ctrl+="),
+            Command("zoom-out", "Smaller te&xt", partial(appearance.zoom_by, -1), "Ctrl+-"),
+            Command("zoom-reset", "&Normal text size", partial(appearance.set_zoom, 1.0), "Ctrl+0"),
             Command(
                 "motion",
                 "&Reduce motion",
-                lambda: look.set_reduced_motion(not look.reduced_motion),
-                ticked=lambda: look.reduced_motion,
+                lambda: appearance.set_reduced_motion(not appearance.reduced_motion),
+                ticked=lambda: appearance.reduced_motion,
             ),
         ],
         "&Learn": [
-            Submenu("lessons", "&Lessons", partial(_lessons, desk, files)),
+            Submenu("lessons", "&Lessons", partial(_lessons, session, files)),
             Command(
                 "next-page",
                 "&Next page of the lesson",

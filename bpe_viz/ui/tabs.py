@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar
 
-from bpe_viz.controller.session import Desk
+from bpe_viz.controller.session import Session
 from bpe_viz.core.wording import shortened
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.compare.panel import ComparePanel
 from bpe_viz.ui.encode.panel import EncodingPanel
 from bpe_viz.ui.measure.panel import MeasurePanel
@@ -20,10 +20,10 @@ from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.transport import Transport
 
-TABS: dict[str, Callable[[Desk, Look], Panel]] = {
-    "train": lambda desk, look: TrainPanel(desk.workspace, look),
-    "vocabulary": lambda desk, look: VocabularyPanel(desk.workspace, look),
-    "measure": lambda desk, look: MeasurePanel(desk.workspace, look),
+TABS: dict[str, Callable[[Session, Appearance], Panel]] = {
+    "train": lambda session, appearance: TrainPanel(session.workspace, appearance),
+    "vocabulary": lambda session, appearance: VocabularyPanel(session.workspace, appearance),
+    "measure": lambda session, appearance: MeasurePanel(session.workspace, appearance),
     "compare": ComparePanel,
     "encoding": EncodingPanel,
 }
@@ -32,20 +32,22 @@ _NO_ROOM = QSizePolicy.Policy.Ignored  # a hidden tab must not claim any
 
 
 class Tabs(Panel):
-    def __init__(self, desk: Desk, look: Look) -> None:
-        workspace, shelf = desk.workspace, desk.workspace.shelf
-        super().__init__(workspace, look, "card")
-        self._desk = desk
+    def __init__(self, session: Session, appearance: Appearance) -> None:
+        workspace, library = session.workspace, session.workspace.library
+        super().__init__(workspace, appearance, "card")
+        self._session = session
         self.panels: dict[str, Panel] = {}
         self.bar = named(QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), "Tabs")
         self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for name in TABS:
             self.bar.addTab(name.title())
         self.subject = Segments({"run": "Your run", "imported": ""})
-        self.predict = button("Predict", self.asker("predict"), "link", "Guess each round's winner")
-        picture = button("Save picture…", self.asker("picture"), "link", "PNG, SVG, GIF or PDF")
+        self.predict = button(
+            "Predict", self.requester("predict"), "link", "Guess each round's winner"
+        )
+        picture = button("Save picture…", self.requester("picture"), "link", "PNG, SVG, GIF or PDF")
         self._stack = QStackedWidget()
-        self.transport = Transport(workspace, look)
+        self.transport = Transport(workspace, appearance)
         self._footer = frame(column(rule(), self.transport, spacing=0))
         head = row(
             self.bar,
@@ -58,12 +60,12 @@ class Tabs(Panel):
         )
         self.setLayout(column(head, rule(), (self._stack, 1), self._footer, spacing=0))
         QTimer.singleShot(_IDLE_MS, self, self._build_one)
-        self.transport.wants.connect(self.wants)
+        self.transport.command_requested.connect(self.command_requested)
         self.bar.currentChanged.connect(self._chosen)
         self.subject.chosen.connect(
-            lambda key: shelf.activate(None if key == "run" else shelf.last_active)
+            lambda key: library.activate(None if key == "run" else library.last_active)
         )
-        self.follow(workspace.navigated, shelf.switched, shelf.changed, workspace.quiz.changed)
+        self.follow(workspace.navigated, library.switched, library.changed, workspace.quiz.changed)
 
     def _build_one(self) -> None:
         if name := next((name for name in list(TABS)[:-1] if name not in self.panels), None):
@@ -74,8 +76,8 @@ class Tabs(Panel):
     def panel(self, name: str) -> Panel:
         """Built when first needed or a while after the launch, which so stays short."""
         if name not in self.panels:
-            self.panels[name] = TABS[name](self._desk, self.look)
-            self.panels[name].wants.connect(self.wants)
+            self.panels[name] = TABS[name](self._session, self.appearance)
+            self.panels[name].command_requested.connect(self.command_requested)
             self.panels[name].setSizePolicy(_NO_ROOM, _NO_ROOM)
             self._stack.addWidget(self.panels[name])
         return self.panels[name]
@@ -85,7 +87,7 @@ class Tabs(Panel):
             self.workspace.navigate(list(TABS)[index])
 
     def refresh(self) -> None:
-        workspace, shelf = self.workspace, self.workspace.shelf
+        workspace, library = self.workspace, self.workspace.library
         current = self.panel(workspace.tab)
         for panel in self.panels.values():
             policy = QSizePolicy.Policy.Preferred if panel is current else _NO_ROOM
@@ -101,14 +103,14 @@ class Tabs(Panel):
         self.bar.blockSignals(False)
         self._footer.setVisible(workspace.tab != "encoding")
         self.predict.setVisible(
-            workspace.tab == "train" and not shelf.imported and not workspace.quiz.active
+            workspace.tab == "train" and not library.imported and not workspace.quiz.active
         )
-        self.subject.setVisible(shelf.last_active is not None)
-        if shelf.last_active:
+        self.subject.setVisible(library.last_active is not None)
+        if library.last_active:
             self.subject.buttons["imported"].setText(
-                no_mnemonic(shortened(shelf.last_active.name, 22))
+                no_mnemonic(shortened(library.last_active.name, 22))
             )
-        self.subject.show_value("imported" if shelf.active else "run")
+        self.subject.show_value("imported" if library.active else "run")
 
     def pictures(self) -> list[Picture]:
         timeline = self.transport.pictures() if self.transport.isVisible() else []

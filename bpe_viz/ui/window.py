@@ -13,15 +13,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bpe_viz.controller.session import Desk
+from bpe_viz.controller.session import Session
 from bpe_viz.project.paths import resource
-from bpe_viz.ui.appearance import Look, stored_settings
+from bpe_viz.ui.appearance import Appearance, stored_settings
 from bpe_viz.ui.chrome import StatusLine, Toolbar
 from bpe_viz.ui.commands import Commands
 from bpe_viz.ui.dialogs.about import crash_dialog, shortcut_sheet
 from bpe_viz.ui.dialogs.base import message
 from bpe_viz.ui.dialogs.picture import PictureDialog
-from bpe_viz.ui.file_actions import Files
+from bpe_viz.ui.file_actions import FileActions
 from bpe_viz.ui.keys import KeyGuard
 from bpe_viz.ui.menus import command_table
 from bpe_viz.ui.sidebar.panel import Sidebar
@@ -47,16 +47,19 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.setAcceptDrops(True)
-        self.look = look = Look(self)
-        self.desk = desk = Desk()
-        self.workspace = workspace = desk.workspace
+        self.appearance = appearance = Appearance(self)
+        self.session = session = Session()
+        self.workspace = workspace = session.workspace
         workspace.setParent(self)
         self._leaving = self._crashing = False
         self._state_before = Qt.WindowState.WindowNoState  # presentation mode
-        self.files = Files(self, desk)
-        self.sidebar, self.tabs = Sidebar(desk, look), Tabs(desk, look)
-        self.try_it, self.status = TryItPanel(workspace, look), StatusLine(workspace, look)
-        self.presentation = Presentation(workspace, look)
+        self.files = FileActions(self, session)
+        self.sidebar, self.tabs = Sidebar(session, appearance), Tabs(session, appearance)
+        self.try_it, self.status = (
+            TryItPanel(workspace, appearance),
+            StatusLine(workspace, appearance),
+        )
+        self.presentation = Presentation(workspace, appearance)
         own = {
             "picture": self._save_picture,
             "present": self._toggle_presentation,
@@ -65,16 +68,16 @@ class Window(QMainWindow):
             "shortcuts": lambda: shortcut_sheet(self, self.commands.shortcuts()).open(),
             "notice": lambda: message(self, "Notice", self.toolbar.notice.text),
         }
-        commands = Commands(self, command_table(self, desk, look, self.files, own))
+        commands = Commands(self, command_table(self, session, appearance, self.files, own))
         self.commands: Commands = commands
         tools: list[QWidget] = [commands.button(name) for name in ("open", "lessons", "tokenizers")]
         self.toolbar: Toolbar = Toolbar(
-            workspace, look, tools, commands.button("export", "primary")
+            workspace, appearance, tools, commands.button("export", "primary")
         )
 
         right = _split(Qt.Orientation.Vertical, {self.tabs: 600, self.try_it: 1}, 0)
         across = _split(
-            Qt.Orientation.Horizontal, {self.sidebar: look.style.px(300), right: 900}, 1
+            Qt.Orientation.Horizontal, {self.sidebar: appearance.style.px(300), right: 900}, 1
         )
         self._splitters = {"across": across, "down": right}
         body = column(across, margins=(12, 10, 12, 2))
@@ -88,16 +91,16 @@ class Window(QMainWindow):
         self.setWindowIcon(QIcon(str(resource("icons", "bpe-viz.svg"))))
 
         for panel in (self.sidebar, self.tabs, self.try_it, self.toolbar, self.presentation):
-            panel.wants.connect(commands.run)
+            panel.command_requested.connect(commands.run)
         workspace.jobs.failed.connect(self._report)
         workspace.jobs.crashed.connect(self.report_crash)
-        desk.keeping.changed.connect(self._retitle)
-        look.changed.connect(self._follow_look)
+        session.store.changed.connect(self._retitle)
+        appearance.changed.connect(self._follow_appearance)
         self._height_chosen = stored_settings().contains("down")
         right.splitterMoved.connect(lambda: setattr(self, "_height_chosen", True))
         self.try_it.field.refitted.connect(lambda: QTimer.singleShot(0, self, self._fit_try_it))
         KeyGuard(self, self._rest_focus)
-        look.dress()
+        appearance.apply()
         self._retitle()
         self._restore_layout()
         self._rest_focus()
@@ -116,17 +119,17 @@ class Window(QMainWindow):
         if not self._height_chosen:
             self._splitters["down"].setSizes([self.height(), 1])
 
-    def _follow_look(self) -> None:
-        self.desk.set_reduced_motion(self.look.reduced_motion)
+    def _follow_appearance(self) -> None:
+        self.session.set_reduced_motion(self.appearance.reduced_motion)
         # With large text or on a small screen, it scrolls before anything is crushed.
-        self._work.setMinimumSize(*map(self.look.style.px, _LEAST_SIZE))
+        self._work.setMinimumSize(*map(self.appearance.style.px, _LEAST_SIZE))
 
     def _retitle(self) -> None:
-        keeping = self.desk.keeping
-        names = [self.workspace.training.document.name, keeping.path.name if keeping.path else ""]
+        store = self.session.store
+        names = [self.workspace.training.document.name, store.path.name if store.path else ""]
         title = " · ".join(filter(None, names)).replace("[*]", "[*][*]")
         self.setWindowTitle(f"{title}[*] – bpe-viz")
-        self.setWindowModified(keeping.modified)
+        self.setWindowModified(store.modified)
 
     def _rest_focus(self) -> None:
         """On the stage, or on nothing, so that the transport's keys work."""
@@ -158,7 +161,7 @@ class Window(QMainWindow):
     def _save_picture(self) -> None:
         pictures = [*self.tabs.pictures(), *self.try_it.pictures(), *self.sidebar.pictures()]
         pictures = pictures or self.tabs.panel("train").pictures()
-        PictureDialog(self, self.workspace, self.look.style, pictures).open()
+        PictureDialog(self, self.workspace, self.appearance.style, pictures).open()
 
     def _report(self, error: Exception) -> None:
         message(self, "That did not work", str(error))
@@ -188,7 +191,7 @@ class Window(QMainWindow):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._leaving and (self.desk.keeping.modified or self.workspace.jobs.saving):
+        if not self._leaving and (self.session.store.modified or self.workspace.jobs.saving):
             event.ignore()
             self.files.before_quitting(self.leave)
             return
@@ -199,4 +202,4 @@ class Window(QMainWindow):
         for name, splitter in self._splitters.items():
             if name != "down" or self._height_chosen:
                 stored.setValue(name, splitter.saveState())
-        self.desk.close()
+        self.session.close()

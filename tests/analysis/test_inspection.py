@@ -33,7 +33,7 @@ def trained(corpus, settings):
 def test_the_stage_reads_the_corpus_in_order_and_numbers_each_occurrence(text, settings):
     history, final = trained(text, settings)
     specials = [special.id for special in final.specials if special.matched]
-    passage = Passage.in_order(history.fusion, history.words.order, specials)
+    passage = Passage.in_order(history.segmentation, history.words.order, specials)
     assert [id for item in passage.items(0, final.step) for _, id in item.tokens] == (
         encoding.encode_ids(final, text)
     )
@@ -53,11 +53,11 @@ def test_the_stage_reads_the_corpus_in_order_and_numbers_each_occurrence(text, s
 
 def test_a_pair_story_names_its_words_and_what_ate_it():
     history, _ = trained({"pq": 5, "pqr": 3, "qr": 2, "xy": 1}, Settings.preset("cs336"))
-    story = inspection.pair_story(history, (ord("q"), ord("r")), 0)
-    assert (story.count, story.rank, story.pairs, story.merged) == (5, 2, 3, 3)
-    assert [(history.words[e.word], e.share) for e in story.examples] == [(b"pqr", 3), (b"qr", 2)]
-    assert story.counts.tolist() == [5, 2, 2, 0, 0]
-    assert story.eaten == [(1, 3)]
+    report = inspection.pair_report(history, (ord("q"), ord("r")), 0)
+    assert (report.count, report.rank, report.pairs, report.merged) == (5, 2, 3, 3)
+    assert [(history.words[e.word], e.share) for e in report.examples] == [(b"pqr", 3), (b"qr", 2)]
+    assert report.counts.tolist() == [5, 2, 2, 0, 0]
+    assert report.losses == [(1, 3)]
 
 
 def test_token_table_filters_and_sorts():

@@ -31,9 +31,9 @@ def job_threads():
 class Driver:
     def __init__(self, size=(1440, 900)):
         self.window = Window()
-        self.desk, self.workspace = self.window.desk, self.window.workspace
+        self.session, self.workspace = self.window.session, self.window.workspace
         self.playback = self.workspace.playback
-        for playback in (self.playback, self.desk.walk.playback):
+        for playback in (self.playback, self.session.stepper.playback):
             playback.clock.blockSignals(True)  # time passes only by `advance`
         self.crashes = []
         self.workspace.jobs.crashed.connect(self.crashes.append)
@@ -88,7 +88,7 @@ class Driver:
 
     def advance(self, seconds=5):
         self.playback.advance(seconds)
-        self.desk.walk.playback.advance(seconds)
+        self.session.stepper.playback.advance(seconds)
         pump()
 
     def click(self, widget, point=None):
@@ -213,7 +213,7 @@ class Driver:
         self.settle()
 
     def lesson(self, name):
-        self.desk.lessons.open(name)
+        self.session.lessons.open(name)
         self.settle()
 
     @property

@@ -13,7 +13,7 @@ def _vocabulary(app):
 
 def _measure(app):
     app.playback.go_to_round(20)
-    app.workspace.shelf.set_texts([(name, languages()[name]) for name in ("English", "Hindi")])
+    app.workspace.library.set_texts([(name, languages()[name]) for name in ("English", "Hindi")])
     app.tab("measure")
 
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 from tokenizers import Tokenizer
 
 from bpe_viz import Settings, load, train
-from bpe_viz.story.frame import Beat, Position
+from bpe_viz.story.frame import Beat, Moment
 from tests.support.data import AWKWARD, PROSE, cs336
 
 
@@ -74,7 +74,7 @@ def test_reduced_motion_shows_only_the_ends_of_beats(app):
     app.menu("View", "Reduce motion")
     app.press("Space")
     app.advance(0.1)
-    assert app.playback.position == Position(1)
+    assert app.playback.moment == Moment(1)
 
 
 def test_keys_are_not_stolen_from_a_text_field(app):
@@ -82,8 +82,8 @@ def test_keys_are_not_stolen_from_a_text_field(app):
     app.fill(field, "a b]")
     app.press("Left", "Home", "Shift+Right", "PgDown", "End", "Space")
     assert field.text == "a b] "
-    assert (app.playback.position, app.playback.playing, app.playback.speed) == (
-        Position(),
+    assert (app.playback.moment, app.playback.playing, app.playback.speed) == (
+        Moment(),
         False,
         "1×",
     )
@@ -121,11 +121,11 @@ def test_scrubbing_the_merge_list_and_go_to(app):
     assert app.ids == run.tokenizer(step=20).encode(app.workspace.try_it.text)
     assert f"→ {run.corpus_length(20)} tokens now" in app.window.tabs.transport.caption.text()
     app.click(app.train.merges, app.train.merges.line(17).center())
-    assert app.playback.position.round == 18
+    assert app.playback.moment.round == 18
     app.press("Ctrl+G")
     QTest.keyClicks(app.dialog.focusWidget(), "7")
     app.answer("Go")
-    assert app.playback.position.round == 7
+    assert app.playback.moment.round == 7
 
 
 def test_the_fastest_speed_ends_a_run_at_once(app):

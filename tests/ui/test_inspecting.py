@@ -68,7 +68,7 @@ def test_the_encoding_ends_in_the_ids_of_encode(app):
     app.advance(600)
     assert panel.ids.text() == "ids: " + " ".join(map(str, app.ids))
     assert [spot.id for spot in panel.stage.stage.standing] == app.ids
-    assert app.playback.position.beats == 0  # the training's place is left alone
+    assert app.playback.moment.beats == 0  # the training's place is left alone
 
 
 def test_longest_match_beside_rank(gpt2):
@@ -102,7 +102,7 @@ def test_a_dropped_rank_file_says_what_was_assumed_and_takes_a_correction(app, t
     app.choose(app.dialog.findChild(Choice), "gpt4")
     app.answer("Reopen")
     assert app.workspace.final.vocabulary.splitter.name == "gpt4"
-    assert len(app.workspace.shelf.entries) == 1
+    assert len(app.workspace.library.entries) == 1
 
 
 def test_a_damaged_tokenizer_changes_nothing(app, tmp_path):
@@ -188,7 +188,7 @@ def test_a_token_selected_anywhere_is_selected_everywhere(app):
     app.fill(panel.search, "sailor")
     app.settle()
     app.click(panel.table, QPointF(20, 10))
-    assert b"sailor" in app.workspace.shot.token
+    assert b"sailor" in app.workspace.stage_state.token
 
 
 def test_measuring_a_held_out_text(app, text_file):
@@ -231,7 +231,7 @@ def test_comparing_with_a_pinned_run(app):
     assert rows == [new.encode(sentence), old.encode(sentence)]
     app.click(panel.views.buttons["texts"])
     app.settle()
-    assert panel.per_text.tally.texts == [
+    assert panel.per_text.token_counts.texts == [
         (name, len(words.encode()), [len(new.encode(words)), len(old.encode(words))])
         for name, words in LANGUAGES.items()
     ]
@@ -248,7 +248,7 @@ def test_unknown_tokens_are_counted_apart_and_dropped_spaces_count_as_bytes(app)
     app.workspace.navigate("compare", "texts")
     app.settle()
     unknown = [[sum(c not in text for c in "".join(words.split()))] for words in LANGUAGES.values()]
-    assert app.window.tabs.panel("compare").per_text.tally.unknown == unknown
+    assert app.window.tabs.panel("compare").per_text.token_counts.unknown == unknown
 
 
 def test_an_encode_only_tokenizer_joins_the_strip_and_the_comparison(app):
@@ -260,6 +260,6 @@ def test_an_encode_only_tokenizer_joins_the_strip_and_the_comparison(app):
     assert "Encode-only" in app.window.try_it.note.text()
     aligned = app.tab("compare").same_text.view.aligned
     assert (aligned.names[1], aligned.counts[1]) == ("tokenizer.json (encode-only)", len(app.ids))
-    assert app.workspace.shelf.external.unknown == real.token_to_id("[UNK]")
+    assert app.workspace.library.external.unknown == real.token_to_id("[UNK]")
     app.press("Ctrl+E")
     assert "encode-only" in app.notice

@@ -114,13 +114,15 @@ class Walker:
             app.press("Esc")
 
     def rare(self):
-        app, look = self.app, self.app.window.look
+        app, appearance = self.app, self.app.window.appearance
         self.random.choice(
             [
                 lambda: app.drop(self.random.choice(self.files), wait=False),
                 lambda: app.drop(self.random.choice(self.files), wait=False),
-                lambda: app.desk.lessons.open(self.random.choice(list(catalogue()))),
-                lambda: look.set_spelling(self.random.choice(list(type(look.spelling)))),
+                lambda: app.session.lessons.open(self.random.choice(list(catalogue()))),
+                lambda: appearance.set_spelling(
+                    self.random.choice(list(type(appearance.spelling)))
+                ),
                 lambda: app.window.resize(
                     self.random.randint(900, 1500), self.random.randint(600, 950)
                 ),
@@ -152,7 +154,7 @@ class Walker:
         app, workspace = self.app, self.app.workspace
         app.settle()
         training, history = workspace.training, workspace.history
-        assert workspace.snapshot.step == app.playback.position.step <= workspace.final.step
+        assert workspace.snapshot.step == app.playback.moment.step <= workspace.final.step
         if history and not history.forced_rounds and history.stop != "cancelled":
             again = train_corpus(training.result.document.corpus()[0], history.settings)
             assert again.vocabulary.merges == workspace.final.vocabulary.merges

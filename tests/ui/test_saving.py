@@ -26,8 +26,8 @@ def save_project(app, path):
 
 def test_a_project_brings_everything_back_in_another_window(app, windows, tmp_path, text_file):
     save(train(PROSE).tokenizer(), tmp_path / "other.json")
-    app.desk.opening.tokenizer(tmp_path / "other.json", show=False)
-    app.desk.opening.texts([text_file("held out")])
+    app.session.opener.tokenizer(tmp_path / "other.json", show=False)
+    app.session.opener.texts([text_file("held out")])
     app.choose(app.settings.tie, "largest")
     app.click_bar(b"i", b"n")
     app.click(app.window.sidebar.inspector.force)
@@ -43,9 +43,9 @@ def test_a_project_brings_everything_back_in_another_window(app, windows, tmp_pa
     workspace = other.workspace
     assert workspace.final.merges == app.workspace.final.merges
     assert workspace.history.forced_rounds == [1]
-    assert (workspace.try_it.text, other.playback.position.beats) == ("sailing", 5)
-    assert workspace.shelf.compared[1].tokenizer.step == train(PROSE).tokenizer().step
-    assert workspace.shelf.texts == [("corpus.txt", "held out")]
+    assert (workspace.try_it.text, other.playback.moment.beats) == ("sailing", 5)
+    assert workspace.library.compared[1].tokenizer.step == train(PROSE).tokenizer().step
+    assert workspace.library.texts == [("corpus.txt", "held out")]
     assert not other.window.isWindowModified()
 
 
@@ -57,9 +57,9 @@ def test_the_stored_project_of_version_1_opens(app):
         "</w>",
         [2],
     )
-    assert (workspace.try_it.text, app.playback.position.beats) == ("lowest", 8)
-    assert [entry.name for entry in workspace.shelf.entries] == ["Pinned", "GPT-4"]
-    assert workspace.shelf.texts == [("held.txt", "slower")]
+    assert (workspace.try_it.text, app.playback.moment.beats) == ("lowest", 8)
+    assert [entry.name for entry in workspace.library.entries] == ["Pinned", "GPT-4"]
+    assert workspace.library.texts == [("held.txt", "slower")]
     assert "Compare tab can fetch it" in app.notice
 
 
@@ -152,7 +152,7 @@ from bpe_viz.ui.app import application
 from tests.support.driver import Driver
 qt, app = application(), Driver()
 app.enter(app.corpus.editor, "typed before the kill")
-app.until(lambda: not app.desk.keeping.timer.isActive() and not app.workspace.jobs.busy)
+app.until(lambda: not app.session.store.timer.isActive() and not app.workspace.jobs.busy)
 os.kill(os.getpid(), signal.SIGKILL)
 """
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == -signal.SIGKILL
@@ -171,7 +171,7 @@ def test_two_windows_keep_their_own_autosaves(windows, home):
         assert app.workspace.training.document.name == "harbour.txt"
         assert not app.window.isWindowModified()
         app.enter(app.corpus.editor, text)
-        app.desk.keeping.autosave()
+        app.session.store.autosave()
         app.settle()
     saved = [path.read_text() for path in home.rglob("*.bpeviz")]
     assert sorted("first first" in text for text in saved) == [False, True]
@@ -195,7 +195,10 @@ def test_layout_and_theme_persist(windows):
     width = app.window.sidebar.width()
     app.window.close()
     again = windows()
-    assert (again.window.look.style.theme, again.window.look.zoom) == (theme("dark"), 1.1)
+    assert (again.window.appearance.style.theme, again.window.appearance.zoom) == (
+        theme("dark"),
+        1.1,
+    )
     assert again.window.sidebar.width() == width
 
 

@@ -12,11 +12,11 @@ def test_a_lesson_plays_to_its_end_and_gives_the_work_back(app, name):
     app.enter(app.corpus.editor, "my own text, my own")
     stored, card = catalogue()[name], app.window.sidebar.lesson
     app.menu("Learn", "Lessons", *[stored.get("group")] * ("group" in stored), stored["title"])
-    for page in app.desk.lessons.lesson.pages:
+    for page in app.session.lessons.lesson.pages:
         assert card.caption.text() == page.text
         assert "{" not in page.text
         assert app.workspace.history.settings == page.project.settings
-        assert app.playback.position == page.project.position
+        assert app.playback.moment == page.project.moment
         assert app.window.tabs.panel(page.tab).isVisible()
         app.window.grab()
         app.click(card.next)
@@ -110,7 +110,7 @@ def test_checking_a_list_takes_the_stage_to_the_first_wrong_round(app):
     app.answer("Check")
     assert f"Round {first} is the first wrong one" in dialog.verdict.text()
     assert "(tie-largest)" in dialog.verdict.text()
-    assert app.playback.position.round == first
+    assert app.playback.moment.round == first
     app.fill(dialog.editor, repr(right))
     app.answer("Check")
     assert dialog.verdict.text() == "Right: all 38 merges match."
@@ -128,7 +128,7 @@ def test_presenting_with_a_clicker(windows):
     stage = app.window.presentation.stage
     assert not app.window.menuBar().isVisible()
     assert "9 times" in stage.accessibleDescription()
-    assert stage.pen.outlined
+    assert stage.paint_style.outlined
     assert stage.stage.chips.pixels > usual
     app.press("Esc")
     assert app.train.isVisible()

@@ -19,7 +19,7 @@ from bpe_viz.core.bpe.record import (
     packed,
     unpacked,
 )
-from bpe_viz.core.bpe.segmentation import Fusion
+from bpe_viz.core.bpe.segmentation import Segmentation
 from bpe_viz.core.bpe.symbols import Symbols
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import check_step
@@ -67,8 +67,10 @@ class History:
         return self.symbols.total - offsets_of(self.record.rounds[:, REPLACED])
 
     @cached_property
-    def fusion(self) -> Fusion:
-        return Fusion(self.symbols, self.record.fused, self.base_size + np.arange(self.steps))
+    def segmentation(self) -> Segmentation:
+        return Segmentation(
+            self.symbols, self.record.joined_at, self.base_size + np.arange(self.steps)
+        )
 
     @cached_property
     def forced_rounds(self) -> list[int]:
@@ -182,24 +184,26 @@ class History:
         if round <= 0:
             return np.flatnonzero(self.symbols.ids == id)
         left = self.record.rounds[round - 1, LEFT]
-        positions: Array = np.flatnonzero(self.record.fused == round) - self.widths[left]
+        positions: Array = np.flatnonzero(self.record.joined_at == round) - self.widths[left]
         return positions
 
     def positions(self, id: int, step: int) -> Array:
         """Where a token stands at a step."""
         if id >= self.base_size + step:
             return np.empty(0, np.int64)
-        starts, fused = self.made_at(id), self.record.fused
-        standing: Array = starts[(fused[starts] > step) & (fused[starts + self.widths[id]] > step)]
+        starts, joined_at = self.made_at(id), self.record.joined_at
+        standing: Array = starts[
+            (joined_at[starts] > step) & (joined_at[starts + self.widths[id]] > step)
+        ]
         return standing
 
     def occurrences(self, pair: Pair, step: int) -> Array:
         """Where a pair stands at a step, overlaps included."""
         lefts = self.positions(pair[0], step)
-        is_right = np.zeros(len(self.record.fused), bool)
+        is_right = np.zeros(len(self.record.joined_at), bool)
         is_right[lefts if pair[0] == pair[1] else self.positions(pair[1], step)] = True
         joints = lefts + self.widths[pair[0]]
-        found: Array = lefts[is_right[joints] & (self.record.fused[joints] != WORD_START)]
+        found: Array = lefts[is_right[joints] & (self.record.joined_at[joints] != WORD_START)]
         return found
 
     @cached_property

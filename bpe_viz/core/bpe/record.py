@@ -65,14 +65,14 @@ class CountLog:
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    """`fused[p]` is the round that joined position p to the symbol before it.
+    """`joined_at[p]` is the round that joined position p to the symbol before it.
 
     That one number a symbol gives the corpus at every step without a copy for any.
     """
 
     rounds: Array
     log: CountLog
-    fused: Array
+    joined_at: Array
 
 
 class Trainer(Protocol):
@@ -94,8 +94,8 @@ def unpacked(key: int) -> Pair:
     return int(key) >> 32, int(key) & 0xFFFFFFFF
 
 
-def unfused(offsets: Array) -> Array:
-    """`fused` before any merge, with one more position that closes the last word."""
-    fused = np.full(offsets[-1] + 1, NEVER, np.int32)
-    fused[offsets] = WORD_START
-    return fused
+def nothing_joined(offsets: Array) -> Array:
+    """`joined_at` before any merge, with one more position that closes the last word."""
+    joined_at = np.full(offsets[-1] + 1, NEVER, np.int32)
+    joined_at[offsets] = WORD_START
+    return joined_at

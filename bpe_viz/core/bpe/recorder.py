@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from bpe_viz.core.arrays import Array
-from bpe_viz.core.bpe.record import COLUMNS, NEVER, CountLog, Record, packed, unfused
+from bpe_viz.core.bpe.record import COLUMNS, NEVER, CountLog, Record, nothing_joined, packed
 from bpe_viz.core.vocabulary import Pair
 
 
 class Recorder:
     def __init__(self, offsets: Array) -> None:
-        self._fused = unfused(offsets)
+        self._fused = nothing_joined(offsets)
         self._rounds: list[Sequence[int]] = []
         self._entries: list[list[int]] = []  # pair, count, first, until
         self._ends: list[int] = []

@@ -12,11 +12,11 @@ _WINDOW = 256
 
 
 @dataclass(frozen=True, eq=False)
-class Fusion:
-    """`fused` is as in `Record`; `made[k - 1]` is the token that step k makes."""
+class Segmentation:
+    """`joined_at` is as in `Record`; `made[k - 1]` is the token that step k makes."""
 
     symbols: Symbols
-    fused: Array
+    joined_at: Array
     made: Array
 
     def token_start(self, position: int, step: int) -> int:
@@ -24,7 +24,7 @@ class Fusion:
         reach = _WINDOW
         while True:
             low = max(0, position - reach)
-            open_ = np.flatnonzero(self.fused[low : position + 1] > step)
+            open_ = np.flatnonzero(self.joined_at[low : position + 1] > step)
             if len(open_):
                 return low + int(open_[-1])
             position, reach = low, 2 * reach
@@ -39,13 +39,14 @@ class Fusion:
             # A token can be megabytes long. Its inside is skipped in ever longer strides.
             stride = min(low - start, stop + 1 - low)
             while (
-                stride >= _WINDOW and (inside := int(self.fused[low : low + stride].max())) > step
+                stride >= _WINDOW
+                and (inside := int(self.joined_at[low : low + stride].max())) > step
             ):
                 stride //= 2
             if stride >= _WINDOW:
                 latest, low = max(latest, inside), low + stride
                 continue
-            rounds = self.fused[low : min(low + _WINDOW, stop + 1)].tolist()
+            rounds = self.joined_at[low : min(low + _WINDOW, stop + 1)].tolist()
             for position, round in enumerate(rounds, low):
                 if round > step:
                     yield start, int(self.made[latest - 1] if latest else self.symbols.ids[start])

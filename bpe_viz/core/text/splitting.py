@@ -51,7 +51,7 @@ def compile_pattern(pattern: str) -> regex.Pattern[str]:
 
 
 @dataclass(frozen=True)
-class Cut:
+class SplitRule:
     """One pattern. Its matches are words; so is the text between them, if it keeps gaps."""
 
     pattern: str
@@ -107,35 +107,35 @@ def too_slow() -> SettingsError:
 class Splitter:
     """A split rule. Ours have one cut; imported ones may chain several."""
 
-    cuts: tuple[Cut, ...]
+    rules: tuple[SplitRule, ...]
 
     @staticmethod
     def of(split: str) -> "Splitter":
         """A built-in split, by name."""
-        return Splitter((Cut(PATTERNS[split], keeps_gaps=split != "whitespace"),))
+        return Splitter((SplitRule(PATTERNS[split], keeps_gaps=split != "whitespace"),))
 
     @staticmethod
     def custom(pattern: str, keeps_gaps: bool = True) -> "Splitter":
         compile_pattern(pattern)
         if pattern in _NAMES and _NAMES[pattern] != "whitespace":
             return Splitter.of(_NAMES[pattern])
-        return Splitter((Cut(pattern, keeps_gaps),))
+        return Splitter((SplitRule(pattern, keeps_gaps),))
 
     @property
     def name(self) -> str | None:
         """The built-in split that this is, if it is one."""
-        name = _NAMES.get(self.cuts[0].pattern)
+        name = _NAMES.get(self.rules[0].pattern)
         return name if name and self == Splitter.of(name) else None
 
     def spans(self, text: str) -> Iterable[tuple[int, int]]:
-        spans: Iterable[tuple[int, int]] = self.cuts[0].spans(text)
-        for cut in self.cuts[1:]:
-            spans = [(a + c, a + d) for a, b in spans for c, d in cut.spans(text[a:b])]
+        spans: Iterable[tuple[int, int]] = self.rules[0].spans(text)
+        for rule in self.rules[1:]:
+            spans = [(a + c, a + d) for a, b in spans for c, d in rule.spans(text[a:b])]
         return spans
 
     def words(self, text: str) -> Iterable[str]:
         if self.name:
-            return compile_pattern(self.cuts[0].pattern).findall(text)
+            return compile_pattern(self.rules[0].pattern).findall(text)
         return (text[start:end] for start, end in self.spans(text))
 
 

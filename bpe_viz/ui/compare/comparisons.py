@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from bpe_viz.analysis.comparison import Overlap, misread, overlap
-from bpe_viz.controller.try_it import tried
+from bpe_viz.controller.try_it import encode_typed
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import encoding
 from bpe_viz.core.encoding import Encoding
@@ -16,9 +16,9 @@ from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import printable, utf8
 from bpe_viz.core.wording import file_size, plural, shortened
-from bpe_viz.formats.encode_only import External, ids_of
+from bpe_viz.formats.encode_only import EncodeOnlyTokenizer, ids_of
 from bpe_viz.project.lessons import languages
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.style import RIGHT, fill
 from bpe_viz.ui.widgets.aligned import Aligned, AlignedView
 from bpe_viz.ui.widgets.controls import Choice
@@ -29,37 +29,41 @@ from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.rows import Rows
 from bpe_viz.ui.widgets.view import PaintedLine
 
-Named = tuple[str, Snapshot | External]
+Named = tuple[str, Snapshot | EncodeOnlyTokenizer]
 _NONE = "Choose tokenizers from the menu above."
 
 
 class _Comparison(Panel):
-    def __init__(self, workspace: Workspace, look: Look) -> None:
-        super().__init__(workspace, look)
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
         self._result = self.derived(type(self).__name__)
-        self.follow(workspace.shelf.changed, workspace.subject_changed, workspace.try_it.encoded)
+        self.follow(workspace.library.changed, workspace.subject_changed, workspace.try_it.encoded)
 
     def compared(self) -> tuple[list[Named], object, object]:
         """The tokenizers, then what they are and at which step, as keys for the result."""
         workspace, run = self.workspace, self.workspace.run_snapshot
         named: list[Named] = []
-        for entry in workspace.shelf.compared:
+        for entry in workspace.library.compared:
             if entry is None:
                 named.append((f"Your run ({plural(run.step, 'merge')})", run))
-            elif isinstance(entry.tokenizer, External):
+            elif isinstance(entry.tokenizer, EncodeOnlyTokenizer):
                 named.append((f"{entry.name} (encode-only)", entry.tokenizer))
             elif entry.tokenizer is workspace.final and not workspace.typing_snapshot.is_final:
                 now = workspace.typing_snapshot
                 named.append((f"{entry.name} ({plural(now.step, 'merge')})", now))
             elif entry.tokenizer:
                 named.append((entry.name, entry.tokenizer))
-        return named, (run.vocabulary, *workspace.shelf.compared), tuple(name for name, _ in named)
+        return (
+            named,
+            (run.vocabulary, *workspace.library.compared),
+            tuple(name for name, _ in named),
+        )
 
 
 def _aligned(named: list[Named], text: str, special: bool, _: Monitor) -> Aligned:
     rows = []
     for name, tokenizer in named:
-        found = tried(tokenizer, text, special)
+        found = encode_typed(tokenizer, text, special)
         if found.problem:
             raise BpeVizError(f"{name}: {found.problem}")
         rows.append((name, tokenizer, Encoding(found.ids, found.spans)))
@@ -67,9 +71,9 @@ def _aligned(named: list[Named], text: str, special: bool, _: Monitor) -> Aligne
 
 
 class SameText(_Comparison):
-    def __init__(self, workspace: Workspace, look: Look) -> None:
-        super().__init__(workspace, look)
-        self.view = AlignedView(workspace, look, "The same text under each tokenizer")
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
+        self.view = AlignedView(workspace, appearance, "The same text under each tokenizer")
         note = Line()
         note.setText(
             "The try-it text, with each tokenizer's token count. Boxes mark where their "
@@ -88,13 +92,15 @@ class SameText(_Comparison):
 
 
 @dataclass(frozen=True)
-class Tally:
+class TokenCounts:
     tokenizers: list[str]
     texts: list[tuple[str, int, list[int]]]  # a name, its bytes, and its tokens under each
     unknown: list[list[int]]  # how many of those stand for text that the tokenizer cannot spell
 
 
-def _tally(named: list[Named], texts: list[tuple[str, str]], monitor: Monitor) -> Tally:
+def _count_tokens(
+    named: list[Named], texts: list[tuple[str, str]], monitor: Monitor
+) -> TokenCounts:
     rows, unknown = [], []
     for name, text in texts:
         monitor.check()
@@ -103,15 +109,15 @@ def _tally(named: list[Named], texts: list[tuple[str, str]], monitor: Monitor) -
         unknown.append(
             [some.count(each.unknown) for some, (_, each) in zip(ids, named, strict=True)]
         )
-    return Tally([name for name, _ in named], rows, unknown)
+    return TokenCounts([name for name, _ in named], rows, unknown)
 
 
 class TokensPerText(_Comparison):
-    def __init__(self, workspace: Workspace, look: Look) -> None:
-        super().__init__(workspace, look)
-        self.tally = Tally([], [], [])
-        self.head = PaintedLine(workspace, look, "Tokenizers", 22)
-        self.rows = Rows(workspace, look, "Tokens per text", 23)
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
+        self.token_counts = TokenCounts([], [], [])
+        self.head = PaintedLine(workspace, appearance, "Tokenizers", 22)
+        self.rows = Rows(workspace, appearance, "Tokens per text", 23)
         note = Line()
         note.setText(
             "Tokens for one paragraph in each language (model-translated from the English), and "
@@ -121,20 +127,22 @@ class TokensPerText(_Comparison):
 
     def refresh(self) -> None:
         named, subject, steps = self.compared()
-        own = [text for text in self.workspace.shelf.texts if text[0] not in languages()]
+        own = [text for text in self.workspace.library.texts if text[0] not in languages()]
         texts = [*own, *languages().items()]
-        self.tally = self._result.get(
-            subject, (steps, own), partial(_tally, named, texts)
-        ) or Tally([], [], [])
+        self.token_counts = self._result.get(
+            subject, (steps, own), partial(_count_tokens, named, texts)
+        ) or TokenCounts([], [], [])
         empty = self._result.problem or ("Counting…" if named else _NONE)
-        self.rows.show_rows(len(self.tally.texts) * bool(named), self._paint_row, empty=empty)
+        self.rows.show_rows(
+            len(self.token_counts.texts) * bool(named), self._paint_row, empty=empty
+        )
         self.rows.setAccessibleDescription(
-            "; ".join(f"{name}: {counts}" for name, _, counts in self.tally.texts)
+            "; ".join(f"{name}: {counts}" for name, _, counts in self.token_counts.texts)
         )
         self.head.show_line(self._paint_head)
 
     def _cells(self, line: QRectF) -> list[QRectF]:
-        left, count = self.look.style.px(190), max(1, len(self.tally.tokenizers))
+        left, count = self.appearance.style.px(190), max(1, len(self.token_counts.tokenizers))
         width = (self.rows.box.width() - 8 - left) / count
         return [
             QRectF(line.left() + left + at * width, line.top(), width - 12, line.height())
@@ -142,14 +150,14 @@ class TokensPerText(_Comparison):
         ]
 
     def _paint_head(self, painter: QPainter, line: QRectF) -> None:
-        for cell, name in zip(self._cells(line), self.tally.tokenizers, strict=False):
-            self.look.style.text(painter, cell, name, 12.5, weight=600)
+        for cell, name in zip(self._cells(line), self.token_counts.tokenizers, strict=False):
+            self.appearance.style.text(painter, cell, name, 12.5, weight=600)
 
     def _paint_row(self, painter: QPainter, line: QRectF, at: int) -> None:
-        style, (name, size, counts) = self.look.style, self.tally.texts[at]
+        style, (name, size, counts) = self.appearance.style, self.token_counts.texts[at]
         # The translations say the same, so they share a scale; any other text has its own.
         alike = (
-            [c for other, _, c in self.tally.texts if other in languages()]
+            [c for other, _, c in self.token_counts.texts if other in languages()]
             if name in languages()
             else [counts]
         )
@@ -157,11 +165,11 @@ class TokensPerText(_Comparison):
         box = QRectF(line.left(), line.top(), style.px(174), line.height())
         style.text(painter, box.adjusted(0, 0, -style.px(66), 0), name, 13)
         style.text(painter, box, file_size(size), 11.5, style.theme.dim, RIGHT)
-        unknown = self.tally.unknown[at]
+        unknown = self.token_counts.unknown[at]
         # A tokenizer that loses text needs few tokens, but that is no win.
         least = min((c for c, lost in zip(counts, unknown, strict=True) if not lost), default=0)
         room = style.width(f"{top:,}", 12.5, 700) + style.px(
-            100 * any(map(any, self.tally.unknown)) + 8
+            100 * any(map(any, self.token_counts.unknown)) + 8
         )
         for cell, count, lost in zip(self._cells(line), counts, unknown, strict=True):
             fewest = count == least and not lost and (count < max(counts) or any(unknown))
@@ -176,7 +184,7 @@ class TokensPerText(_Comparison):
 
 
 @dataclass(frozen=True)
-class Swap:
+class VocabularySwap:
     first: tuple[str, Snapshot]
     second: tuple[str, Snapshot]
     overlap: Overlap
@@ -184,20 +192,22 @@ class Swap:
     misread: str
 
 
-def _swap(first: tuple[str, Snapshot], second: tuple[str, Snapshot], text: str, _: Monitor) -> Swap:
+def _swap(
+    first: tuple[str, Snapshot], second: tuple[str, Snapshot], text: str, _: Monitor
+) -> VocabularySwap:
     ids = encoding.encode_ids(first[1], text[:2000])
-    return Swap(first, second, overlap(first[1], second[1]), ids, misread(ids, second[1]))
+    return VocabularySwap(first, second, overlap(first[1], second[1]), ids, misread(ids, second[1]))
 
 
 class TwoVocabularies(_Comparison):
-    def __init__(self, workspace: Workspace, look: Look) -> None:
-        super().__init__(workspace, look)
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
         self._offered: list[str] = []
         self.first = Choice("First vocabulary", {}, lambda _: self.outdate()).narrow(20)
         self.second = Choice("Second vocabulary", {}, lambda _: self.outdate()).narrow(20)
         self.summary = label(wrap=True)
         why = "A model knows only ids. That is why its tokenizer cannot be swapped after training."
-        self.moved = Rows(workspace, look, "Shared tokens whose id changed")
+        self.moved = Rows(workspace, appearance, "Shared tokens whose id changed")
         self.misread = Editor("The first's ids, decoded by the second")
         self.misread.setObjectName("code")
         self.misread.setReadOnly(True)
@@ -254,9 +264,9 @@ class TwoVocabularies(_Comparison):
             f"as\n{printable(swap.misread)}"
         )
 
-    def _paint_moved(self, swap: Swap, painter: QPainter, line: QRectF, at: int) -> None:
+    def _paint_moved(self, swap: VocabularySwap, painter: QPainter, line: QRectF, at: int) -> None:
         before, after = swap.overlap.moved[-1 - at]  # merged tokens say more than base symbols
-        style = self.look.style
+        style = self.appearance.style
         style.text(painter, line, f"{before} → {after}", 12.5, align=RIGHT)
         line = line.adjusted(0, 0, -style.px(120), 0)
         self.moved.chips(swap.first[1], 12.5, 14).row(painter, line.left(), line, [before])

@@ -9,7 +9,7 @@ from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.formats import table
-from bpe_viz.formats.base import Export, Unfit
+from bpe_viz.formats.base import CannotExport, Export
 from bpe_viz.ui.dialogs.base import Dialog, choose_files, choose_target, code_box, message
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.labels import label
@@ -80,10 +80,10 @@ class ExportDialog(Dialog):
             job.check()
             try:
                 job.send(partial(self._take, name, table.FORMATS[name].write(snapshot)))
-            except Unfit as error:
+            except CannotExport as error:
                 job.send(partial(self._take, name, error))
 
-    def _take(self, name: str, result: Export | Unfit) -> None:
+    def _take(self, name: str, result: Export | CannotExport) -> None:
         self.formats[name].setEnabled(isinstance(result, Export))
         if isinstance(result, Export):
             self._exports[name] = result

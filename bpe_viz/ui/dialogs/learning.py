@@ -14,7 +14,7 @@ from bpe_viz.core.wording import plural
 from bpe_viz.project.atomic import write_folder
 from bpe_viz.reading.document import fits_editor
 from bpe_viz.reading.literals import parse_ids
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.dialogs.base import Dialog, choose_target, code_box
 from bpe_viz.ui.pictures.worksheet import worksheet
 from bpe_viz.ui.widgets.controls import Number, checkbox
@@ -27,13 +27,13 @@ _MOST_SHOWN = 20_000  # bytes
 
 
 class DecodeDialog(Dialog):
-    def __init__(self, parent: QWidget, workspace: Workspace, look: Look) -> None:
+    def __init__(self, parent: QWidget, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(parent, "Decode ids", 560)
         self._snapshot = workspace.typing_snapshot
         self.ids = Editor("Ids", fits_editor)
         self.ids.setPlaceholderText("Paste ids, such as 104 105 or [104, 105]")
-        self.ids.setFixedHeight(look.style.px(76))
-        self.strip = TokenStrip(workspace, look, "Their tokens")
+        self.ids.setFixedHeight(appearance.style.px(76))
+        self.strip = TokenStrip(workspace, appearance, "Their tokens")
         self.text = code_box("Decoded text", lines=4)
         self.problem = label(role="error", wrap=True)
         which = label(
@@ -103,7 +103,7 @@ class WorksheetDialog(Dialog):
 
 def go_to_round(parent: QWidget, workspace: Workspace) -> Dialog:
     dialog, playback = Dialog(parent, "Go to a round", 300), workspace.playback
-    number = Number("Round", 0, playback.rounds, playback.position.round)
+    number = Number("Round", 0, playback.rounds, playback.moment.round)
     go = dialog.closing(lambda: playback.go_to_round(number.value()))
     dialog.lay_out(row((number, 1), label(f"of {playback.rounds:,}", "dim")), buttons={"Go": go})
     number.setFocus()

@@ -13,7 +13,7 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.project.atomic import write_file
 from bpe_viz.ui.dialogs.base import Dialog, choose_target
 from bpe_viz.ui.paint.style import Style
-from bpe_viz.ui.pictures.round_range import DEFAULT_ROUNDS, REELS, Reel
+from bpe_viz.ui.pictures.round_range import DEFAULT_ROUNDS, RANGE_WRITERS, RoundRange
 from bpe_viz.ui.pictures.still import Picture, png_of
 from bpe_viz.ui.widgets.controls import Choice, Number, Segments
 from bpe_viz.ui.widgets.labels import label, named
@@ -29,12 +29,12 @@ class PictureDialog(Dialog):
         super().__init__(parent, "Save a picture", 620)
         self._workspace, self._style, self._pictures = workspace, style, pictures
         self._frames, self._passage = workspace.frames.of, workspace.passage
-        rounds, here = workspace.final.step, workspace.playback.position.round
+        rounds, here = workspace.final.step, workspace.playback.moment.round
         here = here if here > DEFAULT_ROUNDS else 1
         titles = {str(at): picture.name for at, picture in enumerate(pictures)}
         self.what = Choice("What to save", titles, lambda _: self._show()).narrow(22)
         self.kind = Segments({"png": "PNG", "svg": "SVG", "gif": "Animated GIF", "pdf": "PDF"})
-        for kind in REELS:  # while predicting, later rounds are the answers
+        for kind in RANGE_WRITERS:  # while predicting, later rounds are the answers
             self.kind.buttons[kind].setEnabled(rounds > 0 and not workspace.quiz.active)
         self.first = Number("First round", 1, max(1, rounds), here)
         self.last = Number("Last round", 1, max(1, rounds), min(rounds, here + DEFAULT_ROUNDS - 1))
@@ -50,18 +50,22 @@ class PictureDialog(Dialog):
         self._show()
 
     @property
-    def _reel(self) -> Reel:
+    def _round_range(self) -> RoundRange:
         first, last = sorted((self.first.value(), self.last.value()))
-        return Reel(self._style, self._frames, self._passage, range(first, last + 1))
+        return RoundRange(self._style, self._frames, self._passage, range(first, last + 1))
 
     @property
     def _picture(self) -> Picture:
-        if self.kind.value not in REELS:
+        if self.kind.value not in RANGE_WRITERS:
             return self._pictures[self.what.currentIndex()]
-        return self._reel.first_still
+        return self._round_range.first_still
 
     def _show(self) -> None:
-        moving, picture, ratio = self.kind.value in REELS, self._picture, self.devicePixelRatioF()
+        moving, picture, ratio = (
+            self.kind.value in RANGE_WRITERS,
+            self._picture,
+            self.devicePixelRatioF(),
+        )
         self.what.setVisible(not moving)
         self._range.setVisible(moving)
         self.buttons["Copy"].setEnabled(not moving)
@@ -89,10 +93,10 @@ class PictureDialog(Dialog):
     def _save(self) -> None:
         kind = self.kind.value
         make: Callable[[Job], bytes]
-        if kind in REELS:
+        if kind in RANGE_WRITERS:
             make, name = (
-                partial(REELS[kind], self._reel),
-                f"rounds-{self._reel.rounds[0]}-{self._reel.rounds[-1]}",
+                partial(RANGE_WRITERS[kind], self._round_range),
+                f"rounds-{self._round_range.rounds[0]}-{self._round_range.rounds[-1]}",
             )
         else:  # a chart can only be drawn on this thread
             picture = self._picture

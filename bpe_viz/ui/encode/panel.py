@@ -6,12 +6,12 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStackedWidget
 
-from bpe_viz.controller.encoding_stepper import Walked
+from bpe_viz.controller.encoding_stepper import EncodingStages
 from bpe_viz.controller.frames import STAGED_CHARACTERS
-from bpe_viz.controller.session import Desk
+from bpe_viz.controller.session import Session
 from bpe_viz.core.wording import plural
 from bpe_viz.story.frame import Beat
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.encode.pieces import PiecesView
 from bpe_viz.ui.paint.lines import paint_merge
 from bpe_viz.ui.paint.style import fill
@@ -23,7 +23,7 @@ from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.round_views import HeadingView, StageView
 from bpe_viz.ui.widgets.rows import Rows
-from bpe_viz.ui.widgets.transport import dress_buttons, transport_buttons
+from bpe_viz.ui.widgets.transport import show_playing, transport_buttons
 
 _PHASES = {
     "special": "1 Special tokens",
@@ -33,22 +33,22 @@ _PHASES = {
 }
 
 
-def _caption(walked: Walked, phase: str) -> str:
-    specials, snapshot = sum(special for _, special in walked.stretches), walked.trace.snapshot
+def _caption(stages: EncodingStages, phase: str) -> str:
+    specials, snapshot = sum(special for _, special in stages.stretches), stages.trace.snapshot
     if phase == "special":
         return f"First, special tokens are cut out. This text has {specials or 'none'}."
     if phase == "words":
-        words = plural(len(walked.words) - specials, "word")
+        words = plural(len(stages.words) - specials, "word")
         return f"The rest is split into {words}. No merge will cross a word's edge."
     unit = "UTF-8 byte" if snapshot.vocabulary.alphabet == "bytes" else "character"
-    return f"Each {unit} becomes a base symbol: {plural(len(walked.trace.ids(0)), 'token')} so far."
+    return f"Each {unit} becomes a base symbol: {plural(len(stages.trace.ids(0)), 'token')} so far."
 
 
 class EncodingPanel(Panel):
-    def __init__(self, desk: Desk, look: Look) -> None:
-        workspace, walk = desk.workspace, desk.walk
-        super().__init__(workspace, look)
-        self.walk = walk
+    def __init__(self, session: Session, appearance: Appearance) -> None:
+        workspace, stepper = session.workspace, session.stepper
+        super().__init__(workspace, appearance)
+        self.stepper = stepper
         self._state: object = None
         self.phases = Segments(_PHASES)
         self.longest = checkbox(
@@ -56,15 +56,15 @@ class EncodingPanel(Panel):
             lambda _: self.outdate(),
             "The rule that BPE is often mistaken for",
         )
-        self.heading = HeadingView(workspace, look, lambda: walk.shot)
+        self.heading = HeadingView(workspace, appearance, lambda: stepper.stage_state)
         self.sentence = label(role="sentence", wrap=True)
         self.pieces, self.stage = (
-            PiecesView(workspace, look),
-            StageView(workspace, look, lambda: walk.shot),
+            PiecesView(workspace, appearance),
+            StageView(workspace, appearance, lambda: stepper.stage_state),
         )
-        self.contrast = AlignedView(workspace, look, "By rank against longest match")
-        self.candidates = Rows(workspace, look, "Candidates")
-        self.buttons = transport_buttons(self.asker)
+        self.contrast = AlignedView(workspace, appearance, "By rank against longest match")
+        self.candidates = Rows(workspace, appearance, "Candidates")
+        self.buttons = transport_buttons(self.requester)
         self.ids = Line(right=True)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.pieces)
@@ -93,65 +93,67 @@ class EncodingPanel(Panel):
                 (row((main, 1), rule(True), self._side, spacing=0), 1), rule(), footer, spacing=0
             )
         )
-        self.phases.chosen.connect(walk.show_phase)
-        self.follow(walk.changed, walk.playback.changed, workspace.navigated)
+        self.phases.chosen.connect(stepper.show_phase)
+        self.follow(stepper.changed, stepper.playback.changed, workspace.navigated)
 
     def refresh(self) -> None:
-        walk, walked = self.walk, self.walk.walked
-        position = walk.playback.position
+        stepper, stages = self.stepper, self.stepper.stages
+        moment = stepper.playback.moment
         self.heading.redraw()
         self.stage.redraw()
-        dress_buttons(self.buttons, self.look, walk.playback.playing)
+        show_playing(self.buttons, self.appearance, stepper.playback.playing)
         if self.workspace.view == "longest":
             self.workspace.view = ""
             self.longest.setChecked(True)
         state = (
-            walked,
-            walk.phase,
-            position.round,
-            position.beat,
-            position.step,
+            stages,
+            stepper.phase,
+            moment.round,
+            moment.beat,
+            moment.step,
             self.longest.isChecked(),
-            self.look.style,
+            self.appearance.style,
         )
-        if state == self._state and walked:
+        if state == self._state and stages:
             return
         self._state = state
-        self._side.setFixedWidth(self.look.style.px(260))
-        self.phases.show_value(walk.phase)
-        self.phases.setEnabled(walked is not None)
-        self.heading.setVisible(walked is not None and walk.phase == "merges")
-        self.contrast.setVisible(walked is not None and self.longest.isChecked())
-        staged = walked is not None and walk.phase in ("symbols", "merges")
+        self._side.setFixedWidth(self.appearance.style.px(260))
+        self.phases.show_value(stepper.phase)
+        self.phases.setEnabled(stages is not None)
+        self.heading.setVisible(stages is not None and stepper.phase == "merges")
+        self.contrast.setVisible(stages is not None and self.longest.isChecked())
+        staged = stages is not None and stepper.phase in ("symbols", "merges")
         self._stack.setCurrentWidget(self.stage if staged else self.pieces)
-        if walked:
-            self._show(walked)
+        if stages:
+            self._show(stages)
             return
         why = "Type something in the try-it field below." * (not self.workspace.try_it.text)
         why = (
             "An encode-only tokenizer does not show its steps."
-            if self.workspace.shelf.external
+            if self.workspace.library.external
             else why
         )
-        self.pieces.show_pieces([], why or walk.problem)
+        self.pieces.show_pieces([], why or stepper.problem)
         self.candidates.show_rows(0, lambda *_: None)
         for text in (self.sentence, self.ids):
             text.setText("")
 
-    def _show(self, walked: Walked) -> None:
-        phase, position, traced = self.walk.phase, self.walk.playback.position, walked.trace
+    def _show(self, stages: EncodingStages) -> None:
+        phase, moment, traced = self.stepper.phase, self.stepper.playback.moment, stages.trace
         snapshot, merging = traced.snapshot, phase == "merges"
         self.phases.buttons["symbols"].setText(
             "3 Bytes" if snapshot.vocabulary.alphabet == "bytes" else "3 Characters"
         )
-        self.sentence.setText(self.walk.shot.sentence if merging else _caption(walked, phase))
-        self.pieces.show_pieces(walked.stretches if phase == "special" else walked.words)
-        candidates = traced.candidates(position.step) if merging else []
-        picked = position.beat > Beat.COUNT and position.step < position.round
+        self.sentence.setText(
+            self.stepper.stage_state.sentence if merging else _caption(stages, phase)
+        )
+        self.pieces.show_pieces(stages.stretches if phase == "special" else stages.words)
+        candidates = traced.candidates(moment.step) if merging else []
+        picked = moment.beat > Beat.COUNT and moment.step < moment.round
 
         def paint(painter: QPainter, line: QRectF, at: int) -> None:
             if picked and at == 0:
-                fill(painter, line.adjusted(-4, 0, 4, 0), self.look.style.theme.wash, 5)
+                fill(painter, line.adjusted(-4, 0, 4, 0), self.appearance.style.theme.wash, 5)
             chips = partial(self.candidates.chips, snapshot)
             paint_merge(painter, line, chips, candidates[at][0] + 1, "lowest" * (at == 0))
 
@@ -163,15 +165,19 @@ class EncodingPanel(Panel):
         cut = f" (the first {STAGED_CHARACTERS:,} characters)" * (
             len(traced.text) < len(self.workspace.try_it.text)
         )
-        done = merging and position.step == len(traced.ranks)
-        ids = "ids: " + " ".join(map(str, traced.ids(position.step)[:200]))
+        done = merging and moment.step == len(traced.ranks)
+        ids = "ids: " + " ".join(map(str, traced.ids(moment.step)[:200]))
         self.ids.setText((ids if done else f"With {plural(snapshot.step, 'merge')}") + cut)
         if self.longest.isChecked():
             rows = (
-                ("By rank (BPE)", snapshot, walked.by_rank),
-                ("Longest match", snapshot, walked.by_longest),
+                ("By rank (BPE)", snapshot, stages.by_rank),
+                ("Longest match", snapshot, stages.by_longest),
             )
             self.contrast.show_aligned(Aligned.of(rows))
 
     def pictures(self) -> list[Picture]:
-        return [stage_picture(self.look.style, self.walk.shot)] if self.walk.walked else []
+        return (
+            [stage_picture(self.appearance.style, self.stepper.stage_state)]
+            if self.stepper.stages
+            else []
+        )

@@ -4,14 +4,14 @@ from PySide6.QtGui import QPainter
 
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.spelling import utf8, visible
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.style import advance
 from bpe_viz.ui.widgets.view import View
 
 
 class PiecesView(View):
-    def __init__(self, workspace: Workspace, look: Look) -> None:
-        super().__init__(workspace, look, "Pieces of the text")
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance, "Pieces of the text")
         self.pieces: list[tuple[str, bool]] = []
         self._empty = ""
 
@@ -23,7 +23,7 @@ class PiecesView(View):
     def draw(self, painter: QPainter) -> None:
         if not self.pieces:
             self.say_empty(painter, self._empty)
-        chips, theme = self.chips(self.workspace.final, 20), self.pen.theme
+        chips, theme = self.chips(self.workspace.final, 20), self.paint_style.theme
         room, pitch = self.box.width() - 10, round(chips.height * 1.4)
         most = max(1, int(room / advance("0", chips.pixels, 400, True)) - 2)
         first, x, row = self.verticalScrollBar().value(), 0.0, 0

@@ -10,7 +10,7 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
 from bpe_viz.core.settings import with_split
 from bpe_viz.core.wording import plural, shortened
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.sidebar.settings import SPLITS
 from bpe_viz.ui.widgets.chart import Chart
@@ -24,16 +24,16 @@ _LONGEST = 24  # bytes; longer tokens share the last bar
 
 
 class MeasurePanel(Panel):
-    def __init__(self, workspace: Workspace, look: Look) -> None:
-        super().__init__(workspace, look)
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
         self._measures, self._hints = self.derived("measures"), self.derived("split-hint")
         self._drawn: object = None
         self._hint: SplitHint | None = None
         self.measures: Measures | None = None
-        self.compression = Chart(look, "Bytes per token, by vocabulary size")
-        self.counts = Chart(look, "The winner's count, by round")
-        self.lengths = Chart(look, "Merged tokens, by length in bytes")
-        fill = partial(fill_texts_menu, workspace.shelf, self.asker("add-texts"), True)
+        self.compression = Chart(appearance, "Bytes per token, by vocabulary size")
+        self.counts = Chart(appearance, "The winner's count, by round")
+        self.lengths = Chart(appearance, "Merged tokens, by length in bytes")
+        fill = partial(fill_texts_menu, workspace.library, self.requester("add-texts"), True)
         self.texts = menu_button("Held-out texts", fill, "Texts that the run was not trained on")
         self.size_field = Number("Vocabulary size", 1, limits.TOKENS)
         self.width_field = Number("Embedding width", 1, 1_000_000, 768)
@@ -71,7 +71,7 @@ class MeasurePanel(Panel):
         self.counts.go = lambda x: workspace.playback.go_to_round(round(x))
         self.size_field.setKeyboardTracking(False)
         self.size_field.valueChanged.connect(self._go_to_size)
-        self.follow(workspace.stepped, workspace.shelf.changed, workspace.quiz.changed)
+        self.follow(workspace.stepped, workspace.library.changed, workspace.quiz.changed)
         self.follow(workspace.try_it.changed, self.width_field.valueChanged)
 
     @staticmethod
@@ -82,13 +82,13 @@ class MeasurePanel(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        final, history, texts = workspace.final, workspace.history, tuple(workspace.shelf.texts)
+        final, history, texts = workspace.final, workspace.history, tuple(workspace.library.texts)
         self.measures = found = self._measures.get(
             final, texts, partial(measures, final, history, texts)
         )
         step = workspace.snapshot.step
         last = step if workspace.quiz.active else final.step  # later rounds would give answers away
-        key = found, last, self.look.style, self.width(), self.height()
+        key = found, last, self.appearance.style, self.width(), self.height()
         if key != self._drawn:
             self._drawn = key
             self._draw(found, last)

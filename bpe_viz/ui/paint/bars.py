@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 
 from bpe_viz.core.vocabulary import Pair
 from bpe_viz.story.frame import Beat
-from bpe_viz.story.stage_state import Shot
+from bpe_viz.story.stage_state import StageState
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.motion import blend, ease, mix
 from bpe_viz.ui.paint.stage import SWEEP
@@ -27,27 +27,27 @@ class Bar:
     note_opacity: float = 0
 
 
-def bars_of(shot: Shot, rows: int) -> list[Bar]:
-    frame = shot.frame
+def bars_of(state: StageState, rows: int) -> list[Bar]:
+    frame = state.frame
     leaders = list(frame.bars[:rows])
     if frame.facts and frame.pair not in dict(leaders):  # a forced pair
         leaders[-1] = frame.facts.pair, frame.facts.count
-    pick, merge = shot.through(Beat.PICK), shot.through(Beat.MERGE)
+    pick, merge = state.through(Beat.PICK), state.through(Beat.MERGE)
     tied = bool(frame.facts and frame.facts.tied > 1 and not frame.facts.forced)
 
     def tie(count: int) -> str:
         return "tied" if tied and count == leaders[0][1] else ""
 
-    if shot.predicting:  # rank would give the winner away, and after the merge the next one
+    if state.predicting:  # rank would give the winner away, and after the merge the next one
         tokens = frame.snapshot.vocabulary.tokens
         by_text = sorted((pair for pair, _ in leaders), key=lambda p: (tokens[p[0]], tokens[p[1]]))
-        ranked = 0 if shot.hidden else ease(pick, 0, 0.6)
+        ranked = 0 if state.hidden else ease(pick, 0, 0.6)
         return [
             Bar(pair, mix(by_text.index(pair), row, ranked), count, 1, tie(count), ranked)
             for row, (pair, count) in enumerate(leaders)
         ]
     if not merge:
-        fade = 1 - ease(shot.through(Beat.COUNT), 0, SWEEP[0])
+        fade = 1 - ease(state.through(Beat.COUNT), 0, SWEEP[0])
         return [
             Bar(pair, row, count, 1, tie(count), ease(pick, 0.4, 0.9) * (1 - fade))
             for row, (pair, count) in enumerate(leaders)
@@ -83,13 +83,13 @@ def _label_width(chips: Chips, pairs: list[Pair], width: float) -> float:
 
 
 def paint_bars(
-    painter: QPainter, box: QRectF, style: Style, shot: Shot
+    painter: QPainter, box: QRectF, style: Style, state: StageState
 ) -> list[tuple[QRectF, Pair]]:
     """Gives each bar's row, top first."""
-    frame, theme, rows = shot.frame, style.theme, rows_in(box, style)
-    count, pick, merge = map(shot.through, Beat)
-    after = bool(merge) and not shot.predicting and frame.pair is not None
-    bars = bars_of(shot, rows) if frame.bars else []
+    frame, theme, rows = state.frame, style.theme, rows_in(box, style)
+    count, pick, merge = map(state.through, Beat)
+    after = bool(merge) and not state.predicting and frame.pair is not None
+    bars = bars_of(state, rows) if frame.bars else []
     total = frame.next_bars[1] if after and merge > 0.5 else frame.pairs
     title = QRectF(box.left(), box.top(), box.width(), style.px(TITLE - 4))
     style.text(painter, title, "Pair counts", 14, weight=600)
@@ -99,12 +99,12 @@ def paint_bars(
         return []
     shown = min(total, rows, len(frame.next_bars[0]) if after else len(frame.bars))
     amount = f"all {total}" if shown == total else f"top {shown} of {total:,}"
-    amount = f"top {shown}, unranked" if shot.hidden else amount
+    amount = f"top {shown}, unranked" if state.hidden else amount
     style.text(painter, title, amount if total else "none left", 12, theme.dim, RIGHT)
 
     room = 0.6 * box.width() - style.px(10)
     for longest in (28, 9, 6, 4):
-        chips = Chips(style, frame.snapshot, 12.5, shot.token, longest)
+        chips = Chips(style, frame.snapshot, 12.5, state.token, longest)
         if all(chips.width(bar.pair) <= room for bar in bars):
             break
     top = float(frame.bars[0][1])
@@ -124,13 +124,13 @@ def paint_bars(
         painter.setOpacity(bar.opacity)
         y = box.top() + style.px(TITLE) + round(bar.row * style.px(ROW))
         line = QRectF(box.left(), y, box.width(), style.px(ROW))
-        if bar.pair == shot.pair:
+        if bar.pair == state.pair:
             fill(painter, line.adjusted(-4, 0, 4, 0), theme.wash, 5)
         lit = ease(pick, 0.1, 0.55) if bar.pair == frame.pair else 0
         chips.row(painter, line.left(), line, bar.pair, lit)
         hits.append((line, bar.pair))
         left = line.left() + labels
-        if shot.hidden and shot.hide_counts:
+        if state.hidden and state.hide_counts:
             style.run(painter, left, line, "?", 12.5, theme.dim)
             continue
         length = max(3.0, longest_bar * min(1.0, bar.count / top))

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import Spelling, to_gpt2, utf8, visible
-from bpe_viz.formats.encode_only import External
+from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
 from bpe_viz.story.passage import DOCUMENT_END
 from bpe_viz.ui.paint.stamps import Drawing, scale_of, stamp
 from bpe_viz.ui.paint.style import CENTRE, Style, advance, fill, font_of, ring
@@ -19,14 +19,18 @@ _LONGEST = 28
 _LABEL = CENTRE | Qt.TextFlag.TextSingleLine.value | Qt.TextFlag.TextDontClip.value
 
 
-def data_of(tokenizer: Snapshot | External, id: int) -> bytes:
-    return utf8(tokenizer.name(id)) if isinstance(tokenizer, External) else tokenizer.token(id)
+def data_of(tokenizer: Snapshot | EncodeOnlyTokenizer, id: int) -> bytes:
+    return (
+        utf8(tokenizer.name(id))
+        if isinstance(tokenizer, EncodeOnlyTokenizer)
+        else tokenizer.token(id)
+    )
 
 
-def colour_of(theme: Theme, tokenizer: Snapshot | External, id: int) -> str:
+def colour_of(theme: Theme, tokenizer: Snapshot | EncodeOnlyTokenizer, id: int) -> str:
     if isinstance(tokenizer, Snapshot) and id in tokenizer.special_by_id:
         return theme.wash
-    round = id + 1 if isinstance(tokenizer, External) else tokenizer.round_of(id)
+    round = id + 1 if isinstance(tokenizer, EncodeOnlyTokenizer) else tokenizer.round_of(id)
     return theme.tokens[(round - 1) % len(theme.tokens)] if round else theme.base
 
 
@@ -41,7 +45,7 @@ def spelled(data: bytes, id: int, spelling: Spelling, longest: int = _LONGEST) -
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def described(tokenizer: Snapshot | External, id: int) -> str:
+def described(tokenizer: Snapshot | EncodeOnlyTokenizer, id: int) -> str:
     """What a tooltip says about a token."""
     data = data_of(tokenizer, id)
     lines = [spelled(data, id, Spelling.TEXT, 80), f"id {id}"]
@@ -75,7 +79,9 @@ class Chip(NamedTuple):
     drawing: Drawing
 
 
-_made: WeakKeyDictionary[Snapshot | External, dict[object, dict[int, Chip]]] = WeakKeyDictionary()
+_made: WeakKeyDictionary[Snapshot | EncodeOnlyTokenizer, dict[object, dict[int, Chip]]] = (
+    WeakKeyDictionary()
+)
 
 
 class Chips:
@@ -84,7 +90,7 @@ class Chips:
     def __init__(
         self,
         style: Style,
-        tokenizer: Snapshot | External,
+        tokenizer: Snapshot | EncodeOnlyTokenizer,
         size: float = 13,
         selected: bytes | None = None,
         longest: int = _LONGEST,
@@ -112,7 +118,7 @@ class Chips:
             return Chip("¶", int(drawing[1]), theme.card, b"", drawing)
         data, colour = data_of(tokenizer, id), colour_of(theme, tokenizer, id)
         special, spelling = colour == theme.wash, self.style.spelling
-        if spelling is not Spelling.IDS and (special or isinstance(tokenizer, External)):
+        if spelling is not Spelling.IDS and (special or isinstance(tokenizer, EncodeOnlyTokenizer)):
             spelling = Spelling.TEXT
         label = spelled(data, id, spelling, self._longest)
         drawing = self.plain(label, colour, theme.ink, theme.accent if special else None)

@@ -11,7 +11,7 @@ from bpe_viz.ui.paint.chips import Chips
 _WHOLE = 40  # a word with more tokens than this may wrap anywhere
 
 
-class Spot(NamedTuple):
+class PlacedToken(NamedTuple):
     place: int
     id: int
     x: int
@@ -42,10 +42,10 @@ class Flow:
             return 0
         return round(self.chips.style.width(f"{count:,}×", self.count_size)) + 2 * self.chips.gap
 
-    def spots(self, place: int, step: int) -> Iterator[Spot]:
+    def spots(self, place: int, step: int) -> Iterator[PlacedToken]:
         chips, gap = self.chips, self.chips.gap
         between = round(chips.pixels * (1.2 if self.passage.distinct else 0.62)) - gap
-        counts = self.passage.fusion.symbols.counts
+        counts = self.passage.segmentation.symbols.counts
         gutter = self.count_width(int(counts.max())) if self.listed else 0
         x = row = 0
         for item in self.passage.items(place, step):
@@ -61,13 +61,13 @@ class Flow:
                 width = chips[id].width
                 if x and x + width > self.width:
                     x, row = 0, row + 1
-                yield Spot(start, id, x, row, width, joined, item.count)
+                yield PlacedToken(start, id, x, row, width, joined, item.count)
                 x, joined = x + width + gap, True
             x += between
 
-    def page(self, place: int, step: int, rows: int) -> tuple[list[Spot], int]:
+    def page(self, place: int, step: int, rows: int) -> tuple[list[PlacedToken], int]:
         """The spots of the first rows, and the place after them."""
-        spots: list[Spot] = []
+        spots: list[PlacedToken] = []
         for spot in self.spots(place, step):
             if spot.row >= rows:
                 return spots, spot.place
@@ -79,7 +79,7 @@ class Flow:
         endless, reach = Flow(self.passage, self.chips, 1 << 30), 128
         while True:
             start = self.passage.settled(place - reach, step)
-            spots: list[Spot] = []
+            spots: list[PlacedToken] = []
             for spot in endless.spots(start, step):
                 if spot.place >= place:
                     break

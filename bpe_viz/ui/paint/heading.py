@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF, QPainter
 
 from bpe_viz.story.frame import Beat
-from bpe_viz.story.stage_state import Shot
+from bpe_viz.story.stage_state import StageState
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.motion import ease
 from bpe_viz.ui.paint.style import WRAPPED, Style, font_of
@@ -13,25 +13,25 @@ HEADING_HEIGHT = 40
 SENTENCE_HEIGHT = 38  # two lines
 
 
-def paint_heading(painter: QPainter, box: QRectF, style: Style, shot: Shot) -> Chips:
-    frame, dim = shot.frame, style.theme.dim
+def paint_heading(painter: QPainter, box: QRectF, style: Style, state: StageState) -> Chips:
+    frame, dim = state.frame, style.theme.dim
     exists = frame.round <= frame.rounds
     title = f"{frame.noun} {frame.round:,}" if exists else "No merges"
     x = style.run(painter, box.left(), box, title, 23, weight=600) + style.px(8)
     if exists:
         x = style.run(painter, x, box.translated(0, style.px(3)), f"of {frame.rounds:,}", 14, dim)
     x += style.px(22)
-    shown = 0 if shot.hidden else ease(shot.through(Beat.PICK), 0.2, 0.7)
+    shown = 0 if state.hidden else ease(state.through(Beat.PICK), 0.2, 0.7)
     if not (frame.pair and shown):
         return Chips(style, frame.snapshot)
 
     name = f"id {frame.made}" + " · forced" * bool(frame.facts and frame.facts.forced)
     room = box.right() - x - style.px(66) - style.width(name, 13)
     for size, longest in ((20, 28), (17, 28), (14, 28), (13, 12), (12, 7), (11, 4)):
-        chips = Chips(style, frame.snapshot, size, shot.token, longest)
+        chips = Chips(style, frame.snapshot, size, state.token, longest)
         if chips.width([*frame.pair, frame.made]) <= room:
             break
-    lit = 1 - ease(shot.through(Beat.MERGE), 0.3, 0.7)
+    lit = 1 - ease(state.through(Beat.MERGE), 0.3, 0.7)
     painter.setOpacity(shown)
     for id, sign in zip(frame.pair, "+→", strict=True):
         x = chips.row(painter, x, box, [id], lit) + style.px(7)

@@ -46,6 +46,6 @@ def paint_example(
     style.text(painter, line, share, 12, style.theme.dim, RIGHT)
     start, stop = history.symbols.offsets[example.word : example.word + 2].tolist()
     if example.position - start > 2 * _CONTEXT:
-        start = history.fusion.token_start(example.position - _CONTEXT, step)
-    ids = (id for _, id in islice(history.fusion.tokens(start, stop, step), 60))
+        start = history.segmentation.token_start(example.position - _CONTEXT, step)
+    ids = (id for _, id in islice(history.segmentation.tokens(start, stop, step), 60))
     chips.row(painter, line.left(), line.adjusted(0, 0, -style.width(share, 12) - 18, 0), ids)

@@ -6,9 +6,9 @@ from itertools import pairwise, takewhile
 
 from bpe_viz.story.frame import Frame
 from bpe_viz.story.passage import Occurrences, Passage
-from bpe_viz.story.stage_state import Shot
+from bpe_viz.story.stage_state import StageState
 from bpe_viz.ui.paint.chips import Chips
-from bpe_viz.ui.paint.flow import Flow, Spot
+from bpe_viz.ui.paint.flow import Flow, PlacedToken
 from bpe_viz.ui.paint.style import Style
 
 _USUAL_SIZE = 16
@@ -28,11 +28,11 @@ class Page:
     occurrences: Occurrences  # of the winner, in the whole passage
 
     @cached_property
-    def _before(self) -> tuple[list[Spot], int]:
+    def _before(self) -> tuple[list[PlacedToken], int]:
         return self.flow.page(self.start, self.frame.before, self.rows)
 
     @property
-    def before(self) -> list[Spot]:
+    def before(self) -> list[PlacedToken]:
         return self._before[0]
 
     @property
@@ -40,10 +40,10 @@ class Page:
         return self._before[1]
 
     @cached_property
-    def moves(self) -> list[tuple[list[Spot], Spot]]:
+    def moves(self) -> list[tuple[list[PlacedToken], PlacedToken]]:
         """Each chip after the merge, with those that it comes from, visible or not."""
         after, end = self.flow.page(self.start, self.frame.after, self.rows + 1)
-        moves: list[tuple[list[Spot], Spot]] = [([], spot) for spot in after]
+        moves: list[tuple[list[PlacedToken], PlacedToken]] = [([], spot) for spot in after]
         at = 0
         spots = self.flow.spots(self.start, self.frame.before)
         for spot in takewhile(lambda spot: spot.place < end, spots):
@@ -52,7 +52,7 @@ class Page:
         return moves
 
     @cached_property
-    def winners(self) -> list[list[Spot]]:
+    def winners(self) -> list[list[PlacedToken]]:
         """The visible occurrences of the winner. In a corpus they may overlap."""
         if self.frame.trace:
             return [old for old, _ in self.moves if len(old) > 1 and old[-1].row < self.rows]
@@ -71,12 +71,12 @@ class Page:
         return numbers
 
 
-def _fitted(style: Style, shot: Shot, width: int, height: int) -> Flow:
+def _fitted(style: Style, state: StageState, width: int, height: int) -> Flow:
     """The largest type in which all of a small corpus fits, so that the size never changes."""
-    passage = shot.passage
+    passage = state.passage
 
     def flow(size: int, listed: bool = False) -> Flow:
-        return Flow(passage, Chips(style, shot.frame.snapshot, size), width, listed)
+        return Flow(passage, Chips(style, state.frame.snapshot, size), width, listed)
 
     if passage.length <= MOST_FITTED:
         listed = passage.distinct and 0 < len(passage.order) <= _MOST_LISTED
@@ -87,7 +87,7 @@ def _fitted(style: Style, shot: Shot, width: int, height: int) -> Flow:
     return flow(_USUAL_SIZE if height > style.px(260) else _SIZES[-2])
 
 
-class Staging:
+class Pager:
     """Keeps the place that is scrolled to, and turns to the winner when a new round hides it."""
 
     def __init__(self, start: int = 0) -> None:
@@ -97,15 +97,15 @@ class Staging:
         self._passage: Passage | None = None
         self._followed: tuple[Frame, Passage] | None = None
 
-    def page(self, style: Style, shot: Shot, width: int, height: int) -> Page:
-        frame, passage = shot.frame, shot.passage
+    def page(self, style: Style, state: StageState, width: int, height: int) -> Page:
+        frame, passage = state.frame, state.passage
         if self._passage and self._passage.distinct != passage.distinct:
             self.start = 0
         self._passage = passage
-        key = style, passage, width, height, shot.token
+        key = style, passage, width, height, state.token
         if self._fit is None or self._fit[0] != key:
-            flow = _fitted(style, shot, width, height)
-            chips = Chips(style, frame.snapshot, flow.chips.size, shot.token)
+            flow = _fitted(style, state, width, height)
+            chips = Chips(style, frame.snapshot, flow.chips.size, state.token)
             self._fit = key, replace(flow, chips=chips)
         flow = self._fit[1]
         rows = max(1, height // flow.pitch)
@@ -113,7 +113,7 @@ class Staging:
         if self.start and passage.length <= MOST_FITTED:
             whole = flow.page(0, frame.before, rows)[1] == passage.length
             page = self._turn(frame, flow, rows, 0 if whole else self.start)
-        if not shot.hidden and self._followed != (frame, passage):
+        if not state.hidden and self._followed != (frame, passage):
             self._followed = frame, passage
             # Asking whether it could be on this page at all saves laying the page out.
             in_sight = (

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from bpe_viz.story.stage_state import Shot
+from bpe_viz.story.stage_state import StageState
 from bpe_viz.ui.paint.bars import paint_bars
 from bpe_viz.ui.paint.heading import HEADING_HEIGHT, SENTENCE_HEIGHT, paint_heading, paint_sentence
-from bpe_viz.ui.paint.paging import Staging
+from bpe_viz.ui.paint.paging import Pager
 from bpe_viz.ui.paint.stage import Stage, page_in
 from bpe_viz.ui.paint.style import Style, fill
 
@@ -14,21 +14,23 @@ SCENE_SIZE = 1024, 576
 SCENE_ZOOM = 1.15
 
 
-def paint_scene(painter: QPainter, box: QRectF, style: Style, shot: Shot, staging: Staging) -> None:
+def paint_scene(
+    painter: QPainter, box: QRectF, style: Style, state: StageState, pager: Pager
+) -> None:
     margin = style.px(20)
     box = box.adjusted(margin, margin * 0.8, -margin, -margin * 0.7)
     bars = box.adjusted(box.width() - style.px(232), style.px(8), 0, 0)
-    if shot.frame.history:
+    if state.frame.history:
         fill(painter, QRectF(bars.left() - margin, box.top(), 1, box.height()), style.theme.line, 0)
         box.setRight(bars.left() - 1.6 * margin)
     line = QRectF(
         box.left() + style.px(5), box.top(), box.width() - style.px(5), style.px(HEADING_HEIGHT)
     )
-    paint_heading(painter, line, style, shot)
+    paint_heading(painter, line, style, state)
     line.moveTop(line.bottom() + style.px(6))
     line.setHeight(style.px(SENTENCE_HEIGHT))
-    paint_sentence(painter, line, style, shot.sentence)
+    paint_sentence(painter, line, style, state.sentence)
     box.setTop(line.bottom())
-    Stage(page_in(staging, style, shot, box), shot, box).paint(painter)
-    if shot.frame.history:  # last, which is also the order in which a PDF is read
-        paint_bars(painter, bars, style, shot)
+    Stage(page_in(pager, style, state, box), state, box).paint(painter)
+    if state.frame.history:  # last, which is also the order in which a PDF is read
+        paint_bars(painter, bars, style, state)

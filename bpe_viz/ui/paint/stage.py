@@ -6,10 +6,10 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from bpe_viz.story.frame import Beat
-from bpe_viz.story.stage_state import Shot
-from bpe_viz.ui.paint.flow import Spot
+from bpe_viz.story.stage_state import StageState
+from bpe_viz.ui.paint.flow import PlacedToken
 from bpe_viz.ui.paint.motion import blend, ease, mix
-from bpe_viz.ui.paint.paging import Page, Staging
+from bpe_viz.ui.paint.paging import Page, Pager
 from bpe_viz.ui.paint.style import CENTRE, RIGHT, Style, fill, ring, stroke
 
 SWEEP = 0.12, 1.0  # the part of Count in which the sweep runs and the bars rise
@@ -21,28 +21,28 @@ def _arc(painter: QPainter, width: float, height: float, colour: str, pen: float
     painter.drawArc(QRectF(pen, pen - height, width - 2 * pen, 2 * (height - pen)), 2960, 2720)
 
 
-def page_in(staging: Staging, style: Style, shot: Shot, box: QRectF) -> Page:
-    return staging.page(
-        style, shot, int(box.width()) - 2 * style.px(_INSET), int(box.height()) - style.px(7)
+def page_in(pager: Pager, style: Style, state: StageState, box: QRectF) -> Page:
+    return pager.page(
+        style, state, int(box.width()) - 2 * style.px(_INSET), int(box.height()) - style.px(7)
     )
 
 
 class Stage:
     """One painting of one page."""
 
-    def __init__(self, page: Page, shot: Shot, box: QRectF) -> None:
-        self.page, self.shot, self.box = page, shot, box
+    def __init__(self, page: Page, state: StageState, box: QRectF) -> None:
+        self.page, self.state, self.box = page, state, box
         self.chips, self.style = page.flow.chips, page.flow.chips.style
         self.theme = self.style.theme
         self._pitch = page.flow.pitch
         self._left = box.left() + self.style.px(_INSET)
         self._top = box.top() + self._pitch - self.chips.height
 
-    def box_of(self, spot: Spot) -> QRectF:
+    def box_of(self, spot: PlacedToken) -> QRectF:
         top = self._top + spot.row * self._pitch
         return QRectF(self._left + spot.x, top, spot.width, self.chips.height)
 
-    def _around(self, spots: list[Spot]) -> list[QRectF]:
+    def _around(self, spots: list[PlacedToken]) -> list[QRectF]:
         """One box, or one for each row that these spots are in."""
         boxes: dict[int, QRectF] = {}
         for spot in spots:
@@ -50,9 +50,9 @@ class Stage:
         return list(boxes.values())
 
     @property
-    def standing(self) -> list[Spot]:
+    def standing(self) -> list[PlacedToken]:
         """The chips as they are when nothing moves."""
-        if self.shot.through(Beat.MERGE) < 1:
+        if self.state.through(Beat.MERGE) < 1:
             return self.page.before
         return [spot for _, spot in self.page.moves if spot.row < self.page.rows]
 
@@ -63,7 +63,7 @@ class Stage:
 
     def paint(self, painter: QPainter) -> None:
         self.chips.begin()
-        count, pick, merge = map(self.shot.through, Beat)
+        count, pick, merge = map(self.state.through, Beat)
         painter.save()
         painter.setClipRect(self.box)
         if merge:
@@ -86,12 +86,12 @@ class Stage:
         """Training counts them and encoding looks them up; an imported round does neither."""
         return self.page.frame.history is not None or self.page.frame.noun != "Round"
 
-    def _chip(self, painter: QPainter, spot: Spot, x: float, lit: float = 0) -> None:
+    def _chip(self, painter: QPainter, spot: PlacedToken, x: float, lit: float = 0) -> None:
         y = self._top + spot.row * self._pitch
         self.chips.draw(painter, self._left + x, y, spot.id, lit)
         self._count(painter, spot, x)
 
-    def _count(self, painter: QPainter, spot: Spot, x: float) -> None:
+    def _count(self, painter: QPainter, spot: PlacedToken, x: float) -> None:
         if spot.weight and not spot.joined and spot.x:
             flow = self.page.flow
             width = flow.count_width(spot.weight)
@@ -150,8 +150,8 @@ class Stage:
         painter.setOpacity(1)
 
     def _mark_inspected(self, painter: QPainter) -> None:
-        for a, b in pairwise(self.standing if self.shot.pair else ()):
-            if b.joined and (a.id, b.id) == self.shot.pair:
+        for a, b in pairwise(self.standing if self.state.pair else ()):
+            if b.joined and (a.id, b.id) == self.state.pair:
                 for box in self._around([a, b]):
                     ring(painter, box, self.theme.accent, self.chips.radius, 2, 1.5)
 
@@ -192,12 +192,14 @@ class Stage:
             x = new.x - arriving.get(new.row, drift) * (1 - flowed)
             self._moved(painter, new, x, made, ease(flowed, 0.4, 1))
 
-    def _fused_x(self, old: list[Spot], new: Spot) -> float:
+    def _fused_x(self, old: list[PlacedToken], new: PlacedToken) -> float:
         if len(old) == 1 or old[0].row != old[-1].row or (new.weight and not new.joined):
             return old[0].x
         return (old[0].x + old[-1].x + old[-1].width - new.width) / 2
 
-    def _moved(self, painter: QPainter, spot: Spot, x: float, made: bool, opacity: float) -> None:
+    def _moved(
+        self, painter: QPainter, spot: PlacedToken, x: float, made: bool, opacity: float
+    ) -> None:
         if spot.row >= self.page.rows or not opacity:
             return
         if opacity < 1:
@@ -210,7 +212,9 @@ class Stage:
         if opacity < 1:
             painter.setOpacity(1)
 
-    def _fuse(self, painter: QPainter, old: list[Spot], new: Spot, progress: float) -> None:
+    def _fuse(
+        self, painter: QPainter, old: list[PlacedToken], new: PlacedToken, progress: float
+    ) -> None:
         chips, theme = self.chips, self.theme
         close, turn = ease(progress, 0, 0.7), ease(progress, 0.55, 1)
         x = target = self._fused_x(old, new)

@@ -9,7 +9,7 @@ import regex
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTextLine
 
-from bpe_viz.controller.try_it import Tried
+from bpe_viz.controller.try_it import TryItResult
 from bpe_viz.core.encoding import Span
 from bpe_viz.ui.paint.chips import colour_of
 from bpe_viz.ui.paint.offsets import Offsets
@@ -27,15 +27,15 @@ def _touching(spans: list[Span], start: int, end: int) -> range:
 
 
 class Underlay:
-    def __init__(self, style: Style, tried: Tried) -> None:
-        self._style, self._tried = style, tried
-        self.offsets = Offsets(tried.text)
-        self._mixed = not tried.text.isascii() and bool(_RIGHT_TO_LEFT.search(tried.text))
+    def __init__(self, style: Style, result: TryItResult) -> None:
+        self._style, self._result = style, result
+        self.offsets = Offsets(result.text)
+        self._mixed = not result.text.isascii() and bool(_RIGHT_TO_LEFT.search(result.text))
 
     def _stretches(self, start: int, end: int) -> Iterator[Span]:
         """The clusters; in plain ASCII, where none can be broken, whole tokens."""
-        text, spans = self._tried.text, self._tried.spans
-        if self._tried.lost or not text[start:end].isascii():
+        text, spans = self._result.text, self._result.spans
+        if self._result.lost or not text[start:end].isascii():
             return (cluster.span() for cluster in _CLUSTER.finditer(text, start, end))
         inner = (spans[at][1] for at in _touching(spans, start, end))
         return pairwise(sorted({start, end, *(min(stop, end) for stop in inner)}))
@@ -60,14 +60,14 @@ class Underlay:
         self, painter: QPainter, line: QTextLine, block: int, origin: QPointF
     ) -> list[tuple[QRectF, int]]:
         """Gives each box with its token's index. Tokens that share a cluster share its width."""
-        tried, theme = self._tried, self._style.theme
+        result, theme = self._result, self._style.theme
         top, height = origin.y() + line.y() + 1, line.height() - 2
         pieces: list[tuple[float, float, int]] = []
         lost = []
         for start, end, near, far in self._clusters(line, block):
-            if _touching(tried.lost, start, end):
+            if _touching(result.lost, start, end):
                 lost.append(sorted((origin.x() + near, origin.x() + far)))
-            indexes = _touching(tried.spans, start, end)
+            indexes = _touching(result.spans, start, end)
             for share, index in enumerate(indexes):
                 edges = (near + (far - near) * n / len(indexes) for n in (share, share + 1))
                 left, right = sorted(origin.x() + edge for edge in edges)
@@ -79,7 +79,7 @@ class Underlay:
                 pieces.append((left, right, index))
         boxes = [(QRectF(a + 0.9, top, max(1, b - a - 1.8), height), at) for a, b, at in pieces]
         for box, index in boxes:
-            fill(painter, box, colour_of(theme, tried.tokenizer, tried.ids[index]), 4)
+            fill(painter, box, colour_of(theme, result.tokenizer, result.ids[index]), 4)
             if self._style.outlined:
                 ring(painter, box, theme.outline, 4, 1, -0.5)
         painter.setPen(QPen(QColor(theme.error), 2.5, Qt.PenStyle.DotLine, Qt.PenCapStyle.FlatCap))

@@ -12,7 +12,7 @@ from bpe_viz.reading.document import Document
 from bpe_viz.story.frame import training_frame
 from bpe_viz.ui.paint.style import Style
 from bpe_viz.ui.paint.theme import theme
-from bpe_viz.ui.pictures.round_range import DEFAULT_ROUNDS, REELS, Reel
+from bpe_viz.ui.pictures.round_range import DEFAULT_ROUNDS, RANGE_WRITERS, RoundRange
 
 
 def render(
@@ -30,14 +30,18 @@ def render(
         raise BpeVizError(
             f"There is no round {wanted[0]:,}. The run has {history.why_it_stopped()}."
         )
-    shown = range(wanted[0], min(wanted.stop, history.steps + 1)) if kind in REELS else wanted[:1]
+    shown = (
+        range(wanted[0], min(wanted.stop, history.steps + 1))
+        if kind in RANGE_WRITERS
+        else wanted[:1]
+    )
     if QApplication.instance() is None:
         # Elsewhere the offscreen platform finds no fonts, and the native one needs no display.
         QApplication(
             ["bpe-viz", *["-platform", "offscreen"] * (sys.platform not in ("win32", "darwin"))]
         )
     passage = trained.in_order or trained.distinct
-    reel = Reel(
+    round_range = RoundRange(
         Style(theme(theme_name)),
         lambda k: training_frame(history, trained.final, k),
         passage,
@@ -45,7 +49,7 @@ def render(
     )
     what = f"rounds {shown[0]:,} to {shown[-1]:,}" if len(shown) > 1 else f"round {shown[0]:,}"
     what += f" of {history.steps:,}"
-    if kind in REELS:
-        return REELS[kind](reel, monitor), what
-    picture = reel.first_still
+    if kind in RANGE_WRITERS:
+        return RANGE_WRITERS[kind](round_range, monitor), what
+    picture = round_range.first_still
     return picture.png() if kind == "png" else picture.svg(), what

@@ -12,11 +12,11 @@ from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.story.frame import Beat, Frame, Position
+from bpe_viz.story.frame import Beat, Frame, Moment
 from bpe_viz.story.passage import Passage
-from bpe_viz.story.stage_state import Shot
+from bpe_viz.story.stage_state import StageState
 from bpe_viz.ui.paint.motion import blend
-from bpe_viz.ui.paint.paging import Staging
+from bpe_viz.ui.paint.paging import Pager
 from bpe_viz.ui.paint.scene import SCENE_SIZE
 from bpe_viz.ui.paint.style import Style, smooth
 from bpe_viz.ui.paint.theme import Theme
@@ -34,22 +34,22 @@ _REST_MS = 700  # after each beat, to read its sentence
 
 
 @dataclass(frozen=True)
-class Reel:
+class RoundRange:
     style: Style
     frame_of: Callable[[int], Frame]
     passage: Passage
     rounds: range
 
-    def picture(self, frame: Frame, position: Position, staging: Staging) -> Picture:
-        return stage_picture(self.style, Shot(frame, position, self.passage), staging)
+    def picture(self, frame: Frame, moment: Moment, pager: Pager) -> Picture:
+        return stage_picture(self.style, StageState(frame, moment, self.passage), pager)
 
-    def still(self, frame: Frame, staging: Staging) -> Picture:
+    def still(self, frame: Frame, pager: Pager) -> Picture:
         """At Pick, where the counts, the winner and the new token all show."""
-        return self.picture(frame, Position.after(frame.round, Beat.PICK), staging)
+        return self.picture(frame, Moment.after(frame.round, Beat.PICK), pager)
 
     @property
     def first_still(self) -> Picture:
-        return self.still(self.frame_of(self.rounds[0]), Staging())
+        return self.still(self.frame_of(self.rounds[0]), Pager())
 
     def frames(self, kind: str, monitor: Monitor) -> Iterator[Frame]:
         if len(self.rounds) > MOST_ROUNDS[kind]:
@@ -77,17 +77,17 @@ def pdf_pages(
         yield smooth(painter), writer
 
 
-def pdf(reel: Reel, monitor: Monitor) -> bytes:
-    buffer, staging = writable_buffer(), Staging()
+def pdf(round_range: RoundRange, monitor: Monitor) -> bytes:
+    buffer, pager = writable_buffer(), Pager()
     size = QPageSize(
         QSizeF(*SCENE_SIZE), QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch
     )
     with pdf_pages(buffer, size, "Byte-pair encoding, round by round") as (painter, writer):
-        for frame in reel.frames("pdf", monitor):
-            if frame.round != reel.rounds[0]:
+        for frame in round_range.frames("pdf", monitor):
+            if frame.round != round_range.rounds[0]:
                 writer.newPage()
-            picture = reel.still(frame, staging)
-            painter.fillRect(QRectF(0, 0, *SCENE_SIZE), QColor(reel.style.theme.card))
+            picture = round_range.still(frame, pager)
+            painter.fillRect(QRectF(0, 0, *SCENE_SIZE), QColor(round_range.style.theme.card))
             picture.paint(painter, replace(picture.style, outlined=True, vector=True))
     return bytes(buffer.data().data())
 
@@ -128,18 +128,18 @@ class _Indexer:
         return image
 
 
-def gif(reel: Reel, monitor: Monitor) -> bytes:
+def gif(round_range: RoundRange, monitor: Monitor) -> bytes:
     """Frame by frame, since Pillow's own writer holds them all. Each is only what changed."""
     from PIL import GifImagePlugin
 
-    indexer, staging = _Indexer(_palette(reel.style.theme)), Staging()
+    indexer, pager = _Indexer(_palette(round_range.style.theme)), Pager()
     parts: list[bytes] = []
     last: Array | None = None
-    for frame in reel.frames("gif", monitor):
+    for frame in round_range.frames("gif", monitor):
         for tick in range(last is not None, 3 * _FRAMES_A_BEAT + 1):
             monitor.check()
-            position = Position(3 * (frame.round - 1) + max(tick / _FRAMES_A_BEAT, 1e-6))
-            now = indexer(reel.picture(frame, position, staging).image(1))
+            moment = Moment(3 * (frame.round - 1) + max(tick / _FRAMES_A_BEAT, 1e-6))
+            now = indexer(round_range.picture(frame, moment, pager).image(1))
             if last is None:
                 parts += GifImagePlugin.getheader(indexer.image(now), info={"loop": 0})[0]
             changed = np.ones(now.shape, bool) if last is None else now != last
@@ -156,4 +156,4 @@ def gif(reel: Reel, monitor: Monitor) -> bytes:
     return b"".join([*parts, b";"])
 
 
-REELS = {"gif": gif, "pdf": pdf}
+RANGE_WRITERS = {"gif": gif, "pdf": pdf}

@@ -7,11 +7,11 @@ import regex
 from PySide6.QtCore import QBuffer, QIODevice, QPointF, QRect, QRectF, QSize
 from PySide6.QtGui import QColor, QImage, QPainter, QTextLayout, QTextOption
 
-from bpe_viz.controller.try_it import Tried
+from bpe_viz.controller.try_it import TryItResult
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.story.stage_state import Shot
+from bpe_viz.story.stage_state import StageState
 from bpe_viz.ui.paint.chips import Chips
-from bpe_viz.ui.paint.paging import Staging
+from bpe_viz.ui.paint.paging import Pager
 from bpe_viz.ui.paint.scene import SCENE_SIZE, SCENE_ZOOM, paint_scene
 from bpe_viz.ui.paint.style import Style, family, font_of, smooth
 from bpe_viz.ui.paint.tree import Tree
@@ -77,9 +77,9 @@ def png_of(image: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
-def stage_picture(style: Style, shot: Shot, staging: Staging | None = None) -> Picture:
+def stage_picture(style: Style, state: StageState, pager: Pager | None = None) -> Picture:
     def paint(painter: QPainter, style: Style) -> None:
-        paint_scene(painter, QRectF(0, 0, *SCENE_SIZE), style, shot, staging or Staging())
+        paint_scene(painter, QRectF(0, 0, *SCENE_SIZE), style, state, pager or Pager())
 
     return Picture("Stage", *SCENE_SIZE, replace(style, zoom=SCENE_ZOOM), paint)
 
@@ -98,9 +98,9 @@ def tree_picture(style: Style, snapshot: Snapshot, id: int) -> Picture:
     )
 
 
-def text_picture(style: Style, tried: Tried) -> Picture:
+def text_picture(style: Style, result: TryItResult) -> Picture:
     """The first lines of the coloured text."""
-    layout = QTextLayout(tried.text[: 200 * _MOST_LINES].replace("\n", "\u2028"))
+    layout = QTextLayout(result.text[: 200 * _MOST_LINES].replace("\n", "\u2028"))
     layout.setFont(font_of(26, mono=True))
     option = QTextOption()
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
@@ -114,7 +114,7 @@ def text_picture(style: Style, tried: Tried) -> Picture:
     layout.endLayout()
 
     def paint(painter: QPainter, style: Style) -> None:
-        underlay, origin = Underlay(style, tried), QPointF(_MARGIN, _MARGIN)
+        underlay, origin = Underlay(style, result), QPointF(_MARGIN, _MARGIN)
         for index in range(layout.lineCount()):
             underlay.paint(painter, layout.lineAt(index), 0, origin)
         painter.setPen(QColor(style.theme.ink))

@@ -38,7 +38,9 @@ def _words(painter: QPainter, chips: Chips, history: History, top: float, step: 
                 0,
             )
         else:
-            chips.row(painter, _LEFT + 34, line, (id for _, id in history.fusion.word(word, step)))
+            chips.row(
+                painter, _LEFT + 34, line, (id for _, id in history.segmentation.word(word, step))
+            )
 
 
 def _rounds(painter: QPainter, chips: Chips, history: History, top: float, answers: bool) -> None:

@@ -8,7 +8,7 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.wording import file_size, plural
 from bpe_viz.reading.decoding import encoding_name
 from bpe_viz.reading.document import Document, fits_editor, typed_document
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import Line, label, say
@@ -17,8 +17,8 @@ from bpe_viz.ui.widgets.panel import Panel
 
 
 class CorpusPanel(Panel):
-    def __init__(self, workspace: Workspace, look: Look) -> None:
-        super().__init__(workspace, look, "card")
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance, "card")
         self._typed: Document | None = None  # the last document that came from this editor
         self.name = Line(right=True)
         self.kind = Segments({"text": "Text", "counts": "Word counts"}, "choice")
@@ -28,7 +28,7 @@ class CorpusPanel(Panel):
         self.tabulate = button("Turn this text into word counts", self._tabulate, "link")
         self.note = label(role="small", wrap=True)
         self.facts = Line()
-        self.reopen = button("Reopen…", self.asker("reopen"), "link", "With another encoding")
+        self.reopen = button("Reopen…", self.requester("reopen"), "link", "With another encoding")
         self.setLayout(
             column(
                 row(label("Corpus", "title"), (self.name, 1), margins=(4, 0, 4, 0)),
@@ -45,7 +45,7 @@ class CorpusPanel(Panel):
         self.editor.overflowed.connect(self._outgrew)
         self.kind.chosen.connect(self._set_kind)
         training = workspace.training
-        self.follow(training.asked, training.trained, training.troubled)
+        self.follow(training.asked, training.trained, training.problem_changed)
 
     def refresh(self) -> None:
         training = self.workspace.training

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QResizeEvent
 
-from bpe_viz.controller.session import Desk
+from bpe_viz.controller.session import Session
 from bpe_viz.formats.importing import WELL_KNOWN
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.style import WRAPPED
 from bpe_viz.ui.widgets.controls import button
 from bpe_viz.ui.widgets.labels import label, say
@@ -14,9 +14,9 @@ from bpe_viz.ui.widgets.panel import Panel
 
 
 class LessonPanel(Panel):
-    def __init__(self, desk: Desk, look: Look) -> None:
-        super().__init__(desk.workspace, look, "card")
-        self._player, self._opening = desk.lessons, desk.opening
+    def __init__(self, session: Session, appearance: Appearance) -> None:
+        super().__init__(session.workspace, appearance, "card")
+        self._player, self._opener = session.lessons, session.opener
         player = self._player
         self.title = label(role="title", wrap=True)
         self.caption, self.answer = label(role="prose", wrap=True), label(role="answer", wrap=True)
@@ -36,7 +36,9 @@ class LessonPanel(Panel):
                 margins=(14, 11, 12, 11),
             )
         )
-        self.follow(player.changed, desk.workspace.shelf.changed, desk.workspace.quiz.changed)
+        self.follow(
+            player.changed, session.workspace.library.changed, session.workspace.quiz.changed
+        )
 
     def refresh(self) -> None:
         player = self._player
@@ -58,7 +60,7 @@ class LessonPanel(Panel):
         )
         self.back.setEnabled(player.index > 0)
         self.next.setText("Finish" if player.answered else "Answer" if page.answer else "Next")
-        fetched = (entry.remote for entry in self.workspace.shelf.entries if entry.tokenizer)
+        fetched = (entry.remote for entry in self.workspace.library.entries if entry.tokenizer)
         self.fetch.setVisible(page.needs is not None and page.needs not in fetched)
         self.fetch.setText(f"Download {WELL_KNOWN.get(page.needs or '')}")
 
@@ -68,4 +70,4 @@ class LessonPanel(Panel):
 
     def _fetch(self) -> None:
         if self._player.page and self._player.page.needs:
-            self._opening.tokenizer(self._player.page.needs, show=False)
+            self._opener.tokenizer(self._player.page.needs, show=False)

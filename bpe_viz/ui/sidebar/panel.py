@@ -3,8 +3,8 @@
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QSizePolicy
 
-from bpe_viz.controller.session import Desk
-from bpe_viz.ui.appearance import Look
+from bpe_viz.controller.session import Session
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.sidebar.corpus import CorpusPanel
 from bpe_viz.ui.sidebar.inspector import Inspector
@@ -15,28 +15,34 @@ from bpe_viz.ui.widgets.panel import Panel
 
 
 class Sidebar(Panel):
-    def __init__(self, desk: Desk, look: Look) -> None:
-        workspace = desk.workspace
-        super().__init__(workspace, look)
-        self._lessons = desk.lessons
-        self.lesson, self.inspector = LessonPanel(desk, look), Inspector(workspace, look)
-        self.corpus, self.settings = CorpusPanel(workspace, look), SettingsPanel(workspace, look)
+    def __init__(self, session: Session, appearance: Appearance) -> None:
+        workspace = session.workspace
+        super().__init__(workspace, appearance)
+        self._lessons = session.lessons
+        self.lesson, self.inspector = (
+            LessonPanel(session, appearance),
+            Inspector(workspace, appearance),
+        )
+        self.corpus, self.settings = (
+            CorpusPanel(workspace, appearance),
+            SettingsPanel(workspace, appearance),
+        )
         # Room goes to the lesson first, then to the settings; the corpus takes what is left.
         for panel, least in ((self.corpus, 150), (self.settings, 90)):
             panel.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-            panel.setMinimumHeight(look.style.px(least))
+            panel.setMinimumHeight(appearance.style.px(least))
         self.setLayout(
             column(
                 self.lesson, (self.inspector, 1), (self.corpus, 1), (self.settings, 99), spacing=9
             )
         )
         self.refresh()
-        self.corpus.wants.connect(self.wants)
-        self.follow(desk.lessons.changed, workspace.selected)
+        self.corpus.command_requested.connect(self.command_requested)
+        self.follow(session.lessons.changed, workspace.selected)
 
     def refresh(self) -> None:
         inspecting, teaching = self.workspace.inspecting, self._lessons.lesson is not None
-        self.setMinimumWidth(self.look.style.px(270))
+        self.setMinimumWidth(self.appearance.style.px(270))
         shown = {
             self.lesson: teaching,
             self.inspector: inspecting,

@@ -10,7 +10,7 @@ from bpe_viz.core import limits
 from bpe_viz.core.errors import SettingsError
 from bpe_viz.core.settings import DEFAULT_MERGES, PRESETS, Settings, preset_of
 from bpe_viz.core.text.splitting import PATTERNS
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Choice, Number, button, checkbox, field
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label, say, tip
@@ -39,8 +39,8 @@ _MOST = 2**31 - 1
 
 
 class SettingsPanel(Panel):
-    def __init__(self, workspace: Workspace, look: Look) -> None:
-        super().__init__(workspace, look, "card")
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance, "card")
         self._shown: Settings | None = None
         self._refused: tuple[str, str] | None = None
         self.problems: dict[str, QLabel] = {}
@@ -74,7 +74,7 @@ class SettingsPanel(Panel):
             text.textEdited.connect(lambda: self.typing.start())
             text.editingFinished.connect(self._finish_typing)
         self.specials.edited.connect(lambda: self.typing.start())
-        self.follow(workspace.training.asked, workspace.training.troubled)
+        self.follow(workspace.training.asked, workspace.training.problem_changed)
 
     def _lay_out(self) -> None:
         add = self._add
@@ -128,7 +128,7 @@ class SettingsPanel(Panel):
         self.preset.show_value(preset_of(training.settings) or "custom")
         more = self.more.isChecked() or culprit in ("specials", "end_of_word")
         self.more.setText(f"{'▾' if more else '▸'} {_MORE}")
-        self.specials.setFixedHeight(self.look.style.px(36) + 16)
+        self.specials.setFixedHeight(self.appearance.style.px(36) + 16)
         for name, widget, shown in (
             ("pattern", self.pattern, self.split.value == "pattern"),
             ("specials", self.specials, more),

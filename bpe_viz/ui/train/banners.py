@@ -3,8 +3,8 @@
 from bpe_viz.analysis.inspection import branch_summary
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.project.project_file import Entry
-from bpe_viz.ui.appearance import Look
+from bpe_viz.project.project_file import NamedTokenizer
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.widgets.controls import button, checkbox
 from bpe_viz.ui.widgets.labels import Line, label
 from bpe_viz.ui.widgets.layouts import row
@@ -14,8 +14,8 @@ _MARGINS = 10, 4, 6, 4
 
 
 class PredictBanner(Panel):
-    def __init__(self, workspace: Workspace, look: Look) -> None:
-        super().__init__(workspace, look, "banner")
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance, "banner")
         self.score = Line("")
         self.hide_counts = checkbox("Hide counts", workspace.quiz.set_hide_counts)
         self.next = button("Next question", self._ask_next, "link")
@@ -28,17 +28,17 @@ class PredictBanner(Panel):
         self.score.setText(workspace.quiz.score_line)
         self.hide_counts.setChecked(workspace.quiz.hide_counts)
         self.next.setEnabled(
-            not workspace.hidden and workspace.playback.position.round < workspace.final.step
+            not workspace.hidden and workspace.playback.moment.round < workspace.final.step
         )
 
     def _ask_next(self) -> None:
         playback = self.workspace.playback
-        playback.glide(playback.position.beats, 3 * playback.position.round + 1)
+        playback.glide(playback.moment.beats, 3 * playback.moment.round + 1)
 
 
 class WhatIfBanner(Panel):
-    def __init__(self, workspace: Workspace, look: Look) -> None:
-        super().__init__(workspace, look, "banner")
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance, "banner")
         self.text = label(role="note", wrap=True)
         self.compare = button("Compare", self._compare, "link", "Both runs side by side")
         self.undo = button(
@@ -59,7 +59,9 @@ class WhatIfBanner(Panel):
     def _compare(self) -> None:
         workspace = self.workspace
         if greedy := workspace.training.result.greedy:
-            old = next((e for e in workspace.shelf.entries if e.name == "Greedy run"), None)
-            workspace.shelf.add(Entry("Greedy run", Snapshot.final(greedy.vocabulary)), old)
+            old = next((e for e in workspace.library.entries if e.name == "Greedy run"), None)
+            workspace.library.add(
+                NamedTokenizer("Greedy run", Snapshot.final(greedy.vocabulary)), old
+            )
             workspace.try_it.set_use_final(True)
             workspace.navigate("compare", "text")

@@ -8,9 +8,9 @@ from PySide6.QtGui import QPainter, QResizeEvent
 
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.story.frame import Beat
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.lines import paint_merge
-from bpe_viz.ui.paint.paging import MOST_FITTED, Staging
+from bpe_viz.ui.paint.paging import MOST_FITTED, Pager
 from bpe_viz.ui.pictures.still import Picture, stage_picture
 from bpe_viz.ui.train.banners import PredictBanner, WhatIfBanner
 from bpe_viz.ui.widgets.controls import Segments, button
@@ -22,11 +22,14 @@ from bpe_viz.ui.widgets.rows import Rows
 
 
 class TrainPanel(Panel):
-    def __init__(self, workspace: Workspace, look: Look) -> None:
-        super().__init__(workspace, look)
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
         self._state: object = None
-        self.heading, self.sentence = HeadingView(workspace, look), SentenceView(workspace, look)
-        self.stage, self.bars = StageView(workspace, look), BarsView(workspace, look)
+        self.heading, self.sentence = (
+            HeadingView(workspace, appearance),
+            SentenceView(workspace, appearance),
+        )
+        self.stage, self.bars = StageView(workspace, appearance), BarsView(workspace, appearance)
         self.beats = Segments({beat.name: f"{beat + 1} {beat.name.title()}" for beat in Beat})
         self.order = Segments({"order": "In order", "distinct": "Distinct words"}, "choice")
         self.find_next = button(
@@ -35,12 +38,14 @@ class TrainPanel(Panel):
             "link",
             "Scroll to the winner's next occurrence",
         )
-        self.merges = Rows(workspace, look, "Merges so far")
+        self.merges = Rows(workspace, appearance, "Merges so far")
         self.predicting, self.what_if = (
-            PredictBanner(workspace, look),
-            WhatIfBanner(workspace, look),
+            PredictBanner(workspace, appearance),
+            WhatIfBanner(workspace, appearance),
         )
-        self.all_pairs = button("All pairs…", self.asker("inspect"), "link", "Search every pair")
+        self.all_pairs = button(
+            "All pairs…", self.requester("inspect"), "link", "Search every pair"
+        )
         merges_title = row(label("Merges so far", "title"), STRETCH, margins=(5, 4, 0, 0))
         self._side = frame(
             column((self.bars, 5), merges_title, (self.merges, 3), spacing=4, margins=(10, 9, 6, 4))
@@ -65,18 +70,18 @@ class TrainPanel(Panel):
         workspace = self.workspace
         for view in (self.stage, self.bars):
             view.redraw()
-        position, hidden = workspace.playback.position, workspace.hidden
+        moment, hidden = workspace.playback.moment, workspace.hidden
         self.heading.redraw()
-        if self.beats.value != position.beat.name:
-            self.beats.show_value(position.beat.name)
+        if self.beats.value != moment.beat.name:
+            self.beats.show_value(moment.beat.name)
         # The rest changes once a beat at most, not with every frame.
         state = (
             workspace.frame,
-            position.beat,
-            position.step,
+            moment.beat,
+            moment.step,
             workspace.passage,
             workspace.quiz.active,
-            workspace.shot.remark,
+            workspace.stage_state.remark,
         )
         if state == self._state:
             return
@@ -92,10 +97,10 @@ class TrainPanel(Panel):
         self.find_next.setVisible(passage.length > MOST_FITTED and not hidden)
         self.all_pairs.setVisible(own and not workspace.quiz.active)
         self.beats.setEnabled(workspace.final.step > 0)
-        self.bars.setMaximumHeight(1 << 20 if own else self.look.style.px(64))
+        self.bars.setMaximumHeight(1 << 20 if own else self.appearance.style.px(64))
         self.predicting.setVisible(workspace.quiz.active)
         self.what_if.setVisible(own and bool(result.history.forced_rounds))
-        step = position.step
+        step = moment.step
         empty = "None yet. Press Space to play." if workspace.final.step else ""
         self.merges.show_rows(step, self._paint_merge, self._go_to_merge, empty)
         self.merges.reveal(step - 1)
@@ -104,7 +109,7 @@ class TrainPanel(Panel):
         final, history = self.workspace.final, self.workspace.history
         counts = final.vocabulary.counts
         note = [f"id {final.vocabulary.merges[at][2]}"] * (
-            line.width() > self.look.style.px(250) and at < 999
+            line.width() > self.appearance.style.px(250) and at < 999
         )
         note += [f"×{counts[at]:,}"] if counts else []
         if history and at + 1 in history.forced_rounds:
@@ -115,11 +120,15 @@ class TrainPanel(Panel):
         self.workspace.playback.go_to_round(at + 1)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        px, directions = self.look.style.px, self._captions.Direction
+        px, directions = self.appearance.style.px, self._captions.Direction
         low = self.height() < px(400) and self.width() > px(900)
         self._captions.setDirection(directions.LeftToRight if low else directions.TopToBottom)
-        self._side.setFixedWidth(min(max(round(self.width() * 0.3), 220), self.look.style.px(380)))
+        self._side.setFixedWidth(
+            min(max(round(self.width() * 0.3), 220), self.appearance.style.px(380))
+        )
 
     def pictures(self) -> list[Picture]:
-        shot = replace(self.workspace.shot, token=None, pair=None)  # a selection is no part of it
-        return [stage_picture(self.look.style, shot, Staging(self.stage.staging.start))]
+        stage_state = replace(
+            self.workspace.stage_state, token=None, pair=None
+        )  # a selection is no part of it
+        return [stage_picture(self.appearance.style, stage_state, Pager(self.stage.pager.start))]

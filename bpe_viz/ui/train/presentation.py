@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtGui import QResizeEvent
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.train.banners import WhatIfBanner
 from bpe_viz.ui.widgets.controls import button, checkbox
 from bpe_viz.ui.widgets.labels import label
@@ -15,18 +15,18 @@ from bpe_viz.ui.widgets.round_views import BarsView, HeadingView, SentenceView, 
 
 
 class Presentation(Panel):
-    def __init__(self, workspace: Workspace, look: Look) -> None:
-        super().__init__(workspace, look, "presentation")
-        self.stage, self.bars = StageView(workspace, look), BarsView(workspace, look)
-        heading, sentence = HeadingView(workspace, look), SentenceView(workspace, look)
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance, "presentation")
+        self.stage, self.bars = StageView(workspace, appearance), BarsView(workspace, appearance)
+        heading, sentence = HeadingView(workspace, appearance), SentenceView(workspace, appearance)
         self._views = heading, sentence, self.stage, self.bars
         self.score = label(role="headline")
-        self._predict = button("", self.asker("predict"))
+        self._predict = button("", self.requester("predict"))
         self.hide_counts = checkbox("Hide counts", workspace.quiz.set_hide_counts)
         self.force = button("Merge this pair instead", workspace.force, "primary")
-        self.what_if = WhatIfBanner(workspace, look)
+        self.what_if = WhatIfBanner(workspace, appearance)
         self.what_if.compare.hide()
-        leave = button("Leave (Esc)", self.asker("present"))
+        leave = button("Leave (Esc)", self.requester("present"))
         main = column(heading, sentence, (self.stage, 1), self.what_if, spacing=6)
         side = column(
             (self.bars, 1),
@@ -41,9 +41,9 @@ class Presentation(Panel):
         self.follow(workspace.staged, workspace.selected)
 
     def refresh(self) -> None:
-        zoom = round(1.6 * min(self.width() / 1280, self.height() / 720) * self.look.zoom, 1)
+        zoom = round(1.6 * min(self.width() / 1280, self.height() / 720) * self.appearance.zoom, 1)
         style, quiz = (
-            replace(self.look.style, zoom=max(zoom, 1), outlined=True),
+            replace(self.appearance.style, zoom=max(zoom, 1), outlined=True),
             self.workspace.quiz,
         )
         for view in self._views:

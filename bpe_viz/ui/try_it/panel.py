@@ -5,7 +5,7 @@ from bisect import bisect_left
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
 from bpe_viz.core.wording import plural
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.pictures.still import Picture, text_picture
 from bpe_viz.ui.try_it.token_field import TokenField
 from bpe_viz.ui.widgets.controls import Segments, button, checkbox
@@ -16,13 +16,13 @@ from bpe_viz.ui.widgets.strip import TokenStrip
 
 
 class TryItPanel(Panel):
-    def __init__(self, workspace: Workspace, look: Look) -> None:
-        super().__init__(workspace, look, "card")
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance, "card")
         try_it = workspace.try_it
         self._shown: object = None
-        self.field = TokenField(workspace, look)
+        self.field = TokenField(workspace, appearance)
         self.field.show_text(try_it.text)
-        self.strip = TokenStrip(workspace, look, "Tokens and ids", "Its tokens appear here.")
+        self.strip = TokenStrip(workspace, appearance, "Tokens and ids", "Its tokens appear here.")
         self.when = Segments({"step": "At this step", "final": "Final vocabulary"})
         self.facts, self.note = Line(right=True), Line()
         self.note.hide()
@@ -31,9 +31,9 @@ class TryItPanel(Panel):
             lambda on: try_it.set_special(not on),
             "Encode them like any other text",
         )
-        self.copy = button("Copy ids", self.asker("copy-ids"), "link")
-        self.explain = button("Show how it was encoded", self.asker("encoding"), "link")
-        decode = button("Decode ids…", self.asker("decode"), "link")
+        self.copy = button("Copy ids", self.requester("copy-ids"), "link")
+        self.explain = button("Show how it was encoded", self.requester("encoding"), "link")
+        decode = button("Decode ids…", self.requester("decode"), "link")
         links = column(
             row(STRETCH, self.copy, decode, spacing=2),
             row(STRETCH, self.explain),
@@ -61,8 +61,8 @@ class TryItPanel(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        try_it, external = workspace.try_it, workspace.shelf.external
-        tried = try_it.result
+        try_it, external = workspace.try_it, workspace.library.external
+        result = try_it.result
         self.field.show_text(try_it.text, undoable=True)
         self.when.buttons["step"].setText(
             f"At this step ({plural(workspace.snapshot.step, 'merge')})"
@@ -73,18 +73,21 @@ class TryItPanel(Panel):
         self.ordinary.setVisible(not external and any(s.matched for s in workspace.final.specials))
         self.ordinary.setChecked(not try_it.special)
         self.explain.setEnabled(not external)
-        if (tried, self.look.style) == self._shown:
+        if (result, self.appearance.style) == self._shown:
             return
-        self._shown = tried, self.look.style
-        self.field.show_tokens(tried)
-        self.strip.show_tokens(tried.tokenizer, tried.ids)
-        self.copy.setEnabled(bool(tried.ids))
+        self._shown = result, self.appearance.style
+        self.field.show_tokens(result)
+        self.strip.show_tokens(result.tokenizer, result.ids)
+        self.copy.setEnabled(bool(result.ids))
         self.facts.setText(
-            f"{plural(len(tried.ids), 'token')} · {plural(len(tried.text), 'character')} · "
-            f"{tried.bytes_per_token:.2f} bytes per token"
+            f"{plural(len(result.ids), 'token')} · {plural(len(result.text), 'character')} · "
+            f"{result.bytes_per_token:.2f} bytes per token"
         )
-        lost = "The dotted text does not come back when these ids are decoded." * bool(tried.lost)
-        say(self.note, tried.problem or (f"Encode-only: {external.reason}." if external else lost))
+        lost = "The dotted text does not come back when these ids are decoded." * bool(result.lost)
+        say(
+            self.note,
+            result.problem or (f"Encode-only: {external.reason}." if external else lost),
+        )
         self._follow_cursor()
 
     def _edited(self, text: str) -> None:
@@ -104,5 +107,5 @@ class TryItPanel(Panel):
             self.strip.reveal(min(at, len(spans) - 1))
 
     def pictures(self) -> list[Picture]:
-        tried = self.workspace.try_it.result
-        return [text_picture(self.look.style, tried)] if tried.spans else []
+        result = self.workspace.try_it.result
+        return [text_picture(self.appearance.style, result)] if result.spans else []

@@ -4,10 +4,10 @@ from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip
 
-from bpe_viz.controller.try_it import Tried
+from bpe_viz.controller.try_it import TryItResult
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.chips import data_of, described
 from bpe_viz.ui.paint.style import ring, smooth
 from bpe_viz.ui.paint.underlay import Underlay
@@ -19,13 +19,13 @@ class TokenField(Editor):
     hovered = Signal(object)  # a token's index, or None
     refitted = Signal()  # it needs more or fewer lines
 
-    def __init__(self, workspace: Workspace, look: Look) -> None:
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__("Try it", lambda text: len(text) <= limits.TRY_IT_CHARACTERS)
         self.setObjectName("try-it")
         self.setPlaceholderText("Type any text to see its tokens")
         self.document().setDocumentMargin(10)
         self.viewport().setMouseTracking(True)
-        self._workspace, self._look = workspace, look
+        self._workspace, self._appearance = workspace, appearance
         self.boxes: list[tuple[QRectF, int]] = []
         self.marked: int | None = None
         self._lines = 1
@@ -34,15 +34,18 @@ class TokenField(Editor):
 
     def _fit(self, size: QSizeF) -> None:
         """Grow with the text, by as many lines as the window can spare. The size is in lines."""
-        most = 4 if self.window().height() > self._look.style.px(800) else 2
+        most = 4 if self.window().height() > self._appearance.style.px(800) else 2
         lines = min(max(1, round(size.height())), most)
         if lines != self._lines:
             self._lines = lines
             self.updateGeometry()
             self.refitted.emit()
 
-    def show_tokens(self, tried: Tried) -> None:
-        self._tried, self._underlay = tried, Underlay(self._look.style, tried)
+    def show_tokens(self, result: TryItResult) -> None:
+        self._result, self._underlay = (
+            result,
+            Underlay(self._appearance.style, result),
+        )
         self.boxes, self.marked = [], None
         self.viewport().update()
 
@@ -75,11 +78,15 @@ class TokenField(Editor):
                 if origin.y() + line.y() + line.height() > 0:
                     self.boxes += self._underlay.paint(painter, line, block.position(), origin)
             block = block.next()
-        tried, theme, selected = self._tried, self._look.style.theme, self._workspace.token_text
+        result, theme, selected = (
+            self._result,
+            self._appearance.style.theme,
+            self._workspace.token_text,
+        )
         for box, index in self.boxes:
             if index == self.marked:
                 ring(painter, box, theme.ink, 4, 1.5, 0.5)
-            elif selected is not None and data_of(tried.tokenizer, tried.ids[index]) == selected:
+            elif selected is not None and data_of(result.tokenizer, result.ids[index]) == selected:
                 ring(painter, box, theme.accent, 4, 2)
 
     def _index_at(self, point: QPointF) -> int | None:
@@ -93,10 +100,12 @@ class TokenField(Editor):
         if index != self.marked and event.buttons() == Qt.MouseButton.NoButton:
             self.mark(index)
             self.hovered.emit(index)
-            tried = self._tried
-            text = "" if index is None else described(tried.tokenizer, tried.ids[index])
+            result = self._result
+            text = "" if index is None else described(result.tokenizer, result.ids[index])
             # Above the field, where it hides neither the text nor the strip.
-            corner = self.mapToGlobal(QPointF(event.position().x(), -self._look.style.px(100)))
+            corner = self.mapToGlobal(
+                QPointF(event.position().x(), -self._appearance.style.px(100))
+            )
             QToolTip.showText(corner.toPoint(), tip(text), self)
 
     def leaveEvent(self, event: object) -> None:
@@ -104,7 +113,7 @@ class TokenField(Editor):
         self.hovered.emit(None)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(100, self._look.style.px(5 + 27 * self._lines) + 22)
+        return QSize(100, self._appearance.style.px(5 + 27 * self._lines) + 22)
 
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()

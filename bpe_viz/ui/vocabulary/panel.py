@@ -3,7 +3,7 @@
 from bpe_viz.analysis.token_table import COLUMNS, TokenTable
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.wording import plural
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.vocabulary.token_details import TokenDetails
 from bpe_viz.ui.vocabulary.token_table import Listing, TokenTableView
@@ -22,18 +22,18 @@ _FILTERS = {
 
 
 class VocabularyPanel(Panel):
-    def __init__(self, workspace: Workspace, look: Look) -> None:
-        super().__init__(workspace, look)
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
         self._table, self._listing = self.derived("token-table"), self.derived("token-rows")
         self.search = field("Search tokens", "Search text or id")
         self.filter = Choice("Filter", _FILTERS, lambda _: self.outdate())
-        self.table = TokenTableView(workspace, look)
+        self.table = TokenTableView(workspace, appearance)
         orders = {column: f"By {column}" for column in COLUMNS}  # the head cannot take the keyboard
         self.sorting = Choice("Sort", orders, self.table.sort_by)
         self.sum = Line("note")
-        self.sum.setMinimumHeight(look.style.px(23))
+        self.sum.setMinimumHeight(appearance.style.px(23))
         self.to_end = button("Show all merges", workspace.playback.to_end, "link")
-        self.details = TokenDetails(workspace, look)
+        self.details = TokenDetails(workspace, appearance)
         main = column(
             row((self.search, 1), self.filter, self.sorting),
             frame(row((self.sum, 1), self.to_end, margins=(10, 3, 6, 3)), "banner"),

@@ -10,7 +10,7 @@ from bpe_viz.analysis.inspection import Example, children, examples
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.chips import described
 from bpe_viz.ui.paint.lines import paint_example, paint_merge
 from bpe_viz.ui.paint.tree import Tree
@@ -76,13 +76,13 @@ class TreeView(View):
 
 
 class TokenDetails(Panel):
-    def __init__(self, workspace: Workspace, look: Look) -> None:
-        super().__init__(workspace, look)
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
         self._family = self.derived("token-family")
         self.facts = Line(right=True)
-        self.tree = TreeView(workspace, look, "Merge tree")
+        self.tree = TreeView(workspace, appearance, "Merge tree")
         self.views = Segments({"children": "Built from it", "words": "Example words"}, "choice")
-        self.rows = Rows(workspace, look, "The token's family")
+        self.rows = Rows(workspace, appearance, "The token's family")
         self.setLayout(
             column(
                 row(label("Merge tree", "title"), (self.facts, 1)),
@@ -138,4 +138,4 @@ class TokenDetails(Panel):
 
     def pictures(self) -> list[Picture]:
         id = _visible_token(self.workspace)
-        return [] if id is None else [tree_picture(self.look.style, self.workspace.final, id)]
+        return [] if id is None else [tree_picture(self.appearance.style, self.workspace.final, id)]

@@ -21,7 +21,7 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import Spelling, visible
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.chips import Chips, described, spelled
 from bpe_viz.ui.paint.style import CENTRE, LEFT, RIGHT, fill, smooth
 from bpe_viz.ui.widgets.labels import tip
@@ -108,7 +108,7 @@ class _Cells(QStyledItemDelegate):
         self._view = view
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        listing, style = self._view.listing, self._view.look.style
+        listing, style = self._view.listing, self._view.appearance.style
         if listing is None:
             return
         row, name, box = index.row(), COLUMNS[index.column()], QRectF(option.rect)
@@ -135,11 +135,11 @@ class _Cells(QStyledItemDelegate):
 class TokenTableView(QTableView):
     resorted = Signal()
 
-    def __init__(self, workspace: Workspace, look: Look) -> None:
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(showGrid=False)
         self.setTabKeyNavigation(False)
         self.setAccessibleName("Tokens")
-        self.workspace, self.look = workspace, look
+        self.workspace, self.appearance = workspace, appearance
         self._model, self._empty, self._following = _Model(self), "", False
         self.setModel(self._model)
         self.setItemDelegate(_Cells(self))
@@ -177,7 +177,7 @@ class TokenTableView(QTableView):
 
     def show_listing(self, listing: Listing | None, empty: str) -> None:
         self._empty = empty
-        self.verticalHeader().setDefaultSectionSize(self.look.style.px(27))
+        self.verticalHeader().setDefaultSectionSize(self.appearance.style.px(27))
         if listing is not self.listing:
             first = self.listing is None
             self._model.beginResetModel()
@@ -216,7 +216,7 @@ class TokenTableView(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self._model.rowCount():
-            style = self.look.style
+            style = self.appearance.style
             with QPainter(self.viewport()) as painter:
                 style.text(
                     painter,

@@ -13,8 +13,8 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.wording import plural
-from bpe_viz.formats.encode_only import External
-from bpe_viz.ui.appearance import Look
+from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.style import RIGHT, fill, ring
 from bpe_viz.ui.widgets.view import View
@@ -26,12 +26,12 @@ _FEW_COLUMNS = 12
 @dataclass(frozen=True, eq=False)
 class Aligned:
     names: list[str]
-    tokenizers: list[Snapshot | External]
+    tokenizers: list[Snapshot | EncodeOnlyTokenizer]
     counts: list[int]
     columns: list[Column]
 
     @staticmethod
-    def of(rows: Sequence[tuple[str, Snapshot | External, Encoding]]) -> "Aligned":
+    def of(rows: Sequence[tuple[str, Snapshot | EncodeOnlyTokenizer, Encoding]]) -> "Aligned":
         """Encode-only tokenizers have no spans, so their tokens are only spread along."""
         exact = [found for _, tokenizer, found in rows if isinstance(tokenizer, Snapshot)]
         shared = align(exact) if exact else []
@@ -56,8 +56,8 @@ class Aligned:
 class AlignedView(View):
     """The scroll bar counts columns."""
 
-    def __init__(self, workspace: Workspace, look: Look, name: str) -> None:
-        super().__init__(workspace, look, name)
+    def __init__(self, workspace: Workspace, appearance: Appearance, name: str) -> None:
+        super().__init__(workspace, appearance, name)
         self.aligned = Aligned([], [], [], [])
         self.empty = ""
 
@@ -79,7 +79,7 @@ class AlignedView(View):
             widths = [
                 each.width(ids) + each.gap for each, ids in zip(chips, column.ids, strict=True)
             ]
-            width = max(compress(widths, exact), default=0) + self.pen.px(
+            width = max(compress(widths, exact), default=0) + self.paint_style.px(
                 9 if column.differs else 3
             )
             # The exact rows move on together; an encode-only one runs on by itself.
@@ -92,29 +92,45 @@ class AlignedView(View):
         yield band
 
     def draw(self, painter: QPainter) -> None:
-        aligned, pen, box, bar = self.aligned, self.pen, self.box, self.verticalScrollBar()
+        aligned, paint_style, box, bar = (
+            self.aligned,
+            self.paint_style,
+            self.box,
+            self.verticalScrollBar(),
+        )
         if not aligned.columns:
             bar.setRange(0, 0)
             self.say_empty(painter, self.empty)
             return
         size = 17 if len(aligned.columns) <= _FEW_COLUMNS else 14
         chips = [self.chips(tokenizer, size) for tokenizer in aligned.tokenizers]
-        names = min(max(pen.width(name, 13, 500) for name in aligned.names), box.width() * 0.25)
-        gutter = names + max(pen.width(f"{count:,}", 13) for count in aligned.counts) + pen.px(30)
-        pitch, y, shown = chips[0].height + pen.px(9), 3.0, 0
+        names = min(
+            max(paint_style.width(name, 13, 500) for name in aligned.names), box.width() * 0.25
+        )
+        gutter = (
+            names
+            + max(paint_style.width(f"{count:,}", 13) for count in aligned.counts)
+            + paint_style.px(30)
+        )
+        pitch, y, shown = chips[0].height + paint_style.px(9), 3.0, 0
         height = pitch * len(chips)
         for band in self._bands(chips, box.width() - gutter - 4):
             if shown and y + height > box.height():
                 break
             if shown:
-                fill(painter, QRectF(0, y - pen.px(8), box.width(), 1), pen.theme.line, 0)
+                fill(
+                    painter,
+                    QRectF(0, y - paint_style.px(8), box.width(), 1),
+                    paint_style.theme.line,
+                    0,
+                )
             self._paint_band(painter, QRectF(gutter, y, box.width() - gutter, pitch), band, chips)
             for row, (name, count) in enumerate(zip(aligned.names, aligned.counts, strict=True)):
                 line = QRectF(4, y + row * pitch, names, pitch)
-                pen.text(painter, line, name, 13, weight=500)
-                line.setWidth(gutter - pen.px(18))
-                pen.text(painter, line, f"{count:,}", 13, pen.theme.dim, RIGHT)
-            y, shown = y + height + pen.px(16), shown + len(band)
+                paint_style.text(painter, line, name, 13, weight=500)
+                line.setWidth(gutter - paint_style.px(18))
+                paint_style.text(painter, line, f"{count:,}", 13, paint_style.theme.dim, RIGHT)
+            y, shown = y + height + paint_style.px(16), shown + len(band)
         bar.setRange(0, max(bar.value(), len(aligned.columns) - shown))
         bar.setPageStep(shown)
         bar.setSingleStep(max(1, shown // 12))
@@ -126,11 +142,11 @@ class AlignedView(View):
         x, pitch = line.left(), line.height()
         ends = [x] * len(chips)
         for column, width in band:
-            inset = self.pen.px(3) * column.differs
+            inset = self.paint_style.px(3) * column.differs
             if column.differs:
                 top, rows = line.top() + exact[0] * pitch, exact[-1] - exact[0] + 1
-                around = QRectF(x, top, width - self.pen.px(5), rows * pitch)
-                ring(painter, around, self.pen.theme.accent, 6, 1.2)
+                around = QRectF(x, top, width - self.paint_style.px(5), rows * pitch)
+                ring(painter, around, self.paint_style.theme.accent, 6, 1.2)
             for row, (each, ids) in enumerate(zip(chips, column.ids, strict=True)):
                 if ids:
                     start = x + inset if row in exact else ends[row]

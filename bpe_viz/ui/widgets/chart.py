@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 import pyqtgraph as pg  # after PySide6, or it looks for PyQt first
 
 from bpe_viz.core.arrays import Array
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.style import Style, font_of
 from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.widgets.labels import label, tip
@@ -63,9 +63,9 @@ def _ticks(low: float, high: float, most: int, whole: bool) -> list[tuple[float,
 class Chart(QWidget):
     """`read` gives the tooltip for an x; `go` is told of a click or a drag there."""
 
-    def __init__(self, look: Look, name: str, axes: bool = True) -> None:
+    def __init__(self, appearance: Appearance, name: str, axes: bool = True) -> None:
         super().__init__()
-        self.look, self.name = look, name
+        self.appearance, self.name = appearance, name
         self.read: Callable[[float], str] = lambda _: ""
         self.go: Callable[[float], object] | None = None
         self.curves: list[tuple[Array, Array]] = []  # as last given, before thinning
@@ -103,7 +103,7 @@ class Chart(QWidget):
 
     def begin(self, x: tuple[float, float], y: tuple[float, float], log: bool = False) -> None:
         """Empty the chart and set its ranges. With `log`, y is in powers of ten."""
-        style = self.look.style
+        style = self.appearance.style
         self.message.hide()
         self.plot.show()
         self._item.clear()
@@ -127,7 +127,7 @@ class Chart(QWidget):
             self._axis("bottom", _ticks(*x, max(3, self.width() // 80), True))
 
     def _axis(self, side: str, ticks: Sequence[tuple[float, str]]) -> None:
-        style, axis = self.look.style, self._item.getAxis(side)
+        style, axis = self.appearance.style, self._item.getAxis(side)
         axis.setPen(style.theme.line)
         axis.setTextPen(style.theme.dim)
         axis.setStyle(tickFont=font_of(style.px(11)), tickLength=3, hideOverlappingLabels=False)
@@ -144,7 +144,7 @@ class Chart(QWidget):
         return item
 
     def curve(self, x: Array, y: Array, series: int = 0, name: str = "", **options: Any) -> Any:
-        theme = self.look.style.theme
+        theme = self.appearance.style.theme
         pen = pg.mkPen(theme.series[series % len(theme.series)], width=2 * self.devicePixelRatioF())
         if dashes := _DASHES[series % len(_DASHES)]:
             pen.setCapStyle(Qt.PenCapStyle.FlatCap)
@@ -158,11 +158,11 @@ class Chart(QWidget):
 
     def bars(self, x: Array, heights: Array) -> None:
         self.curves.append((x, heights))
-        brush = self.look.style.theme.bar
+        brush = self.appearance.style.theme.bar
         self.add(pg.BarGraphItem(x=x, height=heights, width=0.8, brush=brush, pen=pg.mkPen(None)))
 
     def dots(self, x: Sequence[float], y: Sequence[float], colour: str, symbol: str = "o") -> Any:
-        pen = pg.mkPen(self.look.style.theme.card)
+        pen = pg.mkPen(self.appearance.style.theme.card)
         dots = pg.ScatterPlotItem(
             x, y, size=11, brush=colour, pen=pen, symbol=symbol, antialias=True
         )
@@ -170,7 +170,7 @@ class Chart(QWidget):
         return self.add(dots)
 
     def _name(self, name: str, pen: Any) -> None:
-        style = self.look.style
+        style = self.appearance.style
         y = 4 + len(self._legend) // 2 * style.px(16)
         line = QGraphicsLineItem(12, y + style.px(8), 34, y + style.px(8), self._box)
         line.setPen(pen)
@@ -200,7 +200,7 @@ class Chart(QWidget):
         return True
 
     def picture(self) -> Picture:
-        width, height, title = self.plot.width(), self.plot.height(), self.look.style.px(30)
+        width, height, title = self.plot.width(), self.plot.height(), self.appearance.style.px(30)
 
         def paint(painter: QPainter, style: Style) -> None:
             style.text(painter, QRectF(14, 6, width, title), self.name, 14, weight=600)
@@ -209,5 +209,5 @@ class Chart(QWidget):
             self.plot.scene().render(painter, QRectF(12, title + 8, width, height), source)
 
         return Picture(
-            f"Chart: {self.name}", width + 28, height + title + 18, self.look.style, paint
+            f"Chart: {self.name}", width + 28, height + title + 18, self.appearance.style, paint
         )

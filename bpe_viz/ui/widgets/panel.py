@@ -9,28 +9,28 @@ from PySide6.QtWidgets import QFrame
 
 from bpe_viz.controller.derived import Derived
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.pictures.still import Picture
 
 
 class Panel(QFrame):
-    wants = Signal(str)  # a command, by its name
+    command_requested = Signal(str)  # a command, by its name
 
-    def __init__(self, workspace: Workspace, look: Look, name: str = "bare") -> None:
+    def __init__(self, workspace: Workspace, appearance: Appearance, name: str = "bare") -> None:
         super().__init__()
         self.setObjectName(name)
         # A click on any button in here takes the focus out of a text field, so that Space plays.
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.workspace, self.look = workspace, look
+        self.workspace, self.appearance = workspace, appearance
         self._stale = True
-        self.follow(look.changed)
+        self.follow(appearance.changed)
 
     def follow(self, *signals: SignalInstance) -> None:
         for signal in signals:
             signal.connect(self.outdate)
 
-    def asker(self, command: str) -> Callable[[], None]:
-        return lambda: self.wants.emit(command)
+    def requester(self, command: str) -> Callable[[], None]:
+        return lambda: self.command_requested.emit(command)
 
     def derived(self, name: str) -> Derived[Any]:
         """A value for this panel that a job works out."""

@@ -10,11 +10,11 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.vocabulary import Pair
 from bpe_viz.story.frame import Beat
 from bpe_viz.story.passage import DOCUMENT_END
-from bpe_viz.story.stage_state import Shot
-from bpe_viz.ui.appearance import Look
+from bpe_viz.story.stage_state import StageState
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.bars import paint_bars
 from bpe_viz.ui.paint.heading import HEADING_HEIGHT, SENTENCE_HEIGHT, paint_heading, paint_sentence
-from bpe_viz.ui.paint.paging import Staging
+from bpe_viz.ui.paint.paging import Pager
 from bpe_viz.ui.paint.stage import Stage, page_in
 from bpe_viz.ui.paint.style import ring
 from bpe_viz.ui.widgets.rows import ENTER, UP_DOWN
@@ -23,48 +23,57 @@ from bpe_viz.ui.widgets.view import View
 _SCROLL_STEPS = 1 << 30  # a scroll bar counts in 32 bits
 
 
-class ShotView(View):
+class StageStateView(View):
     """Draws the workspace's shot, or that of another source."""
 
     title = ""
     fixed_height = 0
 
     def __init__(
-        self, workspace: Workspace, look: Look, source: Callable[[], Shot] | None = None
+        self,
+        workspace: Workspace,
+        appearance: Appearance,
+        source: Callable[[], StageState] | None = None,
     ) -> None:
-        super().__init__(workspace, look, self.title)
-        self.shot = source or (lambda: workspace.shot)
+        super().__init__(workspace, appearance, self.title)
+        self.stage_state = source or (lambda: workspace.stage_state)
         if self.fixed_height:
             self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def sizeHint(self) -> QSize:
-        return QSize(100, self.pen.px(self.fixed_height or 200))
+        return QSize(100, self.paint_style.px(self.fixed_height or 200))
 
 
-class HeadingView(ShotView):
+class HeadingView(StageStateView):
     title = "Round"
     fixed_height = HEADING_HEIGHT
 
     def draw(self, painter: QPainter) -> None:
         self.painted = [
             paint_heading(
-                painter, self.box.adjusted(self.pen.px(5), 0, 0, 0), self.pen, self.shot()
+                painter,
+                self.box.adjusted(self.paint_style.px(5), 0, 0, 0),
+                self.paint_style,
+                self.stage_state(),
             )
         ]
 
 
-class SentenceView(ShotView):
+class SentenceView(StageStateView):
     title = "What is happening"
     fixed_height = SENTENCE_HEIGHT
 
     def draw(self, painter: QPainter) -> None:
         paint_sentence(
-            painter, self.box.adjusted(self.pen.px(5), 0, 0, 0), self.pen, self.shot().sentence
+            painter,
+            self.box.adjusted(self.paint_style.px(5), 0, 0, 0),
+            self.paint_style,
+            self.stage_state().sentence,
         )
 
 
-def _sight(stage: Stage) -> object:
+def _layout_key(stage: Stage) -> object:
     """Equal for as long as the same chips stand in the same places."""
     page = stage.page
     return (
@@ -77,14 +86,17 @@ def _sight(stage: Stage) -> object:
     )
 
 
-class StageView(ShotView):
+class StageView(StageStateView):
     title = "Stage"
 
     def __init__(
-        self, workspace: Workspace, look: Look, source: Callable[[], Shot] | None = None
+        self,
+        workspace: Workspace,
+        appearance: Appearance,
+        source: Callable[[], StageState] | None = None,
     ) -> None:
-        super().__init__(workspace, look, source)
-        self.staging = Staging()
+        super().__init__(workspace, appearance, source)
+        self.pager = Pager()
         self._clicked: tuple[object, int] | None = None  # a sight, and the index of a chip in it
         self._wheel = 0
         # Always there, though invisible when idle: coming and going would reflow the text.
@@ -93,11 +105,16 @@ class StageView(ShotView):
 
     @property
     def stage(self) -> Stage:
-        shot = self.shot()
-        return Stage(page_in(self.staging, self.pen, shot, self.box), shot, self.box)
+        stage_state = self.stage_state()
+        return Stage(
+            page_in(self.pager, self.paint_style, stage_state, self.box), stage_state, self.box
+        )
 
     def redraw(self) -> None:
-        if self.isVisible() and (sentence := self.shot().sentence) != self.accessibleDescription():
+        if (
+            self.isVisible()
+            and (sentence := self.stage_state().sentence) != self.accessibleDescription()
+        ):
             self.setAccessibleDescription(sentence)
         super().redraw()
 
@@ -105,9 +122,9 @@ class StageView(ShotView):
         stage = self.stage
         stage.paint(painter)
         self.painted = [stage.chips]
-        if stage.shot.hidden and self._clicked and self._clicked[0] == _sight(stage):
+        if stage.state.hidden and self._clicked and self._clicked[0] == _layout_key(stage):
             box = stage.box_of(stage.standing[self._clicked[1]])
-            ring(painter, box, self.pen.theme.accent, stage.chips.radius, 2)
+            ring(painter, box, self.paint_style.theme.accent, stage.chips.radius, 2)
         page, bar = stage.page, self.verticalScrollBar()
         length = page.flow.passage.length
         unit = 1 + length // _SCROLL_STEPS
@@ -125,21 +142,21 @@ class StageView(ShotView):
         if (
             place := page.occurrences.after(page.end % max(1, page.flow.passage.length))
         ) is not None:
-            self.staging.show(page, place)
+            self.pager.show(page, place)
             self.redraw()
 
     def _scrolled(self, action: int) -> None:
         page, kinds = self.stage.page, QAbstractSlider.SliderAction
         rows = {kinds.SliderPageStepAdd: page.rows, kinds.SliderPageStepSub: -page.rows}
         if kinds(action) in rows:
-            self.staging.scroll(page, rows[kinds(action)])
+            self.pager.scroll(page, rows[kinds(action)])
         else:
             unit = 1 + page.flow.passage.length // _SCROLL_STEPS
-            self.staging.start = self.verticalScrollBar().sliderPosition() * unit
+            self.pager.start = self.verticalScrollBar().sliderPosition() * unit
         self.redraw()
 
     def _scroll(self, rows: int) -> None:
-        self.staging.scroll(self.stage.page, rows)
+        self.pager.scroll(self.stage.page, rows)
         self.redraw()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -153,7 +170,7 @@ class StageView(ShotView):
 
     def tip_at(self, point: QPointF) -> str:
         text = super().tip_at(point)
-        pairs = self.shot().frame.history is not None
+        pairs = self.stage_state().frame.history is not None
         return text and text + "\nClick it, then its neighbour, to choose the pair" * pairs
 
     def click(self, point: QPointF) -> None:
@@ -164,34 +181,36 @@ class StageView(ShotView):
         if at is None or spots[at].id == DOCUMENT_END:
             self.workspace.select_token(None)
             return
-        same_page = first and first[0] == _sight(stage) and first[1] < len(spots)
-        if first and same_page and abs(first[1] - at) == 1 and stage.shot.frame.history:
+        same_page = first and first[0] == _layout_key(stage) and first[1] < len(spots)
+        if first and same_page and abs(first[1] - at) == 1 and stage.state.frame.history:
             left, right = spots[min(at, first[1])], spots[max(at, first[1])]
             if right.joined:
                 self.workspace.choose_pair((left.id, right.id))
                 return
-        if stage.shot.through(Beat.MERGE) in (0, 1):
-            self._clicked = _sight(stage), at
-        if stage.shot.hidden:
+        if stage.state.through(Beat.MERGE) in (0, 1):
+            self._clicked = _layout_key(stage), at
+        if stage.state.hidden:
             self.redraw()
         else:
             self.workspace.select_like(stage.chips.tokenizer, spots[at].id)
 
 
-class BarsView(ShotView):
+class BarsView(StageStateView):
     title = "Pair counts"
 
-    def __init__(self, workspace: Workspace, look: Look) -> None:
-        super().__init__(workspace, look)
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
         self.hits: list[tuple[QRectF, Pair]] = []
         self._current = 0
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 
     def draw(self, painter: QPainter) -> None:
-        self.hits = paint_bars(painter, self.box.adjusted(5, 0, -8, 0), self.pen, self.shot())
+        self.hits = paint_bars(
+            painter, self.box.adjusted(5, 0, -8, 0), self.paint_style, self.stage_state()
+        )
         if self.keyed and self.hasFocus() and self.hits:
             line = self.hits[self._current % len(self.hits)][0]
-            ring(painter, line.adjusted(-3, 0, 3, 0), self.pen.theme.ink, 5, 1)
+            ring(painter, line.adjusted(-3, 0, 3, 0), self.paint_style.theme.ink, 5, 1)
 
     def _pair_at(self, point: QPointF) -> Pair | None:
         return next((pair for line, pair in self.hits if line.contains(point)), None)

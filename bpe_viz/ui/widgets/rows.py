@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.style import fill
 from bpe_viz.ui.widgets.view import View
 
@@ -16,8 +16,10 @@ PaintRow = Callable[[QPainter, QRectF, int], object]
 
 
 class Rows(View):
-    def __init__(self, workspace: Workspace, look: Look, name: str, pitch: int = 25) -> None:
-        super().__init__(workspace, look, name)
+    def __init__(
+        self, workspace: Workspace, appearance: Appearance, name: str, pitch: int = 25
+    ) -> None:
+        super().__init__(workspace, appearance, name)
         self.count = self.current = 0
         self._pitch, self._empty = pitch, ""
         self._paint: PaintRow = lambda *_: None
@@ -39,7 +41,7 @@ class Rows(View):
 
     @property
     def fitting(self) -> int:
-        return max(1, self.viewport().height() // self.pen.px(self._pitch))
+        return max(1, self.viewport().height() // self.paint_style.px(self._pitch))
 
     def reveal(self, index: int) -> None:
         self.current, bar = min(max(index, 0), max(0, self.count - 1)), self.verticalScrollBar()
@@ -47,12 +49,12 @@ class Rows(View):
         self.redraw()
 
     def line(self, index: int) -> QRectF:
-        pitch = self.pen.px(self._pitch)
+        pitch = self.paint_style.px(self._pitch)
         top = (index - self.verticalScrollBar().value()) * pitch
         return QRectF(4, top, self.box.width() - 8, pitch)
 
     def _index_at(self, point: QPointF) -> int | None:
-        offset = int(point.y() // self.pen.px(self._pitch))
+        offset = int(point.y() // self.paint_style.px(self._pitch))
         index = self.verticalScrollBar().value() + offset
         return index if 0 <= offset < self.fitting and index < self.count else None
 
@@ -67,7 +69,9 @@ class Rows(View):
         marked = self.current if self.keyed and self.hasFocus() else None
         for index in range(first, min(self.count, first + self.fitting)):
             if self._act and (index == marked or (index == self._hovered and self.underMouse())):
-                fill(painter, self.line(index).adjusted(-4, 0, 4, 0), self.pen.theme.wash, 5)
+                fill(
+                    painter, self.line(index).adjusted(-4, 0, 4, 0), self.paint_style.theme.wash, 5
+                )
             self._paint(painter, self.line(index), index)
 
     def click(self, point: QPointF) -> None:

@@ -7,8 +7,8 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.formats.encode_only import External
-from bpe_viz.ui.appearance import Look
+from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.style import ring
 from bpe_viz.ui.widgets.rows import ENTER, UP_DOWN
@@ -20,9 +20,11 @@ _PITCH = 46
 class TokenStrip(View):
     hovered = Signal(object)  # an index, or None
 
-    def __init__(self, workspace: Workspace, look: Look, name: str, empty: str = "") -> None:
-        super().__init__(workspace, look, name)
-        self.tokenizer: Snapshot | External = workspace.final
+    def __init__(
+        self, workspace: Workspace, appearance: Appearance, name: str, empty: str = ""
+    ) -> None:
+        super().__init__(workspace, appearance, name)
+        self.tokenizer: Snapshot | EncodeOnlyTokenizer = workspace.final
         self.ids: Sequence[int] = ()
         self.boxes: dict[int, QRectF] = {}
         self.marked: int | None = None
@@ -30,7 +32,7 @@ class TokenStrip(View):
         self.viewport().setMouseTracking(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
 
-    def show_tokens(self, tokenizer: Snapshot | External, ids: Sequence[int]) -> None:
+    def show_tokens(self, tokenizer: Snapshot | EncodeOnlyTokenizer, ids: Sequence[int]) -> None:
         self.tokenizer, self.ids, self.marked = tokenizer, ids, None
         self.setAccessibleDescription(" ".join(map(str, ids[:100])))
         self._set_range()
@@ -48,15 +50,17 @@ class TokenStrip(View):
         bar.setValue(min(max(bar.value(), first), index))
 
     def _cell(self, chips: Chips, id: int) -> float:
-        return max(chips[id].width, self.pen.width(str(id), 10.5, mono=True)) + self.pen.px(7)
+        return max(
+            chips[id].width, self.paint_style.width(str(id), 10.5, mono=True)
+        ) + self.paint_style.px(7)
 
     @property
     def _rows(self) -> int:
-        return max(1, int(self.box.height() + 4) // self.pen.px(_PITCH))
+        return max(1, int(self.box.height() + 4) // self.paint_style.px(_PITCH))
 
     def _first_showing(self, last: int) -> int:
         """The earliest first token with which this one is still visible."""
-        chips, x, row = Chips(self.pen, self.tokenizer, 15), 0.0, 1
+        chips, x, row = Chips(self.paint_style, self.tokenizer, 15), 0.0, 1
         for index in range(min(last, len(self.ids) - 1), -1, -1):
             cell = self._cell(chips, self.ids[index])
             if x and x + cell > self.box.width() - 2:
@@ -73,9 +77,11 @@ class TokenStrip(View):
         bar.setEnabled(most > 0)
 
     def draw(self, painter: QPainter) -> None:
-        chips, pen, self.boxes = self.chips(self.tokenizer, 15), self.pen, {}
+        chips, paint_style, self.boxes = self.chips(self.tokenizer, 15), self.paint_style, {}
         if not self.ids:
-            pen.text(painter, self.box.adjusted(2, 0, 0, 0), self.empty, 12, pen.theme.dim)
+            paint_style.text(
+                painter, self.box.adjusted(2, 0, 0, 0), self.empty, 12, paint_style.theme.dim
+            )
         x, row = 2.0, 0
         for index in range(self.horizontalScrollBar().value(), len(self.ids)):
             id = self.ids[index]
@@ -84,14 +90,14 @@ class TokenStrip(View):
                 x, row = 2, row + 1
             if row >= self._rows:
                 break
-            y = 2 + row * pen.px(_PITCH)
+            y = 2 + row * paint_style.px(_PITCH)
             chips.draw(painter, x, y, id)
             self.boxes[index] = chips.box(round(x), y, id)
-            below = QRectF(x, y + chips.height + 2, cell, pen.px(14))
-            pen.text(painter, below, str(id), 10.5, pen.theme.dim, mono=True)
+            below = QRectF(x, y + chips.height + 2, cell, paint_style.px(14))
+            paint_style.text(painter, below, str(id), 10.5, paint_style.theme.dim, mono=True)
             x += cell
         if self.marked in self.boxes:
-            ring(painter, self.boxes[self.marked], pen.theme.ink, chips.radius, 1.5, 1)
+            ring(painter, self.boxes[self.marked], paint_style.theme.ink, chips.radius, 1.5, 1)
 
     def _index_at(self, point: QPointF) -> int | None:
         return next((index for index, box in self.boxes.items() if box.contains(point)), None)
@@ -128,7 +134,7 @@ class TokenStrip(View):
         super().restyle()
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(80, self.pen.px(_PITCH) + 6)
+        return QSize(80, self.paint_style.px(_PITCH) + 6)
 
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()

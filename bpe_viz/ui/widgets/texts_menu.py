@@ -5,20 +5,20 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from bpe_viz.controller.library import Shelf
+from bpe_viz.controller.library import TokenizerLibrary
 from bpe_viz.project.lessons import languages
 from bpe_viz.ui.widgets.controls import menu_item
 
 
 def fill_texts_menu(
-    shelf: Shelf, from_file: Callable[[], object], bundled: bool, menu: QMenu
+    library: TokenizerLibrary, from_file: Callable[[], object], bundled: bool, menu: QMenu
 ) -> None:
     def toggle(name: str, text: str) -> None:
-        kept = [other for other in shelf.texts if other[0] != name]
-        shelf.set_texts(kept if len(kept) < len(shelf.texts) else [*kept, (name, text)])
+        kept = [other for other in library.texts if other[0] != name]
+        library.set_texts(kept if len(kept) < len(library.texts) else [*kept, (name, text)])
 
     menu_item(menu, "From a file…", from_file)
-    held = dict(shelf.texts)
+    held = dict(library.texts)
     for name, text in held.items():
         if name not in languages():
             menu_item(menu, name, partial(toggle, name, text), ticked=True)

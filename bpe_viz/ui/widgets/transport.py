@@ -10,7 +10,7 @@ from bpe_viz.controller.playback import SPEEDS
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import bulk
 from bpe_viz.core.arrays import Array
-from bpe_viz.ui.appearance import Look
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.widgets.chart import Chart, thinned
 from bpe_viz.ui.widgets.controls import Choice, button
@@ -28,39 +28,39 @@ _BUTTONS = {
 }
 
 
-def transport_buttons(asker: Callable[[str], Callable[[], None]]) -> dict[str, QPushButton]:
+def transport_buttons(requester: Callable[[str], Callable[[], None]]) -> dict[str, QPushButton]:
     """Each is named as its command."""
     buttons = {}
     for name, hint in _BUTTONS.items():
-        buttons[name] = button("", asker(name), "primary" if name == "play" else "icon", hint)
+        buttons[name] = button("", requester(name), "primary" if name == "play" else "icon", hint)
         buttons[name].setAccessibleName(hint.partition(" (")[0])
     return buttons
 
 
-def dress_buttons(buttons: Mapping[str, QPushButton], look: Look, playing: bool) -> None:
-    theme, play = look.style.theme, buttons["play"]
-    if play.property("dressed") != (state := f"{theme.ink} {look.zoom} {playing}"):
+def show_playing(buttons: Mapping[str, QPushButton], appearance: Appearance, playing: bool) -> None:
+    theme, play = appearance.style.theme, buttons["play"]
+    if play.property("dressed") != (state := f"{theme.ink} {appearance.zoom} {playing}"):
         play.setProperty("dressed", state)
         for name, made in buttons.items():
             made.setIcon(icon(name, theme.ink))
         play.setIcon(icon("pause" if playing else "play", theme.on_accent))
         play.setText("Pause" if playing else "Play")
-        play.setFixedWidth(look.style.px(44) + 44)
+        play.setFixedWidth(appearance.style.px(44) + 44)
 
 
 class Transport(Panel):
-    def __init__(self, workspace: Workspace, look: Look) -> None:
-        super().__init__(workspace, look)
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
         self._text_lengths = self.derived("timeline")
         self._lengths_drawn: Array | None = None
         self._drawn: object = None
         self._step: int | None = None
         self._played: Any = None
         self._dot: Any = None
-        self.buttons = transport_buttons(self.asker)
+        self.buttons = transport_buttons(self.requester)
         self.speed = Choice("Speed", {name: name for name in SPEEDS}, workspace.playback.set_speed)
         self.caption = Line(right=True)
-        self.timeline = Chart(look, "Timeline: length in tokens at each step", axes=False)
+        self.timeline = Chart(appearance, "Timeline: length in tokens at each step", axes=False)
         self.timeline.go = lambda step: workspace.playback.go_to_round(round(step))
         self.setLayout(
             row(
@@ -89,9 +89,9 @@ class Transport(Panel):
         )
 
     def refresh(self) -> None:
-        workspace, style = self.workspace, self.look.style
+        workspace, style = self.workspace, self.appearance.style
         playback, step = workspace.playback, workspace.snapshot.step
-        dress_buttons(self.buttons, self.look, playback.playing)
+        show_playing(self.buttons, self.appearance, playback.playing)
         self.speed.show_value(playback.speed)
         self.speed.setFixedWidth(round(style.width(playback.speed, 13)) + 46)
         lengths = self._lengths()
@@ -115,9 +115,9 @@ class Transport(Panel):
         self.caption.setText(f"{subject}: {start}{lengths[step]:,} tokens now{end}")
 
     def _draw(self, lengths: Array, last: int) -> None:
-        chart, theme, steps = self.timeline, self.look.style.theme, np.arange(len(lengths))
+        chart, theme, steps = self.timeline, self.appearance.style.theme, np.arange(len(lengths))
         workspace = self.workspace
-        chart.setFixedHeight(self.look.style.px(40))
+        chart.setFixedHeight(self.appearance.style.px(40))
         chart.begin((0, last), (0, float(lengths[0]) * 1.12))
         # Where the rounds are still secret, a low flat track stands in for the curve.
         secret = [len(lengths) - 1, last] * (len(lengths) <= last)

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QToolTip
 
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.formats.encode_only import External
-from bpe_viz.ui.appearance import Look
+from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
+from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.chips import Chips, described
 from bpe_viz.ui.paint.style import CENTRE, Style, ring, smooth
 from bpe_viz.ui.widgets.labels import tip
@@ -18,10 +18,10 @@ _BY_KEY = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
 
 
 class View(QAbstractScrollArea):
-    def __init__(self, workspace: Workspace, look: Look, name: str) -> None:
+    def __init__(self, workspace: Workspace, appearance: Appearance, name: str) -> None:
         super().__init__()
         self.setObjectName("view")
-        self.workspace, self.look = workspace, look
+        self.workspace, self.appearance = workspace, appearance
         self.projected: Style | None = None  # presentation mode's larger style
         self.painted: list[Chips] = []
         self.keyed = False  # the focus came by keyboard, and so is shown
@@ -30,12 +30,12 @@ class View(QAbstractScrollArea):
         # Opaque, so that the card behind it is not painted again for every frame.
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        look.changed.connect(self.restyle)
+        appearance.changed.connect(self.restyle)
         workspace.selected.connect(self.redraw)
 
     @property
-    def pen(self) -> Style:
-        return self.projected or self.look.style
+    def paint_style(self) -> Style:
+        return self.projected or self.appearance.style
 
     @property
     def box(self) -> QRectF:
@@ -51,16 +51,18 @@ class View(QAbstractScrollArea):
         self.updateGeometry()
         self.redraw()
 
-    def chips(self, tokenizer: Snapshot | External, size: float = 13, longest: int = 28) -> Chips:
-        chips = Chips(self.pen, tokenizer, size, self.workspace.token_text, longest)
+    def chips(
+        self, tokenizer: Snapshot | EncodeOnlyTokenizer, size: float = 13, longest: int = 28
+    ) -> Chips:
+        chips = Chips(self.paint_style, tokenizer, size, self.workspace.token_text, longest)
         self.painted.append(chips)
         return chips
 
     def say_empty(self, painter: QPainter, text: str) -> None:
         box, wrap = self.box.adjusted(16, 0, -16, 0), Qt.TextFlag.TextWordWrap.value
-        self.pen.text(painter, box, text, 13, self.pen.theme.dim, CENTRE | wrap)
+        self.paint_style.text(painter, box, text, 13, self.paint_style.theme.dim, CENTRE | wrap)
 
-    def token_at(self, point: QPointF) -> tuple[Snapshot | External, int] | None:
+    def token_at(self, point: QPointF) -> tuple[Snapshot | EncodeOnlyTokenizer, int] | None:
         found = ((chips.tokenizer, chips.at(point)) for chips in self.painted)
         return next(((tokenizer, id) for tokenizer, id in found if id is not None), None)
 
@@ -73,16 +75,16 @@ class View(QAbstractScrollArea):
         self.workspace.select_like(*token) if token else self.workspace.select_token(None)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(40, self.pen.px(30))
+        return QSize(40, self.paint_style.px(30))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self.painted = []
         with QPainter(self.viewport()) as painter:
-            painter.fillRect(event.rect(), QColor(self.pen.theme.card))
+            painter.fillRect(event.rect(), QColor(self.paint_style.theme.card))
             self.draw(smooth(painter))
             if self.keyed and self.hasFocus():
                 painter.resetTransform()
-                ring(painter, self.box, self.pen.theme.accent, 6, 1.5, -1)
+                ring(painter, self.box, self.paint_style.theme.accent, 6, 1.5, -1)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
@@ -106,8 +108,10 @@ class View(QAbstractScrollArea):
 class PaintedLine(View):
     """One line that a function paints, such as a table's head."""
 
-    def __init__(self, workspace: Workspace, look: Look, name: str, height: int) -> None:
-        super().__init__(workspace, look, name)
+    def __init__(
+        self, workspace: Workspace, appearance: Appearance, name: str, height: int
+    ) -> None:
+        super().__init__(workspace, appearance, name)
         self._height = height
         self._paint: Callable[[QPainter, QRectF], object] = lambda *_: None
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -121,7 +125,7 @@ class PaintedLine(View):
         self._paint(painter, self.box.adjusted(4, 0, -4, 0))
 
     def sizeHint(self) -> QSize:
-        return QSize(100, self.pen.px(self._height))
+        return QSize(100, self.paint_style.px(self._height))
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()

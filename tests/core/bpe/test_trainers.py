@@ -35,7 +35,7 @@ def run_with(trainer, text, settings, monitor=None, **options):
 def assert_same(a, b):
     assert a.record.rounds.tolist() == b.record.rounds.tolist()
     assert a.stop == b.stop
-    assert np.array_equal(a.record.fused, b.record.fused)
+    assert np.array_equal(a.record.joined_at, b.record.joined_at)
     for step in range(a.steps + 1):
         assert a.top_pairs(step, None) == b.top_pairs(step, None)
 
@@ -74,7 +74,7 @@ def test_every_step_equals_encoding_and_a_recount(text, settings, trainer):
     for step in range(history.steps + 1):
         snapshot, recount, uses = final.earlier(step), Counter(), Counter()
         for index, weight in enumerate(history.words.counts.tolist()):
-            state = [id for _, id in history.fusion.word(index, step)]
+            state = [id for _, id in history.segmentation.word(index, step)]
             assert (
                 state == encoding._encode_word(snapshot, history.words[index].decode(), False).ids
             )
@@ -146,5 +146,5 @@ def test_very_long_tokens_are_found_at_every_step():
     for step in range(history.steps + 1):
         found = encoding.encode(final.earlier(step), text)
         starts = [start for start, _ in found.spans]
-        assert list(history.fusion.word(0, step)) == list(zip(starts, found.ids, strict=True))
-        assert history.fusion.token_start(4000, step) == max(s for s in starts if s <= 4000)
+        assert list(history.segmentation.word(0, step)) == list(zip(starts, found.ids, strict=True))
+        assert history.segmentation.token_start(4000, step) == max(s for s in starts if s <= 4000)

@@ -169,7 +169,7 @@ def _new_pair(s: Any, pairs: Array, touched: Array, left: int, right: int) -> in
 
 @helper
 def _merge(
-    s: Any, index: int, nodes: Array, pairs: Array, tokens: Array, touched: Array, fused: Array
+    s: Any, index: int, nodes: Array, pairs: Array, tokens: Array, touched: Array, joined_at: Array
 ) -> tuple[int, int]:
     """Replace a pair everywhere. Returns the replacements with and without word counts."""
     new = s.base + s.round - 1
@@ -194,7 +194,7 @@ def _merge(
             _join(nodes, pairs, at, tokens[right].as_right)
             nodes[after].before = at
         nodes[at].after = after
-        fused[gone] = s.round
+        joined_at[gone] = s.round
         replaced += nodes[at].weight
         places += 1
     return replaced, places
@@ -252,7 +252,7 @@ def train(
     ends: Array,
     rounds: Array,
     forced: Array,
-    fused: Array,
+    joined_at: Array,
     budget: int,
 ) -> int:
     """Make rounds until done, out of room, or `budget` places have been merged."""
@@ -293,7 +293,7 @@ def train(
         row[4], row[5] = s.tied, chosen >= 0
         s.round += 1
         s.touched = 0
-        row[3], places = _merge(s, index, nodes, pairs, tokens, touched, fused)
+        row[3], places = _merge(s, index, nodes, pairs, tokens, touched, joined_at)
         budget -= places + 8
         for changed in touched[: s.touched]:
             _write_down(s, pairs[changed], log)

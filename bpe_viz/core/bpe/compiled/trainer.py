@@ -4,7 +4,7 @@ import numpy as np
 
 from bpe_viz.core.arrays import Array, offsets_of, with_room
 from bpe_viz.core.bpe.compiled import rounds as kernels
-from bpe_viz.core.bpe.record import COLUMNS, CountLog, Record, Stop, Task, unfused
+from bpe_viz.core.bpe.record import COLUMNS, CountLog, Record, Stop, Task, nothing_joined
 
 # Places merged in one call: a few hundredths of a second, so that Cancel is quick.
 BUDGET = 200_000
@@ -59,7 +59,7 @@ class CompiledTrainer:
         for round, pair in task.forced.items():
             if 1 <= round <= merges:
                 self._forced[round - 1] = pair
-        self._fused = unfused(symbols.offsets)
+        self._fused = nothing_joined(symbols.offsets)
         self._call(budget=0)
 
     @property
