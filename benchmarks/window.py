@@ -19,7 +19,7 @@ from PySide6.QtTest import QTest
 
 from bpe_viz import Settings, load
 from bpe_viz.project.hub import GPT2
-from bpe_viz.story.frame import Beat, Moment
+from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.ui.app import application
 from bpe_viz.ui.window import Window
 
@@ -101,7 +101,7 @@ def typing():
 def stopping():
     def merging():
         job = workspace.jobs.shown
-        return job and job.progress and job.progress.label == "Merging"
+        return job and job.progress and job.progress.cancel_keeps_work
 
     watch(workspace.training.retrain, merging)
     report("Cancel, until the rounds so far are shown", ms(watch(workspace.cancel)[0]))

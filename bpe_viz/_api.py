@@ -14,7 +14,8 @@ from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.tokenizer import Tokenizer, snapshot_of
 from bpe_viz.formats import table
 from bpe_viz.formats.base import Hints
-from bpe_viz.formats.importing import open_tokenizer
+from bpe_viz.project.exporting import store_export
+from bpe_viz.project.importing import open_tokenizer
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.files import open_corpus
 
@@ -33,9 +34,16 @@ def train(
     keep_line_ends: bool = False,
     field: str | None = None,
 ) -> Run:
-    """Train on a text, on files and folders (as `Path`), or on words with their counts.
+    """Train a vocabulary, with every round on record.
 
-    A text is taken exactly as it is. The keywords are the command line's flags for reading files.
+    Args:
+        corpus: A text, which is taken exactly as it is; a file or folder as a `Path`, or a list
+            of them; or words with their counts.
+        settings: The rules. Without them, 500 merges on bytes under GPT-2's split.
+        counts: The text or the files are a table of words and their counts.
+        encoding: The files' encoding. Without it, that is detected.
+        keep_line_ends: Do not turn the files' CRLF and CR into LF.
+        field: The text field of JSON Lines or CSV; `none` reads them as plain text.
 
     >>> train("aaabdaaabac", Settings(split="none", merges=3)).rounds[0].count
     4
@@ -59,11 +67,19 @@ def train(
 
 
 def save(tokenizer: Tokenizer, path: str | PathLike[str], format: str | None = None) -> None:
-    """Write a tokenizer, atomically. Without a format, the file's name decides."""
+    """Write a tokenizer, atomically.
+
+    Args:
+        tokenizer: From `Run.tokenizer` or `load`.
+        path: The file, or for a format of several files the folder.
+        format: A name that `--format` takes. Without it, the file's name decides.
+
+    >>> save(train("aaab").tokenizer(), "tokenizer.json")
+    """
     if not isinstance(tokenizer, Tokenizer):
         raise BpeVizError("Only a tokenizer can be saved. From a run, take run.tokenizer().")
     exported = table.export(snapshot_of(tokenizer), table.format_for(Path(path), format))
-    table.store(exported, Path(path))
+    store_export(exported, Path(path))
     _say(exported.caveats)
 
 
@@ -74,9 +90,17 @@ def load(
     pattern: str | None = None,
     specials: Sequence[str] = (),
 ) -> Tokenizer:
-    """Open a file, a folder, `hf:OWNER/NAME`, `cl100k_base` or `o200k_base`.
+    """Open a tokenizer.
 
-    The keywords supply what a format does not store.
+    Args:
+        source: A file, a folder, `hf:OWNER/NAME`, `cl100k_base` or `o200k_base`.
+        split: A built-in split, for a format that stores none.
+        pattern: A split pattern, in place of `split`.
+        specials: Special tokens, for a format that stores none.
+
+    >>> save(train("aaab").tokenizer(), "mine.tiktoken")
+    >>> load("mine.tiktoken", split="gpt2").encode("aab")
+    [256, 98]
     """
     spec = source if isinstance(source, str) else Path(source)
     imported = open_tokenizer(spec, Hints.of(split, pattern, specials))

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from bpe_viz.core.bpe import training
 from tests.support.data import unavailable
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -27,8 +28,14 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("BPE_VIZ_HOME", str(folder))
     # No test may reach OpenAI. Those of the download put a server of their own here.
-    monkeypatch.setattr("bpe_viz.formats.published.ADDRESS", folder.as_uri())
+    monkeypatch.setattr("bpe_viz.project.downloads.ADDRESS", folder.as_uri())
     return folder
+
+
+@pytest.fixture(autouse=True)
+def trainer_by_size_alone(monkeypatch):
+    """The program prefers the compiled trainer once it is loaded, which an earlier test may do."""
+    monkeypatch.setattr(training, "TEXTBOOK_WORK_ONCE_LOADED", training.TEXTBOOK_WORK)
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,13 @@
 """The examples in the docs do what the docs say."""
 
 import doctest
+import inspect
 import shlex
 
+import pytest
 import regex
 
+import bpe_viz
 from tests.support.data import ROOT
 from tests.support.peers import process
 
@@ -33,6 +36,31 @@ def test_the_python_gives_what_is_shown(tmp_path, monkeypatch):
     examples = doctest.DocTestParser().get_doctest(blocks("pycon"), {}, "docs", None, 0)
     results = doctest.DocTestRunner().run(examples)
     assert results.failed == 0 < results.attempted
+
+
+def public_callables():
+    for name in bpe_viz.__all__:
+        value = getattr(bpe_viz, name)
+        if inspect.isfunction(value) or value is bpe_viz.Settings:
+            yield value
+        if value in (bpe_viz.Run, bpe_viz.Tokenizer, bpe_viz.Settings):
+            members = inspect.getmembers(value, inspect.isroutine)
+            yield from (m for name, m in members if name[0] != "_" and hasattr(m, "__code__"))
+
+
+@pytest.mark.parametrize("function", list(public_callables()), ids=lambda f: f.__qualname__)
+def test_a_public_docstring_has_every_parameter_and_an_example_that_runs(
+    function, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    text = inspect.getdoc(function)
+    for name in inspect.signature(function).parameters.keys() - {"self"}:
+        assert f"    {name}: " in text
+    owner = getattr(bpe_viz, function.__qualname__.partition(".")[0])
+    examples = f"{inspect.getdoc(owner)}\n\n{text}"
+    test = doctest.DocTestParser().get_doctest(examples, dict(vars(bpe_viz)), "example", None, 0)
+    assert ">>> " in text
+    assert doctest.DocTestRunner().run(test).failed == 0
 
 
 def test_every_link_leads_somewhere():

@@ -8,24 +8,22 @@ from typing import TypeAlias
 import numpy as np
 
 from bpe_viz.core.bpe.history import History
-from bpe_viz.core.bpe.textbook import settle_tie
 from bpe_viz.core.bpe.training import starting_vocabulary, train_words, words_of
+from bpe_viz.core.model import check_size
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.pairs import Pair
 from bpe_viz.core.settings import CHOICES, Settings
 from bpe_viz.core.spelling import visible
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.words import Words
-from bpe_viz.core.vocabulary import Pair, check_size
+from bpe_viz.core.ties import TIE_RULES
 from bpe_viz.core.wording import plural, times
 
 Texts: TypeAlias = tuple[bytes, bytes]
 Listed: TypeAlias = Sequence[tuple[bytes | int, bytes | int]]
 
 CAUSES = {
-    "tie-first": "ties go to the pair seen first",
-    "tie-smallest": "ties go to the smallest pair of bytes",
-    "tie-largest": "ties go to the largest pair of bytes",
-    "tie-lowest-id": "ties go to the lowest pair of ids",
+    **{f"tie-{name}": f"ties go to {rule.winner}" for name, rule in TIE_RULES.items()},
     "tie-highest-id": "ties go to the highest pair of ids, comparing ids in place of bytes",
     "tie-joined-bytes": "ties compare the two tokens joined together, not one after the other",
     "no-overlap": "overlapping pairs are not counted, so aaa counts aa once",
@@ -94,7 +92,7 @@ def check(
         expected_count=truth.round(step + 1).count if step < len(right) else 0,
         got_count=truth.count(ids[step], step) if step < len(ids) else 0,
         causes=tuple(_causes(corpus, words, settings, listed, monitor)) if got else (),
-        stop="no merge; training " + truth.why_it_stopped().partition(": ")[2],
+        stop=f"no merge; training {truth.why_it_stopped}",
     )
 
 
@@ -112,16 +110,15 @@ def _resolved(listed: Listed, truth: History) -> list[Texts]:
     tokens = [truth.vocabulary.tokens[id] for id in range(truth.base_size)]
     if truth.settings.alphabet == "bytes":
         tokens.sort()
+
+    def text_of(part: bytes | int) -> bytes:
+        if isinstance(part, bytes):
+            return part
+        return tokens[part] if part < len(tokens) else b"(id %d)" % part
+
     pairs, size = [], 0
     for pair in listed:
-        left, right = (
-            part
-            if isinstance(part, bytes)
-            else tokens[part]
-            if part < len(tokens)
-            else b"(id %d)" % part
-            for part in pair
-        )
+        left, right = map(text_of, pair)
         size += len(left) + len(right)
         check_size(len(tokens), size)
         tokens.append(left + right)
@@ -163,10 +160,8 @@ def _causes(
     followed = train_words(words, settings, monitor, forced=dict(enumerate(pairs, 1)))
     if len(followed.forced_rounds) == len(listed):
         for cause, rules in _other_rules(followed).items():
-            for rule in rules:
-                if all(monitor.check() or rule(step) == pair for step, pair in enumerate(pairs)):  # type: ignore[func-returns-value]
-                    yield cause
-                    break
+            if any(_picks(rule, pairs, monitor) for rule in rules):
+                yield cause
 
     if reproduces(settings, replace(words, counts=np.ones_like(words.counts))):
         yield "unweighted"
@@ -180,6 +175,14 @@ def _causes(
         ):
             yield f"split-{split}"
     monitor.check()
+
+
+def _picks(rule: Callable[[int], Pair], pairs: list[Pair], monitor: Monitor) -> bool:
+    for step, pair in enumerate(pairs):
+        monitor.check()
+        if rule(step) != pair:
+            return False
+    return True
 
 
 def _other_rules(history: History) -> dict[str, list[Callable[[int], Pair]]]:
@@ -222,4 +225,4 @@ def _winner_without_overlaps(history: History, step: int) -> Pair:
     tied = [pair for pair, count in counts.items() if count == top]
     if len(tied) > 1 and history.settings.tie == "first":
         tied.sort(key=lambda pair: history.occurrences(pair, step)[0])
-    return settle_tie(tied, history.settings.tie, history.vocabulary.tokens)
+    return TIE_RULES[history.settings.tie].settle(tied, list(history.vocabulary.tokens.values()))

@@ -54,7 +54,10 @@ class Overlap:
 
 def _by_content(snapshot: Snapshot) -> dict[tuple[bytes, int], int]:
     vocabulary = snapshot.vocabulary
-    ids = {(vocabulary.bare(id), int(id in vocabulary.word_ends)): id for id in snapshot.ordinary()}
+    ids = {
+        (vocabulary.model.bare(id), int(id in vocabulary.model.word_ends)): id
+        for id in snapshot.ordinary()
+    }
     return ids | {(special.text.encode(), 2): special.id for special in snapshot.specials}
 
 

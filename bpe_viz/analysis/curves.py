@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bpe_viz.core import bulk
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.history import History
+from bpe_viz.core.bpe.lengths import lengths_by_step
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import utf8
@@ -50,7 +50,7 @@ def measures(
 ) -> Measures:
     curves = [corpus_curve(history)] if history else []
     curves += [text_curve(name, text, final, monitor) for name, text in texts]
-    counts = np.maximum(np.array(final.vocabulary.counts or [], np.int64), 1)
+    counts = np.maximum(np.array(final.model.counts or [], np.int64), 1)
     return Measures(vocabulary_sizes(final), curves, counts, token_lengths(final))
 
 
@@ -59,12 +59,12 @@ def corpus_curve(history: History) -> Curve:
 
 
 def text_curve(name: str, text: str, final: Snapshot, monitor: Monitor) -> Curve:
-    return Curve(name, len(utf8(text)), bulk.lengths_by_step(final, text, monitor))
+    return Curve(name, len(utf8(text)), lengths_by_step(final, text, monitor))
 
 
 def vocabulary_sizes(final: Snapshot) -> Array:
     """At each step."""
-    new = np.bincount(list(final.vocabulary.rounds.values()), minlength=final.step + 1)
+    new = np.bincount(list(final.model.rounds.values()), minlength=final.step + 1)
     return final.earlier(0).size + np.cumsum(new)
 
 

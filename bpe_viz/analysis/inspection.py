@@ -7,10 +7,8 @@ import numpy as np
 from bpe_viz.analysis.token_table import search_terms
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.history import History
-from bpe_viz.core.bpe.record import packed, unpacked
+from bpe_viz.core.pairs import Pair, packed, unpacked
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.vocabulary import Pair
-from bpe_viz.core.wording import plural
 
 
 @dataclass(frozen=True)
@@ -38,19 +36,19 @@ class PairReport:
 
 def examples(history: History, positions: Array, most: int) -> tuple[list[Example], int]:
     """The words that hold these positions, largest share first, and how many there are."""
-    words, first, inside = np.unique(history.symbols.word_at(positions), True, False, True)
+    holders = history.symbols.word_at(positions)
+    words, first, inside = np.unique(holders, return_index=True, return_counts=True)
     shares = inside * history.symbols.counts[words]
     top = np.argsort(-shares, kind="stable")[:most]
-    return [Example(int(words[i]), int(positions[first[i]]), int(shares[i])) for i in top], len(
-        words
-    )
+    found = [Example(int(words[i]), int(positions[first[i]]), int(shares[i])) for i in top]
+    return found, len(words)
 
 
 def pair_report(history: History, pair: Pair, step: int) -> PairReport:
     entries, pairs = history.ranked(step)
     place = np.flatnonzero(history.record.log.pair[entries] == packed(pair))
     counts = history.counts_over_time(pair)
-    rank = history.vocabulary.ranks.get(pair)
+    rank = history.vocabulary.model.ranks.get(pair)
     merged = None if rank is None else rank + 1
     drops = counts[:-1] - counts[1:]
     losses = [(int(at) + 1, int(drops[at])) for at in np.flatnonzero(drops > 0) if at >= step]
@@ -90,19 +88,3 @@ def search_pairs(history: History, step: int, query: str) -> tuple[Array, Array]
     joined = (tokens[a] + tokens[b] for a, b in map(unpacked, history.record.log.pair[entries]))
     found = np.flatnonzero([any(term in text for term in terms) for text in joined])
     return found, entries[found]
-
-
-def branch_summary(branch: History, greedy: History) -> str:
-    """A run with forced rounds against the greedy one, at the last step that both have."""
-    step = min(branch.steps, greedy.steps)
-    ours, theirs = int(branch.lengths[step]), int(greedy.lengths[step])
-    made = [
-        {history.vocabulary.tokens[id] for _, _, id in history.vocabulary.merges[:step]}
-        for history in (branch, greedy)
-    ]
-    other = len(made[0] - made[1])
-    change = f"{abs(ours - theirs):,} {'fewer' if ours < theirs else 'more'} than"
-    return (
-        f"After {plural(step, 'merge')} the corpus has {plural(ours, 'token')}, "
-        f"{change if ours != theirs else 'as many as'} in the greedy run. "
-    ) + (f"That run lacks {other:,} of these merges." if other else "Both make the same tokens.")

@@ -36,7 +36,7 @@ class TokenTable:
         ids = sorted([*vocabulary.tokens, *final.special_by_id])
         texts = [final.token(id) for id in ids]
         rounds = np.array([final.round_of(id) for id in ids], np.int64)
-        counts = [0, *(vocabulary.counts or [0] * final.step)]
+        counts = [0, *(vocabulary.model.counts or [0] * final.step)]
         columns = {
             "id": np.array(ids, np.int64),
             "bytes": np.array([len(text) for text in texts], np.int64),

@@ -6,7 +6,6 @@ from typing import Any
 from bpe_viz.cli import options
 from bpe_viz.cli.terminal import progress, say, write_json, write_lines
 from bpe_viz.core.spelling import printable
-from bpe_viz.formats.encode_only import EncodeOnlyTokenizer, ids_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,12 +21,12 @@ def run(args: Namespace) -> int:
     texts = {name: options.text_from(name, args.encoding) for name in dict.fromkeys(args.file)}
     rows: list[dict[str, Any]] = []
     for spec in args.tokenizers:
-        tokenizer = options.imported_from(args, spec, external=True).tokenizer
-        if isinstance(tokenizer, EncodeOnlyTokenizer):
-            say(f"{spec} is encode-only, through the tokenizers library: {tokenizer.reason}.")
+        tokenizer = options.imported_from(args, spec, allow_encode_only=True).tokenizer
+        if tokenizer.limitation:
+            say(f"{spec} is encode-only, through the tokenizers library: {tokenizer.limitation}.")
         for name in args.file:
             with progress() as monitor:
-                tokens = len(ids_of(tokenizer, texts[name], monitor))
+                tokens = len(tokenizer.encode_ids(texts[name], monitor=monitor))
             size = len(texts[name].encode())
             rows.append(
                 {

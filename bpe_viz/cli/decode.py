@@ -5,7 +5,6 @@ from argparse import ArgumentParser, Namespace
 
 from bpe_viz.cli import options
 from bpe_viz.cli.terminal import say
-from bpe_viz.core.encoding import decode
 from bpe_viz.core.spelling import is_partial
 from bpe_viz.reading.literals import parse_ids
 
@@ -18,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     snapshot = options.snapshot_from(args)
     ids = parse_ids(options.text_from("-") if args.ids == ["-"] else " ".join(args.ids))
-    data = decode(snapshot, ids)
+    data = snapshot.decode(ids)
     if is_partial(data):
         say("Some of these bytes are no whole character; U+FFFD takes their place.")
     sys.stdout.buffer.write(data.decode("utf-8", "replace").encode())

@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 
 from bpe_viz.cli import options
 from bpe_viz.cli.terminal import progress, write_json
-from bpe_viz.core import bulk, encoding
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.spelling import escaped
 from bpe_viz.core.text.corpus import strict_utf8
@@ -32,14 +31,15 @@ def run(args: Namespace) -> int:
         strict_utf8(text)
     special = not args.no_special
     if args.json:
-        found = encoding.encode(snapshot, text, special, args.longest_match)
+        pipeline = snapshot.longest_match if args.longest_match else snapshot.pipeline
+        found = pipeline.encode(text, special)
         tokens = [escaped(snapshot.token(id)) for id in found.ids]
         write_json([{"ids": found.ids, "tokens": tokens, "spans": found.spans}])
         return 0
     if args.longest_match:
-        ids = encoding.encode_ids(snapshot, text, special, longest=True)
+        ids = snapshot.longest_match.encode_ids(text, special)
     else:
         with progress() as monitor:
-            ids = bulk.encode_ids(snapshot, text, special, monitor)
+            ids = snapshot.encode_ids(text, special, monitor)
     print(" ".join(map(str, ids)))
     return 0

@@ -12,7 +12,8 @@ from bpe_viz.core.settings import CHOICES, PRESETS, Settings
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.formats import table
 from bpe_viz.formats.base import Format, Hints
-from bpe_viz.formats.importing import Imported, open_tokenizer
+from bpe_viz.project.exporting import store_export
+from bpe_viz.project.importing import Imported, open_tokenizer
 from bpe_viz.reading.decoding import read_text
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.files import open_corpus
@@ -94,10 +95,10 @@ def text_from(name: str, encoding: str | None = None) -> str:
     return text
 
 
-def imported_from(args: Namespace, spec: str, external: bool = False) -> Imported:
+def imported_from(args: Namespace, spec: str, allow_encode_only: bool = False) -> Imported:
     hints = Hints.of(args.split, args.pattern, args.specials or ())
     with progress() as monitor:
-        imported = open_tokenizer(spec, hints, monitor, external=external)
+        imported = open_tokenizer(spec, hints, monitor, allow_encode_only=allow_encode_only)
     say(*imported.notices)
     return imported
 
@@ -115,5 +116,5 @@ def format_from(args: Namespace) -> Format:
 
 def write_output(args: Namespace, snapshot: Snapshot) -> None:
     exported = table.export(snapshot, format_from(args))
-    table.store(exported, Path(args.output))
+    store_export(exported, Path(args.output))
     say(f"Wrote {args.output}: {snapshot.size:,} tokens.", *exported.caveats)

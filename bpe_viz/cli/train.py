@@ -44,7 +44,7 @@ def run(args: Namespace) -> int:
         history = train_corpus(corpus, settings, monitor)
     final = Snapshot.final(history.vocabulary)
     say(
-        f"{history.why_it_stopped()}. The vocabulary has {final.size:,} tokens; the corpus went "
+        f"{history.summary}. The vocabulary has {final.size:,} tokens; the corpus went "
         f"from {history.lengths[0]:,} to {history.lengths[-1]:,}."
     )
     if args.output:

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from bpe_viz.cli.qt import need_display, qt_errors
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.formats.importing import is_remote
+from bpe_viz.project.importing import is_remote
 from bpe_viz.project.lessons import stored_lesson
 
 

@@ -9,12 +9,13 @@ from bpe_viz.controller.derived import Derived
 from bpe_viz.controller.frames import STAGED_CHARACTERS
 from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core import encoding
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.story.frame import Frame, Moment, encoding_frame
+from bpe_viz.story.frame import Frame
+from bpe_viz.story.moment import Moment
 from bpe_viz.story.stage_state import StageState
+from bpe_viz.story.timeline import EncodingTimeline
 from bpe_viz.story.trace import Trace, trace
 
 PHASES = ("special", "words", "symbols", "merges")
@@ -32,14 +33,14 @@ class EncodingStages:
 
 
 def _stages_of(snapshot: Snapshot, text: str, special: bool, _: Monitor) -> EncodingStages:
-    stretches = encoding.stretches(snapshot, text, special)
-    pieces = (piece for _, piece in encoding.pieces(snapshot, text, special))
+    pipeline = snapshot.pipeline
+    stretches = pipeline.specials.cut(text, special)
     return EncodingStages(
         trace(snapshot, text, special),
         [(text[start:end], bool(token)) for start, end, token in stretches],
-        [(p, False) if isinstance(p, str) else (text[p[0] : p[1]], True) for p in pieces],
-        encoding.encode(snapshot, text, special),
-        encoding.encode(snapshot, text, special, longest=True),
+        [(piece.text, bool(piece.special)) for piece in pipeline.pieces(text, special)],
+        pipeline.encode(text, special),
+        snapshot.longest_match.encode(text, special),
     )
 
 
@@ -55,9 +56,11 @@ class EncodingStepper(QObject):
         self._frame: Frame | None = None
         self.stages: EncodingStages | None = None
         self.phase = PHASES[0]
+        self.shows_longest_match = False
         self.playback = Playback(self)
         self.playback.moved.connect(self.changed)
-        for signal in (workspace.navigated, workspace.try_it.encoded, self._derived.ready):
+        workspace.navigated.connect(self._navigated)
+        for signal in (workspace.try_it.encoded, self._derived.ready):
             signal.connect(self._follow)
 
     @property
@@ -70,8 +73,16 @@ class EncodingStepper(QObject):
             return self._workspace.stage_state
         moment, traced = self.playback.moment, self.stages.trace
         if self._frame is None or self._frame.round != moment.round:
-            self._frame = encoding_frame(traced, moment.round)
+            self._frame = EncodingTimeline(traced).frame(moment.round)
         return StageState(self._frame, moment, traced.passage, token=self._workspace.token_text)
+
+    def show_longest_match(self, shown: bool) -> None:
+        self.shows_longest_match = shown
+        self.changed.emit()
+
+    def _navigated(self) -> None:
+        self.shows_longest_match |= self._workspace.view == "longest"
+        self._follow()
 
     def _follow(self) -> None:
         workspace = self._workspace
@@ -81,7 +92,7 @@ class EncodingStepper(QObject):
         snapshot, try_it = workspace.typing_snapshot, workspace.try_it
         request = try_it.text[:STAGED_CHARACTERS], try_it.special
         stages = self._derived.get(snapshot, request, partial(_stages_of, snapshot, *request))
-        if workspace.library.external or not try_it.text:
+        if workspace.library.encode_only or not try_it.text:
             stages = None
         if stages is not self.stages:
             self.stages, self._frame = stages, None
@@ -113,13 +124,22 @@ class EncodingStepper(QObject):
             self.playback.next_beat()
 
     def next_round(self) -> None:
-        self.playback.next_round() if self.phase == PHASES[-1] else self._turn(1)
+        if self.phase == PHASES[-1]:
+            self.playback.next_round()
+        else:
+            self._turn(1)
 
     def previous_beat(self) -> None:
-        self.playback.previous_beat() if self.playback.moment.beats > 1 else self._turn(-1)
+        if self.playback.moment.beats > 1:
+            self.playback.previous_beat()
+        else:
+            self._turn(-1)
 
     def previous_round(self) -> None:
-        self.playback.previous_round() if self.playback.moment.beats else self._turn(-1)
+        if self.playback.moment.beats:
+            self.playback.previous_round()
+        else:
+            self._turn(-1)
 
     def to_start(self) -> None:
         self.show_phase(PHASES[0])

@@ -1,16 +1,13 @@
-"""The rounds that the stage draws: those of the user's run, or an import's on the try-it text."""
-
-from collections.abc import Callable
-from functools import partial
+"""The timeline on the stage: that of the user's run, or an import's on the try-it text."""
 
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.jobs import Jobs
 from bpe_viz.controller.playback import Playback
-from bpe_viz.controller.training import TrainedRun
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.story.frame import Frame, imported_frame, training_frame
-from bpe_viz.story.trace import Trace, trace
+from bpe_viz.story.frame import Frame
+from bpe_viz.story.timeline import ImportTimeline, Timeline
+from bpe_viz.story.trace import trace
 
 # How much of the try-it text the stage shows.
 STAGED_CHARACTERS = 3000
@@ -18,47 +15,38 @@ _JOB = "stage-text"
 
 
 class Frames(QObject):
-    """`of` gives the frame of any round. It holds on to its subject, so a job may use it."""
+    """A timeline holds on to its subject, so a job may use it."""
 
-    arrived = Signal()  # a trace that took a job
+    arrived = Signal()  # a timeline that took a job
 
-    def __init__(
-        self, jobs: Jobs, playback: Playback, trained: TrainedRun, parent: QObject
-    ) -> None:
+    def __init__(self, jobs: Jobs, playback: Playback, timeline: Timeline, parent: QObject) -> None:
         super().__init__(parent)
         self._jobs, self._playback = jobs, playback
         self._current: Frame | None = None
-        self.show_run(trained)
+        self.show(timeline)
 
     @property
     def current(self) -> Frame:
         round = self._playback.moment.round
         if self._current is None or self._current.round != round:
-            self._current = self.of(round)
+            self._current = self.timeline.frame(round)
         return self._current
 
-    def show_run(self, trained: TrainedRun) -> None:
+    def show(self, timeline: Timeline) -> None:
         self._jobs.drop(_JOB)
-        self._use(partial(training_frame, trained.history, trained.final), None)
+        self.timeline, self._current = timeline, None
+        self._playback.stops = timeline.stops
 
     def show_import(self, final: Snapshot, text: str, special: bool) -> None:
-        self._jobs.drop(_JOB)
-        traced = partial(trace, final, text[:STAGED_CHARACTERS], special)
-        if final.vocabulary.splitter.name:
-            self._use_trace(traced())
-            return
+        def on(text: str) -> Timeline:
+            return ImportTimeline(trace(final, text[:STAGED_CHARACTERS], special))
 
-        def done(found: Trace) -> None:
-            self._use_trace(found)
+        def done(timeline: Timeline) -> None:
+            self.show(timeline)
             self.arrived.emit()
 
-        self._use_trace(trace(final, ""))  # a file's pattern may backtrack, so a job runs it
-        self._jobs.submit(_JOB, lambda _: traced(), done, lambda _: None)
-
-    def _use_trace(self, traced: Trace) -> None:
-        self._use(partial(imported_frame, traced), traced)
-
-    def _use(self, of: Callable[[int], Frame], traced: Trace | None) -> None:
-        self.of, self.trace = of, traced
-        self._current = None
-        self._playback.stops = sorted(set(traced.rounds)) if traced else None
+        if final.takes_linear_time:
+            self.show(on(text))
+        else:
+            self.show(on(""))
+            self._jobs.submit(_JOB, lambda _: on(text), done, lambda _: None)

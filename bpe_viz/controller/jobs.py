@@ -14,16 +14,15 @@ from bpe_viz.core.monitor import Monitor, Progress
 
 T = TypeVar("T")
 
-_SAVING = "save "
 _PROGRESS_SECONDS = 0.05
 # A replaced job may take a while to notice. Its successor need not wait, but a third does.
 _AT_ONCE = 2
 
 
 class Job(Monitor):
-    def __init__(self, jobs: "Jobs", key: str, shown: bool) -> None:
+    def __init__(self, jobs: "Jobs", key: str, shown: bool, saves: bool) -> None:
         super().__init__(self._heard)
-        self.key, self.shown = key, shown
+        self.key, self.shown, self.saves = key, shown, saves
         self.progress: Progress | None = None
         self._jobs, self._told = jobs, 0.0
 
@@ -64,11 +63,11 @@ class Jobs(QObject):
 
     @property
     def saving(self) -> bool:
-        return any(key.startswith(_SAVING) for key in self._current)
+        return any(job.saves for job in self._current.values())
 
     def save(self, path: Path, write: Callable[[Job], object], done: Callable[[], object]) -> None:
         """A job that the user is asked about before the window closes on it."""
-        self.submit(f"{_SAVING}{path}", write, lambda _: done(), shown=True)
+        self.submit(f"save {path}", write, lambda _: done(), shown=True, saves=True)
 
     def current(self, key: str) -> Job | None:
         return self._current.get(key)
@@ -81,12 +80,13 @@ class Jobs(QObject):
         failed: Callable[[BpeVizError], object] | None = None,
         *,
         shown: bool = False,
+        saves: bool = False,
     ) -> None:
         """`work` must use only the snapshots it was given. The other two run on this thread."""
         if self._closed:
             return
         self.drop(key)
-        job = self._current[key] = Job(self, key, shown)
+        job = self._current[key] = Job(self, key, shown, saves)
         arguments = job, work, done, failed or self.failed.emit
         thread = threading.Thread(target=self._run, args=arguments, name="bpe-viz-job", daemon=True)
         self._waiting[key] = job, thread

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from bpe_viz.controller.project_store import ProjectStore
+from bpe_viz.controller.user_work import UserWork
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.project import lessons
 from bpe_viz.project.lessons import Lesson, Page
@@ -13,9 +13,9 @@ from bpe_viz.project.lessons import Lesson, Page
 class LessonPlayer(QObject):
     changed = Signal()
 
-    def __init__(self, workspace: Workspace, store: ProjectStore) -> None:
+    def __init__(self, workspace: Workspace, work: UserWork) -> None:
         super().__init__(workspace)
-        self._workspace, self._store = workspace, store
+        self._workspace, self._work = workspace, work
         self.lesson: Lesson | None = None
         self.index = 0
         self.answered = False
@@ -24,9 +24,15 @@ class LessonPlayer(QObject):
     def page(self) -> Page | None:
         return self.lesson.pages[self.index] if self.lesson else None
 
+    @property
+    def caption(self) -> str:
+        if not self._workspace.reveals_later_rounds:  # a caption may name the winner
+            return "The lesson waits while you predict."
+        return self.page.text if self.page else ""
+
     def open(self, name: str) -> None:
         def done(lesson: Lesson) -> None:
-            self._store.set_work_aside()
+            self._work.set_aside()
             self.lesson = lesson
             self._workspace.notify("")
             self._workspace.distinct_words = False
@@ -64,5 +70,5 @@ class LessonPlayer(QObject):
     def close(self) -> None:
         if self.lesson:
             self.lesson = None
-            self._store.bring_work_back()
+            self._work.bring_back()
             self.changed.emit()

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, Signal
 
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
+from bpe_viz.core.encoding import BaseTokenizer
+from bpe_viz.core.snapshot import Snapshot, as_snapshot
 from bpe_viz.project.project_file import NamedTokenizer
 
 MOST_COMPARED = 4
@@ -26,13 +26,13 @@ class TokenizerLibrary(QObject):
     @property
     def imported(self) -> Snapshot | None:
         """The active tokenizer, if it has merges to scrub through."""
-        tokenizer = self.active and self.active.tokenizer
-        return tokenizer if isinstance(tokenizer, Snapshot) else None
+        return as_snapshot(self.active.tokenizer) if self.active else None
 
     @property
-    def external(self) -> EncodeOnlyTokenizer | None:
-        tokenizer = self.active and self.active.tokenizer
-        return tokenizer if isinstance(tokenizer, EncodeOnlyTokenizer) else None
+    def encode_only(self) -> BaseTokenizer | None:
+        """The active tokenizer, if it can do no more than encode."""
+        tokenizer = self.active.tokenizer if self.active else None
+        return tokenizer if tokenizer and tokenizer.limitation else None
 
     def add(self, entry: NamedTokenizer, replacing: NamedTokenizer | None = None) -> NamedTokenizer:
         """It joins the comparison, in place of the oldest if that is full."""

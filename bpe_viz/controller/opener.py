@@ -11,15 +11,15 @@ from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.formats.base import ASSUMED_SPLIT, Hints
-from bpe_viz.formats.importing import Imported, open_tokenizer
+from bpe_viz.formats.base import Hints
+from bpe_viz.project.importing import Imported, open_tokenizer
 from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.reading.decoding import read_text
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.files import open_corpus
 from bpe_viz.reading.records import UnclearField
 from bpe_viz.reading.source import Source
-from bpe_viz.story.frame import Moment
+from bpe_viz.story.moment import Moment
 
 
 def _read(paths: Sequence[Path], options: ReadOptions | None, job: Job) -> Document:
@@ -87,15 +87,14 @@ class Opener(QObject):
             )
             if show:
                 workspace.library.activate(entry)
-            assumed = any(notice.endswith(ASSUMED_SPLIT) for notice in found.notices)
             change = "Change…", lambda: self.needs_split.emit(spec, entry)
-            workspace.notify(" ".join(found.notices), change if assumed else None)
+            workspace.notify(" ".join(found.notices), change if found.split_assumed else None)
             if isinstance(spec, Path):
                 self.opened.emit(spec)
 
         workspace.jobs.submit(
             f"import {spec}",
-            lambda job: open_tokenizer(spec, hints, job, external=True),
+            lambda job: open_tokenizer(spec, hints, job, allow_encode_only=True),
             done,
             shown=True,
         )

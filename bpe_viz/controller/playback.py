@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
-from bpe_viz.story.frame import Beat, Moment
+from bpe_viz.story.moment import Beat, Moment
 
 BEAT_SECONDS = 1.2
 SPEEDS = {
@@ -119,7 +119,10 @@ class Playback(QObject):
         start = self._next_start(start) if start % 3 == 0 else start
         goal = min(math.floor(start) + 1, 3 * self.rounds)
         held = self._beats == start == self._allowed(goal) < goal
-        self.pressed_on.emit() if held else self.glide(start, goal)
+        if held:
+            self.pressed_on.emit()
+        else:
+            self.glide(start, goal)
 
     def previous_beat(self) -> None:
         beats = math.ceil(self._beats) - 1

@@ -3,10 +3,11 @@
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.core.bpe.history import History
+from bpe_viz.core.pairs import Pair
 from bpe_viz.core.spelling import visible
-from bpe_viz.core.vocabulary import Pair
+from bpe_viz.core.ties import TIE_RULES
 from bpe_viz.core.wording import shortened, times
-from bpe_viz.story.frame import TIE_REASONS, Beat, Moment
+from bpe_viz.story.moment import Beat, Moment
 
 
 class Quiz(QObject):
@@ -47,9 +48,13 @@ class Quiz(QObject):
             return min(moment, Moment.after(moment.round, Beat.COUNT))
         return moment
 
-    def set_active(self, active: bool) -> None:
+    def reset(self, active: bool) -> None:
+        """Says nothing: the owner announces the new subject."""
         self.active = active
         self._answers, self._passed, self._asked_to_pass = {}, set(), None
+
+    def set_active(self, active: bool) -> None:
+        self.reset(active)
         self.changed.emit()
 
     def set_hide_counts(self, hide: bool) -> None:
@@ -81,7 +86,7 @@ class Quiz(QObject):
             text = (
                 f"Right! {name(pair)} is one of {facts.tied:,} pairs that occur {times(top)}, and "
                 f"any of them scores. The rule picks {name(winner)} because "
-                f"{TIE_REASONS[history.settings.tie]}."
+                f"{TIE_RULES[history.settings.tie].reason}."
             )
         if facts.forced:
             text += f" You forced {name(facts.pair)} here."

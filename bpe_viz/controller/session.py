@@ -1,10 +1,12 @@
 """The controllers of one window, made and wired together."""
 
+from bpe_viz.controller.autosave import Autosave
 from bpe_viz.controller.encoding_stepper import EncodingStepper
 from bpe_viz.controller.lesson_player import LessonPlayer
 from bpe_viz.controller.opener import Opener
 from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.project_store import ProjectStore
+from bpe_viz.controller.user_work import UserWork
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.project.lessons import opening_project
 
@@ -13,10 +15,12 @@ class Session:
     def __init__(self) -> None:
         self.workspace = Workspace(opening_project())
         self.opener = Opener(self.workspace)
-        self.store = ProjectStore(self.workspace)
-        self.lessons = LessonPlayer(self.workspace, self.store)
+        self.work = UserWork(self.workspace)
+        self.store = ProjectStore(self.workspace, self.work)
+        self.autosave = Autosave(self.workspace, self.work)
+        self.lessons = LessonPlayer(self.workspace, self.work)
         self.stepper = EncodingStepper(self.workspace)
-        self.opener.corpus_replaced.connect(self.store.corpus_is_safe)
+        self.opener.corpus_replaced.connect(self.work.corpus_is_safe)
 
     @property
     def active_player(self) -> Playback | EncodingStepper:
@@ -29,4 +33,4 @@ class Session:
     def close(self) -> None:
         self.stepper.playback.clock.stop()
         self.workspace.close()
-        self.store.release()
+        self.autosave.release()

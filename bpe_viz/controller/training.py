@@ -1,72 +1,18 @@
 """The corpus and settings that the user asked for, and the last run that came of them."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bpe_viz.controller.jobs import Job, Jobs
-from bpe_viz.core import limits
-from bpe_viz.core.bpe.history import History
-from bpe_viz.core.bpe.training import train_words, words_of
 from bpe_viz.core.errors import BpeVizError, SettingsError
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.settings import Settings, splitter_of
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.vocabulary import Pair
+from bpe_viz.core.pairs import Pair
+from bpe_viz.core.settings import Settings
+from bpe_viz.project.training import TrainedRun, train_document
 from bpe_viz.reading.document import Document
-from bpe_viz.story.passage import Passage
 
 _TYPING_PAUSE_MS = 120
-
-
-@dataclass(frozen=True, eq=False)
-class TrainedRun:
-    document: Document
-    history: History
-    final: Snapshot
-    distinct: Passage
-    in_order: Passage | None  # a word-count table has no order
-    notices: tuple[str, ...]
-    greedy: History | None = None  # the same run without its forced rounds
-
-
-def _same_words(a: Settings, b: Settings) -> bool:
-    return (splitter_of(a), a.specials, a.alphabet) == (splitter_of(b), b.specials, b.alphabet)
-
-
-def train_document(
-    document: Document,
-    settings: Settings,
-    forced: Mapping[int, Pair],
-    monitor: Monitor,
-    earlier: TrainedRun | None = None,
-    preview: Callable[[TrainedRun], None] | None = None,
-) -> TrainedRun:
-    """An earlier run lends its word counts, where they still hold."""
-    if earlier and earlier.document is document and _same_words(earlier.history.settings, settings):
-        words, notices = earlier.history.words, earlier.notices
-    else:
-        corpus, remarks = document.corpus()
-        words = words_of(corpus, settings, monitor, limits.WORDS_IN_ORDER)
-        notices, earlier = tuple(remarks), None
-    line: Passage | None = None
-
-    def packed(history: History) -> TrainedRun:
-        nonlocal line
-        history.prepare()
-        final = Snapshot.final(history.vocabulary)
-        if not document.options.counts:
-            specials = [special.id for special in final.specials if special.matched]
-            line = Passage.in_order(history.segmentation, words.order, specials, line)
-        distinct = Passage.of_distinct_words(history.segmentation)
-        return TrainedRun(document, history, final, distinct, line, notices)
-
-    show = (lambda history: preview(packed(history))) if preview else None
-    trained = packed(train_words(words, settings, monitor, forced=forced, preview=show))
-    if not trained.history.forced_rounds or monitor.cancelled:
-        return trained
-    return replace(trained, greedy=train_words(words, settings, monitor))
 
 
 class Training(QObject):

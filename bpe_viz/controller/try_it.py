@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.jobs import Jobs
-from bpe_viz.core import encoding
-from bpe_viz.core.editing import encode_edit
-from bpe_viz.core.encoding import Span
+from bpe_viz.core.encoding import BaseTokenizer, Encoding
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import utf8
-from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
+from bpe_viz.core.text.offsets import Span
 
 # Up to here the colours come with the keystroke; past it, a moment later.
 _AT_ONCE = 15_000
@@ -20,7 +18,7 @@ _AT_ONCE = 15_000
 @dataclass(frozen=True, eq=False)
 class TryItResult:
     text: str
-    tokenizer: Snapshot | EncodeOnlyTokenizer
+    tokenizer: BaseTokenizer
     ids: list[int]
     spans: list[Span]  # none from an encode-only tokenizer
     lost: list[Span]  # what does not come back when the ids are decoded
@@ -32,25 +30,21 @@ class TryItResult:
 
 
 def encode_typed(
-    tokenizer: Snapshot | EncodeOnlyTokenizer,
+    tokenizer: BaseTokenizer,
     text: str,
     special: bool,
     earlier: TryItResult | None = None,
 ) -> TryItResult:
     """`earlier` is another text under the same tokenizer and switch."""
     try:
-        if isinstance(tokenizer, EncodeOnlyTokenizer):
-            return TryItResult(text, tokenizer, tokenizer.encode(text), [], [])
         if earlier and not earlier.problem:
-            old = encoding.Encoding(earlier.ids, earlier.spans)
-            found = encode_edit(tokenizer, earlier.text, old, text, special)
+            old = Encoding(earlier.ids, earlier.spans)
+            found = tokenizer.encode_edit(earlier.text, old, text, special)
         else:
-            found = encoding.encode(tokenizer, text, special)
+            found = tokenizer.encode(text, special)
     except BpeVizError as error:
         return TryItResult(text, tokenizer, [], [], [], str(error))
-    return TryItResult(
-        text, tokenizer, found.ids, found.spans, encoding.lost(tokenizer, text, found)
-    )
+    return TryItResult(text, tokenizer, found.ids, found.spans, tokenizer.lost(text, found))
 
 
 class TryIt(QObject):
@@ -64,7 +58,7 @@ class TryIt(QObject):
         self.special = True
         self.use_final = True
         self._chosen = False
-        self._request: tuple[Snapshot | EncodeOnlyTokenizer, str, bool] = tokenizer, text, True
+        self._request: tuple[BaseTokenizer, str, bool] = tokenizer, text, True
         self.result = encode_typed(*self._request)
 
     def set_text(self, text: str) -> None:
@@ -89,7 +83,7 @@ class TryIt(QObject):
         if not self._chosen:
             self.set_use_final(False)
 
-    def encode_with(self, tokenizer: Snapshot | EncodeOnlyTokenizer) -> None:
+    def encode_with(self, tokenizer: BaseTokenizer) -> None:
         request = tokenizer, self.text, self.special
         if request == self._request:
             return
@@ -98,9 +92,7 @@ class TryIt(QObject):
             "try-it"
         )
         earlier = self.result if edited else None
-        # A pattern from the user or a file may backtrack, so it never runs on this thread.
-        quick = isinstance(tokenizer, EncodeOnlyTokenizer) or tokenizer.vocabulary.splitter.name
-        if quick and len(self.text) <= _AT_ONCE:
+        if tokenizer.takes_linear_time and len(self.text) <= _AT_ONCE:
             self._jobs.drop("try-it")
             self._take(encode_typed(*request, earlier))
         else:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.story.frame import Beat, Moment
+from bpe_viz.story.moment import Beat, Moment
 
 
 def show_greedy_round(workspace: Workspace, round: int) -> None:

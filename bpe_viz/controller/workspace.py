@@ -13,12 +13,14 @@ from bpe_viz.controller.quiz import Quiz
 from bpe_viz.controller.training import Training
 from bpe_viz.controller.try_it import TryIt
 from bpe_viz.core.bpe.history import History
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.vocabulary import Pair
+from bpe_viz.core.encoding import BaseTokenizer
+from bpe_viz.core.pairs import Pair
+from bpe_viz.core.snapshot import Snapshot, as_snapshot
 from bpe_viz.core.wording import plural
-from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
 from bpe_viz.project.project_file import NamedTokenizer, Project
-from bpe_viz.story.frame import Beat, Frame, Moment
+from bpe_viz.project.training import TrainedRun
+from bpe_viz.story.frame import Frame
+from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.story.passage import Passage
 from bpe_viz.story.stage_state import StageState
 
@@ -35,6 +37,7 @@ class Workspace(QObject):
     subject_changed = Signal()
     stepped = Signal()  # another step is current, or another subject
     staged = Signal()  # the frame or the position changed
+    revealed = Signal()  # more or less of the later rounds may be shown
     selected = Signal()
     navigated = Signal()  # `tab` or `view`
     noticed = Signal(object)
@@ -44,7 +47,7 @@ class Workspace(QObject):
         self.jobs = Jobs(self)
         self.training = Training(self.jobs, project.document, project.settings, self)
         self.playback = Playback(self)
-        self.frames = Frames(self.jobs, self.playback, self.training.result, self)
+        self.frames = Frames(self.jobs, self.playback, self.training.result.timeline, self)
         self.library = TokenizerLibrary(self)
         self.quiz = Quiz(self)
         self.final = self.training.result.final
@@ -70,6 +73,7 @@ class Workspace(QObject):
         self.library.switched.connect(self._show_subject)
         self.try_it.changed.connect(self._text_changed)
         self.quiz.changed.connect(self._moved)
+        self.quiz.changed.connect(self.revealed)
 
     @property
     def frame(self) -> Frame:
@@ -97,10 +101,32 @@ class Workspace(QObject):
 
     @property
     def passage(self) -> Passage:
-        if self.frames.trace:
-            return self.frames.trace.passage
-        result = self.training.result
-        return result.distinct if self.distinct_words else result.in_order or result.distinct
+        return self.frames.timeline.passage(self.distinct_words)
+
+    @property
+    def reveals_later_rounds(self) -> bool:
+        """Not while the user predicts them. Views ask this, and need not know the reason."""
+        return not self.quiz.active
+
+    @property
+    def last_revealed_step(self) -> int:
+        return self.final.step if self.reveals_later_rounds else self.snapshot.step
+
+    @property
+    def revealed_token(self) -> int | None:
+        """The selected token, unless it would give a later round away."""
+        if self.token is None or self.final.round_of(self.token) > self.last_revealed_step:
+            return None
+        return self.token
+
+    @property
+    def can_inspect(self) -> bool:
+        """Whether there are pair counts, and they may be shown."""
+        return self.history is not None and self.reveals_later_rounds
+
+    @property
+    def types_with_final(self) -> bool:
+        return self.try_it.use_final and self.reveals_later_rounds
 
     @property
     def hidden(self) -> bool:
@@ -119,7 +145,7 @@ class Workspace(QObject):
     @property
     def typing_snapshot(self) -> Snapshot:
         """What the try-it text is encoded with."""
-        return self.final if self.try_it.use_final and not self.quiz.active else self.snapshot
+        return self.final if self.types_with_final else self.snapshot
 
     # What the user does
 
@@ -140,15 +166,14 @@ class Workspace(QObject):
         self.token = id
         self.selected.emit()
 
-    def select_like(self, tokenizer: Snapshot | EncodeOnlyTokenizer, id: int) -> None:
+    def select_like(self, tokenizer: BaseTokenizer, id: int) -> None:
         """Select the subject's token that has the bytes of this one."""
         found = None
-        if isinstance(tokenizer, Snapshot):
-            vocabulary, data = tokenizer.vocabulary, tokenizer.token(id)
-            if vocabulary is self.final.vocabulary:
-                found = tokenizer.lasting_id(id)
+        if other := as_snapshot(tokenizer):
+            if other.vocabulary is self.final.vocabulary:
+                found = other.lasting_id(id)
             else:
-                found = self.final.vocabulary.ids.get((data, id in vocabulary.word_ends))
+                found = self.final.model.ids.get((other.token(id), id in other.model.word_ends))
         self.select_token(found)
 
     def choose_pair(self, pair: Pair) -> None:
@@ -208,7 +233,7 @@ class Workspace(QObject):
         job = self.jobs.shown
         if job is None:
             return
-        if job.key == "train" and job.progress and job.progress.label == "Merging":
+        if job.key == "train" and job.progress and job.progress.cancel_keeps_work:
             job.cancel()
         else:
             self.jobs.drop(job.key)
@@ -249,28 +274,42 @@ class Workspace(QObject):
     # Keeping everything in step
 
     def _show_subject(self) -> None:
-        result, imported = self.training.result, self.library.imported
-        final, before = imported or result.final, self.history
-        if final is self.final:
+        run, imported = self.training.result, self.library.imported
+        if (imported or run.final) is self.final:
             self._text_changed()  # an encode-only tokenizer changes only the try-it strip
-            return
-        if before and imported:
-            self._own_moment, self._own_final = self.playback.moment, self.try_it.use_final
-        if imported or not before:
-            self.try_it.start_with(bool(imported) or self._own_final)
-        self.final, self.history = final, None if imported else result.history
-        growing = bool(self.history and self.history.stop is None)
-        arrival = Moment() if imported else self._arrival or (None if before else self._own_moment)
+        elif imported:
+            self._show_import(imported)
+        elif self.history:
+            self._show_run(run, None)
+        else:
+            self.try_it.start_with(self._own_final)
+            self._show_run(run, self._own_moment)
+
+    def _show_import(self, imported: Snapshot) -> None:
         if self.history:
-            self._arrival = None
-        continues = before and self.history and before.symbols is self.history.symbols
-        self.quiz.blockSignals(True)
-        if not continues:  # ids may mean other tokens now
-            self.token = self.pair = None
-            self.inspecting &= not imported
-            self.quiz.set_active(self.quiz.active and not imported)
-        self.quiz.blockSignals(False)
-        self.playback.set_rounds(final.step, growing, arrival)
+            self._own_moment, self._own_final = self.playback.moment, self.try_it.use_final
+        self.try_it.start_with(use_final=True)
+        self.inspecting = False
+        self._forget_tokens(predicting=False)
+        self._take_subject(imported, None, Moment())
+
+    def _show_run(self, run: TrainedRun, left_at: Moment | None) -> None:
+        """Without a place to go to, playback stays where it is."""
+        is_later_preview = self.history and self.history.symbols is run.history.symbols
+        if not is_later_preview:
+            self._forget_tokens(predicting=self.quiz.active)
+        arrival, self._arrival = self._arrival or left_at, None
+        self._take_subject(run.final, run.history, arrival)
+
+    def _forget_tokens(self, predicting: bool) -> None:
+        """Under another subject, ids mean other tokens."""
+        self.token = self.pair = None
+        self.quiz.reset(predicting)
+
+    def _take_subject(self, final: Snapshot, history: History | None, at: Moment | None) -> None:
+        self.final, self.history = final, history
+        growing = history is not None and history.stop is None
+        self.playback.set_rounds(final.step, growing, at)
         self.snapshot = final.earlier(self.playback.moment.step)
         self._stage()
         for signal in (self.subject_changed, self.selected, self.stepped, self.quiz.changed):
@@ -278,7 +317,7 @@ class Workspace(QObject):
 
     def _stage(self) -> None:
         if self.history:
-            self.frames.show_run(self.training.result)
+            self.frames.show(self.training.result.timeline)
         else:
             self.frames.show_import(self.final, self.try_it.text, self.try_it.special)
 
@@ -287,7 +326,7 @@ class Workspace(QObject):
             self._stage()
             self._moved()
         else:
-            self.try_it.encode_with(self.library.external or self.typing_snapshot)
+            self.try_it.encode_with(self.library.encode_only or self.typing_snapshot)
 
     def _used(self) -> None:
         self._arrival = None
@@ -300,7 +339,7 @@ class Workspace(QObject):
         stepped = step != self.snapshot.step
         if stepped:
             self.snapshot = self.final.earlier(step)
-        self.try_it.encode_with(self.library.external or self.typing_snapshot)
+        self.try_it.encode_with(self.library.encode_only or self.typing_snapshot)
         if stepped:
             self.stepped.emit()
         self.staged.emit()

@@ -1,53 +1,59 @@
-"""Internal. The numba half of the core. Importing this package does not import numba."""
+"""Loading the numba half of the core, a group of kernels at a time. This does not import numba."""
 
 import os
 import subprocess
 import sys
 import threading
+from importlib import import_module
 from pathlib import Path
 
 from bpe_viz.core.monitor import Monitor
 
+# Each group is a module whose `warm_up` calls its kernels on a tiny input.
+COUNTING = "bpe_viz.core.text.compiled.warm_up"
+BPE_TRAINING = "bpe_viz.core.bpe.compiled.warm_up"
+BPE_ENCODING = "bpe_viz.core.bpe.compiled.encoder"
+
 _lock = threading.Lock()
-_loaded = threading.Event()
+_loaded: set[str] = set()
 
 
-def is_loaded() -> bool:
-    return _loaded.is_set()
+def is_loaded(group: str) -> bool:
+    return group in _loaded
 
 
-def load(monitor: Monitor) -> None:
-    """Make every kernel ready: from numba's cache, or by compiling it.
+def load(group: str, monitor: Monitor) -> None:
+    """Make a group ready: from numba's cache, or by compiling it.
 
     A child process fills the cache, since compiling here would hold up the window and could not
     be cancelled. Only where no cache can be written does it happen in this process.
     """
-    if is_loaded():
+    if is_loaded(group):
         return
     monitor.report("Loading the fast trainer")
     while not _lock.acquire(timeout=0.05):
         monitor.check()
     try:
         from bpe_viz.core import jit
-        from bpe_viz.core.bpe.compiled import warm_up
 
+        warm_up = import_module(group).warm_up
         monitor.check()
-        if not jit.runs_from_cache(warm_up.call_every_kernel):
+        if not jit.runs_from_cache(warm_up):
             monitor.report("Compiling the fast trainer, this once")
             if jit.can_cache():
-                _compile_in_child(monitor)
-            warm_up.call_every_kernel()
-        _loaded.set()
+                _compile_in_child(group, monitor)
+            warm_up()
+        _loaded.add(group)
     finally:
         _lock.release()
 
 
-def _compile_in_child(monitor: Monitor) -> None:
+def _compile_in_child(group: str, monitor: Monitor) -> None:
     search_path = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
     try:
         child = subprocess.Popen(
             # -P keeps the working directory's files from being imported.
-            [sys.executable, "-P", "-m", "bpe_viz.core.bpe.compiled.warm_up"],
+            [sys.executable, "-P", "-c", f"from {group} import warm_up; warm_up()"],
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, search_path))},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,

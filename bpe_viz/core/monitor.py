@@ -12,6 +12,7 @@ class Progress:
     label: str
     done: int = 0
     total: int = 0  # 0 when unknown
+    cancel_keeps_work: bool = False  # a cancel now ends the job with what it has so far
 
 
 class Monitor:
@@ -30,11 +31,11 @@ class Monitor:
         if self.cancelled:
             raise Cancelled
 
-    def tell(self, label: str, done: int = 0, total: int = 0) -> None:
+    def tell(self, progress: Progress) -> None:
         if self._listener:
-            self._listener(Progress(label, done, total))
+            self._listener(progress)
 
     def report(self, label: str, done: int = 0, total: int = 0) -> None:
         """Tell the listener, or raise `Cancelled`."""
         self.check()
-        self.tell(label, done, total)
+        self.tell(Progress(label, done, total))

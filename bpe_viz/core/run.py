@@ -3,30 +3,34 @@
 from functools import cached_property
 
 from bpe_viz.core.bpe.history import History, Round
+from bpe_viz.core.pairs import Pair
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot, check_step
 from bpe_viz.core.tokenizer import Tokenizer
-from bpe_viz.core.vocabulary import Pair
 
 
 class Run:
     """A finished training. Any step can be visited, in any order, without retraining.
 
-    Get one from `train`; the constructor is internal.
+    Get one from `train`; the constructor is internal. The examples here use:
+
+    >>> run = train("aaabdaaabac", Settings(merges=3))
     """
 
     def __init__(self, history: History) -> None:
         self._history = history
 
     def __repr__(self) -> str:
-        return f"<Run: {self._history.why_it_stopped()}>"
+        return f"<Run: {self._history.summary}>"
 
     @property
     def settings(self) -> Settings:
+        """What it was trained with."""
         return self._history.settings
 
     @cached_property
     def rounds(self) -> tuple[Round, ...]:
+        """Every round, in order."""
         return tuple(map(self._history.round, range(1, self._history.steps + 1)))
 
     @property
@@ -35,18 +39,49 @@ class Run:
         return str(self._history.stop)
 
     def top_pairs(self, step: int, n: int = 10) -> list[tuple[Pair, int]]:
-        """((left id, right id), count) after `step` merges, in the order they would win."""
+        """((left id, right id), count) for the leading pairs, in the order they would win.
+
+        Args:
+            step: After this many merges.
+            n: How many pairs at most.
+
+        >>> run.top_pairs(0, 2)
+        [((97, 97), 4), ((97, 98), 2)]
+        """
         return self._history.top_pairs(step, max(n, 0))
 
     def pair_count(self, pair: Pair, step: int) -> int:
-        """How often a pair of ids occurs after `step` merges."""
+        """How often a pair occurs in the corpus.
+
+        Args:
+            pair: The left and the right token's id.
+            step: After this many merges.
+
+        >>> run.pair_count((97, 98), 1)
+        2
+        """
         return self._history.count(pair, step)
 
     def corpus_length(self, step: int) -> int:
-        """The corpus's tokens after `step` merges, special tokens left out."""
+        """The corpus's length in tokens, special tokens left out.
+
+        Args:
+            step: After this many merges.
+
+        >>> run.corpus_length(3)
+        5
+        """
         check_step(step, self._history.steps)
         return int(self._history.lengths[step])
 
     def tokenizer(self, step: int | None = None) -> Tokenizer:
+        """The tokenizer that the run made.
+
+        Args:
+            step: How many of the merges it has. Without it, all.
+
+        >>> run.tokenizer(step=2).vocab_size
+        258
+        """
         final = Snapshot.final(self._history.vocabulary)
         return Tokenizer(final if step is None else final.earlier(step))

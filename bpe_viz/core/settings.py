@@ -7,6 +7,7 @@ from typing import Any
 from bpe_viz.core import limits
 from bpe_viz.core.errors import SettingsError
 from bpe_viz.core.text.splitting import PATTERNS, Splitter, compile_pattern
+from bpe_viz.core.ties import TIE_RULES
 
 DEFAULT_MERGES = 500
 UNKNOWN = "<unk>"
@@ -14,7 +15,7 @@ UNKNOWN = "<unk>"
 CHOICES = {
     "alphabet": ("bytes", "chars"),
     "split": tuple(PATTERNS),
-    "tie": ("first", "smallest", "largest", "lowest-id"),
+    "tie": tuple(TIE_RULES),
     "byte_order": ("value", "gpt2"),
 }
 
@@ -38,8 +39,21 @@ PRESETS: dict[str, dict[str, Any]] = {
 class Settings:
     """The rules of a run. Each field is the command-line flag of the same name.
 
-    A `pattern` takes the place of `split`. With neither `merges` nor `vocab_size`, training
-    makes 500 merges.
+    Args:
+        alphabet: The base symbols: `bytes` or `chars`.
+        split: How text is cut into words: `gpt2`, `gpt4`, `gpt4o`, `whitespace` or `none`.
+        pattern: A `regex` pattern that matches words. It takes the place of `split`.
+        end_of_word: A marker that ends each word. It needs `chars` and `whitespace`.
+        attach_marker: Glue the marker to a word's last character.
+        tie: Who wins among equal counts: `first`, `smallest`, `largest` or `lowest-id`.
+        byte_order: The ids of the 256 bytes: by `value`, or in the order of `gpt2`.
+        merges: Stop after this many. With neither this nor `vocab_size`, it is 500.
+        vocab_size: Stop at this many tokens: base symbols, merges and special tokens.
+        min_count: Stop when no pair occurs this often.
+        specials: Texts that are never counted, split or merged.
+
+    >>> Settings(split="gpt4", vocab_size=1000).merges is None
+    True
     """
 
     alphabet: str = "bytes"
@@ -67,7 +81,15 @@ class Settings:
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "Settings":
-        """The settings that reproduce a tool or a textbook, with any changes on top."""
+        """The settings that reproduce a tool or a textbook, with any changes on top.
+
+        Args:
+            name: A preset, such as `cs336` or `sennrich`.
+            changes: Fields that override the preset's.
+
+        >>> Settings.preset("cs336", merges=10).tie
+        'largest'
+        """
         _check_choice("preset", name, tuple(PRESETS))
         return cls(**PRESETS[name] | changes)
 

@@ -1,13 +1,21 @@
 """A vocabulary as it stands at one step. Making one copies nothing, so scrubbing is free."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from operator import itemgetter
-from typing import Any
 
+from bpe_viz.core import kernels
+from bpe_viz.core.encoding import BaseTokenizer, Encoding, TokenKind
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.vocabulary import Merge, Special, Vocabulary
+from bpe_viz.core.features import Feature
+from bpe_viz.core.model import Model
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.pairs import Merge
+from bpe_viz.core.pipeline import Pipeline
+from bpe_viz.core.text.offsets import Span
+from bpe_viz.core.text.specials import Special, SpecialTokens
+from bpe_viz.core.vocabulary import Vocabulary
 
 
 def check_step(step: int, last: int) -> None:
@@ -16,11 +24,9 @@ def check_step(step: int, last: int) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class Snapshot:
+class Snapshot(BaseTokenizer):
     vocabulary: Vocabulary
     step: int
-    # Encoded words, by text. Belongs to `encoding`.
-    memo: dict[str, Any] = field(default_factory=dict, repr=False)
 
     @staticmethod
     def final(vocabulary: Vocabulary) -> "Snapshot":
@@ -32,28 +38,31 @@ class Snapshot:
 
     def alone(self) -> "Snapshot":
         """The same tokenizer, in a vocabulary that ends at this step."""
-        whole = self.vocabulary
         if self.is_final:
             return self
-        tokens = self.ordinary()
-        return Snapshot.final(
-            replace(
-                whole,
-                tokens=tokens,
-                merges=self.merges,
-                specials=self.specials,
-                word_ends=whole.word_ends.intersection(tokens),
-                counts=whole.counts and whole.counts[: self.step],
-            )
-        )
+        model = self.model.until(self.step)
+        return Snapshot.final(replace(self.vocabulary, model=model, specials=self.specials))
+
+    @property
+    def model(self) -> Model:
+        return self.vocabulary.model
 
     @property
     def merges(self) -> Sequence[Merge]:
-        return self.vocabulary.merges[: self.step]
+        return self.model.merges[: self.step]
 
     @property
     def is_final(self) -> bool:
-        return self.step == len(self.vocabulary.merges)
+        return self.step == len(self.model.merges)
+
+    @property
+    def features(self) -> frozenset[Feature]:
+        """What a format must hold to store this tokenizer."""
+        pipeline = self.pipeline
+        stages = pipeline.specials, pipeline.normalizer, pipeline.splitter
+        return self.model.features(self.step).union(*(stage.features for stage in stages))
+
+    # Tokens
 
     @cached_property
     def special_by_id(self) -> dict[int, Special]:
@@ -66,43 +75,124 @@ class Snapshot:
         return tuple(self.special_by_id.values())
 
     @cached_property
+    def _special_stage(self) -> SpecialTokens:
+        return SpecialTokens(self.specials)
+
+    @property
     def unknown(self) -> int:
-        """The id for unseen symbols; -1 if they are dropped."""
-        return next((special.id for special in self.specials if special.unknown), -1)
+        return self._special_stage.unknown
 
     @property
     def merged_count(self) -> int:
         """Fewer than `step` only where an imported list makes one token in two ways."""
-        if len(self.vocabulary.rounds) == len(self.vocabulary.merges):
+        if len(self.model.rounds) == len(self.model.merges):
             return self.step
         return len(set(map(itemgetter(2), self.merges)))
 
     @property
     def size(self) -> int:
-        return len(self.vocabulary.unmerged) + self.merged_count + len(self.vocabulary.specials)
+        return len(self.model.unmerged) + self.merged_count + len(self.vocabulary.specials)
 
     def has(self, id: int) -> bool:
         """Whether this is an ordinary token that exists by now."""
-        return id in self.vocabulary.tokens and self.vocabulary.rounds.get(id, 0) <= self.step
+        return self.model.has(id, self.step)
 
     def ordinary(self) -> dict[int, bytes]:
         """All but the special tokens, by rising id."""
-        tokens = self.vocabulary.tokens
-        return {id: tokens[id] for id in sorted(tokens) if self.has(id)}
+        return self.model.tokens_at(self.step)
 
     def token(self, id: int) -> bytes:
         if id in self.special_by_id:
             return self.special_by_id[id].text.encode()
         if not self.has(id):
             raise BpeVizError(f"No token has the id {id} in this vocabulary of {self.size:,}.")
-        return self.vocabulary.tokens[id]
+        return self.model.tokens[id]
+
+    def kind_of(self, id: int) -> TokenKind:
+        if id in self.special_by_id:
+            return TokenKind.SPECIAL
+        return TokenKind.LEARNED if id in self.model.rounds else TokenKind.BASE
 
     def round_of(self, id: int) -> int:
-        """The round that made a token; 0 for base symbols and special tokens."""
-        return 0 if id in self.special_by_id else self.vocabulary.rounds.get(id, 0)
+        return 0 if id in self.special_by_id else self.model.rounds.get(id, 0)
 
     def lasting_id(self, id: int) -> int:
         """The id that a token has at the final step."""
         if id in self.special_by_id and self.vocabulary.specials_follow:
-            return id + len(self.vocabulary.merges) - self.step
+            return id + len(self.model.merges) - self.step
         return id
+
+    # Encoding and decoding
+
+    def _pipeline_with(self, segment: Callable[..., Encoding]) -> Pipeline:
+        vocabulary, at_step = (
+            self.vocabulary,
+            partial(segment, step=self.step, unknown=self.unknown),
+        )
+        return Pipeline(self._special_stage, vocabulary.normalizer, vocabulary.splitter, at_step)
+
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        return self._pipeline_with(self.model.segment)
+
+    @cached_property
+    def longest_match(self) -> Pipeline:
+        """The same stages, with longest match in place of the model's own rule."""
+        return self._pipeline_with(self.model.longest_match)
+
+    @property
+    def takes_linear_time(self) -> bool:
+        return self.vocabulary.splitter.name is not None
+
+    def encode(self, text: str, special: bool = True) -> Encoding:
+        return self.pipeline.encode(text, special)
+
+    def encode_ids(
+        self, text: str, special: bool = True, monitor: Monitor | None = None
+    ) -> list[int]:
+        """In a long text, each distinct word is segmented once."""
+        monitor = monitor or Monitor()
+        found = self.pipeline.bulk_words(text, special, monitor)
+        if found is None:
+            return self.pipeline.encode_ids(text, special)
+        words, specials = found
+        ids, offsets = self.model.segment_all(words, self.step, self.unknown, monitor)
+        kernels.load(kernels.COUNTING, monitor)
+        from bpe_viz.core.text.compiled.gather import ids_in_order
+
+        return ids_in_order(words, ids, offsets, specials)
+
+    def encode_edit(self, old_text: str, old: Encoding, text: str, special: bool) -> Encoding:
+        if self.model.alphabet.marker:  # its empty span could belong to either side of a cut
+            return self.encode(text, special)
+        return self.pipeline.encode_edit(old_text, old, text, special)
+
+    def decode(self, ids: Iterable[int]) -> bytes:
+        model, parts, between_words = self.model, [], False
+        for id in ids:
+            data = self.token(id)
+            if between_words:
+                parts.append(b" ")
+            between_words = id in model.word_ends and id not in self.special_by_id
+            parts.append(model.bare(id) if between_words else data)
+        return b"".join(parts)
+
+    def lost(self, text: str, encoded: Encoding) -> list[Span]:
+        if self.model.spells_everything and self.vocabulary.splitter.keeps_all_text:
+            return []
+        spans, done, after_marker = [], 0, False
+        for id, (start, end) in zip(encoded.ids, encoded.spans, strict=True):
+            if start > done and not (after_marker and text[done:start] == " "):
+                spans.append((done, start))
+            special = self.special_by_id.get(id)
+            if special and text[start:end] != special.text:
+                spans.append((start, end))
+            done, after_marker = end, not special and id in self.model.word_ends
+        if done < len(text):
+            spans.append((done, len(text)))
+        return spans
+
+
+def as_snapshot(tokenizer: BaseTokenizer | None) -> Snapshot | None:
+    """None for an encode-only tokenizer, which has no stages or steps to ask about."""
+    return tokenizer if isinstance(tokenizer, Snapshot) else None

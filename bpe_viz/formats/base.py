@@ -1,17 +1,28 @@
-"""What every tokenizer format provides, and the checks that several of them share."""
+"""What every tokenizer format provides, and what it is given."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import regex
 
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.features import Feature
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.settings import Settings, splitter_of
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.text.splitting import SplitRule, Splitter
-from bpe_viz.core.vocabulary import Special, Vocabulary
+from bpe_viz.core.text.specials import Special
+from bpe_viz.core.text.splitting import Splitter
+from bpe_viz.core.vocabulary import Vocabulary
+from bpe_viz.reading.literals import parse_json
+
+ASSUMED_SPLIT = "The file stores no split pattern, so GPT-2's was assumed."
+_JSON_OBJECT = regex.compile(
+    r'\s*(?:\{\s*(?:"[^\n]*?"\s*:|"[^\n]{3,}\Z|\}\s*\Z|\Z)|\[\s*[\[{"]{2})'
+)
 
 
 class CannotExport(BpeVizError):
@@ -35,27 +46,62 @@ class Hints:
         return Hints(splitter_of(checked) if split or pattern else None, tuple(checked.specials))
 
 
-@dataclass(frozen=True)
+@dataclass
 class TokenizerFile:
-    """One file on its way to a vocabulary."""
+    """One file on its way to a vocabulary. To be recognised, its start is enough."""
 
     text: str
-    path: Path | None
-    hints: Hints
-    monitor: Monitor
-    notices: list[str]
+    path: Path | None = None
+    hints: Hints = field(default_factory=Hints)
+    monitor: Monitor = field(default_factory=Monitor)
+    notices: list[str] = field(default_factory=list)
+    split_assumed: bool = False
+
+    @property
+    def name(self) -> str:
+        """In lower case."""
+        return self.path.name.lower() if self.path else ""
+
+    @property
+    def is_json(self) -> bool:
+        return bool(_JSON_OBJECT.match(self.text))
+
+    @cached_property
+    def document(self) -> Any:
+        return parse_json(self.text)
 
     def lines(self) -> list[str]:
         """Unlike `splitlines`, this leaves U+2028 and its like inside tokens."""
         return self.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
     def splitter(self) -> Splitter:
+        """For a format that stores none."""
         if self.hints.splitter is None:
             self.notices.append(ASSUMED_SPLIT)
+            self.split_assumed = True
         return self.hints.splitter or Splitter.of("gpt2")
 
+    def ignore_hints(self) -> None:
+        if self.hints != Hints():
+            self.notices.append(
+                "It stores its own split and special tokens, so those given were not used."
+            )
 
-ASSUMED_SPLIT = "The file stores no split pattern, so GPT-2's was assumed."
+    def with_hinted_specials(self, vocabulary: Vocabulary) -> Vocabulary:
+        """Add the special tokens that the user named, after the highest id."""
+        specials = list(vocabulary.specials)
+        id = max([*vocabulary.tokens, *(special.id for special in specials)], default=-1)
+        for text in self.hints.specials:
+            if all(special.text != text for special in specials):
+                id += 1
+                specials.append(Special(text, id))
+        return replace(vocabulary, specials=tuple(specials))
+
+
+class Match(IntEnum):
+    NO = 0
+    POSSIBLE = 1  # good enough where a tokenizer was asked for, but a corpus could look so too
+    SURE = 2
 
 
 @dataclass(frozen=True)
@@ -65,54 +111,18 @@ class Export:
     caveats: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Format:
     name: str
     title: str
     purpose: str
     filename: str
+    owns_suffix: bool = False  # no corpus would have it
+    holds: frozenset[Feature]  # `write` is never given a tokenizer with any other
+    refusals: Mapping[Feature, str] = field(default_factory=dict)  # where the usual would mislead
     write: Callable[[Snapshot], Export]
-
-
-def with_hinted_specials(vocabulary: Vocabulary, reading: TokenizerFile) -> Vocabulary:
-    """Add the special tokens that the user named, after the highest id."""
-    specials = list(vocabulary.specials)
-    id = max([*vocabulary.tokens, *(special.id for special in specials)], default=-1)
-    for text in reading.hints.specials:
-        if all(special.text != text for special in specials):
-            id += 1
-            specials.append(Special(text, id))
-    return replace(vocabulary, specials=tuple(specials))
-
-
-def need_bytes(snapshot: Snapshot, *, all_256: bool) -> None:
-    vocabulary = snapshot.vocabulary
-    if vocabulary.alphabet != "bytes":
-        raise CannotExport(
-            "It holds byte-level tokenizers only, and this one starts from characters."
-        )
-    if all_256 and len(vocabulary.base.inner) < 256:
-        raise CannotExport(
-            f"It needs all 256 bytes; this vocabulary has {len(vocabulary.base.inner)}."
-        )
-
-
-def single_rule(snapshot: Snapshot) -> SplitRule:
-    """The one pattern that, with plain special tokens, is all that simpler formats can express."""
-    vocabulary = snapshot.vocabulary
-    if len(vocabulary.splitter.rules) > 1:
-        raise CannotExport("It has room for one split pattern, and this tokenizer chains several.")
-    if vocabulary.prefix_space:
-        raise CannotExport("It cannot add the space that this tokenizer puts before every text.")
-    for special in snapshot.specials:
-        if special.lstrip or special.rstrip:
-            raise CannotExport(f"It cannot make {special.text!r} swallow the whitespace beside it.")
-    return vocabulary.splitter.rules[0]
-
-
-def need_plain_merging(snapshot: Snapshot) -> None:
-    if snapshot.vocabulary.whole_words and snapshot.is_final:
-        raise CannotExport("It cannot say that a word which is a token skips the merges.")
+    recognise: Callable[[TokenizerFile], Match]
+    read: Callable[[TokenizerFile], Vocabulary]
 
 
 def left_out(snapshot: Snapshot) -> tuple[str, ...]:
@@ -123,3 +133,9 @@ def left_out(snapshot: Snapshot) -> tuple[str, ...]:
 def python_literal(value: object) -> str:
     """For loaders. Keeps the text PATH out of it, since that is replaced later."""
     return regex.sub("PATH", r"P\\x41TH", ascii(value))
+
+
+def file_among(folder: Path, names: Iterable[str]) -> Path | None:
+    """The first of these that the folder has, in any case."""
+    present = {file.name.lower(): file for file in folder.glob("*")}
+    return next((present[name] for name in names if name in present), None)

@@ -3,27 +3,26 @@
 import json
 from typing import Any
 
-from bpe_viz.core import bulk
+from bpe_viz.core.encoding import BaseTokenizer, Encoding, TokenKind
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.spelling import utf8
 from bpe_viz.core.wording import shortened
 
 
-class EncodeOnlyTokenizer:
+class EncodeOnlyTokenizer(BaseTokenizer):
     """Encode-only: ids and their names, without template tokens, padding or truncation."""
 
     def __init__(self, document: dict[str, Any], reason: str) -> None:
         from tokenizers import Tokenizer
 
-        self.reason = reason
+        self._reason = reason
         self.document = document
         try:
             loaded = Tokenizer.from_str(
                 json.dumps(document | {"padding": None, "truncation": None})
             )
             self._tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded
-            self.size: int = self._tokenizer.get_vocab_size()
+            self._size: int = self._tokenizer.get_vocab_size()
         except KeyboardInterrupt:
             raise
         except BaseException as error:  # a panic in Rust is no Exception
@@ -31,7 +30,15 @@ class EncodeOnlyTokenizer:
                 f"The tokenizers library cannot load it: {shortened(str(error), 200)}."
             ) from None
 
-    def encode(self, text: str) -> list[int]:
+    @property
+    def size(self) -> int:
+        return self._size
+
+    @property
+    def limitation(self) -> str:
+        return self._reason
+
+    def encode(self, text: str, special: bool = True) -> Encoding:
         try:
             ids: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
         except KeyboardInterrupt:
@@ -40,11 +47,10 @@ class EncodeOnlyTokenizer:
             raise BpeVizError(
                 f"The tokenizers library cannot encode this: {shortened(str(error), 200)}."
             ) from None
-        return ids
+        return Encoding(ids, [])
 
     @property
     def unknown(self) -> int:
-        """The id for what it has no token for; -1 if there is none."""
         model = self.document["model"]
         id = (
             self._tokenizer.token_to_id(name)
@@ -53,11 +59,8 @@ class EncodeOnlyTokenizer:
         )
         return -1 if id is None else int(id)
 
-    def name(self, id: int) -> str:
-        return self._tokenizer.id_to_token(id) or ""
+    def token(self, id: int) -> bytes:
+        return utf8(self._tokenizer.id_to_token(id) or "")
 
-
-def ids_of(tokenizer: Snapshot | EncodeOnlyTokenizer, text: str, monitor: Monitor) -> list[int]:
-    if isinstance(tokenizer, EncodeOnlyTokenizer):
-        return tokenizer.encode(text)
-    return bulk.encode_ids(tokenizer, text, monitor=monitor)
+    def kind_of(self, id: int) -> TokenKind:
+        return TokenKind.OPAQUE

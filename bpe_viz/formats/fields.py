@@ -1,6 +1,5 @@
 """Typed access to JSON that may be damaged, with messages that name the field."""
 
-from dataclasses import asdict, fields
 from typing import Any, TypeVar
 
 from bpe_viz.core.errors import BpeVizError
@@ -54,9 +53,25 @@ def check_version(document: object, newest: int) -> None:
         raise BpeVizError(f"There is no format version {version}.")
 
 
+# In the order they are written. Each is a public field of `Settings`, so none can be renamed.
+_STORED_SETTINGS = (
+    "alphabet",
+    "split",
+    "pattern",
+    "end_of_word",
+    "attach_marker",
+    "tie",
+    "byte_order",
+    "merges",
+    "vocab_size",
+    "min_count",
+    "specials",
+)
+
+
 def settings_to_json(settings: Settings) -> dict[str, Any]:
-    return asdict(settings)
+    return {name: getattr(settings, name) for name in _STORED_SETTINGS}
 
 
 def settings_from_json(stored: dict[str, Any]) -> Settings:
-    return Settings(**{f.name: stored[f.name] for f in fields(Settings) if f.name in stored})
+    return Settings(**{name: stored[name] for name in _STORED_SETTINGS if name in stored})

@@ -5,19 +5,30 @@ import json
 import regex
 
 from bpe_viz.core import limits
+from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.features import Feature
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import GPT2_BYTE_ORDER, from_gpt2, to_gpt2
-from bpe_viz.core.vocabulary import Special, Vocabulary
+from bpe_viz.core.text.specials import Special
+from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import shortened
 from bpe_viz.formats import base
-from bpe_viz.formats.base import CannotExport, Export, Format, TokenizerFile
+from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
 from bpe_viz.formats.huggingface import COMPILE
+from bpe_viz.formats.merge_files import (
+    MERGES_NAMES,
+    VOCAB_NAMES,
+    are_codes,
+    match_merge_lines,
+    merge_lines,
+    partner_of,
+)
 from bpe_viz.formats.naming import checked_ids, ids_by_name, merges_by_id, named_merges
-from bpe_viz.formats.patterns import NotPortable, portable
+from bpe_viz.formats.patterns import portable
+from bpe_viz.reading.decoding import read_text
+from bpe_viz.reading.source import Source
 
-VOCAB_NAMES = ("vocab.json", "encoder.json")
-MERGES_NAMES = ("merges.txt", "vocab.bpe")
 _LOOKS_SPECIAL = regex.compile(r"<.+>|\[.+\]")
 _LOADER = """\
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers as pre
@@ -35,15 +46,10 @@ tokenizer.add_special_tokens({specials})
 
 
 def write(snapshot: Snapshot) -> Export:
-    base.need_bytes(snapshot, all_256=False)
-    base.need_plain_merging(snapshot)
-    rule = base.single_rule(snapshot)
-    if snapshot.unknown >= 0 and len(snapshot.vocabulary.base.inner) < 256:
+    rule = snapshot.vocabulary.splitter.rules[0]
+    if snapshot.unknown >= 0 and not snapshot.model.spells_everything:
         raise CannotExport("It cannot name the token that stands for missing bytes.")
-    try:
-        pattern = portable(rule.pattern)
-    except NotPortable as error:
-        raise CannotExport(f"It would split differently: {error}.") from None
+    pattern = portable(rule.pattern)
     names = {id: to_gpt2(data) for id, data in snapshot.ordinary().items()}
     ids = ids_by_name(names | {special.id: special.text for special in snapshot.specials})
     lines = [f"{left} {right}\n" for left, right in named_merges(snapshot, names)]
@@ -64,9 +70,37 @@ def write(snapshot: Snapshot) -> Export:
     return Export(files, loader + COMPILE, (caveat,))
 
 
-def read(pairs: list[tuple[str, str]], vocab: object | None, reading: TokenizerFile) -> Vocabulary:
+def recognise(file: TokenizerFile) -> Match:
+    if file.is_json:
+        return Match.SURE if file.name.endswith(VOCAB_NAMES) else Match.POSSIBLE
+    match = match_merge_lines(file)
+    return match if match and not are_codes(file) else Match.NO
+
+
+def read(file: TokenizerFile) -> Vocabulary:
+    """From either of the two files."""
+    if not file.is_json:
+        vocab = _partner(file, VOCAB_NAMES)
+        return _from_parts(merge_lines(file.lines()), vocab.document if vocab else None, file)
+    document = file.document
+    if not isinstance(document, dict) or any(type(id) is not int for id in document.values()):
+        raise BpeVizError("It is JSON, but no tokenizer.")
+    merges = _partner(file, MERGES_NAMES)
+    if merges is None:
+        raise BpeVizError("It lists tokens, but the merges.txt that belongs beside it is missing.")
+    return _from_parts(merge_lines(merges.lines()), document, file)
+
+
+def _partner(file: TokenizerFile, names: tuple[str, ...]) -> TokenizerFile | None:
+    path = partner_of(file, names)
+    return TokenizerFile(read_text(Source.of(path, limits.STORED_FILE))[0], path) if path else None
+
+
+def _from_parts(
+    pairs: list[tuple[str, str]], vocab: object | None, file: TokenizerFile
+) -> Vocabulary:
     if vocab is None:
-        reading.notices.append(
+        file.notices.append(
             "No vocab.json lies beside it, so ids are numbered as GPT-2's: bytes, then merges."
         )
         names = [to_gpt2(bytes([value])) for value in GPT2_BYTE_ORDER]
@@ -86,19 +120,18 @@ def read(pairs: list[tuple[str, str]], vocab: object | None, reading: TokenizerF
     for name, id in sorted(ids.items(), key=lambda item: item[1]):
         data = from_gpt2(name)
         is_spare = id not in made and (len(name) > 1 or data is None)
-        if is_spare and (name in reading.hints.specials or _LOOKS_SPECIAL.fullmatch(name)):
+        if is_spare and (name in file.hints.specials or _LOOKS_SPECIAL.fullmatch(name)):
             specials.append(Special(name, id))
         elif data is None:
             raise BpeVizError(f"The token {shortened(name)!r} is not in GPT-2's byte spelling.")
         else:
             tokens[id] = data
     _check_complete(tokens, made)
-    if guessed := [s.text for s in specials if s.text not in reading.hints.specials]:
-        reading.notices.append(f"Taken as special tokens: {shortened(', '.join(guessed), 120)}.")
-    vocabulary = Vocabulary(
-        splitter=reading.splitter(), tokens=tokens, merges=merges, specials=tuple(specials)
-    )
-    return base.with_hinted_specials(vocabulary, reading)
+    if guessed := [s.text for s in specials if s.text not in file.hints.specials]:
+        file.notices.append(f"Taken as special tokens: {shortened(', '.join(guessed), 120)}.")
+    model = BpeModel(tokens=tokens, merges=merges)
+    vocabulary = Vocabulary(specials=tuple(specials), splitter=file.splitter(), model=model)
+    return file.with_hinted_specials(vocabulary)
 
 
 def _check_complete(tokens: dict[int, bytes], made: set[int]) -> None:
@@ -115,9 +148,12 @@ def _check_complete(tokens: dict[int, bytes], made: set[int]) -> None:
 
 
 FORMAT = Format(
-    "gpt2",
-    "vocab.json + merges.txt",
-    "A folder with GPT-2's two files, which older code and many courses expect.",
-    "gpt2-files",
-    write,
+    name="gpt2",
+    title="vocab.json + merges.txt",
+    purpose="A folder with GPT-2's two files, which older code and many courses expect.",
+    filename="gpt2-files",
+    holds=frozenset({Feature.BYTES, Feature.MISSING_BYTES}),
+    write=write,
+    recognise=recognise,
+    read=read,
 )

@@ -4,15 +4,24 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+import regex
+
+from bpe_viz.core.features import Feature
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import to_gpt2
+from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import Splitter
-from bpe_viz.core.vocabulary import Special
-from bpe_viz.formats.base import CannotExport, Export, Format
+from bpe_viz.core.vocabulary import Vocabulary
+from bpe_viz.formats import huggingface_import
+from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
+from bpe_viz.formats.huggingface_import import WORD_END
 from bpe_viz.formats.naming import ids_by_name, named_merges
-from bpe_viz.formats.patterns import NotPortable, portable
+from bpe_viz.formats.patterns import portable
 
-WORD_END = r"(?<=\S)(?!\S)"
+_SURE = regex.compile(
+    r'"added_tokens"\s*:\s*\[|"pre_tokenizer"\s*:\s*[{n]|"model"\s*:\s*\{[^{]*"vocab"'
+)
+_POSSIBLE = regex.compile(r'"model"\s*:\s*\{')
 COMPILE = """\
 if hasattr(tokenizer, "compile"):  # tokenizers 1.x
     tokenizer = tokenizer.compile()
@@ -62,17 +71,17 @@ def _added(special: Special) -> dict[str, Any]:
 
 def _marker_parts(snapshot: Snapshot, caveats: list[str]) -> tuple[str, dict[str, Any] | None]:
     """How the marker is spelled, and the normalizer that adds it if it is a symbol of its own."""
-    vocabulary, spare = snapshot.vocabulary, _unused_characters(snapshot)
-    marker = vocabulary.marker or ""
-    if vocabulary.attached:
-        texts = [vocabulary.bare(id).decode() for id in snapshot.ordinary()]
+    model, spare = snapshot.model, _unused_characters(snapshot)
+    marker = model.alphabet.marker or ""
+    if model.alphabet.attached:
+        texts = [model.bare(id).decode() for id in snapshot.ordinary()]
         texts += (special.text for special in snapshot.specials)
         # The marker's text must not occur anywhere else, not even overlapping itself.
         if all((text + marker).find(marker) == len(text) for text in texts):
             return marker, None
         normalizer, spelled = None, next(spare)
     else:
-        if vocabulary.splitter.name != "whitespace":
+        if snapshot.vocabulary.splitter.name != "whitespace":
             raise CannotExport("It can add a separate marker only to words split at whitespace.")
         spelled = next(spare)
         # Should a text hold the stand-in itself, that must stay an unseen character.
@@ -83,19 +92,16 @@ def _marker_parts(snapshot: Snapshot, caveats: list[str]) -> tuple[str, dict[str
 
 
 def write(snapshot: Snapshot) -> Export:
-    vocabulary = snapshot.vocabulary
+    vocabulary, model = snapshot.vocabulary, snapshot.model
     caveats: list[str] = []
-    try:
-        splits = _splits(vocabulary.splitter)
-    except NotPortable as error:
-        raise CannotExport(f"It would split differently: {error}.") from None
+    splits = _splits(vocabulary.splitter)
     suffix = normalizer = None
     decoder: dict[str, Any] = {"type": "Fuse"}
-    if vocabulary.alphabet == "bytes":
+    if model.alphabet.is_bytes:
         names = {id: to_gpt2(data) for id, data in snapshot.ordinary().items()}
         decoder = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False}
         splits.append(decoder | {"use_regex": False})
-        if vocabulary.prefix_space:
+        if Feature.PREFIX_SPACE in snapshot.features:
             if vocabulary.splitter.name not in ("gpt2", "none"):
                 raise CannotExport("It can put a space before the text only with GPT-2's pattern.")
             splits = [splits[-1] | {"add_prefix_space": True, "use_regex": len(splits) > 1}]
@@ -103,12 +109,12 @@ def write(snapshot: Snapshot) -> Export:
             caveats.append("tokenizers may decode a special token with non-ASCII letters wrongly.")
     else:
         marker = ""
-        if vocabulary.marker:
+        if model.alphabet.marker:
             marker, normalizer = _marker_parts(snapshot, caveats)
-            suffix = marker if vocabulary.attached else None
+            suffix = marker if model.alphabet.attached else None
             decoder = {"type": "BPEDecoder", "suffix": marker}
         names = {
-            id: vocabulary.bare(id).decode() + marker * (id in vocabulary.word_ends)
+            id: model.bare(id).decode() + (marker if id in model.word_ends else "")
             for id in snapshot.ordinary()
         }
 
@@ -134,7 +140,7 @@ def write(snapshot: Snapshot) -> Export:
             "type": "BPE",
             "unk_token": names.get(snapshot.unknown),
             "end_of_word_suffix": suffix,
-            "ignore_merges": vocabulary.whole_words and snapshot.is_final,
+            "ignore_merges": Feature.WHOLE_WORDS in snapshot.features,
             "vocab": ids_by_name(names),
             "merges": named_merges(snapshot, names),
         },
@@ -142,10 +148,39 @@ def write(snapshot: Snapshot) -> Export:
     return Export({"": json.dumps(document, ensure_ascii=False) + "\n"}, _LOADER, tuple(caveats))
 
 
+def recognise(file: TokenizerFile) -> Match:
+    if not file.is_json:
+        return Match.NO
+    if _SURE.search(file.text):
+        return Match.SURE
+    return Match.POSSIBLE if _POSSIBLE.search(file.text) else Match.NO
+
+
+def read(file: TokenizerFile) -> Vocabulary:
+    file.ignore_hints()
+    return huggingface_import.from_document(file.document)
+
+
 FORMAT = Format(
-    "huggingface",
-    "Hugging Face tokenizer.json",
-    "One file for the tokenizers and transformers libraries, with the split and special tokens.",
-    "tokenizer.json",
-    write,
+    name="huggingface",
+    title="Hugging Face tokenizer.json",
+    purpose=(
+        "One file for the tokenizers and transformers libraries, with the split and special tokens."
+    ),
+    filename="tokenizer.json",
+    holds=frozenset(
+        {
+            Feature.BYTES,
+            Feature.CHARACTERS,
+            Feature.MISSING_BYTES,
+            Feature.END_OF_WORD_MARKER,
+            Feature.WHOLE_WORDS,
+            Feature.CHAINED_SPLIT,
+            Feature.PREFIX_SPACE,
+            Feature.STRIPPING_SPECIALS,
+        }
+    ),
+    write=write,
+    recognise=recognise,
+    read=read,
 )

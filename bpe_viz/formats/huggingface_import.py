@@ -5,17 +5,22 @@ from typing import Any
 
 import regex
 
+from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.errors import BpeVizError, SettingsError
+from bpe_viz.core.model import Alphabet
 from bpe_viz.core.spelling import from_gpt2
 from bpe_viz.core.text.corpus import strict_utf8
+from bpe_viz.core.text.normalizing import Normalizers, PrefixSpace
+from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import PATTERNS, SplitRule, Splitter, compile_pattern
-from bpe_viz.core.vocabulary import Special, Vocabulary
+from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import shortened
 from bpe_viz.formats.base import NotReproducible
 from bpe_viz.formats.fields import optional, take
-from bpe_viz.formats.huggingface import WORD_END
 from bpe_viz.formats.naming import checked_ids, merges_by_id
 from bpe_viz.formats.patterns import NotPortable, portable
+
+WORD_END = r"(?<=\S)(?!\S)"
 
 
 @dataclass
@@ -72,7 +77,8 @@ def _front(document: dict[str, Any], model: dict[str, Any]) -> _PreTokenizer:
         if kind == "ByteLevel" and step is steps[-1]:
             front.byte_level = True
             front.prefix_space |= take(step, "add_prefix_space", bool, True)
-            front.rules += [SplitRule(PATTERNS["gpt2"])] * take(step, "use_regex", bool, True)
+            if take(step, "use_regex", bool, True):
+                front.rules.append(SplitRule(PATTERNS["gpt2"]))
         elif kind == "Split":
             front.rules.append(_split(step))
         elif kind == "Digits":
@@ -158,7 +164,7 @@ def _pairs(model: dict[str, Any]) -> list[tuple[str, str]]:
     return pairs
 
 
-def read(document: dict[str, Any]) -> Vocabulary:
+def from_document(document: dict[str, Any]) -> Vocabulary:
     model = take(document, "model", dict)
     _need_plain_bpe(model)
     ids = checked_ids(model.get("vocab"))
@@ -193,15 +199,16 @@ def read(document: dict[str, Any]) -> Vocabulary:
     ends = {id for id, t in tokens.items() if marker and t.endswith(ending) and len(t) >= shortest}
     if any((right in ends) != (made in ends) for _, right, made in merges):
         raise NotReproducible("its end-of-word marker also occurs as ordinary text")
+    alphabet = Alphabet("bytes" if front.byte_level else "chars", marker, attached=bool(suffix))
     return Vocabulary(
-        splitter=splitter,
-        tokens=tokens,
-        merges=merges,
         specials=tuple(specials),
-        alphabet="bytes" if front.byte_level else "chars",
-        marker=marker,
-        attached=bool(suffix),
-        word_ends=frozenset(ends),
-        prefix_space=front.prefix_space,
-        whole_words=whole_words,
+        normalizer=Normalizers((PrefixSpace(),) if front.prefix_space else ()),
+        splitter=splitter,
+        model=BpeModel(
+            tokens=tokens,
+            merges=merges,
+            alphabet=alphabet,
+            word_ends=frozenset(ends),
+            whole_words=whole_words,
+        ),
     )

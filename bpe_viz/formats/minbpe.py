@@ -4,15 +4,18 @@ from dataclasses import replace
 
 import regex
 
+from bpe_viz.core.bpe.model import base_vocabulary, extended
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.features import Feature
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import Splitter
-from bpe_viz.core.vocabulary import Special, Vocabulary, base_vocabulary, extended
+from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import shortened
 from bpe_viz.formats import base
-from bpe_viz.formats.base import CannotExport, Export, Format, TokenizerFile
-from bpe_viz.formats.patterns import NotPortable, matching_everything
+from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
+from bpe_viz.formats.patterns import matching_everything
 
 HEADER = "minbpe v1"
 _LOADER = """\
@@ -25,21 +28,16 @@ ids = tokenizer.encode(text, allowed_special="all")
 
 
 def write(snapshot: Snapshot) -> Export:
-    base.need_bytes(snapshot, all_256=True)
-    base.need_plain_merging(snapshot)
-    vocabulary = snapshot.vocabulary
-    if any(id != value for value, id in vocabulary.base.inner.items()):
+    model = snapshot.model
+    if any(id != value for value, id in model.base.inner.items()):
         raise CannotExport("It numbers each byte by its value, which would change this one's ids.")
     made = [merge[2] for merge in snapshot.merges]
     in_order = all(max(left, right) < id for left, right, id in snapshot.merges)
-    if made != list(range(256, 256 + len(made))) or len(vocabulary.unmerged) > 256 or not in_order:
+    if made != list(range(256, 256 + len(made))) or len(model.unmerged) > 256 or not in_order:
         raise CannotExport(
             "It numbers merges from 256 in order, which would change this one's ids."
         )
-    try:
-        pattern = matching_everything(base.single_rule(snapshot))
-    except NotPortable as error:
-        raise CannotExport(f"It would split differently: {error}.") from None
+    pattern = matching_everything(snapshot.vocabulary.splitter.rules[0])
     # minbpe strips the line.
     pattern = regex.sub(r"\A[\s\x1c-\x1f]|[\s\x1c-\x1f]\Z", r"[\g<0>]", pattern)
     specials = sorted(snapshot.specials, key=lambda special: -len(special.text))  # the first wins
@@ -52,8 +50,17 @@ def write(snapshot: Snapshot) -> Export:
     return Export({"": "\n".join(lines) + "\n"}, loader)
 
 
-def read(reading: TokenizerFile) -> Vocabulary:
-    lines = [line.strip() for line in reading.lines()]
+def recognise(file: TokenizerFile) -> Match:
+    if file.text.startswith(HEADER):
+        return Match.SURE
+    return Match.POSSIBLE if file.text.startswith("minbpe v") else Match.NO
+
+
+def read(file: TokenizerFile) -> Vocabulary:
+    lines = [line.strip() for line in file.lines()]
+    if lines[0] != HEADER:
+        raise BpeVizError(f"Only {HEADER} is known.")
+    file.ignore_hints()
     if len(lines) < 3 or not regex.fullmatch(r"[0-9]{1,9}", lines[2]):
         raise BpeVizError("Line 3 must be the number of special tokens.")
     first_merge = 3 + int(lines[2])
@@ -82,9 +89,12 @@ def read(reading: TokenizerFile) -> Vocabulary:
 
 
 FORMAT = Format(
-    "minbpe",
-    "minbpe model",
-    "For minbpe, the small Python tokenizer that many courses build on.",
-    "vocabulary.model",
-    write,
+    name="minbpe",
+    title="minbpe model",
+    purpose="For minbpe, the small Python tokenizer that many courses build on.",
+    filename="vocabulary.model",
+    holds=frozenset({Feature.BYTES}),
+    write=write,
+    recognise=recognise,
+    read=read,
 )

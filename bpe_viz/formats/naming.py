@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
-from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.model import check_size
+from bpe_viz.core.pairs import Merge
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.vocabulary import Merge, check_size
 from bpe_viz.core.wording import shortened
 from bpe_viz.formats.base import CannotExport
 from bpe_viz.formats.native import too_early
@@ -49,21 +49,3 @@ def merges_by_id(pairs: Iterable[tuple[str, str]], ids: Mapping[str, int]) -> li
                 "which is not in the vocabulary."
             ) from None
     return list(dict.fromkeys(reversed(merges)))[::-1]
-
-
-def merge_lines(lines: list[str]) -> list[tuple[str, str]]:
-    """`left right` lines. `#` starts no comment: only a first-line header is skipped."""
-    if len(lines) > 2 * limits.TOKENS:
-        raise BpeVizError(f"There are more than {2 * limits.TOKENS:,} merges, the limit.")
-    pairs = []
-    for number, line in enumerate(lines, 1):
-        parts = line.strip(" ").split(" ")
-        if line.startswith("#version") and number == 1:
-            continue
-        if len(parts) == 2:
-            pairs.append((parts[0], parts[1]))
-        elif line.strip(" \t"):
-            raise BpeVizError(
-                f"Line {number}, {shortened(line)!r}, is not two tokens with a space between them."
-            )
-    return pairs

@@ -2,18 +2,24 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, fields
 from json.encoder import encode_basestring
 from typing import Any
 
+import regex
+
 from bpe_viz.core import limits
+from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.features import Feature
+from bpe_viz.core.model import Alphabet
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import escaped
 from bpe_viz.core.text.corpus import strict_utf8
+from bpe_viz.core.text.normalizing import Normalizers, PrefixSpace
+from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import SplitRule, Splitter, compile_pattern
-from bpe_viz.core.vocabulary import Special, Vocabulary
-from bpe_viz.formats.base import CannotExport, Export, Format
+from bpe_viz.core.vocabulary import Vocabulary
+from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
 from bpe_viz.formats.fields import (
     check_version,
     optional,
@@ -24,6 +30,7 @@ from bpe_viz.formats.fields import (
 
 KIND = "bpe-viz-tokenizer"
 VERSION = 1
+_OURS = regex.compile(rf'"format"\s*:\s*"{KIND}"')
 
 _LOADER = """\
 import bpe_viz
@@ -34,17 +41,20 @@ ids = tokenizer.encode(text)
 
 
 def to_text(snapshot: Snapshot) -> str:
-    vocabulary = snapshot.vocabulary
+    vocabulary, model, features = snapshot.vocabulary, snapshot.model, snapshot.features
     head = {
         "format": KIND,
         "version": VERSION,
         "settings": vocabulary.settings and settings_to_json(vocabulary.settings),
-        "alphabet": vocabulary.alphabet,
-        "split": [asdict(rule) for rule in vocabulary.splitter.rules],
-        "end_of_word": vocabulary.marker,
-        "attach_marker": vocabulary.attached,
-        "prefix_space": vocabulary.prefix_space,
-        "whole_words": vocabulary.whole_words and snapshot.is_final,
+        "alphabet": model.alphabet.unit,
+        "split": [
+            {"pattern": rule.pattern, "keeps_gaps": rule.keeps_gaps}
+            for rule in vocabulary.splitter.rules
+        ],
+        "end_of_word": model.alphabet.marker,
+        "attach_marker": model.alphabet.attached,
+        "prefix_space": Feature.PREFIX_SPACE in features,
+        "whole_words": Feature.WHOLE_WORDS in features,
         "specials_follow": vocabulary.specials_follow,
     }
     tokens, shown = [], {}
@@ -53,20 +63,22 @@ def to_text(snapshot: Snapshot) -> str:
         quoted = encode_basestring(text)
         exact = len(text.encode()) == len(data) and len(quoted) <= 2 * len(data) + 8
         content = f'"text": {quoted}' if exact else f'"hex": "{data.hex()}"'
-        ending = ', "ends_word": true' if id in vocabulary.word_ends else ""
+        ending = ', "ends_word": true' if id in model.word_ends else ""
         tokens.append(f'{{"id": {id}, {content}{ending}}}')
         shown[id] = quoted if len(quoted) < 48 else encode_basestring(text[:12] + "…")
     merges = []
     for rank, (left, right, id) in enumerate(snapshot.merges):
         if left not in shown or right not in shown:
             raise too_early(rank)
-        count = "" if vocabulary.counts is None else f', "count": {vocabulary.counts[rank]}'
+        count = "" if model.counts is None else f', "count": {model.counts[rank]}'
         merges.append(
             f'{{"left": {left}, "right": {right}, "id": {id}{count}, '
             f'"reads": [{shown[left]}, {shown[right]}]}}'
         )
     lines = [f'"{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in head.items()]
-    specials = (json.dumps(asdict(special), ensure_ascii=False) for special in snapshot.specials)
+    specials = (
+        json.dumps(_special_to_json(special), ensure_ascii=False) for special in snapshot.specials
+    )
     lines += [_rows("specials", specials), _rows("merges", merges), _rows("vocabulary", tokens)]
     return "{\n " + ",\n ".join(lines) + "\n}\n"
 
@@ -91,7 +103,16 @@ def write(snapshot: Snapshot) -> Export:
     return Export({"": text}, _LOADER)
 
 
-def read(document: dict[str, Any]) -> Vocabulary:
+def recognise(file: TokenizerFile) -> Match:
+    return Match.SURE if file.is_json and _OURS.search(file.text) else Match.NO
+
+
+def read(file: TokenizerFile) -> Vocabulary:
+    file.ignore_hints()
+    return from_document(file.document)
+
+
+def from_document(document: dict[str, Any]) -> Vocabulary:
     check_version(document, VERSION)
     tokens, ends = {}, set()
     for entry in take(document, "vocabulary", list):
@@ -114,20 +135,27 @@ def read(document: dict[str, Any]) -> Vocabulary:
     counted = all(optional(merge, "count", int) is not None for merge in merges)
     if counted and any(not 0 <= merge["count"] <= limits.TOTAL_COUNT for merge in merges):
         raise BpeVizError("A merge's count is out of range.")
-    return Vocabulary(
-        splitter=Splitter(rules),
-        tokens=tokens,
-        merges=[(take(m, "left", int), take(m, "right", int), take(m, "id", int)) for m in merges],
-        specials=tuple(map(_special, take(document, "specials", list))),
-        alphabet=take(document, "alphabet", str),
+    alphabet = Alphabet(
+        unit=take(document, "alphabet", str),
         marker=optional(document, "end_of_word", str),
         attached=take(document, "attach_marker", bool, False),
+    )
+    model = BpeModel(
+        tokens=tokens,
+        merges=[(take(m, "left", int), take(m, "right", int), take(m, "id", int)) for m in merges],
+        alphabet=alphabet,
         word_ends=frozenset(ends),
-        specials_follow=take(document, "specials_follow", bool, False),
-        prefix_space=take(document, "prefix_space", bool, False),
         whole_words=take(document, "whole_words", bool, False),
-        settings=None if settings is None else settings_from_json(settings),
         counts=[merge["count"] for merge in merges] if counted else None,
+    )
+    prefix_space = take(document, "prefix_space", bool, False)
+    return Vocabulary(
+        specials=tuple(map(_special_from_json, take(document, "specials", list))),
+        normalizer=Normalizers((PrefixSpace(),) if prefix_space else ()),
+        splitter=Splitter(rules),
+        model=model,
+        specials_follow=take(document, "specials_follow", bool, False),
+        settings=None if settings is None else settings_from_json(settings),
     )
 
 
@@ -140,15 +168,52 @@ def _bytes_of(entry: dict[str, Any]) -> bytes:
         raise BpeVizError(f"Token {entry['id']} has no valid hex.") from None
 
 
-def _special(entry: object) -> Special:
-    flags = {f.name: take(entry, f.name, bool, bool(f.default)) for f in fields(Special)[2:]}
-    return Special(take(entry, "text", str), take(entry, "id", int), **flags)
+def _special_to_json(special: Special) -> dict[str, object]:
+    return {
+        "text": special.text,
+        "id": special.id,
+        "unknown": special.unknown,
+        "matched": special.matched,
+        "lstrip": special.lstrip,
+        "rstrip": special.rstrip,
+        "late": special.late,
+        "ordinary": special.ordinary,
+    }
+
+
+def _special_from_json(entry: object) -> Special:
+    return Special(
+        text=take(entry, "text", str),
+        id=take(entry, "id", int),
+        unknown=take(entry, "unknown", bool, False),
+        matched=take(entry, "matched", bool, True),
+        lstrip=take(entry, "lstrip", bool, False),
+        rstrip=take(entry, "rstrip", bool, False),
+        late=take(entry, "late", bool, False),
+        ordinary=take(entry, "ordinary", bool, False),
+    )
 
 
 FORMAT = Format(
-    "json",
-    "bpe-viz JSON",
-    "Readable and complete: settings, vocabulary and ordered merges. For bpe-viz and your code.",
-    "vocabulary.json",
-    write,
+    name="json",
+    title="bpe-viz JSON",
+    purpose=(
+        "Readable and complete: settings, vocabulary and ordered merges. For bpe-viz and your code."
+    ),
+    filename="vocabulary.json",
+    holds=frozenset(
+        {
+            Feature.BYTES,
+            Feature.CHARACTERS,
+            Feature.MISSING_BYTES,
+            Feature.END_OF_WORD_MARKER,
+            Feature.WHOLE_WORDS,
+            Feature.CHAINED_SPLIT,
+            Feature.PREFIX_SPACE,
+            Feature.STRIPPING_SPECIALS,
+        }
+    ),
+    write=write,
+    recognise=recognise,
+    read=read,
 )

@@ -5,9 +5,12 @@ import io
 
 import regex
 
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.features import Feature
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import escaped, printable
-from bpe_viz.formats.base import Export, Format
+from bpe_viz.core.vocabulary import Vocabulary
+from bpe_viz.formats.base import Export, Format, Match, TokenizerFile
 
 # A spreadsheet would take these for a formula, number, date, error or truth value, or trim them.
 _HEX_AS_NUMBER = regex.compile(r"\d+(?:e\d+)?|\d*(?:feb|dec)\d*")
@@ -22,21 +25,23 @@ with open(PATH, encoding="utf-8-sig", newline="") as file:
 """
 
 
-def as_text(cell: str) -> str:
+def _as_text_cell(cell: str) -> str:
     return "'" + cell if _NOT_TEXT.match(cell) else cell
 
 
 def write(snapshot: Snapshot) -> Export:
-    vocabulary, out = snapshot.vocabulary, io.StringIO()
+    model, out = snapshot.model, io.StringIO()
     table = csv.writer(out)
     table.writerow(["id", "token", "hex", "parents", "round", "count"])
     for id in sorted([*snapshot.ordinary(), *snapshot.special_by_id]):
         data, round = snapshot.token(id), snapshot.round_of(id)
-        parents = "{} + {}".format(*vocabulary.merges[round - 1]) if round else ""
-        count = vocabulary.counts[round - 1] if round and vocabulary.counts else ""
+        parents = "{} + {}".format(*model.merges[round - 1]) if round else ""
+        count = model.counts[round - 1] if round and model.counts else ""
         digits = data.hex()
         digits = "'" + digits if _HEX_AS_NUMBER.fullmatch(digits) else digits
-        table.writerow([id, as_text(printable(escaped(data))), digits, parents, round or "", count])
+        table.writerow(
+            [id, _as_text_cell(printable(escaped(data))), digits, parents, round or "", count]
+        )
     caveats = (
         "A table to read; no tokenizer loads it.",
         "A cell that a spreadsheet would take for a formula, number or date starts with '.",
@@ -44,10 +49,21 @@ def write(snapshot: Snapshot) -> Export:
     return Export({"": "\ufeff" + out.getvalue()}, _LOADER, caveats)
 
 
+def recognise(file: TokenizerFile) -> Match:
+    return Match.POSSIBLE if file.text.startswith("id,token,hex") else Match.NO
+
+
+def read(file: TokenizerFile) -> Vocabulary:
+    raise BpeVizError("CSV is for reading only. Export the vocabulary in another format.")
+
+
 FORMAT = Format(
-    "csv",
-    "CSV table",
-    "For a spreadsheet: each token's id, text, bytes, parents, round and count.",
-    "vocabulary.csv",
-    write,
+    name="csv",
+    title="CSV table",
+    purpose="For a spreadsheet: each token's id, text, bytes, parents, round and count.",
+    filename="vocabulary.csv",
+    holds=frozenset(Feature),  # it lists tokens, and says that it is no tokenizer
+    write=write,
+    recognise=recognise,
+    read=read,
 )

@@ -4,19 +4,27 @@ import base64
 import binascii
 from itertools import pairwise
 
+import regex
+
 from bpe_viz.core import limits
 from bpe_viz.core.bpe.merging import merge_word
+from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.features import Feature
+from bpe_viz.core.model import check_size
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.pairs import Merge, Pair
 from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import Splitter
-from bpe_viz.core.vocabulary import Merge, Pair, Special, Vocabulary, check_size
+from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import shortened
 from bpe_viz.formats import base
-from bpe_viz.formats.base import CannotExport, Export, Format, TokenizerFile
-from bpe_viz.formats.patterns import NotPortable, matching_everything
-from bpe_viz.formats.published import recognise
+from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
+from bpe_viz.formats.patterns import matching_everything
+from bpe_viz.formats.published import published_as
 
+_RANK_LINES = regex.compile(r"\s*(?:(?:[A-Za-z0-9+/=]{4})+[ \t]+\d+\s*(?:[\r\n]|\Z)\s*){2}")
 _MOST_TEXT = 4 * limits.MB  # the check merges every token, at seconds a megabyte
 _LOADER = """\
 import base64, pathlib, tiktoken
@@ -59,12 +67,8 @@ def write(snapshot: Snapshot) -> Export:
         raise CannotExport(
             "Its ids cannot be verified for more than 4 MB of token text, the limit."
         )
-    base.need_bytes(snapshot, all_256=True)
     specials = {special.text: special.id for special in snapshot.specials if special.matched}
-    try:
-        pattern = matching_everything(base.single_rule(snapshot))
-    except NotPortable as error:
-        raise CannotExport(f"It would split differently: {error}.") from None
+    pattern = matching_everything(snapshot.vocabulary.splitter.rules[0])
     try:
         same = recover_merges(tokens, Monitor()) == list(snapshot.merges)
     except BpeVizError:
@@ -83,9 +87,16 @@ def write(snapshot: Snapshot) -> Export:
     return Export({"": text}, loader, base.left_out(snapshot))
 
 
-def read(reading: TokenizerFile) -> Vocabulary:
+def recognise(file: TokenizerFile) -> Match:
+    if not _RANK_LINES.match(file.text):
+        return Match.NO
+    # A rank file starts with single bytes, which base64 pads. A word-count table has no padding.
+    return Match.SURE if "== " in file.text[:40] else Match.POSSIBLE
+
+
+def read(file: TokenizerFile) -> Vocabulary:
     tokens: dict[int, bytes] = {}
-    lines = reading.lines()
+    lines = file.lines()
     check_size(len(lines) - lines.count(""), 0)
     for number, line in enumerate(lines, 1):
         if not line.strip():
@@ -105,23 +116,26 @@ def read(reading: TokenizerFile) -> Vocabulary:
         raise BpeVizError("A token is listed under two ranks.")
 
     specials: tuple[Special, ...] = ()
-    if known := recognise("".join(line + "\n" for line in lines if line).encode()):
-        reading.notices.append(f"Recognised as {known.name}, with its pattern and special tokens.")
-        splitter = reading.hints.splitter or Splitter.of(known.split)
+    if known := published_as("".join(line + "\n" for line in lines if line).encode()):
+        file.notices.append(f"Recognised as {known.name}, with its pattern and special tokens.")
+        splitter = file.hints.splitter or Splitter.of(known.split)
         specials = tuple(Special(text, id) for text, id in known.specials.items())
     else:
-        splitter = reading.splitter()
-        if not reading.hints.specials:
-            reading.notices.append("The file stores no special tokens, so none were assumed.")
-    merges = recover_merges(tokens, reading.monitor)
-    vocabulary = Vocabulary(splitter=splitter, tokens=tokens, merges=merges, specials=specials)
-    return base.with_hinted_specials(vocabulary, reading)
+        splitter = file.splitter()
+        if not file.hints.specials:
+            file.notices.append("The file stores no special tokens, so none were assumed.")
+    model = BpeModel(tokens=tokens, merges=recover_merges(tokens, file.monitor))
+    return file.with_hinted_specials(Vocabulary(specials=specials, splitter=splitter, model=model))
 
 
 FORMAT = Format(
-    "tiktoken",
-    "tiktoken ranks",
-    "For OpenAI's tiktoken library, a fast encoder for byte-level vocabularies.",
-    "vocabulary.tiktoken",
-    write,
+    name="tiktoken",
+    title="tiktoken ranks",
+    purpose="For OpenAI's tiktoken library, a fast encoder for byte-level vocabularies.",
+    filename="vocabulary.tiktoken",
+    owns_suffix=True,
+    holds=frozenset({Feature.BYTES, Feature.WHOLE_WORDS}),
+    write=write,
+    recognise=recognise,
+    read=read,
 )

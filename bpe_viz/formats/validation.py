@@ -2,9 +2,10 @@
 
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.model import Model, check_size
 from bpe_viz.core.spelling import is_partial
 from bpe_viz.core.text.corpus import strict_utf8
-from bpe_viz.core.vocabulary import Vocabulary, check_size
+from bpe_viz.core.vocabulary import Vocabulary
 
 
 def validated(vocabulary: Vocabulary) -> Vocabulary:
@@ -23,40 +24,40 @@ def validated(vocabulary: Vocabulary) -> Vocabulary:
         raise BpeVizError("A token is empty.")
     if len({special.text for special in specials}) < len(specials):
         raise BpeVizError("A special token is listed twice.")
-    _check_alphabet(vocabulary)
-    _check_merges(vocabulary)
+    _check_alphabet(vocabulary.model)
+    _check_merges(vocabulary.model)
     if vocabulary.specials_follow:
         made = [merge[2] for merge in vocabulary.merges]
-        expected = [*vocabulary.unmerged, *made, *(special.id for special in specials)]
+        expected = [*vocabulary.model.unmerged, *made, *(special.id for special in specials)]
         if expected != list(range(len(ids))):
             raise BpeVizError("The ids do not run: base symbols, merges, special tokens.")
-    vocabulary.prepare()
+    vocabulary.model.prepare()
     return vocabulary
 
 
-def _check_alphabet(vocabulary: Vocabulary) -> None:
-    marker = strict_utf8(vocabulary.marker or "")
-    if vocabulary.alphabet not in ("bytes", "chars"):
-        raise BpeVizError(f"The alphabet {vocabulary.alphabet!r} is unknown.")
-    if vocabulary.alphabet == "chars" and any(map(is_partial, vocabulary.tokens.values())):
+def _check_alphabet(model: Model) -> None:
+    marker = strict_utf8(model.alphabet.marker or "")
+    if model.alphabet.unit not in ("bytes", "chars"):
+        raise BpeVizError(f"The alphabet {model.alphabet.unit!r} is unknown.")
+    if model.alphabet.unit == "chars" and any(map(is_partial, model.tokens.values())):
         raise BpeVizError("A token of a character vocabulary is not valid UTF-8.")
-    if (vocabulary.word_ends or vocabulary.attached) and not marker:
+    if (model.word_ends or model.alphabet.attached) and not marker:
         raise BpeVizError("Tokens end in a marker, but no marker is given.")
-    if marker and vocabulary.alphabet == "bytes":
+    if marker and model.alphabet.unit == "bytes":
         raise BpeVizError("An end-of-word marker needs the chars alphabet.")
-    for id in vocabulary.word_ends:
-        if not vocabulary.tokens[id].endswith(marker):
+    for id in model.word_ends:
+        if not model.tokens[id].endswith(marker):
             raise BpeVizError(f"Token {id} should end in the marker, but does not.")
-    if marker and vocabulary.attached != (vocabulary.base.marker is None):
+    if marker and model.alphabet.attached != (model.base.marker is None):
         raise BpeVizError("The marker must be either attached or a token of its own.")
 
 
-def _check_merges(vocabulary: Vocabulary) -> None:
-    tokens, ends = vocabulary.tokens, vocabulary.word_ends
-    for number, (left, right, made) in enumerate(vocabulary.merges, 1):
+def _check_merges(model: Model) -> None:
+    tokens, ends = model.tokens, model.word_ends
+    for number, (left, right, made) in enumerate(model.merges, 1):
         if left not in tokens or right not in tokens or made not in tokens:
             raise BpeVizError(f"Merge {number:,} names a token that is not in the vocabulary.")
         if tokens[left] + tokens[right] != tokens[made] or (right in ends) != (made in ends):
             raise BpeVizError(f"Merge {number:,} does not make the token that it names.")
-        if vocabulary.ranks[left, right] != number - 1:
+        if model.ranks[left, right] != number - 1:
             raise BpeVizError(f"Merge {number:,} is listed again later.")

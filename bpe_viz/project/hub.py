@@ -10,7 +10,7 @@ import regex
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError, Cancelled
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.formats.published import NotFetched
+from bpe_viz.project.downloads import NotFetched
 from bpe_viz.reading.source import too_large
 
 PREFIX = "hf:"

@@ -7,7 +7,6 @@ from typing import Any
 
 import regex
 
-from bpe_viz.core import encoding
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.bpe.training import train_corpus
 from bpe_viz.core.errors import BpeVizError
@@ -18,7 +17,7 @@ from bpe_viz.core.spelling import visible
 from bpe_viz.project.paths import resource
 from bpe_viz.project.project_file import NamedTokenizer, Project
 from bpe_viz.reading.document import Document, ReadOptions
-from bpe_viz.story.frame import Beat, Moment
+from bpe_viz.story.moment import Beat, Moment
 
 SAMPLES = {
     "harbour": "Harbour (short)",
@@ -144,7 +143,8 @@ def _fact(name: str, step: int, argument: str, history: History) -> str:
         }
         return spelled.get(name) or str(getattr(round, name))
     text = languages().get(argument, argument)
-    ids = encoding.encode_ids(snapshot, text, name != "ordinary", longest=name == "longest")
+    pipeline = snapshot.longest_match if name == "longest" else snapshot.pipeline
+    ids = pipeline.encode_ids(text, special=name != "ordinary")
     pieces = " | ".join(visible(snapshot.token(id)) for id in ids)
     facts = {
         "merges": str(step),

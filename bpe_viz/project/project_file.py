@@ -3,20 +3,18 @@
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from bpe_viz.core import limits
+from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.pairs import Pair
 from bpe_viz.core.settings import Settings
-from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.corpus import strict_utf8
-from bpe_viz.core.vocabulary import Pair
-from bpe_viz.formats import native
-from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
 from bpe_viz.formats.fields import (
     check_version,
     optional,
@@ -25,18 +23,18 @@ from bpe_viz.formats.fields import (
     take,
     take_list,
 )
-from bpe_viz.formats.importing import from_json, is_remote, open_tokenizer
-from bpe_viz.formats.published import NotFetched
+from bpe_viz.formats.opening import PROJECT_KIND, from_embedded_json, to_embedded_json
+from bpe_viz.project.downloads import NotFetched
+from bpe_viz.project.importing import is_remote, open_tokenizer
 from bpe_viz.reading.decoding import known_encoding, read_text
 from bpe_viz.reading.document import Document, ReadOptions, typed_document
 from bpe_viz.reading.files import open_corpus
 from bpe_viz.reading.literals import parse_json
 from bpe_viz.reading.source import Source
-from bpe_viz.story.frame import Beat, Moment
+from bpe_viz.story.moment import Beat, Moment
 
-KIND = "bpe-viz-project"
 VERSION = 1
-SUFFIX = ".bpeviz"
+_BEATS = "count", "pick", "merge"  # as stored
 
 
 class CorpusMoved(BpeVizError):
@@ -48,16 +46,14 @@ class NamedTokenizer:
     """An imported tokenizer or a pinned run. One that is not downloaded yet has only its name."""
 
     name: str
-    tokenizer: Snapshot | EncodeOnlyTokenizer | None
+    tokenizer: BaseTokenizer | None
     remote: str | None = None
 
     @cached_property
     def stored(self) -> str:
         if self.remote or self.tokenizer is None:
             return "null"
-        if isinstance(self.tokenizer, EncodeOnlyTokenizer):
-            return json.dumps(self.tokenizer.document)
-        return native.to_text(self.tokenizer)
+        return to_embedded_json(self.tokenizer)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,9 +76,20 @@ def _relative(path: Path, folder: Path) -> str:
         return path.as_posix()
 
 
+def _entry_json(entry: NamedTokenizer, compared: bool) -> str:
+    name, flag, remote = map(json.dumps, (entry.name, compared, entry.remote))
+    return f'{{"name": {name}, "compared": {flag}, "remote": {remote}, "data": {entry.stored}}}'
+
+
 def to_bytes(project: Project, path: Path) -> bytes:
     document, moment = project.document, project.moment
-    corpus: dict[str, Any] = {"name": document.name, **asdict(document.options)}
+    corpus: dict[str, Any] = {
+        "name": document.name,
+        "counts": document.options.counts,
+        "encoding": document.options.encoding,
+        "keep_line_ends": document.options.keep_line_ends,
+        "field": document.options.field,
+    }
     if document.editable or document.held:
         corpus |= {"text": document.held or document.raw}
         corpus |= {"saved_as": document.encoding, "mark": document.mark.hex()}
@@ -90,28 +97,26 @@ def to_bytes(project: Project, path: Path) -> bytes:
         corpus |= {"files": [_relative(file, path.parent) for file in document.paths]}
         corpus |= {"sha256": document.digest}
     head = {
-        "format": KIND,
+        "format": PROJECT_KIND,
         "version": VERSION,
         "corpus": corpus,
         "settings": settings_to_json(project.settings),
         "forced": [{"round": k, "left": a, "right": b} for k, (a, b) in project.forced],
         "position": {
             "round": moment.round,
-            "beat": moment.beat.name.lower(),
+            "beat": _BEATS[moment.beat],
             "progress": moment.progress,
         },
         "try_it": project.try_it,
         "texts": [{"name": name, "text": text} for name, text in project.texts],
         "run_compared": None in project.compared,
     } | ({"origin": str(project.origin)} if project.origin else {})
-    entries = [
-        json.dumps({"name": e.name, "compared": e in project.compared, "remote": e.remote})[:-1]
-        + f', "data": {e.stored}}}'
-        for e in project.tokenizers
-    ]
-    data = (
-        f'{json.dumps(head, indent=1)[:-2]},\n "tokenizers": [{", ".join(entries)}]\n}}\n'.encode()
-    )
+    # The tokenizers are JSON already, and can be large, so the outer object is joined by hand.
+    members = {key: json.dumps(value, indent=1).replace("\n", "\n ") for key, value in head.items()}
+    entries = (_entry_json(entry, entry in project.compared) for entry in project.tokenizers)
+    members["tokenizers"] = f"[{', '.join(entries)}]"
+    body = ",\n".join(f' "{key}": {value}' for key, value in members.items())
+    data = f"{{\n{body}\n}}\n".encode()
     if len(data) > limits.STORED_FILE:
         raise BpeVizError(
             "The project would be larger than the limit of 256 MB. "
@@ -134,7 +139,7 @@ def load(path: Path, monitor: Monitor, corpus_at: Sequence[Path] = ()) -> tuple[
 def _from_json(
     stored: Any, folder: Path, monitor: Monitor, corpus_at: Sequence[Path]
 ) -> tuple[Project, list[str]]:
-    if not isinstance(stored, dict) or stored.get("format") != KIND:
+    if not isinstance(stored, dict) or stored.get("format") != PROJECT_KIND:
         raise BpeVizError("It is not a bpe-viz project.")
     check_version(stored, VERSION)
     notices: list[str] = []
@@ -146,7 +151,10 @@ def _from_json(
         raise BpeVizError("A forced round is out of range.")
     listed = take(stored, "tokenizers", list, [])
     entries = [_entry(entry, monitor, notices) for entry in listed]
-    compared = [e for e, entry in zip(entries, listed, strict=True) if entry.get("compared")]
+    compared: list[NamedTokenizer | None] = (
+        [None] if take(stored, "run_compared", bool, True) else []
+    )
+    compared += (e for e, entry in zip(entries, listed, strict=True) if entry.get("compared"))
     origin, corpus = optional(stored, "origin", str), take(stored, "corpus", dict)
     project = Project(
         settings=settings_from_json(take(stored, "settings", dict)),
@@ -154,7 +162,7 @@ def _from_json(
         moment=_moment(take(stored, "position", dict, {})),
         try_it=_text(stored, "try_it")[: limits.TRY_IT_CHARACTERS],
         tokenizers=tuple(entries),
-        compared=((None,) * take(stored, "run_compared", bool, True) + tuple(compared))[:4],
+        compared=tuple(compared[:4]),
         texts=tuple((_text(t, "name"), _text(t, "text")) for t in take(stored, "texts", list, [])),
         origin=Path(origin) if origin else None,
         document=_document(corpus, folder, monitor, corpus_at),
@@ -162,7 +170,7 @@ def _from_json(
     if project.document.digest != corpus.get("sha256", ""):
         notices.append(
             f"{project.document.name} has changed since the project was saved, so the rounds may "
-            "differ." + " The forced rounds were left out." * bool(forced)
+            "differ." + (" The forced rounds were left out." if forced else "")
         )
         project = replace(project, forced=())
     return project, notices
@@ -174,20 +182,20 @@ def _text(source: object, name: str) -> str:
 
 def _moment(stored: dict[str, Any]) -> Moment:
     round, progress = take(stored, "round", int, 1), take(stored, "progress", float, 0.0)
-    beat = Beat.__members__.get(take(stored, "beat", str, "count").upper())
-    if beat is None or not 0 < round <= 2 * limits.TOKENS or not 0 <= progress <= 1:
+    beat = take(stored, "beat", str, "count").lower()
+    if beat not in _BEATS or not 0 < round <= 2 * limits.TOKENS or not 0 <= progress <= 1:
         raise BpeVizError("The position is out of range.")
-    return Moment(Moment.after(round, beat).beats - 1 + progress)
+    return Moment(Moment.after(round, Beat(_BEATS.index(beat))).beats - 1 + progress)
 
 
 def _entry(stored: object, monitor: Monitor, notices: list[str]) -> NamedTokenizer:
     name, remote = _text(stored, "name"), optional(stored, "remote", str)
     if remote is None:
-        return NamedTokenizer(name, from_json(take(stored, "data", dict), external=True))
+        return NamedTokenizer(name, from_embedded_json(take(stored, "data", dict)))
     if not is_remote(remote):
         raise BpeVizError(f"{remote!r} is not the name of a published tokenizer.")
     try:
-        found = open_tokenizer(remote, monitor=monitor, online=False, external=True)
+        found = open_tokenizer(remote, monitor=monitor, online=False, allow_encode_only=True)
     except NotFetched as error:
         notices.append(f"{error} The Compare tab can fetch it.")
         return NamedTokenizer(name, None, remote)

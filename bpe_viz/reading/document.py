@@ -7,9 +7,9 @@ from pathlib import Path
 import regex
 
 from bpe_viz.core import limits
-from bpe_viz.core.editing import changed_part
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.text.corpus import Corpus
+from bpe_viz.core.text.editing import changed_part
 from bpe_viz.reading.decoding import encoding_name
 from bpe_viz.reading.tables import parse_table
 

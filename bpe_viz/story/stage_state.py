@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from bpe_viz.core.vocabulary import Pair
-from bpe_viz.story.frame import Beat, Frame, Moment
+from bpe_viz.core.pairs import Pair
+from bpe_viz.story.frame import Frame
+from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.story.passage import Passage
 
 

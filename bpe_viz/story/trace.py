@@ -6,16 +6,14 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from bpe_viz.core import encoding
+from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.merging import merge_in_place
 from bpe_viz.core.bpe.record import NEVER, nothing_joined
 from bpe_viz.core.bpe.segmentation import Segmentation
 from bpe_viz.core.bpe.symbols import Symbols
+from bpe_viz.core.pairs import Pair
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.vocabulary import Pair
 from bpe_viz.story.passage import Passage
-
-WHOLE_WORD = -1  # in place of a rank: the word is a token, so the merges do not matter
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +24,7 @@ class Trace:
     text: str
     special: bool
     passage: Passage
-    ranks: list[int]
+    ranks: list[int | None]  # None: the word is a token, so the merges do not matter
     rounds: list[int]  # the first step of the vocabulary at which each event happens
 
     def events_by(self, step: int) -> int:
@@ -37,7 +35,7 @@ class Trace:
 
     def candidates(self, events: int) -> list[tuple[int, Pair]]:
         """The neighbouring pairs that have a merge, as (rank, pair), lowest rank first."""
-        segmentation, ranks = self.passage.segmentation, self.snapshot.vocabulary.ranks
+        segmentation, ranks = self.passage.segmentation, self.snapshot.model.ranks
         pairs = {
             pair
             for word in range(len(segmentation.symbols.counts))
@@ -55,45 +53,53 @@ class Trace:
         return sorted({segmentation.token_start(int(joint) - 1, before) for joint in joints})
 
 
-def trace(snapshot: Snapshot, text: str, special: bool = True) -> Trace:
-    numbers: dict[str, int | None] = {}
+def _spelled_out(
+    snapshot: Snapshot, text: str, special: bool
+) -> tuple[list[str], Symbols, Array, list[int]]:
+    """A text's distinct words, their base symbols, their order, and the special ids in it."""
+    numbers: dict[str, int] = {}
     specials: dict[int, int] = {}
     ids: list[int] = []
     order, offsets = [], [0]
-    for start, piece in encoding.pieces(snapshot, text, special):
-        if not isinstance(piece, str):
-            order.append(-2 - specials.setdefault(start, len(specials)))
+    for word, _, token in snapshot.pipeline.pieces(text, special):
+        if token:
+            order.append(-2 - specials.setdefault(token.id, len(specials)))
             continue
-        if piece not in numbers:
-            ids += encoding.base_symbols(snapshot, piece)[0]
-            numbers[piece] = len(offsets) - 1 if len(ids) > offsets[-1] else None
-            offsets += [len(ids)] * (len(ids) > offsets[-1])
-        if (number := numbers[piece]) is not None:
-            order.append(number)
-
+        if word not in numbers:
+            spelled = snapshot.model.base_symbols(word, snapshot.unknown)[0]
+            if not spelled:  # all of it was dropped
+                continue
+            numbers[word] = len(numbers)
+            ids += spelled
+            offsets.append(len(ids))
+        order.append(numbers[word])
     sequence = np.array(order, np.int32)
-    counts = np.bincount(sequence[sequence >= 0], minlength=len(offsets) - 1)
+    counts = np.bincount(sequence[sequence >= 0], minlength=len(numbers))
     symbols = Symbols(np.array(ids, np.int32), np.array(offsets), counts)
-    vocabulary, joined_at = snapshot.vocabulary, nothing_joined(symbols.offsets)
-    ranks: list[int] = []
-    made = []
-    for rank, joint in merge_in_place(
-        ids, vocabulary.ranks, vocabulary.merges, snapshot.step, offsets
-    ):
-        if ranks[-1:] != [rank]:
-            ranks.append(rank)
-            made.append(vocabulary.merges[rank][2])
-        joined_at[joint] = len(ranks)
-    rounds = [rank + 1 for rank in accumulate(ranks, max)]
+    return list(numbers), symbols, sequence, list(specials)
 
-    for word, number in numbers.items():
-        if number is not None and (whole := encoding.whole_word(snapshot, word)) is not None:
-            inside = joined_at[offsets[number] : offsets[number + 1]]
+
+def trace(snapshot: Snapshot, text: str, special: bool = True) -> Trace:
+    words, symbols, order, specials = _spelled_out(snapshot, text, special)
+    model, joined_at = snapshot.model, nothing_joined(symbols.offsets)
+    ids, offsets = symbols.ids.tolist(), symbols.offsets.tolist()
+    applied: list[int] = []
+    for rank, joint in merge_in_place(ids, model.ranks, model.merges, snapshot.step, offsets):
+        if applied[-1:] != [rank]:
+            applied.append(rank)
+        joined_at[joint] = len(applied)
+    ranks: list[int | None] = list(applied)
+    made = [model.merges[rank][2] for rank in applied]
+    rounds = [rank + 1 for rank in accumulate(applied, max)]
+
+    for word, (start, stop) in zip(words, pairwise(offsets), strict=True):
+        if (whole := model.whole_word(word, snapshot.step)) is not None:
+            inside = joined_at[start:stop]
             if (inside == NEVER).any():
-                ranks.append(WHOLE_WORD)
+                ranks.append(None)
                 rounds.append(snapshot.step)
                 made.append(whole)
                 inside[inside == NEVER] = len(ranks)
     segmentation = Segmentation(symbols, joined_at, np.array(made, np.int64))
-    passage = Passage.in_order(segmentation, sequence, list(specials))
+    passage = Passage.in_order(segmentation, order, specials)
     return Trace(snapshot, text, special, passage, ranks, rounds)

@@ -53,13 +53,15 @@ def start(window: Window, file: str | None, lesson: str | None) -> None:
         window.files.open_any([Path(file)])
     elif lesson:
         session.lessons.open(lesson)
-    if (orphan := session.store.orphan()) is None:
+    if (orphan := session.autosave.orphan()) is None:
         return
     if file or lesson:
-        recover = partial(window.files.unless_work_is_lost, partial(session.store.recover, orphan))
+        recover = partial(
+            window.files.unless_work_is_lost, partial(session.autosave.recover, orphan)
+        )
         session.workspace.notify("An earlier window left unsaved work.", ("Bring it back", recover))
     else:
-        session.store.recover(orphan)
+        session.autosave.recover(orphan)
 
 
 def catch_errors(window: Window) -> None:

@@ -88,7 +88,7 @@ class StatusLine(Panel):
             self.progress.setMaximum(1000 if now and now.total else 0)
             self.progress.setValue(1000 * now.done // now.total if now and now.total else 0)
         elif workspace.history or not active:
-            self.text.setText(workspace.training.result.history.why_it_stopped())
+            self.text.setText(workspace.training.result.history.summary)
         else:
             self.text.setText(
                 f"{active.name}: {workspace.final.step:,} merges. Your own run is kept."

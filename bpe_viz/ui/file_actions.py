@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from bpe_viz.controller.session import Session
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.formats.importing import kind_of
 from bpe_viz.project import lessons
 from bpe_viz.project.atomic import write_file
-from bpe_viz.project.project_file import SUFFIX, NamedTokenizer
+from bpe_viz.project.importing import PROJECT_SUFFIX, kind_of
+from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.records import UnclearField
 from bpe_viz.ui.appearance import stored_settings
@@ -38,7 +38,7 @@ def _remember(path: Path) -> None:
 class FileActions(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
-        self._window, self._session = window, session
+        self._window, self._session, self._work = window, session, session.work
         self._workspace, self._opener, self._store = (
             session.workspace,
             session.opener,
@@ -52,7 +52,7 @@ class FileActions(QObject):
 
     def unless_work_is_lost(self, act: Act, corpus_only: bool = False) -> None:
         self._session.lessons.close()
-        if not (self._store.corpus_edited if corpus_only else self._store.modified):
+        if not (self._work.corpus_edited if corpus_only else self._work.modified):
             act()
             return
         what = "Your changes to the corpus" if corpus_only else "Your changes"
@@ -106,7 +106,7 @@ class FileActions(QObject):
         def chosen(paths: list[Path]) -> None:
             self.unless_work_is_lost(partial(self._store.open, paths[0]))
 
-        choose_files(self._window, "Open a project", chosen, kinds=f"Projects (*{SUFFIX})")
+        choose_files(self._window, "Open a project", chosen, kinds=f"Projects (*{PROJECT_SUFFIX})")
 
     def open_tokenizer(self, show: bool = True) -> None:
         choose_files(
@@ -174,13 +174,13 @@ class FileActions(QObject):
     # Saving
 
     def save(self, then: Act = lambda: None) -> None:
-        if self._store.path and not self._session.lessons.lesson:
-            self._store.save(self._store.path, then)
+        if self._work.path and not self._session.lessons.lesson:
+            self._store.save(self._work.path, then)
         else:
             self.save_as(then)
 
     def save_as(self, then: Act = lambda: None) -> None:
-        name = Path(self._workspace.training.document.name).stem + SUFFIX
+        name = Path(self._workspace.training.document.name).stem + PROJECT_SUFFIX
         choose_target(
             self._window, "Save the project", name, lambda path: self._store.save(path, then)
         )
@@ -191,7 +191,7 @@ class FileActions(QObject):
 
         def saved(path: Path) -> None:
             if workspace.training.document is document:
-                self._store.corpus_is_safe()
+                self._work.corpus_is_safe()
             workspace.notify(f"Saved {path.name}.")
 
         def store(path: Path) -> None:

@@ -25,13 +25,9 @@ def _needed_by(widget: QObject) -> set[Qt.Key]:
         return set() if widget.isReadOnly() else {Qt.Key.Key_Space, *_SIDEWAYS, *_FAR}
     if isinstance(widget, QAbstractButton | QComboBox):  # which take focus only from Tab
         return {Qt.Key.Key_Space}
-    return (
-        _SIDEWAYS
-        if isinstance(widget, QTabBar)
-        else _FAR
-        if isinstance(widget, QTableView)
-        else set()
-    )
+    if isinstance(widget, QTabBar):
+        return _SIDEWAYS
+    return _FAR if isinstance(widget, QTableView) else set()
 
 
 class KeyGuard(QObject):

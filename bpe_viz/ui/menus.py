@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 from bpe_viz.controller.playback import SPEEDS
 from bpe_viz.controller.session import Session
 from bpe_viz.core.spelling import Spelling
-from bpe_viz.formats.importing import WELL_KNOWN
+from bpe_viz.project.importing import WELL_KNOWN
 from bpe_viz.project.lessons import SAMPLES, catalogue
 from bpe_viz.ui.appearance import THEMES, Appearance
 from bpe_viz.ui.commands import Command, Submenu, Table
@@ -105,8 +105,8 @@ def command_table(
 
     def if_exact(make: Callable[[], Dialog]) -> Callable[[], None]:
         def act() -> None:
-            if external := workspace.library.external:
-                workspace.notify(f"This tokenizer is encode-only: {external.reason}.")
+            if encode_only := workspace.library.encode_only:
+                workspace.notify(f"This tokenizer is encode-only: {encode_only.limitation}.")
             else:
                 make().open()
 
@@ -207,7 +207,7 @@ def command_table(
                 "&All pairs…",
                 partial(workspace.inspect, True),
                 "Ctrl+F",
-                lambda: workspace.history and not quiz.active,
+                lambda: workspace.can_inspect,
             ),
             None,
             Command("present", "&Presentation mode", own["present"], "F11 F5"),
@@ -264,7 +264,7 @@ def command_table(
                 "force",
                 "&Force another pair…",
                 partial(workspace.inspect, True),
-                enabled=lambda: workspace.history and not quiz.active,
+                enabled=lambda: workspace.can_inspect,
             ),
             Command(
                 "undo-force",

@@ -65,7 +65,7 @@ class Tabs(Panel):
         self.subject.chosen.connect(
             lambda key: library.activate(None if key == "run" else library.last_active)
         )
-        self.follow(workspace.navigated, library.switched, library.changed, workspace.quiz.changed)
+        self.follow(workspace.navigated, library.switched, library.changed, workspace.revealed)
 
     def _build_one(self) -> None:
         if name := next((name for name in list(TABS)[:-1] if name not in self.panels), None):
@@ -102,9 +102,7 @@ class Tabs(Panel):
         self.bar.setCurrentIndex(list(TABS).index(workspace.tab))
         self.bar.blockSignals(False)
         self._footer.setVisible(workspace.tab != "encoding")
-        self.predict.setVisible(
-            workspace.tab == "train" and not library.imported and not workspace.quiz.active
-        )
+        self.predict.setVisible(workspace.tab == "train" and workspace.can_inspect)
         self.subject.setVisible(library.last_active is not None)
         if library.last_active:
             self.subject.buttons["imported"].setText(

@@ -94,7 +94,7 @@ class Window(QMainWindow):
             panel.command_requested.connect(commands.run)
         workspace.jobs.failed.connect(self._report)
         workspace.jobs.crashed.connect(self.report_crash)
-        session.store.changed.connect(self._retitle)
+        session.work.changed.connect(self._retitle)
         appearance.changed.connect(self._follow_appearance)
         self._height_chosen = stored_settings().contains("down")
         right.splitterMoved.connect(lambda: setattr(self, "_height_chosen", True))
@@ -125,11 +125,11 @@ class Window(QMainWindow):
         self._work.setMinimumSize(*map(self.appearance.style.px, _LEAST_SIZE))
 
     def _retitle(self) -> None:
-        store = self.session.store
-        names = [self.workspace.training.document.name, store.path.name if store.path else ""]
+        work = self.session.work
+        names = [self.workspace.training.document.name, work.path.name if work.path else ""]
         title = " · ".join(filter(None, names)).replace("[*]", "[*][*]")
         self.setWindowTitle(f"{title}[*] – bpe-viz")
-        self.setWindowModified(store.modified)
+        self.setWindowModified(work.modified)
 
     def _rest_focus(self) -> None:
         """On the stage, or on nothing, so that the transport's keys work."""
@@ -191,7 +191,7 @@ class Window(QMainWindow):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._leaving and (self.session.store.modified or self.workspace.jobs.saving):
+        if not self._leaving and (self.session.work.modified or self.workspace.jobs.saving):
             event.ignore()
             self.files.before_quitting(self.leave)
             return

@@ -11,14 +11,13 @@ from bpe_viz import Settings
 from bpe_viz.analysis import comparison, curves, inspection
 from bpe_viz.analysis.token_table import TokenTable
 from bpe_viz.analysis.worksheet import exercise
-from bpe_viz.core import encoding
 from bpe_viz.core.bpe.training import train_words, words_of
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.splitting import Splitter
-from bpe_viz.story.frame import training_frame
 from bpe_viz.story.passage import Occurrences, Passage
+from bpe_viz.story.timeline import TrainingTimeline
 from tests.support.data import LANGUAGES, PROSE
 from tests.support.strategies import all_settings, awkward, corpora
 
@@ -35,10 +34,10 @@ def test_the_stage_reads_the_corpus_in_order_and_numbers_each_occurrence(text, s
     specials = [special.id for special in final.specials if special.matched]
     passage = Passage.in_order(history.segmentation, history.words.order, specials)
     assert [id for item in passage.items(0, final.step) for _, id in item.tokens] == (
-        encoding.encode_ids(final, text)
+        final.encode_ids(text)
     )
     for round in range(1, history.steps + 1):
-        frame = training_frame(history, final, round)
+        frame = TrainingTimeline.of(history).frame(round)
         places = []
         for item in passage.items(0, round - 1):
             tokens = list(item.tokens)
@@ -64,7 +63,7 @@ def test_token_table_filters_and_sorts():
     text = PROSE + LANGUAGES["Hindi"]
     history, final = trained(text, Settings(merges=200, specials=["<s>"]))
     table, step = TokenTable.of(final), 150
-    uses, seen = table.uses(history, step), Counter(encoding.encode_ids(final.earlier(step), text))
+    uses, seen = table.uses(history, step), Counter(final.earlier(step).encode_ids(text))
 
     def ids(only="all", query="", by="id", descending=False):
         return table.ids[
@@ -91,9 +90,7 @@ def test_the_split_hint_knows_what_holds_hindi_back():
 def test_curves_and_sizes():
     history, final = trained(PROSE, Settings(merges=50, specials=["<s>"]))
     curve = curves.corpus_curve(history)
-    assert curve.bytes_per_token[20] == len(PROSE) / len(
-        encoding.encode_ids(final.earlier(20), PROSE)
-    )
+    assert curve.bytes_per_token[20] == len(PROSE) / len(final.earlier(20).encode_ids(PROSE))
     assert np.array_equal(curve.lengths, curves.text_curve("", PROSE, final, Monitor()).lengths)
     assert curves.vocabulary_sizes(final).tolist() == list(range(257, 308))
 
@@ -101,7 +98,7 @@ def test_curves_and_sizes():
 @given(corpora, all_settings(), awkward)
 def test_aligned_columns_hold_every_token_once(corpus, settings, text):
     finals = [trained(corpus, settings)[1], trained(corpus, Settings(min_count=1))[1]]
-    encodings = [encoding.encode(final, text) for final in finals]
+    encodings = [final.encode(text) for final in finals]
     columns = comparison.align(encodings)
     for row, encoded in enumerate(encodings):
         assert [id for column in columns for id in column.ids[row]] == encoded.ids
@@ -113,7 +110,7 @@ def test_two_vocabularies_side_by_side():
     second = trained("cd cd cd xy xy", Settings(merges=2, split="whitespace"))[1]
     assert comparison.overlap(first, second) == comparison.Overlap(257, 256, 1, 1, [(257, 256)])
     assert comparison.misread([256, 257, 999], second) == "cdxy⟨999⟩"
-    columns = comparison.align([encoding.encode(final, "abcd") for final in (first, second)])
+    columns = comparison.align([final.encode("abcd") for final in (first, second)])
     assert [(c.ids, c.differs) for c in columns] == [
         (([256], [97, 98]), True),
         (([257], [256]), False),

@@ -16,7 +16,7 @@ from tests.support.peers import process
 def test_training_case(cli, case):
     rows = "".join(f"{word}\t{count}\n" for word, count in case.get("counts", {}).items())
     Path("corpus").write_bytes(case.get("corpus", rows).encode())
-    flags = case["flags"] + ["--counts"] * bool(rows)
+    flags = case["flags"] + (["--counts"] if rows else [])
     done = cli("train", "corpus", *flags, "--steps", "-o", "out.json")
     rounds = [json.loads(line) for line in done.out.splitlines()]
     assert [{key: round[key] for key in case["rounds"][0]} for round in rounds] == case["rounds"]

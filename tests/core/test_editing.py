@@ -3,8 +3,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpe_viz import Settings, train
-from bpe_viz.core.editing import encode_edit
-from bpe_viz.core.encoding import encode
 from bpe_viz.core.tokenizer import snapshot_of
 from tests.support.data import MULTILINGUAL
 
@@ -30,7 +28,7 @@ def test_encoding_an_edit_equals_encoding_the_whole_text(settings):
     @given(TEXTS, TEXTS, TEXTS, TEXTS, st.booleans())
     def check(head, removed, typed, tail, special):
         old, new = head + removed + tail, head + typed + tail
-        edited = encode_edit(snapshot, old, encode(snapshot, old, special), new, special)
-        assert edited == encode(snapshot, new, special)
+        edited = snapshot.encode_edit(old, snapshot.encode(old, special), new, special)
+        assert edited == snapshot.encode(new, special)
 
     check()

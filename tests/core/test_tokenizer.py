@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpe_viz import BpeVizError, Settings, train
-from bpe_viz.core import bulk
+from bpe_viz.core import pipeline
+from bpe_viz.core.bpe.lengths import lengths_by_step
 from bpe_viz.core.bpe.merging import merge_word
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.spelling import visible
@@ -35,9 +36,9 @@ def test_bulk_encoding_curves_and_traces_agree_with_encode(corpus, settings, tex
     tokenizer = train(corpus, settings).tokenizer()
     final = snapshot_of(tokenizer)
     steps = [tokenizer.at_step(step).encode(text) for step in range(tokenizer.step + 1)]
-    with patch.object(bulk, "COMPILED_FROM", 0 if compiled else 10**9):
+    with patch.object(pipeline, "BULK_FROM", 0 if compiled else 10**9):
         assert tokenizer.encode(text) == steps[-1]
-        assert bulk.lengths_by_step(final, text, Monitor()).tolist() == list(map(len, steps))
+        assert lengths_by_step(final, text, Monitor()).tolist() == list(map(len, steps))
     traced = trace(final, text)
     assert traced.ids(len(traced.ranks)) == steps[-1]
     for event, rank in enumerate(traced.ranks):
@@ -54,7 +55,7 @@ def test_a_long_word_takes_a_linear_number_of_look_ups():
             return super().get(key, default)
 
     vocabulary = snapshot_of(train("ab" * 512, Settings(merges=9)).tokenizer()).vocabulary
-    ranks = Counting(vocabulary.ranks)
+    ranks = Counting(vocabulary.model.ranks)
     ids, _ = merge_word(list(b"ab" * 51_200), ranks, vocabulary.merges, 9)
     assert ids == [264] * 200
     assert ranks.calls < 3 * 102_400

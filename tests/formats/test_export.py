@@ -2,14 +2,19 @@
 
 import csv
 import itertools
+from dataclasses import replace
 from functools import cache
 
 import pytest
 import regex
 
 from bpe_viz import BpeVizError, Settings, load, save, train
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.text.normalizing import Normalizers, PrefixSpace
 from bpe_viz.core.tokenizer import snapshot_of
 from bpe_viz.formats import table
+from bpe_viz.formats.base import CannotExport
+from bpe_viz.project.exporting import store_export
 from tests.support.data import MULTILINGUAL, PROSE, UNSEEN, hub_file
 from tests.support.peers import with_tokenizers
 
@@ -38,7 +43,7 @@ def tokenizers_for(choices, steps=(None, 40, 0)):
 
 def written(tokenizer, name, path):
     exported = table.export(snapshot_of(tokenizer), table.FORMATS[name])
-    table.store(exported, path)
+    store_export(exported, path)
     return table.loader(exported, path)
 
 
@@ -168,3 +173,15 @@ def test_tiktoken_refuses_what_would_take_minutes_to_verify(tmp_path):
     ).tokenizer()
     with pytest.raises(BpeVizError, match="4 MB"):
         save(tokenizer, tmp_path / "a.tiktoken")
+
+
+def test_a_stage_that_a_format_does_not_declare_is_refused():
+    snapshot = snapshot_of(train("hello hello").tokenizer())
+    spaced = replace(snapshot.vocabulary, normalizer=Normalizers((PrefixSpace(),)))
+    refusing = set()
+    for name, format in table.FORMATS.items():
+        try:
+            table.export(Snapshot.final(spaced), format)
+        except CannotExport:
+            refusing.add(name)
+    assert refusing == {"gpt2", "tiktoken", "minbpe", "subword-nmt"}

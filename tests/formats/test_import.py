@@ -8,10 +8,11 @@ import tokenizers
 from tiktoken_ext import openai_public
 
 from bpe_viz import BpeVizError, Settings, load, save, train
-from bpe_viz.core import bulk
+from bpe_viz.core import pipeline
+from bpe_viz.core.bpe.lengths import lengths_by_step
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.tokenizer import snapshot_of
-from bpe_viz.formats.importing import kind_of, open_tokenizer
+from bpe_viz.project.importing import kind_of, open_tokenizer
 from bpe_viz.story.trace import trace
 from tests.support.data import GPT2_IDS, MULTILINGUAL, ROOT, hub_file, translated_text
 
@@ -42,7 +43,7 @@ def test_real_tokenizers_equal_their_library_in_both_layouts(repository, tmp_pat
     assert tokenizer.encode(TEXT) == load(tmp_path / "v2").encode(TEXT) == ids
     traced = trace(snapshot_of(tokenizer), TEXT)
     assert traced.ids(len(traced.ranks)) == ids
-    monkeypatch.setattr(bulk, "COMPILED_FROM", 0)
+    monkeypatch.setattr(pipeline, "BULK_FROM", 0)
     assert tokenizer.encode(TEXT) == ids
 
 
@@ -71,7 +72,7 @@ def test_options_of_tokenizer_json_equal_the_library(tmp_path, change):
     traced = trace(snapshot_of(tokenizer), text)
     assert tokenizer.encode(text) == theirs(tmp_path / "t", text) == traced.ids(len(traced.ranks))
     assert all(0 <= a <= b <= len(text) for a, b in tokenizer.encode_with_spans(text).spans)
-    lengths = bulk.lengths_by_step(snapshot_of(tokenizer), text, Monitor())
+    lengths = lengths_by_step(snapshot_of(tokenizer), text, Monitor())
     assert lengths[-1] == len(tokenizer.encode(text))
 
 
@@ -123,8 +124,8 @@ def test_tokens_that_hold_a_space_or_a_line_separator(tmp_path, name):
 def test_other_algorithms_are_named_and_only_encode(repository, kind):
     with pytest.raises(BpeVizError, match=kind):
         load(hub_file(repository))
-    external = open_tokenizer(hub_file(repository), external=True).tokenizer
-    assert external.encode(TEXT) == theirs(hub_file(repository), TEXT)
+    external = open_tokenizer(hub_file(repository), allow_encode_only=True).tokenizer
+    assert external.encode_ids(TEXT) == theirs(hub_file(repository), TEXT)
 
 
 def test_a_llama_style_file_encodes_without_its_template_or_truncation(tmp_path):
@@ -141,9 +142,13 @@ def test_a_llama_style_file_encodes_without_its_template_or_truncation(tmp_path)
         "model": {"type": "BPE", "byte_fallback": True, "vocab": vocab, "merges": [["▁", "a"]]},
     }
     (tmp_path / "t").write_text(json.dumps(document))
-    external = open_tokenizer(tmp_path / "t", external=True).tokenizer
-    assert "SentencePiece" in external.reason
-    assert [external.name(id) for id in external.encode("a ab")] == ["▁a", "▁a", "<0x62>"]
+    external = open_tokenizer(tmp_path / "t", allow_encode_only=True).tokenizer
+    assert "SentencePiece" in external.limitation
+    assert [external.token(id).decode() for id in external.encode_ids("a ab")] == [
+        "▁a",
+        "▁a",
+        "<0x62>",
+    ]
 
 
 @pytest.mark.parametrize(

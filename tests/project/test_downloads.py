@@ -8,8 +8,8 @@ import pytest
 from bpe_viz import BpeVizError, load, save, train
 from bpe_viz.core.errors import Cancelled
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.formats import published
-from bpe_viz.formats.importing import open_tokenizer
+from bpe_viz.project import downloads
+from bpe_viz.project.importing import open_tokenizer
 from tests.support.peers import process
 
 
@@ -37,7 +37,7 @@ def server(monkeypatch):
         httpd.files, httpd.requests = {}, []
         httpd.handle_error = lambda *_: None  # a cancelled download hangs up
         httpd.address = f"http://127.0.0.1:{httpd.server_port}"
-        monkeypatch.setattr(published, "ADDRESS", httpd.address)
+        monkeypatch.setattr(downloads, "ADDRESS", httpd.address)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         thread = threading.Thread(target=httpd.serve_forever, args=(0.01,))
         thread.start()
@@ -49,14 +49,14 @@ def server(monkeypatch):
 def test_a_rank_file_is_downloaded_once_with_progress_and_can_be_cancelled(server, rank_files):
     data = (rank_files / "cl100k_base.tiktoken").read_bytes()
     server.files["/cl100k_base.tiktoken"] = 200, data, ""
-    with pytest.raises(published.NotFetched):
+    with pytest.raises(downloads.NotFetched):
         open_tokenizer("cl100k_base", online=False)
     assert server.requests == []
     monitor = Monitor(lambda now: now.done and monitor.cancel())
     with pytest.raises(Cancelled):
         open_tokenizer("cl100k_base", monitor=monitor)
     seen = []
-    published.fetch("cl100k_base", Monitor(seen.append), online=True)
+    downloads.fetch("cl100k_base", Monitor(seen.append), online=True)
     assert (seen[-1].done, seen[-1].total) == (len(data), len(data))
     assert load("cl100k_base").encode("hello world") == [15339, 1917]
     assert len(server.requests) == 2

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 
 from bpe_viz import BpeVizError
-from bpe_viz.controller.training import train_document
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.project import project_file
+from bpe_viz.project.training import train_document
 from tests.support.damage import damaged
 from tests.support.data import ROOT
 

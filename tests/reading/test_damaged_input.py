@@ -11,8 +11,8 @@ from bpe_viz import BpeVizError, Settings, load, save, train
 from bpe_viz.analysis.checking import check
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.corpus import Corpus
-from bpe_viz.formats.importing import kind_of
 from bpe_viz.formats.table import FORMATS
+from bpe_viz.project.importing import kind_of
 from bpe_viz.reading.merge_lists import parse_merge_list
 from tests.support.damage import damaged
 
@@ -43,8 +43,8 @@ def test_tokenizers(tmp_path, name, preset, file):
     )
     def attempt(data, other):
         path.write_bytes(data)
-        assert kind_of(path) in ("corpus", "tokenizer")
         try:
+            assert kind_of(path) in ("corpus", "tokenizer")
             tokenizer = load(path)
         except BpeVizError as error:
             assert path.name in str(error)

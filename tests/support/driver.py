@@ -1,9 +1,6 @@
 """Uses the real window as a person would: by keys, clicks and dialogs."""
 
-import threading
-import time
-
-from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -17,15 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from bpe_viz.ui.window import Window
-
-
-def pump():
-    QApplication.processEvents()
-    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-
-
-def job_threads():
-    return [thread for thread in threading.enumerate() if thread.name == "bpe-viz-job"]
+from tests.support.waiting import job_threads, pump, until
 
 
 class Driver:
@@ -62,11 +51,7 @@ class Driver:
         assert not job_threads()
         assert not self.crashes
 
-    def until(self, condition):
-        deadline = time.monotonic() + 120
-        while pump() or not condition():
-            assert time.monotonic() < deadline
-            time.sleep(0.001)
+    until = staticmethod(until)
 
     def settle(self):
         typing = self.window.sidebar.settings.typing

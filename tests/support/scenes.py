@@ -7,7 +7,7 @@ from bpe_viz.ui.dialogs.sources import hints_dialog, hub_dialog, reopen_dialog
 
 def _vocabulary(app):
     app.press("End")
-    app.workspace.select_token(app.workspace.final.vocabulary.ids[b" sailor", False])
+    app.workspace.select_token(app.workspace.final.model.ids[b" sailor", False])
     app.tab("vocabulary")
 
 

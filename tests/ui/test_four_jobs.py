@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 from tokenizers import Tokenizer
 
 from bpe_viz import Settings, load, train
-from bpe_viz.story.frame import Beat, Moment
+from bpe_viz.story.moment import Beat, Moment
 from tests.support.data import AWKWARD, PROSE, cs336
 
 

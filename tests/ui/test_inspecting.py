@@ -260,6 +260,6 @@ def test_an_encode_only_tokenizer_joins_the_strip_and_the_comparison(app):
     assert "Encode-only" in app.window.try_it.note.text()
     aligned = app.tab("compare").same_text.view.aligned
     assert (aligned.names[1], aligned.counts[1]) == ("tokenizer.json (encode-only)", len(app.ids))
-    assert app.workspace.library.external.unknown == real.token_to_id("[UNK]")
+    assert app.workspace.library.encode_only.unknown == real.token_to_id("[UNK]")
     app.press("Ctrl+E")
     assert "encode-only" in app.notice

@@ -13,7 +13,7 @@ from bpe_viz.core.bpe.training import train_corpus
 from bpe_viz.project.lessons import catalogue
 from bpe_viz.ui.widgets.controls import Choice
 from tests.support.data import AWKWARD, PROSE
-from tests.support.driver import pump
+from tests.support.waiting import pump
 
 ACTIONS = int(os.environ.get("BPE_VIZ_WALK", 300))
 TEXTS = [

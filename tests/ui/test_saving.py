@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QComboBox
 from bpe_viz import save, train
 from bpe_viz.core import limits
 from bpe_viz.core.bpe import training
-from bpe_viz.core.bpe.textbook import TextbookTrainer
+from bpe_viz.core.bpe.recorder import TextbookTrainer
 from bpe_viz.ui import app as application
 from bpe_viz.ui.paint.theme import theme
 from tests.support.data import PROSE, ROOT
@@ -152,7 +152,7 @@ from bpe_viz.ui.app import application
 from tests.support.driver import Driver
 qt, app = application(), Driver()
 app.enter(app.corpus.editor, "typed before the kill")
-app.until(lambda: not app.session.store.timer.isActive() and not app.workspace.jobs.busy)
+app.until(lambda: not app.session.autosave.timer.isActive() and not app.workspace.jobs.busy)
 os.kill(os.getpid(), signal.SIGKILL)
 """
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == -signal.SIGKILL
@@ -171,7 +171,7 @@ def test_two_windows_keep_their_own_autosaves(windows, home):
         assert app.workspace.training.document.name == "harbour.txt"
         assert not app.window.isWindowModified()
         app.enter(app.corpus.editor, text)
-        app.session.store.autosave()
+        app.session.autosave.write()
         app.settle()
     saved = [path.read_text() for path in home.rglob("*.bpeviz")]
     assert sorted("first first" in text for text in saved) == [False, True]

@@ -11,7 +11,9 @@ from bpe_viz.project.lessons import catalogue
 def test_a_lesson_plays_to_its_end_and_gives_the_work_back(app, name):
     app.enter(app.corpus.editor, "my own text, my own")
     stored, card = catalogue()[name], app.window.sidebar.lesson
-    app.menu("Learn", "Lessons", *[stored.get("group")] * ("group" in stored), stored["title"])
+    app.menu(
+        "Learn", "Lessons", *([stored.get("group")] if "group" in stored else []), stored["title"]
+    )
     for page in app.session.lessons.lesson.pages:
         assert card.caption.text() == page.text
         assert "{" not in page.text

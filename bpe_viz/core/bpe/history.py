@@ -5,43 +5,46 @@ from functools import cached_property
 
 import numpy as np
 
-from bpe_viz.core import limits
 from bpe_viz.core.arrays import Array, offsets_of, sum_by
-from bpe_viz.core.bpe.record import (
-    COUNT,
-    FORCED,
-    LEFT,
-    REPLACED,
-    RIGHT,
-    WORD_START,
-    Record,
-    Stop,
-    packed,
-    unpacked,
-)
+from bpe_viz.core.bpe.record import COUNT, FORCED, LEFT, REPLACED, RIGHT, WORD_START, Record, Stop
 from bpe_viz.core.bpe.segmentation import Segmentation
 from bpe_viz.core.bpe.symbols import Symbols
+from bpe_viz.core.pairs import Pair, packed, unpacked
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import check_step
 from bpe_viz.core.text.words import Words
-from bpe_viz.core.vocabulary import Pair, Vocabulary
-from bpe_viz.core.wording import plural, times
+from bpe_viz.core.ties import TIE_RULES, order_by_text
+from bpe_viz.core.vocabulary import Vocabulary
+from bpe_viz.core.wording import plural
 
 
 @dataclass(frozen=True, kw_only=True)
 class Round:
-    """Count, pick, merge: the work that made one merge."""
+    """Count, pick, merge: the work that made one merge.
+
+    Attributes:
+        number: Counted from 1.
+        pair: The ids of the two tokens that were merged.
+        left: The left token's bytes.
+        right: The right token's bytes.
+        id: The new token's id.
+        count: How often the pair occurred, overlaps included.
+        replaced: How often it was replaced.
+        tied: The pairs with the top count, the winner included.
+        tokens: The corpus's length afterwards, special tokens left out.
+        forced: Whether the user chose the pair, and not its count.
+    """
 
     number: int
-    pair: Pair  # ids
+    pair: Pair
     left: bytes
     right: bytes
     id: int
     count: int
     replaced: int
-    tied: int  # pairs with the top count, the winner included
-    tokens: int  # the corpus's length afterwards, special tokens left out
-    forced: bool  # chosen by the user, not by its count
+    tied: int
+    tokens: int
+    forced: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,61 +94,50 @@ class History:
             forced=bool(forced),
         )
 
+    @property
     def why_it_stopped(self) -> str:
-        least = self.settings.min_count
-        reason = {
-            None: "still training",
-            Stop.MERGES: "stopped at the number of merges asked for",
-            Stop.VOCAB_SIZE: "stopped at the vocabulary size asked for",
-            Stop.MIN_COUNT: f"stopped because no pair occurs {times(least)}, the minimum count",
-            Stop.NO_PAIRS: "stopped because no pair is left",
-            Stop.TOKEN_LIMIT: f"stopped at the limit of {limits.TOKENS:,} tokens",
-            Stop.TEXT_LIMIT: (
-                f"stopped at the limit of {limits.TOKEN_TEXT // limits.MB} MB of token text"
-            ),
-            Stop.CANCELLED: "stopped because training was cancelled",
-        }[self.stop]
-        return f"{plural(self.steps, 'merge')}: {reason}"
+        return self.stop.explained(self.settings.min_count) if self.stop else "still training"
+
+    @property
+    def summary(self) -> str:
+        return f"{plural(self.steps, 'merge')}: {self.why_it_stopped}"
 
     # Pairs
 
     @cached_property
     def _text_order(self) -> Array:
-        """Each token's place when sorted by bytes; tokens that read alike share one."""
-        texts = list(self.vocabulary.tokens.values())
-        places = {text: place for place, text in enumerate(sorted(texts))}
-        return np.array([places[text] for text in texts], np.int64)
+        return order_by_text(list(self.vocabulary.tokens.values()))
 
     def ranked(self, step: int, most: int | None = None) -> tuple[Array, int]:
         """Log entries of the leading pairs, in winning order, and how many pairs exist."""
         check_step(step, self.steps)
-        log, tie = self.record.log, self.settings.tie
-        holding = log.holding(step)
-        total = int(np.count_nonzero(holding))
-        if most is not None and step + 4 * most < self.steps:
+        holding = self.record.log.holding(step)
+        entries = np.flatnonzero(holding) if most is None else self._contenders(holding, step, most)
+        main, second = self._tie_keys(entries)
+        order = np.lexsort((second, main, -self.record.log.count[entries]))
+        return entries[order[:most]], int(np.count_nonzero(holding))
+
+    def _tie_keys(self, entries: Array) -> tuple[Array, Array]:
+        log, rule = self.record.log, TIE_RULES[self.settings.tie]
+        return rule.sort_keys(log.pair[entries], log.first[entries], lambda: self._text_order)
+
+    def _contenders(self, holding: Array, step: int, most: int) -> Array:
+        """The entries that can be among the first `most`, so that only those need sorting."""
+        counts = self.record.log.count
+        if (later := step + 4 * most) < self.steps:
             # Nearly all pairs are far too rare to lead. A later winner's count weeds them out.
-            likely = holding & (
-                log.count[: len(holding)] >= self.record.rounds[step + 4 * most, COUNT]
-            )
-            holding = likely if np.count_nonzero(likely) >= most else holding
+            likely = holding & (counts[: len(holding)] >= self.record.rounds[later, COUNT])
+            if np.count_nonzero(likely) >= most:
+                holding = likely
         entries = np.flatnonzero(holding)
-        if most is not None and 0 < most < len(entries):
-            counts = log.count[entries]
-            entries = entries[counts >= np.partition(counts, -most)[-most]]
-        pairs = log.pair[entries]
-        if tie == "first":
-            key = log.first[entries]
-        elif tie == "lowest-id":
-            key = pairs
-        else:
-            key = self._text_order[pairs >> 32] << 32 | self._text_order[pairs & 0xFFFFFFFF]
-            key, pairs = (key, pairs) if tie == "smallest" else (-key, -pairs)
-        counts = log.count[entries]
-        if most is not None and 0 < most < len(entries):  # thousands can share the last place
-            last = counts == counts.min()
-            keep = ~last | (key <= np.sort(key[last])[:most][-1])
-            entries, pairs, key, counts = entries[keep], pairs[keep], key[keep], counts[keep]
-        return entries[np.lexsort((pairs, key, -counts))[:most]], total
+        if not 0 < most < len(entries):
+            return entries
+        counts = counts[entries]
+        least = np.partition(counts, -most)[-most]
+        # Thousands can share the last count. The tie rule thins them out.
+        last = entries[counts == least]
+        keys = self._tie_keys(last)[0]
+        return np.concatenate((entries[counts > least], last[keys <= np.sort(keys)[:most][-1]]))
 
     def pairs_of(self, entries: Array) -> list[tuple[Pair, int]]:
         log = self.record.log
@@ -220,5 +212,5 @@ class History:
 
     def prepare(self) -> None:
         """Build the look-up tables now, so that a worker does it and not the window."""
-        self.vocabulary.prepare()
+        self.vocabulary.model.prepare()
         _ = self.lengths, self.widths, self.ranked(0, 1)

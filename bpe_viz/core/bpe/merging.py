@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from bpe_viz.core.vocabulary import Merge, Pair
+from bpe_viz.core.pairs import Merge, Pair
 
 # Scanning for the lowest rank is quadratic, but beats a heap on ordinary words.
 _SHORT = 32

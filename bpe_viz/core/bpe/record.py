@@ -7,9 +7,11 @@ from typing import Protocol
 
 import numpy as np
 
+from bpe_viz.core import limits
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.symbols import Symbols
-from bpe_viz.core.vocabulary import Pair
+from bpe_viz.core.pairs import Pair
+from bpe_viz.core.wording import times
 
 # Columns of the rounds table.
 LEFT, RIGHT, COUNT, REPLACED, TIED, FORCED = range(6)
@@ -30,6 +32,20 @@ class Stop(StrEnum):
     TOKEN_LIMIT = "token-limit"
     TEXT_LIMIT = "text-limit"
     CANCELLED = "cancelled"
+
+    def explained(self, min_count: int) -> str:
+        """Completes "Training ..."."""
+        return {
+            Stop.MERGES: "stopped at the number of merges asked for",
+            Stop.VOCAB_SIZE: "stopped at the vocabulary size asked for",
+            Stop.MIN_COUNT: f"stopped because no pair occurs {times(min_count)}, the minimum count",
+            Stop.NO_PAIRS: "stopped because no pair is left",
+            Stop.TOKEN_LIMIT: f"stopped at the limit of {limits.TOKENS:,} tokens",
+            Stop.TEXT_LIMIT: (
+                f"stopped at the limit of {limits.TOKEN_TEXT // limits.MB} MB of token text"
+            ),
+            Stop.CANCELLED: "stopped because training was cancelled",
+        }[self]
 
 
 @dataclass(frozen=True)
@@ -84,14 +100,6 @@ class Trainer(Protocol):
         """Train for a moment; give the reason once there is nothing more to do."""
 
     def record(self) -> Record: ...
-
-
-def packed(pair: Pair) -> int:
-    return pair[0] << 32 | pair[1]
-
-
-def unpacked(key: int) -> Pair:
-    return int(key) >> 32, int(key) & 0xFFFFFFFF
 
 
 def nothing_joined(offsets: Array) -> Array:

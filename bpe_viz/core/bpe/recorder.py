@@ -1,39 +1,107 @@
-"""Writes the textbook trainer's recounts down as a log of changes."""
+"""Runs the textbook's loop under a task's limits and forced rounds, and writes it all down."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 import numpy as np
 
-from bpe_viz.core.arrays import Array
-from bpe_viz.core.bpe.record import COLUMNS, NEVER, CountLog, Record, nothing_joined, packed
-from bpe_viz.core.vocabulary import Pair
+from bpe_viz.core.bpe import textbook
+from bpe_viz.core.bpe.record import COLUMNS, NEVER, CountLog, Record, Stop, Task, nothing_joined
+from bpe_viz.core.bpe.textbook import Word
+from bpe_viz.core.pairs import Pair, packed
+from bpe_viz.core.ties import TIE_RULES
 
 
-class Recorder:
-    def __init__(self, offsets: Array) -> None:
-        self._fused = nothing_joined(offsets)
+@dataclass
+class _LogEntry:
+    pair: Pair
+    count: int
+    first: int
+    until: int = NEVER
+
+
+class TextbookTrainer:
+    def __init__(self, task: Task) -> None:
+        ids, self._offsets = task.symbols.ids.tolist(), task.symbols.offsets.tolist()
+        self._task, self._weights = task, task.symbols.counts.tolist()
+        self._texts, self._widths = list(task.texts), [1] * len(task.texts)
+        self._joined_at = nothing_joined(task.symbols.offsets)
         self._rounds: list[Sequence[int]] = []
-        self._entries: list[list[int]] = []  # pair, count, first, until
+        self._log: list[_LogEntry] = []
         self._ends: list[int] = []
-        self._counts: Mapping[Pair, int] = {}
-        self._latest: dict[Pair, list[int]] = {}
+        self._holding: dict[Pair, _LogEntry] = {}
+        self._picked: Pair = (0, 0)
+        words = [ids[start:stop] for start, stop in pairwise(self._offsets)]
+        self._steps = textbook.train(words, self._weights, len(task.texts), lambda _: self._picked)
+        self._words, self._counts = next(self._steps)
+        self._log_counts()
 
-    def add_counts(self, counts: Mapping[Pair, int], first: Mapping[Pair, int]) -> None:
-        for pair, count in self._counts.items():
-            if counts.get(pair) != count:
-                self._latest.pop(pair)[3] = len(self._ends)
-        for pair, count in counts.items():
-            if pair not in self._latest:
-                self._latest[pair] = [packed(pair), count, first[pair], NEVER]
-                self._entries.append(self._latest[pair])
-        self._counts = counts
-        self._ends.append(len(self._entries))
+    @property
+    def rounds(self) -> int:
+        return len(self._rounds)
 
-    def add_round(self, row: Sequence[int], joined: list[int]) -> None:
-        self._rounds.append(row)
-        self._fused[joined] = len(self._rounds)
+    def advance(self) -> Stop | None:
+        task, counts, texts = self._task, self._counts, self._texts
+        round = self.rounds + 1
+        if round > task.merges:
+            return Stop.MERGES
+        if not counts:
+            return Stop.NO_PAIRS
+        tied = textbook.most_frequent(counts)
+        forced = task.forced.get(round) in counts
+        if counts[tied[0]] < task.min_count and not forced:
+            return Stop.MIN_COUNT
+        pair = task.forced[round] if forced else TIE_RULES[task.tie].settle(tied, texts)
+        text = texts[pair[0]] + texts[pair[1]]
+        if sum(map(len, texts)) + len(text) > task.most_text:
+            return Stop.TEXT_LIMIT
+
+        texts.append(text)
+        self._widths.append(self._widths[pair[0]] + self._widths[pair[1]])
+        self._picked, before = pair, self._words
+        self._words, self._counts = next(self._steps)
+        replaced = self._log_joints(before, round)
+        self._rounds.append((*pair, counts[pair], replaced, len(tied), forced))
+        self._log_counts()
+        return None
+
+    def _positions(self, index: int) -> Iterator[int]:
+        """Where each token of a word starts."""
+        widths = map(self._widths.__getitem__, self._words[index])
+        return accumulate(widths, initial=self._offsets[index])
+
+    def _log_joints(self, before: list[Word], round: int) -> int:
+        """Note where the round joined two tokens. Gives how often, weighed by the words' counts."""
+        new, left_width, replaced = len(self._texts) - 1, self._widths[self._picked[0]], 0
+        for index, word in enumerate(self._words):
+            if word is not before[index]:
+                for token, position in zip(word, self._positions(index), strict=False):
+                    if token == new:
+                        self._joined_at[position + left_width] = round
+                        replaced += self._weights[index]
+        return replaced
+
+    def _log_counts(self) -> None:
+        """Close the entries of the counts that changed, and open new ones."""
+        counts, holding = self._counts, self._holding
+        for pair in [pair for pair, entry in holding.items() if counts.get(pair) != entry.count]:
+            holding.pop(pair).until = len(self._ends)
+        changed = counts.keys() - holding.keys()
+        for index, word in enumerate(self._words):
+            if not changed:
+                break
+            if changed.isdisjoint(pairwise(word)):
+                continue
+            for pair, position in zip(pairwise(word), self._positions(index), strict=False):
+                if pair in changed:
+                    changed.remove(pair)
+                    holding[pair] = _LogEntry(pair, counts[pair], position)
+                    self._log.append(holding[pair])
+        self._ends.append(len(self._log))
 
     def record(self) -> Record:
-        pair, count, first, until = np.array(self._entries, np.int64).reshape(-1, 4).T.copy()
+        rows = [(packed(entry.pair), entry.count, entry.first, entry.until) for entry in self._log]
+        pair, count, first, until = np.array(rows, np.int64).reshape(-1, 4).T.copy()
         log = CountLog(pair, count, first, until, np.array(self._ends))
-        return Record(np.array(self._rounds, np.int64).reshape(-1, COLUMNS), log, self._fused)
+        return Record(np.array(self._rounds, np.int64).reshape(-1, COLUMNS), log, self._joined_at)

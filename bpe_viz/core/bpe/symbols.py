@@ -6,8 +6,8 @@ import numpy as np
 
 from bpe_viz.core import limits
 from bpe_viz.core.arrays import Array, offsets_of
+from bpe_viz.core.model import Model
 from bpe_viz.core.text.words import Words, too_many_symbols
-from bpe_viz.core.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,14 +46,14 @@ def characters_of(words: Words) -> list[int]:
     return [int(code) for code in np.flatnonzero(seen)]
 
 
-def spell_out(words: Words, vocabulary: Vocabulary, unknown: int = -1) -> Symbols:
-    """Symbols that the vocabulary lacks become `unknown`, or are dropped if that is negative."""
+def spell_out(words: Words, model: Model, unknown: int = -1) -> Symbols:
+    """Symbols that the model lacks become `unknown`, or are dropped if that is negative."""
     codes: Array = np.frombuffer(words.data, np.uint8)
     offsets = words.offsets
-    if vocabulary.alphabet == "chars":
+    if not model.alphabet.is_bytes:
         offsets = np.searchsorted(np.flatnonzero(codes & 0xC0 != 0x80), offsets)
         codes = _code_points(words)
-    base = vocabulary.base
+    base = model.base
     if len(codes) + (0 if base.marker is None else len(words)) > limits.SYMBOLS:
         raise too_many_symbols()
 
@@ -64,7 +64,7 @@ def spell_out(words: Words, vocabulary: Vocabulary, unknown: int = -1) -> Symbol
         return found
 
     ids = looked_up(base.inner, codes)
-    if vocabulary.attached:
+    if model.alphabet.attached:
         ids[offsets[1:] - 1] = looked_up(base.final, codes[offsets[1:] - 1])
     elif base.marker is not None:
         ids = np.insert(ids, offsets[1:], base.marker)

@@ -2,19 +2,21 @@
 
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
 from bpe_viz.core import kernels, limits
 from bpe_viz.core.bpe.history import History
+from bpe_viz.core.bpe.model import base_vocabulary, extended
 from bpe_viz.core.bpe.record import COUNT, LEFT, RIGHT, Record, Stop, Task, Trainer
+from bpe_viz.core.bpe.recorder import TextbookTrainer
 from bpe_viz.core.bpe.symbols import characters_of, spell_out
-from bpe_viz.core.bpe.textbook import TextbookTrainer
 from bpe_viz.core.errors import SettingsError
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.monitor import Monitor, Progress
+from bpe_viz.core.pairs import Pair
 from bpe_viz.core.settings import DEFAULT_MERGES, UNKNOWN, Settings, splitter_of
 from bpe_viz.core.text.corpus import Corpus
-from bpe_viz.core.text.words import Words, count_words
-from bpe_viz.core.vocabulary import Pair, Vocabulary, base_vocabulary, extended
+from bpe_viz.core.text.word_counts import count_words
+from bpe_viz.core.text.words import Words
+from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import plural
 
 # Symbols times merges. Up to here recounting is done about as soon as numba would have loaded.
@@ -52,7 +54,7 @@ def train_words(
     start = starting_vocabulary(words, settings)
     merges, goal = _goal(settings, start)
     task = Task(
-        symbols=spell_out(words, start),
+        symbols=spell_out(words, start.model),
         texts=list(start.tokens.values()),
         tie=settings.tie,
         merges=merges,
@@ -65,13 +67,13 @@ def train_words(
     def history(record: Record, stop: Stop | None) -> History:
         rounds = record.rounds
         pairs = zip(rounds[:, LEFT].tolist(), rounds[:, RIGHT].tolist(), strict=True)
-        vocabulary = replace(extended(start, pairs), counts=rounds[:, COUNT].tolist())
+        vocabulary = extended(start, pairs, counts=rounds[:, COUNT].tolist())
         return History(settings, words, task.symbols, record, vocabulary, stop)
 
     began = time.monotonic()
     due = FIRST_PREVIEW_SECONDS
     while not (stop := Stop.CANCELLED if monitor.cancelled else trainer.advance()):
-        monitor.tell("Merging", trainer.rounds, merges)
+        monitor.tell(Progress("Merging", trainer.rounds, merges, cancel_keeps_work=True))
         if preview and time.monotonic() - began > due:
             preview(history(trainer.record(), None))
             due = 2 * (time.monotonic() - began)  # each preview costs time in all rounds so far
@@ -81,9 +83,10 @@ def train_words(
 def choose_trainer(task: Task, monitor: Monitor) -> Trainer:
     size = len(task.symbols.ids)
     work = size * max(1, min(task.merges, size // 2))
-    if work <= (TEXTBOOK_WORK_ONCE_LOADED if kernels.is_loaded() else TEXTBOOK_WORK):
+    loaded = kernels.is_loaded(kernels.BPE_TRAINING)
+    if work <= (TEXTBOOK_WORK_ONCE_LOADED if loaded else TEXTBOOK_WORK):
         return TextbookTrainer(task)
-    kernels.load(monitor)
+    kernels.load(kernels.BPE_TRAINING, monitor)
     from bpe_viz.core.bpe.compiled.trainer import CompiledTrainer
 
     return CompiledTrainer(task)

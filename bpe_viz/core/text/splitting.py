@@ -1,4 +1,4 @@
-"""Cutting text into special tokens and words. `regex` is the authority on every pattern."""
+"""The stage that cuts text into words. `regex` is the authority on every pattern."""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -10,6 +10,7 @@ import regex
 
 from bpe_viz.core import limits
 from bpe_viz.core.errors import SettingsError
+from bpe_viz.core.features import Feature
 
 _PREFIX = r"[^\r\n\p{L}\p{N}]"
 _UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
@@ -105,7 +106,7 @@ def too_slow() -> SettingsError:
 
 @dataclass(frozen=True)
 class Splitter:
-    """A split rule. Ours have one cut; imported ones may chain several."""
+    """A split rule. Ours have one pattern; imported ones may chain several."""
 
     rules: tuple[SplitRule, ...]
 
@@ -126,6 +127,19 @@ class Splitter:
         """The built-in split that this is, if it is one."""
         name = _NAMES.get(self.rules[0].pattern)
         return name if name and self == Splitter.of(name) else None
+
+    @property
+    def features(self) -> frozenset[Feature]:
+        return frozenset({Feature.CHAINED_SPLIT} if len(self.rules) > 1 else ())
+
+    @property
+    def keeps_all_text(self) -> bool:
+        return all(rule.keeps_gaps for rule in self.rules)
+
+    @property
+    def ends_words_at_spaces(self) -> bool:
+        """Whether a word ends at each space that follows anything but whitespace."""
+        return self.name in ("gpt2", "gpt4", "gpt4o", "whitespace")
 
     def spans(self, text: str) -> Iterable[tuple[int, int]]:
         spans: Iterable[tuple[int, int]] = self.rules[0].spans(text)

@@ -1,25 +1,10 @@
-"""Splitting a corpus and counting its distinct words."""
+"""The distinct words of a corpus, with their counts."""
 
-import time
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
-
-import numpy as np
+from dataclasses import dataclass
 
 from bpe_viz.core import limits
-from bpe_viz.core.arrays import Array, offsets_of
+from bpe_viz.core.arrays import Array
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.text.blocks import cut_safely, wall_off
-from bpe_viz.core.text.corpus import WALL, Corpus
-from bpe_viz.core.text.splitting import Splitter, longest_first, too_slow
-
-# Below this, `regex` is done before numba would have loaded.
-COMPILED_FROM = 2 * limits.MB
-COMPILED_BLOCK = limits.MB
-# Small enough that one call of `regex` does not hold the GIL for a visible time.
-REGEX_BLOCK = 1 << 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,104 +33,3 @@ def too_many_symbols() -> BpeVizError:
         f"The distinct words hold more than {limits.SYMBOLS:,} symbols, which is the limit. "
         "Use a split that makes shorter words, or a part of the corpus."
     )
-
-
-def count_words(
-    corpus: Corpus,
-    splitter: Splitter,
-    specials: Sequence[str],
-    monitor: Monitor,
-    *,
-    in_order: int = 0,
-    most_bytes: int = limits.SYMBOLS,
-) -> Words:
-    """Count the words, and keep the order of the first `in_order`."""
-    if corpus.table is not None:
-        return _of_table(corpus.table, tuple(specials), most_bytes)
-
-    done = 0
-
-    def reported(blocks: Iterable[bytes]) -> Iterator[bytes]:
-        nonlocal done
-        for block in blocks:
-            monitor.report("Counting words", min(done, corpus.size), corpus.size)
-            done += len(block) - (block.count(WALL) if WALL in block else 0)
-            yield block
-
-    walls: list[int] = []
-    stream = wall_off(corpus.read(), specials, walls)
-    if corpus.size >= COMPILED_FROM and splitter.name not in (None, "none"):
-        from bpe_viz.core import kernels
-
-        kernels.load(monitor)
-        from bpe_viz.core.text.compiled.counting import count_blocks
-
-        blocks = cut_safely(stream, splitter.name, COMPILED_BLOCK)
-        words = count_blocks(reported(blocks), str(splitter.name), in_order, most_bytes)
-    else:
-        blocks = cut_safely(stream, splitter.name, REGEX_BLOCK)
-        words = _count_with_regex(reported(blocks), splitter, monitor, in_order, most_bytes)
-    at_walls = np.flatnonzero(words.order < 0)[: len(walls)]
-    words.order[at_walls] = -1 - np.array(walls[: len(at_walls)], np.int32)
-    return replace(words, text_bytes=done)
-
-
-def _count_with_regex(
-    blocks: Iterable[bytes], splitter: Splitter, monitor: Monitor, in_order: int, most_bytes: int
-) -> Words:
-    numbers: dict[str | None, int] = {None: -1}
-    counts: list[int] = []
-    order = [np.empty(0, np.int32)]
-    size = 0
-    words = _words_and_walls(blocks, splitter)
-    while batch := list(islice(words, 8192)):
-        monitor.check()
-        for word in batch:
-            number = numbers.get(word)
-            if number is None:
-                numbers[word] = len(counts)
-                counts.append(1)
-                size += len(word or "")
-            elif number >= 0:
-                counts[number] += 1
-        if size > min(most_bytes, limits.SYMBOLS):
-            raise too_many_symbols()
-        if in_order > 0:
-            order.append(np.array([numbers[word] for word in batch[:in_order]], np.int32))
-            in_order -= len(batch)
-    found = _packed([word for word in numbers if word is not None], counts, most_bytes)
-    return replace(found, order=np.concatenate(order))
-
-
-def _words_and_walls(blocks: Iterable[bytes], splitter: Splitter) -> Iterator[str | None]:
-    # A pattern that is slow on each of many short documents must meet the limit too.
-    started, allowance = time.thread_time(), limits.MB
-    for block in blocks:
-        for index, document in enumerate(block.split(WALL)):
-            if index:
-                yield None
-            yield from splitter.words(document.decode())
-            allowance -= len(document)
-            if allowance <= 0:
-                started, allowance = time.thread_time(), limits.MB
-            elif not splitter.name and time.thread_time() - started > limits.PATTERN_SECONDS:
-                raise too_slow()
-
-
-def _of_table(rows: Iterable[tuple[str, int]], specials: tuple[str, ...], most_bytes: int) -> Words:
-    counts: dict[str, int] = {}
-    for word, count in rows:
-        for part in filter(None, longest_first(specials).split(word) if specials else [word]):
-            counts[part] = counts.get(part, 0) + count
-    if sum((4 * len(word) + 1) * count for word, count in counts.items()) > limits.TOTAL_COUNT:
-        raise BpeVizError("The counts are too large: together they do not fit in 64 bits.")
-    words = _packed(list(counts), list(counts.values()), most_bytes)
-    return replace(words, text_bytes=int(np.diff(words.offsets) @ words.counts))
-
-
-def _packed(words: list[str], counts: list[int], most_bytes: int) -> Words:
-    encoded = [word.encode() for word in words]
-    offsets = offsets_of(np.array([len(word) for word in encoded], np.int64))
-    if offsets[-1] > most_bytes:
-        raise too_many_symbols()
-    return Words(b"".join(encoded), offsets, np.array(counts, np.int64), np.empty(0, np.int32))

@@ -5,9 +5,11 @@ from functools import partial
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from bpe_viz.controller.session import Session
-from bpe_viz.formats.importing import WELL_KNOWN
+from bpe_viz.project.importing import WELL_KNOWN
 from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.compare.comparisons import SameText, TokensPerText, TwoVocabularies
+from bpe_viz.ui.compare.same_text import SameText
+from bpe_viz.ui.compare.tokens_per_text import TokensPerText
+from bpe_viz.ui.compare.two_vocabularies import TwoVocabularies
 from bpe_viz.ui.widgets.controls import Segments, button, menu_button, menu_item
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row

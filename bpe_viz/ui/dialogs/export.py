@@ -10,6 +10,7 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.formats import table
 from bpe_viz.formats.base import CannotExport, Export
+from bpe_viz.project.exporting import store_export
 from bpe_viz.ui.dialogs.base import Dialog, choose_files, choose_target, code_box, message
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.labels import label
@@ -79,7 +80,7 @@ class ExportDialog(Dialog):
         for name in names:
             job.check()
             try:
-                job.send(partial(self._take, name, table.FORMATS[name].write(snapshot)))
+                job.send(partial(self._take, name, table.write(snapshot, table.FORMATS[name])))
             except CannotExport as error:
                 job.send(partial(self._take, name, error))
 
@@ -139,7 +140,7 @@ class ExportDialog(Dialog):
         )
         workspace.jobs.save(
             path,
-            lambda _: table.store(exported, path),
+            lambda _: store_export(exported, path),
             lambda: workspace.notify(f"Exported {size:,} tokens to {path.name}.", copy),
         )
         self.accept()

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 
 from bpe_viz.analysis.worksheet import exercise
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core import encoding
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.spelling import escaped
 from bpe_viz.core.wording import plural
@@ -59,7 +58,7 @@ class DecodeDialog(Dialog):
     def _decode(self, typed: str) -> None:
         try:
             ids = parse_ids(typed)
-            data, problem = encoding.decode(self._snapshot, ids), ""
+            data, problem = self._snapshot.decode(ids), ""
         except BpeVizError as error:
             ids, data, problem = [], b"", str(error)
         if len(data) > _MOST_SHOWN:
@@ -93,7 +92,9 @@ class WorksheetDialog(Dialog):
 
         def work(_: object) -> None:
             sheet = partial(
-                worksheet, exercise(seed, tie_free), f"Seed {seed}" + ", no ties" * tie_free
+                worksheet,
+                exercise(seed, tie_free),
+                f"Seed {seed}" + (", no ties" if tie_free else ""),
             )
             write_folder(path.parent, {path.name: sheet(False), key: sheet(True)})
 

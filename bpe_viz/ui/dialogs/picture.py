@@ -28,14 +28,14 @@ class PictureDialog(Dialog):
     ) -> None:
         super().__init__(parent, "Save a picture", 620)
         self._workspace, self._style, self._pictures = workspace, style, pictures
-        self._frames, self._passage = workspace.frames.of, workspace.passage
+        self._frames, self._passage = workspace.frames.timeline.frame, workspace.passage
         rounds, here = workspace.final.step, workspace.playback.moment.round
         here = here if here > DEFAULT_ROUNDS else 1
         titles = {str(at): picture.name for at, picture in enumerate(pictures)}
         self.what = Choice("What to save", titles, lambda _: self._show()).narrow(22)
         self.kind = Segments({"png": "PNG", "svg": "SVG", "gif": "Animated GIF", "pdf": "PDF"})
-        for kind in RANGE_WRITERS:  # while predicting, later rounds are the answers
-            self.kind.buttons[kind].setEnabled(rounds > 0 and not workspace.quiz.active)
+        for kind in RANGE_WRITERS:
+            self.kind.buttons[kind].setEnabled(rounds > 0 and workspace.reveals_later_rounds)
         self.first = Number("First round", 1, max(1, rounds), here)
         self.last = Number("Last round", 1, max(1, rounds), min(rounds, here + DEFAULT_ROUNDS - 1))
         self._range = frame(row(label("Rounds", "dim"), self.first, label("to", "dim"), self.last))
@@ -102,7 +102,7 @@ class PictureDialog(Dialog):
             picture = self._picture
             drawn = picture.svg() if kind == "svg" else picture.image()
             make = lambda _: drawn if isinstance(drawn, bytes) else png_of(drawn)  # noqa: E731
-            name = picture.name.partition(":")[0].lower().replace(" ", "-")
+            name = picture.file_stem
         choose_target(self, "Save a picture", f"{name}.{kind}", partial(self._store, make))
 
     def _store(self, make: Callable[[Job], bytes], path: Path) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
@@ -10,7 +11,7 @@ from bpe_viz.formats.base import Hints
 from bpe_viz.project import hub
 from bpe_viz.reading.document import ReadOptions
 from bpe_viz.ui.dialogs.base import Dialog
-from bpe_viz.ui.sidebar.settings import SPLITS
+from bpe_viz.ui.titles import SPLIT_TITLES
 from bpe_viz.ui.widgets.controls import Choice, checkbox, field
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label, named
@@ -30,6 +31,18 @@ def _form(*rows: tuple[str, QWidget]) -> QFormLayout:
     return form
 
 
+class _Way(NamedTuple):
+    title: str
+    field: str | None = None
+    counts: bool = False
+
+
+def _ways_to_read(fields: Sequence[str], offer_automatic: bool) -> list[_Way]:
+    ways = [_Way("The obvious field")] if fields and offer_automatic else []
+    ways += [_Way(f"The field {name}", name) for name in fields if name != "none"]
+    return [*ways, _Way("Plain text", "none" if fields else None), _Way("Word counts", counts=True)]
+
+
 def reopen_dialog(
     parent: QWidget,
     why: str,
@@ -41,34 +54,30 @@ def reopen_dialog(
     encoding = named(QComboBox(editable=True), "Encoding")
     encoding.addItems([_DETECT, *_ENCODINGS.split()])
     encoding.setCurrentText(options.encoding or _DETECT)
-    kinds = {"field:" + name: f"The field {name}" for name in fields} if fields else {}
-    kinds = ({"auto": "The obvious field"} if fields and not why else {}) | kinds
-    kinds |= {"field:none" if fields else "auto": "Plain text", "counts": "Word counts"}
-    kind = Choice("Read as", kinds, lambda _: None)
+    ways = _ways_to_read(fields, offer_automatic=not why)
+    kind = Choice("Read as", {str(at): way.title for at, way in enumerate(ways)}, lambda _: None)
+    current = (True, None) if options.counts else (False, options.field)
     kind.setCurrentIndex(
-        max(0, kind.findData("counts" if options.counts else f"field:{options.field}"))
+        next((at for at, w in enumerate(ways) if (w.counts, w.field) == current), 0)
     )
     line_ends = checkbox("Keep CRLF and CR as they are", lambda _: None)
     line_ends.setChecked(options.keep_line_ends)
 
     def done() -> None:
-        name = encoding.currentText().strip()
+        name, way = encoding.currentText().strip(), ways[kind.currentIndex()]
         reopen(
             replace(
                 options,
                 encoding=None if name in ("", _DETECT) else name,
-                counts=kind.value == "counts",
-                field=kind.value.removeprefix("field:")
-                if kind.value.startswith("field:")
-                else None,
+                counts=way.counts,
+                field=way.field,
                 keep_line_ends=line_ends.isChecked(),
             )
         )
 
     form = _form(("Encoding", encoding), ("Read as", kind), ("", line_ends))
-    dialog.lay_out(
-        *[label(why, wrap=True)] * bool(why), form, buttons={"Reopen": dialog.closing(done)}
-    )
+    parts = [label(why, wrap=True)] if why else []
+    dialog.lay_out(*parts, form, buttons={"Reopen": dialog.closing(done)})
     return dialog
 
 
@@ -76,7 +85,7 @@ def hints_dialog(parent: QWidget, name: str, reopen: Callable[[Hints], object]) 
     dialog = Dialog(parent, "Split and special tokens")
     pattern = field("Pattern")
     pattern.setEnabled(False)
-    split = Choice("Split text", SPLITS, lambda value: pattern.setEnabled(value == "pattern"))
+    split = Choice("Split text", SPLIT_TITLES, lambda value: pattern.setEnabled(value == "pattern"))
     specials, problem = Editor("Special tokens"), label(role="error", wrap=True)
     specials.setPlaceholderText("one on each line")
     specials.setFixedHeight(70)

@@ -1,7 +1,5 @@
 """The Encoding tab: from the try-it text to its ids, one move at a time."""
 
-from functools import partial
-
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStackedWidget
@@ -10,7 +8,7 @@ from bpe_viz.controller.encoding_stepper import EncodingStages
 from bpe_viz.controller.frames import STAGED_CHARACTERS
 from bpe_viz.controller.session import Session
 from bpe_viz.core.wording import plural
-from bpe_viz.story.frame import Beat
+from bpe_viz.story.moment import Beat
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.encode.pieces import PiecesView
 from bpe_viz.ui.paint.lines import paint_merge
@@ -40,7 +38,7 @@ def _caption(stages: EncodingStages, phase: str) -> str:
     if phase == "words":
         words = plural(len(stages.words) - specials, "word")
         return f"The rest is split into {words}. No merge will cross a word's edge."
-    unit = "UTF-8 byte" if snapshot.vocabulary.alphabet == "bytes" else "character"
+    unit = "UTF-8 byte" if snapshot.model.alphabet.is_bytes else "character"
     return f"Each {unit} becomes a base symbol: {plural(len(stages.trace.ids(0)), 'token')} so far."
 
 
@@ -53,7 +51,7 @@ class EncodingPanel(Panel):
         self.phases = Segments(_PHASES)
         self.longest = checkbox(
             "Show longest match",
-            lambda _: self.outdate(),
+            stepper.show_longest_match,
             "The rule that BPE is often mistaken for",
         )
         self.heading = HeadingView(workspace, appearance, lambda: stepper.stage_state)
@@ -102,9 +100,7 @@ class EncodingPanel(Panel):
         self.heading.redraw()
         self.stage.redraw()
         show_playing(self.buttons, self.appearance, stepper.playback.playing)
-        if self.workspace.view == "longest":
-            self.workspace.view = ""
-            self.longest.setChecked(True)
+        self.longest.setChecked(stepper.shows_longest_match)
         state = (
             stages,
             stepper.phase,
@@ -127,10 +123,10 @@ class EncodingPanel(Panel):
         if stages:
             self._show(stages)
             return
-        why = "Type something in the try-it field below." * (not self.workspace.try_it.text)
+        why = "Type something in the try-it field below." if not self.workspace.try_it.text else ""
         why = (
             "An encode-only tokenizer does not show its steps."
-            if self.workspace.library.external
+            if self.workspace.library.encode_only
             else why
         )
         self.pieces.show_pieces([], why or stepper.problem)
@@ -142,7 +138,7 @@ class EncodingPanel(Panel):
         phase, moment, traced = self.stepper.phase, self.stepper.playback.moment, stages.trace
         snapshot, merging = traced.snapshot, phase == "merges"
         self.phases.buttons["symbols"].setText(
-            "3 Bytes" if snapshot.vocabulary.alphabet == "bytes" else "3 Characters"
+            "3 Bytes" if snapshot.model.alphabet.is_bytes else "3 Characters"
         )
         self.sentence.setText(
             self.stepper.stage_state.sentence if merging else _caption(stages, phase)
@@ -154,16 +150,24 @@ class EncodingPanel(Panel):
         def paint(painter: QPainter, line: QRectF, at: int) -> None:
             if picked and at == 0:
                 fill(painter, line.adjusted(-4, 0, 4, 0), self.appearance.style.theme.wash, 5)
-            chips = partial(self.candidates.chips, snapshot)
-            paint_merge(painter, line, chips, candidates[at][0] + 1, "lowest" * (at == 0))
+            paint_merge(
+                painter,
+                line,
+                self.candidates.chips,
+                snapshot,
+                candidates[at][0] + 1,
+                ("lowest" if at == 0 else ""),
+            )
 
         self.candidates.show_rows(
             len(candidates),
             paint,
             empty="None is left." if merging else "They appear once merging begins.",
         )
-        cut = f" (the first {STAGED_CHARACTERS:,} characters)" * (
-            len(traced.text) < len(self.workspace.try_it.text)
+        cut = (
+            f" (the first {STAGED_CHARACTERS:,} characters)"
+            if len(traced.text) < len(self.workspace.try_it.text)
+            else ""
         )
         done = merging and moment.step == len(traced.ranks)
         ids = "ids: " + " ".join(map(str, traced.ids(moment.step)[:200]))

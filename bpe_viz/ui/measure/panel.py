@@ -12,7 +12,7 @@ from bpe_viz.core.settings import with_split
 from bpe_viz.core.wording import plural, shortened
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.pictures.still import Picture
-from bpe_viz.ui.sidebar.settings import SPLITS
+from bpe_viz.ui.titles import SPLIT_TITLES
 from bpe_viz.ui.widgets.chart import Chart
 from bpe_viz.ui.widgets.controls import Number, button, menu_button
 from bpe_viz.ui.widgets.labels import Line, label
@@ -71,7 +71,7 @@ class MeasurePanel(Panel):
         self.counts.go = lambda x: workspace.playback.go_to_round(round(x))
         self.size_field.setKeyboardTracking(False)
         self.size_field.valueChanged.connect(self._go_to_size)
-        self.follow(workspace.stepped, workspace.library.changed, workspace.quiz.changed)
+        self.follow(workspace.stepped, workspace.library.changed, workspace.revealed)
         self.follow(workspace.try_it.changed, self.width_field.valueChanged)
 
     @staticmethod
@@ -87,7 +87,7 @@ class MeasurePanel(Panel):
             final, texts, partial(measures, final, history, texts)
         )
         step = workspace.snapshot.step
-        last = step if workspace.quiz.active else final.step  # later rounds would give answers away
+        last = workspace.last_revealed_step
         key = found, last, self.appearance.style, self.width(), self.height()
         if key != self._drawn:
             self._drawn = key
@@ -106,7 +106,7 @@ class MeasurePanel(Panel):
             lengths = [(curve.name, int(curve.lengths[step])) for curve in reversed(found.curves)]
             parts = [f"{name} takes {plural(n, 'token')}" for name, n in lengths[:1]]
             parts += [f"{name} {n:,}" for name, n in lengths[1:]]
-            self.sequence.setText(", ".join(parts) + "." * bool(parts))
+            self.sequence.setText(", ".join(parts) + ("." if parts else ""))
 
     def _draw(self, found: Measures | None, last: int) -> None:
         if not (found and found.curves and len(found.sizes) > 1):
@@ -155,7 +155,7 @@ class MeasurePanel(Panel):
         def read(x: float) -> str:
             at = min(max(round(x), 1), len(heights) - 1)
             return (
-                f"{plural(at, 'byte')}{' or more' * (at == _LONGEST)}: "
+                f"{plural(at, 'byte')}{' or more' if at == _LONGEST else ''}: "
                 f"{plural(heights[at], 'token')}"
             )
 
@@ -171,7 +171,7 @@ class MeasurePanel(Panel):
 
     def _read_size(self, size: float) -> str:
         found, step = self.measures, self._step_at(size)
-        if not found or (self.workspace.quiz.active and step > self.workspace.snapshot.step):
+        if not found or step > self.workspace.last_revealed_step:
             return ""
         lines = (
             f"{curve.name}: {curve.bytes_per_token[step]:.2f} bytes per token"
@@ -183,7 +183,8 @@ class MeasurePanel(Panel):
         workspace = self.workspace
         splitter, document = workspace.final.vocabulary.splitter, workspace.training.result.document
         texts = (*held_out, ("your try-it text", workspace.try_it.text))
-        texts += (("the corpus", document.raw),) * (not document.options.counts)
+        if not document.options.counts:
+            texts += (("the corpus", document.raw),)
         found = (
             self._hints.get(splitter, texts, lambda _: first_split_hint(splitter, texts))
             if workspace.history
@@ -192,7 +193,7 @@ class MeasurePanel(Panel):
         self.banner.setVisible(found is not None)
         if found:
             name, self._hint = found
-            better = SPLITS[found[1].better]
+            better = SPLIT_TITLES[found[1].better]
             self.hint.setText(
                 f"The split holds {name} back: it makes {plural(found[1].words, 'word')}, and no "
                 f"merge crosses a word. The {better} makes {found[1].better_words:,}."

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from bpe_viz.core.vocabulary import Pair
-from bpe_viz.story.frame import Beat
+from bpe_viz.core.pairs import Pair
+from bpe_viz.story.moment import Beat
 from bpe_viz.story.stage_state import StageState
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.motion import blend, ease, mix
@@ -57,7 +57,12 @@ def bars_of(state: StageState, rows: int) -> list[Bar]:
     was = {pair: row for row, (pair, _) in enumerate(leaders)}
     later = dict(list(frame.next_bars[0].items())[:rows])
     bars = [
-        Bar(pair, row, count * (1 - resized * (pair == frame.pair)), 1 - ease(merge, 0.4, 0.65))
+        Bar(
+            pair,
+            row,
+            count * (1 - resized) if pair == frame.pair else count,
+            1 - ease(merge, 0.4, 0.65),
+        )
         for row, (pair, count) in enumerate(leaders)
         if pair not in later
     ]

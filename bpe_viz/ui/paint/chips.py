@@ -7,9 +7,8 @@ from weakref import WeakKeyDictionary
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.spelling import Spelling, to_gpt2, utf8, visible
-from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
+from bpe_viz.core.encoding import BaseTokenizer, TokenKind
+from bpe_viz.core.spelling import Spelling, to_gpt2, visible
 from bpe_viz.story.passage import DOCUMENT_END
 from bpe_viz.ui.paint.stamps import Drawing, scale_of, stamp
 from bpe_viz.ui.paint.style import CENTRE, Style, advance, fill, font_of, ring
@@ -19,19 +18,15 @@ _LONGEST = 28
 _LABEL = CENTRE | Qt.TextFlag.TextSingleLine.value | Qt.TextFlag.TextDontClip.value
 
 
-def data_of(tokenizer: Snapshot | EncodeOnlyTokenizer, id: int) -> bytes:
-    return (
-        utf8(tokenizer.name(id))
-        if isinstance(tokenizer, EncodeOnlyTokenizer)
-        else tokenizer.token(id)
-    )
-
-
-def colour_of(theme: Theme, tokenizer: Snapshot | EncodeOnlyTokenizer, id: int) -> str:
-    if isinstance(tokenizer, Snapshot) and id in tokenizer.special_by_id:
-        return theme.wash
-    round = id + 1 if isinstance(tokenizer, EncodeOnlyTokenizer) else tokenizer.round_of(id)
-    return theme.tokens[(round - 1) % len(theme.tokens)] if round else theme.base
+def colour_of(theme: Theme, tokenizer: BaseTokenizer, id: int) -> str:
+    match tokenizer.kind_of(id):
+        case TokenKind.SPECIAL:
+            return theme.wash
+        case TokenKind.BASE:
+            return theme.base
+        case TokenKind.LEARNED if round := tokenizer.round_of(id):
+            return theme.tokens[(round - 1) % len(theme.tokens)]
+    return theme.tokens[id % len(theme.tokens)]
 
 
 def spelled(data: bytes, id: int, spelling: Spelling, longest: int = _LONGEST) -> str:
@@ -45,15 +40,18 @@ def spelled(data: bytes, id: int, spelling: Spelling, longest: int = _LONGEST) -
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def described(tokenizer: Snapshot | EncodeOnlyTokenizer, id: int) -> str:
+def origin_of(tokenizer: BaseTokenizer, id: int) -> str:
+    if round := tokenizer.round_of(id):
+        return f"made in round {round:,}"
+    return "special token" if tokenizer.kind_of(id) is TokenKind.SPECIAL else "base symbol"
+
+
+def described(tokenizer: BaseTokenizer, id: int) -> str:
     """What a tooltip says about a token."""
-    data = data_of(tokenizer, id)
+    data = tokenizer.token(id)
     lines = [spelled(data, id, Spelling.TEXT, 80), f"id {id}"]
-    if isinstance(tokenizer, Snapshot):
-        round = tokenizer.round_of(id)
-        origin = "special token" if id in tokenizer.special_by_id else "base symbol"
-        lines += [f"bytes {spelled(data, id, Spelling.HEX, 72)}"]
-        lines += [f"made in round {round:,}" if round else origin]
+    if tokenizer.kind_of(id) is not TokenKind.OPAQUE:
+        lines += [f"bytes {spelled(data, id, Spelling.HEX, 72)}", origin_of(tokenizer, id)]
     return "\n".join(lines)
 
 
@@ -79,9 +77,7 @@ class Chip(NamedTuple):
     drawing: Drawing
 
 
-_made: WeakKeyDictionary[Snapshot | EncodeOnlyTokenizer, dict[object, dict[int, Chip]]] = (
-    WeakKeyDictionary()
-)
+_made: WeakKeyDictionary[BaseTokenizer, dict[object, dict[int, Chip]]] = WeakKeyDictionary()
 
 
 class Chips:
@@ -90,7 +86,7 @@ class Chips:
     def __init__(
         self,
         style: Style,
-        tokenizer: Snapshot | EncodeOnlyTokenizer,
+        tokenizer: BaseTokenizer,
         size: float = 13,
         selected: bytes | None = None,
         longest: int = _LONGEST,
@@ -116,9 +112,10 @@ class Chips:
         if id == DOCUMENT_END:
             drawing = self.plain("¶", theme.card, theme.dim, theme.line)
             return Chip("¶", int(drawing[1]), theme.card, b"", drawing)
-        data, colour = data_of(tokenizer, id), colour_of(theme, tokenizer, id)
-        special, spelling = colour == theme.wash, self.style.spelling
-        if spelling is not Spelling.IDS and (special or isinstance(tokenizer, EncodeOnlyTokenizer)):
+        data, colour = tokenizer.token(id), colour_of(theme, tokenizer, id)
+        kind, spelling = tokenizer.kind_of(id), self.style.spelling
+        special = kind is TokenKind.SPECIAL
+        if spelling is not Spelling.IDS and (special or kind is TokenKind.OPAQUE):
             spelling = Spelling.TEXT
         label = spelled(data, id, spelling, self._longest)
         drawing = self.plain(label, colour, theme.ink, theme.accent if special else None)

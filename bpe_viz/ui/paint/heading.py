@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF, QPainter
 
-from bpe_viz.story.frame import Beat
+from bpe_viz.story.moment import Beat
 from bpe_viz.story.stage_state import StageState
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.motion import ease
@@ -25,7 +25,7 @@ def paint_heading(painter: QPainter, box: QRectF, style: Style, state: StageStat
     if not (frame.pair and shown):
         return Chips(style, frame.snapshot)
 
-    name = f"id {frame.made}" + " · forced" * bool(frame.facts and frame.facts.forced)
+    name = f"id {frame.made}" + (" · forced" if frame.facts and frame.facts.forced else "")
     room = box.right() - x - style.px(66) - style.width(name, 13)
     for size, longest in ((20, 28), (17, 28), (14, 28), (13, 12), (12, 7), (11, 4)):
         chips = Chips(style, frame.snapshot, size, state.token, longest)

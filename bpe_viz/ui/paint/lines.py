@@ -1,7 +1,9 @@
 """Lines that several lists have: a merge, and a word with its share of a count."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
+from typing import TypeAlias
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
@@ -12,16 +14,18 @@ from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.style import RIGHT
 
+# Takes a tokenizer, a size, and the most characters on a chip.
+ChipsAt: TypeAlias = Callable[[Snapshot, float, int], Chips]
+
 _CONTEXT = 8  # symbols before an occurrence, in a word too long to show
 
 
 def paint_merge(
-    painter: QPainter, line: QRectF, chips_of: Callable[[float, int], Chips], round: int, note: str
+    painter: QPainter, line: QRectF, chips_at: ChipsAt, snapshot: Snapshot, round: int, note: str
 ) -> None:
-    """`chips_of` takes a size and the most characters on a chip."""
+    chips_of = partial(chips_at, snapshot)
     chips = chips_of(12, 28)
-    style, snapshot = chips.style, chips.tokenizer
-    assert isinstance(snapshot, Snapshot)
+    style = chips.style
     left, right, made = snapshot.vocabulary.merges[round - 1]
     number = line.adjusted(
         0, 0, style.width("0" * len(f"{round + 9:,}"), 11.5) - line.width() + 2, 0

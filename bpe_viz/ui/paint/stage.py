@@ -5,7 +5,7 @@ from itertools import pairwise
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from bpe_viz.story.frame import Beat
+from bpe_viz.story.moment import Beat
 from bpe_viz.story.stage_state import StageState
 from bpe_viz.ui.paint.flow import PlacedToken
 from bpe_viz.ui.paint.motion import blend, ease, mix
@@ -70,7 +70,7 @@ class Stage:
             self._merge(painter, merge)
         else:
             lit = ease(pick, 0.1, 0.55)
-            if self._looks_at_pairs:
+            if self.page.frame.looks_at_pairs:
                 self._sweep(painter, count, 1 - ease(pick, 0, 0.3))
             winning = {spot.place for spots in self.page.winners for spot in spots} if lit else ()
             for spot in self.page.before:
@@ -80,11 +80,6 @@ class Stage:
         if merge in (0, 1):
             self._mark_inspected(painter)
         painter.restore()
-
-    @property
-    def _looks_at_pairs(self) -> bool:
-        """Training counts them and encoding looks them up; an imported round does neither."""
-        return self.page.frame.history is not None or self.page.frame.noun != "Round"
 
     def _chip(self, painter: QPainter, spot: PlacedToken, x: float, lit: float = 0) -> None:
         y = self._top + spot.row * self._pitch
@@ -137,7 +132,8 @@ class Stage:
             painter.setOpacity(opacity * lit)
             boxes = self._around(spots)
             for box in boxes:
-                box = box.adjusted(0, -pen * 1.5 * raised, 0, pen * 1.5 * raised)
+                if raised:
+                    box = box.adjusted(0, -pen * 1.5, 0, pen * 1.5)
                 ring(painter, box, self.theme.ink, self.chips.radius, pen, pen + 4 * (1 - lit))
             turn = 0.3 + 0.5 * at / len(winners)
             painter.setOpacity(opacity * ease(pick, turn, turn + 0.2))
@@ -166,7 +162,7 @@ class Stage:
             winning = {spot.place for spots in self.page.winners for spot in spots}
             for old, _ in moves:
                 if len(old) == 1 and old[0].row < rows:  # an overlap that is not replaced dims
-                    self._chip(painter, old[0], old[0].x, fading * (old[0].place in winning))
+                    self._chip(painter, old[0], old[0].x, fading if old[0].place in winning else 0)
             for old, new in moves:
                 if len(old) > 1 and old[0].row < rows:
                     self._fuse(painter, old, new, fused)

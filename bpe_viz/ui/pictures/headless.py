@@ -4,12 +4,11 @@ import sys
 
 from PySide6.QtWidgets import QApplication
 
-from bpe_viz.controller.training import train_document
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.settings import Settings
+from bpe_viz.project.training import train_document
 from bpe_viz.reading.document import Document
-from bpe_viz.story.frame import training_frame
 from bpe_viz.ui.paint.style import Style
 from bpe_viz.ui.paint.theme import theme
 from bpe_viz.ui.pictures.round_range import DEFAULT_ROUNDS, RANGE_WRITERS, RoundRange
@@ -27,9 +26,7 @@ def render(
     trained = train_document(document, settings, {}, monitor)
     history, wanted = trained.history, rounds or range(1, DEFAULT_ROUNDS + 1)
     if wanted[0] > history.steps:
-        raise BpeVizError(
-            f"There is no round {wanted[0]:,}. The run has {history.why_it_stopped()}."
-        )
+        raise BpeVizError(f"There is no round {wanted[0]:,}. The run has {history.summary}.")
     shown = (
         range(wanted[0], min(wanted.stop, history.steps + 1))
         if kind in RANGE_WRITERS
@@ -37,16 +34,10 @@ def render(
     )
     if QApplication.instance() is None:
         # Elsewhere the offscreen platform finds no fonts, and the native one needs no display.
-        QApplication(
-            ["bpe-viz", *["-platform", "offscreen"] * (sys.platform not in ("win32", "darwin"))]
-        )
-    passage = trained.in_order or trained.distinct
-    round_range = RoundRange(
-        Style(theme(theme_name)),
-        lambda k: training_frame(history, trained.final, k),
-        passage,
-        shown,
-    )
+        platform = [] if sys.platform in ("win32", "darwin") else ["-platform", "offscreen"]
+        QApplication(["bpe-viz", *platform])
+    timeline = trained.timeline
+    round_range = RoundRange(Style(theme(theme_name)), timeline.frame, timeline.passage(), shown)
     what = f"rounds {shown[0]:,} to {shown[-1]:,}" if len(shown) > 1 else f"round {shown[0]:,}"
     what += f" of {history.steps:,}"
     if kind in RANGE_WRITERS:

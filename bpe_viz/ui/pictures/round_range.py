@@ -12,7 +12,8 @@ from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.story.frame import Beat, Frame, Moment
+from bpe_viz.story.frame import Frame
+from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.story.passage import Passage
 from bpe_viz.story.stage_state import StageState
 from bpe_viz.ui.paint.motion import blend

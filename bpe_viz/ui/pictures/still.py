@@ -26,6 +26,7 @@ _NOT_IN_XML = regex.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 @dataclass(frozen=True)
 class Picture:
     name: str
+    file_stem: str
     width: int
     height: int
     style: Style
@@ -81,7 +82,7 @@ def stage_picture(style: Style, state: StageState, pager: Pager | None = None) -
     def paint(painter: QPainter, style: Style) -> None:
         paint_scene(painter, QRectF(0, 0, *SCENE_SIZE), style, state, pager or Pager())
 
-    return Picture("Stage", *SCENE_SIZE, replace(style, zoom=SCENE_ZOOM), paint)
+    return Picture("Stage", "stage", *SCENE_SIZE, replace(style, zoom=SCENE_ZOOM), paint)
 
 
 def tree_picture(style: Style, snapshot: Snapshot, id: int) -> Picture:
@@ -91,6 +92,7 @@ def tree_picture(style: Style, snapshot: Snapshot, id: int) -> Picture:
     size = tree(style)
     return Picture(
         "Token tree",
+        "token-tree",
         round(size.width) + 2 * _MARGIN,
         size.height + 2 * _MARGIN,
         style,
@@ -121,4 +123,4 @@ def text_picture(style: Style, result: TryItResult) -> Picture:
         layout.draw(painter, origin)
 
     size = round(width) + 2 * _MARGIN, round(height) + 2 * _MARGIN - 6
-    return Picture("Coloured text", *size, style, paint)
+    return Picture("Coloured text", "coloured-text", *size, style, paint)

@@ -5,8 +5,8 @@ from PySide6.QtGui import QPageSize, QPainter
 
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.ties import TIE_RULES
 from bpe_viz.core.wording import plural
-from bpe_viz.story.frame import TIE_REASONS
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.style import RIGHT, WRAPPED, Style, fill
 from bpe_viz.ui.paint.theme import theme
@@ -72,7 +72,7 @@ def worksheet(history: History, name: str, answers: bool) -> bytes:
     task = (
         f"Each word occurs as often as its count says, {history.lengths[0]} tokens in all. In each "
         "round, count every pair of neighbouring tokens, weighed by its word's count, and merge "
-        f"the most frequent. In a tie, a pair wins if {TIE_REASONS[history.settings.tie]}."
+        f"the most frequent. In a tie, a pair wins if {TIE_RULES[history.settings.tie].reason}."
     )
     with pdf_pages(buffer, QPageSize(QPageSize.PageSizeId.A4), title) as (painter, _):
 

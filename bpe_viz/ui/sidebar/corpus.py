@@ -66,13 +66,17 @@ class CorpusPanel(Panel):
         result = training.result
         current = result.document is document
         preview = "Read-only preview; all of it is trained on."
-        say(self.note, " ".join(result.notices * current) if document.editable else preview)
+        notices = " ".join(result.notices) if current else ""
+        say(self.note, notices if document.editable else preview)
         size = (
             document.stream.size if document.stream else len(document.raw.encode(errors="replace"))
         )
-        facts = [file_size(size), plural(len(result.history.words), "distinct word") * current]
-        facts += [encoding_name(document.encoding)] * (not document.paths)
-        self.facts.setText(" · ".join(filter(None, facts)))
+        facts = [file_size(size)]
+        if current:
+            facts.append(plural(len(result.history.words), "distinct word"))
+        if not document.paths:
+            facts.append(encoding_name(document.encoding))
+        self.facts.setText(" · ".join(facts))
         self.reopen.setText(f"{encoding_name(document.encoding)}…")
         self.reopen.setVisible(bool(document.paths))
 

@@ -11,7 +11,7 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.wording import plural, times
-from bpe_viz.story.frame import Beat
+from bpe_viz.story.moment import Beat
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.lines import paint_example, paint_merge
 from bpe_viz.ui.paint.style import RIGHT, fill
@@ -73,9 +73,14 @@ class Inspector(Panel):
                 margins=(14, 6, 12, 8),
             )
         )
+        workspace.selected.connect(self._offer_all_pairs)
         self.follow(
             workspace.selected, workspace.stepped, self.views.chosen, self.search.textChanged
         )
+
+    def _offer_all_pairs(self) -> None:
+        if self.workspace.inspecting and self.workspace.pair is None:
+            self.views.show_value("all")
 
     def refresh(self) -> None:
         history, pair, step = (
@@ -90,8 +95,6 @@ class Inspector(Panel):
             report = self._report.get(
                 (history, pair), step, lambda _: pair_report(history, pair, step)
             )
-        elif self.workspace.inspecting:
-            self.views.show_value("all")
         final = self.workspace.final
         self.head.show_line(
             lambda p, line: self.head.chips(final, 16, 9).row(p, line.left(), line, pair or ())
@@ -176,9 +179,7 @@ class Inspector(Panel):
 
     def _paint_loss(self, report: PairReport, painter: QPainter, line: QRectF, at: int) -> None:
         round, taken = report.losses[at]
-        paint_merge(
-            painter, line, partial(self.rows.chips, self.workspace.final), round, f"−{taken:,}"
-        )
+        paint_merge(painter, line, self.rows.chips, self.workspace.final, round, f"−{taken:,}")
 
     def pictures(self) -> list[Picture]:
         return [self.chart.picture()] if self.chart.isVisible() else []

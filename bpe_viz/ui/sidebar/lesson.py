@@ -4,7 +4,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QResizeEvent
 
 from bpe_viz.controller.session import Session
-from bpe_viz.formats.importing import WELL_KNOWN
+from bpe_viz.project.importing import WELL_KNOWN
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.style import WRAPPED
 from bpe_viz.ui.widgets.controls import button
@@ -36,9 +36,7 @@ class LessonPanel(Panel):
                 margins=(14, 11, 12, 11),
             )
         )
-        self.follow(
-            player.changed, session.workspace.library.changed, session.workspace.quiz.changed
-        )
+        self.follow(player.changed, session.workspace.library.changed, session.workspace.revealed)
 
     def refresh(self) -> None:
         player = self._player
@@ -52,9 +50,8 @@ class LessonPanel(Panel):
             metrics.boundingRect(box, WRAPPED, other.text).height() for other in lesson.pages
         )
         self.caption.setMinimumHeight(0 if player.answered else max(heights))
-        secret = self.workspace.quiz.active  # a caption may name the winner
-        self.caption.setText("The lesson waits while you predict." if secret else page.text)
-        say(self.answer, (page.answer or "") * player.answered)
+        self.caption.setText(player.caption)
+        say(self.answer, (page.answer or "") if player.answered else "")
         self.place.setText(
             "Question" if page.answer else f"{player.index + 1} of {len(lesson.pages) - 1}"
         )

@@ -10,28 +10,17 @@ from bpe_viz.core import limits
 from bpe_viz.core.errors import SettingsError
 from bpe_viz.core.settings import DEFAULT_MERGES, PRESETS, Settings, preset_of
 from bpe_viz.core.text.splitting import PATTERNS
+from bpe_viz.core.ties import TIE_RULES
 from bpe_viz.ui.appearance import Appearance
+from bpe_viz.ui.titles import SPLIT_TITLES
 from bpe_viz.ui.widgets.controls import Choice, Number, button, checkbox, field
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label, say, tip
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, grid, row, scrolling
 from bpe_viz.ui.widgets.panel import Panel
 
-SPLITS = {
-    "gpt2": "GPT-2 pattern",
-    "gpt4": "GPT-4 pattern",
-    "gpt4o": "GPT-4o pattern",
-    "whitespace": "At whitespace",
-    "none": "Not at all",
-    "pattern": "Custom pattern",
-}
 _ALPHABETS = {"value": "256 bytes", "gpt2": "256 bytes, GPT-2's order", "chars": "Characters"}
-_TIES = {
-    "first": "First seen",
-    "smallest": "Smallest bytes",
-    "largest": "Largest bytes",
-    "lowest-id": "Lowest ids",
-}
+_TIES = {name: rule.title for name, rule in TIE_RULES.items()}
 _PRESETS = {name: name for name in PRESETS} | {"custom": "Custom"}
 _MORE = "Special tokens, end-of-word marker"
 _TYPING_PAUSE_MS = 500  # the 3 of 32000 is not meant
@@ -49,7 +38,7 @@ class SettingsPanel(Panel):
 
         self.preset = Choice("Preset", _PRESETS, self._use_preset).narrow(6)
         self.alphabet = Choice("Start from", _ALPHABETS, self._choose).narrow(6)
-        self.split = Choice("Split text", SPLITS, self._choose).narrow(6)
+        self.split = Choice("Split text", SPLIT_TITLES, self._choose).narrow(6)
         self.pattern = field("Pattern", r"\w+|\S")
         self.tie = Choice("Break ties", _TIES, self._choose).narrow(6)
         self.amount = Number("Stop at", 0, _MOST)
@@ -124,7 +113,7 @@ class SettingsPanel(Panel):
             culprit, culprit
         )
         for name, problem in self.problems.items():
-            say(problem, message * (name == culprit))
+            say(problem, (message if name == culprit else ""))
         self.preset.show_value(preset_of(training.settings) or "custom")
         more = self.more.isChecked() or culprit in ("specials", "end_of_word")
         self.more.setText(f"{'▾' if more else '▸'} {_MORE}")

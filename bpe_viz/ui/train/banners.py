@@ -1,9 +1,9 @@
 """The two modes of the Train tab that announce themselves above the stage."""
 
-from bpe_viz.analysis.inspection import branch_summary
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.project.project_file import NamedTokenizer
+from bpe_viz.story.captions import branch_summary
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.widgets.controls import button, checkbox
 from bpe_viz.ui.widgets.labels import Line, label
@@ -39,6 +39,7 @@ class PredictBanner(Panel):
 class WhatIfBanner(Panel):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance, "banner")
+        self._greedy: NamedTokenizer | None = None  # as it was last added to the comparison
         self.text = label(role="note", wrap=True)
         self.compare = button("Compare", self._compare, "link", "Both runs side by side")
         self.undo = button(
@@ -50,7 +51,8 @@ class WhatIfBanner(Panel):
     def refresh(self) -> None:
         result = self.workspace.training.result
         rounds = result.history.forced_rounds
-        text = f"You forced round{'s' * (len(rounds) > 1)} {', '.join(map(str, rounds))}. "
+        noun = "rounds" if len(rounds) > 1 else "round"
+        text = f"You forced {noun} {', '.join(map(str, rounds))}. "
         self.text.setText(
             text + (branch_summary(result.history, result.greedy) if result.greedy else "")
         )
@@ -59,9 +61,7 @@ class WhatIfBanner(Panel):
     def _compare(self) -> None:
         workspace = self.workspace
         if greedy := workspace.training.result.greedy:
-            old = next((e for e in workspace.library.entries if e.name == "Greedy run"), None)
-            workspace.library.add(
-                NamedTokenizer("Greedy run", Snapshot.final(greedy.vocabulary)), old
-            )
+            entry = NamedTokenizer("Greedy run", Snapshot.final(greedy.vocabulary))
+            self._greedy = workspace.library.add(entry, replacing=self._greedy)
             workspace.try_it.set_use_final(True)
             workspace.navigate("compare", "text")

@@ -1,13 +1,12 @@
 """The Train tab: the stage, the bars and the merge list."""
 
 from dataclasses import replace
-from functools import partial
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QResizeEvent
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.story.frame import Beat
+from bpe_viz.story.moment import Beat
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.lines import paint_merge
 from bpe_viz.ui.paint.paging import MOST_FITTED, Pager
@@ -30,7 +29,7 @@ class TrainPanel(Panel):
             SentenceView(workspace, appearance),
         )
         self.stage, self.bars = StageView(workspace, appearance), BarsView(workspace, appearance)
-        self.beats = Segments({beat.name: f"{beat + 1} {beat.name.title()}" for beat in Beat})
+        self.beats = Segments({beat.name: "" for beat in Beat})
         self.order = Segments({"order": "In order", "distinct": "Distinct words"}, "choice")
         self.find_next = button(
             "Find next",
@@ -80,7 +79,7 @@ class TrainPanel(Panel):
             moment.beat,
             moment.step,
             workspace.passage,
-            workspace.quiz.active,
+            workspace.reveals_later_rounds,
             workspace.stage_state.remark,
         )
         if state == self._state:
@@ -93,12 +92,14 @@ class TrainPanel(Panel):
             workspace.training.result,
         )
         self.order.show_value("distinct" if passage.distinct else "order")
-        self.order.setVisible(own and result.in_order is not None)
+        self.order.setVisible(own and result.timeline.in_order is not None)
+        for beat, title in zip(Beat, workspace.frames.timeline.beats, strict=True):
+            self.beats.buttons[beat.name].setText(f"{beat + 1} {title}")
         self.find_next.setVisible(passage.length > MOST_FITTED and not hidden)
-        self.all_pairs.setVisible(own and not workspace.quiz.active)
+        self.all_pairs.setVisible(workspace.can_inspect)
         self.beats.setEnabled(workspace.final.step > 0)
         self.bars.setMaximumHeight(1 << 20 if own else self.appearance.style.px(64))
-        self.predicting.setVisible(workspace.quiz.active)
+        self.predicting.setVisible(not workspace.reveals_later_rounds)
         self.what_if.setVisible(own and bool(result.history.forced_rounds))
         step = moment.step
         empty = "None yet. Press Space to play." if workspace.final.step else ""
@@ -107,14 +108,13 @@ class TrainPanel(Panel):
 
     def _paint_merge(self, painter: QPainter, line: QRectF, at: int) -> None:
         final, history = self.workspace.final, self.workspace.history
-        counts = final.vocabulary.counts
-        note = [f"id {final.vocabulary.merges[at][2]}"] * (
-            line.width() > self.appearance.style.px(250) and at < 999
-        )
+        counts = final.model.counts
+        roomy = line.width() > self.appearance.style.px(250) and at < 999
+        note = [f"id {final.vocabulary.merges[at][2]}"] if roomy else []
         note += [f"×{counts[at]:,}"] if counts else []
         if history and at + 1 in history.forced_rounds:
             note = ["forced", *note[-1:]]
-        paint_merge(painter, line, partial(self.merges.chips, final), at + 1, "  ".join(note))
+        paint_merge(painter, line, self.merges.chips, final, at + 1, "  ".join(note))
 
     def _go_to_merge(self, at: int) -> None:
         self.workspace.playback.go_to_round(at + 1)

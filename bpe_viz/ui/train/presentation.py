@@ -58,7 +58,7 @@ class Presentation(Panel):
             self.what_if.setVisible(bool(workspace.history and workspace.history.forced_rounds))
         self.hide_counts.setVisible(quiz.active)
         self.hide_counts.setChecked(quiz.hide_counts)
-        self.score.setText(quiz.score_line * quiz.active)
+        self.score.setText(quiz.score_line if quiz.active else "")
         self._predict.setText("Stop predicting" if quiz.active else "Predict")
         self._predict.setVisible(self.workspace.history is not None)
 

@@ -57,22 +57,24 @@ class TryItPanel(Panel):
         self.strip.hovered.connect(self.field.mark)
         self.when.chosen.connect(lambda when: try_it.set_use_final(when == "final"))
         workspace.selected.connect(self.field.viewport().update)
-        self.follow(try_it.encoded, try_it.changed, workspace.stepped, workspace.quiz.changed)
+        self.follow(try_it.encoded, try_it.changed, workspace.stepped, workspace.revealed)
 
     def refresh(self) -> None:
         workspace = self.workspace
-        try_it, external = workspace.try_it, workspace.library.external
+        try_it, encode_only = workspace.try_it, workspace.library.encode_only
         result = try_it.result
         self.field.show_text(try_it.text, undoable=True)
         self.when.buttons["step"].setText(
             f"At this step ({plural(workspace.snapshot.step, 'merge')})"
         )
-        self.when.show_value("final" if try_it.use_final and not workspace.quiz.active else "step")
-        self.when.setVisible(not external)
-        self.when.setEnabled(not workspace.quiz.active)
-        self.ordinary.setVisible(not external and any(s.matched for s in workspace.final.specials))
+        self.when.show_value("final" if workspace.types_with_final else "step")
+        self.when.setVisible(not encode_only)
+        self.when.setEnabled(workspace.reveals_later_rounds)
+        self.ordinary.setVisible(
+            not encode_only and any(s.matched for s in workspace.final.specials)
+        )
         self.ordinary.setChecked(not try_it.special)
-        self.explain.setEnabled(not external)
+        self.explain.setEnabled(not encode_only)
         if (result, self.appearance.style) == self._shown:
             return
         self._shown = result, self.appearance.style
@@ -83,10 +85,12 @@ class TryItPanel(Panel):
             f"{plural(len(result.ids), 'token')} · {plural(len(result.text), 'character')} · "
             f"{result.bytes_per_token:.2f} bytes per token"
         )
-        lost = "The dotted text does not come back when these ids are decoded." * bool(result.lost)
+        lost = (
+            "The dotted text does not come back when these ids are decoded." if result.lost else ""
+        )
         say(
             self.note,
-            result.problem or (f"Encode-only: {external.reason}." if external else lost),
+            result.problem or (f"Encode-only: {encode_only.limitation}." if encode_only else lost),
         )
         self._follow_cursor()
 

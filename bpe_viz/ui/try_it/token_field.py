@@ -8,7 +8,7 @@ from bpe_viz.controller.try_it import TryItResult
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
 from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.paint.chips import data_of, described
+from bpe_viz.ui.paint.chips import described
 from bpe_viz.ui.paint.style import ring, smooth
 from bpe_viz.ui.paint.underlay import Underlay
 from bpe_viz.ui.widgets.editor import Editor
@@ -86,7 +86,7 @@ class TokenField(Editor):
         for box, index in self.boxes:
             if index == self.marked:
                 ring(painter, box, theme.ink, 4, 1.5, 0.5)
-            elif selected is not None and data_of(result.tokenizer, result.ids[index]) == selected:
+            elif selected is not None and result.tokenizer.token(result.ids[index]) == selected:
                 ring(painter, box, theme.accent, 4, 2)
 
     def _index_at(self, point: QPointF) -> int | None:

@@ -43,19 +43,19 @@ class VocabularyPanel(Panel):
         )
         self.setLayout(row((main, 8), rule(vertical=True), (self.details, 5), spacing=0))
         self.follow(
-            workspace.stepped, workspace.quiz.changed, self.search.textChanged, self.table.resorted
+            workspace.stepped, workspace.revealed, self.search.textChanged, self.table.resorted
         )
 
     def refresh(self) -> None:
         workspace = self.workspace
         final, snapshot, history = workspace.final, workspace.snapshot, workspace.history
-        base, specials = len(final.vocabulary.unmerged), len(final.specials)
+        base, specials = len(final.model.unmerged), len(final.specials)
         self.sum.setText(
             f"{base:,} base + {plural(snapshot.merged_count, 'merge')} + {specials:,} special "
             f"= {plural(snapshot.size, 'token')}"
         )
         self.sorting.show_value(self.table.order[0])
-        self.to_end.setVisible(snapshot.step < final.step and not workspace.quiz.active)
+        self.to_end.setVisible(snapshot.step < workspace.last_revealed_step)
         table = self._table.get(final, None, lambda _: TokenTable.of(final))
         listing, only = None, self.filter.value
         if table:

@@ -11,7 +11,7 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.paint.chips import described
+from bpe_viz.ui.paint.chips import described, origin_of
 from bpe_viz.ui.paint.lines import paint_example, paint_merge
 from bpe_viz.ui.paint.tree import Tree
 from bpe_viz.ui.pictures.still import Picture, tree_picture
@@ -43,16 +43,9 @@ def _family(snapshot: Snapshot, history: History | None, id: int, _: object) -> 
     return _Family(snapshot.step, children(snapshot, id), found)
 
 
-def _visible_token(workspace: Workspace) -> int | None:
-    """While predicting, a token of a later round would give that round away."""
-    id = workspace.token
-    later = id is not None and workspace.final.round_of(id) > workspace.snapshot.step
-    return None if later and workspace.quiz.active else id
-
-
 class TreeView(View):
     def draw(self, painter: QPainter) -> None:
-        id, final, box = _visible_token(self.workspace), self.workspace.final, self.box
+        id, final, box = self.workspace.revealed_token, self.workspace.final, self.box
         width = height = 0.0
         if id is None:
             self.say_empty(painter, "Click a token, here or anywhere, to see how it was built.")
@@ -97,24 +90,22 @@ class TokenDetails(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        id, final, history = _visible_token(workspace), workspace.final, workspace.history
+        id, final, history = workspace.revealed_token, workspace.final, workspace.history
         self.tree.redraw()
         self.views.setVisible(id is not None)
         self.rows.setVisible(id is not None)
         if id is None:
             self.facts.setText("")
             return
-        lines = described(final, id).split("\n")
-        self.facts.setText(lines[-1] if id in final.special_by_id else f"{lines[1]} · {lines[-1]}")
-        self.tree.setAccessibleDescription(", ".join(lines))
+        origin = origin_of(final, id)
+        self.facts.setText(origin if id in final.special_by_id else f"id {id} · {origin}")
+        self.tree.setAccessibleDescription(described(final, id))
         work = partial(_family, workspace.snapshot, history, id)
         family = self._family.get((final, id), workspace.snapshot.step, work) or _Family(0, [], [])
 
         def paint_child(painter: QPainter, line: QRectF, at: int) -> None:
             child = family.children[at]
-            paint_merge(
-                painter, line, partial(self.rows.chips, final), final.round_of(child), f"id {child}"
-            )
+            paint_merge(painter, line, self.rows.chips, final, final.round_of(child), f"id {child}")
 
         def paint_word(painter: QPainter, line: QRectF, at: int) -> None:
             if history:
@@ -137,5 +128,5 @@ class TokenDetails(Panel):
             self.rows.show_rows(len(family.examples), paint_word, empty=empty)
 
     def pictures(self) -> list[Picture]:
-        id = _visible_token(self.workspace)
+        id = self.workspace.revealed_token
         return [] if id is None else [tree_picture(self.appearance.style, self.workspace.final, id)]

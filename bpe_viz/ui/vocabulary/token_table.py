@@ -51,7 +51,7 @@ class Listing:
         """At this step, where our special tokens have lower ids than at the last."""
         final = self.table.final
         moves = self.table.special[self.rows[row]] and final.vocabulary.specials_follow
-        return self.lasting_id(row) - int(moves) * (final.step - self.snapshot.step)
+        return self.lasting_id(row) - (final.step - self.snapshot.step if moves else 0)
 
     def cell(self, row: int, column: str) -> str:
         id, at = self.id(row), self.rows[row]
@@ -66,7 +66,7 @@ class Listing:
         if column == "uses":
             return "" if self.uses is None or self.table.special[at] else f"{self.uses[at]:,}"
         value = int(self.table.columns[column][at])
-        return str(id) if column == "id" else f"{value:,}" * (value > 0)
+        return str(id) if column == "id" else (f"{value:,}" if value > 0 else "")
 
 
 class _Model(QAbstractTableModel):
@@ -83,9 +83,9 @@ class _Model(QAbstractTableModel):
         if orientation is Qt.Orientation.Vertical:
             return None
         name, roles = COLUMNS[section], Qt.ItemDataRole
+        arrow = " ↓" if self.order[1] else " ↑"
         answers: dict[int, Any] = {
-            roles.DisplayRole: name.title()
-            + (" ↓" if self.order[1] else " ↑") * (name == self.order[0]),
+            roles.DisplayRole: name.title() + (arrow if name == self.order[0] else ""),
             roles.TextAlignmentRole: RIGHT if name in _NUMBERS else LEFT,
             roles.ToolTipRole: _HINTS.get(name),
         }

@@ -10,10 +10,8 @@ from PySide6.QtGui import QPainter
 
 from bpe_viz.analysis.comparison import Column, align
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.encoding import Encoding
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.encoding import BaseTokenizer, Encoding
 from bpe_viz.core.wording import plural
-from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.style import RIGHT, fill, ring
@@ -26,14 +24,14 @@ _FEW_COLUMNS = 12
 @dataclass(frozen=True, eq=False)
 class Aligned:
     names: list[str]
-    tokenizers: list[Snapshot | EncodeOnlyTokenizer]
+    tokenizers: list[BaseTokenizer]
     counts: list[int]
     columns: list[Column]
 
     @staticmethod
-    def of(rows: Sequence[tuple[str, Snapshot | EncodeOnlyTokenizer, Encoding]]) -> "Aligned":
+    def of(rows: Sequence[tuple[str, BaseTokenizer, Encoding]]) -> "Aligned":
         """Encode-only tokenizers have no spans, so their tokens are only spread along."""
-        exact = [found for _, tokenizer, found in rows if isinstance(tokenizer, Snapshot)]
+        exact = [found for _, tokenizer, found in rows if not tokenizer.limitation]
         shared = align(exact) if exact else []
         shared = shared or [Column(tuple([] for _ in exact), False)]
         columns = []
@@ -41,7 +39,7 @@ class Aligned:
             parts = iter(whole.ids)
             ids = [
                 next(parts)
-                if isinstance(tokenizer, Snapshot)
+                if not tokenizer.limitation
                 else e.ids[len(e.ids) * at // len(shared) : len(e.ids) * (at + 1) // len(shared)]
                 for _, tokenizer, e in rows
             ]
@@ -72,7 +70,7 @@ class AlignedView(View):
 
     def _bands(self, chips: list[Chips], room: float) -> Iterator[list[tuple[Column, float]]]:
         band: list[tuple[Column, float]] = []
-        exact = [isinstance(each.tokenizer, Snapshot) for each in chips]
+        exact = [not each.tokenizer.limitation for each in chips]
         ends = [0.0] * len(chips)
         for at in range(self.verticalScrollBar().value(), len(self.aligned.columns)):
             column = self.aligned.columns[at]
@@ -138,11 +136,11 @@ class AlignedView(View):
     def _paint_band(
         self, painter: QPainter, line: QRectF, band: list[tuple[Column, float]], chips: list[Chips]
     ) -> None:
-        exact = [row for row, each in enumerate(chips) if isinstance(each.tokenizer, Snapshot)]
+        exact = [row for row, each in enumerate(chips) if not each.tokenizer.limitation]
         x, pitch = line.left(), line.height()
         ends = [x] * len(chips)
         for column, width in band:
-            inset = self.paint_style.px(3) * column.differs
+            inset = self.paint_style.px(3) if column.differs else 0
             if column.differs:
                 top, rows = line.top() + exact[0] * pitch, exact[-1] - exact[0] + 1
                 around = QRectF(x, top, width - self.paint_style.px(5), rows * pitch)

@@ -209,5 +209,10 @@ class Chart(QWidget):
             self.plot.scene().render(painter, QRectF(12, title + 8, width, height), source)
 
         return Picture(
-            f"Chart: {self.name}", width + 28, height + title + 18, self.appearance.style, paint
+            f"Chart: {self.name}",
+            "chart",
+            width + 28,
+            height + title + 18,
+            self.appearance.style,
+            paint,
         )

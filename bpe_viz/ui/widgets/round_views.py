@@ -7,8 +7,8 @@ from PySide6.QtGui import QKeyEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QAbstractSlider, QSizePolicy
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.vocabulary import Pair
-from bpe_viz.story.frame import Beat
+from bpe_viz.core.pairs import Pair
+from bpe_viz.story.moment import Beat
 from bpe_viz.story.passage import DOCUMENT_END
 from bpe_viz.story.stage_state import StageState
 from bpe_viz.ui.appearance import Appearance
@@ -166,12 +166,17 @@ class StageView(StageStateView):
         self._scroll(rows)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self._scroll(UP_DOWN[event.key()]) if event.key() in UP_DOWN else event.ignore()
+        if event.key() in UP_DOWN:
+            self._scroll(UP_DOWN[event.key()])
+        else:
+            event.ignore()
 
     def tip_at(self, point: QPointF) -> str:
         text = super().tip_at(point)
         pairs = self.stage_state().frame.history is not None
-        return text and text + "\nClick it, then its neighbour, to choose the pair" * pairs
+        return text and text + (
+            "\nClick it, then its neighbour, to choose the pair" if pairs else ""
+        )
 
     def click(self, point: QPointF) -> None:
         """A second click, on a neighbour, chooses the pair."""
@@ -217,9 +222,9 @@ class BarsView(StageStateView):
 
     def tip_at(self, point: QPointF) -> str:
         verb = (
-            "guess this pair"
-            if self.workspace.quiz.active
-            else "inspect this pair, or to merge it instead"
+            "inspect this pair, or to merge it instead"
+            if self.workspace.can_inspect
+            else "guess this pair"
         )
         return f"Click to {verb}" if self._pair_at(point) else ""
 
@@ -229,7 +234,8 @@ class BarsView(StageStateView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in UP_DOWN:
-            self._current += UP_DOWN[event.key()] * self.keyed
+            if self.keyed:  # the first press only shows where the focus is
+                self._current += UP_DOWN[event.key()]
             self.keyed = True
             self.redraw()
         elif event.key() in ENTER and self.keyed:

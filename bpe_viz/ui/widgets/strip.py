@@ -6,8 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
+from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.style import ring
@@ -24,7 +23,7 @@ class TokenStrip(View):
         self, workspace: Workspace, appearance: Appearance, name: str, empty: str = ""
     ) -> None:
         super().__init__(workspace, appearance, name)
-        self.tokenizer: Snapshot | EncodeOnlyTokenizer = workspace.final
+        self.tokenizer: BaseTokenizer = workspace.final
         self.ids: Sequence[int] = ()
         self.boxes: dict[int, QRectF] = {}
         self.marked: int | None = None
@@ -32,7 +31,7 @@ class TokenStrip(View):
         self.viewport().setMouseTracking(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
 
-    def show_tokens(self, tokenizer: Snapshot | EncodeOnlyTokenizer, ids: Sequence[int]) -> None:
+    def show_tokens(self, tokenizer: BaseTokenizer, ids: Sequence[int]) -> None:
         self.tokenizer, self.ids, self.marked = tokenizer, ids, None
         self.setAccessibleDescription(" ".join(map(str, ids[:100])))
         self._set_range()

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QPushButton
 
 from bpe_viz.controller.playback import SPEEDS
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core import bulk
 from bpe_viz.core.arrays import Array
+from bpe_viz.core.bpe.lengths import lengths_by_step
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.widgets.chart import Chart, thinned
@@ -20,20 +20,21 @@ from bpe_viz.ui.widgets.layouts import column, row
 from bpe_viz.ui.widgets.panel import Panel
 
 _BUTTONS = {
-    "start": "To the start (Home)",
-    "previous": "Previous beat (Left)",
-    "play": "Play or pause (Space)",
-    "next": "Next beat (Right)",
-    "end": "To the end (End)",
+    "start": ("To the start", "Home"),
+    "previous": ("Previous beat", "Left"),
+    "play": ("Play or pause", "Space"),
+    "next": ("Next beat", "Right"),
+    "end": ("To the end", "End"),
 }
 
 
 def transport_buttons(requester: Callable[[str], Callable[[], None]]) -> dict[str, QPushButton]:
     """Each is named as its command."""
     buttons = {}
-    for name, hint in _BUTTONS.items():
+    for name, (title, key) in _BUTTONS.items():
+        hint = f"{title} ({key})"
         buttons[name] = button("", requester(name), "primary" if name == "play" else "icon", hint)
-        buttons[name].setAccessibleName(hint.partition(" (")[0])
+        buttons[name].setAccessibleName(title)
     return buttons
 
 
@@ -75,7 +76,7 @@ class Transport(Panel):
         self.follow(
             workspace.playback.changed,
             workspace.stepped,
-            workspace.quiz.changed,
+            workspace.revealed,
             workspace.try_it.changed,
         )
 
@@ -84,9 +85,7 @@ class Transport(Panel):
         if workspace.history:
             return workspace.history.lengths
         final, text = workspace.final, workspace.try_it.text
-        return self._text_lengths.get(
-            final, text, lambda job: bulk.lengths_by_step(final, text, job)
-        )
+        return self._text_lengths.get(final, text, lambda job: lengths_by_step(final, text, job))
 
     def refresh(self) -> None:
         workspace, style = self.workspace, self.appearance.style
@@ -97,8 +96,8 @@ class Transport(Panel):
         lengths = self._lengths()
         if lengths is None:
             return
-        known = lengths[: step + 1] if workspace.quiz.active else lengths  # the drop is the answer
-        key = len(known), style, workspace.quiz.active
+        known = lengths[: workspace.last_revealed_step + 1]
+        key = len(known), style, workspace.reveals_later_rounds
         if lengths is not self._lengths_drawn or key != self._drawn:
             self._lengths_drawn, self._drawn, self._step = lengths, key, None
             self._draw(known, len(lengths) - 1)
@@ -110,8 +109,8 @@ class Transport(Panel):
         self._dot.setData([step], [float(lengths[step])])
         self.timeline.set_cursor(step)
         subject = "corpus" if workspace.history else "your text"
-        start = f"{lengths[0]:,} → " * (step > 0)
-        end = f" → {lengths[-1]:,} at the end" * (step < len(known) - 1)
+        start = f"{lengths[0]:,} → " if step > 0 else ""
+        end = f" → {lengths[-1]:,} at the end" if step < len(known) - 1 else ""
         self.caption.setText(f"{subject}: {start}{lengths[step]:,} tokens now{end}")
 
     def _draw(self, lengths: Array, last: int) -> None:
@@ -120,14 +119,14 @@ class Transport(Panel):
         chart.setFixedHeight(self.appearance.style.px(40))
         chart.begin((0, last), (0, float(lengths[0]) * 1.12))
         # Where the rounds are still secret, a low flat track stands in for the curve.
-        secret = [len(lengths) - 1, last] * (len(lengths) <= last)
+        secret = [len(lengths) - 1, last] if len(lengths) <= last else []
         track = np.append(steps, secret), np.append(lengths, [lengths[0] / 6] * len(secret))
         chart.curve(*track, pen=None, fillLevel=0, brush=theme.base, antialias=False)
         self._played = chart.curve(
             steps, lengths, pen=None, fillLevel=0, brush=theme.bar, antialias=False
         )
         greedy = workspace.history and workspace.training.result.greedy
-        if greedy and not workspace.quiz.active:
+        if greedy and workspace.reveals_later_rounds:
             chart.curve(np.arange(greedy.steps + 1), greedy.lengths, 1)
         chart.curve(steps, lengths)
         forced = workspace.history.forced_rounds if workspace.history else []

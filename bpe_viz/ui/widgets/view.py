@@ -7,8 +7,7 @@ from PySide6.QtGui import QColor, QFocusEvent, QHelpEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QToolTip
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
+from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.chips import Chips, described
 from bpe_viz.ui.paint.style import CENTRE, Style, ring, smooth
@@ -51,9 +50,7 @@ class View(QAbstractScrollArea):
         self.updateGeometry()
         self.redraw()
 
-    def chips(
-        self, tokenizer: Snapshot | EncodeOnlyTokenizer, size: float = 13, longest: int = 28
-    ) -> Chips:
+    def chips(self, tokenizer: BaseTokenizer, size: float = 13, longest: int = 28) -> Chips:
         chips = Chips(self.paint_style, tokenizer, size, self.workspace.token_text, longest)
         self.painted.append(chips)
         return chips
@@ -62,7 +59,7 @@ class View(QAbstractScrollArea):
         box, wrap = self.box.adjusted(16, 0, -16, 0), Qt.TextFlag.TextWordWrap.value
         self.paint_style.text(painter, box, text, 13, self.paint_style.theme.dim, CENTRE | wrap)
 
-    def token_at(self, point: QPointF) -> tuple[Snapshot | EncodeOnlyTokenizer, int] | None:
+    def token_at(self, point: QPointF) -> tuple[BaseTokenizer, int] | None:
         found = ((chips.tokenizer, chips.at(point)) for chips in self.painted)
         return next(((tokenizer, id) for tokenizer, id in found if id is not None), None)
 
@@ -71,8 +68,10 @@ class View(QAbstractScrollArea):
         return described(*token) if token else ""
 
     def click(self, point: QPointF) -> None:
-        token = self.token_at(point)
-        self.workspace.select_like(*token) if token else self.workspace.select_token(None)
+        if token := self.token_at(point):
+            self.workspace.select_like(*token)
+        else:
+            self.workspace.select_token(None)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(40, self.paint_style.px(30))

@@ -10,10 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpe_viz import Settings, train
-from bpe_viz.core import encoding
 from bpe_viz.core.bpe import training
 from bpe_viz.core.bpe.compiled import trainer as compiled_trainer
-from bpe_viz.core.bpe.textbook import TextbookTrainer
+from bpe_viz.core.bpe.recorder import TextbookTrainer
 from bpe_viz.core.bpe.training import train_corpus
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
@@ -75,9 +74,7 @@ def test_every_step_equals_encoding_and_a_recount(text, settings, trainer):
         snapshot, recount, uses = final.earlier(step), Counter(), Counter()
         for index, weight in enumerate(history.words.counts.tolist()):
             state = [id for _, id in history.segmentation.word(index, step)]
-            assert (
-                state == encoding._encode_word(snapshot, history.words[index].decode(), False).ids
-            )
+            assert state == snapshot.pipeline.segment(history.words[index].decode()).ids
             for pair in pairwise(state):
                 recount[pair] += weight
             for id in state:
@@ -144,7 +141,7 @@ def test_very_long_tokens_are_found_at_every_step():
     history = train_corpus(Corpus.of_text(text), Settings(split="none", min_count=1))
     final = Snapshot.final(history.vocabulary)
     for step in range(history.steps + 1):
-        found = encoding.encode(final.earlier(step), text)
+        found = final.earlier(step).encode(text)
         starts = [start for start, _ in found.spans]
         assert list(history.segmentation.word(0, step)) == list(zip(starts, found.ids, strict=True))
         assert history.segmentation.token_start(4000, step) == max(s for s in starts if s <= 4000)

@@ -2,21 +2,30 @@
 
 Invariant: a heap entry is rank << 32 | position, so the smallest is the lowest rank and, of
 equals, the leftmost. Entries go stale and are checked when they surface.
+
+With the merges b+c and a+b, the word `abc` offers (rank 1, position 0) and (rank 0, position 1).
+The second surfaces first and joins `bc`; the first is then stale, which leaves `a bc`.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from bpe_viz.core.arrays import Array, offsets_of
+from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.symbols import Symbols
 from bpe_viz.core.jit import helper, kernel
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.pairs import Merge
+
+LEFT_ID, RIGHT_ID, MADE_ID = range(3)  # columns of `merges`
 
 
 @helper
 def _slot(slots: Array, merges: Array, left: int, right: int) -> int:
     """Where this pair's rank is, or would be, in the hash table."""
     slot = (left * 0x9E3779B1 + right) * 0x2545F4914F6CDD1D >> 32 & (len(slots) - 1)
-    while slots[slot] >= 0 and (merges[slots[slot], 0] != left or merges[slots[slot], 1] != right):
+    while slots[slot] >= 0 and (
+        merges[slots[slot], LEFT_ID] != left or merges[slots[slot], RIGHT_ID] != right
+    ):
         slot = (slot + 1) & (len(slots) - 1)
     return slot
 
@@ -53,7 +62,7 @@ def _merge_all(
     ids: Array, offsets: Array, merges: Array, slots: Array, links: Array, heap: Array, steps: Array
 ) -> None:
     for rank in range(len(merges)):
-        slots[_slot(slots, merges, merges[rank, 0], merges[rank, 1])] = rank
+        slots[_slot(slots, merges, merges[rank, LEFT_ID], merges[rank, RIGHT_ID])] = rank
     before, after = links[0], links[1]
     for word in range(len(offsets) - 1):
         start, stop = offsets[word], offsets[word + 1]
@@ -66,10 +75,15 @@ def _merge_all(
             rank, at = heap[0] >> 32, heap[0] & 0xFFFFFFFF
             size = _drop_root(heap, size)
             gone = after[at]
-            if ids[at] != merges[rank, 0] or gone == stop or ids[gone] != merges[rank, 1]:
+            if (
+                ids[at] != merges[rank, LEFT_ID]
+                or gone == stop
+                or ids[gone] != merges[rank, RIGHT_ID]
+            ):
                 continue
             needed = max(needed, rank + 1)
-            ids[at], ids[gone], steps[gone], after[at] = merges[rank, 2], -1, needed, after[gone]
+            ids[at], ids[gone] = merges[rank, MADE_ID], -1
+            steps[gone], after[at] = needed, after[gone]
             left, right = before[at], after[at]
             if left >= start:
                 size = _offer(heap, size, slots[_slot(slots, merges, ids[left], ids[at])], left)
@@ -78,22 +92,9 @@ def _merge_all(
                 size = _offer(heap, size, slots[_slot(slots, merges, ids[at], ids[right])], at)
 
 
-@kernel
-def _gather(ids: Array, offsets: Array, order: Array, specials: Array, out: Array) -> None:
-    at = special = 0
-    for word in order:
-        if word < 0:
-            out[at] = specials[special]
-            at, special = at + 1, special + 1
-        else:
-            for source in range(offsets[word], offsets[word + 1]):
-                out[at] = ids[source]
-                at += 1
-
-
-def merge_words(snapshot: Snapshot, symbols: Symbols) -> tuple[Array, Array]:
+def merge_words(listed: Sequence[Merge], symbols: Symbols) -> tuple[Array, Array]:
     """By position: the token that starts there or -1, and the step that joined it, or 0."""
-    merges = np.array(snapshot.merges, np.int64).reshape(-1, 3)
+    merges = np.array(listed, np.int64).reshape(-1, 3)
     ids, size = symbols.ids.copy(), len(symbols.ids)
     slots = np.full(4 << len(merges).bit_length(), -1, np.int64)
     heap = np.empty(3 * int(np.diff(symbols.offsets).max(initial=0)), np.int64)
@@ -102,12 +103,5 @@ def merge_words(snapshot: Snapshot, symbols: Symbols) -> tuple[Array, Array]:
     return ids, steps
 
 
-def encode_in_order(
-    snapshot: Snapshot, symbols: Symbols, order: Array, specials: list[int]
-) -> list[int]:
-    ids = merge_words(snapshot, symbols)[0]
-    offsets = offsets_of(ids >= 0)[symbols.offsets]
-    out = np.empty(np.diff(offsets) @ symbols.counts + len(specials), np.int32)
-    _gather(ids[ids >= 0], offsets, order, np.array(specials, np.int32), out)
-    encoded: list[int] = out.tolist()
-    return encoded
+def warm_up() -> None:
+    merge_words([], Symbols(np.zeros(1, np.int32), np.arange(2), np.ones(1, np.int64)))

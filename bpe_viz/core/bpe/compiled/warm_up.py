@@ -1,22 +1,13 @@
-"""Calls each kernel on a tiny input, which loads or compiles it. Also runs as a program."""
+"""Calls the trainer's kernels on a tiny input, which loads or compiles them."""
 
-from bpe_viz.core.bpe.compiled.encoder import encode_in_order
+import numpy as np
+
 from bpe_viz.core.bpe.compiled.trainer import CompiledTrainer
 from bpe_viz.core.bpe.record import Task
-from bpe_viz.core.bpe.symbols import spell_out
-from bpe_viz.core.settings import Settings
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.text.compiled.counting import count_blocks
-from bpe_viz.core.vocabulary import base_vocabulary
+from bpe_viz.core.bpe.symbols import Symbols
 
 
-def call_every_kernel() -> None:
-    words = count_blocks([b"aab"], "whitespace", 1, 3, threads=0)
-    start = base_vocabulary(Settings())
-    symbols = spell_out(words, start)
-    CompiledTrainer(Task(symbols, list(start.tokens.values()), "first", 1, 1, 999, {})).advance()
-    encode_in_order(Snapshot.final(start), symbols, words.order, [])
-
-
-if __name__ == "__main__":
-    call_every_kernel()
+def warm_up() -> None:
+    symbols = Symbols(np.zeros(2, np.int32), np.array([0, 2], np.int64), np.ones(1, np.int64))
+    task = Task(symbols, [b"a"], tie="first", merges=1, min_count=1, most_text=9, forced={})
+    CompiledTrainer(task).advance()

@@ -1,0 +1,59 @@
+"""A text's length at every step, from a single encoding."""
+
+from collections import Counter
+
+import numpy as np
+
+from bpe_viz.core import kernels
+from bpe_viz.core.arrays import Array, sum_by
+from bpe_viz.core.bpe.merging import merge_in_place
+from bpe_viz.core.bpe.symbols import spell_out
+from bpe_viz.core.features import Feature
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.text.words import Words
+
+
+def lengths_by_step(snapshot: Snapshot, text: str, monitor: Monitor) -> Array:
+    """How many tokens the text has at each step up to this one.
+
+    Encoding at step k is the start of encoding at any later step: it ends where a rank of k or
+    more is first the lowest.
+    """
+    if found := snapshot.pipeline.bulk_words(text, True, monitor):
+        total, saved = _savings_compiled(snapshot, found[0], monitor)
+        total += len(found[1])
+    else:
+        total, saved = _savings(snapshot, text, monitor)
+    lengths: Array = total - np.cumsum(saved)
+    if Feature.WHOLE_WORDS in snapshot.features:
+        lengths[-1] = len(snapshot.encode_ids(text, monitor=monitor))
+    return lengths
+
+
+def _savings(snapshot: Snapshot, text: str, monitor: Monitor) -> tuple[int, Array]:
+    """The length at step 0, and the tokens that each step saves."""
+    model, last = snapshot.model, snapshot.step
+    pieces = list(snapshot.pipeline.pieces(text))
+    words = Counter(piece.text for piece in pieces if not piece.special)
+    total, saved = len(pieces) - words.total(), [0] * (last + 1)
+    for word, count in words.items():
+        monitor.check()
+        ids = model.base_symbols(word, snapshot.unknown)[0]
+        total += len(ids) * count
+        needed = 0
+        for rank, _ in merge_in_place(ids, model.ranks, model.merges, last):
+            needed = max(needed, rank + 1)
+            saved[needed] += count
+    return total, np.array(saved, np.int64)
+
+
+def _savings_compiled(snapshot: Snapshot, words: Words, monitor: Monitor) -> tuple[int, Array]:
+    kernels.load(kernels.BPE_ENCODING, monitor)
+    from bpe_viz.core.bpe.compiled.encoder import merge_words
+
+    symbols = spell_out(words, snapshot.model, snapshot.unknown)
+    steps = merge_words(snapshot.merges, symbols)[1]
+    saved = sum_by(steps, symbols.weights(), snapshot.step + 1)
+    saved[0] = 0
+    return symbols.total, saved

@@ -1,0 +1,108 @@
+"""BPE as a model: spell a word in base symbols, then apply merges by rank."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from bpe_viz.core import kernels
+from bpe_viz.core.arrays import Array, offsets_of
+from bpe_viz.core.bpe.merging import merge_word
+from bpe_viz.core.bpe.symbols import spell_out
+from bpe_viz.core.encoding import Encoding
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.features import Feature
+from bpe_viz.core.model import Alphabet, Model, check_size, spans_of
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.pairs import Pair
+from bpe_viz.core.settings import UNKNOWN, Settings, splitter_of
+from bpe_viz.core.spelling import GPT2_BYTE_ORDER, utf8
+from bpe_viz.core.text.specials import Special
+from bpe_viz.core.text.words import Words
+from bpe_viz.core.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BpeModel(Model):
+    whole_words: bool = False  # at the last step, a word that is a token skips the merges
+
+    def _looks_words_up(self, step: int) -> bool:
+        return self.whole_words and step == len(self.merges)
+
+    def features(self, step: int) -> frozenset[Feature]:
+        own = {Feature.WHOLE_WORDS} if self._looks_words_up(step) else set()
+        return super().features(step) | own
+
+    def whole_word(self, word: str, step: int) -> int | None:
+        return self.ids.get((utf8(word), False)) if self._looks_words_up(step) else None
+
+    def segment(self, word: str, step: int, unknown: int) -> Encoding:
+        if (whole := self.whole_word(word, step)) is not None:
+            return Encoding([whole], [(0, len(word))])
+        symbols, owners = self.base_symbols(word, unknown)
+        ids, starts = merge_word(symbols, self.ranks, self.merges, step)
+        return Encoding(ids, spans_of(starts, owners, len(word)))
+
+    def segment_all(
+        self, words: Words, step: int, unknown: int, monitor: Monitor
+    ) -> tuple[Array, Array]:
+        if self._looks_words_up(step):
+            return super().segment_all(words, step, unknown, monitor)
+        kernels.load(kernels.BPE_ENCODING, monitor)
+        from bpe_viz.core.bpe.compiled.encoder import merge_words
+
+        symbols = spell_out(words, self, unknown)
+        ids = merge_words(self.merges[:step], symbols)[0]
+        return ids[ids >= 0], offsets_of(ids >= 0)[symbols.offsets]
+
+
+def base_vocabulary(settings: Settings, characters: Iterable[int] = ()) -> Vocabulary:
+    """Step 0 of a run: ids in the order base symbols, then specials."""
+    marker = (settings.end_of_word or "").encode()
+    ends: Iterable[int] = ()
+    if settings.alphabet == "bytes":
+        order = GPT2_BYTE_ORDER if settings.byte_order == "gpt2" else range(256)
+        tokens = [bytes([value]) for value in order]
+        specials = []
+    else:
+        tokens = [chr(code).encode() for code in sorted(characters)]
+        if settings.attach_marker:
+            tokens = [form for token in tokens for form in (token, token + marker)]
+            ends = range(1, len(tokens), 2)
+        elif marker:
+            ends = [len(tokens)]
+            tokens.append(marker)
+        specials = [Special(UNKNOWN, len(tokens), unknown=True, matched=False)]
+    for text in settings.specials:
+        specials.append(Special(text, len(tokens) + len(specials)))
+    check_size(len(tokens) + len(specials), sum(map(len, tokens)))
+    alphabet = Alphabet(settings.alphabet, settings.end_of_word, settings.attach_marker)
+    return Vocabulary(
+        specials=tuple(specials),
+        splitter=splitter_of(settings),
+        model=BpeModel(
+            tokens=dict(enumerate(tokens)), alphabet=alphabet, word_ends=frozenset(ends)
+        ),
+        specials_follow=True,
+        settings=settings,
+    )
+
+
+def extended(
+    start: Vocabulary, pairs: Iterable[Pair], counts: Sequence[int] | None = None
+) -> Vocabulary:
+    """The vocabulary after merging these pairs, each into the next id."""
+    tokens, merges, ends = dict(start.tokens), list(start.merges), set(start.model.word_ends)
+    text = sum(map(len, tokens.values()))
+    for id, (left, right) in enumerate(pairs, len(tokens)):
+        if left not in tokens or right not in tokens:
+            raise BpeVizError(f"Merge {len(merges) + 1:,} uses a token that no earlier one made.")
+        text += len(tokens[left]) + len(tokens[right])
+        check_size(id + 1, text)
+        tokens[id] = tokens[left] + tokens[right]
+        merges.append((left, right, id))
+        if right in ends:
+            ends.add(id)
+    specials = tuple(replace(s, id=id) for id, s in enumerate(start.specials, len(tokens)))
+    model = replace(
+        start.model, tokens=tokens, merges=merges, word_ends=frozenset(ends), counts=counts
+    )
+    return replace(start, model=model, specials=specials)

@@ -1,0 +1,16 @@
+"""What a tokenizer's stages can need from a file format."""
+
+from enum import Enum, auto
+
+
+class Feature(Enum):
+    """A stage lists those it uses, and a format those it holds. Export checks in this order."""
+
+    BYTES = auto()
+    CHARACTERS = auto()
+    MISSING_BYTES = auto()
+    END_OF_WORD_MARKER = auto()
+    WHOLE_WORDS = auto()
+    CHAINED_SPLIT = auto()
+    PREFIX_SPACE = auto()
+    STRIPPING_SPECIALS = auto()

@@ -1,0 +1,70 @@
+"""Files of `left right` lines: GPT-2's merges.txt and subword-nmt's codes look alike."""
+
+from pathlib import Path
+
+import regex
+
+from bpe_viz.core import limits
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.spelling import from_gpt2
+from bpe_viz.core.wording import shortened
+from bpe_viz.formats.base import Match, TokenizerFile, file_among
+
+VOCAB_NAMES = ("vocab.json", "encoder.json")
+MERGES_NAMES = ("merges.txt", "vocab.bpe")
+CODES_MARKER = "</w>"
+_FIRST_MERGE = regex.compile(r"\s*[^ \r\n] [^ \r\n]?(?:</w>)? *(?:[\r\n]|\Z)")
+
+
+def match_merge_lines(file: TokenizerFile) -> Match:
+    if file.is_json:
+        return Match.NO
+    if file.text.startswith("#version"):
+        return Match.SURE if file.text.startswith("#version: 0.") else Match.POSSIBLE
+    if not _FIRST_MERGE.match(file.text):
+        return Match.NO
+    rows = regex.split(r"\r?\n", file.text, maxsplit=20)[:20][:-1]
+    are_pairs = len(rows) > 2 and all(row.count(" ") == 1 for row in rows)
+    are_word_counts = all(row[-1:].isdigit() for row in rows)
+    return Match.SURE if are_pairs and not are_word_counts else Match.POSSIBLE
+
+
+def are_codes(file: TokenizerFile) -> bool:
+    """In codes, `</w>` is there without any merge having made it."""
+    if partner_of(file, VOCAB_NAMES):
+        return False
+    rows = (line.strip(" ").split(" ") for line in file.lines())
+    pairs = [row for row in rows if len(row) == 2]
+    made = {left + right for left, right in pairs}
+    return (
+        any(right.endswith(CODES_MARKER) and right not in made for _, right in pairs)
+        or file.text.startswith("#version: 0.1")
+        or any(from_gpt2(name) is None for name in made)
+        or file.name.endswith(".codes")
+    )
+
+
+def partner_of(file: TokenizerFile, names: tuple[str, ...]) -> Path | None:
+    """The other of GPT-2's two files. `x-merges.txt` goes with `x-vocab.json`."""
+    if file.path is None or str(file.path) == "-":
+        return None
+    stem = regex.sub(r"(?:merges\.txt|vocab\.json|vocab\.bpe|encoder\.json)$", "", file.name)
+    return file_among(file.path.parent, (stem + name for name in names))
+
+
+def merge_lines(lines: list[str]) -> list[tuple[str, str]]:
+    """`#` starts no comment: only a first-line header is skipped."""
+    if len(lines) > 2 * limits.TOKENS:
+        raise BpeVizError(f"There are more than {2 * limits.TOKENS:,} merges, the limit.")
+    pairs = []
+    for number, line in enumerate(lines, 1):
+        parts = line.strip(" ").split(" ")
+        if line.startswith("#version") and number == 1:
+            continue
+        if len(parts) == 2:
+            pairs.append((parts[0], parts[1]))
+        elif line.strip(" \t"):
+            raise BpeVizError(
+                f"Line {number}, {shortened(line)!r}, is not two tokens with a space between them."
+            )
+    return pairs

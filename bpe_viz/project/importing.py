@@ -1,0 +1,100 @@
+"""Opening what the user names: a file, a folder, or a tokenizer to download."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from bpe_viz.core import limits
+from bpe_viz.core.encoding import BaseTokenizer
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.snapshot import Snapshot, as_snapshot
+from bpe_viz.formats.base import Hints, NotReproducible, TokenizerFile
+from bpe_viz.formats.opening import (
+    file_to_open,
+    is_project,
+    is_surely_a_tokenizer,
+    main_file_of,
+    read_tokenizer,
+)
+from bpe_viz.formats.published import PUBLISHED
+from bpe_viz.project import downloads, hub
+from bpe_viz.reading.decoding import read_text
+from bpe_viz.reading.source import Source
+
+WELL_KNOWN = {hub.GPT2: "GPT-2", "cl100k_base": "GPT-4", "o200k_base": "GPT-4o"}
+PROJECT_SUFFIX = ".bpeviz"
+
+
+@dataclass(frozen=True, eq=False)
+class Imported:
+    name: str
+    tokenizer: BaseTokenizer
+    remote: str | None = None  # the name that downloads it again
+    notices: tuple[str, ...] = ()
+    split_assumed: bool = False
+
+    def exact(self) -> Snapshot:
+        snapshot = as_snapshot(self.tokenizer)
+        if snapshot is None:
+            raise not_reproducible(self.name, self.tokenizer.limitation)
+        return snapshot
+
+
+def not_reproducible(name: str, reason: str) -> NotReproducible:
+    return NotReproducible(
+        f"{name} cannot be reproduced exactly: {reason}. It can only be compared, "
+        "through the tokenizers library."
+    )
+
+
+def is_remote(spec: str) -> bool:
+    return spec.startswith(hub.PREFIX) or spec in PUBLISHED
+
+
+def open_tokenizer(
+    spec: str | Path,
+    hints: Hints | None = None,
+    monitor: Monitor | None = None,
+    *,
+    online: bool = True,
+    allow_encode_only: bool = False,
+) -> Imported:
+    monitor, remote = monitor or Monitor(), None
+    if isinstance(spec, str) and is_remote(spec) and not os.path.isfile(spec):
+        remote, name = spec, WELL_KNOWN.get(spec, spec.removeprefix(hub.PREFIX))
+        if spec.startswith(hub.PREFIX):
+            path = hub.fetch(spec.removeprefix(hub.PREFIX), monitor, online)
+        else:
+            path = downloads.fetch(spec, monitor, online)
+    else:
+        path = file_to_open(Path(spec)) if os.path.isdir(spec) else Path(spec)
+        name = os.fsencode(Path(os.path.abspath(spec)).name).decode("utf-8", "replace")
+    monitor.report(f"Reading {name}")
+    text, notices = read_text(Source.of(path, limits.STORED_FILE))
+    file = TokenizerFile(text, path, hints or Hints(), monitor)
+    try:
+        tokenizer = read_tokenizer(file, allow_encode_only)
+    except NotReproducible as error:
+        raise not_reproducible(remote or str(path), str(error)) from None
+    except BpeVizError as error:
+        raise BpeVizError(f"{remote or path} cannot be opened. {error}") from None
+    notices += tuple(f"{name}: {notice}" for notice in file.notices)
+    return Imported(name, tokenizer, remote, notices, file.split_assumed)
+
+
+def kind_of(path: Path) -> Literal["project", "tokenizer", "corpus"]:
+    """What a dropped or named file is."""
+    if os.path.isdir(path):
+        return "tokenizer" if main_file_of(path) else "corpus"
+    if not os.path.isfile(path):  # a pipe can be read only once
+        return "corpus"
+    head = next(Source.of(path, limits.CORPUS_BYTES).blocks(), b"")[:65536]
+    utf16 = head.startswith((b"\xff\xfe", b"\xfe\xff"))
+    file = TokenizerFile(head.decode("utf-16" if utf16 else "utf-8-sig", "replace"), path)
+    if is_project(file):
+        return "project"
+    if is_surely_a_tokenizer(file):
+        return "tokenizer"
+    return "project" if file.name.endswith(PROJECT_SUFFIX) else "corpus"

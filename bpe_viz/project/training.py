@@ -1,0 +1,63 @@
+"""Training on a document, into a timeline that can be played."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from bpe_viz.core import limits
+from bpe_viz.core.bpe.history import History
+from bpe_viz.core.bpe.training import train_words, words_of
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.pairs import Pair
+from bpe_viz.core.settings import Settings, splitter_of
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.reading.document import Document
+from bpe_viz.story.timeline import TrainingTimeline
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedRun:
+    document: Document
+    timeline: TrainingTimeline
+    notices: tuple[str, ...]
+    greedy: History | None = None  # the same run without its forced rounds
+
+    @property
+    def history(self) -> History:
+        return self.timeline.history
+
+    @property
+    def final(self) -> Snapshot:
+        return self.timeline.final
+
+
+def _same_words(a: Settings, b: Settings) -> bool:
+    return (splitter_of(a), a.specials, a.alphabet) == (splitter_of(b), b.specials, b.alphabet)
+
+
+def train_document(
+    document: Document,
+    settings: Settings,
+    forced: Mapping[int, Pair],
+    monitor: Monitor,
+    earlier: TrainedRun | None = None,
+    preview: Callable[[TrainedRun], None] | None = None,
+) -> TrainedRun:
+    """An earlier run lends its word counts, where they still hold."""
+    if earlier and earlier.document is document and _same_words(earlier.history.settings, settings):
+        words, notices = earlier.history.words, earlier.notices
+    else:
+        corpus, remarks = document.corpus()
+        words = words_of(corpus, settings, monitor, limits.WORDS_IN_ORDER)
+        notices, earlier = tuple(remarks), None
+    timeline: TrainingTimeline | None = None
+
+    def playable(history: History) -> TrainedRun:
+        nonlocal timeline
+        timeline = TrainingTimeline.of(history, not document.options.counts, timeline)
+        return TrainedRun(document, timeline, notices)
+
+    show = (lambda history: preview(playable(history))) if preview else None
+    trained = playable(train_words(words, settings, monitor, forced=forced, preview=show))
+    if not trained.history.forced_rounds or monitor.cancelled:
+        return trained
+    return replace(trained, greedy=train_words(words, settings, monitor))

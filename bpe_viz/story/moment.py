@@ -1,0 +1,48 @@
+"""Playback's clock: a moment is a time in a round of three beats."""
+
+import math
+from dataclasses import dataclass
+from enum import IntEnum
+
+
+class Beat(IntEnum):
+    """Named as in BPE's training. Each timeline has its own titles for the three."""
+
+    COUNT = 0
+    PICK = 1
+    MERGE = 2
+
+
+BEATS = len(Beat)
+
+
+@dataclass(frozen=True, order=True)
+class Moment:
+    """Kept as one number, the beats played. A whole number is the end of a beat."""
+
+    beats: float = 0.0
+
+    @staticmethod
+    def after(round: int, beat: Beat = Beat.MERGE) -> "Moment":
+        return Moment(BEATS * (round - 1) + beat + 1)
+
+    @property
+    def _index(self) -> int:
+        return max(0, math.ceil(self.beats) - 1)
+
+    @property
+    def round(self) -> int:
+        return self._index // BEATS + 1
+
+    @property
+    def beat(self) -> Beat:
+        return Beat(self._index % BEATS)
+
+    @property
+    def progress(self) -> float:
+        return self.beats - self._index
+
+    @property
+    def step(self) -> int:
+        """How many rounds are complete."""
+        return int(self.beats // BEATS)

@@ -1,0 +1,193 @@
+"""What can be played: a training, an import's merges, or one encoding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Protocol
+
+from bpe_viz.core.bpe.history import History
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.story import captions
+from bpe_viz.story.captions import Sentences
+from bpe_viz.story.frame import BARS, Frame
+from bpe_viz.story.passage import Passage
+from bpe_viz.story.trace import Trace
+
+
+class Timeline(Protocol):
+    @property
+    def steps(self) -> int: ...
+
+    @property
+    def beats(self) -> tuple[str, str, str]:
+        """Their titles."""
+
+    @property
+    def stops(self) -> Sequence[int] | None:
+        """The only rounds worth stopping at; None if all are."""
+
+    def passage(self, distinct: bool = False) -> Passage:
+        """What the stage draws. `distinct` asks for the distinct words, where there is a choice."""
+
+    def frame(self, round: int) -> Frame: ...
+
+    def tokenizer(self, step: int) -> Snapshot: ...
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingTimeline:
+    history: History
+    final: Snapshot
+    distinct: Passage
+    in_order: Passage | None  # a word-count table has no order
+
+    beats = "Count", "Pick", "Merge"
+    stops = None
+
+    @staticmethod
+    def of(
+        history: History, has_order: bool = True, earlier: "TrainingTimeline | None" = None
+    ) -> "TrainingTimeline":
+        """`earlier` is a preview of the same run, and saves laying the corpus out again."""
+        history.prepare()
+        final, in_order = Snapshot.final(history.vocabulary), None
+        if has_order:
+            specials = [special.id for special in final.specials if special.matched]
+            laid_out = earlier.in_order if earlier else None
+            in_order = Passage.in_order(
+                history.segmentation, history.words.order, specials, laid_out
+            )
+        distinct = Passage.of_distinct_words(history.segmentation)
+        return TrainingTimeline(history, final, distinct, in_order)
+
+    @property
+    def steps(self) -> int:
+        return self.history.steps
+
+    def passage(self, distinct: bool = False) -> Passage:
+        return self.distinct if distinct else self.in_order or self.distinct
+
+    def tokenizer(self, step: int) -> Snapshot:
+        return self.final.earlier(step)
+
+    def frame(self, round: int) -> Frame:
+        history = self.history
+        entries, pairs = history.ranked(round - 1, BARS)
+        bars = history.pairs_of(entries)
+        frame = Frame(
+            snapshot=self.final,
+            round=round,
+            rounds=history.steps,
+            before=round - 1,
+            after=round - 1,
+            sentences=captions.nothing_to_merge(history),
+            history=history,
+            bars=tuple(bars),
+            pairs=pairs,
+        )
+        if round > history.steps:
+            return frame
+        facts = history.round(round)
+        if facts.pair not in dict(bars):  # a forced pair can be far down the list
+            bars[-1] = facts.pair, facts.count
+        return replace(
+            frame,
+            after=round,
+            pair=facts.pair,
+            made=facts.id,
+            sentences=captions.training_round(facts, pairs, bars[0][1], history.settings.tie),
+            facts=facts,
+            bars=tuple(bars),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class ImportTimeline:
+    """The merges of a tokenizer whose corpus is unknown, shown on the user's own text."""
+
+    trace: Trace
+
+    beats = "Count", "Pick", "Merge"
+
+    @property
+    def steps(self) -> int:
+        return self.trace.snapshot.step
+
+    @cached_property
+    def stops(self) -> list[int]:
+        return sorted(set(self.trace.rounds))
+
+    def passage(self, distinct: bool = False) -> Passage:
+        return self.trace.passage
+
+    def tokenizer(self, step: int) -> Snapshot:
+        return self.trace.snapshot.earlier(step)
+
+    def frame(self, round: int) -> Frame:
+        trace = self.trace
+        frame = _still_frame(trace, round, captions.no_imported_round())
+        frame = replace(frame, looks_at_pairs=False)
+        if round > self.steps:
+            return frame
+        left, right, made = trace.snapshot.vocabulary.merges[round - 1]
+        before, after = trace.events_by(round - 1), trace.events_by(round)
+        return replace(
+            frame,
+            rounds=self.steps,
+            before=before,
+            after=after,
+            pair=(left, right),
+            made=made,
+            sentences=captions.imported_round(round, applies=after > before),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class EncodingTimeline:
+    """Each round looks the pairs up, takes the lowest rank, and merges it."""
+
+    trace: Trace
+
+    beats = "Look up", "Pick", "Merge"
+    stops = None
+
+    @property
+    def steps(self) -> int:
+        return len(self.trace.ranks)
+
+    def passage(self, distinct: bool = False) -> Passage:
+        return self.trace.passage
+
+    def tokenizer(self, step: int) -> Snapshot:
+        return self.trace.snapshot
+
+    def frame(self, round: int) -> Frame:
+        trace = self.trace
+        tokens = len(trace.ids(self.steps))
+        frame = _still_frame(trace, round, captions.throughout(captions.encoding_done(tokens)))
+        frame = replace(frame, noun="Merge")
+        if round > self.steps:
+            return frame
+        rank = trace.ranks[round - 1]
+        return replace(
+            frame,
+            rounds=self.steps,
+            before=round - 1,
+            after=round,
+            pair=None if rank is None else trace.snapshot.vocabulary.merges[rank][:2],
+            made=int(trace.passage.segmentation.made[round - 1]),
+            sentences=captions.encoding_round(rank, tokens if round == self.steps else None),
+        )
+
+
+def _still_frame(trace: Trace, round: int, sentences: Sentences) -> Frame:
+    """One in which nothing merges."""
+    return Frame(
+        snapshot=trace.snapshot,
+        round=round,
+        rounds=0,
+        before=0,
+        after=0,
+        sentences=sentences,
+        trace=trace,
+    )

@@ -1,0 +1,45 @@
+"""One text under each tokenizer, aligned."""
+
+from functools import partial
+
+from bpe_viz.controller.try_it import encode_typed
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.encoding import Encoding
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.ui.appearance import Appearance
+from bpe_viz.ui.compare.view import NONE_CHOSEN, ComparisonView, Named
+from bpe_viz.ui.widgets.aligned import Aligned, AlignedView
+from bpe_viz.ui.widgets.labels import Line
+from bpe_viz.ui.widgets.layouts import column
+
+
+def _aligned(named: list[Named], text: str, special: bool, _: Monitor) -> Aligned:
+    rows = []
+    for name, tokenizer in named:
+        found = encode_typed(tokenizer, text, special)
+        if found.problem:
+            raise BpeVizError(f"{name}: {found.problem}")
+        rows.append((name, tokenizer, Encoding(found.ids, found.spans)))
+    return Aligned.of(rows)
+
+
+class SameText(ComparisonView):
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
+        self.view = AlignedView(workspace, appearance, "The same text under each tokenizer")
+        note = Line()
+        note.setText(
+            "The try-it text, with each tokenizer's token count. Boxes mark where their "
+            "boundaries differ."
+        )
+        self.setLayout(column(note, (self.view, 1)))
+
+    def refresh(self) -> None:
+        named, subject, steps = self.compared()
+        request = self.workspace.try_it.text, self.workspace.try_it.special
+        aligned = self._result.get(subject, (steps, request), partial(_aligned, named, *request))
+        empty = "Type something in the try-it field below." if named else NONE_CHOSEN
+        self.view.show_aligned(
+            aligned or Aligned([], [], [], []), empty if aligned else self._result.problem
+        )

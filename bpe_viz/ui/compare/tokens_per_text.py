@@ -1,0 +1,112 @@
+"""How many tokens each tokenizer needs for each text."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.spelling import utf8
+from bpe_viz.core.wording import file_size
+from bpe_viz.project.lessons import languages
+from bpe_viz.ui.appearance import Appearance
+from bpe_viz.ui.compare.view import NONE_CHOSEN, ComparisonView, Named
+from bpe_viz.ui.paint.style import RIGHT, fill
+from bpe_viz.ui.widgets.labels import Line
+from bpe_viz.ui.widgets.layouts import column
+from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.view import PaintedLine
+
+
+@dataclass(frozen=True)
+class TokenCounts:
+    tokenizers: list[str]
+    texts: list[tuple[str, int, list[int]]]  # a name, its bytes, and its tokens under each
+    unknown: list[list[int]]  # how many of those stand for text that the tokenizer cannot spell
+
+
+def _count_tokens(
+    named: list[Named], texts: list[tuple[str, str]], monitor: Monitor
+) -> TokenCounts:
+    rows, unknown = [], []
+    for name, text in texts:
+        monitor.check()
+        ids = [each.encode_ids(text, monitor=monitor) for _, each in named]
+        rows.append((name, len(utf8(text)), [len(some) for some in ids]))
+        unknown.append(
+            [some.count(each.unknown) for some, (_, each) in zip(ids, named, strict=True)]
+        )
+    return TokenCounts([name for name, _ in named], rows, unknown)
+
+
+class TokensPerText(ComparisonView):
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
+        self.token_counts = TokenCounts([], [], [])
+        self.head = PaintedLine(workspace, appearance, "Tokenizers", 22)
+        self.rows = Rows(workspace, appearance, "Tokens per text", 23)
+        note = Line()
+        note.setText(
+            "Tokens for one paragraph in each language (model-translated from the English), and "
+            "for your own texts."
+        )
+        self.setLayout(column(note, 8, self.head, (self.rows, 1), spacing=0))
+
+    def refresh(self) -> None:
+        named, subject, steps = self.compared()
+        own = [text for text in self.workspace.library.texts if text[0] not in languages()]
+        texts = [*own, *languages().items()]
+        self.token_counts = self._result.get(
+            subject, (steps, own), partial(_count_tokens, named, texts)
+        ) or TokenCounts([], [], [])
+        empty = self._result.problem or ("Counting…" if named else NONE_CHOSEN)
+        self.rows.show_rows(
+            len(self.token_counts.texts) if named else 0, self._paint_row, empty=empty
+        )
+        self.rows.setAccessibleDescription(
+            "; ".join(f"{name}: {counts}" for name, _, counts in self.token_counts.texts)
+        )
+        self.head.show_line(self._paint_head)
+
+    def _cells(self, line: QRectF) -> list[QRectF]:
+        left, count = self.appearance.style.px(190), max(1, len(self.token_counts.tokenizers))
+        width = (self.rows.box.width() - 8 - left) / count
+        return [
+            QRectF(line.left() + left + at * width, line.top(), width - 12, line.height())
+            for at in range(count)
+        ]
+
+    def _paint_head(self, painter: QPainter, line: QRectF) -> None:
+        for cell, name in zip(self._cells(line), self.token_counts.tokenizers, strict=False):
+            self.appearance.style.text(painter, cell, name, 12.5, weight=600)
+
+    def _paint_row(self, painter: QPainter, line: QRectF, at: int) -> None:
+        style, (name, size, counts) = self.appearance.style, self.token_counts.texts[at]
+        # The translations say the same, so they share a scale; any other text has its own.
+        alike = (
+            [c for other, _, c in self.token_counts.texts if other in languages()]
+            if name in languages()
+            else [counts]
+        )
+        top = max(1, *map(max, alike))
+        box = QRectF(line.left(), line.top(), style.px(174), line.height())
+        style.text(painter, box.adjusted(0, 0, -style.px(66), 0), name, 13)
+        style.text(painter, box, file_size(size), 11.5, style.theme.dim, RIGHT)
+        unknown = self.token_counts.unknown[at]
+        # A tokenizer that loses text needs few tokens, but that is no win.
+        least = min((c for c, lost in zip(counts, unknown, strict=True) if not lost), default=0)
+        room = style.width(f"{top:,}", 12.5, 700) + style.px(
+            108 if any(map(any, self.token_counts.unknown)) else 8
+        )
+        for cell, count, lost in zip(self._cells(line), counts, unknown, strict=True):
+            fewest = count == least and not lost and (count < max(counts) or any(unknown))
+            length = max(2.0, (cell.width() - room) * count / top)
+            bar = QRectF(cell.left(), cell.center().y() - style.px(7), length, style.px(14))
+            fill(painter, bar, style.theme.accent if fewest else style.theme.bar, 3)
+            x = style.run(
+                painter, bar.right() + 6, cell, f"{count:,}", 12.5, weight=700 if fewest else 400
+            )
+            if lost:
+                style.run(painter, x + 6, cell, f"{lost:,} unknown", 11.5, style.theme.error)

@@ -1,0 +1,111 @@
+"""What two vocabularies share, and what swapping them would do."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from bpe_viz.analysis.comparison import Overlap, misread, overlap
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.snapshot import Snapshot, as_snapshot
+from bpe_viz.core.spelling import printable
+from bpe_viz.core.wording import plural, shortened
+from bpe_viz.ui.appearance import Appearance
+from bpe_viz.ui.compare.view import ComparisonView
+from bpe_viz.ui.paint.style import RIGHT
+from bpe_viz.ui.widgets.controls import Choice
+from bpe_viz.ui.widgets.editor import Editor
+from bpe_viz.ui.widgets.labels import label
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row
+from bpe_viz.ui.widgets.rows import Rows
+
+
+@dataclass(frozen=True)
+class VocabularySwap:
+    first: tuple[str, Snapshot]
+    second: tuple[str, Snapshot]
+    overlap: Overlap
+    ids: list[int]
+    misread: str
+
+
+def _swap(
+    first: tuple[str, Snapshot], second: tuple[str, Snapshot], text: str, _: Monitor
+) -> VocabularySwap:
+    ids = first[1].encode_ids(text[:2000])
+    return VocabularySwap(first, second, overlap(first[1], second[1]), ids, misread(ids, second[1]))
+
+
+class TwoVocabularies(ComparisonView):
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
+        self._offered: list[str] = []
+        self.first = Choice("First vocabulary", {}, lambda _: self.outdate()).narrow(20)
+        self.second = Choice("Second vocabulary", {}, lambda _: self.outdate()).narrow(20)
+        self.summary = label(wrap=True)
+        why = "A model knows only ids. That is why its tokenizer cannot be swapped after training."
+        self.moved = Rows(workspace, appearance, "Shared tokens whose id changed")
+        self.misread = Editor("The first's ids, decoded by the second")
+        self.misread.setObjectName("code")
+        self.misread.setReadOnly(True)
+        left = column(label("Same token, another id", "title"), (self.moved, 1), spacing=4)
+        right = column(
+            label("If they were swapped", "title"),
+            (self.misread, 1),
+            label(why, "small", wrap=True),
+            spacing=4,
+        )
+        self._body = frame(row((left, 2), (right, 3), spacing=18, margins=(0, 6, 0, 0)))
+        choices = row(self.first, label("against", "dim"), self.second, STRETCH)
+        self.setLayout(column(choices, self.summary, (self._body, 99), STRETCH))
+
+    def refresh(self) -> None:
+        named, subject, steps = self.compared()
+        exact = [(name, found) for name, each in named if (found := as_snapshot(each))]
+        if (names := [name for name, _ in exact]) != self._offered:
+            fresh, self._offered = len(names) != len(self._offered), names
+            for choice in (self.first, self.second):
+                choice.offer({str(at): name for at, name in enumerate(names)})
+                choice.setEnabled(len(names) > 1)
+            if fresh:
+                self.second.setCurrentIndex(len(names) - 1)
+        swap = None
+        if len(exact) > 1:
+            a, b, text = (
+                self.first.currentIndex(),
+                self.second.currentIndex(),
+                self.workspace.try_it.text,
+            )
+            swap = self._result.get(
+                (subject, a, b), (steps, text), partial(_swap, exact[a], exact[b], text)
+            )
+        self._body.setVisible(swap is not None)
+        if swap is None:
+            need = "This view needs two tokenizers that are not encode-only."
+            self.summary.setText(self._result.problem or "Comparing…" if len(exact) > 1 else need)
+            return
+        found = swap.overlap
+        self.summary.setText(
+            f"They share {plural(found.shared, 'token')}: {found.same_id:,} with the same id and "
+            f"{len(found.moved):,} with another. {found.only_first:,} are only in the first, and "
+            f"{found.only_second:,} only in the second."
+        )
+        self.moved.show_rows(
+            len(found.moved),
+            partial(self._paint_moved, swap),
+            empty="No shared token changed its id.",
+        )
+        ids = shortened(" ".join(map(str, swap.ids)), 300)
+        self.misread.show_text(
+            f"{swap.first[0]} encodes your text as\n{ids}\n\n{swap.second[0]} decodes that "
+            f"as\n{printable(swap.misread)}"
+        )
+
+    def _paint_moved(self, swap: VocabularySwap, painter: QPainter, line: QRectF, at: int) -> None:
+        before, after = swap.overlap.moved[-1 - at]  # merged tokens say more than base symbols
+        style = self.appearance.style
+        style.text(painter, line, f"{before} → {after}", 12.5, align=RIGHT)
+        line = line.adjusted(0, 0, -style.px(120), 0)
+        self.moved.chips(swap.first[1], 12.5, 14).row(painter, line.left(), line, [before])

@@ -1,0 +1,37 @@
+"""What the three views of the Compare tab share."""
+
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.encoding import BaseTokenizer
+from bpe_viz.core.wording import plural
+from bpe_viz.ui.appearance import Appearance
+from bpe_viz.ui.widgets.panel import Panel
+
+Named = tuple[str, BaseTokenizer]
+NONE_CHOSEN = "Choose tokenizers from the menu above."
+
+
+class ComparisonView(Panel):
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
+        self._result = self.derived(type(self).__name__)
+        self.follow(workspace.library.changed, workspace.subject_changed, workspace.try_it.encoded)
+
+    def compared(self) -> tuple[list[Named], object, object]:
+        """The tokenizers, then what they are and at which step, as keys for the result."""
+        workspace, run = self.workspace, self.workspace.run_snapshot
+        named: list[Named] = []
+        for entry in workspace.library.compared:
+            if entry is None:
+                named.append((f"Your run ({plural(run.step, 'merge')})", run))
+            elif entry.tokenizer and entry.tokenizer.limitation:
+                named.append((f"{entry.name} (encode-only)", entry.tokenizer))
+            elif entry.tokenizer is workspace.final and not workspace.typing_snapshot.is_final:
+                now = workspace.typing_snapshot
+                named.append((f"{entry.name} ({plural(now.step, 'merge')})", now))
+            elif entry.tokenizer:
+                named.append((entry.name, entry.tokenizer))
+        return (
+            named,
+            (run.vocabulary, *workspace.library.compared),
+            tuple(name for name, _ in named),
+        )

@@ -1,0 +1,34 @@
+import subprocess
+import sys
+
+from bpe_viz import train
+from bpe_viz.core.tokenizer import snapshot_of
+from bpe_viz.story.moment import Beat
+from bpe_viz.story.timeline import EncodingTimeline, ImportTimeline
+from bpe_viz.story.trace import trace
+
+WITHOUT_QT = """
+import sys
+sys.modules["PySide6"] = None
+from bpe_viz import Settings
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.project.training import train_document
+from bpe_viz.reading.document import Document
+
+timeline = train_document(Document("", "aaabdaaabac"), Settings(), {}, Monitor()).timeline
+print(timeline.beats[1], timeline.frame(1).sentences[1], timeline.tokenizer(1).size)
+"""
+
+
+def test_a_frame_is_made_from_a_corpus_without_qt():
+    printed = subprocess.check_output([sys.executable, "-c", WITHOUT_QT], text=True)
+    assert printed == "Pick This pair occurs 4 times, more than any other, so it wins. 257\n"
+
+
+def test_an_import_counts_all_its_merges_and_an_encoding_only_those_that_apply():
+    traced = trace(snapshot_of(train({"ab": 9, "xy": 8, "cd": 7}).tokenizer()), "cd ab")
+    imported, encoding = ImportTimeline(traced), EncodingTimeline(traced)
+    assert (imported.steps, imported.stops, encoding.steps) == (3, [1, 3], 2)
+    assert imported.frame(3).pair == encoding.frame(2).pair == tuple(b"cd")
+    assert "does not apply" in imported.frame(2).sentences[Beat.PICK]
+    assert (imported.beats[0], encoding.beats[0]) == ("Count", "Look up")
