@@ -1,4 +1,4 @@
-"""The incremental trainer's kernels. A round touches only the places where its pair occurs.
+"""The incremental trainer's kernels. A round touches only its pair's occurrences.
 
 Invariants:
 - The tokens of a word are a linked list of nodes, one node a position.
@@ -8,6 +8,10 @@ Invariants:
 - A new pair holds the new token, so its other token finds it and no hash table is needed.
 - Pairs with the top count wait in the `ties` heap, ordered by the tie rule. All others wait in
   `heap` under a count that may be too high, and are put right when they surface.
+
+For example, in `abab` the pair (a, b) has the nodes 0 and 2, and (b, a) has node 1. Merging (a, b)
+into X absorbs nodes 1 and 3. At node 0, (b, a) gives way to a new pair (X, a); at node 2, that
+gives way to (X, X). The word is now the nodes 0 and 2, and only (X, X) has a count.
 """
 
 from typing import Any
@@ -15,27 +19,50 @@ from typing import Any
 import numpy as np
 
 from bpe_viz.core.arrays import Array
-from bpe_viz.core.bpe.record import NEVER
+from bpe_viz.core.bpe.record import COUNT, FORCED, LEFT, NEVER, REPLACED, RIGHT, TIED
 from bpe_viz.core.jit import helper, kernel
 
 _I4, _I8 = np.int32, np.int64
+NONE = -1  # no node, pair or log entry
 NODE = np.dtype(
-    [("weight", _I8)] + [(name, _I4) for name in ("before", "after", "pair", "earlier", "later")],
+    [
+        ("weight", _I8),  # its word's count
+        ("before", _I4),  # its neighbours in the word
+        ("after", _I4),
+        ("pair", _I4),
+        ("earlier", _I4),  # its neighbours among the pair's occurrences
+        ("later", _I4),
+    ],
     align=True,
 )
 PAIR = np.dtype(
-    [("count", _I8)] + [(name, _I4) for name in ("left", "right", "head", "tail", "entry", "seen")]
+    [
+        ("count", _I8),
+        ("left", _I4),
+        ("right", _I4),
+        ("head", _I4),  # its first and last node
+        ("tail", _I4),
+        ("log_entry", _I4),  # where the log has its current count
+        ("touched_in", _I4),  # the last round that changed it
+    ]
 )
-# `as_left` and `as_right`: the pair that this token forms with the newest one.
+# `start` and `stop`: its bytes in `texts`. `as_left` and `as_right`: the pair that it forms with
+# the newest token. `first_pair`: the first of the pairs that were created with it.
 TOKEN = np.dtype([(name, _I4) for name in ("start", "stop", "as_left", "as_right", "first_pair")])
-WAITING = np.dtype([("key", _I8), ("pair", _I8)])
-_COUNTERS = ("round", "pairs", "entries", "heap", "ties", "top", "tied", "touched")
+HEAP_ITEM = np.dtype([("key", _I8), ("pair", _I8)])
+_SIZES = ("pairs_used", "log_used", "heap_used", "ties_used", "touched_used")
+_PROGRESS = ("round", "top_count", "tied")
 _OPTIONS = ("base", "tie", "merges", "min_count", "most_text")
-STATE = np.dtype([(name, _I8) for name in _COUNTERS + _OPTIONS])
+STATE = np.dtype([(name, _I8) for name in _SIZES + _PROGRESS + _OPTIONS])
 
 TIES = ("first", "lowest-id", "smallest", "largest")
-BY_KEY, LOWEST_ID, SMALLEST, LARGEST = range(4)
+FIRST, LOWEST_ID, SMALLEST, LARGEST = range(len(TIES))
+BY_KEY = FIRST  # as a heap's order: the smallest key first
 PAUSED, DONE, NO_PAIRS, MIN_COUNT, TEXT_LIMIT = range(5)
+NOT_LOGGED = -1  # in `ends`
+# A round touches at most four pairs for each token: with either half and, twice, with the new one.
+TOUCHED_PER_TOKEN, TOUCHED_SPARE = 4, 8
+_ROUND_COST = 8  # what a round itself takes from the budget
 
 
 @helper
@@ -53,7 +80,7 @@ def _compare_texts(a: int, b: int, tokens: Array, texts: Array) -> int:
 @helper
 def _precedes(a: int, b: int, order: int, tokens: Array, texts: Array) -> bool:
     """Compare two heap keys. When ordered by text, a key is left id << 32 | right id."""
-    if order < SMALLEST:
+    if order != SMALLEST and order != LARGEST:
         return a < b
     sign = _compare_texts(a >> 32, b >> 32, tokens, texts)
     if sign == 0:
@@ -96,37 +123,37 @@ def _pop(heap: Array, size: int, order: int, tokens: Array, texts: Array) -> int
 
 @helper
 def _enqueue(
-    s: Any, index: int, pairs: Array, heap: Array, ties: Array, tokens: Array, texts: Array
+    state: Any, index: int, pairs: Array, heap: Array, ties: Array, tokens: Array, texts: Array
 ) -> None:
     pair = pairs[index]
     if pair.count == 0:
         return
-    if pair.count == s.top:
-        key = _I8(pair.head) if s.tie == BY_KEY else _I8(pair.left) << 32 | pair.right
-        s.ties = _push(ties, s.ties, key, index, s.tie, tokens, texts)  # type: ignore[arg-type]
-        s.tied += 1
+    if pair.count == state.top_count:
+        key: Any = _I8(pair.head) if state.tie == FIRST else _I8(pair.left) << 32 | pair.right
+        state.ties_used = _push(ties, state.ties_used, key, index, state.tie, tokens, texts)
+        state.tied += 1
     else:
-        s.heap = _push(heap, s.heap, -pair.count, index, BY_KEY, tokens, texts)
+        state.heap_used = _push(heap, state.heap_used, -pair.count, index, BY_KEY, tokens, texts)
 
 
 @helper
-def _winner(s: Any, pairs: Array, heap: Array, ties: Array, tokens: Array, texts: Array) -> int:
-    """The pair that the rules pick, or -1. Also brings `top` and `tied` up to date."""
-    while s.ties and pairs[ties[0].pair].count != s.top:
+def _winner(state: Any, pairs: Array, heap: Array, ties: Array, tokens: Array, texts: Array) -> int:
+    """The pair that the rules pick, or NONE. Also brings `top_count` and `tied` up to date."""
+    while state.ties_used and pairs[ties[0].pair].count != state.top_count:
         index = ties[0].pair
-        s.ties = _pop(ties, s.ties, s.tie, tokens, texts)
-        _enqueue(s, index, pairs, heap, ties, tokens, texts)
-    while s.heap and (s.ties == 0 or -heap[0].key == s.top):
-        s.top, index = -heap[0].key, heap[0].pair
-        s.heap = _pop(heap, s.heap, BY_KEY, tokens, texts)
-        _enqueue(s, index, pairs, heap, ties, tokens, texts)
-    return ties[0].pair if s.ties else -1
+        state.ties_used = _pop(ties, state.ties_used, state.tie, tokens, texts)
+        _enqueue(state, index, pairs, heap, ties, tokens, texts)
+    while state.heap_used and (state.ties_used == 0 or -heap[0].key == state.top_count):
+        state.top_count, index = -heap[0].key, heap[0].pair
+        state.heap_used = _pop(heap, state.heap_used, BY_KEY, tokens, texts)
+        _enqueue(state, index, pairs, heap, ties, tokens, texts)
+    return ties[0].pair if state.ties_used else NONE
 
 
 @helper
-def _join(nodes: Array, pairs: Array, at: int, index: int) -> None:
+def _add_occurrence(nodes: Array, pairs: Array, at: int, index: int) -> None:
     node, pair = nodes[at], pairs[index]
-    node.pair, node.earlier, node.later = index, pair.tail, -1
+    node.pair, node.earlier, node.later = index, pair.tail, NONE
     if pair.tail < 0:
         pair.head = at
     else:
@@ -136,15 +163,15 @@ def _join(nodes: Array, pairs: Array, at: int, index: int) -> None:
 
 
 @helper
-def _leave(s: Any, nodes: Array, pairs: Array, touched: Array, at: int) -> None:
+def _remove_occurrence(state: Any, nodes: Array, pairs: Array, touched: Array, at: int) -> None:
     node = nodes[at]
     pair = pairs[node.pair]
-    if pair.seen != s.round:
-        pair.seen = s.round
-        touched[s.touched] = node.pair
-        s.touched += 1
-        if pair.count == s.top:
-            s.tied -= 1
+    if pair.touched_in != state.round:
+        pair.touched_in = state.round
+        touched[state.touched_used] = node.pair
+        state.touched_used += 1
+        if pair.count == state.top_count:
+            state.tied -= 1
     if node.earlier < 0:
         pair.head = node.later
     else:
@@ -157,90 +184,100 @@ def _leave(s: Any, nodes: Array, pairs: Array, touched: Array, at: int) -> None:
 
 
 @helper
-def _new_pair(s: Any, pairs: Array, touched: Array, left: int, right: int) -> int:
-    pair = pairs[s.pairs]
-    pair.left, pair.right, pair.count, pair.seen = left, right, 0, s.round
-    pair.head = pair.tail = pair.entry = -1
-    touched[s.touched] = s.pairs
-    s.touched += 1
-    s.pairs += 1
-    return s.pairs - 1  # type: ignore[no-any-return]
+def _new_pair(state: Any, pairs: Array, touched: Array, left: int, right: int) -> int:
+    pair = pairs[state.pairs_used]
+    pair.left, pair.right, pair.count, pair.touched_in = left, right, 0, state.round
+    pair.head = pair.tail = pair.log_entry = NONE
+    touched[state.touched_used] = state.pairs_used
+    state.touched_used += 1
+    state.pairs_used += 1
+    return state.pairs_used - 1  # type: ignore[no-any-return]
 
 
 @helper
 def _merge(
-    s: Any, index: int, nodes: Array, pairs: Array, tokens: Array, touched: Array, joined_at: Array
+    state: Any,
+    index: int,
+    nodes: Array,
+    pairs: Array,
+    tokens: Array,
+    touched: Array,
+    joined_at: Array,
 ) -> tuple[int, int]:
     """Replace a pair everywhere. Returns the replacements with and without word counts."""
-    new = s.base + s.round - 1
-    fresh = tokens[new].first_pair
-    replaced = places = 0
+    new = state.base + state.round - 1
+    first_new_pair = tokens[new].first_pair
+    replaced = occurrences = 0
     while pairs[index].head >= 0:
         at = pairs[index].head
-        before, gone = nodes[at].before, nodes[at].after
-        after = nodes[gone].after
-        _leave(s, nodes, pairs, touched, at)
+        before, absorbed = nodes[at].before, nodes[at].after
+        after = nodes[absorbed].after
+        _remove_occurrence(state, nodes, pairs, touched, at)
         if before >= 0:
             left = pairs[nodes[before].pair].left
-            _leave(s, nodes, pairs, touched, before)
-            if tokens[left].as_left < fresh:
-                tokens[left].as_left = _new_pair(s, pairs, touched, left, new)
-            _join(nodes, pairs, before, tokens[left].as_left)
+            _remove_occurrence(state, nodes, pairs, touched, before)
+            if tokens[left].as_left < first_new_pair:
+                tokens[left].as_left = _new_pair(state, pairs, touched, left, new)
+            _add_occurrence(nodes, pairs, before, tokens[left].as_left)
         if after >= 0:
-            right = pairs[nodes[gone].pair].right
-            _leave(s, nodes, pairs, touched, gone)
-            if tokens[right].as_right < fresh:
-                tokens[right].as_right = _new_pair(s, pairs, touched, new, right)
-            _join(nodes, pairs, at, tokens[right].as_right)
+            right = pairs[nodes[absorbed].pair].right
+            _remove_occurrence(state, nodes, pairs, touched, absorbed)
+            if tokens[right].as_right < first_new_pair:
+                tokens[right].as_right = _new_pair(state, pairs, touched, new, right)
+            _add_occurrence(nodes, pairs, at, tokens[right].as_right)
             nodes[after].before = at
         nodes[at].after = after
-        joined_at[gone] = s.round
+        joined_at[absorbed] = state.round
         replaced += nodes[at].weight
-        places += 1
-    return replaced, places
+        occurrences += 1
+    return replaced, occurrences
 
 
 @helper
-def _write_down(s: Any, pair: Any, log: tuple[Array, Array, Array, Array]) -> None:
+def _log_count(state: Any, pair: Any, log: tuple[Array, Array, Array, Array]) -> None:
     keys, counts, firsts, untils = log
-    if pair.entry >= 0:
-        untils[pair.entry] = s.round
+    if pair.log_entry >= 0:
+        untils[pair.log_entry] = state.round
     if pair.count:
-        pair.entry = s.entries
-        keys[s.entries] = _I8(pair.left) << 32 | pair.right
-        counts[s.entries], firsts[s.entries], untils[s.entries] = pair.count, pair.head, NEVER
-        s.entries += 1
+        pair.log_entry = state.log_used
+        keys[state.log_used] = _I8(pair.left) << 32 | pair.right
+        counts[state.log_used], firsts[state.log_used], untils[state.log_used] = (
+            pair.count,
+            pair.head,
+            NEVER,
+        )
+        state.log_used += 1
 
 
 @helper
-def _find(s: Any, pairs: Array, tokens: Array, left: int, right: int) -> int:
-    """A pair that occurs, or -1. It was created with the younger of its tokens."""
+def _find(state: Any, pairs: Array, tokens: Array, left: int, right: int) -> int:
+    """A pair that occurs, or NONE. It was created with the younger of its tokens."""
     younger = max(left, right)
-    if min(left, right) >= 0 and younger < s.base + s.round:
-        for index in range(tokens[younger].first_pair, s.pairs):
-            if max(pairs[index].left, pairs[index].right) > max(younger, s.base - 1):
+    if min(left, right) >= 0 and younger < state.base + state.round:
+        for index in range(tokens[younger].first_pair, state.pairs_used):
+            if max(pairs[index].left, pairs[index].right) > max(younger, state.base - 1):
                 break
             if pairs[index].left == left and pairs[index].right == right and pairs[index].count:
                 return index
-    return -1
+    return NONE
 
 
 @kernel
-def link(kinds: Array, offsets: Array, counts: Array, nodes: Array, pairs: Array) -> None:
-    """Step 0. `kinds[p]` is the pair that starts at position p."""
+def link(pair_at: Array, offsets: Array, counts: Array, nodes: Array, pairs: Array) -> None:
+    """Step 0. `pair_at[p]` is the pair that starts at position p."""
     for word in range(len(counts)):
         start, last = offsets[word], offsets[word + 1] - 1
         for at in range(start, last + 1):
             nodes[at].weight = counts[word]
-            nodes[at].before = at - 1 if at > start else -1
-            nodes[at].after = at + 1 if at < last else -1
+            nodes[at].before = at - 1 if at > start else NONE
+            nodes[at].after = at + 1 if at < last else NONE
             if at < last:
-                _join(nodes, pairs, at, kinds[at])
+                _add_occurrence(nodes, pairs, at, pair_at[at])
 
 
 @kernel
 def train(
-    state: Array,
+    state_array: Array,
     nodes: Array,
     pairs: Array,
     tokens: Array,
@@ -255,49 +292,55 @@ def train(
     joined_at: Array,
     budget: int,
 ) -> int:
-    """Make rounds until done, out of room, or `budget` places have been merged."""
-    s = state[0]
-    if ends[0] < 0:
-        for index in range(s.pairs):
-            _write_down(s, pairs[index], log)
-            _enqueue(s, index, pairs, heap, ties, tokens, texts)
-        ends[0] = s.entries
+    """Make rounds until done, out of room, or `budget` occurrences have been merged."""
+    state = state_array[0]
+    log_size = len(log[0])
+    if ends[0] == NOT_LOGGED:
+        for index in range(state.pairs_used):
+            _log_count(state, pairs[index], log)
+            _enqueue(state, index, pairs, heap, ties, tokens, texts)
+        ends[0] = state.log_used
 
-    while s.round < s.merges:
-        new = s.base + s.round
-        room = 4 * new + 8  # a round touches at most four pairs for each token
-        if budget <= 0 or s.pairs + room > len(pairs) or s.entries + room > len(log[0]):
+    while state.round < state.merges:
+        new = state.base + state.round
+        room = TOUCHED_PER_TOKEN * new + TOUCHED_SPARE
+        full = state.pairs_used + room > len(pairs) or state.log_used + room > log_size
+        if budget <= 0 or full:
             return PAUSED
-        index = _winner(s, pairs, heap, ties, tokens, texts)
-        chosen = _find(s, pairs, tokens, forced[s.round, 0], forced[s.round, 1])
-        if chosen >= 0:
-            index = chosen
+        index = _winner(state, pairs, heap, ties, tokens, texts)
+        forced_pair = _find(
+            state, pairs, tokens, forced[state.round, LEFT], forced[state.round, RIGHT]
+        )
+        if forced_pair >= 0:
+            index = forced_pair
         elif index < 0:
             return NO_PAIRS
-        elif s.top < s.min_count:
+        elif state.top_count < state.min_count:
             return MIN_COUNT
 
         left, right = tokens[pairs[index].left], tokens[pairs[index].right]
         token, at = tokens[new], tokens[new - 1].stop
-        if at + (left.stop - left.start) + (right.stop - right.start) > s.most_text:
+        if at + (left.stop - left.start) + (right.stop - right.start) > state.most_text:
             return TEXT_LIMIT
-        token.start, token.first_pair, token.as_left, token.as_right = at, s.pairs, -1, -1
+        token.start, token.first_pair = at, state.pairs_used
+        token.as_left = token.as_right = NONE
         for start, stop in ((left.start, left.stop), (right.start, right.stop)):
             for source in range(start, stop):
                 texts[at] = texts[source]
                 at += 1
         token.stop = at
 
-        row = rounds[s.round]
-        row[0], row[1], row[2] = pairs[index].left, pairs[index].right, pairs[index].count
-        row[4], row[5] = s.tied, chosen >= 0
-        s.round += 1
-        s.touched = 0
-        row[3], places = _merge(s, index, nodes, pairs, tokens, touched, joined_at)
-        budget -= places + 8
-        for changed in touched[: s.touched]:
-            _write_down(s, pairs[changed], log)
+        row = rounds[state.round]
+        row[LEFT], row[RIGHT] = pairs[index].left, pairs[index].right
+        row[COUNT] = pairs[index].count
+        row[TIED], row[FORCED] = state.tied, forced_pair >= 0
+        state.round += 1
+        state.touched_used = 0
+        row[REPLACED], occurrences = _merge(state, index, nodes, pairs, tokens, touched, joined_at)
+        budget -= occurrences + _ROUND_COST
+        for changed in touched[: state.touched_used]:
+            _log_count(state, pairs[changed], log)
             if changed >= token.first_pair:
-                _enqueue(s, changed, pairs, heap, ties, tokens, texts)
-        ends[s.round] = s.entries
+                _enqueue(state, changed, pairs, heap, ties, tokens, texts)
+        ends[state.round] = state.log_used
     return DONE

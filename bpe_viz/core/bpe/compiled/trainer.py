@@ -1,4 +1,9 @@
-"""Owns the incremental trainer's arrays, and grows them between calls of the kernel."""
+"""Owns the incremental trainer's arrays, and grows them between calls of the kernel.
+
+For example, 2 merges of the word `aaab`: the constructor links its four nodes and logs the counts
+(a, a): 2 and (a, b): 1. One `advance()` makes both rounds and gives `Stop.MERGES`. On a large
+corpus it gives None whenever the budget or an array runs out, and the next call goes on from there.
+"""
 
 import numpy as np
 
@@ -6,8 +11,10 @@ from bpe_viz.core.arrays import Array, offsets_of, with_room
 from bpe_viz.core.bpe.compiled import rounds as kernels
 from bpe_viz.core.bpe.record import COLUMNS, CountLog, Record, Stop, Task, nothing_joined
 
-# Places merged in one call: a few hundredths of a second, so that Cancel is quick.
+# Occurrences merged in one call: a few hundredths of a second, so that Cancel is quick.
 BUDGET = 200_000
+# Up to this many base symbols, listing every possible pair is quicker than finding those in use.
+_SMALL_ALPHABET = 512
 _STOPS = {
     kernels.DONE: Stop.MERGES,
     kernels.NO_PAIRS: Stop.NO_PAIRS,
@@ -18,49 +25,51 @@ _STOPS = {
 
 def _first_pairs(ids: Array, base: int) -> tuple[Array, Array]:
     """A record for each pair of base symbols that may occur, and the one at each position."""
-    kinds: Array
-    if base <= 512:
-        keys, kinds = np.arange(base * base), ids[:-1] * np.int32(base) + ids[1:]
+    pair_at: Array
+    if base <= _SMALL_ALPHABET:
+        keys, pair_at = np.arange(base * base), ids[:-1] * np.int32(base) + ids[1:]
     else:
-        keys, kinds = np.unique(ids[:-1].astype(np.int64) * base + ids[1:], return_inverse=True)
+        key_at = ids[:-1].astype(np.int64) * base + ids[1:]
+        keys, pair_at = np.unique(key_at, return_inverse=True)
     pairs = np.zeros(len(keys), kernels.PAIR)
     pairs["left"], pairs["right"] = np.divmod(keys, max(base, 1))
-    pairs["head"] = pairs["tail"] = pairs["entry"] = -1
-    return pairs, kinds.astype(np.int32, copy=False)
+    pairs["head"] = pairs["tail"] = pairs["log_entry"] = kernels.NONE
+    return pairs, pair_at.astype(np.int32, copy=False)
 
 
 class CompiledTrainer:
     def __init__(self, task: Task) -> None:
         symbols, base = task.symbols, len(task.texts)
         merges = min(task.merges, len(symbols.ids) + 1)
-        self._pairs, kinds = _first_pairs(symbols.ids, base)
+        self._pairs, pair_at = _first_pairs(symbols.ids, base)
         self._nodes = np.empty(len(symbols.ids), kernels.NODE)
-        kernels.link(kinds, symbols.offsets, symbols.counts, self._nodes, self._pairs)
+        kernels.link(pair_at, symbols.offsets, symbols.counts, self._nodes, self._pairs)
 
         self._state = np.zeros(1, kernels.STATE)
-        self._state[["pairs", "base", "merges"]] = len(self._pairs), base, merges
+        self._state[["pairs_used", "base", "merges"]] = len(self._pairs), base, merges
         self._state[["min_count", "most_text"]] = task.min_count, task.most_text
         self._state["tie"] = kernels.TIES.index(task.tie)
 
         offsets = offsets_of(np.array([len(text) for text in task.texts], np.int64))
         self._tokens = np.zeros(base + merges, kernels.TOKEN)
         self._tokens["start"][:base], self._tokens["stop"][:base] = offsets[:-1], offsets[1:]
-        self._tokens["as_left"] = self._tokens["as_right"] = -1
+        self._tokens["as_left"] = self._tokens["as_right"] = kernels.NONE
         self._texts = np.empty(max(task.most_text, offsets[-1]), np.uint8)  # untouched is free
         self._texts[: offsets[-1]] = np.frombuffer(b"".join(task.texts), np.uint8)
 
-        self._heap: Array = np.empty(0, kernels.WAITING)
-        self._ties: Array = np.empty(0, kernels.WAITING)
-        self._touched = np.empty(4 * (base + merges) + 8, np.int32)
+        self._heap: Array = np.empty(0, kernels.HEAP_ITEM)
+        self._ties: Array = np.empty(0, kernels.HEAP_ITEM)
+        most_touched = kernels.TOUCHED_PER_TOKEN * (base + merges) + kernels.TOUCHED_SPARE
+        self._touched = np.empty(most_touched, np.int32)
         self._log = [np.empty(0, kind) for kind in (np.int64, np.int64, np.int32, np.int32)]
-        self._ends = np.full(merges + 1, -1, np.int64)
+        self._ends = np.full(merges + 1, kernels.NOT_LOGGED, np.int64)
         self._rounds = np.zeros((merges, COLUMNS), np.int64)
-        self._forced = np.full((merges, 2), -1, np.int64)
+        self._forced = np.full((merges, 2), kernels.NONE, np.int64)
         for round, pair in task.forced.items():
             if 1 <= round <= merges:
                 self._forced[round - 1] = pair
-        self._fused = nothing_joined(symbols.offsets)
-        self._call(budget=0)
+        self._joined_at = nothing_joined(symbols.offsets)
+        self._call(budget=0)  # logs step 0
 
     @property
     def rounds(self) -> int:
@@ -70,12 +79,13 @@ class CompiledTrainer:
         return _STOPS.get(self._call(BUDGET))
 
     def _call(self, budget: int) -> int:
-        pairs, entries = int(self._state["pairs"][0]), int(self._state["entries"][0])
+        pairs, entries = int(self._state["pairs_used"][0]), int(self._state["log_used"][0])
         room = 2 * len(self._touched)
         self._pairs = with_room(self._pairs, pairs + room)
         self._heap = with_room(self._heap, len(self._pairs))
         self._ties = with_room(self._ties, len(self._pairs))
-        self._log = [with_room(column, (entries or pairs) + room) for column in self._log]
+        log_size = entries if entries else pairs  # step 0 logs each pair at most once
+        self._log = [with_room(column, log_size + room) for column in self._log]
         keys, counts, firsts, untils = self._log
         return kernels.train(
             self._state,
@@ -90,7 +100,7 @@ class CompiledTrainer:
             self._ends,
             self._rounds,
             self._forced,
-            self._fused,
+            self._joined_at,
             budget,
         )
 
@@ -98,4 +108,4 @@ class CompiledTrainer:
         ends = self._ends[: self.rounds + 1]
         keys, counts, firsts, untils = (column[: ends[-1]] for column in self._log)
         log = CountLog(keys, counts, firsts, untils, ends)
-        return Record(self._rounds[: self.rounds], log, self._fused)
+        return Record(self._rounds[: self.rounds], log, self._joined_at)

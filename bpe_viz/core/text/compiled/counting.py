@@ -1,4 +1,9 @@
-"""Counting words on all cores: each block alone, then the blocks' tables into one, in order."""
+"""Counting words on all cores: each block alone, then the blocks' tables into one, in order.
+
+For example, the blocks `to be to` and `or be` give the tables {to: 2, be: 1} and {or: 1, be: 1}.
+Adding the second to the first renumbers its words 0, 1 as 2, 1. The result is
+{to: 2, be: 2, or: 1}, and the corpus as word numbers is 0 1 0 2 1.
+"""
 
 import os
 from collections import deque
@@ -12,6 +17,15 @@ from bpe_viz.core.jit import kernel
 from bpe_viz.core.text.compiled import scanner
 from bpe_viz.core.text.corpus import WALL
 from bpe_viz.core.text.words import Words, too_many_symbols
+
+_START, _END = range(2)  # columns of a span
+_KEY, _NUMBER_PLUS_ONE = range(2)  # columns of a slot, so that a slot of zeros is free
+_NO_WORD = -1  # the number of a wall
+_KEY_BYTES = 8
+_FNV_PRIME = 0x100000001B3
+_HASHED = -(1 << 63)  # the sign bit, which no short word's key has
+_SCRAMBLER = 0x2545F4914F6CDD1D  # spreads similar keys over the slots
+_FEWEST_SLOT_BITS, _MOST_SLOT_BITS = 3, 17  # of a block's table, before it grows
 
 
 @kernel
@@ -28,43 +42,43 @@ def _intern(
 ) -> tuple[int, int]:
     """Look up each span, adding new words, until the table is half full.
 
-    A slot holds a word's hash and its number + 1. Words of up to 7 bytes are their own hash, with
-    their length, so they need no comparison. Returns the spans done and the new size.
+    A word of up to 7 bytes is its own key, after its length, so it needs no comparison: `to` is
+    0x02746F. A longer word's key is a hash. Returns the spans done and the new size.
     """
     mask = len(slots) - 1
     for index in range(len(spans)):
-        start, length = spans[index, 0], spans[index, 1] - spans[index, 0]
+        start, length = spans[index, _START], spans[index, _END] - spans[index, _START]
         if length == 0:
-            numbers[index] = -1
+            numbers[index] = _NO_WORD
             continue
         key = np.int64(length)
-        if length < 8:
+        if length < _KEY_BYTES:
             for at in range(start, start + length):
                 key = key << 8 | text[at]
         else:
             for at in range(start, start + length):
-                key = (key ^ text[at]) * 0x100000001B3
-            key |= -(1 << 63)
-        slot = ((key ^ key >> 29) * 0x2545F4914F6CDD1D >> 32) & mask
+                key = (key ^ text[at]) * _FNV_PRIME
+            key |= _HASHED
+        slot = ((key ^ key >> 29) * _SCRAMBLER >> 32) & mask
         while True:
-            number = slots[slot, 1] - 1
+            number = slots[slot, _NUMBER_PLUS_ONE] - 1
             if number < 0:
                 if 2 * size >= mask:
                     return index, size
                 number, size = size, size + 1
-                slots[slot, 0], slots[slot, 1] = key, size
+                slots[slot, _KEY], slots[slot, _NUMBER_PLUS_ONE] = key, size
                 for at in range(length):
                     pool[offsets[number] + at] = text[start + at]
                 offsets[size], counts[number] = offsets[number] + length, 0
                 break
-            if slots[slot, 0] == key:
-                if length < 8:
+            if slots[slot, _KEY] == key:
+                if length < _KEY_BYTES:
                     break
-                stored, same = offsets[number], 0
+                stored, matched = offsets[number], 0
                 if offsets[number + 1] - stored == length:
-                    while same < length and pool[stored + same] == text[start + same]:
-                        same += 1
-                if same == length:
+                    while matched < length and pool[stored + matched] == text[start + matched]:
+                        matched += 1
+                if matched == length:
                     break
             slot = (slot + 1) & mask
         counts[number] += weights[index] if len(weights) else 1
@@ -72,7 +86,7 @@ def _intern(
     return len(spans), size
 
 
-class _Table:
+class _WordTable:
     """Distinct words in the order they were added."""
 
     def __init__(self, slots: int) -> None:
@@ -101,33 +115,40 @@ class _Table:
         self.pool = with_room(self.pool, self.used + len(text))
         done = 0
         while True:
-            state = self._slots, self.pool, self.offsets, self.counts, self.size
-            more, self.size = _intern(text, spans[done:], weights[done:], numbers[done:], *state)
-            done += more
+            done += self._fill(text, spans[done:], weights[done:], numbers[done:])
             if done == len(spans):
                 return numbers
-            old = self.contents()
-            self._reset(4 * len(self._slots))
-            _intern(*old, np.empty(len(old[1]), np.int32), self._slots, self.pool,
-                    self.offsets, self.counts, 0)  # fmt: skip
-            self.size = len(old[1])
+            self._grow()
+
+    def _fill(self, text: Array, spans: Array, weights: Array, numbers: Array) -> int:
+        """Returns how many spans there was room for."""
+        table = self._slots, self.pool, self.offsets, self.counts, self.size
+        done, self.size = _intern(text, spans, weights, numbers, *table)
+        return done
+
+    def _grow(self) -> None:
+        words, spans, counts = self.contents()
+        self._reset(4 * len(self._slots))
+        self._fill(words, spans, counts, numbers=np.empty(len(spans), np.int32))
 
 
-def _count_block(block: bytes, split: str, classes: Array) -> tuple[_Table, Array]:
+def _count_block(block: bytes, split: str, classes: Array) -> tuple[_WordTable, Array]:
     text = np.frombuffer(bytearray(block + WALL * scanner.PADDING), np.uint8)
     spans = np.empty((len(text), 2), np.int32)
     found = scanner.scan(text, classes, scanner.SPLITS.index(split), np.empty_like(text), spans)
-    table = _Table(1 << min(17, max(3, found.bit_length())))
-    return table, table.add(text, spans[:found], np.empty(0, np.int64))
+    table = _WordTable(slots=1 << min(_MOST_SLOT_BITS, max(_FEWEST_SLOT_BITS, found.bit_length())))
+    return table, table.add(text, spans[:found], weights=np.empty(0, np.int64))
 
 
-def _counted(blocks: Iterable[bytes], split: str, threads: int) -> Iterator[tuple[_Table, Array]]:
+def _count_each(
+    blocks: Iterable[bytes], split: str, threads: int
+) -> Iterator[tuple[_WordTable, Array]]:
     jobs = ((block, split, scanner.character_classes(block.isascii())) for block in blocks)
     if not threads:
         yield from (_count_block(*job) for job in jobs)
         return
     with ThreadPoolExecutor(threads, "bpe-viz-count") as pool:
-        waiting: deque[Future[tuple[_Table, Array]]] = deque()
+        waiting: deque[Future[tuple[_WordTable, Array]]] = deque()
         for job in jobs:
             waiting.append(pool.submit(_count_block, *job))
             if len(waiting) > 2 * threads:  # reading further ahead would only cost memory
@@ -139,15 +160,18 @@ def _counted(blocks: Iterable[bytes], split: str, threads: int) -> Iterator[tupl
 def count_blocks(
     blocks: Iterable[bytes], split: str, in_order: int, most_bytes: int, threads: int | None = None
 ) -> Words:
-    whole = _Table(1 << 4)
+    """Keeps the order of the first `in_order` words. With 0 `threads`, it runs on the caller's."""
+    whole = _WordTable(slots=16)
     order = [np.empty(0, np.int32)]
     threads = (os.cpu_count() or 1) if threads is None else threads
-    for table, numbers in _counted(blocks, split, threads):
+    for table, numbers in _count_each(blocks, split, threads):
         renumbered = whole.add(*table.contents())
         if whole.used > most_bytes:
             raise too_many_symbols()
         if in_order > 0:
-            order.append(np.append(renumbered, np.int32(-1))[numbers[:in_order]])
+            # As an index, _NO_WORD picks the last item, so walls stay walls.
+            with_wall = np.append(renumbered, np.int32(_NO_WORD))
+            order.append(with_wall[numbers[:in_order]])
             in_order -= len(numbers)
     offsets, counts = whole.offsets[: whole.size + 1].copy(), whole.counts[: whole.size].copy()
     return Words(whole.pool[: whole.used].tobytes(), offsets, counts, np.concatenate(order))

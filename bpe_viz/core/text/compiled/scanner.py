@@ -3,8 +3,12 @@
 Invariant: `kinds[i]` is the class of the character that byte i belongs to, and 0 at a wall and
 past the end. Every loop stops at 0, so none checks bounds. Each `_end` function takes a word's
 first byte and gives the byte after its last, trying the pattern's alternatives in order.
+
+For example, gpt2 on `it's 42`: at byte 0 a run of letters ends at 2, where the contraction `'s`
+ends at 4, where a space and a run of numbers end at 7. The spans are (0, 2), (2, 4) and (4, 7).
 """
 
+import sys
 from functools import cache
 
 import numpy as np
@@ -15,13 +19,24 @@ from bpe_viz.core.jit import helper, kernel
 
 LETTER, NUMBER, SPACE, OTHER, UPPER, LOWER, NEWLINE = (1 << bit for bit in range(7))
 SPLITS = ("gpt2", "gpt4", "gpt4o", "whitespace")
+GPT2, GPT4, GPT4O, WHITESPACE = range(len(SPLITS))
 PADDING = 4  # wall bytes after the text, as far as a contraction looks ahead
+
+_WALL = 0xFF
+_BLANK, _APOSTROPHE, _SLASH = b" '/"
+_D, _E, _L, _M, _R, _S, _T, _V = b"delmrstv"
+_LONG_S_LEAD, _LONG_S_FOLLOWER = "ſ".encode()  # an s, when case is ignored
+_EXACT_CASE, _ANY_CASE = 0, 0x20  # setting this bit makes an ASCII letter lower case
+_MOST_DIGITS = 3
+# In UTF-8, a lead byte tells the character's size. The bytes that follow it are 10xxxxxx.
+_ASCII_END, _TWO_BYTE_LEADS_END, _THREE_BYTE_LEADS_END = 0x80, 0xE0, 0xF0
+_FOLLOWER_MASK, _FOLLOWER_TAG, _FOLLOWER_PAYLOAD = 0b11000000, 0b10000000, 0b00111111
 
 
 @cache
 def character_classes(ascii_only: bool) -> Array:
     """Each code point's class, as the installed `regex` sees it."""
-    size = 0x80 if ascii_only else 0x110000
+    size = _ASCII_END if ascii_only else sys.maxunicode + 1
     everything = np.arange(size, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
     classes = np.zeros(size, np.uint8)
     for bit, members in {
@@ -39,31 +54,31 @@ def character_classes(ascii_only: bool) -> Array:
 
 
 @helper
-def _run(kinds: Array, at: int, wanted: int) -> int:
+def _run_end(kinds: Array, at: int, wanted: int) -> int:
     while kinds[at] & wanted:
         at += 1
     return at
 
 
 @helper
-def _next(text: Array, at: int) -> int:
+def _character_end(text: Array, at: int) -> int:
     at += 1
-    while text[at] & 0xC0 == 0x80:
+    while text[at] & _FOLLOWER_MASK == _FOLLOWER_TAG:
         at += 1
     return at
 
 
 @helper
-def _contraction_end(text: Array, at: int, fold: int) -> int:
-    """'s 't 'm 'd 're 've 'll, or `at` if there is none. A `fold` of 32 ignores case."""
-    if text[at] != 39:
+def _contraction_end(text: Array, at: int, case: int) -> int:
+    """'s 't 'm 'd 're 've 'll, or `at` if there is none."""
+    if text[at] != _APOSTROPHE:
         return at
-    a, b = text[at + 1] | fold, text[at + 2] | fold
-    if a == 115 or a == 116 or a == 109 or a == 100:
+    first, second = text[at + 1] | case, text[at + 2] | case
+    if first in (_S, _T, _M, _D):
         return at + 2
-    if ((a == 114 or a == 118) and b == 101) or (a == 108 and b == 108):
+    if (first in (_R, _V) and second == _E) or (first == _L and second == _L):
         return at + 3
-    if fold and text[at + 1] == 0xC5 and text[at + 2] == 0xBF:  # ſ folds to s
+    if case == _ANY_CASE and text[at + 1] == _LONG_S_LEAD and text[at + 2] == _LONG_S_FOLLOWER:
         return at + 3
     return at
 
@@ -74,38 +89,38 @@ def _space_end(text: Array, kinds: Array, at: int, end: int) -> int:
     if kinds[end] == 0:
         return end
     last = end - 1
-    while text[last] & 0xC0 == 0x80:
+    while text[last] & _FOLLOWER_MASK == _FOLLOWER_TAG:
         last -= 1
     return last if last > at else end
 
 
 @helper
 def _gpt2_end(text: Array, kinds: Array, at: int) -> int:
-    end = _contraction_end(text, at, 0)
+    end = _contraction_end(text, at, _EXACT_CASE)
     if end > at:
         return end
-    body = at + 1 if text[at] == 32 else at
+    body = at + 1 if text[at] == _BLANK else at
     kind = kinds[body] & (LETTER | NUMBER | OTHER)
     if kind:
-        return _run(kinds, body, kind)
-    return _space_end(text, kinds, at, _run(kinds, at, SPACE))
+        return _run_end(kinds, body, kind)
+    return _space_end(text, kinds, at, _run_end(kinds, at, SPACE))
 
 
 @helper
 def _wordless_end(text: Array, kinds: Array, at: int, is_gpt4o: bool) -> int:
     """Numbers, punctuation and whitespace, where gpt4 and gpt4o differ in two details."""
     if kinds[at] & NUMBER:
-        for _ in range(3):
+        for _ in range(_MOST_DIGITS):
             if kinds[at] & NUMBER:
-                at = _next(text, at)
+                at = _character_end(text, at)
         return at
-    body = at + 1 if text[at] == 32 else at
+    body = at + 1 if text[at] == _BLANK else at
     if kinds[body] & OTHER:
-        end = _run(kinds, body, OTHER)
-        while kinds[end] & NEWLINE or (is_gpt4o and text[end] == 47):
+        end = _run_end(kinds, body, OTHER)
+        while kinds[end] & NEWLINE or (is_gpt4o and text[end] == _SLASH):
             end += 1
         return end
-    end = _run(kinds, at, SPACE)
+    end = _run_end(kinds, at, SPACE)
     if is_gpt4o or kinds[end]:
         for last in range(end - 1, at - 1, -1):
             if kinds[last] & NEWLINE:
@@ -115,26 +130,26 @@ def _wordless_end(text: Array, kinds: Array, at: int, is_gpt4o: bool) -> int:
 
 @helper
 def _after_prefix(text: Array, kinds: Array, at: int) -> int:
-    return at if kinds[at] & (NEWLINE | LETTER | NUMBER) else _next(text, at)
+    return at if kinds[at] & (NEWLINE | LETTER | NUMBER) else _character_end(text, at)
 
 
 @helper
 def _gpt4_end(text: Array, kinds: Array, at: int) -> int:
-    end = _contraction_end(text, at, 32)
+    end = _contraction_end(text, at, _ANY_CASE)
     if end > at:
         return end
     body = _after_prefix(text, kinds, at)
     if kinds[body] & LETTER:
-        return _run(kinds, body, LETTER)
-    return _wordless_end(text, kinds, at, False)
+        return _run_end(kinds, body, LETTER)
+    return _wordless_end(text, kinds, at, is_gpt4o=False)
 
 
 @helper
 def _lower_end(kinds: Array, at: int) -> int:
     """`UPPER* LOWER+`, or 0. The classes overlap, so UPPER may have to give characters back."""
-    end = _run(kinds, at, UPPER)
+    end = _run_end(kinds, at, UPPER)
     if kinds[end] & LOWER:
-        return _run(kinds, end, LOWER)
+        return _run_end(kinds, end, LOWER)
     while end > at and not kinds[end - 1] & LOWER:
         end -= 1
     return end if end > at else 0
@@ -147,46 +162,50 @@ def _gpt4o_end(text: Array, kinds: Array, at: int) -> int:
     if not end:  # a combining mark can be the prefix or the word
         end = _lower_end(kinds, at)
     if not end and kinds[body] & UPPER:
-        end = _run(kinds, body, UPPER)
+        end = _run_end(kinds, body, UPPER)
     if end:
-        return _contraction_end(text, end, 32)
-    return _wordless_end(text, kinds, at, True)
+        return _contraction_end(text, end, _ANY_CASE)
+    return _wordless_end(text, kinds, at, is_gpt4o=True)
 
 
-@kernel
-def scan(text: Array, classes: Array, split: int, kinds: Array, spans: Array) -> int:
-    """Write each word's (start, end) to `spans`, an empty one for a wall. Returns how many."""
+@helper
+def _classify(text: Array, classes: Array, kinds: Array) -> None:
     at = 0
     while at < len(text):
         code = np.int64(text[at])
-        if code < 0x80 or code == 0xFF:
-            kinds[at] = classes[code] if code < 0x80 else 0
+        if code < _ASCII_END or code == _WALL:
+            kinds[at] = classes[code] if code < _ASCII_END else 0
             at += 1
             continue
-        size = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
-        code &= 0xFF >> (size + 1)
+        size = 2 if code < _TWO_BYTE_LEADS_END else 3 if code < _THREE_BYTE_LEADS_END else 4
+        code &= 0xFF >> (size + 1)  # the lead byte's payload
         for follower in range(at + 1, at + size):
-            code = code << 6 | (text[follower] & 0x3F)
+            code = code << 6 | (text[follower] & _FOLLOWER_PAYLOAD)
         kind = classes[code] if code < len(classes) else OTHER
         for byte in range(at, at + size):
             kinds[byte] = kind
         at += size
 
+
+@kernel
+def scan(text: Array, classes: Array, split: int, kinds: Array, spans: Array) -> int:
+    """Write each word's (start, end) to `spans`, an empty one for a wall. Returns how many."""
+    _classify(text, classes, kinds)
     at = found = 0
     while at < len(text) - PADDING:
         if kinds[at] == 0:
             end = at
-        elif split == 0:
+        elif split == GPT2:
             end = _gpt2_end(text, kinds, at)
-        elif split == 1:
+        elif split == GPT4:
             end = _gpt4_end(text, kinds, at)
-        elif split == 2:
+        elif split == GPT4O:
             end = _gpt4o_end(text, kinds, at)
         elif kinds[at] & SPACE:
             at += 1
             continue
         else:
-            end = _run(kinds, at, LETTER | NUMBER | OTHER)
+            end = _run_end(kinds, at, LETTER | NUMBER | OTHER)
         spans[found, 0], spans[found, 1] = at, end
         found += 1
         at = max(end, at + 1)
