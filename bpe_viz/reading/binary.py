@@ -4,6 +4,7 @@ import regex
 
 from bpe_viz.core.errors import BpeVizError
 
+_HEAD_BYTES = 1 << 16
 _COPY = "Copy its text into a .txt file, or save it as plain text, and open that."
 _UNPACK = "Unpack it and open the text files inside; only .gz is read directly."
 _TEXT = "Open a plain text file instead."
@@ -39,20 +40,23 @@ class NotText(BpeVizError):
 
 def refuse_known_binary(name: str, head: bytes) -> None:
     for signature, kind, advice in _SIGNATURES:
-        if regex.match(signature, head[:65536], regex.DOTALL):
+        if regex.match(signature, head[:_HEAD_BYTES], regex.DOTALL):
             raise NotText(f"{name} is {kind}, not plain text. {advice}")
 
 
 def unmarked_utf16(name: str, head: bytes) -> str | None:
     """With NUL bytes throughout, a file is UTF-16 that lacks its mark, or it is refused."""
-    head = head[:65536]
+    head = head[:_HEAD_BYTES]
     even, odd = head[0::2].count(0), head[1::2].count(0)
-    if even + odd < 3:
+    nuls = even + odd
+    if nuls < 3:
         return None
-    if min(even, odd) * 10 <= max(even, odd) and (even + odd) * 20 > len(head):
+    on_one_side = min(even, odd) * 10 <= max(even, odd)
+    if on_one_side and nuls * 20 > len(head):
         encoding = "utf-16-be" if even > odd else "utf-16-le"
         text = head.decode(encoding, "replace")
-        if len(regex.findall(r"[^\P{C}\s\p{Cf}]|\ufffd", text)) * 50 <= len(text):
+        unprintable = regex.findall(r"[^\P{C}\s\p{Cf}]|\ufffd", text)
+        if len(unprintable) * 50 <= len(text):
             return encoding
     # Random bytes have few NULs, but many other control bytes; text with a stray NUL has not.
     controls = len(regex.findall(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]", head))

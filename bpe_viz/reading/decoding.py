@@ -24,6 +24,7 @@ _MARKS = {
     "utf-16-be": codecs.BOM_UTF16_BE,
 }
 _BELOW_LEAD_BYTES = bytes(range(0xC0))
+_NO_BREAK_SPACES = ("\N{NO-BREAK SPACE}".encode(), "\N{NARROW NO-BREAK SPACE}".encode())
 _SAMPLE = 200_000
 
 
@@ -57,9 +58,8 @@ class Decoded:
 
 
 def encoding_name(encoding: str) -> str:
-    return regex.sub(r"^CP(125\d)", r"Windows-\1", encoding.upper().replace("_", "-")).replace(
-        "ISO8859", "ISO-8859"
-    )
+    name = encoding.upper().replace("_", "-").replace("ISO8859", "ISO-8859")
+    return regex.sub(r"^CP(125\d)", r"Windows-\1", name)
 
 
 def known_encoding(encoding: str) -> str:
@@ -74,7 +74,7 @@ def known_encoding(encoding: str) -> str:
 
 
 @dataclass
-class _Survey:
+class _Utf8Check:
     """What one pass over the bytes shows about reading them as UTF-8."""
 
     offset: int = 0
@@ -82,7 +82,7 @@ class _Survey:
     damaged: int = 0
     first_damage: int = 0
     sample: bytes = b""  # the surroundings of damaged bytes, to guess an encoding from
-    held: bytes = b""
+    held: bytes = b""  # the start of a character that the next block completes
 
     def add(self, block: bytes) -> None:
         """An empty block is the end."""
@@ -91,7 +91,8 @@ class _Survey:
         if not data.isascii():
             text, used = codecs.utf_8_decode(data, "ignore", final)
             valid = text.encode()
-            self.multibyte += len(valid.translate(None, _BELOW_LEAD_BYTES))
+            lead_bytes = valid.translate(None, delete=_BELOW_LEAD_BYTES)
+            self.multibyte += len(lead_bytes)
             if len(valid) < used:
                 self._note_damage(data[:used], used - len(valid))
         self.offset, self.held = self.offset + used, data[used:]
@@ -129,29 +130,30 @@ def decode(
     elif encoding := unmarked_utf16(name, head):
         notices.append(f"{name} looks like {encoding_name(encoding)} and was read as that.")
 
-    survey, digest, size = _Survey(), hashlib.sha256(), 0
+    utf8, digest, size = _Utf8Check(), hashlib.sha256(), 0
     for block in chain([head], blocks, [b""]):
         size += len(block)
         if monitor:
-            monitor.report("Reading", size, source.stamp[0] if size <= source.stamp[0] else 0)
+            total = source.size if size <= source.size else 0  # unknown for a gzip file
+            monitor.report("Reading", size, total)
         digest.update(block)
         if encoding in (None, "utf-8"):
-            survey.add(block)
+            utf8.add(block)
 
-    if encoding is None and survey.damaged and survey.multibyte <= survey.damaged:
-        encoding = _guess(survey.sample)
+    if encoding is None and utf8.damaged and utf8.multibyte <= utf8.damaged:
+        encoding = _guess(utf8.sample)
         notices.append(
             f"{name} is not UTF-8 and was read as {encoding_name(encoding)}. "
             "If letters look wrong, choose another encoding."
         )
-    elif survey.damaged:
+    elif utf8.damaged:
         notices.append(
-            f"{name} is UTF-8 with {plural(survey.damaged, 'damaged byte')}, the first at offset "
-            f"{survey.first_damage}. U+FFFD takes their place."
+            f"{name} is UTF-8 with {plural(utf8.damaged, 'damaged byte')}, the first at offset "
+            f"{utf8.first_damage}. U+FFFD takes their place."
         )
     encoding = encoding or "utf-8"
     mark = _MARKS[encoding] if encoding == marked else b""
-    clean = encoding == "utf-8" and not survey.damaged
+    clean = encoding == "utf-8" and not utf8.damaged
     return Decoded(source, encoding, mark, size, digest.hexdigest(), clean, tuple(notices))
 
 
@@ -182,19 +184,19 @@ def with_lf(blocks: Iterable[bytes]) -> Iterator[bytes]:
     """CRLF and CR become LF."""
     after_cr = False
     for block in filter(None, blocks):
-        start = 1 if after_cr and block.startswith(b"\n") else 0
+        if after_cr:
+            block = block.removeprefix(b"\n")
         after_cr = block.endswith(b"\r")
-        block = block[start:]
         yield block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
 
 
-def surprises(name: str, blocks: Iterable[bytes], keep_line_ends: bool) -> list[str]:
+def text_notices(name: str, blocks: Iterable[bytes], keep_line_ends: bool) -> list[str]:
     """Notices about what a text holds that is changed, or that explains odd tokens."""
     has_cr = decomposed = no_break = False
     for block in blocks:
         has_cr = has_cr or b"\r" in block
         if not block.isascii():
-            no_break = no_break or b"\xc2\xa0" in block or b"\xe2\x80\xaf" in block
+            no_break = no_break or any(space in block for space in _NO_BREAK_SPACES)
             decomposed = decomposed or _has_decomposed_accent(block)
     found = [
         (has_cr and not keep_line_ends, "has CR or CRLF line ends, which were read as LF."),

@@ -71,9 +71,11 @@ class Document:
         return replace(self, raw=before + typed + after)
 
     def _raw_offset(self, offset: int) -> int:
-        at = -2
-        while 0 <= (at := self.raw.find("\r\n", at + 2)) < offset:
+        """Where an offset in `shown` lies in `raw`: one further for each CRLF before it."""
+        crlf = self.raw.find("\r\n")
+        while 0 <= crlf < offset:
             offset += 1
+            crlf = self.raw.find("\r\n", crlf + 2)
         return offset
 
     def corpus(self) -> tuple[Corpus, list[str]]:
@@ -121,4 +123,5 @@ def typed_document(name: str, text: str, options: ReadOptions) -> Document:
     document = Document(name, text, options)
     if fits_editor(text):
         return document
-    return replace(document, raw=preview_of(text), stream=document.corpus()[0], held=text)
+    corpus, _ = document.corpus()
+    return replace(document, raw=preview_of(text), stream=corpus, held=text)

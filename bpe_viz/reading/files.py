@@ -12,17 +12,18 @@ from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.corpus import WALL, Corpus
 from bpe_viz.core.wording import plural
 from bpe_viz.reading.binary import NotText
-from bpe_viz.reading.decoding import Decoded, decode, encoding_name, surprises, with_lf
+from bpe_viz.reading.decoding import Decoded, decode, encoding_name, text_notices, with_lf
 from bpe_viz.reading.document import Document, ReadOptions, fits_editor, preview_of
 from bpe_viz.reading.records import text_field
-from bpe_viz.reading.source import Source, explain, too_large
+from bpe_viz.reading.source import STANDARD_INPUT, Source, explain, too_large
 from bpe_viz.reading.tables import Row, parse_table
 
 _MOST_NOTICES = 20
+_MOST_CHARACTER_BYTES = 4
 
 
 @dataclass(frozen=True)
-class _Part:
+class _CorpusFile:
     decoded: Decoded
     blocks: Callable[[], Iterable[bytes]]
     rows: list[Row]
@@ -50,7 +51,7 @@ def open_corpus(
             yield from part.blocks() if options.keep_line_ends else with_lf(part.blocks())
 
     first = parts[0].decoded
-    name = Path(first.source.name if str(paths[0]) == "-" else os.path.abspath(paths[0])).name
+    name = Path(first.source.name if paths[0] == STANDARD_INPUT else os.path.abspath(paths[0])).name
     name = os.fsencode(name).decode("utf-8", "replace")
     document = Document(
         name=name if len(paths) == 1 else f"{name} and {len(paths) - 1} more",
@@ -74,7 +75,7 @@ def open_corpus(
 
 def _parts(
     paths: Sequence[Path], options: ReadOptions, monitor: Monitor, notices: list[str]
-) -> Iterator[_Part]:
+) -> Iterator[_CorpusFile]:
     files = [(file, file != path) for path in paths for file in _files_in(path, monitor)]
     room = limits.CORPUS_BYTES
     if sum(_size(file) for file, _ in files) > room:
@@ -117,7 +118,7 @@ def _files_in(path: Path, monitor: Monitor) -> list[Path]:
     return sorted(filter(os.path.isfile, found), key=lambda file: file.parts)
 
 
-def _read(path: Path, options: ReadOptions, monitor: Monitor) -> _Part:
+def _read(path: Path, options: ReadOptions, monitor: Monitor) -> _CorpusFile:
     most = limits.STORED_FILE if options.counts else limits.CORPUS_BYTES
     source = Source.of(path, most)
     decoded = decode(source, options.encoding, monitor, most)
@@ -133,30 +134,33 @@ def _read(path: Path, options: ReadOptions, monitor: Monitor) -> _Part:
             raise NotText(f"{source.name} has no row with a word and its count.")
         words = "\n".join(word for word, _ in rows).encode(errors="replace")
         notices += [f"{source.name}: {remark}" for remark in remarks]
-        notices += surprises(source.name, [words], keep_line_ends=True)
-        return _Part(decoded, decoded.utf8_blocks, rows, (), notices)
+        notices += text_notices(source.name, [words], keep_line_ends=True)
+        return _CorpusFile(decoded, decoded.utf8_blocks, rows=rows, fields=(), notices=notices)
 
     field = text_field(decoded, options.field, monitor)
     blocks = field.blocks if field else decoded.utf8_blocks
-    notices += field.notices if field else ()
+    if field:
+        notices += field.notices
     replaced = False
 
     def watched() -> Iterator[bytes]:
         nonlocal replaced
         for block in blocks():
             monitor.check()
-            replaced |= decoded.encoding != "utf-8" and "\ufffd".encode() in block
+            if decoded.encoding != "utf-8" and "\ufffd".encode() in block:
+                replaced = True
             yield block
 
-    notices += surprises(source.name, watched(), options.keep_line_ends)
+    notices += text_notices(source.name, watched(), options.keep_line_ends)
     if replaced:
         name = encoding_name(decoded.encoding)
         notices.append(f"{source.name} has U+FFFD where its bytes are not valid {name}.")
-    return _Part(decoded, blocks, [], field.choices if field else (), notices)
+    fields = field.choices if field else ()
+    return _CorpusFile(decoded, blocks, rows=[], fields=fields, notices=notices)
 
 
 def _editable_text(decoded: Decoded) -> str | None:
-    if decoded.size > 4 * limits.EDITABLE_BYTES:
+    if decoded.size > _MOST_CHARACTER_BYTES * limits.EDITABLE_BYTES:
         return None
     text = "".join(decoded.texts("surrogateescape" if decoded.encoding == "utf-8" else "replace"))
     return text if fits_editor(text) else None
@@ -166,7 +170,7 @@ def _preview(blocks: Iterable[bytes]) -> str:
     head = b""
     for block in blocks:
         head += block
-        if len(head) > 4 * limits.EDITABLE_LINE:
+        if len(head) > _MOST_CHARACTER_BYTES * limits.EDITABLE_LINE:
             break
-    head = head[: 4 * limits.EDITABLE_LINE + 4]
+    head = head[: _MOST_CHARACTER_BYTES * (limits.EDITABLE_LINE + 1)]
     return preview_of(head.replace(WALL, b"\n\n").decode(errors="ignore"))

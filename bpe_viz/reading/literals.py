@@ -12,13 +12,21 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.wording import shortened
 
 
+class InvalidJson(BpeVizError):
+    """`problem` is for callers that know better than `line` where it lies."""
+
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(f"The JSON is not valid at line {line}: {problem}.")
+        self.problem = problem
+
+
 def parse_json(text: str, **options: Any) -> Any:
     try:
         return json.loads(text, **options)
     except json.JSONDecodeError as error:
         cut_off = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
         problem = "it is cut off" if cut_off else error.msg[0].lower() + error.msg[1:]
-        raise BpeVizError(f"The JSON is not valid at line {error.lineno}: {problem}.") from None
+        raise InvalidJson(error.lineno, problem) from None
     except RecursionError:
         raise BpeVizError("The JSON is nested too deeply.") from None
     except ValueError:

@@ -1,7 +1,7 @@
 """Merge lists as students hand them in."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -27,39 +27,48 @@ class MergeList:
 
     def readings(self) -> list[list[tuple[bytes | int, bytes | int]]]:
         """The list under each spelling that it could be in; `Ġ` may be a space or itself."""
-
-        def plain(text: str) -> bytes | None:
-            return utf8(text)
-
-        def escapes(text: str) -> bytes | None:
-            return regex.sub(rb"\\x([89a-f][0-9a-f])", lambda m: bytes([int(m[1], 16)]), utf8(text))
-
         found = []
-        for spelling in (from_gpt2, plain, escapes):
-            flat = [spelling(p) if isinstance(p, str) else p for pair in self.pairs for p in pair]
-            parts = [part for part in flat if part is not None]
-            reading = list(zip(parts[::2], parts[1::2], strict=False))
-            if len(parts) == len(flat) and reading not in found:
+        for spelling in (from_gpt2, utf8, _from_escapes):
+            reading = _read_as(self.pairs, spelling)
+            if reading is not None and reading not in found:
                 found.append(reading)
         return found
+
+
+def _from_escapes(text: str) -> bytes:
+    return regex.sub(rb"\\x([89a-f][0-9a-f])", lambda match: bytes([int(match[1], 16)]), utf8(text))
+
+
+def _read_as(
+    pairs: list[tuple[Part, Part]], spelling: Callable[[str], bytes | None]
+) -> list[tuple[bytes | int, bytes | int]] | None:
+    """None if any token cannot be in this spelling."""
+    reading = []
+    for pair in pairs:
+        left, right = (spelling(part) if isinstance(part, str) else part for part in pair)
+        if left is None or right is None:
+            return None
+        reading.append((left, right))
+    return reading
 
 
 def parse_merge_list(text: str) -> MergeList:
     lines = regex.split(r"\r\n?|\n", text)
     filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip("\t")]
+    first_line = next((line for _, line in filled), "")
     if lines[0].strip() == "minbpe v1":
         pairs = _from_minbpe(lines)
     elif _LITERAL.match(text) and not regex.fullmatch(r"\S{1,3} \S{1,3}", lines[0]):
         pairs = _from_literal(text)
-    elif filled and _TUPLE_LINE.fullmatch(filled[0][1]):
+    elif _TUPLE_LINE.fullmatch(first_line):
         pairs = [_tuple_line(number, line) for number, line in filled if line.strip()]
     else:
-        header = 1 if filled and filled[0][1].startswith("#version") else 0
+        has_header = first_line.startswith("#version")
+        if has_header:
+            filled = filled[1:]
         # In plain spelling, a line of spaces is a merge of spaces. GPT-2 writes them as Ġ.
-        spaces_are_blank = header or "Ġ" in text
-        filled = [
-            (n, line) for n, line in filled[header:] if line.strip(" ") or not spaces_are_blank
-        ]
+        if has_header or "Ġ" in text:
+            filled = [(number, line) for number, line in filled if line.strip(" ")]
         pairs = [_plain_line(line, f"Line {n}") for n, line in filled if line != " "]
     if not pairs:
         raise BpeVizError("The list has no merges.")
@@ -84,7 +93,7 @@ def _tuple_line(number: int, line: str) -> tuple[Part, Part]:
     match = _TUPLE_LINE.fullmatch(line)
     with suppress(BpeVizError):
         if match:
-            return _pair(literal(parse_python(match[1])), "")
+            return _pair(literal(parse_python(match[1])), where=f"Line {number}")
     raise BpeVizError(f"Line {number}, {shortened(line)!r}, is not a pair such as (b't', b'h').")
 
 
@@ -92,7 +101,8 @@ def _from_minbpe(lines: list[str]) -> list[tuple[Part, Part]]:
     if len(lines) < 3 or not regex.fullmatch(r"[0-9]{1,9}", lines[2].strip()):
         raise BpeVizError("Line 3 of a minbpe model must be the number of special tokens.")
     pairs: list[tuple[Part, Part]] = []
-    for number, line in list(enumerate(lines, 1))[3 + int(lines[2]) :]:
+    header = 3 + int(lines[2])  # version, pattern, number of special tokens, and those
+    for number, line in enumerate(lines[header:], header + 1):
         if match := regex.fullmatch(r"\s*([0-9]{1,9})\s+([0-9]{1,9})\s*", line):
             pairs.append((int(match[1]), int(match[2])))
         elif line.strip():
@@ -122,9 +132,9 @@ def _pair(item: object, where: str) -> tuple[Part, Part]:
         case str():
             return _plain_line(item, where)
         case {"left": left, "right": right} | (left, right):
-            parts = [_part(left), _part(right)]
-            if parts[0] is not None and parts[1] is not None:
-                return parts[0], parts[1]
+            left, right = _part(left), _part(right)
+            if left is not None and right is not None:
+                return left, right
     raise BpeVizError(f"{where} is not a pair of tokens.")
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import regex
 
@@ -15,7 +15,7 @@ from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.corpus import WALL
 from bpe_viz.core.wording import plural, shortened
 from bpe_viz.reading.decoding import Decoded
-from bpe_viz.reading.literals import parse_json
+from bpe_viz.reading.literals import InvalidJson, parse_json
 
 Records: TypeAlias = Iterator[tuple[int, dict[str, Any]]]  # with their line numbers
 
@@ -58,18 +58,20 @@ def text_field(decoded: Decoded, wanted: str | None, monitor: Monitor) -> Field 
 
     try:
         sample = [record for _, record in islice(read(decoded), _SAMPLE)]
-        choices = tuple(
-            dict.fromkeys(k for r in sample for k, v in r.items() if isinstance(v, str))
-        )
+        choices = tuple(dict.fromkeys(_text_keys(sample)))
         field = _choose(sample, choices, wanted)
-        found = Counter[str]()
+        filled = empty = broken = 0
         for number, record in read(decoded):
             monitor.check()
             value = record.get(field)
             if not isinstance(value, str | None):
                 raise BpeVizError(f"On line {number}, the field {field!r} is not a text.")
-            found["texts" if value else "empty"] += 1
-            found["broken"] += bool(value and not value.isascii() and _SURROGATE.search(value))
+            if not value:
+                empty += 1
+                continue
+            filled += 1
+            if not value.isascii() and _SURROGATE.search(value):
+                broken += 1
     except BpeVizError as error:
         choices = error.choices if isinstance(error, UnclearField) else ()
         message = f"{name}: {error} With the field 'none' it is read as plain text."
@@ -80,12 +82,17 @@ def text_field(decoded: Decoded, wanted: str | None, monitor: Monitor) -> Field 
         while batch := list(islice(texts, 100)):
             yield b"".join(_SURROGATE.sub("\ufffd", text).encode() + WALL for text in batch)
 
-    notices = [f"{name}: took the field {field!r} of {plural(found['texts'], 'record')}."]
-    if found["empty"]:
-        notices.append(f"{name}: skipped {plural(found['empty'], 'record')} without that field.")
-    if found["broken"]:
-        notices.append(f"{name}: U+FFFD replaces half characters in {found['broken']:,} of them.")
+    notices = [f"{name}: took the field {field!r} of {plural(filled, 'record')}."]
+    if empty:
+        notices.append(f"{name}: skipped {plural(empty, 'record')} without that field.")
+    if broken:
+        notices.append(f"{name}: U+FFFD replaces half characters in {broken:,} of them.")
     return Field(field, choices, blocks, tuple(notices))
+
+
+def _text_keys(records: list[dict[str, Any]]) -> Iterator[str]:
+    for record in records:
+        yield from (key for key, value in record.items() if isinstance(value, str))
 
 
 def _choose(sample: list[dict[str, Any]], choices: tuple[str, ...], wanted: str | None) -> str:
@@ -124,7 +131,8 @@ def _lines(decoded: Decoded) -> Iterator[str]:
             yield match[0]
             done = match.end()
         held = [text[done:]]
-    yield from filter(None, ["".join(held)])
+    if last := "".join(held):
+        yield last
 
 
 def _looks_like_json_lines(decoded: Decoded) -> bool:
@@ -141,31 +149,43 @@ def _json_records(decoded: Decoded) -> Records:
         if line.strip():
             try:
                 record = parse_json(line)
+            except InvalidJson as error:
+                raise BpeVizError(
+                    f"Line {number} is no record. The JSON is not valid: {error.problem}."
+                ) from None
             except BpeVizError as error:
-                cause = str(error).replace(" at line 1", "").replace(" at line 2", "")
-                raise BpeVizError(f"Line {number} is no record. {cause}") from None
+                raise BpeVizError(f"Line {number} is no record. {error}") from None
             if not isinstance(record, dict | str):
                 raise BpeVizError(f"Line {number} is not a JSON object.")
             yield number, record if isinstance(record, dict) else {"text": record}
 
 
-def _width(lines: list[str], delimiter: str) -> tuple[int, int]:
-    """How many rows share the commonest number of cells, and that number."""
+class _Shape(NamedTuple):
+    """The commonest number of cells in a row, and how many rows have it."""
+
+    rows: int
+    width: int
+
+
+_ONE_COLUMN = _Shape(rows=0, width=1)
+
+
+def _shape(lines: list[str], delimiter: str) -> _Shape:
     try:
         widths = Counter(len(row) for row in csv.reader(lines, delimiter=delimiter) if any(row))
     except csv.Error:
-        return 0, 1
-    rows, width = max(((rows, width) for width, rows in widths.items()), default=(0, 1))
-    return (rows, width) if width > 1 and 2 * rows > widths.total() else (0, 1)
+        return _ONE_COLUMN
+    shape = max((_Shape(rows, width) for width, rows in widths.items()), default=_ONE_COLUMN)
+    return shape if shape.width > 1 and 2 * shape.rows > widths.total() else _ONE_COLUMN
 
 
 def _csv_records(decoded: Decoded) -> Records:
     csv.field_size_limit(limits.STORED_FILE)
     lines = _lines(decoded)
     head = list(islice(lines, _SAMPLE))
-    delimiter = max("\t,;|" if decoded.source.suffix == ".tsv" else ",;\t|",
-                    key=lambda candidate: _width(head, candidate)[0])  # fmt: skip
-    width = _width(head, delimiter)[1]
+    candidates = "\t,;|" if decoded.source.suffix == ".tsv" else ",;\t|"
+    delimiter = max(candidates, key=lambda candidate: _shape(head, candidate).rows)
+    width = _shape(head, delimiter).width
     first = next((line for line in head if delimiter in line), "")
     padded = first.count(delimiter) == first.count(delimiter + " ") > 0  # as in `id, text`
     reader = csv.reader(
@@ -179,8 +199,10 @@ def _csv_records(decoded: Decoded) -> Records:
                 continue
             if not header:
                 # Rows above the header hold a title, in one cell.
-                is_title = width > 1 and filled == 1 and row[0].strip()
-                header = [] if is_title and row[0].strip().lower() not in _TEXT_NAMES else row
+                first_cell = row[0].strip().lower()
+                is_title = width > 1 and filled == 1 and first_cell not in ("", *_TEXT_NAMES)
+                if not is_title:
+                    header = row
             elif any(row[len(header) :]):
                 raise BpeVizError(f"Line {reader.line_num} has more cells than the header.")
             else:

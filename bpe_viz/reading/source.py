@@ -15,6 +15,9 @@ from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 
 BLOCK = limits.MB
+STANDARD_INPUT = Path("-")
+_GB = 1024 * limits.MB
+_GZIP_SIGNATURE = b"\x1f\x8b\x08"
 
 
 def explain(error: OSError, name: object) -> BpeVizError:
@@ -26,7 +29,7 @@ def explain(error: OSError, name: object) -> BpeVizError:
 
 
 def too_large(name: str, most: int) -> BpeVizError:
-    limit = f"{most >> 30} GB" if most >> 30 else f"{most >> 20} MB"
+    limit = f"{most // _GB} GB" if most >= _GB else f"{most // limits.MB} MB"
     return BpeVizError(f"{name} is larger than the limit of {limit}.")
 
 
@@ -37,13 +40,14 @@ class Source:
     name: str
     path: Path | None = None
     data: bytes = b""  # what came through a pipe
-    stamp: tuple[int, int] = (0, 0)  # size and time of change
+    size: int = 0  # as stored, so before a gzip file is unpacked
+    modified_ns: int = 0
 
     @staticmethod
     def of(path: Path, most: int) -> "Source":
         name = os.fsencode(path).decode("utf-8", "replace")
         try:
-            if name == "-":
+            if path == STANDARD_INPUT:
                 return Source._drained("standard input", sys.stdin.buffer, most)  # type: ignore[arg-type]
             status = path.stat()
             if not stat.S_ISREG(status.st_mode):
@@ -51,13 +55,13 @@ class Source:
                     return Source._drained(name, stream, most)
         except OSError as error:
             raise explain(error, name) from None
-        except ValueError as error:
-            if isinstance(error, BpeVizError):
-                raise
+        except BpeVizError:
+            raise
+        except ValueError:
             raise BpeVizError(f"{name!r} is not a possible file name.") from None
         if status.st_size > most:
             raise too_large(name, most)
-        return Source(name, path.absolute(), stamp=(status.st_size, status.st_mtime_ns))
+        return Source(name, path.absolute(), size=status.st_size, modified_ns=status.st_mtime_ns)
 
     @staticmethod
     def _drained(name: str, stream: io.BufferedIOBase, most: int) -> "Source":
@@ -68,7 +72,7 @@ class Source:
                 raise too_large(name, most)
             if not block.strip(b"\0"):  # an endless device; this much is enough to refuse it
                 break
-        return Source(name, data=held.getvalue(), stamp=(held.tell(), 0))
+        return Source(name, data=held.getvalue(), size=held.tell())
 
     @property
     def suffix(self) -> str:
@@ -80,9 +84,9 @@ class Source:
         with self.path.open("rb") if self.path else io.BytesIO(self.data) as stream:
             if self.path:
                 status = os.fstat(stream.fileno())
-                if (status.st_size, status.st_mtime_ns) != self.stamp:
+                if (status.st_size, status.st_mtime_ns) != (self.size, self.modified_ns):
                     raise BpeVizError(f"{self.name} has changed since it was read. Open it again.")
-            zipped = stream.read(3) == b"\x1f\x8b\x08"
+            zipped = stream.read(len(_GZIP_SIGNATURE)) == _GZIP_SIGNATURE
             stream.seek(0)
             yield gzip.GzipFile(fileobj=stream) if zipped else stream
 

@@ -4,6 +4,7 @@ import ast
 import csv
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import regex
@@ -22,26 +23,39 @@ _DIGITS = (
 _COUNT = rf"""[ \xa0]*(?P<quote>"?) *\+?(?P<count>{_DIGITS})(?:[.,]0{{1,2}})?[ \xa0]*(?P=quote) *"""
 _BARE_COUNT = r" *(?P<count>[0-9]{1,18})(?:\.00?)? *"
 _QUOTED = r'"(?:[^"]|"")*"'
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """One way to write a row. Its pattern has the groups `word` and `count`."""
+
+    pattern: regex.Pattern[str]
+    count_first: bool
+    keeps_spaces: bool  # a word may hold spaces without being quoted
+
+
+def _layout(pattern: str, *, count_first: bool = False, keeps_spaces: bool = False) -> _Layout:
+    return _Layout(regex.compile(pattern), count_first, keeps_spaces)
+
+
+_TAB = _layout(rf"\t*(?P<word>[^\t]+)\t+{_COUNT}\t*", keeps_spaces=True)
+_SEMICOLON = _layout(rf"[ ;]*?(?P<word>{_QUOTED}|;|[^; ][^;]*?) *;{_COUNT}[; ]*")
+# `low 1,234` is not the word `low 1`, and `low,1,234` could be anything.
+_COMMA = _layout(
+    rf"[ ,]*?(?P<word>{_QUOTED}|,|[^, ][^,]*?)(?!(?<= [0-9]{{1,3}}),[0-9]{{3}}) *,"
+    rf'(?:(?= *"){_COUNT}|(?![^,]*,[0-9]){_COUNT})[, ]*'
+)
+_BAR = _layout(rf"[ |]*(?P<word>[^| ]+) *\|{_COUNT}\|? *")
+_COLON = _layout(rf"[ \t]*(?P<word>{_QUOTED}|\S+?)[ \t]*(?::|=|->|→)\t*{_COUNT},?")
+_TIMES = _layout(rf"[ \t]*(?P<word>{_QUOTED}|\S+)(?:[ \t]+[x*]|[ \t]*×){_COUNT}")
+_SPACES = _layout(rf"[ \t]*(?P<word>{_QUOTED}|[^ \t]+)[ \t]+{_COUNT}\t*")
+_COUNT_TAB = _layout(rf"{_COUNT}\t(?P<word>[^\t]+)\t*", count_first=True, keeps_spaces=True)
+_COUNT_COMMA = _layout(rf"{_BARE_COUNT}[,;] *(?P<word>{_QUOTED}|[^,; ]+)[,; ]*", count_first=True)
+_COUNT_SPACES = _layout(rf"{_COUNT} (?P<word>{_QUOTED}|[^ \t]+) *", count_first=True)
 # In order of preference. A table has one layout: the one that reads most of its lines.
-_LAYOUTS = {
-    name: regex.compile(pattern)
-    for name, pattern in {
-        "tab": rf"\t*(?P<word>[^\t]+)\t+{_COUNT}\t*",
-        "semicolon": rf"[ ;]*?(?P<word>{_QUOTED}|;|[^; ][^;]*?) *;{_COUNT}[; ]*",
-        # `low 1,234` is not the word `low 1`, and `low,1,234` could be anything.
-        "comma": (
-            rf"[ ,]*?(?P<word>{_QUOTED}|,|[^, ][^,]*?)(?!(?<= [0-9]{{1,3}}),[0-9]{{3}}) *,"
-            rf'(?:(?= *"){_COUNT}|(?![^,]*,[0-9]){_COUNT})[, ]*'
-        ),
-        "bar": rf"[ |]*(?P<word>[^| ]+) *\|{_COUNT}\|? *",
-        "colon": rf"[ \t]*(?P<word>{_QUOTED}|\S+?)[ \t]*(?::|=|->|→)\t*{_COUNT},?",
-        "times": rf"[ \t]*(?P<word>{_QUOTED}|\S+)(?:[ \t]+[x*]|[ \t]*×){_COUNT}",
-        "spaces": rf"[ \t]*(?P<word>{_QUOTED}|[^ \t]+)[ \t]+{_COUNT}\t*",
-        "count, tab": rf"{_COUNT}\t(?P<word>[^\t]+)\t*",
-        "count, comma": rf"{_BARE_COUNT}[,;] *(?P<word>{_QUOTED}|[^,; ]+)[,; ]*",
-        "count, spaces": rf"{_COUNT} (?P<word>{_QUOTED}|[^ \t]+) *",
-    }.items()
-}
+_WORD_FIRST = (_TAB, _SEMICOLON, _COMMA, _BAR, _COLON, _TIMES, _SPACES)
+_LAYOUTS = (*_WORD_FIRST, _COUNT_TAB, _COUNT_COMMA, _COUNT_SPACES)
+
 _COUNT_NAMES = r"counts?|freq(?:uency|uencies)?|occurrences|n|times"
 _WORD_NAMES = r"words?|tokens?|terms?|text"
 _HEADER = regex.compile(
@@ -51,6 +65,8 @@ _BLANK = regex.compile(r'[\s,;"]*|[-|:+= ]{3,}')
 _NEARLY_A_ROW = regex.compile(r"\s*[^\s,;]+[\s,;:]+[-+−(]?[\d.,]*\d[\d.,eE+%)]*[\s,;]*")
 _LITERAL = regex.compile(r"""\s*(?:\w+\s*=\s*)?(?:[\w.]+\()?\s*(?:\{|\[\s*[(\[])\s*["'}]""")
 _MOST_TITLE_LINES = 10
+_LONGEST_LINE = 20_000
+_SAMPLE_LINES = 200
 
 
 def parse_table(text: str) -> tuple[list[Row], list[str]]:
@@ -63,17 +79,16 @@ def parse_table(text: str) -> tuple[list[Row], list[str]]:
     if not lines:
         return [], notices
     for number, line in lines:
-        if len(line) > 20_000:
+        if len(line) > _LONGEST_LINE:
             raise BpeVizError(f"Line {number} is too long to be a word and its count.")
 
-    sample = [line for _, line in lines[:200]]
+    sample = [line for _, line in lines[:_SAMPLE_LINES]]
     scores = {
-        name: sum(bool(layout.fullmatch(line)) for line in sample)
-        for name, layout in _LAYOUTS.items()
+        layout: sum(bool(layout.pattern.fullmatch(line)) for line in sample) for layout in _LAYOUTS
     }
     best = max(scores, key=scores.__getitem__)
-    if best == "spaces" and 0 < scores["count, spaces"] == scores[best]:
-        number, line = next(x for x in lines if _LAYOUTS[best].fullmatch(x[1]))
+    if best is _SPACES and 0 < scores[_COUNT_SPACES] == scores[best]:
+        number, line = next((n, text) for n, text in lines if best.pattern.fullmatch(text))
         raise BpeVizError(
             f"Line {number} is ambiguous: either part of {shortened(line.strip())!r} could be "
             "the count. Write the word, a tab, then the count."
@@ -98,31 +113,30 @@ def _below_header(lines: list[Line]) -> tuple[list[Line], list[str]]:
 def _column_picker(header: str) -> Callable[[str], str] | None:
     delimiter = max("\t;,", key=header.count)
     names = [name.strip(' "').lower() for name in header.split(delimiter)]
-    found = [
+    word_columns, count_columns = [
         [at for at, name in enumerate(names) if regex.fullmatch(wanted, name)]
         for wanted in (_WORD_NAMES, _COUNT_NAMES)
     ]
-    if len(names) < 3 or any(len(columns) != 1 for columns in found):
+    if len(names) < 3 or len(word_columns) != 1 or len(count_columns) != 1:
         return None
 
     def pick(line: str) -> str:
         try:
             cells = next(csv.reader([line], delimiter=delimiter))
-            return f"{cells[found[0][0]]}\t{cells[found[1][0]]}"
+            return f"{cells[word_columns[0]]}\t{cells[count_columns[0]]}"
         except (IndexError, csv.Error):
             return line
 
     return pick
 
 
-def _rows(lines: list[Line], layout: str, notices: list[str]) -> list[Row]:
+def _rows(lines: list[Line], layout: _Layout, notices: list[str]) -> list[Row]:
     rows: list[Row] = []
-    others = [] if layout.startswith("count") else ["tab", "spaces"]
-    dotted = None
+    dot_notice = None
     for index, (number, line) in enumerate(lines):
-        match = _LAYOUTS[layout].fullmatch(line)
-        for other in others if rows else ():
-            match = match or _LAYOUTS[other].fullmatch(line)
+        match = layout.pattern.fullmatch(line)
+        if not match and rows and not layout.count_first:  # such as a row added by hand
+            match = _TAB.pattern.fullmatch(line) or _SPACES.pattern.fullmatch(line)
         if not match:
             is_title = not rows and index < min(_MOST_TITLE_LINES, len(lines) - 1)
             if is_title and not _NEARLY_A_ROW.fullmatch(line):
@@ -132,19 +146,23 @@ def _rows(lines: list[Line], layout: str, notices: list[str]) -> list[Row]:
         count = int(regex.sub(r"\D", "", match["count"]))
         if not count:
             raise _bad_row(number, line)
-        if "." in match["count"] and not dotted:
-            dotted = f"On line {number}, {match['count']} was read as {count}."
+        if "." in match["count"] and not dot_notice:
+            dot_notice = f"On line {number}, {match['count']} was read as {count}."
         rows.append((match["word"], count))
-    notices += filter(None, [dotted])
-    total = sum(count for _, count in rows[:-1])
-    if (
-        len(rows) > 2
-        and rows[-1][0].strip('"').lower() in ("total", "sum")
-        and rows[-1][1] == total
-    ):
+    if dot_notice:
+        notices.append(dot_notice)
+    if _ends_with_total(rows):
         notices.append(f"Line {lines[-1][0]} is the total of the others and was skipped.")
         rows.pop()
-    return _unquoted(rows, keeps_spaces="tab" in layout, notices=notices)
+    return _unquoted(rows, layout.keeps_spaces, notices)
+
+
+def _ends_with_total(rows: list[Row]) -> bool:
+    if len(rows) <= 2:
+        return False
+    word, total = rows[-1]
+    is_named_so = word.strip('"').lower() in ("total", "sum")
+    return is_named_so and total == sum(count for _, count in rows[:-1])
 
 
 def _unquoted(rows: list[Row], keeps_spaces: bool, notices: list[str]) -> list[Row]:
@@ -168,7 +186,7 @@ def _bad_row(number: int, line: str) -> BpeVizError:
 
 def _from_literal(text: str) -> list[Row]:
     with suppress(BpeVizError, TypeError):  # JSON first: Python reads its escapes differently
-        return [_checked(row, 1) for row in parse_json(text, object_pairs_hook=list)]
+        return [_checked(row, line=1) for row in parse_json(text, object_pairs_hook=list)]
     node = parse_python(text)
     if isinstance(node, ast.Call) and len(node.args) == 1:  # Counter({...}), as it prints
         node = node.args[0]
