@@ -80,7 +80,7 @@ def _compare_texts(a: int, b: int, tokens: Array, texts: Array) -> int:
 @helper
 def _precedes(a: int, b: int, order: int, tokens: Array, texts: Array) -> bool:
     """Compare two heap keys. When ordered by text, a key is left id << 32 | right id."""
-    if order != SMALLEST and order != LARGEST:
+    if order < SMALLEST:  # not by text
         return a < b
     sign = _compare_texts(a >> 32, b >> 32, tokens, texts)
     if sign == 0:
