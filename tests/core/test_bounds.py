@@ -22,10 +22,9 @@ import bpe_viz
 from bpe_viz import Settings
 from bpe_viz.core import kernels
 from bpe_viz.core.bpe.compiled.trainer import CompiledTrainer
-from bpe_viz.core.bpe.compiled.warm_up import call_every_kernel
 from bpe_viz.core.bpe.record import FORCED, Task
+from bpe_viz.core.bpe.recorder import TextbookTrainer
 from bpe_viz.core.bpe.symbols import Symbols
-from bpe_viz.core.bpe.textbook import TextbookTrainer
 from bpe_viz.core.jit import helper, kernel
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.compiled.counting import count_blocks
@@ -160,8 +159,9 @@ def watch_kernels():
 def main():
     calls = watch_kernels()
     # Compiles in this process. Otherwise the first large input would start another to do it.
-    call_every_kernel()
-    kernels.load(Monitor())
+    for group in (kernels.COUNTING, kernels.BPE_TRAINING, kernels.BPE_ENCODING):
+        import_module(group).warm_up()
+        kernels.load(group, Monitor())
     calls.update(dict.fromkeys(calls, 0))  # warming up does not count
     for check in CHECKS:
         check()

@@ -108,8 +108,7 @@ def test_saving_a_range_from_the_window_and_cancelling_one(app, tmp_path):
     app.fill(app.dialog.last, "38")
     app.answer("Save…")
     app.pick(tmp_path / "a.gif", wait=False)
-    app.until(app.window.status.cancel.isVisible)
-    assert app.window.status.text.text() == "Drawing the GIF…"
+    app.until(lambda: app.window.status.text.text() == "Drawing the GIF…")
     app.click(app.window.status.cancel)
     app.settle()
     assert [path.name for path in tmp_path.iterdir()] == ["a.pdf"]

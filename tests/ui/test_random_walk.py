@@ -8,7 +8,6 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QApplication
 
 from bpe_viz import Settings, save, train
-from bpe_viz.core import encoding
 from bpe_viz.core.bpe.training import train_corpus
 from bpe_viz.project.lessons import catalogue
 from bpe_viz.ui.widgets.controls import Choice
@@ -165,9 +164,7 @@ class Walker:
             )
         if app.window.try_it.isVisible():
             text = app.window.try_it.field.text
-            assert app.ids == encoding.encode_ids(
-                workspace.typing_snapshot, text, workspace.try_it.special
-            )
+            assert app.ids == workspace.typing_snapshot.encode_ids(text, workspace.try_it.special)
         if app.corpus.isVisible():
             assert app.corpus.editor.text == training.document.shown
         assert app.train.stage.stage.page.frame.snapshot is workspace.final

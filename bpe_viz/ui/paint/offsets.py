@@ -7,7 +7,7 @@ import regex
 _ASTRAL = regex.compile(r"[\U00010000-\U0010ffff]")
 
 
-class Offsets:
+class Utf16Offsets:
     def __init__(self, text: str) -> None:
         self._points = [] if text.isascii() else [m.start() for m in _ASTRAL.finditer(text)]
         self._units = [point + before for before, point in enumerate(self._points)]

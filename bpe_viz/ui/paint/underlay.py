@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QTextLine
 from bpe_viz.controller.try_it import TryItResult
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.ui.paint.chips import colour_of
-from bpe_viz.ui.paint.offsets import Offsets
+from bpe_viz.ui.paint.offsets import Utf16Offsets
 from bpe_viz.ui.paint.style import Style, fill, ring
 
 _CLUSTER = regex.compile(r"\X")
@@ -29,7 +29,7 @@ def _touching(spans: list[Span], start: int, end: int) -> range:
 class Underlay:
     def __init__(self, style: Style, result: TryItResult) -> None:
         self._style, self._result = style, result
-        self.offsets = Offsets(result.text)
+        self.offsets = Utf16Offsets(result.text)
         self._mixed = not result.text.isascii() and bool(_RIGHT_TO_LEFT.search(result.text))
 
     def _stretches(self, start: int, end: int) -> Iterator[Span]:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QMimeData, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QTextCursor, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit
 
-from bpe_viz.ui.paint.offsets import Offsets
+from bpe_viz.ui.paint.offsets import Utf16Offsets
 from bpe_viz.ui.paint.style import font_of
 from bpe_viz.ui.widgets.rows import ENTER
 
@@ -66,7 +66,7 @@ class Editor(QPlainTextEdit):
 
     def insertFromMimeData(self, source: QMimeData) -> None:
         cursor, text, pasted = self.textCursor(), self.text, source.text()
-        start, end = map(Offsets(text).point, (cursor.selectionStart(), cursor.selectionEnd()))
+        start, end = map(Utf16Offsets(text).point, (cursor.selectionStart(), cursor.selectionEnd()))
         if self._fits(whole := text[:start] + pasted + text[end:]):
             self.insertPlainText(pasted)
             self.ensureCursorVisible()

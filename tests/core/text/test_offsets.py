@@ -1,5 +1,5 @@
 from bpe_viz.core.text.normalizing import PrefixSpace
-from bpe_viz.core.text.offsets import Edit
+from bpe_viz.core.text.offsets import Edit, Offsets
 
 
 def test_spans_lead_back_through_replaced_added_and_deleted_text():

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from bpe_viz import BpeVizError, Settings
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.text import words as counting
+from bpe_viz.core.text import word_counts as counting
 from bpe_viz.core.text.corpus import WALL, Corpus
 from bpe_viz.core.text.splitting import PATTERNS, Splitter
 from tests.support.data import translated_text
