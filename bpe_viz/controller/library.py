@@ -1,6 +1,7 @@
 """The tokenizers beside the user's own run, and the texts that they are measured on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
@@ -43,7 +44,7 @@ class TokenizerLibrary(QObject):
         while name in names:
             number += 1
             name = f"{entry.name} ({number})"
-        entry = NamedTokenizer(name, entry.tokenizer, entry.remote)
+        entry = replace(entry, name=name)
         self.entries.append(entry)
         self.compare(entry, True)
         return entry

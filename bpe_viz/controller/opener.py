@@ -1,4 +1,4 @@
-"""Opening corpora, tokenizers and held-out texts, in the background."""
+"""Opening corpora and held-out texts, in the background."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,9 +11,6 @@ from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.formats.base import Hints
-from bpe_viz.project.importing import Imported, open_tokenizer
-from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.reading.decoding import read_text
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.files import open_corpus
@@ -39,7 +36,6 @@ class Opener(QObject):
     opened = Signal(object)  # a path for the list of recent files
     corpus_replaced = Signal()
     needs_field = Signal(object, object)  # paths, UnclearField
-    needs_split = Signal(object, object)  # what was opened, and its Entry
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -69,35 +65,6 @@ class Opener(QObject):
         workspace.arrive_at(Moment())
         workspace.notify(" ".join(document.notices))
         self.corpus_replaced.emit()
-
-    def tokenizer(
-        self,
-        spec: str | Path,
-        hints: Hints | None = None,
-        *,
-        show: bool = True,
-        replacing: NamedTokenizer | None = None,
-    ) -> None:
-        """Without `show`, it only joins the comparison."""
-        workspace = self._workspace
-
-        def done(found: Imported) -> None:
-            entry = workspace.library.add(
-                NamedTokenizer(found.name, found.tokenizer, found.remote), replacing
-            )
-            if show:
-                workspace.library.activate(entry)
-            change = "Change…", lambda: self.needs_split.emit(spec, entry)
-            workspace.notify(" ".join(found.notices), change if found.split_assumed else None)
-            if isinstance(spec, Path):
-                self.opened.emit(spec)
-
-        workspace.jobs.submit(
-            f"import {spec}",
-            lambda job: open_tokenizer(spec, hints, job, allow_encode_only=True),
-            done,
-            shown=True,
-        )
 
     def texts(self, paths: Sequence[Path]) -> None:
         workspace = self._workspace

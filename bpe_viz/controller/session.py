@@ -2,6 +2,7 @@
 
 from bpe_viz.controller.autosave import Autosave
 from bpe_viz.controller.encoding_stepper import EncodingStepper
+from bpe_viz.controller.importer import Importer
 from bpe_viz.controller.lesson_player import LessonPlayer
 from bpe_viz.controller.opener import Opener
 from bpe_viz.controller.playback import Playback
@@ -15,6 +16,7 @@ class Session:
     def __init__(self) -> None:
         self.workspace = Workspace(opening_project())
         self.opener = Opener(self.workspace)
+        self.importer = Importer(self.workspace)
         self.work = UserWork(self.workspace)
         self.store = ProjectStore(self.workspace, self.work)
         self.autosave = Autosave(self.workspace, self.work)

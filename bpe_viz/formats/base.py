@@ -9,6 +9,7 @@ from typing import Any
 
 import regex
 
+from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
 from bpe_viz.core.monitor import Monitor
@@ -17,7 +18,9 @@ from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.vocabulary import Vocabulary
+from bpe_viz.reading.decoding import read_text
 from bpe_viz.reading.literals import parse_json
+from bpe_viz.reading.source import Source
 
 ASSUMED_SPLIT = "The file stores no split pattern, so GPT-2's was assumed."
 _JSON_OBJECT = regex.compile(
@@ -56,6 +59,7 @@ class TokenizerFile:
     monitor: Monitor = field(default_factory=Monitor)
     notices: list[str] = field(default_factory=list)
     split_assumed: bool = False
+    companions: list[Path] = field(default_factory=list)  # other files that were read with it
 
     @property
     def name(self) -> str:
@@ -73,6 +77,10 @@ class TokenizerFile:
     def lines(self) -> list[str]:
         """Unlike `splitlines`, this leaves U+2028 and its like inside tokens."""
         return self.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+    def companion(self, path: Path) -> "TokenizerFile":
+        self.companions.append(path)
+        return TokenizerFile(read_text(Source.of(path, limits.STORED_FILE))[0], path)
 
     def splitter(self) -> Splitter:
         """For a format that stores none."""

@@ -26,8 +26,6 @@ from bpe_viz.formats.merge_files import (
 )
 from bpe_viz.formats.naming import checked_ids, ids_by_name, merges_by_id, named_merges
 from bpe_viz.formats.patterns import portable
-from bpe_viz.reading.decoding import read_text
-from bpe_viz.reading.source import Source
 
 _LOOKS_SPECIAL = regex.compile(r"<.+>|\[.+\]")
 _LOADER = """\
@@ -93,7 +91,7 @@ def read(file: TokenizerFile) -> Vocabulary:
 
 def _partner(file: TokenizerFile, names: tuple[str, ...]) -> TokenizerFile | None:
     path = partner_of(file, names)
-    return TokenizerFile(read_text(Source.of(path, limits.STORED_FILE))[0], path) if path else None
+    return file.companion(path) if path else None
 
 
 def _from_parts(

@@ -34,6 +34,7 @@ class Imported:
     remote: str | None = None  # the name that downloads it again
     notices: tuple[str, ...] = ()
     split_assumed: bool = False
+    files: tuple[Path, ...] = ()
 
     def exact(self) -> Snapshot:
         snapshot = as_snapshot(self.tokenizer)
@@ -81,7 +82,8 @@ def open_tokenizer(
     except BpeVizError as error:
         raise BpeVizError(f"{remote or path} cannot be opened. {error}") from None
     notices += tuple(f"{name}: {notice}" for notice in file.notices)
-    return Imported(name, tokenizer, remote, notices, file.split_assumed)
+    files = tuple(source.absolute() for source in (path, *file.companions))
+    return Imported(name, tokenizer, remote, notices, file.split_assumed, files)
 
 
 def kind_of(path: Path) -> Literal["project", "tokenizer", "corpus"]:

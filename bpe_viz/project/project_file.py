@@ -48,6 +48,7 @@ class NamedTokenizer:
     name: str
     tokenizer: BaseTokenizer | None
     remote: str | None = None
+    files: tuple[Path, ...] = ()  # that it was read from; not stored
 
     @cached_property
     def stored(self) -> str:

@@ -41,6 +41,7 @@ class Document:
     encoding: str = "utf-8"
     mark: bytes = b""
     paths: tuple[Path, ...] = ()
+    files: tuple[Path, ...] = ()  # that were read, those inside folders too
     digest: str = ""
     stream: Corpus | None = None
     held: str = ""  # the whole of a previewed text that is in no file

@@ -60,6 +60,7 @@ def open_corpus(
         encoding=first.encoding,
         mark=first.mark,
         paths=tuple(path.absolute() for path in paths),
+        files=tuple(path for part in parts if (path := part.decoded.source.path)),
         digest=hashlib.sha256("".join(part.decoded.digest for part in parts).encode()).hexdigest(),
         fields=parts[0].fields,
         notices=tuple(notices),

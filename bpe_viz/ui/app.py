@@ -84,5 +84,5 @@ def run(file: str | None, lesson: str | None, remote: str | None) -> int:
     window.show()
     start(window, file, lesson)
     if remote:
-        window.session.opener.tokenizer(remote)
+        window.session.importer.open(remote)
     return app.exec()

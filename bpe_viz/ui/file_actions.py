@@ -44,10 +44,10 @@ class FileActions(QObject):
             session.opener,
             session.store,
         )
-        for opener in (session.opener, session.store):
+        for opener in (session.opener, session.importer, session.store):
             opener.opened.connect(_remember)
         session.opener.needs_field.connect(self._ask_field)
-        session.opener.needs_split.connect(self._ask_split)
+        session.importer.needs_split.connect(self._ask_split)
         session.store.corpus_moved.connect(self._find_corpus)
 
     def unless_work_is_lost(self, act: Act, corpus_only: bool = False) -> None:
@@ -82,7 +82,7 @@ class FileActions(QObject):
             if kind == "project":
                 self.unless_work_is_lost(partial(self._store.open, paths[0]))
             elif kind == "tokenizer":
-                self._opener.tokenizer(paths[0])
+                self._session.importer.open(paths[0])
             else:
                 self._open_corpus(paths)
 
@@ -112,11 +112,11 @@ class FileActions(QObject):
         choose_files(
             self._window,
             "Open a tokenizer",
-            lambda paths: self._opener.tokenizer(paths[0], show=show),
+            lambda paths: self._session.importer.open(paths[0], show=show),
         )
 
     def open_from_hub(self, show: bool = True) -> None:
-        hub_dialog(self._window, partial(self._opener.tokenizer, show=show)).open()
+        hub_dialog(self._window, partial(self._session.importer.open, show=show)).open()
 
     def add_texts(self) -> None:
         choose_files(self._window, "Add texts to measure", self._opener.texts, _SEVERAL)
@@ -158,7 +158,7 @@ class FileActions(QObject):
 
     def _ask_split(self, spec: str | Path, entry: NamedTokenizer) -> None:
         hints_dialog(
-            self._window, entry.name, partial(self._opener.tokenizer, spec, replacing=entry)
+            self._window, entry.name, partial(self._session.importer.open, spec, replacing=entry)
         ).open()
 
     def _find_corpus(self, project: Path, error: BpeVizError) -> None:

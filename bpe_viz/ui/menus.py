@@ -77,7 +77,7 @@ def _tokenizers(session: Session, files: FileActions, menu: QMenu) -> None:
         menu.addSeparator()
     for remote, name in WELL_KNOWN.items():
         if all(entry.remote != remote for entry in loaded):
-            menu_item(menu, name, partial(session.opener.tokenizer, remote))
+            menu_item(menu, name, partial(session.importer.open, remote))
     menu.addSeparator()
     menu_item(menu, "From a file…", files.open_tokenizer)
     menu_item(menu, "From Hugging Face…", files.open_from_hub)

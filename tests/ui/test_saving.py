@@ -26,7 +26,7 @@ def save_project(app, path):
 
 def test_a_project_brings_everything_back_in_another_window(app, windows, tmp_path, text_file):
     save(train(PROSE).tokenizer(), tmp_path / "other.json")
-    app.session.opener.tokenizer(tmp_path / "other.json", show=False)
+    app.session.importer.open(tmp_path / "other.json", show=False)
     app.session.opener.texts([text_file("held out")])
     app.choose(app.settings.tie, "largest")
     app.click_bar(b"i", b"n")

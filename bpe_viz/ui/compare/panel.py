@@ -23,7 +23,7 @@ class ComparePanel(Panel):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         workspace = session.workspace
         super().__init__(workspace, appearance)
-        self._opener = session.opener
+        self._importer = session.importer
         self.views = Segments(_VIEWS)
         self.same_text = SameText(workspace, appearance)
         self.per_text = TokensPerText(workspace, appearance)
@@ -74,7 +74,7 @@ class ComparePanel(Panel):
         self.missing.setText(f"Not downloaded yet: {', '.join(missing)}.")
 
     def _fetch(self, remote: str) -> None:
-        self._opener.tokenizer(remote, show=False)
+        self._importer.open(remote, show=False)
 
     def _fetch_missing(self) -> None:
         for entry in self.workspace.library.entries:

@@ -16,7 +16,7 @@ from bpe_viz.ui.widgets.panel import Panel
 class LessonPanel(Panel):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         super().__init__(session.workspace, appearance, "card")
-        self._player, self._opener = session.lessons, session.opener
+        self._player, self._importer = session.lessons, session.importer
         player = self._player
         self.title = label(role="title", wrap=True)
         self.caption, self.answer = label(role="prose", wrap=True), label(role="answer", wrap=True)
@@ -67,4 +67,4 @@ class LessonPanel(Panel):
 
     def _fetch(self) -> None:
         if self._player.page and self._player.page.needs:
-            self._opener.tokenizer(self._player.page.needs, show=False)
+            self._importer.open(self._player.page.needs, show=False)

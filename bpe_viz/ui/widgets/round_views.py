@@ -24,7 +24,7 @@ _SCROLL_STEPS = 1 << 30  # a scroll bar counts in 32 bits
 
 
 class StageStateView(View):
-    """Draws the workspace's shot, or that of another source."""
+    """Draws the workspace's round, or that of another source."""
 
     title = ""
     fixed_height = 0
