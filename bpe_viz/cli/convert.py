@@ -1,6 +1,7 @@
 """Write a tokenizer in another format, or at an earlier step."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from bpe_viz.cli import options
 
@@ -12,5 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     options.format_from(args)  # a bad name should not wait for a download
-    options.write_output(args, options.snapshot_from(args))
+    imported = options.imported_from(args, args.tokenizer)
+    inputs = (*imported.files, Path(args.tokenizer))
+    options.write_output(args, options.snapshot_at_step(args, imported), inputs)
     return 0

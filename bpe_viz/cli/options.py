@@ -1,6 +1,7 @@
 """Flags that several commands share, and what they turn into."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Collection
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,9 @@ from bpe_viz.core.settings import CHOICES, PRESETS, Settings
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.formats import table
 from bpe_viz.formats.base import Format, Hints
-from bpe_viz.project.exporting import store_export
+from bpe_viz.project.exporting import export_targets, store_export
 from bpe_viz.project.importing import Imported, open_tokenizer
+from bpe_viz.project.overwriting import refuse_overwriting
 from bpe_viz.reading.decoding import read_text
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.files import open_corpus
@@ -103,9 +105,13 @@ def imported_from(args: Namespace, spec: str, allow_encode_only: bool = False) -
     return imported
 
 
-def snapshot_from(args: Namespace) -> Snapshot:
-    final = imported_from(args, args.tokenizer).exact()
+def snapshot_at_step(args: Namespace, imported: Imported) -> Snapshot:
+    final = imported.exact()
     return final if args.step is None else final.earlier(args.step)
+
+
+def snapshot_from(args: Namespace) -> Snapshot:
+    return snapshot_at_step(args, imported_from(args, args.tokenizer))
 
 
 def format_from(args: Namespace) -> Format:
@@ -114,7 +120,8 @@ def format_from(args: Namespace) -> Format:
     return table.format_for(Path(args.output), args.format)
 
 
-def write_output(args: Namespace, snapshot: Snapshot) -> None:
+def write_output(args: Namespace, snapshot: Snapshot, inputs: Collection[Path]) -> None:
     exported = table.export(snapshot, format_from(args))
+    refuse_overwriting(export_targets(exported, Path(args.output)), inputs)
     store_export(exported, Path(args.output))
     say(f"Wrote {args.output}: {snapshot.size:,} tokens.", *exported.caveats)

@@ -11,6 +11,7 @@ from bpe_viz.cli.terminal import progress, say
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.project import lessons
 from bpe_viz.project.atomic import write_file
+from bpe_viz.project.overwriting import refuse_overwriting
 
 KINDS = ("gif", "png", "svg", "pdf")
 
@@ -50,6 +51,7 @@ def run(args: Namespace) -> int:
     else:
         settings = options.settings_from(args)
         document = options.document_from(args, args.corpus)
+        refuse_overwriting([output], (*document.files, *map(Path, args.corpus)))
     with qt_errors(), progress() as monitor:
         from bpe_viz.ui.pictures.headless import render
 

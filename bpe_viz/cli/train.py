@@ -1,6 +1,7 @@
 """Train a vocabulary on a corpus."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from bpe_viz.cli import options
 from bpe_viz.cli.terminal import progress, say, write_json
@@ -9,6 +10,7 @@ from bpe_viz.core.bpe.training import train_corpus
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import escaped
+from bpe_viz.project.overwriting import refuse_overwriting
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,7 +41,10 @@ def run(args: Namespace) -> int:
         options.format_from(args)  # a bad name should not wait for the training
     elif args.format:
         raise BpeVizError("--format needs -o, the file to write.")
-    corpus = options.document_from(args, args.corpus).corpus()[0]
+    document = options.document_from(args, args.corpus)
+    corpus, inputs = document.corpus()[0], (*document.files, *map(Path, args.corpus))
+    if args.output:
+        refuse_overwriting([Path(args.output)], inputs)
     with progress() as monitor:
         history = train_corpus(corpus, settings, monitor)
     final = Snapshot.final(history.vocabulary)
@@ -48,7 +53,7 @@ def run(args: Namespace) -> int:
         f"from {history.lengths[0]:,} to {history.lengths[-1]:,}."
     )
     if args.output:
-        options.write_output(args, final)
+        options.write_output(args, final, inputs)
     elif not args.steps:
         say("Nothing was saved. Add -o FILE to save the vocabulary, or --steps to see the rounds.")
     if args.steps:

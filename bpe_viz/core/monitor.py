@@ -19,13 +19,24 @@ class Monitor:
     def __init__(self, listener: Callable[[Progress], None] | None = None) -> None:
         self._listener = listener
         self._cancelled = threading.Event()
+        self._committed = False
+        self._deciding = threading.Lock()
 
     @property
     def cancelled(self) -> bool:
         return self._cancelled.is_set()
 
     def cancel(self) -> None:
-        self._cancelled.set()
+        """Does nothing once the work has committed."""
+        with self._deciding:
+            if not self._committed:
+                self._cancelled.set()
+
+    def commit(self) -> None:
+        """Raise `Cancelled`, or else promise to finish: what follows cannot be taken back."""
+        with self._deciding:
+            self.check()
+            self._committed = True
 
     def check(self) -> None:
         if self.cancelled:

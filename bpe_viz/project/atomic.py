@@ -1,14 +1,19 @@
 """Writing so that a failure or a kill leaves the old file whole."""
 
+import gzip
 import os
 import secrets
 import shutil
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeAlias
 
 from bpe_viz.core.errors import BpeVizError
+
+# Called when all is staged and nothing is replaced yet. If it raises, the old files stay.
+LastCheck: TypeAlias = Callable[[], object]
 
 
 def _beside(path: Path) -> Path:
@@ -19,6 +24,8 @@ def _beside(path: Path) -> Path:
 def _explained(path: Path) -> Iterator[None]:
     try:
         yield
+    except BpeVizError:
+        raise
     except (OSError, ValueError) as error:
         if isinstance(error, FileNotFoundError):
             cause = "its folder does not exist"
@@ -50,33 +57,44 @@ def _replace(source: Path, target: Path) -> None:
     return os.replace(source, target)
 
 
-def write_file(path: Path, data: bytes) -> None:
+def as_named(path: Path, data: bytes) -> bytes:
+    """The bytes for a file of this name: one that says .gz must be gzip."""
+    return gzip.compress(data, 6, mtime=0) if path.suffix.lower() == ".gz" else data
+
+
+def write_file(path: Path, data: bytes, last_check: LastCheck = lambda: None) -> None:
+    data = as_named(path, data)
     with _explained(path):
         if path.is_char_device() or path.is_fifo():  # renaming would destroy it
+            last_check()
             path.write_bytes(data)
         else:
-            _replace_all({path.resolve(): data})
+            _replace_all({path.resolve(): data}, last_check)
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+def write_folder(
+    folder: Path, files: Mapping[str, bytes], last_check: LastCheck = lambda: None
+) -> None:
     """A new folder appears whole. In an old one, all files are staged before any is replaced."""
     with _explained(folder):
         if folder.exists():
             if not folder.is_dir():
                 raise NotADirectoryError(0, "it is a file, and this format needs a folder")
-            _replace_all({(folder / name).resolve(): data for name, data in files.items()})
+            inside = {(folder / name).resolve(): data for name, data in files.items()}
+            _replace_all(inside, last_check)
             return
         staged = _beside(folder)
         try:
             staged.mkdir()
             for name, data in files.items():
                 _stage(staged / name, data, folder / name)
+            last_check()
             _replace(staged, folder)
         finally:
             shutil.rmtree(staged, ignore_errors=True)
 
 
-def _replace_all(files: Mapping[Path, bytes]) -> None:
+def _replace_all(files: Mapping[Path, bytes], last_check: LastCheck) -> None:
     staged = {path: _beside(path) for path in files}
     backups = {path: _beside(path) for path in list(files)[:-1] if path.is_file()}
     done: list[Path] = []
@@ -85,6 +103,7 @@ def _replace_all(files: Mapping[Path, bytes]) -> None:
             _stage(staged[path], data, path)
         for path, backup in backups.items():
             shutil.copy2(path, backup)
+        last_check()
         for path in files:
             _replace(staged[path], path)
             done.append(path)

@@ -3,12 +3,16 @@
 from pathlib import Path
 
 from bpe_viz.formats.base import Export
-from bpe_viz.project.atomic import write_file, write_folder
+from bpe_viz.project.atomic import LastCheck, write_file, write_folder
 
 
-def store_export(exported: Export, path: Path) -> None:
+def export_targets(exported: Export, path: Path) -> list[Path]:
+    return [path / name for name in exported.files]
+
+
+def store_export(exported: Export, path: Path, last_check: LastCheck = lambda: None) -> None:
     files = {name: text.encode() for name, text in exported.files.items()}
     if "" in files:
-        write_file(path, files[""])
+        write_file(path, files[""], last_check)
     else:
-        write_folder(path, files)
+        write_folder(path, files, last_check)
