@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 
 from bpe_viz.core.bpe import training
 from tests.support.data import unavailable
+from tests.support.slow_disk import SlowDisk
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 settings.register_profile(
@@ -36,6 +37,15 @@ def home(tmp_path_factory, monkeypatch):
 def trainer_by_size_alone(monkeypatch):
     """The program prefers the compiled trainer once it is loaded, which an earlier test may do."""
     monkeypatch.setattr(training, "TEXTBOOK_WORK_ONCE_LOADED", training.TEXTBOOK_WORK)
+
+
+@pytest.fixture
+def slow_disk(monkeypatch):
+    """Call it to make the disk slow from then on."""
+    disks = []
+    yield lambda: disks.append(SlowDisk(monkeypatch)) or disks[-1]
+    for disk in disks:
+        disk.finish()
 
 
 @pytest.fixture(scope="session")

@@ -1,13 +1,15 @@
-"""Each window autosaves to a file of its own, and holds a lock on it while it lives."""
+"""Each window autosaves to files of its own, and holds a lock on each while it lives."""
 
 import secrets
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
-from bpe_viz.controller.jobs import Job
+from bpe_viz.controller.jobs import OPEN_JOB, Job, Jobs
 from bpe_viz.controller.user_work import UserWork
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.errors import BpeVizError
@@ -15,10 +17,13 @@ from bpe_viz.project import project_file
 from bpe_viz.project.atomic import write_file
 from bpe_viz.project.importing import PROJECT_SUFFIX
 from bpe_viz.project.paths import user_folder
-from bpe_viz.project.project_file import Project
+from bpe_viz.project.project_file import CorpusMoved, Project
 
 _PAUSE_MS = 1000
-_JOB = "autosave"
+
+
+def _folder() -> Path:
+    return user_folder("state") / "autosave"
 
 
 def _lock_for(autosave: Path) -> QLockFile:
@@ -27,12 +32,59 @@ def _lock_for(autosave: Path) -> QLockFile:
     return lock
 
 
+def orphans() -> list[Path]:
+    """The autosaves whose windows are gone, newest first."""
+    found = {}
+    with suppress(OSError):
+        for path in _folder().glob(f"*{PROJECT_SUFFIX}"):
+            if (lock := _lock_for(path)).tryLock(0):
+                lock.unlock()
+                with suppress(OSError):
+                    found[path] = path.stat().st_mtime_ns
+    return sorted(found, key=found.__getitem__, reverse=True)
+
+
+class _File:
+    def __init__(self, jobs: Jobs) -> None:
+        self._jobs = jobs
+        self.path = _folder() / f"{secrets.token_hex(8)}{PROJECT_SUFFIX}"
+        self.lock = _lock_for(self.path)
+
+    def write(self, project: Project | None, failed: Callable[[BpeVizError], object]) -> bool:
+        """None removes the file. False while the last write is still under way."""
+        target = self.path
+        if self._jobs.current(str(target)):  # two writers could finish in the wrong order
+            return False
+        if project is None:
+            self.release()
+            return True
+        with suppress(OSError):
+            target.parent.mkdir(parents=True, exist_ok=True)
+        if not self.lock.isLocked():
+            self.lock.tryLock(0)
+
+        def write(job: Job) -> None:
+            write_file(target, project_file.to_bytes(project, target), job.commit)
+
+        self._jobs.submit(str(target), write, lambda _: None, failed)
+        return True
+
+    def release(self) -> None:
+        self._jobs.drop(str(self.path))
+        with suppress(OSError):
+            self.path.unlink()
+        self.lock.unlock()
+
+
 class Autosave(QObject):
+    """One file holds the user's work, and a second whatever was typed during a lesson."""
+
+    corpus_moved = Signal(object, object)  # the error, and a call that takes the corpus's new paths
+
     def __init__(self, workspace: Workspace, work: UserWork) -> None:
         super().__init__(workspace)
         self._workspace, self._work = workspace, work
-        self._path = user_folder("state") / "autosave" / f"{secrets.token_hex(8)}{PROJECT_SUFFIX}"
-        self._lock = _lock_for(self._path)
+        self._own, self._lesson = _File(workspace.jobs), _File(workspace.jobs)
         self.timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self.timer.timeout.connect(self.write)
         work.changed.connect(self._schedule)
@@ -42,71 +94,61 @@ class Autosave(QObject):
             self.timer.start()
 
     def write(self) -> None:
-        jobs, target = self._workspace.jobs, self._path
-        if jobs.current(_JOB):  # two writers could finish in the wrong order
+        workspace, work = self._workspace, self._work
+        own = replace(work.project, origin=work.path) if work.needs_autosave else None
+        lesson = workspace.capture() if work.is_set_aside and workspace.typing.current else None
+
+        def failed(error: BpeVizError) -> None:
+            workspace.notify(f"Autosave failed. {error}")
+
+        if not all([self._own.write(own, failed), self._lesson.write(lesson, failed)]):
             self.timer.start()
-            return
-        if not self._work.needs_autosave:
-            self._remove()
-            return
-        project = replace(self._work.project, origin=self._work.path)
-        with suppress(OSError):
-            target.parent.mkdir(parents=True, exist_ok=True)
-        if not self._lock.isLocked():
-            self._lock.tryLock(0)
 
-        def write(job: Job) -> None:
-            data = project_file.to_bytes(project, target)
-            job.check()
-            write_file(target, data)
+    def recover(self, path: Path, corpus_at: Sequence[Path] = ()) -> None:
+        """Take an orphan over as this window's own autosave. Until then it stays an orphan."""
+        workspace, unless_changed = self._workspace, self._work.guard()
 
-        def failed(error: BpeVizError) -> None:
-            self._workspace.notify(f"Autosave failed. {error}")
-
-        jobs.submit(_JOB, write, lambda _: None, failed)
-
-    def orphan(self) -> Path | None:
-        """The newest autosave whose window is gone."""
-        with suppress(OSError):
-            files = self._path.parent.glob(f"*{PROJECT_SUFFIX}")
-            for path in sorted(files, key=lambda file: -file.stat().st_mtime_ns):
-                if (lock := _lock_for(path)).tryLock(0):
-                    lock.unlock()
-                    return path
-        return None
-
-    def recover(self, path: Path) -> None:
-        """Take an orphan over as this window's own autosave."""
-        lock = _lock_for(path)
-        if not lock.tryLock(0):
-            return
-
-        def done(loaded: tuple[Project, list[str]]) -> None:
-            project, notices = loaded
-            self.release()
-            self._path, self._lock = path, lock
+        def take(project: Project, notices: list[str]) -> None:
+            lock = _lock_for(path)
+            if not (path.exists() and lock.tryLock(0)):
+                workspace.notify("Another window has brought that work back.")
+                return
+            self._own.release()
+            self._own.path, self._own.lock = path, lock
             self._work.replace_with(replace(project, origin=None), project.origin, saved=False)
-            self._workspace.notify(" ".join(["Your unsaved work was brought back.", *notices]))
+            self.offer_orphans(" ".join(["Your unsaved work was brought back.", *notices]))
 
         def failed(error: BpeVizError) -> None:
+            if isinstance(error, CorpusMoved):
+                retry = partial(self.recover, path)
+                self.corpus_moved.emit(error, lambda at: unless_changed(partial(retry, at)))
+                return
             kept = path
             with suppress(OSError):  # out of the way, so that it does not fail at every launch
                 kept = path.replace(path.with_suffix(".json"))
-            lock.unlock()
-            self._workspace.notify(
-                f"Unsaved work could not be brought back, and is in {kept}. {error}"
-            )
+            self.offer_orphans(f"Unsaved work could not be brought back, and is in {kept}. {error}")
 
-        self._workspace.jobs.submit(
-            "open", lambda job: project_file.load(path, job), done, failed, shown=True
+        workspace.jobs.submit(
+            OPEN_JOB,
+            lambda job: project_file.load(path, job, corpus_at),
+            lambda loaded: unless_changed(partial(take, *loaded)),
+            failed,
+            shown=True,
         )
 
-    def _remove(self) -> None:
-        with suppress(OSError):
-            self._path.unlink()
+    def offer_orphans(self, lead: str = "") -> None:
+        """A notice that starts with `lead`, and offers the next orphan if there is one."""
+        if waiting := orphans():
+            who = "Another window" if len(waiting) == 1 else f"{len(waiting)} other windows"
+            ask = partial(self._work.at_risk.emit, partial(self.recover, waiting[0]), False)
+            self._workspace.notify(
+                f"{lead} {who} left unsaved work.".lstrip(), ("Bring it back", ask)
+            )
+        elif lead:
+            self._workspace.notify(lead)
 
     def release(self) -> None:
         """The user has saved this work or let it go."""
         self.timer.stop()
-        self._remove()
-        self._lock.unlock()
+        self._own.release()
+        self._lesson.release()

@@ -1,7 +1,9 @@
 """Work in the background. Each kind has a key; the newest job of a kind wins."""
 
+import os
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -14,9 +16,14 @@ from bpe_viz.core.monitor import Monitor, Progress
 
 T = TypeVar("T")
 
+OPEN_JOB = "open"  # anything that will replace the corpus
 _PROGRESS_SECONDS = 0.05
 # A replaced job may take a while to notice. Its successor need not wait, but a third does.
 _AT_ONCE = 2
+
+
+def _save_key(path: Path) -> str:
+    return f"save {os.path.normcase(os.path.realpath(path))}"
 
 
 class Job(Monitor):
@@ -49,12 +56,13 @@ class Jobs(QObject):
         self._current: dict[str, Job] = {}
         self._threads: dict[Job, threading.Thread] = {}
         self._waiting: dict[str, tuple[Job, threading.Thread]] = {}
+        self._after_saves: dict[str, deque[Callable[[], object]]] = {}
         self._closed = False
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
-        return bool(self._current or self._threads)
+        return bool(self._current or self._threads or self._after_saves)
 
     @property
     def shown(self) -> Job | None:
@@ -63,11 +71,35 @@ class Jobs(QObject):
 
     @property
     def saving(self) -> bool:
-        return any(job.saves for job in self._current.values())
+        return bool(self._after_saves) or any(job.saves for job in self._current.values())
 
-    def save(self, path: Path, write: Callable[[Job], object], done: Callable[[], object]) -> None:
-        """A job that the user is asked about before the window closes on it."""
-        self.submit(f"save {path}", write, lambda _: done(), shown=True, saves=True)
+    def save(
+        self,
+        path: Path,
+        write: Callable[[Job], T],
+        done: Callable[[T], object],
+        failed: Callable[[BpeVizError], object] | None = None,
+    ) -> None:
+        """Saves to one file take turns. The user is asked before the window closes on one."""
+        key = _save_key(path)
+        self.after_saves(
+            path, lambda: self.submit(key, write, done, failed, shown=True, saves=True)
+        )
+
+    def after_saves(self, path: Path, call: Callable[[], object]) -> None:
+        """At once, unless this file is being written."""
+        key = _save_key(path)
+        self._after_saves.setdefault(key, deque()).append(call)
+        self._run_queued(key)
+
+    def _run_queued(self, key: str) -> None:
+        while key in self._after_saves:
+            if key in self._current or any(job.key == key for job in self._threads):
+                return
+            call = self._after_saves[key].popleft()
+            if not self._after_saves[key]:
+                del self._after_saves[key]
+            call()
 
     def current(self, key: str) -> Job | None:
         return self._current.get(key)
@@ -85,7 +117,8 @@ class Jobs(QObject):
         """`work` must use only the snapshots it was given. The other two run on this thread."""
         if self._closed:
             return
-        self.drop(key)
+        if replaced := self._current.pop(key, None):
+            replaced.cancel()
         job = self._current[key] = Job(self, key, shown, saves)
         arguments = job, work, done, failed or self.failed.emit
         thread = threading.Thread(target=self._run, args=arguments, name="bpe-viz-job", daemon=True)
@@ -95,15 +128,19 @@ class Jobs(QObject):
         self.changed.emit()
 
     def drop(self, key: str) -> None:
-        """Cancel a job and forget it, at once."""
-        self._waiting.pop(key, None)
-        if job := self._current.pop(key, None):
+        """Cancel a job and forget it, at once. One that has committed runs on and reports."""
+        if job := self._current.get(key):
             job.cancel()
-            self.changed.emit()
+            if job.cancelled:
+                self._waiting.pop(key, None)
+                del self._current[key]
+                self.changed.emit()
+                self._run_queued(key)
 
     def shutdown(self, patience: float = 0.15) -> None:
         """A thread stuck in a download or a pattern is left to die with the process."""
         self._closed = True
+        self._after_saves.clear()
         for key in list(self._current):
             self.drop(key)
         deadline = time.monotonic() + patience
@@ -143,6 +180,9 @@ class Jobs(QObject):
         self._start_waiting(job.key)
         if self.current(job.key) is job:
             del self._current[job.key]
-            self.changed.emit()
-            if outcome:
-                outcome()
+            try:
+                if outcome:
+                    outcome()
+            finally:  # only now, or views would see neither the job nor its result
+                self.changed.emit()
+        self._run_queued(job.key)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
+from bpe_viz.controller.jobs import OPEN_JOB
 from bpe_viz.controller.user_work import UserWork
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.project import lessons
@@ -30,16 +31,20 @@ class LessonPlayer(QObject):
             return "The lesson waits while you predict."
         return self.page.text if self.page else ""
 
+    @property
+    def has_typing(self) -> bool:
+        """Whether the lesson's fields hold something that the user typed."""
+        return bool(self.lesson and self._workspace.typing.current)
+
     def open(self, name: str) -> None:
         def done(lesson: Lesson) -> None:
             self._work.set_aside()
             self.lesson = lesson
-            self._workspace.notify("")
             self._workspace.distinct_words = False
             self._workspace.try_it.set_use_final(False)
             self.turn_to(0)
 
-        self._workspace.jobs.submit("open", lambda job: lessons.load(name, job), done, shown=True)
+        self._workspace.jobs.submit(OPEN_JOB, lambda job: lessons.load(name, job), done, shown=True)
 
     def turn_to(self, index: int) -> None:
         if self.lesson is None or not 0 <= index < len(self.lesson.pages):
@@ -47,6 +52,7 @@ class LessonPlayer(QObject):
         self.index, self.answered = index, False
         page, library = self.lesson.pages[index], self._workspace.library
         fetched = [entry for entry in library.entries if page.needs and entry.remote == page.needs]
+        self._workspace.notify("")
         self._workspace.restore(
             replace(
                 page.project,

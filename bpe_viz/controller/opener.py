@@ -1,13 +1,15 @@
 """Opening corpora and held-out texts, in the background."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from bpe_viz.controller.jobs import Job
+from bpe_viz.controller.jobs import OPEN_JOB, Job
+from bpe_viz.controller.user_work import UserWork
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
@@ -34,37 +36,44 @@ def _read(paths: Sequence[Path], options: ReadOptions | None, job: Job) -> Docum
 
 class Opener(QObject):
     opened = Signal(object)  # a path for the list of recent files
-    corpus_replaced = Signal()
-    needs_field = Signal(object, object)  # paths, UnclearField
+    needs_field = Signal(object, object)  # UnclearField, and a call that takes other ReadOptions
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, work: UserWork) -> None:
         super().__init__(workspace)
-        self._workspace = workspace
+        self._workspace, self._work = workspace, work
+
+    def _failed(self, retry: Callable[[ReadOptions], object], error: BpeVizError) -> None:
+        if isinstance(error, UnclearField):
+            self.needs_field.emit(error, retry)
+        else:
+            self._workspace.jobs.failed.emit(error)
 
     def corpus(self, paths: Sequence[Path], options: ReadOptions | None = None) -> None:
-        jobs = self._workspace.jobs
+        unless_changed = self._work.guard(corpus_only=True)
 
-        def done(document: Document) -> None:
+        def take(document: Document) -> None:
             self.use(document)
             self.opened.emit(paths[0])
 
-        def failed(error: BpeVizError) -> None:
-            if isinstance(error, UnclearField):
-                self.needs_field.emit(paths, error)
-            else:
-                jobs.failed.emit(error)
-
-        jobs.submit("open", lambda job: _read(paths, options, job), done, failed, shown=True)
+        self._workspace.jobs.submit(
+            OPEN_JOB,
+            lambda job: _read(paths, options, job),
+            lambda document: unless_changed(partial(take, document)),
+            partial(self._failed, lambda other: unless_changed(partial(self.corpus, paths, other))),
+            shown=True,
+        )
 
     def use(self, document: Document) -> None:
         workspace = self._workspace
         workspace.library.activate(None)
         workspace.distinct_words = False
         workspace.try_it.start_with(use_final=True)
+        reopened = bool(document.paths) and document.paths == workspace.training.document.paths
+        workspace.typing.retire_corpus()
         workspace.training.ask(document)
         workspace.arrive_at(Moment())
         workspace.notify(" ".join(document.notices))
-        self.corpus_replaced.emit()
+        self._work.corpus_was_replaced(reopened)
 
     def texts(self, paths: Sequence[Path]) -> None:
         workspace = self._workspace

@@ -2,57 +2,103 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from bpe_viz.controller.file_writer import FileWriter
+from bpe_viz.controller.jobs import OPEN_JOB, Job
 from bpe_viz.controller.user_work import UserWork
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.project import project_file
-from bpe_viz.project.atomic import write_file
+from bpe_viz.project.atomic import as_named, write_file
+from bpe_viz.project.overwriting import ChangedOnDisk, digest_of, digest_on_disk
 from bpe_viz.project.project_file import CorpusMoved, Project
 
 
 class ProjectStore(QObject):
     opened = Signal(object)  # a path for the list of recent files
-    corpus_moved = Signal(object, object)  # the project's path, the error
+    corpus_moved = Signal(object, object)  # the error, and a call that takes the corpus's new paths
+    changed_on_disk = Signal(object, object)  # the error, and what was to follow the save
 
-    def __init__(self, workspace: Workspace, work: UserWork) -> None:
+    def __init__(self, workspace: Workspace, work: UserWork, writer: FileWriter) -> None:
         super().__init__(workspace)
-        self._workspace, self._work = workspace, work
+        self._workspace, self._work, self._writer = workspace, work, writer
+        self._digests: dict[Path, str | None] = {}  # of each file as it was last opened or saved
+        self._saves = self._last_landed = 0  # saves to different files can end in any order
 
-    def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
-        """During a lesson this saves a copy of the lesson's state, and the user's work stays."""
-        project = self._workspace.capture()
-        is_copy = self._work.is_set_aside
+    def save(
+        self, path: Path, then: Callable[[], object] = lambda: None, *, overwrite: bool = False
+    ) -> None:
+        """During a lesson this saves a copy of the lesson's state, and the user's work stays.
 
-        def done() -> None:
-            if not is_copy:
-                self._work.was_saved(project, path)
-            self._workspace.notify(f"Saved {path.name}.")
+        Without `overwrite`, a file that is not as this window left it is not replaced.
+        """
+        workspace, work = self._workspace, self._work
+        workspace.training.finish_typing()
+        project, is_copy = workspace.capture(), work.is_set_aside
+        opened, self._saves = work.times_replaced, self._saves + 1
+        number = self._saves
+
+        def write(job: Job) -> str:
+            def last_check() -> None:
+                # Saves to one file take turns, so the last one's digest is known by now.
+                if not overwrite and digest_on_disk(path) not in (None, self._digests.get(path)):
+                    raise ChangedOnDisk(
+                        f"{path.name} is not as this window last opened or saved it. Another "
+                        "window or program may have changed it."
+                    )
+                job.commit()
+
+            data = project_file.to_bytes(project, path)
+            write_file(path, data, last_check)
+            return digest_of(as_named(path, data))
+
+        def done(digest: str) -> None:
+            if not is_copy:  # over the user's own file, a copy is a change to ask about
+                self._digests[path] = digest
+            workspace.typing.was_saved(project.document, project.try_it)
+            if not is_copy and opened == work.times_replaced and number > self._last_landed:
+                self._last_landed = number
+                work.was_saved(project, path)
+            workspace.notify(f"Saved {path.name}.")
             self.opened.emit(path)
             then()
 
-        self._workspace.jobs.save(
-            path, lambda _: write_file(path, project_file.to_bytes(project, path)), done
-        )
+        def failed(error: BpeVizError) -> None:
+            if isinstance(error, ChangedOnDisk) and opened == work.times_replaced:
+                self.changed_on_disk.emit(error, then)
+            else:
+                workspace.jobs.failed.emit(error)
+
+        own = [work.path] if work.path and not is_copy else []
+        self._writer.save(path, write, done, failed, replacing=own)
 
     def open(self, path: Path, corpus_at: Sequence[Path] = ()) -> None:
-        jobs = self._workspace.jobs
+        jobs, unless_changed = self._workspace.jobs, self._work.guard()
 
-        def done(loaded: tuple[Project, list[str]]) -> None:
-            project, notices = loaded
+        def read(job: Job) -> tuple[str | None, Project, list[str]]:
+            return digest_on_disk(path), *project_file.load(path, job, corpus_at)
+
+        def take(digest: str | None, project: Project, notices: list[str]) -> None:
+            self._digests[path] = digest
+            self._workspace.notify("")
             self._work.replace_with(replace(project, origin=None), path, saved=not corpus_at)
-            self._workspace.notify(" ".join(notices))
+            if notices:
+                self._workspace.notify(" ".join(notices))
             self.opened.emit(path)
+
+        def done(loaded: tuple[str | None, Project, list[str]]) -> None:
+            unless_changed(partial(take, *loaded))
 
         def failed(error: BpeVizError) -> None:
             if isinstance(error, CorpusMoved):
-                self.corpus_moved.emit(path, error)
+                self.corpus_moved.emit(
+                    error, lambda at: unless_changed(partial(self.open, path, at))
+                )
             else:
                 jobs.failed.emit(error)
 
-        jobs.submit(
-            "open", lambda job: project_file.load(path, job, corpus_at), done, failed, shown=True
-        )
+        jobs.after_saves(path, lambda: jobs.submit(OPEN_JOB, read, done, failed, shown=True))

@@ -2,6 +2,7 @@
 
 from bpe_viz.controller.autosave import Autosave
 from bpe_viz.controller.encoding_stepper import EncodingStepper
+from bpe_viz.controller.file_writer import FileWriter
 from bpe_viz.controller.importer import Importer
 from bpe_viz.controller.lesson_player import LessonPlayer
 from bpe_viz.controller.opener import Opener
@@ -15,14 +16,14 @@ from bpe_viz.project.lessons import opening_project
 class Session:
     def __init__(self) -> None:
         self.workspace = Workspace(opening_project())
-        self.opener = Opener(self.workspace)
         self.importer = Importer(self.workspace)
         self.work = UserWork(self.workspace)
-        self.store = ProjectStore(self.workspace, self.work)
+        self.opener = Opener(self.workspace, self.work)
+        self.writer = FileWriter(self.workspace, self.work)
+        self.store = ProjectStore(self.workspace, self.work, self.writer)
         self.autosave = Autosave(self.workspace, self.work)
         self.lessons = LessonPlayer(self.workspace, self.work)
         self.stepper = EncodingStepper(self.workspace)
-        self.opener.corpus_replaced.connect(self.work.corpus_is_safe)
 
     @property
     def active_player(self) -> Playback | EncodingStepper:

@@ -1,10 +1,13 @@
 """The corpus and settings that the user asked for, and the last run that came of them."""
 
 from collections.abc import Mapping
+from enum import Enum, auto
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bpe_viz.controller.jobs import Job, Jobs
+from bpe_viz.core.bpe.record import Stop
 from bpe_viz.core.errors import BpeVizError, SettingsError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Pair
@@ -13,11 +16,22 @@ from bpe_viz.project.training import TrainedRun, train_document
 from bpe_viz.reading.document import Document
 
 _TYPING_PAUSE_MS = 120
+TRAIN_JOB = "train"
+
+
+class RunState(Enum):
+    """How the run on show relates to the corpus and settings that were asked for."""
+
+    CURRENT = auto()
+    UNDER_WAY = auto()  # it will be replaced soon
+    CUT_SHORT = auto()  # the right run, but cancelled before its end
+    STALE = auto()  # an earlier one: training failed, or was cancelled before its first round
 
 
 class Training(QObject):
     asked = Signal()  # the document, the settings or the forced rounds changed
     trained = Signal()
+    typing_must_end = Signal()  # a form that waits for a pause in typing is to hand in now
     problem_changed = Signal()  # `problem` changed
 
     def __init__(self, jobs: Jobs, document: Document, settings: Settings, parent: QObject) -> None:
@@ -25,15 +39,51 @@ class Training(QObject):
         self._jobs = jobs
         self.document, self.settings = document, settings
         self.forced: dict[int, Pair] = {}
-        self.problem: tuple[str, str] | None = None  # (a setting's name or "corpus", message)
+        self._problem: tuple[str, str] | None = None
         self.result = train_document(document, settings, {}, Monitor())
+        self._answered = self._request  # what `result` is the answer to
+        self._form_problem: tuple[str, str] | None = None
         self.keep_rounds = 0  # a preview with fewer would move the user's place
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._typing.timeout.connect(self.retrain)
 
     @property
     def pending(self) -> bool:
-        return self._typing.isActive() or self._jobs.current("train") is not None
+        return self._typing.isActive() or self._jobs.current(TRAIN_JOB) is not None
+
+    @property
+    def _request(self) -> tuple[Document, Settings, dict[int, Pair]]:
+        return self.document, self.settings, dict(self.forced)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether `result` belongs to another corpus or other settings."""
+        return self._answered != self._request or self._form_problem is not None
+
+    @property
+    def state(self) -> RunState:
+        if self.pending:
+            return RunState.UNDER_WAY
+        if self.is_outdated:
+            return RunState.STALE
+        stop = self.result.history.stop
+        return RunState.CUT_SHORT if stop in (None, Stop.CANCELLED) else RunState.CURRENT
+
+    @property
+    def problem(self) -> tuple[str, str] | None:
+        """A setting's name or "corpus", and a message."""
+        return self._form_problem or self._problem
+
+    def finish_typing(self) -> None:
+        """Call before the settings are saved or exported."""
+        self.typing_must_end.emit()
+
+    def refuse_form(self, error: SettingsError | None) -> None:
+        """The form holds something that makes no settings at all; or, with None, no longer does."""
+        problem = (error.field, str(error)) if error else None
+        if problem != self._form_problem:
+            self._form_problem = problem
+            self.problem_changed.emit()
 
     def ask(
         self,
@@ -49,10 +99,12 @@ class Training(QObject):
         same_rules = vars(settings) | sizes == vars(self.settings) | sizes
         if forced is None:
             forced = self.forced if document is self.document and same_rules else {}
+        if settings != self.settings:
+            self._form_problem = None
         self.document, self.settings, self.forced = document, settings, dict(forced)
         if typing:
-            self._jobs.drop("train")
             self._typing.start()
+            self._jobs.drop(TRAIN_JOB)
         else:
             self.retrain()
         self.asked.emit()
@@ -64,30 +116,32 @@ class Training(QObject):
         self.ask(forced=dict(sorted(self.forced.items())[:-1]))
 
     def retrain(self) -> None:
-        self._typing.stop()
-        request = self.document, self.settings, dict(self.forced)
-        earlier = self.result
+        request, earlier = self._request, self.result
+        take = partial(self._take, request)
 
         def work(job: Job) -> TrainedRun:
             def preview(trained: TrainedRun) -> None:
-                job.send(lambda: self._take(trained))
+                job.send(lambda: take(trained))
 
             return train_document(*request, job, earlier, preview)
 
-        self._jobs.submit("train", work, self._take, self.report, shown=True)
+        self._jobs.submit(TRAIN_JOB, work, take, self.report, shown=True)
+        self._typing.stop()
 
     def report(self, error: BpeVizError | None) -> None:
         field = error.field if isinstance(error, SettingsError) else "corpus"
-        self.problem = (field, str(error)) if error else None
+        self._problem = (field, str(error)) if error else None
         self.problem_changed.emit()
 
     def stop(self) -> None:
         self._typing.stop()
 
-    def _take(self, trained: TrainedRun) -> None:
+    def _take(
+        self, request: tuple[Document, Settings, dict[int, Pair]], trained: TrainedRun
+    ) -> None:
         if trained.history.stop is None and trained.history.steps < self.keep_rounds:
             return
-        self.result = trained
-        if self.problem:
+        self.result, self._answered = trained, request
+        if self._problem:
             self.report(None)
         self.trained.emit()

@@ -1,10 +1,12 @@
 """Which work is the user's own, and whether it differs from what is on disk."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from bpe_viz.controller.typing_history import Typed
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.project.project_file import Project
 from bpe_viz.story.moment import Moment
@@ -14,17 +16,20 @@ from bpe_viz.story.moment import Moment
 class _SetAside:
     project: Project
     tab: str
+    typed: tuple[Typed | None, Typed | None]  # the corpus, and the try-it text
 
 
 class UserWork(QObject):
     """While a lesson has the workspace, the user's own work is set aside here."""
 
     changed = Signal()
+    at_risk = Signal(object, bool)  # a call that would discard work; whether only the corpus
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace = workspace
         self.path: Path | None = None  # of the project file
+        self.times_replaced = 0  # a save that began before the last time is of other work
         self._saved: Project | None = workspace.capture()  # None: nowhere but in an autosave
         self._loaded = workspace.training.document  # as it was last opened or saved
         self._set_aside: _SetAside | None = None
@@ -66,10 +71,38 @@ class UserWork(QObject):
 
     def corpus_is_safe(self) -> None:
         """The corpus was just opened from a file, or saved to one."""
+        self._workspace.typing.was_saved(self._workspace.training.document)
+        if self.is_set_aside:
+            return
         self._loaded = self._workspace.training.document
         if self._saved and self.path is None:
             self._saved = replace(self._saved, document=self._loaded)
         self.changed.emit()
+
+    def corpus_was_replaced(self, reopened: bool) -> None:
+        """Another corpus is other work, which must not be saved over this one's project."""
+        if not reopened:
+            self.path = None
+            self.times_replaced += 1
+        self.corpus_is_safe()
+
+    def guard(self, corpus_only: bool = False) -> Callable[[Callable[[], object]], None]:
+        """For slow loading. The result makes a call, after a question if the work has changed."""
+
+        def at_stake() -> object:
+            work = self.project
+            return (work.document, work.forced) if corpus_only else replace(work, moment=Moment())
+
+        agreed = at_stake()
+
+        def unless_changed(act: Callable[[], object]) -> None:
+            self._workspace.training.finish_typing()
+            if at_stake() == agreed and not self.is_set_aside:
+                act()
+            else:
+                self.at_risk.emit(act, corpus_only)
+
+        return unless_changed
 
     def was_saved(self, project: Project, path: Path) -> None:
         self.path, self._saved, self._loaded = path, project, project.document
@@ -78,17 +111,23 @@ class UserWork(QObject):
     def replace_with(self, project: Project, path: Path | None, saved: bool) -> None:
         self.path, self._saved = path, project if saved else None
         self._loaded, self._set_aside = project.document, None
+        self.times_replaced += 1
         self._workspace.restore(project)
         if project.moment != Moment():
             self._workspace.try_it.follow_timeline()
 
     def set_aside(self) -> None:
         if self._set_aside is None:
-            self._set_aside = _SetAside(self._workspace.capture(), self._workspace.tab)
+            workspace, typing = self._workspace, self._workspace.typing
+            workspace.training.finish_typing()
+            typed = typing.corpus, typing.try_it
+            self._set_aside = _SetAside(workspace.capture(), workspace.tab, typed)
+            typing.corpus = typing.try_it = None
 
     def bring_back(self) -> None:
         if kept := self._set_aside:
             self._workspace.restore(kept.project)
+            self._workspace.typing.corpus, self._workspace.typing.try_it = kept.typed
             self._workspace.navigate(kept.tab)
             self._set_aside = None
             self.changed.emit()

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.frames import Frames
-from bpe_viz.controller.jobs import Jobs
+from bpe_viz.controller.jobs import OPEN_JOB, Jobs
 from bpe_viz.controller.library import TokenizerLibrary
 from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.quiz import Quiz
-from bpe_viz.controller.training import Training
+from bpe_viz.controller.training import TRAIN_JOB, RunState, Training
 from bpe_viz.controller.try_it import TryIt
+from bpe_viz.controller.typing_history import Typed, TypingHistory
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.pairs import Pair
@@ -19,6 +20,7 @@ from bpe_viz.core.snapshot import Snapshot, as_snapshot
 from bpe_viz.core.wording import plural
 from bpe_viz.project.project_file import NamedTokenizer, Project
 from bpe_viz.project.training import TrainedRun
+from bpe_viz.reading.document import Document
 from bpe_viz.story.frame import Frame
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.story.passage import Passage
@@ -41,6 +43,7 @@ class Workspace(QObject):
     selected = Signal()
     navigated = Signal()  # `tab` or `view`
     noticed = Signal(object)
+    run_state_changed = Signal()  # `run_state` or `run_warning` may have changed
 
     def __init__(self, project: Project) -> None:
         super().__init__()
@@ -54,6 +57,7 @@ class Workspace(QObject):
         self.history: History | None = self.training.result.history
         self.snapshot = self.final.earlier(0)  # at the current step
         self.try_it = TryIt(self.jobs, project.try_it, self.final, self)
+        self.typing = TypingHistory()
         self.tab, self.view = "train", ""
         self.distinct_words = False
         self.token: int | None = None  # by its id at the final step
@@ -74,6 +78,13 @@ class Workspace(QObject):
         self.try_it.changed.connect(self._text_changed)
         self.quiz.changed.connect(self._moved)
         self.quiz.changed.connect(self.revealed)
+        for signal in (
+            self.jobs.changed,
+            self.training.asked,
+            self.training.problem_changed,
+            self.subject_changed,
+        ):
+            signal.connect(self.run_state_changed)
 
     @property
     def frame(self) -> Frame:
@@ -147,7 +158,62 @@ class Workspace(QObject):
         """What the try-it text is encoded with."""
         return self.final if self.types_with_final else self.snapshot
 
+    @property
+    def run_state(self) -> RunState:
+        """Of the subject. An import is always what it says it is."""
+        if self.jobs.current(OPEN_JOB):
+            return RunState.UNDER_WAY
+        return self.training.state if self.history else RunState.CURRENT
+
+    @property
+    def run_warning(self) -> str:
+        """Why the run on show is not what the corpus and settings would give; else empty."""
+        run = self.training.result
+        match self.run_state:
+            case RunState.CUT_SHORT:
+                merges = plural(run.history.steps, "merge")
+                return f"Training was cancelled after {merges}, so this vocabulary is incomplete."
+            case RunState.STALE:
+                return (
+                    f"This is the earlier run on {run.document.name}. The corpus and settings "
+                    "as they are now have not been trained."
+                )
+        return ""
+
     # What the user does
+
+    def type_corpus(self, document: Document) -> None:
+        self.typing.note_corpus(document)
+        self.training.ask(document, typing=True)
+
+    def paste_corpus(self, document: Document) -> None:
+        """A paste too large for the editor, whose own undo is lost with it."""
+        self.typing.note_corpus(self.training.document)
+        replaced = self.typing.retire_corpus()
+        for typed in replaced:
+            typed.worth_a_question = False  # the user pasted over it
+        self.type_corpus(document)
+        self._offer_back("That is too much to edit here, so it is shown as a preview.", replaced)
+
+    def type_try_it(self, text: str) -> None:
+        self.typing.note_try_it(text)
+        self.try_it.set_text(text)
+
+    def bring_back(self, *replaced: Typed) -> None:
+        """What the fields hold now is kept in turn."""
+        for typed in replaced:
+            if typed in self.typing.replaced:
+                self.typing.replaced.remove(typed)
+            if typed.document:
+                self.typing.retire_corpus()
+                self.type_corpus(typed.document)
+            else:
+                self.typing.retire_try_it()
+                self.type_try_it(typed.text)
+
+    def _offer_back(self, text: str, replaced: list[Typed]) -> None:
+        if replaced:
+            self.notify(text, ("Undo", lambda: self.bring_back(*replaced)))
 
     def notify(self, text: str, action: tuple[str, Callable[[], object]] | None = None) -> None:
         self.noticed.emit(Notice(text, action))
@@ -233,12 +299,14 @@ class Workspace(QObject):
         job = self.jobs.shown
         if job is None:
             return
-        if job.key == "train" and job.progress and job.progress.cancel_keeps_work:
+        if job.key == TRAIN_JOB and job.progress and job.progress.cancel_keeps_work:
             job.cancel()
         else:
             self.jobs.drop(job.key)
-        if job.key == "train":
-            self.notify("Training was cancelled.", ("Train again", self.training.retrain))
+        if job.key == TRAIN_JOB:
+            self.notify("Training was cancelled.")
+        elif job.saves and job.cancelled:
+            self.notify("Saving was cancelled. The file is as it was.")
 
     def arrive_at(self, moment: Moment) -> None:
         """Go there as soon as the training that was just asked for has got that far."""
@@ -259,12 +327,14 @@ class Workspace(QObject):
         )
 
     def restore(self, project: Project) -> None:
+        replaced = [*self.typing.retire_corpus(), *self.typing.retire_try_it()]
         self.quiz.set_active(False)
         self.inspect(False)
         self.library.restore(project.tokenizers, project.compared, project.texts)
         self.try_it.set_text(project.try_it)
         self.training.ask(project.document, project.settings, dict(project.forced))
         self.arrive_at(project.moment)
+        self._offer_back("What you typed was replaced.", replaced)
 
     def close(self) -> None:
         self.playback.clock.stop()

@@ -4,7 +4,6 @@ import gc
 import signal
 import sys
 import threading
-from functools import partial
 from pathlib import Path
 from types import TracebackType
 
@@ -12,6 +11,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
 from bpe_viz._version import __version__
+from bpe_viz.controller.autosave import orphans
 from bpe_viz.ui.window import Window
 
 
@@ -53,15 +53,10 @@ def start(window: Window, file: str | None, lesson: str | None) -> None:
         window.files.open_any([Path(file)])
     elif lesson:
         session.lessons.open(lesson)
-    if (orphan := session.autosave.orphan()) is None:
-        return
     if file or lesson:
-        recover = partial(
-            window.files.unless_work_is_lost, partial(session.autosave.recover, orphan)
-        )
-        session.workspace.notify("An earlier window left unsaved work.", ("Bring it back", recover))
-    else:
-        session.autosave.recover(orphan)
+        session.autosave.offer_orphans()
+    elif waiting := orphans():
+        session.autosave.recover(waiting[0])
 
 
 def catch_errors(window: Window) -> None:

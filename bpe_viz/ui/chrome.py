@@ -84,7 +84,9 @@ class StatusLine(Panel):
         active = workspace.library.active
         if job and shown:
             now = job.progress
-            self.text.setText(f"{now.label}…" if now else "Working…")
+            outdated = workspace.history and workspace.training.is_outdated
+            until = " Until then, the earlier run is on show." if outdated else ""
+            self.text.setText(f"{now.label if now else 'Working'}…{until}")
             self.progress.setMaximum(1000 if now and now.total else 0)
             self.progress.setValue(1000 * now.done // now.total if now and now.total else 0)
         elif workspace.history or not active:

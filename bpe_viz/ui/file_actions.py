@@ -1,17 +1,21 @@
 """Opening and saving, with a question wherever work would be lost."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
+from bpe_viz.controller.autosave import orphans
+from bpe_viz.controller.jobs import OPEN_JOB
 from bpe_viz.controller.session import Session
+from bpe_viz.controller.typing_history import Typed
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.wording import shortened
 from bpe_viz.project import lessons
-from bpe_viz.project.atomic import write_file
 from bpe_viz.project.importing import PROJECT_SUFFIX, kind_of
 from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.reading.document import Document, ReadOptions
@@ -49,14 +53,25 @@ class FileActions(QObject):
         session.opener.needs_field.connect(self._ask_field)
         session.importer.needs_split.connect(self._ask_split)
         session.store.corpus_moved.connect(self._find_corpus)
+        session.autosave.corpus_moved.connect(self._find_corpus)
+        session.store.changed_on_disk.connect(self._ask_overwrite)
+        session.work.at_risk.connect(self.unless_work_is_lost)
 
     def unless_work_is_lost(self, act: Act, corpus_only: bool = False) -> None:
         self._session.lessons.close()
-        if not (self._work.corpus_edited if corpus_only else self._work.modified):
+        self._workspace.training.finish_typing()
+
+        def discard() -> None:
+            self._workspace.typing.let_go()
             act()
+
+        if not (self._work.corpus_edited if corpus_only else self._work.modified):
+            discard()
             return
         what = "Your changes to the corpus" if corpus_only else "Your changes"
-        choices: dict[str, Act] = {"Save": partial(self.save, act), "Discard": act}
+        # Asked again after saving, since the user may type on while a slow disk writes.
+        again = partial(self.unless_work_is_lost, act, corpus_only)
+        choices: dict[str, Act] = {"Save": partial(self.save, again), "Discard": discard}
         message(
             self._window,
             "Save your work?",
@@ -65,13 +80,53 @@ class FileActions(QObject):
             "Cancel",
         )
 
+    def _replaced_and_unsaved(self) -> list[Typed]:
+        return [typed for typed in self._workspace.typing.replaced if typed.worth_a_question]
+
+    def quitting_needs_a_question(self) -> bool:
+        self._workspace.training.finish_typing()
+        return bool(
+            self._workspace.jobs.saving
+            or self._session.lessons.has_typing
+            or self._replaced_and_unsaved()
+            or self._work.modified
+        )
+
     def before_quitting(self, quit: Act) -> None:
-        ask = partial(self.unless_work_is_lost, quit)
+        ask = partial(self._ask_about_typing, quit)
         if self._workspace.jobs.saving:
             text = "A file is still being saved. If you quit now, it will not be written."
             message(self._window, "Quit now?", text, {"Quit": ask}, "Wait")
         else:
             ask()
+
+    def _ask_about_typing(self, quit: Act) -> None:
+        """Typed text that is no part of the user's own work."""
+        typing, replaced = self._workspace.typing, self._replaced_and_unsaved()
+
+        def go_on() -> None:
+            typing.let_go()
+            self._session.lessons.close()
+            self._ask_about_typing(quit)
+
+        def discard() -> None:
+            for typed in replaced:
+                typed.worth_a_question = False
+            self.unless_work_is_lost(quit)
+
+        choices: dict[str, Act]
+        if self._session.lessons.has_typing:
+            choices = {"Save a copy…": partial(self.save_as, go_on), "Discard": go_on}
+            text = "What you typed during the lesson is not saved."
+        elif replaced:
+            bring_back = partial(self._workspace.bring_back, replaced[-1])
+            choices = {"Bring it back": bring_back, "Discard": discard}
+            start = shortened(" ".join(replaced[-1].text[:200].split()))
+            text = f"A corpus that you typed was replaced and is not saved: “{start}”"
+        else:
+            self.unless_work_is_lost(quit)
+            return
+        message(self._window, "Keep what you typed?", text, choices, "Cancel")
 
     # Opening
 
@@ -86,7 +141,7 @@ class FileActions(QObject):
             else:
                 self._open_corpus(paths)
 
-        self._workspace.jobs.submit("open", lambda _: kind_of(paths[0]), route, shown=True)
+        self._workspace.jobs.submit(OPEN_JOB, lambda _: kind_of(paths[0]), route, shown=True)
 
     def _open_corpus(self, paths: Sequence[Path], options: ReadOptions | None = None) -> None:
         self.unless_work_is_lost(partial(self._opener.corpus, paths, options), corpus_only=True)
@@ -146,8 +201,16 @@ class FileActions(QObject):
         if menu.isEmpty():
             menu.addAction("None yet").setEnabled(False)
 
-    def _ask_field(self, paths: Sequence[Path], error: UnclearField) -> None:
-        reopen = partial(self._opener.corpus, paths)
+    def fill_unsaved(self, menu: QMenu) -> None:
+        for path in orphans():
+            with suppress(OSError):
+                left = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(path.stat().st_mtime))
+                recover = partial(self._session.autosave.recover, path)
+                menu_item(menu, f"Left {left}", partial(self.unless_work_is_lost, recover))
+        if menu.isEmpty():
+            menu.addAction("None was left").setEnabled(False)
+
+    def _ask_field(self, error: UnclearField, reopen: Callable[[ReadOptions], object]) -> None:
         reopen_dialog(
             self._window,
             str(error),
@@ -161,9 +224,9 @@ class FileActions(QObject):
             self._window, entry.name, partial(self._session.importer.open, spec, replacing=entry)
         ).open()
 
-    def _find_corpus(self, project: Path, error: BpeVizError) -> None:
+    def _find_corpus(self, error: BpeVizError, retry: Callable[[list[Path]], object]) -> None:
         def find(mode: QFileDialog.FileMode) -> None:
-            choose_files(self._window, "Find the corpus", partial(self._store.open, project), mode)
+            choose_files(self._window, "Find the corpus", retry, mode)
 
         choices: dict[str, Act] = {
             "Find the file…": partial(find, _SEVERAL),
@@ -182,22 +245,27 @@ class FileActions(QObject):
     def save_as(self, then: Act = lambda: None) -> None:
         name = Path(self._workspace.training.document.name).stem + PROJECT_SUFFIX
         choose_target(
-            self._window, "Save the project", name, lambda path: self._store.save(path, then)
+            self._window,
+            "Save the project",
+            name,
+            lambda path: self._store.save(path, then, overwrite=True),
         )
 
-    def save_corpus(self) -> None:
-        workspace, document = self._workspace, self._workspace.training.document
-        whole = replace(document, raw=document.held or document.raw)
+    def _ask_overwrite(self, error: BpeVizError, then: Act) -> None:
+        choices: dict[str, Act] = {"Save as…": partial(self.save_as, then)}
+        if path := self._work.path:
+            choices["Overwrite"] = partial(self._store.save, path, then, overwrite=True)
+        message(self._window, "The project has changed on disk", str(error), choices, "Cancel")
 
-        def saved(path: Path) -> None:
-            if workspace.training.document is document:
-                self._work.corpus_is_safe()
-            workspace.notify(f"Saved {path.name}.")
+    def save_corpus(self) -> None:
+        document, save = self._workspace.training.document, self._session.writer.save_corpus
 
         def store(path: Path) -> None:
-            workspace.jobs.save(
-                path, lambda _: write_file(path, whole.to_bytes()), partial(saved, path)
-            )
+            try:
+                save(path)
+            except BpeVizError as error:
+                choices = {"Save as UTF-8": partial(save, path, as_utf8=True)}
+                message(self._window, "Save as UTF-8?", str(error), choices, "Cancel")
 
         name = str(document.paths[0]) if document.paths else Path(document.name).stem + ".txt"
         choose_target(self._window, "Save the corpus", name, store)

@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from bpe_viz.controller.playback import SPEEDS
 from bpe_viz.controller.session import Session
-from bpe_viz.core.spelling import Spelling
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.spelling import Spelling, printable
+from bpe_viz.core.wording import shortened
 from bpe_viz.project.importing import WELL_KNOWN
 from bpe_viz.project.lessons import SAMPLES, catalogue
 from bpe_viz.ui.appearance import THEMES, Appearance
@@ -55,6 +57,15 @@ def _editing(method: str) -> Command:
 
     title, keys = _EDITING[method]
     return Command(method, title, lambda: (act := found()) and act(), keys, found)
+
+
+def _replaced_typing(workspace: Workspace, menu: QMenu) -> None:
+    for typed in reversed(workspace.typing.replaced):
+        start = shortened(printable(" ".join(typed.text[:200].split())))
+        title = f"{'Corpus' if typed.document else 'Try it'}: {start}"
+        menu_item(menu, title, partial(workspace.bring_back, typed))
+    if menu.isEmpty():
+        menu.addAction("Nothing was replaced").setEnabled(False)
 
 
 def _lessons(session: Session, files: FileActions, menu: QMenu) -> None:
@@ -120,6 +131,7 @@ def command_table(
             Command("open-project", "Open &project…", files.open_project, "Ctrl+Shift+O"),
             Submenu("tokenizers", "Open &tokenizer", partial(_tokenizers, session, files)),
             Submenu("recent", "Open &recent", files.fill_recent),
+            Submenu("unsaved", "Recover &unsaved work", files.fill_unsaved),
             Command(
                 "reopen",
                 "Reopen with encodin&g…",
@@ -139,7 +151,7 @@ def command_table(
             Command(
                 "export",
                 "&Export vocab…",
-                if_exact(lambda: ExportDialog(window, workspace)),
+                if_exact(lambda: ExportDialog(window, session)),
                 "Ctrl+E",
             ),
             Command("picture", "Save p&icture…", own["picture"], "Ctrl+P"),
@@ -148,6 +160,7 @@ def command_table(
         ],
         "&Edit": [
             *map(_editing, _EDITING),
+            Submenu("typed", "&Bring back typed text", partial(_replaced_typing, workspace)),
             None,
             Command("type", "T&ype in Try it", own["type"], "Ctrl+T"),
             Command("copy-ids", "Copy &ids", copy_ids, "Ctrl+Shift+C"),
@@ -279,7 +292,7 @@ def command_table(
                 "Ctrl+K",
             ),
             Command(
-                "worksheet", "Make a &worksheet…", lambda: WorksheetDialog(window, workspace).open()
+                "worksheet", "Make a &worksheet…", lambda: WorksheetDialog(window, session).open()
             ),
         ],
         "&Help": [

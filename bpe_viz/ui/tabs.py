@@ -18,6 +18,7 @@ from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.labels import named, no_mnemonic
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
+from bpe_viz.ui.widgets.run_banner import RunBanner
 from bpe_viz.ui.widgets.transport import Transport
 
 TABS: dict[str, Callable[[Session, Appearance], Panel]] = {
@@ -58,7 +59,9 @@ class Tabs(Panel):
             spacing=6,
             margins=(18, 0, 14, 0),
         )
-        self.setLayout(column(head, rule(), (self._stack, 1), self._footer, spacing=0))
+        self.warning = RunBanner(workspace)
+        warning = row(self.warning, margins=(18, 4, 14, 0))
+        self.setLayout(column(head, rule(), warning, (self._stack, 1), self._footer, spacing=0))
         QTimer.singleShot(_IDLE_MS, self, self._build_one)
         self.transport.command_requested.connect(self.command_requested)
         self.bar.currentChanged.connect(self._chosen)

@@ -161,7 +161,7 @@ class Window(QMainWindow):
     def _save_picture(self) -> None:
         pictures = [*self.tabs.pictures(), *self.try_it.pictures(), *self.sidebar.pictures()]
         pictures = pictures or self.tabs.panel("train").pictures()
-        PictureDialog(self, self.workspace, self.appearance.style, pictures).open()
+        PictureDialog(self, self.session, self.appearance.style, pictures).open()
 
     def _report(self, error: Exception) -> None:
         message(self, "That did not work", str(error))
@@ -191,7 +191,7 @@ class Window(QMainWindow):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._leaving and (self.session.work.modified or self.workspace.jobs.saving):
+        if not self._leaving and self.files.quitting_needs_a_question():
             event.ignore()
             self.files.before_quitting(self.leave)
             return

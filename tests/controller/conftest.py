@@ -17,6 +17,7 @@ def sessions(qapp):
         session.workspace.jobs.failed.connect(session.failures.append)
         session.workspace.jobs.crashed.connect(crashes.append)
         session.workspace.playback.clock.blockSignals(True)  # time passes only by `advance`
+        session.autosave.timer.blockSignals(True)
         return session
 
     gc.disable()

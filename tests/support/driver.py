@@ -158,6 +158,7 @@ class Driver:
         """In the file dialog."""
         dialog = self.dialog
         assert isinstance(dialog, QFileDialog)
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)  # Qt's own question would block
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
         if wait:

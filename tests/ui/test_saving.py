@@ -223,7 +223,7 @@ def test_an_error_in_a_slot_shows_details(app, monkeypatch):
 
 def test_quitting_asks_while_a_file_is_being_saved(app, tmp_path):
     release = threading.Event()
-    app.workspace.jobs.save(tmp_path / "a.gif", lambda _: release.wait(60), lambda: None)
+    app.workspace.jobs.save(tmp_path / "a.gif", lambda _: release.wait(60), lambda _: None)
     app.press("Ctrl+Q")
     assert "still being saved" in app.dialog_text
     release.set()

@@ -6,34 +6,37 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication, QFileDialog, QRadioButton, QWidget
 
 from bpe_viz.controller.jobs import Job
-from bpe_viz.controller.workspace import Workspace
+from bpe_viz.controller.session import Session
+from bpe_viz.controller.training import RunState
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.formats import table
 from bpe_viz.formats.base import CannotExport, Export
-from bpe_viz.project.exporting import store_export
+from bpe_viz.project.exporting import export_targets, store_export
 from bpe_viz.ui.dialogs.base import Dialog, choose_files, choose_target, code_box, message
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, grid, row
+from bpe_viz.ui.widgets.run_banner import RunBanner
 
 _JOB = "export-formats"
 
 
 class ExportDialog(Dialog):
-    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+    """Follows the run. While that is being trained, nothing can be exported."""
+
+    def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Export the vocabulary", 740)
-        self._workspace = workspace
-        self._snapshots = {"final": workspace.final, "step": workspace.snapshot}
+        self._workspace = workspace = session.workspace
+        self._writer = session.writer
+        workspace.training.finish_typing()
+        self._snapshot: Snapshot | None = None  # that `_exports` are of
         self._exports: dict[str, Export] = {}
-        self.step = Segments(
-            {
-                "final": f"Final: {workspace.final.size:,} tokens",
-                "step": f"At step {workspace.snapshot.step:,}: {workspace.snapshot.size:,} tokens",
-            }
-        )
-        self.step.buttons["step"].setVisible(not workspace.snapshot.is_final)
+        self._chosen: Path | None = None  # where to write as soon as the export is ready
+        self.step = Segments({"final": "", "step": ""})
         if workspace.tab == "measure" and workspace.snapshot.step:  # a size was just chosen
-            self.step.show_value("final" if workspace.snapshot.is_final else "step")
+            self.step.show_value("step")
+        self.warning = RunBanner(workspace)
+        self.stop = button("Stop here", workspace.cancel, "link", "Keep the rounds so far")
         listed = grid(14, 5)
         self.formats = {name: QRadioButton(each.title) for name, each in table.FORMATS.items()}
         self.reasons = {
@@ -49,7 +52,8 @@ class ExportDialog(Dialog):
         copy = button("Copy", lambda: QApplication.clipboard().setText(self.loader.text), "link")
         code = row(label("Load it in Python", "title"), STRETCH, copy)
         self.lay_out(
-            row(self.step, STRETCH),
+            row(self.step, self.stop, STRETCH),
+            self.warning,
             listed,
             self.caveats,
             code,
@@ -58,9 +62,38 @@ class ExportDialog(Dialog):
         )
         for choice in self.formats.values():
             choice.toggled.connect(lambda: self._show())
-        self.step.chosen.connect(lambda: self._survey())
-        self.finished.connect(lambda: workspace.jobs.drop(_JOB))
-        self._survey()
+        for signal in (self.step.chosen, workspace.run_state_changed, workspace.stepped):
+            signal.connect(self._follow)
+        self.finished.connect(self._let_go)
+        self.warning.refresh()
+        self._follow()
+
+    def _let_go(self) -> None:
+        for signal in (self._workspace.run_state_changed, self._workspace.stepped):
+            signal.disconnect(self._follow)
+        self._workspace.jobs.drop(_JOB)
+
+    def _follow(self) -> None:
+        workspace, state = self._workspace, self._workspace.run_state
+        final, now = workspace.final, workspace.snapshot
+        titles = {
+            RunState.CURRENT: f"Final: {final.size:,} tokens",
+            RunState.UNDER_WAY: "Still training…",
+            RunState.CUT_SHORT: f"Cancelled at {final.size:,} tokens",
+            RunState.STALE: f"Earlier run: {final.size:,} tokens",
+        }
+        self.step.buttons["final"].setText(titles[state])
+        self.step.buttons["step"].setText(f"At step {now.step:,}: {now.size:,} tokens")
+        waiting = state is RunState.UNDER_WAY
+        self.step.buttons["step"].setVisible(not now.is_final and not waiting)
+        if now.is_final and not waiting:
+            self.step.show_value("final")
+        self.stop.setVisible(waiting)
+        wanted = None if waiting else {"final": final, "step": now}[self.step.value]
+        if wanted is not self._snapshot:
+            self._snapshot = wanted
+            self._survey()
+        self._show()
 
     @property
     def _name(self) -> str:
@@ -71,10 +104,13 @@ class ExportDialog(Dialog):
         self._exports = {}
         for name, reason in self.reasons.items():
             reason.setText(table.FORMATS[name].purpose)
+            self.formats[name].setEnabled(True)
+        if self._snapshot is None:
+            self._workspace.jobs.drop(_JOB)
+            return
         names = sorted(table.FORMATS, key=lambda name: name != self._name)
-        work = partial(self._write_each, self._snapshots[self.step.value], names)
+        work = partial(self._write_each, self._snapshot, names)
         self._workspace.jobs.submit(_JOB, work, lambda _: None)
-        self._show()
 
     def _write_each(self, snapshot: Snapshot, names: list[str], job: Job) -> None:
         for name in names:
@@ -91,17 +127,22 @@ class ExportDialog(Dialog):
         else:
             self.reasons[name].setText(f"Not possible. {result}")
             if name == self._name:
+                self._chosen = None
                 self.formats["json"].setChecked(True)
         self._show()
+        if self._chosen:
+            self._store(self._chosen)
 
     def _show(self) -> None:
         exported = self._exports.get(self._name)
         export = self.buttons["Export…"]
+        was_enabled = export.isEnabled()
         export.setEnabled(exported is not None)
-        if exported and self.focusWidget() not in self.formats.values():
+        if exported and not was_enabled and self.focusWidget() not in self.formats.values():
             export.setFocus()
+        wait = "Preparing…" if self._snapshot else "The export can be made once training has ended."
         whole = "This format holds everything that encoding needs."
-        self.caveats.setText(" ".join(exported.caveats) or whole if exported else "Preparing…")
+        self.caveats.setText(" ".join(exported.caveats) or whole if exported else wait)
         self.loader.show_text(
             table.loader(exported, table.FORMATS[self._name].filename) if exported else ""
         )
@@ -113,12 +154,12 @@ class ExportDialog(Dialog):
                 self,
                 "Export the vocabulary",
                 table.FORMATS[self._name].filename,
-                partial(self._store, exported),
+                self._store,
             )
             return
 
         def into(paths: list[Path]) -> None:
-            store = partial(self._store, exported, paths[0])
+            store = partial(self._store, paths[0])
             if there := [name for name in exported.files if (paths[0] / name).exists()]:
                 message(
                     self,
@@ -132,15 +173,21 @@ class ExportDialog(Dialog):
 
         choose_files(self, "Export into a folder", into, QFileDialog.FileMode.Directory)
 
-    def _store(self, exported: Export, path: Path) -> None:
-        workspace, size = self._workspace, self._snapshots[self.step.value].size
+    def _store(self, path: Path) -> None:
+        """The run may have changed while the file was being chosen."""
+        workspace, exported = self._workspace, self._exports.get(self._name)
+        if exported is None or self._snapshot is None:
+            self._chosen = path
+            return
+        done = f"Exported {self._snapshot.size:,} tokens to {path.name}. {workspace.run_warning}"
         copy = (
             "Copy the Python that loads it",
             lambda: QApplication.clipboard().setText(table.loader(exported, path)),
         )
-        workspace.jobs.save(
+        self._writer.save(
             path,
-            lambda _: store_export(exported, path),
-            lambda: workspace.notify(f"Exported {size:,} tokens to {path.name}.", copy),
+            lambda job: store_export(exported, path, job.commit),
+            lambda _: workspace.notify(done.rstrip(), copy),
+            targets=export_targets(exported, path),
         )
         self.accept()

@@ -6,6 +6,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from bpe_viz.analysis.worksheet import exercise
+from bpe_viz.controller.jobs import Job
+from bpe_viz.controller.session import Session
+from bpe_viz.controller.typing_history import Typed
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.spelling import escaped
@@ -28,17 +31,15 @@ _MOST_SHOWN = 20_000  # bytes
 class DecodeDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(parent, "Decode ids", 560)
-        self._snapshot = workspace.typing_snapshot
+        self._workspace = workspace
         self.ids = Editor("Ids", fits_editor)
         self.ids.setPlaceholderText("Paste ids, such as 104 105 or [104, 105]")
         self.ids.setFixedHeight(appearance.style.px(76))
         self.strip = TokenStrip(workspace, appearance, "Their tokens")
         self.text = code_box("Decoded text", lines=4)
         self.problem = label(role="error", wrap=True)
-        which = label(
-            f"With the try-it field's vocabulary of {self._snapshot.size:,} tokens.", "dim"
-        )
-        use = self.closing(lambda: workspace.try_it.set_text(self.text.text))
+        self._which = which = label(role="dim")
+        use = self.closing(lambda: workspace.bring_back(Typed(self.text.text, None, False)))
         self.lay_out(
             which,
             self.ids,
@@ -53,26 +54,29 @@ class DecodeDialog(Dialog):
             lambda: self.problem.setText("That is too much to paste here. Use bpe-viz decode.")
         )
         self.ids.setFocus()
-        self._decode("")
+        workspace.try_it.encoded.connect(self._decode)
+        self._decode()
 
-    def _decode(self, typed: str) -> None:
+    def _decode(self) -> None:
+        typed, snapshot = self.ids.text, self._workspace.typing_snapshot
+        self._which.setText(f"With the try-it field's vocabulary of {snapshot.size:,} tokens.")
         try:
             ids = parse_ids(typed)
-            data, problem = self._snapshot.decode(ids), ""
+            data, problem = snapshot.decode(ids), ""
         except BpeVizError as error:
             ids, data, problem = [], b"", str(error)
         if len(data) > _MOST_SHOWN:
             problem = f"Only the first {plural(_MOST_SHOWN, 'byte')} are shown."
         self.problem.setText(problem)
-        self.strip.show_tokens(self._snapshot, ids)
+        self.strip.show_tokens(snapshot, ids)
         self.text.show_text(escaped(data[:_MOST_SHOWN]))
         self.buttons["Put it in Try it"].setEnabled(bool(ids))
 
 
 class WorksheetDialog(Dialog):
-    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+    def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Make a worksheet")
-        self._workspace = workspace
+        self._workspace, self._writer = session.workspace, session.writer
         self.seed = Number("Seed", 0, 999_999, 1)
         self.tie_free = checkbox("No ties", lambda _: None, "Every round has one clear winner")
         self.tie_free.setChecked(True)
@@ -90,15 +94,20 @@ class WorksheetDialog(Dialog):
         workspace, seed, tie_free = self._workspace, self.seed.value(), self.tie_free.isChecked()
         key = f"{path.stem}-answers.pdf"
 
-        def work(_: object) -> None:
+        def work(job: Job) -> None:
             sheet = partial(
                 worksheet,
                 exercise(seed, tie_free),
                 f"Seed {seed}" + (", no ties" if tie_free else ""),
             )
-            write_folder(path.parent, {path.name: sheet(False), key: sheet(True)})
+            write_folder(path.parent, {path.name: sheet(False), key: sheet(True)}, job.commit)
 
-        workspace.jobs.save(path, work, lambda: workspace.notify(f"Saved {path.name} and {key}."))
+        self._writer.save(
+            path,
+            work,
+            lambda _: workspace.notify(f"Saved {path.name} and {key}."),
+            targets=[path, path.with_name(key)],
+        )
         self.accept()
 
 

@@ -9,8 +9,7 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from bpe_viz.controller.jobs import Job
-from bpe_viz.controller.workspace import Workspace
-from bpe_viz.project.atomic import write_file
+from bpe_viz.controller.session import Session
 from bpe_viz.ui.dialogs.base import Dialog, choose_target
 from bpe_viz.ui.paint.style import Style
 from bpe_viz.ui.pictures.round_range import DEFAULT_ROUNDS, RANGE_WRITERS, RoundRange
@@ -24,9 +23,10 @@ _PREVIEW = 576, 324
 
 class PictureDialog(Dialog):
     def __init__(
-        self, parent: QWidget, workspace: Workspace, style: Style, pictures: list[Picture]
+        self, parent: QWidget, session: Session, style: Style, pictures: list[Picture]
     ) -> None:
         super().__init__(parent, "Save a picture", 620)
+        workspace, self._writer = session.workspace, session.writer
         self._workspace, self._style, self._pictures = workspace, style, pictures
         self._frames, self._passage = workspace.frames.timeline.frame, workspace.passage
         rounds, here = workspace.final.step, workspace.playback.moment.round
@@ -106,12 +106,5 @@ class PictureDialog(Dialog):
         choose_target(self, "Save a picture", f"{name}.{kind}", partial(self._store, make))
 
     def _store(self, make: Callable[[Job], bytes], path: Path) -> None:
-        workspace = self._workspace
-
-        def work(job: Job) -> None:
-            data = make(job)
-            job.check()
-            write_file(path, data)
-
-        workspace.jobs.save(path, work, lambda: workspace.notify(f"Saved {path.name}."))
+        self._writer.save_bytes(path, make)
         self.accept()

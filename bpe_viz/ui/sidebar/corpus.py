@@ -20,6 +20,7 @@ class CorpusPanel(Panel):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance, "card")
         self._typed: Document | None = None  # the last document that came from this editor
+        self._pasted: Document | None = None  # the last one that was too large for it
         self.name = Line(right=True)
         self.kind = Segments({"text": "Text", "counts": "Word counts"}, "choice")
         self.editor = Editor("Corpus", fits_editor)
@@ -43,6 +44,7 @@ class CorpusPanel(Panel):
         )
         self.editor.edited.connect(self._edited)
         self.editor.overflowed.connect(self._outgrew)
+        self.editor.undo_wanted.connect(self._undo_paste)
         self.kind.chosen.connect(self._set_kind)
         training = workspace.training
         self.follow(training.asked, training.trained, training.problem_changed)
@@ -82,11 +84,13 @@ class CorpusPanel(Panel):
 
     def _edited(self, text: str) -> None:
         self._typed = self.workspace.training.document.edited(text)
-        self.workspace.training.ask(self._typed, typing=True)
+        self.workspace.type_corpus(self._typed)
 
     def _outgrew(self, text: str) -> None:
         document = self.workspace.training.document
-        self._replace(document, document.edited(text).raw, document.options.counts)
+        if pasted := self._made(document, document.edited(text).raw, document.options.counts):
+            self.workspace.paste_corpus(pasted)
+            self._pasted = pasted
 
     def _set_kind(self, kind: str) -> None:
         document = self.workspace.training.document
@@ -95,15 +99,21 @@ class CorpusPanel(Panel):
                 document, options=replace(document.options, counts=kind == "counts")
             )
             self.workspace.training.ask(self._typed)
-        else:
-            self._replace(document, document.held, kind == "counts")
+        elif other := self._made(document, document.held, kind == "counts"):
+            self.workspace.training.ask(other)
 
-    def _replace(self, document: Document, text: str, counts: bool) -> None:
+    def _made(self, document: Document, text: str, counts: bool) -> Document | None:
         try:
-            options = replace(document.options, counts=counts)
-            self.workspace.training.ask(typed_document(document.name, text, options))
+            return typed_document(document.name, text, replace(document.options, counts=counts))
         except BpeVizError as error:
             self.workspace.training.report(error)
+            return None
+
+    def _undo_paste(self) -> None:
+        workspace = self.workspace
+        if workspace.training.document is self._pasted:
+            workspace.notify("")
+            workspace.bring_back(*[t for t in workspace.typing.replaced if t.document][-1:])
 
     def _tabulate(self) -> None:
         table = "".join(f"{w}\t{n}\n" for w, n in Counter(self.editor.text.split()).items())

@@ -11,6 +11,7 @@ from bpe_viz.core.errors import SettingsError
 from bpe_viz.core.settings import DEFAULT_MERGES, PRESETS, Settings, preset_of
 from bpe_viz.core.text.splitting import PATTERNS
 from bpe_viz.core.ties import TIE_RULES
+from bpe_viz.reading.document import fits_editor
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.titles import SPLIT_TITLES
 from bpe_viz.ui.widgets.controls import Choice, Number, button, checkbox, field
@@ -31,7 +32,6 @@ class SettingsPanel(Panel):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance, "card")
         self._shown: Settings | None = None
-        self._refused: tuple[str, str] | None = None
         self.problems: dict[str, QLabel] = {}
         self.typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self.typing.timeout.connect(self._apply)
@@ -44,7 +44,7 @@ class SettingsPanel(Panel):
         self.amount = Number("Stop at", 0, _MOST)
         self.unit = Choice("Unit", {"merges": "merges", "vocab_size": "tokens"}, self._choose)
         self.min_count = Number("Minimum count", 1, _MOST)
-        self.specials = Editor("Special tokens", lambda text: len(text) <= limits.EDITABLE_LINE)
+        self.specials = Editor("Special tokens", fits_editor)
         self.specials.setPlaceholderText("one on each line")
         self.marker = field("End-of-word marker", "none")
         self.marker.setMinimumWidth(40)
@@ -63,6 +63,8 @@ class SettingsPanel(Panel):
             text.textEdited.connect(lambda: self.typing.start())
             text.editingFinished.connect(self._finish_typing)
         self.specials.edited.connect(lambda: self.typing.start())
+        self.specials.overflowed.connect(self._refuse_specials)
+        workspace.training.typing_must_end.connect(self._finish_typing)
         self.follow(workspace.training.asked, workspace.training.problem_changed)
 
     def _lay_out(self) -> None:
@@ -108,7 +110,7 @@ class SettingsPanel(Panel):
         training = self.workspace.training
         if training.settings != self._shown:
             self._fill(training.settings)
-        culprit, message = self._refused or training.problem or ("", "")
+        culprit, message = training.problem or ("", "")
         culprit = {"merges": "size", "vocab_size": "size", "attach_marker": "end_of_word"}.get(
             culprit, culprit
         )
@@ -127,7 +129,7 @@ class SettingsPanel(Panel):
             self._titles[name].setVisible(shown)
 
     def _fill(self, settings: Settings) -> None:
-        self._shown, self._refused = settings, None
+        self._shown = settings
         self.typing.stop()
         self.alphabet.show_value("chars" if settings.alphabet == "chars" else settings.byte_order)
         self.split.show_value("pattern" if settings.pattern else settings.split)
@@ -143,13 +145,26 @@ class SettingsPanel(Panel):
         self.more.setChecked(bool(settings.specials or settings.end_of_word))
 
     def _use_preset(self, name: str) -> None:
-        now = self.workspace.training.settings
+        training = self.workspace.training
+        training.finish_typing()
+        now = training.settings
         if name in PRESETS:
-            self._shown = None
             kept = {"merges": now.merges, "vocab_size": now.vocab_size, "specials": now.specials}
-            self.workspace.training.ask(settings=Settings.preset(name, **kept))
-        else:
-            self.outdate()
+            try:
+                settings = Settings.preset(name, **kept)
+            except SettingsError as error:
+                self.workspace.notify(f"The preset {name} was not applied. {error}")
+            else:
+                self._shown = None
+                training.refuse_form(None)
+                training.ask(settings=settings)
+        self.outdate()
+
+    def _refuse_specials(self) -> None:
+        self.workspace.notify(
+            "Nothing was pasted: the special tokens may hold 1 MB, in lines of up to "
+            f"{limits.EDITABLE_LINE:,} characters."
+        )
 
     def _choose(self, _: str) -> None:
         """A marker goes when its alphabet or split does, and a pattern starts from the last."""
@@ -192,9 +207,9 @@ class SettingsPanel(Panel):
                 attach_marker=self.attach.isChecked() and bool(self.marker.text()),
             )
         except SettingsError as error:
-            self._refused = error.field, str(error)
+            training.refuse_form(error)
         else:
-            self._refused = None
+            training.refuse_form(None)
             if self._shown != training.settings:
                 training.ask(settings=self._shown)
         self.outdate()

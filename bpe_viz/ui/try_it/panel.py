@@ -97,7 +97,7 @@ class TryItPanel(Panel):
     def _edited(self, text: str) -> None:
         if len(text) > limits.TRY_IT_CHARACTERS:
             self._refuse()
-        self.workspace.try_it.set_text(text[: limits.TRY_IT_CHARACTERS])
+        self.workspace.type_try_it(text[: limits.TRY_IT_CHARACTERS])
 
     def _refuse(self) -> None:
         self.workspace.notify(

@@ -14,6 +14,7 @@ from bpe_viz.ui.widgets.rows import ENTER
 class Editor(QPlainTextEdit):
     edited = Signal(object)  # by the user
     overflowed = Signal(object)  # the text that a paste would have made
+    undo_wanted = Signal()  # while it is read-only, and so has no history of its own
 
     def __init__(self, name: str, fits: Callable[[str], bool] = lambda _: True) -> None:
         super().__init__(tabChangesFocus=True)
@@ -41,6 +42,12 @@ class Editor(QPlainTextEdit):
             self.setPlainText(text)
             self.verticalScrollBar().setValue(0)  # before its first layout, Qt scrolls a line down
         self._showing, self._last = False, text
+
+    def undo(self) -> None:
+        if self.isReadOnly():
+            self.undo_wanted.emit()
+        else:
+            super().undo()
 
     def sizeHint(self) -> QSize:
         return QSize(200, 4 * self.fontMetrics().height())
