@@ -5,6 +5,7 @@ from measuring import corpus_path, median_time, ms, report
 
 from bpe_viz import Settings, train
 from bpe_viz.analysis.curves import text_curve
+from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.splitting import PATTERNS
 from bpe_viz.core.tokenizer import snapshot_of
@@ -21,5 +22,6 @@ mine, peer = (
     median_time(lambda: theirs.encode_ordinary(text)),
 )
 report("Encoding 10 MB", f"{ms(mine)}; tiktoken {ms(peer)}; {mine / peer:.2f}×")
-curve = median_time(lambda: text_curve("", text[-1_000_000:], snapshot_of(ours), Monitor()))
+held_out = HeldOut.of("", text[-1_000_000:])
+curve = median_time(lambda: text_curve(held_out, snapshot_of(ours), Monitor()))
 report("Held-out curve for 1 MB", ms(curve))

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.bpe.lengths import lengths_by_step
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.spelling import utf8
 from bpe_viz.core.text.splitting import Splitter
 
 _HINT_SAMPLE = 50_000
@@ -46,10 +46,10 @@ class Measures:
 
 
 def measures(
-    final: Snapshot, history: History | None, texts: Sequence[tuple[str, str]], monitor: Monitor
+    final: Snapshot, history: History | None, texts: Sequence[HeldOut], monitor: Monitor
 ) -> Measures:
     curves = [corpus_curve(history)] if history else []
-    curves += [text_curve(name, text, final, monitor) for name, text in texts]
+    curves += [text_curve(text, final, monitor) for text in texts]
     counts = np.maximum(np.array(final.model.counts or [], np.int64), 1)
     return Measures(vocabulary_sizes(final), curves, counts, token_lengths(final))
 
@@ -58,8 +58,8 @@ def corpus_curve(history: History) -> Curve:
     return Curve("the corpus", history.words.text_bytes, history.lengths)
 
 
-def text_curve(name: str, text: str, final: Snapshot, monitor: Monitor) -> Curve:
-    return Curve(name, len(utf8(text)), lengths_by_step(final, text, monitor))
+def text_curve(text: HeldOut, final: Snapshot, monitor: Monitor) -> Curve:
+    return Curve(text.name, text.size, lengths_by_step(final, text.documents, monitor))
 
 
 def vocabulary_sizes(final: Snapshot) -> Array:
@@ -74,11 +74,10 @@ def token_lengths(final: Snapshot) -> Array:
     return np.array([len(vocabulary.tokens[made]) for _, _, made in final.merges], np.int64)
 
 
-def split_hint(splitter: Splitter, text: str) -> SplitHint | None:
+def split_hint(splitter: Splitter, sample: str) -> SplitHint | None:
     """Another built-in pattern, if it cuts the text into at least a third fewer words."""
     if splitter.name in ("none", "whitespace"):
         return None
-    sample = text[:_HINT_SAMPLE]
     words = sum(1 for _ in splitter.words(sample))
     others = {
         name: len(list(Splitter.of(name).words(sample))) for name in ("gpt4o", "gpt4", "gpt2")
@@ -89,10 +88,9 @@ def split_hint(splitter: Splitter, text: str) -> SplitHint | None:
     return None
 
 
-def first_split_hint(
-    splitter: Splitter, texts: Sequence[tuple[str, str]]
-) -> tuple[str, SplitHint] | None:
+def first_split_hint(splitter: Splitter, texts: Sequence[HeldOut]) -> tuple[str, SplitHint] | None:
     """With the name of the text that it is about."""
-    return next(
-        ((name, hint) for name, text in texts if (hint := split_hint(splitter, text))), None
-    )
+    for text in texts:
+        if hint := split_hint(splitter, text.start(_HINT_SAMPLE)):
+            return text.name, hint
+    return None

@@ -1,52 +1,69 @@
 """Count the tokens that several tokenizers need for the same files."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import Any
 
+from bpe_viz.analysis.held_out import HeldOut, count_tokens
 from bpe_viz.cli import options
 from bpe_viz.cli.terminal import progress, say, write_json, write_lines
 from bpe_viz.core.spelling import printable
+from bpe_viz.project.held_out_files import read_held_out
+from bpe_viz.reading.document import ReadOptions
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("tokenizers", nargs="+", metavar="TOKENIZER", help=options.TOKENIZER_HELP)
     add("--file", nargs="+", action="extend", required=True, metavar="F", help="texts to encode")
-    add("--encoding", metavar="E", help="the files' encoding (default: detected)")
     add("--json", action="store_true", help="print a list, one object a tokenizer and file")
     options.add_splitting(parser.add_argument_group("what a format does not store"))
+    options.add_reading(parser)
+
+
+def _read(name: str, args: Namespace) -> HeldOut:
+    reading = ReadOptions(args.counts, args.encoding, args.keep_line_ends, args.field)
+    with progress() as monitor:
+        text, notices = read_held_out(Path(name), reading, monitor)
+    say(*notices)
+    return text
 
 
 def run(args: Namespace) -> int:
-    texts = {name: options.text_from(name, args.encoding) for name in dict.fromkeys(args.file)}
+    texts = {name: _read(name, args) for name in dict.fromkeys(args.file)}
     rows: list[dict[str, Any]] = []
     for spec in args.tokenizers:
         tokenizer = options.imported_from(args, spec, allow_encode_only=True).tokenizer
         if tokenizer.limitation:
             say(f"{spec} is encode-only, through the tokenizers library: {tokenizer.limitation}.")
         for name in args.file:
+            text = texts[name]
             with progress() as monitor:
-                tokens = len(tokenizer.encode_ids(texts[name], monitor=monitor))
-            size = len(texts[name].encode())
+                tokens, unknown = count_tokens(tokenizer, text, monitor)
             rows.append(
                 {
                     "tokenizer": spec,
                     "file": name,
                     "tokens": tokens,
-                    "bytes": size,
-                    "characters": len(texts[name]),
-                    "bytes_per_token": size / tokens if tokens else 0.0,
+                    "bytes": text.size,
+                    "characters": text.characters,
+                    "bytes_per_token": text.size / tokens if tokens else 0.0,
+                    "unknown": unknown,
                 }
             )
     if args.json:
         write_json([rows])
-        return 0
-    cells = [[name.replace("_", " ") for name in rows[0]]]
-    for row in rows:
-        spec, name, *counts, ratio = row.values()
-        cells.append(
-            [printable(spec), printable(name), *(f"{n:,}" for n in counts), f"{ratio:.2f}"]
-        )
+    else:
+        _write_table(rows)
+    return 0
+
+
+def _write_table(rows: list[dict[str, Any]]) -> None:
+    loses_text = any(row["unknown"] for row in rows)
+    keys = [key for key in rows[0] if key != "unknown" or loses_text]
+    styles = {str: "", int: ",", float: ".2f"}
+    cells = [[key.replace("_", " ") for key in keys]]
+    cells += ([printable(format(row[k], styles[type(row[k])])) for k in keys] for row in rows)
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     write_lines(
         "  ".join(
@@ -55,4 +72,5 @@ def run(args: Namespace) -> int:
         )
         for line in cells
     )
-    return 0
+    if loses_text:
+        say("An unknown token stands for text that is lost, so fewer tokens are no win there.")

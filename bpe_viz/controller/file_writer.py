@@ -25,8 +25,8 @@ class FileWriter:
         files = {self._work.path} if self._work.path else set()
         for project in (self._work.project, self._workspace.capture()):
             files.update(project.document.files)
-            for entry in project.tokenizers:
-                files.update(entry.files)
+            files.update(*(entry.files for entry in project.tokenizers))
+            files.update(*(text.files for text in project.texts))
         return files
 
     def save(

@@ -1,15 +1,22 @@
 """The tokenizers beside the user's own run, and the texts that they are measured on."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from PySide6.QtCore import QObject, Signal
 
+from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.snapshot import Snapshot, as_snapshot
 from bpe_viz.project.project_file import NamedTokenizer
 
 MOST_COMPARED = 4
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
+    numbered = (f"{name} ({number})" for number in range(2, len(taken) + 3))
+    return next(other for other in chain([name], numbered) if other not in taken)
 
 
 class TokenizerLibrary(QObject):
@@ -22,7 +29,7 @@ class TokenizerLibrary(QObject):
         self.compared: list[NamedTokenizer | None] = [None]  # None is the user's run
         self.active: NamedTokenizer | None = None
         self.last_active: NamedTokenizer | None = None
-        self.texts: list[tuple[str, str]] = []
+        self.texts: list[HeldOut] = []
 
     @property
     def imported(self) -> Snapshot | None:
@@ -40,11 +47,7 @@ class TokenizerLibrary(QObject):
         same = (other for other in self.entries if entry.remote and other.remote == entry.remote)
         if old := replacing if replacing in self.entries else next(same, None):
             self.remove(old)
-        names, name, number = {other.name for other in self.entries}, entry.name, 1
-        while name in names:
-            number += 1
-            name = f"{entry.name} ({number})"
-        entry = replace(entry, name=name)
+        entry = replace(entry, name=_unused(entry.name, {other.name for other in self.entries}))
         self.entries.append(entry)
         self.compare(entry, True)
         return entry
@@ -68,15 +71,29 @@ class TokenizerLibrary(QObject):
         self.active, self.last_active = entry, entry or self.last_active
         self.switched.emit()
 
-    def set_texts(self, texts: Sequence[tuple[str, str]]) -> None:
-        self.texts = list(dict(texts).items())
+    def set_texts(self, texts: Sequence[HeldOut]) -> None:
+        self.texts = list(texts)
         self.changed.emit()
+
+    def add_texts(self, added: Sequence[HeldOut]) -> None:
+        """A file that is read again replaces itself. Any other keeps apart by its name."""
+        texts = self.texts
+        for text in added:
+            texts = [
+                old for old in texts if old != text and not (old.files and old.files == text.files)
+            ]
+            names = {old.name for old in texts}
+            name = text.name
+            if name in names and len(text.files) == 1:
+                name = f"{text.files[0].parent.name}/{name}"
+            texts.append(replace(text, name=_unused(name, names)))
+        self.set_texts(texts)
 
     def restore(
         self,
         entries: Sequence[NamedTokenizer],
         compared: Sequence[NamedTokenizer | None],
-        texts: Sequence[tuple[str, str]],
+        texts: Sequence[HeldOut],
     ) -> None:
         self.entries, self.compared, self.last_active = list(entries), list(compared), None
         self.activate(None)

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.controller.jobs import OPEN_JOB, Job
 from bpe_viz.controller.user_work import UserWork
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.reading.decoding import read_text
+from bpe_viz.project.held_out_files import read_held_out
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.files import open_corpus
 from bpe_viz.reading.records import UnclearField
-from bpe_viz.reading.source import Source
 from bpe_viz.story.moment import Moment
 
 
@@ -75,17 +75,20 @@ class Opener(QObject):
         workspace.notify(" ".join(document.notices))
         self._work.corpus_was_replaced(reopened)
 
-    def texts(self, paths: Sequence[Path]) -> None:
+    def texts(self, paths: Sequence[Path], options: ReadOptions | None = None) -> None:
+        """Without options, line ends are treated as the corpus's are."""
         workspace = self._workspace
+        keep = workspace.training.document.options.keep_line_ends
+        reading = options or ReadOptions(keep_line_ends=keep)
 
-        def done(read: list[tuple[str, tuple[str, ...]]]) -> None:
-            texts = [(path.name, text) for path, (text, _) in zip(paths, read, strict=True)]
-            workspace.library.set_texts([*workspace.library.texts, *texts])
+        def done(read: list[tuple[HeldOut, tuple[str, ...]]]) -> None:
+            workspace.library.add_texts([text for text, _ in read])
             workspace.notify(" ".join(notice for _, notices in read for notice in notices))
 
         workspace.jobs.submit(
-            "texts",
-            lambda _: [read_text(Source.of(path, limits.STORED_FILE)) for path in paths],
+            f"texts {paths}",
+            lambda job: [read_held_out(path, reading, job) for path in paths],
             done,
+            partial(self._failed, partial(self.texts, paths)),
             shown=True,
         )

@@ -1,7 +1,7 @@
 """The path from text to ids: special tokens → normalize → split into words → model."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import NamedTuple
@@ -97,25 +97,29 @@ class Pipeline:
         )
 
     def bulk_words(
-        self, text: str, special: bool, monitor: Monitor
+        self, documents: Sequence[str], special: bool, monitor: Monitor
     ) -> tuple[Words, list[int]] | None:
-        """A long text's distinct words with their order, and its special tokens' ids.
+        """The distinct words of long texts with their order, and their special tokens' ids.
 
         None where it is quicker, or only possible, to go word by word.
         """
-        if len(text) < BULK_FROM:
+        if sum(map(len, documents)) < BULK_FROM:
             return None
-        stretches, normalized = self.specials.cut(text, special), self.normalizer.normalized
+        specials: list[int] = []
+
+        def parts(text: str) -> Iterator[bytes]:
+            for start, end, token in self.specials.cut(text, special):
+                if token:
+                    specials.append(token.id)
+                yield WALL if token else self.normalizer.normalized(text[start:end]).encode()
+
         try:
-            data = b"".join(
-                WALL if token else normalized(text[start:end]).encode()
-                for start, end, token in stretches
-            )
+            data = WALL.join(b"".join(parts(text)) for text in documents)
         except UnicodeEncodeError:
             return None
         corpus, most = Corpus(len(data), lambda: (data,)), 4 * limits.SYMBOLS
         words = count_words(corpus, self.splitter, (), monitor, in_order=len(data), most_bytes=most)
-        return words, [token.id for _, _, token in stretches if token]
+        return words, specials
 
     def _segmented(self, word: str) -> Encoding:
         if known := self._memo.get(word):

@@ -152,7 +152,7 @@ class Snapshot(BaseTokenizer):
     ) -> list[int]:
         """In a long text, each distinct word is segmented once."""
         monitor = monitor or Monitor()
-        found = self.pipeline.bulk_words(text, special, monitor)
+        found = self.pipeline.bulk_words([text], special, monitor)
         if found is None:
             return self.pipeline.encode_ids(text, special)
         words, specials = found

@@ -7,6 +7,7 @@ from typing import Any
 
 import regex
 
+from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.bpe.training import train_corpus
 from bpe_viz.core.errors import BpeVizError
@@ -48,6 +49,16 @@ class Lesson:
 @cache
 def languages() -> dict[str, str]:
     return tomllib.loads(resource("languages.toml").read_text("utf-8"))
+
+
+def translation(language: str) -> HeldOut:
+    return HeldOut.of(language, languages()[language])
+
+
+@cache
+def translations() -> tuple[HeldOut, ...]:
+    """One paragraph in every language."""
+    return tuple(map(translation, languages()))
 
 
 def sample(name: str) -> Document:
@@ -109,9 +120,7 @@ def load(name: str, monitor: Monitor) -> Lesson:
             try_it=state["try_it"],
             tokenizers=tuple(entries),
             compared=(None, *entries),
-            texts=tuple(
-                (language, languages()[language]) for language in state.get("held_out", [])
-            ),
+            texts=tuple(map(translation, state.get("held_out", []))),
         )
         text = filled(page["text"], history)
         pages.append(

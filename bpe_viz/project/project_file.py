@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core import limits
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.errors import BpeVizError
@@ -66,7 +67,7 @@ class Project:
     try_it: str = ""
     tokenizers: tuple[NamedTokenizer, ...] = ()
     compared: tuple[NamedTokenizer | None, ...] = (None,)  # None is the user's run
-    texts: tuple[tuple[str, str], ...] = ()  # held-out texts, with their names
+    texts: tuple[HeldOut, ...] = ()
     origin: Path | None = None  # of an autosave: the file that the work belongs to
 
 
@@ -75,6 +76,17 @@ def _relative(path: Path, folder: Path) -> str:
         return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
     except ValueError:  # another drive
         return path.as_posix()
+
+
+def _held_out_json(text: HeldOut) -> dict[str, object]:
+    if len(text.documents) > 1:
+        return {"name": text.name, "documents": text.documents}
+    return {"name": text.name, "text": "".join(text.documents)}
+
+
+def _held_out(stored: object) -> HeldOut:
+    documents = take_list(stored, "documents", str) or [take(stored, "text", str, "")]
+    return HeldOut(_text(stored, "name"), tuple(strict_utf8(text).decode() for text in documents))
 
 
 def _entry_json(entry: NamedTokenizer, compared: bool) -> str:
@@ -109,7 +121,7 @@ def to_bytes(project: Project, path: Path) -> bytes:
             "progress": moment.progress,
         },
         "try_it": project.try_it,
-        "texts": [{"name": name, "text": text} for name, text in project.texts],
+        "texts": [_held_out_json(text) for text in project.texts],
         "run_compared": None in project.compared,
     } | ({"origin": str(project.origin)} if project.origin else {})
     # The tokenizers are JSON already, and can be large, so the outer object is joined by hand.
@@ -164,7 +176,7 @@ def _from_json(
         try_it=_text(stored, "try_it")[: limits.TRY_IT_CHARACTERS],
         tokenizers=tuple(entries),
         compared=tuple(compared[:4]),
-        texts=tuple((_text(t, "name"), _text(t, "text")) for t in take(stored, "texts", list, [])),
+        texts=tuple(map(_held_out, take(stored, "texts", list, []))),
         origin=Path(origin) if origin else None,
         document=_document(corpus, folder, monitor, corpus_at),
     )

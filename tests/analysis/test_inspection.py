@@ -9,6 +9,7 @@ from hypothesis import given
 
 from bpe_viz import Settings
 from bpe_viz.analysis import comparison, curves, inspection
+from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.analysis.token_table import TokenTable
 from bpe_viz.analysis.worksheet import exercise
 from bpe_viz.core.bpe.training import train_words, words_of
@@ -91,7 +92,9 @@ def test_curves_and_sizes():
     history, final = trained(PROSE, Settings(merges=50, specials=["<s>"]))
     curve = curves.corpus_curve(history)
     assert curve.bytes_per_token[20] == len(PROSE) / len(final.earlier(20).encode_ids(PROSE))
-    assert np.array_equal(curve.lengths, curves.text_curve("", PROSE, final, Monitor()).lengths)
+    assert np.array_equal(
+        curve.lengths, curves.text_curve(HeldOut.of("", PROSE), final, Monitor()).lengths
+    )
     assert curves.vocabulary_sizes(final).tolist() == list(range(257, 308))
 
 

@@ -69,9 +69,32 @@ def test_compare_lists_tokenizers_and_files_in_order(cli, trained):
     assert [(r["tokenizer"], r["file"]) for r in rows] == [
         (tokenizer, file) for tokenizer in ("t.json", str(bert)) for file in ("c.txt", "é.txt")
     ]
-    assert list(rows[3].values())[2:] == [2, 12, 11, 6.0]
+    assert list(rows[3].values())[2:] == [2, 12, 11, 6.0, 0]
     assert "encode-only" in done.err
     assert "2.20" in cli("compare", "t.json", "--file", "c.txt").out
+
+
+def test_compare_reads_its_files_as_a_corpus_is_read(cli, trained):
+    records = [{"title": "aaab", "text": text} for text in ("aaabé", "aa", "ab")]
+    Path("held.jsonl").write_text("\n".join(map(json.dumps, records)))
+    Path("crlf.txt").write_bytes(b"a\r\n")
+    Path("empty.txt").touch()
+
+    def counted(*arguments):
+        (row,) = json.loads(cli("compare", "t.json", "--json", "--file", *arguments).out)
+        return row["tokens"], row["bytes"], row["characters"]
+
+    assert counted("held.jsonl") == (3 + 1 + 2, 10, 9)
+    assert counted("held.jsonl", "--field", "title") == (3, 12, 12)
+    assert (counted("crlf.txt")[0], counted("crlf.txt", "--keep-line-ends")[0]) == (2, 3)
+    assert counted("empty.txt") == (0, 0, 0)
+
+
+def test_compare_shows_unknown_tokens(cli, trained):
+    Path("zh.txt").write_text("中文 汉字", "utf-8")
+    arguments = "compare", hub_file("google-t5/t5-small"), "t.json", "--file", "zh.txt"
+    assert [row["unknown"] for row in json.loads(cli(*arguments, "--json").out)] == [2, 0]
+    assert [line.split()[-1] for line in cli(*arguments).out.splitlines()] == ["unknown", "2", "0"]
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,8 @@ def test_bulk_encoding_curves_and_traces_agree_with_encode(corpus, settings, tex
     steps = [tokenizer.at_step(step).encode(text) for step in range(tokenizer.step + 1)]
     with patch.object(pipeline, "BULK_FROM", 0 if compiled else 10**9):
         assert tokenizer.encode(text) == steps[-1]
-        assert lengths_by_step(final, text, Monitor()).tolist() == list(map(len, steps))
+        assert lengths_by_step(final, [text], Monitor()).tolist() == list(map(len, steps))
+        assert lengths_by_step(final, [text] * 2, Monitor()).tolist() == [2 * len(s) for s in steps]
     traced = trace(final, text)
     assert traced.ids(len(traced.ranks)) == steps[-1]
     for event, rank in enumerate(traced.ranks):

@@ -72,7 +72,7 @@ def test_options_of_tokenizer_json_equal_the_library(tmp_path, change):
     traced = trace(snapshot_of(tokenizer), text)
     assert tokenizer.encode(text) == theirs(tmp_path / "t", text) == traced.ids(len(traced.ranks))
     assert all(0 <= a <= b <= len(text) for a, b in tokenizer.encode_with_spans(text).spans)
-    lengths = lengths_by_step(snapshot_of(tokenizer), text, Monitor())
+    lengths = lengths_by_step(snapshot_of(tokenizer), [text], Monitor())
     assert lengths[-1] == len(tokenizer.encode(text))
 
 

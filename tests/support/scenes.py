@@ -1,6 +1,6 @@
 """Every tab, mode and dialog of the window, each with something in it."""
 
-from bpe_viz.project.lessons import languages
+from bpe_viz.project.lessons import translation
 from bpe_viz.ui.dialogs.about import crash_dialog
 from bpe_viz.ui.dialogs.sources import hints_dialog, hub_dialog, reopen_dialog
 
@@ -13,7 +13,7 @@ def _vocabulary(app):
 
 def _measure(app):
     app.playback.go_to_round(20)
-    app.workspace.library.set_texts([(name, languages()[name]) for name in ("English", "Hindi")])
+    app.workspace.library.set_texts([translation(name) for name in ("English", "Hindi")])
     app.tab("measure")
 
 

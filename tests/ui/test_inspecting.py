@@ -1,5 +1,6 @@
 """Every figure of the inspectors and tabs, against a recount or the real library."""
 
+import json
 from collections import Counter
 from itertools import pairwise
 
@@ -208,6 +209,22 @@ def test_measuring_a_held_out_text(app, text_file):
     assert {n: h for n, h in zip(*panel.lengths.curves[0], strict=True) if h} == sizes
     app.enter(panel.width_field, "100")
     assert "27,600 parameters" in panel.parameters.text()
+
+
+def test_held_out_records_are_read_as_text_and_namesakes_both_stay(app, tmp_path):
+    texts = {"a": ["the sailor", "the  ", " é"], "b": ["waiting"]}
+    for folder, documents in texts.items():
+        (tmp_path / folder).mkdir()
+        lines = (json.dumps({"id": "x" * 50, "text": text}) for text in documents)
+        (tmp_path / folder / "held.jsonl").write_text("\n".join(lines))
+    for folder in "abb":
+        app.session.opener.texts([tmp_path / folder / "held.jsonl"])
+        app.settle()
+    encode = train(app.corpus.editor.text).tokenizer().encode
+    assert [(c.name, c.lengths[-1]) for c in app.tab("measure").measures.curves[1:]] == [
+        (name, sum(len(encode(text)) for text in texts[folder]))
+        for folder, name in (("a", "held.jsonl"), ("b", "b/held.jsonl"))
+    ]
 
 
 def test_the_split_hint_and_its_one_click(app):

@@ -11,6 +11,7 @@ import pytest
 from PySide6.QtWidgets import QApplication, QComboBox
 
 from bpe_viz import save, train
+from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core import limits
 from bpe_viz.core.bpe import training
 from bpe_viz.core.bpe.recorder import TextbookTrainer
@@ -45,7 +46,7 @@ def test_a_project_brings_everything_back_in_another_window(app, windows, tmp_pa
     assert workspace.history.forced_rounds == [1]
     assert (workspace.try_it.text, other.playback.moment.beats) == ("sailing", 5)
     assert workspace.library.compared[1].tokenizer.step == train(PROSE).tokenizer().step
-    assert workspace.library.texts == [("corpus.txt", "held out")]
+    assert workspace.library.texts == [HeldOut.of("corpus.txt", "held out")]
     assert not other.window.isWindowModified()
 
 
@@ -59,7 +60,7 @@ def test_the_stored_project_of_version_1_opens(app):
     )
     assert (workspace.try_it.text, app.playback.moment.beats) == ("lowest", 8)
     assert [entry.name for entry in workspace.library.entries] == ["Pinned", "GPT-4"]
-    assert workspace.library.texts == [("held.txt", "slower")]
+    assert workspace.library.texts == [HeldOut.of("held.txt", "slower")]
     assert "Compare tab can fetch it" in app.notice
 
 

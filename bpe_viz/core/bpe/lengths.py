@@ -1,6 +1,7 @@
 """A text's length at every step, from a single encoding."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,27 +15,27 @@ from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.words import Words
 
 
-def lengths_by_step(snapshot: Snapshot, text: str, monitor: Monitor) -> Array:
-    """How many tokens the text has at each step up to this one.
+def lengths_by_step(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> Array:
+    """How many tokens the documents have at each step up to this one.
 
     Encoding at step k is the start of encoding at any later step: it ends where a rank of k or
     more is first the lowest.
     """
-    if found := snapshot.pipeline.bulk_words(text, True, monitor):
+    if found := snapshot.pipeline.bulk_words(documents, True, monitor):
         total, saved = _savings_compiled(snapshot, found[0], monitor)
         total += len(found[1])
     else:
-        total, saved = _savings(snapshot, text, monitor)
+        total, saved = _savings(snapshot, documents, monitor)
     lengths: Array = total - np.cumsum(saved)
     if Feature.WHOLE_WORDS in snapshot.features:
-        lengths[-1] = len(snapshot.encode_ids(text, monitor=monitor))
+        lengths[-1] = sum(len(snapshot.encode_ids(text, monitor=monitor)) for text in documents)
     return lengths
 
 
-def _savings(snapshot: Snapshot, text: str, monitor: Monitor) -> tuple[int, Array]:
+def _savings(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> tuple[int, Array]:
     """The length at step 0, and the tokens that each step saves."""
     model, last = snapshot.model, snapshot.step
-    pieces = list(snapshot.pipeline.pieces(text))
+    pieces = [piece for text in documents for piece in snapshot.pipeline.pieces(text)]
     words = Counter(piece.text for piece in pieces if not piece.special)
     total, saved = len(pieces) - words.total(), [0] * (last + 1)
     for word, count in words.items():

@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from bpe_viz.analysis.held_out import HeldOut, count_tokens
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.spelling import utf8
 from bpe_viz.core.wording import file_size
-from bpe_viz.project.lessons import languages
+from bpe_viz.project.lessons import translations
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.compare.view import NONE_CHOSEN, ComparisonView, Named
 from bpe_viz.ui.paint.style import RIGHT, fill
@@ -25,20 +25,16 @@ class TokenCounts:
     tokenizers: list[str]
     texts: list[tuple[str, int, list[int]]]  # a name, its bytes, and its tokens under each
     unknown: list[list[int]]  # how many of those stand for text that the tokenizer cannot spell
+    own: int = 0  # the user's texts come first, then the translations
 
 
-def _count_tokens(
-    named: list[Named], texts: list[tuple[str, str]], monitor: Monitor
-) -> TokenCounts:
+def _count_tokens(named: list[Named], own: list[HeldOut], monitor: Monitor) -> TokenCounts:
     rows, unknown = [], []
-    for name, text in texts:
-        monitor.check()
-        ids = [each.encode_ids(text, monitor=monitor) for _, each in named]
-        rows.append((name, len(utf8(text)), [len(some) for some in ids]))
-        unknown.append(
-            [some.count(each.unknown) for some, (_, each) in zip(ids, named, strict=True)]
-        )
-    return TokenCounts([name for name, _ in named], rows, unknown)
+    for text in (*own, *translations()):
+        counts = [count_tokens(each, text, monitor) for _, each in named]
+        rows.append((text.name, text.size, [count.tokens for count in counts]))
+        unknown.append([count.unknown for count in counts])
+    return TokenCounts([name for name, _ in named], rows, unknown, len(own))
 
 
 class TokensPerText(ComparisonView):
@@ -56,10 +52,9 @@ class TokensPerText(ComparisonView):
 
     def refresh(self) -> None:
         named, subject, steps = self.compared()
-        own = [text for text in self.workspace.library.texts if text[0] not in languages()]
-        texts = [*own, *languages().items()]
+        own = [text for text in self.workspace.library.texts if text not in translations()]
         self.token_counts = self._result.get(
-            subject, (steps, own), partial(_count_tokens, named, texts)
+            subject, (steps, own), partial(_count_tokens, named, own)
         ) or TokenCounts([], [], [])
         empty = self._result.problem or ("Counting…" if named else NONE_CHOSEN)
         self.rows.show_rows(
@@ -85,11 +80,8 @@ class TokensPerText(ComparisonView):
     def _paint_row(self, painter: QPainter, line: QRectF, at: int) -> None:
         style, (name, size, counts) = self.appearance.style, self.token_counts.texts[at]
         # The translations say the same, so they share a scale; any other text has its own.
-        alike = (
-            [c for other, _, c in self.token_counts.texts if other in languages()]
-            if name in languages()
-            else [counts]
-        )
+        own = self.token_counts.own
+        alike = [counts] if at < own else [c for _, _, c in self.token_counts.texts[own:]]
         top = max(1, *map(max, alike))
         box = QRectF(line.left(), line.top(), style.px(174), line.height())
         style.text(painter, box.adjusted(0, 0, -style.px(66), 0), name, 13)

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtGui import QResizeEvent
 
 from bpe_viz.analysis.curves import Measures, SplitHint, first_split_hint, measures
+from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
 from bpe_viz.core.settings import with_split
@@ -179,12 +180,12 @@ class MeasurePanel(Panel):
         )
         return "\n".join([f"{found.sizes[step]:,} tokens (step {step:,})", *lines])
 
-    def _show_hint(self, held_out: tuple[tuple[str, str], ...]) -> None:
+    def _show_hint(self, held_out: tuple[HeldOut, ...]) -> None:
         workspace = self.workspace
         splitter, document = workspace.final.vocabulary.splitter, workspace.training.result.document
-        texts = (*held_out, ("your try-it text", workspace.try_it.text))
+        texts = (*held_out, HeldOut.of("your try-it text", workspace.try_it.text))
         if not document.options.counts:
-            texts += (("the corpus", document.raw),)
+            texts += (HeldOut.of("the corpus", document.raw),)
         found = (
             self._hints.get(splitter, texts, lambda _: first_split_hint(splitter, texts))
             if workspace.history

@@ -85,7 +85,7 @@ class Transport(Panel):
         if workspace.history:
             return workspace.history.lengths
         final, text = workspace.final, workspace.try_it.text
-        return self._text_lengths.get(final, text, lambda job: lengths_by_step(final, text, job))
+        return self._text_lengths.get(final, text, lambda job: lengths_by_step(final, [text], job))
 
     def refresh(self) -> None:
         workspace, style = self.workspace, self.appearance.style
