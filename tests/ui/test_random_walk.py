@@ -2,14 +2,19 @@
 
 import os
 import random
+from collections import Counter
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QApplication
 
-from bpe_viz import Settings, save, train
+from bpe_viz import Settings, load, save, train
 from bpe_viz.core.bpe.training import train_corpus
+from bpe_viz.core.ties import TIE_RULES
+from bpe_viz.core.tokenizer import snapshot_of
 from bpe_viz.project.lessons import catalogue
+from bpe_viz.ui.dialogs.export import ExportDialog
 from bpe_viz.ui.widgets.controls import Choice
 from tests.support.data import AWKWARD, PROSE
 from tests.support.waiting import pump
@@ -67,7 +72,11 @@ class Walker:
         (folder / "long.txt").write_text(PROSE * 9)
         (folder / "broken.json").write_text('{"added_tokens": [')
         self.files = sorted(folder.iterdir())
-        self.cancelled = False  # the last training that was asked for
+        self.out = folder / "out"
+        self.out.mkdir()
+        self.typed = {}  # by field: the text that the user has not given up
+        self.replaced = set()  # texts that something else has taken the place of
+        self.made = Counter()
 
     def any_of(self, kind):
         found = [
@@ -86,6 +95,8 @@ class Walker:
     def button(self):
         made = self.any_of(QAbstractButton)
         asks_network = made and any(word in made.text() for word in ("GPT-2", "Download"))
+        if made is self.app.corpus.tabulate:  # an edit, which the editor can undo
+            self.typed.pop(self.app.corpus.editor, None)
         if made and not asks_network and not (hasattr(made, "menu") and made.menu()):
             self.app.click(made)
 
@@ -109,16 +120,69 @@ class Walker:
         )
         field = self.random.choice(fields)
         if field.isVisible():
-            app.fill(field, self.random.choice(TEXTS))
+            text = self.random.choice(TEXTS)
+            if field in fields[:2] and not field.isReadOnly():
+                self.made["edits"] += 1
+                text += f" {self.made['edits']}"  # so that no two are alike
+                self.replaced.discard(field.text)
+                if field in self.typed and field.text != self.typed[field]:
+                    self.replaced.add(self.typed[field])
+                app.fill(field, text)
+                self.typed[field] = field.text
+            else:
+                app.fill(field, text)
             app.press("Esc")
+
+    def in_mid_job(self):
+        """Start a training, and at once save, open, export or enter a lesson."""
+        training = self.app.workspace.training
+        training.ask(settings=replace(training.settings, tie=self.random.choice(list(TIE_RULES))))
+        self.random.choice([self.save, self.open, self.export, self.lesson])()
+
+    def save(self):
+        self.made["saves"] += 1
+        self.app.session.store.save(self.out / f"{self.random.randrange(3)}.bpeviz", overwrite=True)
+
+    def open(self):
+        self.app.drop(
+            self.random.choice([*self.files, *sorted(self.out.glob("*.bpeviz"))]), wait=False
+        )
+
+    def lesson(self):
+        self.app.session.lessons.open(self.random.choice(list(catalogue())))
+
+    def export(self):
+        """What lands on disk is the run on show, with a warning if that is not the one asked for."""
+        app, workspace, path = self.app, self.app.workspace, self.out / "export.json"
+        app.press("Ctrl+E")
+        app.settle()
+        if not (len(app.dialogs) == 1 and isinstance(app.dialog, ExportDialog)):
+            return
+        dialog = app.dialog
+        app.click(dialog.formats["json"])
+        shown = {"final": workspace.final, "step": workspace.snapshot}[dialog.step.value]
+        assert dialog.warning.isVisible() == bool(workspace.run_warning)
+        app.answer("Export…")
+        app.pick(path)
+        assert snapshot_of(load(path)).merges == list(shown.merges)
+        assert snapshot_of(load(path)).ordinary() == shown.ordinary()
+        self.made["exports"] += 1
+
+    def check_typing(self):
+        """Each typed text is on show, waits for a lesson to end, or is in the Edit menu."""
+        session, typing = self.app.session, self.app.workspace.typing
+        projects = session.work.project, session.workspace.capture()
+        kept = {text for project in projects for text in (project.document.shown, project.try_it)}
+        kept |= {t.document.shown if t.document else t.text for t in typing.replaced}
+        assert {*self.typed.values(), *self.replaced} <= kept
 
     def rare(self):
         app, appearance = self.app, self.app.window.appearance
         self.random.choice(
             [
-                lambda: app.drop(self.random.choice(self.files), wait=False),
-                lambda: app.drop(self.random.choice(self.files), wait=False),
-                lambda: app.session.lessons.open(self.random.choice(list(catalogue()))),
+                self.open,
+                self.open,
+                self.lesson,
                 lambda: appearance.set_spelling(
                     self.random.choice(list(type(appearance.spelling)))
                 ),
@@ -138,6 +202,7 @@ class Walker:
             self.setting: 2,
             self.edit: 2,
             self.rare: 2,
+            self.in_mid_job: 3,
         }
         self.random.choices(list(kinds), list(kinds.values()))[0]()
         pump()
@@ -157,7 +222,8 @@ class Walker:
         if history and not history.forced_rounds and history.stop != "cancelled":
             again = train_corpus(training.result.document.corpus()[0], history.settings)
             assert again.vocabulary.merges == workspace.final.vocabulary.merges
-        if not training.problem and not self.cancelled:
+        assert app.window.tabs.warning.isVisibleTo(app.window.tabs) == bool(workspace.run_warning)
+        if history and not workspace.run_warning:
             assert (training.result.document, training.result.history.settings) == (
                 training.document,
                 training.settings,
@@ -173,13 +239,11 @@ class Walker:
 @pytest.mark.parametrize("seed", [1, 2])
 def test_the_view_always_matches_the_run(app, seed, tmp_path):
     walker = Walker(app, seed, tmp_path)
-    app.workspace.noticed.connect(
-        lambda n: "cancelled" in n.text and setattr(walker, "cancelled", True)
-    )
-    app.workspace.training.asked.connect(lambda: setattr(walker, "cancelled", False))
     for done in range(ACTIONS):
         walker.act()
+        walker.check_typing()
         if done % 10 == 9:
             walker.check()
+    assert min(walker.made[kind] for kind in ("edits", "saves", "exports")) > 0
     app.workspace.training.retrain()  # the fixture closes the window in mid-job
     assert app.workspace.jobs.busy
