@@ -68,10 +68,3 @@ def visible(data: bytes) -> str:
 def printable(text: str) -> str:
     """One line that is safe on a terminal."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
-
-
-def as_text(data: bytes) -> str:
-    try:
-        return data.decode("utf-8", "surrogatepass")
-    except UnicodeDecodeError:
-        return data.decode("utf-8", "replace")

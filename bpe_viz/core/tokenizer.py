@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.spelling import as_text
 
 
 class Tokenizer:
@@ -106,7 +105,7 @@ class Tokenizer:
         >>> tokenizer.decode([258, 99])
         'aaabc'
         """
-        return as_text(self.decode_bytes(ids))
+        return self.decode_bytes(ids).decode("utf-8", "replace")
 
     def decode_bytes(self, ids: Iterable[int]) -> bytes:
         r"""The bytes of some ids, whether or not they form whole characters.

@@ -22,13 +22,22 @@ def test_bytes_round_trip_with_spans_that_cover_the_text(corpus, settings, text)
     tokenizer = train(corpus, Settings(**vars(settings) | {"alphabet": "bytes"})).tokenizer()
     encoded = tokenizer.encode_with_spans(text)
     assert encoded.ids == tokenizer.encode(text)
-    assert tokenizer.decode(encoded.ids) == text
-    assert tokenizer.decode(tokenizer.encode(text, longest_match=True)) == text
+    valid = "".join("\ufffd" * 3 if "\ud800" <= char <= "\udfff" else char for char in text)
+    for ids in (encoded.ids, tokenizer.encode(text, longest_match=True)):
+        assert tokenizer.decode(ids) == valid
+        assert tokenizer.decode_bytes(ids) == text.encode("utf-8", "surrogatepass")
     owners = [at for at, char in enumerate(text) for _ in char.encode("utf-8", "surrogatepass")]
     for id, span in zip(encoded.ids, encoded.spans, strict=True):
         size = len(tokenizer.token(id))
         assert span == (owners[0], owners[size - 1] + 1)
         del owners[:size]
+
+
+def test_half_a_surrogate_pair_is_encoded_but_never_decoded():
+    tokenizer = train("aaab").tokenizer()
+    assert tokenizer.encode("x\ud800") == [120, 0xED, 0xA0, 0x80]
+    assert tokenizer.decode([120, 0xED, 0xA0, 0x80]) == "x\ufffd\ufffd\ufffd"
+    assert tokenizer.decode_bytes([0xED, 0xA0, 0x80]) == b"\xed\xa0\x80"
 
 
 @given(corpora, all_settings(), corpora, st.booleans())
