@@ -1,16 +1,29 @@
 """Opening tokenizers, in the background."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.errors import BpeVizError
 from bpe_viz.formats.base import Hints
-from bpe_viz.project.importing import Imported, open_tokenizer
+from bpe_viz.project.downloads import Forbidden, NotFetched, is_offline
+from bpe_viz.project.importing import WELL_KNOWN, Imported, open_tokenizer, seems_cached
 from bpe_viz.project.project_file import NamedTokenizer
 
 
+@dataclass(frozen=True)
+class PendingDownload:
+    name: str
+    host: str
+    start: Callable[[], object]
+
+
 class Importer(QObject):
+    needs_consent = Signal(object)  # a PendingDownload
     opened = Signal(object)  # a path for the list of recent files
     needs_split = Signal(object, object)  # what was opened, and its NamedTokenizer
 
@@ -25,8 +38,9 @@ class Importer(QObject):
         *,
         show: bool = True,
         replacing: NamedTokenizer | None = None,
+        online: bool = False,
     ) -> None:
-        """Without `show`, it only joins the comparison."""
+        """Without `show`, it only joins the comparison. Without `online`, a download waits."""
         workspace = self._workspace
 
         def done(found: Imported) -> None:
@@ -39,9 +53,38 @@ class Importer(QObject):
             if isinstance(spec, Path):
                 self.opened.emit(spec)
 
+        def failed(error: BpeVizError) -> None:
+            if not isinstance(error, NotFetched):
+                workspace.jobs.failed.emit(error)
+                return
+            name = WELL_KNOWN.get(str(spec), error.name)
+            if is_offline():
+                workspace.jobs.failed.emit(Forbidden(name))
+            else:
+                start = partial(self.open, spec, hints, show=show, replacing=replacing, online=True)
+                self.needs_consent.emit(PendingDownload(name, error.host, start))
+
         workspace.jobs.submit(
             f"import {spec}",
-            lambda job: open_tokenizer(spec, hints, job, allow_encode_only=True),
+            lambda job: open_tokenizer(spec, hints, job, online=online, allow_encode_only=True),
             done,
+            failed,
             shown=True,
         )
+
+    def loaded(self, remote: str) -> NamedTokenizer | None:
+        entries = self._workspace.library.entries
+        return next((e for e in entries if e.remote == remote and e.tokenizer), None)
+
+    def would_download(self, remote: str) -> bool:
+        return not (self.loaded(remote) or seems_cached(remote))
+
+    def use(self, remote: str, *, show: bool = True) -> None:
+        """Like `open`, but one that is open already is not read again."""
+        library, entry = self._workspace.library, self.loaded(remote)
+        if entry is None:
+            self.open(remote, show=show)
+        elif show:
+            library.activate(entry)
+        else:
+            library.compare(entry, True)

@@ -1,7 +1,10 @@
-"""OpenAI's published rank files: downloaded on request, checked by hash, and cached."""
+"""When the network may be used, and OpenAI's rank files: checked by hash, and cached."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
+
+import regex
 
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
@@ -16,14 +19,50 @@ _LARGEST = 16 << 20
 class NotFetched(BpeVizError):
     """It is not in the cache, and the network was not to be used."""
 
+    def __init__(self, name: str, host: str) -> None:
+        super().__init__(f"{name} has not been downloaded on this computer.")
+        self.name, self.host = name, host
+
+
+class Forbidden(BpeVizError):
+    """It is not in the cache, and the environment rules out every download."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"{name} has not been downloaded on this computer, and BPE_VIZ_OFFLINE forbids "
+            "downloads. Unset that variable to allow them."
+        )
+
+
+def is_offline() -> bool:
+    value = os.environ.get("BPE_VIZ_OFFLINE", "")
+    return value.strip().lower() not in ("", "0", "false", "no", "off")
+
+
+def host_of(address: str) -> str:
+    """With its port, and without a user's name and password."""
+    authority = regex.split(r"[/?#]", address.split("://", 1)[-1])[0]
+    return authority.rpartition("@")[2].lower() or address
+
+
+def check_allowed(name: str, host: str, online: bool) -> None:
+    """Every download passes here first."""
+    if not online:
+        raise NotFetched(name, host)
+    if is_offline():
+        raise Forbidden(name)
+
+
+def cache_path(name: str) -> Path:
+    return user_folder("cache") / f"{name}.tiktoken"
+
 
 def fetch(name: str, monitor: Monitor, online: bool) -> Path:
-    path = user_folder("cache") / f"{name}.tiktoken"
+    path = cache_path(name)
     with suppress(OSError):
         if published_as(path.read_bytes()) is PUBLISHED[name]:
             return path
-    if not online:
-        raise NotFetched(f"{name} has not been downloaded on this computer.")
+    check_allowed(name, host_of(ADDRESS), online)
     data = _download(name, monitor)
     if published_as(data) is not PUBLISHED[name]:
         raise BpeVizError(f"The download of {name} does not have the published hash. Try again.")

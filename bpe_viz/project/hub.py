@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,39 @@ import regex
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError, Cancelled
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.project.downloads import NotFetched
+from bpe_viz.project.downloads import check_allowed, host_of
 from bpe_viz.reading.source import too_large
 
 PREFIX = "hf:"
 GPT2 = "hf:openai-community/gpt2"
 _FILE_SETS = (("tokenizer.json",), ("merges.txt", "vocab.json"))
+
+
+def _endpoint() -> str:
+    return (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+
+
+def host() -> str:
+    return host_of(_endpoint())
+
+
+def seems_cached(repository: str) -> bool:
+    """A glance at the client's cache, for a label: importing the client would stall a menu."""
+    variable = os.environ.get
+    home = variable("HF_HOME") or os.path.join(
+        variable("XDG_CACHE_HOME", "~/.cache"), "huggingface"
+    )
+    cache = (
+        variable("HF_HUB_CACHE") or variable("HUGGINGFACE_HUB_CACHE") or os.path.join(home, "hub")
+    )
+    folder = Path(
+        os.path.expandvars(os.path.expanduser(cache)), "models--" + repository.replace("/", "--")
+    )
+    try:
+        revision = (folder / "refs" / "main").read_text("ascii")
+        return (folder / "snapshots" / revision / "tokenizer.json").is_file()
+    except (OSError, ValueError):
+        return False
 
 
 def fetch(repository: str, monitor: Monitor, online: bool) -> Path:
@@ -34,8 +62,7 @@ def fetch(repository: str, monitor: Monitor, online: bool) -> Path:
                 break
     except ValueError:
         raise BpeVizError(f"hf:{repository} is not a repository's name.") from None
-    if not online:
-        raise NotFetched(f"{repository} has not been downloaded on this computer.")
+    check_allowed(repository, host(), online)
     return _download(repository, monitor)
 
 
@@ -60,14 +87,17 @@ def _download(repository: str, monitor: Monitor) -> Path:
     problem = "has no tokenizer.json, and no vocab.json with merges.txt."
     for names in _FILE_SETS:
         try:
-            paths = [hf_hub_download(repository, name, tqdm_class=Reporter) for name in names]
+            paths = [
+                hf_hub_download(repository, name, endpoint=_endpoint(), tqdm_class=Reporter)
+                for name in names
+            ]
             return Path(paths[0])
         except (BpeVizError, Cancelled):
             raise
         except errors.GatedRepoError:
-            problem = "is gated. Accept its terms on huggingface.co, then run `hf auth login`."
+            problem = f"is gated. Accept its terms on {host()}, then run `hf auth login`."
         except errors.RepositoryNotFoundError:
-            problem = "was not found on huggingface.co. Check the name; it may also be private."
+            problem = f"was not found on {host()}. Check the name; it may also be private."
         except errors.RemoteEntryNotFoundError:
             continue
         except Exception as error:  # the client's HTTP library, and so its errors, vary by version

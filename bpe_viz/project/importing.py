@@ -54,6 +54,13 @@ def is_remote(spec: str) -> bool:
     return spec.startswith(hub.PREFIX) or spec in PUBLISHED
 
 
+def seems_cached(remote: str) -> bool:
+    """Quick enough for a menu. Only opening it tells whether the file is sound."""
+    if remote.startswith(hub.PREFIX):
+        return hub.seems_cached(remote.removeprefix(hub.PREFIX))
+    return os.path.isfile(downloads.cache_path(remote))
+
+
 def open_tokenizer(
     spec: str | Path,
     hints: Hints | None = None,

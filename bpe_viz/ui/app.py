@@ -79,5 +79,5 @@ def run(file: str | None, lesson: str | None, remote: str | None) -> int:
     window.show()
     start(window, file, lesson)
     if remote:
-        window.session.importer.open(remote)
+        window.session.importer.open(remote, online=True)
     return app.exec()

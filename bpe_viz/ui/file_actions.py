@@ -22,7 +22,8 @@ from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.records import UnclearField
 from bpe_viz.ui.appearance import stored_settings
 from bpe_viz.ui.dialogs.base import Act, choose_files, choose_target, message
-from bpe_viz.ui.dialogs.sources import hints_dialog, hub_dialog, reopen_dialog
+from bpe_viz.ui.dialogs.sources import hints_dialog, reopen_dialog
+from bpe_viz.ui.downloads import hub_dialog
 from bpe_viz.ui.widgets.controls import menu_item
 
 _MOST_RECENT = 8
@@ -171,7 +172,9 @@ class FileActions(QObject):
         )
 
     def open_from_hub(self, show: bool = True) -> None:
-        hub_dialog(self._window, partial(self._session.importer.open, show=show)).open()
+        hub_dialog(
+            self._window, partial(self._session.importer.open, show=show, online=True)
+        ).open()
 
     def add_texts(self) -> None:
         choose_files(self._window, "Add texts to measure", self._opener.texts, _SEVERAL)

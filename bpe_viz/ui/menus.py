@@ -11,7 +11,6 @@ from bpe_viz.controller.session import Session
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.spelling import Spelling, printable
 from bpe_viz.core.wording import shortened
-from bpe_viz.project.importing import WELL_KNOWN
 from bpe_viz.project.lessons import SAMPLES, catalogue
 from bpe_viz.ui.appearance import THEMES, Appearance
 from bpe_viz.ui.commands import Command, Submenu, Table
@@ -20,6 +19,7 @@ from bpe_viz.ui.dialogs.base import Dialog
 from bpe_viz.ui.dialogs.check import CheckDialog
 from bpe_viz.ui.dialogs.export import ExportDialog
 from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_round
+from bpe_viz.ui.downloads import fill_open_menu
 from bpe_viz.ui.file_actions import FileActions
 from bpe_viz.ui.tabs import TABS
 from bpe_viz.ui.widgets.controls import menu_item
@@ -80,20 +80,6 @@ def _lessons(session: Session, files: FileActions, menu: QMenu) -> None:
         menu_item(samples, title, partial(files.open_sample, name))
 
 
-def _tokenizers(session: Session, files: FileActions, menu: QMenu) -> None:
-    library = session.workspace.library
-    if loaded := [entry for entry in library.entries if entry.tokenizer]:
-        titles = {None: "Your run"} | {entry: entry.name for entry in loaded}
-        _one_of(titles, lambda: library.active, library.activate, menu)
-        menu.addSeparator()
-    for remote, name in WELL_KNOWN.items():
-        if all(entry.remote != remote for entry in loaded):
-            menu_item(menu, name, partial(session.importer.open, remote))
-    menu.addSeparator()
-    menu_item(menu, "From a file…", files.open_tokenizer)
-    menu_item(menu, "From Hugging Face…", files.open_from_hub)
-
-
 def command_table(
     window: QWidget,
     session: Session,
@@ -129,7 +115,11 @@ def command_table(
             Command("open", "&Open corpus…", files.open_corpus, "Ctrl+O"),
             Command("open-folder", "Open &folder as corpus…", files.open_folder),
             Command("open-project", "Open &project…", files.open_project, "Ctrl+Shift+O"),
-            Submenu("tokenizers", "Open &tokenizer", partial(_tokenizers, session, files)),
+            Submenu(
+                "tokenizers",
+                "Open &tokenizer",
+                partial(fill_open_menu, session, files.open_tokenizer, files.open_from_hub),
+            ),
             Submenu("recent", "Open &recent", files.fill_recent),
             Submenu("unsaved", "Recover &unsaved work", files.fill_unsaved),
             Command(

@@ -21,6 +21,7 @@ from bpe_viz.ui.commands import Commands
 from bpe_viz.ui.dialogs.about import crash_dialog, shortcut_sheet
 from bpe_viz.ui.dialogs.base import message
 from bpe_viz.ui.dialogs.picture import PictureDialog
+from bpe_viz.ui.downloads import DownloadConsent
 from bpe_viz.ui.file_actions import FileActions
 from bpe_viz.ui.keys import KeyGuard
 from bpe_viz.ui.menus import command_table
@@ -100,6 +101,7 @@ class Window(QMainWindow):
         right.splitterMoved.connect(lambda: setattr(self, "_height_chosen", True))
         self.try_it.field.refitted.connect(lambda: QTimer.singleShot(0, self, self._fit_try_it))
         KeyGuard(self, self._rest_focus)
+        DownloadConsent(self, session.importer)
         appearance.apply()
         self._retitle()
         self._restore_layout()

@@ -1,49 +1,20 @@
 """Downloads, against a server of our own on loopback."""
 
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 
 from bpe_viz import BpeVizError, load, save, train
 from bpe_viz.core.errors import Cancelled
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.project import downloads
-from bpe_viz.project.importing import open_tokenizer
+from bpe_viz.project import downloads, hub
+from bpe_viz.project.importing import open_tokenizer, seems_cached
 from tests.support.peers import process
+from tests.support.server import publish, serving
 
 
 @pytest.fixture
-def server(monkeypatch):
-    class Handler(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            httpd.requests.append(self.path)
-            status, body, code = httpd.files.get(self.path, (404, b"", "RepoNotFound"))
-            self.send_response(status)
-            self.send_header("Content-Length", len(body))
-            self.send_header("ETag", '"abc"')
-            self.send_header("X-Repo-Commit", "1" * 40)
-            self.send_header("X-Error-Code", code)
-            self.end_headers()
-            return body
-
-        def do_GET(self):
-            self.wfile.write(self.do_HEAD())
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as httpd:
-        httpd.files, httpd.requests = {}, []
-        httpd.handle_error = lambda *_: None  # a cancelled download hangs up
-        httpd.address = f"http://127.0.0.1:{httpd.server_port}"
-        monkeypatch.setattr(downloads, "ADDRESS", httpd.address)
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        thread = threading.Thread(target=httpd.serve_forever, args=(0.01,))
-        thread.start()
-        yield httpd
-        httpd.shutdown()
-        thread.join()
+def server(monkeypatch, tmp_path):
+    with serving(monkeypatch, tmp_path) as running:
+        yield running
 
 
 def test_a_rank_file_is_downloaded_once_with_progress_and_can_be_cancelled(server, rank_files):
@@ -99,3 +70,46 @@ def test_the_hub(server, tmp_path):
     assert "was not found" in encode("unknown")
     assert "offline" in encode("other", HF_HUB_OFFLINE="1")
     assert "not a repository's name" in encode("a/b")
+
+
+def test_offline_forbids_every_download_but_cached_files_open(
+    server, rank_files, tmp_path, monkeypatch
+):
+    server.files["/cl100k_base.tiktoken"] = (
+        200,
+        (rank_files / "cl100k_base.tiktoken").read_bytes(),
+        "",
+    )
+    publish(server, "me/open", tmp_path)
+    monkeypatch.setenv("BPE_VIZ_OFFLINE", "1")
+    for name in ("cl100k_base", "hf:me/open"):
+        with pytest.raises(BpeVizError, match="BPE_VIZ_OFFLINE"):
+            load(name)
+        assert not seems_cached(name)
+    done = process("encode", "hf:me/open", "aaab")
+    assert (done.returncode, b"BPE_VIZ_OFFLINE" in done.stderr) == (2, True)
+    assert server.requests == []
+
+    monkeypatch.setenv("BPE_VIZ_OFFLINE", "0")
+    downloads.fetch("cl100k_base", Monitor(), online=True)
+    load("hf:me/open")
+    assert seems_cached("cl100k_base")
+    assert seems_cached("hf:me/open")
+    server.requests.clear()
+    monkeypatch.setenv("BPE_VIZ_OFFLINE", "1")
+    assert load("cl100k_base").encode("hello world") == [15339, 1917]
+    assert process("encode", "hf:me/open", "aaab").stdout == b"258\n"
+    assert server.requests == []
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "host"),
+    [
+        ("", "huggingface.co"),
+        ("https://Mirror.example/hub/", "mirror.example"),
+        ("http://me:secret@mirror.example:8080", "mirror.example:8080"),
+    ],
+)
+def test_the_hubs_host_follows_the_endpoint(monkeypatch, endpoint, host):
+    monkeypatch.setenv("HF_ENDPOINT", endpoint)
+    assert hub.host() == host

@@ -2,7 +2,8 @@
 
 from bpe_viz.project.lessons import translation
 from bpe_viz.ui.dialogs.about import crash_dialog
-from bpe_viz.ui.dialogs.sources import hints_dialog, hub_dialog, reopen_dialog
+from bpe_viz.ui.dialogs.sources import hints_dialog, reopen_dialog
+from bpe_viz.ui.downloads import consent_dialog, hub_dialog
 
 
 def _vocabulary(app):
@@ -99,5 +100,6 @@ SCENES = {
     ).open(),
     "hints": lambda app: hints_dialog(app.window, "a.tiktoken", print).open(),
     "hub": lambda app: hub_dialog(app.window, print).open(),
+    "consent": lambda app: consent_dialog(app.window, "GPT-4", "files.example.org").open(),
     "crash": lambda app: crash_dialog(app.window, ZeroDivisionError("division by zero")).open(),
 }

@@ -152,7 +152,7 @@ class Walker:
         self.app.session.lessons.open(self.random.choice(list(catalogue())))
 
     def export(self):
-        """What lands on disk is the run on show, with a warning if that is not the one asked for."""
+        """What lands on disk is the run on show, with a warning if that is stale."""
         app, workspace, path = self.app, self.app.workspace, self.out / "export.json"
         app.press("Ctrl+E")
         app.settle()

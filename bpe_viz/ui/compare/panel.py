@@ -2,15 +2,16 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QMenu, QStackedWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from bpe_viz.controller.session import Session
-from bpe_viz.project.importing import WELL_KNOWN
+from bpe_viz.project.hub import GPT2
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.compare.same_text import SameText
 from bpe_viz.ui.compare.tokens_per_text import TokensPerText
 from bpe_viz.ui.compare.two_vocabularies import TwoVocabularies
-from bpe_viz.ui.widgets.controls import Segments, button, menu_button, menu_item
+from bpe_viz.ui.downloads import fill_compare_menu, marked
+from bpe_viz.ui.widgets.controls import Segments, button, menu_button
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row
 from bpe_viz.ui.widgets.panel import Panel
@@ -35,15 +36,18 @@ class ComparePanel(Panel):
             "Your texts",
             partial(fill_texts_menu, workspace.library, self.requester("add-texts"), False),
         )
-        self.tokenizers = menu_button("Tokenizers", self._fill_menu, "Choose two to four")
+        from_file, from_hub = self.requester("compare-file"), self.requester("compare-hub")
+        self.tokenizers = menu_button(
+            "Tokenizers",
+            partial(fill_compare_menu, session, from_file, from_hub),
+            "Choose two to four",
+        )
         self.pin = button(
             "Pin this run", workspace.pin_run, "link", "Keep it, then change the settings"
         )
-        self.add_gpt2 = button(
-            "Add GPT-2", partial(self._fetch, next(iter(WELL_KNOWN))), "link", "Downloaded once"
-        )
+        self.add_gpt2 = button("Add GPT-2", partial(self._fetch, GPT2), "link")
         lonely = label("A comparison needs a second tokenizer.", "note", wrap=True)
-        open_file = button("Open a file…", self.requester("compare-file"), "link")
+        open_file = button("Open a file…", from_file, "link")
         self.invitation = frame(
             row((lonely, 1), self.add_gpt2, self.pin, open_file, margins=(10, 5, 6, 5)), "banner"
         )
@@ -68,37 +72,17 @@ class ComparePanel(Panel):
             self.views.show_value(self.workspace.view)
         self._stack.setCurrentIndex(list(_VIEWS).index(self.views.value))
         self.texts.setVisible(self.views.value == "texts")
-        self.invitation.setVisible(len(library.compared) < 2)
         missing = [entry.name for entry in library.entries if entry.tokenizer is None]
+        # One banner at a time, so that neither pushes the other's download about.
+        self.invitation.setVisible(len(library.compared) < 2 and not missing)
+        self.add_gpt2.setText(marked(self._importer, GPT2, "Add GPT-2"))
         self.download.setVisible(bool(missing))
         self.missing.setText(f"Not downloaded yet: {', '.join(missing)}.")
 
     def _fetch(self, remote: str) -> None:
-        self._importer.open(remote, show=False)
+        self._importer.use(remote, show=False)
 
     def _fetch_missing(self) -> None:
         for entry in self.workspace.library.entries:
             if entry.tokenizer is None and entry.remote:
                 self._fetch(entry.remote)
-
-    def _fill_menu(self, menu: QMenu) -> None:
-        library = self.workspace.library
-        for entry in (None, *library.entries):
-            on = entry in library.compared
-            menu_item(
-                menu,
-                entry.name if entry else "Your run",
-                partial(library.compare, entry, not on),
-                on,
-            )
-        menu.addSeparator()
-        menu_item(menu, "Pin this run", self.workspace.pin_run)
-        for remote, name in WELL_KNOWN.items():
-            if all(entry.remote != remote for entry in library.entries):
-                menu_item(menu, f"Add {name}", partial(self._fetch, remote))
-        menu_item(menu, "Add from a file…", self.requester("compare-file"))
-        menu_item(menu, "Add from Hugging Face…", self.requester("compare-hub"))
-        if library.entries:
-            menu.addSeparator()
-            for entry in library.entries:
-                menu_item(menu, f"Remove {entry.name}", partial(library.remove, entry))

@@ -1,4 +1,4 @@
-"""Questions about something being opened: its encoding, its split, its name on the Hub."""
+"""Questions about something being opened: its encoding and its split."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.formats.base import Hints
-from bpe_viz.project import hub
 from bpe_viz.reading.document import ReadOptions
 from bpe_viz.ui.dialogs.base import Dialog
 from bpe_viz.ui.titles import SPLIT_TITLES
@@ -108,20 +107,4 @@ def hints_dialog(parent: QWidget, name: str, reopen: Callable[[Hints], object]) 
     )
     form = _form(("Split text", split), ("Pattern", pattern), ("Special", specials))
     dialog.lay_out(why, form, problem, buttons={"Reopen": done})
-    return dialog
-
-
-def hub_dialog(parent: QWidget, fetch: Callable[[str], object]) -> Dialog:
-    dialog = Dialog(parent, "Open from Hugging Face")
-    name = field("Repository", "OWNER/NAME, such as FacebookAI/roberta-base")
-    download = dialog.closing(
-        lambda: fetch(hub.PREFIX + name.text().strip().removeprefix(hub.PREFIX))
-    )
-    why = label(
-        "Only the repository's tokenizer is downloaded. It is kept for next time.", wrap=True
-    )
-    dialog.lay_out(why, name, buttons={"Download": download})
-    dialog.buttons["Download"].setEnabled(False)
-    name.textChanged.connect(lambda text: dialog.buttons["Download"].setEnabled(bool(text.strip())))
-    name.setFocus()
     return dialog

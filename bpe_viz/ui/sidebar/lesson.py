@@ -26,11 +26,12 @@ class LessonPanel(Panel):
         self.back = button("Back", lambda: player.turn_to(player.index - 1))
         self.next = button("Next", player.go_on, "primary")
         self.leave = button("Close", player.close, "link", "Go back to your own work")
-        body = column(self.caption, self.answer, row(self.fetch, STRETCH), STRETCH)
+        body = column(self.caption, self.answer, STRETCH)
         self.area = scrolling(frame(body))
         self.setLayout(
             column(
                 row((self.title, 1), self.leave),
+                row(self.fetch, STRETCH),  # where no caption or answer can push it about
                 (self.area, 1),
                 row(self.place, STRETCH, self.back, self.next, spacing=6),
                 margins=(14, 11, 12, 11),
@@ -57,9 +58,10 @@ class LessonPanel(Panel):
         )
         self.back.setEnabled(player.index > 0)
         self.next.setText("Finish" if player.answered else "Answer" if page.answer else "Next")
-        fetched = (entry.remote for entry in self.workspace.library.entries if entry.tokenizer)
-        self.fetch.setVisible(page.needs is not None and page.needs not in fetched)
-        self.fetch.setText(f"Download {WELL_KNOWN.get(page.needs or '')}")
+        self.fetch.setVisible(page.needs is not None and not self._importer.loaded(page.needs))
+        if page.needs:
+            verb = "Download" if self._importer.would_download(page.needs) else "Add"
+            self.fetch.setText(f"{verb} {WELL_KNOWN.get(page.needs, page.needs)}")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
