@@ -1,6 +1,6 @@
 """Every tab, mode and dialog of the window, each with something in it."""
 
-from bpe_viz.project.lessons import translation
+from bpe_viz.project.lessons import sample, translation
 from bpe_viz.ui.dialogs.about import crash_dialog
 from bpe_viz.ui.dialogs.sources import hints_dialog, reopen_dialog
 from bpe_viz.ui.downloads import consent_dialog, hub_dialog
@@ -65,6 +65,13 @@ def _decode(app):
     app.fill(app.dialog.ids, "270 32 260 226")
 
 
+def _stale_export(app):
+    app.session.opener.use(sample("prose"))
+    app.press("Ctrl+E")
+    app.workspace.training.retrain()
+    app.workspace.cancel()
+
+
 def _discard(app):
     app.enter(app.corpus.editor, "mine")
     app.press("Ctrl+Q")
@@ -87,6 +94,7 @@ SCENES = {
     "lesson": _lesson,
     "settings": _settings,
     "export": lambda app: app.press("Shift+Right", "Ctrl+E"),
+    "stale-export": _stale_export,
     "picture": lambda app: app.press("Ctrl+P"),
     "check": _check,
     "decode": _decode,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QPushButton, QWidget
 
 from bpe_viz.ui.appearance import stored_settings
@@ -37,6 +37,12 @@ class Dialog(QDialog):
         self.setLayout(column(title, *parts, 4, box, spacing=10, margins=(22, 18, 22, 18)))
         next(iter(self.buttons.values())).setFocus()
         self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))
+
+    def event(self, event: QEvent) -> bool:
+        handled = super().event(event)
+        if event.type() == QEvent.Type.LayoutRequest:  # Qt does not grow for wrapped text
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+        return handled
 
     def closing(self, act: Act) -> Act:
         def both() -> None:

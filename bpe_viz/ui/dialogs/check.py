@@ -96,4 +96,3 @@ class CheckDialog(Dialog):
 
     def _say(self, text: str | BpeVizError) -> None:
         say(self.verdict, str(text))
-        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
