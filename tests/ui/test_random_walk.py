@@ -74,9 +74,21 @@ class Walker:
         self.files = sorted(folder.iterdir())
         self.out = folder / "out"
         self.out.mkdir()
-        self.typed = {}  # by field: the text that the user has not given up
-        self.replaced = set()  # texts that something else has taken the place of
+        self.typed = set()  # what the user has typed, and not typed over
         self.made = Counter()
+        for field in (app.corpus.editor, app.window.try_it.field):
+            self.watch(field)
+
+    def watch(self, field):
+        shown = [field.text, field.text]  # before and after the last change
+        # A document tells of a change before its editor does.
+        field.document().contentsChange.connect(lambda *_: shown.append(field.text))
+
+        def edited(text):
+            self.typed.discard(next((old for old in reversed(shown) if old != text), None))
+            self.typed.update([text] if text.strip() else [])
+
+        field.edited.connect(edited)
 
     def any_of(self, kind):
         found = [
@@ -96,7 +108,7 @@ class Walker:
         made = self.any_of(QAbstractButton)
         asks_network = made and any(word in made.text() for word in ("GPT-2", "Download"))
         if made is self.app.corpus.tabulate:  # an edit, which the editor can undo
-            self.typed.pop(self.app.corpus.editor, None)
+            self.typed.discard(self.app.corpus.editor.text)
         if made and not asks_network and not (hasattr(made, "menu") and made.menu()):
             self.app.click(made)
 
@@ -121,16 +133,10 @@ class Walker:
         field = self.random.choice(fields)
         if field.isVisible():
             text = self.random.choice(TEXTS)
-            if field in fields[:2] and not field.isReadOnly():
-                self.made["edits"] += 1
+            self.made["edits"] += 1
+            if text and field in fields[:2]:
                 text += f" {self.made['edits']}"  # so that no two are alike
-                self.replaced.discard(field.text)
-                if field in self.typed and field.text != self.typed[field]:
-                    self.replaced.add(self.typed[field])
-                app.fill(field, text)
-                self.typed[field] = field.text
-            else:
-                app.fill(field, text)
+            app.fill(field, text)
             app.press("Esc")
 
     def in_mid_job(self):
@@ -174,7 +180,7 @@ class Walker:
         projects = session.work.project, session.workspace.capture()
         kept = {text for project in projects for text in (project.document.shown, project.try_it)}
         kept |= {t.document.shown if t.document else t.text for t in typing.replaced}
-        assert {*self.typed.values(), *self.replaced} <= kept
+        assert self.typed <= kept
 
     def rare(self):
         app, appearance = self.app, self.app.window.appearance
