@@ -4,6 +4,7 @@ import codecs
 import hashlib
 import unicodedata
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 
@@ -14,6 +15,7 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.wording import plural
 from bpe_viz.reading.binary import refuse_known_binary, unmarked_utf16
+from bpe_viz.reading.guessing import extended_sample, guess_encoding
 from bpe_viz.reading.source import Source
 
 _MARKS = {
@@ -25,7 +27,17 @@ _MARKS = {
 }
 _BELOW_LEAD_BYTES = bytes(range(0xC0))
 _NO_BREAK_SPACES = ("\N{NO-BREAK SPACE}".encode(), "\N{NARROW NO-BREAK SPACE}".encode())
-_SAMPLE = 200_000
+# ISO-2022 is all ASCII bytes, and so valid UTF-8. These escapes switch it to two bytes a character.
+_TWO_BYTE_ESCAPE = regex.compile(rb"\x1b\$(?:[@AB]|\([CDOPQ]|\)C)")
+_ESCAPED_ENCODINGS = (
+    "iso2022_jp",
+    "iso2022_jp_ext",
+    "iso2022_kr",
+    "iso2022_jp_2",
+    "iso2022_jp_2004",
+)
+_USUAL_NAMES = {"cp932": "Shift-JIS", "cp949": "EUC-KR", "cp950": "Big5", "cp874": "Windows-874"}
+_LINE = regex.compile(r"[^\r\n]*+(?:\r\n|\r(?=[^\n])|\n)")
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,7 @@ class Decoded:
     digest: str
     clean: bool  # valid UTF-8 as it stands
     notices: tuple[str, ...]
+    guessed: bool = False
 
     def _bytes(self) -> Iterator[bytes]:
         blocks = self.source.blocks()
@@ -53,12 +66,31 @@ class Decoded:
             name = encoding_name(self.encoding)
             raise BpeVizError(f"{self.source.name} is not {name}: {error}.") from None
 
+    def lines(self) -> Iterator[str]:
+        """With their ends. Unlike `splitlines`, not at U+2028 and its like."""
+        held: list[str] = []
+        for text in self.texts():
+            if "\n" not in text and "\r" not in text:
+                held.append(text)
+                if sum(map(len, held)) > limits.STORED_FILE:
+                    raise BpeVizError("A line is longer than the limit of 256 MB.")
+                continue
+            text, done = "".join([*held, text]), 0
+            while match := _LINE.match(text, done):
+                yield match[0]
+                done = match.end()
+            held = [text[done:]]
+        if last := "".join(held):
+            yield last
+
     def utf8_blocks(self) -> Iterator[bytes]:
         return self._bytes() if self.clean else (t.encode(errors="replace") for t in self.texts())
 
 
 def encoding_name(encoding: str) -> str:
-    name = encoding.upper().replace("_", "-").replace("ISO8859", "ISO-8859")
+    if encoding in _USUAL_NAMES:
+        return _USUAL_NAMES[encoding]
+    name = regex.sub(r"^ISO(?=\d)", "ISO-", encoding.upper().replace("_", "-"))
     return regex.sub(r"^CP(125\d)", r"Windows-\1", name)
 
 
@@ -81,7 +113,9 @@ class _Utf8Check:
     multibyte: int = 0
     damaged: int = 0
     first_damage: int = 0
-    sample: bytes = b""  # the surroundings of damaged bytes, to guess an encoding from
+    sample: bytes = b""  # from the first damaged block on, to guess an encoding from
+    has_escapes: bool = False
+    tail: bytes = b""  # in which an escape may have started
     held: bytes = b""  # the start of a character that the next block completes
 
     def add(self, block: bytes) -> None:
@@ -95,7 +129,11 @@ class _Utf8Check:
             self.multibyte += len(lead_bytes)
             if len(valid) < used:
                 self._note_damage(data[:used], used - len(valid))
-        self.offset, self.held = self.offset + used, data[used:]
+        elif b"\x1b" in data or b"\x1b" in self.tail:
+            self.has_escapes = self.has_escapes or bool(_TWO_BYTE_ESCAPE.search(self.tail + data))
+        if self.damaged:
+            self.sample = extended_sample(self.sample, data[:used])
+        self.offset, self.held, self.tail = self.offset + used, data[used:], data[-3:]
 
     def _note_damage(self, data: bytes, damaged: int) -> None:
         try:
@@ -104,9 +142,6 @@ class _Utf8Check:
             if not self.damaged:
                 self.first_damage = self.offset + error.start
         self.damaged += damaged
-        if len(self.sample) < _SAMPLE:
-            lines = (line for line in data.split(b"\n") if not line.isascii())
-            self.sample += (data if len(data) < _SAMPLE else b"\n".join(lines))[:_SAMPLE]
 
 
 def decode(
@@ -140,8 +175,18 @@ def decode(
         if encoding in (None, "utf-8"):
             utf8.add(block)
 
+    guess = None
     if encoding is None and utf8.damaged and utf8.multibyte <= utf8.damaged:
-        encoding = _guess(utf8.sample)
+        guess = guess_encoding(utf8.sample)
+    elif encoding is None and utf8.has_escapes and not utf8.multibyte:
+        guess = _escaped_encoding(source, most, monitor)
+        if not guess:
+            notices.append(
+                f"{name} has escapes of ISO-2022, but is not valid as that and was read as UTF-8. "
+                "If letters look wrong, choose the encoding ISO-2022-JP."
+            )
+    if guess:
+        encoding = guess
         notices.append(
             f"{name} is not UTF-8 and was read as {encoding_name(encoding)}. "
             "If letters look wrong, choose another encoding."
@@ -154,30 +199,20 @@ def decode(
     encoding = encoding or "utf-8"
     mark = _MARKS[encoding] if encoding == marked else b""
     clean = encoding == "utf-8" and not utf8.damaged
-    return Decoded(source, encoding, mark, size, digest.hexdigest(), clean, tuple(notices))
+    return Decoded(
+        source, encoding, mark, size, digest.hexdigest(), clean, tuple(notices), bool(guess)
+    )
 
 
-def _guess(sample: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    unicode_forms = ["utf_8", "utf_7", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-    best = from_bytes(sample, cp_exclusion=unicode_forms, preemptive_behaviour=False).best()
-    western = from_bytes(sample, cp_isolation=["cp1252"], threshold=1.0).best()
-    if best is None:
-        return "cp1252" if western else "iso8859-1"
-    if western:
-        text = str(western)
-        # Short samples fit many code pages; one that reads as a Western language stays one.
-        plausible = _WESTERN.fullmatch(text) and not regex.search(r"[^\x00-\x7f]{4}", text)
-        if plausible or (western.chaos <= best.chaos and western.coherence >= best.coherence):
-            return "cp1252"
-    return codecs.lookup(best.encoding).name
-
-
-_WESTERN = regex.compile(
-    r"(?:[\x00-\x7f\xa0àáâãäåæçéêëíîïñóôõöúûüßœÀÁÂÄÅÆÇÉÍÑÓÖÚÜ‘’‚“”„–—…•€£§©®™°±×«»·]"
-    r"|(?<![íáéý]\w*)[èìòùø](?!\w*[íáý])|(?<!\p{L})[¡¿½¼¾µ]|[ºª²](?!\p{L}))*+"
-)
+def _escaped_encoding(source: Source, most: int, monitor: Monitor | None) -> str | None:
+    """The kind of ISO-2022 that reads the whole file."""
+    for encoding in _ESCAPED_ENCODINGS:
+        with suppress(UnicodeError):
+            for _ in codecs.iterdecode(source.blocks(most), encoding):
+                if monitor:
+                    monitor.check()
+            return encoding
+    return None
 
 
 def with_lf(blocks: Iterable[bytes]) -> Iterator[bytes]:

@@ -49,21 +49,25 @@ def hub_file(repository, name="tokenizer.json"):
 
 
 @cache
-def translated_text(per_language=25_000):
-    """Real text in many scripts: the translations that are installed with Qt."""
+def translation(language):
+    """Real text in one language: its translation that is installed with Qt."""
     package = Path(find_spec("PySide6").origin).parent
-    parts = []
-    for language in ("de", "ru", "ar", "ja", "ko", "zh_CN", "tr", "he"):
-        data = next(package.rglob(f"qtbase_{language}.qm")).read_bytes()
-        at, lines = 16, []
-        while data[at] != 0x69:  # the section of messages
-            at += 5 + struct.unpack_from(">I", data, at + 1)[0]
-        end, at = at + 5 + struct.unpack_from(">I", data, at + 1)[0], at + 5
-        while at < end:
-            tag, size = data[at], 0
-            if tag != 1:
-                size = max(0, struct.unpack_from(">i", data, at + 1)[0])
-                lines += [data[at + 5 : at + 5 + size].decode("utf-16-be")] if tag == 3 else []
-            at += 1 if tag == 1 else 5 + size
-        parts.append("\n".join(lines)[:per_language])
-    return "\n".join(parts).strip()
+    data = next(package.rglob(f"qtbase_{language}.qm")).read_bytes()
+    at, lines = 16, []
+    while data[at] != 0x69:  # the section of messages
+        at += 5 + struct.unpack_from(">I", data, at + 1)[0]
+    end, at = at + 5 + struct.unpack_from(">I", data, at + 1)[0], at + 5
+    while at < end:
+        tag, size = data[at], 0
+        if tag != 1:
+            size = max(0, struct.unpack_from(">i", data, at + 1)[0])
+            lines += [data[at + 5 : at + 5 + size].decode("utf-16-be")] if tag == 3 else []
+        at += 1 if tag == 1 else 5 + size
+    return "\n".join(lines)
+
+
+@cache
+def translated_text(per_language=25_000):
+    """Real text in many scripts."""
+    languages = ("de", "ru", "ar", "ja", "ko", "zh_CN", "tr", "he")
+    return "\n".join(translation(language)[:per_language] for language in languages).strip()
