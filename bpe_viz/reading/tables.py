@@ -5,6 +5,8 @@ import csv
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
+from itertools import pairwise
 from typing import TypeAlias
 
 import regex
@@ -16,12 +18,14 @@ from bpe_viz.reading.literals import literal, parse_json, parse_python
 Row: TypeAlias = tuple[str, int]
 Line: TypeAlias = tuple[int, str]
 
+_SCIENTIFIC = r"[0-9](?:[.,][0-9]{1,20})?[eE]\+?[0-9]{1,2}"
 _DIGITS = (
+    rf"{_SCIENTIFIC}|"
     r"[1-9][0-9]{0,2}(?P<mark>[,.'’_ \xa0\u202f\u2009])[0-9]{3}(?:(?P=mark)[0-9]{3}){0,4}"
     r"|[1-9][0-9]?(?:,[0-9]{2}){1,6},[0-9]{3}|[0-9]{1,18}"
 )
 _COUNT = rf"""[ \xa0]*(?P<quote>"?) *\+?(?P<count>{_DIGITS})(?:[.,]0{{1,2}})?[ \xa0]*(?P=quote) *"""
-_BARE_COUNT = r" *(?P<count>[0-9]{1,18})(?:\.00?)? *"
+_BARE_COUNT = r" *(?P<count>[0-9](?:\.[0-9]{1,20})?[eE]\+?[0-9]{1,2}|[0-9]{1,18})(?:\.00?)? *"
 _QUOTED = r'"(?:[^"]|"")*"'
 
 
@@ -56,6 +60,9 @@ _COUNT_SPACES = _layout(rf"{_COUNT} (?P<word>{_QUOTED}|[^ \t]+) *", count_first=
 _WORD_FIRST = (_TAB, _SEMICOLON, _COMMA, _BAR, _COLON, _TIMES, _SPACES)
 _LAYOUTS = (*_WORD_FIRST, _COUNT_TAB, _COUNT_COMMA, _COUNT_SPACES)
 
+# As subword-nmt's get-vocab writes it: anything but a space belongs to the word, even a tab.
+_VERBATIM = regex.compile(r"(?P<word>[^ ]+) (?P<count>[0-9]{1,18})")
+
 _COUNT_NAMES = r"counts?|freq(?:uency|uencies)?|occurrences|n|times"
 _WORD_NAMES = r"words?|tokens?|terms?|text"
 _HEADER = regex.compile(
@@ -82,6 +89,8 @@ def parse_table(text: str) -> tuple[list[Row], list[str]]:
         if len(line) > _LONGEST_LINE:
             raise BpeVizError(f"Line {number} is too long to be a word and its count.")
 
+    if rows := _verbatim_rows(lines):
+        return rows, [*notices, "Tabs were kept as part of the words."]
     sample = [line for _, line in lines[:_SAMPLE_LINES]]
     scores = {
         layout: sum(bool(layout.pattern.fullmatch(line)) for line in sample) for layout in _LAYOUTS
@@ -94,6 +103,31 @@ def parse_table(text: str) -> tuple[list[Row], list[str]]:
             "the count. Write the word, a tab, then the count."
         )
     return _rows(lines, best, notices), notices
+
+
+def _verbatim_rows(lines: list[Line]) -> list[Row]:
+    """The rows, if a space parts each word from its count and tabs can only be in the words."""
+    with_tabs = [line for _, line in lines if "\t" in line]
+    if not with_tabs:
+        return []
+    matches = [_VERBATIM.fullmatch(line) for _, line in lines]
+    rows = [(match["word"], int(match["count"])) for match in matches if match]
+    if len(rows) < len(lines) or not all(count for _, count in rows):
+        return []
+    has_no_other_reading = not all(
+        _SPACES.pattern.fullmatch(line) or _TAB.pattern.fullmatch(line) for line in with_tabs
+    )
+    # In a list that a program sorted, a tab before a few of the words is no indentation.
+    is_sorted = all(above[1] >= below[1] for above, below in pairwise(rows))
+    return rows if has_no_other_reading or (is_sorted and 2 * len(with_tabs) < len(rows)) else []
+
+
+def _whole_count(written: str) -> int:
+    """0 for what is not a whole number within the limit."""
+    if not regex.fullmatch(_SCIENTIFIC, written):
+        return int(regex.sub(r"\D", "", written))
+    value = Decimal(written.replace(",", "."))
+    return int(value) if value == int(value) and value < 10**18 else 0
 
 
 def _below_header(lines: list[Line]) -> tuple[list[Line], list[str]]:
@@ -143,10 +177,10 @@ def _rows(lines: list[Line], layout: _Layout, notices: list[str]) -> list[Row]:
                 notices.append(f"Line {number}, {shortened(line)!r}, was skipped as a heading.")
                 continue
             raise _bad_row(number, line)
-        count = int(regex.sub(r"\D", "", match["count"]))
+        count = _whole_count(match["count"])
         if not count:
             raise _bad_row(number, line)
-        if "." in match["count"] and not dot_notice:
+        if not dot_notice and any(sign in match["count"] for sign in ".eE"):
             dot_notice = f"On line {number}, {match['count']} was read as {count}."
         rows.append((match["word"], count))
     if dot_notice:
@@ -205,6 +239,8 @@ def _checked(row: object, line: int) -> Row:
     match row:
         case (str(word), int(count)) if word and type(count) is int and 0 < count < 10**18:
             return word, count
+        case (str(word), float(count)) if word and count.is_integer() and 0 < count < 2**53:
+            return word, int(count)
     raise BpeVizError(
         f"Line {line} has an entry that is not a word and a whole count of 1 or more."
     )

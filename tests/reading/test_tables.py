@@ -1,4 +1,8 @@
+import io
+from collections import Counter
+
 import pytest
+from subword_nmt.get_vocab import get_vocab
 
 from bpe_viz import BpeVizError, train
 from bpe_viz.reading.tables import parse_table
@@ -18,6 +22,10 @@ ROWS = [("low", 1234), ("lower", 2), ("new", 6)]
         "low\t1 234\nlower\t2.0\nnew\t6",
         "   1234 low\n      2 lower\n      6 new",
         "low: 1234\nlower: 2\nnew: 6",
+        "low,1.234E+03\nlower,2E+00\nnew,6.00E+00",
+        "low;1,234E+03\nlower;2e0\nnew;6",
+        "1.234000000000000000e+03,low\n2e+00,lower\n6,new",
+        '{"low": 1.234e3, "lower": 2.0, "new": 6}',
         "low x1234\nlower x 2\nnew ×6",
         ",word,count\n0,low,1234\n1,lower,2\n2,new,6",
         "| word | count |\n|---|---|\n| low | 1234 |\n| lower | 2 |\n| new | 6 |",
@@ -49,6 +57,9 @@ def test_repeated_words_add_up(text):
         ("low 5\n\nlower 2.5", 3),
         ("low,5\nlower,1,234\nnew,6", 2),
         ("low 0", 1),
+        ("low 5\nlower 2.5E+00", 2),
+        ("low 5\nlower 2E-01", 2),
+        ("low 5\nlower 2E+99", 2),
         ("12 5\n13 6", 1),
         ("just some prose", 1),
         ("{'low': 5,\n 'lower': 'x'}", 2),
@@ -61,3 +72,24 @@ def test_a_bad_or_ambiguous_row_is_named_by_its_line(text, line):
 
 def test_what_is_skipped_is_said():
     assert "Line 1" in parse_table("Some title\nlow 5")[1][0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "low low \t",
+        "\t \t low",
+        "low low a\tb x\t",
+        "low low new new \tlow",
+        "low low \xa0 \u2028 \x0c a\u3000b",
+        "low " * 2 + " ".join(f"w{n}" for n in range(300)) + " \t\t",
+    ],
+    ids=range(6),
+)
+def test_words_of_subword_nmt_may_hold_any_whitespace_but_a_space(text):
+    get_vocab(io.StringIO(text), listed := io.StringIO())
+    assert dict(parse_table(listed.getvalue())[0]) == Counter(text.split(" "))
+
+
+def test_indentation_is_no_part_of_a_word():
+    assert parse_table("\tlow 5\n\tnew 2")[0] == [("low", 5), ("new", 2)]
