@@ -1,6 +1,7 @@
 """The three public functions. What they guess or change is said through `logging`."""
 
 import logging
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -19,10 +20,23 @@ from bpe_viz.project.importing import open_tokenizer
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.files import open_corpus
 
+_LONGEST_PATH = 4096
+
 
 def _say(notices: Iterable[str]) -> None:
     for notice in notices:
         logging.getLogger("bpe_viz").warning("%s", notice)
+
+
+def _notices_if_a_path(text: str) -> list[str]:
+    if len(text) > _LONGEST_PATH or "\n" in text or not text.strip(" ./\\"):
+        return []
+    if not os.path.exists(os.path.expanduser(text) if text.startswith("~/") else text):
+        return []
+    return [
+        f"Training on the text {text!r} itself, not on the file or folder of that name. "
+        "To read that, pass a pathlib.Path."
+    ]
 
 
 def train(
@@ -32,7 +46,7 @@ def train(
     counts: bool = False,
     encoding: str | None = None,
     keep_line_ends: bool = False,
-    field: str | None = None,
+    field: str | Sequence[str] | None = None,
 ) -> Run:
     """Train a vocabulary, with every round on record.
 
@@ -43,12 +57,15 @@ def train(
         counts: The text or the files are a table of words and their counts.
         encoding: The files' encoding. Without it, that is detected.
         keep_line_ends: Do not turn the files' CRLF and CR into LF.
-        field: The text field of JSON Lines or CSV; `none` reads them as plain text.
+        field: The text field of JSON Lines or CSV, or a list of them. A nested one is a path
+            such as `messages.content`; `none` reads the files as plain text.
 
     >>> train("aaabdaaabac", Settings(split="none", merges=3)).rounds[0].count
     4
     """
     notices: Sequence[str] = ()
+    if isinstance(corpus, str):
+        _say(_notices_if_a_path(corpus))
     if isinstance(corpus, Mapping):
         source = Corpus.of_counts(corpus.items())
     elif isinstance(corpus, str) and not counts:

@@ -58,7 +58,12 @@ def add_reading(parser: ArgumentParser) -> None:
     add("--counts", action="store_true", help="it is a table of words and their counts")
     add("--encoding", metavar="E", help="its encoding (default: detected)")
     add("--keep-line-ends", action="store_true", help="do not turn CRLF and CR into LF")
-    add("--field", help="the text field of JSON Lines or CSV; 'none' reads plain text")
+    add(
+        "--field",
+        action="append",
+        help="a text field of JSON Lines or CSV, such as text or messages.content; repeatable; "
+        "'none' reads plain text",
+    )
 
 
 def add_tokenizer(parser: ArgumentParser) -> None:
@@ -83,8 +88,12 @@ def settings_from(args: Namespace, start: Settings | None = None) -> Settings:
     return replace(start, **changes)
 
 
+def read_options_from(args: Namespace) -> ReadOptions:
+    return ReadOptions(args.counts, args.encoding, args.keep_line_ends, args.field)
+
+
 def document_from(args: Namespace, names: list[str]) -> Document:
-    options = ReadOptions(args.counts, args.encoding, args.keep_line_ends, args.field)
+    options = read_options_from(args)
     with progress() as monitor:
         document = open_corpus([Path(name) for name in names], options, monitor)
     say(*document.notices)

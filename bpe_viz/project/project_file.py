@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -34,7 +35,7 @@ from bpe_viz.reading.literals import parse_json
 from bpe_viz.reading.source import Source
 from bpe_viz.story.moment import Beat, Moment
 
-VERSION = 1
+VERSION = 2  # the newest; a project is written in the oldest version that can hold it
 _BEATS = "count", "pick", "merge"  # as stored
 
 
@@ -94,6 +95,17 @@ def _entry_json(entry: NamedTokenizer, compared: bool) -> str:
     return f'{{"name": {name}, "compared": {flag}, "remote": {remote}, "data": {entry.stored}}}'
 
 
+def _version_for(project: Project, path: Path) -> int:
+    document = project.document
+    if len(document.options.fields) > 1:
+        return 2
+    if document.editable or document.held or document.options.version_1_rules:
+        return 1
+    # By version 1's rules, a project would be part of the folder that it lies in.
+    is_inside = any(path.resolve().is_relative_to(folder.resolve()) for folder in document.paths)
+    return 2 if document.beyond_version_1 or is_inside else 1
+
+
 def to_bytes(project: Project, path: Path) -> bytes:
     document, moment = project.document, project.moment
     corpus: dict[str, Any] = {
@@ -111,7 +123,7 @@ def to_bytes(project: Project, path: Path) -> bytes:
         corpus |= {"sha256": document.digest}
     head = {
         "format": PROJECT_KIND,
-        "version": VERSION,
+        "version": _version_for(project, path),
         "corpus": corpus,
         "settings": settings_to_json(project.settings),
         "forced": [{"round": k, "left": a, "right": b} for k, (a, b) in project.forced],
@@ -178,7 +190,7 @@ def _from_json(
         compared=tuple(compared[:4]),
         texts=tuple(map(_held_out, take(stored, "texts", list, []))),
         origin=Path(origin) if origin else None,
-        document=_document(corpus, folder, monitor, corpus_at),
+        document=_document(corpus, stored["version"], folder, monitor, corpus_at, notices),
     )
     if project.document.digest != corpus.get("sha256", ""):
         notices.append(
@@ -216,13 +228,19 @@ def _entry(stored: object, monitor: Monitor, notices: list[str]) -> NamedTokeniz
 
 
 def _document(
-    corpus: dict[str, Any], folder: Path, monitor: Monitor, corpus_at: Sequence[Path]
+    corpus: dict[str, Any],
+    version: int,
+    folder: Path,
+    monitor: Monitor,
+    corpus_at: Sequence[Path],
+    notices: list[str],
 ) -> Document:
+    has_several_fields = isinstance(corpus.get("field"), list)
     options = ReadOptions(
         take(corpus, "counts", bool, False),
         optional(corpus, "encoding", str),
         take(corpus, "keep_line_ends", bool, False),
-        optional(corpus, "field", str),
+        take_list(corpus, "field", str) if has_several_fields else optional(corpus, "field", str),
     )
     if "files" not in corpus:
         mark = take(corpus, "mark", str, "")
@@ -238,4 +256,35 @@ def _document(
                 f"The project's corpus is not at {os.path.normpath(path)}. A large corpus is not "
                 "stored in the project, so it must move with it."
             )
-    return open_corpus(paths, options, monitor)
+    if version > 1:
+        return open_corpus(paths, options, monitor)
+    return _version_1_corpus(paths, options, corpus.get("sha256"), monitor, notices)
+
+
+def _version_1_corpus(
+    paths: Sequence[Path],
+    options: ReadOptions,
+    digest: object,
+    monitor: Monitor,
+    notices: list[str],
+) -> Document:
+    """Unchanged files give the text that they gave then, or the stored rounds would not hold."""
+    current = None
+    with suppress(BpeVizError):  # a fault that is one by both rules is raised below
+        current = open_corpus(paths, options, monitor)
+    if current and not current.beyond_version_1:
+        return current
+    try:
+        original = open_corpus(paths, replace(options, version_1_rules=True), monitor)
+    except BpeVizError:
+        if current is None:
+            raise
+        return current
+    if current and original.digest != digest:
+        return current
+    if not current or (current.digest, current.raw) != (original.digest, original.raw):
+        notices.append(
+            f"{original.name} was read as it was when the project was saved. "
+            "Opened anew as a corpus, it would be read differently."
+        )
+    return original

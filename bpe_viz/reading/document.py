@@ -1,5 +1,6 @@
 """A corpus as the user has it: a text to edit, or files too large or structured for that."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -24,7 +25,27 @@ class ReadOptions:
     counts: bool = False
     encoding: str | None = None
     keep_line_ends: bool = False
-    field: str | None = None
+    field: str | Sequence[str] | None = None  # several are kept as a tuple, and one as a text
+    # Read as a version 1 project means it: no chat or nested text, always a header, and
+    # exports count as corpus.
+    version_1_rules: bool = False
+
+    def __post_init__(self) -> None:
+        given = self.field
+        if given is None or isinstance(given, str):
+            return
+        if not isinstance(given, Sequence) or not all(isinstance(name, str) for name in given):
+            raise BpeVizError("A field is given by its name, and several as a list of names.")
+        names = tuple(dict.fromkeys(given))
+        if len(names) > 1 and "none" in names:
+            raise BpeVizError("The field 'none' reads plain text, so it goes with no other field.")
+        object.__setattr__(self, "field", names if len(names) > 1 else next(iter(names), None))
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        if not self.field:
+            return ()
+        return (self.field,) if isinstance(self.field, str) else tuple(self.field)
 
 
 @dataclass(frozen=True)
@@ -47,6 +68,7 @@ class Document:
     held: str = ""  # the whole of a previewed text that is in no file
     fields: tuple[str, ...] = ()  # that its records offer
     notices: tuple[str, ...] = ()
+    beyond_version_1: bool = False  # a version 1 project could mean another text by its files
 
     @property
     def editable(self) -> bool:

@@ -5,17 +5,20 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.corpus import WALL, Corpus
 from bpe_viz.core.wording import plural
+from bpe_viz.reading import folders
 from bpe_viz.reading.binary import NotText
 from bpe_viz.reading.decoding import Decoded, decode, encoding_name, text_notices, with_lf
 from bpe_viz.reading.document import Document, ReadOptions, fits_editor, preview_of
-from bpe_viz.reading.records import text_field
-from bpe_viz.reading.source import STANDARD_INPUT, Source, explain, too_large
+from bpe_viz.reading.own_files import is_export, is_project_file
+from bpe_viz.reading.records import record_texts
+from bpe_viz.reading.source import STANDARD_INPUT, Source, too_large
 from bpe_viz.reading.tables import Row, parse_table
 
 _MOST_NOTICES = 20
@@ -29,6 +32,21 @@ class _CorpusFile:
     rows: list[Row]
     fields: tuple[str, ...]
     notices: list[str]
+    has_newer_records: bool = False
+
+    @property
+    def beyond_version_1(self) -> bool:
+        # Windows-1252 is the one guess that can be relied on to be made under both rules.
+        is_other_guess = self.decoded.guessed and self.decoded.encoding != "cp1252"
+        return self.has_newer_records or is_other_guess
+
+
+class _Selection(NamedTuple):
+    """What one path that the user gave stands for."""
+
+    folder: Path | None
+    files: list[Path]
+    own: list[Path]  # projects and exports
 
 
 def open_corpus(
@@ -38,10 +56,15 @@ def open_corpus(
     options, monitor = options or ReadOptions(), monitor or Monitor()
     if not paths:
         raise BpeVizError("No file was given as the corpus.")
+    selections = [_select(path, options, monitor) for path in paths]
+    size = sum(folders.size_of(file) for selection in selections for file in selection.files)
+    if size > limits.CORPUS_BYTES:
+        raise too_large(str(paths[0]) if len(paths) == 1 else "The corpus", limits.CORPUS_BYTES)
     notices: list[str] = []
-    parts = list(_parts(paths, options, monitor, notices))
+    parts = list(_parts(selections, options, monitor, notices))
     if not parts:
-        raise BpeVizError(f"{paths[0]} holds no text file.")
+        raise BpeVizError(" ".join([f"{paths[0]} holds no text file.", *notices]))
+    notices += (notice for part in parts for notice in part.notices)
     if len(notices) > _MOST_NOTICES:
         notices[_MOST_NOTICES:] = [f"And {plural(len(notices) - _MOST_NOTICES, 'more notice')}."]
 
@@ -52,7 +75,7 @@ def open_corpus(
 
     first = parts[0].decoded
     name = Path(first.source.name if paths[0] == STANDARD_INPUT else os.path.abspath(paths[0])).name
-    name = os.fsencode(name).decode("utf-8", "replace")
+    name = folders.shown_name(name)
     document = Document(
         name=name if len(paths) == 1 else f"{name} and {len(paths) - 1} more",
         raw="",
@@ -62,7 +85,9 @@ def open_corpus(
         paths=tuple(path.absolute() for path in paths),
         files=tuple(path for part in parts if (path := part.decoded.source.path)),
         digest=hashlib.sha256("".join(part.decoded.digest for part in parts).encode()).hexdigest(),
-        fields=parts[0].fields,
+        fields=tuple(dict.fromkeys(field for part in parts for field in part.fields)),
+        beyond_version_1=any(part.beyond_version_1 for part in parts)
+        or any(selection.own for selection in selections),
         notices=tuple(notices),
     )
     if len(parts) == 1 and not parts[0].fields and (raw := _editable_text(first)) is not None:
@@ -74,49 +99,43 @@ def open_corpus(
     return replace(document, raw=_preview(read()), stream=stream)
 
 
-def _parts(
-    paths: Sequence[Path], options: ReadOptions, monitor: Monitor, notices: list[str]
-) -> Iterator[_CorpusFile]:
-    files = [(file, file != path) for path in paths for file in _files_in(path, monitor)]
-    room = limits.CORPUS_BYTES
-    if sum(_size(file) for file, _ in files) > room:
-        raise too_large(str(paths[0]) if len(paths) == 1 else "The corpus", room)
-    for file, in_folder in files:
-        try:
-            part = _read(file, options, monitor)
-        except NotText as error:
-            if not in_folder:
-                raise
-            notices.append(f"Skipped: {error}")
-            continue
-        room -= part.decoded.size
-        if room < 0:
-            raise too_large("The corpus", limits.CORPUS_BYTES)
-        notices += part.notices
-        yield part
-
-
-def _size(file: Path) -> int:
-    try:
-        return file.stat().st_size
-    except (OSError, ValueError):
-        return 0
-
-
-def _files_in(path: Path, monitor: Monitor) -> list[Path]:
-    """A folder's files, at any depth and in order of name, less the hidden ones."""
+def _select(path: Path, options: ReadOptions, monitor: Monitor) -> _Selection:
     if not os.path.isdir(path):
-        return [path]
-
-    def refuse(error: OSError) -> None:
-        raise explain(error, error.filename)
-
-    found: list[Path] = []
-    for folder, folders, names in os.walk(path, onerror=refuse):
+        return _Selection(None, [path], [])
+    selection = _Selection(path, [], [])
+    for file in folders.files_in(path, monitor):
         monitor.check()
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        found += (Path(folder, name) for name in names if not name.startswith("."))
-    return sorted(filter(os.path.isfile, found), key=lambda file: file.parts)
+        is_own = is_project_file(file) or (not options.version_1_rules and is_export(file))
+        (selection.own if is_own else selection.files).append(file)
+    return selection
+
+
+def _parts(
+    selections: Sequence[_Selection], options: ReadOptions, monitor: Monitor, notices: list[str]
+) -> Iterator[_CorpusFile]:
+    """`notices` gains what is left out of each folder."""
+    room = limits.CORPUS_BYTES
+    for folder, files, own in selections:
+        read, skipped = [], []
+        for file in files:
+            try:
+                part = _read(file, options, monitor)
+            except NotText as error:
+                if folder is None:
+                    raise
+                skipped.append(folders.Skipped(file, str(error)))
+                continue
+            room -= part.decoded.size
+            if room < 0:
+                raise too_large("The corpus", limits.CORPUS_BYTES)
+            read.append(file)
+            yield part
+        if folder is not None:
+            if len(selections) == 1 and not options.version_1_rules:
+                folders.refuse_paperwork(folder, read, skipped)
+            notices += folders.skip_notices(folder, read, skipped)
+        if own:
+            notices.append(folders.own_files_notice(own))
 
 
 def _read(path: Path, options: ReadOptions, monitor: Monitor) -> _CorpusFile:
@@ -138,10 +157,10 @@ def _read(path: Path, options: ReadOptions, monitor: Monitor) -> _CorpusFile:
         notices += text_notices(source.name, [words], keep_line_ends=True)
         return _CorpusFile(decoded, decoded.utf8_blocks, rows=rows, fields=(), notices=notices)
 
-    field = text_field(decoded, options.field, monitor)
-    blocks = field.blocks if field else decoded.utf8_blocks
-    if field:
-        notices += field.notices
+    records = record_texts(decoded, options, monitor)
+    blocks = records.blocks if records else decoded.utf8_blocks
+    if records:
+        notices += records.notices
     replaced = False
 
     def watched() -> Iterator[bytes]:
@@ -156,8 +175,16 @@ def _read(path: Path, options: ReadOptions, monitor: Monitor) -> _CorpusFile:
     if replaced:
         name = encoding_name(decoded.encoding)
         notices.append(f"{source.name} has U+FFFD where its bytes are not valid {name}.")
-    fields = field.choices if field else ()
-    return _CorpusFile(decoded, blocks, rows=[], fields=fields, notices=notices)
+    if records is None:
+        return _CorpusFile(decoded, blocks, rows=[], fields=(), notices=notices)
+    return _CorpusFile(
+        decoded,
+        blocks,
+        rows=[],
+        fields=records.choices,
+        notices=notices,
+        has_newer_records=records.beyond_version_1,
+    )
 
 
 def _editable_text(decoded: Decoded) -> str | None:

@@ -1,211 +1,156 @@
-"""JSON Lines and CSV corpora: one field of each record is a document."""
+"""JSON Lines and CSV corpora: each text in the chosen fields of a record is a document."""
 
-import csv
-from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import chain, islice
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
 
 import regex
 
-from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.corpus import WALL
-from bpe_viz.core.wording import plural, shortened
+from bpe_viz.core.wording import plural
+from bpe_viz.reading import fields
 from bpe_viz.reading.decoding import Decoded
-from bpe_viz.reading.literals import InvalidJson, parse_json
+from bpe_viz.reading.delimited import Table
+from bpe_viz.reading.document import ReadOptions
+from bpe_viz.reading.fields import Record
+from bpe_viz.reading.fields import UnclearField as UnclearField
+from bpe_viz.reading.json_records import (
+    Records,
+    line_records,
+    looks_like_chat,
+    looks_like_json_lines,
+    whole_records,
+)
 
-Records: TypeAlias = Iterator[tuple[int, dict[str, Any]]]  # with their line numbers
-
-_TEXT_NAMES = ("text", "content", "body", "document", "sentence", "article", "review", "message")
-_LINE = regex.compile(r"[^\r\n]*+(?:\r\n|\r(?=[^\n])|\n)")
 _SURROGATE = regex.compile(r"\p{Cs}")
 _SAMPLE = 200
 
 
-class UnclearField(BpeVizError):
-    """The records cannot be read as they are; the user may choose a field, or plain text."""
-
-    def __init__(self, message: str, choices: tuple[str, ...]) -> None:
-        super().__init__(message)
-        self.choices = choices
-
-
 @dataclass(frozen=True)
-class Field:
-    name: str
+class RecordTexts:
     choices: tuple[str, ...]
     blocks: Callable[[], Iterator[bytes]]
     notices: tuple[str, ...]
+    beyond_version_1: bool
 
 
-def text_field(decoded: Decoded, wanted: str | None, monitor: Monitor) -> Field | None:
+def record_texts(decoded: Decoded, options: ReadOptions, monitor: Monitor) -> RecordTexts | None:
     """The documents of a file of records; None if it is to be read as plain text."""
-    suffix, name = decoded.source.suffix, decoded.source.name
-    if wanted == "none":
+    suffix, wanted = decoded.source.suffix, options.fields
+    if wanted == ("none",):
         return None
-    read: Callable[[Decoded], Records]
-    if suffix in (".jsonl", ".ndjson") or (
-        (wanted or suffix in ("", ".json")) and _looks_like_json_lines(decoded)
-    ):
-        read = _json_records
-    elif suffix in (".csv", ".tsv") or (wanted and not suffix):
-        read = _csv_records
-    else:
-        return None
-
     try:
-        sample = [record for _, record in islice(read(decoded), _SAMPLE)]
-        choices = tuple(dict.fromkeys(_text_keys(sample)))
-        field = _choose(sample, choices, wanted)
-        filled = empty = broken = 0
-        for number, record in read(decoded):
-            monitor.check()
-            value = record.get(field)
-            if not isinstance(value, str | None):
-                raise BpeVizError(f"On line {number}, the field {field!r} is not a text.")
-            if not value:
-                empty += 1
-                continue
-            filled += 1
-            if not value.isascii() and _SURROGATE.search(value):
-                broken += 1
+        if suffix in (".jsonl", ".ndjson") or (
+            (wanted or suffix in ("", ".json")) and looks_like_json_lines(decoded)
+        ):
+            return _texts(decoded, partial(line_records, decoded), options, monitor)
+        if suffix in (".csv", ".tsv") or (wanted and not suffix and not _starts_as_json(decoded)):
+            table = Table(decoded, wanted, options.version_1_rules)
+            found = _texts(decoded, table.records, options, monitor)
+            remarks = (f"{decoded.source.name}: {notice}" for notice in table.notices)
+            beyond = found.beyond_version_1 or table.beyond_version_1
+            return RecordTexts(found.choices, found.blocks, (*found.notices, *remarks), beyond)
+        may_be_json = suffix in ("", ".json") and not options.version_1_rules
+        if may_be_json and (_starts_as_json(decoded) if wanted else _is_chat(decoded)):
+            found = _texts(decoded, partial(whole_records, decoded), options, monitor)
+            return replace(found, beyond_version_1=True)
     except BpeVizError as error:
         choices = error.choices if isinstance(error, UnclearField) else ()
-        message = f"{name}: {error} With the field 'none' it is read as plain text."
+        message = f"{decoded.source.name}: {error} With the field 'none' it is read as plain text."
         raise UnclearField(message, choices) from None
+    return None
+
+
+def _starts_as_json(decoded: Decoded) -> bool:
+    return bool(regex.match(r'\s*(?:\[\s*)*\{\s*"', next(decoded.texts())))
+
+
+def _is_chat(decoded: Decoded) -> bool:
+    with suppress(BpeVizError):  # then it is a text that merely looks like JSON
+        if looks_like_chat(decoded):
+            sample = _sample(whole_records(decoded))
+            return bool(fields.chat_fields(sample)) or all(map(fields.is_turn, sample))
+    return False
+
+
+def _sample(records: Records) -> list[Record]:
+    return [record for _, record in islice(records, _SAMPLE)]
+
+
+def _texts(
+    decoded: Decoded, read: Callable[[], Records], options: ReadOptions, monitor: Monitor
+) -> RecordTexts:
+    sample = _sample(read())
+    choices = fields.text_fields(sample)
+    flat = _version_1_field(sample, options.fields)
+    if options.fields:
+        paths = tuple(dict.fromkeys(fields.spelled_as_in(choices, n) for n in options.fields))
+    elif options.version_1_rules and flat is not None:
+        paths = (flat,)
+    else:
+        paths = (fields.obvious_field(sample, choices),)
+
+    unseen, beyond_version_1 = set(paths), paths != (flat,)
+    filled = empty = broken = 0
+    for number, record in read():
+        monitor.check()
+        texts = []
+        for path in paths:
+            if not isinstance(record.get(path, ()), str | None):
+                _check_kind(record, path, number)
+                beyond_version_1 = beyond_version_1 or path in record
+            if found := fields.texts_at(record, path):
+                unseen.discard(path)
+                texts += found
+        filled += bool(texts)
+        empty += not texts
+        broken += any(not text.isascii() and _SURROGATE.search(text) for text in texts)
+    if missing := [path for path in paths if path in unseen and path not in choices]:
+        if not choices:
+            raise BpeVizError("No record has a text field.")
+        raise UnclearField(
+            f"There is no text field {missing[0]!r}. The fields are: {fields.listed(choices)}.",
+            choices,
+        )
 
     def blocks() -> Iterator[bytes]:
-        texts = (value for _, record in read(decoded) if (value := record.get(field)))
+        texts = (t for _, record in read() for path in paths for t in fields.texts_at(record, path))
         while batch := list(islice(texts, 100)):
             yield b"".join(_SURROGATE.sub("\ufffd", text).encode() + WALL for text in batch)
 
-    notices = [f"{name}: took the field {field!r} of {plural(filled, 'record')}."]
+    noun, those = ("fields", "those fields") if len(paths) > 1 else ("field", "that field")
+    notices = [f"took the {noun} {', '.join(map(repr, paths))} of {plural(filled, 'record')}."]
+    if not options.fields and (others := _other_prose(sample, choices, paths[0])):
+        notices.append(f"left out the text in {fields.listed(others)}; fields can be chosen.")
     if empty:
-        notices.append(f"{name}: skipped {plural(empty, 'record')} without that field.")
+        notices.append(f"skipped {plural(empty, 'record')} without {those}.")
     if broken:
-        notices.append(f"{name}: U+FFFD replaces half characters in {broken:,} of them.")
-    return Field(field, choices, blocks, tuple(notices))
+        notices.append(f"U+FFFD replaces half characters in {broken:,} of them.")
+    named = tuple(f"{decoded.source.name}: {notice}" for notice in notices)
+    return RecordTexts(choices, blocks, named, beyond_version_1)
 
 
-def _text_keys(records: list[dict[str, Any]]) -> Iterator[str]:
-    for record in records:
-        yield from (key for key, value in record.items() if isinstance(value, str))
+def _check_kind(record: Record, path: str, number: int) -> None:
+    if any(isinstance(value, int | float) for value in fields.values_at(record, path)):
+        raise BpeVizError(f"On line {number}, the field {path!r} is not a text.")
 
 
-def _choose(sample: list[dict[str, Any]], choices: tuple[str, ...], wanted: str | None) -> str:
-    names = shortened(", ".join(choices), 200)
-    if not choices:
-        raise BpeVizError("No record has a text field.")
-    if wanted in choices:
-        return str(wanted)
-    folded = {choice.strip().lower(): choice for choice in choices}
-    for name in [wanted.lower()] if wanted else _TEXT_NAMES:
-        if name in folded:
-            return folded[name]
+def _version_1_field(sample: list[Record], wanted: Sequence[str]) -> str | None:
+    """The choice if only one text at the top of a record can be read."""
+    choices = fields.top_level_fields(sample)
     if wanted:
-        raise BpeVizError(f"There is no text field {wanted!r}. The fields are: {names}.")
-    letters = {
-        choice: sum(c.isalpha() for record in sample for c in str(record.get(choice, ""))[:500])
-        for choice in choices
-    }
-    best, *others = sorted(letters, key=letters.__getitem__, reverse=True)
-    if others and letters[best] < 2 * letters[others[0]]:
-        raise UnclearField(f"Which field holds the text? Choose one of: {names}.", choices)
-    return best
-
-
-def _lines(decoded: Decoded) -> Iterator[str]:
-    """With their ends. Unlike `splitlines`, not at U+2028 and its like."""
-    held: list[str] = []
-    for text in decoded.texts():
-        if "\n" not in text and "\r" not in text:
-            held.append(text)
-            if sum(map(len, held)) > limits.STORED_FILE:
-                raise BpeVizError("A line is longer than the limit of 256 MB.")
-            continue
-        text, done = "".join([*held, text]), 0
-        while match := _LINE.match(text, done):
-            yield match[0]
-            done = match.end()
-        held = [text[done:]]
-    if last := "".join(held):
-        yield last
-
-
-def _looks_like_json_lines(decoded: Decoded) -> bool:
-    if not next(decoded.texts()).lstrip().startswith("{"):
-        return False
+        name = fields.spelled_as_in(choices, wanted[0])
+        return name if name in choices else None
     try:
-        return len(list(islice(_json_records(decoded), 2))) == 2
+        return fields.obvious_among(sample, choices)
     except BpeVizError:
-        return False
+        return None
 
 
-def _json_records(decoded: Decoded) -> Records:
-    for number, line in enumerate(_lines(decoded), 1):
-        if line.strip():
-            try:
-                record = parse_json(line)
-            except InvalidJson as error:
-                raise BpeVizError(
-                    f"Line {number} is no record. The JSON is not valid: {error.problem}."
-                ) from None
-            except BpeVizError as error:
-                raise BpeVizError(f"Line {number} is no record. {error}") from None
-            if not isinstance(record, dict | str):
-                raise BpeVizError(f"Line {number} is not a JSON object.")
-            yield number, record if isinstance(record, dict) else {"text": record}
-
-
-class _Shape(NamedTuple):
-    """The commonest number of cells in a row, and how many rows have it."""
-
-    rows: int
-    width: int
-
-
-_ONE_COLUMN = _Shape(rows=0, width=1)
-
-
-def _shape(lines: list[str], delimiter: str) -> _Shape:
-    try:
-        widths = Counter(len(row) for row in csv.reader(lines, delimiter=delimiter) if any(row))
-    except csv.Error:
-        return _ONE_COLUMN
-    shape = max((_Shape(rows, width) for width, rows in widths.items()), default=_ONE_COLUMN)
-    return shape if shape.width > 1 and 2 * shape.rows > widths.total() else _ONE_COLUMN
-
-
-def _csv_records(decoded: Decoded) -> Records:
-    csv.field_size_limit(limits.STORED_FILE)
-    lines = _lines(decoded)
-    head = list(islice(lines, _SAMPLE))
-    candidates = "\t,;|" if decoded.source.suffix == ".tsv" else ",;\t|"
-    delimiter = max(candidates, key=lambda candidate: _shape(head, candidate).rows)
-    width = _shape(head, delimiter).width
-    first = next((line for line in head if delimiter in line), "")
-    padded = first.count(delimiter) == first.count(delimiter + " ") > 0  # as in `id, text`
-    reader = csv.reader(
-        chain(head, lines), delimiter=delimiter, strict=delimiter != "\t", skipinitialspace=padded
-    )
-    header: list[str] = []
-    try:
-        for row in reader:
-            filled = sum(bool(cell.strip()) for cell in row)
-            if not filled or row == header:
-                continue
-            if not header:
-                # Rows above the header hold a title, in one cell.
-                first_cell = row[0].strip().lower()
-                is_title = width > 1 and filled == 1 and first_cell not in ("", *_TEXT_NAMES)
-                if not is_title:
-                    header = row
-            elif any(row[len(header) :]):
-                raise BpeVizError(f"Line {reader.line_num} has more cells than the header.")
-            else:
-                yield reader.line_num, dict(zip(header, row, strict=False))
-    except csv.Error as error:
-        raise BpeVizError(f"Line {reader.line_num} is not valid CSV: {error}.") from None
+def _other_prose(sample: list[Record], choices: Sequence[str], taken: str) -> list[str]:
+    least = max(40 * len(sample), fields.letters_in(sample, taken) // 5)
+    return [path for path in choices if path != taken and fields.letters_in(sample, path) > least]

@@ -5,10 +5,12 @@ import sys
 import pytest
 from hypothesis import given
 
-from bpe_viz import BpeVizError
+from bpe_viz import BpeVizError, save, train
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.project import project_file
 from bpe_viz.project.training import train_document
+from bpe_viz.reading.document import ReadOptions
+from bpe_viz.reading.files import open_corpus
 from tests.support.damage import damaged
 from tests.support.data import ROOT
 
@@ -64,3 +66,82 @@ def test_a_damaged_project_opens_or_gets_our_own_error(tmp_path_factory, data):
     else:
         assert trained.history.stop
         assert project_file.to_bytes(opened, path)
+
+
+def text_of(project):
+    return b"".join(project.document.corpus()[0].read())
+
+
+def saved(document, path):
+    project = project_file.Project(document=document, forced=((1, (97, 98)),))
+    path.write_bytes(project_file.to_bytes(project, path))
+    return json.loads(path.read_bytes())["version"]
+
+
+def test_the_stored_version_2_opens_and_is_saved_unchanged():
+    path = STORED.with_name("project-v2.bpeviz")
+    opened, notices = project_file.load(path, Monitor())
+    assert text_of(opened) == b"Greeting\xffHello there\xffHello to you\xff"
+    assert (notices, opened.forced) == ([], ((1, (108, 108)),))
+    assert project_file.to_bytes(opened, path) == path.read_bytes()
+
+
+CHAT = '{"source": "web", "messages": [{"role": "user", "content": "ab ab"}]}\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "field", "version"),
+    [
+        ("f.jsonl", '{"id": "a", "text": "ab"}', None, 1),
+        ("f.jsonl", '{"a.b": "ab", "c": "ab"}', ["a.b"], 1),
+        ("f.jsonl", CHAT, "source", 1),
+        ("f.csv", "id,text\n1,ab", None, 1),
+        ("f.tsv", 'id\ttext\n1\t"a\nb"', None, 1),
+        ("f.jsonl", CHAT, None, 2),
+        ("f.json", CHAT, None, 2),
+        ("f.jsonl", CHAT, "messages.content", 2),
+        ("f.csv", "a,b\nab,ab", ["a", "b"], 2),
+        ("f.csv", "1,ab\n2,abc", None, 2),
+        ("f.tsv", 'id\ttext\n1\t"ab\n2\tab', None, 2),
+    ],
+)
+def test_the_oldest_version_that_means_the_same_is_written(tmp_path, name, text, field, version):
+    (tmp_path / name).write_bytes(text.encode())
+    document = open_corpus([tmp_path / name], ReadOptions(field=field))
+    assert saved(document, tmp_path / "p.bpeviz") == version
+    opened, notices = project_file.load(tmp_path / "p.bpeviz", Monitor())
+    assert (opened.document.raw, opened.document.options) == (document.raw, document.options)
+    assert not notices
+
+
+def test_a_project_inside_its_corpus_folder_keeps_its_rounds(tmp_path):
+    for name in ("a.txt", "b.txt"):
+        (tmp_path / name).write_text("ab ab")
+    document = first = open_corpus([tmp_path])
+    for _ in range(2):
+        assert saved(document, tmp_path / "p.bpeviz") == 2
+        save(train("ab ab").tokenizer(), tmp_path / "tokenizer.json")
+        opened, notices = project_file.load(tmp_path / "p.bpeviz", Monitor())
+        document = opened.document
+        assert (document.digest, opened.forced, notices) == (first.digest, ((1, (97, 98)),), [])
+
+
+@pytest.mark.parametrize(
+    ("files", "text"),
+    [
+        ({"f.jsonl": CHAT}, b"web\xff"),
+        ({"f.csv": "1,ab\n2,abc"}, b"abc\xff"),
+        ({"a.txt": "ab", "b.codes": "#version: 0.2\n"}, b"ab\xff#version: 0.2\n"),
+        ({"README": "a", "LICENSE": "b", "c.pdf": "%PDF-1.4"}, b"b\xffa"),
+    ],
+)
+def test_version_1_keeps_the_text_that_its_rounds_were_made_on(tmp_path, files, text):
+    (folder := tmp_path / "corpus").mkdir()
+    for name, content in files.items():
+        (folder / name).write_bytes(content.encode())
+    path = tmp_path / "p.bpeviz"
+    assert saved(open_corpus([folder], ReadOptions(version_1_rules=True)), path) == 1
+    opened, notices = project_file.load(path, Monitor())
+    assert (text_of(opened), opened.forced) == (text, ((1, (97, 98)),))
+    assert "read as it was when the project was saved" in notices[0]
+    assert project_file.to_bytes(opened, path) == path.read_bytes()

@@ -65,11 +65,14 @@ def test_tokenizers(tmp_path, name, preset, file):
         ("f.gz", gzip.compress(TEXT.encode(), mtime=0), False),
         ("f.jsonl", b'{"text": "low low"}\n{"text": "lower"}\n', False),
         ("f.csv", b'id,text\n1,"low, low"\n2,lower\n', False),
+        ("f.tsv", b'1\t"low\nlow"\n2\t"lower\n3\tnew\n', False),
+        ("f.json", b'[{"messages": [{"role": "user", "content": [{"text": "low"}]}]}]', False),
+        ("f.txt", "低い low".encode("iso2022_jp"), False),
         ("f.csv", b'word,count\nlow,"1,000"\nlower,2\n', True),
         ("f.txt", b"{'low': 5, 'lower': 2}", True),
         ("f.txt", b'{\n"low": 5, "lower": 2}', True),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_corpora(tmp_path, name, data, counts):
     @given(damaged(data))

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QFormLayout, QListWidget, QListWidgetItem, QWidget
 
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.formats.base import Hints
@@ -18,7 +19,7 @@ from bpe_viz.ui.widgets.labels import label, named
 _DETECT = "Detect"
 _ENCODINGS = (
     "UTF-8 UTF-16-LE UTF-16-BE Windows-1252 Windows-1250 Windows-1251 Windows-1256 ISO-8859-1 "
-    "KOI8-R Mac-Roman Shift_JIS EUC-KR GB18030 Big5"
+    "ISO-8859-2 KOI8-R Mac-Roman Shift_JIS EUC-JP ISO-2022-JP EUC-KR GB18030 Big5"
 )
 
 
@@ -34,12 +35,31 @@ class _Way(NamedTuple):
     title: str
     field: str | None = None
     counts: bool = False
+    several: bool = False
 
 
 def _ways_to_read(fields: Sequence[str], offer_automatic: bool) -> list[_Way]:
     ways = [_Way("The obvious field")] if fields and offer_automatic else []
     ways += [_Way(f"The field {name}", name) for name in fields if name != "none"]
+    if len(fields) > 1:
+        ways.append(_Way("Several fields", several=True))
     return [*ways, _Way("Plain text", "none" if fields else None), _Way("Word counts", counts=True)]
+
+
+def _field_list(fields: Sequence[str], ticked: Sequence[str]) -> QListWidget:
+    boxes = named(QListWidget(), "Fields")
+    for name in fields:
+        item = QListWidgetItem(name, boxes)
+        item.setData(Qt.ItemDataRole.UserRole, name)
+        item.setCheckState(Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked)
+    boxes.setFixedHeight(min(len(fields), 6) * boxes.sizeHintForRow(0) + 12)
+    return boxes
+
+
+def _ticked(boxes: QListWidget) -> list[str]:
+    items = (boxes.item(at) for at in range(boxes.count()))
+    checked = (item for item in items if item.checkState() == Qt.CheckState.Checked)
+    return [item.data(Qt.ItemDataRole.UserRole) for item in checked]
 
 
 def reopen_dialog(
@@ -53,12 +73,19 @@ def reopen_dialog(
     encoding = named(QComboBox(editable=True), "Encoding")
     encoding.addItems([_DETECT, *_ENCODINGS.split()])
     encoding.setCurrentText(options.encoding or _DETECT)
+    fields = list(dict.fromkeys([*options.fields, *fields])) if fields else []
+    fields = [name for name in fields if name != "none"] or fields
     ways = _ways_to_read(fields, offer_automatic=not why)
+    boxes = _field_list(fields, options.fields)
     kind = Choice("Read as", {str(at): way.title for at, way in enumerate(ways)}, lambda _: None)
-    current = (True, None) if options.counts else (False, options.field)
-    kind.setCurrentIndex(
-        next((at for at, w in enumerate(ways) if (w.counts, w.field) == current), 0)
-    )
+    if options.counts:
+        current = (at for at, way in enumerate(ways) if way.counts)
+    elif len(options.fields) > 1:
+        current = (at for at, way in enumerate(ways) if way.several)
+    else:
+        plain = ((at, way) for at, way in enumerate(ways) if not way.counts and not way.several)
+        current = (at for at, way in plain if way.field == options.field)
+    kind.setCurrentIndex(next(current, 0))
     line_ends = checkbox("Keep CRLF and CR as they are", lambda _: None)
     line_ends.setChecked(options.keep_line_ends)
 
@@ -69,14 +96,24 @@ def reopen_dialog(
                 options,
                 encoding=None if name in ("", _DETECT) else name,
                 counts=way.counts,
-                field=way.field,
+                field=_ticked(boxes) if way.several else way.field,
+                version_1_rules=False,
                 keep_line_ends=line_ends.isChecked(),
             )
         )
 
-    form = _form(("Encoding", encoding), ("Read as", kind), ("", line_ends))
+    def show_choice() -> None:
+        several = ways[kind.currentIndex()].several
+        form.setRowVisible(boxes, several)
+        dialog.buttons["Reopen"].setEnabled(not several or bool(_ticked(boxes)))
+        dialog.resize(dialog.width(), dialog.heightForWidth(dialog.width()))
+
+    form = _form(("Encoding", encoding), ("Read as", kind), ("Fields", boxes), ("", line_ends))
     parts = [label(why, wrap=True)] if why else []
     dialog.lay_out(*parts, form, buttons={"Reopen": dialog.closing(done)})
+    kind.currentIndexChanged.connect(show_choice)
+    boxes.itemChanged.connect(show_choice)
+    show_choice()
     return dialog
 
 

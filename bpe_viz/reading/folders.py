@@ -1,0 +1,97 @@
+"""A folder's files, and what is said about those that are left out."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import regex
+
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.wording import file_size, plural
+from bpe_viz.reading.source import explain
+
+_MOST_NAMED = 3
+_PAPERWORK = regex.compile(
+    r"(?i)(?:read_?me|licen[cs]e|copying|notice|changelog|citation|authors|dataset_\w+"
+    r"|state(?=\.json)|(?:md5|sha\d+)sums)(?:[-_.].*)?"
+)
+
+
+class Skipped(NamedTuple):
+    path: Path
+    reason: str
+
+
+def size_of(file: Path) -> int:
+    try:
+        return file.stat().st_size
+    except (OSError, ValueError):
+        return 0
+
+
+def shown_name(path: Path | str) -> str:
+    return os.fsencode(path).decode("utf-8", "replace")
+
+
+def files_in(folder: Path, monitor: Monitor) -> list[Path]:
+    """At any depth and in order of name, less the hidden ones."""
+
+    def refuse(error: OSError) -> None:
+        raise explain(error, error.filename)
+
+    found: list[Path] = []
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        monitor.check()
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += (Path(parent, name) for name in names if not name.startswith("."))
+    return sorted(filter(os.path.isfile, found), key=lambda file: file.parts)
+
+
+def _first_few(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return shown_name(", ".join(names[:_MOST_NAMED])) + more
+
+
+def own_files_notice(files: Sequence[Path]) -> str:
+    names = _first_few([file.name for file in files])
+    return f"Left out as a project or an export, not corpus: {names}."
+
+
+def _largest(skipped: Sequence[Skipped]) -> Skipped:
+    return max(skipped, key=lambda entry: size_of(entry.path))
+
+
+def is_mostly_skipped(read: Sequence[Path], skipped: Sequence[Skipped]) -> bool:
+    return sum(size_of(entry.path) for entry in skipped) > sum(map(size_of, read))
+
+
+def refuse_paperwork(folder: Path, read: Sequence[Path], skipped: Sequence[Skipped]) -> None:
+    """A data set in a format that we cannot read still has a README that we can."""
+    if is_mostly_skipped(read, skipped) and all(_PAPERWORK.fullmatch(file.name) for file in read):
+        but = f" but {_first_few([file.name for file in read])}" if read else ""
+        raise BpeVizError(
+            f"{shown_name(folder)} holds no text file{but}. "
+            f"{plural(len(skipped), 'file')} could not be read: {_largest(skipped).reason}"
+        )
+
+
+def skip_notices(folder: Path, read: Sequence[Path], skipped: Sequence[Skipped]) -> list[str]:
+    if len(skipped) <= _MOST_NAMED:
+        notices = [f"Skipped: {entry.reason}" for entry in skipped]
+    else:
+        kinds = Counter(entry.path.suffix.lower() or "without a suffix" for entry in skipped)
+        counts = _first_few([f"{count:,} {kind}" for kind, count in kinds.most_common()])
+        notices = [
+            f"Skipped {len(skipped):,} files with no text to read ({counts}). "
+            f"The largest: {_largest(skipped).reason}"
+        ]
+    if is_mostly_skipped(read, skipped):
+        kept, lost = sum(map(size_of, read)), sum(size_of(entry.path) for entry in skipped)
+        notices[0] = (
+            f"Most of {shown_name(folder)} is not in the corpus: only {file_size(kept)} of "
+            f"{file_size(kept + lost)}, in {plural(len(read), 'file')}, could be read. {notices[0]}"
+        )
+    return notices

@@ -1,0 +1,83 @@
+"""The records of JSON Lines, and of a JSON list."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, TypeAlias
+
+import regex
+
+from bpe_viz.core import limits
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.reading.decoding import Decoded
+from bpe_viz.reading.fields import Record, is_turn
+from bpe_viz.reading.literals import InvalidJson, parse_json
+from bpe_viz.reading.source import too_large
+
+Records: TypeAlias = Iterator[tuple[int, Record]]  # with their line numbers
+
+_LIST_START = regex.compile(r"\s*\[\s*(?=[{\[])")
+_AFTER_ITEM = regex.compile(r"\s*(?:,\s*|(?P<end>\]\s*\Z))")
+
+
+def _record(value: Any, number: int) -> Record:
+    if isinstance(value, dict):
+        return value
+    if isinstance(value, str):
+        return {"text": value}
+    if isinstance(value, list) and any(map(is_turn, value)):
+        return {"messages": value}
+    raise BpeVizError(f"Line {number} is not a JSON object.")
+
+
+def line_records(decoded: Decoded) -> Records:
+    for number, line in enumerate(decoded.lines(), 1):
+        if line.strip():
+            try:
+                value = parse_json(line)
+            except InvalidJson as error:
+                raise BpeVizError(
+                    f"Line {number} is no record. The JSON is not valid: {error.problem}."
+                ) from None
+            except BpeVizError as error:
+                raise BpeVizError(f"Line {number} is no record. {error}") from None
+            yield number, _record(value, number)
+
+
+def looks_like_json_lines(decoded: Decoded) -> bool:
+    if not next(decoded.texts()).lstrip().startswith("{"):
+        return False
+    try:
+        return len(list(islice(line_records(decoded), 2))) == 2
+    except BpeVizError:
+        return False
+
+
+def whole_records(decoded: Decoded) -> Records:
+    """Of a file that is one JSON value. A list is parsed an item at a time, to stay responsive."""
+    if decoded.size > limits.STORED_FILE:
+        raise too_large("JSON that is not JSON Lines", limits.STORED_FILE)
+    text = "".join(decoded.texts())
+    if not (start := _LIST_START.match(text)):
+        yield 1, _record(parse_json(text), 1)
+        return
+    decoder, at, counted, number = json.JSONDecoder(), start.end(), 0, 1
+    while True:
+        number, counted = number + text.count("\n", counted, at), at
+        try:
+            value, end = decoder.raw_decode(text, at)
+            after = _AFTER_ITEM.match(text, end)
+        except (ValueError, RecursionError):
+            after = None
+        if not after:
+            raise BpeVizError(f"The JSON is not valid in or after the record on line {number}.")
+        yield number, _record(value, number)
+        if after["end"]:
+            return
+        at = after.end()
+
+
+def looks_like_chat(decoded: Decoded) -> bool:
+    head = next(decoded.texts())[: 1 << 16]
+    has_roles = regex.search(r'"(?:role|from|speaker)"\s*:\s*"', head)
+    return bool(has_roles) and head.lstrip().startswith(("[", "{"))

@@ -1,0 +1,46 @@
+"""Telling the files that bpe-viz writes, which are no part of a folder's corpus."""
+
+import codecs
+from pathlib import Path
+
+import regex
+
+_HEAD_BYTES = 4096
+_PROJECT = regex.compile(rb'\s*\{\s*"format":\s*"bpe-viz-project"')
+_LOCK_NAME = regex.compile(r"[0-9a-f]{16}\.lock(?:\.rmlock)?")
+_MERGES = regex.compile(rb"#version: 0\.[12]\b[^\n]*\n(?:[^ \n]+ [^ \n]+\n|\Z)")
+_VOCABULARY = regex.compile(rb'\s*\{\s*"(?:[^"\\]|\\.)+":\s*\d+\s*,')
+_EXPORTS = [
+    _MERGES,  # merges.txt and .codes
+    regex.compile(rb'\s*\{\s*"format":\s*"bpe-viz-tokenizer"'),
+    regex.compile(rb'(?s)\s*\{\s*"version":\s*"1\.0",\s*"truncation":.*"added_tokens":'),
+    regex.compile(rb"(?:[A-Za-z0-9+/]{2}== \d+\r?\n){16}"),  # .tiktoken starts with single bytes
+    regex.compile(rb"minbpe v1\r?\n[^\n]*\n\d+\r?\n"),
+    regex.compile(rb"id,token,hex,parents,round,count\r?\n"),
+    regex.compile(rb"(?s)<\?xml[^>]*>\s*<svg.*<desc>Made with bpe-viz</desc>"),
+]
+
+
+def _head(path: Path) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            return stream.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8)
+    except OSError:  # reading it as corpus will say why
+        return b""
+
+
+def is_project_file(path: Path) -> bool:
+    """A project, an autosave or an autosave's lock."""
+    if path.suffix.lower() == ".bpeviz" or _LOCK_NAME.fullmatch(path.name):
+        return True
+    return bool(_PROJECT.match(_head(path)))
+
+
+def is_export(path: Path) -> bool:
+    """By content, since an export can be given any name."""
+    head = _head(path)
+    if path.name.endswith("vocab.json") and _VOCABULARY.match(head):
+        # By itself it could be a table of word counts.
+        merges = path.with_name(path.name.removesuffix("vocab.json") + "merges.txt")
+        return merges.is_file() and bool(_MERGES.match(_head(merges)))
+    return any(signature.match(head) for signature in _EXPORTS)

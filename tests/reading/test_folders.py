@@ -1,0 +1,82 @@
+import logging
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from bpe_viz import BpeVizError, Settings, save, train
+from bpe_viz.formats.table import FORMATS
+from bpe_viz.reading.files import open_corpus
+from tests.support.data import PROSE, ROOT
+
+PARQUET = b"PAR1\x15" + bytes(5000)
+
+
+def test_a_data_set_that_cannot_be_read_is_not_replaced_by_its_readme(tmp_path):
+    (tmp_path / "README.md").write_text("About the data")
+    (tmp_path / "LICENSE").write_text("Terms")
+    (tmp_path / "train.parquet").write_bytes(PARQUET)
+    with pytest.raises(BpeVizError, match=r"but LICENSE, README\.md.*Parquet table.*Export"):
+        open_corpus([tmp_path])
+
+
+def test_many_skipped_files_get_one_line_that_comes_first(tmp_path):
+    for number in range(30):
+        (tmp_path / f"a{number}.txt").write_bytes(b"text\r\n")
+        (tmp_path / f"z{number}.parquet").write_bytes(PARQUET)
+    first, *others = open_corpus([tmp_path]).notices
+    assert "only 180 bytes of 150 kB, in 30 files" in first
+    assert "Skipped 30 files with no text to read (30 .parquet)" in first
+    assert not any("parquet" in notice for notice in others)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_exports_are_no_corpus_unless_they_are_named(tmp_path, format):
+    (tmp_path / "a.txt").write_text(PROSE, "utf-8")
+    before = open_corpus([tmp_path])
+    settings = Settings.preset("sennrich" if format == "subword-nmt" else "default")
+    save(train(PROSE, settings).tokenizer(), tmp_path / "out", format)
+    after = open_corpus([tmp_path])
+    assert (after.digest, after.files) == (before.digest, before.files)
+    assert "not corpus" in after.notices[0]
+    named = tmp_path / "out/merges.txt" if format == "gpt2" else tmp_path / "out"
+    assert open_corpus([named]).files == (named,)
+
+
+def test_projects_and_locks_are_no_corpus(tmp_path):
+    (tmp_path / "a.txt").write_text("text")
+    for name in ("mine.bpeviz", "mine.bpeviz.bak"):
+        shutil.copy(ROOT / "tests/stored/project-v1.bpeviz", tmp_path / name)
+    (tmp_path / "0123456789abcdef.lock").write_text("1234\npython\nhost\n")
+    assert open_corpus([tmp_path]).files == (tmp_path / "a.txt",)
+
+
+def test_only_our_pictures_are_no_corpus(tmp_path):
+    (tmp_path / "a.svg").write_text('<?xml version="1.0"?>\n<svg><desc>A cat</desc></svg>')
+    render = ["render", tmp_path / "a.svg", "-o", tmp_path / "b.svg"]
+    subprocess.run([sys.executable, "-m", "bpe_viz", *render], check=True)
+    assert open_corpus([tmp_path]).files == (tmp_path / "a.svg",)
+
+
+def test_files_that_are_merely_named_like_exports_are_read(tmp_path):
+    texts = {"vocab.json": '{"low": 5, "new": 2}', "merges.txt": "a b\n", "car.model": "Coupé"}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text, "utf-8")
+    assert {file.name for file in open_corpus([tmp_path]).files} == set(texts)
+
+
+@pytest.mark.parametrize("name", ["data/ru.txt", "data"])
+def test_a_text_that_names_a_file_is_trained_on_with_a_notice(tmp_path, monkeypatch, caplog, name):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/ru.txt").write_text("z" * 100)
+    assert train(name).corpus_length(0) == len(name)
+    assert "pathlib.Path" in caplog.text
+
+
+@pytest.mark.parametrize("text", ["no/such.txt", "a\0b", "x" * 300, "x " * 9000, ".", ""], ids=len)
+def test_other_texts_get_no_notice(caplog, text):
+    with caplog.at_level(logging.WARNING):
+        assert train(text).corpus_length(0) == len(text)
+    assert not caplog.records
