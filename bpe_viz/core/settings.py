@@ -6,7 +6,7 @@ from typing import Any
 
 from bpe_viz.core import limits
 from bpe_viz.core.errors import SettingsError
-from bpe_viz.core.text.splitting import PATTERNS, Splitter, compile_pattern
+from bpe_viz.core.text.splitting import DROPPING_SPLITS, PATTERNS, Splitter, compile_pattern
 from bpe_viz.core.ties import TIE_RULES
 
 DEFAULT_MERGES = 500
@@ -31,7 +31,8 @@ PRESETS: dict[str, dict[str, Any]] = {
     "textbook": _WORDS | {"end_of_word": "_"},
     "sennrich": _WORDS | {"end_of_word": "</w>"},
     "subword-nmt": _WORDS
-    | {"end_of_word": "</w>", "attach_marker": True, "tie": "largest", "min_count": 2},
+    | {"split": "spaces", "end_of_word": "</w>", "attach_marker": True}
+    | {"tie": "largest", "min_count": 2},
 }
 
 
@@ -41,9 +42,10 @@ class Settings:
 
     Args:
         alphabet: The base symbols: `bytes` or `chars`.
-        split: How text is cut into words: `gpt2`, `gpt4`, `gpt4o`, `whitespace` or `none`.
+        split: How text is cut into words: `gpt2`, `gpt4`, `gpt4o`, `whitespace`, `spaces`
+            (only at spaces and line ends) or `none`.
         pattern: A `regex` pattern that matches words. It takes the place of `split`.
-        end_of_word: A marker that ends each word. It needs `chars` and `whitespace`.
+        end_of_word: A marker that ends each word. It needs `chars`, and `whitespace` or `spaces`.
         attach_marker: Glue the marker to a word's last character.
         tie: Who wins among equal counts: `first`, `smallest`, `largest` or `lowest-id`.
         byte_order: The ids of the 256 bytes: by `value`, or in the order of `gpt2`.
@@ -114,10 +116,11 @@ class Settings:
                 raise SettingsError("end_of_word", "There is no end-of-word marker to attach.")
             return
         _check_text("end_of_word", "The end-of-word marker", self.end_of_word)
-        if (self.alphabet, self.split, self.pattern) != ("chars", "whitespace", None):
+        if self.alphabet != "chars" or self.split not in DROPPING_SPLITS or self.pattern:
             raise SettingsError(
                 "end_of_word",
-                "An end-of-word marker needs the chars alphabet and the whitespace split.",
+                "An end-of-word marker needs the chars alphabet and the whitespace split, "
+                "or the one at spaces.",
             )
 
     def _check_specials(self) -> None:
@@ -161,6 +164,6 @@ def preset_of(settings: Settings) -> str | None:
 
 def with_split(settings: Settings, split: str) -> Settings:
     """The same settings under another built-in split, less a marker that it cannot have."""
-    if split != "whitespace":
+    if split not in DROPPING_SPLITS:
         settings = replace(settings, end_of_word=None, attach_marker=False)
     return replace(settings, split=split, pattern=None)

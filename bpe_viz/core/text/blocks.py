@@ -15,6 +15,7 @@ _CUTS = {
     "gpt4": _GPT_CUT,
     "gpt4o": _GPT_CUT,
     "whitespace": regex.compile(r"(?r)\s"),
+    "spaces": regex.compile(r"(?r)[ \r\n]"),
 }
 _TAIL = 4096
 

@@ -29,8 +29,10 @@ PATTERNS = {
         r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
     ),
     "whitespace": r"\S+",
+    "spaces": r"[^ \r\n]+",  # as subword-nmt: tabs and other whitespace stay inside words
     "none": r"[\s\S]+",
 }
+DROPPING_SPLITS = ("whitespace", "spaces")  # what lies between their words is lost
 _NAMES = {pattern: name for name, pattern in PATTERNS.items()}
 _REPEAT = regex.compile(r"(?<!\\[A-Za-z])(?<!\\)\{(\d{1,18})\d*(?:,\d*)?\}")
 
@@ -113,12 +115,12 @@ class Splitter:
     @staticmethod
     def of(split: str) -> "Splitter":
         """A built-in split, by name."""
-        return Splitter((SplitRule(PATTERNS[split], keeps_gaps=split != "whitespace"),))
+        return Splitter((SplitRule(PATTERNS[split], keeps_gaps=split not in DROPPING_SPLITS),))
 
     @staticmethod
     def custom(pattern: str, keeps_gaps: bool = True) -> "Splitter":
         compile_pattern(pattern)
-        if pattern in _NAMES and _NAMES[pattern] != "whitespace":
+        if pattern in _NAMES and _NAMES[pattern] not in DROPPING_SPLITS:
             return Splitter.of(_NAMES[pattern])
         return Splitter((SplitRule(pattern, keeps_gaps),))
 
@@ -139,7 +141,7 @@ class Splitter:
     @property
     def ends_words_at_spaces(self) -> bool:
         """Whether a word ends at each space that follows anything but whitespace."""
-        return self.name in ("gpt2", "gpt4", "gpt4o", "whitespace")
+        return self.name in ("gpt2", "gpt4", "gpt4o", *DROPPING_SPLITS)
 
     def spans(self, text: str) -> Iterable[tuple[int, int]]:
         spans: Iterable[tuple[int, int]] = self.rules[0].spans(text)

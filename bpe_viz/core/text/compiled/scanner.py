@@ -18,8 +18,8 @@ from bpe_viz.core.arrays import Array
 from bpe_viz.core.jit import helper, kernel
 
 LETTER, NUMBER, SPACE, OTHER, UPPER, LOWER, NEWLINE = (1 << bit for bit in range(7))
-SPLITS = ("gpt2", "gpt4", "gpt4o", "whitespace")
-GPT2, GPT4, GPT4O, WHITESPACE = range(len(SPLITS))
+SPLITS = ("gpt2", "gpt4", "gpt4o", "whitespace", "spaces")
+GPT2, GPT4, GPT4O, WHITESPACE, SPACES = range(len(SPLITS))
 PADDING = 4  # wall bytes after the text, as far as a contraction looks ahead
 
 _WALL = 0xFF
@@ -169,6 +169,13 @@ def _gpt4o_end(text: Array, kinds: Array, at: int) -> int:
 
 
 @helper
+def _unspaced_end(text: Array, kinds: Array, at: int) -> int:
+    while kinds[at] and text[at] != _BLANK and not kinds[at] & NEWLINE:
+        at += 1
+    return at
+
+
+@helper
 def _classify(text: Array, classes: Array, kinds: Array) -> None:
     at = 0
     while at < len(text):
@@ -201,6 +208,11 @@ def scan(text: Array, classes: Array, split: int, kinds: Array, spans: Array) ->
             end = _gpt4_end(text, kinds, at)
         elif split == GPT4O:
             end = _gpt4o_end(text, kinds, at)
+        elif split == SPACES:
+            end = _unspaced_end(text, kinds, at)
+            if end == at:
+                at += 1
+                continue
         elif kinds[at] & SPACE:
             at += 1
             continue
