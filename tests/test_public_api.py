@@ -87,6 +87,7 @@ PRESETS = {
     "textbook": WORDS | {"end_of_word": "_"},
     "sennrich": WORDS | {"end_of_word": "</w>"},
     "subword-nmt": WORDS
+    | {"split": "spaces"}  # released with whitespace, which is not how that tool splits
     | {"end_of_word": "</w>", "attach_marker": True, "tie": "largest", "min_count": 2},
 }
 FORMATS = ("json", "huggingface", "gpt2", "tiktoken", "minbpe", "subword-nmt", "csv")
@@ -297,7 +298,7 @@ TRAINED = {
     "gpt2-order": Settings.preset("huggingface", merges=30),
     "chars": Settings.preset("characters", merges=30),
     "separate-marker": Settings.preset("sennrich", merges=30),
-    "attached-marker": Settings.preset("subword-nmt", merges=30),
+    "attached-marker": Settings.preset("subword-nmt", split="whitespace", merges=30),
     "specials": Settings(split="gpt4", merges=30, specials=["<|end|>", "<|pad|>"]),
     "pattern": Settings(pattern=r"\w+|\W", merges=30),
 }

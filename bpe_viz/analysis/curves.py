@@ -76,7 +76,7 @@ def token_lengths(final: Snapshot) -> Array:
 
 def split_hint(splitter: Splitter, sample: str) -> SplitHint | None:
     """Another built-in pattern, if it cuts the text into at least a third fewer words."""
-    if splitter.name in ("none", "whitespace"):
+    if splitter.name in ("none", "whitespace", "spaces"):
         return None
     words = sum(1 for _ in splitter.words(sample))
     others = {

@@ -6,7 +6,7 @@ Only constructs known to mean the same in all three get through. A few more are 
 import regex
 
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.text.splitting import PATTERNS, SplitRule
+from bpe_viz.core.text.splitting import DROPPING_SPLITS, PATTERNS, SplitRule
 
 
 class NotPortable(BpeVizError):
@@ -167,6 +167,7 @@ def _item(part: str, rewrite: bool) -> str:
 def matching_everything(rule: SplitRule) -> str:
     """A portable pattern for tools that drop whatever it does not match."""
     pattern = portable(rule.pattern)
-    if not rule.keeps_gaps or (pattern in PATTERNS.values() and pattern != PATTERNS["whitespace"]):
+    complete = [built_in for name, built_in in PATTERNS.items() if name not in DROPPING_SPLITS]
+    if not rule.keeps_gaps or pattern in complete:
         return pattern
     return rf"(?:{pattern})|(?:(?!{pattern})[\s\S])+"

@@ -19,7 +19,7 @@ from bpe_viz.formats.merge_files import CODES_MARKER, are_codes, match_merge_lin
 from bpe_viz.formats.naming import ids_by_name, named_merges
 
 _NEEDS = "It needs characters, the whitespace split and an end-of-word marker."
-_SPLITTER = Splitter.custom(r"[^ \r\n]+", keeps_gaps=False)
+_SPLITTER = Splitter.of("spaces")
 _LOADER = """\
 from subword_nmt.apply_bpe import BPE
 

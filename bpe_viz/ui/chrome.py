@@ -1,11 +1,13 @@
 """The toolbar with its notices, and the status line with its progress."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from bpe_viz.controller.workspace import Notice, Workspace
+from bpe_viz.core.monitor import Progress
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.widgets.controls import button
 from bpe_viz.ui.widgets.labels import Line, named
@@ -87,8 +89,8 @@ class StatusLine(Panel):
             outdated = workspace.history and workspace.training.is_outdated
             until = " Until then, the earlier run is on show." if outdated else ""
             self.text.setText(f"{now.label if now else 'Working'}…{until}")
-            self.progress.setMaximum(1000 if now and now.total else 0)
-            self.progress.setValue(1000 * now.done // now.total if now and now.total else 0)
+            # The bar repaints the window at once, while other panels may not be up to date yet.
+            QTimer.singleShot(0, self, partial(self._show_progress, now or Progress("")))
         elif workspace.history or not active:
             self.text.setText(workspace.training.result.history.summary)
         else:
@@ -98,3 +100,7 @@ class StatusLine(Panel):
         self.size_text.setText(
             f"Vocabulary: {workspace.snapshot.size:,} of {workspace.final.size:,} tokens"
         )
+
+    def _show_progress(self, now: Progress) -> None:
+        self.progress.setMaximum(1000 if now.total else 0)
+        self.progress.setValue(1000 * now.done // now.total if now.total else 0)

@@ -5,6 +5,7 @@ SPLIT_TITLES = {
     "gpt4": "GPT-4 pattern",
     "gpt4o": "GPT-4o pattern",
     "whitespace": "At whitespace",
+    "spaces": "At spaces only",
     "none": "Not at all",
     "pattern": "Custom pattern",
 }

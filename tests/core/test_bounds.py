@@ -133,7 +133,10 @@ def check_encoding():
 CHECKS = [
     partial(check_overrun_is_caught, read_in_kernel),
     partial(check_overrun_is_caught, read_through_helper),
-    *(partial(check_counting, split) for split in ("gpt2", "gpt4", "gpt4o", "whitespace")),
+    *(
+        partial(check_counting, split)
+        for split in ("gpt2", "gpt4", "gpt4o", "whitespace", "spaces")
+    ),
     *(partial(check_training, tie) for tie in ("first", "lowest-id", "smallest", "largest")),
     check_encoding,
 ]

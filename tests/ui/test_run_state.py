@@ -7,6 +7,7 @@ import pytest
 from bpe_viz import Settings, load, train
 from bpe_viz.core.bpe import training
 from bpe_viz.core.bpe.recorder import TextbookTrainer
+from bpe_viz.core.monitor import Progress
 from bpe_viz.reading.document import Document
 from tests.support.data import PROSE
 
@@ -122,3 +123,16 @@ def test_thousands_of_special_tokens_are_taken_and_too_many_refused_aloud(app):
     assert len(app.workspace.final.specials) == 5000
     app.enter(app.settings.specials, "x" * 20_001)
     assert "Nothing was pasted" in app.notice
+
+
+def test_progress_paints_nothing_while_a_change_is_being_announced(app, hold):
+    go_on = hold(3)
+    app.session.opener.use(Document("new.txt", PROSE))
+    app.until(app.window.status.progress.isVisible)
+    painted = []
+    app.train.merges.show_rows(1, lambda *_: painted.append(True))
+    app.workspace.jobs.shown.progress = Progress("Merging", 9, 10)
+    app.window.status.refresh()
+    assert not painted
+    app.until(lambda: app.window.status.progress.value() > 0)
+    go_on.set()

@@ -9,7 +9,7 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
 from bpe_viz.core.errors import SettingsError
 from bpe_viz.core.settings import DEFAULT_MERGES, PRESETS, Settings, preset_of
-from bpe_viz.core.text.splitting import PATTERNS
+from bpe_viz.core.text.splitting import DROPPING_SPLITS, PATTERNS
 from bpe_viz.core.ties import TIE_RULES
 from bpe_viz.reading.document import fits_editor
 from bpe_viz.ui.appearance import Appearance
@@ -169,10 +169,8 @@ class SettingsPanel(Panel):
     def _choose(self, _: str) -> None:
         """A marker goes when its alphabet or split does, and a pattern starts from the last."""
         before = self.workspace.training.settings
-        if before.end_of_word and (self.alphabet.value, self.split.value) != (
-            "chars",
-            "whitespace",
-        ):
+        takes_marker = self.alphabet.value == "chars" and self.split.value in DROPPING_SPLITS
+        if before.end_of_word and not takes_marker:
             self.marker.clear()
         if self.split.value == "pattern" and not self.pattern.text():
             self.pattern.setText(PATTERNS[before.split])

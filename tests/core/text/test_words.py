@@ -56,7 +56,7 @@ def test_blocks_of_any_size_give_regexs_words(split, compiled, documents, specia
     assert_counts(documents, split, specials, compiled, read, block)
 
 
-@pytest.mark.parametrize("split", ["gpt2", "gpt4", "gpt4o", "whitespace"])
+@pytest.mark.parametrize("split", ["gpt2", "gpt4", "gpt4o", "whitespace", "spaces"])
 def test_compiled_scan_on_real_text_and_every_kind_of_character(split):
     characters = "".join(
         chr(code) for code in range(0, 0x110000, 13) if not 0xD800 <= code < 0xE000
