@@ -9,7 +9,6 @@ from bpe_viz.cli import options
 from bpe_viz.cli.terminal import progress, say, write_json, write_lines
 from bpe_viz.core.spelling import printable
 from bpe_viz.project.held_out_files import read_held_out
-from bpe_viz.reading.document import ReadOptions
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,9 +21,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _read(name: str, args: Namespace) -> HeldOut:
-    reading = ReadOptions(args.counts, args.encoding, args.keep_line_ends, args.field)
     with progress() as monitor:
-        text, notices = read_held_out(Path(name), reading, monitor)
+        text, notices = read_held_out(Path(name), options.read_options_from(args), monitor)
     say(*notices)
     return text
 

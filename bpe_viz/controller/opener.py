@@ -16,8 +16,8 @@ from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.project.held_out_files import read_held_out
 from bpe_viz.reading.document import Document, ReadOptions
+from bpe_viz.reading.fields import UnclearField
 from bpe_viz.reading.files import open_corpus
-from bpe_viz.reading.records import UnclearField
 from bpe_viz.story.moment import Moment
 
 

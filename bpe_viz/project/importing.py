@@ -21,6 +21,7 @@ from bpe_viz.formats.opening import (
 from bpe_viz.formats.published import PUBLISHED
 from bpe_viz.project import downloads, hub
 from bpe_viz.reading.decoding import read_text
+from bpe_viz.reading.own_files import is_export
 from bpe_viz.reading.source import Source
 
 WELL_KNOWN = {hub.GPT2: "GPT-2", "cl100k_base": "GPT-4", "o200k_base": "GPT-4o"}
@@ -93,10 +94,19 @@ def open_tokenizer(
     return Imported(name, tokenizer, remote, notices, file.split_assumed, files)
 
 
+def _has_corpus_files(folder: Path) -> bool:
+    """A tokenizer may have been exported into the folder that it was trained on."""
+    return any(
+        file.suffix.lower() in (".txt", ".jsonl", ".csv", ".tsv") and not is_export(file)
+        for file in folder.glob("*")
+        if not file.stem.lower().startswith(("readme", "license", "notice", "merges", "vocab"))
+    )
+
+
 def kind_of(path: Path) -> Literal["project", "tokenizer", "corpus"]:
     """What a dropped or named file is."""
     if os.path.isdir(path):
-        return "tokenizer" if main_file_of(path) else "corpus"
+        return "tokenizer" if main_file_of(path) and not _has_corpus_files(path) else "corpus"
     if not os.path.isfile(path):  # a pipe can be read only once
         return "corpus"
     head = next(Source.of(path, limits.CORPUS_BYTES).blocks(), b"")[:65536]

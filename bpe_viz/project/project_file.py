@@ -16,7 +16,7 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Pair
 from bpe_viz.core.settings import Settings
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.snapshot import as_snapshot
 from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.formats.fields import (
     check_version,
@@ -99,13 +99,15 @@ def _entry_json(entry: NamedTokenizer, compared: bool) -> str:
 def _version_for(project: Project, path: Path) -> int:
     document = project.document
     vocabularies = (
-        entry.tokenizer.vocabulary
+        snapshot.vocabulary
         for entry in project.tokenizers
-        if isinstance(entry.tokenizer, Snapshot)
+        if (snapshot := as_snapshot(entry.tokenizer))
     )
     all_settings = [project.settings, *(vocabulary.settings for vocabulary in vocabularies)]
     has_newer_split = any(settings and settings.split == "spaces" for settings in all_settings)
     if has_newer_split or len(document.options.fields) > 1:
+        return 2
+    if any(len(text.documents) > 1 for text in project.texts):
         return 2
     if document.editable or document.held or document.options.version_1_rules:
         return 1

@@ -19,7 +19,7 @@ from bpe_viz.project import lessons
 from bpe_viz.project.importing import PROJECT_SUFFIX, kind_of
 from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.reading.document import Document, ReadOptions
-from bpe_viz.reading.records import UnclearField
+from bpe_viz.reading.fields import UnclearField
 from bpe_viz.ui.appearance import stored_settings
 from bpe_viz.ui.dialogs.base import Act, choose_files, choose_target, message
 from bpe_viz.ui.dialogs.sources import hints_dialog, reopen_dialog

@@ -198,3 +198,11 @@ def test_version_1_tokenizers_still_open():
         195,
         169,
     ]
+
+
+def test_a_corpus_folder_stays_one_after_an_export_into_it(tmp_path):
+    save(train("aaab").tokenizer(), tmp_path / "tokenizer.json")
+    (tmp_path / "LICENSE.txt").write_text("Free")
+    assert kind_of(tmp_path) == "tokenizer"
+    (tmp_path / "story.txt").write_text("Once upon a time")
+    assert kind_of(tmp_path) == "corpus"

@@ -6,10 +6,12 @@ import pytest
 from hypothesis import given
 
 from bpe_viz import BpeVizError, save, train
+from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.project import project_file
+from bpe_viz.project.project_file import Project
 from bpe_viz.project.training import train_document
-from bpe_viz.reading.document import ReadOptions
+from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.files import open_corpus
 from tests.support.damage import damaged
 from tests.support.data import ROOT
@@ -145,3 +147,11 @@ def test_version_1_keeps_the_text_that_its_rounds_were_made_on(tmp_path, files, 
     assert (text_of(opened), opened.forced) == (text, ((1, (97, 98)),))
     assert "read as it was when the project was saved" in notices[0]
     assert project_file.to_bytes(opened, path) == path.read_bytes()
+
+
+def test_held_out_records_stay_apart_and_need_version_2(tmp_path):
+    texts = (HeldOut("held.jsonl", ("one", "two\n")),)
+    path = tmp_path / "a.bpeviz"
+    path.write_bytes(project_file.to_bytes(Project(document=Document("", ""), texts=texts), path))
+    assert json.loads(path.read_bytes())["version"] == 2
+    assert project_file.load(path, Monitor())[0].texts == texts

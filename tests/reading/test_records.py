@@ -5,7 +5,7 @@ import json
 import pytest
 
 from bpe_viz import BpeVizError, Settings, train
-from bpe_viz.reading.records import UnclearField
+from bpe_viz.reading.fields import UnclearField
 
 SAID = ["Hi there", "Hello"]
 
