@@ -40,7 +40,7 @@ class LessonPlayer(QObject):
         def done(lesson: Lesson) -> None:
             self._work.set_aside()
             self.lesson = lesson
-            self._workspace.distinct_words = False
+            self._workspace.stage_view = None
             self._workspace.try_it.set_use_final(False)
             self.turn_to(0)
 

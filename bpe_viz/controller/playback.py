@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
-from bpe_viz.story.moment import Beat, Moment
+from bpe_viz.story.moment import BEAT_LENGTHS, BEATS, Beat, Moment
 
 BEAT_SECONDS = 1.2
 SPEEDS = {
@@ -15,6 +15,17 @@ SPEEDS = {
 }  # in beats a second
 # Faster than this, the beats would only flicker, so whole rounds are shown.
 _FASTEST_ANIMATED = 10
+_SETTLING = 3.0  # beats a second, from a pause to the end of its beat
+
+
+def _later(beats: float, time: float) -> float:
+    """Where playback is after the time of so many ordinary beats."""
+    while time > 0:
+        length = BEAT_LENGTHS[int(beats) % BEATS]
+        left = (int(beats) + 1 - beats) * length
+        beats = int(beats) + 1 if time >= left else beats + time / length
+        time -= left
+    return beats
 
 
 class Playback(QObject):
@@ -34,6 +45,7 @@ class Playback(QObject):
         self.gate: Callable[[Moment], Moment] = lambda moment: moment
         self._beats = 0.0
         self._goal: float | None = None
+        self._least_rate = 0.0  # on the way to the goal
         self._elapsed = QElapsedTimer()
         self.clock = QTimer(self, interval=16, timerType=Qt.TimerType.PreciseTimer)
         self.clock.timeout.connect(lambda: self.advance(self._elapsed.restart() / 1000))
@@ -43,6 +55,10 @@ class Playback(QObject):
         if self.playing and SPEEDS[self.speed] > _FASTEST_ANIMATED:
             return self.gate(Moment(3 * (self._beats // 3)))
         return Moment(math.ceil(self._beats) if self.reduced_motion else self._beats)
+
+    @property
+    def moving(self) -> bool:
+        return self.playing or self._goal is not None
 
     def set_rounds(self, rounds: int, growing: bool = False, at: Moment | None = None) -> None:
         """Says nothing: the owner announces the new run and the position together."""
@@ -64,13 +80,16 @@ class Playback(QObject):
 
     def advance(self, seconds: float) -> None:
         """Let time pass. A slow frame skips ahead; nothing queues up."""
-        if not self.playing and self._goal is None:
+        if not self.moving:
             return
-        rate = SPEEDS[self.speed] if self.playing else max(SPEEDS[self.speed], 1.2)
+        rate = SPEEDS[self.speed] if self.playing else max(SPEEDS[self.speed], self._least_rate)
         end = 3.0 * self.rounds if self._goal is None else self._goal
         if self._beats % 3 == 0 and self.playing and rate <= _FASTEST_ANIMATED:
             self._beats = self._next_start(self._beats)
-        wanted = min(self._beats + seconds * rate, end)
+        animated = rate <= _FASTEST_ANIMATED
+        wanted = min(
+            _later(self._beats, seconds * rate) if animated else self._beats + seconds * rate, end
+        )
         boundary = 3 * (self._beats // 3 + 1)
         if self.stops is not None and rate <= _FASTEST_ANIMATED:
             wanted = min(wanted, boundary)
@@ -83,11 +102,23 @@ class Playback(QObject):
 
     def pause(self) -> None:
         if self.playing:
-            self.seek(self.moment)
+            self.seek(self._clean_moment())
+
+    def _clean_moment(self) -> Moment:
+        """A tally can stand still at any point. Pick and Merge fade, and so must end."""
+        moment = self.moment
+        return moment if moment.beat is Beat.COUNT else Moment(math.ceil(moment.beats))
+
+    def _settle(self) -> None:
+        if (clean := self._clean_moment()) == self.moment:
+            self.seek(clean)
+        else:
+            self.glide(self._beats, clean.beats)
+            self._least_rate = _SETTLING
 
     def toggle(self) -> None:
         if self.playing:
-            self.pause()
+            self._settle()
             return
         if self._beats >= 3 * self.rounds and not self.growing:
             self._beats = 0.0
@@ -152,6 +183,8 @@ class Playback(QObject):
     def glide(self, start: float, goal: float) -> None:
         self._beats, self.playing = self._allowed(start), False
         self._goal = self._allowed(goal)
+        # A step is a little brisker than playing, unless the user has slowed things down.
+        self._least_rate = 1.2 if SPEEDS[self.speed] >= SPEEDS["1×"] else 0.0
         self._start()
 
     def _start(self) -> None:

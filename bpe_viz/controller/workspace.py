@@ -24,7 +24,7 @@ from bpe_viz.reading.document import Document
 from bpe_viz.story.frame import Frame
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.story.passage import Passage
-from bpe_viz.story.stage_state import StageState
+from bpe_viz.story.stage_state import StageState, StageText
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Workspace(QObject):
         self.try_it = TryIt(self.jobs, project.try_it, self.final, self)
         self.typing = TypingHistory()
         self.tab, self.view = "train", ""
-        self.distinct_words = False
+        self.stage_view: StageText | None = None  # None: whichever suits the round
         self.token: int | None = None  # by its id at the final step
         self.pair: Pair | None = None
         self.inspecting = False
@@ -97,6 +97,8 @@ class Workspace(QObject):
             frame=frame,
             moment=moment,
             passage=self.passage,
+            only_occurrences=self.stage_text is StageText.OCCURRENCES,
+            at_rest=not self.playback.moving,
             predicting=quiz.active,
             hidden=self.hidden,
             hide_counts=quiz.hide_counts,
@@ -112,7 +114,16 @@ class Workspace(QObject):
 
     @property
     def passage(self) -> Passage:
-        return self.frames.timeline.passage(self.distinct_words)
+        return self.frames.timeline.passage(self.stage_view is StageText.DISTINCT_WORDS)
+
+    @property
+    def stage_text(self) -> StageText:
+        """The places where the winner occurs would give it away, so they wait for a guess."""
+        wanted = self.frame.is_sparse if self.stage_view is None else False
+        wanted |= self.stage_view is StageText.OCCURRENCES
+        if wanted and self.frame.facts and self.reveals_later_rounds:
+            return StageText.OCCURRENCES
+        return StageText.DISTINCT_WORDS if self.passage.distinct else StageText.IN_ORDER
 
     @property
     def reveals_later_rounds(self) -> bool:
@@ -224,8 +235,8 @@ class Workspace(QObject):
             self.playback.pause()
         self.navigated.emit()
 
-    def show_distinct_words(self, distinct: bool) -> None:
-        self.distinct_words = distinct
+    def show_on_stage(self, text: StageText) -> None:
+        self.stage_view = text
         self.staged.emit()
 
     def select_token(self, id: int | None) -> None:

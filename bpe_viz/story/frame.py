@@ -13,6 +13,9 @@ from bpe_viz.story.captions import Sentences
 from bpe_viz.story.trace import Trace
 
 BARS = 16
+# The stage's lines are wrapped anew each time the text has shrunk by this factor.
+_REWRAP_AT = 0.85
+_TOKENS_ON_A_STAGE = 150
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,6 +29,7 @@ class Frame:
     after: int
     pair: Pair | None = None
     made: int = -1
+    lengths: Array  # of the passage in tokens, at each of its steps
     sentences: Sentences
     looks_at_pairs: bool = True  # training counts them and encoding looks them up
     noun: str = "Round"  # what the heading counts
@@ -35,6 +39,23 @@ class Frame:
     bars: tuple[tuple[Pair, int], ...] = ()
     pairs: int = 0
     trace: Trace | None = None
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether a stage full of running text would show the winner less than twice."""
+        length = int(self.lengths[self.before])
+        if self.facts is None or self.lengths[0] < 20 * _TOKENS_ON_A_STAGE:
+            return False
+        return self.facts.count * _TOKENS_ON_A_STAGE < 2 * length
+
+    def steps_wrapped_alike(self, step: int) -> tuple[int, int]:
+        """The first and last step of the rounds that keep their line breaks, from this step's."""
+        lengths = self.lengths
+        bound = float(lengths[0])
+        while 0 < lengths[step] <= bound * _REWRAP_AT:
+            bound *= _REWRAP_AT
+        first, last = np.searchsorted(-lengths, [-bound, -bound * _REWRAP_AT])
+        return int(first), min(int(last), len(lengths) - 1)
 
     @cached_property
     def next_bars(self) -> tuple[dict[Pair, tuple[int, int]], int]:

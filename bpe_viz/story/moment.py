@@ -14,6 +14,7 @@ class Beat(IntEnum):
 
 
 BEATS = len(Beat)
+BEAT_LENGTHS = 2, 1, 1  # a tally takes time to follow
 
 
 @dataclass(frozen=True, order=True)

@@ -15,6 +15,7 @@ from bpe_viz.core.bpe.segmentation import Segmentation
 
 DOCUMENT_END = -1  # in place of a token id
 _CHUNK = 1 << 18
+_FEW_WORDS_SAMPLE = 64
 
 
 class Item(NamedTuple):
@@ -76,17 +77,33 @@ class Passage:
         # The needle has the array's type, or numpy would convert the whole array.
         return int(np.searchsorted(self.starts, self.starts.dtype.type(place), "right")) - 1
 
-    def settled(self, place: int, step: int, reach: int = 80) -> int:
+    def positions_of(self, places: Array) -> Array:
+        """Of places that lie in words."""
+        indexes = np.searchsorted(self.starts, places.astype(self.starts.dtype), "right") - 1
+        offsets = self.segmentation.symbols.offsets
+        positions: Array = offsets[self.order[indexes]] + places - self.starts[indexes]
+        return positions
+
+    def word_start(self, place: int) -> int:
+        return int(self.starts[self.index_at(place)])
+
+    def token_start(self, place: int, step: int) -> int:
+        if place >= self.length:
+            return self.length
+        index = self.index_at(place)
+        start, word = int(self.starts[index]), int(self.order[index])
+        if word < 0 or place == start:
+            return start
+        shift = int(self.segmentation.symbols.offsets[word]) - start
+        return self.segmentation.token_start(place + shift, step) - shift
+
+    def settled(self, place: int, step: int, reach: int = 16) -> int:
         """A place to start showing from: the word's start or, deep in a word, its token's."""
         if not self.length:
             return 0
         place = min(max(place, 0), self.length - 1)
-        index = self.index_at(place)
-        start, word = int(self.starts[index]), int(self.order[index])
-        if word < 0 or place - start < reach:
-            return start
-        shift = int(self.segmentation.symbols.offsets[word]) - start
-        return self.segmentation.token_start(place + shift, step) - shift
+        start = self.word_start(place)
+        return start if place - start < reach else self.token_start(place, step)
 
     def items(self, place: int, step: int) -> Iterator[Item]:
         """From a place where a token starts, lazily, to the end."""
@@ -153,12 +170,44 @@ class Occurrences:
             total += self._per_word.take(passage.order[low : min(low + _CHUNK, index)]).sum()
         return int(total)
 
+    def _holders(self, low: int, high: int) -> Array:
+        """The indexes of the items in this range that have one."""
+        order, rare = self._passage.order[low:high], self._rare_words
+        if rare is None:
+            return low + np.flatnonzero(self._per_word.take(order))
+        return low + np.flatnonzero(np.logical_or.reduce([order == word for word in rare]))
+
+    @cached_property
+    def _rare_words(self) -> list[int] | None:
+        """Comparing with a few words is several times faster than looking each item up."""
+        words: list[int] = np.unique(self._words[:_FEW_WORDS_SAMPLE]).tolist()
+        return words if len(self._words) <= _FEW_WORDS_SAMPLE and len(words) <= 6 else None
+
+    def following(self, place: int) -> int | None:
+        """The first one from this place on."""
+        if self.first is None or place <= self.first:
+            return self.first
+        low, size = self._passage.index_at(place), 1024
+        while low < len(self._passage.order):
+            for index in self._holders(low, low + size)[:2]:
+                places = self._places_in(int(index))
+                if places[-1] >= place:
+                    return int(places[np.searchsorted(places, place)])
+            low, size = low + size, min(4 * size, _CHUNK)
+        return None
+
+    def preceding(self, place: int) -> int | None:
+        """The last one before this place."""
+        if self.first is None or place <= self.first:
+            return None
+        for high in range(self._passage.index_at(place) + 1, 0, -_CHUNK):
+            for index in self._holders(max(0, high - _CHUNK), high)[::-1][:2]:
+                places = self._places_in(int(index))
+                if places[0] < place:
+                    return int(places[np.searchsorted(places, place) - 1])
+        return None
+
     def after(self, place: int) -> int | None:
         """The next one from this place on; past the last, the first again."""
-        order = self._passage.order
-        for low in range(self._passage.index_at(place), len(order), _CHUNK):
-            for index in np.flatnonzero(self._per_word.take(order[low : low + _CHUNK]))[:2]:
-                places = self._places_in(low + int(index))
-                if places[-1] >= place:
-                    return int(places[places >= place][0])
-        return self.first
+        found = self.following(place)
+        return self.first if found is None else found

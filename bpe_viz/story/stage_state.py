@@ -1,6 +1,7 @@
 """One moment on the stage: all that its painters need."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from bpe_viz.core.pairs import Pair
 from bpe_viz.story.frame import Frame
@@ -8,11 +9,19 @@ from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.story.passage import Passage
 
 
+class StageText(StrEnum):
+    IN_ORDER = "order"
+    DISTINCT_WORDS = "distinct"
+    OCCURRENCES = "occurrences"
+
+
 @dataclass(frozen=True, eq=False)
 class StageState:
     frame: Frame
     moment: Moment
     passage: Passage
+    only_occurrences: bool = False  # of the winner, each with a little context
+    at_rest: bool = False  # paused, so nothing may be half way
     predicting: bool = False
     hidden: bool = False  # the winner has yet to be guessed
     hide_counts: bool = False

@@ -80,6 +80,7 @@ class TrainingTimeline:
             rounds=history.steps,
             before=round - 1,
             after=round - 1,
+            lengths=history.lengths,
             sentences=captions.nothing_to_merge(history),
             history=history,
             bars=tuple(bars),
@@ -188,6 +189,7 @@ def _still_frame(trace: Trace, round: int, sentences: Sentences) -> Frame:
         rounds=0,
         before=0,
         after=0,
+        lengths=trace.lengths,
         sentences=sentences,
         trace=trace,
     )

@@ -2,11 +2,12 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, pairwise
 
 import numpy as np
 
-from bpe_viz.core.arrays import Array
+from bpe_viz.core.arrays import Array, sum_by
 from bpe_viz.core.bpe.merging import merge_in_place
 from bpe_viz.core.bpe.record import NEVER, nothing_joined
 from bpe_viz.core.bpe.segmentation import Segmentation
@@ -26,6 +27,14 @@ class Trace:
     passage: Passage
     ranks: list[int | None]  # None: the word is a token, so the merges do not matter
     rounds: list[int]  # the first step of the vocabulary at which each event happens
+
+    @cached_property
+    def lengths(self) -> Array:
+        """The text's tokens after each event, special ones left out."""
+        symbols, events = self.passage.segmentation.symbols, len(self.ranks)
+        joined_at = np.minimum(self.passage.segmentation.joined_at[:-1], events + 1)
+        lengths: Array = symbols.total - np.cumsum(sum_by(joined_at, symbols.weights(), events + 2))
+        return lengths[:-1]
 
     def events_by(self, step: int) -> int:
         return bisect_right(self.rounds, step)

@@ -14,7 +14,7 @@ def playback(workspace):
 
 def test_playing_takes_a_beat_at_a_time_and_stops_at_the_end(workspace, playback):
     playback.toggle()
-    playback.advance(1.5 * BEAT_SECONDS)
+    playback.advance(2.5 * BEAT_SECONDS)
     moment = playback.moment
     assert (moment.round, moment.beat, moment.progress) == (1, Beat.PICK, pytest.approx(0.5))
     playback.advance(1000)

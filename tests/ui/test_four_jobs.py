@@ -208,7 +208,7 @@ def test_the_stage_turns_to_a_winner_far_down_and_lays_out_one_page(app, text_fi
     app.click(app.train.find_next)
     assert int(app.train.stage.stage.page.numbers[0]) > 1
     app.click(app.train.order.buttons["distinct"])
-    assert app.train.stage.stage.page.numbers == ["1–900"]
+    assert app.train.stage.stage.page.numbers == ["+900"]
 
 
 @pytest.mark.parametrize("text", ["किताब 🦊 كتاب 本", AWKWARD.replace("\r", "")])

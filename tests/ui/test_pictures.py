@@ -39,9 +39,9 @@ def test_a_gif_moves_at_twenty_frames_a_second(tmp_path):
         render(tmp_path / "a.GIF", "--lesson", "first-merges", "--rounds", "1-2")
     ) as gif:
         frames = [(frame.info["duration"], amber(frame)) for frame in ImageSequence.Iterator(gif)]
-    assert len(frames) == 2 * 3 * 22 + 1
+    assert len(frames) == 2 * (44 + 22 + 22) + 1
     assert sorted(duration for duration, _ in frames)[len(frames) // 2] == 50
-    assert frames[22][1] == 0 < frames[66][1] < frames[44][1]  # the ends of Count, Merge and Pick
+    assert frames[44][1] == 0 < frames[88][1] < frames[66][1]  # the ends of Count, Merge and Pick
 
 
 def test_a_pdf_has_a_page_for_each_of_the_first_ten_rounds(tmp_path):

@@ -29,6 +29,18 @@ class Segmentation:
                 return low + int(open_[-1])
             position, reach = low, 2 * reach
 
+    def tokens_around(self, low: int, high: int, step: int) -> tuple[Array, Array]:
+        """The starts and ids of all tokens that touch these positions."""
+        start, reach = self.token_start(low, step), _WINDOW
+        while not (later := self.joined_at[high : high + reach] > step).any():
+            reach *= 4
+        rounds = self.joined_at[start : high + int(later.argmax())]
+        starts = np.flatnonzero(rounds > step)
+        latest = np.maximum.reduceat(np.where(rounds > step, 0, rounds), starts)
+        ids = self.symbols.ids[start + starts].astype(np.int64)
+        ids[latest > 0] = self.made[latest[latest > 0] - 1]
+        return start + starts, ids
+
     def tokens(self, start: int, stop: int, step: int) -> Iterator[tuple[int, int]]:
         """(position, id) from `start`, which begins a token, to `stop`. Lazy: words can be huge.
 

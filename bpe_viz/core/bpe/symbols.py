@@ -1,6 +1,7 @@
 """Distinct words spelled in base symbols: what a trainer starts from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,10 +23,15 @@ class Symbols:
     offsets: Array
     counts: Array
 
+    @cached_property
+    def running_total(self) -> Array:
+        """The base symbols in all occurrences of the words before each word."""
+        return offsets_of(np.diff(self.offsets) * self.counts)
+
     @property
     def total(self) -> int:
         """The corpus's length before any merge."""
-        return int(np.diff(self.offsets) @ self.counts)
+        return int(self.running_total[-1])
 
     def weights(self) -> Array:
         """The count of the word at each position."""

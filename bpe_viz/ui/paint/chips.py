@@ -1,20 +1,24 @@
 """Tokens as chips. A token has one colour everywhere and at every step."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+import regex
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from bpe_viz.core.encoding import BaseTokenizer, TokenKind
-from bpe_viz.core.spelling import Spelling, to_gpt2, visible
+from bpe_viz.core.spelling import Spelling, is_partial, to_gpt2, visible
 from bpe_viz.story.passage import DOCUMENT_END
+from bpe_viz.story.scripts import Direction, direction_of
 from bpe_viz.ui.paint.stamps import Drawing, scale_of, stamp
 from bpe_viz.ui.paint.style import CENTRE, Style, advance, fill, font_of, ring
 from bpe_viz.ui.paint.theme import Theme
 
 _LONGEST = 28
+_PARTS = regex.compile(r"[\udc80-\udcff]|[^\udc80-\udcff]+")
+_RIGHT_TO_LEFT_MARK = "\u200f"
 _LABEL = CENTRE | Qt.TextFlag.TextSingleLine.value | Qt.TextFlag.TextDontClip.value
 
 
@@ -55,8 +59,27 @@ def described(tokenizer: BaseTokenizer, id: int) -> str:
     return "\n".join(lines)
 
 
+class Run(NamedTuple):
+    """A part of a chip's label: whole characters, or one byte of a character that is not whole."""
+
+    text: str
+    left: float
+    width: float
+    is_byte: bool = False
+    offset: int = 0  # in the token's bytes
+
+
+def _byte_pixels(pixels: int) -> int:
+    return max(9, round(pixels * 0.72))
+
+
 def _chip(
-    painter: QPainter, width: float, height: float, label: str, pixels: int, *colours: str
+    painter: QPainter,
+    width: float,
+    height: float,
+    runs: tuple[Run, ...],
+    pixels: int,
+    *colours: str,
 ) -> None:
     ground, ink, outline = colours
     box = QRectF(0, 0, width, height)
@@ -64,9 +87,10 @@ def _chip(
         fill(painter, box, ground, pixels / 3.5)
     if outline:
         ring(painter, box, outline, pixels / 3.5, max(1, pixels / 18), -max(1, pixels / 18) / 2)
-    painter.setFont(font_of(pixels, mono=True))
     painter.setPen(QColor(ink))
-    painter.drawText(box, _LABEL, label)
+    for run in runs:
+        painter.setFont(font_of(_byte_pixels(pixels) if run.is_byte else pixels, mono=True))
+        painter.drawText(QRectF(run.left, 0, run.width, height), _LABEL, run.text)
 
 
 class Chip(NamedTuple):
@@ -75,6 +99,28 @@ class Chip(NamedTuple):
     colour: str
     data: bytes
     drawing: Drawing
+    runs: tuple[Run, ...]
+    direction: Direction  # of its whole characters
+    is_fragment: bool
+
+    def byte_box(self, offset: int) -> tuple[float, float]:
+        """The left and right edge of where a byte is written."""
+        run = next((r for r in self.runs if r.is_byte and r.offset == offset), None)
+        return (run.left, run.left + run.width) if run else (0, self.width)
+
+
+def _parts(data: bytes, longest: int) -> Iterator[tuple[str, bool, int]]:
+    """(text, whether it is a lone byte, its offset), up to about `longest` characters."""
+    offset = 0
+    for part in _PARTS.findall(data[: 4 * longest + 4].decode("utf-8", "surrogateescape")):
+        raw = part.encode("utf-8", "surrogateescape")
+        is_byte = "\udc80" <= part[0] <= "\udcff"
+        text = raw.hex().upper() if is_byte else visible(raw)
+        if len(text) > longest:
+            yield ("" if is_byte else text[: max(0, longest - 1)]) + "…", False, offset
+            return
+        yield text, is_byte, offset
+        offset, longest = offset + len(raw), longest - len(text)
 
 
 _made: WeakKeyDictionary[BaseTokenizer, dict[object, dict[int, Chip]]] = WeakKeyDictionary()
@@ -107,31 +153,66 @@ class Chips:
             self._known[id] = self._make(id)
         return self._known[id]
 
+    def facing(self, id: int, right_to_left: bool) -> Chip:
+        """In right-to-left text, the bytes of a fragment run that way too."""
+        chip = self[id]
+        if not (right_to_left and len(chip.runs) > 1):
+            return chip
+        runs = tuple(run._replace(left=chip.width - run.left - run.width) for run in chip.runs)
+        drawing = _chip, chip.width, self.height, (runs, *chip.drawing[3][1:])
+        return chip._replace(runs=runs, drawing=drawing)
+
     def _make(self, id: int) -> Chip:
-        theme, tokenizer = self.style.theme, self.tokenizer
+        theme, tokenizer, spelling = self.style.theme, self.tokenizer, self.style.spelling
         if id == DOCUMENT_END:
-            drawing = self.plain("¶", theme.card, theme.dim, theme.line)
-            return Chip("¶", int(drawing[1]), theme.card, b"", drawing)
-        data, colour = tokenizer.token(id), colour_of(theme, tokenizer, id)
-        kind, spelling = tokenizer.kind_of(id), self.style.spelling
-        special = kind is TokenKind.SPECIAL
-        if spelling is not Spelling.IDS and (special or kind is TokenKind.OPAQUE):
+            runs, width = self._laid_out([("¶", False, 0)])
+            drawing = self._drawing(runs, width, theme.card, theme.dim, theme.line)
+            return Chip("¶", width, theme.card, b"", drawing, runs, Direction.NEUTRAL, False)
+        data, kind = tokenizer.token(id), tokenizer.kind_of(id)
+        if spelling is not Spelling.IDS and kind in (TokenKind.SPECIAL, TokenKind.OPAQUE):
             spelling = Spelling.TEXT
-        label = spelled(data, id, spelling, self._longest)
-        drawing = self.plain(label, colour, theme.ink, theme.accent if special else None)
-        return Chip(label, int(drawing[1]), colour, data, drawing)
+        label, start = spelled(data, id, spelling, self._longest), data[: 4 * self._longest + 4]
+        is_fragment = is_partial(data[:4096])
+        direction = direction_of(start.decode(errors="ignore"))
+        if spelling is Spelling.TEXT and is_fragment:
+            runs, width = self._laid_out(_parts(data, self._longest))
+        else:
+            runs, width = self._laid_out([(label, False, 0)])
+        colour = colour_of(theme, tokenizer, id)
+        outline = theme.accent if kind is TokenKind.SPECIAL else None
+        drawing = self._drawing(runs, width, colour, theme.ink, outline)
+        return Chip(label, width, colour, data, drawing, runs, direction, is_fragment)
+
+    def _laid_out(self, parts: Iterable[tuple[str, bool, int]]) -> tuple[tuple[Run, ...], int]:
+        runs, x = [], 0.0
+        for text, is_byte, offset in parts:
+            if is_byte:
+                width = advance(text, _byte_pixels(self.pixels), 400, True) + self.pixels / 5
+            else:
+                width = advance(text, self.pixels, 400, True)
+            if (
+                direction_of(text) is Direction.RIGHT_TO_LEFT
+            ):  # so its leading space is on the right
+                text = _RIGHT_TO_LEFT_MARK + text + _RIGHT_TO_LEFT_MARK
+            runs.append(Run(text, x, width, is_byte, offset))
+            x += width
+        padding = self.padding if not all(run.is_byte for run in runs) else 1
+        total = max(round(x) + 2 * padding, self.pixels)
+        return tuple(run._replace(left=run.left + (total - x) / 2) for run in runs), total
+
+    def _drawing(
+        self, runs: tuple[Run, ...], width: int, colour: str, ink: str, outline: str | None
+    ) -> Drawing:
+        if outline is None:
+            outline = self.style.theme.outline if self.style.outlined else ""
+        return _chip, width, self.height, (runs, self.pixels, colour, ink, outline)
 
     def plain(self, label: str, colour: str, ink: str, outline: str | None = None) -> Drawing:
         """A chip with any label. An empty colour leaves that part out."""
-        if outline is None:
-            outline = self.style.theme.outline if self.style.outlined else ""
-        width = round(advance(label, self.pixels, 400, True)) + 2 * self.padding
-        return (
-            _chip,
-            max(width, self.pixels),
-            self.height,
-            (label, self.pixels, colour, ink, outline),
-        )
+        return self._drawing(*self._laid_out([(label, False, 0)]), colour, ink, outline)
+
+    def recoloured(self, chip: Chip, colour: str, ink: str, outline: str | None = None) -> Drawing:
+        return self._drawing(chip.runs, chip.width, colour, ink, outline)
 
     def put(self, painter: QPainter, x: float, y: float, drawing: Drawing) -> None:
         if self._scale is None:
@@ -141,15 +222,23 @@ class Chips:
     def box(self, x: float, y: float, id: int) -> QRectF:
         return QRectF(x, y, self[id].width, self.height)
 
-    def draw(self, painter: QPainter, x: float, y: float, id: int, lit: float = 0) -> float:
+    def draw(
+        self,
+        painter: QPainter,
+        x: float,
+        y: float,
+        id: int,
+        lit: float = 0,
+        right_to_left: bool = False,
+    ) -> float:
         """`lit` fades in the winner's amber. Gives the right edge."""
-        chip, theme = self[id], self.style.theme
+        chip, theme = self.facing(id, True) if right_to_left else self[id], self.style.theme
         if lit < 1:
             self.put(painter, x, y, chip.drawing)
         if lit > 0:
             opacity = painter.opacity()
             painter.setOpacity(opacity * lit)
-            self.put(painter, x, y, self.plain(chip.label, theme.winner, theme.on_winner))
+            self.put(painter, x, y, self.recoloured(chip, theme.winner, theme.on_winner))
             painter.setOpacity(opacity)
         if chip.data == self._selected:
             ring(painter, self.box(x, y, id), theme.accent, self.radius, 2)
@@ -163,15 +252,21 @@ class Chips:
         self, painter: QPainter, x: float, line: QRectF, ids: Iterable[int], lit: float = 0
     ) -> float:
         """Chips side by side from `x`, in the middle of a line, as far as they fit."""
-        y = round(line.center().y() - self.height / 2)
-        for id in ids:
+        y, ids = round(line.center().y() - self.height / 2), list(ids)
+        backwards = self._reads_backwards(ids) and x + self.width(ids) <= line.right()
+        for id in reversed(ids) if backwards else ids:
             if x + self[id].width > line.right():
                 self.style.text(
                     painter, QRectF(x, y, 20, self.height), "…", 12, self.style.theme.dim
                 )
                 return line.right()
-            x = self.draw(painter, x, y, id, lit) + self.gap
+            x = self.draw(painter, x, y, id, lit, backwards) + self.gap
         return x - self.gap
+
+    def _reads_backwards(self, ids: list[int]) -> bool:
+        data = b"".join(self[id].data[:64] for id in ids)
+        text = "" if data.isascii() else data.decode(errors="ignore")
+        return direction_of(text) is Direction.RIGHT_TO_LEFT
 
     def begin(self) -> "Chips":
         """Forget the last painting, for chips that are kept between paintings."""

@@ -1,9 +1,10 @@
 """The round's number, its merge as an equation, and the sentence under them."""
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFontMetricsF, QPainter
 
 from bpe_viz.story.moment import Beat
+from bpe_viz.story.scripts import script_begun
 from bpe_viz.story.stage_state import StageState
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.motion import ease
@@ -25,20 +26,46 @@ def paint_heading(painter: QPainter, box: QRectF, style: Style, state: StageStat
     if not (frame.pair and shown):
         return Chips(style, frame.snapshot)
 
-    name = f"id {frame.made}" + (" · forced" if frame.facts and frame.facts.forced else "")
-    room = box.right() - x - style.px(66) - style.width(name, 13)
-    for size, longest in ((20, 28), (17, 28), (14, 28), (13, 12), (12, 7), (11, 4)):
-        chips = Chips(style, frame.snapshot, size, state.token, longest)
-        if chips.width([*frame.pair, frame.made]) <= room:
-            break
     lit = 1 - ease(state.through(Beat.MERGE), 0.3, 0.7)
     painter.setOpacity(shown)
-    for id, sign in zip(frame.pair, "+→", strict=True):
-        x = chips.row(painter, x, box, [id], lit) + style.px(7)
-        x = style.run(painter, x, box, sign, 17, dim) + style.px(7)
-    x = chips.row(painter, x, box, [frame.made])
-    style.run(painter, x + style.px(9), box, name, 13, dim)
+    chips = _paint_equation(
+        painter, QRectF(QPointF(x, box.top()), box.bottomRight()), style, state, lit
+    )
     painter.setOpacity(1)
+    return chips
+
+
+def _paint_equation(
+    painter: QPainter, box: QRectF, style: Style, state: StageState, lit: float
+) -> Chips:
+    """Where room runs out, the id goes first, then the new token. Only then is a token cut."""
+    frame, dim = state.frame, style.theme.dim
+    assert frame.pair
+    script = script_begun(frame.snapshot.token(frame.made))
+    notes = [
+        f"begins {script}" if script else "",
+        "forced" if frame.facts and frame.facts.forced else "",
+    ]
+    short, long = (
+        " · ".join(filter(None, parts)) for parts in (notes, [f"id {frame.made}", *notes])
+    )
+    whole = (*frame.pair, frame.made)
+    for ids, note, size, longest in (
+        *((whole, long, size, 64) for size in (20, 17, 14)),
+        *((whole, short, size, 64) for size in (17, 14, 12)),
+        *((frame.pair, short, size, 64) for size in (17, 14, 12)),
+        *((frame.pair, "", 11, longest) for longest in (64, 28, 12, 7, 4)),
+    ):
+        chips = Chips(style, frame.snapshot, size, state.token, longest)
+        signs = style.px(28) * (len(ids) - 1) + (style.width(note, 13) + style.px(9) if note else 0)
+        if chips.width(ids) + signs <= box.width():
+            break
+    x = box.left()
+    for id, sign in zip(ids, ("", "+", "→"), strict=False):
+        if sign:
+            x = style.run(painter, x + style.px(7), box, sign, 17, dim) + style.px(7)
+        x = chips.row(painter, x, box, [id], 0 if sign == "→" else lit)
+    style.run(painter, x + style.px(9), box, note, 13, dim)
     return chips
 
 

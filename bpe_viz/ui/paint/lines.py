@@ -11,6 +11,7 @@ from PySide6.QtGui import QPainter
 from bpe_viz.analysis.inspection import Example
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.story.scripts import script_begun
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.style import RIGHT
 
@@ -34,13 +35,20 @@ def paint_merge(
     style.text(painter, line, note, 11.5, style.theme.dim, RIGHT)
     line = line.adjusted(number.width() + style.px(8), 0, -style.width(note, 11.5) - 4, 0)
     arrow = style.px(22)
-    for longest in (8, 5, 3, 2):
-        if chips.width([left, right, made]) + arrow > line.width():
-            chips = chips_of(12, longest)
+    if chips.width([left, right, made]) + arrow > line.width():
+        # The new token is only the two joined, so it goes before they are cut.
+        for size, longest in ((12, 28), (10.5, 28), (10.5, 12), (10.5, 6), (10.5, 3)):
+            chips = chips_of(size, longest)
+            if chips.width([left, right]) <= line.width():
+                break
+        chips.row(painter, line.left(), line, [left, right])
+        return
     x = chips.row(painter, line.left(), line, [left, right])
     x = max(x + 4, min(line.left() + style.px(58), line.right() - chips[made].width - arrow))
     style.run(painter, x, line, "→", 12, style.theme.dim)
-    chips.row(painter, x + arrow - 5, line, [made])
+    x = chips.row(painter, x + arrow - 5, line, [made])
+    if (script := script_begun(chips[made].data)) and line.right() - x > style.px(30):
+        style.run(painter, x + 5, line, f"{script}…", 10.5, style.theme.dim)
 
 
 def paint_example(

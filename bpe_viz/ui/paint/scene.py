@@ -31,6 +31,7 @@ def paint_scene(
     line.setHeight(style.px(SENTENCE_HEIGHT))
     paint_sentence(painter, line, style, state.sentence)
     box.setTop(line.bottom())
-    Stage(page_in(pager, style, state, box), state, box).paint(painter)
+    page = page_in(pager, style, state, box)
+    Stage(page, state, box).paint(painter)
     if state.frame.history:  # last, which is also the order in which a PDF is read
-        paint_bars(painter, bars, style, state)
+        paint_bars(painter, bars, style, state, page.tally)

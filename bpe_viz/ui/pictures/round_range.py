@@ -13,7 +13,7 @@ from bpe_viz.core.arrays import Array
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.story.frame import Frame
-from bpe_viz.story.moment import Beat, Moment
+from bpe_viz.story.moment import BEAT_LENGTHS, BEATS, Beat, Moment
 from bpe_viz.story.passage import Passage
 from bpe_viz.story.stage_state import StageState
 from bpe_viz.ui.paint.motion import blend
@@ -42,7 +42,11 @@ class RoundRange:
     rounds: range
 
     def picture(self, frame: Frame, moment: Moment, pager: Pager) -> Picture:
-        return stage_picture(self.style, StageState(frame, moment, self.passage), pager)
+        return stage_picture(
+            self.style,
+            StageState(frame, moment, self.passage, only_occurrences=frame.is_sparse),
+            pager,
+        )
 
     def still(self, frame: Frame, pager: Pager) -> Picture:
         """At Pick, where the counts, the winner and the new token all show."""
@@ -129,6 +133,15 @@ class _Indexer:
         return image
 
 
+def _ticks(with_start: bool) -> Iterator[float]:
+    """The moments of one round, in beats."""
+    if with_start:
+        yield 0.0
+    for beat, length in enumerate(BEAT_LENGTHS):
+        frames = length * _FRAMES_A_BEAT
+        yield from (beat + tick / frames for tick in range(1, frames + 1))
+
+
 def gif(round_range: RoundRange, monitor: Monitor) -> bytes:
     """Frame by frame, since Pillow's own writer holds them all. Each is only what changed."""
     from PIL import GifImagePlugin
@@ -137,9 +150,9 @@ def gif(round_range: RoundRange, monitor: Monitor) -> bytes:
     parts: list[bytes] = []
     last: Array | None = None
     for frame in round_range.frames("gif", monitor):
-        for tick in range(last is not None, 3 * _FRAMES_A_BEAT + 1):
+        for beats in _ticks(with_start=last is None):
             monitor.check()
-            moment = Moment(3 * (frame.round - 1) + max(tick / _FRAMES_A_BEAT, 1e-6))
+            moment = Moment(BEATS * (frame.round - 1) + max(beats, 1e-6))
             now = indexer(round_range.picture(frame, moment, pager).image(1))
             if last is None:
                 parts += GifImagePlugin.getheader(indexer.image(now), info={"loop": 0})[0]
@@ -149,7 +162,7 @@ def gif(round_range: RoundRange, monitor: Monitor) -> bytes:
             )
             news = np.where(changed, now, np.uint8(_UNCHANGED))
             patch = indexer.image(news[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1])
-            duration = FRAME_MS if tick % _FRAMES_A_BEAT else _REST_MS
+            duration = FRAME_MS if beats % 1 else _REST_MS
             parts += GifImagePlugin.getdata(
                 patch, (columns[0], rows[0]), duration=duration, disposal=1, transparency=_UNCHANGED
             )

@@ -7,9 +7,10 @@ from PySide6.QtGui import QPainter, QResizeEvent
 
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.story.moment import Beat
+from bpe_viz.story.stage_state import StageText
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.lines import paint_merge
-from bpe_viz.ui.paint.paging import MOST_FITTED, Pager
+from bpe_viz.ui.paint.paging import Pager
 from bpe_viz.ui.pictures.still import Picture, stage_picture
 from bpe_viz.ui.train.banners import PredictBanner, WhatIfBanner
 from bpe_viz.ui.widgets.controls import Segments, button
@@ -18,6 +19,13 @@ from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.round_views import BarsView, HeadingView, SentenceView, StageView
 from bpe_viz.ui.widgets.rows import Rows
+
+_STAGE_TEXTS: dict[str, str] = {
+    StageText.IN_ORDER: "In order",
+    StageText.DISTINCT_WORDS: "Distinct words",
+    StageText.OCCURRENCES: "Occurrences",
+}
+_SMALL_CORPUS = 400  # symbols, which fit on any stage
 
 
 class TrainPanel(Panel):
@@ -28,9 +36,10 @@ class TrainPanel(Panel):
             HeadingView(workspace, appearance),
             SentenceView(workspace, appearance),
         )
-        self.stage, self.bars = StageView(workspace, appearance), BarsView(workspace, appearance)
+        self.stage = StageView(workspace, appearance)
+        self.bars = BarsView(workspace, appearance, self.stage)
         self.beats = Segments({beat.name: "" for beat in Beat})
-        self.order = Segments({"order": "In order", "distinct": "Distinct words"}, "choice")
+        self.order = Segments(_STAGE_TEXTS, "choice")
         self.find_next = button(
             "Find next",
             self.stage.next_occurrence,
@@ -62,7 +71,7 @@ class TrainPanel(Panel):
         )
         self.setLayout(row((main, 1), rule(vertical=True), self._side, spacing=0))
         self.beats.chosen.connect(lambda name: workspace.playback.play_beat(Beat[name]))
-        self.order.chosen.connect(lambda key: workspace.show_distinct_words(key == "distinct"))
+        self.order.chosen.connect(lambda key: workspace.show_on_stage(StageText(key)))
         self.follow(workspace.staged)
 
     def refresh(self) -> None:
@@ -79,6 +88,7 @@ class TrainPanel(Panel):
             moment.beat,
             moment.step,
             workspace.passage,
+            workspace.stage_text,
             workspace.reveals_later_rounds,
             workspace.stage_state.remark,
         )
@@ -91,11 +101,14 @@ class TrainPanel(Panel):
             workspace.passage,
             workspace.training.result,
         )
-        self.order.show_value("distinct" if passage.distinct else "order")
-        self.order.setVisible(own and result.timeline.in_order is not None)
+        has_order, is_long = result.timeline.in_order is not None, passage.length > _SMALL_CORPUS
+        self.order.show_value(workspace.stage_text)
+        self.order.buttons[StageText.IN_ORDER].setVisible(has_order)
+        self.order.buttons[StageText.OCCURRENCES].setVisible(is_long and workspace.can_inspect)
+        self.order.setVisible(own and (has_order or is_long))
         for beat, title in zip(Beat, workspace.frames.timeline.beats, strict=True):
             self.beats.buttons[beat.name].setText(f"{beat + 1} {title}")
-        self.find_next.setVisible(passage.length > MOST_FITTED and not hidden)
+        self.find_next.setVisible(is_long and not hidden)
         self.all_pairs.setVisible(workspace.can_inspect)
         self.beats.setEnabled(workspace.final.step > 0)
         self.bars.setMaximumHeight(1 << 20 if own else self.appearance.style.px(64))
@@ -110,7 +123,8 @@ class TrainPanel(Panel):
         final, history = self.workspace.final, self.workspace.history
         counts = final.model.counts
         roomy = line.width() > self.appearance.style.px(250) and at < 999
-        note = [f"id {final.vocabulary.merges[at][2]}"] if roomy else []
+        made = final.vocabulary.merges[at][2]
+        note = [f"id {made}"] if roomy and final.token(made).isascii() else []
         note += [f"×{counts[at]:,}"] if counts else []
         if history and at + 1 in history.forced_rounds:
             note = ["forced", *note[-1:]]

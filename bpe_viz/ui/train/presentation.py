@@ -17,7 +17,8 @@ from bpe_viz.ui.widgets.round_views import BarsView, HeadingView, SentenceView, 
 class Presentation(Panel):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance, "presentation")
-        self.stage, self.bars = StageView(workspace, appearance), BarsView(workspace, appearance)
+        self.stage = StageView(workspace, appearance)
+        self.bars = BarsView(workspace, appearance, self.stage)
         heading, sentence = HeadingView(workspace, appearance), SentenceView(workspace, appearance)
         self._views = heading, sentence, self.stage, self.bars
         self.score = label(role="headline")

@@ -97,7 +97,9 @@ class StageView(StageStateView):
     ) -> None:
         super().__init__(workspace, appearance, source)
         self.pager = Pager()
-        self._clicked: tuple[object, int] | None = None  # a sight, and the index of a chip in it
+        self._clicked: tuple[object, int] | None = (
+            None  # a layout's key, and the index of a chip in it
+        )
         self._wheel = 0
         # Always there, though invisible when idle: coming and going would reflow the text.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -128,7 +130,7 @@ class StageView(StageStateView):
         page, bar = stage.page, self.verticalScrollBar()
         length = page.flow.passage.length
         unit = 1 + length // _SCROLL_STEPS
-        bar.setEnabled(page.end - page.start < length)
+        bar.setEnabled(page.start > 0 or page.end < length)
         if not bar.isSliderDown():
             bar.setRange(0, max(page.start, length - (page.end - page.start)) // unit)
             bar.setPageStep((page.end - page.start) // unit)
@@ -139,11 +141,14 @@ class StageView(StageStateView):
 
     def next_occurrence(self) -> None:
         page = self.stage.page
-        if (
-            place := page.occurrences.after(page.end % max(1, page.flow.passage.length))
-        ) is not None:
-            self.pager.show(page, place)
-            self.redraw()
+        place = page.occurrences.after(page.end % max(1, page.flow.passage.length))
+        if place is None:
+            return
+        if page.only_occurrences:
+            self.pager.go_to(page, place)
+        else:
+            self.pager.show(place)
+        self.redraw()
 
     def _scrolled(self, action: int) -> None:
         page, kinds = self.stage.page, QAbstractSlider.SliderAction
@@ -152,7 +157,7 @@ class StageView(StageStateView):
             self.pager.scroll(page, rows[kinds(action)])
         else:
             unit = 1 + page.flow.passage.length // _SCROLL_STEPS
-            self.pager.start = self.verticalScrollBar().sliderPosition() * unit
+            self.pager.go_to(page, self.verticalScrollBar().sliderPosition() * unit)
         self.redraw()
 
     def _scroll(self, rows: int) -> None:
@@ -181,14 +186,14 @@ class StageView(StageStateView):
     def click(self, point: QPointF) -> None:
         """A second click, on a neighbour, chooses the pair."""
         stage, first = self.stage, self._clicked
-        at, spots = stage.spot_at(point), stage.standing
+        at, tokens = stage.token_at(point), stage.standing
         self._clicked = None
-        if at is None or spots[at].id == DOCUMENT_END:
+        if at is None or tokens[at].id == DOCUMENT_END:
             self.workspace.select_token(None)
             return
-        same_page = first and first[0] == _layout_key(stage) and first[1] < len(spots)
+        same_page = first and first[0] == _layout_key(stage) and first[1] < len(tokens)
         if first and same_page and abs(first[1] - at) == 1 and stage.state.frame.history:
-            left, right = spots[min(at, first[1])], spots[max(at, first[1])]
+            left, right = tokens[min(at, first[1])], tokens[max(at, first[1])]
             if right.joined:
                 self.workspace.choose_pair((left.id, right.id))
                 return
@@ -197,21 +202,26 @@ class StageView(StageStateView):
         if stage.state.hidden:
             self.redraw()
         else:
-            self.workspace.select_like(stage.chips.tokenizer, spots[at].id)
+            self.workspace.select_like(stage.chips.tokenizer, tokens[at].id)
 
 
 class BarsView(StageStateView):
     title = "Pair counts"
 
-    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+    def __init__(self, workspace: Workspace, appearance: Appearance, stage: StageView) -> None:
         super().__init__(workspace, appearance)
+        self._stage = stage  # whose sweep they tally
         self.hits: list[tuple[QRectF, Pair]] = []
         self._current = 0
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 
     def draw(self, painter: QPainter) -> None:
         self.hits = paint_bars(
-            painter, self.box.adjusted(5, 0, -8, 0), self.paint_style, self.stage_state()
+            painter,
+            self.box.adjusted(5, 0, -8, 0),
+            self.paint_style,
+            self.stage_state(),
+            self._stage.stage.page.tally,
         )
         if self.keyed and self.hasFocus() and self.hits:
             line = self.hits[self._current % len(self.hits)][0]

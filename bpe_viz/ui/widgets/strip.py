@@ -1,19 +1,24 @@
 """Tokens in a row, each with its id beneath. Only the visible ones are laid out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.encoding import BaseTokenizer
+from bpe_viz.core.spelling import is_partial
+from bpe_viz.story.scripts import split_characters
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.chips import Chips
+from bpe_viz.ui.paint.overline import overline_of, paint_overline
 from bpe_viz.ui.paint.style import ring
 from bpe_viz.ui.widgets.rows import ENTER, UP_DOWN
 from bpe_viz.ui.widgets.view import View
 
 _PITCH = 46
+_OVERLINE = 18
+_SAMPLE = 2000  # tokens that decide whether there is room for characters over their bytes
 
 
 class TokenStrip(View):
@@ -28,11 +33,16 @@ class TokenStrip(View):
         self.boxes: dict[int, QRectF] = {}
         self.marked: int | None = None
         self.empty = empty
+        self._has_fragments = False
         self.viewport().setMouseTracking(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
 
     def show_tokens(self, tokenizer: BaseTokenizer, ids: Sequence[int]) -> None:
         self.tokenizer, self.ids, self.marked = tokenizer, ids, None
+        fragments = any(is_partial(tokenizer.token(id)[:64]) for id in set(ids[:_SAMPLE]))
+        if fragments != self._has_fragments:
+            self._has_fragments = fragments
+            self.updateGeometry()
         self.setAccessibleDescription(" ".join(map(str, ids[:100])))
         self._set_range()
         self.redraw()
@@ -54,8 +64,16 @@ class TokenStrip(View):
         ) + self.paint_style.px(7)
 
     @property
+    def _headroom(self) -> int:
+        return self.paint_style.px(_OVERLINE) if self._has_fragments else 0
+
+    @property
+    def _pitch(self) -> int:
+        return self.paint_style.px(_PITCH) + self._headroom
+
+    @property
     def _rows(self) -> int:
-        return max(1, int(self.box.height() + 4) // self.paint_style.px(_PITCH))
+        return max(1, int(self.box.height() + 4) // self._pitch)
 
     def _first_showing(self, last: int) -> int:
         """The earliest first token with which this one is still visible."""
@@ -75,28 +93,49 @@ class TokenStrip(View):
         bar.setPageStep(max(1, len(self.ids) - most))
         bar.setEnabled(most > 0)
 
+    def _visible_rows(self, chips: Chips) -> Iterator[range]:
+        start = self.horizontalScrollBar().value()
+        for _ in range(self._rows):
+            x, stop = 2.0, start
+            while stop < len(self.ids):
+                x += self._cell(chips, self.ids[stop])
+                if stop > start and x > self.box.width():
+                    break
+                stop += 1
+            yield range(start, stop)
+            start = stop
+
     def draw(self, painter: QPainter) -> None:
-        chips, paint_style, self.boxes = self.chips(self.tokenizer, 15), self.paint_style, {}
+        chips, style, self.boxes = self.chips(self.tokenizer, 15), self.paint_style, {}
         if not self.ids:
-            paint_style.text(
-                painter, self.box.adjusted(2, 0, 0, 0), self.empty, 12, paint_style.theme.dim
-            )
-        x, row = 2.0, 0
-        for index in range(self.horizontalScrollBar().value(), len(self.ids)):
+            style.text(painter, self.box.adjusted(2, 0, 0, 0), self.empty, 12, style.theme.dim)
+        for number, row in enumerate(filter(None, self._visible_rows(chips))):
+            self._paint_row(painter, chips, row, 2 + number * self._pitch + self._headroom)
+        if self.marked in self.boxes:
+            ring(painter, self.boxes[self.marked], style.theme.ink, chips.radius, 1.5, 1)
+
+    def _paint_row(self, painter: QPainter, chips: Chips, row: range, y: int) -> None:
+        """In the order of the ids, whichever way the script runs."""
+        style, x = self.paint_style, 2.0
+        for index in row:
             id = self.ids[index]
             cell = self._cell(chips, id)
-            if x > 2 and x + cell > self.box.width():
-                x, row = 2, row + 1
-            if row >= self._rows:
-                break
-            y = 2 + row * paint_style.px(_PITCH)
             chips.draw(painter, x, y, id)
             self.boxes[index] = chips.box(round(x), y, id)
-            below = QRectF(x, y + chips.height + 2, cell, paint_style.px(14))
-            paint_style.text(painter, below, str(id), 10.5, paint_style.theme.dim, mono=True)
+            below = QRectF(x, y + chips.height + 2, cell, style.px(14))
+            style.text(painter, below, str(id), 10.5, style.theme.dim, mono=True)
             x += cell
-        if self.marked in self.boxes:
-            ring(painter, self.boxes[self.marked], paint_style.theme.ink, chips.radius, 1.5, 1)
+        if not self._has_fragments:
+            return
+        # A character may begin before the row, or end after it.
+        first = max(0, row.start - 3)
+        around = [chips[id].data[:4096] for id in self.ids[first : row.stop + 3]]
+        for character in split_characters(around):
+            low, high = first + character.first, first + character.last
+            if low < row.stop and high >= row.start:
+                inside = max(low, row.start), min(high, row.stop - 1)
+                ends = [(self.boxes[at].left(), chips[self.ids[at]]) for at in inside]
+                paint_overline(painter, chips, overline_of(character, *ends), 0, y)
 
     def _index_at(self, point: QPointF) -> int | None:
         return next((index for index, box in self.boxes.items() if box.contains(point)), None)
@@ -133,7 +172,7 @@ class TokenStrip(View):
         super().restyle()
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(80, self.paint_style.px(_PITCH) + 6)
+        return QSize(80, self._pitch + 6)
 
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()
