@@ -19,6 +19,12 @@ def search_terms(query: str) -> list[bytes]:
     return list({utf8(query), utf8(marked), from_gpt2(query) or utf8(query)})
 
 
+@dataclass(frozen=True)
+class LaterMatches:
+    count: int
+    step: int  # where the best of them can be seen
+
+
 @dataclass(frozen=True, eq=False)
 class TokenTable:
     """One row for each token of the final step."""
@@ -66,6 +72,24 @@ class TokenTable:
         if history is None:
             return None
         return np.append(history.uses(step), np.zeros(len(self.final.specials), np.int64))
+
+    def later_matches(
+        self, step: int, query: str, matching: Array, only: str, history: History | None
+    ) -> LaterMatches | None:
+        """The best match is the token that the query spells, or else the earliest."""
+        last = self.final.step
+        if not query or step == last:
+            return None
+        uses = self.uses(history, last) if only == "unused" else None
+        unseen = matching & (self.columns["round"] > step)
+        rows = self.rows(last, uses, unseen, only, "round", descending=False)
+        if not len(rows):
+            return None
+        if only == "unused":  # no token is, in the round that makes it
+            return LaterMatches(len(rows), last)
+        terms = search_terms(query)
+        exact = (row for row in rows if self.texts[row] in terms or str(self.ids[row]) == query)
+        return LaterMatches(len(rows), int(self.columns["round"][next(exact, rows[0])]))
 
     def rows(
         self, step: int, uses: Array | None, matching: Array, only: str, by: str, descending: bool

@@ -38,6 +38,7 @@ class Workspace(QObject):
 
     subject_changed = Signal()
     stepped = Signal()  # another step is current, or another subject
+    tab_snapshot_changed = Signal()
     staged = Signal()  # the frame or the position changed
     revealed = Signal()  # more or less of the later rounds may be shown
     selected = Signal()
@@ -65,6 +66,9 @@ class Workspace(QObject):
         self.inspecting = False
         self._own_moment = Moment()  # where the run was left while an import is on show
         self._own_final = True
+        self._timeline_used = False  # the user played or scrubbed since this subject was opened
+        self._announced = self.final  # the last `tab_snapshot` that views were told of
+        self.measured_step = 0  # of the size last chosen in Measure; 0 if there is none
         self._arrival: Moment | None = None  # where to go once training is done
 
         self.playback.gate = self.quiz.gate
@@ -85,6 +89,8 @@ class Workspace(QObject):
             self.subject_changed,
         ):
             signal.connect(self.run_state_changed)
+        for signal in (self.stepped, self.staged, self.try_it.changed):
+            signal.connect(self._announce_tab_snapshot)
 
     @property
     def frame(self) -> Frame:
@@ -149,6 +155,17 @@ class Workspace(QObject):
     @property
     def types_with_final(self) -> bool:
         return self.try_it.use_final and self.reveals_later_rounds
+
+    @property
+    def tab_snapshot(self) -> Snapshot:
+        """What Vocabulary and Measure show: the final vocabulary until the timeline is used."""
+        untouched = not (self._timeline_used or self.playback.moment.beats)
+        return self.final if untouched and self.types_with_final else self.snapshot
+
+    @property
+    def tab_is_ahead(self) -> bool:
+        """Whether the tab on show is at the final step while the timeline is not."""
+        return self.tab in ("vocabulary", "measure") and self.tab_snapshot.step > self.snapshot.step
 
     @property
     def hidden(self) -> bool:
@@ -321,7 +338,7 @@ class Workspace(QObject):
 
     def arrive_at(self, moment: Moment) -> None:
         """Go there as soon as the training that was just asked for has got that far."""
-        self._arrival = moment
+        self._arrival, self._timeline_used = moment, False
         self.training.keep_rounds = moment.round if moment.beats else 0
 
     def capture(self) -> Project:
@@ -364,13 +381,14 @@ class Workspace(QObject):
             self._show_run(run, None)
         else:
             self.try_it.start_with(self._own_final)
+            self._timeline_used = False
             self._show_run(run, self._own_moment)
 
     def _show_import(self, imported: Snapshot) -> None:
         if self.history:
             self._own_moment, self._own_final = self.playback.moment, self.try_it.use_final
         self.try_it.start_with(use_final=True)
-        self.inspecting = False
+        self.inspecting = self._timeline_used = False
         self._forget_tokens(predicting=False)
         self._take_subject(imported, None, Moment())
 
@@ -385,6 +403,7 @@ class Workspace(QObject):
     def _forget_tokens(self, predicting: bool) -> None:
         """Under another subject, ids mean other tokens."""
         self.token = self.pair = None
+        self.measured_step = 0
         self.quiz.reset(predicting)
 
     def _take_subject(self, final: Snapshot, history: History | None, at: Moment | None) -> None:
@@ -409,14 +428,21 @@ class Workspace(QObject):
         else:
             self.try_it.encode_with(self.library.encode_only or self.typing_snapshot)
 
+    def _announce_tab_snapshot(self) -> None:
+        if self.tab_snapshot is not self._announced:
+            self._announced = self.tab_snapshot
+            self.tab_snapshot_changed.emit()
+
     def _used(self) -> None:
-        self._arrival = None
+        self._arrival, self._timeline_used = None, True
         self.try_it.follow_timeline()
 
     def _moved(self) -> None:
         step = self.playback.moment.step
         if self._arrival is None:
             self.training.keep_rounds = step
+        if self.tab == "measure" and self._timeline_used:
+            self.measured_step = step
         stepped = step != self.snapshot.step
         if stepped:
             self.snapshot = self.final.earlier(step)

@@ -76,7 +76,7 @@ def run(file: str | None, lesson: str | None, remote: str | None) -> int:
     window = Window()
     catch_errors(window)
     signal.signal(signal.SIGINT, lambda *_: app.exit(130))  # like a kill, it keeps the autosave
-    window.show()
+    window.show_on_screen()
     start(window, file, lesson)
     if remote:
         window.session.importer.open(remote, online=True)

@@ -4,24 +4,31 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from bpe_viz.controller.session import Session
 from bpe_viz.controller.workspace import Notice, Workspace
 from bpe_viz.core.monitor import Progress
 from bpe_viz.ui.appearance import Appearance
+from bpe_viz.ui.introduction import Introduction
 from bpe_viz.ui.widgets.controls import button
 from bpe_viz.ui.widgets.labels import Line, named
-from bpe_viz.ui.widgets.layouts import STRETCH, frame, row
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row
 from bpe_viz.ui.widgets.panel import Panel
 
+_LEAST_MIDDLE = 530
 _QUIET_MS = 150  # a job that ends sooner shows no progress
 
 
 class Toolbar(Panel):
     def __init__(
-        self, workspace: Workspace, appearance: Appearance, left: list[QWidget], right: QWidget
+        self, session: Session, appearance: Appearance, left: list[QWidget], right: QWidget
     ) -> None:
+        workspace = session.workspace
         super().__init__(workspace, appearance, "toolbar")
+        self._buttons = [*left, right]
+        self.introduction = Introduction(session, appearance)
         self.notice = Notice("")
         self.text = Line("note", fitted=True)
         self.action = button("", self._act, "link")
@@ -31,9 +38,14 @@ class Toolbar(Panel):
             row((self.text, 1), self.more, self.action, dismiss, spacing=4, margins=(10, 2, 4, 2)),
             "banner",
         )
-        middle = row(self.banner, STRETCH)
-        self.setLayout(row(*left, 6, (middle, 1), 6, right, spacing=6, margins=(12, 4, 12, 9)))
+        self._middle = frame(row(self.banner, (self.introduction, 99), STRETCH, spacing=0))
+        self._between, self._below = row(), row()
+        self._between.addWidget(self._middle, 1)
+        buttons = row(*left, 6, (self._between, 1), 6, right, spacing=6)
+        self._between.addStretch(0)
+        self.setLayout(column(buttons, self._below, spacing=4, margins=(12, 1, 12, 6)))
         workspace.noticed.connect(self._noticed)
+        self.follow(session.lessons.changed, self.introduction.dismissed)
 
     def _noticed(self, notice: Notice) -> None:
         self.notice = notice
@@ -51,6 +63,21 @@ class Toolbar(Panel):
         self.more.setVisible(len(text) > 70)
         self.action.setVisible(action is not None)
         self.action.setText(action[0] if action else "")
+        self.introduction.setVisible(self.introduction.wanted and not text)
+        self._middle.setVisible(self.introduction.wanted or bool(text))
+        self._place_middle()
+
+    def _place_middle(self) -> None:
+        """Between the buttons, or under them when large text leaves too little room there."""
+        taken = sum(each.sizeHint().width() + 12 for each in self._buttons)
+        roomy = self.width() - taken >= self.appearance.style.px(_LEAST_MIDDLE)
+        home, other = (self._between, self._below) if roomy else (self._below, self._between)
+        if home.indexOf(self._middle) < 0:
+            other.removeWidget(self._middle)
+            home.insertWidget(0, self._middle, 1)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_middle()
 
 
 class StatusLine(Panel):
@@ -69,14 +96,15 @@ class StatusLine(Panel):
                 self.cancel,
                 (self.text, 2),
                 (self.size_text, 1),
-                margins=(14, 0, 14, 3),
+                margins=(14, 0, 14, 2),
             )
         )
         self.follow(workspace.jobs.changed, workspace.stepped, workspace.library.switched)
+        self.follow(workspace.tab_snapshot_changed, workspace.navigated)
 
     def refresh(self) -> None:
         workspace, job = self.workspace, self.workspace.jobs.shown
-        self.setFixedHeight(self.appearance.style.px(16) + 14)
+        self.setFixedHeight(self.appearance.style.px(16) + 8)
         if job and not self._working:
             self._quiet.start()
         self._working = job is not None
@@ -98,7 +126,9 @@ class StatusLine(Panel):
                 f"{active.name}: {workspace.final.step:,} merges. Your own run is kept."
             )
         self.size_text.setText(
-            f"Vocabulary: {workspace.snapshot.size:,} of {workspace.final.size:,} tokens"
+            f"Final vocabulary: {workspace.final.size:,} tokens"
+            if workspace.tab_is_ahead
+            else f"Vocabulary: {workspace.snapshot.size:,} of {workspace.final.size:,} tokens"
         )
 
     def _show_progress(self, now: Progress) -> None:

@@ -21,6 +21,7 @@ from bpe_viz.ui.dialogs.export import ExportDialog
 from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_round
 from bpe_viz.ui.downloads import fill_open_menu
 from bpe_viz.ui.file_actions import FileActions
+from bpe_viz.ui.sidebar.folding import Folding
 from bpe_viz.ui.tabs import TABS
 from bpe_viz.ui.widgets.controls import menu_item
 
@@ -85,6 +86,7 @@ def command_table(
     session: Session,
     appearance: Appearance,
     files: FileActions,
+    folding: Folding,
     own: Mapping[str, Callable[[], object]],
 ) -> Table:
     """`own` has the commands that only the window can carry out."""
@@ -95,6 +97,10 @@ def command_table(
         workspace.quiz,
         session.lessons,
     )
+
+    def new_corpus() -> None:
+        folding.show(True)  # it is typed there
+        files.new_corpus()
 
     def copy_ids() -> None:
         QApplication.clipboard().setText(" ".join(map(str, workspace.try_it.result.ids)))
@@ -111,7 +117,7 @@ def command_table(
 
     return {
         "&File": [
-            Command("new", "&New corpus", files.new_corpus, "Ctrl+N"),
+            Command("new", "&New corpus", new_corpus, "Ctrl+N"),
             Command("open", "&Open corpus…", files.open_corpus, "Ctrl+O"),
             Command("open-folder", "Open &folder as corpus…", files.open_folder),
             Command("open-project", "Open &project…", files.open_project, "Ctrl+Shift+O"),
@@ -213,6 +219,9 @@ def command_table(
                 lambda: workspace.can_inspect,
             ),
             None,
+            Command(
+                "sidebar", "Si&de column", folding.toggle, "Ctrl+B", ticked=lambda: folding.shown
+            ),
             Command("present", "&Presentation mode", own["present"], "F11 F5"),
             Submenu(
                 "spelling",

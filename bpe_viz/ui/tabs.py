@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar
 
 from bpe_viz.controller.session import Session
-from bpe_viz.core.wording import shortened
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.compare.panel import ComparePanel
 from bpe_viz.ui.encode.panel import EncodingPanel
@@ -15,7 +15,7 @@ from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.train.panel import TrainPanel
 from bpe_viz.ui.vocabulary.panel import VocabularyPanel
 from bpe_viz.ui.widgets.controls import Segments, button
-from bpe_viz.ui.widgets.labels import named, no_mnemonic
+from bpe_viz.ui.widgets.labels import named, no_mnemonic, tip
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.run_banner import RunBanner
@@ -29,6 +29,7 @@ TABS: dict[str, Callable[[Session, Appearance], Panel]] = {
     "encoding": EncodingPanel,
 }
 _IDLE_MS = 700
+_GAPS, _PADDING = 66, 26  # in pixels: all those of the tabs' row, and around a button's text
 _NO_ROOM = QSizePolicy.Policy.Ignored  # a hidden tab must not claim any
 
 
@@ -40,13 +41,16 @@ class Tabs(Panel):
         self.panels: dict[str, Panel] = {}
         self.bar = named(QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), "Tabs")
         self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.bar.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         for name in TABS:
             self.bar.addTab(name.title())
         self.subject = Segments({"run": "Your run", "imported": ""})
         self.predict = button(
             "Predict", self.requester("predict"), "link", "Guess each round's winner"
         )
-        picture = button("Save picture…", self.requester("picture"), "link", "PNG, SVG, GIF or PDF")
+        self._picture = button(
+            "Save picture…", self.requester("picture"), "link", "PNG, SVG, GIF or PDF"
+        )
         self._stack = QStackedWidget()
         self.transport = Transport(workspace, appearance)
         self._footer = frame(column(rule(), self.transport, spacing=0))
@@ -55,7 +59,7 @@ class Tabs(Panel):
             STRETCH,
             self.subject,
             self.predict,
-            picture,
+            self._picture,
             spacing=6,
             margins=(18, 0, 14, 0),
         )
@@ -102,16 +106,32 @@ class Tabs(Panel):
         self._stack.setCurrentWidget(current)
         self.bar.blockSignals(True)
         self.bar.setTabVisible(list(TABS).index("encoding"), "encoding" in self.panels)
+        self.bar.adjustSize()  # or it scrolls to a new tab, and stays scrolled
         self.bar.setCurrentIndex(list(TABS).index(workspace.tab))
         self.bar.blockSignals(False)
         self._footer.setVisible(workspace.tab != "encoding")
         self.predict.setVisible(workspace.tab == "train" and workspace.can_inspect)
         self.subject.setVisible(library.last_active is not None)
-        if library.last_active:
-            self.subject.buttons["imported"].setText(
-                no_mnemonic(shortened(library.last_active.name, 22))
-            )
         self.subject.show_value("imported" if library.active else "run")
+        self._name_import()
+
+    def _name_import(self) -> None:
+        """The name gives way, so that the tabs never have to."""
+        entry, px = self.workspace.library.last_active, self.appearance.style.px
+        if entry is None:
+            return
+        imported = self.subject.buttons["imported"]
+        imported.ensurePolished()
+        imported.setMinimumWidth(px(30) + _PADDING)
+        others = self.bar, self.subject.buttons["run"], self.predict, self._picture
+        taken = sum(each.sizeHint().width() for each in others if not each.isHidden())
+        room = min(max(self.width() - taken - _GAPS - _PADDING, px(30)), px(200))
+        name = imported.fontMetrics().elidedText(entry.name, Qt.TextElideMode.ElideMiddle, room)
+        imported.setText(no_mnemonic(name))
+        imported.setToolTip(tip(entry.name))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._name_import()
 
     def pictures(self) -> list[Picture]:
         timeline = self.transport.pictures() if self.transport.isVisible() else []

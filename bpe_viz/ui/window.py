@@ -1,9 +1,18 @@
 """The main window: layout and wiring."""
 
+from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QIcon,
+    QKeySequence,
+    QResizeEvent,
+    QShowEvent,
+)
 from PySide6.QtWidgets import (
     QApplication,
     QMainWindow,
@@ -25,14 +34,20 @@ from bpe_viz.ui.downloads import DownloadConsent
 from bpe_viz.ui.file_actions import FileActions
 from bpe_viz.ui.keys import KeyGuard
 from bpe_viz.ui.menus import command_table
+from bpe_viz.ui.sidebar.folding import Folding
 from bpe_viz.ui.sidebar.panel import Sidebar
 from bpe_viz.ui.tabs import Tabs
 from bpe_viz.ui.train.presentation import Presentation
 from bpe_viz.ui.try_it.panel import TryItPanel
-from bpe_viz.ui.widgets.layouts import column, frame
+from bpe_viz.ui.widgets.controls import button
+from bpe_viz.ui.widgets.labels import named
+from bpe_viz.ui.widgets.layouts import Ground, column, frame
 from bpe_viz.ui.widgets.round_views import StageView
 
-_LEAST_SIZE = 1080, 600
+_FIRST_SIZE = QSize(1440, 900)
+_FRAME = QSize(16, 48)  # room for a frame, whose true size is unknown until the window shows
+_LEAST_WORK = QSize(740, 460)  # the tabs and Try it, at normal text size
+_LEAST_SIDE = 280
 
 
 def _split(direction: Qt.Orientation, parts: dict[QWidget, int], growing: int) -> QSplitter:
@@ -61,7 +76,8 @@ class Window(QMainWindow):
             StatusLine(workspace, appearance),
         )
         self.presentation = Presentation(workspace, appearance)
-        own = {
+        self.folding = Folding(session, self)
+        own: dict[str, Callable[[], object]] = {
             "picture": self._save_picture,
             "present": self._toggle_presentation,
             "escape": self._escape,
@@ -69,11 +85,14 @@ class Window(QMainWindow):
             "shortcuts": lambda: shortcut_sheet(self, self.commands.shortcuts()).open(),
             "notice": lambda: message(self, "Notice", self.toolbar.notice.text),
         }
-        commands = Commands(self, command_table(self, session, appearance, self.files, own))
+        table = command_table(self, session, appearance, self.files, self.folding, own)
+        commands = Commands(self, table)
         self.commands: Commands = commands
         tools: list[QWidget] = [commands.button(name) for name in ("open", "lessons", "tokenizers")]
+        self.fold = named(button("", self.folding.toggle, "icon"), "Side column")
+        self.fold.setIcon(QIcon(str(resource("icons", "side-column.svg"))))
         self.toolbar: Toolbar = Toolbar(
-            workspace, appearance, tools, commands.button("export", "primary")
+            session, appearance, [self.fold, *tools], commands.button("export", "primary")
         )
 
         right = _split(Qt.Orientation.Vertical, {self.tabs: 600, self.try_it: 1}, 0)
@@ -81,12 +100,12 @@ class Window(QMainWindow):
             Qt.Orientation.Horizontal, {self.sidebar: appearance.style.px(300), right: 900}, 1
         )
         self._splitters = {"across": across, "down": right}
-        body = column(across, margins=(12, 10, 12, 2))
         self._pages = QStackedWidget()
-        self._work = frame(column(self.toolbar, (body, 1), self.status, spacing=0), "ground")
-        self._pages.addWidget(area := QScrollArea(widgetResizable=True))
+        self._work = Ground(column(across, margins=(12, 8, 12, 1)))
+        area = QScrollArea(widgetResizable=True)
         area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         area.setWidget(self._work)
+        self._pages.addWidget(frame(column(self.toolbar, (area, 1), self.status, spacing=0)))
         self._pages.addWidget(self.presentation)
         self.setCentralWidget(self._pages)
         self.setWindowIcon(QIcon(str(resource("icons", "bpe-viz.svg"))))
@@ -97,6 +116,7 @@ class Window(QMainWindow):
         workspace.jobs.crashed.connect(self.report_crash)
         session.work.changed.connect(self._retitle)
         appearance.changed.connect(self._follow_appearance)
+        self.folding.changed.connect(self._fit_work)
         self._height_chosen = stored_settings().contains("down")
         right.splitterMoved.connect(lambda: setattr(self, "_height_chosen", True))
         self.try_it.field.refitted.connect(lambda: QTimer.singleShot(0, self, self._fit_try_it))
@@ -107,9 +127,16 @@ class Window(QMainWindow):
         self._restore_layout()
         self._rest_focus()
 
+    def show_on_screen(self) -> None:
+        """On a small screen the first window is maximized: only the system knows what fits."""
+        if not stored_settings().contains("geometry") and self.size() != _FIRST_SIZE:
+            self.showMaximized()
+        else:
+            self.show()
+
     def _restore_layout(self) -> None:
         stored, room = stored_settings(), self.screen().availableSize()
-        self.resize(min(1440, room.width()), min(900, room.height()))
+        self.resize(_FIRST_SIZE.boundedTo(room - _FRAME))
         if isinstance(geometry := stored.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         for name, splitter in self._splitters.items():
@@ -123,8 +150,34 @@ class Window(QMainWindow):
 
     def _follow_appearance(self) -> None:
         self.session.set_reduced_motion(self.appearance.reduced_motion)
+        self.fold.setIconSize(QSize(16, 16) * self.appearance.zoom)
+        self._fold_if_cramped()
+        self._fit_work()
+
+    def _fold_if_cramped(self) -> None:
+        least = self.appearance.style.px(_LEAST_WORK.width() + _LEAST_SIDE)
+        self.folding.set_cramped(self.isVisible() and self.width() < least)
+
+    def _fit_work(self) -> None:
+        shown = self.folding.shown
+        if not shown and self.sidebar.isAncestorOf(self.focusWidget()):
+            self._rest_focus()
+        self.sidebar.setVisible(shown)
+        keys = (
+            self.commands.actions["sidebar"]
+            .shortcut()
+            .toString(QKeySequence.SequenceFormat.NativeText)
+        )
+        self.fold.setToolTip(f"{'Hide' if shown else 'Show'} the side column ({keys})")
         # With large text or on a small screen, it scrolls before anything is crushed.
-        self._work.setMinimumSize(*map(self.appearance.style.px, _LEAST_SIZE))
+        side = QSize(_LEAST_SIDE if shown else 0, 0)
+        self._work.set_least((_LEAST_WORK + side) * self.appearance.zoom)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fold_if_cramped()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fold_if_cramped()
 
     def _retitle(self) -> None:
         work = self.session.work

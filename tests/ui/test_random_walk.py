@@ -166,7 +166,9 @@ class Walker:
             return
         dialog = app.dialog
         app.click(dialog.formats["json"])
-        shown = {"final": workspace.final, "step": workspace.snapshot}[dialog.step.value]
+        measured = workspace.final.earlier(workspace.measured_step)
+        offered = {"final": workspace.final, "step": workspace.snapshot, "measured": measured}
+        shown = offered[dialog.step.value]
         assert dialog.warning.isVisible() == bool(workspace.run_warning)
         app.answer("Export…")
         app.pick(path)

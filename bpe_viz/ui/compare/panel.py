@@ -11,6 +11,7 @@ from bpe_viz.ui.compare.same_text import SameText
 from bpe_viz.ui.compare.tokens_per_text import TokensPerText
 from bpe_viz.ui.compare.two_vocabularies import TwoVocabularies
 from bpe_viz.ui.downloads import fill_compare_menu, marked
+from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.widgets.controls import Segments, button, menu_button
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row
@@ -78,6 +79,10 @@ class ComparePanel(Panel):
         self.add_gpt2.setText(marked(self._importer, GPT2, "Add GPT-2"))
         self.download.setVisible(bool(missing))
         self.missing.setText(f"Not downloaded yet: {', '.join(missing)}.")
+
+    def pictures(self) -> list[Picture]:
+        views = {"text": self.same_text, "texts": self.per_text, "vocabularies": self.vocabularies}
+        return views[self.views.value].pictures()
 
     def _fetch(self, remote: str) -> None:
         self._importer.use(remote, show=False)

@@ -9,9 +9,14 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.compare.view import NONE_CHOSEN, ComparisonView, Named
+from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.widgets.aligned import Aligned, AlignedView
 from bpe_viz.ui.widgets.labels import Line
 from bpe_viz.ui.widgets.layouts import column
+
+_NOTE = (
+    "The try-it text, with each tokenizer's token count. Boxes mark where their boundaries differ."
+)
 
 
 def _aligned(named: list[Named], text: str, special: bool, _: Monitor) -> Aligned:
@@ -29,10 +34,7 @@ class SameText(ComparisonView):
         super().__init__(workspace, appearance)
         self.view = AlignedView(workspace, appearance, "The same text under each tokenizer")
         note = Line()
-        note.setText(
-            "The try-it text, with each tokenizer's token count. Boxes mark where their "
-            "boundaries differ."
-        )
+        note.setText(_NOTE)
         self.setLayout(column(note, (self.view, 1)))
 
     def refresh(self) -> None:
@@ -43,3 +45,9 @@ class SameText(ComparisonView):
         self.view.show_aligned(
             aligned or Aligned([], [], [], []), empty if aligned else self._result.problem
         )
+
+    def pictures(self) -> list[Picture]:
+        if not self.view.aligned.columns:
+            return []
+        self.view.viewport().repaint()  # which measures it
+        return [self.view.picture("Same text", "same-text", _NOTE, self.view.drawn_height)]

@@ -13,11 +13,18 @@ from bpe_viz.core.wording import file_size
 from bpe_viz.project.lessons import translations
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.compare.view import NONE_CHOSEN, ComparisonView, Named
-from bpe_viz.ui.paint.style import RIGHT, fill
+from bpe_viz.ui.paint.style import RIGHT, Style, fill
+from bpe_viz.ui.pictures.captions import captioned
+from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.widgets.labels import Line
 from bpe_viz.ui.widgets.layouts import column
 from bpe_viz.ui.widgets.rows import Rows
 from bpe_viz.ui.widgets.view import PaintedLine
+
+_NOTE = (
+    "Tokens for one paragraph in each language (model-translated from the English), and "
+    "for your own texts."
+)
 
 
 @dataclass(frozen=True)
@@ -44,10 +51,7 @@ class TokensPerText(ComparisonView):
         self.head = PaintedLine(workspace, appearance, "Tokenizers", 22)
         self.rows = Rows(workspace, appearance, "Tokens per text", 23)
         note = Line()
-        note.setText(
-            "Tokens for one paragraph in each language (model-translated from the English), and "
-            "for your own texts."
-        )
+        note.setText(_NOTE)
         self.setLayout(column(note, 8, self.head, (self.rows, 1), spacing=0))
 
     def refresh(self) -> None:
@@ -75,10 +79,10 @@ class TokensPerText(ComparisonView):
 
     def _paint_head(self, painter: QPainter, line: QRectF) -> None:
         for cell, name in zip(self._cells(line), self.token_counts.tokenizers, strict=False):
-            self.appearance.style.text(painter, cell, name, 12.5, weight=600)
+            self.rows.paint_style.text(painter, cell, name, 12.5, weight=600)
 
     def _paint_row(self, painter: QPainter, line: QRectF, at: int) -> None:
-        style, (name, size, counts) = self.appearance.style, self.token_counts.texts[at]
+        style, (name, size, counts) = self.rows.paint_style, self.token_counts.texts[at]
         # The translations say the same, so they share a scale; any other text has its own.
         own = self.token_counts.own
         alike = [counts] if at < own else [c for _, _, c in self.token_counts.texts[own:]]
@@ -102,3 +106,19 @@ class TokensPerText(ComparisonView):
             )
             if lost:
                 style.run(painter, x + 6, cell, f"{lost:,} unknown", 11.5, style.theme.error)
+
+    def pictures(self) -> list[Picture]:
+        """With every text, also those that are scrolled away."""
+        style, count, width = self.appearance.style, self.rows.count, round(self.rows.box.width())
+        pitch = self.rows.line(0).height()
+
+        def paint(painter: QPainter, style: Style) -> None:
+            line = QRectF(4, 0, width - 8, pitch)
+            with self.rows.drawing_in(style):
+                self._paint_head(painter, line)
+                for at in range(min(count, self.rows.count)):
+                    self._paint_row(painter, line.translated(0, (at + 1) * pitch), at)
+
+        size = width, round((count + 1) * pitch)
+        body = Picture("Tokens per text", "tokens-per-text", *size, style, paint)
+        return [captioned(body, _NOTE)] if count else []

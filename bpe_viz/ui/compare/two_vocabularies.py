@@ -14,12 +14,18 @@ from bpe_viz.core.spelling import printable
 from bpe_viz.core.wording import plural, shortened
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.compare.view import ComparisonView
-from bpe_viz.ui.paint.style import RIGHT
+from bpe_viz.ui.paint.style import RIGHT, WRAPPED, Style
+from bpe_viz.ui.pictures.captions import captioned, wrapped_height
+from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.widgets.controls import Choice
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row
 from bpe_viz.ui.widgets.rows import Rows
+
+_MOVED, _SWAPPED = "Same token, another id", "If they were swapped"
+_NONE_MOVED = "No shared token changed its id."
+_PICTURED_ROWS = 12
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,7 @@ class TwoVocabularies(ComparisonView):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
         self._offered: list[str] = []
+        self._swap: VocabularySwap | None = None
         self.first = Choice("First vocabulary", {}, lambda _: self.outdate()).narrow(20)
         self.second = Choice("Second vocabulary", {}, lambda _: self.outdate()).narrow(20)
         self.summary = label(wrap=True)
@@ -50,9 +57,9 @@ class TwoVocabularies(ComparisonView):
         self.misread = Editor("The first's ids, decoded by the second")
         self.misread.setObjectName("code")
         self.misread.setReadOnly(True)
-        left = column(label("Same token, another id", "title"), (self.moved, 1), spacing=4)
+        left = column(label(_MOVED, "title"), (self.moved, 1), spacing=4)
         right = column(
-            label("If they were swapped", "title"),
+            label(_SWAPPED, "title"),
             (self.misread, 1),
             label(why, "small", wrap=True),
             spacing=4,
@@ -81,6 +88,7 @@ class TwoVocabularies(ComparisonView):
             swap = self._result.get(
                 (subject, a, b), (steps, text), partial(_swap, exact[a], exact[b], text)
             )
+        self._swap = swap
         self._body.setVisible(swap is not None)
         if swap is None:
             need = "This view needs two tokenizers that are not encode-only."
@@ -95,7 +103,7 @@ class TwoVocabularies(ComparisonView):
         self.moved.show_rows(
             len(found.moved),
             partial(self._paint_moved, swap),
-            empty="No shared token changed its id.",
+            empty=_NONE_MOVED,
         )
         ids = shortened(" ".join(map(str, swap.ids)), 300)
         self.misread.show_text(
@@ -105,7 +113,31 @@ class TwoVocabularies(ComparisonView):
 
     def _paint_moved(self, swap: VocabularySwap, painter: QPainter, line: QRectF, at: int) -> None:
         before, after = swap.overlap.moved[-1 - at]  # merged tokens say more than base symbols
-        style = self.appearance.style
+        style = self.moved.paint_style
         style.text(painter, line, f"{before} → {after}", 12.5, align=RIGHT)
         line = line.adjusted(0, 0, -style.px(120), 0)
         self.moved.chips(swap.first[1], 12.5, 14).row(painter, line.left(), line, [before])
+
+    def pictures(self) -> list[Picture]:
+        swap, px = self._swap, self.appearance.style.px
+        if swap is None:
+            return []
+        first, text = self.moved.verticalScrollBar().value(), self.misread.text
+        rows = range(first, min(first + _PICTURED_ROWS, len(swap.overlap.moved)))
+        left, right = QRectF(4, 0, px(290), px(25)), QRectF(px(330), 0, px(520), px(25))
+        prose = right.translated(0, px(29))
+        prose.setHeight(wrapped_height(self.appearance.style, text, 12, right.width(), mono=True))
+
+        def paint(painter: QPainter, style: Style) -> None:
+            style.text(painter, left, _MOVED, 14, weight=600)
+            style.text(painter, right, _SWAPPED, 14, weight=600)
+            style.text(painter, prose, text, 12, align=WRAPPED, mono=True)
+            if not rows:
+                style.text(painter, left.translated(0, px(25)), _NONE_MOVED, 13, style.theme.dim)
+            with self.moved.drawing_in(style):
+                for line, at in enumerate(rows, 1):
+                    self._paint_moved(swap, painter, left.translated(0, line * px(25)), at)
+
+        size = round(right.right()), round(max(prose.bottom(), (len(rows) + 1) * px(25)))
+        body = Picture("Two vocabularies", "two-vocabularies", *size, self.appearance.style, paint)
+        return [captioned(body, f"{swap.first[0]} against {swap.second[0]}. {self.summary.text()}")]

@@ -32,9 +32,12 @@ class ExportDialog(Dialog):
         self._snapshot: Snapshot | None = None  # that `_exports` are of
         self._exports: dict[str, Export] = {}
         self._chosen: Path | None = None  # where to write as soon as the export is ready
-        self.step = Segments({"final": "", "step": ""})
-        if workspace.tab == "measure" and workspace.snapshot.step:  # a size was just chosen
+        self.step = Segments({"final": "", "step": "", "measured": ""})
+        self._measured: Snapshot | None = None
+        if workspace.tab == "measure" and workspace.snapshot.step:  # that size is on show
             self.step.show_value("step")
+        elif workspace.measured_step:
+            self.step.show_value("measured")
         self.warning = RunBanner(workspace)
         self.stop = button("Stop here", workspace.cancel, "link", "Keep the rounds so far")
         listed = grid(14, 5)
@@ -86,14 +89,30 @@ class ExportDialog(Dialog):
         self.step.buttons["step"].setText(f"At step {now.step:,}: {now.size:,} tokens")
         waiting = state is RunState.UNDER_WAY
         self.step.buttons["step"].setVisible(not now.is_final and not waiting)
-        if now.is_final and not waiting:
-            self.step.show_value("final")
         self.stop.setVisible(waiting)
-        wanted = None if waiting else {"final": final, "step": now}[self.step.value]
+        offered = {"final": final} if now.is_final else {"final": final, "step": now}
+        if measured := self._measured_size():
+            offered["measured"] = measured
+            self.step.buttons["measured"].setText(f"Chosen in Measure: {measured.size:,} tokens")
+        self.step.buttons["measured"].setVisible(measured is not None and not waiting)
+        if self.step.value not in offered and not waiting:
+            still_there = "step" in offered and 0 < workspace.measured_step == now.step
+            self.step.show_value("step" if still_there else "final")
+        wanted = None if waiting else offered[self.step.value]
         if wanted is not self._snapshot:
             self._snapshot = wanted
             self._survey()
         self._show()
+
+    def _measured_size(self) -> Snapshot | None:
+        """The size chosen in Measure, unless one of the other buttons stands for it."""
+        workspace = self._workspace
+        final, step, known = workspace.final, workspace.measured_step, self._measured
+        if not 0 < step < final.step or step == workspace.snapshot.step:
+            return None
+        if not (known and known.step == step and known.vocabulary is final.vocabulary):
+            self._measured = final.earlier(step)
+        return self._measured
 
     @property
     def _name(self) -> str:

@@ -180,8 +180,12 @@ class EncodingPanel(Panel):
             self.contrast.show_aligned(Aligned.of(rows))
 
     def pictures(self) -> list[Picture]:
-        return (
-            [stage_picture(self.appearance.style, self.stepper.stage_state)]
-            if self.stepper.stages
-            else []
-        )
+        stages, phase = self.stepper.stages, self.stepper.phase
+        if stages is None:
+            return []
+        if phase == "merges":
+            return [stage_picture(self.appearance.style, self.stepper.stage_state)]
+        unit = "Bytes" if stages.trace.snapshot.model.alphabet.is_bytes else "Characters"
+        name = {"special": "Special tokens", "words": "Words", "symbols": unit}[phase]
+        view = self.stage if phase == "symbols" else self.pieces
+        return [view.picture(f"Encoding: {name}", f"encoding-{phase}", _caption(stages, phase))]

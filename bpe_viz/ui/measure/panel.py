@@ -72,7 +72,7 @@ class MeasurePanel(Panel):
         self.counts.go = lambda x: workspace.playback.go_to_round(round(x))
         self.size_field.setKeyboardTracking(False)
         self.size_field.valueChanged.connect(self._go_to_size)
-        self.follow(workspace.stepped, workspace.library.changed, workspace.revealed)
+        self.follow(workspace.tab_snapshot_changed, workspace.library.changed, workspace.revealed)
         self.follow(workspace.try_it.changed, self.width_field.valueChanged)
 
     @staticmethod
@@ -87,7 +87,7 @@ class MeasurePanel(Panel):
         self.measures = found = self._measures.get(
             final, texts, partial(measures, final, history, texts)
         )
-        step = workspace.snapshot.step
+        step = workspace.tab_snapshot.step
         last = workspace.last_revealed_step
         key = found, last, self.appearance.style, self.width(), self.height()
         if key != self._drawn:
@@ -95,9 +95,9 @@ class MeasurePanel(Panel):
             self._draw(found, last)
         self._show_hint(texts)
         self.size_field.blockSignals(True)
-        self.size_field.setValue(workspace.snapshot.size)
+        self.size_field.setValue(workspace.tab_snapshot.size)
         self.size_field.blockSignals(False)
-        parameters = workspace.snapshot.size * self.width_field.value()
+        parameters = workspace.tab_snapshot.size * self.width_field.value()
         self.parameters.setText(f"the embedding has {parameters:,} parameters.")
         self.sequence.setText("")
         if found:

@@ -1,6 +1,6 @@
 """The Vocabulary tab: every token in a table, and the selected one's family."""
 
-from bpe_viz.analysis.token_table import COLUMNS, TokenTable
+from bpe_viz.analysis.token_table import COLUMNS, LaterMatches, TokenTable
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.wording import plural
 from bpe_viz.ui.appearance import Appearance
@@ -33,22 +33,31 @@ class VocabularyPanel(Panel):
         self.sum = Line("note")
         self.sum.setMinimumHeight(appearance.style.px(23))
         self.to_end = button("Show all merges", workspace.playback.to_end, "link")
+        self.later = Line("note")
+        self.to_match = button("", self._go_to_match, "link")
+        self._later_banner = frame(
+            row((self.later, 1), self.to_match, margins=(10, 3, 6, 3)), "banner"
+        )
         self.details = TokenDetails(workspace, appearance)
         main = column(
             row((self.search, 1), self.filter, self.sorting),
             frame(row((self.sum, 1), self.to_end, margins=(10, 3, 6, 3)), "banner"),
+            self._later_banner,
             (self.table, 1),
             spacing=6,
             margins=(18, 10, 12, 6),
         )
         self.setLayout(row((main, 8), rule(vertical=True), (self.details, 5), spacing=0))
         self.follow(
-            workspace.stepped, workspace.revealed, self.search.textChanged, self.table.resorted
+            workspace.tab_snapshot_changed,
+            workspace.revealed,
+            self.search.textChanged,
+            self.table.resorted,
         )
 
     def refresh(self) -> None:
         workspace = self.workspace
-        final, snapshot, history = workspace.final, workspace.snapshot, workspace.history
+        final, snapshot, history = workspace.final, workspace.tab_snapshot, workspace.history
         base, specials = len(final.model.unmerged), len(final.specials)
         self.sum.setText(
             f"{base:,} base + {plural(snapshot.merged_count, 'merge')} + {specials:,} special "
@@ -60,16 +69,31 @@ class VocabularyPanel(Panel):
         listing, only = None, self.filter.value
         if table:
             query, order = self.search.text(), self.table.order
+            step, reveals = snapshot.step, workspace.reveals_later_rounds
 
             def listed(_: object) -> Listing:
-                uses = table.uses(history, snapshot.step)
-                rows = table.rows(snapshot.step, uses, table.matching(query), only, *order)
-                return Listing(table, snapshot, rows, uses)
+                uses, matching = table.uses(history, step), table.matching(query)
+                rows = table.rows(step, uses, matching, only, *order)
+                later = table.later_matches(step, query, matching, only, history)
+                return Listing(table, snapshot, rows, uses, later if reveals else None)
 
-            listing = self._listing.get(table, (snapshot.step, query, only, order), listed)
+            # With `reveals` in the subject, no earlier listing lingers once predicting begins.
+            listing = self._listing.get((table, reveals), (step, query, only, order), listed)
+        self._show_later(listing.later if listing else None)
         unknown = "Uses are unknown: an imported tokenizer has no corpus."
-        empty = unknown if only == "unused" and not history else "No token matches at this step."
+        none = "No token matches." if snapshot.is_final else "No token matches at this step."
+        empty = unknown if only == "unused" and not history else none
         self.table.show_listing(listing, empty if listing else "Listing the tokens…")
+
+    def _show_later(self, later: LaterMatches | None) -> None:
+        self._later_banner.setVisible(later is not None)
+        if later:
+            self.later.setText(f"Later steps add {plural(later.count, 'matching token')}.")
+            self.to_match.setText(f"Go to step {later.step:,}")
+
+    def _go_to_match(self) -> None:
+        if (listing := self.table.listing) and listing.later:
+            self.workspace.playback.go_to_round(listing.later.step)
 
     def pictures(self) -> list[Picture]:
         return self.details.pictures()

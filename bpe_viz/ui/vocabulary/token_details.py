@@ -86,7 +86,12 @@ class TokenDetails(Panel):
                 margins=(14, 12, 14, 4),
             )
         )
-        self.follow(workspace.selected, workspace.stepped, self.views.chosen)
+        self.follow(
+            workspace.selected,
+            workspace.tab_snapshot_changed,
+            workspace.revealed,
+            self.views.chosen,
+        )
 
     def refresh(self) -> None:
         workspace = self.workspace
@@ -100,8 +105,9 @@ class TokenDetails(Panel):
         origin = origin_of(final, id)
         self.facts.setText(origin if id in final.special_by_id else f"id {id} · {origin}")
         self.tree.setAccessibleDescription(described(final, id))
-        work = partial(_family, workspace.snapshot, history, id)
-        family = self._family.get((final, id), workspace.snapshot.step, work) or _Family(0, [], [])
+        snapshot, subject = workspace.tab_snapshot, (final, id, workspace.reveals_later_rounds)
+        work = partial(_family, snapshot, history, id)
+        family = self._family.get(subject, snapshot.step, work) or _Family(0, [], [])
 
         def paint_child(painter: QPainter, line: QRectF, at: int) -> None:
             child = family.children[at]

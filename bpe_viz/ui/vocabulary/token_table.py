@@ -16,7 +16,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from bpe_viz.analysis.inspection import parents
-from bpe_viz.analysis.token_table import COLUMNS, TokenTable
+from bpe_viz.analysis.token_table import COLUMNS, LaterMatches, TokenTable
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.snapshot import Snapshot
@@ -43,6 +43,7 @@ class Listing:
     snapshot: Snapshot
     rows: Array
     uses: Array | None
+    later: LaterMatches | None
 
     def lasting_id(self, row: int) -> int:
         return int(self.table.ids[self.rows[row]])

@@ -58,6 +58,7 @@ class AlignedView(View):
         super().__init__(workspace, appearance, name)
         self.aligned = Aligned([], [], [], [])
         self.empty = ""
+        self.drawn_height = 0.0
 
     def show_aligned(self, aligned: Aligned, empty: str = "") -> None:
         self.aligned, self.empty = aligned, empty
@@ -129,6 +130,7 @@ class AlignedView(View):
                 line.setWidth(gutter - paint_style.px(18))
                 paint_style.text(painter, line, f"{count:,}", 13, paint_style.theme.dim, RIGHT)
             y, shown = y + height + paint_style.px(16), shown + len(band)
+        self.drawn_height = y - paint_style.px(12)
         bar.setRange(0, max(bar.value(), len(aligned.columns) - shown))
         bar.setPageStep(shown)
         bar.setSingleStep(max(1, shown // 12))

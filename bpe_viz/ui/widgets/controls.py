@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
+    QApplication,
     QCheckBox,
     QComboBox,
     QLineEdit,
@@ -21,11 +22,29 @@ from bpe_viz.ui.widgets.labels import named, no_mnemonic, tip
 from bpe_viz.ui.widgets.layouts import row
 
 
+class _Button(QPushButton):
+    """On a filled button a thin border is lost, so its focus ring has two tones."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.hasFocus():
+            return
+        role = self.property("role")
+        if role == "primary" or (role == "segment" and self.isChecked()):
+            palette = QApplication.palette()
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                for inset, brush in ((3, palette.highlightedText()), (1, palette.windowText())):
+                    painter.setPen(QPen(brush, 2))
+                    box = QRectF(self.rect()).adjusted(inset, inset, -inset, -inset)
+                    painter.drawRoundedRect(box, 7 - inset, 7 - inset)
+
+
 def button(
     text: str, act: Callable[[], object] | None = None, role: str = "", hint: str = ""
 ) -> QPushButton:
     """A click leaves the focus where it is, so that Space still plays."""
-    made = QPushButton(no_mnemonic(text), autoDefault=False)
+    made = _Button(no_mnemonic(text), autoDefault=False)
     made.setProperty("role", role)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.setToolTip(tip(hint))

@@ -72,6 +72,23 @@ def rule(vertical: bool = False) -> QFrame:
     return made
 
 
+class Ground(QFrame):
+    """As large as its layout needs, and never smaller than `least`."""
+
+    def __init__(self, layout: QLayout) -> None:
+        super().__init__()
+        self.setObjectName("ground")
+        self.setLayout(layout)
+        self._least = QSize()
+
+    def set_least(self, least: QSize) -> None:
+        self._least = least
+        self.updateGeometry()
+
+    def minimumSizeHint(self) -> QSize:
+        return super().minimumSizeHint().expandedTo(self._least)
+
+
 class _Scrolling(QScrollArea):
     """Asks for all the height its content needs, and makes do with less."""
 

@@ -62,6 +62,7 @@ class Transport(Panel):
         self.speed = Choice("Speed", {name: name for name in SPEEDS}, workspace.playback.set_speed)
         self.caption = Line(right=True)
         self.timeline = Chart(appearance, "Timeline: length in tokens at each step", axes=False)
+        self.timeline.plot.setMinimumHeight(20)
         self.timeline.go = lambda step: workspace.playback.go_to_round(round(step))
         self.setLayout(
             row(
@@ -70,14 +71,15 @@ class Transport(Panel):
                 12,
                 (column(self.caption, self.timeline, spacing=0), 1),
                 spacing=5,
-                margins=(18, 4, 14, 7),
+                margins=(18, 3, 14, 4),
             )
         )
         self.follow(
             workspace.playback.changed,
-            workspace.stepped,
+            workspace.tab_snapshot_changed,
             workspace.revealed,
             workspace.try_it.changed,
+            workspace.navigated,
         )
 
     def _lengths(self) -> Array | None:
@@ -98,6 +100,7 @@ class Transport(Panel):
             return
         known = lengths[: workspace.last_revealed_step + 1]
         key = len(known), style, workspace.reveals_later_rounds
+        self.caption.setText(self._caption(known, step))
         if lengths is not self._lengths_drawn or key != self._drawn:
             self._lengths_drawn, self._drawn, self._step = lengths, key, None
             self._draw(known, len(lengths) - 1)
@@ -108,15 +111,20 @@ class Transport(Panel):
         self._played.setData(at, lengths[at].astype(float))
         self._dot.setData([step], [float(lengths[step])])
         self.timeline.set_cursor(step)
-        subject = "corpus" if workspace.history else "your text"
-        start = f"{lengths[0]:,} → " if step > 0 else ""
-        end = f" → {lengths[-1]:,} at the end" if step < len(known) - 1 else ""
-        self.caption.setText(f"{subject}: {start}{lengths[step]:,} tokens now{end}")
+
+    def _caption(self, known: Array, step: int) -> str:
+        subject = "corpus" if self.workspace.history else "your text"
+        if self.workspace.tab_is_ahead:
+            change = f"{known[0]:,} → {known[-1]:,} tokens"
+            return f"{subject}: {change} · this tab shows the end until you play or scrub"
+        start = f"{known[0]:,} → " if step > 0 else ""
+        end = f" → {known[-1]:,} at the end" if step < len(known) - 1 else ""
+        return f"{subject}: {start}{known[step]:,} tokens now{end}"
 
     def _draw(self, lengths: Array, last: int) -> None:
         chart, theme, steps = self.timeline, self.appearance.style.theme, np.arange(len(lengths))
         workspace = self.workspace
-        chart.setFixedHeight(self.appearance.style.px(40))
+        chart.setFixedHeight(self.appearance.style.px(32))
         chart.begin((0, last), (0, float(lengths[0]) * 1.12))
         # Where the rounds are still secret, a low flat track stands in for the curve.
         secret = [len(lengths) - 1, last] if len(lengths) <= last else []

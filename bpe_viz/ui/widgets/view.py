@@ -1,6 +1,7 @@
 """A widget that a painter fills. Any chip drawn in it has a tooltip and can be selected."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFocusEvent, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
@@ -11,6 +12,8 @@ from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.chips import Chips, described
 from bpe_viz.ui.paint.style import CENTRE, Style, ring, smooth
+from bpe_viz.ui.pictures.captions import captioned
+from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.widgets.labels import tip
 
 _BY_KEY = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
@@ -42,6 +45,26 @@ class View(QAbstractScrollArea):
 
     def draw(self, painter: QPainter) -> None:
         raise NotImplementedError
+
+    @contextmanager
+    def drawing_in(self, style: Style) -> Iterator[None]:
+        """For a picture, whose chips must not be taken for those on screen."""
+        before = self.projected, self.painted
+        self.projected, self.painted = style, []
+        try:
+            yield
+        finally:
+            self.projected, self.painted = before
+
+    def picture(self, name: str, file_stem: str, caption: str, height: float = 0) -> Picture:
+        """What is on show, or only the top `height` of it."""
+
+        def paint(painter: QPainter, style: Style) -> None:
+            with self.drawing_in(style):
+                self.draw(painter)
+
+        size = round(self.box.width()), round(min(height or self.box.height(), self.box.height()))
+        return captioned(Picture(name, file_stem, *size, self.paint_style, paint), caption)
 
     def redraw(self) -> None:
         self.viewport().update()

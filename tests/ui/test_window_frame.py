@@ -1,0 +1,164 @@
+"""The introduction, the folding side column, and chrome that fits at any text size."""
+
+import pytest
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
+
+from bpe_viz import save, train
+from bpe_viz.ui.appearance import ZOOMS
+from bpe_viz.ui.paint.theme import theme
+from bpe_viz.ui.widgets.labels import Line
+from bpe_viz.ui.window import Window
+from tests.support.scenes import SCENES
+from tests.ui.test_pictures import svg_texts
+
+
+def test_the_introduction_plays_and_makes_way_for_lessons_and_notices(app):
+    line = app.window.toolbar.introduction
+    app.tab("measure")
+    app.click(line.play)
+    assert (app.workspace.tab, app.playback.playing) == ("train", True)
+    app.click(line.lesson)
+    app.settle()
+    assert app.window.sidebar.lesson.isVisible()
+    assert not line.isVisible()
+    app.click(app.window.sidebar.lesson.leave)
+    app.settle()
+    assert line.isVisible()
+    app.press("Ctrl+Shift+C")
+    assert app.window.toolbar.banner.isVisible()
+    assert not line.isVisible()
+
+
+def test_the_introduction_costs_no_height_and_stays_dismissed(windows):
+    app = windows((1280, 720))
+    app.settle()
+    height, line = app.window.tabs.height(), app.window.toolbar.introduction
+    assert "\n" not in line.text.text()
+    app.click(line.dismiss)
+    app.settle()
+    assert not line.isVisible()
+    assert app.window.tabs.height() == height
+    assert not windows().window.toolbar.introduction.isVisible()
+
+
+def test_the_first_window_leaves_room_for_its_frame(qtbot):
+    window = Window()
+    room = window.screen().availableSize()
+    assert window.height() <= room.height() - 40
+    assert window.width() < room.width()
+    window.show_on_screen()
+    assert window.isMaximized()  # the tests' screen is a small one
+    window.leave()
+    window.deleteLater()
+
+
+def test_the_side_column_folds_by_button_key_and_menu_and_is_remembered(windows):
+    app = windows((1280, 720))
+    side, width = app.window.sidebar, app.train.stage.width()
+    app.click(app.window.fold)
+    app.settle()
+    assert not side.isVisible()
+    assert app.train.stage.width() > width + 150
+    app.menu("View", "Side column")
+    assert side.isVisible()
+    app.corpus.editor.setFocus()
+    app.press("Ctrl+B", "Space")
+    assert app.playback.playing
+    assert not windows().window.sidebar.isVisible()
+
+
+def test_the_side_column_comes_back_while_it_is_needed(app):
+    side = app.window.sidebar
+    app.press("Ctrl+B", "Ctrl+F")
+    assert side.inspector.isVisible()
+    app.press("Esc", "Esc")
+    assert not side.isVisible()
+    app.lesson("ties")
+    assert side.lesson.isVisible()
+    app.click(side.lesson.leave)
+    app.settle()
+    assert not side.isVisible()
+    app.press("Ctrl+N")
+    assert app.corpus.editor.isVisible()
+
+
+def cut(window):
+    """The texts of buttons and labels that have less room than they need."""
+    return [
+        each.text()
+        for each in filter(QWidget.isVisible, window.findChildren(QWidget))
+        if isinstance(each, QAbstractButton | QLabel) and not isinstance(each, Line)
+        if not (isinstance(each, QLabel) and each.wordWrap())
+        if each.width() < min(each.sizeHint().width(), each.maximumWidth())
+        or each.height() < each.sizeHint().height()
+    ]
+
+
+def test_no_text_size_cuts_a_tab_the_toolbar_or_a_label(windows, tmp_path):
+    app = windows((1280, 720))
+    path = tmp_path / f"{'WIDE-' * 20}.json"
+    save(train("aaab").tokenizer(), path)
+    app.drop(path)
+    app.press("Ctrl+5", "Ctrl+1")
+    app.workspace.notify("")
+    app.click(app.window.tabs.subject.buttons["run"])
+    app.press("Ctrl+-", "Ctrl+-")
+    window, bar = app.window, app.window.tabs.bar
+    for zoom in ZOOMS:
+        app.settle()
+        app.settle()
+        assert (window.appearance.zoom, window.width(), cut(window)) == (zoom, 1280, [])
+        assert bar.tabRect(0).left() == 0
+        assert bar.tabRect(4).right() < bar.width() >= bar.sizeHint().width()
+        for each in filter(QWidget.isVisible, window.toolbar.findChildren(QAbstractButton)):
+            assert window.rect().contains(QRect(each.mapTo(window, QPoint()), each.size()))
+        app.press("Ctrl+=")
+
+
+@pytest.mark.parametrize("name", ["light", "dark"])
+def test_a_blue_button_shows_its_focus_in_two_tones(app, name):
+    app.menu("View", "Theme", name.title())
+    colours = theme(name)
+    for blue in (app.window.tabs.transport.buttons["play"], app.train.beats.buttons["COUNT"]):
+        blue.setFocus(Qt.FocusReason.TabFocusReason)
+        image = blue.grab().toImage()
+        edge = [image.pixelColor(x, image.height() // 2).name() for x in range(5)]
+        assert edge == [colours.ink] * 2 + [colours.on_accent] * 2 + [colours.accent]
+
+
+def copied_texts(app):
+    app.settle()
+    app.press("Ctrl+P")
+    app.click(app.dialog.kind.buttons["svg"])
+    app.answer("Copy")
+    return svg_texts(QApplication.clipboard().text())
+
+
+@pytest.mark.parametrize(
+    ("scene", "texts"),
+    [
+        ("same-text", {"Same text", "ing"}),
+        ("tokens-per-text", {"Tokens per text", "English", "Hindi"}),
+        ("two-vocabularies", {"Two vocabularies", "If they were swapped"}),
+    ],
+)
+def test_save_picture_starts_with_the_comparison_on_show(app, scene, texts):
+    SCENES[scene](app)
+    assert texts <= set(copied_texts(app))
+
+
+@pytest.mark.parametrize(
+    ("phase", "texts"),
+    [
+        ("special", {"Encoding: Special tokens"}),
+        ("words", {"Encoding: Words", "·painter"}),
+        ("symbols", {"Encoding: Bytes", "p"}),
+        ("merges", {"Merge 1"}),
+    ],
+)
+def test_save_picture_starts_with_the_encoding_phase_on_show(app, phase, texts):
+    app.press("Ctrl+5")
+    app.settle()
+    app.click(app.window.tabs.panel("encoding").phases.buttons[phase])
+    assert texts <= set(copied_texts(app))
