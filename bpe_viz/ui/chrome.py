@@ -17,7 +17,7 @@ from bpe_viz.ui.widgets.labels import Line, named
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row
 from bpe_viz.ui.widgets.panel import Panel
 
-_LEAST_MIDDLE = 530
+_LEAST_MIDDLE = 470  # between the toolbar's buttons: the introduction, on two lines
 _QUIET_MS = 150  # a job that ends sooner shows no progress
 
 

@@ -46,8 +46,9 @@ from bpe_viz.ui.widgets.round_views import StageView
 
 _FIRST_SIZE = QSize(1440, 900)
 _FRAME = QSize(16, 48)  # room for a frame, whose true size is unknown until the window shows
-_LEAST_WORK = QSize(740, 460)  # the tabs and Try it, at normal text size
+_LEAST_WORK = QSize(620, 460)  # the tabs and Try it, at normal text size
 _LEAST_SIDE = 280
+_FOLDING_WIDTH = 1020  # in a narrower window the side column would crowd the stage
 
 
 def _split(direction: Qt.Orientation, parts: dict[QWidget, int], growing: int) -> QSplitter:
@@ -155,7 +156,7 @@ class Window(QMainWindow):
         self._fit_work()
 
     def _fold_if_cramped(self) -> None:
-        least = self.appearance.style.px(_LEAST_WORK.width() + _LEAST_SIDE)
+        least = self.appearance.style.px(_FOLDING_WIDTH)
         self.folding.set_cramped(self.isVisible() and self.width() < least)
 
     def _fit_work(self) -> None:

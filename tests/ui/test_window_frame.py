@@ -65,7 +65,12 @@ def test_the_side_column_folds_by_button_key_and_menu_and_is_remembered(windows)
     app.corpus.editor.setFocus()
     app.press("Ctrl+B", "Space")
     assert app.playback.playing
-    assert not windows().window.sidebar.isVisible()
+    app.window.leave()
+    again = windows((1280, 720))
+    assert not again.window.sidebar.isVisible()
+    again.press("Ctrl+B")
+    again.settle()
+    assert again.train.stage.width() == width
 
 
 def test_the_side_column_comes_back_while_it_is_needed(app):
@@ -109,6 +114,7 @@ def test_no_text_size_cuts_a_tab_the_toolbar_or_a_label(windows, tmp_path):
         app.settle()
         app.settle()
         assert (window.appearance.zoom, window.width(), cut(window)) == (zoom, 1280, [])
+        assert window.rect().contains(window.tabs.mapTo(window, QPoint(window.tabs.width(), 0)))
         assert bar.tabRect(0).left() == 0
         assert bar.tabRect(4).right() < bar.width() >= bar.sizeHint().width()
         for each in filter(QWidget.isVisible, window.toolbar.findChildren(QAbstractButton)):
