@@ -157,7 +157,8 @@ class Flow:
         """Where the row starts that ends at this place."""
         reach = _LOOK_BACK
         while True:
-            start = self.passage.settled(place - reach, whole_at)
+            # From a fixed grid, so that successive calls wrap a long line alike.
+            start = self.passage.settled((place // reach - 1) * reach, whole_at)
             rows = takewhile(lambda row: row.start < place, self.rows(start, step, whole_at))
             starts = [row.start for row in rows]
             if len(starts) > 1 or start == 0 or reach > 100 * _LOOK_BACK:

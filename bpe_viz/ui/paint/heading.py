@@ -43,7 +43,7 @@ def _paint_equation(
     assert frame.pair
     script = script_begun(frame.snapshot.token(frame.made))
     notes = [
-        f"begins {script}" if script else "",
+        f"begins a character: {script}" if script else "",
         "forced" if frame.facts and frame.facts.forced else "",
     ]
     short, long = (

@@ -1,0 +1,23 @@
+import pytest
+
+from bpe_viz.story.scripts import joint_note, script_begun, split_characters
+
+
+@pytest.mark.parametrize(
+    ("character", "length", "script"),
+    [("क", 2, "Devanagari"), ("д", 1, "Cyrillic"), ("水", 1, "Han"), ("ف", 1, "Arabic"),
+     ("ש", 1, "Hebrew"), ("한", 2, "Hangul"), ("🙂", 3, "emoji"), ("क", 3, "")],
+)  # fmt: skip
+def test_a_fragment_is_named_by_the_script_that_it_begins(character, length, script):
+    assert script_begun(b" " + character.encode()[:length]) == script
+
+
+def test_a_pair_that_completes_a_character_is_named_by_it():
+    data = "क".encode()
+    assert joint_note(b" " + data[:2], data[2:]) == "क"
+    assert joint_note(b"a", b"b") == ""
+
+
+def test_only_characters_that_span_tokens_are_split():
+    data = "é水a".encode()
+    assert split_characters([data[:3], data[3:4], data[4:]]) == [("水", 0, 2, 2, 1)]
