@@ -55,9 +55,10 @@ class TrainPanel(Panel):
             "All pairs…", self.requester("inspect"), "link", "Search every pair"
         )
         merges_title = row(label("Merges so far", "title"), STRETCH, margins=(5, 4, 0, 0))
-        self._side = frame(
-            column((self.bars, 5), merges_title, (self.merges, 3), spacing=4, margins=(10, 9, 6, 4))
+        self._lists = column(
+            (self.bars, 5), merges_title, (self.merges, 3), spacing=4, margins=(10, 9, 6, 4)
         )
+        self._side = frame(self._lists)
         # In a low window this turns sideways, which leaves the stage another row.
         options = frame(row(self.order, STRETCH, self.find_next, self.all_pairs, spacing=2))
         self._captions = column((self.sentence, 1), options, spacing=2, margins=(0, 0, 10, 0))
@@ -96,12 +97,9 @@ class TrainPanel(Panel):
             return
         self._state = state
         self.sentence.redraw()
-        own, passage, result = (
-            workspace.history is not None,
-            workspace.passage,
-            workspace.training.result,
-        )
-        has_order, is_long = result.timeline.in_order is not None, passage.length > _SMALL_CORPUS
+        own, result = workspace.history is not None, workspace.training.result
+        has_order, is_long = result.timeline.in_order is not None, self._is_long
+        self._arrange()
         self.order.show_value(workspace.stage_text)
         self.order.buttons[StageText.IN_ORDER].setVisible(has_order)
         self.order.buttons[StageText.OCCURRENCES].setVisible(is_long and workspace.can_inspect)
@@ -133,10 +131,19 @@ class TrainPanel(Panel):
     def _go_to_merge(self, at: int) -> None:
         self.workspace.playback.go_to_round(at + 1)
 
+    @property
+    def _is_long(self) -> bool:
+        return self.workspace.passage.length > _SMALL_CORPUS
+
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
         px, directions = self.appearance.style.px, self._captions.Direction
         low = self.height() < px(400) and self.width() > px(900)
-        self._captions.setDirection(directions.LeftToRight if low else directions.TopToBottom)
+        beside = low and (self.width() > px(1100) or not self._is_long)
+        self._captions.setDirection(directions.LeftToRight if beside else directions.TopToBottom)
+        self._lists.setStretchFactor(self.merges, 2 if low else 3)
         self._side.setFixedWidth(
             min(max(round(self.width() * 0.3), 220), self.appearance.style.px(380))
         )
