@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.jobs import Jobs
+from bpe_viz.controller.sample_line import foreign_line
 from bpe_viz.core.encoding import BaseTokenizer, Encoding
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import utf8
+from bpe_viz.core.text.editing import words_around_edit
 from bpe_viz.core.text.offsets import Span
 
 # Up to here the colours come with the keystroke; past it, a moment later.
-_AT_ONCE = 15_000
+_AT_ONCE = 15_000  # characters of an edited text, or bytes of a new one
+_EDIT_AT_ONCE = 2_000  # bytes around an edit that have no space to cut at
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +50,15 @@ def encode_typed(
     return TryItResult(text, tokenizer, found.ids, found.spans, tokenizer.lost(text, found))
 
 
+def _is_quick(text: str, earlier: TryItResult | None) -> bool:
+    if len(text) > _AT_ONCE:
+        return False
+    if earlier is None:
+        return len(utf8(text)) <= _AT_ONCE
+    start, end = words_around_edit(earlier.text, text)
+    return len(utf8(text[start:end])) <= _EDIT_AT_ONCE
+
+
 class TryIt(QObject):
     changed = Signal()  # the text or a switch
     encoded = Signal()
@@ -57,11 +69,17 @@ class TryIt(QObject):
         self.text = text
         self.special = True
         self.use_final = True
-        self._chosen = False
+        self.is_sample = True  # no user, project or lesson has set the text
+        self._first_sample = text
+        self._chosen, self._encoded_special = False, True
         self._request: tuple[BaseTokenizer, str, bool] = tokenizer, text, True
         self.result = encode_typed(*self._request)
 
-    def set_text(self, text: str) -> None:
+    def sample_for(self, corpus: str) -> str:
+        return foreign_line(corpus) or self._first_sample
+
+    def set_text(self, text: str, is_sample: bool = False) -> None:
+        self.is_sample = is_sample
         if text != self.text:
             self.text = text
             self.changed.emit()
@@ -87,17 +105,15 @@ class TryIt(QObject):
         request = tokenizer, self.text, self.special
         if request == self._request:
             return
-        before, self._request = self._request, request
-        edited = before == (tokenizer, self.result.text, self.special) and not self._jobs.current(
-            "try-it"
-        )
-        earlier = self.result if edited else None
-        if tokenizer.takes_linear_time and len(self.text) <= _AT_ONCE:
+        self._request = request
+        same_rules = self.result.tokenizer is tokenizer and self._encoded_special == self.special
+        earlier = self.result if same_rules else None
+        if tokenizer.takes_linear_time and _is_quick(self.text, earlier):
             self._jobs.drop("try-it")
             self._take(encode_typed(*request, earlier))
         else:
             self._jobs.submit("try-it", lambda _: encode_typed(*request, earlier), self._take)
 
     def _take(self, result: TryItResult) -> None:
-        self.result = result
+        self.result, self._encoded_special = result, self._request[2]
         self.encoded.emit()

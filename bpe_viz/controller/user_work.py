@@ -17,6 +17,7 @@ class _SetAside:
     project: Project
     tab: str
     typed: tuple[Typed | None, Typed | None]  # the corpus, and the try-it text
+    try_it_is_sample: bool
 
 
 class UserWork(QObject):
@@ -85,6 +86,17 @@ class UserWork(QObject):
             self.path = None
             self.times_replaced += 1
         self.corpus_is_safe()
+        self._suit_sample()
+
+    def _suit_sample(self) -> None:
+        """A sample in the corpus's language is not work, so it counts as saved."""
+        try_it, document = self._workspace.try_it, self._workspace.training.document
+        if not try_it.is_sample or self.path or document.options.counts:
+            return
+        sample = try_it.sample_for(document.raw)
+        if self._saved:
+            self._saved = replace(self._saved, try_it=sample)
+        try_it.set_text(sample, is_sample=True)
 
     def guard(self, corpus_only: bool = False) -> Callable[[Callable[[], object]], None]:
         """For slow loading. The result makes a call, after a question if the work has changed."""
@@ -121,13 +133,16 @@ class UserWork(QObject):
             workspace, typing = self._workspace, self._workspace.typing
             workspace.training.finish_typing()
             typed = typing.corpus, typing.try_it
-            self._set_aside = _SetAside(workspace.capture(), workspace.tab, typed)
+            self._set_aside = _SetAside(
+                workspace.capture(), workspace.tab, typed, workspace.try_it.is_sample
+            )
             typing.corpus = typing.try_it = None
 
     def bring_back(self) -> None:
         if kept := self._set_aside:
             self._workspace.restore(kept.project)
             self._workspace.typing.corpus, self._workspace.typing.try_it = kept.typed
+            self._workspace.try_it.is_sample = kept.try_it_is_sample
             self._workspace.navigate(kept.tab)
             self._set_aside = None
             self.changed.emit()

@@ -2,15 +2,17 @@
 
 from bisect import bisect_left
 
-import regex
-
-_ASTRAL = regex.compile(r"[\U00010000-\U0010ffff]")
+import numpy as np
 
 
 class Utf16Offsets:
     def __init__(self, text: str) -> None:
-        self._points = [] if text.isascii() else [m.start() for m in _ASTRAL.finditer(text)]
-        self._units = [point + before for before, point in enumerate(self._points)]
+        self._points: list[int] = []
+        self._units: list[int] = []
+        if not text.isascii():
+            codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+            astral = np.flatnonzero(codes > 0xFFFF)
+            self._points, self._units = astral.tolist(), (astral + np.arange(len(astral))).tolist()
 
     def unit(self, point: int) -> int:
         return point + bisect_left(self._points, point)

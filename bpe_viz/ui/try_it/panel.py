@@ -44,7 +44,7 @@ class TryItPanel(Panel):
             column(
                 row(label("Try it", "title"), 8, self.when, self.ordinary, (self.facts, 1)),
                 (self.field, 1),
-                (row((self.strip, 1), links), 1),
+                row((self.strip, 1), links),
                 self.note,
                 spacing=5,
                 margins=(18, 8, 14, 3),

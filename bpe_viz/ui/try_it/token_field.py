@@ -7,20 +7,24 @@ from PySide6.QtWidgets import QToolTip
 from bpe_viz.controller.try_it import TryItResult
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
+from bpe_viz.core.text.editing import changed_part
+from bpe_viz.core.text.offsets import Span
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.chips import described
+from bpe_viz.ui.paint.offsets import Utf16Offsets
 from bpe_viz.ui.paint.style import ring, smooth
 from bpe_viz.ui.paint.underlay import Underlay
-from bpe_viz.ui.widgets.editor import Editor
+from bpe_viz.ui.try_it.line_images import LineImages
+from bpe_viz.ui.try_it.long_line_editor import LongLineEditor
 from bpe_viz.ui.widgets.labels import tip
 
 
-class TokenField(Editor):
+class TokenField(LongLineEditor):
     hovered = Signal(object)  # a token's index, or None
     refitted = Signal()  # it needs more or fewer lines
 
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
-        super().__init__("Try it", lambda text: len(text) <= limits.TRY_IT_CHARACTERS)
+        super().__init__("Try it", limits.TRY_IT_CHARACTERS)
         self.setObjectName("try-it")
         self.setPlaceholderText("Type any text to see its tokens")
         self.document().setDocumentMargin(10)
@@ -29,6 +33,7 @@ class TokenField(Editor):
         self.boxes: list[tuple[QRectF, int]] = []
         self.marked: int | None = None
         self._lines = 1
+        self._images = LineImages()
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self.show_tokens(workspace.try_it.result)
 
@@ -51,7 +56,16 @@ class TokenField(Editor):
 
     @property
     def cursor_point(self) -> int:
-        return self._underlay.offsets.point(self.textCursor().position())
+        return self._underlay.offsets.point(self.unit_at(self.textCursor().position()))
+
+    def _unedited(self) -> list[tuple[Span, int]]:
+        """The parts of the encoded text that are still there, and how many units each has moved."""
+        old, new = self._result.text, self._last
+        if old == new:
+            return [((0, len(old)), 0)]
+        head, tail = changed_part(old, new)
+        grown = Utf16Offsets(new).unit(len(new)) - self._underlay.offsets.unit(len(old))
+        return [((0, head), 0), ((len(old) - tail, len(old)), grown)]
 
     def mark(self, index: int | None) -> None:
         self.marked = index
@@ -64,19 +78,23 @@ class TokenField(Editor):
 
     def _paint_colours(self, painter: QPainter) -> None:
         self.boxes, bottom = [], self.viewport().height()
-        block = self.firstVisibleBlock()
+        self._images.begin_frame((self._result.tokenizer, self._appearance.style))
+        block, parts = self.firstVisibleBlock(), self._unedited()
         while block.isValid():
             origin = self.blockBoundingGeometry(block).translated(self.contentOffset()).topLeft()
             if origin.y() > bottom:
                 break
-            layout = block.layout()
+            layout, start = block.layout(), self.unit_at(block.position())
             first = max(0, self.verticalScrollBar().value() - block.firstLineNumber() - 1)
             for index in range(first, layout.lineCount()):
                 line = layout.lineAt(index)
                 if origin.y() + line.y() > bottom:
                     break
                 if origin.y() + line.y() + line.height() > 0:
-                    self.boxes += self._underlay.paint(painter, line, block.position(), origin)
+                    for part, moved in parts:
+                        self.boxes += self._images.paint(
+                            self._underlay, painter, line, start - moved, origin, part
+                        )
             block = block.next()
         result, theme, selected = (
             self._result,

@@ -35,13 +35,39 @@ class Editor(QPlainTextEdit):
             return
         self._showing = True
         if undoable:
-            cursor = self.textCursor()
-            cursor.select(QTextCursor.SelectionType.Document)
-            cursor.insertText(text)
+            self._insert_over_all(text)
         else:
-            self.setPlainText(text)
+            self._load(text)
             self.verticalScrollBar().setValue(0)  # before its first layout, Qt scrolls a line down
         self._showing, self._last = False, text
+
+    def unit_at(self, position: int) -> int:
+        """A position in the document, as UTF-16 units of `text`."""
+        return position
+
+    def insert(self, text: str) -> None:
+        """As if it were typed."""
+        cursor = self.textCursor()
+        self._insert(cursor, text)
+        self.setTextCursor(cursor)
+
+    def _insert(self, cursor: QTextCursor, text: str) -> None:
+        cursor.insertText(text)
+
+    def _insert_over_all(self, text: str) -> None:
+        cursor = self.textCursor()
+        cursor.select(QTextCursor.SelectionType.Document)
+        self._insert(cursor, text)
+
+    def _load(self, text: str) -> None:
+        self.setPlainText(text)
+
+    def _around_selection(self) -> tuple[str, str, str]:
+        """The text before the selection, in it and after it."""
+        cursor, text = self.textCursor(), self.text
+        units = map(self.unit_at, (cursor.selectionStart(), cursor.selectionEnd()))
+        start, end = map(Utf16Offsets(text).point, units)
+        return text[:start], text[start:end], text[end:]
 
     def undo(self) -> None:
         if self.isReadOnly():
@@ -66,16 +92,15 @@ class Editor(QPlainTextEdit):
 
     def createMimeDataFromSelection(self) -> QMimeData:
         data = super().createMimeDataFromSelection()
-        data.formats()  # makes it fill itself in now, not later over our text
+        data.text()  # makes it fill itself in now, not later over our text
         data.clear()
-        data.setText(self.textCursor().selectedText().replace("\u2029", "\n"))
+        data.setText(self._around_selection()[1])
         return data
 
     def insertFromMimeData(self, source: QMimeData) -> None:
-        cursor, text, pasted = self.textCursor(), self.text, source.text()
-        start, end = map(Utf16Offsets(text).point, (cursor.selectionStart(), cursor.selectionEnd()))
-        if self._fits(whole := text[:start] + pasted + text[end:]):
-            self.insertPlainText(pasted)
+        (before, _, after), pasted = self._around_selection(), source.text()
+        if self._fits(whole := before + pasted + after):
+            self.insert(pasted)
             self.ensureCursorVisible()
         else:
             self.overflowed.emit(whole)

@@ -1,0 +1,33 @@
+"""A short line of a corpus that is not in English, to stand in for the sample sentence."""
+
+import regex
+
+_HEAD = 20_000  # characters that are looked at
+_SHORTEST, _LONGEST = 12, 48
+_ENGLISH = frozenset({"the", "and", "of", "that", "with", "you", "it", "this", "are", "his", "she"})
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_SENTENCE = regex.compile(r"\p{L}[^\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{STerm}\ufffd]*\p{STerm}?")
+_CLUSTER = regex.compile(r"\X")
+
+
+def _is_foreign(text: str) -> bool:
+    words = _WORD.findall(text.lower())
+    if sum(word in _ENGLISH for word in words) > 0.04 * len(words):
+        return False
+    # A few plain words, as in a worked example, are too little to tell by.
+    accented = sum(not word.isascii() for word in words)
+    return accented > 0.05 * len(words) or sum(map(len, set(words))) > 200
+
+
+def foreign_line(corpus: str) -> str:
+    """Empty if the corpus seems to be English, or has no words."""
+    head = corpus[:_HEAD]
+    if not _is_foreign(head):
+        return ""
+    sentences: list[str] = [sentence.strip() for sentence in _SENTENCE.findall(head)]
+    line = next((s for s in sentences if len(s) >= _SHORTEST), max(sentences, key=len))
+    clusters = _CLUSTER.findall(line)
+    if len(clusters) <= _LONGEST:
+        return line
+    line = "".join(clusters[:_LONGEST])
+    return line[:space] if (space := line.rfind(" ")) >= _SHORTEST else line
