@@ -14,7 +14,7 @@ from bpe_viz.core.text.editing import words_around_edit
 from bpe_viz.core.text.offsets import Span
 
 # Up to here the colours come with the keystroke; past it, a moment later.
-_AT_ONCE = 15_000  # characters of an edited text, or bytes of a new one
+_AT_ONCE = 15_000  # bytes of text
 _EDIT_AT_ONCE = 2_000  # bytes around an edit that have no space to cut at
 
 
@@ -51,10 +51,10 @@ def encode_typed(
 
 
 def _is_quick(text: str, earlier: TryItResult | None) -> bool:
-    if len(text) > _AT_ONCE:
+    if len(text) > _AT_ONCE or len(utf8(text)) > _AT_ONCE:
         return False
     if earlier is None:
-        return len(utf8(text)) <= _AT_ONCE
+        return True
     start, end = words_around_edit(earlier.text, text)
     return len(utf8(text[start:end])) <= _EDIT_AT_ONCE
 

@@ -33,7 +33,7 @@ def test_every_token_has_an_outline_and_a_gap(app, theme, text):
     ground = image.pixelColor(2, boxes[0].top())
     for left, right in pairwise(boxes):
         assert right.left() - left.right() > 1
-        assert image.pixelColor(left.right() + 1, left.top()) == ground
+        assert image.pixelColor(left.right() + 1, left.bottom()) == ground
     for box in boxes:
         edge = image.pixelColor(box.center().x(), box.top())
         assert abs(edge.lightness() - ground.lightness()) > 60
@@ -140,6 +140,18 @@ def test_colours_that_wait_for_a_job_stay_under_their_own_characters(app):
     box, index = field.boxes[0]
     assert index == 0
     assert box.left() - before == pytest.approx(field.fontMetrics().horizontalAdvance("xyz"), abs=2)
+
+
+def test_the_spans_of_a_very_long_text_stay_exact_after_an_edit(app):
+    field = app.window.try_it.field
+    app.fill(field, "किताब 本 " * 4000)
+    app.settle()
+    put_cursor(field, 5000)
+    QTest.keyClicks(field, "the ")
+    app.settle()
+    result, whole = app.workspace.try_it.result, app.workspace.final.encode(field.text)
+    assert (result.ids, list(result.spans)) == (whole.ids, whole.spans)
+    assert (result.spans[-1], result.spans[7:99]) == (whole.spans[-1], whole.spans[7:99])
 
 
 def test_dragging_the_splitter_gives_the_room_to_the_field(app):

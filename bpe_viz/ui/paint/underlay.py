@@ -1,7 +1,7 @@
 """Token colours under text that Qt has shaped. Colouring the text itself would break clusters."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from operator import itemgetter
@@ -21,10 +21,11 @@ _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}\p{Bidi_Class
 _ONE_WAY = regex.compile(  # a cluster with right-to-left letters on both sides
     r"(?<=[\p{bc=R}\p{bc=AL}]\p{M}* ?)[\p{bc=R}\p{bc=AL} ]\p{M}* ?[\p{bc=R}\p{bc=AL}]"
 )
+_NARROW = 9  # pixels
 _GAP = 2  # between two boxes, in pixels
 
 
-def _touching(spans: list[Span], start: int, end: int) -> range:
+def _touching(spans: Sequence[Span], start: int, end: int) -> range:
     first = bisect_right(spans, start, key=itemgetter(1))
     return range(first, bisect_left(spans, end, first, key=itemgetter(0)))
 
@@ -33,6 +34,10 @@ def _draw_box(painter: QPainter, box: QRectF, colour: str, outline: str) -> None
     radius = min(4, box.width() / 3)
     fill(painter, box, colour, radius)
     ring(painter, box, outline, radius, 1, -0.5)
+    # The sides fade behind the letters, or a letter cut into bytes could not be read.
+    veil, clear = QColor(colour), box.height() / 7
+    veil.setAlphaF(0.45 if box.width() >= _NARROW else 0.88)
+    painter.fillRect(box.adjusted(0, round(clear), 0, -round(clear)), veil)
 
 
 @lru_cache(maxsize=1024)
