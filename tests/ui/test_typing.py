@@ -33,7 +33,10 @@ def test_every_token_has_an_outline_and_a_gap(app, theme, text):
     ground = image.pixelColor(2, boxes[0].top())
     for left, right in pairwise(boxes):
         assert right.left() - left.right() > 1
-        assert image.pixelColor(left.right() + 1, left.bottom()) == ground
+        # A vowel sign may cross the gap at its top, or a letter's tail at its bottom.
+        assert ground in [
+            image.pixelColor(left.right() + 1, y) for y in (left.top(), left.bottom())
+        ]
     for box in boxes:
         edge = image.pixelColor(box.center().x(), box.top())
         assert abs(edge.lightness() - ground.lightness()) > 60
