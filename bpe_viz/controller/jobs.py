@@ -16,6 +16,7 @@ from bpe_viz.core.monitor import Monitor, Progress
 
 T = TypeVar("T")
 
+JOB_THREAD = "bpe-viz-job"
 OPEN_JOB = "open"  # anything that will replace the corpus
 _PROGRESS_SECONDS = 0.05
 # A replaced job may take a while to notice. Its successor need not wait, but a third does.
@@ -121,7 +122,7 @@ class Jobs(QObject):
             replaced.cancel()
         job = self._current[key] = Job(self, key, shown, saves)
         arguments = job, work, done, failed or self.failed.emit
-        thread = threading.Thread(target=self._run, args=arguments, name="bpe-viz-job", daemon=True)
+        thread = threading.Thread(target=self._run, args=arguments, name=JOB_THREAD, daemon=True)
         self._waiting[key] = job, thread
         # Not at once: what the caller changed is painted sooner without a rival for the GIL.
         QTimer.singleShot(1, self, partial(self._start_waiting, key))

@@ -1,10 +1,13 @@
 """The user's own text, encoded with whichever tokenizer is on show."""
 
+import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.jobs import Jobs
+from bpe_viz.controller.packed_spans import PackedSpans
 from bpe_viz.controller.sample_line import foreign_line
 from bpe_viz.core.encoding import BaseTokenizer, Encoding
 from bpe_viz.core.errors import BpeVizError
@@ -15,6 +18,8 @@ from bpe_viz.core.text.offsets import Span
 
 # Up to here the colours come with the keystroke; past it, a moment later.
 _AT_ONCE = 15_000  # bytes of text
+_PACKED_FROM = 16_000  # tokens
+_KEY_SECONDS = 0.012  # for the window to paint a key before a job competes for the interpreter
 _EDIT_AT_ONCE = 2_000  # bytes around an edit that have no space to cut at
 
 
@@ -23,7 +28,7 @@ class TryItResult:
     text: str
     tokenizer: BaseTokenizer
     ids: list[int]
-    spans: list[Span]  # none from an encode-only tokenizer
+    spans: Sequence[Span]  # none from an encode-only tokenizer
     lost: list[Span]  # what does not come back when the ids are decoded
     problem: str = ""
 
@@ -41,13 +46,14 @@ def encode_typed(
     """`earlier` is another text under the same tokenizer and switch."""
     try:
         if earlier and not earlier.problem:
-            old = Encoding(earlier.ids, earlier.spans)
+            old = Encoding(earlier.ids, list(earlier.spans))
             found = tokenizer.encode_edit(earlier.text, old, text, special)
         else:
             found = tokenizer.encode(text, special)
     except BpeVizError as error:
         return TryItResult(text, tokenizer, [], [], [], str(error))
-    return TryItResult(text, tokenizer, found.ids, found.spans, tokenizer.lost(text, found))
+    spans = PackedSpans(found.spans) if len(found.spans) >= _PACKED_FROM else found.spans
+    return TryItResult(text, tokenizer, found.ids, spans, tokenizer.lost(text, found))
 
 
 def _is_quick(text: str, earlier: TryItResult | None) -> bool:
@@ -112,7 +118,12 @@ class TryIt(QObject):
             self._jobs.drop("try-it")
             self._take(encode_typed(*request, earlier))
         else:
-            self._jobs.submit("try-it", lambda _: encode_typed(*request, earlier), self._take)
+
+            def encode(_: object) -> TryItResult:
+                time.sleep(_KEY_SECONDS)
+                return encode_typed(*request, earlier)
+
+            self._jobs.submit("try-it", encode, self._take)
 
     def _take(self, result: TryItResult) -> None:
         self.result, self._encoded_special = result, self._request[2]

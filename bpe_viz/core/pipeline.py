@@ -20,6 +20,7 @@ from bpe_viz.core.text.words import Words
 
 _MEMO_WORDS = 100_000
 _LONGEST_MEMO_WORD = 255
+_SPANS: dict[Span, Span] = {}  # bounded by the longest word of the memo
 BULK_FROM = 400_000  # characters
 
 
@@ -128,5 +129,7 @@ class Pipeline:
         if len(word) <= _LONGEST_MEMO_WORD:
             if len(self._memo) > _MEMO_WORDS:
                 self._memo.clear()
-            self._memo[word] = encoded
+            # Equal spans are shared, or garbage collection would have to go through millions.
+            shared = list(map(_SPANS.setdefault, encoded.spans, encoded.spans))
+            self._memo[word] = Encoding(encoded.ids, shared)
         return encoded

@@ -15,7 +15,7 @@ from bpe_viz.core.bpe.segmentation import Segmentation
 
 DOCUMENT_END = -1  # in place of a token id
 _CHUNK = 1 << 18
-_FEW_WORDS_SAMPLE = 64
+_FEW_OCCURRENCES = 200
 
 
 class Item(NamedTuple):
@@ -27,27 +27,32 @@ class Item(NamedTuple):
     tokens: Iterator[tuple[int, int]]
 
 
+def _section_size(order: Array) -> int:
+    return len(order) // 64 + 1
+
+
+def _sections(order: Array, words: int) -> Array:
+    masks, size = np.zeros(words, np.uint64), _section_size(order)
+    for bit, low in enumerate(range(0, len(order), size)):
+        masks[order[low : low + size]] |= np.uint64(1 << bit)
+    return masks
+
+
 @dataclass(frozen=True, eq=False)
 class Passage:
     segmentation: Segmentation
     order: Array  # word numbers; -1 - n is the wall `walls[n]`
     starts: Array  # each item's place, and at last the end
-    # Words are numbered as they first appear, so this tells in which chunk each one does.
-    highest_by_chunk: Array
+    # For each word, a bit for each of the 64 sections of `order` that it occurs in.
+    sections: Array
     walls: tuple[int, ...]
     distinct: bool
 
     @staticmethod
     def of_distinct_words(segmentation: Segmentation) -> "Passage":
-        order = np.arange(len(segmentation.symbols.counts))
-        return Passage(
-            segmentation,
-            order,
-            segmentation.symbols.offsets,
-            order[::_CHUNK] + _CHUNK - 1,
-            (),
-            True,
-        )
+        symbols = segmentation.symbols
+        order = np.arange(len(symbols.counts))
+        return Passage(segmentation, order, symbols.offsets, _sections(order, len(order)), (), True)
 
     @staticmethod
     def in_order(
@@ -61,13 +66,12 @@ class Passage:
         if earlier:
             return replace(earlier, segmentation=segmentation, walls=walls)
         widths = np.append(np.diff(segmentation.symbols.offsets), [1] * len(walls))
-        starts, highest = np.zeros(len(order) + 1, np.uint32), []
+        starts = np.zeros(len(order) + 1, np.uint32)
         for low in range(0, len(order), _CHUNK):
             words = order[low : low + _CHUNK]
             ends = np.cumsum(widths[words]) + int(starts[low])
             starts[low + 1 : low + 1 + len(ends)] = np.minimum(ends, 2**32 - 1)
-            highest.append(words.max())
-        return Passage(segmentation, order, starts, np.maximum.accumulate(highest), walls, False)
+        return Passage(segmentation, order, starts, _sections(order, len(widths)), walls, False)
 
     @property
     def length(self) -> int:
@@ -148,10 +152,15 @@ class Occurrences:
     def first(self) -> int | None:
         if not len(self._positions):
             return None
-        passage, word = self._passage, self._words[0]
-        low = int(np.searchsorted(passage.highest_by_chunk, word)) * _CHUNK
-        found = np.flatnonzero(passage.order[low : low + _CHUNK] == word)
-        return int(self._places_in(low + int(found[0]))[0]) if len(found) else None
+        # Words are numbered as they first appear, so the lowest holds the first.
+        order, word = self._passage.order, self._words[0]
+        mask, size = int(self._passage.sections[word]), _section_size(order)
+        low = ((mask & -mask).bit_length() - 1) * size
+        return (
+            int(self._places_in(low + int((order[low:][:size] == word).argmax()))[0])
+            if mask
+            else None
+        )
 
     def near(self, place: int, words: int) -> bool:
         """Whether there is one in this many words from a place."""
@@ -172,16 +181,15 @@ class Occurrences:
 
     def _holders(self, low: int, high: int) -> Array:
         """The indexes of the items in this range that have one."""
-        order, rare = self._passage.order[low:high], self._rare_words
-        if rare is None:
-            return low + np.flatnonzero(self._per_word.take(order))
-        return low + np.flatnonzero(np.logical_or.reduce([order == word for word in rare]))
-
-    @cached_property
-    def _rare_words(self) -> list[int] | None:
-        """Comparing with a few words is several times faster than looking each item up."""
-        words: list[int] = np.unique(self._words[:_FEW_WORDS_SAMPLE]).tolist()
-        return words if len(self._words) <= _FEW_WORDS_SAMPLE and len(words) <= 6 else None
+        order, size = self._passage.order[low:high], _section_size(self._passage.order)
+        if len(self._words) <= _FEW_OCCURRENCES:
+            bits = (2 << min(63, (high - 1) // size)) - (1 << low // size)
+            here = set(self._words[self._passage.sections[self._words] & np.uint64(bits) > 0])
+            if not here:
+                return np.empty(0, np.int64)
+            if len(here) <= 6:  # comparing is several times faster than looking each item up
+                return low + np.flatnonzero(np.logical_or.reduce([order == w for w in here]))
+        return low + np.flatnonzero(self._per_word.take(order))
 
     def following(self, place: int) -> int | None:
         """The first one from this place on."""
@@ -193,7 +201,7 @@ class Occurrences:
                 places = self._places_in(int(index))
                 if places[-1] >= place:
                     return int(places[np.searchsorted(places, place)])
-            low, size = low + size, min(4 * size, _CHUNK)
+            low, size = low + size, min(4 * size, _CHUNK // 2)
         return None
 
     def preceding(self, place: int) -> int | None:

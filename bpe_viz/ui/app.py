@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from bpe_viz._version import __version__
 from bpe_viz.controller.autosave import orphans
+from bpe_viz.controller.jobs import JOB_THREAD
 from bpe_viz.ui.window import Window
 
 
@@ -23,12 +24,17 @@ class Collector(QTimer):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, interval=500)
-        self._modules = 0
+        self._modules = self._waits = 0
         self.timeout.connect(self._collect)
         gc.disable()
         self.start()
 
     def _collect(self) -> None:
+        working = any(thread.name == JOB_THREAD for thread in threading.enumerate())
+        if working and gc.get_count()[0] > 50_000 and self._waits < 60:
+            self._waits += 1  # most of these are a job's, and will be gone when it ends
+            return
+        self._waits = 0
         if len(sys.modules) > self._modules + 20:
             self._modules = len(sys.modules)
             gc.freeze()

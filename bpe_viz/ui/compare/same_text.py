@@ -25,7 +25,7 @@ def _aligned(named: list[Named], text: str, special: bool, _: Monitor) -> Aligne
         found = encode_typed(tokenizer, text, special)
         if found.problem:
             raise BpeVizError(f"{name}: {found.problem}")
-        rows.append((name, tokenizer, Encoding(found.ids, found.spans)))
+        rows.append((name, tokenizer, Encoding(found.ids, list(found.spans))))
     return Aligned.of(rows)
 
 
