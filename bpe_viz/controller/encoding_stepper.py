@@ -34,7 +34,7 @@ class EncodingStages:
 
 def _stages_of(snapshot: Snapshot, text: str, special: bool, _: Monitor) -> EncodingStages:
     pipeline = snapshot.pipeline
-    stretches = pipeline.specials.cut(text, special)
+    stretches = pipeline.specials.finder(False, special).cut(text)
     return EncodingStages(
         trace(snapshot, text, special),
         [(text[start:end], bool(token)) for start, end, token in stretches],

@@ -56,7 +56,9 @@ def encode_typed(
     return TryItResult(text, tokenizer, found.ids, spans, tokenizer.lost(text, found))
 
 
-def _is_quick(text: str, earlier: TryItResult | None) -> bool:
+def _is_quick(tokenizer: BaseTokenizer, text: str, earlier: TryItResult | None) -> bool:
+    if not tokenizer.encodes_edits_alone:
+        return len(utf8(text[: _EDIT_AT_ONCE + 1])) <= _EDIT_AT_ONCE
     if len(text) > _AT_ONCE or len(utf8(text)) > _AT_ONCE:
         return False
     if earlier is None:
@@ -114,7 +116,7 @@ class TryIt(QObject):
         self._request = request
         same_rules = self.result.tokenizer is tokenizer and self._encoded_special == self.special
         earlier = self.result if same_rules else None
-        if tokenizer.takes_linear_time and _is_quick(self.text, earlier):
+        if tokenizer.takes_linear_time and _is_quick(tokenizer, self.text, earlier):
             self._jobs.drop("try-it")
             self._take(encode_typed(*request, earlier))
         else:

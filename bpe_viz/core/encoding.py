@@ -51,6 +51,11 @@ class BaseTokenizer(ABC):
         """A pattern from a user or a file may backtrack."""
         return True
 
+    @property
+    def encodes_edits_alone(self) -> bool:
+        """Whether `encode_edit` is quick however long the text."""
+        return False
+
     @abstractmethod
     def token(self, id: int) -> bytes: ...
 

@@ -6,6 +6,8 @@ from enum import Enum, auto
 class Feature(Enum):
     """A stage lists those it uses, and a format those it holds. Export checks in this order."""
 
+    WORDPIECE = auto()
+    UNIGRAM = auto()
     BYTES = auto()
     CHARACTERS = auto()
     MISSING_BYTES = auto()
@@ -14,3 +16,9 @@ class Feature(Enum):
     CHAINED_SPLIT = auto()
     PREFIX_SPACE = auto()
     STRIPPING_SPECIALS = auto()
+    BYTE_FALLBACK = auto()
+    FUSED_UNKNOWNS = auto()
+    BYTES_WITH_MARKER = auto()
+    BYTE_SPLIT = auto()
+    EMPTY_TOKEN = auto()
+    NORMALIZER = auto()

@@ -2,15 +2,15 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from bpe_viz.core import limits
+from bpe_viz.core import kernels, limits
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.errors import BpeVizError
@@ -57,6 +57,12 @@ class Model(ABC):
     word_ends: frozenset[int] = frozenset()
     merges: Sequence[Merge] = ()
     counts: Sequence[int] | None = None  # each merge's count in training
+    # The ids of `<0x00>` to `<0xFF>`, if a character without a token is spelled in those.
+    fallback: Sequence[int] = ()
+    fuses_unknowns: bool = False  # a run of unseen characters is one token
+
+    title: ClassVar[str]
+    merges_apply: ClassVar[bool] = False  # it encodes by replaying its merges
 
     @abstractmethod
     def segment(self, word: str, step: int, unknown: int) -> Encoding: ...
@@ -73,6 +79,43 @@ class Model(ABC):
             offsets.append(len(ids))
         return np.array(ids, np.int32), np.array(offsets, np.int64)
 
+    def encode_all(
+        self, words: Words, specials: list[int], step: int, unknown: int, monitor: Monitor
+    ) -> list[int]:
+        """The ids of a long text, from its distinct words and their order."""
+        ids, offsets = self.segment_all(words, step, unknown, monitor)
+        kernels.load(kernels.COUNTING, monitor)
+        from bpe_viz.core.text.compiled.gather import ids_in_order
+
+        return ids_in_order(words, ids, offsets, specials)
+
+    def segment_in_turn(self, unknown: int) -> Callable[[Iterable[str]], Iterator[Encoding]] | None:
+        """What takes the place of `segment` if a word's tokens depend on the words before."""
+        return None
+
+    def merging_parts(self, word: str, unknown: int) -> list[list[int]]:
+        """A word's base symbols, in the runs that merges may not leave: nearly always one."""
+        return [self.base_symbols(word, unknown)[0]]
+
+    def is_learned(self, id: int) -> bool:
+        """Whether a token is more than a base symbol."""
+        return id in self.rounds
+
+    def text_of(self, id: int) -> bytes:
+        """What a token adds to decoded text."""
+        return self.fallback_bytes.get(id) or self.bare(id)
+
+    def space_between(self, left: int, right: int) -> bool:
+        """Whether decoding puts one there."""
+        return left in self.word_ends
+
+    def joined(self, left: int, right: int) -> bytes:
+        return self.tokens[left] + self.tokens[right]
+
+    @cached_property
+    def fallback_bytes(self) -> dict[int, bytes]:
+        return {id: bytes([value]) for value, id in enumerate(self.fallback)}
+
     def whole_word(self, word: str, step: int) -> int | None:
         """The token that a word gets without any merging, under a model that looks words up."""
         return None
@@ -81,13 +124,22 @@ class Model(ABC):
         used = {Feature.BYTES if self.alphabet.is_bytes else Feature.CHARACTERS}
         if self.alphabet.is_bytes and not self.spells_everything:
             used.add(Feature.MISSING_BYTES)
-        if self.alphabet.marker:
-            used.add(Feature.END_OF_WORD_MARKER)
-        return frozenset(used)
+        optional = {
+            Feature.END_OF_WORD_MARKER: self.alphabet.marker,
+            Feature.BYTES_WITH_MARKER: self.alphabet.marker and self.alphabet.is_bytes,
+            Feature.BYTE_FALLBACK: self.fallback,
+            Feature.FUSED_UNKNOWNS: self.fuses_unknowns,
+            Feature.EMPTY_TOKEN: self._has_empty_token,
+        }
+        return frozenset(used.union(feature for feature, is_used in optional.items() if is_used))
+
+    @cached_property
+    def _has_empty_token(self) -> bool:
+        return not all(self.tokens.values())
 
     @property
     def spells_everything(self) -> bool:
-        return self.alphabet.is_bytes and len(self.base.inner) == 256
+        return bool(self.fallback) or (self.alphabet.is_bytes and len(self.base.inner) == 256)
 
     @cached_property
     def ranks(self) -> dict[Pair, int]:
@@ -118,7 +170,7 @@ class Model(ABC):
             codes = list(text) if self.alphabet.is_bytes else list(map(ord, text.decode()))
             if len(codes) == 1:
                 (final if id in self.word_ends else inner)[codes[0]] = id
-            elif not codes:
+            elif not codes and id in self.word_ends:
                 marker = id
         return BaseIds(inner, final if self.alphabet.attached else inner, marker)
 
@@ -140,15 +192,34 @@ class Model(ABC):
         else:
             codes = list(utf8(word))
             owners = list(accumulate((code & 0xC0 != 0x80 for code in codes), initial=-1))[1:]
-        ids = [base.inner.get(code, unknown) for code in codes]
-        ids[-1] = base.final.get(codes[-1], unknown)
+        ids = [base.inner.get(code, -1) for code in codes]
+        ids[-1] = base.final.get(codes[-1], -1)
         if base.marker is not None:
             ids.append(base.marker)
             owners.append(len(word))
-        if -1 in ids:
-            owners = [owner for id, owner in zip(ids, owners, strict=True) if id >= 0]
-            ids = [id for id in ids if id >= 0]
-        return ids, owners
+        return self.with_stand_ins(word, ids, owners, unknown) if -1 in ids else (ids, owners)
+
+    def with_stand_ins(
+        self, word: str, ids: list[int], owners: list[int], unknown: int
+    ) -> tuple[list[int], list[int]]:
+        """Each -1 becomes its character's bytes, the unknown token, or nothing."""
+        found: list[tuple[int, int]] = []
+        for id, last, owner in zip(ids, [0, *ids], owners, strict=False):
+            if id >= 0:
+                found.append((id, owner))
+            elif self.fallback:
+                found += ((self.fallback[byte], owner) for byte in utf8(word[owner]))
+            elif unknown >= 0 and not (self.fuses_unknowns and last < 0):
+                found.append((unknown, owner))
+        return [id for id, _ in found], [owner for _, owner in found]
+
+    def spans_of(self, starts: list[int], owners: list[int], length: int) -> list[Span]:
+        """The characters of tokens that start at these base symbols."""
+        bounds = zip(starts, [*starts[1:], len(owners)], strict=False)
+        if self.fuses_unknowns:
+            following = [*owners, length]
+            return [(owners[a], max(owners[b - 1] + 1, following[b])) for a, b in bounds]
+        return [(owners[start], min(owners[stop - 1] + 1, length)) for start, stop in bounds]
 
     def longest_match(self, word: str, step: int, unknown: int) -> Encoding:
         """The contrast to a model's own rule: from the left, take the longest token that fits."""
@@ -170,7 +241,7 @@ class Model(ABC):
             ids.append(best)
             starts.append(at)
             at = end
-        return Encoding(ids, spans_of(starts, owners, len(word)))
+        return Encoding(ids, self.spans_of(starts, owners, len(word)))
 
     @cached_property
     def _sorted_texts(self) -> list[bytes]:
@@ -199,12 +270,6 @@ class Model(ABC):
     def prepare(self) -> None:
         """Build the look-up tables now, so that a worker does it and not the window."""
         _ = self.ranks, self.base
-
-
-def spans_of(starts: list[int], owners: list[int], length: int) -> list[Span]:
-    """The characters of tokens that start at these base symbols."""
-    bounds = zip(starts, [*starts[1:], len(owners)], strict=False)
-    return [(owners[start], min(owners[stop - 1] + 1, length)) for start, stop in bounds]
 
 
 def check_size(tokens: int, text: int) -> None:

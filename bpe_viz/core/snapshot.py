@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from operator import itemgetter
 
-from bpe_viz.core import kernels
 from bpe_viz.core.encoding import BaseTokenizer, Encoding, TokenKind
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
@@ -111,7 +110,7 @@ class Snapshot(BaseTokenizer):
     def kind_of(self, id: int) -> TokenKind:
         if id in self.special_by_id:
             return TokenKind.SPECIAL
-        return TokenKind.LEARNED if id in self.model.rounds else TokenKind.BASE
+        return TokenKind.LEARNED if self.model.is_learned(id) else TokenKind.BASE
 
     def round_of(self, id: int) -> int:
         return 0 if id in self.special_by_id else self.model.rounds.get(id, 0)
@@ -133,7 +132,8 @@ class Snapshot(BaseTokenizer):
 
     @cached_property
     def pipeline(self) -> Pipeline:
-        return self._pipeline_with(self.model.segment)
+        in_turn = self.model.segment_in_turn(self.unknown)
+        return replace(self._pipeline_with(self.model.segment), segment_in_turn=in_turn)
 
     @cached_property
     def longest_match(self) -> Pipeline:
@@ -142,7 +142,17 @@ class Snapshot(BaseTokenizer):
 
     @property
     def takes_linear_time(self) -> bool:
-        return self.vocabulary.splitter.name is not None
+        vocabulary = self.vocabulary
+        return (
+            vocabulary.splitter.name is not None
+            and vocabulary.normalizer.takes_linear_time
+            and Feature.BYTE_SPLIT not in self.model.features(self.step)
+        )
+
+    @property
+    def encodes_edits_alone(self) -> bool:
+        # A marker's empty span could belong to either side of a cut.
+        return self.pipeline.encodes_edits_alone and not self.model.alphabet.marker
 
     def encode(self, text: str, special: bool = True) -> Encoding:
         return self.pipeline.encode(text, special)
@@ -156,38 +166,43 @@ class Snapshot(BaseTokenizer):
         if found is None:
             return self.pipeline.encode_ids(text, special)
         words, specials = found
-        ids, offsets = self.model.segment_all(words, self.step, self.unknown, monitor)
-        kernels.load(kernels.COUNTING, monitor)
-        from bpe_viz.core.text.compiled.gather import ids_in_order
-
-        return ids_in_order(words, ids, offsets, specials)
+        return self.model.encode_all(words, specials, self.step, self.unknown, monitor)
 
     def encode_edit(self, old_text: str, old: Encoding, text: str, special: bool) -> Encoding:
-        if self.model.alphabet.marker:  # its empty span could belong to either side of a cut
+        if not self.encodes_edits_alone:
             return self.encode(text, special)
         return self.pipeline.encode_edit(old_text, old, text, special)
 
     def decode(self, ids: Iterable[int]) -> bytes:
-        model, parts, between_words = self.model, [], False
+        model, normalizer = self.model, self.vocabulary.normalizer
+        parts, last, unknown = [], None, normalizer.decoded_unknown
         for id in ids:
             data = self.token(id)
-            if between_words:
+            if id not in self.special_by_id:
+                data = model.text_of(id)
+            elif id == self.unknown and unknown:
+                data = unknown
+            if last is not None and model.space_between(last, id):
                 parts.append(b" ")
-            between_words = id in model.word_ends and id not in self.special_by_id
-            parts.append(model.bare(id) if between_words else data)
-        return b"".join(parts)
+            parts.append(data)
+            last = id
+        return normalizer.decoded(b"".join(parts))
 
     def lost(self, text: str, encoded: Encoding) -> list[Span]:
-        if self.model.spells_everything and self.vocabulary.splitter.keeps_all_text:
+        vocabulary = self.vocabulary
+        whole = self.model.spells_everything and vocabulary.splitter.keeps_all_text
+        if whole and Feature.NORMALIZER not in vocabulary.normalizer.features:
             return []
-        spans, done, after_marker = [], 0, False
+        spans, done, last = [], 0, None
         for id, (start, end) in zip(encoded.ids, encoded.spans, strict=True):
-            if start > done and not (after_marker and text[done:start] == " "):
+            if start > done and not (
+                text[done:start] == " " and last is not None and self.model.space_between(last, id)
+            ):
                 spans.append((done, start))
             special = self.special_by_id.get(id)
             if special and text[start:end] != special.text:
                 spans.append((start, end))
-            done, after_marker = end, not special and id in self.model.word_ends
+            done, last = max(done, end), id
         if done < len(text):
             spans.append((done, len(text)))
         return spans

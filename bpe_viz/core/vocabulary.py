@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from bpe_viz.core.model import Model
 from bpe_viz.core.pairs import Merge
 from bpe_viz.core.settings import Settings
+from bpe_viz.core.template import Template
 from bpe_viz.core.text.normalizing import Normalizers
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import Splitter
@@ -17,6 +18,7 @@ class Vocabulary:
     normalizer: Normalizers = field(default_factory=Normalizers)
     splitter: Splitter
     model: Model
+    template: Template = field(default_factory=Template)
     # Ours number their specials right after the last merge, at every step.
     specials_follow: bool = False
     settings: Settings | None = None  # that trained it

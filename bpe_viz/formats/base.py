@@ -23,6 +23,7 @@ from bpe_viz.reading.literals import parse_json
 from bpe_viz.reading.source import Source
 
 ASSUMED_SPLIT = "The file stores no split pattern, so GPT-2's was assumed."
+_FIRST_PIECE = regex.compile(rb"\n[\x03-\x7f]\n[\x01-\x7f]")
 _JSON_OBJECT = regex.compile(
     r'\s*(?:\{\s*(?:"[^\n]*?"\s*:|"[^\n]{3,}\Z|\}\s*\Z|\Z)|\[\s*[\[{"]{2})'
 )
@@ -59,7 +60,16 @@ class TokenizerFile:
     monitor: Monitor = field(default_factory=Monitor)
     notices: list[str] = field(default_factory=list)
     split_assumed: bool = False
+    is_binary: bool = False  # then `text` is its bytes, read as Latin-1
     companions: list[Path] = field(default_factory=list)  # other files that were read with it
+
+    @staticmethod
+    def if_binary(data: bytes, path: Path) -> "TokenizerFile | None":
+        """SentencePiece's model is the one format that is not text."""
+        first_piece = _FIRST_PIECE.match(data)
+        if first_piece and data[first_piece.end() + data[3] :][:1] in (b"\x15", b"\x18"):
+            return TokenizerFile(data.decode("latin-1"), path, is_binary=True)
+        return None
 
     @property
     def name(self) -> str:

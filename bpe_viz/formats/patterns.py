@@ -6,7 +6,7 @@ Only constructs known to mean the same in all three get through. A few more are 
 import regex
 
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.text.splitting import DROPPING_SPLITS, PATTERNS, SplitRule
+from bpe_viz.core.text.splitting import DROPPING_SPLITS, KNOWN_PATTERNS, PATTERNS, SplitRule
 
 
 class NotPortable(BpeVizError):
@@ -103,7 +103,7 @@ def portable(pattern: str, *, rewrite: bool = True) -> str:
 
     Without `rewrite` the pattern is another engine's, so only what is common gets through.
     """
-    if pattern in PATTERNS.values():
+    if pattern in KNOWN_PATTERNS.values():
         return pattern
     if pattern.startswith("(?i)"):
         pattern = f"(?i:{pattern[4:]})"

@@ -20,8 +20,12 @@ def validated(vocabulary: Vocabulary) -> Vocabulary:
         raise BpeVizError(f"Ids must be from 0 to {limits.HIGHEST_ID:,}.")
     if len(set(ids)) < len(ids):
         raise BpeVizError("A special token shares its id with another token.")
-    if not all(tokens.values()) or not all(strict_utf8(special.text) for special in specials):
-        raise BpeVizError("A token is empty.")
+    if not all(strict_utf8(special.text) for special in specials):
+        raise BpeVizError("A special token is empty.")
+    if sum(not data for data in tokens.values()) > 1:  # Whisper has one
+        raise BpeVizError("Several tokens are empty.")
+    if not {*vocabulary.template.around([]), *vocabulary.model.fallback}.issubset(ids):
+        raise BpeVizError("Its template or its fallback bytes name an id that no token has.")
     if len({special.text for special in specials}) < len(specials):
         raise BpeVizError("A special token is listed twice.")
     _check_alphabet(vocabulary.model)
@@ -43,8 +47,10 @@ def _check_alphabet(model: Model) -> None:
         raise BpeVizError("A token of a character vocabulary is not valid UTF-8.")
     if (model.word_ends or model.alphabet.attached) and not marker:
         raise BpeVizError("Tokens end in a marker, but no marker is given.")
-    if marker and model.alphabet.unit == "bytes":
-        raise BpeVizError("An end-of-word marker needs the chars alphabet.")
+    if marker and model.alphabet.is_bytes and not model.alphabet.attached:
+        raise BpeVizError("An end-of-word marker of its own needs the chars alphabet.")
+    if model.fallback and (len(model.fallback) != 256 or marker or model.alphabet.is_bytes):
+        raise BpeVizError("Byte fallback needs all 256 bytes, characters, and no marker.")
     for id in model.word_ends:
         if not model.tokens[id].endswith(marker):
             raise BpeVizError(f"Token {id} should end in the marker, but does not.")
@@ -57,7 +63,7 @@ def _check_merges(model: Model) -> None:
     for number, (left, right, made) in enumerate(model.merges, 1):
         if left not in tokens or right not in tokens or made not in tokens:
             raise BpeVizError(f"Merge {number:,} names a token that is not in the vocabulary.")
-        if tokens[left] + tokens[right] != tokens[made] or (right in ends) != (made in ends):
+        if model.joined(left, right) != tokens[made] or (right in ends) != (made in ends):
             raise BpeVizError(f"Merge {number:,} does not make the token that it names.")
         if model.ranks[left, right] != number - 1:
             raise BpeVizError(f"Merge {number:,} is listed again later.")

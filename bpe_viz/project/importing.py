@@ -81,8 +81,8 @@ def open_tokenizer(
         path = file_to_open(Path(spec)) if os.path.isdir(spec) else Path(spec)
         name = os.fsencode(Path(os.path.abspath(spec)).name).decode("utf-8", "replace")
     monitor.report(f"Reading {name}")
-    text, notices = read_text(Source.of(path, limits.STORED_FILE))
-    file = TokenizerFile(text, path, hints or Hints(), monitor)
+    file, notices = _read(path)
+    file.hints, file.monitor = hints or Hints(), monitor
     try:
         tokenizer = read_tokenizer(file, allow_encode_only)
     except NotReproducible as error:
@@ -92,6 +92,16 @@ def open_tokenizer(
     notices += tuple(f"{name}: {notice}" for notice in file.notices)
     files = tuple(source.absolute() for source in (path, *file.companions))
     return Imported(name, tokenizer, remote, notices, file.split_assumed, files)
+
+
+def _read(path: Path) -> tuple[TokenizerFile, tuple[str, ...]]:
+    source = Source.of(path, limits.STORED_FILE)
+    if TokenizerFile.if_binary(next(source.blocks(), b"")[:256], path) and (
+        file := TokenizerFile.if_binary(b"".join(source.blocks()), path)
+    ):
+        return file, ()
+    text, notices = read_text(source)
+    return TokenizerFile(text, path), notices
 
 
 def _has_corpus_files(folder: Path) -> bool:
@@ -110,6 +120,8 @@ def kind_of(path: Path) -> Literal["project", "tokenizer", "corpus"]:
     if not os.path.isfile(path):  # a pipe can be read only once
         return "corpus"
     head = next(Source.of(path, limits.CORPUS_BYTES).blocks(), b"")[:65536]
+    if TokenizerFile.if_binary(head, path):
+        return "tokenizer"
     utf16 = head.startswith((b"\xff\xfe", b"\xfe\xff"))
     file = TokenizerFile(head.decode("utf-16" if utf16 else "utf-8-sig", "replace"), path)
     if is_project(file):

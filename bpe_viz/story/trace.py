@@ -66,7 +66,8 @@ def _spelled_out(
     snapshot: Snapshot, text: str, special: bool
 ) -> tuple[list[str], Symbols, Array, list[int]]:
     """A text's distinct words, their base symbols, their order, and the special ids in it."""
-    numbers: dict[str, int] = {}
+    words: list[str] = []
+    numbers: dict[str, range] = {}
     specials: dict[int, int] = {}
     ids: list[int] = []
     order, offsets = [], [0]
@@ -75,17 +76,17 @@ def _spelled_out(
             order.append(-2 - specials.setdefault(token.id, len(specials)))
             continue
         if word not in numbers:
-            spelled = snapshot.model.base_symbols(word, snapshot.unknown)[0]
-            if not spelled:  # all of it was dropped
-                continue
-            numbers[word] = len(numbers)
-            ids += spelled
-            offsets.append(len(ids))
-        order.append(numbers[word])
+            parts = list(filter(None, snapshot.model.merging_parts(word, snapshot.unknown)))
+            numbers[word] = range(len(words), len(words) + len(parts))
+            for spelled in parts:
+                words.append(word)
+                ids += spelled
+                offsets.append(len(ids))
+        order += numbers[word]
     sequence = np.array(order, np.int32)
-    counts = np.bincount(sequence[sequence >= 0], minlength=len(numbers))
+    counts = np.bincount(sequence[sequence >= 0], minlength=len(words))
     symbols = Symbols(np.array(ids, np.int32), np.array(offsets), counts)
-    return list(numbers), symbols, sequence, list(specials)
+    return words, symbols, sequence, list(specials)
 
 
 def trace(snapshot: Snapshot, text: str, special: bool = True) -> Trace:

@@ -2,7 +2,9 @@
 
 import json
 import os
+import random
 import struct
+import sys
 import tomllib
 from functools import cache
 from importlib.util import find_spec
@@ -71,3 +73,31 @@ def translated_text(per_language=25_000):
     """Real text in many scripts."""
     languages = ("de", "ru", "ar", "ja", "ko", "zh_CN", "tr", "he")
     return "\n".join(translation(language)[:per_language] for language in languages).strip()
+
+
+def makers_file(name):
+    """A file from a package by a tokenizer's makers."""
+    path = Path(sys.prefix, "tokenizer-makers", name)
+    if not path.exists():
+        unavailable(f"{name} is installed by scripts/test.py")
+    return path
+
+
+@cache
+def mixed_megabyte():
+    """Many scripts and code."""
+    sources = sorted(Path(json.__file__).parent.glob("*.py"))
+    code = "".join(path.read_text("utf-8") for path in sources)
+    text = "\n".join([translated_text(70_000), code, PROSE, *LANGUAGES.values(), code])
+    assert len(text.encode()) > 900_000
+    return text
+
+
+def awkward_strings(count=1500, seed=1):
+    """Only characters that every Unicode version since 9 treats alike."""
+    parts = [
+        *AWKWARD, *"  \n\t..--''0123aeiIİıΣςßﬁ²½ＡＡ한글ｶﾞ中文。क्षािمرحًبا▁\u200b\u200d\ufeff\ufffd\x00\u0308",
+        "the", " the", "ing", "'s", "'LL", "....", "-----", "    ", "##", "<0x41>", "\r\n", "12345",
+    ]  # fmt: skip
+    draw = random.Random(seed)
+    return ["".join(draw.choices(parts, k=draw.randrange(25))) for _ in range(count)]

@@ -21,7 +21,11 @@ def lengths_by_step(snapshot: Snapshot, documents: Sequence[str], monitor: Monit
     Encoding at step k is the start of encoding at any later step: it ends where a rank of k or
     more is first the lowest.
     """
-    if found := snapshot.pipeline.bulk_words(documents, True, monitor):
+    if not snapshot.model.merges_apply:
+        total = sum(len(snapshot.encode_ids(text, monitor=monitor)) for text in documents)
+        return np.array([total])
+    plain = Feature.BYTE_SPLIT not in snapshot.features
+    if plain and (found := snapshot.pipeline.bulk_words(documents, True, monitor)):
         total, saved = _savings_compiled(snapshot, found[0], monitor)
         total += len(found[1])
     else:
@@ -40,12 +44,12 @@ def _savings(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> 
     total, saved = len(pieces) - words.total(), [0] * (last + 1)
     for word, count in words.items():
         monitor.check()
-        ids = model.base_symbols(word, snapshot.unknown)[0]
-        total += len(ids) * count
-        needed = 0
-        for rank, _ in merge_in_place(ids, model.ranks, model.merges, last):
-            needed = max(needed, rank + 1)
-            saved[needed] += count
+        for ids in model.merging_parts(word, snapshot.unknown):
+            total += len(ids) * count
+            needed = 0
+            for rank, _ in merge_in_place(ids, model.ranks, model.merges, last):
+                needed = max(needed, rank + 1)
+                saved[needed] += count
     return total, np.array(saved, np.int64)
 
 

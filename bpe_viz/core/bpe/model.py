@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from bpe_viz.core import kernels
 from bpe_viz.core.arrays import Array, offsets_of
 from bpe_viz.core.bpe.merging import merge_word
@@ -10,12 +12,13 @@ from bpe_viz.core.bpe.symbols import spell_out
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
-from bpe_viz.core.model import Alphabet, Model, check_size, spans_of
+from bpe_viz.core.model import Alphabet, Model, check_size
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Pair
 from bpe_viz.core.settings import UNKNOWN, Settings, splitter_of
-from bpe_viz.core.spelling import GPT2_BYTE_ORDER, utf8
+from bpe_viz.core.spelling import GPT2_BYTE_ORDER, to_gpt2, utf8
 from bpe_viz.core.text.specials import Special
+from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.vocabulary import Vocabulary
 
@@ -23,13 +26,38 @@ from bpe_viz.core.vocabulary import Vocabulary
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BpeModel(Model):
     whole_words: bool = False  # at the last step, a word that is a token skips the merges
+    # Cuts each word again as GPT-2 spells its bytes, so also inside a character.
+    byte_splitter: Splitter | None = None
+
+    title = "BPE"
+    merges_apply = True
 
     def _looks_words_up(self, step: int) -> bool:
         return self.whole_words and step == len(self.merges)
 
     def features(self, step: int) -> frozenset[Feature]:
         own = {Feature.WHOLE_WORDS} if self._looks_words_up(step) else set()
+        if self.byte_splitter:
+            own.add(Feature.BYTE_SPLIT)
         return super().features(step) | own
+
+    def is_learned(self, id: int) -> bool:
+        return id in self.rounds or (self.whole_words and len(self.tokens[id]) > 1)
+
+    def merging_parts(self, word: str, unknown: int) -> list[list[int]]:
+        symbols = self.base_symbols(word, unknown)[0]
+        if not self.byte_splitter:
+            return [symbols]
+        return [symbols[a:b] for a, b in self.byte_splitter.spans(to_gpt2(utf8(word)))]
+
+    def _segment_in_parts(self, word: str, step: int, unknown: int) -> Encoding:
+        ids, starts, done = list[int](), list[int](), 0
+        for part in self.merging_parts(word, unknown):
+            made, inside = merge_word(part, self.ranks, self.merges, step)
+            ids += made
+            starts += (done + start for start in inside)
+            done += len(part)
+        return Encoding(ids, self.spans_of(starts, self.base_symbols(word, unknown)[1], len(word)))
 
     def whole_word(self, word: str, step: int) -> int | None:
         return self.ids.get((utf8(word), False)) if self._looks_words_up(step) else None
@@ -37,21 +65,33 @@ class BpeModel(Model):
     def segment(self, word: str, step: int, unknown: int) -> Encoding:
         if (whole := self.whole_word(word, step)) is not None:
             return Encoding([whole], [(0, len(word))])
+        if self.byte_splitter:
+            return self._segment_in_parts(word, step, unknown)
         symbols, owners = self.base_symbols(word, unknown)
         ids, starts = merge_word(symbols, self.ranks, self.merges, step)
-        return Encoding(ids, spans_of(starts, owners, len(word)))
+        return Encoding(ids, self.spans_of(starts, owners, len(word)))
 
     def segment_all(
         self, words: Words, step: int, unknown: int, monitor: Monitor
     ) -> tuple[Array, Array]:
-        if self._looks_words_up(step):
+        if self.byte_splitter:
             return super().segment_all(words, step, unknown, monitor)
         kernels.load(kernels.BPE_ENCODING, monitor)
         from bpe_viz.core.bpe.compiled.encoder import merge_words
 
         symbols = spell_out(words, self, unknown)
         ids = merge_words(self.merges[:step], symbols)[0]
+        if self._looks_words_up(step):
+            self._join_whole_words(words, ids, symbols.offsets)
         return ids[ids >= 0], offsets_of(ids >= 0)[symbols.offsets]
+
+    def _join_whole_words(self, words: Words, ids: Array, offsets: Array) -> None:
+        bounds, lengths = words.offsets.tolist(), np.diff(offsets_of(ids >= 0)[offsets])
+        for word in np.flatnonzero(lengths > 1).tolist():
+            whole = self.ids.get((words.data[bounds[word] : bounds[word + 1]], False))
+            if whole is not None:
+                ids[offsets[word] : offsets[word + 1]] = -1
+                ids[offsets[word]] = whole
 
 
 def base_vocabulary(settings: Settings, characters: Iterable[int] = ()) -> Vocabulary:

@@ -53,7 +53,7 @@ def characters_of(words: Words) -> list[int]:
 
 
 def spell_out(words: Words, model: Model, unknown: int = -1) -> Symbols:
-    """Symbols that the model lacks become `unknown`, or are dropped if that is negative."""
+    """The twin of `Model.base_symbols`."""
     codes: Array = np.frombuffer(words.data, np.uint8)
     offsets = words.offsets
     if not model.alphabet.is_bytes:
@@ -64,7 +64,7 @@ def spell_out(words: Words, model: Model, unknown: int = -1) -> Symbols:
         raise too_many_symbols()
 
     def looked_up(table: dict[int, int], keys: Array) -> Array:
-        dense = np.full(max([int(keys.max(initial=0)), *table]) + 1, unknown, np.int32)
+        dense = np.full(max([int(keys.max(initial=0)), *table]) + 1, -1, np.int32)
         dense[list(table)] = list(table.values())
         found: Array = dense[keys]
         return found
@@ -76,6 +76,23 @@ def spell_out(words: Words, model: Model, unknown: int = -1) -> Symbols:
         ids = np.insert(ids, offsets[1:], base.marker)
         offsets = offsets + np.arange(len(offsets))
     if len(ids) and ids.min() < 0:
-        offsets = offsets_of(ids >= 0)[offsets]
-        ids = ids[ids >= 0]
+        ids, offsets = _with_stand_ins(words, model, ids, offsets, unknown)
     return Symbols(ids, offsets, words.counts)
+
+
+def _with_stand_ins(
+    words: Words, model: Model, ids: Array, offsets: Array, unknown: int
+) -> tuple[Array, Array]:
+    """The twin of `Model.with_stand_ins`."""
+    if model.fallback:
+        data = np.frombuffer(words.data, np.uint8)
+        leads = data & 0xC0 != 0x80
+        ids, offsets = ids[np.cumsum(leads) - 1], words.offsets
+        kept, stand_ins = leads | (ids < 0), np.array(model.fallback, np.int32)[data]
+    else:
+        kept, stand_ins = (ids >= 0) | (unknown >= 0), np.array(unknown, np.int32)
+        if model.fuses_unknowns:
+            continues = np.append(False, (ids[1:] < 0) & (ids[:-1] < 0))
+            continues[offsets[:-1]] = False
+            kept &= ~continues
+    return np.where(ids < 0, stand_ins, ids)[kept], offsets_of(kept)[offsets]

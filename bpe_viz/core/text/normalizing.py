@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
 
 from bpe_viz.core.features import Feature
 from bpe_viz.core.text.offsets import Edit, Offsets
@@ -10,9 +12,12 @@ from bpe_viz.core.text.offsets import Edit, Offsets
 class Normalizer(ABC):
     """A frozen dataclass, so that it can be stored and compared."""
 
+    # Runs once the added tokens that are looked for in normalized text have been cut out.
+    late: ClassVar[bool] = False
+
     @property
     @abstractmethod
-    def features(self) -> frozenset[Feature]: ...
+    def title(self) -> str: ...
 
     @abstractmethod
     def apply(self, text: str) -> tuple[str, Offsets]: ...
@@ -21,11 +26,39 @@ class Normalizer(ABC):
         """Without offsets, which can be much faster."""
         return self.apply(text)[0]
 
+    @property
+    def features(self) -> frozenset[Feature]:
+        return frozenset({Feature.NORMALIZER})
+
+    @property
+    def takes_linear_time(self) -> bool:
+        return True
+
+    @property
+    def after_a_special(self) -> "Normalizer":
+        """How it treats the parts of a text other than the first."""
+        return self
+
+    def added_token(self, text: str) -> str:
+        """How such a token is spelled where it is looked for."""
+        return self.normalized(text)
+
+    def decoded(self, data: bytes) -> bytes:
+        """Undoes the marking of spaces. Other changes cannot be undone."""
+        return data
+
+    @property
+    def decoded_unknown(self) -> bytes | None:
+        """What the unknown token decodes to, if not to its name."""
+        return None
+
 
 @dataclass(frozen=True)
 class PrefixSpace(Normalizer):
     """Puts a space before a text that does not start with one."""
 
+    title = "Prefix space"
+    late = True
     features = frozenset({Feature.PREFIX_SPACE})
 
     def apply(self, text: str) -> tuple[str, Offsets]:
@@ -41,8 +74,23 @@ class Normalizers(Normalizer):
     steps: tuple[Normalizer, ...] = ()
 
     @property
+    def title(self) -> str:
+        return ", ".join(dict.fromkeys(step.title for step in self.steps))
+
+    @property
     def features(self) -> frozenset[Feature]:
         return frozenset().union(*(step.features for step in self.steps))
+
+    @property
+    def takes_linear_time(self) -> bool:
+        return all(step.takes_linear_time for step in self.steps)
+
+    @cached_property
+    def after_a_special(self) -> "Normalizers":
+        return Normalizers(tuple(step.after_a_special for step in self.steps))
+
+    def only(self, late: bool) -> "Normalizers":
+        return Normalizers(tuple(step for step in self.steps if step.late == late))
 
     def apply(self, text: str) -> tuple[str, Offsets]:
         offsets = Offsets()
@@ -55,3 +103,17 @@ class Normalizers(Normalizer):
         for step in self.steps:
             text = step.normalized(text)
         return text
+
+    def added_token(self, text: str) -> str:
+        for step in self.steps:
+            text = step.added_token(text)
+        return text
+
+    def decoded(self, data: bytes) -> bytes:
+        for step in reversed(self.steps):
+            data = step.decoded(data)
+        return data
+
+    @property
+    def decoded_unknown(self) -> bytes | None:
+        return next(filter(None, (step.decoded_unknown for step in self.steps)), None)

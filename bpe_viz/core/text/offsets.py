@@ -1,7 +1,7 @@
 """The way back from normalized text to the text as it was typed."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
@@ -34,6 +34,11 @@ class Offsets:
     def of(edits: Sequence[Edit]) -> "Offsets":
         return Offsets((edits,) if edits else ())
 
+    @staticmethod
+    def shifted(by: int) -> "Offsets":
+        """For the part of a text that starts there."""
+        return Offsets.of([Edit(-1, 0, by, by)] if by else [])
+
     def then(self, later: "Offsets") -> "Offsets":
         return Offsets(self.passes + later.passes)
 
@@ -50,3 +55,15 @@ class Offsets:
                 start = edit.source_start if inside else edit.source_end + start - edit.end
             start = min(start, end)
         return start, end
+
+
+def rewritten(text: str, changes: Iterable[tuple[int, int, str]]) -> tuple[str, Offsets]:
+    """The text with each (start, end, replacement) made. They come from left to right."""
+    parts, edits, done, length = list[str](), [], 0, 0
+    for start, end, new in changes:
+        parts += text[done:start], new
+        length += start - done
+        if len(new) != 1 or end - start != 1:
+            edits.append(Edit(length, length + len(new), start, end))
+        length, done = length + len(new), end
+    return "".join([*parts, text[done:]]), Offsets.of(edits)

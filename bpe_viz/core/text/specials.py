@@ -1,6 +1,6 @@
 """The first stage: cutting special tokens out of a text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -23,7 +23,7 @@ class Special:
     # The rest occur only in imported tokenizer.json files.
     lstrip: bool = False  # swallows the whitespace before it
     rstrip: bool = False
-    late: bool = False  # is looked for only in what the others leave
+    late: bool = False  # is looked for in what the others leave, once that is normalized
     ordinary: bool = False  # is matched even when special tokens are switched off
 
 
@@ -53,26 +53,33 @@ class SpecialTokens:
     def stay_between_spaces(self) -> bool:
         return not any(s.lstrip or s.rstrip or " " in s.text for s in self.tokens)
 
-    def cut(self, text: str, special: bool = True) -> list[Stretch]:
+    def finder(self, late: bool, special: bool, spelled: Callable[[str], str] = str) -> "Finder":
         """Without `special`, only the ordinary added tokens are looked for."""
-        found = [Stretch(0, len(text), None)]
-        active = [s for s in self.tokens if s.matched and (special or s.ordinary)]
-        for late in (False, True):
-            if group := {s.text: s for s in active if s.late == late}:
-                found = [part for stretch in found for part in _cut(text, stretch, group)]
-        return [stretch for stretch in found if stretch.start < stretch.end]
+        active = (s for s in self.tokens if s.matched and (special or s.ordinary))
+        by_text = {spelled(s.text): s for s in active if s.late == late}
+        return Finder({text: token for text, token in by_text.items() if text})
 
 
-def _cut(text: str, stretch: Stretch, specials: dict[str, Special]) -> Iterator[Stretch]:
-    done, stop, taken = stretch
-    if not taken:
-        for match in longest_first(tuple(specials)).finditer(text, done, stop):
-            special, start, end = specials[match[0]], max(done, match.start()), match.end()
+@dataclass(frozen=True)
+class Finder:
+    by_text: dict[str, Special]
+
+    @cached_property
+    def _pattern(self) -> regex.Pattern[str]:
+        return longest_first(tuple(self.by_text))
+
+    def cut(self, text: str) -> Iterator[Stretch]:
+        done = 0
+        for match in self._pattern.finditer(text) if self.by_text else ():
+            special, start, end = self.by_text[match[0]], max(done, match.start()), match.end()
             if special.lstrip and (space := _SPACE_BEFORE.match(text, done, start)):
                 start = space.start()
-            if special.rstrip and (space := _SPACE_AFTER.match(text, end, stop)):
+            if special.rstrip and (space := _SPACE_AFTER.match(text, end)):
                 end = space.end()
-            yield Stretch(done, start, None)
-            yield Stretch(start, end, special)
+            if done < start:
+                yield Stretch(done, start, None)
+            if start < end:
+                yield Stretch(start, end, special)
             done = end
-    yield Stretch(done, stop, taken)
+        if done < len(text):
+            yield Stretch(done, len(text), None)

@@ -33,7 +33,16 @@ PATTERNS = {
     "none": r"[\s\S]+",
 }
 DROPPING_SPLITS = ("whitespace", "spaces")  # what lies between their words is lost
-_NAMES = {pattern: name for name, pattern in PATTERNS.items()}
+SPACE_MARK = "▁"
+BERT_PUNCTUATION = r"\p{P}$+<=>^`|~"
+# Splits that imports bring. Like ours, they are known to take linear time.
+KNOWN_PATTERNS = PATTERNS | {
+    "bert": rf"[{BERT_PUNCTUATION}]|[^\s{BERT_PUNCTUATION}]+",
+    "marks": "▁?[^▁]+|▁",
+    "mark-runs": "▁*+[^▁]+|▁+",
+}
+_DROPPING = (*DROPPING_SPLITS, "bert")
+_NAMES = {pattern: name for name, pattern in KNOWN_PATTERNS.items()}
 _REPEAT = regex.compile(r"(?<!\\[A-Za-z])(?<!\\)\{(\d{1,18})\d*(?:,\d*)?\}")
 
 
@@ -64,7 +73,7 @@ class SplitRule:
         compiled = compile_pattern(self.pattern)
         built_in = self.pattern in _NAMES  # known to be linear, and a timeout is slow
         done = 0
-        for match in compiled.finditer(text) if built_in else _timed_matches(compiled, text):
+        for match in compiled.finditer(text) if built_in else timed_matches(compiled, text):
             start, end = match.span()
             start = max(start, done)  # \K in a lookbehind can reach back
             if start >= end:
@@ -77,7 +86,7 @@ class SplitRule:
             yield done, len(text)
 
 
-def _timed_matches(compiled: regex.Pattern[str], text: str) -> Iterator[regex.Match[str]]:
+def timed_matches(compiled: regex.Pattern[str], text: str) -> Iterator[regex.Match[str]]:
     """Matches, with a fresh allowance of time for each megabyte."""
     position = 0
     try:
@@ -115,12 +124,12 @@ class Splitter:
     @staticmethod
     def of(split: str) -> "Splitter":
         """A built-in split, by name."""
-        return Splitter((SplitRule(PATTERNS[split], keeps_gaps=split not in DROPPING_SPLITS),))
+        return Splitter((SplitRule(KNOWN_PATTERNS[split], keeps_gaps=split not in _DROPPING),))
 
     @staticmethod
     def custom(pattern: str, keeps_gaps: bool = True) -> "Splitter":
         compile_pattern(pattern)
-        if pattern in _NAMES and _NAMES[pattern] not in DROPPING_SPLITS:
+        if pattern in _NAMES and _NAMES[pattern] not in _DROPPING:
             return Splitter.of(_NAMES[pattern])
         return Splitter((SplitRule(pattern, keeps_gaps),))
 

@@ -18,6 +18,7 @@ from bpe_viz.core.text.words import Words, too_many_symbols
 
 # Below this, `regex` is done before numba would have loaded.
 COMPILED_FROM = 2 * limits.MB
+_SCANNED = ("gpt2", "gpt4", "gpt4o", "whitespace", "spaces")
 COMPILED_BLOCK = limits.MB
 # Small enough that one call of `regex` does not hold the GIL for a visible time.
 REGEX_BLOCK = 1 << 15
@@ -47,7 +48,7 @@ def count_words(
 
     walls: list[int] = []
     stream = wall_off(corpus.read(), specials, walls)
-    if corpus.size >= COMPILED_FROM and splitter.name not in (None, "none"):
+    if corpus.size >= COMPILED_FROM and splitter.name in _SCANNED:
         kernels.load(kernels.COUNTING, monitor)
         from bpe_viz.core.text.compiled.counting import count_blocks
 

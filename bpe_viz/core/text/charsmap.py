@@ -1,0 +1,184 @@
+"""SentencePiece's table of replacements, as its own library and as tokenizers apply it."""
+
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import regex
+
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.spelling import utf8
+from bpe_viz.core.text.normalizers import CLUSTERS, Prepend, Replace
+from bpe_viz.core.text.normalizing import Normalizer, Normalizers
+from bpe_viz.core.text.offsets import Edit, Offsets, rewritten
+from bpe_viz.core.text.splitting import SPACE_MARK
+
+_SURROGATE = regex.compile(r"\p{Cs}")
+_MOST_REMEMBERED = 200_000
+
+
+@dataclass(frozen=True)
+class SentencePieceNormalizer(Normalizer):
+    rule: str = "identity"  # the table's name
+    charsmap: bytes = field(default=b"", repr=False)
+    dummy_prefix: bool = True
+    collapses_spaces: bool = True
+    kept: tuple[str, ...] = ()  # user-defined pieces, which the table leaves alone
+
+    decoded_unknown = " ⁇ ".encode()
+
+    @property
+    def title(self) -> str:
+        marking = f"paces as {SPACE_MARK}"
+        return f"{self.rule}, s{marking}" if self.charsmap else f"S{marking}"
+
+    @cached_property
+    def plain_steps(self) -> Normalizers | None:
+        """The same without the library, where that is possible."""
+        if self.charsmap or self.collapses_spaces:
+            return None
+        prefix = [Prepend(SPACE_MARK)] if self.dummy_prefix else []
+        return Normalizers((*prefix, Replace(" ", SPACE_MARK)))
+
+    @cached_property
+    def _library(self) -> Any:
+        """Only a whole model keeps user-defined pieces, so this is the smallest one."""
+        from sentencepiece import SentencePieceProcessor
+        from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+        model = ModelProto()
+        model.pieces.add(piece="\x01unknown", type=ModelProto.SentencePiece.UNKNOWN)
+        model.pieces.add(piece="\x01normal")
+        for text in self.kept:
+            model.pieces.add(piece=text, type=ModelProto.SentencePiece.USER_DEFINED)
+        model.normalizer_spec.precompiled_charsmap = self.charsmap
+        model.normalizer_spec.add_dummy_prefix = self.dummy_prefix
+        model.normalizer_spec.remove_extra_whitespaces = self.collapses_spaces
+        try:
+            return SentencePieceProcessor(model_proto=model.SerializeToString())
+        except (RuntimeError, OSError, ValueError):
+            raise BpeVizError("Its normalization table is damaged.") from None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_library"}
+
+    def apply(self, text: str) -> tuple[str, Offsets]:
+        if self.plain_steps:
+            return self.plain_steps.apply(text)
+        text, sources = self._library.normalize(_SURROGATE.sub("\ufffd", text), with_offsets=True)
+        if not text:
+            return text, Offsets()
+        # Characters that come from one replacement share their source.
+        skip = int(self.dummy_prefix)
+        starts = skip + np.flatnonzero(np.diff(sources[skip:-1], prepend=-1))
+        bounds = np.append(starts, len(text))
+        origins = np.array(sources)[bounds]
+        moved = np.flatnonzero((np.diff(bounds) != 1) | (np.diff(origins) != 1))
+        columns = bounds[moved], bounds[moved + 1], origins[moved], origins[moved + 1]
+        edits = map(Edit, *(column.tolist() for column in columns))
+        return text, Offsets.of([Edit(skip - 1, skip, sources[0], sources[0]), *edits])
+
+    def normalized(self, text: str) -> str:
+        if self.plain_steps:
+            return self.plain_steps.normalized(text)
+        try:
+            data = text.encode()
+        except UnicodeEncodeError:
+            data = _SURROGATE.sub("\ufffd", text).encode()
+        normalized: bytes = self._library.normalize(data)
+        return normalized.decode(errors="replace")
+
+    def added_token(self, text: str) -> str:
+        return text
+
+    def decoded(self, data: bytes) -> bytes:
+        if self.dummy_prefix:
+            data = data.removeprefix(SPACE_MARK.encode())
+        return data.replace(SPACE_MARK.encode(), b" ")
+
+
+class _Replacements(dict[str, str]):
+    """Each cluster's replacement, looked up in the table's double-array trie when first met."""
+
+    def __init__(self, charsmap: bytes) -> None:
+        size = int.from_bytes(charsmap[:4], "little")
+        if not 0 < size <= len(charsmap) - 4 or size % 4:
+            raise BpeVizError("Its normalization table is damaged.")
+        self._units = struct.unpack_from(f"<{size // 4}I", charsmap, 4)
+        self._texts = charsmap[4 + size :]
+
+    def _shortest(self, key: bytes) -> str | None:
+        def children(at: int) -> int:
+            unit: int = self._units[at]
+            return at ^ (unit >> 10 << ((unit & 0x200) >> 6))
+
+        try:
+            at = children(0)
+            for byte in key:
+                unit = self._units[at ^ byte]
+                if not byte or unit & 0x800000FF != byte:
+                    break
+                at = children(at ^ byte)
+                if unit & 0x100:
+                    start = self._units[at] & 0x7FFFFFFF
+                    return self._texts[start : self._texts.index(0, start)].decode()
+        except (IndexError, ValueError):
+            raise BpeVizError("Its normalization table is damaged.") from None
+        return None
+
+    def __missing__(self, cluster: str) -> str:
+        # tokenizers replaces a short cluster whole as soon as its start has an entry.
+        found = self._shortest(utf8(cluster)) if len(utf8(cluster)) < 6 else None
+        if found is None:
+            found = "".join(self[one] for one in cluster) if cluster[1:] else cluster
+        if len(self) < _MOST_REMEMBERED:
+            self[cluster] = found
+        return found
+
+
+@dataclass(frozen=True)
+class Precompiled(Normalizer):
+    charsmap: bytes = field(repr=False)
+
+    title = "SentencePiece's table"
+
+    def __post_init__(self) -> None:
+        _ = self._suspects
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"charsmap": self.charsmap}
+
+    @cached_property
+    def _replacements(self) -> _Replacements:
+        return _Replacements(self.charsmap)
+
+    @cached_property
+    def _suspects(self) -> regex.Pattern[str]:
+        """Runs that may change: all but the ASCII that the table keeps, and one neighbour."""
+        kept = "".join(c for c in map(chr, range(32, 127)) if self._replacements[c] == c)
+        plain = regex.escape(kept or " ", special_only=False)
+        return regex.compile(rf"(?s)[{plain}]?(?:[^{plain}]++|(?<=\p{{GCB=Prepend}}).)+")
+
+    def _changes(self, text: str) -> Iterator[tuple[int, int, str]]:
+        for run in self._suspects.finditer(text):
+            at = run.start()
+            for cluster in CLUSTERS.findall(run[0]):
+                if (new := self._replacements[cluster]) != cluster:
+                    yield at, at + len(cluster), new
+                at += len(cluster)
+
+    def apply(self, text: str) -> tuple[str, Offsets]:
+        return rewritten(text, self._changes(text))
+
+    def normalized(self, text: str) -> str:
+        look_up, known = self._replacements.__getitem__, dict[str, str]()
+
+        def replaced(run: regex.Match[str]) -> str:
+            if (old := run[0]) not in known:
+                known[old] = "".join(map(look_up, CLUSTERS.findall(old)))
+            return known[old]
+
+        return self._suspects.sub(replaced, text)

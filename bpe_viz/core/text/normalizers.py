@@ -1,0 +1,232 @@
+"""The normalizers of the tokenizers library that need no table of their own."""
+
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Literal
+
+import regex
+
+from bpe_viz.core import limits
+from bpe_viz.core.text.normalizing import Normalizer, Normalizers
+from bpe_viz.core.text.offsets import Edit, Offsets, rewritten
+from bpe_viz.core.text.splitting import SPACE_MARK, compile_pattern, timed_matches, too_slow
+
+CLUSTERS = regex.compile(r"\X")
+# With the letter before, which an accent may join.
+_NOT_ASCII = regex.compile(r"[\x00-\x7f]?[^\x00-\x7f]+")
+_CHINESE = (
+    r"\u4e00-\u9fff\u3400-\u4dbf\U00020000-\U0002a6df\U0002a700-\U0002b81f"
+    r"\U0002b920-\U0002ceaf\uf900-\ufaff\U0002f800-\U0002fa1f"
+)
+
+
+def _changed_clusters(text: str, change: Callable[[str], str]) -> Iterator[tuple[int, int, str]]:
+    for run in _NOT_ASCII.finditer(text):
+        if (whole := change(run[0])) == run[0]:
+            continue
+        old, at = CLUSTERS.findall(run[0]), run.start()
+        new = list(map(change, old))
+        if "".join(new) != whole:
+            old, new = [run[0]], [whole]
+        for before, after in zip(old, new, strict=True):
+            if before != after:
+                yield at, at + len(before), after
+            at += len(before)
+
+
+@dataclass(frozen=True)
+class UnicodeForm(Normalizer):
+    form: Literal["NFC", "NFD", "NFKC", "NFKD"]
+
+    @property
+    def title(self) -> str:
+        return self.form
+
+    def apply(self, text: str) -> tuple[str, Offsets]:
+        if unicodedata.is_normalized(self.form, text):
+            return text, Offsets()
+        return rewritten(text, _changed_clusters(text, partial(unicodedata.normalize, self.form)))
+
+    def normalized(self, text: str) -> str:
+        # Line by line, since one character that may compose sends all of a text the slow way.
+        return "\n".join(map(partial(unicodedata.normalize, self.form), text.split("\n")))
+
+
+@dataclass(frozen=True)
+class Lowercase(Normalizer):
+    """One character at a time, so a final Σ becomes σ."""
+
+    title = "Lowercase"
+
+    def apply(self, text: str) -> tuple[str, Offsets]:
+        longer = ((*match.span(), match[0].lower()) for match in regex.finditer("İ", text))
+        return self.normalized(text), rewritten(text, longer)[1]
+
+    def normalized(self, text: str) -> str:
+        return text.replace("Σ", "σ").lower()
+
+
+@dataclass(frozen=True)
+class Replace(Normalizer):
+    pattern: str
+    content: str
+    is_regex: bool = False
+
+    title = "Replace"
+
+    def __post_init__(self) -> None:
+        _ = self._compiled
+
+    @cached_property
+    def _compiled(self) -> regex.Pattern[str]:
+        return compile_pattern(self.pattern if self.is_regex else regex.escape(self.pattern))
+
+    @property
+    def takes_linear_time(self) -> bool:
+        return not self.is_regex
+
+    def apply(self, text: str) -> tuple[str, Offsets]:
+        if not self.is_regex and len(self.pattern) == len(self.content) == 1:
+            return self.normalized(text), Offsets()
+        matches = timed_matches(self._compiled, text)
+        return rewritten(text, ((*match.span(), self.content) for match in matches))
+
+    def normalized(self, text: str) -> str:
+        if not self.is_regex:
+            return text.replace(self.pattern, self.content)
+        allowance = limits.PATTERN_SECONDS * (1 + len(text) / limits.MB)
+        try:
+            return self._compiled.sub(self.content.replace("\\", r"\\"), text, timeout=allowance)
+        except TimeoutError:
+            raise too_slow() from None
+
+    def decoded(self, data: bytes) -> bytes:
+        return data.replace(SPACE_MARK.encode(), b" ") if self.content == SPACE_MARK else data
+
+
+@dataclass(frozen=True)
+class StripAccents(Normalizer):
+    """Drops combining marks. It takes NFD or NFKD first to reach those of `é`."""
+
+    title = "Strip accents"
+
+    def apply(self, text: str) -> tuple[str, Offsets]:
+        return Replace(r"\p{M}+", "", is_regex=True).apply(text)
+
+
+@dataclass(frozen=True)
+class Strip(Normalizer):
+    left: bool = True
+    right: bool = True
+
+    title = "Strip"
+
+    def apply(self, text: str) -> tuple[str, Offsets]:
+        leading = regex.match(r"\s+", text) if self.left else None
+        start = leading.end() if leading else 0
+        trailing = regex.match(r"(?r)\s+", text, pos=start) if self.right else None
+        return text[start : trailing.start() if trailing else None], Offsets.shifted(start)
+
+
+@dataclass(frozen=True)
+class Prepend(Normalizer):
+    content: str
+
+    title = "Prepend"
+
+    def apply(self, text: str) -> tuple[str, Offsets]:
+        return rewritten(text, [(0, 0, self.content)] if text else [])
+
+    def decoded(self, data: bytes) -> bytes:
+        return data.removeprefix(b" ") if self.content in (SPACE_MARK, " ") else data
+
+
+@dataclass(frozen=True)
+class Metaspace(Normalizer):
+    """Spells a space as a mark, and puts one before a text that starts without."""
+
+    mark: str = SPACE_MARK
+    prepend: Literal["always", "first", "never"] = "always"
+    by_words: bool = False  # after a split at whitespace, so any run of that is one mark
+
+    late = True
+
+    @property
+    def title(self) -> str:
+        return f"Spaces as {self.mark}"
+
+    @property
+    def after_a_special(self) -> "Metaspace":
+        return replace(self, prepend="never") if self.prepend == "first" else self
+
+    @cached_property
+    def _marking(self) -> Normalizers:
+        if not self.by_words:
+            return Normalizers((Replace(" ", self.mark),))
+        # Single spaces are nearly all, and need no pattern.
+        others = Replace(rf"(?! [^\s{self.mark}])\s+{regex.escape(self.mark)}?", " ", True)
+        return Normalizers((Strip(), others, Replace(" ", self.mark)))
+
+    def _prefix(self, text: str) -> Prepend:
+        return Prepend("" if self.prepend == "never" or text.startswith(self.mark) else self.mark)
+
+    def apply(self, text: str) -> tuple[str, Offsets]:
+        text, offsets = self._marking.apply(text)
+        if prefix := text and self._prefix(text).content:
+            return prefix + text, offsets.then(Offsets.of([Edit(0, 1, 0, 0)]))
+        return text, offsets
+
+    def normalized(self, text: str) -> str:
+        text = self._marking.normalized(text)
+        return self._prefix(text).normalized(text)
+
+    def decoded(self, data: bytes) -> bytes:
+        data = data.replace(self.mark.encode(), b" ")
+        return data if self.prepend == "never" else data.removeprefix(b" ")
+
+
+@dataclass(frozen=True)
+class _SpaceAroundChinese(Normalizer):
+    title = ""
+
+    def apply(self, text: str) -> tuple[str, Offsets]:
+        edges = (edge for m in regex.finditer(f"[{_CHINESE}]", text) for edge in m.span())
+        return rewritten(text, ((edge, edge, " ") for edge in edges))
+
+    def normalized(self, text: str) -> str:
+        return regex.sub(f"[{_CHINESE}]+", lambda run: f" {'  '.join(run[0])} ", text)
+
+
+@dataclass(frozen=True)
+class BertNormalizer(Normalizer):
+    clean: bool = True  # drops control characters, and makes all whitespace a space
+    chinese: bool = True  # makes each Han character a word
+    strip_accents: bool = True
+    lowercase: bool = True
+
+    @property
+    def title(self) -> str:
+        return "BERT, uncased" if self.lowercase else "BERT"
+
+    @cached_property
+    def _steps(self) -> Normalizers:
+        steps: list[Normalizer] = []
+        if self.clean:
+            steps += (Replace(space, " ") for space in "\t\n\r")
+            steps.append(Replace(r"[\p{Cc}\p{Cf}\p{Co}\ufffd]+", "", is_regex=True))
+            steps.append(Replace(r"[^\S ]", " ", is_regex=True))
+        if self.chinese:
+            steps.append(_SpaceAroundChinese())
+        if self.strip_accents:
+            steps += UnicodeForm("NFD"), Replace(r"\p{Mn}+", "", is_regex=True)
+        if self.lowercase:
+            steps.append(Lowercase())
+        return Normalizers(tuple(steps))
+
+    def apply(self, text: str) -> tuple[str, Offsets]:
+        return self._steps.apply(text)
+
+    def normalized(self, text: str) -> str:
+        return self._steps.normalized(text)

@@ -1,0 +1,181 @@
+"""Unigram as a model: a lattice of every token that fits, and Viterbi's best path through it."""
+
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property, partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from bpe_viz.core import kernels
+from bpe_viz.core.encoding import Encoding
+from bpe_viz.core.features import Feature
+from bpe_viz.core.model import Alphabet, Model
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.spelling import utf8
+from bpe_viz.core.text.offsets import Span
+from bpe_viz.core.text.words import Words
+
+UNKNOWN_PENALTY = 10
+RESCALE_BELOW = -100_000  # where sentencepiece starts its running sum afresh
+_MEMO_WORDS = 20_000
+_LONGEST_MEMO_WORD = 32
+
+
+class Edge(NamedTuple):
+    """A token that fits the characters `start:end`. The id is -1 for an unseen character."""
+
+    start: int
+    end: int
+    id: int
+    score: float
+
+
+def _as_tokenizers_reads(score: float) -> float:
+    """Its JSON parser divides the digits by a power of ten, which can be off in the last bit."""
+    sign, digits, exponent = Decimal(repr(score)).as_tuple()
+    if not isinstance(exponent, int) or not -300 < exponent < 0:
+        return score
+    whole = float(int("".join(map(str, digits))))
+    return (-whole if sign else whole) / float(10**-exponent)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class UnigramModel(Model):
+    alphabet: Alphabet = field(default_factory=lambda: Alphabet("chars"))
+    fuses_unknowns: bool = True
+    scores: Mapping[int, float]  # log probabilities. Fallback bytes have none, and never match
+    # Ties hang on rounding. sentencepiece sums in 32 bits through the whole text, and
+    # tokenizers in 64 bits, word by word.
+    sums_like: Literal["sentencepiece", "tokenizers"] = "sentencepiece"
+    _lattices: dict[str, list[Edge]] = field(default_factory=dict, init=False, repr=False)
+
+    title = "Unigram"
+
+    @cached_property
+    def _prefixes(self) -> dict[str, int]:
+        """Each token's id by its text, and -1 for a text that only begins one."""
+        names = {self.tokens[id].decode(): id for id in sorted(self.scores)}
+        found: dict[str, int] = {}
+        for name in names:
+            while (name := name[:-1]) and name not in found:
+                found[name] = -1
+        return found | names
+
+    @cached_property
+    def _summands(self) -> dict[int, float]:
+        """By id, with the unknown token's under -1."""
+        scores = dict(self.scores)
+        if self.sums_like == "tokenizers":
+            scores = {id: _as_tokenizers_reads(score) for id, score in scores.items()}
+        unknown = min(scores.values(), default=0) - UNKNOWN_PENALTY
+        return scores | {-1: array(self._precision, [unknown])[0]}
+
+    @property
+    def _precision(self) -> Literal["f", "d"]:
+        return "f" if self.sums_like == "sentencepiece" else "d"
+
+    def lattice(self, word: str) -> list[Edge]:
+        """By start, and then by end."""
+        if known := self._lattices.get(word):
+            return known
+        prefixes, scores, edges = self._prefixes, self._summands, []
+        for start, character in enumerate(word):
+            id = prefixes.get(character, -1)
+            edges.append(Edge(start, start + 1, id, scores[id]))
+            for end in range(start + 2, len(word) + 1):
+                longer = prefixes.get(word[start:end])
+                if longer is None:
+                    break
+                if longer >= 0:
+                    edges.append(Edge(start, end, longer, scores[longer]))
+        if len(word) <= _LONGEST_MEMO_WORD:
+            if len(self._lattices) > _MEMO_WORDS:
+                self._lattices.clear()
+            self._lattices[word] = edges
+        return edges
+
+    def best_edges(self, word: str, so_far: float = 0.0) -> tuple[list[Edge], float]:
+        """The last edge of the best path to each character's end, and the best sum at the last.
+
+        Only a strictly better path replaces another, so on a tie the longest last token wins.
+        """
+        sums = array(self._precision, [so_far] * (len(word) + 2))  # the last only rounds
+        best: dict[int, Edge] = {}
+        rescales, reach = self.sums_like == "sentencepiece", 0
+        for edge in self.lattice(word):
+            start, end, _, score = edge
+            if rescales and (base := sums[start]) < RESCALE_BELOW:
+                for at in range(start, reach + 1):
+                    sums[at] -= base
+            sums[-1], reach = sums[start] + score, max(reach, end)
+            if end not in best or sums[-1] > sums[end]:
+                sums[end], best[end] = sums[-1], edge
+        return [best[end] for end in range(1, len(word) + 1)], sums[len(word)]
+
+    @staticmethod
+    def path(best: list[Edge]) -> list[Edge]:
+        edges, end = [], len(best)
+        while end:
+            edges.append(best[end - 1])
+            end = edges[-1].start
+        return edges[::-1]
+
+    def _tokens_along(self, word: str, path: list[Edge], unknown: int) -> Encoding:
+        ids, spans = list[int](), list[Span]()
+        for start, end, id, _ in path:
+            if id < 0 and self.fallback:
+                data = utf8(word[start])
+                ids += (self.fallback[byte] for byte in data)
+                spans += [(start, end)] * len(data)
+            elif id < 0 and ids[-1:] == [unknown]:
+                spans[-1] = spans[-1][0], end
+            elif id >= 0 or unknown >= 0:
+                ids.append(unknown if id < 0 else id)
+                spans.append((start, end))
+        return Encoding(ids, spans)
+
+    def segment(self, word: str, step: int, unknown: int) -> Encoding:
+        return self._tokens_along(word, self.path(self.best_edges(word)[0]), unknown)
+
+    def best_edges_in_turn(self, words: Iterable[str]) -> Iterator[tuple[str, list[Edge]]]:
+        """For the words of one stretch of text."""
+        so_far = 0.0
+        for word in words:
+            best, total = self.best_edges(word, so_far)
+            so_far = total if self.sums_like == "sentencepiece" else 0.0
+            yield word, best
+
+    def segment_in_turn(self, unknown: int) -> Callable[[Iterable[str]], Iterator[Encoding]] | None:
+        return partial(self._in_turn, unknown) if self.sums_like == "sentencepiece" else None
+
+    def _in_turn(self, unknown: int, words: Iterable[str]) -> Iterator[Encoding]:
+        for word, best in self.best_edges_in_turn(words):
+            yield self._tokens_along(word, self.path(best), unknown)
+
+    def encode_all(
+        self, words: Words, specials: list[int], step: int, unknown: int, monitor: Monitor
+    ) -> list[int]:
+        kernels.load(kernels.MATCHING, monitor)
+        from bpe_viz.core.matching import Trie
+
+        if "_trie" not in vars(self):
+            scores = np.zeros(max(self.scores, default=0) + 2)
+            scores[list(self._summands)] = list(self._summands.values())
+            vars(self)["_trie"] = Trie.of({id: self.tokens[id] for id in self.scores}), scores
+        trie, scores = vars(self)["_trie"]
+        rescale = RESCALE_BELOW if self.sums_like == "sentencepiece" else 0
+        ids: list[int] = trie.best_paths(words, specials, scores, rescale, self.fallback, unknown)
+        return ids
+
+    def is_learned(self, id: int) -> bool:
+        return id in self.scores and len(self.tokens[id].decode()) > 1
+
+    def features(self, step: int) -> frozenset[Feature]:
+        return super().features(step) | {Feature.UNIGRAM}
+
+    def prepare(self) -> None:
+        super().prepare()
+        _ = self._prefixes, self._summands

@@ -1,0 +1,1 @@
+"""WordPiece: a word is cut into the longest tokens that fit, from the left."""
