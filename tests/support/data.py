@@ -1,11 +1,15 @@
 """Texts and files that tests share."""
 
+import argparse
+import inspect
 import json
 import os
+import pathlib
 import random
 import struct
 import sys
 import tomllib
+import typing
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -86,10 +90,11 @@ def makers_file(name):
 @cache
 def mixed_megabyte():
     """Many scripts and code."""
-    sources = sorted(Path(json.__file__).parent.glob("*.py"))
-    code = "".join(path.read_text("utf-8") for path in sources)
-    text = "\n".join([translated_text(70_000), code, PROSE, *LANGUAGES.values(), code])
-    assert len(text.encode()) > 900_000
+    code = "".join(
+        map(inspect.getsource, (argparse, json.decoder, random, inspect, os, pathlib, typing))
+    )
+    text = "\n".join([translated_text(90_000), code, PROSE, *LANGUAGES.values()])
+    assert len(text.encode()) > 1_000_000
     return text
 
 
