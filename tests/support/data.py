@@ -90,10 +90,10 @@ def makers_file(name):
 @cache
 def mixed_megabyte():
     """Many scripts and code."""
-    code = "".join(
-        map(inspect.getsource, (argparse, json.decoder, random, inspect, os, pathlib, typing))
-    )
-    text = "\n".join([translated_text(90_000), code, PROSE, *LANGUAGES.values()])
+    modules = argparse, random, inspect, os, pathlib, typing
+    more = map(translation, ("uk", "bg", "fa", "zh_TW", "pl"))
+    parts = [translated_text(90_000), *more, *map(inspect.getsource, modules), *LANGUAGES.values()]
+    text = "\n".join(parts)
     assert len(text.encode()) > 1_000_000
     return text
 
@@ -101,8 +101,10 @@ def mixed_megabyte():
 def awkward_strings(count=1500, seed=1):
     """Only characters that every Unicode version since 9 treats alike."""
     parts = [
-        *AWKWARD, *"  \n\t..--''0123aeiIİıΣςßﬁ²½ＡＡ한글ｶﾞ中文。क्षािمرحًبا▁\u200b\u200d\ufeff\ufffd\x00\u0308",
-        "the", " the", "ing", "'s", "'LL", "....", "-----", "    ", "##", "<0x41>", "\r\n", "12345",
+        *AWKWARD,
+        *"  \n\t..--''0123aeiIİıΣςßﬁ²½ＡＡ한글ｶﾞ中文。क्षािمرحًبا▁\u200b\u200d\ufeff\ufffd\x00\u0308",
+        "the", " the", "ing", "'s", "'LL", "....", "-----", "    ",
+        "##", "<0x41>", "\r\n", "12345",
     ]  # fmt: skip
     draw = random.Random(seed)
     return ["".join(draw.choices(parts, k=draw.randrange(25))) for _ in range(count)]
