@@ -124,7 +124,7 @@ class Match(IntEnum):
 
 @dataclass(frozen=True)
 class Export:
-    files: dict[str, str]  # by name inside a folder; a single file has the name ""
+    files: Mapping[str, str | bytes]  # by name inside a folder; a single file has the name ""
     loader: str  # Python that loads it, with PATH in place of the path
     caveats: tuple[str, ...] = ()
 
@@ -138,6 +138,7 @@ class Format:
     owns_suffix: bool = False  # no corpus would have it
     holds: frozenset[Feature]  # `write` is never given a tokenizer with any other
     refusals: Mapping[Feature, str] = field(default_factory=dict)  # where the usual would mislead
+    keeps_template: bool = False
     write: Callable[[Snapshot], Export]
     recognise: Callable[[TokenizerFile], Match]
     read: Callable[[TokenizerFile], Vocabulary]

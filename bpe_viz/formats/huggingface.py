@@ -6,17 +6,33 @@ from typing import Any
 
 import regex
 
+from bpe_viz.core.bpe.model import BpeModel
+from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import to_gpt2
+from bpe_viz.core.text.charsmap import SentencePieceNormalizer
 from bpe_viz.core.text.specials import Special
-from bpe_viz.core.text.splitting import Splitter
+from bpe_viz.core.unigram.model import UnigramModel
 from bpe_viz.core.vocabulary import Vocabulary
+from bpe_viz.core.wordpiece.model import WordPieceModel
 from bpe_viz.formats import huggingface_import
-from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
-from bpe_viz.formats.huggingface_import import WORD_END
+from bpe_viz.formats.base import CannotExport, Export, Format, Match, NotReproducible, TokenizerFile
+from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
+from bpe_viz.formats.huggingface_stage_export import (
+    Component,
+    decoder_steps,
+    normalizer_steps,
+    pre_tokenizer_steps,
+    replacing,
+    sequence,
+    splits,
+)
+from bpe_viz.formats.huggingface_stages import WORD_END
+from bpe_viz.formats.huggingface_template import post_processor
 from bpe_viz.formats.naming import ids_by_name, named_merges
-from bpe_viz.formats.patterns import portable
+from bpe_viz.formats.sentencepiece import sentencepiece_normalizer
+from bpe_viz.formats.validation import validated
 
 _SURE = regex.compile(
     r'"added_tokens"\s*:\s*\[|"pre_tokenizer"\s*:\s*[{n]|"model"\s*:\s*\{[^{]*"vocab"'
@@ -37,39 +53,19 @@ def _unused_characters(snapshot: Snapshot) -> Iterator[str]:
     return (chr(code) for code in private if chr(code) not in used)
 
 
-def _replace(pattern: dict[str, str], content: str) -> dict[str, Any]:
-    return {"type": "Replace", "pattern": pattern, "content": content}
-
-
-def _splits(splitter: Splitter) -> list[dict[str, Any]]:
-    if splitter.name == "none":
-        return []
-    if splitter.name == "whitespace":
-        return [{"type": "WhitespaceSplit"}]
-    return [
-        {
-            "type": "Split",
-            "pattern": {"Regex": portable(rule.pattern)},
-            "behavior": "Isolated" if rule.keeps_gaps else "Removed",
-            "invert": not rule.keeps_gaps,
-        }
-        for rule in splitter.rules
-    ]
-
-
-def _added(special: Special) -> dict[str, Any]:
+def _added(special: Special, verbatim: bool) -> dict[str, Any]:
     return {
         "id": special.id,
         "content": special.text,
         "single_word": False,
         "lstrip": special.lstrip,
         "rstrip": special.rstrip,
-        "normalized": special.late,
+        "normalized": special.late and not verbatim,
         "special": not special.ordinary,
     }
 
 
-def _marker_parts(snapshot: Snapshot, caveats: list[str]) -> tuple[str, dict[str, Any] | None]:
+def _marker_parts(snapshot: Snapshot, caveats: list[str]) -> tuple[str, list[Component]]:
     """How the marker is spelled, and the normalizer that adds it if it is a symbol of its own."""
     model, spare = snapshot.model, _unused_characters(snapshot)
     marker = model.alphabet.marker or ""
@@ -78,45 +74,108 @@ def _marker_parts(snapshot: Snapshot, caveats: list[str]) -> tuple[str, dict[str
         texts += (special.text for special in snapshot.specials)
         # The marker's text must not occur anywhere else, not even overlapping itself.
         if all((text + marker).find(marker) == len(text) for text in texts):
-            return marker, None
-        normalizer, spelled = None, next(spare)
+            return marker, []
+        steps, spelled = [], next(spare)
     else:
         if snapshot.vocabulary.splitter.name != "whitespace":
             raise CannotExport("It can add a separate marker only to words split at whitespace.")
         spelled = next(spare)
         # Should a text hold the stand-in itself, that must stay an unseen character.
-        steps = [_replace({"String": spelled}, next(spare)), _replace({"Regex": WORD_END}, spelled)]
-        normalizer = {"type": "Sequence", "normalizers": steps}
+        steps = [
+            replacing({"String": spelled}, next(spare)),
+            replacing({"Regex": WORD_END}, spelled),
+        ]
+
     caveats.append(f"The marker is spelled U+{ord(spelled):04X} in the file. Ids are unchanged.")
-    return spelled, normalizer
+    return spelled, steps
+
+
+def _byte_level(
+    vocabulary: Vocabulary, steps: list[Component], decoder: Component
+) -> list[Component]:
+    last = decoder | {"use_regex": False}
+    if Feature.PREFIX_SPACE in vocabulary.normalizer.features:
+        if vocabulary.splitter.name not in ("gpt2", "none"):
+            raise CannotExport("It can put a space before the text only with GPT-2's pattern.")
+        steps, last = [], last | {"add_prefix_space": True, "use_regex": bool(steps)}
+    again = vocabulary.model.byte_splitter if isinstance(vocabulary.model, BpeModel) else None
+    return [*steps, last, *(splits(again) if again else [])]
+
+
+def _model(snapshot: Snapshot, names: dict[int, str], suffix: str | None) -> Component:
+    model, unknown, ids = snapshot.model, names.get(snapshot.unknown), ids_by_name(names)
+    if not model.merges_apply and unknown is None:
+        raise CannotExport(f"Its {model.title} needs an unknown token.")
+    if isinstance(model, WordPieceModel):
+        return {
+            "type": "WordPiece",
+            "unk_token": unknown,
+            "continuing_subword_prefix": model.prefix,
+            "max_input_chars_per_word": model.longest_word,
+            "vocab": ids,
+        }
+    if isinstance(model, UnigramModel):
+        if max(names) >= len(names):
+            raise CannotExport(
+                "Its Unigram numbers tokens by their place, and these ids have gaps."
+            )
+        # Any entry can match text, so one that should not gets the score least likely to win.
+        lowest, scores = min(model.scores.values(), default=0.0), model.scores
+        return {
+            "type": "Unigram",
+            "unk_id": snapshot.unknown,
+            "byte_fallback": bool(model.fallback),
+            "vocab": [[name, scores.get(id, lowest)] for name, id in ids.items()],
+        }
+    options = {"fuse_unk": model.fuses_unknowns, "byte_fallback": bool(model.fallback)}
+    return {
+        "type": "BPE",
+        "unk_token": unknown,
+        "end_of_word_suffix": suffix,
+        "ignore_merges": Feature.WHOLE_WORDS in snapshot.features,
+        **{option: True for option, is_on in options.items() if is_on},
+        "vocab": ids,
+        "merges": named_merges(snapshot, names),
+    }
+
+
+def _sentencepiece_caveats(snapshot: Snapshot, marking: SentencePieceNormalizer) -> Iterator[str]:
+    if marking.charsmap:
+        yield "tokenizers normalizes a few long clusters otherwise than sentencepiece."
+    if marking.kept:
+        yield "tokenizers matches user-defined pieces in the raw text, and puts a ▁ after each."
+    if isinstance(snapshot.model, UnigramModel):
+        yield (
+            "tokenizers sums scores in 64 bits, so it can settle a tie between paths otherwise. "
+            "It also finds the names of control pieces in text."
+        )
 
 
 def write(snapshot: Snapshot) -> Export:
     vocabulary, model = snapshot.vocabulary, snapshot.model
     caveats: list[str] = []
-    splits = _splits(vocabulary.splitter)
-    suffix = normalizer = None
-    decoder: dict[str, Any] = {"type": "Fuse"}
+    front, normalizers = pre_tokenizer_steps(vocabulary), normalizer_steps(vocabulary.normalizer)
+    marker, decoders = "", decoder_steps(vocabulary)
     if model.alphabet.is_bytes:
         names = {id: to_gpt2(data) for id, data in snapshot.ordinary().items()}
-        decoder = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False}
-        splits.append(decoder | {"use_regex": False})
-        if Feature.PREFIX_SPACE in snapshot.features:
-            if vocabulary.splitter.name not in ("gpt2", "none"):
-                raise CannotExport("It can put a space before the text only with GPT-2's pattern.")
-            splits = [splits[-1] | {"add_prefix_space": True, "use_regex": len(splits) > 1}]
+        marker = to_gpt2((model.alphabet.marker or "").encode())
+        decoders = [{"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False}]
+        front = _byte_level(vocabulary, front, decoders[0])
         if not all(special.text.isascii() for special in snapshot.specials):
             caveats.append("tokenizers may decode a special token with non-ASCII letters wrongly.")
     else:
-        marker = ""
         if model.alphabet.marker:
-            marker, normalizer = _marker_parts(snapshot, caveats)
-            suffix = marker if model.alphabet.attached else None
-            decoder = {"type": "BPEDecoder", "suffix": marker}
+            marker, appending = _marker_parts(snapshot, caveats)
+            normalizers += appending
+            decoders = [{"type": "BPEDecoder", "suffix": marker}]
+        elif isinstance(model, WordPieceModel):
+            decoders = [{"type": "WordPiece", "prefix": model.prefix, "cleanup": True}]
         names = {
             id: model.bare(id).decode() + (marker if id in model.word_ends else "")
             for id in snapshot.ordinary()
         }
+    marking = sentencepiece_normalizer(vocabulary)
+    caveats += _sentencepiece_caveats(snapshot, marking) if marking else ()
 
     taken = set(names.values())
     for special in snapshot.specials:
@@ -127,23 +186,12 @@ def write(snapshot: Snapshot) -> Export:
         "version": "1.0",
         "truncation": None,
         "padding": None,
-        "added_tokens": [_added(special) for special in snapshot.specials if special.matched],
-        "normalizer": normalizer,
-        "pre_tokenizer": (
-            {"type": "Sequence", "pretokenizers": splits}
-            if splits[1:]
-            else next(iter(splits), None)
-        ),
-        "post_processor": None,
-        "decoder": decoder,
-        "model": {
-            "type": "BPE",
-            "unk_token": names.get(snapshot.unknown),
-            "end_of_word_suffix": suffix,
-            "ignore_merges": Feature.WHOLE_WORDS in snapshot.features,
-            "vocab": ids_by_name(names),
-            "merges": named_merges(snapshot, names),
-        },
+        "added_tokens": [_added(s, verbatim=bool(marking)) for s in snapshot.specials if s.matched],
+        "normalizer": sequence(normalizers, "normalizers"),
+        "pre_tokenizer": sequence(front, "pretokenizers"),
+        "post_processor": post_processor(vocabulary.template, names),
+        "decoder": sequence(decoders, "decoders"),
+        "model": _model(snapshot, names, marker if model.alphabet.attached else None),
     }
     return Export({"": json.dumps(document, ensure_ascii=False) + "\n"}, _LOADER, tuple(caveats))
 
@@ -156,9 +204,24 @@ def recognise(file: TokenizerFile) -> Match:
     return Match.POSSIBLE if _POSSIBLE.search(file.text) else Match.NO
 
 
+def vocabulary_of(document: dict[str, Any]) -> Vocabulary:
+    """What looks damaged to us but loads in tokenizers is left to that library."""
+    try:
+        return validated(huggingface_import.from_document(document))
+    except NotReproducible:
+        raise
+    except BpeVizError as flaw:
+        reason = str(flaw).removesuffix(".")
+        try:
+            EncodeOnlyTokenizer(document, reason)
+        except (BpeVizError, TypeError):
+            raise flaw from None
+        raise NotReproducible(reason[0].lower() + reason[1:]) from None
+
+
 def read(file: TokenizerFile) -> Vocabulary:
     file.ignore_hints()
-    return huggingface_import.from_document(file.document)
+    return vocabulary_of(file.document)
 
 
 FORMAT = Format(
@@ -178,8 +241,17 @@ FORMAT = Format(
             Feature.CHAINED_SPLIT,
             Feature.PREFIX_SPACE,
             Feature.STRIPPING_SPECIALS,
+            Feature.WORDPIECE,
+            Feature.UNIGRAM,
+            Feature.BYTE_FALLBACK,
+            Feature.FUSED_UNKNOWNS,
+            Feature.BYTES_WITH_MARKER,
+            Feature.BYTE_SPLIT,
+            Feature.EMPTY_TOKEN,
+            Feature.NORMALIZER,
         }
     ),
+    keeps_template=True,
     write=write,
     recognise=recognise,
     read=read,

@@ -8,7 +8,6 @@ from typing import Any
 import regex
 
 from bpe_viz.core import limits
-from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
 from bpe_viz.core.model import Alphabet
@@ -17,7 +16,7 @@ from bpe_viz.core.spelling import escaped
 from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.core.text.normalizing import Normalizers, PrefixSpace
 from bpe_viz.core.text.specials import Special
-from bpe_viz.core.text.splitting import SplitRule, Splitter, compile_pattern
+from bpe_viz.core.unigram.model import UnigramModel
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
 from bpe_viz.formats.fields import (
@@ -27,9 +26,29 @@ from bpe_viz.formats.fields import (
     settings_to_json,
     take,
 )
+from bpe_viz.formats.native_stages import (
+    model_from_json,
+    normalizers_from_json,
+    split_from_json,
+    split_to_json,
+    stages_to_json,
+    template_from_json,
+)
 
 KIND = "bpe-viz-tokenizer"
-VERSION = 1
+VERSION = 2  # the newest; a tokenizer is written in the oldest version that can hold it
+_VERSION_1_HOLDS = frozenset(
+    {
+        Feature.BYTES,
+        Feature.CHARACTERS,
+        Feature.MISSING_BYTES,
+        Feature.END_OF_WORD_MARKER,
+        Feature.WHOLE_WORDS,
+        Feature.CHAINED_SPLIT,
+        Feature.PREFIX_SPACE,
+        Feature.STRIPPING_SPECIALS,
+    }
+)
 _OURS = regex.compile(rf'"format"\s*:\s*"{KIND}"')
 
 _LOADER = """\
@@ -40,23 +59,28 @@ ids = tokenizer.encode(text)
 """
 
 
+def version_for(snapshot: Snapshot) -> int:
+    return 2 if snapshot.vocabulary.template or snapshot.features - _VERSION_1_HOLDS else 1
+
+
 def to_text(snapshot: Snapshot) -> str:
     vocabulary, model, features = snapshot.vocabulary, snapshot.model, snapshot.features
     head = {
         "format": KIND,
-        "version": VERSION,
+        "version": version_for(snapshot),
         "settings": vocabulary.settings and settings_to_json(vocabulary.settings),
         "alphabet": model.alphabet.unit,
-        "split": [
-            {"pattern": rule.pattern, "keeps_gaps": rule.keeps_gaps}
-            for rule in vocabulary.splitter.rules
-        ],
+        "split": split_to_json(vocabulary.splitter),
         "end_of_word": model.alphabet.marker,
         "attach_marker": model.alphabet.attached,
         "prefix_space": Feature.PREFIX_SPACE in features,
         "whole_words": Feature.WHOLE_WORDS in features,
         "specials_follow": vocabulary.specials_follow,
     }
+    if head["version"] != 1:
+        del head["prefix_space"]
+        head |= stages_to_json(vocabulary)
+    scores = model.scores if isinstance(model, UnigramModel) else {}
     tokens, shown = [], {}
     for id, data in snapshot.ordinary().items():
         text = escaped(data)
@@ -64,7 +88,8 @@ def to_text(snapshot: Snapshot) -> str:
         exact = len(text.encode()) == len(data) and len(quoted) <= 2 * len(data) + 8
         content = f'"text": {quoted}' if exact else f'"hex": "{data.hex()}"'
         ending = ', "ends_word": true' if id in model.word_ends else ""
-        tokens.append(f'{{"id": {id}, {content}{ending}}}')
+        score = f', "score": {scores[id]!r}' if id in scores else ""
+        tokens.append(f'{{"id": {id}, {content}{ending}{score}}}')
         shown[id] = quoted if len(quoted) < 48 else encode_basestring(text[:12] + "…")
     merges = []
     for rank, (left, right, id) in enumerate(snapshot.merges):
@@ -123,14 +148,7 @@ def from_document(document: dict[str, Any]) -> Vocabulary:
         if entry.get("ends_word"):
             ends.add(id)
     merges = take(document, "merges", list)
-    rules = tuple(
-        SplitRule(take(rule, "pattern", str), take(rule, "keeps_gaps", bool))
-        for rule in take(document, "split", list)
-    )
-    if not 0 < len(rules) <= 16:
-        raise BpeVizError("The field 'split' must list from 1 to 16 patterns.")
-    for rule in rules:
-        compile_pattern(rule.pattern)
+
     settings = optional(document, "settings", dict)
     counted = all(optional(merge, "count", int) is not None for merge in merges)
     if counted and any(not 0 <= merge["count"] <= limits.TOTAL_COUNT for merge in merges):
@@ -140,19 +158,24 @@ def from_document(document: dict[str, Any]) -> Vocabulary:
         marker=optional(document, "end_of_word", str),
         attached=take(document, "attach_marker", bool, False),
     )
-    model = BpeModel(
+    model = model_from_json(
+        document,
         tokens=tokens,
         merges=[(take(m, "left", int), take(m, "right", int), take(m, "id", int)) for m in merges],
         alphabet=alphabet,
         word_ends=frozenset(ends),
-        whole_words=take(document, "whole_words", bool, False),
         counts=[merge["count"] for merge in merges] if counted else None,
     )
-    prefix_space = take(document, "prefix_space", bool, False)
+    if document["version"] == 1:
+        prefix_space = take(document, "prefix_space", bool, False)
+        normalizer = Normalizers((PrefixSpace(),) if prefix_space else ())
+    else:
+        normalizer = normalizers_from_json(document)
     return Vocabulary(
         specials=tuple(map(_special_from_json, take(document, "specials", list))),
-        normalizer=Normalizers((PrefixSpace(),) if prefix_space else ()),
-        splitter=Splitter(rules),
+        normalizer=normalizer,
+        splitter=split_from_json(document, "split"),
+        template=template_from_json(document),
         model=model,
         specials_follow=take(document, "specials_follow", bool, False),
         settings=None if settings is None else settings_from_json(settings),
@@ -201,18 +224,18 @@ FORMAT = Format(
         "Readable and complete: settings, vocabulary and ordered merges. For bpe-viz and your code."
     ),
     filename="vocabulary.json",
-    holds=frozenset(
-        {
-            Feature.BYTES,
-            Feature.CHARACTERS,
-            Feature.MISSING_BYTES,
-            Feature.END_OF_WORD_MARKER,
-            Feature.WHOLE_WORDS,
-            Feature.CHAINED_SPLIT,
-            Feature.PREFIX_SPACE,
-            Feature.STRIPPING_SPECIALS,
-        }
-    ),
+    holds=_VERSION_1_HOLDS
+    | {
+        Feature.WORDPIECE,
+        Feature.UNIGRAM,
+        Feature.BYTE_FALLBACK,
+        Feature.FUSED_UNKNOWNS,
+        Feature.BYTES_WITH_MARKER,
+        Feature.BYTE_SPLIT,
+        Feature.EMPTY_TOKEN,
+        Feature.NORMALIZER,
+    },
+    keeps_template=True,
     write=write,
     recognise=recognise,
     read=read,

@@ -9,9 +9,10 @@ import regex
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.snapshot import Snapshot, as_snapshot
-from bpe_viz.formats import huggingface_import, native
+from bpe_viz.formats import native
 from bpe_viz.formats.base import Match, NotReproducible, TokenizerFile, file_among
 from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
+from bpe_viz.formats.huggingface import vocabulary_of
 from bpe_viz.formats.merge_files import MERGES_NAMES
 from bpe_viz.formats.table import FORMATS
 from bpe_viz.formats.validation import validated
@@ -53,8 +54,8 @@ def read_tokenizer(file: TokenizerFile, allow_encode_only: bool) -> BaseTokenize
         raise BpeVizError("It is empty.")
     if is_project(file):
         raise BpeVizError("It is a project, not a tokenizer. Open it and export the vocabulary.")
-    format = next((format for format in FORMATS.values() if format.recognise(file)), None)
-    if format is None:
+    format = max(FORMATS.values(), key=lambda format: format.recognise(file))
+    if not format.recognise(file):
         raise BpeVizError("It is in no tokenizer format that bpe-viz knows.")
     try:
         return Snapshot.final(validated(format.read(file)))
@@ -75,6 +76,6 @@ def from_embedded_json(document: dict[str, Any]) -> BaseTokenizer:
     if document.get("format") == native.KIND:
         return Snapshot.final(validated(native.from_document(document)))
     try:
-        return Snapshot.final(validated(huggingface_import.from_document(document)))
+        return Snapshot.final(vocabulary_of(document))
     except NotReproducible as error:
         return EncodeOnlyTokenizer(document, str(error))

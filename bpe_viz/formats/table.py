@@ -1,18 +1,44 @@
 """The table of formats, and writing in any of them."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.formats import gpt2, huggingface, minbpe, native, spreadsheet, subword_nmt, tiktoken
+from bpe_viz.core.spelling import escaped
+from bpe_viz.formats import (
+    bert,
+    gpt2,
+    huggingface,
+    minbpe,
+    native,
+    sentencepiece,
+    spreadsheet,
+    subword_nmt,
+    tiktoken,
+)
 from bpe_viz.formats.base import CannotExport, Export, Format
 from bpe_viz.formats.patterns import NotPortable
 
 FORMATS: dict[str, Format] = {
     module.FORMAT.name: module.FORMAT
-    for module in (huggingface, native, gpt2, tiktoken, minbpe, subword_nmt, spreadsheet)
+    for module in (
+        huggingface,
+        native,
+        gpt2,
+        tiktoken,
+        minbpe,
+        subword_nmt,
+        sentencepiece,
+        bert,
+        spreadsheet,
+    )
 }
+
+
+# Both formats use `.model`, and no tokenizer fits both.
+_EITHER_MODEL = replace(minbpe.FORMAT)
 
 
 def format_for(path: Path, name: str | None = None) -> Format:
@@ -23,14 +49,22 @@ def format_for(path: Path, name: str | None = None) -> Format:
             raise BpeVizError(f"Unknown format {name!r}: choose from {choices}.")
         return FORMATS[name]
     by_suffix = {Path(format.filename).suffix: format for format in FORMATS.values()}
-    if path.name.lower() == huggingface.FORMAT.filename:
-        return huggingface.FORMAT
+    by_suffix[".model"] = _EITHER_MODEL
+    del by_suffix[".txt"]
+    for format in (huggingface.FORMAT, bert.FORMAT):
+        if path.name.lower() == format.filename:
+            return format
     if path.suffix and path.suffix.lower() in by_suffix:
         return by_suffix[path.suffix.lower()]
     raise BpeVizError(f"The name {path.name!r} does not tell the format. Choose one: {choices}.")
 
 
 _REFUSALS = {
+    Feature.WORDPIECE: "It cannot hold WordPiece.",
+    Feature.UNIGRAM: "It cannot hold Unigram.",
+    Feature.BYTES: "It starts from characters, and this tokenizer from bytes.",
+    Feature.NORMALIZER: "It cannot store the normalizer that this tokenizer applies first.",
+    Feature.BYTE_SPLIT: "It cannot split a word again once that is spelled in bytes.",
     Feature.CHARACTERS: "It holds byte-level tokenizers only, and this one starts from characters.",
     Feature.MISSING_BYTES: "It needs all 256 bytes, and this vocabulary lacks some.",
     Feature.WHOLE_WORDS: "It cannot say that a word which is a token skips the merges.",
@@ -48,13 +82,23 @@ def write(snapshot: Snapshot, format: Format) -> Export:
             unexplained = f"It has no place for {feature.name.lower().replace('_', ' ')}."
             raise CannotExport(format.refusals.get(feature) or _REFUSALS.get(feature, unexplained))
     try:
-        return format.write(snapshot)
+        exported = format.write(snapshot)
     except NotPortable as error:
         raise CannotExport(f"It would split differently: {error}.") from None
+    template, lost = snapshot.vocabulary.template, []
+    if template.around([]) and not format.keeps_template:
+        names = (escaped(snapshot.token(id)) for id in template.around([]))
+        lost.append(f"the template that adds {' and '.join(names)}")
+    if template.chat and format is not native.FORMAT:
+        lost.append("the chat template")
+    caveats = [f"This format leaves out {part}." for part in lost]
+    return replace(exported, caveats=(*exported.caveats, *caveats))
 
 
 def export(snapshot: Snapshot, format: Format) -> Export:
     """Like `write`, but a refusal names the format."""
+    if format is _EITHER_MODEL and Feature.NORMALIZER in snapshot.features:
+        format = sentencepiece.FORMAT
     try:
         return write(snapshot, format)
     except CannotExport as error:

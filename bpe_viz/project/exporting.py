@@ -11,7 +11,10 @@ def export_targets(exported: Export, path: Path) -> list[Path]:
 
 
 def store_export(exported: Export, path: Path, last_check: LastCheck = lambda: None) -> None:
-    files = {name: text.encode() for name, text in exported.files.items()}
+    files = {
+        name: content.encode() if isinstance(content, str) else content
+        for name, content in exported.files.items()
+    }
     if "" in files:
         write_file(path, files[""], last_check)
     else:

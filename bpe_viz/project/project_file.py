@@ -26,6 +26,7 @@ from bpe_viz.formats.fields import (
     take,
     take_list,
 )
+from bpe_viz.formats.native import version_for
 from bpe_viz.formats.opening import PROJECT_KIND, from_embedded_json, to_embedded_json
 from bpe_viz.project.downloads import NotFetched
 from bpe_viz.project.importing import is_remote, open_tokenizer
@@ -98,12 +99,10 @@ def _entry_json(entry: NamedTokenizer, compared: bool) -> str:
 
 def _version_for(project: Project, path: Path) -> int:
     document = project.document
-    vocabularies = (
-        snapshot.vocabulary
-        for entry in project.tokenizers
-        if (snapshot := as_snapshot(entry.tokenizer))
-    )
-    all_settings = [project.settings, *(vocabulary.settings for vocabulary in vocabularies)]
+    snapshots = list(filter(None, (as_snapshot(entry.tokenizer) for entry in project.tokenizers)))
+    if any(version_for(snapshot) > 1 for snapshot in snapshots):
+        return 2
+    all_settings = [project.settings, *(snapshot.vocabulary.settings for snapshot in snapshots)]
     has_newer_split = any(settings and settings.split == "spaces" for settings in all_settings)
     if has_newer_split or len(document.options.fields) > 1:
         return 2

@@ -117,17 +117,6 @@ def test_tokens_that_hold_a_space_or_a_line_separator(tmp_path, name):
     assert tokenizer.token(tokenizer.encode(text)[0]) == "a b\u2028c".encode()
 
 
-@pytest.mark.parametrize(
-    ("repository", "kind"),
-    [("google-bert/bert-base-uncased", "WordPiece"), ("google-t5/t5-small", "Unigram")],
-)
-def test_other_algorithms_are_named_and_only_encode(repository, kind):
-    with pytest.raises(BpeVizError, match=kind):
-        load(hub_file(repository))
-    external = open_tokenizer(hub_file(repository), allow_encode_only=True).tokenizer
-    assert external.encode_ids(TEXT) == theirs(hub_file(repository), TEXT)
-
-
 def test_a_llama_style_file_encodes_without_its_template_or_truncation(tmp_path):
     vocab = {"<s>": 0, "▁": 1, "a": 2, "▁a": 3} | {f"<0x{b:02X}>": 4 + b for b in range(256)}
     document = {
@@ -142,8 +131,7 @@ def test_a_llama_style_file_encodes_without_its_template_or_truncation(tmp_path)
         "model": {"type": "BPE", "byte_fallback": True, "vocab": vocab, "merges": [["▁", "a"]]},
     }
     (tmp_path / "t").write_text(json.dumps(document))
-    external = open_tokenizer(tmp_path / "t", allow_encode_only=True).tokenizer
-    assert "SentencePiece" in external.limitation
+    external = open_tokenizer(tmp_path / "t").exact()
     assert [external.token(id).decode() for id in external.encode_ids("a ab")] == [
         "▁a",
         "▁a",

@@ -1,0 +1,159 @@
+"""The fields that version 2 of our JSON adds: normalizers, the model's kind, and the template."""
+
+import base64
+import binascii
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any, Literal, get_args, get_origin
+
+from bpe_viz.core.bpe.model import BpeModel
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.model import Alphabet, Model
+from bpe_viz.core.template import Template
+from bpe_viz.core.text.charsmap import Precompiled, SentencePieceNormalizer
+from bpe_viz.core.text.normalizers import (
+    BertNormalizer,
+    Lowercase,
+    Metaspace,
+    Prepend,
+    Replace,
+    Strip,
+    StripAccents,
+    UnicodeForm,
+)
+from bpe_viz.core.text.normalizing import Normalizers, PrefixSpace
+from bpe_viz.core.text.splitting import SplitRule, Splitter, compile_pattern
+from bpe_viz.core.unigram.model import UnigramModel
+from bpe_viz.core.vocabulary import Vocabulary
+from bpe_viz.core.wordpiece.model import WordPieceModel
+from bpe_viz.formats.fields import optional, take, take_list
+
+# These names, and the names of their fields, are part of the format.
+_NORMALIZERS: dict[str, Any] = {
+    "unicode": UnicodeForm,
+    "lowercase": Lowercase,
+    "strip_accents": StripAccents,
+    "strip": Strip,
+    "prepend": Prepend,
+    "replace": Replace,
+    "prefix_space": PrefixSpace,
+    "metaspace": Metaspace,
+    "bert": BertNormalizer,
+    "precompiled": Precompiled,
+    "sentencepiece": SentencePieceNormalizer,
+}
+_MOST_STEPS = 40
+
+
+def split_to_json(splitter: Splitter) -> list[dict[str, object]]:
+    return [{"pattern": rule.pattern, "keeps_gaps": rule.keeps_gaps} for rule in splitter.rules]
+
+
+def split_from_json(source: object, name: str) -> Splitter:
+    rules = tuple(
+        SplitRule(take(rule, "pattern", str), take(rule, "keeps_gaps", bool))
+        for rule in take(source, name, list)
+    )
+    if not 0 < len(rules) <= 16:
+        raise BpeVizError(f"The field {name!r} must list from 1 to 16 patterns.")
+    for rule in rules:
+        compile_pattern(rule.pattern)
+    return Splitter(rules)
+
+
+def _normalizer_to_json(step: Any) -> dict[str, object]:
+    stored: dict[str, object] = {
+        "type": next(n for n, c in _NORMALIZERS.items() if type(step) is c)
+    }
+    for field in fields(step):
+        value = getattr(step, field.name)
+        stored[field.name] = base64.b64encode(value).decode() if field.type is bytes else value
+    return stored
+
+
+def _one_of(stored: object, name: str, choices: tuple[str, ...]) -> Any:
+    if (value := take(stored, name, str)) not in choices:
+        raise BpeVizError(f"The field {name!r} must be one of: {', '.join(choices)}.")
+    return value
+
+
+def _value(stored: object, name: str, kind: Any) -> object:
+    if get_origin(kind) is Literal:
+        return _one_of(stored, name, get_args(kind))
+    if get_origin(kind) is tuple:
+        return tuple(take_list(stored, name, str))
+    if kind is not bytes:
+        return take(stored, name, kind)
+    try:
+        return base64.b64decode(take(stored, name, str), validate=True)
+    except (binascii.Error, ValueError):
+        raise BpeVizError(f"The field {name!r} is not base64.") from None
+
+
+def normalizers_from_json(document: dict[str, Any]) -> Normalizers:
+    steps = []
+    for stored in take(document, "normalizers", list):
+        kind = _NORMALIZERS[_one_of(stored, "type", tuple(_NORMALIZERS))]
+        steps.append(kind(**{f.name: _value(stored, f.name, f.type) for f in fields(kind)}))
+    if len(steps) > _MOST_STEPS:
+        raise BpeVizError(f"There are more than {_MOST_STEPS} normalizers, the limit.")
+    for step in steps:
+        step.normalized(" ")  # finds a damaged table
+    return Normalizers(tuple(steps))
+
+
+def stages_to_json(vocabulary: Vocabulary) -> dict[str, object]:
+    model, template = vocabulary.model, vocabulary.template
+    options: dict[str, object] = {
+        "type": model.title.lower(),
+        "fuses_unknowns": model.fuses_unknowns,
+    }
+    if isinstance(model, WordPieceModel):
+        options |= {"prefix": model.prefix, "longest_word": model.longest_word}
+    elif isinstance(model, UnigramModel):
+        options["sums_like"] = model.sums_like
+    elif isinstance(model, BpeModel) and model.byte_splitter:
+        options["byte_split"] = split_to_json(model.byte_splitter)
+    return {
+        "normalizers": list(map(_normalizer_to_json, vocabulary.normalizer.steps)),
+        "model": options | {"fallback": model.fallback},
+        "template": {field.name: getattr(template, field.name) for field in fields(template)},
+    }
+
+
+def template_from_json(document: dict[str, Any]) -> Template:
+    stored = take(document, "template", dict, {})
+    roles = take(stored, "roles", dict, {})
+    return Template(
+        before=tuple(take_list(stored, "before", int)),
+        after=tuple(take_list(stored, "after", int)),
+        post_processor=optional(stored, "post_processor", dict),
+        roles={role: take(roles, role, str) for role in roles},
+        chat=optional(stored, "chat", str),
+    )
+
+
+def _scores(entries: list[Any]) -> Mapping[int, float]:
+    scores = {entry["id"]: take(entry, "score", float) for entry in entries if "score" in entry}
+    if not all(abs(score) < 1e30 for score in scores.values()):
+        raise BpeVizError("A token's score is out of range.")
+    return {id: float(score) for id, score in scores.items()}
+
+
+def model_from_json(document: dict[str, Any], **common: Any) -> Model:
+    """`common` is what version 1 stores too."""
+    stored = take(document, "model", dict, {"type": "bpe"})
+    common["fallback"] = tuple(take_list(stored, "fallback", int))
+    common["fuses_unknowns"] = take(stored, "fuses_unknowns", bool, False)
+    kind = _one_of(stored, "type", ("bpe", "wordpiece", "unigram"))
+    if kind == "bpe":
+        again = split_from_json(stored, "byte_split") if "byte_split" in stored else None
+        whole_words = take(document, "whole_words", bool, False)
+        return BpeModel(whole_words=whole_words, byte_splitter=again, **common)
+    if common["alphabet"] != Alphabet("chars"):
+        raise BpeVizError("Only BPE can start from bytes or have an end-of-word marker.")
+    if kind == "wordpiece":
+        longest = min(take(stored, "longest_word", int), 1 << 30)
+        return WordPieceModel(prefix=take(stored, "prefix", str), longest_word=longest, **common)
+    sums_like = _one_of(stored, "sums_like", ("sentencepiece", "tokenizers"))
+    return UnigramModel(scores=_scores(document["vocabulary"]), sums_like=sums_like, **common)

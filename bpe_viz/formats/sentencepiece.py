@@ -1,0 +1,233 @@
+"""SentencePiece's .model: a protobuf message with pieces, scores and a normalizer."""
+
+import math
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from bpe_viz.core.bpe.from_scores import merges_from_scores, text_that_differs
+from bpe_viz.core.bpe.model import BpeModel
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.features import Feature
+from bpe_viz.core.model import Alphabet, Model, check_size
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.pairs import Merge
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.template import Template
+from bpe_viz.core.text.charsmap import SentencePieceNormalizer
+from bpe_viz.core.text.marks import BYTE_NAMES, finest_harmless_split, is_harmless
+from bpe_viz.core.text.normalizing import Normalizers
+from bpe_viz.core.text.specials import Special
+from bpe_viz.core.text.splitting import SPACE_MARK
+from bpe_viz.core.unigram.model import UnigramModel
+from bpe_viz.core.vocabulary import Vocabulary
+from bpe_viz.core.wording import shortened
+from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
+from bpe_viz.formats.naming import ids_by_name
+
+_UNIGRAM, _BPE = 1, 2
+_LONGEST_PIECE = 512  # characters, sentencepiece's own limit
+_LAST = -1e9  # the score that Llama's runs of spaces share
+_LOADER = """\
+import sentencepiece
+
+tokenizer = sentencepiece.SentencePieceProcessor(model_file=PATH)
+ids = tokenizer.encode(text)
+"""
+
+
+class _Type(IntEnum):
+    NORMAL = 1
+    UNKNOWN = 2
+    CONTROL = 3
+    USER_DEFINED = 4
+    UNUSED = 5
+    BYTE = 6
+
+
+def sentencepiece_normalizer(vocabulary: Vocabulary) -> SentencePieceNormalizer | None:
+    match vocabulary.normalizer.steps:
+        case (SentencePieceNormalizer() as step,):
+            return step
+    return None
+
+
+def _message(data: bytes = b"") -> Any:
+    from google.protobuf.message import DecodeError
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+    try:
+        return ModelProto.FromString(data)
+    except (DecodeError, UnicodeDecodeError):
+        raise BpeVizError(
+            "It starts as a SentencePiece model, but is cut off or damaged."
+        ) from None
+
+
+def _check(message: Any) -> None:
+    if not (message.HasField("trainer_spec") and message.HasField("normalizer_spec")):
+        raise BpeVizError("It lacks the settings that follow the pieces; it may be cut off.")
+    check_size(len(message.pieces), 0)
+    if message.trainer_spec.model_type not in (_UNIGRAM, _BPE):
+        raise BpeVizError("It is a word or character model. Only BPE and Unigram can be opened.")
+    if message.trainer_spec.treat_whitespace_as_suffix:
+        raise BpeVizError("It puts ▁ at the ends of words, which is not supported.")
+    if not message.normalizer_spec.escape_whitespaces:
+        raise BpeVizError("It does not spell spaces as ▁, which is not supported.")
+
+
+def _bpe(file: TokenizerFile, ids: dict[str, int], scores: dict[str, float]) -> list[Merge]:
+    merges = merges_from_scores(ids, scores, file.monitor)
+    if text := text_that_differs(ids, scores, merges):
+        file.notices.append(
+            "Some pieces share a score, which no merge list can follow exactly. "
+            f"{shortened(text)!r} gets other ids here than in sentencepiece."
+        )
+    return merges
+
+
+def read(file: TokenizerFile) -> Vocabulary:
+    file.ignore_hints()
+    message = _message(file.text.encode("latin-1"))
+    _check(message)
+    trainer, spec = message.trainer_spec, message.normalizer_spec
+    is_bpe, ids = trainer.model_type == _BPE, dict[str, int]()
+    tokens, scores, specials, kept = {}, {}, [], []
+    for id, piece in enumerate(message.pieces):
+        text, kind, score = piece.piece, piece.type, piece.score
+        if (
+            not isinstance(text, str)
+            or not 0 < len(text) <= _LONGEST_PIECE
+            or not math.isfinite(score)
+        ):
+            raise BpeVizError(f"Piece {id:,} is damaged.")
+        if ids.setdefault(text, id) != id:
+            raise BpeVizError(f"The piece {shortened(text)!r} is listed twice.")
+        if kind == _Type.USER_DEFINED:
+            kept.append(text)
+        if kind == _Type.USER_DEFINED and is_bpe:
+            specials.append(Special(text, id, late=True, ordinary=True))
+        elif kind in (_Type.UNKNOWN, _Type.CONTROL, _Type.UNUSED):
+            specials.append(Special(text, id, unknown=kind == _Type.UNKNOWN, matched=False))
+        else:
+            tokens[id] = text.encode()
+            if kind == _Type.USER_DEFINED:  # it outscores any path through ordinary pieces
+                scores[text] = float(np.float32(0.1 * (len(tokens[id]) - 1)))
+            elif kind == _Type.NORMAL:
+                scores[text] = score
+    if is_bpe and any(piece.type == _Type.UNUSED for piece in message.pieces):
+        file.notices.append("No merge passes through its unused pieces, so a few ids may differ.")
+    if trainer.byte_fallback and not all(name in ids for name in BYTE_NAMES):
+        raise BpeVizError("It falls back to bytes, but lacks some of them.")
+    fallback = tuple(ids[name] for name in BYTE_NAMES) if trainer.byte_fallback else ()
+    model: Model
+    if is_bpe:
+        model = BpeModel(
+            tokens=tokens,
+            alphabet=Alphabet("chars"),
+            merges=_bpe(file, ids, scores),
+            fallback=fallback,
+            fuses_unknowns=not fallback,
+        )
+    else:
+        by_id = {ids[text]: score for text, score in scores.items()}
+        model = UnigramModel(tokens=tokens, scores=by_id, fallback=fallback)
+    normalizer = SentencePieceNormalizer(
+        rule=shortened(str(spec.name)) or "identity",
+        charsmap=spec.precompiled_charsmap,
+        dummy_prefix=spec.add_dummy_prefix,
+        collapses_spaces=spec.remove_extra_whitespaces,
+        kept=tuple(kept),
+    )
+    normalizer.normalized(" ")  # loads the library here, and finds a damaged table
+    controls = {special.text for special in specials}
+    roles = {role: getattr(trainer, f"{role}_piece") for role in ("bos", "eos", "pad")}
+    return Vocabulary(
+        specials=tuple(specials),
+        normalizer=Normalizers((normalizer,)),
+        splitter=finest_harmless_split(tokens.values()),
+        model=model,
+        template=Template(roles={role: text for role, text in roles.items() if text in controls}),
+    )
+
+
+def _bpe_scores(snapshot: Snapshot, names: dict[int, str]) -> dict[int, float]:
+    """0, -1, -2 and so on through the merges and the alphabet, if that gives these merges back."""
+    merges, model = list(snapshot.merges), snapshot.model
+    made = dict.fromkeys(merge[2] for merge in merges)
+    order = [*made, *(id for id in names if id not in made and id not in model.fallback_bytes)]
+    scores = {id: float(-rank) for rank, id in enumerate(order)}
+    spaces = {id: _LAST for id in made if not names[id].strip(SPACE_MARK)}
+    ids = {name: id for id, name in names.items()}
+    for tried in (scores, scores | spaces):
+        by_name = {names[id]: score for id, score in tried.items()}
+        if merges_from_scores(ids, by_name, Monitor()) == merges:
+            return tried
+    raise CannotExport("sentencepiece joins pieces by their text, which would encode otherwise.")
+
+
+def _writable_normalizer(vocabulary: Vocabulary) -> SentencePieceNormalizer:
+    plain = SentencePieceNormalizer(collapses_spaces=False)
+    own = plain if vocabulary.normalizer == plain.plain_steps else None
+    if not (own := own or sentencepiece_normalizer(vocabulary)):
+        raise CannotExport("It needs SentencePiece's own normalizer, which spells spaces as ▁.")
+    if not is_harmless(vocabulary.splitter, vocabulary.tokens.values()):
+        raise CannotExport("It has no split, and this tokenizer relies on one.")
+    return own
+
+
+def write(snapshot: Snapshot) -> Export:
+    model, normalizer = snapshot.model, _writable_normalizer(snapshot.vocabulary)
+    names = {id: data.decode() for id, data in snapshot.ordinary().items()}
+    is_unigram = isinstance(model, UnigramModel)
+    scores = model.scores if isinstance(model, UnigramModel) else _bpe_scores(snapshot, names)
+    names |= {special.id: special.text for special in snapshot.specials}
+    if snapshot.unknown < 0 or not (model.fallback or model.fuses_unknowns):
+        raise CannotExport("It makes one unknown token of a run of unseen characters.")
+    if max(ids_by_name(names).values()) >= len(names):
+        raise CannotExport("It numbers pieces by their place, and these ids have gaps.")
+    message = _message()
+    for id, name in sorted(names.items()):
+        kind = _Type.BYTE if id in model.fallback_bytes else _Type.NORMAL
+        if name in normalizer.kept:
+            kind = _Type.USER_DEFINED
+        elif id in snapshot.special_by_id:
+            kind = _Type.UNKNOWN if id == snapshot.unknown else _Type.CONTROL
+        score = scores.get(id, 0) if kind == _Type.NORMAL else 0
+        message.pieces.add(piece=name, type=int(kind), score=score)
+    trainer, spec = message.trainer_spec, message.normalizer_spec
+    trainer.model_type, trainer.vocab_size = _UNIGRAM if is_unigram else _BPE, len(names)
+    trainer.byte_fallback, trainer.unk_piece = bool(model.fallback), names[snapshot.unknown]
+    for role, text in snapshot.vocabulary.template.roles.items():
+        if role in ("bos", "eos", "pad"):
+            setattr(trainer, f"{role}_piece", text)
+    spec.name, spec.precompiled_charsmap = normalizer.rule, normalizer.charsmap
+    spec.add_dummy_prefix = normalizer.dummy_prefix
+    spec.remove_extra_whitespaces = normalizer.collapses_spaces
+    caveats = []
+    if any(
+        special.matched and special.text not in normalizer.kept for special in snapshot.specials
+    ):
+        caveats.append("sentencepiece does not look for special tokens in text: add them by id.")
+    return Export({"": message.SerializeToString()}, _LOADER, tuple(caveats))
+
+
+FORMAT = Format(
+    name="sentencepiece",
+    title="SentencePiece .model",
+    purpose="For the sentencepiece library, as Llama 2 and T5 use it.",
+    filename="tokenizer.model",
+    holds=frozenset(
+        {
+            Feature.CHARACTERS,
+            Feature.UNIGRAM,
+            Feature.BYTE_FALLBACK,
+            Feature.FUSED_UNKNOWNS,
+            Feature.NORMALIZER,
+        }
+    ),
+    write=write,
+    recognise=lambda file: Match.SURE if file.is_binary else Match.NO,
+    read=read,
+)
