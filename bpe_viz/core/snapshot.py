@@ -173,6 +173,12 @@ class Snapshot(BaseTokenizer):
             return self.encode(text, special)
         return self.pipeline.encode_edit(old_text, old, text, special)
 
+    def _space_between(self, left: int, right: int) -> bool:
+        # At an earlier step, a special token has the id of a token that is yet to be made.
+        return self.model.space_between(
+            *(-1 if id in self.special_by_id else id for id in (left, right))
+        )
+
     def decode(self, ids: Iterable[int]) -> bytes:
         model, normalizer = self.model, self.vocabulary.normalizer
         parts, last, unknown = [], None, normalizer.decoded_unknown
@@ -182,7 +188,7 @@ class Snapshot(BaseTokenizer):
                 data = model.text_of(id)
             elif id == self.unknown and unknown:
                 data = unknown
-            if last is not None and model.space_between(last, id):
+            if last is not None and self._space_between(last, id):
                 parts.append(b" ")
             parts.append(data)
             last = id
@@ -196,7 +202,7 @@ class Snapshot(BaseTokenizer):
         spans, done, last = [], 0, None
         for id, (start, end) in zip(encoded.ids, encoded.spans, strict=True):
             if start > done and not (
-                text[done:start] == " " and last is not None and self.model.space_between(last, id)
+                text[done:start] == " " and last is not None and self._space_between(last, id)
             ):
                 spans.append((done, start))
             special = self.special_by_id.get(id)

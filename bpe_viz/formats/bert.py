@@ -18,7 +18,7 @@ from bpe_viz.formats.huggingface import COMPILE
 from bpe_viz.formats.naming import ids_by_name
 
 SPECIALS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
-_UNKNOWN_LINE = regex.compile(r"(?m)^\[UNK\]\r?$")
+_UNKNOWN_LINE = regex.compile(r"(?<![^\r\n])\[UNK\][ \t]*(?![^\r\n])")
 _LOADER = """\
 import pathlib
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers

@@ -184,4 +184,4 @@ def test_a_stage_that_a_format_does_not_declare_is_refused():
             table.export(Snapshot.final(spaced), format)
         except CannotExport:
             refusing.add(name)
-    assert refusing == {"gpt2", "tiktoken", "minbpe", "subword-nmt"}
+    assert refusing == {"gpt2", "tiktoken", "minbpe", "subword-nmt", "sentencepiece", "bert"}

@@ -2,16 +2,20 @@
 
 import io
 import json
+from contextlib import suppress
 from functools import cache
 
 import pytest
 import sentencepiece
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from bpe_viz import BpeVizError, load, save
 from bpe_viz.core.tokenizer import snapshot_of
 from bpe_viz.formats.table import FORMATS, export
-from bpe_viz.project.importing import kind_of
-from tests.support.data import PROSE, awkward_strings, hub_file, makers_file, mixed_megabyte
+from bpe_viz.project.importing import kind_of, open_tokenizer
+from tests.support.damage import damaged
+from tests.support.data import PROSE, ROOT, awkward_strings, hub_file, makers_file, mixed_megabyte
 from tests.support.peers import with_tokenizers
 
 MODELS = {
@@ -27,8 +31,14 @@ REPOSITORIES = [BERT, T5, "FacebookAI/xlm-roberta-base", "openai/whisper-tiny"]
 SPECIALS = ["<s>Hi", "a[MASK]b [CLS]", "x</s> y<mask>", "[REFERENCE_DOC_1]Hi a[REFERENCE_DOC_2] b"]
 ENCODE = """
 tokenizer = tokenizers.Tokenizer.from_file(given["path"])
-result = [tokenizer.encode(text, add_special_tokens=given["template"]).ids for text in given["texts"]]
+template = given["template"]
+result = [tokenizer.encode(text, add_special_tokens=template).ids for text in given["texts"]]
 """
+STORED = {
+    "bpe": "▁ <0x48> ug s ▁ <0xC3> <0xA9>",
+    "wordpiece": "hug ##s [UNK]",
+    "unigram": "▁ <unk> ug s ▁ <unk>",
+}
 opened = cache(load)
 
 
@@ -79,10 +89,10 @@ def test_vocab_txt_gives_the_ids_of_its_tokenizer_json(tmp_path):
 @pytest.mark.parametrize(
     ("source", "pieces"),
     [
-        (MODELS["Mistral v1"], ["", "Ｕ", "Ｕ", "Ｕ", "n", "é", " ", "ﬁ", "ﬁ", "ﬁ", "x"]),
+        (MODELS["Mistral v1"], ["", "Ｕ", "Ｕ", "Ｕ", "né", " ", "ﬁ", "x"]),
         (MODELS["T5"], ["Ｕn", "é", " ﬁx"]),
         (lambda: hub_file(T5), ["Ｕn", "é", " ﬁx"]),
-        (lambda: hub_file(BERT), ["Ｕ", "Ｕné", "ﬁx"]),
+        (lambda: hub_file(BERT), ["Ｕné", "ﬁ", "x"]),
     ],
 )
 def test_spans_lead_back_to_the_typed_text(source, pieces):
@@ -174,3 +184,27 @@ def test_a_model_that_is_cut_off_says_so(tmp_path, length):
     (tmp_path / "m").write_bytes(MODELS["Mistral v1"]().read_bytes()[:length])
     with pytest.raises(BpeVizError, match="cut off"):
         load(tmp_path / "m")
+
+
+@pytest.mark.parametrize("name", ["bpe", "wordpiece", "unigram"])
+def test_stored_files_of_version_2_open(name):
+    tokenizer = load(ROOT / f"tests/stored/tokenizer-v2-{name}.json")
+    pieces = [tokenizer.token(id).decode() for id in tokenizer.encode("Hugs é")]
+    assert " ".join(pieces) == STORED[name]
+
+
+@pytest.mark.parametrize("format", ["json", "huggingface", "own"])
+@pytest.mark.parametrize("name", ["bpe", "wordpiece", "unigram"])
+@settings(max_examples=60, deadline=None)
+@given(data=st.data())
+def test_a_damaged_file_works_or_says_why_not(tmp_path_factory, name, format, data):
+    path = tmp_path_factory.getbasetemp() / f"damaged-{name}-{format}"
+    own = "bert" if name == "wordpiece" else "sentencepiece"
+    stored = load(ROOT / f"tests/stored/tokenizer-v2-{name}.json")
+    save(stored, path, own if format == "own" else format)
+    path.write_bytes(data.draw(damaged(path.read_bytes())))
+    with suppress(BpeVizError):
+        tokenizer = open_tokenizer(path).exact()
+        encoding = tokenizer.encode("Hugs é <s> 水")
+        assert len(encoding.ids) == len(encoding.spans)
+        tokenizer.decode(encoding.ids)

@@ -143,13 +143,13 @@ def test_a_llama_style_file_encodes_without_its_template_or_truncation(tmp_path)
     ("name", "edit", "cause"),
     [
         ("json", lambda text: text[:900], "cut off"),
-        ("json", lambda text: text.replace('"version": 1', '"version": 2'), "newer bpe-viz"),
+        ("json", lambda text: text.replace('"version": 1', '"version": 3'), "newer bpe-viz"),
         ("json", lambda text: text.replace('"left": 97', '"left": 98', 1), "does not make"),
         ("huggingface", lambda text: text.replace('"aa": 256, ', ""), "not in the vocabulary"),
         (
             "huggingface",
-            lambda text: text.replace('"normalizer": null', '"normalizer": {"type": "NFC"}'),
-            "NFC",
+            lambda text: text.replace('"normalizer": null', '"normalizer": {"type": "Rot13"}'),
+            "Rot13",
         ),
         ("tiktoken", lambda text: text[: text.index(" 99\n") + 4], "256 bytes"),
         ("tiktoken", lambda text: text + "YWFh\n", "Line 260"),

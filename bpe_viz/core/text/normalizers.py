@@ -9,6 +9,7 @@ from typing import Literal
 import regex
 
 from bpe_viz.core import limits
+from bpe_viz.core.spelling import utf8
 from bpe_viz.core.text.normalizing import Normalizer, Normalizers
 from bpe_viz.core.text.offsets import Edit, Offsets, rewritten
 from bpe_viz.core.text.splitting import SPACE_MARK, compile_pattern, timed_matches, too_slow
@@ -16,6 +17,7 @@ from bpe_viz.core.text.splitting import SPACE_MARK, compile_pattern, timed_match
 CLUSTERS = regex.compile(r"\X")
 # With the letter before, which an accent may join.
 _NOT_ASCII = regex.compile(r"[\x00-\x7f]?[^\x00-\x7f]+")
+_NOT_ASCII_RUNS = regex.compile(r"([^\x00-\x7f]+)")
 _CHINESE = (
     r"\u4e00-\u9fff\u3400-\u4dbf\U00020000-\U0002a6df\U0002a700-\U0002b81f"
     r"\U0002b920-\U0002ceaf\uf900-\ufaff\U0002f800-\U0002fa1f"
@@ -228,5 +230,18 @@ class BertNormalizer(Normalizer):
     def apply(self, text: str) -> tuple[str, Offsets]:
         return self._steps.apply(text)
 
+    @cached_property
+    def _ascii_table(self) -> tuple[bytes, bytes]:
+        """For `bytes.translate`: what each byte becomes, and those that are dropped."""
+        changed = [self._steps.normalized(chr(code)).encode() for code in range(128)]
+        table = b"".join(new or b"\0" for new in changed) + bytes(range(128, 256))
+        return table, bytes(code for code, new in enumerate(changed) if not new)
+
     def normalized(self, text: str) -> str:
-        return self._steps.normalized(text)
+        text = utf8(text).translate(*self._ascii_table).decode("utf-8", "surrogatepass")
+        if text.isascii():
+            return text
+        # The other runs go through the steps together. No step makes or changes a |.
+        parts = _NOT_ASCII_RUNS.split(text)
+        parts[1::2] = self._steps.normalized("|".join(parts[1::2])).split("|")
+        return "".join(parts)
