@@ -6,7 +6,7 @@ Only constructs known to mean the same in all three get through. A few more are 
 import regex
 
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.text.splitting import DROPPING_SPLITS, KNOWN_PATTERNS, PATTERNS, SplitRule
+from bpe_viz.core.text.splitting import KNOWN_PATTERNS, SplitRule, Splitter
 
 
 class NotPortable(BpeVizError):
@@ -167,7 +167,7 @@ def _item(part: str, rewrite: bool) -> str:
 def matching_everything(rule: SplitRule) -> str:
     """A portable pattern for tools that drop whatever it does not match."""
     pattern = portable(rule.pattern)
-    complete = [built_in for name, built_in in PATTERNS.items() if name not in DROPPING_SPLITS]
+    complete = [known for name, known in KNOWN_PATTERNS.items() if Splitter.of(name).keeps_all_text]
     if not rule.keeps_gaps or pattern in complete:
         return pattern
     return rf"(?:{pattern})|(?:(?!{pattern})[\s\S])+"

@@ -7,15 +7,17 @@ import regex
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.text.corpus import WALL
+from bpe_viz.core.text.splitting import BERT_PUNCTUATION, GPT_LIKE_SPLITS
 
 # Places where a word ends whatever lies further left or right. Searched from the right.
 _GPT_CUT = regex.compile(r"(?r)(?<=\S) |(?<=[\p{L}\p{N}])[^\p{L}\p{N}\p{M}'\p{Cs}]")
 _CUTS = {
-    "gpt2": _GPT_CUT,
-    "gpt4": _GPT_CUT,
-    "gpt4o": _GPT_CUT,
+    **dict.fromkeys(GPT_LIKE_SPLITS, _GPT_CUT),
     "whitespace": regex.compile(r"(?r)\s"),
     "spaces": regex.compile(r"(?r)[ \r\n]"),
+    "bert": regex.compile(rf"(?r)[\s{BERT_PUNCTUATION}]"),
+    "marks": regex.compile("(?r)▁"),
+    "mark-runs": regex.compile("(?r)(?<=[^▁])▁"),
 }
 _TAIL = 4096
 

@@ -15,7 +15,9 @@ from bpe_viz.core.features import Feature
 _PREFIX = r"[^\r\n\p{L}\p{N}]"
 _UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
 _LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
-_SUFFIX = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+_CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)"
+_SUFFIX = _CONTRACTION + "?"
+_WHITESPACE = r"\s*[\r\n]+|\s+(?!\S)|\s+"
 
 # These spellings split alike in `regex`, tiktoken and tokenizers.
 PATTERNS = {
@@ -37,10 +39,23 @@ SPACE_MARK = "▁"
 BERT_PUNCTUATION = r"\p{P}$+<=>^`|~"
 # Splits that imports bring. Like ours, they are known to take linear time.
 KNOWN_PATTERNS = PATTERNS | {
+    "llama3": (
+        rf"{_CONTRACTION}|{_PREFIX}?\p{{L}}+|\p{{N}}{{1,3}}"
+        rf"| ?[^\s\p{{L}}\p{{N}}]+[\r\n]*|{_WHITESPACE}"
+    ),
+    "qwen": (
+        rf"{_CONTRACTION}|{_PREFIX}?\p{{L}}+|\p{{N}}"
+        rf"| ?[^\s\p{{L}}\p{{N}}]+[\r\n]*|{_WHITESPACE}"
+    ),
+    "tekken": (
+        rf"{_PREFIX}?{_UPPER}*{_LOWER}+|{_PREFIX}?{_UPPER}+{_LOWER}*|\p{{N}}"
+        rf"| ?[^\s\p{{L}}\p{{N}}]+[\r\n/]*|{_WHITESPACE}"
+    ),
     "bert": rf"[{BERT_PUNCTUATION}]|[^\s{BERT_PUNCTUATION}]+",
     "marks": "▁?[^▁]+|▁",
     "mark-runs": "▁*+[^▁]+|▁+",
 }
+GPT_LIKE_SPLITS = ("gpt2", "gpt4", "gpt4o", "llama3", "qwen", "tekken")
 _DROPPING = (*DROPPING_SPLITS, "bert")
 _NAMES = {pattern: name for name, pattern in KNOWN_PATTERNS.items()}
 _REPEAT = regex.compile(r"(?<!\\[A-Za-z])(?<!\\)\{(\d{1,18})\d*(?:,\d*)?\}")
@@ -150,7 +165,7 @@ class Splitter:
     @property
     def ends_words_at_spaces(self) -> bool:
         """Whether a word ends at each space that follows anything but whitespace."""
-        return self.name in ("gpt2", "gpt4", "gpt4o", *DROPPING_SPLITS)
+        return self.name in (*GPT_LIKE_SPLITS, *_DROPPING)
 
     def spans(self, text: str) -> Iterable[tuple[int, int]]:
         spans: Iterable[tuple[int, int]] = self.rules[0].spans(text)

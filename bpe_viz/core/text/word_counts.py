@@ -13,12 +13,12 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.blocks import cut_safely, wall_off
 from bpe_viz.core.text.corpus import WALL, Corpus
-from bpe_viz.core.text.splitting import Splitter, longest_first, too_slow
+from bpe_viz.core.text.splitting import KNOWN_PATTERNS, Splitter, longest_first, too_slow
 from bpe_viz.core.text.words import Words, too_many_symbols
 
 # Below this, `regex` is done before numba would have loaded.
 COMPILED_FROM = 2 * limits.MB
-_SCANNED = ("gpt2", "gpt4", "gpt4o", "whitespace", "spaces")
+_SCANNED = KNOWN_PATTERNS.keys() - {"none"}
 COMPILED_BLOCK = limits.MB
 # Small enough that one call of `regex` does not hold the GIL for a visible time.
 REGEX_BLOCK = 1 << 15

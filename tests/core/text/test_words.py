@@ -12,17 +12,17 @@ from bpe_viz import BpeVizError, Settings
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text import word_counts as counting
 from bpe_viz.core.text.corpus import WALL, Corpus
-from bpe_viz.core.text.splitting import PATTERNS, Splitter
-from tests.support.data import translated_text
+from bpe_viz.core.text.splitting import KNOWN_PATTERNS, Splitter
+from tests.support.data import awkward_strings, translated_text
 from tests.support.strategies import awkward, specials
 
 
 def expected_items(documents, split, specials):
-    items = []
+    items, pattern = [], KNOWN_PATTERNS[split]
     cutter = "(" + "|".join(map(regex.escape, sorted(specials, key=len, reverse=True))) + ")"
     for document in documents:
         for at, part in enumerate(regex.split(cutter, document) if specials else [document]):
-            items += [-2 - specials.index(part)] if at % 2 else regex.findall(PATTERNS[split], part)
+            items += [-2 - specials.index(part)] if at % 2 else regex.findall(pattern, part)
         items.append(-1)
     return items[:-1]
 
@@ -45,9 +45,11 @@ def assert_counts(documents, split, specials, compiled, read_size, block_size):
 
 
 @pytest.mark.parametrize("compiled", [False, True])
-@pytest.mark.parametrize("split", PATTERNS)
+@pytest.mark.parametrize("split", KNOWN_PATTERNS)
 @given(
-    st.lists(awkward | st.text(max_size=20), min_size=1, max_size=3),
+    st.lists(
+        awkward | st.text(max_size=20) | st.text("▁▂a .", max_size=20), min_size=1, max_size=3
+    ),
     specials,
     st.integers(1, 90),
     st.integers(1, 90),
@@ -56,12 +58,24 @@ def test_blocks_of_any_size_give_regexs_words(split, compiled, documents, specia
     assert_counts(documents, split, specials, compiled, read, block)
 
 
-@pytest.mark.parametrize("split", ["gpt2", "gpt4", "gpt4o", "whitespace", "spaces"])
+@pytest.mark.parametrize("split", [name for name in KNOWN_PATTERNS if name != "none"])
 def test_compiled_scan_on_real_text_and_every_kind_of_character(split):
     characters = "".join(
         chr(code) for code in range(0, 0x110000, 13) if not 0xD800 <= code < 0xE000
     )
     assert_counts([translated_text(), characters], split, (), True, 70_001, 50_000)
+    assert_counts(awkward_strings(), split, (), True, 70_001, 997)
+
+
+@pytest.mark.parametrize("split", KNOWN_PATTERNS)
+def test_a_split_knows_whether_its_words_end_at_spaces(split):
+    words = Splitter.of(split).words
+    ends = all(
+        [*words(text[: space.start()]), *words(text[space.start() :])] == words(text)
+        for text in awkward_strings()
+        for space in regex.finditer(r"(?<=\S) ", text)
+    )
+    assert Splitter.of(split).ends_words_at_spaces == ends
 
 
 @pytest.mark.parametrize(

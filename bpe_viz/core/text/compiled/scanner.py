@@ -16,10 +16,16 @@ import regex
 
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.jit import helper, kernel
+from bpe_viz.core.text.splitting import BERT_PUNCTUATION, SPACE_MARK
 
-LETTER, NUMBER, SPACE, OTHER, UPPER, LOWER, NEWLINE = (1 << bit for bit in range(7))
-SPLITS = ("gpt2", "gpt4", "gpt4o", "whitespace", "spaces")
-GPT2, GPT4, GPT4O, WHITESPACE, SPACES = range(len(SPLITS))
+LETTER, NUMBER, SPACE, OTHER, UPPER, LOWER, NEWLINE, PUNCTUATION = (1 << bit for bit in range(8))
+SPLITS = (
+    "gpt2", "gpt4", "llama3", "qwen", "gpt4o", "tekken",
+    "whitespace", "spaces", "bert", "marks", "mark-runs",
+)  # fmt: skip
+GPT2, GPT4, LLAMA3, QWEN, GPT4O, TEKKEN, WHITESPACE, SPACES, BERT, MARKS, MARK_RUNS = range(
+    len(SPLITS)
+)
 PADDING = 4  # wall bytes after the text, as far as a contraction looks ahead
 
 _WALL = 0xFF
@@ -28,6 +34,8 @@ _D, _E, _L, _M, _R, _S, _T, _V = b"delmrstv"
 _LONG_S_LEAD, _LONG_S_FOLLOWER = "ſ".encode()  # an s, when case is ignored
 _EXACT_CASE, _ANY_CASE = 0, 0x20  # setting this bit makes an ASCII letter lower case
 _MOST_DIGITS = 3
+_MARK_LEAD, _MARK_SECOND, _MARK_THIRD = SPACE_MARK.encode()
+_MARK_SIZE = 3
 # In UTF-8, a lead byte tells the character's size. The bytes that follow it are 10xxxxxx.
 _ASCII_END, _TWO_BYTE_LEADS_END, _THREE_BYTE_LEADS_END = 0x80, 0xE0, 0xF0
 _FOLLOWER_MASK, _FOLLOWER_TAG, _FOLLOWER_PAYLOAD = 0b11000000, 0b10000000, 0b00111111
@@ -46,6 +54,7 @@ def character_classes(ascii_only: bool) -> Array:
         UPPER: r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]",
         LOWER: r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]",
         NEWLINE: r"[\r\n]",
+        PUNCTUATION: f"[{BERT_PUNCTUATION}]",
     }.items():
         for match in regex.finditer(members + "+", everything, concurrent=True):
             classes[match.start() : match.end()] |= bit
@@ -107,21 +116,21 @@ def _gpt2_end(text: Array, kinds: Array, at: int) -> int:
 
 
 @helper
-def _wordless_end(text: Array, kinds: Array, at: int, is_gpt4o: bool) -> int:
-    """Numbers, punctuation and whitespace, where gpt4 and gpt4o differ in two details."""
+def _wordless_end(text: Array, kinds: Array, at: int, split: int) -> int:
+    """Numbers, punctuation and whitespace, where gpt4 and its successors differ in details."""
     if kinds[at] & NUMBER:
-        for _ in range(_MOST_DIGITS):
+        for _ in range(1 if split in (QWEN, TEKKEN) else _MOST_DIGITS):
             if kinds[at] & NUMBER:
                 at = _character_end(text, at)
         return at
     body = at + 1 if text[at] == _BLANK else at
     if kinds[body] & OTHER:
         end = _run_end(kinds, body, OTHER)
-        while kinds[end] & NEWLINE or (is_gpt4o and text[end] == _SLASH):
+        while kinds[end] & NEWLINE or (text[end] == _SLASH and split in (GPT4O, TEKKEN)):
             end += 1
         return end
     end = _run_end(kinds, at, SPACE)
-    if is_gpt4o or kinds[end]:
+    if split != GPT4 or kinds[end]:  # only gpt4 keeps a text's last whitespace whole
         for last in range(end - 1, at - 1, -1):
             if kinds[last] & NEWLINE:
                 return last + 1
@@ -134,14 +143,14 @@ def _after_prefix(text: Array, kinds: Array, at: int) -> int:
 
 
 @helper
-def _gpt4_end(text: Array, kinds: Array, at: int) -> int:
+def _gpt4_end(text: Array, kinds: Array, at: int, split: int) -> int:
     end = _contraction_end(text, at, _ANY_CASE)
     if end > at:
         return end
     body = _after_prefix(text, kinds, at)
     if kinds[body] & LETTER:
         return _run_end(kinds, body, LETTER)
-    return _wordless_end(text, kinds, at, is_gpt4o=False)
+    return _wordless_end(text, kinds, at, split)
 
 
 @helper
@@ -156,7 +165,7 @@ def _lower_end(kinds: Array, at: int) -> int:
 
 
 @helper
-def _gpt4o_end(text: Array, kinds: Array, at: int) -> int:
+def _gpt4o_end(text: Array, kinds: Array, at: int, split: int) -> int:
     body = _after_prefix(text, kinds, at)
     end = _lower_end(kinds, body)
     if not end:  # a combining mark can be the prefix or the word
@@ -164,13 +173,40 @@ def _gpt4o_end(text: Array, kinds: Array, at: int) -> int:
     if not end and kinds[body] & UPPER:
         end = _run_end(kinds, body, UPPER)
     if end:
-        return _contraction_end(text, end, _ANY_CASE)
-    return _wordless_end(text, kinds, at, is_gpt4o=True)
+        return end if split == TEKKEN else _contraction_end(text, end, _ANY_CASE)
+    return _wordless_end(text, kinds, at, split)
 
 
 @helper
 def _unspaced_end(text: Array, kinds: Array, at: int) -> int:
     while kinds[at] and text[at] != _BLANK and not kinds[at] & NEWLINE:
+        at += 1
+    return at
+
+
+@helper
+def _bert_end(text: Array, kinds: Array, at: int) -> int:
+    if kinds[at] & PUNCTUATION:
+        return _character_end(text, at)
+    while kinds[at] and not kinds[at] & (SPACE | PUNCTUATION):
+        at += 1
+    return at
+
+
+@helper
+def _is_mark(text: Array, at: int) -> bool:
+    return bool(
+        text[at] == _MARK_LEAD and text[at + 1] == _MARK_SECOND and text[at + 2] == _MARK_THIRD
+    )
+
+
+@helper
+def _marked_end(text: Array, kinds: Array, at: int, split: int) -> int:
+    while _is_mark(text, at):
+        at += _MARK_SIZE
+        if split == MARKS:
+            break
+    while kinds[at] and not _is_mark(text, at):
         at += 1
     return at
 
@@ -204,10 +240,12 @@ def scan(text: Array, classes: Array, split: int, kinds: Array, spans: Array) ->
             end = at
         elif split == GPT2:
             end = _gpt2_end(text, kinds, at)
-        elif split == GPT4:
-            end = _gpt4_end(text, kinds, at)
-        elif split == GPT4O:
-            end = _gpt4o_end(text, kinds, at)
+        elif split in (GPT4, LLAMA3, QWEN):
+            end = _gpt4_end(text, kinds, at, split)
+        elif split in (GPT4O, TEKKEN):
+            end = _gpt4o_end(text, kinds, at, split)
+        elif split in (MARKS, MARK_RUNS):
+            end = _marked_end(text, kinds, at, split)
         elif split == SPACES:
             end = _unspaced_end(text, kinds, at)
             if end == at:
@@ -216,6 +254,8 @@ def scan(text: Array, classes: Array, split: int, kinds: Array, spans: Array) ->
         elif kinds[at] & SPACE:
             at += 1
             continue
+        elif split == BERT:
+            end = _bert_end(text, kinds, at)
         else:
             end = _run_end(kinds, at, LETTER | NUMBER | OTHER)
         spans[found, 0], spans[found, 1] = at, end
