@@ -130,18 +130,26 @@ class Export:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Format:
+class Reader:
+    """A format that can be opened."""
+
     name: str
-    title: str
-    purpose: str
     filename: str
     owns_suffix: bool = False  # no corpus would have it
+    recognise: Callable[[TokenizerFile], Match]
+    read: Callable[[TokenizerFile], Vocabulary]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format(Reader):
+    """One that can be written too."""
+
+    title: str
+    purpose: str
     holds: frozenset[Feature]  # `write` is never given a tokenizer with any other
     refusals: Mapping[Feature, str] = field(default_factory=dict)  # where the usual would mislead
     keeps_template: bool = False
     write: Callable[[Snapshot], Export]
-    recognise: Callable[[TokenizerFile], Match]
-    read: Callable[[TokenizerFile], Vocabulary]
 
 
 def left_out(snapshot: Snapshot) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from bpe_viz.formats.base import Match, NotReproducible, TokenizerFile, file_amo
 from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
 from bpe_viz.formats.huggingface import vocabulary_of
 from bpe_viz.formats.merge_files import MERGES_NAMES
-from bpe_viz.formats.table import FORMATS
+from bpe_viz.formats.table import READERS
 from bpe_viz.formats.validation import validated
 
 PROJECT_KIND = "bpe-viz-project"
@@ -30,7 +30,7 @@ def is_surely_a_tokenizer(file: TokenizerFile) -> bool:
     return any(
         format.recognise(file) is Match.SURE
         or (format.owns_suffix and file.name.endswith(Path(format.filename).suffix))
-        for format in FORMATS.values()
+        for format in READERS
     )
 
 
@@ -54,7 +54,7 @@ def read_tokenizer(file: TokenizerFile, allow_encode_only: bool) -> BaseTokenize
         raise BpeVizError("It is empty.")
     if is_project(file):
         raise BpeVizError("It is a project, not a tokenizer. Open it and export the vocabulary.")
-    format = max(FORMATS.values(), key=lambda format: format.recognise(file))
+    format = max(READERS, key=lambda format: format.recognise(file))
     if not format.recognise(file):
         raise BpeVizError("It is in no tokenizer format that bpe-viz knows.")
     try:

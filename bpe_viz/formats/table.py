@@ -16,9 +16,10 @@ from bpe_viz.formats import (
     sentencepiece,
     spreadsheet,
     subword_nmt,
+    tekken,
     tiktoken,
 )
-from bpe_viz.formats.base import CannotExport, Export, Format
+from bpe_viz.formats.base import CannotExport, Export, Format, Reader
 from bpe_viz.formats.patterns import NotPortable
 
 FORMATS: dict[str, Format] = {
@@ -35,6 +36,8 @@ FORMATS: dict[str, Format] = {
         spreadsheet,
     )
 }
+# With the formats that cannot be written.
+READERS: tuple[Reader, ...] = (tekken.READER, *FORMATS.values())
 
 
 # Both formats use `.model`, and no tokenizer fits both.

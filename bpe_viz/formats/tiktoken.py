@@ -7,14 +7,13 @@ from itertools import pairwise
 import regex
 
 from bpe_viz.core import limits
-from bpe_viz.core.bpe.merging import merge_word
-from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
 from bpe_viz.core.model import check_size
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.pairs import Merge, Pair
 from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.text.normalizers import UnicodeForm
+from bpe_viz.core.text.normalizing import Normalizers
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.vocabulary import Vocabulary
@@ -23,11 +22,13 @@ from bpe_viz.formats import base
 from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
 from bpe_viz.formats.patterns import matching_everything
 from bpe_viz.formats.published import published_as
+from bpe_viz.formats.ranks import model_of_ranks
 
 _RANK_LINES = regex.compile(r"\s*(?:(?:[A-Za-z0-9+/=]{4})+[ \t]+\d+\s*(?:[\r\n]|\Z)\s*){2}")
+_EMPTY = "="  # how Whisper's file spells its empty token
 _MOST_TEXT = 4 * limits.MB  # the check merges every token, at seconds a megabyte
 _LOADER = """\
-import base64, pathlib, tiktoken
+import base64, pathlib, tiktoken{imports}
 
 # Read here because load_tiktoken_bpe caches by path, and would miss a newer export.
 lines = map(bytes.split, pathlib.Path(PATH).read_bytes().splitlines())
@@ -37,28 +38,30 @@ tokenizer = tiktoken.Encoding(
     mergeable_ranks={{base64.b64decode(token): int(rank) for token, rank in lines}},
     special_tokens={specials},
 )
-ids = tokenizer.encode(text, allowed_special="all")
+{normalizing}ids = tokenizer.encode(text, allowed_special="all")
 """
 
 
-def recover_merges(tokens: dict[int, bytes], monitor: Monitor) -> list[Merge]:
-    """Encoded with only the lower ranks, each token must fall into exactly two parts."""
-    byte_ids = {data[0]: id for id, data in tokens.items() if len(data) == 1}
-    if len(byte_ids) < 256:
-        raise BpeVizError(f"It has only {len(byte_ids)} of the 256 bytes; it may be cut off.")
-    merges: list[Merge] = []
-    ranks: dict[Pair, int] = {}
-    for id in sorted(tokens):
-        if len(tokens[id]) > 1:
-            if len(merges) % 1024 == 0:
-                monitor.report("Recovering merges", len(merges), len(tokens))
-            symbols = [byte_ids[value] for value in tokens[id]]
-            parts = merge_word(symbols, ranks, merges, len(merges))[0]
-            if len(parts) != 2:
-                raise BpeVizError(f"Token {id} is not the merge of two tokens of lower rank.")
-            ranks[parts[0], parts[1]] = len(merges)
-            merges.append((parts[0], parts[1], id))
-    return merges
+def _check_same_ids(snapshot: Snapshot, tokens: dict[int, bytes]) -> None:
+    """Merges beyond those that the ranks imply do no harm: their pairs never meet."""
+    implied, listed = model_of_ranks(tokens, Monitor()), iter(snapshot.merges)
+    if not all(merge in listed for merge in implied.merges):  # consumes, so it checks the order
+        raise CannotExport(
+            "tiktoken merges in the order of ids, which would encode these differently."
+        )
+    if implied.whole_words and Feature.WHOLE_WORDS not in snapshot.features:
+        raise CannotExport(
+            "tiktoken takes a word that is a token whole, even if no merge makes it, "
+            "which would encode these differently."
+        )
+
+
+def _unicode_forms(snapshot: Snapshot) -> list[str]:
+    steps = snapshot.vocabulary.normalizer.steps
+    forms: list[str] = [step.form for step in steps if isinstance(step, UnicodeForm)]
+    if len(forms) < len(steps):
+        raise CannotExport("It has no place for a normalizer other than a Unicode form.")
+    return forms
 
 
 def write(snapshot: Snapshot) -> Export:
@@ -69,22 +72,24 @@ def write(snapshot: Snapshot) -> Export:
         )
     specials = {special.text: special.id for special in snapshot.specials if special.matched}
     pattern = matching_everything(snapshot.vocabulary.splitter.rules[0])
-    try:
-        same = recover_merges(tokens, Monitor()) == list(snapshot.merges)
-    except BpeVizError:
-        same = False
-    if not same:
-        raise CannotExport(
-            "tiktoken merges in the order of ids, which would encode these differently."
-        )
+    forms = _unicode_forms(snapshot)
+    if len(set(tokens.values())) < len(tokens):
+        raise CannotExport("Two of its tokens have the same bytes.")
+    _check_same_ids(snapshot, tokens)
     for short, long in pairwise(sorted(specials)):
         if long.startswith(short):
             raise CannotExport(f"tiktoken cannot tell the special token {short!r} from {long!r}.")
-    text = "".join(f"{base64.b64encode(data).decode()} {id}\n" for id, data in tokens.items())
-    loader = _LOADER.format(
-        pattern=base.python_literal(pattern), specials=base.python_literal(specials)
+    text = "".join(
+        f"{base64.b64encode(data).decode() or _EMPTY} {id}\n" for id, data in tokens.items()
     )
-    return Export({"": text}, loader, base.left_out(snapshot))
+    loader = _LOADER.format(
+        imports=", unicodedata" if forms else "",
+        pattern=base.python_literal(pattern),
+        specials=base.python_literal(specials),
+        normalizing="".join(f'text = unicodedata.normalize("{form}", text)\n' for form in forms),
+    )
+    caveats = [f"Normalize text to {form} first: the file cannot say so." for form in forms]
+    return Export({"": text}, loader, (*base.left_out(snapshot), *caveats))
 
 
 def recognise(file: TokenizerFile) -> Match:
@@ -99,11 +104,14 @@ def read(file: TokenizerFile) -> Vocabulary:
     lines = file.lines()
     check_size(len(lines) - lines.count(""), 0)
     for number, line in enumerate(lines, 1):
+        if number % 8192 == 0:
+            file.monitor.report("Reading ranks", number, len(lines))
         if not line.strip():
             continue
         try:
             encoded, rank = line.split()
-            id, data = int(rank), base64.b64decode(encoded, validate=True)
+            id = int(rank)
+            data = b"" if encoded == _EMPTY else base64.b64decode(encoded, validate=True)
         except (ValueError, binascii.Error):
             raise BpeVizError(
                 f"Line {number}, {shortened(line)!r}, is not base64 and a rank."
@@ -111,21 +119,22 @@ def read(file: TokenizerFile) -> Vocabulary:
         if id in tokens:
             raise BpeVizError(f"Line {number} repeats the rank {id}.")
         tokens[id] = data
-    check_size(len(tokens), sum(map(len, tokens.values())))
-    if len(set(tokens.values())) < len(tokens):
-        raise BpeVizError("A token is listed under two ranks.")
+    model = model_of_ranks(tokens, file.monitor)
 
+    normalizer = Normalizers()
     specials: tuple[Special, ...] = ()
     if known := published_as("".join(line + "\n" for line in lines if line).encode()):
         file.notices.append(f"Recognised as {known.name}, with its pattern and special tokens.")
         splitter = file.hints.splitter or Splitter.of(known.split)
         specials = tuple(Special(text, id) for text, id in known.specials.items())
+        normalizer = Normalizers(known.normalizers)
     else:
         splitter = file.splitter()
         if not file.hints.specials:
             file.notices.append("The file stores no special tokens, so none were assumed.")
-    model = BpeModel(tokens=tokens, merges=recover_merges(tokens, file.monitor))
-    return file.with_hinted_specials(Vocabulary(specials=specials, splitter=splitter, model=model))
+    return file.with_hinted_specials(
+        Vocabulary(specials=specials, normalizer=normalizer, splitter=splitter, model=model)
+    )
 
 
 FORMAT = Format(
@@ -134,7 +143,7 @@ FORMAT = Format(
     purpose="For OpenAI's tiktoken library, a fast encoder for byte-level vocabularies.",
     filename="vocabulary.tiktoken",
     owns_suffix=True,
-    holds=frozenset({Feature.BYTES, Feature.WHOLE_WORDS}),
+    holds=frozenset({Feature.BYTES, Feature.WHOLE_WORDS, Feature.EMPTY_TOKEN, Feature.NORMALIZER}),
     write=write,
     recognise=recognise,
     read=read,
