@@ -1,6 +1,7 @@
 """Measure every figure in docs/performance.md: python3 benchmarks/run.py [PART...]
 
-The parts are training, library, window and keystrokes. Needs Linux and Debian's dict-gcide.
+The parts are training, library, families, window and keystrokes.
+Needs Linux and Debian's dict-gcide.
 """
 
 import gzip
@@ -30,7 +31,7 @@ def main() -> None:
     env.pop("PYTHONDONTWRITEBYTECODE", None)
     if not (env.get("DISPLAY") or env.get("WAYLAND_DISPLAY")):
         env["QT_QPA_PLATFORM"] = "offscreen"
-    for part in sys.argv[1:] or ("training", "library", "window", "keystrokes"):
+    for part in sys.argv[1:] or ("training", "library", "families", "window", "keystrokes"):
         print(f"\n## {part.title()}\n", flush=True)
         script = Path(__file__).with_name(f"{part}.py")
         subprocess.run([bootstrap.PYTHON, script, corpus], env=env, check=True)
