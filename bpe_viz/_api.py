@@ -110,7 +110,8 @@ def load(
     """Open a tokenizer.
 
     Args:
-        source: A file, a folder, `hf:OWNER/NAME`, `cl100k_base` or `o200k_base`.
+        source: A file, a folder, `hf:OWNER/NAME[@REVISION][/FOLDER]`, the address of a page on
+            the Hub, `cl100k_base` or `o200k_base`.
         split: A built-in split, for a format that stores none.
         pattern: A split pattern, in place of `split`.
         specials: Special tokens, for a format that stores none.
@@ -120,6 +121,6 @@ def load(
     [256, 98]
     """
     spec = source if isinstance(source, str) else Path(source)
-    imported = open_tokenizer(spec, Hints.of(split, pattern, specials))
-    _say(imported.notices)
-    return Tokenizer(imported.exact())
+    imported = open_tokenizer(spec, Hints.of(split, pattern, specials), allow_encode_only=True)
+    _say([*imported.notices, *imported.limitations])
+    return imported.public()

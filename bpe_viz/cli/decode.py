@@ -15,9 +15,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    snapshot = options.snapshot_from(args)
+    tokenizer = options.tokenizer_from(args)
     ids = parse_ids(options.text_from("-") if args.ids == ["-"] else " ".join(args.ids))
-    data = snapshot.decode(ids)
+    data = tokenizer.decode_bytes(ids)
     if is_partial(data):
         say("Some of these bytes are no whole character; U+FFFD takes their place.")
     sys.stdout.buffer.write(data.decode("utf-8", "replace").encode())

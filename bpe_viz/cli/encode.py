@@ -7,6 +7,7 @@ from bpe_viz.cli.terminal import progress, write_json
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.spelling import escaped
 from bpe_viz.core.text.corpus import strict_utf8
+from bpe_viz.core.tokenizer import has_spans, ids_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,29 +18,32 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--encoding", metavar="E", help="the file's encoding (default: detected)")
     add("--longest-match", action="store_true", help="take the longest token each time: not BPE")
     add("--no-special", action="store_true", help="treat special tokens as ordinary text")
+    add("--template", action="store_true", help="add the model's tokens around it, such as [CLS]")
     add("--json", action="store_true", help="print ids, tokens and spans")
 
 
 def run(args: Namespace) -> int:
     if args.text is not None and args.file is not None:
         raise BpeVizError("Give a text or --file, not both.")
-    snapshot = options.snapshot_from(args)
+    tokenizer = options.tokenizer_from(args)
     if args.text in (None, "-"):
         text = options.text_from(args.file or "-", args.encoding)
     else:
         text = args.text
         strict_utf8(text)
     special = not args.no_special
-    if args.json:
-        pipeline = snapshot.longest_match if args.longest_match else snapshot.pipeline
-        found = pipeline.encode(text, special)
-        tokens = [escaped(snapshot.token(id)) for id in found.ids]
-        write_json([{"ids": found.ids, "tokens": tokens, "spans": found.spans}])
-        return 0
-    if args.longest_match:
-        ids = snapshot.longest_match.encode_ids(text, special)
+    spans = None
+    if args.json and has_spans(tokenizer):
+        found = tokenizer.encode_with_spans(
+            text, special=special, longest_match=args.longest_match, template=args.template
+        )
+        ids, spans = found.ids, found.spans
     else:
         with progress() as monitor:
-            ids = snapshot.encode_ids(text, special, monitor)
+            ids = ids_of(tokenizer, text, special, args.longest_match, args.template, monitor)
+    if args.json:
+        tokens = [escaped(tokenizer.token(id)) for id in ids]
+        write_json([{"ids": ids, "tokens": tokens, "spans": spans}])
+        return 0
     print(" ".join(map(str, ids)))
     return 0

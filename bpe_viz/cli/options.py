@@ -11,6 +11,7 @@ from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.settings import CHOICES, PRESETS, Settings
 from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.tokenizer import Tokenizer
 from bpe_viz.formats import table
 from bpe_viz.formats.base import Format, Hints
 from bpe_viz.project.exporting import export_targets, store_export
@@ -21,7 +22,7 @@ from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.files import open_corpus
 from bpe_viz.reading.source import Source
 
-TOKENIZER_HELP = "a file, a folder, hf:OWNER/NAME, cl100k_base or o200k_base"
+TOKENIZER_HELP = "a file, a folder, hf:OWNER/NAME, a Hub address, cl100k_base or o200k_base"
 
 
 def add_splitting(group: Any) -> None:
@@ -119,8 +120,11 @@ def snapshot_at_step(args: Namespace, imported: Imported) -> Snapshot:
     return final if args.step is None else final.earlier(args.step)
 
 
-def snapshot_from(args: Namespace) -> Snapshot:
-    return snapshot_at_step(args, imported_from(args, args.tokenizer))
+def tokenizer_from(args: Namespace) -> Tokenizer:
+    imported = imported_from(args, args.tokenizer, allow_encode_only=True)
+    tokenizer = imported.public() if args.step is None else imported.public().at_step(args.step)
+    say(*imported.limitations)
+    return tokenizer
 
 
 def format_from(args: Namespace) -> Format:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.external import ExternalTokenizer, encode_only
+from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
 
 
@@ -15,32 +17,41 @@ class Tokenizer:
     >>> tokenizer = train("aaabdaaabac", Settings(merges=3, specials=["<s>"])).tokenizer()
     """
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+    def __init__(self, inner: Snapshot | ExternalTokenizer) -> None:
+        self._inner = inner
 
     def __repr__(self) -> str:
-        return f"<Tokenizer: {self.vocab_size:,} tokens, {self.step:,} merges>"
+        detail = "encode-only" if self._inner.limitation else f"{self.step:,} merges"
+        return f"<Tokenizer: {self.vocab_size:,} tokens, {detail}>"
+
+    def _exact(self, otherwise: str) -> Snapshot:
+        if isinstance(self._inner, ExternalTokenizer):
+            raise BpeVizError(encode_only("This tokenizer", self._inner.limitation, otherwise))
+        return self._inner
 
     @property
     def step(self) -> int:
         """How many merges it applies."""
-        return self._snapshot.step
+        return self._exact("it has no steps").step
 
     @property
     def vocab_size(self) -> int:
         """Base symbols + merged tokens + special tokens."""
-        return self._snapshot.size
+        return self._inner.size
 
     @property
     def merges(self) -> list[tuple[bytes, bytes]]:
         """The two halves of each merge, in the order they apply."""
-        tokens = self._snapshot.vocabulary.tokens
-        return [(tokens[left], tokens[right]) for left, right, _ in self._snapshot.merges]
+        snapshot = self._exact("its merges are not known")
+        tokens = snapshot.vocabulary.tokens
+        return [(tokens[left], tokens[right]) for left, right, _ in snapshot.merges]
 
     @property
     def specials(self) -> dict[str, int]:
         """The id of each special token, by its text."""
-        return {special.text: special.id for special in self._snapshot.specials}
+        if isinstance(self._inner, ExternalTokenizer):
+            return self._inner.special_ids
+        return {special.text: special.id for special in self._inner.specials}
 
     def at_step(self, step: int) -> "Tokenizer":
         """A smaller tokenizer.
@@ -51,7 +62,7 @@ class Tokenizer:
         >>> tokenizer.at_step(1).merges
         [(b'a', b'a')]
         """
-        return Tokenizer(self._snapshot.earlier(step))
+        return Tokenizer(self._exact("it has no steps").earlier(step))
 
     def token(self, id: int) -> bytes:
         """A token's bytes, with an end-of-word marker spelled as its text.
@@ -62,25 +73,36 @@ class Tokenizer:
         >>> tokenizer.token(258)
         b'aaab'
         """
-        return self._snapshot.token(id)
+        return self._inner.token(id)
 
-    def encode(self, text: str, *, special: bool = True, longest_match: bool = False) -> list[int]:
+    def encode(
+        self,
+        text: str,
+        *,
+        special: bool = True,
+        longest_match: bool = False,
+        template: bool = False,
+    ) -> list[int]:
         """A text's ids.
 
         Args:
             text: Any text.
             special: If false, the text of a special token is ordinary text.
             longest_match: Take the longest token each time, in place of the model's own rule.
+            template: Add the tokens that the model expects around a text, such as `[CLS]`.
 
         >>> tokenizer.encode("aaab<s>")
         [258, 259]
         """
-        if longest_match:
-            return self._snapshot.longest_match.encode_ids(_checked(text), special)
-        return self._snapshot.encode_ids(_checked(text), special)
+        return ids_of(self, _checked(text), special, longest_match, template)
 
     def encode_with_spans(
-        self, text: str, *, special: bool = True, longest_match: bool = False
+        self,
+        text: str,
+        *,
+        special: bool = True,
+        longest_match: bool = False,
+        template: bool = False,
     ) -> Encoding:
         """The ids, and for each the code points of the text that it touches.
 
@@ -88,13 +110,19 @@ class Tokenizer:
             text: Any text.
             special: As in `encode`.
             longest_match: As in `encode`.
+            template: As in `encode`. Its tokens have empty spans, at the text's two ends.
 
         >>> tokenizer.encode_with_spans("aaabc").spans
         [(0, 4), (4, 5)]
         """
-        if longest_match:
-            return self._snapshot.longest_match.encode(_checked(text), special)
-        return self._snapshot.encode(_checked(text), special)
+        snapshot = self._exact("it gives ids without spans")
+        pipeline = snapshot.longest_match if longest_match else snapshot.pipeline
+        found = pipeline.encode(_checked(text), special)
+        if not template:
+            return found
+        added, end = snapshot.vocabulary.template, len(text)
+        spans = [*((0, 0) for _ in added.before), *found.spans, *((end, end) for _ in added.after)]
+        return Encoding(added.around(found.ids), spans)
 
     def decode(self, ids: Iterable[int]) -> str:
         """The text of some ids. Bytes that form no whole character become U+FFFD.
@@ -116,7 +144,7 @@ class Tokenizer:
         >>> tokenizer.decode_bytes([256, 195])
         b'aa\xc3'
         """
-        return self._snapshot.decode(ids)
+        return self._inner.decode(ids)
 
 
 def _checked(text: str) -> str:
@@ -125,6 +153,32 @@ def _checked(text: str) -> str:
     return text
 
 
+def ids_of(
+    tokenizer: Tokenizer,
+    text: str,
+    special: bool,
+    longest_match: bool,
+    template: bool,
+    monitor: Monitor | None = None,
+) -> list[int]:
+    """Internal: `encode`, with progress."""
+    inner = tokenizer._inner
+    if isinstance(inner, ExternalTokenizer) and not longest_match:
+        encode = inner.encode_in_template if template else inner.encode_ids
+        return encode(text, special)
+    snapshot = tokenizer._exact("longest match cannot take the place of its model")
+    if longest_match:
+        ids = snapshot.longest_match.encode_ids(text, special)
+    else:
+        ids = snapshot.encode_ids(text, special, monitor)
+    return snapshot.vocabulary.template.around(ids) if template else ids
+
+
+def has_spans(tokenizer: Tokenizer) -> bool:
+    """Internal: false for an encode-only tokenizer."""
+    return isinstance(tokenizer._inner, Snapshot)
+
+
 def snapshot_of(tokenizer: Tokenizer) -> Snapshot:
     """Internal: what stands behind the public face."""
-    return tokenizer._snapshot
+    return tokenizer._exact("it cannot be saved or converted")

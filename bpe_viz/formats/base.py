@@ -18,6 +18,7 @@ from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.vocabulary import Vocabulary
+from bpe_viz.formats.config import CONFIG_FILES, Config, parse_config
 from bpe_viz.reading.decoding import read_text
 from bpe_viz.reading.literals import parse_json
 from bpe_viz.reading.source import Source
@@ -62,6 +63,7 @@ class TokenizerFile:
     split_assumed: bool = False
     is_binary: bool = False  # then `text` is its bytes, read as Latin-1
     companions: list[Path] = field(default_factory=list)  # other files that were read with it
+    config: Config = field(default_factory=Config)
 
     @staticmethod
     def if_binary(data: bytes, path: Path) -> "TokenizerFile | None":
@@ -92,6 +94,11 @@ class TokenizerFile:
         self.companions.append(path)
         return TokenizerFile(read_text(Source.of(path, limits.STORED_FILE))[0], path)
 
+    def read_config(self, folder: Path) -> None:
+        paths = {name: file_among(folder, [name]) for name in CONFIG_FILES}
+        texts = {name: self.companion(path).text for name, path in paths.items() if path}
+        self.config = parse_config(texts)
+
     def splitter(self) -> Splitter:
         """For a format that stores none."""
         if self.hints.splitter is None:
@@ -108,9 +115,10 @@ class TokenizerFile:
     def with_hinted_specials(self, vocabulary: Vocabulary) -> Vocabulary:
         """Add the special tokens that the user named, after the highest id."""
         specials = list(vocabulary.specials)
-        id = max([*vocabulary.tokens, *(special.id for special in specials)], default=-1)
+        listed = [*specials, *(token for token in self.config.added if token.id >= 0)]
+        id = max([*vocabulary.tokens, *(special.id for special in listed)], default=-1)
         for text in self.hints.specials:
-            if all(special.text != text for special in specials):
+            if all(special.text != text for special in [*listed, *specials]):
                 id += 1
                 specials.append(Special(text, id))
         return replace(vocabulary, specials=tuple(specials))

@@ -1,34 +1,43 @@
 """Tokenizers that our encoder cannot follow. The `tokenizers` library encodes for them."""
 
 import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from bpe_viz.core.encoding import BaseTokenizer, Encoding, TokenKind
+from bpe_viz.core.encoding import Encoding, TokenKind
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.external import ExternalTokenizer
 from bpe_viz.core.spelling import utf8
 from bpe_viz.core.wording import shortened
 
 
-class EncodeOnlyTokenizer(BaseTokenizer):
-    """Encode-only: ids and their names, without template tokens, padding or truncation."""
+@contextmanager
+def _explained(action: str) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # a panic in Rust is no Exception
+        raise BpeVizError(
+            f"The tokenizers library cannot {action}: {shortened(str(error), 200)}."
+        ) from None
+
+
+class EncodeOnlyTokenizer(ExternalTokenizer):
+    """Ids and their names, without padding or truncation."""
 
     def __init__(self, document: dict[str, Any], reason: str) -> None:
         from tokenizers import Tokenizer
 
         self._reason = reason
         self.document = document
-        try:
+        with _explained("load it"):
             loaded = Tokenizer.from_str(
                 json.dumps(document | {"padding": None, "truncation": None})
             )
             self._tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded
             self._size: int = self._tokenizer.get_vocab_size()
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:  # a panic in Rust is no Exception
-            raise BpeVizError(
-                f"The tokenizers library cannot load it: {shortened(str(error), 200)}."
-            ) from None
 
     @property
     def size(self) -> int:
@@ -38,16 +47,32 @@ class EncodeOnlyTokenizer(BaseTokenizer):
     def limitation(self) -> str:
         return self._reason
 
+    @property
+    def special_ids(self) -> dict[str, int]:
+        texts = (entry["content"] for entry in self.document.get("added_tokens") or ())
+        return {text: self._tokenizer.token_to_id(text) for text in texts}
+
+    def _ids(self, text: str, special: bool, template: bool) -> list[int]:
+        options = {"add_special_tokens": template}
+        if hasattr(self._tokenizer, "encode_special_tokens"):  # tokenizers 0.23
+            self._tokenizer.encode_special_tokens = not special
+        else:
+            options["encode_special_tokens"] = not special
+        with _explained("encode this"):
+            return list(self._tokenizer.encode(text, **options).ids)
+
     def encode(self, text: str, special: bool = True) -> Encoding:
-        try:
-            ids: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            raise BpeVizError(
-                f"The tokenizers library cannot encode this: {shortened(str(error), 200)}."
-            ) from None
-        return Encoding(ids, [])
+        return Encoding(self._ids(text, special, template=False), [])
+
+    def encode_in_template(self, text: str, special: bool) -> list[int]:
+        return self._ids(text, special, template=True)
+
+    def decode(self, ids: Iterable[int]) -> bytes:
+        listed = list(ids)
+        for id in listed:
+            self.token(id)  # the library would skip an id that it does not have
+        with _explained("decode this"):
+            return utf8(self._tokenizer.decode(listed, skip_special_tokens=False))
 
     @property
     def unknown(self) -> int:
@@ -60,7 +85,10 @@ class EncodeOnlyTokenizer(BaseTokenizer):
         return -1 if id is None else int(id)
 
     def token(self, id: int) -> bytes:
-        return utf8(self._tokenizer.id_to_token(id) or "")
+        name = self._tokenizer.id_to_token(id) if 0 <= id < 1 << 32 else None
+        if name is None:
+            raise BpeVizError(f"No token has the id {id} in this vocabulary of {self.size:,}.")
+        return utf8(name)
 
     def kind_of(self, id: int) -> TokenKind:
         return TokenKind.OPAQUE

@@ -1,6 +1,7 @@
 """vocab.json and merges.txt, as GPT-2 was published."""
 
 import json
+from dataclasses import replace
 
 import regex
 
@@ -8,15 +9,21 @@ from bpe_viz.core import limits
 from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
+from bpe_viz.core.model import Alphabet
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import GPT2_BYTE_ORDER, from_gpt2, to_gpt2
+from bpe_viz.core.text.corpus import strict_utf8
+from bpe_viz.core.text.normalizers import Metaspace
+from bpe_viz.core.text.normalizing import Normalizers
 from bpe_viz.core.text.specials import Special
+from bpe_viz.core.text.splitting import KNOWN_PATTERNS, SPACE_MARK, SplitRule, Splitter
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import shortened
-from bpe_viz.formats import base
+from bpe_viz.formats import base, clip
 from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
 from bpe_viz.formats.huggingface import COMPILE
 from bpe_viz.formats.merge_files import (
+    CODES_MARKER,
     MERGES_NAMES,
     VOCAB_NAMES,
     are_codes,
@@ -28,6 +35,9 @@ from bpe_viz.formats.naming import checked_ids, ids_by_name, merges_by_id, named
 from bpe_viz.formats.patterns import portable
 
 _LOOKS_SPECIAL = regex.compile(r"<.+>|\[.+\]")
+_UNKNOWN_NAMES = ("<unk>", "[UNK]", "<UNK>")
+# A byte that starts a character, before one that cannot go on with it.
+_IMPOSSIBLE_UTF8 = regex.compile(rb"[\xc2-\xf4][^\x80-\xbf]|[\x00-\x7f][\x80-\xbf]")
 _LOADER = """\
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers as pre
 
@@ -70,66 +80,131 @@ def write(snapshot: Snapshot) -> Export:
 
 def recognise(file: TokenizerFile) -> Match:
     if file.is_json:
-        return Match.SURE if file.name.endswith(VOCAB_NAMES) else Match.POSSIBLE
+        is_half = file.name.endswith(VOCAB_NAMES) or partner_of(file, VOCAB_NAMES, MERGES_NAMES)
+        return Match.SURE if is_half else Match.POSSIBLE
+    if clip.is_merge_list(file):
+        return Match.SURE
     match = match_merge_lines(file)
     return match if match and not are_codes(file) else Match.NO
 
 
 def read(file: TokenizerFile) -> Vocabulary:
     """From either of the two files."""
+    if clip.is_merge_list(file):
+        pairs = merge_lines(["", *file.lines()[1 : clip.MERGES + 1]])
+        return _from_parts(pairs, clip.numbered(pairs), file)
     if not file.is_json:
-        vocab = _partner(file, VOCAB_NAMES)
-        return _from_parts(merge_lines(file.lines()), vocab.document if vocab else None, file)
-    document = file.document
-    if not isinstance(document, dict) or any(type(id) is not int for id in document.values()):
+        pairs, vocab = merge_lines(file.lines()), partner_of(file, MERGES_NAMES, VOCAB_NAMES)
+        ids = _by_token(file.companion(vocab).document) if vocab else _numbered(pairs, file)
+        return _from_parts(pairs, ids, file)
+    ids = _by_token(file.document)
+    if not isinstance(ids, dict) or any(type(id) is not int for id in ids.values()):
         raise BpeVizError("It is JSON, but no tokenizer.")
-    merges = _partner(file, MERGES_NAMES)
+    merges = partner_of(file, VOCAB_NAMES, MERGES_NAMES)
     if merges is None:
         raise BpeVizError("It lists tokens, but the merges.txt that belongs beside it is missing.")
-    return _from_parts(merge_lines(merges.lines()), document, file)
+    return _from_parts(merge_lines(file.companion(merges).lines()), ids, file)
 
 
-def _partner(file: TokenizerFile, names: tuple[str, ...]) -> TokenizerFile | None:
-    path = partner_of(file, names)
-    return file.companion(path) if path else None
-
-
-def _from_parts(
-    pairs: list[tuple[str, str]], vocab: object | None, file: TokenizerFile
-) -> Vocabulary:
-    if vocab is None:
-        file.notices.append(
-            "No vocab.json lies beside it, so ids are numbered as GPT-2's: bytes, then merges."
-        )
-        names = [to_gpt2(bytes([value])) for value in GPT2_BYTE_ORDER]
-        names += dict.fromkeys(left + right for left, right in pairs)
-        vocab = {name: id for id, name in enumerate(names)}
-    ids = checked_ids(vocab)
-    if any(name.endswith("</w>") and len(name) == 5 and name[0] != "<" for name in ids) and (
-        "</w" not in ids and "w>" not in ids and "/w>" not in ids and "</w>" not in ids
+def _by_token(vocab: object) -> object:
+    """Some courses store the table the other way round, from id to token."""
+    if not isinstance(vocab, dict) or not all(
+        isinstance(name, str) and regex.fullmatch(r"[0-9]{1,10}", id) for id, name in vocab.items()
     ):
-        raise BpeVizError("It marks word ends with </w>. Open the model's tokenizer.json instead.")
+        return vocab
+    if len(set(vocab.values())) < len(vocab):
+        raise BpeVizError("Two ids share one token.")
+    return {name: int(id) for id, name in vocab.items()}
+
+
+def _numbered(pairs: list[tuple[str, str]], file: TokenizerFile) -> object:
+    file.notices.append(
+        "No vocab.json lies beside it, so ids are numbered as GPT-2's: bytes, then merges."
+    )
+    names = [to_gpt2(bytes([value])) for value in GPT2_BYTE_ORDER]
+    names += dict.fromkeys(left + right for left, right in pairs)
+    return {name: id for id, name in enumerate(names)}
+
+
+def _are_characters(ids: dict[str, int], pairs: list[tuple[str, str]]) -> bool:
+    """The files do not say whether `é` is that letter or the byte E9."""
+    singles = [from_gpt2(name) for name in ids if len(name) == 1]
+    if "Ġ" in ids or "Ċ" in ids:  # a space or a line end as a byte, unless among other alphabets
+        return None in singles and "Ā" not in ids
+    high = [data[0] for data in singles if data and data[0] >= 0x80]
+    return (
+        None in singles
+        or (bool(high) and min(high) >= 0xC0)  # nothing could follow these as bytes
+        or any(_IMPOSSIBLE_UTF8.search(from_gpt2(left + right) or b"") for left, right in pairs)
+    )
+
+
+def _from_parts(pairs: list[tuple[str, str]], vocab: object, file: TokenizerFile) -> Vocabulary:
+    ids = checked_ids(vocab)
     merges = merges_by_id(pairs, ids)
     made = {merge[2] for merge in merges}
-    if not made.issuperset(ids[name] for pair in pairs for name in pair if len(name) > 1):
+    unmerged = {name for name, id in ids.items() if id not in made}
+    finals = {name for name in unmerged if name[1:] == CODES_MARKER}
+    symbols = finals | {name for name in unmerged if len(name) <= 1}
+    if any(name in unmerged and name not in symbols for pair in pairs for name in pair):
         raise BpeVizError("A merge uses a token that no merge makes: merges.txt is incomplete.")
+    in_characters = _are_characters(ids, pairs) or (bool(finals) and "Ġ" not in ids)
+    is_clip = bool(finals) and not in_characters and {clip.START, clip.END} <= unmerged
+    named = {*file.hints.specials, *file.config.token_texts}
+    if is_clip:
+        named |= {clip.START, clip.END}
 
     tokens, specials = {}, []
     for name, id in sorted(ids.items(), key=lambda item: item[1]):
-        data = from_gpt2(name)
-        is_spare = id not in made and (len(name) > 1 or data is None)
-        if is_spare and (name in file.hints.specials or _LOOKS_SPECIAL.fullmatch(name)):
+        data = strict_utf8(name) if in_characters else from_gpt2(name)
+        is_spare = name in unmerged and (name not in symbols or data is None)
+        if is_spare and (name in named or _LOOKS_SPECIAL.fullmatch(name)):
             specials.append(Special(name, id))
         elif data is None:
             raise BpeVizError(f"The token {shortened(name)!r} is not in GPT-2's byte spelling.")
         else:
             tokens[id] = data
-    _check_complete(tokens, made)
-    if guessed := [s.text for s in specials if s.text not in file.hints.specials]:
+    _check_complete(tokens, made | {ids[name] for name in finals})
+    if guessed := [special.text for special in specials if special.text not in named]:
         file.notices.append(f"Taken as special tokens: {shortened(', '.join(guessed), 120)}.")
-    model = BpeModel(tokens=tokens, merges=merges)
-    vocabulary = Vocabulary(specials=tuple(specials), splitter=file.splitter(), model=model)
+    ends = {ids[name] for name in finals}
+    for _, right, id in merges if finals else ():
+        if right in ends:
+            ends.add(id)
+    alphabet = Alphabet(
+        "chars" if in_characters else "bytes", CODES_MARKER if finals else None, bool(finals)
+    )
+    model = BpeModel(tokens=tokens, merges=merges, alphabet=alphabet, word_ends=frozenset(ends))
+    vocabulary = Vocabulary(specials=tuple(specials), splitter=Splitter.of("gpt2"), model=model)
+    if is_clip:
+        vocabulary = clip.with_stages(vocabulary, file)
+    elif in_characters:
+        vocabulary = _with_character_stages(vocabulary, file)
+    else:
+        vocabulary = replace(vocabulary, splitter=file.splitter())
     return file.with_hinted_specials(vocabulary)
+
+
+def _with_character_stages(vocabulary: Vocabulary, file: TokenizerFile) -> Vocabulary:
+    texts = [special.text for special in vocabulary.specials]
+    candidates = (file.config.roles.get("unk"), *_UNKNOWN_NAMES)
+    unknown = next((name for name in candidates if name in texts), None)
+    marks_spaces = SPACE_MARK.encode() in vocabulary.tokens.values()
+    assumed = Splitter.of("whitespace")
+    if marks_spaces:
+        assumed = Splitter((SplitRule(KNOWN_PATTERNS["marks"]),))
+    if file.hints.splitter is None:
+        file.split_assumed = True
+        file.notices.append(
+            "Its tokens are characters, not bytes. The files store no split, so words were "
+            "assumed to end at whitespace."
+        )
+    return replace(
+        vocabulary,
+        specials=tuple(replace(s, unknown=s.text == unknown) for s in vocabulary.specials),
+        normalizer=Normalizers((Metaspace(),) if marks_spaces else ()),
+        splitter=file.hints.splitter or assumed,
+    )
 
 
 def _check_complete(tokens: dict[int, bytes], made: set[int]) -> None:

@@ -13,7 +13,19 @@ from bpe_viz.formats.base import Match, TokenizerFile, file_among
 VOCAB_NAMES = ("vocab.json", "encoder.json")
 MERGES_NAMES = ("merges.txt", "vocab.bpe")
 CODES_MARKER = "</w>"
+_FIRST_COUNTED_MERGE = regex.compile(r"[^ \r\n] [^ \r\n](?:</w>)? [0-9]+(?:[\r\n]|\Z)")
 _FIRST_MERGE = regex.compile(r"\s*[^ \r\n] [^ \r\n]?(?:</w>)? *(?:[\r\n]|\Z)")
+
+
+def match_counted_codes(file: TokenizerFile) -> Match:
+    """fastBPE writes each merge's count after it, and no header."""
+    if not _FIRST_COUNTED_MERGE.match(file.text):
+        return Match.NO
+    return Match.SURE if regex.search(r"</w> [0-9]+\r?\n", file.text) else Match.POSSIBLE
+
+
+def without_counts(lines: list[str]) -> list[str]:
+    return [regex.sub(r"^([^ ]+ [^ ]+) [0-9]+ *$", r"\1", line) for line in lines]
 
 
 def match_merge_lines(file: TokenizerFile) -> Match:
@@ -31,7 +43,7 @@ def match_merge_lines(file: TokenizerFile) -> Match:
 
 def are_codes(file: TokenizerFile) -> bool:
     """In codes, `</w>` is there without any merge having made it."""
-    if partner_of(file, VOCAB_NAMES):
+    if partner_of(file, MERGES_NAMES, VOCAB_NAMES):
         return False
     rows = (line.strip(" ").split(" ") for line in file.lines())
     pairs = [row for row in rows if len(row) == 2]
@@ -44,12 +56,16 @@ def are_codes(file: TokenizerFile) -> bool:
     )
 
 
-def partner_of(file: TokenizerFile, names: tuple[str, ...]) -> Path | None:
-    """The other of GPT-2's two files. `x-merges.txt` goes with `x-vocab.json`."""
+def partner_of(file: TokenizerFile, own: tuple[str, ...], other: tuple[str, ...]) -> Path | None:
+    """The other of GPT-2's two files. `x-merges_9k.txt` goes with `x-vocab_9k.json`."""
     if file.path is None or str(file.path) == "-":
         return None
-    stem = regex.sub(r"(?:merges\.txt|vocab\.json|vocab\.bpe|encoder\.json)$", "", file.name)
-    return file_among(file.path.parent, (stem + name for name in names))
+    for name in map(Path, own):
+        before, stem, after = file.name.removesuffix(name.suffix).rpartition(name.stem)
+        if stem and file.name.endswith(name.suffix):
+            partners = (before + each.stem + after + each.suffix for each in map(Path, other))
+            return file_among(file.path.parent, partners)
+    return None
 
 
 def merge_lines(lines: list[str]) -> list[tuple[str, str]]:

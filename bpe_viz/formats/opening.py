@@ -11,15 +11,29 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.snapshot import Snapshot, as_snapshot
 from bpe_viz.formats import native
 from bpe_viz.formats.base import Match, NotReproducible, TokenizerFile, file_among
+from bpe_viz.formats.config import CONFIG_FILES
+from bpe_viz.formats.configuring import configured
 from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
 from bpe_viz.formats.huggingface import vocabulary_of
-from bpe_viz.formats.merge_files import MERGES_NAMES
 from bpe_viz.formats.table import READERS
+from bpe_viz.formats.merge_files import MERGES_NAMES, VOCAB_NAMES
 from bpe_viz.formats.validation import validated
 
 PROJECT_KIND = "bpe-viz-project"
 _PROJECT = regex.compile(rf'"format"\s*:\s*"{PROJECT_KIND}"')
-_MAIN_FILES = ("tokenizer.json", *MERGES_NAMES)
+WORD_LIST = "vocab.txt"
+# The files that a model's folder is opened by, best first.
+MAIN_FILES = (
+    "tokenizer.json",
+    "tekken.json",
+    *MERGES_NAMES,
+    "tokenizer.model",
+    "spiece.model",
+    "sentencepiece.bpe.model",
+    WORD_LIST,
+)
+# These are no whole tokenizer, so naming one is like naming its folder.
+PARTIAL_FILES = (*MERGES_NAMES, *VOCAB_NAMES, WORD_LIST)
 
 
 def is_project(file: TokenizerFile) -> bool:
@@ -36,7 +50,7 @@ def is_surely_a_tokenizer(file: TokenizerFile) -> bool:
 
 def main_file_of(folder: Path) -> Path | None:
     """The file that makes a folder a tokenizer's."""
-    return file_among(folder, _MAIN_FILES)
+    return file_among(folder, MAIN_FILES)
 
 
 def file_to_open(folder: Path) -> Path:
@@ -44,8 +58,12 @@ def file_to_open(folder: Path) -> Path:
         return found
     kinds = (".json", ".tiktoken", ".model", ".codes")
     files = [file for file in folder.glob("*") if file.suffix.lower() in kinds]
+    files = [file for file in files if file.name.lower() not in (*CONFIG_FILES, "config.json")]
     if len(files) != 1:
-        raise BpeVizError(f"{folder} has no tokenizer.json or merges.txt. Name the file to open.")
+        raise BpeVizError(
+            f"{folder} has no tokenizer.json or merges.txt, nor another model's file. "
+            "Name the file to open."
+        )
     return files[0]
 
 
@@ -58,7 +76,7 @@ def read_tokenizer(file: TokenizerFile, allow_encode_only: bool) -> BaseTokenize
     if not format.recognise(file):
         raise BpeVizError("It is in no tokenizer format that bpe-viz knows.")
     try:
-        return Snapshot.final(validated(format.read(file)))
+        return Snapshot.final(validated(configured(format.read(file), file)))
     except NotReproducible as error:
         if not allow_encode_only:
             raise

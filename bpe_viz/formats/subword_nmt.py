@@ -1,4 +1,4 @@
-"""subword-nmt's codes: `left right` lines of characters, and no ids."""
+"""The codes of subword-nmt and fastBPE: `left right` lines of characters, and no ids."""
 
 from dataclasses import replace
 
@@ -15,7 +15,14 @@ from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import shortened
 from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
-from bpe_viz.formats.merge_files import CODES_MARKER, are_codes, match_merge_lines, merge_lines
+from bpe_viz.formats.merge_files import (
+    CODES_MARKER,
+    are_codes,
+    match_counted_codes,
+    match_merge_lines,
+    merge_lines,
+    without_counts,
+)
 from bpe_viz.formats.naming import ids_by_name, named_merges
 
 _NEEDS = "It needs characters, the whitespace split and an end-of-word marker."
@@ -57,12 +64,14 @@ def write(snapshot: Snapshot) -> Export:
 
 def recognise(file: TokenizerFile) -> Match:
     match = match_merge_lines(file)
-    return match if match and are_codes(file) else Match.NO
+    return match if match and are_codes(file) else match_counted_codes(file)
 
 
 def read(file: TokenizerFile) -> Vocabulary:
-    attached = bool(regex.match(r"#version:\s*0\.2", file.text))
-    pairs = list(dict.fromkeys(merge_lines(file.lines())))  # a repeated pair keeps its first place
+    counted = bool(match_counted_codes(file))
+    attached = counted or bool(regex.match(r"#version:\s*0\.2", file.text))
+    lines = without_counts(file.lines()) if counted else file.lines()
+    pairs = list(dict.fromkeys(merge_lines(lines)))  # a repeated pair keeps its first place
     characters = {
         ord(c) for pair in pairs for part in pair for c in part.removesuffix(CODES_MARKER)
     }

@@ -10,6 +10,7 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.formats.published import PUBLISHED, published_as
 from bpe_viz.project.atomic import write_file
+from bpe_viz.project.network import trusting_the_system, why_failed
 from bpe_viz.project.paths import user_folder
 
 ADDRESS = "https://openaipublic.blob.core.windows.net/encodings"
@@ -79,7 +80,9 @@ def _download(name: str, monitor: Monitor) -> bytes:
     monitor.report(f"Downloading {name}")
     data = bytearray()
     try:
-        with urlopen(f"{ADDRESS}/{name}.tiktoken", timeout=20) as response:
+        with urlopen(
+            f"{ADDRESS}/{name}.tiktoken", timeout=20, context=trusting_the_system()
+        ) as response:
             total = response.length or 0
             while len(data) < _LARGEST and (block := response.read1(1 << 16)):
                 data += block
@@ -87,6 +90,6 @@ def _download(name: str, monitor: Monitor) -> bytes:
     except (OSError, HTTPException) as error:
         if hasattr(error, "close"):  # an HTTP error holds its connection
             error.close()
-        cause = getattr(error, "reason", error)
-        raise BpeVizError(f"{name} could not be downloaded ({cause}). Are you offline?") from None
+        why = why_failed(error, ADDRESS, host_of(ADDRESS), getattr(error, "code", 0))
+        raise BpeVizError(f"{name} could not be downloaded: {why}") from None
     return bytes(data)

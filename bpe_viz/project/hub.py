@@ -3,70 +3,105 @@
 import io
 import logging
 import os
+from functools import cache
 from pathlib import Path
 from typing import Any
-
-import regex
 
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError, Cancelled
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.project.downloads import check_allowed, host_of
+from bpe_viz.formats.config import CONFIG_FILES
+from bpe_viz.formats.opening import MAIN_FILES
+from bpe_viz.project.downloads import check_allowed, host_of, is_offline
+from bpe_viz.project.hub_address import HubAddress, endpoint
+from bpe_viz.project.network import causes, trusting_the_system, why_failed
 from bpe_viz.reading.source import too_large
 
-PREFIX = "hf:"
 GPT2 = "hf:openai-community/gpt2"
-_FILE_SETS = (("tokenizer.json",), ("merges.txt", "vocab.json"))
-
-
-def _endpoint() -> str:
-    return (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+_PAIRS = (("merges.txt", "vocab.json"), ("vocab.bpe", "encoder.json"))
 
 
 def host() -> str:
-    return host_of(_endpoint())
+    return host_of(endpoint())
 
 
-def seems_cached(repository: str) -> bool:
+def _file_sets(address: HubAddress) -> list[tuple[str, ...]]:
+    """The files that could make the tokenizer, best first."""
+    names = [address.file] if address.file else MAIN_FILES
+    return [next((pair for pair in _PAIRS if name in pair), (name,)) for name in names]
+
+
+def seems_cached(address: HubAddress) -> bool:
     """A glance at the client's cache, for a label: importing the client would stall a menu."""
     variable = os.environ.get
     home = variable("HF_HOME") or os.path.join(
         variable("XDG_CACHE_HOME", "~/.cache"), "huggingface"
     )
-    cache = (
+    root = (
         variable("HF_HUB_CACHE") or variable("HUGGINGFACE_HUB_CACHE") or os.path.join(home, "hub")
     )
     folder = Path(
-        os.path.expandvars(os.path.expanduser(cache)), "models--" + repository.replace("/", "--")
+        os.path.expandvars(os.path.expanduser(root)),
+        "models--" + address.repository.replace("/", "--"),
     )
     try:
-        revision = (folder / "refs" / "main").read_text("ascii")
-        return (folder / "snapshots" / revision / "tokenizer.json").is_file()
+        named = folder / "refs" / address.revision
+        commit = named.read_text("ascii") if named.exists() else address.revision
+        files = folder / "snapshots" / commit / address.folder
+        return any((files / names[0]).is_file() for names in _file_sets(address))
     except (OSError, ValueError):
         return False
 
 
-def fetch(repository: str, monitor: Monitor, online: bool) -> Path:
-    """The cached file if there is one. The network is used only if there is not."""
-    if not regex.fullmatch(r"(?a)\w[\w.-]*(?:/\w[\w.-]*)?", repository):
-        raise BpeVizError(f"hf:{repository} is not a repository's name. Write hf:OWNER/NAME.")
-    monitor.report(f"Looking for {repository}")
+def fetch(address: HubAddress, monitor: Monitor, online: bool) -> Path:
+    """The main file, with the others beside it. The network is used only for what is not cached."""
+    monitor.report(f"Looking for {address}")
     from huggingface_hub import try_to_load_from_cache
 
+    def cached(name: str) -> object:
+        """A path, a mark for a file known to be absent, or None for one never asked for."""
+        path = address.path_of(name)
+        return try_to_load_from_cache(address.repository, path, revision=address.revision)
+
     try:
-        for names in _FILE_SETS:
-            cached = [try_to_load_from_cache(repository, name) for name in names]
-            if all(isinstance(path, str) for path in cached):
-                return Path(str(cached[0]))
-            if cached[0] is None:  # never asked for, as opposed to known to be absent
+        for names in _file_sets(address):
+            paths, is_complete = [cached(name) for name in names], names == ("tokenizer.json",)
+            if all(isinstance(path, str) for path in paths):
+                # Another program may have fetched just these; only tokenizer.json has all ids.
+                if is_complete or all(map(cached, CONFIG_FILES)) or not online or is_offline():
+                    return Path(str(paths[0]))
+                break
+            if is_complete and paths[0] is None:
                 break
     except ValueError:
-        raise BpeVizError(f"hf:{repository} is not a repository's name.") from None
-    check_allowed(repository, host(), online)
-    return _download(repository, monitor)
+        raise BpeVizError(f"hf:{address} is not a repository's name.") from None
+    check_allowed(str(address), host(), online)
+    return _download(address, monitor)
 
 
-def _download(repository: str, monitor: Monitor) -> Path:
+@cache
+def _use_system_trust() -> None:
+    """Older clients trust only a bundle of their own. A client that the caller set up stays."""
+    from huggingface_hub import set_client_factory
+    from huggingface_hub.utils import _http
+
+    default = getattr(_http, "default_client_factory", None)
+    if default is None or getattr(_http, "_GLOBAL_CLIENT_FACTORY", None) is not default:
+        return
+
+    def client() -> Any:
+        with default() as usual:
+            return type(usual)(
+                verify=trusting_the_system(),
+                event_hooks=usual.event_hooks,
+                follow_redirects=usual.follow_redirects,
+                timeout=usual.timeout,
+            )
+
+    set_client_factory(client)
+
+
+def _download(address: HubAddress, monitor: Monitor) -> Path:
     from huggingface_hub import errors, hf_hub_download
 
     from bpe_viz.project.progress_bar import tqdm
@@ -80,32 +115,63 @@ def _download(repository: str, monitor: Monitor) -> Path:
         def update(self, n: float | None = 1) -> None:
             self.n += int(n or 0)
             if max(self.n, self.total or 0) > limits.STORED_FILE:
-                raise too_large(f"The tokenizer of {repository}", limits.STORED_FILE)
-            monitor.report(f"Downloading {repository}", int(self.n), int(self.total or 0))
+                raise too_large(f"The tokenizer of {address}", limits.STORED_FILE)
+            monitor.report(f"Downloading {address}", int(self.n), int(self.total or 0))
+
+    def download(name: str) -> Path | None:
+        monitor.check()
+        try:
+            path = hf_hub_download(
+                address.repository,
+                address.path_of(name),
+                revision=address.revision,
+                endpoint=endpoint(),
+                tqdm_class=Reporter,
+            )
+        except errors.RemoteEntryNotFoundError:
+            return None
+        return Path(path)
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # we word the failures
-    problem = "has no tokenizer.json, and no vocab.json with merges.txt."
-    for names in _FILE_SETS:
-        try:
-            paths = [
-                hf_hub_download(repository, name, endpoint=_endpoint(), tqdm_class=Reporter)
-                for name in names
-            ]
-            return Path(paths[0])
-        except (BpeVizError, Cancelled):
-            raise
-        except errors.GatedRepoError:
-            problem = f"is gated. Accept its terms on {host()}, then run `hf auth login`."
-        except errors.RepositoryNotFoundError:
-            problem = f"was not found on {host()}. Check the name; it may also be private."
-        except errors.RemoteEntryNotFoundError:
-            continue
-        except Exception as error:  # the client's HTTP library, and so its errors, vary by version
-            status = getattr(getattr(error.__cause__ or error, "response", None), "status_code", 0)
-            problem = "could not be downloaded. Are you offline?"
-            if status:
-                problem = f"could not be downloaded: the server answered {status}."
-            elif isinstance(error, OSError) and error.strerror:
-                problem = f"could not be stored: {error.strerror.lower()}."
-        break
-    raise BpeVizError(f"{repository} {problem}")
+    try:
+        _use_system_trust()
+        for name in CONFIG_FILES:  # first, so that a cancelled download never looks complete
+            download(name)
+        for main, *others in _file_sets(address):
+            if (path := download(main)) and all(map(download, others)):
+                return path
+    except (BpeVizError, Cancelled):
+        raise
+    except Exception as error:  # the client's HTTP library, and so its errors, vary by version
+        raise BpeVizError(f"{address} {_problem(error, address)}") from None
+    if address.file:
+        raise BpeVizError(f"{address} was not found: that file or its partner is missing.")
+    raise BpeVizError(
+        f"{address} has no tokenizer.json, no vocab.json with merges.txt, and no other tokenizer "
+        "file. If they are in a subfolder, add /FOLDER to the name."
+    )
+
+
+def _problem(error: Exception, address: HubAddress) -> str:
+    from huggingface_hub import errors
+
+    chain = list(causes(error))
+    responses = (getattr(cause, "response", None) for cause in chain)
+    response = next((each for each in responses if each is not None), None)
+    status = response.status_code if response is not None else 0
+    if any(isinstance(cause, errors.OfflineModeIsEnabled) for cause in chain):
+        return "has not been downloaded, and HF_HUB_OFFLINE keeps the Hub's client offline."
+    if response is not None and status == 401 and "authorization" in response.request.headers:
+        return (
+            f"could not be downloaded: {host()} refused your access token. Renew it with "
+            "`hf auth login`, or correct HF_TOKEN."
+        )
+    if isinstance(error, errors.GatedRepoError):
+        return f"is gated. Accept its terms on {host()}, then run `hf auth login`."
+    if isinstance(error, errors.RevisionNotFoundError):
+        return f"was not found: the repository has no branch, tag or commit {address.revision!r}."
+    if isinstance(error, errors.RepositoryNotFoundError):
+        return f"was not found on {host()}. Check the name; it may also be private."
+    if isinstance(error, OSError) and error.strerror and not status:
+        return f"could not be stored: {error.strerror.lower()}."
+    return f"could not be downloaded: {why_failed(error, endpoint(), host(), status)}"

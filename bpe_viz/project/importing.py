@@ -5,13 +5,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import regex
+
 from bpe_viz.core import limits
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.external import ExternalTokenizer, encode_only
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot, as_snapshot
-from bpe_viz.formats.base import Hints, NotReproducible, TokenizerFile
+from bpe_viz.core.tokenizer import Tokenizer
+from bpe_viz.formats.base import Hints, NotReproducible, TokenizerFile, file_among
+from bpe_viz.formats.config import ADDED, CONFIG_FILES
 from bpe_viz.formats.opening import (
+    MAIN_FILES,
+    PARTIAL_FILES,
+    WORD_LIST,
     file_to_open,
     is_project,
     is_surely_a_tokenizer,
@@ -19,7 +27,7 @@ from bpe_viz.formats.opening import (
     read_tokenizer,
 )
 from bpe_viz.formats.published import PUBLISHED
-from bpe_viz.project import downloads, hub
+from bpe_viz.project import downloads, hub, hub_address
 from bpe_viz.reading.decoding import read_text
 from bpe_viz.reading.own_files import is_export
 from bpe_viz.reading.source import Source
@@ -43,23 +51,44 @@ class Imported:
             raise not_reproducible(self.name, self.tokenizer.limitation)
         return snapshot
 
+    def public(self) -> Tokenizer:
+        tokenizer = self.tokenizer
+        return Tokenizer(tokenizer if isinstance(tokenizer, ExternalTokenizer) else self.exact())
+
+    @property
+    def limitations(self) -> tuple[str, ...]:
+        """A notice, if it is encode-only."""
+        reason = self.tokenizer.limitation
+        consequence = "the tokenizers library encodes for it, without spans or steps"
+        return (encode_only(self.name, reason, consequence),) if reason else ()
+
 
 def not_reproducible(name: str, reason: str) -> NotReproducible:
-    return NotReproducible(
-        f"{name} cannot be reproduced exactly: {reason}. It can only be compared, "
-        "through the tokenizers library."
-    )
+    consequence = "it can encode, decode and be compared, but not be converted or stepped through"
+    return NotReproducible(encode_only(name, reason, consequence))
 
 
 def is_remote(spec: str) -> bool:
-    return spec.startswith(hub.PREFIX) or spec in PUBLISHED
+    return (
+        spec.startswith(hub_address.PREFIX) or hub_address.is_web_address(spec) or spec in PUBLISHED
+    )
 
 
 def seems_cached(remote: str) -> bool:
     """Quick enough for a menu. Only opening it tells whether the file is sound."""
-    if remote.startswith(hub.PREFIX):
-        return hub.seems_cached(remote.removeprefix(hub.PREFIX))
-    return os.path.isfile(downloads.cache_path(remote))
+    if remote in PUBLISHED:
+        return os.path.isfile(downloads.cache_path(remote))
+    return hub.seems_cached(hub_address.parse(remote))
+
+
+def _name_of(spec: str | Path) -> str:
+    """Every model has a tokenizer.json, so such a file goes by its folder or repository."""
+    path = Path(os.path.abspath(spec))
+    if path.name.lower() in (*MAIN_FILES, *PARTIAL_FILES) and path.parent.name:
+        path = path.parent
+    if cached := regex.search(r"/models--([^/]+)/snapshots/[^/]+(.*)", path.as_posix()):
+        return cached[1].replace("--", "/") + cached[2]
+    return os.fsencode(path.name).decode("utf-8", "replace")
 
 
 def open_tokenizer(
@@ -71,19 +100,25 @@ def open_tokenizer(
     allow_encode_only: bool = False,
 ) -> Imported:
     monitor, remote = monitor or Monitor(), None
-    if isinstance(spec, str) and is_remote(spec) and not os.path.isfile(spec):
-        remote, name = spec, WELL_KNOWN.get(spec, spec.removeprefix(hub.PREFIX))
-        if spec.startswith(hub.PREFIX):
-            path = hub.fetch(spec.removeprefix(hub.PREFIX), monitor, online)
-        else:
-            path = downloads.fetch(spec, monitor, online)
+    if not isinstance(spec, str) or not is_remote(spec) or os.path.isfile(spec):
+        with_config = os.path.isdir(spec)
+        path, name = file_to_open(Path(spec)) if with_config else Path(spec), _name_of(spec)
+    elif spec in PUBLISHED:
+        remote, name, with_config = spec, WELL_KNOWN.get(spec, spec), False
+        path = downloads.fetch(spec, monitor, online)
     else:
-        path = file_to_open(Path(spec)) if os.path.isdir(spec) else Path(spec)
-        name = os.fsencode(Path(os.path.abspath(spec)).name).decode("utf-8", "replace")
+        address = hub_address.parse(spec)
+        remote, with_config = f"{hub_address.PREFIX}{address}", True
+        name = WELL_KNOWN.get(remote, str(address))
+        path = hub.fetch(address, monitor, online)
     monitor.report(f"Reading {name}")
     file, notices = _read(path)
     file.hints, file.monitor = hints or Hints(), monitor
     try:
+        if with_config or file.name in PARTIAL_FILES:
+            file.read_config(path.parent)
+        elif file.name in MAIN_FILES[1:] and file_among(path.parent, [ADDED]):
+            file.notices.append(f"The {ADDED} beside it was not read. For that, open the folder.")
         tokenizer = read_tokenizer(file, allow_encode_only)
     except NotReproducible as error:
         raise not_reproducible(remote or str(path), str(error)) from None
@@ -113,10 +148,22 @@ def _has_corpus_files(folder: Path) -> bool:
     )
 
 
+def _is_a_models_folder(folder: Path) -> bool:
+    main = main_file_of(folder)
+    if main is None or _has_corpus_files(folder):
+        return False
+    if main.name.lower() != WORD_LIST:
+        return True
+    # Corpora come with word lists of that name too.
+    is_alone = all(file == main or file.name.startswith(".") for file in folder.glob("*"))
+    has_config = file_among(folder, (*CONFIG_FILES, "config.json", "bert_config.json"))
+    return bool(is_alone or has_config) and kind_of(main) == "tokenizer"
+
+
 def kind_of(path: Path) -> Literal["project", "tokenizer", "corpus"]:
     """What a dropped or named file is."""
     if os.path.isdir(path):
-        return "tokenizer" if main_file_of(path) and not _has_corpus_files(path) else "corpus"
+        return "tokenizer" if _is_a_models_folder(path) else "corpus"
     if not os.path.isfile(path):  # a pipe can be read only once
         return "corpus"
     head = next(Source.of(path, limits.CORPUS_BYTES).blocks(), b"")[:65536]

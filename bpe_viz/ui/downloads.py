@@ -10,6 +10,7 @@ from bpe_viz.controller.importer import Importer, PendingDownload
 from bpe_viz.controller.session import Session
 from bpe_viz.project import hub
 from bpe_viz.project.downloads import is_offline
+from bpe_viz.project.hub_address import PREFIX
 from bpe_viz.project.importing import WELL_KNOWN
 from bpe_viz.ui.appearance import stored_settings
 from bpe_viz.ui.dialogs.base import Act, Dialog
@@ -116,12 +117,12 @@ class DownloadConsent(QObject):
 def hub_dialog(parent: QWidget, fetch: Callable[[str], object]) -> Dialog:
     """It names the host, so its Download is a yes to that host."""
     dialog, host, offline = Dialog(parent, "Open from Hugging Face"), hub.host(), is_offline()
-    name = field("Repository", "OWNER/NAME, such as FacebookAI/roberta-base")
+    name = field("Repository", "OWNER/NAME, or the address of its page")
 
     def done() -> None:
         if not offline:
             _allow(host)
-        fetch(hub.PREFIX + name.text().strip().removeprefix(hub.PREFIX))
+        fetch(PREFIX + name.text().strip().removeprefix(PREFIX))
 
     verb = "Download"
     why = f"Only the repository's tokenizer is downloaded, from {host}. It is kept for next time."

@@ -69,7 +69,7 @@ def test_the_hub(server, tmp_path):
     assert "is gated" in encode("gated")
     assert "was not found" in encode("unknown")
     assert "offline" in encode("other", HF_HUB_OFFLINE="1")
-    assert "not a repository's name" in encode("a/b")
+    assert "not a repository's name" in encode("a b")
 
 
 def test_offline_forbids_every_download_but_cached_files_open(

@@ -1,6 +1,7 @@
 """A server of our own on loopback, for the tests of downloads."""
 
 import threading
+import zlib
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -11,20 +12,30 @@ from bpe_viz.project import downloads
 
 
 @contextmanager
-def serving(monkeypatch, tmp_path):
+def serving(monkeypatch, tmp_path, tls=None):
     """Stands for both OpenAI and the Hub, here and in child processes, with empty caches."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             httpd.requests.append(self.path)
-            status, body, code = httpd.files.get(self.path, (404, b"", "RepoNotFound"))
+            status, body, code = httpd.files.get(self.path) or self.missing()
             self.send_response(status)
             self.send_header("Content-Length", len(body))
-            self.send_header("ETag", '"abc"')
+            self.send_header("ETag", f'"{zlib.crc32(body)}"')
             self.send_header("X-Repo-Commit", "1" * 40)
             self.send_header("X-Error-Code", code)
             self.end_headers()
             return body
+
+        def missing(self):
+            """As the Hub, it tells a missing repository, revision and file apart."""
+            repository, _, rest = self.path.partition("/resolve/")
+            known = {p: a for p, a in httpd.files.items() if p.startswith(f"{repository}/resolve/")}
+            if refusal := next((answer for answer in known.values() if answer[0] != 200), None):
+                return refusal
+            if any(f"/resolve/{rest.split('/')[0]}/" in path for path in known):
+                return 404, b"", "EntryNotFound"
+            return 404, b"", "RevisionNotFound" if known else "RepoNotFound"
 
         def do_GET(self):
             self.wfile.write(self.do_HEAD())
@@ -36,7 +47,9 @@ def serving(monkeypatch, tmp_path):
         httpd.files, httpd.requests = {}, []
         httpd.handle_error = lambda *_: None  # a cancelled download hangs up
         httpd.host = f"127.0.0.1:{httpd.server_port}"
-        httpd.address = f"http://{httpd.host}"
+        httpd.address = f"{'https' if tls else 'http'}://{httpd.host}"
+        if tls:
+            httpd.socket = tls.wrap_socket(httpd.socket, server_side=True)
         monkeypatch.setattr(downloads, "ADDRESS", httpd.address)
         monkeypatch.delenv("BPE_VIZ_OFFLINE", raising=False)
         monkeypatch.setenv("HF_ENDPOINT", httpd.address)

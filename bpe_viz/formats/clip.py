@@ -1,0 +1,56 @@
+"""CLIP's merge list: GPT-2's byte spelling, with `</w>` attached to each word's last byte."""
+
+from dataclasses import replace
+
+import regex
+
+from bpe_viz.core.spelling import GPT2_BYTE_ORDER, to_gpt2
+from bpe_viz.core.template import Template
+from bpe_viz.core.text.normalizers import Lowercase, Replace, UnicodeForm
+from bpe_viz.core.text.normalizing import Normalizers
+from bpe_viz.core.text.splitting import SplitRule, Splitter
+from bpe_viz.core.vocabulary import Vocabulary
+from bpe_viz.formats.base import TokenizerFile
+
+MARKER = "</w>"
+START, END = "<|startoftext|>", "<|endoftext|>"
+MERGES = 48_894  # the list is longer, but the model has 49,408 tokens
+_HEADER = regex.compile(r'"[^\n"]*#version: 0\.2\r?\n')
+_PATTERN = r"'(?i:s|t|re|ve|m|ll|d)|\p{L}+|\p{N}|[^\s\p{L}\p{N}]+"
+# CLIP lower-cases with Python's `str.lower`, which makes a Σ that ends a word ς.
+_CASED, _SKIPPED = r"[^\P{Cased}\p{Case_Ignorable}]", r"\p{Case_Ignorable}*"
+_FINAL_SIGMA = f"Σ(?<={_CASED}{_SKIPPED}Σ)(?!{_SKIPPED}{_CASED})"
+
+
+def is_merge_list(file: TokenizerFile) -> bool:
+    return bool(_HEADER.match(file.text))
+
+
+def numbered(pairs: list[tuple[str, str]]) -> dict[str, int]:
+    singles = [to_gpt2(bytes([value])) for value in GPT2_BYTE_ORDER]
+    names = [*singles, *(name + MARKER for name in singles), *map("".join, pairs), START, END]
+    return {name: id for id, name in enumerate(dict.fromkeys(names))}
+
+
+def with_stages(vocabulary: Vocabulary, file: TokenizerFile) -> Vocabulary:
+    """Everything that CLIP keeps in code and not in its files."""
+    file.notices.append(
+        "It was read as CLIP's: text is lower-cased and its whitespace cleaned. CLIP's own code "
+        "also repairs text with ftfy and unescapes HTML, which is not done here."
+    )
+    steps = (
+        UnicodeForm("NFC"),
+        Replace(r"[\s\x1c-\x1f]+", " ", is_regex=True),
+        Replace(_FINAL_SIGMA, "ς", is_regex=True),
+        Lowercase(),
+    )
+    ids = {special.text: special.id for special in vocabulary.specials}
+    return replace(
+        vocabulary,
+        specials=tuple(replace(special, late=True) for special in vocabulary.specials),
+        normalizer=Normalizers(steps),
+        splitter=file.hints.splitter or Splitter((SplitRule(_PATTERN, keeps_gaps=False),)),
+        template=Template(
+            before=(ids[START],), after=(ids[END],), roles={"bos": START, "eos": END}
+        ),
+    )
