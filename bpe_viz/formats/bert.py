@@ -54,9 +54,10 @@ def read(file: TokenizerFile) -> Vocabulary:
     specials = [Special(text, ids[text], text == "[UNK]") for text in SPECIALS if text in ids]
     tokens = {id: strict_utf8(text) for text, id in ids.items() if text not in SPECIALS}
     uncased = not any(regex.search(rb"^[^\[]*[A-Z]", token) for token in tokens.values())
-    file.notices.append(
-        f"The file stores no normalizer. By its tokens it is {'un' if uncased else ''}cased."
-    )
+    if "do_lower_case" not in file.config.flags:
+        file.notices.append(
+            f"The file stores no normalizer. By its tokens it is {'un' if uncased else ''}cased."
+        )
     vocabulary = Vocabulary(
         specials=tuple(sorted(specials, key=lambda special: special.id)),
         normalizer=Normalizers((BertNormalizer(strip_accents=uncased, lowercase=uncased),)),

@@ -85,7 +85,7 @@ def _use_system_trust() -> None:
     from huggingface_hub import set_client_factory
     from huggingface_hub.utils import _http
 
-    default = getattr(_http, "default_client_factory", None)
+    default: Any = getattr(_http, "default_client_factory", None)
     if default is None or getattr(_http, "_GLOBAL_CLIENT_FACTORY", None) is not default:
         return
 

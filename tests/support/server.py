@@ -37,6 +37,10 @@ def serving(monkeypatch, tmp_path, tls=None):
                 return 404, b"", "EntryNotFound"
             return 404, b"", "RevisionNotFound" if known else "RepoNotFound"
 
+        def do_CONNECT(self):
+            """As a proxy, it wants a password."""
+            self.send_error(407)
+
         def do_GET(self):
             self.wfile.write(self.do_HEAD())
 
