@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -101,6 +102,16 @@ def _use_system_trust() -> None:
     set_client_factory(client)
 
 
+def _check_reachable(address: HubAddress) -> None:
+    """One request, since a download retries for long before it reports a failure."""
+    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
+
+    path = address.path_of(_file_sets(address)[0][0])
+    url = hf_hub_url(address.repository, path, revision=address.revision, endpoint=endpoint())
+    with suppress(errors.RemoteEntryNotFoundError):
+        get_hf_file_metadata(url, endpoint=endpoint())
+
+
 def _download(address: HubAddress, monitor: Monitor) -> Path:
     from huggingface_hub import errors, hf_hub_download
 
@@ -135,6 +146,7 @@ def _download(address: HubAddress, monitor: Monitor) -> Path:
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # we word the failures
     try:
         _use_system_trust()
+        _check_reachable(address)
         for name in CONFIG_FILES:  # first, so that a cancelled download never looks complete
             download(name)
         for main, *others in _file_sets(address):
