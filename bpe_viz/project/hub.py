@@ -86,8 +86,8 @@ def _use_system_trust() -> None:
     from huggingface_hub import set_client_factory
     from huggingface_hub.utils import _http
 
-    default: Any = getattr(_http, "default_client_factory", None)
-    if default is None or getattr(_http, "_GLOBAL_CLIENT_FACTORY", None) is not default:
+    default = _http.default_client_factory
+    if getattr(_http, "_GLOBAL_CLIENT_FACTORY", None) is not default:
         return
 
     def client() -> Any:

@@ -17,7 +17,9 @@ _REPOSITORY = rf"(?P<repository>(?a:{_NAME}(?:/{_NAME})?))"
 _REVISION = r"(?P<revision>refs/(?:pr|convert)/[^/]+|[^/]+)"
 _PATH = r"(?:/(?P<path>[^@]+))?"
 _PAGE = regex.compile(rf"{_REPOSITORY}(?:/(?:tree|blob|resolve|raw)/{_REVISION}{_PATH})?")
-_SPEC = regex.compile(rf"{_REPOSITORY}(?:@{_REVISION}{_PATH}|{_PATH}(?:@(?P<revision>.+))?)")
+_SPEC = regex.compile(
+    rf"(?=[^/@]+(?:@|\Z)|{_NAME}/{_NAME}(?:[/@]|\Z)){_REPOSITORY}(?:@{_REVISION}{_PATH}|{_PATH}(?:@(?P<revision>.+))?)"
+)
 _FILE_SUFFIXES = (".json", ".model", ".txt", ".tiktoken", ".codes", ".bpe", ".gz", ".jinja")
 
 

@@ -156,7 +156,7 @@ def test_open_tokenizers_never_move_the_entries_above_them(app, tmp_path):
     for menu, fixed in menus.items():
         expected = [title.replace("GPT-2 (download)", "GPT-2") for title in before[menu]]
         assert titles(menu)[:fixed] == expected
-        assert {"Your run", "tokenizer.json", "GPT-2"} <= set(titles(menu)[fixed:])
+        assert {"Your run", tmp_path.name, "GPT-2"} <= set(titles(menu)[fixed:])
     gpt2 = app.workspace.library.active
     app.menu(in_toolbar, "Your run")
     app.menu(in_toolbar, "GPT-2")
