@@ -26,9 +26,11 @@ class Session:
         self.stepper = EncodingStepper(self.workspace)
 
     @property
-    def active_player(self) -> Playback | EncodingStepper:
+    def active_player(self) -> Playback:
         """What the transport's keys drive."""
-        return self.stepper if self.workspace.tab == "encoding" else self.workspace.playback
+        return (
+            self.stepper.playback if self.workspace.tab == "encoding" else self.workspace.playback
+        )
 
     def set_reduced_motion(self, reduced: bool) -> None:
         self.workspace.playback.reduced_motion = self.stepper.playback.reduced_motion = reduced

@@ -5,6 +5,11 @@ def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def signed(number: float, digits: int) -> str:
+    """With a real minus sign."""
+    return f"{number:,.{digits}f}".replace("-", "−")
+
+
 def times(number: int) -> str:
     return {1: "once", 2: "twice"}.get(number, f"{number:,} times")
 

@@ -32,7 +32,6 @@ class Frame:
     lengths: Array  # of the passage in tokens, at each of its steps
     sentences: Sentences
     looks_at_pairs: bool = True  # training counts them and encoding looks them up
-    noun: str = "Round"  # what the heading counts
     # Only where the corpus is known:
     history: History | None = None
     facts: Round | None = None

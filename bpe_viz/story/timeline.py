@@ -1,4 +1,4 @@
-"""What can be played: a training, an import's merges, or one encoding."""
+"""What can be played: a training or an import's merges. An encoding has its own, in `encoding/`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -140,44 +140,6 @@ class ImportTimeline:
             pair=(left, right),
             made=made,
             sentences=captions.imported_round(round, applies=after > before),
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class EncodingTimeline:
-    """Each round looks the pairs up, takes the lowest rank, and merges it."""
-
-    trace: Trace
-
-    beats = "Look up", "Pick", "Merge"
-    stops = None
-
-    @property
-    def steps(self) -> int:
-        return len(self.trace.ranks)
-
-    def passage(self, distinct: bool = False) -> Passage:
-        return self.trace.passage
-
-    def tokenizer(self, step: int) -> Snapshot:
-        return self.trace.snapshot
-
-    def frame(self, round: int) -> Frame:
-        trace = self.trace
-        tokens = len(trace.ids(self.steps))
-        frame = _still_frame(trace, round, captions.throughout(captions.encoding_done(tokens)))
-        frame = replace(frame, noun="Merge")
-        if round > self.steps:
-            return frame
-        rank = trace.ranks[round - 1]
-        return replace(
-            frame,
-            rounds=self.steps,
-            before=round - 1,
-            after=round,
-            pair=None if rank is None else trace.snapshot.vocabulary.merges[rank][:2],
-            made=int(trace.passage.segmentation.made[round - 1]),
-            sentences=captions.encoding_round(rank, tokens if round == self.steps else None),
         )
 
 

@@ -27,6 +27,7 @@ class Trace:
     passage: Passage
     ranks: list[int | None]  # None: the word is a token, so the merges do not matter
     rounds: list[int]  # the first step of the vocabulary at which each event happens
+    parts: dict[str, range]  # each word's numbers in the segmentation: nearly always one
 
     @cached_property
     def lengths(self) -> Array:
@@ -64,8 +65,8 @@ class Trace:
 
 def _spelled_out(
     snapshot: Snapshot, text: str, special: bool
-) -> tuple[list[str], Symbols, Array, list[int]]:
-    """A text's distinct words, their base symbols, their order, and the special ids in it."""
+) -> tuple[list[str], Symbols, Array, list[int], dict[str, range]]:
+    """A text's distinct words, their base symbols, their order, the special ids, and `parts`."""
     words: list[str] = []
     numbers: dict[str, range] = {}
     specials: dict[int, int] = {}
@@ -86,11 +87,11 @@ def _spelled_out(
     sequence = np.array(order, np.int32)
     counts = np.bincount(sequence[sequence >= 0], minlength=len(words))
     symbols = Symbols(np.array(ids, np.int32), np.array(offsets), counts)
-    return words, symbols, sequence, list(specials)
+    return words, symbols, sequence, list(specials), numbers
 
 
 def trace(snapshot: Snapshot, text: str, special: bool = True) -> Trace:
-    words, symbols, order, specials = _spelled_out(snapshot, text, special)
+    words, symbols, order, specials, parts = _spelled_out(snapshot, text, special)
     model, joined_at = snapshot.model, nothing_joined(symbols.offsets)
     ids, offsets = symbols.ids.tolist(), symbols.offsets.tolist()
     applied: list[int] = []
@@ -112,4 +113,4 @@ def trace(snapshot: Snapshot, text: str, special: bool = True) -> Trace:
                 inside[inside == NEVER] = len(ranks)
     segmentation = Segmentation(symbols, joined_at, np.array(made, np.int64))
     passage = Passage.in_order(segmentation, order, specials)
-    return Trace(snapshot, text, special, passage, ranks, rounds)
+    return Trace(snapshot, text, special, passage, ranks, rounds, parts)

@@ -22,7 +22,7 @@ from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_rou
 from bpe_viz.ui.downloads import fill_open_menu
 from bpe_viz.ui.file_actions import FileActions
 from bpe_viz.ui.sidebar.folding import Folding
-from bpe_viz.ui.tabs import TABS
+from bpe_viz.ui.tabs import TAB_TITLES
 from bpe_viz.ui.widgets.controls import menu_item
 
 T = TypeVar("T")
@@ -208,8 +208,8 @@ def command_table(
         ],
         "&View": [
             *(
-                Command(tab, f"&{tab.title()}", partial(workspace.navigate, tab), f"Ctrl+{at}")
-                for at, tab in enumerate(TABS, 1)
+                Command(tab, f"&{title}", partial(workspace.navigate, tab), f"Ctrl+{at}")
+                for at, (tab, title) in enumerate(TAB_TITLES.items(), 1)
             ),
             Command(
                 "inspect",

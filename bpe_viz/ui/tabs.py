@@ -23,11 +23,13 @@ from bpe_viz.ui.widgets.transport import Transport
 
 TABS: dict[str, Callable[[Session, Appearance], Panel]] = {
     "train": lambda session, appearance: TrainPanel(session.workspace, appearance),
+    "encoding": EncodingPanel,
     "vocabulary": lambda session, appearance: VocabularyPanel(session.workspace, appearance),
     "measure": lambda session, appearance: MeasurePanel(session.workspace, appearance),
     "compare": ComparePanel,
-    "encoding": EncodingPanel,
 }
+# Lessons and projects store the names, so a title can differ from its name.
+TAB_TITLES = {name: name.title() for name in TABS} | {"encoding": "Encode"}
 _IDLE_MS = 700
 _GAPS, _PADDING = 66, 26  # in pixels: all those of the tabs' row, and around a button's text
 _NO_ROOM = QSizePolicy.Policy.Ignored  # a hidden tab must not claim any
@@ -43,7 +45,7 @@ class Tabs(Panel):
         self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.bar.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         for name in TABS:
-            self.bar.addTab(name.title())
+            self.bar.addTab(TAB_TITLES[name])
         self.subject = Segments({"run": "Your run", "imported": ""})
         self.predict = button(
             "Predict", self.requester("predict"), "link", "Guess each round's winner"
@@ -75,7 +77,7 @@ class Tabs(Panel):
         self.follow(workspace.navigated, library.switched, library.changed, workspace.revealed)
 
     def _build_one(self) -> None:
-        if name := next((name for name in list(TABS)[:-1] if name not in self.panels), None):
+        if name := next((name for name in TABS if name not in self.panels), None):
             if not (self.workspace.jobs.busy or self.workspace.playback.playing):
                 self.panel(name).ensurePolished()
             QTimer.singleShot(_IDLE_MS, self, self._build_one)
@@ -105,8 +107,6 @@ class Tabs(Panel):
             self.setFocus()  # or Qt would hand it to the first control, which takes Space
         self._stack.setCurrentWidget(current)
         self.bar.blockSignals(True)
-        self.bar.setTabVisible(list(TABS).index("encoding"), "encoding" in self.panels)
-        self.bar.adjustSize()  # or it scrolls to a new tab, and stays scrolled
         self.bar.setCurrentIndex(list(TABS).index(workspace.tab))
         self.bar.blockSignals(False)
         self._footer.setVisible(workspace.tab != "encoding")

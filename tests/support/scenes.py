@@ -30,7 +30,7 @@ def _compare(view):
 def _encoding(app):
     app.workspace.navigate("encoding", "longest")
     app.settle()
-    app.press("Right", *["Shift+Right"] * 4, "Right", "Right")
+    app.press(*["Shift+Right"] * 2, "Right", "Right")
     app.advance()
 
 

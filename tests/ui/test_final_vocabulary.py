@@ -67,7 +67,7 @@ def test_nothing_later_shows_while_predicting(app):
     panel = app.tab("vocabulary")
     app.enter(panel.search, "sail")
     assert listed(panel)
-    app.press("Ctrl+R", "Ctrl+2")
+    app.press("Ctrl+R", "Ctrl+3")
     assert panel.table.listing is None or not listed(panel)
     app.settle()
     assert listed(panel) == []

@@ -109,7 +109,7 @@ def test_space_still_plays_after_the_focused_control_has_gone(app):
     app.settle()
     app.press("Space")
     assert app.playback.playing
-    app.press("Space", "Ctrl+3", "Space")
+    app.press("Space", "Ctrl+4", "Space")
     assert app.playback.playing
 
 

@@ -123,7 +123,7 @@ class UnigramModel(Model):
             end = edges[-1].start
         return edges[::-1]
 
-    def _tokens_along(self, word: str, path: list[Edge], unknown: int) -> Encoding:
+    def tokens_along(self, word: str, path: list[Edge], unknown: int) -> Encoding:
         ids, spans = list[int](), list[Span]()
         for start, end, id, _ in path:
             if id < 0 and self.fallback:
@@ -138,7 +138,7 @@ class UnigramModel(Model):
         return Encoding(ids, spans)
 
     def segment(self, word: str, step: int, unknown: int) -> Encoding:
-        return self._tokens_along(word, self.path(self.best_edges(word)[0]), unknown)
+        return self.tokens_along(word, self.path(self.best_edges(word)[0]), unknown)
 
     def best_edges_in_turn(self, words: Iterable[str]) -> Iterator[tuple[str, list[Edge]]]:
         """For the words of one stretch of text."""
@@ -153,7 +153,7 @@ class UnigramModel(Model):
 
     def _in_turn(self, unknown: int, words: Iterable[str]) -> Iterator[Encoding]:
         for word, best in self.best_edges_in_turn(words):
-            yield self._tokens_along(word, self.path(best), unknown)
+            yield self.tokens_along(word, self.path(best), unknown)
 
     def encode_all(
         self, words: Words, specials: list[int], step: int, unknown: int, monitor: Monitor

@@ -1,45 +1,31 @@
-"""The Encoding tab: from the try-it text to its ids, one move at a time."""
+"""The Encode tab: every stage from the try-it text to its ids, with the model at work."""
+
+from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtGui import QPainter, QResizeEvent
 
-from bpe_viz.controller.encoding_stepper import EncodingStages
 from bpe_viz.controller.frames import STAGED_CHARACTERS
+from bpe_viz.controller.playback import SPEEDS
 from bpe_viz.controller.session import Session
 from bpe_viz.core.wording import plural
-from bpe_viz.story.moment import Beat
+from bpe_viz.story.encoding.stages import EncodingStages
+from bpe_viz.story.encoding.timeline import Option
 from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.encode.pieces import PiecesView
-from bpe_viz.ui.paint.lines import paint_merge
-from bpe_viz.ui.paint.style import fill
-from bpe_viz.ui.pictures.still import Picture, stage_picture
-from bpe_viz.ui.widgets.aligned import Aligned, AlignedView
-from bpe_viz.ui.widgets.controls import Segments, checkbox
+from bpe_viz.ui.encode.stages_view import StagesView
+from bpe_viz.ui.paint.style import RIGHT
+from bpe_viz.ui.paint.symbols import paint_symbol, symbols_width
+from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.ui.widgets.controls import Choice, checkbox
 from bpe_viz.ui.widgets.labels import Line, label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
-from bpe_viz.ui.widgets.round_views import HeadingView, StageView
 from bpe_viz.ui.widgets.rows import Rows
 from bpe_viz.ui.widgets.transport import show_playing, transport_buttons
 
-_PHASES = {
-    "special": "1 Special tokens",
-    "words": "2 Words",
-    "symbols": "3 Bytes",
-    "merges": "4 Merges",
-}
-
-
-def _caption(stages: EncodingStages, phase: str) -> str:
-    specials, snapshot = sum(special for _, special in stages.stretches), stages.trace.snapshot
-    if phase == "special":
-        return f"First, special tokens are cut out. This text has {specials or 'none'}."
-    if phase == "words":
-        words = plural(len(stages.words) - specials, "word")
-        return f"The rest is split into {words}. No merge will cross a word's edge."
-    unit = "UTF-8 byte" if snapshot.model.alphabet.is_bytes else "character"
-    return f"Each {unit} becomes a base symbol: {plural(len(stages.trace.ids(0)), 'token')} so far."
+_SIDE = 230
+_IDS_SHOWN = 200
+_STATES_IN_A_BEAT = 24  # how often the list follows a search
 
 
 class EncodingPanel(Panel):
@@ -48,38 +34,30 @@ class EncodingPanel(Panel):
         super().__init__(workspace, appearance)
         self.stepper = stepper
         self._state: object = None
-        self.phases = Segments(_PHASES)
+        self.view = StagesView(workspace, appearance)
+        self.sentence = Line("sentence")
         self.longest = checkbox(
             "Show longest match",
             stepper.show_longest_match,
             "The rule that BPE is often mistaken for",
         )
-        self.heading = HeadingView(workspace, appearance, lambda: stepper.stage_state)
-        self.sentence = label(role="sentence", wrap=True)
-        self.pieces, self.stage = (
-            PiecesView(workspace, appearance),
-            StageView(workspace, appearance, lambda: stepper.stage_state),
-        )
-        self.contrast = AlignedView(workspace, appearance, "By rank against longest match")
-        self.candidates = Rows(workspace, appearance, "Candidates")
+        self.options = Rows(workspace, appearance, "What the model chooses from", 27)
+        self.options_title, self._figure_title = label(role="title"), label(role="small")
         self.buttons = transport_buttons(self.requester)
+        self.speed = Choice("Speed", {name: name for name in SPEEDS}, stepper.playback.set_speed)
         self.ids = Line(right=True)
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.pieces)
-        self._stack.addWidget(self.stage)
         main = column(
-            row(self.phases, STRETCH, margins=(5, 0, 0, 4)),
-            self.heading,
-            row(self.sentence, margins=(5, 0, 0, 0)),
-            (self._stack, 3),
-            (self.contrast, 2),
+            (self.view, 1),
+            row(self.sentence, margins=(10, 0, 0, 0)),
             spacing=4,
-            margins=(13, 12, 8, 2),
+            margins=(8, 6, 8, 8),
         )
-        titles = label("Candidates", "title"), label("Pairs that have a merge, by rank", "small")
-        self._side = frame(column(*titles, (self.candidates, 1), spacing=4, margins=(14, 12, 6, 4)))
+        titles = row(self.options_title, STRETCH, self._figure_title, margins=(4, 0, 4, 0))
+        side = column(titles, (self.options, 1), spacing=6, margins=(10, 12, 10, 4))
+        self._side = frame(row(rule(True), (side, 1), spacing=0))
         footer = row(
             *self.buttons.values(),
+            self.speed,
             12,
             self.longest,
             (self.ids, 1),
@@ -87,105 +65,83 @@ class EncodingPanel(Panel):
             margins=(18, 9, 16, 9),
         )
         self.setLayout(
-            column(
-                (row((main, 1), rule(True), self._side, spacing=0), 1), rule(), footer, spacing=0
-            )
+            column((row((main, 1), self._side, spacing=0), 1), rule(), footer, spacing=0)
         )
-        self.phases.chosen.connect(stepper.show_phase)
         self.follow(stepper.changed, stepper.playback.changed, workspace.navigated)
 
     def refresh(self) -> None:
-        stepper, stages = self.stepper, self.stepper.stages
-        moment = stepper.playback.moment
-        self.heading.redraw()
-        self.stage.redraw()
-        show_playing(self.buttons, self.appearance, stepper.playback.playing)
+        stepper, stages, playback = self.stepper, self.stepper.stages, self.stepper.playback
+        moment, has_contrast = playback.moment, stages is not None and stages.has_contrast
+        contrast = has_contrast and stepper.shows_longest_match
+        self.view.show_stages(stages, moment, contrast, "" if stages else self._why_empty())
+        show_playing(self.buttons, self.appearance, playback.playing)
         self.longest.setChecked(stepper.shows_longest_match)
-        state = (
-            stages,
-            stepper.phase,
-            moment.round,
-            moment.beat,
-            moment.step,
-            self.longest.isChecked(),
-            self.appearance.style,
-        )
+        self.speed.show_value(playback.speed)
+        searching = stages is not None and stages.timeline.lists_gradually
+        tick = int(moment.progress * _STATES_IN_A_BEAT) if searching else 0
+        state = stages, moment.round, moment.beat, moment.step, tick, self.appearance.style
         if state == self._state and stages:
             return
         self._state = state
-        self._side.setFixedWidth(self.appearance.style.px(260))
-        self.phases.show_value(stepper.phase)
-        self.phases.setEnabled(stages is not None)
-        self.heading.setVisible(stages is not None and stepper.phase == "merges")
-        self.contrast.setVisible(stages is not None and self.longest.isChecked())
-        staged = stages is not None and stepper.phase in ("symbols", "merges")
-        self._stack.setCurrentWidget(self.stage if staged else self.pieces)
+        self._fit_side()
+        self._side.setVisible(stages is not None)
+        self.longest.setVisible(has_contrast)
+        for control in (*self.buttons.values(), self.speed):
+            control.setEnabled(playback.rounds > 0)
+        self.sentence.setText(stages.timeline.sentence(moment) if stages else "")
+        self.view.setAccessibleDescription(self.sentence.text() or self.view.empty)
+        self.ids.setText(self._status(stages) if stages else "")
         if stages:
-            self._show(stages)
-            return
-        why = "Type something in the try-it field below." if not self.workspace.try_it.text else ""
-        why = (
-            "An encode-only tokenizer does not show its steps."
-            if self.workspace.library.encode_only
-            else why
-        )
-        self.pieces.show_pieces([], why or stepper.problem)
-        self.candidates.show_rows(0, lambda *_: None)
-        for text in (self.sentence, self.ids):
-            text.setText("")
+            self._list(stages, stages.timeline.options(moment))
 
-    def _show(self, stages: EncodingStages) -> None:
-        phase, moment, traced = self.stepper.phase, self.stepper.playback.moment, stages.trace
-        snapshot, merging = traced.snapshot, phase == "merges"
-        self.phases.buttons["symbols"].setText(
-            "3 Bytes" if snapshot.model.alphabet.is_bytes else "3 Characters"
-        )
-        self.sentence.setText(
-            self.stepper.stage_state.sentence if merging else _caption(stages, phase)
-        )
-        self.pieces.show_pieces(stages.stretches if phase == "special" else stages.words)
-        candidates = traced.candidates(moment.step) if merging else []
-        picked = moment.beat > Beat.COUNT and moment.step < moment.round
+    def _why_empty(self) -> str:
+        if tokenizer := self.workspace.library.encode_only:
+            return f"An encode-only tokenizer does not show its steps.\n{tokenizer.limitation}"
+        if not self.workspace.try_it.text:
+            return "Type something in the try-it field below."
+        return self.stepper.problem
 
+    def _status(self, stages: EncodingStages) -> str:
+        snapshot, moment = stages.snapshot, self.stepper.playback.moment
+        if moment.step == stages.timeline.steps:
+            status = "ids: " + " ".join(map(str, stages.ids[:_IDS_SHOWN]))
+        elif snapshot.model.merges_apply:
+            status = f"With {plural(snapshot.step, 'merge')}"
+        else:
+            status = f"With {plural(snapshot.size, 'token')}"
+        if len(stages.text) == STAGED_CHARACTERS < len(self.workspace.try_it.text):
+            return f"The first {STAGED_CHARACTERS:,} characters · {status}"
+        return status
+
+    def _list(self, stages: EncodingStages, options: Sequence[Option]) -> None:
         def paint(painter: QPainter, line: QRectF, at: int) -> None:
-            if picked and at == 0:
-                fill(painter, line.adjusted(-4, 0, 4, 0), self.appearance.style.theme.wash, 5)
-            paint_merge(
-                painter,
-                line,
-                self.candidates.chips,
-                snapshot,
-                candidates[at][0] + 1,
-                ("lowest" if at == 0 else ""),
-            )
+            (symbols, figure, is_chosen), style = options[at], self.appearance.style
+            colour, weight = (style.theme.ink, 600) if is_chosen else (style.theme.dim, 400)
+            style.text(painter, line, figure, 12, colour, RIGHT, weight)
+            line = line.adjusted(0, 0, -style.width(figure, 12, 600) - 6, 0)
+            chips = self.options.chips(stages.snapshot, 13)
+            # What does not fit is cut at the start: the lines differ in their ends.
+            x = min(line.left(), line.right() - symbols_width(chips, symbols))
+            y = round(line.center().y() - chips.height / 2)
+            painter.save()
+            painter.setClipRect(line.adjusted(-3, 0, 0, 0))
+            for symbol in symbols:
+                x = paint_symbol(painter, chips, x, y, symbol, float(is_chosen)) + chips.gap
+            painter.restore()
 
-        self.candidates.show_rows(
-            len(candidates),
-            paint,
-            empty="None is left." if merging else "They appear once merging begins.",
-        )
-        cut = (
-            f" (the first {STAGED_CHARACTERS:,} characters)"
-            if len(traced.text) < len(self.workspace.try_it.text)
-            else ""
-        )
-        done = merging and moment.step == len(traced.ranks)
-        ids = "ids: " + " ".join(map(str, traced.ids(moment.step)[:200]))
-        self.ids.setText((ids if done else f"With {plural(snapshot.step, 'merge')}") + cut)
-        if self.longest.isChecked():
-            rows = (
-                ("By rank (BPE)", snapshot, stages.by_rank),
-                ("Longest match", snapshot, stages.by_longest),
-            )
-            self.contrast.show_aligned(Aligned.of(rows))
+        timeline = stages.timeline
+        self.options_title.setText(timeline.options_title)
+        self._figure_title.setText(timeline.figure_title)
+        self.options.show_rows(len(options), paint, empty=timeline.no_options)
+        self.options.reveal(len(options) if timeline.lists_gradually else 0)
+
+    def _fit_side(self) -> None:
+        self._side.setFixedWidth(min(self.appearance.style.px(_SIDE), max(150, self.width() // 4)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_side()
 
     def pictures(self) -> list[Picture]:
-        stages, phase = self.stepper.stages, self.stepper.phase
-        if stages is None:
+        if self.stepper.stages is None:
             return []
-        if phase == "merges":
-            return [stage_picture(self.appearance.style, self.stepper.stage_state)]
-        unit = "Bytes" if stages.trace.snapshot.model.alphabet.is_bytes else "Characters"
-        name = {"special": "Special tokens", "words": "Words", "symbols": unit}[phase]
-        view = self.stage if phase == "symbols" else self.pieces
-        return [view.picture(f"Encoding: {name}", f"encoding-{phase}", _caption(stages, phase))]
+        return [self.view.picture("Encoding", "encoding", self.sentence.text())]

@@ -17,7 +17,7 @@ SENTENCE_HEIGHT = 38  # two lines
 def paint_heading(painter: QPainter, box: QRectF, style: Style, state: StageState) -> Chips:
     frame, dim = state.frame, style.theme.dim
     exists = frame.round <= frame.rounds
-    title = f"{frame.noun} {frame.round:,}" if exists else "No merges"
+    title = f"Round {frame.round:,}" if exists else "No merges"
     x = style.run(painter, box.left(), box, title, 23, weight=600) + style.px(8)
     if exists:
         x = style.run(painter, x, box.translated(0, style.px(3)), f"of {frame.rounds:,}", 14, dim)

@@ -1,0 +1,100 @@
+"""Which branch of a split pattern made each word."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from bpe_viz.core import limits
+from bpe_viz.core.errors import SettingsError
+from bpe_viz.core.text.offsets import Span
+from bpe_viz.core.text.splitting import KNOWN_PATTERNS, Splitter, compile_pattern, too_slow
+from bpe_viz.core.wording import shortened
+
+# An escape, a character class, or one character.
+_ATOM = regex.compile(r"\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]])*\]|.", regex.DOTALL)
+_FLAGS = regex.compile(r"\(\?[a-zA-Z]+\)")
+_TITLES = {
+    "gpt2": (*["contraction"] * 7, "letters", "digits", "symbols", "spaces", "last space"),
+    "gpt4": (
+        *("contraction", "letters", "1–3 digits", "symbols"),
+        *("final spaces", "line end", "spaces", "last space"),
+    ),
+    "gpt4o": ("letters", "capitals", "1–3 digits", "symbols", "line end", "spaces", "last space"),
+    "whitespace": ("no spaces",),
+    "spaces": ("no spaces",),
+    "none": ("all the text",),
+    "bert": ("punctuation", "word"),
+    "marks": ("up to a ▁", "lone ▁"),
+    "mark-runs": ("up to a ▁", "only ▁"),
+}
+# Other makers' spellings of those branches.
+_VARIANTS = {
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)": "contraction",
+    r"[^\r\n\p{L}\p{N}]?\p{L}+": "letters",
+    r" ?[^\s\p{L}\p{N}]+[\r\n]*": "symbols",
+    r"\p{N}": "one digit",
+}
+_MAY_FOLLOW_A_SPACE = ("letters", "capitals", "digits", "symbols")
+
+
+class Branch(NamedTuple):
+    title: str
+    pattern: str = ""  # none for the text between matches
+
+
+@lru_cache(maxsize=64)
+def alternatives(pattern: str) -> tuple[str, ...]:
+    """`a|(b|c)` has two. A pattern whose parts cannot stand alone has one."""
+    flags = match[0] if (match := _FLAGS.match(pattern)) else ""
+    found, depth = [flags], 0
+    for atom in _ATOM.findall(pattern, len(flags)):
+        depth += {"(": 1, ")": -1}.get(atom, 0)
+        if atom == "|" and not depth:
+            found.append(flags)
+        else:
+            found[-1] += atom
+    try:
+        return tuple(compile_pattern(branch).pattern for branch in found if branch)
+    except SettingsError:
+        return (pattern,)
+
+
+@lru_cache(maxsize=1)
+def _titles() -> dict[str, str]:
+    return _VARIANTS | {
+        branch: title
+        for name, titles in _TITLES.items()
+        for branch, title in zip(alternatives(KNOWN_PATTERNS[name]), titles, strict=True)
+    }
+
+
+def _branch_at(pattern: str, text: str, start: int, end: int) -> Branch | None:
+    for branch in alternatives(pattern):
+        try:
+            match = compile_pattern(branch).match(
+                text, start, concurrent=True, timeout=limits.PATTERN_SECONDS
+            )
+        except TimeoutError:
+            raise too_slow() from None
+        if match and match.end() == end:
+            title = _titles().get(branch, shortened(branch, 18))
+            spaced = text[start] == " " and title in _MAY_FOLLOW_A_SPACE
+            return Branch(f"space + {title}" if spaced else title, branch)
+    return None
+
+
+def branches(splitter: Splitter, text: str) -> Iterator[tuple[Span, Branch]]:
+    """The splitter's words. In a chain, a word is the work of the last rule that matched it."""
+
+    def cut(depth: int, left: int, right: int, made_by: Branch) -> Iterator[tuple[Span, Branch]]:
+        if depth == len(splitter.rules):
+            yield (left, right), made_by
+            return
+        rule, stretch = splitter.rules[depth], text[left:right]
+        for start, end in rule.spans(stretch):
+            branch = _branch_at(rule.pattern, stretch, start, end)
+            yield from cut(depth + 1, left + start, left + end, branch or made_by)
+
+    return cut(0, 0, len(text), Branch("between matches"))

@@ -1,0 +1,131 @@
+"""WordPiece at work: each round tries ever shorter matches, and takes one or gives the word up."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.spelling import utf8
+from bpe_viz.core.wording import plural
+from bpe_viz.core.wordpiece.model import Attempt, WordPieceModel
+from bpe_viz.story.encoding.columns import Column, Mark, Symbol, as_symbols
+from bpe_viz.story.encoding.timeline import EncodingTimeline, Group, Option, settled, through
+from bpe_viz.story.moment import Beat, Moment
+
+
+class Search(NamedTuple):
+    """For one token. A word that is too long gets no attempts."""
+
+    column: int
+    found: tuple[Symbol, ...]  # earlier in the word
+    attempts: list[Attempt]
+
+    @property
+    def match(self) -> int | None:
+        return self.attempts[-1].id if self.attempts else None
+
+    def so_far(self, moment: Moment) -> list[Attempt]:
+        count = int(through(moment, Beat.COUNT) * len(self.attempts)) + 1
+        return self.attempts[:count]
+
+
+class MatchingTimeline(EncodingTimeline):
+    title, rule = "Longest match", "left to right"
+    options_title, figure_title = "Attempts", "id"
+    no_options = "Nothing is looked up."
+
+    def __init__(
+        self, snapshot: Snapshot, columns: Sequence[Column], model: WordPieceModel
+    ) -> None:
+        super().__init__(snapshot, columns)
+        self._model = model
+        self._searches: list[Search] = []
+        self._of_column: list[range] = []
+        for at, column in enumerate(columns):
+            first, search = len(self._searches), Search(at, (), [])
+            for attempt in model.attempts(column.word, snapshot.step):
+                search.attempts.append(attempt)
+                if attempt.id is not None:
+                    self._searches.append(search)
+                    search = Search(at, (*search.found, Symbol(attempt.id)), [])
+            if search.attempts or (column.word and not search.found):
+                self._searches.append(search)
+            self._of_column.append(range(first, len(self._searches)))
+
+    @property
+    def steps(self) -> int:
+        return len(self._searches)
+
+    def _tried(self, search: Search, attempt: Attempt, mark: Mark) -> Symbol:
+        word = self.columns[search.column].word
+        return Symbol(text=utf8(self._model.spelled(word, attempt.start, attempt.end)), mark=mark)
+
+    def _outcome(self, search: Search) -> tuple[Symbol, ...]:
+        if search.match is not None:
+            return *search.found, Symbol(search.match)
+        unknown = self.snapshot.unknown
+        return as_symbols([unknown] if unknown >= 0 else [], unknown)
+
+    def row(self, column: int, moment: Moment) -> Sequence[Group]:
+        word, searches = self.columns[column].word, self._of_column[column]
+        if not word:
+            return settled(self.columns[column].tokens)
+        if moment.round > searches.stop:
+            return settled(self._outcome(self._searches[searches[-1]]))
+        if moment.round <= searches.start:
+            return settled([Symbol(text=utf8(word))])
+        search = self._searches[moment.round - 1]
+        if not search.attempts:
+            return [Group((Symbol(text=utf8(word)),), self._outcome(search))]
+        attempt = search.so_far(moment)[-1]
+        rest = [Symbol(text=utf8(word[attempt.end :]))] if attempt.end < len(word) else []
+        if moment.beat is Beat.COUNT:
+            return settled([*search.found, self._tried(search, attempt, Mark.TRIED), *rest])
+        if search.match is None:
+            failed = self._tried(search, attempt, Mark.UNKNOWN)
+            return [Group((*search.found, failed, *rest), self._outcome(search))]
+        match = (Symbol(search.match),)
+        return [*settled(search.found), Group(match, match), *settled(rest)]
+
+    def widest_rows(self, column: int) -> Iterable[Sequence[Symbol]]:
+        word = self.columns[column].word
+        for search in (self._searches[at] for at in self._of_column[column]):
+            for attempt in search.attempts[-1:]:
+                rest = Symbol(text=utf8(word[attempt.end :]))
+                yield *search.found, self._tried(search, attempt, Mark.TRIED), rest
+
+    def options(self, moment: Moment) -> Sequence[Option]:
+        if not self.steps:
+            return []
+        search = self._searches[moment.round - 1]
+        return [
+            Option((self._tried(search, attempt, Mark.NONE),), "no token")
+            if attempt.id is None
+            else Option((Symbol(attempt.id),), str(attempt.id), moment.beat is Beat.PICK)
+            for attempt in search.so_far(moment)
+        ]
+
+    def sentence(self, moment: Moment) -> str:
+        if not self.steps:
+            return "There is no word to look up."
+        search, model = self._searches[moment.round - 1], self._model
+        trying = "Look the word up. While it is no token, leave off its last character."
+        if search.found:
+            trying = f"Do the same with the rest of the word, with {model.prefix} before it."
+        if search.match is not None:
+            tries = plural(len(search.attempts), "attempt")
+            picked = f"This is the longest token that fits, found in {tries}."
+            is_whole = search.attempts[-1].end == len(self.columns[search.column].word)
+            taken = "The word is done." if is_whole else "It is taken, and never reconsidered."
+            return (trying, picked, taken)[moment.beat]
+        picked = "Not even one character fits here."
+        if not search.attempts:
+            trying = picked = f"A word of over {model.longest_word:,} characters is not looked up."
+        fate = "becomes the unknown token" if self.snapshot.unknown >= 0 else "is dropped"
+        return (trying, picked, f"WordPiece gives up: the whole word {fate}.")[moment.beat]
+
+    def focus(self, moment: Moment) -> tuple[int, float] | None:
+        if not self.steps:
+            return None
+        search = self._searches[moment.round - 1]
+        start = search.attempts[0].start if search.attempts else 0
+        return search.column, start / len(self.columns[search.column].word)

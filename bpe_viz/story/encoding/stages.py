@@ -1,0 +1,105 @@
+"""All stages of one encoding, each with a line on what it did."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.unigram.model import UnigramModel
+from bpe_viz.core.wording import plural
+from bpe_viz.core.wordpiece.model import WordPieceModel
+from bpe_viz.story.encoding.best_path import BestPathTimeline
+from bpe_viz.story.encoding.columns import Column, Mark, columns_of
+from bpe_viz.story.encoding.matching import MatchingTimeline
+from bpe_viz.story.encoding.merging import MergingTimeline
+from bpe_viz.story.encoding.timeline import EncodingTimeline
+from bpe_viz.story.moment import Moment
+from bpe_viz.story.trace import trace
+
+_SPLITS = {
+    "gpt2": "GPT-2 pattern",
+    "gpt4": "GPT-4 pattern",
+    "gpt4o": "GPT-4o pattern",
+    "whitespace": "at whitespace",
+    "spaces": "at spaces",
+    "none": "none",
+    "bert": "BERT's rule",
+    "marks": "before each ▁",
+    "mark-runs": "before ▁",
+}
+
+
+class Stage(StrEnum):
+    TEXT = "Text"
+    NORMALIZE = "Normalize"
+    SPLIT = "Split"
+    SYMBOLS = "Base symbols"
+    MODEL = "Model"
+    TOKENS = "Tokens"
+    LONGEST_MATCH = "Longest match"
+
+
+@dataclass(frozen=True, eq=False)
+class EncodingStages:
+    snapshot: Snapshot
+    text: str
+    columns: list[Column]
+    timeline: EncodingTimeline
+
+    @property
+    def ids(self) -> list[int]:
+        return [token.id for column in self.columns for token in column.tokens]
+
+    @property
+    def has_contrast(self) -> bool:
+        """Whether longest match is another rule than the model's own."""
+        return not isinstance(self.timeline, MatchingTimeline)
+
+    def heading(self, stage: Stage, moment: Moment) -> tuple[str, str]:
+        """A title, and a note under it."""
+        if stage is not Stage.MODEL:
+            return stage.value, self._notes[stage]
+        timeline = self.timeline
+        if not timeline.steps:
+            return timeline.title, "nothing to do"
+        return timeline.title, f"{timeline.rule}: {moment.round:,} of {timeline.steps:,}"
+
+    @cached_property
+    def _notes(self) -> dict[Stage, str]:
+        columns, vocabulary = self.columns, self.snapshot.vocabulary
+        changes = sum(s.mark is Mark.CHANGED for c in columns for s in c.normalized)
+        changes += sum(s.mark is Mark.DROPPED for c in columns for s in c.typed)
+        changed = plural(changes, "change") if changes else "no change"
+        normalizer = vocabulary.normalizer.title
+        split = _SPLITS.get(vocabulary.splitter.name or "", "own pattern")
+        symbols = [symbol for column in columns for symbol in column.symbols]
+        unit = "byte" if vocabulary.model.alphabet.is_bytes else "symbol"
+        spelled = [plural(len(symbols), unit)]
+        for mark, fate in ((Mark.UNKNOWN, "unknown"), (Mark.DROPPED, "dropped")):
+            if count := sum(symbol.mark is mark for symbol in symbols):
+                spelled.append(f"{count:,} {fate}")
+        if count := sum(symbol.id in vocabulary.model.fallback_bytes for symbol in symbols):
+            spelled.append(plural(count, "byte"))
+        ids = self.ids
+        unknown = ids.count(self.snapshot.unknown)
+        differing = sum(column.tokens != column.by_longest_match for column in columns)
+        return {
+            Stage.TEXT: "as typed",
+            Stage.NORMALIZE: f"{changed}: {normalizer}" if normalizer else "none",
+            Stage.SPLIT: f"{split}: {plural(sum(bool(c.word) for c in columns), 'word')}",
+            Stage.SYMBOLS: ", ".join(spelled),
+            Stage.TOKENS: f"{len(ids):,}, " + (f"{unknown:,} unknown" if unknown else "with ids"),
+            Stage.LONGEST_MATCH: f"differs in {plural(differing, 'word')}",
+        }
+
+
+def stages_of(snapshot: Snapshot, text: str, special: bool = True) -> EncodingStages:
+    columns, model = columns_of(snapshot, text, special), snapshot.model
+    timeline: EncodingTimeline
+    if isinstance(model, WordPieceModel):
+        timeline = MatchingTimeline(snapshot, columns, model)
+    elif isinstance(model, UnigramModel):
+        timeline = BestPathTimeline(snapshot, columns, model)
+    else:
+        timeline = MergingTimeline(snapshot, columns, trace(snapshot, text, special))
+    return EncodingStages(snapshot, text, columns, timeline)

@@ -1,0 +1,77 @@
+"""A model at work on a text's words, in rounds of three beats."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import ClassVar, NamedTuple
+
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.story.encoding.columns import Column, Symbol
+from bpe_viz.story.moment import Beat, Moment
+
+
+class Group(NamedTuple):
+    """Neighbours in the model's row, and what this round turns them into, if it acts on them."""
+
+    symbols: tuple[Symbol, ...]
+    becomes: tuple[Symbol, ...] | None = None
+
+
+class Option(NamedTuple):
+    """A line in the list of what the model chooses from."""
+
+    symbols: tuple[Symbol, ...]
+    figure: str
+    is_chosen: bool = False
+
+
+def through(moment: Moment, beat: Beat) -> float:
+    """How far a beat has come: 0 before it, 1 after it."""
+    return moment.progress if beat == moment.beat else float(beat < moment.beat)
+
+
+def settled(symbols: Iterable[Symbol]) -> list[Group]:
+    return [Group((symbol,)) for symbol in symbols]
+
+
+class EncodingTimeline(ABC):
+    title: ClassVar[str]
+    rule: ClassVar[str]
+    options_title: ClassVar[str]
+    figure_title: ClassVar[str]
+    no_options: ClassVar[str]
+    lists_gradually: ClassVar[bool] = True  # the options appear one by one in the first beat
+
+    def __init__(self, snapshot: Snapshot, columns: Sequence[Column]) -> None:
+        self.snapshot, self.columns = snapshot, columns
+
+    @property
+    @abstractmethod
+    def steps(self) -> int: ...
+
+    @abstractmethod
+    def row(self, column: int, moment: Moment) -> Sequence[Group]: ...
+
+    @abstractmethod
+    def options(self, moment: Moment) -> Sequence[Option]: ...
+
+    @abstractmethod
+    def sentence(self, moment: Moment) -> str: ...
+
+    @abstractmethod
+    def focus(self, moment: Moment) -> tuple[int, float] | None:
+        """The first column that the round acts on, and how far along it, from 0 to 1."""
+
+    def widest_rows(self, column: int) -> Iterable[Sequence[Symbol]]:
+        """Those that may need more room than the base symbols and the tokens."""
+        return ()
+
+    def ids(self, moment: Moment) -> list[int]:
+        """The tokens that stand in the model's row."""
+        is_over = moment.step == moment.round
+        return [
+            symbol.id
+            for column in range(len(self.columns))
+            for symbols, becomes in self.row(column, moment)
+            for symbol in (becomes if is_over and becomes is not None else symbols)
+            if symbol.id >= 0
+        ]
