@@ -3,8 +3,9 @@ import sys
 
 from bpe_viz import train
 from bpe_viz.core.tokenizer import snapshot_of
-from bpe_viz.story.moment import Beat
-from bpe_viz.story.timeline import EncodingTimeline, ImportTimeline
+from bpe_viz.story.encoding.stages import stages_of
+from bpe_viz.story.moment import Beat, Moment
+from bpe_viz.story.timeline import ImportTimeline
 from bpe_viz.story.trace import trace
 
 WITHOUT_QT = """
@@ -27,8 +28,10 @@ def test_a_frame_is_made_from_a_corpus_without_qt():
 
 def test_an_import_counts_all_its_merges_and_an_encoding_only_those_that_apply():
     traced = trace(snapshot_of(train({"ab": 9, "xy": 8, "cd": 7}).tokenizer()), "cd ab")
-    imported, encoding = ImportTimeline(traced), EncodingTimeline(traced)
+    imported, encoding = ImportTimeline(traced), stages_of(traced.snapshot, "cd ab").timeline
     assert (imported.steps, imported.stops, encoding.steps) == (3, [1, 3], 2)
-    assert imported.frame(3).pair == encoding.frame(2).pair == tuple(b"cd")
+    picked = encoding.options(Moment.after(2, Beat.PICK))[0]
+    assert imported.frame(3).pair == tuple(symbol.id for symbol in picked.symbols) == tuple(b"cd")
     assert "does not apply" in imported.frame(2).sentences[Beat.PICK]
-    assert (imported.beats[0], encoding.beats[0]) == ("Count", "Look up")
+    assert imported.beats[0] == "Count"
+    assert encoding.sentence(Moment()).startswith("Look each pair")

@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 
 from bpe_viz import Settings, load, save, train
 from bpe_viz.analysis.token_table import COLUMNS
+from bpe_viz.story.encoding.stages import Stage
 from bpe_viz.ui.widgets.controls import Choice
 from tests.support.data import LANGUAGES, PROSE, hub_file
 
@@ -60,26 +61,28 @@ def test_the_encoding_ends_in_the_ids_of_encode(app):
     app.click(app.window.try_it.explain)
     app.settle()
     panel = app.window.tabs.panel("encoding")
-    assert [text for text, _ in panel.pieces.pieces][:3] == ["The", " painter", " is"]
-    app.press("Right", "Right", "Right")
+    assert [column.word for column in panel.view.stages.columns][:3] == ["The", " painter", " is"]
+    app.press("Right", "Right")
     app.advance()
     assert "round 1 of training" in panel.sentence.text()
-    assert panel.candidates.count == 8
+    assert panel.options.count == 8
     app.press("Space")
     app.advance(600)
     assert panel.ids.text() == "ids: " + " ".join(map(str, app.ids))
-    assert [spot.id for spot in panel.stage.stage.standing] == app.ids
+    assert panel.view.stages.timeline.ids(panel.view.moment) == app.ids
     assert app.playback.moment.beats == 0  # the training's place is left alone
 
 
 def test_longest_match_beside_rank(gpt2):
     gpt2.enter(gpt2.window.try_it.field, "teapots")
-    gpt2.press("Ctrl+5")
+    gpt2.press("Ctrl+2")
     gpt2.settle()
     panel = gpt2.window.tabs.panel("encoding")
     gpt2.click(panel.longest)
-    columns = [(column.ids, column.differs) for column in panel.contrast.aligned.columns]
-    assert columns == [(([660], [660]), False), (([499, 1747], [41817, 912]), True)]
+    (word,) = panel.view.stages.columns
+    assert [token.id for token in word.tokens] == [660, 499, 1747]
+    assert [token.id for token in word.by_longest_match] == [660, 41817, 912]
+    assert Stage.LONGEST_MATCH in panel.view.rows()
 
 
 def test_an_import_is_scrubbed_and_the_run_is_one_click_away(gpt2):

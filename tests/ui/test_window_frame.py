@@ -105,7 +105,7 @@ def test_no_text_size_cuts_a_tab_the_toolbar_or_a_label(windows, tmp_path):
     path = tmp_path / f"{'WIDE-' * 20}.json"
     save(train("aaab").tokenizer(), path)
     app.drop(path)
-    app.press("Ctrl+5", "Ctrl+1")
+    app.press("Ctrl+2", "Ctrl+1")
     app.workspace.notify("")
     app.click(app.window.tabs.subject.buttons["run"])
     app.press("Ctrl+-", "Ctrl+-")
@@ -154,17 +154,8 @@ def test_save_picture_starts_with_the_comparison_on_show(app, scene, texts):
     assert texts <= set(copied_texts(app))
 
 
-@pytest.mark.parametrize(
-    ("phase", "texts"),
-    [
-        ("special", {"Encoding: Special tokens"}),
-        ("words", {"Encoding: Words", "·painter"}),
-        ("symbols", {"Encoding: Bytes", "p"}),
-        ("merges", {"Merge 1"}),
-    ],
-)
-def test_save_picture_starts_with_the_encoding_phase_on_show(app, phase, texts):
-    app.press("Ctrl+5")
+def test_save_picture_starts_with_the_stages_of_the_encoding(app):
+    app.press("Ctrl+2")
     app.settle()
-    app.click(app.window.tabs.panel("encoding").phases.buttons[phase])
+    texts = {"Encoding", "Split", "·painter", "space + letters", "p", "Merge", "Tokens"}
     assert texts <= set(copied_texts(app))

@@ -1,0 +1,56 @@
+"""The Encode tab, with each family of model."""
+
+import pytest
+from tokenizers import Tokenizer
+
+from bpe_viz.story.encoding.stages import Stage
+from tests.support.data import PROSE, hub_file
+
+
+def encode_tab(app, text):
+    app.workspace.type_try_it(text)
+    app.settle()
+    return app.tab("encode")
+
+
+def drawn_in(view, stage):
+    view.viewport().repaint()
+    row = view.rows()[stage]
+    chips = sorted(chip for chips in view.painted for chip in chips.drawn)
+    return [id for _, y, id in chips if row.top() <= y < row.bottom()]
+
+
+def test_encode_is_the_second_tab_from_the_start(app):
+    bar = app.window.tabs.bar
+    assert (bar.tabText(1), bar.isTabVisible(1)) == ("Encode", True)
+
+
+@pytest.mark.parametrize(
+    ("repository", "options"),
+    [("google-bert/bert-base-uncased", "Attempts"), ("google-t5/t5-small", "Best paths so far")],
+)
+def test_other_models_play_to_the_ids_of_their_library(app, repository, options):
+    path, text = hub_file(repository), "Unhug a🦊"
+    app.drop(path)
+    panel = encode_tab(app, text)
+    app.press("Space")
+    for _ in range(60):
+        app.advance(0.5)
+        panel.view.viewport().repaint()
+    ids = Tokenizer.from_file(str(path)).encode(text, add_special_tokens=False).ids
+    assert panel.options_title.text() == options
+    assert drawn_in(panel.view, Stage.TOKENS) == ids
+    assert panel.ids.text() == "ids: " + " ".join(map(str, ids))
+
+
+def test_a_long_text_scrolls_to_the_merge_and_paints_only_what_is_in_sight(app):
+    panel = encode_tab(app, "0 " * 1000 + PROSE)
+    assert "first 3,000 characters" in panel.ids.text()
+    app.press("Right", "Right")
+    app.advance()
+    assert panel.view.horizontalScrollBar().value() > 10 * panel.view.width()
+    drawn = drawn_in(panel.view, Stage.MODEL)
+    assert {
+        symbol.id for symbol in panel.view.stages.timeline.options(panel.view.moment)[0][0]
+    } <= set(drawn)
+    assert len(drawn) < 100
