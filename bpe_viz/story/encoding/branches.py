@@ -26,8 +26,8 @@ _TITLES = {
     "spaces": ("no spaces",),
     "none": ("all the text",),
     "bert": ("punctuation", "word"),
-    "marks": ("up to a ▁", "lone ▁"),
-    "mark-runs": ("up to a ▁", "only ▁"),
+    "marks": ("to the next ▁", "lone ▁"),
+    "mark-runs": ("to the next ▁", "only ▁"),
 }
 # Other makers' spellings of those branches.
 _VARIANTS = {

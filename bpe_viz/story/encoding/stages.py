@@ -79,17 +79,18 @@ class EncodingStages:
             if count := sum(symbol.mark is mark for symbol in symbols):
                 spelled.append(f"{count:,} {fate}")
         if count := sum(symbol.id in vocabulary.model.fallback_bytes for symbol in symbols):
-            spelled.append(plural(count, "byte"))
+            spelled.append(f"{count:,} fallback")
         ids = self.ids
         unknown = ids.count(self.snapshot.unknown)
         differing = sum(column.tokens != column.by_longest_match for column in columns)
+        contrast = f"differs in {plural(differing, 'word')}" if differing else "the same here"
         return {
             Stage.TEXT: "as typed",
             Stage.NORMALIZE: f"{changed}: {normalizer}" if normalizer else "none",
             Stage.SPLIT: f"{split}: {plural(sum(bool(c.word) for c in columns), 'word')}",
             Stage.SYMBOLS: ", ".join(spelled),
             Stage.TOKENS: f"{len(ids):,}, " + (f"{unknown:,} unknown" if unknown else "with ids"),
-            Stage.LONGEST_MATCH: f"differs in {plural(differing, 'word')}",
+            Stage.LONGEST_MATCH: contrast,
         }
 
 

@@ -13,7 +13,7 @@ from bpe_viz.story.encoding.timeline import Group, settled, through
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.lattice import Lattice, node_offsets
-from bpe_viz.ui.paint.motion import ease, mix
+from bpe_viz.ui.paint.motion import blend, ease, mix
 from bpe_viz.ui.paint.style import ring
 from bpe_viz.ui.paint.symbols import (
     paint_stretches,
@@ -22,10 +22,16 @@ from bpe_viz.ui.paint.symbols import (
     symbol_width,
     symbols_width,
 )
+from bpe_viz.ui.paint.theme import Theme
 
-_TEXT, _CHIP, _SYMBOL, _EDGE, _NOTE = 16, 15, 13, 12, 10.5  # sizes
+_TEXT, _CHIP, _SYMBOL, _EDGE, _NOTE = 16, 14, 13, 12, 10.5  # sizes
 
 Lattices = dict[tuple[int, float], Lattice]  # by column and height
+
+
+def model_ground(theme: Theme) -> str:
+    """Paler than the wash, on which base symbols would vanish."""
+    return blend(theme.card, theme.wash, 0.3)
 
 
 class Cells:
@@ -160,5 +166,5 @@ class Cells:
             lit=lit if moment.round == found.round else 0,
             reached=reached,
             path=found.path_to(reached),
-            ground=style.theme.wash,
+            ground=model_ground(style.theme),
         )

@@ -23,7 +23,7 @@ from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.rows import Rows
 from bpe_viz.ui.widgets.transport import show_playing, transport_buttons
 
-_SIDE = 230
+_SIDE = 200
 _IDS_SHOWN = 200
 _STATES_IN_A_BEAT = 24  # how often the list follows a search
 

@@ -14,17 +14,18 @@ from bpe_viz.story.encoding.columns import Mark
 from bpe_viz.story.encoding.stages import EncodingStages, Stage
 from bpe_viz.story.moment import Moment
 from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.encode.cells import Cells, Lattices
+from bpe_viz.ui.encode.cells import Cells, Lattices, model_ground
 from bpe_viz.ui.paint.chips import Chips
-from bpe_viz.ui.paint.style import fill
+from bpe_viz.ui.paint.motion import blend
+from bpe_viz.ui.paint.style import fill, ring
 from bpe_viz.ui.widgets.view import View
 
-_HEADINGS, _GAP = 168, 14
+_HEADINGS, _GAP = 164, 12
 _LEAST_HEIGHTS = {Stage.SPLIT: 44, Stage.TOKENS: 44, Stage.LONGEST_MATCH: 44, Stage.MODEL: 42}
-_LEAST_HEIGHT, _LEAST_LATTICE, _MOST_SLACK = 36, 120, 44
+_LEAST_HEIGHT, _LEAST_LATTICE, _MOST_SLACK = 38, 120, 44
 _FATES = {
     (Stage.TEXT, Mark.DROPPED): "Struck out: the normalizer removes it.",
-    (Stage.NORMALIZE, Mark.CHANGED): "Underlined: the normalizer wrote it.",
+    (Stage.NORMALIZE, Mark.CHANGED): "Boxed: the normalizer wrote it.",
     (Stage.NORMALIZE, Mark.DROPPED): "Struck out: the split drops it.",
     (Stage.SYMBOLS, Mark.UNKNOWN): "Outlined: it has no token of its own.",
     (Stage.SYMBOLS, Mark.DROPPED): "Struck out: it has no token, and is dropped.",
@@ -95,7 +96,11 @@ class StagesView(View):
     def _set_ranges(self) -> None:
         height = sum(row.height() for row in self.rows().values()) if self.stages else 0
         for bar, size, room in (
-            (self.horizontalScrollBar(), self._lefts[-1], self._words_box.width()),
+            (
+                self.horizontalScrollBar(),
+                self._lefts[-1] - self.paint_style.px(_GAP),
+                self._words_box.width(),
+            ),
             (self.verticalScrollBar(), height, self.box.height()),
         ):
             bar.setRange(0, max(0, round(size - room)))
@@ -126,7 +131,8 @@ class StagesView(View):
             return
         style, words, rows = self.paint_style, self._words_box, self.rows()
         theme, px = style.theme, style.px
-        fill(painter, rows[Stage.MODEL], theme.wash, 8)
+        fill(painter, rows[Stage.MODEL], model_ground(theme), 8)
+        ring(painter, rows[Stage.MODEL], blend(theme.card, theme.accent, 0.45), 8, 1, -0.5)
         for stage, row in rows.items():
             title, note = self.stages.heading(stage, self.moment)
             line = QRectF(px(10), row.center().y() - px(17), words.left() - px(16), px(18))

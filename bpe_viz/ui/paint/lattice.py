@@ -15,7 +15,7 @@ from bpe_viz.ui.paint.motion import blend
 from bpe_viz.ui.paint.style import CENTRE, fill, ring, stroke
 from bpe_viz.ui.paint.symbols import paint_symbol, symbol_width
 
-_NOT_REACHED = 0.45  # opacity
+_NOT_REACHED = 0.6  # opacity
 
 
 def _symbol(word: str, edge: Edge) -> Symbol:
@@ -27,7 +27,7 @@ def _symbol(word: str, edge: Edge) -> Symbol:
 def node_offsets(chips: Chips, word: str) -> list[float]:
     """Of the points between characters. The last is the lattice's least width."""
     widths = (symbol_width(chips, Symbol(text=utf8(character))) for character in word)
-    steps = (max(2.8 * chips.pixels, width + chips.pixels) for width in widths)
+    steps = (max(3.1 * chips.pixels, width + chips.pixels) for width in widths)
     return list(accumulate(steps, initial=0.0))
 
 
@@ -53,11 +53,10 @@ class Lattice:
         self._score_size = chips.size * 0.8
         self._under = chips.style.px(self._score_size) + 2  # for the characters' scores
         least = chips.height + 2
-        lanes = max(2, int((height - self._under) // least) - 1)
-        self._lanes = self._assign(lanes)
-        above, below = max(0, *self._lanes.values()), -min(0, *self._lanes.values())
-        self._pitch = min((height - self._under) / (above + below + 1), 2.0 * least)
-        self._spine = (height - self._under) / 2 + self._pitch * (above - below) / 2
+        half = (height - self._under - chips.height) / 2
+        self._lanes = self._assign(2 * max(1, int(half // least)))
+        self._pitch = min(half / max(1, *map(abs, self._lanes.values())), 1.6 * least)
+        self._spine = (height - self._under) / 2  # the same for neighbouring words
 
     def _assign(self, count: int) -> dict[Edge, int]:
         """Lanes count up from the line, or down. Shorter arcs lie nearer, so that few cross."""

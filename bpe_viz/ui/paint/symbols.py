@@ -12,7 +12,7 @@ from bpe_viz.story.encoding.columns import Mark, Stretch, Symbol
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.motion import blend
 from bpe_viz.ui.paint.stamps import Drawing
-from bpe_viz.ui.paint.style import Style, fill, font_of, stroke
+from bpe_viz.ui.paint.style import Style, fill, font_of, ring, stroke
 
 _LONGEST_LABEL = 40
 _LONGEST_TEXT = 200
@@ -53,12 +53,12 @@ def paint_symbol(
     if symbol.id >= 0:
         chips.drawn.append((x, y, symbol.id))
     if symbol.mark is Mark.DROPPED:
-        _strike(painter, chips.style, QRectF(x, y, drawing[1], chips.height))
+        _strike(painter, QRectF(x, y, drawing[1], chips.height), chips.style.theme.error)
     return x + drawing[1]
 
 
-def _strike(painter: QPainter, style: Style, box: QRectF) -> None:
-    stroke(painter, style.theme.error, 1)
+def _strike(painter: QPainter, box: QRectF, colour: str) -> None:
+    stroke(painter, colour, 1)
     inner = box.adjusted(1, box.height() / 4, -1, -box.height() / 4)
     painter.drawLine(QLineF(inner.bottomLeft(), inner.topRight()))
 
@@ -89,7 +89,7 @@ def paint_stretches(
     layout.endLayout()
     height = style.px(size) * 1.55
     ends = accumulate((len(label.encode("utf-16-le")) // 2 for label in labels), initial=0)
-    for (_, mark), (start, end) in zip(stretches, pairwise(ends), strict=False):
+    for (text, mark), (start, end) in zip(stretches, pairwise(ends), strict=False):
         if mark is Mark.NONE:
             continue
         box = QRectF()
@@ -97,9 +97,9 @@ def paint_stretches(
             box = box.united(run.boundingRect())
         box = QRectF(at.x() + box.left(), at.y() - height / 2, max(box.width(), 4), height)
         if mark is Mark.DROPPED:
-            _strike(painter, style, box)
+            _strike(painter, box, theme.outline if text.isspace() else theme.error)
         else:
-            fill(painter, box, blend(theme.card, theme.accent, 0.2), 3)
-            fill(painter, box.adjusted(0, height - 2, 0, 0), theme.accent, 1)
+            fill(painter, box, blend(theme.card, theme.accent, 0.14), 3)
+            ring(painter, box, theme.accent, 3, 1)
     painter.setPen(QColor(theme.ink))
     layout.draw(painter, at + QPointF(0, style.px(size) * 0.36 - line.ascent()))
