@@ -189,7 +189,7 @@ class Driver:
         index = next(at for at in range(bar.count()) if bar.tabText(at).lower() == name)
         self.click(bar, QPointF(bar.tabRect(index).center()))
         self.settle()
-        return self.window.tabs.panel(name)
+        return self.window.tabs.panel(self.workspace.tab)
 
     def click_bar(self, left, right):
         bars, tokens = self.train.bars, self.workspace.final.vocabulary.tokens

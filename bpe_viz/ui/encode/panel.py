@@ -77,6 +77,7 @@ class EncodingPanel(Panel):
         show_playing(self.buttons, self.appearance, playback.playing)
         self.longest.setChecked(stepper.shows_longest_match)
         self.speed.show_value(playback.speed)
+        self.speed.setFixedWidth(round(self.appearance.style.width(playback.speed, 13)) + 46)
         searching = stages is not None and stages.timeline.lists_gradually
         tick = int(moment.progress * _STATES_IN_A_BEAT) if searching else 0
         state = stages, moment.round, moment.beat, moment.step, tick, self.appearance.style
