@@ -1,5 +1,7 @@
 """The Encode tab, with each family of model."""
 
+import json
+
 import pytest
 from tokenizers import Tokenizer
 
@@ -37,7 +39,7 @@ def test_other_models_play_to_the_ids_of_their_library(app, repository, options)
     for _ in range(60):
         app.advance(0.5)
         panel.view.viewport().repaint()
-    ids = Tokenizer.from_file(str(path)).encode(text, add_special_tokens=False).ids
+    ids = Tokenizer.from_file(str(path)).compile().encode(text, add_special_tokens=False).ids
     assert panel.options_title.text() == options
     assert drawn_in(panel.view, Stage.TOKENS) == ids
     assert panel.ids.text() == "ids: " + " ".join(map(str, ids))
@@ -54,3 +56,15 @@ def test_a_long_text_scrolls_to_the_merge_and_paints_only_what_is_in_sight(app):
         symbol.id for symbol in panel.view.stages.timeline.options(panel.view.moment)[0][0]
     } <= set(drawn)
     assert len(drawn) < 100
+
+
+def test_an_encode_only_tokenizer_says_why_it_shows_no_steps(app, tmp_path):
+    document = json.loads(hub_file("google-bert/bert-base-uncased").read_bytes())
+    vocab = document["model"]["vocab"]
+    document["model"] = {"type": "WordLevel", "vocab": vocab, "unk_token": "[UNK]"}
+    (tmp_path / "words.json").write_text(json.dumps(document))
+    app.drop(tmp_path / "words.json")
+    panel = encode_tab(app, "hug")
+    assert panel.view.stages is None
+    assert "WordLevel" in panel.view.empty
+    assert not panel.buttons["play"].isEnabled()
