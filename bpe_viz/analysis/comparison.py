@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from bpe_viz.analysis.meanings import ids_by_meaning, in_running_text
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import escaped
@@ -34,12 +35,15 @@ def align(encodings: Sequence[Encoding]) -> list[Column]:
 
 
 def _cuts(encoding: Encoding) -> dict[int, int]:
-    """{character offset: tokens before it}, for each boundary that is not inside a character."""
-    spans = encoding.spans
+    """{character offset: tokens before it}, for each boundary that is not inside a character.
+
+    Where text is dropped between two tokens, their boundary fits anywhere in the gap.
+    """
     return {
-        end: at
-        for at, ((_, end), (start, stop)) in enumerate(pairwise(spans), 1)
-        if end <= start < stop
+        offset: at
+        for at, ((_, end), (start, stop)) in enumerate(pairwise(encoding.spans), 1)
+        if start < stop
+        for offset in range(end, start + 1)
     }
 
 
@@ -52,17 +56,9 @@ class Overlap:
     moved: list[tuple[int, int]]  # a shared token's id in the first and in the second
 
 
-def _by_content(snapshot: Snapshot) -> dict[tuple[bytes, int], int]:
-    vocabulary = snapshot.vocabulary
-    ids = {
-        (vocabulary.model.bare(id), int(id in vocabulary.model.word_ends)): id
-        for id in snapshot.ordinary()
-    }
-    return ids | {(special.text.encode(), 2): special.id for special in snapshot.specials}
-
-
 def overlap(first: Snapshot, second: Snapshot) -> Overlap:
-    a, b = _by_content(first), _by_content(second)
+    """By what the tokens mean, so `▁the` is shared with ` the`."""
+    a, b = ids_by_meaning(first), ids_by_meaning(second)
     shared = [(id, b[token]) for token, id in a.items() if token in b]
     moved = [ids for ids in shared if ids[0] != ids[1]]
     count = len(shared)
@@ -72,7 +68,9 @@ def overlap(first: Snapshot, second: Snapshot) -> Overlap:
 def misread(ids: Iterable[int], other: Snapshot) -> str:
     """What one tokenizer's ids say under another. An id that it lacks shows as ⟨id⟩."""
     parts = (
-        other.token(id) if other.has(id) or id in other.special_by_id else f"⟨{id}⟩".encode()
+        in_running_text(other, id)
+        if other.has(id) or id in other.special_by_id
+        else f"⟨{id}⟩".encode()
         for id in ids
     )
     return escaped(b"".join(parts))

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bpe_viz.analysis.held_out import HeldOut
+from bpe_viz.analysis.held_out import HeldOut, count_tokens
+from bpe_viz.analysis.meanings import stands_for
+from bpe_viz.analysis.token_table import scores_of
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.bpe.lengths import lengths_by_step
@@ -21,6 +23,7 @@ class Curve:
     name: str
     size: int  # bytes
     lengths: Array  # tokens at each step
+    unknown: int = 0  # among them; counted only where there is a single step
 
     @property
     def bytes_per_token(self) -> Array:
@@ -42,7 +45,13 @@ class Measures:
     sizes: Array  # of the vocabulary, at each step
     curves: list[Curve]
     counts: Array  # the winner's, in each round; none where they are unknown
-    token_lengths: Array
+    token_lengths: Array  # of each learned token, in the bytes that it stands for
+    token_rounds: Array  # that make those tokens; 0 where no merge does
+    scores: Array  # Unigram's, highest first
+
+    def lengths_at(self, step: int) -> Array:
+        lengths: Array = self.token_lengths[self.token_rounds <= step]
+        return lengths
 
 
 def measures(
@@ -51,7 +60,15 @@ def measures(
     curves = [corpus_curve(history)] if history else []
     curves += [text_curve(text, final, monitor) for text in texts]
     counts = np.maximum(np.array(final.model.counts or [], np.int64), 1)
-    return Measures(vocabulary_sizes(final), curves, counts, token_lengths(final))
+    learned = [id for id in final.model.tokens if final.model.is_learned(id)]
+    return Measures(
+        sizes=vocabulary_sizes(final),
+        curves=curves,
+        counts=counts,
+        token_lengths=np.array([len(stands_for(final, id)) for id in learned], np.int64),
+        token_rounds=np.array([final.round_of(id) for id in learned], np.int64),
+        scores=np.sort(list(scores_of(final).values()))[::-1],
+    )
 
 
 def corpus_curve(history: History) -> Curve:
@@ -59,19 +76,16 @@ def corpus_curve(history: History) -> Curve:
 
 
 def text_curve(text: HeldOut, final: Snapshot, monitor: Monitor) -> Curve:
+    if not final.step:
+        tokens, unknown = count_tokens(final, text, monitor)
+        return Curve(text.name, text.size, np.array([tokens]), unknown)
     return Curve(text.name, text.size, lengths_by_step(final, text.documents, monitor))
 
 
 def vocabulary_sizes(final: Snapshot) -> Array:
     """At each step."""
-    new = np.bincount(list(final.model.rounds.values()), minlength=final.step + 1)
+    new = np.bincount(np.fromiter(final.model.rounds.values(), np.int64), minlength=final.step + 1)
     return final.earlier(0).size + np.cumsum(new)
-
-
-def token_lengths(final: Snapshot) -> Array:
-    """The bytes of the token that each round makes."""
-    vocabulary = final.vocabulary
-    return np.array([len(vocabulary.tokens[made]) for _, _, made in final.merges], np.int64)
 
 
 def split_hint(splitter: Splitter, sample: str) -> SplitHint | None:

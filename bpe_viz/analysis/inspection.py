@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bpe_viz.analysis.meanings import in_running_text
 from bpe_viz.analysis.token_table import search_terms
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.history import History
@@ -76,7 +77,7 @@ def children(snapshot: Snapshot, id: int) -> list[int]:
     """The tokens built directly from this one, by this step."""
     if id in snapshot.special_by_id:
         return []
-    return list(dict.fromkeys(made for a, b, made in snapshot.merges if a == id or b == id))
+    return [snapshot.model.merges[round - 1][2] for round in merges_using(snapshot, id)]
 
 
 def search_pairs(history: History, step: int, query: str) -> tuple[Array, Array]:
@@ -88,3 +89,25 @@ def search_pairs(history: History, step: int, query: str) -> tuple[Array, Array]
     joined = (tokens[a] + tokens[b] for a, b in map(unpacked, history.record.log.pair[entries]))
     found = np.flatnonzero([any(term in text for term in terms) for text in joined])
     return found, entries[found]
+
+
+def merges_using(snapshot: Snapshot, id: int) -> list[int]:
+    """For each token built directly from this one, the first round that builds it so."""
+    rounds: dict[int, int] = {}
+    for round, (left, right, made) in enumerate(snapshot.merges, 1):
+        if id in (left, right):
+            rounds.setdefault(made, round)
+    return list(rounds.values())
+
+
+def holders(snapshot: Snapshot, id: int) -> list[int]:
+    """The longer tokens whose text holds this one's."""
+    text = in_running_text(snapshot, id)
+    # A look at the spelling first, which is much the quicker test.
+    core = text.strip()
+    found = (other for other, data in snapshot.model.tokens.items() if core in data)
+    return [
+        other
+        for other in found
+        if snapshot.has(other) and text in (own := in_running_text(snapshot, other)) and own != text
+    ]

@@ -1,22 +1,47 @@
 """A vocabulary as columns, so that 200,000 tokens sort and filter in a moment."""
 
+import heapq
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from bpe_viz.analysis.meanings import stands_for
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.history import History
+from bpe_viz.core.encoding import TokenKind
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import from_gpt2, is_partial, utf8
+from bpe_viz.core.text.splitting import SPACE_MARK
+from bpe_viz.core.unigram.model import UnigramModel
 
-COLUMNS = ("id", "token", "bytes", "parents", "round", "count", "uses")
+COLUMNS = ("id", "token", "bytes", "parents", "round", "count", "uses", "score")
+_SORTED_AT_ONCE = 10_000  # rows, while the window's thread must wait
+
+
+def scores_of(snapshot: Snapshot) -> Mapping[int, float]:
+    """Log probabilities by id. Only Unigram has them."""
+    return snapshot.model.scores if isinstance(snapshot.model, UnigramModel) else {}
+
+
+def columns_of(final: Snapshot, has_corpus: bool) -> tuple[str, ...]:
+    """Those that say something about this tokenizer."""
+    known = {
+        "parents": has_corpus or final.step,
+        "round": has_corpus or final.step,
+        "count": has_corpus or final.model.counts,
+        "uses": has_corpus,
+        "score": scores_of(final),
+    }
+    return tuple(column for column in COLUMNS if known.get(column, True))
 
 
 def search_terms(query: str) -> list[bytes]:
     """What a typed query could mean: its text, or the bytes that a chip shows that way."""
     marked = query.replace("·", " ").replace("↵", "\n").replace("→", "\t")
-    return list({utf8(query), utf8(marked), from_gpt2(query) or utf8(query)})
+    spellings = query, marked, marked.replace(" ", SPACE_MARK)
+    return list({*map(utf8, spellings), from_gpt2(query) or utf8(query)})
 
 
 @dataclass(frozen=True)
@@ -35,6 +60,8 @@ class TokenTable:
     columns: dict[str, Array]
     partial: Array
     special: Array
+    fallback: Array
+    mergeless: Array  # learned, though no merge makes it
 
     @staticmethod
     def of(final: Snapshot) -> "TokenTable":
@@ -43,21 +70,30 @@ class TokenTable:
         texts = [final.token(id) for id in ids]
         rounds = np.array([final.round_of(id) for id in ids], np.int64)
         counts = [0, *(vocabulary.model.counts or [0] * final.step)]
+        meant, scores = [stands_for(final, id) for id in ids], scores_of(final)
         columns = {
             "id": np.array(ids, np.int64),
-            "bytes": np.array([len(text) for text in texts], np.int64),
+            "bytes": np.array([len(text) for text in meant], np.int64),
+            "score": np.array([scores.get(id, np.nan) for id in ids]),
             "parents": np.array([-1] + [a << 32 | b for a, b, _ in vocabulary.merges])[rounds],
             "round": rounds,
             "count": np.array(counts, np.int64)[rounds],
         }
-        partial = np.array([is_partial(text) for text in texts], bool)
+        partial = np.array([is_partial(text) for text in meant], bool)
         special = np.isin(columns["id"], list(final.special_by_id))
-        return TokenTable(final, columns["id"], texts, columns, partial, special)
+        fallback = np.isin(columns["id"], list(final.model.fallback))
+        learned = np.array([final.kind_of(id) is TokenKind.LEARNED for id in ids], bool)
+        mergeless = learned & (rounds == 0)
+        return TokenTable(
+            final, columns["id"], texts, columns, partial, special, fallback, mergeless
+        )
 
     @cached_property
     def _text_order(self) -> Array:
         """Each row's place when sorted by bytes. Slow, and so left until it is asked for."""
-        return np.argsort(sorted(range(len(self.texts)), key=lambda row: self.texts[row]))
+        rows, text = range(len(self.texts)), self.texts.__getitem__
+        runs = [sorted(rows[at : at + _SORTED_AT_ONCE], key=text) for at in rows[::_SORTED_AT_ONCE]]
+        return np.argsort(list(heapq.merge(*runs, key=text)))
 
     def matching(self, query: str) -> Array:
         """By text or by id."""
@@ -99,7 +135,13 @@ class TokenTable:
         if only == "unused":  # was in the corpus once, and has been merged away
             keep &= (rounds > 0) & (False if uses is None else uses == 0)
         elif only != "all":
-            keep &= {"merged": rounds > 0, "partial": self.partial, "special": self.special}[only]
+            keep &= {
+                "merged": rounds > 0,
+                "mergeless": self.mergeless,
+                "fallback": self.fallback,
+                "partial": self.partial,
+                "special": self.special,
+            }[only]
         rows = np.flatnonzero(keep)
         if uses is not None:  # among equals, such as the base symbols, those in use come first
             rows = rows[np.argsort(uses[rows] == 0, kind="stable")]

@@ -1,9 +1,12 @@
 """The timeline on the stage: that of the user's run, or an import's on the try-it text."""
 
+import time
+
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.jobs import Jobs
 from bpe_viz.controller.playback import Playback
+from bpe_viz.controller.try_it import KEY_SECONDS
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.story.frame import Frame
 from bpe_viz.story.timeline import ImportTimeline, Timeline
@@ -11,6 +14,7 @@ from bpe_viz.story.trace import trace
 
 # How much of the try-it text the stage shows.
 STAGED_CHARACTERS = 3000
+_STAGED_AT_ONCE = 300  # bytes
 _JOB = "stage-text"
 
 
@@ -36,6 +40,7 @@ class Frames(QObject):
         self._jobs.drop(_JOB)
         self.timeline, self._current = timeline, None
         self._playback.stops = timeline.stops
+        self._playback.skips_count = isinstance(timeline, ImportTimeline)
 
     def show_import(self, final: Snapshot, text: str, special: bool) -> None:
         def on(text: str) -> Timeline:
@@ -45,8 +50,17 @@ class Frames(QObject):
             self.show(timeline)
             self.arrived.emit()
 
-        if final.takes_linear_time:
+        def after_the_key(_: object) -> Timeline:
+            time.sleep(KEY_SECONDS)
+            return on(text)
+
+        is_on_show = self.timeline.tokenizer(self.timeline.steps) is final
+        if not final.step:  # nothing would happen to the text
+            if not is_on_show:
+                self.show(on(""))
+        elif final.takes_linear_time and len(text.encode(errors="replace")) <= _STAGED_AT_ONCE:
             self.show(on(text))
         else:
-            self.show(on(""))
-            self._jobs.submit(_JOB, lambda _: on(text), done, lambda _: None)
+            if not is_on_show:  # otherwise the earlier text stays until then
+                self.show(on(""))
+            self._jobs.submit(_JOB, after_the_key, done, lambda _: None)

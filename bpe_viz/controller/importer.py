@@ -7,8 +7,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.snapshot import as_snapshot
 from bpe_viz.formats.base import Hints
 from bpe_viz.project.downloads import Forbidden, NotFetched, is_offline
 from bpe_viz.project.importing import WELL_KNOWN, Imported, open_tokenizer, seems_cached
@@ -49,7 +51,11 @@ class Importer(QObject):
             if show:
                 workspace.library.activate(entry)
             change = "Change…", lambda: self.needs_split.emit(spec, entry)
-            workspace.notify(" ".join(found.notices), change if found.split_assumed else None)
+            notices, action = list(found.notices), None
+            if entry not in workspace.library.compared:
+                full = workspace.no_room_for(entry)
+                notices, action = [*notices, full.text], full.action
+            workspace.notify(" ".join(notices), change if found.split_assumed else action)
             if isinstance(spec, Path):
                 self.opened.emit(spec)
 
@@ -64,13 +70,14 @@ class Importer(QObject):
                 start = partial(self.open, spec, hints, show=show, replacing=replacing, online=True)
                 self.needs_consent.emit(PendingDownload(name, error.host, start))
 
-        workspace.jobs.submit(
-            f"import {spec}",
-            lambda job: open_tokenizer(spec, hints, job, online=online, allow_encode_only=True),
-            done,
-            failed,
-            shown=True,
-        )
+        def read(job: Job) -> Imported:
+            found = open_tokenizer(spec, hints, job, online=online, allow_encode_only=True)
+            if snapshot := as_snapshot(found.tokenizer):
+                # What the first paint and the first click would otherwise build in the window.
+                _ = snapshot.features, snapshot.size, snapshot.model.ids
+            return found
+
+        workspace.jobs.submit(f"import {spec}", read, done, failed, shown=True)
 
     def loaded(self, remote: str) -> NamedTokenizer | None:
         entries = self._workspace.library.entries

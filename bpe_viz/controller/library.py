@@ -22,6 +22,7 @@ def _unused(name: str, taken: Collection[str]) -> str:
 class TokenizerLibrary(QObject):
     changed = Signal()
     switched = Signal()  # another tokenizer is the active one
+    left_out = Signal(object)  # an entry that found the comparison full
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -43,7 +44,7 @@ class TokenizerLibrary(QObject):
         return tokenizer if tokenizer and tokenizer.limitation else None
 
     def add(self, entry: NamedTokenizer, replacing: NamedTokenizer | None = None) -> NamedTokenizer:
-        """It joins the comparison, in place of the oldest if that is full."""
+        """It joins the comparison, unless that is full."""
         same = (other for other in self.entries if entry.remote and other.remote == entry.remote)
         if old := replacing if replacing in self.entries else next(same, None):
             self.remove(old)
@@ -61,11 +62,18 @@ class TokenizerLibrary(QObject):
 
     def compare(self, entry: NamedTokenizer | None, wanted: bool) -> None:
         kept = [other for other in self.compared if other is not entry]
-        if wanted and len(kept) == MOST_COMPARED:
-            kept.remove(next(other for other in kept if other))
-        chosen = [*kept, entry] if wanted else kept
+        is_full = wanted and len(kept) == MOST_COMPARED
+        chosen = [*kept, entry] if wanted and not is_full else kept
         self.compared = [other for other in (None, *self.entries) if other in chosen]
         self.changed.emit()
+        if is_full:
+            self.left_out.emit(entry)
+
+    def swap(self, old: NamedTokenizer, new: NamedTokenizer | None) -> None:
+        """In the comparison."""
+        if new is None or new in self.entries:
+            self.compare(old, False)
+            self.compare(new, True)
 
     def activate(self, entry: NamedTokenizer | None) -> None:
         self.active, self.last_active = entry, entry or self.last_active

@@ -42,6 +42,7 @@ class Playback(QObject):
         self.playing = False
         self.reduced_motion = False
         self.stops: Sequence[int] | None = None  # the only rounds worth stopping at
+        self.skips_count = False  # without a corpus there is nothing to count
         self.gate: Callable[[Moment], Moment] = lambda moment: moment
         self._beats = 0.0
         self._goal: float | None = None
@@ -85,7 +86,7 @@ class Playback(QObject):
         rate = SPEEDS[self.speed] if self.playing else max(SPEEDS[self.speed], self._least_rate)
         end = 3.0 * self.rounds if self._goal is None else self._goal
         if self._beats % 3 == 0 and self.playing and rate <= _FASTEST_ANIMATED:
-            self._beats = self._next_start(self._beats)
+            self._beats = self._first_beat(self._beats)
         animated = rate <= _FASTEST_ANIMATED
         wanted = min(
             _later(self._beats, seconds * rate) if animated else self._beats + seconds * rate, end
@@ -147,7 +148,7 @@ class Playback(QObject):
 
     def next_beat(self) -> None:
         start = self._beats if self._goal is None else self._goal  # a second press skips ahead
-        start = self._next_start(start) if start % 3 == 0 else start
+        start = self._first_beat(start) if start % 3 == 0 else start
         goal = min(math.floor(start) + 1, 3 * self.rounds)
         held = self._beats == start == self._allowed(goal) < goal
         if held:
@@ -157,6 +158,8 @@ class Playback(QObject):
 
     def previous_beat(self) -> None:
         beats = math.ceil(self._beats) - 1
+        if self.skips_count and beats % BEATS == Beat.PICK:
+            beats -= 1
         self.seek(Moment(self._previous_end(beats) if beats % 3 == 0 else beats))
 
     def next_round(self) -> None:
@@ -164,6 +167,11 @@ class Playback(QObject):
 
     def previous_round(self) -> None:
         self.seek(Moment(self._previous_end(3 * (math.ceil(self._beats / 3) - 1))))
+
+    def _first_beat(self, beats: float) -> float:
+        """Where the next round begins to play."""
+        start = self._next_start(beats)
+        return start + Beat.PICK if self.skips_count and start < BEATS * self.rounds else start
 
     def _next_start(self, beats: float) -> float:
         if self.stops is None:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from PySide6.QtCore import QObject, Signal
 
@@ -11,15 +11,20 @@ from bpe_viz.controller.packed_spans import PackedSpans
 from bpe_viz.controller.sample_line import foreign_line
 from bpe_viz.core.encoding import BaseTokenizer, Encoding
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.features import Feature
+from bpe_viz.core.snapshot import Snapshot, as_snapshot
 from bpe_viz.core.spelling import utf8
-from bpe_viz.core.text.editing import words_around_edit
+from bpe_viz.core.template import Template
+from bpe_viz.core.text.editing import changed_part, words_around_edit
 from bpe_viz.core.text.offsets import Span
+from bpe_viz.core.wording import shortened
 
 # Up to here the colours come with the keystroke; past it, a moment later.
 _AT_ONCE = 15_000  # bytes of text
 _PACKED_FROM = 16_000  # tokens
-_KEY_SECONDS = 0.012  # for the window to paint a key before a job competes for the interpreter
+KEY_SECONDS = 0.012  # for the window to paint a key before a job competes for the interpreter
+_WHOLE_AT_ONCE = 600  # bytes of a text that every key encodes anew
+_EXCERPT, _LEAD = 90, 20  # characters of decoded text, and of those before its first change
 _EDIT_AT_ONCE = 2_000  # bytes around an edit that have no space to cut at
 
 
@@ -31,34 +36,77 @@ class TryItResult:
     spans: Sequence[Span]  # none from an encode-only tokenizer
     lost: list[Span]  # what does not come back when the ids are decoded
     problem: str = ""
+    template: Template = field(
+        default_factory=Template
+    )  # its tokens are in `ids`, with empty spans
+    decoded: str | None = None  # an excerpt, if a normalizer keeps the text from coming back
+
+    @property
+    def added(self) -> int:
+        return len(self.template.before) + len(self.template.after)
+
+    @property
+    def without_template(self) -> Encoding:
+        own = slice(len(self.template.before), len(self.ids) - len(self.template.after))
+        return Encoding(self.ids[own], list(self.spans)[own])
 
     @property
     def bytes_per_token(self) -> float:
-        return len(utf8(self.text)) / len(self.ids) if self.ids else 0.0
+        tokens = len(self.ids) - self.added
+        return len(utf8(self.text)) / tokens if tokens else 0.0
+
+
+def template_of(tokenizer: BaseTokenizer) -> Template | None:
+    """Only one that adds tokens."""
+    snapshot = as_snapshot(tokenizer)
+    template = snapshot.vocabulary.template if snapshot else Template()
+    return template if template.before or template.after else None
+
+
+def _decoded_excerpt(tokenizer: BaseTokenizer, text: str, ids: list[int]) -> str | None:
+    snapshot = as_snapshot(tokenizer)
+    if not snapshot or Feature.NORMALIZER not in snapshot.vocabulary.normalizer.features:
+        return None
+    decoded = snapshot.decode(ids).decode(errors="replace")
+    if decoded == text:
+        return None
+    same = changed_part(text, decoded)[0]
+    is_cut = len(decoded) > _EXCERPT and same > _LEAD
+    return shortened("…" + decoded[same - _LEAD :] if is_cut else decoded, _EXCERPT)
 
 
 def encode_typed(
     tokenizer: BaseTokenizer,
     text: str,
     special: bool,
+    with_template: bool = False,
     earlier: TryItResult | None = None,
 ) -> TryItResult:
-    """`earlier` is another text under the same tokenizer and switch."""
+    """`earlier` is another text under the same tokenizer and switch for special tokens."""
     try:
         if earlier and not earlier.problem:
-            old = Encoding(earlier.ids, list(earlier.spans))
-            found = tokenizer.encode_edit(earlier.text, old, text, special)
+            found = tokenizer.encode_edit(earlier.text, earlier.without_template, text, special)
         else:
             found = tokenizer.encode(text, special)
     except BpeVizError as error:
         return TryItResult(text, tokenizer, [], [], [], str(error))
-    spans = PackedSpans(found.spans) if len(found.spans) >= _PACKED_FROM else found.spans
-    return TryItResult(text, tokenizer, found.ids, spans, tokenizer.lost(text, found))
+    template = (template_of(tokenizer) if with_template else None) or Template()
+    start, end = (0, 0), (len(text), len(text))
+    spans = [start] * len(template.before) + found.spans + [end] * len(template.after)
+    return TryItResult(
+        text=text,
+        tokenizer=tokenizer,
+        ids=template.around(found.ids),
+        spans=PackedSpans(spans) if len(spans) >= _PACKED_FROM else spans,
+        lost=tokenizer.lost(text, found),
+        template=template,
+        decoded=_decoded_excerpt(tokenizer, text, found.ids),
+    )
 
 
 def _is_quick(tokenizer: BaseTokenizer, text: str, earlier: TryItResult | None) -> bool:
     if not tokenizer.encodes_edits_alone:
-        return len(utf8(text[: _EDIT_AT_ONCE + 1])) <= _EDIT_AT_ONCE
+        return len(utf8(text[: _WHOLE_AT_ONCE + 1])) <= _WHOLE_AT_ONCE
     if len(text) > _AT_ONCE or len(utf8(text)) > _AT_ONCE:
         return False
     if earlier is None:
@@ -76,11 +124,12 @@ class TryIt(QObject):
         self._jobs = jobs
         self.text = text
         self.special = True
+        self.with_template = False
         self.use_final = True
         self.is_sample = True  # no user, project or lesson has set the text
         self._first_sample = text
         self._chosen, self._encoded_special = False, True
-        self._request: tuple[BaseTokenizer, str, bool] = tokenizer, text, True
+        self._request: tuple[BaseTokenizer, str, bool, bool] = tokenizer, text, True, False
         self.result = encode_typed(*self._request)
 
     def sample_for(self, corpus: str) -> str:
@@ -94,6 +143,10 @@ class TryIt(QObject):
 
     def set_special(self, special: bool) -> None:
         self.special = special
+        self.changed.emit()
+
+    def set_with_template(self, with_template: bool) -> None:
+        self.with_template = with_template
         self.changed.emit()
 
     def set_use_final(self, use_final: bool) -> None:
@@ -110,7 +163,7 @@ class TryIt(QObject):
             self.set_use_final(False)
 
     def encode_with(self, tokenizer: BaseTokenizer) -> None:
-        request = tokenizer, self.text, self.special
+        request = tokenizer, self.text, self.special, self.with_template
         if request == self._request:
             return
         self._request = request
@@ -122,7 +175,7 @@ class TryIt(QObject):
         else:
 
             def encode(_: object) -> TryItResult:
-                time.sleep(_KEY_SECONDS)
+                time.sleep(KEY_SECONDS)
                 return encode_typed(*request, earlier)
 
             self._jobs.submit("try-it", encode, self._take)

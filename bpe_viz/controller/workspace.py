@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.frames import Frames
 from bpe_viz.controller.jobs import OPEN_JOB, Jobs
-from bpe_viz.controller.library import TokenizerLibrary
+from bpe_viz.controller.library import MOST_COMPARED, TokenizerLibrary
 from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.quiz import Quiz
 from bpe_viz.controller.training import TRAIN_JOB, RunState, Training
@@ -17,7 +17,7 @@ from bpe_viz.core.bpe.history import History
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.pairs import Pair
 from bpe_viz.core.snapshot import Snapshot, as_snapshot
-from bpe_viz.core.wording import plural
+from bpe_viz.core.wording import plural, shortened
 from bpe_viz.project.project_file import NamedTokenizer, Project
 from bpe_viz.project.training import TrainedRun
 from bpe_viz.reading.document import Document
@@ -79,6 +79,8 @@ class Workspace(QObject):
         self.frames.arrived.connect(self.staged)
         self.training.trained.connect(self._show_subject)
         self.library.switched.connect(self._show_subject)
+        self.library.switched.connect(self.run_state_changed)
+        self.library.left_out.connect(lambda entry: self.noticed.emit(self.no_room_for(entry)))
         self.try_it.changed.connect(self._text_changed)
         self.quiz.changed.connect(self._moved)
         self.quiz.changed.connect(self.revealed)
@@ -150,7 +152,17 @@ class Workspace(QObject):
     @property
     def can_inspect(self) -> bool:
         """Whether there are pair counts, and they may be shown."""
-        return self.history is not None and self.reveals_later_rounds
+        return self.shows_own_run and self.reveals_later_rounds
+
+    @property
+    def shows_own_run(self) -> bool:
+        """Under an encode-only tokenizer the run stays the subject, but out of sight."""
+        return self.history is not None and not self.library.encode_only
+
+    @property
+    def has_timeline(self) -> bool:
+        """Whether the tokenizer that is named on screen has steps to go through."""
+        return self.shows_own_run or (self.history is None and self.final.step > 0)
 
     @property
     def types_with_final(self) -> bool:
@@ -191,7 +203,7 @@ class Workspace(QObject):
         """Of the subject. An import is always what it says it is."""
         if self.jobs.current(OPEN_JOB):
             return RunState.UNDER_WAY
-        return self.training.state if self.history else RunState.CURRENT
+        return self.training.state if self.shows_own_run else RunState.CURRENT
 
     @property
     def run_warning(self) -> str:
@@ -245,6 +257,14 @@ class Workspace(QObject):
 
     def notify(self, text: str, action: tuple[str, Callable[[], object]] | None = None) -> None:
         self.noticed.emit(Notice(text, action))
+
+    def no_room_for(self, entry: NamedTokenizer | None) -> Notice:
+        oldest = next(other for other in self.library.compared if other)
+        return Notice(
+            f"Compare holds {MOST_COMPARED} tokenizers, so "
+            f"{entry.name if entry else 'your run'} is not among them.",
+            (f"Replace {shortened(oldest.name, 24)}", lambda: self.library.swap(oldest, entry)),
+        )
 
     def navigate(self, tab: str, view: str = "") -> None:
         self.tab, self.view = tab, view
@@ -373,6 +393,10 @@ class Workspace(QObject):
 
     def _show_subject(self) -> None:
         run, imported = self.training.result, self.library.imported
+        if self.library.encode_only:
+            self.playback.pause()
+            self.quiz.set_active(False)
+            self.inspect(False)
         if (imported or run.final) is self.final:
             self._text_changed()  # an encode-only tokenizer changes only the try-it strip
         elif imported:

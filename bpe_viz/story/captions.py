@@ -3,6 +3,7 @@
 from typing import TypeAlias
 
 from bpe_viz.core.bpe.history import History, Round
+from bpe_viz.core.model import Model
 from bpe_viz.core.ties import TIE_RULES
 from bpe_viz.core.wording import plural, times
 
@@ -49,8 +50,13 @@ def _merged(facts: Round) -> str:
     )
 
 
-def no_imported_round() -> Sentences:
-    return throughout(_NO_COUNTS)
+def no_merges(model: Model) -> str:
+    if model.merges_apply:
+        return "Its list of merges is empty, so every word stays in its base symbols."
+    return (
+        f"A {model.title} file keeps its tokens, but not how they were learned. "
+        "The Encode tab shows how it picks among them for your text."
+    )
 
 
 def imported_round(round: int, applies: bool) -> Sentences:

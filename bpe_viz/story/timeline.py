@@ -126,7 +126,9 @@ class ImportTimeline:
 
     def frame(self, round: int) -> Frame:
         trace = self.trace
-        frame = _still_frame(trace, round, captions.no_imported_round())
+        frame = _still_frame(
+            trace, round, captions.throughout(captions.no_merges(trace.snapshot.model))
+        )
         frame = replace(frame, looks_at_pairs=False)
         if round > self.steps:
             return frame

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.workspace import Notice, Workspace
 from bpe_viz.core.monitor import Progress
+from bpe_viz.core.wording import plural
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.introduction import Introduction
 from bpe_viz.ui.widgets.controls import button
@@ -80,6 +81,13 @@ class Toolbar(Panel):
         self._place_middle()
 
 
+def _kind(workspace: Workspace) -> str:
+    final = workspace.final
+    if workspace.library.encode_only:
+        return "encode-only"
+    return plural(final.step, "merge") if final.model.merges_apply else final.model.title
+
+
 class StatusLine(Panel):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
@@ -119,12 +127,14 @@ class StatusLine(Panel):
             self.text.setText(f"{now.label if now else 'Working'}…{until}")
             # The bar repaints the window at once, while other panels may not be up to date yet.
             QTimer.singleShot(0, self, partial(self._show_progress, now or Progress("")))
-        elif workspace.history or not active:
+        elif workspace.shows_own_run or not active:
             self.text.setText(workspace.training.result.history.summary)
         else:
-            self.text.setText(
-                f"{active.name}: {workspace.final.step:,} merges. Your own run is kept."
-            )
+            self.text.setText(f"{active.name}: {_kind(workspace)}. Your own run is kept.")
+        if not workspace.has_timeline:
+            size = (workspace.library.encode_only or workspace.final).size
+            self.size_text.setText(f"Vocabulary: {plural(size, 'token')}")
+            return
         self.size_text.setText(
             f"Final vocabulary: {workspace.final.size:,} tokens"
             if workspace.tab_is_ahead

@@ -217,7 +217,10 @@ class Window(QMainWindow):
     def _save_picture(self) -> None:
         pictures = [*self.tabs.pictures(), *self.try_it.pictures(), *self.sidebar.pictures()]
         pictures = pictures or self.tabs.panel("train").pictures()
-        PictureDialog(self, self.session, self.appearance.style, pictures).open()
+        if pictures:
+            PictureDialog(self, self.session, self.appearance.style, pictures).open()
+        else:
+            self.workspace.notify("There is nothing here to make a picture of.")
 
     def _report(self, error: Exception) -> None:
         message(self, "That did not work", str(error))

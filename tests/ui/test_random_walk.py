@@ -1,5 +1,6 @@
 """Seeded random use of the real window. BPE_VIZ_WALK sets the number of actions."""
 
+import io
 import os
 import random
 from collections import Counter
@@ -8,6 +9,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QApplication
+from sentencepiece import SentencePieceTrainer
 
 from bpe_viz import Settings, load, save, train
 from bpe_viz.core.bpe.training import train_corpus
@@ -64,11 +66,27 @@ KEYS = [
 ]
 
 
+def small_unigram():
+    model = io.BytesIO()
+    SentencePieceTrainer.train(
+        sentence_iterator=iter(PROSE.splitlines()),
+        model_writer=model,
+        vocab_size=400,
+        hard_vocab_limit=False,
+        byte_fallback=True,
+        minloglevel=2,
+    )
+    return model.getvalue()
+
+
 class Walker:
     def __init__(self, app, seed, folder):
         self.app, self.random = app, random.Random(seed)
         save(train(PROSE, Settings(specials=["<b>"])).tokenizer(), folder / "tokenizer.json")
         save(train(PROSE, Settings.preset("subword-nmt")).tokenizer(), folder / "a.codes")
+        pieces = ["[UNK]", "[CLS]", "[SEP]", "the", "a", "##a", "##b", "low", "##er"]
+        (folder / "vocab.txt").write_text("\n".join(pieces) + "\n")
+        (folder / "pieces.model").write_bytes(small_unigram())
         (folder / "long.txt").write_text(PROSE * 9)
         (folder / "broken.json").write_text('{"added_tokens": [')
         self.files = sorted(folder.iterdir())
@@ -238,7 +256,9 @@ class Walker:
             )
         if app.window.try_it.isVisible():
             text = app.window.try_it.field.text
-            assert app.ids == workspace.typing_snapshot.encode_ids(text, workspace.try_it.special)
+            ids = workspace.typing_snapshot.encode_ids(text, workspace.try_it.special)
+            template = workspace.final.vocabulary.template
+            assert app.ids == (template.around(ids) if workspace.try_it.with_template else ids)
         if app.corpus.isVisible():
             assert app.corpus.editor.text == training.document.shown
         assert app.train.stage.stage.page.frame.snapshot is workspace.final

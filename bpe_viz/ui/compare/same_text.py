@@ -1,8 +1,9 @@
 """One text under each tokenizer, aligned."""
 
+import time
 from functools import partial
 
-from bpe_viz.controller.try_it import encode_typed
+from bpe_viz.controller.try_it import KEY_SECONDS, encode_typed
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.errors import BpeVizError
@@ -20,8 +21,10 @@ _NOTE = (
 
 
 def _aligned(named: list[Named], text: str, special: bool, _: Monitor) -> Aligned:
+    time.sleep(KEY_SECONDS)
     rows = []
-    for name, tokenizer in named:
+    # Those without spans go last, clear of the boxes that join the other rows.
+    for name, tokenizer in sorted(named, key=lambda each: bool(each[1].limitation)):
         found = encode_typed(tokenizer, text, special)
         if found.problem:
             raise BpeVizError(f"{name}: {found.problem}")

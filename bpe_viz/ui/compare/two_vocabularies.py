@@ -38,15 +38,20 @@ class VocabularySwap:
 
 
 def _swap(
-    first: tuple[str, Snapshot], second: tuple[str, Snapshot], text: str, _: Monitor
+    first: tuple[str, Snapshot],
+    second: tuple[str, Snapshot],
+    shared: Overlap,
+    text: str,
+    _: Monitor,
 ) -> VocabularySwap:
     ids = first[1].encode_ids(text[:2000])
-    return VocabularySwap(first, second, overlap(first[1], second[1]), ids, misread(ids, second[1]))
+    return VocabularySwap(first, second, shared, ids, misread(ids, second[1]))
 
 
 class TwoVocabularies(ComparisonView):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
+        self._overlap = self.derived("overlap")  # apart, since typing does not change it
         self._offered: list[str] = []
         self._swap: VocabularySwap | None = None
         self.first = Choice("First vocabulary", {}, lambda _: self.outdate()).narrow(20)
@@ -85,9 +90,10 @@ class TwoVocabularies(ComparisonView):
                 self.second.currentIndex(),
                 self.workspace.try_it.text,
             )
-            swap = self._result.get(
-                (subject, a, b), (steps, text), partial(_swap, exact[a], exact[b], text)
-            )
+            first, second, pair = exact[a], exact[b], (subject, a, b)
+            if shared := self._overlap.get(pair, steps, lambda _: overlap(first[1], second[1])):
+                work = partial(_swap, first, second, shared, text)
+                swap = self._result.get(pair, (steps, text, shared), work)
         self._swap = swap
         self._body.setVisible(swap is not None)
         if swap is None:
@@ -116,7 +122,11 @@ class TwoVocabularies(ComparisonView):
         style = self.moved.paint_style
         style.text(painter, line, f"{before} → {after}", 12.5, align=RIGHT)
         line = line.adjusted(0, 0, -style.px(120), 0)
-        self.moved.chips(swap.first[1], 12.5, 14).row(painter, line.left(), line, [before])
+        first, second = (self.moved.chips(each, 12.5, 14) for _, each in (swap.first, swap.second))
+        x = first.row(painter, line.left(), line, [before])
+        if second.tokenizer.token(after) != first[before].data and x < line.right() - style.px(30):
+            x = style.run(painter, x + 5, line, "=", 12, style.theme.dim)
+            second.row(painter, x + 5, line, [after])
 
     def pictures(self) -> list[Picture]:
         swap, px = self._swap, self.appearance.style.px

@@ -7,11 +7,15 @@ from PySide6.QtGui import QResizeEvent
 
 from bpe_viz.analysis.curves import Measures, SplitHint, first_split_hint, measures
 from bpe_viz.analysis.held_out import HeldOut
+from bpe_viz.analysis.token_table import scores_of
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
+from bpe_viz.core.arrays import Array
 from bpe_viz.core.settings import with_split
 from bpe_viz.core.wording import plural, shortened
+from bpe_viz.project.lessons import translations
 from bpe_viz.ui.appearance import Appearance
+from bpe_viz.ui.measure.text_bars import TextBars
 from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.titles import SPLIT_TITLES
 from bpe_viz.ui.widgets.chart import Chart
@@ -19,6 +23,7 @@ from bpe_viz.ui.widgets.controls import Number, button, menu_button
 from bpe_viz.ui.widgets.labels import Line, label
 from bpe_viz.ui.widgets.layouts import column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
+from bpe_viz.ui.widgets.stand_in import StandIn
 from bpe_viz.ui.widgets.texts_menu import fill_texts_menu
 
 _LONGEST = 24  # bytes; longer tokens share the last bar
@@ -33,7 +38,15 @@ class MeasurePanel(Panel):
         self.measures: Measures | None = None
         self.compression = Chart(appearance, "Bytes per token, by vocabulary size")
         self.counts = Chart(appearance, "The winner's count, by round")
-        self.lengths = Chart(appearance, "Merged tokens, by length in bytes")
+        self.scores = Chart(appearance, "Score, from the likeliest token down")
+        self.lengths = Chart(appearance, "Learned tokens, by length in bytes")
+        self.by_text = TextBars(workspace, appearance)
+        self._lengths_drawn: object = None
+        self._heading = Line("title")
+        self._counts, self._scores = (
+            frame(column(self._title(chart), (chart, 1), 4, spacing=3))
+            for chart in (self.counts, self.scores)
+        )
         fill = partial(fill_texts_menu, workspace.library, self.requester("add-texts"), True)
         self.texts = menu_button("Held-out texts", fill, "Texts that the run was not trained on")
         self.size_field = Number("Vocabulary size", 1, limits.TOKENS)
@@ -42,31 +55,37 @@ class MeasurePanel(Panel):
         self.hint = label(role="note", wrap=True)
         self.change = button("", self._change_split, "link")
         self.banner = frame(row((self.hint, 1), self.change, margins=(10, 4, 6, 4)), "banner")
-        main = column(
-            row((self._title(self.compression), 1), self.texts),
-            self.banner,
-            (self.compression, 1),
+        self._sizing = frame(
             row(
                 label("With", "dim"),
                 self.size_field,
                 label("tokens,", "dim"),
                 (self.sequence, 1),
                 spacing=6,
-            ),
+            )
+        )
+        main = column(
+            row((self._heading, 1), self.texts),
+            self.banner,
+            (self.compression, 1),
+            (self.by_text, 1),
+            self._sizing,
             row(label("At width", "dim"), self.width_field, (self.parameters, 1), spacing=6),
             spacing=5,
             margins=(18, 8, 14, 8),
         )
         side = column(
-            self._title(self.counts),
-            (self.counts, 1),
-            4,
-            self._title(self.lengths),
-            (self.lengths, 1),
+            (self._counts, 1),
+            (self._scores, 1),
+            (column(self._title(self.lengths), (self.lengths, 1), spacing=3), 1),
             spacing=3,
             margins=(14, 13, 12, 6),
         )
-        self.setLayout(row((main, 5), rule(vertical=True), (side, 3), spacing=0))
+        self.stand_in = StandIn(
+            workspace, row((main, 5), rule(vertical=True), (side, 3), spacing=0)
+        )
+        self.setLayout(column(self.stand_in))
+        self.follow(workspace.library.switched)
         self.compression.go = self._go_to_size
         self.compression.read = self._read_size
         self.counts.go = lambda x: workspace.playback.go_to_round(round(x))
@@ -83,13 +102,25 @@ class MeasurePanel(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
+        if self.stand_in.take_over():
+            return
         final, history, texts = workspace.final, workspace.history, tuple(workspace.library.texts)
+        self._arrange()
+        if not (workspace.has_timeline or texts):
+            texts = tuple(translations())
         self.measures = found = self._measures.get(
             final, texts, partial(measures, final, history, texts)
         )
         step = workspace.tab_snapshot.step
         last = workspace.last_revealed_step
-        key = found, last, self.appearance.style, self.width(), self.height()
+        key = (
+            found,
+            self._measures.problem,
+            last,
+            self.appearance.style,
+            self.width(),
+            self.height(),
+        )
         if key != self._drawn:
             self._drawn = key
             self._draw(found, last)
@@ -100,8 +131,10 @@ class MeasurePanel(Panel):
         parameters = workspace.tab_snapshot.size * self.width_field.value()
         self.parameters.setText(f"the embedding has {parameters:,} parameters.")
         self.sequence.setText("")
-        if found:
+        if (key, step) != self._lengths_drawn:
+            self._lengths_drawn = key, step
             self._draw_lengths(found, step)
+        if found:
             self.compression.set_cursor(found.sizes[step])
             self.counts.set_cursor(max(step, 1))
             lengths = [(curve.name, int(curve.lengths[step])) for curve in reversed(found.curves)]
@@ -109,7 +142,36 @@ class MeasurePanel(Panel):
             parts += [f"{name} {n:,}" for name, n in lengths[1:]]
             self.sequence.setText(", ".join(parts) + ("." if parts else ""))
 
+    def _arrange(self) -> None:
+        """Only the charts that this tokenizer has figures for."""
+        workspace, has_steps = self.workspace, self.workspace.has_timeline
+        self.by_text.setVisible(not has_steps)
+        self.compression.setVisible(has_steps)
+        self._sizing.setVisible(has_steps)
+        self._counts.setVisible(bool(workspace.history or workspace.final.model.counts))
+        self._scores.setVisible(bool(scores_of(workspace.final)))
+        sample = "Bytes per token, on one model-translated paragraph"
+        by_text = self.by_text.accessibleName() if workspace.library.texts else sample
+        self._heading.setText(self.compression.name if has_steps else by_text)
+
+    def _draw_scores(self, scores: Array) -> None:
+        if not len(scores):
+            self.scores.say("")
+            return
+        self.scores.begin((1, max(2, len(scores))), (min(float(scores[-1]), -1), 0))
+        self.scores.curve(np.arange(1, len(scores) + 1), scores)
+
+        def read(x: float) -> str:
+            rank = min(max(round(x), 1), len(scores))
+            return f"rank {rank:,}: score {scores[rank - 1]:.2f}"
+
+        self.scores.read = read
+
     def _draw(self, found: Measures | None, last: int) -> None:
+        self.by_text.show_curves(
+            found.curves if found else (), self._measures.problem or "Measuring…"
+        )
+        self._draw_scores(found.scores if found else np.empty(0))
         if not (found and found.curves and len(found.sizes) > 1):
             why = (
                 "Add a held-out text to measure this tokenizer on."
@@ -145,11 +207,12 @@ class MeasurePanel(Panel):
 
         self.counts.read = read
 
-    def _draw_lengths(self, found: Measures, step: int) -> None:
-        if not step:
-            self.lengths.say("No merged tokens at step 0.")
+    def _draw_lengths(self, found: Measures | None, step: int) -> None:
+        lengths = found.lengths_at(step) if found else np.empty(0)
+        if not len(lengths):
+            self.lengths.say(f"No learned tokens at step {step:,}." if found else "")
             return
-        heights = np.bincount(np.minimum(found.token_lengths[:step], _LONGEST))
+        heights = np.bincount(np.minimum(lengths, _LONGEST))
         self.lengths.begin((0.4, max(len(heights), 8) - 0.4), (0, int(heights.max())))
         self.lengths.bars(np.arange(len(heights)), heights)
 
@@ -212,6 +275,6 @@ class MeasurePanel(Panel):
     def pictures(self) -> list[Picture]:
         return [
             chart.picture()
-            for chart in (self.compression, self.counts, self.lengths)
-            if chart.curves
+            for chart in (self.compression, self.counts, self.scores, self.lengths)
+            if chart.curves and not self.stand_in.active
         ]

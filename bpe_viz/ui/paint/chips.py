@@ -8,7 +8,10 @@ import regex
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
+from bpe_viz.analysis.meanings import stands_for
+from bpe_viz.analysis.token_table import scores_of
 from bpe_viz.core.encoding import BaseTokenizer, TokenKind
+from bpe_viz.core.snapshot import as_snapshot
 from bpe_viz.core.spelling import Spelling, is_partial, to_gpt2, visible
 from bpe_viz.story.passage import DOCUMENT_END
 from bpe_viz.story.scripts import Direction, direction_of
@@ -36,6 +39,8 @@ def colour_of(theme: Theme, tokenizer: BaseTokenizer, id: int) -> str:
 def spelled(data: bytes, id: int, spelling: Spelling, longest: int = _LONGEST) -> str:
     if spelling is Spelling.IDS:
         return str(id)
+    if not data:
+        return "‹empty›"
     data = data[: 4 * longest + 4]
     if spelling is Spelling.HEX:
         text = data.hex(" ").upper()
@@ -47,7 +52,18 @@ def spelled(data: bytes, id: int, spelling: Spelling, longest: int = _LONGEST) -
 def origin_of(tokenizer: BaseTokenizer, id: int) -> str:
     if round := tokenizer.round_of(id):
         return f"made in round {round:,}"
-    return "special token" if tokenizer.kind_of(id) is TokenKind.SPECIAL else "base symbol"
+    snapshot, kind = as_snapshot(tokenizer), tokenizer.kind_of(id)
+    if kind is TokenKind.SPECIAL or snapshot is None:
+        return "special token"
+    model, is_learned = snapshot.model, kind is TokenKind.LEARNED
+    if id in model.fallback_bytes:
+        return "fallback byte"
+    if model.merges_apply:
+        symbols = model.bare(id) if model.alphabet.is_bytes else model.bare(id).decode()
+        is_base = len(symbols) == 1 or id == model.base.marker
+        return "base symbol" if is_base else "made by no merge"
+    origin, score = "learned token" if is_learned else "base symbol", scores_of(snapshot).get(id)
+    return origin if score is None else f"{origin} · score {score:.2f}"
 
 
 def described(tokenizer: BaseTokenizer, id: int) -> str:
@@ -55,7 +71,8 @@ def described(tokenizer: BaseTokenizer, id: int) -> str:
     data = tokenizer.token(id)
     lines = [spelled(data, id, Spelling.TEXT, 80), f"id {id}"]
     if tokenizer.kind_of(id) is not TokenKind.OPAQUE:
-        lines += [f"bytes {spelled(data, id, Spelling.HEX, 72)}", origin_of(tokenizer, id)]
+        meant = spelled(stands_for(tokenizer, id), id, Spelling.HEX, 72)
+        lines += [f"bytes {meant}", origin_of(tokenizer, id)]
     return "\n".join(lines)
 
 

@@ -19,6 +19,7 @@ from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.round_views import BarsView, HeadingView, SentenceView, StageView
 from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.stand_in import StandIn
 
 _STAGE_TEXTS: dict[str, str] = {
     StageText.IN_ORDER: "In order",
@@ -70,13 +71,19 @@ class TrainPanel(Panel):
             spacing=2,
             margins=(13, 8, 4, 0),
         )
-        self.setLayout(row((main, 1), rule(vertical=True), self._side, spacing=0))
+        self.stand_in = StandIn(
+            workspace, row((main, 1), rule(vertical=True), self._side, spacing=0)
+        )
+        self.setLayout(column(self.stand_in))
         self.beats.chosen.connect(lambda name: workspace.playback.play_beat(Beat[name]))
         self.order.chosen.connect(lambda key: workspace.show_on_stage(StageText(key)))
-        self.follow(workspace.staged)
+        self.follow(workspace.staged, workspace.library.switched)
 
     def refresh(self) -> None:
         workspace = self.workspace
+        if self.stand_in.take_over(needs_merges=True):
+            self._state = None
+            return
         for view in (self.stage, self.bars):
             view.redraw()
         moment, hidden = workspace.playback.moment, workspace.hidden
@@ -105,11 +112,12 @@ class TrainPanel(Panel):
         self.order.buttons[StageText.OCCURRENCES].setVisible(is_long and workspace.can_inspect)
         self.order.setVisible(own and (has_order or is_long))
         for beat, title in zip(Beat, workspace.frames.timeline.beats, strict=True):
-            self.beats.buttons[beat.name].setText(f"{beat + 1} {title}")
+            self.beats.buttons[beat.name].setText(f"{beat + 1 if own else beat:d} {title}")
+        self.beats.buttons[Beat.COUNT.name].setVisible(own)
         self.find_next.setVisible(is_long and not hidden)
         self.all_pairs.setVisible(workspace.can_inspect)
         self.beats.setEnabled(workspace.final.step > 0)
-        self.bars.setMaximumHeight(1 << 20 if own else self.appearance.style.px(64))
+        self.bars.setVisible(own)
         self.predicting.setVisible(not workspace.reveals_later_rounds)
         self.what_if.setVisible(own and bool(result.history.forced_rounds))
         step = moment.step
@@ -149,6 +157,8 @@ class TrainPanel(Panel):
         )
 
     def pictures(self) -> list[Picture]:
+        if not self.workspace.has_timeline:
+            return []
         stage_state = replace(
             self.workspace.stage_state, token=None, pair=None
         )  # a selection is no part of it

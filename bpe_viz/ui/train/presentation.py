@@ -30,7 +30,8 @@ class Presentation(Panel):
         leave = button("Leave (Esc)", self.requester("present"))
         main = column(heading, sentence, (self.stage, 1), self.what_if, spacing=6)
         side = column(
-            (self.bars, 1),
+            (self.bars, 999),
+            STRETCH,
             self.force,
             self.score,
             row(self.hide_counts, STRETCH, self._predict, leave),
@@ -57,6 +58,7 @@ class Presentation(Panel):
             self._state = state
             self.force.setVisible(workspace.can_force)
             self.what_if.setVisible(bool(workspace.history and workspace.history.forced_rounds))
+        self.bars.setVisible(workspace.history is not None)
         self.hide_counts.setVisible(quiz.active)
         self.hide_counts.setChecked(quiz.hide_counts)
         self.score.setText(quiz.score_line if quiz.active else "")

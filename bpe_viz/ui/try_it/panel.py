@@ -2,8 +2,10 @@
 
 from bisect import bisect_left
 
+from bpe_viz.controller.try_it import TryItResult, template_of
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
+from bpe_viz.core.spelling import printable
 from bpe_viz.core.wording import plural
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.pictures.still import Picture, text_picture
@@ -13,6 +15,25 @@ from bpe_viz.ui.widgets.labels import Line, label, say
 from bpe_viz.ui.widgets.layouts import STRETCH, column, row
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.strip import TokenStrip
+
+
+def _facts(result: TryItResult) -> str:
+    among = {"unknown": result.ids.count(result.tokenizer.unknown), "added": result.added}
+    counted = ", ".join(f"{count:,} {kind}" for kind, count in among.items() if count)
+    tokens = plural(len(result.ids), "token") + (f" ({counted})" if counted else "")
+    characters = plural(len(result.text), "character")
+    return f"{tokens} · {characters} · {result.bytes_per_token:.2f} bytes per token"
+
+
+def _note(result: TryItResult) -> str:
+    if result.problem:
+        return result.problem
+    if result.tokenizer.limitation:
+        return f"Encode-only: {result.tokenizer.limitation}."
+    if result.decoded is not None:
+        lost = "The dotted text is lost. " if result.lost else ""
+        return f"{lost}These ids decode to: {printable(result.decoded) or 'nothing'}"
+    return "The dotted text does not come back when these ids are decoded." if result.lost else ""
 
 
 class TryItPanel(Panel):
@@ -31,6 +52,11 @@ class TryItPanel(Panel):
             lambda on: try_it.set_special(not on),
             "Encode them like any other text",
         )
+        self.template = checkbox(
+            "Add template tokens",
+            try_it.set_with_template,
+            "The tokens that its model expects around a text",
+        )
         self.copy = button("Copy ids", self.requester("copy-ids"), "link")
         self.explain = button("Show how it was encoded", self.requester("encoding"), "link")
         decode = button("Decode ids…", self.requester("decode"), "link")
@@ -42,7 +68,14 @@ class TryItPanel(Panel):
         )
         self.setLayout(
             column(
-                row(label("Try it", "title"), 8, self.when, self.ordinary, (self.facts, 1)),
+                row(
+                    label("Try it", "title"),
+                    8,
+                    self.when,
+                    self.ordinary,
+                    self.template,
+                    (self.facts, 1),
+                ),
                 (self.field, 1),
                 row((self.strip, 1), links),
                 self.note,
@@ -68,7 +101,9 @@ class TryItPanel(Panel):
             f"At this step ({plural(workspace.snapshot.step, 'merge')})"
         )
         self.when.show_value("final" if workspace.types_with_final else "step")
-        self.when.setVisible(not encode_only)
+        self.when.setVisible(workspace.has_timeline)
+        self.template.setVisible(template_of(encode_only or workspace.final) is not None)
+        self.template.setChecked(try_it.with_template)
         self.when.setEnabled(workspace.reveals_later_rounds)
         self.ordinary.setVisible(
             not encode_only and any(s.matched for s in workspace.final.specials)
@@ -81,17 +116,8 @@ class TryItPanel(Panel):
         self.field.show_tokens(result)
         self.strip.show_tokens(result.tokenizer, result.ids)
         self.copy.setEnabled(bool(result.ids))
-        self.facts.setText(
-            f"{plural(len(result.ids), 'token')} · {plural(len(result.text), 'character')} · "
-            f"{result.bytes_per_token:.2f} bytes per token"
-        )
-        lost = (
-            "The dotted text does not come back when these ids are decoded." if result.lost else ""
-        )
-        say(
-            self.note,
-            result.problem or (f"Encode-only: {encode_only.limitation}." if encode_only else lost),
-        )
+        self.facts.setText(_facts(result))
+        say(self.note, _note(result))
         self._follow_cursor()
 
     def _edited(self, text: str) -> None:

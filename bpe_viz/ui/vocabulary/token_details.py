@@ -1,18 +1,19 @@
 """The selected token: its merge tree, the tokens built from it, and words that have it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from bpe_viz.analysis.inspection import Example, children, examples
+from bpe_viz.analysis.inspection import Example, children, examples, holders, merges_using
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.chips import described, origin_of
 from bpe_viz.ui.paint.lines import paint_example, paint_merge
+from bpe_viz.ui.paint.style import RIGHT
 from bpe_viz.ui.paint.tree import Tree
 from bpe_viz.ui.pictures.still import Picture, tree_picture
 from bpe_viz.ui.widgets.controls import Segments
@@ -30,17 +31,20 @@ class _Family:
     step: int
     children: list[int]
     examples: list[Example]
+    rounds: list[int] = field(default_factory=list)  # that build the children, if merges do
 
 
 def _family(snapshot: Snapshot, history: History | None, id: int, _: object) -> _Family:
     if not snapshot.has(id):
         return _Family(snapshot.step, [], [])
+    if not snapshot.model.merges_apply:
+        return _Family(snapshot.step, holders(snapshot, id), [])
     found = (
         examples(history, history.positions(id, snapshot.step), _MOST_EXAMPLES)[0]
         if history
         else []
     )
-    return _Family(snapshot.step, children(snapshot, id), found)
+    return _Family(snapshot.step, children(snapshot, id), found, merges_using(snapshot, id))
 
 
 class TreeView(View):
@@ -48,7 +52,8 @@ class TreeView(View):
         id, final, box = self.workspace.revealed_token, self.workspace.final, self.box
         width = height = 0.0
         if id is None:
-            self.say_empty(painter, "Click a token, here or anywhere, to see how it was built.")
+            purpose = "how it was built" if final.model.merges_apply else "the tokens that hold it"
+            self.say_empty(painter, f"Click a token, here or anywhere, to see {purpose}.")
         else:
             for size in (18, 15, 13, 11):
                 self.painted = []
@@ -72,20 +77,19 @@ class TokenDetails(Panel):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
         self._family = self.derived("token-family")
-        self.facts = Line(right=True)
+        self.title, self.facts = label(role="title"), Line(right=True)
         self.tree = TreeView(workspace, appearance, "Merge tree")
         self.views = Segments({"children": "Built from it", "words": "Example words"}, "choice")
         self.rows = Rows(workspace, appearance, "The token's family")
-        self.setLayout(
-            column(
-                row(label("Merge tree", "title"), (self.facts, 1)),
-                (self.tree, 5),
-                row(self.views, STRETCH),
-                (self.rows, 2),
-                spacing=4,
-                margins=(14, 12, 14, 4),
-            )
+        self._column = column(
+            row(self.title, (self.facts, 1)),
+            (self.tree, 5),
+            row(self.views, STRETCH),
+            (self.rows, 2),
+            spacing=4,
+            margins=(14, 12, 14, 4),
         )
+        self.setLayout(self._column)
         self.follow(
             workspace.selected,
             workspace.tab_snapshot_changed,
@@ -96,6 +100,15 @@ class TokenDetails(Panel):
     def refresh(self) -> None:
         workspace = self.workspace
         id, final, history = workspace.revealed_token, workspace.final, workspace.history
+        has_trees = final.model.merges_apply
+        self.title.setText("Merge tree" if has_trees else "Token")
+        self._column.setStretchFactor(self.rows, 2 if has_trees else 20)
+        self.views.buttons["children"].setText(
+            "Built from it" if has_trees else "Tokens that hold it"
+        )
+        self.views.buttons["words"].setVisible(history is not None)
+        if history is None:
+            self.views.show_value("children")
         self.tree.redraw()
         self.views.setVisible(id is not None)
         self.rows.setVisible(id is not None)
@@ -111,7 +124,12 @@ class TokenDetails(Panel):
 
         def paint_child(painter: QPainter, line: QRectF, at: int) -> None:
             child = family.children[at]
-            paint_merge(painter, line, self.rows.chips, final, final.round_of(child), f"id {child}")
+            if has_trees:
+                paint_merge(painter, line, self.rows.chips, final, family.rounds[at], f"id {child}")
+            else:
+                style = self.rows.paint_style
+                style.text(painter, line, f"id {child}", 11.5, style.theme.dim, RIGHT)
+                self.rows.chips(final, 12.5).row(painter, line.left(), line, [child])
 
         def paint_word(painter: QPainter, line: QRectF, at: int) -> None:
             if history:
@@ -123,14 +141,12 @@ class TokenDetails(Panel):
                 len(family.children),
                 paint_child,
                 lambda at: workspace.select_token(family.children[at]),
-                "No token is built from it at this step.",
+                "No token is built from it at this step."
+                if has_trees
+                else "No longer token holds it.",
             )
         else:
-            empty = (
-                "No word has it at this step."
-                if history
-                else "An imported tokenizer has no corpus."
-            )
+            empty = "No word has it at this step."
             self.rows.show_rows(len(family.examples), paint_word, empty=empty)
 
     def pictures(self) -> list[Picture]:

@@ -16,6 +16,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from bpe_viz.analysis.inspection import parents
+from bpe_viz.analysis.meanings import stands_for
 from bpe_viz.analysis.token_table import COLUMNS, LaterMatches, TokenTable
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.arrays import Array
@@ -28,13 +29,28 @@ from bpe_viz.ui.widgets.labels import tip
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-_SHARES = {"id": 9, "token": 18, "bytes": 14, "parents": 20, "round": 13, "count": 14, "uses": 12}
+_SHARES = {
+    "id": 9,
+    "token": 18,
+    "bytes": 14,
+    "parents": 20,
+    "round": 13,
+    "count": 14,
+    "uses": 12,
+    "score": 12,
+}
 _HINTS = {
-    "bytes": "In hex. Sorts by length",
+    "bytes": "What it stands for, in hex. Sorts by length",
+    "score": "The logarithm of its probability",
     "count": "The pair's count when it was merged",
     "uses": "How often it stands in the corpus at this step",
 }
-_NUMBERS = ("id", "round", "count", "uses")
+_NUMBERS = ("id", "round", "count", "uses", "score")
+
+
+def _first_order(columns: tuple[str, ...]) -> tuple[str, bool]:
+    """The newest or the likeliest first, where that is known."""
+    return next(((name, True) for name in ("round", "score") if name in columns), ("id", False))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +72,16 @@ class Listing:
 
     def cell(self, row: int, column: str) -> str:
         id, at = self.id(row), self.rows[row]
+        final = self.table.final  # an imported merge may use a token that a later one makes
         if column == "parents":
-            return " ".join(
-                visible(self.snapshot.token(p)[:99]) for p in parents(self.snapshot, id) or ()
-            )
-        if column in ("token", "bytes"):
-            return spelled(
-                self.table.texts[at], id, Spelling.TEXT if column == "token" else Spelling.HEX, 80
-            )
+            return " ".join(visible(final.token(p)[:99]) for p in parents(self.snapshot, id) or ())
+        if column == "token":
+            return spelled(self.table.texts[at], id, Spelling.TEXT, 80)
+        if column == "bytes":
+            return spelled(stands_for(self.snapshot, id), id, Spelling.HEX, 80)
+        if column == "score":
+            score = self.table.columns[column][at]
+            return "" if np.isnan(score) else f"{score:.3f}".replace("-", "−")
         if column == "uses":
             return "" if self.uses is None or self.table.special[at] else f"{self.uses[at]:,}"
         value = int(self.table.columns[column][at])
@@ -122,8 +140,9 @@ class _Cells(QStyledItemDelegate):
                 if name == "token"
                 else parents(listing.snapshot, listing.id(row)) or ()
             )
+            naming = listing.snapshot if name == "token" else listing.table.final
             for longest in (28, 12, 8, 5, 3):
-                chips = Chips(style, listing.snapshot, 12.5, longest=longest)
+                chips = Chips(style, naming, 12.5, longest=longest)
                 if chips.width(ids) <= box.width():
                     break
             chips.row(smooth(painter), box.left(), box, ids)
@@ -142,6 +161,7 @@ class TokenTableView(QTableView):
         self.setAccessibleName("Tokens")
         self.workspace, self.appearance = workspace, appearance
         self._model, self._empty, self._following = _Model(self), "", False
+        self.columns: tuple[str, ...] = COLUMNS
         self.setModel(self._model)
         self.setItemDelegate(_Cells(self))
         self.setSelectionMode(self.SelectionMode.NoSelection)  # the workspace holds the selection
@@ -171,10 +191,22 @@ class TokenTableView(QTableView):
         again = column == self.order[0]
         self._model.order = (
             column,
-            not self.order[1] if again else column in ("count", "uses", "bytes"),
+            not self.order[1] if again else column in ("count", "uses", "bytes", "score"),
         )
         self._model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(COLUMNS) - 1)
         self.resorted.emit()
+
+    def show_columns(self, columns: tuple[str, ...]) -> None:
+        if self.order[0] not in columns or self.order == _first_order(self.columns):
+            self._model.order = _first_order(columns)
+        self.columns = columns
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        total = sum(_SHARES[name] for name in self.columns)
+        for at, name in enumerate(COLUMNS):
+            self.setColumnHidden(at, name not in self.columns)
+            self.setColumnWidth(at, self.viewport().width() * _SHARES[name] // total)
 
     def show_listing(self, listing: Listing | None, empty: str) -> None:
         self._empty = empty
@@ -211,8 +243,7 @@ class TokenTableView(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        for at, name in enumerate(COLUMNS):
-            self.setColumnWidth(at, self.viewport().width() * _SHARES[name] // 100)
+        self._fit_columns()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
+from bpe_viz.analysis.meanings import stands_for
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.spelling import is_partial
@@ -39,7 +40,7 @@ class TokenStrip(View):
 
     def show_tokens(self, tokenizer: BaseTokenizer, ids: Sequence[int]) -> None:
         self.tokenizer, self.ids, self.marked = tokenizer, ids, None
-        fragments = any(is_partial(tokenizer.token(id)[:64]) for id in set(ids[:_SAMPLE]))
+        fragments = any(is_partial(stands_for(tokenizer, id)[:64]) for id in set(ids[:_SAMPLE]))
         if fragments != self._has_fragments:
             self._has_fragments = fragments
             self.updateGeometry()
@@ -129,7 +130,7 @@ class TokenStrip(View):
             return
         # A character may begin before the row, or end after it.
         first = max(0, row.start - 3)
-        around = [chips[id].data[:4096] for id in self.ids[first : row.stop + 3]]
+        around = [stands_for(self.tokenizer, id)[:4096] for id in self.ids[first : row.stop + 3]]
         for character in split_characters(around):
             low, high = first + character.first, first + character.last
             if low < row.stop and high >= row.start:

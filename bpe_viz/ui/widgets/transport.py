@@ -16,7 +16,7 @@ from bpe_viz.ui.widgets.chart import Chart, thinned
 from bpe_viz.ui.widgets.controls import Choice, button
 from bpe_viz.ui.widgets.icons import icon
 from bpe_viz.ui.widgets.labels import Line
-from bpe_viz.ui.widgets.layouts import column, row
+from bpe_viz.ui.widgets.layouts import column, frame, row
 from bpe_viz.ui.widgets.panel import Panel
 
 _BUTTONS = {
@@ -64,7 +64,7 @@ class Transport(Panel):
         self.timeline = Chart(appearance, "Timeline: length in tokens at each step", axes=False)
         self.timeline.plot.setMinimumHeight(20)
         self.timeline.go = lambda step: workspace.playback.go_to_round(round(step))
-        self.setLayout(
+        self._controls = frame(
             row(
                 *self.buttons.values(),
                 self.speed,
@@ -74,7 +74,9 @@ class Transport(Panel):
                 margins=(18, 3, 14, 4),
             )
         )
+        self.setLayout(column(self._controls))
         self.follow(
+            workspace.library.switched,
             workspace.playback.changed,
             workspace.tab_snapshot_changed,
             workspace.revealed,
@@ -91,6 +93,9 @@ class Transport(Panel):
 
     def refresh(self) -> None:
         workspace, style = self.workspace, self.appearance.style
+        self._controls.setVisible(workspace.has_timeline)
+        if not workspace.has_timeline:
+            return
         playback, step = workspace.playback, workspace.snapshot.step
         show_playing(self.buttons, self.appearance, playback.playing)
         self.speed.show_value(playback.speed)
@@ -155,4 +160,4 @@ class Transport(Panel):
         chart.read = read
 
     def pictures(self) -> list[Picture]:
-        return [self.timeline.picture()]
+        return [self.timeline.picture()] if self.workspace.has_timeline else []

@@ -1,0 +1,57 @@
+"""What a token stands for, whichever way its family spells it."""
+
+from enum import Enum, auto
+
+import regex
+
+from bpe_viz.core.encoding import BaseTokenizer
+from bpe_viz.core.snapshot import Snapshot, as_snapshot
+from bpe_viz.core.text.splitting import SPACE_MARK
+from bpe_viz.core.wordpiece.model import WordPieceModel
+
+_MARK = SPACE_MARK.encode()
+# Punctuation and Han characters begin a WordPiece word with or without a space before them.
+_FOLLOWS_A_SPACE = regex.compile(r"(?!\p{Han})[\p{L}\p{N}]")
+
+
+class Role(Enum):
+    TEXT = auto()
+    WORD_END = auto()
+    SPECIAL = auto()
+    SECOND_SPELLING = auto()  # `<0x41>` beside `A`
+
+
+def stands_for(tokenizer: BaseTokenizer, id: int) -> bytes:
+    """` the` for `▁the`, `ing` for `##ing` and `A` for `<0x41>`."""
+    snapshot, spelled = as_snapshot(tokenizer), tokenizer.token(id)
+    if snapshot is None or id in snapshot.special_by_id or id in snapshot.model.word_ends:
+        return spelled
+    data = snapshot.model.text_of(id)
+    if _MARK not in data:
+        return data
+    # Behind a letter, since decoding drops the space that begins a text.
+    return snapshot.vocabulary.normalizer.decoded(b"a" + data)[1:]
+
+
+def in_running_text(snapshot: Snapshot, id: int) -> bytes:
+    """The same, with the space that a WordPiece token without `##` implies."""
+    data, model = stands_for(snapshot, id), snapshot.model
+    if isinstance(model, WordPieceModel) and id not in snapshot.special_by_id:
+        spaced = not model.continues_word(id) and _FOLLOWS_A_SPACE.match(data.decode())
+        return b" " + data if spaced else data
+    return data
+
+
+def ids_by_meaning(snapshot: Snapshot) -> dict[tuple[bytes, Role], int]:
+    """Every token once. Of two that mean the same, the one with the longer name goes by that."""
+    model, tokens = snapshot.model, snapshot.ordinary()
+    ids: dict[tuple[bytes, Role], int] = {}
+    for id in tokens:
+        if id in model.word_ends:
+            key = model.bare(id), Role.WORD_END
+        else:
+            key = in_running_text(snapshot, id), Role.TEXT
+        if (twin := ids.setdefault(key, id)) != id:
+            ids[key], longer = sorted((twin, id), key=lambda each: len(tokens[each]))
+            ids[tokens[longer], Role.SECOND_SPELLING] = longer
+    return ids | {(s.text.encode(), Role.SPECIAL): s.id for s in snapshot.specials}

@@ -1,0 +1,60 @@
+"""What takes a panel's place when it would mean nothing for the tokenizer on show."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QLayout
+
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.wording import shortened
+from bpe_viz.story import captions
+from bpe_viz.ui.widgets.controls import button
+from bpe_viz.ui.widgets.labels import label
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row
+
+
+class StandIn(QFrame):
+    """Holds the panel's content, and shows either that or the reason."""
+
+    def __init__(self, workspace: Workspace, content: QLayout) -> None:
+        super().__init__()
+        self.setObjectName("bare")
+        self._workspace = workspace
+        self.active = False
+        self.title, self.reason = label(role="title", wrap=True), label(role="dim", wrap=True)
+        for text in (self.title, self.reason):
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.encode = button(
+            "See how it encodes", lambda: workspace.navigate("encoding"), "primary"
+        )
+        self.compare = button("Compare it", lambda: workspace.navigate("compare"))
+        self.back = button("Back to your run", lambda: workspace.library.activate(None))
+        buttons = row(STRETCH, self.encode, self.compare, self.back, STRETCH)
+        words = column(STRETCH, self.title, self.reason, 8, buttons, STRETCH)
+        self._content, self._message = frame(content), frame(row(STRETCH, (words, 4), STRETCH))
+        self.setLayout(column(self._content, self._message))
+        self._message.hide()
+
+    def take_over(self, needs_merges: bool = False) -> bool:
+        """Whether the panel has to make way."""
+        library = self._workspace.library
+        name = shortened(library.active.name, 60) if library.active else ""
+        if library.encode_only:
+            self.title.setText(f"{name} is encode-only")
+            self.reason.setText(
+                f"Its stages cannot be followed here: {library.encode_only.limitation}. "
+                "Try it and Compare still show its tokens."
+            )
+        elif needs_merges and not self._workspace.has_timeline:
+            self.title.setText(f"{name} has no merges to play")
+            self.reason.setText(captions.no_merges(self._workspace.final.model))
+        else:
+            return self._show_message(False)
+        self.encode.setVisible(not library.encode_only)
+        return self._show_message(True)
+
+    def _show_message(self, active: bool) -> bool:
+        if active != self.active:
+            self.active = active
+            # Hide first, or the window grows.
+            (self._content if active else self._message).hide()
+            (self._message if active else self._content).show()
+        return active
