@@ -10,7 +10,6 @@ import numpy as np
 from bpe_viz.analysis.meanings import stands_for
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.history import History
-from bpe_viz.core.encoding import TokenKind
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import from_gpt2, is_partial, utf8
 from bpe_viz.core.text.splitting import SPACE_MARK
@@ -82,8 +81,8 @@ class TokenTable:
         partial = np.array([is_partial(text) for text in meant], bool)
         special = np.isin(columns["id"], list(final.special_by_id))
         fallback = np.isin(columns["id"], list(final.model.fallback))
-        learned = np.array([final.kind_of(id) is TokenKind.LEARNED for id in ids], bool)
-        mergeless = learned & (rounds == 0)
+        mergeless = (rounds == 0) & ~special
+        mergeless[mergeless] = list(map(final.model.is_learned, columns["id"][mergeless].tolist()))
         return TokenTable(
             final, columns["id"], texts, columns, partial, special, fallback, mergeless
         )

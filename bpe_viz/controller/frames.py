@@ -14,7 +14,7 @@ from bpe_viz.story.trace import trace
 
 # How much of the try-it text the stage shows.
 STAGED_CHARACTERS = 3000
-_STAGED_AT_ONCE = 300  # bytes
+_STAGED_AT_ONCE = 120  # bytes
 _JOB = "stage-text"
 
 

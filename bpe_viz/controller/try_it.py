@@ -23,7 +23,7 @@ from bpe_viz.core.wording import shortened
 _AT_ONCE = 15_000  # bytes of text
 _PACKED_FROM = 16_000  # tokens
 KEY_SECONDS = 0.012  # for the window to paint a key before a job competes for the interpreter
-_WHOLE_AT_ONCE = 600  # bytes of a text that every key encodes anew
+_WHOLE_AT_ONCE = 400  # bytes of a text that every key encodes anew
 _EXCERPT, _LEAD = 90, 20  # characters of decoded text, and of those before its first change
 _EDIT_AT_ONCE = 2_000  # bytes around an edit that have no space to cut at
 

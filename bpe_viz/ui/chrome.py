@@ -98,6 +98,7 @@ class StatusLine(Panel):
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
         self._quiet.timeout.connect(self.outdate)
         self._working = False
+        self._sized: object = None
         self.setLayout(
             row(
                 self.progress,
@@ -131,6 +132,15 @@ class StatusLine(Panel):
             self.text.setText(workspace.training.result.history.summary)
         else:
             self.text.setText(f"{active.name}: {_kind(workspace)}. Your own run is kept.")
+        # Every job comes by here, and counting an import's tokens can take milliseconds.
+        if (
+            sized := (active, workspace.snapshot, workspace.final, workspace.tab_is_ahead)
+        ) != self._sized:
+            self._sized = sized
+            self._show_size()
+
+    def _show_size(self) -> None:
+        workspace = self.workspace
         if not workspace.has_timeline:
             size = (workspace.library.encode_only or workspace.final).size
             self.size_text.setText(f"Vocabulary: {plural(size, 'token')}")

@@ -42,6 +42,8 @@ class MeasurePanel(Panel):
         self.lengths = Chart(appearance, "Learned tokens, by length in bytes")
         self.by_text = TextBars(workspace, appearance)
         self._lengths_drawn: object = None
+        self._sized: object = None
+        self._size = 0  # kept, since every key in Try it comes by here
         self._heading = Line("title")
         self._counts, self._scores = (
             frame(column(self._title(chart), (chart, 1), 4, spacing=3))
@@ -125,10 +127,12 @@ class MeasurePanel(Panel):
             self._drawn = key
             self._draw(found, last)
         self._show_hint(texts)
+        if workspace.tab_snapshot is not self._sized:
+            self._sized, self._size = workspace.tab_snapshot, workspace.tab_snapshot.size
         self.size_field.blockSignals(True)
-        self.size_field.setValue(workspace.tab_snapshot.size)
+        self.size_field.setValue(self._size)
         self.size_field.blockSignals(False)
-        parameters = workspace.tab_snapshot.size * self.width_field.value()
+        parameters = self._size * self.width_field.value()
         self.parameters.setText(f"the embedding has {parameters:,} parameters.")
         self.sequence.setText("")
         if (key, step) != self._lengths_drawn:

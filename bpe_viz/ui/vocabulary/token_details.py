@@ -143,7 +143,7 @@ class TokenDetails(Panel):
                 lambda at: workspace.select_token(family.children[at]),
                 "No token is built from it at this step."
                 if has_trees
-                else "No longer token holds it.",
+                else "No other token holds it.",
             )
         else:
             empty = "No word has it at this step."

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
+from math import ceil
 from operator import add
 
 from PySide6.QtCore import QRectF
@@ -45,7 +46,10 @@ class Aligned:
             ]
             cuts = -(-max(map(len, ids), default=0) // _MOST_IN_COLUMN)
             for cut in range(cuts):
-                piece = (p[len(p) * cut // cuts : len(p) * (cut + 1) // cuts] for p in ids)
+                # Rounded up, so that a lone token stands where its text begins.
+                piece = (
+                    p[ceil(len(p) * cut / cuts) : ceil(len(p) * (cut + 1) / cuts)] for p in ids
+                )
                 columns.append(Column(tuple(piece), whole.differs))
         names, tokenizers = [row[0] for row in rows], [row[1] for row in rows]
         return Aligned(names, tokenizers, [len(row[2].ids) for row in rows], columns)
