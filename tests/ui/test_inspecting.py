@@ -271,15 +271,18 @@ def test_unknown_tokens_are_counted_apart_and_dropped_spaces_count_as_bytes(app)
     assert app.window.tabs.panel("compare").per_text.token_counts.unknown == unknown
 
 
-def test_an_encode_only_tokenizer_joins_the_strip_and_the_comparison(app):
-    path = hub_file("google-bert/bert-base-uncased")
+def test_an_encode_only_tokenizer_joins_the_strip_and_the_comparison(app, text_file):
+    document = json.loads(hub_file("google-bert/bert-base-uncased").read_bytes())
+    vocab = document["model"]["vocab"]
+    document["model"] = {"type": "WordLevel", "vocab": vocab, "unk_token": "[UNK]"}
+    path = text_file(json.dumps(document), "words.json")
     app.drop(path)
     real = Tokenizer.from_file(str(path))
     real = real.compile() if hasattr(real, "compile") else real
     assert app.ids == real.encode(app.workspace.try_it.text, add_special_tokens=False).ids
     assert "Encode-only" in app.window.try_it.note.text()
     aligned = app.tab("compare").same_text.view.aligned
-    assert (aligned.names[1], aligned.counts[1]) == ("tokenizer.json (encode-only)", len(app.ids))
+    assert (aligned.names[1], aligned.counts[1]) == ("words.json (encode-only)", len(app.ids))
     assert app.workspace.library.encode_only.unknown == real.token_to_id("[UNK]")
     app.press("Ctrl+E")
     assert "encode-only" in app.notice
