@@ -195,7 +195,7 @@ class Trie:
         rescale: int,
         fallback: Sequence[int],
         unknown: int,
-    ) -> list[int]:
+    ) -> Array:
         """With `rescale`, sums are rounded to 32 bits and run on from word to word."""
         (edges, bounds), lengths = self.lattices(words), np.diff(words.offsets)
         out = np.empty(lengths @ words.counts + len(specials), np.int32)
@@ -205,8 +205,7 @@ class Trie:
         scratch = np.zeros(room), np.empty(room, np.int64)
         summands = scores[edges[:, ID]]
         size = _best_paths(text, edges, bounds, summands, rescale, stand_ins, scratch, out)
-        ids: list[int] = out[:size].tolist()
-        return ids
+        return out[:size]
 
 
 def warm_up() -> None:

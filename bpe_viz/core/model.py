@@ -83,11 +83,7 @@ class Model(ABC):
         self, words: Words, specials: list[int], step: int, unknown: int, monitor: Monitor
     ) -> list[int]:
         """The ids of a long text, from its distinct words and their order."""
-        ids, offsets = self.segment_all(words, step, unknown, monitor)
-        kernels.load(kernels.COUNTING, monitor)
-        from bpe_viz.core.text.compiled.gather import ids_in_order
-
-        return ids_in_order(words, ids, offsets, specials)
+        return gathered(words, *self.segment_all(words, step, unknown, monitor), specials, monitor)
 
     def segment_in_turn(self, unknown: int) -> Callable[[Iterable[str]], Iterator[Encoding]] | None:
         """What takes the place of `segment` if a word's tokens depend on the words before."""
@@ -270,6 +266,16 @@ class Model(ABC):
     def prepare(self) -> None:
         """Build the look-up tables now, so that a worker does it and not the window."""
         _ = self.ranks, self.base
+
+
+def gathered(
+    words: Words, ids: Array, offsets: Array, specials: list[int], monitor: Monitor
+) -> list[int]:
+    """A text's ids, from those of its distinct words."""
+    kernels.load(kernels.COUNTING, monitor)
+    from bpe_viz.core.text.compiled.gather import ids_in_order
+
+    return ids_in_order(words, ids, offsets, specials)
 
 
 def check_size(tokens: int, text: int) -> None:

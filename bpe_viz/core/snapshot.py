@@ -81,7 +81,7 @@ class Snapshot(BaseTokenizer):
     def unknown(self) -> int:
         return self._special_stage.unknown
 
-    @property
+    @cached_property
     def merged_count(self) -> int:
         """Fewer than `step` only where an imported list makes one token in two ways."""
         if len(self.model.rounds) == len(self.model.merges):

@@ -15,8 +15,8 @@ from bpe_viz.formats.config import CONFIG_FILES
 from bpe_viz.formats.configuring import configured
 from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
 from bpe_viz.formats.huggingface import vocabulary_of
-from bpe_viz.formats.table import READERS
 from bpe_viz.formats.merge_files import MERGES_NAMES, VOCAB_NAMES
+from bpe_viz.formats.table import READERS
 from bpe_viz.formats.validation import validated
 
 PROJECT_KIND = "bpe-viz-project"

@@ -11,12 +11,13 @@ import regex
 
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.spelling import utf8
-from bpe_viz.core.text.normalizers import CLUSTERS, Prepend, Replace
+from bpe_viz.core.text.normalizers import CLUSTERS, Prepend, Replace, ascii_table
 from bpe_viz.core.text.normalizing import Normalizer, Normalizers
 from bpe_viz.core.text.offsets import Edit, Offsets, rewritten
 from bpe_viz.core.text.splitting import SPACE_MARK
 
 _SURROGATE = regex.compile(r"\p{Cs}")
+_BLOCK = 2048  # characters
 _MOST_REMEMBERED = 200_000
 
 
@@ -181,4 +182,16 @@ class Precompiled(Normalizer):
                 known[old] = "".join(map(look_up, CLUSTERS.findall(old)))
             return known[old]
 
-        return self._suspects.sub(replaced, text)
+        parts, done = [], 0
+        while done < len(text):  # a cluster always ends at a line end
+            end = text.find("\n", done + _BLOCK) + 1 or len(text)
+            block, done = text[done:end], end
+            if block.isascii() and "\r" not in block and self._ascii_table:
+                parts.append(block.encode().translate(*self._ascii_table).decode())
+            else:
+                parts.append(self._suspects.sub(replaced, block))
+        return "".join(parts)
+
+    @cached_property
+    def _ascii_table(self) -> tuple[bytes, bytes] | None:
+        return ascii_table(self._replacements.__getitem__)

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Literal
+from typing import Literal, cast
 
 import regex
 
@@ -22,6 +22,14 @@ _CHINESE = (
     r"\u4e00-\u9fff\u3400-\u4dbf\U00020000-\U0002a6df\U0002a700-\U0002b81f"
     r"\U0002b920-\U0002ceaf\uf900-\ufaff\U0002f800-\U0002fa1f"
 )
+
+
+def ascii_table(change: Callable[[str], str]) -> tuple[bytes, bytes] | None:
+    """For `bytes.translate`: what each byte becomes, and those that are dropped."""
+    changed = [utf8(change(chr(code))) for code in range(128)]
+    table = b"".join(new or b"\0" for new in changed) + bytes(range(128, 256))
+    dropped = bytes(code for code, new in enumerate(changed) if not new)
+    return (table, dropped) if len(table) == 256 else None
 
 
 def _changed_clusters(text: str, change: Callable[[str], str]) -> Iterator[tuple[int, int, str]]:
@@ -181,7 +189,11 @@ class Metaspace(Normalizer):
         return text, offsets
 
     def normalized(self, text: str) -> str:
-        text = self._marking.normalized(text)
+        # `str.split` takes these four for whitespace too.
+        if self.by_words and not any(odd in text for odd in f"{self.mark}\x1c\x1d\x1e\x1f"):
+            text = self.mark.join(text.split())
+        else:
+            text = self._marking.normalized(text)
         return self._prefix(text).normalized(text)
 
     def decoded(self, data: bytes) -> bytes:
@@ -232,10 +244,7 @@ class BertNormalizer(Normalizer):
 
     @cached_property
     def _ascii_table(self) -> tuple[bytes, bytes]:
-        """For `bytes.translate`: what each byte becomes, and those that are dropped."""
-        changed = [self._steps.normalized(chr(code)).encode() for code in range(128)]
-        table = b"".join(new or b"\0" for new in changed) + bytes(range(128, 256))
-        return table, bytes(code for code, new in enumerate(changed) if not new)
+        return cast(tuple[bytes, bytes], ascii_table(self._steps.normalized))
 
     def normalized(self, text: str) -> str:
         text = utf8(text).translate(*self._ascii_table).decode("utf-8", "surrogatepass")

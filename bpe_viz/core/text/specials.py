@@ -8,6 +8,7 @@ from typing import NamedTuple
 import regex
 
 from bpe_viz.core.features import Feature
+from bpe_viz.core.text.editing import shared_start
 from bpe_viz.core.text.splitting import longest_first
 
 _SPACE_BEFORE = regex.compile(r"(?r)\s*")
@@ -68,9 +69,15 @@ class Finder:
     def _pattern(self) -> regex.Pattern[str]:
         return longest_first(tuple(self.by_text))
 
+    @cached_property
+    def _shared_start(self) -> str:
+        first, last = min(self.by_text), max(self.by_text)
+        return first[: shared_start(first, last)]
+
     def cut(self, text: str) -> Iterator[Stretch]:
         done = 0
-        for match in self._pattern.finditer(text) if self.by_text else ():
+        may_occur = self.by_text and self._shared_start in text
+        for match in self._pattern.finditer(text) if may_occur else ():
             special, start, end = self.by_text[match[0]], max(done, match.start()), match.end()
             if special.lstrip and (space := _SPACE_BEFORE.match(text, done, start)):
                 start = space.start()

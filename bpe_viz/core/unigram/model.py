@@ -2,17 +2,17 @@
 
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property, partial
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
 from bpe_viz.core import kernels
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.features import Feature
-from bpe_viz.core.model import Alphabet, Model
+from bpe_viz.core.model import Alphabet, Model, gathered
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.spelling import utf8
 from bpe_viz.core.text.offsets import Span
@@ -166,9 +166,15 @@ class UnigramModel(Model):
             scores[list(self._summands)] = list(self._summands.values())
             vars(self)["_trie"] = Trie.of({id: self.tokens[id] for id in self.scores}), scores
         trie, scores = vars(self)["_trie"]
-        rescale = RESCALE_BELOW if self.sums_like == "sentencepiece" else 0
-        ids: list[int] = trie.best_paths(words, specials, scores, rescale, self.fallback, unknown)
-        return ids
+        if self.sums_like == "sentencepiece":
+            ids = trie.best_paths(words, specials, scores, RESCALE_BELOW, self.fallback, unknown)
+            return cast(list[int], ids.tolist())
+        # Each distinct word once, with a wall after it to tell where it ends.
+        order = np.column_stack((np.arange(len(words)), np.full(len(words), -1))).ravel()
+        once = replace(words, order=order, counts=np.ones(len(words), np.int64))
+        ids = trie.best_paths(once, [-1] * len(words), scores, 0, self.fallback, unknown)
+        offsets = np.append(0, np.flatnonzero(ids < 0) - np.arange(len(words)))
+        return gathered(words, ids[ids >= 0], offsets, specials, monitor)
 
     def is_learned(self, id: int) -> bool:
         return id in self.scores and len(self.tokens[id].decode()) > 1
