@@ -164,7 +164,7 @@ class Trie:
     def of(tokens: Mapping[int, bytes]) -> "Trie":
         """Of two tokens with the same bytes, the later counts."""
         data = b"".join(tokens.values())
-        rows = np.full((1 << (len(data) * 5 // 4 + 1).bit_length(), 2), -1, np.int64)
+        rows = np.full((1 << (len(data) + 1).bit_length(), 2), -1, np.int64)
         offsets = offsets_of(np.array(list(map(len, tokens.values())), np.int64))
         _fill(rows, _bytes(data), offsets, np.array(list(tokens), np.int64))
         return Trie(rows)
@@ -179,7 +179,7 @@ class Trie:
 
     def lattices(self, words: Words) -> tuple[Array, Array]:
         """Every word's edges, and where each word's begin."""
-        bounds, size = np.zeros(len(words) + 1, np.int64), 3 * len(words.data) + 1
+        bounds, size = np.zeros(len(words) + 1, np.int64), 6 * len(words.data) + 1
         offsets = words.offsets.astype(np.int64)
         while True:
             edges = np.empty((size, 3), np.int32)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -80,10 +81,14 @@ class BpeModel(Model):
         from bpe_viz.core.bpe.compiled.encoder import merge_words
 
         symbols = spell_out(words, self, unknown)
-        ids = merge_words(self.merges[:step], symbols)[0]
+        ids = merge_words(self._merge_table[:step], symbols)[0]
         if self._looks_words_up(step):
             self._join_whole_words(words, ids, symbols.offsets)
         return ids[ids >= 0], offsets_of(ids >= 0)[symbols.offsets]
+
+    @cached_property
+    def _merge_table(self) -> Array:
+        return np.array(self.merges, np.int64).reshape(-1, 3)
 
     def _join_whole_words(self, words: Words, ids: Array, offsets: Array) -> None:
         bounds, lengths = words.offsets.tolist(), np.diff(offsets_of(ids >= 0)[offsets])

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property, partial
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from bpe_viz.core import kernels
+from bpe_viz.core.arrays import as_list
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.features import Feature
 from bpe_viz.core.model import Alphabet, Model, gathered
@@ -168,7 +169,7 @@ class UnigramModel(Model):
         trie, scores = vars(self)["_trie"]
         if self.sums_like == "sentencepiece":
             ids = trie.best_paths(words, specials, scores, RESCALE_BELOW, self.fallback, unknown)
-            return cast(list[int], ids.tolist())
+            return as_list(ids)
         # Each distinct word once, with a wall after it to tell where it ends.
         order = np.column_stack((np.arange(len(words)), np.full(len(words), -1))).ravel()
         once = replace(words, order=order, counts=np.ones(len(words), np.int64))

@@ -69,7 +69,7 @@ class WordPieceModel(Model):
         kernels.load(kernels.MATCHING, monitor)
         from bpe_viz.core.matching import Trie
 
-        trie = Trie.of(self.tokens_at(step))
+        trie = Trie.of(self.tokens_at(step) if step < len(self.merges) else self.tokens)
         return trie.longest_matches(words, self.prefix.encode(), self.longest_word, unknown)
 
     def base_symbols(self, word: str, unknown: int) -> tuple[list[int], list[int]]:

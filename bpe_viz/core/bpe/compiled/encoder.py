@@ -34,7 +34,7 @@ def _slot(slots: Array, merges: Array, left: int, right: int) -> int:
 def _offer(heap: Array, size: int, rank: int, position: int) -> int:
     if rank < 0:
         return size
-    at, entry = size, rank << 32 | position
+    at, entry = size, np.int64(rank) << 32 | position
     while at and entry < heap[(at - 1) >> 1]:
         heap[at] = heap[(at - 1) >> 1]
         at = (at - 1) >> 1
@@ -92,11 +92,11 @@ def _merge_all(
                 size = _offer(heap, size, slots[_slot(slots, merges, ids[at], ids[right])], at)
 
 
-def merge_words(listed: Sequence[Merge], symbols: Symbols) -> tuple[Array, Array]:
+def merge_words(listed: Sequence[Merge] | Array, symbols: Symbols) -> tuple[Array, Array]:
     """By position: the token that starts there or -1, and the step that joined it, or 0."""
     merges = np.array(listed, np.int64).reshape(-1, 3)
     ids, size = symbols.ids.copy(), len(symbols.ids)
-    slots = np.full(4 << len(merges).bit_length(), -1, np.int64)
+    slots = np.full(4 << len(merges).bit_length(), -1, np.int32)
     heap = np.empty(3 * int(np.diff(symbols.offsets).max(initial=0)), np.int64)
     steps = np.zeros(size, np.int32)
     _merge_all(ids, symbols.offsets, merges, slots, np.empty((2, size), np.int32), heap, steps)

@@ -6,7 +6,7 @@ With the words `ab` → [7] and `c` → [2, 3], the order 0, 1, wall, 0 and the 
 
 import numpy as np
 
-from bpe_viz.core.arrays import Array
+from bpe_viz.core.arrays import Array, as_list
 from bpe_viz.core.jit import kernel
 from bpe_viz.core.text.words import Words
 
@@ -28,5 +28,4 @@ def ids_in_order(words: Words, ids: Array, offsets: Array, specials: list[int]) 
     """Word `w` has the tokens `ids[offsets[w] : offsets[w + 1]]`."""
     out = np.empty(np.diff(offsets) @ words.counts + len(specials), np.int32)
     _gather(ids, offsets, words.order, np.array(specials, np.int32), out)
-    encoded: list[int] = out.tolist()
-    return encoded
+    return as_list(out)
