@@ -11,10 +11,12 @@ import numpy as np
 
 from bpe_viz.core.arrays import Array, offsets_of
 from bpe_viz.core.jit import helper, kernel
+from bpe_viz.core.text.corpus import WALL
 from bpe_viz.core.text.words import Words
 
 KEY, TOKEN = range(2)  # columns of the trie
-START, END, ID = range(3)  # columns of edges; bytes are counted from the word's start
+START, ID = range(2)  # columns of `best`: the last token of the best path to each byte
+_WALL = WALL[0]
 
 
 @helper
@@ -70,86 +72,87 @@ def _longest_matches(
             out[start] = unknown
 
 
-@kernel
-def _lattices(rows: Array, data: Array, offsets: Array, edges: Array, bounds: Array) -> int:
-    """Returns how many edges there are, even if that is more than there was room for."""
-    found, last = 0, len(edges) - 1
-    for word in range(len(offsets) - 1):
-        first, stop = offsets[word], offsets[word + 1]
-        start = first
-        while start < stop:
-            after = start + 1
-            while after < stop and data[after] & 0xC0 == 0x80:
-                after += 1
-            single = min(found, last)
-            edges[single, START], edges[single, END] = start - first, after - first
-            edges[single, ID], node = -1, 0
-            found += 1
-            for at in range(start, stop):
-                row = _row(rows, node, data[at])
-                if rows[row, KEY] < 0:
-                    break
-                node = row + 1
-                if rows[row, TOKEN] >= 0:
-                    edge = single if at < after else min(found, last)
-                    edges[edge, START], edges[edge, END] = start - first, at + 1 - first
-                    edges[edge, ID] = rows[row, TOKEN]
-                    found += at >= after
-            start = after
-        bounds[word + 1] = found
-    return found
+@helper
+def _write_path(
+    best: Array,
+    data: Array,
+    low: int,
+    high: int,
+    fallback: Array,
+    unknown: int,
+    out: Array,
+    at: int,
+) -> int:
+    """Follows the path backwards, and then turns it round. Returns where it ends in `out`."""
+    first, end = at, high - low
+    while end:
+        start, id = best[end, START], best[end, ID]
+        if id < 0 and len(fallback):
+            for byte in range(low + end - 1, low + start - 1, -1):
+                out[at] = fallback[data[byte]]
+                at += 1
+        elif id >= 0 or (unknown >= 0 and (at == first or out[at - 1] != unknown)):
+            out[at] = unknown if id < 0 else id
+            at += 1
+        end = start
+    for turned in range((at - first) // 2):
+        out[first + turned], out[at - 1 - turned] = out[at - 1 - turned], out[first + turned]
+    return at
 
 
 @kernel
 def _best_paths(
-    words: tuple[Array, Array, Array, Array],
-    edges: Array,
-    bounds: Array,
-    summands: Array,
+    rows: Array,
+    data: Array,
+    scores: Array,
     rescale: int,
-    stand_ins: tuple[Array, int],
+    stand_ins: tuple[Array, Array, int],
     scratch: tuple[Array, Array],
     out: Array,
 ) -> int:
-    (data, offsets, order, specials), (fallback, unknown), (sums, best) = words, stand_ins, scratch
-    written = special = 0
-    so_far = 0.0
-    for word in order:
-        if word < 0:
-            out[written], so_far = specials[special], 0.0
-            written, special = written + 1, special + 1
+    """`sums` and `best` count from `low`, a place that no token reaches across."""
+    (specials, fallback, unknown), (sums, best) = stand_ins, scratch
+    written = special = low = reach = start = 0
+    sums[0] = 0
+    while True:
+        at_wall = start == len(data) or data[start] == _WALL
+        # An unseen character may yet fuse with the next.
+        if at_wall or (start == reach and start - low > 256 and best[start - low, ID] >= 0):
+            written = _write_path(best, data, low, start, fallback, unknown, out, written)
+            sums[0], low = sums[start - low], start
+        if start == len(data):
+            return written
+        if at_wall:
+            out[written], sums[0] = specials[special], 0
+            written, special, start = written + 1, special + 1, start + 1
+            low = reach = start
             continue
-        length, reach = offsets[word + 1] - offsets[word], 0
-        for at in range(length + 1):
-            best[at] = -1
-        sums[0] = so_far
-        for edge in range(bounds[word], bounds[word + 1]):
-            start, end = edges[edge, START], edges[edge, END]
-            if rescale and sums[start] < rescale:
-                base = sums[start]
-                for at in range(start, reach + 1):
-                    sums[at] = np.float32(sums[at] - base)
-            total, reach = sums[start] + summands[edge], max(reach, end)
-            if rescale:
-                total = np.float32(total)
-            if best[end] < 0 or total > sums[end]:
-                sums[end], best[end] = total, edge
-        so_far = sums[length] if rescale else 0.0
-
-        first, end = written, length  # the path is found backwards, and then turned round
-        while end:
-            start, id = edges[best[end], START], edges[best[end], ID]
-            if id < 0 and len(fallback):
-                for at in range(end - 1, start - 1, -1):
-                    out[written] = fallback[data[offsets[word] + at]]
-                    written += 1
-            elif id >= 0 or (unknown >= 0 and (written == first or out[written - 1] != unknown)):
-                out[written] = unknown if id < 0 else id
-                written += 1
-            end = start
-        for at in range((written - first) // 2):
-            out[first + at], out[written - 1 - at] = out[written - 1 - at], out[first + at]
-    return written
+        base, after = sums[start - low], start + 1
+        if rescale and base < rescale:
+            for at in range(start - low, reach - low + 1):
+                sums[at] = np.float32(sums[at] - base)
+            base = 0.0
+        while after < len(data) and data[after] & 0xC0 == 0x80:
+            after += 1
+        node, end = 0, start
+        while end < after or (end < len(data) and node >= 0):
+            id = -1
+            if node >= 0:
+                row = _row(rows, node, data[end])
+                node, id = row + 1 if rows[row, KEY] >= 0 else -1, rows[row, TOKEN]
+            end += 1
+            if id >= 0 or end == after:
+                while reach < end:
+                    reach += 1
+                    sums[reach - low] = -np.inf
+                total = np.float32(base + scores[id]) if rescale else base + scores[id]
+                if total > sums[end - low]:
+                    sums[end - low], best[end - low, START], best[end - low, ID] = (
+                        total,
+                        start - low,
+                        id,
+                    )
+        start = after
 
 
 def _bytes(data: bytes) -> Array:
@@ -164,9 +167,13 @@ class Trie:
     def of(tokens: Mapping[int, bytes]) -> "Trie":
         """Of two tokens with the same bytes, the later counts."""
         data = b"".join(tokens.values())
-        rows = np.full((1 << (len(data) + 1).bit_length(), 2), -1, np.int64)
+
         offsets = offsets_of(np.array(list(map(len, tokens.values())), np.int64))
-        _fill(rows, _bytes(data), offsets, np.array(list(tokens), np.int64))
+        nodes = len(data)
+        for _ in range(2):  # the second time in a table just large enough, which the cache can hold
+            rows = np.full((1 << (nodes * 3 // 2 + 1).bit_length(), 2), -1, np.int64)
+            _fill(rows, _bytes(data), offsets, np.array(list(tokens), np.int64))
+            nodes = int(np.count_nonzero(rows[:, KEY] >= 0))
         return Trie(rows)
 
     def longest_matches(
@@ -177,38 +184,23 @@ class Trie:
         _longest_matches(self.rows, data, offsets, _bytes(prefix), longest_word, unknown, ids)
         return ids[ids >= 0], offsets_of(ids >= 0)[offsets]
 
-    def lattices(self, words: Words) -> tuple[Array, Array]:
-        """Every word's edges, and where each word's begin."""
-        bounds, size = np.zeros(len(words) + 1, np.int64), 6 * len(words.data) + 1
-        offsets = words.offsets.astype(np.int64)
-        while True:
-            edges = np.empty((size, 3), np.int32)
-            size = _lattices(self.rows, _bytes(words.data), offsets, edges, bounds)
-            if size <= len(edges):
-                return edges[:size], bounds
-
     def best_paths(
         self,
-        words: Words,
+        data: bytes,
         specials: list[int],
         scores: Array,
         rescale: int,
         fallback: Sequence[int],
         unknown: int,
     ) -> Array:
-        """With `rescale`, sums are rounded to 32 bits and run on from word to word."""
-        (edges, bounds), lengths = self.lattices(words), np.diff(words.offsets)
-        out = np.empty(lengths @ words.counts + len(specials), np.int32)
-        room, order = int(lengths.max(initial=0)) + 1, words.order.astype(np.int32, copy=False)
-        text = _bytes(words.data), words.offsets.astype(np.int64), order, np.array(specials, int)
-        stand_ins = np.array(fallback, np.int32), unknown
-        scratch = np.zeros(room), np.empty(room, np.int64)
-        summands = scores[edges[:, ID]]
-        size = _best_paths(text, edges, bounds, summands, rescale, stand_ins, scratch, out)
-        return out[:size]
+        """Walls stand for the `specials`. With `rescale`, sums are rounded to 32 bits."""
+        room = len(data) + 1  # what stays untouched is free
+        out, scratch = np.empty(room, np.int32), (np.empty(room), np.empty((room, 2), np.int32))
+        stand_ins = np.array(specials, np.int32), np.array(fallback, np.int32), unknown
+        return out[: _best_paths(self.rows, _bytes(data), scores, rescale, stand_ins, scratch, out)]
 
 
 def warm_up() -> None:
     trie, words = Trie.of({0: b"a"}), Words(b"a", np.arange(2), np.ones(1, int), np.zeros(1, int))
     trie.longest_matches(words, b"#", 1, 0)
-    trie.best_paths(words, [], np.zeros(2), 0, (), 0)
+    trie.best_paths(b"a", [], np.zeros(2), 0, (), 0)

@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from bpe_viz.core import kernels, limits
+from bpe_viz.core import limits
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.errors import BpeVizError
@@ -79,11 +79,11 @@ class Model(ABC):
             offsets.append(len(ids))
         return np.array(ids, np.int32), np.array(offsets, np.int64)
 
-    def encode_all(
-        self, words: Words, specials: list[int], step: int, unknown: int, monitor: Monitor
+    def encode_unsplit(
+        self, data: bytes, specials: list[int], unknown: int, monitor: Monitor
     ) -> list[int]:
-        """The ids of a long text, from its distinct words and their order."""
-        return gathered(words, *self.segment_all(words, step, unknown, monitor), specials, monitor)
+        """A long text with walls for its special tokens, under a model that segments in turn."""
+        raise NotImplementedError
 
     def segment_in_turn(self, unknown: int) -> Callable[[Iterable[str]], Iterator[Encoding]] | None:
         """What takes the place of `segment` if a word's tokens depend on the words before."""
@@ -266,16 +266,6 @@ class Model(ABC):
     def prepare(self) -> None:
         """Build the look-up tables now, so that a worker does it and not the window."""
         _ = self.ranks, self.base
-
-
-def gathered(
-    words: Words, ids: Array, offsets: Array, specials: list[int], monitor: Monitor
-) -> list[int]:
-    """A text's ids, from those of its distinct words."""
-    kernels.load(kernels.COUNTING, monitor)
-    from bpe_viz.core.text.compiled.gather import ids_in_order
-
-    return ids_in_order(words, ids, offsets, specials)
 
 
 def check_size(tokens: int, text: int) -> None:

@@ -150,10 +150,8 @@ class Pipeline:
             + [(a + grown, b + grown) for a, b in old.spans[last:]],
         )
 
-    def bulk_words(
-        self, documents: Sequence[str], special: bool, monitor: Monitor
-    ) -> tuple[Words, list[int]] | None:
-        """The distinct words of long texts with their order, and their special tokens' ids.
+    def walled(self, documents: Sequence[str], special: bool) -> tuple[bytes, list[int]] | None:
+        """Long texts, normalized and with walls for their special tokens; and those tokens' ids.
 
         None where it is quicker, or only possible, to go word by word.
         """
@@ -168,9 +166,17 @@ class Pipeline:
                 yield WALL if part.special else part.text.encode()
 
         try:
-            data = WALL.join(b"".join(parts(text)) for text in documents)
+            return WALL.join(b"".join(parts(text)) for text in documents), specials
         except UnicodeEncodeError:
             return None
+
+    def bulk_words(
+        self, documents: Sequence[str], special: bool, monitor: Monitor
+    ) -> tuple[Words, list[int]] | None:
+        """As `walled`, but with the distinct words and their order."""
+        if (walled := self.walled(documents, special)) is None:
+            return None
+        data, specials = walled
         corpus, most = Corpus(len(data), lambda: (data,)), 4 * limits.SYMBOLS
         words = count_words(corpus, self.splitter, (), monitor, in_order=len(data), most_bytes=most)
         return words, specials

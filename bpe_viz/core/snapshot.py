@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from operator import itemgetter
 
+from bpe_viz.core import kernels
 from bpe_viz.core.encoding import BaseTokenizer, Encoding, TokenKind
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
@@ -12,6 +13,7 @@ from bpe_viz.core.model import Model
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Merge
 from bpe_viz.core.pipeline import Pipeline
+from bpe_viz.core.text.marks import is_harmless
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.specials import Special, SpecialTokens
 from bpe_viz.core.vocabulary import Vocabulary
@@ -162,11 +164,19 @@ class Snapshot(BaseTokenizer):
     ) -> list[int]:
         """In a long text, each distinct word is segmented once."""
         monitor = monitor or Monitor()
-        found = self.pipeline.bulk_words([text], special, monitor)
-        if found is None:
-            return self.pipeline.encode_ids(text, special)
-        words, specials = found
-        return self.model.encode_all(words, specials, self.step, self.unknown, monitor)
+        pipeline, model = self.pipeline, self.model
+        if pipeline.segment_in_turn:
+            walled = pipeline.walled([text], special)
+            if walled and is_harmless(pipeline.splitter, model.tokens.values()):
+                return model.encode_unsplit(*walled, self.unknown, monitor)
+        elif found := pipeline.bulk_words([text], special, monitor):
+            words, specials = found
+            ids, offsets = model.segment_all(words, self.step, self.unknown, monitor)
+            kernels.load(kernels.COUNTING, monitor)
+            from bpe_viz.core.text.compiled.gather import ids_in_order
+
+            return ids_in_order(words, ids, offsets, specials)
+        return pipeline.encode_ids(text, special)
 
     def encode_edit(self, old_text: str, old: Encoding, text: str, special: bool) -> Encoding:
         if not self.encodes_edits_alone:

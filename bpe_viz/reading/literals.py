@@ -22,6 +22,8 @@ class InvalidJson(BpeVizError):
 
 def parse_json(text: str, **options: Any) -> Any:
     try:
+        if len(text) > limits.MB:  # a call into Python lets other threads have their turn
+            options = {"parse_float": lambda digits: float(digits), **options}
         return json.loads(text, **options)
     except json.JSONDecodeError as error:
         cut_off = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")

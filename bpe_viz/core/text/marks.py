@@ -12,7 +12,7 @@ BYTE_NAMES = tuple(f"<0x{value:02X}>" for value in range(256))  # of the fallbac
 
 def finest_harmless_split(tokens: Collection[bytes]) -> Splitter:
     """Where no token could reach across, a cut changes no id, and makes words that repeat."""
-    inner = [token for token in tokens if _MARK in token[1:]]
+    inner = [token for token in tokens if token.find(_MARK, 1) > 0]
     if _MARK not in tokens or any(regex.search("[^▁]▁", token.decode()) for token in inner):
         return Splitter.of("none")
     return Splitter.of("mark-runs" if inner else "marks")

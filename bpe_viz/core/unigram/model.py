@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property, partial
 from typing import Literal, NamedTuple
@@ -10,12 +10,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from bpe_viz.core import kernels
-from bpe_viz.core.arrays import as_list
+from bpe_viz.core.arrays import Array, as_list
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.features import Feature
-from bpe_viz.core.model import Alphabet, Model, gathered
+from bpe_viz.core.model import Alphabet, Model
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.spelling import utf8
+from bpe_viz.core.text.corpus import WALL
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.words import Words
 
@@ -156,26 +157,32 @@ class UnigramModel(Model):
         for word, best in self.best_edges_in_turn(words):
             yield self.tokens_along(word, self.path(best), unknown)
 
-    def encode_all(
-        self, words: Words, specials: list[int], step: int, unknown: int, monitor: Monitor
-    ) -> list[int]:
-        kernels.load(kernels.MATCHING, monitor)
+    @cached_property
+    def _compiled(self) -> Callable[..., Array]:
         from bpe_viz.core.matching import Trie
 
-        if "_trie" not in vars(self):
-            scores = np.zeros(max(self.scores, default=0) + 2)
-            scores[list(self._summands)] = list(self._summands.values())
-            vars(self)["_trie"] = Trie.of({id: self.tokens[id] for id in self.scores}), scores
-        trie, scores = vars(self)["_trie"]
-        if self.sums_like == "sentencepiece":
-            ids = trie.best_paths(words, specials, scores, RESCALE_BELOW, self.fallback, unknown)
-            return as_list(ids)
-        # Each distinct word once, with a wall after it to tell where it ends.
-        order = np.column_stack((np.arange(len(words)), np.full(len(words), -1))).ravel()
-        once = replace(words, order=order, counts=np.ones(len(words), np.int64))
-        ids = trie.best_paths(once, [-1] * len(words), scores, 0, self.fallback, unknown)
-        offsets = np.append(0, np.flatnonzero(ids < 0) - np.arange(len(words)))
-        return gathered(words, ids[ids >= 0], offsets, specials, monitor)
+        scores = np.zeros(max(self.scores, default=0) + 2)
+        scores[list(self._summands)] = list(self._summands.values())
+        return partial(
+            Trie.of({id: self.tokens[id] for id in self.scores}).best_paths,
+            scores=scores,
+            rescale=RESCALE_BELOW if self.sums_like == "sentencepiece" else 0,
+            fallback=self.fallback,
+        )
+
+    def encode_unsplit(
+        self, data: bytes, specials: list[int], unknown: int, monitor: Monitor
+    ) -> list[int]:
+        kernels.load(kernels.MATCHING, monitor)
+        return as_list(self._compiled(data, specials, unknown=unknown))
+
+    def segment_all(
+        self, words: Words, step: int, unknown: int, monitor: Monitor
+    ) -> tuple[Array, Array]:
+        kernels.load(kernels.MATCHING, monitor)
+        data = np.insert(np.frombuffer(words.data, np.uint8), words.offsets[1:], WALL[0]).tobytes()
+        ids = self._compiled(data, [-1] * len(words), unknown=unknown)
+        return ids[ids >= 0], np.append(0, np.flatnonzero(ids < 0) - np.arange(len(words)))
 
     def is_learned(self, id: int) -> bool:
         return id in self.scores and len(self.tokens[id].decode()) > 1
