@@ -16,6 +16,10 @@ _EXPORTS = [
     regex.compile(rb'(?s)\s*\{\s*"version":\s*"1\.0",\s*"truncation":.*"added_tokens":'),
     regex.compile(rb"(?:[A-Za-z0-9+/]{2}== \d+\r?\n){16}"),  # .tiktoken starts with single bytes
     regex.compile(rb"minbpe v1\r?\n[^\n]*\n\d+\r?\n"),
+    regex.compile(
+        rb"(?s)\n[\x03-\x7f]\n[\x01-\x7f].{1,127}?\x15.{4}\x18"
+    ),  # SentencePiece's .model
+    regex.compile(rb"(?:\[\w+\]\r?\n)*\[UNK\]\r?\n(?:\S+\r?\n)"),  # vocab.txt
     regex.compile(rb"id,token,hex,parents,round,count\r?\n"),
     regex.compile(rb"(?s)<\?xml[^>]*>\s*<svg.*<desc>Made with bpe-viz</desc>"),
 ]

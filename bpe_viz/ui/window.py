@@ -201,6 +201,8 @@ class Window(QMainWindow):
         entering = not self.presenting
         if entering:
             self._state_before = self.windowState()
+            if self.workspace.library.encode_only:  # it has nothing to present
+                self.workspace.library.activate(None)
             self.workspace.navigate("train")
         self._pages.setCurrentIndex(int(entering))
         self.menuBar().setVisible(not entering)

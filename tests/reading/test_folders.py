@@ -36,12 +36,16 @@ def test_exports_are_no_corpus_unless_they_are_named(tmp_path, format):
     (tmp_path / "a.txt").write_text(PROSE, "utf-8")
     before = open_corpus([tmp_path])
     settings = Settings.preset("sennrich" if format == "subword-nmt" else "default")
-    save(train(PROSE, settings).tokenizer(), tmp_path / "out", format)
+    tokenizer = train(PROSE, settings).tokenizer()
+    if family := {"sentencepiece": "unigram", "bert": "wordpiece"}.get(format):
+        tokenizer = load(ROOT / f"tests/stored/tokenizer-v2-{family}.json")
+    save(tokenizer, tmp_path / "out", format)
     after = open_corpus([tmp_path])
     assert (after.digest, after.files) == (before.digest, before.files)
     assert "not corpus" in after.notices[0]
     named = tmp_path / "out/merges.txt" if format == "gpt2" else tmp_path / "out"
-    assert open_corpus([named]).files == (named,)
+    if format != "sentencepiece":  # which is not text
+        assert open_corpus([named]).files == (named,)
 
 
 def test_projects_and_locks_are_no_corpus(tmp_path):
