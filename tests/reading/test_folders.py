@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from bpe_viz import BpeVizError, Settings, save, train
+from bpe_viz import BpeVizError, Settings, load, save, train
 from bpe_viz.formats.table import FORMATS
 from bpe_viz.reading.files import open_corpus
 from tests.support.data import PROSE, ROOT
