@@ -11,10 +11,12 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.run import Run
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.tokenizer import Tokenizer
+from bpe_viz.core.unigram.history import PruneRound
 
 __all__ = [
     "BpeVizError",
     "Encoding",
+    "PruneRound",
     "Round",
     "Run",
     "Settings",

@@ -7,9 +7,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from bpe_viz.core.bpe.training import train_corpus
+from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.run import Run
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.run import Run, history_of
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.tokenizer import Tokenizer, snapshot_of
@@ -79,8 +80,10 @@ def train(
         options = ReadOptions(counts, encoding, keep_line_ends, field)
         document = open_corpus([Path(path) for path in paths], options)
         source, notices = document.corpus()[0], document.notices
-    _say(notices)
-    return Run(train_corpus(source, settings or Settings()))
+    settings, monitor = settings or Settings(), Monitor()
+    words = words_of(source, settings, monitor)
+    _say((*notices, *words.notices))
+    return Run(history_of(words, settings, monitor))
 
 
 def save(tokenizer: Tokenizer, path: str | PathLike[str], format: str | None = None) -> None:

@@ -8,7 +8,8 @@ from typing import TypeAlias
 import numpy as np
 
 from bpe_viz.core.bpe.history import History
-from bpe_viz.core.bpe.training import starting_vocabulary, train_words, words_of
+from bpe_viz.core.bpe.training import starting_vocabulary, train_words
+from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.model import check_size
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Pair
@@ -16,7 +17,7 @@ from bpe_viz.core.settings import CHOICES, Settings
 from bpe_viz.core.spelling import visible
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.words import Words
-from bpe_viz.core.ties import TIE_RULES
+from bpe_viz.core.ties import TIE_RULES, TokenTexts
 from bpe_viz.core.wording import plural, times
 
 Texts: TypeAlias = tuple[bytes, bytes]
@@ -225,4 +226,5 @@ def _winner_without_overlaps(history: History, step: int) -> Pair:
     tied = [pair for pair, count in counts.items() if count == top]
     if len(tied) > 1 and history.settings.tie == "first":
         tied.sort(key=lambda pair: history.occurrences(pair, step)[0])
-    return TIE_RULES[history.settings.tie].settle(tied, list(history.vocabulary.tokens.values()))
+    texts = TokenTexts(list(history.vocabulary.tokens.values()), history.widths)
+    return TIE_RULES[history.settings.tie].settle(tied, texts)

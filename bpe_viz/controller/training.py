@@ -7,11 +7,11 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bpe_viz.controller.jobs import Job, Jobs
-from bpe_viz.core.bpe.record import Stop
 from bpe_viz.core.errors import BpeVizError, SettingsError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Pair
 from bpe_viz.core.settings import Settings
+from bpe_viz.core.stop import Stop
 from bpe_viz.project.training import TrainedRun, train_document
 from bpe_viz.reading.document import Document
 

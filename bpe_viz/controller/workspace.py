@@ -330,8 +330,8 @@ class Workspace(QObject):
 
     def force(self) -> None:
         round = self.snapshot.step + 1
-        if self.pair and self.can_force:
-            self.training.force(round, self.pair)
+        if self.history and self.pair and self.can_force:
+            self.training.force(round, self.history.dense_pair(self.pair))
             self.arrive_at(Moment.after(round, Beat.PICK))
             self.inspect(False)
             self.navigate("train")

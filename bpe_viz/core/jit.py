@@ -74,6 +74,12 @@ def helper(function: F) -> F:
     return cast(F, numba.njit(_nrt=False, error_model="numpy", **options)(function))
 
 
+def outlined(function: F) -> F:
+    """A helper off the usual path. Not inlining it saves compile time."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(F, numba.njit(_nrt=False, error_model="numpy", **options)(function))
+
+
 def can_cache() -> bool:
     return not _uncached
 

@@ -1,12 +1,19 @@
 """The public face of a training record."""
 
 from functools import cached_property
+from typing import Any
 
-from bpe_viz.core.bpe.history import History, Round
+from bpe_viz.core.bpe.history import History
+from bpe_viz.core.bpe.training import train_words
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Pair
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot, check_step
+from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer import Tokenizer
+from bpe_viz.core.unigram.history import PruneHistory
+from bpe_viz.core.unigram.training import prune_words
 
 
 class Run:
@@ -17,8 +24,14 @@ class Run:
     >>> run = train("aaabdaaabac", Settings(merges=3))
     """
 
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History | PruneHistory) -> None:
         self._history = history
+
+    @property
+    def _merging(self) -> History:
+        if isinstance(self._history, PruneHistory):
+            raise BpeVizError("Unigram counts no pairs: it prunes tokens. See the run's rounds.")
+        return self._history
 
     def __repr__(self) -> str:
         return f"<Run: {self._history.summary}>"
@@ -29,8 +42,8 @@ class Run:
         return self._history.settings
 
     @cached_property
-    def rounds(self) -> tuple[Round, ...]:
-        """Every round, in order."""
+    def rounds(self) -> tuple[Any, ...]:
+        """Every round, in order: each a `Round`, or for Unigram a `PruneRound`."""
         return tuple(map(self._history.round, range(1, self._history.steps + 1)))
 
     @property
@@ -48,7 +61,7 @@ class Run:
         >>> run.top_pairs(0, 2)
         [((97, 97), 4), ((97, 98), 2)]
         """
-        return self._history.top_pairs(step, max(n, 0))
+        return self._merging.top_pairs(step, max(n, 0))
 
     def pair_count(self, pair: Pair, step: int) -> int:
         """How often a pair occurs in the corpus.
@@ -60,7 +73,7 @@ class Run:
         >>> run.pair_count((97, 98), 1)
         2
         """
-        return self._history.count(pair, step)
+        return self._merging.count(pair, step)
 
     def corpus_length(self, step: int) -> int:
         """The corpus's length in tokens, special tokens left out.
@@ -78,10 +91,16 @@ class Run:
         """The tokenizer that the run made.
 
         Args:
-            step: How many of the merges it has. Without it, all.
+            step: After how many rounds. Without it, all.
 
         >>> run.tokenizer(step=2).vocab_size
         258
         """
         final = Snapshot.final(self._history.vocabulary)
         return Tokenizer(final if step is None else final.earlier(step))
+
+
+def history_of(words: Words, settings: Settings, monitor: Monitor) -> History | PruneHistory:
+    """Internal: train by whichever algorithm the settings name."""
+    train = prune_words if settings.algorithm == "unigram" else train_words
+    return train(words, settings, monitor)

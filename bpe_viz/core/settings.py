@@ -6,20 +6,37 @@ from typing import Any
 
 from bpe_viz.core import limits
 from bpe_viz.core.errors import SettingsError
-from bpe_viz.core.text.splitting import DROPPING_SPLITS, PATTERNS, Splitter, compile_pattern
+from bpe_viz.core.text.charsmap import Precompiled, SentencePieceNormalizer, nmt_nfkc_table
+from bpe_viz.core.text.marks import BYTE_NAMES
+from bpe_viz.core.text.normalizers import BertNormalizer, Lowercase, UnicodeForm
+from bpe_viz.core.text.normalizing import Normalizer, Normalizers
+from bpe_viz.core.text.splitting import (
+    DROPPING_SPLITS,
+    PATTERNS,
+    SplitRule,
+    Splitter,
+    compile_pattern,
+)
 from bpe_viz.core.ties import TIE_RULES
 
 DEFAULT_MERGES = 500
 UNKNOWN = "<unk>"
 
 CHOICES = {
+    "algorithm": ("bpe", "wordpiece", "unigram"),
+    "score": ("ratio", "count"),
     "alphabet": ("bytes", "chars"),
-    "split": tuple(PATTERNS),
+    "split": (*PATTERNS, "bert", "sentencepiece"),
     "tie": tuple(TIE_RULES),
     "byte_order": ("value", "gpt2"),
 }
 
+NORMALIZERS = ("nfc", "nfkc", "lowercase", "nmt-nfkc", "bert", "bert-uncased")
+BERT_SPECIALS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
+SENTENCEPIECE_CONTROLS = ("<s>", "</s>")
+
 _WORDS = {"alphabet": "chars", "split": "whitespace", "min_count": 1}
+_PIECES = _WORDS | {"split": "sentencepiece", "max_token_length": 16}
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     "minbpe-basic": {"split": "none", "min_count": 1},
@@ -33,6 +50,14 @@ PRESETS: dict[str, dict[str, Any]] = {
     "subword-nmt": _WORDS
     | {"split": "spaces", "end_of_word": "</w>", "attach_marker": True}
     | {"tie": "largest", "min_count": 2},
+    "llama2": _PIECES
+    | {"tie": "shortest", "split_digits": True, "byte_fallback": True, "coverage": 0.99995},
+    "sentencepiece": _PIECES | {"tie": "shortest", "normalize": ("nmt-nfkc",), "coverage": 0.9995},
+    "wordpiece": _WORDS | {"algorithm": "wordpiece"},
+    "bert": _WORDS
+    | {"algorithm": "wordpiece", "score": "count", "normalize": ("bert-uncased",)}
+    | {"split": "bert", "specials": BERT_SPECIALS},
+    "unigram": _PIECES | {"algorithm": "unigram", "normalize": ("nmt-nfkc",)},
 }
 
 
@@ -43,16 +68,23 @@ class Settings:
     Args:
         alphabet: The base symbols: `bytes` or `chars`.
         split: How text is cut into words: `gpt2`, `gpt4`, `gpt4o`, `whitespace`, `spaces`
-            (only at spaces and line ends) or `none`.
+            (only at spaces and line ends), `none`, `bert` or `sentencepiece`.
         pattern: A `regex` pattern that matches words. It takes the place of `split`.
         end_of_word: A marker that ends each word. It needs `chars`, and `whitespace` or `spaces`.
         attach_marker: Glue the marker to a word's last character.
-        tie: Who wins among equal counts: `first`, `smallest`, `largest` or `lowest-id`.
+        tie: Who wins among equal counts: `first`, `smallest`, `largest`, `lowest-id` or `shortest`.
         byte_order: The ids of the 256 bytes: by `value`, or in the order of `gpt2`.
         merges: Stop after this many. With neither this nor `vocab_size`, it is 500.
         vocab_size: Stop at this many tokens: base symbols, merges and special tokens.
         min_count: Stop when no pair occurs this often.
         specials: Texts that are never counted, split or merged.
+        algorithm: `bpe`, `wordpiece` or `unigram`. The last two need `chars`.
+        score: WordPiece's winner has the highest `ratio`, count / (left × right), or `count`.
+        normalize: Applied in order: `nfc`, `nfkc`, `lowercase`, `nmt-nfkc`, `bert`, `bert-uncased`.
+        split_digits: Each digit is a word of its own.
+        max_token_length: In base symbols. A pair that would be longer is passed over.
+        byte_fallback: A character without a token is spelled in bytes. It needs `chars`.
+        coverage: The share of the corpus that the characters with a token must make up.
 
     >>> Settings(split="gpt4", vocab_size=1000).merges is None
     True
@@ -69,6 +101,13 @@ class Settings:
     vocab_size: int | None = None
     min_count: int = 2
     specials: Sequence[str] = ()
+    algorithm: str = "bpe"
+    score: str = "ratio"
+    normalize: Sequence[str] = ()
+    split_digits: bool = False
+    max_token_length: int | None = None
+    byte_fallback: bool = False
+    coverage: float = 1.0
 
     def __post_init__(self) -> None:
         for field, choices in CHOICES.items():
@@ -79,6 +118,8 @@ class Settings:
         self._check_sizes()
         self._check_marker()
         self._check_specials()
+        self._check_family()
+        object.__setattr__(self, "normalize", tuple(self.normalize))
         object.__setattr__(self, "specials", tuple(dict.fromkeys(self.specials)))
 
     @classmethod
@@ -123,6 +164,35 @@ class Settings:
                 "or the one at spaces.",
             )
 
+    def _check_family(self) -> None:
+        if not isinstance(self.normalize, list | tuple):
+            raise SettingsError("normalize", "The normalizers must be a list of names.")
+        for name in self.normalize:
+            _check_choice("normalize", name, NORMALIZERS)
+        for field in ("split_digits", "byte_fallback"):
+            if not isinstance(getattr(self, field), bool):
+                raise SettingsError(field, f"{field} must be true or false.")
+        if self.max_token_length is not None:
+            _check_number("max_token_length", "The longest token", self.max_token_length, 1)
+        if type(self.coverage) not in (int, float) or not 0 < self.coverage <= 1:
+            raise SettingsError("coverage", "The coverage must be above 0, and 1 at most.")
+        for field, name, is_used in (
+            ("algorithm", f"The {self.algorithm} algorithm", self.algorithm != "bpe"),
+            ("split", "The sentencepiece split", self.split == "sentencepiece"),
+            ("byte_fallback", "Byte fallback", self.byte_fallback),
+            ("coverage", "A coverage below 1", self.coverage < 1),
+        ):
+            if is_used and (self.alphabet != "chars" or self.end_of_word):
+                raise SettingsError(field, f"{name} needs the chars alphabet, and no marker.")
+        if self.algorithm == "wordpiece" and (self.byte_fallback or self.split == "sentencepiece"):
+            raise SettingsError(
+                "algorithm", "WordPiece has neither byte fallback nor the sentencepiece split."
+            )
+        if self.split == "sentencepiece" and self.pattern:
+            raise SettingsError("pattern", "The sentencepiece split cannot have a pattern.")
+        if self.byte_fallback and set(self.specials).intersection(BYTE_NAMES):
+            raise SettingsError("specials", "A special token has the name of a fallback byte.")
+
     def _check_specials(self) -> None:
         if not isinstance(self.specials, list | tuple):
             raise SettingsError("specials", "The special tokens must be a list of texts.")
@@ -153,13 +223,42 @@ def _check_text(field: str, name: str, value: object) -> None:
 
 
 def splitter_of(settings: Settings) -> Splitter:
-    return Splitter.custom(settings.pattern) if settings.pattern else Splitter.of(settings.split)
+    if settings.split == "sentencepiece":  # its digits stay in their words, and never merge
+        return Splitter.of("marks" if _uses_nmt(settings) else "mark-runs")
+    own = Splitter.custom(settings.pattern) if settings.pattern else Splitter.of(settings.split)
+    return Splitter((*own.rules, SplitRule(r"\p{N}"))) if settings.split_digits else own
+
+
+def _uses_nmt(settings: Settings) -> bool:
+    return "nmt-nfkc" in settings.normalize[-1:]
+
+
+def _named_normalizer(name: str) -> Normalizer:
+    if name == "nmt-nfkc":
+        return Precompiled(nmt_nfkc_table())
+    if name.startswith("bert"):
+        return BertNormalizer(strip_accents=name != "bert", lowercase=name != "bert")
+    return Lowercase() if name == "lowercase" else UnicodeForm("NFC" if name == "nfc" else "NFKC")
+
+
+def normalizer_of(settings: Settings) -> Normalizers:
+    names = settings.normalize
+    if settings.split != "sentencepiece":
+        return Normalizers(tuple(map(_named_normalizer, names)))
+    kept = tuple(text for text in settings.specials if text not in SENTENCEPIECE_CONTROLS)
+    marking = SentencePieceNormalizer(collapses_spaces=False, kept=kept)
+    if _uses_nmt(settings):
+        marking, names = (
+            SentencePieceNormalizer("nmt_nfkc", nmt_nfkc_table(), kept=kept),
+            names[:-1],
+        )
+    return Normalizers((*map(_named_normalizer, names), marking))
 
 
 def preset_of(settings: Settings) -> str | None:
     """The preset with these rules. Size and special tokens are no part of a preset."""
     rules = replace(settings, merges=None, vocab_size=None, specials=())
-    return next((name for name in PRESETS if Settings.preset(name) == rules), None)
+    return next((name for name in PRESETS if Settings.preset(name, specials=()) == rules), None)
 
 
 def with_split(settings: Settings, split: str) -> Settings:
@@ -167,3 +266,7 @@ def with_split(settings: Settings, split: str) -> Settings:
     if split not in DROPPING_SPLITS:
         settings = replace(settings, end_of_word=None, attach_marker=False)
     return replace(settings, split=split, pattern=None)
+
+
+def ranks_by_ratio(settings: Settings) -> bool:
+    return settings.algorithm == "wordpiece" and settings.score == "ratio"

@@ -31,7 +31,7 @@ class Snapshot(BaseTokenizer):
 
     @staticmethod
     def final(vocabulary: Vocabulary) -> "Snapshot":
-        return Snapshot(vocabulary, len(vocabulary.merges))
+        return Snapshot(vocabulary, vocabulary.steps)
 
     def earlier(self, step: int) -> "Snapshot":
         check_step(step, self.step)
@@ -39,6 +39,8 @@ class Snapshot(BaseTokenizer):
 
     def alone(self) -> "Snapshot":
         """The same tokenizer, in a vocabulary that ends at this step."""
+        if self.vocabulary.earlier_models:
+            return Snapshot.final(replace(self.vocabulary, model=self.model, earlier_models=()))
         if self.is_final:
             return self
         model = self.model.until(self.step)
@@ -46,7 +48,8 @@ class Snapshot(BaseTokenizer):
 
     @property
     def model(self) -> Model:
-        return self.vocabulary.model
+        earlier = self.vocabulary.earlier_models
+        return earlier[self.step] if self.step < len(earlier) else self.vocabulary.model
 
     @property
     def merges(self) -> Sequence[Merge]:
@@ -54,7 +57,7 @@ class Snapshot(BaseTokenizer):
 
     @property
     def is_final(self) -> bool:
-        return self.step == len(self.model.merges)
+        return self.step == self.vocabulary.steps
 
     @property
     def features(self) -> frozenset[Feature]:
@@ -87,7 +90,7 @@ class Snapshot(BaseTokenizer):
     def merged_count(self) -> int:
         """Fewer than `step` only where an imported list makes one token in two ways."""
         if len(self.model.rounds) == len(self.model.merges):
-            return self.step
+            return min(self.step, len(self.model.merges))
         return len(set(map(itemgetter(2), self.merges)))
 
     @property

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from bpe_viz.core.settings import BERT_SPECIALS
+
 
 @dataclass(frozen=True)
 class Template:
@@ -19,3 +21,11 @@ class Template:
 
     def around(self, ids: list[int]) -> list[int]:
         return [*self.before, *ids, *self.after]
+
+
+def bert_template(ids: dict[str, int]) -> Template:
+    roles = {text[1:-1].lower(): text for text in BERT_SPECIALS if text in ids}
+    if "[CLS]" not in ids or "[SEP]" not in ids:
+        return Template(roles=roles)
+    ends = {role: [roles[role], ids[roles[role]]] for role in ("sep", "cls")}
+    return Template((ids["[CLS]"],), (ids["[SEP]"],), {"type": "BertProcessing", **ends}, roles)

@@ -22,6 +22,12 @@ class Vocabulary:
     # Ours number their specials right after the last merge, at every step.
     specials_follow: bool = False
     settings: Settings | None = None  # that trained it
+    # Pruning changes every score and id, so each step before the last has a model of its own.
+    earlier_models: tuple[Model, ...] = ()
+
+    @property
+    def steps(self) -> int:
+        return len(self.earlier_models) or len(self.model.merges)
 
     @property
     def tokens(self) -> Mapping[int, bytes]:

@@ -4,8 +4,9 @@ import regex
 
 from bpe_viz.core.features import Feature
 from bpe_viz.core.model import check_size
+from bpe_viz.core.settings import BERT_SPECIALS
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.template import Template
+from bpe_viz.core.template import bert_template
 from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.core.text.normalizers import BertNormalizer
 from bpe_viz.core.text.normalizing import Normalizers
@@ -17,7 +18,6 @@ from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerF
 from bpe_viz.formats.huggingface import COMPILE
 from bpe_viz.formats.naming import ids_by_name
 
-SPECIALS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
 _UNKNOWN_LINE = regex.compile(r"(?<![^\r\n])\[UNK\][ \t]*(?![^\r\n])")
 _LOADER = """\
 import pathlib
@@ -32,14 +32,6 @@ tokenizer.add_special_tokens({specials})
 """
 
 
-def bert_template(ids: dict[str, int]) -> Template:
-    roles = {text[1:-1].lower(): text for text in SPECIALS if text in ids}
-    if "[CLS]" not in ids or "[SEP]" not in ids:
-        return Template(roles=roles)
-    ends = {role: [roles[role], ids[roles[role]]] for role in ("sep", "cls")}
-    return Template((ids["[CLS]"],), (ids["[SEP]"],), {"type": "BertProcessing", **ends}, roles)
-
-
 def recognise(file: TokenizerFile) -> Match:
     start = file.text[:20_000]
     if file.is_json or not _UNKNOWN_LINE.search(file.text):
@@ -51,8 +43,8 @@ def read(file: TokenizerFile) -> Vocabulary:
     lines = file.lines()
     check_size(len(lines), 0)
     ids = {token: id for id, line in enumerate(lines) if (token := line.rstrip(" \t"))}
-    specials = [Special(text, ids[text], text == "[UNK]") for text in SPECIALS if text in ids]
-    tokens = {id: strict_utf8(text) for text, id in ids.items() if text not in SPECIALS}
+    specials = [Special(text, ids[text], text == "[UNK]") for text in BERT_SPECIALS if text in ids]
+    tokens = {id: strict_utf8(text) for text, id in ids.items() if text not in BERT_SPECIALS}
     uncased = not any(regex.search(rb"^[^\[]*[A-Z]", token) for token in tokens.values())
     if "do_lower_case" not in file.config.flags:
         file.notices.append(

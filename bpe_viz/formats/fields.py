@@ -69,9 +69,35 @@ _STORED_SETTINGS = (
 )
 
 
+# Written only where they are not the default. Version 1 has none of them.
+_LATER_SETTINGS = (
+    "algorithm",
+    "score",
+    "normalize",
+    "split_digits",
+    "max_token_length",
+    "byte_fallback",
+    "coverage",
+)
+
+
+def _later_settings(settings: Settings) -> list[str]:
+    usual = Settings()
+    return [name for name in _LATER_SETTINGS if getattr(settings, name) != getattr(usual, name)]
+
+
+def is_beyond_version_1(settings: Settings | None) -> bool:
+    if settings is None:
+        return False
+    is_newer = settings.split in ("spaces", "bert", "sentencepiece") or settings.tie == "shortest"
+    return is_newer or bool(_later_settings(settings))
+
+
 def settings_to_json(settings: Settings) -> dict[str, Any]:
-    return {name: getattr(settings, name) for name in _STORED_SETTINGS}
+    names = (*_STORED_SETTINGS, *_later_settings(settings))
+    return {name: getattr(settings, name) for name in names}
 
 
 def settings_from_json(stored: dict[str, Any]) -> Settings:
-    return Settings(**{name: stored[name] for name in _STORED_SETTINGS if name in stored})
+    names = (*_STORED_SETTINGS, *_LATER_SETTINGS)
+    return Settings(**{name: stored[name] for name in names if name in stored})

@@ -21,6 +21,7 @@ from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
 from bpe_viz.formats.fields import (
     check_version,
+    is_beyond_version_1,
     optional,
     settings_from_json,
     settings_to_json,
@@ -60,7 +61,14 @@ ids = tokenizer.encode(text)
 
 
 def version_for(snapshot: Snapshot) -> int:
-    return 2 if snapshot.vocabulary.template or snapshot.features - _VERSION_1_HOLDS else 1
+    vocabulary = snapshot.vocabulary
+    return (
+        2
+        if vocabulary.template
+        or is_beyond_version_1(vocabulary.settings)
+        or snapshot.features - _VERSION_1_HOLDS
+        else 1
+    )
 
 
 def to_text(snapshot: Snapshot) -> str:

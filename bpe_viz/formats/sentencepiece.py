@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from bpe_viz.core import limits
 from bpe_viz.core.bpe.from_scores import merges_from_scores, text_that_differs
 from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.errors import BpeVizError
@@ -22,7 +23,7 @@ from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import SPACE_MARK
 from bpe_viz.core.unigram.model import UnigramModel
 from bpe_viz.core.vocabulary import Vocabulary
-from bpe_viz.core.wording import shortened
+from bpe_viz.core.wording import plural, shortened
 from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
 from bpe_viz.formats.naming import ids_by_name
 
@@ -185,14 +186,17 @@ def write(snapshot: Snapshot) -> Export:
     names |= {special.id: special.text for special in snapshot.specials}
     if snapshot.unknown < 0 or not (model.fallback or model.fuses_unknowns):
         raise CannotExport("It makes one unknown token of a run of unseen characters.")
+    gaps = range(min(max(names), limits.TOKENS))
+    fillers = {id: f"<filler {id}>" for id in gaps if id not in names}
+    names |= fillers
     if max(ids_by_name(names).values()) >= len(names):
-        raise CannotExport("It numbers pieces by their place, and these ids have gaps.")
+        raise CannotExport("It numbers pieces by their place, and these ids have wide gaps.")
     message = _message()
     for id, name in sorted(names.items()):
         kind = _Type.BYTE if id in model.fallback_bytes else _Type.NORMAL
         if name in normalizer.kept:
             kind = _Type.USER_DEFINED
-        elif id in snapshot.special_by_id:
+        elif id in snapshot.special_by_id or id in fillers:
             kind = _Type.UNKNOWN if id == snapshot.unknown else _Type.CONTROL
         score = scores.get(id, 0) if kind == _Type.NORMAL else 0
         message.pieces.add(piece=name, type=int(kind), score=score)
@@ -206,6 +210,11 @@ def write(snapshot: Snapshot) -> Export:
     spec.add_dummy_prefix = normalizer.dummy_prefix
     spec.remove_extra_whitespaces = normalizer.collapses_spaces
     caveats = []
+    if fillers:
+        caveats.append(
+            f"{plural(len(fillers), 'unused id')} got filler pieces, so that the others stay. "
+            "Train to this size for a file without them."
+        )
     if any(
         special.matched and special.text not in normalizer.kept for special in snapshot.specials
     ):

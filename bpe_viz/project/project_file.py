@@ -20,6 +20,7 @@ from bpe_viz.core.snapshot import as_snapshot
 from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.formats.fields import (
     check_version,
+    is_beyond_version_1,
     optional,
     settings_from_json,
     settings_to_json,
@@ -102,9 +103,7 @@ def _version_for(project: Project, path: Path) -> int:
     snapshots = list(filter(None, (as_snapshot(entry.tokenizer) for entry in project.tokenizers)))
     if any(version_for(snapshot) > 1 for snapshot in snapshots):
         return 2
-    all_settings = [project.settings, *(snapshot.vocabulary.settings for snapshot in snapshots)]
-    has_newer_split = any(settings and settings.split == "spaces" for settings in all_settings)
-    if has_newer_split or len(document.options.fields) > 1:
+    if is_beyond_version_1(project.settings) or len(document.options.fields) > 1:
         return 2
     if any(len(text.documents) > 1 for text in project.texts):
         return 2

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from bpe_viz.core import limits
 from bpe_viz.core.bpe.history import History
-from bpe_viz.core.bpe.training import train_words, words_of
+from bpe_viz.core.bpe.training import train_words
+from bpe_viz.core.corpus_words import word_rules, words_of
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Pair
-from bpe_viz.core.settings import Settings, splitter_of
+from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.reading.document import Document
 from bpe_viz.story.timeline import TrainingTimeline
@@ -30,10 +31,6 @@ class TrainedRun:
         return self.timeline.final
 
 
-def _same_words(a: Settings, b: Settings) -> bool:
-    return (splitter_of(a), a.specials, a.alphabet) == (splitter_of(b), b.specials, b.alphabet)
-
-
 def train_document(
     document: Document,
     settings: Settings,
@@ -43,12 +40,16 @@ def train_document(
     preview: Callable[[TrainedRun], None] | None = None,
 ) -> TrainedRun:
     """An earlier run lends its word counts, where they still hold."""
-    if earlier and earlier.document is document and _same_words(earlier.history.settings, settings):
+    if (
+        earlier
+        and earlier.document is document
+        and word_rules(earlier.history.settings) == word_rules(settings)
+    ):
         words, notices = earlier.history.words, earlier.notices
     else:
         corpus, remarks = document.corpus()
         words = words_of(corpus, settings, monitor, limits.WORDS_IN_ORDER)
-        notices, earlier = tuple(remarks), None
+        notices, earlier = (*remarks, *words.notices), None
     timeline: TrainingTimeline | None = None
 
     def playable(history: History) -> TrainedRun:

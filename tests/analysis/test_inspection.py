@@ -12,7 +12,8 @@ from bpe_viz.analysis import comparison, curves, inspection
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.analysis.token_table import TokenTable
 from bpe_viz.analysis.worksheet import exercise
-from bpe_viz.core.bpe.training import train_words, words_of
+from bpe_viz.core.bpe.training import train_words
+from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.corpus import Corpus

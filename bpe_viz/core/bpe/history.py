@@ -1,19 +1,25 @@
 """Everything that is known about one run, and the questions that can be put to it."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from bpe_viz.core import limits
 from bpe_viz.core.arrays import Array, offsets_of, sum_by
-from bpe_viz.core.bpe.record import COUNT, FORCED, LEFT, REPLACED, RIGHT, WORD_START, Record, Stop
+from bpe_viz.core.bpe.record import COUNT, FORCED, LEFT, REPLACED, RIGHT, WORD_START, Record
 from bpe_viz.core.bpe.segmentation import Segmentation
+from bpe_viz.core.bpe.start import Start
 from bpe_viz.core.bpe.symbols import Symbols
+from bpe_viz.core.legality import Obstacle, Traits
 from bpe_viz.core.pairs import Pair, packed, unpacked
-from bpe_viz.core.settings import Settings
+from bpe_viz.core.settings import Settings, ranks_by_ratio
 from bpe_viz.core.snapshot import check_step
+from bpe_viz.core.stop import Stop
 from bpe_viz.core.text.words import Words
-from bpe_viz.core.ties import TIE_RULES, order_by_text
+from bpe_viz.core.ties import TIE_RULES, TokenTexts
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import plural
 
@@ -47,6 +53,18 @@ class Round:
     forced: bool
 
 
+class Ratio(NamedTuple):
+    """WordPiece's score, with the counts behind it."""
+
+    pair: int
+    left: int
+    right: int
+
+    @property
+    def value(self) -> Fraction:
+        return Fraction(self.pair, self.left * self.right or 1)
+
+
 @dataclass(frozen=True, eq=False)
 class History:
     settings: Settings
@@ -55,6 +73,7 @@ class History:
     record: Record
     vocabulary: Vocabulary
     stop: Stop | None  # None while later rounds are still being trained
+    start: Start
 
     @property
     def steps(self) -> int:
@@ -65,6 +84,23 @@ class History:
         return len(self.vocabulary.tokens) - self.steps
 
     @cached_property
+    def _dense_ids(self) -> Array:
+        """By real id."""
+        return np.argsort(self.start.real_ids(self.steps))
+
+    def dense_pair(self, pair: Pair) -> Pair:
+        """As a forced round names it."""
+        return int(self._dense_ids[pair[0]]), int(self._dense_ids[pair[1]])
+
+    def _dense_halves(self, pairs: Array) -> tuple[Array, Array]:
+        return self._dense_ids[pairs >> 32], self._dense_ids[pairs & 0xFFFFFFFF]
+
+    @cached_property
+    def _dense_merges(self) -> list[list[int]]:
+        merges: list[list[int]] = self._dense_ids[self.record.rounds[:, [LEFT, RIGHT]]].tolist()
+        return merges
+
+    @cached_property
     def lengths(self) -> Array:
         """The corpus's length in tokens at each step."""
         return self.symbols.total - offsets_of(self.record.rounds[:, REPLACED])
@@ -72,7 +108,7 @@ class History:
     @cached_property
     def segmentation(self) -> Segmentation:
         return Segmentation(
-            self.symbols, self.record.joined_at, self.base_size + np.arange(self.steps)
+            self.symbols, self.record.joined_at, self.start.first_merge + np.arange(self.steps)
         )
 
     @cached_property
@@ -86,7 +122,7 @@ class History:
             pair=(left, right),
             left=self.vocabulary.tokens[left],
             right=self.vocabulary.tokens[right],
-            id=self.base_size + number - 1,
+            id=self.start.first_merge + number - 1,
             count=count,
             replaced=replaced,
             tied=tied,
@@ -105,21 +141,90 @@ class History:
     # Pairs
 
     @cached_property
-    def _text_order(self) -> Array:
-        return order_by_text(list(self.vocabulary.tokens.values()))
+    def _texts(self) -> TokenTexts:
+        texts, widths = list(self.start.texts), [1] * self.start.base
+        for left, right in self._dense_merges:
+            texts.append(texts[left] + texts[right])
+            widths.append(widths[left] + widths[right])
+        return TokenTexts(texts, widths)
 
-    def ranked(self, step: int, most: int | None = None) -> tuple[Array, int]:
-        """Log entries of the leading pairs, in winning order, and how many pairs exist."""
+    @cached_property
+    def _traits(self) -> Array:
+        traits = list(self.start.legality.base if self.start.legality else ())
+        for left, right in self._dense_merges:
+            traits.append(traits[left].joined(traits[right]))
+        return np.array(traits, np.int32).reshape(-1, len(Traits._fields))
+
+    def _obstacles(self, pairs: Array) -> Array:
+        if self.start.legality is None:
+            return np.zeros(len(pairs), np.int8)
+        return self.start.legality.obstacles(self._traits, *self._dense_halves(pairs))
+
+    @cached_property
+    def _legal_entries(self) -> Array:
+        legal: Array = self._obstacles(self.record.log.pair) == Obstacle.NONE
+        return legal
+
+    @cached_property
+    def _illegal_entries(self) -> Array:
+        return np.flatnonzero(~self._legal_entries)
+
+    def obstacle(self, pair: Pair) -> Obstacle:
+        """What forbids this pair, whatever its count."""
+        return Obstacle(self._obstacles(np.array([packed(pair)]))[0])
+
+    def passed_over(self, step: int, most: int | None) -> list[tuple[Pair, int]]:
+        """The most frequent pairs that may not merge."""
+        log, entries = self.record.log, self._illegal_entries
+        entries = entries[: np.searchsorted(entries, log.ends[step])]
+        entries = entries[log.until[entries] > step]
+        return self.pairs_of(entries[np.lexsort((log.pair[entries], -log.count[entries]))[:most]])
+
+    @property
+    def by_ratio(self) -> bool:
+        return ranks_by_ratio(self.settings)
+
+    def ratio(self, pair: Pair, step: int) -> Ratio:
+        uses = self.uses(step)
+        return Ratio(self.count(pair, step), int(uses[pair[0]]), int(uses[pair[1]]))
+
+    def ranked(
+        self, step: int, most: int | None = None, by_count: bool = False
+    ) -> tuple[Array, int]:
+        """Log entries of the leading legal pairs, in winning order, and how many pairs exist."""
         check_step(step, self.steps)
         holding = self.record.log.holding(step)
+        total = int(np.count_nonzero(holding))
+        if self.start.legality:
+            holding &= self._legal_entries[: len(holding)]
+        if self.by_ratio and not by_count:
+            return self._ranked_by_ratio(np.flatnonzero(holding), step, most), total
         entries = np.flatnonzero(holding) if most is None else self._contenders(holding, step, most)
         main, second = self._tie_keys(entries)
         order = np.lexsort((second, main, -self.record.log.count[entries]))
-        return entries[order[:most]], int(np.count_nonzero(holding))
+        return entries[order[:most]], total
+
+    def _ranked_by_ratio(self, entries: Array, step: int, most: int | None) -> Array:
+        """Floats weed out, and fractions decide. A pair under the minimum count comes last."""
+        log, uses = self.record.log, self.uses(step)
+        counts, pairs = log.count[entries], log.pair[entries]
+        counts = np.where(counts < min(self.settings.min_count, limits.TOTAL_COUNT), 0, counts)
+        parts = np.column_stack((counts, uses[pairs >> 32], uses[pairs & 0xFFFFFFFF]))
+        if most and most < len(entries):
+            scores = counts / parts[:, 1] / parts[:, 2]
+            near = scores >= np.partition(scores, -most)[-most] * (1 - 1e-12)
+            entries, parts = entries[near], parts[near]
+        exact = {row: Ratio(*row).value for row in set(map(tuple, parts.tolist()))}
+        ranks = {value: rank for rank, value in enumerate(sorted(exact.values(), reverse=True))}
+        by_row = {row: ranks[value] for row, value in exact.items()}
+        main, second = self._tie_keys(entries)
+        order = np.lexsort((second, main, np.array([by_row[tuple(row)] for row in parts.tolist()])))
+        return entries[order[:most]]
 
     def _tie_keys(self, entries: Array) -> tuple[Array, Array]:
         log, rule = self.record.log, TIE_RULES[self.settings.tie]
-        return rule.sort_keys(log.pair[entries], log.first[entries], lambda: self._text_order)
+        lefts, rights = self._dense_halves(log.pair[entries])
+        return rule.sort_keys(lefts << 32 | rights, log.first[entries], self._texts)
 
     def _contenders(self, holding: Array, step: int, most: int) -> Array:
         """The entries that can be among the first `most`, so that only those need sorting."""
@@ -165,15 +270,12 @@ class History:
     @cached_property
     def widths(self) -> list[int]:
         """How many base symbols each token covers."""
-        widths = [1] * self.base_size
-        for left, right, _ in self.vocabulary.merges:
-            widths.append(widths[left] + widths[right])
-        return widths
+        return [self._texts.widths[dense] for dense in self._dense_ids.tolist()]
 
     def made_at(self, id: int) -> Array:
         """Every position where a token ever stood."""
-        round = id - self.base_size + 1
-        if round <= 0:
+        round = self.vocabulary.model.rounds.get(id, 0)
+        if not round:
             return np.flatnonzero(self.symbols.ids == id)
         left = self.record.rounds[round - 1, LEFT]
         positions: Array = np.flatnonzero(self.record.joined_at == round) - self.widths[left]
@@ -181,7 +283,7 @@ class History:
 
     def positions(self, id: int, step: int) -> Array:
         """Where a token stands at a step."""
-        if id >= self.base_size + step:
+        if not 0 <= id < len(self.widths) or self.vocabulary.model.rounds.get(id, 0) > step:
             return np.empty(0, np.int64)
         starts, joined_at = self.made_at(id), self.record.joined_at
         standing: Array = starts[
@@ -200,12 +302,12 @@ class History:
 
     @cached_property
     def _base_uses(self) -> Array:
-        return sum_by(self.symbols.ids, self.symbols.weights(), len(self.vocabulary.tokens))
+        return sum_by(self.symbols.ids, self.symbols.weights(), len(self._dense_ids))
 
     def uses(self, step: int) -> Array:
         """How often each token stands in the corpus at a step, by id."""
         rounds, uses = self.record.rounds[:step], self._base_uses.copy()
-        uses[self.base_size : self.base_size + step] = rounds[:, REPLACED]
+        uses[self.start.first_merge :][:step] = rounds[:, REPLACED]
         for side in (LEFT, RIGHT):
             uses -= sum_by(rounds[:, side], rounds[:, REPLACED], len(uses))
         return uses
@@ -213,4 +315,4 @@ class History:
     def prepare(self) -> None:
         """Build the look-up tables now, so that a worker does it and not the window."""
         self.vocabulary.model.prepare()
-        _ = self.lengths, self.widths, self.ranked(0, 1)
+        _ = self.lengths, self.widths, self.ranked(0, 1), self.passed_over(0, 1)

@@ -13,6 +13,8 @@ from bpe_viz.core.features import Feature
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.words import Words
+from bpe_viz.core.wordpiece.lengths import length_changes
+from bpe_viz.core.wordpiece.model import WordPieceModel
 
 
 def lengths_by_step(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> Array:
@@ -21,9 +23,13 @@ def lengths_by_step(snapshot: Snapshot, documents: Sequence[str], monitor: Monit
     Encoding at step k is the start of encoding at any later step: it ends where a rank of k or
     more is first the lowest.
     """
-    if not snapshot.model.merges_apply:
-        total = sum(len(snapshot.encode_ids(text, monitor=monitor)) for text in documents)
-        return np.array([total])
+    if isinstance(snapshot.model, WordPieceModel) and snapshot.step:
+        return _by_longest_match(snapshot, snapshot.model, documents, monitor)
+    if not snapshot.model.merges_apply:  # few steps, each with a model of its own
+        steps = map(snapshot.earlier, range(snapshot.step + 1))
+        return np.array(
+            [sum(len(at.encode_ids(text, monitor=monitor)) for text in documents) for at in steps]
+        )
     plain = Feature.BYTE_SPLIT not in snapshot.features
     if plain and (found := snapshot.pipeline.bulk_words(documents, True, monitor)):
         total, saved = _savings_compiled(snapshot, found[0], monitor)
@@ -34,6 +40,23 @@ def lengths_by_step(snapshot: Snapshot, documents: Sequence[str], monitor: Monit
     if Feature.WHOLE_WORDS in snapshot.features:
         lengths[-1] = sum(len(snapshot.encode_ids(text, monitor=monitor)) for text in documents)
     return lengths
+
+
+def _by_longest_match(
+    snapshot: Snapshot, model: WordPieceModel, documents: Sequence[str], monitor: Monitor
+) -> Array:
+    words, changes = Counter[str](), [0] * (snapshot.step + 1)
+    for text in documents:
+        for part in snapshot.pipeline.parts(text, located=False):
+            if part.special:
+                changes[0] += 1
+            else:
+                words.update(snapshot.vocabulary.splitter.words(part.text))
+    for word, count in words.items():
+        monitor.check()
+        for step, change in length_changes(model, word, snapshot.step):
+            changes[step] += change * count
+    return np.cumsum(changes)
 
 
 def _savings(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> tuple[int, Array]:

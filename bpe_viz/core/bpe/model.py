@@ -16,12 +16,14 @@ from bpe_viz.core.features import Feature
 from bpe_viz.core.model import Alphabet, Model, check_size
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Pair
-from bpe_viz.core.settings import UNKNOWN, Settings, splitter_of
+from bpe_viz.core.settings import UNKNOWN, Settings, normalizer_of, splitter_of
 from bpe_viz.core.spelling import GPT2_BYTE_ORDER, to_gpt2, utf8
+from bpe_viz.core.text.marks import BYTE_NAMES
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.vocabulary import Vocabulary
+from bpe_viz.core.wordpiece.model import WordPieceModel
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -103,6 +105,7 @@ def base_vocabulary(settings: Settings, characters: Iterable[int] = ()) -> Vocab
     """Step 0 of a run: ids in the order base symbols, then specials."""
     marker = (settings.end_of_word or "").encode()
     ends: Iterable[int] = ()
+    fallback = range(0)
     if settings.alphabet == "bytes":
         order = GPT2_BYTE_ORDER if settings.byte_order == "gpt2" else range(256)
         tokens = [bytes([value]) for value in order]
@@ -115,6 +118,9 @@ def base_vocabulary(settings: Settings, characters: Iterable[int] = ()) -> Vocab
         elif marker:
             ends = [len(tokens)]
             tokens.append(marker)
+        if settings.byte_fallback:
+            fallback = range(len(tokens), len(tokens) + 256)
+            tokens += map(str.encode, BYTE_NAMES)
         specials = [Special(UNKNOWN, len(tokens), unknown=True, matched=False)]
     for text in settings.specials:
         specials.append(Special(text, len(tokens) + len(specials)))
@@ -122,9 +128,13 @@ def base_vocabulary(settings: Settings, characters: Iterable[int] = ()) -> Vocab
     alphabet = Alphabet(settings.alphabet, settings.end_of_word, settings.attach_marker)
     return Vocabulary(
         specials=tuple(specials),
+        normalizer=normalizer_of(settings),
         splitter=splitter_of(settings),
         model=BpeModel(
-            tokens=dict(enumerate(tokens)), alphabet=alphabet, word_ends=frozenset(ends)
+            tokens=dict(enumerate(tokens)),
+            alphabet=alphabet,
+            word_ends=frozenset(ends),
+            fallback=tuple(fallback),
         ),
         specials_follow=True,
         settings=settings,
@@ -132,21 +142,29 @@ def base_vocabulary(settings: Settings, characters: Iterable[int] = ()) -> Vocab
 
 
 def extended(
-    start: Vocabulary, pairs: Iterable[Pair], counts: Sequence[int] | None = None
+    start: Vocabulary,
+    pairs: Iterable[Pair],
+    counts: Sequence[int] | None = None,
+    first: int | None = None,
 ) -> Vocabulary:
-    """The vocabulary after merging these pairs, each into the next id."""
-    tokens, merges, ends = dict(start.tokens), list(start.merges), set(start.model.word_ends)
+    """The vocabulary after these merges. Their ids run from `first`, and later ones move up."""
+    pairs, first = list(pairs), len(start.tokens) if first is None else first
+    tokens = {id + len(pairs) if id >= first else id: data for id, data in start.tokens.items()}
+    merges, ends = list(start.merges), set(start.model.word_ends)
     text = sum(map(len, tokens.values()))
-    for id, (left, right) in enumerate(pairs, len(tokens)):
+    prefix = len(start.model.prefix) if isinstance(start.model, WordPieceModel) else 0
+    for id, (left, right) in enumerate(pairs, first):
         if left not in tokens or right not in tokens:
             raise BpeVizError(f"Merge {len(merges) + 1:,} uses a token that no earlier one made.")
         text += len(tokens[left]) + len(tokens[right])
         check_size(id + 1, text)
-        tokens[id] = tokens[left] + tokens[right]
+        tokens[id] = tokens[left] + tokens[right][prefix:]
         merges.append((left, right, id))
         if right in ends:
             ends.add(id)
-    specials = tuple(replace(s, id=id) for id, s in enumerate(start.specials, len(tokens)))
+    specials = tuple(
+        replace(s, id=s.id + len(pairs)) if s.id >= first else s for s in start.specials
+    )
     model = replace(
         start.model, tokens=tokens, merges=merges, word_ends=frozenset(ends), counts=counts
     )

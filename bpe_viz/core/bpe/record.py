@@ -1,17 +1,16 @@
 """The contract between the two trainers: what each is given and what each writes down."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from enum import StrEnum
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
-from bpe_viz.core import limits
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.symbols import Symbols
+from bpe_viz.core.legality import Legality
 from bpe_viz.core.pairs import Pair
-from bpe_viz.core.wording import times
+from bpe_viz.core.stop import Stop
 
 # Columns of the rounds table.
 LEFT, RIGHT, COUNT, REPLACED, TIED, FORCED = range(6)
@@ -22,34 +21,10 @@ NEVER = 2**31 - 2
 WORD_START = NEVER + 1
 
 
-class Stop(StrEnum):
-    """Why training ended."""
-
-    MERGES = "merges"
-    VOCAB_SIZE = "vocab-size"
-    MIN_COUNT = "min-count"
-    NO_PAIRS = "no-pairs"
-    TOKEN_LIMIT = "token-limit"
-    TEXT_LIMIT = "text-limit"
-    CANCELLED = "cancelled"
-
-    def explained(self, min_count: int) -> str:
-        """Completes "Training ..."."""
-        return {
-            Stop.MERGES: "stopped at the number of merges asked for",
-            Stop.VOCAB_SIZE: "stopped at the vocabulary size asked for",
-            Stop.MIN_COUNT: f"stopped because no pair occurs {times(min_count)}, the minimum count",
-            Stop.NO_PAIRS: "stopped because no pair is left",
-            Stop.TOKEN_LIMIT: f"stopped at the limit of {limits.TOKENS:,} tokens",
-            Stop.TEXT_LIMIT: (
-                f"stopped at the limit of {limits.TOKEN_TEXT // limits.MB} MB of token text"
-            ),
-            Stop.CANCELLED: "stopped because training was cancelled",
-        }[self]
-
-
 @dataclass(frozen=True)
 class Task:
+    """Its ids are dense: the base symbols, then the merges."""
+
     symbols: Symbols
     texts: list[bytes]  # of the base symbols, by id
     tie: str
@@ -57,6 +32,8 @@ class Task:
     min_count: int
     most_text: int  # bytes that all tokens together may hold
     forced: Mapping[int, Pair]  # by round; ignored where the pair does not occur
+    legality: Legality | None = None
+    by_ratio: bool = False  # count / (left × right) wins, of the pairs with the minimum count
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +66,12 @@ class Record:
     rounds: Array
     log: CountLog
     joined_at: Array
+
+    def renumbered(self, ids: Array) -> "Record":
+        rounds, pairs = self.rounds.copy(), self.log.pair
+        rounds[:, [LEFT, RIGHT]] = ids[rounds[:, [LEFT, RIGHT]]]
+        log = replace(self.log, pair=ids[pairs >> 32] << 32 | ids[pairs & 0xFFFFFFFF])
+        return Record(rounds, log, self.joined_at)
 
 
 class Trainer(Protocol):

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 
 import numpy as np
 
 from bpe_viz.core.bpe import textbook
-from bpe_viz.core.bpe.record import COLUMNS, NEVER, CountLog, Record, Stop, Task, nothing_joined
-from bpe_viz.core.bpe.textbook import Word
+from bpe_viz.core.bpe.record import COLUMNS, NEVER, CountLog, Record, Task, nothing_joined
+from bpe_viz.core.bpe.textbook import Counts, Word
+from bpe_viz.core.legality import Obstacle
 from bpe_viz.core.pairs import Pair, packed
-from bpe_viz.core.ties import TIE_RULES
+from bpe_viz.core.stop import Stop
+from bpe_viz.core.ties import TIE_RULES, TokenTexts
+from bpe_viz.core.wordpiece.textbook import best_by_ratio
 
 
 @dataclass
@@ -26,6 +29,7 @@ class TextbookTrainer:
         ids, self._offsets = task.symbols.ids.tolist(), task.symbols.offsets.tolist()
         self._task, self._weights = task, task.symbols.counts.tolist()
         self._texts, self._widths = list(task.texts), [1] * len(task.texts)
+        self._traits = list(task.legality.base) if task.legality else []
         self._joined_at = nothing_joined(task.symbols.offsets)
         self._rounds: list[Sequence[int]] = []
         self._log: list[_LogEntry] = []
@@ -42,29 +46,46 @@ class TextbookTrainer:
         return len(self._rounds)
 
     def advance(self) -> Stop | None:
-        task, counts, texts = self._task, self._counts, self._texts
+        task, counts, texts = self._task, self._legal_counts(), self._texts
         round = self.rounds + 1
         if round > task.merges:
             return Stop.MERGES
         if not counts:
             return Stop.NO_PAIRS
-        tied = textbook.most_frequent(counts)
-        forced = task.forced.get(round) in counts
-        if counts[tied[0]] < task.min_count and not forced:
+        tied, forced = self._leaders(counts), task.forced.get(round) in counts
+        if max(counts.values()) < task.min_count and not forced:
             return Stop.MIN_COUNT
-        pair = task.forced[round] if forced else TIE_RULES[task.tie].settle(tied, texts)
+        if forced:
+            pair = task.forced[round]
+        else:
+            pair = TIE_RULES[task.tie].settle(tied, TokenTexts(texts, self._widths))
         text = texts[pair[0]] + texts[pair[1]]
         if sum(map(len, texts)) + len(text) > task.most_text:
             return Stop.TEXT_LIMIT
 
         texts.append(text)
         self._widths.append(self._widths[pair[0]] + self._widths[pair[1]])
+        if self._traits:
+            self._traits.append(self._traits[pair[0]].joined(self._traits[pair[1]]))
         self._picked, before = pair, self._words
         self._words, self._counts = next(self._steps)
         replaced = self._log_joints(before, round)
         self._rounds.append((*pair, counts[pair], replaced, len(tied), forced))
         self._log_counts()
         return None
+
+    def _legal_counts(self) -> Counts:
+        if not (self._task.legality and self._counts):
+            return self._counts
+        lefts, rights = np.array(list(self._counts)).T
+        obstacles = self._task.legality.obstacles(np.array(self._traits), lefts, rights)
+        return dict(compress(self._counts.items(), obstacles == Obstacle.NONE))
+
+    def _leaders(self, counts: Counts) -> list[Pair]:
+        if not self._task.by_ratio:
+            return textbook.most_frequent(counts)
+        frequent = {pair: count for pair, count in counts.items() if count >= self._task.min_count}
+        return best_by_ratio(frequent, self._words, self._weights) if frequent else []
 
     def _positions(self, index: int) -> Iterator[int]:
         """Where each token of a word starts."""

@@ -7,8 +7,10 @@ import numpy as np
 
 from bpe_viz.core import limits
 from bpe_viz.core.arrays import Array, offsets_of
+from bpe_viz.core.corpus_words import code_points
 from bpe_viz.core.model import Model
 from bpe_viz.core.text.words import Words, too_many_symbols
+from bpe_viz.core.wordpiece.model import WordPieceModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,24 +43,12 @@ class Symbols:
         return np.searchsorted(self.offsets, positions, "right") - 1
 
 
-def _code_points(words: Words) -> Array:
-    return np.frombuffer(words.data.decode().encode("utf-32-le"), np.uint32)
-
-
-def characters_of(words: Words) -> list[int]:
-    codes = _code_points(words)
-    seen = np.zeros(int(codes.max(initial=0)) + 1, bool)
-    seen[codes] = True
-    return [int(code) for code in np.flatnonzero(seen)]
-
-
 def spell_out(words: Words, model: Model, unknown: int = -1) -> Symbols:
     """The twin of `Model.base_symbols`."""
     codes: Array = np.frombuffer(words.data, np.uint8)
     offsets = words.offsets
     if not model.alphabet.is_bytes:
-        offsets = np.searchsorted(np.flatnonzero(codes & 0xC0 != 0x80), offsets)
-        codes = _code_points(words)
+        codes, offsets = code_points(words)
     base = model.base
     if len(codes) + (0 if base.marker is None else len(words)) > limits.SYMBOLS:
         raise too_many_symbols()
@@ -70,7 +60,14 @@ def spell_out(words: Words, model: Model, unknown: int = -1) -> Symbols:
         return found
 
     ids = looked_up(base.inner, codes)
-    if model.alphabet.attached:
+    if isinstance(model, WordPieceModel):
+        first = ids[offsets[:-1]]
+        inside = (
+            id for id in model.unmerged if model.continues_word(id) and not model.is_learned(id)
+        )
+        ids = looked_up({ord(model.text_of(id).decode()): id for id in inside}, codes)
+        ids[offsets[:-1]] = first
+    elif model.alphabet.attached:
         ids[offsets[1:] - 1] = looked_up(base.final, codes[offsets[1:] - 1])
     elif base.marker is not None:
         ids = np.insert(ids, offsets[1:], base.marker)

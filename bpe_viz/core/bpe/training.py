@@ -2,19 +2,25 @@
 
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
 
 from bpe_viz.core import kernels, limits
 from bpe_viz.core.bpe.history import History
-from bpe_viz.core.bpe.model import base_vocabulary, extended
-from bpe_viz.core.bpe.record import COUNT, LEFT, RIGHT, Record, Stop, Task, Trainer
+from bpe_viz.core.bpe.model import extended
+from bpe_viz.core.bpe.record import COUNT, LEFT, RIGHT, Record, Task, Trainer
 from bpe_viz.core.bpe.recorder import TextbookTrainer
-from bpe_viz.core.bpe.symbols import characters_of, spell_out
+from bpe_viz.core.bpe.start import start_of
+from bpe_viz.core.bpe.symbols import spell_out
+from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.errors import SettingsError
 from bpe_viz.core.monitor import Monitor, Progress
 from bpe_viz.core.pairs import Pair
-from bpe_viz.core.settings import DEFAULT_MERGES, UNKNOWN, Settings, splitter_of
+from bpe_viz.core.settings import DEFAULT_MERGES, Settings, ranks_by_ratio
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.stop import Stop
 from bpe_viz.core.text.corpus import Corpus
-from bpe_viz.core.text.word_counts import count_words
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import plural
@@ -25,12 +31,7 @@ TEXTBOOK_WORK_ONCE_LOADED = 20_000
 FIRST_PREVIEW_SECONDS = 0.15
 
 
-def words_of(corpus: Corpus, settings: Settings, monitor: Monitor, in_order: int = 0) -> Words:
-    most_bytes = limits.SYMBOLS * (1 if settings.alphabet == "bytes" else 4)
-    splitter = splitter_of(settings)
-    return count_words(
-        corpus, splitter, settings.specials, monitor, in_order=in_order, most_bytes=most_bytes
-    )
+_MOST_FOR_RATIO = 2**35  # symbols; beyond, the compiled trainer could not compare scores exactly
 
 
 def train_corpus(corpus: Corpus, settings: Settings, monitor: Monitor | None = None) -> History:
@@ -39,7 +40,7 @@ def train_corpus(corpus: Corpus, settings: Settings, monitor: Monitor | None = N
 
 
 def starting_vocabulary(words: Words, settings: Settings) -> Vocabulary:
-    return base_vocabulary(settings, characters_of(words) if settings.alphabet == "chars" else ())
+    return start_of(words, settings).vocabulary
 
 
 def train_words(
@@ -50,25 +51,42 @@ def train_words(
     forced: Mapping[int, Pair] | None = None,
     preview: Callable[[History], None] | None = None,
 ) -> History:
-    """`preview` gets the run as it grows. Once rounds are under way, cancelling keeps them."""
-    start = starting_vocabulary(words, settings)
-    merges, goal = _goal(settings, start)
+    """`preview` gets the run as it grows. Once rounds are under way, cancelling keeps them.
+
+    Forced pairs have dense ids, which do not depend on how many merges follow.
+    """
+    if settings.algorithm == "unigram":
+        raise SettingsError("algorithm", "Unigram prunes tokens, so it has no merges.")
+    start = start_of(words, settings)
+    merges, goal = _goal(settings, start.vocabulary)
+    unknown = Snapshot(start.vocabulary, 0).unknown
     task = Task(
-        symbols=spell_out(words, start.model),
-        texts=list(start.tokens.values()),
+        symbols=spell_out(words, start.vocabulary.model, unknown),
+        texts=start.texts,
+        legality=start.legality,
+        by_ratio=ranks_by_ratio(settings),
         tie=settings.tie,
         merges=merges,
         min_count=min(settings.min_count, limits.TOTAL_COUNT),
         most_text=limits.TOKEN_TEXT,
         forced=forced or {},
     )
+    if task.by_ratio and task.symbols.total > _MOST_FOR_RATIO:
+        raise SettingsError("score", "The counts are too large to compare their ratios exactly.")
     trainer = choose_trainer(task, monitor)
 
     def history(record: Record, stop: Stop | None) -> History:
+        symbols = task.symbols
+        if start.first_merge != start.base:
+            real = start.real_ids(len(record.rounds))
+            symbols, record = (
+                replace(symbols, ids=real[symbols.ids].astype(np.int32)),
+                record.renumbered(real),
+            )
         rounds = record.rounds
         pairs = zip(rounds[:, LEFT].tolist(), rounds[:, RIGHT].tolist(), strict=True)
-        vocabulary = extended(start, pairs, counts=rounds[:, COUNT].tolist())
-        return History(settings, words, task.symbols, record, vocabulary, stop)
+        vocabulary = extended(start.vocabulary, pairs, rounds[:, COUNT].tolist(), start.first_merge)
+        return History(settings, words, symbols, record, vocabulary, stop, start)
 
     began = time.monotonic()
     due = FIRST_PREVIEW_SECONDS
@@ -100,8 +118,7 @@ def _goal(settings: Settings, start: Vocabulary) -> tuple[int, Stop]:
             parts = plural(len(start.tokens), "base symbol")
             if start.specials:
                 parts += f" and {plural(len(start.specials), 'special token')}"
-            if any(special.unknown for special in start.specials):
-                parts += f" ({UNKNOWN} is one)"
+            parts += "".join(f" ({s.text} is one)" for s in start.specials if s.unknown)
             raise SettingsError(
                 "vocab_size",
                 f"A vocabulary of {settings.vocab_size:,} is too small: it starts with {parts}, "

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,15 @@ from bpe_viz.core.text.splitting import SPACE_MARK
 _SURROGATE = regex.compile(r"\p{Cs}")
 _BLOCK = 2048  # characters
 _MOST_REMEMBERED = 200_000
+
+
+@cache
+def nmt_nfkc_table() -> bytes:
+    import sentencepiece
+    from sentencepiece.sentencepiece_model_pb2 import NormalizerSpec
+
+    spec = sentencepiece.SentencePieceNormalizer(rule_name="nmt_nfkc").serialized_normalizer_spec()
+    return bytes(NormalizerSpec.FromString(spec).precompiled_charsmap)
 
 
 @dataclass(frozen=True)
@@ -91,6 +100,13 @@ class SentencePieceNormalizer(Normalizer):
             data = _SURROGATE.sub("\ufffd", text).encode()
         normalized: bytes = self._library.normalize(data)
         return normalized.decode(errors="replace")
+
+    def normalized_lines(self, lines: list[bytes]) -> list[bytes]:
+        if not self.plain_steps:
+            return list(self._library.normalize(lines))
+        mark = SPACE_MARK.encode()
+        prefix = mark if self.dummy_prefix else b""
+        return [prefix + line.replace(b" ", mark) for line in lines if line]
 
     def added_token(self, text: str) -> str:
         return text

@@ -13,6 +13,8 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.blocks import cut_safely, wall_off
 from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.text.normalizing import Normalizers
+from bpe_viz.core.text.sentences import normalized_blocks
 from bpe_viz.core.text.splitting import KNOWN_PATTERNS, Splitter, longest_first, too_slow
 from bpe_viz.core.text.words import Words, too_many_symbols
 
@@ -32,6 +34,7 @@ def count_words(
     *,
     in_order: int = 0,
     most_bytes: int = limits.SYMBOLS,
+    normalizer: Normalizers | None = None,
 ) -> Words:
     """Count the words, and keep the order of the first `in_order`."""
     if corpus.table is not None:
@@ -46,17 +49,24 @@ def count_words(
             done += len(block) - (block.count(WALL) if WALL in block else 0)
             yield block
 
+    def checked(blocks: Iterable[bytes]) -> Iterator[bytes]:
+        for block in blocks:
+            monitor.check()
+            yield block
+
     walls: list[int] = []
-    stream = wall_off(corpus.read(), specials, walls)
+    stream = reported(wall_off(corpus.read(), specials, walls) if specials else corpus.read())
+    if normalizer and normalizer.steps:
+        stream = normalized_blocks(stream, normalizer)
     if corpus.size >= COMPILED_FROM and splitter.name in _SCANNED:
         kernels.load(kernels.COUNTING, monitor)
         from bpe_viz.core.text.compiled.counting import count_blocks
 
         blocks = cut_safely(stream, splitter.name, COMPILED_BLOCK)
-        words = count_blocks(reported(blocks), str(splitter.name), in_order, most_bytes)
+        words = count_blocks(checked(blocks), str(splitter.name), in_order, most_bytes)
     else:
         blocks = cut_safely(stream, splitter.name, REGEX_BLOCK)
-        words = _count_with_regex(reported(blocks), splitter, monitor, in_order, most_bytes)
+        words = _count_with_regex(blocks, splitter, monitor, in_order, most_bytes)
     at_walls = np.flatnonzero(words.order < 0)[: len(walls)]
     words.order[at_walls] = -1 - np.array(walls[: len(at_walls)], np.int32)
     return replace(words, text_bytes=done)

@@ -20,6 +20,7 @@ class Words:
     counts: Array
     order: Array
     text_bytes: int = 0  # without special tokens, but with whitespace that the split dropped
+    notices: tuple[str, ...] = ()  # of what was left out
 
     def __len__(self) -> int:
         return len(self.counts)

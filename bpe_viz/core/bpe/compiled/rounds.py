@@ -20,10 +20,12 @@ import numpy as np
 
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.record import COUNT, FORCED, LEFT, NEVER, REPLACED, RIGHT, TIED
-from bpe_viz.core.jit import helper, kernel
+from bpe_viz.core.jit import helper, kernel, outlined
+from bpe_viz.core.legality import Traits
 
 _I4, _I8 = np.int32, np.int64
 NONE = -1  # no node, pair or log entry
+TOO_RARE = -2  # in place of a winner
 NODE = np.dtype(
     [
         ("weight", _I8),  # its word's count
@@ -48,15 +50,18 @@ PAIR = np.dtype(
 )
 # `start` and `stop`: its bytes in `texts`. `as_left` and `as_right`: the pair that it forms with
 # the newest token. `first_pair`: the first of the pairs that were created with it.
-TOKEN = np.dtype([(name, _I4) for name in ("start", "stop", "as_left", "as_right", "first_pair")])
+# The rest are its `Traits`, and how often it stands in the corpus.
+_LINKS = ("start", "stop", "as_left", "as_right", "first_pair")
+TOKEN = np.dtype([*((name, _I4) for name in _LINKS + Traits._fields), ("uses", _I8)], align=True)
 HEAP_ITEM = np.dtype([("key", _I8), ("pair", _I8)])
 _SIZES = ("pairs_used", "log_used", "heap_used", "ties_used", "touched_used")
 _PROGRESS = ("round", "top_count", "tied")
-_OPTIONS = ("base", "tie", "merges", "min_count", "most_text")
-STATE = np.dtype([(name, _I8) for name in _SIZES + _PROGRESS + _OPTIONS])
+_OPTIONS = ("base", "tie", "merges", "min_count", "most_text", "by_ratio")
+_LEGALITY = ("restricted", "most_width", "barred_left", "barred_right")
+STATE = np.dtype([(name, _I8) for name in _SIZES + _PROGRESS + _OPTIONS + _LEGALITY])
 
-TIES = ("first", "lowest-id", "smallest", "largest")
-FIRST, LOWEST_ID, SMALLEST, LARGEST = range(len(TIES))
+TIES = ("first", "lowest-id", "smallest", "largest", "shortest")
+FIRST, LOWEST_ID, SMALLEST, LARGEST, SHORTEST = range(len(TIES))
 BY_KEY = FIRST  # as a heap's order: the smallest key first
 PAUSED, DONE, NO_PAIRS, MIN_COUNT, TEXT_LIMIT = range(5)
 NOT_LOGGED = -1  # in `ends`
@@ -78,10 +83,46 @@ def _compare_texts(a: int, b: int, tokens: Array, texts: Array) -> int:
 
 
 @helper
+def _joined_byte(key: int, at: int, tokens: Array, texts: Array) -> int:
+    """-1 past the end."""
+    left, right = tokens[key >> 32], tokens[key & 0xFFFFFFFF]
+    if left.start + at < left.stop:
+        return _I8(texts[left.start + at])  # type: ignore[return-value]
+    at += right.start + left.start - left.stop
+    return _I8(texts[at]) if at < right.stop else -1  # type: ignore[return-value]
+
+
+@outlined
+def _is_shorter(a: int, b: int, tokens: Array, texts: Array) -> bool:
+    sign = tokens[a >> 32].width + tokens[a & 0xFFFFFFFF].width
+    sign -= tokens[b >> 32].width + tokens[b & 0xFFFFFFFF].width
+    at = byte = 0
+    while sign == 0 and byte >= 0:
+        byte = _joined_byte(a, at, tokens, texts)
+        sign, at = byte - _joined_byte(b, at, tokens, texts), at + 1
+    return sign < 0 if sign else a < b
+
+
+@outlined
+def _is_legal(state: Any, pair: Any, tokens: Array) -> bool:
+    left, right = tokens[pair.left], tokens[pair.right]
+    width, marks = left.width + right.width, left.marks + right.marks
+    return not (
+        min(left.script, right.script) < 0
+        or (left.script != right.script and left.script != 0 and right.script != 0)
+        or 1 < marks < width
+        or (pair.left == state.barred_left and right.first == state.barred_right)
+        or width > state.most_width
+    )
+
+
+@helper
 def _precedes(a: int, b: int, order: int, tokens: Array, texts: Array) -> bool:
     """Compare two heap keys. When ordered by text, a key is left id << 32 | right id."""
     if order < SMALLEST:  # not by text
         return a < b
+    if order == SHORTEST:
+        return _is_shorter(a, b, tokens, texts)
     sign = _compare_texts(a >> 32, b >> 32, tokens, texts)
     if sign == 0:
         sign = _compare_texts(a & 0xFFFFFFFF, b & 0xFFFFFFFF, tokens, texts)
@@ -122,14 +163,23 @@ def _pop(heap: Array, size: int, order: int, tokens: Array, texts: Array) -> int
 
 
 @helper
+def _tie_key(state: Any, pair: Any) -> Any:
+    return _I8(pair.head) if state.tie == FIRST else _I8(pair.left) << 32 | pair.right
+
+
+@helper
 def _enqueue(
     state: Any, index: int, pairs: Array, heap: Array, ties: Array, tokens: Array, texts: Array
 ) -> None:
     pair = pairs[index]
-    if pair.count == 0:
+    if (
+        pair.count == 0
+        or state.by_ratio
+        or (state.restricted and not _is_legal(state, pair, tokens))
+    ):
         return
     if pair.count == state.top_count:
-        key: Any = _I8(pair.head) if state.tie == FIRST else _I8(pair.left) << 32 | pair.right
+        key = _tie_key(state, pair)
         state.ties_used = _push(ties, state.ties_used, key, index, state.tie, tokens, texts)
         state.tied += 1
     else:
@@ -150,6 +200,40 @@ def _winner(state: Any, pairs: Array, heap: Array, ties: Array, tokens: Array, t
     return ties[0].pair if state.ties_used else NONE
 
 
+@outlined
+def _winner_by_ratio(state: Any, pairs: Array, tokens: Array, texts: Array) -> int:
+    """A merge changes the score of every pair with either half, so all pairs are looked at.
+
+    Scores that floats cannot tell apart are cross-multiplied. The products may overflow, but
+    their difference is small, and so still right.
+    """
+    best, best_score, best_count, best_parts, state.tied = NONE, 0.0, 0, 1, 0
+    for index in range(state.pairs_used):
+        pair = pairs[index]
+        if pair.count == 0 or not _is_legal(state, pair, tokens):
+            continue
+        if pair.count < state.min_count:
+            best = TOO_RARE if best == NONE else best
+            continue
+        left, right = tokens[pair.left].uses, tokens[pair.right].uses
+        score = pair.count / (float(left) * right)
+        if score < best_score * (1 - 1e-14):
+            continue
+        lead = (
+            1
+            if score > best_score * (1 + 1e-14)
+            else pair.count * best_parts - best_count * left * right
+        )
+        if lead < 0:
+            continue
+        state.tied = 1 if lead else state.tied + 1
+        if lead or _precedes(
+            _tie_key(state, pair), _tie_key(state, pairs[best]), state.tie, tokens, texts
+        ):
+            best, best_score, best_count, best_parts = index, score, pair.count, left * right
+    return best
+
+
 @helper
 def _add_occurrence(nodes: Array, pairs: Array, at: int, index: int) -> None:
     node, pair = nodes[at], pairs[index]
@@ -163,14 +247,16 @@ def _add_occurrence(nodes: Array, pairs: Array, at: int, index: int) -> None:
 
 
 @helper
-def _remove_occurrence(state: Any, nodes: Array, pairs: Array, touched: Array, at: int) -> None:
+def _remove_occurrence(
+    state: Any, nodes: Array, pairs: Array, tokens: Array, touched: Array, at: int
+) -> None:
     node = nodes[at]
     pair = pairs[node.pair]
     if pair.touched_in != state.round:
         pair.touched_in = state.round
         touched[state.touched_used] = node.pair
         state.touched_used += 1
-        if pair.count == state.top_count:
+        if pair.count == state.top_count and _is_legal(state, pair, tokens):
             state.tied -= 1
     if node.earlier < 0:
         pair.head = node.later
@@ -212,16 +298,16 @@ def _merge(
         at = pairs[index].head
         before, absorbed = nodes[at].before, nodes[at].after
         after = nodes[absorbed].after
-        _remove_occurrence(state, nodes, pairs, touched, at)
+        _remove_occurrence(state, nodes, pairs, tokens, touched, at)
         if before >= 0:
             left = pairs[nodes[before].pair].left
-            _remove_occurrence(state, nodes, pairs, touched, before)
+            _remove_occurrence(state, nodes, pairs, tokens, touched, before)
             if tokens[left].as_left < first_new_pair:
                 tokens[left].as_left = _new_pair(state, pairs, touched, left, new)
             _add_occurrence(nodes, pairs, before, tokens[left].as_left)
         if after >= 0:
             right = pairs[nodes[absorbed].pair].right
-            _remove_occurrence(state, nodes, pairs, touched, absorbed)
+            _remove_occurrence(state, nodes, pairs, tokens, touched, absorbed)
             if tokens[right].as_right < first_new_pair:
                 tokens[right].as_right = _new_pair(state, pairs, touched, new, right)
             _add_occurrence(nodes, pairs, at, tokens[right].as_right)
@@ -307,15 +393,20 @@ def train(
         full = state.pairs_used + room > len(pairs) or state.log_used + room > log_size
         if budget <= 0 or full:
             return PAUSED
-        index = _winner(state, pairs, heap, ties, tokens, texts)
+        if state.by_ratio:
+            index = _winner_by_ratio(state, pairs, tokens, texts)
+            budget -= state.pairs_used >> 4
+        else:
+            index = _winner(state, pairs, heap, ties, tokens, texts)
         forced_pair = _find(
             state, pairs, tokens, forced[state.round, LEFT], forced[state.round, RIGHT]
         )
-        if forced_pair >= 0:
+        is_forced = forced_pair >= 0 and _is_legal(state, pairs[forced_pair], tokens)
+        if is_forced:
             index = forced_pair
-        elif index < 0:
+        elif index == NONE:
             return NO_PAIRS
-        elif state.top_count < state.min_count:
+        elif index == TOO_RARE or pairs[index].count < state.min_count:
             return MIN_COUNT
 
         left, right = tokens[pairs[index].left], tokens[pairs[index].right]
@@ -328,16 +419,24 @@ def train(
             for source in range(start, stop):
                 texts[at] = texts[source]
                 at += 1
-        token.stop = at
+        token.stop, token.width, token.marks = (
+            at,
+            left.width + right.width,
+            left.marks + right.marks,
+        )
+        token.script, token.first = left.script if left.script else right.script, left.first
 
         row = rounds[state.round]
         row[LEFT], row[RIGHT] = pairs[index].left, pairs[index].right
         row[COUNT] = pairs[index].count
-        row[TIED], row[FORCED] = state.tied, forced_pair >= 0
+        row[TIED], row[FORCED] = state.tied, is_forced
         state.round += 1
         state.touched_used = 0
         row[REPLACED], occurrences = _merge(state, index, nodes, pairs, tokens, touched, joined_at)
         budget -= occurrences + _ROUND_COST
+        token.uses = row[REPLACED]
+        left.uses -= token.uses
+        right.uses -= token.uses
         for changed in touched[: state.touched_used]:
             _log_count(state, pairs[changed], log)
             if changed >= token.first_pair:

@@ -7,9 +7,11 @@ corpus it gives None whenever the budget or an array runs out, and the next call
 
 import numpy as np
 
-from bpe_viz.core.arrays import Array, offsets_of, with_room
+from bpe_viz.core.arrays import Array, offsets_of, sum_by, with_room
 from bpe_viz.core.bpe.compiled import rounds as kernels
-from bpe_viz.core.bpe.record import COLUMNS, CountLog, Record, Stop, Task, nothing_joined
+from bpe_viz.core.bpe.record import COLUMNS, CountLog, Record, Task, nothing_joined
+from bpe_viz.core.legality import Legality, Traits
+from bpe_viz.core.stop import Stop
 
 # Occurrences merged in one call: a few hundredths of a second, so that Cancel is quick.
 BUDGET = 200_000
@@ -54,6 +56,7 @@ class CompiledTrainer:
         self._tokens = np.zeros(base + merges, kernels.TOKEN)
         self._tokens["start"][:base], self._tokens["stop"][:base] = offsets[:-1], offsets[1:]
         self._tokens["as_left"] = self._tokens["as_right"] = kernels.NONE
+        self._describe_base(task)
         self._texts = np.empty(max(task.most_text, offsets[-1]), np.uint8)  # untouched is free
         self._texts[: offsets[-1]] = np.frombuffer(b"".join(task.texts), np.uint8)
 
@@ -70,6 +73,19 @@ class CompiledTrainer:
                 self._forced[round - 1] = pair
         self._joined_at = nothing_joined(symbols.offsets)
         self._call(budget=0)  # logs step 0
+
+    def _describe_base(self, task: Task) -> None:
+        base, symbols = len(task.texts), task.symbols
+        legality = task.legality or Legality([Traits(1, 0, 0, id) for id in range(base)])
+        self._state[["restricted", "by_ratio"]] = bool(task.legality), task.by_ratio
+        self._state[["most_width", "barred_left", "barred_right"]] = (
+            legality.most_width,
+            *legality.barred,
+        )
+        for name, column in zip(Traits._fields, zip(*legality.base, strict=True), strict=False):
+            self._tokens[name][:base] = column
+        if task.by_ratio:
+            self._tokens["uses"][:base] = sum_by(symbols.ids, symbols.weights(), base)
 
     @property
     def rounds(self) -> int:

@@ -1,0 +1,119 @@
+"""From a corpus to the words and characters that any trainer starts from."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from bpe_viz.core import limits
+from bpe_viz.core.arrays import Array, sum_by
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.settings import (
+    BERT_SPECIALS,
+    SENTENCEPIECE_CONTROLS,
+    UNKNOWN,
+    Settings,
+    normalizer_of,
+    splitter_of,
+)
+from bpe_viz.core.template import Template, bert_template
+from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.text.marks import BYTE_NAMES
+from bpe_viz.core.text.sentences import BLANK, Sentences
+from bpe_viz.core.text.specials import Special
+from bpe_viz.core.text.splitting import PATTERNS, SplitRule, Splitter, longest_first
+from bpe_viz.core.text.word_counts import count_words
+from bpe_viz.core.text.words import Words
+
+
+def word_rules(settings: Settings) -> object:
+    """Settings that are equal in this give the same words."""
+    marks = settings.split == "sentencepiece" and (settings.byte_fallback,)
+    return splitter_of(settings), settings.normalize, settings.specials, settings.alphabet, marks
+
+
+def _rows(corpus: Corpus, settings: Settings, lines: Sentences | None) -> Iterator[tuple[str, int]]:
+    """A table's words are split again only by rules that apply inside a word."""
+    normalizer, splitter = normalizer_of(settings), splitter_of(settings)
+    if not lines and settings.split != "bert":
+        digits = SplitRule(r"\p{N}" if settings.split_digits else PATTERNS["none"])
+        splitter = Splitter((digits,))
+    specials = longest_first(tuple(settings.specials)) if settings.specials else None
+    for word, count in corpus.table or ():
+        if lines:
+            parts = [lines.of_lines([word.encode()]).removesuffix(WALL).decode()]
+        else:
+            parts = list(map(normalizer.normalized, specials.split(word) if specials else [word]))
+        yield from ((piece, count) for part in parts for piece in splitter.words(part))
+
+
+def words_of(corpus: Corpus, settings: Settings, monitor: Monitor, in_order: int = 0) -> Words:
+    most_bytes = limits.SYMBOLS * (1 if settings.alphabet == "bytes" else 4)
+    normalizer, specials, lines = normalizer_of(settings), settings.specials, None
+    if settings.split == "sentencepiece":
+        reserved = [UNKNOWN, *SENTENCEPIECE_CONTROLS, *specials]
+        lines = Sentences(normalizer, [*reserved, *(BYTE_NAMES if settings.byte_fallback else ())])
+    if corpus.table is not None:
+        if normalizer.steps or settings.split_digits or settings.split == "bert":
+            corpus, specials = replace(corpus, table=tuple(_rows(corpus, settings, lines))), ()
+    elif lines:
+        read, marked = corpus.read, lines.of_blocks
+        corpus, specials = replace(corpus, read=lambda: marked(read())), ()
+    words = count_words(
+        corpus,
+        splitter_of(settings),
+        specials,
+        monitor,
+        in_order=in_order,
+        most_bytes=most_bytes,
+        normalizer=None if lines else normalizer,
+    )
+    if lines and corpus.table is None:
+        words = replace(words, text_bytes=lines.text_bytes)
+    return replace(words, notices=lines.notices) if lines else words
+
+
+def code_points(words: Words) -> tuple[Array, Array]:
+    """All words end to end, and where each begins."""
+    leads = np.flatnonzero(np.frombuffer(words.data, np.uint8) & 0xC0 != 0x80)
+    codes = np.frombuffer(words.data.decode().encode("utf-32-le"), np.uint32)
+    return codes, np.searchsorted(leads, words.offsets)
+
+
+def covered_characters(words: Words, settings: Settings) -> list[str]:
+    """The most frequent first, until they make up the coverage. The sum is sentencepiece's."""
+    codes, offsets = code_points(words)
+    weights = np.repeat(words.counts, np.diff(offsets))
+    counts = sum_by(codes, weights, int(codes.max(initial=0)) + 1)
+    by_lines = settings.split == "sentencepiece"
+    if by_lines:
+        counts[0] = 0
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    if settings.coverage < 1 and len(order):
+        before = (np.cumsum(counts[order]) - counts[order]) / counts.sum()
+        order = order[before.astype(np.float32) < np.float32(settings.coverage)]
+    return [chr(code) for code in order if not (by_lines and chr(code) == BLANK)]
+
+
+def leading_specials(settings: Settings) -> tuple[Special, ...]:
+    """For the families that number them first."""
+    if settings.algorithm == "wordpiece":
+        texts = settings.specials if "[UNK]" in settings.specials else ("[UNK]", *settings.specials)
+        return tuple(
+            Special(text, id, unknown=text == "[UNK]", matched=text in settings.specials)
+            for id, text in enumerate(texts)
+        )
+    by_lines = settings.split == "sentencepiece"
+    fixed = (UNKNOWN, *SENTENCEPIECE_CONTROLS) if by_lines else (UNKNOWN,)
+    return tuple(
+        Special(text, id, not id, text in settings.specials, late=by_lines and text not in fixed)
+        for id, text in enumerate(dict.fromkeys((*fixed, *settings.specials)))
+    )
+
+
+def template_for(settings: Settings, specials: tuple[Special, ...]) -> Template:
+    if settings.algorithm == "wordpiece" and set(BERT_SPECIALS).issubset(settings.specials):
+        return bert_template({special.text: special.id for special in specials})
+    if settings.split == "sentencepiece":
+        return Template(roles=dict(zip(("bos", "eos"), SENTENCEPIECE_CONTROLS, strict=True)))
+    return Template()

@@ -1,0 +1,89 @@
+"""Which tokens may be joined. The compiled trainer has a twin of `obstacles`."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from bpe_viz.core.arrays import Array
+from bpe_viz.core.settings import Settings
+from bpe_viz.core.text.splitting import SPACE_MARK
+from bpe_viz.core.text.unicode_scripts import ANY, script_of
+
+UNCOVERED, DIGIT = -1, -2  # in place of a script
+NO_LIMIT = 2**31 - 1
+_DIGITS = "0123456789０１２３４５６７８９"
+
+
+class Obstacle(IntEnum):
+    """Why a pair is passed over."""
+
+    NONE = 0
+    UNCOVERED = 1
+    DIGIT = 2
+    SCRIPTS = 3
+    SPACES = 4
+    PREFIX = 5
+    LENGTH = 6
+
+    @property
+    def title(self) -> str:
+        return (
+            "",
+            "a rare character",
+            "a digit",
+            "two scripts",
+            "several spaces",
+            "reads as ##",
+            "too long",
+        )[self]
+
+
+class Traits(NamedTuple):
+    width: int  # in base symbols
+    script: int
+    marks: int  # how many ▁ it holds
+    first: int  # the id of its first base symbol
+
+    def joined(self, right: "Traits") -> "Traits":
+        width, marks = self.width + right.width, self.marks + right.marks
+        return Traits(width, self.script or right.script, marks, self.first)
+
+
+def traits_of(character: str, id: int, settings: Settings) -> Traits:
+    if settings.split != "sentencepiece":
+        return Traits(1, ANY, 0, id)
+    if settings.split_digits and character in _DIGITS:
+        return Traits(1, DIGIT, 0, id)
+    return (
+        Traits(1, ANY, 1, id) if character == SPACE_MARK else Traits(1, script_of(character), 0, id)
+    )
+
+
+@dataclass(frozen=True)
+class Legality:
+    base: list[Traits]  # by id
+    most_width: int = NO_LIMIT
+    # WordPiece's `#` and `###`: joined, they would start like a token inside a word.
+    barred: tuple[int, int] = (-1, -1)
+
+    @property
+    def allows_all(self) -> bool:
+        plain = not any(traits.script or traits.marks for traits in self.base)
+        return plain and self.most_width == NO_LIMIT and min(self.barred) < 0
+
+    def obstacles(self, traits: Array, lefts: Array, rights: Array) -> Array:
+        """For each pair. `traits` has a row for each token."""
+        width, script, marks, first = traits.T
+        a, b = script[lefts], script[rights]
+        widths, all_marks = width[lefts] + width[rights], marks[lefts] + marks[rights]
+        found = {
+            Obstacle.UNCOVERED: (a == UNCOVERED) | (b == UNCOVERED),
+            Obstacle.DIGIT: (a == DIGIT) | (b == DIGIT),
+            Obstacle.SCRIPTS: (a != b) & (a != ANY) & (b != ANY),
+            Obstacle.SPACES: (all_marks > 1) & (all_marks < widths),
+            Obstacle.PREFIX: (lefts == self.barred[0]) & (first[rights] == self.barred[1]),
+            Obstacle.LENGTH: widths > self.most_width,
+        }
+        return np.select(list(found.values()), [np.int8(obstacle) for obstacle in found])

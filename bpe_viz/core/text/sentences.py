@@ -1,0 +1,76 @@
+"""A corpus as sentencepiece's trainer reads it: line by line, each normalized on its own."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import cast
+
+import regex
+
+from bpe_viz.core.text.charsmap import SentencePieceNormalizer
+from bpe_viz.core.text.corpus import WALL
+from bpe_viz.core.text.normalizing import Normalizers
+from bpe_viz.core.wording import plural
+
+LONGEST_LINE = 4192  # bytes
+BLANK = "\x1f"  # in place of a reserved piece's text. It never gets a token
+_RESERVED_CHARACTER = "▅".encode()
+_TOO_LONG = f"of over {LONGEST_LINE:,} bytes"
+
+
+class Sentences:
+    def __init__(self, normalizer: Normalizers, reserved: Sequence[str]) -> None:
+        self._first = Normalizers(normalizer.steps[:-1])
+        self._last = cast(SentencePieceNormalizer, normalizer.steps[-1])
+        texts = sorted((text.encode() for text in reserved), key=len, reverse=True)
+        self._reserved = regex.compile(b"|".join(map(regex.escape, texts)))
+        self._skipped = Counter[str]()
+        self.text_bytes = 0
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return tuple(
+            f"Training skipped {plural(count, 'line')} {why}, as sentencepiece does."
+            for why, count in self._skipped.items()
+            if count
+        )
+
+    def of_lines(self, lines: list[bytes]) -> bytes:
+        """With a wall after each."""
+        short = [line for line in lines if len(line) <= LONGEST_LINE]
+        kept = [line for line in short if _RESERVED_CHARACTER not in line]
+        self._skipped[_TOO_LONG] += len(lines) - len(short)
+        self._skipped["with the character ▅"] += len(short) - len(kept)
+        self.text_bytes += sum(map(len, kept))
+        if self._first.steps:
+            kept = [self._first.normalized(line.decode()).encode() for line in kept]
+        marked = WALL.join([*filter(None, self._last.normalized_lines(kept)), b""])
+        return self._reserved.sub(BLANK.encode(), marked)
+
+    def of_blocks(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
+        begun = b""
+        for block in blocks:
+            for start in range(0, len(block), 1 << 17):  # so that other threads get their turn
+                text = begun + block[start : start + (1 << 17)]
+                *lines, begun = text.replace(WALL, b"\n").split(b"\n")
+                begun = begun[: LONGEST_LINE + 1]
+                yield self.of_lines(lines)
+        yield self.of_lines([begun])
+
+
+def normalized_blocks(blocks: Iterable[bytes], normalizer: Normalizers) -> Iterator[bytes]:
+    """For normalizers that never look across the start of a space or a line end."""
+
+    def normalized(data: bytes) -> bytes:
+        parts = (normalizer.normalized(part.decode()).encode() for part in data.split(WALL))
+        return WALL.join(parts)
+
+    held: list[bytes] = []
+    for block in blocks:
+        for start in range(0, len(block), 1 << 17):
+            part = block[start : start + (1 << 17)]
+            cut = max(part.rfind(b" "), part.rfind(WALL), part.rfind(b"\n") + 1)
+            if cut > 0:
+                yield normalized(b"".join([*held, part[:cut]]))
+                held = []
+            held.append(part[cut:])
+    yield normalized(b"".join(held))

@@ -1,0 +1,96 @@
+"""Unigram's loop: start from too many tokens, and drop those that the corpus would miss least."""
+
+import math
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import regex
+
+from bpe_viz.core import limits
+from bpe_viz.core.arrays import Array
+from bpe_viz.core.corpus_words import covered_characters
+from bpe_viz.core.errors import BpeVizError, SettingsError
+from bpe_viz.core.legality import traits_of
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.settings import DEFAULT_MERGES, Settings
+from bpe_viz.core.stop import Stop
+from bpe_viz.core.text.words import Words
+from bpe_viz.core.unigram.estimator import TextbookEstimator
+from bpe_viz.core.unigram.history import PruneHistory, fixed_size, removal_order, text_order
+from bpe_viz.core.unigram.record import Estimator, PruneTask
+from bpe_viz.core.unigram.textbook import UNIT
+from bpe_viz.core.wording import plural
+
+LONGEST_TOKEN = 16
+SEED_FACTOR = 4
+EM_PASSES = 2
+_MOST_CHARACTERS = 2**36  # with counts; beyond, a loss would not fit in 64 bits
+
+
+def task_of(words: Words, settings: Settings) -> PruneTask:
+    """A character outside the coverage cuts its word in two."""
+    characters = covered_characters(words, settings)
+    others = set(words.data.decode()).difference(characters)
+    cut = (
+        regex.compile(f"[{regex.escape(''.join(others), special_only=False)}]") if others else None
+    )
+    table = Counter[str]()
+    for index, count in enumerate(words.counts.tolist()):
+        word = words[index].decode()
+        for part in filter(None, cut.split(word) if cut else [word]):
+            table[part] += count
+    if sum(len(word) * count for word, count in table.items()) > _MOST_CHARACTERS:
+        raise BpeVizError("The counts are too large for Unigram's exact sums.")
+    # Scripts are kept apart under any split.
+    rules = replace(settings, split="sentencepiece", pattern=None)
+    traits = {character: traits_of(character, 0, rules) for character in characters}
+    return PruneTask(dict(table), traits, min(settings.max_token_length or LONGEST_TOKEN, 512))
+
+
+def choose_estimator(task: PruneTask, monitor: Monitor) -> Estimator:
+    return TextbookEstimator(task, monitor)
+
+
+def scores_from(counts: Array) -> Array:
+    counts = np.maximum(counts, 0.5)
+    scores: Array = np.rint(np.log(counts / math.fsum(counts.tolist())) * UNIT).astype(np.int64)
+    return scores
+
+
+def _target(settings: Settings, characters: int) -> int:
+    """The size to reach, without the tokens that come first."""
+    fixed = fixed_size(settings)
+    if settings.vocab_size is None:
+        longer = DEFAULT_MERGES if settings.merges is None else settings.merges
+        return min(characters + longer, limits.TOKENS - fixed)
+    if settings.vocab_size < fixed + characters:
+        raise SettingsError(
+            "vocab_size",
+            f"A vocabulary of {settings.vocab_size:,} is too small: Unigram keeps all "
+            f"{plural(characters, 'character')}, so it needs at least {fixed + characters:,}.",
+        )
+    return settings.vocab_size - fixed
+
+
+def prune_words(words: Words, settings: Settings, monitor: Monitor) -> PruneHistory:
+    task = task_of(words, settings)
+    characters, estimator = len(task.traits), choose_estimator(task, monitor)
+    target = _target(settings, characters)
+    monitor.report("Finding substrings")
+    pieces, counts = estimator.seed(SEED_FACTOR * target)
+    if settings.vocab_size is None and settings.merges is None:
+        # With no size asked for, a small corpus still has something to prune.
+        target = min(target, characters + (len(pieces) - characters) // SEED_FACTOR)
+    order, is_character = text_order(pieces), np.arange(len(pieces)) < characters
+    tokens, scores, weighings = np.arange(len(pieces)), scores_from(counts), []
+    while True:
+        monitor.report("Pruning", len(pieces) - len(tokens), max(1, len(pieces) - target))
+        for _ in range(EM_PASSES):
+            scores = scores_from(estimator.expected_counts(tokens, scores))
+        weighings.append(estimator.weigh(tokens, scores))
+        cheapest = removal_order(weighings[-1], order, is_character)
+        going = min(len(tokens) - target, max(1, len(tokens) // 4), len(cheapest))
+        if going <= 0:
+            return PruneHistory(settings, words, task, pieces, weighings, Stop.VOCAB_SIZE)
+        tokens, scores = (np.delete(column, cheapest[:going]) for column in (tokens, scores))
