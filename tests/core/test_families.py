@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from bpe_viz import Settings, load, save, train
 from bpe_viz.core.bpe import training
 from bpe_viz.core.bpe.lengths import lengths_by_step
+from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.settings import CHOICES
+from bpe_viz.core.settings import CHOICES, NORMALIZERS
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.tokenizer import snapshot_of
 from bpe_viz.formats import table
@@ -233,3 +234,32 @@ def test_each_export_gives_our_ids_in_its_library(tmp_path, preset, step):
         loader = table.loader(export(snapshot_of(tokenizer), FORMATS["bert"]), tmp_path / own)
         code = f"text = given\n{loader}\nresult = ids"
         assert with_tokenizers("0.23", code, PROSE) == tokenizer.encode(PROSE)
+
+
+@pytest.mark.parametrize("name", NORMALIZERS)
+@pytest.mark.parametrize("more", [{}, {"split_digits": True, "max_token_length": 3}])
+def test_training_sees_the_text_as_encoding_does(name, more):
+    text = "<A>".join(awkward_strings(150)).replace("<0x41>", "")
+    run = train(text, Settings(normalize=[name], specials=["<A>"], merges=40, **more))
+    assert run.corpus_length(40) == len(run.tokenizer().encode(text)) - 149
+
+
+@pytest.mark.parametrize("byte_fallback", [False, True])
+def test_characters_outside_the_coverage_get_no_token(either_trainer, byte_fallback):
+    rules = Settings.preset("characters", coverage=0.85, byte_fallback=byte_fallback)
+    tokenizer = train("abab " * 20 + "aéb aéb", rules).tokenizer()
+    stand_ins = ["<0xC3>", "<0xA9>"] if byte_fallback else ["<unk>"]
+    assert pieces(tokenizer, tokenizer.encode("ababé")) == ["abab", *stand_ins]
+
+
+def test_a_forced_pair_keeps_its_meaning_when_the_size_changes(either_trainer):
+    short, long = (Settings.preset("llama2", merges=merges) for merges in (2, 6))
+    words = words_of(Corpus.of_text("hug hug hug pun bun"), short, Monitor())
+    first = training.train_words(words, short, Monitor())
+    pair = tuple(first.vocabulary.model.ids[text, False] for text in (b"p", b"u"))
+    forced = training.train_words(words, long, Monitor(), forced={1: first.dense_pair(pair)})
+    assert (forced.round(1).left, forced.round(1).right, forced.round(1).forced) == (
+        b"p",
+        b"u",
+        True,
+    )

@@ -2,6 +2,7 @@ from hypothesis import strategies as st
 
 from bpe_viz import Settings
 from bpe_viz.core.settings import CHOICES
+from bpe_viz.core.text.splitting import PATTERNS
 
 _BITS = [
     *"aAbsStdmlvre'1 \n\r\t/.-_",
@@ -28,7 +29,9 @@ specials = st.sampled_from([(), ("<|e|>",), ("<|e|>", "<|e|>x", "ab")])
 
 @st.composite
 def all_settings(draw):
-    values = {name: draw(st.sampled_from(choices)) for name, choices in CHOICES.items()}
+    """Of plain BPE."""
+    choices = CHOICES | {"algorithm": ["bpe"], "split": [*PATTERNS, "bert"]}
+    values = {name: draw(st.sampled_from(among)) for name, among in choices.items()}
     kind = draw(st.sampled_from(["plain", "plain", "marker", "pattern"]))
     if kind == "marker":
         values |= {"alphabet": "chars", "split": "whitespace"}
