@@ -17,6 +17,7 @@ from bpe_viz.core.text.offsets import Edit, Offsets, rewritten
 from bpe_viz.core.text.splitting import SPACE_MARK
 
 _SURROGATE = regex.compile(r"\p{Cs}")
+_AFTER_PREPENDED = regex.compile(r"\p{GCB=Prepend} ")
 _BLOCK = 2048  # characters
 _MOST_REMEMBERED = 200_000
 
@@ -117,6 +118,13 @@ class SentencePieceNormalizer(Normalizer):
         return data.replace(SPACE_MARK.encode(), b" ")
 
 
+def _cut_between_clusters(text: str) -> list[str]:
+    """Into words, which repeat. A space begins a cluster, except after a prepended mark."""
+    if "\0" in text or _AFTER_PREPENDED.search(text):
+        return [text]
+    return text.replace(" ", "\0 ").split("\0")
+
+
 class _Replacements(dict[str, str]):
     """Each cluster's replacement, looked up in the table's double-array trie when first met."""
 
@@ -191,12 +199,11 @@ class Precompiled(Normalizer):
         return rewritten(text, self._changes(text))
 
     def normalized(self, text: str) -> str:
-        look_up, known = self._replacements.__getitem__, dict[str, str]()
+        look_up = self._replacements.__getitem__
 
-        def replaced(run: regex.Match[str]) -> str:
-            if (old := run[0]) not in known:
-                known[old] = "".join(map(look_up, CLUSTERS.findall(old)))
-            return known[old]
+        @cache
+        def replaced(word: str) -> str:
+            return "".join(map(look_up, CLUSTERS.findall(word)))
 
         parts, done = [], 0
         while done < len(text):  # a cluster always ends at a line end
@@ -205,7 +212,7 @@ class Precompiled(Normalizer):
             if block.isascii() and "\r" not in block and self._ascii_table:
                 parts.append(block.encode().translate(*self._ascii_table).decode())
             else:
-                parts.append(self._suspects.sub(replaced, block))
+                parts += map(replaced, _cut_between_clusters(block))
         return "".join(parts)
 
     @cached_property

@@ -1,5 +1,6 @@
 """The normalizers of the tokenizers library that need no table of their own."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -17,7 +18,7 @@ from bpe_viz.core.text.splitting import SPACE_MARK, compile_pattern, timed_match
 CLUSTERS = regex.compile(r"\X")
 # With the letter before, which an accent may join.
 _NOT_ASCII = regex.compile(r"[\x00-\x7f]?[^\x00-\x7f]+")
-_NOT_ASCII_RUNS = regex.compile(r"([^\x00-\x7f]+)")
+_NOT_ASCII_RUNS = re.compile(r"([^\x00-\x7f]+)")  # `re` is the quicker at this
 _CHINESE = (
     r"\u4e00-\u9fff\u3400-\u4dbf\U00020000-\U0002a6df\U0002a700-\U0002b81f"
     r"\U0002b920-\U0002ceaf\uf900-\ufaff\U0002f800-\U0002fa1f"
@@ -252,5 +253,7 @@ class BertNormalizer(Normalizer):
             return text
         # The other runs go through the steps together. No step makes or changes a |.
         parts = _NOT_ASCII_RUNS.split(text)
-        parts[1::2] = self._steps.normalized("|".join(parts[1::2])).split("|")
+        runs = dict.fromkeys(parts[1::2])
+        changed = dict(zip(runs, self._steps.normalized("|".join(runs)).split("|"), strict=True))
+        parts[1::2] = map(changed.__getitem__, parts[1::2])
         return "".join(parts)
