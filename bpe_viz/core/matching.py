@@ -1,7 +1,7 @@
 """Compiled twins of the WordPiece and Unigram encoders, which share a trie of the tokens' bytes.
 
-The trie is a hash table from node << 8 | byte to a row, and a node is its row's number plus one.
-The root is 0. A row holds its key and the id of the token that ends there, or -1.
+The trie is a double array. A node is a row, and the root is row 0. Its child for a byte is the row
+BASE + byte, if that row's PARENT is this node. TOKEN is the id of the token that ends there, or -1.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,30 +14,64 @@ from bpe_viz.core.jit import helper, kernel
 from bpe_viz.core.text.corpus import WALL
 from bpe_viz.core.text.words import Words
 
-KEY, TOKEN = range(2)  # columns of the trie
+BASE, PARENT, TOKEN = range(3)  # columns of the trie
+FREE = -1  # as a parent
 START, ID = range(2)  # columns of `best`: the last token of the best path to each byte
 _WALL = WALL[0]
 
 
 @helper
-def _row(rows: Array, node: int, byte: int) -> int:
-    """Where this child is, or would be."""
-    key = node << 8 | byte
-    row = key * 0x2545F4914F6CDD1D >> 32 & (len(rows) - 1)
-    while rows[row, KEY] >= 0 and rows[row, KEY] != key:
-        row = (row + 1) & (len(rows) - 1)
-    return row
+def _child(rows: Array, node: int, byte: int) -> int:
+    """Or -1."""
+    row = np.uint32(rows[np.uint32(node), BASE] + byte)
+    return np.int64(row) if rows[row, PARENT] == node else -1  # type: ignore[return-value]
 
 
 @kernel
-def _fill(rows: Array, data: Array, offsets: Array, ids: Array) -> None:
-    for token in range(len(ids)):
-        node = 0
-        for at in range(offsets[token], offsets[token + 1]):
-            row = _row(rows, node, data[at])
-            rows[row, KEY], node = node << 8 | data[at], row + 1
-        if node:
-            rows[node - 1, TOKEN] = ids[token]
+def _fill(rows: Array, data: Array, offsets: Array, ids: Array, stack: Array, firsts: Array) -> int:
+    """The tokens are sorted, so a node is a range of them. Gives the rows used, or -1."""
+    stack[0, 0], stack[0, 1], stack[0, 2], stack[0, 3] = 0, 0, len(ids), 0
+    pending, free, roomy, used = 1, 1, 1, 257
+    while pending:
+        pending -= 1
+        node, low, high, depth = (
+            stack[pending, 0],
+            stack[pending, 1],
+            stack[pending, 2],
+            stack[pending, 3],
+        )
+        while low < high and offsets[low] + depth == offsets[low + 1]:
+            rows[node, TOKEN], low = ids[low], low + 1
+        children = 0
+        for token in range(low, high):
+            if token == low or data[offsets[token] + depth] != data[offsets[token - 1] + depth]:
+                firsts[children], children = token, children + 1
+        firsts[children] = high
+        if not children:
+            continue
+        while rows[free, PARENT] != FREE:
+            free += 1
+        # An only child fits any hole. Several are tried only from where the last such fitted.
+        base, fitted = (
+            max(0, (free if children == 1 else max(free, roomy)) - data[offsets[low] + depth]),
+            0,
+        )
+        while fitted < children:
+            if base + 258 > len(rows):
+                return -1
+            row = base + data[offsets[firsts[fitted]] + depth]
+            base, fitted = (
+                (base, fitted + 1) if row and rows[row, PARENT] == FREE else (base + 1, 0)
+            )
+        rows[node, BASE], used = base, max(used, base + 257)
+        roomy, free = base if children > 1 else roomy, max(free, used - 4096)
+        for child in range(children):
+            row = base + data[offsets[firsts[child]] + depth]
+            rows[row, PARENT] = node
+            stack[pending, 0], stack[pending, 1] = row, firsts[child]
+            stack[pending, 2], stack[pending, 3] = firsts[child + 1], depth + 1
+            pending += 1
+    return used
 
 
 @kernel
@@ -47,8 +81,7 @@ def _longest_matches(
     """Puts each token's id at its first byte."""
     inside = 0
     for byte in prefix:
-        row = _row(rows, inside, byte)
-        inside = row + 1 if rows[row, KEY] >= 0 else len(rows) + 1  # a node without children
+        inside = _child(rows, inside, byte) if inside >= 0 else -1
     for word in range(len(offsets) - 1):
         start, stop, characters = offsets[word], offsets[word + 1], 0
         for at in range(start, stop):
@@ -57,12 +90,11 @@ def _longest_matches(
         while done < stop and characters <= most:
             node, end = inside if done > start else 0, done
             for at in range(done, stop):
-                row = _row(rows, node, data[at])
-                if rows[row, KEY] < 0:
+                node = _child(rows, node, data[at]) if node >= 0 else -1
+                if node < 0:
                     break
-                node = row + 1
-                if rows[row, TOKEN] >= 0:
-                    out[done], end = rows[row, TOKEN], at + 1
+                if rows[node, TOKEN] >= 0:
+                    out[done], end = rows[node, TOKEN], at + 1
             if end == done:
                 break
             done = end
@@ -136,22 +168,19 @@ def _best_paths(
             after += 1
         node, end = 0, start
         while end < after or (end < len(data) and node >= 0):
-            id = -1
-            if node >= 0:
-                row = _row(rows, node, data[end])
-                node, id = row + 1 if rows[row, KEY] >= 0 else -1, rows[row, TOKEN]
+            node = _child(rows, node, data[np.uint64(end)]) if node >= 0 else -1
+            id = rows[np.uint32(node), TOKEN] if node >= 0 else -1
             end += 1
             if id >= 0 or end == after:
                 while reach < end:
                     reach += 1
-                    sums[reach - low] = -np.inf
+                    sums[np.uint64(reach - low)] = -np.inf
                 total = np.float32(base + scores[id]) if rescale else base + scores[id]
-                if total > sums[end - low]:
-                    sums[end - low], best[end - low, START], best[end - low, ID] = (
-                        total,
-                        start - low,
-                        id,
-                    )
+                to = np.uint64(end - low)  # unsigned, an index needs no check for being negative
+                better = total > sums[to]
+                sums[to] = total if better else sums[to]
+                best[to, START] = start - low if better else best[to, START]
+                best[to, ID] = id if better else best[to, ID]
         start = after
 
 
@@ -166,15 +195,19 @@ class Trie:
     @staticmethod
     def of(tokens: Mapping[int, bytes]) -> "Trie":
         """Of two tokens with the same bytes, the later counts."""
-        data = b"".join(tokens.values())
-
-        offsets = offsets_of(np.array(list(map(len, tokens.values())), np.int64))
-        nodes = len(data)
-        for _ in range(2):  # the second time in a table just large enough, which the cache can hold
-            rows = np.full((1 << (nodes * 3 // 2 + 1).bit_length(), 2), -1, np.int64)
-            _fill(rows, _bytes(data), offsets, np.array(list(tokens), np.int64))
-            nodes = int(np.count_nonzero(rows[:, KEY] >= 0))
-        return Trie(rows)
+        ids = sorted(tokens, key=tokens.__getitem__)
+        texts = list(map(tokens.__getitem__, ids))
+        data, offsets = (
+            _bytes(b"".join(texts)),
+            offsets_of(np.array(list(map(len, texts)), np.int64)),
+        )
+        scratch = np.empty((len(ids) + 1, 4), np.int64), np.empty(257, np.int64)
+        size = len(data) + 512
+        while True:
+            rows = np.full((size, 3), (0, FREE, -1), np.int32)
+            if (used := _fill(rows, data, offsets, np.array(ids, np.int64), *scratch)) >= 0:
+                return Trie(rows[:used])
+            size *= 2
 
     def longest_matches(
         self, words: Words, prefix: bytes, longest_word: int, unknown: int

@@ -1,0 +1,36 @@
+"""The compiled WordPiece and Unigram encoders, against the plain ones."""
+
+from itertools import pairwise
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.text.corpus import Corpus
+from bpe_viz.core.text.splitting import Splitter
+from bpe_viz.core.text.word_counts import count_words
+from bpe_viz.core.unigram.model import UnigramModel
+from bpe_viz.core.wordpiece.model import WordPieceModel
+
+TEXTS = st.text("ab#é\0水", min_size=1, max_size=4)
+
+
+@settings(max_examples=200, deadline=None)
+@given(
+    st.lists(TEXTS, unique=True),
+    st.lists(TEXTS | st.text("ab", min_size=1), unique=True),
+    st.data(),
+)
+def test_the_twins_agree(names, words, data):
+    tokens = dict(enumerate(map(str.encode, [*names, *(f"##{name}" for name in names[::2])]), 1))
+    scores = {id: float(-data.draw(st.integers(1, 4))) for id in tokens}
+    counted = count_words(
+        Corpus.of_counts((word, 1) for word in words), Splitter.of("none"), (), Monitor()
+    )
+    for model in (
+        WordPieceModel(tokens=tokens, longest_word=9),
+        UnigramModel(tokens=tokens, scores=scores),
+    ):
+        ids, offsets = model.segment_all(counted, 0, 0, Monitor())
+        compiled = [ids[start:stop].tolist() for start, stop in pairwise(offsets)]
+        assert compiled == [model.segment(word, 0, 0).ids for word in words]
