@@ -13,6 +13,7 @@ from bpe_viz.core.monitor import Monitor
 COUNTING = "bpe_viz.core.text.compiled.warm_up"
 BPE_TRAINING = "bpe_viz.core.bpe.compiled.warm_up"
 BPE_ENCODING = "bpe_viz.core.bpe.compiled.encoder"
+UNIGRAM_TRAINING = "bpe_viz.core.unigram.compiled.estimator"
 MATCHING = "bpe_viz.core.matching"
 
 _lock = threading.Lock()

@@ -1,13 +1,12 @@
 """Unigram's loop: start from too many tokens, and drop those that the corpus would miss least."""
 
 import math
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import regex
 
-from bpe_viz.core import limits
+from bpe_viz.core import kernels, limits
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.corpus_words import covered_characters
 from bpe_viz.core.errors import BpeVizError, SettingsError
@@ -25,31 +24,46 @@ from bpe_viz.core.wording import plural
 LONGEST_TOKEN = 16
 SEED_FACTOR = 4
 EM_PASSES = 2
+# Characters times the longest token. Up to here the textbook is done before numba has loaded.
+TEXTBOOK_WORK = 60_000
+TEXTBOOK_WORK_ONCE_LOADED = 1_000
+_WORDS_BETWEEN_CHECKS = 10_000
 _MOST_CHARACTERS = 2**36  # with counts; beyond, a loss would not fit in 64 bits
 
 
-def task_of(words: Words, settings: Settings) -> PruneTask:
+def task_of(words: Words, settings: Settings, monitor: Monitor) -> PruneTask:
     """A character outside the coverage cuts its word in two."""
     characters = covered_characters(words, settings)
     others = set(words.data.decode()).difference(characters)
     cut = (
         regex.compile(f"[{regex.escape(''.join(others), special_only=False)}]") if others else None
     )
-    table = Counter[str]()
+    table, offsets = dict[str, int](), words.offsets.tolist()
     for index, count in enumerate(words.counts.tolist()):
-        word = words[index].decode()
-        for part in filter(None, cut.split(word) if cut else [word]):
-            table[part] += count
+        if not index % _WORDS_BETWEEN_CHECKS:
+            monitor.check()
+        word = words.data[offsets[index] : offsets[index + 1]].decode()
+        for part in cut.split(word) if cut and not others.isdisjoint(word) else [word]:
+            table[part] = table.get(part, 0) + count
+    table.pop("", None)
     if sum(len(word) * count for word, count in table.items()) > _MOST_CHARACTERS:
         raise BpeVizError("The counts are too large for Unigram's exact sums.")
     # Scripts are kept apart under any split.
     rules = replace(settings, split="sentencepiece", pattern=None)
     traits = {character: traits_of(character, 0, rules) for character in characters}
-    return PruneTask(dict(table), traits, min(settings.max_token_length or LONGEST_TOKEN, 512))
+    return PruneTask(table, traits, min(settings.max_token_length or LONGEST_TOKEN, 512))
 
 
 def choose_estimator(task: PruneTask, monitor: Monitor) -> Estimator:
-    return TextbookEstimator(task, monitor)
+    # The textbook searches a word again for each token on its path, which tells on long words.
+    work = sum(length * max(task.longest, length // 4) for length in map(len, task.words))
+    loaded = kernels.is_loaded(kernels.UNIGRAM_TRAINING)
+    if work <= (TEXTBOOK_WORK_ONCE_LOADED if loaded else TEXTBOOK_WORK):
+        return TextbookEstimator(task, monitor)
+    kernels.load(kernels.UNIGRAM_TRAINING, monitor)
+    from bpe_viz.core.unigram.compiled.estimator import CompiledEstimator
+
+    return CompiledEstimator(task, monitor)
 
 
 def scores_from(counts: Array) -> Array:
@@ -74,9 +88,9 @@ def _target(settings: Settings, characters: int) -> int:
 
 
 def prune_words(words: Words, settings: Settings, monitor: Monitor) -> PruneHistory:
-    task = task_of(words, settings)
-    characters, estimator = len(task.traits), choose_estimator(task, monitor)
-    target = _target(settings, characters)
+    task = task_of(words, settings, monitor)
+    characters = len(task.traits)
+    target, estimator = _target(settings, characters), choose_estimator(task, monitor)
     monitor.report("Finding substrings")
     pieces, counts = estimator.seed(SEED_FACTOR * target)
     if settings.vocab_size is None and settings.merges is None:
