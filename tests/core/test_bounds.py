@@ -25,13 +25,21 @@ from bpe_viz.core.bpe.compiled.trainer import CompiledTrainer
 from bpe_viz.core.bpe.record import FORCED, Task
 from bpe_viz.core.bpe.recorder import TextbookTrainer
 from bpe_viz.core.bpe.symbols import Symbols
+from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.jit import helper, kernel
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.compiled.counting import count_blocks
-from bpe_viz.core.text.corpus import WALL
+from bpe_viz.core.text.corpus import WALL, Corpus
 from bpe_viz.core.text.splitting import Splitter
+from bpe_viz.core.tokenizer import snapshot_of
+from bpe_viz.core.unigram.compiled.estimator import CompiledEstimator
+from bpe_viz.core.unigram.estimator import TextbookEstimator
+from bpe_viz.core.unigram.training import scores_from
+from bpe_viz.core.unigram.training import task_of as prune_task_of
 
 ROOT = Path(bpe_viz.__file__).parents[1]
+GROUPS = [kernels.COUNTING, kernels.BPE_TRAINING, kernels.BPE_ENCODING]
+GROUPS += [kernels.UNIGRAM_TRAINING, kernels.MATCHING]
 ENDINGS = ["a", "A", "é", "日", "🙂", "e\u0301", "'", "'l", "'ll", "'ſ", "1", "1234", "٣", "!", "/"]
 ENDINGS += [" ", "  ", "\u3000", "\n", "\r\n", "long" * 3]
 
@@ -130,6 +138,35 @@ def check_encoding():
     assert tokenizer.encode(piece * copies + "a日") == expected
 
 
+def estimates(estimator, most):
+    pieces, counts = estimator.seed(most)
+    tokens, scores = np.arange(len(pieces)), scores_from(counts)
+    weighing = estimator.weigh(tokens, scores)
+    sums = estimator.expected_counts(tokens, scores), weighing.uses, weighing.costs
+    return pieces, [column.tolist() for column in sums]
+
+
+def check_estimating(split):
+    rules = Settings.preset("characters", algorithm="unigram", split=split)
+    mixed = "".join(random.Random(0).choices(ENDINGS, k=150))
+    for text, most in [("", 5), ("a", 5), ("a" * 65, 0), ("a" * 65, 99), (mixed, 9), (mixed, 999)]:
+        task = prune_task_of(words_of(Corpus.of_text(text), rules, Monitor()), rules, Monitor())
+        compiled, plain = CompiledEstimator(task, Monitor()), TextbookEstimator(task, Monitor())
+        assert estimates(compiled, most) == estimates(plain, most)
+
+
+def check_matching(rules):
+    choose = random.Random(0)
+    tokenizer = bpe_viz.train("".join(choose.choices(ENDINGS[::2], k=200)), rules).tokenizer()
+    model = snapshot_of(tokenizer).vocabulary.model
+    texts = [*ENDINGS, *("".join(choose.choices(ENDINGS, k=k)) for k in (2, 5, 9, 400)), "a" * 700]
+    words = words_of(Corpus.of_counts((text, 1) for text in texts), Settings(), Monitor())
+    ids, offsets = model.segment_all(words, tokenizer.step, 0, Monitor())
+    for index in range(len(words)):
+        expected = model.segment(words[index].decode(), tokenizer.step, 0).ids
+        assert ids[offsets[index] : offsets[index + 1]].tolist() == expected
+
+
 CHECKS = [
     partial(check_overrun_is_caught, read_in_kernel),
     partial(check_overrun_is_caught, read_through_helper),
@@ -139,6 +176,10 @@ CHECKS = [
     ),
     *(partial(check_training, tie) for tie in ("first", "lowest-id", "smallest", "largest")),
     check_encoding,
+    *(partial(check_estimating, split) for split in ("none", "whitespace")),
+    partial(check_matching, Settings.preset("wordpiece", merges=20)),
+    partial(check_matching, Settings.preset("unigram", merges=20)),
+    partial(check_matching, Settings.preset("llama2", algorithm="unigram", merges=20)),
 ]
 
 
@@ -150,7 +191,7 @@ def watch_kernels():
         calls[name] += 1
         return function(*args, **keywords)
 
-    for path in ROOT.glob("bpe_viz/**/compiled/[!_]*.py"):
+    for path in [*ROOT.glob("bpe_viz/**/compiled/[!_]*.py"), ROOT / "bpe_viz/core/matching.py"]:
         module = import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
         for name, value in list(vars(module).items()):
             if isinstance(value, Dispatcher) and value.targetoptions.get("nogil"):
@@ -162,7 +203,7 @@ def watch_kernels():
 def main():
     calls = watch_kernels()
     # Compiles in this process. Otherwise the first large input would start another to do it.
-    for group in (kernels.COUNTING, kernels.BPE_TRAINING, kernels.BPE_ENCODING):
+    for group in GROUPS:
         import_module(group).warm_up()
         kernels.load(group, Monitor())
     calls.update(dict.fromkeys(calls, 0))  # warming up does not count
