@@ -1,6 +1,6 @@
 """Measure every figure in docs/performance.md: python3 benchmarks/run.py [PART...]
 
-The parts are training, library, families, window and keystrokes.
+The parts are training, algorithms, library, families, window and keystrokes.
 Needs Linux and Debian's dict-gcide.
 """
 
@@ -16,6 +16,7 @@ import bootstrap
 
 GCIDE = Path("/usr/share/dictd/gcide.dict.dz")
 DATA = bootstrap.VENV / "benchmark-data"
+PARTS = ("training", "algorithms", "library", "families", "window", "keystrokes")
 
 
 def main() -> None:
@@ -31,7 +32,7 @@ def main() -> None:
     env.pop("PYTHONDONTWRITEBYTECODE", None)
     if not (env.get("DISPLAY") or env.get("WAYLAND_DISPLAY")):
         env["QT_QPA_PLATFORM"] = "offscreen"
-    for part in sys.argv[1:] or ("training", "library", "families", "window", "keystrokes"):
+    for part in sys.argv[1:] or PARTS:
         print(f"\n## {part.title()}\n", flush=True)
         script = Path(__file__).with_name(f"{part}.py")
         subprocess.run([bootstrap.PYTHON, script, corpus], env=env, check=True)
