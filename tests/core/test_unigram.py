@@ -8,6 +8,7 @@ from fractions import Fraction
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numba.core.dispatcher import Dispatcher
 
 from bpe_viz import Settings, train
 from bpe_viz.core.corpus_words import words_of
@@ -15,7 +16,7 @@ from bpe_viz.core.errors import Cancelled
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.unigram import textbook, training
-from bpe_viz.core.unigram.compiled import estimator, text
+from bpe_viz.core.unigram.compiled import estimator, substrings, sums, text
 from bpe_viz.core.unigram.compiled.estimator import CompiledEstimator
 from bpe_viz.core.unigram.estimator import TextbookEstimator
 from bpe_viz.core.unigram.model import UnigramModel
@@ -117,6 +118,22 @@ def test_the_compiled_twin_can_be_cancelled_inside_a_word(monkeypatch, work):
     monkeypatch.setattr(monitor, "check", cancel_at_the_tenth_look)
     with pytest.raises(Cancelled):
         getattr(twin, work)(*([9] if work == "seed" else [first.tokens, first.scores]))
+
+
+def test_progress_counts_every_pass():
+    told = []
+    history = history_by(CompiledEstimator, PROSE, unigram(merges=20), Monitor(told.append))
+    passes = (history.steps + 1) * (training.EM_PASSES + 1)
+    pruning = [(progress.done, progress.total) for progress in told if progress.label == "Pruning"]
+    assert pruning == [(done, passes) for done in range(passes)]
+
+
+def test_warming_up_compiles_all_that_training_needs():
+    estimator.warm_up()
+    history_by(CompiledEstimator, PROSE, unigram(merges=20))
+    members = [*vars(sums).values(), *vars(substrings).values()]
+    compiled = [member for member in members if isinstance(member, Dispatcher)]
+    assert {len(one.signatures) for one in compiled if one.targetoptions.get("nogil")} == {1}
 
 
 def all_paths(word, tokens):

@@ -1,5 +1,6 @@
 """Unigram's loop: start from too many tokens, and drop those that the corpus would miss least."""
 
+import itertools
 import math
 from dataclasses import replace
 
@@ -17,7 +18,7 @@ from bpe_viz.core.stop import Stop
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.unigram.estimator import TextbookEstimator
 from bpe_viz.core.unigram.history import PruneHistory, fixed_size, removal_order, text_order
-from bpe_viz.core.unigram.record import Estimator, PruneTask
+from bpe_viz.core.unigram.record import Estimator, PruneTask, Weighing
 from bpe_viz.core.unigram.textbook import UNIT
 from bpe_viz.core.wording import plural
 
@@ -46,6 +47,7 @@ def task_of(words: Words, settings: Settings, monitor: Monitor) -> PruneTask:
         for part in cut.split(word) if cut and not others.isdisjoint(word) else [word]:
             table[part] = table.get(part, 0) + count
     table.pop("", None)
+    monitor.check()
     if sum(len(word) * count for word, count in table.items()) > _MOST_CHARACTERS:
         raise BpeVizError("The counts are too large for Unigram's exact sums.")
     # Scripts are kept apart under any split.
@@ -56,7 +58,8 @@ def task_of(words: Words, settings: Settings, monitor: Monitor) -> PruneTask:
 
 def choose_estimator(task: PruneTask, monitor: Monitor) -> Estimator:
     # The textbook searches a word again for each token on its path, which tells on long words.
-    work = sum(length * max(task.longest, length // 4) for length in map(len, task.words))
+    lengths = np.fromiter(map(len, task.words), np.int64, len(task.words))
+    work = lengths @ np.maximum(task.longest, lengths // 4)
     loaded = kernels.is_loaded(kernels.UNIGRAM_TRAINING)
     if work <= (TEXTBOOK_WORK_ONCE_LOADED if loaded else TEXTBOOK_WORK):
         return TextbookEstimator(task, monitor)
@@ -87,8 +90,17 @@ def _target(settings: Settings, characters: int) -> int:
     return settings.vocab_size - fixed
 
 
+def _sizes(seed: int, target: int) -> list[int]:
+    """At each step. A round removes up to a quarter."""
+    sizes = [seed]
+    while sizes[-1] > target:
+        sizes.append(max(target, sizes[-1] - max(1, sizes[-1] // 4)))
+    return sizes
+
+
 def prune_words(words: Words, settings: Settings, monitor: Monitor) -> PruneHistory:
     task = task_of(words, settings, monitor)
+    monitor.check()
     characters = len(task.traits)
     target, estimator = _target(settings, characters), choose_estimator(task, monitor)
     monitor.report("Finding substrings")
@@ -97,14 +109,16 @@ def prune_words(words: Words, settings: Settings, monitor: Monitor) -> PruneHist
         # With no size asked for, a small corpus still has something to prune.
         target = min(target, characters + (len(pieces) - characters) // SEED_FACTOR)
     order, is_character = text_order(pieces), np.arange(len(pieces)) < characters
-    tokens, scores, weighings = np.arange(len(pieces)), scores_from(counts), []
-    while True:
-        monitor.report("Pruning", len(pieces) - len(tokens), max(1, len(pieces) - target))
+    tokens, scores, weighings = np.arange(len(pieces)), scores_from(counts), list[Weighing]()
+    sizes = _sizes(len(pieces), max(target, characters))
+    passes, all_passes = itertools.count(), len(sizes) * (EM_PASSES + 1)
+    for size in sizes:
+        if weighings:
+            going = removal_order(weighings[-1], order, is_character)[: len(tokens) - size]
+            tokens, scores = np.delete(tokens, going), np.delete(scores, going)
         for _ in range(EM_PASSES):
+            monitor.report("Pruning", next(passes), all_passes)
             scores = scores_from(estimator.expected_counts(tokens, scores))
+        monitor.report("Pruning", next(passes), all_passes)
         weighings.append(estimator.weigh(tokens, scores))
-        cheapest = removal_order(weighings[-1], order, is_character)
-        going = min(len(tokens) - target, max(1, len(tokens) // 4), len(cheapest))
-        if going <= 0:
-            return PruneHistory(settings, words, task, pieces, weighings, Stop.VOCAB_SIZE)
-        tokens, scores = (np.delete(column, cheapest[:going]) for column in (tokens, scores))
+    return PruneHistory(settings, words, task, pieces, weighings, Stop.VOCAB_SIZE)
