@@ -18,6 +18,7 @@ from bpe_viz import BpeVizError, Settings
 NAMES = [
     "BpeVizError",
     "Encoding",
+    "PruneRound",
     "Round",
     "Run",
     "Settings",
@@ -208,6 +209,15 @@ TRAINING = SPLITTING | {
     "--encoding": VALUE,
     "--keep-line-ends": SWITCH,
     "--field": VALUE,
+    "--algorithm": Argument(choices=("bpe", "wordpiece", "unigram")),
+    "--score": Argument(choices=("ratio", "count")),
+    "--normalize": Argument(
+        choices=("nfc", "nfkc", "lowercase", "nmt-nfkc", "bert", "bert-uncased")
+    ),
+    "--split-digits": Argument(nargs=0),
+    "--max-token-length": VALUE,
+    "--byte-fallback": Argument(nargs=0),
+    "--coverage": VALUE,
 }
 LOADING = SPLITTING | {"--step": VALUE}
 FORMAT = Argument(choices=FORMATS)

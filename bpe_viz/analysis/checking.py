@@ -7,9 +7,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from bpe_viz.core.bpe.history import History
-from bpe_viz.core.bpe.training import starting_vocabulary, train_words
+from bpe_viz.core.bpe.history import History, Ratio
+from bpe_viz.core.bpe.start import Start
+from bpe_viz.core.bpe.training import train_words
 from bpe_viz.core.corpus_words import words_of
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.legality import Obstacle
 from bpe_viz.core.model import check_size
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Pair
@@ -23,7 +26,10 @@ from bpe_viz.core.wording import plural, times
 Texts: TypeAlias = tuple[bytes, bytes]
 Listed: TypeAlias = Sequence[tuple[bytes | int, bytes | int]]
 
+NO_MERGES = "Unigram prunes tokens and makes no merges, so there is no list to check."
 CAUSES = {
+    "score-count": "pairs are ranked by their count alone",
+    "score-ratio": "pairs are ranked by count / (left × right)",
     **{f"tie-{name}": f"ties go to {rule.winner}" for name, rule in TIE_RULES.items()},
     "tie-highest-id": "ties go to the highest pair of ids, comparing ids in place of bytes",
     "tie-joined-bytes": "ties compare the two tokens joined together, not one after the other",
@@ -43,16 +49,28 @@ class Verdict:
     got_count: int = 0
     causes: tuple[str, ...] = ()
     stop: str = ""
+    expected_ratio: Ratio | None = None  # where WordPiece's ratio picks the winner
+    got_ratio: Ratio | None = None
+    obstacle: Obstacle = Obstacle.NONE  # what forbids the list's pair
+    notices: tuple[str, ...] = ()  # about the corpus
 
     def report(self) -> list[str]:
         if self.round is None:
             return [f"Right: all {plural(self.checked, 'merge')} match."]
 
-        def spelled(pair: Texts, count: int) -> str:
-            return f"{visible(pair[0])} + {visible(pair[1])}, which occurs {times(count)}"
+        def spelled(pair: Texts, count: int, ratio: Ratio | None) -> str:
+            text = f"{visible(pair[0])} + {visible(pair[1])}, which occurs {times(count)}"
+            if ratio and count:
+                text += f" and scores {ratio.pair}/({ratio.left} × {ratio.right}) = {ratio.value}"
+            return text
 
-        expected = spelled(self.expected, self.expected_count) if self.expected else self.stop
-        got = spelled(self.got, self.got_count) if self.got else "nothing: the list ends"
+        expected, got = self.stop, "nothing: the list ends"
+        if self.expected:
+            expected = spelled(self.expected, self.expected_count, self.expected_ratio)
+        if self.got:
+            got = spelled(self.got, self.got_count, self.got_ratio)
+        if self.obstacle:
+            got += f", but may not merge ({self.obstacle.title})"
         lines = [f"Round {self.round:,} is the first wrong one.", f"Expected: {expected}."]
         lines.append(f"Your list: {got}.")
         if not self.causes:
@@ -67,6 +85,8 @@ def check(
 
     Unless the settings give a size, as many rounds are checked as the list has.
     """
+    if settings.algorithm == "unigram":
+        raise BpeVizError(NO_MERGES)
     if settings.merges is None and settings.vocab_size is None:
         settings = replace(settings, merges=len(readings[0]))
     words = words_of(corpus, settings, monitor)
@@ -77,22 +97,30 @@ def check(
     goal = settings.merges
     if goal is None:
         goal = (settings.vocab_size or 0) - truth.base_size - len(truth.vocabulary.specials)
-    listed = max(candidates, key=lambda c: (_agreed(right, c), len(_as_ids(c, words, settings))))
+    listed = max(candidates, key=lambda c: (_agreed(right, c), len(_as_ids(c, truth.start))))
     listed = listed[:goal]
     step = _agreed(right, listed)
     if step == len(right) == len(listed):
-        return Verdict(step)
+        return Verdict(step, notices=words.notices)
 
     got = listed[step] if step < len(listed) else None
-    ids = _as_ids(listed[: step + 1], words, settings)
+    winner = truth.round(step + 1).pair if step < len(right) else None
+    ids, chosen = _as_ids(listed[: step + 1], truth.start), None
+    if step < len(ids):
+        real = truth.start.real_ids(truth.steps)
+        chosen = int(real[ids[step][0]]), int(real[ids[step][1]])
     return Verdict(
         checked=len(listed),
         round=step + 1,
         expected=right[step] if step < len(right) else None,
         got=got,
         expected_count=truth.round(step + 1).count if step < len(right) else 0,
-        got_count=truth.count(ids[step], step) if step < len(ids) else 0,
-        causes=tuple(_causes(corpus, words, settings, listed, monitor)) if got else (),
+        got_count=truth.count(chosen, step) if chosen else 0,
+        expected_ratio=truth.ratio(winner, step) if winner and truth.by_ratio else None,
+        got_ratio=truth.ratio(chosen, step) if chosen and truth.by_ratio else None,
+        obstacle=truth.obstacle(chosen) if chosen else Obstacle.NONE,
+        causes=tuple(_causes(corpus, truth, listed, monitor)) if got else (),
+        notices=words.notices,
         stop=f"no merge; training {truth.why_it_stopped}",
     )
 
@@ -106,44 +134,46 @@ def _agreed(a: list[Texts], b: list[Texts]) -> int:
     return next((at for at, (x, y) in enumerate(zip_longest(a, b)) if x != y), len(a))
 
 
+def _joined(left: bytes, right: bytes, settings: Settings) -> bytes:
+    return left + (right.removeprefix(b"##") if settings.algorithm == "wordpiece" else right)
+
+
 def _resolved(listed: Listed, truth: History) -> list[Texts]:
-    """Ids become bytes: base symbols first, then the list's own merges, as minbpe numbers them."""
-    tokens = [truth.vocabulary.tokens[id] for id in range(truth.base_size)]
+    """Ids become bytes, numbered as a run of the list's own merges would. Bytes go by value."""
+    start = truth.start
+    real = start.real_ids(len(listed)).tolist()
+    tokens = {real[id]: text for id, text in start.vocabulary.tokens.items()}
     if truth.settings.alphabet == "bytes":
-        tokens.sort()
+        tokens = dict(enumerate(sorted(tokens.values())))
 
     def text_of(part: bytes | int) -> bytes:
-        if isinstance(part, bytes):
-            return part
-        return tokens[part] if part < len(tokens) else b"(id %d)" % part
+        return part if isinstance(part, bytes) else tokens.get(part, b"(id %d)" % part)
 
     pairs, size = [], 0
-    for pair in listed:
+    for id, pair in enumerate(listed, start.first_merge):
         left, right = map(text_of, pair)
         size += len(left) + len(right)
         check_size(len(tokens), size)
-        tokens.append(left + right)
+        tokens[id] = _joined(left, right, truth.settings)
         pairs.append((left, right))
     return pairs
 
 
-def _as_ids(listed: list[Texts], words: Words, settings: Settings) -> list[Pair]:
-    """As far as the list uses tokens that it has made."""
-    tokens = starting_vocabulary(words, settings).tokens
-    ids = {text: id for id, text in tokens.items()}
+def _as_ids(listed: list[Texts], start: Start) -> list[Pair]:
+    """In a trainer's dense ids, as far as the list uses tokens that it has made."""
+    ids = {text: id for id, text in start.vocabulary.tokens.items()}
     pairs: list[Pair] = []
-    for left, right in listed:
+    for id, (left, right) in enumerate(listed, start.base):
         if left not in ids or right not in ids:
             break
         pairs.append((ids[left], ids[right]))
-        ids[left + right] = len(tokens) + len(pairs) - 1
+        ids[_joined(left, right, start.settings)] = id
     return pairs
 
 
-def _causes(
-    corpus: Corpus, words: Words, settings: Settings, listed: list[Texts], monitor: Monitor
-) -> Iterator[str]:
-    settings = replace(settings, merges=len(listed), vocab_size=None, min_count=1)
+def _causes(corpus: Corpus, truth: History, listed: list[Texts], monitor: Monitor) -> Iterator[str]:
+    words = truth.words
+    settings = replace(truth.settings, merges=len(listed), vocab_size=None, min_count=1)
 
     def reproduces(variant: Settings, counted: Words | None = None) -> bool:
         monitor.report("Replaying the usual mistakes")
@@ -155,14 +185,19 @@ def _causes(
     for tie in CHOICES["tie"]:
         if tie != settings.tie and reproduces(replace(settings, tie=tie), words):
             yield f"tie-{tie}"
+    for score in CHOICES["score"] if settings.algorithm == "wordpiece" else ():
+        if score != settings.score and reproduces(replace(settings, score=score), words):
+            yield f"score-{score}"
 
     # The trainers know no such rules, so follow the list and ask each rule at every round.
-    pairs = _as_ids(listed, words, settings)
-    followed = train_words(words, settings, monitor, forced=dict(enumerate(pairs, 1)))
-    if len(followed.forced_rounds) == len(listed):
-        for cause, rules in _other_rules(followed).items():
-            if any(_picks(rule, pairs, monitor) for rule in rules):
-                yield cause
+    # They rank by count, and take ids to rise from the base symbols through the merges.
+    if settings.algorithm == "bpe" and truth.start.first_merge == truth.start.base:
+        pairs = _as_ids(listed, truth.start)
+        followed = train_words(words, settings, monitor, forced=dict(enumerate(pairs, 1)))
+        if len(followed.forced_rounds) == len(listed):
+            for cause, rules in _other_rules(followed).items():
+                if any(_picks(rule, pairs, monitor) for rule in rules):
+                    yield cause
 
     if reproduces(settings, replace(words, counts=np.ones_like(words.counts))):
         yield "unweighted"
@@ -170,6 +205,8 @@ def _causes(
         yield "specials-counted"
     for split in CHOICES["split"] if corpus.table is None and not settings.end_of_word else ():
         if split == "none" and corpus.size > 5_000_000:  # minutes of work, and nobody's homework
+            continue
+        if "sentencepiece" in (split, settings.split):  # it spells words its own way, with ▁
             continue
         if (split != settings.split or settings.pattern) and reproduces(
             replace(settings, split=split, pattern=None)

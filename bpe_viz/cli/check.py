@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from bpe_viz.analysis.checking import check
+from bpe_viz.analysis.checking import NO_MERGES, check
 from bpe_viz.cli import options
-from bpe_viz.cli.terminal import progress, write_json, write_lines
+from bpe_viz.cli.terminal import progress, say, write_json, write_lines
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.spelling import escaped
 from bpe_viz.reading.merge_lists import parse_merge_list
@@ -20,7 +20,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    settings, text = options.settings_from(args), options.text_from(args.against)
+    settings = options.settings_from(args)
+    if settings.algorithm == "unigram":
+        raise BpeVizError(NO_MERGES)
+    text = options.text_from(args.against)
     try:
         readings = parse_merge_list(text).readings()
     except BpeVizError as error:
@@ -28,6 +31,7 @@ def run(args: Namespace) -> int:
     corpus = options.document_from(args, args.corpus).corpus()[0]
     with progress() as monitor:
         verdict = check(corpus, settings, readings, monitor)
+    say(*verdict.notices)
     if args.json:
         report = {
             "round": verdict.round,

@@ -9,7 +9,7 @@ from typing import Any
 from bpe_viz.cli.terminal import progress, say
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.settings import CHOICES, PRESETS, Settings
+from bpe_viz.core.settings import CHOICES, NORMALIZERS, PRESETS, Settings
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.tokenizer import Tokenizer
 from bpe_viz.formats import table
@@ -24,10 +24,13 @@ from bpe_viz.reading.source import Source
 
 TOKENIZER_HELP = "a file, a folder, hf:OWNER/NAME, a Hub address, cl100k_base or o200k_base"
 
+# sentencepiece's split is nothing without its normalizer, and only training adds that.
+_STANDALONE_SPLITS = tuple(name for name in CHOICES["split"] if name != "sentencepiece")
 
-def add_splitting(group: Any) -> None:
+
+def add_splitting(group: Any, splits: tuple[str, ...] = _STANDALONE_SPLITS) -> None:
     either = group.add_mutually_exclusive_group()
-    either.add_argument("--split", choices=CHOICES["split"], help="how text is cut into words")
+    either.add_argument("--split", choices=splits, help="how text is cut into words")
     either.add_argument("--pattern", metavar="RE", help="a `regex` pattern that matches words")
     group.add_argument(
         "--special",
@@ -42,14 +45,50 @@ def add_settings(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("settings")
     add = group.add_argument
     add("--preset", choices=PRESETS, metavar="NAME", help=f"start from: {', '.join(PRESETS)}")
+    add(
+        "--algorithm",
+        choices=CHOICES["algorithm"],
+        help="default: bpe; without --preset, the others start from the preset of their name",
+    )
+    add(
+        "--score",
+        choices=CHOICES["score"],
+        help="what WordPiece ranks pairs by (default: ratio, which is count / (left × right))",
+    )
     add("--alphabet", choices=CHOICES["alphabet"], help="the base symbols (default: bytes)")
-    add_splitting(group)
+    add(
+        "--normalize",
+        choices=NORMALIZERS,
+        action="append",
+        metavar="NAME",
+        help=f"rewrite the text first; repeatable, applied in order: {', '.join(NORMALIZERS)}",
+    )
+    add_splitting(group, CHOICES["split"])
+    add("--split-digits", action="store_true", default=None, help="digits never merge")
+    add("--max-token-length", type=int, metavar="N", help="no token has over N base symbols")
+    add(
+        "--byte-fallback",
+        action="store_true",
+        default=None,
+        help="spell a character without a token in bytes; needs chars",
+    )
+    add(
+        "--coverage",
+        type=float,
+        metavar="F",
+        help="keep the most frequent characters that make up this share of the text (default: 1)",
+    )
     add("--end-of-word", metavar="MARK", help="a marker; needs chars and whitespace")
     add("--attach-marker", action="store_true", default=None, help="glue it to the last character")
     add("--tie", choices=CHOICES["tie"], help="who wins among equal counts (default: first)")
     add("--byte-order", choices=CHOICES["byte_order"], help="the ids of the 256 bytes")
     size = group.add_mutually_exclusive_group()
-    size.add_argument("--merges", type=int, metavar="N", help="stop after N merges (default: 500)")
+    size.add_argument(
+        "--merges",
+        type=int,
+        metavar="N",
+        help="stop after N merges (default: 500); Unigram keeps N tokens beside the characters",
+    )
     size.add_argument("--vocab-size", type=int, metavar="V", help="stop at V tokens in all")
     add("--min-count", type=int, metavar="K", help="stop when no pair occurs K times (default: 2)")
 
@@ -69,7 +108,7 @@ def add_reading(parser: ArgumentParser) -> None:
 
 def add_tokenizer(parser: ArgumentParser) -> None:
     parser.add_argument("tokenizer", metavar="TOKENIZER", help=TOKENIZER_HELP)
-    parser.add_argument("--step", type=int, metavar="K", help="use only the first K merges")
+    parser.add_argument("--step", type=int, metavar="K", help="as it was after K rounds")
     add_splitting(parser.add_argument_group("what its format does not store"))
 
 
@@ -82,11 +121,25 @@ def settings_from(args: Namespace, start: Settings | None = None) -> Settings:
     """The flags on top of the preset, or of `start` where no preset is named."""
     flags = {field.name: getattr(args, field.name) for field in fields(Settings)}
     given: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
-    if start is None or args.preset:
-        return Settings.preset(args.preset or "default", **given)
+    preset = args.preset
+    if not preset and args.algorithm not in (None, "bpe", start and start.algorithm):
+        preset = args.algorithm
+    if start is None or preset:
+        start = Settings.preset(preset or "default")
+        given["specials"] = (*start.specials, *given.get("specials", ()))
     cleared = {"merges": None, "vocab_size": None} if {"merges", "vocab_size"} & set(given) else {}
     changes: dict[str, Any] = cleared | ({"pattern": None} if args.split else {}) | given
-    return replace(start, **changes)
+    settings = replace(start, **changes)
+    _refuse_idle_flags(args, settings)
+    return settings
+
+
+def _refuse_idle_flags(args: Namespace, settings: Settings) -> None:
+    if args.score and settings.algorithm != "wordpiece":
+        raise BpeVizError("--score is for WordPiece: add --algorithm wordpiece.")
+    for flag, value in (("--tie", args.tie), ("--min-count", args.min_count)):
+        if value is not None and settings.algorithm == "unigram":
+            raise BpeVizError(f"{flag} is about pairs, and Unigram counts none: leave it out.")
 
 
 def read_options_from(args: Namespace) -> ReadOptions:

@@ -1,15 +1,18 @@
 """Train a vocabulary on a corpus."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 from bpe_viz.cli import options
 from bpe_viz.cli.terminal import progress, say, write_json
-from bpe_viz.core.bpe.history import Round
-from bpe_viz.core.bpe.training import train_corpus
+from bpe_viz.core.bpe.history import History
+from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.run import history_of
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import escaped
+from bpe_viz.core.unigram.history import PruneHistory, PruneRound
 from bpe_viz.project.overwriting import refuse_overwriting
 
 
@@ -21,8 +24,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_reading(parser)
 
 
-def _as_json(round: Round) -> dict[str, object]:
-    return {
+def _merge_as_json(history: History, number: int) -> dict[str, object]:
+    round = history.round(number)
+    facts: dict[str, object] = {
         "round": round.number,
         "left": escaped(round.left),
         "right": escaped(round.right),
@@ -33,6 +37,23 @@ def _as_json(round: Round) -> dict[str, object]:
         "tied": round.tied,
         "tokens": round.tokens,
     }
+    if history.by_ratio:
+        facts["score"] = history.ratio(round.pair, number - 1).value.as_integer_ratio()
+    elif history.settings.algorithm == "wordpiece":
+        facts["score"] = round.count, 1
+    return facts
+
+
+def _pruning_as_json(round: PruneRound) -> dict[str, object]:
+    return {"round": round.number, "size": round.size, "loss": round.loss, "removed": round.removed}
+
+
+def _rounds_as_json(history: History | PruneHistory) -> Iterator[dict[str, object]]:
+    for number in range(1, history.steps + 1):
+        if isinstance(history, PruneHistory):
+            yield _pruning_as_json(history.round(number))
+        else:
+            yield _merge_as_json(history, number)
 
 
 def run(args: Namespace) -> int:
@@ -46,7 +67,10 @@ def run(args: Namespace) -> int:
     if args.output:
         refuse_overwriting([Path(args.output)], inputs)
     with progress() as monitor:
-        history = train_corpus(corpus, settings, monitor)
+        words = words_of(corpus, settings, monitor)
+    say(*words.notices)
+    with progress() as monitor:
+        history = history_of(words, settings, monitor)
     final = Snapshot.final(history.vocabulary)
     say(
         f"{history.summary}. The vocabulary has {final.size:,} tokens; the corpus went "
@@ -57,5 +81,5 @@ def run(args: Namespace) -> int:
     elif not args.steps:
         say("Nothing was saved. Add -o FILE to save the vocabulary, or --steps to see the rounds.")
     if args.steps:
-        write_json(_as_json(history.round(number)) for number in range(1, history.steps + 1))
+        write_json(_rounds_as_json(history))
     return 0

@@ -120,7 +120,10 @@ def _from_literal(text: str) -> list[tuple[Part, Part]]:
         node = parse_python(text)
         value = literal(node) if isinstance(node, ast.List | ast.Dict) else None
     if isinstance(value, dict):  # a tokenizer file, or minbpe's {(left, right): id}
-        value = value["model"] if isinstance(value.get("model"), dict) else value
+        if "merges" not in value and isinstance(value.get("model"), dict):
+            value = value["model"]
+            if "merges" not in value:
+                raise BpeVizError("This tokenizer file stores its tokens, but no merges.")
         value = value.get("merges", value)
     if not isinstance(value, Iterable) or isinstance(value, str):
         raise BpeVizError("Expected a list of pairs, such as [(b't', b'h'), (b'th', b'e')].")

@@ -39,10 +39,6 @@ def train_corpus(corpus: Corpus, settings: Settings, monitor: Monitor | None = N
     return train_words(words_of(corpus, settings, monitor), settings, monitor)
 
 
-def starting_vocabulary(words: Words, settings: Settings) -> Vocabulary:
-    return start_of(words, settings).vocabulary
-
-
 def train_words(
     words: Words,
     settings: Settings,

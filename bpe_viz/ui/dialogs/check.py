@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QWidget
 
-from bpe_viz.analysis.checking import Verdict, check
+from bpe_viz.analysis.checking import NO_MERGES, Verdict, check
 from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.verdicts import show_greedy_round
 from bpe_viz.controller.workspace import Workspace
@@ -55,6 +55,9 @@ class CheckDialog(Dialog):
 
     def _describe(self) -> None:
         training = self._workspace.training
+        if training.settings.algorithm == "unigram":
+            self.against.setText(NO_MERGES)
+            return
         preset = preset_of(training.settings)
         rules = f"the {preset} preset" if preset else "your settings"
         self.against.setText(

@@ -81,8 +81,9 @@ class WorksheetDialog(Dialog):
         self.tie_free = checkbox("No ties", lambda _: None, "Every round has one clear winner")
         self.tie_free.setChecked(True)
         what = (
-            "Five words with counts, and five rounds to do by hand. The same seed gives the same "
-            "exercise. The answer key is a second PDF, saved beside the first."
+            "Five words with counts, and five rounds of BPE to do by hand, whichever algorithm "
+            "Training is set to. The same seed gives the same exercise. The answer key is a "
+            "second PDF, saved beside the first."
         )
         options = row(label("Seed", "dim"), self.seed, 10, self.tie_free, STRETCH)
         self.lay_out(label(what, wrap=True), options, buttons={"Save…": self._choose})
