@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-import regex
-
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core.bpe.history import History
-from bpe_viz.core.bpe.training import train_corpus
+from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.run import history_of
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.spelling import visible
+from bpe_viz.core.unigram.history import PruneHistory
+from bpe_viz.project.lesson_facts import filled
 from bpe_viz.project.paths import resource
 from bpe_viz.project.project_file import NamedTokenizer, Project
 from bpe_viz.reading.document import Document, ReadOptions
@@ -26,6 +26,11 @@ SAMPLES = {
     "python-code": "Python code",
     "languages": "Several languages (model-translated)",
     "dna": "DNA (made up)",
+}
+_BEATS = {
+    name: beat
+    for names in (("count", "pick", "merge"), ("split", "weigh", "prune"))
+    for name, beat in zip(names, Beat, strict=True)
 }
 
 
@@ -93,78 +98,45 @@ def setup_of(stored: dict[str, Any], name: str) -> tuple[Document, Settings]:
     return Document(name, stored.get("corpus", rows), ReadOptions(counts=bool(rows))), settings
 
 
+def _train(document: Document, settings: Settings, monitor: Monitor) -> History | PruneHistory:
+    return history_of(words_of(document.corpus()[0], settings, monitor), settings, monitor)
+
+
 def load(name: str, monitor: Monitor) -> Lesson:
     """A page keeps whatever it does not set from the page before."""
     stored = stored_lesson(name)
     document, _ = setup_of(stored, name)
-    entries = []
-    for other in stored.get("compare", []):
-        corpus, settings = setup_of(other, name)
-        history = train_corpus(corpus.corpus()[0], settings, monitor)
-        entries.append(NamedTokenizer(other["name"], Snapshot.final(history.vocabulary)))
-    runs: dict[Settings, History] = {}
+    others = {
+        other["name"]: _train(*setup_of(other, name), monitor)
+        for other in stored.get("compare", [])
+    }
+    entries = [
+        NamedTokenizer(title, Snapshot.final(other.vocabulary)) for title, other in others.items()
+    ]
+    runs: dict[Settings, History | PruneHistory] = {}
     state, pages = dict(stored), []
     for page in [*stored["pages"], {"text": stored["question"]}]:
         state |= page | {"settings": state.get("settings", {}) | page.get("settings", {})}
         settings = setup_of(state, name)[1]
         if settings not in runs:
-            runs[settings] = train_corpus(document.corpus()[0], settings, monitor)
+            runs[settings] = _train(document, settings, monitor)
         history = runs[settings]
         round = history.steps if state.get("round") == "last" else state.get("round", 0)
         project = Project(
             document=document,
             settings=settings,
-            moment=Moment.after(round, Beat[state.get("beat", "merge").upper()])
-            if round
-            else Moment(),
+            moment=Moment.after(round, _BEATS[state.get("beat", "merge")]) if round else Moment(),
             try_it=state["try_it"],
             tokenizers=tuple(entries),
             compared=(None, *entries),
             texts=tuple(map(translation, state.get("held_out", []))),
         )
-        text = filled(page["text"], history)
+        text = filled(page["text"], history, others, languages())
         pages.append(
             Page(
                 text, project, state.get("tab", "train"), state.get("view", ""), state.get("needs")
             )
         )
     monitor.check()
-    pages[-1] = replace(pages[-1], answer=filled(stored["answer"], history))
+    pages[-1] = replace(pages[-1], answer=filled(stored["answer"], history, others, languages()))
     return Lesson(name, stored["title"], tuple(pages))
-
-
-def filled(caption: str, history: History) -> str:
-    """`{count:3}` is round 3's count, and `{pieces@20:low}` a text's tokens at step 20."""
-    return regex.sub(
-        r"\{(\w+)(?:@(\d+))?(?::([^}]*))?\}",
-        lambda match: _fact(match[1], int(match[2] or history.steps), match[3] or "", history),
-        caption,
-    )
-
-
-def _fact(name: str, step: int, argument: str, history: History) -> str:
-    snapshot = Snapshot(history.vocabulary, step)
-    if name in ("pair", "token", "count", "replaced", "tied", "id"):
-        round = history.round(int(argument))
-        spelled = {
-            "pair": f"‘{visible(round.left)}’ + ‘{visible(round.right)}’",
-            "token": f"‘{visible(round.left + round.right)}’",
-        }
-        return spelled.get(name) or str(getattr(round, name))
-    text = languages().get(argument, argument)
-    pipeline = snapshot.longest_match if name == "longest" else snapshot.pipeline
-    ids = pipeline.encode_ids(text, special=name != "ordinary")
-    pieces = " | ".join(visible(snapshot.token(id)) for id in ids)
-    facts = {
-        "merges": str(step),
-        "size": str(snapshot.size),
-        "length": f"{history.lengths[step]:,}",
-        "pieces": pieces,
-        "longest": pieces,
-        "ids": " ".join(map(str, ids)),
-        "tokens": str(len(ids)),
-        "ordinary": str(len(ids)),
-        "bytes": str(len(text.encode())),
-        "characters": str(len(text)),
-    }
-    return facts[name]

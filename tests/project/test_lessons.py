@@ -69,3 +69,37 @@ def test_what_the_captions_claim_in_words_holds():
         .tokenizer()
         .encode(LANGUAGES["English"])
     )
+
+
+def captions(name):
+    pages = lessons.load(name, Monitor()).pages
+    return [*(page.text for page in pages), pages[-1].answer]
+
+
+def figures(text):
+    return [int(number.replace(",", "")) for number in regex.findall(r"\d[\d,]*", text)]
+
+
+def test_the_sentencepiece_lesson_passes_over_a_more_frequent_digit():
+    pages = captions("sentencepiece")
+    assert "count of only 3. The pair ‘▁’ + ‘1’, with a count of 4, is passed over" in pages[2]
+    assert "▁ | <0x63> | a | <0x66> | <0xC3> | <0xA9>" in pages[3]
+
+
+def test_the_wordpiece_lesson_corrects_the_course():
+    pages = captions("wordpiece")
+    assert "‘##g’ + ‘##s’ wins with 5/(20 × 5) = 1/20" in pages[1]
+    assert (
+        "‘hu’ + ‘##g’ 1/15 too, and learns ‘hug’. That pair scores 10/(15 × 15) = 2/45" in pages[3]
+    )
+    assert pages[-1].startswith("As [UNK] alone")
+
+
+def test_the_ratio_compresses_worse_than_the_count():
+    pages = captions("ratio-or-count")
+    merges, once, _, by_ratio = figures(pages[1])
+    assert once > merges / 2
+    assert figures(pages[2])[0] < 0.6 * by_ratio
+    assert "still th | ##e" in pages[1]
+    assert "makes ‘the’" in pages[2]
+    assert figures(pages[3])[0] < 0.7 * figures(pages[3])[1]
