@@ -118,6 +118,15 @@ def test_checking_a_list_takes_the_stage_to_the_first_wrong_round(app):
     assert dialog.verdict.text() == "Right: all 38 merges match."
 
 
+def test_checking_a_wordpiece_list_shows_the_ratios(app):
+    app.lesson("wordpiece")
+    app.press("Ctrl+K")
+    app.fill(app.dialog.editor, "##g ##s\nh ##u\nhu ##g")
+    app.answer("Check")
+    assert "= 2/45" in app.dialog.verdict.text()
+    assert app.playback.moment.round == 3
+
+
 def test_presenting_with_a_clicker(windows):
     app = windows((1280, 720))
     app.lesson("sennrich")
