@@ -6,6 +6,7 @@ import regex
 from bpe_viz import train
 from bpe_viz.cli import options
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.tokenizer import snapshot_of
 from bpe_viz.project import lessons
 from tests.support.data import LANGUAGES, TRAINING_CASES
 
@@ -103,3 +104,28 @@ def test_the_ratio_compresses_worse_than_the_count():
     assert "still th | ##e" in pages[1]
     assert "makes ‘the’" in pages[2]
     assert figures(pages[3])[0] < 0.7 * figures(pages[3])[1]
+
+
+def test_the_unigram_lesson_prunes_free_tokens_first():
+    pages = captions("unigram")
+    assert "Removing ‘pug’ costs 55.2, and its word falls apart into p | u | g" in pages[4]
+    project = lessons.load("unigram", Monitor()).pages[-1].project
+    first, _, third = train(project.document.raw, project.settings, counts=True).rounds
+    assert "hu" in first.removed
+    assert max(first.costs) == 0 < min(third.costs)
+
+
+def test_only_the_two_that_have_bytes_give_the_sentence_back():
+    project = lessons.load("four-algorithms", Monitor()).pages[-1].project
+    own = snapshot_of(train(project.document.raw, project.settings).tokenizer())
+    all_four, text = [own, *(entry.tokenizer for entry in project.tokenizers)], project.try_it
+    assert [t.decode(t.encode_ids(text)) == text.encode() for t in all_four] == [
+        True,
+        True,
+        False,
+        False,
+    ]
+    assert all(len(t.encode_ids("keeper" if t is not own else " keeper")) == 1 for t in all_four)
+    pages = captions("four-algorithms")
+    assert regex.search(r"·re \| t \| urn \| ed.*return \| ##ed.*▁returned\.", pages[1])
+    assert min(figures(pages[3])[:2]) > 256 > max(figures(pages[3])[2:])
