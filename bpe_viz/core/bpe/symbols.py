@@ -73,23 +73,23 @@ def spell_out(words: Words, model: Model, unknown: int = -1) -> Symbols:
         ids = np.insert(ids, offsets[1:], base.marker)
         offsets = offsets + np.arange(len(offsets))
     if len(ids) and ids.min() < 0:
-        ids, offsets = _with_stand_ins(words, model, ids, offsets, unknown)
+        ids, offsets = _with_stand_ins(codes, model, ids, offsets, unknown)
     return Symbols(ids, offsets, words.counts)
 
 
 def _with_stand_ins(
-    words: Words, model: Model, ids: Array, offsets: Array, unknown: int
+    codes: Array, model: Model, ids: Array, offsets: Array, unknown: int
 ) -> tuple[Array, Array]:
     """The twin of `Model.with_stand_ins`."""
+    missing = np.flatnonzero(ids < 0)
     if model.fallback:
-        data = np.frombuffer(words.data, np.uint8)
-        leads = data & 0xC0 != 0x80
-        ids, offsets = ids[np.cumsum(leads) - 1], words.offsets
-        kept, stand_ins = leads | (ids < 0), np.array(model.fallback, np.int32)[data]
-    else:
-        kept, stand_ins = (ids >= 0) | (unknown >= 0), np.array(unknown, np.int32)
-        if model.fuses_unknowns:
-            continues = np.append(False, (ids[1:] < 0) & (ids[:-1] < 0))
-            continues[offsets[:-1]] = False
-            kept &= ~continues
-    return np.where(ids < 0, stand_ins, ids)[kept], offsets_of(kept)[offsets]
+        data = np.frombuffer(codes[missing].tobytes().decode("utf-32-le").encode(), np.uint8)
+        leads, stand_ins = data & 0xC0 != 0x80, np.array(model.fallback, np.int32)[data]
+        ids[missing] = stand_ins[leads]
+        after = missing[np.cumsum(leads)[~leads] - 1] + 1
+        moved = offsets + np.searchsorted(after, offsets, "right")
+        return np.insert(ids, after, stand_ins[~leads]), moved
+    ids[missing], dropped = unknown, missing if unknown < 0 else missing[:0]
+    if model.fuses_unknowns and unknown >= 0:
+        dropped = np.setdiff1d(missing[1:][np.diff(missing) == 1], offsets)
+    return np.delete(ids, dropped), offsets - np.searchsorted(dropped, offsets)

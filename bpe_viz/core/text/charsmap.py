@@ -102,12 +102,13 @@ class SentencePieceNormalizer(Normalizer):
         normalized: bytes = self._library.normalize(data)
         return normalized.decode(errors="replace")
 
-    def normalized_lines(self, lines: list[bytes]) -> list[bytes]:
+    def normalized_lines(self, lines: list[bytes], end: bytes) -> bytes:
+        """Each on its own, and followed by `end` unless nothing is left of it."""
         if not self.plain_steps:
-            return list(self._library.normalize(lines))
-        mark = SPACE_MARK.encode()
-        prefix = mark if self.dummy_prefix else b""
-        return [prefix + line.replace(b" ", mark) for line in lines if line]
+            return end.join([*filter(None, self._library.normalize(lines)), b""])
+        prefix = b" " if self.dummy_prefix else b""
+        joined = (end + prefix).join(filter(None, lines))
+        return (joined and prefix + joined + end).replace(b" ", SPACE_MARK.encode())
 
     def added_token(self, text: str) -> str:
         return text

@@ -36,24 +36,32 @@ class Sentences:
 
     def of_lines(self, lines: list[bytes]) -> bytes:
         """With a wall after each."""
-        short = [line for line in lines if len(line) <= LONGEST_LINE]
-        kept = [line for line in short if _RESERVED_CHARACTER not in line]
+        short = kept = lines
+        if max(map(len, lines), default=0) > LONGEST_LINE:
+            short = kept = [line for line in lines if len(line) <= LONGEST_LINE]
+        if _RESERVED_CHARACTER in b"".join(short):
+            kept = [line for line in short if _RESERVED_CHARACTER not in line]
         self._skipped[_TOO_LONG] += len(lines) - len(short)
         self._skipped["with the character ▅"] += len(short) - len(kept)
         self.text_bytes += sum(map(len, kept))
         if self._first.steps:
             kept = [self._first.normalized(line.decode()).encode() for line in kept]
-        marked = WALL.join([*filter(None, self._last.normalized_lines(kept)), b""])
+        marked = self._last.normalized_lines(kept, WALL)
         return self._reserved.sub(BLANK.encode(), marked)
 
     def of_blocks(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
         begun = b""
         for block in blocks:
+            done = []
             for start in range(0, len(block), 1 << 17):  # so that other threads get their turn
                 text = begun + block[start : start + (1 << 17)]
                 *lines, begun = text.replace(WALL, b"\n").split(b"\n")
                 begun = begun[: LONGEST_LINE + 1]
-                yield self.of_lines(lines)
+                done.append(self.of_lines(lines))
+                if len(done) == 8:  # larger blocks are counted faster
+                    yield b"".join(done)
+                    done = []
+            yield b"".join(done)
         yield self.of_lines([begun])
 
 
