@@ -14,6 +14,7 @@ from bpe_viz.core.bpe.lengths import lengths_by_step
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.splitting import Splitter
+from bpe_viz.core.unigram.history import PruneHistory
 
 _HINT_SAMPLE = 50_000
 
@@ -48,14 +49,23 @@ class Measures:
     token_lengths: Array  # of each learned token, in the bytes that it stands for
     token_rounds: Array  # that make those tokens; 0 where no merge does
     scores: Array  # Unigram's, highest first
+    earlier: tuple["Measures", ...] = ()  # without curves, for the steps of a run that prunes
+
+    def scores_at(self, step: int) -> Array:
+        return self.earlier[step].scores if step < len(self.earlier) else self.scores
 
     def lengths_at(self, step: int) -> Array:
+        if step < len(self.earlier):
+            return self.earlier[step].token_lengths
         lengths: Array = self.token_lengths[self.token_rounds <= step]
         return lengths
 
 
 def measures(
-    final: Snapshot, history: History | None, texts: Sequence[HeldOut], monitor: Monitor
+    final: Snapshot,
+    history: History | PruneHistory | None,
+    texts: Sequence[HeldOut],
+    monitor: Monitor,
 ) -> Measures:
     curves = [corpus_curve(history)] if history else []
     curves += [text_curve(text, final, monitor) for text in texts]
@@ -68,10 +78,14 @@ def measures(
         token_lengths=np.array([len(stands_for(final, id)) for id in learned], np.int64),
         token_rounds=np.array([final.round_of(id) for id in learned], np.int64),
         scores=np.sort(list(scores_of(final).values()))[::-1],
+        earlier=tuple(
+            measures(final.earlier(step).alone(), None, (), monitor)
+            for step in range(min(final.step, len(final.vocabulary.earlier_models)))
+        ),
     )
 
 
-def corpus_curve(history: History) -> Curve:
+def corpus_curve(history: History | PruneHistory) -> Curve:
     return Curve("the corpus", history.words.text_bytes, history.lengths)
 
 
@@ -84,6 +98,8 @@ def text_curve(text: HeldOut, final: Snapshot, monitor: Monitor) -> Curve:
 
 def vocabulary_sizes(final: Snapshot) -> Array:
     """At each step."""
+    if final.vocabulary.earlier_models:
+        return np.array([final.earlier(step).size for step in range(final.step + 1)])
     new = np.bincount(np.fromiter(final.model.rounds.values(), np.int64), minlength=final.step + 1)
     return final.earlier(0).size + np.cumsum(new)
 

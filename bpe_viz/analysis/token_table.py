@@ -13,6 +13,7 @@ from bpe_viz.core.bpe.history import History
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import from_gpt2, is_partial, utf8
 from bpe_viz.core.text.splitting import SPACE_MARK
+from bpe_viz.core.unigram.history import PruneHistory
 from bpe_viz.core.unigram.model import UnigramModel
 
 COLUMNS = ("id", "token", "bytes", "parents", "round", "count", "uses", "score")
@@ -26,10 +27,11 @@ def scores_of(snapshot: Snapshot) -> Mapping[int, float]:
 
 def columns_of(final: Snapshot, has_corpus: bool) -> tuple[str, ...]:
     """Those that say something about this tokenizer."""
+    merges = not scores_of(final) and (has_corpus or final.step)
     known = {
-        "parents": has_corpus or final.step,
-        "round": has_corpus or final.step,
-        "count": has_corpus or final.model.counts,
+        "parents": merges,
+        "round": merges,
+        "count": (merges and has_corpus) or final.model.counts,
         "uses": has_corpus,
         "score": scores_of(final),
     }
@@ -65,7 +67,7 @@ class TokenTable:
     @staticmethod
     def of(final: Snapshot) -> "TokenTable":
         vocabulary = final.vocabulary
-        ids = sorted([*vocabulary.tokens, *final.special_by_id])
+        ids = sorted([*final.model.tokens, *final.special_by_id])
         texts = [final.token(id) for id in ids]
         rounds = np.array([final.round_of(id) for id in ids], np.int64)
         counts = [0, *(vocabulary.model.counts or [0] * final.step)]
@@ -103,9 +105,12 @@ class TokenTable:
             found |= self.ids == int(query)
         return found
 
-    def uses(self, history: History | None, step: int) -> Array | None:
+    def uses(self, history: History | PruneHistory | None, step: int) -> Array | None:
         if history is None:
             return None
+        if isinstance(history, PruneHistory):
+            uses: Array = history.uses(step)[self.ids]
+            return uses
         return np.append(history.uses(step), np.zeros(len(self.final.specials), np.int64))
 
     def later_matches(
@@ -132,7 +137,7 @@ class TokenTable:
         rounds = self.columns["round"]
         keep = matching & (rounds <= step)
         if only == "unused":  # was in the corpus once, and has been merged away
-            keep &= (rounds > 0) & (False if uses is None else uses == 0)
+            keep &= ((rounds > 0) | self.mergeless) & (False if uses is None else uses == 0)
         elif only != "all":
             keep &= {
                 "merged": rounds > 0,

@@ -8,7 +8,9 @@ from bpe_viz.controller.jobs import Jobs
 from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.try_it import KEY_SECONDS
 from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.project.training import TrainedRun
 from bpe_viz.story.frame import Frame
+from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.story.timeline import ImportTimeline, Timeline
 from bpe_viz.story.trace import trace
 
@@ -23,11 +25,11 @@ class Frames(QObject):
 
     arrived = Signal()  # a timeline that took a job
 
-    def __init__(self, jobs: Jobs, playback: Playback, timeline: Timeline, parent: QObject) -> None:
+    def __init__(self, jobs: Jobs, playback: Playback, run: TrainedRun, parent: QObject) -> None:
         super().__init__(parent)
         self._jobs, self._playback = jobs, playback
         self._current: Frame | None = None
-        self.show(timeline)
+        self.show_run(run)
 
     @property
     def current(self) -> Frame:
@@ -41,6 +43,13 @@ class Frames(QObject):
         self.timeline, self._current = timeline, None
         self._playback.stops = timeline.stops
         self._playback.skips_count = isinstance(timeline, ImportTimeline)
+
+    def show_run(self, run: TrainedRun) -> None:
+        if isinstance(run.timeline, PruneTimeline):  # it has a stage of its own, so ours is empty
+            self.show(ImportTimeline(trace(run.final.alone(), "", False)))
+            self._playback.stops, self._playback.skips_count = None, False
+        else:
+            self.show(run.timeline)
 
     def show_import(self, final: Snapshot, text: str, special: bool) -> None:
         def on(text: str) -> Timeline:

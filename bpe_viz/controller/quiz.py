@@ -17,6 +17,7 @@ class Quiz(QObject):
         super().__init__(parent)
         self.active = False
         self.hide_counts = False
+        self.task = "Predict the merge"
         self._answers: dict[int, tuple[bool, str]] = {}  # by round: right?, explanation
         self._passed: set[int] = set()  # shown without a guess
         self._asked_to_pass: int | None = None
@@ -28,7 +29,7 @@ class Quiz(QObject):
     @property
     def score_line(self) -> str:
         right, asked = self.score
-        return f"Score: {right} of {asked}" if asked else "Predict the merge"
+        return f"Score: {right} of {asked}" if asked else self.task
 
     def hides(self, round: int) -> bool:
         return self.active and round not in self._answers and round not in self._passed
@@ -60,6 +61,13 @@ class Quiz(QObject):
     def set_hide_counts(self, hide: bool) -> None:
         self.hide_counts = hide
         self.changed.emit()
+
+    def record(self, round: int, right: bool, explanation: str) -> None:
+        self._answers[round] = right, explanation
+        self.changed.emit()
+
+    def was_asked_to_pass(self, round: int) -> bool:
+        return self._asked_to_pass == round
 
     def ask_to_pass(self, round: int) -> None:
         """It takes two presses, so that one too many on a clicker gives nothing away."""

@@ -9,6 +9,7 @@ from bpe_viz.controller.frames import Frames
 from bpe_viz.controller.jobs import OPEN_JOB, Jobs
 from bpe_viz.controller.library import MOST_COMPARED, TokenizerLibrary
 from bpe_viz.controller.playback import Playback
+from bpe_viz.controller.pruning import Pruning
 from bpe_viz.controller.quiz import Quiz
 from bpe_viz.controller.training import TRAIN_JOB, RunState, Training
 from bpe_viz.controller.try_it import TryIt
@@ -17,13 +18,14 @@ from bpe_viz.core.bpe.history import History
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.pairs import Pair
 from bpe_viz.core.snapshot import Snapshot, as_snapshot
-from bpe_viz.core.wording import plural, shortened
+from bpe_viz.core.wording import plural, shortened, steps_taken
 from bpe_viz.project.project_file import NamedTokenizer, Project
 from bpe_viz.project.training import TrainedRun
 from bpe_viz.reading.document import Document
 from bpe_viz.story.frame import Frame
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.story.passage import Passage
+from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.story.stage_state import StageState, StageText
 
 
@@ -51,17 +53,20 @@ class Workspace(QObject):
         self.jobs = Jobs(self)
         self.training = Training(self.jobs, project.document, project.settings, self)
         self.playback = Playback(self)
-        self.frames = Frames(self.jobs, self.playback, self.training.result.timeline, self)
+        self.frames = Frames(self.jobs, self.playback, self.training.result, self)
         self.library = TokenizerLibrary(self)
         self.quiz = Quiz(self)
         self.final = self.training.result.final
-        self.history: History | None = self.training.result.history
+        self.run: TrainedRun | None = None  # None while an import is the subject
+        self.history: History | None = None  # the subject's pairs, if it is a run that merges
+        self.pruning: Pruning | None = None  # its stage, if it is a Unigram run
+        self._take_run(self.training.result)
         self.snapshot = self.final.earlier(0)  # at the current step
         self.try_it = TryIt(self.jobs, project.try_it, self.final, self)
         self.typing = TypingHistory()
         self.tab, self.view = "train", ""
         self.stage_view: StageText | None = None  # None: whichever suits the round
-        self.token: int | None = None  # by its id at the final step
+        self._selection: tuple[Snapshot, int] | None = None
         self.pair: Pair | None = None
         self.inspecting = False
         self._own_moment = Moment()  # where the run was left while an import is on show
@@ -116,9 +121,24 @@ class Workspace(QObject):
         )
 
     @property
+    def naming(self) -> Snapshot:
+        """Whose ids `token` goes by. Merging keeps ids, but pruning gives new ones each step."""
+        return self.tab_snapshot if self.pruning else self.final
+
+    @property
+    def token(self) -> int | None:
+        """The selected token; None also where it has been pruned."""
+        if self._selection is None:
+            return None
+        snapshot, id = self._selection
+        if not self.pruning or id in snapshot.special_by_id:
+            return id
+        return self.naming.model.ids.get((snapshot.token(id), False))
+
+    @property
     def token_text(self) -> bytes | None:
         """The selected token's bytes, by which any tokenizer's chips know it."""
-        return None if self.token is None else self.final.token(self.token)
+        return self._selection[0].token(self._selection[1]) if self._selection else None
 
     @property
     def passage(self) -> Passage:
@@ -152,17 +172,17 @@ class Workspace(QObject):
     @property
     def can_inspect(self) -> bool:
         """Whether there are pair counts, and they may be shown."""
-        return self.shows_own_run and self.reveals_later_rounds
+        return self.shows_own_run and self.history is not None and self.reveals_later_rounds
 
     @property
     def shows_own_run(self) -> bool:
         """Under an encode-only tokenizer the run stays the subject, but out of sight."""
-        return self.history is not None and not self.library.encode_only
+        return self.run is not None and not self.library.encode_only
 
     @property
     def has_timeline(self) -> bool:
         """Whether the tokenizer that is named on screen has steps to go through."""
-        return self.shows_own_run or (self.history is None and self.final.step > 0)
+        return self.shows_own_run or (self.run is None and self.final.step > 0)
 
     @property
     def types_with_final(self) -> bool:
@@ -187,7 +207,7 @@ class Workspace(QObject):
     @property
     def run_snapshot(self) -> Snapshot:
         """The user's run as the try-it text meets it, even while another tokenizer is on show."""
-        if self.history:
+        if self.run:
             return self.typing_snapshot
         final = self.training.result.final
         step = final.step if self._own_final else self._own_moment.step
@@ -277,18 +297,21 @@ class Workspace(QObject):
         self.staged.emit()
 
     def select_token(self, id: int | None) -> None:
-        self.token = id
+        self._selection = None if id is None else (self.naming, id)
         self.selected.emit()
 
     def select_like(self, tokenizer: BaseTokenizer, id: int) -> None:
         """Select the subject's token that has the bytes of this one."""
-        found = None
+        found, among = None, self.final.earlier(0) if self.pruning else self.final
         if other := as_snapshot(tokenizer):
-            if other.vocabulary is self.final.vocabulary:
-                found = other.lasting_id(id)
+            if other.vocabulary is not self.final.vocabulary:
+                found = among.model.ids.get((other.token(id), id in other.model.word_ends))
+            elif self.pruning:
+                found, among = id, other
             else:
-                found = self.final.model.ids.get((other.token(id), id in other.model.word_ends))
-        self.select_token(found)
+                found = other.lasting_id(id)
+        self._selection = None if found is None else (among, found)
+        self.selected.emit()
 
     def choose_pair(self, pair: Pair) -> None:
         """A guess while predicting; otherwise the pair to inspect."""
@@ -308,7 +331,7 @@ class Workspace(QObject):
             self.playback.play_beat(Beat.PICK)
 
     def inspect(self, inspecting: bool, pair: Pair | None = None) -> None:
-        self.inspecting, self.pair, self.token = inspecting, pair, None
+        self.inspecting, self.pair, self._selection = inspecting, pair, None
         self.selected.emit()
 
     def predict(self, active: bool) -> None:
@@ -338,9 +361,8 @@ class Workspace(QObject):
 
     def pin_run(self) -> None:
         name, snapshot = self.training.result.document.name, self.run_snapshot
-        self.library.add(
-            NamedTokenizer(f"{name}, {plural(snapshot.step, 'merge')}", snapshot.alone())
-        )
+        steps = steps_taken(snapshot.step, prunes=self.training.result.merging is None)
+        self.library.add(NamedTokenizer(f"{name}, {steps}", snapshot.alone()))
 
     def cancel(self) -> None:
         """A training that has begun to merge hands in its rounds; any other job just ends."""
@@ -362,7 +384,7 @@ class Workspace(QObject):
         self.training.keep_rounds = moment.round if moment.beats else 0
 
     def capture(self) -> Project:
-        here = self.playback.moment if self.history else self._own_moment
+        here = self.playback.moment if self.run else self._own_moment
         return Project(
             document=self.training.document,
             settings=self.training.settings,
@@ -401,7 +423,7 @@ class Workspace(QObject):
             self._text_changed()  # an encode-only tokenizer changes only the try-it strip
         elif imported:
             self._show_import(imported)
-        elif self.history:
+        elif self.run:
             self._show_run(run, None)
         else:
             self.try_it.start_with(self._own_final)
@@ -409,7 +431,7 @@ class Workspace(QObject):
             self._show_run(run, self._own_moment)
 
     def _show_import(self, imported: Snapshot) -> None:
-        if self.history:
+        if self.run:
             self._own_moment, self._own_final = self.playback.moment, self.try_it.use_final
         self.try_it.start_with(use_final=True)
         self.inspecting = self._timeline_used = False
@@ -418,21 +440,31 @@ class Workspace(QObject):
 
     def _show_run(self, run: TrainedRun, left_at: Moment | None) -> None:
         """Without a place to go to, playback stays where it is."""
-        is_later_preview = self.history and self.history.symbols is run.history.symbols
+        old, new = self.history, run.merging
+        is_later_preview = old and new and old.symbols is new.symbols
         if not is_later_preview:
             self._forget_tokens(predicting=self.quiz.active)
         arrival, self._arrival = self._arrival or left_at, None
-        self._take_subject(run.final, run.history, arrival)
+        self._take_subject(run.final, run, arrival)
 
     def _forget_tokens(self, predicting: bool) -> None:
         """Under another subject, ids mean other tokens."""
-        self.token = self.pair = None
+        self._selection = self.pair = None
         self.measured_step = 0
         self.quiz.reset(predicting)
 
-    def _take_subject(self, final: Snapshot, history: History | None, at: Moment | None) -> None:
-        self.final, self.history = final, history
-        growing = history is not None and history.stop is None
+    def _take_run(self, run: TrainedRun | None) -> None:
+        self.run, self.history, self.pruning = run, run.merging if run else None, None
+        if run and isinstance(run.timeline, PruneTimeline):
+            self.pruning = Pruning(run.timeline, self.playback, self.quiz)
+        self.quiz.task = "Predict the cheapest token" if self.pruning else "Predict the merge"
+
+    def _take_subject(self, final: Snapshot, run: TrainedRun | None, at: Moment | None) -> None:
+        self.final = final
+        self._take_run(run)
+        if self.pruning:
+            self.inspecting = False
+        growing = run is not None and run.history.stop is None
         self.playback.set_rounds(final.step, growing, at)
         self.snapshot = final.earlier(self.playback.moment.step)
         self._stage()
@@ -440,13 +472,13 @@ class Workspace(QObject):
             signal.emit()
 
     def _stage(self) -> None:
-        if self.history:
-            self.frames.show(self.training.result.timeline)
+        if self.run:
+            self.frames.show_run(self.run)
         else:
             self.frames.show_import(self.final, self.try_it.text, self.try_it.special)
 
     def _text_changed(self) -> None:
-        if not self.history:
+        if not self.run:
             self._stage()
             self._moved()
         else:

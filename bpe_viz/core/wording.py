@@ -23,3 +23,7 @@ def file_size(size: int) -> str:
 
 def shortened(text: str, most: int = 40) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def steps_taken(step: int, prunes: bool) -> str:
+    return plural(step, "round" if prunes else "merge")

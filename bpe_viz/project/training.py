@@ -11,20 +11,28 @@ from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Pair
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.unigram.history import PruneHistory
+from bpe_viz.core.unigram.training import prune_words
 from bpe_viz.reading.document import Document
+from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.story.timeline import TrainingTimeline
 
 
 @dataclass(frozen=True, eq=False)
 class TrainedRun:
     document: Document
-    timeline: TrainingTimeline
+    timeline: TrainingTimeline | PruneTimeline
     notices: tuple[str, ...]
     greedy: History | None = None  # the same run without its forced rounds
 
     @property
-    def history(self) -> History:
+    def history(self) -> History | PruneHistory:
         return self.timeline.history
+
+    @property
+    def merging(self) -> History | None:
+        """The record of pairs, which Unigram does not have."""
+        return self.history if isinstance(self.history, History) else None
 
     @property
     def final(self) -> Snapshot:
@@ -50,6 +58,8 @@ def train_document(
         corpus, remarks = document.corpus()
         words = words_of(corpus, settings, monitor, limits.WORDS_IN_ORDER)
         notices, earlier = (*remarks, *words.notices), None
+    if settings.algorithm == "unigram":
+        return TrainedRun(document, PruneTimeline(prune_words(words, settings, monitor)), notices)
     timeline: TrainingTimeline | None = None
 
     def playable(history: History) -> TrainedRun:
@@ -58,7 +68,8 @@ def train_document(
         return TrainedRun(document, timeline, notices)
 
     show = (lambda history: preview(playable(history))) if preview else None
-    trained = playable(train_words(words, settings, monitor, forced=forced, preview=show))
-    if not trained.history.forced_rounds or monitor.cancelled:
+    history = train_words(words, settings, monitor, forced=forced, preview=show)
+    trained = playable(history)
+    if not history.forced_rounds or monitor.cancelled:
         return trained
     return replace(trained, greedy=train_words(words, settings, monitor))

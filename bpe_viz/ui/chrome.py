@@ -123,7 +123,7 @@ class StatusLine(Panel):
         active = workspace.library.active
         if job and shown:
             now = job.progress
-            outdated = workspace.history and workspace.training.is_outdated
+            outdated = workspace.run and workspace.training.is_outdated
             until = " Until then, the earlier run is on show." if outdated else ""
             self.text.setText(f"{now.label if now else 'Working'}…{until}")
             # The bar repaints the window at once, while other panels may not be up to date yet.
@@ -144,6 +144,11 @@ class StatusLine(Panel):
         if not workspace.has_timeline:
             size = (workspace.library.encode_only or workspace.final).size
             self.size_text.setText(f"Vocabulary: {plural(size, 'token')}")
+            return
+        if workspace.pruning and not workspace.tab_is_ahead:
+            now, end = workspace.snapshot, workspace.final
+            goal = "" if now.is_final else f", {end.size:,} at the end"
+            self.size_text.setText(f"Vocabulary: {plural(now.size, 'token')}{goal}")
             return
         self.size_text.setText(
             f"Final vocabulary: {workspace.final.size:,} tokens"

@@ -191,7 +191,8 @@ class Window(QMainWindow):
         """On the stage, or on nothing, so that the transport's keys work."""
         stage = self.tabs.panel(self.workspace.tab).findChild(StageView)
         stage = self.presentation.stage if self.presenting else stage
-        (stage if stage and stage.isVisibleTo(self) else self.tabs).setFocus()
+        fallback = self.presentation.pruning.stage if self.presenting else self.tabs
+        (stage if stage and stage.isVisibleTo(self) else fallback).setFocus()
 
     @property
     def presenting(self) -> bool:

@@ -2,7 +2,7 @@
 
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.encoding import BaseTokenizer
-from bpe_viz.core.wording import plural
+from bpe_viz.core.wording import steps_taken
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.widgets.panel import Panel
 
@@ -22,12 +22,14 @@ class ComparisonView(Panel):
         named: list[Named] = []
         for entry in workspace.library.compared:
             if entry is None:
-                named.append((f"Your run ({plural(run.step, 'merge')})", run))
+                steps = steps_taken(run.step, prunes=workspace.training.result.merging is None)
+                named.append((f"Your run ({steps})", run))
             elif entry.tokenizer and entry.tokenizer.limitation:
                 named.append((f"{entry.name} (encode-only)", entry.tokenizer))
             elif entry.tokenizer is workspace.final and not workspace.typing_snapshot.is_final:
                 now = workspace.typing_snapshot
-                named.append((f"{entry.name} ({plural(now.step, 'merge')})", now))
+                steps = steps_taken(now.step, prunes=bool(now.vocabulary.earlier_models))
+                named.append((f"{entry.name} ({steps})", now))
             elif entry.tokenizer:
                 named.append((entry.name, entry.tokenizer))
         return (

@@ -28,7 +28,9 @@ class PictureDialog(Dialog):
         super().__init__(parent, "Save a picture", 620)
         workspace, self._writer = session.workspace, session.writer
         self._workspace, self._style, self._pictures = workspace, style, pictures
-        self._frames, self._passage = workspace.frames.timeline.frame, workspace.passage
+        pruning = workspace.pruning
+        self._frames = pruning.timeline.frame if pruning else workspace.frames.timeline.frame
+        self._passage = None if pruning else workspace.passage
         rounds, here = workspace.final.step, workspace.playback.moment.round
         here = here if here > DEFAULT_ROUNDS else 1
         titles = {str(at): picture.name for at, picture in enumerate(pictures)}

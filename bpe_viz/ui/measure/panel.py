@@ -106,7 +106,8 @@ class MeasurePanel(Panel):
         workspace = self.workspace
         if self.stand_in.take_over():
             return
-        final, history, texts = workspace.final, workspace.history, tuple(workspace.library.texts)
+        final, texts = workspace.final, tuple(workspace.library.texts)
+        history = workspace.run.history if workspace.run else None
         self._arrange()
         if not (workspace.has_timeline or texts):
             texts = tuple(translations())
@@ -138,6 +139,7 @@ class MeasurePanel(Panel):
         if (key, step) != self._lengths_drawn:
             self._lengths_drawn = key, step
             self._draw_lengths(found, step)
+            self._draw_scores(found.scores_at(step) if found else np.empty(0))
         if found:
             self.compression.set_cursor(found.sizes[step])
             self.counts.set_cursor(max(step, 1))
@@ -175,7 +177,6 @@ class MeasurePanel(Panel):
         self.by_text.show_curves(
             found.curves if found else (), self._measures.problem or "Measuring…"
         )
-        self._draw_scores(found.scores if found else np.empty(0))
         if not (found and found.curves and len(found.sizes) > 1):
             why = (
                 "Add a held-out text to measure this tokenizer on."
@@ -183,7 +184,7 @@ class MeasurePanel(Panel):
                 else ""
             )
             why = why or (
-                "There are no merges to measure."
+                f"There are no {'rounds' if self.workspace.pruning else 'merges'} to measure."
                 if found
                 else self._measures.problem or "Measuring…"
             )
@@ -191,10 +192,14 @@ class MeasurePanel(Panel):
         else:
             ratios = [curve.bytes_per_token[: last + 1] for curve in found.curves]
             top = max(float(ratio.max()) for ratio in ratios)
-            self.compression.begin((found.sizes[0], found.sizes[-1]), (0, top * 1.12))
+            self.compression.begin((found.sizes.min(), found.sizes.max()), (0, top * 1.12))
             for series, (curve, ratio) in enumerate(zip(found.curves, ratios, strict=True)):
+                sizes, rising = (
+                    found.sizes[: last + 1],
+                    slice(None, None, -1 if found.earlier else 1),
+                )
                 self.compression.curve(
-                    found.sizes[: last + 1], ratio, series, shortened(curve.name, 30)
+                    sizes[rising], ratio[rising], series, shortened(curve.name, 30)
                 )
         if not (found and len(found.counts)):
             self.counts.say("There are no counts." if found else "")
@@ -231,11 +236,18 @@ class MeasurePanel(Panel):
 
     def _step_at(self, size: float) -> int:
         sizes = self.measures.sizes if self.measures else np.zeros(1)
+        if self.measures and self.measures.earlier:  # few steps, far apart and falling
+            return int(np.abs(sizes - size).argmin())
         return min(int(np.searchsorted(sizes, round(size))), len(sizes) - 1)
 
     def _go_to_size(self, size: float) -> None:
-        if self.measures:
-            self.workspace.playback.go_to_round(self._step_at(size))
+        if not self.measures:
+            return
+        step = self._step_at(size)
+        if self.measures.earlier and abs(size - self._size) == 1:  # an arrow goes a whole step
+            step = self.workspace.tab_snapshot.step - round(size - self._size)
+        self.workspace.playback.go_to_round(max(step, 0))
+        self.outdate()  # the field shows the step's own size
 
     def _read_size(self, size: float) -> str:
         found, step = self.measures, self._step_at(size)

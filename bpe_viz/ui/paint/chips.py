@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
+from zlib import crc32
 
 import regex
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -33,6 +34,8 @@ def colour_of(theme: Theme, tokenizer: BaseTokenizer, id: int) -> str:
             return theme.base
         case TokenKind.LEARNED if round := tokenizer.round_of(id):
             return theme.tokens[(round - 1) % len(theme.tokens)]
+    if (snapshot := as_snapshot(tokenizer)) and scores_of(snapshot):  # pruning changes the ids
+        id = crc32(snapshot.token(id)) >> 8
     return theme.tokens[id % len(theme.tokens)]
 
 

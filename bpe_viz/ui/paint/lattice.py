@@ -1,6 +1,6 @@
 """A word's lattice: its characters along a line, and an arc for each longer token that fits."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate
 
 from PySide6.QtCore import QPointF, QRectF
@@ -96,9 +96,11 @@ class Lattice:
         reached: int | None = None,
         path: Collection[Edge] | None = None,
         ground: str | None = None,
+        marked: Mapping[int, float] | None = None,
     ) -> None:
         """`lit` fades the best path from the accent to amber. During a search, what lies beyond
-        `reached` is faint, and `path` is the best one so far.
+        `reached` is faint, and `path` is the best one so far. `marked` lights chips by their ids,
+        in place of the best path's.
         """
         theme, left, y = chips.style.theme, corner.x(), corner.y() + self._spine
         best, second = set(self.best if path is None else path), set(self.second)
@@ -117,7 +119,8 @@ class Lattice:
             painter.drawPath(self._arc(edge).translated(left, y))
         for edge in filter(self._lanes.__contains__, edges):
             painter.setOpacity(1 if edge.end <= reached else _NOT_REACHED + 0.25)
-            self._label(painter, chips, QPointF(left, y), edge, edge in best, lit, ground)
+            amber = (lit if edge in best else 0) if marked is None else marked.get(edge.id, 0)
+            self._label(painter, chips, QPointF(left, y), edge, edge in best, amber, ground)
         painter.setOpacity(1)
         radius = chips.pixels / 4.5
         for at, offset in enumerate(self.nodes):
@@ -159,7 +162,7 @@ class Lattice:
         for covered in (box, figure):
             fill(painter, covered, ground or style.theme.card, chips.radius)
         painter.setOpacity(opacity)
-        paint_symbol(painter, chips, box.left(), top, symbol, lit if is_best else 0)
+        paint_symbol(painter, chips, box.left(), top, symbol, lit)
         if is_best and edge.id >= 0:
             ring(painter, box, style.theme.ink, chips.radius, 1.2)
         colour = style.theme.ink if is_best else style.theme.dim

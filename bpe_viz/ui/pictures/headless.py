@@ -9,6 +9,7 @@ from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.settings import Settings
 from bpe_viz.project.training import train_document
 from bpe_viz.reading.document import Document
+from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.ui.paint.style import Style
 from bpe_viz.ui.paint.theme import theme
 from bpe_viz.ui.pictures.round_range import DEFAULT_ROUNDS, RANGE_WRITERS, RoundRange
@@ -37,7 +38,8 @@ def render(
         platform = [] if sys.platform in ("win32", "darwin") else ["-platform", "offscreen"]
         QApplication(["bpe-viz", *platform])
     timeline = trained.timeline
-    round_range = RoundRange(Style(theme(theme_name)), timeline.frame, timeline.passage(), shown)
+    passage = None if isinstance(timeline, PruneTimeline) else timeline.passage()
+    round_range = RoundRange(Style(theme(theme_name)), timeline.frame, passage, shown)
     what = f"rounds {shown[0]:,} to {shown[-1]:,}" if len(shown) > 1 else f"round {shown[0]:,}"
     what += f" of {history.steps:,}"
     if kind in RANGE_WRITERS:

@@ -15,13 +15,15 @@ from bpe_viz.core.monitor import Monitor
 from bpe_viz.story.frame import Frame
 from bpe_viz.story.moment import BEAT_LENGTHS, BEATS, Beat, Moment
 from bpe_viz.story.passage import Passage
+from bpe_viz.story.pruning.state import PruneState
+from bpe_viz.story.pruning.timeline import PruneFrame
 from bpe_viz.story.stage_state import StageState
 from bpe_viz.ui.paint.motion import blend
 from bpe_viz.ui.paint.paging import Pager
 from bpe_viz.ui.paint.scene import SCENE_SIZE
 from bpe_viz.ui.paint.style import Style, smooth
 from bpe_viz.ui.paint.theme import Theme
-from bpe_viz.ui.pictures.still import Picture, stage_picture, writable_buffer
+from bpe_viz.ui.pictures.still import Picture, prune_picture, stage_picture, writable_buffer
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -37,18 +39,21 @@ _REST_MS = 700  # after each beat, to read its sentence
 @dataclass(frozen=True)
 class RoundRange:
     style: Style
-    frame_of: Callable[[int], Frame]
-    passage: Passage
+    frame_of: Callable[[int], Frame | PruneFrame]
+    passage: Passage | None  # a round of pruning brings its own words
     rounds: range
 
-    def picture(self, frame: Frame, moment: Moment, pager: Pager) -> Picture:
+    def picture(self, frame: Frame | PruneFrame, moment: Moment, pager: Pager) -> Picture:
+        if isinstance(frame, PruneFrame):
+            return prune_picture(self.style, PruneState(frame, moment, frame.focus))
+        assert self.passage is not None
         return stage_picture(
             self.style,
             StageState(frame, moment, self.passage, only_occurrences=frame.is_sparse),
             pager,
         )
 
-    def still(self, frame: Frame, pager: Pager) -> Picture:
+    def still(self, frame: Frame | PruneFrame, pager: Pager) -> Picture:
         """At Pick, where the counts, the winner and the new token all show."""
         return self.picture(frame, Moment.after(frame.round, Beat.PICK), pager)
 
@@ -56,7 +61,7 @@ class RoundRange:
     def first_still(self) -> Picture:
         return self.still(self.frame_of(self.rounds[0]), Pager())
 
-    def frames(self, kind: str, monitor: Monitor) -> Iterator[Frame]:
+    def frames(self, kind: str, monitor: Monitor) -> Iterator[Frame | PruneFrame]:
         if len(self.rounds) > MOST_ROUNDS[kind]:
             raise BpeVizError(
                 f"A {kind.upper()} can hold {MOST_ROUNDS[kind]:,} rounds, not "
@@ -87,7 +92,8 @@ def pdf(round_range: RoundRange, monitor: Monitor) -> bytes:
     size = QPageSize(
         QSizeF(*SCENE_SIZE), QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch
     )
-    with pdf_pages(buffer, size, "Byte-pair encoding, round by round") as (painter, writer):
+    algorithm = "Unigram" if round_range.passage is None else "Byte-pair encoding"
+    with pdf_pages(buffer, size, f"{algorithm}, round by round") as (painter, writer):
         for frame in round_range.frames("pdf", monitor):
             if frame.round != round_range.rounds[0]:
                 writer.newPage()

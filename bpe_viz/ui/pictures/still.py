@@ -9,9 +9,11 @@ from PySide6.QtGui import QColor, QImage, QPainter, QTextLayout, QTextOption
 
 from bpe_viz.controller.try_it import TryItResult
 from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.story.pruning.state import PruneState
 from bpe_viz.story.stage_state import StageState
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.paging import Pager
+from bpe_viz.ui.paint.pruning.scene import paint_prune_scene
 from bpe_viz.ui.paint.scene import SCENE_SIZE, SCENE_ZOOM, paint_scene
 from bpe_viz.ui.paint.style import Style, family, font_of, smooth
 from bpe_viz.ui.paint.tree import Tree
@@ -81,6 +83,13 @@ def png_of(image: QImage) -> bytes:
 def stage_picture(style: Style, state: StageState, pager: Pager | None = None) -> Picture:
     def paint(painter: QPainter, style: Style) -> None:
         paint_scene(painter, QRectF(0, 0, *SCENE_SIZE), style, state, pager or Pager())
+
+    return Picture("Stage", "stage", *SCENE_SIZE, replace(style, zoom=SCENE_ZOOM), paint)
+
+
+def prune_picture(style: Style, state: PruneState) -> Picture:
+    def paint(painter: QPainter, style: Style) -> None:
+        paint_prune_scene(painter, QRectF(0, 0, *SCENE_SIZE), style, state)
 
     return Picture("Stage", "stage", *SCENE_SIZE, replace(style, zoom=SCENE_ZOOM), paint)
 

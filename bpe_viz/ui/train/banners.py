@@ -50,12 +50,12 @@ class WhatIfBanner(Panel):
 
     def refresh(self) -> None:
         result = self.workspace.training.result
-        rounds = result.history.forced_rounds
+        if not (history := result.merging):
+            return
+        rounds = history.forced_rounds
         noun = "rounds" if len(rounds) > 1 else "round"
         text = f"You forced {noun} {', '.join(map(str, rounds))}. "
-        self.text.setText(
-            text + (branch_summary(result.history, result.greedy) if result.greedy else "")
-        )
+        self.text.setText(text + (branch_summary(history, result.greedy) if result.greedy else ""))
         self.compare.setEnabled(result.greedy is not None)
 
     def _compare(self) -> None:

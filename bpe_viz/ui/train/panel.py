@@ -8,11 +8,13 @@ from PySide6.QtGui import QPainter, QResizeEvent
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.story.moment import Beat
 from bpe_viz.story.stage_state import StageText
+from bpe_viz.story.timeline import TrainingTimeline
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.lines import paint_merge
 from bpe_viz.ui.paint.paging import Pager
-from bpe_viz.ui.pictures.still import Picture, stage_picture
+from bpe_viz.ui.pictures.still import Picture, prune_picture, stage_picture
 from bpe_viz.ui.train.banners import PredictBanner, WhatIfBanner
+from bpe_viz.ui.train.pruning import PrunePanel
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
@@ -71,9 +73,10 @@ class TrainPanel(Panel):
             spacing=2,
             margins=(13, 8, 4, 0),
         )
-        self.stand_in = StandIn(
-            workspace, row((main, 1), rule(vertical=True), self._side, spacing=0)
-        )
+        self._merging = frame(row((main, 1), rule(vertical=True), self._side, spacing=0))
+        self.pruning = PrunePanel(workspace, appearance)
+        self.pruning.hide()
+        self.stand_in = StandIn(workspace, column(self._merging, self.pruning))
         self.setLayout(column(self.stand_in))
         self.beats.chosen.connect(lambda name: workspace.playback.play_beat(Beat[name]))
         self.order.chosen.connect(lambda key: workspace.show_on_stage(StageText(key)))
@@ -81,7 +84,12 @@ class TrainPanel(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        if self.stand_in.take_over(needs_merges=True):
+        prunes = workspace.pruning is not None
+        if prunes == self.pruning.isHidden():
+            # Hide first, or the window grows.
+            (self._merging if prunes else self.pruning).hide()
+            (self.pruning if prunes else self._merging).show()
+        if self.stand_in.take_over(needs_merges=True) or prunes:
             self._state = None
             return
         for view in (self.stage, self.bars):
@@ -104,8 +112,9 @@ class TrainPanel(Panel):
             return
         self._state = state
         self.sentence.redraw()
-        own, result = workspace.history is not None, workspace.training.result
-        has_order, is_long = result.timeline.in_order is not None, self._is_long
+        own, timeline = workspace.history is not None, workspace.frames.timeline
+        has_order = isinstance(timeline, TrainingTimeline) and timeline.in_order is not None
+        is_long = self._is_long
         self._arrange()
         self.order.show_value(workspace.stage_text)
         self.order.buttons[StageText.IN_ORDER].setVisible(has_order)
@@ -119,7 +128,7 @@ class TrainPanel(Panel):
         self.beats.setEnabled(workspace.final.step > 0)
         self.bars.setVisible(own)
         self.predicting.setVisible(not workspace.reveals_later_rounds)
-        self.what_if.setVisible(own and bool(result.history.forced_rounds))
+        self.what_if.setVisible(bool(workspace.history and workspace.history.forced_rounds))
         step = moment.step
         empty = "None yet. Press Space to play." if workspace.final.step else ""
         self.merges.show_rows(step, self._paint_merge, self._go_to_merge, empty)
@@ -159,6 +168,8 @@ class TrainPanel(Panel):
     def pictures(self) -> list[Picture]:
         if not self.workspace.has_timeline:
             return []
+        if self.workspace.pruning:
+            return [prune_picture(self.appearance.style, self.workspace.pruning.state)]
         stage_state = replace(
             self.workspace.stage_state, token=None, pair=None
         )  # a selection is no part of it

@@ -7,9 +7,10 @@ from PySide6.QtGui import QResizeEvent
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.train.banners import WhatIfBanner
+from bpe_viz.ui.train.pruning import PrunePanel
 from bpe_viz.ui.widgets.controls import button, checkbox
 from bpe_viz.ui.widgets.labels import label
-from bpe_viz.ui.widgets.layouts import STRETCH, column, row, rule
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.round_views import BarsView, HeadingView, SentenceView, StageView
 
@@ -36,9 +37,18 @@ class Presentation(Panel):
             self.score,
             row(self.hide_counts, STRETCH, self._predict, leave),
         )
-        self.setLayout(
+        self._merging = frame(
             row((main, 7), rule(vertical=True), (side, 3), spacing=18, margins=(28, 22, 22, 12))
         )
+        self.pruning = PrunePanel(
+            workspace,
+            appearance,
+            button("Predict", self.requester("predict")),
+            button("Leave (Esc)", self.requester("present")),
+        )
+        self.pruning.setContentsMargins(14, 12, 14, 8)
+        self.pruning.hide()
+        self.setLayout(column(self._merging, self.pruning))
         self._state: object = None
         self.follow(workspace.staged, workspace.selected)
 
@@ -48,6 +58,13 @@ class Presentation(Panel):
             replace(self.appearance.style, zoom=max(zoom, 1), outlined=True),
             self.workspace.quiz,
         )
+        prunes = self.workspace.pruning is not None
+        if prunes == self.pruning.isHidden():
+            (self._merging if prunes else self.pruning).hide()
+            (self.pruning if prunes else self._merging).show()
+        if prunes:
+            self.pruning.project(style)
+            return
         for view in self._views:
             if view.projected != style:
                 view.projected = style

@@ -6,7 +6,7 @@ from bpe_viz.controller.try_it import TryItResult, template_of
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
 from bpe_viz.core.spelling import printable
-from bpe_viz.core.wording import plural
+from bpe_viz.core.wording import plural, steps_taken
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.pictures.still import Picture, text_picture
 from bpe_viz.ui.try_it.token_field import TokenField
@@ -98,7 +98,7 @@ class TryItPanel(Panel):
         result = try_it.result
         self.field.show_text(try_it.text, undoable=True)
         self.when.buttons["step"].setText(
-            f"At this step ({plural(workspace.snapshot.step, 'merge')})"
+            f"At this step ({steps_taken(workspace.snapshot.step, bool(workspace.pruning))})"
         )
         self.when.show_value("final" if workspace.types_with_final else "step")
         self.when.setVisible(workspace.has_timeline)

@@ -29,13 +29,15 @@ def _filters(workspace: Workspace, table: TokenTable | None) -> dict[str, str]:
     """Those that can find something in this tokenizer."""
     model = workspace.final.model
     useful = {
-        "merged": workspace.has_timeline,
-        "mergeless": table and table.mergeless.any(),
+        "merged": workspace.has_timeline and not workspace.pruning,
+        "mergeless": workspace.pruning or (table and table.mergeless.any()),
         "fallback": model.fallback,
-        "unused": workspace.history,
+        "unused": workspace.run,
         "partial": workspace.history or model.alphabet.is_bytes or model.fallback,
     }
     titles = _FILTERS if model.merges_apply else _FILTERS | {"mergeless": "Learned tokens"}
+    if workspace.pruning:
+        titles = titles | {"unused": "On no best path"}
     return {key: title for key, title in titles.items() if useful.get(key, True)}
 
 
@@ -95,17 +97,19 @@ class VocabularyPanel(Panel):
         workspace = self.workspace
         if self.stand_in.take_over():
             return
-        final, snapshot, history = workspace.final, workspace.tab_snapshot, workspace.history
+        final, snapshot, history = workspace.naming, workspace.tab_snapshot, workspace.history
+        record = workspace.run.history if workspace.run else None
         table = self._table.get(final, None, lambda _: TokenTable.of(final))
         mergeless = int(table.mergeless.sum()) if table else 0
         self.sum.setText(_sum(snapshot, mergeless) if table or history else "")
-        if (columns := columns_of(final, history is not None)) != self.table.columns:
+        if (columns := columns_of(final, record is not None)) != self.table.columns:
             self.table.show_columns(columns)
             self.sorting.offer({column: f"By {column}" for column in columns})
         if (filters := _filters(workspace, table)) != self._filters:
             self._filters = filters
             self.filter.offer(filters)
         self.sorting.show_value(self.table.order[0])
+        self.to_end.setText("Go to the end" if workspace.pruning else "Show all merges")
         self.to_end.setVisible(snapshot.step < workspace.last_revealed_step)
         listing, only = None, self.filter.value
         if table:
@@ -113,7 +117,7 @@ class VocabularyPanel(Panel):
             step, reveals = snapshot.step, workspace.reveals_later_rounds
 
             def listed(_: object) -> Listing:
-                uses, matching = table.uses(history, step), table.matching(query)
+                uses, matching = table.uses(record, step), table.matching(query)
                 rows = table.rows(step, uses, matching, only, *order)
                 later = table.later_matches(step, query, matching, only, history)
                 return Listing(table, snapshot, rows, uses, later if reveals else None)

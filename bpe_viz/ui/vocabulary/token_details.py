@@ -49,7 +49,7 @@ def _family(snapshot: Snapshot, history: History | None, id: int, _: object) -> 
 
 class TreeView(View):
     def draw(self, painter: QPainter) -> None:
-        id, final, box = self.workspace.revealed_token, self.workspace.final, self.box
+        id, final, box = self.workspace.revealed_token, self.workspace.naming, self.box
         width = height = 0.0
         if id is None:
             purpose = "how it was built" if final.model.merges_apply else "the tokens that hold it"
@@ -99,7 +99,7 @@ class TokenDetails(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        id, final, history = workspace.revealed_token, workspace.final, workspace.history
+        id, final, history = workspace.revealed_token, workspace.naming, workspace.history
         has_trees = final.model.merges_apply
         self.title.setText("Merge tree" if has_trees else "Token")
         self._column.setStretchFactor(self.rows, 2 if has_trees else 20)
@@ -151,4 +151,6 @@ class TokenDetails(Panel):
 
     def pictures(self) -> list[Picture]:
         id = self.workspace.revealed_token
-        return [] if id is None else [tree_picture(self.appearance.style, self.workspace.final, id)]
+        return (
+            [] if id is None else [tree_picture(self.appearance.style, self.workspace.naming, id)]
+        )

@@ -233,7 +233,7 @@ class TokenTableView(QTableView):
 
     def _choose(self, index: Index) -> None:
         listing = self.listing
-        if listing and index.isValid() and listing.table.final is self.workspace.final:
+        if listing and index.isValid() and listing.table.final is self.workspace.naming:
             self.workspace.select_token(listing.lasting_id(index.row()))
 
     def currentChanged(self, current: Index, previous: Index) -> None:

@@ -86,8 +86,8 @@ class Transport(Panel):
 
     def _lengths(self) -> Array | None:
         workspace = self.workspace
-        if workspace.history:
-            return workspace.history.lengths
+        if workspace.run:
+            return workspace.run.history.lengths
         final, text = workspace.final, workspace.try_it.text
         return self._text_lengths.get(final, text, lambda job: lengths_by_step(final, [text], job))
 
@@ -118,7 +118,7 @@ class Transport(Panel):
         self.timeline.set_cursor(step)
 
     def _caption(self, known: Array, step: int) -> str:
-        subject = "corpus" if self.workspace.history else "your text"
+        subject = "corpus" if self.workspace.run else "your text"
         if self.workspace.tab_is_ahead:
             change = f"{known[0]:,} → {known[-1]:,} tokens"
             return f"{subject}: {change} · this tab shows the end until you play or scrub"
@@ -130,7 +130,7 @@ class Transport(Panel):
         chart, theme, steps = self.timeline, self.appearance.style.theme, np.arange(len(lengths))
         workspace = self.workspace
         chart.setFixedHeight(self.appearance.style.px(32))
-        chart.begin((0, last), (0, float(lengths[0]) * 1.12))
+        chart.begin((0, last), (0, float(lengths.max()) * 1.12))
         # Where the rounds are still secret, a low flat track stands in for the curve.
         secret = [len(lengths) - 1, last] if len(lengths) <= last else []
         track = np.append(steps, secret), np.append(lengths, [lengths[0] / 6] * len(secret))

@@ -1,0 +1,1 @@
+"""A Unigram run as rounds of Split, Weigh and Prune."""

@@ -1,0 +1,114 @@
+"""One step of a Unigram run by its own ids, and the corpus's words as the stage takes them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from bpe_viz.core.arrays import Array
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.unigram.history import PruneHistory
+from bpe_viz.core.unigram.model import Edge, UnigramModel
+from bpe_viz.core.unigram.textbook import UNIT
+
+LONGEST_WORD = 24  # characters; of a longer one, only a part is staged
+
+
+class Word(NamedTuple):
+    text: str
+    times: int
+    is_part: bool = False
+
+
+class WordIndex:
+    """The commonest words first, end to end, so that one search finds those that hold a text."""
+
+    def __init__(self, table: Mapping[str, int]) -> None:
+        self._table = table
+        self._words = sorted(table, key=table.__getitem__, reverse=True)
+        self._joined = "".join(self._words)
+        self._starts = np.cumsum([0, *map(len, self._words)])
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def _staged(self, word: str, start: int = 0, length: int = LONGEST_WORD) -> Word:
+        start = max(0, min(start, len(word) - length))
+        return Word(word[start : start + length], self._table[word], len(word) > length)
+
+    def first(self, most: int) -> list[Word]:
+        """The commonest; or all, in the corpus's order, if there are no more than that."""
+        words = self._table if len(self) <= most else self._words[:most]
+        return [self._staged(word) for word in words]
+
+    def holding(self, text: str, most: int) -> Iterator[Word]:
+        """From the first `most` places where the text stands."""
+        at, length = -1, max(LONGEST_WORD, len(text))
+        for _ in range(most):
+            if (at := self._joined.find(text, at + 1)) < 0:
+                return
+            index = int(self._starts.searchsorted(at, side="right")) - 1
+            word, start = self._words[index], at - int(self._starts[index])
+            if start + len(text) <= len(word):
+                yield self._staged(word, start - (length - len(text)) // 2, length)
+
+
+@dataclass(frozen=True, eq=False)
+class PruneStep:
+    """The arrays are indexed by id. Scores and costs are the trainer's exact whole numbers."""
+
+    snapshot: Snapshot
+    model: UnigramModel
+    scores: Array
+    costs: Array
+    uses: Array
+    cheapest: Array  # the ids that can be removed, in the order they would be
+    size: int  # without special tokens and fallback bytes
+    loss: float
+
+    @staticmethod
+    def of(history: PruneHistory, snapshot: Snapshot) -> "PruneStep":
+        step, model = snapshot.step, snapshot.model
+        assert isinstance(model, UnigramModel)
+        weighing, rows = history.weighings[step], history.rows_by_id(step)
+        fixed = np.zeros(history.first_id, np.int64)
+        return PruneStep(
+            snapshot=snapshot,
+            model=model,
+            scores=np.append(fixed, weighing.scores[rows]),
+            costs=np.append(fixed, weighing.costs[rows]),
+            uses=history.uses(step),
+            cheapest=np.argsort(rows)[history.cheapest(step)] + history.first_id,
+            size=len(rows),
+            loss=weighing.loss / UNIT,
+        )
+
+    def text(self, id: int) -> str:
+        return self.model.tokens[id].decode()
+
+    def cost(self, id: int) -> float:
+        return int(self.costs[id]) / UNIT
+
+    def likeliest(self, most: int) -> range:
+        """Ids run from the highest score down."""
+        return range(len(self.scores) - self.size, len(self.scores))[:most]
+
+    def total(self, path: list[Edge]) -> float:
+        return sum(int(self.scores[edge.id]) for edge in path) / UNIT
+
+    def best_path(self, word: str, without: int | None = None) -> list[Edge]:
+        """As the trainer finds it, ties included. Also for the start of a word."""
+        sums, last = {0: 0}, dict[int, Edge]()
+        for edge in self.model.lattice(word):
+            total = sums[edge.start] + int(self.scores[edge.id])
+            if edge.id != without and (edge.end not in sums or total > sums[edge.end]):
+                sums[edge.end], last[edge.end] = total, edge
+        return UnigramModel.path([last[end] for end in range(1, len(word) + 1)])
+
+    def user_of(self, id: int, words: WordIndex, most: int) -> Word | None:
+        """The commonest word whose best path has this token."""
+        for word in words.holding(self.text(id), most) if self.uses[id] else ():
+            if any(edge.id == id for edge in self.best_path(word.text)):
+                return word
+        return None

@@ -1,0 +1,1 @@
+"""The painters of a round of pruning, for the screen and for pictures alike."""

@@ -1,0 +1,186 @@
+"""The stage of a Unigram run, in the Train tab and in presentation mode."""
+
+from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.story.moment import Beat
+from bpe_viz.story.pruning.state import PruneState
+from bpe_viz.story.pruning.timeline import PruneTimeline
+from bpe_viz.ui.appearance import Appearance
+from bpe_viz.ui.paint.heading import HEADING_HEIGHT, SENTENCE_HEIGHT, paint_sentence
+from bpe_viz.ui.paint.pruning.losses import Hits, paint_losses
+from bpe_viz.ui.paint.pruning.stage import paint_prune_heading, paint_prune_stage
+from bpe_viz.ui.paint.pruning.words import Slot
+from bpe_viz.ui.paint.style import Style, ring
+from bpe_viz.ui.train.banners import PredictBanner
+from bpe_viz.ui.widgets.controls import Segments
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
+from bpe_viz.ui.widgets.panel import Panel
+from bpe_viz.ui.widgets.rows import ENTER, UP_DOWN
+from bpe_viz.ui.widgets.view import View
+
+
+class PruneView(View):
+    title = ""
+    fixed_height = 0
+
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance, self.title)
+        if self.fixed_height:
+            self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, self.paint_style.px(self.fixed_height or 200))
+
+    def draw(self, painter: QPainter) -> None:
+        if self.workspace.pruning:
+            self.draw_state(painter, self.workspace.pruning.state)
+
+    def draw_state(self, painter: QPainter, state: PruneState) -> None:
+        raise NotImplementedError
+
+
+class PruneHeadingView(PruneView):
+    title, fixed_height = "Round", HEADING_HEIGHT
+
+    def draw_state(self, painter: QPainter, state: PruneState) -> None:
+        paint_prune_heading(painter, self.box.adjusted(5, 0, 0, 0), self.paint_style, state)
+
+
+class PruneSentenceView(PruneView):
+    title, fixed_height = "What is happening", SENTENCE_HEIGHT
+
+    def draw_state(self, painter: QPainter, state: PruneState) -> None:
+        paint_sentence(painter, self.box.adjusted(5, 0, 0, 0), self.paint_style, state.sentence)
+
+
+class PruneStageView(PruneView):
+    title = "Lattice and words"
+
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
+        self.slots: list[Slot] = []
+
+    def draw_state(self, painter: QPainter, state: PruneState) -> None:
+        self.slots, self.painted = paint_prune_stage(
+            painter,
+            self.box.adjusted(5, 0, -5, -4),
+            self.paint_style,
+            state,
+            self.workspace.token_text,
+        )
+
+    def click(self, point: QPointF) -> None:
+        pruning = self.workspace.pruning
+        slot = next((slot for slot in self.slots if slot.box.contains(point)), None)
+        if pruning and slot:
+            pruning.choose_word(slot.staged.word, self.painted[0].at(point))
+        else:
+            super().click(point)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        pruning, words = self.workspace.pruning, [slot.staged.word for slot in self.slots]
+        if not (pruning and words and event.key() in UP_DOWN):
+            event.ignore()
+            return
+        focus = pruning.state.focus
+        at = words.index(focus.word) + UP_DOWN[event.key()] if focus and focus.word in words else 0
+        pruning.choose_word(words[at % len(words)])
+
+
+class LossesView(PruneView):
+    title = "Loss if removed"
+
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
+        self.hits: Hits = []
+        self._current = 0
+
+    def draw_state(self, painter: QPainter, state: PruneState) -> None:
+        self.hits = paint_losses(painter, self.box.adjusted(6, 0, -8, 0), self.paint_style, state)
+        if self.keyed and self.hasFocus() and self.hits:
+            line = self.hits[self._current % len(self.hits)][0]
+            ring(painter, line.adjusted(-3, 0, 3, 0), self.paint_style.theme.ink, 5, 1)
+
+    def _id_at(self, point: QPointF) -> int | None:
+        return next((id for line, id in self.hits if line.contains(point)), None)
+
+    def tip_at(self, point: QPointF) -> str:
+        if self._id_at(point) is None:
+            return ""
+        return "Click to guess it" if self.workspace.hidden else "Click to see it in a lattice"
+
+    def click(self, point: QPointF) -> None:
+        if self.workspace.pruning and (id := self._id_at(point)) is not None:
+            self.workspace.pruning.choose_token(id)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in UP_DOWN:
+            if self.keyed:  # the first press only shows where the focus is
+                self._current += UP_DOWN[event.key()]
+            self.keyed = True
+            self.redraw()
+        elif event.key() in ENTER and self.keyed:
+            self.viewport().repaint()
+            if self.hits:
+                self.click(self.hits[self._current % len(self.hits)][0].center())
+        else:
+            event.ignore()
+
+
+class PrunePanel(Panel):
+    def __init__(self, workspace: Workspace, appearance: Appearance, *buttons: QWidget) -> None:
+        super().__init__(workspace, appearance)
+        heading = PruneHeadingView(workspace, appearance)
+        sentence = PruneSentenceView(workspace, appearance)
+        self.stage = PruneStageView(workspace, appearance)
+        self.losses = LossesView(workspace, appearance)
+        self._views = heading, sentence, self.stage, self.losses
+        titles = zip(Beat, PruneTimeline.beats, strict=True)
+        self.beats = Segments({beat.name: f"{beat + 1:d} {title}" for beat, title in titles})
+        self.predicting = PredictBanner(workspace, appearance)
+        self.predicting.hide_counts.hide()
+        main = column(
+            row((heading, 1), self.beats),
+            sentence,
+            self.predicting,
+            (self.stage, 1),
+            spacing=2,
+            margins=(13, 8, 14, 0),
+        )
+        self._side = frame(column((self.losses, 1), row(STRETCH, *buttons), margins=(10, 9, 6, 4)))
+        self.setLayout(row((main, 1), rule(vertical=True), self._side, spacing=0))
+        self.beats.chosen.connect(lambda name: workspace.playback.play_beat(Beat[name]))
+        self.follow(workspace.staged)
+
+    def project(self, style: Style) -> None:
+        """In presentation mode's larger style."""
+        if self.stage.projected != style:
+            for view in self._views:
+                view.projected = style
+                view.restyle()
+            self._arrange()
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        if not workspace.pruning:
+            return
+        state = workspace.pruning.state
+        if self.beats.value != state.moment.beat.name:
+            self.beats.show_value(state.moment.beat.name)
+        self.beats.setEnabled(workspace.final.step > 0)
+        self.predicting.setVisible(not workspace.reveals_later_rounds)
+        if (sentence := state.sentence) != self.stage.accessibleDescription():
+            self.stage.setAccessibleDescription(sentence)
+        for view in self._views:
+            view.redraw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        widest = self.stage.paint_style.px(380)
+        self._side.setFixedWidth(min(max(round(self.width() * 0.28), 220), widest))
