@@ -4,6 +4,7 @@ import io
 
 import pytest
 from PIL import Image
+from tokenizers import Tokenizer
 
 from bpe_viz import Settings, train
 from bpe_viz.core.monitor import Monitor
@@ -91,6 +92,10 @@ def test_vocabulary_and_measure_are_of_the_step(toy):
         assert workspace.snapshot.token(workspace.token) == b"pun"
         colours.add(colour_of(theme, workspace.snapshot, workspace.token))
     assert len(colours) == 1
+    workspace.select_token(workspace.snapshot.model.ids[b"hug", False])
+    toy.click(panel.details.views.buttons["words"])
+    toy.settle()
+    assert panel.details.rows.count == 2  # hug, and hugs once it has fallen apart
     measure = toy.tab("measure")
     assert not measure.counts.isVisible()
     sizes = [run.tokenizer(step).vocab_size for step in range(len(run.rounds) + 1)]
@@ -128,6 +133,24 @@ def test_every_tab_and_picture_copes_with_any_corpus(app, text):
     assert app.window.presentation.pruning.stage.isVisible()
     app.press("Esc", "Ctrl+R", "Ctrl+P")
     assert not app.dialog.preview.pixmap().isNull()
+
+
+def test_export_and_compare_take_the_step_on_show(toy, tmp_path):
+    toy.press("Shift+Right", "Ctrl+E")
+    dialog, wanted = toy.dialog, train(TOY, SETTINGS).tokenizer(1)
+    toy.click(dialog.step.buttons["step"])
+    toy.click(dialog.formats["huggingface"])
+    toy.settle()
+    toy.answer("Export…")
+    toy.pick(tmp_path / "tokenizer.json")
+    real = Tokenizer.from_file(str(tmp_path / "tokenizer.json"))
+    real = real.compile() if hasattr(real, "compile") else real
+    assert real.encode("hugs pugs bun").ids == wanted.encode("hugs pugs bun")
+    toy.workspace.pin_run()
+    toy.press("End")
+    toy.tab("compare")
+    pinned = toy.workspace.library.entries[-1]
+    assert (pinned.name, pinned.tokenizer.size) == ("toy, 1 round", wanted.vocab_size)
 
 
 def test_render_draws_a_unigram_run(qapp):

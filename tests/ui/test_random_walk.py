@@ -261,7 +261,10 @@ class Walker:
             assert app.ids == (template.around(ids) if workspace.try_it.with_template else ids)
         if app.corpus.isVisible():
             assert app.corpus.editor.text == training.document.shown
-        assert app.train.stage.stage.page.frame.snapshot is workspace.final
+        if workspace.pruning:
+            assert workspace.pruning.frame.timeline.final is workspace.final
+        else:
+            assert app.train.stage.stage.page.frame.snapshot is workspace.final
 
 
 @pytest.mark.parametrize("seed", [1, 2])

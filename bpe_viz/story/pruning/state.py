@@ -97,12 +97,12 @@ def _pruning(frame: PruneFrame) -> str:
     )
 
 
-def sums(before: PruneStep, focus: Focus) -> list[str]:
+def sums(before: PruneStep, focus: Focus, longest: int = 48) -> list[str]:
     """The best path's sum and, if the word uses the token, what it loses without it."""
 
     def along(path: list[Edge]) -> str:
         names = " + ".join(_name(before, edge.id) for edge in path)
-        return f"{shortened(names, 36)}  ({signed(before.total(path), 2)})"
+        return f"{shortened(names, longest)}  ({signed(before.total(path), 2)})"
 
     parts = [f"best: {along(focus.best)}"]
     if focus.second and focus.token is not None:

@@ -106,9 +106,13 @@ class PruneStep:
                 sums[edge.end], last[edge.end] = total, edge
         return UnigramModel.path([last[end] for end in range(1, len(word) + 1)])
 
-    def user_of(self, id: int, words: WordIndex, most: int) -> Word | None:
-        """The commonest word whose best path has this token."""
+    def users_of(self, id: int, words: WordIndex, most: int) -> Iterator[Word]:
+        """Words whose best path has this token, the commonest first, from `most` places."""
+        last = None
         for word in words.holding(self.text(id), most) if self.uses[id] else ():
-            if any(edge.id == id for edge in self.best_path(word.text)):
-                return word
-        return None
+            if word != last and any(edge.id == id for edge in self.best_path(word.text)):
+                yield word
+            last = word
+
+    def user_of(self, id: int, words: WordIndex, most: int) -> Word | None:
+        return next(self.users_of(id, words, most), None)

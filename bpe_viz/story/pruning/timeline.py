@@ -153,6 +153,8 @@ class PruneTimeline:
             PruneFrame(self, step + 1, before, self.by_step[min(step + 1, self.steps)])
             for step, before in enumerate(self.by_step)
         ]
+        for frame in self._frames:  # now, so that no jump has to wait for them
+            _ = frame.focus, frame.words, frame.before.model.ids, frame.before.snapshot.size
 
     def frame(self, round: int) -> PruneFrame:
         return self._frames[round - 1]

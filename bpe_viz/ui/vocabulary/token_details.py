@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
@@ -10,6 +11,7 @@ from bpe_viz.analysis.inspection import Example, children, examples, holders, me
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.chips import described, origin_of
 from bpe_viz.ui.paint.lines import paint_example, paint_merge
@@ -24,6 +26,7 @@ from bpe_viz.ui.widgets.rows import Rows
 from bpe_viz.ui.widgets.view import View
 
 _MOST_EXAMPLES = 40
+_MOST_SEARCHED = 2000  # places where a token's text stands
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,16 @@ class _Family:
     children: list[int]
     examples: list[Example]
     rounds: list[int] = field(default_factory=list)  # that build the children, if merges do
+    paths: list[tuple[int, list[int]]] = field(default_factory=list)  # Unigram: count and ids
+
+
+def _pruned_family(timeline: PruneTimeline, snapshot: Snapshot, id: int, _: object) -> _Family:
+    if not snapshot.has(id):
+        return _Family(snapshot.step, [], [])
+    step = timeline.by_step[snapshot.step]
+    words = islice(step.users_of(id, timeline.words, _MOST_SEARCHED), _MOST_EXAMPLES)
+    paths = [(word.times, [edge.id for edge in step.best_path(word.text)]) for word in words]
+    return _Family(snapshot.step, holders(snapshot, id), [], paths=paths)
 
 
 def _family(snapshot: Snapshot, history: History | None, id: int, _: object) -> _Family:
@@ -106,8 +119,8 @@ class TokenDetails(Panel):
         self.views.buttons["children"].setText(
             "Built from it" if has_trees else "Tokens that hold it"
         )
-        self.views.buttons["words"].setVisible(history is not None)
-        if history is None:
+        self.views.buttons["words"].setVisible(workspace.run is not None)
+        if workspace.run is None:
             self.views.show_value("children")
         self.tree.redraw()
         self.views.setVisible(id is not None)
@@ -119,7 +132,10 @@ class TokenDetails(Panel):
         self.facts.setText(origin if id in final.special_by_id else f"id {id} · {origin}")
         self.tree.setAccessibleDescription(described(final, id))
         snapshot, subject = workspace.tab_snapshot, (final, id, workspace.reveals_later_rounds)
-        work = partial(_family, snapshot, history, id)
+        if workspace.pruning:
+            work = partial(_pruned_family, workspace.pruning.timeline, snapshot, id)
+        else:
+            work = partial(_family, snapshot, history, id)
         family = self._family.get(subject, snapshot.step, work) or _Family(0, [], [])
 
         def paint_child(painter: QPainter, line: QRectF, at: int) -> None:
@@ -132,9 +148,13 @@ class TokenDetails(Panel):
                 self.rows.chips(final, 12.5).row(painter, line.left(), line, [child])
 
         def paint_word(painter: QPainter, line: QRectF, at: int) -> None:
+            chips = self.rows.chips(final, 12.5)
             if history:
-                chips = self.rows.chips(final, 12.5)
                 paint_example(painter, line, chips, history, family.examples[at], family.step)
+            else:
+                count, ids = family.paths[at]
+                chips.style.text(painter, line, f"×{count:,}", 11.5, chips.style.theme.dim, RIGHT)
+                chips.row(painter, line.left(), line.adjusted(0, 0, -chips.style.px(60), 0), ids)
 
         if self.views.value == "children":
             self.rows.show_rows(
@@ -147,7 +167,7 @@ class TokenDetails(Panel):
             )
         else:
             empty = "No word has it at this step."
-            self.rows.show_rows(len(family.examples), paint_word, empty=empty)
+            self.rows.show_rows(len(family.examples or family.paths), paint_word, empty=empty)
 
     def pictures(self) -> list[Picture]:
         id = self.workspace.revealed_token

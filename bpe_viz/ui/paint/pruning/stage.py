@@ -123,15 +123,14 @@ def _paint_sums(
     painter: QPainter, line: QRectF, style: Style, state: PruneState, focus: Focus
 ) -> None:
     frame, weigh, gap = state.frame, state.through(WEIGH), style.px(26)
+    step = frame.before
     if state.through(PRUNE) > 0.5:
-        parts = sums(
-            frame.after, Focus(focus.word, None, frame.after.best_path(focus.word.text), [])
-        )
-    else:
-        parts = sums(frame.before, focus)
-    if focus.word.is_part:
-        parts[0] = f"part of a longer word; {parts[0]}"
-    for size in (13.5, 12, 11, 10):
+        step = frame.after
+        focus = Focus(focus.word, None, step.best_path(focus.word.text), [])
+    for size, longest in ((13.5, 48), (12, 48), (12, 24), (11, 16), (10, 8)):
+        parts = sums(step, focus, longest)
+        if focus.word.is_part:
+            parts[0] = f"in this part, {parts[0]}"
         if sum(style.width(part, size) + gap for part in parts) - gap <= line.width():
             break
     x, theme = line.left(), style.theme
