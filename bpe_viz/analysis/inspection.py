@@ -7,7 +7,8 @@ import numpy as np
 from bpe_viz.analysis.meanings import in_running_text
 from bpe_viz.analysis.token_table import search_terms
 from bpe_viz.core.arrays import Array
-from bpe_viz.core.bpe.history import History
+from bpe_viz.core.bpe.history import History, Ratio
+from bpe_viz.core.legality import Obstacle
 from bpe_viz.core.pairs import Pair, packed, unpacked
 from bpe_viz.core.snapshot import Snapshot
 
@@ -33,6 +34,8 @@ class PairReport:
     counts: Array  # at every step
     merged: int | None  # the round
     losses: list[tuple[int, int]]  # (later round, occurrences that it took), most first
+    obstacle: Obstacle
+    ratio: Ratio | None  # where that decides
 
 
 def examples(history: History, positions: Array, most: int) -> tuple[list[Example], int]:
@@ -65,6 +68,8 @@ def pair_report(history: History, pair: Pair, step: int) -> PairReport:
         counts=counts,
         merged=merged,
         losses=sorted((loss for loss in losses if loss[0] != merged), key=lambda loss: -loss[1]),
+        obstacle=history.obstacle(pair),
+        ratio=history.ratio(pair, step) if history.by_ratio else None,
     )
 
 
@@ -81,14 +86,24 @@ def children(snapshot: Snapshot, id: int) -> list[int]:
 
 
 def search_pairs(history: History, step: int, query: str) -> tuple[Array, Array]:
-    """The ranks and log entries of the pairs whose two tokens together hold the query."""
-    entries = history.ranked(step)[0]
+    """The ranks and log entries of the pairs whose two tokens together hold the query.
+
+    Pairs that are passed over come last, with the rank -1.
+    """
+    log, legal = history.record.log, history.ranked(step)[0]
+    others = np.setdiff1d(np.flatnonzero(log.holding(step)), legal, assume_unique=True)
+    entries = np.append(legal, others[np.argsort(-log.count[others], kind="stable")])
+    ranks = np.append(np.arange(len(legal)), np.full(len(others), -1))
     if not query:
-        return np.arange(len(entries)), entries
-    tokens, terms = history.vocabulary.tokens, search_terms(query)
-    joined = (tokens[a] + tokens[b] for a, b in map(unpacked, history.record.log.pair[entries]))
+        return ranks, entries
+    model, terms = history.vocabulary.model, search_terms(query)
+    token = Snapshot.final(history.vocabulary).token
+    joined = (
+        model.joined(a, b) if a in model.tokens and b in model.tokens else token(a) + token(b)
+        for a, b in map(unpacked, log.pair[entries])
+    )
     found = np.flatnonzero([any(term in text for term in terms) for text in joined])
-    return found, entries[found]
+    return ranks[found], entries[found]
 
 
 def merges_using(snapshot: Snapshot, id: int) -> list[int]:

@@ -1,13 +1,18 @@
 """Predict mode: the winner stays hidden until the user has picked a pair."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.pairs import Pair
-from bpe_viz.core.spelling import visible
+from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.ties import TIE_RULES
-from bpe_viz.core.wording import shortened, times
+from bpe_viz.core.wording import times
+from bpe_viz.story.captions import passed_over
 from bpe_viz.story.moment import Beat, Moment
+from bpe_viz.story.standings import pair_name, score_text
 
 
 class Quiz(QObject):
@@ -77,26 +82,39 @@ class Quiz(QObject):
         self.changed.emit()
 
     def answer(self, history: History, round: int, pair: Pair) -> None:
-        """Any pair with the top count is right."""
-        winner, top = history.top_pairs(round - 1, 1)[0]
-        count, facts = history.count(pair, round - 1), history.round(round)
-
-        def name(pair: Pair) -> str:
-            return " + ".join(shortened(visible(history.vocabulary.tokens[id]), 14) for id in pair)
-
-        if count < top:
-            text = (
-                f"Not quite: {name(pair)} occurs {times(count)}, but {name(winner)} {times(top)}."
-            )
-        elif facts.tied == 1:
-            text = f"Right! {name(pair)} occurs {times(top)}, more than any other pair."
-        else:
-            text = (
-                f"Right! {name(pair)} is one of {facts.tied:,} pairs that occur {times(top)}, and "
-                f"any of them scores. The rule picks {name(winner)} because "
-                f"{TIE_RULES[history.settings.tie].reason}."
-            )
+        """Any legal pair with the top count, or the top score, is right."""
+        facts, final = history.round(round), Snapshot.final(history.vocabulary)
+        right, text = _verdict(history, round, pair, partial(pair_name, final))
         if facts.forced:
-            text += f" You forced {name(facts.pair)} here."
-        self._answers[round] = count == top, text
+            text += f" You forced {pair_name(final, facts.pair)} here."
+        self._answers[round] = right, text
         self.changed.emit()
+
+
+def _verdict(
+    history: History, round: int, pair: Pair, name: Callable[[Pair], str]
+) -> tuple[bool, str]:
+    step, tied, least = round - 1, history.round(round).tied, history.settings.min_count
+    (winner, top), count = history.top_pairs(step, 1)[0], history.count(pair, step)
+    if obstacle := history.obstacle(pair):
+        return False, f"Not quite: {passed_over(name(pair), count, obstacle)} {name(winner)} wins."
+    if history.by_ratio:
+        own, best = history.ratio(pair, step), history.ratio(winner, step)
+        worked = f"{name(pair)} scores {count:,}/({own.left:,} × {own.right:,}) = {score_text(own)}"
+        if own.value < best.value:
+            return False, f"Not quite: {worked}, but {name(winner)} {score_text(best)}."
+        if count < least:
+            return False, f"Not quite: {worked}, but it is under the minimum count of {least:,}."
+        alone, shared = f"{worked}, the best score", f"score {score_text(best)}"
+    else:
+        occurs = f"{name(pair)} occurs {times(count)}"
+        if count < top:
+            return False, f"Not quite: {occurs}, but {name(winner)} {times(top)}."
+        among = " that may merge" if history.start.legality else ""
+        alone, shared = f"{occurs}, more than any other pair{among}", f"occur {times(top)}"
+    if tied == 1:
+        return True, f"Right! {alone}."
+    return True, (
+        f"Right! {name(pair)} is one of {tied:,} pairs that {shared}, and any of them scores. "
+        f"The rule picks {name(winner)} because {TIE_RULES[history.settings.tie].reason}."
+    )

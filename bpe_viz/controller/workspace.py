@@ -349,7 +349,8 @@ class Workspace(QObject):
         history, pair, step = self.history, self.pair, self.snapshot.step
         if not (history and pair and step < history.steps):
             return False
-        return pair != history.round(step + 1).pair and history.count(pair, step) > 0
+        is_possible = history.count(pair, step) > 0 and not history.obstacle(pair)
+        return is_possible and pair != history.round(step + 1).pair
 
     def force(self) -> None:
         round = self.snapshot.step + 1

@@ -2,10 +2,13 @@
 
 from typing import TypeAlias
 
-from bpe_viz.core.bpe.history import History, Round
+from bpe_viz.core.bpe.history import History, Ratio, Round
+from bpe_viz.core.legality import Obstacle
 from bpe_viz.core.model import Model
+from bpe_viz.core.pairs import Pair
 from bpe_viz.core.ties import TIE_RULES
 from bpe_viz.core.wording import plural, times
+from bpe_viz.story.standings import score_text
 
 Sentences: TypeAlias = tuple[str, str, str]  # one a beat
 
@@ -24,20 +27,48 @@ def nothing_to_merge(history: History) -> Sentences:
     return throughout(f"Nothing to merge. Training {history.why_it_stopped}.")
 
 
-def training_round(facts: Round, pairs: int, top: int, tie: str) -> Sentences:
+def training_round(facts: Round, pairs: int, picked: str) -> Sentences:
     there = "is only one" if pairs == 1 else f"are {pairs:,} different pairs"
     counting = f"Count every pair of neighbouring tokens. There {there}."
-    return counting, _why_it_won(facts, top, tie), _merged(facts)
+    return counting, picked, _merged(facts)
 
 
-def _why_it_won(facts: Round, top: int, tie: str) -> str:
-    occurs = f"This pair occurs {times(facts.count)}"
-    if facts.forced:
-        return f"{occurs}. You forced it; the highest count is {top:,}."
-    if facts.tied == 1:
-        return f"{occurs}, more than any other, so it wins."
+def _tie(facts: Round, tie: str) -> str:
     others = plural(facts.tied - 1, "other pair")
-    return f"{occurs}. It is tied with {others} and wins because {TIE_RULES[tie].reason}."
+    return f"tied with {others} and wins because {TIE_RULES[tie].reason}"
+
+
+def won_by_count(facts: Round, top: int, tie: str, has_rival: bool) -> str:
+    """A rival is a pair that is as frequent, but may not merge."""
+    occurs = f"This pair occurs {times(facts.count)}"
+    among = " that may merge" if has_rival else ""
+    if facts.forced:
+        return f"{occurs}. You forced it; the highest count{among} is {top:,}."
+    if facts.tied == 1:
+        return f"{occurs}, more than any other{among}, so it wins."
+    return f"{occurs}. It is {_tie(facts, tie)}."
+
+
+def won_by_ratio(facts: Round, scores: dict[Pair, Ratio], top_count: int, tie: str) -> str:
+    """`scores` is in winning order."""
+    own, best = scores[facts.pair], next(iter(scores.values()))
+    score = score_text(own)
+    counts = f"This pair occurs {times(own.pair)}, and its parts {own.left:,} and {own.right:,}"
+    counts += " times" if own.right > 1 else " time"
+    if facts.forced:
+        return f"{counts}: a score of {score}. You forced it; the best score is {score_text(best)}."
+    if facts.tied > 1:
+        return f"{counts}. At a score of {score} it is {_tie(facts, tie)}."
+    if facts.count < top_count:
+        return (
+            f"This pair occurs only {times(own.pair)}, but its parts are rare too, "
+            f"so its score of {score} wins."
+        )
+    return f"{counts}. Its score of {score} is the highest, so it wins."
+
+
+def passed_over(name: str, count: int, obstacle: Obstacle) -> str:
+    return f"{name} occurs {times(count)}, but is passed over: {obstacle.title}."
 
 
 def _merged(facts: Round) -> str:

@@ -1,15 +1,18 @@
 """All that one round shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from bpe_viz.core.arrays import Array
-from bpe_viz.core.bpe.history import History, Round
-from bpe_viz.core.pairs import Pair
+from bpe_viz.core.bpe.history import History, Ratio, Round
+from bpe_viz.core.legality import Obstacle
+from bpe_viz.core.pairs import Pair, packed
 from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.story import standings
 from bpe_viz.story.captions import Sentences
+from bpe_viz.story.standings import Counted
 from bpe_viz.story.trace import Trace
 
 BARS = 16
@@ -35,9 +38,24 @@ class Frame:
     # Only where the corpus is known:
     history: History | None = None
     facts: Round | None = None
-    bars: tuple[tuple[Pair, int], ...] = ()
+    bars: tuple[Counted, ...] = ()  # the legal leaders, in winning order
+    counted: tuple[Counted, ...] = ()  # the most frequent, with a few that are passed over
+    scores: dict[Pair, Ratio] = field(default_factory=dict)  # of the bars, where the ratio decides
     pairs: int = 0
     trace: Trace | None = None
+
+    @property
+    def by_ratio(self) -> bool:
+        return self.history is not None and self.history.by_ratio
+
+    @cached_property
+    def _obstacles(self) -> dict[Pair, Obstacle]:
+        return {}
+
+    def obstacle(self, pair: Pair) -> Obstacle:
+        if self.history and pair not in self._obstacles:
+            self._obstacles[pair] = self.history.obstacle(pair)
+        return self._obstacles.get(pair, Obstacle.NONE)
 
     @property
     def is_sparse(self) -> bool:
@@ -63,13 +81,24 @@ class Frame:
             return {}, 0
         history, log = self.history, self.history.record.log
         entries, total = history.ranked(self.after, BARS)
+        passed = standings.passed_over(history, self.after)
+        leaders = standings.by_count(history.pairs_of(entries), passed)
+        keys = np.array([packed(pair) for pair, _ in leaders], np.int64)
         ended = np.flatnonzero(log.until[: log.ends[self.before]] == self.after)
-        ended = ended[(log.pair[ended, None] == log.pair[entries]).any(axis=1)]
+        ended = ended[(log.pair[ended, None] == keys).any(axis=1)]
         earlier = dict(history.pairs_of(ended))
         return {
             pair: (0 if self.made in pair else earlier.get(pair, count), count)
-            for pair, count in history.pairs_of(entries)
+            for pair, count in leaders
         }, total
+
+    @cached_property
+    def next_scores(self) -> dict[Pair, Ratio]:
+        """Of `next_bars`, where the ratio decides."""
+        if not (self.history and self.by_ratio):
+            return {}
+        counts = ((pair, after) for pair, (_, after) in self.next_bars[0].items())
+        return standings.ratios(self.history, self.after, counts)
 
     @cached_property
     def positions(self) -> Array:

@@ -50,7 +50,8 @@ class Tally:
         self.seen, self._frame, self._passage = seen, frame, passage
         self._symbols = passage.segmentation.symbols
         self._view_share = 1.0 if sees_all or frame.history is None else _VIEW_SHARE
-        self._final_rank = {pair: rank for rank, (pair, _) in enumerate(frame.bars)}
+        finalists = dict.fromkeys(pair for pair, _ in (*frame.counted, *frame.bars))
+        self._final_rank = {pair: rank for rank, pair in enumerate(finalists)}
         self._ranked: dict[Swept, list[tuple[Pair, int]]] = {}
         self._rest = {0: np.zeros(1, np.int64)}  # the followed pairs' counts below each position
 
@@ -72,10 +73,12 @@ class Tally:
     def ranked(self, swept: Swept) -> list[tuple[Pair, int]]:
         """The leaders so far. In the rest, only those in view and the final ones are followed."""
         if swept.done:
-            return list(self._frame.bars)
+            counts = dict((*self._frame.counted, *self._frame.bars))
+            return sorted(counts.items(), key=lambda counted: -counted[1])
         if swept not in self._ranked:
             counts = self._with_rest(swept.rest) if swept.rest else self._in_view(swept.in_view)
-            order = sorted(counts, key=lambda p: (-counts[p], self._final_rank.get(p, BARS)))
+            last = len(self._final_rank)
+            order = sorted(counts, key=lambda p: (-counts[p], self._final_rank.get(p, last)))
             self._ranked[swept] = [(pair, counts[pair]) for pair in order if counts[pair]]
         return self._ranked[swept]
 

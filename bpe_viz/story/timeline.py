@@ -7,7 +7,7 @@ from typing import Protocol
 
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.story import captions
+from bpe_viz.story import captions, standings
 from bpe_viz.story.captions import Sentences
 from bpe_viz.story.frame import BARS, Frame
 from bpe_viz.story.passage import Passage
@@ -74,6 +74,14 @@ class TrainingTimeline:
         history = self.history
         entries, pairs = history.ranked(round - 1, BARS)
         bars = history.pairs_of(entries)
+        passed = standings.passed_over(history, round - 1)
+        facts = history.round(round) if round <= history.steps else None
+        if facts and facts.pair not in dict(bars):  # a forced pair can be far down the list
+            bars[-1] = facts.pair, facts.count
+        counted, scores = standings.by_count(bars, passed), {}
+        if history.by_ratio:
+            counted = history.pairs_of(history.ranked(round - 1, BARS, by_count=True)[0])
+            scores = standings.ratios(history, round - 1, bars)
         frame = Frame(
             snapshot=self.final,
             round=round,
@@ -84,21 +92,28 @@ class TrainingTimeline:
             sentences=captions.nothing_to_merge(history),
             history=history,
             bars=tuple(bars),
+            counted=tuple(counted),
+            scores=scores,
             pairs=pairs,
         )
-        if round > history.steps:
+        if facts is None:
             return frame
-        facts = history.round(round)
-        if facts.pair not in dict(bars):  # a forced pair can be far down the list
-            bars[-1] = facts.pair, facts.count
+        tie, has_rival = history.settings.tie, bool(passed) and passed[0][1] >= facts.count
+        if history.by_ratio:
+            picked = captions.won_by_ratio(facts, scores, counted[0][1], tie)
+        else:
+            picked = captions.won_by_count(facts, bars[0][1], tie, has_rival)
+            if has_rival and not facts.forced:
+                pair, count = passed[0]
+                name = standings.pair_name(self.final, pair)
+                picked += f" {captions.passed_over(name, count, history.obstacle(pair))}"
         return replace(
             frame,
             after=round,
             pair=facts.pair,
             made=facts.id,
-            sentences=captions.training_round(facts, pairs, bars[0][1], history.settings.tie),
+            sentences=captions.training_round(facts, pairs, picked),
             facts=facts,
-            bars=tuple(bars),
         )
 
 

@@ -7,5 +7,7 @@ SPLIT_TITLES = {
     "whitespace": "At whitespace",
     "spaces": "At spaces only",
     "none": "Not at all",
+    "bert": "As BERT",
+    "sentencepiece": "As SentencePiece",
     "pattern": "Custom pattern",
 }

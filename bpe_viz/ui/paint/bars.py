@@ -1,105 +1,31 @@
 """The leading pairs as bars: they are tallied in Count, light up in Pick, and re-rank in Merge."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QPainter
 
 from bpe_viz.core.pairs import Pair
 from bpe_viz.story.moment import Beat
 from bpe_viz.story.scripts import joint_note
 from bpe_viz.story.stage_state import StageState
+from bpe_viz.story.standings import pair_name, short_score_text
 from bpe_viz.story.tally import Tally
+from bpe_viz.ui.paint.bar_motion import (
+    Bar,
+    bars_of,
+    is_counting,
+    is_too_rare,
+    pairs_at_rest,
+    scored,
+)
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.motion import blend, ease, mix
-from bpe_viz.ui.paint.style import RIGHT, WRAPPED, Style, fill, ring
+from bpe_viz.ui.paint.style import RIGHT, WRAPPED, Style, fill, ring, stroke
 
 ROW = 27
 TITLE = 28
-_GLIDE = (0, 0.012, 0.024, 0.036)  # a bar's row is the mean of its ranks so long ago, in beats
-
-
-@dataclass(frozen=True)
-class Bar:
-    pair: Pair
-    row: float
-    count: float
-    opacity: float = 1
-    note: str = ""
-    note_opacity: float = 0
-
-
-def is_counting(state: StageState) -> bool:
-    """The very start is no part of it: there the bars show the corpus as it is."""
-    return 0 < state.through(Beat.COUNT) < 1
-
-
-def _tallied(state: StageState, tally: Tally, rows: int) -> list[Bar]:
-    progress = state.through(Beat.COUNT)
-    rankings = [
-        tally.ranked(tally.swept(progress - ago)) for ago in _GLIDE[: 1 if state.at_rest else None]
-    ]
-    ranks = [{pair: rank for rank, (pair, _) in enumerate(ranked[:rows])} for ranked in rankings]
-    return [
-        Bar(pair, sum(earlier.get(pair, rank) for earlier in ranks) / len(ranks), count)
-        for rank, (pair, count) in enumerate(rankings[0][:rows])
-    ]
-
-
-def bars_of(state: StageState, tally: Tally, rows: int) -> list[Bar]:
-    frame = state.frame
-    leaders = list(frame.bars[:rows])
-    if frame.facts and frame.pair not in dict(leaders):  # a forced pair
-        leaders[-1] = frame.facts.pair, frame.facts.count
-    pick, merge = state.through(Beat.PICK), state.through(Beat.MERGE)
-    tied = bool(frame.facts and frame.facts.tied > 1 and not frame.facts.forced)
-
-    def tie(count: int) -> str:
-        return "tied" if tied and count == leaders[0][1] else ""
-
-    if state.predicting:  # rank would give the winner away, and after the merge the next one
-        tokens = frame.snapshot.vocabulary.tokens
-        by_text = sorted((pair for pair, _ in leaders), key=lambda p: (tokens[p[0]], tokens[p[1]]))
-        ranked = 0 if state.hidden else ease(pick, 0, 0.6)
-        if is_counting(state):
-            so_far = dict(tally.ranked(tally.swept(state.through(Beat.COUNT))))
-            leaders = [(pair, so_far.get(pair, 0)) for pair, _ in leaders]
-        return [
-            Bar(pair, mix(by_text.index(pair), row, ranked), count, 1, tie(count), ranked)
-            for row, (pair, count) in enumerate(leaders)
-        ]
-    if is_counting(state):
-        return _tallied(state, tally, rows)
-    if not merge:
-        return [
-            Bar(pair, row, count, 1, tie(count), ease(pick, 0.4, 0.9))
-            for row, (pair, count) in enumerate(leaders)
-        ]
-
-    resized, slid = ease(merge, 0.15, 0.55), ease(merge, 0.5, 1)
-    was = {pair: row for row, (pair, _) in enumerate(leaders)}
-    later = dict(list(frame.next_bars[0].items())[:rows])
-    bars = [
-        Bar(
-            pair,
-            row,
-            count * (1 - resized) if pair == frame.pair else count,
-            1 - ease(merge, 0.4, 0.65),
-        )
-        for row, (pair, count) in enumerate(leaders)
-        if pair not in later
-    ]
-    for row, (pair, (before, after)) in enumerate(later.items()):
-        note = "" if before == after else f"−{before - after:,}" if before else "new"
-        if pair in was:
-            bars.append(
-                Bar(pair, mix(was[pair], row, slid), mix(before, after, resized), 1, note, resized)
-            )
-        else:
-            arrived = ease(merge, 0.7, 1)
-            bars.append(Bar(pair, row + 0.6 * (1 - arrived), after, arrived, note, 1))
-    return bars
+_FOOT = 22  # for what counting would have picked
 
 
 def rows_in(box: QRectF, style: Style) -> int:
@@ -139,46 +65,105 @@ def _note_size(note: str) -> float:
 
 
 def _paint_title(
-    painter: QPainter, box: QRectF, style: Style, state: StageState, rows: int
+    painter: QPainter, box: QRectF, style: Style, state: StageState, rows: int, counts: float
 ) -> None:
+    """`counts` is the width of the column of counts, where scores have one beside it."""
     frame, merge = state.frame, state.through(Beat.MERGE)
     line = QRectF(box.left(), box.top(), box.width(), style.px(TITLE - 4))
+    if scored(state) > 0.5 and frame.bars:
+        style.text(painter, line, "Pair scores", 14, weight=600)
+        style.text(painter, line, "count", 11.5, style.theme.dim, RIGHT)
+        style.text(painter, line.adjusted(0, 0, -counts, 0), "score", 11.5, style.theme.dim, RIGHT)
+        return
     counting = is_counting(state) and bool(frame.bars)
     style.text(painter, line, "Pair counts so far" if counting else "Pair counts", 14, weight=600)
     if counting or not frame.bars:
         return
     after = merge > 0.5 and not state.predicting and frame.pair is not None
     total = frame.next_bars[1] if after else frame.pairs
-    shown = min(total, rows, len(frame.next_bars[0]) if after else len(frame.bars))
+    shown = len(pairs_at_rest(frame, rows, after))
     amount = f"all {total}" if shown == total else f"top {shown} of {total:,}"
     amount = f"top {shown}, unranked" if state.hidden else amount
     style.text(painter, line, amount if total else "none left", 12, style.theme.dim, RIGHT)
+
+
+def _paint_by_count(painter: QPainter, line: QRectF, style: Style, state: StageState) -> None:
+    """What BPE would have picked, for as long as this round's scores are on show."""
+    frame = state.frame
+    opacity = ease(state.through(Beat.PICK), 0.5, 0.9)
+    if not state.predicting:
+        opacity *= 1 - ease(state.through(Beat.MERGE), 0.1, 0.4)
+    if state.hidden or not (opacity and frame.pair):
+        return
+    pair = frame.counted[0][0]
+    name = "it" if pair == frame.pair else pair_name(frame.snapshot, pair)
+    text = f"By count, {name} would win{' too' if pair == frame.pair else ''}."
+    size = next((size for size in (12.5, 11.5) if style.width(text, size) <= line.width()), 10)
+    painter.setOpacity(opacity)
+    style.text(painter, line, text, size, style.theme.dim)
+    painter.setOpacity(1)
+
+
+def _paint_passed_over(
+    painter: QPainter, room: QRectF, style: Style, count: str, reason: str
+) -> None:
+    """In place of a bar, since its count is no claim to win."""
+    x = style.run(painter, room.left(), room, count, 12.5, style.theme.dim)
+    stroke(painter, style.theme.dim, 1)
+    painter.drawLine(QLineF(room.left() - 1, room.center().y(), x + 1, room.center().y()))
+    x, whole = x + style.px(7), f"passed over: {reason}"
+    text = whole if x + style.width(whole, 11.5) <= room.right() else reason
+    style.run(painter, x, room, text, 11.5, style.theme.dim)
+
+
+def _score_columns(style: Style, bars: list[Bar]) -> tuple[float, float]:
+    """The widths of scores and of counts, each with a gap before it."""
+    scores = (style.width(short_score_text(bar.score), 12.5, 700) for bar in bars if bar.score)
+    counts = (style.width(f"{round(bar.count):,}", 12.5) for bar in bars)
+    gap = style.px(8)
+    return max([style.px(30), *scores]) + gap, max([style.px(31), *counts]) + gap
 
 
 def paint_bars(
     painter: QPainter, box: QRectF, style: Style, state: StageState, tally: Tally
 ) -> list[tuple[QRectF, Pair]]:
     """Gives each bar's row, top first."""
-    frame, theme, rows = state.frame, style.theme, rows_in(box, style)
+    frame, theme = state.frame, style.theme
     count, pick, merge = map(state.through, Beat)
-    _paint_title(painter, box, style, state, rows)
+    rows = rows_in(box.adjusted(0, 0, 0, -style.px(_FOOT) if frame.by_ratio else 0), style)
     if not frame.bars:
-        why = "No pair is left." if frame.history else "Unknown: a tokenizer's file has no corpus."
+        _paint_title(painter, box, style, state, rows, 0)
+        why = "No pair that may merge is left." if frame.pairs else "No pair is left."
+        why = why if frame.history else "Unknown: a tokenizer's file has no corpus."
         style.text(painter, box.adjusted(0, style.px(TITLE), 0, 0), why, 13, theme.dim, WRAPPED)
         return []
-    bars, labels = bars_of(state, tally, rows), _Labels(style, state, box.width())
-    top, column = float(frame.bars[0][1]), labels.column(pair for pair, _ in frame.bars[:rows])
-    latest = None
+    bars, standing = bars_of(state, tally, rows), pairs_at_rest(frame, rows, merged=False)
+    later = pairs_at_rest(frame, rows, merged=True) if merge and not state.predicting else []
+    score_width, count_width = (
+        mix(now, then, ease(merge, 0.2, 0.5))
+        for now, then in zip(
+            _score_columns(style, standing), _score_columns(style, later or standing), strict=True
+        )
+    )
+    _paint_title(painter, box, style, state, rows, count_width)
+    labels = _Labels(style, state, box.width() * (0.72 if frame.by_ratio else 1))
+    column, latest = labels.column(bar.pair for bar in standing), None
+    if frame.by_ratio:
+        column = mix(labels.column(pair for pair, _ in frame.counted[:rows]), column, scored(state))
+        foot = box.top() + style.px(TITLE) + len(standing) * style.px(ROW) + 2
+        _paint_by_count(
+            painter, QRectF(box.left(), foot, box.width(), style.px(_FOOT)), style, state
+        )
     if is_counting(state):
         swept = tally.swept(count)
-        top = max([tally.top_in_view, *(bar.count for bar in bars)])
         if swept.in_view and not (swept.rest or state.hidden):
             latest = tally.seen[swept.in_view - 1].pair
-    elif merge and not state.predicting and (later := list(frame.next_bars[0].items())[:rows]):
-        top = mix(top, later[0][1][1], ease(merge, 0.5, 1))
-        column = mix(column, labels.column(pair for pair, _ in later), ease(merge, 0.5, 0.8))
-    numbers = style.width(f"{frame.bars[0][1]:,}", 12.5, 700) + style.px(40)
-    longest_bar = max(8.0, box.width() - column - numbers)
+    elif later:
+        column = mix(column, labels.column(bar.pair for bar in later), ease(merge, 0.5, 0.8))
+    numbers = style.width(f"{frame.counted[0][1]:,}", 12.5, 700) + style.px(40)
+    longest = max(
+        8.0, box.width() - column - mix(numbers, score_width + count_width, scored(state))
+    )
 
     hits = []
     for bar in reversed(bars):  # a bar that overtakes passes in front
@@ -189,7 +174,7 @@ def paint_bars(
         line = QRectF(box.left(), y, box.width(), style.px(ROW))
         if bar.pair == state.pair:
             fill(painter, line.adjusted(-4, 0, 4, 0), theme.wash, 5)
-        elif is_counting(state):
+        elif is_counting(state) or 0 < scored(state) < 1:
             fill(painter, line.adjusted(0, 2, 0, -2), theme.card, 0)
         lit = ease(pick, 0.1, 0.55) if bar.pair == frame.pair else 0
         x = labels.chips(bar.pair).row(painter, line.left(), line, bar.pair, lit)
@@ -198,20 +183,64 @@ def paint_bars(
         if (note := labels.note(bar.pair)) and left - x > style.px(16):
             room = QRectF(x + 5, line.top(), left - x - 7, line.height())
             style.text(painter, room, note, _note_size(note), theme.dim)
+        line = line.adjusted(left - line.left(), 0, 0, 0)
         if state.hidden and state.hide_counts:
             style.run(painter, left, line, "?", 12.5, theme.dim)
-            continue
-        length = max(3.0, longest_bar * min(1.0, bar.count / top))
-        body = QRectF(left, line.center().y() - style.px(8), length, style.px(16))
-        colour = theme.accent if bar.pair == latest else blend(theme.bar, theme.winner, lit)
-        fill(painter, body, colour, 3)
-        if style.outlined:
-            ring(painter, body, theme.outline, 3, 1)
-        x, weight = left + length + style.px(6), 700 if lit > 0.5 or bar.pair == latest else 400
-        x = style.run(painter, x, line, f"{round(bar.count):,}", 12.5, weight=weight)
-        if bar.note and bar.note_opacity:
-            painter.setOpacity(bar.opacity * bar.note_opacity)
-            wider = line.adjusted(0, 0, style.px(12), 0)
-            style.run(painter, x + style.px(5), wider, bar.note, 11, theme.accent, 600)
+        elif obstacle := frame.obstacle(bar.pair):
+            _paint_passed_over(painter, line, style, f"{round(bar.count):,}", obstacle.title)
+        elif bar.score and is_too_rare(frame, bar.score):
+            _paint_passed_over(painter, line, style, f"{bar.score.pair:,}", "too rare")
+        else:
+            colour = theme.accent if bar.pair == latest else blend(theme.bar, theme.winner, lit)
+            body = _paint_body(painter, line, style, longest * min(1.0, bar.length), colour)
+            weight = 700 if lit > 0.5 or bar.pair == latest else 400
+            if bar.score and scored(state) > 0.5:
+                _paint_score(painter, line, style, bar, weight, count_width)
+                _paint_inner_note(painter, body, style, bar, lit, left + longest)
+            else:
+                _paint_count(painter, line, style, bar, weight, body.right())
     painter.setOpacity(1)
     return sorted(hits, key=lambda hit: hit[0].top())
+
+
+def _paint_body(
+    painter: QPainter, line: QRectF, style: Style, length: float, colour: str
+) -> QRectF:
+    body = QRectF(line.left(), line.center().y() - style.px(8), max(3.0, length), style.px(16))
+    fill(painter, body, colour, 3)
+    if style.outlined:
+        ring(painter, body, style.theme.outline, 3, 1)
+    return body
+
+
+def _paint_count(
+    painter: QPainter, line: QRectF, style: Style, bar: Bar, weight: int, x: float
+) -> None:
+    x = style.run(painter, x + style.px(6), line, f"{round(bar.count):,}", 12.5, weight=weight)
+    if bar.note and bar.note_opacity:
+        painter.setOpacity(bar.opacity * bar.note_opacity)
+        wider = line.adjusted(0, 0, style.px(12), 0)
+        style.run(painter, x + style.px(5), wider, bar.note, 11, style.theme.accent, 600)
+
+
+def _paint_score(
+    painter: QPainter, line: QRectF, style: Style, bar: Bar, weight: int, count_width: float
+) -> None:
+    assert bar.score
+    style.text(painter, line, f"{bar.score.pair:,}", 12.5, style.theme.dim, RIGHT)
+    line = line.adjusted(0, 0, -count_width, 0)
+    style.text(painter, line, short_score_text(bar.score), 12.5, align=RIGHT, weight=weight)
+
+
+def _paint_inner_note(
+    painter: QPainter, body: QRectF, style: Style, bar: Bar, lit: float, limit: float
+) -> None:
+    """The columns leave it no room of its own: it goes after a short bar, or inside a long one."""
+    width = style.width(bar.note, 11, 600) + style.px(8)
+    painter.setOpacity(bar.opacity * bar.note_opacity)
+    if body.right() + width <= limit:
+        after = QRectF(body.right() + style.px(5), body.top(), width, body.height())
+        style.text(painter, after, bar.note, 11, style.theme.accent, weight=600)
+    elif width <= body.width():
+        ink = blend(style.theme.ink, style.theme.on_winner, lit)
+        style.text(painter, body.adjusted(style.px(5), 0, 0, 0), bar.note, 11, ink, weight=600)

@@ -14,6 +14,7 @@ from bpe_viz.analysis.token_table import scores_of
 from bpe_viz.core.encoding import BaseTokenizer, TokenKind
 from bpe_viz.core.snapshot import as_snapshot
 from bpe_viz.core.spelling import Spelling, is_partial, to_gpt2, visible
+from bpe_viz.core.wordpiece.model import WordPieceModel
 from bpe_viz.story.passage import DOCUMENT_END
 from bpe_viz.story.scripts import Direction, direction_of
 from bpe_viz.ui.paint.stamps import Drawing, scale_of, stamp
@@ -181,6 +182,19 @@ class Chips:
         runs = tuple(run._replace(left=chip.width - run.left - run.width) for run in chip.runs)
         drawing = _chip, chip.width, self.height, (runs, *chip.drawing[3][1:])
         return chip._replace(runs=runs, drawing=drawing)
+
+    def without_prefix(self, id: int, chip: Chip) -> tuple[Chip | None, Chip]:
+        """A label in two parts, each in its place: WordPiece's `##`, if any, and the rest."""
+        snapshot, run = as_snapshot(self.tokenizer), chip.runs[0]
+        model = snapshot.model if snapshot else None
+        if not (isinstance(model, WordPieceModel) and model.continues_word(id)):
+            return None, chip
+        if not run.text.startswith(model.prefix):  # it is spelled in another way
+            return None, chip
+        width = advance(model.prefix, self.pixels, 400, True)
+        prefix = Run(model.prefix, run.left, width)
+        rest = Run(run.text.removeprefix(model.prefix), run.left + width, run.width - width)
+        return chip._replace(runs=(prefix,)), chip._replace(runs=(rest, *chip.runs[1:]))
 
     def _make(self, id: int) -> Chip:
         theme, tokenizer, spelling = self.style.theme, self.tokenizer, self.style.spelling

@@ -11,6 +11,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from bpe_viz.core.snapshot import as_snapshot
+from bpe_viz.core.wordpiece.model import WordPieceModel
 from bpe_viz.story.frame import Frame
 from bpe_viz.story.passage import DOCUMENT_END, Occurrences, Passage
 from bpe_viz.ui.paint.chips import Chips
@@ -93,6 +94,8 @@ class Flow:
         tokenizer = as_snapshot(self.chips.tokenizer)
         if tokenizer is None or token.id in tokenizer.special_by_id:
             return token.place + 1
+        if isinstance(tokenizer.model, WordPieceModel):
+            data = tokenizer.model.text_of(token.id)
         line = data[: data.rindex(b"\n") + 1]
         return token.place + len(line if tokenizer.model.alphabet.is_bytes else line.decode())
 

@@ -21,7 +21,7 @@ _USUAL_SIZE = 16
 _SIZES = (46, 40, 35, 30, 26, 23, 21, 19, 17.5, 16, 15, 14, 13)
 _LISTED_SIZES = _SIZES[3:10]
 MOST_FITTED = 1200  # symbols
-_MOST_LISTED = 12  # words
+MOST_LISTED = 12  # words
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +150,7 @@ def _wrapping(style: Style, state: StageState, steps: tuple[int, int], box: QSiz
         return lines if fits else None
 
     if passage.length <= MOST_FITTED and not state.only_occurrences:
-        listed = passage.distinct and 0 < len(passage.order) <= _MOST_LISTED
+        listed = passage.distinct and 0 < len(passage.order) <= MOST_LISTED
         for as_list in (True, False) if listed else (False,):
             sizes = _LISTED_SIZES if as_list else _SIZES
             choices = [flow(size, as_list) for size in sizes]

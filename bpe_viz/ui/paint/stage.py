@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter
 from bpe_viz.story.moment import Beat
 from bpe_viz.story.stage_state import StageState
 from bpe_viz.story.tally import SWEEP_START
+from bpe_viz.ui.paint.fraction import paint_fraction, share_stage
 from bpe_viz.ui.paint.motion import ease, mix
 from bpe_viz.ui.paint.overline import paint_overline
 from bpe_viz.ui.paint.paging import Page, Pager
@@ -24,6 +25,7 @@ def _arc(painter: QPainter, width: float, height: float, colour: str, pen: float
 
 
 def page_in(pager: Pager, style: Style, state: StageState, box: QRectF) -> Page:
+    box = share_stage(box, style, state)[0]
     size = QSize(int(box.width()) - 2 * style.px(_INSET), int(box.height()))
     return pager.page(style, state, size)
 
@@ -32,9 +34,10 @@ class Stage:
     """One painting of one page."""
 
     def __init__(self, page: Page, state: StageState, box: QRectF) -> None:
-        self.page, self.state, self.box = page, state, box
+        self.page, self.state = page, state
         self.chips, self.style = page.flow.chips, page.flow.chips.style
         self.theme = self.style.theme
+        self.box, self._fraction = share_stage(box, self.style, state)
         self._left, self._top = box.left() + self.style.px(_INSET), box.top()
         self._number_size = max(10.5, self.chips.size * 0.48)
 
@@ -84,6 +87,8 @@ class Stage:
         if merge in (0, 1):
             self._mark_inspected(painter)
         painter.restore()
+        if self._fraction:
+            paint_fraction(painter, self._fraction, self.style, self.state)
 
     def _chip(self, painter: QPainter, token: PlacedToken, x: float, lit: float = 0) -> None:
         y = self._top + token.top
@@ -248,19 +253,25 @@ class Stage:
         chips, theme = self.chips, self.theme
         close, turn = ease(progress, 0, 0.7), ease(progress, 0.55, 1)
         x = target = self._fused_x(old, new)
-        boxes = []
+        parts = []
         for token in sorted(old, key=lambda token: (token.top, token.x)):
-            shift = (target - token.x) * close if token.top == new.top else 0
             chip = chips.facing(token.id, token.right_to_left)
-            boxes.append((chip, self.box_of(token).translated(shift, 0)))
+            prefix, text = (None, chip) if token is old[0] else chips.without_prefix(token.id, chip)
+            if prefix:  # the text closes up over it
+                target -= prefix.runs[0].width
+            shift = (target - token.x) * close if token.top == new.top else 0
+            parts.append((prefix, text, self.box_of(token).translated(shift, 0)))
             target += token.width - 2 * min(run.left for run in chip.runs)
         painter.setOpacity(1 - turn**3)
-        for _, box in boxes:
-            fill(painter, box, theme.winner, chips.radius)
-        for chip, box in boxes:
-            chips.put(
-                painter, box.left(), box.top(), chips.recoloured(chip, "", theme.on_winner, "")
-            )
+        for prefix, _, box in parts:
+            gone = prefix.runs[0].width * close if prefix else 0
+            fill(painter, box.adjusted(gone, 0, 0, 0), theme.winner, chips.radius)
+        for prefix, text, box in parts:
+            for part, opacity in ((prefix, 1 - ease(progress, 0, 0.3)), (text, 1 - turn**3)):
+                if part and opacity:
+                    painter.setOpacity(opacity)
+                    drawing = chips.recoloured(part, "", theme.on_winner, "")
+                    chips.put(painter, box.left(), box.top(), drawing)
         if turn:
             painter.setOpacity(turn)
             self._landed(painter, new, x, made=True)

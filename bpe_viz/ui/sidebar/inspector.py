@@ -9,9 +9,10 @@ from PySide6.QtGui import QPainter
 from bpe_viz.analysis.inspection import PairReport, pair_report, search_pairs
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.arrays import Array
-from bpe_viz.core.bpe.history import History
+from bpe_viz.core.bpe.history import History, Ratio
 from bpe_viz.core.wording import plural, times
 from bpe_viz.story.moment import Beat
+from bpe_viz.story.standings import score_text, short_score_text
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.lines import paint_example, paint_merge
 from bpe_viz.ui.paint.style import RIGHT, fill
@@ -28,13 +29,16 @@ _NO_PAIR = "Click a bar, two neighbouring tokens on the stage, or a pair below."
 
 
 def summary_of(report: PairReport) -> str:
-    if report.rank is None:
-        now = f"At step {report.step:,} it does not occur."
-    else:
-        now = (
-            f"At step {report.step:,} it occurs {times(report.count)} in "
-            f"{plural(report.words, 'distinct word')}: rank {report.rank:,} of {report.pairs:,}."
-        )
+    now = f"At step {report.step:,} it does not occur."
+    if report.count:
+        words = plural(report.words, "distinct word")
+        now = f"At step {report.step:,} it occurs {times(report.count)} in {words}"
+        if ratio := report.ratio:
+            now += f", and scores {ratio.pair:,}/({ratio.left:,} × {ratio.right:,}) = "
+            now += score_text(ratio)
+        now += f": rank {report.rank:,} of {report.pairs:,}." if report.rank else "."
+    if report.obstacle:
+        return f"{now} It is passed over, and cannot be forced: {report.obstacle.title}."
     if report.merged:
         return (
             f"{now} Round {report.merged:,} merge{'s' if report.merged > report.step else 'd'} it."
@@ -142,9 +146,10 @@ class Inspector(Panel):
             history, (step, query), lambda _: search_pairs(history, step, query)
         )
         ranks, entries = found or (np.empty(0), np.empty(0))
+        uses = history.uses(step) if history.by_ratio else None
         self.rows.show_rows(
             len(entries),
-            partial(self._paint_pair, history, ranks, entries),
+            partial(self._paint_pair, history, ranks, entries, uses),
             lambda at: self.workspace.inspect(True, history.pairs_of(entries[at : at + 1])[0][0]),
             "No pair matches." if found else "Counting…",
         )
@@ -154,6 +159,7 @@ class Inspector(Panel):
         history: History,
         ranks: Array,
         entries: Array,
+        uses: Array | None,
         painter: QPainter,
         line: QRectF,
         at: int,
@@ -164,11 +170,16 @@ class Inspector(Panel):
         )
         if pair == self.workspace.pair:
             fill(painter, line.adjusted(-4, 0, 4, 0), paint_style.theme.wash, 5)
-        paint_style.run(
-            painter, line.left(), line, f"{ranks[at] + 1:,}", 11.5, paint_style.theme.dim
-        )
-        paint_style.text(painter, line, f"{count:,}", 12, align=RIGHT)
-        line = line.adjusted(paint_style.px(46), 0, -paint_style.px(50), 0)
+        rank, figure = f"{ranks[at] + 1:,}", f"{count:,}"
+        if ranks[at] < 0:
+            rank, figure = "–", f"{history.obstacle(pair).title} · {figure}"
+        elif uses is not None:
+            ratio = Ratio(count, int(uses[pair[0]]), int(uses[pair[1]]))
+            figure = f"{short_score_text(ratio)} · {figure}"
+        paint_style.run(painter, line.left(), line, rank, 11.5, paint_style.theme.dim)
+        paint_style.text(painter, line, figure, 12, align=RIGHT)
+        taken = max(paint_style.px(50), paint_style.width(figure, 12) + 6)
+        line = line.adjusted(paint_style.px(46), 0, -taken, 0)
         self.rows.chips(self.workspace.final, 12.5, 10).row(painter, line.left(), line, pair)
 
     def _paint_word(

@@ -1,6 +1,8 @@
 """The training settings, as a form. What cannot work is explained beside its field."""
 
 from dataclasses import replace
+from itertools import pairwise
+from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLabel, QWidget
@@ -8,11 +10,13 @@ from PySide6.QtWidgets import QLabel, QWidget
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
 from bpe_viz.core.errors import SettingsError
-from bpe_viz.core.settings import DEFAULT_MERGES, PRESETS, Settings, preset_of
+from bpe_viz.core.settings import DEFAULT_MERGES, NORMALIZERS, PRESETS, Settings, preset_of
+from bpe_viz.core.stop import Stop
 from bpe_viz.core.text.splitting import DROPPING_SPLITS, PATTERNS
 from bpe_viz.core.ties import TIE_RULES
 from bpe_viz.reading.document import fits_editor
 from bpe_viz.ui.appearance import Appearance
+from bpe_viz.ui.sidebar.families import FAMILIES, family_of, under_preset, unusual_rows
 from bpe_viz.ui.titles import SPLIT_TITLES
 from bpe_viz.ui.widgets.controls import Choice, Number, button, checkbox, field
 from bpe_viz.ui.widgets.editor import Editor
@@ -23,20 +27,56 @@ from bpe_viz.ui.widgets.panel import Panel
 _ALPHABETS = {"value": "256 bytes", "gpt2": "256 bytes, GPT-2's order", "chars": "Characters"}
 _TIES = {name: rule.title for name, rule in TIE_RULES.items()}
 _PRESETS = {name: name for name in PRESETS} | {"custom": "Custom"}
-_MORE = "Special tokens, end-of-word marker"
+_ALGORITHMS = {name: family.title for name, family in FAMILIES.items()}
+_SCORES = {"ratio": "Count ÷ parts' counts", "count": "Count"}
+_MORE = "Special tokens and more"
+_ROW_OF = {"merges": "size", "vocab_size": "size", "attach_marker": "end_of_word"}
+_ROWS = {
+    "algorithm": ("Algorithm", "How the vocabulary is learned from this corpus"),
+    "preset": ("Preset", "Settings that reproduce a tool or a textbook"),
+    "score": ("Score", "The winner has the highest count / (left × right), or the highest count"),
+    "alphabet": ("Start from", "The base symbols that merges build on"),
+    "split": ("Split text", "How text is cut into words. No token crosses them"),
+    "pattern": ("Pattern", "A regular expression that matches one word"),
+    "tie": ("Break ties", "Which pair wins when several lead"),
+    "size": ("Stop at", "A number of merges, or of all tokens, special ones included"),
+    "min_count": ("Min. count", "A rarer pair is never merged"),
+    "specials": ("Special", "Texts that are never counted, split or merged"),
+    "end_of_word": ("Marker", "Ends each word. Needs characters and whitespace"),
+    "normalize": ("Normalize", f"Applied in order, with commas between: {', '.join(NORMALIZERS)}"),
+    "max_token_length": ("Longest", "The longest token, in base symbols. 0 sets no limit"),
+    "coverage": ("Coverage", "The share of the corpus that the characters with a token make up"),
+    "split_digits": ("Digits", "No token holds a digit beside anything else"),
+    "byte_fallback": ("Unknown", "Byte fallback: a character without a token is spelled in bytes"),
+}
 _TYPING_PAUSE_MS = 500  # the 3 of 32000 is not meant
 _MOST = 2**31 - 1
+
+
+def _share(text: str) -> float | str:
+    """What is no number stays text, for `Settings` to refuse."""
+    try:
+        return float(text.replace(",", ".").strip() or 1)
+    except ValueError:
+        return text
 
 
 class SettingsPanel(Panel):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance, "card")
         self._shown: Settings | None = None
+        # The settings that the form was last filled from, and how it read then.
+        self._filled = workspace.training.settings
+        self._first_reading: list[dict[str, Any]] = []
+        self._unusual: set[str] = set()
+        self._arrangement: list[str] = []
         self.problems: dict[str, QLabel] = {}
         self.typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self.typing.timeout.connect(self._apply)
 
+        self.algorithm = Choice("Algorithm", _ALGORITHMS, self._use_family).narrow(6)
         self.preset = Choice("Preset", _PRESETS, self._use_preset).narrow(6)
+        self.score = Choice("Score", _SCORES, self._choose).narrow(6)
         self.alphabet = Choice("Start from", _ALPHABETS, self._choose).narrow(6)
         self.split = Choice("Split text", SPLIT_TITLES, self._choose).narrow(6)
         self.pattern = field("Pattern", r"\w+|\S")
@@ -49,17 +89,22 @@ class SettingsPanel(Panel):
         self.marker = field("End-of-word marker", "none")
         self.marker.setMinimumWidth(40)
         self.attach = checkbox("Attached", lambda _: self._apply())
-        self.more = button(_MORE, self.outdate, "link")
+        self.normalize = field("Normalizers", "none")
+        self.longest = Number("Longest token", 0, _MOST)
+        self.coverage = field("Coverage", "1")
+        self.digits = checkbox("Each on its own", lambda _: self._apply())
+        self.fallback = checkbox("Spell in bytes", lambda _: self._apply())
+        self.more = button(_MORE, self._disclose, "link")
         self.more.setCheckable(True)
         self._grid = grid(10, 6)
         self._titles: dict[str, QLabel] = {}
         self._lay_out()
 
-        for number in (self.amount, self.min_count):
+        for number in (self.amount, self.min_count, self.longest):
             number.lineEdit().textEdited.connect(lambda: self.typing.start())
             number.stepped.connect(self._apply)
             number.editingFinished.connect(self._finish_typing)
-        for text in (self.pattern, self.marker):
+        for text in (self.pattern, self.marker, self.normalize, self.coverage):
             text.textEdited.connect(lambda: self.typing.start())
             text.editingFinished.connect(self._finish_typing)
         self.specials.edited.connect(lambda: self.typing.start())
@@ -68,90 +113,142 @@ class SettingsPanel(Panel):
         self.follow(workspace.training.asked, workspace.training.problem_changed)
 
     def _lay_out(self) -> None:
-        add = self._add
-        add("preset", "Preset", self.preset, "Settings that reproduce a tool or a textbook")
-        add("alphabet", "Start from", self.alphabet, "The base symbols that merges build on")
-        add(
-            "split", "Split text", self.split, "How text is cut into words. Merges never cross them"
-        )
-        add("pattern", "Pattern", self.pattern, "A regular expression that matches one word")
-        add("tie", "Break ties", self.tie, "Which pair wins when several have the top count")
-        size = frame(row((self.amount, 1), self.unit, spacing=5))
-        add("size", "Stop at", size, "A number of merges, or base + merges + special tokens")
-        add("min_count", "Min. count", self.min_count, "Stop when no pair occurs this often")
-        self._grid.addLayout(row(self.more, STRETCH), self._grid.rowCount(), 0, 1, 2)
-        add("specials", "Special", self.specials, "Texts that are never counted, split or merged")
-        self._marking = frame(row((self.marker, 1), self.attach))
-        add(
-            "end_of_word",
-            "Marker",
-            self._marking,
-            "Ends each word. Needs characters and whitespace",
-        )
+        self._controls: dict[str, QWidget] = {
+            "algorithm": self.algorithm,
+            "preset": self.preset,
+            "score": self.score,
+            "alphabet": self.alphabet,
+            "split": self.split,
+            "pattern": self.pattern,
+            "tie": self.tie,
+            "size": frame(row((self.amount, 1), self.unit, spacing=5)),
+            "min_count": self.min_count,
+            "specials": self.specials,
+            "end_of_word": frame(row((self.marker, 1), self.attach)),
+            "normalize": self.normalize,
+            "max_token_length": self.longest,
+            "coverage": self.coverage,
+            "split_digits": self.digits,
+            "byte_fallback": self.fallback,
+        }
+        self._disclosure = frame(row(self.more, STRETCH))
+        for name, control in self._controls.items():
+            self._add(name, control)
+        self._grid.addWidget(self._disclosure, self._grid.rowCount(), 0, 1, 2)
         self.attach.setToolTip(tip("Glue the marker to a word's last character"))
         self.form = frame(column(self._grid, STRETCH, margins=(14, 0, 12, 8)))
         title = row(label("Training", "title"), margins=(14, 0, 0, 0))
         self.area = scrolling(self.form)
         self.setLayout(column(title, (self.area, 1), margins=(0, 11, 2, 3)))
 
-    def _add(self, name: str, title: str, control: QWidget, hint: str) -> None:
-        at = self._grid.rowCount()
-        self._titles[name], self.problems[name] = (
-            label(title, "dim"),
-            label(role="error", wrap=True),
-        )
+    def _add(self, name: str, control: QWidget) -> None:
+        title, hint = _ROWS[name]
+        self._titles[name] = label(title, "dim")
+        self.problems[name] = label(role="error", wrap=True)
         for widget in (self._titles[name], control):
             widget.setToolTip(tip(hint))
+        self._place(name, self._grid.rowCount())
+
+    def _place(self, name: str, at: int) -> None:
         self._grid.addWidget(self._titles[name], at, 0)
-        self._grid.addWidget(control, at, 1)
+        self._grid.addWidget(self._controls[name], at, 1)
         self._grid.addWidget(self.problems[name], at + 1, 0, 1, 2)
+
+    def _arrange(self, main: list[str]) -> None:
+        """These rows go above the disclosure, and the others below it."""
+        if main == self._arrangement:
+            return
+        self._arrangement = main
+        while self._grid.count():
+            self._grid.takeAt(0)
+        rest = [name for name in _ROWS if name not in main]
+        for at, name in enumerate(main):
+            self._place(name, 2 * at)
+        self._grid.addWidget(self._disclosure, 2 * len(main), 0, 1, 2)
+        for at, name in enumerate(rest, len(main) + 1):
+            self._place(name, 2 * at)
+        controls = self._controls | {"size": self.amount, "end_of_word": self.marker}
+        second: dict[str, list[QWidget]] = {"size": [self.unit], "end_of_word": [self.attach]}
+        second.setdefault(main[-1], []).append(self.more)
+        chain = [w for name in (*main, *rest) for w in (controls[name], *second.get(name, ()))]
+        for earlier, later in pairwise(chain):
+            self.setTabOrder(earlier, later)
 
     def refresh(self) -> None:
         training = self.workspace.training
         if training.settings != self._shown:
             self._fill(training.settings)
         culprit, message = training.problem or ("", "")
-        culprit = {"merges": "size", "vocab_size": "size", "attach_marker": "end_of_word"}.get(
-            culprit, culprit
-        )
+        culprit = _ROW_OF.get(culprit, culprit)
         for name, problem in self.problems.items():
             say(problem, (message if name == culprit else ""))
+        self.algorithm.show_value(family_of(training.settings))
         self.preset.show_value(preset_of(training.settings) or "custom")
-        more = self.more.isChecked() or culprit in ("specials", "end_of_word")
+        family, more = FAMILIES[self.algorithm.value], self.more.isChecked()
         self.more.setText(f"{'▾' if more else '▸'} {_MORE}")
         self.specials.setFixedHeight(self.appearance.style.px(36) + 16)
-        for name, widget, shown in (
-            ("pattern", self.pattern, self.split.value == "pattern"),
-            ("specials", self.specials, more),
-            ("end_of_word", self._marking, more),
-        ):
-            widget.setVisible(shown)
-            self._titles[name].setVisible(shown)
+        main = {"algorithm", "preset", "pattern", "size", *family.main_rows}
+        self._arrange([name for name in _ROWS if name in main])
+        shown = main.union(family.more_rows if more else self._unusual, [culprit])
+        if self.split.value != "pattern":
+            shown.remove("pattern")
+        for name in sorted(_ROWS, key=shown.__contains__):  # hide first, or the form grows
+            self._controls[name].setVisible(name in shown)
+            self._titles[name].setVisible(name in shown)
+
+    def _disclose(self) -> None:
+        self._unusual = unusual_rows(self.workspace.training.settings)
+        self.outdate()
 
     def _fill(self, settings: Settings) -> None:
-        self._shown = settings
+        self._shown = self._filled = settings
+        self._unusual = unusual_rows(settings)
         self.typing.stop()
+        family = FAMILIES[family_of(settings)]
+        self.score.show_value(settings.score)
         self.alphabet.show_value("chars" if settings.alphabet == "chars" else settings.byte_order)
+        self.split.offer(
+            {k: v for k, v in SPLIT_TITLES.items() if family.has_marks or k != "sentencepiece"}
+        )
         self.split.show_value("pattern" if settings.pattern else settings.split)
         self.pattern.setText(settings.pattern or "")
         self.tie.show_value(settings.tie)
-        self.unit.show_value("vocab_size" if settings.vocab_size else "merges")
-        merges = DEFAULT_MERGES if settings.merges is None else settings.merges
-        self.amount.setValue(min(settings.vocab_size or merges, _MOST))
+        self._fill_size(settings, family.prunes)
         self.min_count.setValue(min(settings.min_count, _MOST))
         self.specials.show_text("\n".join(settings.specials))
         self.marker.setText(settings.end_of_word or "")
         self.attach.setChecked(settings.attach_marker)
-        self.more.setChecked(bool(settings.specials or settings.end_of_word))
+        self.normalize.setText(", ".join(settings.normalize))
+        self.longest.setSpecialValueText("usual" if family.prunes else "no limit")
+        self.longest.setValue(min(settings.max_token_length or 0, _MOST))
+        self.coverage.setText("" if settings.coverage == 1 else repr(settings.coverage))
+        self.digits.setChecked(settings.split_digits)
+        self.fallback.setChecked(settings.byte_fallback)
+        self._first_reading = self._reading()
+
+    def _fill_size(self, settings: Settings, prunes: bool) -> None:
+        """Unigram takes a number of merges as that many tokens beyond the characters."""
+        units = {"merges": "longer" if prunes else "merges", "vocab_size": "tokens"}
+        if prunes and settings.merges is None:
+            del units["merges"]
+        self.unit.offer(units)
+        self.unit.show_value("vocab_size" if settings.vocab_size else next(iter(units)))
+        self.amount.setSpecialValueText("auto" if prunes and settings.merges != 0 else "")
+        usual = 0 if prunes else DEFAULT_MERGES
+        merges = usual if settings.merges is None else settings.merges
+        self.amount.setValue(min(settings.vocab_size or merges, _MOST))
+
+    def _use_family(self, name: str) -> None:
+        if name != family_of(self.workspace.training.settings):
+            self._use_preset(FAMILIES[name].preset)
 
     def _use_preset(self, name: str) -> None:
         training = self.workspace.training
         training.finish_typing()
-        now = training.settings
         if name in PRESETS:
-            kept = {"merges": now.merges, "vocab_size": now.vocab_size, "specials": now.specials}
+            made_all = training.result.history.stop is Stop.MERGES
             try:
-                settings = Settings.preset(name, **kept)
+                settings = under_preset(name, training.settings, made_all)
             except SettingsError as error:
                 self.workspace.notify(f"The preset {name} was not applied. {error}")
             else:
@@ -172,8 +269,11 @@ class SettingsPanel(Panel):
         takes_marker = self.alphabet.value == "chars" and self.split.value in DROPPING_SPLITS
         if before.end_of_word and not takes_marker:
             self.marker.clear()
+        if before.alphabet == "chars" and self.alphabet.value != "chars":
+            self.fallback.setChecked(False)
+            self.coverage.clear()
         if self.split.value == "pattern" and not self.pattern.text():
-            self.pattern.setText(PATTERNS[before.split])
+            self.pattern.setText(PATTERNS.get(before.split, PATTERNS["gpt2"]))
             self.pattern.setCursorPosition(0)
         self._apply()
 
@@ -181,29 +281,45 @@ class SettingsPanel(Panel):
         if self.typing.isActive():
             self._apply()
 
+    def _reading(self) -> list[dict[str, Any]]:
+        """The form as fields of `Settings`, grouped where they change together."""
+        alphabet, custom = self.alphabet.value, self.split.value == "pattern"
+        amount, marker = self.amount.value(), self.marker.text()
+        automatic = self._filled.algorithm == "unigram" and not amount
+        return [
+            {
+                "alphabet": "chars" if alphabet == "chars" else "bytes",
+                "byte_order": "value" if alphabet == "chars" else alphabet,
+            },
+            {
+                "split": "gpt2" if custom else self.split.value,
+                "pattern": self.pattern.text() if custom else None,
+            },
+            {"merges": None, "vocab_size": None, self.unit.value: None if automatic else amount},
+            {
+                "end_of_word": marker or None,
+                "attach_marker": self.attach.isChecked() and bool(marker),
+            },
+            {"score": self.score.value},
+            {"tie": self.tie.value},
+            {"min_count": self.min_count.value()},
+            {"specials": [line for line in self.specials.text.split("\n") if line]},
+            {"normalize": self.normalize.text().replace(",", " ").split()},
+            {"max_token_length": self.longest.value() or None},
+            {"coverage": _share(self.coverage.text())},
+            {"split_digits": self.digits.isChecked()},
+            {"byte_fallback": self.fallback.isChecked()},
+        ]
+
     def _apply(self) -> None:
+        """Only what was edited, so that a value which the form cannot spell survives."""
         self.typing.stop()
-        training, alphabet, custom = (
-            self.workspace.training,
-            self.alphabet.value,
-            self.split.value == "pattern",
-        )
-        by_size = self.unit.value == "vocab_size"
+        training, changes = self.workspace.training, {}
+        for group, first in zip(self._reading(), self._first_reading, strict=False):
+            if group != first:
+                changes.update(group)
         try:
-            self._shown = replace(
-                training.settings,
-                alphabet="chars" if alphabet == "chars" else "bytes",
-                byte_order="value" if alphabet == "chars" else alphabet,
-                split="gpt2" if custom else self.split.value,
-                pattern=self.pattern.text() if custom else None,
-                tie=self.tie.value,
-                merges=None if by_size else self.amount.value(),
-                vocab_size=self.amount.value() if by_size else None,
-                min_count=self.min_count.value(),
-                specials=[line for line in self.specials.text.split("\n") if line],
-                end_of_word=self.marker.text() or None,
-                attach_marker=self.attach.isChecked() and bool(self.marker.text()),
-            )
+            self._shown = replace(self._filled, **changes)
         except SettingsError as error:
             training.refuse_form(error)
         else:
