@@ -68,7 +68,7 @@ def won_by_ratio(facts: Round, scores: dict[Pair, Ratio], top_count: int, tie: s
 
 
 def passed_over(name: str, count: int, obstacle: Obstacle) -> str:
-    return f"{name} occurs {times(count)}, but is passed over: {obstacle.title}."
+    return f"{name} ({times(count)}) is passed over: {obstacle.title}."
 
 
 def _merged(facts: Round) -> str:

@@ -103,7 +103,7 @@ class TrainingTimeline:
             picked = captions.won_by_ratio(facts, scores, counted[0][1], tie)
         else:
             picked = captions.won_by_count(facts, bars[0][1], tie, has_rival)
-            if has_rival and not facts.forced:
+            if passed and passed[0][1] > facts.count and not facts.forced:
                 pair, count = passed[0]
                 name = standings.pair_name(self.final, pair)
                 picked += f" {captions.passed_over(name, count, history.obstacle(pair))}"

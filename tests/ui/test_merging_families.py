@@ -16,6 +16,7 @@ from bpe_viz.ui.paint.bar_motion import bars_of
 from bpe_viz.ui.paint.paging import Pager
 from bpe_viz.ui.pictures.still import stage_picture
 from bpe_viz.ui.sidebar.families import under_preset
+from bpe_viz.ui.vocabulary.token_details import TokenDetails
 
 HUGS = "hug " * 10 + "pug " * 5 + "pun " * 12 + "bun " * 4 + "hugs " * 5
 DIGITS = "a1 a1 a1 a1 hi hi é\nb. b. b. hi"
@@ -134,7 +135,7 @@ def test_predict_goes_by_the_score(app):
 def test_a_pair_that_may_not_merge_is_passed_over_with_its_reason(app):
     train(app, DIGITS, "llama2")
     go(app, 2, Beat.PICK)
-    assert "occurs 4 times, but is passed over: a digit." in app.sentence
+    assert "(4 times) is passed over: a digit." in app.sentence
     assert app.staged.count("¶") == 2
     app.click_bar(b"b", b".")
     inspector = app.window.sidebar.inspector
@@ -181,3 +182,16 @@ def test_every_view_draws_with_characters_that_have_no_token(app, preset, change
     workspace.select_token(workspace.history.round(1).id)
     for tab in ("vocabulary", "measure", "compare", "encode"):
         assert not app.tab(tab).grab().isNull()
+
+
+def test_a_trained_wordpiece_token_has_its_tree_and_its_words(app):
+    train(app, HUGS, "wordpiece")
+    go(app, 2, Beat.MERGE)
+    app.workspace.select_token(app.workspace.history.round(2).id)  # hu
+    panel = app.tab("vocabulary")
+    assert panel.sum.text() == "7 base + 2 merges + 1 special = 10 tokens"
+    details = panel.findChild(TokenDetails)
+    assert details.title.text() == "Merge tree"
+    app.click(details.views.buttons["words"])
+    app.settle()
+    assert details.rows.count == 2  # hug and hugs

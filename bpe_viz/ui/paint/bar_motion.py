@@ -126,14 +126,16 @@ def _predicted(state: StageState, tally: Tally, bars: list[Bar]) -> list[Bar]:
 
 def _rescored(counted: list[Bar], by_score: list[Bar], progress: float) -> list[Bar]:
     was, stay = {bar.pair: bar for bar in counted}, {bar.pair for bar in by_score}
-    bars = [replace(bar, opacity=1 - ease(progress, 0, 0.5)) for bar in counted]
+    bars = [replace(bar, opacity=1 - ease(progress, 0.2, 0.65)) for bar in counted]
     bars = [bar for bar in bars if bar.pair not in stay]
     for bar in by_score:
         if old := was.get(bar.pair):
             row, length = mix(old.row, bar.row, progress), mix(old.length, bar.length, progress)
-            bars.append(replace(bar, row=row, length=length))
+            # Bars that cross each other fade, so that the eye can follow the leader.
+            dip = 3.2 * progress * (1 - progress) if bar.row and old.row != bar.row else 0
+            bars.append(replace(bar, row=row, length=length, opacity=1 - dip))
         else:
-            bars.append(replace(bar, opacity=ease(progress, 0.6, 1)))
+            bars.append(replace(bar, opacity=ease(progress, 0.45, 0.9)))
     return bars
 
 
@@ -161,6 +163,8 @@ def _merging(frame: Frame, standing: list[Bar], later: list[Bar], merge: float) 
     for bar in later:
         before, after = frame.next_bars[0][bar.pair]
         note = "" if before == after else f"−{before - after:,}" if before else "new"
+        if bar.score and before:  # on a score's bar, a change of count would mislead
+            note = ""
         old = was.get(bar.pair)
         if old is None:
             arrived = ease(merge, 0.7, 1)

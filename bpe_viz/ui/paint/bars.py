@@ -174,7 +174,7 @@ def paint_bars(
         line = QRectF(box.left(), y, box.width(), style.px(ROW))
         if bar.pair == state.pair:
             fill(painter, line.adjusted(-4, 0, 4, 0), theme.wash, 5)
-        elif is_counting(state) or 0 < scored(state) < 1:
+        elif is_counting(state) or (0 < scored(state) < 1 and bar.opacity == 1):
             fill(painter, line.adjusted(0, 2, 0, -2), theme.card, 0)
         lit = ease(pick, 0.1, 0.55) if bar.pair == frame.pair else 0
         x = labels.chips(bar.pair).row(painter, line.left(), line, bar.pair, lit)

@@ -1,27 +1,27 @@
 """The training settings, as a form. What cannot work is explained beside its field."""
 
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QWidget
 
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
 from bpe_viz.core.errors import SettingsError
-from bpe_viz.core.settings import DEFAULT_MERGES, NORMALIZERS, PRESETS, Settings, preset_of
+from bpe_viz.core.settings import DEFAULT_MERGES, PRESETS, Settings, preset_of
 from bpe_viz.core.stop import Stop
 from bpe_viz.core.text.splitting import DROPPING_SPLITS, PATTERNS
 from bpe_viz.core.ties import TIE_RULES
 from bpe_viz.reading.document import fits_editor
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.sidebar.families import FAMILIES, family_of, under_preset, unusual_rows
+from bpe_viz.ui.sidebar.setting_rows import SettingRows
 from bpe_viz.ui.titles import SPLIT_TITLES
 from bpe_viz.ui.widgets.controls import Choice, Number, button, checkbox, field
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label, say, tip
-from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, grid, row, scrolling
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, scrolling
 from bpe_viz.ui.widgets.panel import Panel
 
 _ALPHABETS = {"value": "256 bytes", "gpt2": "256 bytes, GPT-2's order", "chars": "Characters"}
@@ -31,24 +31,6 @@ _ALGORITHMS = {name: family.title for name, family in FAMILIES.items()}
 _SCORES = {"ratio": "Count ÷ parts' counts", "count": "Count"}
 _MORE = "Special tokens and more"
 _ROW_OF = {"merges": "size", "vocab_size": "size", "attach_marker": "end_of_word"}
-_ROWS = {
-    "algorithm": ("Algorithm", "How the vocabulary is learned from this corpus"),
-    "preset": ("Preset", "Settings that reproduce a tool or a textbook"),
-    "score": ("Score", "The winner has the highest count / (left × right), or the highest count"),
-    "alphabet": ("Start from", "The base symbols that merges build on"),
-    "split": ("Split text", "How text is cut into words. No token crosses them"),
-    "pattern": ("Pattern", "A regular expression that matches one word"),
-    "tie": ("Break ties", "Which pair wins when several lead"),
-    "size": ("Stop at", "A number of merges, or of all tokens, special ones included"),
-    "min_count": ("Min. count", "A rarer pair is never merged"),
-    "specials": ("Special", "Texts that are never counted, split or merged"),
-    "end_of_word": ("Marker", "Ends each word. Needs characters and whitespace"),
-    "normalize": ("Normalize", f"Applied in order, with commas between: {', '.join(NORMALIZERS)}"),
-    "max_token_length": ("Longest", "The longest token, in base symbols. 0 sets no limit"),
-    "coverage": ("Coverage", "The share of the corpus that the characters with a token make up"),
-    "split_digits": ("Digits", "No token holds a digit beside anything else"),
-    "byte_fallback": ("Unknown", "Byte fallback: a character without a token is spelled in bytes"),
-}
 _TYPING_PAUSE_MS = 500  # the 3 of 32000 is not meant
 _MOST = 2**31 - 1
 
@@ -69,8 +51,6 @@ class SettingsPanel(Panel):
         self._filled = workspace.training.settings
         self._first_reading: list[dict[str, Any]] = []
         self._unusual: set[str] = set()
-        self._arrangement: list[str] = []
-        self.problems: dict[str, QLabel] = {}
         self.typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self.typing.timeout.connect(self._apply)
 
@@ -96,8 +76,6 @@ class SettingsPanel(Panel):
         self.fallback = checkbox("Spell in bytes", lambda _: self._apply())
         self.more = button(_MORE, self._disclose, "link")
         self.more.setCheckable(True)
-        self._grid = grid(10, 6)
-        self._titles: dict[str, QLabel] = {}
         self._lay_out()
 
         for number in (self.amount, self.min_count, self.longest):
@@ -113,7 +91,7 @@ class SettingsPanel(Panel):
         self.follow(workspace.training.asked, workspace.training.problem_changed)
 
     def _lay_out(self) -> None:
-        self._controls: dict[str, QWidget] = {
+        controls: dict[str, QWidget] = {
             "algorithm": self.algorithm,
             "preset": self.preset,
             "score": self.score,
@@ -131,48 +109,13 @@ class SettingsPanel(Panel):
             "split_digits": self.digits,
             "byte_fallback": self.fallback,
         }
-        self._disclosure = frame(row(self.more, STRETCH))
-        for name, control in self._controls.items():
-            self._add(name, control)
-        self._grid.addWidget(self._disclosure, self._grid.rowCount(), 0, 1, 2)
+        self._rows = SettingRows(controls, self.more)
+        self.problems = self._rows.problems
         self.attach.setToolTip(tip("Glue the marker to a word's last character"))
-        self.form = frame(column(self._grid, STRETCH, margins=(14, 0, 12, 8)))
+        self.form = frame(column(self._rows.grid, STRETCH, margins=(14, 0, 12, 8)))
         title = row(label("Training", "title"), margins=(14, 0, 0, 0))
         self.area = scrolling(self.form)
         self.setLayout(column(title, (self.area, 1), margins=(0, 11, 2, 3)))
-
-    def _add(self, name: str, control: QWidget) -> None:
-        title, hint = _ROWS[name]
-        self._titles[name] = label(title, "dim")
-        self.problems[name] = label(role="error", wrap=True)
-        for widget in (self._titles[name], control):
-            widget.setToolTip(tip(hint))
-        self._place(name, self._grid.rowCount())
-
-    def _place(self, name: str, at: int) -> None:
-        self._grid.addWidget(self._titles[name], at, 0)
-        self._grid.addWidget(self._controls[name], at, 1)
-        self._grid.addWidget(self.problems[name], at + 1, 0, 1, 2)
-
-    def _arrange(self, main: list[str]) -> None:
-        """These rows go above the disclosure, and the others below it."""
-        if main == self._arrangement:
-            return
-        self._arrangement = main
-        while self._grid.count():
-            self._grid.takeAt(0)
-        rest = [name for name in _ROWS if name not in main]
-        for at, name in enumerate(main):
-            self._place(name, 2 * at)
-        self._grid.addWidget(self._disclosure, 2 * len(main), 0, 1, 2)
-        for at, name in enumerate(rest, len(main) + 1):
-            self._place(name, 2 * at)
-        controls = self._controls | {"size": self.amount, "end_of_word": self.marker}
-        second: dict[str, list[QWidget]] = {"size": [self.unit], "end_of_word": [self.attach]}
-        second.setdefault(main[-1], []).append(self.more)
-        chain = [w for name in (*main, *rest) for w in (controls[name], *second.get(name, ()))]
-        for earlier, later in pairwise(chain):
-            self.setTabOrder(earlier, later)
 
     def refresh(self) -> None:
         training = self.workspace.training
@@ -188,13 +131,11 @@ class SettingsPanel(Panel):
         self.more.setText(f"{'▾' if more else '▸'} {_MORE}")
         self.specials.setFixedHeight(self.appearance.style.px(36) + 16)
         main = {"algorithm", "preset", "pattern", "size", *family.main_rows}
-        self._arrange([name for name in _ROWS if name in main])
+        self._rows.arrange(main)
         shown = main.union(family.more_rows if more else self._unusual, [culprit])
         if self.split.value != "pattern":
             shown.remove("pattern")
-        for name in sorted(_ROWS, key=shown.__contains__):  # hide first, or the form grows
-            self._controls[name].setVisible(name in shown)
-            self._titles[name].setVisible(name in shown)
+        self._rows.show_only(shown)
 
     def _disclose(self) -> None:
         self._unusual = unusual_rows(self.workspace.training.settings)
@@ -323,7 +264,7 @@ class SettingsPanel(Panel):
         except SettingsError as error:
             training.refuse_form(error)
         else:
-            training.refuse_form(None)
             if self._shown != training.settings:
                 training.ask(settings=self._shown)
+            training.refuse_form(None)  # only now, or the form would refill from the old settings
         self.outdate()

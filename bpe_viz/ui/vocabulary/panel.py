@@ -46,7 +46,7 @@ def _sum(snapshot: Snapshot, mergeless: int) -> str:
     parts = [f"{len(model.unmerged) - len(model.fallback) - mergeless:,} base"]
     if model.fallback:
         parts.append(plural(len(model.fallback), "byte"))
-    if model.merges_apply:  # several merges may make one token
+    if model.merges_apply or model.merges:  # several merges may make one token
         parts.append(plural(merged, "merge") if merged == snapshot.step else f"{merged:,} merged")
     if mergeless:
         parts.append(f"{mergeless:,} {'without a merge' if model.merges_apply else 'learned'}")

@@ -50,7 +50,7 @@ def _pruned_family(timeline: PruneTimeline, snapshot: Snapshot, id: int, _: obje
 def _family(snapshot: Snapshot, history: History | None, id: int, _: object) -> _Family:
     if not snapshot.has(id):
         return _Family(snapshot.step, [], [])
-    if not snapshot.model.merges_apply:
+    if not (snapshot.model.merges_apply or snapshot.model.merges):
         return _Family(snapshot.step, holders(snapshot, id), [])
     found = (
         examples(history, history.positions(id, snapshot.step), _MOST_EXAMPLES)[0]
@@ -65,7 +65,8 @@ class TreeView(View):
         id, final, box = self.workspace.revealed_token, self.workspace.naming, self.box
         width = height = 0.0
         if id is None:
-            purpose = "how it was built" if final.model.merges_apply else "the tokens that hold it"
+            has_trees = final.model.merges_apply or final.model.merges
+            purpose = "how it was built" if has_trees else "the tokens that hold it"
             self.say_empty(painter, f"Click a token, here or anywhere, to see {purpose}.")
         else:
             for size in (18, 15, 13, 11):
@@ -114,6 +115,7 @@ class TokenDetails(Panel):
         workspace = self.workspace
         id, final, history = workspace.revealed_token, workspace.naming, workspace.history
         has_trees = final.model.merges_apply
+        has_trees |= bool(final.model.merges)  # WordPiece learns by merges, and encodes without
         self.title.setText("Merge tree" if has_trees else "Token")
         self._column.setStretchFactor(self.rows, 2 if has_trees else 20)
         self.views.buttons["children"].setText(
