@@ -169,9 +169,9 @@ def test_word_counts(app):
     ("name", "value", "expected"),
     [
         ("preset", "sennrich", Settings.preset("sennrich")),
-        ("alphabet", "gpt2", Settings(byte_order="gpt2", merges=500)),
-        ("split", "none", Settings(split="none", merges=500)),
-        ("tie", "largest", Settings(tie="largest", merges=500)),
+        ("alphabet", "gpt2", Settings(byte_order="gpt2")),
+        ("split", "none", Settings(split="none")),
+        ("tie", "largest", Settings(tie="largest")),
         ("unit", "vocab_size", Settings(vocab_size=500)),
     ],
 )

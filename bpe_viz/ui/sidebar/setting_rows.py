@@ -51,8 +51,7 @@ class SettingRows:
         self._place(list(_ROWS), [])
 
     def _place(self, above: list[str], below: list[str]) -> None:
-        while self.grid.count():
-            self.grid.takeAt(0)
+        """Adding a widget again moves it."""
         for at, name in (*enumerate(above), *enumerate(below, len(above) + 1)):
             self.grid.addWidget(self._titles[name], 2 * at, 0)
             self.grid.addWidget(self._controls[name], 2 * at, 1)
