@@ -267,7 +267,7 @@ def command_table(
             None,
             Command(
                 "predict",
-                "&Predict the merge",
+                "&Predict the winner",
                 lambda: workspace.predict(not quiz.active),
                 "Ctrl+R",
                 ticked=lambda: quiz.active,

@@ -42,6 +42,7 @@ def render(
     round_range = RoundRange(Style(theme(theme_name)), timeline.frame, passage, shown)
     what = f"rounds {shown[0]:,} to {shown[-1]:,}" if len(shown) > 1 else f"round {shown[0]:,}"
     what += f" of {history.steps:,}"
+    what += "".join(f". {notice.removesuffix('.')}" for notice in history.words.notices)
     if kind in RANGE_WRITERS:
         return RANGE_WRITERS[kind](round_range, monitor), what
     picture = round_range.first_still
