@@ -68,20 +68,28 @@ def open_corpus():
     window.session.opener.corpus([corpus_path()])
 
 
-def scrubbing():
-    draw = random.Random(1)
-    steps = list(range(1, 11))  # the most frequent pairs
+def scrubbing(name=""):
+    draw, last = random.Random(1), workspace.final.step
+    steps = list(range(1, min(last, 11)))  # the most frequent pairs
     steps += [draw.randrange(1, workspace.final.step) for _ in range(300)]
     jumps = [painted(lambda k=k: playback.go_to_round(k, Beat.PICK)) for k in steps]
-    report("Jump to a step, 95th percentile", percentiles(jumps))
+    report(f"{name}Jump to a step, 95th percentile", percentiles(jumps))
     frames = []
     for first in (1, 300, 20_000):
-        playback.seek(Moment.after(first))
+        playback.seek(Moment.after(first % max(1, last - 3)))
         playback.toggle()
         playback.clock.stop()
         frames += [painted(lambda: playback.advance(1 / 60)) for _ in range(650)]
         playback.pause()
-    report("Animation frame, 95th percentile", percentiles(frames))
+    report(f"{name}Animation frame, 95th percentile", percentiles(frames))
+
+
+def other_algorithms():
+    sizes = {"llama2": 32_000, "bert": 30_000, "wordpiece": 2000, "unigram": 8000}
+    for preset, size in sizes.items():
+        workspace.training.ask(settings=Settings.preset(preset, vocab_size=size))
+        report_wait(f"`{preset}`: training", lambda: window.session.opener.corpus([corpus_path()]))
+        scrubbing(f"`{preset}`: ")
 
 
 def typing():
@@ -124,6 +132,10 @@ if sys.argv[2:] == ["cold"]:
     report_wait("First compile, then 40 MB", open_corpus)
     os._exit(0)
 
+if sys.argv[2:] == ["algorithms"]:
+    other_algorithms()
+    os._exit(0)
+
 launch = Path(__file__).with_name("launch.py")
 ours, empty = (
     seconds
@@ -154,6 +166,7 @@ if o200k := os.environ.get("BPE_VIZ_O200K"):
     report_wait("Opening o200k", lambda: window.session.importer.open(Path(o200k)))
     report_wait("Its Vocabulary tab", lambda: workspace.navigate("vocabulary"))
     workspace.navigate("train")
+other_algorithms()
 watch(open_corpus)
 stopping()
 os._exit(0)

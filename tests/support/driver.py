@@ -44,6 +44,8 @@ class Driver:
         for dialog in self.dialogs:
             dialog.reject()
         self.window.leave()
+        # A QMimeData made in Python crashes a process that ends without the app's `os._exit`.
+        QApplication.clipboard().clear()
         for thread in job_threads():
             thread.join(60)
         self.window.deleteLater()
