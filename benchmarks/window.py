@@ -86,7 +86,8 @@ def scrubbing(name=""):
 
 def other_algorithms():
     sizes = {"llama2": 32_000, "bert": 30_000, "wordpiece": 2000, "unigram": 8000}
-    for preset, size in sizes.items():
+    for preset in sys.argv[3:] or sizes:
+        size = sizes[preset]
         workspace.training.ask(settings=Settings.preset(preset, vocab_size=size))
         report_wait(f"`{preset}`: training", lambda: window.session.opener.corpus([corpus_path()]))
         scrubbing(f"`{preset}`: ")
@@ -132,7 +133,7 @@ if sys.argv[2:] == ["cold"]:
     report_wait("First compile, then 40 MB", open_corpus)
     os._exit(0)
 
-if sys.argv[2:] == ["algorithms"]:
+if sys.argv[2:3] == ["algorithms"]:
     other_algorithms()
     os._exit(0)
 

@@ -17,7 +17,7 @@ def test_a_lesson_plays_to_its_end_and_gives_the_work_back(app, name):
     for page in app.session.lessons.lesson.pages:
         assert card.caption.text() == page.text
         assert "{" not in page.text
-        assert app.workspace.history.settings == page.project.settings
+        assert app.workspace.run.history.settings == page.project.settings
         assert app.playback.moment == page.project.moment
         assert app.window.tabs.panel(page.tab).isVisible()
         app.window.grab()

@@ -167,7 +167,10 @@ class History:
 
     @cached_property
     def _illegal_entries(self) -> Array:
-        return np.flatnonzero(~self._legal_entries)
+        """The highest count first."""
+        log, entries = self.record.log, np.flatnonzero(~self._legal_entries)
+        ordered: Array = entries[np.lexsort((log.pair[entries], -log.count[entries]))]
+        return ordered
 
     def obstacle(self, pair: Pair) -> Obstacle:
         """What forbids this pair, whatever its count."""
@@ -175,10 +178,13 @@ class History:
 
     def passed_over(self, step: int, most: int | None) -> list[tuple[Pair, int]]:
         """The most frequent pairs that may not merge."""
-        log, entries = self.record.log, self._illegal_entries
-        entries = entries[: np.searchsorted(entries, log.ends[step])]
-        entries = entries[log.until[entries] > step]
-        return self.pairs_of(entries[np.lexsort((log.pair[entries], -log.count[entries]))[:most]])
+        log, reach = self.record.log, 4096
+        while True:
+            entries = self._illegal_entries[:reach]
+            entries = entries[(entries < log.ends[step]) & (log.until[entries] > step)]
+            if reach >= len(self._illegal_entries) or (most is not None and len(entries) >= most):
+                return self.pairs_of(entries[:most])
+            reach *= 8
 
     @property
     def by_ratio(self) -> bool:
