@@ -17,7 +17,7 @@ from bpe_viz.core.tokenizer import Tokenizer, snapshot_of
 from bpe_viz.formats import table
 from bpe_viz.formats.base import Hints
 from bpe_viz.project.exporting import store_export
-from bpe_viz.project.importing import open_tokenizer
+from bpe_viz.project.importing import open_tokenizer, with_base_opened
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.files import open_corpus
 
@@ -80,10 +80,11 @@ def train(
         options = ReadOptions(counts, encoding, keep_line_ends, field)
         document = open_corpus([Path(path) for path in paths], options)
         source, notices = document.corpus()[0], document.notices
-    settings, monitor = settings or Settings(), Monitor()
+    asked, monitor = settings or Settings(), Monitor()
+    settings, remarks = with_base_opened(asked, monitor)
     words = words_of(source, settings, monitor)
-    _say((*notices, *words.notices))
-    return Run(history_of(words, settings, monitor))
+    _say((*notices, *remarks, *words.notices))
+    return Run(history_of(words, settings, monitor), asked)
 
 
 def save(tokenizer: Tokenizer, path: str | PathLike[str], format: str | None = None) -> None:

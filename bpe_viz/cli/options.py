@@ -9,13 +9,13 @@ from typing import Any
 from bpe_viz.cli.terminal import progress, say
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.settings import CHOICES, NORMALIZERS, PRESETS, Settings
+from bpe_viz.core.settings import CHOICES, NORMALIZERS, PRESETS, ROLES, Settings
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.tokenizer import Tokenizer
 from bpe_viz.formats import table
 from bpe_viz.formats.base import Format, Hints
 from bpe_viz.project.exporting import export_targets, store_export
-from bpe_viz.project.importing import Imported, open_tokenizer
+from bpe_viz.project.importing import Imported, open_tokenizer, with_base_opened
 from bpe_viz.project.overwriting import refuse_overwriting
 from bpe_viz.reading.decoding import read_text
 from bpe_viz.reading.document import Document, ReadOptions
@@ -50,6 +50,7 @@ def add_settings(parser: ArgumentParser) -> None:
         choices=CHOICES["algorithm"],
         help="default: bpe; without --preset, the others start from the preset of their name",
     )
+    add("--from", dest="base", metavar="TOKENIZER", help="continue this BPE tokenizer")
     add(
         "--score",
         choices=CHOICES["score"],
@@ -64,6 +65,9 @@ def add_settings(parser: ArgumentParser) -> None:
         help=f"rewrite the text first; repeatable, applied in order: {', '.join(NORMALIZERS)}",
     )
     add_splitting(group, CHOICES["split"])
+    for role, does in zip(ROLES, ("begins a text", "ends a text", "fills a batch"), strict=True):
+        add(f"--{role}", metavar="TEXT", help=f"the special token that {does}")
+    add("--pad-to", type=int, metavar="N", help="reserved tokens fill the size to a multiple of N")
     add("--split-digits", action="store_true", default=None, help="digits never merge")
     add("--max-token-length", type=int, metavar="N", help="no token has over N base symbols")
     add(
@@ -131,6 +135,9 @@ def settings_from(args: Namespace, start: Settings | None = None) -> Settings:
     changes: dict[str, Any] = cleared | ({"pattern": None} if args.split else {}) | given
     settings = replace(start, **changes)
     _refuse_idle_flags(args, settings)
+    with progress() as monitor:
+        settings, notices = with_base_opened(settings, monitor)
+    say(*notices)
     return settings
 
 
@@ -187,6 +194,7 @@ def format_from(args: Namespace) -> Format:
 
 
 def write_output(args: Namespace, snapshot: Snapshot, inputs: Collection[Path]) -> None:
+    snapshot = snapshot.finished()
     exported = table.export(snapshot, format_from(args))
     refuse_overwriting(export_targets(exported, Path(args.output)), inputs)
     store_export(exported, Path(args.output))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bpe_viz.cli import options
 from bpe_viz.cli.terminal import progress, say, write_json
+from bpe_viz.core.base import base_of
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.errors import BpeVizError
@@ -64,6 +65,8 @@ def run(args: Namespace) -> int:
         raise BpeVizError("--format needs -o, the file to write.")
     document = options.document_from(args, args.corpus)
     corpus, inputs = document.corpus()[0], (*document.files, *map(Path, args.corpus))
+    if base := base_of(settings):
+        inputs += base.files
     if args.output:
         refuse_overwriting([Path(args.output)], inputs)
     with progress() as monitor:
@@ -71,7 +74,7 @@ def run(args: Namespace) -> int:
     say(*words.notices)
     with progress() as monitor:
         history = history_of(words, settings, monitor)
-    final = Snapshot.final(history.vocabulary)
+    final = Snapshot.final(history.vocabulary).finished()
     say(
         f"{history.summary}. The vocabulary has {final.size:,} tokens; the corpus went "
         f"from {history.lengths[0]:,} to {history.lengths[-1]:,}."

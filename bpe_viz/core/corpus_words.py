@@ -7,9 +7,13 @@ import numpy as np
 
 from bpe_viz.core import limits
 from bpe_viz.core.arrays import Array, sum_by
+from bpe_viz.core.base import Base, base_of
+from bpe_viz.core.base_words import words_under
+from bpe_viz.core.features import Feature
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.settings import (
     BERT_SPECIALS,
+    RULES_OF_A_BASE,
     SENTENCEPIECE_CONTROLS,
     UNKNOWN,
     Settings,
@@ -20,14 +24,16 @@ from bpe_viz.core.template import Template, bert_template
 from bpe_viz.core.text.corpus import WALL, Corpus
 from bpe_viz.core.text.marks import BYTE_NAMES
 from bpe_viz.core.text.sentences import BLANK, Sentences
-from bpe_viz.core.text.specials import Special
+from bpe_viz.core.text.specials import Special, SpecialTokens
 from bpe_viz.core.text.splitting import PATTERNS, SplitRule, Splitter, longest_first
 from bpe_viz.core.text.word_counts import count_words
-from bpe_viz.core.text.words import Words
+from bpe_viz.core.text.words import Words, refined
 
 
 def word_rules(settings: Settings) -> object:
     """Settings that are equal in this give the same words."""
+    if settings.base is not None:
+        return settings.base, settings.specials
     marks = settings.split == "sentencepiece" and (settings.byte_fallback,)
     return splitter_of(settings), settings.normalize, settings.specials, settings.alphabet, marks
 
@@ -47,7 +53,44 @@ def _rows(corpus: Corpus, settings: Settings, lines: Sentences | None) -> Iterat
         yield from ((piece, count) for part in parts for piece in splitter.words(part))
 
 
+def _words_for(
+    base: Base, corpus: Corpus, settings: Settings, monitor: Monitor, most: int
+) -> Words:
+    snapshot, own = base.snapshot, base.snapshot.vocabulary.settings
+    known = {special.text for special in snapshot.specials}
+    added = [text for text in settings.specials if text not in known]
+    if own and own.base is None:  # read as when it was trained, so that it goes on as if unbroken
+        matched = [special.text for special in snapshot.specials if special.matched]
+        words = words_of(corpus, replace(own, specials=(*matched, *added)), monitor, most)
+    else:
+        # Their ids only tell them apart here.
+        specials = (*snapshot.specials, *(Special(text, -1 - n) for n, text in enumerate(added)))
+        pipeline = replace(snapshot.pipeline, specials=SpecialTokens(specials))
+        words = words_under(pipeline, corpus, monitor, most)
+    model = snapshot.model
+    if Feature.BYTE_SPLIT in snapshot.features:
+        words = refined(
+            words,
+            lambda word: [
+                b"".join(model.tokens[id] for id in part)
+                for part in model.merging_parts(word.decode(), -1)
+            ],
+        )
+    usual = own or Settings()
+    idle = [
+        name.replace("_", " ")
+        for name in RULES_OF_A_BASE
+        if getattr(settings, name) not in (getattr(usual, name), getattr(Settings(), name))
+    ]
+    if not idle:
+        return words
+    notice = f"{base} keeps its own rules, so this was not used: {', '.join(idle)}."
+    return replace(words, notices=(*words.notices, notice))
+
+
 def words_of(corpus: Corpus, settings: Settings, monitor: Monitor, in_order: int = 0) -> Words:
+    if base := base_of(settings):
+        return _words_for(base, corpus, settings, monitor, in_order)
     most_bytes = limits.SYMBOLS * (1 if settings.alphabet == "bytes" else 4)
     normalizer, specials, lines = normalizer_of(settings), settings.specials, None
     if settings.split == "sentencepiece":
@@ -112,8 +155,9 @@ def leading_specials(settings: Settings) -> tuple[Special, ...]:
 
 
 def template_for(settings: Settings, specials: tuple[Special, ...]) -> Template:
+    template = Template()
     if settings.algorithm == "wordpiece" and set(BERT_SPECIALS).issubset(settings.specials):
-        return bert_template({special.text: special.id for special in specials})
-    if settings.split == "sentencepiece":
-        return Template(roles=dict(zip(("bos", "eos"), SENTENCEPIECE_CONTROLS, strict=True)))
-    return Template()
+        template = bert_template({special.text: special.id for special in specials})
+    elif settings.split == "sentencepiece":
+        template = Template(roles=dict(zip(("bos", "eos"), SENTENCEPIECE_CONTROLS, strict=True)))
+    return template.with_roles_of(settings)

@@ -1,12 +1,14 @@
 """Which tokens may be joined. The compiled trainer has a twin of `obstacles`."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
 from bpe_viz.core.arrays import Array
+from bpe_viz.core.pairs import packed
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.text.splitting import SPACE_MARK
 from bpe_viz.core.text.unicode_scripts import ANY, script_of
@@ -26,6 +28,8 @@ class Obstacle(IntEnum):
     SPACES = 4
     PREFIX = 5
     LENGTH = 6
+    TAKEN = 7
+    HALF = 8
 
     @property
     def title(self) -> str:
@@ -37,6 +41,8 @@ class Obstacle(IntEnum):
             "several spaces",
             "reads as ##",
             "too long",
+            "already a token",
+            "half of an old token",
         )[self]
 
 
@@ -52,10 +58,15 @@ class Traits(NamedTuple):
 
 
 def traits_of(character: str, id: int, settings: Settings) -> Traits:
-    if settings.split != "sentencepiece":
-        return Traits(1, ANY, 0, id)
-    if settings.split_digits and character in _DIGITS:
+    by_script = settings.split == "sentencepiece"  # any other split keeps digits apart by itself
+    return character_traits(character, id, by_script, by_script and settings.split_digits)
+
+
+def character_traits(character: str, id: int, by_script: bool, digits_apart: bool) -> Traits:
+    if digits_apart and character in _DIGITS:
         return Traits(1, DIGIT, 0, id)
+    if not by_script:
+        return Traits(1, ANY, 0, id)
     return (
         Traits(1, ANY, 1, id) if character == SPACE_MARK else Traits(1, script_of(character), 0, id)
     )
@@ -67,14 +78,27 @@ class Legality:
     most_width: int = NO_LIMIT
     # WordPiece's `#` and `###`: joined, they would start like a token inside a word.
     barred: tuple[int, int] = (-1, -1)
+    taken: Mapping[bytes, Obstacle] = field(default_factory=dict)  # texts that no merge may make
 
     @property
     def allows_all(self) -> bool:
         plain = not any(traits.script or traits.marks for traits in self.base)
-        return plain and self.most_width == NO_LIMIT and min(self.barred) < 0
+        return plain and self.most_width == NO_LIMIT and min(self.barred) < 0 and not self.taken
 
-    def obstacles(self, traits: Array, lefts: Array, rights: Array) -> Array:
-        """For each pair. `traits` has a row for each token."""
+    def pairs_of_taken(self, ids: Mapping[bytes, Sequence[int]]) -> dict[int, Obstacle]:
+        """The packed pairs that spell a taken text. `ids` lists the tokens by their text."""
+        return {
+            packed((left, right)): obstacle
+            for text, obstacle in self.taken.items()
+            for cut in range(1, len(text))
+            for left in ids.get(text[:cut], ())
+            for right in ids.get(text[cut:], ())
+        }
+
+    def obstacles(
+        self, traits: Array, lefts: Array, rights: Array, taken: Mapping[int, Obstacle]
+    ) -> Array:
+        """For each pair. `traits` has a row for each token; `taken` is from `pairs_of_taken`."""
         width, script, marks, first = traits.T
         a, b = script[lefts], script[rights]
         widths, all_marks = width[lefts] + width[rights], marks[lefts] + marks[rights]
@@ -86,4 +110,15 @@ class Legality:
             Obstacle.PREFIX: (lefts == self.barred[0]) & (first[rights] == self.barred[1]),
             Obstacle.LENGTH: widths > self.most_width,
         }
+        for obstacle in sorted(set(taken.values())):
+            pairs = [pair for pair, its in taken.items() if its is obstacle]
+            found[obstacle] = np.isin(lefts.astype(np.int64) << 32 | rights, pairs)
         return np.select(list(found.values()), [np.int8(obstacle) for obstacle in found])
+
+
+def ids_by_text(texts: Sequence[bytes]) -> dict[bytes, list[int]]:
+    """More than one where a marker reads like ordinary characters."""
+    ids: dict[bytes, list[int]] = {}
+    for id, text in enumerate(texts):
+        ids.setdefault(text, []).append(id)
+    return ids

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -92,6 +92,11 @@ class Model(ABC):
     def merging_parts(self, word: str, unknown: int) -> list[list[int]]:
         """A word's base symbols, in the runs that merges may not leave: nearly always one."""
         return [self.base_symbols(word, unknown)[0]]
+
+    @property
+    def inherited(self) -> "Model | None":
+        """What encodes a word before this model's merges apply, if it continues another."""
+        return None
 
     def is_learned(self, id: int) -> bool:
         """Whether a token is more than a base symbol."""
@@ -248,7 +253,7 @@ class Model(ABC):
         at = bisect_left(texts, prefix)
         return at < len(texts) and texts[at].startswith(prefix)
 
-    def until(self, step: int) -> Self:
+    def until(self, step: int) -> "Model":
         """The same model, ending at this step."""
         tokens = self.tokens_at(step)
         return replace(

@@ -24,8 +24,8 @@ class Run:
     >>> run = train("aaabdaaabac", Settings(merges=3))
     """
 
-    def __init__(self, history: History | PruneHistory) -> None:
-        self._history = history
+    def __init__(self, history: History | PruneHistory, asked: Settings | None = None) -> None:
+        self._history, self._asked = history, asked
 
     @property
     def _merging(self) -> History:
@@ -39,7 +39,7 @@ class Run:
     @property
     def settings(self) -> Settings:
         """What it was trained with."""
-        return self._history.settings
+        return self._asked or self._history.settings
 
     @cached_property
     def rounds(self) -> tuple[Any, ...]:
@@ -91,13 +91,14 @@ class Run:
         """The tokenizer that the run made.
 
         Args:
-            step: After how many rounds. Without it, all.
+            step: After how many rounds. Without it, all. If the run continued a tokenizer,
+                the result has that one's merges too, and counts them among its own steps.
 
         >>> run.tokenizer(step=2).vocab_size
         258
         """
         final = Snapshot.final(self._history.vocabulary)
-        return Tokenizer(final if step is None else final.earlier(step))
+        return Tokenizer((final if step is None else final.earlier(step)).finished())
 
 
 def history_of(words: Words, settings: Settings, monitor: Monitor) -> History | PruneHistory:

@@ -21,6 +21,18 @@ from bpe_viz.core.ties import TIE_RULES
 
 DEFAULT_MERGES = 500
 UNKNOWN = "<unk>"
+ROLES = ("bos", "eos", "pad")
+# The fields that have no say where a run continues another tokenizer.
+RULES_OF_A_BASE = (
+    "alphabet",
+    "split",
+    "pattern",
+    "end_of_word",
+    "attach_marker",
+    "byte_order",
+    "normalize",
+    "byte_fallback",
+)
 
 CHOICES = {
     "algorithm": ("bpe", "wordpiece", "unigram"),
@@ -85,6 +97,12 @@ class Settings:
         max_token_length: In base symbols. A pair that would be longer is passed over.
         byte_fallback: A character without a token is spelled in bytes. It needs `chars`.
         coverage: The share of the corpus that the characters with a token must make up.
+        base: A BPE tokenizer to continue (`--from`): a `Tokenizer`, or what `load` takes. Its
+            alphabet, normalizer, split, ids and special tokens stay as they are.
+        bos: The special token that begins a text. Like the next two, it joins `specials`.
+        eos: The special token that ends a text.
+        pad: The special token that fills a batch.
+        pad_to: Reserved special tokens fill the size up to a multiple of this.
 
     >>> Settings(split="gpt4", vocab_size=1000).merges is None
     True
@@ -108,6 +126,11 @@ class Settings:
     max_token_length: int | None = None
     byte_fallback: bool = False
     coverage: float = 1.0
+    base: object = None
+    bos: str | None = None
+    eos: str | None = None
+    pad: str | None = None
+    pad_to: int | None = None
 
     def __post_init__(self) -> None:
         for field, choices in CHOICES.items():
@@ -118,6 +141,8 @@ class Settings:
         self._check_sizes()
         self._check_marker()
         self._check_specials()
+        object.__setattr__(self, "specials", (*self.specials, *roles_of(self).values()))
+        self._check_unknown()
         self._check_family()
         object.__setattr__(self, "normalize", tuple(self.normalize))
         object.__setattr__(self, "specials", tuple(dict.fromkeys(self.specials)))
@@ -148,6 +173,10 @@ class Settings:
                     "vocab_size", f"The limit for a vocabulary is {limits.TOKENS:,} tokens."
                 )
         _check_number("min_count", "The minimum count", self.min_count, 1)
+        if self.pad_to is not None:
+            _check_number("pad_to", "The multiple to pad to", self.pad_to, 1)
+            if self.pad_to > limits.PAD_TO:
+                raise SettingsError("pad_to", f"The limit for padding is {limits.PAD_TO:,}.")
 
     def _check_marker(self) -> None:
         if not isinstance(self.attach_marker, bool):
@@ -176,11 +205,13 @@ class Settings:
             _check_number("max_token_length", "The longest token", self.max_token_length, 1)
         if type(self.coverage) not in (int, float) or not 0 < self.coverage <= 1:
             raise SettingsError("coverage", "The coverage must be above 0, and 1 at most.")
+        if self.base is not None and self.algorithm != "bpe":
+            raise SettingsError("base", f"Only BPE can continue a tokenizer, not {self.algorithm}.")
         for field, name, is_used in (
             ("algorithm", f"The {self.algorithm} algorithm", self.algorithm != "bpe"),
             ("split", "The sentencepiece split", self.split == "sentencepiece"),
             ("byte_fallback", "Byte fallback", self.byte_fallback),
-            ("coverage", "A coverage below 1", self.coverage < 1),
+            ("coverage", "A coverage below 1", self.coverage < 1 and self.base is None),
         ):
             if is_used and (self.alphabet != "chars" or self.end_of_word):
                 raise SettingsError(field, f"{name} needs the chars alphabet, and no marker.")
@@ -198,7 +229,11 @@ class Settings:
             raise SettingsError("specials", "The special tokens must be a list of texts.")
         for special in self.specials:
             _check_text("specials", "A special token", special)
-        if self.alphabet == "chars" and UNKNOWN in self.specials:
+        for role, text in roles_of(self).items():
+            _check_text(role, f"The {role} token", text)
+
+    def _check_unknown(self) -> None:
+        if self.alphabet == "chars" and UNKNOWN in self.specials and self.base is None:
             raise SettingsError(
                 "specials", f"With characters, {UNKNOWN} already stands for unseen characters."
             )
@@ -220,6 +255,10 @@ def _check_text(field: str, name: str, value: object) -> None:
         raise SettingsError(field, f"{name} must be a text that is not empty.")
     if value.encode("utf-8", "ignore").decode() != value:
         raise SettingsError(field, f"{name} is not valid Unicode.")
+
+
+def roles_of(settings: Settings) -> dict[str, str]:
+    return {role: text for role in ROLES if (text := getattr(settings, role)) is not None}
 
 
 def splitter_of(settings: Settings) -> Splitter:
@@ -257,7 +296,8 @@ def normalizer_of(settings: Settings) -> Normalizers:
 
 def preset_of(settings: Settings) -> str | None:
     """The preset with these rules. Size and special tokens are no part of a preset."""
-    rules = replace(settings, merges=None, vocab_size=None, specials=())
+    unset: dict[str, Any] = dict.fromkeys(("merges", "vocab_size", "pad_to", *ROLES))
+    rules = replace(settings, specials=(), **unset)
     return next((name for name in PRESETS if Settings.preset(name, specials=()) == rules), None)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import count
 from operator import itemgetter
 
 from bpe_viz.core import kernels
@@ -41,10 +42,34 @@ class Snapshot(BaseTokenizer):
         """The same tokenizer, in a vocabulary that ends at this step."""
         if self.vocabulary.earlier_models:
             return Snapshot.final(replace(self.vocabulary, model=self.model, earlier_models=()))
-        if self.is_final:
+        if self.is_final and not self.model.inherited:
             return self
         model = self.model.until(self.step)
         return Snapshot.final(replace(self.vocabulary, model=model, specials=self.specials))
+
+    def flattened(self) -> "Snapshot":
+        """The same tokenizer, with the merges that it inherited listed before its own."""
+        return self.alone() if self.model.inherited else self
+
+    def finished(self) -> "Snapshot":
+        """As it is handed out: flattened, and filled up with reserved special tokens."""
+        if not (reserved := self.reserved):
+            return self.flattened()
+        vocabulary = self.alone().vocabulary
+        return Snapshot.final(replace(vocabulary, specials=(*vocabulary.specials, *reserved)))
+
+    @cached_property
+    def reserved(self) -> tuple[Special, ...]:
+        """What `pad_to` adds after the highest id, since that decides an embedding's size."""
+        settings = self.vocabulary.settings
+        if not (settings and settings.pad_to):
+            return ()
+        first = max([*self.ordinary(), *self.special_by_id], default=-1) + 1
+        taken = {special.text for special in self.specials}
+        names = (f"<|reserved_{number}|>" for number in count())
+        free = (name for name in names if name not in taken)
+        ids = range(first, first + -first % settings.pad_to)
+        return tuple(Special(name, id) for id, name in zip(ids, free, strict=False))
 
     @property
     def model(self) -> Model:

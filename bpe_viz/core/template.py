@@ -1,10 +1,10 @@
 """What a model expects around a text's tokens. Encoding adds it only when asked."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from bpe_viz.core.settings import BERT_SPECIALS
+from bpe_viz.core.settings import BERT_SPECIALS, Settings, roles_of
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,9 @@ class Template:
 
     def __bool__(self) -> bool:
         return self != Template()
+
+    def with_roles_of(self, settings: Settings) -> "Template":
+        return replace(self, roles={**self.roles, **roles_of(settings)})
 
     def around(self, ids: list[int]) -> list[int]:
         return [*self.before, *ids, *self.after]

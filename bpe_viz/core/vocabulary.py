@@ -24,6 +24,7 @@ class Vocabulary:
     settings: Settings | None = None  # that trained it
     # Pruning changes every score and id, so each step before the last has a model of its own.
     earlier_models: tuple[Model, ...] = ()
+    first_new: int | None = None  # if it continues another tokenizer: the lowest id that it added
 
     @property
     def steps(self) -> int:

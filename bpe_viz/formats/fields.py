@@ -78,6 +78,11 @@ _LATER_SETTINGS = (
     "max_token_length",
     "byte_fallback",
     "coverage",
+    "base",
+    "bos",
+    "eos",
+    "pad",
+    "pad_to",
 )
 
 
@@ -95,7 +100,8 @@ def is_beyond_version_1(settings: Settings | None) -> bool:
 
 def settings_to_json(settings: Settings) -> dict[str, Any]:
     names = (*_STORED_SETTINGS, *_later_settings(settings))
-    return {name: getattr(settings, name) for name in names}
+    stored = {name: getattr(settings, name) for name in names}
+    return stored if settings.base is None else stored | {"base": str(settings.base)}
 
 
 def settings_from_json(stored: dict[str, Any]) -> Settings:

@@ -88,6 +88,8 @@ def to_text(snapshot: Snapshot) -> str:
     if head["version"] != 1:
         del head["prefix_space"]
         head |= stages_to_json(vocabulary)
+    if vocabulary.first_new is not None:
+        head["first_new_id"] = vocabulary.first_new
     scores = model.scores if isinstance(model, UnigramModel) else {}
     tokens, shown = [], {}
     for id, data in snapshot.ordinary().items():
@@ -186,6 +188,7 @@ def from_document(document: dict[str, Any]) -> Vocabulary:
         template=template_from_json(document),
         model=model,
         specials_follow=take(document, "specials_follow", bool, False),
+        first_new=optional(document, "first_new_id", int),
         settings=None if settings is None else settings_from_json(settings),
     )
 

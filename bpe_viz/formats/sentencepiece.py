@@ -159,9 +159,11 @@ def _bpe_scores(snapshot: Snapshot, names: dict[int, str]) -> dict[int, float]:
     made = dict.fromkeys(merge[2] for merge in merges)
     order = [*made, *(id for id in names if id not in made and id not in model.fallback_bytes)]
     scores = {id: float(-rank) for rank, id in enumerate(order)}
-    spaces = {id: _LAST for id in made if not names[id].strip(SPACE_MARK)}
+    spaces = [id for id in made if not names[id].strip(SPACE_MARK)]
     ids = {name: id for id, name in names.items()}
-    for tried in (scores, scores | spaces):
+    # Runs of spaces share a score in Llama's files: the last one, until new merges follow them.
+    shared = (_LAST, *(scores[id] for id in spaces[:1]))
+    for tried in (scores, *(scores | dict.fromkeys(spaces, score) for score in shared)):
         by_name = {names[id]: score for id, score in tried.items()}
         if merges_from_scores(ids, by_name, Monitor()) == merges:
             return tried

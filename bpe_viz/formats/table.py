@@ -79,6 +79,7 @@ _REFUSALS = {
 
 def write(snapshot: Snapshot, format: Format) -> Export:
     """Whatever the format does not declare is refused, so no stage is ever dropped silently."""
+    snapshot = snapshot.finished()
     missing = snapshot.features - format.holds
     for feature in Feature:
         if feature in missing:

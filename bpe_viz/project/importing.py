@@ -1,19 +1,21 @@
 """Opening what the user names: a file, a folder, or a tokenizer to download."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 import regex
 
 from bpe_viz.core import limits
+from bpe_viz.core.base import Base
 from bpe_viz.core.encoding import BaseTokenizer
-from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.errors import BpeVizError, SettingsError
 from bpe_viz.core.external import ExternalTokenizer, encode_only
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot, as_snapshot
-from bpe_viz.core.tokenizer import Tokenizer
+from bpe_viz.core.tokenizer import Tokenizer, snapshot_of
 from bpe_viz.formats.base import Hints, NotReproducible, TokenizerFile, file_among
 from bpe_viz.formats.config import ADDED, CONFIG_FILES
 from bpe_viz.formats.opening import (
@@ -176,3 +178,18 @@ def kind_of(path: Path) -> Literal["project", "tokenizer", "corpus"]:
     if is_surely_a_tokenizer(file):
         return "tokenizer"
     return "project" if file.name.endswith(PROJECT_SUFFIX) else "corpus"
+
+
+def with_base_opened(settings: Settings, monitor: Monitor) -> tuple[Settings, tuple[str, ...]]:
+    """Settings that can be trained with, and notices about their base."""
+    given = settings.base
+    if given is None or isinstance(given, Base):
+        return settings, ()
+    if isinstance(given, Tokenizer):
+        return replace(settings, base=Base.of("the base", snapshot_of(given))), ()
+    if not isinstance(given, str | os.PathLike):
+        raise SettingsError("base", "The base must be a Tokenizer, or its name or path.")
+    spec = given if isinstance(given, str) else Path(given)
+    found = open_tokenizer(spec, monitor=monitor, allow_encode_only=True)
+    base = Base.of(found.name, found.tokenizer, found.remote, found.files)
+    return replace(settings, base=base), found.notices

@@ -13,7 +13,7 @@ from bpe_viz.core.bpe.record import COUNT, FORCED, LEFT, REPLACED, RIGHT, WORD_S
 from bpe_viz.core.bpe.segmentation import Segmentation
 from bpe_viz.core.bpe.start import Start
 from bpe_viz.core.bpe.symbols import Symbols
-from bpe_viz.core.legality import Obstacle, Traits
+from bpe_viz.core.legality import Obstacle, Traits, ids_by_text
 from bpe_viz.core.pairs import Pair, packed, unpacked
 from bpe_viz.core.settings import Settings, ranks_by_ratio
 from bpe_viz.core.snapshot import check_step
@@ -142,11 +142,25 @@ class History:
 
     @cached_property
     def _texts(self) -> TokenTexts:
-        texts, widths = list(self.start.texts), [1] * self.start.base
+        texts = list(self.start.texts)
         for left, right in self._dense_merges:
             texts.append(texts[left] + texts[right])
-            widths.append(widths[left] + widths[right])
+        widths = self._traits[:, 0].tolist() if self.start.legality else self._dense_widths
         return TokenTexts(texts, widths)
+
+    @cached_property
+    def _dense_widths(self) -> list[int]:
+        widths = [1] * self.start.base
+        for left, right in self._dense_merges:
+            widths.append(widths[left] + widths[right])
+        return widths
+
+    @cached_property
+    def _taken_pairs(self) -> dict[int, Obstacle]:
+        legality = self.start.legality
+        if not (legality and legality.taken):
+            return {}
+        return legality.pairs_of_taken(ids_by_text(self._texts.texts))
 
     @cached_property
     def _traits(self) -> Array:
@@ -158,7 +172,9 @@ class History:
     def _obstacles(self, pairs: Array) -> Array:
         if self.start.legality is None:
             return np.zeros(len(pairs), np.int8)
-        return self.start.legality.obstacles(self._traits, *self._dense_halves(pairs))
+        return self.start.legality.obstacles(
+            self._traits, *self._dense_halves(pairs), self._taken_pairs
+        )
 
     @cached_property
     def _legal_entries(self) -> Array:
@@ -276,7 +292,7 @@ class History:
     @cached_property
     def widths(self) -> list[int]:
         """How many base symbols each token covers."""
-        return [self._texts.widths[dense] for dense in self._dense_ids.tolist()]
+        return [self._dense_widths[dense] for dense in self._dense_ids.tolist()]
 
     def made_at(self, id: int) -> Array:
         """Every position where a token ever stood."""

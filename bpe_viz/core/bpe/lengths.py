@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
 from bpe_viz.core import kernels
 from bpe_viz.core.arrays import Array, sum_by
 from bpe_viz.core.bpe.merging import merge_in_place
-from bpe_viz.core.bpe.symbols import spell_out
+from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.features import Feature
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
@@ -80,7 +81,7 @@ def _savings_compiled(snapshot: Snapshot, words: Words, monitor: Monitor) -> tup
     kernels.load(kernels.BPE_ENCODING, monitor)
     from bpe_viz.core.bpe.compiled.encoder import merge_words
 
-    symbols = spell_out(words, snapshot.model, snapshot.unknown)
+    symbols = cast(BpeModel, snapshot.model).starting_symbols(words, snapshot.unknown, monitor)
     steps = merge_words(snapshot.merges, symbols)[1]
     saved = sum_by(steps, symbols.weights(), snapshot.step + 1)
     saved[0] = 0

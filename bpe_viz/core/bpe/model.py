@@ -9,7 +9,7 @@ import numpy as np
 from bpe_viz.core import kernels
 from bpe_viz.core.arrays import Array, offsets_of
 from bpe_viz.core.bpe.merging import merge_word
-from bpe_viz.core.bpe.symbols import spell_out
+from bpe_viz.core.bpe.symbols import Symbols, spell_out
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
@@ -18,6 +18,7 @@ from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Pair
 from bpe_viz.core.settings import UNKNOWN, Settings, normalizer_of, splitter_of
 from bpe_viz.core.spelling import GPT2_BYTE_ORDER, to_gpt2, utf8
+from bpe_viz.core.template import Template
 from bpe_viz.core.text.marks import BYTE_NAMES
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import Splitter
@@ -53,6 +54,10 @@ class BpeModel(Model):
             return [symbols]
         return [symbols[a:b] for a, b in self.byte_splitter.spans(to_gpt2(utf8(word)))]
 
+    def starting_symbols(self, words: Words, unknown: int, monitor: Monitor) -> Symbols:
+        """Many words as they stand before the first merge."""
+        return spell_out(words, self, unknown)
+
     def _segment_in_parts(self, word: str, step: int, unknown: int) -> Encoding:
         ids, starts, done = list[int](), list[int](), 0
         for part in self.merging_parts(word, unknown):
@@ -82,7 +87,7 @@ class BpeModel(Model):
         kernels.load(kernels.BPE_ENCODING, monitor)
         from bpe_viz.core.bpe.compiled.encoder import merge_words
 
-        symbols = spell_out(words, self, unknown)
+        symbols = self.starting_symbols(words, unknown, monitor)
         ids = merge_words(self._merge_table[:step], symbols)[0]
         if self._looks_words_up(step):
             self._join_whole_words(words, ids, symbols.offsets)
@@ -136,6 +141,7 @@ def base_vocabulary(settings: Settings, characters: Iterable[int] = ()) -> Vocab
             word_ends=frozenset(ends),
             fallback=tuple(fallback),
         ),
+        template=Template().with_roles_of(settings),
         specials_follow=True,
         settings=settings,
     )

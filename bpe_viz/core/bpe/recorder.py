@@ -9,7 +9,7 @@ import numpy as np
 from bpe_viz.core.bpe import textbook
 from bpe_viz.core.bpe.record import COLUMNS, NEVER, CountLog, Record, Task, nothing_joined
 from bpe_viz.core.bpe.textbook import Counts, Word
-from bpe_viz.core.legality import Obstacle
+from bpe_viz.core.legality import Obstacle, Traits, ids_by_text
 from bpe_viz.core.pairs import Pair, packed
 from bpe_viz.core.stop import Stop
 from bpe_viz.core.ties import TIE_RULES, TokenTexts
@@ -29,7 +29,8 @@ class TextbookTrainer:
         ids, self._offsets = task.symbols.ids.tolist(), task.symbols.offsets.tolist()
         self._task, self._weights = task, task.symbols.counts.tolist()
         self._texts, self._widths = list(task.texts), [1] * len(task.texts)
-        self._traits = list(task.legality.base) if task.legality else []
+        self._traits = np.array(task.legality.base if task.legality else [])
+        self._ids = ids_by_text(task.texts)
         self._joined_at = nothing_joined(task.symbols.offsets)
         self._rounds: list[Sequence[int]] = []
         self._log: list[_LogEntry] = []
@@ -58,15 +59,18 @@ class TextbookTrainer:
         if forced:
             pair = task.forced[round]
         else:
-            pair = TIE_RULES[task.tie].settle(tied, TokenTexts(texts, self._widths))
+            widths = self._traits[:, 0].tolist() if task.legality else self._widths
+            pair = TIE_RULES[task.tie].settle(tied, TokenTexts(texts, widths))
         text = texts[pair[0]] + texts[pair[1]]
         if sum(map(len, texts)) + len(text) > task.most_text:
             return Stop.TEXT_LIMIT
 
+        self._ids.setdefault(text, []).append(len(texts))
         texts.append(text)
         self._widths.append(self._widths[pair[0]] + self._widths[pair[1]])
-        if self._traits:
-            self._traits.append(self._traits[pair[0]].joined(self._traits[pair[1]]))
+        if task.legality:
+            left, right = (Traits(*self._traits[id]) for id in pair)
+            self._traits = np.append(self._traits, [left.joined(right)], axis=0)
         self._picked, before = pair, self._words
         self._words, self._counts = next(self._steps)
         replaced = self._log_joints(before, round)
@@ -78,7 +82,8 @@ class TextbookTrainer:
         if not (self._task.legality and self._counts):
             return self._counts
         lefts, rights = np.array(list(self._counts)).T
-        obstacles = self._task.legality.obstacles(np.array(self._traits), lefts, rights)
+        taken = self._task.legality.pairs_of_taken(self._ids)
+        obstacles = self._task.legality.obstacles(self._traits, lefts, rights, taken)
         return dict(compress(self._counts.items(), obstacles == Obstacle.NONE))
 
     def _leaders(self, counts: Counts) -> list[Pair]:

@@ -7,6 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from bpe_viz.core import kernels, limits
+from bpe_viz.core.base import base_of
+from bpe_viz.core.bpe.extending import start_from
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.bpe.model import extended
 from bpe_viz.core.bpe.record import COUNT, LEFT, RIGHT, Record, Task, Trainer
@@ -53,11 +55,14 @@ def train_words(
     """
     if settings.algorithm == "unigram":
         raise SettingsError("algorithm", "Unigram prunes tokens, so it has no merges.")
-    start = start_of(words, settings)
+    if base := base_of(settings):
+        start, spelled = start_from(base, words, settings, monitor)
+    else:
+        start = start_of(words, settings)
+        spelled = spell_out(words, start.vocabulary.model, Snapshot(start.vocabulary, 0).unknown)
     merges, goal = _goal(settings, start.vocabulary)
-    unknown = Snapshot(start.vocabulary, 0).unknown
     task = Task(
-        symbols=spell_out(words, start.vocabulary.model, unknown),
+        symbols=spelled,
         texts=start.texts,
         legality=start.legality,
         by_ratio=ranks_by_ratio(settings),
@@ -96,7 +101,7 @@ def train_words(
 
 def choose_trainer(task: Task, monitor: Monitor) -> Trainer:
     size = len(task.symbols.ids)
-    work = size * max(1, min(task.merges, size // 2))
+    work = (size + len(task.texts) // 4) * max(1, min(task.merges, size // 2))
     loaded = kernels.is_loaded(kernels.BPE_TRAINING)
     if work <= (TEXTBOOK_WORK_ONCE_LOADED if loaded else TEXTBOOK_WORK):
         return TextbookTrainer(task)
@@ -115,6 +120,8 @@ def _goal(settings: Settings, start: Vocabulary) -> tuple[int, Stop]:
             if start.specials:
                 parts += f" and {plural(len(start.specials), 'special token')}"
             parts += "".join(f" ({s.text} is one)" for s in start.specials if s.unknown)
+            if settings.base:
+                parts = f"the tokens of {settings.base}"
             raise SettingsError(
                 "vocab_size",
                 f"A vocabulary of {settings.vocab_size:,} is too small: it starts with {parts}, "

@@ -1,9 +1,12 @@
 """The distinct words of a corpus, with their counts."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from bpe_viz.core import limits
-from bpe_viz.core.arrays import Array
+from bpe_viz.core.arrays import Array, offsets_of, sum_by
 from bpe_viz.core.errors import BpeVizError
 
 
@@ -27,6 +30,25 @@ class Words:
 
     def __getitem__(self, index: int) -> bytes:
         return self.data[self.offsets[index] : self.offsets[index + 1]]
+
+
+def refined(words: Words, parts_of: Callable[[bytes], Iterable[bytes]]) -> Words:
+    """The words that a second split makes of these."""
+    numbers: dict[bytes, int] = {}
+    parts, sizes = list[int](), list[int]()
+    for index in range(len(words)):
+        before = len(parts)
+        parts += (numbers.setdefault(part, len(numbers)) for part in parts_of(words[index]))
+        sizes.append(len(parts) - before)
+    flat, lengths = np.array([*parts, 0], np.int32), np.array([*sizes, 1], np.int64)
+    counts = sum_by(flat[:-1], np.repeat(words.counts, lengths[:-1]), len(numbers))
+    rows = np.maximum(words.order, -1)  # a wall takes the last, and stays what it is
+    starts, repeats = offsets_of(lengths)[:-1][rows], lengths[rows]
+    places = offsets_of(repeats)
+    order = flat[np.repeat(starts - places[:-1], repeats) + np.arange(places[-1])]
+    order[places[:-1][rows < 0]] = words.order[rows < 0]
+    offsets = offsets_of(np.array([len(part) for part in numbers], np.int64))
+    return replace(words, data=b"".join(numbers), offsets=offsets, counts=counts, order=order)
 
 
 def too_many_symbols() -> BpeVizError:

@@ -95,6 +95,7 @@ class EncodingStages:
 
 
 def stages_of(snapshot: Snapshot, text: str, special: bool = True) -> EncodingStages:
+    snapshot = snapshot.flattened()  # a base's merges are shown too
     columns, model = columns_of(snapshot, text, special), snapshot.model
     timeline: EncodingTimeline
     if isinstance(model, WordPieceModel):

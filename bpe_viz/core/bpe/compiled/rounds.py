@@ -57,7 +57,7 @@ HEAP_ITEM = np.dtype([("key", _I8), ("pair", _I8)])
 _SIZES = ("pairs_used", "log_used", "heap_used", "ties_used", "touched_used")
 _PROGRESS = ("round", "top_count", "tied")
 _OPTIONS = ("base", "tie", "merges", "min_count", "most_text", "by_ratio")
-_LEGALITY = ("restricted", "most_width", "barred_left", "barred_right")
+_LEGALITY = ("restricted", "most_width", "barred_left", "barred_right", "first_taken")
 STATE = np.dtype([(name, _I8) for name in _SIZES + _PROGRESS + _OPTIONS + _LEGALITY])
 
 TIES = ("first", "lowest-id", "smallest", "largest", "shortest")
@@ -104,7 +104,25 @@ def _is_shorter(a: int, b: int, tokens: Array, texts: Array) -> bool:
 
 
 @outlined
-def _is_legal(state: Any, pair: Any, tokens: Array) -> bool:
+def _is_taken(state: Any, pair: Any, tokens: Array, texts: Array) -> bool:
+    """The taken texts are the last rows of `tokens`, in sorted order."""
+    key, low, high = _I8(pair.left) << 32 | pair.right, state.first_taken, len(tokens)
+    while low < high:
+        middle = (low + high) >> 1
+        start, stop = tokens[middle].start, tokens[middle].stop
+        sign = at = byte = 0
+        while sign == 0 and byte >= 0:
+            byte = _joined_byte(key, at, tokens, texts)
+            theirs: Any = _I8(texts[start + at]) if start + at < stop else -1
+            sign, at = byte - theirs, at + 1
+        if sign == 0:
+            return True
+        low, high = (low, middle) if sign < 0 else (middle + 1, high)
+    return False
+
+
+@outlined
+def _is_legal(state: Any, pair: Any, tokens: Array, texts: Array) -> bool:
     left, right = tokens[pair.left], tokens[pair.right]
     width, marks = left.width + right.width, left.marks + right.marks
     return not (
@@ -113,6 +131,7 @@ def _is_legal(state: Any, pair: Any, tokens: Array) -> bool:
         or 1 < marks < width
         or (pair.left == state.barred_left and right.first == state.barred_right)
         or width > state.most_width
+        or _is_taken(state, pair, tokens, texts)
     )
 
 
@@ -175,7 +194,7 @@ def _enqueue(
     if (
         pair.count == 0
         or state.by_ratio
-        or (state.restricted and not _is_legal(state, pair, tokens))
+        or (state.restricted and not _is_legal(state, pair, tokens, texts))
     ):
         return
     if pair.count == state.top_count:
@@ -210,7 +229,7 @@ def _winner_by_ratio(state: Any, pairs: Array, tokens: Array, texts: Array) -> i
     best, best_score, best_count, best_parts, state.tied = NONE, 0.0, 0, 1, 0
     for index in range(state.pairs_used):
         pair = pairs[index]
-        if pair.count == 0 or not _is_legal(state, pair, tokens):
+        if pair.count == 0 or not _is_legal(state, pair, tokens, texts):
             continue
         if pair.count < state.min_count:
             best = TOO_RARE if best == NONE else best
@@ -248,7 +267,7 @@ def _add_occurrence(nodes: Array, pairs: Array, at: int, index: int) -> None:
 
 @helper
 def _remove_occurrence(
-    state: Any, nodes: Array, pairs: Array, tokens: Array, touched: Array, at: int
+    state: Any, nodes: Array, pairs: Array, tokens: Array, texts: Array, touched: Array, at: int
 ) -> None:
     node = nodes[at]
     pair = pairs[node.pair]
@@ -256,7 +275,7 @@ def _remove_occurrence(
         pair.touched_in = state.round
         touched[state.touched_used] = node.pair
         state.touched_used += 1
-        if pair.count == state.top_count and _is_legal(state, pair, tokens):
+        if pair.count == state.top_count and _is_legal(state, pair, tokens, texts):
             state.tied -= 1
     if node.earlier < 0:
         pair.head = node.later
@@ -287,6 +306,7 @@ def _merge(
     nodes: Array,
     pairs: Array,
     tokens: Array,
+    texts: Array,
     touched: Array,
     joined_at: Array,
 ) -> tuple[int, int]:
@@ -298,16 +318,16 @@ def _merge(
         at = pairs[index].head
         before, absorbed = nodes[at].before, nodes[at].after
         after = nodes[absorbed].after
-        _remove_occurrence(state, nodes, pairs, tokens, touched, at)
+        _remove_occurrence(state, nodes, pairs, tokens, texts, touched, at)
         if before >= 0:
             left = pairs[nodes[before].pair].left
-            _remove_occurrence(state, nodes, pairs, tokens, touched, before)
+            _remove_occurrence(state, nodes, pairs, tokens, texts, touched, before)
             if tokens[left].as_left < first_new_pair:
                 tokens[left].as_left = _new_pair(state, pairs, touched, left, new)
             _add_occurrence(nodes, pairs, before, tokens[left].as_left)
         if after >= 0:
             right = pairs[nodes[absorbed].pair].right
-            _remove_occurrence(state, nodes, pairs, tokens, touched, absorbed)
+            _remove_occurrence(state, nodes, pairs, tokens, texts, touched, absorbed)
             if tokens[right].as_right < first_new_pair:
                 tokens[right].as_right = _new_pair(state, pairs, touched, new, right)
             _add_occurrence(nodes, pairs, at, tokens[right].as_right)
@@ -401,7 +421,7 @@ def train(
         forced_pair = _find(
             state, pairs, tokens, forced[state.round, LEFT], forced[state.round, RIGHT]
         )
-        is_forced = forced_pair >= 0 and _is_legal(state, pairs[forced_pair], tokens)
+        is_forced = forced_pair >= 0 and _is_legal(state, pairs[forced_pair], tokens, texts)
         if is_forced:
             index = forced_pair
         elif index == NONE:
@@ -432,7 +452,9 @@ def train(
         row[TIED], row[FORCED] = state.tied, is_forced
         state.round += 1
         state.touched_used = 0
-        row[REPLACED], occurrences = _merge(state, index, nodes, pairs, tokens, touched, joined_at)
+        row[REPLACED], occurrences = _merge(
+            state, index, nodes, pairs, tokens, texts, touched, joined_at
+        )
         budget -= occurrences + _ROUND_COST
         token.uses = row[REPLACED]
         left.uses -= token.uses

@@ -52,13 +52,15 @@ class CompiledTrainer:
         self._state[["min_count", "most_text"]] = task.min_count, task.most_text
         self._state["tie"] = kernels.TIES.index(task.tie)
 
-        offsets = offsets_of(np.array([len(text) for text in task.texts], np.int64))
-        self._tokens = np.zeros(base + merges, kernels.TOKEN)
-        self._tokens["start"][:base], self._tokens["stop"][:base] = offsets[:-1], offsets[1:]
+        taken = sorted(task.legality.taken) if task.legality else []
+        self._state["first_taken"] = base + merges
+        self._tokens = np.zeros(base + merges + len(taken), kernels.TOKEN)
         self._tokens["as_left"] = self._tokens["as_right"] = kernels.NONE
         self._describe_base(task)
-        self._texts = np.empty(max(task.most_text, offsets[-1]), np.uint8)  # untouched is free
-        self._texts[: offsets[-1]] = np.frombuffer(b"".join(task.texts), np.uint8)
+        room = max(task.most_text, sum(map(len, task.texts)))
+        self._texts = np.empty(room + sum(map(len, taken)), np.uint8)  # untouched is free
+        self._store_texts(task.texts, 0, 0)
+        self._store_texts(taken, base + merges, room)
 
         self._heap: Array = np.empty(0, kernels.HEAP_ITEM)
         self._ties: Array = np.empty(0, kernels.HEAP_ITEM)
@@ -73,6 +75,12 @@ class CompiledTrainer:
                 self._forced[round - 1] = pair
         self._joined_at = nothing_joined(symbols.offsets)
         self._call(budget=0)  # logs step 0
+
+    def _store_texts(self, texts: list[bytes], first_row: int, first_byte: int) -> None:
+        offsets = first_byte + offsets_of(np.array([len(text) for text in texts], np.int64))
+        rows = self._tokens[first_row : first_row + len(texts)]
+        rows["start"], rows["stop"] = offsets[:-1], offsets[1:]
+        self._texts[first_byte : offsets[-1]] = np.frombuffer(b"".join(texts), np.uint8)
 
     def _describe_base(self, task: Task) -> None:
         base, symbols = len(task.texts), task.symbols

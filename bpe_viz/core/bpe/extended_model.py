@@ -1,0 +1,113 @@
+"""BPE that goes on where another tokenizer ends.
+
+The old tokens are its base symbols and only the new merges are its steps, so step 0 is the text as
+the base encodes it. No old merge can apply to a new token, which makes this equal to one list with
+the new merges at its end.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bpe_viz.core import kernels
+from bpe_viz.core.bpe.merging import merge_word
+from bpe_viz.core.bpe.model import BpeModel
+from bpe_viz.core.bpe.symbols import Symbols
+from bpe_viz.core.encoding import Encoding
+from bpe_viz.core.features import Feature
+from bpe_viz.core.model import Model
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.text.words import Words
+
+_COMPILED_FROM = 200_000  # bytes of distinct words; fewer are done before numba would have loaded
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ExtendedModel(BpeModel):
+    old: BpeModel  # with any characters that were added to it
+
+    @staticmethod
+    def of(old: BpeModel) -> "ExtendedModel":
+        return ExtendedModel(
+            old=old,
+            tokens=old.tokens,
+            alphabet=old.alphabet,
+            word_ends=old.word_ends,
+            fallback=old.fallback,
+            fuses_unknowns=old.fuses_unknowns,
+            byte_splitter=old.byte_splitter,
+        )
+
+    @property
+    def inherited(self) -> Model:
+        return self.old
+
+    @property
+    def _old_step(self) -> int:
+        return len(self.old.merges)
+
+    def features(self, step: int) -> frozenset[Feature]:
+        return self.old.features(self._old_step)
+
+    def whole_word(self, word: str, step: int) -> int | None:
+        return self.old.whole_word(word, self._old_step)
+
+    def merging_parts(self, word: str, unknown: int) -> list[list[int]]:
+        if (whole := self.whole_word(word, 0)) is not None:
+            return [[whole]]
+        old, parts = self.old, self.old.merging_parts(word, unknown)
+        return [merge_word(part, old.ranks, old.merges, self._old_step)[0] for part in parts]
+
+    def starting_symbols(self, words: Words, unknown: int, monitor: Monitor) -> Symbols:
+        """Under a byte splitter, the words must have been cut into their parts."""
+        old = self.old
+        if old.byte_splitter:
+            old = replace(old, byte_splitter=None, whole_words=False)
+        is_small = len(words.data) < _COMPILED_FROM and not kernels.is_loaded(kernels.BPE_ENCODING)
+        segment = Model.segment_all if is_small and not self.byte_splitter else BpeModel.segment_all
+        ids, offsets = segment(old, words, self._old_step, unknown, monitor)
+        return Symbols(ids.astype(np.int32, copy=False), offsets, words.counts)
+
+    def segment(self, word: str, step: int, unknown: int) -> Encoding:
+        before = self.old.segment(word, self._old_step, unknown)
+        ids, starts, done = list[int](), list[int](), 0
+        for part in self.merging_parts(word, unknown) if self.byte_splitter else [before.ids]:
+            made, inside = merge_word(part, self.ranks, self.merges, step)
+            ids += made
+            starts += (done + start for start in inside)
+            done += len(part)
+        bounds = zip(starts, [*starts[1:], done], strict=False)
+        return Encoding(ids, [(before.spans[a][0], before.spans[b - 1][1]) for a, b in bounds])
+
+    def until(self, step: int) -> Model:
+        """An ordinary model, with the old merges and then the new."""
+        old, own = self.old, super().until(step)
+        counted = old.counts is not None and own.counts is not None
+        return replace(
+            old,
+            tokens=own.tokens,
+            merges=[*old.merges, *own.merges],
+            word_ends=own.word_ends,
+            counts=[*(old.counts or ()), *(own.counts or ())] if counted else None,
+        )
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.old.prepare()
+
+
+def replaced_ids(snapshot: Snapshot) -> dict[int, list[int]]:
+    """For each token that was added to a base, the base's ids for its text."""
+    first, model = snapshot.vocabulary.first_new, snapshot.model
+    if first is None:
+        return {}
+    found: dict[int, list[int]] = {}
+    for id in model.unmerged:
+        if id >= first:  # a character that the base lacked
+            unknown = [snapshot.unknown] if snapshot.unknown >= 0 else []
+            found[id] = [model.fallback[b] for b in model.bare(id)] if model.fallback else unknown
+    for left, right, id in snapshot.merges:
+        if id >= first:
+            found[id] = [*found.get(left, [left]), *found.get(right, [right])]
+    return found
