@@ -8,6 +8,7 @@ from typing import TypeVar
 from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.user_work import UserWork
 from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.base import Base
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.project.atomic import write_file
 from bpe_viz.project.overwriting import refuse_overwriting
@@ -25,6 +26,8 @@ class FileWriter:
         files = {self._work.path} if self._work.path else set()
         for project in (self._work.project, self._workspace.capture()):
             files.update(project.document.files)
+            if isinstance(project.settings.base, Base):
+                files.update(project.settings.base.files)
             files.update(*(entry.files for entry in project.tokenizers))
             files.update(*(text.files for text in project.texts))
         return files

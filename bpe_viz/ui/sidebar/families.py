@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from bpe_viz.core.settings import BERT_SPECIALS, PRESETS, Settings, preset_of
+from bpe_viz.core.settings import BERT_SPECIALS, PRESETS, ROLES, Settings, preset_of, roles_of
 
 _BYTES = 256
 
@@ -20,7 +20,9 @@ class Family:
     prunes: bool = False
 
 
-_SHARED = "specials", "normalize", "max_token_length", "coverage", "split_digits"
+_ANY_START = "specials", *ROLES, "pad_to", "max_token_length", "coverage", "split_digits"
+_SHARED = "normalize", *_ANY_START
+_CONTINUING = Family("BPE", "default", ("alphabet", "tie"), ("min_count", *_ANY_START))
 FAMILIES = {
     "bpe": Family(
         "BPE",
@@ -50,13 +52,23 @@ def family_of(settings: Settings) -> str:
     return settings.algorithm
 
 
+def rows_of(settings: Settings) -> Family:
+    return FAMILIES[family_of(settings)] if settings.base is None else _CONTINUING
+
+
+def plain_specials(settings: Settings) -> list[str]:
+    """Those that no role brings with it."""
+    return [text for text in settings.specials if text not in roles_of(settings).values()]
+
+
 def unusual_rows(settings: Settings) -> set[str]:
     """Those behind the disclosure that hold what the preset's name does not tell."""
-    family = FAMILIES[family_of(settings)]
+    family = rows_of(settings)
     usual = Settings.preset(
         preset_of(settings) or family.preset, end_of_word=None, attach_marker=False
     )
-    return {name for name in family.more_rows if getattr(settings, name) != getattr(usual, name)}
+    values = vars(settings) | {"specials": tuple(plain_specials(settings))}
+    return {name for name in family.more_rows if values[name] != getattr(usual, name)}
 
 
 def under_preset(name: str, now: Settings, made_all_merges: bool) -> Settings:
@@ -72,4 +84,4 @@ def under_preset(name: str, now: Settings, made_all_merges: bool) -> Settings:
             size["vocab_size"] = None
         if rules.algorithm == "unigram" and not made_all_merges:  # it would have nothing to prune
             size["merges"] = None
-    return Settings.preset(name, specials=specials, **size)
+    return Settings.preset(name, specials=specials, pad_to=now.pad_to, **roles_of(now), **size)

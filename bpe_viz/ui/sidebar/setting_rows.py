@@ -15,13 +15,17 @@ _ROWS = {
     "algorithm": ("Algorithm", "How the vocabulary is learned from this corpus"),
     "preset": ("Preset", "Settings that reproduce a tool or a textbook"),
     "score": ("Score", "The winner has the highest count / (left × right), or the highest count"),
-    "alphabet": ("Start from", "The base symbols that merges build on"),
+    "alphabet": ("Start from", "The base symbols that merges build on, or a tokenizer to continue"),
     "split": ("Split text", "How text is cut into words. No token crosses them"),
     "pattern": ("Pattern", "A regular expression that matches one word"),
     "tie": ("Break ties", "Which pair wins when several lead"),
     "size": ("Stop at", "A number of merges, or of all tokens, special ones included"),
     "min_count": ("Min. count", "A rarer pair is never merged"),
-    "specials": ("Special", "Texts that are never counted, split or merged"),
+    "specials": ("Special tokens", "Texts that are never counted, split or merged"),
+    "bos": ("Start (bos)", "The special token that begins a text"),
+    "eos": ("End (eos)", "The special token that ends a text"),
+    "pad": ("Padding", "The special token that fills a batch"),
+    "pad_to": ("Pad size to", "On export, reserved tokens fill the size up to a multiple of this"),
     "end_of_word": ("Marker", "Ends each word. Needs characters and whitespace"),
     "normalize": ("Normalize", f"Applied in order, with commas between: {', '.join(NORMALIZERS)}"),
     "max_token_length": ("Longest", "The longest token, in base symbols. 0 sets no limit"),
@@ -29,6 +33,8 @@ _ROWS = {
     "split_digits": ("Digits", "No token holds a digit beside anything else"),
     "byte_fallback": ("Unknown", "Byte fallback: a character without a token is spelled in bytes"),
 }
+
+_WIDE = "pattern", "specials"  # under their titles, to have room
 
 
 def _tab_stops(control: QWidget) -> list[QWidget]:
@@ -53,10 +59,14 @@ class SettingRows:
     def _place(self, above: list[str], below: list[str]) -> None:
         """Adding a widget again moves it."""
         for at, name in (*enumerate(above), *enumerate(below, len(above) + 1)):
-            self.grid.addWidget(self._titles[name], 2 * at, 0)
-            self.grid.addWidget(self._controls[name], 2 * at, 1)
-            self.grid.addWidget(self.problems[name], 2 * at + 1, 0, 1, 2)
-        self.grid.addWidget(self._disclosure, 2 * len(above), 0, 1, 2)
+            if name in _WIDE:
+                self.grid.addWidget(self._titles[name], 3 * at, 0, 1, 2)
+                self.grid.addWidget(self._controls[name], 3 * at + 1, 0, 1, 2)
+            else:
+                self.grid.addWidget(self._titles[name], 3 * at, 0)
+                self.grid.addWidget(self._controls[name], 3 * at, 1)
+            self.grid.addWidget(self.problems[name], 3 * at + 2, 0, 1, 2)
+        self.grid.addWidget(self._disclosure, 3 * len(above), 0, 1, 2)
 
     def arrange(self, main: Set[str]) -> None:
         """These go above the disclosure, and the others below it."""

@@ -9,28 +9,39 @@ from PySide6.QtWidgets import QWidget
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
 from bpe_viz.core.errors import SettingsError
-from bpe_viz.core.settings import DEFAULT_MERGES, PRESETS, Settings, preset_of
+from bpe_viz.core.settings import DEFAULT_MERGES, PRESETS, ROLES, Settings, preset_of
 from bpe_viz.core.stop import Stop
 from bpe_viz.core.text.splitting import DROPPING_SPLITS, PATTERNS
 from bpe_viz.core.ties import TIE_RULES
-from bpe_viz.reading.document import fits_editor
 from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.sidebar.families import FAMILIES, family_of, under_preset, unusual_rows
+from bpe_viz.ui.sidebar import starts
+from bpe_viz.ui.sidebar.families import (
+    FAMILIES,
+    family_of,
+    plain_specials,
+    rows_of,
+    under_preset,
+    unusual_rows,
+)
 from bpe_viz.ui.sidebar.setting_rows import SettingRows
 from bpe_viz.ui.titles import SPLIT_TITLES
 from bpe_viz.ui.widgets.controls import Choice, Number, button, checkbox, field
-from bpe_viz.ui.widgets.editor import Editor
+from bpe_viz.ui.widgets.growing_editor import GrowingEditor
 from bpe_viz.ui.widgets.labels import label, say, tip
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, scrolling
 from bpe_viz.ui.widgets.panel import Panel
 
-_ALPHABETS = {"value": "256 bytes", "gpt2": "256 bytes, GPT-2's order", "chars": "Characters"}
 _TIES = {name: rule.title for name, rule in TIE_RULES.items()}
 _PRESETS = {name: name for name in PRESETS} | {"custom": "Custom"}
 _ALGORITHMS = {name: family.title for name, family in FAMILIES.items()}
 _SCORES = {"ratio": "Count ÷ parts' counts", "count": "Count"}
 _MORE = "Special tokens and more"
-_ROW_OF = {"merges": "size", "vocab_size": "size", "attach_marker": "end_of_word"}
+_ROW_OF = {
+    "merges": "size",
+    "vocab_size": "size",
+    "attach_marker": "end_of_word",
+    "base": "alphabet",
+}
 _TYPING_PAUSE_MS = 500  # the 3 of 32000 is not meant
 _MOST = 2**31 - 1
 
@@ -57,15 +68,17 @@ class SettingsPanel(Panel):
         self.algorithm = Choice("Algorithm", _ALGORITHMS, self._use_family).narrow(6)
         self.preset = Choice("Preset", _PRESETS, self._use_preset).narrow(6)
         self.score = Choice("Score", _SCORES, self._choose).narrow(6)
-        self.alphabet = Choice("Start from", _ALPHABETS, self._choose).narrow(6)
+        self.alphabet = Choice("Start from", starts.ALPHABETS, self._use_start).narrow(6)
         self.split = Choice("Split text", SPLIT_TITLES, self._choose).narrow(6)
-        self.pattern = field("Pattern", r"\w+|\S")
+        self.pattern = GrowingEditor("Pattern", r"\w+|\S")
         self.tie = Choice("Break ties", _TIES, self._choose).narrow(6)
         self.amount = Number("Stop at", 0, _MOST)
         self.unit = Choice("Unit", {"merges": "merges", "vocab_size": "tokens"}, self._choose)
         self.min_count = Number("Minimum count", 1, _MOST)
-        self.specials = Editor("Special tokens", fits_editor)
-        self.specials.setPlaceholderText("one on each line")
+        self.specials = GrowingEditor("Special tokens", "one on each line", least_lines=2)
+        self.roles = {role: field(f"The {role} token", "none") for role in ROLES}
+        self.pad_to = Number("Pad the size to a multiple of", 0, limits.PAD_TO)
+        self.pad_to.setSpecialValueText("no multiple")
         self.marker = field("End-of-word marker", "none")
         self.marker.setMinimumWidth(40)
         self.attach = checkbox("Attached", lambda _: self._apply())
@@ -78,17 +91,19 @@ class SettingsPanel(Panel):
         self.more.setCheckable(True)
         self._lay_out()
 
-        for number in (self.amount, self.min_count, self.longest):
+        for number in (self.amount, self.min_count, self.longest, self.pad_to):
             number.lineEdit().textEdited.connect(lambda: self.typing.start())
             number.stepped.connect(self._apply)
             number.editingFinished.connect(self._finish_typing)
-        for text in (self.pattern, self.marker, self.normalize, self.coverage):
+        for text in (self.marker, self.normalize, self.coverage, *self.roles.values()):
             text.textEdited.connect(lambda: self.typing.start())
             text.editingFinished.connect(self._finish_typing)
-        self.specials.edited.connect(lambda: self.typing.start())
+        for editor in (self.pattern, self.specials):
+            editor.edited.connect(lambda: self.typing.start())
         self.specials.overflowed.connect(self._refuse_specials)
         workspace.training.typing_must_end.connect(self._finish_typing)
-        self.follow(workspace.training.asked, workspace.training.problem_changed)
+        training = workspace.training
+        self.follow(training.asked, training.problem_changed, workspace.library.changed)
 
     def _lay_out(self) -> None:
         controls: dict[str, QWidget] = {
@@ -102,6 +117,8 @@ class SettingsPanel(Panel):
             "size": frame(row((self.amount, 1), self.unit, spacing=5)),
             "min_count": self.min_count,
             "specials": self.specials,
+            **self.roles,
+            "pad_to": self.pad_to,
             "end_of_word": frame(row((self.marker, 1), self.attach)),
             "normalize": self.normalize,
             "max_token_length": self.longest,
@@ -119,6 +136,8 @@ class SettingsPanel(Panel):
 
     def refresh(self) -> None:
         training = self.workspace.training
+        self.alphabet.offer(starts.start_titles(self.workspace.library, training.settings))
+        self.alphabet.disable(starts.HINT)
         if training.settings != self._shown:
             self._fill(training.settings)
         culprit, message = training.problem or ("", "")
@@ -127,14 +146,17 @@ class SettingsPanel(Panel):
             say(problem, (message if name == culprit else ""))
         self.algorithm.show_value(family_of(training.settings))
         self.preset.show_value(preset_of(training.settings) or "custom")
-        family, more = FAMILIES[self.algorithm.value], self.more.isChecked()
+        family, more = rows_of(training.settings), self.more.isChecked()
         self.more.setText(f"{'▾' if more else '▸'} {_MORE}")
-        self.specials.setFixedHeight(self.appearance.style.px(36) + 16)
+        self.pattern.fit()
+        self.specials.fit()
         main = {"algorithm", "preset", "pattern", "size", *family.main_rows}
         self._rows.arrange(main)
         shown = main.union(family.more_rows if more else self._unusual, [culprit])
         if self.split.value != "pattern":
             shown.remove("pattern")
+        if training.settings.base is not None:
+            shown.remove("preset")
         self._rows.show_only(shown)
 
     def _disclose(self) -> None:
@@ -147,16 +169,19 @@ class SettingsPanel(Panel):
         self.typing.stop()
         family = FAMILIES[family_of(settings)]
         self.score.show_value(settings.score)
-        self.alphabet.show_value("chars" if settings.alphabet == "chars" else settings.byte_order)
+        self.alphabet.show_value(starts.start_of(settings))
         self.split.offer(
             {k: v for k, v in SPLIT_TITLES.items() if family.has_marks or k != "sentencepiece"}
         )
         self.split.show_value("pattern" if settings.pattern else settings.split)
-        self.pattern.setText(settings.pattern or "")
+        self.pattern.show_text(settings.pattern or "")
         self.tie.show_value(settings.tie)
         self._fill_size(settings, family.prunes)
         self.min_count.setValue(min(settings.min_count, _MOST))
-        self.specials.show_text("\n".join(settings.specials))
+        self.specials.show_text("\n".join(plain_specials(settings)))
+        for role, text in self.roles.items():
+            text.setText(getattr(settings, role) or "")
+        self.pad_to.setValue(settings.pad_to or 0)
         self.marker.setText(settings.end_of_word or "")
         self.attach.setChecked(settings.attach_marker)
         self.normalize.setText(", ".join(settings.normalize))
@@ -198,6 +223,16 @@ class SettingsPanel(Panel):
                 training.ask(settings=settings)
         self.outdate()
 
+    def _use_start(self, key: str) -> None:
+        workspace, training = self.workspace, self.workspace.training
+        if entry := starts.open_bases(workspace.library, training.settings).get(key):
+            self.alphabet.show_value(starts.start_of(training.settings))
+            training.finish_typing()
+            training.ask(settings=starts.continuing(training.settings, entry))
+            workspace.library.activate(None)
+        else:
+            self._choose(key)
+
     def _refuse_specials(self) -> None:
         self.workspace.notify(
             "Nothing was pasted: the special tokens may hold 1 MB, in lines of up to "
@@ -213,9 +248,10 @@ class SettingsPanel(Panel):
         if before.alphabet == "chars" and self.alphabet.value != "chars":
             self.fallback.setChecked(False)
             self.coverage.clear()
-        if self.split.value == "pattern" and not self.pattern.text():
-            self.pattern.setText(PATTERNS.get(before.split, PATTERNS["gpt2"]))
-            self.pattern.setCursorPosition(0)
+        if before.base and self.alphabet.value in ("value", "gpt2"):
+            self.coverage.clear()
+        if self.split.value == "pattern" and not self.pattern.text:
+            self.pattern.show_text(PATTERNS.get(before.split, PATTERNS["gpt2"]))
         self._apply()
 
     def _finish_typing(self) -> None:
@@ -230,11 +266,12 @@ class SettingsPanel(Panel):
         return [
             {
                 "alphabet": "chars" if alphabet == "chars" else "bytes",
-                "byte_order": "value" if alphabet == "chars" else alphabet,
+                "byte_order": "gpt2" if alphabet == "gpt2" else "value",
+                "base": self._filled.base if alphabet == starts.BASE else None,
             },
             {
                 "split": "gpt2" if custom else self.split.value,
-                "pattern": self.pattern.text() if custom else None,
+                "pattern": self.pattern.text if custom else None,
             },
             {"merges": None, "vocab_size": None, self.unit.value: None if automatic else amount},
             {
@@ -244,7 +281,11 @@ class SettingsPanel(Panel):
             {"score": self.score.value},
             {"tie": self.tie.value},
             {"min_count": self.min_count.value()},
-            {"specials": [line for line in self.specials.text.split("\n") if line]},
+            {
+                "specials": [line for line in self.specials.text.split("\n") if line],
+                **{role: text.text() or None for role, text in self.roles.items()},
+            },
+            {"pad_to": self.pad_to.value() or None},
             {"normalize": self.normalize.text().replace(",", " ").split()},
             {"max_token_length": self.longest.value() or None},
             {"coverage": _share(self.coverage.text())},

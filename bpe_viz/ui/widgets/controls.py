@@ -1,9 +1,10 @@
 """Buttons, menus and fields."""
 
 from collections.abc import Callable, Mapping
+from typing import cast
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
@@ -106,16 +107,23 @@ class Choice(QComboBox):
         self.setView(QListView())
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMaxVisibleItems(16)
+        self._titles: dict[str, str] = {}
         self.offer(titles)
         self.activated.connect(lambda: act(self.value))
 
     def offer(self, titles: Mapping[str, str]) -> None:
-        value = self.value
+        if titles == self._titles:  # an open list stays as it is
+            return
+        value, self._titles = self.value, dict(titles)
         self.clear()
         for key, title in titles.items():
             self.addItem(title, key)
         self.setCurrentIndex(max(0, self.findData(value)))
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 30)
+
+    def disable(self, value: str) -> None:
+        if (at := self.findData(value)) >= 0:
+            cast(QStandardItemModel, self.model()).item(at).setEnabled(False)
 
     def narrow(self, characters: int) -> "Choice":
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
