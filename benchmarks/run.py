@@ -1,6 +1,6 @@
 """Measure every figure in docs/performance.md: python3 benchmarks/run.py [PART...]
 
-The parts are training, algorithms, library, families, window and keystrokes.
+The parts are training, algorithms, library, families, extending, window and keystrokes.
 Needs Linux and Debian's dict-gcide.
 """
 
@@ -16,7 +16,7 @@ import bootstrap
 
 GCIDE = Path("/usr/share/dictd/gcide.dict.dz")
 DATA = bootstrap.VENV / "benchmark-data"
-PARTS = ("training", "algorithms", "library", "families", "window", "keystrokes")
+PARTS = ("training", "algorithms", "library", "families", "extending", "window", "keystrokes")
 
 
 def main() -> None:

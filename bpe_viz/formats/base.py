@@ -135,6 +135,7 @@ class Export:
     files: Mapping[str, str | bytes]  # by name inside a folder; a single file has the name ""
     loader: str  # Python that loads it, with PATH in place of the path
     caveats: tuple[str, ...] = ()
+    beside: Mapping[str, str] = field(default_factory=dict)  # by what a single file's name gains
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -157,6 +158,7 @@ class Format(Reader):
     holds: frozenset[Feature]  # `write` is never given a tokenizer with any other
     refusals: Mapping[Feature, str] = field(default_factory=dict)  # where the usual would mislead
     keeps_template: bool = False
+    keeps_chat: bool = False
     write: Callable[[Snapshot], Export]
 
 

@@ -65,6 +65,11 @@ def _added(special: Special, verbatim: bool) -> dict[str, Any]:
     }
 
 
+def added_tokens(snapshot: Snapshot) -> list[dict[str, Any]]:
+    verbatim = bool(sentencepiece_normalizer(snapshot.vocabulary))
+    return [_added(special, verbatim) for special in snapshot.specials if special.matched]
+
+
 def _marker_parts(snapshot: Snapshot, caveats: list[str]) -> tuple[str, list[Component]]:
     """How the marker is spelled, and the normalizer that adds it if it is a symbol of its own."""
     model, spare = snapshot.model, _unused_characters(snapshot)
@@ -186,7 +191,7 @@ def write(snapshot: Snapshot) -> Export:
         "version": "1.0",
         "truncation": None,
         "padding": None,
-        "added_tokens": [_added(s, verbatim=bool(marking)) for s in snapshot.specials if s.matched],
+        "added_tokens": added_tokens(snapshot),
         "normalizer": sequence(normalizers, "normalizers"),
         "pre_tokenizer": sequence(front, "pretokenizers"),
         "post_processor": post_processor(vocabulary.template, names),
@@ -227,9 +232,7 @@ def read(file: TokenizerFile) -> Vocabulary:
 FORMAT = Format(
     name="huggingface",
     title="Hugging Face tokenizer.json",
-    purpose=(
-        "One file for the tokenizers and transformers libraries, with the split and special tokens."
-    ),
+    purpose="One file for the tokenizers library, with the split and special tokens.",
     filename="tokenizer.json",
     holds=frozenset(
         {

@@ -67,7 +67,7 @@ def template_of(document: dict[str, Any], names: Mapping[int, str]) -> Template:
             before, after = first + before, after + last
             if "special_tokens" not in step:
                 kept = _written(single, list(_items(step, "pair")), names)
-    return Template(before, after, kept) if before or after else Template()
+    return Template(before, after, kept)
 
 
 def post_processor(template: Template, names: Mapping[int, str]) -> Mapping[str, Any] | None:

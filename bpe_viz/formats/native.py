@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from json.encoder import encode_basestring
 from typing import Any
 
@@ -60,11 +61,18 @@ ids = tokenizer.encode(text)
 """
 
 
+def _needs_template(vocabulary: Vocabulary) -> bool:
+    """A post-processor that adds no token, such as GPT-2's, is not worth version 2 by itself."""
+    if vocabulary.first_new is None:
+        return bool(replace(vocabulary.template, post_processor=None))
+    return bool(vocabulary.template)
+
+
 def version_for(snapshot: Snapshot) -> int:
     vocabulary = snapshot.vocabulary
     return (
         2
-        if vocabulary.template
+        if _needs_template(vocabulary)
         or is_beyond_version_1(vocabulary.settings)
         or snapshot.features - _VERSION_1_HOLDS
         else 1
@@ -247,6 +255,7 @@ FORMAT = Format(
         Feature.NORMALIZER,
     },
     keeps_template=True,
+    keeps_chat=True,
     write=write,
     recognise=recognise,
     read=read,

@@ -9,7 +9,7 @@ import regex
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.snapshot import Snapshot, as_snapshot
-from bpe_viz.formats import native
+from bpe_viz.formats import native, new_tokens
 from bpe_viz.formats.base import Match, NotReproducible, TokenizerFile, file_among
 from bpe_viz.formats.config import CONFIG_FILES
 from bpe_viz.formats.configuring import configured
@@ -59,6 +59,7 @@ def file_to_open(folder: Path) -> Path:
     kinds = (".json", ".tiktoken", ".model", ".codes")
     files = [file for file in folder.glob("*") if file.suffix.lower() in kinds]
     files = [file for file in files if file.name.lower() not in (*CONFIG_FILES, "config.json")]
+    files = [file for file in files if not file.name.endswith(new_tokens.NAME)]
     if len(files) != 1:
         raise BpeVizError(
             f"{folder} has no tokenizer.json or merges.txt, nor another model's file. "

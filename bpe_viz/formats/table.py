@@ -18,14 +18,17 @@ from bpe_viz.formats import (
     subword_nmt,
     tekken,
     tiktoken,
+    transformers,
 )
 from bpe_viz.formats.base import CannotExport, Export, Format, Reader
+from bpe_viz.formats.new_tokens import with_new_tokens
 from bpe_viz.formats.patterns import NotPortable
 
 FORMATS: dict[str, Format] = {
     module.FORMAT.name: module.FORMAT
     for module in (
         huggingface,
+        transformers,
         native,
         gpt2,
         tiktoken,
@@ -93,10 +96,10 @@ def write(snapshot: Snapshot, format: Format) -> Export:
     if template.around([]) and not format.keeps_template:
         names = (escaped(snapshot.token(id)) for id in template.around([]))
         lost.append(f"the template that adds {' and '.join(names)}")
-    if template.chat and format is not native.FORMAT:
+    if template.chat and not format.keeps_chat:
         lost.append("the chat template")
     caveats = [f"This format leaves out {part}." for part in lost]
-    return replace(exported, caveats=(*exported.caveats, *caveats))
+    return with_new_tokens(replace(exported, caveats=(*exported.caveats, *caveats)), snapshot)
 
 
 def export(snapshot: Snapshot, format: Format) -> Export:

@@ -62,14 +62,38 @@ def as_named(path: Path, data: bytes) -> bytes:
     return gzip.compress(data, 6, mtime=0) if path.suffix.lower() == ".gz" else data
 
 
-def write_file(path: Path, data: bytes, last_check: LastCheck = lambda: None) -> None:
+@contextmanager
+def parents_made(path: Path) -> Iterator[None]:
+    """If the writing fails, the folders that were made for it go again."""
+    missing: list[Path] = []
+    try:
+        with _explained(path):
+            missing += (folder for folder in path.resolve().parents if not folder.exists())
+            for folder in reversed(missing):
+                folder.mkdir(exist_ok=True)
+        yield
+    except BaseException:
+        for folder in missing:
+            with suppress(OSError, ValueError):
+                folder.rmdir()
+        raise
+
+
+def write_file(
+    path: Path,
+    data: bytes,
+    last_check: LastCheck = lambda: None,
+    companions: Mapping[Path, bytes] | None = None,
+) -> None:
+    """Companions are staged with the file. A pipe or a device gets none."""
     data = as_named(path, data)
     with _explained(path):
         if path.is_char_device() or path.is_fifo():  # renaming would destroy it
             last_check()
             path.write_bytes(data)
         else:
-            _replace_all({path.resolve(): data}, last_check)
+            files = {**(companions or {}), path: data}
+            _replace_all({file.resolve(): content for file, content in files.items()}, last_check)
 
 
 def write_folder(

@@ -12,7 +12,8 @@ _MERGES = regex.compile(rb"#version: 0\.[12]\b[^\n]*\n(?:[^ \n]+ [^ \n]+\n|\Z)")
 _VOCABULARY = regex.compile(rb'\s*\{\s*"(?:[^"\\]|\\.)+":\s*\d+\s*,')
 _EXPORTS = [
     _MERGES,  # merges.txt and .codes
-    regex.compile(rb'\s*\{\s*"format":\s*"bpe-viz-tokenizer"'),
+    regex.compile(rb'\s*\{\s*"format":\s*"bpe-viz-(?:tokenizer|new-tokens)"'),
+    regex.compile(rb'\s*\{\s*"tokenizer_class":\s*"PreTrainedTokenizerFast"'),
     regex.compile(rb'(?s)\s*\{\s*"version":\s*"1\.0",\s*"truncation":.*"added_tokens":'),
     regex.compile(rb"(?:[A-Za-z0-9+/]{2}== \d+\r?\n){16}"),  # .tiktoken starts with single bytes
     regex.compile(rb"minbpe v1\r?\n[^\n]*\n\d+\r?\n"),
@@ -42,6 +43,8 @@ def is_project_file(path: Path) -> bool:
 
 def is_export(path: Path) -> bool:
     """By content, since an export can be given any name."""
+    if path.name == "chat_template.jinja":  # which can hold any text
+        return is_export(path.with_name("tokenizer_config.json"))
     head = _head(path)
     if path.name.endswith("vocab.json") and _VOCABULARY.match(head):
         # By itself it could be a table of word counts.

@@ -105,7 +105,7 @@ def test_compare_shows_unknown_tokens(cli, trained):
         ("train c.txt --pattern (", "pattern is not valid"),
         ("train c.txt --tie best", "invalid choice"),
         ("train c.txt -o out.bin", "does not tell the format"),
-        ("train c.txt -o no/out.json", "folder does not exist"),
+        ("train c.txt -o c.txt/out.json", "not a directory"),
         ("train c.txt --alphabet chars -o a.tiktoken", "byte-level"),
         ("encode c.txt hi", "no tokenizer format"),
         ("encode t.json hi --step 4", "no step 4"),

@@ -38,9 +38,9 @@ def test_tokenizers(tmp_path, name, preset, file):
     save(train(TEXT, Settings.preset(preset, specials=["<s>"])).tokenizer(), tmp_path / "t", name)
     path = tmp_path / "t" / file
 
-    @given(
-        damaged(path.read_bytes()), st.sampled_from([name for name in FORMATS if name != "gpt2"])
-    )
+    single_files = [name for name in FORMATS if name not in ("gpt2", "transformers")]
+
+    @given(damaged(path.read_bytes()), st.sampled_from(single_files))
     def attempt(data, other):
         path.write_bytes(data)
         try:

@@ -43,7 +43,8 @@ def test_exports_are_no_corpus_unless_they_are_named(tmp_path, format):
     after = open_corpus([tmp_path])
     assert (after.digest, after.files) == (before.digest, before.files)
     assert "not corpus" in after.notices[0]
-    named = tmp_path / "out/merges.txt" if format == "gpt2" else tmp_path / "out"
+    inside = {"gpt2": "merges.txt", "transformers": "tokenizer.json"}.get(format, "")
+    named = tmp_path / "out" / inside
     if format != "sentencepiece":  # which is not text
         assert open_corpus([named]).files == (named,)
 

@@ -31,6 +31,30 @@ def with_tokenizers(version, code, given):
     return json.loads(done.stdout.splitlines()[-1])
 
 
+_AUTO_TOKENIZER = """
+from transformers import AutoTokenizer
+result = {}
+for folder, texts in given.items():
+    tokenizer = AutoTokenizer.from_pretrained(folder, local_files_only=True)
+    turns = [{"role": "user", "content": texts[0]}]
+    result[folder] = {
+        "ids": tokenizer(texts, add_special_tokens=False)["input_ids"],
+        "with_template": tokenizer.encode(texts[0]),
+        "padded": tokenizer(["", texts[0]], padding=True, add_special_tokens=False).input_ids[0],
+        "roles": {role: getattr(tokenizer, role + "_token") for role in ("bos", "eos", "pad")},
+        "size": len(tokenizer),
+        "chat": tokenizer.chat_template and tokenizer.apply_chat_template(turns, tokenize=False),
+    }
+"""
+
+
+def in_transformers(texts_by_folder):
+    """What AutoTokenizer makes of each folder. Importing it is slow, so give many at once."""
+    given = {str(folder): texts for folder, texts in texts_by_folder.items()}
+    found = with_tokenizers("0.23", _AUTO_TOKENIZER, given)
+    return {folder: found[str(folder)] for folder in texts_by_folder}
+
+
 def process(*arguments, stdin=b"", env=None, **options):
     return subprocess.run(
         [sys.executable, "-m", "bpe_viz", *map(str, arguments)],
