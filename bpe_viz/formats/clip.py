@@ -11,15 +11,13 @@ from bpe_viz.core.text.normalizing import Normalizers
 from bpe_viz.core.text.splitting import SplitRule, Splitter
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.formats.base import TokenizerFile
+from bpe_viz.formats.patterns import FINAL_SIGMA
 
 MARKER = "</w>"
 START, END = "<|startoftext|>", "<|endoftext|>"
 MERGES = 48_894  # the list is longer, but the model has 49,408 tokens
 _HEADER = regex.compile(r'"[^\n"]*#version: 0\.2\r?\n')
 _PATTERN = r"'(?i:s|t|re|ve|m|ll|d)|\p{L}+|\p{N}|[^\s\p{L}\p{N}]+"
-# CLIP lower-cases with Python's `str.lower`, which makes a Σ that ends a word ς.
-_CASED, _SKIPPED = r"[^\P{Cased}\p{Case_Ignorable}]", r"\p{Case_Ignorable}*"
-_FINAL_SIGMA = f"Σ(?<={_CASED}{_SKIPPED}Σ)(?!{_SKIPPED}{_CASED})"
 
 
 def is_merge_list(file: TokenizerFile) -> bool:
@@ -41,7 +39,7 @@ def with_stages(vocabulary: Vocabulary, file: TokenizerFile) -> Vocabulary:
     steps = (
         UnicodeForm("NFC"),
         Replace(r"[\s\x1c-\x1f]+", " ", is_regex=True),
-        Replace(_FINAL_SIGMA, "ς", is_regex=True),
+        Replace(FINAL_SIGMA, "ς", is_regex=True),  # CLIP lower-cases with Python's `str.lower`
         Lowercase(),
     )
     ids = {special.text: special.id for special in vocabulary.specials}

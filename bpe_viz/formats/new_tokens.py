@@ -26,7 +26,7 @@ def initialize(embeddings):  # already resized; in torch, pass weight.data
 
 def with_new_tokens(exported: Export, snapshot: Snapshot) -> Export:
     first = snapshot.vocabulary.first_new
-    if first is None:
+    if first is None or NAME in exported.files:
         return exported
     specials: dict[int, list[int]] = {id: [] for id in snapshot.special_by_id if id >= first}
     tokens = [

@@ -37,6 +37,9 @@ _CATEGORY = regex.compile(
     r"L[ultmo]?|M[nce]?|N[dlo]?|P[cdseifo]?|S[mcko]?|Z[slp]?|C[cfo]|Alphabetic"
 )
 _QUANTIFIER = regex.compile(r"([*+?]|\{(\d*)(,?)(\d*)\})([?+]?)")
+# A Σ that ends a word. It is beyond the rules below, but tested against tokenizers.
+_CASED, _SKIPPED = r"[^\P{Cased}\p{Case_Ignorable}]", r"\p{Case_Ignorable}*"
+FINAL_SIGMA = f"Σ(?<={_CASED}{_SKIPPED}Σ)(?!{_SKIPPED}{_CASED})"
 
 
 def _refuse(part: str) -> NotPortable:
@@ -103,7 +106,7 @@ def portable(pattern: str, *, rewrite: bool = True) -> str:
 
     Without `rewrite` the pattern is another engine's, so only what is common gets through.
     """
-    if pattern in KNOWN_PATTERNS.values():
+    if pattern in (*KNOWN_PATTERNS.values(), FINAL_SIGMA):
         return pattern
     if pattern.startswith("(?i)"):
         pattern = f"(?i:{pattern[4:]})"

@@ -10,6 +10,7 @@ from bpe_viz.core.text.specials import Special
 from bpe_viz.formats import huggingface
 from bpe_viz.formats.base import Export, Format, Match
 from bpe_viz.formats.config import CHAT, SETTINGS
+from bpe_viz.formats.new_tokens import with_new_tokens
 
 _END = "<|endoftext|>"
 # In lower case, the likeliest first.
@@ -42,8 +43,9 @@ def _roles(snapshot: Snapshot) -> dict[str, str]:
         roles.setdefault("pad", roles["eos"])
     if roles.get("eos") == _END:  # as in GPT-2
         roles.setdefault("bos", _END)
-    # transformers looks for every named token in text, which would change ids to no purpose.
-    if (unknown := snapshot.special_by_id.get(snapshot.unknown)) and unknown.matched:
+    # Naming a token makes transformers look for it in text. Its Unigram does so in any case.
+    unknown = snapshot.special_by_id.get(snapshot.unknown)
+    if unknown and (unknown.matched or Feature.UNIGRAM in snapshot.features):
         roles.setdefault("unk", unknown.text)
     return roles
 
@@ -100,7 +102,9 @@ def write(snapshot: Snapshot) -> Export:
     }
     if chat := snapshot.vocabulary.template.chat:
         files[CHAT] = chat  # where this file exists, it overrides the settings
-    return Export(files, _LOADER, (*caveats, *_role_caveats(snapshot, roles), *inner.caveats))
+    caveats += (*_role_caveats(snapshot, roles), *inner.caveats)
+    # Listed here, since a token may have been added above.
+    return with_new_tokens(Export(files, _LOADER, tuple(caveats)), snapshot)
 
 
 FORMAT = Format(

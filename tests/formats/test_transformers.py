@@ -1,14 +1,16 @@
 """The transformers folder, as AutoTokenizer and we ourselves load it."""
 
+import json
+
 import pytest
 
 from bpe_viz import Settings, load, save, train
 from bpe_viz.core.tokenizer import snapshot_of
-from tests.support.data import LANGUAGES, PROSE, ROOT, hub_file
+from tests.support.data import LANGUAGES, PROSE, ROOT, hub_file, makers_file
 from tests.support.peers import in_transformers
 
 END = "<|endoftext|>"
-TEXTS = [PROSE[:300], "a  12 b <e> x\n", *LANGUAGES.values()]
+TEXTS = [PROSE[:300], "a  12 b <e> x\n", "ΟΔΟΣ Σ ΑΣ'Α Α.Σ ΑΣ", *LANGUAGES.values()]
 # The settings, then the bos, eos and pad that transformers should have.
 TRAINED = {
     "given": (Settings(merges=40, bos="<b>", eos="<e>", pad="<p>", pad_to=64), "<b>", "<e>", "<p>"),
@@ -25,6 +27,7 @@ TRAINED = {
 OPENED = {
     "google-bert/bert-base-uncased": ("[CLS]", "[SEP]", "[PAD]"),
     "google-t5/t5-small": (None, "</s>", "<pad>"),
+    "open_clip/bpe_simple_vocab_16e6.txt.gz": ("<|startoftext|>", END, END),
 }
 
 
@@ -32,7 +35,9 @@ OPENED = {
 def loaded(tmp_path_factory):
     root = tmp_path_factory.mktemp("folders")
     ours = {name: train(PROSE, row[0]).tokenizer() for name, row in TRAINED.items()}
-    ours |= {name: load(hub_file(name)) for name in OPENED}
+    ours |= {
+        name: load((makers_file if name.endswith(".gz") else hub_file)(name)) for name in OPENED
+    }
     for name, tokenizer in ours.items():
         save(tokenizer, root / "not/yet" / name, "transformers")
     theirs = in_transformers({root / "not/yet" / name: TEXTS for name in ours})
@@ -61,3 +66,12 @@ def test_what_was_filled_in_is_said(tmp_path, caplog):
     assert f"{END} was added with the id 260" in caplog.text
     save(load(ROOT / "tests/stored/tokenizer-v2-unigram.json"), tmp_path, "transformers")
     assert "</s> in a text" in caplog.text
+
+
+def test_a_token_added_for_padding_is_listed_as_new(tmp_path):
+    base = train("ab ab", Settings(merges=1)).tokenizer()
+    save(train("abc abc", Settings(base=base, merges=1)).tokenizer(), tmp_path, "transformers")
+    assert json.loads((tmp_path / "new_tokens.json").read_bytes())["tokens"] == [
+        {"id": 257, "text": "abc", "replaces": [256, ord("c")]},
+        {"id": 258, "text": END, "replaces": []},
+    ]

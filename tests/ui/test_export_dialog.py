@@ -1,0 +1,23 @@
+import json
+
+from bpe_viz import Settings, load, save, train
+
+
+def test_a_continued_tokenizer_goes_to_transformers_with_its_new_tokens(app, tmp_path):
+    base = train("ab ab", Settings(merges=1)).tokenizer()
+    grown = train("abc abc", Settings(base=base, merges=1, eos="<e>")).tokenizer()
+    save(grown, tmp_path / "grown.json")
+    app.press("Ctrl+O")
+    app.pick(tmp_path / "grown.json")
+    app.press("Ctrl+E")
+    app.settle()
+    app.click(app.dialog.formats["transformers"])
+    assert "pad is <e>" in app.dialog.caveats.text()
+    assert "new_tokens.json lists the old ids" in app.dialog.caveats.text()
+    assert "AutoTokenizer" in app.dialog.loader.text and "initialize" in app.dialog.loader.text
+    (folder := tmp_path / "out").mkdir()
+    app.answer("Export…")
+    app.pick(folder)
+    assert load(folder).encode("abc<e>") == [258, 257]
+    listed = json.loads((folder / "new_tokens.json").read_bytes())["tokens"]
+    assert [token["replaces"] for token in listed] == [[], [256, ord("c")]]
