@@ -62,14 +62,20 @@ def _with_a_token_to_pad_with(snapshot: Snapshot, caveats: list[str]) -> Snapsho
     return Snapshot.final(replace(snapshot.alone().vocabulary, specials=specials)).finished()
 
 
+def _in_words(items: list[str]) -> str:
+    return f"{', '.join(items[:-1])} and {items[-1]}" if items[1:] else items[0]
+
+
 def _role_caveats(snapshot: Snapshot, roles: dict[str, str]) -> list[str]:
     given, caveats = snapshot.vocabulary.template.roles, []
-    if chosen := [role for role in ("bos", "eos", "pad") if role in roles and role not in given]:
-        listed = ", ".join(f"{role} is {roles[role]}" for role in chosen)
-        caveats.append(f"Roles that were not given were filled in: {listed}.")
-    unmatched = (s.text for s in snapshot.specials if not s.matched and s.text in roles.values())
-    if names := " and ".join(unmatched):
-        caveats.append(f"transformers finds {names} in a text, where bpe-viz spells that out.")
+    chosen: dict[str, list[str]] = {}
+    for role in ("bos", "eos", "pad"):
+        if role in roles and role not in given:
+            chosen.setdefault(roles[role], []).append(role)
+    if listed := "; ".join(f"{text} as {_in_words(names)}" for text, names in chosen.items()):
+        caveats.append(f"Missing roles were filled in: {listed}.")
+    if texts := [s.text for s in snapshot.specials if not s.matched and s.text in roles.values()]:
+        caveats.append(f"Unlike bpe-viz, transformers finds {_in_words(texts)} in a text.")
     return caveats
 
 

@@ -61,7 +61,7 @@ def test_auto_tokenizer_gives_our_ids_and_roles_and_pads(loaded):
 
 def test_what_was_filled_in_is_said(tmp_path, caplog):
     save(train(PROSE, Settings(merges=4, eos="<e>")).tokenizer(), tmp_path, "transformers")
-    assert "filled in: pad is <e>." in caplog.text
+    assert "filled in: <e> as pad." in caplog.text
     save(train(PROSE, Settings(merges=4)).tokenizer(), tmp_path, "transformers")
     assert f"{END} was added with the id 260" in caplog.text
     save(load(ROOT / "tests/stored/tokenizer-v2-unigram.json"), tmp_path, "transformers")

@@ -12,7 +12,7 @@ def test_a_continued_tokenizer_goes_to_transformers_with_its_new_tokens(app, tmp
     app.press("Ctrl+E")
     app.settle()
     app.click(app.dialog.formats["transformers"])
-    assert "pad is <e>" in app.dialog.caveats.text()
+    assert "<e> as pad" in app.dialog.caveats.text()
     assert "new_tokens.json lists the old ids" in app.dialog.caveats.text()
     assert "AutoTokenizer" in app.dialog.loader.text and "initialize" in app.dialog.loader.text
     (folder := tmp_path / "out").mkdir()

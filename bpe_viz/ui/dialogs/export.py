@@ -162,6 +162,9 @@ class ExportDialog(Dialog):
         wait = "Preparing…" if self._snapshot else "The export can be made once training has ended."
         whole = "This format holds everything that encoding needs."
         self.caveats.setText(" ".join(exported.caveats) or whole if exported else wait)
+        if self.isVisible() and (layout := self.layout()):  # a shown window does not grow by itself
+            needed = layout.totalHeightForWidth(self.width())
+            self.resize(self.width(), max(self.height(), needed))
         self.loader.show_text(
             table.loader(exported, table.FORMATS[self._name].filename) if exported else ""
         )
