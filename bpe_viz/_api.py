@@ -3,9 +3,10 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.errors import BpeVizError
@@ -20,8 +21,13 @@ from bpe_viz.project.exporting import store_export
 from bpe_viz.project.importing import open_tokenizer, with_base_opened
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.files import open_corpus
+from bpe_viz.reading.sizes import parse_size
+from bpe_viz.reading.texts import corpus_of_text, corpus_of_texts
 
 _LONGEST_PATH = 4096
+_CORPUS_KINDS = (
+    "A corpus is a text, a Path, a list of Paths, an iterable of texts, or words with counts."
+)
 
 
 def _say(notices: Iterable[str]) -> None:
@@ -40,46 +46,92 @@ def _notices_if_a_path(text: str) -> list[str]:
     ]
 
 
+def _paths(items: Iterable[Any]) -> list[Path]:
+    paths = list(items)
+    if not all(isinstance(path, PathLike) for path in paths):
+        raise BpeVizError(_CORPUS_KINDS)
+    return [Path(path) for path in paths]
+
+
+def _read(corpus: Any, options: ReadOptions) -> tuple[Corpus, Sequence[str]]:
+    if isinstance(corpus, PathLike):
+        corpus = [corpus]
+    if isinstance(corpus, bytes | bytearray):
+        raise BpeVizError(_CORPUS_KINDS)
+    if not isinstance(corpus, str | Mapping):
+        try:
+            items = iter(corpus)
+        except TypeError:
+            raise BpeVizError(_CORPUS_KINDS) from None
+        first = list(islice(items, 1))
+        corpus = chain(first, items)
+        if first and isinstance(first[0], PathLike):
+            document = open_corpus(_paths(corpus), options)
+            return document.corpus()[0], document.notices
+        if first and isinstance(first[0], str):
+            _say(_notices_if_a_path(first[0]))
+    if options.include or options.weights:
+        raise BpeVizError("include and weight are for files and folders, given as pathlib.Path.")
+    if isinstance(corpus, Mapping):
+        if options.sample:
+            raise BpeVizError("A sample is taken of text, not of words with their counts.")
+        return Corpus.of_counts(corpus.items()), ()
+    if isinstance(corpus, str):
+        _say(_notices_if_a_path(corpus))
+        if options.counts:
+            return Document("", corpus, ReadOptions(counts=True)).corpus()
+        return corpus_of_text(corpus, options.sample), ()
+    if options.counts:
+        raise BpeVizError("With counts, the corpus is one text or files, not several texts.")
+    return corpus_of_texts(corpus, options.sample), ()
+
+
 def train(
-    corpus: str | PathLike[str] | Sequence[PathLike[str]] | Mapping[str, int],
+    corpus: str | PathLike[str] | Iterable[PathLike[str]] | Iterable[str] | Mapping[str, int],
     settings: Settings | None = None,
     *,
     counts: bool = False,
     encoding: str | None = None,
     keep_line_ends: bool = False,
     field: str | Sequence[str] | None = None,
+    include: str | Sequence[str] = (),
+    weight: Mapping[str, int] | Mapping[Path, int] | None = None,
+    sample: int | str | None = None,
 ) -> Run:
     """Train a vocabulary, with every round on record.
 
     Args:
         corpus: A text, which is taken exactly as it is; a file or folder as a `Path`, or a list
-            of them; or words with their counts.
+            of them; any iterable of texts or of batches of texts, which is read once, each text
+            a document; or words with their counts.
         settings: The rules. Without them, 500 merges on bytes under GPT-2's split.
         counts: The text or the files are a table of words and their counts.
         encoding: The files' encoding. Without it, that is detected.
         keep_line_ends: Do not turn the files' CRLF and CR into LF.
-        field: The text field of JSON Lines or CSV, or a list of them. A nested one is a path
-            such as `messages.content`; `none` reads the files as plain text.
+        field: The text field of Parquet, JSON Lines or CSV, or a list of them. A nested one is a
+            path such as `messages.content`; `none` reads the files as plain text.
+        include: A pattern such as `*.parquet`, or several. Other files in folders are left out.
+        weight: How many times a file or folder of the corpus counts, by its path.
+        sample: The most text to take of each file or folder given, or of the texts: bytes, or a
+            size such as `"200MB"`. Whole documents or lines are taken, spread evenly.
 
     >>> train("aaabdaaabac", Settings(split="none", merges=3)).rounds[0].count
     4
     """
-    notices: Sequence[str] = ()
-    if isinstance(corpus, str):
-        _say(_notices_if_a_path(corpus))
-    if isinstance(corpus, Mapping):
-        source = Corpus.of_counts(corpus.items())
-    elif isinstance(corpus, str) and not counts:
-        source = Corpus.of_text(corpus)
-    elif isinstance(corpus, str):
-        source, notices = Document("", corpus, ReadOptions(counts=True)).corpus()
-    else:
-        paths: list[Any] = list(corpus) if isinstance(corpus, list | tuple) else [corpus]
-        if not all(isinstance(path, PathLike) for path in paths):
-            raise BpeVizError("A corpus is a text, a Path, a list of Paths, or words with counts.")
-        options = ReadOptions(counts, encoding, keep_line_ends, field)
-        document = open_corpus([Path(path) for path in paths], options)
-        source, notices = document.corpus()[0], document.notices
+    if weight is not None and not (
+        isinstance(weight, Mapping) and all(isinstance(path, str | PathLike) for path in weight)
+    ):
+        raise BpeVizError("weight is a dict from a path to how many times it counts.")
+    options = ReadOptions(
+        counts,
+        encoding,
+        keep_line_ends,
+        field,
+        include=tuple(include) if isinstance(include, list | tuple) else (cast(str, include),),
+        weights=tuple((Path(path), times) for path, times in (weight or {}).items()),
+        sample=None if sample is None else parse_size(sample),
+    )
+    source, notices = _read(corpus, options)
     asked, monitor = settings or Settings(), Monitor()
     settings, remarks = with_base_opened(asked, monitor)
     words = words_of(source, settings, monitor)

@@ -1,5 +1,6 @@
 """Flags that several commands share, and what they turn into."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Collection
 from dataclasses import fields, replace
@@ -20,6 +21,7 @@ from bpe_viz.project.overwriting import refuse_overwriting
 from bpe_viz.reading.decoding import read_text
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.files import open_corpus
+from bpe_viz.reading.sizes import parse_size
 from bpe_viz.reading.source import Source
 
 TOKENIZER_HELP = "a file, a folder, hf:OWNER/NAME, a Hub address, cl100k_base or o200k_base"
@@ -105,8 +107,25 @@ def add_reading(parser: ArgumentParser) -> None:
     add(
         "--field",
         action="append",
-        help="a text field of JSON Lines or CSV, such as text or messages.content; repeatable; "
-        "'none' reads plain text",
+        help="a text field of Parquet, JSON Lines or CSV, such as text or messages.content; "
+        "repeatable; 'none' reads plain text",
+    )
+    add(
+        "--include",
+        action="append",
+        metavar="GLOB",
+        help="of a folder, only the files that match, such as '*.parquet'; repeatable",
+    )
+    add(
+        "--weight",
+        action="append",
+        metavar="PATH=K",
+        help="count this file or folder K times; repeatable",
+    )
+    add(
+        "--sample",
+        metavar="SIZE",
+        help="at most this much of each source, such as 200MB, in whole documents or lines",
     )
 
 
@@ -149,8 +168,23 @@ def _refuse_idle_flags(args: Namespace, settings: Settings) -> None:
             raise BpeVizError(f"{flag} is about pairs, and Unigram counts none: leave it out.")
 
 
+def _weight(given: str) -> tuple[Path, int]:
+    path, _, times = given.rpartition("=")
+    if not path or not times.isdecimal() or len(times) > 18:
+        raise BpeVizError(f"--weight takes a path and a whole number, as in ru=3, not {given!r}.")
+    return Path(os.path.expanduser(path)), int(times)
+
+
 def read_options_from(args: Namespace) -> ReadOptions:
-    return ReadOptions(args.counts, args.encoding, args.keep_line_ends, args.field)
+    return ReadOptions(
+        args.counts,
+        args.encoding,
+        args.keep_line_ends,
+        args.field,
+        include=tuple(args.include or ()),
+        weights=tuple(map(_weight, args.weight or ())),
+        sample=None if args.sample is None else parse_size(args.sample),
+    )
 
 
 def document_from(args: Namespace, names: list[str]) -> Document:

@@ -1,6 +1,5 @@
 """Writing so that a failure or a kill leaves the old file whole."""
 
-import gzip
 import os
 import secrets
 import shutil
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.reading.compression import compression_named
 
 # Called when all is staged and nothing is replaced yet. If it raises, the old files stay.
 LastCheck: TypeAlias = Callable[[], object]
@@ -59,7 +59,8 @@ def _replace(source: Path, target: Path) -> None:
 
 def as_named(path: Path, data: bytes) -> bytes:
     """The bytes for a file of this name: one that says .gz must be gzip."""
-    return gzip.compress(data, 6, mtime=0) if path.suffix.lower() == ".gz" else data
+    compression = compression_named(path.name)
+    return compression.compress(data) if compression else data
 
 
 @contextmanager

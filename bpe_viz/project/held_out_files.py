@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core import limits
+from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.corpus import WALL
 from bpe_viz.reading.document import ReadOptions
@@ -16,6 +17,8 @@ def read_held_out(
     path: Path, options: ReadOptions, monitor: Monitor
 ) -> tuple[HeldOut, tuple[str, ...]]:
     """The text, and the notices about it."""
+    if options.weights:
+        raise BpeVizError("A weight is for training. A text that is measured counts once.")
     if os.path.isfile(path) and not os.path.getsize(path):
         return HeldOut(path.name, (), (path.absolute(),)), ()
     document = open_corpus([path], options, monitor)

@@ -32,9 +32,10 @@ from bpe_viz.formats.opening import PROJECT_KIND, from_embedded_json, to_embedde
 from bpe_viz.project.downloads import NotFetched
 from bpe_viz.project.importing import is_remote, open_tokenizer
 from bpe_viz.reading.decoding import known_encoding, read_text
-from bpe_viz.reading.document import Document, ReadOptions, typed_document
+from bpe_viz.reading.document import Document, ReadOptions, normal_path, typed_document
 from bpe_viz.reading.files import open_corpus
 from bpe_viz.reading.literals import parse_json
+from bpe_viz.reading.sizes import parse_size
 from bpe_viz.reading.source import Source
 from bpe_viz.story.moment import Beat, Moment
 
@@ -98,6 +99,39 @@ def _entry_json(entry: NamedTokenizer, compared: bool) -> str:
     return f'{{"name": {name}, "compared": {flag}, "remote": {remote}, "data": {entry.stored}}}'
 
 
+def _mix_json(document: Document) -> dict[str, object]:
+    """A weight is stored by its source's number, so that it follows a corpus that has moved."""
+    options = document.options
+    if document.editable or document.held:
+        return {}
+    weights = []
+    for number, source in enumerate(map(normal_path, document.paths)):
+        inside = {path: k for path, k in options.weights if path.is_relative_to(source)}
+        if (weight := options.weight_of(source)) > 1:
+            inside[source] = weight
+        weights += [
+            {"file": number, "inside": path.relative_to(source).as_posix(), "weight": weight}
+            for path, weight in inside.items()
+        ]
+    stored = {"include": options.include, "weights": weights, "sample": options.sample}
+    return {key: value for key, value in stored.items() if value}
+
+
+def _with_mix(options: ReadOptions, corpus: dict[str, Any], paths: Sequence[Path]) -> ReadOptions:
+    weights = []
+    for entry in take(corpus, "weights", list, []):
+        if not 0 <= (number := take(entry, "file", int)) < len(paths):
+            raise BpeVizError(f"It weights source {number + 1}, but the corpus has {len(paths)}.")
+        weights.append((paths[number] / take(entry, "inside", str), take(entry, "weight", int)))
+    sample = optional(corpus, "sample", int)
+    return replace(
+        options,
+        include=tuple(take_list(corpus, "include", str)),
+        weights=tuple(weights),
+        sample=None if sample is None else parse_size(sample),
+    )
+
+
 def _version_for(project: Project, path: Path) -> int:
     document = project.document
     snapshots = list(filter(None, (as_snapshot(entry.tokenizer) for entry in project.tokenizers)))
@@ -106,6 +140,8 @@ def _version_for(project: Project, path: Path) -> int:
     if is_beyond_version_1(project.settings) or len(document.options.fields) > 1:
         return 2
     if any(len(text.documents) > 1 for text in project.texts):
+        return 2
+    if _mix_json(document):
         return 2
     if document.editable or document.held or document.options.version_1_rules:
         return 1
@@ -128,7 +164,7 @@ def to_bytes(project: Project, path: Path) -> bytes:
         corpus |= {"saved_as": document.encoding, "mark": document.mark.hex()}
     else:
         corpus |= {"files": [_relative(file, path.parent) for file in document.paths]}
-        corpus |= {"sha256": document.digest}
+        corpus |= {"sha256": document.digest} | _mix_json(document)
     head = {
         "format": PROJECT_KIND,
         "version": _version_for(project, path),
@@ -265,7 +301,7 @@ def _document(
                 "stored in the project, so it must move with it."
             )
     if version > 1:
-        return open_corpus(paths, options, monitor)
+        return open_corpus(paths, _with_mix(options, corpus, paths), monitor)
     return _version_1_corpus(paths, options, corpus.get("sha256"), monitor, notices)
 
 

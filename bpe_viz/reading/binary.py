@@ -6,7 +6,7 @@ from bpe_viz.core.errors import BpeVizError
 
 _HEAD_BYTES = 1 << 16
 _COPY = "Copy its text into a .txt file, or save it as plain text, and open that."
-_UNPACK = "Unpack it and open the text files inside; only .gz is read directly."
+_UNPACK = "Unpack it and open the text files inside; .gz, .zst, .bz2 and .xz need no unpacking."
 _TEXT = "Open a plain text file instead."
 _SIGNATURES = [
     (rb"%PDF-\d", "a PDF document", _COPY),
@@ -23,7 +23,7 @@ _SIGNATURES = [
     (rb"RIFF....(?:WAVE|AVI)|\x00...ftyp|ID3[\x02-\x04]|OggS\x00", "a sound or video file", _TEXT),
     (rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd|Rar!\x1a", "a compressed archive", _UNPACK),
     (rb".{257}ustar[\x00 ]{1,2}(?:00|\x00)", "a tar archive", _UNPACK),
-    (rb"PAR1\x15", "a Parquet table", "Export it as JSON Lines or CSV and open that."),
+    (rb"PAR1\x15", "a Parquet table", "Open it as a corpus of text, and uncompressed."),
     (rb"SQLite format 3\x00", "an SQLite database", "Export it as CSV and open that."),
     (rb"\x7fELF", "a program", _TEXT),
     (

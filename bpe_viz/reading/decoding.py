@@ -54,7 +54,7 @@ class Decoded:
     guessed: bool = False
 
     def _bytes(self) -> Iterator[bytes]:
-        blocks = self.source.blocks()
+        blocks = self.source.blocks(self.size)
         return chain([next(blocks, b"")[len(self.mark) :]], blocks)
 
     def texts(self, errors: str = "replace") -> Iterator[str]:
@@ -169,7 +169,7 @@ def decode(
     for block in chain([head], blocks, [b""]):
         size += len(block)
         if monitor:
-            total = source.size if size <= source.size else 0  # unknown for a gzip file
+            total = source.size if size <= source.size else 0  # unknown if it is compressed
             monitor.report("Reading", size, total)
         digest.update(block)
         if encoding in (None, "utf-8"):

@@ -1,5 +1,6 @@
 """A corpus as the user has it: a text to edit, or files too large or structured for that."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,9 +12,12 @@ from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.editing import changed_part
+from bpe_viz.core.wording import file_size
 from bpe_viz.reading.decoding import encoding_name
+from bpe_viz.reading.folders import shown_name
 from bpe_viz.reading.tables import parse_table
 
+MOST_WEIGHT = 1000
 _DAMAGED = regex.compile(r"[\udc80-\udcff]+")
 # A Qt editor turns each of these into a paragraph break.
 _BREAKS = regex.compile(r"\r\n|[\r\u2029\ufdd0\ufdd1]")
@@ -29,8 +33,23 @@ class ReadOptions:
     # Read as a version 1 project means it: no chat or nested text, always a header, and
     # exports count as corpus.
     version_1_rules: bool = False
+    include: tuple[str, ...] = ()  # globs, of which a file in a folder must match one
+    weights: tuple[tuple[Path, int], ...] = ()  # of sources, or of files and folders inside them
+    sample: int | None = None  # the most bytes of text from each source
 
     def __post_init__(self) -> None:
+        for path, weight in self.weights:
+            if type(weight) is not int or not 1 <= weight <= MOST_WEIGHT:
+                raise BpeVizError(
+                    f"The weight of {shown_name(path)} must be a whole number from 1 to "
+                    f"{MOST_WEIGHT:,}, not {weight!r}."
+                )
+        weights = {normal_path(path): weight for path, weight in self.weights}
+        object.__setattr__(self, "weights", tuple(weights.items()))
+        if not all(isinstance(glob, str) and glob for glob in self.include):
+            raise BpeVizError("Files are included by a pattern, such as *.parquet.")
+        if self.sample and self.counts:
+            raise BpeVizError("A sample is taken of text, not of a table of word counts.")
         given = self.field
         if given is None or isinstance(given, str):
             return
@@ -46,6 +65,38 @@ class ReadOptions:
         if not self.field:
             return ()
         return (self.field,) if isinstance(self.field, str) else tuple(self.field)
+
+    def weight_of(self, path: Path) -> int:
+        """Its own, or else that of the nearest folder around it."""
+        if not self.weights:
+            return 1
+        weights, path = dict(self.weights), normal_path(path)
+        return next((weights[at] for at in (path, *path.parents) if at in weights), 1)
+
+
+def normal_path(path: Path) -> Path:
+    """Links are not followed: the files of a downloaded data set are links into a cache."""
+    return Path(os.path.abspath(path))
+
+
+@dataclass(frozen=True)
+class SourceShare:
+    """What one file or folder that the user gave adds to the corpus, in bytes of text."""
+
+    path: Path
+    whole: int
+    size: int  # less than `whole` if it is sampled
+    weight: int
+    counted: int  # with its weight, and those inside it
+
+    @property
+    def name(self) -> str:
+        return shown_name(normal_path(self.path).name)
+
+    @property
+    def shown_size(self) -> str:
+        of_whole = f" of {file_size(self.whole)}" if self.size < self.whole else ""
+        return file_size(self.size) + of_whole
 
 
 @dataclass(frozen=True)
@@ -63,6 +114,7 @@ class Document:
     mark: bytes = b""
     paths: tuple[Path, ...] = ()
     files: tuple[Path, ...] = ()  # that were read, those inside folders too
+    sources: tuple[SourceShare, ...] = ()  # one for each of `paths`
     digest: str = ""
     stream: Corpus | None = None
     held: str = ""  # the whole of a previewed text that is in no file

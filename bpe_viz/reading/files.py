@@ -2,8 +2,10 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,31 +16,19 @@ from bpe_viz.core.text.corpus import WALL, Corpus
 from bpe_viz.core.wording import plural
 from bpe_viz.reading import folders
 from bpe_viz.reading.binary import NotText
-from bpe_viz.reading.decoding import Decoded, decode, encoding_name, text_notices, with_lf
-from bpe_viz.reading.document import Document, ReadOptions, fits_editor, preview_of
+from bpe_viz.reading.corpus_file import CorpusFile, read_file
+from bpe_viz.reading.decoding import Decoded
+from bpe_viz.reading.document import Document, ReadOptions, fits_editor, normal_path, preview_of
+from bpe_viz.reading.mixing import mix_notices, read_parts, source_parts
 from bpe_viz.reading.own_files import is_export, is_project_file
-from bpe_viz.reading.records import record_texts
-from bpe_viz.reading.source import STANDARD_INPUT, Source, too_large
-from bpe_viz.reading.tables import Row, parse_table
+from bpe_viz.reading.source import STANDARD_INPUT, Source, TooLarge, too_large
 
 _MOST_NOTICES = 20
 _MOST_CHARACTER_BYTES = 4
 
 
-@dataclass(frozen=True)
-class _CorpusFile:
-    decoded: Decoded
-    blocks: Callable[[], Iterable[bytes]]
-    rows: list[Row]
-    fields: tuple[str, ...]
-    notices: list[str]
-    has_newer_records: bool = False
-
-    @property
-    def beyond_version_1(self) -> bool:
-        # Windows-1252 is the one guess that can be relied on to be made under both rules.
-        is_other_guess = self.decoded.guessed and self.decoded.encoding != "cp1252"
-        return self.has_newer_records or is_other_guess
+class NeedsSample(TooLarge):
+    """The corpus is past the limit, but a part of it can be used."""
 
 
 class _Selection(NamedTuple):
@@ -56,135 +46,123 @@ def open_corpus(
     options, monitor = options or ReadOptions(), monitor or Monitor()
     if not paths:
         raise BpeVizError("No file was given as the corpus.")
+    try:
+        return _opened(paths, options, monitor)
+    except TooLarge as error:
+        if options.counts:
+            raise
+        advice = "a smaller sample" if options.sample else "a sample of it (--sample)"
+        raise NeedsSample(f"{error} Take {advice}.") from None
+
+
+def _opened(paths: Sequence[Path], options: ReadOptions, monitor: Monitor) -> Document:
     selections = [_select(path, options, monitor) for path in paths]
+    _refuse_idle_weights(selections, options)
     size = sum(folders.size_of(file) for selection in selections for file in selection.files)
-    if size > limits.CORPUS_BYTES:
+    if size > limits.CORPUS_BYTES and not options.sample:
         raise too_large(str(paths[0]) if len(paths) == 1 else "The corpus", limits.CORPUS_BYTES)
     notices: list[str] = []
-    parts = list(_parts(selections, options, monitor, notices))
-    if not parts:
+    if options.include and not any(selection.folder for selection in selections):
+        notices.append("Patterns choose among a folder's files, and no folder was given.")
+    by_source = list(_files(selections, options, monitor, notices))
+    files = [file for source in by_source for file in source]
+    if not files:
         raise BpeVizError(" ".join([f"{paths[0]} holds no text file.", *notices]))
-    notices += (notice for part in parts for notice in part.notices)
+    mixed = [
+        source_parts(path, source, options, monitor)
+        for path, source in zip(paths, by_source, strict=True)
+    ]
+    shares, parts = [share for share, _ in mixed], [part for _, some in mixed for part in some]
+    if options.sample and sum(share.size for share in shares) > limits.CORPUS_BYTES:
+        raise too_large("The corpus", limits.CORPUS_BYTES)
+    notices += mix_notices(shares)
+    notices += (notice for file in files for notice in file.notices)
     if len(notices) > _MOST_NOTICES:
         notices[_MOST_NOTICES:] = [f"And {plural(len(notices) - _MOST_NOTICES, 'more notice')}."]
 
-    def read() -> Iterator[bytes]:
-        for index, part in enumerate(parts):
-            yield WALL if index else b""
-            yield from part.blocks() if options.keep_line_ends else with_lf(part.blocks())
-
-    first = parts[0].decoded
-    name = Path(first.source.name if paths[0] == STANDARD_INPUT else os.path.abspath(paths[0])).name
-    name = folders.shown_name(name)
+    first = files[0].decoded
+    name = files[0].source.name if paths[0] == STANDARD_INPUT else os.path.abspath(paths[0])
+    name = folders.shown_name(Path(name).name)
     document = Document(
         name=name if len(paths) == 1 else f"{name} and {len(paths) - 1} more",
         raw="",
         options=options,
-        encoding=first.encoding,
-        mark=first.mark,
+        encoding=first.encoding if first else "utf-8",
+        mark=first.mark if first else b"",
         paths=tuple(path.absolute() for path in paths),
-        files=tuple(path for part in parts if (path := part.decoded.source.path)),
-        digest=hashlib.sha256("".join(part.decoded.digest for part in parts).encode()).hexdigest(),
-        fields=tuple(dict.fromkeys(field for part in parts for field in part.fields)),
-        beyond_version_1=any(part.beyond_version_1 for part in parts)
+        files=tuple(path for file in files if (path := file.source.path)),
+        sources=tuple(shares),
+        digest=hashlib.sha256("".join(file.digest for file in files).encode()).hexdigest(),
+        fields=tuple(dict.fromkeys(field for file in files for field in file.fields)),
+        beyond_version_1=any(file.beyond_version_1 for file in files)
         or any(selection.own for selection in selections),
         notices=tuple(notices),
     )
-    if len(parts) == 1 and not parts[0].fields and (raw := _editable_text(first)) is not None:
+    is_as_stored = all(share.whole == share.size == share.counted for share in shares)
+    is_one_text = len(files) == 1 and not files[0].fields and is_as_stored
+    if is_one_text and first and (raw := _editable_text(first)) is not None:
         return replace(document, raw=raw)
     if options.counts:
-        stream = Corpus.of_counts(row for part in parts for row in part.rows)
+        weighted = zip(files, parts, strict=True)
+        stream = Corpus.of_counts(
+            (word, count * part.weight) for file, part in weighted for word, count in file.rows
+        )
     else:
-        stream = Corpus(sum(part.decoded.size for part in parts), read)
-    return replace(document, raw=_preview(read()), stream=stream)
+        stream = Corpus(sum(share.counted for share in shares), partial(read_parts, parts))
+    preview = _preview(read_parts([part._replace(weight=1) for part in parts]))
+    return replace(document, raw=preview, stream=stream)
 
 
 def _select(path: Path, options: ReadOptions, monitor: Monitor) -> _Selection:
     if not os.path.isdir(path):
         return _Selection(None, [path], [])
     selection = _Selection(path, [], [])
-    for file in folders.files_in(path, monitor):
+    for file in folders.included(path, folders.files_in(path, monitor), options.include):
         monitor.check()
         is_own = is_project_file(file) or (not options.version_1_rules and is_export(file))
         (selection.own if is_own else selection.files).append(file)
     return selection
 
 
-def _parts(
+def _refuse_idle_weights(selections: Sequence[_Selection], options: ReadOptions) -> None:
+    for path, _ in options.weights:
+        files = (file for selection in selections for file in selection.files)
+        if not any(normal_path(file).is_relative_to(path) for file in files):
+            raise BpeVizError(
+                f"{folders.shown_name(path)} has a weight, but is no file or folder of the corpus."
+            )
+
+
+def _files(
     selections: Sequence[_Selection], options: ReadOptions, monitor: Monitor, notices: list[str]
-) -> Iterator[_CorpusFile]:
-    """`notices` gains what is left out of each folder."""
-    room = limits.CORPUS_BYTES
-    for folder, files, own in selections:
-        read, skipped = [], []
-        for file in files:
+) -> Iterator[list[CorpusFile]]:
+    """Those of each selection. `notices` gains what is left out of each folder."""
+    room = sys.maxsize if options.sample else limits.CORPUS_BYTES
+    most = limits.STORED_FILE if options.counts else room
+    for folder, paths, own in selections:
+        files, read, skipped = [], [], []
+        for path in paths:
+            # What comes through a pipe is held in memory, so no sample lifts its limit.
+            most_stored = most if os.path.isfile(path) else min(most, limits.CORPUS_BYTES)
             try:
-                part = _read(file, options, monitor)
+                file = read_file(Source.of(path, most_stored), options, monitor, most)
             except NotText as error:
                 if folder is None:
                     raise
-                skipped.append(folders.Skipped(file, str(error)))
+                skipped.append(folders.Skipped(path, str(error)))
                 continue
-            room -= part.decoded.size
+            room -= file.decoded.size if file.decoded else file.size
             if room < 0:
                 raise too_large("The corpus", limits.CORPUS_BYTES)
-            read.append(file)
-            yield part
+            read.append(path)
+            files.append(file)
         if folder is not None:
             if len(selections) == 1 and not options.version_1_rules:
                 folders.refuse_paperwork(folder, read, skipped)
             notices += folders.skip_notices(folder, read, skipped)
         if own:
             notices.append(folders.own_files_notice(own))
-
-
-def _read(path: Path, options: ReadOptions, monitor: Monitor) -> _CorpusFile:
-    most = limits.STORED_FILE if options.counts else limits.CORPUS_BYTES
-    source = Source.of(path, most)
-    decoded = decode(source, options.encoding, monitor, most)
-    if decoded.size <= len(decoded.mark):
-        raise NotText(f"{source.name} is empty.")
-    notices = list(decoded.notices)
-    if options.counts:
-        try:
-            rows, remarks = parse_table("".join(decoded.texts()))
-        except BpeVizError as error:
-            raise BpeVizError(f"{source.name}: {error}") from None
-        if not rows:
-            raise NotText(f"{source.name} has no row with a word and its count.")
-        words = "\n".join(word for word, _ in rows).encode(errors="replace")
-        notices += [f"{source.name}: {remark}" for remark in remarks]
-        notices += text_notices(source.name, [words], keep_line_ends=True)
-        return _CorpusFile(decoded, decoded.utf8_blocks, rows=rows, fields=(), notices=notices)
-
-    records = record_texts(decoded, options, monitor)
-    blocks = records.blocks if records else decoded.utf8_blocks
-    if records:
-        notices += records.notices
-    replaced = False
-
-    def watched() -> Iterator[bytes]:
-        nonlocal replaced
-        for block in blocks():
-            monitor.check()
-            if decoded.encoding != "utf-8" and "\ufffd".encode() in block:
-                replaced = True
-            yield block
-
-    notices += text_notices(source.name, watched(), options.keep_line_ends)
-    if replaced:
-        name = encoding_name(decoded.encoding)
-        notices.append(f"{source.name} has U+FFFD where its bytes are not valid {name}.")
-    if records is None:
-        return _CorpusFile(decoded, blocks, rows=[], fields=(), notices=notices)
-    return _CorpusFile(
-        decoded,
-        blocks,
-        rows=[],
-        fields=records.choices,
-        notices=notices,
-        has_newer_records=records.beyond_version_1,
-    )
+        yield files
 
 
 def _editable_text(decoded: Decoded) -> str | None:

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,6 +49,23 @@ def files_in(folder: Path, monitor: Monitor) -> list[Path]:
         folders[:] = [name for name in folders if not name.startswith(".")]
         found += (Path(parent, name) for name in names if not name.startswith("."))
     return sorted(filter(os.path.isfile, found), key=lambda file: file.parts)
+
+
+def included(folder: Path, files: Sequence[Path], globs: Sequence[str]) -> list[Path]:
+    """A glob matches a file's name or, if it has a slash, its path inside the folder."""
+
+    def matches(file: Path, glob: str) -> bool:
+        name = file.relative_to(folder).as_posix() if "/" in glob else file.name
+        glob = glob.removeprefix("./")
+        return fnmatchcase(name, glob) or fnmatchcase(name, glob.replace("**/", ""))
+
+    found = [file for file in files if not globs or any(matches(file, glob) for glob in globs)]
+    if files and not found:
+        names = _first_few([file.relative_to(folder).as_posix() for file in files])
+        raise BpeVizError(
+            f"No file in {shown_name(folder)} matches {' or '.join(globs)}. It holds {names}."
+        )
+    return found
 
 
 def _first_few(names: Sequence[str]) -> str:

@@ -27,7 +27,7 @@ from bpe_viz.reading.json_records import (
 )
 
 _SURROGATE = regex.compile(r"\p{Cs}")
-_SAMPLE = 200
+SAMPLE_RECORDS = 200
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def _is_chat(decoded: Decoded) -> bool:
 
 
 def _sample(records: Records) -> list[Record]:
-    return [record for _, record in islice(records, _SAMPLE)]
+    return [record for _, record in islice(records, SAMPLE_RECORDS)]
 
 
 def _texts(
@@ -109,7 +109,22 @@ def _texts(
         filled += bool(texts)
         empty += not texts
         broken += any(not text.isascii() and _SURROGATE.search(text) for text in texts)
-    if missing := [path for path in paths if path in unseen and path not in choices]:
+    refuse_missing([path for path in paths if path in unseen], choices)
+
+    def blocks() -> Iterator[bytes]:
+        texts = (t for _, record in read() for path in paths for t in fields.texts_at(record, path))
+        while batch := list(islice(texts, 100)):
+            yield b"".join(_SURROGATE.sub("\ufffd", text).encode() + WALL for text in batch)
+
+    notices = field_notices(sample, paths, () if options.fields else choices, filled, empty)
+    if broken:
+        notices.append(f"U+FFFD replaces half characters in {broken:,} of them.")
+    named = tuple(f"{decoded.source.name}: {notice}" for notice in notices)
+    return RecordTexts(choices, blocks, named, beyond_version_1)
+
+
+def refuse_missing(unseen: Sequence[str], choices: tuple[str, ...]) -> None:
+    if missing := [path for path in unseen if path not in choices]:
         if not choices:
             raise BpeVizError("No record has a text field.")
         raise UnclearField(
@@ -117,21 +132,18 @@ def _texts(
             choices,
         )
 
-    def blocks() -> Iterator[bytes]:
-        texts = (t for _, record in read() for path in paths for t in fields.texts_at(record, path))
-        while batch := list(islice(texts, 100)):
-            yield b"".join(_SURROGATE.sub("\ufffd", text).encode() + WALL for text in batch)
 
+def field_notices(
+    sample: list[Record], paths: Sequence[str], offered: Sequence[str], filled: int, empty: int
+) -> list[str]:
+    """`offered` are the fields among which the choice was made for the user."""
     noun, those = ("fields", "those fields") if len(paths) > 1 else ("field", "that field")
     notices = [f"took the {noun} {', '.join(map(repr, paths))} of {plural(filled, 'record')}."]
-    if not options.fields and (others := _other_prose(sample, choices, paths[0])):
+    if offered and (others := _other_prose(sample, offered, paths[0])):
         notices.append(f"left out the text in {fields.listed(others)}; fields can be chosen.")
     if empty:
         notices.append(f"skipped {plural(empty, 'record')} without {those}.")
-    if broken:
-        notices.append(f"U+FFFD replaces half characters in {broken:,} of them.")
-    named = tuple(f"{decoded.source.name}: {notice}" for notice in notices)
-    return RecordTexts(choices, blocks, named, beyond_version_1)
+    return notices
 
 
 def _check_kind(record: Record, path: str, number: int) -> None:

@@ -1,23 +1,26 @@
-"""Bytes from a file, a gzip file or standard input, with plain messages for what goes wrong."""
+"""Bytes from a file, compressed or not, or standard input, with plain messages for faults."""
 
-import gzip
 import io
 import os
 import stat
 import sys
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.reading.compression import DAMAGE, SIGNATURE_BYTES, compression_named, compression_of
 
 BLOCK = limits.MB
 STANDARD_INPUT = Path("-")
 _GB = 1024 * limits.MB
-_GZIP_SIGNATURE = b"\x1f\x8b\x08"
+
+
+class TooLarge(BpeVizError):
+    """Past a limit of size."""
 
 
 def explain(error: OSError, name: object) -> BpeVizError:
@@ -30,7 +33,7 @@ def explain(error: OSError, name: object) -> BpeVizError:
 
 def too_large(name: str, most: int) -> BpeVizError:
     limit = f"{most // _GB} GB" if most >= _GB else f"{most // limits.MB} MB"
-    return BpeVizError(f"{name} is larger than the limit of {limit}.")
+    return TooLarge(f"{name} is larger than the limit of {limit}.")
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Source:
     name: str
     path: Path | None = None
     data: bytes = b""  # what came through a pipe
-    size: int = 0  # as stored, so before a gzip file is unpacked
+    size: int = 0  # as stored, so before a compressed file is unpacked
     modified_ns: int = 0
 
     @staticmethod
@@ -76,30 +79,44 @@ class Source:
 
     @property
     def suffix(self) -> str:
-        """In lower case, and the one before `.gz`."""
-        return Path(self.name.lower().removesuffix(".gz")).suffix
+        """In lower case, and the one before `.gz` and its like."""
+        name = Path(self.name.lower())
+        return Path(name.stem).suffix if compression_named(self.name) else name.suffix
 
     @contextmanager
-    def _opened(self) -> Iterator[io.BufferedIOBase]:
-        with self.path.open("rb") if self.path else io.BytesIO(self.data) as stream:
-            if self.path:
-                status = os.fstat(stream.fileno())
-                if (status.st_size, status.st_mtime_ns) != (self.size, self.modified_ns):
-                    raise BpeVizError(f"{self.name} has changed since it was read. Open it again.")
-            zipped = stream.read(len(_GZIP_SIGNATURE)) == _GZIP_SIGNATURE
-            stream.seek(0)
-            yield gzip.GzipFile(fileobj=stream) if zipped else stream
+    def stored(self) -> Iterator[IO[bytes]]:
+        """The bytes as they are stored, not unpacked."""
+        try:
+            with self.path.open("rb") if self.path else io.BytesIO(self.data) as stream:
+                if self.path:
+                    status = os.fstat(stream.fileno())
+                    if (status.st_size, status.st_mtime_ns) != (self.size, self.modified_ns):
+                        raise BpeVizError(
+                            f"{self.name} has changed since it was read. Open it again."
+                        )
+                yield stream
+        except OSError as error:
+            raise explain(error, self.name) from None
+
+    def signature(self) -> bytes:
+        with self.stored() as stream:
+            return stream.read(SIGNATURE_BYTES)
 
     def blocks(self, most: int = limits.CORPUS_BYTES) -> Iterator[bytes]:
         size = 0
-        try:
-            with self._opened() as stream:
-                while block := stream.read(BLOCK):
-                    size += len(block)
-                    if size > most:
-                        raise too_large(self.name, most)
-                    yield block
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise BpeVizError(f"{self.name} is a damaged or incomplete gzip file.") from None
-        except OSError as error:
-            raise explain(error, self.name) from None
+        with self.stored() as stored:
+            compression = compression_of(stored.read(SIGNATURE_BYTES))
+            stored.seek(0)
+            try:
+                with compression.open(stored) if compression else stored as stream:
+                    while block := stream.read(BLOCK):
+                        size += len(block)
+                        if size > most:
+                            raise too_large(self.name, most)
+                        yield block
+            except (OSError, *DAMAGE) as error:
+                if compression is None or getattr(error, "errno", None):
+                    raise
+                raise BpeVizError(
+                    f"{self.name} is a damaged or incomplete {compression.name} file."
+                ) from None

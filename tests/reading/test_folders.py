@@ -10,25 +10,25 @@ from bpe_viz.formats.table import FORMATS
 from bpe_viz.reading.files import open_corpus
 from tests.support.data import PROSE, ROOT
 
-PARQUET = b"PAR1\x15" + bytes(5000)
+DATABASE = b"SQLite format 3\x00".ljust(5005, b"\0")
 
 
 def test_a_data_set_that_cannot_be_read_is_not_replaced_by_its_readme(tmp_path):
     (tmp_path / "README.md").write_text("About the data")
     (tmp_path / "LICENSE").write_text("Terms")
-    (tmp_path / "train.parquet").write_bytes(PARQUET)
-    with pytest.raises(BpeVizError, match=r"but LICENSE, README\.md.*Parquet table.*Export"):
+    (tmp_path / "train.sqlite").write_bytes(DATABASE)
+    with pytest.raises(BpeVizError, match=r"but LICENSE, README\.md.*SQLite database.*Export"):
         open_corpus([tmp_path])
 
 
 def test_many_skipped_files_get_one_line_that_comes_first(tmp_path):
     for number in range(30):
         (tmp_path / f"a{number}.txt").write_bytes(b"text\r\n")
-        (tmp_path / f"z{number}.parquet").write_bytes(PARQUET)
+        (tmp_path / f"z{number}.sqlite").write_bytes(DATABASE)
     first, *others = open_corpus([tmp_path]).notices
     assert "only 180 bytes of 150 kB, in 30 files" in first
-    assert "Skipped 30 files with no text to read (30 .parquet)" in first
-    assert not any("parquet" in notice for notice in others)
+    assert "Skipped 30 files with no text to read (30 .sqlite)" in first
+    assert not any("sqlite" in notice for notice in others)
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -1,0 +1,142 @@
+"""One file of a corpus: checked once, and then read whenever it is trained on."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.text.corpus import WALL
+from bpe_viz.reading.binary import NotText
+from bpe_viz.reading.compression import GZIP, compression_of
+from bpe_viz.reading.decoding import Decoded, decode, encoding_name, text_notices, with_lf
+from bpe_viz.reading.document import ReadOptions
+from bpe_viz.reading.records import record_texts
+from bpe_viz.reading.source import Source, too_large
+from bpe_viz.reading.tables import Row, parse_table
+
+_PARQUET_SIGNATURE = b"PAR1\x15"
+
+Blocks = Callable[[], Iterable[bytes]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CorpusFile:
+    source: Source
+    digest: str
+    size: int  # of its text
+    blocks: Blocks
+    notices: list[str]
+    decoded: Decoded | None = None  # Parquet has no encoding to settle
+    rows: list[Row] = field(default_factory=list)
+    fields: tuple[str, ...] = ()
+    has_records: bool = False
+    beyond_version_1: bool = False
+
+
+def read_file(source: Source, options: ReadOptions, monitor: Monitor, most: int) -> CorpusFile:
+    signature = source.signature()
+    is_parquet = signature.startswith(_PARQUET_SIGNATURE)
+    is_newer = is_parquet or compression_of(signature) not in (None, GZIP)
+    if is_newer and options.version_1_rules:
+        raise NotText(f"{source.name} is of a kind that was not read when the project was saved.")
+    if is_parquet and not options.counts:
+        return _parquet(source, options, monitor, most)
+    decoded = decode(source, options.encoding, monitor, most)
+    if decoded.size <= len(decoded.mark):
+        raise NotText(f"{source.name} is empty.")
+    # Windows-1252 is the one guess that can be relied on to be made under both rules.
+    is_newer = is_newer or (decoded.guessed and decoded.encoding != "cp1252")
+    if options.counts:
+        return _table(decoded, is_newer)
+
+    records = record_texts(decoded, options, monitor)
+    blocks = records.blocks if records else decoded.utf8_blocks
+    survey = _Survey(options, monitor, decoded.encoding)
+    notices = [*decoded.notices, *(records.notices if records else ())]
+    notices += survey.notices(source.name, blocks())
+    return CorpusFile(
+        source=source,
+        digest=decoded.digest,
+        size=survey.size,
+        blocks=_with_line_ends(blocks, options),
+        notices=notices,
+        decoded=decoded,
+        fields=records.choices if records else (),
+        has_records=records is not None,
+        beyond_version_1=is_newer or (records is not None and records.beyond_version_1),
+    )
+
+
+def _with_line_ends(blocks: Blocks, options: ReadOptions) -> Blocks:
+    return blocks if options.keep_line_ends else lambda: with_lf(blocks())
+
+
+@dataclass
+class _Survey:
+    """One pass over a text, for its size and the notices about it."""
+
+    options: ReadOptions
+    monitor: Monitor
+    encoding: str = "utf-8"
+    most: int | None = None
+    size: int = 0
+    replaced: bool = False
+
+    def notices(self, name: str, blocks: Iterable[bytes]) -> list[str]:
+        notices = text_notices(name, self._watched(name, blocks), self.options.keep_line_ends)
+        if self.replaced:
+            encoding = encoding_name(self.encoding)
+            notices.append(f"{name} has U+FFFD where its bytes are not valid {encoding}.")
+        return notices
+
+    def _watched(self, name: str, blocks: Iterable[bytes]) -> Iterator[bytes]:
+        for block in blocks:
+            self.monitor.check()
+            self.size += len(block) - (block.count(WALL) if WALL in block else 0)
+            if not self.options.keep_line_ends and b"\r" in block:
+                self.size -= block.count(b"\r\n")
+            if self.most is not None and self.size > self.most:
+                raise too_large(name, self.most)
+            if self.encoding != "utf-8" and "\ufffd".encode() in block:
+                self.replaced = True
+            yield block
+
+
+def _parquet(source: Source, options: ReadOptions, monitor: Monitor, most: int) -> CorpusFile:
+    from bpe_viz.reading.parquet import ParquetTexts
+
+    texts, survey = ParquetTexts(source, options.fields), _Survey(options, monitor, most=most)
+    digest = texts.digest(monitor)
+    notices = survey.notices(source.name, texts.checked_blocks())
+    return CorpusFile(
+        source=source,
+        digest=digest,
+        size=survey.size,
+        blocks=_with_line_ends(texts.blocks, options),
+        notices=[*texts.notices, *notices],
+        fields=texts.choices,
+        has_records=True,
+        beyond_version_1=True,
+    )
+
+
+def _table(decoded: Decoded, beyond_version_1: bool) -> CorpusFile:
+    name = decoded.source.name
+    try:
+        rows, remarks = parse_table("".join(decoded.texts()))
+    except BpeVizError as error:
+        raise BpeVizError(f"{name}: {error}") from None
+    if not rows:
+        raise NotText(f"{name} has no row with a word and its count.")
+    words = "\n".join(word for word, _ in rows).encode(errors="replace")
+    notices = [*decoded.notices, *(f"{name}: {remark}" for remark in remarks)]
+    return CorpusFile(
+        source=decoded.source,
+        digest=decoded.digest,
+        size=sum(len(word.encode(errors="replace")) * count for word, count in rows),
+        blocks=lambda: with_lf(decoded.utf8_blocks()),
+        notices=notices + text_notices(name, [words], keep_line_ends=True),
+        decoded=decoded,
+        rows=rows,
+        beyond_version_1=beyond_version_1,
+    )
