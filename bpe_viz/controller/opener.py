@@ -17,7 +17,7 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.project.held_out_files import read_held_out
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.fields import UnclearField
-from bpe_viz.reading.files import open_corpus
+from bpe_viz.reading.files import NeedsSample, open_corpus
 from bpe_viz.story.moment import Moment
 
 
@@ -37,6 +37,7 @@ def _read(paths: Sequence[Path], options: ReadOptions | None, job: Job) -> Docum
 class Opener(QObject):
     opened = Signal(object)  # a path for the list of recent files
     needs_field = Signal(object, object)  # UnclearField, and a call that takes other ReadOptions
+    needs_sample = Signal(object, object, object)  # NeedsSample, the paths and their ReadOptions
 
     def __init__(self, workspace: Workspace, work: UserWork) -> None:
         super().__init__(workspace)
@@ -55,11 +56,24 @@ class Opener(QObject):
             self.use(document)
             self.opened.emit(paths[0])
 
+        asked = options or ReadOptions()
+
+        def retry(other: ReadOptions) -> None:
+            sample = None if other.counts else asked.sample
+            other = replace(other, include=asked.include, weights=asked.weights, sample=sample)
+            unless_changed(partial(self.corpus, paths, other))
+
+        def failed(error: BpeVizError) -> None:
+            if isinstance(error, NeedsSample):
+                self.needs_sample.emit(error, paths, asked)
+            else:
+                self._failed(retry, error)
+
         self._workspace.jobs.submit(
             OPEN_JOB,
             lambda job: _read(paths, options, job),
             lambda document: unless_changed(partial(take, document)),
-            partial(self._failed, lambda other: unless_changed(partial(self.corpus, paths, other))),
+            failed,
             shown=True,
         )
 

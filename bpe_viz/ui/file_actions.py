@@ -20,8 +20,10 @@ from bpe_viz.project.importing import PROJECT_SUFFIX, kind_of
 from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.fields import UnclearField
+from bpe_viz.reading.source import TooLarge
 from bpe_viz.ui.appearance import stored_settings
 from bpe_viz.ui.dialogs.base import Act, choose_files, choose_target, message
+from bpe_viz.ui.dialogs.mix import MixDialog
 from bpe_viz.ui.dialogs.sources import hints_dialog, reopen_dialog
 from bpe_viz.ui.downloads import hub_dialog
 from bpe_viz.ui.widgets.controls import menu_item
@@ -40,6 +42,13 @@ def _remember(path: Path) -> None:
     stored_settings().setValue("recent", list(names)[:_MOST_RECENT])
 
 
+def _kind_of(path: Path) -> str:
+    try:
+        return kind_of(path)
+    except TooLarge:  # nothing but a corpus, of which a sample can be taken
+        return "corpus"
+
+
 class FileActions(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
@@ -52,6 +61,7 @@ class FileActions(QObject):
         for opener in (session.opener, session.importer, session.store):
             opener.opened.connect(_remember)
         session.opener.needs_field.connect(self._ask_field)
+        session.opener.needs_sample.connect(self._ask_sample)
         session.importer.needs_split.connect(self._ask_split)
         session.store.corpus_moved.connect(self._find_corpus)
         session.autosave.corpus_moved.connect(self._find_corpus)
@@ -142,7 +152,7 @@ class FileActions(QObject):
             else:
                 self._open_corpus(paths)
 
-        self._workspace.jobs.submit(OPEN_JOB, lambda _: kind_of(paths[0]), route, shown=True)
+        self._workspace.jobs.submit(OPEN_JOB, lambda _: _kind_of(paths[0]), route, shown=True)
 
     def _open_corpus(self, paths: Sequence[Path], options: ReadOptions | None = None) -> None:
         self.unless_work_is_lost(partial(self._opener.corpus, paths, options), corpus_only=True)
@@ -197,6 +207,15 @@ class FileActions(QObject):
             document.fields,
             partial(self._open_corpus, document.paths),
         ).open()
+
+    def mix_sources(self) -> None:
+        document = self._workspace.training.document
+        MixDialog(
+            self._window, document.paths, document.options, self._open_corpus, document.sources
+        ).open()
+
+    def _ask_sample(self, error: BpeVizError, paths: Sequence[Path], options: ReadOptions) -> None:
+        MixDialog(self._window, paths, options, self._open_corpus, why=str(error)).open()
 
     def fill_recent(self, menu: QMenu) -> None:
         for name in recent_files():

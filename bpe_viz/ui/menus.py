@@ -134,6 +134,12 @@ def command_table(
                 files.reopen,
                 enabled=lambda: training.document.paths,
             ),
+            Command(
+                "sources",
+                "Sources and &weights…",
+                files.mix_sources,
+                enabled=lambda: training.document.sources,
+            ),
             None,
             Command("save", "&Save project", files.save, "Ctrl+S"),
             Command("save-as", "Save project &as…", files.save_as, "Ctrl+Shift+S"),

@@ -23,7 +23,7 @@ _ENCODINGS = (
 )
 
 
-def _form(*rows: tuple[str, QWidget]) -> QFormLayout:
+def form_of(*rows: tuple[str, QWidget]) -> QFormLayout:
     form = QFormLayout(horizontalSpacing=12, verticalSpacing=8)
     form.setFieldGrowthPolicy(form.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for title, control in rows:
@@ -98,6 +98,7 @@ def reopen_dialog(
                 counts=way.counts,
                 field=_ticked(boxes) if way.several else way.field,
                 version_1_rules=False,
+                sample=None if way.counts else options.sample,
                 keep_line_ends=line_ends.isChecked(),
             )
         )
@@ -108,7 +109,7 @@ def reopen_dialog(
         dialog.buttons["Reopen"].setEnabled(not several or bool(_ticked(boxes)))
         dialog.resize(dialog.width(), dialog.heightForWidth(dialog.width()))
 
-    form = _form(("Encoding", encoding), ("Read as", kind), ("Fields", boxes), ("", line_ends))
+    form = form_of(("Encoding", encoding), ("Read as", kind), ("Fields", boxes), ("", line_ends))
     parts = [label(why, wrap=True)] if why else []
     dialog.lay_out(*parts, form, buttons={"Reopen": dialog.closing(done)})
     kind.currentIndexChanged.connect(show_choice)
@@ -142,6 +143,6 @@ def hints_dialog(parent: QWidget, name: str, reopen: Callable[[Hints], object]) 
         f"{name} does not store these. Its ids are only right with those it was trained with.",
         wrap=True,
     )
-    form = _form(("Split text", split), ("Pattern", pattern), ("Special", specials))
+    form = form_of(("Split text", split), ("Pattern", pattern), ("Special", specials))
     dialog.lay_out(why, form, problem, buttons={"Reopen": done})
     return dialog

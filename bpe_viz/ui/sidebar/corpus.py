@@ -9,6 +9,7 @@ from bpe_viz.core.wording import file_size, plural
 from bpe_viz.reading.decoding import encoding_name
 from bpe_viz.reading.document import Document, fits_editor, typed_document
 from bpe_viz.ui.appearance import Appearance
+from bpe_viz.ui.sidebar.sources import SourceList
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import Line, label, say
@@ -30,10 +31,13 @@ class CorpusPanel(Panel):
         self.note = label(role="small", wrap=True)
         self.facts = Line()
         self.reopen = button("Reopen…", self.requester("reopen"), "link", "With another encoding")
+        self.sources = SourceList()
+        self.mix = button("Sources…", self.requester("sources"), "link", "Weights and sample")
         self.setLayout(
             column(
                 row(label("Corpus", "title"), (self.name, 1), margins=(4, 0, 4, 0)),
-                row(self.kind, STRETCH),
+                row(self.kind, STRETCH, self.mix),
+                self.sources,
                 (self.editor, 1),
                 column(self.problem, self.note, spacing=2, margins=(4, 0, 4, 0)),
                 row(self.tabulate, STRETCH),
@@ -67,7 +71,10 @@ class CorpusPanel(Panel):
         self.tabulate.setVisible(bool(bad) and counts and document.editable)
         result = training.result
         current = result.document is document
-        preview = "Read-only preview; all of it is trained on."
+        is_sampled = any(source.size < source.whole for source in document.sources)
+        preview = f"Read-only preview; {'a sample' if is_sampled else 'all of it'} is trained on."
+        self.sources.show_sources(() if document.editable else document.sources)
+        self.mix.setVisible(bool(document.sources) and not document.editable)
         notices = " ".join(result.notices) if current else ""
         say(self.note, notices if document.editable else preview)
         size = (

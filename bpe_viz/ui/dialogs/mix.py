@@ -1,0 +1,129 @@
+"""The corpus's sources: how often each counts, and how much of it is read."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QGridLayout, QWidget
+
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.wording import file_size
+from bpe_viz.reading.document import MOST_WEIGHT, ReadOptions, SourceShare, normal_path
+from bpe_viz.reading.mixing import percent
+from bpe_viz.reading.sizes import exact_size, parse_size
+from bpe_viz.ui.dialogs.base import Dialog, choose_files
+from bpe_viz.ui.dialogs.sources import form_of
+from bpe_viz.ui.widgets.controls import Number, button, field
+from bpe_viz.ui.widgets.labels import Line, label, say
+from bpe_viz.ui.widgets.layouts import STRETCH, Part, frame, row, scrolling
+
+_MOST_UNSCROLLED = 8
+_FIRST_SAMPLE = 500 * 10**6
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class MixDialog(Dialog):
+    """Without `sources`, the corpus could not be read whole, and `why` says so."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        paths: Sequence[Path],
+        options: ReadOptions,
+        reopen: Callable[[Sequence[Path], ReadOptions], object],
+        sources: Sequence[SourceShare] = (),
+        why: str = "",
+    ) -> None:
+        super().__init__(parent, "Sources" if sources else "Take a sample", 500)
+        self._paths, self._options, self._sources, self._reopen = paths, options, sources, reopen
+        self.weights = [Number(f"Weight of {s.name}", 1, MOST_WEIGHT, s.weight) for s in sources]
+        self.shares = [label() for _ in sources]
+        self.sample = field("Sample", "all of each source, or a size such as 200 MB")
+        if sample := options.sample or (None if sources else _FIRST_SAMPLE):
+            self.sample.setText(exact_size(sample))
+        self.sample.setEnabled(not options.counts)
+        self.include = field("Include", "every file of a folder, or *.parquet; *.jsonl")
+        self.include.setText("; ".join(options.include))
+        self.problem = label(role="error", wrap=True)
+        self.problem.hide()
+        parts: list[Part] = [label(why, wrap=True)] if why else []
+        if sources:
+            modes = QFileDialog.FileMode
+            files = button("Add files…", lambda: self._add(modes.ExistingFiles), "link")
+            folder = button("Add a folder…", lambda: self._add(modes.Directory), "link")
+            parts += [self._table(), row(files, folder, STRETCH)]
+        note = "A sample takes whole documents or lines, spread evenly over each source."
+        self.lay_out(
+            *parts,
+            form_of(("Sample", self.sample), ("Include", self.include)),
+            label(note, "small", wrap=True),
+            self.problem,
+            buttons={"Apply": self._apply},
+        )
+        for control in self.weights:
+            control.valueChanged.connect(self._show_shares)
+        self.sample.textChanged.connect(self._show_shares)
+        self._show_shares()
+
+    def _table(self) -> QWidget:
+        grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(18)
+        grid.setColumnStretch(0, 1)
+        grid.setColumnMinimumWidth(3, self.fontMetrics().horizontalAdvance("100% "))
+        for at, title in enumerate(("Text", "Weight", "Share"), 1):
+            grid.addWidget(label(title, "small"), 0, at, _RIGHT)
+        for at, source in enumerate(self._sources):
+            name = Line("")
+            name.setText(source.name)
+            self.weights[at].setAlignment(_RIGHT)
+            grid.addWidget(name, at + 1, 0)
+            grid.addWidget(label(file_size(source.whole), "dim"), at + 1, 1, _RIGHT)
+            grid.addWidget(self.weights[at], at + 1, 2, _RIGHT)
+            grid.addWidget(self.shares[at], at + 1, 3, _RIGHT)
+        table = frame(grid)
+        if len(self._sources) <= _MOST_UNSCROLLED:
+            return table
+        area = scrolling(table)
+        area.setMinimumHeight(_MOST_UNSCROLLED * self.weights[0].sizeHint().height())
+        return area
+
+    def _sample(self) -> int | None:
+        return parse_size(self.sample.text()) if self.sample.text().strip() else None
+
+    def _show_shares(self) -> None:
+        say(self.problem, "")
+        try:
+            sample = self._sample()
+        except BpeVizError:  # it is still being typed
+            return
+        counted = []
+        for source, control in zip(self._sources, self.weights, strict=True):
+            size = min(source.whole, sample or source.whole)
+            weighted = size * source.counted * control.value()
+            counted.append(weighted // max(source.size * source.weight, 1))
+        for share, size in zip(self.shares, counted, strict=True):
+            share.setText(percent(size, sum(counted)))
+
+    def _add(self, mode: QFileDialog.FileMode) -> None:
+        choose_files(self, "Add to the corpus", self._apply, mode)
+
+    def _apply(self, added: Sequence[Path] = ()) -> None:
+        weights = dict(self._options.weights)
+        for source, control in zip(self._sources, self.weights, strict=True):
+            weights[normal_path(source.path)] = control.value()
+        globs = (glob.strip() for glob in self.include.text().split(";"))
+        try:
+            options = replace(
+                self._options,
+                include=tuple(filter(None, globs)),
+                weights=tuple((path, weight) for path, weight in weights.items() if weight > 1),
+                sample=self._sample(),
+                version_1_rules=False,
+            )
+        except BpeVizError as error:
+            say(self.problem, str(error))
+            return
+        self.accept()
+        self._reopen([*self._paths, *(path for path in added if path not in self._paths)], options)
