@@ -1,5 +1,7 @@
 """Several sources in the window: their weights, a sample and the files included."""
 
+from PySide6.QtWidgets import QPushButton
+
 from bpe_viz.core import limits
 
 
@@ -33,3 +35,12 @@ def test_a_corpus_past_the_limit_is_offered_as_a_sample(app, text_file, monkeypa
     app.answer("Apply")
     assert app.workspace.training.document.stream.size == 500
     assert "a sample" in app.corpus.note.text()
+
+
+def test_a_source_can_be_added_to_a_single_file(app, text_file):
+    app.drop(text_file("ab\n" * 30, "en.txt"))
+    app.window.files.mix_sources()
+    links = app.dialog.findChildren(QPushButton)
+    app.click(next(link for link in links if link.text() == "Add files…"))
+    app.pick(text_file("xy\n" * 10, "ru.txt"))
+    assert [row[0] for row in shown(app)] == ["en.txt", "ru.txt"]
