@@ -5,12 +5,13 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core import limits
+from bpe_viz.core.base import Base
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
@@ -132,6 +133,33 @@ def _with_mix(options: ReadOptions, corpus: dict[str, Any], paths: Sequence[Path
     )
 
 
+@lru_cache(maxsize=1)  # so that each autosave need not write it out again
+def _as_entry(base: Base) -> NamedTokenizer:
+    return NamedTokenizer(base.name, base.snapshot, base.remote)
+
+
+def _base_json(base: Base, entries: Sequence[NamedTokenizer]) -> str:
+    """Its place among the open tokenizers, or else an entry of its own."""
+    places = (at for at, entry in enumerate(entries) if entry.tokenizer is base.snapshot)
+    return next(map(str, places), None) or _entry_json(_as_entry(base), False)
+
+
+def _with_base(
+    settings: Settings,
+    stored: object,
+    entries: Sequence[NamedTokenizer],
+    monitor: Monitor,
+    notices: list[str],
+) -> Settings:
+    """One that is not downloaded yet keeps only its name, and training says so."""
+    if stored is None:
+        return settings
+    is_open = type(stored) is int and 0 <= stored < len(entries)
+    entry = entries[cast(int, stored)] if is_open else _entry(stored, monitor, notices)
+    base = entry.tokenizer and Base.of(entry.name, entry.tokenizer, entry.remote)
+    return replace(settings, base=base or entry.name)
+
+
 def _version_for(project: Project, path: Path) -> int:
     document = project.document
     snapshots = list(filter(None, (as_snapshot(entry.tokenizer) for entry in project.tokenizers)))
@@ -184,6 +212,8 @@ def to_bytes(project: Project, path: Path) -> bytes:
     members = {key: json.dumps(value, indent=1).replace("\n", "\n ") for key, value in head.items()}
     entries = (_entry_json(entry, entry in project.compared) for entry in project.tokenizers)
     members["tokenizers"] = f"[{', '.join(entries)}]"
+    if isinstance(project.settings.base, Base):
+        members["base"] = _base_json(project.settings.base, project.tokenizers)
     body = ",\n".join(f' "{key}": {value}' for key, value in members.items())
     data = f"{{\n{body}\n}}\n".encode()
     if len(data) > limits.STORED_FILE:
@@ -225,8 +255,9 @@ def _from_json(
     )
     compared += (e for e, entry in zip(entries, listed, strict=True) if entry.get("compared"))
     origin, corpus = optional(stored, "origin", str), take(stored, "corpus", dict)
+    settings = settings_from_json(take(stored, "settings", dict))
     project = Project(
-        settings=settings_from_json(take(stored, "settings", dict)),
+        settings=_with_base(settings, stored.get("base"), entries, monitor, notices),
         forced=forced,
         moment=_moment(take(stored, "position", dict, {})),
         try_it=_text(stored, "try_it")[: limits.TRY_IT_CHARACTERS],

@@ -1,0 +1,64 @@
+from bpe_viz import Settings, load, save, train
+from bpe_viz.core.text.splitting import PATTERNS
+from tests.support.data import PROSE, makers_file, translation
+
+
+def start_from(app, path):
+    app.drop(path)
+    (entry,) = app.workspace.library.entries
+    app.choose(app.settings.alphabet, f"open:{entry.name}")
+
+
+def test_an_open_tokenizer_is_continued_shown_in_every_tab_and_left_again(app):
+    path = makers_file("mistral_common/data/tokenizer.model.v1")
+    base, text = load(path), translation("ru")[:900] + " ᚠᚢ"
+    app.enter(app.corpus.editor, text)
+    start_from(app, path)
+    assert app.workspace.shows_own_run and not app.settings.split.isVisible()
+    app.train.stage.viewport().repaint()
+    as_split = " ".join(base.token(id).decode() for id in base.encode(text))
+    assert len(app.staged) > 9 and " ".join(app.staged[:2]) in as_split
+    expected = train(text, Settings(base=base)).tokenizer()
+    app.enter(app.window.try_it.field, text[:40])
+    assert app.ids == expected.encode(text[:40]) != base.encode(text[:40])
+    app.press("End")
+    for tab in ("encode", "vocabulary", "measure", "compare", "train"):
+        app.tab(tab).grab()
+    app.choose(app.settings.alphabet, "value")
+    assert app.workspace.training.settings == Settings()
+    assert app.settings.split.isVisible()
+
+
+def test_a_project_keeps_its_base_even_if_that_was_closed_and_deleted(app, tmp_path):
+    save(train(PROSE, Settings(merges=9)).tokenizer(), tmp_path / "base.json")
+    start_from(app, tmp_path / "base.json")
+    merges = app.workspace.final.finished().merges
+    for is_open in (True, False):
+        if not is_open:
+            app.workspace.library.remove(app.workspace.library.entries[0])
+            (tmp_path / "base.json").unlink()
+        app.press("Ctrl+Shift+S")
+        app.pick(tmp_path / f"{is_open}.bpeviz")
+        app.choose(app.settings.alphabet, "value")
+        app.press("Ctrl+Shift+S")
+        app.pick(tmp_path / "other.bpeviz")
+        app.drop(tmp_path / f"{is_open}.bpeviz")
+        assert app.settings.alphabet.currentText() == "base.json"
+        assert app.workspace.final.finished().merges == merges
+
+
+def test_a_role_typed_twice_leaves_one_special_token(app):
+    app.click(app.settings.more)
+    for text in ("<e>", "<end>"):
+        app.enter(app.settings.roles["eos"], text)
+    app.enter(app.settings.pad_to, "64")
+    assert app.workspace.training.settings == Settings(eos="<end>", pad_to=64)
+    assert app.workspace.final.finished().size % 64 == 0
+
+
+def test_a_long_pattern_can_be_read_without_scrolling(app):
+    app.choose(app.settings.split, "pattern")
+    pattern = app.settings.pattern
+    assert pattern.text == PATTERNS["gpt2"]
+    assert pattern.document().size().height() > 1
+    assert pattern.verticalScrollBar().maximum() == 0
