@@ -1,4 +1,7 @@
-"""Whole processes: `bpe-viz train` beside the Rust trainers."""
+"""Whole processes: `bpe-viz train` beside the Rust trainers.
+
+`training.py CORPUS flags` times only the flags, beside the plain run.
+"""
 
 import shutil
 import sys
@@ -6,6 +9,7 @@ from pathlib import Path
 
 from measuring import corpus_path, race, report
 
+from bpe_viz.core.settings import NORMALIZERS
 from bpe_viz.core.text.splitting import PATTERNS
 
 corpus = corpus_path()
@@ -42,6 +46,11 @@ def show(results, against):
 
 
 race({"fill numba's cache": ours(corpus)}, 1)
+flags = ["--split-digits", "--max-token-length 16", *(f"--normalize {n}" for n in NORMALIZERS)]
+show(race({"plain": ours(corpus)} | {f: ours(corpus, *f.split()) for f in flags}, 3), "plain")
+if sys.argv[2:] == ["flags"]:
+    sys.exit()
+
 peers = {tool: peer(tool, corpus) for tool in ("rustbpe", "gigabpe", "tokenizers")}
 show(race({"bpe-viz": ours(corpus)} | peers), "rustbpe")
 show(race({split: ours(corpus, "--split", split) for split in ("gpt2", "gpt4", "gpt4o")}), "gpt2")

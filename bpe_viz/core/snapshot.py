@@ -174,7 +174,7 @@ class Snapshot(BaseTokenizer):
     def takes_linear_time(self) -> bool:
         vocabulary = self.vocabulary
         return (
-            vocabulary.splitter.name is not None
+            vocabulary.splitter.takes_linear_time
             and vocabulary.normalizer.takes_linear_time
             and Feature.BYTE_SPLIT not in self.model.features(self.step)
         )

@@ -30,7 +30,7 @@ from bpe_viz.core.jit import helper, kernel
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.compiled.counting import count_blocks
 from bpe_viz.core.text.corpus import WALL, Corpus
-from bpe_viz.core.text.splitting import Splitter
+from bpe_viz.core.text.splitting import KnownSplit, Splitter
 from bpe_viz.core.tokenizer import snapshot_of
 from bpe_viz.core.unigram.compiled.estimator import CompiledEstimator
 from bpe_viz.core.unigram.estimator import TextbookEstimator
@@ -80,7 +80,7 @@ def check_counting(split):
                 expected.append(None)
             expected += [word.encode() for word in Splitter.of(split).words(document.decode())]
 
-    words = count_blocks(blocks, split, len(expected), 10**9, threads=2)
+    words = count_blocks(blocks, KnownSplit(split), len(expected), 10**9, threads=2)
     assert [words[number] if number >= 0 else None for number in words.order] == expected
     counts = [(words[number], count) for number, count in enumerate(words.counts)]
     assert counts == list(Counter(filter(None, expected)).items())

@@ -7,7 +7,7 @@ import regex
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.text.corpus import WALL
-from bpe_viz.core.text.splitting import BERT_PUNCTUATION, GPT_LIKE_SPLITS
+from bpe_viz.core.text.splitting import BERT_PUNCTUATION, DIGIT, GPT_LIKE_SPLITS, Splitter
 
 # Places where a word ends whatever lies further left or right. Searched from the right.
 _GPT_CUT = regex.compile(r"(?r)(?<=\S) |(?<=[\p{L}\p{N}])[^\p{L}\p{N}\p{M}'\p{Cs}]")
@@ -19,6 +19,8 @@ _CUTS = {
     "marks": regex.compile("(?r)▁"),
     "mark-runs": regex.compile("(?r)(?<=[^▁])▁"),
 }
+_AFTER_DIGIT = regex.compile(r"(?r)(?<=\p{N})")
+_AFTER_DIGITS = regex.compile(r"(?r)(?<=\p{N})[^\p{N}\p{Cs}]")
 _TAIL = 4096
 
 
@@ -51,17 +53,29 @@ def wall_off(blocks: Iterable[bytes], specials: Sequence[str], walls: list[int])
     yield replaced(carried, len(carried))[0]
 
 
-def cut_safely(blocks: Iterable[bytes], split: str | None, size: int) -> Iterator[bytes]:
+def _cuts_of(splitter: Splitter) -> list[regex.Pattern[str]]:
+    """Where the first rule of a chain ends a word, so does the chain."""
+    known, first = splitter.known, splitter.rules[0]
+    name = known.name if known else first.name
+    cuts = [_CUTS[name]] if name in _CUTS else []
+    if known and known.digits == DIGIT:
+        cuts.append(_AFTER_DIGIT)
+    elif first.cuts_out_digits or (known and known.digits):
+        cuts.append(_AFTER_DIGITS)
+    return cuts
+
+
+def cut_safely(blocks: Iterable[bytes], splitter: Splitter, size: int) -> Iterator[bytes]:
     """Blocks of about `size` bytes whose words, taken in order, are the whole text's words.
 
     The unsplit corpus and custom patterns can only be cut at walls.
     """
     held: list[bytes] = []
-    held_size = 0
+    held_size, cuts = 0, _cuts_of(splitter)
     for block in blocks:
         for start in range(0, len(block), size):
             part = block[start : start + size]
-            cut = _last_cut(part, split)
+            cut = last_cut(part, cuts)
             if cut:
                 yield b"".join([*held, part[:cut]])
                 held, held_size = [], 0
@@ -76,13 +90,15 @@ def cut_safely(blocks: Iterable[bytes], split: str | None, size: int) -> Iterato
         yield b"".join(held)
 
 
-def _last_cut(part: bytes, split: str | None) -> int:
+def last_cut(part: bytes, cuts: Sequence[regex.Pattern[str]]) -> int:
+    """A late place where one of `cuts` matches, or else the end of the last wall, or else 0."""
     wall = part.rfind(WALL) + 1
-    if split in _CUTS:
+    if cuts:
         for start in (max(wall, len(part) - _TAIL), wall):
             while start < len(part) and part[start] & 0xC0 == 0x80:
                 start += 1
             text = part[start:].decode("utf-8", "surrogateescape")
-            if match := _CUTS[split].search(text):
-                return start + len(text[: match.start()].encode("utf-8", "surrogateescape"))
+            for cut in cuts:
+                if match := cut.search(text):
+                    return start + len(text[: match.start()].encode("utf-8", "surrogateescape"))
     return wall

@@ -61,6 +61,8 @@ class UnicodeForm(Normalizer):
         return rewritten(text, _changed_clusters(text, partial(unicodedata.normalize, self.form)))
 
     def normalized(self, text: str) -> str:
+        if text.isascii():
+            return text
         # Line by line, since one character that may compose sends all of a text the slow way.
         return "\n".join(map(partial(unicodedata.normalize, self.form), text.split("\n")))
 

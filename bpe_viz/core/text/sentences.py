@@ -63,22 +63,3 @@ class Sentences:
                     done = []
             yield b"".join(done)
         yield self.of_lines([begun])
-
-
-def normalized_blocks(blocks: Iterable[bytes], normalizer: Normalizers) -> Iterator[bytes]:
-    """For normalizers that never look across the start of a space or a line end."""
-
-    def normalized(data: bytes) -> bytes:
-        parts = (normalizer.normalized(part.decode()).encode() for part in data.split(WALL))
-        return WALL.join(parts)
-
-    held: list[bytes] = []
-    for block in blocks:
-        for start in range(0, len(block), 1 << 17):
-            part = block[start : start + (1 << 17)]
-            cut = max(part.rfind(b" "), part.rfind(WALL), part.rfind(b"\n") + 1)
-            if cut > 0:
-                yield normalized(b"".join([*held, part[:cut]]))
-                held = []
-            held.append(part[cut:])
-    yield normalized(b"".join(held))

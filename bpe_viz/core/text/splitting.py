@@ -3,8 +3,9 @@
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import prod
+from typing import NamedTuple
 
 import regex
 
@@ -58,6 +59,8 @@ KNOWN_PATTERNS = PATTERNS | {
 GPT_LIKE_SPLITS = ("gpt2", "gpt4", "gpt4o", "llama3", "qwen", "tekken")
 _DROPPING = (*DROPPING_SPLITS, "bert")
 _NAMES = {pattern: name for name, pattern in KNOWN_PATTERNS.items()}
+DIGIT, DIGITS = r"\p{N}", r"\p{N}+"
+_WITH_GAPS = {DIGIT: r"\p{N}|\P{N}+", DIGITS: r"\p{N}+|\P{N}+"}
 _REPEAT = regex.compile(r"(?<!\\[A-Za-z])(?<!\\)\{(\d{1,18})\d*(?:,\d*)?\}")
 
 
@@ -84,9 +87,23 @@ class SplitRule:
     pattern: str
     keeps_gaps: bool = True
 
+    @property
+    def name(self) -> str | None:
+        """The built-in split that this is, if it is one."""
+        name = _NAMES.get(self.pattern)
+        return name if self.keeps_gaps == (name not in _DROPPING) else None
+
+    @property
+    def cuts_out_digits(self) -> bool:
+        return self.keeps_gaps and self.pattern in _WITH_GAPS
+
+    @property
+    def takes_linear_time(self) -> bool:
+        return self.pattern in _NAMES or self.pattern in _WITH_GAPS
+
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         compiled = compile_pattern(self.pattern)
-        built_in = self.pattern in _NAMES  # known to be linear, and a timeout is slow
+        built_in = self.takes_linear_time  # a timeout is slow
         done = 0
         for match in compiled.finditer(text) if built_in else timed_matches(compiled, text):
             start, end = match.span()
@@ -130,6 +147,14 @@ def too_slow() -> SettingsError:
     )
 
 
+class KnownSplit(NamedTuple):
+    """A built-in split, with any cutting out of digits. These stream and have a compiled form."""
+
+    name: str
+    digits: str | None = None  # DIGIT or DIGITS
+    digits_first: bool = False
+
+
 @dataclass(frozen=True)
 class Splitter:
     """A split rule. Ours have one pattern; imported ones may chain several."""
@@ -151,8 +176,24 @@ class Splitter:
     @property
     def name(self) -> str | None:
         """The built-in split that this is, if it is one."""
-        name = _NAMES.get(self.rules[0].pattern)
-        return name if name and self == Splitter.of(name) else None
+        return self.rules[0].name if len(self.rules) == 1 else None
+
+    @cached_property
+    def known(self) -> KnownSplit | None:
+        match self.rules:
+            case [only] if only.name:
+                return KnownSplit(only.name)
+            case [only] if only.cuts_out_digits:
+                return KnownSplit("none", only.pattern)
+            case [first, second] if first.name and second.cuts_out_digits:
+                return KnownSplit(first.name, second.pattern)
+            case [first, second] if first.cuts_out_digits and second.name:
+                return KnownSplit(second.name, first.pattern, digits_first=True)
+        return None
+
+    @property
+    def takes_linear_time(self) -> bool:
+        return all(rule.takes_linear_time for rule in self.rules)
 
     @property
     def features(self) -> frozenset[Feature]:
@@ -165,18 +206,47 @@ class Splitter:
     @property
     def ends_words_at_spaces(self) -> bool:
         """Whether a word ends at each space that follows anything but whitespace."""
-        return self.name in (*GPT_LIKE_SPLITS, *_DROPPING)
+        return self.known is not None and self.known.name in (*GPT_LIKE_SPLITS, *_DROPPING)
 
     def spans(self, text: str) -> Iterable[tuple[int, int]]:
         spans: Iterable[tuple[int, int]] = self.rules[0].spans(text)
         for rule in self.rules[1:]:
-            spans = [(a + c, a + d) for a, b in spans for c, d in rule.spans(text[a:b])]
+            if rule.cuts_out_digits:
+                spans = _cut_at_digits(text, spans, rule)
+            else:
+                spans = [(a + c, a + d) for a, b in spans for c, d in rule.spans(text[a:b])]
         return spans
 
     def words(self, text: str) -> Iterable[str]:
-        if self.name:
-            return compile_pattern(self.rules[0].pattern).findall(text)
-        return (text[start:end] for start, end in self.spans(text))
+        if not (known := self.known):
+            return (text[start:end] for start, end in self.spans(text))
+        words = compile_pattern(KNOWN_PATTERNS[known.name]).findall
+        if not known.digits:
+            return words(text)
+        parts = compile_pattern(_WITH_GAPS[known.digits]).findall
+        if known.digits_first:
+            return [word for part in parts(text) for word in words(part)]
+        found: list[str] = []
+        for word in words(text):
+            if len(word) == 1 or word.lstrip().isalpha():  # most, and quicker than a search
+                found.append(word)
+            else:
+                found += parts(word)
+        return found
+
+
+def _cut_at_digits(
+    text: str, spans: Iterable[tuple[int, int]], rule: SplitRule
+) -> Iterator[tuple[int, int]]:
+    """Only the words that hold a digit are looked at again."""
+    search, digit = compile_pattern(DIGIT).search, -1
+    for start, end in spans:
+        if digit < start:
+            digit = match.start() if (match := search(text, start)) else len(text)
+        if digit < end:
+            yield from ((start + a, start + b) for a, b in rule.spans(text[start:end]))
+        else:
+            yield start, end
 
 
 @lru_cache(maxsize=16)

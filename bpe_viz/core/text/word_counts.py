@@ -13,14 +13,14 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.blocks import cut_safely, wall_off
 from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.text.normalized_blocks import normalized_blocks
 from bpe_viz.core.text.normalizing import Normalizers
-from bpe_viz.core.text.sentences import normalized_blocks
-from bpe_viz.core.text.splitting import KNOWN_PATTERNS, Splitter, longest_first, too_slow
+from bpe_viz.core.text.splitting import KnownSplit, Splitter, longest_first, too_slow
 from bpe_viz.core.text.words import Words, too_many_symbols
 
 # Below this, `regex` is done before numba would have loaded.
 COMPILED_FROM = 2 * limits.MB
-_SCANNED = KNOWN_PATTERNS.keys() - {"none"}
+
 COMPILED_BLOCK = limits.MB
 # Small enough that one call of `regex` does not hold the GIL for a visible time.
 REGEX_BLOCK = 1 << 15
@@ -56,16 +56,18 @@ def count_words(
 
     walls: list[int] = []
     stream = reported(wall_off(corpus.read(), specials, walls) if specials else corpus.read())
+    known = splitter.known
+    compiled = corpus.size >= COMPILED_FROM and known not in (None, KnownSplit("none"))
     if normalizer and normalizer.steps:
-        stream = normalized_blocks(stream, normalizer)
-    if corpus.size >= COMPILED_FROM and splitter.name in _SCANNED:
+        stream = normalized_blocks(stream, normalizer, compiled)
+    if known and compiled:
         kernels.load(kernels.COUNTING, monitor)
         from bpe_viz.core.text.compiled.counting import count_blocks
 
-        blocks = cut_safely(stream, splitter.name, COMPILED_BLOCK)
-        words = count_blocks(checked(blocks), str(splitter.name), in_order, most_bytes)
+        blocks = cut_safely(stream, splitter, COMPILED_BLOCK)
+        words = count_blocks(checked(blocks), known, in_order, most_bytes)
     else:
-        blocks = cut_safely(stream, splitter.name, REGEX_BLOCK)
+        blocks = cut_safely(stream, splitter, REGEX_BLOCK)
         words = _count_with_regex(blocks, splitter, monitor, in_order, most_bytes)
     at_walls = np.flatnonzero(words.order < 0)[: len(walls)]
     words.order[at_walls] = -1 - np.array(walls[: len(at_walls)], np.int32)
@@ -102,6 +104,7 @@ def _count_with_regex(
 def _words_and_walls(blocks: Iterable[bytes], splitter: Splitter) -> Iterator[str | None]:
     # A pattern that is slow on each of many short documents must meet the limit too.
     started, allowance = time.thread_time(), limits.MB
+    timed = not splitter.takes_linear_time
     for block in blocks:
         for index, document in enumerate(block.split(WALL)):
             if index:
@@ -110,7 +113,7 @@ def _words_and_walls(blocks: Iterable[bytes], splitter: Splitter) -> Iterator[st
             allowance -= len(document)
             if allowance <= 0:
                 started, allowance = time.thread_time(), limits.MB
-            elif not splitter.name and time.thread_time() - started > limits.PATTERN_SECONDS:
+            elif timed and time.thread_time() - started > limits.PATTERN_SECONDS:
                 raise too_slow()
 
 

@@ -16,6 +16,7 @@ from bpe_viz.core.arrays import Array, with_room
 from bpe_viz.core.jit import kernel
 from bpe_viz.core.text.compiled import scanner
 from bpe_viz.core.text.corpus import WALL
+from bpe_viz.core.text.splitting import DIGIT, KnownSplit
 from bpe_viz.core.text.words import Words, too_many_symbols
 
 _START, _END = range(2)  # columns of a span
@@ -86,7 +87,7 @@ def _intern(
     return len(spans), size
 
 
-class _WordTable:
+class WordTable:
     """Distinct words in the order they were added."""
 
     def __init__(self, slots: int) -> None:
@@ -132,23 +133,25 @@ class _WordTable:
         self._fill(words, spans, counts, numbers=np.empty(len(spans), np.int32))
 
 
-def _count_block(block: bytes, split: str, classes: Array) -> tuple[_WordTable, Array]:
+def _count_block(block: bytes, split: KnownSplit, classes: Array) -> tuple[WordTable, Array]:
     text = np.frombuffer(bytearray(block + WALL * scanner.PADDING), np.uint8)
     spans = np.empty((len(text), 2), np.int32)
-    found = scanner.scan(text, classes, scanner.SPLITS.index(split), np.empty_like(text), spans)
-    table = _WordTable(slots=1 << min(_MOST_SLOT_BITS, max(_FEWEST_SLOT_BITS, found.bit_length())))
+    digits = scanner.SINGLY if split.digits == DIGIT else scanner.IN_RUNS
+    rules = scanner.SPLITS.index(split.name), digits if split.digits else 0, split.digits_first
+    found = scanner.scan(text, classes, *rules, np.empty_like(text), spans)
+    table = WordTable(slots=1 << min(_MOST_SLOT_BITS, max(_FEWEST_SLOT_BITS, found.bit_length())))
     return table, table.add(text, spans[:found], weights=np.empty(0, np.int64))
 
 
 def _count_each(
-    blocks: Iterable[bytes], split: str, threads: int
-) -> Iterator[tuple[_WordTable, Array]]:
+    blocks: Iterable[bytes], split: KnownSplit, threads: int
+) -> Iterator[tuple[WordTable, Array]]:
     jobs = ((block, split, scanner.character_classes(block.isascii())) for block in blocks)
     if not threads:
         yield from (_count_block(*job) for job in jobs)
         return
     with ThreadPoolExecutor(threads, "bpe-viz-count") as pool:
-        waiting: deque[Future[tuple[_WordTable, Array]]] = deque()
+        waiting: deque[Future[tuple[WordTable, Array]]] = deque()
         for job in jobs:
             waiting.append(pool.submit(_count_block, *job))
             if len(waiting) > 2 * threads:  # reading further ahead would only cost memory
@@ -158,10 +161,14 @@ def _count_each(
 
 
 def count_blocks(
-    blocks: Iterable[bytes], split: str, in_order: int, most_bytes: int, threads: int | None = None
+    blocks: Iterable[bytes],
+    split: KnownSplit,
+    in_order: int,
+    most_bytes: int,
+    threads: int | None = None,
 ) -> Words:
     """Keeps the order of the first `in_order` words. With 0 `threads`, it runs on the caller's."""
-    whole = _WordTable(slots=16)
+    whole = WordTable(slots=16)
     order = [np.empty(0, np.int32)]
     threads = (os.cpu_count() or 1) if threads is None else threads
     for table, numbers in _count_each(blocks, split, threads):

@@ -21,11 +21,12 @@ from bpe_viz.core.text.splitting import BERT_PUNCTUATION, SPACE_MARK
 LETTER, NUMBER, SPACE, OTHER, UPPER, LOWER, NEWLINE, PUNCTUATION = (1 << bit for bit in range(8))
 SPLITS = (
     "gpt2", "gpt4", "llama3", "qwen", "gpt4o", "tekken",
-    "whitespace", "spaces", "bert", "marks", "mark-runs",
+    "whitespace", "spaces", "bert", "marks", "mark-runs", "none",
 )  # fmt: skip
-GPT2, GPT4, LLAMA3, QWEN, GPT4O, TEKKEN, WHITESPACE, SPACES, BERT, MARKS, MARK_RUNS = range(
+GPT2, GPT4, LLAMA3, QWEN, GPT4O, TEKKEN, WHITESPACE, SPACES, BERT, MARKS, MARK_RUNS, NONE = range(
     len(SPLITS)
 )
+SINGLY, IN_RUNS = 1, 2  # how digits are cut out; 0 if they are not
 PADDING = 4  # wall bytes after the text, as far as a contraction looks ahead
 
 _WALL = 0xFF
@@ -41,12 +42,16 @@ _ASCII_END, _TWO_BYTE_LEADS_END, _THREE_BYTE_LEADS_END = 0x80, 0xE0, 0xF0
 _FOLLOWER_MASK, _FOLLOWER_TAG, _FOLLOWER_PAYLOAD = 0b11000000, 0b10000000, 0b00111111
 
 
+def all_characters(ascii_only: bool) -> str:
+    size = _ASCII_END if ascii_only else sys.maxunicode + 1
+    return np.arange(size, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+
+
 @cache
 def character_classes(ascii_only: bool) -> Array:
     """Each code point's class, as the installed `regex` sees it."""
-    size = _ASCII_END if ascii_only else sys.maxunicode + 1
-    everything = np.arange(size, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
-    classes = np.zeros(size, np.uint8)
+    everything = all_characters(ascii_only)
+    classes = np.zeros(len(everything), np.uint8)
     for bit, members in {
         LETTER: r"\p{L}",
         NUMBER: r"\p{N}",
@@ -212,7 +217,7 @@ def _marked_end(text: Array, kinds: Array, at: int, split: int) -> int:
 
 
 @helper
-def _classify(text: Array, classes: Array, kinds: Array) -> None:
+def classify(text: Array, classes: Array, kinds: Array) -> None:
     at = 0
     while at < len(text):
         code = np.int64(text[at])
@@ -230,14 +235,61 @@ def _classify(text: Array, classes: Array, kinds: Array) -> None:
         at += size
 
 
+@helper
+def _hidden_digits_end(text: Array, kinds: Array, at: int, split: int, digits: int) -> int:
+    """What the split makes of digits that were cut out before it."""
+    if digits == SINGLY or split in (QWEN, TEKKEN):
+        return _character_end(text, at)
+    left = _MOST_DIGITS if split in (GPT4, LLAMA3, GPT4O) else len(text)
+    while left and kinds[at] == 0 and text[at] != _WALL:
+        at, left = _character_end(text, at), left - 1
+    return at
+
+
+@helper
+def _part_end(text: Array, kinds: Array, at: int, end: int, digits: int) -> int:
+    """Of the first part of a word whose digits are cut out."""
+    kind = kinds[at] & NUMBER
+    if kind and digits == SINGLY:
+        return _character_end(text, at)
+    while at < end and kinds[at] & NUMBER == kind:
+        at += 1
+    return at
+
+
+@helper
+def _write_parts(
+    text: Array, kinds: Array, at: int, end: int, digits: int, spans: Array, found: int
+) -> tuple[int, int]:
+    """All but the last. Returns where that begins, and how many spans there are now."""
+    while True:
+        cut = _part_end(text, kinds, at, end, digits)
+        if cut >= end:
+            return at, found
+        spans[found, 0], spans[found, 1] = at, cut
+        at = cut
+        found += 1
+
+
 @kernel
-def scan(text: Array, classes: Array, split: int, kinds: Array, spans: Array) -> int:
+def scan(
+    text: Array,
+    classes: Array,
+    split: int,
+    digits: int,
+    digits_first: bool,
+    kinds: Array,
+    spans: Array,
+) -> int:
     """Write each word's (start, end) to `spans`, an empty one for a wall. Returns how many."""
-    _classify(text, classes, kinds)
+    classify(text, classes, kinds)
+    if digits_first:  # to the split, a digit then looks like the end of the text
+        for at in range(len(kinds)):
+            kinds[at] = 0 if kinds[at] & NUMBER else kinds[at]
     at = found = 0
     while at < len(text) - PADDING:
         if kinds[at] == 0:
-            end = at
+            end = at if text[at] == _WALL else _hidden_digits_end(text, kinds, at, split, digits)
         elif split == GPT2:
             end = _gpt2_end(text, kinds, at)
         elif split in (GPT4, LLAMA3, QWEN):
@@ -246,6 +298,8 @@ def scan(text: Array, classes: Array, split: int, kinds: Array, spans: Array) ->
             end = _gpt4o_end(text, kinds, at, split)
         elif split in (MARKS, MARK_RUNS):
             end = _marked_end(text, kinds, at, split)
+        elif split == NONE:
+            end = _run_end(kinds, at, LETTER | NUMBER | SPACE | OTHER)
         elif split == SPACES:
             end = _unspaced_end(text, kinds, at)
             if end == at:
@@ -258,6 +312,8 @@ def scan(text: Array, classes: Array, split: int, kinds: Array, spans: Array) ->
             end = _bert_end(text, kinds, at)
         else:
             end = _run_end(kinds, at, LETTER | NUMBER | OTHER)
+        if digits and not digits_first:
+            at, found = _write_parts(text, kinds, at, end, digits, spans, found)
         spans[found, 0], spans[found, 1] = at, end
         found += 1
         at = max(end, at + 1)
