@@ -1,7 +1,6 @@
 """Measure every figure in docs/performance.md: python3 benchmarks/run.py [PART...]
 
-The parts are training, algorithms, library, families, extending, window and keystrokes.
-Needs Linux and Debian's dict-gcide.
+The parts are listed in PARTS. Needs Linux and Debian's dict-gcide.
 """
 
 import gzip
@@ -16,7 +15,17 @@ import bootstrap
 
 GCIDE = Path("/usr/share/dictd/gcide.dict.dz")
 DATA = bootstrap.VENV / "benchmark-data"
-PARTS = ("training", "algorithms", "library", "families", "extending", "window", "keystrokes")
+PARTS = (
+    "training",
+    "algorithms",
+    "extending",
+    "auditing",
+    "data_sets",
+    "library",
+    "families",
+    "window",
+    "keystrokes",
+)
 
 
 def main() -> None:

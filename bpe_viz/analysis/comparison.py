@@ -51,8 +51,8 @@ def _cuts(encoding: Encoding) -> dict[int, int]:
 class Overlap:
     shared: int
     same_id: int
-    only_first: int
-    only_second: int
+    only_first: list[int]  # rising ids
+    only_second: list[int]
     moved: list[tuple[int, int]]  # a shared token's id in the first and in the second
 
 
@@ -61,8 +61,9 @@ def overlap(first: Snapshot, second: Snapshot) -> Overlap:
     a, b = ids_by_meaning(first), ids_by_meaning(second)
     shared = [(id, b[token]) for token, id in a.items() if token in b]
     moved = [ids for ids in shared if ids[0] != ids[1]]
-    count = len(shared)
-    return Overlap(count, count - len(moved), len(a) - count, len(b) - count, moved)
+    only_first = sorted(id for token, id in a.items() if token not in b)
+    only_second = sorted(id for token, id in b.items() if token not in a)
+    return Overlap(len(shared), len(shared) - len(moved), only_first, only_second, moved)
 
 
 def misread(ids: Iterable[int], other: Snapshot) -> str:

@@ -8,11 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from bpe_viz.analysis.meanings import stands_for
+from bpe_viz.core import limits
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.history import History
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import from_gpt2, is_partial, utf8
-from bpe_viz.core.text.splitting import SPACE_MARK
+from bpe_viz.core.text.splitting import SPACE_MARK, compile_pattern
 from bpe_viz.core.unigram.history import PruneHistory
 from bpe_viz.core.unigram.model import UnigramModel
 
@@ -25,14 +28,13 @@ def scores_of(snapshot: Snapshot) -> Mapping[int, float]:
     return snapshot.model.scores if isinstance(snapshot.model, UnigramModel) else {}
 
 
-def columns_of(final: Snapshot, has_corpus: bool) -> tuple[str, ...]:
+def columns_of(final: Snapshot, is_run: bool) -> tuple[str, ...]:
     """Those that say something about this tokenizer."""
-    merges = not scores_of(final) and (has_corpus or final.step)
+    merges = not scores_of(final) and (is_run or final.step)
     known = {
         "parents": merges,
         "round": merges,
-        "count": (merges and has_corpus) or final.model.counts,
-        "uses": has_corpus,
+        "count": (merges and is_run) or final.model.counts,
         "score": scores_of(final),
     }
     return tuple(column for column in COLUMNS if known.get(column, True))
@@ -105,13 +107,29 @@ class TokenTable:
             found |= self.ids == int(query)
         return found
 
+    def matching_pattern(self, pattern: str, monitor: Monitor) -> Array:
+        """By a regular expression, in a token's name or in what it stands for."""
+        if not pattern:
+            return self.matching("")
+        search, found = compile_pattern(pattern).search, []
+        try:
+            for id, name in zip(self.ids.tolist(), self.texts, strict=True):
+                monitor.check()
+                texts = (t.decode(errors="replace") for t in {name, stands_for(self.final, id)})
+                matches = (
+                    search(t, concurrent=True, timeout=limits.PATTERN_SECONDS) for t in texts
+                )
+                found.append(any(matches))
+        except TimeoutError:
+            raise BpeVizError("The pattern is too slow: look for a repeat in a repeat.") from None
+        return np.array(found, bool)
+
+    def by_row(self, by_id: Array) -> Array:
+        """0 for an id past its end."""
+        return np.append(by_id, 0)[np.minimum(self.ids, len(by_id))]
+
     def uses(self, history: History | PruneHistory | None, step: int) -> Array | None:
-        if history is None:
-            return None
-        if isinstance(history, PruneHistory):
-            uses: Array = history.uses(step)[self.ids]
-            return uses
-        return np.append(history.uses(step), np.zeros(len(self.final.specials), np.int64))
+        return None if history is None else self.by_row(history.uses(step))
 
     def later_matches(
         self, step: int, query: str, matching: Array, only: str, history: History | None
@@ -138,6 +156,8 @@ class TokenTable:
         keep = matching & (rounds <= step)
         if only == "unused":  # was in the corpus once, and has been merged away
             keep &= ((rounds > 0) | self.mergeless) & (False if uses is None else uses == 0)
+        elif only == "new":
+            keep &= self.ids >= (self.final.vocabulary.first_new or 0)
         elif only != "all":
             keep &= {
                 "merged": rounds > 0,

@@ -1,14 +1,12 @@
 """Count the tokens that several tokenizers need for the same files."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import Any
 
-from bpe_viz.analysis.held_out import HeldOut, count_tokens
+from bpe_viz.analysis.held_out import count_tokens
 from bpe_viz.cli import options
-from bpe_viz.cli.terminal import progress, say, write_json, write_lines
-from bpe_viz.core.spelling import printable
-from bpe_viz.project.held_out_files import read_held_out
+from bpe_viz.cli.terminal import progress, say, write_json
+from bpe_viz.cli.text_table import read_text, write_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,15 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_reading(parser)
 
 
-def _read(name: str, args: Namespace) -> HeldOut:
-    with progress() as monitor:
-        text, notices = read_held_out(Path(name), options.read_options_from(args), monitor)
-    say(*notices)
-    return text
-
-
 def run(args: Namespace) -> int:
-    texts = {name: _read(name, args) for name in dict.fromkeys(args.file)}
+    texts = {name: read_text(name, args) for name in dict.fromkeys(args.file)}
     rows: list[dict[str, Any]] = []
     for spec in args.tokenizers:
         tokenizer = options.imported_from(args, spec, allow_encode_only=True).tokenizer
@@ -59,16 +50,6 @@ def run(args: Namespace) -> int:
 def _write_table(rows: list[dict[str, Any]]) -> None:
     loses_text = any(row["unknown"] for row in rows)
     keys = [key for key in rows[0] if key != "unknown" or loses_text]
-    styles = {str: "", int: ",", float: ".2f"}
-    cells = [[key.replace("_", " ") for key in keys]]
-    cells += ([printable(format(row[k], styles[type(row[k])])) for k in keys] for row in rows)
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    write_lines(
-        "  ".join(
-            cell.rjust(widths[at]) if at > 1 else cell.ljust(widths[at])
-            for at, cell in enumerate(line)
-        )
-        for line in cells
-    )
+    write_table([{key: row[key] for key in keys} for row in rows])
     if loses_text:
         say("An unknown token stands for text that is lost, so fewer tokens are no win there.")

@@ -13,7 +13,7 @@ from bpe_viz._version import __version__
 from bpe_viz.cli.terminal import say
 from bpe_viz.core.errors import BpeVizError
 
-COMMANDS = ("train", "encode", "decode", "convert", "compare", "check", "render")
+COMMANDS = ("train", "encode", "decode", "convert", "compare", "audit", "diff", "check", "render")
 
 
 class _Parser(ArgumentParser):

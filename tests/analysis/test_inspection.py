@@ -112,7 +112,9 @@ def test_aligned_columns_hold_every_token_once(corpus, settings, text):
 def test_two_vocabularies_side_by_side():
     first = trained("ab ab ab cd cd", Settings(merges=2, split="whitespace"))[1]
     second = trained("cd cd cd xy xy", Settings(merges=2, split="whitespace"))[1]
-    assert comparison.overlap(first, second) == comparison.Overlap(257, 256, 1, 1, [(257, 256)])
+    assert comparison.overlap(first, second) == comparison.Overlap(
+        257, 256, [256], [257], [(257, 256)]
+    )
     assert comparison.misread([256, 257, 999], second) == "cdxy⟨999⟩"
     columns = comparison.align([final.encode("abcd") for final in (first, second)])
     assert [(c.ids, c.differs) for c in columns] == [

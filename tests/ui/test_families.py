@@ -45,7 +45,7 @@ def test_unigram_has_scores_and_no_timeline(app):
     assert not app.window.tabs.transport.buttons["play"].isVisible()
     assert not app.window.try_it.when.isVisible()
     panel = app.tab("vocabulary")
-    assert panel.table.columns == ("id", "token", "bytes", "score")
+    assert panel.table.columns == ("id", "token", "bytes", "uses", "score")
     app.enter(panel.search, " the")
     listing, pieces = panel.table.listing, json.loads(t5().read_bytes())["model"]["vocab"]
     name, score = pieces[listing.id(0)]
@@ -128,7 +128,7 @@ def test_families_meet_by_meaning_and_by_spans(capsys, text_file):
     for other in others:
         found = overlap(ours, other)
         assert (ours.encode(" the").ids[0], other.encode("the").ids[0]) in found.moved
-        assert found.shared + found.only_second == other.size
+        assert found.shared + len(found.only_second) == other.size
     encodings = [each.encode("the  sea\nis") for each in (ours, *others)]
     columns = align(encodings)
     assert [column.ids[2] for column in columns if column.ids[2]] == [

@@ -1,5 +1,6 @@
 """The tokens that a merge list does not make of their own text."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -26,13 +27,15 @@ def _spelled(model: Model, id: int) -> list[int]:
     return symbols
 
 
-def unreachable_parts(model: Model, step: int, monitor: Monitor) -> dict[int, list[int]]:
+def unreachable_parts(
+    model: Model, step: int, monitor: Monitor, among: Iterable[int] | None = None
+) -> dict[int, list[int]]:
     """By id, the tokens at which the merges stop instead; none if the text cannot be spelled.
 
     A token's text merges inside any word just as it does alone, so no merge ever makes these.
     """
     found, spelled = dict[int, list[int]](), dict[int, list[int]]()
-    for done, id in enumerate(model.tokens):
+    for done, id in enumerate(model.tokens if among is None else among):
         if done % 4096 == 0:
             monitor.check()
         if model.has(id, step) and id not in model.fallback_bytes:

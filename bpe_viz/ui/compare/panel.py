@@ -10,6 +10,7 @@ from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.compare.same_text import SameText
 from bpe_viz.ui.compare.tokens_per_text import TokensPerText
 from bpe_viz.ui.compare.two_vocabularies import TwoVocabularies
+from bpe_viz.ui.compare.view import stand_in_base
 from bpe_viz.ui.downloads import fill_compare_menu, marked
 from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.widgets.controls import Segments, button, menu_button
@@ -65,7 +66,7 @@ class ComparePanel(Panel):
             )
         )
         self.views.chosen.connect(lambda view: workspace.navigate("compare", view))
-        self.follow(workspace.library.changed, workspace.navigated)
+        self.follow(workspace.library.changed, workspace.navigated, workspace.subject_changed)
 
     def refresh(self) -> None:
         library = self.workspace.library
@@ -75,7 +76,8 @@ class ComparePanel(Panel):
         self.texts.setVisible(self.views.value == "texts")
         missing = [entry.name for entry in library.entries if entry.tokenizer is None]
         # One banner at a time, so that neither pushes the other's download about.
-        self.invitation.setVisible(len(library.compared) < 2 and not missing)
+        is_lonely = len(library.compared) < 2 and not stand_in_base(self.workspace)
+        self.invitation.setVisible(is_lonely and not missing)
         self.add_gpt2.setText(marked(self._importer, GPT2, "Add GPT-2"))
         self.download.setVisible(bool(missing))
         self.missing.setText(f"Not downloaded yet: {', '.join(missing)}.")

@@ -48,6 +48,15 @@ def _swap(
     return VocabularySwap(first, second, shared, ids, misread(ids, second[1]))
 
 
+def _paint_own(
+    rows: Rows, snapshot: Snapshot, ids: list[int], painter: QPainter, line: QRectF, at: int
+) -> None:
+    style = rows.paint_style
+    style.text(painter, line, str(ids[at]), 11.5, style.theme.dim, RIGHT)
+    line = line.adjusted(0, 0, -style.px(48), 0)
+    rows.chips(snapshot, 12.5, 14).row(painter, line.left(), line, [ids[at]])
+
+
 class TwoVocabularies(ComparisonView):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
@@ -62,6 +71,12 @@ class TwoVocabularies(ComparisonView):
         self.misread = Editor("The first's ids, decoded by the second")
         self.misread.setObjectName("code")
         self.misread.setReadOnly(True)
+        self.only_first = Rows(workspace, appearance, "Tokens only in the first")
+        self.only_second = Rows(workspace, appearance, "Tokens only in the second")
+        lists = (
+            (column(label(f"Only in the {which}", "title"), (rows, 1), spacing=4), 3)
+            for which, rows in (("first", self.only_first), ("second", self.only_second))
+        )
         left = column(label(_MOVED, "title"), (self.moved, 1), spacing=4)
         right = column(
             label(_SWAPPED, "title"),
@@ -69,7 +84,7 @@ class TwoVocabularies(ComparisonView):
             label(why, "small", wrap=True),
             spacing=4,
         )
-        self._body = frame(row((left, 2), (right, 3), spacing=18, margins=(0, 6, 0, 0)))
+        self._body = frame(row(*lists, (left, 4), (right, 4), spacing=18, margins=(0, 6, 0, 0)))
         choices = row(self.first, label("against", "dim"), self.second, STRETCH)
         self.setLayout(column(choices, self.summary, (self._body, 99), STRETCH))
 
@@ -103,9 +118,14 @@ class TwoVocabularies(ComparisonView):
         found = swap.overlap
         self.summary.setText(
             f"They share {plural(found.shared, 'token')}: {found.same_id:,} with the same id and "
-            f"{len(found.moved):,} with another. {found.only_first:,} are only in the first, and "
-            f"{found.only_second:,} only in the second."
+            f"{len(found.moved):,} with another. {len(found.only_first):,} are only in the "
+            f"first, and {len(found.only_second):,} only in the second."
         )
+        for rows, (_, snapshot), own in (
+            (self.only_first, swap.first, found.only_first),
+            (self.only_second, swap.second, found.only_second),
+        ):
+            rows.show_rows(len(own), partial(_paint_own, rows, snapshot, own), empty="None.")
         self.moved.show_rows(
             len(found.moved),
             partial(self._paint_moved, swap),

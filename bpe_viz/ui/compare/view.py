@@ -1,6 +1,7 @@
 """What the three views of the Compare tab share."""
 
 from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.base import Base, base_of
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.wording import steps_taken
 from bpe_viz.ui.appearance import Appearance
@@ -8,6 +9,12 @@ from bpe_viz.ui.widgets.panel import Panel
 
 Named = tuple[str, BaseTokenizer]
 NONE_CHOSEN = "Choose tokenizers from the menu above."
+
+
+def stand_in_base(workspace: Workspace) -> Base | None:
+    """A run that continues a tokenizer is compared with that, until another is chosen."""
+    is_alone = list(workspace.library.compared) == [None]
+    return base_of(workspace.training.result.history.settings) if is_alone else None
 
 
 class ComparisonView(Panel):
@@ -23,6 +30,8 @@ class ComparisonView(Panel):
         for entry in workspace.library.compared:
             if entry is None:
                 steps = steps_taken(run.step, prunes=workspace.training.result.merging is None)
+                if base := base_of(workspace.training.result.history.settings):
+                    steps = f"{base} + {steps}"
                 named.append((f"Your run ({steps})", run))
             elif entry.tokenizer and entry.tokenizer.limitation:
                 named.append((f"{entry.name} (encode-only)", entry.tokenizer))
@@ -32,6 +41,8 @@ class ComparisonView(Panel):
                 named.append((f"{entry.name} ({steps})", now))
             elif entry.tokenizer:
                 named.append((entry.name, entry.tokenizer))
+        if base := stand_in_base(workspace):
+            named.insert(0, (base.name, base.snapshot))
         return (
             named,
             (run.vocabulary, *workspace.library.compared),

@@ -15,6 +15,7 @@ from bpe_viz.core.settings import with_split
 from bpe_viz.core.wording import plural, shortened
 from bpe_viz.project.lessons import translations
 from bpe_viz.ui.appearance import Appearance
+from bpe_viz.ui.measure.readout_table import ReadoutTable, cells_of, text_facts
 from bpe_viz.ui.measure.text_bars import TextBars
 from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.titles import SPLIT_TITLES
@@ -53,26 +54,27 @@ class MeasurePanel(Panel):
         self.texts = menu_button("Held-out texts", fill, "Texts that the run was not trained on")
         self.size_field = Number("Vocabulary size", 1, limits.TOKENS)
         self.width_field = Number("Embedding width", 1, 1_000_000, 768)
-        self.sequence, self.parameters = Line(""), Line("")
+        self.parameters = Line("")
+        self.readout, self._facts = ReadoutTable(workspace, appearance), self.derived("text-facts")
         self.hint = label(role="note", wrap=True)
         self.change = button("", self._change_split, "link")
         self.banner = frame(row((self.hint, 1), self.change, margins=(10, 4, 6, 4)), "banner")
         self._sizing = frame(
-            row(
-                label("With", "dim"),
-                self.size_field,
-                label("tokens,", "dim"),
-                (self.sequence, 1),
-                spacing=6,
-            )
+            row(label("With", "dim"), self.size_field, label("tokens.", "dim"), spacing=6)
         )
         main = column(
             row((self._heading, 1), self.texts),
             self.banner,
             (self.compression, 1),
             (self.by_text, 1),
-            self._sizing,
-            row(label("At width", "dim"), self.width_field, (self.parameters, 1), spacing=6),
+            self.readout.with_head(),
+            row(
+                self._sizing,
+                label("At width", "dim"),
+                self.width_field,
+                (self.parameters, 1),
+                spacing=6,
+            ),
             spacing=5,
             margins=(18, 8, 14, 8),
         )
@@ -135,7 +137,7 @@ class MeasurePanel(Panel):
         self.size_field.blockSignals(False)
         parameters = self._size * self.width_field.value()
         self.parameters.setText(f"the embedding has {parameters:,} parameters.")
-        self.sequence.setText("")
+
         if (key, step) != self._lengths_drawn:
             self._lengths_drawn = key, step
             self._draw_lengths(found, step)
@@ -143,10 +145,20 @@ class MeasurePanel(Panel):
         if found:
             self.compression.set_cursor(found.sizes[step])
             self.counts.set_cursor(max(step, 1))
-            lengths = [(curve.name, int(curve.lengths[step])) for curve in reversed(found.curves)]
-            parts = [f"{name} takes {plural(n, 'token')}" for name, n in lengths[:1]]
-            parts += [f"{name} {n:,}" for name, n in lengths[1:]]
-            self.sequence.setText(", ".join(parts) + ("." if parts else ""))
+        self._show_readout(found, texts, step)
+
+    def _show_readout(self, found: Measures | None, texts: tuple[HeldOut, ...], step: int) -> None:
+        final, run = self.workspace.final, self.workspace.run
+        facts, curves = None, found.curves if found else []
+        measured = [(curve.name, curve.size) for curve in curves[1 if run else 0 :]]
+        if found and measured == [(text.name, text.size) for text in texts]:  # else they lag
+            facts = self._facts.get((final, texts), None, partial(text_facts, final, run, texts))
+        self.readout.show_cells(
+            [
+                cells_of(curve.name, int(curve.lengths[step]), known)
+                for curve, known in zip(curves, facts or [None] * len(curves), strict=True)
+            ]
+        )
 
     def _arrange(self) -> None:
         """Only the charts that this tokenizer has figures for."""

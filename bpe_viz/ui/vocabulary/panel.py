@@ -1,21 +1,32 @@
 """The Vocabulary tab: every token in a table, and the selected one's family."""
 
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QStackedWidget
+
+from bpe_viz.analysis.findings import FINDINGS, Findings, vocabulary_findings
 from bpe_viz.analysis.token_table import LaterMatches, TokenTable, columns_of
 from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.wording import plural
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.ui.vocabulary.auditing import CorpusUse, corpus_use, findings_at
+from bpe_viz.ui.vocabulary.findings_view import FindingsView
 from bpe_viz.ui.vocabulary.token_details import TokenDetails
 from bpe_viz.ui.vocabulary.token_table import Listing, TokenTableView
-from bpe_viz.ui.widgets.controls import Choice, button, field
-from bpe_viz.ui.widgets.labels import Line
-from bpe_viz.ui.widgets.layouts import column, frame, row, rule
+from bpe_viz.ui.widgets.controls import Choice, Segments, button, checkbox, field
+from bpe_viz.ui.widgets.labels import Line, label
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.stand_in import StandIn
 
+_FINDING = "finding"  # the filter that lists the chosen finding or script
 _FILTERS = {
     "all": "All tokens",
+    "new": "New tokens",
     "merged": "Merged tokens",
     "mergeless": "Made by no merge",
     "fallback": "Fallback bytes",
@@ -29,6 +40,7 @@ def _filters(workspace: Workspace, table: TokenTable | None) -> dict[str, str]:
     """Those that can find something in this tokenizer."""
     model = workspace.final.model
     useful = {
+        "new": workspace.final.vocabulary.first_new,
         "merged": workspace.has_timeline and not workspace.pruning,
         "mergeless": workspace.pruning or (table and table.mergeless.any()),
         "fallback": model.fallback,
@@ -44,21 +56,40 @@ def _filters(workspace: Workspace, table: TokenTable | None) -> dict[str, str]:
 def _sum(snapshot: Snapshot, mergeless: int) -> str:
     model, merged = snapshot.model, snapshot.merged_count
     parts = [f"{len(model.unmerged) - len(model.fallback) - mergeless:,} base"]
-    if model.fallback:
+    settings, first_new = snapshot.vocabulary.settings, snapshot.vocabulary.first_new
+    if model.inherited and settings and first_new:
+        added = sum(id >= first_new for id in model.unmerged)
+        parts = [f"{len(model.unmerged) - added:,} from {settings.base}"]
+        if added:
+            parts.append(plural(added, "character"))
+    elif model.fallback:
         parts.append(plural(len(model.fallback), "byte"))
     if model.merges_apply or model.merges:  # several merges may make one token
         parts.append(plural(merged, "merge") if merged == snapshot.step else f"{merged:,} merged")
     if mergeless:
         parts.append(f"{mergeless:,} {'without a merge' if model.merges_apply else 'learned'}")
     parts.append(f"{len(snapshot.specials):,} special")
-    return f"{' + '.join(parts)} = {plural(snapshot.size, 'token')}"
+    total = f"{' + '.join(parts)} = {plural(snapshot.size, 'token')}"
+    reserved = len(snapshot.reserved)
+    return f"{total}, and {reserved:,} reserved on export" if reserved else total
+
+
+def _explained(key: str, findings: Findings) -> str:
+    if key not in FINDINGS:
+        return "Tokens go by the script of their first letter. Few tokens make a script costly."
+    values = findings.found[key] if key == "missing_bytes" else ()
+    return " ".join([FINDINGS[key].why, *(f"{value:02X}" for value in values)])
 
 
 class VocabularyPanel(Panel):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
         self._table, self._listing = self.derived("token-table"), self.derived("token-rows")
+        self._findings, self._use = self.derived("findings"), self.derived("token-uses")
+        self._findings_now = self.derived("findings-at-step")
+        self._finding = ""  # a key of `FINDINGS`, or a script's name
         self.search = field("Search tokens", "Search text or id")
+        self.regex = checkbox("Regex", lambda _: self.outdate(), "Search by a regular expression")
         self.filter = Choice("Filter", _FILTERS, lambda _: self.outdate())
         self.table = TokenTableView(workspace, appearance)
         self._filters = _FILTERS
@@ -74,15 +105,25 @@ class VocabularyPanel(Panel):
             row((self.later, 1), self.to_match, margins=(10, 3, 6, 3)), "banner"
         )
         self.details = TokenDetails(workspace, appearance)
+        self.findings = FindingsView(workspace, appearance)
+        self.findings.chosen.connect(self._choose_finding)
+        self.why = label(role="note", wrap=True)
+        self._why_banner = frame(row((self.why, 1), margins=(10, 5, 6, 5)), "banner")
+        self.sides = Segments({"token": "Token", "findings": "Findings"})
+        self._side = QStackedWidget()
+        self._side.addWidget(self.details)
+        self._side.addWidget(self.findings)
+        side = column(row(self.sides, STRETCH, margins=(14, 10, 14, 0)), (self._side, 1), spacing=0)
         main = column(
-            row((self.search, 1), self.filter, self.sorting),
+            row((self.search, 1), self.regex, self.filter, self.sorting),
             frame(row((self.sum, 1), self.to_end, margins=(10, 3, 6, 3)), "banner"),
+            self._why_banner,
             self._later_banner,
             (self.table, 1),
             spacing=6,
             margins=(18, 10, 12, 6),
         )
-        content = row((main, 8), rule(vertical=True), (self.details, 5), spacing=0)
+        content = row((main, 8), rule(vertical=True), (side, 5), spacing=0)
         self.stand_in = StandIn(workspace, content)
         self.setLayout(column(self.stand_in))
         self.follow(
@@ -91,7 +132,72 @@ class VocabularyPanel(Panel):
             workspace.revealed,
             self.search.textChanged,
             self.table.resorted,
+            self.sides.chosen,
+            workspace.training.trained,
         )
+        workspace.selected.connect(self._show_token_side)
+
+    def _show_token_side(self) -> None:
+        """For a token that was clicked elsewhere, to be looked up here."""
+        if not self.isVisible():
+            self.sides.show_value("token")
+            self.outdate()
+
+    def _choose_finding(self, key: str) -> None:
+        """Chosen again, it gives way to all tokens."""
+        is_on_show = self.filter.value == _FINDING and key == self._finding
+        self._finding = key
+        self._offer_filters(self._filters | {_FINDING: self._finding_title})
+        self.filter.show_value("all" if is_on_show else _FINDING)
+        self.outdate()
+
+    @property
+    def _finding_title(self) -> str:
+        return FINDINGS[self._finding].title if self._finding in FINDINGS else self._finding
+
+    def _offer_filters(self, filters: dict[str, str]) -> None:
+        if filters != self._filters:
+            self._filters = filters
+            self.filter.offer(filters)
+
+    def _audit(self) -> tuple[Findings | None, CorpusUse | None]:
+        """Only what is on show is worked out. The uses are None until they are this step's."""
+        workspace = self.workspace
+        final, snapshot, run = workspace.naming, workspace.tab_snapshot, workspace.run
+        is_wanted = self.sides.value == "findings" or self.filter.value == _FINDING
+        use = findings = None
+        if is_wanted or run is None:
+            document = workspace.training.result.document
+            work = partial(corpus_use, snapshot, document, run)
+            use = self._use.get((final, document), snapshot.step, work)
+            use = use if use and use.step == snapshot.step else None
+        if is_wanted and (
+            whole := self._findings.get(final, None, partial(vocabulary_findings, final))
+        ):
+            findings = self._findings_now.get(
+                (final, workspace.reveals_later_rounds),
+                (snapshot.step, use),
+                lambda _: findings_at(snapshot, whole, use),
+            )
+        return findings, use
+
+    def _show_findings(self, findings: Findings | None, use: CorpusUse | None) -> list[int] | None:
+        """Gives the ids that the table is to be narrowed to, if any."""
+        self._side.setCurrentWidget(self.details if self.sides.value == "token" else self.findings)
+        key = self._finding if self.filter.value == _FINDING else ""
+        found, scripts = (findings.found, findings.scripts) if findings else ({}, {})
+        self.findings.show_counts(
+            {name: len(ids) for name, ids in found.items()},
+            {name: len(ids) for name, ids in scripts.items()},
+            key,
+            self._findings.problem or "Auditing…",
+        )
+        self.findings.source.setText(use.source if use else self._use.problem or "Counting uses…")
+        self.why.setText(_explained(key, findings) if key and findings else "")
+        self._why_banner.setVisible(bool(self.why.text()))
+        if not key:
+            return None
+        return [] if key == "missing_bytes" else (found | scripts).get(key, [])
 
     def refresh(self) -> None:
         workspace = self.workspace
@@ -105,28 +211,38 @@ class VocabularyPanel(Panel):
         if (columns := columns_of(final, record is not None)) != self.table.columns:
             self.table.show_columns(columns)
             self.sorting.offer({column: f"By {column}" for column in columns})
-        if (filters := _filters(workspace, table)) != self._filters:
-            self._filters = filters
-            self.filter.offer(filters)
+        chosen = {_FINDING: self._finding_title} if self.filter.value == _FINDING else {}
+        self._offer_filters(_filters(workspace, table) | chosen)
+        findings, use = self._audit()
+        among = self._show_findings(findings, use)
         self.sorting.show_value(self.table.order[0])
         self.to_end.setText("Go to the end" if workspace.pruning else "Show all merges")
         self.to_end.setVisible(snapshot.step < workspace.last_revealed_step)
-        listing, only = None, self.filter.value
+        listing, only = None, "all" if chosen else self.filter.value
         if table:
             query, order = self.search.text(), self.table.order
             step, reveals = snapshot.step, workspace.reveals_later_rounds
+            by_pattern, counted = self.regex.isChecked(), None if record else use
 
-            def listed(_: object) -> Listing:
-                uses, matching = table.uses(record, step), table.matching(query)
+            def listed(job: Monitor) -> Listing:
+                uses = table.by_row(counted.usage.uses) if counted else table.uses(record, step)
+                matching = (
+                    table.matching_pattern(query, job) if by_pattern else table.matching(query)
+                )
+                if among is not None:
+                    matching &= np.isin(table.ids, among)
                 rows = table.rows(step, uses, matching, only, *order)
                 later = table.later_matches(step, query, matching, only, history)
                 return Listing(table, snapshot, rows, uses, later if reveals else None)
 
             # With `reveals` in the subject, no earlier listing lingers once predicting begins.
-            listing = self._listing.get((table, reveals), (step, query, only, order), listed)
+            detail = step, query, by_pattern, only, order, counted, among
+            listing = self._listing.get((table, reveals), detail, listed)
         self._show_later(listing.later if listing else None)
         empty = "No token matches." if snapshot.is_final else "No token matches at this step."
-        self.table.show_listing(listing, empty if listing else "Listing the tokens…")
+        self.table.show_listing(
+            listing, empty if listing else self._listing.problem or "Listing the tokens…"
+        )
 
     def _show_later(self, later: LaterMatches | None) -> None:
         self._later_banner.setVisible(later is not None)

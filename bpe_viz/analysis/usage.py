@@ -1,0 +1,93 @@
+"""How often each token stands in some documents, and in how many of them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpe_viz.core.arrays import Array, offsets_of
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.text.corpus import WALL, Corpus
+
+SAMPLE_BYTES = 50_000_000  # of a corpus, at most, are encoded again for the window
+_BATCH = 4_000_000  # characters
+_END = -1  # of a document, among ids
+
+
+@dataclass(frozen=True, eq=False)
+class Usage:
+    uses: Array  # by id
+    spread: Array  # by id: the documents that have the token
+    documents: int  # 0 where the spread is not known
+
+
+def first_documents(corpus: Corpus, monitor: Monitor) -> tuple[list[str], bool]:
+    """The start of a corpus of text, and whether that is all of it."""
+    data = bytearray()
+    for block in corpus.read():
+        monitor.check()
+        data += block
+        if len(data) > SAMPLE_BYTES:
+            break
+    parts = data[:SAMPLE_BYTES].split(WALL)
+    return [part.decode(errors="ignore") for part in parts if part], len(data) <= SAMPLE_BYTES
+
+
+def id_count(snapshot: Snapshot) -> int:
+    """The length of an array that any of its ids can index."""
+    return max([*snapshot.model.tokens, *snapshot.special_by_id], default=-1) + 1
+
+
+def usage_in_table(snapshot: Snapshot, rows: Iterable[tuple[str, int]], monitor: Monitor) -> Usage:
+    uses = np.zeros(id_count(snapshot), np.int64)
+    for word, count in rows:
+        monitor.check()
+        for id in snapshot.encode_ids(word):
+            uses[id] += count
+    return Usage(uses, np.zeros_like(uses), 0)
+
+
+def usage_in(snapshot: Snapshot, documents: Iterable[str], monitor: Monitor) -> Usage:
+    """A special token in the text ends a document too, as `<|endoftext|>` is meant to."""
+    size = id_count(snapshot)
+    uses, spread, count = np.zeros(size, np.int64), np.zeros(size, np.int64), 0
+    for batch in _batches(documents):
+        ids = _ids_of(snapshot, batch, monitor)
+        numbers, ids = np.cumsum(ids == _END)[ids != _END], ids[ids != _END]
+        uses += np.bincount(ids, minlength=size)
+        spread += np.bincount(np.unique(numbers * size + ids) % size, minlength=size)
+        count += int(np.count_nonzero(np.bincount(numbers)))
+    return Usage(uses, spread, count)
+
+
+def _batches(documents: Iterable[str]) -> Iterator[list[str]]:
+    batch, size = list[str](), 0
+    for document in documents:
+        batch.append(document)
+        size += len(document)
+        if size >= _BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _ids_of(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> Array:
+    pipeline = snapshot.pipeline
+    found = None if pipeline.segment_in_turn else pipeline.bulk_words(documents, True, monitor)
+    if found is None:
+        listed: list[int] = []
+        for document in documents:
+            monitor.check()
+            listed += (*snapshot.encode_ids(document, monitor=monitor), _END)
+        ids = np.array(listed, np.int64)
+        ids[np.isin(ids, [s.id for s in snapshot.specials if s.id != snapshot.unknown])] = _END
+        return ids
+    words = found[0]
+    ids, offsets = snapshot.model.segment_all(words, snapshot.step, snapshot.unknown, monitor)
+    # One more word, of the one id `_END`, stands for every wall.
+    rows = np.maximum(words.order, -1)
+    starts, lengths = offsets[rows], np.append(np.diff(offsets), 1)[rows]
+    places = offsets_of(lengths)
+    return np.append(ids, _END)[np.repeat(starts - places[:-1], lengths) + np.arange(places[-1])]

@@ -1,0 +1,47 @@
+"""List the tokens that only one of two tokenizers has."""
+
+from argparse import ArgumentParser, Namespace
+
+from bpe_viz.analysis.reports import diff_of
+from bpe_viz.cli import options
+from bpe_viz.cli.terminal import progress, write_json, write_lines
+from bpe_viz.cli.text_table import read_text, readout_row, write_table
+from bpe_viz.core.spelling import utf8, visible
+from bpe_viz.core.wording import plural
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("first", metavar="TOKENIZER", help=options.TOKENIZER_HELP)
+    add("second", metavar="TOKENIZER", help="another")
+    add("--file", nargs="+", action="extend", metavar="F", help="texts to measure both on")
+    add("--json", action="store_true", help="print one object")
+    options.add_splitting(parser.add_argument_group("what a format does not store"))
+    options.add_reading(parser)
+
+
+def run(args: Namespace) -> int:
+    specs, names = (args.first, args.second), list(dict.fromkeys(args.file or ()))
+    first, second = (options.imported_from(args, spec).exact() for spec in specs)
+    texts = [read_text(name, args) for name in names]
+    with progress() as monitor:
+        diff = diff_of(first, second, texts, monitor)
+    rows = [
+        {"tokenizer": spec, **readout_row(name, readout)}
+        for name, both in zip(names, diff.texts, strict=True)
+        for spec, readout in zip(specs, both, strict=True)
+    ]
+    if args.json:
+        only = {"only_first": diff.only_first, "only_second": diff.only_second}
+        write_json([{"shared": diff.shared, "moved": diff.moved, **only, "texts": rows}])
+        return 0
+    write_lines(
+        [f"They share {plural(diff.shared, 'token')}, {len(diff.moved):,} with another id."]
+    )
+    for spec, tokens in zip(specs, (diff.only_first, diff.only_second), strict=True):
+        write_lines(["", f"Only in {spec}: {len(tokens):,}"])
+        write_lines(f"  {visible(utf8(token))}" for token in tokens)
+    if rows:
+        write_lines([""])
+        write_table(rows)
+    return 0

@@ -1,0 +1,42 @@
+"""What `compare`, `audit` and `diff` share: texts to measure on, and a table of the figures."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from bpe_viz.analysis.held_out import HeldOut
+from bpe_viz.analysis.readout import Readout
+from bpe_viz.cli import options
+from bpe_viz.cli.terminal import progress, say, write_lines
+from bpe_viz.core.spelling import printable
+from bpe_viz.project.held_out_files import read_held_out
+
+
+def read_text(name: str, args: Namespace) -> HeldOut:
+    with progress() as monitor:
+        text, notices = read_held_out(Path(name), options.read_options_from(args), monitor)
+    say(*notices)
+    return text
+
+
+def readout_row(file: str, readout: Readout) -> dict[str, Any]:
+    return {
+        "file": file,
+        "tokens": readout.tokens,
+        "characters_per_token": readout.characters_per_token,
+        "tokens_per_word": readout.tokens_per_word,
+        "unknown": readout.unknown,
+    }
+
+
+def write_table(rows: list[dict[str, Any]]) -> None:
+    """Under their keys: texts to the left and numbers to the right."""
+    styles = {str: "", int: ",", float: ".2f"}
+    cells = [[key.replace("_", " ") for key in rows[0]]]
+    cells += ([printable(format(v, styles[type(v)])) for v in row.values()] for row in rows)
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    pads = [str.ljust if isinstance(value, str) else str.rjust for value in rows[0].values()]
+    write_lines(
+        "  ".join(pad(cell, width) for pad, cell, width in zip(pads, line, widths, strict=True))
+        for line in cells
+    )

@@ -1,0 +1,116 @@
+"""What each text costs at the step on show, and for a run that continues a base, what it did."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
+
+from bpe_viz.analysis.held_out import HeldOut, count_tokens
+from bpe_viz.analysis.readout import Readout, readout_of
+from bpe_viz.analysis.usage import SAMPLE_BYTES, first_documents
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.base import base_of
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.project.training import TrainedRun
+from bpe_viz.ui.appearance import Appearance
+from bpe_viz.ui.paint.style import LEFT, RIGHT
+from bpe_viz.ui.widgets.layouts import column, frame
+from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.view import PaintedLine
+
+_PITCH, _MOST_ROWS = 21, 4
+_WIDTHS = {
+    "Before": 70,
+    "Tokens": 70,
+    "Change": 62,
+    "Chars/token": 84,
+    "Tokens/word": 86,
+    "Unknown": 68,
+}
+
+
+@dataclass(frozen=True)
+class TextFacts:
+    """What no step changes. Merging and pruning keep every character, and so the unknowns."""
+
+    readout: Readout
+    before: int | None  # tokens under the base
+
+
+def text_facts(
+    final: Snapshot, run: TrainedRun | None, texts: Sequence[HeldOut], monitor: Monitor
+) -> list[TextFacts | None]:
+    """In the order of the curves. None for a corpus that is a table, or too long to read again."""
+    base = base_of(run.history.settings) if run else None
+
+    def facts(text: HeldOut) -> TextFacts:
+        before = count_tokens(base.snapshot, text, monitor).tokens if base else None
+        return TextFacts(readout_of(final, text, monitor), before)
+
+    if run is None:
+        return [facts(text) for text in texts]
+    corpus = _corpus_text(run, monitor)
+    return [corpus and facts(corpus), *map(facts, texts)]
+
+
+def _corpus_text(run: TrainedRun, monitor: Monitor) -> HeldOut | None:
+    """Without special tokens, like its curve."""
+    corpus = run.document.corpus()[0]
+    if corpus.table is not None or corpus.size > SAMPLE_BYTES:
+        return None
+    documents, is_all = first_documents(corpus, monitor)
+    for special in run.final.specials:
+        if special.matched:
+            documents = [part for text in documents for part in text.split(special.text)]
+    return HeldOut("", tuple(documents)) if is_all else None
+
+
+def cells_of(name: str, tokens: int, facts: TextFacts | None) -> dict[str, str]:
+    cells = {"Text": name, "Tokens": f"{tokens:,}"}
+    if facts is None:
+        return cells
+    now = replace(facts.readout, tokens=tokens)
+    cells["Chars/token"] = f"{now.characters_per_token:.2f}"
+    cells["Tokens/word"] = f"{now.tokens_per_word:.2f}"
+    cells["Unknown"] = f"{now.unknown:,}"
+    if facts.before is not None:
+        cells["Before"] = f"{facts.before:,}"
+        is_same = tokens == facts.before or not facts.before
+        change = "0%" if is_same else f"{tokens / facts.before - 1:+.1%}"
+        cells["Change"] = change.replace("-", "−")
+    return cells
+
+
+class ReadoutTable(Rows):
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance, "What each text costs", _PITCH)
+        self.cells: list[dict[str, str]] = []
+        self._head = PaintedLine(workspace, appearance, "Columns", _PITCH)
+
+    def with_head(self) -> QWidget:
+        return frame(column(self._head, self, spacing=0))
+
+    def show_cells(self, cells: list[dict[str, str]]) -> None:
+        self.cells = cells
+        self.setFixedHeight(self.paint_style.px(_PITCH) * min(max(len(cells), 1), _MOST_ROWS) + 2)
+        self.setAccessibleDescription(
+            "; ".join(", ".join(f"{key} {cell}" for key, cell in row.items()) for row in cells)
+        )
+        self.show_rows(len(cells), lambda painter, line, at: self._paint_cells(painter, line, at))
+        self._head.show_line(lambda painter, line: self._paint_cells(painter, line, None))
+
+    def _paint_cells(self, painter: QPainter, line: QRectF, at: int | None) -> None:
+        """A row, or without one the head."""
+        style, has_base = self.paint_style, any("Before" in row for row in self.cells)
+        columns = [name for name in _WIDTHS if has_base or name not in ("Before", "Change")]
+        size, colour = (11.5, style.theme.dim) if at is None else (12.5, None)
+        right = self.box.width() - 4
+        for name in (*reversed(columns), "Text"):
+            left = 4 if name == "Text" else right - style.px(_WIDTHS[name])
+            text = name if at is None else self.cells[at].get(name, "–")
+            box = QRectF(left, line.top(), max(0, right - left), line.height())
+            style.text(painter, box, text, size, colour, LEFT if name == "Text" else RIGHT)
+            right = left

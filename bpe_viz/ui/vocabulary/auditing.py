@@ -1,0 +1,66 @@
+"""The work behind Vocabulary's uses and findings. All of it runs in jobs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpe_viz.analysis.findings import FINDINGS, Findings, usage_findings
+from bpe_viz.analysis.usage import (
+    SAMPLE_BYTES,
+    Usage,
+    first_documents,
+    id_count,
+    usage_in,
+    usage_in_table,
+)
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.wording import file_size
+from bpe_viz.project.training import TrainedRun
+from bpe_viz.reading.document import Document
+
+
+@dataclass(frozen=True, eq=False)
+class CorpusUse:
+    step: int
+    usage: Usage
+    found: dict[str, list[int]]
+    source: str  # a sentence
+
+
+def corpus_use(
+    snapshot: Snapshot, document: Document, run: TrainedRun | None, monitor: Monitor
+) -> CorpusUse:
+    """A run has its uses on record, so its corpus is read again only at the last step."""
+    source, usage = document.name or "the corpus", None
+    if run is None or snapshot.is_final:
+        corpus = document.corpus()[0]
+        if corpus.table is not None:
+            usage = None if run else usage_in_table(snapshot, corpus.table, monitor)
+        elif run is None or corpus.size <= SAMPLE_BYTES:
+            documents, is_all = first_documents(corpus, monitor)
+            usage = usage_in(snapshot, documents, monitor) if is_all or not run else None
+            if usage and not is_all:
+                source = f"the first {file_size(SAMPLE_BYTES)} of {source}"
+    if run:
+        uses = np.pad(run.history.uses(snapshot.step), (0, id_count(snapshot)))
+        usage = Usage(uses, usage.spread, usage.documents) if usage else Usage(uses, 0 * uses, 0)
+    assert usage
+    found = usage_findings(snapshot, usage)
+    return CorpusUse(snapshot.step, usage, found, f"Uses are counted in {source}.")
+
+
+def findings_at(snapshot: Snapshot, findings: Findings, use: CorpusUse | None) -> Findings:
+    """The final vocabulary's findings, less the tokens that later steps make."""
+
+    def present(ids: list[int]) -> list[int]:
+        return ids if snapshot.is_final else list(filter(snapshot.has, ids))
+
+    known = findings.found | (use.found if use else {})
+    found = {
+        key: known[key] if key == "missing_bytes" else present(known[key])
+        for key in FINDINGS
+        if key in known
+    }
+    scripts = {name: now for name, ids in findings.scripts.items() if (now := present(ids))}
+    return Findings(found, dict(sorted(scripts.items(), key=lambda each: -len(each[1]))))
