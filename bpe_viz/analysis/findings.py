@@ -7,12 +7,11 @@ from functools import cache
 import numpy as np
 import regex
 
-from bpe_viz.analysis.meanings import stands_for
+from bpe_viz.analysis.meanings import meanings_of
 from bpe_viz.analysis.unreachable import unreachable_ids
 from bpe_viz.analysis.usage import Usage
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.spelling import is_partial
 
 _LONG = 20  # characters; a longer token is very long
 _ENOUGH_DOCUMENTS, _FEW_DOCUMENTS, _OFTEN = 10, 2, 5
@@ -76,8 +75,10 @@ class Findings:
 
 
 @cache
-def _script_of(letter: str) -> str:
-    match = _SCRIPT.match(letter)
+def _script_of(character: str) -> str | None:
+    if not _LETTER.match(character):
+        return None
+    match = _SCRIPT.match(character)
     return str(match.lastgroup) if match else "Other scripts"
 
 
@@ -86,19 +87,20 @@ def vocabulary_findings(snapshot: Snapshot, monitor: Monitor) -> Findings:
     model = snapshot.model
     long, partial, mixed = list[int](), list[int](), list[int]()
     scripts = defaultdict[str, list[int]](list)
-    for done, id in enumerate(snapshot.ordinary()):
+    for done, (id, data) in enumerate(meanings_of(snapshot).items()):
         if done % 4096 == 0:
             monitor.check()
-        data = model.bare(id) if id in model.word_ends else stands_for(snapshot, id)
+
         text = data.decode(errors="ignore")
         if len(text) > _LONG:
             long.append(id)
-        if is_partial(data):
+        if len(text.encode()) < len(data):
             partial.append(id)
+        text = text.lstrip()
         if not text.isalpha() and _DIGIT.search(text) and _NO_DIGIT.search(text):
             mixed.append(id)
-        letter = _LETTER.search(text)
-        scripts[_script_of(letter[0]) if letter else _NO_LETTERS].append(id)
+        script = _script_of(text[:1]) or next(filter(None, map(_script_of, text)), _NO_LETTERS)
+        scripts[script].append(id)
     bytes_needed = range(256) if model.alphabet.is_bytes else ()
     found = {
         "unreachable": unreachable_ids(snapshot, monitor),

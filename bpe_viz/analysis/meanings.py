@@ -33,6 +33,15 @@ def stands_for(tokenizer: BaseTokenizer, id: int) -> bytes:
     return snapshot.vocabulary.normalizer.decoded(b"a" + data)[1:]
 
 
+def meanings_of(snapshot: Snapshot) -> dict[int, bytes]:
+    """`stands_for` for every ordinary token, without end-of-word markers, by rising id."""
+    model, meant = snapshot.model, snapshot.ordinary()
+    respelled = meant if isinstance(model, WordPieceModel) else model.fallback
+    marked = (id for id, data in meant.items() if _MARK in data)
+    meant |= {id: stands_for(snapshot, id) for id in (*respelled, *marked)}
+    return meant | {id: model.bare(id) for id in model.word_ends if id in meant}
+
+
 def in_running_text(snapshot: Snapshot, id: int) -> bytes:
     """The same, with the space that a WordPiece token without `##` implies."""
     data, model = stands_for(snapshot, id), snapshot.model

@@ -4,6 +4,8 @@ A token is tried where it could stand: `ing` and `##ing` inside a word, and so w
 the marker that encoding would add around them. Part of a character is judged by the merges alone.
 """
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 
 from bpe_viz.analysis.meanings import stands_for
@@ -13,7 +15,7 @@ from bpe_viz.core.features import Feature
 from bpe_viz.core.model import Model
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.text.splitting import longest_first
+from bpe_viz.core.text.splitting import GPT_LIKE_SPLITS, compile_pattern, longest_first
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.wordpiece.model import WordPieceModel
 
@@ -28,17 +30,26 @@ def unreachable_ids(snapshot: Snapshot, monitor: Monitor) -> list[int]:
     added = tuple(s.text for s in snapshot.specials if s.ordinary and s.matched)
     find_added = longest_first(added).search if added else None
     found, partial, words = list[int](), list[int](), dict[int, str]()
-    for done, id in enumerate(snapshot.ordinary()):
+    vocabulary, exempt = snapshot.vocabulary, {*model.fallback, model.base.marker}
+    is_respelled = isinstance(model, WordPieceModel) or bool(model.word_ends)
+    # Then a plain word is known to stay whole, which spares most tokens the pattern.
+    keeps_words = vocabulary.splitter.name in GPT_LIKE_SPLITS and not (
+        vocabulary.normalizer.steps or is_respelled
+    )
+    splitter = vocabulary.splitter
+    split = compile_pattern(splitter.rules[0].pattern).findall if splitter.name else splitter.words
+    for done, (id, data) in enumerate(snapshot.ordinary().items()):
         if done % 4096 == 0:
             monitor.check()
-        if id in model.fallback_bytes or id == model.base.marker:
+        if id in exempt:
             continue
         try:
-            text = model.text_of(id).decode()
+            text = (model.text_of(id) if is_respelled else data).decode()
         except UnicodeDecodeError:
             partial.append(id)
             continue
-        if _stays_whole(snapshot, id, text) and not (find_added and find_added(text)):
+        is_whole = (keeps_words and _is_plain_word(text)) or _stays_whole(snapshot, id, text, split)
+        if is_whole and not (find_added and find_added(text)):
             words[id] = text
         else:
             found.append(id)
@@ -57,10 +68,18 @@ def unreachable_ids(snapshot: Snapshot, monitor: Monitor) -> list[int]:
     return sorted(found)
 
 
-def _stays_whole(snapshot: Snapshot, id: int, text: str) -> bool:
+def _is_plain_word(text: str) -> bool:
+    """Letters, of which only the first may be a capital, after at most one space."""
+    letters = text.removeprefix(" ")
+    return letters.isalpha() and letters[1:].islower()
+
+
+def _stays_whole(
+    snapshot: Snapshot, id: int, text: str, words: Callable[[str], Iterable[str]]
+) -> bool:
     """Whether the normalizer and the split hand this text to the model as it is."""
     model, normalizer = snapshot.model, snapshot.vocabulary.normalizer
-    words = snapshot.vocabulary.splitter.words
+
     typed = text
     if normalizer.steps:
         typed = text if id in model.word_ends else stands_for(snapshot, id).decode()

@@ -90,4 +90,6 @@ def _ids_of(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> A
     rows = np.maximum(words.order, -1)
     starts, lengths = offsets[rows], np.append(np.diff(offsets), 1)[rows]
     places = offsets_of(lengths)
-    return np.append(ids, _END)[np.repeat(starts - places[:-1], lengths) + np.arange(places[-1])]
+    return np.append(ids, _END).take(
+        np.repeat(starts - places[:-1], lengths) + np.arange(places[-1])
+    )

@@ -59,7 +59,7 @@ def test_trained_tokens_are_reachable(preset):
 
 def test_smollm2_agrees_with_its_own_library():
     path = hub_file("HuggingFaceTB/SmolLM2-135M-Instruct")
-    ours, theirs = load(path), tokenizers.Tokenizer.from_file(str(path))
+    ours, theirs = load(path), tokenizers.Tokenizer.from_file(str(path)).compile()
     found = audit(ours)
     whole = sorted(set(range(ours.vocab_size)) - set(found.partial))
     encoded = (theirs.encode(ours.decode([id]), add_special_tokens=False) for id in whole)

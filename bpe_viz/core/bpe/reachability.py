@@ -1,7 +1,7 @@
 """The tokens that a merge list does not make of their own text."""
 
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -34,11 +34,17 @@ def unreachable_parts(
 
     A token's text merges inside any word just as it does alone, so no merge ever makes these.
     """
+    ids = list(model.tokens if among is None else among)
+    if step < len(model.merges):
+        ids = [id for id in ids if model.has(id, step)]
+    is_many = len(ids) >= _COMPILED_FROM or kernels.is_loaded(kernels.BPE_ENCODING)
+    if is_many and model.alphabet.is_bytes and not model.alphabet.marker:
+        return _unreachable_bytes(model, step, ids, monitor)
     found, spelled = dict[int, list[int]](), dict[int, list[int]]()
-    for done, id in enumerate(model.tokens if among is None else among):
+    for done, id in enumerate(ids):
         if done % 4096 == 0:
             monitor.check()
-        if model.has(id, step) and id not in model.fallback_bytes:
+        if id not in model.fallback_bytes:
             symbols = _spelled(model, id)
             if not symbols or -1 in symbols:
                 found[id] = []
@@ -49,6 +55,32 @@ def unreachable_parts(
     else:
         merged = _merged_in_bulk(list(spelled.values()), model, step, monitor)
     return found | {id: parts for id, parts in zip(spelled, merged, strict=True) if parts != [id]}
+
+
+def _unreachable_bytes(
+    model: Model, step: int, ids: list[int], monitor: Monitor
+) -> dict[int, list[int]]:
+    """The same in arrays, for the byte-level vocabularies, which are the largest."""
+    kernels.load(kernels.BPE_ENCODING, monitor)
+    from bpe_viz.core.bpe.compiled.encoder import merge_words
+
+    known = bytes(model.base.inner)
+    texts = {id: model.tokens[id] for id in ids}
+    found = {id: list[int]() for id, text in texts.items() if not text}
+    if len(known) < 256:
+        found |= {id: [] for id, text in texts.items() if text.translate(None, known)}
+    for id in found:
+        del texts[id]
+    by_byte = np.array([model.base.inner.get(value, -1) for value in range(256)], np.int32)
+    offsets = offsets_of(np.fromiter(map(len, texts.values()), np.int64, len(texts)))
+    spelled = by_byte[np.frombuffer(b"".join(texts.values()), np.uint8)]
+    merges = np.fromiter(chain.from_iterable(model.merges[:step]), np.int64).reshape(-1, 3)
+    merged = merge_words(merges, Symbols(spelled, offsets, np.ones(len(texts), np.int64)))[0]
+    own, standing = np.fromiter(texts, np.int64, len(texts)), merged[merged >= 0]
+    bounds = offsets_of(merged >= 0)[offsets]
+    for at in np.flatnonzero((np.diff(bounds) != 1) | (standing[bounds[:-1]] != own)):
+        found[int(own[at])] = standing[bounds[at] : bounds[at + 1]].tolist()
+    return found
 
 
 def _merged_in_bulk(

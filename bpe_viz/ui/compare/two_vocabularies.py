@@ -63,8 +63,8 @@ class TwoVocabularies(ComparisonView):
         self._overlap = self.derived("overlap")  # apart, since typing does not change it
         self._offered: list[str] = []
         self._swap: VocabularySwap | None = None
-        self.first = Choice("First vocabulary", {}, lambda _: self.outdate()).narrow(20)
-        self.second = Choice("Second vocabulary", {}, lambda _: self.outdate()).narrow(20)
+        self.first = Choice("First vocabulary", {}, lambda _: self.outdate()).narrow(26)
+        self.second = Choice("Second vocabulary", {}, lambda _: self.outdate()).narrow(26)
         self.summary = label(wrap=True)
         why = "A model knows only ids. That is why its tokenizer cannot be swapped after training."
         self.moved = Rows(workspace, appearance, "Shared tokens whose id changed")

@@ -60,7 +60,7 @@ class MeasurePanel(Panel):
         self.change = button("", self._change_split, "link")
         self.banner = frame(row((self.hint, 1), self.change, margins=(10, 4, 6, 4)), "banner")
         self._sizing = frame(
-            row(label("With", "dim"), self.size_field, label("tokens.", "dim"), spacing=6)
+            row(label("With", "dim"), self.size_field, label("tokens", "dim"), spacing=6)
         )
         main = column(
             row((self._heading, 1), self.texts),
@@ -70,7 +70,7 @@ class MeasurePanel(Panel):
             self.readout.with_head(),
             row(
                 self._sizing,
-                label("At width", "dim"),
+                label("at width", "dim"),
                 self.width_field,
                 (self.parameters, 1),
                 spacing=6,
@@ -136,7 +136,7 @@ class MeasurePanel(Panel):
         self.size_field.setValue(self._size)
         self.size_field.blockSignals(False)
         parameters = self._size * self.width_field.value()
-        self.parameters.setText(f"the embedding has {parameters:,} parameters.")
+        self.parameters.setText(f"that is {parameters:,} parameters.")
 
         if (key, step) != self._lengths_drawn:
             self._lengths_drawn = key, step

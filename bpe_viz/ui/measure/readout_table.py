@@ -53,7 +53,7 @@ def text_facts(
     if run is None:
         return [facts(text) for text in texts]
     corpus = _corpus_text(run, monitor)
-    return [corpus and facts(corpus), *map(facts, texts)]
+    return [facts(corpus) if corpus else None, *map(facts, texts)]
 
 
 def _corpus_text(run: TrainedRun, monitor: Monitor) -> HeldOut | None:

@@ -30,12 +30,12 @@ from bpe_viz.ui.widgets.labels import tip
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _SHARES = {
-    "id": 9,
+    "id": 12,
     "token": 18,
     "bytes": 14,
     "parents": 20,
     "round": 13,
-    "count": 14,
+    "count": 13,
     "uses": 12,
     "score": 12,
 }
