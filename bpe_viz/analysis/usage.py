@@ -90,6 +90,7 @@ def _ids_of(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> A
     rows = np.maximum(words.order, -1)
     starts, lengths = offsets[rows], np.append(np.diff(offsets), 1)[rows]
     places = offsets_of(lengths)
-    return np.append(ids, _END).take(
+    in_order: Array = np.append(ids, _END).take(
         np.repeat(starts - places[:-1], lengths) + np.arange(places[-1])
     )
+    return in_order

@@ -22,7 +22,7 @@ from bpe_viz.ui.titles import SPLIT_TITLES
 from bpe_viz.ui.widgets.chart import Chart
 from bpe_viz.ui.widgets.controls import Number, button, menu_button
 from bpe_viz.ui.widgets.labels import Line, label
-from bpe_viz.ui.widgets.layouts import column, frame, row, rule
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.stand_in import StandIn
 from bpe_viz.ui.widgets.texts_menu import fill_texts_menu
@@ -60,17 +60,17 @@ class MeasurePanel(Panel):
         self.change = button("", self._change_split, "link")
         self.banner = frame(row((self.hint, 1), self.change, margins=(10, 4, 6, 4)), "banner")
         self._sizing = frame(
-            row(label("With", "dim"), self.size_field, label("tokens", "dim"), spacing=6)
+            row(label("With", "dim"), self.size_field, label("tokens:", "dim"), STRETCH, spacing=6)
         )
         main = column(
             row((self._heading, 1), self.texts),
             self.banner,
             (self.compression, 1),
             (self.by_text, 1),
+            self._sizing,
             self.readout.with_head(),
             row(
-                self._sizing,
-                label("at width", "dim"),
+                label("At width", "dim"),
                 self.width_field,
                 (self.parameters, 1),
                 spacing=6,
@@ -136,7 +136,7 @@ class MeasurePanel(Panel):
         self.size_field.setValue(self._size)
         self.size_field.blockSignals(False)
         parameters = self._size * self.width_field.value()
-        self.parameters.setText(f"that is {parameters:,} parameters.")
+        self.parameters.setText(f"the embedding has {parameters:,} parameters.")
 
         if (key, step) != self._lengths_drawn:
             self._lengths_drawn = key, step

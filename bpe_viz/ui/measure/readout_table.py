@@ -95,6 +95,7 @@ class ReadoutTable(Rows):
 
     def show_cells(self, cells: list[dict[str, str]]) -> None:
         self.cells = cells
+        self._head.setVisible(bool(cells))
         self.setFixedHeight(self.paint_style.px(_PITCH) * min(max(len(cells), 1), _MOST_ROWS) + 2)
         self.setAccessibleDescription(
             "; ".join(", ".join(f"{key} {cell}" for key, cell in row.items()) for row in cells)
