@@ -62,6 +62,8 @@ def origin_of(tokenizer: BaseTokenizer, id: int) -> str:
     model, is_learned = snapshot.model, kind is TokenKind.LEARNED
     if id in model.fallback_bytes:
         return "fallback byte"
+    if (first_new := snapshot.vocabulary.first_new) is not None:
+        return "added character" if id >= first_new else "from the base"
     if model.merges_apply:
         symbols = model.bare(id) if model.alphabet.is_bytes else model.bare(id).decode()
         is_base = len(symbols) == 1 or id == model.base.marker

@@ -130,9 +130,7 @@ class TokenDetails(Panel):
         if id is None:
             self.facts.setText("")
             return
-        origin, first_new = origin_of(final, id), final.vocabulary.first_new
-        if first_new and id < first_new and id not in final.special_by_id:
-            origin = "from the base"
+        origin = origin_of(final, id)
         self.facts.setText(origin if id in final.special_by_id else f"id {id} · {origin}")
         self.tree.setAccessibleDescription(described(final, id))
         snapshot, subject = workspace.tab_snapshot, (final, id, workspace.reveals_later_rounds)
