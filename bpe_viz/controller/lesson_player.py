@@ -8,7 +8,7 @@ from bpe_viz.controller.jobs import OPEN_JOB
 from bpe_viz.controller.user_work import UserWork
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.project import lessons
-from bpe_viz.project.lessons import Lesson, Page
+from bpe_viz.project.lesson_page import Lesson, Page
 
 
 class LessonPlayer(QObject):

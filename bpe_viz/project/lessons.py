@@ -1,7 +1,7 @@
 """Lessons and samples, from resources/. A caption's figures are computed, never typed in."""
 
 import tomllib
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -15,6 +15,7 @@ from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.unigram.history import PruneHistory
 from bpe_viz.project.lesson_facts import filled
+from bpe_viz.project.lesson_page import Lesson, Page, Show
 from bpe_viz.project.paths import resource
 from bpe_viz.project.project_file import NamedTokenizer, Project
 from bpe_viz.reading.document import Document, ReadOptions
@@ -34,21 +35,13 @@ _BEATS = {
 }
 
 
-@dataclass(frozen=True)
-class Page:
-    text: str
-    project: Project  # what the window shows beside the caption
-    tab: str
-    view: str  # a part of that tab, if it has several
-    needs: str | None  # a tokenizer to offer for download
-    answer: str | None = None
-
-
-@dataclass(frozen=True)
-class Lesson:
-    name: str
-    title: str
-    pages: tuple[Page, ...]  # the last asks the question
+_SHOWS = {
+    "train": Show.STAGE,
+    "encoding": Show.ENCODING,
+    "vocabulary": Show.TREE,
+    "measure": Show.CHART,
+    "compare": Show.COMPARISON,
+}
 
 
 @cache
@@ -134,9 +127,15 @@ def load(name: str, monitor: Monitor) -> Lesson:
         text = filled(page["text"], history, others, languages())
         pages.append(
             Page(
-                text, project, state.get("tab", "train"), state.get("view", ""), state.get("needs")
+                caption=(text,),
+                text=text,
+                project=project,
+                show=Show(state.get("show") or _SHOWS[state.get("tab", "train")]),
+                view=state.get("view", ""),
+                needs=state.get("needs"),
             )
         )
     monitor.check()
-    pages[-1] = replace(pages[-1], answer=filled(stored["answer"], history, others, languages()))
+    answer = filled(stored["answer"], history, others, languages())
+    pages[-1] = replace(pages[-1], answer=answer, answer_caption=(answer,))
     return Lesson(name, stored["title"], tuple(pages))
