@@ -14,6 +14,8 @@ from bpe_viz.story.captions import passed_over
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.story.standings import pair_name, score_text
 
+_COUNTABLE = 400  # tokens that a class can count through
+
 
 class Quiz(QObject):
     changed = Signal()
@@ -21,11 +23,28 @@ class Quiz(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.active = False
-        self.hide_counts = False
+        self._hide_counts: bool | None = None  # None until the user has chosen
+        self._is_countable = False
+        self._wrong: dict[int, Pair] = {}  # by round
         self.task = "Predict the merge"
         self._answers: dict[int, tuple[bool, str]] = {}  # by round: right?, explanation
         self._passed: set[int] = set()  # shown without a guess
         self._asked_to_pass: int | None = None
+
+    @property
+    def hide_counts(self) -> bool:
+        """With them on show, the game would be to click the longest bar."""
+        return self._is_countable if self._hide_counts is None else self._hide_counts
+
+    def ask_about(self, history: History | None) -> None:
+        """Nobody counts a ratio's three terms for every pair."""
+        self._is_countable = (
+            history is not None and not history.by_ratio and len(history.symbols.ids) <= _COUNTABLE
+        )
+
+    def wrong_guess(self, moment: Moment) -> Pair | None:
+        """While its answer is on show."""
+        return self._wrong.get(moment.round) if moment.beat is Beat.PICK else None
 
     @property
     def score(self) -> tuple[int, int]:
@@ -43,6 +62,8 @@ class Quiz(QObject):
         """The question, then the answer explained."""
         if self.hides(moment.round) and self._asked_to_pass == moment.round:
             return "Pick a pair first, or press again to see the answer without a guess."
+        if self.hides(moment.round) and self.hide_counts:
+            return "Which pair wins this round? Count, then click it in the text or in the list."
         if self.hides(moment.round):
             return "Which pair wins this round? Click its bar, or click two neighbouring tokens."
         if self.active and moment.beat is Beat.PICK and moment.round in self._answers:
@@ -58,13 +79,14 @@ class Quiz(QObject):
         """Says nothing: the owner announces the new subject."""
         self.active = active
         self._answers, self._passed, self._asked_to_pass = {}, set(), None
+        self._wrong = {}
 
     def set_active(self, active: bool) -> None:
         self.reset(active)
         self.changed.emit()
 
     def set_hide_counts(self, hide: bool) -> None:
-        self.hide_counts = hide
+        self._hide_counts = hide
         self.changed.emit()
 
     def record(self, round: int, right: bool, explanation: str) -> None:
@@ -85,6 +107,8 @@ class Quiz(QObject):
         """Any legal pair with the top count, or the top score, is right."""
         facts, final = history.round(round), Snapshot.final(history.vocabulary)
         right, text = _verdict(history, round, pair, partial(pair_name, final))
+        if not right:
+            self._wrong[round] = pair
         if facts.forced:
             text += f" You forced {pair_name(final, facts.pair)} here."
         self._answers[round] = right, text

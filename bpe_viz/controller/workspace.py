@@ -117,7 +117,7 @@ class Workspace(QObject):
             hide_counts=quiz.hide_counts,
             remark=quiz.remark(moment) if frame.pair else None,
             token=self.token_text,
-            pair=self.pair,
+            pair=quiz.wrong_guess(moment) or self.pair,
         )
 
     @property
@@ -458,6 +458,7 @@ class Workspace(QObject):
         self.run, self.history, self.pruning = run, run.merging if run else None, None
         if run and isinstance(run.timeline, PruneTimeline):
             self.pruning = Pruning(run.timeline, self.playback, self.quiz)
+        self.quiz.ask_about(self.history)
         self.quiz.task = "Predict the cheapest token" if self.pruning else "Predict the merge"
 
     def _take_subject(self, final: Snapshot, run: TrainedRun | None, at: Moment | None) -> None:

@@ -27,7 +27,7 @@ class StageState:
     hide_counts: bool = False
     remark: str | None = None  # in place of the frame's sentence
     token: bytes | None = None  # the selected one
-    pair: Pair | None = None  # the inspected one
+    pair: Pair | None = None  # the inspected one, or a wrong guess
 
     @property
     def sentence(self) -> str:

@@ -204,10 +204,18 @@ class Stage:
         painter.setOpacity(1)
 
     def _mark_inspected(self, painter: QPainter) -> None:
+        number = 0
         for a, b in pairwise(self.standing if self.state.pair else ()):
             if b.joined and (a.id, b.id) == self.state.pair:
-                for box in self._around([a, b]):
+                boxes, number = self._around([a, b]), number + 1
+                for box in boxes:
                     ring(painter, box, self.theme.accent, self.chips.radius, 2, 1.5)
+                if self.state.predicting and self._numbers_run_from_one():
+                    self._number(painter, boxes[-1], str(number), self.theme.accent)
+
+    def _numbers_run_from_one(self) -> bool:
+        """Only then is a place among the chips in view a place in the corpus."""
+        return not self.state.passage.distinct and self.page.before[0].place == 0
 
     # Merge
 

@@ -1,0 +1,32 @@
+from tests.support.data import PROSE
+
+
+def test_counts_are_hidden_on_a_small_corpus_until_the_user_decides(app):
+    app.press("Ctrl+R")
+    assert app.workspace.stage_state.hide_counts
+    app.enter(app.corpus.editor, PROSE)
+    assert not app.workspace.stage_state.hide_counts
+    app.workspace.quiz.set_hide_counts(True)
+    assert app.workspace.stage_state.hide_counts
+
+
+def test_a_wrong_guess_is_ringed_wherever_it_occurs_and_only_in_its_round(app):
+    app.press("Ctrl+R")
+    app.advance()
+    app.click_bar(b"i", b"n")
+    app.advance()
+    stage, accent = app.train.stage.stage, app.window.appearance.style.theme.accent
+    image = app.train.stage.viewport().grab().toImage()
+    firsts = [
+        t
+        for t, u in zip(stage.standing, stage.standing[1:], strict=False)
+        if u.joined and (t.id, u.id) == tuple(b"in")
+    ]
+    assert len(firsts) == 12
+    for token in firsts:
+        box = stage.box_of(token).toRect()
+        above = (image.pixelColor(box.right(), box.top() - up).name() for up in range(5))
+        assert accent.lower() in above
+    app.press("Right")
+    app.advance()
+    assert app.workspace.stage_state.pair is None
