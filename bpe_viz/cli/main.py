@@ -13,7 +13,18 @@ from bpe_viz._version import __version__
 from bpe_viz.cli.terminal import say
 from bpe_viz.core.errors import BpeVizError
 
-COMMANDS = ("train", "encode", "decode", "convert", "compare", "audit", "diff", "check", "render")
+COMMANDS = (
+    "train",
+    "encode",
+    "decode",
+    "convert",
+    "compare",
+    "audit",
+    "diff",
+    "check",
+    "render",
+    "worksheet",
+)
 
 
 class _Parser(ArgumentParser):
@@ -33,7 +44,7 @@ def _run(argv: list[str]) -> int:
     command.add_arguments(parser)
     if name == "window":
         parser.add_argument("--version", action="version", version=f"bpe-viz {__version__}")
-        lines = (f"  {c:9}{import_module(f'bpe_viz.cli.{c}').__doc__}" for c in COMMANDS)
+        lines = (f"  {c:11}{import_module(f'bpe_viz.cli.{c}').__doc__}" for c in COMMANDS)
         parser.epilog = "\n".join(["commands, each with its own --help:", *lines])
     arguments = argv if name == "window" else argv[1:]
     # Only the intermixed parser finds TEXT after a flag; only the plain one always honours `--`.

@@ -4,14 +4,12 @@ from collections import Counter
 from itertools import pairwise
 
 import numpy as np
-import pytest
 from hypothesis import given
 
 from bpe_viz import Settings
 from bpe_viz.analysis import comparison, curves, inspection
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.analysis.token_table import TokenTable
-from bpe_viz.analysis.worksheet import exercise
 from bpe_viz.core.bpe.training import train_words
 from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.monitor import Monitor
@@ -121,12 +119,3 @@ def test_two_vocabularies_side_by_side():
         (([256], [97, 98]), True),
         (([257], [256]), False),
     ]
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_a_worksheet_repeats_for_its_seed_and_can_be_tie_free(seed):
-    history = exercise(seed, tie_free=True)
-    assert history.words.data == exercise(seed, tie_free=True).words.data
-    for step in range(5):
-        (_, top), (_, second) = history.top_pairs(step, 2)
-        assert top > second

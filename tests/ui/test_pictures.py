@@ -8,7 +8,9 @@ from PIL import Image, ImageSequence
 from pypdf import PdfReader
 from PySide6.QtWidgets import QApplication
 
-from bpe_viz.analysis.worksheet import exercise
+from bpe_viz import Settings
+from bpe_viz.analysis.worksheet import OWN_WORDS, exercises
+from bpe_viz.core.monitor import Monitor
 from bpe_viz.ui.paint.theme import theme
 from tests.support.peers import process
 from tests.support.scenes import SCENES
@@ -123,7 +125,20 @@ def test_a_worksheet_and_its_key(app, tmp_path):
         PdfReader(tmp_path / name).pages[0].extract_text().split()
         for name in ("w.pdf", "w-answers.pdf")
     )
-    history = exercise(7, tie_free=True)
+    history = exercises(OWN_WORDS, Settings.preset("characters"), 1, 7, True, Monitor())[0].history
     lengths = [str(length) for length in history.lengths[1:]]
     assert all(length in key for length in lengths)
     assert lengths[0] not in sheet
+
+
+def test_worksheets_for_a_class_from_the_corpus(app, tmp_path, text_file):
+    app.drop(text_file("кошка мошка крошка окошко ложка дорожка картошка"))
+    app.menu("Learn", "Make a worksheet")
+    app.dialog.words.show_value("corpus")
+    app.fill(app.dialog.copies, "3")
+    app.fill(app.dialog.rounds, "2")
+    app.answer("Save…")
+    app.pick(tmp_path / "w.pdf")
+    pages = [" ".join(page.extract_text().split()) for page in PdfReader(tmp_path / "w.pdf").pages]
+    assert len(pages) == len(PdfReader(tmp_path / "w-answers.pdf").pages) == 3
+    assert all("ошка" in page and "Carry out 2 rounds" in page for page in pages)

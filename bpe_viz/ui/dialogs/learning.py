@@ -1,28 +1,28 @@
 """Small dialogs for learners: decoding ids, a worksheet, going to a round."""
 
-from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
-from bpe_viz.analysis.worksheet import exercise
+from bpe_viz.analysis import worksheet
 from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.typing_history import Typed
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.settings import Settings
 from bpe_viz.core.spelling import escaped
-from bpe_viz.core.wording import plural
+from bpe_viz.core.wording import plural, shortened
 from bpe_viz.project.atomic import write_folder
 from bpe_viz.reading.document import fits_editor
 from bpe_viz.reading.literals import parse_ids
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.dialogs.base import Dialog, choose_target, code_box
-from bpe_viz.ui.pictures.worksheet import worksheet
-from bpe_viz.ui.widgets.controls import Number, checkbox
+from bpe_viz.ui.pictures.worksheet import worksheets
+from bpe_viz.ui.widgets.controls import Choice, Number, checkbox
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label
-from bpe_viz.ui.widgets.layouts import STRETCH, row
+from bpe_viz.ui.widgets.layouts import row
 from bpe_viz.ui.widgets.strip import TokenStrip
 
 _MOST_SHOWN = 20_000  # bytes
@@ -77,36 +77,52 @@ class WorksheetDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Make a worksheet")
         self._workspace, self._writer = session.workspace, session.writer
+        sources = {
+            "own": "Built-in English words",
+            "corpus": f"Words of {shortened(self._workspace.training.document.name)}",
+        }
+        self.words = Choice("Words", sources, lambda _: None)
+        self.copies = Number("Sheets", 1, 9999, 1)
+        self.rounds = Number("Rounds", 1, worksheet.MOST_ROUNDS, worksheet.ROUNDS)
         self.seed = Number("Seed", 0, 999_999, 1)
-        self.tie_free = checkbox("No ties", lambda _: None, "Every round has one clear winner")
+        self.tie_free = checkbox("Avoid ties", lambda _: None, "Seek one clear winner a round")
         self.tie_free.setChecked(True)
         what = (
-            "Five words with counts, and five rounds of BPE to do by hand, whichever algorithm "
-            "Training is set to. The same seed gives the same exercise. The answer key is a "
-            "second PDF, saved beside the first."
+            "Each sheet has a few words with counts, rounds of BPE on characters to do by hand, "
+            "and a new word to encode. No two sheets are alike, and the same seed gives the same "
+            "ones. Their answer keys are a second PDF, saved beside the first."
         )
-        options = row(label("Seed", "dim"), self.seed, 10, self.tie_free, STRETCH)
-        self.lay_out(label(what, wrap=True), options, buttons={"Save…": self._choose})
+        form = QFormLayout()
+        for control in (self.words, self.copies, self.rounds, self.seed):
+            form.addRow(label(control.accessibleName(), "dim"), control)
+        form.addRow("", self.tie_free)
+        self.lay_out(label(what, wrap=True), form, buttons={"Save…": self._choose})
 
     def _choose(self) -> None:
         choose_target(self, "Save the worksheet", f"worksheet-{self.seed.value()}.pdf", self._store)
 
     def _store(self, path: Path) -> None:
         workspace, seed, tie_free = self._workspace, self.seed.value(), self.tie_free.isChecked()
-        key = f"{path.stem}-answers.pdf"
+        workspace.training.finish_typing()
+        document = workspace.training.document if self.words.value == "corpus" else None
+        settings = Settings.preset("characters", merges=self.rounds.value())
+        key, copies = f"{path.stem}-answers.pdf", self.copies.value()
 
-        def work(job: Job) -> None:
-            sheet = partial(
-                worksheet,
-                exercise(seed, tie_free),
-                f"Seed {seed}" + (", no ties" if tie_free else ""),
+        def work(job: Job) -> str:
+            words = (
+                worksheet.short_words(document.corpus()[0], job)
+                if document
+                else worksheet.OWN_WORDS
             )
-            write_folder(path.parent, {path.name: sheet(False), key: sheet(True)}, job.commit)
+            sheets = worksheet.exercises(words, settings, copies, seed, tie_free, job)
+            files = {name: worksheets(sheets, seed, name == key, job) for name in (path.name, key)}
+            write_folder(path.parent, files, job.commit)
+            return worksheet.summary(sheets)
 
         self._writer.save(
             path,
             work,
-            lambda _: workspace.notify(f"Saved {path.name} and {key}."),
+            lambda summary: workspace.notify(f"Saved {path.name} and {key}: {summary}."),
             targets=[path, path.with_name(key)],
         )
         self.accept()
