@@ -1,114 +1,213 @@
-"""The figures in a lesson's captions, computed from its runs."""
+"""The figures and tokens in a lesson's captions, computed from what its page shows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import regex
 
 from bpe_viz.core.bpe.history import History
+from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.pairs import Pair
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.snapshot import Snapshot, check_step
 from bpe_viz.core.spelling import visible
 from bpe_viz.core.unigram.history import PruneHistory
+from bpe_viz.project.lesson_file import advice
+from bpe_viz.project.lesson_lines import Mistake, Place
+from bpe_viz.project.lesson_page import Caption, Chips
+from bpe_viz.story.moment import Moment
 
-_FACT = regex.compile(
-    r"\{(?P<name>\w+)(?:@(?P<step>\d+))?(?: of (?P<run>[^:}]+))?(?::(?P<argument>[^}]*))?\}"
+BRACES = regex.compile(r"(\{\{|\}\}|\{[^{}]*\}|[{}])")
+FACT = regex.compile(
+    r"\{(?P<name>\w+)(?:#(?P<line>[0-9]+))?(?:@(?P<step>[0-9]+))?"
+    r"(?: of (?P<run>[^:}]+))?(?::(?P<argument>[^}]*))?\}"
 )
-_OF_MERGE = ("pair", "token", "count", "replaced", "tied", "id", "score", "ratio")
-_OF_PRUNING = ("before", "removed", "free", "cheapest", "dearest", "cost", "loss")
+OF_MERGE = ("pair", "token", "count", "replaced", "tied", "id", "score", "ratio")
+OF_PAIRS = ("rival", "passed", "once")
+OF_PRUNING = ("before", "removed", "free", "cheapest", "dearest", "cost", "loss")
+OF_STEP = ("merges", "rounds", "size", "length", "chip", "uses")
+OF_TEXT = ("pieces", "longest", "ids", "tokens", "ordinary", "bytes", "characters")
+NAMES = (*OF_MERGE, *OF_PAIRS, *OF_PRUNING, *OF_STEP, *OF_TEXT)
 
 
-def filled(
-    caption: str,
-    history: History | PruneHistory,
-    compared: Mapping[str, History | PruneHistory],
-    texts: Mapping[str, str],
-) -> str:
-    """`{count:3}` is round 3's count, and `{pieces@20:low}` a text's tokens at step 20.
-
-    `{tokens of NAME:low}` asks a compared run. A text may be given by its name in `texts`.
-    """
-
-    def fact(match: regex.Match[str]) -> str:
-        run = compared[match["run"]] if match["run"] else history
-        name, step = match["name"], int(match["step"] or run.steps)
-        argument = match["argument"] or ""
-        if isinstance(run, PruneHistory):
-            if name in _OF_PRUNING:
-                return _of_pruning(name, int(argument), run)
-        elif name in _OF_MERGE:
-            return _of_merge(name, int(argument), run)
-        elif name in ("rival", "passed", "once"):
-            return _of_pairs(name, step, argument, run)
-        return _of_step(name, step, texts.get(argument, argument), run)
-
-    return _FACT.sub(fact, caption)
+class Filled(NamedTuple):
+    caption: Caption
+    text: str
 
 
-def _quoted(token: bytes) -> str:
-    return f"‘{visible(token)}’"
+@dataclass(frozen=True)
+class Scene:
+    """What a page shows. A placeholder takes from it whatever it does not name itself."""
+
+    history: History | PruneHistory
+    moment: Moment
+    try_it: str
+    compared: Mapping[str, History | PruneHistory]
+    texts: Mapping[str, str]  # that may be given by name
 
 
-def _spelled(pair: Pair, history: History) -> str:
-    return " + ".join(_quoted(history.vocabulary.tokens[id]) for id in pair)
+def filled(written: str, scene: Scene, place: Place) -> Filled:
+    parts: list[Filled | str] = []
+    for index, part in enumerate(BRACES.split(written)):
+        if index % 2 == 0:
+            parts.append(part)
+        elif part in ("{{", "}}"):
+            parts.append(part[0])
+        else:
+            try:
+                parts.append(_fact(part, scene))
+            except BpeVizError as error:
+                raise Mistake(place, f"{part} cannot be filled in. {error}", part) from error
+    return _joined(*parts)
+
+
+def _joined(*parts: Filled | str) -> Filled:
+    whole = [Filled((part,), part) if isinstance(part, str) else part for part in parts]
+    caption: list[str | Chips] = []
+    for item in (item for part in whole for item in part.caption if item):
+        if isinstance(item, str) and caption and isinstance(caption[-1], str):
+            caption[-1] += item
+        else:
+            caption.append(item)
+    return Filled(tuple(caption), "".join(part.text for part in whole))
+
+
+def _fact(written: str, scene: Scene) -> Filled | str:
+    if not (match := FACT.fullmatch(written)):
+        raise BpeVizError("For a brace itself, write two: {{ or }}.")
+    name, argument, history = match["name"], match["argument"], scene.history
+    if name not in NAMES:
+        raise BpeVizError(f"There is no such placeholder. {advice(name, NAMES)}")
+    step, number = scene.moment.step, scene.moment.round
+    if match["run"]:
+        if match["run"] not in scene.compared:
+            raise BpeVizError(f"No [[compare]] has the name {match['run']!r}.")
+        history = scene.compared[match["run"]]
+        step = number = history.steps
+    step = int(match["step"] or step)
+    check_step(step, history.steps)
+    snapshot = Snapshot(history.vocabulary, step)
+    if name in OF_TEXT:
+        return _of_text(name, _text(argument, match["line"], scene), snapshot)
+    if name in OF_STEP:
+        return _of_step(name, argument or "", snapshot, history)
+    if isinstance(history, PruneHistory) != (name in OF_PRUNING):
+        raise BpeVizError("Only Unigram prunes." if name in OF_PRUNING else "Unigram has no pairs.")
+    if isinstance(history, History) and name in OF_PAIRS:
+        return _of_pairs(name, argument or "", snapshot, history)
+    if argument is not None and not argument.strip().isdecimal():
+        raise BpeVizError("After the colon comes the number of a round.")
+    number = int(argument or number)
+    check_round(number, history, 1)
+    if isinstance(history, PruneHistory):
+        return _of_pruning(name, number, history)
+    return _of_merge(name, number, Snapshot(history.vocabulary, max(step, number)), history)
+
+
+def check_round(number: int, history: History | PruneHistory, first: int) -> None:
+    if not first <= number <= history.steps:
+        raise BpeVizError(f"There is no round {number}: this run has {history.steps}.")
+
+
+def _text(argument: str | None, line: str | None, scene: Scene) -> str:
+    if argument is not None:
+        return scene.texts.get(argument, argument)
+    lines = scene.try_it.splitlines()
+    if not line and len(lines) != 1:
+        raise BpeVizError("Give a text after a colon, or a line of try_it, such as #1.")
+    if not 1 <= (number := int(line or 1)) <= len(lines):
+        raise BpeVizError(f"try_it has no line {number}.")
+    return lines[number - 1]
+
+
+def id_of(text: str, snapshot: Snapshot) -> int:
+    specials = {id: special.text.encode() for id, special in snapshot.special_by_id.items()}
+    for id, token in (specials | snapshot.ordinary()).items():
+        if token == text.encode():
+            return id
+    raise BpeVizError(f"There is no token {text!r} after {snapshot.step} rounds.")
+
+
+def _chip(id: int, snapshot: Snapshot) -> Filled:
+    return Filled((Chips(snapshot, (id,)),), f"‘{visible(snapshot.token(id))}’")
+
+
+def _chips(ids: Iterable[int], snapshot: Snapshot) -> Filled:
+    chips = Chips(snapshot, tuple(ids))
+    text = " | ".join(visible(snapshot.token(id)) for id in chips.ids)
+    return Filled((chips,) if chips.ids else (), text)
+
+
+def _pair(pair: Pair, snapshot: Snapshot) -> Filled:
+    return _joined(_chip(pair[0], snapshot), " + ", _chip(pair[1], snapshot))
 
 
 def _worked_ratio(pair: Pair, step: int, history: History) -> str:
     ratio = history.ratio(pair, step)
+    if not ratio.pair:
+        raise BpeVizError(f"That pair does not occur after {step} rounds.")
     return f"{ratio.pair}/({ratio.left} × {ratio.right}) = {ratio.value}"
 
 
-def _of_merge(name: str, number: int, history: History) -> str:
+def _of_merge(name: str, number: int, snapshot: Snapshot, history: History) -> Filled | str:
     round = history.round(number)
-    spelled = {
-        "pair": _spelled(round.pair, history),
-        "token": _quoted(history.vocabulary.tokens[round.id]),
-        "score": str(history.ratio(round.pair, number - 1).value),
-        "ratio": _worked_ratio(round.pair, number - 1, history),
-    }
-    return spelled.get(name) or str(getattr(round, name))
+    if name == "pair":
+        return _pair(round.pair, snapshot)
+    if name == "token":
+        return _chip(round.id, snapshot)
+    if name == "score":
+        return str(history.ratio(round.pair, number - 1).value)
+    if name == "ratio":
+        return _worked_ratio(round.pair, number - 1, history)
+    return str(round.id) if name == "id" else f"{getattr(round, name):,}"
 
 
-def _of_pairs(name: str, step: int, argument: str, history: History) -> str:
+def _of_pairs(name: str, argument: str, snapshot: Snapshot, history: History) -> Filled | str:
+    step = snapshot.step
     if name == "once":  # how many of the merges so far joined a pair that occurred once
         return str(sum(history.round(number).count == 1 for number in range(1, step + 1)))
     if name == "passed":  # the most frequent pair that may not merge
-        pair, count = history.passed_over(step, 1)[0]
-        return f"{_spelled(pair, history)}, with a count of {count}"
-    ids = {text.decode(): id for id, text in history.vocabulary.tokens.items()}
-    left, right = argument.split()
-    return _worked_ratio((ids[left], ids[right]), step, history)
+        if not (history.start.legality and (passed := history.passed_over(step, 1))):
+            raise BpeVizError(f"No pair is passed over after {step} rounds.")
+        return _joined(_pair(passed[0][0], snapshot), f", with a count of {passed[0][1]}")
+    if len(tokens := argument.split()) != 2:
+        raise BpeVizError("After the colon come two tokens, with a space between them.")
+    return _worked_ratio((id_of(tokens[0], snapshot), id_of(tokens[1], snapshot)), step, history)
 
 
-def _of_pruning(name: str, number: int, history: PruneHistory) -> str:
-    round = history.round(number)
+def _of_pruning(name: str, number: int, history: PruneHistory) -> Filled | str:
+    round, before = history.round(number), Snapshot(history.vocabulary, number - 1)
+    if name in ("cheapest", "dearest"):
+        return _chip(id_of(round.removed[0 if name == "cheapest" else -1], before), before)
     facts = {
         "before": str(round.size),
         "removed": str(len(round.removed)),
         "free": str(round.costs.count(0)),
-        "cheapest": _quoted(round.removed[0].encode()),
-        "dearest": _quoted(round.removed[-1].encode()),
         "cost": f"{round.costs[-1]:,.1f}",  # of the dearest
         "loss": f"{round.loss:,.1f}",
     }
     return facts[name]
 
 
-def _of_step(name: str, step: int, text: str, history: History | PruneHistory) -> str:
-    snapshot = Snapshot(history.vocabulary, step)
+def _of_step(
+    name: str, token: str, snapshot: Snapshot, history: History | PruneHistory
+) -> Filled | str:
+    step = snapshot.step
+    if name == "chip":
+        return _chip(id_of(token, snapshot), snapshot)
+    if name == "uses":
+        id = id_of(token, snapshot)
+        if isinstance(history, PruneHistory) or not snapshot.has(id):
+            raise BpeVizError("Only the ordinary tokens of BPE and WordPiece are counted.")
+        return f"{history.uses(step)[id]:,}"
+    return f"{ {'size': snapshot.size, 'length': history.lengths[step]}.get(name, step):,}"
+
+
+def _of_text(name: str, text: str, snapshot: Snapshot) -> Filled | str:
     pipeline = snapshot.longest_match if name == "longest" else snapshot.pipeline
     ids = pipeline.encode_ids(text, special=name != "ordinary")
-    pieces = " | ".join(visible(snapshot.token(id)) for id in ids)
-    facts = {
-        "merges": str(step),
-        "rounds": str(step),
-        "size": str(snapshot.size),
-        "length": f"{history.lengths[step]:,}",
-        "pieces": pieces,
-        "longest": pieces,
-        "ids": " ".join(map(str, ids)),
-        "tokens": str(len(ids)),
-        "ordinary": str(len(ids)),
-        "bytes": str(len(text.encode())),
-        "characters": str(len(text)),
-    }
-    return facts[name]
+    if name in ("pieces", "longest"):
+        return _chips(ids, snapshot)
+    if name == "ids":
+        return " ".join(map(str, ids))
+    return f"{ {'bytes': len(text.encode()), 'characters': len(text)}.get(name, len(ids)):,}"

@@ -1,8 +1,10 @@
 """Lessons and samples, from resources/. A caption's figures are computed, never typed in."""
 
+import os
 import tomllib
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from bpe_viz.analysis.held_out import HeldOut
@@ -14,12 +16,23 @@ from bpe_viz.core.run import history_of
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.unigram.history import PruneHistory
-from bpe_viz.project.lesson_facts import filled
+from bpe_viz.project import hub_address
+from bpe_viz.project.importing import is_remote
+from bpe_viz.project.lesson_facts import Scene, check_round, filled, id_of
+from bpe_viz.project.lesson_file import (
+    BEATS,
+    CORPUS_KEYS,
+    check_choice,
+    parsed,
+    read_source,
+    settings_of,
+)
+from bpe_viz.project.lesson_lines import Mistake, Place, at, naming_lines
 from bpe_viz.project.lesson_page import Lesson, Page, Show
 from bpe_viz.project.paths import resource
 from bpe_viz.project.project_file import NamedTokenizer, Project
 from bpe_viz.reading.document import Document, ReadOptions
-from bpe_viz.story.moment import Beat, Moment
+from bpe_viz.story.moment import Moment
 
 SAMPLES = {
     "harbour": "Harbour (short)",
@@ -28,20 +41,7 @@ SAMPLES = {
     "languages": "Several languages (model-translated)",
     "dna": "DNA (made up)",
 }
-_BEATS = {
-    name: beat
-    for names in (("count", "pick", "merge"), ("split", "weigh", "prune"))
-    for name, beat in zip(names, Beat, strict=True)
-}
-
-
-_SHOWS = {
-    "train": Show.STAGE,
-    "encoding": Show.ENCODING,
-    "vocabulary": Show.TREE,
-    "measure": Show.CHART,
-    "compare": Show.COMPARISON,
-}
+_VIEWS = {Show.COMPARISON: ("text", "texts", "vocabularies"), Show.ENCODING: ("", "longest")}
 
 
 @cache
@@ -70,72 +70,199 @@ def opening_project() -> Project:
 
 
 @cache
-def catalogue() -> dict[str, dict[str, Any]]:
-    """By name, in menu order. A file is named ORDER-NAME.toml."""
+def _sources() -> dict[str, str]:
+    """By name, in the course's order. A file is named ORDER-NAME.toml."""
     files = sorted(resource("lessons").glob("*.toml"))
-    return {file.stem.partition("-")[2]: tomllib.loads(file.read_text("utf-8")) for file in files}
+    return {file.stem.partition("-")[2]: file.read_text("utf-8") for file in files}
 
 
-def stored_lesson(name: str) -> dict[str, Any]:
-    if name not in catalogue():
-        raise BpeVizError(f"There is no lesson {name!r}. The lessons: {', '.join(catalogue())}.")
-    return catalogue()[name]
+@cache
+def catalogue() -> dict[str, dict[str, Any]]:
+    return {name: tomllib.loads(source) for name, source in _sources().items()}
 
 
-def setup_of(stored: dict[str, Any], name: str) -> tuple[Document, Settings]:
-    options = dict(stored.get("settings", {}))
-    settings = Settings.preset(options.pop("preset", "default"), **options)
+def _file_of(name: str | Path) -> Path | None:
+    """None for a built-in lesson."""
+    if name in _sources():
+        return None
+    path = Path(name)
+    if isinstance(name, str) and not (path.suffix or len(path.parts) > 1 or os.path.isfile(path)):
+        raise BpeVizError(f"There is no lesson {name!r}. The lessons: {', '.join(_sources())}.")
+    return path.absolute()
+
+
+def stored_lesson(name: str | Path) -> dict[str, Any]:
+    path = _file_of(name)
+    return _checked(read_source(path), path.name) if path else catalogue()[str(name)]
+
+
+def _checked(source: str, name: str) -> dict[str, Any]:
+    """Beyond the file's form: the names in it are of things that exist."""
+    stored = parsed(source, name)
+    tables: list[tuple[Place, dict[str, Any]]] = [((), stored)]
+    for key in ("pages", "compare"):
+        tables += [((key, index), table) for index, table in enumerate(stored.get(key, []))]
+    with naming_lines(source, name):
+        for place, table in tables:
+            if "sample" in table:
+                check_choice((*place, "sample"), "sample", table["sample"], SAMPLES)
+            for language in table.get("held_out", []):
+                check_choice((*place, "held_out"), "language", language, languages())
+            with at(*place, "needs"):
+                _check_offer(table.get("needs", ""))
+    return stored
+
+
+def _check_offer(needs: str) -> None:
+    if needs.startswith(hub_address.PREFIX):
+        hub_address.parse(needs)
+    elif needs and (not is_remote(needs) or hub_address.is_web_address(needs)):
+        raise BpeVizError("needs must name a published tokenizer, such as hf:OWNER/MODEL.")
+
+
+def setup_of(stored: dict[str, Any], name: str | Path) -> tuple[Document, Settings]:
+    if not stored.keys() & CORPUS_KEYS:
+        stored = _turned(stored, stored["pages"][0])
+    settings = settings_of(stored.get("settings", {}))
     if "sample" in stored:
         return sample(stored["sample"]), settings
     rows = "".join(f"{word}\t{count}\n" for word, count in stored.get("counts", {}).items())
-    return Document(name, stored.get("corpus", rows), ReadOptions(counts=bool(rows))), settings
+    options = ReadOptions(counts=bool(rows))
+    return Document(Path(name).stem, stored.get("corpus", rows), options), settings
 
 
-def _train(document: Document, settings: Settings, monitor: Monitor) -> History | PruneHistory:
-    return history_of(words_of(document.corpus()[0], settings, monitor), settings, monitor)
+def load(name: str | Path, monitor: Monitor) -> Lesson:
+    """A built-in lesson by its name, or a lesson file."""
+    if path := _file_of(name):
+        return replace(from_source(read_source(path), path.name, monitor), path=path)
+    return from_source(_sources()[str(name)], str(name), monitor)
 
 
-def load(name: str, monitor: Monitor) -> Lesson:
-    """A page keeps whatever it does not set from the page before."""
-    stored = stored_lesson(name)
-    document, _ = setup_of(stored, name)
-    others = {
-        other["name"]: _train(*setup_of(other, name), monitor)
-        for other in stored.get("compare", [])
-    }
-    entries = [
-        NamedTokenizer(title, Snapshot.final(other.vocabulary)) for title, other in others.items()
-    ]
-    runs: dict[Settings, History | PruneHistory] = {}
-    state, pages = dict(stored), []
-    for page in [*stored["pages"], {"text": stored["question"]}]:
-        state |= page | {"settings": state.get("settings", {}) | page.get("settings", {})}
-        settings = setup_of(state, name)[1]
-        if settings not in runs:
-            runs[settings] = _train(document, settings, monitor)
-        history = runs[settings]
+def from_source(source: str, name: str, monitor: Monitor) -> Lesson:
+    stored = _checked(source, name)
+    with naming_lines(source, name):
+        pages = _Builder(stored, name, monitor).pages()
+    monitor.check()
+    return Lesson(name, stored["title"], pages, source)
+
+
+def _turned(before: dict[str, Any], page: dict[str, Any]) -> dict[str, Any]:
+    """A page keeps what it does not set from the page before, unless that goes with what it sets."""
+    dropped = {"heading", "answer"}
+    for keys, going in (
+        (CORPUS_KEYS, (*CORPUS_KEYS, "token")),
+        (("round",), ("beat", "token")),
+        (("show",), ("view", "token")),
+    ):
+        if page.keys() & keys:
+            dropped.update(going)
+    settings, changes = before.get("settings", {}), page.get("settings", {})
+    if "preset" in changes:
+        settings = {}
+    elif changes.keys() & (sizes := {"merges", "vocab_size"}):
+        settings = {key: value for key, value in settings.items() if key not in sizes}
+    kept = {key: value for key, value in before.items() if key not in dropped}
+    return kept | page | {"settings": settings | changes}
+
+
+class _Builder:
+    """Trains a lesson's runs, each once, and fills in its pages."""
+
+    def __init__(self, stored: dict[str, Any], name: str, monitor: Monitor) -> None:
+        self._stored, self._name, self._monitor = stored, name, monitor
+        self._runs: dict[object, tuple[Document, History | PruneHistory]] = {}
+        self._compared = {}
+        for index, other in enumerate(stored.get("compare", [])):
+            with at("compare", index):
+                self._compared[other["name"]] = self._trained(*setup_of(other, name))[1]
+        self._entries = tuple(
+            NamedTokenizer(title, Snapshot.final(other.vocabulary))
+            for title, other in self._compared.items()
+        )
+
+    def _trained(
+        self, document: Document, settings: Settings
+    ) -> tuple[Document, History | PruneHistory]:
+        key = document.raw, document.options.counts, settings
+        if key not in self._runs:
+            words = words_of(document.corpus()[0], settings, self._monitor)
+            self._runs[key] = document, history_of(words, settings, self._monitor)
+        return self._runs[key]
+
+    def pages(self) -> tuple[Page, ...]:
+        state, pages = self._stored, []
+        for index, written in enumerate(self._stored["pages"]):
+            state = _turned(state, written)
+            with at("pages", index):
+                page, scene = self._page(state, index)
+            pages.append(_worded(page, scene, written, ("pages", index), "text"))
+        if "question" in self._stored:
+            page = replace(page, heading="A question")
+            pages.append(_worded(page, scene, self._stored, (), "question"))
+        return tuple(pages)
+
+    def _page(self, state: dict[str, Any], index: int) -> tuple[Page, Scene]:
+        def place(key: str) -> Place:
+            """The page's own line, or else the top's if no page has changed the key."""
+            changed = any(key in page for page in self._stored["pages"][: index + 1])
+            return (key,) if key in self._stored and not changed else ("pages", index, key)
+
+        with at(*place("settings")[:-1]):
+            document, settings = setup_of(state, self._name)
+            document, history = self._trained(document, settings)
         round = history.steps if state.get("round") == "last" else state.get("round", 0)
+        with at(*place("round")):
+            check_round(round, history, 0)
+        moment = Moment.after(round, BEATS[state.get("beat", "merge")]) if round else Moment()
+        show, view = Show(state.get("show", "stage")), state.get("view", "")
+        views = _VIEWS.get(show, ("",))
+        if view and view not in views:
+            raise Mistake(place("view"), f'show = "{show}" has no view {view!r}.')
+        try_it = state.get("try_it", "")
+        if not try_it and show in (Show.TEXT, Show.ENCODING):
+            raise Mistake(place("show"), "There is no text to show: give try_it.")
+        with at(*place("token" if "token" in state else "show")):
+            token = _root(state.get("token"), history, moment.step) if show is Show.TREE else None
         project = Project(
             document=document,
             settings=settings,
-            moment=Moment.after(round, _BEATS[state.get("beat", "merge")]) if round else Moment(),
-            try_it=state["try_it"],
-            tokenizers=tuple(entries),
-            compared=(None, *entries),
-            texts=tuple(map(translation, state.get("held_out", []))),
+            moment=moment,
+            try_it=try_it,
+            tokenizers=self._entries,
+            compared=(None, *self._entries),
+            texts=tuple(map(translation, dict.fromkeys(state.get("held_out", [])))),
         )
-        text = filled(page["text"], history, others, languages())
-        pages.append(
-            Page(
-                caption=(text,),
-                text=text,
-                project=project,
-                show=Show(state.get("show") or _SHOWS[state.get("tab", "train")]),
-                view=state.get("view", ""),
-                needs=state.get("needs"),
-            )
+        page = Page(
+            caption=(),
+            text="",
+            project=project,
+            show=show,
+            view=view or views[0],
+            token=token,
+            needs=state.get("needs") or None,
         )
-    monitor.check()
-    answer = filled(stored["answer"], history, others, languages())
-    pages[-1] = replace(pages[-1], answer=answer, answer_caption=(answer,))
-    return Lesson(name, stored["title"], tuple(pages))
+        return page, Scene(history, moment, try_it, self._compared, languages())
+
+
+def _root(token: str | None, history: History | PruneHistory, step: int) -> int:
+    if isinstance(history, PruneHistory):
+        raise BpeVizError("Unigram merges nothing, so its tokens have no tree.")
+    if token is not None:
+        return id_of(token, Snapshot(history.vocabulary, step))
+    if not step:
+        raise BpeVizError("No token is merged yet, so there is no tree. Give a round.")
+    return history.round(step).id
+
+
+def _worded(page: Page, scene: Scene, written: dict[str, Any], place: Place, key: str) -> Page:
+    heading, caption, answer = (
+        filled(written.get(name, ""), scene, (*place, name)) for name in ("heading", key, "answer")
+    )
+    return replace(
+        page,
+        heading=heading.text or page.heading,
+        caption=caption.caption,
+        text=caption.text,
+        answer=answer.text or None,
+        answer_caption=answer.caption,
+    )
