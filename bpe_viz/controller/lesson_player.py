@@ -37,14 +37,17 @@ class LessonPlayer(QObject):
         return bool(self.lesson and self._workspace.typing.current)
 
     def open(self, name: str) -> None:
-        def done(lesson: Lesson) -> None:
-            self._work.set_aside()
-            self.lesson = lesson
-            self._workspace.stage_view = None
-            self._workspace.try_it.set_use_final(False)
-            self.turn_to(0)
+        self._workspace.jobs.submit(
+            OPEN_JOB, lambda job: lessons.load(name, job), self.show, shown=True
+        )
 
-        self._workspace.jobs.submit(OPEN_JOB, lambda job: lessons.load(name, job), done, shown=True)
+    def show(self, lesson: Lesson, index: int = 0) -> None:
+        """Also to reload in place: the user's work is set aside only once."""
+        self._work.set_aside()
+        self.lesson = lesson
+        self._workspace.stage_view = None
+        self._workspace.try_it.set_use_final(False)
+        self.turn_to(max(0, min(index, len(lesson.pages) - 1)))
 
     def turn_to(self, index: int) -> None:
         if self.lesson is None or not 0 <= index < len(self.lesson.pages):
