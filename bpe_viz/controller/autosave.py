@@ -17,7 +17,8 @@ from bpe_viz.project import project_file
 from bpe_viz.project.atomic import write_file
 from bpe_viz.project.importing import PROJECT_SUFFIX
 from bpe_viz.project.paths import user_folder
-from bpe_viz.project.project_file import CorpusMoved, Project
+from bpe_viz.project.project_corpus import CorpusMoved
+from bpe_viz.project.project_file import Project
 
 _PAUSE_MS = 1000
 

@@ -12,15 +12,18 @@ from bpe_viz.controller.jobs import OPEN_JOB, Job
 from bpe_viz.controller.user_work import UserWork
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.project import project_file
+from bpe_viz.project import lessons, project_file
 from bpe_viz.project.atomic import as_named, write_file
+from bpe_viz.project.lesson_page import Lesson
 from bpe_viz.project.overwriting import ChangedOnDisk, digest_of, digest_on_disk
-from bpe_viz.project.project_file import CorpusMoved, Project
+from bpe_viz.project.project_corpus import CorpusMoved
+from bpe_viz.project.project_file import Project
 
 
 class ProjectStore(QObject):
     opened = Signal(object)  # a path for the list of recent files
     corpus_moved = Signal(object, object)  # the error, and a call that takes the corpus's new paths
+    lesson_opened = Signal(object, object)  # a Lesson, and the Project that was saved in it
     changed_on_disk = Signal(object, object)  # the error, and what was to follow the save
 
     def __init__(self, workspace: Workspace, work: UserWork, writer: FileWriter) -> None:
@@ -32,13 +35,13 @@ class ProjectStore(QObject):
     def save(
         self, path: Path, then: Callable[[], object] = lambda: None, *, overwrite: bool = False
     ) -> None:
-        """During a lesson this saves a copy of the lesson's state, and the user's work stays.
+        """During a lesson this saves a copy, which keeps the lesson. The user's work stays.
 
         Without `overwrite`, a file that is not as this window left it is not replaced.
         """
         workspace, work = self._workspace, self._work
         workspace.training.finish_typing()
-        project, is_copy = workspace.capture(), work.is_set_aside
+        project, is_copy = replace(workspace.capture(), lesson=work.lesson), work.is_set_aside
         opened, self._saves = work.times_replaced, self._saves + 1
         number = self._saves
 
@@ -76,27 +79,47 @@ class ProjectStore(QObject):
         own = [work.path] if work.path and not is_copy else []
         self._writer.save(path, write, done, failed, replacing=own)
 
-    def open(self, path: Path, corpus_at: Sequence[Path] = ()) -> None:
+    def open(self, path: Path, corpus_at: Sequence[Path] = (), *, asked: bool = True) -> None:
+        """`asked`: the user has agreed to let the present work go. A lesson only sets it aside."""
         jobs, unless_changed = self._workspace.jobs, self._work.guard()
 
-        def read(job: Job) -> tuple[str | None, Project, list[str]]:
-            return digest_on_disk(path), *project_file.load(path, job, corpus_at)
+        def read(job: Job) -> tuple[Lesson | None, str | None, Project, list[str]]:
+            digest, lesson = digest_on_disk(path), None
+            project, notices = project_file.load(path, job, corpus_at)
+            if kept := project.lesson:
+                try:
+                    lesson = lessons.from_source(kept.source, kept.name, job)
+                except BpeVizError as error:
+                    notices.append(f"The project was opened without its lesson. {error}")
+            return lesson, digest, project, notices
 
-        def take(digest: str | None, project: Project, notices: list[str]) -> None:
-            self._digests[path] = digest
-            self._workspace.notify("")
-            self._work.replace_with(replace(project, origin=None), path, saved=not corpus_at)
+        def announce(notices: list[str]) -> None:
             if notices:
                 self._workspace.notify(" ".join(notices))
             self.opened.emit(path)
 
-        def done(loaded: tuple[str | None, Project, list[str]]) -> None:
-            unless_changed(partial(take, *loaded))
+        def take(digest: str | None, project: Project, notices: list[str]) -> None:
+            self._digests[path] = digest
+            self._workspace.notify("")
+            own = None if project.lesson else path  # saving must not drop the file's lesson
+            alone = replace(project, origin=None, lesson=None)
+            self._work.replace_with(alone, own, saved=not corpus_at)
+            announce(notices)
+
+        def done(loaded: tuple[Lesson | None, str | None, Project, list[str]]) -> None:
+            lesson, digest, project, notices = loaded
+            if lesson:
+                self.lesson_opened.emit(lesson, project)
+                announce(notices)
+            elif asked:
+                unless_changed(partial(take, digest, project, notices))
+            else:
+                self._work.at_risk.emit(partial(take, digest, project, notices), False)
 
         def failed(error: BpeVizError) -> None:
             if isinstance(error, CorpusMoved):
                 self.corpus_moved.emit(
-                    error, lambda at: unless_changed(partial(self.open, path, at))
+                    error, lambda at: unless_changed(partial(self.open, path, at, asked=asked))
                 )
             else:
                 jobs.failed.emit(error)

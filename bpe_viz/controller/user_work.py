@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.typing_history import Typed
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.project.project_file import Project
+from bpe_viz.project.project_file import KeptLesson, Project
 from bpe_viz.story.moment import Moment
 
 
@@ -30,6 +30,7 @@ class UserWork(QObject):
         super().__init__(workspace)
         self._workspace = workspace
         self.path: Path | None = None  # of the project file
+        self.lesson: KeptLesson | None = None  # that has the workspace
         self.times_replaced = 0  # a save that began before the last time is of other work
         self._saved: Project | None = workspace.capture()  # None: nowhere but in an autosave
         self._loaded = workspace.training.document  # as it was last opened or saved

@@ -36,6 +36,9 @@ from bpe_viz.reading.source import Source
 
 WELL_KNOWN = {hub.GPT2: "GPT-2", "cl100k_base": "GPT-4", "o200k_base": "GPT-4o"}
 PROJECT_SUFFIX = ".bpeviz"
+LESSON_SUFFIX = ".toml"
+_KEPT_LESSON = regex.compile(r'"version":\s*\d+,\s*"lesson":\s*\{')
+_LESSON_PAGES = regex.compile(r"^[ \t]*(?:\[\[\s*pages\b|pages\s*=\s*\[)", regex.MULTILINE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,7 +165,18 @@ def _is_a_models_folder(folder: Path) -> bool:
     return bool(is_alone or has_config) and kind_of(main) == "tokenizer"
 
 
-def kind_of(path: Path) -> Literal["project", "tokenizer", "corpus"]:
+def _is_a_lesson(path: Path) -> bool:
+    """Any other TOML file is a corpus. A lesson's pages may come after a long corpus."""
+    if path.suffix.lower() != LESSON_SUFFIX or path.stat().st_size > limits.STORED_FILE:
+        return False
+    data = b"".join(Source.of(path, limits.STORED_FILE).blocks())
+    utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return bool(_LESSON_PAGES.search(data.decode("utf-16" if utf16 else "utf-8-sig", "replace")))
+
+
+def kind_of(
+    path: Path,
+) -> Literal["project", "project in a lesson", "lesson", "tokenizer", "corpus"]:
     """What a dropped or named file is."""
     if os.path.isdir(path):
         return "tokenizer" if _is_a_models_folder(path) else "corpus"
@@ -173,8 +187,10 @@ def kind_of(path: Path) -> Literal["project", "tokenizer", "corpus"]:
         return "tokenizer"
     utf16 = head.startswith((b"\xff\xfe", b"\xfe\xff"))
     file = TokenizerFile(head.decode("utf-16" if utf16 else "utf-8-sig", "replace"), path)
+    if _is_a_lesson(path):
+        return "lesson"
     if is_project(file):
-        return "project"
+        return "project in a lesson" if _KEPT_LESSON.search(file.text[:200]) else "project"
     if is_surely_a_tokenizer(file):
         return "tokenizer"
     return "project" if file.name.endswith(PROJECT_SUFFIX) else "corpus"

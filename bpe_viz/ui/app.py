@@ -52,11 +52,13 @@ def application() -> QApplication:
     return made
 
 
-def start(window: Window, file: str | None, lesson: str | None) -> None:
+def start(window: Window, file: str | None, lesson: str | Path | None) -> None:
     """Work that a killed window left comes back, unless something else was asked for."""
     session = window.session
     if file:
         window.files.open_any([Path(file)])
+    elif isinstance(lesson, Path):
+        window.files.lesson_files.open(lesson)
     elif lesson:
         session.lessons.open(lesson)
     if file or lesson:
@@ -77,7 +79,7 @@ def catch_errors(window: Window) -> None:
     sys.excepthook = report
 
 
-def run(file: str | None, lesson: str | None, remote: str | None) -> int:
+def run(file: str | None, lesson: str | Path | None, remote: str | None) -> int:
     app = application()
     window = Window()
     catch_errors(window)

@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from bpe_viz.controller.autosave import orphans
 from bpe_viz.controller.jobs import OPEN_JOB
+from bpe_viz.controller.lesson_files import LessonFiles
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.typing_history import Typed
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.wording import shortened
 from bpe_viz.project import lessons
-from bpe_viz.project.importing import PROJECT_SUFFIX, kind_of
+from bpe_viz.project.importing import LESSON_SUFFIX, PROJECT_SUFFIX, kind_of
 from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.fields import UnclearField
@@ -58,7 +59,9 @@ class FileActions(QObject):
             session.opener,
             session.store,
         )
-        for opener in (session.opener, session.importer, session.store):
+        self.lesson_files = LessonFiles(session)
+        self.lesson_files.mistake_asked_for.connect(self._show_mistake)
+        for opener in (session.opener, session.importer, session.store, self.lesson_files):
             opener.opened.connect(_remember)
         session.opener.needs_field.connect(self._ask_field)
         session.opener.needs_sample.connect(self._ask_sample)
@@ -141,12 +144,16 @@ class FileActions(QObject):
 
     # Opening
 
-    def open_any(self, paths: Sequence[Path]) -> None:
-        """A project, a tokenizer or a corpus, told by content."""
+    def open_any(self, paths: Sequence[Path], *, as_project: bool = False) -> None:
+        """A project, a lesson, a tokenizer or a corpus, told by content."""
 
         def route(kind: str) -> None:
-            if kind == "project":
+            if kind == "project in a lesson":
+                self._store.open(paths[0], asked=False)
+            elif kind == "project" or as_project:
                 self.unless_work_is_lost(partial(self._store.open, paths[0]))
+            elif kind == "lesson":
+                self.lesson_files.open(paths[0])
             elif kind == "tokenizer":
                 self._session.importer.open(paths[0])
             else:
@@ -169,10 +176,23 @@ class FileActions(QObject):
         )
 
     def open_project(self) -> None:
-        def chosen(paths: list[Path]) -> None:
-            self.unless_work_is_lost(partial(self._store.open, paths[0]))
-
+        chosen = partial(self.open_any, as_project=True)
         choose_files(self._window, "Open a project", chosen, kinds=f"Projects (*{PROJECT_SUFFIX})")
+
+    def open_lesson(self) -> None:
+        choose_files(
+            self._window,
+            "Open a lesson",
+            lambda paths: self.lesson_files.open(paths[0]),
+            kinds=f"Lessons (*{LESSON_SUFFIX})",
+        )
+
+    def new_lesson(self) -> None:
+        name = f"my-lesson{LESSON_SUFFIX}"
+        choose_target(self._window, "Save the new lesson", name, self.lesson_files.create)
+
+    def _show_mistake(self, text: str) -> None:
+        message(self._window, "The lesson has a mistake", text)
 
     def open_tokenizer(self, show: bool = True) -> None:
         choose_files(

@@ -296,6 +296,9 @@ def command_table(
                 lambda: CheckDialog(window, workspace).show(),
                 "Ctrl+K",
             ),
+            None,
+            Command("open-lesson", "&Open a lesson file…", files.open_lesson),
+            Command("new-lesson", "New lesson from &this…", files.new_lesson),
             Command(
                 "worksheet", "Make a &worksheet…", lambda: WorksheetDialog(window, session).open()
             ),

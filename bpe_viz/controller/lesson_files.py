@@ -1,0 +1,145 @@
+"""An instructor's own lessons: opening one, following its file, and keeping it in a project."""
+
+import os
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
+
+from bpe_viz.controller.jobs import OPEN_JOB, Job
+from bpe_viz.controller.session import Session
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.project import lessons
+from bpe_viz.project.atomic import write_file
+from bpe_viz.project.lesson_page import Lesson
+from bpe_viz.project.lesson_starter import show_for, starter
+from bpe_viz.project.project_file import KeptLesson, Project
+
+_RELOAD_JOB = "reload the lesson"
+_PAUSE_MS = 150  # an editor saves in several steps
+
+
+def _stamp(path: Path) -> object:
+    """Changes whenever the file is written or replaced."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+class LessonFiles(QObject):
+    opened = Signal(object)  # a path for the list of recent files
+    mistake_asked_for = Signal(str)  # the whole message, where a notice shows only its start
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.workspace)
+        self._workspace, self._player = session.workspace, session.lessons
+        self._work, self._writer = session.work, session.writer
+        self._path: Path | None = None  # that is followed
+        self._stamp: object = None  # of the file as it was last read
+        self._mistake = ""
+        self._watcher = QFileSystemWatcher(self)
+        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._timer.timeout.connect(self._reload)
+        self._watcher.fileChanged.connect(self._schedule)
+        self._watcher.directoryChanged.connect(self._schedule)
+        self._player.changed.connect(self._follow_player)
+        session.store.lesson_opened.connect(self._resume)
+
+    def open(self, path: Path, notice: str = "") -> None:
+        path = path.absolute()
+
+        def done(read: tuple[object, Lesson]) -> None:
+            self._mistake = ""
+            self._player.show(read[1])
+            self._stamp = read[0]
+            self._schedule()  # it may have been saved while it was loading
+            self.opened.emit(path)
+            if notice:
+                self._workspace.notify(notice)
+
+        self._workspace.jobs.submit(
+            OPEN_JOB, lambda job: (_stamp(path), lessons.load(path, job)), done, shown=True
+        )
+
+    def create(self, path: Path) -> None:
+        """Writes a starter from what is on show, and opens it."""
+        workspace, page = self._workspace, self._player.page
+        workspace.training.finish_typing()
+        project = workspace.capture()
+        show = page.show if page and page.tab == workspace.tab else show_for(workspace.tab)
+
+        def write(job: Job) -> str:
+            source, left_out = starter(project, show, path.stem, job)
+            write_file(path, source.encode(), job.commit)
+            return left_out
+
+        def done(left_out: str) -> None:
+            notice = f"Edit {path.name} in any text editor: it reloads when you save it."
+            self.open(path, f"{notice} {left_out}".strip())
+
+        self._writer.save(path, write, done)
+
+    def _resume(self, lesson: Lesson, project: Project) -> None:
+        """A project that was saved in a lesson. The user's own work waits, as for any lesson."""
+        alone = replace(project, lesson=None, origin=None)
+        self._player.show(lesson, project.lesson.page if project.lesson else 0)
+        self._workspace.restore(alone)
+        # Without its path, so that saving cannot take the lesson out of that file unasked.
+        adopt = partial(self._work.replace_with, alone, None, saved=True)
+        ask = partial(self._work.at_risk.emit, adopt, False)
+        self._workspace.notify("This project was saved in a lesson.", ("Open without it", ask))
+
+    # Following the file
+
+    def _follow_player(self) -> None:
+        lesson = self._player.lesson
+        self._work.lesson = lesson and KeptLesson(lesson.name, lesson.source, self._player.index)
+        path = lesson.path if lesson else None
+        if path != self._path:
+            if self._mistake:
+                self._workspace.notify("")
+            self._path, self._mistake = path, ""
+            self._workspace.jobs.drop(_RELOAD_JOB)
+            self._watch()
+        self._show_mistake()  # turning a page clears the notice
+
+    def _watch(self) -> None:
+        """The folder too: an editor that saves by renaming ends the watch on the file."""
+        if watched := [*self._watcher.files(), *self._watcher.directories()]:
+            self._watcher.removePaths(watched)
+        if self._path:
+            real = Path(os.path.realpath(self._path))
+            for path in {real, real.parent, self._path.parent}:
+                if os.path.exists(path):
+                    self._watcher.addPath(str(path))
+
+    def _schedule(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _reload(self) -> None:
+        self._watch()
+        path = self._path
+        if path is None or (stamp := _stamp(path)) == self._stamp:
+            return
+        self._stamp = stamp
+
+        def done(lesson: Lesson) -> None:
+            self._mistake = ""
+            self._player.show(lesson, self._player.index)
+
+        def failed(error: BpeVizError) -> None:
+            self._mistake = f"{error} The last good version is on show."
+            self._show_mistake()
+
+        self._workspace.jobs.submit(
+            _RELOAD_JOB, lambda job: lessons.load(path, job), done, failed, shown=True
+        )
+
+    def _show_mistake(self) -> None:
+        if self._mistake:
+            details = partial(self.mistake_asked_for.emit, self._mistake)
+            self._workspace.notify(self._mistake, ("Details", details))
