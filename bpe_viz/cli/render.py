@@ -45,17 +45,25 @@ def run(args: Namespace) -> int:
         raise BpeVizError(f"{output.name} must end in .gif, .png, .svg or .pdf.")
     if bool(args.corpus) == bool(args.lesson):
         raise BpeVizError("Give either a CORPUS or --lesson NAME.")
+    as_slides = False
     if args.lesson:
         document, start = lessons.setup_of(lessons.stored_lesson(args.lesson), args.lesson)
         settings = options.settings_from(args, start)
+        # Captions hold only under the lesson's own settings.
+        as_slides = kind == "pdf" and rounds is None and settings == start
     else:
         settings = options.settings_from(args)
         document = options.document_from(args, args.corpus)
         refuse_overwriting([output], (*document.files, *map(Path, args.corpus)))
     with qt_errors(), progress() as monitor:
-        from bpe_viz.ui.pictures.headless import render
+        if as_slides:
+            from bpe_viz.ui.lesson.slides import render_slides
 
-        data, notice = render(document, settings, kind, rounds, args.theme, monitor)
+            data, notice = render_slides(lessons.load(args.lesson, monitor), args.theme, monitor)
+        else:
+            from bpe_viz.ui.pictures.headless import render
+
+            data, notice = render(document, settings, kind, rounds, args.theme, monitor)
     write_file(output, data)
     say(f"Wrote {output}: {notice}.")
     return 0

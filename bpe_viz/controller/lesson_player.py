@@ -8,11 +8,14 @@ from bpe_viz.controller.jobs import OPEN_JOB
 from bpe_viz.controller.user_work import UserWork
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.project import lessons
-from bpe_viz.project.lesson_page import Lesson, Page
+from bpe_viz.project.lesson_page import Lesson, Page, Show
+from bpe_viz.project.project_file import Project
+from bpe_viz.story.moment import BEATS
 
 
 class LessonPlayer(QObject):
     changed = Signal()
+    completed = Signal(str)  # the name of a lesson of the course
 
     def __init__(self, workspace: Workspace, work: UserWork) -> None:
         super().__init__(workspace)
@@ -20,6 +23,39 @@ class LessonPlayer(QObject):
         self.lesson: Lesson | None = None
         self.index = 0
         self.answered = False
+        self.finished = False  # past the last page, where the next lesson is offered
+        self.exploring = False  # the page has made way for the whole window's tools
+        self._predicting = self._turning = False
+        workspace.navigated.connect(self._follow_user)
+        workspace.selected.connect(self._follow_user)
+        workspace.library.switched.connect(self._follow_user)
+        workspace.revealed.connect(self._follow_quiz)
+
+    @property
+    def fills_window(self) -> bool:
+        return self.lesson is not None and not self.exploring
+
+    @property
+    def _is_of_course(self) -> bool:
+        lesson = self.lesson
+        return bool(lesson and lesson.path is None and lesson.name in lessons.catalogue())
+
+    @property
+    def following(self) -> str | None:
+        """The next lesson of the course."""
+        if not (self.lesson and self._is_of_course):
+            return None
+        names = list(lessons.catalogue())
+        return next(iter(names[names.index(self.lesson.name) + 1 :]), None)
+
+    @property
+    def next_title(self) -> str:
+        """What `go_on` would do."""
+        if self.finished:
+            return "Next lesson" if self.following else "Done"
+        if self.page and self.page.answer and not self.answered:
+            return "Answer"
+        return "Finish" if self.lesson and self.index == len(self.lesson.pages) - 1 else "Next"
 
     @property
     def page(self) -> Page | None:
@@ -29,6 +65,10 @@ class LessonPlayer(QObject):
     def caption(self) -> str:
         if not self._workspace.reveals_later_rounds:  # a caption may name the winner
             return "The lesson waits while you predict."
+        if self.finished and self.following:
+            return f"Next: {lessons.catalogue()[self.following]['title']}"
+        if self.finished:
+            return "The Lessons menu has the whole course."
         return self.page.text if self.page else ""
 
     @property
@@ -44,37 +84,102 @@ class LessonPlayer(QObject):
     def show(self, lesson: Lesson, index: int = 0) -> None:
         """Also to reload in place: the user's work is set aside only once."""
         self._work.set_aside()
-        self.lesson = lesson
+        self.lesson, self.index = lesson, max(0, min(index, len(lesson.pages) - 1))
         self._workspace.stage_view = None
+        self._turning = True
         self._workspace.try_it.set_use_final(False)
-        self.turn_to(max(0, min(index, len(lesson.pages) - 1)))
+        self.turn_to(self.index)
 
     def turn_to(self, index: int) -> None:
         if self.lesson is None or not 0 <= index < len(self.lesson.pages):
             return
-        self.index, self.answered = index, False
-        page, library = self.lesson.pages[index], self._workspace.library
-        fetched = [entry for entry in library.entries if page.needs and entry.remote == page.needs]
-        self._workspace.notify("")
-        self._workspace.restore(
-            replace(
-                page.project,
-                tokenizers=(*page.project.tokenizers, *fetched),
-                compared=(*page.project.compared, *fetched),
-            )
-        )
-        self._workspace.navigate(page.tab, page.view)
+        workspace, page = self._workspace, self.lesson.pages[index]
+        goes_on = index == self.index + 1 and self.lesson.pages[self.index].show is Show.STAGE
+        self.index, self.answered, self.finished, self._predicting = index, False, False, False
+        self.exploring, self._turning = False, True
+        project = self._project_of(page)
+        workspace.notify("")
+        if self._differs_only_in_place(project):
+            workspace.try_it.set_text(project.try_it)
+            here, goal = workspace.playback.moment.beats, project.moment.beats
+            if goes_on and page.show is Show.STAGE and here < goal:
+                workspace.playback.glide(max(here, goal - BEATS), goal)
+            else:
+                workspace.playback.seek(project.moment)
+        else:
+            workspace.restore(project)
+        workspace.navigate(page.tab, page.view)
+        self._turning = False
         self.changed.emit()
 
+    def _project_of(self, page: Page) -> Project:
+        entries = self._workspace.library.entries
+        fetched = [entry for entry in entries if page.needs and entry.remote == page.needs]
+        return replace(
+            page.project,
+            tokenizers=(*page.project.tokenizers, *fetched),
+            compared=(*page.project.compared, *fetched),
+        )
+
+    def _differs_only_in_place(self, project: Project) -> bool:
+        """Whether the run on show serves, so that the stage can move on without a break."""
+        workspace = self._workspace
+        training = workspace.training
+        if training.pending or training.is_outdated or workspace.library.active:
+            return False
+        if workspace.typing.current or workspace.quiz.active or workspace.inspecting:
+            return False
+        now = replace(workspace.capture(), moment=project.moment, try_it=project.try_it)
+        return now == project
+
     def go_on(self) -> None:
-        """To the next page, then to the answer, then out."""
-        if self.answered:
-            self.close()
-        elif self.page and self.page.answer:
+        """To the next page, the answer, the offer of the next lesson, and that lesson."""
+        if self.lesson is None or self.page is None:
+            return
+        if self.finished:
+            self.open(self.following) if self.following else self.close()
+            return
+        is_last = self.index == len(self.lesson.pages) - 1
+        has_answer = bool(self.page.answer) and not self.answered
+        if not (is_last or has_answer):
+            self.turn_to(self.index + 1)
+            return
+        if self.exploring or self._predicting:
+            self.turn_to(self.index)
+        if has_answer:
             self.answered = True
+        elif self._is_of_course:
+            self.finished = True
+            self.completed.emit(self.lesson.name)
+        else:
+            self.close()
+        self.changed.emit()
+
+    def go_back(self) -> None:
+        if self.finished:
+            self.finished = False
             self.changed.emit()
         else:
-            self.turn_to(self.index + 1)
+            self.turn_to(self.index if self.answered else self.index - 1)
+
+    def explore(self) -> None:
+        if self.fills_window:
+            self.exploring, self.finished = True, False
+            self.changed.emit()
+
+    def _follow_user(self) -> None:
+        """Another tab, tokenizer or the list of pairs was asked for, which no page shows."""
+        workspace, page = self._workspace, self.page
+        lists_pairs = workspace.inspecting and workspace.pair is None
+        other_tab = page and workspace.tab not in (page.tab, "train")  # Predict goes to Train
+        if not self._turning and (other_tab or lists_pairs or workspace.library.active):
+            self.explore()
+
+    def _follow_quiz(self) -> None:
+        """Predicting moves the timeline, and the caption speaks of the page's moment."""
+        was, self._predicting = self._predicting, self._workspace.quiz.active
+        if was and not self._predicting and self.fills_window:
+            self.turn_to(self.index)
 
     def close(self) -> None:
         if self.lesson:

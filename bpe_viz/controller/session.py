@@ -32,6 +32,17 @@ class Session:
             self.stepper.playback if self.workspace.tab == "encoding" else self.workspace.playback
         )
 
+    @property
+    def _turns_pages(self) -> bool:
+        return self.lessons.fills_window and not self.workspace.quiz.active
+
+    def forward(self) -> None:
+        """A clicker's button: the next page of a lesson, or else the next beat."""
+        (self.lessons.go_on if self._turns_pages else self.active_player.next_beat)()
+
+    def backward(self) -> None:
+        (self.lessons.go_back if self._turns_pages else self.active_player.previous_beat)()
+
     def set_reduced_motion(self, reduced: bool) -> None:
         self.workspace.playback.reduced_motion = self.stepper.playback.reduced_motion = reduced
 

@@ -28,6 +28,8 @@ class Toolbar(Panel):
     ) -> None:
         workspace = session.workspace
         super().__init__(workspace, appearance, "toolbar")
+        self._lessons = lessons = session.lessons
+        self.resume = button("Back to the lesson", lambda: lessons.turn_to(lessons.index), "link")
         self._buttons = [*left, right]
         self.introduction = Introduction(session, appearance)
         self.notice = Notice("")
@@ -42,7 +44,7 @@ class Toolbar(Panel):
         self._middle = frame(row(self.banner, (self.introduction, 99), STRETCH, spacing=0))
         self._between, self._below = row(), row()
         self._between.addWidget(self._middle, 1)
-        buttons = row(*left, 6, (self._between, 1), 6, right, spacing=6)
+        buttons = row(*left, 6, (self._between, 1), 6, self.resume, right, spacing=6)
         self._between.addStretch(0)
         self.setLayout(column(buttons, self._below, spacing=4, margins=(12, 1, 12, 6)))
         workspace.noticed.connect(self._noticed)
@@ -59,6 +61,7 @@ class Toolbar(Panel):
 
     def refresh(self) -> None:
         text, action = self.notice.text, self.notice.action
+        self.resume.setVisible(self._lessons.lesson is not None)
         self.banner.setVisible(bool(text))
         self.text.setText(text)
         self.more.setVisible(len(text) > 70)

@@ -21,7 +21,9 @@ _FAR = {Qt.Key.Key_Home, Qt.Key.Key_End, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown}
 
 
 def _needed_by(widget: QObject) -> set[Qt.Key]:
-    if isinstance(widget, QPlainTextEdit | QLineEdit | QAbstractSpinBox):
+    if isinstance(widget, QLineEdit) and not widget.isReadOnly():  # a clicker's keys go by
+        return {Qt.Key.Key_Space, *_SIDEWAYS, Qt.Key.Key_Home, Qt.Key.Key_End}
+    if isinstance(widget, QPlainTextEdit | QAbstractSpinBox):
         return set() if widget.isReadOnly() else {Qt.Key.Key_Space, *_SIDEWAYS, *_FAR}
     if isinstance(widget, QAbstractButton | QComboBox):  # which take focus only from Tab
         return {Qt.Key.Key_Space}

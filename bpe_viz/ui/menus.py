@@ -21,6 +21,7 @@ from bpe_viz.ui.dialogs.export import ExportDialog
 from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_round
 from bpe_viz.ui.downloads import fill_open_menu
 from bpe_viz.ui.file_actions import FileActions
+from bpe_viz.ui.lesson.progress import done_lessons
 from bpe_viz.ui.sidebar.folding import Folding
 from bpe_viz.ui.tabs import TAB_TITLES
 from bpe_viz.ui.widgets.controls import menu_item
@@ -70,12 +71,13 @@ def _replaced_typing(workspace: Workspace, menu: QMenu) -> None:
 
 
 def _lessons(session: Session, files: FileActions, menu: QMenu) -> None:
-    groups = {"": menu}
+    groups, done = {"": menu}, done_lessons()
     for name, lesson in catalogue().items():
         if (group := lesson.get("group", "")) not in groups:
             menu.addSeparator()
             groups[group] = menu.addMenu(group)
-        menu_item(groups[group], lesson["title"], partial(session.lessons.open, name))
+        start = partial(session.lessons.open, name)
+        menu_item(groups[group], lesson["title"], start, True if name in done else None)
     samples = menu.addMenu("Sample corpora")
     for name, title in SAMPLES.items():
         menu_item(samples, title, partial(files.open_sample, name))
@@ -175,15 +177,8 @@ def command_table(
         ],
         "&Play": [
             Command("play", "&Play or pause", lambda: session.active_player.toggle(), "Space"),
-            Command(
-                "next", "&Next beat", lambda: session.active_player.next_beat(), "Right PgDown"
-            ),
-            Command(
-                "previous",
-                "Pre&vious beat",
-                lambda: session.active_player.previous_beat(),
-                "Left PgUp",
-            ),
+            Command("next", "&Next beat", session.forward, "Right PgDown"),
+            Command("previous", "Pre&vious beat", session.backward, "Left PgUp"),
             Command(
                 "next-round",
                 "Next &round",
@@ -266,9 +261,12 @@ def command_table(
             Command(
                 "previous-page",
                 "Previous pa&ge",
-                lambda: lessons.turn_to(lessons.index - 1),
+                lessons.go_back,
                 "Ctrl+Left",
                 lambda: lessons.lesson,
+            ),
+            Command(
+                "slides", "Save the lesson as &slides…", own["slides"], "", lambda: lessons.lesson
             ),
             None,
             Command(

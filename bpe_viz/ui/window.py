@@ -1,6 +1,7 @@
 """The main window: layout and wiring."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
@@ -28,12 +29,15 @@ from bpe_viz.ui.appearance import Appearance, stored_settings
 from bpe_viz.ui.chrome import StatusLine, Toolbar
 from bpe_viz.ui.commands import Commands
 from bpe_viz.ui.dialogs.about import crash_dialog, shortcut_sheet
-from bpe_viz.ui.dialogs.base import message
+from bpe_viz.ui.dialogs.base import choose_target, message
 from bpe_viz.ui.dialogs.picture import PictureDialog
 from bpe_viz.ui.downloads import DownloadConsent
 from bpe_viz.ui.file_actions import FileActions
 from bpe_viz.ui.keys import KeyGuard
+from bpe_viz.ui.lesson.panel import LessonPanel
+from bpe_viz.ui.lesson.slides import slides_pdf
 from bpe_viz.ui.menus import command_table
+from bpe_viz.ui.projection import Projection
 from bpe_viz.ui.sidebar.folding import Folding
 from bpe_viz.ui.sidebar.panel import Sidebar
 from bpe_viz.ui.tabs import Tabs
@@ -69,7 +73,7 @@ class Window(QMainWindow):
         self.workspace = workspace = session.workspace
         workspace.setParent(self)
         self._leaving = self._crashing = False
-        self._state_before = Qt.WindowState.WindowNoState  # presentation mode
+        self.projection = Projection(self, appearance)
         self.files = FileActions(self, session)
         self.sidebar, self.tabs = Sidebar(session, appearance), Tabs(session, appearance)
         self.try_it, self.status = (
@@ -77,12 +81,14 @@ class Window(QMainWindow):
             StatusLine(workspace, appearance),
         )
         self.presentation = Presentation(workspace, appearance)
+        self.lesson = LessonPanel(session, appearance)
         self.folding = Folding(session, self)
         own: dict[str, Callable[[], object]] = {
             "picture": self._save_picture,
             "present": self._toggle_presentation,
             "escape": self._escape,
-            "type": self.try_it.field.setFocus,
+            "type": self._type,
+            "slides": self._save_slides,
             "shortcuts": lambda: shortcut_sheet(self, self.commands.shortcuts()).open(),
             "notice": lambda: message(self, "Notice", self.toolbar.notice.text),
         }
@@ -106,13 +112,17 @@ class Window(QMainWindow):
         area = QScrollArea(widgetResizable=True)
         area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         area.setWidget(self._work)
-        self._pages.addWidget(frame(column(self.toolbar, (area, 1), self.status, spacing=0)))
-        self._pages.addWidget(self.presentation)
+        self._tools = frame(column(self.toolbar, (area, 1), self.status, spacing=0))
+        for page in (self._tools, self.presentation, self.lesson):
+            self._pages.addWidget(page)
         self.setCentralWidget(self._pages)
         self.setWindowIcon(QIcon(str(resource("icons", "bpe-viz.svg"))))
 
         for panel in (self.sidebar, self.tabs, self.try_it, self.toolbar, self.presentation):
             panel.command_requested.connect(commands.run)
+        self.lesson.command_requested.connect(commands.run)
+        for signal in (session.lessons.changed, workspace.navigated, workspace.library.switched):
+            signal.connect(self._choose_page)
         workspace.jobs.failed.connect(self._report)
         workspace.jobs.crashed.connect(self.report_crash)
         session.work.changed.connect(self._retitle)
@@ -160,7 +170,7 @@ class Window(QMainWindow):
         self.folding.set_cramped(self.isVisible() and self.width() < least)
 
     def _fit_work(self) -> None:
-        shown = self.folding.shown
+        shown = self.folding.shown and not self.presenting
         if not shown and self.sidebar.isAncestorOf(self.focusWidget()):
             self._rest_focus()
         self.sidebar.setVisible(shown)
@@ -189,35 +199,62 @@ class Window(QMainWindow):
 
     def _rest_focus(self) -> None:
         """On the stage, or on nothing, so that the transport's keys work."""
+        page = self._pages.currentWidget()
+        if isinstance(page, Presentation | LessonPanel):
+            page.focus_target.setFocus()
+            return
         stage = self.tabs.panel(self.workspace.tab).findChild(StageView)
-        stage = self.presentation.stage if self.presenting else stage
-        fallback = self.presentation.pruning.stage if self.presenting else self.tabs
-        (stage if stage and stage.isVisibleTo(self) else fallback).setFocus()
+        (stage if stage and stage.isVisibleTo(self) else self.tabs).setFocus()
 
     @property
     def presenting(self) -> bool:
-        return self._pages.currentWidget() is self.presentation
+        return self.projection.active
 
     def _toggle_presentation(self) -> None:
-        entering = not self.presenting
-        if entering:
-            self._state_before = self.windowState()
-            if self.workspace.library.encode_only:  # it has nothing to present
-                self.workspace.library.activate(None)
-            self.workspace.navigate("train")
-        self._pages.setCurrentIndex(int(entering))
-        self.menuBar().setVisible(not entering)
-        self.setWindowState(Qt.WindowState.WindowFullScreen if entering else self._state_before)
+        self.projection.toggle()
+        self.toolbar.setVisible(not self.presenting)
+        self.status.setVisible(not self.presenting)
+        self._fit_work()
+        self._choose_page()
         self._rest_focus()
 
+    def _choose_page(self) -> None:
+        """A lesson's page, the large stage, or the tabs, which a presentation enlarges."""
+        workspace, lessons = self.workspace, self.session.lessons
+        page: QWidget = self._tools
+        if lessons.fills_window:
+            page = self.lesson
+        elif self.presenting and workspace.tab == "train" and workspace.has_timeline:
+            page = self.presentation
+        self.projection.enlarge(self.presenting and page is self._tools)
+        if page is not self._pages.currentWidget():
+            self._pages.setCurrentWidget(page)
+            self._rest_focus()
+
+    def _type(self) -> None:
+        if self.lesson.field.isVisible():
+            self.lesson.field.setFocus()
+        else:
+            self.session.lessons.explore()
+            self.try_it.field.setFocus()
+
+    def _save_slides(self) -> None:
+        if lesson := self.session.lessons.lesson:
+            make = partial(slides_pdf, lesson, self.appearance.style)
+            save = partial(self.session.writer.save_bytes, make=make)
+            choose_target(self, "Save the slides", f"{Path(lesson.name).stem}.pdf", save)
+
     def _escape(self) -> None:
-        if self.presenting:
+        if self.presenting and not self.lesson.field.hasFocus():
             self._toggle_presentation()
         elif isinstance(QApplication.focusWidget(), StageView):
             self.workspace.inspect(False)
         self._rest_focus()
 
     def _save_picture(self) -> None:
+        if self.session.lessons.fills_window:
+            self._save_slides()
+            return
         pictures = [*self.tabs.pictures(), *self.try_it.pictures(), *self.sidebar.pictures()]
         pictures = pictures or self.tabs.panel("train").pictures()
         if pictures:

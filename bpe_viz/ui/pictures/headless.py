@@ -15,6 +15,13 @@ from bpe_viz.ui.paint.theme import theme
 from bpe_viz.ui.pictures.round_range import DEFAULT_ROUNDS, RANGE_WRITERS, RoundRange
 
 
+def start_qt() -> None:
+    if QApplication.instance() is None:
+        # Elsewhere the offscreen platform finds no fonts, and the native one needs no display.
+        platform = [] if sys.platform in ("win32", "darwin") else ["-platform", "offscreen"]
+        QApplication(["bpe-viz", *platform])
+
+
 def render(
     document: Document,
     settings: Settings,
@@ -33,10 +40,7 @@ def render(
         if kind in RANGE_WRITERS
         else wanted[:1]
     )
-    if QApplication.instance() is None:
-        # Elsewhere the offscreen platform finds no fonts, and the native one needs no display.
-        platform = [] if sys.platform in ("win32", "darwin") else ["-platform", "offscreen"]
-        QApplication(["bpe-viz", *platform])
+    start_qt()
     timeline = trained.timeline
     passage = None if isinstance(timeline, PruneTimeline) else timeline.passage()
     round_range = RoundRange(Style(theme(theme_name)), timeline.frame, passage, shown)

@@ -1,1 +1,1 @@
-"""The left column: lesson, corpus, settings and pair inspector."""
+"""The left column: corpus, settings and pair inspector."""

@@ -7,7 +7,7 @@ from bpe_viz.ui.appearance import stored_settings
 
 
 class Folding(QObject):
-    """The user's choice is remembered. A lesson or the inspector opens the column while it lasts,
+    """The user's choice is remembered. The inspector opens the column while it lasts,
     and a window without room for it folds it until the user asks.
     """
 
@@ -15,12 +15,11 @@ class Folding(QObject):
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
-        self._workspace, self._lessons = session.workspace, session.lessons
+        self._workspace = session.workspace
         self._folded = stored_settings().value("sidebar") == "folded"
         self._cramped = self._insisted = self._lent = False
         self._contents = self._guests()
         self._workspace.selected.connect(self._follow)
-        self._lessons.changed.connect(self._follow)
 
     @property
     def shown(self) -> bool:
@@ -42,9 +41,7 @@ class Folding(QObject):
 
     def _guests(self) -> tuple[object, ...]:
         """What is in the column besides the corpus and its settings."""
-        workspace, lessons = self._workspace, self._lessons
-        lesson = (id(lessons.lesson), lessons.index, lessons.answered) if lessons.lesson else ()
-        return (*lesson, workspace.pair) if workspace.inspecting else lesson
+        return (self._workspace.pair,) if self._workspace.inspecting else ()
 
     def _follow(self) -> None:
         if (contents := self._guests()) != self._contents:

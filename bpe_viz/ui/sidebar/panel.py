@@ -1,4 +1,4 @@
-"""The left column: a lesson if one is open, then the corpus and settings, or the inspector."""
+"""The left column: the corpus and settings, or the inspector."""
 
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QSizePolicy
@@ -8,7 +8,6 @@ from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.sidebar.corpus import CorpusPanel
 from bpe_viz.ui.sidebar.inspector import Inspector
-from bpe_viz.ui.sidebar.lesson import LessonPanel
 from bpe_viz.ui.sidebar.settings import SettingsPanel
 from bpe_viz.ui.widgets.layouts import column
 from bpe_viz.ui.widgets.panel import Panel
@@ -18,33 +17,26 @@ class Sidebar(Panel):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         workspace = session.workspace
         super().__init__(workspace, appearance)
-        self._lessons = session.lessons
-        self.lesson, self.inspector = (
-            LessonPanel(session, appearance),
-            Inspector(workspace, appearance),
-        )
+        self.inspector = Inspector(workspace, appearance)
         self.corpus, self.settings = (
             CorpusPanel(workspace, appearance),
             SettingsPanel(workspace, appearance),
         )
-        # Room goes to the lesson first, then to the settings; the corpus takes what is left.
+        # Room goes to the settings first; the corpus takes what is left.
         for panel, least in ((self.corpus, 150), (self.settings, 90)):
             panel.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
             panel.setMinimumHeight(appearance.style.px(least))
         self.setLayout(
-            column(
-                self.lesson, (self.inspector, 1), (self.corpus, 1), (self.settings, 99), spacing=9
-            )
+            column((self.inspector, 1), (self.corpus, 1), (self.settings, 99), spacing=9)
         )
         self.refresh()
         self.corpus.command_requested.connect(self.command_requested)
-        self.follow(session.lessons.changed, workspace.selected)
+        self.follow(workspace.selected)
 
     def refresh(self) -> None:
-        inspecting, teaching = self.workspace.inspecting, self._lessons.lesson is not None
+        inspecting = self.workspace.inspecting
         self.setMinimumWidth(self.appearance.style.px(270))
         shown = {
-            self.lesson: teaching,
             self.inspector: inspecting,
             self.corpus: not inspecting,
             self.settings: not inspecting,

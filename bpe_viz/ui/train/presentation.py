@@ -1,11 +1,14 @@
-"""Presentation mode: stage, bars and caption, as large as the screen allows."""
+"""Presentation mode: stage, bars, merge list and caption, as large as the screen allows."""
 
 from dataclasses import replace
 
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.ui.appearance import Appearance
+from bpe_viz.ui.paint.lines import paint_merge
 from bpe_viz.ui.train.banners import WhatIfBanner
 from bpe_viz.ui.train.pruning import PrunePanel
 from bpe_viz.ui.widgets.controls import button, checkbox
@@ -13,15 +16,27 @@ from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.round_views import BarsView, HeadingView, SentenceView, StageView
+from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.view import PaintedLine
 
 
 class Presentation(Panel):
-    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+    def __init__(
+        self, workspace: Workspace, appearance: Appearance, in_lesson: bool = False
+    ) -> None:
+        """A lesson's page has margins and buttons of its own."""
         super().__init__(workspace, appearance, "presentation")
+        self._in_lesson = in_lesson
+        self._zoom: float | None = None
         self.stage = StageView(workspace, appearance)
         self.bars = BarsView(workspace, appearance, self.stage)
         heading, sentence = HeadingView(workspace, appearance), SentenceView(workspace, appearance)
-        self._views = heading, sentence, self.stage, self.bars
+        self.merges = Rows(workspace, appearance, "Merges so far")
+        title = PaintedLine(workspace, appearance, "Title of the merge list", 22)
+        title.show_line(
+            lambda painter, line: title.paint_style.text(painter, line, "Merges so far", weight=600)
+        )
+        self._views = heading, sentence, self.stage, self.bars, title, self.merges
         self.score = label(role="headline")
         self._predict = button("", self.requester("predict"))
         self.hide_counts = checkbox("Hide counts", workspace.quiz.set_hide_counts)
@@ -31,31 +46,51 @@ class Presentation(Panel):
         leave = button("Leave (Esc)", self.requester("present"))
         main = column(heading, sentence, (self.stage, 1), self.what_if, spacing=6)
         side = column(
-            (self.bars, 999),
-            STRETCH,
+            (self.bars, 5),
+            title,
+            (self.merges, 3),
             self.force,
             self.score,
             row(self.hide_counts, STRETCH, self._predict, leave),
+            spacing=4,
         )
+        margins = (0, 0, 0, 0) if in_lesson else (28, 22, 22, 12)
         self._merging = frame(
-            row((main, 7), rule(vertical=True), (side, 3), spacing=18, margins=(28, 22, 22, 12))
+            row((main, 7), rule(vertical=True), (side, 3), spacing=18, margins=margins)
         )
-        self.pruning = PrunePanel(
-            workspace,
-            appearance,
-            button("Predict", self.requester("predict")),
-            button("Leave (Esc)", self.requester("present")),
-        )
-        self.pruning.setContentsMargins(14, 12, 14, 8)
+        if in_lesson:
+            leave.hide()
+            self.pruning = PrunePanel(workspace, appearance)
+        else:
+            predict = button("Predict", self.requester("predict"))
+            leave_pruning = button("Leave (Esc)", self.requester("present"))
+            self.pruning = PrunePanel(workspace, appearance, predict, leave_pruning)
+            self.pruning.setContentsMargins(14, 12, 14, 8)
         self.pruning.hide()
         self.setLayout(column(self._merging, self.pruning))
         self._state: object = None
         self.follow(workspace.staged, workspace.selected)
 
+    @property
+    def focus_target(self) -> QWidget:
+        return self.pruning.stage if self.workspace.pruning else self.stage
+
+    def project(self, zoom: float) -> None:
+        """At this size, whatever room there is."""
+        if zoom != self._zoom:
+            self._zoom = zoom
+            self.outdate()
+
+    def _paint_merge(self, painter: QPainter, line: QRectF, at: int) -> None:
+        final = self.workspace.final
+        if at < final.step:
+            note = f"×{final.model.counts[at]:,}" if final.model.counts else ""
+            paint_merge(painter, line, self.merges.chips, final, at + 1, note)
+
     def refresh(self) -> None:
         zoom = round(1.6 * min(self.width() / 1280, self.height() / 720) * self.appearance.zoom, 1)
         style, quiz = (
-            replace(self.appearance.style, zoom=max(zoom, 1), outlined=True),
+            replace(self.appearance.style, zoom=self._zoom or max(zoom, 1), outlined=True),
             self.workspace.quiz,
         )
         prunes = self.workspace.pruning is not None
@@ -73,14 +108,18 @@ class Presentation(Panel):
         workspace = self.workspace
         if (state := (workspace.history, workspace.pair, workspace.snapshot)) != self._state:
             self._state = state
+            step = workspace.snapshot.step
+            self.merges.show_rows(step, self._paint_merge, empty="None yet.")
+            self.merges.reveal(step - 1)
             self.force.setVisible(workspace.can_force)
             self.what_if.setVisible(bool(workspace.history and workspace.history.forced_rounds))
         self.bars.setVisible(workspace.history is not None)
         self.hide_counts.setVisible(quiz.active)
         self.hide_counts.setChecked(quiz.hide_counts)
         self.score.setText(quiz.score_line if quiz.active else "")
+        self.score.setVisible(quiz.active)
         self._predict.setText("Stop predicting" if quiz.active else "Predict")
-        self._predict.setVisible(self.workspace.history is not None)
+        self._predict.setVisible(workspace.history is not None and not self._in_lesson)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.outdate()

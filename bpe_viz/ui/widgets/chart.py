@@ -52,7 +52,7 @@ def _log_ticks(high: float) -> list[tuple[float, str]]:
     return [(math.log10(value), _short(value)) for value in values if math.log10(value) <= high]
 
 
-def _ticks(low: float, high: float, most: int, whole: bool) -> list[tuple[float, str]]:
+def ticks(low: float, high: float, most: int, whole: bool) -> list[tuple[float, str]]:
     rough = (high - low) / most
     power = 10 ** math.floor(math.log10(rough))
     step = max(next(n * power for n in (1, 2, 5, 10) if n * power >= rough), whole)
@@ -123,8 +123,8 @@ class Chart(QWidget):
         self._box.setYRange(y[0], y[1] + (y[1] - y[0]) * 0.07, padding=0)
         if self._axes:
             rows = 3 if self.height() < 150 else 5
-            self._axis("left", _log_ticks(y[1]) if log else _ticks(*y, rows, y[1] > 9))
-            self._axis("bottom", _ticks(*x, max(3, self.width() // 80), True))
+            self._axis("left", _log_ticks(y[1]) if log else ticks(*y, rows, y[1] > 9))
+            self._axis("bottom", ticks(*x, max(3, self.width() // 80), True))
 
     def _axis(self, side: str, ticks: Sequence[tuple[float, str]]) -> None:
         style, axis = self.appearance.style, self._item.getAxis(side)
