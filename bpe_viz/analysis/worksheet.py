@@ -30,7 +30,8 @@ OWN_WORDS = tuple(
         sing ring sting string rings king thing thin things singer""",
     )
 )
-_LETTERS = regex.compile(r"[\p{L}\p{M}]+")
+_LETTERS = regex.compile(r"[\p{Latin}\p{M}]+|(?:(?!\p{Latin})[\p{L}\p{M}])+")
+_LATIN = regex.compile(r"\p{Latin}")
 _LONGEST = 8  # characters
 _LONGEST_BYTES = 15  # where each byte is a chip
 _MOST_WORDS = 1000
@@ -67,6 +68,9 @@ def short_words(corpus: Corpus, monitor: Monitor) -> list[str]:
     for index in np.argsort(-words.counts, kind="stable")[: 20 * _MOST_WORDS].tolist():
         for run in _LETTERS.findall(words[index][:2000].decode(errors="ignore")):
             runs[run] += int(words.counts[index])
+    latin = {run for run in runs if _LATIN.match(run)}
+    if 2 * sum(runs[run] for run in latin) < runs.total():  # stray English in another script
+        runs = Counter({run: count for run, count in runs.items() if run not in latin})
     short = [run for run, _ in runs.most_common() if 3 <= len(run) <= _LONGEST]
     if len(short) < 30:  # text without spaces
         long = [run for run in runs if len(run) > _LONGEST]

@@ -96,7 +96,8 @@ class LessonFiles(QObject):
 
     def _follow_player(self) -> None:
         lesson = self._player.lesson
-        self._work.lesson = lesson and KeptLesson(lesson.name, lesson.source, self._player.index)
+        page = self._player.index
+        self._work.lesson = KeptLesson(lesson.name, lesson.source, page) if lesson else None
         path = lesson.path if lesson else None
         if path != self._path:
             if self._mistake:

@@ -86,3 +86,8 @@ def test_too_few_words_or_pairs_are_named():
         made(["one", "two"])
     with pytest.raises(BpeVizError, match="run out of pairs before 9 rounds"):
         made(["one", "two", "ten"], merges=9)
+
+
+def test_stray_english_is_left_out_of_a_corpus_in_another_script():
+    corpus = Corpus.of_text("Кошка, кошка и мошка: linux; окошко")
+    assert short_words(corpus, Monitor()) == ["Кошка", "мошка", "окошко"]

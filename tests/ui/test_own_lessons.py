@@ -114,3 +114,15 @@ def test_a_project_whose_lesson_is_damaged_asks_before_it_replaces_work(app, sav
     app.settle()
     assert corpus(app) == "cat cat cart"
     assert "without its lesson" in app.notice
+
+
+def test_it_can_be_opened_without_its_lesson_after_a_question(app, saved):
+    notices = []
+    app.workspace.noticed.connect(notices.append)
+    app.drop(saved)
+    notices[-1].action[1]()
+    assert corpus(app) == "my own words"
+    app.answer("Discard")
+    app.settle()
+    assert (app.session.lessons.lesson, app.workspace.try_it.text) == (None, "typed in class")
+    assert app.session.work.path is None
