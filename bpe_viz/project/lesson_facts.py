@@ -25,7 +25,7 @@ FACT = regex.compile(
 OF_MERGE = ("pair", "token", "count", "replaced", "tied", "id", "score", "ratio")
 OF_PAIRS = ("rival", "passed", "once")
 OF_PRUNING = ("before", "removed", "free", "cheapest", "dearest", "cost", "loss")
-OF_STEP = ("merges", "rounds", "size", "length", "chip", "uses")
+OF_STEP = ("merges", "rounds", "size", "length", "chip")
 OF_TEXT = ("pieces", "longest", "ids", "tokens", "ordinary", "bytes", "characters")
 NAMES = (*OF_MERGE, *OF_PAIRS, *OF_PRUNING, *OF_STEP, *OF_TEXT)
 
@@ -195,12 +195,8 @@ def _of_step(
     step = snapshot.step
     if name == "chip":
         return _chip(id_of(token, snapshot), snapshot)
-    if name == "uses":
-        id = id_of(token, snapshot)
-        if isinstance(history, PruneHistory) or not snapshot.has(id):
-            raise BpeVizError("Only the ordinary tokens of BPE and WordPiece are counted.")
-        return f"{history.uses(step)[id]:,}"
-    return f"{ {'size': snapshot.size, 'length': history.lengths[step]}.get(name, step):,}"
+    figures = {"size": snapshot.size, "length": history.lengths[step]}
+    return f"{figures.get(name, step):,}"
 
 
 def _of_text(name: str, text: str, snapshot: Snapshot) -> Filled | str:
@@ -210,4 +206,5 @@ def _of_text(name: str, text: str, snapshot: Snapshot) -> Filled | str:
         return _chips(ids, snapshot)
     if name == "ids":
         return " ".join(map(str, ids))
-    return f"{ {'bytes': len(text.encode()), 'characters': len(text)}.get(name, len(ids)):,}"
+    figures = {"bytes": len(text.encode()), "characters": len(text)}
+    return f"{figures.get(name, len(ids)):,}"

@@ -147,7 +147,7 @@ def from_source(source: str, name: str, monitor: Monitor) -> Lesson:
 
 
 def _turned(before: dict[str, Any], page: dict[str, Any]) -> dict[str, Any]:
-    """A page keeps what it does not set from the page before, unless that goes with what it sets."""
+    """A page keeps what it does not set, but for what belonged to a key that it does set."""
     dropped = {"heading", "answer"}
     for keys, going in (
         (CORPUS_KEYS, (*CORPUS_KEYS, "token")),

@@ -1,14 +1,17 @@
 from argparse import ArgumentParser
+from functools import cache
 
 import pytest
 import regex
 
-from bpe_viz import train
+from bpe_viz import load, train
 from bpe_viz.cli import options
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.tokenizer import snapshot_of
 from bpe_viz.project import lessons
-from tests.support.data import LANGUAGES, TRAINING_CASES
+from bpe_viz.project.lesson_facts import FACT, OF_MERGE, OF_PRUNING, OF_TEXT
+from bpe_viz.project.lesson_page import Chips, Show
+from tests.support.data import LANGUAGES, TRAINING_CASES, hub_file
 
 COURSES = {
     "minbpe": "classic-first-seen",
@@ -39,41 +42,13 @@ def test_a_course_example_has_its_sources_settings_and_merges(name, source):
     ]
 
 
-def test_captions_type_no_figure_but_names_and_the_numbers_of_rounds():
-    allowed = r"\{[^}]*\}|[Rr]ound \d+|GPT-2|CS336|Algorithm 1|the 256 of them"
-    for name, stored in lessons.catalogue().items():
-        for caption in (
-            stored["question"],
-            stored["answer"],
-            *(p["text"] for p in stored["pages"]),
-        ):
-            assert not regex.search(r"\d", regex.sub(allowed, "", caption)), (name, caption)
-
-
-def caption(name, page):
-    return lessons.load(name, Monitor()).pages[page].text
-
-
-def test_what_the_captions_claim_in_words_holds():
-    assert "de | serial | ization" in caption("unseen-words", 0)
-    assert "Donau | dampf | schiff | fahrt" in caption("unseen-words", 1)
-    assert regex.search(r"gives t \| ear.*give tea \| r", caption("unseen-words", 2))
-    assert "‘·low·low’: one token for two words" in caption("across-spaces", 2)
-    assert "becomes <unk>" in caption("bytes-and-characters", 1)
-    assert "it is ·keeper." in caption("leading-space", 1)
-    project = lessons.load("first-merges", Monitor()).pages[-1].project
-    assert train(project.document.raw, project.settings).top_pairs(3, 1)[0][1] == 1
-    project = lessons.load("languages", Monitor()).pages[-1].project
-    english = train(project.document.raw, project.settings).tokenizer().encode(LANGUAGES["English"])
-    assert len(english) < len(
-        train("\n\n".join(LANGUAGES.values()), project.settings)
-        .tokenizer()
-        .encode(LANGUAGES["English"])
-    )
+@cache
+def pages_of(name):
+    return lessons.load(name, Monitor()).pages
 
 
 def captions(name):
-    pages = lessons.load(name, Monitor()).pages
+    pages = pages_of(name)
     return [*(page.text for page in pages), pages[-1].answer]
 
 
@@ -81,19 +56,136 @@ def figures(text):
     return [int(number.replace(",", "")) for number in regex.findall(r"\d[\d,]*", text)]
 
 
-def test_the_sentencepiece_lesson_passes_over_a_more_frequent_digit():
-    pages = captions("sentencepiece")
-    assert "count of only 3. The pair ‘▁’ + ‘1’, with a count of 4, is passed over" in pages[2]
-    assert "▁ | <0x63> | a | <0x66> | <0xC3> | <0xA9>" in pages[3]
+def written_pages(name):
+    stored = lessons.catalogue()[name]
+    question = [{"text": stored["question"]}] if "question" in stored else []
+    return [*stored["pages"], *question]
 
 
-def test_the_wordpiece_lesson_corrects_the_course():
-    pages = captions("wordpiece")
-    assert "‘##g’ + ‘##s’ wins with 5/(20 × 5) = 1/20" in pages[1]
-    assert (
-        "‘hu’ + ‘##g’ 1/15 too, and learns ‘hug’. That pair scores 10/(15 × 15) = 2/45" in pages[3]
-    )
-    assert pages[-1].startswith("As [UNK] alone")
+def run_of(project):
+    return train(project.document.raw, project.settings, counts=project.document.options.counts)
+
+
+def test_the_course_starts_with_tokens_and_keeps_each_group_together():
+    catalogue = lessons.catalogue()
+    assert list(catalogue)[:2] == ["tokens", "first-merges"]
+    groups = [stored["group"] for stored in catalogue.values()]
+    assert groups == sorted(groups, key=groups.index)
+    assert {page.show for name in catalogue for page in pages_of(name)} == set(Show)
+
+
+def test_the_first_merges_have_no_tie_and_no_overlap():
+    run = run_of(pages_of("first-merges")[-1].project)
+    assert [(r.tied, r.count - r.replaced) for r in run.rounds] == [(1, 0)] * 3
+    assert run.top_pairs(3, 1)[0][1] == 1
+
+
+def test_captions_type_no_figure_and_speak_of_no_control():
+    allowed = r"\{[^}]*\}|[Rr]ound \d+|GPT-2|CS336|Algorithm 1"
+    for name, stored in lessons.catalogue().items():
+        for table in (stored, *stored["pages"]):
+            for key in table.keys() & {"heading", "text", "question", "answer"}:
+                typed = regex.sub(allowed, "", table[key])
+                assert not regex.search(r"\d|[Tt]ry.it|Press|field|›", typed), (name, typed)
+        assert all(0 < len(page.heading) <= 56 for page in pages_of(name)), name
+
+
+def figure_on_show(fact, page, run):
+    """What a placeholder must say, by the public API. It may only ask about what is on show."""
+    name, argument, project = fact["name"], fact["argument"], page.project
+    assert not fact["step"] or page.show is Show.CHART  # a curve shows every step
+    step = int(fact["step"] or project.moment.step)
+    tokenizer = snapshot_of(run.tokenizer(step))
+    if fact["run"]:
+        assert page.show is Show.COMPARISON
+        tokenizer = next(e.tokenizer for e in project.tokenizers if e.name == fact["run"])
+    if name in (*OF_MERGE, *OF_PRUNING):
+        assert page.show in (Show.STAGE, Show.TREE)
+        assert argument is None
+        round = run.rounds[project.moment.round - 1]
+        if name in ("pair", "token"):
+            assert page.token in (None, round.id)
+            return [(id,) for id in round.pair] if name == "pair" else [(round.id,)]
+        return getattr(round, name) if name in ("count", "replaced", "tied") else None
+    if name in OF_TEXT:
+        text = argument or project.try_it.splitlines()[int(fact["line"] or 1) - 1]
+        if text in LANGUAGES:
+            assert page.view == "texts" or text in [held.name for held in project.texts]
+            text = LANGUAGES[text]
+        else:
+            assert page.show not in (Show.TREE, Show.CHART)
+            assert text in (project.document.raw if page.show is Show.STAGE else project.try_it)
+        ids = tuple(tokenizer.encode_ids(text))
+        return {"pieces": [ids], "tokens": len(ids), "ids": ids[0]}.get(name)
+    return {"merges": step, "length": run.corpus_length(step)}.get(name)
+
+
+@pytest.mark.parametrize("name", lessons.catalogue())
+def test_a_captions_figures_and_chips_are_those_on_show(name):
+    for page, written in zip(pages_of(name), written_pages(name), strict=True):
+        run, project = run_of(page.project), page.project
+        chips = [part for part in page.caption if isinstance(part, Chips)]
+        for fact in FACT.finditer(written["text"]):
+            expected = figure_on_show(fact, page, run)
+            if isinstance(expected, list):
+                assert set(expected) <= {part.ids for part in chips}, page.text
+            elif expected is not None:
+                assert expected in figures(page.text), page.text
+        if page.show is Show.TREE:
+            assert [part.ids for part in chips] == [(page.token,)]
+        if page.show is Show.TEXT and not page.answer:
+            tokenizer = snapshot_of(run.tokenizer(project.moment.step))
+            lines = [tokenizer.encode_ids(line) for line in project.try_it.splitlines()]
+            for part in chips:
+                assert any(set(part.ids) <= set(ids) for ids in lines), page.text
+
+
+@pytest.mark.parametrize(
+    ("name", "page", "claim"),
+    [
+        ("unseen-words", 0, "de | serial | ization"),
+        ("unseen-words", 2, "Donau | dampf | schiff | fahrt"),
+        ("unseen-words", 3, "gives t | ear."),
+        ("unseen-words", 3, "give tea | r."),
+        ("across-spaces", 2, "‘·low·low’: one token for two words"),
+        ("bytes-and-characters", 1, "becomes <unk>"),
+        ("bytes-and-characters", 3, "The smile is now 1 token. The fox takes 3"),
+        ("leading-space", 1, "it is ·keeper."),
+        ("spelling", 0, "gets 1 token"),
+        ("digits", 0, "that is 2020. The next year is 20 | 2 | 1"),
+        ("digits", 1, "1 | 25 | 0 and 3 | 1 | 25"),
+        ("trailing-space", 2, "·high would make two spaces. The model must go on with h | i"),
+        ("capitals", 2, "each spelling is ·harbour."),
+        ("sentencepiece", 2, "only 3. The pair ‘▁’ + ‘1’, with a count of 4, is passed over"),
+        ("wordpiece", 1, "‘##g’ + ‘##s’ wins with 5/(20 × 5) = 1/20"),
+        ("wordpiece", 3, "1/15 too, and learns “hug”. That pair scores 10/(15 × 15) = 2/45"),
+        ("wordpiece", -1, "As [UNK] alone"),
+        ("ratio-or-count", 0, "with 1/("),
+        ("unigram", 4, "Removing ‘pug’ costs 55.2, and its word falls apart into p | u | g"),
+    ],
+)
+def test_what_a_caption_claims_in_words_holds(name, page, claim):
+    assert claim in captions(name)[page]
+
+
+def test_what_the_captions_claim_of_gpt2_holds():
+    gpt2 = snapshot_of(load(hub_file("openai-community/gpt2")))
+
+    def lengths(*texts):
+        return [len(gpt2.encode_ids(text)) for text in texts]
+
+    for name in ("spelling", "digits", "trailing-space", "capitals", "untrained-tokens"):
+        assert any(page.needs == "hf:openai-community/gpt2" for page in pages_of(name))
+    assert lengths(" strawberry", " SolidGoldMagikarp", " harbour") == [1, 1, 1]
+    assert min(lengths(" strawbery", " HARBOUR")) > 1
+    assert set(lengths("2020", " 2021", " 2019", " 1250", " 3125")) == {1, 2}
+    assert gpt2.token(gpt2.encode_ids("the tide is ")[-1]) == b" "
+
+
+def test_sharing_the_merges_helps_hindi_and_costs_english():
+    english, _, hindi = figures(captions("languages")[1])
+    shared_hindi, shared_english = figures(captions("languages")[2])
+    assert english < shared_english < shared_hindi < hindi
 
 
 def test_the_ratio_compresses_worse_than_the_count():
@@ -101,31 +193,22 @@ def test_the_ratio_compresses_worse_than_the_count():
     merges, once, _, by_ratio = figures(pages[1])
     assert once > merges / 2
     assert figures(pages[2])[0] < 0.6 * by_ratio
-    assert "still th | ##e" in pages[1]
-    assert "makes ‘the’" in pages[2]
     assert figures(pages[3])[0] < 0.7 * figures(pages[3])[1]
 
 
 def test_the_unigram_lesson_prunes_free_tokens_first():
-    pages = captions("unigram")
-    assert "Removing ‘pug’ costs 55.2, and its word falls apart into p | u | g" in pages[4]
-    project = lessons.load("unigram", Monitor()).pages[-1].project
-    first, _, third = train(project.document.raw, project.settings, counts=True).rounds
+    first, _, third = run_of(pages_of("unigram")[-1].project).rounds
     assert "hu" in first.removed
     assert max(first.costs) == 0 < min(third.costs)
 
 
-def test_only_the_two_that_have_bytes_give_the_sentence_back():
-    project = lessons.load("four-algorithms", Monitor()).pages[-1].project
-    own = snapshot_of(train(project.document.raw, project.settings).tokenizer())
+def test_only_the_two_that_have_bytes_give_the_text_back():
+    project = pages_of("four-algorithms")[-1].project
+    own = snapshot_of(run_of(project).tokenizer())
     all_four, text = [own, *(entry.tokenizer for entry in project.tokenizers)], project.try_it
-    assert [t.decode(t.encode_ids(text)) == text.encode() for t in all_four] == [
-        True,
-        True,
-        False,
-        False,
-    ]
+    back = [t.decode(t.encode_ids(text)) == text.encode() for t in all_four]
+    assert back == [True, True, False, False]
+    assert all(t.unknown in t.encode_ids(text) for t in all_four[2:])
     assert all(len(t.encode_ids("keeper" if t is not own else " keeper")) == 1 for t in all_four)
-    pages = captions("four-algorithms")
-    assert regex.search(r"·re \| t \| urn \| ed.*return \| ##ed.*▁returned\.", pages[1])
-    assert min(figures(pages[3])[:2]) > 256 > max(figures(pages[3])[2:])
+    cuts = r"·re \| t \| urn \| ed.*return \| ##ed.*▁returned\."
+    assert regex.search(cuts, captions("four-algorithms")[1])

@@ -32,7 +32,7 @@ def test_a_lesson_plays_to_its_end_and_gives_the_work_back(app, name):
 
 
 def test_predicting(app):
-    app.lesson("first-merges")
+    app.lesson("minbpe")
     app.click(app.window.tabs.predict)
     app.press("Shift+Right", "Space")
     app.advance()
