@@ -22,7 +22,7 @@ from bpe_viz.ui import app
 def start(window, *arguments, start=app.start):
     def report():
         no_icon = window.windowIcon().pixmap(32).isNull()
-        print(bpe_viz.__file__, window.sidebar.lesson.title.text(), no_icon)
+        print(bpe_viz.__file__, window.session.lessons.lesson.title, no_icon)
         QTimer.singleShot(0, window.leave)
     window.session.lessons.changed.connect(report)
     start(window, *arguments)

@@ -56,7 +56,7 @@ def from_lesson(app):
     app.lesson("beside-gpt2")
     app.press("Ctrl+Right")
     app.settle()
-    app.click(button_named(app.window.sidebar, "Download GPT-2"))
+    app.click(button_named(app.window.lesson, "Download GPT-2"))
 
 
 @pytest.mark.parametrize(
@@ -169,7 +169,7 @@ def test_a_lessons_download_button_stays_where_it_is(app):
     while not app.session.lessons.answered:
         app.press("Ctrl+Right")
         app.settle()
-        fetch = button_named(app.window.sidebar, "Download GPT-2")
+        fetch = button_named(app.window.lesson, "Download GPT-2")
         if fetch.isVisible():
             places.append(fetch.mapTo(app.window, QPoint()).toTuple())
     assert len(places) > 1

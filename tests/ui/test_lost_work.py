@@ -28,12 +28,14 @@ def test_a_huge_paste_over_typed_text_can_be_undone(app):
 
 def test_what_a_lessons_page_replaces_can_be_brought_back(app):
     app.lesson("ties")
+    app.click(app.window.lesson.explore)
     app.enter(app.corpus.editor, "my corpus")
     app.enter(app.window.try_it.field, "my sentence")
     app.press("Ctrl+Right")
-    app.click(app.window.toolbar.action)
+    app.click(app.window.lesson.action)
     assert (app.corpus.editor.text, app.window.try_it.field.text) == ("my corpus", "my sentence")
-    app.click(app.window.sidebar.lesson.leave)
+    app.click(app.window.toolbar.resume)
+    app.click(app.window.lesson.leave)
     app.press("Ctrl+Q")
     assert "my corpus" in app.dialog_text
     app.answer("Cancel")
@@ -43,6 +45,7 @@ def test_what_a_lessons_page_replaces_can_be_brought_back(app):
 
 def test_quitting_during_a_lesson_asks_about_what_was_typed_in_it(app, tmp_path):
     app.lesson("ties")
+    app.click(app.window.lesson.explore)
     app.enter(app.window.try_it.field, "my sentence")
     app.press("Ctrl+Q")
     app.answer("Save a copy…")

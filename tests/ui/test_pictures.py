@@ -44,8 +44,8 @@ def test_a_gif_moves_at_twenty_frames_a_second(tmp_path):
     assert frames[44][1] == 0 < frames[88][1] < frames[66][1]  # the ends of Count, Merge and Pick
 
 
-def test_a_pdf_has_a_page_for_each_of_the_first_ten_rounds(tmp_path):
-    pages = PdfReader(render(tmp_path / "a.pdf", "--lesson", "cs336")).pages
+def test_a_pdf_has_a_page_for_each_round(tmp_path):
+    pages = PdfReader(render(tmp_path / "a.pdf", "--lesson", "cs336", "--rounds", "1-10")).pages
     assert [page.extract_text().split()[:2] for page in pages] == [
         ["Round", str(k)] for k in range(1, 11)
     ]

@@ -4,27 +4,35 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from bpe_viz import Settings, train
+from bpe_viz.project.lesson_page import Show
 from bpe_viz.project.lessons import catalogue
 
 
 @pytest.mark.parametrize("name", catalogue())
 def test_a_lesson_plays_to_its_end_and_gives_the_work_back(app, name):
     app.enter(app.corpus.editor, "my own text, my own")
-    stored, card = catalogue()[name], app.window.sidebar.lesson
+    stored, card = catalogue()[name], app.window.lesson
     app.menu(
         "Learn", "Lessons", *([stored.get("group")] if "group" in stored else []), stored["title"]
     )
     for page in app.session.lessons.lesson.pages:
-        assert card.caption.text() == page.text
+        app.advance()
+        assert card.caption.accessibleDescription() == page.text
         assert "{" not in page.text
         assert app.workspace.run.history.settings == page.project.settings
         assert app.playback.moment == page.project.moment
-        assert app.window.tabs.panel(page.tab).isVisible()
+        assert card.round.isVisible() == (page.show is Show.STAGE)
+        assert not app.corpus.isVisible()
         app.window.grab()
-        app.click(card.next)
+        assert card.round.isVisible() or card.view.figure
+        app.press("PgDown")
         app.settle()
-    assert card.answer.text() == page.answer
-    app.click(card.next)
+        if page.answer:
+            assert card.caption.accessibleDescription().endswith(page.answer)
+            app.press("PgDown")
+            app.settle()
+    assert app.session.lessons.finished
+    app.click(card.leave)
     app.settle()
     assert not card.isVisible()
     assert app.corpus.editor.text == "my own text, my own"
@@ -32,12 +40,11 @@ def test_a_lesson_plays_to_its_end_and_gives_the_work_back(app, name):
 
 
 def test_predicting(app):
-    app.lesson("first-merges")
+    app.enter(app.corpus.editor, "aaabdaaabac")
     app.click(app.window.tabs.predict)
     app.press("Shift+Right", "Space")
     app.advance()
     assert "Which pair wins" in app.sentence
-    assert "waits" in app.window.sidebar.lesson.caption.text()
     app.click_bar(b"a", b"b")
     app.advance()
     assert app.sentence == "Not quite: a + b occurs twice, but a + a 4 times."
@@ -129,7 +136,7 @@ def test_checking_a_wordpiece_list_shows_the_ratios(app):
 
 def test_presenting_with_a_clicker(windows):
     app = windows((1280, 720))
-    app.lesson("sennrich")
+    app.enter(app.corpus.editor, "low " * 5 + "lower " * 2 + "newest " * 6 + "widest " * 3)
     usual = app.train.stage.stage.chips.pixels
     app.press("F11")
     app.activate()

@@ -51,17 +51,19 @@ def _paint_curves(
         below = QRectF(point(value, 0).x() - px(40), plot.bottom(), px(80), px(28))
         style.text(painter, below, text, 15, theme.dim, CENTRE)
     fill(painter, QRectF(point(xs[at], 0).x(), plot.top(), 1, plot.height()), theme.outline, 0)
-    floor = plot.top() - px(20)
-    for series, (name, ys) in sorted(enumerate(curves), key=lambda each: -each[1][1][at]):
+    floor, end = plot.top() - px(20), int(xs.argmax())
+    for series, (name, ys) in sorted(enumerate(curves), key=lambda each: -each[1][1][end]):
         colour, here = theme.series[series % len(theme.series)], point(xs[at], ys[at])
         stroke(painter, colour, px(3))
         painter.drawPolyline([point(xs[index], ys[index]) for index in thinned(len(xs))])
         fill(painter, QRectF(here.x() - px(6), here.y() - px(6), px(12), px(12)), colour, px(6))
         if has_legend:
-            y = max(here.y() - px(12), floor)
+            y = max(point(high, ys[end]).y() - px(12), floor)
             line = QRectF(plot.right() + px(14), y, px(_LEGEND - 14), px(24))
-            x = style.run(painter, line.left(), line, f"{ys[at]:.2f}", 16, colour, 700)
-            style.run(painter, x + px(8), line, name, 16, colour)
+            style.text(painter, line, name, 16, colour, weight=600)
+            now = f"{ys[at]:.2f} at the dot"
+            line.translate(0, px(18))
+            style.text(painter, line, now, 14, theme.dim)
             floor = line.bottom()
 
 

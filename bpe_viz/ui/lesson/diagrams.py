@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF
 
+from bpe_viz.core.features import Feature
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.story.encoding.best_path import BestPathTimeline
 from bpe_viz.story.encoding.stages import EncodingStages, Stage
@@ -37,6 +38,9 @@ def paint_stages(stages: EncodingStages, longest_match: bool, canvas: Canvas) ->
     heights = dict.fromkeys(Stage, _ROW)
     if not (longest_match and stages.has_contrast):
         del heights[Stage.LONGEST_MATCH]
+    if Feature.NORMALIZER not in stages.snapshot.vocabulary.normalizer.features:
+        del heights[Stage.NORMALIZE]
+    heights[Stage.SPLIT] = heights[Stage.TOKENS] = _ROW + 4  # each has a line under its chips
     if isinstance(stages.timeline, BestPathTimeline):
         heights[Stage.MODEL] = _LATTICE
     plain = partial(Chips, replace(canvas.style, zoom=1), stages.snapshot)
@@ -47,6 +51,10 @@ def paint_stages(stages: EncodingStages, longest_match: bool, canvas: Canvas) ->
     zoom = max(0.7, min(box.height() / height, 0.96 * box.width() / width, 2 * canvas.style.zoom))
     canvas = replace(canvas, style=replace(canvas.style, zoom=int(zoom * 20) / 20))
     style, theme, px = canvas.style, canvas.style.theme, canvas.style.px
+    sentence = QRectF(box.left(), box.bottom() - px(_SENTENCE), box.width(), px(_SENTENCE))
+    style.text(painter, sentence, stages.timeline.sentence(moment), 12, theme.dim, CENTRE)
+    spare = max(0, box.width() - px(width + 2 * _GAP)) / 2
+    box = box.adjusted(spare, 0, -spare, 0)
     words = box.adjusted(px(_HEADINGS), 0, 0, 0)
     cells = Cells(stages, partial(canvas.chips, stages.snapshot), moment, words, {})
     top = box.top() + max(0, box.height() - px(height)) / 2
@@ -66,8 +74,6 @@ def paint_stages(stages: EncodingStages, longest_match: bool, canvas: Canvas) ->
             cells.paint(painter, stage, at, cell)
             x = cell.right() + px(_GAP)
         top = row.bottom()
-    line = QRectF(box.left() + px(10), top, box.width() - px(10), px(_SENTENCE))
-    style.text(painter, line, stages.timeline.sentence(moment), 12, theme.dim)
 
 
 def paint_course(lessons: Sequence[tuple[str, bool]], following: int, canvas: Canvas) -> None:

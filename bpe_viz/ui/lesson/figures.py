@@ -1,14 +1,16 @@
 """Works out the view of a page, for the window and the PDF alike. Too slow for the UI thread."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
+from bpe_viz.analysis.comparison import overlap
 from bpe_viz.analysis.curves import measures
 from bpe_viz.analysis.held_out import count_tokens
 from bpe_viz.controller.frames import STAGED_CHARACTERS
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot, as_snapshot
-from bpe_viz.core.wording import steps_taken
+from bpe_viz.core.wording import plural, steps_taken
 from bpe_viz.project.lesson_page import Page, Show
 from bpe_viz.project.lessons import translations
 from bpe_viz.project.training import TrainedRun
@@ -86,7 +88,20 @@ def _comparison(page: Page, named: Sequence[Named], text: str, monitor: Monitor)
     rows = [TokenRow(name, each, each.encode(text, True).ids, False) for name, each in named]
     if page.view == "vocabularies" and len(named) > 1 and (other := as_snapshot(named[-1][1])):
         rows = [rows[0], _misread(rows[0], named[-1][0], other), rows[-1]]
+        if own := as_snapshot(named[0][1]):
+            found = overlap(own, other)
+            summary = (
+                f"They share {plural(found.shared, 'token')}: {found.same_id:,} with the same "
+                f"id and {len(found.moved):,} with another."
+            )
+            return partial(_over_note, partial(paint_token_rows, [("", rows)]), summary)
     return partial(paint_token_rows, [("", rows)])
+
+
+def _over_note(figure: Figure, note: str, canvas: Canvas) -> None:
+    box, height = canvas.box, canvas.style.px(32)
+    figure(replace(canvas, box=box.adjusted(0, 0, 0, -height)))
+    replace(canvas, box=box.adjusted(0, box.height() - height, 0, 0)).say(note)
 
 
 def _misread(row: TokenRow, name: str, other: Snapshot) -> TokenRow:

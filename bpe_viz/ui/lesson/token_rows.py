@@ -29,7 +29,7 @@ class _Block:
 
     def __init__(self, style: Style, row: TokenRow, size: float, room: float) -> None:
         self.row, self.size = row, size
-        self.id_size = max(11, size * 0.42)
+        self.id_size = max(min(13, size), size * 0.42)
         self.label_size = max(13, size * 0.78) if row.is_text else min(20, max(13, size * 0.7))
         chips = Chips(style, row.tokenizer, size)
         self._label_height = style.px(self.label_size * 1.6)
@@ -45,7 +45,8 @@ class _Block:
             x += width + chips.gap + 1
         self.height, self.wraps = y + self._pitch, y > self._label_height
         self._count = plural(len(row.ids), "token")
-        self._count_width = style.width(self._count, self.id_size) + style.px(16)
+        self._count_size = min(max(13, self.id_size), self.label_size, 18)
+        self._count_width = style.width(self._count, self._count_size) + style.px(16)
         self._label_width = min(
             style.width(row.label, self.label_size, 400, row.is_text), room - self._count_width
         )
@@ -59,7 +60,7 @@ class _Block:
         colour = dim if row.is_text else None
         style.text(painter, line, row.label, self.label_size, colour, mono=row.is_text)
         line = QRectF(line.right() + style.px(14), top, self._count_width, self._label_height)
-        style.text(painter, line, self._count, self.id_size, dim)
+        style.text(painter, line, self._count, self._count_size, dim)
         backwards = row.is_text and direction_of(row.label) is Direction.RIGHT_TO_LEFT
         for cell, id in self._cells:
             x = self._chips_width - cell.right() if backwards else cell.left()
@@ -80,7 +81,7 @@ def paint_token_rows(columns: Sequence[tuple[str, Sequence[TokenRow]]], canvas: 
     room = share - (style.px(30) if title else 0)
     for size in _SIZES:
         blocks = [[_Block(style, row, size, room) for row in rows] for _, rows in columns]
-        gap = style.px(size * 0.3)
+        gap = style.px(size * 0.45)
         heights = [max(each.height for each in line) + gap for line in zip(*blocks, strict=True)]
         wraps = any(each.wraps for column in blocks for each in column)
         if title + sum(heights) - gap <= box.height() and not (wraps and size > 26):

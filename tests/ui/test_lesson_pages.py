@@ -1,0 +1,165 @@
+"""A lesson's pages in the window, full screen and as slides."""
+
+import pytest
+from pypdf import PdfReader
+from PySide6.QtWidgets import QMenu
+
+from bpe_viz.cli.main import main
+from bpe_viz.project.lessons import catalogue
+
+SOURCE = """
+title = "Six views"
+corpus = "aaabdaaabac"
+try_it = "aaab\\nabd"
+question = "How many merges?"
+answer = "Just three."
+
+[[compare]]
+name = "Other"
+corpus = "bdbdbd"
+
+[[pages]]
+heading = "Count first"
+text = "Every pair is counted."
+show = "stage"
+round = 1
+beat = "count"
+
+[[pages]]
+text = "The winner is merged."
+round = 1
+beat = "merge"
+
+[[pages]]
+text = "Two lines."
+show = "text"
+
+[[pages]]
+text = "Its stages."
+show = "encoding"
+
+[[pages]]
+text = "A tree."
+show = "tree"
+round = 2
+
+[[pages]]
+text = "A chart."
+show = "chart"
+
+[[pages]]
+text = "Side by side."
+show = "comparison"
+view = "vocabularies"
+"""
+
+
+@pytest.fixture
+def file(tmp_path):
+    (path := tmp_path / "six.toml").write_text(SOURCE)
+    return path
+
+
+def turn(app, times=1):
+    for _ in range(times):
+        app.press("PgDown")
+        app.settle()
+
+
+def drawn(view):
+    view.viewport().repaint()
+    return [chips[id].label for chips in view.painted for _, _, id in chips.drawn]
+
+
+def test_the_next_beat_is_played_and_the_way_back_is_not(app, file):
+    app.lesson(str(file))
+    turn(app)
+    assert (app.playback.moment.beats, app.playback.moving) == (1, True)
+    app.advance()
+    assert app.playback.moment.beats == 3
+    assert app.window.lesson.round.merges.count == 1
+    app.press("Left")
+    assert (app.playback.moment.beats, app.playback.moving) == (1, False)
+
+
+def test_text_is_encoded_at_the_pages_step_and_the_reader_can_type(app, file):
+    app.lesson(str(file))
+    turn(app, 2)
+    page = app.window.lesson
+    assert drawn(page.view) == ["aa", "a", "b", "a", "b", "d"]
+    app.fill(page.field, "aaaa")
+    app.settle()
+    assert drawn(page.view) == ["aa", "aa"]
+    turn(app)  # a clicker works from the field too
+    assert (app.session.lessons.index, page.field.text()) == (3, "")
+    turn(app)
+    assert "".join(drawn(page.view)).count("aa") >= 2
+
+
+def test_predicting_hides_the_caption_and_returns_to_the_page(app, file):
+    app.lesson(str(file))
+    page = app.window.lesson
+    app.click(page.predict)
+    assert "waits" in page.caption.accessibleDescription()
+    turn(app, 2)
+    app.advance()
+    assert app.session.lessons.index == 0
+    assert "more than any other" in page.round.stage.accessibleDescription()
+    app.click(page.predict)
+    app.settle()
+    assert app.playback.moment.beats == 1
+    assert page.caption.accessibleDescription() == "Every pair is counted."
+
+
+def test_another_tab_leaves_the_page_until_the_user_goes_back(app, file):
+    app.lesson(str(file))
+    app.press("Ctrl+4")
+    assert app.window.tabs.panel("measure").isVisible()
+    app.click(app.window.toolbar.resume)
+    assert app.window.lesson.round.isVisible()
+
+
+def test_a_clicker_finishes_a_lesson_full_screen_and_starts_the_next(app):
+    first, second, *_ = catalogue()
+    app.lesson(first)
+    app.press("F11")
+    app.activate()
+    while not app.session.lessons.finished:
+        turn(app)
+    assert app.window.lesson.isVisible()
+    assert catalogue()[second]["title"] in app.window.lesson.caption.accessibleDescription()
+    turn(app)
+    assert (app.session.lessons.lesson.name, app.window.presenting) == (second, True)
+    menu = app.window.commands.button("lessons")
+    menu.menu().aboutToShow.emit()
+    menus = [menu.menu(), *menu.menu().findChildren(QMenu)]
+    ticked = [action.text() for each in menus for action in each.actions() if action.isChecked()]
+    assert ticked == [catalogue()[first]["title"]]
+
+
+def test_any_tab_is_presented_and_the_text_size_comes_back(app):
+    measure = app.tab("measure")
+    app.press("F11")
+    app.activate()
+    assert measure.isVisible()
+    assert not app.window.sidebar.isVisible()
+    assert not app.window.toolbar.isVisible()
+    app.press("Ctrl+1", "Shift+Right")
+    assert app.window.presentation.merges.isVisible()
+    assert app.window.presentation.merges.count == 1
+    app.press("Esc")
+    assert app.window.sidebar.isVisible()
+    assert app.window.appearance.zoom == 1
+
+
+def test_slides_have_every_caption_from_the_command_line_and_the_window(app, file, tmp_path):
+    assert main(["render", "--lesson", str(file), "-o", str(tmp_path / "a.pdf")]) == 0
+    app.lesson(str(file))
+    app.menu("Learn", "Save the lesson as slides")
+    app.pick(tmp_path / "b.pdf")
+    captions = [page.text for page in app.session.lessons.lesson.pages] + ["Just three."]
+    for name in ("a.pdf", "b.pdf"):
+        texts = ["".join(page.extract_text().split()) for page in PdfReader(tmp_path / name).pages]
+        for text, caption in zip(texts, captions, strict=True):
+            assert caption.replace(" ", "") in text
+        assert "Justthree" not in texts[-2]
