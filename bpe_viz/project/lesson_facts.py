@@ -26,7 +26,7 @@ OF_MERGE = ("pair", "token", "count", "replaced", "tied", "id", "score", "ratio"
 OF_PAIRS = ("rival", "passed", "once")
 OF_PRUNING = ("before", "removed", "free", "cheapest", "dearest", "cost", "loss")
 OF_STEP = ("merges", "rounds", "size", "length", "chip")
-OF_TEXT = ("pieces", "longest", "ids", "tokens", "ordinary", "bytes", "characters")
+OF_TEXT = ("pieces", "longest", "ids", "tokens", "ordinary", "bytes", "characters", "rate")
 NAMES = (*OF_MERGE, *OF_PAIRS, *OF_PRUNING, *OF_STEP, *OF_TEXT)
 
 
@@ -87,6 +87,8 @@ def _fact(written: str, scene: Scene) -> Filled | str:
     step = int(match["step"] or step)
     check_step(step, history.steps)
     snapshot = Snapshot(history.vocabulary, step)
+    if name == "rate" and argument is None and not match["line"]:
+        return _rate(history.words.text_bytes, history.lengths[step])
     if name in OF_TEXT:
         return _of_text(name, _text(argument, match["line"], scene), snapshot)
     if name in OF_STEP:
@@ -199,11 +201,17 @@ def _of_step(
     return f"{figures.get(name, step):,}"
 
 
+def _rate(size: int, tokens: int) -> str:
+    return f"{size / max(tokens, 1):.2f}"
+
+
 def _of_text(name: str, text: str, snapshot: Snapshot) -> Filled | str:
     pipeline = snapshot.longest_match if name == "longest" else snapshot.pipeline
     ids = pipeline.encode_ids(text, special=name != "ordinary")
     if name in ("pieces", "longest"):
         return _chips(ids, snapshot)
+    if name == "rate":
+        return _rate(len(text.encode()), len(ids))
     if name == "ids":
         return " ".join(map(str, ids))
     figures = {"bytes": len(text.encode()), "characters": len(text)}

@@ -5,12 +5,15 @@ import pytest
 import regex
 
 from bpe_viz import load, train
+from bpe_viz.analysis.curves import measures
 from bpe_viz.cli import options
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.tokenizer import snapshot_of
 from bpe_viz.project import lessons
 from bpe_viz.project.lesson_facts import FACT, OF_MERGE, OF_PRUNING, OF_TEXT
 from bpe_viz.project.lesson_page import Chips, Show
+from bpe_viz.project.training import train_document
 from tests.support.data import LANGUAGES, TRAINING_CASES, hub_file
 
 COURSES = {
@@ -53,7 +56,7 @@ def captions(name):
 
 
 def figures(text):
-    return [int(number.replace(",", "")) for number in regex.findall(r"\d[\d,]*", text)]
+    return [float(number.replace(",", "")) for number in regex.findall(r"\d[\d,]*\.?\d*", text)]
 
 
 def written_pages(name):
@@ -93,9 +96,17 @@ def test_captions_type_no_figure_and_speak_of_no_control():
 def figure_on_show(fact, page, run):
     """What a placeholder must say, by the public API. It may only ask about what is on show."""
     name, argument, project = fact["name"], fact["argument"], page.project
-    assert not fact["step"] or page.show is Show.CHART  # a curve shows every step
-    step = int(fact["step"] or project.moment.step)
+    assert not fact["step"]
+    step = project.moment.step
     tokenizer = snapshot_of(run.tokenizer(step))
+    if name == "rate":
+        assert page.show is Show.CHART
+        history = train_document(project.document, project.settings, {}, Monitor()).history
+        curves = measures(
+            Snapshot.final(history.vocabulary), history, project.texts, Monitor()
+        ).curves
+        curve = next(curve for curve in curves if curve.name == (argument or "the corpus"))
+        return f"{curve.bytes_per_token[step]:.2f}"
     if fact["run"]:
         assert page.show is Show.COMPARISON
         tokenizer = next(e.tokenizer for e in project.tokenizers if e.name == fact["run"])
@@ -129,6 +140,8 @@ def test_a_captions_figures_and_chips_are_those_on_show(name):
             expected = figure_on_show(fact, page, run)
             if isinstance(expected, list):
                 assert set(expected) <= {part.ids for part in chips}, page.text
+            elif isinstance(expected, str):
+                assert expected in page.text
             elif expected is not None:
                 assert expected in figures(page.text), page.text
         if page.show is Show.TREE:
@@ -190,9 +203,9 @@ def test_sharing_the_merges_helps_hindi_and_costs_english():
 
 def test_the_ratio_compresses_worse_than_the_count():
     pages = captions("ratio-or-count")
-    merges, once, _, by_ratio = figures(pages[1])
+    merges, once, by_ratio = figures(pages[1])
     assert once > merges / 2
-    assert figures(pages[2])[0] < 0.6 * by_ratio
+    assert by_ratio < 0.6 * figures(pages[2])[0]
     assert figures(pages[3])[0] < 0.7 * figures(pages[3])[1]
 
 
