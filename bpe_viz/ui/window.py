@@ -234,8 +234,11 @@ class Window(QMainWindow):
     def _type(self) -> None:
         if self.lesson.field.isVisible():
             self.lesson.field.setFocus()
-        else:
+        elif self.session.lessons.fills_window:
             self.session.lessons.explore()
+            # After the focus that the page held has come to rest.
+            QTimer.singleShot(0, self, self.try_it.field.setFocus)
+        else:
             self.try_it.field.setFocus()
 
     def _save_slides(self) -> None:

@@ -117,6 +117,9 @@ def test_another_tab_leaves_the_page_until_the_user_goes_back(app, file):
     assert app.window.tabs.panel("measure").isVisible()
     app.click(app.window.toolbar.resume)
     assert app.window.lesson.round.isVisible()
+    app.press("Ctrl+T")
+    app.settle()
+    assert app.window.try_it.field.hasFocus()
 
 
 def test_a_clicker_finishes_a_lesson_full_screen_and_starts_the_next(app):
@@ -163,3 +166,10 @@ def test_slides_have_every_caption_from_the_command_line_and_the_window(app, fil
         for text, caption in zip(texts, captions, strict=True):
             assert caption.replace(" ", "") in text
         assert "Justthree" not in texts[-2]
+
+
+def test_under_other_settings_a_lessons_pdf_has_its_first_ten_rounds(app, tmp_path):
+    path = tmp_path / "a.pdf"
+    assert main(["render", "--lesson", "cs336", "--merges", "11", "-o", str(path)]) == 0
+    starts = [page.extract_text().split()[:2] for page in PdfReader(path).pages]
+    assert starts == [["Round", str(round)] for round in range(1, 11)]

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 
 from bpe_viz.analysis.curves import Measures
 from bpe_viz.core.arrays import Array
 from bpe_viz.ui.lesson.canvas import Canvas
 from bpe_viz.ui.paint.style import CENTRE, RIGHT, fill, stroke
-from bpe_viz.ui.widgets.chart import thinned, ticks
+from bpe_viz.ui.widgets.chart import DASHES, thinned, ticks
 
 _LEGEND = 190
 
@@ -55,6 +55,11 @@ def _paint_curves(
     for series, (name, ys) in sorted(enumerate(curves), key=lambda each: -each[1][1][end]):
         colour, here = theme.series[series % len(theme.series)], point(xs[at], ys[at])
         stroke(painter, colour, px(3))
+        if dashes := DASHES[series % len(DASHES)]:
+            pen = painter.pen()
+            pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+            pen.setDashPattern(dashes)
+            painter.setPen(pen)
         painter.drawPolyline([point(xs[index], ys[index]) for index in thinned(len(xs))])
         fill(painter, QRectF(here.x() - px(6), here.y() - px(6), px(12), px(12)), colour, px(6))
         if has_legend:

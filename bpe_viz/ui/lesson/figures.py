@@ -36,7 +36,8 @@ def figure_of(
     project = page.project
     snapshot = run.final.earlier(min(project.moment.step, run.final.step))
     text = (typed or project.try_it)[:STAGED_CHARACTERS]
-    own = f"This lesson ({steps_taken(snapshot.step, prunes=run.merging is None)})", snapshot
+    steps = steps_taken(snapshot.step, prunes=run.merging is None)
+    own = f"This lesson ({snapshot.model.title}, {steps})", snapshot
     match page.show:
         case Show.STAGE:
             return _stage(page, run)
@@ -94,11 +95,11 @@ def _comparison(page: Page, named: Sequence[Named], text: str, monitor: Monitor)
                 f"They share {plural(found.shared, 'token')}: {found.same_id:,} with the same "
                 f"id and {len(found.moved):,} with another."
             )
-            return partial(_over_note, partial(paint_token_rows, [("", rows)]), summary)
+            return partial(over_note, partial(paint_token_rows, [("", rows)]), summary)
     return partial(paint_token_rows, [("", rows)])
 
 
-def _over_note(figure: Figure, note: str, canvas: Canvas) -> None:
+def over_note(figure: Figure, note: str, canvas: Canvas) -> None:
     box, height = canvas.box, canvas.style.px(32)
     figure(replace(canvas, box=box.adjusted(0, 0, 0, -height)))
     replace(canvas, box=box.adjusted(0, box.height() - height, 0, 0)).say(note)

@@ -14,7 +14,7 @@ from bpe_viz.project.lessons import catalogue
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.lesson.canvas import MARGIN, SLIDE_SIZE, Canvas, Figure
 from bpe_viz.ui.lesson.diagrams import paint_course
-from bpe_viz.ui.lesson.figures import figure_of
+from bpe_viz.ui.lesson.figures import figure_of, over_note
 from bpe_viz.ui.lesson.head import Head
 from bpe_viz.ui.lesson.progress import done_lessons, mark_done
 from bpe_viz.ui.paint.style import Style
@@ -25,7 +25,7 @@ from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.view import View
 
-_STAGE_ZOOM = 1.3
+_STAGE_ZOOM = 1.2
 
 
 class FigureView(View):
@@ -145,6 +145,9 @@ class LessonPanel(Panel):
         figure: Figure | None = self._figure.get((id(page), training.result), (typed, entry), work)
         if self._figure.problem:
             return partial(Canvas.say, text=self._figure.problem)
+        if figure and page.needs and not entry and page.show in (Show.TEXT, Show.COMPARISON):
+            name = WELL_KNOWN.get(page.needs, page.needs)
+            return partial(over_note, figure, f"The button below puts {name} beside it.")
         playback = self._stepper.playback
         if figure and page.show is Show.ENCODING and not typed and playback.moment.beats:
             return lambda canvas: figure(replace(canvas, moment=playback.moment))

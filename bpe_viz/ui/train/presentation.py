@@ -48,7 +48,7 @@ class Presentation(Panel):
         side = column(
             (self.bars, 5),
             title,
-            (self.merges, 3),
+            (self.merges, 2),
             self.force,
             self.score,
             row(self.hide_counts, STRETCH, self._predict, leave),

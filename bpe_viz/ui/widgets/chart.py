@@ -26,7 +26,7 @@ from bpe_viz.ui.widgets.labels import label, tip
 from bpe_viz.ui.widgets.layouts import column
 
 # Curves differ in their dashes too, so that none is told by colour alone.
-_DASHES = ((), (5, 2), (1.5, 1.5), (6, 2, 1.5, 2))
+DASHES = ((), (5, 2), (1.5, 1.5), (6, 2, 1.5, 2))
 _MOST_POINTS = 500
 
 
@@ -146,7 +146,7 @@ class Chart(QWidget):
     def curve(self, x: Array, y: Array, series: int = 0, name: str = "", **options: Any) -> Any:
         theme = self.appearance.style.theme
         pen = pg.mkPen(theme.series[series % len(theme.series)], width=2 * self.devicePixelRatioF())
-        if dashes := _DASHES[series % len(_DASHES)]:
+        if dashes := DASHES[series % len(DASHES)]:
             pen.setCapStyle(Qt.PenCapStyle.FlatCap)
             pen.setDashPattern(dashes)
         self.curves.append((x, y))
