@@ -26,6 +26,10 @@ def caption(app):
     return app.session.lessons.page.text
 
 
+def notice(app):
+    return app.window.lesson.note.text()
+
+
 def corpus(app):
     return app.workspace.training.document.raw
 
@@ -59,15 +63,15 @@ def test_it_reloads_on_its_page_however_it_is_saved_and_survives_mistakes(app, f
         file.with_suffix(".new").replace(file)
         app.until(lambda word=word: caption(app) == word)
     file.write_text(LESSON.replace("round = 1", "round = 99"))
-    app.until(lambda: "cats.toml, line 8" in app.notice)
+    app.until(lambda: "cats.toml, line 8" in notice(app))
     assert caption(app) == "Renamed again"
     app.press("Ctrl+Left")
-    assert "line 8" in app.notice
+    assert "line 8" in notice(app)
     file.unlink()
-    app.until(lambda: "no lesson file" in app.notice)
+    app.until(lambda: "no lesson file" in notice(app))
     file.write_text(LESSON.replace("First", "Mended"))
     app.until(lambda: caption(app) == "Mended")
-    assert "good version" not in app.notice
+    assert "good version" not in notice(app)
 
 
 def test_a_new_lesson_starts_from_what_is_on_show(app, tmp_path):
@@ -76,7 +80,7 @@ def test_a_new_lesson_starts_from_what_is_on_show(app, tmp_path):
     app.pick(tmp_path / "mine.toml")
     assert app.session.lessons.lesson.path == tmp_path / "mine.toml"
     assert "кот кот котик" in (tmp_path / "mine.toml").read_text("utf-8")
-    assert "reloads when you save" in app.notice
+    assert "reloads when you save" in notice(app)
 
 
 @pytest.fixture
