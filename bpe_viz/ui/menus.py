@@ -74,10 +74,10 @@ def _lessons(session: Session, files: FileActions, menu: QMenu) -> None:
     groups, done = {"": menu}, done_lessons()
     for name, lesson in catalogue().items():
         if (group := lesson.get("group", "")) not in groups:
-            menu.addSeparator()
             groups[group] = menu.addMenu(group)
         start = partial(session.lessons.open, name)
         menu_item(groups[group], lesson["title"], start, True if name in done else None)
+    menu.addSeparator()
     samples = menu.addMenu("Sample corpora")
     for name, title in SAMPLES.items():
         menu_item(samples, title, partial(files.open_sample, name))
