@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMenu
 
 from bpe_viz.cli.main import main
 from bpe_viz.project.lessons import catalogue
+from bpe_viz.project.project_file import NamedTokenizer
 
 SOURCE = """
 title = "Six views"
@@ -173,3 +174,16 @@ def test_under_other_settings_a_lessons_pdf_has_its_first_ten_rounds(app, tmp_pa
     assert main(["render", "--lesson", "cs336", "--merges", "11", "-o", str(path)]) == 0
     starts = [page.extract_text().split()[:2] for page in PdfReader(path).pages]
     assert starts == [["Round", str(round)] for round in range(1, 11)]
+
+
+def test_a_text_shows_under_the_offered_tokenizer_once_that_is_there(app, file):
+    file.write_text(SOURCE.replace('show = "text"', 'show = "text"\nneeds = "hf:owner/model"'))
+    app.lesson(str(file))
+    turn(app, 2)
+    page = app.window.lesson
+    assert page.fetch.text() == "Download hf:owner/model"
+    assert not app.dialogs
+    app.workspace.library.add(NamedTokenizer("Model", app.workspace.final, "hf:owner/model"))
+    app.settle()
+    assert drawn(page.view) == ["aa", "a", "b", "a", "b", "d", "aaab", "a", "b", "d"]
+    assert not page.fetch.isVisible()
