@@ -68,7 +68,9 @@ def test_every_link_leads_somewhere():
         for name, anchor in regex.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
             target = page.parent / name if name else page
             assert target.exists(), (page.name, name)
-            assert not anchor or f"# {anchor}\n" in target.read_text("utf-8").lower(), (
+            assert (
+                not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text("utf-8").lower()
+            ), (
                 page.name,
                 anchor,
             )

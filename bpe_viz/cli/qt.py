@@ -17,16 +17,6 @@ def need_display() -> None:
         raise BpeVizError(f"There is no display to open the window on. {_NO_WINDOW}")
 
 
-def start_offscreen() -> None:
-    """For drawing without a window. Call it inside `qt_errors`."""
-    from PySide6.QtWidgets import QApplication
-
-    if QApplication.instance() is None:
-        # Elsewhere the offscreen platform finds no fonts, and the native one needs no display.
-        platform = [] if sys.platform in ("win32", "darwin") else ["-platform", "offscreen"]
-        QApplication(["bpe-viz", *platform])
-
-
 @contextmanager
 def qt_errors() -> Iterator[None]:
     try:

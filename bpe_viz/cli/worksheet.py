@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bpe_viz.analysis import worksheet
 from bpe_viz.cli import options
-from bpe_viz.cli.qt import qt_errors, start_offscreen
+from bpe_viz.cli.qt import qt_errors
 from bpe_viz.cli.terminal import progress, say
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.settings import Settings
@@ -54,7 +54,9 @@ def run(args: Namespace) -> int:
         sheets = worksheet.exercises(
             words, settings, args.copies, args.seed, not args.allow_ties, monitor
         )
-        start_offscreen()
+        from bpe_viz.ui.pictures.headless import start_qt
+
+        start_qt()
         files = {
             name: worksheets(sheets, args.seed, name == KEYS, monitor) for name in (SHEETS, KEYS)
         }
