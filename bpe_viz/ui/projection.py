@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from bpe_viz.ui.appearance import ZOOMS, Appearance
 
-_LEAST_ROOM = 980, 560  # that the tabs and Try it need at normal text size
+_LEAST_ROOM = 980, 620  # that the notes, the tabs and Try it need at normal text size
 
 
 class Projection:

@@ -37,6 +37,7 @@ from bpe_viz.ui.keys import KeyGuard
 from bpe_viz.ui.lesson.panel import LessonPanel
 from bpe_viz.ui.lesson.slides import slides_pdf
 from bpe_viz.ui.menus import command_table
+from bpe_viz.ui.presented_notes import PresentedNotes
 from bpe_viz.ui.projection import Projection
 from bpe_viz.ui.sidebar.folding import Folding
 from bpe_viz.ui.sidebar.panel import Sidebar
@@ -112,7 +113,9 @@ class Window(QMainWindow):
         area = QScrollArea(widgetResizable=True)
         area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         area.setWidget(self._work)
-        self._tools = frame(column(self.toolbar, (area, 1), self.status, spacing=0))
+        self.notes = PresentedNotes(session, appearance)
+        self.notes.hide()
+        self._tools = frame(column(self.toolbar, self.notes, (area, 1), self.status, spacing=0))
         for page in (self._tools, self.presentation, self.lesson):
             self._pages.addWidget(page)
         self.setCentralWidget(self._pages)
@@ -214,6 +217,7 @@ class Window(QMainWindow):
         self.projection.toggle()
         self.toolbar.setVisible(not self.presenting)
         self.status.setVisible(not self.presenting)
+        self.notes.setVisible(self.presenting)
         self._fit_work()
         self._choose_page()
         self._rest_focus()

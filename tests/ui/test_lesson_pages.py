@@ -156,6 +156,21 @@ def test_any_tab_is_presented_and_the_text_size_comes_back(app):
     assert app.window.appearance.zoom == 1
 
 
+def test_a_presented_tab_has_the_caption_and_the_merge_list(app, file):
+    notes = app.window.notes
+    assert not notes.isVisible()
+    app.press("Shift+Right", "Ctrl+3", "F11")
+    app.activate()
+    assert notes.caption.text().startswith("Round 1: The pair becomes one token")
+    assert drawn(notes.merges) == ["h", "e", "he"]
+    app.lesson(str(file))
+    turn(app, 2)
+    app.press("Ctrl+4")
+    assert notes.caption.isVisible()
+    assert notes.caption.text() == "Two lines."
+    assert drawn(notes.merges) == ["a", "a", "aa"]
+
+
 def test_slides_have_every_caption_from_the_command_line_and_the_window(app, file, tmp_path):
     assert main(["render", "--lesson", str(file), "-o", str(tmp_path / "a.pdf")]) == 0
     app.lesson(str(file))
