@@ -1,7 +1,10 @@
-"""What the user typed, kept when something else takes its place."""
+"""Typing in the corpus and in Try it. What was typed is kept when something takes its place."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from bpe_viz.controller.training import Training
+from bpe_viz.controller.try_it import TryIt
 from bpe_viz.reading.document import Document
 
 
@@ -13,7 +16,13 @@ class Typed:
 
 
 class TypingHistory:
-    def __init__(self) -> None:
+    def __init__(
+        self,
+        training: Training,
+        try_it: TryIt,
+        notify: Callable[[str, tuple[str, Callable[[], object]]], None],
+    ) -> None:
+        self._training, self._try_it, self._notify = training, try_it, notify
         self.corpus: Typed | None = None  # what the fields hold now, if it was typed
         self.try_it: Typed | None = None
         self.replaced: list[Typed] = []  # oldest first
@@ -27,6 +36,39 @@ class TypingHistory:
 
     def note_try_it(self, text: str) -> None:
         self.try_it = Typed(text, None, worth_a_question=False)
+
+    def type_corpus(self, document: Document) -> None:
+        self.note_corpus(document)
+        self._training.ask(document, typing=True)
+
+    def paste_corpus(self, document: Document) -> None:
+        """A paste too large for the editor, whose own undo is lost with it."""
+        self.note_corpus(self._training.document)
+        replaced = self.retire_corpus()
+        for typed in replaced:
+            typed.worth_a_question = False  # the user pasted over it
+        self.type_corpus(document)
+        self.offer_back("That is too much to edit here, so it is shown as a preview.", replaced)
+
+    def type_try_it(self, text: str) -> None:
+        self.note_try_it(text)
+        self._try_it.set_text(text)
+
+    def bring_back(self, *replaced: Typed) -> None:
+        """What the fields hold now is kept in turn."""
+        for typed in replaced:
+            if typed in self.replaced:
+                self.replaced.remove(typed)
+            if typed.document:
+                self.retire_corpus()
+                self.type_corpus(typed.document)
+            else:
+                self.retire_try_it()
+                self.type_try_it(typed.text)
+
+    def offer_back(self, notice: str, replaced: list[Typed]) -> None:
+        if replaced:
+            self._notify(notice, ("Undo", lambda: self.bring_back(*replaced)))
 
     def retire_corpus(self) -> list[Typed]:
         """Call before the corpus is replaced. Gives what was kept."""

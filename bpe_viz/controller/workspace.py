@@ -13,7 +13,7 @@ from bpe_viz.controller.pruning import Pruning
 from bpe_viz.controller.quiz import Quiz
 from bpe_viz.controller.training import TRAIN_JOB, RunState, Training
 from bpe_viz.controller.try_it import TryIt
-from bpe_viz.controller.typing_history import Typed, TypingHistory
+from bpe_viz.controller.typing_history import TypingHistory
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.pairs import Pair
@@ -21,7 +21,6 @@ from bpe_viz.core.snapshot import Snapshot, as_snapshot
 from bpe_viz.core.wording import plural, shortened, steps_taken
 from bpe_viz.project.project_file import NamedTokenizer, Project
 from bpe_viz.project.training import TrainedRun
-from bpe_viz.reading.document import Document
 from bpe_viz.story.frame import Frame
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.story.passage import Passage
@@ -63,7 +62,7 @@ class Workspace(QObject):
         self._take_run(self.training.result)
         self.snapshot = self.final.earlier(0)  # at the current step
         self.try_it = TryIt(self.jobs, project.try_it, self.final, self)
-        self.typing = TypingHistory()
+        self.typing = TypingHistory(self.training, self.try_it, self.notify)
         self.tab, self.view = "train", ""
         self.stage_view: StageText | None = None  # None: whichever suits the round
         self._selection: tuple[Snapshot, int] | None = None
@@ -242,39 +241,6 @@ class Workspace(QObject):
 
     # What the user does
 
-    def type_corpus(self, document: Document) -> None:
-        self.typing.note_corpus(document)
-        self.training.ask(document, typing=True)
-
-    def paste_corpus(self, document: Document) -> None:
-        """A paste too large for the editor, whose own undo is lost with it."""
-        self.typing.note_corpus(self.training.document)
-        replaced = self.typing.retire_corpus()
-        for typed in replaced:
-            typed.worth_a_question = False  # the user pasted over it
-        self.type_corpus(document)
-        self._offer_back("That is too much to edit here, so it is shown as a preview.", replaced)
-
-    def type_try_it(self, text: str) -> None:
-        self.typing.note_try_it(text)
-        self.try_it.set_text(text)
-
-    def bring_back(self, *replaced: Typed) -> None:
-        """What the fields hold now is kept in turn."""
-        for typed in replaced:
-            if typed in self.typing.replaced:
-                self.typing.replaced.remove(typed)
-            if typed.document:
-                self.typing.retire_corpus()
-                self.type_corpus(typed.document)
-            else:
-                self.typing.retire_try_it()
-                self.type_try_it(typed.text)
-
-    def _offer_back(self, text: str, replaced: list[Typed]) -> None:
-        if replaced:
-            self.notify(text, ("Undo", lambda: self.bring_back(*replaced)))
-
     def notify(self, text: str, action: tuple[str, Callable[[], object]] | None = None) -> None:
         self.noticed.emit(Notice(text, action))
 
@@ -405,7 +371,7 @@ class Workspace(QObject):
         self.try_it.set_text(project.try_it)
         self.training.ask(project.document, project.settings, dict(project.forced))
         self.arrive_at(project.moment)
-        self._offer_back("What you typed was replaced.", replaced)
+        self.typing.offer_back("What you typed was replaced.", replaced)
 
     def close(self) -> None:
         self.playback.clock.stop()

@@ -133,7 +133,7 @@ class FileActions(QObject):
             choices = {"Save a copy…": partial(self.save_as, go_on), "Discard": go_on}
             text = "What you typed during the lesson is not saved."
         elif replaced:
-            bring_back = partial(self._workspace.bring_back, replaced[-1])
+            bring_back = partial(self._workspace.typing.bring_back, replaced[-1])
             choices = {"Bring it back": bring_back, "Discard": discard}
             start = shortened(" ".join(replaced[-1].text[:200].split()))
             text = f"A corpus that you typed was replaced and is not saved: “{start}”"

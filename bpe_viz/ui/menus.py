@@ -65,7 +65,7 @@ def _replaced_typing(workspace: Workspace, menu: QMenu) -> None:
     for typed in reversed(workspace.typing.replaced):
         start = shortened(printable(" ".join(typed.text[:200].split())))
         title = f"{'Corpus' if typed.document else 'Try it'}: {start}"
-        menu_item(menu, title, partial(workspace.bring_back, typed))
+        menu_item(menu, title, partial(workspace.typing.bring_back, typed))
     if menu.isEmpty():
         menu.addAction("Nothing was replaced").setEnabled(False)
 

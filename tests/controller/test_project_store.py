@@ -10,7 +10,7 @@ from tests.support.waiting import settle, until
 
 
 def type_corpus(session, text):
-    session.workspace.type_corpus(session.workspace.training.document.edited(text))
+    session.workspace.typing.type_corpus(session.workspace.training.document.edited(text))
     settle(session.workspace)
 
 
@@ -97,7 +97,7 @@ def test_saves_to_one_file_land_in_order_under_any_spelling(session, tmp_path, s
     (tmp_path / "sub").mkdir()
     disk, workspace = slow_disk(), session.workspace
     for text, name in (("older", "a.bpeviz"), ("newer", "sub/../a.bpeviz")):
-        workspace.type_corpus(Document("mine", text))
+        workspace.typing.type_corpus(Document("mine", text))
         session.store.save(tmp_path / name, overwrite=True)
         disk.wait_for(1)
     until(lambda: not workspace.training.pending)
@@ -112,7 +112,7 @@ def test_of_two_saves_that_end_out_of_order_the_later_names_the_project(
 ):
     disk, workspace = slow_disk(), session.workspace
     for writes, name in enumerate(("older", "newer"), 1):
-        workspace.type_corpus(Document("mine", name))
+        workspace.typing.type_corpus(Document("mine", name))
         session.store.save(tmp_path / name)
         disk.wait_for(writes)
     disk.waiting[1].set()
@@ -126,7 +126,7 @@ def test_what_is_typed_during_a_save_stays_unsaved(session, tmp_path, slow_disk)
     disk = slow_disk()
     session.store.save(tmp_path / "a.bpeviz")
     disk.wait_for(1)
-    session.workspace.type_corpus(Document("mine", "later"))
+    session.workspace.typing.type_corpus(Document("mine", "later"))
     disk.finish()
     settle(session.workspace)
     assert session.work.modified

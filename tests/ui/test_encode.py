@@ -10,7 +10,7 @@ from tests.support.data import PROSE, hub_file
 
 
 def encode_tab(app, text):
-    app.workspace.type_try_it(text)
+    app.workspace.typing.type_try_it(text)
     app.settle()
     return app.tab("encode")
 

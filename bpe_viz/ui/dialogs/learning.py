@@ -39,7 +39,7 @@ class DecodeDialog(Dialog):
         self.text = code_box("Decoded text", lines=4)
         self.problem = label(role="error", wrap=True)
         self._which = which = label(role="dim")
-        use = self.closing(lambda: workspace.bring_back(Typed(self.text.text, None, False)))
+        use = self.closing(lambda: workspace.typing.bring_back(Typed(self.text.text, None, False)))
         self.lay_out(
             which,
             self.ids,

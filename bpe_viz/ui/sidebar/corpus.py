@@ -91,12 +91,12 @@ class CorpusPanel(Panel):
 
     def _edited(self, text: str) -> None:
         self._typed = self.workspace.training.document.edited(text)
-        self.workspace.type_corpus(self._typed)
+        self.workspace.typing.type_corpus(self._typed)
 
     def _outgrew(self, text: str) -> None:
         document = self.workspace.training.document
         if pasted := self._made(document, document.edited(text).raw, document.options.counts):
-            self.workspace.paste_corpus(pasted)
+            self.workspace.typing.paste_corpus(pasted)
             self._pasted = pasted
 
     def _set_kind(self, kind: str) -> None:
@@ -120,7 +120,7 @@ class CorpusPanel(Panel):
         workspace = self.workspace
         if workspace.training.document is self._pasted:
             workspace.notify("")
-            workspace.bring_back(*[t for t in workspace.typing.replaced if t.document][-1:])
+            workspace.typing.bring_back(*[t for t in workspace.typing.replaced if t.document][-1:])
 
     def _tabulate(self) -> None:
         table = "".join(f"{w}\t{n}\n" for w, n in Counter(self.editor.text.split()).items())

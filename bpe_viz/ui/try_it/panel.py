@@ -123,7 +123,7 @@ class TryItPanel(Panel):
     def _edited(self, text: str) -> None:
         if len(text) > limits.TRY_IT_CHARACTERS:
             self._refuse()
-        self.workspace.type_try_it(text[: limits.TRY_IT_CHARACTERS])
+        self.workspace.typing.type_try_it(text[: limits.TRY_IT_CHARACTERS])
 
     def _refuse(self) -> None:
         self.workspace.notify(
