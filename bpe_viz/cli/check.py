@@ -1,20 +1,27 @@
 """Check a merge list against the rules, and name the likely mistake."""
 
+import sys
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
-from bpe_viz.analysis.checking import NO_MERGES, check
+from bpe_viz.analysis.checking.checker import NO_MERGES, Checker
+from bpe_viz.analysis.checking.verdict import Verdict
 from bpe_viz.cli import options
 from bpe_viz.cli.terminal import progress, say, write_json, write_lines
+from bpe_viz.cli.text_table import write_table
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.spelling import escaped
-from bpe_viz.reading.merge_lists import parse_merge_list
+from bpe_viz.core.spelling import escaped, printable
+from bpe_viz.reading.merge_lists import read_merge_list
+from bpe_viz.reading.submissions import UNREAD_ROUND, Grade, as_csv, grade_folder, summary
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("corpus", nargs="+", metavar="CORPUS", help="what the list was trained on")
-    add("--against", required=True, metavar="MERGES", help="merges.txt, Python, JSON or minbpe")
-    add("--json", action="store_true", help="print round, expected, got and causes")
+    add("--against", required=True, metavar="MERGES", help="a merge list, or a folder of them")
+    output = parser.add_mutually_exclusive_group().add_argument
+    output("--json", action="store_true", help="print round, expected, got and causes")
+    output("--csv", action="store_true", help="print a header and a row for each list")
     options.add_settings(parser)
     options.add_reading(parser)
 
@@ -23,25 +30,49 @@ def run(args: Namespace) -> int:
     settings = options.settings_from(args)
     if settings.algorithm == "unigram":
         raise BpeVizError(NO_MERGES)
-    text = options.text_from(args.against)
-    try:
-        readings = parse_merge_list(text).readings()
-    except BpeVizError as error:
-        raise BpeVizError(f"{args.against}: {error}") from None
+    against, readings = Path(args.against), None
+    if not against.is_dir():
+        text = options.text_from(args.against)
+        try:
+            readings = read_merge_list(text)
+        except BpeVizError as error:
+            raise BpeVizError(f"{args.against}: {error}") from None
     corpus = options.document_from(args, args.corpus).corpus()[0]
     with progress() as monitor:
-        verdict = check(corpus, settings, readings, monitor)
-    say(*verdict.notices)
-    if args.json:
-        report = {
-            "round": verdict.round,
-            "expected": verdict.expected and [escaped(part) for part in verdict.expected],
-            "got": verdict.got and [escaped(part) for part in verdict.got],
-            "expected_count": verdict.expected and verdict.expected_count,
-            "got_count": verdict.got and verdict.got_count,
-            "causes": verdict.causes,
-        }
-        write_json([report])
-    else:
+        checker = Checker(corpus, settings, monitor)
+        verdict = checker.check(readings) if readings else None
+        grades = (
+            [Grade(args.against, verdict)] if verdict else grade_folder(against, checker, monitor)
+        )
+    say(*checker.notices, *(verdict.remarks() if verdict else ()))
+    if args.csv:
+        sys.stdout.write(as_csv(grades))
+    elif args.json:
+        write_json([_fields(verdict)] if verdict else map(_graded_fields, grades))
+    elif verdict:
         write_lines(verdict.report())
-    return int(verdict.round is not None)
+    else:
+        rows = [grade.cells() for grade in grades]
+        filled = [column for column in rows[0] if any(row[column] for row in rows)]
+        write_table([{column: row[column] for column in filled} for row in rows])
+        say(summary(grades))
+    return int(any(grade.result not in ("right", "lossy") for grade in grades))
+
+
+def _graded_fields(grade: Grade) -> dict[str, object]:
+    fields: dict[str, object] = {"file": printable(grade.file), "result": grade.result}
+    if not (verdict := grade.verdict):
+        return fields | {"round": UNREAD_ROUND, "causes": [], "problem": grade.problem}
+    more = {"spelling": verdict.spelling, "remaining": verdict.remaining}
+    return fields | _fields(verdict) | more
+
+
+def _fields(verdict: Verdict) -> dict[str, object]:
+    return {
+        "round": verdict.round,
+        "expected": verdict.expected and [escaped(part) for part in verdict.expected],
+        "got": verdict.got and [escaped(part) for part in verdict.got],
+        "expected_count": verdict.expected and verdict.expected_count,
+        "got_count": verdict.got and verdict.got_count,
+        "causes": verdict.causes,
+    }

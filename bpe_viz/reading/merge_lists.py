@@ -1,100 +1,60 @@
 """Merge lists as students hand them in."""
 
 import ast
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from collections.abc import Iterable
+from typing import Any
 
 import regex
 
+from bpe_viz.analysis.checking.listed import Reading
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.spelling import from_gpt2, utf8
 from bpe_viz.core.wording import shortened
 from bpe_viz.reading.literals import literal, parse_json, parse_python
+from bpe_viz.reading.merge_rows import Part, Rows, part_of, plain_pair, rows_of
+from bpe_viz.reading.merge_spellings import MARKED, SPELLINGS
 
-Part: TypeAlias = bytes | str | int
+_LITERAL = regex.compile(r"""\s*(?:\w+\s*=\s*)?(?:\[\s*[\[({"'\]]|\{\s*["'(\d])""")
 
-_LITERAL = regex.compile(r"""\s*(?:\w+\s*=\s*)?(?:\[\s*[\[("'\]]|\{\s*["'(])""")
-_TUPLE_LINE = regex.compile(r"""\s*(?:\d+[.:)]?\s+)?(\((?:b?["']|\d).*,.*\)),?\s*""")
-
-
-@dataclass(frozen=True)
-class MergeList:
-    """Each merge's two halves as written: bytes, text in some spelling, or ids."""
-
-    pairs: list[tuple[Part, Part]]
-
-    def readings(self) -> list[list[tuple[bytes | int, bytes | int]]]:
-        """The list under each spelling that it could be in; `Ġ` may be a space or itself."""
-        found = []
-        for spelling in (from_gpt2, utf8, _from_escapes):
-            reading = _read_as(self.pairs, spelling)
-            if reading is not None and reading not in found:
-                found.append(reading)
-        return found
+_ROW = regex.compile(
+    r"""\s*(?:\[\s*["'].*,.*\]|\[\[[\d, ]+\], *\[[\d, ]+\]\]|\{.*"left".*\}),?\s*"""
+)
 
 
-def _from_escapes(text: str) -> bytes:
-    return regex.sub(rb"\\x([89a-f][0-9a-f])", lambda match: bytes([int(match[1], 16)]), utf8(text))
-
-
-def _read_as(
-    pairs: list[tuple[Part, Part]], spelling: Callable[[str], bytes | None]
-) -> list[tuple[bytes | int, bytes | int]] | None:
-    """None if any token cannot be in this spelling."""
-    reading = []
-    for pair in pairs:
-        left, right = (spelling(part) if isinstance(part, str) else part for part in pair)
-        if left is None or right is None:
-            return None
-        reading.append((left, right))
-    return reading
-
-
-def parse_merge_list(text: str) -> MergeList:
-    lines = regex.split(r"\r\n?|\n", text)
-    filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip("\t")]
-    first_line = next((line for _, line in filled), "")
-    if lines[0].strip() == "minbpe v1":
-        pairs = _from_minbpe(lines)
-    elif _LITERAL.match(text) and not regex.fullmatch(r"\S{1,3} \S{1,3}", lines[0]):
-        pairs = _from_literal(text)
-    elif _TUPLE_LINE.fullmatch(first_line):
-        pairs = [_tuple_line(number, line) for number, line in filled if line.strip()]
-    else:
-        has_header = first_line.startswith("#version")
-        if has_header:
-            filled = filled[1:]
-        # In plain spelling, a line of spaces is a merge of spaces. GPT-2 writes them as Ġ.
-        if has_header or "Ġ" in text:
-            filled = [(number, line) for number, line in filled if line.strip(" ")]
-        pairs = [_plain_line(line, f"Line {n}") for n, line in filled if line != " "]
-    if not pairs:
+def read_merge_list(text: str) -> list[Reading]:
+    """The list under each layout and spelling that it could be in; `20` may be hex, or an id."""
+    readings: list[Reading] = []
+    for rows in _layouts(text):
+        halves = [half for pair in rows.pairs for half in pair]
+        own = {type(half) for half in halves}
+        for name, spelling in SPELLINGS.items():
+            parts = [spelling(half) if isinstance(half, str) else half for half in halves]
+            read = [part for part in parts if part is not None]
+            if not parts or len(read) < len(parts):
+                continue
+            pairs = list(zip(read[::2], read[1::2], strict=True))
+            if not any(r.pairs == pairs and r.spaced >= rows.spaced for r in readings):
+                named = name if str in own else "ids" if int in own else "bytes"
+                readings.append(Reading(named, pairs, rows.spaced, rows.skipped, name == MARKED))
+    if not readings:
         raise BpeVizError("The list has no merges.")
-    return MergeList(pairs)
+    return readings
 
 
-def _plain_line(line: str, where: str) -> tuple[Part, Part]:
-    """Two tokens with a tab or a space between. The left one may itself start with spaces."""
-    match = (
-        regex.fullmatch(r"([^\t]+)\t([^\t]+)\t*", line)
-        or regex.fullmatch(r"( *[^ ]+| +) ([^ ]+) *", line)
-        or regex.fullmatch(r"( +) ( )", line)
-    )
-    if not match:
-        raise BpeVizError(
-            f"{where}, {shortened(line)!r}, is not two tokens with a space or a tab between them."
-        )
-    return match[1], match[2]
-
-
-def _tuple_line(number: int, line: str) -> tuple[Part, Part]:
-    match = _TUPLE_LINE.fullmatch(line)
-    with suppress(BpeVizError):
-        if match:
-            return _pair(literal(parse_python(match[1])), where=f"Line {number}")
-    raise BpeVizError(f"Line {number}, {shortened(line)!r}, is not a pair such as (b't', b'h').")
+def _layouts(text: str) -> list[Rows]:
+    lines = regex.split(r"\r\n?|\n", text)
+    if lines[0].strip() == "minbpe v1":
+        return [Rows(_from_minbpe(lines))]
+    if not _LITERAL.match(text) or regex.fullmatch(r"[^\s,]{1,3} \S{1,3}", lines[0]):
+        return rows_of(lines)
+    # A first line that closes its own bracket is one row of many.
+    if _ROW.fullmatch(lines[0]) and any(map(str.strip, lines[1:])):
+        return rows_of(lines)
+    try:
+        return [Rows(_from_literal(text))]
+    except BpeVizError:
+        if regex.fullmatch(r"""\s*\[\s*["'][^,]*,[^,]*\]\s*""", text):  # a single row
+            return rows_of(lines)
+        raise
 
 
 def _from_minbpe(lines: list[str]) -> list[tuple[Part, Part]]:
@@ -125,25 +85,30 @@ def _from_literal(text: str) -> list[tuple[Part, Part]]:
             if "merges" not in value:
                 raise BpeVizError("This tokenizer file stores its tokens, but no merges.")
         value = value.get("merges", value)
+    if isinstance(value, dict):  # the pair is the key, or else it is filed under its id
+        value = [v if isinstance(v, list | tuple) else _unquoted(k) for k, v in value.items()]
     if not isinstance(value, Iterable) or isinstance(value, str):
         raise BpeVizError("Expected a list of pairs, such as [(b't', b'h'), (b'th', b'e')].")
     return [_pair(item, f"Merge {number}") for number, item in enumerate(value, 1)]
 
 
+def _unquoted(key: object) -> object:
+    """JSON cannot have a pair for a key, so people write "(97, 116)" or "97,116"."""
+    if isinstance(key, str) and regex.fullmatch(r"\((?:b?['\"]|\d).*,.*\)|\d+, ?\d+", key):
+        return literal(parse_python(key))
+    return key
+
+
 def _pair(item: object, where: str) -> tuple[Part, Part]:
     match item:
         case str():
-            return _plain_line(item, where)
-        case {"left": left, "right": right} | (left, right):
-            left, right = _part(left), _part(right)
+            return plain_pair(item, where)
+        case ((_, _) as pair, int()):  # with its id or count
+            return _pair(pair, where)
+        case {"pair": pair}:
+            return _pair(pair, where)
+        case {"left": left, "right": right} | (left, right) | (left, right, _):
+            left, right = part_of(left), part_of(right)
             if left is not None and right is not None:
                 return left, right
     raise BpeVizError(f"{where} is not a pair of tokens.")
-
-
-def _part(value: object) -> Part | None:
-    if isinstance(value, list) and value and all(type(v) is int and 0 <= v < 256 for v in value):
-        return bytes(value)
-    if isinstance(value, bytes | str):
-        return value or None
-    return value if type(value) is int and 0 <= value < 2**31 else None

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpe_viz import BpeVizError, Settings, load, save, train
-from bpe_viz.analysis.checking import check
+from bpe_viz.analysis.checking.checker import Checker
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.formats.table import FORMATS
 from bpe_viz.project.importing import kind_of
-from bpe_viz.reading.merge_lists import parse_merge_list
+from bpe_viz.reading.merge_lists import read_merge_list
 from tests.support.damage import damaged
 
 TEXT = "low lower lowest größe größe"
@@ -101,10 +101,10 @@ def test_merge_lists(data):
     @given(damaged(data))
     def attempt(data):
         try:
-            readings = parse_merge_list(data.decode(errors="replace")).readings()
+            readings = read_merge_list(data.decode(errors="replace"))
         except BpeVizError as error:
             assert str(error)
         else:
-            assert check(Corpus.of_text(TEXT), Settings(), readings, Monitor()).report()
+            assert Checker(Corpus.of_text(TEXT), Settings(), Monitor()).check(readings).report()
 
     attempt()

@@ -1,12 +1,12 @@
 """Check my merges: the first wrong round of a student's list, and the likely mistake."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
-from bpe_viz.analysis.checking import NO_MERGES, Verdict, check
+from bpe_viz.analysis.checking.checker import NO_MERGES, Checker
+from bpe_viz.analysis.checking.verdict import Verdict
 from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.verdicts import show_greedy_round
 from bpe_viz.controller.workspace import Workspace
@@ -15,9 +15,11 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.settings import preset_of
 from bpe_viz.reading.decoding import read_text
 from bpe_viz.reading.document import fits_editor, preview_of
-from bpe_viz.reading.merge_lists import parse_merge_list
+from bpe_viz.reading.merge_lists import read_merge_list
 from bpe_viz.reading.source import Source
+from bpe_viz.reading.submissions import Grade, grade_folder
 from bpe_viz.ui.dialogs.base import Dialog, choose_files
+from bpe_viz.ui.dialogs.grades import GradesDialog
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label, say
 
@@ -28,23 +30,34 @@ class CheckDialog(Dialog):
     """Not modal, so that the stage and the settings stay within reach."""
 
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
-        super().__init__(parent, "Check my merges", 360)
+        super().__init__(parent, "Check my merges", 440)
         self._workspace = workspace
         self._text = ""  # the editor shows only the start of a very long list
         self.against = label(role="dim", wrap=True)
         self.editor = Editor("Your merge list", fits_editor)
         self.editor.setPlaceholderText(
-            "Paste merges.txt, a printed Python list, JSON or a minbpe .model"
+            "Paste merges.txt, a printed Python list, JSON, ids, hex or a training log"
         )
         self.editor.setMinimumHeight(110)
         self.verdict = label(role="answer", wrap=True)
-        self.verdict.hide()
+        self.remarks = label(role="dim", wrap=True)
+        self._say("")
         self._describe()
         buttons = {
             "Check": self._check,
             "Open a file…": lambda: choose_files(self, "Open a merge list", self._read),
+            "Grade a folder…": lambda: choose_files(
+                self, "Grade a folder of lists", self._grade, QFileDialog.FileMode.Directory
+            ),
         }
-        self.lay_out(self.against, (self.editor, 1), self.verdict, buttons=buttons, close="Close")
+        self.lay_out(
+            self.against,
+            (self.editor, 1),
+            self.verdict,
+            self.remarks,
+            buttons=buttons,
+            close="Close",
+        )
         self.editor.edited.connect(self._edited)
         self.editor.overflowed.connect(self._take)
         self.editor.setFocus()
@@ -81,21 +94,36 @@ class CheckDialog(Dialog):
 
     def _check(self) -> None:
         training, text = self._workspace.training, self._text
-        document, settings = (
-            training.document,
-            replace(training.settings, merges=None, vocab_size=None),
-        )
+        document, settings = training.document, training.settings
 
         def work(job: Job) -> Verdict:
-            return check(document.corpus()[0], settings, parse_merge_list(text).readings(), job)
+            readings = read_merge_list(text)
+            return Checker(document.corpus()[0], settings, job, cut=False).check(readings)
 
         self._say("Checking…")
         self._workspace.jobs.submit(_JOB, work, self._report, self._say, shown=True)
 
+    def _grade(self, paths: list[Path]) -> None:
+        training, folder = self._workspace.training, paths[0]
+        document, settings = training.document, training.settings
+
+        def work(job: Job) -> list[Grade]:
+            checker = Checker(document.corpus()[0], settings, job, cut=False)
+            return grade_folder(folder, checker, job)
+
+        def done(grades: list[Grade]) -> None:
+            self._say("")
+            GradesDialog(self, self._workspace.jobs, folder, grades).open()
+
+        self._say(f"Grading {folder.name}…")
+        self._workspace.jobs.submit(_JOB, work, done, self._say, shown=True)
+
     def _report(self, verdict: Verdict) -> None:
         self._say("\n".join(verdict.report()))
+        say(self.remarks, " ".join(verdict.remarks()))
         if verdict.round and verdict.expected:
             show_greedy_round(self._workspace, verdict.round)
 
     def _say(self, text: str | BpeVizError) -> None:
         say(self.verdict, str(text))
+        say(self.remarks, "")

@@ -1,0 +1,1 @@
+"""Checking a merge list, and finding the mistake that would explain it."""

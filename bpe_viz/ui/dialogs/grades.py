@@ -1,0 +1,86 @@
+"""A class's merge lists as a table, with the report on the chosen one."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QTableView, QWidget
+from shiboken6 import isValid
+
+from bpe_viz.controller.jobs import Jobs
+from bpe_viz.core.wording import plural
+from bpe_viz.project.atomic import write_file
+from bpe_viz.reading.submissions import Grade, as_csv, summary
+from bpe_viz.ui.dialogs.base import Dialog, choose_target
+from bpe_viz.ui.widgets.labels import label, named, say
+from bpe_viz.ui.widgets.layouts import column, frame, scrolling
+
+_WIDTHS = {"file": 26, "result": 13, "round": 9, "remaining": 13, "spelling": 20, "causes": 0}
+
+
+class GradesDialog(Dialog):
+    def __init__(self, parent: QWidget, jobs: Jobs, folder: Path, grades: list[Grade]) -> None:
+        super().__init__(parent, f"Grades for {folder.name}", 820)
+        self._jobs, self._grades = jobs, grades
+        self.summary = label(f"{plural(len(grades), 'file')}: {summary(grades)}", "dim", wrap=True)
+        self.table = _table(grades)
+        self.report = label(role="answer", wrap=True)
+        self.report.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.report.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        details = scrolling(frame(column(self.report)))
+        details.setFixedHeight(9 * self.fontMetrics().height())
+        self.saved = label(role="dim", wrap=True)
+        self.saved.hide()
+        buttons = {
+            "Save as CSV…": lambda: choose_target(self, "Save grades", "grades.csv", self._save)
+        }
+        self.lay_out(
+            self.summary, (self.table, 1), details, self.saved, buttons=buttons, close="Close"
+        )
+        self.table.selectionModel().currentRowChanged.connect(lambda at, _: self._show(at.row()))
+        self.table.selectRow(0)
+        self.table.setFocus()
+
+    def _show(self, row: int) -> None:
+        grade = self._grades[row]
+        lines = [*grade.verdict.report(), *grade.verdict.remarks()] if grade.verdict else []
+        self.report.setText("\n".join(lines) or grade.problem)
+
+    def _save(self, path: Path) -> None:
+        data = as_csv(self._grades).encode("utf-8-sig")  # without the mark, Excel garbles names
+        self._jobs.submit(
+            "grades",
+            lambda _: write_file(path, data),
+            lambda _: self._tell(f"Saved {path.name}."),
+            lambda error: self._tell(str(error)),
+            saves=True,
+        )
+
+    def _tell(self, text: str) -> None:
+        if isValid(self):  # a save outlives its dialog
+            say(self.saved, text)
+
+
+def _table(grades: list[Grade]) -> QTableView:
+    table = named(QTableView(), "Grades")
+    model = QStandardItemModel(table)
+    for grade in grades:
+        cells = grade.cells()
+        model.appendRow([QStandardItem(cells[name]) for name in _WIDTHS])
+    model.setHorizontalHeaderLabels([name.title() for name in _WIDTHS])
+    table.setModel(model)
+    table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
+    table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+    table.setShowGrid(False)
+    table.setWordWrap(False)
+    table.setTabKeyNavigation(False)
+    table.verticalHeader().hide()
+    table.setMinimumHeight(15 * table.fontMetrics().height())
+    header = table.horizontalHeader()
+    header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    header.setHighlightSections(False)
+    header.setStretchLastSection(True)
+    for at, letters in enumerate(_WIDTHS.values()):
+        header.resizeSection(at, letters * table.fontMetrics().horizontalAdvance("n"))
+    return table
