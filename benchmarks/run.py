@@ -21,6 +21,7 @@ PARTS = (
     "extending",
     "auditing",
     "data_sets",
+    "grading",
     "library",
     "families",
     "window",

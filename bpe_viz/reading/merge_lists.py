@@ -10,11 +10,12 @@ from bpe_viz.analysis.checking.listed import Reading
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.wording import shortened
 from bpe_viz.reading.literals import literal, parse_json, parse_python
-from bpe_viz.reading.merge_rows import Part, Rows, part_of, plain_pair, rows_of
+from bpe_viz.reading.merge_rows import Part, Rows, by_known_tokens, part_of, plain_pair, rows_of
 from bpe_viz.reading.merge_spellings import MARKED, SPELLINGS
 
 _LITERAL = regex.compile(r"""\s*(?:\w+\s*=\s*)?(?:\[\s*[\[({"'\]]|\{\s*["'(\d])""")
-
+_FIRST_MERGE = regex.compile(r"[^\s,]{1,3} \S{1,3}|\S \S \S+")  # such as "[ [", no Python
+_ONLY_ROW = regex.compile(r"""\s*\[\s*(["']).+?\1,\s*(["']).+?\2\s*\]\s*""")
 _ROW = regex.compile(
     r"""\s*(?:\[\s*["'].*,.*\]|\[\[[\d, ]+\], *\[[\d, ]+\]\]|\{.*"left".*\}),?\s*"""
 )
@@ -44,16 +45,27 @@ def _layouts(text: str) -> list[Rows]:
     lines = regex.split(r"\r\n?|\n", text)
     if lines[0].strip() == "minbpe v1":
         return [Rows(_from_minbpe(lines))]
-    if not _LITERAL.match(text) or regex.fullmatch(r"[^\s,]{1,3} \S{1,3}", lines[0]):
-        return rows_of(lines)
+    if not _LITERAL.match(text) or _FIRST_MERGE.fullmatch(lines[0]):
+        return _rows_in(text, lines)
     # A first line that closes its own bracket is one row of many.
     if _ROW.fullmatch(lines[0]) and any(map(str.strip, lines[1:])):
         return rows_of(lines)
     try:
         return [Rows(_from_literal(text))]
     except BpeVizError:
-        if regex.fullmatch(r"""\s*\[\s*["'][^,]*,[^,]*\]\s*""", text):  # a single row
+        if _ONLY_ROW.fullmatch(text):
             return rows_of(lines)
+        raise
+
+
+def _rows_in(text: str, lines: list[str]) -> list[Rows]:
+    """A carriage return may end a line, or be a token that was written as it is."""
+    raw = list(by_known_tokens(text.split("\n"))) if "\r" in text else []
+    try:
+        return rows_of(lines) + raw
+    except BpeVizError:
+        if raw:
+            return raw
         raise
 
 

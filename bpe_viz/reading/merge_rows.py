@@ -118,7 +118,7 @@ def _follows_pair(row: list[str]) -> bool:
     return row[2].strip().isdigit() or row[2] in ("->", "→", "=", "=>") or row[2].startswith(row[0])
 
 
-def _by_known_tokens(lines: list[str]) -> Iterator[Rows]:
+def by_known_tokens(lines: list[str]) -> Iterator[Rows]:
     """Tokens with spaces and line ends in them: each half must be a symbol or an earlier merge."""
     known: set[str] = set()
     pairs: list[tuple[Part, Part]] = []
@@ -127,7 +127,7 @@ def _by_known_tokens(lines: list[str]) -> Iterator[Rows]:
     def exists(half: str) -> bool:
         return len(half) == 1 or half in known or bool(regex.fullmatch(r"\\x\w\w", half))
 
-    for line in lines:
+    for line in lines[1:] if lines[0].startswith("#version") else lines:
         pending.append(line)
         text = "\n".join(pending)
         for gap in regex.finditer(" ", text[:1000]):
@@ -154,7 +154,7 @@ def rows_of(lines: list[str]) -> list[Rows]:
         filled = [(number, line) for number, line in filled if line.strip(" ")]
     filled = [(number, line) for number, line in filled if line != " "]
     logs = list(_logs(filled))
-    found = [*logs, *_columns(filled), *_by_known_tokens(lines[start:])]
+    found = [*logs, *_columns(filled), *by_known_tokens(lines[first if has_header else 0 :])]
     numbers = [regex.match(_NUMBER, line) for _, line in filled]
     if filled and all(numbers):
         rest = [number.string[number.end() :] for number in numbers if number]

@@ -1,11 +1,14 @@
+import csv
 import json
+import pickle
 from pathlib import Path
 
 import pytest
 
 from bpe_viz.core.spelling import to_gpt2
-from tests.support import naive
+from tests.support import beginners, naive
 from tests.support.data import PROSE, cs336
+from tests.support.merge_files import FORMS, lossy
 
 
 def check(cli, corpus, listed, *flags):
@@ -96,3 +99,58 @@ def test_a_line_of_spaces_in_gpt2s_spelling_is_blank(cli, tmp_path):
     (tmp_path / "a.txt").write_text(" ab ab")
     (tmp_path / "merges.txt").write_text("Ġ a\n   \nĠa b\n", "utf-8")
     assert cli("check", "a.txt", "--against", "merges.txt").status == 0
+
+
+CAFE = "the cat sat on the mat. the café “cat” ate the café tea.\n\nthe “tea” sat.\n\n"
+
+
+@pytest.mark.parametrize(
+    ("save", "title", "spelling"),
+    [
+        (FORMS["hex-tab"], "Right", "hex"),
+        (FORMS["id-triples"], "Right", "ids"),
+        (FORMS["latin-1"], "Right", "Latin-1"),
+        (FORMS["list-a-line"], "Right", "GPT-2's spelling"),
+        (lossy, "Lossy", "plain text"),
+    ],
+)
+def test_right_lists_as_students_publish_them(cli, save, title, spelling):
+    Path("c.txt").write_text(CAFE, "utf-8")
+    Path("list").write_text(save(beginners.train(CAFE, 22)), "utf-8")
+    done = cli("check", "c.txt", "--preset", "cs336", "--against", "list")
+    assert done.status == 0
+    assert done.out.startswith(f"{title}: all 22 merges match")
+    assert ("U+FFFD" in done.out) == (title == "Lossy")
+    assert f"Read as {spelling}." in done.err
+
+
+def test_a_class_is_graded_despite_a_damaged_file(cli, prose):
+    Path("class/d").mkdir(parents=True)
+    Path("class/=a.txt").write_text(FORMS["hex-tab"](prose))
+    Path("class/b, é.txt").write_text(repr(beginners.train(PROSE, 30, "unweighted")))
+    Path("class/c.pkl").write_bytes(pickle.dumps(prose))
+    Path("class/d/merges.txt").write_text(repr(prose[:10]))
+    Path("class/.DS_Store").write_bytes(b"\0")
+    command = "check", "prose.txt", "--preset", "cs336", "--merges", 30, "--against", "class"
+    done = cli(*command, "--csv")
+    rows = list(csv.DictReader(done.out.splitlines()))
+    assert done.status == 1
+    assert [(row["file"], row["result"], row["causes"], row["remaining"]) for row in rows] == [
+        ("./=a.txt", "right", "", ""),
+        ("b, é.txt", "wrong", "unweighted", ""),
+        ("c.pkl", "unreadable", "", ""),
+        ("d/merges.txt", "short", "", "20"),
+    ]
+    assert [rows[at]["round"] for at in (0, 2, 3)] == ["", "0", "11"]
+    assert rows[2]["problem"]
+    table = cli(*command)
+    assert table.out.splitlines()[1].split() == ["=a.txt", "right", "30", "hex"]
+    assert "1 right, 1 short, 1 wrong, 1 unreadable." in table.err
+    reports = map(json.loads, cli(*command, "--json").out.splitlines())
+    assert [report["result"] for report in reports] == [row["result"] for row in rows]
+
+
+def test_an_empty_folder_is_refused(cli, prose):
+    Path("class").mkdir()
+    done = cli("check", "prose.txt", "--against", "class")
+    assert (done.status, "no files" in done.err) == (2, True)

@@ -1,0 +1,116 @@
+from functools import cache
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from bpe_viz import Settings
+from bpe_viz.analysis.checking.checker import Checker
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.text.corpus import Corpus
+from bpe_viz.reading.merge_lists import read_merge_list
+from tests.support import beginners
+from tests.support.data import PROSE
+from tests.support.merge_files import FORMS, lossy
+
+TEXT = PROSE[:1500] + "\nThe banana, the Banana and the bananas:\n\n\n“café”, ананас.\n" * 9
+
+
+@cache
+def checker(text, merges=None):
+    rules = Settings(split="gpt2", tie="largest", min_count=1, merges=merges)
+    return Checker(Corpus.of_text(text), rules, Monitor())
+
+
+def check(listed, text=TEXT, merges=None):
+    saved = listed if isinstance(listed, str) else repr(listed)
+    return checker(text, merges).check(read_merge_list(saved))
+
+
+@pytest.fixture(scope="module")
+def right():
+    return beginners.train(TEXT, 60)
+
+
+@pytest.mark.parametrize("bug", beginners.BUGS)
+def test_a_beginners_bug_is_named(bug):
+    verdict = check(beginners.train(TEXT, 60, bug))
+    assert (verdict.result, verdict.causes) == ("wrong", (bug,))
+    assert verdict.report()[3].endswith(f"({bug}).")
+
+
+def test_a_tie_that_goes_to_the_pair_seen_last():
+    assert check(beginners.train(TEXT, 60, tie="last")).causes == ("tie-last",)
+
+
+@pytest.mark.parametrize("bug", ["skips-last-pair", "lowercase", "once-per-word"])
+def test_a_tie_rule_together_with_another_mistake(bug):
+    assert check(beginners.train(TEXT, 60, bug, "first")).causes == (f"{bug}+tie-first",)
+
+
+def test_where_no_mistake_fits_the_words_are_shown():
+    verdict = check([(b"q", b"z")], "ab,ab,ab,abc,qz,qz,xy,xy,xy,zz,yx,cab")
+    assert verdict.report()[3:] == [
+        "None of the usual mistakes reproduces the whole list.",
+        "a + b gains most in: ab +3, abc +1, cab +1.",
+        "q + z gains most in: qz +2.",
+    ]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_way_to_save_a_list(form, right):
+    verdict = check(FORMS[form](right))
+    assert (verdict.result, verdict.checked) == ("right", 60)
+    wrong = check(FORMS[form]([*right[:40], (b"q", b"q")]))
+    assert (wrong.round, wrong.got) == (41, (b"q", b"q"))
+
+
+@pytest.mark.parametrize(
+    ("form", "spelling"),
+    [
+        ("python", "bytes"),
+        ("gpt2", "GPT-2's spelling"),
+        ("hex-tab", "hex"),
+        ("id-triples", "ids"),
+        ("latin-1", "Latin-1"),
+        ("plus", "text with · for a space"),
+    ],
+)
+def test_the_spelling_is_named(form, spelling, right):
+    assert check(FORMS[form](right)).remarks()[0] == f"Read as {spelling}."
+
+
+def test_a_logs_other_lines_are_counted(right):
+    verdict = check(f"Loading the corpus\n{FORMS['log'](right)}Done in 3.2 s\n")
+    assert (verdict.result, verdict.checked, verdict.skipped) == ("right", 60, 2)
+
+
+def test_a_damaged_row_is_not_passed_over():
+    with pytest.raises(BpeVizError, match="Line 2"):
+        read_merge_list("(b'a', b'b')\n(b'ab', \n(b'c', b'd')\n(b'e', b'f')\n")
+
+
+def test_lost_bytes_are_lossy_and_hide_no_other_mistake(right):
+    assert check(lossy(right)).result == "lossy"
+    assert check(lossy([*right[:50], (b"q", b"q")])).round == 51
+
+
+def test_a_short_list_says_how_many_merges_remain(right):
+    verdict = check(right[:20], merges=50)
+    assert verdict.report() == ["Right so far: all 20 merges match.", "30 merges remain."]
+    assert check("c d", "abcd").remarks()[1] == "2 merges remain before training would stop."
+
+
+@example("[·", 2)
+@example("),", 1)
+@example("[[:", 2)
+@example("\r\r\r\r", 2)
+@settings(max_examples=25, deadline=None)
+@given(st.text("ab12 \r\n\t,+'\"[(#\\·Ġé中", min_size=2, max_size=30), st.integers(1, 20))
+def test_no_right_list_is_ever_called_wrong(text, rounds):
+    if merges := beginners.train(text, rounds):
+        for form, save in FORMS.items():
+            verdict = check(save(merges), text)
+            assert (verdict.result, verdict.checked) == ("right", len(merges)), form
+        assert check(lossy(merges), text).result in ("right", "lossy")

@@ -1,0 +1,44 @@
+import csv
+
+from bpe_viz import Settings, train
+from tests.support.merge_files import FORMS, lossy
+
+
+def test_the_spelling_the_loss_and_the_evidence_are_told(app):
+    text = "café café cafés xy xy q qz qz yz"
+    app.enter(app.corpus.editor, text)
+    right = train(text, Settings()).tokenizer().merges
+    app.press("Ctrl+K")
+    dialog = app.dialog
+
+    def told(saved):
+        app.fill(dialog.editor, saved)
+        app.answer("Check")
+        return dialog.verdict.text()
+
+    assert told(lossy(right)).startswith("Lossy")
+    assert "gains most in: ·xy +2" in told("x y")
+    said = told(FORMS["hex-tab"](right[:2])) + dialog.remarks.text()
+    assert f"{len(right) - 2} merges remain" in said
+    assert "Read as hex." in said
+
+
+def test_a_folder_is_graded_and_saved(app, tmp_path):
+    folder = tmp_path / "class"
+    folder.mkdir()
+    for tie in ("first", "largest"):
+        merges = train(app.corpus.editor.text, Settings(tie=tie)).tokenizer().merges
+        (folder / f"{tie}.txt").write_text(repr(merges))
+    (folder / "notes.txt").write_text("I ran out of time")
+    app.press("Ctrl+K")
+    app.answer("Grade a folder…")
+    app.pick(folder)
+    grades = app.dialog
+    assert grades.summary.text() == "3 files: 1 right, 1 wrong, 1 unreadable."
+    grades.table.selectRow(1)
+    assert "(tie-largest)" in grades.report.text()
+    app.answer("Save as CSV…")
+    app.pick(tmp_path / "grades.csv")
+    rows = csv.DictReader((tmp_path / "grades.csv").read_text("utf-8-sig").splitlines())
+    assert [row["result"] for row in rows] == ["right", "wrong", "unreadable"]
+    assert grades.saved.text() == "Saved grades.csv."
