@@ -15,6 +15,7 @@ from bpe_viz.reading.merge_spellings import MARKED, SPELLINGS
 
 _LITERAL = regex.compile(r"""\s*(?:\w+\s*=\s*)?(?:\[\s*[\[({"'\]]|\{\s*["'(\d])""")
 _FIRST_MERGE = regex.compile(r"[^\s,]{1,3} \S{1,3}|\S \S \S+")  # such as "[ [", no Python
+_FENCED = regex.compile(r"(?s)\s*```\w*\r?\n(.*\n)```\s*")  # pasted from Markdown
 _ONLY_ROW = regex.compile(r"""\s*\[\s*(["']).+?\1,\s*(["']).+?\2\s*\]\s*""")
 _ROW = regex.compile(
     r"""\s*(?:\[\s*["'].*,.*\]|\[\[[\d, ]+\], *\[[\d, ]+\]\]|\{.*"left".*\}),?\s*"""
@@ -24,7 +25,11 @@ _ROW = regex.compile(
 def read_merge_list(text: str) -> list[Reading]:
     """The list under each layout and spelling that it could be in; `20` may be hex, or an id."""
     readings: list[Reading] = []
-    for rows in _layouts(text):
+    fenced = _FENCED.fullmatch(text)
+    layouts = _layouts(fenced[1] if fenced else text)
+    if len(layouts) == 1:
+        _check_ids(layouts[0])
+    for rows in layouts:
         halves = [half for pair in rows.pairs for half in pair]
         own = {type(half) for half in halves}
         for name, spelling in SPELLINGS.items():
@@ -39,6 +44,21 @@ def read_merge_list(text: str) -> list[Reading]:
     if not readings:
         raise BpeVizError("The list has no merges.")
     return readings
+
+
+def _check_ids(rows: Rows) -> None:
+    """One spoiled cell would have a table of ids read as text, and called wrong from the start."""
+    halves = [half for pair in rows.pairs for half in pair if isinstance(half, str)]
+    others = [half for half in halves if SPELLINGS["ids"](half) is None]
+    # A list in text begins with single symbols, and hex has no three digits.
+    if (
+        len(halves) > 20
+        and len(others) == 1
+        and sum(len(half) == 3 for half in halves[:6]) > 1
+        and not rows.spaced
+    ):
+        number = next(n for n, pair in enumerate(rows.pairs, 1) if others[0] in pair)
+        raise BpeVizError(f"Merge {number} has {shortened(others[0])!r} where an id should be.")
 
 
 def _layouts(text: str) -> list[Rows]:

@@ -94,10 +94,12 @@ def _logs(lines: Lines) -> Iterator[Rows]:
 def _columns(lines: Lines) -> Iterator[Rows]:
     """Beside the pair there may be a number, the new token, its id and a count."""
     texts = [line for _, line in lines if line.strip()]
+    records = [line for line in texts if not regex.fullmatch(",+|;+", line)]
     tables = [[line.split("\t") for line in texts]]
     tables.append([regex.findall(r"[^ \t]+", line) for line in texts])
-    with suppress(csv.Error):
-        tables.append(list(csv.reader(texts)))
+    for delimiter in ",;":
+        with suppress(csv.Error):
+            tables.append(list(csv.reader(records, delimiter=delimiter)))
     for table in tables:
         headed = len(table) > 1 and all(regex.fullmatch(r"[\w #]{2,}|#", c) for c in table[0])
         headed = headed and any(regex.search(r"(?i)left|first|token|pair", c) for c in table[0])
@@ -120,6 +122,8 @@ def _follows_pair(row: list[str]) -> bool:
 
 def by_known_tokens(lines: list[str]) -> Iterator[Rows]:
     """Tokens with spaces and line ends in them: each half must be a symbol or an earlier merge."""
+    if any("Ġ" in line for line in lines):  # GPT-2's spelling has neither
+        return
     known: set[str] = set()
     pairs: list[tuple[Part, Part]] = []
     pending: list[str] = []

@@ -114,3 +114,11 @@ def test_no_right_list_is_ever_called_wrong(text, rounds):
             verdict = check(save(merges), text)
             assert (verdict.result, verdict.checked) == ("right", len(merges)), form
         assert check(lossy(merges), text).result in ("right", "lossy")
+
+
+def test_lists_from_spreadsheets_and_markdown(right):
+    ids, gpt2 = FORMS["id-triples"](right), FORMS["gpt2"](right)
+    for saved in (ids.replace(",", ";"), ids + ",,\n", f"```csv\n{ids}```\n", gpt2 + "   \n"):
+        assert (check(saved).result, check(saved).checked) == ("right", 60)
+    with pytest.raises(BpeVizError, match="Merge 61 has '#REF!' where an id should be"):
+        check(ids + "#REF!,97,316\n")

@@ -65,7 +65,8 @@ class Checker:
         if needed > self._asked:
             self._train(replace(self._settings, merges=needed, vocab_size=None))
             self._asked = needed
-        listed = self._best(readings).cut(0, goal if self._cut else None)
+        best = [listed.cut(0, goal if self._cut else None) for listed in self._best(readings)]
+        listed = best[0]
         right, size = self._right, len(listed.pairs)
         step = listed.agreed(right)
         verdict = Verdict(
@@ -76,7 +77,10 @@ class Checker:
             lossy=sum(listed.loses(at, right[at]) for at in range(step)),
         )
         if step < size:
-            return self._wrong(verdict, listed, step)
+            # Where readings go wrong in the same round, prefer one that a mistake explains.
+            wrong = (other for other in best if len(other.pairs) > step)
+            listed = next(filter(self._suspects.causes, wrong), listed)
+            return self._wrong(replace(verdict, spelling=listed.reading.spelling), listed, step)
         if goal is None:
             remaining = len(right) - size
             return replace(verdict, remaining=remaining if remaining <= LOOKAHEAD else None)
@@ -88,7 +92,8 @@ class Checker:
             verdict, round=step + 1, expected=right[step], expected_count=count, remaining=remaining
         )
 
-    def _best(self, readings: Sequence[Reading]) -> Listed:
+    def _best(self, readings: Sequence[Reading]) -> list[Listed]:
+        """Those that stay right longest, the likeliest first."""
         start = self._truth.start
         tokens = start.vocabulary.tokens
         old = [(tokens[left], tokens[right]) for left, right, _ in start.vocabulary.merges]
@@ -96,7 +101,9 @@ class Checker:
         if old:  # the list may begin with the merges of the tokenizer that it continues
             whole = [c for c in candidates if c.agreed(old) == len(old)]
             candidates = [c.cut(len(old), None) for c in whole] or candidates
-        return max(candidates, key=lambda c: (c.agreed(self._right), len(as_ids(c.pairs, start))))
+        most = max(listed.agreed(self._right) for listed in candidates)
+        best = [listed for listed in candidates if listed.agreed(self._right) == most]
+        return sorted(best, key=lambda listed: -len(as_ids(listed.pairs, start)))
 
     def _wrong(self, verdict: Verdict, listed: Listed, step: int) -> Verdict:
         truth, got = self._truth, listed.pairs[step]

@@ -30,7 +30,7 @@ class CheckDialog(Dialog):
     """Not modal, so that the stage and the settings stay within reach."""
 
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
-        super().__init__(parent, "Check my merges", 440)
+        super().__init__(parent, "Check my merges", 480)
         self._workspace = workspace
         self._text = ""  # the editor shows only the start of a very long list
         self.against = label(role="dim", wrap=True)

@@ -12,10 +12,10 @@ from bpe_viz.core.wording import plural
 from bpe_viz.project.atomic import write_file
 from bpe_viz.reading.submissions import Grade, as_csv, summary
 from bpe_viz.ui.dialogs.base import Dialog, choose_target
-from bpe_viz.ui.widgets.labels import label, named, say
+from bpe_viz.ui.widgets.labels import label, named, say, tip
 from bpe_viz.ui.widgets.layouts import column, frame, scrolling
 
-_WIDTHS = {"file": 26, "result": 13, "round": 9, "remaining": 13, "spelling": 20, "causes": 0}
+_WIDTHS = {"file": 22, "result": 12, "round": 8, "remaining": 11, "spelling": 16, "causes": 0}
 
 
 class GradesDialog(Dialog):
@@ -66,7 +66,10 @@ def _table(grades: list[Grade]) -> QTableView:
     model = QStandardItemModel(table)
     for grade in grades:
         cells = grade.cells()
-        model.appendRow([QStandardItem(cells[name]) for name in _WIDTHS])
+        items = [QStandardItem(cells[name]) for name in _WIDTHS]
+        for item in items:
+            item.setToolTip(tip(item.text()))  # a long one is elided
+        model.appendRow(items)
     model.setHorizontalHeaderLabels([name.title() for name in _WIDTHS])
     table.setModel(model)
     table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
