@@ -78,7 +78,8 @@ class Suspects:
 
     def causes(self, listed: Listed) -> tuple[str, ...]:
         """Each reproduces the whole list. Two are joined with + only if none does so alone."""
-        alone, together = [], []
+        alone: list[str] = []
+        together: list[str] = []
         for cause, ties in self._fits(listed):
             if self._settings.tie not in ties:
                 named = map(_tie_cause, ties)
