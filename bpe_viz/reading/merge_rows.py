@@ -25,7 +25,7 @@ _LOGGED = [
 ]
 _PLUS = regex.compile(r"(?<!\S)(\S++) \+ (\S+?)(?:,?\s|$)")
 _BRACKETED = regex.compile(r"""\s*(?:\d+[.:)]?\s+)?[(\[](?:b?["']|\d).*,""")
-_MOST_LINES = 12  # that one merge of line ends may take
+_MOST_LINES = 40  # that one merge of line ends may take
 
 
 @dataclass(frozen=True)

@@ -104,6 +104,7 @@ def test_a_short_list_says_how_many_merges_remain(right):
 
 @example("[·", 2)
 @example("),", 1)
+@example("\n" * 30, 20)
 @example("[[:", 2)
 @example("\r\r\r\r", 2)
 @settings(max_examples=25, deadline=None)
