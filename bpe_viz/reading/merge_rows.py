@@ -1,6 +1,7 @@
 """Merge lists that have a merge on each line. A text may fit several of these layouts."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,7 +26,8 @@ _LOGGED = [
 ]
 _PLUS = regex.compile(r"(?<!\S)(\S++) \+ (\S+?)(?:,?\s|$)")
 _BRACKETED = regex.compile(r"""\s*(?:\d+[.:)]?\s+)?[(\[](?:b?["']|\d).*,""")
-_MOST_LINES = 40  # that one merge of line ends may take
+_LONGEST = 200  # characters in a token that is written as it is
+_MOST_PARSES = 16
 
 
 @dataclass(frozen=True)
@@ -124,27 +126,42 @@ def by_known_tokens(lines: list[str]) -> Iterator[Rows]:
     """Tokens with spaces and line ends in them: each half must be a symbol or an earlier merge."""
     if any("Ġ" in line for line in lines):  # GPT-2's spelling has neither
         return
-    known: set[str] = set()
-    pairs: list[tuple[Part, Part]] = []
-    pending: list[str] = []
+    text = "\n".join(lines[1:] if lines[0].startswith("#version") else lines) + "\n"
+    last = len(text.rstrip("\n"))
+    known: Counter[str] = Counter()
+    pairs: list[tuple[str, str]] = []
 
-    def exists(half: str) -> bool:
-        return len(half) == 1 or half in known or bool(regex.fullmatch(r"\\x\w\w", half))
+    def halves(at: int, end: str) -> Iterator[str]:
+        stop = at
+        while (stop := text.find(end, stop + 1, at + _LONGEST)) > 0:
+            half = text[at:stop]
+            if len(half) == 1 or known[half] or regex.fullmatch(r"\\x\w\w", half):
+                yield half
 
-    for line in lines[1:] if lines[0].startswith("#version") else lines:
-        pending.append(line)
-        text = "\n".join(pending)
-        for gap in regex.finditer(" ", text[:1000]):
-            left, right = text[: gap.start()], text[gap.end() :]
-            if exists(left) and exists(right):
-                pairs.append((left, right))
-                known.add(left + right)
-                pending = []
-                break
-        if len(pending) > _MOST_LINES:
+    def merges(at: int) -> list[tuple[str, str, int]]:
+        """Each that could begin here, and where the next would."""
+        return [
+            (left, right, at + len(left) + len(right) + 2)
+            for left in halves(at, " ")
+            for right in halves(at + len(left) + 1, "\n")
+        ]
+
+    # A line end may close a merge or belong to a token, so search with backtracking.
+    choices, found = [merges(0)], 0
+    for _ in range(4 * len(lines) + 2000):
+        if choices[-1]:
+            left, right, at = choices[-1].pop()
+            pairs.append((left, right))
+            known[left + right] += 1
+            choices.append(merges(at))
+            if at >= last:
+                yield Rows(list(pairs), spaced=True)
+                found += 1
+        elif pairs and found < _MOST_PARSES:
+            choices.pop()
+            known["".join(pairs.pop())] -= 1
+        else:
             return
-    if pairs and not any(pending):
-        yield Rows(pairs, spaced=True)
 
 
 def rows_of(lines: list[str]) -> list[Rows]:
