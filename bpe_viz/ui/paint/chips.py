@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
-from zlib import crc32
 
 import regex
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -17,6 +16,7 @@ from bpe_viz.core.spelling import Spelling, is_partial, to_gpt2, visible
 from bpe_viz.core.wordpiece.model import WordPieceModel
 from bpe_viz.story.passage import DOCUMENT_END
 from bpe_viz.story.scripts import Direction, direction_of
+from bpe_viz.story.shades import shade_of
 from bpe_viz.ui.paint.stamps import Drawing, scale_of, stamp
 from bpe_viz.ui.paint.style import CENTRE, Style, advance, fill, font_of, ring
 from bpe_viz.ui.paint.theme import Theme
@@ -28,16 +28,9 @@ _LABEL = CENTRE | Qt.TextFlag.TextSingleLine.value | Qt.TextFlag.TextDontClip.va
 
 
 def colour_of(theme: Theme, tokenizer: BaseTokenizer, id: int) -> str:
-    match tokenizer.kind_of(id):
-        case TokenKind.SPECIAL:
-            return theme.wash
-        case TokenKind.BASE:
-            return theme.base
-        case TokenKind.LEARNED if round := tokenizer.round_of(id):
-            return theme.tokens[(round - 1) % len(theme.tokens)]
-    if (snapshot := as_snapshot(tokenizer)) and scores_of(snapshot):  # pruning changes the ids
-        id = crc32(snapshot.token(id)) >> 8
-    return theme.tokens[id % len(theme.tokens)]
+    if (shade := shade_of(tokenizer, id)) is not None:
+        return theme.tokens[shade]
+    return theme.wash if tokenizer.kind_of(id) is TokenKind.SPECIAL else theme.base
 
 
 def spelled(data: bytes, id: int, spelling: Spelling, longest: int = _LONGEST) -> str:

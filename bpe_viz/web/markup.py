@@ -1,0 +1,67 @@
+"""The HTML around a story. It holds all that the page needs, and forbids it every request."""
+
+import html
+import json
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+
+import regex
+
+from bpe_viz.project.paths import resource
+from bpe_viz.web.modules import script
+
+_POLICY = "; ".join(
+    f"{kind}-src 'none'" for kind in ("connect", "font", "frame", "media", "object", "worker")
+)
+# Text must not close its script element, and a lone surrogate has no UTF-8.
+_UNSAFE = regex.compile("[<\0\ud800-\udfff]")
+
+
+def page_html(title: str, story: Mapping[str, object], theme: str | None) -> str:
+    """Without a theme, the page follows the reader's system."""
+    data = json.dumps(story, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+    data = _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", data)
+    title = html.escape(title.encode(errors="replace").decode())
+    chosen = f' data-theme="{theme}"' if theme else ""
+    return f"""<!doctype html>
+<html lang="en"{chosen}>
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}; img-src data:">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<style>{_style_sheet()}</style>
+</head>
+<body>
+<noscript>This page needs JavaScript.</noscript>
+<script type="application/json" id="story">{data}</script>
+<script type="module">{script("main")}</script>
+</body>
+</html>
+"""
+
+
+def theme_colours(name: str) -> dict[str, str]:
+    """By their names in CSS: a list's entries are numbered, as in `tokens-0`."""
+    colours = {}
+    for role, value in tomllib.loads(resource("themes", f"{name}.toml").read_text("utf-8")).items():
+        if isinstance(value, list):
+            colours |= {f"{role}-{at}": colour for at, colour in enumerate(value)}
+        else:
+            colours[role.replace("_", "-")] = value
+    return colours
+
+
+@cache
+def _style_sheet() -> str:
+    light, dark = (
+        f"color-scheme:{name};" + "".join(f"--{k}:{v};" for k, v in theme_colours(name).items())
+        for name in ("light", "dark")
+    )
+    sheets = sorted(resource("web").glob("*.css"), key=lambda path: (path.stem != "page", path))
+    return (
+        f':root{{{light}}}:root[data-theme="dark"]{{{dark}}}'
+        f"@media (prefers-color-scheme: dark){{:root:not([data-theme]){{{dark}}}}}\n"
+    ) + "".join(sheet.read_text("utf-8") for sheet in sheets)

@@ -1,0 +1,5 @@
+import { element } from "./dom.js";
+
+export function createLesson(lesson) {
+  return element("div", {}, lesson.title);
+}

@@ -1,0 +1,49 @@
+// A vocabulary's tokens at any step, as web/vocabularies.py stored them.
+
+export class Vocabulary {
+  #rounds = null;
+
+  constructor(data) {
+    this.data = data;
+    this.steps = data.steps;
+    this.prunes = data.prunes;
+  }
+
+  /** Merging has one model for all steps, and pruning one for each. */
+  model(step) {
+    return this.data.models[this.prunes ? step : this.steps];
+  }
+
+  /** The special tokens. Ours are numbered right after the last merge, at every step. */
+  specials(step) {
+    const shift = this.data.specialsFollow && !this.prunes ? this.steps - step : 0;
+    return this.data.specials.map((special) => ({ ...special, id: special.id - shift }));
+  }
+
+  /** [left, right, made] */
+  merge(round) {
+    return this.model(this.steps).merges.slice(3 * round - 3, 3 * round);
+  }
+
+  /** The round that made a token, or 0. */
+  round(id) {
+    if (!this.#rounds) {
+      const { merges } = this.model(this.steps);
+      this.#rounds = new Map();
+      for (let round = merges.length / 3; round > 0; round--) {
+        this.#rounds.set(merges[3 * round - 1], round);
+      }
+    }
+    return this.#rounds.get(id) ?? 0;
+  }
+
+  /** In `text`, a byte that is no whole character is U+DC00 plus its value. */
+  token(id, step = this.steps) {
+    const shift = this.data.specialsFollow && !this.prunes ? this.steps - step : 0;
+    const special = this.data.specials.find((each) => each.id - shift === id);
+    if (special) return { id, text: special.text, shade: "special", round: 0 };
+    const { tokens, shades } = this.model(step);
+    const shade = shades[id] === "b" ? "base" : shades[id];
+    return { id, text: tokens[id], shade, round: this.round(id) };
+  }
+}

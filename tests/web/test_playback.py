@@ -1,0 +1,35 @@
+"""The transport and the keys, in a real browser."""
+
+from playwright.sync_api import expect
+
+from bpe_viz import Settings
+from tests.support.pages import page_of, trained
+
+RUN = trained("aaabdaaabac", Settings(merges=3))
+
+
+def test_the_windows_keys_move_through_the_rounds(open_page):
+    page = open_page(page_of(RUN.timeline), reduced_motion="reduce")
+    for keys, step in [
+        ("ArrowRight ArrowRight", 0),
+        ("PageDown", 1),
+        ("Shift+ArrowRight", 2),
+        ("ArrowLeft", 1),
+        ("End ArrowRight", 3),
+        ("Shift+ArrowLeft", 2),
+        ("Home ArrowLeft", 0),
+        ("Control+g 2 Enter", 2),
+    ]:
+        for key in keys.split():
+            page.keyboard.press(key)
+        expect(page.get_by_role("slider")).to_have_value(str(step))
+    expect(page.locator(".transport")).to_contain_text("11 → 7 tokens now → 5 at the end")
+
+
+def test_it_plays_to_the_end_and_stops(open_page):
+    page = open_page(page_of(RUN.timeline))
+    for key in "]]]] ":
+        page.keyboard.press(key)
+    expect(page.get_by_label("Speed")).to_have_value("10 rounds/s")
+    expect(page.get_by_role("slider")).to_have_value("3")
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
