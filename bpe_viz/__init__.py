@@ -3,8 +3,9 @@
 The names in `__all__` are the public API. Every submodule is internal and may change.
 """
 
+from bpe_viz import _display
 from bpe_viz._api import load, save, train
-from bpe_viz._auditing import audit, diff
+from bpe_viz._auditing import audit, curve, diff, trace
 from bpe_viz._version import __version__
 from bpe_viz.analysis.readout import Readout
 from bpe_viz.analysis.reports import Audit, Diff
@@ -15,6 +16,8 @@ from bpe_viz.core.run import Run
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.tokenizer import Tokenizer
 from bpe_viz.core.unigram.history import PruneRound
+
+_display.connect()
 
 __all__ = [
     "Audit",
@@ -29,8 +32,10 @@ __all__ = [
     "Tokenizer",
     "__version__",
     "audit",
+    "curve",
     "diff",
     "load",
     "save",
+    "trace",
     "train",
 ]

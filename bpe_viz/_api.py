@@ -25,6 +25,7 @@ from bpe_viz.reading.sizes import parse_size
 from bpe_viz.reading.texts import corpus_of_text, corpus_of_texts
 
 _LONGEST_PATH = 4096
+_WORDS_IN_ORDER = 50_000  # enough for the excerpt that a notebook shows
 _CORPUS_KINDS = (
     "A corpus is a text, a Path, a list of Paths, an iterable of texts, or words with counts."
 )
@@ -134,7 +135,7 @@ def train(
     source, notices = _read(corpus, options)
     asked, monitor = settings or Settings(), Monitor()
     settings, remarks = with_base_opened(asked, monitor)
-    words = words_of(source, settings, monitor)
+    words = words_of(source, settings, monitor, _WORDS_IN_ORDER)
     _say((*notices, *remarks, *words.notices))
     return Run(history_of(words, settings, monitor), asked)
 

@@ -4,7 +4,9 @@ import logging
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
+from bpe_viz.analysis.curves import text_curve, vocabulary_sizes
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.analysis.reports import Audit, Diff, audit_of, diff_of
 from bpe_viz.core.errors import BpeVizError
@@ -68,3 +70,54 @@ def diff(first: Tokenizer, second: Tokenizer, texts: Texts = ()) -> Diff:
     ['aaa', 'aaab']
     """
     return diff_of(_snapshot(first), _snapshot(second), _held_out(texts), Monitor())
+
+
+def curve(tokenizer: Tokenizer, texts: Texts) -> list[dict[str, Any]]:
+    """How many tokens held-out text takes at every step, in rows that suit a data frame.
+
+    A row has the text's `name`, the `step`, its `vocab_size`, `tokens` and `bytes_per_token`.
+
+    Args:
+        tokenizer: From `Run.tokenizer` or `load`. One without steps gives one row a text.
+        texts: A text, a file or folder as a `Path`, or several of them.
+
+    >>> tokenizer = train("aaabdaaabac", Settings(merges=3)).tokenizer()
+    >>> [(row["vocab_size"], row["tokens"]) for row in curve(tokenizer, "aaab")]
+    [(256, 4), (257, 3), (258, 2), (259, 1)]
+    """
+    final = _snapshot(tokenizer)
+    if not final.vocabulary.earlier_models:
+        final = final.alone()
+    rows = []
+    for text in _held_out(texts):
+        found = text_curve(text, final, Monitor())
+        columns = vocabulary_sizes(final), found.lengths, found.bytes_per_token
+        names = "vocab_size", "tokens", "bytes_per_token"
+        for step, values in enumerate(zip(*(column.tolist() for column in columns), strict=False)):
+            rows.append({"name": text.name, "step": step, **dict(zip(names, values, strict=True))})
+    return rows
+
+
+def trace(tokenizer: Tokenizer, text: str, *, special: bool = True) -> list[dict[str, Any]]:
+    """What each stage of encoding makes of a text, with an entry for each word or special token.
+
+    An entry has the `text` as typed and as `normalized`, the `word` that the model gets (empty for
+    a special token), its base `symbols`, the `merges` that BPE applies to them in order, each as
+    (round, left, right), and the resulting `tokens` and `ids`. Symbols and tokens are bytes.
+
+    Args:
+        tokenizer: From `Run.tokenizer` or `load`.
+        text: Any text.
+        special: If false, the text of a special token is ordinary text.
+
+    >>> tokenizer = train("aaabdaaabac", Settings(merges=3)).tokenizer()
+    >>> [word] = trace(tokenizer, "aaac")
+    >>> word["merges"], word["tokens"]
+    ([(1, b'a', b'a'), (2, b'aa', b'a')], [b'aaa', b'c'])
+    """
+    from bpe_viz.story.encoding.entries import entries_of
+
+    snapshot = _snapshot(tokenizer)
+    if not isinstance(text, str):
+        raise BpeVizError(f"Only text can be encoded, not {type(text).__name__}.")
+    return entries_of(snapshot.flattened(), text, special)

@@ -1,28 +1,54 @@
-"""Draw rounds as a GIF, PNG, SVG or PDF. Needs no display."""
+"""Draw rounds as a GIF, PNG, SVG, PDF or web page. Needs no display."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Action, ArgumentParser, Namespace
 from pathlib import Path
+from typing import Any
 
 import regex
 
 from bpe_viz.cli import options
 from bpe_viz.cli.qt import qt_errors
+from bpe_viz.cli.render_page import write_page
 from bpe_viz.cli.terminal import progress, say
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.project import lessons
 from bpe_viz.project.atomic import write_file
 from bpe_viz.project.overwriting import refuse_overwriting
 
-KINDS = ("gif", "png", "svg", "pdf")
+KINDS = ("gif", "png", "svg", "pdf", "html", "htm")
+
+
+class _ChooseTheme(Action):
+    """A web page follows its reader's system unless a theme was asked for."""
+
+    def __call__(self, parser: ArgumentParser, args: Namespace, value: Any, *_: Any) -> None:  # type: ignore[override]
+        args.theme = args.page_theme = value
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("corpus", nargs="*", metavar="CORPUS", help="files, folders, or -")
-    add("--lesson", metavar="NAME", help="take the corpus and settings from a lesson")
-    add("--rounds", metavar="A-B", help="default: the first ten; for PNG and SVG, the first")
-    add("--theme", choices=("light", "dark"), default="light", help="default: light")
-    add("-o", "--output", metavar="OUT", required=True, help="a .gif, .png, .svg or .pdf file")
+    add(
+        "corpus",
+        nargs="*",
+        metavar="CORPUS",
+        help="files, folders, or -; for a web page also a tokenizer",
+    )
+    add("--lesson", metavar="NAME_OR_FILE", help="take the corpus and settings from a lesson")
+    add(
+        "--rounds",
+        metavar="A-B",
+        help="default: the first ten; for PNG and SVG the first, and for a web page the first 500",
+    )
+    add(
+        "--theme",
+        choices=("light", "dark"),
+        default="light",
+        action=_ChooseTheme,
+        help="default: light; for a web page, the reader's",
+    )
+    add("--try-it", metavar="TEXT", help="what a web page's Try it starts with")
+    add("-o", "--output", metavar="OUT", required=True, help=".gif, .png, .svg, .pdf or .html")
+    parser.set_defaults(page_theme=None)
     options.add_settings(parser)
     options.add_reading(parser)
 
@@ -42,9 +68,16 @@ def run(args: Namespace) -> int:
     output, rounds = Path(args.output), _rounds(args.rounds)
     kind = output.suffix.lower().lstrip(".")
     if kind not in KINDS:
-        raise BpeVizError(f"{output.name} must end in .gif, .png, .svg or .pdf.")
+        raise BpeVizError(f"{output.name} must end in .gif, .png, .svg, .pdf or .html.")
     if bool(args.corpus) == bool(args.lesson):
         raise BpeVizError("Give either a CORPUS or --lesson NAME.")
+    if args.lesson:
+        refuse_overwriting([output], [Path(args.lesson)])
+    if kind in ("html", "htm"):
+        write_page(args, output, rounds)
+        return 0
+    if args.try_it is not None:
+        raise BpeVizError("--try-it is for a web page, whose name ends in .html.")
     as_slides = False
     if args.lesson:
         document, start = lessons.setup_of(lessons.stored_lesson(args.lesson), args.lesson)

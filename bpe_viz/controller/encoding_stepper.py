@@ -3,11 +3,11 @@
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.derived import Derived
-from bpe_viz.controller.frames import STAGED_CHARACTERS
 from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.story.encoding.stages import EncodingStages, stages_of
 from bpe_viz.story.moment import Moment
+from bpe_viz.story.trace import STAGED_CHARACTERS
 
 
 class EncodingStepper(QObject):

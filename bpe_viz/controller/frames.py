@@ -12,10 +12,8 @@ from bpe_viz.project.training import TrainedRun
 from bpe_viz.story.frame import Frame
 from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.story.timeline import ImportTimeline, Timeline
-from bpe_viz.story.trace import trace
+from bpe_viz.story.trace import STAGED_CHARACTERS, trace
 
-# How much of the try-it text the stage shows.
-STAGED_CHARACTERS = 3000
 _STAGED_AT_ONCE = 120  # bytes
 _JOB = "stage-text"
 

@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.jobs import Jobs
 from bpe_viz.controller.packed_spans import PackedSpans
-from bpe_viz.controller.sample_line import foreign_line
 from bpe_viz.core.encoding import BaseTokenizer, Encoding
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
@@ -18,6 +17,7 @@ from bpe_viz.core.template import Template
 from bpe_viz.core.text.editing import changed_part, words_around_edit
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.wording import shortened
+from bpe_viz.story.sample_line import foreign_line
 
 # Up to here the colours come with the keystroke; past it, a moment later.
 _AT_ONCE = 15_000  # bytes of text

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.offsets import Span
@@ -20,6 +21,12 @@ class Encoding:
 
     ids: list[int]
     spans: list[Span]
+
+    # No field, so that `Encoding(ids, spans)`, equality and `asdict` have just those two.
+    @cached_property
+    def tokens(self) -> list[bytes]:
+        """Each id's bytes, as `Tokenizer.token` gives them. Empty if no tokenizer made this."""
+        return []
 
 
 class TokenKind(Enum):

@@ -5,6 +5,7 @@ from typing import Any
 
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.bpe.training import train_words
+from bpe_viz.core.display import Display
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Pair
@@ -19,6 +20,7 @@ from bpe_viz.core.unigram.training import prune_words
 class Run:
     """A finished training. Any step can be visited, in any order, without retraining.
 
+    In a notebook it displays as a player of its first 200 rounds.
     Get one from `train`; the constructor is internal. The examples here use:
 
     >>> run = train("aaabdaaabac", Settings(merges=3))
@@ -35,6 +37,9 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run: {self._history.summary}>"
+
+    def _repr_html_(self) -> str:
+        return Display.run(self._history)
 
     @property
     def settings(self) -> Settings:

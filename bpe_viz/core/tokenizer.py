@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from bpe_viz.core.display import Display
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.external import ExternalTokenizer, encode_only
@@ -104,7 +105,7 @@ class Tokenizer:
         longest_match: bool = False,
         template: bool = False,
     ) -> Encoding:
-        """The ids, and for each the code points of the text that it touches.
+        """The ids, and for each its token and the code points of the text that it touches.
 
         Args:
             text: Any text.
@@ -112,17 +113,31 @@ class Tokenizer:
             longest_match: As in `encode`.
             template: As in `encode`. Its tokens have empty spans, at the text's two ends.
 
-        >>> tokenizer.encode_with_spans("aaabc").spans
-        [(0, 4), (4, 5)]
+        >>> encoding = tokenizer.encode_with_spans("aaabc")
+        >>> encoding.tokens, encoding.spans
+        ([b'aaab', b'c'], [(0, 4), (4, 5)])
         """
         snapshot = self._exact("it gives ids without spans")
         pipeline = snapshot.longest_match if longest_match else snapshot.pipeline
         found = pipeline.encode(_checked(text), special)
-        if not template:
-            return found
-        added, end = snapshot.vocabulary.template, len(text)
-        spans = [*((0, 0) for _ in added.before), *found.spans, *((end, end) for _ in added.after)]
-        return Encoding(added.around(found.ids), spans)
+        if template:
+            added, end = snapshot.vocabulary.template, len(text)
+            before, after = [(0, 0)] * len(added.before), [(end, end)] * len(added.after)
+            found = Encoding(added.around(found.ids), [*before, *found.spans, *after])
+        tokens = {id: snapshot.token(id) for id in set(found.ids)}
+        vars(found)["tokens"] = [tokens[id] for id in found.ids]
+        return found
+
+    def show(self, text: str) -> object:
+        """A text's tokens to look at: coloured in a notebook, and between bars in a terminal.
+
+        Args:
+            text: Any text.
+
+        >>> tokenizer.show("aaab c")
+        aaab|·|c
+        """
+        return Display.tokens(self._inner, self.encode(text))
 
     def decode(self, ids: Iterable[int]) -> str:
         """The text of some ids. Bytes that form no whole character become U+FFFD.

@@ -33,6 +33,7 @@ from bpe_viz.project.paths import resource
 from bpe_viz.project.project_file import NamedTokenizer, Project
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.story.moment import Moment
+from bpe_viz.story.sample_line import SAMPLE_SENTENCE
 
 SAMPLES = {
     "harbour": "Harbour (short)",
@@ -66,7 +67,7 @@ def sample(name: str) -> Document:
 
 
 def opening_project() -> Project:
-    return Project(document=sample("harbour"), try_it="The painter is waiting in the kitchen")
+    return Project(document=sample("harbour"), try_it=SAMPLE_SENTENCE)
 
 
 @cache

@@ -16,6 +16,8 @@ from bpe_viz.core.pairs import Pair
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.story.passage import Passage
 
+STAGED_CHARACTERS = 3000  # how much of the try-it text a stage shows
+
 
 @dataclass(frozen=True, eq=False)
 class Trace:

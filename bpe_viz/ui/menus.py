@@ -19,6 +19,7 @@ from bpe_viz.ui.dialogs.base import Dialog
 from bpe_viz.ui.dialogs.check import CheckDialog
 from bpe_viz.ui.dialogs.export import ExportDialog
 from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_round
+from bpe_viz.ui.dialogs.share import ShareDialog
 from bpe_viz.ui.downloads import fill_open_menu
 from bpe_viz.ui.file_actions import FileActions
 from bpe_viz.ui.lesson.progress import done_lessons
@@ -159,6 +160,12 @@ def command_table(
                 "Ctrl+E",
             ),
             Command("picture", "Save p&icture…", own["picture"], "Ctrl+P"),
+            Command(
+                "share",
+                "S&hare as a web page…",
+                if_exact(lambda: ShareDialog(window, session)),
+                "Ctrl+Shift+E",
+            ),
             None,
             Command("quit", "&Quit", window.close, "Ctrl+Q"),
         ],

@@ -1,11 +1,13 @@
 """The page of a run or of an imported tokenizer."""
 
-from dataclasses import dataclass
-
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.wording import plural
 from bpe_viz.story.moment import Moment
+from bpe_viz.story.sample_line import SAMPLE_SENTENCE, opening_line
 from bpe_viz.story.timeline import ImportTimeline
+from bpe_viz.story.trace import STAGED_CHARACTERS, trace
 from bpe_viz.web.markup import page_html
 from bpe_viz.web.samples import sample_data
 from bpe_viz.web.timelines import Playable, timeline_data
@@ -15,10 +17,28 @@ DEFAULT_ROUNDS = 500
 MOST_ROUNDS = 2000
 
 
-@dataclass(frozen=True)
 class WebPage:
-    title: str
-    story: Data
+    def __init__(self, title: str, story: Data) -> None:
+        self.title, self.story = title, story
+        timelines = story["lesson"]["timelines"] if "lesson" in story else [story["timeline"]]
+        self._corpus_texts: list[Data] = [timeline.pop("corpusText") for timeline in timelines]
+
+    @property
+    def corpus_preview(self) -> str:
+        return "\n\n".join(dict.fromkeys(text["preview"] for text in self._corpus_texts))
+
+    @property
+    def contents(self) -> str:
+        """Which of the user's text the file gives away."""
+        if "lesson" in self.story:
+            shown = "the lesson's captions and texts, its corpus as far as its pages show it"
+        elif "stops" in self.story["timeline"]:
+            shown = "the Try it text"
+        else:
+            [text] = self._corpus_texts
+            part = "the whole corpus" if text["whole"] else "an excerpt of the corpus"
+            shown = f"{part} ({plural(text['characters'], 'character')}), the Try it text"
+        return f"{shown} and every token of the vocabulary"
 
     def html(self, theme: str | None = None) -> str:
         return page_html(self.title, {"title": self.title, **self.story}, theme)
@@ -37,9 +57,22 @@ def rounds_of(timeline: Playable, wanted: range | None) -> range:
     return rounds
 
 
+def import_timeline(final: Snapshot, text: str | None) -> ImportTimeline:
+    text = SAMPLE_SENTENCE if text is None else text
+    return ImportTimeline(trace(final, text[:STAGED_CHARACTERS] if final.step else ""))
+
+
+def _sample_of(timeline: Playable) -> str:
+    if isinstance(timeline, ImportTimeline):
+        return timeline.trace.text or SAMPLE_SENTENCE
+    spaces_dropped = not timeline.final.vocabulary.splitter.keeps_all_text
+    return opening_line(timeline.history.words, spaces_dropped)
+
+
 def timeline_page(
-    title: str, timeline: Playable, wanted: range | None, try_it: str, monitor: Monitor
+    title: str, timeline: Playable, wanted: range | None, try_it: str | None, monitor: Monitor
 ) -> WebPage:
+    try_it = _sample_of(timeline) if try_it is None else try_it[:STAGED_CHARACTERS]
     rounds, vocabularies = rounds_of(timeline, wanted), Vocabularies()
     if isinstance(timeline, ImportTimeline):
         final = timeline.trace.snapshot

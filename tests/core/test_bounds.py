@@ -28,6 +28,7 @@ from bpe_viz.core.bpe.symbols import Symbols
 from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.jit import helper, kernel
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.text.compiled.clusters import ClusterRewriter
 from bpe_viz.core.text.compiled.counting import count_blocks
 from bpe_viz.core.text.corpus import WALL, Corpus
 from bpe_viz.core.text.splitting import KnownSplit, Splitter
@@ -103,6 +104,18 @@ def finished(trainer):
     return stop, record.rounds.tolist(), record.joined_at.tolist()
 
 
+def check_rewriting():
+    def change(cluster):  # longer than the first guess at the room
+        return cluster.decode().upper().encode() * 3 if cluster != WALL else cluster
+
+    rewriter = ClusterRewriter(change, r"[\s\S]", r"[\u200d]")
+    for parts in (["a"], ["日"], ["a", "é", "🙂", " "] * 3000, ["\u200da", "b", "\u200d"]):
+        assert rewriter.rewritten("".join(parts).encode()) == b"".join(
+            change(part.encode()) for part in parts
+        )
+    assert rewriter.rewritten(b"a" + WALL) == b"AAA" + WALL
+
+
 def check_training(tie):
     choose = random.Random(0)
 
@@ -175,6 +188,7 @@ CHECKS = [
         for split in ("gpt2", "gpt4", "gpt4o", "whitespace", "spaces")
     ),
     *(partial(check_training, tie) for tie in ("first", "lowest-id", "smallest", "largest")),
+    check_rewriting,
     check_encoding,
     *(partial(check_estimating, split) for split in ("none", "whitespace")),
     partial(check_matching, Settings.preset("wordpiece", merges=20)),

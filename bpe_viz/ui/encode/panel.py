@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QResizeEvent
 
-from bpe_viz.controller.frames import STAGED_CHARACTERS
 from bpe_viz.controller.playback import SPEEDS
 from bpe_viz.controller.session import Session
 from bpe_viz.core.wording import plural
 from bpe_viz.story.encoding.stages import EncodingStages
 from bpe_viz.story.encoding.timeline import Option
+from bpe_viz.story.trace import STAGED_CHARACTERS
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.encode.stages_view import StagesView
 from bpe_viz.ui.paint.style import RIGHT

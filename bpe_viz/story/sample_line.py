@@ -1,7 +1,11 @@
-"""A short line of a corpus that is not in English, to stand in for the sample sentence."""
+"""A short line of a corpus, for Try it to start with."""
 
 import regex
 
+from bpe_viz.core.text.words import Words
+
+SAMPLE_SENTENCE = "The painter is waiting in the kitchen"
+_OPENING_WORDS = 8
 _HEAD = 20_000  # characters that are looked at
 _SHORTEST, _LONGEST = 12, 48
 _ENGLISH = frozenset({"the", "and", "of", "that", "with", "you", "it", "this", "are", "his", "she"})
@@ -31,3 +35,12 @@ def foreign_line(corpus: str) -> str:
         return line
     line = "".join(clusters[:_LONGEST])
     return line[:space] if (space := line.rfind(" ")) >= _SHORTEST else line
+
+
+def opening_line(words: Words, spaces_dropped: bool) -> str:
+    """From the first words, where the corpus itself is no longer at hand."""
+    numbers = words.order[words.order >= 0][:_OPENING_WORDS].tolist()
+    first = [words[number] for number in numbers or range(min(len(words), _OPENING_WORDS))]
+    text = (b" " if spaces_dropped or not numbers else b"").join(first)[:_HEAD]
+    lines = text.decode(errors="ignore").replace("▁", " ").strip().splitlines()
+    return "".join(_CLUSTER.findall(lines[0])[:_LONGEST]) if lines else SAMPLE_SENTENCE

@@ -1,0 +1,135 @@
+"""Sharing what is on show as one web page. It says what the file gives away before it is saved."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QWidget
+
+from bpe_viz.controller.derived import Derived
+from bpe_viz.controller.session import Session
+from bpe_viz.controller.training import RunState
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.wording import file_size
+from bpe_viz.ui.dialogs.base import Dialog, choose_target, code_box
+from bpe_viz.ui.widgets.controls import Number, Segments
+from bpe_viz.ui.widgets.labels import label, say
+from bpe_viz.ui.widgets.layouts import STRETCH, frame, row
+from bpe_viz.web.lesson_pages import lesson_page
+from bpe_viz.web.pages import DEFAULT_ROUNDS, WebPage, import_timeline, timeline_page
+
+_ABOUT = (
+    "One file that plays in any browser, from disk or inside a course site. "
+    "It needs no connection, and sends nothing anywhere."
+)
+
+
+class _Made(NamedTuple):
+    page: WebPage
+    data: bytes
+
+
+def _made(record: Callable[[Monitor], WebPage], monitor: Monitor) -> _Made:
+    page = record(monitor)
+    return _Made(page, page.html().encode())
+
+
+def _import_page(name: str, final: Snapshot, text: str, monitor: Monitor) -> WebPage:
+    return timeline_page(name, import_timeline(final, text), None, text, monitor)
+
+
+class ShareDialog(Dialog):
+    """It follows the run, as the export dialog does."""
+
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, "Share as a web page", 560)
+        self._workspace = workspace = session.workspace
+        self._writer, self._lesson = session.writer, session.lessons.lesson
+        self._page: Derived[_Made] = Derived(workspace.jobs, "web-page", self)
+        self._made: _Made | None = None
+        self._range_chosen = False
+        self.what = Segments({"lesson": "The lesson", "subject": "Only what is on show"})
+        self.first, self.last = Number("First round", 1, 1, 1), Number("Last round", 1, 1, 1)
+        self._range = frame(row(label("Rounds", "dim"), self.first, label("to", "dim"), self.last))
+        self.contents, self.warning = label(wrap=True), label(role="error", wrap=True)
+        self.preview = code_box("The text in the page", lines=7)
+        self.lay_out(
+            label(_ABOUT, "dim", wrap=True),
+            row(self.what, self._range, STRETCH),
+            self.contents,
+            self.preview,
+            self.warning,
+            buttons={"Save…": self._save},
+        )
+        self.what.setVisible(self._lesson is not None)
+        self.what.show_value("lesson" if session.lessons.fills_window else "subject")
+        self.what.chosen.connect(self._refresh)
+        for number in (self.first, self.last):
+            number.valueChanged.connect(self._choose_range)
+        self._page.ready.connect(self._refresh)
+        workspace.run_state_changed.connect(self._refresh)
+        self.finished.connect(self._stop)
+        self._refresh()
+
+    def _stop(self) -> None:
+        self._workspace.run_state_changed.disconnect(self._refresh)
+        self._workspace.jobs.drop("web-page")
+
+    def _choose_range(self) -> None:
+        self._range_chosen = True
+        self._refresh()
+
+    def _rounds(self) -> range | None:
+        """Until the user chooses, they start where the stage stands if that is far in."""
+        steps, here = self._workspace.final.step, self._workspace.playback.moment.round
+        first = here if here > DEFAULT_ROUNDS else 1
+        for number, value in ((self.first, first), (self.last, first + DEFAULT_ROUNDS - 1)):
+            number.blockSignals(True)
+            if number.maximum() != max(1, steps):
+                number.setMaximum(max(1, steps))
+            if not self._range_chosen:
+                number.setValue(value)
+            number.blockSignals(False)
+        first, last = sorted((self.first.value(), self.last.value()))
+        return range(first, last + 1) if steps else None
+
+    def _recorder(self) -> partial[WebPage]:
+        workspace, text = self._workspace, self._workspace.try_it.text
+        if self._lesson and self.what.value == "lesson":
+            return partial(lesson_page, self._lesson)
+        if run := workspace.run:
+            return partial(timeline_page, run.document.name, run.timeline, self._rounds(), text)
+        name = workspace.library.active.name if workspace.library.active else ""
+        return partial(_import_page, name, workspace.final, text)
+
+    def _refresh(self) -> None:
+        workspace, record = self._workspace, self._recorder()
+        of_subject = record.func is not lesson_page
+        self._range.setVisible(record.func is timeline_page and workspace.final.step > 1)
+        waits = of_subject and workspace.run_state is RunState.UNDER_WAY
+        made = None if waits else self._page.get(record.args, None, partial(_made, record))
+        problem = "" if waits else self._page.problem
+        say(self.warning, problem or (workspace.run_warning if of_subject else ""))
+        self.buttons["Save…"].setEnabled(made is not None)
+        if made is None:
+            doing = "Waiting for the training to end…" if waits else "Making the page…"
+            self.contents.setText("" if problem else doing)
+        elif made is not self._made:
+            size = file_size(len(made.data))
+            self.contents.setText(f"The file has {size}. It contains {made.page.contents}.")
+            typed = workspace.try_it.text if of_subject else ""
+            texts = made.page.corpus_preview if workspace.run or not of_subject else "", typed
+            self.preview.show_text("\n\n".join(filter(None, texts))[:4000])
+        self._made = made
+
+    def _save(self) -> None:
+        if made := self._made:
+            stem = "".join(c if c.isalnum() else "-" for c in Path(made.page.title).stem).strip("-")
+            store = partial(self._store, made.data)
+            choose_target(self, "Save the web page", f"{stem or 'page'}.html", store)
+
+    def _store(self, data: bytes, path: Path) -> None:
+        self._writer.save_bytes(path, lambda _: data)
+        self.accept()

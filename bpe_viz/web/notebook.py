@@ -1,0 +1,32 @@
+"""A run's player inside a notebook's cell."""
+
+import html
+
+from bpe_viz.core.bpe.history import History
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.unigram.history import PruneHistory
+from bpe_viz.story.pruning.timeline import PruneTimeline
+from bpe_viz.story.timeline import TrainingTimeline
+from bpe_viz.web.pages import timeline_page
+from bpe_viz.web.timelines import Playable
+
+_HEIGHT = 760
+_ROUNDS = 200  # the notebook's file holds every output
+
+
+def player_frame(history: History | PruneHistory) -> str:
+    """A frame of its own keeps its keys, styles and ids apart from the notebook and other cells."""
+    timeline: Playable
+    if isinstance(history, PruneHistory):
+        timeline = PruneTimeline(history)
+    else:
+        timeline = TrainingTimeline.of(history, has_order=len(history.words.order) > 0)
+    title = f"{timeline.final.model.title}: {history.summary}"
+    rounds = range(1, _ROUNDS + 1) if history.steps else None
+    page = timeline_page(title, timeline, rounds, None, Monitor())
+    # In a <div>, since IPython warns of an output that begins with a frame.
+    return (
+        f'<div><iframe title="{html.escape(title)}" sandbox="allow-scripts" '
+        f'style="width:100%;height:{_HEIGHT}px;border:0;border-radius:10px" '
+        f'srcdoc="{html.escape(page.html())}"></iframe></div>'
+    )
