@@ -1,6 +1,7 @@
 import gc
 
 import pytest
+from PySide6.QtWidgets import QApplication
 
 from tests.support.driver import Driver
 
@@ -13,6 +14,8 @@ def windows(qtbot):
     yield lambda *size: made.append(Driver(*size)) or made[-1]
     for driver in made:
         driver.close()
+    # As at a launch, the next window is built without a style sheet, which takes half as long.
+    QApplication.instance().setStyleSheet("")
     gc.collect(1)
     gc.enable()
 
