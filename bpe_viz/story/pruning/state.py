@@ -29,6 +29,13 @@ class PruneState:
         return float(beat < self.moment.beat)
 
     @property
+    def sizes(self) -> str:
+        before, after = self.frame.before.size, self.frame.after.size
+        if self.through(PRUNE):
+            return f"{before:,} → {plural(after, 'token')}"
+        return plural(before, "token")
+
+    @property
     def sentence(self) -> str:
         frame = self.frame
         if not frame.timeline.steps:
@@ -47,6 +54,16 @@ def loss_text(loss: float) -> str:
     if loss < 0.005:
         return "< 0.01" if loss else "0"
     return f"{loss:,.2f}" if loss < 10 else f"{loss:,.1f}"
+
+
+def cut_text(count: int) -> str:
+    return f"these {count:,} go" if count > 1 else "this one goes"
+
+
+def words_note(shown: int, total: int, clickable: bool) -> str:
+    what = "The corpus's words" if shown == total else f"{shown:,} of {total:,} distinct words"
+    hint = " Click a word to see its lattice." if clickable else ""
+    return f"{what}, with their counts.{hint}"
 
 
 def _name(step: PruneStep, id: int) -> str:
@@ -104,7 +121,8 @@ def sums(before: PruneStep, focus: Focus, longest: int = 48) -> list[str]:
         names = " + ".join(_name(before, edge.id) for edge in path)
         return f"{shortened(names, longest)}  ({signed(before.total(path), 2)})"
 
-    parts = [f"best: {along(focus.best)}"]
+    scope = "in this part, " if focus.word.is_part else ""
+    parts = [f"{scope}best: {along(focus.best)}"]
     if focus.second and focus.token is not None:
         gap, cost = before.total(focus.best) - before.total(focus.second), before.cost(focus.token)
         share = focus.word.times * gap

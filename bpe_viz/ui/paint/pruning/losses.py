@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from bpe_viz.core.wording import signed
-from bpe_viz.story.pruning.state import PRUNE, WEIGH, PruneState, loss_text
+from bpe_viz.story.pruning.state import PRUNE, WEIGH, PruneState, cut_text, loss_text
 from bpe_viz.story.pruning.steps import PruneStep
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.motion import blend, ease
@@ -112,7 +112,7 @@ def _paint_bars(painter: QPainter, box: QRectF, chips: Chips, state: PruneState,
 
 
 def _paint_cut(painter: QPainter, line: QRectF, style: Style, count: int) -> None:
-    text = f"these {count:,} go" if count > 1 else "this one goes"
+    text = cut_text(count)
     width = line.width() - style.width(text, 11.5) - style.px(10)
     fill(painter, QRectF(line.left(), round(line.center().y()), width, 1), style.theme.dim, 0)
     style.text(painter, line, text, 11.5, style.theme.dim, RIGHT)

@@ -5,8 +5,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from bpe_viz.core.wording import plural
-from bpe_viz.story.pruning.state import PRUNE, SPLIT, WEIGH, PruneState, sums
+from bpe_viz.story.pruning.state import PRUNE, SPLIT, WEIGH, PruneState, sums, words_note
 from bpe_viz.story.pruning.timeline import Focus
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.lattice import Lattice, node_offsets
@@ -30,9 +29,7 @@ def paint_prune_heading(painter: QPainter, box: QRectF, style: Style, state: Pru
     x = style.run(painter, box.left(), box, f"Round {frame.round:,}", 23, weight=600)
     line = box.translated(0, style.px(3))
     x = style.run(painter, x + style.px(8), line, f"of {frame.timeline.steps:,}", 14, dim)
-    sizes = f"{frame.before.size:,} → " if state.through(PRUNE) else ""
-    sizes += plural((frame.after if state.through(PRUNE) else frame.before).size, "token")
-    style.run(painter, x + style.px(22), line, sizes, 14)
+    style.run(painter, x + style.px(22), line, state.sizes, 14)
 
 
 def paint_prune_stage(
@@ -62,10 +59,8 @@ def paint_prune_stage(
     paint_words(painter, painted.slots, before, after, state)
     if painted.slots and words.bottom() < box.bottom():
         note.moveTop(min(note.top(), painted.slots[-1].box.bottom() + px(10)))
-        shown, total = len(painted.slots), len(frame.timeline.words)
-        what = "The corpus's words" if shown == total else f"{shown:,} of {total:,} distinct words"
-        hint = "" if style.outlined else " Click a word to see its lattice."
-        style.text(painter, note, f"{what}, with their counts.{hint}", 12, style.theme.dim)
+        text = words_note(len(painted.slots), len(frame.timeline.words), not style.outlined)
+        style.text(painter, note, text, 12, style.theme.dim)
     return painted
 
 
@@ -129,8 +124,6 @@ def _paint_sums(
         focus = Focus(focus.word, None, step.best_path(focus.word.text), [])
     for size, longest in ((13.5, 48), (12, 48), (12, 24), (11, 16), (10, 8)):
         parts = sums(step, focus, longest)
-        if focus.word.is_part:
-            parts[0] = f"in this part, {parts[0]}"
         if sum(style.width(part, size) + gap for part in parts) - gap <= line.width():
             break
     x, theme = line.left(), style.theme
