@@ -1,11 +1,125 @@
 """Rounds that merge, as merge-stage.js reads them."""
 
+from collections.abc import Iterable
+
+from bpe_viz.core.bpe.history import History
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.pairs import Pair
+from bpe_viz.story import captions
+from bpe_viz.story.frame import Frame
+from bpe_viz.story.scripts import joint_note, script_begun
+from bpe_viz.story.standings import Counted, score_text, short_score_text
 from bpe_viz.story.timeline import ImportTimeline, TrainingTimeline
+from bpe_viz.web.excerpts import Excerpt, counted_text, places_of
 from bpe_viz.web.vocabularies import Data
+
+BARS = 10
+_PREVIEW = 2000  # characters
 
 
 def merge_rounds(
     timeline: TrainingTimeline | ImportTimeline, rounds: range, monitor: Monitor
 ) -> Data:
-    return {"rounds": {round: timeline.frame(round).sentences for round in rounds[:9]}}
+    """Where there is nothing to show, `notice` stands in for the stage."""
+    if isinstance(timeline, ImportTimeline):
+        return _imported(timeline)
+    return _trained(timeline, rounds, monitor)
+
+
+def _corpus_text(text: str, whole: bool) -> Data:
+    return {"corpusText": {"whole": whole, "characters": len(text), "preview": text[:_PREVIEW]}}
+
+
+def _imported(timeline: ImportTimeline) -> Data:
+    trace, model = timeline.trace, timeline.trace.snapshot.model
+    if not timeline.steps:
+        notice = f"A {model.title} file keeps its tokens, but not how they were learned."
+        notice = captions.no_merges(model) if model.merges_apply else notice
+        return {"notice": notice} | _corpus_text("", whole=False)
+    excerpt = Excerpt.of(trace.passage, range(len(trace.rounds) + 1))
+    applied, idle = (
+        [said.replace("merge 0", "merge {round}") for said in captions.imported_round(0, applies)]
+        for applies in (True, False)
+    )
+    return {
+        "passage": excerpt.data(),
+        "events": {"rounds": trace.rounds, "made": trace.passage.segmentation.made.tolist()},
+        "sentences": {"applied": applied, "idle": idle},
+    } | _corpus_text(excerpt.text(trace.snapshot), excerpt.is_whole)
+
+
+def _trained(timeline: TrainingTimeline, rounds: range, monitor: Monitor) -> Data:
+    """`standings` has an entry for each step, so one more than `rounds`."""
+    history, final = timeline.history, timeline.final
+    if not history.lengths[0]:
+        return {"notice": "The corpus is empty."} | _corpus_text("", whole=True)
+    excerpt = Excerpt.of(timeline.passage(), range(rounds.start - 1, rounds.stop))
+    missing = set(rounds).difference(*(piece.joins[1:-1] for piece in excerpt.pieces))
+    places = places_of(history.segmentation, sorted(missing), monitor)
+    standings, recorded, pairs = [], [], set[Pair]()
+    for round in range(rounds.start, rounds.stop + 1):
+        monitor.check()
+        frame = timeline.frame(round)
+        standings.append(_standing(frame, history))
+        pairs.update(pair for pair, _ in (*frame.counted, *frame.bars))
+        if round in rounds or not rounds:
+            recorded.append(_round(frame, history))
+        if round in places:
+            recorded[-1]["places"] = [piece.data() for piece in places[round]]
+    notes = {pair: _note(final.token(pair[0]), final.token(pair[1])) for pair in pairs}
+    if history.start.legality:  # a tally that is under way can bring any pair to the top
+        pairs.update(*(piece.pairs(history.segmentation) for piece in excerpt.pieces))
+    elsewhere = (counted_text(final, piece) for found in places.values() for piece in found)
+    return {
+        "passage": excerpt.data(),
+        "rounds": recorded,
+        "standings": standings,
+        "notes": _by_pair(notes),
+        "obstacles": _by_pair({pair: history.obstacle(pair).title for pair in pairs}),
+    } | _corpus_text("\n".join([excerpt.text(final), *dict.fromkeys(elsewhere)]), excerpt.is_whole)
+
+
+def _note(left: bytes, right: bytes) -> str:
+    are_text = all(data.decode(errors="ignore").encode() == data for data in (left, right))
+    return "" if are_text else joint_note(left, right)
+
+
+def _by_pair(texts: dict[Pair, str]) -> dict[str, str]:
+    return {f"{left},{right}": text for (left, right), text in sorted(texts.items()) if text}
+
+
+def _flat(leaders: Iterable[Counted]) -> list[int]:
+    return [number for pair, count in leaders for number in (*pair, count)]
+
+
+def _score(frame: Frame, history: History, pair: Pair) -> list[object]:
+    """Its text, and its bar's length; no length if the pair is too rare to merge."""
+    ratio, best = frame.scores[pair], next(iter(frame.scores.values()))
+    too_rare = ratio.pair < history.settings.min_count
+    length = None if too_rare else round(float(ratio.value / best.value), 3)
+    return [short_score_text(ratio), length]
+
+
+def _standing(frame: Frame, history: History) -> Data:
+    passed = len(frame.counted) - len(frame.bars)
+    standing = {"pairs": frame.pairs, "counted": _flat(frame.counted[: BARS + passed])}
+    if frame.by_ratio:
+        leaders = frame.bars[:BARS]
+        standing["scored"] = [[*pair, n, *_score(frame, history, pair)] for pair, n in leaders]
+    return standing
+
+
+def _round(frame: Frame, history: History) -> Data:
+    data: Data = {"sentences": frame.sentences}
+    if not (facts := frame.facts):
+        return data
+    data |= {"count": facts.count, "tied": facts.tied}
+    if facts.forced:
+        data["forced"] = True
+    if script := script_begun(frame.snapshot.token(facts.id)):
+        data["script"] = script
+    if frame.by_ratio:
+        ratio = frame.scores[facts.pair]
+        data["ratio"] = [ratio.left, ratio.right, score_text(ratio)]
+        data["score"] = _score(frame, history, facts.pair)
+    return data

@@ -1,6 +1,141 @@
-import { element } from "./dom.js";
+// Rounds that merge, as web/merge_rounds.py recorded them: heading, text, bars and merge list.
 
-export function createMergeStage(timeline) {
-  const stage = element("div");
-  return { element: stage, draw: ({ round, beat }) => stage.append(timeline.rounds[round][beat]) };
+import { element, figure, setText } from "./dom.js";
+import { ease } from "./easing.js";
+import { createFraction, createMergeHeading } from "./merge-heading.js";
+import { createMergeList } from "./merge-list.js";
+import { createPairBars } from "./pair-bars.js";
+import { Passage } from "./passage.js";
+import { createPassageView } from "./passage-view.js";
+import { COUNT, MERGE, PICK } from "./playback.js";
+import { Standings } from "./standings.js";
+import { Tally } from "./tally.js";
+
+const NO_MARKS = [];
+const FEW_TOKENS = 60; // are drawn larger
+
+/** What a round does to a passage. An import's steps count the merges that act on its text. */
+function sceneOf(passage, round, { events, steps: rounds }, vocabulary) {
+  const stepAt = (step) => (events ? events.rounds.findLastIndex((at) => at <= step) + 1 : step);
+  const [before, after] = [stepAt(round - 1), stepAt(Math.min(round, rounds))];
+  const tokens = (step) => passage.words.flatMap((word) => passage.tokens(word, step));
+  const ends = new Map(tokens(before).map(({ place, end }) => [place, end]));
+  const made = tokens(after).filter(({ place, end }) => ends.get(place) !== end);
+  const [pairs, winner] = [passage.pairs(before), vocabulary.merge(round)];
+  const counted = pairs
+    .filter(({ left, right }) => left.id === winner[0] && right.id === winner[1])
+    .map(({ left, right, weight }, at) => {
+      return { place: left.place, end: right.end, label: passage.isTable ? `+${figure(weight)}` : `${at + 1}` };
+    });
+  const marks = { picked: events ? made : counted, made: made.map((mark) => ({ ...mark, isMade: true })) };
+  return { passage, before, after, pairs, ...marks };
+}
+
+function drawScene(view, { before, after, picked, made }, { through }, swept) {
+  const merge = through(MERGE);
+  if (merge === 1) view.draw([after, after], made, 0);
+  else view.draw([before, merge ? after : before], through(PICK) ? picked : NO_MARKS, merge, swept);
+}
+
+function factsOf(timeline, round, scene) {
+  if (!timeline.events) return timeline.rounds[round - timeline.first];
+  const sentences = timeline.sentences[scene.after > scene.before ? "applied" : "idle"];
+  return { sentences: sentences.map((said) => said.replace("{round}", figure(round))) };
+}
+
+function captionOf({ passage: { whole, table }, events }) {
+  if (events) return whole ? "The saved text" : "An excerpt: the start of the saved text";
+  if (whole) return table ? "Each word with its count" : "The whole corpus";
+  return `An excerpt: the ${table ? "first words" : "start"} of the corpus. The counts are of all of it.`;
+}
+
+/** For a winner that is not in the excerpt: a few words of the corpus that have it. */
+function createElsewhere(timeline, vocabulary, made, redraw) {
+  const caption = element("p", { class: "small" });
+  const view = createPassageView(vocabulary, "Elsewhere in the corpus", redraw);
+  let scene = null;
+
+  function draw(moment, { places: pieces }) {
+    const isShown = Boolean(pieces) && moment.through(PICK) > 0;
+    setText(caption, isShown ? "Not in the excerpt, but elsewhere in the corpus:" : "");
+    view.element.style.visibility = isShown ? "" : "hidden";
+    if (!isShown) return;
+    if (scene?.after !== moment.round) {
+      const passage = new Passage({ pieces, order: [...pieces.keys()], table: true }, made);
+      scene = sceneOf(passage, moment.round, timeline, vocabulary);
+    }
+    view.show(scene.passage, scene.before, false);
+    drawScene(view, scene, moment);
+  }
+
+  return { element: element("div", { class: "elsewhere" }, caption, view.element), draw };
+}
+
+export function createMergeStage(timeline, vocabulary, playback) {
+  if (timeline.notice) return { element: element("p", { class: "merge-notice" }, timeline.notice), draw() {} };
+  const { events, rounds = [] } = timeline;
+  const made = (step) => (events ? events.made[step - 1] : vocabulary.merge(step)[2]);
+  const redraw = () => draw(playback.moment, playback.moving);
+  const passage = new Passage(timeline.passage, made);
+  const heading = createMergeHeading(timeline, vocabulary, playback);
+  const text = createPassageView(vocabulary, "The text as tokens", redraw);
+  const elsewhere = rounds.some(({ places }) => places) && createElsewhere(timeline, vocabulary, made, redraw);
+  const fraction = rounds.some(({ ratio }) => ratio) && createFraction(vocabulary);
+  const standings = new Standings(timeline, vocabulary);
+  const bars = !events && createPairBars(vocabulary, timeline.notes);
+  const list = timeline.steps > 0 && createMergeList(timeline, vocabulary, playback);
+  const caption = element("p", { class: "small" }, captionOf(timeline));
+  const main = [heading.element, caption, text.element, elsewhere.element, fraction.element];
+  const stage = element(
+    "div",
+    { class: `merge-stage${passage.length <= FEW_TOKENS ? " few" : ""}` },
+    element("div", { class: "merge-text" }, main),
+    element("div", { class: "merge-side" }, bars.element, list.element),
+  );
+  text.element.tabIndex = 0;
+  let [scene, turned, fitted] = [null, null, null];
+
+  function tallyAt({ round, beat, progress }) {
+    if (events || beat !== COUNT || !progress || Tally.isDone(progress)) return null;
+    const span = text.span();
+    if (scene.span !== `${span}`) {
+      scene.span = `${span}`;
+      scene.tally = new Tally(scene.pairs, span, standings.counted(round - 1));
+    }
+    return scene.tally;
+  }
+
+  function drawBars(moment, tally, moving) {
+    const rows = bars.room();
+    const standing = standings.at(moment, rows, tally, moving);
+    const leaders = tally ? standings.counted(moment.round - 1).slice(0, rows) : standing.bars;
+    const key = leaders.map((bar) => `${bar.key} ${bar.count}`).join();
+    if (key !== fitted) bars.fit(leaders, Math.max(0, ...leaders.map(({ count }) => count)));
+    fitted = key;
+    bars.draw(standing);
+  }
+
+  function draw(moment, moving) {
+    if (!stage.clientWidth) return;
+    const { round, through } = moment;
+    if (scene?.round !== round) scene = { round, ...sceneOf(passage, round, timeline, vocabulary) };
+    const facts = factsOf(timeline, round, scene);
+    stage.style.setProperty("--lit", ease(through(PICK), 0.1, 0.55) * (1 - ease(through(MERGE), 0.5, 0.9)));
+    stage.style.setProperty("--ringed", ease(through(PICK), 0.1, 0.55));
+    stage.style.setProperty("--numbered", 1 - ease(through(MERGE), 0, 0.3));
+    heading.draw(moment, facts, moving);
+    if (fraction) fraction.draw(moment, facts);
+    if (elsewhere) elsewhere.draw(moment, facts);
+    text.show(passage, scene.before, passage.isTable);
+    // Only once a beat, so that the reader can scroll away.
+    const turn = `${round} ${moment.beat} ${stage.clientWidth}`;
+    if (through(PICK) && turn !== turned) text.turnTo(scene.picked);
+    turned = turn;
+    const tally = tallyAt(moment);
+    drawScene(text, scene, moment, tally?.swept(tally.passed(moment.progress)));
+    if (bars) drawBars(moment, tally, moving);
+    if (list) list.draw(moment.step);
+  }
+
+  return { element: stage, draw };
 }

@@ -9,7 +9,7 @@ import { createTransport } from "./transport.js";
 export function createPlayer(timeline, vocabularies) {
   const playback = new Playback(timeline);
   const createStage = timeline.kind === "prune" ? createPruneStage : createMergeStage;
-  const stage = createStage(timeline, vocabularies[timeline.vocabulary]);
+  const stage = createStage(timeline, vocabularies[timeline.vocabulary], playback);
   const draw = () => stage.element.isConnected && stage.draw(playback.moment, playback.moving);
   playback.addEventListener("change", draw);
   const transport = timeline.last >= timeline.first && createTransport(playback, timeline);
