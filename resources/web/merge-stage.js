@@ -60,11 +60,13 @@ function createElsewhere(timeline, vocabulary, made, redraw) {
     setText(caption, isShown ? "Not in the excerpt, but elsewhere in the corpus:" : "");
     view.element.style.visibility = isShown ? "" : "hidden";
     if (!isShown) return;
-    if (scene?.after !== moment.round) {
+    const isNew = scene?.after !== moment.round;
+    if (isNew) {
       const passage = new Passage({ pieces, order: [...pieces.keys()], table: true }, made);
       scene = sceneOf(passage, moment.round, timeline, vocabulary);
     }
     view.show(scene.passage, scene.before, false);
+    if (isNew) view.turnTo(scene.picked);
     drawScene(view, scene, moment);
   }
 

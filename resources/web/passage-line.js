@@ -6,6 +6,8 @@ import { ease, mix } from "./easing.js";
 import { countLabel } from "./wrapping.js";
 import { splitCharacters } from "./writing.js";
 
+const PADDING = 0.26; // em, of a chip
+
 function spanOf(boxes) {
   const x = Math.min(...boxes.map((box) => box.x));
   return { x, width: Math.max(...boxes.map((box) => box.x + box.width)) - x };
@@ -20,9 +22,13 @@ function destination(box, before, after) {
   if (box.word) return after.find((other) => other.word === box.word) ?? box;
   const whole = covered(after, box)[0];
   if (!whole) return box;
-  const parts = spanOf(covered(before, whole));
-  const scale = whole.width / parts.width;
-  return { x: whole.x + (box.x - parts.x) * scale, width: box.width * scale };
+  const parts = covered(before, whole);
+  if (parts.length === 1) return whole;
+  // Without their padding, so that their letters meet those of the new chip.
+  const inner = (boxes) => boxes.reduce((sum, { width }) => sum + width - 2 * PADDING, 0);
+  const scale = inner([whole]) / inner(parts);
+  const lead = inner(parts.filter(({ x }) => x < box.x));
+  return { x: whole.x + PADDING + lead * scale, width: inner([box]) * scale };
 }
 
 function characters(boxes, chips) {
@@ -75,7 +81,7 @@ export function createLine(before, after, marks, chips) {
   function move(merge) {
     if (merge === drawn) return;
     drawn = merge;
-    const [moved, fused] = [ease(merge, 0.1, 0.7), ease(merge, 0.35, 0.75)];
+    const [moved, fused] = [ease(merge, 0.05, 0.55), ease(merge, 0.4, 0.7)];
     const [early, late] = [1 - ease(merge, 0, 0.2), ease(merge, 0.7, 0.9)];
     const opacities = { in: fused, out: 1 - ease(merge, 0.6, 0.8), early, late };
     for (const { node, from, to, fades } of sprites) {

@@ -7,6 +7,7 @@ import { placed, wrapped } from "./wrapping.js";
 import { hasLooseBytes } from "./writing.js";
 
 const LINE = 2.4; // em
+const FOOT = 6; // px, for the numbers under the last line
 const CHARACTERS = 1; // em more, where characters stand over their bytes
 
 /** Each token's chip, made and measured once. */
@@ -50,7 +51,7 @@ export function createPassageView(vocabulary, name, redraw) {
   }
 
   /** Wraps the lines if need be, and keeps the reader's place. */
-  function show(passage, step, listed) {
+  function show(passage, step, mayList) {
     const steps = passage.stepsWrappedAlike(step);
     const key = `${steps} ${sheet.clientWidth}`;
     if (layout.passage === passage && layout.key === key) return;
@@ -60,14 +61,16 @@ export function createPassageView(vocabulary, name, redraw) {
     chips.measure([...base, ...[...new Set(passage.joins)].map(passage.made)], size);
     const hasBytes = base.some((id) => hasLooseBytes(chips.text(id)));
     const [room, pitch] = [sheet.clientWidth / size, Math.round(size * (LINE + (hasBytes ? CHARACTERS : 0)))];
+    const listed = mayList && passage.words.length * pitch <= view.clientHeight;
+    view.style.setProperty("--pitch", `${pitch}px`);
     const lines = wrapped(passage, steps, chips, room, listed);
     if (layout.width !== sheet.clientWidth) {
       const most = wrapped(passage, passage.stepsWrappedAlike(0), chips, room, listed).length;
-      view.style.setProperty("--needed", `${most * pitch + 6}px`);
+      view.style.setProperty("--needed", `${most * pitch + FOOT}px`);
     }
     layout = { passage, key, room, pitch, lines, width: sheet.clientWidth };
     view.classList.toggle("has-bytes", hasBytes);
-    sheet.style.height = `${lines.length * pitch}px`;
+    sheet.style.height = `${lines.length * pitch + FOOT}px`;
     view.scrollTop = lineAt(top) * pitch;
   }
 

@@ -5,7 +5,6 @@ import { againstLine, continuesCharacter, directionOf, isStrong } from "./writin
 
 const TOKEN_GAP = 0.1;
 const WORD_GAP = 0.5;
-const MOST_LISTED = 8; // a table this short has a line for each word
 
 export function countLabel(word) {
   return `×${figure(word.count)}`;
@@ -49,7 +48,7 @@ function unitsOf(passage, word, [first, last], chips, room) {
   });
 }
 
-/** Lines, as { units, direction, place, end }, that hold for all of `steps`. */
+/** Lines, as { units, direction, place, end }, that hold for all of `steps`. `listed`: a word a line. */
 export function wrapped(passage, steps, chips, room, listed) {
   const paragraphs = [[]];
   for (const word of passage.words) {
@@ -57,7 +56,7 @@ export function wrapped(passage, steps, chips, room, listed) {
       paragraphs.at(-1).push(unit);
       if (unit.endsLine) paragraphs.push([]);
     }
-    if (!word.ids.length || (listed && passage.words.length <= MOST_LISTED)) paragraphs.push([]);
+    if (!word.ids.length || listed) paragraphs.push([]);
   }
   return paragraphs.flatMap((paragraph) => {
     const direction = paragraph.map((unit) => unit.direction).find(isStrong) ?? "ltr";

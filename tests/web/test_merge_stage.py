@@ -5,10 +5,11 @@ from itertools import pairwise
 
 import pytest
 
-from bpe_viz import Settings
+from bpe_viz import Settings, train
 from bpe_viz.core.errors import Cancelled
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.project.lessons import sample
+from bpe_viz.project.importing import with_base_opened
+from bpe_viz.project.paths import resource
 from bpe_viz.story.standings import short_score_text
 from bpe_viz.story.timeline import ImportTimeline
 from bpe_viz.story.trace import trace
@@ -16,7 +17,7 @@ from bpe_viz.web.merge_rounds import merge_rounds
 from tests.support.data import translation
 from tests.support.pages import page_of, trained
 
-HARBOUR = sample("harbour").text
+HARBOUR = resource("samples", "harbour.txt").read_text("utf-8")
 LONG = HARBOUR * 40 + "quiz jazz fuzz " * 30
 
 SHOWN = """(beats) => {
@@ -118,7 +119,7 @@ def test_an_excerpt_has_the_true_counts_and_finds_its_winner(stage_of):
 
 def test_a_table_is_tallied_by_its_counts_and_scored_by_the_ratio(stage_of):
     table = "hug 10\npug 5\npun 12\nbun 4\nhugs 5\n"
-    timeline = trained(table, Settings.preset("bert"), counts=True).timeline
+    timeline = trained(table, Settings.preset("wordpiece"), counts=True).timeline
     at, frame = stage_of(timeline), timeline.frame(1)
     assert at(0.2)["bars"] == as_bars([(tuple(ids_at(timeline, 0)[:2]), 10)])
     assert at(1)["bars"] == as_bars(frame.counted)
@@ -127,14 +128,14 @@ def test_a_table_is_tallied_by_its_counts_and_scored_by_the_ratio(stage_of):
 
 
 def test_a_pair_that_is_passed_over_says_why(stage_of):
-    timeline = trained("a1 a1 a1 a1 bc bc\n", Settings.preset("sentencepiece-bpe")).timeline
+    timeline = trained("a1 a1 a1 a1 bc bc\n", Settings.preset("sentencepiece")).timeline
     at = stage_of(timeline)
     for beats in (0.8, 2):
         assert at(beats)["passed"] == ["passed over: two scripts"]
 
 
 def test_an_import_acts_on_its_text_in_any_script(stage_of):
-    final, text = trained(translation("Russian") + HARBOUR).final, "שלום\nthe sailor, вода"
+    final, text = trained(translation("ru")[:2000] + HARBOUR).final, "שלום\nthe sailor, вода"
     timeline = ImportTimeline(trace(final, text))
     at = stage_of(timeline)
     assert "".join(at(0)["over"]) == "שלוםвода"
@@ -147,12 +148,23 @@ def test_an_import_acts_on_its_text_in_any_script(stage_of):
         assert len(shown["merges"]) < 30 < timeline.steps
 
 
+def test_a_continued_run_starts_from_the_old_tokens(stage_of, tmp_path):
+    base = train(HARBOUR, Settings(merges=10)).tokenizer()
+    base.save(tmp_path / "base.json")
+    settings, _ = with_base_opened(Settings(base=tmp_path / "base.json", merges=5), Monitor())
+    timeline = trained(HARBOUR, settings).timeline
+    at = stage_of(timeline)
+    assert at(0)["chips"] == list(base.encode(HARBOUR).ids)
+    assert at(15)["chips"] == ids_at(timeline, 5)
+    assert at(15)["merges"] == list("12345")
+
+
 def test_without_rounds_there_is_a_sentence(stage_of, open_page):
     timeline = trained("abc").timeline
     shown = stage_of(timeline)(0)
     assert shown["chips"] == list(b"abc")
     assert shown["sentence"].startswith("Nothing to merge")
-    pieces = trained(HARBOUR, Settings(algorithm="unigram", vocab_size=60)).final.finished()
+    pieces = trained(HARBOUR, Settings.preset("unigram")).final.finished()
     for timeline, said in [
         (trained("").timeline, "The corpus is empty."),
         (ImportTimeline(trace(pieces.alone(), "the")), "not how they were learned"),
