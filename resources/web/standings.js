@@ -52,7 +52,7 @@ export class Standings {
     if (!bars.some(({ key }) => key === `${pair}`)) {
       const length = score[1] ?? count / leaders[0].count;
       const row = bars.length - 1;
-      bars[row] = { key: `${pair}`, pair, count, score: score[0], length, row, opacity: 1 };
+      bars[row] = { key: `${pair}`, pair, count, score: score[0], length, row, opacity: 1, isAdded: true };
     }
     let ties = forced || tied === 1 ? 0 : tied;
     return bars.map((bar) => {
@@ -75,8 +75,8 @@ export class Standings {
 
   #titled(bars, step) {
     const { pairs } = this.#at(step);
-    const shown = bars.length;
-    const amount = shown === pairs ? `all ${pairs}` : `top ${shown} of ${figure(pairs)}`;
+    const [shown, top] = [bars.length, bars.some(({ isAdded }) => isAdded) ? "" : "top "];
+    const amount = shown === pairs ? `all ${pairs}` : `${top}${shown} of ${figure(pairs)}`;
     if (bars.some(({ score }) => score)) return { bars, title: "Pair scores", aside: "score · count" };
     return { bars, title: "Pair counts", aside: pairs ? amount : "none left" };
   }

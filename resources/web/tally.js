@@ -9,6 +9,7 @@ export class Tally {
   constructor(pairs, [low, high], leaders) {
     const ahead = pairs.filter(({ right }) => right.place >= low);
     this.pairs = [...ahead, ...pairs.slice(0, pairs.length - ahead.length)];
+    this.keys = this.pairs.map(({ left, right }) => `${left.id},${right.id}`);
     this.inView = ahead.filter(({ right }) => right.place < high).length;
     this.low = low;
     this.ranks = new Map(leaders.map(({ key }, rank) => [key, rank]));
@@ -38,8 +39,8 @@ export class Tally {
   /** As { key, pair, count }, the highest first. */
   ranked(passed) {
     const counts = new Map();
-    for (const { left, right, weight } of this.pairs.slice(0, passed)) {
-      const key = `${left.id},${right.id}`;
+    for (let at = 0; at < passed; at++) {
+      const [{ left, right, weight }, key] = [this.pairs[at], this.keys[at]];
       if (!counts.has(key)) counts.set(key, { key, pair: [left.id, right.id], count: 0 });
       counts.get(key).count += weight;
     }

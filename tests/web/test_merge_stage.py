@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from bpe_viz import Settings, train
+from bpe_viz import Settings, save, train
 from bpe_viz.core.errors import Cancelled
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.project.importing import with_base_opened
@@ -150,7 +150,7 @@ def test_an_import_acts_on_its_text_in_any_script(stage_of):
 
 def test_a_continued_run_starts_from_the_old_tokens(stage_of, tmp_path):
     base = train(HARBOUR, Settings(merges=10)).tokenizer()
-    base.save(tmp_path / "base.json")
+    save(base, tmp_path / "base.json")
     settings, _ = with_base_opened(Settings(base=tmp_path / "base.json", merges=5), Monitor())
     timeline = trained(HARBOUR, settings).timeline
     at = stage_of(timeline)
