@@ -154,7 +154,7 @@ def test_a_continued_run_starts_from_the_old_tokens(stage_of, tmp_path):
     settings, _ = with_base_opened(Settings(base=tmp_path / "base.json", merges=5), Monitor())
     timeline = trained(HARBOUR, settings).timeline
     at = stage_of(timeline)
-    assert at(0)["chips"] == list(base.encode(HARBOUR).ids)
+    assert at(0)["chips"] == base.encode(HARBOUR)
     assert at(15)["chips"] == ids_at(timeline, 5)
     assert at(15)["merges"] == list("12345")
 
