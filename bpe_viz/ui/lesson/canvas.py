@@ -32,4 +32,3 @@ class Canvas:
 
 
 Figure = Callable[[Canvas], None]
-Named = tuple[str, BaseTokenizer]

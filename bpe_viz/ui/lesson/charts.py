@@ -2,42 +2,33 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 
-from bpe_viz.analysis.curves import Measures
-from bpe_viz.core.arrays import Array
+from bpe_viz.project.lesson_views import ChartView, Plot
+from bpe_viz.story.axes import thinned, ticks
 from bpe_viz.ui.lesson.canvas import Canvas
 from bpe_viz.ui.paint.style import CENTRE, RIGHT, fill, stroke
-from bpe_viz.ui.widgets.chart import DASHES, thinned, ticks
+from bpe_viz.ui.widgets.chart import DASHES
 
 _LEGEND = 190
 
 
-def paint_measures(found: Measures, step: int, canvas: Canvas) -> None:
-    box, counts = QRectF(canvas.box), found.counts
-    if len(found.sizes) < 2:
-        canvas.say("There are no rounds to measure.")
-        return
-    if len(counts):
+def paint_chart(view: ChartView, canvas: Canvas) -> None:
+    box = QRectF(canvas.box)
+    if view.counts:
         side = box.adjusted(box.width() * 0.67, 0, 0, 0)
         box.setRight(side.left() - canvas.style.px(20))
-        rounds, title = np.arange(1, len(counts) + 1), "The winner's count, by round"
-        _paint_curves(canvas, side, title, rounds, [("", counts)], max(step - 1, 0))
-    curves = [(curve.name, curve.bytes_per_token) for curve in found.curves]
-    _paint_curves(canvas, box, "Bytes per token, by vocabulary size", found.sizes, curves, step)
+        _paint_curves(canvas, side, view.counts)
+    _paint_curves(canvas, box, view.compression)
 
 
-def _paint_curves(
-    canvas: Canvas, box: QRectF, title: str, xs: Array, curves: list[tuple[str, Array]], at: int
-) -> None:
-    """Named curves get a legend, with their values at the index `at`."""
+def _paint_curves(canvas: Canvas, box: QRectF, shown: Plot) -> None:
+    title, xs, curves, at = shown.title, shown.xs, shown.curves, shown.at
     painter, style = canvas.painter, canvas.style
     theme, px, has_legend = style.theme, style.px, bool(curves[0][0])
     style.text(painter, QRectF(box.left(), box.top(), box.width(), px(28)), title, 18, weight=600)
     plot = box.adjusted(px(48), px(42), -px(_LEGEND if has_legend else 14), -px(28))
-    low, high = float(xs.min()), float(max(xs.max(), xs.min() + 1))
-    top = 1.08 * max(1.0, *(float(ys.max()) for _, ys in curves))
+    low, high, top = shown.bounds
 
     def point(x: float, y: float) -> QPointF:
         left = plot.left() + (x - low) / (high - low) * plot.width()

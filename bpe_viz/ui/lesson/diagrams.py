@@ -6,7 +6,6 @@ from functools import partial
 
 from PySide6.QtCore import QRectF
 
-from bpe_viz.core.features import Feature
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.story.encoding.best_path import BestPathTimeline
 from bpe_viz.story.encoding.stages import EncodingStages, Stage
@@ -32,14 +31,10 @@ def paint_tree(snapshot: Snapshot, id: int, canvas: Canvas) -> None:
     tree.paint(canvas.painter, round(middle.x() - tree.width / 2), round(top))
 
 
-def paint_stages(stages: EncodingStages, longest_match: bool, canvas: Canvas) -> None:
+def paint_stages(stages: EncodingStages, shown: Sequence[Stage], canvas: Canvas) -> None:
     painter, box = canvas.painter, canvas.box
     moment = canvas.moment or Moment.after(stages.timeline.steps)
-    heights = dict.fromkeys(Stage, _ROW)
-    if not (longest_match and stages.has_contrast):
-        del heights[Stage.LONGEST_MATCH]
-    if Feature.NORMALIZER not in stages.snapshot.vocabulary.normalizer.features:
-        del heights[Stage.NORMALIZE]
+    heights = dict.fromkeys(shown, _ROW)
     heights[Stage.SPLIT] = heights[Stage.TOKENS] = _ROW + 4  # each has a line under its chips
     if isinstance(stages.timeline, BestPathTimeline):
         heights[Stage.MODEL] = _LATTICE

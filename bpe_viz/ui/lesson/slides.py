@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPageSize, QPainter
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.wording import plural
 from bpe_viz.project.lesson_page import Lesson, Show
-from bpe_viz.project.training import TrainedRun, train_document
+from bpe_viz.project.lesson_views import runs_of
 from bpe_viz.ui.lesson.canvas import MARGIN, SLIDE_SIZE, Canvas, Figure
 from bpe_viz.ui.lesson.figures import figure_of
 from bpe_viz.ui.lesson.head import Head
@@ -32,14 +32,11 @@ def slides_pdf(lesson: Lesson, style: Style, monitor: Monitor) -> bytes:
     buffer, style = writable_buffer(), replace(style, zoom=1, outlined=True, vector=True)
     exact = QPageSize.SizeMatchPolicy.ExactMatch
     size = QPageSize(QSizeF(*SLIDE_SIZE), QPageSize.Unit.Point, "", exact)
-    run: TrainedRun | None = None
-    trained: object = None
     with pdf_pages(buffer, size, lesson.title) as (painter, writer):
-        for index, page in enumerate(lesson.pages):
+        for index, (page, run) in enumerate(
+            zip(lesson.pages, runs_of(lesson, monitor), strict=True)
+        ):
             monitor.report("Drawing the slides", index, len(lesson.pages))
-            request = page.project.document, page.project.settings, dict(page.project.forced)
-            if run is None or request != trained:
-                run, trained = train_document(*request, monitor, run), request
             figure = figure_of(page, run, "", (), monitor)
             for answered in (False, True) if page.answer else (False,):
                 if index or answered:

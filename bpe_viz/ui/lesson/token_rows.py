@@ -1,12 +1,11 @@
 """Texts over their tokens and ids, as large as they fit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from PySide6.QtCore import QRectF
 
-from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.wording import plural
+from bpe_viz.project.lesson_views import TokenRow
 from bpe_viz.story.scripts import Direction, direction_of
 from bpe_viz.ui.lesson.canvas import Canvas
 from bpe_viz.ui.paint.chips import Chips
@@ -14,14 +13,6 @@ from bpe_viz.ui.paint.style import CENTRE, Style
 
 _SIZES = 54, 46, 40, 34, 30, 26, 23, 20, 18, 16, 14, 12
 _COLUMN_TITLE = 34
-
-
-@dataclass(frozen=True)
-class TokenRow:
-    label: str
-    tokenizer: BaseTokenizer
-    ids: Sequence[int]
-    is_text: bool = True  # the label is what was encoded, and not a tokenizer's name
 
 
 class _Block:

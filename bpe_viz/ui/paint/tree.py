@@ -5,14 +5,10 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPainterPath
 
-from bpe_viz.analysis.inspection import parents
 from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.story.merge_tree import MergeTree, merge_tree
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.style import CENTRE, stroke
-
-# A token can be megabytes long, so its tree ends somewhere.
-_MOST_LEAVES = 256
-_DEEPEST = 64
 
 
 @dataclass(frozen=True)
@@ -26,22 +22,17 @@ class _Node:
 class Tree:
     def __init__(self, chips: Chips, snapshot: Snapshot, id: int) -> None:
         self.chips, self._snapshot = chips, snapshot
-        self._leaves = 1
-        self._root = self._grow(id, 0)
+        self._root = self._measured(merge_tree(snapshot, id))
         self._gap = chips.pixels
         self._pitch = chips.height + self._gap
         self.width = self._root.width
         self.height = self._root.depth * self._pitch + chips.height + chips.style.px(4)
 
-    def _grow(self, id: int, level: int) -> _Node:
-        own = self.chips[id].width + 3 * self.chips.gap
-        pair = parents(self._snapshot, id)
-        if pair is None or self._leaves >= _MOST_LEAVES or level >= _DEEPEST:
-            return _Node(id, own, 0, ())
-        self._leaves += 1
-        parts = tuple(self._grow(part, level + 1) for part in pair)
+    def _measured(self, tree: MergeTree) -> _Node:
+        own = self.chips[tree.id].width + 3 * self.chips.gap
+        parts = tuple(map(self._measured, tree.parts))
         width = max(own, sum(part.width for part in parts))
-        return _Node(id, width, 1 + max(part.depth for part in parts), parts)
+        return _Node(tree.id, width, max((1 + part.depth for part in parts), default=0), parts)
 
     def paint(self, painter: QPainter, x: float, y: float) -> None:
         self._paint(painter, self._root, x, y, y + self._root.depth * self._pitch)

@@ -1,10 +1,8 @@
 """A pyqtgraph plot in the theme's colours, with a cursor, a readout and a plain-text legend."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
@@ -19,6 +17,7 @@ from PySide6.QtWidgets import (
 import pyqtgraph as pg  # after PySide6, or it looks for PyQt first
 
 from bpe_viz.core.arrays import Array
+from bpe_viz.story.axes import log_ticks, thinned, ticks
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.style import Style, font_of
 from bpe_viz.ui.pictures.still import Picture
@@ -27,37 +26,6 @@ from bpe_viz.ui.widgets.layouts import column
 
 # Curves differ in their dashes too, so that none is told by colour alone.
 DASHES = ((), (5, 2), (1.5, 1.5), (6, 2, 1.5, 2))
-_MOST_POINTS = 500
-
-
-def thinned(count: int) -> Array:
-    """Indexes enough to draw a curve, closer together at its steep start."""
-    if count <= _MOST_POINTS:
-        return np.arange(count)
-    return np.unique(((count - 1) * np.linspace(0, 1, _MOST_POINTS) ** 2).round().astype(np.int64))
-
-
-def _short(value: float) -> str:
-    for limit, unit in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
-        if abs(value) >= limit:
-            return f"{value / limit:g}{unit}"
-    return f"{value:.6g}"
-
-
-def _log_ticks(high: float) -> list[tuple[float, str]]:
-    leads = (1, 2, 5) if high < 1.8 else (1,)
-    values = (
-        lead * 10**power for power in range(0, int(high) + 1, 1 + int(high) // 4) for lead in leads
-    )
-    return [(math.log10(value), _short(value)) for value in values if math.log10(value) <= high]
-
-
-def ticks(low: float, high: float, most: int, whole: bool) -> list[tuple[float, str]]:
-    rough = (high - low) / most
-    power = 10 ** math.floor(math.log10(rough))
-    step = max(next(n * power for n in (1, 2, 5, 10) if n * power >= rough), whole)
-    values = (n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1))
-    return [(value, _short(value)) for value in values]
 
 
 class Chart(QWidget):
@@ -123,7 +91,7 @@ class Chart(QWidget):
         self._box.setYRange(y[0], y[1] + (y[1] - y[0]) * 0.07, padding=0)
         if self._axes:
             rows = 3 if self.height() < 150 else 5
-            self._axis("left", _log_ticks(y[1]) if log else ticks(*y, rows, y[1] > 9))
+            self._axis("left", log_ticks(y[1]) if log else ticks(*y, rows, y[1] > 9))
             self._axis("bottom", ticks(*x, max(3, self.width() // 80), True))
 
     def _axis(self, side: str, ticks: Sequence[tuple[float, str]]) -> None:

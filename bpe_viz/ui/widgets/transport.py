@@ -10,9 +10,10 @@ from bpe_viz.controller.playback import SPEEDS
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.lengths import lengths_by_step
+from bpe_viz.story.axes import thinned
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.pictures.still import Picture
-from bpe_viz.ui.widgets.chart import Chart, thinned
+from bpe_viz.ui.widgets.chart import Chart
 from bpe_viz.ui.widgets.controls import Choice, button
 from bpe_viz.ui.widgets.icons import icon
 from bpe_viz.ui.widgets.labels import Line

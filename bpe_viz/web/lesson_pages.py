@@ -1,0 +1,101 @@
+"""The page of a lesson, as lesson.js reads it."""
+
+from collections.abc import Iterable
+
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.project.importing import WELL_KNOWN
+from bpe_viz.project.lesson_page import Caption, Lesson, Page, Show
+from bpe_viz.project.lesson_views import Named, runs_of, snapshot_of, view_of
+from bpe_viz.project.training import TrainedRun
+from bpe_viz.web.lesson_views import token_data, view_data
+from bpe_viz.web.pages import WebPage
+from bpe_viz.web.samples import sample_data
+from bpe_viz.web.timelines import timeline_data
+from bpe_viz.web.vocabularies import Data, Vocabularies
+
+_SHORT_RUN = 30  # rounds
+_SMALL_VOCABULARY = 200  # tokens; pruning stores a whole vocabulary for each round
+_WIDEST_GAP = 10  # rounds; a few more cost less than another excerpt of the corpus
+
+
+def lesson_page(lesson: Lesson, monitor: Monitor) -> WebPage:
+    """What pages have in common is stored once, and named by its place in a list."""
+    trained = list(zip(lesson.pages, runs_of(lesson, monitor), strict=True))
+    vocabularies = Vocabularies()
+    recorded: list[tuple[TrainedRun, range]] = []
+    samples: list[Data] = []
+    views: list[Data] = []
+    pages = []
+    for index, (page, run) in enumerate(trained):
+        monitor.report("Recording the lesson", index, len(trained))
+        step, text, data = snapshot_of(page, run).step, page.project.try_it, _words(page)
+        if page.show is Show.STAGE:
+            staged = (each for each, its in trained if its is run and each.show is Show.STAGE)
+            rounds = _rounds_around(page, staged, run)
+            if (run, rounds) not in recorded:
+                recorded.append((run, rounds))
+            steps = range(rounds.start - 1, rounds.stop)
+            data |= {"timeline": recorded.index((run, rounds)), "beats": page.project.moment.beats}
+        else:
+            steps = range(step, step + 1)
+            view = view_data(view_of(page, run, text, _held(page), monitor))
+            data |= {"view": _stored(views, view), "step": step}
+        data["vocabulary"] = vocabularies.number(run.final, steps)
+        data["sample"] = _stored(samples, sample_data(run.final, text, [*steps, run.final.step]))
+        pages.append(data)
+    timelines = [
+        timeline_data(run.timeline, rounds, vocabularies, monitor) for run, rounds in recorded
+    ]
+    monitor.check()
+    story = {"pages": pages, "timelines": timelines, "views": views, "samples": samples}
+    return WebPage(lesson.title, {"lesson": story, "vocabularies": vocabularies.data()})
+
+
+def _stored(items: list[Data], item: Data) -> int:
+    if item not in items:
+        items.append(item)
+    return items.index(item)
+
+
+def _rounds_around(page: Page, staged: Iterable[Page], run: TrainedRun) -> range:
+    """All of a short run. Of a long one, the page's round and those of the pages near it."""
+    last = run.timeline.steps
+    is_cheap = run.merging is not None or run.final.earlier(0).size <= _SMALL_VOCABULARY
+    if not last or (last <= _SHORT_RUN and is_cheap):
+        return range(1, last + 1)
+    needed = sorted({each.project.moment.round for each in staged})
+    groups = [range(needed[0], needed[0] + 1)]
+    for round in needed[1:]:
+        is_near = round - groups[-1].stop <= (_WIDEST_GAP if is_cheap else 0)
+        groups.append(range(groups.pop().start if is_near else round, round + 1))
+    return next(group for group in groups if page.project.moment.round in group)
+
+
+def _held(page: Page) -> list[Named]:
+    """The tokenizer that the page offers, if its project has it. Nothing is fetched."""
+    return [
+        (entry.name, entry.tokenizer)
+        for entry in page.project.tokenizers
+        if page.needs and entry.remote == page.needs and entry.tokenizer
+    ]
+
+
+def _words(page: Page) -> Data:
+    data: Data = {
+        "show": page.show.value,
+        "heading": page.heading,
+        "caption": _caption(page.caption),
+    }
+    if page.answer:
+        data["answer"] = _caption(page.answer_caption)
+    if page.needs and not _held(page) and page.show in (Show.TEXT, Show.COMPARISON):
+        name = WELL_KNOWN.get(page.needs, page.needs)
+        data["offer"] = f"The bpe-viz app can put {name} beside this tokenizer."
+    return data
+
+
+def _caption(caption: Caption) -> list[str | list[Data]]:
+    return [
+        part if isinstance(part, str) else [token_data(part.tokenizer, id) for id in part.ids]
+        for part in caption
+    ]
