@@ -6,7 +6,8 @@ import { chartView, countsView } from "./lesson-charts.js";
 import { encodingView, treeView } from "./lesson-diagrams.js";
 import { fitted, overId, prose } from "./lesson-parts.js";
 
-const LARGEST_WRAPPED = 26;
+/** A row wraps rather than shrink below this size. */
+const largestWrapped = () => (innerWidth < 600 ? 18 : 26);
 
 function row({ label, isText, backwards, tokens }) {
   const shown = isText ? label.replace(/[\p{Cc}\p{Bidi_Control}]/gu, visible) : prose(label);
@@ -26,7 +27,7 @@ function rowsView({ columns }) {
   const wraps = (line) => line.firstChild?.offsetTop !== line.lastChild?.offsetTop;
   return fitted(content, {
     smallest: 16,
-    accepts: (size) => size <= LARGEST_WRAPPED || !lines.some(wraps),
+    accepts: (size) => size <= largestWrapped() || !lines.some(wraps),
   });
 }
 

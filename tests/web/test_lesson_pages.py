@@ -22,7 +22,7 @@ answer = "Because {HOSTILE}"
 settings = {{ merges = 3 }}
 compare = [{{ name = "<b>Other", corpus = "on on on a a", settings = {{ merges = 2 }} }}]
 pages = [
-    {{ heading = "\\u202e{HOSTILE}", text = "\\u200f{HOSTILE} {{pair}}", round = 1, beat = "pick" }},
+    {{ heading = "\\u202e{HOSTILE}", text = "\\u200f{HOSTILE}{{pair}}", round = 1, beat = "pick" }},
     {{ text = "Merged", round = 3 }},
     {{ text = "Rows", show = "text", round = 1, needs = "hf:openai-community/gpt2" }},
     {{ text = "Stages", show = "encoding", view = "longest", round = 3, needs = "" }},
@@ -71,12 +71,11 @@ def test_a_tokenizer_that_the_project_holds_is_shown_instead_of_offered():
     assert [column["title"] for column in story["views"][0]["columns"]][1:] == ["Held"]
 
 
-def test_a_run_without_rounds_still_opens(open_page):
+def test_a_run_without_rounds_is_recorded_as_such():
     pages = '{ text = "a" }, { text = "b", show = "chart" }'
-    lesson = own(f"title = 't'\ncorpus = 'a'\npages = [{pages}]")
-    page = open_page(lesson_page(lesson, Monitor()).html())
-    page.keyboard.press("PageDown")
-    expect(page.locator(".lesson-view")).to_have_text("There are no rounds to measure.")
+    story = recorded(own(f"title = 't'\ncorpus = 'a'\npages = [{pages}]"))
+    assert [(each["first"], each["last"]) for each in story["timelines"]] == [(1, 0)]
+    assert story["views"] == [{"kind": "empty", "note": "There are no rounds to measure."}]
 
 
 def test_a_reader_on_a_phone_walks_through_every_view(open_page):
