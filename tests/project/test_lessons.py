@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from functools import cache
 
 import pytest
 import regex
@@ -14,6 +13,7 @@ from bpe_viz.project import lessons
 from bpe_viz.project.lesson_facts import FACT, OF_MERGE, OF_PRUNING, OF_TEXT
 from bpe_viz.project.lesson_page import Chips, Show
 from bpe_viz.project.training import train_document
+from tests.support.course import built_in
 from tests.support.data import LANGUAGES, TRAINING_CASES, hub_file
 
 COURSES = {
@@ -45,9 +45,8 @@ def test_a_course_example_has_its_sources_settings_and_merges(name, source):
     ]
 
 
-@cache
 def pages_of(name):
-    return lessons.load(name, Monitor()).pages
+    return built_in(name).pages
 
 
 def captions(name):

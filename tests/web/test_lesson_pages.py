@@ -10,6 +10,7 @@ from bpe_viz.core.monitor import Monitor
 from bpe_viz.project import lessons
 from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.web.lesson_pages import lesson_page
+from tests.support.course import built_in
 from tests.support.pages import trained
 
 HOSTILE = "</script><b>bold</b><img src=x onerror=alert(1)>"
@@ -45,7 +46,7 @@ def recorded(lesson):
 
 @pytest.mark.parametrize("name", lessons.catalogue())
 def test_a_built_in_lesson_is_small(name):
-    page = lesson_page(lessons.load(name, Monitor()), Monitor())
+    page = lesson_page(built_in(name), Monitor())
     assert len(page.html().encode()) < 270_000
 
 
