@@ -90,7 +90,8 @@ export function createLesson({ pages, timelines, views, samples }, vocabularies)
   }
 
   function showStage({ timeline, beats }, goesOn) {
-    const player = (players[timeline] ??= createPlayer(timelines[timeline], vocabularies));
+    players[timeline] ??= createPlayer(timelines[timeline], vocabularies);
+    const player = players[timeline];
     const from = goesOn ? (playback === player.playback ? playback.moment.beats : 0) : beats;
     hold(view, player.element);
     playback = player.playback;
@@ -119,7 +120,8 @@ export function createLesson({ pages, timelines, views, samples }, vocabularies)
     if (page.show === "stage") showStage(page, goesOn);
     else {
       playback = null;
-      hold(view, (figures[page.view] ??= createView(views[page.view])));
+      figures[page.view] ??= createView(views[page.view]);
+      hold(view, figures[page.view]);
     }
     setText(offer, page.offer ?? "");
     showTryIt(page);
