@@ -45,7 +45,7 @@ def page_html(title: str, story: Mapping[str, object], theme: str | None) -> str
 
 def theme_colours(name: str) -> dict[str, str]:
     """By their names in CSS: a list's entries are numbered, as in `tokens-0`."""
-    colours = {}
+    colours: dict[str, str] = {}
     for role, value in tomllib.loads(resource("themes", f"{name}.toml").read_text("utf-8")).items():
         if isinstance(value, list):
             colours |= {f"{role}-{at}": colour for at, colour in enumerate(value)}

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from bpe_viz.controller.frames import STAGED_CHARACTERS
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.project import lesson_views as views
 from bpe_viz.project.lesson_page import Page, Show
@@ -12,6 +11,7 @@ from bpe_viz.project.training import TrainedRun
 from bpe_viz.story.pruning.state import PruneState
 from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.story.stage_state import StageState
+from bpe_viz.story.trace import STAGED_CHARACTERS
 from bpe_viz.ui.lesson.canvas import Canvas, Figure
 from bpe_viz.ui.lesson.charts import paint_chart, paint_counts
 from bpe_viz.ui.lesson.diagrams import paint_stages, paint_tree
