@@ -7,6 +7,7 @@ from bpe_viz.core.encoding import TokenKind
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.story.shades import shade_of
+from bpe_viz.web.encoders import encoder_data
 
 Data: TypeAlias = dict[str, Any]
 
@@ -39,6 +40,7 @@ def _vocabulary(vocabulary: Vocabulary, steps: set[int]) -> Data:
         "specials": [{"text": special.text, "id": special.id} for special in final.specials],
         "specialsFollow": vocabulary.specials_follow,
         "models": {step: _model(final.earlier(step)) for step in sorted(stored)},
+        "encoder": encoder_data(final, sorted(stored)),
     }
 
 

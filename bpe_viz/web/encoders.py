@@ -1,0 +1,112 @@
+"""What encoder.js needs besides a vocabulary's tokens and merges, or why it cannot encode."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import regex
+
+from bpe_viz.core.bpe.extended_model import ExtendedModel
+from bpe_viz.core.bpe.model import BpeModel
+from bpe_viz.core.model import Model
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.unigram.model import UnigramModel
+from bpe_viz.core.wordpiece.model import WordPieceModel
+from bpe_viz.web.characters import character_class
+from bpe_viz.web.text_stages import Limitation, normalizer_steps, split_rule
+
+_CLASS = regex.compile(r"\\p\{\w+\}")
+
+
+def encoder_data(final: Snapshot, steps: list[int]) -> dict[str, Any]:
+    """`steps` are those whose models the page stores."""
+    try:
+        return _text_stages(final) | {
+            "models": {step: _model(final.earlier(step).model) for step in steps}
+        }
+    except Limitation as limitation:
+        return {"limitation": str(limitation)}
+
+
+def _text_stages(final: Snapshot) -> dict[str, Any]:
+    pipeline = final.pipeline
+    early, late = pipeline.normalizer.only(late=False), pipeline.normalizer.only(late=True)
+    stages = {
+        "early": normalizer_steps(early),
+        "late": normalizer_steps(late),
+        "lateAfterSpecial": normalizer_steps(late.after_a_special),
+        "split": [split_rule(rule) for rule in pipeline.splitter.rules],
+    }
+    patterns = "".join(step.get("pattern", "") for steps in stages.values() for step in steps)
+    places = {special.id: place for place, special in enumerate(final.specials)}
+    finders = {
+        "inTyped": pipeline.specials.finder(late=False, special=True),
+        "inNormalized": pipeline.specials.finder(True, True, early.added_token),
+    }
+    return {
+        **stages,
+        "classes": {name: character_class(name) for name in [r"\s", *_CLASS.findall(patterns)]},
+        "unknown": places.get(final.unknown),
+        **{
+            name: [[text, places[s.id], s.lstrip, s.rstrip] for text, s in finder.by_text.items()]
+            for name, finder in finders.items()
+        },
+    }
+
+
+def _model(model: Model) -> dict[str, Any]:
+    if type(model) is BpeModel:
+        return _bpe(model)
+    if type(model) is ExtendedModel and type(model.old) is BpeModel:
+        return _bpe(model.old) | {"inherited": [id for merge in model.old.merges for id in merge]}
+    if type(model) is WordPieceModel:
+        return {"kind": "wordpiece", "prefix": model.prefix, "longestWord": model.longest_word}
+    if type(model) is UnigramModel:
+        return _unigram(model)
+    raise Limitation(f"the page lacks its kind of {model.title} model")
+
+
+def _bpe(model: BpeModel) -> dict[str, Any]:
+    if model.byte_splitter:
+        raise Limitation("it splits words again after spelling them in bytes")
+    if model.whole_words and (model.word_ends or len(model.ids) < len(model.tokens)):
+        raise Limitation("it looks whole words up among tokens that a text does not tell apart")
+    base = model.base
+    return {
+        "kind": "bpe",
+        "isBytes": model.alphabet.is_bytes,
+        "inner": _runs(base.inner),
+        "final": _runs(base.final) if model.alphabet.attached else None,
+        "marker": base.marker,
+        "fallback": _runs(dict(enumerate(model.fallback))),
+        "fusesUnknowns": model.fuses_unknowns,
+        "wholeWords": model.whole_words,
+    }
+
+
+def _unigram(model: UnigramModel) -> dict[str, Any]:
+    """Scores go as their bits, by id: NaN for a token with none, and the unknown token's last."""
+    scores = np.full(max(model.scores, default=0) + 2, np.nan, "<f8")
+    scores[list(model._summands)] = list(model._summands.values())
+    with np.errstate(over="ignore"):
+        narrow = scores.astype("<f4")
+    stored = narrow if np.array_equal(narrow, scores, equal_nan=True) else scores
+    return {
+        "kind": "unigram",
+        "scores": b64encode(stored.tobytes()).decode(),
+        "scoreBytes": stored.itemsize,
+        "sumsLike": model.sums_like,
+        "fallback": _runs(dict(enumerate(model.fallback))),
+    }
+
+
+def _runs(ids: Mapping[int, int]) -> list[list[int]]:
+    """As [first code, first id, length], where both rise by one."""
+    runs: list[list[int]] = []
+    for code, id in sorted(ids.items()):
+        if runs and code - runs[-1][0] == id - runs[-1][1] == runs[-1][2]:
+            runs[-1][2] += 1
+        else:
+            runs.append([code, id, 1])
+    return runs
