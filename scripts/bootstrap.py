@@ -23,6 +23,8 @@ MAKERS = (
 # tokenizers 1.x has no trainer, and exports must load in both. transformers needs the older.
 OLD_TOKENIZERS = VENV / "tokenizers-0.23"
 OLD_PACKAGES = ("tokenizers==0.23.*", "transformers==5.27.*")
+BIOME = "@biomejs/biome@2"  # lints the web page's JavaScript
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 _XCB = (
     "cursor0 icccm4 image0 keysyms1 randr0 render0 render-util0 shape0 shm0 sync1 util1 "
@@ -108,6 +110,29 @@ def ensure_system() -> None:
     only_fonts = all(package.startswith("fonts-") for package in missing)
     if not (only_fonts and declined.exists()) and not install_system_packages(missing):
         declined.touch()
+
+
+def ensure_browser() -> None:
+    """Only the web page's tests need one."""
+    if os.environ.get("BPE_VIZ_CHROMIUM") or any(map(shutil.which, BROWSERS)):
+        return
+    if not install_system_packages(["chromium"]):
+        say("The web page's tests need Chromium. BPE_VIZ_CHROMIUM can name its program.")
+
+
+def install_biome() -> Path:
+    """The linter's program, which is kept inside the virtual environment."""
+    folder = VENV / "biome"
+    stamp = folder / "installed"
+    if not (stamp.exists() and stamp.read_text() == BIOME):
+        if not (npm := shutil.which("npm")):
+            sys.exit("Linting JavaScript needs Node.js and npm.")
+        say(f"Installing {BIOME}")
+        quietly = ("--no-save", "--no-package-lock", "--no-audit", "--no-fund")
+        if not _succeeds(npm, "install", "--prefix", folder, *quietly, BIOME):
+            sys.exit(f"{BIOME} could not be installed.")
+        stamp.write_text(BIOME)
+    return folder / "node_modules/.bin" / ("biome.cmd" if os.name == "nt" else "biome")
 
 
 def _make_venv() -> None:

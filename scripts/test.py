@@ -6,5 +6,6 @@ import sys
 import bootstrap
 
 bootstrap.prepare(development=True)
+bootstrap.ensure_browser()
 os.chdir(bootstrap.ROOT)
 bootstrap.hand_over("-m", "pytest", *(sys.argv[1:] or ["--numprocesses", "2"]))

@@ -137,7 +137,9 @@ function sentencepiece(step) {
       if (isAfterSpace) text = text.replace(/^ +/, "");
       if (text) isAfterSpace = step.collapsesSpaces && text.endsWith(" ");
       text = text.replaceAll(" ", MARK);
-      if (text !== piece) changes.push([index, index + piece.length, text]);
+      // What is dropped belongs to the character before it.
+      if (!text && changes.length) changes.at(-1)[1] = index + piece.length;
+      else changes.push([index, index + piece.length, text]);
     }
     const marked = rewritten(old, changes);
     return step.collapsesSpaces ? replaced(marked, /(?<!▁)▁+$/gu, () => "") : marked;

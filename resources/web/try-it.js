@@ -1,5 +1,111 @@
-import { element } from "./dom.js";
+// Try it: the reader's text in colour, and its tokens with their ids.
 
-export function createTryIt(vocabulary, sample) {
-  return element("section", { id: "try-it", class: "card" }, element("textarea", {}, sample.text));
+import { element, figure, plural, setText } from "./dom.js";
+import { createEncoder } from "./encoder.js";
+import { createStrip, createUnderlay } from "./token-views.js";
+
+const LONGEST_TEXT = 10_000; // UTF-16 units; every token is an element
+
+/** Replays the edits that web/samples.py recorded. */
+function recordedAt({ recorded }, vocabulary, step) {
+  const tokens = [];
+  for (const change of recorded.filter((each) => each.step <= step)) {
+    for (const [at, gone, added] of change.edits) tokens.splice(at, gone, ...added);
+  }
+  const specials = vocabulary.specials(step);
+  const idsNow = new Map(vocabulary.data.specials.map(({ id }, place) => [id, specials[place].id]));
+  return { ids: tokens.map(([id]) => idsNow.get(id) ?? id), spans: tokens.map(([, ...span]) => span) };
+}
+
+function facts(text, tokens) {
+  const counts = [plural(tokens, "token"), plural([...text].length, "character")];
+  const bytes = new TextEncoder().encode(text).length;
+  return [...counts, ...(tokens ? [`${(bytes / tokens).toFixed(2)} bytes per token`] : [])].join(" · ");
+}
+
+function noteOn(text, { limitation, refused }) {
+  if (limitation) {
+    return `This page cannot encode new text with this tokenizer, because ${limitation}. These are the tokens that bpe-viz recorded for the saved text.`;
+  }
+  if (refused) {
+    const code = refused.codePointAt(0).toString(16).toUpperCase().padStart(4, "0");
+    return `No tokens are shown: this page cannot be sure to treat the character U+${code} as bpe-viz does. Remove it, or use the app.`;
+  }
+  return text.length >= LONGEST_TEXT ? `This field holds up to ${figure(LONGEST_TEXT)} characters.` : "";
+}
+
+/** Final until the reader first moves through the rounds, unless they have chosen. */
+function createStepChoice(vocabulary, playback, onChange) {
+  let choice = null;
+  let { beats, step } = playback.moment;
+  const button = (value, title) => element("button", { type: "button", onclick: () => choose(value) }, title);
+  const [atStep, final] = [button("step"), button("final", "Final vocabulary")];
+
+  function show() {
+    setText(atStep, `At this step (${plural(step, vocabulary.prunes ? "round" : "merge")})`);
+    atStep.setAttribute("aria-pressed", choice === "step");
+    final.setAttribute("aria-pressed", choice !== "step");
+  }
+  function choose(value) {
+    choice = value;
+    show();
+    onChange();
+  }
+  playback.addEventListener("change", () => {
+    const hasMoved = playback.moving || playback.moment.beats !== beats;
+    ({ beats, step } = playback.moment);
+    choose(choice ?? (hasMoved ? "step" : null));
+  });
+  show();
+  const group = { class: "when", role: "group", "aria-label": "Vocabulary" };
+  return {
+    element: element("div", { ...group, hidden: playback.end <= playback.start }, atStep, final),
+    step: () => (choice === "step" ? step : vocabulary.steps),
+  };
+}
+
+export function createTryIt(vocabulary, sample, playback) {
+  const encoder = createEncoder(vocabulary);
+  const [underlay, strip] = [createUnderlay(), createStrip()];
+  const counts = element("p", { id: "try-it-counts", class: "small" });
+  const note = element("p", { id: "try-it-note", class: "note" });
+  const field = element("textarea", {
+    rows: 1,
+    dir: "auto",
+    maxlength: LONGEST_TEXT,
+    readonly: Boolean(encoder.limitation),
+    placeholder: "Type any text to see its tokens",
+    spellcheck: "false",
+    autocapitalize: "off",
+    autocomplete: "off",
+    "aria-label": "Try it",
+    "aria-describedby": "try-it-note try-it-counts",
+    oninput: update,
+  });
+  field.value = sample.text.slice(0, LONGEST_TEXT).replace(/[\ud800-\udbff]$/, "");
+  const when = createStepChoice(vocabulary, playback, update);
+  let shown = {};
+
+  function update() {
+    const [text, step] = [field.value, when.step()];
+    if (text === shown.text && step === shown.step) return;
+    shown = { text, step };
+    const found = encoder.limitation ? recordedAt(sample, vocabulary, step) : encoder.encode(text, step);
+    const known = new Map([...new Set(found?.ids)].map((id) => [id, vocabulary.token(id, step)]));
+    const tokens = found?.ids.map((id, at) => ({ ...known.get(id), span: found.spans[at] })) ?? [];
+    underlay.show(text, tokens);
+    strip.show(tokens);
+    setText(counts, found ? facts(text, tokens.length) : "");
+    setText(note, noteOn(text, encoder));
+  }
+  update();
+
+  return element(
+    "section",
+    { id: "try-it", class: "card", "aria-labelledby": "try-it-title" },
+    element("header", {}, element("h2", { id: "try-it-title" }, "Try it"), when.element, counts),
+    element("div", { class: "field" }, element("div", {}, underlay.element, field)),
+    note,
+    strip.element,
+  );
 }
