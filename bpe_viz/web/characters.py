@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import cache
 from string import ascii_lowercase
 
+import numpy as np
 import regex
 
 from bpe_viz.core.text.normalizers import Lowercase
@@ -25,7 +26,8 @@ def packed(codes: Iterable[int]) -> str:
 
 
 def _all_characters() -> str:
-    return "".join(map(chr, range(sys.maxunicode + 1)))
+    codes = np.arange(sys.maxunicode + 1, dtype="<u4")
+    return codes.tobytes().decode("utf-32-le", "surrogatepass")
 
 
 def matching(pattern: str) -> list[int]:
@@ -49,7 +51,7 @@ def unknown_to_unicodedata() -> str:
 def lowercase_shifts() -> dict[int, str]:
     """The capitals by how far away their small letters are. İ, which becomes two, is left out."""
     shifts = defaultdict(list)
-    for capital in _all_characters():
-        if capital.lower() != capital and len(small := Lowercase().normalized(capital)) == 1:
+    for capital in filter(str.istitle, _all_characters()):
+        if len(small := Lowercase().normalized(capital)) == 1 and small != capital:
             shifts[ord(small) - ord(capital)].append(ord(capital))
     return {shift: packed(codes) for shift, codes in shifts.items()}

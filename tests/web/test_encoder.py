@@ -188,3 +188,9 @@ def test_what_it_cannot_vouch_for_is_refused(encode, unsplit):
     final = changed(unsplit, normalizer=normalizer_of(Settings(normalize=["nfc", "nmt-nfkc"])))
     texts = ["a\ud83e", "a\U00050000", "q\u0301"]
     assert encode(final, [0], texts) == [["\ud83e", "\U00050000", "\u0301"]]
+
+
+def test_every_capital_is_lowered_as_in_python(encode, unsplit):
+    capitals = "".join(c for c in map(chr, range(0x20000)) if c.lower() != c)
+    normalizer = normalizer_of(Settings(normalize=["lowercase"]))
+    assert_same(encode, changed(unsplit, normalizer=normalizer), [capitals])
