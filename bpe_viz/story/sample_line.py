@@ -5,12 +5,13 @@ import regex
 from bpe_viz.core.text.words import Words
 
 SAMPLE_SENTENCE = "The painter is waiting in the kitchen"
-_OPENING_WORDS = 8
+_OPENING_WORDS = 60
 _HEAD = 20_000  # characters that are looked at
 _SHORTEST, _LONGEST = 12, 48
 _ENGLISH = frozenset({"the", "and", "of", "that", "with", "you", "it", "this", "are", "his", "she"})
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _SENTENCE = regex.compile(r"\p{L}[^\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{STerm}\ufffd]*\p{STerm}?")
+_AFTER_SENTENCE = regex.compile(rf"(?<=.{{{_SHORTEST}}}\p{{STerm}})\s")
 _CLUSTER = regex.compile(r"\X")
 
 
@@ -29,7 +30,10 @@ def foreign_line(corpus: str) -> str:
     if not _is_foreign(head):
         return ""
     sentences: list[str] = [sentence.strip() for sentence in _SENTENCE.findall(head)]
-    line = next((s for s in sentences if len(s) >= _SHORTEST), max(sentences, key=len))
+    return _cut(next((s for s in sentences if len(s) >= _SHORTEST), max(sentences, key=len)))
+
+
+def _cut(line: str) -> str:
     clusters = _CLUSTER.findall(line)
     if len(clusters) <= _LONGEST:
         return line
@@ -43,4 +47,4 @@ def opening_line(words: Words, spaces_dropped: bool) -> str:
     first = [words[number] for number in numbers or range(min(len(words), _OPENING_WORDS))]
     text = (b" " if spaces_dropped or not numbers else b"").join(first)[:_HEAD]
     lines = text.decode(errors="ignore").replace("▁", " ").strip().splitlines()
-    return "".join(_CLUSTER.findall(lines[0])[:_LONGEST]) if lines else SAMPLE_SENTENCE
+    return _cut(_AFTER_SENTENCE.split(lines[0])[0]) if lines else SAMPLE_SENTENCE

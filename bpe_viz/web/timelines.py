@@ -33,5 +33,7 @@ def timeline_data(
     if isinstance(timeline, PruneTimeline):
         data |= {"kind": "prune", **prune_rounds(timeline, rounds, monitor)}
         return data | {"vocabulary": vocabularies.number(final, steps)}
+    if isinstance(timeline, TrainingTimeline):
+        data["counts"] = [timeline.history.round(round).count for round in rounds]
     data |= {"kind": "merge", **merge_rounds(timeline, rounds, monitor)}
     return data | {"vocabulary": vocabularies.number(final)}

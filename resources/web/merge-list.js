@@ -20,7 +20,7 @@ export function createMergeList(timeline, vocabulary, playback) {
     const [left, right, made] = vocabulary.merge(round).map((id) => vocabulary.token(id));
     const at = round - timeline.first;
     const isHere = at >= 0 && round <= timeline.last;
-    const times = isHere && timeline.lengths && `×${figure(timeline.lengths[at] - timeline.lengths[at + 1])}`;
+    const times = isHere && timeline.counts && `×${figure(timeline.counts[at])}`;
     const node = element(
       "li",
       { "aria-posinset": round, "aria-setsize": size, "aria-current": round === done && "step" },

@@ -12,6 +12,7 @@ import { Standings } from "./standings.js";
 import { Tally } from "./tally.js";
 
 const NO_MARKS = [];
+const TINY_TOKENS = 22;
 const FEW_TOKENS = 60; // are drawn larger
 
 /** What a round does to a passage. An import's steps count the merges that act on its text. */
@@ -47,6 +48,11 @@ function captionOf({ passage: { whole, table }, events }) {
   if (events) return whole ? "The saved text" : "An excerpt: the start of the saved text";
   if (whole) return table ? "Each word with its count" : "The whole corpus";
   return `An excerpt: the ${table ? "first words" : "start"} of the corpus. The counts are of all of it.`;
+}
+
+function sizeOf({ length }) {
+  if (length > FEW_TOKENS) return "";
+  return length > TINY_TOKENS ? "few" : "few tiny";
 }
 
 /** For a winner that is not in the excerpt: a few words of the corpus that have it. */
@@ -90,7 +96,7 @@ export function createMergeStage(timeline, vocabulary, playback) {
   const main = [heading.element, caption, text.element, elsewhere.element, fraction.element];
   const stage = element(
     "div",
-    { class: `merge-stage${passage.length <= FEW_TOKENS ? " few" : ""}` },
+    { class: `merge-stage ${sizeOf(passage)}` },
     element("div", { class: "merge-text" }, main),
     element("div", { class: "merge-side" }, bars.element, list.element),
   );

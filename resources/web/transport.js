@@ -17,9 +17,8 @@ function icon(name) {
   return svg("svg", { class: "icon", viewBox: "0 0 16 16", "aria-hidden": "true" }, path);
 }
 
-function iconButton(name, title, keys, onclick) {
-  const attributes = { type: "button", "aria-label": title, title: `${title} (${keys})`, onclick };
-  return element("button", attributes, icon(name));
+function iconButton(name, title, onclick) {
+  return element("button", { type: "button", "aria-label": title, title, onclick }, icon(name));
 }
 
 /** The corpus's length at each step. */
@@ -78,11 +77,11 @@ export function createTransport(playback, timeline) {
   show();
 
   const buttons = [
-    iconButton("start", "Start", "Home", () => playback.seek(playback.start)),
-    iconButton("back", "Previous beat", "Left", () => playback.previousBeat()),
+    iconButton("start", "Start", () => playback.seek(playback.start)),
+    iconButton("back", "Previous beat", () => playback.previousBeat()),
     play,
-    iconButton("forward", "Next beat", "Right", () => playback.nextBeat()),
-    iconButton("end", "End", "End", () => playback.seek(playback.end)),
+    iconButton("forward", "Next beat", () => playback.nextBeat()),
+    iconButton("end", "End", () => playback.seek(playback.end)),
   ];
   const goTo = element("label", { class: "small", title: "Go to a step (Ctrl+G)" }, "Step ", round);
   return element(

@@ -35,8 +35,8 @@ function noteOn(text, { limitation, refused }) {
 }
 
 /** Final until the reader first moves through the rounds, unless they have chosen. */
-function createStepChoice(vocabulary, playback, onChange) {
-  let choice = null;
+function createStepChoice(vocabulary, playback, following, onChange) {
+  let choice = following ? "step" : null;
   let { beats, step } = playback.moment;
   const button = (value, title) => element("button", { type: "button", onclick: () => choose(value) }, title);
   const [atStep, final] = [button("step"), button("final", "Final vocabulary")];
@@ -64,7 +64,7 @@ function createStepChoice(vocabulary, playback, onChange) {
   };
 }
 
-export function createTryIt(vocabulary, sample, playback) {
+export function createTryIt(vocabulary, sample, playback, { following = false } = {}) {
   const encoder = createEncoder(vocabulary);
   const [underlay, strip] = [createUnderlay(), createStrip()];
   const counts = element("p", { id: "try-it-counts", class: "small" });
@@ -83,7 +83,7 @@ export function createTryIt(vocabulary, sample, playback) {
     oninput: update,
   });
   field.value = sample.text.slice(0, LONGEST_TEXT).replace(/[\ud800-\udbff]$/, "");
-  const when = createStepChoice(vocabulary, playback, update);
+  const when = createStepChoice(vocabulary, playback, following, update);
   let shown = {};
 
   function update() {

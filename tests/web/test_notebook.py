@@ -25,7 +25,7 @@ def test_the_example_runs_without_qt_and_its_two_players_are_independent(open_pa
     expect(first.get_by_role("slider")).to_have_value("12")
     expect(second.get_by_role("slider")).to_have_value("0")
     second.locator("#try-it textarea").fill("sailsail")
-    expect(first.locator("#try-it textarea")).to_have_value("The sailor sails in the morning. The")
+    expect(first.locator("#try-it textarea")).to_have_value("The sailor sails in the morning.")
     shown = page.locator("[data-id] > :first-child").all_inner_texts()
     assert "".join(shown) == "The·tailor·is·sailing"
 
