@@ -2,7 +2,8 @@
 
 import { element, figure, plural, setText } from "./dom.js";
 import { createEncoder } from "./encoder.js";
-import { createStrip, createUnderlay } from "./token-views.js";
+import { createStrip } from "./strip.js";
+import { createTokenField } from "./token-field.js";
 
 const LONGEST_TEXT = 10_000; // UTF-16 units; every token is an element
 
@@ -25,11 +26,11 @@ function facts(text, tokens) {
 
 function noteOn(text, { limitation, refused }) {
   if (limitation) {
-    return `This page cannot encode new text with this tokenizer, because ${limitation}. These are the tokens that bpe-viz recorded for the saved text.`;
+    return `This page cannot encode new text with this tokenizer, because ${limitation}. These are the tokens that the app recorded for the saved text.`;
   }
   if (refused) {
     const code = refused.codePointAt(0).toString(16).toUpperCase().padStart(4, "0");
-    return `No tokens are shown: this page cannot be sure to treat the character U+${code} as bpe-viz does. Remove it, or use the app.`;
+    return `No tokens are shown: this page cannot be sure to treat the character U+${code} as the app does. Remove it, or try this text in the app.`;
   }
   return text.length >= LONGEST_TEXT ? `This field holds up to ${figure(LONGEST_TEXT)} characters.` : "";
 }
@@ -66,7 +67,6 @@ function createStepChoice(vocabulary, playback, onChange) {
 
 export function createTryIt(vocabulary, sample, playback) {
   const encoder = createEncoder(vocabulary);
-  const [underlay, strip] = [createUnderlay(), createStrip()];
   const counts = element("p", { id: "try-it-counts", class: "small" });
   const note = element("p", { id: "try-it-note", class: "note" });
   const field = element("textarea", {
@@ -83,6 +83,7 @@ export function createTryIt(vocabulary, sample, playback) {
     oninput: update,
   });
   field.value = sample.text.slice(0, LONGEST_TEXT).replace(/[\ud800-\udbff]$/, "");
+  const [coloured, strip] = [createTokenField(field), createStrip()];
   const when = createStepChoice(vocabulary, playback, update);
   let shown = {};
 
@@ -93,7 +94,7 @@ export function createTryIt(vocabulary, sample, playback) {
     const found = encoder.limitation ? recordedAt(sample, vocabulary, step) : encoder.encode(text, step);
     const known = new Map([...new Set(found?.ids)].map((id) => [id, vocabulary.token(id, step)]));
     const tokens = found?.ids.map((id, at) => ({ ...known.get(id), span: found.spans[at] })) ?? [];
-    underlay.show(text, tokens);
+    coloured.show(text, tokens);
     strip.show(tokens);
     setText(counts, found ? facts(text, tokens.length) : "");
     setText(note, noteOn(text, encoder));
@@ -104,7 +105,7 @@ export function createTryIt(vocabulary, sample, playback) {
     "section",
     { id: "try-it", class: "card", "aria-labelledby": "try-it-title" },
     element("header", {}, element("h2", { id: "try-it-title" }, "Try it"), when.element, counts),
-    element("div", { class: "field" }, element("div", {}, underlay.element, field)),
+    coloured.element,
     note,
     strip.element,
   );

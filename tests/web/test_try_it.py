@@ -51,6 +51,8 @@ def test_typing_gives_pythons_ids_at_the_chosen_step(open_page):
     text = "The thé <s>"
     assert ids_on(page) == final.encode_ids(text)
     expect(page.locator("#try-it-counts")).to_contain_text("11 characters")
+    boxes = set(final.encode(text).spans)  # the two bytes of é share one
+    expect(page.locator("#try-it .colours span")).to_have_count(len(boxes))
 
     scrub(page, 2)
     assert ids_on(page) == final.earlier(2).encode_ids(text) != final.encode_ids(text)
@@ -65,6 +67,9 @@ def test_typing_gives_pythons_ids_at_the_chosen_step(open_page):
     field.fill(PROSE[:4000])
     expect(page.locator("#try-it-note")).to_be_hidden()
     assert ids_on(page) == final.encode_ids(PROSE[:4000])
+    scrub(page, 3)
+    page.get_by_role("button", name="At this step").click()
+    assert ids_on(page) == final.earlier(3).encode_ids(PROSE[:4000])
 
 
 @pytest.mark.parametrize(
@@ -79,7 +84,7 @@ def test_a_custom_pattern_shows_the_recorded_tokens_and_says_why(open_page, sett
     expect(page.locator("#try-it textarea")).not_to_be_editable()
     expect(page.locator("#try-it-note")).to_contain_text("custom pattern")
     assert ids_on(page) == timeline.final.encode_ids(text)
-    assert page.locator(".underlay").text_content() == text + " "
+    expect(page.locator("#try-it .colours span").first).to_be_visible()
     for step in timeline.steps // 2, 1, 0, timeline.steps:
         scrub(page, step)
         assert ids_on(page) == timeline.final.earlier(step).encode_ids(text)
