@@ -61,7 +61,8 @@ export function createTokenField(textarea) {
   }
 
   function drawSoon() {
-    frame ||= requestAnimationFrame(() => {
+    if (frame) return;
+    frame = requestAnimationFrame(() => {
       frame = 0;
       draw();
     });
