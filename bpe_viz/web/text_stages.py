@@ -100,7 +100,7 @@ def _metaspace(step: normalizers.Metaspace) -> list[Step]:
 
 
 def _bert(step: normalizers.BertNormalizer) -> list[Step]:
-    steps = []
+    steps: list[Step] = []
     if step.clean:
         controls = r"[\p{Cc}\p{Cf}\p{Co}\ufffd]+"
         steps += _replace(r"[\t\n\r]", " "), _replace(controls, ""), _replace(r"(?! )\s", " ")
