@@ -22,6 +22,7 @@ PARTS = (
     "auditing",
     "data_sets",
     "grading",
+    "web_page",
     "library",
     "families",
     "window",

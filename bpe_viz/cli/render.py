@@ -21,7 +21,7 @@ KINDS = ("gif", "png", "svg", "pdf", "html", "htm")
 class _ChooseTheme(Action):
     """A web page follows its reader's system unless a theme was asked for."""
 
-    def __call__(self, parser: ArgumentParser, args: Namespace, value: Any, *_: Any) -> None:  # type: ignore[override]
+    def __call__(self, parser: ArgumentParser, args: Namespace, value: Any, *_: Any) -> None:
         args.theme = args.page_theme = value
 
 

@@ -88,7 +88,7 @@ def _bpe(model: BpeModel) -> dict[str, Any]:
 def _unigram(model: UnigramModel) -> dict[str, Any]:
     """Scores go as their bits, by id: NaN for a token with none, and the unknown token's last."""
     scores = np.full(max(model.scores, default=0) + 2, np.nan, "<f8")
-    scores[list(model._summands)] = list(model._summands.values())
+    scores[list(model.summands)] = list(model.summands.values())
     with np.errstate(over="ignore"):
         narrow = scores.astype("<f4")
     stored = narrow if np.array_equal(narrow, scores, equal_nan=True) else scores

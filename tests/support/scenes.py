@@ -96,6 +96,7 @@ SCENES = {
     "export": lambda app: app.press("Shift+Right", "Ctrl+E"),
     "stale-export": _stale_export,
     "picture": lambda app: app.press("Ctrl+P"),
+    "share": lambda app: app.press("Ctrl+Shift+E"),
     "check": _check,
     "decode": _decode,
     "worksheet": lambda app: app.menu("Learn", "Make a worksheet"),

@@ -23,6 +23,7 @@ def test_the_dialog_says_what_the_file_holds_and_takes_a_range(app, tmp_path):
     assert "the whole corpus" in dialog.contents.text()
     assert "The sailor sails" in dialog.preview.toPlainText()
     assert "The painter is waiting" in dialog.preview.toPlainText()
+    assert dialog.focusWidget() is dialog.buttons["Save…"]
     dialog.first.setValue(3)
     dialog.last.setValue(5)
     assert not dialog.buttons["Save…"].isEnabled()

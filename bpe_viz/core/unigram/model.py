@@ -67,7 +67,7 @@ class UnigramModel(Model):
         return found | names
 
     @cached_property
-    def _summands(self) -> dict[int, float]:
+    def summands(self) -> dict[int, float]:
         """By id, with the unknown token's under -1."""
         scores = dict(self.scores)
         if self.sums_like == "tokenizers":
@@ -83,7 +83,7 @@ class UnigramModel(Model):
         """By start, and then by end."""
         if known := self._lattices.get(word):
             return known
-        prefixes, scores, edges = self._prefixes, self._summands, []
+        prefixes, scores, edges = self._prefixes, self.summands, []
         for start, character in enumerate(word):
             id = prefixes.get(character, -1)
             edges.append(Edge(start, start + 1, id, scores[id]))
@@ -162,7 +162,7 @@ class UnigramModel(Model):
         from bpe_viz.core.matching import Trie
 
         scores = np.zeros(max(self.scores, default=0) + 2)
-        scores[list(self._summands)] = list(self._summands.values())
+        scores[list(self.summands)] = list(self.summands.values())
         return partial(
             Trie.of({id: self.tokens[id] for id in self.scores}).best_paths,
             scores=scores,
@@ -192,4 +192,4 @@ class UnigramModel(Model):
 
     def prepare(self) -> None:
         super().prepare()
-        _ = self._prefixes, self._summands
+        _ = self._prefixes, self.summands

@@ -113,6 +113,8 @@ class ShareDialog(Dialog):
         problem = "" if waits else self._page.problem
         say(self.warning, problem or (workspace.run_warning if of_subject else ""))
         self.buttons["Save…"].setEnabled(made is not None)
+        if made and self.focusWidget() is self.buttons["Cancel"]:  # Qt put it there meanwhile
+            self.buttons["Save…"].setFocus()
         if made is None:
             doing = "Waiting for the training to end…" if waits else "Making the page…"
             self.contents.setText("" if problem else doing)
