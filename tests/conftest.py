@@ -13,6 +13,8 @@ from tests.support.data import unavailable
 from tests.support.slow_disk import SlowDisk
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if os.name == "nt":  # where that platform finds no fonts by itself
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
 settings.register_profile(
     "seeded",
     derandomize=True,

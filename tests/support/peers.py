@@ -12,11 +12,11 @@ from tests.support.data import unavailable
 def with_tokenizers(version, code, given):
     """Run code that turns `given` into `result`, under tokenizers 0.23 or 1.x."""
     env = os.environ | {"TOKENIZERS_PARALLELISM": "false"}
-    if version == "0.23":
-        folder = Path(sys.prefix, "tokenizers-0.23")
-        if not folder.exists():
-            unavailable("tokenizers 0.23 is installed by scripts/test.py")
+    folder = Path(sys.prefix, f"tokenizers-{version.rstrip('.')}")
+    if folder.exists():
         env["PYTHONPATH"] = str(folder)
+    elif version == "0.23":
+        unavailable("tokenizers 0.23 is installed by scripts/test.py")
     program = (
         f"import json, sys, tokenizers\nassert tokenizers.__version__.startswith({version!r})\n"
         f"given = json.load(sys.stdin)\n{code}\njson.dump(result, sys.stdout)"

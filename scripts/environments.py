@@ -1,0 +1,69 @@
+"""What the scripts share that run the tests in an environment other than .venv."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import bootstrap
+
+_PROJECT = tomllib.loads((bootstrap.ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+DEPENDENCIES: list[str] = _PROJECT["dependencies"]
+_LINTERS = ("import-linter", "mypy", "ruff", "types-")
+TEST_TOOLS: list[str] = [
+    name for name in _PROJECT["optional-dependencies"]["dev"] if not name.startswith(_LINTERS)
+]
+
+
+def package_name(requirement: str) -> str:
+    return re.sub(r"[_.]", "-", re.match(r"[\w.-]*", requirement)[0]).lower()
+
+
+def folder(name: str) -> Path:
+    """Where an environment is kept: BPE_VIZ_WINE names the place of "wine"."""
+    path = Path(os.environ.get(f"BPE_VIZ_{name.upper()}") or bootstrap.ROOT / f".venv-{name}")
+    path.mkdir(parents=True, exist_ok=True)
+    return path.resolve()
+
+
+def run(*command: object, **options: object) -> str:
+    """The command's output. Its failure ends the script."""
+    parts = [str(part) for part in command]
+    done = subprocess.run(parts, stdout=subprocess.PIPE, text=True, **options)
+    if done.returncode:
+        sys.exit(f"{done.stdout}This failed: {' '.join(parts)}")
+    return done.stdout
+
+
+def uv(*arguments: object, **options: object) -> str:
+    program = shutil.which("uv", path=bootstrap.PYTHON.parent) or shutil.which("uv")
+    if not program:
+        sys.exit("This needs uv, which scripts/test.py installs.")
+    return run(program, "--quiet", *arguments, **options)
+
+
+def is_current(stamp: Path, wanted: object) -> bool:
+    return stamp.exists() and stamp.read_text() == ascii(wanted)
+
+
+def mark_current(stamp: Path, wanted: object) -> None:
+    stamp.write_text(ascii(wanted))
+
+
+def install_peers(prefix: Path, *options: object) -> None:
+    """The packages that tests read or run apart, in the folders where they look for them."""
+    for name, packages in (
+        (bootstrap.OLD_TOKENIZERS.name, bootstrap.OLD_PACKAGES),
+        ("tokenizer-makers", bootstrap.MAKERS),
+    ):
+        uv("pip", "install", *options, "--no-deps", "--target", prefix / name, *packages)
+
+
+def variables(home: Path) -> dict[str, str]:
+    """Kernels from another numba or system must not replace those in the checkout's cache."""
+    inherited = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    inherited.pop("PYTHONDONTWRITEBYTECODE", None)
+    return inherited | {"NUMBA_CACHE_DIR": str(home / "kernels")}

@@ -1,0 +1,49 @@
+"""Run the tests with every dependency at its lowest version: python3 scripts/floors.py [ARGS]
+
+ARGS go to pytest. The environment is kept in .venv-floors, or where BPE_VIZ_FLOORS says.
+"""
+
+import os
+import subprocess
+import sys
+
+import bootstrap
+import environments
+from environments import DEPENDENCIES, TEST_TOOLS, uv
+
+HOME = environments.folder("floors")
+VENV = HOME / "venv"
+PYTHON = VENV / bootstrap.PYTHON.relative_to(bootstrap.VENV)
+# The oldest wheels exist only for the oldest Python.
+PYTHON_VERSION = "3.11"
+
+
+def install() -> None:
+    bootstrap.say(f"Installing the lowest versions in {VENV}")
+    uv("venv", "--clear", "--no-python-downloads", "--python", PYTHON_VERSION, VENV)
+    inside = ("--python", PYTHON)
+    lowest = ("--resolution", "lowest-direct", "--only-binary", ":all:", "--no-annotate")
+    resolved = uv("pip", "compile", *inside, *lowest, bootstrap.ROOT / "pyproject.toml")
+    direct = {environments.package_name(line) for line in DEPENDENCIES}
+    pins = [line for line in resolved.splitlines() if environments.package_name(line) in direct]
+    tools = [line for line in TEST_TOOLS if environments.package_name(line) not in direct]
+    bootstrap.say(" ".join(pins))
+    uv("pip", "install", *inside, *pins, *tools)
+    environments.install_peers(VENV, *inside)
+    # Exports must load in the newest tokenizers too, which is not the one installed here.
+    uv("pip", "install", *inside, "--no-deps", "--target", VENV / "tokenizers-1", "tokenizers==1.*")
+
+
+def main() -> int:
+    wanted = DEPENDENCIES, TEST_TOOLS, bootstrap.OLD_PACKAGES, bootstrap.MAKERS
+    if not environments.is_current(HOME / "installed", wanted):
+        install()
+        environments.mark_current(HOME / "installed", wanted)
+    packages = next(VENV.glob("Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"))
+    (packages / "bpe_viz.pth").write_text(str(bootstrap.ROOT))
+    command = [PYTHON, "-m", "pytest", *sys.argv[1:]]
+    return subprocess.call(command, cwd=bootstrap.ROOT, env=environments.variables(HOME))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
