@@ -8,7 +8,6 @@ from functools import cached_property
 import numpy as np
 
 from bpe_viz.analysis.meanings import stands_for
-from bpe_viz.core import limits
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.errors import BpeVizError
@@ -16,6 +15,7 @@ from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import from_gpt2, is_partial, utf8
 from bpe_viz.core.text.splitting import SPACE_MARK, compile_pattern
+from bpe_viz.core.text.timeouts import in_time
 from bpe_viz.core.unigram.history import PruneHistory
 from bpe_viz.core.unigram.model import UnigramModel
 
@@ -116,10 +116,7 @@ class TokenTable:
             for id, name in zip(self.ids.tolist(), self.texts, strict=True):
                 monitor.check()
                 texts = (t.decode(errors="replace") for t in {name, stands_for(self.final, id)})
-                matches = (
-                    search(t, concurrent=True, timeout=limits.PATTERN_SECONDS) for t in texts
-                )
-                found.append(any(matches))
+                found.append(any(in_time(search, text) for text in texts))
         except TimeoutError:
             raise BpeVizError("The pattern is too slow: look for a repeat in a repeat.") from None
         return np.array(found, bool)

@@ -5,12 +5,14 @@ import io
 import os
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
 from bpe_viz._version import __version__
 from bpe_viz.cli.terminal import say
+from bpe_viz.cli.wildcards import expand_wildcards
 from bpe_viz.core.errors import BpeVizError
 
 COMMANDS = (
@@ -49,22 +51,22 @@ def _run(argv: list[str]) -> int:
     arguments = argv if name == "window" else argv[1:]
     # Only the intermixed parser finds TEXT after a flag; only the plain one always honours `--`.
     parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
-    status: int = command.run(parse(arguments))
+    status: int = command.run(expand_wildcards(parse(arguments)))
     sys.stdout.flush()
     return status
 
 
-def main(argv: list[str]) -> int:
+def main(argv: list[str], complain: Callable[[str], None] = say) -> int:
     try:
         return _run(argv)
     except BpeVizError as error:
-        say(f"bpe-viz: {error}")
+        complain(f"bpe-viz: {error}")
     except MemoryError:
-        say("bpe-viz: There is not enough memory for this.")
+        complain("bpe-viz: There is not enough memory for this.")
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         return 0
     except OSError as error:
-        say(f"bpe-viz: {error}")
+        complain(f"bpe-viz: {error}")
     except KeyboardInterrupt:
         say("bpe-viz: Interrupted.")
         return 130
@@ -80,17 +82,33 @@ def _as_typed(argument: str) -> str:
     return argument
 
 
-def program() -> NoReturn:
+def _open_missing_streams() -> None:
+    """A program that Windows starts without a console has None for each."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+
+
+def program(complain: Callable[[str], None] = say) -> NoReturn:
+    _open_missing_streams()
     gc.set_threshold(100_000)  # importing numba or Qt makes that many objects, and no garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", write_through=False)
     argv = sys.argv[1:]
     outputs = {at + 1 for at, flag in enumerate(argv) if flag in ("-o", "--output")}
-    status = main([word if at in outputs else _as_typed(word) for at, word in enumerate(argv)])
+    words = [word if at in outputs else _as_typed(word) for at, word in enumerate(argv)]
+    status = main(words, complain)
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()
     # Tearing down numba and a large run takes longer than some trainings, and a cancelled
     # download may still be waiting for its server. Every file is closed by now.
     os._exit(status)
+
+
+def gui_program() -> NoReturn:
+    """For a shortcut or "Open with", where nobody would see a line on standard error."""
+    from bpe_viz.cli.qt import alert
+
+    program(alert if sys.stderr is None else say)

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from bpe_viz.cli.terminal import say
 from bpe_viz.core.errors import BpeVizError
@@ -46,3 +46,15 @@ def qt_errors() -> Iterator[None]:
         yield
     finally:
         QtCore.qInstallMessageHandler(previous)
+
+
+def alert(message: str) -> None:
+    """Say it in a message box."""
+    with suppress(BpeVizError), qt_errors():
+        from PySide6.QtCore import Qt
+        from PySide6.QtWidgets import QApplication, QMessageBox
+
+        _application = QApplication.instance() or QApplication(["bpe-viz"])
+        box = QMessageBox(QMessageBox.Icon.Warning, "bpe-viz", message.removeprefix("bpe-viz: "))
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.exec()

@@ -1,5 +1,8 @@
 """Numbers and lists as they stand in a sentence."""
 
+import errno
+import sys
+
 
 def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
@@ -27,3 +30,12 @@ def shortened(text: str, most: int = 40) -> str:
 
 def steps_taken(step: int, prunes: bool) -> str:
     return plural(step, "round" if prunes else "merge")
+
+
+def cause_of(error: Exception) -> str:
+    """Why a file could not be read or written, as the end of a sentence."""
+    cause = (getattr(error, "strerror", None) or str(error)).lower().rstrip(".")
+    # Windows locks an open file, and reports that as it does a lack of rights.
+    if sys.platform == "win32" and getattr(error, "errno", None) == errno.EACCES:
+        return f"{cause}. It may be open in another program"
+    return cause

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.wording import cause_of
 from bpe_viz.reading.compression import compression_named
 
 # Called when all is staged and nothing is replaced yet. If it raises, the old files stay.
@@ -30,7 +31,7 @@ def _explained(path: Path) -> Iterator[None]:
         if isinstance(error, FileNotFoundError):
             cause = "its folder does not exist"
         else:
-            cause = (getattr(error, "strerror", None) or str(error)).lower()
+            cause = cause_of(error)
         kept = " What was there is unchanged." if os.path.exists(path) else ""
         raise BpeVizError(f"{path} could not be written: {cause}.{kept}") from None
 

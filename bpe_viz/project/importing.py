@@ -31,6 +31,7 @@ from bpe_viz.formats.opening import (
 from bpe_viz.formats.published import PUBLISHED
 from bpe_viz.project import downloads, hub, hub_address
 from bpe_viz.reading.decoding import read_text
+from bpe_viz.reading.hidden import is_hidden
 from bpe_viz.reading.own_files import is_export
 from bpe_viz.reading.source import Source
 
@@ -160,7 +161,7 @@ def _is_a_models_folder(folder: Path) -> bool:
     if main.name.lower() != WORD_LIST:
         return True
     # Corpora come with word lists of that name too.
-    is_alone = all(file == main or file.name.startswith(".") for file in folder.glob("*"))
+    is_alone = all(file == main or is_hidden(folder, file.name) for file in folder.glob("*"))
     has_config = file_among(folder, (*CONFIG_FILES, "config.json", "bert_config.json"))
     return bool(is_alone or has_config) and kind_of(main) == "tokenizer"
 

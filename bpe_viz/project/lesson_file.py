@@ -12,6 +12,7 @@ import regex
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.settings import Settings
+from bpe_viz.core.wording import cause_of
 from bpe_viz.project.lesson_lines import Mistake, Place, at, naming_lines
 from bpe_viz.project.lesson_page import Show
 from bpe_viz.story.moment import Beat
@@ -50,7 +51,7 @@ def read_source(path: Path) -> str:
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
     except OSError as error:
-        raise BpeVizError(f"{path.name} cannot be read: {error.strerror}.") from error
+        raise BpeVizError(f"{path.name} cannot be read: {cause_of(error)}.") from error
     _check_size(len(data), path.name)
     try:
         return data.decode().removeprefix("\ufeff")

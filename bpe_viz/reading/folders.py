@@ -12,6 +12,7 @@ import regex
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.wording import file_size, plural
+from bpe_viz.reading.hidden import is_hidden
 from bpe_viz.reading.source import explain
 
 _MOST_NAMED = 3
@@ -46,8 +47,8 @@ def files_in(folder: Path, monitor: Monitor) -> list[Path]:
     found: list[Path] = []
     for parent, folders, names in os.walk(folder, onerror=refuse):
         monitor.check()
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        found += (Path(parent, name) for name in names if not name.startswith("."))
+        folders[:] = [name for name in folders if not is_hidden(parent, name)]
+        found += (Path(parent, name) for name in names if not is_hidden(parent, name))
     return sorted(filter(os.path.isfile, found), key=lambda file: file.parts)
 
 

@@ -12,6 +12,7 @@ from typing import IO
 
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.wording import cause_of
 from bpe_viz.reading.compression import DAMAGE, SIGNATURE_BYTES, compression_named, compression_of
 
 BLOCK = limits.MB
@@ -23,12 +24,18 @@ class TooLarge(BpeVizError):
     """Past a limit of size."""
 
 
+def _is_folder_on_windows(error: OSError) -> bool:
+    """There, opening a folder is a PermissionError, and without the code of a failed listing."""
+    opened = getattr(error, "winerror", 0) is None and error.filename
+    return isinstance(error, PermissionError) and bool(opened) and os.path.isdir(error.filename)
+
+
 def explain(error: OSError, name: object) -> BpeVizError:
     if isinstance(error, FileNotFoundError):
         return BpeVizError(f"{name} does not exist.")
-    if isinstance(error, IsADirectoryError):
+    if isinstance(error, IsADirectoryError) or _is_folder_on_windows(error):
         return BpeVizError(f"{name} is a folder, not a file.")
-    return BpeVizError(f"{name} cannot be read: {(error.strerror or str(error)).lower()}.")
+    return BpeVizError(f"{name} cannot be read: {cause_of(error)}.")
 
 
 def too_large(name: str, most: int) -> BpeVizError:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from bpe_viz.core.errors import BpeVizError, Cancelled
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.spelling import printable
 from bpe_viz.reading.decoding import read_text
+from bpe_viz.reading.hidden import is_hidden
 from bpe_viz.reading.merge_lists import read_merge_list
 from bpe_viz.reading.source import Source
 
@@ -45,12 +47,12 @@ class Grade:
 
 def lists_in(folder: Path) -> list[Path]:
     """Also those in folders within it, as with one for each student. Hidden ones are left out."""
-    files = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-        and not any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
-    ]
+    files: list[Path] = []
+    for parent, folders, names in os.walk(folder):
+        for listed in (folders, names):
+            listed[:] = [n for n in listed if not (n.startswith("__") or is_hidden(parent, n))]
+        files += (Path(parent, name) for name in names)
+    files = sorted(filter(Path.is_file, files))
     if not files:
         raise BpeVizError(f"{folder} has no files to check.")
     return files

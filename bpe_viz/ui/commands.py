@@ -1,5 +1,6 @@
 """Commands as data, and the menus, buttons and shortcut sheet that are made from them."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -19,6 +20,7 @@ class Command:
     keys: str = ""  # several are separated by spaces
     enabled: Callable[[], object] = lambda: True
     ticked: Callable[[], bool] | None = None
+    mac_keys: str = ""  # come first on macOS, where Qt's Ctrl is ⌘ and its Meta is ⌃
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Submenu:
 
 # By menu; None is a separator. The commands under "" are only for panels to ask for.
 Table = Mapping[str, Sequence[Command | Submenu | None]]
+IS_MAC = sys.platform == "darwin"
 _MAC_ROLES = {"quit": QAction.MenuRole.QuitRole, "about": QAction.MenuRole.AboutRole}
 
 
@@ -57,7 +60,8 @@ class Commands(QObject):
         action = self.actions[command.name] = QAction(
             command.title, self, checkable=command.ticked is not None
         )
-        action.setShortcuts([QKeySequence(keys) for keys in command.keys.split()])
+        every = f"{command.mac_keys} {command.keys}" if IS_MAC else command.keys
+        action.setShortcuts([QKeySequence(keys) for keys in every.split()])
         action.setMenuRole(_MAC_ROLES.get(command.name, QAction.MenuRole.NoRole))
         action.triggered.connect(lambda: self.run(command.name))
         return action

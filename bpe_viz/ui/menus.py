@@ -230,7 +230,9 @@ def command_table(
             Command(
                 "sidebar", "Si&de column", folding.toggle, "Ctrl+B", ticked=lambda: folding.shown
             ),
-            Command("present", "&Presentation mode", own["present"], "F11 F5"),
+            Command(
+                "present", "&Presentation mode", own["present"], "F11 F5", mac_keys="Ctrl+Meta+F"
+            ),
             Submenu(
                 "spelling",
                 "&Show tokens as",

@@ -46,7 +46,7 @@ def test_unigram_loses_a_token_that_its_halves_beat(tmp_path):
 
 def test_wordpiece_loses_what_never_continues_a_word(tmp_path):
     names = ["[UNK]", "a", "##a", ".", "##.", "b", "中", "##中", "a.a"]
-    (tmp_path / "vocab.txt").write_text("\n".join(names) + "\n")
+    (tmp_path / "vocab.txt").write_text("\n".join(names) + "\n", "utf-8")
     found = audit(load(tmp_path / "vocab.txt"))
     assert [names[id] for id in found.unreachable] == ["##.", "##中", "a.a"]
 

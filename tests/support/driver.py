@@ -1,6 +1,7 @@
 """Uses the real window as a person would: by keys, clicks and dialogs."""
 
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6 import __version_info__
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -10,11 +11,17 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QLabel,
     QLineEdit,
+    QMenu,
     QRadioButton,
 )
 
 from bpe_viz.ui.window import Window
 from tests.support.waiting import job_threads, pump, until
+
+
+def submenu(parent, action):
+    """Not `action.menu()`: after that, PySide6 6.9 drops the menu with the action's wrapper."""
+    return next((menu for menu in parent.findChildren(QMenu) if menu.menuAction() is action), None)
 
 
 class Driver:
@@ -133,7 +140,7 @@ class Driver:
             assert action.isEnabled()
             if menu is not self.window.menuBar():
                 menu.aboutToHide.emit()
-            menu = action.menu()
+            menu = submenu(menu, action)
         action.trigger()
         self.settle()
 
@@ -180,7 +187,9 @@ class Driver:
             Qt.MouseButton.LeftButton,
             Qt.KeyboardModifier.NoModifier,
         )
-        point = on.mapTo(self.window, QPointF(20, 20)) if on else QPointF(9, 9)
+        point = on.mapTo(self.window, QPoint(20, 20)) if on else QPoint(9, 9)
+        if __version_info__ >= (6, 12):  # which wants what the earlier ones refuse
+            point = QPointF(point)
         for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
             QApplication.sendEvent(self.window.windowHandle(), kind(point, *details))
         if wait:

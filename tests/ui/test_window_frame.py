@@ -159,3 +159,13 @@ def test_save_picture_starts_with_the_stages_of_the_encoding(app):
     app.settle()
     texts = {"Encoding", "Split", "·painter", "space + letters", "p", "Merge", "Tokens"}
     assert texts <= set(copied_texts(app))
+
+
+@pytest.mark.parametrize("is_mac", [True, False])
+def test_the_mac_keys_for_full_screen_present_only_on_a_mac(windows, monkeypatch, is_mac):
+    monkeypatch.setattr("bpe_viz.ui.commands.IS_MAC", is_mac)
+    app = windows()
+    app.press("Ctrl+Meta+F")
+    assert app.window.isFullScreen() == is_mac
+    app.press("F11")
+    assert app.window.isFullScreen() != is_mac

@@ -14,6 +14,7 @@ from bpe_viz.core.spelling import utf8
 from bpe_viz.core.text.normalizing import Normalizer, Normalizers
 from bpe_viz.core.text.offsets import Edit, Offsets, rewritten
 from bpe_viz.core.text.splitting import SPACE_MARK, compile_pattern, timed_matches, too_slow
+from bpe_viz.core.text.timeouts import in_time
 
 CLUSTERS = regex.compile(r"\X")
 # With the letter before, which an accent may join.
@@ -109,9 +110,9 @@ class Replace(Normalizer):
     def normalized(self, text: str) -> str:
         if not self.is_regex:
             return text.replace(self.pattern, self.content)
-        allowance = limits.PATTERN_SECONDS * (1 + len(text) / limits.MB)
+        template = self.content.replace("\\", r"\\")
         try:
-            return self._compiled.sub(self.content.replace("\\", r"\\"), text, timeout=allowance)
+            return in_time(self._compiled.sub, template, text, megabytes=1 + len(text) / limits.MB)
         except TimeoutError:
             raise too_slow() from None
 

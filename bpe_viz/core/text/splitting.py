@@ -1,6 +1,5 @@
 """The stage that cuts text into words. `regex` is the authority on every pattern."""
 
-import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -12,6 +11,7 @@ import regex
 from bpe_viz.core import limits
 from bpe_viz.core.errors import SettingsError
 from bpe_viz.core.features import Feature
+from bpe_viz.core.text.timeouts import matches_in_time
 
 _PREFIX = r"[^\r\n\p{L}\p{N}]"
 _UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
@@ -119,22 +119,8 @@ class SplitRule:
 
 
 def timed_matches(compiled: regex.Pattern[str], text: str) -> Iterator[regex.Match[str]]:
-    """Matches, with a fresh allowance of time for each megabyte."""
-    position = 0
     try:
-        while True:
-            started, horizon = time.thread_time(), position + limits.MB
-            for match in compiled.finditer(
-                text, position, concurrent=True, timeout=limits.PATTERN_SECONDS
-            ):
-                yield match
-                if time.thread_time() - started > limits.PATTERN_SECONDS:
-                    raise TimeoutError
-                if match.end() > horizon:
-                    position = match.end()
-                    break
-            else:
-                return
+        yield from matches_in_time(compiled, text)
     except (TimeoutError, MemoryError):
         raise too_slow() from None
 

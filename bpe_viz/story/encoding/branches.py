@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import regex
 
-from bpe_viz.core import limits
 from bpe_viz.core.errors import SettingsError
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.splitting import KNOWN_PATTERNS, Splitter, compile_pattern, too_slow
+from bpe_viz.core.text.timeouts import in_time
 from bpe_viz.core.wording import shortened
 
 # An escape, a character class, or one character.
@@ -73,9 +73,7 @@ def _titles() -> dict[str, str]:
 def _branch_at(pattern: str, text: str, start: int, end: int) -> Branch | None:
     for branch in alternatives(pattern):
         try:
-            match = compile_pattern(branch).match(
-                text, start, concurrent=True, timeout=limits.PATTERN_SECONDS
-            )
+            match = in_time(compile_pattern(branch).match, text, start)
         except TimeoutError:
             raise too_slow() from None
         if match and match.end() == end:

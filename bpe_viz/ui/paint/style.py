@@ -1,5 +1,6 @@
 """How things are drawn: theme, size and spelling, with the strokes that all painters use."""
 
+import sys
 import threading
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -15,9 +16,15 @@ RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
 CENTRE = Qt.AlignmentFlag.AlignCenter.value
 WRAPPED = Qt.AlignmentFlag.AlignTop.value | Qt.TextFlag.TextWordWrap.value
 
+# The system's own font may be any, so it comes last. Arial and Liberation Sans have the same
+# metrics, as have Menlo and DejaVu Sans Mono: what fits on one system fits on the others.
+_FREE_SANS = "Liberation Sans", "Arimo", "Noto Sans"
+_FREE_MONO = "DejaVu Sans Mono", "Liberation Mono", "Noto Sans Mono"
+_SYSTEM_SANS = {"win32": ("Arial",), "darwin": ("Arial",)}
+_SYSTEM_MONO = {"win32": ("Cascadia Mono", "Consolas"), "darwin": ("Menlo",)}
 _PREFERRED = {
-    False: ("Inter",),
-    True: ("JetBrains Mono", "Cascadia Mono", "Menlo", "Consolas", "DejaVu Sans Mono"),
+    False: ("Inter", *_SYSTEM_SANS.get(sys.platform, ()), *_FREE_SANS),
+    True: ("JetBrains Mono", *_SYSTEM_MONO.get(sys.platform, ()), *_FREE_MONO),
 }
 _fonts = threading.local()  # a QFont must not be shared between threads
 
