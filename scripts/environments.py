@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 
 import bootstrap
@@ -45,12 +46,14 @@ def uv(*arguments: object, **options: object) -> str:
     return run(program, "--quiet", *arguments, **options)
 
 
-def is_current(stamp: Path, wanted: object) -> bool:
-    return stamp.exists() and stamp.read_text() == ascii(wanted)
-
-
-def mark_current(stamp: Path, wanted: object) -> None:
-    stamp.write_text(ascii(wanted))
+def install_once(home: Path, install: Callable[[], None]) -> None:
+    """And again whenever the requirements change."""
+    wanted = ascii((DEPENDENCIES, TEST_TOOLS, bootstrap.OLD_PACKAGES, bootstrap.MAKERS))
+    stamp = home / "installed"
+    if not (stamp.exists() and stamp.read_text() == wanted):
+        stamp.unlink(missing_ok=True)
+        install()
+        stamp.write_text(wanted)
 
 
 def install_peers(prefix: Path, *options: object) -> None:
@@ -63,7 +66,8 @@ def install_peers(prefix: Path, *options: object) -> None:
 
 
 def variables(home: Path) -> dict[str, str]:
-    """Kernels from another numba or system must not replace those in the checkout's cache."""
-    inherited = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    inherited.pop("PYTHONDONTWRITEBYTECODE", None)
-    return inherited | {"NUMBA_CACHE_DIR": str(home / "kernels")}
+    """The checkout is not installed, so that one environment serves any."""
+    found = dict(os.environ, PYTHONPATH=str(bootstrap.ROOT))
+    found.pop("PYTHONDONTWRITEBYTECODE", None)
+    # Kernels from another numba or system must not replace those in the checkout's cache.
+    return found | {"NUMBA_CACHE_DIR": str(home / "kernels")}

@@ -3,7 +3,6 @@
 ARGS go to pytest. The environment is kept in .venv-floors, or where BPE_VIZ_FLOORS says.
 """
 
-import os
 import subprocess
 import sys
 
@@ -35,12 +34,7 @@ def install() -> None:
 
 
 def main() -> int:
-    wanted = DEPENDENCIES, TEST_TOOLS, bootstrap.OLD_PACKAGES, bootstrap.MAKERS
-    if not environments.is_current(HOME / "installed", wanted):
-        install()
-        environments.mark_current(HOME / "installed", wanted)
-    packages = next(VENV.glob("Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"))
-    (packages / "bpe_viz.pth").write_text(str(bootstrap.ROOT))
+    environments.install_once(HOME, install)
     command = [PYTHON, "-m", "pytest", *sys.argv[1:]]
     return subprocess.call(command, cwd=bootstrap.ROOT, env=environments.variables(HOME))
 

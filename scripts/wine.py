@@ -39,7 +39,7 @@ def windows_path(path: Path | str) -> str:
 
 def variables() -> dict[str, str]:
     found = environments.variables(HOME)
-    for name in ("NUMBA_CACHE_DIR", "BPE_VIZ_HOME", "BPE_VIZ_CS336"):
+    for name in ("PYTHONPATH", "NUMBA_CACHE_DIR", "BPE_VIZ_HOME", "BPE_VIZ_CS336"):
         if name in found:
             found[name] = windows_path(Path(found[name]).resolve())
     return found | {
@@ -123,6 +123,11 @@ def make_prefix() -> None:
     add_fonts()
 
 
+def install() -> None:
+    install_python()
+    make_prefix()
+
+
 def relay(source: BinaryIO, target: BinaryIO) -> None:
     while chunk := source.read(1 << 16):
         target.write(chunk)
@@ -145,12 +150,7 @@ def main() -> int:
     if len(sys.argv) < 2 or sys.argv[1] not in MODULES:
         sys.exit(__doc__)
     install_wine()
-    wanted = DEPENDENCIES, TEST_TOOLS, bootstrap.OLD_PACKAGES, bootstrap.MAKERS
-    if not environments.is_current(HOME / "installed", wanted):
-        install_python()
-        make_prefix()
-        environments.mark_current(HOME / "installed", wanted)
-    (PACKAGES / "bpe_viz.pth").write_text(windows_path(bootstrap.ROOT))
+    environments.install_once(HOME, install)
     action, *arguments = sys.argv[1:]
     return run_python([*MODULES[action], *arguments], bootstrap.ROOT if action == "test" else None)
 
