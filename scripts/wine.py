@@ -8,6 +8,7 @@ Python comes from conda-forge, through micromamba. Everything but Wine itself is
 .venv-wine, or where BPE_VIZ_WINE says.
 """
 
+import os
 import re
 import shutil
 import subprocess
@@ -149,6 +150,8 @@ def run_python(arguments: list[str], folder: Path | None) -> int:
 def main() -> int:
     if len(sys.argv) < 2 or sys.argv[1] not in MODULES:
         sys.exit(__doc__)
+    if sys.argv[1:] == ["app"] and not os.environ.get("DISPLAY"):
+        sys.exit("There is no X display. Wine would open a window that nobody can see.")
     install_wine()
     environments.install_once(HOME, install)
     action, *arguments = sys.argv[1:]

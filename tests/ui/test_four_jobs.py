@@ -66,7 +66,8 @@ def test_each_beat_moves_on_screen(app):
     pictures = []
     for _ in range(11):
         app.advance(0.3)
-        pictures.append(bytes(app.train.grab().toImage().constBits()))
+        image = app.train.grab().toImage()  # its bits live only as long as it does
+        pictures.append(bytes(image.constBits()))
     assert len(set(pictures)) == len(pictures)
 
 
