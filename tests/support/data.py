@@ -15,6 +15,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from PySide6 import __version_info__
 
 from bpe_viz.project.paths import resource
 
@@ -58,7 +59,10 @@ def hub_file(repository, name="tokenizer.json"):
 def translation(language):
     """Real text in one language: its translation that is installed with Qt."""
     package = Path(find_spec("PySide6").origin).parent
-    data = next(package.rglob(f"qtbase_{language}.qm")).read_bytes()
+    path = next(package.rglob(f"qtbase_{language}.qm"), None)
+    if path is None and __version_info__ < (6, 12):
+        pytest.skip(f"this older PySide6 has no translation into {language} to test with")
+    data = path.read_bytes()
     at, lines = 16, []
     while data[at] != 0x69:  # the section of messages
         at += 5 + struct.unpack_from(">I", data, at + 1)[0]
