@@ -29,7 +29,9 @@ def _explained(path: Path) -> Iterator[None]:
         raise
     except (OSError, ValueError) as error:
         if isinstance(error, FileNotFoundError):
-            cause = "its folder does not exist"
+            # Windows reports a file that stands where a folder should in the same way.
+            is_blocked = any(map(os.path.isfile, path.parents))
+            cause = "not a directory" if is_blocked else "its folder does not exist"
         else:
             cause = cause_of(error)
         kept = " What was there is unchanged." if os.path.exists(path) else ""

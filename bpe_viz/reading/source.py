@@ -18,6 +18,7 @@ from bpe_viz.reading.compression import DAMAGE, SIGNATURE_BYTES, compression_nam
 BLOCK = limits.MB
 STANDARD_INPUT = Path("-")
 _GB = 1024 * limits.MB
+_WINDOWS_INVALID_NAME = 123
 
 
 class TooLarge(BpeVizError):
@@ -33,6 +34,8 @@ def _is_folder_on_windows(error: OSError) -> bool:
 def explain(error: OSError, name: object) -> BpeVizError:
     if isinstance(error, FileNotFoundError):
         return BpeVizError(f"{name} does not exist.")
+    if getattr(error, "winerror", None) == _WINDOWS_INVALID_NAME:
+        return BpeVizError(f"{name} does not exist, and Windows allows no such name.")
     if isinstance(error, IsADirectoryError) or _is_folder_on_windows(error):
         return BpeVizError(f"{name} is a folder, not a file.")
     return BpeVizError(f"{name} cannot be read: {cause_of(error)}.")
