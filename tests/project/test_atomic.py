@@ -1,6 +1,5 @@
 import errno
 import os
-import signal
 import subprocess
 import sys
 
@@ -8,16 +7,15 @@ import pytest
 
 from bpe_viz import BpeVizError
 from bpe_viz.project import atomic
-from tests.support.peers import process
+from tests.support.peers import KILLED, process
 
-posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and limits")
+posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX's file size limit or file modes")
 
 
 def contents(folder):
     return {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
-@posix
 def test_a_kill_in_mid_save_leaves_the_old_file(tmp_path):
     (tmp_path / "v.json").write_bytes(b"old")
     code = (
@@ -25,7 +23,7 @@ def test_a_kill_in_mid_save_leaves_the_old_file(tmp_path):
         "os.fsync = lambda _: os.kill(os.getpid(), 9)\n"
         "bpe_viz.save(bpe_viz.train('aaaa').tokenizer(), 'v.json')"
     )
-    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == -signal.SIGKILL
+    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == KILLED
     assert (tmp_path / "v.json").read_bytes() == b"old"
 
 

@@ -83,8 +83,8 @@ def test_the_command_says_each_sources_share(data, capsys, monkeypatch):
 @pytest.mark.parametrize("most_held", [0, limits.MB])
 def test_a_sample_is_spread_evenly_over_the_files_of_a_source(tmp_path, monkeypatch, most_held):
     monkeypatch.setattr(mixing, "_MOST_HELD", most_held)
-    (tmp_path / "a").write_text("".join(LINES[:505]))
-    (tmp_path / "b").write_text("".join(LINES[505:]))
+    (tmp_path / "a").write_text("".join(LINES[:505]), newline="")
+    (tmp_path / "b").write_text("".join(LINES[505:]), newline="")
     assert parts_of([tmp_path], sample=1000) == LINES[::10]
     assert parts_of([tmp_path], sample=10_000) == parts_of([tmp_path])
 

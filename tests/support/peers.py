@@ -8,6 +8,8 @@ from pathlib import Path
 
 from tests.support.data import unavailable
 
+KILLED = 9 if os.name == "nt" else -9  # the status after os.kill(pid, 9)
+
 
 def with_tokenizers(version, code, given):
     """Run code that turns `given` into `result`, under tokenizers 0.23 or 1.x."""

@@ -2,12 +2,10 @@
 
 import errno
 import os
-import signal
 import subprocess
 import sys
 import threading
 
-import pytest
 from PySide6.QtWidgets import QApplication, QComboBox
 
 from bpe_viz import save, train
@@ -18,6 +16,7 @@ from bpe_viz.core.bpe.recorder import TextbookTrainer
 from bpe_viz.ui import app as application
 from bpe_viz.ui.paint.theme import theme
 from tests.support.data import PROSE, ROOT
+from tests.support.peers import KILLED
 
 
 def save_project(app, path):
@@ -145,18 +144,17 @@ def test_a_full_disk_leaves_the_old_project_whole(app, tmp_path, monkeypatch):
     assert app.window.isWindowModified()
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs SIGKILL")
 def test_work_comes_back_after_a_kill(windows):
     script = """
-import os, signal
+import os
 from bpe_viz.ui.app import application
 from tests.support.driver import Driver
 qt, app = application(), Driver()
 app.enter(app.corpus.editor, "typed before the kill")
 app.until(lambda: not app.session.autosave.timer.isActive() and not app.workspace.jobs.busy)
-os.kill(os.getpid(), signal.SIGKILL)
+os.kill(os.getpid(), 9)
 """
-    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == -signal.SIGKILL
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == KILLED
     app = windows()
     application.start(app.window, None, None)
     app.settle()
