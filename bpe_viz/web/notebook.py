@@ -10,7 +10,7 @@ from bpe_viz.story.timeline import TrainingTimeline
 from bpe_viz.web.pages import timeline_page
 from bpe_viz.web.timelines import Playable
 
-_HEIGHT = 760
+_HEIGHT = 775
 _ROUNDS = 200  # the notebook's file holds every output
 
 
@@ -21,7 +21,7 @@ def player_frame(history: History | PruneHistory) -> str:
         timeline = PruneTimeline(history)
     else:
         timeline = TrainingTimeline.of(history, has_order=len(history.words.order) > 0)
-    title = f"{timeline.final.model.title}: {history.summary}"
+    title = f"{timeline.final.model.title} training"
     rounds = range(1, _ROUNDS + 1) if history.steps else None
     page = timeline_page(title, timeline, rounds, None, Monitor())
     # In a <div>, since IPython warns of an output that begins with a frame.

@@ -12,7 +12,7 @@ from bpe_viz.web.markup import theme_colours
 
 _MOST_SHOWN = 5000
 _STRIP = (
-    "display:flex;flex-wrap:wrap;gap:4px 3px;direction:ltr;"
+    "display:flex;flex-wrap:wrap;gap:4px 5px;direction:ltr;"
     "font:15px/1.4 'JetBrains Mono',ui-monospace,Menlo,Consolas,monospace;"
     "font-variant-ligatures:none"
 )
