@@ -48,6 +48,7 @@ class Toolbar(Panel):
         self._between.addStretch(0)
         self.setLayout(column(buttons, self._below, spacing=4, margins=(12, 1, 12, 6)))
         workspace.noticed.connect(self._noticed)
+        lessons.completed.connect(lambda _: self.introduction.dismiss.click())
         self.follow(session.lessons.changed, self.introduction.dismissed)
 
     def _noticed(self, notice: Notice) -> None:

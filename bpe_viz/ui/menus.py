@@ -16,13 +16,13 @@ from bpe_viz.ui.appearance import THEMES, Appearance
 from bpe_viz.ui.commands import Command, Submenu, Table
 from bpe_viz.ui.dialogs.about import about
 from bpe_viz.ui.dialogs.base import Dialog
-from bpe_viz.ui.dialogs.check import CheckDialog
+from bpe_viz.ui.dialogs.check import show_check
 from bpe_viz.ui.dialogs.export import ExportDialog
 from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_round
 from bpe_viz.ui.dialogs.share import ShareDialog
 from bpe_viz.ui.downloads import fill_open_menu
 from bpe_viz.ui.file_actions import FileActions
-from bpe_viz.ui.lesson.progress import done_lessons
+from bpe_viz.ui.lesson.progress import done_lessons, unless_opening
 from bpe_viz.ui.sidebar.folding import Folding
 from bpe_viz.ui.tabs import TAB_TITLES
 from bpe_viz.ui.widgets.controls import menu_item
@@ -184,7 +184,12 @@ def command_table(
         ],
         "&Play": [
             Command("play", "&Play or pause", lambda: session.active_player.toggle(), "Space"),
-            Command("next", "&Next beat", session.forward, "Right PgDown"),
+            Command(
+                "next",
+                "&Next beat",
+                partial(unless_opening, session, session.forward),
+                "Right PgDown",
+            ),
             Command("previous", "Pre&vious beat", session.backward, "Left PgUp"),
             Command(
                 "next-round",
@@ -261,7 +266,7 @@ def command_table(
             Command(
                 "next-page",
                 "&Next page of the lesson",
-                lessons.go_on,
+                partial(unless_opening, session, lessons.go_on),
                 "Ctrl+Right",
                 lambda: lessons.lesson,
             ),
@@ -298,7 +303,7 @@ def command_table(
             Command(
                 "check",
                 "&Check my merges…",
-                lambda: CheckDialog(window, workspace).show(),
+                partial(show_check, window, workspace),
                 "Ctrl+K",
             ),
             None,

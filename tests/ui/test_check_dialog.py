@@ -42,3 +42,21 @@ def test_a_folder_is_graded_and_saved(app, tmp_path):
     rows = csv.DictReader((tmp_path / "grades.csv").read_text("utf-8-sig").splitlines())
     assert [row["result"] for row in rows] == ["right", "wrong", "unreadable"]
     assert grades.saved.text() == "Saved grades.csv."
+
+
+def test_a_student_is_led_to_the_settings_and_keeps_the_list(app):
+    app.enter(app.corpus.editor, "the cat sat on the mat. the other cat ate the rat. banana and")
+    app.press("Ctrl+K")
+    dialog = app.dialog
+    assert dialog.x() > app.settings.mapToGlobal(app.settings.rect().topRight()).x()
+    listed = "a t\nt h\nth e\nat .\nr at."
+    app.fill(dialog.editor, listed)
+    app.answer("Check")
+    assert "None of the usual mistakes" in dialog.verdict.text()
+    assert "split the text" in dialog.remarks.text()
+    app.answer("Close")
+    app.press("Ctrl+K")
+    assert (app.dialog.editor.text, app.dialog.verdict.text()) == (listed, "")
+    app.activate()
+    app.press("Ctrl+K")
+    assert len(app.dialogs) == 1

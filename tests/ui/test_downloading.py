@@ -174,3 +174,17 @@ def test_a_lessons_download_button_stays_where_it_is(app):
             places.append(fetch.mapTo(app.window, QPoint()).toTuple())
     assert len(places) > 1
     assert len(set(places)) == 1
+
+
+def test_once_it_is_downloaded_a_lesson_shows_gpt2_to_a_clicker(app, server):
+    from_lesson(app)
+    app.answer("Download")
+    app.click(app.window.lesson.leave)
+    app.settle()
+    assert names(app) == []
+    server.requests.clear()
+    app.lesson("beside-gpt2")
+    app.press("PgDown")
+    app.settle()
+    assert (names(app), server.requests) == (["GPT-2"], [])
+    assert not app.window.lesson.fetch.isVisible()

@@ -1,10 +1,13 @@
 """A lesson's pages in the window, full screen and as slides."""
 
+import threading
+
 import pytest
 from pypdf import PdfReader
 from PySide6.QtWidgets import QMenu
 
 from bpe_viz.cli.main import main
+from bpe_viz.project import lessons
 from bpe_viz.project.lessons import catalogue
 from bpe_viz.project.project_file import NamedTokenizer
 
@@ -202,3 +205,42 @@ def test_a_text_shows_under_the_offered_tokenizer_once_that_is_there(app, file):
     app.settle()
     assert drawn(page.view) == ["aa", "a", "b", "a", "b", "d", "aaab", "a", "b", "d"]
     assert not page.fetch.isVisible()
+
+
+def finish(app, name):
+    app.lesson(name)
+    while not app.session.lessons.finished:
+        turn(app)
+
+
+def test_a_click_in_the_course_opens_that_lesson(app):
+    first, _, third, *_ = catalogue()
+    finish(app, first)
+    view = app.window.lesson.view
+    view.viewport().repaint()
+    app.click(view, view.links[third].center())
+    app.settle()
+    assert app.session.lessons.lesson.name == third
+
+
+def test_impatient_presses_do_not_begin_the_next_lesson_anew(app, monkeypatch):
+    first, second, *_ = catalogue()
+    finish(app, first)
+    load, gate = lessons.load, threading.Event()
+    monkeypatch.setattr(lessons, "load", lambda *given: gate.wait(20) and load(*given))
+    app.press("PgDown")
+    job, button = app.workspace.jobs.shown, app.window.lesson.next
+    app.until(lambda: button.text() == "Opening…")
+    app.press("PgDown", "Ctrl+Right")
+    app.click(button)
+    gate.set()
+    app.settle()
+    assert not job.cancelled
+    assert (app.session.lessons.lesson.name, button.text()) == (second, "Next")
+
+
+def test_the_introduction_is_gone_once_a_lesson_is_finished(app):
+    finish(app, next(iter(catalogue())))
+    app.click(app.window.lesson.leave)
+    app.settle()
+    assert not app.window.toolbar.introduction.isVisible()

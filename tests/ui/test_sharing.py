@@ -54,3 +54,11 @@ def test_a_lesson_and_an_import_are_shared_as_such(app, tmp_path):
     assert "sailor" not in app.dialog.preview.toPlainText()
     story = shared(app, tmp_path / "import.html")
     assert (story["title"], story["timeline"]["steps"]) == ("mine.json", 3)
+
+
+def test_a_lesson_that_shows_no_corpus_has_no_empty_preview(app):
+    app.lesson("swapping-tokenizers")
+    app.press("Ctrl+Shift+E")
+    app.settle()
+    assert app.dialog.buttons["Save…"].isEnabled()
+    assert not app.dialog.preview.isVisible()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from bpe_viz.analysis.checking.checker import NO_MERGES, Checker
@@ -24,6 +24,17 @@ from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label, say
 
 _JOB = "check"
+_OTHER_RULES = (
+    "Does your program split the text and break ties as the Training settings say? "
+    "If not, change them and check again."
+)
+
+
+def show_check(window: QWidget, workspace: Workspace) -> None:
+    """There is one dialog, which keeps its list while it is closed."""
+    dialog = window.findChild(CheckDialog) or CheckDialog(window, workspace)
+    dialog.show()
+    dialog.activateWindow()
 
 
 class CheckDialog(Dialog):
@@ -31,6 +42,7 @@ class CheckDialog(Dialog):
 
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent, "Check my merges", 480)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
         self._workspace = workspace
         self._text = ""  # the editor shows only the start of a very long list
         self.against = label(role="dim", wrap=True)
@@ -61,10 +73,15 @@ class CheckDialog(Dialog):
         self.editor.edited.connect(self._edited)
         self.editor.overflowed.connect(self._take)
         self.editor.setFocus()
-        # Low on the left, where it hides least of the stage.
-        self.move(parent.mapToGlobal(QPoint(12, max(0, parent.height() - self.height() - 200))))
+        # Low on the right, clear of the settings and with room to grow for the verdict.
+        corner = parent.width() - self.width() - 12, parent.height() - self.height() - 220
+        self.move(parent.mapToGlobal(QPoint(max(0, corner[0]), max(0, corner[1]))))
         workspace.training.asked.connect(self._describe)
-        self.finished.connect(lambda: workspace.jobs.drop(_JOB))
+        self.finished.connect(self._stop)
+
+    def _stop(self) -> None:
+        self._workspace.jobs.drop(_JOB)
+        self._say("")  # the corpus may be another by the next time
 
     def _describe(self) -> None:
         training = self._workspace.training
@@ -120,7 +137,9 @@ class CheckDialog(Dialog):
 
     def _report(self, verdict: Verdict) -> None:
         self._say("\n".join(verdict.report()))
-        say(self.remarks, " ".join(verdict.remarks()))
+        unexplained = verdict.expected and verdict.got and not verdict.causes
+        advice = [_OTHER_RULES] if unexplained else []
+        say(self.remarks, " ".join([*verdict.remarks(), *advice]))
         if verdict.round and verdict.expected:
             show_greedy_round(self._workspace, verdict.round)
 

@@ -124,6 +124,7 @@ class ShareDialog(Dialog):
             typed = workspace.try_it.text if of_subject else ""
             texts = made.page.corpus_preview if workspace.run or not of_subject else "", typed
             self.preview.show_text("\n\n".join(filter(None, texts))[:4000])
+        self.preview.setVisible(bool(self.preview.toPlainText()))
         self._made = made
 
     def _save(self) -> None:

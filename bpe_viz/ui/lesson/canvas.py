@@ -22,6 +22,7 @@ class Canvas:
     style: Style
     moment: Moment | None = None  # of an encoding that is being replayed
     painted: list[Chips] = field(default_factory=list)  # for tooltips
+    links: dict[str, QRectF] = field(default_factory=dict)  # where each lesson can be clicked
 
     def chips(self, tokenizer: BaseTokenizer, size: float, longest: int = 28) -> Chips:
         self.painted.append(Chips(self.style, tokenizer, size, None, longest))

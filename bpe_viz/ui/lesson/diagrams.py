@@ -71,17 +71,17 @@ def paint_stages(stages: EncodingStages, shown: Sequence[Stage], canvas: Canvas)
         top = row.bottom()
 
 
-def paint_course(lessons: Sequence[tuple[str, bool]], following: int, canvas: Canvas) -> None:
-    """Titles, each with whether it is done. The one at `following` is picked out."""
+def paint_course(lessons: Sequence[tuple[str, str, bool]], following: int, canvas: Canvas) -> None:
+    """Each lesson's name, title and whether it is done. The one at `following` is picked out."""
     painter, style, box = canvas.painter, canvas.style, canvas.box
     theme, px = style.theme, style.px
     columns = -(-len(lessons) // max(1, int(box.height() // px(_LIST_PITCH))))
     rows, width = -(-len(lessons) // columns), min(px(_LIST_WIDTH), box.width() / columns)
     left = box.center().x() - columns * width / 2
     top = box.center().y() - rows * px(_LIST_PITCH) / 2
-    for at, (title, done) in enumerate(lessons):
+    for at, (name, title, done) in enumerate(lessons):
         x, y = left + at // rows * width, top + at % rows * px(_LIST_PITCH)
-        line = QRectF(x, y, width - px(12), px(_LIST_PITCH))
+        line = canvas.links[name] = QRectF(x, y, width - px(12), px(_LIST_PITCH))
         if at == following:
             fill(painter, line, theme.wash, 8)
         mark = QRectF(x + px(8), line.center().y() - px(13), px(26), px(26))

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from bpe_viz.controller.session import Session
@@ -16,7 +17,7 @@ from bpe_viz.ui.lesson.canvas import MARGIN, SLIDE_SIZE, Canvas, Figure
 from bpe_viz.ui.lesson.diagrams import paint_course
 from bpe_viz.ui.lesson.figures import figure_of, over_note
 from bpe_viz.ui.lesson.head import Head
-from bpe_viz.ui.lesson.progress import done_lessons, mark_done
+from bpe_viz.ui.lesson.progress import done_lessons, is_opening, mark_done, unless_opening
 from bpe_viz.ui.paint.style import Style
 from bpe_viz.ui.train.presentation import Presentation
 from bpe_viz.ui.widgets.controls import button, field
@@ -29,18 +30,39 @@ _STAGE_ZOOM = 1.2
 
 
 class FigureView(View):
+    lesson_chosen = Signal(str)
+
     def __init__(self, workspace: Workspace, appearance: Appearance, name: str) -> None:
         super().__init__(workspace, appearance, name)
         self.figure: Figure | None = None
+        self.links: dict[str, QRectF] = {}
+        self.viewport().setMouseTracking(True)
 
     def show_figure(self, figure: Figure | None, style: Style) -> None:
         self.figure, self.projected = figure, style
         self.redraw()
 
     def draw(self, painter: QPainter) -> None:
+        self.links = {}
         if self.figure:
             box = self.box.adjusted(1, 1, -1, -1)
-            self.figure(Canvas(painter, box, self.paint_style, painted=self.painted))
+            self.figure(Canvas(painter, box, self.paint_style, None, self.painted, self.links))
+
+    def _link_at(self, point: QPointF) -> str | None:
+        return next((name for name, box in self.links.items() if box.contains(point)), None)
+
+    def click(self, point: QPointF) -> None:
+        if name := self._link_at(point):
+            self.viewport().unsetCursor()
+            self.lesson_chosen.emit(name)
+        else:
+            super().click(point)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._link_at(event.position()):
+            self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        else:
+            self.viewport().unsetCursor()
 
 
 class LessonPanel(Panel):
@@ -48,7 +70,10 @@ class LessonPanel(Panel):
         workspace, player = session.workspace, session.lessons
         super().__init__(workspace, appearance, "presentation")
         self._player, self._importer, self._stepper = player, session.importer, session.stepper
+        self._session = session
         self._figure, self._notice = self.derived("lesson-figure"), Notice("")
+        self._needs = ""  # the tokenizer that the page on show asks for
+        self._was_opening = False
         self._page: Page | None = None  # that the field was typed on
         self.head: Head | None = None
         self.caption = FigureView(workspace, appearance, "Caption")
@@ -69,7 +94,7 @@ class LessonPanel(Panel):
         self.explore = button("Explore", player.explore, "link", "This page with every tool")
         self.leave = button("Close", player.close, "link", "Go back to your own work")
         self.back = button("Back", player.go_back)
-        self.next = button("Next", player.go_on, "primary")
+        self.next = button("Next", partial(unless_opening, session, player.go_on), "primary")
         self._banner = frame(
             row((self.note, 1), self.action, self.cancel, margins=(10, 3, 4, 3)), "banner"
         )
@@ -82,7 +107,10 @@ class LessonPanel(Panel):
         self.setLayout(self._column)
         self.round.command_requested.connect(self.command_requested)
         workspace.noticed.connect(self._noticed)
+        workspace.jobs.changed.connect(self._follow_opening)
+        self.view.lesson_chosen.connect(player.open)
         player.completed.connect(mark_done)
+        player.changed.connect(self._add_needed)
         self.follow(player.changed, workspace.library.changed, workspace.revealed)
         self.follow(workspace.run_state_changed, self.field.textEdited, session.stepper.changed)
 
@@ -112,6 +140,22 @@ class LessonPanel(Panel):
             self.view.show_figure(self._course() if player.finished else self._drawn(page), style)
         self._show_controls(page, staged)
         self._show_banner()
+
+    def _follow_opening(self) -> None:
+        if is_opening(self._session) != self._was_opening:
+            self._was_opening = not self._was_opening
+            self.outdate()
+
+    def _add_needed(self) -> None:
+        """A clicker cannot press the button, so only a download waits for it."""
+        page, importer = self._player.page, self._importer
+        needs = page.needs if page and page.needs else ""
+        if needs == self._needs:
+            return
+        self.workspace.jobs.drop(f"import {self._needs}")
+        self._needs = needs
+        if needs and not importer.loaded(needs) and not importer.would_download(needs):
+            self._fetch()
 
     def _show_head(self, lesson: Lesson, style: Style, width: int) -> None:
         player, height = self._player, self.height()
@@ -145,7 +189,8 @@ class LessonPanel(Panel):
         figure: Figure | None = self._figure.get((id(page), training.result), (typed, entry), work)
         if self._figure.problem:
             return partial(Canvas.say, text=self._figure.problem)
-        if figure and page.needs and not entry and page.show in (Show.TEXT, Show.COMPARISON):
+        has_rows = page.show in (Show.TEXT, Show.COMPARISON)
+        if figure and has_rows and page.needs and self._offers(page):
             name = WELL_KNOWN.get(page.needs, page.needs)
             return partial(over_note, figure, f"The button below puts {name} beside it.")
         playback = self._stepper.playback
@@ -153,9 +198,14 @@ class LessonPanel(Panel):
             return lambda canvas: figure(replace(canvas, moment=playback.moment))
         return figure
 
+    def _offers(self, page: Page) -> bool:
+        """Whether the page's tokenizer is neither there nor on its way."""
+        on_its_way = self.workspace.jobs.current(f"import {page.needs}")
+        return bool(page.needs and not self._importer.loaded(page.needs) and not on_its_way)
+
     def _course(self) -> Figure:
         names, done, following = list(catalogue()), done_lessons(), self._player.following
-        titles = [(catalogue()[name]["title"], name in done) for name in names]
+        titles = [(name, catalogue()[name]["title"], name in done) for name in names]
         return partial(paint_course, titles, names.index(following) if following else -1)
 
     def _show_controls(self, page: Page, staged: bool) -> None:
@@ -171,8 +221,8 @@ class LessonPanel(Panel):
         self.predict.setText("Stop predicting" if self.workspace.quiz.active else "Predict")
         self.explore.setVisible(is_open)
         self.back.setEnabled(player.index > 0 or player.answered or player.finished)
-        self.next.setText(player.next_title)
-        self.fetch.setVisible(is_open and bool(page.needs and not importer.loaded(page.needs)))
+        self.next.setText("Opening…" if is_opening(self._session) else player.next_title)
+        self.fetch.setVisible(is_open and self._offers(page))
         if page.needs:
             verb = "Download" if importer.would_download(page.needs) else "Add"
             self.fetch.setText(f"{verb} {WELL_KNOWN.get(page.needs, page.needs)}")
