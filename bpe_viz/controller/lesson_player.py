@@ -36,6 +36,11 @@ class LessonPlayer(QObject):
         return self.lesson is not None and not self.exploring
 
     @property
+    def is_opening(self) -> bool:
+        """Whether a page is on show while what replaces it is being read."""
+        return self.fills_window and self._workspace.jobs.current(OPEN_JOB) is not None
+
+    @property
     def _is_of_course(self) -> bool:
         lesson = self.lesson
         return bool(lesson and lesson.path is None and lesson.name in lessons.catalogue())
@@ -51,6 +56,8 @@ class LessonPlayer(QObject):
     @property
     def next_title(self) -> str:
         """What `go_on` would do."""
+        if self.is_opening:
+            return "Opening…"
         if self.finished:
             return "Next lesson" if self.following else "Done"
         if self.page and self.page.answer and not self.answered:
@@ -134,7 +141,8 @@ class LessonPlayer(QObject):
 
     def go_on(self) -> None:
         """To the next page, the answer, the offer of the next lesson, and that lesson."""
-        if self.lesson is None or self.page is None:
+        # Each impatient press would begin to read the next lesson anew.
+        if self.lesson is None or self.page is None or self.is_opening:
             return
         if self.finished:
             self.open(self.following) if self.following else self.close()

@@ -18,6 +18,7 @@ class _SetAside:
     tab: str
     typed: tuple[Typed | None, Typed | None]  # the corpus, and the try-it text
     try_it_is_sample: bool
+    types_with_final: bool
 
 
 class UserWork(QObject):
@@ -134,13 +135,15 @@ class UserWork(QObject):
             workspace, typing = self._workspace, self._workspace.typing
             workspace.training.finish_typing()
             typed = typing.corpus, typing.try_it
+            try_it = workspace.try_it
             self._set_aside = _SetAside(
-                workspace.capture(), workspace.tab, typed, workspace.try_it.is_sample
+                workspace.capture(), workspace.tab, typed, try_it.is_sample, try_it.use_final
             )
             typing.corpus = typing.try_it = None
 
     def bring_back(self) -> None:
         if kept := self._set_aside:
+            self._workspace.try_it.start_with(kept.types_with_final)
             self._workspace.restore(kept.project)
             self._workspace.typing.corpus, self._workspace.typing.try_it = kept.typed
             self._workspace.try_it.is_sample = kept.try_it_is_sample

@@ -73,7 +73,7 @@ _REFUSALS = {
     Feature.BYTE_SPLIT: "It cannot split a word again once that is spelled in bytes.",
     Feature.CHARACTERS: "It holds byte-level tokenizers only, and this one starts from characters.",
     Feature.MISSING_BYTES: "It needs all 256 bytes, and this vocabulary lacks some.",
-    Feature.WHOLE_WORDS: "It cannot say that a word which is a token skips the merges.",
+    Feature.WHOLE_WORDS: "It always merges, and this tokenizer first looks each word up whole.",
     Feature.CHAINED_SPLIT: "It has room for one split pattern, and this tokenizer chains several.",
     Feature.PREFIX_SPACE: "It cannot add the space that this tokenizer puts before every text.",
     Feature.STRIPPING_SPECIALS: "It cannot make a special token swallow the whitespace beside it.",

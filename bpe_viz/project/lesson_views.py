@@ -185,4 +185,4 @@ def _comparison(page: Page, named: Sequence[Named], text: str, monitor: Monitor)
 def _misread(row: TokenRow, name: str, other: Snapshot) -> TokenRow:
     known = [id for id in row.ids if other.has(id)]
     which = "The same ids" if len(known) == len(row.ids) else "Those of the ids that it has"
-    return TokenRow(f"{which}, read by {name}", other, known, False)
+    return TokenRow(f"{which}, read by “{name}”", other, known, False)

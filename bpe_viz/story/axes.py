@@ -19,7 +19,8 @@ def thinned(count: int) -> Array:
 def _short(value: float) -> str:
     for limit, unit in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if abs(value) >= limit:
-            return f"{value / limit:g}{unit}"
+            short = f"{value / limit:g}"
+            return f"{short}{unit}" if len(short.partition(".")[2]) < 2 else f"{value:,.0f}"
     return f"{value:.6g}"
 
 

@@ -22,7 +22,7 @@ from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_rou
 from bpe_viz.ui.dialogs.share import ShareDialog
 from bpe_viz.ui.downloads import fill_open_menu
 from bpe_viz.ui.file_actions import FileActions
-from bpe_viz.ui.lesson.progress import done_lessons, unless_opening
+from bpe_viz.ui.lesson.progress import done_lessons
 from bpe_viz.ui.sidebar.folding import Folding
 from bpe_viz.ui.tabs import TAB_TITLES
 from bpe_viz.ui.widgets.controls import menu_item
@@ -184,12 +184,7 @@ def command_table(
         ],
         "&Play": [
             Command("play", "&Play or pause", lambda: session.active_player.toggle(), "Space"),
-            Command(
-                "next",
-                "&Next beat",
-                partial(unless_opening, session, session.forward),
-                "Right PgDown",
-            ),
+            Command("next", "&Next beat", session.forward, "Right PgDown"),
             Command("previous", "Pre&vious beat", session.backward, "Left PgUp"),
             Command(
                 "next-round",
@@ -266,7 +261,7 @@ def command_table(
             Command(
                 "next-page",
                 "&Next page of the lesson",
-                partial(unless_opening, session, lessons.go_on),
+                lessons.go_on,
                 "Ctrl+Right",
                 lambda: lessons.lesson,
             ),

@@ -50,21 +50,10 @@ class Tabs(Panel):
         self.predict = button(
             "Predict", self.requester("predict"), "link", "Guess each round's winner"
         )
-        self._picture = button(
-            "Save picture…", self.requester("picture"), "link", "PNG, SVG, GIF or PDF"
-        )
         self._stack = QStackedWidget()
         self.transport = Transport(workspace, appearance)
         self._footer = frame(column(rule(), self.transport, spacing=0))
-        head = row(
-            self.bar,
-            STRETCH,
-            self.subject,
-            self.predict,
-            self._picture,
-            spacing=6,
-            margins=(18, 0, 14, 0),
-        )
+        head = row(self.bar, STRETCH, self.subject, self.predict, spacing=6, margins=(18, 0, 14, 0))
         self.warning = RunBanner(workspace)
         warning = row(self.warning, margins=(18, 4, 14, 0))
         self.setLayout(column(head, rule(), warning, (self._stack, 1), self._footer, spacing=0))
@@ -123,7 +112,7 @@ class Tabs(Panel):
         imported = self.subject.buttons["imported"]
         imported.ensurePolished()
         imported.setMinimumWidth(px(30) + _PADDING)
-        others = self.bar, self.subject.buttons["run"], self.predict, self._picture
+        others = self.bar, self.subject.buttons["run"], self.predict
         taken = sum(each.sizeHint().width() for each in others if not each.isHidden())
         room = min(max(self.width() - taken - _GAPS - _PADDING, px(30)), px(200))
         name = imported.fontMetrics().elidedText(entry.name, Qt.TextElideMode.ElideMiddle, room)

@@ -53,8 +53,8 @@ def test_where_no_mistake_fits_the_words_are_shown():
     verdict = check([(b"q", b"z")], "ab,ab,ab,abc,qz,qz,xy,xy,xy,zz,yx,cab")
     assert verdict.report()[3:] == [
         "None of the usual mistakes reproduces the whole list.",
-        "a + b gains most in: ab +3, abc +1, cab +1.",
-        "q + z gains most in: qz +2.",
+        "a + b is ahead in these words: ab +3, abc +1, cab +1.",
+        "q + z is ahead in these words: qz +2.",
     ]
 
 

@@ -88,6 +88,12 @@ def test_counting_special_tokens_is_recognised(cli):
     assert "specials-counted" in report["causes"]
 
 
+def test_a_set_of_split_words_is_recognised(cli, prose):
+    words = dict.fromkeys((tuple(bytes([b]) for b in w.encode()) for w in PROSE.split()), 1)
+    report = check(cli, "prose.txt", naive.train(words, 30))
+    assert "split-whitespace+unweighted" in report["causes"]
+
+
 def test_a_list_is_never_executed(cli, prose):
     Path("list").write_text("[(open('ran', 'w').name, b'a')]")
     done = cli("check", "prose.txt", "--against", "list")

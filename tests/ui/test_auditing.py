@@ -73,6 +73,12 @@ def test_the_tabs_set_a_continued_run_against_its_base(app, text_file):
         == "258 from old + 2 merges + 1 special = 261 tokens, and 3 reserved on export"
     )
     assert [panel.table.listing.cell(row, "uses") for row in (0, 1)] == ["2", "0"]
+    app.click(panel.sides.buttons["findings"])
+    app.settle()
+    assert (panel.findings.counts["unused"], panel.findings.shares) == (1, {"Latin": 2})
+    app.click(panel.with_base)
+    app.settle()
+    assert panel.findings.counts["unused"] > 250
     app.choose(panel.filter, "new")
     assert listed(panel) == [259, 260]
     assert app.tab("measure").readout.cells[1] == {

@@ -17,7 +17,7 @@ def test_the_spelling_the_loss_and_the_evidence_are_told(app):
         return dialog.verdict.text()
 
     assert told(lossy(right)).startswith("Lossy")
-    assert "gains most in: ·xy +2" in told("x y\nz z")
+    assert "is ahead in these words: ·xy +2" in told("x y\nz z")
     said = told(FORMS["hex-tab"](right[:2])) + dialog.remarks.text()
     assert f"{len(right) - 2} merges remain" in said
     assert "Read as hex." in said

@@ -159,6 +159,15 @@ def test_any_tab_is_presented_and_the_text_size_comes_back(app):
     assert app.window.appearance.zoom == 1
 
 
+def test_closing_a_lesson_gives_try_it_its_vocabulary_back(app, file):
+    before = app.ids
+    app.lesson(str(file))
+    app.click(app.window.lesson.leave)
+    app.settle()
+    assert app.window.try_it.when.value == "final"
+    assert app.ids == before
+
+
 def test_a_presented_tab_has_the_caption_and_the_merge_list(app, file):
     notes = app.window.notes
     assert not notes.isVisible()

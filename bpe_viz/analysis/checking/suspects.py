@@ -56,7 +56,7 @@ class Suspects:
     def _misread(self, corpus: Corpus, words: Words) -> Iterator[tuple[str, Words, Settings]]:
         """The mistakes that are made before training begins."""
         settings = self._settings
-        yield "unweighted", replace(words, counts=np.ones_like(words.counts)), settings
+        yield "unweighted", _unweighted(words), settings
         if settings.base is not None:  # it brings its own rules for text
             return
         variants = []
@@ -74,7 +74,9 @@ class Suspects:
                     variant = replace(settings, split=split, pattern=None)
                     variants.append((f"split-{split}", corpus, variant))
         for cause, text, variant in variants:
-            yield cause, words_of(text, variant, self._monitor), variant
+            yield cause, (misread := words_of(text, variant, self._monitor)), variant
+            if cause == "split-whitespace":  # set(text.split()) makes both mistakes at once
+                yield f"{cause}+unweighted", _unweighted(misread), variant
 
     def causes(self, listed: Listed) -> tuple[str, ...]:
         """Each reproduces the whole list. Two are joined with + only if none does so alone."""
@@ -88,7 +90,7 @@ class Suspects:
                 else:
                     alone += named
             elif cause:
-                alone.append(cause)
+                (together if "+" in cause else alone).append(cause)
             else:
                 return ()  # right but for going on below the minimum count
         return tuple(dict.fromkeys(alone or together))
@@ -120,6 +122,10 @@ class Suspects:
             if listed.agreed(merges) < rounds:
                 return False
         return True
+
+
+def _unweighted(words: Words) -> Words:
+    return replace(words, counts=np.ones_like(words.counts))
 
 
 def _by_line(corpus: Corpus, end: bytes, wall: bytes) -> Corpus:

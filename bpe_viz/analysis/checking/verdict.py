@@ -92,6 +92,9 @@ class Verdict:
             f"Expected: {spelled(self.expected, self.expected_count, self.expected_ratio)}.",
             f"Your list: {got}.",
         ]
+        is_tie = self.expected_count == self.got_count > 0 and self.expected_ratio == self.got_ratio
+        if is_tie and not (self.causes or self.obstacle):
+            lines.append("The two are tied, so the tie rule decides.")
         for cause in self.causes:
             reasons = ", and ".join(CAUSES[part] for part in cause.split("+"))
             lines.append(f"The whole list is reproduced if {reasons} ({cause}).")
@@ -101,7 +104,7 @@ class Verdict:
             leads = [(row.word, sign * (row.expected - row.got)) for row in self.evidence]
             words = [f"{shortened(visible(word), 24)} +{n:,}" for word, n in leads if n > 0]
             if pair and words:
-                lines.append(f"{_named(pair)} gains most in: {', '.join(words)}.")
+                lines.append(f"{_named(pair)} is ahead in these words: {', '.join(words)}.")
         return lines
 
 

@@ -17,7 +17,7 @@ from bpe_viz.ui.lesson.canvas import MARGIN, SLIDE_SIZE, Canvas, Figure
 from bpe_viz.ui.lesson.diagrams import paint_course
 from bpe_viz.ui.lesson.figures import figure_of, over_note
 from bpe_viz.ui.lesson.head import Head
-from bpe_viz.ui.lesson.progress import done_lessons, is_opening, mark_done, unless_opening
+from bpe_viz.ui.lesson.progress import done_lessons, mark_done
 from bpe_viz.ui.paint.style import Style
 from bpe_viz.ui.train.presentation import Presentation
 from bpe_viz.ui.widgets.controls import button, field
@@ -70,7 +70,6 @@ class LessonPanel(Panel):
         workspace, player = session.workspace, session.lessons
         super().__init__(workspace, appearance, "presentation")
         self._player, self._importer, self._stepper = player, session.importer, session.stepper
-        self._session = session
         self._figure, self._notice = self.derived("lesson-figure"), Notice("")
         self._needs = ""  # the tokenizer that the page on show asks for
         self._was_opening = False
@@ -94,7 +93,7 @@ class LessonPanel(Panel):
         self.explore = button("Explore", player.explore, "link", "This page with every tool")
         self.leave = button("Close", player.close, "link", "Go back to your own work")
         self.back = button("Back", player.go_back)
-        self.next = button("Next", partial(unless_opening, session, player.go_on), "primary")
+        self.next = button("Next", player.go_on, "primary")
         self._banner = frame(
             row((self.note, 1), self.action, self.cancel, margins=(10, 3, 4, 3)), "banner"
         )
@@ -142,7 +141,7 @@ class LessonPanel(Panel):
         self._show_banner()
 
     def _follow_opening(self) -> None:
-        if is_opening(self._session) != self._was_opening:
+        if self._player.is_opening != self._was_opening:
             self._was_opening = not self._was_opening
             self.outdate()
 
@@ -221,7 +220,7 @@ class LessonPanel(Panel):
         self.predict.setText("Stop predicting" if self.workspace.quiz.active else "Predict")
         self.explore.setVisible(is_open)
         self.back.setEnabled(player.index > 0 or player.answered or player.finished)
-        self.next.setText("Opening…" if is_opening(self._session) else player.next_title)
+        self.next.setText(player.next_title)
         self.fetch.setVisible(is_open and self._offers(page))
         if page.needs:
             verb = "Download" if importer.would_download(page.needs) else "Add"

@@ -59,13 +59,7 @@ class TryItPanel(Panel):
         )
         self.copy = button("Copy ids", self.requester("copy-ids"), "link")
         self.explain = button("Show how it was encoded", self.requester("encoding"), "link")
-        decode = button("Decode ids…", self.requester("decode"), "link")
-        links = column(
-            row(STRETCH, self.copy, decode, spacing=2),
-            row(STRETCH, self.explain),
-            STRETCH,
-            spacing=0,
-        )
+        links = column(row(STRETCH, self.copy), row(STRETCH, self.explain), STRETCH, spacing=0)
         self.setLayout(
             column(
                 row(

@@ -50,10 +50,13 @@ def corpus_use(
     return CorpusUse(snapshot.step, usage, found, f"Uses are counted in {source}.")
 
 
-def findings_at(snapshot: Snapshot, findings: Findings, use: CorpusUse | None) -> Findings:
-    """The final vocabulary's findings, less the tokens that later steps make."""
+def findings_at(
+    snapshot: Snapshot, findings: Findings, use: CorpusUse | None, lowest_id: int
+) -> Findings:
+    """The final vocabulary's findings from an id on, less the tokens that later steps make."""
 
     def present(ids: list[int]) -> list[int]:
+        ids = [id for id in ids if id >= lowest_id] if lowest_id else ids
         return ids if snapshot.is_final else list(filter(snapshot.has, ids))
 
     known = findings.found | (use.found if use else {})

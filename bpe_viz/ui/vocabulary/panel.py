@@ -109,11 +109,13 @@ class VocabularyPanel(Panel):
         self.findings.chosen.connect(self._choose_finding)
         self.why = label(role="note", wrap=True)
         self._why_banner = frame(row((self.why, 1), margins=(10, 5, 6, 5)), "banner")
-        self.sides = Segments({"token": "Token", "findings": "Findings"})
+        self.sides = Segments({"token": "Token", "findings": "Audit"})
+        self.with_base = checkbox("Old tokens too", lambda _: self.outdate(), "Those of the base")
         self._side = QStackedWidget()
         self._side.addWidget(self.details)
         self._side.addWidget(self.findings)
-        side = column(row(self.sides, STRETCH, margins=(14, 10, 14, 0)), (self._side, 1), spacing=0)
+        head = row(self.sides, STRETCH, self.with_base, margins=(14, 10, 14, 0))
+        side = column(head, (self._side, 1), spacing=0)
         main = column(
             row((self.search, 1), self.regex, self.filter, self.sorting),
             frame(row((self.sum, 1), self.to_end, margins=(10, 3, 6, 3)), "banner"),
@@ -166,6 +168,9 @@ class VocabularyPanel(Panel):
         final, snapshot, run = workspace.naming, workspace.tab_snapshot, workspace.run
         is_wanted = self.sides.value == "findings" or self.filter.value == _FINDING
         use = findings = None
+        first_new = final.vocabulary.first_new or 0
+        self.with_base.setVisible(first_new > 0 and self.sides.value == "findings")
+        lowest_id = 0 if self.with_base.isChecked() else first_new
         if is_wanted or run is None:
             document = workspace.training.result.document
             work = partial(corpus_use, snapshot, document, run)
@@ -176,8 +181,8 @@ class VocabularyPanel(Panel):
         ):
             findings = self._findings_now.get(
                 (final, workspace.reveals_later_rounds),
-                (snapshot.step, use),
-                lambda _: findings_at(snapshot, whole, use),
+                (snapshot.step, use, lowest_id),
+                lambda _: findings_at(snapshot, whole, use, lowest_id),
             )
         return findings, use
 

@@ -60,9 +60,10 @@ class TokenStrip(View):
         bar.setValue(min(max(bar.value(), first), index))
 
     def _cell(self, chips: Chips, id: int) -> float:
+        style = self.paint_style  # ids need a wider gap than chips, or two read as one
         return max(
-            chips[id].width, self.paint_style.width(str(id), 10.5, mono=True)
-        ) + self.paint_style.px(7)
+            chips[id].width + style.px(7), style.width(f"{id}", 10.5, mono=True) + style.px(11)
+        )
 
     @property
     def _headroom(self) -> int:
