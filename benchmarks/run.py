@@ -21,6 +21,7 @@ PARTS = (
     "extending",
     "auditing",
     "data_sets",
+    "many_parts",
     "grading",
     "web_page",
     "library",

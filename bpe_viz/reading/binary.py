@@ -32,6 +32,7 @@ _SIGNATURES = [
         "Open the model's tokenizer.json instead.",
     ),
 ]
+_ANY_SIGNATURE = regex.compile(b"|".join(signature for signature, *_ in _SIGNATURES), regex.DOTALL)
 
 
 class NotText(BpeVizError):
@@ -39,6 +40,8 @@ class NotText(BpeVizError):
 
 
 def refuse_known_binary(name: str, head: bytes) -> None:
+    if not _ANY_SIGNATURE.match(head[:_HEAD_BYTES]):
+        return
     for signature, kind, advice in _SIGNATURES:
         if regex.match(signature, head[:_HEAD_BYTES], regex.DOTALL):
             raise NotText(f"{name} is {kind}, not plain text. {advice}")
@@ -47,6 +50,8 @@ def refuse_known_binary(name: str, head: bytes) -> None:
 def unmarked_utf16(name: str, head: bytes) -> str | None:
     """With NUL bytes throughout, a file is UTF-16 that lacks its mark, or it is refused."""
     head = head[:_HEAD_BYTES]
+    if b"\0" not in head:
+        return None
     even, odd = head[0::2].count(0), head[1::2].count(0)
     nuls = even + odd
     if nuls < 3:

@@ -49,9 +49,12 @@ COMPRESSIONS = (
     # The second signature is a skippable frame, with which pzstd starts.
     Compression("Zstandard", ".zst", rb"\x28\xb5\x2f\xfd|[P-_]\*M\x18", _open_zstd, zstd.compress),
 )
+_ANY_SIGNATURE = regex.compile(b"|".join(kind.signature for kind in COMPRESSIONS))
 
 
 def compression_of(head: bytes) -> Compression | None:
+    if not _ANY_SIGNATURE.match(head):
+        return None
     return next((kind for kind in COMPRESSIONS if regex.match(kind.signature, head)), None)
 
 

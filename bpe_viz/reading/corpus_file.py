@@ -31,9 +31,13 @@ class CorpusFile:
     fields: tuple[str, ...] = ()
     has_records: bool = False
     beyond_version_1: bool = False
+    held: int = 0  # bytes of its text that stay in memory
 
 
-def read_file(source: Source, options: ReadOptions, monitor: Monitor, most: int) -> CorpusFile:
+def read_file(
+    source: Source, options: ReadOptions, monitor: Monitor, most: int, most_held: int
+) -> CorpusFile:
+    """The text of records stays in memory up to `most_held` bytes, to be parsed only once."""
     signature = source.signature()
     is_parquet = signature.startswith(_PARQUET_SIGNATURE)
     is_newer = is_parquet or compression_of(signature) not in (None, GZIP)
@@ -49,21 +53,28 @@ def read_file(source: Source, options: ReadOptions, monitor: Monitor, most: int)
     if options.counts:
         return _table(decoded, is_newer)
 
-    records = record_texts(decoded, options, monitor)
-    blocks = records.blocks if records else decoded.utf8_blocks
-    survey = _Survey(options, monitor, decoded.encoding)
-    notices = [*decoded.notices, *(records.notices if records else ())]
-    notices += survey.notices(source.name, blocks())
+    survey, held = (
+        _Survey(source.name, options, monitor, decoded.encoding),
+        _Held(source, most_held),
+    )
+    records = record_texts(decoded, options, lambda blocks: survey.read(held.keeping(blocks)))
+    blocks: Blocks
+    if records:
+        blocks = held.blocks if held.size else records.blocks
+    else:
+        blocks = decoded.utf8_blocks
+        survey.read(blocks())
     return CorpusFile(
         source=source,
         digest=decoded.digest,
         size=survey.size,
         blocks=_with_line_ends(blocks, options),
-        notices=notices,
+        notices=[*decoded.notices, *(records.notices if records else ()), *survey.notices],
         decoded=decoded,
         fields=records.choices if records else (),
         has_records=records is not None,
         beyond_version_1=is_newer or (records is not None and records.beyond_version_1),
+        held=held.size,
     )
 
 
@@ -71,32 +82,56 @@ def _with_line_ends(blocks: Blocks, options: ReadOptions) -> Blocks:
     return blocks if options.keep_line_ends else lambda: with_lf(blocks())
 
 
+class _Held:
+    """All of a file's blocks, or none if they are too large."""
+
+    def __init__(self, source: Source, most: int) -> None:
+        self._source, self._most = source, most
+        self._blocks: list[bytes] = []
+        self.size = 0
+
+    def keeping(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        for block in blocks:
+            yield block
+            self._blocks.append(block)
+            self.size += len(block)
+            if self.size > self._most:
+                self._blocks, self.size = [], 0
+                break
+        yield from blocks
+
+    def blocks(self) -> Iterator[bytes]:
+        with self._source.stored():  # which refuses a file that has changed
+            yield from filter(None, self._blocks)
+
+
 @dataclass
 class _Survey:
     """One pass over a text, for its size and the notices about it."""
 
+    name: str
     options: ReadOptions
     monitor: Monitor
     encoding: str = "utf-8"
     most: int | None = None
     size: int = 0
     replaced: bool = False
+    notices: list[str] = field(default_factory=list)
 
-    def notices(self, name: str, blocks: Iterable[bytes]) -> list[str]:
-        notices = text_notices(name, self._watched(name, blocks), self.options.keep_line_ends)
+    def read(self, blocks: Iterable[bytes]) -> None:
+        self.notices = text_notices(self.name, self._watched(blocks), self.options.keep_line_ends)
         if self.replaced:
             encoding = encoding_name(self.encoding)
-            notices.append(f"{name} has U+FFFD where its bytes are not valid {encoding}.")
-        return notices
+            self.notices.append(f"{self.name} has U+FFFD where its bytes are not valid {encoding}.")
 
-    def _watched(self, name: str, blocks: Iterable[bytes]) -> Iterator[bytes]:
+    def _watched(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
         for block in blocks:
             self.monitor.check()
             self.size += len(block) - (block.count(WALL) if WALL in block else 0)
             if not self.options.keep_line_ends and b"\r" in block:
                 self.size -= block.count(b"\r\n")
             if self.most is not None and self.size > self.most:
-                raise too_large(name, self.most)
+                raise too_large(self.name, self.most)
             if self.encoding != "utf-8" and "\ufffd".encode() in block:
                 self.replaced = True
             yield block
@@ -105,15 +140,16 @@ class _Survey:
 def _parquet(source: Source, options: ReadOptions, monitor: Monitor, most: int) -> CorpusFile:
     from bpe_viz.reading.parquet import ParquetTexts
 
-    texts, survey = ParquetTexts(source, options.fields), _Survey(options, monitor, most=most)
+    texts = ParquetTexts(source, options.fields)
+    survey = _Survey(source.name, options, monitor, most=most)
     digest = texts.digest(monitor)
-    notices = survey.notices(source.name, texts.checked_blocks())
+    survey.read(texts.checked_blocks())
     return CorpusFile(
         source=source,
         digest=digest,
         size=survey.size,
         blocks=_with_line_ends(texts.blocks, options),
-        notices=[*texts.notices, *notices],
+        notices=[*texts.notices, *survey.notices],
         fields=texts.choices,
         has_records=True,
         beyond_version_1=True,
@@ -128,12 +164,12 @@ def _table(decoded: Decoded, beyond_version_1: bool) -> CorpusFile:
         raise BpeVizError(f"{name}: {error}") from None
     if not rows:
         raise NotText(f"{name} has no row with a word and its count.")
-    words = "\n".join(word for word, _ in rows).encode(errors="replace")
+    words = "\n".join([word for word, _ in rows]).encode(errors="replace")
     notices = [*decoded.notices, *(f"{name}: {remark}" for remark in remarks)]
     return CorpusFile(
         source=decoded.source,
         digest=decoded.digest,
-        size=sum(len(word.encode(errors="replace")) * count for word, count in rows),
+        size=sum(len(word.encode("utf-8", "replace")) * count for word, count in rows),
         blocks=lambda: with_lf(decoded.utf8_blocks()),
         notices=notices + text_notices(name, [words], keep_line_ends=True),
         decoded=decoded,

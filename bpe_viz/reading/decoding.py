@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+import io
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -37,7 +38,6 @@ _ESCAPED_ENCODINGS = (
     "iso2022_jp_2004",
 )
 _USUAL_NAMES = {"cp932": "Shift-JIS", "cp949": "EUC-KR", "cp950": "Big5", "cp874": "Windows-874"}
-_LINE = regex.compile(r"[^\r\n]*+(?:\r\n|\r(?=[^\n])|\n)")
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,9 @@ class Decoded:
 
     def lines(self) -> Iterator[str]:
         """With their ends. Unlike `splitlines`, not at U+2028 and its like."""
+        return chain.from_iterable(self._lines_by_block())
+
+    def _lines_by_block(self) -> Iterator[Iterable[str]]:
         held: list[str] = []
         for text in self.texts():
             if "\n" not in text and "\r" not in text:
@@ -75,13 +78,12 @@ class Decoded:
                 if sum(map(len, held)) > limits.STORED_FILE:
                     raise BpeVizError("A line is longer than the limit of 256 MB.")
                 continue
-            text, done = "".join([*held, text]), 0
-            while match := _LINE.match(text, done):
-                yield match[0]
-                done = match.end()
+            text = "".join([*held, text])
+            # A CR at the very end may be half of a CRLF.
+            done = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
+            yield io.StringIO(text[:done], newline="")
             held = [text[done:]]
-        if last := "".join(held):
-            yield last
+        yield io.StringIO("".join(held), newline="")
 
     def utf8_blocks(self) -> Iterator[bytes]:
         return self._bytes() if self.clean else (t.encode(errors="replace") for t in self.texts())

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,10 +21,12 @@ from bpe_viz.reading.corpus_file import CorpusFile, read_file
 from bpe_viz.reading.decoding import Decoded
 from bpe_viz.reading.document import Document, ReadOptions, fits_editor, normal_path, preview_of
 from bpe_viz.reading.mixing import mix_notices, read_parts, source_parts
-from bpe_viz.reading.own_files import is_export, is_project_file
+from bpe_viz.reading.own_files import is_own_file
 from bpe_viz.reading.source import STANDARD_INPUT, Source, TooLarge, too_large
+from bpe_viz.reading.tables import Row
 
 _MOST_NOTICES = 20
+_MOST_HELD = 64 * limits.MB  # of the text of records, over all files
 _MOST_CHARACTER_BYTES = 4
 
 
@@ -103,14 +106,16 @@ def _opened(paths: Sequence[Path], options: ReadOptions, monitor: Monitor) -> Do
     if is_one_text and first and (raw := _editable_text(first)) is not None:
         return replace(document, raw=raw)
     if options.counts:
-        weighted = zip(files, parts, strict=True)
-        stream = Corpus.of_counts(
-            (word, count * part.weight) for file, part in weighted for word, count in file.rows
-        )
+        weighted = (_weighted(f.rows, part.weight) for f, part in zip(files, parts, strict=True))
+        stream = Corpus.of_counts(chain.from_iterable(weighted))
     else:
         stream = Corpus(sum(share.counted for share in shares), partial(read_parts, parts))
-    preview = _preview(read_parts([part._replace(weight=1) for part in parts]))
+    preview = _preview(read_parts(part._replace(weight=1) for part in parts))
     return replace(document, raw=preview, stream=stream)
+
+
+def _weighted(rows: list[Row], weight: int) -> list[Row]:
+    return rows if weight == 1 else [(word, count * weight) for word, count in rows]
 
 
 def _select(path: Path, options: ReadOptions, monitor: Monitor) -> _Selection:
@@ -119,7 +124,7 @@ def _select(path: Path, options: ReadOptions, monitor: Monitor) -> _Selection:
     selection = _Selection(path, [], [])
     for file in folders.included(path, folders.files_in(path, monitor), options.include):
         monitor.check()
-        is_own = is_project_file(file) or (not options.version_1_rules and is_export(file))
+        is_own = is_own_file(file, with_exports=not options.version_1_rules)
         (selection.own if is_own else selection.files).append(file)
     return selection
 
@@ -139,13 +144,15 @@ def _files(
     """Those of each selection. `notices` gains what is left out of each folder."""
     room = sys.maxsize if options.sample else limits.CORPUS_BYTES
     most = limits.STORED_FILE if options.counts else room
+    room_to_hold = _MOST_HELD
     for folder, paths, own in selections:
         files, read, skipped = [], [], []
         for path in paths:
             # What comes through a pipe is held in memory, so no sample lifts its limit.
-            most_stored = most if os.path.isfile(path) else min(most, limits.CORPUS_BYTES)
+            is_lifted = most > limits.CORPUS_BYTES and os.path.isfile(path)
+            most_stored = most if is_lifted else min(most, limits.CORPUS_BYTES)
             try:
-                file = read_file(Source.of(path, most_stored), options, monitor, most)
+                file = read_file(Source.of(path, most_stored), options, monitor, most, room_to_hold)
             except NotText as error:
                 if folder is None:
                     raise
@@ -154,6 +161,7 @@ def _files(
             room -= file.decoded.size if file.decoded else file.size
             if room < 0:
                 raise too_large("The corpus", limits.CORPUS_BYTES)
+            room_to_hold -= file.held
             read.append(path)
             files.append(file)
         if folder is not None:

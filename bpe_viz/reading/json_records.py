@@ -16,7 +16,9 @@ from bpe_viz.reading.source import too_large
 
 Records: TypeAlias = Iterator[tuple[int, Record]]  # with their line numbers
 
+_DECODER = json.JSONDecoder()
 _LIST_START = regex.compile(r"\s*\[\s*(?=[{\[])")
+_ROLE = regex.compile(r'"(?:role|from|speaker)"\s*:\s*"')
 _AFTER_ITEM = regex.compile(r"\s*(?:,\s*|(?P<end>\]\s*\Z))")
 
 
@@ -30,9 +32,23 @@ def _record(value: Any, number: int) -> Record:
     raise BpeVizError(f"Line {number} is not a JSON object.")
 
 
+def _plain_record(line: str) -> Record | None:
+    """The short way for the usual line: one object of ordinary size, and nothing around it."""
+    if line[0] != "{" or len(line) > limits.MB:
+        return None
+    record: Record
+    try:
+        record, end = _DECODER.raw_decode(line)
+    except (ValueError, RecursionError):
+        return None
+    return record if line[end:] in ("\n", "\r\n") else None
+
+
 def line_records(decoded: Decoded) -> Records:
     for number, line in enumerate(decoded.lines(), 1):
-        if line.strip():
+        if (record := _plain_record(line)) is not None:
+            yield number, record
+        elif line.strip():
             try:
                 value = parse_json(line)
             except InvalidJson as error:
@@ -61,11 +77,11 @@ def whole_records(decoded: Decoded) -> Records:
     if not (start := _LIST_START.match(text)):
         yield 1, _record(parse_json(text), 1)
         return
-    decoder, at, counted, number = json.JSONDecoder(), start.end(), 0, 1
+    at, counted, number = start.end(), 0, 1
     while True:
         number, counted = number + text.count("\n", counted, at), at
         try:
-            value, end = decoder.raw_decode(text, at)
+            value, end = _DECODER.raw_decode(text, at)
             after = _AFTER_ITEM.match(text, end)
         except (ValueError, RecursionError):
             after = None
@@ -79,5 +95,4 @@ def whole_records(decoded: Decoded) -> Records:
 
 def looks_like_chat(decoded: Decoded) -> bool:
     head = next(decoded.texts())[: 1 << 16]
-    has_roles = regex.search(r'"(?:role|from|speaker)"\s*:\s*"', head)
-    return bool(has_roles) and head.lstrip().startswith(("[", "{"))
+    return head.lstrip().startswith(("[", "{")) and bool(_ROLE.search(head))

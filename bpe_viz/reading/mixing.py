@@ -1,6 +1,6 @@
 """The text of a corpus's sources, each sampled and weighted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from functools import partial
 from pathlib import Path
@@ -28,7 +28,7 @@ class Part(NamedTuple):
     weight: int
 
 
-def read_parts(parts: Sequence[Part]) -> Iterator[bytes]:
+def read_parts(parts: Iterable[Part]) -> Iterator[bytes]:
     for index, part in enumerate(parts):
         held = list(part.blocks()) if part.weight > 1 and part.size <= _MOST_HELD else None
         for turn in range(part.weight):

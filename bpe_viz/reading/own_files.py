@@ -28,24 +28,25 @@ _EXPORTS = [
 
 def _head(path: Path) -> bytes:
     try:
-        with path.open("rb") as stream:
+        with open(path, "rb", buffering=0) as stream:
             return stream.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8)
     except OSError:  # reading it as corpus will say why
         return b""
 
 
-def is_project_file(path: Path) -> bool:
-    """A project, an autosave or an autosave's lock."""
+def is_own_file(path: Path, with_exports: bool) -> bool:
+    """A project, an autosave, an autosave's lock or, if they count, an export."""
     if path.suffix.lower() == ".bpeviz" or _LOCK_NAME.fullmatch(path.name):
         return True
-    return bool(_PROJECT.match(_head(path)))
+    head = _head(path)
+    return bool(_PROJECT.match(head)) or (with_exports and is_export(path, head))
 
 
-def is_export(path: Path) -> bool:
-    """By content, since an export can be given any name."""
+def is_export(path: Path, head: bytes | None = None) -> bool:
+    """By content, since an export can be given any name. Its `head` may be at hand already."""
     if path.name == "chat_template.jinja":  # which can hold any text
         return is_export(path.with_name("tokenizer_config.json"))
-    head = _head(path)
+    head = _head(path) if head is None else head
     if path.name.endswith("vocab.json") and _VOCABULARY.match(head):
         # By itself it could be a table of word counts.
         merges = path.with_name(path.name.removesuffix("vocab.json") + "merges.txt")

@@ -9,8 +9,6 @@ from itertools import islice
 import regex
 
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.text.corpus import WALL
 from bpe_viz.core.wording import plural
 from bpe_viz.reading import fields
 from bpe_viz.reading.decoding import Decoded
@@ -25,9 +23,11 @@ from bpe_viz.reading.json_records import (
     looks_like_json_lines,
     whole_records,
 )
+from bpe_viz.reading.record_blocks import RecordPass
 
-_SURROGATE = regex.compile(r"\p{Cs}")
 SAMPLE_RECORDS = 200
+
+Inspect = Callable[[Iterator[bytes]], None]
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,11 @@ class RecordTexts:
     beyond_version_1: bool
 
 
-def record_texts(decoded: Decoded, options: ReadOptions, monitor: Monitor) -> RecordTexts | None:
-    """The documents of a file of records; None if it is to be read as plain text."""
+def record_texts(decoded: Decoded, options: ReadOptions, inspect: Inspect) -> RecordTexts | None:
+    """The documents of a file of records; None if it is to be read as plain text.
+
+    `inspect` must read all the blocks that it is given: that pass also checks the records.
+    """
     suffix, wanted = decoded.source.suffix, options.fields
     if wanted == ("none",):
         return None
@@ -47,16 +50,16 @@ def record_texts(decoded: Decoded, options: ReadOptions, monitor: Monitor) -> Re
         if suffix in (".jsonl", ".ndjson") or (
             (wanted or suffix in ("", ".json")) and looks_like_json_lines(decoded)
         ):
-            return _texts(decoded, partial(line_records, decoded), options, monitor)
+            return _texts(decoded, partial(line_records, decoded), options, inspect)
         if suffix in (".csv", ".tsv") or (wanted and not suffix and not _starts_as_json(decoded)):
             table = Table(decoded, wanted, options.version_1_rules)
-            found = _texts(decoded, table.records, options, monitor)
+            found = _texts(decoded, table.records, options, inspect)
             remarks = (f"{decoded.source.name}: {notice}" for notice in table.notices)
             beyond = found.beyond_version_1 or table.beyond_version_1
             return RecordTexts(found.choices, found.blocks, (*found.notices, *remarks), beyond)
         may_be_json = suffix in ("", ".json") and not options.version_1_rules
         if may_be_json and (_starts_as_json(decoded) if wanted else _is_chat(decoded)):
-            found = _texts(decoded, partial(whole_records, decoded), options, monitor)
+            found = _texts(decoded, partial(whole_records, decoded), options, inspect)
             return replace(found, beyond_version_1=True)
     except BpeVizError as error:
         choices = error.choices if isinstance(error, UnclearField) else ()
@@ -82,7 +85,7 @@ def _sample(records: Records) -> list[Record]:
 
 
 def _texts(
-    decoded: Decoded, read: Callable[[], Records], options: ReadOptions, monitor: Monitor
+    decoded: Decoded, read: Callable[[], Records], options: ReadOptions, inspect: Inspect
 ) -> RecordTexts:
     sample = _sample(read())
     choices = fields.text_fields(sample)
@@ -94,33 +97,19 @@ def _texts(
     else:
         paths = (fields.obvious_field(sample, choices),)
 
-    unseen, beyond_version_1 = set(paths), paths != (flat,)
-    filled = empty = broken = 0
-    for number, record in read():
-        monitor.check()
-        texts = []
-        for path in paths:
-            if not isinstance(record.get(path, ()), str | None):
-                _check_kind(record, path, number)
-                beyond_version_1 = beyond_version_1 or path in record
-            if found := fields.texts_at(record, path):
-                unseen.discard(path)
-                texts += found
-        filled += bool(texts)
-        empty += not texts
-        broken += any(not text.isascii() and _SURROGATE.search(text) for text in texts)
-    refuse_missing([path for path in paths if path in unseen], choices)
+    seen = RecordPass(read(), paths)
+    inspect(seen.blocks())
+    refuse_missing([path for path in paths if path in seen.unseen], choices)
 
     def blocks() -> Iterator[bytes]:
-        texts = (t for _, record in read() for path in paths for t in fields.texts_at(record, path))
-        while batch := list(islice(texts, 100)):
-            yield b"".join(_SURROGATE.sub("\ufffd", text).encode() + WALL for text in batch)
+        return filter(None, RecordPass(read(), paths).blocks())
 
-    notices = field_notices(sample, paths, () if options.fields else choices, filled, empty)
-    if broken:
-        notices.append(f"U+FFFD replaces half characters in {broken:,} of them.")
+    offered = () if options.fields else choices
+    notices = field_notices(sample, paths, offered, seen.filled, seen.empty)
+    if seen.broken:
+        notices.append(f"U+FFFD replaces half characters in {seen.broken:,} of them.")
     named = tuple(f"{decoded.source.name}: {notice}" for notice in notices)
-    return RecordTexts(choices, blocks, named, beyond_version_1)
+    return RecordTexts(choices, blocks, named, paths != (flat,) or seen.has_nested_value)
 
 
 def refuse_missing(unseen: Sequence[str], choices: tuple[str, ...]) -> None:
@@ -144,11 +133,6 @@ def field_notices(
     if empty:
         notices.append(f"skipped {plural(empty, 'record')} without {those}.")
     return notices
-
-
-def _check_kind(record: Record, path: str, number: int) -> None:
-    if any(isinstance(value, int | float) for value in fields.values_at(record, path)):
-        raise BpeVizError(f"On line {number}, the field {path!r} is not a text.")
 
 
 def _version_1_field(sample: list[Record], wanted: Sequence[str]) -> str | None:

@@ -17,6 +17,7 @@ from bpe_viz.reading.compression import DAMAGE, SIGNATURE_BYTES, compression_nam
 BLOCK = limits.MB
 STANDARD_INPUT = Path("-")
 _GB = 1024 * limits.MB
+_BUFFER = 1 << 13
 
 
 class TooLarge(BpeVizError):
@@ -80,14 +81,15 @@ class Source:
     @property
     def suffix(self) -> str:
         """In lower case, and the one before `.gz` and its like."""
-        name = Path(self.name.lower())
-        return Path(name.stem).suffix if compression_named(self.name) else name.suffix
+        name = self.path or Path(self.name)
+        suffix = Path(name.stem).suffix if compression_named(self.name) else name.suffix
+        return suffix.lower()
 
     @contextmanager
     def stored(self) -> Iterator[IO[bytes]]:
         """The bytes as they are stored, not unpacked."""
         try:
-            with self.path.open("rb") if self.path else io.BytesIO(self.data) as stream:
+            with open(self.path, "rb", _BUFFER) if self.path else io.BytesIO(self.data) as stream:
                 if self.path:
                     status = os.fstat(stream.fileno())
                     if (status.st_size, status.st_mtime_ns) != (self.size, self.modified_ns):
@@ -107,9 +109,11 @@ class Source:
         with self.stored() as stored:
             compression = compression_of(stored.read(SIGNATURE_BYTES))
             stored.seek(0)
+            # Making room for a whole block takes longer than reading a small file.
+            step = min(BLOCK, _BUFFER) if 0 < self.size < _BUFFER and not compression else BLOCK
             try:
                 with compression.open(stored) if compression else stored as stream:
-                    while block := stream.read(BLOCK):
+                    while block := stream.read(step):
                         size += len(block)
                         if size > most:
                             raise too_large(self.name, most)

@@ -2,6 +2,7 @@
 
 import ast
 import csv
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -36,26 +37,53 @@ class _Layout:
     pattern: regex.Pattern[str]
     count_first: bool
     keeps_spaces: bool  # a word may hold spaces without being quoted
+    # The rows that programs write, which `pattern` reads alike. `re` is much quicker at these.
+    plain: re.Pattern[str] | None
 
 
-def _layout(pattern: str, *, count_first: bool = False, keeps_spaces: bool = False) -> _Layout:
-    return _Layout(regex.compile(pattern), count_first, keeps_spaces)
+def _layout(
+    pattern: str, *, count_first: bool = False, keeps_spaces: bool = False, plain: str = ""
+) -> _Layout:
+    return _Layout(
+        regex.compile(pattern), count_first, keeps_spaces, re.compile(plain) if plain else None
+    )
 
 
-_TAB = _layout(rf"\t*(?P<word>[^\t]+)\t+{_COUNT}\t*", keeps_spaces=True)
-_SEMICOLON = _layout(rf"[ ;]*?(?P<word>{_QUOTED}|;|[^; ][^;]*?) *;{_COUNT}[; ]*")
+_PLAIN_COUNT = r"(?P<count>[1-9][0-9]{0,17})"
+_TAB = _layout(
+    rf"\t*(?P<word>[^\t]+)\t+{_COUNT}\t*",
+    keeps_spaces=True,
+    plain=rf"(?P<word>[^\t]+)\t{_PLAIN_COUNT}",
+)
+_SEMICOLON = _layout(
+    rf"[ ;]*?(?P<word>{_QUOTED}|;|[^; ][^;]*?) *;{_COUNT}[; ]*",
+    plain=rf"(?P<word>{_QUOTED}|[^; ]+);{_PLAIN_COUNT}",
+)
 # `low 1,234` is not the word `low 1`, and `low,1,234` could be anything.
 _COMMA = _layout(
     rf"[ ,]*?(?P<word>{_QUOTED}|,|[^, ][^,]*?)(?!(?<= [0-9]{{1,3}}),[0-9]{{3}}) *,"
-    rf'(?:(?= *"){_COUNT}|(?![^,]*,[0-9]){_COUNT})[, ]*'
+    rf'(?:(?= *"){_COUNT}|(?![^,]*,[0-9]){_COUNT})[, ]*',
+    plain=rf"(?P<word>{_QUOTED}|[^, ]+),{_PLAIN_COUNT}",
 )
 _BAR = _layout(rf"[ |]*(?P<word>[^| ]+) *\|{_COUNT}\|? *")
 _COLON = _layout(rf"[ \t]*(?P<word>{_QUOTED}|\S+?)[ \t]*(?::|=|->|→)\t*{_COUNT},?")
 _TIMES = _layout(rf"[ \t]*(?P<word>{_QUOTED}|\S+)(?:[ \t]+[x*]|[ \t]*×){_COUNT}")
-_SPACES = _layout(rf"[ \t]*(?P<word>{_QUOTED}|[^ \t]+)[ \t]+{_COUNT}\t*")
-_COUNT_TAB = _layout(rf"{_COUNT}\t(?P<word>[^\t]+)\t*", count_first=True, keeps_spaces=True)
+_SPACES = _layout(
+    rf"[ \t]*(?P<word>{_QUOTED}|[^ \t]+)[ \t]+{_COUNT}\t*",
+    plain=rf"(?P<word>[^ \t]+) {_PLAIN_COUNT}",
+)
+_COUNT_TAB = _layout(
+    rf"{_COUNT}\t(?P<word>[^\t]+)\t*",
+    count_first=True,
+    keeps_spaces=True,
+    plain=rf"{_PLAIN_COUNT}\t(?P<word>[^\t]+)",
+)
 _COUNT_COMMA = _layout(rf"{_BARE_COUNT}[,;] *(?P<word>{_QUOTED}|[^,; ]+)[,; ]*", count_first=True)
-_COUNT_SPACES = _layout(rf"{_COUNT} (?P<word>{_QUOTED}|[^ \t]+) *", count_first=True)
+_COUNT_SPACES = _layout(
+    rf"{_COUNT} (?P<word>{_QUOTED}|[^ \t]+) *",
+    count_first=True,
+    plain=rf" *{_PLAIN_COUNT} (?P<word>[^ \t]+)",
+)
 # In order of preference. A table has one layout: the one that reads most of its lines.
 _WORD_FIRST = (_TAB, _SEMICOLON, _COMMA, _BAR, _COLON, _TIMES, _SPACES)
 _LAYOUTS = (*_WORD_FIRST, _COUNT_TAB, _COUNT_COMMA, _COUNT_SPACES)
@@ -68,6 +96,9 @@ _WORD_NAMES = r"words?|tokens?|terms?|text"
 _HEADER = regex.compile(
     rf"(?i)\W*(?:(?:{_WORD_NAMES})\W+(?:{_COUNT_NAMES})|(?:{_COUNT_NAMES})\W+(?:{_WORD_NAMES}))\W*"
 )
+_WHOLE_QUOTED = regex.compile(_QUOTED)
+_SINGLE_QUOTED = regex.compile(r"'.+'")
+_WHOLE_SCIENTIFIC = regex.compile(_SCIENTIFIC)
 _BLANK = regex.compile(r'[\s,;"]*|[-|:+= ]{3,}')
 _NEARLY_A_ROW = regex.compile(r"\s*[^\s,;]+[\s,;:]+[-+−(]?[\d.,]*\d[\d.,eE+%)]*[\s,;]*")
 _LITERAL = regex.compile(r"""\s*(?:\w+\s*=\s*)?(?:[\w.]+\()?\s*(?:\{|\[\s*[(\[])\s*["'}]""")
@@ -80,8 +111,8 @@ def parse_table(text: str) -> tuple[list[Row], list[str]]:
     """The rows in order, and notices about what was skipped or assumed."""
     if _LITERAL.match(text):
         return _from_literal(text), []
-    numbered = enumerate(regex.split(r"\r\n?|\n", text), 1)
-    lines = [(number, line) for number, line in numbered if not _BLANK.fullmatch(line)]
+    numbered = enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1)
+    lines = [(n, line) for n, line in numbered if line[-1:].isalnum() or not _BLANK.fullmatch(line)]
     lines, notices = _below_header(lines)
     if not lines:
         return [], notices
@@ -107,6 +138,8 @@ def parse_table(text: str) -> tuple[list[Row], list[str]]:
 
 def _verbatim_rows(lines: list[Line]) -> list[Row]:
     """The rows, if a space parts each word from its count and tabs can only be in the words."""
+    if not _VERBATIM.fullmatch(lines[0][1]):
+        return []
     with_tabs = [line for _, line in lines if "\t" in line]
     if not with_tabs:
         return []
@@ -124,8 +157,8 @@ def _verbatim_rows(lines: list[Line]) -> list[Row]:
 
 def _whole_count(written: str) -> int:
     """0 for what is not a whole number within the limit."""
-    if not regex.fullmatch(_SCIENTIFIC, written):
-        return int(regex.sub(r"\D", "", written))
+    if not _WHOLE_SCIENTIFIC.fullmatch(written):
+        return int("".join(filter(str.isdigit, written)))
     value = Decimal(written.replace(",", "."))
     return int(value) if value == int(value) and value < 10**18 else 0
 
@@ -166,8 +199,11 @@ def _column_picker(header: str) -> Callable[[str], str] | None:
 
 def _rows(lines: list[Line], layout: _Layout, notices: list[str]) -> list[Row]:
     rows: list[Row] = []
-    dot_notice = None
+    dot_notice, plain = None, layout.plain
     for index, (number, line) in enumerate(lines):
+        if plain and (usual := plain.fullmatch(line)):
+            rows.append((usual["word"], int(usual["count"])))
+            continue
         match = layout.pattern.fullmatch(line)
         if not match and rows and not layout.count_first:  # such as a row added by hand
             match = _TAB.pattern.fullmatch(line) or _SPACES.pattern.fullmatch(line)
@@ -200,15 +236,19 @@ def _ends_with_total(rows: list[Row]) -> bool:
 
 
 def _unquoted(rows: list[Row], keeps_spaces: bool, notices: list[str]) -> list[Row]:
-    if rows and all(regex.fullmatch(r"'.+'", word) for word, _ in rows):
+    if rows and all(_SINGLE_QUOTED.fullmatch(word) for word, _ in rows):
         return [(word[1:-1], count) for word, count in rows]
-    quoted = [len(word) > 2 and bool(regex.fullmatch(_QUOTED, word)) for word, _ in rows]
-    if keeps_spaces and any(quoted):
-        notices.append("Double quotes around words were removed.")
-    return [
-        (word[1:-1].replace('""', '"') if is_quoted else word, count)
-        for (word, count), is_quoted in zip(rows, quoted, strict=True)
+    quoted = [
+        at
+        for at, (word, _) in enumerate(rows)
+        if word[0] == '"' and len(word) > 2 and _WHOLE_QUOTED.fullmatch(word)
     ]
+    if keeps_spaces and quoted:
+        notices.append("Double quotes around words were removed.")
+    for at in quoted:
+        word, count = rows[at]
+        rows[at] = word[1:-1].replace('""', '"'), count
+    return rows
 
 
 def _bad_row(number: int, line: str) -> BpeVizError:
