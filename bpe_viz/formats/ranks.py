@@ -14,8 +14,12 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.model import check_size
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Merge, Pair
+from bpe_viz.formats.pair_table import PairTable
 
 _NO_MERGE = (-1, -1, -1)
+_BATCH = 16_384
+# Arrays pay off for many texts at once, and their work grows with the square of the length.
+_FEWEST_IN_BULK, _LONGEST_IN_BULK = 200, 32
 
 
 def model_of_ranks(tokens: dict[int, bytes], monitor: Monitor) -> BpeModel:
@@ -29,15 +33,40 @@ def model_of_ranks(tokens: dict[int, bytes], monitor: Monitor) -> BpeModel:
 
     longer = sorted(id for id, data in tokens.items() if len(data) > 1)
     texts = [tokens[id] for id in longer]
-    merges: list[Merge] = [_NO_MERGE] * len(longer)
-    ranks: dict[Pair, int] = {}
-    # Shortest first, since a token's parts are shorter than it, but can have higher ranks.
-    for done, rank in enumerate(sorted(range(len(texts)), key=lambda rank: len(texts[rank]))):
-        if done % 1024 == 0 or len(texts[rank]) > 1024:
-            monitor.report("Recovering merges", done, len(texts))
-        parts = merge_word([byte_ids[value] for value in texts[rank]], ranks, merges, len(texts))[0]
-        if len(parts) == 2:
-            ranks[parts[0], parts[1]] = rank
-            merges[rank] = (parts[0], parts[1], longer[rank])
-    found = [merge for merge in merges if merge is not _NO_MERGE]
+    ids = [*(byte_ids[value] for value in range(256)), *longer]
+    found = [
+        (ids[left], ids[right], ids[new])
+        for left, right, new in _merges_of(texts, monitor)
+        if new >= 0
+    ]
     return BpeModel(tokens=tokens, merges=found, whole_words=len(found) < len(longer))
+
+
+def _merges_of(texts: list[bytes], monitor: Monitor) -> list[Merge]:
+    """One for each text, in symbols: a byte is its value, and a text 256 plus its rank."""
+    by_length: dict[int, list[int]] = {}
+    for rank, text in enumerate(texts):
+        by_length.setdefault(len(text), []).append(rank)
+    merges: list[Merge] = [_NO_MERGE] * len(texts)
+    ranks: dict[Pair, int] = {}
+    table, done = PairTable(len(texts)), 0
+    # Shortest first, since a token's parts are shorter than it, but can have higher ranks.
+    for length, group in sorted(by_length.items()):
+        for start in range(0, len(group), _BATCH):
+            monitor.report("Recovering merges", done + start, len(texts))
+            batch = group[start : start + _BATCH]
+            if length <= _LONGEST_IN_BULK and len(batch) >= _FEWEST_IN_BULK:
+                found = table.halves(batch, b"".join([texts[rank] for rank in batch]))
+            else:
+                found = []
+                for rank in batch:
+                    monitor.check()
+                    parts = merge_word(texts[rank], ranks, merges, len(texts))[0]
+                    if len(parts) == 2:
+                        found.append((rank, parts[0], parts[1]))
+            table.add(found)
+            for rank, left, right in found:
+                ranks[left, right] = rank
+                merges[rank] = (left, right, 256 + rank)
+        done += len(group)
+    return merges
