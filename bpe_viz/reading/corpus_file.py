@@ -31,13 +31,15 @@ class CorpusFile:
     fields: tuple[str, ...] = ()
     has_records: bool = False
     beyond_version_1: bool = False
-    held: int = 0  # bytes of its text that stay in memory
+    held: int = 0  # bytes of its records' text that stay in memory
 
 
 def read_file(
     source: Source, options: ReadOptions, monitor: Monitor, most: int, most_held: int
 ) -> CorpusFile:
-    """The text of records stays in memory up to `most_held` bytes, to be parsed only once."""
+    """A small file, or the text of records, stays in memory if it fits into `most_held` bytes."""
+    if source.size <= most_held:
+        source = source.held()
     signature = source.signature()
     is_parquet = signature.startswith(_PARQUET_SIGNATURE)
     is_newer = is_parquet or compression_of(signature) not in (None, GZIP)

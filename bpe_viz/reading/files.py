@@ -20,13 +20,14 @@ from bpe_viz.reading.binary import NotText
 from bpe_viz.reading.corpus_file import CorpusFile, read_file
 from bpe_viz.reading.decoding import Decoded
 from bpe_viz.reading.document import Document, ReadOptions, fits_editor, normal_path, preview_of
-from bpe_viz.reading.mixing import mix_notices, read_parts, source_parts
+from bpe_viz.reading.mixing import Part, mix_notices, read_parts, source_parts
 from bpe_viz.reading.own_files import is_own_file
 from bpe_viz.reading.source import STANDARD_INPUT, Source, TooLarge, too_large
 from bpe_viz.reading.tables import Row
 
 _MOST_NOTICES = 20
-_MOST_HELD = 64 * limits.MB  # of the text of records, over all files
+_LEAST_BLOCK = 1 << 19
+_MOST_HELD = 64 * limits.MB  # of small files and the text of records, in all
 _MOST_CHARACTER_BYTES = 4
 
 
@@ -109,13 +110,25 @@ def _opened(paths: Sequence[Path], options: ReadOptions, monitor: Monitor) -> Do
         weighted = (_weighted(f.rows, part.weight) for f, part in zip(files, parts, strict=True))
         stream = Corpus.of_counts(chain.from_iterable(weighted))
     else:
-        stream = Corpus(sum(share.counted for share in shares), partial(read_parts, parts))
+        stream = Corpus(sum(share.counted for share in shares), partial(_read, parts))
     preview = _preview(read_parts(part._replace(weight=1) for part in parts))
     return replace(document, raw=preview, stream=stream)
 
 
 def _weighted(rows: list[Row], weight: int) -> list[Row]:
     return rows if weight == 1 else [(word, count * weight) for word, count in rows]
+
+
+def _read(parts: Sequence[Part]) -> Iterator[bytes]:
+    """Small blocks are joined, since whoever reads a corpus pays for each block."""
+    held, size = [], 0
+    for block in read_parts(parts):
+        held.append(block)
+        size += len(block)
+        if size >= _LEAST_BLOCK:
+            yield b"".join(held)
+            held, size = [], 0
+    yield b"".join(held)
 
 
 def _select(path: Path, options: ReadOptions, monitor: Monitor) -> _Selection:
@@ -161,7 +174,7 @@ def _files(
             room -= file.decoded.size if file.decoded else file.size
             if room < 0:
                 raise too_large("The corpus", limits.CORPUS_BYTES)
-            room_to_hold -= file.held
+            room_to_hold -= file.held + len(file.source.data)
             read.append(path)
             files.append(file)
         if folder is not None:

@@ -17,7 +17,7 @@ from bpe_viz.reading.compression import DAMAGE, SIGNATURE_BYTES, compression_nam
 BLOCK = limits.MB
 STANDARD_INPUT = Path("-")
 _GB = 1024 * limits.MB
-_BUFFER = 1 << 13
+_SMALL = 1 << 14
 
 
 class TooLarge(BpeVizError):
@@ -43,7 +43,7 @@ class Source:
 
     name: str
     path: Path | None = None
-    data: bytes = b""  # what came through a pipe
+    data: bytes = b""  # what came through a pipe, or a small file that is held in memory
     size: int = 0  # as stored, so before a compressed file is unpacked
     modified_ns: int = 0
 
@@ -78,6 +78,16 @@ class Source:
                 break
         return Source(name, data=held.getvalue(), size=held.tell())
 
+    def held(self) -> "Source":
+        """In memory if it is small: opening such a file takes longer than all else that is done."""
+        if not self.path or not 0 < self.size < _SMALL:
+            return self
+        with self.stored() as stream:
+            data = stream.read(self.size + 1)
+        if len(data) != self.size:  # the system made its size up
+            return self
+        return Source(self.name, self.path, data, self.size, self.modified_ns)
+
     @property
     def suffix(self) -> str:
         """In lower case, and the one before `.gz` and its like."""
@@ -89,18 +99,24 @@ class Source:
     def stored(self) -> Iterator[IO[bytes]]:
         """The bytes as they are stored, not unpacked."""
         try:
-            with open(self.path, "rb", _BUFFER) if self.path else io.BytesIO(self.data) as stream:
+            if self.path and not self.data:
+                with open(self.path, "rb") as stream:
+                    self._refuse_change(os.fstat(stream.fileno()))
+                    yield stream
+            else:
                 if self.path:
-                    status = os.fstat(stream.fileno())
-                    if (status.st_size, status.st_mtime_ns) != (self.size, self.modified_ns):
-                        raise BpeVizError(
-                            f"{self.name} has changed since it was read. Open it again."
-                        )
-                yield stream
+                    self._refuse_change(os.stat(self.path))
+                yield io.BytesIO(self.data)
         except OSError as error:
             raise explain(error, self.name) from None
 
+    def _refuse_change(self, status: os.stat_result) -> None:
+        if (status.st_size, status.st_mtime_ns) != (self.size, self.modified_ns):
+            raise BpeVizError(f"{self.name} has changed since it was read. Open it again.")
+
     def signature(self) -> bytes:
+        if self.data:
+            return self.data[:SIGNATURE_BYTES]
         with self.stored() as stream:
             return stream.read(SIGNATURE_BYTES)
 
@@ -109,11 +125,9 @@ class Source:
         with self.stored() as stored:
             compression = compression_of(stored.read(SIGNATURE_BYTES))
             stored.seek(0)
-            # Making room for a whole block takes longer than reading a small file.
-            step = min(BLOCK, _BUFFER) if 0 < self.size < _BUFFER and not compression else BLOCK
             try:
                 with compression.open(stored) if compression else stored as stream:
-                    while block := stream.read(step):
+                    while block := stream.read(BLOCK):
                         size += len(block)
                         if size > most:
                             raise too_large(self.name, most)

@@ -64,7 +64,7 @@ def test_a_plain_row_has_the_same_word_and_count_under_its_full_pattern(word, co
 def opened(path, field):
     document = open_corpus([path], ReadOptions(field=field))
     corpus = document.corpus()[0]
-    return replace(document, stream=None), corpus.size, list(corpus.read())
+    return replace(document, stream=None), corpus.size, b"".join(corpus.read())
 
 
 @given(
@@ -111,10 +111,14 @@ def test_records_are_whole_however_many_fit_in_memory(documents, monkeypatch, mo
     assert documents("a.csv", "\n".join(["text", *texts]))[0] == texts
 
 
-def test_records_in_memory_are_refused_once_their_file_has_changed(tmp_path):
-    path = tmp_path / "a.jsonl"
-    path.write_text('{"text": "a"}\n')
-    corpus = open_corpus([path]).corpus()[0]
+@pytest.mark.parametrize(("name", "lines"), [("a.jsonl", 1), ("a.jsonl", 2000), ("a.txt", 1)])
+def test_what_is_held_in_memory_is_refused_once_its_file_has_changed(tmp_path, name, lines):
+    path = tmp_path / name
+    path.write_text('{"text": "a"}\n' * lines)
+    corpus = open_corpus([path, path]).corpus()[0]
     path.write_text('{"text": "other"}\n')
     with pytest.raises(BpeVizError, match="has changed since it was read"):
+        list(corpus.read())
+    path.unlink()
+    with pytest.raises(BpeVizError, match="does not exist"):
         list(corpus.read())
