@@ -49,9 +49,11 @@ class PairTable:
         self._unsorted = []
 
     def _ranks_of(self, lefts: Array, rights: Array) -> Array:
-        keys = lefts * self._symbols + rights
+        # Searching in order, and once for each pair, is worth the sort.
+        keys, inverse = np.unique(lefts * self._symbols + rights, return_inverse=True)
         at = np.searchsorted(self._keys, keys)
-        return np.where(self._keys[at] == keys, self._ranks[at], self._no_rank)
+        ranks: Array = np.where(self._keys[at] == keys, self._ranks[at], self._no_rank)
+        return ranks[inverse].reshape(lefts.shape)
 
 
 def _without(matrix: Array, columns: Array) -> Array:
