@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,6 +41,7 @@ class _Selection(NamedTuple):
     folder: Path | None
     files: list[Path]
     own: list[Path]  # projects and exports
+    paperwork: Sequence[Path] = ()
 
 
 def open_corpus(
@@ -134,8 +135,11 @@ def _read(parts: Sequence[Part]) -> Iterator[bytes]:
 def _select(path: Path, options: ReadOptions, monitor: Monitor) -> _Selection:
     if not os.path.isdir(path):
         return _Selection(None, [path], [])
-    selection = _Selection(path, [], [])
-    for file in folders.included(path, folders.files_in(path, monitor), options.include):
+    files = folders.included(path, folders.files_in(path, monitor), options.include)
+    takes_all = options.include or options.version_1_rules
+    paperwork = [] if takes_all else folders.paperwork_beside_parquet(files)
+    selection = _Selection(path, [], [], paperwork)
+    for file in filterfalse(set(paperwork).__contains__, files):
         monitor.check()
         is_own = is_own_file(file, with_exports=not options.version_1_rules)
         (selection.own if is_own else selection.files).append(file)
@@ -158,7 +162,7 @@ def _files(
     room = sys.maxsize if options.sample else limits.CORPUS_BYTES
     most = limits.STORED_FILE if options.counts else room
     room_to_hold = _MOST_HELD
-    for folder, paths, own in selections:
+    for folder, paths, own, paperwork in selections:
         files, read, skipped = [], [], []
         for path in paths:
             # What comes through a pipe is held in memory, so no sample lifts its limit.
@@ -183,6 +187,8 @@ def _files(
             notices += folders.skip_notices(folder, read, skipped)
         if own:
             notices.append(folders.own_files_notice(own))
+        if paperwork:
+            notices.append(folders.paperwork_notice(paperwork))
         yield files
 
 

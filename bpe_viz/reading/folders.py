@@ -73,6 +73,16 @@ def _first_few(names: Sequence[str]) -> str:
     return shown_name(", ".join(names[:_MOST_NAMED])) + more
 
 
+def paperwork_beside_parquet(files: Sequence[Path]) -> list[Path]:
+    """A data set from a hub comes with a README and the like, which are not its text."""
+    shards = {file for file in files if file.suffix.lower() == ".parquet"}
+    return [f for f in files if f not in shards and _PAPERWORK.fullmatch(f.name)] if shards else []
+
+
+def paperwork_notice(files: Sequence[Path]) -> str:
+    return f"Left out beside the Parquet files: {_first_few([file.name for file in files])}."
+
+
 def own_files_notice(files: Sequence[Path]) -> str:
     names = _first_few([file.name for file in files])
     return f"Left out as a project or an export, not corpus: {names}."

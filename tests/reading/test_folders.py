@@ -3,10 +3,13 @@ import shutil
 import subprocess
 import sys
 
+import pyarrow
 import pytest
+from pyarrow import parquet
 
 from bpe_viz import BpeVizError, Settings, load, save, train
 from bpe_viz.formats.table import FORMATS
+from bpe_viz.reading.document import ReadOptions
 from bpe_viz.reading.files import open_corpus
 from tests.support.data import PROSE, ROOT
 
@@ -85,3 +88,12 @@ def test_other_texts_get_no_notice(caplog, text):
     with caplog.at_level(logging.WARNING):
         assert train(text).corpus_length(0) == len(text)
     assert not caplog.records
+
+
+def test_a_readme_beside_parquet_is_left_out_unless_it_is_asked_for(tmp_path):
+    parquet.write_table(pyarrow.table({"text": ["one shard"]}), tmp_path / "train.parquet")
+    (tmp_path / "README.md").write_text("About the data")
+    document = open_corpus([tmp_path])
+    assert [file.name for file in document.files] == ["train.parquet"]
+    assert "Left out beside the Parquet files: README.md." in document.notices
+    assert len(open_corpus([tmp_path], ReadOptions(include=("*",))).files) == 2
