@@ -179,6 +179,12 @@ def prepare(*, development: bool, qt: bool = True) -> None:
         ensure_system()
 
 
+def compile_kernels(groups: str = "GROUPS") -> None:
+    """`groups` names a list in bpe_viz.core.kernels. What fails here is compiled when needed."""
+    program = f"from bpe_viz.core import kernels; kernels.compile_all(kernels.{groups})"
+    _succeeds(PYTHON, "-c", program, cwd=ROOT)
+
+
 def hand_over(*arguments: object) -> None:
     """Become the environment's Python, so that signals and the exit status are its own."""
     command = [str(PYTHON), *map(str, arguments)]

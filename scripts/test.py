@@ -7,5 +7,6 @@ import bootstrap
 
 bootstrap.prepare(development=True)
 bootstrap.ensure_browser()
+bootstrap.compile_kernels()
 os.chdir(bootstrap.ROOT)
 bootstrap.hand_over("-m", "pytest", *(sys.argv[1:] or ["--numprocesses", "2"]))

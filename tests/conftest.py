@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from bpe_viz.core import kernels
 from bpe_viz.core.bpe import training
 from tests.support.data import unavailable
 from tests.support.slow_disk import SlowDisk
@@ -37,6 +38,9 @@ def home(tmp_path_factory, monkeypatch):
 def trainer_by_size_alone(monkeypatch):
     """The program prefers the compiled trainer once it is loaded, which an earlier test may do."""
     monkeypatch.setattr(training, "TEXTBOOK_WORK_ONCE_LOADED", training.TEXTBOOK_WORK)
+    # Nor may the choice depend on what an earlier test run left in numba's cache.
+    monkeypatch.setattr(training, "UNCOMPILED_SYMBOLS", -1)
+    monkeypatch.setattr(kernels, "COMPILING_FACTOR", 1)
 
 
 @pytest.fixture

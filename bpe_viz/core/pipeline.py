@@ -7,7 +7,7 @@ from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
-from bpe_viz.core import limits
+from bpe_viz.core import kernels, limits
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.corpus import WALL, Corpus
@@ -155,7 +155,7 @@ class Pipeline:
 
         None where it is quicker, or only possible, to go word by word.
         """
-        if sum(map(len, documents)) < BULK_FROM:
+        if not kernels.pays_off(kernels.GATHERING, sum(map(len, documents)), BULK_FROM):
             return None
         specials: list[int] = []
 

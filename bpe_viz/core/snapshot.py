@@ -200,7 +200,7 @@ class Snapshot(BaseTokenizer):
         elif found := pipeline.bulk_words([text], special, monitor):
             words, specials = found
             ids, offsets = model.segment_all(words, self.step, self.unknown, monitor)
-            kernels.load(kernels.COUNTING, monitor)
+            kernels.load(kernels.GATHERING, monitor)
             from bpe_viz.core.text.compiled.gather import ids_in_order
 
             return ids_in_order(words, ids, offsets, specials)

@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QApplication
 
 from bpe_viz._version import __version__
 from bpe_viz.controller.autosave import orphans
-from bpe_viz.controller.jobs import JOB_THREAD
+from bpe_viz.controller.jobs import JOB_THREAD, Jobs
+from bpe_viz.core import kernels
 from bpe_viz.ui.window import Window
 
 
@@ -40,6 +41,20 @@ class Collector(QTimer):
             gc.freeze()
         else:
             gc.collect(2 if gc.get_count()[2] >= 20 else 1)
+
+
+class IdleCompiler(QTimer):
+    """Has the kernels that are not cached compiled, a group at a time, while no job runs."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__(jobs, interval=1000)
+        self._jobs = jobs
+        self.timeout.connect(self.look)
+        self.start()
+
+    def look(self) -> None:
+        if not self._jobs.busy and not kernels.compile_next():
+            self.stop()
 
 
 def application() -> QApplication:
@@ -86,6 +101,7 @@ def run(file: str | None, lesson: str | Path | None, remote: str | None) -> int:
     signal.signal(signal.SIGINT, lambda *_: app.exit(130))  # like a kill, it keeps the autosave
     window.show_on_screen()
     start(window, file, lesson)
+    IdleCompiler(window.workspace.jobs)
     if remote:
         window.session.importer.open(remote, online=True)
     return app.exec()

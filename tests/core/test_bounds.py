@@ -39,8 +39,6 @@ from bpe_viz.core.unigram.training import scores_from
 from bpe_viz.core.unigram.training import task_of as prune_task_of
 
 ROOT = Path(bpe_viz.__file__).parents[1]
-GROUPS = [kernels.COUNTING, kernels.BPE_TRAINING, kernels.BPE_ENCODING]
-GROUPS += [kernels.UNIGRAM_TRAINING, kernels.MATCHING]
 ENDINGS = ["a", "A", "é", "日", "🙂", "e\u0301", "'", "'l", "'ll", "'ſ", "1", "1234", "٣", "!", "/"]
 ENDINGS += [" ", "  ", "\u3000", "\n", "\r\n", "long" * 3]
 
@@ -217,7 +215,7 @@ def watch_kernels():
 def main():
     calls = watch_kernels()
     # Compiles in this process. Otherwise the first large input would start another to do it.
-    for group in GROUPS:
+    for group in kernels.GROUPS:
         import_module(group).warm_up()
         kernels.load(group, Monitor())
     calls.update(dict.fromkeys(calls, 0))  # warming up does not count

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from bpe_viz import Settings, load, save, train
 from bpe_viz.core.bpe import training
 from bpe_viz.core.bpe.lengths import lengths_by_step
+from bpe_viz.core.bpe.uncompiled.trainer import UncompiledTrainer
 from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.settings import CHOICES, NORMALIZERS
@@ -180,6 +181,13 @@ def test_the_twins_agree_and_the_record_ranks_as_they_pick(text, rules):
             patch.setattr(training, "TEXTBOOK_WORK_ONCE_LOADED", work)
             histories.append(history_for(text, **rules))
     plain, compiled = histories
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(training, "choose_trainer", lambda task, _: UncompiledTrainer(task))
+        uncompiled = history_for(text, **rules)
+    assert uncompiled.record.rounds.tolist() == plain.record.rounds.tolist()
+    assert uncompiled.stop == plain.stop
+    for step in range(plain.steps + 1):
+        assert uncompiled.top_pairs(step, None) == plain.top_pairs(step, None)
     assert (plain.record.rounds.tolist(), plain.stop) == (
         compiled.record.rounds.tolist(),
         compiled.stop,

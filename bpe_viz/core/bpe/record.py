@@ -1,4 +1,4 @@
-"""The contract between the two trainers: what each is given and what each writes down."""
+"""The contract between the trainers: what each is given and what each writes down."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

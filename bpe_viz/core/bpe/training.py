@@ -13,6 +13,7 @@ from bpe_viz.core.bpe.history import History
 from bpe_viz.core.bpe.model import extended
 from bpe_viz.core.bpe.record import COUNT, LEFT, RIGHT, Record, Task, Trainer
 from bpe_viz.core.bpe.recorder import TextbookTrainer
+from bpe_viz.core.bpe.stand_in import StandInTrainer, compiled_trainer
 from bpe_viz.core.bpe.start import start_of
 from bpe_viz.core.bpe.symbols import spell_out
 from bpe_viz.core.corpus_words import words_of
@@ -30,8 +31,9 @@ from bpe_viz.core.wording import plural
 # Symbols times merges. Up to here recounting is done about as soon as numba would have loaded.
 TEXTBOOK_WORK = 3_000_000
 TEXTBOOK_WORK_ONCE_LOADED = 20_000
+# Up to here, training starts without waiting for the compiler. Beyond, that takes too much memory.
+UNCOMPILED_SYMBOLS = 8_000_000
 FIRST_PREVIEW_SECONDS = 0.15
-
 
 _MOST_FOR_RATIO = 2**35  # symbols; beyond, the compiled trainer could not compare scores exactly
 
@@ -105,10 +107,9 @@ def choose_trainer(task: Task, monitor: Monitor) -> Trainer:
     loaded = kernels.is_loaded(kernels.BPE_TRAINING)
     if work <= (TEXTBOOK_WORK_ONCE_LOADED if loaded else TEXTBOOK_WORK):
         return TextbookTrainer(task)
-    kernels.load(kernels.BPE_TRAINING, monitor)
-    from bpe_viz.core.bpe.compiled.trainer import CompiledTrainer
-
-    return CompiledTrainer(task)
+    if size <= UNCOMPILED_SYMBOLS and not kernels.load_if_cached(kernels.BPE_TRAINING, monitor):
+        return StandInTrainer(task)
+    return compiled_trainer(task, monitor)
 
 
 def _goal(settings: Settings, start: Vocabulary) -> tuple[int, Stop]:

@@ -1,11 +1,13 @@
 """Normalizing a corpus as it streams, with the normalizers that `--normalize` names."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import regex
 
+from bpe_viz.core import kernels
+from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.blocks import last_cut
 from bpe_viz.core.text.corpus import WALL
 from bpe_viz.core.text.normalizing import Normalizers
@@ -40,18 +42,22 @@ def _stretches(blocks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def normalized_blocks(
-    blocks: Iterable[bytes], normalizer: Normalizers, compiled: bool
+    blocks: Iterable[bytes], normalizer: Normalizers, compiled: bool, monitor: Monitor | None = None
 ) -> Iterator[bytes]:
     plainly = partial(_normalized, normalizer)
-    by_clusters: Callable[[bytes], bytes] = plainly
-    if compiled:
+
+    @cache
+    def by_clusters() -> Callable[[bytes], bytes]:
+        kernels.load(kernels.CLUSTERS, monitor or Monitor())
         from bpe_viz.core.text.compiled.clusters import ClusterRewriter
 
-        by_clusters = ClusterRewriter(plainly, BEGINS, JOINS).rewritten
+        return ClusterRewriter(plainly, BEGINS, JOINS).rewritten
+
     done, size = list[bytes](), 0
     for data in _stretches(blocks):
         others = np.count_nonzero(np.frombuffer(data, np.int8) < 0)
-        done.append(by_clusters(data) if others > LEAST_NOT_ASCII * len(data) else plainly(data))
+        change = by_clusters() if compiled and others > LEAST_NOT_ASCII * len(data) else plainly
+        done.append(change(data))
         size += len(data)
         if size > 6 * BLOCK:  # larger blocks are counted faster
             yield b"".join(done)

@@ -57,9 +57,10 @@ def count_words(
     walls: list[int] = []
     stream = reported(wall_off(corpus.read(), specials, walls) if specials else corpus.read())
     known = splitter.known
-    compiled = corpus.size >= COMPILED_FROM and known not in (None, KnownSplit("none"))
+    streams = known not in (None, KnownSplit("none"))
+    compiled = streams and kernels.pays_off(kernels.COUNTING, corpus.size, COMPILED_FROM)
     if normalizer and normalizer.steps:
-        stream = normalized_blocks(stream, normalizer, compiled)
+        stream = normalized_blocks(stream, normalizer, compiled, monitor)
     if known and compiled:
         kernels.load(kernels.COUNTING, monitor)
         from bpe_viz.core.text.compiled.counting import count_blocks

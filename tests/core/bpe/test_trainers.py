@@ -1,4 +1,4 @@
-"""The two trainers against each other, and against a recount."""
+"""The three trainers against each other, and against a recount."""
 
 from collections import Counter
 from itertools import pairwise
@@ -14,6 +14,7 @@ from bpe_viz.core.bpe import training
 from bpe_viz.core.bpe.compiled import trainer as compiled_trainer
 from bpe_viz.core.bpe.recorder import TextbookTrainer
 from bpe_viz.core.bpe.training import train_corpus
+from bpe_viz.core.bpe.uncompiled.trainer import UncompiledTrainer
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.corpus import Corpus
@@ -21,7 +22,7 @@ from tests.support import naive
 from tests.support.data import PROSE, translated_text
 from tests.support.strategies import all_settings, corpora
 
-TRAINERS = [TextbookTrainer, compiled_trainer.CompiledTrainer]
+TRAINERS = [TextbookTrainer, UncompiledTrainer, compiled_trainer.CompiledTrainer]
 
 
 def run_with(trainer, text, settings, monitor=None, **options):
@@ -31,21 +32,30 @@ def run_with(trainer, text, settings, monitor=None, **options):
         return training.train_words(words, settings, monitor, **options)
 
 
-def assert_same(a, b):
-    assert a.record.rounds.tolist() == b.record.rounds.tolist()
-    assert a.stop == b.stop
-    assert np.array_equal(a.record.joined_at, b.record.joined_at)
-    for step in range(a.steps + 1):
-        assert a.top_pairs(step, None) == b.top_pairs(step, None)
+def assert_same(a, *others):
+    for b in others:
+        assert a.record.rounds.tolist() == b.record.rounds.tolist()
+        assert a.stop == b.stop
+        assert np.array_equal(a.record.joined_at, b.record.joined_at)
+        assert log_entries(a) == log_entries(b)
+        for step in range(a.steps + 1):
+            assert a.top_pairs(step, None) == b.top_pairs(step, None)
+
+
+def log_entries(history):
+    """Within a step, their order is free."""
+    log = history.record.log
+    steps = np.searchsorted(log.ends, np.arange(len(log.pair)), "right")
+    return sorted(np.column_stack((steps, log.pair, log.count, log.first, log.until)).tolist())
 
 
 @given(corpora, all_settings())
-def test_both_trainers_give_the_same_run(text, settings):
+def test_all_trainers_give_the_same_run(text, settings):
     assert_same(*(run_with(trainer, text, settings) for trainer in TRAINERS))
 
 
 @given(corpora, all_settings(), st.data())
-def test_both_trainers_follow_a_forced_pair(text, settings, data):
+def test_all_trainers_follow_a_forced_pair(text, settings, data):
     greedy = run_with(TextbookTrainer, text, settings)
     step = data.draw(st.integers(0, greedy.steps))
     pairs = greedy.top_pairs(step, None)

@@ -92,3 +92,11 @@ class ClusterRewriter:
         self._offsets = with_room(self._offsets, table.size + 1)
         self._offsets[known : table.size + 1] = ends
         self._results += b"".join(new)
+
+
+def warm_up() -> None:
+    text, spans = np.zeros(1, np.uint8), np.empty((1, 2), np.int32)
+    find_clusters(text, text, text.copy(), spans)
+    table = WordTable(slots=16)
+    numbers = table.add(text, spans, weights=np.empty(0, np.int64))
+    join(numbers, text, np.arange(2, dtype=np.int64), text.copy())

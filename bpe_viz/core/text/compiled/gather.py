@@ -29,3 +29,8 @@ def ids_in_order(words: Words, ids: Array, offsets: Array, specials: list[int]) 
     out = np.empty(np.diff(offsets) @ words.counts + len(specials), np.int32)
     _gather(ids, offsets, words.order, np.array(specials, np.int32), out)
     return as_list(out)
+
+
+def warm_up() -> None:
+    ids, offsets = np.zeros(1, np.int32), np.arange(2, dtype=np.int64)
+    ids_in_order(Words(b"a", offsets, np.ones(1, np.int64), ids), ids, offsets, [])
