@@ -18,6 +18,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from bpe_viz import Settings, load
+from bpe_viz.core import kernels
 from bpe_viz.project.hub import GPT2
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.ui.app import application
@@ -137,6 +138,7 @@ if sys.argv[2:3] == ["algorithms"]:
     other_algorithms()
     os._exit(0)
 
+kernels.compile_all()  # or the rows below would time the compiler
 launch = Path(__file__).with_name("launch.py")
 ours, empty = (
     seconds

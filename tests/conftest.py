@@ -40,6 +40,7 @@ def trainer_by_size_alone(monkeypatch):
     monkeypatch.setattr(training, "TEXTBOOK_WORK_ONCE_LOADED", training.TEXTBOOK_WORK)
     # Nor may the choice depend on what an earlier test run left in numba's cache.
     monkeypatch.setattr(training, "UNCOMPILED_SYMBOLS", -1)
+    monkeypatch.setattr("bpe_viz.core.unigram.training.UNCOMPILED_WORK", -1)
     monkeypatch.setattr(kernels, "COMPILING_FACTOR", 1)
 
 

@@ -21,10 +21,11 @@ from bpe_viz.core.unigram.compiled.estimator import CompiledEstimator
 from bpe_viz.core.unigram.estimator import TextbookEstimator
 from bpe_viz.core.unigram.model import UnigramModel
 from bpe_viz.core.unigram.textbook import UNIT
+from bpe_viz.core.unigram.uncompiled import estimator as uncompiled
 from tests.support.data import PROSE, ROOT, translation
 
 CASES = {c["id"]: c for c in json.loads((ROOT / "tests/cases/families.json").read_bytes())}
-TWINS = [TextbookEstimator, CompiledEstimator]
+TWINS = [TextbookEstimator, uncompiled.UncompiledEstimator, CompiledEstimator]
 
 
 def history_by(twin, corpus, rules, monitor=None):
@@ -35,13 +36,14 @@ def history_by(twin, corpus, rules, monitor=None):
 
 
 def assert_twins_agree(corpus, rules):
-    plain, compiled = (history_by(twin, corpus, rules) for twin in TWINS)
-    assert compiled.pieces == plain.pieces
-    for ours, expected in zip(compiled.weighings, plain.weighings, strict=True):
-        for column in ("tokens", "scores", "uses", "costs"):
-            assert getattr(ours, column).tolist() == getattr(expected, column).tolist(), column
-        assert ours.loss == expected.loss
-    return compiled
+    plain, *others = (history_by(twin, corpus, rules) for twin in TWINS)
+    for other in others:
+        assert other.pieces == plain.pieces
+        for ours, expected in zip(other.weighings, plain.weighings, strict=True):
+            for column in ("tokens", "scores", "uses", "costs"):
+                assert getattr(ours, column).tolist() == getattr(expected, column).tolist(), column
+            assert ours.loss == expected.loss
+    return others[-1]
 
 
 def unigram(preset="unigram", **rules):
@@ -64,6 +66,7 @@ def test_the_twins_agree_wherever_the_work_is_interrupted(corpus, rules, at_once
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(text, "SLICE", at_once)
         patch.setattr(estimator, "WORK_BETWEEN_CHECKS", at_once)
+        patch.setattr(uncompiled, "EDGES_AT_ONCE", at_once)
         assert_twins_agree(corpus, rules)
 
 

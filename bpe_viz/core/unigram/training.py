@@ -20,6 +20,7 @@ from bpe_viz.core.unigram.estimator import TextbookEstimator
 from bpe_viz.core.unigram.history import PruneHistory, fixed_size, removal_order, text_order
 from bpe_viz.core.unigram.record import Estimator, PruneTask, Weighing
 from bpe_viz.core.unigram.textbook import UNIT
+from bpe_viz.core.unigram.uncompiled.estimator import UncompiledEstimator
 from bpe_viz.core.wording import plural
 
 LONGEST_TOKEN = 16
@@ -28,6 +29,8 @@ EM_PASSES = 2
 # Characters times the longest token. Up to here the textbook is done before numba has loaded.
 TEXTBOOK_WORK = 60_000
 TEXTBOOK_WORK_ONCE_LOADED = 1_000
+# Up to here the uncompiled estimator is done before the compiler would be.
+UNCOMPILED_WORK = 12_000_000
 _WORDS_BETWEEN_CHECKS = 10_000
 _MOST_CHARACTERS = 2**36  # with counts; beyond, a loss would not fit in 64 bits
 
@@ -63,6 +66,8 @@ def choose_estimator(task: PruneTask, monitor: Monitor) -> Estimator:
     loaded = kernels.is_loaded(kernels.UNIGRAM_TRAINING)
     if work <= (TEXTBOOK_WORK_ONCE_LOADED if loaded else TEXTBOOK_WORK):
         return TextbookEstimator(task, monitor)
+    if work <= UNCOMPILED_WORK and not kernels.load_if_cached(kernels.UNIGRAM_TRAINING, monitor):
+        return UncompiledEstimator(task, monitor)
     kernels.load(kernels.UNIGRAM_TRAINING, monitor)
     from bpe_viz.core.unigram.compiled.estimator import CompiledEstimator
 
