@@ -39,12 +39,13 @@ def open_in_window(path, preset):
 
     def look():
         if workspace.training.problem:
-            print(workspace.training.problem, file=sys.stderr)
-            os._exit(1)
-        if workspace.run.document.name == path.name and workspace.final.step:
+            print(f"refused: {workspace.training.problem[1]}", flush=True)
+            os._exit(0)
+        if workspace.run.document.name == path.name:
             window.repaint()
             waited, worked = time.perf_counter() - began, time.process_time() - worked_before
-            print(f"{waited:.2f} s ({worked:.2f} s of CPU)", flush=True)
+            figure = f"{waited:.2f} s ({worked:.2f} s of CPU)"
+            print(figure if workspace.final.step else "has no rounds", flush=True)
             os._exit(0)
 
     timer = QTimer(interval=5, timeout=look)

@@ -18,6 +18,7 @@ from bpe_viz.core.bpe.history import History
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.pairs import Pair
 from bpe_viz.core.snapshot import Snapshot, as_snapshot
+from bpe_viz.core.unigram.history import PruneHistory
 from bpe_viz.core.wording import plural, shortened, steps_taken
 from bpe_viz.project.project_file import NamedTokenizer, Project
 from bpe_viz.project.training import TrainedRun
@@ -230,8 +231,8 @@ class Workspace(QObject):
         run = self.training.result
         match self.run_state:
             case RunState.CUT_SHORT:
-                merges = plural(run.history.steps, "merge")
-                return f"Training was cancelled after {merges}, so this vocabulary is incomplete."
+                made = plural(run.history.steps, "merge" if run.merging else "round")
+                return f"Training was cancelled after {made}, so this vocabulary is incomplete."
             case RunState.STALE:
                 return (
                     f"This is the earlier run on {run.document.name}. The corpus and settings "
@@ -408,7 +409,9 @@ class Workspace(QObject):
     def _show_run(self, run: TrainedRun, left_at: Moment | None) -> None:
         """Without a place to go to, playback stays where it is."""
         old, new = self.history, run.merging
-        is_later_preview = old and new and old.symbols is new.symbols
+        is_later_preview = bool(old and new and old.symbols is new.symbols)
+        if self.pruning and isinstance(run.history, PruneHistory):
+            is_later_preview = self.pruning.timeline.history.task is run.history.task
         if not is_later_preview:
             self._forget_tokens(predicting=self.quiz.active)
         arrival, self._arrival = self._arrival or left_at, None

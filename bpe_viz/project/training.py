@@ -59,7 +59,12 @@ def train_document(
         words = words_of(corpus, settings, monitor, limits.WORDS_IN_ORDER)
         notices, earlier = (*remarks, *words.notices), None
     if settings.algorithm == "unigram":
-        return TrainedRun(document, PruneTimeline(prune_words(words, settings, monitor)), notices)
+
+        def pruned(history: PruneHistory) -> TrainedRun:
+            return TrainedRun(document, PruneTimeline(history), notices)
+
+        early = (lambda history: preview(pruned(history))) if preview else None
+        return pruned(prune_words(words, settings, monitor, early))
     timeline: TrainingTimeline | None = None
 
     def playable(history: History) -> TrainedRun:

@@ -49,7 +49,7 @@ class PruneHistory:
     task: PruneTask
     pieces: Sequence[str]  # the seed
     weighings: Sequence[Weighing]  # one a step
-    stop: Stop
+    stop: Stop | None  # None while later rounds are still being trained
 
     @property
     def steps(self) -> int:
@@ -64,7 +64,7 @@ class PruneHistory:
     def why_it_stopped(self) -> str:
         if self.stop is Stop.VOCAB_SIZE and not self.steps:
             return "found no more tokens than were asked for"
-        return self.stop.explained(2)
+        return self.stop.explained(2) if self.stop else "still training"
 
     @property
     def summary(self) -> str:

@@ -2,6 +2,8 @@
 
 import itertools
 import math
+import time
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -31,6 +33,7 @@ TEXTBOOK_WORK = 60_000
 TEXTBOOK_WORK_ONCE_LOADED = 1_000
 # Up to here the uncompiled estimator is done before the compiler would be.
 UNCOMPILED_WORK = 12_000_000
+PREVIEW_SECONDS = 0.3  # a run that has made round 1 sooner is about to end
 _WORDS_BETWEEN_CHECKS = 10_000
 _MOST_CHARACTERS = 2**36  # with counts; beyond, a loss would not fit in 64 bits
 
@@ -103,7 +106,14 @@ def _sizes(seed: int, target: int) -> list[int]:
     return sizes
 
 
-def prune_words(words: Words, settings: Settings, monitor: Monitor) -> PruneHistory:
+def prune_words(
+    words: Words,
+    settings: Settings,
+    monitor: Monitor,
+    preview: Callable[[PruneHistory], None] | None = None,
+) -> PruneHistory:
+    """`preview` gets the run once, at an early round. Cancelling keeps nothing more."""
+    began = time.monotonic()
     task = task_of(words, settings, monitor)
     monitor.check()
     characters = len(task.traits)
@@ -126,4 +136,8 @@ def prune_words(words: Words, settings: Settings, monitor: Monitor) -> PruneHist
             scores = scores_from(estimator.expected_counts(tokens, scores))
         monitor.report("Pruning", next(passes), all_passes)
         weighings.append(estimator.weigh(tokens, scores))
+        is_under_way = 1 < len(weighings) < len(sizes)
+        if preview and is_under_way and time.monotonic() - began > PREVIEW_SECONDS:
+            preview(PruneHistory(settings, words, task, pieces, weighings.copy(), None))
+            preview = None
     return PruneHistory(settings, words, task, pieces, weighings, Stop.VOCAB_SIZE)
