@@ -1,4 +1,4 @@
-"""Which pair wins among those with the same count. Only the compiled trainer has its own twin."""
+"""Which pair wins among those with the same count. The incremental trainers have twins."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -147,7 +147,7 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_no_traceback(tmp_path):
     import pty
     import termios
 
-    (tmp_path / "big.txt").write_text(PROSE * 3000)
+    (tmp_path / "big.txt").write_text(PROSE * 10_000)  # worth waiting for the compiler
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
     command = [sys.executable, "-m", "bpe_viz", "train", "big.txt", "-o", "out.json"]

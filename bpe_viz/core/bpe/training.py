@@ -34,6 +34,7 @@ TEXTBOOK_WORK_ONCE_LOADED = 20_000
 # Up to here, training starts without waiting for the compiler. Beyond, that takes too much memory.
 UNCOMPILED_SYMBOLS = 8_000_000
 FIRST_PREVIEW_SECONDS = 0.15
+_SLOW_UNCOMPILED = 100_000  # symbols; from here on, round 1 is previewed at once
 
 _MOST_FOR_RATIO = 2**35  # symbols; beyond, the compiled trainer could not compare scores exactly
 
@@ -92,12 +93,14 @@ def train_words(
         return History(settings, words, symbols, record, vocabulary, stop, start)
 
     began = time.monotonic()
-    due = FIRST_PREVIEW_SECONDS
+    is_slow = isinstance(trainer, StandInTrainer) and len(task.symbols.ids) > _SLOW_UNCOMPILED
+    due = 0 if is_slow else FIRST_PREVIEW_SECONDS
     while not (stop := Stop.CANCELLED if monitor.cancelled else trainer.advance()):
         monitor.tell(Progress("Merging", trainer.rounds, merges, cancel_keeps_work=True))
         if preview and time.monotonic() - began > due:
             preview(history(trainer.record(), None))
-            due = 2 * (time.monotonic() - began)  # each preview costs time in all rounds so far
+            # Each preview costs time in all rounds so far.
+            due = 2 * max(time.monotonic() - began, FIRST_PREVIEW_SECONDS)
     return history(trainer.record(), goal if stop is Stop.MERGES else stop)
 
 

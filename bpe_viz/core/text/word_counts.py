@@ -1,14 +1,16 @@
 """Splitting a corpus and counting its distinct words."""
 
+import itertools
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
 from bpe_viz.core import kernels, limits
-from bpe_viz.core.arrays import offsets_of
+from bpe_viz.core.arrays import Array, offsets_of, with_room
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.blocks import cut_safely, wall_off
@@ -78,39 +80,40 @@ def count_words(
 def _count_with_regex(
     blocks: Iterable[bytes], splitter: Splitter, monitor: Monitor, in_order: int, most_bytes: int
 ) -> Words:
-    numbers: dict[str | None, int] = {None: -1}
-    counts: list[int] = []
+    # A new word gets the next number. That way no line of Python runs for each word.
+    numbers = defaultdict[str | None, int](itertools.count().__next__, {None: -1})
+    counts: Array = np.zeros(0, np.int64)
     order = [np.empty(0, np.int32)]
     size = 0
-    words = _words_and_walls(blocks, splitter)
+    words = chain.from_iterable(_words_and_walls(blocks, splitter))
     while batch := list(islice(words, 8192)):
         monitor.check()
-        for word in batch:
-            number = numbers.get(word)
-            if number is None:
-                numbers[word] = len(counts)
-                counts.append(1)
-                size += len(word or "")
-            elif number >= 0:
-                counts[number] += 1
+        known = len(numbers) - 1
+        numbered = np.fromiter(map(numbers.__getitem__, batch), np.int32, len(batch))
+        distinct = len(numbers) - 1
+        counts = with_room(counts, distinct)
+        counts[known:distinct] = 0
+        np.add.at(counts, numbered[numbered >= 0], 1)
+        size += sum(len(word or "") for word in islice(reversed(numbers), distinct - known))
         if size > min(most_bytes, limits.SYMBOLS):
             raise too_many_symbols()
         if in_order > 0:
-            order.append(np.array([numbers[word] for word in batch[:in_order]], np.int32))
+            order.append(numbered[:in_order])
             in_order -= len(batch)
-    found = _packed([word for word in numbers if word is not None], counts, most_bytes)
+    texts = [word for word in numbers if word is not None]
+    found = _packed(texts, counts[: len(texts)].tolist(), most_bytes)
     return replace(found, order=np.concatenate(order))
 
 
-def _words_and_walls(blocks: Iterable[bytes], splitter: Splitter) -> Iterator[str | None]:
+def _words_and_walls(blocks: Iterable[bytes], splitter: Splitter) -> Iterator[Iterable[str | None]]:
     # A pattern that is slow on each of many short documents must meet the limit too.
     started, allowance = time.thread_time(), limits.MB
     timed = not splitter.takes_linear_time
     for block in blocks:
         for index, document in enumerate(block.split(WALL)):
             if index:
-                yield None
-            yield from splitter.words(document.decode())
+                yield (None,)
+            yield splitter.words(document.decode())
             allowance -= len(document)
             if allowance <= 0:
                 started, allowance = time.thread_time(), limits.MB
