@@ -333,7 +333,7 @@ class Workspace(QObject):
         self.library.add(NamedTokenizer(f"{name}, {steps}", snapshot.alone()))
 
     def cancel(self) -> None:
-        """A training that has begun to merge hands in its rounds; any other job just ends."""
+        """A training that has rounds to show hands in its rounds; any other job just ends."""
         job = self.jobs.shown
         if job is None:
             return

@@ -33,7 +33,7 @@ GROUPS = *TRAINING_GROUPS, BPE_ENCODING, GATHERING, MATCHING, CLUSTERS
 # About how many times longer it takes to compile a group than to load it.
 COMPILING_FACTOR = 12
 _POLL_SECONDS = 0.05
-_NICENESS = 10
+_NICENESS = 5  # no lower, since a job may come to wait for this child on a busy machine
 
 _loading, _starting = threading.Lock(), threading.Lock()
 _loaded: set[str] = set()

@@ -59,7 +59,7 @@ def test_a_load_shares_the_child_that_compiles_ahead(group, tmp_path):
     assert kernels.compile_next([group])
     child = kernels._children[group]
     if os.name != "nt":
-        assert os.getpriority(os.PRIO_PROCESS, child.pid) >= 10
+        assert os.getpriority(os.PRIO_PROCESS, child.pid) >= 5
     assert not kernels.load_if_cached(group, Monitor())
 
     impatient = Monitor(lambda _: impatient.cancel())

@@ -12,9 +12,9 @@ import regex
 from bpe_viz.core import kernels, limits
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.corpus_words import covered_characters
-from bpe_viz.core.errors import BpeVizError, SettingsError
+from bpe_viz.core.errors import BpeVizError, Cancelled, SettingsError
 from bpe_viz.core.legality import traits_of
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.monitor import Monitor, Progress
 from bpe_viz.core.settings import DEFAULT_MERGES, Settings
 from bpe_viz.core.stop import Stop
 from bpe_viz.core.text.words import Words
@@ -112,7 +112,7 @@ def prune_words(
     monitor: Monitor,
     preview: Callable[[PruneHistory], None] | None = None,
 ) -> PruneHistory:
-    """`preview` gets the run once, at an early round. Cancelling keeps nothing more."""
+    """`preview` gets the run once, at an early round. From then on, cancelling keeps the rounds."""
     began = time.monotonic()
     task = task_of(words, settings, monitor)
     monitor.check()
@@ -127,17 +127,31 @@ def prune_words(
     tokens, scores, weighings = np.arange(len(pieces)), scores_from(counts), list[Weighing]()
     sizes = _sizes(len(pieces), max(target, characters))
     passes, all_passes = itertools.count(), len(sizes) * (EM_PASSES + 1)
-    for size in sizes:
-        if weighings:
-            going = removal_order(weighings[-1], order, is_character)[: len(tokens) - size]
-            tokens, scores = np.delete(tokens, going), np.delete(scores, going)
-        for _ in range(EM_PASSES):
-            monitor.report("Pruning", next(passes), all_passes)
-            scores = scores_from(estimator.expected_counts(tokens, scores))
-        monitor.report("Pruning", next(passes), all_passes)
-        weighings.append(estimator.weigh(tokens, scores))
-        is_under_way = 1 < len(weighings) < len(sizes)
-        if preview and is_under_way and time.monotonic() - began > PREVIEW_SECONDS:
-            preview(PruneHistory(settings, words, task, pieces, weighings.copy(), None))
-            preview = None
-    return PruneHistory(settings, words, task, pieces, weighings, Stop.VOCAB_SIZE)
+    previewed = False
+
+    def history(stop: Stop | None) -> PruneHistory:
+        return PruneHistory(settings, words, task, pieces, weighings.copy(), stop)
+
+    def report() -> None:
+        monitor.check()
+        monitor.tell(Progress("Pruning", next(passes), all_passes, cancel_keeps_work=previewed))
+
+    try:
+        for size in sizes:
+            if weighings:
+                going = removal_order(weighings[-1], order, is_character)[: len(tokens) - size]
+                tokens, scores = np.delete(tokens, going), np.delete(scores, going)
+            is_due = len(weighings) > 1 and time.monotonic() - began > PREVIEW_SECONDS
+            if preview and is_due and not previewed:
+                previewed = True
+                preview(history(None))
+            for _ in range(EM_PASSES):
+                report()
+                scores = scores_from(estimator.expected_counts(tokens, scores))
+            report()
+            weighings.append(estimator.weigh(tokens, scores))
+    except Cancelled:
+        if not previewed:
+            raise
+        return history(Stop.CANCELLED)
+    return history(Stop.VOCAB_SIZE)
