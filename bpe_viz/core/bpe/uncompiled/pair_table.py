@@ -61,8 +61,8 @@ class PairTable:
 
     def _to_replace(self, row: int) -> Array:
         """From left to right, so only every other one in a run such as `aaaa`."""
-        at: Array = self._listed[self._start[row] : self._stop[row]]
-        at = at[self._pair_at[at] == row]
+        listed = self._listed[self._start[row] : self._stop[row]]
+        at: Array = listed[self._pair_at[listed] == row]
         if self.left[row] == self.right[row]:
             index = np.arange(len(at))
             overlaps = np.append(False, at[1:] == self._after[at[:-1]])
