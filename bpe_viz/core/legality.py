@@ -113,7 +113,10 @@ class Legality:
         for obstacle in sorted(set(taken.values())):
             pairs = [pair for pair, its in taken.items() if its is obstacle]
             found[obstacle] = np.isin(lefts.astype(np.int64) << 32 | rights, pairs)
-        return np.select(list(found.values()), [np.int8(obstacle) for obstacle in found])
+        obstacles = np.zeros(len(lefts), np.int8)
+        for obstacle, applies in reversed(found.items()):  # so that the first one stays
+            obstacles[applies] = obstacle.value
+        return obstacles
 
 
 def ids_by_text(texts: Sequence[bytes]) -> dict[bytes, list[int]]:

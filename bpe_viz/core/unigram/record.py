@@ -1,4 +1,4 @@
-"""The contract between Unigram's two trainers, and what each step writes down.
+"""The contract between Unigram's estimators, and what each step writes down.
 
 A token is known by its place in the seed: the characters, then the substrings by rank.
 """

@@ -14,6 +14,7 @@ from bpe_viz.core.bpe import training
 from bpe_viz.core.bpe.compiled import trainer as compiled_trainer
 from bpe_viz.core.bpe.recorder import TextbookTrainer
 from bpe_viz.core.bpe.training import train_corpus
+from bpe_viz.core.bpe.uncompiled import pair_table
 from bpe_viz.core.bpe.uncompiled.trainer import UncompiledTrainer
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
@@ -51,7 +52,9 @@ def log_entries(history):
 
 @given(corpora, all_settings())
 def test_all_trainers_give_the_same_run(text, settings):
-    assert_same(*(run_with(trainer, text, settings) for trainer in TRAINERS))
+    with patch.object(pair_table, "FEW", 0):
+        all_in_numpy = run_with(UncompiledTrainer, text, settings)
+    assert_same(*(run_with(trainer, text, settings) for trainer in TRAINERS), all_in_numpy)
 
 
 @given(corpora, all_settings(), st.data())

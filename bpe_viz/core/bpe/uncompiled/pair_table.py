@@ -14,6 +14,7 @@ from bpe_viz.core.bpe.symbols import Symbols
 
 NONE = -1  # no pair or position. Arrays by position have a spare last item, which this indexes
 _COLUMNS = 5
+FEW = 40  # occurrences; up to here, a loop is quicker than numpy's many calls
 
 
 class PairTable:
@@ -72,6 +73,8 @@ class PairTable:
 
     def merge(self, row: int, new: int) -> tuple[Array, int, Array]:
         """Gives the absorbed positions, their weight, and the older rows whose counts fell."""
+        if self._stop[row] - self._start[row] <= FEW:
+            return self._merge_few(row, new)
         at = self._to_replace(row)
         absorbed, before = self._after[at], self._before[at]
         after = self._after[absorbed]
@@ -81,15 +84,53 @@ class PairTable:
         np.subtract.at(self.count, rows, self._weights[ending])
         self._pair_at[ending] = NONE
         fallen = np.unique(rows)
-        self._drop_ended_starts(fallen[self.count[fallen] > 0])
+        alive = fallen[self.count[fallen] > 0]
+        self._drop_ended_starts(alive[self._pair_at[self.first(alive)] != alive].tolist())
 
         self._tokens[at], self._after[at], self._before[after] = new, after, at
         starting = np.column_stack((before, np.where(after != NONE, at, NONE))).ravel()
         self._add(starting[starting != NONE], new + 1)
         return absorbed, int(self._weights[at].sum()), fallen
 
-    def _drop_ended_starts(self, rows: Array) -> None:
+    def _merge_few(self, row: int, new: int) -> tuple[Array, int, Array]:
+        """The same, an occurrence at a time. A memoryview's items are quicker than an array's."""
+        tokens, weights, count = self._tokens.data, self._weights.data, self.count.data
+        before, after, pair_at = self._before.data, self._after.data, self._pair_at.data
+        absorbed, replaced, fallen, starting = [], 0, set(), set()
+        for at in self._listed[self._start[row] : self._stop[row]].tolist():
+            if pair_at[at] != row:
+                continue
+            absorbed.append(after[at])
+            replaced += weights[at]
+            for ending in (before[at], at, after[at]):
+                if pair_at[ending] != NONE:
+                    count[pair_at[ending]] -= weights[at]
+                    fallen.add(pair_at[ending])
+                    pair_at[ending] = NONE
+            tokens[at], after[at] = new, after[after[at]]
+            before[after[at]] = at
+            starting |= {before[at], at}
+        self._drop_ended_starts([row for row in fallen if count[row]])
+        self._add_few([at for at in sorted(starting) if at != NONE and after[at] != NONE])
+        return np.array(absorbed), replaced, np.array(sorted(fallen))
+
+    def _add_few(self, positions: list[int]) -> None:
+        tokens, weights, after = self._tokens.data, self._weights.data, self._after.data
+        by_pair: dict[tuple[int, int], list[int]] = {}
+        for at in positions:
+            by_pair.setdefault((tokens[at], tokens[after[at]]), []).append(at)
+        old, listed, pair_at = self.size, self._listed.data, self._pair_at.data
+        self._resize(old + len(by_pair))
+        for row, (pair, places) in enumerate(by_pair.items(), old):
+            start, count = self._listed_used, 0
+            for index, at in enumerate(places, start):
+                listed[index], pair_at[at] = at, row
+                count += weights[at]
+            self._listed_used += len(places)
+            self._columns[:, row] = *pair, count, start, self._listed_used
+
+    def _drop_ended_starts(self, rows: list[int]) -> None:
         pair_at, listed, start = self._pair_at.data, self._listed.data, self._start.data
-        for row in rows[self._pair_at[self.first(rows)] != rows].tolist():
+        for row in rows:
             while pair_at[listed[start[row]]] != row:
                 start[row] += 1
