@@ -61,6 +61,8 @@ def _mark(match: regex.Match[str]) -> str:
 
 def visible(data: bytes) -> str:
     """Text with a mark for everything that would not show: `·` for a space, `‹E2›` for a byte."""
+    if data.isascii() and (text := data.decode()).isprintable():
+        return text.replace(" ", _MARKS[" "])
     text = _INVISIBLE.sub(_mark, data.decode("utf-8", "surrogateescape"))
     return "◌" + text if _STARTS_WITH_MARK.match(text) else text
 

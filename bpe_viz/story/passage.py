@@ -12,10 +12,12 @@ import numpy as np
 
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.segmentation import Segmentation
+from bpe_viz.core.grouping import Groups
 
 DOCUMENT_END = -1  # in place of a token id
 _CHUNK = 1 << 18
-_FEW_OCCURRENCES = 200
+_RARE = 1000  # occurrences of a word. A commoner one is soon found by searching
+_FEW_WORDS = 500
 
 
 class Item(NamedTuple):
@@ -27,24 +29,12 @@ class Item(NamedTuple):
     tokens: Iterator[tuple[int, int]]
 
 
-def _section_size(order: Array) -> int:
-    return len(order) // 64 + 1
-
-
-def _sections(order: Array, words: int) -> Array:
-    masks, size = np.zeros(words, np.uint64), _section_size(order)
-    for bit, low in enumerate(range(0, len(order), size)):
-        masks[order[low : low + size]] |= np.uint64(1 << bit)
-    return masks
-
-
 @dataclass(frozen=True, eq=False)
 class Passage:
     segmentation: Segmentation
     order: Array  # word numbers; -1 - n is the wall `walls[n]`
     starts: Array  # each item's place, and at last the end
-    # For each word, a bit for each of the 64 sections of `order` that it occurs in.
-    sections: Array
+    rare: Groups | None  # each rare word's indexes in `order`; distinct words need none
     walls: tuple[int, ...]
     distinct: bool
 
@@ -52,7 +42,7 @@ class Passage:
     def of_distinct_words(segmentation: Segmentation) -> "Passage":
         symbols = segmentation.symbols
         order = np.arange(len(symbols.counts))
-        return Passage(segmentation, order, symbols.offsets, _sections(order, len(order)), (), True)
+        return Passage(segmentation, order, symbols.offsets, None, (), True)
 
     @staticmethod
     def in_order(
@@ -71,15 +61,17 @@ class Passage:
             words = order[low : low + _CHUNK]
             ends = np.cumsum(widths[words]) + int(starts[low])
             starts[low + 1 : low + 1 + len(ends)] = np.minimum(ends, 2**32 - 1)
-        return Passage(segmentation, order, starts, _sections(order, len(widths)), walls, False)
+        is_rare = np.append(segmentation.symbols.counts <= _RARE, [False] * len(walls))
+        rare = Groups.of(order, is_rare[order], len(widths))
+        return Passage(segmentation, order, starts, rare, walls, False)
 
-    @property
+    @cached_property
     def length(self) -> int:
         return int(self.starts[-1])
 
     def index_at(self, place: int) -> int:
         # The needle has the array's type, or numpy would convert the whole array.
-        return int(np.searchsorted(self.starts, self.starts.dtype.type(place), "right")) - 1
+        return int(self.starts.searchsorted(self.starts.dtype.type(place), "right")) - 1
 
     def positions_of(self, places: Array) -> Array:
         """Of places that lie in words."""
@@ -95,10 +87,10 @@ class Passage:
         if place >= self.length:
             return self.length
         index = self.index_at(place)
-        start, word = int(self.starts[index]), int(self.order[index])
+        start, word = self.starts.item(index), self.order.item(index)
         if word < 0 or place == start:
             return start
-        shift = int(self.segmentation.symbols.offsets[word]) - start
+        shift = self.segmentation.symbols.offsets.item(word) - start
         return self.segmentation.token_start(place + shift, step) - shift
 
     def settled(self, place: int, step: int, reach: int = 16) -> int:
@@ -119,53 +111,54 @@ class Passage:
                 if word < 0:
                     yield Item(start, stop, 0, iter([(start, self.walls[-1 - word])]))
                     continue
-                count = int(symbols.counts[word]) if self.distinct else 0
-                shift = int(symbols.offsets[word]) - start
-                yield Item(start, stop, count, self._tokens(max(start, place), stop, shift, step))
-
-    def _tokens(self, start: int, stop: int, shift: int, step: int) -> Iterator[tuple[int, int]]:
-        for position, id in self.segmentation.tokens(start + shift, stop + shift, step):
-            yield position - shift, id
+                count = symbols.counts.item(word) if self.distinct else 0
+                shift = symbols.offsets.item(word) - start
+                tokens = self.segmentation.tokens(
+                    max(start, place) + shift, stop + shift, step, shift
+                )
+                yield Item(start, stop, count, tokens)
 
 
 class Occurrences:
     """Where, along a passage, something occurs that is known by its positions."""
 
     def __init__(self, passage: Passage, positions: Array) -> None:
-        symbols = passage.segmentation.symbols
         self._passage, self._positions = passage, positions
-        self._words = symbols.word_at(positions)
-        self._per_word = np.bincount(
-            self._words, minlength=len(symbols.counts) + len(passage.walls)
-        )
-        if passage.distinct:
-            self._per_word = self._per_word * symbols.counts
+        self._words = passage.segmentation.symbols.word_at(positions)
+
+    @cached_property
+    def _per_word(self) -> Array:
+        passage, counts = self._passage, self._passage.segmentation.symbols.counts
+        per_word = np.bincount(self._words, minlength=len(counts) + len(passage.walls))
+        return per_word * counts if passage.distinct else per_word
+
+    @cached_property
+    def _listed(self) -> Array | None:
+        """The indexes of all items that have one; None where they are too many to list."""
+        if len(self._words) > 4 * _FEW_WORDS:
+            return None
+        words, passage = np.unique(self._words), self._passage
+        if passage.rare is None:
+            return words
+        if len(words) > _FEW_WORDS or (passage.segmentation.symbols.counts[words] > _RARE).any():
+            return None
+        return passage.rare.union(words)
 
     def _places_in(self, index: int) -> Array:
         word = int(self._passage.order[index])
-        low, high = np.searchsorted(self._words, [word, word + 1])
+        low, high = self._words.searchsorted(word), self._words.searchsorted(word + 1)
         shift = int(self._passage.starts[index]) - self._passage.segmentation.symbols.offsets[word]
         places: Array = self._positions[low:high] + shift
         return places
 
     @cached_property
     def first(self) -> int | None:
-        if not len(self._positions):
-            return None
-        # Words are numbered as they first appear, so the lowest holds the first.
-        order, word = self._passage.order, self._words[0]
-        mask, size = int(self._passage.sections[word]), _section_size(order)
-        low = ((mask & -mask).bit_length() - 1) * size
-        return (
-            int(self._places_in(low + int((order[low:][:size] == word).argmax()))[0])
-            if mask
-            else None
-        )
+        return self._search(0)
 
     def near(self, place: int, words: int) -> bool:
         """Whether there is one in this many words from a place."""
         index = max(0, self._passage.index_at(place))
-        return bool(self._per_word.take(self._passage.order[index : index + words]).any())
+        return len(self._holders(index, index + words)) > 0
 
     def count_before(self, place: int) -> int:
         """Weighed by the words' counts where those are shown."""
@@ -181,26 +174,24 @@ class Occurrences:
 
     def _holders(self, low: int, high: int) -> Array:
         """The indexes of the items in this range that have one."""
-        order, size = self._passage.order[low:high], _section_size(self._passage.order)
-        if len(self._words) <= _FEW_OCCURRENCES:
-            bits = (2 << min(63, (high - 1) // size)) - (1 << low // size)
-            here = set(self._words[self._passage.sections[self._words] & np.uint64(bits) > 0])
-            if not here:
-                return np.empty(0, np.int64)
-            if len(here) <= 6:  # comparing is several times faster than looking each item up
-                return low + np.flatnonzero(np.logical_or.reduce([order == w for w in here]))
-        return low + np.flatnonzero(self._per_word.take(order))
+        if (listed := self._listed) is not None:
+            return listed[listed.searchsorted(low) : listed.searchsorted(high)]
+        return low + np.flatnonzero(self._per_word.take(self._passage.order[low:high]))
 
     def following(self, place: int) -> int | None:
         """The first one from this place on."""
         if self.first is None or place <= self.first:
             return self.first
-        low, size = self._passage.index_at(place), 1024
+        return self._search(place)
+
+    def _search(self, place: int) -> int | None:
+        low = max(0, self._passage.index_at(place))
+        size = 1024 if self._listed is None else len(self._passage.order)
         while low < len(self._passage.order):
             for index in self._holders(low, low + size)[:2]:
                 places = self._places_in(int(index))
                 if places[-1] >= place:
-                    return int(places[np.searchsorted(places, place)])
+                    return int(places[places.searchsorted(place)])
             low, size = low + size, min(4 * size, _CHUNK // 2)
         return None
 

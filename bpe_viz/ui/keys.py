@@ -52,7 +52,7 @@ class KeyGuard(QObject):
                 QTimer.singleShot(0, self, self._rest_focus)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        asked = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
+        asked = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
         if asked and event.key() in _needed_by(watched):  # type: ignore[attr-defined]
             event.accept()
             return True

@@ -9,10 +9,12 @@ import numpy as np
 
 from bpe_viz.core import limits
 from bpe_viz.core.arrays import Array, offsets_of, sum_by
-from bpe_viz.core.bpe.record import COUNT, FORCED, LEFT, REPLACED, RIGHT, WORD_START, Record
+from bpe_viz.core.bpe.leaders import Leaders
+from bpe_viz.core.bpe.record import FORCED, LEFT, REPLACED, RIGHT, WORD_START, Record
 from bpe_viz.core.bpe.segmentation import Segmentation
 from bpe_viz.core.bpe.start import Start
 from bpe_viz.core.bpe.symbols import Symbols
+from bpe_viz.core.grouping import Groups
 from bpe_viz.core.legality import Obstacle, Traits, ids_by_text
 from bpe_viz.core.pairs import Pair, packed, unpacked
 from bpe_viz.core.settings import Settings, ranks_by_ratio
@@ -22,6 +24,8 @@ from bpe_viz.core.text.words import Words
 from bpe_viz.core.ties import TIE_RULES, TokenTexts
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import plural
+
+_EARLY_ROUNDS = 100  # they make most joints, and are too few to be worth the memory of an index
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -215,16 +219,23 @@ class History:
     ) -> tuple[Array, int]:
         """Log entries of the leading legal pairs, in winning order, and how many pairs exist."""
         check_step(step, self.steps)
-        holding = self.record.log.holding(step)
-        total = int(np.count_nonzero(holding))
-        if self.start.legality:
-            holding &= self._legal_entries[: len(holding)]
+        total = int(self._leaders.pairs[step])
         if self.by_ratio and not by_count:
-            return self._ranked_by_ratio(np.flatnonzero(holding), step, most), total
-        entries = np.flatnonzero(holding) if most is None else self._contenders(holding, step, most)
+            return self._ranked_by_ratio(self._legal_at(step), step, most), total
+        entries = self._legal_at(step) if most is None else self._contenders(step, most)
         main, second = self._tie_keys(entries)
         order = np.lexsort((second, main, -self.record.log.count[entries]))
         return entries[order[:most]], total
+
+    @cached_property
+    def _leaders(self) -> Leaders:
+        return Leaders.of(self.record, self._legal_entries if self.start.legality else None)
+
+    def _legal_at(self, step: int) -> Array:
+        holding = self.record.log.holding(step)
+        if self.start.legality:
+            holding &= self._legal_entries[: len(holding)]
+        return np.flatnonzero(holding)
 
     def _ranked_by_ratio(self, entries: Array, step: int, most: int | None) -> Array:
         """Floats weed out, and fractions decide. A pair under the minimum count comes last."""
@@ -248,18 +259,14 @@ class History:
         lefts, rights = self._dense_halves(log.pair[entries])
         return rule.sort_keys(lefts << 32 | rights, log.first[entries], self._texts)
 
-    def _contenders(self, holding: Array, step: int, most: int) -> Array:
+    def _contenders(self, step: int, most: int) -> Array:
         """The entries that can be among the first `most`, so that only those need sorting."""
-        counts = self.record.log.count
-        if (later := step + 4 * most) < self.steps:
-            # Nearly all pairs are far too rare to lead. A later winner's count weeds them out.
-            likely = holding & (counts[: len(holding)] >= self.record.rounds[later, COUNT])
-            if np.count_nonzero(likely) >= most:
-                holding = likely
-        entries = np.flatnonzero(holding)
+        entries = self._leaders.at(step)
+        if len(entries) < most:
+            entries = self._legal_at(step)
         if not 0 < most < len(entries):
             return entries
-        counts = counts[entries]
+        counts = self.record.log.count[entries]
         least = np.partition(counts, -most)[-most]
         # Thousands can share the last count. The tie rule thins them out.
         last = entries[counts == least]
@@ -294,13 +301,26 @@ class History:
         """How many base symbols each token covers."""
         return [self._dense_widths[dense] for dense in self._dense_ids.tolist()]
 
+    @cached_property
+    def _late_joints(self) -> Groups | None:
+        """By round. A preview is replaced too soon to repay the sorting."""
+        if self.stop is None or self.steps <= _EARLY_ROUNDS:
+            return None
+        joined_at = self.record.joined_at
+        is_late = (joined_at > _EARLY_ROUNDS) & (joined_at <= self.steps)
+        return Groups.of(joined_at, is_late, self.steps + 1)
+
     def made_at(self, id: int) -> Array:
         """Every position where a token ever stood."""
         round = self.vocabulary.model.rounds.get(id, 0)
         if not round:
             return np.flatnonzero(self.symbols.ids == id)
         left = self.record.rounds[round - 1, LEFT]
-        positions: Array = np.flatnonzero(self.record.joined_at == round) - self.widths[left]
+        if round > _EARLY_ROUNDS and self._late_joints:
+            joints = self._late_joints[round]
+        else:
+            joints = np.flatnonzero(self.record.joined_at == round)
+        positions: Array = joints - self.widths[left]
         return positions
 
     def positions(self, id: int, step: int) -> Array:
@@ -316,10 +336,12 @@ class History:
     def occurrences(self, pair: Pair, step: int) -> Array:
         """Where a pair stands at a step, overlaps included."""
         lefts = self.positions(pair[0], step)
-        is_right = np.zeros(len(self.record.joined_at), bool)
-        is_right[lefts if pair[0] == pair[1] else self.positions(pair[1], step)] = True
+        rights = lefts if pair[0] == pair[1] else self.positions(pair[1], step)
+        if not len(rights):
+            return rights
         joints = lefts + self.widths[pair[0]]
-        found: Array = lefts[is_right[joints] & (self.record.joined_at[joints] != WORD_START)]
+        is_right = rights.take(np.searchsorted(rights, joints), mode="clip") == joints
+        found: Array = lefts[is_right & (self.record.joined_at[joints] != WORD_START)]
         return found
 
     @cached_property
@@ -338,3 +360,4 @@ class History:
         """Build the look-up tables now, so that a worker does it and not the window."""
         self.vocabulary.model.prepare()
         _ = self.lengths, self.widths, self.ranked(0, 1), self.passed_over(0, 1)
+        _ = self._late_joints, self.forced_rounds

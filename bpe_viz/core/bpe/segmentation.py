@@ -21,6 +21,8 @@ class Segmentation:
 
     def token_start(self, position: int, step: int) -> int:
         """Where the token that covers a position starts."""
+        if self.joined_at.item(position) > step:
+            return position
         reach = _WINDOW
         while True:
             low = max(0, position - reach)
@@ -41,10 +43,11 @@ class Segmentation:
         ids[latest > 0] = self.made[latest[latest > 0] - 1]
         return start + starts, ids
 
-    def tokens(self, start: int, stop: int, step: int) -> Iterator[tuple[int, int]]:
-        """(position, id) from `start`, which begins a token, to `stop`. Lazy: words can be huge.
+    def tokens(self, start: int, stop: int, step: int, shift: int = 0) -> Iterator[tuple[int, int]]:
+        """(position - shift, id) from `start`, which begins a token, to `stop`.
 
         A token is the one made by the last round that closed a boundary inside it.
+        This is lazy, since words can be huge.
         """
         latest, low = 0, start + 1
         while low <= stop:
@@ -61,7 +64,8 @@ class Segmentation:
             rounds = self.joined_at[low : min(low + _WINDOW, stop + 1)].tolist()
             for position, round in enumerate(rounds, low):
                 if round > step:
-                    yield start, int(self.made[latest - 1] if latest else self.symbols.ids[start])
+                    id = self.made.item(latest - 1) if latest else self.symbols.ids.item(start)
+                    yield start - shift, id
                     start, latest = position, 0
                 elif round > latest:
                     latest = round

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import regex
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
 
 from bpe_viz.analysis.meanings import stands_for
 from bpe_viz.analysis.token_table import scores_of
@@ -18,13 +18,13 @@ from bpe_viz.story.passage import DOCUMENT_END
 from bpe_viz.story.scripts import Direction, direction_of
 from bpe_viz.story.shades import shade_of
 from bpe_viz.ui.paint.stamps import Drawing, scale_of, stamp
-from bpe_viz.ui.paint.style import CENTRE, Style, advance, fill, font_of, ring
+from bpe_viz.ui.paint.style import CENTRE, ONE_LINE, Style, advance, fill, font_of, pen_of, ring
 from bpe_viz.ui.paint.theme import Theme
 
 _LONGEST = 28
 _PARTS = regex.compile(r"[\udc80-\udcff]|[^\udc80-\udcff]+")
 _RIGHT_TO_LEFT_MARK = "\u200f"
-_LABEL = CENTRE | Qt.TextFlag.TextSingleLine.value | Qt.TextFlag.TextDontClip.value
+_LABEL = CENTRE | ONE_LINE
 
 
 def colour_of(theme: Theme, tokenizer: BaseTokenizer, id: int) -> str:
@@ -103,7 +103,7 @@ def _chip(
         fill(painter, box, ground, pixels / 3.5)
     if outline:
         ring(painter, box, outline, pixels / 3.5, max(1, pixels / 18), -max(1, pixels / 18) / 2)
-    painter.setPen(QColor(ink))
+    painter.setPen(pen_of(ink))
     for run in runs:
         painter.setFont(font_of(_byte_pixels(pixels) if run.is_byte else pixels, mono=True))
         painter.drawText(QRectF(run.left, 0, run.width, height), _LABEL, run.text)
@@ -165,9 +165,14 @@ class Chips:
         self._scale: float | None = None
 
     def __getitem__(self, id: int) -> Chip:
-        if id not in self._known:
-            self._known[id] = self._make(id)
-        return self._known[id]
+        if (chip := self._known.get(id)) is None:
+            chip = self._known[id] = self._make(id)
+        return chip
+
+    def data_of(self, id: int) -> bytes:
+        """Without making a chip that may never be drawn."""
+        chip = self._known.get(id)
+        return chip.data if chip else self.tokenizer.token(id)
 
     def facing(self, id: int, right_to_left: bool) -> Chip:
         """In right-to-left text, the bytes of a fragment run that way too."""
@@ -206,11 +211,19 @@ class Chips:
         if spelling is Spelling.TEXT and is_fragment:
             runs, width = self._laid_out(_parts(data, self._longest))
         else:
-            runs, width = self._laid_out([(label, False, 0)])
+            runs, width = self._whole(label)
         colour = colour_of(theme, tokenizer, id)
         outline = theme.accent if kind is TokenKind.SPECIAL else None
         drawing = self._drawing(runs, width, colour, theme.ink, outline)
         return Chip(label, width, colour, data, drawing, runs, direction, is_fragment)
+
+    def _whole(self, label: str) -> tuple[tuple[Run, ...], int]:
+        """`_laid_out` for a label of one part, as nearly all are."""
+        if direction_of(label) is Direction.RIGHT_TO_LEFT:
+            return self._laid_out([(label, False, 0)])
+        width = advance(label, self.pixels, 400, True)
+        total = max(round(width) + 2 * self.padding, self.pixels)
+        return (Run(label, (total - width) / 2, width),), total
 
     def _laid_out(self, parts: Iterable[tuple[str, bool, int]]) -> tuple[tuple[Run, ...], int]:
         runs, x = [], 0.0
@@ -238,7 +251,7 @@ class Chips:
 
     def plain(self, label: str, colour: str, ink: str, outline: str | None = None) -> Drawing:
         """A chip with any label. An empty colour leaves that part out."""
-        return self._drawing(*self._laid_out([(label, False, 0)]), colour, ink, outline)
+        return self._drawing(*self._whole(label), colour, ink, outline)
 
     def recoloured(self, chip: Chip, colour: str, ink: str, outline: str | None = None) -> Drawing:
         return self._drawing(chip.runs, chip.width, colour, ink, outline)
@@ -275,7 +288,7 @@ class Chips:
         return x + chip.width
 
     def width(self, ids: Iterable[int]) -> int:
-        return max(0, sum(self[id].width + self.gap for id in ids) - self.gap)
+        return max(0, sum([self[id].width + self.gap for id in ids]) - self.gap)
 
     def row(
         self, painter: QPainter, x: float, line: QRectF, ids: Iterable[int], lit: float = 0

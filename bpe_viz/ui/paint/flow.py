@@ -88,7 +88,7 @@ class Flow:
         """Where the next line starts, if the token ends one."""
         if token.id == DOCUMENT_END:
             return token.place + 1
-        data = self.chips[token.id].data
+        data = self.chips.data_of(token.id)
         if b"\n" not in data or self.passage.distinct:
             return None
         tokenizer = as_snapshot(self.chips.tokenizer)
@@ -181,9 +181,8 @@ class Flow:
                 if token.place >= place:
                     right.append(token)
                     break
-                left = [] if self._line_break(token) else [*left, token]
-            while left and self._extent([*left, right[0]]) > _ANCHOR * self.width:
-                del left[0]
+                left.append(token)
+            left = self._leading_to(right[0], left)
             if word_starts := [at for at, token in enumerate(left) if not token.joined]:
                 del left[: word_starts[0]]
             indent = round(_ANCHOR * self.width) - self._extent([*left, right[0]])
@@ -198,6 +197,19 @@ class Flow:
             top += self._extra_height([*left, *right])
             yield Row((left or right)[0].place, stop, max(0, indent), top)
             top, start, shown_to = top + self.pitch, stop, stop
+
+    def _leading_to(self, anchor: Token, tokens: list[Token]) -> list[Token]:
+        """The last of these, as far as they are in the anchor's line and fit to its left."""
+        extent, following = 0, anchor
+        for at in range(len(tokens) - 1, -1, -1):
+            token = tokens[at]
+            if self._line_break(token):
+                return tokens[at + 1 :]
+            extent += self.space_before(following, False) + self.chips[token.id].width
+            extent, following = extent + self.chips.gap, token
+            if extent + self.space_before(token, True) > _ANCHOR * self.width:
+                return tokens[at + 1 :]
+        return tokens
 
     def _extent(self, tokens: list[Token]) -> int:
         """From the start of a row to the left edge of the last of these."""

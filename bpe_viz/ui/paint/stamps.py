@@ -14,13 +14,19 @@ from bpe_viz.ui.paint.style import smooth
 Drawing: TypeAlias = tuple[Callable[..., None], float, float, tuple[Hashable, ...]]
 
 
+@lru_cache(maxsize=1000)
+def _blank(width: int, height: int, scale: float) -> QImage:
+    image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(scale)
+    image.fill(0)
+    return image
+
+
 @lru_cache(maxsize=6000)
 def _image(drawing: Drawing, scale: float) -> QImage:
     draw, width, height, details = drawing
     size = math.ceil(width * scale), math.ceil(height * scale)
-    image = QImage(*size, QImage.Format.Format_ARGB32_Premultiplied)
-    image.setDevicePixelRatio(scale)
-    image.fill(0)
+    image = _blank(*size, scale).copy()
     with QPainter(image) as painter:
         draw(smooth(painter), width, height, *details)
     return image

@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QFont,
+    QFontDatabase,
+    QFontInfo,
+    QFontMetricsF,
+    QPainter,
+    QPen,
+)
 
 from bpe_viz.core.spelling import Spelling
 from bpe_viz.ui.paint.theme import Theme
@@ -13,7 +22,13 @@ from bpe_viz.ui.paint.theme import Theme
 LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
 CENTRE = Qt.AlignmentFlag.AlignCenter.value
-WRAPPED = Qt.AlignmentFlag.AlignTop.value | Qt.TextFlag.TextWordWrap.value
+_WRAP = Qt.TextFlag.TextWordWrap.value
+WRAPPED = Qt.AlignmentFlag.AlignTop.value | _WRAP
+ONE_LINE = Qt.TextFlag.TextSingleLine.value | Qt.TextFlag.TextDontClip.value
+_SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing
+_NO_PEN, _NO_BRUSH = QPen(Qt.PenStyle.NoPen), QBrush(Qt.BrushStyle.NoBrush)
+# In a fixed-pitch font, none of these changes its neighbour's width.
+_UNSHAPED = frozenset(map(chr, range(33, 127))).union("·↵▁")
 
 _PREFERRED = {
     False: ("Inter",),
@@ -31,7 +46,7 @@ def family(mono: bool) -> str:
 
 def font_of(pixels: int, weight: int = 400, mono: bool = False) -> QFont:
     known: dict[tuple[int, int, bool], QFont] = vars(_fonts).setdefault("known", {})
-    if (pixels, weight, mono) not in known:
+    if (font := known.get((pixels, weight, mono))) is None:
         font = known[pixels, weight, mono] = QFont(family(mono))
         font.setPixelSize(max(1, pixels))
         font.setWeight(QFont.Weight(weight))
@@ -39,12 +54,36 @@ def font_of(pixels: int, weight: int = 400, mono: bool = False) -> QFont:
         # A ligature would draw `->` or `</` as one sign, across a token boundary.
         font.setFeature(QFont.Tag("calt"), 0)
         font.setFeature(QFont.Tag("liga"), 0)
-    return known[pixels, weight, mono]
+    return font
+
+
+@cache
+def _fixed_advances(pixels: int, weight: int) -> dict[str, float]:
+    font = font_of(pixels, weight, mono=True)
+    metrics, is_fixed = QFontMetricsF(font), QFontInfo(font).fixedPitch()
+    return {each: metrics.horizontalAdvance(each) for each in _UNSHAPED if is_fixed}
 
 
 @lru_cache(maxsize=1 << 14)
 def advance(text: str, pixels: int, weight: int, mono: bool) -> float:
+    if mono and _UNSHAPED.issuperset(text) and (widths := _fixed_advances(pixels, weight)):
+        return sum(map(widths.__getitem__, text))
     return QFontMetricsF(font_of(pixels, weight, mono)).horizontalAdvance(text)
+
+
+@lru_cache(maxsize=1024)
+def pen_of(colour: str) -> QPen:
+    return QPen(QColor(colour))
+
+
+@lru_cache(maxsize=1024)
+def _round_pen(colour: str, width: float) -> QPen:
+    return QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap)
+
+
+@lru_cache(maxsize=1024)
+def _brush(colour: str) -> QBrush:
+    return QBrush(QColor(colour))
 
 
 @dataclass(frozen=True)
@@ -61,7 +100,7 @@ class Style:
         return round(size * self.zoom)
 
     def width(self, text: str, size: float, weight: int = 400, mono: bool = False) -> float:
-        return advance(text, self.px(size), weight, mono)
+        return advance(text, round(size * self.zoom), weight, mono)
 
     def text(
         self,
@@ -75,15 +114,19 @@ class Style:
         mono: bool = False,
     ) -> None:
         """Plain text. One line is elided to fit its box."""
-        font = font_of(self.px(size), weight, mono)
-        if not align & Qt.TextFlag.TextWordWrap.value:
-            align |= Qt.TextFlag.TextSingleLine.value | Qt.TextFlag.TextDontClip.value
-            if self.width(text, size, weight, mono) > box.width() + 1:
+        pixels = self.px(size)
+        font = font_of(pixels, weight, mono)
+        if not align & _WRAP:
+            align |= ONE_LINE
+            # No ASCII character is wider than this, and measuring costs nearly as much as drawing.
+            room = box.width() + 1
+            surely_fits = text.isascii() and 1.2 * pixels * len(text) <= room
+            if not surely_fits and advance(text, pixels, weight, mono) > room:
                 text = QFontMetricsF(font).elidedText(
                     text, Qt.TextElideMode.ElideRight, box.width()
                 )
         painter.setFont(font)
-        painter.setPen(QColor(colour or self.theme.ink))
+        painter.setPen(pen_of(colour or self.theme.ink))
         painter.drawText(box, align, text)
 
     def run(
@@ -103,15 +146,15 @@ class Style:
 
 
 def fill(painter: QPainter, box: QRectF, colour: str, radius: float) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(colour))
+    painter.setPen(_NO_PEN)
+    painter.setBrush(_brush(colour))
     painter.drawRoundedRect(box, radius, radius)
 
 
 def stroke(painter: QPainter, colour: str, width: float) -> None:
     """Take up a pen, and put down the brush."""
-    painter.setPen(QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(_round_pen(colour, width))
+    painter.setBrush(_NO_BRUSH)
 
 
 def ring(
@@ -122,5 +165,5 @@ def ring(
 
 
 def smooth(painter: QPainter) -> QPainter:
-    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+    painter.setRenderHints(_SMOOTH)
     return painter

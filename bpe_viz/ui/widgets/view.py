@@ -109,7 +109,7 @@ class View(QAbstractScrollArea):
                 ring(painter, self.box, self.paint_style.theme.accent, 6, 1.5, -1)
 
     def viewportEvent(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             QToolTip.showText(event.globalPos(), tip(self.tip_at(QPointF(event.pos()))), self)
             return True
         return super().viewportEvent(event)
