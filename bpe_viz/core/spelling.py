@@ -1,5 +1,6 @@
 """Ways to write a token's bytes so that a person or another program can read them."""
 
+import codecs
 from enum import StrEnum
 
 import regex
@@ -9,6 +10,7 @@ _OTHERS = [byte for byte in range(256) if byte not in _PRINTABLE]
 
 GPT2_BYTE_ORDER = tuple(_PRINTABLE + _OTHERS)
 _TO_GPT2 = {byte: byte for byte in _PRINTABLE} | {b: 256 + n for n, b in enumerate(_OTHERS)}
+_GPT2_CHARACTERS = "".join(chr(_TO_GPT2[byte]) for byte in range(256))
 # What GPT-2 never writes is sent outside Latin-1, so that encoding it fails.
 _FROM_GPT2 = dict.fromkeys(_OTHERS, 0xFFFD) | {char: byte for byte, char in _TO_GPT2.items()}
 
@@ -41,7 +43,7 @@ def is_partial(data: bytes) -> bool:
 
 
 def to_gpt2(data: bytes) -> str:
-    return data.decode("latin-1").translate(_TO_GPT2)
+    return codecs.charmap_decode(data, "strict", _GPT2_CHARACTERS)[0]
 
 
 def from_gpt2(name: str) -> bytes | None:

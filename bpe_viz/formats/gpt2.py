@@ -1,6 +1,5 @@
 """vocab.json and merges.txt, as GPT-2 was published."""
 
-import json
 from dataclasses import replace
 
 import regex
@@ -22,6 +21,7 @@ from bpe_viz.core.wording import shortened
 from bpe_viz.formats import base, clip
 from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
 from bpe_viz.formats.huggingface import COMPILE
+from bpe_viz.formats.long_text import json_file, text_file
 from bpe_viz.formats.merge_files import (
     CODES_MARKER,
     MERGES_NAMES,
@@ -71,8 +71,8 @@ def write(snapshot: Snapshot) -> Export:
         specials=base.python_literal([s.text for s in snapshot.specials if s.matched]),
     )
     files = {
-        "vocab.json": json.dumps(ids) + "\n",
-        "merges.txt": "".join(["#version: 0.2\n", *lines]),
+        "vocab.json": json_file(ids, snapshot, ensure_ascii=True),
+        "merges.txt": text_file(["#version: 0.2\n", *lines], snapshot),
     }
     caveat = "This format leaves out the split pattern, and which tokens are special."
     return Export(files, loader + COMPILE, (caveat,))

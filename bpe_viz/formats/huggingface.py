@@ -1,6 +1,5 @@
 """Writing tokenizer.json, in the version 1.0 layout that tokenizers 0.23 and 1.x both load."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -30,6 +29,7 @@ from bpe_viz.formats.huggingface_stage_export import (
 )
 from bpe_viz.formats.huggingface_stages import WORD_END
 from bpe_viz.formats.huggingface_template import post_processor
+from bpe_viz.formats.long_text import json_file
 from bpe_viz.formats.naming import ids_by_name, named_merges
 from bpe_viz.formats.sentencepiece import sentencepiece_normalizer
 from bpe_viz.formats.validation import validated
@@ -198,7 +198,7 @@ def write(snapshot: Snapshot) -> Export:
         "decoder": sequence(decoders, "decoders"),
         "model": _model(snapshot, names, marker if model.alphabet.attached else None),
     }
-    return Export({"": json.dumps(document, ensure_ascii=False) + "\n"}, _LOADER, tuple(caveats))
+    return Export({"": json_file(document, snapshot, ensure_ascii=False)}, _LOADER, tuple(caveats))
 
 
 def recognise(file: TokenizerFile) -> Match:

@@ -28,6 +28,7 @@ from bpe_viz.formats.fields import (
     settings_to_json,
     take,
 )
+from bpe_viz.formats.long_text import text_file
 from bpe_viz.formats.native_stages import (
     model_from_json,
     normalizers_from_json,
@@ -80,6 +81,10 @@ def version_for(snapshot: Snapshot) -> int:
 
 
 def to_text(snapshot: Snapshot) -> str:
+    return "".join(_pieces(snapshot))
+
+
+def _pieces(snapshot: Snapshot) -> list[str]:
     vocabulary, model, features = snapshot.vocabulary, snapshot.model, snapshot.features
     head = {
         "format": KIND,
@@ -122,8 +127,13 @@ def to_text(snapshot: Snapshot) -> str:
     specials = (
         json.dumps(_special_to_json(special), ensure_ascii=False) for special in snapshot.specials
     )
-    lines += [_rows("specials", specials), _rows("merges", merges), _rows("vocabulary", tokens)]
-    return "{\n " + ",\n ".join(lines) + "\n}\n"
+    return [
+        "{\n " + ",\n ".join(lines),
+        *_rows("specials", specials),
+        *_rows("merges", merges),
+        *_rows("vocabulary", tokens),
+        "\n}\n",
+    ]
 
 
 def too_early(rank: int) -> CannotExport:
@@ -132,13 +142,13 @@ def too_early(rank: int) -> CannotExport:
     )
 
 
-def _rows(name: str, rows: Iterable[str]) -> str:
-    body = ",\n  ".join(rows)
-    return f'"{name}": [\n  {body}\n ]' if body else f'"{name}": []'
+def _rows(name: str, rows: Iterable[str]) -> list[str]:
+    body = [piece for row in rows for piece in (",\n  ", row)][1:]
+    return [f',\n "{name}": [\n  ', *body, "\n ]"] if body else [f',\n "{name}": []']
 
 
 def write(snapshot: Snapshot) -> Export:
-    text = to_text(snapshot)
+    text = text_file(_pieces(snapshot), snapshot)
     if len(text) > limits.STORED_FILE:
         raise CannotExport(
             "The file would be larger than the limit of 256 MB. Export an earlier step."

@@ -1,7 +1,7 @@
 """CSV, for looking at a vocabulary in a spreadsheet."""
 
 import csv
-import io
+from types import SimpleNamespace
 
 import regex
 
@@ -11,6 +11,7 @@ from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import escaped, printable
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.formats.base import Export, Format, Match, TokenizerFile
+from bpe_viz.formats.long_text import text_file
 
 # A spreadsheet would take these for a formula, number, date, error or truth value, or trim them.
 _HEX_AS_NUMBER = regex.compile(r"\d+(?:e\d+)?|\d*(?:feb|dec)\d*")
@@ -30,8 +31,8 @@ def _as_text_cell(cell: str) -> str:
 
 
 def write(snapshot: Snapshot) -> Export:
-    model, out = snapshot.model, io.StringIO()
-    table = csv.writer(out)
+    model, rows = snapshot.model, ["\ufeff"]
+    table = csv.writer(SimpleNamespace(write=rows.append))
     table.writerow(["id", "token", "hex", "parents", "round", "count"])
     for id in sorted([*snapshot.ordinary(), *snapshot.special_by_id]):
         data, round = snapshot.token(id), snapshot.round_of(id)
@@ -46,7 +47,7 @@ def write(snapshot: Snapshot) -> Export:
         "A table to read; no tokenizer loads it.",
         "A cell that a spreadsheet would take for a formula, number or date starts with '.",
     )
-    return Export({"": "\ufeff" + out.getvalue()}, _LOADER, caveats)
+    return Export({"": text_file(rows, snapshot)}, _LOADER, caveats)
 
 
 def recognise(file: TokenizerFile) -> Match:

@@ -15,6 +15,7 @@ from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import shortened
 from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
+from bpe_viz.formats.long_text import text_file
 from bpe_viz.formats.merge_files import (
     CODES_MARKER,
     are_codes,
@@ -59,7 +60,7 @@ def write(snapshot: Snapshot) -> Export:
         "This format stores merges only: no ids, alphabet or special tokens. It gives pieces.",
         "subword-nmt does not split at tabs or no-break spaces.",
     )
-    return Export({"": "\n".join(lines) + "\n"}, _LOADER, caveats)
+    return Export({"": text_file((f"{line}\n" for line in lines), snapshot)}, _LOADER, caveats)
 
 
 def recognise(file: TokenizerFile) -> Match:

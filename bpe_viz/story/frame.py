@@ -7,6 +7,7 @@ import numpy as np
 
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.history import History, Ratio, Round
+from bpe_viz.core.bpe.record import NEVER
 from bpe_viz.core.legality import Obstacle
 from bpe_viz.core.pairs import Pair, packed
 from bpe_viz.core.snapshot import Snapshot
@@ -100,13 +101,19 @@ class Frame:
         counts = ((pair, after) for pair, (_, after) in self.next_bars[0].items())
         return standings.ratios(self.history, self.after, counts)
 
-    @cached_property
+    @property
     def positions(self) -> Array:
         """Where the winner stands before the merge."""
+        return self.positions_below(NEVER)[0]
+
+    def positions_below(self, bound: int) -> tuple[Array, bool]:
+        """At least those below a position, and whether there are no others."""
         if self.trace:
-            return np.array(self.trace.positions(self.before, self.after), np.int64)
-        if self.history is None or self.pair is None:
-            return np.empty(0, np.int64)
+            return np.array(self.trace.positions(self.before, self.after), np.int64), True
+        history = self.history
+        if history is None or self.pair is None:
+            return np.empty(0, np.int64), True
+        is_all = bound >= len(history.symbols.ids)
         if self.pair[0] != self.pair[1]:  # no overlaps, so every occurrence is replaced
-            return self.history.made_at(self.made)
-        return self.history.occurrences(self.pair, self.before)
+            return history.made_at(self.made, bound), is_all or history.is_indexed(self.round)
+        return history.occurrences(self.pair, self.before, bound), is_all

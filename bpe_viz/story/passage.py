@@ -153,7 +153,7 @@ class Occurrences:
 
     @cached_property
     def first(self) -> int | None:
-        return self._search(0)
+        return self.between(0, None)
 
     def near(self, place: int, words: int) -> bool:
         """Whether there is one in this many words from a place."""
@@ -182,16 +182,21 @@ class Occurrences:
         """The first one from this place on."""
         if self.first is None or place <= self.first:
             return self.first
-        return self._search(place)
+        return self.between(place, None)
 
-    def _search(self, place: int) -> int | None:
-        low = max(0, self._passage.index_at(place))
-        size = 1024 if self._listed is None else len(self._passage.order)
-        while low < len(self._passage.order):
-            for index in self._holders(low, low + size)[:2]:
-                places = self._places_in(int(index))
+    def between(self, place: int, stop: int | None) -> int | None:
+        """The first one from a place on, if it is below `stop`."""
+        passage = self._passage
+        stop = passage.length if stop is None else min(stop, passage.length)
+        low = max(0, passage.index_at(place))
+        end = len(passage.order) if stop == passage.length else passage.index_at(stop) + 1
+        size = 1024 if self._listed is None else end
+        while low < end:
+            for index in self._holders(low, low + size)[:2].tolist():
+                places = self._places_in(index)
                 if places[-1] >= place:
-                    return int(places[places.searchsorted(place)])
+                    found = int(places[places.searchsorted(place)])
+                    return found if found < stop else None
             low, size = low + size, min(4 * size, _CHUNK // 2)
         return None
 

@@ -10,7 +10,7 @@ import numpy as np
 from bpe_viz.core import limits
 from bpe_viz.core.arrays import Array, offsets_of, sum_by
 from bpe_viz.core.bpe.leaders import Leaders
-from bpe_viz.core.bpe.record import FORCED, LEFT, REPLACED, RIGHT, WORD_START, Record
+from bpe_viz.core.bpe.record import FORCED, LEFT, NEVER, REPLACED, RIGHT, WORD_START, Record
 from bpe_viz.core.bpe.segmentation import Segmentation
 from bpe_viz.core.bpe.start import Start
 from bpe_viz.core.bpe.symbols import Symbols
@@ -310,38 +310,39 @@ class History:
         is_late = (joined_at > _EARLY_ROUNDS) & (joined_at <= self.steps)
         return Groups.of(joined_at, is_late, self.steps + 1)
 
-    def made_at(self, id: int) -> Array:
-        """Every position where a token ever stood."""
+    def is_indexed(self, round: int) -> bool:
+        """Whether its joints are known without going through the corpus."""
+        return round > _EARLY_ROUNDS and self._late_joints is not None
+
+    def made_at(self, id: int, below: int = NEVER) -> Array:
+        """Every position where a token ever stood. Those from `below` on may be left out."""
         round = self.vocabulary.model.rounds.get(id, 0)
         if not round:
-            return np.flatnonzero(self.symbols.ids == id)
-        left = self.record.rounds[round - 1, LEFT]
-        if round > _EARLY_ROUNDS and self._late_joints:
-            joints = self._late_joints[round]
-        else:
-            joints = np.flatnonzero(self.record.joined_at == round)
-        positions: Array = joints - self.widths[left]
-        return positions
+            return np.flatnonzero(self.symbols.ids[:below] == id)
+        width = self.widths[self.record.rounds[round - 1, LEFT]]
+        if self.is_indexed(round) and self._late_joints:
+            return self._late_joints[round] - width
+        return np.flatnonzero(self.record.joined_at[: below + width] == round) - width
 
-    def positions(self, id: int, step: int) -> Array:
+    def positions(self, id: int, step: int, below: int = NEVER) -> Array:
         """Where a token stands at a step."""
         if not 0 <= id < len(self.widths) or self.vocabulary.model.rounds.get(id, 0) > step:
             return np.empty(0, np.int64)
-        starts, joined_at = self.made_at(id), self.record.joined_at
+        starts, joined_at = self.made_at(id, below), self.record.joined_at
         standing: Array = starts[
             (joined_at[starts] > step) & (joined_at[starts + self.widths[id]] > step)
         ]
         return standing
 
-    def occurrences(self, pair: Pair, step: int) -> Array:
+    def occurrences(self, pair: Pair, step: int, below: int = NEVER) -> Array:
         """Where a pair stands at a step, overlaps included."""
-        lefts = self.positions(pair[0], step)
-        rights = lefts if pair[0] == pair[1] else self.positions(pair[1], step)
-        if not len(rights):
-            return rights
-        joints = lefts + self.widths[pair[0]]
-        is_right = rights.take(np.searchsorted(rights, joints), mode="clip") == joints
-        found: Array = lefts[is_right & (self.record.joined_at[joints] != WORD_START)]
+        width = self.widths[pair[0]]
+        lefts = self.positions(pair[0], step, below + width)
+        rights = lefts if pair[0] == pair[1] else self.positions(pair[1], step, below + width)
+        joints = lefts + width
+        is_right = np.zeros(max(joints.max(initial=0), rights.max(initial=0)) + 1, bool)
+        is_right[rights] = True
+        found: Array = lefts[is_right[joints] & (self.record.joined_at[joints] != WORD_START)]
         return found
 
     @cached_property

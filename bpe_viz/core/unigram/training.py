@@ -9,7 +9,7 @@ import regex
 
 from bpe_viz.core import kernels, limits
 from bpe_viz.core.arrays import Array
-from bpe_viz.core.corpus_words import covered_characters
+from bpe_viz.core.corpus_words import code_points, covered_characters
 from bpe_viz.core.errors import BpeVizError, SettingsError
 from bpe_viz.core.legality import traits_of
 from bpe_viz.core.monitor import Monitor
@@ -35,7 +35,8 @@ _MOST_CHARACTERS = 2**36  # with counts; beyond, a loss would not fit in 64 bits
 def task_of(words: Words, settings: Settings, monitor: Monitor) -> PruneTask:
     """A character outside the coverage cuts its word in two."""
     characters = covered_characters(words, settings)
-    others = set(words.data.decode()).difference(characters)
+    present = np.flatnonzero(np.bincount(code_points(words)[0]))
+    others = set(map(chr, present.tolist())).difference(characters)
     cut = (
         regex.compile(f"[{regex.escape(''.join(others), special_only=False)}]") if others else None
     )

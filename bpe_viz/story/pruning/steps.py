@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpe_viz.core.arrays import Array
+from bpe_viz.core.arrays import Array, offsets_of
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.unigram.history import PruneHistory
 from bpe_viz.core.unigram.model import Edge, UnigramModel
 from bpe_viz.core.unigram.textbook import UNIT
 
 LONGEST_WORD = 24  # characters; of a longer one, only a part is staged
+_BATCH = 20_000  # words
 
 
 class Word(NamedTuple):
@@ -26,9 +27,12 @@ class WordIndex:
 
     def __init__(self, table: Mapping[str, int]) -> None:
         self._table = table
-        self._words = sorted(table, key=table.__getitem__, reverse=True)
-        self._joined = "".join(self._words)
-        self._starts = np.cumsum([0, *map(len, self._words)])
+        # With `sorted`, a large corpus would hold the window up.
+        words, counts = list(table), np.fromiter(table.values(), np.int64, len(table))
+        self._words = [words[at] for at in np.argsort(-counts, kind="stable")]
+        batches = (self._words[low : low + _BATCH] for low in range(0, len(words), _BATCH))
+        self._joined = "".join(map("".join, batches))
+        self._starts = offsets_of(np.fromiter((len(word) for word in self._words), np.int64))
 
     def __len__(self) -> int:
         return len(self._words)

@@ -13,7 +13,8 @@ from typing import NamedTuple
 from bpe_viz.core.snapshot import as_snapshot
 from bpe_viz.core.wordpiece.model import WordPieceModel
 from bpe_viz.story.frame import Frame
-from bpe_viz.story.passage import DOCUMENT_END, Occurrences, Passage
+from bpe_viz.story.passage import DOCUMENT_END, Passage
+from bpe_viz.story.winner_occurrences import WinnerOccurrences
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.overline import overline_height
 
@@ -168,7 +169,7 @@ class Flow:
                 return starts[-1] if starts else start
             reach *= 4
 
-    def occurrence_rows(self, found: Occurrences, start: int, frame: Frame) -> Iterator[Row]:
+    def occurrence_rows(self, found: WinnerOccurrences, start: int, frame: Frame) -> Iterator[Row]:
         """One for each occurrence that the row before does not show, with its line around it."""
         top, shown_to = self.chips.style.px(5), 0
         while (place := found.following(start)) is not None:

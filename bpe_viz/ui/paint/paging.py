@@ -9,9 +9,10 @@ from itertools import pairwise
 from PySide6.QtCore import QSize
 
 from bpe_viz.story.frame import Frame
-from bpe_viz.story.passage import Occurrences, Passage
+from bpe_viz.story.passage import Passage
 from bpe_viz.story.stage_state import StageState
 from bpe_viz.story.tally import SeenPair, Tally
+from bpe_viz.story.winner_occurrences import WinnerOccurrences
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.flow import Flow, Row
 from bpe_viz.ui.paint.placing import Layout, PlacedToken, lay_out
@@ -32,7 +33,7 @@ class Page:
     flow: Flow
     lines: list[Row]
     start: int
-    occurrences: Occurrences  # of the winner, in the whole passage
+    occurrences: WinnerOccurrences  # of the winner, in the whole passage
     only_occurrences: bool
     # How the last round left the text, if that was wrapped otherwise.
     earlier: Callable[[], Layout] | None
@@ -191,7 +192,7 @@ class Pager:
 
         self._wrapping = wrapping = wrapping_at(frame.before)
         same = last and last.frame is frame and last.flow.passage is passage
-        found = last.occurrences if last and same else Occurrences(passage, frame.positions)
+        found = last.occurrences if last and same else WinnerOccurrences(passage, frame)
         if not self._has_followed(state):
             was_followed, self._followed = self._followed, (frame, passage, state.only_occurrences)
             if state.only_occurrences and was_followed:
@@ -237,13 +238,13 @@ class Pager:
         token = next(flow.tokens(start, step), None)
         return place if token and b"\n" in flow.chips[token.id].data else start
 
-    def _follow(self, found: Occurrences) -> None:
+    def _follow(self, found: WinnerOccurrences) -> None:
         wrapping = self._wrapping
         if wrapping.whole is not None or found.first is None:
             return
         # Asking whether it could be on this page at all saves laying the page out.
         most_words = wrapping.height * wrapping.flow.width // wrapping.flow.chips.pixels**2
-        if self.start < wrapping.flow.passage.length and found.near(self.start, most_words):
+        if self.start < wrapping.flow.passage.length and found.may_be_near(self.start, most_words):
             place, lines = found.following(self.start), wrapping.lines(self.start)
             if place is not None and lines and place + 1 < lines[-1].stop:
                 return

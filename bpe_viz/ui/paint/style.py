@@ -17,6 +17,7 @@ from PySide6.QtGui import (
 )
 
 from bpe_viz.core.spelling import Spelling
+from bpe_viz.ui.paint.shaped_text import draw_again
 from bpe_viz.ui.paint.theme import Theme
 
 LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
@@ -127,7 +128,8 @@ class Style:
                 )
         painter.setFont(font)
         painter.setPen(pen_of(colour or self.theme.ink))
-        painter.drawText(box, align, text)
+        if align & _WRAP or self.vector or not draw_again(painter, box, align, text, font):
+            painter.drawText(box, align, text)
 
     def run(
         self,

@@ -35,6 +35,7 @@ class TrainPanel(Panel):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
         self._state: object = None
+        self._arranged: tuple[bool, bool] | None = None
         self.heading, self.sentence = (
             HeadingView(workspace, appearance),
             SentenceView(workspace, appearance),
@@ -159,8 +160,12 @@ class TrainPanel(Panel):
         px, directions = self.appearance.style.px, self._captions.Direction
         low = self.height() < px(400) and self.width() > px(900)
         beside = low and (self.width() > px(1100) or not self._is_long)
-        self._captions.setDirection(directions.LeftToRight if beside else directions.TopToBottom)
-        self._lists.setStretchFactor(self.merges, 2 if low else 3)
+        if (low, beside) != self._arranged:  # either call has the whole window laid out again
+            self._arranged = low, beside
+            self._captions.setDirection(
+                directions.LeftToRight if beside else directions.TopToBottom
+            )
+            self._lists.setStretchFactor(self.merges, 2 if low else 3)
         self._side.setFixedWidth(
             min(max(round(self.width() * 0.3), 220), self.appearance.style.px(380))
         )

@@ -97,9 +97,8 @@ class TryItPanel(Panel):
         try_it, encode_only = workspace.try_it, workspace.library.encode_only
         result = try_it.result
         self.field.show_text(try_it.text, undoable=True)
-        self.when.buttons["step"].setText(
-            f"At this step ({steps_taken(workspace.snapshot.step, bool(workspace.pruning))})"
-        )
+        taken = steps_taken(workspace.snapshot.step, bool(workspace.pruning))
+        self.when.show_counter("step", f"At this step ({taken})", self.appearance.style)
         self.when.show_value("final" if workspace.types_with_final else "step")
         self.when.setVisible(workspace.has_timeline)
         self.template.setVisible(template_of(encode_only or workspace.final) is not None)

@@ -6,7 +6,9 @@ from typing import Any
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
+    QGraphicsItem,
     QGraphicsLineItem,
+    QGraphicsRectItem,
     QGraphicsSimpleTextItem,
     QSizePolicy,
     QToolTip,
@@ -37,7 +39,7 @@ class Chart(QWidget):
         self.read: Callable[[float], str] = lambda _: ""
         self.go: Callable[[float], object] | None = None
         self.curves: list[tuple[Array, Array]] = []  # as last given, before thinning
-        self._axes, self._legend = axes, list[Any]()
+        self._axes, self._legend, self._kept = axes, list[Any](), list[Any]()
         self.plot = pg.PlotWidget(enableMenu=False)
         self.plot.setAccessibleName(name)
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -77,7 +79,7 @@ class Chart(QWidget):
         self._item.clear()
         for item in self._legend:
             item.scene().removeItem(item)
-        self.curves, self._legend = [], []
+        self.curves, self._legend, self._kept = [], [], []
         self.plot.setBackground(style.theme.card)
         self._cursor.setPen(
             pg.mkPen(
@@ -123,6 +125,24 @@ class Chart(QWidget):
         at = thinned(len(x))
         options = {"pen": pen, "antialias": True} | options
         return self.add(pg.PlotCurveItem(x[at].astype(float), y[at].astype(float), **options))
+
+    def keep_as_images(self, *items: Any) -> None:
+        """For curves that stay as they are while something moves over them."""
+        self._kept += items
+        self._cache(True)
+
+    def _cache(self, on: bool) -> None:
+        modes = QGraphicsItem.CacheMode
+        for item in self._kept:
+            item.setCacheMode(modes.DeviceCoordinateCache if on else modes.NoCache)
+
+    def clip(self, item: Any) -> QGraphicsRectItem:
+        """The item shows only inside the rectangle that this gives."""
+        window = QGraphicsRectItem()
+        window.setPen(Qt.PenStyle.NoPen)
+        window.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape)
+        item.setParentItem(self.add(window))
+        return window
 
     def bars(self, x: Array, heights: Array) -> None:
         self.curves.append((x, heights))
@@ -174,7 +194,9 @@ class Chart(QWidget):
             style.text(painter, QRectF(14, 6, width, title), self.name, 14, weight=600)
             # The scene is asked, since pyqtgraph's own `render` takes other arguments.
             source = self.plot.mapToScene(self.plot.rect()).boundingRect()
+            self._cache(False)  # a picture gets shapes
             self.plot.scene().render(painter, QRectF(12, title + 8, width, height), source)
+            self._cache(True)
 
         return Picture(
             f"Chart: {self.name}",

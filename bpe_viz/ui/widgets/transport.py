@@ -10,7 +10,6 @@ from bpe_viz.controller.playback import SPEEDS
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.lengths import lengths_by_step
-from bpe_viz.story.axes import thinned
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.widgets.chart import Chart
@@ -113,9 +112,8 @@ class Transport(Panel):
         if step == self._step:
             return
         self._step = step
-        at = thinned(step + 1)
-        self._played.setData(at, lengths[at].astype(float))
-        self._dot.setData([step], [float(lengths[step])])
+        self._played.setRect(0, 0, step, 2.0 * lengths[0])
+        self._dot.setPos(step, float(lengths[step]))
         self.timeline.set_cursor(step)
 
     def _caption(self, known: Array, step: int) -> str:
@@ -135,14 +133,15 @@ class Transport(Panel):
         # Where the rounds are still secret, a low flat track stands in for the curve.
         secret = [len(lengths) - 1, last] if len(lengths) <= last else []
         track = np.append(steps, secret), np.append(lengths, [lengths[0] / 6] * len(secret))
-        chart.curve(*track, pen=None, fillLevel=0, brush=theme.base, antialias=False)
-        self._played = chart.curve(
+        whole = chart.curve(*track, pen=None, fillLevel=0, brush=theme.base, antialias=False)
+        played = chart.curve(
             steps, lengths, pen=None, fillLevel=0, brush=theme.bar, antialias=False
         )
+        self._played = chart.clip(played)
         greedy = workspace.history and workspace.training.result.greedy
         if greedy and workspace.reveals_later_rounds:
             chart.curve(np.arange(greedy.steps + 1), greedy.lengths, 1)
-        chart.curve(steps, lengths)
+        chart.keep_as_images(whole, played, chart.curve(steps, lengths))
         forced = workspace.history.forced_rounds if workspace.history else []
         if forced := [round for round in forced if round < len(lengths)]:
             chart.dots(forced, lengths[forced].tolist(), theme.series[1], "d")
