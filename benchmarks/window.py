@@ -1,5 +1,6 @@
 """The real window at 1440x900: frames, keystrokes, stalls and waits.
 
+After the corpus, `jumps`, `algorithms [PRESET...]` or `extremes` runs that part alone.
 BPE_VIZ_CS336 names the folder of the CS336 corpus, and BPE_VIZ_O200K a copy of o200k_base.tiktoken.
 """
 
@@ -93,6 +94,29 @@ def other_algorithms():
         scrubbing(f"`{preset}`: ")
 
 
+def extremes():
+    opener, training = window.session.opener, workspace.training
+    training.ask(settings=Settings(split="none", merges=500))
+    report_wait("Training 40 MB unsplit", lambda: opener.corpus([corpus_path()]))
+    jumps = [painted(lambda k=k: playback.go_to_round(k, Beat.PICK)) for k in range(1, 500, 7)]
+    report("Its slowest jump", ms(max(jumps)))
+    # Once each pair occurs once, one token grows by a little in every round.
+    with tempfile.TemporaryDirectory() as folder, corpus_path().open(encoding="utf-8") as stream:
+        path = Path(folder, "short.txt")
+        path.write_text(stream.read(1_000_000)[-60_000:], "utf-8")
+        watch(lambda: opener.corpus([path]))
+        watch(lambda: training.ask(settings=Settings(split="none", merges=50_000, min_count=1)))
+    size = sum(map(len, workspace.final.ordinary().values())) / 2**20
+    report_wait(f"Export dialog, {size:.0f} MB of tokens", lambda: window.commands.run("export"))
+    report("Closing it", ms(painted(qt.activeModalWidget().reject)))
+    watch(lambda: training.ask(settings=Settings()))
+
+
+def jumps():
+    report_wait("Opening and training 40 MB", open_corpus)
+    scrubbing()
+
+
 def typing():
     field = window.try_it.field
     with corpus_path().open(encoding="utf-8") as stream:
@@ -129,14 +153,18 @@ def editing(path):
     report("Retraining the CS336 corpus, 3,000 merges", ms(sorted(edits)[2]))
 
 
-if sys.argv[2:] == ["cold"]:
-    report_wait("First compile, then 40 MB", open_corpus)
+PARTS = {
+    "cold": lambda: report_wait("First compile, then 40 MB", open_corpus),
+    "warm": lambda: watch(open_corpus),  # fills the cache, so that no later row times a compile
+    "jumps": jumps,
+    "algorithms": other_algorithms,
+    "extremes": extremes,
+}
+if sys.argv[2:]:
+    PARTS[sys.argv[2]]()
     os._exit(0)
 
-if sys.argv[2:3] == ["algorithms"]:
-    other_algorithms()
-    os._exit(0)
-
+subprocess.run([sys.executable, *sys.argv, "warm"], check=True)
 launch = Path(__file__).with_name("launch.py")
 ours, empty = (
     seconds
@@ -147,8 +175,7 @@ with tempfile.TemporaryDirectory() as cache:
     subprocess.run(
         [sys.executable, *sys.argv, "cold"], env=os.environ | {"NUMBA_CACHE_DIR": cache}, check=True
     )
-report_wait("Opening and training 40 MB", open_corpus)
-scrubbing()
+jumps()
 typing()
 if cs336 := os.environ.get("BPE_VIZ_CS336"):
     editing(Path(cs336, "corpus.en"))
@@ -168,6 +195,7 @@ if o200k := os.environ.get("BPE_VIZ_O200K"):
     report_wait("Its Vocabulary tab", lambda: workspace.navigate("vocabulary"))
     workspace.navigate("train")
 other_algorithms()
+extremes()
 watch(open_corpus)
 stopping()
 os._exit(0)

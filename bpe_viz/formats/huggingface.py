@@ -182,7 +182,7 @@ def write(snapshot: Snapshot) -> Export:
     marking = sentencepiece_normalizer(vocabulary)
     caveats += _sentencepiece_caveats(snapshot, marking) if marking else ()
 
-    taken = set(names.values())
+    taken = {names[id] for id in names}  # one call of `set` would hold the GIL over all hashing
     for special in snapshot.specials:
         names[special.id] = special.text
         while not special.matched and names[special.id] in taken:  # the corpus had "<unk>" in it
