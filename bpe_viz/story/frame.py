@@ -51,7 +51,8 @@ class Frame:
 
     @cached_property
     def _obstacles(self) -> dict[Pair, Obstacle]:
-        return {}
+        """The leaders are known to have none."""
+        return {pair: Obstacle.NONE for pair, _ in self.bars if pair != self.pair}
 
     def obstacle(self, pair: Pair) -> Obstacle:
         if self.history and pair not in self._obstacles:

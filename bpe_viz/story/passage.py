@@ -87,10 +87,10 @@ class Passage:
         if place >= self.length:
             return self.length
         index = self.index_at(place)
-        start, word = self.starts.item(index), self.order.item(index)
+        start, word = int(self.starts.item(index)), self.order.item(index)
         if word < 0 or place == start:
             return start
-        shift = self.segmentation.symbols.offsets.item(word) - start
+        shift = int(self.segmentation.symbols.offsets.item(word)) - start
         return self.segmentation.token_start(place + shift, step) - shift
 
     def settled(self, place: int, step: int, reach: int = 16) -> int:

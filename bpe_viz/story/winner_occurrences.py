@@ -1,6 +1,6 @@
 """Where a round's winner occurs, worked out only as far along the passage as is asked.
 
-An early winner stands in millions of places, and the stage needs the first few. A symbol's
+A frequent winner stands in millions of places, and the stage needs the first few. A symbol's
 position is never above its place, so the positions below a bound give all places below it.
 """
 

@@ -1,5 +1,6 @@
 """What makes a jump quick gives the same answers as going through the whole corpus."""
 
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
@@ -44,9 +45,11 @@ def test_the_leaders_are_the_start_of_the_whole_ranking(name):
 def test_a_winner_looked_for_bit_by_bit_is_found_wherever_it_stands(name, distinct, monkeypatch):
     monkeypatch.setattr(winner_occurrences, "_FIRST_BOUND", 5)
     monkeypatch.setattr(passage, "_RARE", 2)
-    timeline = TrainingTimeline.of(history_of(name))
+    monkeypatch.setattr("bpe_viz.core.bpe.history._MOST_INDEXED", 3)
+    timeline = TrainingTimeline.of(replace(history_of(name)))
     shown = timeline.passage(distinct)
     assert timeline.history.is_indexed(timeline.steps)
+    assert not timeline.history.is_indexed(1)
     for round in range(1, timeline.steps + 1, 4):
         frame = timeline.frame(round)
         hits = [

@@ -25,7 +25,9 @@ from bpe_viz.core.ties import TIE_RULES, TokenTexts
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import plural
 
-_EARLY_ROUNDS = 100  # they make most joints, and are too few to be worth the memory of an index
+# Replacements in a round. Larger rounds make most joints, and are not worth an index's memory.
+_MOST_INDEXED = 50_000
+_CHUNK = 1 << 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -302,26 +304,29 @@ class History:
         return [self._dense_widths[dense] for dense in self._dense_ids.tolist()]
 
     @cached_property
-    def _late_joints(self) -> Groups | None:
-        """By round. A preview is replaced too soon to repay the sorting."""
-        if self.stop is None or self.steps <= _EARLY_ROUNDS:
-            return None
-        joined_at = self.record.joined_at
-        is_late = (joined_at > _EARLY_ROUNDS) & (joined_at <= self.steps)
-        return Groups.of(joined_at, is_late, self.steps + 1)
+    def _joints(self) -> Groups:
+        """By round, for those that are indexed."""
+        is_small = self.record.rounds[:, REPLACED] <= _MOST_INDEXED
+        wanted, joined_at = np.concatenate(([False], is_small, [False])), self.record.joined_at
+        chosen = [
+            wanted.take(joined_at[low : low + _CHUNK], mode="clip")
+            for low in range(0, len(joined_at), _CHUNK)
+        ]
+        return Groups.of(joined_at, np.concatenate(chosen), self.steps + 1)
 
     def is_indexed(self, round: int) -> bool:
-        """Whether its joints are known without going through the corpus."""
-        return round > _EARLY_ROUNDS and self._late_joints is not None
+        """Whether its joints are known without a search. A preview would not repay the sorting."""
+        replaced = int(self.record.rounds[round - 1, REPLACED])
+        return self.stop is not None and replaced <= _MOST_INDEXED
 
     def made_at(self, id: int, below: int = NEVER) -> Array:
         """Every position where a token ever stood. Those from `below` on may be left out."""
         round = self.vocabulary.model.rounds.get(id, 0)
         if not round:
             return np.flatnonzero(self.symbols.ids[:below] == id)
-        width = self.widths[self.record.rounds[round - 1, LEFT]]
-        if self.is_indexed(round) and self._late_joints:
-            return self._late_joints[round] - width
+        width = self.widths[int(self.record.rounds[round - 1, LEFT])]
+        if self.is_indexed(round):
+            return self._joints[round] - width
         return np.flatnonzero(self.record.joined_at[: below + width] == round) - width
 
     def positions(self, id: int, step: int, below: int = NEVER) -> Array:
@@ -361,4 +366,5 @@ class History:
         """Build the look-up tables now, so that a worker does it and not the window."""
         self.vocabulary.model.prepare()
         _ = self.lengths, self.widths, self.ranked(0, 1), self.passed_over(0, 1)
-        _ = self._late_joints, self.forced_rounds
+        if self.stop is not None:
+            _ = self._joints

@@ -1,15 +1,15 @@
 """Lines of text that recur are shaped once, which makes drawing them three times as fast."""
 
 import threading
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QStaticText
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QRawFont, QStaticText
 
 _MOST = 4096
 _RIGHT, _MIDDLE = Qt.AlignmentFlag.AlignRight.value, Qt.AlignmentFlag.AlignHCenter.value
 _CENTRED = Qt.AlignmentFlag.AlignVCenter.value
-_SIGNS = "·×→−…≈"
+_SIGNS = frozenset("·×→−…≈")
 _local = threading.local()  # as fonts are
 
 
@@ -21,10 +21,12 @@ class _Shaped(NamedTuple):
 
 def _shaped(text: str, font: QFont) -> _Shaped | None:
     """None where another font, direction or trailing space would move the line."""
-    metrics = QFontMetricsF(font)
-    plain = all(" " <= each <= "~" or (each in _SIGNS and metrics.inFont(each)) for each in text)
-    if not plain or text.endswith(" "):
+    signs = [each for each in text if not " " <= each <= "~"]
+    if text.endswith(" ") or not _SIGNS.issuperset(signs):
         return None
+    if signs and not all(map(QRawFont.fromFont(font).supportsCharacter, map(ord, signs))):
+        return None
+    metrics = QFontMetricsF(font)
     made = QStaticText(text)
     made.setTextFormat(Qt.TextFormat.PlainText)
     return _Shaped(made, metrics.horizontalAdvance(text), metrics.ascent() + metrics.descent())
@@ -42,7 +44,7 @@ def draw_again(painter: QPainter, box: QRectF, align: int, text: str, font: QFon
         return False
     if shaped is None or not align & _CENTRED:
         return False
-    x, y, width, height = box.getRect()  # type: ignore[misc]
+    x, y, width, height = cast(tuple[float, ...], box.getRect())
     share = 1 if align & _RIGHT else 0.5 if align & _MIDDLE else 0
     corner = QPointF(x + share * (width - shaped.width), y + (height - shaped.height) / 2)
     painter.drawStaticText(corner, shaped.text)

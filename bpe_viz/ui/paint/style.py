@@ -59,16 +59,14 @@ def font_of(pixels: int, weight: int = 400, mono: bool = False) -> QFont:
 
 
 @cache
-def _fixed_advances(pixels: int, weight: int) -> dict[str, float]:
-    font = font_of(pixels, weight, mono=True)
-    metrics, is_fixed = QFontMetricsF(font), QFontInfo(font).fixedPitch()
-    return {each: metrics.horizontalAdvance(each) for each in _UNSHAPED if is_fixed}
+def _is_fixed_pitch() -> bool:
+    return QFontInfo(font_of(16, mono=True)).fixedPitch()
 
 
 @lru_cache(maxsize=1 << 14)
 def advance(text: str, pixels: int, weight: int, mono: bool) -> float:
-    if mono and _UNSHAPED.issuperset(text) and (widths := _fixed_advances(pixels, weight)):
-        return sum(map(widths.__getitem__, text))
+    if mono and len(text) > 1 and _UNSHAPED.issuperset(text) and _is_fixed_pitch():
+        return sum([advance(each, pixels, weight, mono) for each in text])
     return QFontMetricsF(font_of(pixels, weight, mono)).horizontalAdvance(text)
 
 
