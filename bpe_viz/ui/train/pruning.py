@@ -13,12 +13,13 @@ from bpe_viz.ui.paint.heading import HEADING_HEIGHT, SENTENCE_HEIGHT, paint_sent
 from bpe_viz.ui.paint.pruning.losses import Hits, paint_losses
 from bpe_viz.ui.paint.pruning.stage import paint_prune_heading, paint_prune_stage
 from bpe_viz.ui.paint.pruning.words import Slot
-from bpe_viz.ui.paint.style import Style, ring
+from bpe_viz.ui.paint.style import Style
 from bpe_viz.ui.train.banners import PredictBanner
 from bpe_viz.ui.widgets.controls import Segments
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
-from bpe_viz.ui.widgets.rows import ENTER, UP_DOWN
+from bpe_viz.ui.widgets.row_cursor import RowCursor
+from bpe_viz.ui.widgets.rows import UP_DOWN
 from bpe_viz.ui.widgets.view import View
 
 
@@ -97,13 +98,11 @@ class LossesView(PruneView):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
         self.hits: Hits = []
-        self._current = 0
+        self._cursor = RowCursor()
 
     def draw_state(self, painter: QPainter, state: PruneState) -> None:
         self.hits = paint_losses(painter, self.box.adjusted(6, 0, -8, 0), self.paint_style, state)
-        if self.keyed and self.hasFocus() and self.hits:
-            line = self.hits[self._current % len(self.hits)][0]
-            ring(painter, line.adjusted(-3, 0, 3, 0), self.paint_style.theme.ink, 5, 1)
+        self._cursor.paint(self, painter, self.hits)
 
     def _id_at(self, point: QPointF) -> int | None:
         return next((id for line, id in self.hits if line.contains(point)), None)
@@ -118,17 +117,7 @@ class LossesView(PruneView):
             self.workspace.pruning.choose_token(id)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in UP_DOWN:
-            if self.keyed:  # the first press only shows where the focus is
-                self._current += UP_DOWN[event.key()]
-            self.keyed = True
-            self.redraw()
-        elif event.key() in ENTER and self.keyed:
-            self.viewport().repaint()
-            if self.hits:
-                self.click(self.hits[self._current % len(self.hits)][0].center())
-        else:
-            event.ignore()
+        self._cursor.press(self, event)
 
 
 class PrunePanel(Panel):

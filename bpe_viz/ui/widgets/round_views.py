@@ -17,7 +17,8 @@ from bpe_viz.ui.paint.heading import HEADING_HEIGHT, SENTENCE_HEIGHT, paint_head
 from bpe_viz.ui.paint.paging import Pager
 from bpe_viz.ui.paint.stage import Stage, page_in
 from bpe_viz.ui.paint.style import ring
-from bpe_viz.ui.widgets.rows import ENTER, UP_DOWN
+from bpe_viz.ui.widgets.row_cursor import RowCursor
+from bpe_viz.ui.widgets.rows import UP_DOWN
 from bpe_viz.ui.widgets.view import View
 
 _SCROLL_STEPS = 1 << 30  # a scroll bar counts in 32 bits
@@ -212,7 +213,7 @@ class BarsView(StageStateView):
         super().__init__(workspace, appearance)
         self._stage = stage  # whose sweep they tally
         self.hits: list[tuple[QRectF, Pair]] = []
-        self._current = 0
+        self._cursor = RowCursor()
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 
     def draw(self, painter: QPainter) -> None:
@@ -223,9 +224,7 @@ class BarsView(StageStateView):
             self.stage_state(),
             self._stage.stage.page.tally,
         )
-        if self.keyed and self.hasFocus() and self.hits:
-            line = self.hits[self._current % len(self.hits)][0]
-            ring(painter, line.adjusted(-3, 0, 3, 0), self.paint_style.theme.ink, 5, 1)
+        self._cursor.paint(self, painter, self.hits)
 
     def _pair_at(self, point: QPointF) -> Pair | None:
         return next((pair for line, pair in self.hits if line.contains(point)), None)
@@ -243,14 +242,4 @@ class BarsView(StageStateView):
             self.workspace.choose_pair(pair)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in UP_DOWN:
-            if self.keyed:  # the first press only shows where the focus is
-                self._current += UP_DOWN[event.key()]
-            self.keyed = True
-            self.redraw()
-        elif event.key() in ENTER and self.keyed:
-            self.viewport().repaint()
-            if self.hits:
-                self.workspace.choose_pair(self.hits[self._current % len(self.hits)][1])
-        else:
-            event.ignore()
+        self._cursor.press(self, event)
