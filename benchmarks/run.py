@@ -17,10 +17,12 @@ GCIDE = Path("/usr/share/dictd/gcide.dict.dz")
 DATA = bootstrap.VENV / "benchmark-data"
 PARTS = (
     "training",
+    "first_run",
     "algorithms",
     "extending",
     "auditing",
     "data_sets",
+    "many_parts",
     "grading",
     "web_page",
     "library",

@@ -1,5 +1,6 @@
 """Ways to write a token's bytes so that a person or another program can read them."""
 
+import codecs
 from enum import StrEnum
 
 import regex
@@ -9,6 +10,7 @@ _OTHERS = [byte for byte in range(256) if byte not in _PRINTABLE]
 
 GPT2_BYTE_ORDER = tuple(_PRINTABLE + _OTHERS)
 _TO_GPT2 = {byte: byte for byte in _PRINTABLE} | {b: 256 + n for n, b in enumerate(_OTHERS)}
+_GPT2_CHARACTERS = "".join(chr(_TO_GPT2[byte]) for byte in range(256))
 # What GPT-2 never writes is sent outside Latin-1, so that encoding it fails.
 _FROM_GPT2 = dict.fromkeys(_OTHERS, 0xFFFD) | {char: byte for byte, char in _TO_GPT2.items()}
 
@@ -41,7 +43,7 @@ def is_partial(data: bytes) -> bool:
 
 
 def to_gpt2(data: bytes) -> str:
-    return data.decode("latin-1").translate(_TO_GPT2)
+    return codecs.charmap_decode(data, "strict", _GPT2_CHARACTERS)[0]
 
 
 def from_gpt2(name: str) -> bytes | None:
@@ -61,6 +63,8 @@ def _mark(match: regex.Match[str]) -> str:
 
 def visible(data: bytes) -> str:
     """Text with a mark for everything that would not show: `·` for a space, `‹E2›` for a byte."""
+    if data.isascii() and (text := data.decode()).isprintable():
+        return text.replace(" ", _MARKS[" "])
     text = _INVISIBLE.sub(_mark, data.decode("utf-8", "surrogateescape"))
     return "◌" + text if _STARTS_WITH_MARK.match(text) else text
 
