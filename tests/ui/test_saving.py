@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QComboBox
 
 from bpe_viz import save, train
 from bpe_viz.analysis.held_out import HeldOut
+from bpe_viz.controller.training import TRAIN_JOB
 from bpe_viz.core import limits
 from bpe_viz.core.bpe import training
 from bpe_viz.core.bpe.recorder import TextbookTrainer
@@ -206,6 +207,7 @@ def test_cancelling_a_training_keeps_the_last_run(app, text_file):
     app.enter(app.settings.pattern, "(a|aa)+$|.")
     before = app.workspace.final
     app.drop(text_file("a" * 33 + "b"), wait=False)
+    app.until(lambda: app.workspace.jobs.current(TRAIN_JOB))  # a slow read has a Cancel too
     app.until(app.window.status.cancel.isVisible)
     app.click(app.window.status.cancel)
     assert "cancelled" in app.notice
