@@ -4,7 +4,6 @@ import json
 from collections import Counter
 
 import pytest
-import tokenizers
 
 from bpe_viz import BpeVizError, Settings, audit, diff, load, save, train
 from bpe_viz.analysis.usage import usage_in
@@ -12,6 +11,7 @@ from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.spelling import to_gpt2
 from bpe_viz.core.tokenizer import snapshot_of
 from tests.support.data import PROSE, hub_file, makers_file
+from tests.support.peers import library_tokenizer
 
 
 def hand_made(tmp_path, model, unknown=None, **stages):
@@ -59,7 +59,7 @@ def test_trained_tokens_are_reachable(preset):
 
 def test_smollm2_agrees_with_its_own_library():
     path = hub_file("HuggingFaceTB/SmolLM2-135M-Instruct")
-    ours, theirs = load(path), tokenizers.Tokenizer.from_file(str(path)).compile()
+    ours, theirs = load(path), library_tokenizer(path)
     found = audit(ours)
     whole = sorted(set(range(ours.vocab_size)) - set(found.partial))
     encoded = (theirs.encode(ours.decode([id]), add_special_tokens=False) for id in whole)

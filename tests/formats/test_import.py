@@ -15,13 +15,14 @@ from bpe_viz.core.tokenizer import snapshot_of
 from bpe_viz.project.importing import kind_of, open_tokenizer
 from bpe_viz.story.trace import trace
 from tests.support.data import GPT2_IDS, MULTILINGUAL, ROOT, hub_file, translated_text
+from tests.support.peers import library_tokenizer
 
 GPT2 = "openai-community/gpt2"
 TEXT = MULTILINGUAL + translated_text(4000) + " a  <mask> b<|endoftext|><|im_end|> 1111 a\x04b"
 
 
 def theirs(path, text):
-    compiled = tokenizers.Tokenizer.from_file(str(path)).compile()
+    compiled = library_tokenizer(path)
     return compiled.encode(text, add_special_tokens=False).ids
 
 

@@ -11,6 +11,14 @@ from tests.support.data import unavailable
 KILLED = 9 if os.name == "nt" else -9  # the status after os.kill(pid, 9)
 
 
+def library_tokenizer(path):
+    """Ready to encode, in whichever version of tokenizers is installed."""
+    from tokenizers import Tokenizer
+
+    loaded = Tokenizer.from_file(str(path))
+    return loaded.compile() if hasattr(loaded, "compile") else loaded
+
+
 def with_tokenizers(version, code, given):
     """Run code that turns `given` into `result`, under tokenizers 0.23 or 1.x."""
     env = os.environ | {"TOKENIZERS_PARALLELISM": "false"}

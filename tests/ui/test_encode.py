@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from tokenizers import Tokenizer
 
 from bpe_viz.story.encoding.stages import Stage
 from tests.support.data import PROSE, hub_file
+from tests.support.peers import library_tokenizer
 
 
 def encode_tab(app, text):
@@ -39,7 +39,7 @@ def test_other_models_play_to_the_ids_of_their_library(app, repository, options)
     for _ in range(60):
         app.advance(0.5)
         panel.view.viewport().repaint()
-    ids = Tokenizer.from_file(str(path)).compile().encode(text, add_special_tokens=False).ids
+    ids = library_tokenizer(path).encode(text, add_special_tokens=False).ids
     assert panel.options_title.text() == options
     assert drawn_in(panel.view, Stage.TOKENS) == ids
     assert panel.ids.text() == "ids: " + " ".join(map(str, ids))
