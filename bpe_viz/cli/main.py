@@ -94,7 +94,10 @@ def program(complain: Callable[[str], None] = say) -> NoReturn:
     gc.set_threshold(100_000)  # importing numba or Qt makes that many objects, and no garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace", write_through=False)
+            # The same bytes on every system, so Windows gets no CRLF either.
+            stream.reconfigure(
+                encoding="utf-8", errors="backslashreplace", newline="\n", write_through=False
+            )
     argv = sys.argv[1:]
     outputs = {at + 1 for at, flag in enumerate(argv) if flag in ("-o", "--output")}
     words = [word if at in outputs else _as_typed(word) for at, word in enumerate(argv)]
