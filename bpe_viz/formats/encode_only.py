@@ -32,7 +32,8 @@ class EncodeOnlyTokenizer(ExternalTokenizer):
 
         self._reason = reason
         self.document = document
-        with _explained("load it"):
+        # Our own reason names the stage at fault, which tokenizers 0.23 does not.
+        with _explained(f"load it ({reason})"):
             loaded = Tokenizer.from_str(
                 json.dumps(document | {"padding": None, "truncation": None})
             )
