@@ -73,7 +73,7 @@ def run(args: Namespace) -> int:
         words = words_of(corpus, settings, monitor)
     say(*words.notices)
     with progress() as monitor:
-        history = history_of(words, settings, monitor)
+        history = history_of(words, settings, monitor, keeps_steps=args.steps)
     final = Snapshot.final(history.vocabulary).finished()
     say(
         f"{history.summary}. The vocabulary has {final.size:,} tokens; the corpus went "

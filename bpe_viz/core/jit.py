@@ -65,6 +65,8 @@ def kernel(function: F) -> F:
     with suppress(AttributeError):  # numba has no public hook, and no cache if its JIT is off
         cache = compiled._cache
         cache._cache_file = _CheckedCache(function.__name__, cache._cache_file)
+        # Skips loading all that numba can compile: 50 MB that finished machine code never uses.
+        cache.load_overload = cache._load_overload
     return cast(F, compiled)
 
 

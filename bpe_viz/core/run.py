@@ -106,7 +106,10 @@ class Run:
         return Tokenizer((final if step is None else final.earlier(step)).finished())
 
 
-def history_of(words: Words, settings: Settings, monitor: Monitor) -> History | PruneHistory:
+def history_of(
+    words: Words, settings: Settings, monitor: Monitor, *, keeps_steps: bool = True
+) -> History | PruneHistory:
     """Internal: train by whichever algorithm the settings name."""
-    train = prune_words if settings.algorithm == "unigram" else train_words
-    return train(words, settings, monitor)
+    if settings.algorithm == "unigram":
+        return prune_words(words, settings, monitor)
+    return train_words(words, settings, monitor, keeps_steps=keeps_steps)

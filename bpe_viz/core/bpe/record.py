@@ -34,6 +34,7 @@ class Task:
     forced: Mapping[int, Pair]  # by round; ignored where the pair does not occur
     legality: Legality | None = None
     by_ratio: bool = False  # count / (left × right) wins, of the pairs with the minimum count
+    keeps_steps: bool = True  # if not, a trainer may leave all of its record empty but the rounds
 
 
 @dataclass(frozen=True, eq=False)

@@ -48,10 +48,12 @@ def train_words(
     *,
     forced: Mapping[int, Pair] | None = None,
     preview: Callable[[History], None] | None = None,
+    keeps_steps: bool = True,
 ) -> History:
     """`preview` gets the run as it grows. Once rounds are under way, cancelling keeps them.
 
     Forced pairs have dense ids, which do not depend on how many merges follow.
+    Without `keeps_steps`, the run knows its rounds and vocabulary, but no pairs or words by step.
     """
     if settings.algorithm == "unigram":
         raise SettingsError("algorithm", "Unigram prunes tokens, so it has no merges.")
@@ -71,6 +73,7 @@ def train_words(
         min_count=min(settings.min_count, limits.TOTAL_COUNT),
         most_text=limits.TOKEN_TEXT,
         forced=forced or {},
+        keeps_steps=keeps_steps,
     )
     if task.by_ratio and task.symbols.total > _MOST_FOR_RATIO:
         raise SettingsError("score", "The counts are too large to compare their ratios exactly.")
@@ -81,7 +84,7 @@ def train_words(
         if start.first_merge != start.base:
             real = start.real_ids(len(record.rounds))
             symbols, record = (
-                replace(symbols, ids=real[symbols.ids].astype(np.int32)),
+                replace(symbols, ids=real.astype(np.int32)[symbols.ids]),
                 record.renumbered(real),
             )
         rounds = record.rounds
@@ -96,7 +99,9 @@ def train_words(
         if preview and time.monotonic() - began > due:
             preview(history(trainer.record(), None))
             due = 2 * (time.monotonic() - began)  # each preview costs time in all rounds so far
-    return history(trainer.record(), goal if stop is Stop.MERGES else stop)
+    record = trainer.record()
+    del trainer  # its arrays make room for the vocabulary
+    return history(record, goal if stop is Stop.MERGES else stop)
 
 
 def choose_trainer(task: Task, monitor: Monitor) -> Trainer:

@@ -1,17 +1,19 @@
 """The incremental trainer's kernels. A round touches only its pair's occurrences.
 
 Invariants:
-- The tokens of a word are a linked list of nodes, one node a position.
-- Each node belongs to the pair that starts there. A pair's nodes are a second linked list, in
-  rising position: all are created in one round, left to right, and later only leave. So its head
-  is the pair's earliest occurrence, and its count never rises after that round.
+- There is a node for each position. One where a token starts names the pair that starts there.
+  Any other, and that of a word's last token, has the pair NONE.
+- A pair's positions are a stretch of `occurrences`, in rising order. All are written in the round
+  that creates the pair, so its count never rises after that. A position is not taken out when its
+  node comes to name another pair, but is *stale* from then on.
 - A new pair holds the new token, so its other token finds it and no hash table is needed.
-- Pairs with the top count wait in the `ties` heap, ordered by the tie rule. All others wait in
-  `heap` under a count that may be too high, and are put right when they surface.
+- Pairs with the top count wait in the `ties` heap, ordered by the tie rule. Others wait in `heap`
+  under a count that may be too high, and are put right when they surface. Those under `floor`,
+  which are most, wait nowhere until both heaps are empty and the floor is lowered.
 
-For example, in `abab` the pair (a, b) has the nodes 0 and 2, and (b, a) has node 1. Merging (a, b)
-into X absorbs nodes 1 and 3. At node 0, (b, a) gives way to a new pair (X, a); at node 2, that
-gives way to (X, X). The word is now the nodes 0 and 2, and only (X, X) has a count.
+For example, in `abab` the pair (a, b) has the positions 0 and 2, and (b, a) has 1. Merging (a, b)
+into X absorbs 1 and 3. At position 0, a new pair (X, a) starts; the merge at 2 replaces that with
+(X, X). Both list position 0, but it is stale for (X, a), and only (X, X) has a count.
 """
 
 from typing import Any
@@ -28,35 +30,33 @@ NONE = -1  # no node, pair or log entry
 TOO_RARE = -2  # in place of a winner
 NODE = np.dtype(
     [
-        ("weight", _I8),  # its word's count
-        ("before", _I4),  # its neighbours in the word
-        ("after", _I4),
         ("pair", _I4),
-        ("earlier", _I4),  # its neighbours among the pair's occurrences
-        ("later", _I4),
-    ],
-    align=True,
+        ("before", _I4),  # where the token before it starts
+        ("word", _I4),
+    ]
 )
 PAIR = np.dtype(
     [
         ("count", _I8),
         ("left", _I4),
         ("right", _I4),
-        ("head", _I4),  # its first and last node
-        ("tail", _I4),
-        ("log_entry", _I4),  # where the log has its current count
-        ("touched_in", _I4),  # the last round that changed it
+        ("start", _I4),  # its stretch of `occurrences`
+        ("stop", _I4),
     ]
 )
+# For each pair, if there is a log: where that has its count, and the last round that changed it.
+LOGGED = np.dtype([("entry", _I4), ("touched_in", _I4)])
+# An occurrence of a new pair, until the round is over and each pair's number of them is known.
+PENDING = np.dtype([("position", _I4), ("pair", _I4)])
 # `start` and `stop`: its bytes in `texts`. `as_left` and `as_right`: the pair that it forms with
 # the newest token. `first_pair`: the first of the pairs that were created with it.
-# The rest are its `Traits`, and how often it stands in the corpus.
-_LINKS = ("start", "stop", "as_left", "as_right", "first_pair")
+# `span`: the positions that it covers. Then its `Traits`, and how often it stands in the corpus.
+_LINKS = ("start", "stop", "as_left", "as_right", "first_pair", "span")
 TOKEN = np.dtype([*((name, _I4) for name in _LINKS + Traits._fields), ("uses", _I8)], align=True)
 HEAP_ITEM = np.dtype([("key", _I8), ("pair", _I8)])
-_SIZES = ("pairs_used", "log_used", "heap_used", "ties_used", "touched_used")
-_PROGRESS = ("round", "top_count", "tied")
-_OPTIONS = ("base", "tie", "merges", "min_count", "most_text", "by_ratio")
+_SIZES = ("pairs_used", "occurrences_used", "log_used", "heap_used", "ties_used", "touched_used")
+_PROGRESS = ("round", "top_count", "tied", "floor")
+_OPTIONS = ("base", "tie", "merges", "min_count", "most_text", "by_ratio", "keeps_steps")
 _LEGALITY = ("restricted", "most_width", "barred_left", "barred_right", "first_taken")
 STATE = np.dtype([(name, _I8) for name in _SIZES + _PROGRESS + _OPTIONS + _LEGALITY])
 
@@ -68,6 +68,11 @@ NOT_LOGGED = -1  # in `ends`
 # A round touches at most four pairs for each token: with either half and, twice, with the new one.
 TOUCHED_PER_TOKEN, TOUCHED_SPARE = 4, 8
 _ROUND_COST = 8  # what a round itself takes from the budget
+_FLOOR_DIVISOR = 3
+
+# Arrays that travel together: nodes, occurrences, pairs; and the columns of a `CountLog`.
+Index = tuple[Array, Array, Array]
+Log = tuple[Array, Array, Array, Array]
 
 
 @helper
@@ -182,53 +187,71 @@ def _pop(heap: Array, size: int, order: int, tokens: Array, texts: Array) -> int
 
 
 @helper
-def _tie_key(state: Any, pair: Any) -> Any:
-    return _I8(pair.head) if state.tie == FIRST else _I8(pair.left) << 32 | pair.right
+def _earliest(index: Index, number: int) -> Any:
+    """The first position of a pair that occurs. Drops the stale ones before it."""
+    nodes, occurrences, pairs = index
+    pair = pairs[number]
+    while nodes[occurrences[pair.start]].pair != number:
+        pair.start += 1
+    return occurrences[pair.start]
 
 
 @helper
-def _enqueue(
-    state: Any, index: int, pairs: Array, heap: Array, ties: Array, tokens: Array, texts: Array
-) -> None:
-    pair = pairs[index]
-    if (
-        pair.count == 0
-        or state.by_ratio
-        or (state.restricted and not _is_legal(state, pair, tokens, texts))
-    ):
-        return
-    if pair.count == state.top_count:
-        key = _tie_key(state, pair)
-        state.ties_used = _push(ties, state.ties_used, key, index, state.tie, tokens, texts)
-        state.tied += 1
-    else:
-        state.heap_used = _push(heap, state.heap_used, -pair.count, index, BY_KEY, tokens, texts)
-
-
-@helper
-def _winner(state: Any, pairs: Array, heap: Array, ties: Array, tokens: Array, texts: Array) -> int:
-    """The pair that the rules pick, or NONE. Also brings `top_count` and `tied` up to date."""
-    while state.ties_used and pairs[ties[0].pair].count != state.top_count:
-        index = ties[0].pair
-        state.ties_used = _pop(ties, state.ties_used, state.tie, tokens, texts)
-        _enqueue(state, index, pairs, heap, ties, tokens, texts)
-    while state.heap_used and (state.ties_used == 0 or -heap[0].key == state.top_count):
-        state.top_count, index = -heap[0].key, heap[0].pair
-        state.heap_used = _pop(heap, state.heap_used, BY_KEY, tokens, texts)
-        _enqueue(state, index, pairs, heap, ties, tokens, texts)
-    return ties[0].pair if state.ties_used else NONE
+def _tie_key(state: Any, index: Index, number: int) -> Any:
+    _, _, pairs = index
+    if state.tie == FIRST:
+        return _I8(_earliest(index, number))
+    return _I8(pairs[number].left) << 32 | pairs[number].right
 
 
 @outlined
-def _winner_by_ratio(state: Any, pairs: Array, tokens: Array, texts: Array) -> int:
+def _enqueue(
+    state: Any, number: int, index: Index, heap: Array, ties: Array, tokens: Array, texts: Array
+) -> None:
+    _, _, pairs = index
+    pair = pairs[number]
+    if pair.count < state.floor or (state.restricted and not _is_legal(state, pair, tokens, texts)):
+        return
+    if pair.count == state.top_count:
+        key = _tie_key(state, index, number)
+        state.ties_used = _push(ties, state.ties_used, key, number, state.tie, tokens, texts)
+        state.tied += 1
+    else:
+        state.heap_used = _push(heap, state.heap_used, -pair.count, number, BY_KEY, tokens, texts)
+
+
+@helper
+def _winner(state: Any, index: Index, heap: Array, ties: Array, tokens: Array, texts: Array) -> int:
+    """The pair that the rules pick, or NONE. Also brings `top_count` and `tied` up to date."""
+    _, _, pairs = index
+    while state.ties_used and pairs[ties[0].pair].count != state.top_count:
+        number = ties[0].pair
+        state.ties_used = _pop(ties, state.ties_used, state.tie, tokens, texts)
+        _enqueue(state, number, index, heap, ties, tokens, texts)
+    while True:
+        while state.heap_used and (state.ties_used == 0 or -heap[0].key == state.top_count):
+            state.top_count, number = -heap[0].key, heap[0].pair
+            state.heap_used = _pop(heap, state.heap_used, BY_KEY, tokens, texts)
+            _enqueue(state, number, index, heap, ties, tokens, texts)
+        if state.ties_used or state.floor == 1:
+            return ties[0].pair if state.ties_used else NONE
+        state.floor = max(1, state.floor // _FLOOR_DIVISOR)
+        for number in range(state.pairs_used):
+            if pairs[number].count >= state.floor:
+                _enqueue(state, number, index, heap, ties, tokens, texts)
+
+
+@outlined
+def _winner_by_ratio(state: Any, index: Index, tokens: Array, texts: Array) -> int:
     """A merge changes the score of every pair with either half, so all pairs are looked at.
 
     Scores that floats cannot tell apart are cross-multiplied. The products may overflow, but
     their difference is small, and so still right.
     """
     best, best_score, best_count, best_parts, state.tied = NONE, 0.0, 0, 1, 0
-    for index in range(state.pairs_used):
-        pair = pairs[index]
+    _, _, pairs = index
+    for number in range(state.pairs_used):
+        pair = pairs[number]
         if pair.count == 0 or not _is_legal(state, pair, tokens, texts):
             continue
         if pair.count < state.min_count:
@@ -247,111 +270,148 @@ def _winner_by_ratio(state: Any, pairs: Array, tokens: Array, texts: Array) -> i
             continue
         state.tied = 1 if lead else state.tied + 1
         if lead or _precedes(
-            _tie_key(state, pair), _tie_key(state, pairs[best]), state.tie, tokens, texts
+            _tie_key(state, index, number), _tie_key(state, index, best), state.tie, tokens, texts
         ):
-            best, best_score, best_count, best_parts = index, score, pair.count, left * right
+            best, best_score, best_count, best_parts = number, score, pair.count, left * right
     return best
 
 
 @helper
-def _add_occurrence(nodes: Array, pairs: Array, at: int, index: int) -> None:
-    node, pair = nodes[at], pairs[index]
-    node.pair, node.earlier, node.later = index, pair.tail, NONE
-    if pair.tail < 0:
-        pair.head = at
-    else:
-        nodes[pair.tail].later = at
-    pair.tail = at
-    pair.count += node.weight
-
-
-@helper
-def _remove_occurrence(
-    state: Any, nodes: Array, pairs: Array, tokens: Array, texts: Array, touched: Array, at: int
-) -> None:
-    node = nodes[at]
-    pair = pairs[node.pair]
-    if pair.touched_in != state.round:
-        pair.touched_in = state.round
-        touched[state.touched_used] = node.pair
+def _touch(state: Any, number: int, logged: Array, touched: Array) -> None:
+    """Note that the log will need this pair's count at the end of the round."""
+    if state.keeps_steps and logged[number].touched_in != state.round:
+        logged[number].touched_in = state.round
+        touched[state.touched_used] = number
         state.touched_used += 1
-        if pair.count == state.top_count and _is_legal(state, pair, tokens, texts):
-            state.tied -= 1
-    if node.earlier < 0:
-        pair.head = node.later
-    else:
-        nodes[node.earlier].later = node.later
-    if node.later < 0:
-        pair.tail = node.earlier
-    else:
-        nodes[node.later].earlier = node.earlier
-    pair.count -= node.weight
 
 
 @helper
-def _new_pair(state: Any, pairs: Array, touched: Array, left: int, right: int) -> int:
-    pair = pairs[state.pairs_used]
-    pair.left, pair.right, pair.count, pair.touched_in = left, right, 0, state.round
-    pair.head = pair.tail = pair.log_entry = NONE
-    touched[state.touched_used] = state.pairs_used
-    state.touched_used += 1
+def _lower(state: Any, number: int, weight: int, pairs: Array, tokens: Array, texts: Array) -> None:
+    pair = pairs[number]
+    if pair.count == state.top_count:
+        is_old = number < tokens[state.base + state.round - 1].first_pair
+        if is_old and _is_legal(state, pair, tokens, texts):
+            state.tied -= 1
+    pair.count -= weight
+
+
+@helper
+def _new_pair(state: Any, pairs: Array, logged: Array, left: int, right: int) -> Any:
+    number = state.pairs_used
+    pair = pairs[number]
+    pair.left, pair.right, pair.count, pair.start, pair.stop = left, right, 0, 0, 0
+    if state.keeps_steps:
+        logged[number].entry = logged[number].touched_in = NONE
     state.pairs_used += 1
-    return state.pairs_used - 1  # type: ignore[no-any-return]
+    return number
+
+
+@helper
+def _add_occurrence(index: Index, at: int, number: int, weight: int, pending: Any) -> None:
+    nodes, _, pairs = index
+    nodes[at].pair = pending.pair = number
+    pending.position = at
+    pairs[number].count += weight
+    pairs[number].stop += 1
+
+
+@helper
+def _drop_stale(index: Index, number: int) -> None:
+    """With no branch to wait for, this also fetches many nodes into the cache at once."""
+    nodes, occurrences, pairs = index
+    pair = pairs[number]
+    kept = pair.start
+    for at in occurrences[pair.start : pair.stop]:
+        occurrences[kept] = at
+        kept += nodes[at].pair == number
+    pair.stop = kept
 
 
 @helper
 def _merge(
     state: Any,
-    index: int,
-    nodes: Array,
-    pairs: Array,
+    winner: int,
+    index: Index,
+    weights: Array,
     tokens: Array,
     texts: Array,
+    pending: Array,
+    logged: Array,
     touched: Array,
     joined_at: Array,
 ) -> tuple[int, int]:
-    """Replace a pair everywhere. Returns the replacements with and without word counts."""
+    """Replace a pair everywhere. Returns how often, by the words' counts, and what is pending."""
+    nodes, occurrences, pairs = index
     new = state.base + state.round - 1
     first_new_pair = tokens[new].first_pair
-    replaced = occurrences = 0
-    while pairs[index].head >= 0:
-        at = pairs[index].head
-        before, absorbed = nodes[at].before, nodes[at].after
-        after = nodes[absorbed].after
-        _remove_occurrence(state, nodes, pairs, tokens, texts, touched, at)
-        if before >= 0:
-            left = pairs[nodes[before].pair].left
-            _remove_occurrence(state, nodes, pairs, tokens, texts, touched, before)
+    left_span, span = tokens[pairs[winner].left].span, tokens[new].span
+    replaced = added = 0
+    _touch(state, winner, logged, touched)
+    for at in occurrences[pairs[winner].start : pairs[winner].stop]:
+        node, absorbed = nodes[at], nodes[at + left_span]
+        if node.pair != winner:  # it overlapped the last one
+            continue
+        weight, following = weights[node.word], absorbed.pair
+        _lower(state, winner, weight, pairs, tokens, texts)
+        node.pair = absorbed.pair = NONE
+        if node.before != NONE:
+            preceding = nodes[node.before].pair
+            left = pairs[preceding].left
+            _touch(state, preceding, logged, touched)
+            _lower(state, preceding, weight, pairs, tokens, texts)
             if tokens[left].as_left < first_new_pair:
-                tokens[left].as_left = _new_pair(state, pairs, touched, left, new)
-            _add_occurrence(nodes, pairs, before, tokens[left].as_left)
-        if after >= 0:
-            right = pairs[nodes[absorbed].pair].right
-            _remove_occurrence(state, nodes, pairs, tokens, texts, touched, absorbed)
+                tokens[left].as_left = _new_pair(state, pairs, logged, left, new)
+                _touch(state, tokens[left].as_left, logged, touched)
+            _add_occurrence(index, node.before, tokens[left].as_left, weight, pending[added])
+            added += 1
+        if following != NONE:
+            right = pairs[following].right
+            _touch(state, following, logged, touched)
+            _lower(state, following, weight, pairs, tokens, texts)
             if tokens[right].as_right < first_new_pair:
-                tokens[right].as_right = _new_pair(state, pairs, touched, new, right)
-            _add_occurrence(nodes, pairs, at, tokens[right].as_right)
-            nodes[after].before = at
-        nodes[at].after = after
-        joined_at[absorbed] = state.round
-        replaced += nodes[at].weight
-        occurrences += 1
-    return replaced, occurrences
+                tokens[right].as_right = _new_pair(state, pairs, logged, new, right)
+                _touch(state, tokens[right].as_right, logged, touched)
+            _add_occurrence(index, at, tokens[right].as_right, weight, pending[added])
+            added += 1
+            nodes[at + span].before = at
+        if state.keeps_steps:
+            joined_at[at + left_span] = state.round
+        replaced += weight
+    return replaced, added
 
 
 @helper
-def _log_count(state: Any, pair: Any, log: tuple[Array, Array, Array, Array]) -> None:
+def _make_stretches(state: Any, new_pairs: Array, free: int, free_stop: int) -> None:
+    """Until now, `stop` counted a pair's occurrences. The free stretch is used while it lasts."""
+    for number in range(len(new_pairs)):
+        pair = new_pairs[number]
+        if free + pair.stop <= free_stop:
+            pair.start = free
+            free += pair.stop
+        else:
+            pair.start = state.occurrences_used
+            state.occurrences_used += pair.stop
+        pair.stop = pair.start
+
+
+@helper
+def _list_occurrence(index: Index, at: int, number: int) -> None:
+    _, occurrences, pairs = index
+    occurrences[pairs[number].stop] = at
+    pairs[number].stop += 1
+
+
+@helper
+def _log_count(state: Any, number: int, index: Index, logged: Array, log: Log) -> None:
     keys, counts, firsts, untils = log
-    if pair.log_entry >= 0:
-        untils[pair.log_entry] = state.round
+    _, _, pairs = index
+    pair = pairs[number]
+    if logged[number].entry != NONE:
+        untils[logged[number].entry] = state.round
     if pair.count:
-        pair.log_entry = state.log_used
-        keys[state.log_used] = _I8(pair.left) << 32 | pair.right
-        counts[state.log_used], firsts[state.log_used], untils[state.log_used] = (
-            pair.count,
-            pair.head,
-            NEVER,
-        )
+        entry = logged[number].entry = state.log_used
+        keys[entry], counts[entry] = _I8(pair.left) << 32 | pair.right, pair.count
+        firsts[entry], untils[entry] = _earliest(index, number), NEVER
         state.log_used += 1
 
 
@@ -360,38 +420,48 @@ def _find(state: Any, pairs: Array, tokens: Array, left: int, right: int) -> int
     """A pair that occurs, or NONE. It was created with the younger of its tokens."""
     younger = max(left, right)
     if min(left, right) >= 0 and younger < state.base + state.round:
-        for index in range(tokens[younger].first_pair, state.pairs_used):
-            if max(pairs[index].left, pairs[index].right) > max(younger, state.base - 1):
+        for number in range(tokens[younger].first_pair, state.pairs_used):
+            pair = pairs[number]
+            if max(pair.left, pair.right) > max(younger, state.base - 1):
                 break
-            if pairs[index].left == left and pairs[index].right == right and pairs[index].count:
-                return index
+            if pair.left == left and pair.right == right and pair.count:
+                return number
     return NONE
 
 
 @kernel
-def link(pair_at: Array, offsets: Array, counts: Array, nodes: Array, pairs: Array) -> None:
-    """Step 0. `pair_at[p]` is the pair that starts at position p."""
-    for word in range(len(counts)):
+def link(state_array: Array, index: Index, offsets: Array, weights: Array) -> None:
+    """Step 0. So far each node only names the pair of its symbol and the next one."""
+    nodes, _, pairs = index
+    for word in range(len(weights)):
         start, last = offsets[word], offsets[word + 1] - 1
         for at in range(start, last + 1):
-            nodes[at].weight = counts[word]
-            nodes[at].before = at - 1 if at > start else NONE
-            nodes[at].after = at + 1 if at < last else NONE
+            node = nodes[at]
+            node.word, node.before = word, at - 1 if at > start else NONE
             if at < last:
-                _add_occurrence(nodes, pairs, at, pair_at[at])
+                pairs[node.pair].count += weights[word]
+                pairs[node.pair].stop += 1
+            else:
+                node.pair = NONE
+    _make_stretches(state_array[0], pairs, 0, 0)
+    for at in range(len(nodes)):
+        if nodes[at].pair != NONE:
+            _list_occurrence(index, at, nodes[at].pair)
 
 
 @kernel
 def train(
     state_array: Array,
-    nodes: Array,
-    pairs: Array,
+    index: Index,
+    weights: Array,
     tokens: Array,
     texts: Array,
     heap: Array,
     ties: Array,
+    pending: Array,
+    logged: Array,
     touched: Array,
-    log: tuple[Array, Array, Array, Array],
+    log: Log,
     ends: Array,
     rounds: Array,
     forced: Array,
@@ -400,11 +470,11 @@ def train(
 ) -> int:
     """Make rounds until done, out of room, or `budget` occurrences have been merged."""
     state = state_array[0]
+    _, _, pairs = index
     log_size = len(log[0])
     if ends[0] == NOT_LOGGED:
-        for index in range(state.pairs_used):
-            _log_count(state, pairs[index], log)
-            _enqueue(state, index, pairs, heap, ties, tokens, texts)
+        for number in range(state.pairs_used if state.keeps_steps else 0):
+            _log_count(state, number, index, logged, log)
         ends[0] = state.log_used
 
     while state.round < state.merges:
@@ -414,27 +484,29 @@ def train(
         if budget <= 0 or full:
             return PAUSED
         if state.by_ratio:
-            index = _winner_by_ratio(state, pairs, tokens, texts)
+            winner = _winner_by_ratio(state, index, tokens, texts)
             budget -= state.pairs_used >> 4
         else:
-            index = _winner(state, pairs, heap, ties, tokens, texts)
+            winner = _winner(state, index, heap, ties, tokens, texts)
         forced_pair = _find(
             state, pairs, tokens, forced[state.round, LEFT], forced[state.round, RIGHT]
         )
         is_forced = forced_pair >= 0 and _is_legal(state, pairs[forced_pair], tokens, texts)
         if is_forced:
-            index = forced_pair
-        elif index == NONE:
+            winner = forced_pair
+        elif winner == NONE:
             return NO_PAIRS
-        elif index == TOO_RARE or pairs[index].count < state.min_count:
+        elif winner == TOO_RARE or pairs[winner].count < state.min_count:
             return MIN_COUNT
 
-        left, right = tokens[pairs[index].left], tokens[pairs[index].right]
+        pair = pairs[winner]
+        left, right = tokens[pair.left], tokens[pair.right]
         token, at = tokens[new], tokens[new - 1].stop
         if at + (left.stop - left.start) + (right.stop - right.start) > state.most_text:
             return TEXT_LIMIT
         token.start, token.first_pair = at, state.pairs_used
         token.as_left = token.as_right = NONE
+        token.span = left.span + right.span
         for start, stop in ((left.start, left.stop), (right.start, right.stop)):
             for source in range(start, stop):
                 texts[at] = texts[source]
@@ -447,21 +519,27 @@ def train(
         token.script, token.first = left.script if left.script else right.script, left.first
 
         row = rounds[state.round]
-        row[LEFT], row[RIGHT] = pairs[index].left, pairs[index].right
-        row[COUNT] = pairs[index].count
+        row[LEFT], row[RIGHT], row[COUNT] = pair.left, pair.right, pair.count
         row[TIED], row[FORCED] = state.tied, is_forced
         state.round += 1
         state.touched_used = 0
-        row[REPLACED], occurrences = _merge(
-            state, index, nodes, pairs, tokens, texts, touched, joined_at
+        free_stop = pair.stop
+        _drop_stale(index, winner)
+        budget -= pair.stop - pair.start + _ROUND_COST
+        token.uses, added = _merge(
+            state, winner, index, weights, tokens, texts, pending, logged, touched, joined_at
         )
-        budget -= occurrences + _ROUND_COST
-        token.uses = row[REPLACED]
+        row[REPLACED] = token.uses
         left.uses -= token.uses
         right.uses -= token.uses
-        for changed in touched[: state.touched_used]:
-            _log_count(state, pairs[changed], log)
-            if changed >= token.first_pair:
-                _enqueue(state, changed, pairs, heap, ties, tokens, texts)
+
+        _make_stretches(state, pairs[token.first_pair : state.pairs_used], pair.start, free_stop)
+        for item in range(added):
+            _list_occurrence(index, pending[item].position, pending[item].pair)
+        for number in range(token.first_pair, state.pairs_used):
+            if pairs[number].count >= state.floor and not state.by_ratio:
+                _enqueue(state, number, index, heap, ties, tokens, texts)
+        for item in range(state.touched_used):
+            _log_count(state, touched[item], index, logged, log)
         ends[state.round] = state.log_used
     return DONE

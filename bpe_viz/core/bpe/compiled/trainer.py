@@ -3,6 +3,8 @@
 For example, 2 merges of the word `aaab`: the constructor links its four nodes and logs the counts
 (a, a): 2 and (a, b): 1. One `advance()` makes both rounds and gives `Stop.MERGES`. On a large
 corpus it gives None whenever the budget or an array runs out, and the next call goes on from there.
+
+Memory that was never written costs nothing, so most arrays are sized generously and seldom copied.
 """
 
 import numpy as np
@@ -26,29 +28,37 @@ _STOPS = {
 
 
 def _first_pairs(ids: Array, base: int) -> tuple[Array, Array]:
-    """A record for each pair of base symbols that may occur, and the one at each position."""
-    pair_at: Array
+    """A row for each pair of base symbols that may occur, and nodes that name theirs."""
+    nodes = np.empty(len(ids), kernels.NODE)
+    pair_at = nodes["pair"][:-1]
     if base <= _SMALL_ALPHABET:
-        keys, pair_at = np.arange(base * base), ids[:-1] * np.int32(base) + ids[1:]
+        keys = np.arange(base * base)
+        np.multiply(ids[:-1], base, out=pair_at)
+        pair_at += ids[1:]
     else:
-        key_at = ids[:-1].astype(np.int64) * base + ids[1:]
-        keys, pair_at = np.unique(key_at, return_inverse=True)
+        keys, pair_at[:] = np.unique(ids[:-1] * np.int64(base) + ids[1:], return_inverse=True)
     pairs = np.zeros(len(keys), kernels.PAIR)
     pairs["left"], pairs["right"] = np.divmod(keys, max(base, 1))
-    pairs["head"] = pairs["tail"] = pairs["log_entry"] = kernels.NONE
-    return pairs, pair_at.astype(np.int32, copy=False)
+    return pairs, nodes
 
 
 class CompiledTrainer:
     def __init__(self, task: Task) -> None:
-        symbols, base = task.symbols, len(task.texts)
-        merges = min(task.merges, len(symbols.ids) + 1)
-        self._pairs, pair_at = _first_pairs(symbols.ids, base)
-        self._nodes = np.empty(len(symbols.ids), kernels.NODE)
-        kernels.link(pair_at, symbols.offsets, symbols.counts, self._nodes, self._pairs)
-
+        symbols, base, size = task.symbols, len(task.texts), len(task.symbols.ids)
+        merges = min(task.merges, size + 1)
         self._state = np.zeros(1, kernels.STATE)
-        self._state[["pairs_used", "base", "merges"]] = len(self._pairs), base, merges
+        self._weights, self._keeps_steps = symbols.counts, task.keeps_steps
+        pairs, self._nodes = _first_pairs(symbols.ids, base)
+        # Each position is listed once, and can be absorbed once, which lists two more.
+        self._occurrences = np.empty(3 * size, np.int32)
+        self._pending = np.empty(size, kernels.PENDING)
+        index = self._nodes, self._occurrences, pairs
+        kernels.link(self._state, index, symbols.offsets, self._weights)
+        self._pairs = with_room(pairs, len(pairs) + size)  # more than real text needs
+        self._logged = np.full(len(pairs), kernels.NONE, kernels.LOGGED)
+
+        self._state[["pairs_used", "base", "merges"]] = len(pairs), base, merges
+        self._state[["floor", "keeps_steps"]] = pairs["count"].max(initial=0) + 1, task.keeps_steps
         self._state[["min_count", "most_text"]] = task.min_count, task.most_text
         self._state["tie"] = kernels.TIES.index(task.tie)
 
@@ -56,6 +66,7 @@ class CompiledTrainer:
         self._state["first_taken"] = base + merges
         self._tokens = np.zeros(base + merges + len(taken), kernels.TOKEN)
         self._tokens["as_left"] = self._tokens["as_right"] = kernels.NONE
+        self._tokens["span"] = 1
         self._describe_base(task)
         room = max(task.most_text, sum(map(len, task.texts)))
         self._texts = np.empty(room + sum(map(len, taken)), np.uint8)  # untouched is free
@@ -73,7 +84,7 @@ class CompiledTrainer:
         for round, pair in task.forced.items():
             if 1 <= round <= merges:
                 self._forced[round - 1] = pair
-        self._joined_at = nothing_joined(symbols.offsets)
+        self._joined_at = nothing_joined(symbols.offsets if task.keeps_steps else np.zeros(1, int))
         self._call(budget=0)  # logs step 0
 
     def _store_texts(self, texts: list[bytes], first_row: int, first_byte: int) -> None:
@@ -102,23 +113,32 @@ class CompiledTrainer:
     def advance(self) -> Stop | None:
         return _STOPS.get(self._call(BUDGET))
 
-    def _call(self, budget: int) -> int:
-        pairs, entries = int(self._state["pairs_used"][0]), int(self._state["log_used"][0])
-        room = 2 * len(self._touched)
+    def _make_room(self) -> None:
+        state, room = self._state[0], 2 * len(self._touched)
+        pairs, entries = int(state["pairs_used"]), int(state["log_used"])
         self._pairs = with_room(self._pairs, pairs + room)
-        self._heap = with_room(self._heap, len(self._pairs))
-        self._ties = with_room(self._ties, len(self._pairs))
-        log_size = entries if entries else pairs  # step 0 logs each pair at most once
-        self._log = [with_room(column, log_size + room) for column in self._log]
+        if len(self._heap) < len(self._pairs):
+            self._heap = with_room(self._heap[: state["heap_used"]], len(self._pairs))
+            self._ties = with_room(self._ties[: state["ties_used"]], len(self._pairs))
+        if self._keeps_steps:
+            self._logged = with_room(self._logged, len(self._pairs))
+            entries = entries or pairs  # step 0 logs each pair at most once
+        for at in range(len(self._log)):  # one at a time, so that only one exists twice
+            self._log[at] = with_room(self._log[at], entries + room)
+
+    def _call(self, budget: int) -> int:
+        self._make_room()
         keys, counts, firsts, untils = self._log
         return kernels.train(
             self._state,
-            self._nodes,
-            self._pairs,
+            (self._nodes, self._occurrences, self._pairs),
+            self._weights,
             self._tokens,
             self._texts,
             self._heap,
             self._ties,
+            self._pending,
+            self._logged,
             self._touched,
             (keys, counts, firsts, untils),
             self._ends,

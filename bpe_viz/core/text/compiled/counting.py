@@ -9,11 +9,12 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 
 from bpe_viz.core.arrays import Array, with_room
-from bpe_viz.core.jit import kernel
+from bpe_viz.core.jit import helper, kernel
 from bpe_viz.core.text.compiled import scanner
 from bpe_viz.core.text.corpus import WALL
 from bpe_viz.core.text.splitting import DIGIT, KnownSplit
@@ -23,10 +24,44 @@ _START, _END = range(2)  # columns of a span
 _KEY, _NUMBER_PLUS_ONE = range(2)  # columns of a slot, so that a slot of zeros is free
 _NO_WORD = -1  # the number of a wall
 _KEY_BYTES = 8
-_FNV_PRIME = 0x100000001B3
 _HASHED = -(1 << 63)  # the sign bit, which no short word's key has
 _SCRAMBLER = 0x2545F4914F6CDD1D  # spreads similar keys over the slots
 _FEWEST_SLOT_BITS, _MOST_SLOT_BITS = 3, 17  # of a block's table, before it grows
+
+
+@helper
+def _chunk(text: Array, start: int, length: int) -> Any:
+    """The first `length` bytes from `start`, or eight of them, as a number. The first is lowest."""
+    chunk, length = np.int64(0), min(length, _KEY_BYTES)
+    if start + _KEY_BYTES > len(text):
+        for at in range(length):
+            chunk |= np.int64(text[start + at]) << 8 * at
+        return chunk
+    for at in range(_KEY_BYTES):  # unsigned indices let the compiler make one load of these
+        chunk |= np.int64(text[np.uint64(start) + np.uint64(at)]) << 8 * at
+    return chunk & ~(-256 << 8 * (length - 1))
+
+
+@helper
+def _key_of(text: Array, start: int, length: int) -> Any:
+    """A word of up to 7 bytes is its own key, under its length: `to` is 0x02000000_00006F74.
+
+    It then needs no comparison. A longer word's key is a hash.
+    """
+    key = _chunk(text, start, length)
+    if length < _KEY_BYTES:
+        return key | length << 8 * (_KEY_BYTES - 1)
+    for done in range(_KEY_BYTES, length, _KEY_BYTES):
+        key = (key ^ key >> 29) * _SCRAMBLER + _chunk(text, start + done, length - done)
+    return (key ^ key >> 29) * _SCRAMBLER | _HASHED
+
+
+@helper
+def _are_equal(text: Array, start: int, pool: Array, stored: int, length: int) -> bool:
+    for done in range(0, length, _KEY_BYTES):
+        if _chunk(text, start + done, length - done) != _chunk(pool, stored + done, length - done):
+            return False
+    return True
 
 
 @kernel
@@ -43,8 +78,7 @@ def _intern(
 ) -> tuple[int, int]:
     """Look up each span, adding new words, until the table is half full.
 
-    A word of up to 7 bytes is its own key, after its length, so it needs no comparison: `to` is
-    0x02746F. A longer word's key is a hash. Returns the spans done and the new size.
+    Returns the spans done and the new size.
     """
     mask = len(slots) - 1
     for index in range(len(spans)):
@@ -52,14 +86,7 @@ def _intern(
         if length == 0:
             numbers[index] = _NO_WORD
             continue
-        key = np.int64(length)
-        if length < _KEY_BYTES:
-            for at in range(start, start + length):
-                key = key << 8 | text[at]
-        else:
-            for at in range(start, start + length):
-                key = (key ^ text[at]) * _FNV_PRIME
-            key |= _HASHED
+        key = _key_of(text, start, length)
         slot = ((key ^ key >> 29) * _SCRAMBLER >> 32) & mask
         while True:
             number = slots[slot, _NUMBER_PLUS_ONE] - 1
@@ -75,11 +102,8 @@ def _intern(
             if slots[slot, _KEY] == key:
                 if length < _KEY_BYTES:
                     break
-                stored, matched = offsets[number], 0
-                if offsets[number + 1] - stored == length:
-                    while matched < length and pool[stored + matched] == text[start + matched]:
-                        matched += 1
-                if matched == length:
+                stored, stop = offsets[number], offsets[number + 1]
+                if stop - stored == length and _are_equal(text, start, pool, stored, length):
                     break
             slot = (slot + 1) & mask
         counts[number] += weights[index] if len(weights) else 1
