@@ -24,6 +24,7 @@ from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.record import COUNT, FORCED, LEFT, NEVER, REPLACED, RIGHT, TIED
 from bpe_viz.core.jit import helper, kernel, outlined
 from bpe_viz.core.legality import Traits
+from bpe_viz.core.prefetch import prefetch
 
 _I4, _I8 = np.int32, np.int64
 NONE = -1  # no node, pair or log entry
@@ -69,6 +70,7 @@ NOT_LOGGED = -1  # in `ends`
 TOUCHED_PER_TOKEN, TOUCHED_SPARE = 4, 8
 _ROUND_COST = 8  # what a round itself takes from the budget
 _FLOOR_DIVISOR = 3
+_AHEAD = 12  # how many occurrences ahead of a merge memory is asked for what it will need
 
 # Arrays that travel together: nodes, occurrences, pairs; and the columns of a `CountLog`.
 Index = tuple[Array, Array, Array]
@@ -317,7 +319,7 @@ def _add_occurrence(index: Index, at: int, number: int, weight: int, pending: An
 
 @helper
 def _drop_stale(index: Index, number: int) -> None:
-    """With no branch to wait for, this also fetches many nodes into the cache at once."""
+    """With no branch to wait for, this also brings many nodes into the cache at once."""
     nodes, occurrences, pairs = index
     pair = pairs[number]
     kept = pair.start
@@ -325,6 +327,14 @@ def _drop_stale(index: Index, number: int) -> None:
         occurrences[kept] = at
         kept += nodes[at].pair == number
     pair.stop = kept
+
+
+@helper
+def _prefetch_around(index: Index, weights: Array, at: int, left_span: int) -> None:
+    nodes, _, pairs = index
+    prefetch(weights, nodes[at].word)
+    prefetch(pairs, nodes[at + left_span].pair)
+    prefetch(pairs, nodes[max(nodes[at].before, 0)].pair)
 
 
 @helper
@@ -347,7 +357,13 @@ def _merge(
     left_span, span = tokens[pairs[winner].left].span, tokens[new].span
     replaced = added = 0
     _touch(state, winner, logged, touched)
-    for at in occurrences[pairs[winner].start : pairs[winner].stop]:
+    positions = occurrences[pairs[winner].start : pairs[winner].stop]
+    for item in range(-_AHEAD, len(positions)):
+        if item + _AHEAD < len(positions):
+            _prefetch_around(index, weights, positions[item + _AHEAD], left_span)
+        if item < 0:
+            continue
+        at = positions[item]
         node, absorbed = nodes[at], nodes[at + left_span]
         if node.pair != winner:  # it overlapped the last one
             continue

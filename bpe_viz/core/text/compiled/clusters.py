@@ -22,7 +22,7 @@ _MOST_REMEMBERED = 500_000
 
 @cache
 def _classes(begins: str, joins: str) -> Array:
-    everything = scanner.all_characters(ascii_only=False)
+    everything = scanner.all_characters()
     classes = np.full(len(everything), _CHARACTER, np.uint8)
     for bit, members in ((_BEGINS, begins), (_JOINS, joins)):
         for match in regex.finditer(f"(?V1){members}+", everything, concurrent=True):

@@ -9,12 +9,13 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bpe_viz.core.arrays import Array, with_room
 from bpe_viz.core.jit import helper, kernel
+from bpe_viz.core.prefetch import prefetch
 from bpe_viz.core.text.compiled import scanner
 from bpe_viz.core.text.corpus import WALL
 from bpe_viz.core.text.splitting import DIGIT, KnownSplit
@@ -26,6 +27,7 @@ _NO_WORD = -1  # the number of a wall
 _KEY_BYTES = 8
 _HASHED = -(1 << 63)  # the sign bit, which no short word's key has
 _SCRAMBLER = 0x2545F4914F6CDD1D  # spreads similar keys over the slots
+_AHEAD = 16  # how many words ahead of a look-up its key is made, and its slot prefetched
 _FEWEST_SLOT_BITS, _MOST_SLOT_BITS = 3, 17  # of a block's table, before it grows
 
 
@@ -64,12 +66,18 @@ def _are_equal(text: Array, start: int, pool: Array, stored: int, length: int) -
     return True
 
 
+@helper
+def _slot_of(key: int, mask: int) -> int:
+    return ((key ^ key >> 29) * _SCRAMBLER >> 32) & mask
+
+
 @kernel
 def _intern(
     text: Array,
     spans: Array,
     weights: Array,
     numbers: Array,
+    keys_ahead: Array,
     slots: Array,
     pool: Array,
     offsets: Array,
@@ -81,13 +89,20 @@ def _intern(
     Returns the spans done and the new size.
     """
     mask = len(slots) - 1
-    for index in range(len(spans)):
+    for index in range(-_AHEAD, len(spans)):
+        key, ahead = keys_ahead[index % _AHEAD], index + _AHEAD
+        if ahead < len(spans):
+            start = spans[ahead, _START]
+            later_key = _key_of(text, start, max(spans[ahead, _END] - start, 1))
+            keys_ahead[index % _AHEAD] = later_key
+            prefetch(slots, _slot_of(later_key, mask))
+        if index < 0:
+            continue
         start, length = spans[index, _START], spans[index, _END] - spans[index, _START]
         if length == 0:
             numbers[index] = _NO_WORD
             continue
-        key = _key_of(text, start, length)
-        slot = ((key ^ key >> 29) * _SCRAMBLER >> 32) & mask
+        slot = _slot_of(key, mask)
         while True:
             number = slots[slot, _NUMBER_PLUS_ONE] - 1
             if number < 0:
@@ -148,7 +163,7 @@ class WordTable:
     def _fill(self, text: Array, spans: Array, weights: Array, numbers: Array) -> int:
         """Returns how many spans there was room for."""
         table = self._slots, self.pool, self.offsets, self.counts, self.size
-        done, self.size = _intern(text, spans, weights, numbers, *table)
+        done, self.size = _intern(text, spans, weights, numbers, np.zeros(_AHEAD, np.int64), *table)
         return done
 
     def _grow(self) -> None:
@@ -157,25 +172,30 @@ class WordTable:
         self._fill(words, spans, counts, numbers=np.empty(len(spans), np.int32))
 
 
-def _count_block(block: bytes, split: KnownSplit, classes: Array) -> tuple[WordTable, Array]:
-    text = np.frombuffer(bytearray(block + WALL * scanner.PADDING), np.uint8)
+class _Counted(NamedTuple):
+    words: tuple[Array, Array, Array]  # as `WordTable.contents` gives them
+    numbers: Array
+
+
+def _count_block(block: bytes, split: KnownSplit, classes: Array) -> _Counted:
+    text = np.empty(len(block) + scanner.PADDING, np.uint8)
+    text[: len(block)], text[len(block) :] = np.frombuffer(block, np.uint8), ord(WALL)
     spans = np.empty((len(text), 2), np.int32)
     digits = scanner.SINGLY if split.digits == DIGIT else scanner.IN_RUNS
     rules = scanner.SPLITS.index(split.name), digits if split.digits else 0, split.digits_first
     found = scanner.scan(text, classes, *rules, np.empty_like(text), spans)
     table = WordTable(slots=1 << min(_MOST_SLOT_BITS, max(_FEWEST_SLOT_BITS, found.bit_length())))
-    return table, table.add(text, spans[:found], weights=np.empty(0, np.int64))
+    numbers = table.add(text, spans[:found], weights=np.empty(0, np.int64))
+    return _Counted(table.contents(), numbers)
 
 
-def _count_each(
-    blocks: Iterable[bytes], split: KnownSplit, threads: int
-) -> Iterator[tuple[WordTable, Array]]:
-    jobs = ((block, split, scanner.character_classes(block.isascii())) for block in blocks)
+def _count_each(blocks: Iterable[bytes], split: KnownSplit, threads: int) -> Iterator[_Counted]:
+    jobs = ((block, split, scanner.classes_for(block)) for block in blocks)
     if not threads:
         yield from (_count_block(*job) for job in jobs)
         return
     with ThreadPoolExecutor(threads, "bpe-viz-count") as pool:
-        waiting: deque[Future[tuple[WordTable, Array]]] = deque()
+        waiting: deque[Future[_Counted]] = deque()
         for job in jobs:
             waiting.append(pool.submit(_count_block, *job))
             if len(waiting) > 2 * threads:  # reading further ahead would only cost memory
@@ -195,8 +215,8 @@ def count_blocks(
     whole = WordTable(slots=16)
     order = [np.empty(0, np.int32)]
     threads = (os.cpu_count() or 1) if threads is None else threads
-    for table, numbers in _count_each(blocks, split, threads):
-        renumbered = whole.add(*table.contents())
+    for words, numbers in _count_each(blocks, split, threads):
+        renumbered = whole.add(*words)
         if whole.used > most_bytes:
             raise too_many_symbols()
         if in_order > 0:

@@ -10,6 +10,7 @@ ends at 4, where a space and a run of numbers end at 7. The spans are (0, 2), (2
 
 import sys
 from functools import cache
+from typing import Any
 
 import numpy as np
 import regex
@@ -27,7 +28,7 @@ GPT2, GPT4, LLAMA3, QWEN, GPT4O, TEKKEN, WHITESPACE, SPACES, BERT, MARKS, MARK_R
     len(SPLITS)
 )
 SINGLY, IN_RUNS = 1, 2  # how digits are cut out; 0 if they are not
-PADDING = 4  # wall bytes after the text, as far as a contraction looks ahead
+PADDING = 8  # wall bytes after the text, as far as anything looks ahead
 
 _WALL = 0xFF
 _BLANK, _APOSTROPHE, _SLASH = b" '/"
@@ -40,17 +41,27 @@ _MARK_SIZE = 3
 # In UTF-8, a lead byte tells the character's size. The bytes that follow it are 10xxxxxx.
 _ASCII_END, _TWO_BYTE_LEADS_END, _THREE_BYTE_LEADS_END = 0x80, 0xE0, 0xF0
 _FOLLOWER_MASK, _FOLLOWER_TAG, _FOLLOWER_PAYLOAD = 0b11000000, 0b10000000, 0b00111111
+_FOUR_BYTE_LEADS, _THREE_BYTE_CODES_END = range(0xF0, 0xF5), 0x10000
+# Eight bytes are looked at as one number, the first in its lowest bits.
+_GROUP, _LOW_BITS, _HIGH_BITS = 8, 0x0101010101010101, 0x8080808080808080 - (1 << 64)
 
 
-def all_characters(ascii_only: bool) -> str:
-    size = _ASCII_END if ascii_only else sys.maxunicode + 1
-    return np.arange(size, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+def all_characters(below: int = sys.maxunicode + 1) -> str:
+    return np.arange(below, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+
+
+def classes_for(text: bytes) -> Array:
+    """A table that is long enough. The whole one takes as long to make as 10 MB take to count."""
+    if text.isascii():
+        return _classes(_ASCII_END)
+    needs_all = any(lead in text for lead in _FOUR_BYTE_LEADS)
+    return _classes(sys.maxunicode + 1 if needs_all else _THREE_BYTE_CODES_END)
 
 
 @cache
-def character_classes(ascii_only: bool) -> Array:
+def _classes(below: int) -> Array:
     """Each code point's class, as the installed `regex` sees it."""
-    everything = all_characters(ascii_only)
+    everything = all_characters(below)
     classes = np.zeros(len(everything), np.uint8)
     for bit, members in {
         LETTER: r"\p{L}",
@@ -68,10 +79,23 @@ def character_classes(ascii_only: bool) -> Array:
 
 
 @helper
+def _group(data: Array, at: int) -> Any:
+    group = np.int64(0)
+    for byte in range(_GROUP):  # unsigned indices let the compiler make one load of these
+        group |= np.int64(data[np.uint64(at) + np.uint64(byte)]) << 8 * byte
+    return group
+
+
+@helper
 def _run_end(kinds: Array, at: int, wanted: int) -> int:
-    while kinds[at] & wanted:
-        at += 1
-    return at
+    """A group at a time, since the processor cannot guess where a loop over bytes would end."""
+    while True:
+        matches = _group(kinds, at) & np.int64(wanted) * _LOW_BITS
+        zeros = (matches - _LOW_BITS) & ~matches & _HIGH_BITS  # exact up to the first zero byte
+        if zeros:
+            up_to_first = (zeros - 1) & ~zeros & _LOW_BITS  # a 1 in each byte, that one included
+            return at + (up_to_first * _LOW_BITS >> 56) - 1  # type: ignore[no-any-return]
+        at += _GROUP
 
 
 @helper
@@ -220,6 +244,12 @@ def _marked_end(text: Array, kinds: Array, at: int, split: int) -> int:
 def classify(text: Array, classes: Array, kinds: Array) -> None:
     at = 0
     while at < len(text):
+        group = _group(text, at) if at + _GROUP <= len(text) else _HIGH_BITS
+        if not group & _HIGH_BITS:  # all ASCII
+            for byte in range(_GROUP):
+                kinds[np.uint64(at) + np.uint64(byte)] = classes[group >> 8 * byte & 0x7F]
+            at += _GROUP
+            continue
         code = np.int64(text[at])
         if code < _ASCII_END or code == _WALL:
             kinds[at] = classes[code] if code < _ASCII_END else 0
