@@ -17,6 +17,7 @@ GCIDE = Path("/usr/share/dictd/gcide.dict.dz")
 DATA = bootstrap.VENV / "benchmark-data"
 PARTS = (
     "training",
+    "speed_and_memory",
     "algorithms",
     "extending",
     "auditing",

@@ -86,6 +86,8 @@ def program() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", write_through=False)
     argv = sys.argv[1:]
+    if argv[:1] == ["train"]:
+        gc.disable()  # it makes no cycles worth a search through every token
     outputs = {at + 1 for at, flag in enumerate(argv) if flag in ("-o", "--output")}
     status = main([word if at in outputs else _as_typed(word) for at, word in enumerate(argv)])
     for stream in (sys.stdout, sys.stderr):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from bpe_viz.core import limits
-from bpe_viz.core.arrays import Array, sum_by
+from bpe_viz.core.arrays import Array
 from bpe_viz.core.base import Base, base_of
 from bpe_viz.core.base_words import words_under
 from bpe_viz.core.features import Feature
@@ -28,6 +28,8 @@ from bpe_viz.core.text.specials import Special, SpecialTokens
 from bpe_viz.core.text.splitting import PATTERNS, SplitRule, Splitter, longest_first
 from bpe_viz.core.text.word_counts import count_words
 from bpe_viz.core.text.words import Words, refined
+
+_WORDS_AT_ONCE = 1 << 15  # a weight for every character of every word would be a large array
 
 
 def word_rules(settings: Settings) -> object:
@@ -118,16 +120,20 @@ def words_of(corpus: Corpus, settings: Settings, monitor: Monitor, in_order: int
 
 def code_points(words: Words) -> tuple[Array, Array]:
     """All words end to end, and where each begins."""
-    leads = np.flatnonzero(np.frombuffer(words.data, np.uint8) & 0xC0 != 0x80)
-    codes = np.frombuffer(words.data.decode().encode("utf-32-le"), np.uint32)
-    return codes, np.searchsorted(leads, words.offsets)
+    followers = np.flatnonzero(np.frombuffer(words.data, np.uint8) & 0xC0 == 0x80)
+    offsets = words.offsets - np.searchsorted(followers, words.offsets)
+    del followers
+    return np.frombuffer(words.data.decode().encode("utf-32-le"), np.uint32), offsets
 
 
 def covered_characters(words: Words, settings: Settings) -> list[str]:
     """The most frequent first, until they make up the coverage. The sum is sentencepiece's."""
     codes, offsets = code_points(words)
-    weights = np.repeat(words.counts, np.diff(offsets))
-    counts = sum_by(codes, weights, int(codes.max(initial=0)) + 1)
+    counts = np.zeros(int(codes.max(initial=0)) + 1, np.int64)
+    for first in range(0, len(words), _WORDS_AT_ONCE):
+        bounds = offsets[first : first + _WORDS_AT_ONCE + 1]
+        weights = np.repeat(words.counts[first : first + _WORDS_AT_ONCE], np.diff(bounds))
+        np.add.at(counts, codes[bounds[0] : bounds[-1]], weights)
     by_lines = settings.split == "sentencepiece"
     if by_lines:
         counts[0] = 0

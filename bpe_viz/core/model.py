@@ -266,7 +266,10 @@ class Model(ABC):
 
     def tokens_at(self, step: int) -> dict[int, bytes]:
         """By rising id."""
-        return {id: self.tokens[id] for id in sorted(self.tokens) if self.has(id, step)}
+        ids = sorted(self.tokens)
+        if step < len(self.merges):
+            ids = [id for id in ids if self.has(id, step)]
+        return {id: self.tokens[id] for id in ids}
 
     def prepare(self) -> None:
         """Build the look-up tables now, so that a worker does it and not the window."""

@@ -98,32 +98,53 @@ def to_text(snapshot: Snapshot) -> str:
         head |= stages_to_json(vocabulary)
     if vocabulary.first_new is not None:
         head["first_new_id"] = vocabulary.first_new
-    scores = model.scores if isinstance(model, UnigramModel) else {}
-    tokens, shown = [], {}
-    for id, data in snapshot.ordinary().items():
-        text = escaped(data)
-        quoted = encode_basestring(text)
-        exact = len(text.encode()) == len(data) and len(quoted) <= 2 * len(data) + 8
-        content = f'"text": {quoted}' if exact else f'"hex": "{data.hex()}"'
-        ending = ', "ends_word": true' if id in model.word_ends else ""
-        score = f', "score": {scores[id]!r}' if id in scores else ""
-        tokens.append(f'{{"id": {id}, {content}{ending}{score}}}')
-        shown[id] = quoted if len(quoted) < 48 else encode_basestring(text[:12] + "…")
-    merges = []
-    for rank, (left, right, id) in enumerate(snapshot.merges):
-        if left not in shown or right not in shown:
-            raise too_early(rank)
-        count = "" if model.counts is None else f', "count": {model.counts[rank]}'
-        merges.append(
-            f'{{"left": {left}, "right": {right}, "id": {id}{count}, '
-            f'"reads": [{shown[left]}, {shown[right]}]}}'
-        )
+    tokens, shown = _token_rows(snapshot)
+    merges = _merge_rows(snapshot, shown)
     lines = [f'"{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in head.items()]
     specials = (
         json.dumps(_special_to_json(special), ensure_ascii=False) for special in snapshot.specials
     )
     lines += [_rows("specials", specials), _rows("merges", merges), _rows("vocabulary", tokens)]
-    return "{\n " + ",\n ".join(lines) + "\n}\n"
+    body = ",\n ".join(lines)
+    return f"{{\n {body}\n}}\n"
+
+
+def _token_rows(snapshot: Snapshot) -> tuple[list[str], dict[int, str]]:
+    """Also how each token reads in a merge."""
+    model = snapshot.model
+    extras = dict.fromkeys(model.word_ends, ', "ends_word": true')
+    if isinstance(model, UnigramModel):
+        for id, score in model.scores.items():
+            extras[id] = f'{extras.get(id, "")}, "score": {score!r}'
+    rows, shown = [], {}
+    for id, data in snapshot.ordinary().items():
+        try:
+            text, is_text = data.decode(), True
+        except UnicodeDecodeError:
+            text, is_text = escaped(data), False
+        quoted = encode_basestring(text)
+        extra = extras.get(id, "")
+        if is_text and len(quoted) <= 2 * len(data) + 8:
+            rows.append(f'{{"id": {id}, "text": {quoted}{extra}}}')
+        else:
+            rows.append(f'{{"id": {id}, "hex": "{data.hex()}"{extra}}}')
+        shown[id] = quoted if len(quoted) < 48 else encode_basestring(text[:12] + "…")
+    return rows, shown
+
+
+def _merge_rows(snapshot: Snapshot, shown: dict[int, str]) -> list[str]:
+    counts = snapshot.model.counts
+    rows: list[str] = []
+    try:
+        for rank, (left, right, id) in enumerate(snapshot.merges):
+            count = "" if counts is None else f', "count": {counts[rank]}'
+            rows.append(
+                f'{{"left": {left}, "right": {right}, "id": {id}{count}, '
+                f'"reads": [{shown[left]}, {shown[right]}]}}'
+            )
+    except KeyError:
+        raise too_early(len(rows)) from None
+    return rows
 
 
 def too_early(rank: int) -> CannotExport:

@@ -10,6 +10,7 @@ import random
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -132,7 +133,9 @@ def check_training(tie):
         task_of([[0] * 65], 1, tie, 100, most_text=15),  # fills the tokens' texts exactly
         task_of(words(600, 60), 600, tie, 40),  # too many symbols to list every pair
     ]:
-        assert finished(CompiledTrainer(task)) == finished(TextbookTrainer(task))
+        expected = finished(TextbookTrainer(task))
+        assert finished(CompiledTrainer(task)) == expected
+        assert finished(CompiledTrainer(replace(task, keeps_steps=False)))[:2] == expected[:2]
     assert finished(CompiledTrainer(with_forced))[1][0][FORCED]
 
     growing = task_of(words(8, 1000), 8, tie, 60)

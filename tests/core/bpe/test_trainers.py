@@ -145,3 +145,12 @@ def test_very_long_tokens_are_found_at_every_step():
         starts = [start for start, _ in found.spans]
         assert list(history.segmentation.word(0, step)) == list(zip(starts, found.ids, strict=True))
         assert history.segmentation.token_start(4000, step) == max(s for s in starts if s <= 4000)
+
+
+@given(corpora, all_settings())
+def test_a_run_without_its_steps_has_the_same_rounds(text, settings):
+    whole = run_with(TextbookTrainer, text, settings)
+    bare = run_with(compiled_trainer.CompiledTrainer, text, settings, keeps_steps=False)
+    assert (bare.record.rounds.tolist(), bare.stop) == (whole.record.rounds.tolist(), whole.stop)
+    assert bare.vocabulary.tokens == whole.vocabulary.tokens
+    assert len(bare.record.log.pair) == 0

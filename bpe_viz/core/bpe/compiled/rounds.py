@@ -70,7 +70,7 @@ NOT_LOGGED = -1  # in `ends`
 TOUCHED_PER_TOKEN, TOUCHED_SPARE = 4, 8
 _ROUND_COST = 8  # what a round itself takes from the budget
 _FLOOR_DIVISOR = 3
-_AHEAD = 12  # how many occurrences ahead of a merge memory is asked for what it will need
+_BATCH, _AHEAD = 128, 12  # for how many occurrences nodes, and then pairs, are prefetched
 
 # Arrays that travel together: nodes, occurrences, pairs; and the columns of a `CountLog`.
 Index = tuple[Array, Array, Array]
@@ -318,14 +318,19 @@ def _add_occurrence(index: Index, at: int, number: int, weight: int, pending: An
 
 
 @helper
-def _drop_stale(index: Index, number: int) -> None:
-    """With no branch to wait for, this also brings many nodes into the cache at once."""
+def _drop_stale(index: Index, number: int, span: int) -> None:
+    """Also brings the nodes that the merge will need into the cache, a batch at a time."""
     nodes, occurrences, pairs = index
     pair = pairs[number]
     kept = pair.start
-    for at in occurrences[pair.start : pair.stop]:
-        occurrences[kept] = at
-        kept += nodes[at].pair == number
+    for first in range(pair.start, pair.stop, _BATCH):
+        batch = occurrences[first : min(first + _BATCH, pair.stop)]
+        for at in batch:
+            prefetch(nodes, at - 1)
+            prefetch(nodes, at + span)
+        for at in batch:
+            occurrences[kept] = at
+            kept += nodes[at].pair == number
     pair.stop = kept
 
 
@@ -359,6 +364,8 @@ def _merge(
     _touch(state, winner, logged, touched)
     positions = occurrences[pairs[winner].start : pairs[winner].stop]
     for item in range(-_AHEAD, len(positions)):
+        if item + _BATCH < len(positions):  # a common pair's nodes have left the cache again
+            prefetch(nodes, positions[item + _BATCH])
         if item + _AHEAD < len(positions):
             _prefetch_around(index, weights, positions[item + _AHEAD], left_span)
         if item < 0:
@@ -540,7 +547,7 @@ def train(
         state.round += 1
         state.touched_used = 0
         free_stop = pair.stop
-        _drop_stale(index, winner)
+        _drop_stale(index, winner, token.span)
         budget -= pair.stop - pair.start + _ROUND_COST
         token.uses, added = _merge(
             state, winner, index, weights, tokens, texts, pending, logged, touched, joined_at

@@ -98,6 +98,10 @@ def _intern(
             prefetch(slots, _slot_of(later_key, mask))
         if index < 0:
             continue
+        if len(weights):  # distinct words, so their rows are not in the cache either
+            nearer = _slot_of(keys_ahead[(index + _AHEAD // 2) % _AHEAD], mask)
+            prefetch(offsets, slots[nearer, _NUMBER_PLUS_ONE])
+            prefetch(counts, slots[nearer, _NUMBER_PLUS_ONE] - 1)
         start, length = spans[index, _START], spans[index, _END] - spans[index, _START]
         if length == 0:
             numbers[index] = _NO_WORD
