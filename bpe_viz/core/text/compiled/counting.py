@@ -28,7 +28,7 @@ _KEY_BYTES = 8
 _HASHED = -(1 << 63)  # the sign bit, which no short word's key has
 _SCRAMBLER = 0x2545F4914F6CDD1D  # spreads similar keys over the slots
 _AHEAD = 16  # how many words ahead of a look-up its key is made, and its slot prefetched
-_FEWEST_SLOT_BITS, _MOST_SLOT_BITS = 3, 17  # of a block's table, before it grows
+_FEWEST_SLOT_BITS, _MOST_SLOT_BITS = 3, 16  # of a block's table, before it grows
 
 
 @helper
