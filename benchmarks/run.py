@@ -18,10 +18,12 @@ DATA = bootstrap.VENV / "benchmark-data"
 PARTS = (
     "training",
     "speed_and_memory",
+    "first_run",
     "algorithms",
     "extending",
     "auditing",
     "data_sets",
+    "many_parts",
     "grading",
     "web_page",
     "library",

@@ -16,7 +16,7 @@ from bpe_viz.ui.appearance import THEMES, Appearance
 from bpe_viz.ui.commands import Command, Submenu, Table
 from bpe_viz.ui.dialogs.about import about
 from bpe_viz.ui.dialogs.base import Dialog
-from bpe_viz.ui.dialogs.check import CheckDialog
+from bpe_viz.ui.dialogs.check import show_check
 from bpe_viz.ui.dialogs.export import ExportDialog
 from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_round
 from bpe_viz.ui.dialogs.share import ShareDialog
@@ -298,7 +298,7 @@ def command_table(
             Command(
                 "check",
                 "&Check my merges…",
-                lambda: CheckDialog(window, workspace).show(),
+                partial(show_check, window, workspace),
                 "Ctrl+K",
             ),
             None,

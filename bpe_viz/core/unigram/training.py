@@ -2,6 +2,8 @@
 
 import itertools
 import math
+import time
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -10,9 +12,9 @@ import regex
 from bpe_viz.core import kernels, limits
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.corpus_words import covered_characters
-from bpe_viz.core.errors import BpeVizError, SettingsError
+from bpe_viz.core.errors import BpeVizError, Cancelled, SettingsError
 from bpe_viz.core.legality import traits_of
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.monitor import Monitor, Progress
 from bpe_viz.core.settings import DEFAULT_MERGES, Settings
 from bpe_viz.core.stop import Stop
 from bpe_viz.core.text.words import Words
@@ -20,6 +22,7 @@ from bpe_viz.core.unigram.estimator import TextbookEstimator
 from bpe_viz.core.unigram.history import PruneHistory, fixed_size, removal_order, text_order
 from bpe_viz.core.unigram.record import Estimator, PruneTask, Weighing
 from bpe_viz.core.unigram.textbook import UNIT
+from bpe_viz.core.unigram.uncompiled.estimator import UncompiledEstimator
 from bpe_viz.core.wording import plural
 
 LONGEST_TOKEN = 16
@@ -28,6 +31,9 @@ EM_PASSES = 2
 # Characters times the longest token. Up to here the textbook is done before numba has loaded.
 TEXTBOOK_WORK = 60_000
 TEXTBOOK_WORK_ONCE_LOADED = 1_000
+# Up to here the uncompiled estimator is done before the compiler would be.
+UNCOMPILED_WORK = 12_000_000
+PREVIEW_SECONDS = 0.3  # a run that has made round 1 sooner is about to end
 _WORDS_BETWEEN_CHECKS = 10_000
 _MOST_CHARACTERS = 2**36  # with counts; beyond, a loss would not fit in 64 bits
 
@@ -63,6 +69,8 @@ def choose_estimator(task: PruneTask, monitor: Monitor) -> Estimator:
     loaded = kernels.is_loaded(kernels.UNIGRAM_TRAINING)
     if work <= (TEXTBOOK_WORK_ONCE_LOADED if loaded else TEXTBOOK_WORK):
         return TextbookEstimator(task, monitor)
+    if work <= UNCOMPILED_WORK and not kernels.load_if_cached(kernels.UNIGRAM_TRAINING, monitor):
+        return UncompiledEstimator(task, monitor)
     kernels.load(kernels.UNIGRAM_TRAINING, monitor)
     from bpe_viz.core.unigram.compiled.estimator import CompiledEstimator
 
@@ -98,7 +106,14 @@ def _sizes(seed: int, target: int) -> list[int]:
     return sizes
 
 
-def prune_words(words: Words, settings: Settings, monitor: Monitor) -> PruneHistory:
+def prune_words(
+    words: Words,
+    settings: Settings,
+    monitor: Monitor,
+    preview: Callable[[PruneHistory], None] | None = None,
+) -> PruneHistory:
+    """`preview` gets the run once, at an early round. From then on, cancelling keeps the rounds."""
+    began = time.monotonic()
     task = task_of(words, settings, monitor)
     monitor.check()
     characters = len(task.traits)
@@ -112,13 +127,31 @@ def prune_words(words: Words, settings: Settings, monitor: Monitor) -> PruneHist
     tokens, scores, weighings = np.arange(len(pieces)), scores_from(counts), list[Weighing]()
     sizes = _sizes(len(pieces), max(target, characters))
     passes, all_passes = itertools.count(), len(sizes) * (EM_PASSES + 1)
-    for size in sizes:
-        if weighings:
-            going = removal_order(weighings[-1], order, is_character)[: len(tokens) - size]
-            tokens, scores = np.delete(tokens, going), np.delete(scores, going)
-        for _ in range(EM_PASSES):
-            monitor.report("Pruning", next(passes), all_passes)
-            scores = scores_from(estimator.expected_counts(tokens, scores))
-        monitor.report("Pruning", next(passes), all_passes)
-        weighings.append(estimator.weigh(tokens, scores))
-    return PruneHistory(settings, words, task, pieces, weighings, Stop.VOCAB_SIZE)
+    previewed = False
+
+    def history(stop: Stop | None) -> PruneHistory:
+        return PruneHistory(settings, words, task, pieces, weighings.copy(), stop)
+
+    def report() -> None:
+        monitor.check()
+        monitor.tell(Progress("Pruning", next(passes), all_passes, cancel_keeps_work=previewed))
+
+    try:
+        for size in sizes:
+            if weighings:
+                going = removal_order(weighings[-1], order, is_character)[: len(tokens) - size]
+                tokens, scores = np.delete(tokens, going), np.delete(scores, going)
+            is_due = len(weighings) > 1 and time.monotonic() - began > PREVIEW_SECONDS
+            if preview and is_due and not previewed:
+                previewed = True
+                preview(history(None))
+            for _ in range(EM_PASSES):
+                report()
+                scores = scores_from(estimator.expected_counts(tokens, scores))
+            report()
+            weighings.append(estimator.weigh(tokens, scores))
+    except Cancelled:
+        if not previewed:
+            raise
+        return history(Stop.CANCELLED)
+    return history(Stop.VOCAB_SIZE)
