@@ -1,17 +1,11 @@
 """Train a vocabulary on a corpus."""
 
-import os
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 
 from bpe_viz.cli import options
 from bpe_viz.cli.terminal import progress, say, write_json
-from bpe_viz.core import limits
 from bpe_viz.core.base import base_of
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.corpus_words import words_of
@@ -21,9 +15,6 @@ from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import escaped
 from bpe_viz.core.unigram.history import PruneHistory, PruneRound
 from bpe_viz.project.overwriting import refuse_overwriting
-
-_LARGE_CORPUS = 8 * limits.MB  # it will need numba, and takes a while to check
-_SWITCH_SECONDS = 0.0002
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -66,30 +57,13 @@ def _rounds_as_json(history: History | PruneHistory) -> Iterator[dict[str, objec
             yield _merge_as_json(history, number)
 
 
-@contextmanager
-def _importing_numba_meanwhile(names: list[str]) -> Iterator[None]:
-    """Checking a large file is mostly reading and hashing, which leave the interpreter free."""
-    if sum(map(os.path.getsize, filter(os.path.isfile, names))) < _LARGE_CORPUS:
-        yield
-        return
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(_SWITCH_SECONDS)  # or the reader would wait 5 ms after every block
-    try:
-        with ThreadPoolExecutor(1, "bpe-viz-import") as pool:
-            pool.submit(import_module, "numba")  # a failure recurs where it is needed
-            yield
-    finally:
-        sys.setswitchinterval(usual)
-
-
 def run(args: Namespace) -> int:
     settings = options.settings_from(args)
     if args.output:
         options.format_from(args)  # a bad name should not wait for the training
     elif args.format:
         raise BpeVizError("--format needs -o, the file to write.")
-    with _importing_numba_meanwhile(args.corpus):
-        document = options.document_from(args, args.corpus)
+    document = options.document_from(args, args.corpus)
     corpus, inputs = document.corpus()[0], (*document.files, *map(Path, args.corpus))
     if base := base_of(settings):
         inputs += base.files
