@@ -99,6 +99,8 @@ def program(complain: Callable[[str], None] = say) -> NoReturn:
                 encoding="utf-8", errors="backslashreplace", newline="\n", write_through=False
             )
     argv = sys.argv[1:]
+    if argv[:1] == ["train"]:
+        gc.disable()  # it makes no cycles worth a search through every token
     outputs = {at + 1 for at, flag in enumerate(argv) if flag in ("-o", "--output")}
     words = [word if at in outputs else _as_typed(word) for at, word in enumerate(argv)]
     status = main(words, complain)
