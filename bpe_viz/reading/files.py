@@ -42,6 +42,7 @@ class _Selection(NamedTuple):
     files: list[Path]
     own: list[Path]  # projects and exports
     paperwork: Sequence[Path] = ()
+    hides_undotted: bool = False  # such as desktop.ini, which version 1 projects read
 
 
 def open_corpus(
@@ -100,7 +101,7 @@ def _opened(paths: Sequence[Path], options: ReadOptions, monitor: Monitor) -> Do
         digest=hashlib.sha256("".join(file.digest for file in files).encode()).hexdigest(),
         fields=tuple(dict.fromkeys(field for file in files for field in file.fields)),
         beyond_version_1=any(file.beyond_version_1 for file in files)
-        or any(selection.own for selection in selections),
+        or any(selection.own or selection.hides_undotted for selection in selections),
         notices=tuple(notices),
     )
     is_as_stored = all(share.whole == share.size == share.counted for share in shares)
@@ -135,10 +136,11 @@ def _read(parts: Sequence[Part]) -> Iterator[bytes]:
 def _select(path: Path, options: ReadOptions, monitor: Monitor) -> _Selection:
     if not os.path.isdir(path):
         return _Selection(None, [path], [])
-    files = folders.included(path, folders.files_in(path, monitor), options.include)
+    files, hides_undotted = folders.files_in(path, monitor, options.version_1_rules)
+    files = folders.included(path, files, options.include)
     takes_all = options.include or options.version_1_rules
     paperwork = [] if takes_all else folders.paperwork_beside_parquet(files)
-    selection = _Selection(path, [], [], paperwork)
+    selection = _Selection(path, [], [], paperwork, hides_undotted)
     for file in filterfalse(set(paperwork).__contains__, files):
         monitor.check()
         is_own = is_own_file(file, with_exports=not options.version_1_rules)
@@ -162,7 +164,7 @@ def _files(
     room = sys.maxsize if options.sample else limits.CORPUS_BYTES
     most = limits.STORED_FILE if options.counts else room
     room_to_hold = _MOST_HELD
-    for folder, paths, own, paperwork in selections:
+    for folder, paths, own, paperwork, _ in selections:
         files, read, skipped = [], [], []
         for path in paths:
             # What comes through a pipe is held in memory, so no sample lifts its limit.

@@ -38,8 +38,15 @@ def shown_name(path: Path | str) -> str:
     return os.fsencode(path).decode("utf-8", "replace")
 
 
-def files_in(folder: Path, monitor: Monitor) -> list[Path]:
-    """At any depth and in order of name, less the hidden ones."""
+def files_in(folder: Path, monitor: Monitor, only_dots_hide: bool) -> tuple[list[Path], bool]:
+    """At any depth and in order of name, less the hidden ones; and whether one had no dot."""
+    undotted: list[str] = []
+
+    def shown(parent: str, names: list[str]) -> list[str]:
+        names = [name for name in names if not name.startswith(".")]
+        hidden = set() if only_dots_hide else {name for name in names if is_hidden(parent, name)}
+        undotted.extend(hidden)
+        return [name for name in names if name not in hidden]
 
     def refuse(error: OSError) -> None:
         raise explain(error, error.filename)
@@ -47,9 +54,9 @@ def files_in(folder: Path, monitor: Monitor) -> list[Path]:
     found: list[Path] = []
     for parent, folders, names in os.walk(folder, onerror=refuse):
         monitor.check()
-        folders[:] = [name for name in folders if not is_hidden(parent, name)]
-        found += (Path(parent, name) for name in names if not is_hidden(parent, name))
-    return sorted(filter(os.path.isfile, found), key=lambda file: file.parts)
+        folders[:] = shown(parent, folders)
+        found += (Path(parent, name) for name in shown(parent, names))
+    return sorted(filter(os.path.isfile, found), key=lambda file: file.parts), bool(undotted)
 
 
 def included(folder: Path, files: Sequence[Path], globs: Sequence[str]) -> list[Path]:

@@ -134,6 +134,7 @@ def test_a_project_inside_its_corpus_folder_keeps_its_rounds(tmp_path):
         ({"f.jsonl": CHAT}, b"web\xff"),
         ({"f.csv": "1,ab\n2,abc"}, b"abc\xff"),
         ({"a.txt": "ab", "b.codes": "#version: 0.2\n"}, b"ab\xff#version: 0.2\n"),
+        ({"a.txt": "ab", "desktop.ini": "[x]"}, b"ab\xff[x]"),
         ({"README": "a", "LICENSE": "b", "c.pdf": "%PDF-1.4"}, b"b\xffa"),
     ],
 )
