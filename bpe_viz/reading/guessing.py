@@ -8,9 +8,9 @@ probability, which lets readings of one and of two bytes a character be compared
 
 import codecs
 from collections import Counter
-from collections.abc import Iterator
-from functools import cache
-from math import log
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from math import inf, log
 from typing import NamedTuple
 
 import regex
@@ -47,7 +47,6 @@ _ODD_IN_A_WORD = regex.compile(
 _TWO_ACCENTS = regex.compile(r"[^\P{L}a-zA-Z](?=[^\P{L}a-zA-Z])")
 _MIXED_SCRIPTS = regex.compile(r"[a-zA-Z](?=[^\P{L}a-zA-Z])|[^\P{L}a-zA-Z](?=[a-zA-Z])")
 _LONE_CHARACTER = regex.compile(r"(?<![^\x00-\x7f])[^\x00-\x7f](?![^\x00-\x7f])")
-_ASCII = regex.compile(r"[\x00-\x7f]+")
 # A ruled line, in any encoding, says nothing about the language and would outweigh it.
 _REPEATED = regex.compile(rb"([\x80-\xff][\x40-\xff])\1{3,}")
 _DRAWING = regex.compile(r"[\u2190-\u21ff\u2460-\u26ff]")
@@ -55,7 +54,8 @@ _LONG_ASCII = regex.compile(rb"(?<![\x00-\x7f])([\x00-\x7f]{8})[\x00-\x7f]+([\x0
 
 
 class _Reading(NamedTuple):
-    cost: float
+    cost: float  # of its characters, one by one
+    pattern_cost: Callable[[], float]  # of where they stand
     is_foreign: bool  # much of it, to the language that priced it
     encoding: str
 
@@ -72,7 +72,13 @@ def extended_sample(sample: bytes, block: bytes) -> bytes:
 
 
 def guess_encoding(sample: bytes) -> str:
-    best = min(_readings(sample), key=lambda reading: reading.cost)
+    """Searching for patterns is slow and only adds cost, so a dear reading is spared it."""
+    priced, least = [], inf
+    for rank, reading in sorted(enumerate(_readings(sample)), key=lambda each: each[1].cost):
+        if reading.cost <= least:
+            priced.append((reading.cost + reading.pattern_cost(), rank, reading))
+            least = min(least, priced[-1][0])
+    best = min(priced)[2]
     if best.is_foreign:  # so it is in no language that is described here
         return _by_library(sample) or best.encoding
     return best.encoding
@@ -83,39 +89,48 @@ def _readings(sample: bytes) -> Iterator[_Reading]:
     def read(encoding: str) -> tuple[str, Counter[str]]:
         decoder = codecs.getincrementaldecoder(encoding)("replace")
         text = decoder.decode(sample, final=len(sample) < SAMPLE_BYTES)
-        return text, Counter(_ASCII.sub("", text))
+        return text, Counter({c: count for c, count in Counter(text).items() if not c.isascii()})
 
     @cache
     def found(pattern: regex.Pattern[str], encoding: str) -> int:
         return len(pattern.findall(read(encoding)[0]))
 
-    def priced(encoding: str, costs: list[float], extra: float) -> _Reading:
+    def priced(
+        encoding: str, costs: list[float], extra: float, pattern_cost: Callable[[], float]
+    ) -> _Reading:
         counts = read(encoding)[1]
         pairs = list(zip(costs, counts.values(), strict=True))
         foreign = sum(count for cost, count in pairs if cost >= _FOREIGN)
         total = extra + sum(cost * count for cost, count in pairs)
-        return _Reading(total, foreign > max(30, 0.3 * counts.total()), encoding)
+        return _Reading(total, pattern_cost, foreign > max(30, 0.3 * counts.total()), encoding)
+
+    def misplaced_letters(language: Language, encoding: str) -> float:
+        cost = found(_ODD_IN_A_WORD, encoding) * _MISPLACED
+        if language.is_latin:
+            cost += found(_TWO_ACCENTS, encoding) * _ACCENT_AFTER_ACCENT
+        else:
+            cost += found(_MIXED_SCRIPTS, encoding) * _MISPLACED
+            cost += found(_LONE_CHARACTER, encoding) * _LONE_LETTER
+        if language.misspelt:
+            cost += len(regex.findall(language.misspelt, read(encoding)[0].lower())) * _MISPLACED
+        return cost
+
+    def lone_ideographs(encoding: str) -> float:
+        return found(_LONE_CHARACTER, encoding) * _MISPLACED
 
     for language in LANGUAGES.values():
         for rank, encoding in enumerate(language.encodings):
-            text, counts = read(encoding)
-            extra = rank * _RARER_ENCODING + found(_ODD_IN_A_WORD, encoding) * _MISPLACED
-            extra += abs(counts["«"] - counts["»"]) * _UNPAIRED
+            counts = read(encoding)[1]
+            extra = rank * _RARER_ENCODING + abs(counts["«"] - counts["»"]) * _UNPAIRED
             if encoding != "cp1252":
                 extra += _NOT_WESTERN
-            if language.is_latin:
-                extra += found(_TWO_ACCENTS, encoding) * _ACCENT_AFTER_ACCENT
-            else:
-                extra += found(_MIXED_SCRIPTS, encoding) * _MISPLACED
-                extra += found(_LONE_CHARACTER, encoding) * _LONE_LETTER
-            if language.misspelt:
-                extra += len(regex.findall(language.misspelt, text.lower())) * _MISPLACED
-            yield priced(encoding, [_letter_cost(c, language) for c in counts], extra)
+            costs = [_letter_cost(c, language) for c in counts]
+            yield priced(encoding, costs, extra, partial(misplaced_letters, language, encoding))
     for script in SCRIPTS.values():
         for rank, encoding in enumerate(script.encodings):
             extra = _NOT_WESTERN + rank * _RARER_ENCODING
-            extra += found(_LONE_CHARACTER, encoding) * _MISPLACED
-            yield priced(encoding, [_ideograph_cost(c, script) for c in read(encoding)[1]], extra)
+            costs = [_ideograph_cost(c, script) for c in read(encoding)[1]]
+            yield priced(encoding, costs, extra, partial(lone_ideographs, encoding))
 
 
 @cache
