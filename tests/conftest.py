@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -16,6 +17,8 @@ from tests.support.slow_disk import SlowDisk
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 if os.name == "nt":  # where that platform finds no fonts by itself
     os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
+# The tests keep large vocabularies, which each full collection would go through.
+gc.set_threshold(100_000, 20, 100)
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -152,7 +152,13 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_no_traceback(tmp_path):
     termios.tcsetwinsize(theirs, (24, 80))
     command = [sys.executable, "-m", "bpe_viz", "train", "big.txt", "-o", "out.json"]
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cold")}
-    with subprocess.Popen(command, cwd=tmp_path, stderr=theirs, env=env) as child:
+
+    def listen():  # a test run in a shell's background inherits that Ctrl+C is ignored
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(
+        command, cwd=tmp_path, stderr=theirs, env=env, preexec_fn=listen
+    ) as child:
         os.close(theirs)
         seen = b""
         while b"Compiling" not in seen:
