@@ -149,14 +149,23 @@ def _make_venv() -> None:
         sys.exit("The virtual environment could not be made.")
 
 
-def pip_install(name: str, *arguments: object) -> None:
+def _installs_with_uv(*arguments: object) -> bool:
+    """uv takes seconds where pip takes minutes. It does not read pip's settings, so it may fail."""
+    program = PYTHON.with_name("uv.exe" if os.name == "nt" else "uv")
+    if not (program.exists() or _succeeds(PYTHON, "-m", "pip", "install", "--quiet", "uv")):
+        return False
+    return _succeeds(program, "pip", "install", "--quiet", "--python", PYTHON, *arguments, cwd=ROOT)
+
+
+def pip_install(name: str, *arguments: object, quickly: bool = False) -> None:
     """Install once, and again whenever the project's requirements or its place change."""
     wanted = (ROOT / "pyproject.toml").read_bytes() + ascii((ROOT, arguments)).encode()
     digest, stamp = hashlib.sha256(wanted).hexdigest(), VENV / f"installed-{name}"
     if stamp.exists() and stamp.read_text() == digest:
         return
     say(f"Installing Python packages ({name})")
-    if not _succeeds(PYTHON, "-m", "pip", "install", "--quiet", *arguments, cwd=ROOT):
+    by_pip = PYTHON, "-m", "pip", "install", "--quiet", *arguments
+    if not ((quickly and _installs_with_uv(*arguments)) or _succeeds(*by_pip, cwd=ROOT)):
         sys.exit("The Python packages could not be installed.")
     stamp.write_text(digest)
 
@@ -168,12 +177,11 @@ def prepare(*, development: bool, qt: bool = True) -> None:
     ):
         _make_venv()
     if development:
-        # Most of these modules are never imported, and compiling them all takes a minute.
-        pip_install("development", "--no-compile", "--editable", ".[dev]")
-        apart = ("--no-compile", "--no-deps", "--upgrade", "--target")
-        pip_install("tokenizers-0.23", *apart, OLD_TOKENIZERS, *OLD_PACKAGES)
+        pip_install("development", "--editable", ".[dev]", quickly=True)
+        apart = ("--no-deps", "--upgrade", "--target")
+        pip_install("tokenizers-0.23", *apart, OLD_TOKENIZERS, *OLD_PACKAGES, quickly=True)
         # For the tokenizer files in them. Their code is not run.
-        pip_install("tokenizer-makers", *apart, VENV / "tokenizer-makers", *MAKERS)
+        pip_install("tokenizer-makers", *apart, VENV / "tokenizer-makers", *MAKERS, quickly=True)
     else:
         pip_install("app", "--editable", ".")
     if qt:

@@ -19,26 +19,29 @@ def check(cli, corpus, listed, *flags):
     return report
 
 
-@pytest.mark.parametrize(
-    ("cause", "round", "mistake"),
-    [
-        ("unweighted", 1, {}),
-        ("split-gpt4", 20, {}),
-        ("tie-smallest", 32, {"tie": "smallest"}),
-        ("tie-joined-bytes", 32, {"tie": "joined"}),
-        ("tie-first", 65, {"tie": "first"}),
-        ("tie-highest-id", 93, {"tie": "highest-id"}),
-        ("no-overlap", 145, {"overlap": False}),
-    ],
-)
-def test_the_usual_mistakes_on_the_cs336_corpus(cli, cause, round, mistake):
-    corpus = cs336("corpus.en")
-    words = naive.split(corpus.read_text("utf-8"), "gpt4" if cause == "split-gpt4" else "gpt2")
-    words = dict.fromkeys(words, 1) if cause == "unweighted" else words
-    report = check(cli, corpus, naive.train(words, 160, **mistake))
-    # This corpus is in lower case, where the two patterns agree.
-    causes = [cause, "split-gpt4o"] if cause == "split-gpt4" else [cause]
-    assert (report["round"], report["causes"]) == (round, causes)
+MISTAKES = {
+    "unweighted": (1, {}),
+    "split-gpt4": (20, {}),
+    "tie-smallest": (32, {"tie": "smallest"}),
+    "tie-joined-bytes": (32, {"tie": "joined"}),
+    "tie-first": (65, {"tie": "first"}),
+    "tie-highest-id": (93, {"tie": "highest-id"}),
+    "no-overlap": (145, {"overlap": False}),
+}
+
+
+def test_the_usual_mistakes_on_the_cs336_corpus(cli):
+    corpus, expected = cs336("corpus.en"), {}
+    Path("lists").mkdir()
+    for cause, (round, mistake) in MISTAKES.items():
+        words = naive.split(corpus.read_text("utf-8"), "gpt4" if cause == "split-gpt4" else "gpt2")
+        words = dict.fromkeys(words, 1) if cause == "unweighted" else words
+        Path("lists", cause).write_text(repr(naive.train(words, 160, **mistake)))
+        # This corpus is in lower case, where the two patterns agree.
+        expected[cause] = round, [cause, "split-gpt4o"] if cause == "split-gpt4" else [cause]
+    done = cli("check", corpus, "--against", "lists", "--preset", "cs336", "--csv")
+    rows = csv.DictReader(done.out.splitlines())
+    assert {row["file"]: (int(row["round"]), row["causes"].split()) for row in rows} == expected
 
 
 @pytest.fixture
