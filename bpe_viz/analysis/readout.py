@@ -6,6 +6,8 @@ from bpe_viz.analysis.held_out import HeldOut, count_tokens
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.monitor import Monitor
 
+_PART = 1 << 17  # characters
+
 
 @dataclass(frozen=True, kw_only=True)
 class Readout:
@@ -36,9 +38,16 @@ class Readout:
         return self.tokens / self.words if self.words else 0.0
 
 
+def _words_in(text: str) -> int:
+    """In parts, so that other threads get their turn. A word across a cut counts once."""
+    cuts = range(0, len(text), _PART)
+    twice = sum(not (text[at - 1].isspace() or text[at].isspace()) for at in cuts[1:])
+    return sum(len(text[at : at + _PART].split()) for at in cuts) - twice
+
+
 def readout_of(tokenizer: BaseTokenizer, text: HeldOut, monitor: Monitor) -> Readout:
     tokens, unknown = count_tokens(tokenizer, text, monitor)
-    words = sum(len(line.split()) for each in text.documents for line in each.splitlines())
+    words = sum(map(_words_in, text.documents))
     return Readout(
         name=text.name, tokens=tokens, characters=text.characters, words=words, unknown=unknown
     )

@@ -12,6 +12,7 @@ from bpe_viz.core.text.corpus import WALL, Corpus
 
 SAMPLE_BYTES = 50_000_000  # of a corpus, at most, are encoded again for the window
 _BATCH = 4_000_000  # characters
+_PART = 100_000  # words at a time, since numpy keeps other threads waiting for some of this
 _END = -1  # of a document, among ids
 
 
@@ -24,14 +25,15 @@ class Usage:
 
 def first_documents(corpus: Corpus, monitor: Monitor) -> tuple[list[str], bool]:
     """The start of a corpus of text, and whether that is all of it."""
-    data = bytearray()
+    blocks, size = [], 0
     for block in corpus.read():
         monitor.check()
-        data += block
-        if len(data) > SAMPLE_BYTES:
+        blocks.append(block[: SAMPLE_BYTES - size])
+        size += len(block)
+        if size > SAMPLE_BYTES:
             break
-    parts = data[:SAMPLE_BYTES].split(WALL)
-    return [part.decode(errors="ignore") for part in parts if part], len(data) <= SAMPLE_BYTES
+    parts = b"".join(blocks).split(WALL)
+    return [part.decode(errors="ignore") for part in parts if part], size <= SAMPLE_BYTES
 
 
 def id_count(snapshot: Snapshot) -> int:
@@ -51,14 +53,23 @@ def usage_in_table(snapshot: Snapshot, rows: Iterable[tuple[str, int]], monitor:
 def usage_in(snapshot: Snapshot, documents: Iterable[str], monitor: Monitor) -> Usage:
     """A special token in the text ends a document too, as `<|endoftext|>` is meant to."""
     size = id_count(snapshot)
-    uses, spread, count = np.zeros(size, np.int64), np.zeros(size, np.int64), 0
+    uses, spread = np.zeros(size, np.int64), np.zeros(size, np.int64)
+    # A document can go on in the next part, so each id remembers the last one that had it.
+    last_document, ended, count = np.full(size, -1), 0, 0
     for batch in _batches(documents):
-        ids = _ids_of(snapshot, batch, monitor)
-        numbers, ids = np.cumsum(ids == _END)[ids != _END], ids[ids != _END]
-        uses += np.bincount(ids, minlength=size)
-        spread += np.bincount(np.unique(numbers * size + ids) % size, minlength=size)
-        count += int(np.count_nonzero(np.bincount(numbers)))
-    return Usage(uses, spread, count)
+        for ids in _ids_of(snapshot, batch, monitor):
+            monitor.check()
+            ends = ids == _END
+            numbers, ids = ended + np.cumsum(ends)[~ends], ids[~ends]
+            ended += int(ends.sum())
+            uses += np.bincount(ids, minlength=size)
+            count += np.count_nonzero(np.diff(numbers, prepend=last_document.max(initial=-1)))
+            keys = np.sort(numbers * size + ids)
+            numbers, ids = np.divmod(keys[np.diff(keys, prepend=-1) > 0], size)
+            spread += np.bincount(ids[numbers > last_document[ids]], minlength=size)
+            np.maximum.at(last_document, ids, numbers)
+        ended += 1
+    return Usage(uses, spread, int(count))
 
 
 def _batches(documents: Iterable[str]) -> Iterator[list[str]]:
@@ -73,7 +84,7 @@ def _batches(documents: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _ids_of(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> Array:
+def _ids_of(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> Iterator[Array]:
     pipeline = snapshot.pipeline
     found = None if pipeline.segment_in_turn else pipeline.bulk_words(documents, True, monitor)
     if found is None:
@@ -83,14 +94,14 @@ def _ids_of(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> A
             listed += (*snapshot.encode_ids(document, monitor=monitor), _END)
         ids = np.array(listed, np.int64)
         ids[np.isin(ids, [s.id for s in snapshot.specials if s.id != snapshot.unknown])] = _END
-        return ids
+        yield ids
+        return
     words = found[0]
     ids, offsets = snapshot.model.segment_all(words, snapshot.step, snapshot.unknown, monitor)
     # One more word, of the one id `_END`, stands for every wall.
-    rows = np.maximum(words.order, -1)
-    starts, lengths = offsets[rows], np.append(np.diff(offsets), 1)[rows]
-    places = offsets_of(lengths)
-    in_order: Array = np.append(ids, _END).take(
-        np.repeat(starts - places[:-1], lengths) + np.arange(places[-1])
-    )
-    return in_order
+    ids, sizes = np.append(ids, _END), np.append(np.diff(offsets), 1)
+    for first in range(0, len(words.order), _PART):
+        rows = np.maximum(words.order[first : first + _PART], -1)
+        starts, lengths = offsets[rows], sizes[rows]
+        places = offsets_of(lengths)
+        yield ids.take(np.repeat(starts - places[:-1], lengths) + np.arange(places[-1]))

@@ -1,0 +1,34 @@
+"""Long texts are counted in parts and by distinct words, with the same result."""
+
+from collections import Counter
+
+import pytest
+
+from bpe_viz import Settings, train
+from bpe_viz.analysis import readout, usage
+from bpe_viz.analysis.held_out import HeldOut
+from bpe_viz.core import pipeline
+from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.tokenizer import snapshot_of
+from tests.support.data import PROSE
+
+
+@pytest.mark.parametrize("preset", ["default", "characters"])
+def test_uses_spread_and_readout_are_those_of_the_plain_ids(preset, monkeypatch):
+    tokenizer = train(PROSE[:600], Settings.preset(preset, merges=30, specials=["<e>"])).tokenizer()
+    documents = [PROSE[:900] + "<e><e>Ω " + PROSE[500:700], "", PROSE[900:1500], "<e>ж"]
+    parts = [tokenizer.encode(part) for text in documents for part in text.split("<e>") if part]
+    ids = [id for text in documents for id in tokenizer.encode(text)]
+    monkeypatch.setattr(pipeline, "BULK_FROM", 1)
+    monkeypatch.setattr(usage, "_PART", 7)
+    monkeypatch.setattr(usage, "_BATCH", 1000)
+    monkeypatch.setattr(readout, "_PART", 7)
+    snapshot = snapshot_of(tokenizer)
+
+    found = usage.usage_in(snapshot, documents, Monitor())
+    assert +Counter(dict(enumerate(found.uses))) == Counter(id for part in parts for id in part)
+    assert +Counter(dict(enumerate(found.spread))) == Counter(i for p in parts for i in set(p))
+    assert found.documents == len(parts)
+    counted = readout.readout_of(snapshot, HeldOut("", tuple(documents)), Monitor())
+    assert (counted.tokens, counted.unknown) == (len(ids), ids.count(snapshot.unknown))
+    assert counted.words == sum(len(text.split()) for text in documents)
