@@ -80,8 +80,8 @@ def version_for(snapshot: Snapshot) -> int:
     )
 
 
-def to_text(snapshot: Snapshot) -> str:
-    return "".join(_pieces(snapshot))
+def to_bytes(snapshot: Snapshot) -> bytes:
+    return b"".join([piece.encode() for piece in _pieces(snapshot)])
 
 
 def _pieces(snapshot: Snapshot) -> list[str]:

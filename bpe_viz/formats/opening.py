@@ -84,11 +84,11 @@ def read_tokenizer(file: TokenizerFile, allow_encode_only: bool) -> BaseTokenize
         return EncodeOnlyTokenizer(file.document, str(error))
 
 
-def to_embedded_json(tokenizer: BaseTokenizer) -> str:
+def to_embedded_json(tokenizer: BaseTokenizer) -> bytes:
     """As a project holds it."""
     if snapshot := as_snapshot(tokenizer):
-        return native.to_text(snapshot)
-    return json.dumps(cast(EncodeOnlyTokenizer, tokenizer).document)
+        return native.to_bytes(snapshot)
+    return json.dumps(cast(EncodeOnlyTokenizer, tokenizer).document).encode()
 
 
 def from_embedded_json(document: dict[str, Any]) -> BaseTokenizer:

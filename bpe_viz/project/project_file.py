@@ -57,9 +57,9 @@ class NamedTokenizer:
     files: tuple[Path, ...] = ()  # that it was read from; not stored
 
     @cached_property
-    def stored(self) -> str:
+    def stored(self) -> bytes:
         if self.remote or self.tokenizer is None:
-            return "null"
+            return b"null"
         return to_embedded_json(self.tokenizer)
 
 
@@ -99,9 +99,10 @@ def _held_out(stored: object) -> HeldOut:
     )
 
 
-def _entry_json(entry: NamedTokenizer, compared: bool) -> str:
+def _entry_json(entry: NamedTokenizer, compared: bool) -> bytes:
     name, flag, remote = map(json.dumps, (entry.name, compared, entry.remote))
-    return f'{{"name": {name}, "compared": {flag}, "remote": {remote}, "data": {entry.stored}}}'
+    head = f'{{"name": {name}, "compared": {flag}, "remote": {remote}, "data": '
+    return b"".join([head.encode(), entry.stored, b"}"])
 
 
 @lru_cache(maxsize=1)  # so that each autosave need not write it out again
@@ -109,10 +110,10 @@ def _as_entry(base: Base) -> NamedTokenizer:
     return NamedTokenizer(base.name, base.snapshot, base.remote)
 
 
-def _base_json(base: Base, entries: Sequence[NamedTokenizer]) -> str:
+def _base_json(base: Base, entries: Sequence[NamedTokenizer]) -> bytes:
     """Its place among the open tokenizers, or else an entry of its own."""
     places = (at for at, entry in enumerate(entries) if entry.tokenizer is base.snapshot)
-    return next(map(str, places), None) or _entry_json(_as_entry(base), False)
+    return next((b"%d" % at for at in places), None) or _entry_json(_as_entry(base), False)
 
 
 def _with_base(
@@ -161,13 +162,14 @@ def to_bytes(project: Project, path: Path) -> bytes:
         "run_compared": None in project.compared,
     } | ({"origin": str(project.origin)} if project.origin else {})
     # The tokenizers are JSON already, and can be large, so the outer object is joined by hand.
+    # Unlike `str.join`, `bytes.join` lets the window run meanwhile.
     members = {key: json.dumps(value, indent=1).replace("\n", "\n ") for key, value in head.items()}
-    entries = (_entry_json(entry, entry in project.compared) for entry in project.tokenizers)
-    members["tokenizers"] = f"[{', '.join(entries)}]"
+    small = ",\n".join(f' "{key}": {value}' for key, value in members.items())
+    entries = [_entry_json(entry, entry in project.compared) for entry in project.tokenizers]
+    pieces = [b"{\n", small.encode(), b',\n "tokenizers": [', b", ".join(entries), b"]"]
     if isinstance(project.settings.base, Base):
-        members["base"] = _base_json(project.settings.base, project.tokenizers)
-    body = ",\n".join(f' "{key}": {value}' for key, value in members.items())
-    data = f"{{\n{body}\n}}\n".encode()
+        pieces += [b',\n "base": ', _base_json(project.settings.base, project.tokenizers)]
+    data = b"".join([*pieces, b"\n}\n"])
     if len(data) > limits.STORED_FILE:
         raise BpeVizError(
             "The project would be larger than the limit of 256 MB. "
