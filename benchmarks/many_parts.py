@@ -56,8 +56,9 @@ def main() -> None:
         train = ["-m", "bpe_viz", "train", "--merges", 1000]
         cases = write_cases(text, Path(folder))
         commands = {name: ([*train, *case], {}) for name, case in cases.items()}
-        for name, (seconds, megabytes) in race(commands).items():
-            report(name, f"{seconds:.1f} s, {megabytes:.0f} MB")
+        # No memory is reported: a child's peak would include what this process holds.
+        for name, (seconds, _) in race(commands, repeats=3).items():
+            report(name, f"{seconds:.1f} s")
 
 
 if __name__ == "__main__":
