@@ -57,7 +57,7 @@ def main() -> None:
         cases = write_cases(text, Path(folder))
         commands = {name: ([*train, *case], {}) for name, case in cases.items()}
         # No memory is reported: a child's peak would include what this process holds.
-        for name, (seconds, _) in race(commands, repeats=3).items():
+        for name, (seconds, _) in race(commands).items():
             report(name, f"{seconds:.1f} s")
 
 
