@@ -63,13 +63,13 @@ def usage_in(snapshot: Snapshot, documents: Iterable[str], monitor: Monitor) -> 
             numbers, ids = ended + np.cumsum(ends)[~ends], ids[~ends]
             ended += int(ends.sum())
             uses += np.bincount(ids, minlength=size)
-            count += np.count_nonzero(np.diff(numbers, prepend=last_document.max(initial=-1)))
+            count += int(np.count_nonzero(np.diff(numbers, prepend=last_document.max(initial=-1))))
             keys = np.sort(numbers * size + ids)
             numbers, ids = np.divmod(keys[np.diff(keys, prepend=-1) > 0], size)
             spread += np.bincount(ids[numbers > last_document[ids]], minlength=size)
             np.maximum.at(last_document, ids, numbers)
         ended += 1
-    return Usage(uses, spread, int(count))
+    return Usage(uses, spread, count)
 
 
 def _batches(documents: Iterable[str]) -> Iterator[list[str]]:
