@@ -10,8 +10,8 @@ import numpy as np
 
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.piecewise import encoded
 from bpe_viz.core.snapshot import as_snapshot
-from bpe_viz.core.spelling import utf8
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class HeldOut:
     @cached_property
     def size(self) -> int:
         """In bytes."""
-        return sum(len(utf8(document)) for document in self.documents)
+        return sum(len(encoded(document, "surrogatepass")) for document in self.documents)
 
     @property
     def characters(self) -> int:
@@ -56,14 +56,12 @@ def count_tokens(tokenizer: BaseTokenizer, text: HeldOut, monitor: Monitor) -> T
 
 def _count(tokenizer: BaseTokenizer, text: str, monitor: Monitor) -> TokenCount:
     """A long text goes by its distinct words: a list of its ids would hold up other threads."""
-    snapshot, found = as_snapshot(tokenizer), None
-    if snapshot and not snapshot.pipeline.segment_in_turn:
-        found = snapshot.pipeline.bulk_words([text], True, monitor)
-    if not (snapshot and found):
+    snapshot, unknown = as_snapshot(tokenizer), tokenizer.unknown
+    found = snapshot.segment_words([text], True, monitor) if snapshot else None
+    if found is None:
         listed = tokenizer.encode_ids(text, monitor=monitor)
-        return TokenCount(len(listed), listed.count(tokenizer.unknown))
-    (words, specials), unknown = found, snapshot.unknown
-    ids, offsets = snapshot.model.segment_all(words, snapshot.step, unknown, monitor)
+        return TokenCount(len(listed), listed.count(unknown))
+    words, ids, offsets, specials = found
     holders = np.searchsorted(offsets, np.flatnonzero(ids == unknown), "right") - 1
     return TokenCount(
         tokens=int(np.diff(offsets) @ words.counts) + len(specials),

@@ -7,12 +7,13 @@ import numpy as np
 
 from bpe_viz.core.arrays import Array, offsets_of
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.piecewise import decoded
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.corpus import WALL, Corpus
 
 SAMPLE_BYTES = 50_000_000  # of a corpus, at most, are encoded again for the window
 _BATCH = 4_000_000  # characters
-_PART = 100_000  # words at a time, since numpy keeps other threads waiting for some of this
+_PART = 50_000  # words at a time, since numpy keeps other threads waiting for some of this
 _END = -1  # of a document, among ids
 
 
@@ -33,7 +34,7 @@ def first_documents(corpus: Corpus, monitor: Monitor) -> tuple[list[str], bool]:
         if size > SAMPLE_BYTES:
             break
     parts = b"".join(blocks).split(WALL)
-    return [part.decode(errors="ignore") for part in parts if part], size <= SAMPLE_BYTES
+    return [decoded(part, "ignore") for part in parts if part], size <= SAMPLE_BYTES
 
 
 def id_count(snapshot: Snapshot) -> int:
@@ -85,8 +86,7 @@ def _batches(documents: Iterable[str]) -> Iterator[list[str]]:
 
 
 def _ids_of(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> Iterator[Array]:
-    pipeline = snapshot.pipeline
-    found = None if pipeline.segment_in_turn else pipeline.bulk_words(documents, True, monitor)
+    found = snapshot.segment_words(documents, True, monitor)
     if found is None:
         listed: list[int] = []
         for document in documents:
@@ -96,8 +96,7 @@ def _ids_of(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> I
         ids[np.isin(ids, [s.id for s in snapshot.specials if s.id != snapshot.unknown])] = _END
         yield ids
         return
-    words = found[0]
-    ids, offsets = snapshot.model.segment_all(words, snapshot.step, snapshot.unknown, monitor)
+    words, ids, offsets, _ = found
     # One more word, of the one id `_END`, stands for every wall.
     ids, sizes = np.append(ids, _END), np.append(np.diff(offsets), 1)
     for first in range(0, len(words.order), _PART):

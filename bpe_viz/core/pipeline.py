@@ -10,6 +10,7 @@ from typing import NamedTuple
 from bpe_viz.core import kernels, limits
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.piecewise import encoded
 from bpe_viz.core.text.corpus import WALL, Corpus
 from bpe_viz.core.text.editing import words_around_edit
 from bpe_viz.core.text.normalizing import Normalizers
@@ -163,7 +164,7 @@ class Pipeline:
             for part in self.parts(text, special, located=False):
                 if part.special:
                     specials.append(part.special.id)
-                yield WALL if part.special else part.text.encode()
+                yield WALL if part.special else encoded(part.text)
 
         try:
             return WALL.join(b"".join(parts(text)) for text in documents), specials
@@ -184,11 +185,11 @@ class Pipeline:
     def _segmented(self, word: str) -> Encoding:
         if known := self._memo.get(word):
             return known
-        encoded = self.segment(word)
+        found = self.segment(word)
         if len(word) <= _LONGEST_MEMO_WORD:
             if len(self._memo) > _MEMO_WORDS:
                 self._memo.clear()
             # Equal spans are shared, or garbage collection would have to go through millions.
-            shared = list(map(_SPANS.setdefault, encoded.spans, encoded.spans))
-            self._memo[word] = Encoding(encoded.ids, shared)
-        return encoded
+            shared = list(map(_SPANS.setdefault, found.spans, found.spans))
+            self._memo[word] = Encoding(found.ids, shared)
+        return found

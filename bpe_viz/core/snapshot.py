@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import count
 from operator import itemgetter
+from typing import NamedTuple
 
 from bpe_viz.core import kernels
+from bpe_viz.core.arrays import Array
 from bpe_viz.core.encoding import BaseTokenizer, Encoding, TokenKind
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
@@ -17,12 +19,22 @@ from bpe_viz.core.pipeline import Pipeline
 from bpe_viz.core.text.marks import is_harmless
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.specials import Special, SpecialTokens
+from bpe_viz.core.text.words import Words
 from bpe_viz.core.vocabulary import Vocabulary
 
 
 def check_step(step: int, last: int) -> None:
     if not 0 <= step <= last:
         raise BpeVizError(f"There is no step {step}: the steps run from 0 to {last}.")
+
+
+class SegmentedWords(NamedTuple):
+    """The distinct words of long texts. Word `w` is `ids[offsets[w] : offsets[w + 1]]`."""
+
+    words: Words
+    ids: Array
+    offsets: Array
+    specials: list[int]  # the special tokens' ids, in the order of the text
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,14 +209,24 @@ class Snapshot(BaseTokenizer):
             walled = pipeline.walled([text], special)
             if walled and is_harmless(pipeline.splitter, model.tokens.values()):
                 return model.encode_unsplit(*walled, self.unknown, monitor)
-        elif found := pipeline.bulk_words([text], special, monitor):
-            words, specials = found
-            ids, offsets = model.segment_all(words, self.step, self.unknown, monitor)
+        elif found := self.segment_words([text], special, monitor):
             kernels.load(kernels.GATHERING, monitor)
             from bpe_viz.core.text.compiled.gather import ids_in_order
 
-            return ids_in_order(words, ids, offsets, specials)
+            return ids_in_order(*found)
         return pipeline.encode_ids(text, special)
+
+    def segment_words(
+        self, documents: Sequence[str], special: bool, monitor: Monitor
+    ) -> SegmentedWords | None:
+        """None where it is quicker, or only possible, to go word by word."""
+        if self.pipeline.segment_in_turn:
+            return None
+        if (found := self.pipeline.bulk_words(documents, special, monitor)) is None:
+            return None
+        words, specials = found
+        ids, offsets = self.model.segment_all(words, self.step, self.unknown, monitor)
+        return SegmentedWords(words, ids, offsets, specials)
 
     def encode_edit(self, old_text: str, old: Encoding, text: str, special: bool) -> Encoding:
         if not self.encodes_edits_alone:

@@ -12,6 +12,7 @@ from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
 from bpe_viz.core.model import Alphabet
+from bpe_viz.core.piecewise import in_batches
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import escaped
 from bpe_viz.core.text.corpus import strict_utf8
@@ -28,7 +29,7 @@ from bpe_viz.formats.fields import (
     settings_to_json,
     take,
 )
-from bpe_viz.formats.long_text import text_file
+from bpe_viz.formats.long_text import text_file, utf8_file
 from bpe_viz.formats.native_stages import (
     model_from_json,
     normalizers_from_json,
@@ -81,7 +82,7 @@ def version_for(snapshot: Snapshot) -> int:
 
 
 def to_bytes(snapshot: Snapshot) -> bytes:
-    return b"".join([piece.encode() for piece in _pieces(snapshot)])
+    return utf8_file(_pieces(snapshot))
 
 
 def _pieces(snapshot: Snapshot) -> list[str]:
@@ -163,7 +164,7 @@ def too_early(rank: int) -> CannotExport:
 
 
 def _rows(name: str, rows: Iterable[str]) -> list[str]:
-    body = [piece for row in rows for piece in (",\n  ", row)][1:]
+    body = list(in_batches(rows, between=",\n  "))
     return [f',\n "{name}": [\n  ', *body, "\n ]"] if body else [f',\n "{name}": []']
 
 

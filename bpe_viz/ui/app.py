@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from bpe_viz._version import __version__
 from bpe_viz.controller.autosave import orphans
-from bpe_viz.controller.jobs import JOB_THREAD, Jobs
+from bpe_viz.controller.jobs import Jobs
 from bpe_viz.core import kernels
 from bpe_viz.ui.window import Window
 
@@ -20,27 +20,24 @@ from bpe_viz.ui.window import Window
 class Collector(QTimer):
     """Collects garbage on the window's thread only: a worker must never destroy a Qt object.
 
-    What the libraries have loaded is frozen, since going through it would be a visible stall.
+    It does so often, since going through all that a long job made would be a visible stall. What
+    the libraries have loaded is frozen, for the same reason.
     """
 
     def __init__(self, parent: QObject) -> None:
-        super().__init__(parent, interval=500)
-        self._modules = self._waits = 0
+        super().__init__(parent, interval=100)
+        self._modules = 0
         self.timeout.connect(self._collect)
         gc.disable()
         self.start()
 
     def _collect(self) -> None:
-        working = any(thread.name == JOB_THREAD for thread in threading.enumerate())
-        if working and gc.get_count()[0] > 50_000 and self._waits < 60:
-            self._waits += 1  # most of these are a job's, and will be gone when it ends
-            return
-        self._waits = 0
         if len(sys.modules) > self._modules + 20:
             self._modules = len(sys.modules)
             gc.freeze()
         else:
-            gc.collect(2 if gc.get_count()[2] >= 20 else 1)
+            _, young, middle = gc.get_count()  # collections since the next older one
+            gc.collect(2 if middle >= 20 else 1 if young >= 4 else 0)
 
 
 class IdleCompiler(QTimer):

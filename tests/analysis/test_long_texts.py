@@ -1,6 +1,7 @@
 """Long texts are counted in parts and by distinct words, with the same result."""
 
 from collections import Counter
+from itertools import groupby
 
 import pytest
 
@@ -13,11 +14,14 @@ from bpe_viz.core.tokenizer import snapshot_of
 from tests.support.data import PROSE
 
 
-@pytest.mark.parametrize("preset", ["default", "characters"])
+@pytest.mark.parametrize("preset", ["default", "characters", "wordpiece", "unigram"])
 def test_uses_spread_and_readout_are_those_of_the_plain_ids(preset, monkeypatch):
-    tokenizer = train(PROSE[:600], Settings.preset(preset, merges=30, specials=["<e>"])).tokenizer()
+    size = {"vocab_size": 90} if preset == "unigram" else {"merges": 30}
+    tokenizer = train(PROSE[:600], Settings.preset(preset, **size, specials=["<e>"])).tokenizer()
     documents = [PROSE[:900] + "<e><e>Ω " + PROSE[500:700], "", PROSE[900:1500], "<e>ж"]
-    parts = [tokenizer.encode(part) for text in documents for part in text.split("<e>") if part]
+    wall = tokenizer.encode("<e>")[-1]
+    runs = (run for text in documents for run in groupby(tokenizer.encode(text), wall.__eq__))
+    parts = [list(run) for is_wall, run in runs if not is_wall]
     ids = [id for text in documents for id in tokenizer.encode(text)]
     monkeypatch.setattr(pipeline, "BULK_FROM", 1)
     monkeypatch.setattr(usage, "_PART", 7)

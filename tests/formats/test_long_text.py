@@ -1,5 +1,7 @@
 """A vocabulary with much token text is written in pieces, to the same files."""
 
+import json
+
 import pytest
 
 from bpe_viz import Settings
@@ -22,3 +24,13 @@ def test_a_file_written_in_pieces_has_the_same_bytes(name, monkeypatch):
         file: content.decode() if isinstance(content, bytes) else content
         for file, content in pieced.items()
     } == whole
+
+
+@pytest.mark.parametrize("size", [0, 1, 2000, 2001, 4000])
+def test_json_in_pieces_is_what_dumps_gives(size):
+    final = Snapshot.final(train_corpus(Corpus.of_text("abab"), Settings()).vocabulary)
+    rows = [[f"é{number}", None] for number in range(size)]
+    document = {"empty": {}, "model": {"vocab": dict(rows), "merges": rows}, '"': [1.5]}
+    for ensure_ascii in (False, True):
+        expected = json.dumps(document, ensure_ascii=ensure_ascii) + "\n"
+        assert long_text.json_file(document, final, ensure_ascii) == expected

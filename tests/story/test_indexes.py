@@ -45,7 +45,7 @@ def test_the_leaders_are_the_start_of_the_whole_ranking(name):
 def test_a_winner_looked_for_bit_by_bit_is_found_wherever_it_stands(name, distinct, monkeypatch):
     monkeypatch.setattr(winner_occurrences, "_FIRST_BOUND", 5)
     monkeypatch.setattr(passage, "_RARE", 2)
-    monkeypatch.setattr("bpe_viz.core.bpe.history._MOST_INDEXED", 3)
+    monkeypatch.setattr("bpe_viz.core.bpe.joints._MOST_INDEXED", 3)
     timeline = TrainingTimeline.of(replace(history_of(name)))
     shown = timeline.passage(distinct)
     assert timeline.history.is_indexed(timeline.steps)

@@ -9,6 +9,7 @@ import numpy as np
 
 from bpe_viz.core import limits
 from bpe_viz.core.arrays import Array, offsets_of, sum_by
+from bpe_viz.core.bpe.joints import joints_by_round, small_rounds
 from bpe_viz.core.bpe.leaders import Leaders
 from bpe_viz.core.bpe.record import FORCED, LEFT, NEVER, REPLACED, RIGHT, WORD_START, Record
 from bpe_viz.core.bpe.segmentation import Segmentation
@@ -24,10 +25,6 @@ from bpe_viz.core.text.words import Words
 from bpe_viz.core.ties import TIE_RULES, TokenTexts
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import plural
-
-# Replacements in a round. Larger rounds make most joints, and are not worth an index's memory.
-_MOST_INDEXED = 50_000
-_CHUNK = 1 << 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -305,19 +302,20 @@ class History:
 
     @cached_property
     def _joints(self) -> Groups:
-        """By round, for those that are indexed."""
-        is_small = self.record.rounds[:, REPLACED] <= _MOST_INDEXED
-        wanted, joined_at = np.concatenate(([False], is_small, [False])), self.record.joined_at
-        chosen = [
-            wanted.take(joined_at[low : low + _CHUNK], mode="clip")
-            for low in range(0, len(joined_at), _CHUNK)
-        ]
-        return Groups.of(joined_at, np.concatenate(chosen), self.steps + 1)
+        return joints_by_round(self.record)
+
+    @cached_property
+    def _small_rounds(self) -> Array:
+        return small_rounds(self.record)
+
+    @property
+    def _has_index(self) -> bool:
+        """A preview would not repay the sorting, and Cancel must not wait for it."""
+        return self.stop not in (None, Stop.CANCELLED)
 
     def is_indexed(self, round: int) -> bool:
-        """Whether its joints are known without a search. A preview would not repay the sorting."""
-        replaced = int(self.record.rounds[round - 1, REPLACED])
-        return self.stop is not None and replaced <= _MOST_INDEXED
+        """Whether its joints are known without a search."""
+        return self._has_index and bool(self._small_rounds[round - 1])
 
     def made_at(self, id: int, below: int = NEVER) -> Array:
         """Every position where a token ever stood. Those from `below` on may be left out."""
@@ -352,7 +350,7 @@ class History:
 
     @cached_property
     def _base_uses(self) -> Array:
-        return sum_by(self.symbols.ids, self.symbols.weights(), len(self._dense_ids))
+        return self.symbols.weighed_sums(self.symbols.ids, len(self._dense_ids))
 
     def uses(self, step: int) -> Array:
         """How often each token stands in the corpus at a step, by id."""
@@ -366,5 +364,5 @@ class History:
         """Build the look-up tables now, so that a worker does it and not the window."""
         self.vocabulary.model.prepare()
         _ = self.lengths, self.widths, self.ranked(0, 1), self.passed_over(0, 1)
-        if self.stop is not None:
+        if self._has_index:
             _ = self._joints

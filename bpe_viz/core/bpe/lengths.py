@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 
 from bpe_viz.core import kernels
-from bpe_viz.core.arrays import Array, sum_by
+from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.merging import merge_in_place
 from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.features import Feature
@@ -83,6 +83,6 @@ def _savings_compiled(snapshot: Snapshot, words: Words, monitor: Monitor) -> tup
 
     symbols = cast(BpeModel, snapshot.model).starting_symbols(words, snapshot.unknown, monitor)
     steps = merge_words(snapshot.merges, symbols)[1]
-    saved = sum_by(steps, symbols.weights(), snapshot.step + 1)
+    saved = symbols.weighed_sums(steps, snapshot.step + 1)
     saved[0] = 0
     return symbols.total, saved

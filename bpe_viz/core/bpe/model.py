@@ -26,6 +26,8 @@ from bpe_viz.core.text.words import Words
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wordpiece.model import WordPieceModel
 
+_ROWS_AT_ONCE = 10_000  # other threads wait while numpy reads a list
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BpeModel(Model):
@@ -95,7 +97,10 @@ class BpeModel(Model):
 
     @cached_property
     def _merge_table(self) -> Array:
-        return np.array(self.merges, np.int64).reshape(-1, 3)
+        table = np.empty((len(self.merges), 3), np.int64)
+        for low in range(0, len(table), _ROWS_AT_ONCE):
+            table[low : low + _ROWS_AT_ONCE] = self.merges[low : low + _ROWS_AT_ONCE]
+        return table
 
     def _join_whole_words(self, words: Words, ids: Array, offsets: Array) -> None:
         bounds, lengths = words.offsets.tolist(), np.diff(offsets_of(ids >= 0)[offsets])

@@ -12,6 +12,8 @@ from bpe_viz.core.model import Model
 from bpe_viz.core.text.words import Words, too_many_symbols
 from bpe_viz.core.wordpiece.model import WordPieceModel
 
+_POSITIONS_AT_ONCE = 1 << 18
+
 
 @dataclass(frozen=True, eq=False)
 class Symbols:
@@ -38,6 +40,19 @@ class Symbols:
     def weights(self) -> Array:
         """The count of the word at each position."""
         return np.repeat(self.counts, np.diff(self.offsets))
+
+    def weighed_sums(self, values: Array, size: int) -> Array:
+        """For each value below `size`, the weights of the positions that have it, added up.
+
+        In parts, since other threads wait while numpy repeats and adds.
+        """
+        sums = np.zeros(size, np.int64)
+        for low in range(0, len(values), _POSITIONS_AT_ONCE):
+            high = min(low + _POSITIONS_AT_ONCE, len(values))
+            first, last = self.word_at(np.array([low, high - 1]))
+            lengths = np.diff(self.offsets[first : last + 2].clip(low, high))
+            np.add.at(sums, values[low:high], np.repeat(self.counts[first : last + 1], lengths))
+        return sums
 
     def word_at(self, positions: Array) -> Array:
         return np.searchsorted(self.offsets, positions, "right") - 1

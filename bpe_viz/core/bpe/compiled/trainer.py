@@ -9,7 +9,7 @@ Memory that was never written costs nothing, so most arrays are sized generously
 
 import numpy as np
 
-from bpe_viz.core.arrays import Array, offsets_of, sum_by, with_room
+from bpe_viz.core.arrays import Array, offsets_of, with_room
 from bpe_viz.core.bpe.compiled import rounds as kernels
 from bpe_viz.core.bpe.record import COLUMNS, CountLog, Record, Task, nothing_joined
 from bpe_viz.core.legality import Legality, Traits
@@ -104,7 +104,7 @@ class CompiledTrainer:
         for name, column in zip(Traits._fields, zip(*legality.base, strict=True), strict=False):
             self._tokens[name][:base] = column
         if task.by_ratio:
-            self._tokens["uses"][:base] = sum_by(symbols.ids, symbols.weights(), base)
+            self._tokens["uses"][:base] = symbols.weighed_sums(symbols.ids, base)
 
     @property
     def rounds(self) -> int:
