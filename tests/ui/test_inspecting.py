@@ -2,10 +2,12 @@
 
 import json
 from collections import Counter
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import pytest
+from pyqtgraph import ViewBox
 from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QGraphicsSimpleTextItem
 from tokenizers import Tokenizer
 
 from bpe_viz import Settings, load, save, train
@@ -286,3 +288,16 @@ def test_an_encode_only_tokenizer_joins_the_strip_and_the_comparison(app, text_f
     assert app.workspace.library.encode_only.unknown == real.token_to_id("[UNK]")
     app.press("Ctrl+E")
     assert "encode-only" in app.notice
+
+
+def test_the_legend_stands_above_the_curves_and_inside_the_chart(app, text_file):
+    names = [f"a held-out text with a long name {number}.txt" for number in range(4)]
+    app.session.opener.texts([text_file(PROSE[: 200 + len(names)], name) for name in names])
+    app.settle()
+    chart = app.tab("measure").compression
+    items = chart.plot.scene().items()
+    legend = [i.sceneBoundingRect() for i in items if isinstance(i, QGraphicsSimpleTextItem)]
+    (plot,) = (i.sceneBoundingRect() for i in items if isinstance(i, ViewBox))
+    assert len(legend) == len(chart.curves) > 1
+    assert all(box.bottom() <= plot.top() and box.right() <= chart.width() for box in legend)
+    assert not any(a.intersects(b) for a, b in combinations(legend, 2))

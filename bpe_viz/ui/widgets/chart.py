@@ -23,11 +23,14 @@ from bpe_viz.story.axes import log_ticks, thinned, ticks
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.style import Style, font_of
 from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.ui.widgets.chart_cursor import ChartCursor
 from bpe_viz.ui.widgets.labels import label, tip
 from bpe_viz.ui.widgets.layouts import column
 
 # Curves differ in their dashes too, so that none is told by colour alone.
 DASHES = ((), (5, 2), (1.5, 1.5), (6, 2, 1.5, 2))
+_AXIS_CELLS = {"left": (0, 0), "bottom": (1, 1)}
+_SAMPLE = 28  # pixels of a curve in the legend, with the gap after it
 
 
 class Chart(QWidget):
@@ -39,27 +42,32 @@ class Chart(QWidget):
         self.read: Callable[[float], str] = lambda _: ""
         self.go: Callable[[float], object] | None = None
         self.curves: list[tuple[Array, Array]] = []  # as last given, before thinning
-        self._axes, self._legend, self._kept = axes, list[Any](), list[Any]()
-        self.plot = pg.PlotWidget(enableMenu=False)
+        self._legend, self._kept = list[Any](), list[Any]()
+        # Not a PlotWidget, which builds ninety hidden controls.
+        self.plot = pg.GraphicsLayoutWidget()
         self.plot.setAccessibleName(name)
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.setAntialiasing(True)
         self.plot.setMinimumSize(60, 36)
-        self._item = self.plot.getPlotItem()
-        self._box = self._item.getViewBox()
-        self._item.hideButtons()
-        self._box.setMouseEnabled(False, False)
+        self._grid = self.plot.ci
+        self._grid.setSpacing(0)
+        self._box = pg.ViewBox(enableMenu=False, enableMouse=False)
         self._box.disableAutoRange()
-        for side in ("left", "bottom"):
-            self._item.showAxis(side, axes)
-        self._cursor = pg.InfiniteLine(angle=90)
-        self._cursor.setZValue(10)
+        self._grid.addItem(self._box, 0, 1)
+        self._axes = {side: self._new_axis(side) for side in _AXIS_CELLS if axes}
+        self._cursor = ChartCursor(self._box)
         self.plot.viewport().installEventFilter(self)
         self.setAccessibleName(name)
         self.message = label(role="dim", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setLayout(column(self.plot, self.message))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def _new_axis(self, side: str) -> Any:
+        axis = pg.AxisItem(side, linkView=self._box)
+        axis.setZValue(-1000)
+        self._grid.addItem(axis, *_AXIS_CELLS[side])
+        return axis
 
     def sizeHint(self) -> QSize:
         return QSize(100, 60)
@@ -76,18 +84,13 @@ class Chart(QWidget):
         style = self.appearance.style
         self.message.hide()
         self.plot.show()
-        self._item.clear()
+        self._box.clear()
+        self._leave_above(1)
         for item in self._legend:
             item.scene().removeItem(item)
         self.curves, self._legend, self._kept = [], [], []
         self.plot.setBackground(style.theme.card)
-        self._cursor.setPen(
-            pg.mkPen(
-                style.theme.accent, width=(1.2 if self._axes else 2) * self.devicePixelRatioF()
-            )
-        )
-        self._cursor.hide()
-        self._item.addItem(self._cursor)
+        self._cursor.reset(style.theme, 1.2 if self._axes else 2)
         x, y = (x[0], max(x[1], x[0] + 1)), (y[0], max(y[1], y[0] + 1))
         self._box.setXRange(*x, padding=0.012)
         self._box.setYRange(y[0], y[1] + (y[1] - y[0]) * 0.07, padding=0)
@@ -97,7 +100,7 @@ class Chart(QWidget):
             self._axis("bottom", ticks(*x, max(3, self.width() // 80), True))
 
     def _axis(self, side: str, ticks: Sequence[tuple[float, str]]) -> None:
-        style, axis = self.appearance.style, self._item.getAxis(side)
+        style, axis = self.appearance.style, self._axes[side]
         axis.setPen(style.theme.line)
         axis.setTextPen(style.theme.dim)
         axis.setStyle(tickFont=font_of(style.px(11)), tickLength=3, hideOverlappingLabels=False)
@@ -110,7 +113,7 @@ class Chart(QWidget):
             axis.setHeight(style.px(20))
 
     def add(self, item: Any) -> Any:
-        self._item.addItem(item)
+        self._box.addItem(item)
         return item
 
     def curve(self, x: Array, y: Array, series: int = 0, name: str = "", **options: Any) -> Any:
@@ -149,28 +152,37 @@ class Chart(QWidget):
         brush = self.appearance.style.theme.bar
         self.add(pg.BarGraphItem(x=x, height=heights, width=0.8, brush=brush, pen=pg.mkPen(None)))
 
-    def dots(self, x: Sequence[float], y: Sequence[float], colour: str, symbol: str = "o") -> Any:
+    def diamonds(self, x: Sequence[float], y: Sequence[float], colour: str) -> None:
         pen = pg.mkPen(self.appearance.style.theme.card)
-        dots = pg.ScatterPlotItem(
-            x, y, size=11, brush=colour, pen=pen, symbol=symbol, antialias=True
-        )
-        dots.setZValue(20)
-        return self.add(dots)
+        marks = pg.ScatterPlotItem(x, y, size=11, brush=colour, pen=pen, symbol="d", antialias=True)
+        self.add(marks).setZValue(20)
 
     def _name(self, name: str, pen: Any) -> None:
-        style = self.appearance.style
-        y = 4 + len(self._legend) // 2 * style.px(16)
-        line = QGraphicsLineItem(12, y + style.px(8), 34, y + style.px(8), self._box)
+        """Names stand in rows above the plot, where no curve can cross them."""
+        style, left = self.appearance.style, self._axes["left"].fixedWidth + 2
+        pitch, x, y = style.px(17), left, 0.0
+        if self._legend:
+            last = self._legend[-1]
+            x, y = last.x() + last.boundingRect().width() + style.px(14), last.y()
+            if x + _SAMPLE + style.width(name, 11.5) > self.width():
+                x, y = left, y + pitch
+        middle = y + style.px(7)
+        line = QGraphicsLineItem(x, middle, x + _SAMPLE - 6, middle, self._grid)
         line.setPen(pen)
-        text = QGraphicsSimpleTextItem(name, self._box)
+        text = QGraphicsSimpleTextItem(name, self._grid)
         text.setFont(font_of(style.px(11.5)))
         text.setBrush(QColor(style.theme.ink))
-        text.setPos(40, y)
+        text.setPos(x + _SAMPLE, y)
         self._legend += [line, text]
+        self._leave_above(y + pitch + 2)
 
-    def set_cursor(self, x: float) -> None:
-        self._cursor.setValue(x)
-        self._cursor.show()
+    def _leave_above(self, top: float) -> None:
+        right = self.appearance.style.px(12) if self._axes else 1  # for half of the last label
+        self._grid.setContentsMargins(1, top, right, 1)
+
+    def set_cursor(self, x: float, y: float | None = None) -> None:
+        """With a `y`, it has a dot there."""
+        self._cursor.move_to(x, y)
 
     def point_of(self, x: float) -> QPointF:
         """Where a value lies in the plot's viewport, half way up."""

@@ -57,7 +57,6 @@ class Transport(Panel):
         self._drawn: object = None
         self._step: int | None = None
         self._played: Any = None
-        self._dot: Any = None
         self.buttons = transport_buttons(self.requester)
         self.speed = Choice("Speed", {name: name for name in SPEEDS}, workspace.playback.set_speed)
         self.caption = Line(right=True)
@@ -113,8 +112,7 @@ class Transport(Panel):
             return
         self._step = step
         self._played.setRect(0, 0, step, 2.0 * lengths[0])
-        self._dot.setPos(step, float(lengths[step]))
-        self.timeline.set_cursor(step)
+        self.timeline.set_cursor(step, float(lengths[step]))
 
     def _caption(self, known: Array, step: int) -> str:
         subject = "corpus" if self.workspace.run else "your text"
@@ -144,8 +142,7 @@ class Transport(Panel):
         chart.keep_as_images(whole, played, chart.curve(steps, lengths))
         forced = workspace.history.forced_rounds if workspace.history else []
         if forced := [round for round in forced if round < len(lengths)]:
-            chart.dots(forced, lengths[forced].tolist(), theme.series[1], "d")
-        self._dot = chart.dots([0], [0], theme.accent)
+            chart.diamonds(forced, lengths[forced].tolist(), theme.series[1])
 
         def read(x: float) -> str:
             step = min(max(round(x), 0), last)
