@@ -100,6 +100,8 @@ class Appearance(QObject):
         if sheet != application.styleSheet():
             if not application.styleSheet():
                 application.setStyle("Fusion")
+            # In replacing a sheet, Qt styles each widget once for each of its ancestors.
+            application.setStyleSheet("")
             application.setFont(font_of(self.style.px(13)))
             application.setPalette(_palette(colours))
             application.setStyleSheet(sheet)

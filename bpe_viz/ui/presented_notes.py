@@ -4,6 +4,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from bpe_viz.controller.session import Session
+from bpe_viz.story.moment import Beat
+from bpe_viz.story.stage_state import StageState
+from bpe_viz.story.standings import pair_name
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.lines import paint_merge
 from bpe_viz.ui.widgets.labels import label, say
@@ -12,6 +15,14 @@ from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.view import PaintedLine
 
 _TITLE_WIDTH, _MERGE_WIDTH = 105, 210
+
+
+def _caption(state: StageState) -> str:
+    """The stage is out of sight, so the pair that a sentence speaks of is named."""
+    frame = state.frame
+    is_picked = state.moment.beat is not Beat.COUNT
+    pair = f", {pair_name(frame.snapshot, frame.pair)}" if frame.pair and is_picked else ""
+    return f"Round {frame.round:,}{pair}: {state.sentence}"
 
 
 class PresentedNotes(Panel):
@@ -38,7 +49,7 @@ class PresentedNotes(Panel):
         at_step = self._step and self._step == workspace.snapshot.step
         if not self._lessons.lesson:
             state = workspace.stage_state if at_step and not workspace.hidden else None
-            caption = f"Round {state.frame.round:,}: {state.sentence}" if state else ""
+            caption = _caption(state) if state else ""
         say(self.caption, caption)
         self.merges.setVisible(self._step > 0)
         self.merges.show_line(self._paint_merges)

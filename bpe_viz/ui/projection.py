@@ -1,5 +1,7 @@
 """Presentation mode's hold on the window: the whole screen, and larger text for the tabs."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMainWindow
 
@@ -15,11 +17,13 @@ class Projection:
         self._state_before = Qt.WindowState.WindowNoState
         self._zoom_before: float | None = None
 
-    def toggle(self) -> None:
+    def toggle(self, rearrange: Callable[[], None]) -> None:
+        """The window changes size last, or its old picture would show, torn, in the meantime."""
         window, self.active = self._window, not self.active
         if self.active:
             self._state_before = window.windowState()
         window.menuBar().setVisible(not self.active)
+        rearrange()
         full = Qt.WindowState.WindowFullScreen
         window.setWindowState(full if self.active else self._state_before)
 

@@ -214,7 +214,9 @@ class Window(QMainWindow):
         return self.projection.active
 
     def _toggle_presentation(self) -> None:
-        self.projection.toggle()
+        self.projection.toggle(self._arrange_presentation)
+
+    def _arrange_presentation(self) -> None:
         self.toolbar.setVisible(not self.presenting)
         self.status.setVisible(not self.presenting)
         self.notes.setVisible(self.presenting)

@@ -173,7 +173,7 @@ def test_a_presented_tab_has_the_caption_and_the_merge_list(app, file):
     assert not notes.isVisible()
     app.press("Shift+Right", "Ctrl+3", "F11")
     app.activate()
-    assert notes.caption.text().startswith("Round 1: The pair becomes one token")
+    assert notes.caption.text().startswith("Round 1, h + e: The pair becomes one token")
     assert drawn(notes.merges) == ["h", "e", "he"]
     app.lesson(str(file))
     turn(app, 2)
