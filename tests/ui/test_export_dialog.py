@@ -21,3 +21,14 @@ def test_a_continued_tokenizer_goes_to_transformers_with_its_new_tokens(app, tmp
     assert load(folder).encode("abc<e>") == [258, 257]
     listed = json.loads((folder / "new_tokens.json").read_bytes())["tokens"]
     assert [token["replaces"] for token in listed] == [[], [256, ord("c")]]
+
+
+def test_a_folder_can_be_named_that_does_not_exist_yet(app, tmp_path):
+    app.press("Ctrl+E")
+    app.settle()
+    assert not app.dialog.buttons["Into a new folder…"].isVisible()
+    app.click(app.dialog.formats["transformers"])
+    app.answer("Into a new folder…")
+    app.pick(tmp_path / "mine")
+    assert (tmp_path / "mine" / "tokenizer_config.json").is_file()
+    assert load(tmp_path / "mine").encode(app.workspace.try_it.text) == app.ids

@@ -19,6 +19,7 @@ from bpe_viz.ui.widgets.layouts import STRETCH, grid, row
 from bpe_viz.ui.widgets.run_banner import RunBanner
 
 _JOB = "export-formats"
+_NEW_FOLDER = "Into a new folder…"
 
 
 class ExportDialog(Dialog):
@@ -61,7 +62,7 @@ class ExportDialog(Dialog):
             self.caveats,
             code,
             self.loader,
-            buttons={"Export…": self._choose},
+            buttons={"Export…": self._choose, _NEW_FOLDER: self._name_target},
         )
         for choice in self.formats.values():
             choice.toggled.connect(lambda: self._show())
@@ -157,6 +158,7 @@ class ExportDialog(Dialog):
         export = self.buttons["Export…"]
         was_enabled = export.isEnabled()
         export.setEnabled(exported is not None)
+        self.buttons[_NEW_FOLDER].setVisible(exported is not None and "" not in exported.files)
         if exported and not was_enabled and self.focusWidget() not in self.formats.values():
             export.setFocus()
         wait = "Preparing…" if self._snapshot else "The export can be made once training has ended."
@@ -169,15 +171,14 @@ class ExportDialog(Dialog):
             table.loader(exported, table.FORMATS[self._name].filename) if exported else ""
         )
 
+    def _name_target(self) -> None:
+        name = table.FORMATS[self._name].filename
+        choose_target(self, "Export the vocabulary", name, self._store)
+
     def _choose(self) -> None:
         exported = self._exports[self._name]
         if "" in exported.files:
-            choose_target(
-                self,
-                "Export the vocabulary",
-                table.FORMATS[self._name].filename,
-                self._store,
-            )
+            self._name_target()
             return
 
         def into(paths: list[Path]) -> None:
