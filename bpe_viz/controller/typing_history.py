@@ -34,9 +34,6 @@ class TypingHistory:
     def note_corpus(self, document: Document) -> None:
         self.corpus = Typed(document.held or document.raw, document, worth_a_question=True)
 
-    def note_try_it(self, text: str) -> None:
-        self.try_it = Typed(text, None, worth_a_question=False)
-
     def type_corpus(self, document: Document) -> None:
         self.note_corpus(document)
         self._training.ask(document, typing=True)
@@ -51,7 +48,7 @@ class TypingHistory:
         self.offer_back("That is too much to edit here, so it is shown as a preview.", replaced)
 
     def type_try_it(self, text: str) -> None:
-        self.note_try_it(text)
+        self.try_it = Typed(text, None, worth_a_question=False)
         self._try_it.set_text(text)
 
     def bring_back(self, *replaced: Typed) -> None:

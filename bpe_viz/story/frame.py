@@ -1,7 +1,9 @@
 """All that one round shows."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import neg
 
 import numpy as np
 
@@ -73,8 +75,8 @@ class Frame:
         bound = float(lengths[0])
         while 0 < lengths[step] <= bound * _REWRAP_AT:
             bound *= _REWRAP_AT
-        first, last = np.searchsorted(-lengths, [-bound, -bound * _REWRAP_AT])
-        return int(first), min(int(last), len(lengths) - 1)
+        first, last = (bisect_left(lengths, -most, key=neg) for most in (bound, bound * _REWRAP_AT))
+        return first, min(last, len(lengths) - 1)
 
     @cached_property
     def next_bars(self) -> tuple[dict[Pair, tuple[int, int]], int]:

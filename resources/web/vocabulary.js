@@ -16,8 +16,12 @@ export class Vocabulary {
 
   /** The special tokens. Ours are numbered right after the last merge, at every step. */
   specials(step) {
-    const shift = this.data.specialsFollow && !this.prunes ? this.steps - step : 0;
+    const shift = this.#specialShift(step);
     return this.data.specials.map((special) => ({ ...special, id: special.id - shift }));
+  }
+
+  #specialShift(step) {
+    return this.data.specialsFollow && !this.prunes ? this.steps - step : 0;
   }
 
   /** [left, right, made] */
@@ -39,7 +43,7 @@ export class Vocabulary {
 
   /** In `text`, a byte that is no whole character is U+DC00 plus its value. */
   token(id, step = this.steps) {
-    const shift = this.data.specialsFollow && !this.prunes ? this.steps - step : 0;
+    const shift = this.#specialShift(step);
     const special = this.data.specials.find((each) => each.id - shift === id);
     if (special) return { id, text: special.text, shade: "special", round: 0 };
     const { tokens, shades } = this.model(step);
