@@ -3,6 +3,7 @@
 A *place* counts base symbols along that line, so it names the same spot at every step.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,13 +21,11 @@ _RARE = 1000  # occurrences of a word. A commoner one is soon found by searching
 _FEW_WORDS = 500
 
 
-class Item(NamedTuple):
-    """A word, or a wall, with its tokens as (place, id)."""
-
-    start: int
-    stop: int
-    count: int  # type: ignore[assignment]  # shown beside a distinct word; 0 otherwise
-    tokens: Iterator[tuple[int, int]]
+class Token(NamedTuple):
+    place: int
+    id: int
+    joined: bool  # in the same word as the token before
+    weight: int  # its word's count, where that is shown
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +69,7 @@ class Passage:
         return int(self.starts[-1])
 
     def index_at(self, place: int) -> int:
-        # The needle has the array's type, or numpy would convert the whole array.
-        return int(self.starts.searchsorted(self.starts.dtype.type(place), "right")) - 1
+        return bisect_right(self.starts.data, place) - 1
 
     def positions_of(self, places: Array) -> Array:
         """Of places that lie in words."""
@@ -81,7 +79,7 @@ class Passage:
         return positions
 
     def word_start(self, place: int) -> int:
-        return int(self.starts[self.index_at(place)])
+        return int(self.starts.item(self.index_at(place)))
 
     def token_start(self, place: int, step: int) -> int:
         if place >= self.length:
@@ -101,22 +99,23 @@ class Passage:
         start = self.word_start(place)
         return start if place - start < reach else self.token_start(place, step)
 
-    def items(self, place: int, step: int) -> Iterator[Item]:
-        """From a place where a token starts, lazily, to the end."""
-        symbols = self.segmentation.symbols
-        for low in range(self.index_at(place), len(self.order), 64):
-            starts = self.starts[low : low + 65].tolist()
-            for at, word in enumerate(self.order[low : low + 64].tolist()):
-                start, stop = starts[at], starts[at + 1]
-                if word < 0:
-                    yield Item(start, stop, 0, iter([(start, self.walls[-1 - word])]))
-                    continue
-                count = symbols.counts.item(word) if self.distinct else 0
-                shift = symbols.offsets.item(word) - start
-                tokens = self.segmentation.tokens(
-                    max(start, place) + shift, stop + shift, step, shift
-                )
-                yield Item(start, stop, count, tokens)
+    def tokens(self, place: int, step: int) -> Iterator[Token]:
+        """Those that start at this place or later, lazily, to the end."""
+        segmentation, symbols = self.segmentation, self.segmentation.symbols
+        # A memory view gives single numbers several times faster than its array.
+        order, starts, offsets = self.order.data, self.starts.data, symbols.offsets.data
+        first = self.token_start(place, step)
+        for index in range(self.index_at(first), len(order)):
+            word, start = order[index], starts[index]
+            if word < 0:
+                yield Token(start, self.walls[-1 - word], False, 0)
+                continue
+            weight = symbols.counts.item(word) if self.distinct else 0
+            shift = offsets[word] - start
+            low, high = max(start, first) + shift, starts[index + 1] + shift
+            for at, id in segmentation.tokens(low, high, step, shift):
+                if at >= place:
+                    yield Token(at, id, at > start, weight)
 
 
 class Occurrences:

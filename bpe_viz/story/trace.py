@@ -43,7 +43,7 @@ class Trace:
         return bisect_right(self.rounds, step)
 
     def ids(self, events: int) -> list[int]:
-        return [id for item in self.passage.items(0, events) for _, id in item.tokens]
+        return [token.id for token in self.passage.tokens(0, events)]
 
     def candidates(self, events: int) -> list[tuple[int, Pair]]:
         """The neighbouring pairs that have a merge, as (rank, pair), lowest rank first."""

@@ -33,15 +33,11 @@ def test_the_stage_reads_the_corpus_in_order_and_numbers_each_occurrence(text, s
     history, final = trained(text, settings)
     specials = [special.id for special in final.specials if special.matched]
     passage = Passage.in_order(history.segmentation, history.words.order, specials)
-    assert [id for item in passage.items(0, final.step) for _, id in item.tokens] == (
-        final.encode_ids(text)
-    )
+    assert [token.id for token in passage.tokens(0, final.step)] == final.encode_ids(text)
     for round in range(1, history.steps + 1):
         frame = TrainingTimeline.of(history).frame(round)
-        places = []
-        for item in passage.items(0, round - 1):
-            tokens = list(item.tokens)
-            places += [a[0] for a, b in pairwise(tokens) if (a[1], b[1]) == frame.pair]
+        neighbours = pairwise(passage.tokens(0, round - 1))
+        places = [a.place for a, b in neighbours if b.joined and (a.id, b.id) == frame.pair]
         found = Occurrences(passage, frame.positions)
         assert len(places) == frame.facts.count
         assert [found.count_before(place) for place in places] == list(range(len(places)))

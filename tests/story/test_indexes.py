@@ -53,10 +53,9 @@ def test_a_winner_looked_for_bit_by_bit_is_found_wherever_it_stands(name, distin
     for round in range(1, timeline.steps + 1, 4):
         frame = timeline.frame(round)
         hits = [
-            (a[0], item.count or 1)
-            for item in shown.items(0, round - 1)
-            for a, b in pairwise(item.tokens)
-            if (a[1], b[1]) == frame.pair
+            (a.place, a.weight or 1)
+            for a, b in pairwise(shown.tokens(0, round - 1))
+            if b.joined and (a.id, b.id) == frame.pair
         ]
         places = [place for place, _ in hits]
         found = WinnerOccurrences(shown, frame)

@@ -14,9 +14,9 @@ from bpe_viz.story.tally import SeenPair, Swept, Tally
 
 def pairs_of(passage, step):
     return [
-        SeenPair((left, right), max(1, item.count), place)
-        for item in passage.items(0, step)
-        for (_, left), (place, right) in pairwise(item.tokens)
+        SeenPair((left.id, right.id), max(1, right.weight), right.place)
+        for left, right in pairwise(passage.tokens(0, step))
+        if right.joined
     ]
 
 

@@ -59,7 +59,12 @@ def stage_of(open_page):
 
 
 def words_at(timeline, step):
-    return [[id for _, id in item.tokens] for item in timeline.passage().items(0, step)]
+    words = []
+    for token in timeline.passage().tokens(0, step):
+        if not token.joined:
+            words.append([])
+        words[-1].append(token.id)
+    return words
 
 
 def ids_at(timeline, step):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -49,27 +50,37 @@ class Segmentation:
         A token is the one made by the last round that closed a boundary inside it.
         This is lazy, since words can be huge.
         """
+        joined_at, ids, made = self._views
         latest, low = 0, start + 1
         while low <= stop:
-            # A token can be megabytes long. Its inside is skipped in ever longer strides.
-            stride = min(low - start, stop + 1 - low)
-            while (
-                stride >= _WINDOW
-                and (inside := int(self.joined_at[low : low + stride].max())) > step
-            ):
-                stride //= 2
-            if stride >= _WINDOW:
-                latest, low = max(latest, inside), low + stride
-                continue
-            rounds = self.joined_at[low : min(low + _WINDOW, stop + 1)].tolist()
-            for position, round in enumerate(rounds, low):
+            if low - start >= _WINDOW:
+                low, latest = self._skip(start, low, stop, step, latest)
+            for position, round in enumerate(joined_at[low : min(low + _WINDOW, stop + 1)], low):
                 if round > step:
-                    id = self.made.item(latest - 1) if latest else self.symbols.ids.item(start)
-                    yield start - shift, id
+                    yield start - shift, made[latest - 1] if latest else ids[start]
                     start, latest = position, 0
                 elif round > latest:
                     latest = round
             low += _WINDOW
+
+    @cached_property
+    def _views(self) -> tuple[memoryview, memoryview, memoryview]:
+        """They give single numbers several times faster than their arrays."""
+        return self.joined_at.data, self.symbols.ids.data, self.made.data
+
+    def _skip(self, start: int, low: int, stop: int, step: int, latest: int) -> tuple[int, int]:
+        """A token can be megabytes long, so its inside is passed in ever longer strides.
+
+        Gives the position to go on from, and the last round met up to there.
+        """
+        stride = min(low - start, stop + 1 - low)
+        while stride >= _WINDOW:
+            if (inside := int(self.joined_at[low : low + stride].max())) > step:
+                stride //= 2
+            else:
+                latest, low = max(latest, inside), low + stride
+                stride = min(low - start, stop + 1 - low)
+        return low, latest
 
     def word(self, index: int, step: int) -> Iterator[tuple[int, int]]:
         start, stop = self.symbols.offsets[index : index + 2].tolist()

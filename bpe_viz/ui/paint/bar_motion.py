@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
+from weakref import WeakKeyDictionary
 
 from bpe_viz.core.bpe.history import Ratio
 from bpe_viz.core.pairs import Pair
@@ -26,6 +27,9 @@ class Bar:
     note: str = ""
     note_opacity: float = 0
     score: Ratio | None = None
+
+
+_at_rest: WeakKeyDictionary[Frame, dict[tuple[int, bool], list[Bar]]] = WeakKeyDictionary()
 
 
 def is_counting(state: StageState) -> bool:
@@ -185,19 +189,24 @@ def _merging(frame: Frame, standing: list[Bar], later: list[Bar], merge: float) 
 
 
 def pairs_at_rest(frame: Frame, rows: int, merged: bool) -> list[Bar]:
-    return _later(frame, rows) if merged else _standing(frame, rows)
+    """Every painting of a round asks, so the list is kept, and must not be changed."""
+    known = _at_rest.setdefault(frame, {})
+    if (rows, merged) not in known:
+        known[rows, merged] = _later(frame, rows) if merged else _standing(frame, rows)
+    return known[rows, merged]
 
 
 def bars_of(state: StageState, tally: Tally, rows: int) -> list[Bar]:
     frame, pick, merge = state.frame, state.through(Beat.PICK), state.through(Beat.MERGE)
-    standing = _standing(frame, rows)
+    standing = pairs_at_rest(frame, rows, merged=False)
     if state.predicting:
         return _predicted(state, tally, standing)
     if is_counting(state):
         return _tallied(state, tally, rows)
     if merge:
-        return _merging(frame, standing, _later(frame, rows), merge)
+        return _merging(frame, standing, pairs_at_rest(frame, rows, merged=True), merge)
     if frame.by_ratio and scored(state) < 1:
         counted = _by_count(frame, list(frame.counted[:rows]))
         return _rescored(counted, standing, scored(state)) if scored(state) else counted
-    return [replace(bar, note_opacity=ease(pick, 0.4, 0.9)) for bar in standing]
+    shown = ease(pick, 0.4, 0.9)
+    return [replace(bar, note_opacity=shown) if bar.note else bar for bar in standing]

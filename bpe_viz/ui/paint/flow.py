@@ -13,7 +13,7 @@ from typing import NamedTuple
 from bpe_viz.core.snapshot import as_snapshot
 from bpe_viz.core.wordpiece.model import WordPieceModel
 from bpe_viz.story.frame import Frame
-from bpe_viz.story.passage import DOCUMENT_END, Passage
+from bpe_viz.story.passage import DOCUMENT_END, Passage, Token
 from bpe_viz.story.winner_occurrences import WinnerOccurrences
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.overline import overline_height
@@ -21,13 +21,6 @@ from bpe_viz.ui.paint.overline import overline_height
 _LOOK_BACK = 400  # symbols in which the start of a line is looked for
 _CONTEXT = 48  # symbols before an occurrence
 _ANCHOR = 0.36  # of the width: where occurrences line up
-
-
-class Token(NamedTuple):
-    place: int
-    id: int
-    joined: bool  # in the same word as the token before
-    weight: int  # its word's count, where that is shown
 
 
 class Row(NamedTuple):
@@ -78,13 +71,6 @@ class Flow:
         """For indentation that a merge has taken up to the line before."""
         return min(round(symbols * self.chips.pixels * 0.9), self.width // 3)
 
-    def tokens(self, place: int, step: int) -> Iterator[Token]:
-        """Those that start at this place or later."""
-        for item in self.passage.items(self.passage.token_start(place, step), step):
-            for start, id in item.tokens:
-                if start >= place:
-                    yield Token(start, id, start > item.start, item.count)
-
     def _line_break(self, token: Token) -> int | None:
         """Where the next line starts, if the token ends one."""
         if token.id == DOCUMENT_END:
@@ -124,7 +110,7 @@ class Flow:
 
     def rows(self, start: int, step: int, whole_at: int) -> Iterator[Row]:
         """Wrapped as the text stands at `step`, and inside no token of the step `whole_at`."""
-        chips, stream = self.chips, self.tokens(start, step)
+        chips, stream = self.chips, self.passage.tokens(start, step)
         waiting: deque[Token] = deque()
         top, hanging, starts_line = chips.style.px(5), 0, True
         while start < self.passage.length:
@@ -175,7 +161,7 @@ class Flow:
         while (place := found.following(start)) is not None:
             begin = max(shown_to, self.passage.settled(place - _CONTEXT, frame.after))
             place = max(begin, self.passage.token_start(place, frame.after))
-            tokens = self.tokens(begin, frame.before)
+            tokens = self.passage.tokens(begin, frame.before)
             left: list[Token] = []
             right: list[Token] = []
             for token in tokens:

@@ -235,7 +235,7 @@ class Pager:
         flow = self._wrapping.flow
         place = min(place, max(0, flow.passage.length - 1))
         start = flow.passage.token_start(place, step)
-        token = next(flow.tokens(start, step), None)
+        token = next(flow.passage.tokens(start, step), None)
         return place if token and b"\n" in flow.chips[token.id].data else start
 
     def _follow(self, found: WinnerOccurrences) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
+from bpe_viz.story.passage import Token
 from bpe_viz.story.scripts import (
     Direction,
     SplitCharacter,
@@ -13,7 +14,7 @@ from bpe_viz.story.scripts import (
     split_characters,
 )
 from bpe_viz.ui.paint.chips import Chips
-from bpe_viz.ui.paint.flow import Flow, Row, Token
+from bpe_viz.ui.paint.flow import Flow, Row
 from bpe_viz.ui.paint.overline import Overline, overline_of
 
 
@@ -49,7 +50,7 @@ def _tokens_by_row(flow: Flow, rows: Sequence[Row], step: int) -> Iterator[list[
     for row in rows:
         follows = row.start == end
         if not follows:
-            stream = flow.tokens(row.start, step)
+            stream = flow.passage.tokens(row.start, step)
             token = next(stream, None)
         found = []
         while token and token.place < row.stop:
