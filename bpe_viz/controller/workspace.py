@@ -11,13 +11,14 @@ from bpe_viz.controller.library import MOST_COMPARED, TokenizerLibrary
 from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.pruning import Pruning
 from bpe_viz.controller.quiz import Quiz
+from bpe_viz.controller.selected_token import SelectedToken
 from bpe_viz.controller.training import TRAIN_JOB, RunState, Training
 from bpe_viz.controller.try_it import TryIt
 from bpe_viz.controller.typing_history import TypingHistory
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.pairs import Pair
-from bpe_viz.core.snapshot import Snapshot, as_snapshot
+from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.unigram.history import PruneHistory
 from bpe_viz.core.wording import plural, shortened, steps_taken
 from bpe_viz.project.project_file import NamedTokenizer, Project
@@ -66,7 +67,7 @@ class Workspace(QObject):
         self.typing = TypingHistory(self.training, self.try_it, self.notify)
         self.tab, self.view = "train", ""
         self.stage_view: StageText | None = None  # None: whichever suits the round
-        self._selection: tuple[Snapshot, int] | None = None
+        self._selection: SelectedToken | None = None
         self.pair: Pair | None = None
         self.inspecting = False
         self._own_moment = Moment()  # where the run was left while an import is on show
@@ -130,15 +131,12 @@ class Workspace(QObject):
         """The selected token; None also where it has been pruned."""
         if self._selection is None:
             return None
-        snapshot, id = self._selection
-        if not self.pruning or id in snapshot.special_by_id:
-            return id
-        return self.naming.model.ids.get((snapshot.token(id), False))
+        return self._selection.id_in(self.naming) if self.pruning else self._selection.id
 
     @property
     def token_text(self) -> bytes | None:
         """The selected token's bytes, by which any tokenizer's chips know it."""
-        return self._selection[0].token(self._selection[1]) if self._selection else None
+        return self._selection.text if self._selection else None
 
     @property
     def passage(self) -> Passage:
@@ -264,20 +262,12 @@ class Workspace(QObject):
         self.staged.emit()
 
     def select_token(self, id: int | None) -> None:
-        self._selection = None if id is None else (self.naming, id)
+        self._selection = None if id is None else SelectedToken(self.naming, id)
         self.selected.emit()
 
     def select_like(self, tokenizer: BaseTokenizer, id: int) -> None:
         """Select the subject's token that has the bytes of this one."""
-        found, among = None, self.final.earlier(0) if self.pruning else self.final
-        if other := as_snapshot(tokenizer):
-            if other.vocabulary is not self.final.vocabulary:
-                found = among.model.ids.get((other.token(id), id in other.model.word_ends))
-            elif self.pruning:
-                found, among = id, other
-            else:
-                found = other.lasting_id(id)
-        self._selection = None if found is None else (among, found)
+        self._selection = SelectedToken.like(tokenizer, id, self.final, self.pruning is not None)
         self.selected.emit()
 
     def choose_pair(self, pair: Pair) -> None:

@@ -19,7 +19,6 @@ from bpe_viz.ui.dialogs.base import Dialog
 from bpe_viz.ui.dialogs.check import show_check
 from bpe_viz.ui.dialogs.export import ExportDialog
 from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_round
-from bpe_viz.ui.dialogs.share import ShareDialog
 from bpe_viz.ui.downloads import fill_open_menu
 from bpe_viz.ui.file_actions import FileActions
 from bpe_viz.ui.lesson.progress import done_lessons
@@ -82,6 +81,12 @@ def _lessons(session: Session, files: FileActions, menu: QMenu) -> None:
     samples = menu.addMenu("Sample corpora")
     for name, title in SAMPLES.items():
         menu_item(samples, title, partial(files.open_sample, name))
+
+
+def _share_dialog(window: QWidget, session: Session) -> Dialog:
+    from bpe_viz.ui.dialogs.share import ShareDialog  # with all of web/, which a launch can spare
+
+    return ShareDialog(window, session)
 
 
 def command_table(
@@ -163,7 +168,7 @@ def command_table(
             Command(
                 "share",
                 "S&hare as a web page…",
-                if_exact(lambda: ShareDialog(window, session)),
+                if_exact(lambda: _share_dialog(window, session)),
                 "Ctrl+Shift+E",
             ),
             None,

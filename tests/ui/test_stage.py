@@ -5,6 +5,7 @@ import random
 import pytest
 
 from bpe_viz.story.moment import Beat, Moment
+from bpe_viz.story.passage import DOCUMENT_END
 from bpe_viz.story.stage_state import StageText
 
 CODE = "def f(x):\n    if x:\n        return x\n    return 0\n"
@@ -95,3 +96,12 @@ def test_the_end_of_a_long_corpus_does_not_leave_the_stage_blank(app, text_file)
     app.settle()
     assert page(app).end == app.workspace.passage.length
     assert page(app).rows >= full - 1
+
+
+def test_the_end_of_a_line_never_has_a_row_to_itself(app, text_file):
+    app.choose(app.settings.preset, "llama2")
+    app.drop(text_file("\n".join("ab"[n % 2] * n for n in range(1, 130))))
+    passage, flow = page(app).flow.passage, page(app).flow
+    lines = list(flow.rows(0, 0, 0))
+    assert len(lines) > 129  # the longer lines wrap
+    assert all(next(passage.tokens(row.start, 0)).id != DOCUMENT_END for row in lines)

@@ -104,7 +104,9 @@ class Flow:
                 token, x = row[at]
                 if x < least * self.width:
                     break
-                if suits(token) and passage.token_start(token.place, whole_at) == token.place:
+                if not suits(token) or self._line_break(token):  # a line's end never stands alone
+                    continue
+                if passage.token_start(token.place, whole_at) == token.place:
                     return at
         return len(row) - 1
 
