@@ -4,7 +4,8 @@ import sys
 
 import bootstrap
 
-WITHOUT_QT = {"train", "encode", "decode", "convert", "compare", "check", "--help", "--version"}
+WITHOUT_QT = {"train", "encode", "decode", "convert", "compare", "check", "audit", "diff"}
+WITHOUT_QT |= {"--help", "--version"}
 
 is_first_run = not bootstrap.PYTHON.exists()
 bootstrap.prepare(development=False, qt=WITHOUT_QT.isdisjoint(sys.argv[1:2]))
