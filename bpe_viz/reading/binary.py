@@ -1,5 +1,7 @@
 """Telling files that are not text, so that they are refused by name."""
 
+import re
+
 import regex
 
 from bpe_viz.core.errors import BpeVizError
@@ -32,7 +34,7 @@ _SIGNATURES = [
         "Open the model's tokenizer.json instead.",
     ),
 ]
-_ANY_SIGNATURE = regex.compile(b"|".join(signature for signature, *_ in _SIGNATURES), regex.DOTALL)
+_ANY_SIGNATURE = re.compile(b"|".join(signature for signature, *_ in _SIGNATURES), re.DOTALL)
 
 
 class NotText(BpeVizError):
@@ -43,7 +45,7 @@ def refuse_known_binary(name: str, head: bytes) -> None:
     if not _ANY_SIGNATURE.match(head[:_HEAD_BYTES]):
         return
     for signature, kind, advice in _SIGNATURES:
-        if regex.match(signature, head[:_HEAD_BYTES], regex.DOTALL):
+        if re.match(signature, head[:_HEAD_BYTES], re.DOTALL):
             raise NotText(f"{name} is {kind}, not plain text. {advice}")
 
 

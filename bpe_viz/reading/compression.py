@@ -4,12 +4,11 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import sys
 import zlib
 from collections.abc import Callable
 from typing import IO, NamedTuple
-
-import regex
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -49,14 +48,17 @@ COMPRESSIONS = (
     # The second signature is a skippable frame, with which pzstd starts.
     Compression("Zstandard", ".zst", rb"\x28\xb5\x2f\xfd|[P-_]\*M\x18", _open_zstd, zstd.compress),
 )
-_ANY_SIGNATURE = regex.compile(b"|".join(kind.signature for kind in COMPRESSIONS))
+_ANY_SIGNATURE = re.compile(b"|".join(kind.signature for kind in COMPRESSIONS))
+_ANY_SUFFIX = tuple(kind.suffix for kind in COMPRESSIONS)
 
 
 def compression_of(head: bytes) -> Compression | None:
     if not _ANY_SIGNATURE.match(head):
         return None
-    return next((kind for kind in COMPRESSIONS if regex.match(kind.signature, head)), None)
+    return next((kind for kind in COMPRESSIONS if re.match(kind.signature, head)), None)
 
 
 def compression_named(name: str) -> Compression | None:
-    return next((kind for kind in COMPRESSIONS if name.lower().endswith(kind.suffix)), None)
+    if not name.lower().endswith(_ANY_SUFFIX):
+        return None
+    return next(kind for kind in COMPRESSIONS if name.lower().endswith(kind.suffix))

@@ -1,33 +1,44 @@
 """One file of a corpus: checked once, and then read whenever it is trained on."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from operator import itemgetter, mul
+from typing import NamedTuple
 
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.corpus import WALL
 from bpe_viz.reading.binary import NotText
 from bpe_viz.reading.compression import GZIP, compression_of
-from bpe_viz.reading.decoding import Decoded, decode, encoding_name, text_notices, with_lf
+from bpe_viz.reading.decoding import (
+    Decoded,
+    decode,
+    encoding_name,
+    plain_utf8,
+    text_notices,
+    with_lf,
+)
 from bpe_viz.reading.document import ReadOptions
-from bpe_viz.reading.records import record_texts
-from bpe_viz.reading.source import Source, too_large
+from bpe_viz.reading.records import may_hold_records, record_texts
+from bpe_viz.reading.source import BLOCK, Source, too_large
 from bpe_viz.reading.tables import Row, parse_table
 
 _PARQUET_SIGNATURE = b"PAR1\x15"
+_ROWS_AT_ONCE = 2048
 
 Blocks = Callable[[], Iterable[bytes]]
 
 
-@dataclass(frozen=True, kw_only=True)
-class CorpusFile:
+class CorpusFile(NamedTuple):
     source: Source
     digest: str
     size: int  # of its text
     blocks: Blocks
     notices: list[str]
     decoded: Decoded | None = None  # Parquet has no encoding to settle
-    rows: list[Row] = field(default_factory=list)
+    rows: Sequence[Row] = ()
+    has_half_characters: bool = False  # in its rows, which a JSON escape can put there
     fields: tuple[str, ...] = ()
     has_records: bool = False
     beyond_version_1: bool = False
@@ -42,7 +53,10 @@ def read_file(
         source = source.held()
     signature = source.signature()
     is_parquet = signature.startswith(_PARQUET_SIGNATURE)
-    is_newer = is_parquet or compression_of(signature) not in (None, GZIP)
+    compression = compression_of(signature)
+    if not (is_parquet or compression) and (plain := _plain_text(source, options, monitor)):
+        return plain
+    is_newer = is_parquet or compression not in (None, GZIP)
     if is_newer and options.version_1_rules:
         raise NotText(f"{source.name} is of a kind that was not read when the project was saved.")
     if is_parquet and not options.counts:
@@ -78,6 +92,27 @@ def read_file(
         beyond_version_1=is_newer or (records is not None and records.beyond_version_1),
         held=held.size,
     )
+
+
+def _plain_text(source: Source, options: ReadOptions, monitor: Monitor) -> CorpusFile | None:
+    """The short way for a small text in UTF-8, of which a folder may have a great many."""
+    if not 0 < len(source.data) <= BLOCK or options.counts or options.encoding or options.field:
+        return None
+    decoded = plain_utf8(source)
+    if not decoded or may_hold_records(source):
+        return None
+    monitor.report("Reading", decoded.size, decoded.size)
+    text = source.data
+    notices = text_notices(source.name, [text], options.keep_line_ends)
+    if b"\r" in text and not options.keep_line_ends:
+        text = b"".join(with_lf([text]))
+    blocks = partial(_unless_changed, source, [text])
+    return CorpusFile(source, decoded.digest, len(text), blocks, notices, decoded)
+
+
+def _unless_changed(source: Source, blocks: Iterable[bytes]) -> Iterable[bytes]:
+    source.refuse_change()
+    return blocks
 
 
 def _with_line_ends(blocks: Blocks, options: ReadOptions) -> Blocks:
@@ -166,15 +201,25 @@ def _table(decoded: Decoded, beyond_version_1: bool) -> CorpusFile:
         raise BpeVizError(f"{name}: {error}") from None
     if not rows:
         raise NotText(f"{name} has no row with a word and its count.")
-    words = "\n".join([word for word, _ in rows]).encode(errors="replace")
+    size, has_half_characters, unusual = 0, False, []
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        some = rows[start : start + _ROWS_AT_ONCE]
+        words = list(map(itemgetter(0), some))
+        text, sizes = "\n".join(words), map(len, words)
+        if not text.isascii():
+            sizes = map(len, [word.encode(errors="replace") for word in words])
+            unusual.append(text.encode(errors="replace"))
+            has_half_characters = has_half_characters or unusual[-1].decode() != text
+        size += sum(map(mul, sizes, map(itemgetter(1), some)))
     notices = [*decoded.notices, *(f"{name}: {remark}" for remark in remarks)]
     return CorpusFile(
         source=decoded.source,
         digest=decoded.digest,
-        size=sum(len(word.encode("utf-8", "replace")) * count for word, count in rows),
+        size=size,
         blocks=lambda: with_lf(decoded.utf8_blocks()),
-        notices=notices + text_notices(name, [words], keep_line_ends=True),
+        notices=notices + text_notices(name, unusual, keep_line_ends=True),
         decoded=decoded,
         rows=rows,
+        has_half_characters=has_half_characters,
         beyond_version_1=beyond_version_1,
     )

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 import regex
 
@@ -40,8 +41,7 @@ _ESCAPED_ENCODINGS = (
 _USUAL_NAMES = {"cp932": "Shift-JIS", "cp949": "EUC-KR", "cp950": "Big5", "cp874": "Windows-874"}
 
 
-@dataclass(frozen=True)
-class Decoded:
+class Decoded(NamedTuple):
     """A source whose encoding is settled."""
 
     source: Source
@@ -70,7 +70,13 @@ class Decoded:
         """With their ends. Unlike `splitlines`, not at U+2028 and its like."""
         return chain.from_iterable(self._lines_by_block())
 
-    def _lines_by_block(self) -> Iterator[Iterable[str]]:
+    def line_batches(self, size: int) -> Iterator[list[str]]:
+        """The same lines, about `size` characters at a time."""
+        for block in self._lines_by_block():
+            while batch := block.readlines(size):
+                yield batch
+
+    def _lines_by_block(self) -> Iterator[io.StringIO]:
         held: list[str] = []
         for text in self.texts():
             if "\n" not in text and "\r" not in text:
@@ -206,6 +212,20 @@ def decode(
     )
 
 
+def plain_utf8(source: Source) -> Decoded | None:
+    """The short way to `decode` what is in memory, not compressed, and gives no cause for doubt."""
+    data = source.data
+    if b"\0" in data or b"\x1b" in data or data.startswith(codecs.BOM_UTF8):
+        return None
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return None
+    refuse_known_binary(source.name, data)
+    digest = hashlib.sha256(data).hexdigest()
+    return Decoded(source, "utf-8", b"", len(data), digest, clean=True, notices=())
+
+
 def _escaped_encoding(source: Source, most: int, monitor: Monitor | None) -> str | None:
     """The kind of ISO-2022 that reads the whole file."""
     for encoding in _ESCAPED_ENCODINGS:
@@ -233,8 +253,10 @@ def text_notices(name: str, blocks: Iterable[bytes], keep_line_ends: bool) -> li
     for block in blocks:
         has_cr = has_cr or b"\r" in block
         if not block.isascii():
-            no_break = no_break or any(space in block for space in _NO_BREAK_SPACES)
+            no_break = no_break or _holds_any(block, _NO_BREAK_SPACES)
             decomposed = decomposed or _has_decomposed_accent(block)
+    if not (has_cr or decomposed or no_break):
+        return []
     found = [
         (has_cr and not keep_line_ends, "has CR or CRLF line ends, which were read as LF."),
         (decomposed, "has decomposed accents: to BPE, e plus a combining accent is not é."),
@@ -243,9 +265,14 @@ def text_notices(name: str, blocks: Iterable[bytes], keep_line_ends: bool) -> li
     return [f"{name} {message}" for applies, message in found if applies]
 
 
+def _holds_any(block: bytes, parts: Iterable[bytes]) -> bool:
+    """A single byte is looked for many times faster, and mostly settles it."""
+    return any(part[0] in block and part in block for part in parts)
+
+
 def _has_decomposed_accent(block: bytes) -> bool:
     # These lead bytes start the combining accents, and Japanese voicing marks.
-    if not any(start in block for start in (b"\xcc", b"\xe3\x82\x99", b"\xe3\x82\x9a")):
+    if not _holds_any(block, (b"\xcc", b"\xe3\x82\x99", b"\xe3\x82\x9a")):
         return False
     accented = regex.findall(r".[\u0300-\u033f\u3099\u309a]", block.decode("utf-8", "ignore"))
     return any(unicodedata.normalize("NFC", pair) != pair for pair in set(accented))

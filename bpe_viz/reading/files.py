@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, filterfalse
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,11 +35,20 @@ class NeedsSample(TooLarge):
     """The corpus is past the limit, but a part of it can be used."""
 
 
+class _Found(NamedTuple):
+    path: Path
+    small: Source | None = None  # if it has been read already
+
+    @property
+    def size(self) -> int:
+        return self.small.size if self.small else folders.size_of(self.path)
+
+
 class _Selection(NamedTuple):
     """What one path that the user gave stands for."""
 
     folder: Path | None
-    files: list[Path]
+    files: list[_Found]
     own: list[Path]  # projects and exports
     paperwork: Sequence[Path] = ()
     hides_undotted: bool = False  # such as desktop.ini, which version 1 projects read
@@ -62,9 +71,9 @@ def open_corpus(
 
 
 def _opened(paths: Sequence[Path], options: ReadOptions, monitor: Monitor) -> Document:
-    selections = [_select(path, options, monitor) for path in paths]
+    selections = [_select(path, options, monitor, _MOST_HELD // len(paths)) for path in paths]
     _refuse_idle_weights(selections, options)
-    size = sum(folders.size_of(file) for selection in selections for file in selection.files)
+    size = sum(file.size for selection in selections for file in selection.files)
     if size > limits.CORPUS_BYTES and not options.sample:
         raise too_large(str(paths[0]) if len(paths) == 1 else "The corpus", limits.CORPUS_BYTES)
     notices: list[str] = []
@@ -108,16 +117,19 @@ def _opened(paths: Sequence[Path], options: ReadOptions, monitor: Monitor) -> Do
     is_one_text = len(files) == 1 and not files[0].fields and is_as_stored
     if is_one_text and first and (raw := _editable_text(first)) is not None:
         return replace(document, raw=raw)
+    counted = sum(share.counted for share in shares)
     if options.counts:
         weighted = (_weighted(f.rows, part.weight) for f, part in zip(files, parts, strict=True))
-        stream = Corpus.of_counts(chain.from_iterable(weighted))
+        rows = tuple(chain.from_iterable(weighted))
+        is_valid = not any(file.has_half_characters for file in files)
+        stream = Corpus(counted, tuple, rows) if is_valid else Corpus.of_counts(rows)
     else:
-        stream = Corpus(sum(share.counted for share in shares), partial(_read, parts))
+        stream = Corpus(counted, partial(_read, parts))
     preview = _preview(read_parts(part._replace(weight=1) for part in parts))
     return replace(document, raw=preview, stream=stream)
 
 
-def _weighted(rows: list[Row], weight: int) -> list[Row]:
+def _weighted(rows: Sequence[Row], weight: int) -> Sequence[Row]:
     return rows if weight == 1 else [(word, count * weight) for word, count in rows]
 
 
@@ -133,24 +145,32 @@ def _read(parts: Sequence[Part]) -> Iterator[bytes]:
     yield b"".join(held)
 
 
-def _select(path: Path, options: ReadOptions, monitor: Monitor) -> _Selection:
+def _select(path: Path, options: ReadOptions, monitor: Monitor, room_to_hold: int) -> _Selection:
     if not os.path.isdir(path):
-        return _Selection(None, [path], [])
+        return _Selection(None, [_Found(path)], [])
     files, hides_undotted = folders.files_in(path, monitor, options.version_1_rules)
     files = folders.included(path, files, options.include)
     takes_all = options.include or options.version_1_rules
     paperwork = [] if takes_all else folders.paperwork_beside_parquet(files)
     selection = _Selection(path, [], [], paperwork, hides_undotted)
-    for file in filterfalse(set(paperwork).__contains__, files):
+    left_out = set(paperwork)
+    for file in files:
         monitor.check()
-        is_own = is_own_file(file, with_exports=not options.version_1_rules)
-        (selection.own if is_own else selection.files).append(file)
+        if left_out and file in left_out:
+            continue
+        small = Source.if_small(file) if room_to_hold > 0 else None
+        data = small.data if small else b""
+        if is_own_file(file, with_exports=not options.version_1_rules, data=data):
+            selection.own.append(file)
+        else:
+            selection.files.append(_Found(file, small))
+            room_to_hold -= len(data)
     return selection
 
 
 def _refuse_idle_weights(selections: Sequence[_Selection], options: ReadOptions) -> None:
     for path, _ in options.weights:
-        files = (file for selection in selections for file in selection.files)
+        files = (file.path for selection in selections for file in selection.files)
         if not any(normal_path(file).is_relative_to(path) for file in files):
             raise BpeVizError(
                 f"{folders.shown_name(path)} has a weight, but is no file or folder of the corpus."
@@ -164,14 +184,11 @@ def _files(
     room = sys.maxsize if options.sample else limits.CORPUS_BYTES
     most = limits.STORED_FILE if options.counts else room
     room_to_hold = _MOST_HELD
-    for folder, paths, own, paperwork, _ in selections:
+    for folder, found, own, paperwork, _ in selections:
         files, read, skipped = [], [], []
-        for path in paths:
-            # What comes through a pipe is held in memory, so no sample lifts its limit.
-            is_lifted = most > limits.CORPUS_BYTES and os.path.isfile(path)
-            most_stored = most if is_lifted else min(most, limits.CORPUS_BYTES)
+        for path, small in found:
             try:
-                file = read_file(Source.of(path, most_stored), options, monitor, most, room_to_hold)
+                file = read_file(small or _source(path, most), options, monitor, most, room_to_hold)
             except NotText as error:
                 if folder is None:
                     raise
@@ -192,6 +209,12 @@ def _files(
         if paperwork:
             notices.append(folders.paperwork_notice(paperwork))
         yield files
+
+
+def _source(path: Path, most: int) -> Source:
+    # What comes through a pipe is held in memory, so no sample lifts its limit.
+    is_lifted = most > limits.CORPUS_BYTES and os.path.isfile(path)
+    return Source.of(path, most if is_lifted else min(most, limits.CORPUS_BYTES))
 
 
 def _editable_text(decoded: Decoded) -> str | None:

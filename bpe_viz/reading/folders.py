@@ -48,15 +48,27 @@ def files_in(folder: Path, monitor: Monitor, only_dots_hide: bool) -> tuple[list
         undotted.extend(hidden)
         return [name for name in names if name not in hidden]
 
-    def refuse(error: OSError) -> None:
-        raise explain(error, error.filename)
-
-    found: list[Path] = []
-    for parent, folders, names in os.walk(folder, onerror=refuse):
+    def entries_of(parent: Path) -> list[tuple[Path, os.DirEntry[str]]]:
         monitor.check()
-        folders[:] = shown(parent, folders)
-        found += (Path(parent, name) for name in shown(parent, names))
-    return sorted(filter(os.path.isfile, found), key=lambda file: file.parts), bool(undotted)
+        try:
+            with os.scandir(parent) as listing:
+                entries = {entry.name: entry for entry in listing}
+        except OSError as error:
+            raise explain(error, error.filename) from None
+        names = sorted(shown(os.fspath(parent), list(entries)), reverse=True)
+        return [(parent / name, entries[name]) for name in names]
+
+    found, ahead = [], entries_of(folder)
+    while ahead:
+        path, entry = ahead.pop()
+        try:  # the listing knows these without asking for each file
+            if entry.is_file():
+                found.append(path)
+            elif entry.is_dir() and not entry.is_symlink():
+                ahead += entries_of(path)
+        except OSError:  # such as a link to itself
+            continue
+    return found, bool(undotted)
 
 
 def included(folder: Path, files: Sequence[Path], globs: Sequence[str]) -> list[Path]:
@@ -101,7 +113,8 @@ def _largest(skipped: Sequence[Skipped]) -> Skipped:
 
 
 def is_mostly_skipped(read: Sequence[Path], skipped: Sequence[Skipped]) -> bool:
-    return sum(size_of(entry.path) for entry in skipped) > sum(map(size_of, read))
+    lost = sum(size_of(entry.path) for entry in skipped)
+    return lost > 0 and lost > sum(map(size_of, read))
 
 
 def refuse_paperwork(folder: Path, read: Sequence[Path], skipped: Sequence[Skipped]) -> None:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeAlias
 
 import regex
@@ -17,6 +17,9 @@ from bpe_viz.reading.source import too_large
 Records: TypeAlias = Iterator[tuple[int, Record]]  # with their line numbers
 
 _DECODER = json.JSONDecoder()
+_LINE_END = object()
+_LINES_DECODER = json.JSONDecoder(parse_constant={"NaN": _LINE_END}.__getitem__)
+_BATCH = 1 << 15  # characters
 _LIST_START = regex.compile(r"\s*\[\s*(?=[{\[])")
 _ROLE = regex.compile(r'"(?:role|from|speaker)"\s*:\s*"')
 _AFTER_ITEM = regex.compile(r"\s*(?:,\s*|(?P<end>\]\s*\Z))")
@@ -32,8 +35,37 @@ def _record(value: Any, number: int) -> Record:
     raise BpeVizError(f"Line {number} is not a JSON object.")
 
 
+def _plain_records(lines: list[str]) -> list[Record] | None:
+    """The short way for usual lines, each one object of ordinary size: they are parsed as one list.
+
+    A NaN, which none of them holds, goes between the lines. Where all of those come out as every
+    other item, no value runs over a line's end and no line has two.
+    """
+    text = f"[{',NaN,'.join(lines)}]"
+    if len(text) > limits.MB or text.count("NaN") >= len(lines):
+        return None
+    try:
+        items = _LINES_DECODER.decode(text)
+    except (ValueError, KeyError, RecursionError):
+        return None
+    records: list[Record] = items[::2]
+    is_one_a_line = len(records) == len(lines) and items[1::2] == [_LINE_END] * (len(lines) - 1)
+    return records if is_one_a_line and set(map(type, records)) == {dict} else None
+
+
+def line_records(decoded: Decoded) -> Records:
+    def by_batch() -> Iterator[Records]:
+        first = 1
+        for lines in decoded.line_batches(_BATCH):
+            records = _plain_records(lines)
+            yield enumerate(records, first) if records else _one_by_one(lines, first)
+            first += len(lines)
+
+    return chain.from_iterable(by_batch())
+
+
 def _plain_record(line: str) -> Record | None:
-    """The short way for the usual line: one object of ordinary size, and nothing around it."""
+    """The short way for a usual line among others."""
     if line[0] != "{" or len(line) > limits.MB:
         return None
     record: Record
@@ -44,8 +76,8 @@ def _plain_record(line: str) -> Record | None:
     return record if line[end:] in ("\n", "\r\n") else None
 
 
-def line_records(decoded: Decoded) -> Records:
-    for number, line in enumerate(decoded.lines(), 1):
+def _one_by_one(lines: list[str], first: int) -> Records:
+    for number, line in enumerate(lines, first):
         if (record := _plain_record(line)) is not None:
             yield number, record
         elif line.strip():

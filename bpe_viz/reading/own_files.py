@@ -1,32 +1,32 @@
 """Telling the files that bpe-viz writes, which are no part of a folder's corpus."""
 
 import codecs
+import re
 from pathlib import Path
 
-import regex
-
 _HEAD_BYTES = 4096
-_PROJECT = regex.compile(rb'\s*\{\s*"format":\s*"bpe-viz-project"')
-_LOCK_NAME = regex.compile(r"[0-9a-f]{16}\.lock(?:\.rmlock)?")
-_MERGES = regex.compile(rb"#version: 0\.[12]\b[^\n]*\n(?:[^ \n]+ [^ \n]+\n|\Z)")
-_VOCABULARY = regex.compile(rb'\s*\{\s*"(?:[^"\\]|\\.)+":\s*\d+\s*,')
+_PROJECT = re.compile(rb'\s*\{\s*"format":\s*"bpe-viz-project"')
+_LOCK_NAME = re.compile(r"[0-9a-f]{16}\.lock(?:\.rmlock)?")
+_MERGES = re.compile(rb"#version: 0\.[12]\b[^\n]*\n(?:[^ \n]+ [^ \n]+\n|\Z)")
+_VOCABULARY = re.compile(rb'\s*\{\s*"(?:[^"\\]|\\.)+":\s*\d+\s*,')
 _EXPORTS = [
-    _MERGES,  # merges.txt and .codes
-    regex.compile(rb'\s*\{\s*"format":\s*"bpe-viz-(?:tokenizer|new-tokens)"'),
-    regex.compile(rb'\s*\{\s*"tokenizer_class":\s*"PreTrainedTokenizerFast"'),
-    regex.compile(rb'(?s)\s*\{\s*"version":\s*"1\.0",\s*"truncation":.*"added_tokens":'),
-    regex.compile(rb"(?:[A-Za-z0-9+/]{2}== \d+\r?\n){16}"),  # .tiktoken starts with single bytes
-    regex.compile(rb"minbpe v1\r?\n[^\n]*\n\d+\r?\n"),
-    regex.compile(
-        rb"(?s)\n[\x03-\x7f]\n[\x01-\x7f].{1,127}?\x15.{4}\x18"
-    ),  # SentencePiece's .model
-    regex.compile(rb"(?:\[\w+\]\r?\n)*\[UNK\]\r?\n(?:\S+\r?\n)"),  # vocab.txt
-    regex.compile(rb"id,token,hex,parents,round,count\r?\n"),
-    regex.compile(rb"(?s)<\?xml[^>]*>\s*<svg.*<desc>Made with bpe-viz</desc>"),
+    _MERGES.pattern,  # merges.txt and .codes
+    rb'\s*\{\s*"format":\s*"bpe-viz-(?:tokenizer|new-tokens)"',
+    rb'\s*\{\s*"tokenizer_class":\s*"PreTrainedTokenizerFast"',
+    rb'\s*\{\s*"version":\s*"1\.0",\s*"truncation":.*"added_tokens":',
+    rb"(?:[A-Za-z0-9+/]{2}== \d+\r?\n){16}",  # .tiktoken starts with single bytes
+    rb"minbpe v1\r?\n[^\n]*\n\d+\r?\n",
+    rb"\n[\x03-\x7f]\n[\x01-\x7f].{1,127}?\x15.{4}\x18",  # SentencePiece's .model
+    rb"(?:\[\w+\]\r?\n)*\[UNK\]\r?\n(?:\S+\r?\n)",  # vocab.txt
+    rb"id,token,hex,parents,round,count\r?\n",
+    rb"<\?xml[^>]*>\s*<svg.*<desc>Made with bpe-viz</desc>",
 ]
+_ANY_EXPORT = re.compile(b"|".join(_EXPORTS), re.DOTALL)
 
 
-def _head(path: Path) -> bytes:
+def _head(path: Path, data: bytes = b"") -> bytes:
+    if data:
+        return data[:_HEAD_BYTES].removeprefix(codecs.BOM_UTF8)
     try:
         with open(path, "rb", buffering=0) as stream:
             return stream.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8)
@@ -34,11 +34,14 @@ def _head(path: Path) -> bytes:
         return b""
 
 
-def is_own_file(path: Path, with_exports: bool) -> bool:
-    """A project, an autosave, an autosave's lock or, if they count, an export."""
+def is_own_file(path: Path, with_exports: bool, data: bytes = b"") -> bool:
+    """A project, an autosave, an autosave's lock or, if they count, an export.
+
+    `data` is the file's content, if that is at hand.
+    """
     if path.suffix.lower() == ".bpeviz" or _LOCK_NAME.fullmatch(path.name):
         return True
-    head = _head(path)
+    head = _head(path, data)
     return bool(_PROJECT.match(head)) or (with_exports and is_export(path, head))
 
 
@@ -51,4 +54,4 @@ def is_export(path: Path, head: bytes | None = None) -> bool:
         # By itself it could be a table of word counts.
         merges = path.with_name(path.name.removesuffix("vocab.json") + "merges.txt")
         return merges.is_file() and bool(_MERGES.match(_head(merges)))
-    return any(signature.match(head) for signature in _EXPORTS)
+    return bool(_ANY_EXPORT.match(head))

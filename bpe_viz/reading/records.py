@@ -24,8 +24,12 @@ from bpe_viz.reading.json_records import (
     whole_records,
 )
 from bpe_viz.reading.record_blocks import RecordPass
+from bpe_viz.reading.source import Source
 
 SAMPLE_RECORDS = 200
+_LINE_SUFFIXES = ".jsonl", ".ndjson"
+_TABLE_SUFFIXES = ".csv", ".tsv"
+_JSON_SUFFIXES = "", ".json"
 
 Inspect = Callable[[Iterator[bytes]], None]
 
@@ -47,17 +51,17 @@ def record_texts(decoded: Decoded, options: ReadOptions, inspect: Inspect) -> Re
     if wanted == ("none",):
         return None
     try:
-        if suffix in (".jsonl", ".ndjson") or (
-            (wanted or suffix in ("", ".json")) and looks_like_json_lines(decoded)
+        if suffix in _LINE_SUFFIXES or (
+            (wanted or suffix in _JSON_SUFFIXES) and looks_like_json_lines(decoded)
         ):
             return _texts(decoded, partial(line_records, decoded), options, inspect)
-        if suffix in (".csv", ".tsv") or (wanted and not suffix and not _starts_as_json(decoded)):
+        if suffix in _TABLE_SUFFIXES or (wanted and not suffix and not _starts_as_json(decoded)):
             table = Table(decoded, wanted, options.version_1_rules)
             found = _texts(decoded, table.records, options, inspect)
             remarks = (f"{decoded.source.name}: {notice}" for notice in table.notices)
             beyond = found.beyond_version_1 or table.beyond_version_1
             return RecordTexts(found.choices, found.blocks, (*found.notices, *remarks), beyond)
-        may_be_json = suffix in ("", ".json") and not options.version_1_rules
+        may_be_json = suffix in _JSON_SUFFIXES and not options.version_1_rules
         if may_be_json and (_starts_as_json(decoded) if wanted else _is_chat(decoded)):
             found = _texts(decoded, partial(whole_records, decoded), options, inspect)
             return replace(found, beyond_version_1=True)
@@ -66,6 +70,14 @@ def record_texts(decoded: Decoded, options: ReadOptions, inspect: Inspect) -> Re
         message = f"{decoded.source.name}: {error} With the field 'none' it is read as plain text."
         raise UnclearField(message, choices) from None
     return None
+
+
+def may_hold_records(source: Source) -> bool:
+    """Of UTF-8 in memory, when no field is asked for. If not, `record_texts` would find none."""
+    suffix = source.suffix
+    if suffix in _JSON_SUFFIXES:
+        return source.data.decode().lstrip().startswith(("{", "["))
+    return suffix in _LINE_SUFFIXES or suffix in _TABLE_SUFFIXES
 
 
 def _starts_as_json(decoded: Decoded) -> bool:

@@ -6,9 +6,8 @@ import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
@@ -20,6 +19,7 @@ STANDARD_INPUT = Path("-")
 _GB = 1024 * limits.MB
 _WINDOWS_INVALID_NAME = 123
 _SMALL = 1 << 14
+_READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 class TooLarge(BpeVizError):
@@ -47,8 +47,7 @@ def too_large(name: str, most: int) -> BpeVizError:
     return TooLarge(f"{name} is larger than the limit of {limit}.")
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     """Can be read any number of times, and gives the same bytes each time or an error."""
 
     name: str
@@ -78,6 +77,24 @@ class Source:
         return Source(name, path.absolute(), size=status.st_size, modified_ns=status.st_mtime_ns)
 
     @staticmethod
+    def if_small(path: Path) -> "Source | None":
+        """`of` and `held` in one visit to a regular file. A fault is left for them to explain."""
+        try:
+            handle = os.open(path, _READ_ONLY)
+            try:
+                status = os.fstat(handle)
+                size = status.st_size
+                data = os.read(handle, size + 1) if size < _SMALL else b""
+            finally:
+                os.close(handle)
+        except OSError:
+            return None
+        if not 0 < len(data) == size:
+            return None
+        name = os.fsencode(path).decode("utf-8", "replace")
+        return Source(name, path.absolute(), data, size, status.st_mtime_ns)
+
+    @staticmethod
     def _drained(name: str, stream: io.BufferedIOBase, most: int) -> "Source":
         held = io.BytesIO()
         while block := stream.read(BLOCK):
@@ -90,7 +107,7 @@ class Source:
 
     def held(self) -> "Source":
         """In memory if it is small: opening such a file takes longer than all else that is done."""
-        if not self.path or not 0 < self.size < _SMALL:
+        if self.data or not self.path or not 0 < self.size < _SMALL:
             return self
         with self.stored() as stream:
             data = stream.read(self.size + 1)
@@ -111,16 +128,23 @@ class Source:
         try:
             if self.path and not self.data:
                 with open(self.path, "rb") as stream:
-                    self._refuse_change(os.fstat(stream.fileno()))
+                    self._refuse_other(os.fstat(stream.fileno()))
                     yield stream
             else:
-                if self.path:
-                    self._refuse_change(os.stat(self.path))
+                self.refuse_change()
                 yield io.BytesIO(self.data)
         except OSError as error:
             raise explain(error, self.name) from None
 
-    def _refuse_change(self, status: os.stat_result) -> None:
+    def refuse_change(self) -> None:
+        """For whoever is about to use what was read from the file earlier."""
+        try:
+            if self.path:
+                self._refuse_other(os.stat(self.path))
+        except OSError as error:
+            raise explain(error, self.name) from None
+
+    def _refuse_other(self, status: os.stat_result) -> None:
         if (status.st_size, status.st_mtime_ns) != (self.size, self.modified_ns):
             raise BpeVizError(f"{self.name} has changed since it was read. Open it again.")
 

@@ -3,7 +3,7 @@
 import ast
 import csv
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -44,45 +44,45 @@ class _Layout:
 def _layout(
     pattern: str, *, count_first: bool = False, keeps_spaces: bool = False, plain: str = ""
 ) -> _Layout:
-    return _Layout(
-        regex.compile(pattern), count_first, keeps_spaces, re.compile(plain) if plain else None
-    )
+    whole_line = re.compile(f"(?m)^{plain}$") if plain else None
+    return _Layout(regex.compile(pattern), count_first, keeps_spaces, whole_line)
 
 
 _PLAIN_COUNT = r"(?P<count>[1-9][0-9]{0,17})"
+_PLAIN_QUOTED = r'"[^"\n]*(?:""[^"\n]*)*"'
 _TAB = _layout(
     rf"\t*(?P<word>[^\t]+)\t+{_COUNT}\t*",
     keeps_spaces=True,
-    plain=rf"(?P<word>[^\t]+)\t{_PLAIN_COUNT}",
+    plain=rf"(?P<word>[^\t\n]+)\t{_PLAIN_COUNT}",
 )
 _SEMICOLON = _layout(
     rf"[ ;]*?(?P<word>{_QUOTED}|;|[^; ][^;]*?) *;{_COUNT}[; ]*",
-    plain=rf"(?P<word>{_QUOTED}|[^; ]+);{_PLAIN_COUNT}",
+    plain=rf"(?P<word>{_PLAIN_QUOTED}|[^; \n]+);{_PLAIN_COUNT}",
 )
 # `low 1,234` is not the word `low 1`, and `low,1,234` could be anything.
 _COMMA = _layout(
     rf"[ ,]*?(?P<word>{_QUOTED}|,|[^, ][^,]*?)(?!(?<= [0-9]{{1,3}}),[0-9]{{3}}) *,"
     rf'(?:(?= *"){_COUNT}|(?![^,]*,[0-9]){_COUNT})[, ]*',
-    plain=rf"(?P<word>{_QUOTED}|[^, ]+),{_PLAIN_COUNT}",
+    plain=rf"(?P<word>{_PLAIN_QUOTED}|[^, \n]+),{_PLAIN_COUNT}",
 )
 _BAR = _layout(rf"[ |]*(?P<word>[^| ]+) *\|{_COUNT}\|? *")
 _COLON = _layout(rf"[ \t]*(?P<word>{_QUOTED}|\S+?)[ \t]*(?::|=|->|→)\t*{_COUNT},?")
 _TIMES = _layout(rf"[ \t]*(?P<word>{_QUOTED}|\S+)(?:[ \t]+[x*]|[ \t]*×){_COUNT}")
 _SPACES = _layout(
     rf"[ \t]*(?P<word>{_QUOTED}|[^ \t]+)[ \t]+{_COUNT}\t*",
-    plain=rf"(?P<word>[^ \t]+) {_PLAIN_COUNT}",
+    plain=rf"(?P<word>[^ \t\n]+) {_PLAIN_COUNT}",
 )
 _COUNT_TAB = _layout(
     rf"{_COUNT}\t(?P<word>[^\t]+)\t*",
     count_first=True,
     keeps_spaces=True,
-    plain=rf"{_PLAIN_COUNT}\t(?P<word>[^\t]+)",
+    plain=rf"{_PLAIN_COUNT}\t(?P<word>[^\t\n]+)",
 )
 _COUNT_COMMA = _layout(rf"{_BARE_COUNT}[,;] *(?P<word>{_QUOTED}|[^,; ]+)[,; ]*", count_first=True)
 _COUNT_SPACES = _layout(
     rf"{_COUNT} (?P<word>{_QUOTED}|[^ \t]+) *",
     count_first=True,
-    plain=rf" *{_PLAIN_COUNT} (?P<word>[^ \t]+)",
+    plain=rf" *{_PLAIN_COUNT} (?P<word>[^ \t\n]+)",
 )
 # In order of preference. A table has one layout: the one that reads most of its lines.
 _WORD_FIRST = (_TAB, _SEMICOLON, _COMMA, _BAR, _COLON, _TIMES, _SPACES)
@@ -96,7 +96,7 @@ _WORD_NAMES = r"words?|tokens?|terms?|text"
 _HEADER = regex.compile(
     rf"(?i)\W*(?:(?:{_WORD_NAMES})\W+(?:{_COUNT_NAMES})|(?:{_COUNT_NAMES})\W+(?:{_WORD_NAMES}))\W*"
 )
-_WHOLE_QUOTED = regex.compile(_QUOTED)
+_WHOLE_QUOTED = re.compile(_PLAIN_QUOTED)
 _SINGLE_QUOTED = regex.compile(r"'.+'")
 _WHOLE_SCIENTIFIC = regex.compile(_SCIENTIFIC)
 _BLANK = regex.compile(r'[\s,;"]*|[-|:+= ]{3,}')
@@ -105,14 +105,14 @@ _LITERAL = regex.compile(r"""\s*(?:\w+\s*=\s*)?(?:[\w.]+\()?\s*(?:\{|\[\s*[(\[])
 _MOST_TITLE_LINES = 10
 _LONGEST_LINE = 20_000
 _SAMPLE_LINES = 200
+_STRETCH = 1 << 14  # characters
 
 
 def parse_table(text: str) -> tuple[list[Row], list[str]]:
     """The rows in order, and notices about what was skipped or assumed."""
     if _LITERAL.match(text):
         return _from_literal(text), []
-    numbered = enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1)
-    lines = [(n, line) for n, line in numbered if line[-1:].isalnum() or not _BLANK.fullmatch(line)]
+    lines, rows_above = _lines_of(text.replace("\r\n", "\n").replace("\r", "\n"))
     lines, notices = _below_header(lines)
     if not lines:
         return [], notices
@@ -122,10 +122,7 @@ def parse_table(text: str) -> tuple[list[Row], list[str]]:
 
     if rows := _verbatim_rows(lines):
         return rows, [*notices, "Tabs were kept as part of the words."]
-    sample = [line for _, line in lines[:_SAMPLE_LINES]]
-    scores = {
-        layout: sum(bool(layout.pattern.fullmatch(line)) for line in sample) for layout in _LAYOUTS
-    }
+    scores = _scores(lines)
     best = max(scores, key=scores.__getitem__)
     if best is _SPACES and 0 < scores[_COUNT_SPACES] == scores[best]:
         number, line = next((n, text) for n, text in lines if best.pattern.fullmatch(text))
@@ -133,7 +130,63 @@ def parse_table(text: str) -> tuple[list[Row], list[str]]:
             f"Line {number} is ambiguous: either part of {shortened(line.strip())!r} could be "
             "the count. Write the word, a tab, then the count."
         )
-    return _rows(lines, best, notices), notices
+    return _rows(lines, rows_above, best, notices), notices
+
+
+def _scores(lines: list[Line]) -> dict[_Layout, int]:
+    sample = [line for _, line in lines[:_SAMPLE_LINES]]
+    return {
+        layout: sum(bool(layout.pattern.fullmatch(line)) for line in sample) for layout in _LAYOUTS
+    }
+
+
+def _stretches(text: str) -> Iterator[str]:
+    """Of whole lines, without the last one's end."""
+    start = 0
+    while (stop := text.find("\n", start + _STRETCH)) >= 0:
+        yield text[start:stop]
+        start = stop + 1
+    yield text[start:]
+
+
+def _lines_of(text: str) -> tuple[list[Line], dict[int, list[Row]]]:
+    """The lines that are not blank. Once the layout is settled, a stretch of plain rows is read
+    at once: only its last line is listed, and the rows above that come under its number.
+    """
+    lines, rows_above = list[Line](), dict[int, list[Row]]()
+    layout, is_sampled, first = None, False, 1
+    for stretch in _stretches(text):
+        if not is_sampled and len(lines) >= _MOST_TITLE_LINES + _SAMPLE_LINES:
+            layout, is_sampled = _settled_layout(lines, "\t" in text), True
+        last = first + stretch.count("\n")
+        rows = _plain_rows(stretch, layout) if layout else []
+        if len(rows) == last + 1 - first:
+            rows_above[last] = rows[:-1]
+            lines.append((last, stretch.rpartition("\n")[2]))
+        else:
+            numbered = enumerate(stretch.split("\n"), first)
+            lines += [(n, s) for n, s in numbered if s[-1:].isalnum() or not _BLANK.fullmatch(s)]
+        first = last + 1
+    return lines, rows_above
+
+
+def _settled_layout(top: list[Line], has_tabs: bool) -> _Layout | None:
+    """None if the lines further down may yet be read in another way."""
+    below, _ = _below_header(top)
+    if len(below) < _SAMPLE_LINES or (has_tabs and _VERBATIM.fullmatch(below[0][1])):
+        return None
+    if any(_column_picker(line) for _, line in top[:_MOST_TITLE_LINES]):
+        return None
+    scores = _scores(below)
+    return max(scores, key=scores.__getitem__)
+
+
+def _plain_rows(stretch: str, layout: _Layout) -> list[Row]:
+    if not layout.plain or len(stretch) > _LONGEST_LINE:
+        return []
+    if layout.count_first:
+        return [(word, int(count)) for count, word in layout.plain.findall(stretch)]
+    return [(word, int(count)) for word, count in layout.plain.findall(stretch)]
 
 
 def _verbatim_rows(lines: list[Line]) -> list[Row]:
@@ -197,11 +250,14 @@ def _column_picker(header: str) -> Callable[[str], str] | None:
     return pick
 
 
-def _rows(lines: list[Line], layout: _Layout, notices: list[str]) -> list[Row]:
+def _rows(
+    lines: list[Line], rows_above: Mapping[int, list[Row]], layout: _Layout, notices: list[str]
+) -> list[Row]:
     rows: list[Row] = []
     dot_notice, plain = None, layout.plain
     for index, (number, line) in enumerate(lines):
         if plain and (usual := plain.fullmatch(line)):
+            rows += rows_above.get(number, ())
             rows.append((usual["word"], int(usual["count"])))
             continue
         match = layout.pattern.fullmatch(line)
@@ -238,16 +294,14 @@ def _ends_with_total(rows: list[Row]) -> bool:
 def _unquoted(rows: list[Row], keeps_spaces: bool, notices: list[str]) -> list[Row]:
     if rows and all(_SINGLE_QUOTED.fullmatch(word) for word, _ in rows):
         return [(word[1:-1], count) for word, count in rows]
-    quoted = [
-        at
-        for at, (word, _) in enumerate(rows)
-        if word[0] == '"' and len(word) > 2 and _WHOLE_QUOTED.fullmatch(word)
-    ]
-    if keeps_spaces and quoted:
+    has_quoted = False
+    for at, (word, count) in enumerate(rows):
+        if word[0] == '"' == word[-1] and len(word) > 2:
+            inside = word[1:-1]
+            if '"' not in inside or _WHOLE_QUOTED.fullmatch(word):
+                rows[at], has_quoted = (inside.replace('""', '"'), count), True
+    if keeps_spaces and has_quoted:
         notices.append("Double quotes around words were removed.")
-    for at in quoted:
-        word, count = rows[at]
-        rows[at] = word[1:-1].replace('""', '"'), count
     return rows
 
 

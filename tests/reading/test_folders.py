@@ -97,3 +97,14 @@ def test_a_readme_beside_parquet_is_left_out_unless_it_is_asked_for(tmp_path):
     assert [file.name for file in document.files] == ["train.parquet"]
     assert "Left out beside the Parquet files: README.md." in document.notices
     assert len(open_corpus([tmp_path], ReadOptions(include=("*",))).files) == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
+def test_files_come_in_order_of_name_with_linked_files_but_no_linked_folders(tmp_path):
+    names = ["a/b/c", "a/c", "a b", "a.txt", "b", "c/a"]
+    for name in reversed(names):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("low")
+    for link, target in {"d": "b", "e": "a", "f": "f", "g": "missing"}.items():
+        (tmp_path / link).symlink_to(target)
+    assert open_corpus([tmp_path]).files == tuple(tmp_path / name for name in [*names, "d"])

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
+from operator import itemgetter, mul
 
 import numpy as np
 
@@ -121,20 +122,34 @@ def _words_and_walls(blocks: Iterable[bytes], splitter: Splitter) -> Iterator[It
                 raise too_slow()
 
 
-def _of_table(rows: Iterable[tuple[str, int]], specials: tuple[str, ...], most_bytes: int) -> Words:
-    counts: dict[str, int] = {}
-    for word, count in rows:
-        for part in filter(None, longest_first(specials).split(word) if specials else [word]):
-            counts[part] = counts.get(part, 0) + count
-    if sum((4 * len(word) + 1) * count for word, count in counts.items()) > limits.TOTAL_COUNT:
+def _of_table(rows: Sequence[tuple[str, int]], specials: tuple[str, ...], most_bytes: int) -> Words:
+    texts, counts = list(map(itemgetter(0), rows)), list(map(itemgetter(1), rows))
+    if not _need_no_summing(texts, specials):
+        sums: dict[str, int] = {}
+        for word, count in rows:
+            for part in filter(None, longest_first(specials).split(word) if specials else [word]):
+                sums[part] = sums.get(part, 0) + count
+        texts, counts = list(sums), list(sums.values())
+    if 4 * sum(map(mul, map(len, texts), counts)) + sum(counts) > limits.TOTAL_COUNT:
         raise BpeVizError("The counts are too large: together they do not fit in 64 bits.")
-    words = _packed(list(counts), list(counts.values()), most_bytes)
+    words = _packed(texts, counts, most_bytes)
     return replace(words, text_bytes=int(np.diff(words.offsets) @ words.counts))
 
 
+def _need_no_summing(words: list[str], specials: tuple[str, ...]) -> bool:
+    """Surely all distinct, none empty, and without a special token. A dict would take longer."""
+    if not all(words) or (specials and any(map("".join(words).__contains__, specials))):
+        return False
+    hashes = np.sort(np.fromiter(map(hash, words), np.int64, len(words)))
+    return bool((hashes[1:] != hashes[:-1]).all())
+
+
 def _packed(words: list[str], counts: list[int], most_bytes: int) -> Words:
-    encoded = [word.encode() for word in words]
-    offsets = offsets_of(np.array([len(word) for word in encoded], np.int64))
-    if offsets[-1] > most_bytes:
+    data = "".join(words).encode()
+    if len(data) > most_bytes:
         raise too_many_symbols()
-    return Words(b"".join(encoded), offsets, np.array(counts, np.int64), np.empty(0, np.int32))
+    offsets = offsets_of(np.fromiter(map(len, words), np.int64, len(words)))
+    if offsets[-1] < len(data):  # a byte that continues a character moves the later words up
+        followers = np.flatnonzero(np.frombuffer(data, np.uint8) & 0xC0 == 0x80)
+        offsets += np.searchsorted(followers - np.arange(len(followers)), offsets, "right")
+    return Words(data, offsets, np.array(counts, np.int64), np.empty(0, np.int32))

@@ -119,3 +119,16 @@ def test_a_custom_pattern_goes_on_past_each_megabyte():
 def test_impossible_settings_are_explained(changes, message):
     with pytest.raises(BpeVizError, match=message):
         Settings(**changes)
+
+
+@given(
+    st.lists(st.tuples(st.text("aé中😀<>", max_size=3), st.integers(1, 9)), max_size=6),
+    st.sampled_from([(), ("<>",)]),
+)
+def test_a_table_gives_each_word_once_with_the_sum_of_its_counts(rows, specials):
+    expected = Counter()
+    for word, count in rows:
+        for part in filter(None, word.split("<>") if specials else [word]):
+            expected[part.encode()] += count
+    words = counting.count_words(Corpus.of_counts(rows), Splitter.of("none"), specials, Monitor())
+    assert [(words[at], words.counts[at]) for at in range(len(words))] == list(expected.items())
