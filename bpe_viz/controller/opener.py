@@ -15,9 +15,12 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.project.held_out_files import read_held_out
+from bpe_viz.reading.decoding import decode
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.fields import UnclearField
 from bpe_viz.reading.files import NeedsSample, open_corpus
+from bpe_viz.reading.source import Source
+from bpe_viz.reading.tables import may_be_table
 from bpe_viz.story.moment import Moment
 
 
@@ -25,7 +28,8 @@ def _read(paths: Sequence[Path], options: ReadOptions | None, job: Job) -> Docum
     """The window has no --counts, so a file that is a word-count table is opened as one."""
     if options is None and len(paths) == 1 and paths[0].is_file():
         with suppress(BpeVizError, OSError):
-            if paths[0].stat().st_size < limits.EDITABLE_BYTES:
+            source = Source.of(paths[0], limits.EDITABLE_BYTES - 1)
+            if may_be_table(next(decode(source, None, job, limits.STORED_FILE).texts())):
                 table = open_corpus(paths, ReadOptions(counts=True), job)
                 rows, remarks = table.corpus()
                 if len(rows.table or ()) > len(remarks) + 1:

@@ -1,5 +1,6 @@
 """The corpus and settings that the user asked for, and the last run that came of them."""
 
+import threading
 from collections.abc import Mapping
 from enum import Enum, auto
 from functools import partial
@@ -7,6 +8,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bpe_viz.controller.jobs import Job, Jobs
+from bpe_viz.core import kernels
 from bpe_viz.core.errors import BpeVizError, SettingsError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Pair
@@ -16,6 +18,7 @@ from bpe_viz.project.training import TrainedRun, train_document
 from bpe_viz.reading.document import Document
 
 _TYPING_PAUSE_MS = 120
+_PAINTING_SECONDS = 0.25  # the longest that a run waits for its first preview to be painted
 TRAIN_JOB = "train"
 
 
@@ -120,8 +123,18 @@ class Training(QObject):
         take = partial(self._take, request)
 
         def work(job: Job) -> TrainedRun:
+            painted = threading.Event()
+
+            def show(trained: TrainedRun) -> None:
+                take(trained)
+                QTimer.singleShot(1, self, painted.set)
+
             def preview(trained: TrainedRun) -> None:
-                job.send(lambda: take(trained))
+                job.send(lambda: show(trained))
+                if not kernels.is_loaded(kernels.BPE_TRAINING):
+                    # An uncompiled trainer holds the GIL, which the window needs first.
+                    painted.wait(_PAINTING_SECONDS)
+                    painted.set()
 
             return train_document(*request, job, earlier, preview)
 

@@ -1,12 +1,11 @@
 """A corpus as the user has it: a text to edit, or files too large or structured for that."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-
-import regex
 
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
@@ -18,10 +17,10 @@ from bpe_viz.reading.folders import shown_name
 from bpe_viz.reading.tables import parse_table
 
 MOST_WEIGHT = 1000
-_DAMAGED = regex.compile(r"[\udc80-\udcff]+")
+_DAMAGED = re.compile(r"[\udc80-\udcff]+")
 # A Qt editor turns each of these into a paragraph break.
-_BREAKS = regex.compile(r"\r\n|[\r\u2029\ufdd0\ufdd1]")
-_SURROGATE = regex.compile(r"\p{Cs}")
+_BREAKS = "\r\n", "\r", "\u2029", "\ufdd0", "\ufdd1"
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -129,7 +128,10 @@ class Document:
     @cached_property
     def shown(self) -> str:
         """The text for an editor: one character for each of `raw`'s, except that CRLF is one."""
-        return _SURROGATE.sub("\ufffd", _BREAKS.sub("\n", self.raw))
+        text = self.raw
+        for line_break in _BREAKS:
+            text = text.replace(line_break, "\n") if line_break[0] in text else text
+        return _SURROGATE.sub("\ufffd", text) if _has_surrogates(text) else text
 
     def edited(self, shown: str) -> "Document":
         old = self.shown
@@ -157,7 +159,7 @@ class Document:
         """What to train on, and the notices about a table's lines."""
         if self.stream:
             return self.stream, []
-        text = _DAMAGED.sub(_replacement, self.raw)
+        text = _DAMAGED.sub(_replacement, self.raw) if _has_surrogates(self.raw) else self.raw
         if self.options.counts:
             rows, notices = parse_table(text)
             return Corpus.of_counts(rows), notices
@@ -175,7 +177,16 @@ class Document:
             ) from None
 
 
-def _replacement(damaged: regex.Match[str]) -> str:
+def _has_surrogates(text: str) -> bool:
+    """Encoding tells many times sooner than a search."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return True
+    return False
+
+
+def _replacement(damaged: re.Match[str]) -> str:
     """The same U+FFFD that a file too large to edit gets."""
     return damaged[0].encode(errors="surrogateescape").decode(errors="replace")
 

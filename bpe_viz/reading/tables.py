@@ -101,7 +101,7 @@ _SINGLE_QUOTED = regex.compile(r"'.+'")
 _WHOLE_SCIENTIFIC = regex.compile(_SCIENTIFIC)
 _BLANK = regex.compile(r'[\s,;"]*|[-|:+= ]{3,}')
 _NEARLY_A_ROW = regex.compile(r"\s*[^\s,;]+[\s,;:]+[-+−(]?[\d.,]*\d[\d.,eE+%)]*[\s,;]*")
-_LITERAL = regex.compile(r"""\s*(?:\w+\s*=\s*)?(?:[\w.]+\()?\s*(?:\{|\[\s*[(\[])\s*["'}]""")
+_LITERAL = regex.compile(r"""\s*+(?:\w++\s*+=\s*+)?(?:[\w.]++\()?\s*+(?:\{|\[\s*[(\[])\s*["'}]""")
 _MOST_TITLE_LINES = 10
 _LONGEST_LINE = 20_000
 _SAMPLE_LINES = 200
@@ -112,7 +112,7 @@ def parse_table(text: str) -> tuple[list[Row], list[str]]:
     """The rows in order, and notices about what was skipped or assumed."""
     if _LITERAL.match(text):
         return _from_literal(text), []
-    lines, rows_above = _lines_of(text.replace("\r\n", "\n").replace("\r", "\n"))
+    lines, rows_above = _lines_of(_with_lf(text))
     lines, notices = _below_header(lines)
     if not lines:
         return [], notices
@@ -131,6 +131,23 @@ def parse_table(text: str) -> tuple[list[Row], list[str]]:
             "the count. Write the word, a tab, then the count."
         )
     return _rows(lines, rows_above, best, notices), notices
+
+
+def may_be_table(text: str) -> bool:
+    """A quick look at the top. False only where `parse_table` would refuse the whole."""
+    if _LITERAL.match(text):
+        return True
+    if len(text) > _LONGEST_LINE and "\n" not in text and "\r" not in text:
+        return False
+    lines, _ = _lines_of(_with_lf(text[:_STRETCH]).rpartition("\n")[0])
+    lines, _ = _below_header(lines)
+    patterns = (_VERBATIM, *(layout.pattern for layout in _LAYOUTS))
+    below_titles = lines[_MOST_TITLE_LINES:_SAMPLE_LINES]
+    return all(any(pattern.fullmatch(line) for pattern in patterns) for _, line in below_titles)
+
+
+def _with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _scores(lines: list[Line]) -> dict[_Layout, int]:

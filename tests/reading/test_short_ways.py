@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from dataclasses import replace
 from unittest.mock import patch
 
@@ -16,6 +17,7 @@ from bpe_viz.reading.decoding import decode
 from bpe_viz.reading.document import ReadOptions
 from bpe_viz.reading.files import open_corpus
 from bpe_viz.reading.source import Source
+from tests.support.data import PROSE
 
 WORDS = st.text("ab1é \t,;\"'.\xa0", min_size=1, max_size=5)
 WORDS |= WORDS.map('"{}"'.format) | st.sampled_from(["low", "total", "word", "low 1"])
@@ -76,10 +78,20 @@ def test_a_table_is_read_alike_in_stretches_and_line_by_line(
     for at, line in odd:
         lines.insert(at, line)
     text = end.join([*top, *lines])
-    with patch.multiple(tables, _SAMPLE_LINES=4, _MOST_TITLE_LINES=3, _LONGEST_LINE=30):
+    with patch.multiple(tables, _SAMPLE_LINES=6, _MOST_TITLE_LINES=3, _LONGEST_LINE=30):
         expected = outcome(tables.parse_table, text)
         with patch.object(tables, "_STRETCH", stretch):
             assert outcome(tables.parse_table, text) == expected
+        with patch.object(tables, "_STRETCH", 4 * stretch):
+            assert tables.may_be_table(text) or isinstance(expected, str)
+
+
+@pytest.mark.parametrize(
+    "text", [PROSE.replace(". ", ".\n"), "ACGT" * 9000], ids=["prose", "one line"]
+)
+def test_a_text_is_told_from_a_table_by_its_top(text):
+    assert not tables.may_be_table(text)
+    assert tables.may_be_table(json.dumps(Counter(text.split()), indent=0))
 
 
 def test_a_long_table_is_read_in_stretches_and_a_fault_in_it_is_named_by_its_line():

@@ -4,6 +4,8 @@ import threading
 
 from bpe_viz import Settings
 from bpe_viz.core import kernels
+from bpe_viz.core.bpe import training as merging
+from bpe_viz.core.bpe.uncompiled.trainer import UncompiledTrainer
 from bpe_viz.core.unigram import training
 from bpe_viz.core.unigram.estimator import TextbookEstimator
 from bpe_viz.ui.app import IdleCompiler
@@ -51,3 +53,22 @@ def test_unigram_shows_its_first_round_early_and_cancel_keeps_it(
     app.settle()
     assert not workspace.playback.growing
     assert workspace.run_warning.startswith("Training was cancelled after 1 round,")
+
+
+def test_an_uncompiled_run_waits_until_its_first_preview_is_shown(app, monkeypatch, text_file):
+    workspace, shown = app.window.workspace, []
+
+    class Watched(UncompiledTrainer):
+        def advance(self):
+            shown.append(workspace.training.result.history.steps)
+            return super().advance()
+
+    app.drop(text_file(PROSE[:600]))
+    monkeypatch.setattr(kernels, "is_loaded", lambda _: False)
+    monkeypatch.setattr(merging, "choose_trainer", lambda task, _: Watched(task))
+    monkeypatch.setattr(merging, "FIRST_PREVIEW_SECONDS", -1)
+    monkeypatch.setattr("bpe_viz.controller.training._PAINTING_SECONDS", 30)
+    workspace.training.ask(settings=Settings(merges=5))
+    app.settle()
+    assert shown[1] == 1
+    assert workspace.final.step == 5

@@ -34,7 +34,8 @@ TEXTBOOK_WORK_ONCE_LOADED = 20_000
 # Up to here, training starts without waiting for the compiler. Beyond, that takes too much memory.
 UNCOMPILED_SYMBOLS = 8_000_000
 FIRST_PREVIEW_SECONDS = 0.15
-_SLOW_UNCOMPILED = 100_000  # symbols; from here on, round 1 is previewed at once
+# From this many symbols, or bytes that had to be counted, round 1 is previewed at once.
+_SLOW_UNCOMPILED, _SLOW_TO_COUNT = 100_000, 400_000
 
 _MOST_FOR_RATIO = 2**35  # symbols; beyond, the compiled trainer could not compare scores exactly
 
@@ -96,7 +97,8 @@ def train_words(
         return History(settings, words, symbols, record, vocabulary, stop, start)
 
     began = time.monotonic()
-    is_slow = isinstance(trainer, StandInTrainer) and len(task.symbols.ids) > _SLOW_UNCOMPILED
+    is_large = len(task.symbols.ids) > _SLOW_UNCOMPILED or words.text_bytes > _SLOW_TO_COUNT
+    is_slow = isinstance(trainer, StandInTrainer) and is_large
     due = 0 if is_slow else FIRST_PREVIEW_SECONDS
     while not (stop := Stop.CANCELLED if monitor.cancelled else trainer.advance()):
         monitor.tell(Progress("Merging", trainer.rounds, merges, cancel_keeps_work=True))

@@ -1,5 +1,6 @@
 """Reshaping a corpus's byte stream into blocks that can be split independently."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 import regex
@@ -30,7 +31,7 @@ def wall_off(blocks: Iterable[bytes], specials: Sequence[str], walls: list[int])
     `walls` learns what the walls were, in order: 0 for a document's end, n for the n-th special.
     """
     kinds = {WALL: 0} | {text.encode(): n for n, text in enumerate(specials, 1)}
-    finder = regex.compile(b"|".join(map(regex.escape, sorted(kinds, key=len, reverse=True))))
+    finder = re.compile(b"|".join(map(re.escape, sorted(kinds, key=len, reverse=True))))
     reach = max(map(len, kinds)) - 1
 
     def replaced(data: bytes, settled: int) -> tuple[bytes, bytes]:
@@ -75,7 +76,7 @@ def cut_safely(blocks: Iterable[bytes], splitter: Splitter, size: int) -> Iterat
     for block in blocks:
         for start in range(0, len(block), size):
             part = block[start : start + size]
-            cut = last_cut(part, cuts)
+            cut = 0 if part.isalpha() else last_cut(part, cuts)  # DNA would be searched in vain
             if cut:
                 yield b"".join([*held, part[:cut]])
                 held, held_size = [], 0

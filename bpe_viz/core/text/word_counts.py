@@ -26,7 +26,7 @@ COMPILED_FROM = 2 * limits.MB
 
 COMPILED_BLOCK = limits.MB
 # Small enough that one call of `regex` does not hold the GIL for a visible time.
-REGEX_BLOCK = 1 << 15
+REGEX_BLOCK = 1 << 14
 
 
 def count_words(
@@ -95,7 +95,7 @@ def _count_with_regex(
         counts = with_room(counts, distinct)
         counts[known:distinct] = 0
         np.add.at(counts, numbered[numbered >= 0], 1)
-        size += sum(len(word or "") for word in islice(reversed(numbers), distinct - known))
+        size += sum(map(len, filter(None, islice(reversed(numbers), distinct - known))))
         if size > min(most_bytes, limits.SYMBOLS):
             raise too_many_symbols()
         if in_order > 0:

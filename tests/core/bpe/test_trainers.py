@@ -57,6 +57,12 @@ def test_all_trainers_give_the_same_run(text, settings):
     assert_same(*(run_with(trainer, text, settings) for trainer in TRAINERS), all_in_numpy)
 
 
+def test_pairs_too_wide_to_sort_with_their_positions_give_the_same_run(monkeypatch):
+    expected = run_with(UncompiledTrainer, PROSE, Settings(merges=60))
+    monkeypatch.setattr(pair_table, "_PACKED_BITS", 0)
+    assert_same(expected, run_with(UncompiledTrainer, PROSE, Settings(merges=60)))
+
+
 @given(corpora, all_settings(), st.data())
 def test_all_trainers_follow_a_forced_pair(text, settings, data):
     greedy = run_with(TextbookTrainer, text, settings)

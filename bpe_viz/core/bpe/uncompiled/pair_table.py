@@ -15,12 +15,26 @@ from bpe_viz.core.bpe.symbols import Symbols
 NONE = -1  # no pair or position. Arrays by position have a spare last item, which this indexes
 _COLUMNS = 5
 FEW = 40  # occurrences; up to here, a loop is quicker than numpy's many calls
+_PACKED_BITS = 63
+
+
+def _sorted_by_key(keys: Array, positions: Array, bound: int, size: int) -> tuple[Array, Array]:
+    """Of equal keys, by position. Keys are below `bound`, and rising positions below `size`."""
+    shift = size.bit_length()
+    if bound.bit_length() + shift > _PACKED_BITS:
+        order = keys.argsort(kind="stable")
+        return keys[order], positions[order]
+    # Sorting numbers is several times faster than finding their order.
+    packed = keys << shift
+    packed |= positions
+    packed.sort()
+    return packed >> shift, packed & (1 << shift) - 1
 
 
 class PairTable:
     def __init__(self, symbols: Symbols) -> None:
         size, offsets = len(symbols.ids), symbols.offsets
-        self._tokens, self._weights = symbols.ids.astype(np.int64), symbols.weights()
+        self._tokens, self._weights = symbols.ids.astype(np.int32), symbols.weights()
         self._before = np.arange(-1, size, dtype=np.int32)
         self._after = np.arange(1, size + 2, dtype=np.int32)
         self._before[offsets] = self._after[offsets - 1] = NONE
@@ -44,10 +58,9 @@ class PairTable:
 
     def _add(self, positions: Array, tokens: int) -> None:
         """Rows for the new pairs at these rising positions. Ids are below `tokens`."""
-        keys = self._tokens[positions] * tokens + self._tokens[self._after[positions]]
-        # numpy sorts narrow numbers much faster.
-        order = keys.astype(np.min_scalar_type(tokens * tokens - 1)).argsort(kind="stable")
-        keys, positions = keys[order], positions[order]
+        keys = self._tokens[positions] * np.int64(tokens)
+        keys += self._tokens.take(self._after[positions])
+        keys, positions = _sorted_by_key(keys, positions, tokens * tokens, len(self._tokens))
         is_bound = np.ones(len(keys) + 1, bool)
         is_bound[1:-1] = keys[1:] != keys[:-1]
         bounds, old, used = is_bound.nonzero()[0], self.size, self._listed_used
@@ -56,7 +69,8 @@ class PairTable:
         self.left[old:], self.right[old:] = np.divmod(keys[starts], tokens)
         self.count[old:] = np.add.reduceat(self._weights[positions], starts)
         self._start[old:], self._stop[old:] = used + starts, used + bounds[1:]
-        self._pair_at[positions] = np.arange(old, self.size).repeat(bounds[1:] - starts)
+        rows = np.arange(old, self.size, dtype=np.int32)
+        self._pair_at[positions] = rows.repeat(bounds[1:] - starts)
         self._listed_used += len(positions)
         self._listed[used : self._listed_used] = positions
 
