@@ -1,6 +1,7 @@
 """The corpus and settings that the user asked for, and the last run that came of them."""
 
 import threading
+import time
 from collections.abc import Mapping
 from enum import Enum, auto
 from functools import partial
@@ -18,7 +19,8 @@ from bpe_viz.project.training import TrainedRun, train_document
 from bpe_viz.reading.document import Document
 
 _TYPING_PAUSE_MS = 120
-_PAINTING_SECONDS = 0.25  # the longest that a run waits for its first preview to be painted
+_POLL_SECONDS = 0.02
+_PAINTING_SECONDS = 0.4  # the longest that a run waits for its first preview to be painted
 TRAIN_JOB = "train"
 
 
@@ -29,6 +31,13 @@ class RunState(Enum):
     UNDER_WAY = auto()  # it will be replaced soon
     CUT_SHORT = auto()  # the right run, but cancelled before its end
     STALE = auto()  # an earlier one: training failed, or was cancelled before its first round
+
+
+def _wait_once(painted: threading.Event, job: Job) -> None:
+    deadline = time.monotonic() + _PAINTING_SECONDS
+    while not (painted.wait(_POLL_SECONDS) or job.cancelled or time.monotonic() > deadline):
+        pass
+    painted.set()
 
 
 class Training(QObject):
@@ -131,10 +140,9 @@ class Training(QObject):
 
             def preview(trained: TrainedRun) -> None:
                 job.send(lambda: show(trained))
-                if not kernels.is_loaded(kernels.BPE_TRAINING):
-                    # An uncompiled trainer holds the GIL, which the window needs first.
-                    painted.wait(_PAINTING_SECONDS)
-                    painted.set()
+                group = kernels.BPE_TRAINING if trained.merging else kernels.UNIGRAM_TRAINING
+                if not kernels.is_loaded(group):  # then training takes the GIL from the window
+                    _wait_once(painted, job)
 
             return train_document(*request, job, earlier, preview)
 

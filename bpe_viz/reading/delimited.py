@@ -85,11 +85,11 @@ class Table:
         width = max(self._width, len(head[0][1]))
         names = header or [str(column) for column in range(1, width + 1)]
         for number, row in chain(head, rows):
-            if any(row[len(names) :]):
+            if len(row) > len(names) and any(row[len(names) :]):
                 first = "the header" if header else "the first row"
                 raise BpeVizError(f"Line {number} has more cells than {first}.")
             if row != header:
-                yield number, dict(zip(names, row, strict=False))
+                yield number, dict(zip(names, row))  # noqa: B905 (a keyword doubles its time)
 
     def _below_title(self, head: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
         """Rows above the header hold a title, in one cell."""

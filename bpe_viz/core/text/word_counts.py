@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from operator import itemgetter, mul
 
 import numpy as np
@@ -124,24 +124,35 @@ def _words_and_walls(blocks: Iterable[bytes], splitter: Splitter) -> Iterator[It
 
 def _of_table(rows: Sequence[tuple[str, int]], specials: tuple[str, ...], most_bytes: int) -> Words:
     texts, counts = list(map(itemgetter(0), rows)), list(map(itemgetter(1), rows))
-    if not _need_no_summing(texts, specials):
-        sums: dict[str, int] = {}
-        for word, count in rows:
-            for part in filter(None, longest_first(specials).split(word) if specials else [word]):
-                sums[part] = sums.get(part, 0) + count
-        texts, counts = list(sums), list(sums.values())
+    if specials and any(map("".join(texts).__contains__, specials)):
+        parts = list(map(longest_first(specials).split, texts))
+        counts = [count for count, some in zip(counts, parts, strict=True) for _ in some]
+        texts = list(chain.from_iterable(parts))
+    texts, counts = _summed(texts, counts)
     if 4 * sum(map(mul, map(len, texts), counts)) + sum(counts) > limits.TOTAL_COUNT:
         raise BpeVizError("The counts are too large: together they do not fit in 64 bits.")
     words = _packed(texts, counts, most_bytes)
     return replace(words, text_bytes=int(np.diff(words.offsets) @ words.counts))
 
 
-def _need_no_summing(words: list[str], specials: tuple[str, ...]) -> bool:
-    """Surely all distinct, none empty, and without a special token. A dict would take longer."""
-    if not all(words) or (specials and any(map("".join(words).__contains__, specials))):
-        return False
-    hashes = np.sort(np.fromiter(map(hash, words), np.int64, len(words)))
-    return bool((hashes[1:] != hashes[:-1]).all())
+def _summed(words: list[str], counts: list[int]) -> tuple[list[str], list[int]]:
+    """Each word once, where it first stands, less the empty one. This changes `counts`.
+
+    A dict of a million words is slow, so only those whose hash may be another's go through one.
+    """
+    hashes = np.fromiter(map(hash, words), np.int64, len(words))
+    ordered = np.sort(hashes)
+    is_suspect = np.zeros(len(words) + 1, bool)
+    is_suspect[ordered[1:][ordered[1:] == ordered[:-1]] % len(is_suspect)] = True
+    suspects = np.flatnonzero(is_suspect[hashes % len(is_suspect)] | (hashes == hash("")))
+    firsts: dict[str, int] = {}
+    for at in suspects.tolist():
+        count, counts[at] = counts[at], 0
+        if words[at]:
+            counts[firsts.setdefault(words[at], at)] += count
+    if len(firsts) == len(suspects):
+        return words, counts
+    return list(compress(words, counts)), list(filter(None, counts))
 
 
 def _packed(words: list[str], counts: list[int], most_bytes: int) -> Words:
