@@ -3,10 +3,10 @@
 import itertools
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, compress, islice
-from operator import itemgetter, mul
+from operator import mul
 
 import numpy as np
 
@@ -27,6 +27,7 @@ COMPILED_FROM = 2 * limits.MB
 COMPILED_BLOCK = limits.MB
 # Small enough that one call of `regex` does not hold the GIL for a visible time.
 REGEX_BLOCK = 1 << 14
+_WORDS_AT_ONCE = 1 << 14
 
 
 def count_words(
@@ -102,7 +103,7 @@ def _count_with_regex(
             order.append(numbered[:in_order])
             in_order -= len(batch)
     texts = [word for word in numbers if word is not None]
-    found = _packed(texts, counts[: len(texts)].tolist(), most_bytes)
+    found = _packed(texts, _of_each(len, texts), counts[: len(texts)].tolist(), most_bytes)
     return replace(found, order=np.concatenate(order))
 
 
@@ -123,15 +124,20 @@ def _words_and_walls(blocks: Iterable[bytes], splitter: Splitter) -> Iterator[It
 
 
 def _of_table(rows: Sequence[tuple[str, int]], specials: tuple[str, ...], most_bytes: int) -> Words:
-    texts, counts = list(map(itemgetter(0), rows)), list(map(itemgetter(1), rows))
+    texts, counts = [word for word, _ in rows], [count for _, count in rows]
     if specials and any(map("".join(texts).__contains__, specials)):
-        parts = list(map(longest_first(specials).split, texts))
+        parts = [longest_first(specials).split(word) for word in texts]
         counts = [count for count, some in zip(counts, parts, strict=True) for _ in some]
         texts = list(chain.from_iterable(parts))
     texts, counts = _summed(texts, counts)
-    if 4 * sum(map(mul, map(len, texts), counts)) + sum(counts) > limits.TOTAL_COUNT:
+    lengths, total = _of_each(len, texts), sum(counts)
+    may_be_too_large = (4 * int(lengths.max(initial=0)) + 1) * total > limits.TOTAL_COUNT
+    if (
+        may_be_too_large
+        and 4 * sum(map(mul, lengths.tolist(), counts)) + total > limits.TOTAL_COUNT
+    ):
         raise BpeVizError("The counts are too large: together they do not fit in 64 bits.")
-    words = _packed(texts, counts, most_bytes)
+    words = _packed(texts, lengths, counts, most_bytes)
     return replace(words, text_bytes=int(np.diff(words.offsets) @ words.counts))
 
 
@@ -140,7 +146,7 @@ def _summed(words: list[str], counts: list[int]) -> tuple[list[str], list[int]]:
 
     A dict of a million words is slow, so only those whose hash may be another's go through one.
     """
-    hashes = np.fromiter(map(hash, words), np.int64, len(words))
+    hashes = _of_each(hash, words)
     ordered = np.sort(hashes)
     is_suspect = np.zeros(len(words) + 1, bool)
     is_suspect[ordered[1:][ordered[1:] == ordered[:-1]] % len(is_suspect)] = True
@@ -155,11 +161,21 @@ def _summed(words: list[str], counts: list[int]) -> tuple[list[str], list[int]]:
     return list(compress(words, counts)), list(filter(None, counts))
 
 
-def _packed(words: list[str], counts: list[int], most_bytes: int) -> Words:
+def _of_each(number_of: Callable[[str], int], words: list[str]) -> Array:
+    """In pieces, so that other threads get their turn."""
+    numbers, each = np.empty(len(words), np.int64), map(number_of, words)
+    for start in range(0, len(words), _WORDS_AT_ONCE):
+        piece = numbers[start : start + _WORDS_AT_ONCE]
+        piece[:] = np.fromiter(each, np.int64, len(piece))
+    return numbers
+
+
+def _packed(words: list[str], lengths: Array, counts: list[int], most_bytes: int) -> Words:
+    """`lengths` are in characters."""
     data = "".join(words).encode()
     if len(data) > most_bytes:
         raise too_many_symbols()
-    offsets = offsets_of(np.fromiter(map(len, words), np.int64, len(words)))
+    offsets = offsets_of(lengths)
     if offsets[-1] < len(data):  # a byte that continues a character moves the later words up
         followers = np.flatnonzero(np.frombuffer(data, np.uint8) & 0xC0 == 0x80)
         offsets += np.searchsorted(followers - np.arange(len(followers)), offsets, "right")

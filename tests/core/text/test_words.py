@@ -130,7 +130,9 @@ def test_a_table_gives_each_word_once_with_the_sum_of_its_counts(rows, specials)
     for word, count in rows:
         for part in filter(None, word.split("<>") if specials else [word]):
             expected[part.encode()] += count
-    words = counting.count_words(Corpus.of_counts(rows), Splitter.of("none"), specials, Monitor())
+    corpus = Corpus.of_counts(rows)
+    with patch.object(counting, "_WORDS_AT_ONCE", 2):
+        words = counting.count_words(corpus, Splitter.of("none"), specials, Monitor())
     assert [(words[at], words.counts[at]) for at in range(len(words))] == list(expected.items())
 
 
@@ -150,3 +152,15 @@ def test_a_short_text_in_ascii_is_split_as_by_its_pattern(parts):
     text = "".join(parts)
     for split in ("whitespace", "bert", "gpt2"):
         assert Splitter.of(split).words(text) == regex.findall(KNOWN_PATTERNS[split], text)
+
+
+def test_a_table_is_refused_just_when_its_counts_could_overflow():
+    def counted(count):
+        corpus = Corpus.of_counts([("a", count), ("long", 1)])
+        return counting.count_words(corpus, Splitter.of("none"), (), Monitor())
+
+    most = (2**62 - 17) // 5
+    assert counted(most).counts.tolist() == [most, 1]
+    for count in (most + 1, 10**30):
+        with pytest.raises(BpeVizError, match="do not fit in 64 bits"):
+            counted(count)
