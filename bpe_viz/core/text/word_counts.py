@@ -3,9 +3,10 @@
 import itertools
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, compress, islice
+from operator import mul
 
 import numpy as np
 
@@ -25,7 +26,8 @@ COMPILED_FROM = 2 * limits.MB
 
 COMPILED_BLOCK = limits.MB
 # Small enough that one call of `regex` does not hold the GIL for a visible time.
-REGEX_BLOCK = 1 << 15
+REGEX_BLOCK = 1 << 14
+_WORDS_AT_ONCE = 1 << 14
 
 
 def count_words(
@@ -94,14 +96,14 @@ def _count_with_regex(
         counts = with_room(counts, distinct)
         counts[known:distinct] = 0
         np.add.at(counts, numbered[numbered >= 0], 1)
-        size += sum(len(word or "") for word in islice(reversed(numbers), distinct - known))
+        size += sum(map(len, filter(None, islice(reversed(numbers), distinct - known))))
         if size > min(most_bytes, limits.SYMBOLS):
             raise too_many_symbols()
         if in_order > 0:
             order.append(numbered[:in_order])
             in_order -= len(batch)
     texts = [word for word in numbers if word is not None]
-    found = _packed(texts, counts[: len(texts)].tolist(), most_bytes)
+    found = _packed(texts, _of_each(len, texts), counts[: len(texts)].tolist(), most_bytes)
     return replace(found, order=np.concatenate(order))
 
 
@@ -121,20 +123,60 @@ def _words_and_walls(blocks: Iterable[bytes], splitter: Splitter) -> Iterator[It
                 raise too_slow()
 
 
-def _of_table(rows: Iterable[tuple[str, int]], specials: tuple[str, ...], most_bytes: int) -> Words:
-    counts: dict[str, int] = {}
-    for word, count in rows:
-        for part in filter(None, longest_first(specials).split(word) if specials else [word]):
-            counts[part] = counts.get(part, 0) + count
-    if sum((4 * len(word) + 1) * count for word, count in counts.items()) > limits.TOTAL_COUNT:
+def _of_table(rows: Sequence[tuple[str, int]], specials: tuple[str, ...], most_bytes: int) -> Words:
+    texts, counts = [word for word, _ in rows], [count for _, count in rows]
+    if specials and any(map("".join(texts).__contains__, specials)):
+        parts = [longest_first(specials).split(word) for word in texts]
+        counts = [count for count, some in zip(counts, parts, strict=True) for _ in some]
+        texts = list(chain.from_iterable(parts))
+    texts, counts = _summed(texts, counts)
+    lengths, total = _of_each(len, texts), sum(counts)
+    may_be_too_large = (4 * int(lengths.max(initial=0)) + 1) * total > limits.TOTAL_COUNT
+    if (
+        may_be_too_large
+        and 4 * sum(map(mul, lengths.tolist(), counts)) + total > limits.TOTAL_COUNT
+    ):
         raise BpeVizError("The counts are too large: together they do not fit in 64 bits.")
-    words = _packed(list(counts), list(counts.values()), most_bytes)
+    words = _packed(texts, lengths, counts, most_bytes)
     return replace(words, text_bytes=int(np.diff(words.offsets) @ words.counts))
 
 
-def _packed(words: list[str], counts: list[int], most_bytes: int) -> Words:
-    encoded = [word.encode() for word in words]
-    offsets = offsets_of(np.array([len(word) for word in encoded], np.int64))
-    if offsets[-1] > most_bytes:
+def _summed(words: list[str], counts: list[int]) -> tuple[list[str], list[int]]:
+    """Each word once, where it first stands, less the empty one. This changes `counts`.
+
+    A dict of a million words is slow, so only those whose hash may be another's go through one.
+    """
+    hashes = _of_each(hash, words)
+    ordered = np.sort(hashes)
+    is_suspect = np.zeros(len(words) + 1, bool)
+    is_suspect[ordered[1:][ordered[1:] == ordered[:-1]] % len(is_suspect)] = True
+    suspects = np.flatnonzero(is_suspect[hashes % len(is_suspect)] | (hashes == hash("")))
+    firsts: dict[str, int] = {}
+    for at in suspects.tolist():
+        count, counts[at] = counts[at], 0
+        if words[at]:
+            counts[firsts.setdefault(words[at], at)] += count
+    if len(firsts) == len(suspects):
+        return words, counts
+    return list(compress(words, counts)), list(filter(None, counts))
+
+
+def _of_each(number_of: Callable[[str], int], words: list[str]) -> Array:
+    """In pieces, so that other threads get their turn."""
+    numbers, each = np.empty(len(words), np.int64), map(number_of, words)
+    for start in range(0, len(words), _WORDS_AT_ONCE):
+        piece = numbers[start : start + _WORDS_AT_ONCE]
+        piece[:] = np.fromiter(each, np.int64, len(piece))
+    return numbers
+
+
+def _packed(words: list[str], lengths: Array, counts: list[int], most_bytes: int) -> Words:
+    """`lengths` are in characters."""
+    data = "".join(words).encode()
+    if len(data) > most_bytes:
         raise too_many_symbols()
-    return Words(b"".join(encoded), offsets, np.array(counts, np.int64), np.empty(0, np.int32))
+    offsets = offsets_of(lengths)
+    if offsets[-1] < len(data):  # a byte that continues a character moves the later words up
+        followers = np.flatnonzero(np.frombuffer(data, np.uint8) & 0xC0 == 0x80)
+        offsets += np.searchsorted(followers - np.arange(len(followers)), offsets, "right")
+    return Words(data, offsets, np.array(counts, np.int64), np.empty(0, np.int32))

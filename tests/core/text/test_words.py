@@ -119,3 +119,48 @@ def test_a_custom_pattern_goes_on_past_each_megabyte():
 def test_impossible_settings_are_explained(changes, message):
     with pytest.raises(BpeVizError, match=message):
         Settings(**changes)
+
+
+@given(
+    st.lists(st.tuples(st.text("aé中😀<>", max_size=3), st.integers(1, 9)), max_size=6),
+    st.sampled_from([(), ("<>",)]),
+)
+def test_a_table_gives_each_word_once_with_the_sum_of_its_counts(rows, specials):
+    expected = Counter()
+    for word, count in rows:
+        for part in filter(None, word.split("<>") if specials else [word]):
+            expected[part.encode()] += count
+    corpus = Corpus.of_counts(rows)
+    with patch.object(counting, "_WORDS_AT_ONCE", 2):
+        words = counting.count_words(corpus, Splitter.of("none"), specials, Monitor())
+    assert [(words[at], words.counts[at]) for at in range(len(words))] == list(expected.items())
+
+
+@pytest.mark.parametrize("split", ["whitespace", "bert", "gpt2"])
+def test_a_short_text_is_split_as_by_its_pattern_around_every_character(split):
+    pattern, splitter = regex.compile(KNOWN_PATTERNS[split]), Splitter.of(split)
+    for code in range(128):
+        text = "{0}a{0}{0} {0}1 '{0} {0}".format(chr(code))
+        assert splitter.words(text) == pattern.findall(text)
+    for low in range(128, 0x20000, 512):
+        text = "a".join(map(chr, range(low, low + 512)))
+        assert splitter.words(text) == pattern.findall(text)
+
+
+@given(st.lists(st.sampled_from([*"aS1 '.\n\t\x0b\x1c", "'s", "'ll", "'re", "'ve", "'d", "'m'"])))
+def test_a_short_text_in_ascii_is_split_as_by_its_pattern(parts):
+    text = "".join(parts)
+    for split in ("whitespace", "bert", "gpt2"):
+        assert Splitter.of(split).words(text) == regex.findall(KNOWN_PATTERNS[split], text)
+
+
+def test_a_table_is_refused_just_when_its_counts_could_overflow():
+    def counted(count):
+        corpus = Corpus.of_counts([("a", count), ("long", 1)])
+        return counting.count_words(corpus, Splitter.of("none"), (), Monitor())
+
+    most = (2**62 - 17) // 5
+    assert counted(most).counts.tolist() == [most, 1]
+    for count in (most + 1, 10**30):
+        with pytest.raises(BpeVizError, match="do not fit in 64 bits"):
+            counted(count)
