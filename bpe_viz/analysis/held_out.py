@@ -29,7 +29,7 @@ class HeldOut:
     @cached_property
     def size(self) -> int:
         """In bytes."""
-        return sum(len(encoded(document, "surrogatepass")) for document in self.documents)
+        return sum(len(encoded(document, errors="surrogatepass")) for document in self.documents)
 
     @property
     def characters(self) -> int:

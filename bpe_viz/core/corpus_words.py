@@ -11,6 +11,7 @@ from bpe_viz.core.base import Base, base_of
 from bpe_viz.core.base_words import words_under
 from bpe_viz.core.features import Feature
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.piecewise import decoded, encoded
 from bpe_viz.core.settings import (
     BERT_SPECIALS,
     RULES_OF_A_BASE,
@@ -123,7 +124,7 @@ def code_points(words: Words) -> tuple[Array, Array]:
     followers = np.flatnonzero(np.frombuffer(words.data, np.uint8) & 0xC0 == 0x80)
     offsets = words.offsets - np.searchsorted(followers, words.offsets)
     del followers
-    return np.frombuffer(words.data.decode().encode("utf-32-le"), np.uint32), offsets
+    return np.frombuffer(encoded(decoded(words.data), "utf-32-le"), np.uint32), offsets
 
 
 def covered_characters(words: Words, settings: Settings) -> list[str]:

@@ -12,10 +12,10 @@ _SLICE = 1 << 20
 _BATCH = 200
 
 
-def encoded(text: str, errors: str = "strict") -> bytes:
-    """As UTF-8."""
+def encoded(text: str, encoding: str = "utf-8", errors: str = "strict") -> bytes:
+    """In an encoding without a byte order mark."""
     if len(text) <= _SLICE:
-        return text.encode(errors=errors)
+        return text.encode(encoding, errors)
     starts = range(0, len(text), _SLICE)
     return b"".join([text[at : at + _SLICE].encode(errors=errors) for at in starts])
 

@@ -14,6 +14,7 @@ from bpe_viz.core import kernels, limits
 from bpe_viz.core.arrays import Array, offsets_of, with_room
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.piecewise import decoded, encoded
 from bpe_viz.core.text.blocks import cut_safely, wall_off
 from bpe_viz.core.text.corpus import WALL, Corpus
 from bpe_viz.core.text.normalized_blocks import normalized_blocks
@@ -115,7 +116,7 @@ def _words_and_walls(blocks: Iterable[bytes], splitter: Splitter) -> Iterator[It
         for index, document in enumerate(block.split(WALL)):
             if index:
                 yield (None,)
-            yield splitter.words(document.decode())
+            yield splitter.words(decoded(document))
             allowance -= len(document)
             if allowance <= 0:
                 started, allowance = time.thread_time(), limits.MB
@@ -172,7 +173,7 @@ def _of_each(number_of: Callable[[str], int], words: list[str]) -> Array:
 
 def _packed(words: list[str], lengths: Array, counts: list[int], most_bytes: int) -> Words:
     """`lengths` are in characters."""
-    data = "".join(words).encode()
+    data = encoded("".join(words))
     if len(data) > most_bytes:
         raise too_many_symbols()
     offsets = offsets_of(lengths)
