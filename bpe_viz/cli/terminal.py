@@ -32,6 +32,10 @@ def progress() -> Iterator[Monitor]:
         return
     from bpe_viz.project.progress_bar import tqdm
 
+    class Bar(tqdm):  # type: ignore[type-arg]
+        def __del__(self) -> None:
+            """Bars are closed below. One that Ctrl+C left half made would print a traceback."""
+
     bars: dict[str, Any] = {}
 
     def close() -> None:
@@ -42,7 +46,7 @@ def progress() -> Iterator[Monitor]:
         if now.label not in bars:
             close()
             layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed}" if now.total else "{desc}…"
-            bars[now.label] = tqdm(
+            bars[now.label] = Bar(
                 desc=printable(now.label), total=now.total or None, bar_format=layout, leave=False
             )
         bars[now.label].update(min(now.done, now.total) - bars[now.label].n)
