@@ -188,6 +188,8 @@ report_wait("Opening the pair inspector", lambda: workspace.choose_pair(workspac
 workspace.inspect(False)
 report_wait("Opening the export dialog", lambda: window.commands.run("export"))
 qt.activeModalWidget().reject()
+report("Changing the theme", ms(painted(lambda: window.appearance.set_theme("dark"))))
+window.appearance.set_theme("system")
 load(GPT2)
 report_wait("Opening GPT-2 from the cache", lambda: window.session.importer.open(GPT2))
 if o200k := os.environ.get("BPE_VIZ_O200K"):
