@@ -17,7 +17,7 @@ def encoded(text: str, encoding: str = "utf-8", errors: str = "strict") -> bytes
     if len(text) <= _SLICE:
         return text.encode(encoding, errors)
     starts = range(0, len(text), _SLICE)
-    return b"".join([text[at : at + _SLICE].encode(errors=errors) for at in starts])
+    return b"".join([text[at : at + _SLICE].encode(encoding, errors) for at in starts])
 
 
 def decoded(data: bytes, errors: str = "strict") -> str:

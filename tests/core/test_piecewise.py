@@ -6,6 +6,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bpe_viz import Settings, train
 from bpe_viz.core import piecewise
 from bpe_viz.core.arrays import offsets_of, sum_by
 from bpe_viz.core.bpe import symbols
@@ -16,8 +17,16 @@ def test_a_character_may_lie_across_two_slices(text, damage):
     data = text.encode() + damage + text.encode()
     with patch.object(piecewise, "_SLICE", 3):
         assert piecewise.encoded(text) == text.encode()
+        assert piecewise.encoded(text, "utf-32-le") == text.encode("utf-32-le")
         assert piecewise.decoded(text.encode()) == text
         assert piecewise.decoded(data, "ignore") == data.decode(errors="ignore")
+
+
+def test_characters_train_alike_when_the_words_fill_several_slices():
+    text, settings = "low lower löwe löwen новый новее", Settings.preset("characters", merges=5)
+    expected = train(text, settings).rounds
+    with patch.object(piecewise, "_SLICE", 3):
+        assert train(text, settings).rounds == expected
 
 
 @given(st.lists(st.text(max_size=2)))
