@@ -19,7 +19,7 @@ from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.formats.config import CONFIG_FILES, Config, parse_config
-from bpe_viz.reading.decoding import read_text
+from bpe_viz.reading.decoding import read_text, text_with_lf
 from bpe_viz.reading.literals import parse_json
 from bpe_viz.reading.source import Source
 
@@ -88,7 +88,7 @@ class TokenizerFile:
 
     def lines(self) -> list[str]:
         """Unlike `splitlines`, this leaves U+2028 and its like inside tokens."""
-        return self.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        return text_with_lf(self.text).split("\n")
 
     def companion(self, path: Path) -> "TokenizerFile":
         self.companions.append(path)

@@ -22,7 +22,8 @@ from bpe_viz.reading.decoding import (
 from bpe_viz.reading.document import ReadOptions
 from bpe_viz.reading.records import may_hold_records, record_texts
 from bpe_viz.reading.source import BLOCK, Source, too_large
-from bpe_viz.reading.tables import Row, parse_table
+from bpe_viz.reading.table_layouts import Row
+from bpe_viz.reading.tables import parse_table
 
 _PARQUET_SIGNATURE = b"PAR1\x15"
 _ROWS_AT_ONCE = 2048

@@ -247,6 +247,10 @@ def with_lf(blocks: Iterable[bytes]) -> Iterator[bytes]:
         yield block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
 
 
+def text_with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
 def text_notices(name: str, blocks: Iterable[bytes], keep_line_ends: bool) -> list[str]:
     """Notices about what a text holds that is changed, or that explains odd tokens."""
     has_cr = decomposed = no_break = False

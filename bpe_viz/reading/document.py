@@ -12,7 +12,7 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.editing import changed_part
 from bpe_viz.core.wording import file_size
-from bpe_viz.reading.decoding import encoding_name
+from bpe_viz.reading.decoding import encoding_name, text_with_lf
 from bpe_viz.reading.folders import shown_name
 from bpe_viz.reading.tables import parse_table
 
@@ -164,7 +164,7 @@ class Document:
             rows, notices = parse_table(text)
             return Corpus.of_counts(rows), notices
         if not self.options.keep_line_ends:
-            text = text.replace("\r\n", "\n").replace("\r", "\n")
+            text = text_with_lf(text)
         return Corpus.of_text(text), []
 
     def to_bytes(self) -> bytes:

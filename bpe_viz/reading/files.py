@@ -23,7 +23,7 @@ from bpe_viz.reading.document import Document, ReadOptions, fits_editor, normal_
 from bpe_viz.reading.mixing import Part, mix_notices, read_parts, source_parts
 from bpe_viz.reading.own_files import is_own_file
 from bpe_viz.reading.source import STANDARD_INPUT, Source, TooLarge, too_large
-from bpe_viz.reading.tables import Row
+from bpe_viz.reading.table_layouts import Row
 
 _MOST_NOTICES = 20
 _LEAST_BLOCK = 1 << 19

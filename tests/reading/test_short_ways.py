@@ -17,6 +17,7 @@ from bpe_viz.reading.decoding import decode
 from bpe_viz.reading.document import ReadOptions
 from bpe_viz.reading.files import open_corpus
 from bpe_viz.reading.source import Source
+from bpe_viz.reading.table_layouts import LAYOUTS
 from tests.support.data import PROSE
 
 WORDS = st.text("ab1é \t,;\"'.\xa0", min_size=1, max_size=5)
@@ -125,7 +126,7 @@ def test_a_table_from_a_file_is_the_corpus_that_its_rows_make(tmp_path_factory, 
 @settings(max_examples=300)
 def test_a_plain_row_has_the_same_word_and_count_under_its_full_pattern(word, count):
     for line in (form.format(word, count) for form in ROW_FORMS):
-        for layout in tables._LAYOUTS:
+        for layout in LAYOUTS:
             if layout.plain and (usual := layout.plain.fullmatch(line)):
                 full = layout.pattern.fullmatch(line)
                 assert full.group("word", "count") == usual.group("word", "count")

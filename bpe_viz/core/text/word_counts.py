@@ -3,23 +3,22 @@
 import itertools
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, compress, islice
-from operator import mul
+from itertools import chain, islice
 
 import numpy as np
 
 from bpe_viz.core import kernels, limits
-from bpe_viz.core.arrays import Array, offsets_of, with_room
-from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.arrays import Array, with_room
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.piecewise import decoded, encoded
+from bpe_viz.core.piecewise import decoded
 from bpe_viz.core.text.blocks import cut_safely, wall_off
 from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.text.listed_words import distinct_words, words_of_table
 from bpe_viz.core.text.normalized_blocks import normalized_blocks
 from bpe_viz.core.text.normalizing import Normalizers
-from bpe_viz.core.text.splitting import KnownSplit, Splitter, longest_first, too_slow
+from bpe_viz.core.text.splitting import KnownSplit, Splitter, too_slow
 from bpe_viz.core.text.words import Words, too_many_symbols
 
 # Below this, `regex` is done before numba would have loaded.
@@ -28,7 +27,7 @@ COMPILED_FROM = 2 * limits.MB
 COMPILED_BLOCK = limits.MB
 # Small enough that one call of `regex` does not hold the GIL for a visible time.
 REGEX_BLOCK = 1 << 14
-_WORDS_AT_ONCE = 1 << 14
+_WORDS_BETWEEN_CHECKS = 8192
 
 
 def count_words(
@@ -43,7 +42,7 @@ def count_words(
 ) -> Words:
     """Count the words, and keep the order of the first `in_order`."""
     if corpus.table is not None:
-        return _of_table(corpus.table, tuple(specials), most_bytes)
+        return words_of_table(corpus.table, tuple(specials), most_bytes)
 
     done = 0
 
@@ -89,7 +88,7 @@ def _count_with_regex(
     order = [np.empty(0, np.int32)]
     size = 0
     words = chain.from_iterable(_words_and_walls(blocks, splitter))
-    while batch := list(islice(words, 8192)):
+    while batch := list(islice(words, _WORDS_BETWEEN_CHECKS)):
         monitor.check()
         known = len(numbers) - 1
         numbered = np.fromiter(map(numbers.__getitem__, batch), np.int32, len(batch))
@@ -104,7 +103,7 @@ def _count_with_regex(
             order.append(numbered[:in_order])
             in_order -= len(batch)
     texts = [word for word in numbers if word is not None]
-    found = _packed(texts, _of_each(len, texts), counts[: len(texts)].tolist(), most_bytes)
+    found = distinct_words(texts, counts[: len(texts)].tolist(), most_bytes)
     return replace(found, order=np.concatenate(order))
 
 
@@ -122,62 +121,3 @@ def _words_and_walls(blocks: Iterable[bytes], splitter: Splitter) -> Iterator[It
                 started, allowance = time.thread_time(), limits.MB
             elif timed and time.thread_time() - started > limits.PATTERN_SECONDS:
                 raise too_slow()
-
-
-def _of_table(rows: Sequence[tuple[str, int]], specials: tuple[str, ...], most_bytes: int) -> Words:
-    texts, counts = [word for word, _ in rows], [count for _, count in rows]
-    if specials and any(map("".join(texts).__contains__, specials)):
-        parts = [longest_first(specials).split(word) for word in texts]
-        counts = [count for count, some in zip(counts, parts, strict=True) for _ in some]
-        texts = list(chain.from_iterable(parts))
-    texts, counts = _summed(texts, counts)
-    lengths, total = _of_each(len, texts), sum(counts)
-    may_be_too_large = (4 * int(lengths.max(initial=0)) + 1) * total > limits.TOTAL_COUNT
-    if (
-        may_be_too_large
-        and 4 * sum(map(mul, lengths.tolist(), counts)) + total > limits.TOTAL_COUNT
-    ):
-        raise BpeVizError("The counts are too large: together they do not fit in 64 bits.")
-    words = _packed(texts, lengths, counts, most_bytes)
-    return replace(words, text_bytes=int(np.diff(words.offsets) @ words.counts))
-
-
-def _summed(words: list[str], counts: list[int]) -> tuple[list[str], list[int]]:
-    """Each word once, where it first stands, less the empty one. This changes `counts`.
-
-    A dict of a million words is slow, so only those whose hash may be another's go through one.
-    """
-    hashes = _of_each(hash, words)
-    ordered = np.sort(hashes)
-    is_suspect = np.zeros(len(words) + 1, bool)
-    is_suspect[ordered[1:][ordered[1:] == ordered[:-1]] % len(is_suspect)] = True
-    suspects = np.flatnonzero(is_suspect[hashes % len(is_suspect)] | (hashes == hash("")))
-    firsts: dict[str, int] = {}
-    for at in suspects.tolist():
-        count, counts[at] = counts[at], 0
-        if words[at]:
-            counts[firsts.setdefault(words[at], at)] += count
-    if len(firsts) == len(suspects):
-        return words, counts
-    return list(compress(words, counts)), list(filter(None, counts))
-
-
-def _of_each(number_of: Callable[[str], int], words: list[str]) -> Array:
-    """In pieces, so that other threads get their turn."""
-    numbers, each = np.empty(len(words), np.int64), map(number_of, words)
-    for start in range(0, len(words), _WORDS_AT_ONCE):
-        piece = numbers[start : start + _WORDS_AT_ONCE]
-        piece[:] = np.fromiter(each, np.int64, len(piece))
-    return numbers
-
-
-def _packed(words: list[str], lengths: Array, counts: list[int], most_bytes: int) -> Words:
-    """`lengths` are in characters."""
-    data = encoded("".join(words))
-    if len(data) > most_bytes:
-        raise too_many_symbols()
-    offsets = offsets_of(lengths)
-    if offsets[-1] < len(data):  # a byte that continues a character moves the later words up
-        followers = np.flatnonzero(np.frombuffer(data, np.uint8) & 0xC0 == 0x80)
-        offsets += np.searchsorted(followers - np.arange(len(followers)), offsets, "right")
-    return Words(data, offsets, np.array(counts, np.int64), np.empty(0, np.int32))

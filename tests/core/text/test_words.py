@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from bpe_viz import BpeVizError, Settings
 from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.text import listed_words
 from bpe_viz.core.text import word_counts as counting
 from bpe_viz.core.text.corpus import WALL, Corpus
 from bpe_viz.core.text.splitting import KNOWN_PATTERNS, Splitter
@@ -131,7 +132,7 @@ def test_a_table_gives_each_word_once_with_the_sum_of_its_counts(rows, specials)
         for part in filter(None, word.split("<>") if specials else [word]):
             expected[part.encode()] += count
     corpus = Corpus.of_counts(rows)
-    with patch.object(counting, "_WORDS_AT_ONCE", 2):
+    with patch.object(listed_words, "_WORDS_AT_ONCE", 2):
         words = counting.count_words(corpus, Splitter.of("none"), specials, Monitor())
     assert [(words[at], words.counts[at]) for at in range(len(words))] == list(expected.items())
 
