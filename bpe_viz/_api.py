@@ -1,4 +1,4 @@
-"""The three public functions. What they guess or change is said through `logging`."""
+"""The public `train`, `save` and `load`. What they guess or change is said through `logging`."""
 
 import logging
 import os
@@ -124,10 +124,10 @@ def train(
     ):
         raise BpeVizError("weight is a dict from a path to how many times it counts.")
     options = ReadOptions(
-        counts,
-        encoding,
-        keep_line_ends,
-        field,
+        counts=counts,
+        encoding=encoding,
+        keep_line_ends=keep_line_ends,
+        field=field,
         include=tuple(include) if isinstance(include, list | tuple) else (cast(str, include),),
         weights=tuple((Path(path), times) for path, times in (weight or {}).items()),
         sample=None if sample is None else parse_size(sample),

@@ -12,7 +12,7 @@ from bpe_viz.analysis.reports import Audit, Diff, audit_of, diff_of
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.tokenizer import Tokenizer, has_spans, snapshot_of
+from bpe_viz.core.tokenizer import Tokenizer, checked_text, has_spans, snapshot_of
 from bpe_viz.project.held_out_files import read_held_out
 from bpe_viz.reading.document import ReadOptions
 
@@ -92,9 +92,17 @@ def curve(tokenizer: Tokenizer, texts: Texts) -> list[dict[str, Any]]:
     for text in _held_out(texts):
         found = text_curve(text, final, Monitor())
         columns = vocabulary_sizes(final), found.lengths, found.bytes_per_token
-        names = "vocab_size", "tokens", "bytes_per_token"
-        for step, values in enumerate(zip(*(column.tolist() for column in columns), strict=False)):
-            rows.append({"name": text.name, "step": step, **dict(zip(names, values, strict=True))})
+        by_step = zip(*(column.tolist() for column in columns), strict=False)
+        rows += [
+            {
+                "name": text.name,
+                "step": step,
+                "vocab_size": size,
+                "tokens": tokens,
+                "bytes_per_token": ratio,
+            }
+            for step, (size, tokens, ratio) in enumerate(by_step)
+        ]
     return rows
 
 
@@ -117,7 +125,4 @@ def trace(tokenizer: Tokenizer, text: str, *, special: bool = True) -> list[dict
     """
     from bpe_viz.story.encoding.entries import entries_of
 
-    snapshot = _snapshot(tokenizer)
-    if not isinstance(text, str):
-        raise BpeVizError(f"Only text can be encoded, not {type(text).__name__}.")
-    return entries_of(snapshot.flattened(), text, special)
+    return entries_of(_snapshot(tokenizer).flattened(), checked_text(text), special)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bpe_viz.core.arrays import Array, offsets_of
+from bpe_viz.core.arrays import Array, ranges
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.piecewise import decoded
 from bpe_viz.core.snapshot import Snapshot
@@ -101,6 +101,4 @@ def _ids_of(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> I
     ids, sizes = np.append(ids, _END), np.append(np.diff(offsets), 1)
     for first in range(0, len(words.order), _PART):
         rows = np.maximum(words.order[first : first + _PART], -1)
-        starts, lengths = offsets[rows], sizes[rows]
-        places = offsets_of(lengths)
-        yield ids.take(np.repeat(starts - places[:-1], lengths) + np.arange(places[-1]))
+        yield ids.take(ranges(offsets[rows], sizes[rows]))

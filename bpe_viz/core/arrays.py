@@ -15,6 +15,13 @@ def offsets_of(lengths: Array) -> Array:
     return offsets
 
 
+def ranges(starts: Array, lengths: Array) -> Array:
+    """The indices of these items end to end: starts 5, 0 and lengths 2, 3 give 5 6 0 1 2."""
+    offsets = offsets_of(lengths)
+    indices: Array = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+    return indices
+
+
 def with_room(array: Array, size: int) -> Array:
     """The array itself if it has `size` rows, else a copy that has at least twice its rows."""
     if len(array) >= size:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-import numpy as np
 import regex
 
 from bpe_viz.core import limits
@@ -11,7 +10,7 @@ from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pipeline import Pipeline
 from bpe_viz.core.text.corpus import WALL, Corpus
 from bpe_viz.core.text.word_counts import count_words
-from bpe_viz.core.text.words import Words
+from bpe_viz.core.text.words import Words, label_walls
 
 _BLOCK = 1 << 17
 _WORD_END = regex.compile(rb"(?r)(?<=[0-9A-Za-z\x80-\xff])[ \n]")
@@ -89,6 +88,5 @@ def words_under(pipeline: Pipeline, corpus: Corpus, monitor: Monitor, in_order: 
     stage, read = _Normalizing(pipeline), corpus.read
     corpus = replace(corpus, read=lambda: stage.blocks(read()))
     words = count_words(corpus, splitter, (), monitor, in_order=in_order, most_bytes=most_bytes)
-    at_walls = np.flatnonzero(words.order < 0)[: len(stage.walls)]
-    words.order[at_walls] = -1 - np.array(stage.walls[: len(at_walls)], np.int32)
+    label_walls(words, stage.walls)
     return replace(words, text_bytes=stage.text_bytes)

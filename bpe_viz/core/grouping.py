@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bpe_viz.core.arrays import Array
+from bpe_viz.core.arrays import Array, ranges
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,5 @@ class Groups:
     def union(self, values: Array) -> Array:
         """In rising order."""
         starts = self.offsets[values]
-        sizes = self.offsets[values + 1] - starts
-        found = np.repeat(starts - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
+        found = ranges(starts, self.offsets[values + 1] - starts)
         return np.sort(self.indexes[found]).astype(np.int64)

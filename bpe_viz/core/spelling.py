@@ -14,7 +14,7 @@ _GPT2_CHARACTERS = "".join(chr(_TO_GPT2[byte]) for byte in range(256))
 # What GPT-2 never writes is sent outside Latin-1, so that encoding it fails.
 _FROM_GPT2 = dict.fromkeys(_OTHERS, 0xFFFD) | {char: byte for byte, char in _TO_GPT2.items()}
 
-_MARKS = {" ": "·", "\n": "↵", "\t": "→", "\r": "‹CR›", "\xa0": "°", "\u200d": "‹ZWJ›"}
+MARKS = {" ": "·", "\n": "↵", "\t": "→", "\r": "‹CR›", "\xa0": "°", "\u200d": "‹ZWJ›"}
 _INVISIBLE = regex.compile(r"[\s\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]")
 _CONTROL = regex.compile(r"[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}]")
 _STARTS_WITH_MARK = regex.compile(r"\p{M}")
@@ -58,13 +58,13 @@ def _mark(match: regex.Match[str]) -> str:
     code = ord(match[0])
     if 0xDC80 <= code <= 0xDCFF:
         return f"‹{code - 0xDC00:02X}›"
-    return _MARKS.get(match[0]) or f"‹U+{code:04X}›"
+    return MARKS.get(match[0]) or f"‹U+{code:04X}›"
 
 
 def visible(data: bytes) -> str:
     """Text with a mark for everything that would not show: `·` for a space, `‹E2›` for a byte."""
     if data.isascii() and (text := data.decode()).isprintable():
-        return text.replace(" ", _MARKS[" "])
+        return text.replace(" ", MARKS[" "])
     text = _INVISIBLE.sub(_mark, data.decode("utf-8", "surrogateescape"))
     return "◌" + text if _STARTS_WITH_MARK.match(text) else text
 

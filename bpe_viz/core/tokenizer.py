@@ -95,7 +95,7 @@ class Tokenizer:
         >>> tokenizer.encode("aaab<s>")
         [258, 259]
         """
-        return ids_of(self, _checked(text), special, longest_match, template)
+        return ids_of(self, checked_text(text), special, longest_match, template)
 
     def encode_with_spans(
         self,
@@ -119,7 +119,7 @@ class Tokenizer:
         """
         snapshot = self._exact("it gives ids without spans")
         pipeline = snapshot.longest_match if longest_match else snapshot.pipeline
-        found = pipeline.encode(_checked(text), special)
+        found = pipeline.encode(checked_text(text), special)
         if template:
             added, end = snapshot.vocabulary.template, len(text)
             before, after = [(0, 0)] * len(added.before), [(end, end)] * len(added.after)
@@ -162,7 +162,8 @@ class Tokenizer:
         return self._inner.decode(ids)
 
 
-def _checked(text: str) -> str:
+def checked_text(text: str) -> str:
+    """Internal: refuses what is not a text."""
     if not isinstance(text, str):
         raise BpeVizError(f"Only text can be encoded, not {type(text).__name__}.")
     return text

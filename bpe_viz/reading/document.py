@@ -13,7 +13,7 @@ from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.editing import changed_part
 from bpe_viz.core.wording import file_size
 from bpe_viz.reading.decoding import encoding_name, text_with_lf
-from bpe_viz.reading.folders import shown_name
+from bpe_viz.reading.source import shown_name
 from bpe_viz.reading.tables import parse_table
 
 MOST_WEIGHT = 1000

@@ -22,7 +22,7 @@ from bpe_viz.reading.decoding import Decoded
 from bpe_viz.reading.document import Document, ReadOptions, fits_editor, normal_path, preview_of
 from bpe_viz.reading.mixing import Part, mix_notices, read_parts, source_parts
 from bpe_viz.reading.own_files import is_own_file
-from bpe_viz.reading.source import STANDARD_INPUT, Source, TooLarge, too_large
+from bpe_viz.reading.source import STANDARD_INPUT, Source, TooLarge, shown_name, too_large
 from bpe_viz.reading.table_layouts import Row
 
 _MOST_NOTICES = 20
@@ -97,7 +97,7 @@ def _opened(paths: Sequence[Path], options: ReadOptions, monitor: Monitor) -> Do
 
     first = files[0].decoded
     name = files[0].source.name if paths[0] == STANDARD_INPUT else os.path.abspath(paths[0])
-    name = folders.shown_name(Path(name).name)
+    name = shown_name(Path(name).name)
     document = Document(
         name=name if len(paths) == 1 else f"{name} and {len(paths) - 1} more",
         raw="",
@@ -173,7 +173,7 @@ def _refuse_idle_weights(selections: Sequence[_Selection], options: ReadOptions)
         files = (file.path for selection in selections for file in selection.files)
         if not any(normal_path(file).is_relative_to(path) for file in files):
             raise BpeVizError(
-                f"{folders.shown_name(path)} has a weight, but is no file or folder of the corpus."
+                f"{shown_name(path)} has a weight, but is no file or folder of the corpus."
             )
 
 

@@ -13,7 +13,7 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.wording import file_size, plural
 from bpe_viz.reading.hidden import is_hidden
-from bpe_viz.reading.source import explain
+from bpe_viz.reading.source import explain, shown_name
 
 _MOST_NAMED = 3
 _PAPERWORK = regex.compile(
@@ -32,10 +32,6 @@ def size_of(file: Path) -> int:
         return file.stat().st_size
     except (OSError, ValueError):
         return 0
-
-
-def shown_name(path: Path | str) -> str:
-    return os.fsencode(path).decode("utf-8", "replace")
 
 
 def files_in(folder: Path, monitor: Monitor, only_dots_hide: bool) -> tuple[list[Path], bool]:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import regex
 
-from bpe_viz.core.spelling import from_gpt2, utf8
+from bpe_viz.core.spelling import MARKS, from_gpt2, utf8
 
 MARKED = "text with · for a space"
-_MARKS = {"·": " ", "↵": "\n", "→": "\t", "‹CR›": "\r", "°": "\xa0", "‹ZWJ›": "\u200d", "◌": ""}
+_BY_MARK = {mark: character for character, mark in MARKS.items()} | {"◌": ""}
 _MARK = regex.compile(r"‹([0-9A-F]{2})›|‹U\+((?:10|[0-9A-F])?[0-9A-F]{4})›|‹CR›|‹ZWJ›|(?s:.)")
 _ESCAPES = {b"n": b"\n", b"t": b"\t", b"r": b"\r", b"\\": b"\\"}
 
@@ -28,7 +28,7 @@ def _from_marks(text: str) -> bytes:
     return b"".join(
         bytes.fromhex(mark[1])
         if mark[1]
-        else utf8(chr(int(mark[2], 16)) if mark[2] else _MARKS.get(mark[0], mark[0]))
+        else utf8(chr(int(mark[2], 16)) if mark[2] else _BY_MARK.get(mark[0], mark[0]))
         for mark in _MARK.finditer(text)
     )
 

@@ -12,9 +12,8 @@ from bpe_viz.core.text.corpus import WALL
 from bpe_viz.core.wording import file_size
 from bpe_viz.reading.corpus_file import Blocks, CorpusFile
 from bpe_viz.reading.document import ReadOptions, SourceShare
-from bpe_viz.reading.folders import shown_name
 from bpe_viz.reading.sampling import Sampler, nothing_fits
-from bpe_viz.reading.source import STANDARD_INPUT
+from bpe_viz.reading.source import STANDARD_INPUT, shown_name
 
 # Up to this size, a sample and a file that counts several times are not read again.
 _MOST_HELD = 256 * limits.MB

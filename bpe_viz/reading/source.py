@@ -26,6 +26,11 @@ class TooLarge(BpeVizError):
     """Past a limit of size."""
 
 
+def shown_name(path: Path | str) -> str:
+    """With U+FFFD for the bytes of a name that are not UTF-8."""
+    return os.fsencode(path).decode("utf-8", "replace")
+
+
 def _is_folder_on_windows(error: OSError) -> bool:
     """There, opening a folder is a PermissionError, and without the code of a failed listing."""
     opened = getattr(error, "winerror", 0) is None and error.filename
@@ -58,7 +63,7 @@ class Source(NamedTuple):
 
     @staticmethod
     def of(path: Path, most: int) -> "Source":
-        name = os.fsencode(path).decode("utf-8", "replace")
+        name = shown_name(path)
         try:
             if path == STANDARD_INPUT:
                 return Source._drained("standard input", sys.stdin.buffer, most)  # type: ignore[arg-type]
@@ -91,7 +96,7 @@ class Source(NamedTuple):
             return None
         if not 0 < len(data) == size:
             return None
-        name = os.fsencode(path).decode("utf-8", "replace")
+        name = shown_name(path)
         return Source(name, path.absolute(), data, size, status.st_mtime_ns)
 
     @staticmethod

@@ -9,7 +9,7 @@ from pathlib import Path
 from bpe_viz.analysis.checking.checker import Checker
 from bpe_viz.analysis.checking.verdict import Verdict
 from bpe_viz.core import limits
-from bpe_viz.core.errors import BpeVizError, Cancelled
+from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.spelling import printable
 from bpe_viz.reading.decoding import read_text
@@ -66,8 +66,6 @@ def grade_folder(folder: Path, checker: Checker, monitor: Monitor) -> list[Grade
         try:
             text = read_text(Source.of(path, limits.STORED_FILE))[0]
             grades.append(Grade(name, checker.check(read_merge_list(text))))
-        except Cancelled:
-            raise
         except BpeVizError as error:
             grades.append(Grade(name, problem=str(error)))
     return grades

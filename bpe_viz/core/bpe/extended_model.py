@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bpe_viz.core import kernels
-from bpe_viz.core.bpe.merging import merge_word
+from bpe_viz.core.bpe.merging import merge_parts, merge_word
 from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.bpe.symbols import Symbols
 from bpe_viz.core.encoding import Encoding
@@ -71,13 +71,9 @@ class ExtendedModel(BpeModel):
 
     def segment(self, word: str, step: int, unknown: int) -> Encoding:
         before = self.old.segment(word, self._old_step, unknown)
-        ids, starts, done = list[int](), list[int](), 0
-        for part in self.merging_parts(word, unknown) if self.byte_splitter else [before.ids]:
-            made, inside = merge_word(part, self.ranks, self.merges, step)
-            ids += made
-            starts += (done + start for start in inside)
-            done += len(part)
-        bounds = zip(starts, [*starts[1:], done], strict=False)
+        parts = self.merging_parts(word, unknown) if self.byte_splitter else [before.ids]
+        ids, starts = merge_parts(parts, self.ranks, self.merges, step)
+        bounds = zip(starts, [*starts[1:], sum(map(len, parts))], strict=False)
         return Encoding(ids, [(before.spans[a][0], before.spans[b - 1][1]) for a, b in bounds])
 
     def until(self, step: int) -> Model:

@@ -1,7 +1,7 @@
 """Applying learned merges to symbols: always the lowest rank first, and of equals the leftmost."""
 
 import heapq
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from bpe_viz.core.pairs import Merge, Pair
@@ -31,6 +31,19 @@ def merge_word(
             pending[at - 1] = ranks.get((ids[at - 1], new), step)
         if at < len(pending):
             pending[at] = ranks.get((new, ids[at + 1]), step)
+    return ids, starts
+
+
+def merge_parts(
+    parts: Iterable[Sequence[int]], ranks: Mapping[Pair, int], merges: Sequence[Merge], step: int
+) -> tuple[list[int], list[int]]:
+    """`merge_word` for a word in several parts, which no merge joins."""
+    ids, starts, done = list[int](), list[int](), 0
+    for part in parts:
+        made, inside = merge_word(part, ranks, merges, step)
+        ids += made
+        starts += (done + start for start in inside)
+        done += len(part)
     return ids, starts
 
 

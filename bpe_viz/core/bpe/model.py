@@ -8,7 +8,7 @@ import numpy as np
 
 from bpe_viz.core import kernels
 from bpe_viz.core.arrays import Array, offsets_of
-from bpe_viz.core.bpe.merging import merge_word
+from bpe_viz.core.bpe.merging import merge_parts, merge_word
 from bpe_viz.core.bpe.symbols import Symbols, spell_out
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.errors import BpeVizError
@@ -61,12 +61,7 @@ class BpeModel(Model):
         return spell_out(words, self, unknown)
 
     def _segment_in_parts(self, word: str, step: int, unknown: int) -> Encoding:
-        ids, starts, done = list[int](), list[int](), 0
-        for part in self.merging_parts(word, unknown):
-            made, inside = merge_word(part, self.ranks, self.merges, step)
-            ids += made
-            starts += (done + start for start in inside)
-            done += len(part)
+        ids, starts = merge_parts(self.merging_parts(word, unknown), self.ranks, self.merges, step)
         return Encoding(ids, self.spans_of(starts, self.base_symbols(word, unknown)[1], len(word)))
 
     def whole_word(self, word: str, step: int) -> int | None:

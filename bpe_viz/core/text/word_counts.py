@@ -19,7 +19,7 @@ from bpe_viz.core.text.listed_words import distinct_words, words_of_table
 from bpe_viz.core.text.normalized_blocks import normalized_blocks
 from bpe_viz.core.text.normalizing import Normalizers
 from bpe_viz.core.text.splitting import KnownSplit, Splitter, too_slow
-from bpe_viz.core.text.words import Words, too_many_symbols
+from bpe_viz.core.text.words import Words, label_walls, too_many_symbols
 
 # Below this, `regex` is done before numba would have loaded.
 COMPILED_FROM = 2 * limits.MB
@@ -74,8 +74,7 @@ def count_words(
     else:
         blocks = cut_safely(stream, splitter, REGEX_BLOCK)
         words = _count_with_regex(blocks, splitter, monitor, in_order, most_bytes)
-    at_walls = np.flatnonzero(words.order < 0)[: len(walls)]
-    words.order[at_walls] = -1 - np.array(walls[: len(at_walls)], np.int32)
+    label_walls(words, walls)
     return replace(words, text_bytes=done)
 
 

@@ -1,12 +1,12 @@
 """The distinct words of a corpus, with their counts."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bpe_viz.core import limits
-from bpe_viz.core.arrays import Array, offsets_of, sum_by
+from bpe_viz.core.arrays import Array, offsets_of, ranges, sum_by
 from bpe_viz.core.errors import BpeVizError
 
 
@@ -32,6 +32,12 @@ class Words:
         return self.data[self.offsets[index] : self.offsets[index + 1]]
 
 
+def label_walls(words: Words, walls: Sequence[int]) -> None:
+    """Tell `order` what its walls were: 0 for a document's end, n for the n-th special token."""
+    at_walls = np.flatnonzero(words.order < 0)[: len(walls)]
+    words.order[at_walls] = -1 - np.array(walls[: len(at_walls)], np.int32)
+
+
 def refined(words: Words, parts_of: Callable[[bytes], Iterable[bytes]]) -> Words:
     """The words that a second split makes of these."""
     numbers: dict[bytes, int] = {}
@@ -44,9 +50,8 @@ def refined(words: Words, parts_of: Callable[[bytes], Iterable[bytes]]) -> Words
     counts = sum_by(flat[:-1], np.repeat(words.counts, lengths[:-1]), len(numbers))
     rows = np.maximum(words.order, -1)  # a wall takes the last, and stays what it is
     starts, repeats = offsets_of(lengths)[:-1][rows], lengths[rows]
-    places = offsets_of(repeats)
-    order = flat[np.repeat(starts - places[:-1], repeats) + np.arange(places[-1])]
-    order[places[:-1][rows < 0]] = words.order[rows < 0]
+    order = flat[ranges(starts, repeats)]
+    order[offsets_of(repeats)[:-1][rows < 0]] = words.order[rows < 0]
     offsets = offsets_of(np.array([len(part) for part in numbers], np.int64))
     return replace(words, data=b"".join(numbers), offsets=offsets, counts=counts, order=order)
 

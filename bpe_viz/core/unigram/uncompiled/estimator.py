@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpe_viz.core.arrays import Array, offsets_of, sum_by
+from bpe_viz.core.arrays import Array, offsets_of, ranges, sum_by
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.unigram.compiled.text import text_of
 from bpe_viz.core.unigram.record import PruneTask, Weighing
@@ -58,13 +58,6 @@ def _runs(offsets: Array) -> list[slice]:
     """Of equal items, once the array is sorted."""
     bounds = offsets_of(np.bincount(offsets)).tolist()
     return [slice(low, high) for low, high in pairwise(bounds)]
-
-
-def _ranges(starts: Array, lengths: Array) -> Array:
-    """One after the other."""
-    offsets = offsets_of(lengths)
-    rows: Array = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
-    return rows
 
 
 class UncompiledEstimator:
@@ -200,7 +193,7 @@ class UncompiledEstimator:
             self._monitor.check()
             some, counts = words[batch], edge_counts[words[batch]]
             bounds = offsets_of(sizes[some])
-            start, end, token = edges.at(_ranges(first_edge[some], counts))
+            start, end, token = edges.at(ranges(first_edge[some], counts))
             moved = np.repeat(bounds[:-1] - self._starts[some], counts)
             added = np.where(token == np.repeat(without[batch], counts), _NO_PATH, scores[token])
             sums = np.full(bounds[-1], _NO_PATH)
