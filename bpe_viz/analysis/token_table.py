@@ -140,7 +140,7 @@ class TokenTable:
         rows = self.rows(last, uses, unseen, only, "round", descending=False)
         if not len(rows):
             return None
-        if only == "unused":  # no token is, in the round that makes it
+        if only == "unused":  # a token is always in use in the round that makes it
             return LaterMatches(len(rows), last)
         terms = search_terms(query)
         exact = (row for row in rows if self.texts[row] in terms or str(self.ids[row]) == query)

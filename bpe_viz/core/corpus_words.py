@@ -37,8 +37,10 @@ def word_rules(settings: Settings) -> object:
     """Settings that are equal in this give the same words."""
     if settings.base is not None:
         return settings.base, settings.specials
-    marks = settings.split == "sentencepiece" and (settings.byte_fallback,)
-    return splitter_of(settings), settings.normalize, settings.specials, settings.alphabet, marks
+    by_lines = settings.split == "sentencepiece"
+    blanks_byte_names = by_lines and settings.byte_fallback
+    stages = splitter_of(settings), settings.normalize, settings.specials
+    return *stages, settings.alphabet, by_lines, blanks_byte_names
 
 
 def _rows(corpus: Corpus, settings: Settings, lines: Sentences | None) -> Iterator[tuple[str, int]]:
@@ -156,7 +158,13 @@ def leading_specials(settings: Settings) -> tuple[Special, ...]:
     by_lines = settings.split == "sentencepiece"
     fixed = (UNKNOWN, *SENTENCEPIECE_CONTROLS) if by_lines else (UNKNOWN,)
     return tuple(
-        Special(text, id, not id, text in settings.specials, late=by_lines and text not in fixed)
+        Special(
+            text,
+            id,
+            unknown=text == UNKNOWN,
+            matched=text in settings.specials,
+            late=by_lines and text not in fixed,
+        )
         for id, text in enumerate(dict.fromkeys((*fixed, *settings.specials)))
     )
 

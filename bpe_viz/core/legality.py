@@ -33,17 +33,17 @@ class Obstacle(IntEnum):
 
     @property
     def title(self) -> str:
-        return (
-            "",
-            "a rare character",
-            "a digit",
-            "two scripts",
-            "several spaces",
-            "reads as ##",
-            "too long",
-            "already a token",
-            "half of an old token",
-        )[self]
+        return {
+            Obstacle.NONE: "",
+            Obstacle.UNCOVERED: "a rare character",
+            Obstacle.DIGIT: "a digit",
+            Obstacle.SCRIPTS: "two scripts",
+            Obstacle.SPACES: "several spaces",
+            Obstacle.PREFIX: "reads as ##",
+            Obstacle.LENGTH: "too long",
+            Obstacle.TAKEN: "already a token",
+            Obstacle.HALF: "half of an old token",
+        }[self]
 
 
 class Traits(NamedTuple):
@@ -55,6 +55,9 @@ class Traits(NamedTuple):
     def joined(self, right: "Traits") -> "Traits":
         width, marks = self.width + right.width, self.marks + right.marks
         return Traits(width, self.script or right.script, marks, self.first)
+
+
+WIDTH = Traits._fields.index("width")  # its column, in an array with a row of traits a token
 
 
 def traits_of(character: str, id: int, settings: Settings) -> Traits:

@@ -24,7 +24,9 @@ from bpe_viz.reading.literals import parse_json
 from bpe_viz.reading.source import Source
 
 ASSUMED_SPLIT = "The file stores no split pattern, so GPT-2's was assumed."
+# Protobuf: a piece and its length, then its text and that one's length.
 _FIRST_PIECE = regex.compile(rb"\n[\x03-\x7f]\n[\x01-\x7f]")
+_AFTER_PIECE_TEXT = (b"\x15", b"\x18")  # the tags of a score and of a type
 _JSON_OBJECT = regex.compile(
     r'\s*(?:\{\s*(?:"[^\n]*?"\s*:|"[^\n]{3,}\Z|\}\s*\Z|\Z)|\[\s*[\[{"]{2})'
 )
@@ -69,7 +71,7 @@ class TokenizerFile:
     def if_binary(data: bytes, path: Path) -> "TokenizerFile | None":
         """SentencePiece's model is the one format that is not text."""
         first_piece = _FIRST_PIECE.match(data)
-        if first_piece and data[first_piece.end() + data[3] :][:1] in (b"\x15", b"\x18"):
+        if first_piece and data[first_piece.end() + data[3] :][:1] in _AFTER_PIECE_TEXT:
             return TokenizerFile(data.decode("latin-1"), path, is_binary=True)
         return None
 

@@ -117,11 +117,11 @@ def _bpe(
         raise NotReproducible("one of its added tokens is also an ordinary token")
     tokens = _tokens(ids, specials, front.byte_level)
     ending = strict_utf8(marker or "")
-    shortest = len(ending) + bool(suffix)
+    shortest = len(ending) + (1 if suffix else 0)  # an attached marker never stands alone
     ends = {id for id, t in tokens.items() if marker and t.endswith(ending) and len(t) >= shortest}
     if any((right in ends) != (made in ends) for _, right, made in merges):
         raise NotReproducible("its end-of-word marker also occurs as ordinary text")
-    made = BpeModel(
+    bpe = BpeModel(
         tokens=tokens,
         merges=merges,
         alphabet=Alphabet("bytes" if front.byte_level else "chars", marker, bool(suffix)),
@@ -131,9 +131,9 @@ def _bpe(
         fuses_unknowns=bool(model.get("fuse_unk") and model.get("unk_token") and not fallback),
         byte_splitter=Splitter(tuple(front.byte_rules)) if front.byte_rules else None,
     )
-    if made.byte_splitter and not (made.spells_everything and made.byte_splitter.keeps_all_text):
+    if bpe.byte_splitter and not (bpe.spells_everything and bpe.byte_splitter.keeps_all_text):
         raise NotReproducible("it drops bytes, and splits again after ByteLevel")
-    return made
+    return bpe
 
 
 def _scored(model: dict[str, Any]) -> tuple[dict[str, int], dict[int, float], str | None]:
@@ -179,12 +179,12 @@ def from_document(document: dict[str, Any]) -> Vocabulary:
         raise NotReproducible(f"its {kind} works on bytes")
     elif kind == "WordPiece":
         model = WordPieceModel(
-            tokens=_tokens(ids, specials, False),
+            tokens=_tokens(ids, specials, byte_level=False),
             prefix=take(stored, "continuing_subword_prefix", str, "##"),
             longest_word=min(take(stored, "max_input_chars_per_word", int, 100), 1 << 30),
         )
     else:
-        tokens, fallback = _tokens(ids, specials, False), _fallback(stored, ids)
+        tokens, fallback = _tokens(ids, specials, byte_level=False), _fallback(stored, ids)
         model = UnigramModel(
             tokens=tokens,
             scores={id: scores[id] for id, data in tokens.items() if data},

@@ -72,13 +72,12 @@ def _needs_template(vocabulary: Vocabulary) -> bool:
 
 def version_for(snapshot: Snapshot) -> int:
     vocabulary = snapshot.vocabulary
-    return (
-        2
-        if _needs_template(vocabulary)
+    is_newer = (
+        _needs_template(vocabulary)
         or is_beyond_version_1(vocabulary.settings)
-        or snapshot.features - _VERSION_1_HOLDS
-        else 1
+        or not snapshot.features <= _VERSION_1_HOLDS
     )
+    return 2 if is_newer else 1
 
 
 def to_bytes(snapshot: Snapshot) -> bytes:
@@ -134,7 +133,7 @@ def _token_rows(snapshot: Snapshot) -> tuple[list[str], dict[int, str]]:
             text, is_text = escaped(data), False
         quoted = encode_basestring(text)
         extra = extras.get(id, "")
-        if is_text and len(quoted) <= 2 * len(data) + 8:
+        if is_text and len(quoted) <= 2 * len(data) + 8:  # unless escapes make it longer than hex
             rows.append(f'{{"id": {id}, "text": {quoted}{extra}}}')
         else:
             rows.append(f'{{"id": {id}, "hex": "{data.hex()}"{extra}}}')

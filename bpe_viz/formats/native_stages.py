@@ -104,20 +104,23 @@ def normalizers_from_json(document: dict[str, Any]) -> Normalizers:
 
 def stages_to_json(vocabulary: Vocabulary) -> dict[str, object]:
     model, template = vocabulary.model, vocabulary.template
-    options: dict[str, object] = {
-        "type": model.title.lower(),
-        "fuses_unknowns": model.fuses_unknowns,
-    }
+    options: dict[str, object] = {"type": "bpe", "fuses_unknowns": model.fuses_unknowns}
     if isinstance(model, WordPieceModel):
-        options |= {"prefix": model.prefix, "longest_word": model.longest_word}
+        options |= {"type": "wordpiece", "prefix": model.prefix, "longest_word": model.longest_word}
     elif isinstance(model, UnigramModel):
-        options["sums_like"] = model.sums_like
+        options |= {"type": "unigram", "sums_like": model.sums_like}
     elif isinstance(model, BpeModel) and model.byte_splitter:
         options["byte_split"] = split_to_json(model.byte_splitter)
     return {
         "normalizers": list(map(_normalizer_to_json, vocabulary.normalizer.steps)),
         "model": options | {"fallback": model.fallback},
-        "template": {field.name: getattr(template, field.name) for field in fields(template)},
+        "template": {
+            "before": template.before,
+            "after": template.after,
+            "post_processor": template.post_processor,
+            "roles": template.roles,
+            "chat": template.chat,
+        },
     }
 
 

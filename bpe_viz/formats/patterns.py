@@ -27,6 +27,7 @@ _REWRITTEN = {
 _NO_WIDTH = (r"\A", r"\b", "^", "$", r"\Z", r"\z")
 _SAME = {f"\\{letter}" for letter in "sSdDnrtf"}
 _LOOKAROUND = ("(?=", "(?!", "(?<=", "(?<!")
+_LIGATURES = ("ss", "st", "ff", "fi", "fl")  # what ß, ﬆ, ﬀ, ﬁ and ﬂ fold to
 _ESCAPE = r"\\(?:[pP]\{[^}]*\}|[pP].|x..|u.{4}|U.{8}|.)"
 _PART = regex.compile(
     rf"(?s){_ESCAPE}|\[\^?\]?(?:\\.|[^\]])*\]|\(\?P?<\w+>|\(\?(?:<?[=!]|[:>]|i:)|\([?*][^)]*\)?"
@@ -139,13 +140,7 @@ def portable(pattern: str, *, rewrite: bool = True) -> str:
         else:
             branch.append(part in _NO_WIDTH)
             part = _item(part, rewrite)
-            if "(?i:" in openings and (written[-1] + part).lower() in (
-                "ss",
-                "st",
-                "ff",
-                "fi",
-                "fl",
-            ):
+            if "(?i:" in openings and (written[-1] + part).lower() in _LIGATURES:
                 raise _refuse("(?i) on letters that also fold from a ligature")
         written.append(part)
     if len(groups) > 1:

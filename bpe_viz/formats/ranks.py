@@ -14,7 +14,7 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.model import check_size
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Merge, Pair
-from bpe_viz.formats.pair_table import PairTable
+from bpe_viz.formats.pair_ranks import PairRanks
 
 _NO_MERGE = (-1, -1, -1)
 _BATCH = 16_384
@@ -49,7 +49,7 @@ def _merges_of(texts: list[bytes], monitor: Monitor) -> list[Merge]:
         by_length.setdefault(len(text), []).append(rank)
     merges: list[Merge] = [_NO_MERGE] * len(texts)
     ranks: dict[Pair, int] = {}
-    table, done = PairTable(len(texts)), 0
+    table, done = PairRanks(len(texts)), 0
     # Shortest first, since a token's parts are shorter than it, but can have higher ranks.
     for length, group in sorted(by_length.items()):
         for start in range(0, len(group), _BATCH):

@@ -43,7 +43,8 @@ FORMATS: dict[str, Format] = {
 READERS: tuple[Reader, ...] = (tekken.READER, *FORMATS.values())
 
 
-# Both formats use `.model`, and no tokenizer fits both.
+# minbpe and SentencePiece both use `.model`, and no tokenizer fits both. `export` knows this copy
+# by its identity, and picks by the tokenizer.
 _EITHER_MODEL = replace(minbpe.FORMAT)
 
 

@@ -19,6 +19,7 @@ from bpe_viz.reading.languages import LANGUAGES, SCRIPTS, Language, Script
 
 SAMPLE_BYTES = 1 << 14
 
+# Costs, each for one occurrence.
 _CAPITAL = 1.5
 _PUNCTUATION = 4.0
 _SYMBOL = 7.0

@@ -40,7 +40,7 @@ LANGUAGES = {
     "Turkish": Language(("cp1254",), "ıüşçğöİâî", r"\bğ"),
     "Lithuanian": Language(_BALTIC, "šėųąžįūčę", _CARON_AMID_CONSONANTS),
     "Latvian": Language(_BALTIC, "āēīšūņļžķģč"),
-    "Russian": Language(_CYRILLIC, "оеаинтсрвлкмдпуяыьгзбчйхжшюцщэфёъ", r"\b[ыьъ]", False),
+    "Russian": Language(_CYRILLIC, "оеаинтсрвлкмдпуяыьгзбчйхжшюцщэфёъ", r"\b[ыьъ]", is_latin=False),
     "Ukrainian": Language(
         ("cp1251", "koi8-u"), "оанивітерсклудмпязьбгчйхцїжюєшщфґ", r"\bь", is_latin=False
     ),
@@ -51,7 +51,7 @@ LANGUAGES = {
     ),
     "Hebrew": Language(("cp1255",), "יוהלתארמבנשעםדקחפכסןצגטזךףץ", r"[םןךףץ]\w", is_latin=False),
     "Arabic and Persian": Language(
-        ("cp1256", "iso8859-6"), "اليمونرتبدهعةفسكقأحجشطصخإىزضذثغکپئءچگظآؤژ", r"ة\w", False
+        ("cp1256", "iso8859-6"), "اليمونرتبدهعةفسكقأحجشطصخإىزضذثغکپئءچگظآؤژ", r"ة\w", is_latin=False
     ),
     "Thai": Language(
         ("cp874",),

@@ -42,8 +42,9 @@ CAUSES = {
 
 
 def merge(word: Word, pair: Texts, most: int | None = None) -> Word:
+    """From left to right, and no more than `most` times."""
     merged: list[bytes] = []
-    at = 0
+    at = 0  # so `at - len(merged)` merges have been made
     while at < len(word):
         if word[at] == pair[0] and word[at : at + 2] == pair and at - len(merged) != most:
             merged.append(pair[0] + pair[1])

@@ -29,7 +29,10 @@ from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import SPACE_MARK
+from bpe_viz.core.text.unicode_scripts import ANY
 from bpe_viz.core.text.words import Words
+
+_ALL_BUT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,9 +125,6 @@ def _keeps_digits_apart(base: Snapshot) -> bool:
     )
 
 
-_ALL_BUT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
-
-
 def _traits(
     base: Snapshot, old: Model, symbols: Symbols, size: int, settings: Settings
 ) -> list[Traits]:
@@ -135,7 +135,8 @@ def _traits(
     for id in np.flatnonzero(np.bincount(symbols.ids)).tolist():
         if id in old.tokens and id not in old.fallback_bytes:
             text = old.bare(id).decode("latin-1" if old.alphabet.is_bytes else "utf-8")
-            found = Traits(id in old.word_ends and not old.alphabet.attached, 0, 0, id)
+            has_marker_symbol = id in old.word_ends and not old.alphabet.attached
+            found = Traits(width=1 if has_marker_symbol else 0, script=ANY, marks=0, first=id)
             if by_script or digits_apart:
                 for character in text:
                     found = found.joined(character_traits(character, id, by_script, digits_apart))

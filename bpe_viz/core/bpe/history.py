@@ -16,7 +16,7 @@ from bpe_viz.core.bpe.segmentation import Segmentation
 from bpe_viz.core.bpe.start import Start
 from bpe_viz.core.bpe.symbols import Symbols
 from bpe_viz.core.grouping import Groups
-from bpe_viz.core.legality import Obstacle, Traits, ids_by_text
+from bpe_viz.core.legality import WIDTH, Obstacle, Traits, ids_by_text
 from bpe_viz.core.pairs import Pair, packed, unpacked
 from bpe_viz.core.settings import Settings, ranks_by_ratio
 from bpe_viz.core.snapshot import check_step
@@ -148,7 +148,7 @@ class History:
         texts = list(self.start.texts)
         for left, right in self._dense_merges:
             texts.append(texts[left] + texts[right])
-        widths = self._traits[:, 0].tolist() if self.start.legality else self._dense_widths
+        widths = self._traits[:, WIDTH].tolist() if self.start.legality else self._dense_widths
         return TokenTexts(texts, widths)
 
     @cached_property

@@ -9,7 +9,7 @@ import numpy as np
 from bpe_viz.core.bpe import textbook
 from bpe_viz.core.bpe.record import COLUMNS, NEVER, CountLog, Record, Task, nothing_joined
 from bpe_viz.core.bpe.textbook import Counts, Word
-from bpe_viz.core.legality import Obstacle, Traits, ids_by_text
+from bpe_viz.core.legality import WIDTH, Obstacle, Traits, ids_by_text
 from bpe_viz.core.pairs import Pair, packed
 from bpe_viz.core.stop import Stop
 from bpe_viz.core.ties import TIE_RULES, TokenTexts
@@ -59,7 +59,7 @@ class TextbookTrainer:
         if forced:
             pair = task.forced[round]
         else:
-            widths = self._traits[:, 0].tolist() if task.legality else self._widths
+            widths = self._traits[:, WIDTH].tolist() if task.legality else self._widths
             pair = TIE_RULES[task.tie].settle(tied, TokenTexts(texts, widths))
         text = texts[pair[0]] + texts[pair[1]]
         if sum(map(len, texts)) + len(text) > task.most_text:

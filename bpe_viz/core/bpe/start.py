@@ -77,7 +77,8 @@ def start_of(words: Words, settings: Settings) -> Start:
         vocabulary = base_vocabulary(settings, map(ord, characters))
         first = len(vocabulary.tokens)
         # The unknown token follows the tokens, and may stand in the corpus.
-        return Start(vocabulary, settings, first + (settings.coverage < 1), first)
+        base = first + 1 if settings.coverage < 1 else first
+        return Start(vocabulary, settings, base, first)
     specials = leading_specials(settings)
     if settings.algorithm == "wordpiece":
         model = _wordpiece(words, characters, len(specials))

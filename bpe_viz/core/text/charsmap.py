@@ -20,6 +20,9 @@ _SURROGATE = regex.compile(r"\p{Cs}")
 _AFTER_PREPENDED = regex.compile(r"\p{GCB=Prepend} ")
 _BLOCK = 2048  # characters
 _MOST_REMEMBERED = 200_000
+# A unit of the table's trie is a value, or else a byte, two flags and the offset of its children.
+_IS_VALUE, _VALUE, _BYTE = 0x80000000, 0x7FFFFFFF, 0xFF
+_HAS_VALUE, _OFFSET_IS_SCALED, _OFFSET_SHIFT = 0x100, 0x200, 10
 
 
 @cache
@@ -43,8 +46,9 @@ class SentencePieceNormalizer(Normalizer):
 
     @property
     def title(self) -> str:
-        marking = f"paces as {SPACE_MARK}"
-        return f"{self.rule}, s{marking}" if self.charsmap else f"S{marking}"
+        if self.charsmap:
+            return f"{self.rule}, spaces as {SPACE_MARK}"
+        return f"Spaces as {SPACE_MARK}"
 
     @cached_property
     def plain_steps(self) -> Normalizers | None:
@@ -139,17 +143,18 @@ class _Replacements(dict[str, str]):
     def _shortest(self, key: bytes) -> str | None:
         def children(at: int) -> int:
             unit: int = self._units[at]
-            return at ^ (unit >> 10 << ((unit & 0x200) >> 6))
+            offset = unit >> _OFFSET_SHIFT
+            return at ^ (offset << 8 if unit & _OFFSET_IS_SCALED else offset)
 
         try:
             at = children(0)
             for byte in key:
                 unit = self._units[at ^ byte]
-                if not byte or unit & 0x800000FF != byte:
+                if not byte or unit & (_IS_VALUE | _BYTE) != byte:
                     break
                 at = children(at ^ byte)
-                if unit & 0x100:
-                    start = self._units[at] & 0x7FFFFFFF
+                if unit & _HAS_VALUE:
+                    start = self._units[at] & _VALUE
                     return self._texts[start : self._texts.index(0, start)].decode()
         except (IndexError, ValueError):
             raise BpeVizError("Its normalization table is damaged.") from None

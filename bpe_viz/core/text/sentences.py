@@ -13,6 +13,7 @@ from bpe_viz.core.wording import plural
 
 LONGEST_LINE = 4192  # bytes
 BLANK = "\x1f"  # in place of a reserved piece's text. It never gets a token
+_SLICE, _SLICES_IN_A_BLOCK = 1 << 17, 8
 _RESERVED_CHARACTER = "▅".encode()
 _TOO_LONG = f"of over {LONGEST_LINE:,} bytes"
 
@@ -53,12 +54,12 @@ class Sentences:
         begun = b""
         for block in blocks:
             done = []
-            for start in range(0, len(block), 1 << 17):  # so that other threads get their turn
-                text = begun + block[start : start + (1 << 17)]
+            for start in range(0, len(block), _SLICE):  # so that other threads get their turn
+                text = begun + block[start : start + _SLICE]
                 *lines, begun = text.replace(WALL, b"\n").split(b"\n")
                 begun = begun[: LONGEST_LINE + 1]
                 done.append(self.of_lines(lines))
-                if len(done) == 8:  # larger blocks are counted faster
+                if len(done) == _SLICES_IN_A_BLOCK:  # larger blocks are counted faster
                     yield b"".join(done)
                     done = []
             yield b"".join(done)

@@ -64,7 +64,7 @@ class PruneHistory:
     def why_it_stopped(self) -> str:
         if self.stop is Stop.VOCAB_SIZE and not self.steps:
             return "found no more tokens than were asked for"
-        return self.stop.explained(2) if self.stop else "still training"
+        return self.stop.explained(min_count=2) if self.stop else "still training"
 
     @property
     def summary(self) -> str:

@@ -26,6 +26,7 @@ from bpe_viz.core.unigram.uncompiled.estimator import UncompiledEstimator
 from bpe_viz.core.wording import plural
 
 LONGEST_TOKEN = 16
+_LENGTH_LIMIT = 512  # as sentencepiece's, whatever the settings ask for
 SEED_FACTOR = 4
 EM_PASSES = 2
 # Characters times the longest token. Up to here the textbook is done before numba has loaded.
@@ -60,7 +61,7 @@ def task_of(words: Words, settings: Settings, monitor: Monitor) -> PruneTask:
     # Scripts are kept apart under any split.
     rules = replace(settings, split="sentencepiece", pattern=None)
     traits = {character: traits_of(character, 0, rules) for character in characters}
-    return PruneTask(table, traits, min(settings.max_token_length or LONGEST_TOKEN, 512))
+    return PruneTask(table, traits, min(settings.max_token_length or LONGEST_TOKEN, _LENGTH_LIMIT))
 
 
 def choose_estimator(task: PruneTask, monitor: Monitor) -> Estimator:

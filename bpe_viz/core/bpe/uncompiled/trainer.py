@@ -6,7 +6,7 @@ from bpe_viz.core.arrays import Array, sum_by, with_room
 from bpe_viz.core.bpe.record import COLUMNS, NEVER, CountLog, Record, Task, nothing_joined
 from bpe_viz.core.bpe.uncompiled.pair_table import NONE, PairTable
 from bpe_viz.core.bpe.uncompiled.winners import Winners
-from bpe_viz.core.legality import Obstacle, Traits
+from bpe_viz.core.legality import WIDTH, Obstacle, Traits
 from bpe_viz.core.stop import Stop
 from bpe_viz.core.ties import TIE_RULES
 
@@ -23,7 +23,7 @@ class UncompiledTrainer:
         self._traits = np.zeros((base + merges, len(Traits._fields)), np.int64)
         if task.legality and base:
             self._traits[:base] = task.legality.base
-            self._widths = self._traits[:base, 0].tolist()
+            self._widths = self._traits[:base, WIDTH].tolist()
         self._uses = np.zeros(base + merges, np.int64)
         if task.by_ratio:
             self._uses[:base] = sum_by(symbols.ids, symbols.weights(), base)

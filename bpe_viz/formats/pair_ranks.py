@@ -10,7 +10,7 @@ from bpe_viz.core.arrays import Array
 Halves: TypeAlias = tuple[int, int, int]  # a rank, and its left and right symbol
 
 
-class PairTable:
+class PairRanks:
     """The ranks of pairs. A byte's symbol is its value, and a merged pair's 256 plus its rank."""
 
     def __init__(self, size: int) -> None:
