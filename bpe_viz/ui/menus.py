@@ -305,7 +305,7 @@ def command_table(
             Command(
                 "check",
                 "&Check my merges…",
-                partial(show_check, window, workspace),
+                partial(show_check, window, session),
                 "Ctrl+K",
             ),
             None,

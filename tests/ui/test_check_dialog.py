@@ -44,6 +44,24 @@ def test_a_folder_is_graded_and_saved(app, tmp_path):
     assert grades.saved.text() == "Saved grades.csv."
 
 
+def test_grades_replace_neither_the_corpus_nor_a_graded_list(app, tmp_path):
+    corpus, listed = tmp_path / "corpus.txt", tmp_path / "class" / "first.txt"
+    listed.parent.mkdir()
+    texts = {corpus: "low low lower", listed: "l o\nlo w\n"}
+    for path, text in texts.items():
+        path.write_text(text)
+    app.drop(corpus)
+    app.press("Ctrl+K")
+    app.answer("Grade a folder…")
+    app.pick(listed.parent)
+    grades = app.dialog
+    for path, text in texts.items():
+        app.answer("Save as CSV…")
+        app.pick(path)
+        assert path.read_text("utf-8") == text
+        assert f"{path.name} is one of the inputs" in grades.saved.text()
+
+
 def test_a_student_is_led_to_the_settings_and_keeps_the_list(app):
     app.enter(app.corpus.editor, "the cat sat on the mat. the other cat ate the rat. banana and")
     app.press("Ctrl+K")

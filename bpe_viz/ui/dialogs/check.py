@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from bpe_viz.analysis.checking.checker import NO_MERGES, Checker
 from bpe_viz.analysis.checking.verdict import Verdict
 from bpe_viz.controller.jobs import Job
+from bpe_viz.controller.session import Session
 from bpe_viz.controller.verdicts import show_greedy_round
-from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.settings import preset_of
@@ -30,9 +30,9 @@ _OTHER_RULES = (
 )
 
 
-def show_check(window: QWidget, workspace: Workspace) -> None:
+def show_check(window: QWidget, session: Session) -> None:
     """There is one dialog, which keeps its list while it is closed."""
-    dialog = window.findChild(CheckDialog) or CheckDialog(window, workspace)
+    dialog = window.findChild(CheckDialog) or CheckDialog(window, session)
     dialog.show()
     dialog.activateWindow()
 
@@ -40,10 +40,10 @@ def show_check(window: QWidget, workspace: Workspace) -> None:
 class CheckDialog(Dialog):
     """Not modal, so that the stage and the settings stay within reach."""
 
-    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+    def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Check my merges", 480)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
-        self._workspace = workspace
+        self._workspace, self._writer = session.workspace, session.writer
         self._text = ""  # the editor shows only the start of a very long list
         self.against = label(role="dim", wrap=True)
         self.editor = Editor("Your merge list", fits_editor)
@@ -76,7 +76,7 @@ class CheckDialog(Dialog):
         # Low on the right, clear of the settings and with room to grow for the verdict.
         corner = parent.width() - self.width() - 12, parent.height() - self.height() - 220
         self.move(parent.mapToGlobal(QPoint(max(0, corner[0]), max(0, corner[1]))))
-        workspace.training.asked.connect(self._describe)
+        session.workspace.training.asked.connect(self._describe)
         self.finished.connect(self._stop)
 
     def _stop(self) -> None:
@@ -130,7 +130,7 @@ class CheckDialog(Dialog):
 
         def done(grades: list[Grade]) -> None:
             self._say("")
-            GradesDialog(self, self._workspace.jobs, folder, grades).open()
+            GradesDialog(self, self._writer, folder, grades).open()
 
         self._say(f"Grading {folder.name}…")
         self._workspace.jobs.submit(_JOB, work, done, self._say, shown=True)

@@ -7,9 +7,11 @@ from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QTableView, QWidget
 from shiboken6 import isValid
 
-from bpe_viz.controller.jobs import Jobs
+from bpe_viz.controller.file_writer import FileWriter
+from bpe_viz.controller.jobs import Job
 from bpe_viz.core.wording import plural
 from bpe_viz.project.atomic import write_file
+from bpe_viz.project.overwriting import refuse_overwriting
 from bpe_viz.reading.submissions import Grade, as_csv, summary
 from bpe_viz.ui.dialogs.base import Dialog, choose_target
 from bpe_viz.ui.widgets.labels import label, named, say, tip
@@ -19,9 +21,11 @@ _WIDTHS = {"file": 22, "result": 12, "round": 8, "remaining": 11, "spelling": 16
 
 
 class GradesDialog(Dialog):
-    def __init__(self, parent: QWidget, jobs: Jobs, folder: Path, grades: list[Grade]) -> None:
+    def __init__(
+        self, parent: QWidget, writer: FileWriter, folder: Path, grades: list[Grade]
+    ) -> None:
         super().__init__(parent, f"Grades for {folder.name}", 820)
-        self._jobs, self._grades = jobs, grades
+        self._writer, self._folder, self._grades = writer, folder, grades
         self.summary = label(f"{plural(len(grades), 'file')}: {summary(grades)}", "dim", wrap=True)
         self.table = _table(grades)
         self.report = label(role="answer", wrap=True)
@@ -48,12 +52,17 @@ class GradesDialog(Dialog):
 
     def _save(self, path: Path) -> None:
         data = as_csv(self._grades).encode("utf-8-sig")  # without the mark, Excel garbles names
-        self._jobs.submit(
-            "grades",
-            lambda _: write_file(path, data),
+        lists = [self._folder / grade.file for grade in self._grades if grade.verdict]
+
+        def write(job: Job) -> None:
+            refuse_overwriting([path], lists)
+            write_file(path, data, job.commit)
+
+        self._writer.save(
+            path,
+            write,
             lambda _: self._tell(f"Saved {path.name}."),
             lambda error: self._tell(str(error)),
-            saves=True,
         )
 
     def _tell(self, text: str) -> None:
