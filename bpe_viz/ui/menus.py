@@ -51,6 +51,11 @@ def _one_of(
         menu_item(menu, title, partial(choose, value), value == now())
 
 
+def _speeds(session: Session, menu: QMenu) -> None:
+    playback = session.active_player
+    _one_of({name: name for name in SPEEDS}, lambda: playback.speed, playback.set_speed, menu)
+
+
 def _editing(method: str) -> Command:
     """Passed on to the text field that has the focus."""
 
@@ -99,12 +104,7 @@ def command_table(
 ) -> Table:
     """`own` has the commands that only the window can carry out."""
     workspace = session.workspace
-    playback, training, quiz, lessons = (
-        workspace.playback,
-        workspace.training,
-        workspace.quiz,
-        session.lessons,
-    )
+    training, quiz, lessons = workspace.training, workspace.quiz, session.lessons
 
     def new_corpus() -> None:
         folding.show(True)  # it is typed there
@@ -209,15 +209,9 @@ def command_table(
                 "go", "&Go to a round…", lambda: go_to_round(window, workspace).open(), "Ctrl+G"
             ),
             None,
-            Command("faster", "&Faster", partial(playback.change_speed, 1), "]"),
-            Command("slower", "S&lower", partial(playback.change_speed, -1), "["),
-            Submenu(
-                "speed",
-                "Spee&d",
-                partial(
-                    _one_of, {s: s for s in SPEEDS}, lambda: playback.speed, playback.set_speed
-                ),
-            ),
+            Command("faster", "&Faster", lambda: session.active_player.change_speed(1), "]"),
+            Command("slower", "S&lower", lambda: session.active_player.change_speed(-1), "["),
+            Submenu("speed", "Spee&d", partial(_speeds, session)),
         ],
         "&View": [
             *(

@@ -45,6 +45,14 @@ def test_other_models_play_to_the_ids_of_their_library(app, repository, options)
     assert panel.ids.text() == "ids: " + " ".join(map(str, ids))
 
 
+def test_the_speed_keys_and_menu_drive_the_playback_on_show(app):
+    panel = encode_tab(app, "the painter")
+    app.press("]", "]", "[")
+    assert panel.speed.value == "2×"
+    app.menu("Play", "Speed", "8×")
+    assert (panel.speed.value, app.playback.speed) == ("8×", "1×")
+
+
 def test_a_long_text_scrolls_to_the_merge_and_paints_only_what_is_in_sight(app):
     panel = encode_tab(app, "0 " * 1000 + PROSE)
     assert "first 3,000 characters" in panel.ids.text()
