@@ -9,9 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.snapshot import Snapshot, as_snapshot
-from bpe_viz.project.project_file import NamedTokenizer
-
-MOST_COMPARED = 4
+from bpe_viz.project.project_file import MOST_COMPARED, NamedTokenizer
 
 
 def _unused(name: str, taken: Collection[str]) -> str:

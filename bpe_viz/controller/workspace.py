@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.frames import Frames
 from bpe_viz.controller.jobs import OPEN_JOB, Jobs
-from bpe_viz.controller.library import MOST_COMPARED, TokenizerLibrary
+from bpe_viz.controller.library import TokenizerLibrary
 from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.pruning import Pruning
 from bpe_viz.controller.quiz import Quiz
@@ -21,7 +21,7 @@ from bpe_viz.core.pairs import Pair
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.unigram.history import PruneHistory
 from bpe_viz.core.wording import plural, shortened, steps_taken
-from bpe_viz.project.project_file import NamedTokenizer, Project
+from bpe_viz.project.project_file import MOST_COMPARED, NamedTokenizer, Project
 from bpe_viz.project.training import TrainedRun
 from bpe_viz.story.frame import Frame
 from bpe_viz.story.moment import Beat, Moment
@@ -42,7 +42,7 @@ class Workspace(QObject):
     subject_changed = Signal()
     stepped = Signal()  # another step is current, or another subject
     tab_snapshot_changed = Signal()
-    staged = Signal()  # the frame or the position changed
+    staged = Signal()  # the frame or the moment changed
     revealed = Signal()  # more or less of the later rounds may be shown
     selected = Signal()
     navigated = Signal()  # `tab` or `view`
@@ -145,8 +145,8 @@ class Workspace(QObject):
     @property
     def stage_text(self) -> StageText:
         """The places where the winner occurs would give it away, so they wait for a guess."""
-        wanted = self.frame.is_sparse if self.stage_view is None else False
-        wanted |= self.stage_view is StageText.OCCURRENCES
+        chosen = self.stage_view
+        wanted = self.frame.is_sparse if chosen is None else chosen is StageText.OCCURRENCES
         if wanted and self.frame.facts and self.reveals_later_rounds:
             return StageText.OCCURRENCES
         return StageText.DISTINCT_WORDS if self.passage.distinct else StageText.IN_ORDER
@@ -397,7 +397,7 @@ class Workspace(QObject):
         self._take_subject(imported, None, Moment())
 
     def _show_run(self, run: TrainedRun, left_at: Moment | None) -> None:
-        """Without a place to go to, playback stays where it is."""
+        """Without a moment to go to, playback stays where it is."""
         old, new = self.history, run.merging
         is_later_preview = bool(old and new and old.symbols is new.symbols)
         if self.pruning and isinstance(run.history, PruneHistory):

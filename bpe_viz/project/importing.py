@@ -1,6 +1,7 @@
 """Opening what the user names: a file, a folder, or a tokenizer to download."""
 
 import os
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -166,13 +167,18 @@ def _is_a_models_folder(folder: Path) -> bool:
     return bool(is_alone or has_config) and kind_of(main) == "tokenizer"
 
 
+def _roughly_decoded(data: bytes) -> str:
+    """Well enough to tell what kind of file it is."""
+    is_utf16 = data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    return data.decode("utf-16" if is_utf16 else "utf-8-sig", "replace")
+
+
 def _is_a_lesson(path: Path) -> bool:
     """Any other TOML file is a corpus. A lesson's pages may come after a long corpus."""
     if path.suffix.lower() != LESSON_SUFFIX or path.stat().st_size > limits.STORED_FILE:
         return False
     data = b"".join(Source.of(path, limits.STORED_FILE).blocks())
-    utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return bool(_LESSON_PAGES.search(data.decode("utf-16" if utf16 else "utf-8-sig", "replace")))
+    return bool(_LESSON_PAGES.search(_roughly_decoded(data)))
 
 
 def kind_of(
@@ -186,8 +192,7 @@ def kind_of(
     head = next(Source.of(path, limits.CORPUS_BYTES).blocks(), b"")[:65536]
     if TokenizerFile.if_binary(head, path):
         return "tokenizer"
-    utf16 = head.startswith((b"\xff\xfe", b"\xfe\xff"))
-    file = TokenizerFile(head.decode("utf-16" if utf16 else "utf-8-sig", "replace"), path)
+    file = TokenizerFile(_roughly_decoded(head), path)
     if _is_a_lesson(path):
         return "lesson"
     if is_project(file):

@@ -13,8 +13,8 @@ from bpe_viz.core.snapshot import Snapshot, check_step
 from bpe_viz.core.spelling import visible
 from bpe_viz.core.unigram.history import PruneHistory
 from bpe_viz.project.lesson_file import advice
-from bpe_viz.project.lesson_lines import Mistake, Place
-from bpe_viz.project.lesson_page import Caption, Chips
+from bpe_viz.project.lesson_lines import Location, Mistake
+from bpe_viz.project.lesson_page import Caption, TokenGroup
 from bpe_viz.story.moment import Moment
 
 BRACES = regex.compile(r"(\{\{|\}\}|\{[^{}]*\}|[{}])")
@@ -46,7 +46,7 @@ class Scene:
     texts: Mapping[str, str]  # that may be given by name
 
 
-def filled(written: str, scene: Scene, place: Place) -> Filled:
+def filled(written: str, scene: Scene, location: Location) -> Filled:
     parts: list[Filled | str] = []
     for index, part in enumerate(BRACES.split(written)):
         if index % 2 == 0:
@@ -57,13 +57,13 @@ def filled(written: str, scene: Scene, place: Place) -> Filled:
             try:
                 parts.append(_fact(part, scene))
             except BpeVizError as error:
-                raise Mistake(place, f"{part} cannot be filled in. {error}", part) from error
+                raise Mistake(location, f"{part} cannot be filled in. {error}", part) from error
     return _joined(*parts)
 
 
 def _joined(*parts: Filled | str) -> Filled:
     whole = [Filled((part,), part) if isinstance(part, str) else part for part in parts]
-    caption: list[str | Chips] = []
+    caption: list[str | TokenGroup] = []
     for item in (item for part in whole for item in part.caption if item):
         if isinstance(item, str) and caption and isinstance(caption[-1], str):
             caption[-1] += item
@@ -131,11 +131,11 @@ def id_of(text: str, snapshot: Snapshot) -> int:
 
 
 def _chip(id: int, snapshot: Snapshot) -> Filled:
-    return Filled((Chips(snapshot, (id,)),), f"‘{visible(snapshot.token(id))}’")
+    return Filled((TokenGroup(snapshot, (id,)),), f"‘{visible(snapshot.token(id))}’")
 
 
 def _chips(ids: Iterable[int], snapshot: Snapshot) -> Filled:
-    chips = Chips(snapshot, tuple(ids))
+    chips = TokenGroup(snapshot, tuple(ids))
     text = " | ".join(visible(snapshot.token(id)) for id in chips.ids)
     return Filled((chips,) if chips.ids else (), text)
 

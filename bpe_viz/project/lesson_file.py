@@ -13,14 +13,14 @@ from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.wording import cause_of
-from bpe_viz.project.lesson_lines import Mistake, Place, at, naming_lines
+from bpe_viz.project.lesson_lines import Location, Mistake, at, naming_lines
 from bpe_viz.project.lesson_page import Show
 from bpe_viz.story.moment import Beat
 
 MOST_BYTES = 2 * limits.MB
 MOST_CHARACTERS = 2000  # of any text but a corpus
 CORPUS_KEYS = ("corpus", "sample", "counts")
-BEATS = {
+BEAT_BY_NAME = {
     name: beat
     for names in (("count", "pick", "merge"), ("split", "weigh", "prune"))
     for name, beat in zip(names, Beat, strict=True)
@@ -29,7 +29,7 @@ BEATS = {
 _MOST_TABLES = {"pages": 100, "compare": 5}
 _CHOICES = {
     "show": [show.value for show in Show],
-    "beat": list(BEATS),
+    "beat": list(BEAT_BY_NAME),
     "view": ["text", "texts", "vocabularies", "longest", ""],
 }
 _RUN = (*CORPUS_KEYS, "settings")
@@ -95,9 +95,9 @@ def _check_whole(stored: dict[str, Any]) -> None:
     if not pages:
         raise Mistake(("pages",), "A lesson needs at least one [[pages]].")
     runs = [(("compare", index), run) for index, run in enumerate(stored.get("compare", []))]
-    for place, run in [((), stored | pages[0]), *runs]:
+    for location, run in [((), stored | pages[0]), *runs]:
         if not run.keys() & CORPUS_KEYS:
-            raise Mistake(place, "There is nothing to train on: give corpus, sample or counts.")
+            raise Mistake(location, "There is nothing to train on: give corpus, sample or counts.")
     names = [run["name"] for _, run in runs]
     for index, name in enumerate(names):
         if name in names[:index]:
@@ -123,49 +123,51 @@ def advice(word: str, known: Collection[str]) -> str:
     )
 
 
-def check_choice(place: Place, kind: str, word: str, known: Collection[str]) -> None:
+def check_choice(location: Location, kind: str, word: str, known: Collection[str]) -> None:
     if word not in known:
-        raise Mistake(place, f"Unknown {kind} {word!r}. {advice(word, known)}", word)
+        raise Mistake(location, f"Unknown {kind} {word!r}. {advice(word, known)}", word)
 
 
-def _check_table(table: dict[str, Any], place: Place, kind: str) -> None:
+def _check_table(table: dict[str, Any], location: Location, kind: str) -> None:
     for key, value in table.items():
         if key not in _KEYS[kind] and key in _KEYS["lesson"]:
-            raise Mistake((*place, key), f"{key} belongs at the top, before the first [table].")
-        check_choice((*place, key), "key", key, _KEYS[kind])
-        _check_value(key, value, (*place, key))
+            raise Mistake((*location, key), f"{key} belongs at the top, before the first [table].")
+        check_choice((*location, key), "key", key, _KEYS[kind])
+        _check_value(key, value, (*location, key))
     for key in _REQUIRED[kind]:
         if key not in table:
-            raise Mistake(place, f"The key {key} is missing.")
+            raise Mistake(location, f"The key {key} is missing.")
     if len(given := [key for key in table if key in CORPUS_KEYS]) > 1:
-        raise Mistake((*place, given[1]), "Give only one of corpus, sample and counts.")
+        raise Mistake((*location, given[1]), "Give only one of corpus, sample and counts.")
 
 
 def _is_list_of(value: object, kind: type) -> bool:
     return isinstance(value, list) and all(isinstance(item, kind) for item in value)
 
 
-def _check_value(key: str, value: Any, place: Place) -> None:
+def _check_value(key: str, value: Any, location: Location) -> None:
     def require(holds: object, what: str) -> None:
         if not holds:
-            raise Mistake(place, f"{key} must be {what}.")
+            raise Mistake(location, f"{key} must be {what}.")
 
     if key in _MOST_TABLES:
         require(_is_list_of(value, dict), f"a list of tables, each under [[{key}]]")
         require(len(value) <= _MOST_TABLES[key], f"{_MOST_TABLES[key]} tables at most")
         for index, table in enumerate(value):
-            _check_table(table, (*place, index), key)
+            _check_table(table, (*location, index), key)
     elif key == "settings":
         require(isinstance(value, dict), "a table")
         for name in value:
-            _check_setting(name, (*place, name))
+            _check_setting(name, (*location, name))
     elif key == "counts":
         require(isinstance(value, dict) and value, "a table of words and their counts")
         for word, count in value.items():
             if type(count) is not int or count < 1:
-                raise Mistake((*place, word), f"The count of {word!r} must be 1 or more.")
+                raise Mistake((*location, word), f"The count of {word!r} must be 1 or more.")
             if not word or regex.search(r"[\t\r\n]", word):
-                raise Mistake((*place, word), "A word cannot be empty, or hold a tab or line end.")
+                raise Mistake(
+                    (*location, word), "A word cannot be empty, or hold a tab or line end."
+                )
     elif key == "round":
         require(value == "last" or (type(value) is int and value >= 0), 'a whole number or "last"')
     elif key == "held_out":
@@ -175,12 +177,12 @@ def _check_value(key: str, value: Any, place: Place) -> None:
         require(key == "corpus" or len(value) <= MOST_CHARACTERS, "2,000 characters at most")
         require(value or key not in ("title", "corpus", "name"), "a text that is not empty")
         if key in _CHOICES:
-            check_choice(place, key, value, _CHOICES[key])
+            check_choice(location, key, value, _CHOICES[key])
 
 
-def _check_setting(name: str, place: Place) -> None:
+def _check_setting(name: str, location: Location) -> None:
     if name == "base":
-        raise Mistake(place, "A lesson reads no other file, so it cannot have a base.")
+        raise Mistake(location, "A lesson reads no other file, so it cannot have a base.")
     if name in _KEYS["lesson"]:
-        raise Mistake(place, f"{name} is no setting. Move it above the settings.")
-    check_choice(place, "setting", name, _SETTINGS)
+        raise Mistake(location, f"{name} is no setting. Move it above the settings.")
+    check_choice(location, "setting", name, _SETTINGS)

@@ -10,7 +10,7 @@ import regex
 
 from bpe_viz.core.errors import BpeVizError, SettingsError
 
-Place: TypeAlias = tuple[str | int, ...]  # keys and indexes, from the top
+Location: TypeAlias = tuple[str | int, ...]  # keys and indexes, from the top
 
 _LEXEME = regex.compile(
     r'"""(?:[^"\\]++|\\.|"(?!""))*+"{3,5}|"(?:[^"\\]++|\\.)*+"'
@@ -20,24 +20,24 @@ _LEXEME = regex.compile(
 
 
 class Mistake(BpeVizError):
-    """Something wrong at a place. `words` tell which line of a long value is meant."""
+    """Something wrong at a location. `words` tell which line of a long value is meant."""
 
-    def __init__(self, place: Place, message: str, words: str = "") -> None:
+    def __init__(self, location: Location, message: str, words: str = "") -> None:
         super().__init__(message)
-        self.place, self.words = place, words
+        self.location, self.words = location, words
 
 
 @contextmanager
-def at(*place: str | int) -> Iterator[None]:
-    """Blame this place for bad input, or the setting in it that the error names."""
+def at(*location: str | int) -> Iterator[None]:
+    """Blame this location for bad input, or the setting in it that the error names."""
     try:
         yield
     except Mistake:
         raise
     except SettingsError as error:
-        raise Mistake((*place, "settings", error.field), str(error)) from error
+        raise Mistake((*location, "settings", error.field), str(error)) from error
     except BpeVizError as error:
-        raise Mistake(place, str(error)) from error
+        raise Mistake(location, str(error)) from error
 
 
 @contextmanager
@@ -57,21 +57,21 @@ def _statement_ends(source: str) -> list[int]:
     return [*ends, len(source)]
 
 
-def _depth(value: Any, place: Place) -> int:
-    """How much of the place exists."""
-    for depth, key in enumerate(place):
+def _depth(value: Any, location: Location) -> int:
+    """How much of the location exists."""
+    for depth, key in enumerate(location):
         try:
             value = value[key]
         except (LookupError, TypeError):
             return depth
-    return len(place)
+    return len(location)
 
 
 def _line_of(source: str, mistake: Mistake) -> int:
-    """The first statement by whose end the place exists, or as much of it as ever does."""
+    """The first statement by whose end the location exists, or as much of it as ever does."""
 
     def reached(end: int) -> int:
-        return _depth(tomllib.loads(source[:end]), mistake.place)
+        return _depth(tomllib.loads(source[:end]), mistake.location)
 
     ends = _statement_ends(source)
     index = bisect_left(ends, reached(len(source)), key=reached)

@@ -20,15 +20,24 @@ class Show(StrEnum):
     COMPARISON = "comparison"  # one of Compare's views
 
 
+# The tab that has each view with all its tools. The others are in Train.
+TABS = {
+    Show.ENCODING: "encoding",
+    Show.TREE: "vocabulary",
+    Show.CHART: "measure",
+    Show.COMPARISON: "compare",
+}
+
+
 @dataclass(frozen=True)
-class Chips:
+class TokenGroup:
     """Tokens that stand together in a caption."""
 
     tokenizer: Snapshot
     ids: tuple[int, ...]
 
 
-Caption: TypeAlias = tuple[str | Chips, ...]
+Caption: TypeAlias = tuple[str | TokenGroup, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,13 +55,7 @@ class Page:
 
     @property
     def tab(self) -> str:
-        tabs = {
-            Show.ENCODING: "encoding",
-            Show.TREE: "vocabulary",
-            Show.CHART: "measure",
-            Show.COMPARISON: "compare",
-        }
-        return tabs.get(self.show, "train")
+        return TABS.get(self.show, "train")
 
 
 @dataclass(frozen=True)

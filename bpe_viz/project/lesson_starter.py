@@ -9,9 +9,10 @@ import regex
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.settings import Settings, preset_of
+from bpe_viz.core.text.corpus import WALL
 from bpe_viz.project import lessons
 from bpe_viz.project.lesson_file import MOST_CHARACTERS
-from bpe_viz.project.lesson_page import Show
+from bpe_viz.project.lesson_page import TABS, Show
 from bpe_viz.project.project_file import Project
 from bpe_viz.project.training import train_document
 from bpe_viz.reading.document import Document
@@ -27,13 +28,7 @@ _INTRODUCTION = """\
 
 
 def show_for(tab: str) -> Show:
-    shows = {
-        "encoding": Show.ENCODING,
-        "vocabulary": Show.TREE,
-        "measure": Show.CHART,
-        "compare": Show.COMPARISON,
-    }
-    return shows.get(tab, Show.STAGE)
+    return next((show for show, its_tab in TABS.items() if its_tab == tab), Show.STAGE)
 
 
 def _value(value: object) -> str:
@@ -49,7 +44,7 @@ def _lines(**values: object) -> str:
     return "".join(f"{key} = {_value(value)}\n" for key, value in values.items())
 
 
-def _whole(text: str) -> str:
+def _without_surrogates(text: str) -> str:
     return regex.sub(r"\p{Cs}", "\ufffd", text)
 
 
@@ -67,7 +62,7 @@ def _corpus(document: Document, left_out: list[str]) -> tuple[dict[str, int], st
     for block in corpus.read():
         if len(data := data + block) > 4 * _MOST_TEXT:
             break
-    text = data.replace(b"\xff", b"\n").decode(errors="ignore")
+    text = data.replace(WALL, b"\n").decode(errors="ignore")
     if len(text) > _MOST_TEXT:
         left_out.append(f"all but the corpus's first {_MOST_TEXT:,} characters")
     if "\r" in text:
@@ -129,4 +124,4 @@ def starter(project: Project, show: Show, title: str, monitor: Monitor) -> tuple
     else:
         head += f"corpus = {_long_text(text)}\n"
     source = "\n".join([_INTRODUCTION, head, *tables, *_pages(project, show, steps, try_it)])
-    return _whole(source), f"Left out: {', '.join(left_out)}." if left_out else ""
+    return _without_surrogates(source), f"Left out: {', '.join(left_out)}." if left_out else ""

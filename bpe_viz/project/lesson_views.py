@@ -92,11 +92,9 @@ def runs_of(lesson: Lesson, monitor: Monitor) -> Iterator[TrainedRun]:
     runs: dict[object, TrainedRun] = {}
     run = None
     for page in lesson.pages:
-        document, settings, forced = (
-            page.project.document,
-            page.project.settings,
-            page.project.forced,
-        )
+        document = page.project.document
+        settings = page.project.settings
+        forced = page.project.forced
         key = document.raw, document.options, settings, forced
         if key not in runs:
             runs[key] = train_document(document, settings, dict(forced), monitor, run)

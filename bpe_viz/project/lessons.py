@@ -20,14 +20,14 @@ from bpe_viz.project import hub_address
 from bpe_viz.project.importing import is_remote
 from bpe_viz.project.lesson_facts import Scene, check_round, filled, id_of
 from bpe_viz.project.lesson_file import (
-    BEATS,
+    BEAT_BY_NAME,
     CORPUS_KEYS,
     check_choice,
     parsed,
     read_source,
     settings_of,
 )
-from bpe_viz.project.lesson_lines import Mistake, Place, at, naming_lines
+from bpe_viz.project.lesson_lines import Location, Mistake, at, naming_lines
 from bpe_viz.project.lesson_page import Lesson, Page, Show
 from bpe_viz.project.paths import resource
 from bpe_viz.project.project_file import NamedTokenizer, Project
@@ -100,16 +100,16 @@ def stored_lesson(name: str | Path) -> dict[str, Any]:
 def _checked(source: str, name: str) -> dict[str, Any]:
     """Beyond the file's form: the names in it are of things that exist."""
     stored = parsed(source, name)
-    tables: list[tuple[Place, dict[str, Any]]] = [((), stored)]
+    tables: list[tuple[Location, dict[str, Any]]] = [((), stored)]
     for key in ("pages", "compare"):
         tables += [((key, index), table) for index, table in enumerate(stored.get(key, []))]
     with naming_lines(source, name):
-        for place, table in tables:
+        for location, table in tables:
             if "sample" in table:
-                check_choice((*place, "sample"), "sample", table["sample"], SAMPLES)
+                check_choice((*location, "sample"), "sample", table["sample"], SAMPLES)
             for language in table.get("held_out", []):
-                check_choice((*place, "held_out"), "language", language, languages())
-            with at(*place, "needs"):
+                check_choice((*location, "held_out"), "language", language, languages())
+            with at(*location, "needs"):
                 _check_offer(table.get("needs", ""))
     return stored
 
@@ -203,26 +203,28 @@ class _Builder:
         return tuple(pages)
 
     def _page(self, state: dict[str, Any], index: int) -> tuple[Page, Scene]:
-        def place(key: str) -> Place:
+        def location(key: str) -> Location:
             """The page's own line, or else the top's if no page has changed the key."""
             changed = any(key in page for page in self._stored["pages"][: index + 1])
             return (key,) if key in self._stored and not changed else ("pages", index, key)
 
-        with at(*place("settings")[:-1]):
+        with at(*location("settings")[:-1]):
             document, settings = setup_of(state, self._name)
             document, history = self._trained(document, settings)
         round = history.steps if state.get("round") == "last" else state.get("round", 0)
-        with at(*place("round")):
+        with at(*location("round")):
             check_round(round, history, 0)
-        moment = Moment.after(round, BEATS[state.get("beat", "merge")]) if round else Moment()
+        moment = (
+            Moment.after(round, BEAT_BY_NAME[state.get("beat", "merge")]) if round else Moment()
+        )
         show, view = Show(state.get("show", "stage")), state.get("view", "")
         views = _VIEWS.get(show, ("",))
         if view and view not in views:
-            raise Mistake(place("view"), f'show = "{show}" has no view {view!r}.')
+            raise Mistake(location("view"), f'show = "{show}" has no view {view!r}.')
         try_it = state.get("try_it", "")
         if not try_it and show in (Show.TEXT, Show.ENCODING):
-            raise Mistake(place("show"), "There is no text to show: give try_it.")
-        with at(*place("token" if "token" in state else "show")):
+            raise Mistake(location("show"), "There is no text to show: give try_it.")
+        with at(*location("token" if "token" in state else "show")):
             token = _root(state.get("token"), history, moment.step) if show is Show.TREE else None
         project = Project(
             document=document,
@@ -255,9 +257,12 @@ def _root(token: str | None, history: History | PruneHistory, step: int) -> int:
     return history.round(step).id
 
 
-def _worded(page: Page, scene: Scene, written: dict[str, Any], place: Place, key: str) -> Page:
+def _worded(
+    page: Page, scene: Scene, written: dict[str, Any], location: Location, key: str
+) -> Page:
     heading, caption, answer = (
-        filled(written.get(name, ""), scene, (*place, name)) for name in ("heading", key, "answer")
+        filled(written.get(name, ""), scene, (*location, name))
+        for name in ("heading", key, "answer")
     )
     return replace(
         page,

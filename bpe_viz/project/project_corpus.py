@@ -106,10 +106,14 @@ def corpus_from_json(
 ) -> Document:
     has_several_fields = isinstance(corpus.get("field"), list)
     options = ReadOptions(
-        take(corpus, "counts", bool, False),
-        optional(corpus, "encoding", str),
-        take(corpus, "keep_line_ends", bool, False),
-        take_list(corpus, "field", str) if has_several_fields else optional(corpus, "field", str),
+        counts=take(corpus, "counts", bool, False),
+        encoding=optional(corpus, "encoding", str),
+        keep_line_ends=take(corpus, "keep_line_ends", bool, False),
+        field=(
+            take_list(corpus, "field", str)
+            if has_several_fields
+            else optional(corpus, "field", str)
+        ),
     )
     if "files" not in corpus:
         mark = take(corpus, "mark", str, "")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core import limits
@@ -44,6 +44,7 @@ from bpe_viz.reading.source import Source
 from bpe_viz.story.moment import Beat, Moment
 
 VERSION = 2  # the newest; a project is written in the oldest version that can hold it
+MOST_COMPARED = 4  # tokenizers, the user's run among them
 _BEATS = "count", "pick", "merge"  # as stored
 
 
@@ -111,9 +112,11 @@ def _as_entry(base: Base) -> NamedTokenizer:
 
 
 def _base_json(base: Base, entries: Sequence[NamedTokenizer]) -> bytes:
-    """Its place among the open tokenizers, or else an entry of its own."""
-    places = (at for at, entry in enumerate(entries) if entry.tokenizer is base.snapshot)
-    return next((b"%d" % at for at in places), None) or _entry_json(_as_entry(base), False)
+    """Its index among the open tokenizers, or else an entry of its own."""
+    for index, entry in enumerate(entries):
+        if entry.tokenizer is base.snapshot:
+            return b"%d" % index
+    return _entry_json(_as_entry(base), compared=False)
 
 
 def _with_base(
@@ -126,8 +129,10 @@ def _with_base(
     """One that is not downloaded yet keeps only its name, and training says so."""
     if stored is None:
         return settings
-    is_open = type(stored) is int and 0 <= stored < len(entries)
-    entry = entries[cast(int, stored)] if is_open else _entry(stored, monitor, notices)
+    if type(stored) is int and 0 <= stored < len(entries):
+        entry = entries[stored]
+    else:
+        entry = _entry(stored, monitor, notices)
     base = entry.tokenizer and Base.of(entry.name, entry.tokenizer, entry.remote)
     return replace(settings, base=base or entry.name)
 
@@ -216,7 +221,7 @@ def _from_json(
         moment=_moment(take(stored, "position", dict, {})),
         try_it=take_text(stored, "try_it")[: limits.TRY_IT_CHARACTERS],
         tokenizers=tuple(entries),
-        compared=tuple(compared[:4]),
+        compared=tuple(compared[:MOST_COMPARED]),
         texts=tuple(map(_held_out, take(stored, "texts", list, []))),
         origin=Path(origin) if origin else None,
         lesson=_lesson(optional(stored, "lesson", dict)),

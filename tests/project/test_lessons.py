@@ -11,7 +11,7 @@ from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.tokenizer import snapshot_of
 from bpe_viz.project import lessons
 from bpe_viz.project.lesson_facts import FACT, OF_MERGE, OF_PRUNING, OF_TEXT
-from bpe_viz.project.lesson_page import Chips, Show
+from bpe_viz.project.lesson_page import Show, TokenGroup
 from bpe_viz.project.training import train_document
 from tests.support.course import built_in
 from tests.support.data import LANGUAGES, TRAINING_CASES, hub_file
@@ -134,7 +134,7 @@ def figure_on_show(fact, page, run):
 def test_a_captions_figures_and_chips_are_those_on_show(name):
     for page, written in zip(pages_of(name), written_pages(name), strict=True):
         run, project = run_of(page.project), page.project
-        chips = [part for part in page.caption if isinstance(part, Chips)]
+        chips = [part for part in page.caption if isinstance(part, TokenGroup)]
         for fact in FACT.finditer(written["text"]):
             expected = figure_on_show(fact, page, run)
             if isinstance(expected, list):

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import regex
 from PySide6.QtCore import QRectF
 
-from bpe_viz.project import lesson_page
-from bpe_viz.project.lesson_page import Caption, Lesson
+from bpe_viz.project.lesson_page import Caption, Lesson, TokenGroup
 from bpe_viz.ui.lesson.canvas import Canvas
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.style import Style, fill
@@ -18,7 +17,7 @@ _MOST_SHARE = 0.42  # of the page's height
 _HEADING, _CHIP, _PITCH = 1.3, 0.82, 1.55  # times a caption's size
 _WORDS = regex.compile(r"\S+|\s+")
 
-Atom = str | lesson_page.Chips
+Atom = str | TokenGroup
 
 
 def _groups(caption: Caption) -> Iterator[list[Atom]]:
@@ -63,7 +62,7 @@ class Paragraph:
             elif isinstance(atom, str):
                 yield from regex.findall(r"\X", atom)
             else:
-                yield from (lesson_page.Chips(atom.tokenizer, (id,)) for id in atom.ids)
+                yield from (TokenGroup(atom.tokenizer, (id,)) for id in atom.ids)
 
     def _width_of(self, atom: Atom) -> float:
         if isinstance(atom, str):
