@@ -8,7 +8,7 @@ from bpe_viz.analysis.findings import FINDINGS
 from bpe_viz.analysis.reports import Audit, audit_of
 from bpe_viz.cli import options
 from bpe_viz.cli.terminal import progress, write_json, write_lines
-from bpe_viz.cli.text_table import read_text, readout_row, write_table
+from bpe_viz.cli.text_table import held_out_from, readout_row, write_table
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import visible
 from bpe_viz.core.wording import plural, shortened
@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     snapshot = options.snapshot_at_step(args, options.imported_from(args, args.tokenizer))
     names = list(dict.fromkeys(args.file or ()))
-    texts = [read_text(name, args) for name in names]
+    texts = [held_out_from(name, args) for name in names]
     with progress() as monitor:
         audit = audit_of(snapshot, texts, monitor)
     found = {key: ids for key in FINDINGS if (ids := getattr(audit, key)) is not None}

@@ -6,7 +6,7 @@ from typing import Any
 from bpe_viz.analysis.held_out import count_tokens
 from bpe_viz.cli import options
 from bpe_viz.cli.terminal import progress, say, write_json
-from bpe_viz.cli.text_table import read_text, write_table
+from bpe_viz.cli.text_table import held_out_from, write_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    texts = {name: read_text(name, args) for name in dict.fromkeys(args.file)}
+    texts = {name: held_out_from(name, args) for name in dict.fromkeys(args.file)}
     rows: list[dict[str, Any]] = []
     for spec in args.tokenizers:
         tokenizer = options.imported_from(args, spec, allow_encode_only=True).tokenizer

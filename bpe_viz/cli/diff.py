@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from bpe_viz.analysis.reports import diff_of
 from bpe_viz.cli import options
 from bpe_viz.cli.terminal import progress, write_json, write_lines
-from bpe_viz.cli.text_table import read_text, readout_row, write_table
+from bpe_viz.cli.text_table import held_out_from, readout_row, write_table
 from bpe_viz.core.spelling import utf8, visible
 from bpe_viz.core.wording import plural
 
@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     specs, names = (args.first, args.second), list(dict.fromkeys(args.file or ()))
     first, second = (options.imported_from(args, spec).exact() for spec in specs)
-    texts = [read_text(name, args) for name in names]
+    texts = [held_out_from(name, args) for name in names]
     with progress() as monitor:
         diff = diff_of(first, second, texts, monitor)
     rows = [

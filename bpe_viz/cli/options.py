@@ -26,6 +26,7 @@ from bpe_viz.reading.source import Source
 
 TOKENIZER_HELP = "a file, a folder, hf:OWNER/NAME, a Hub address, cl100k_base or o200k_base"
 
+_MOST_DIGITS = 18  # of a weight: any such number fits in 64 bits
 # sentencepiece's split is nothing without its normalizer, and only training adds that.
 _STANDALONE_SPLITS = tuple(name for name in CHOICES["split"] if name != "sentencepiece")
 
@@ -150,9 +151,12 @@ def settings_from(args: Namespace, start: Settings | None = None) -> Settings:
     if start is None or preset:
         start = Settings.preset(preset or "default")
         given["specials"] = (*start.specials, *given.get("specials", ()))
-    cleared = {"merges": None, "vocab_size": None} if {"merges", "vocab_size"} & set(given) else {}
-    changes: dict[str, Any] = cleared | ({"pattern": None} if args.split else {}) | given
-    settings = replace(start, **changes)
+    cleared: dict[str, Any] = {}  # fields of the start that would contradict a flag
+    if given.keys() & {"merges", "vocab_size"}:
+        cleared.update(merges=None, vocab_size=None)
+    if args.split:
+        cleared["pattern"] = None
+    settings = replace(start, **(cleared | given))
     _refuse_idle_flags(args, settings)
     with progress() as monitor:
         settings, notices = with_base_opened(settings, monitor)
@@ -170,17 +174,17 @@ def _refuse_idle_flags(args: Namespace, settings: Settings) -> None:
 
 def _weight(given: str) -> tuple[Path, int]:
     path, _, times = given.rpartition("=")
-    if not path or not times.isdecimal() or len(times) > 18:
+    if not path or not times.isdecimal() or len(times) > _MOST_DIGITS:
         raise BpeVizError(f"--weight takes a path and a whole number, as in ru=3, not {given!r}.")
     return Path(os.path.expanduser(path)), int(times)
 
 
 def read_options_from(args: Namespace) -> ReadOptions:
     return ReadOptions(
-        args.counts,
-        args.encoding,
-        args.keep_line_ends,
-        args.field,
+        counts=args.counts,
+        encoding=args.encoding,
+        keep_line_ends=args.keep_line_ends,
+        field=args.field,
         include=tuple(args.include or ()),
         weights=tuple(map(_weight, args.weight or ())),
         sample=None if args.sample is None else parse_size(args.sample),

@@ -12,7 +12,7 @@ from bpe_viz.core.spelling import printable
 from bpe_viz.project.held_out_files import read_held_out
 
 
-def read_text(name: str, args: Namespace) -> HeldOut:
+def held_out_from(name: str, args: Namespace) -> HeldOut:
     with progress() as monitor:
         text, notices = read_held_out(Path(name), options.read_options_from(args), monitor)
     say(*notices)

@@ -102,7 +102,9 @@ class Autosave(QObject):
         def failed(error: BpeVizError) -> None:
             workspace.notify(f"Autosave failed. {error}")
 
-        if not all([self._own.write(own, failed), self._lesson.write(lesson, failed)]):
+        own_begun = self._own.write(own, failed)
+        lesson_begun = self._lesson.write(lesson, failed)
+        if not (own_begun and lesson_begun):
             self.timer.start()
 
     def recover(self, path: Path, corpus_at: Sequence[Path] = ()) -> None:

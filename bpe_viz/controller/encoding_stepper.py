@@ -18,7 +18,7 @@ class EncodingStepper(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace = workspace
-        self._derived: Derived[EncodingStages] = Derived(workspace.jobs, "walk", self)
+        self._derived: Derived[EncodingStages] = Derived(workspace.jobs, "encoding", self)
         self.stages: EncodingStages | None = None
         self.shows_longest_match = False
         self.playback = Playback(self)

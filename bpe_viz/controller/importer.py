@@ -16,6 +16,17 @@ from bpe_viz.project.downloads import Forbidden, NotFetched, is_offline
 from bpe_viz.project.importing import WELL_KNOWN, Imported, open_tokenizer, seems_cached
 from bpe_viz.project.project_file import NamedTokenizer
 
+_JOB_PREFIX = "import "
+
+
+def import_job(spec: str | Path) -> str:
+    """The key of the job that opens this tokenizer."""
+    return f"{_JOB_PREFIX}{spec}"
+
+
+def is_import(job: Job) -> bool:
+    return job.key.startswith(_JOB_PREFIX)
+
 
 @dataclass(frozen=True)
 class PendingDownload:
@@ -77,7 +88,7 @@ class Importer(QObject):
                 _ = snapshot.features, snapshot.size, snapshot.model.ids
             return found
 
-        workspace.jobs.submit(f"import {spec}", read, done, failed, shown=True)
+        workspace.jobs.submit(import_job(spec), read, done, failed, shown=True)
 
     def loaded(self, remote: str) -> NamedTokenizer | None:
         entries = self._workspace.library.entries

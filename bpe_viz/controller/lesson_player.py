@@ -106,7 +106,7 @@ class LessonPlayer(QObject):
         self.exploring, self._turning = False, True
         project = self._project_of(page)
         workspace.notify("")
-        if self._differs_only_in_place(project):
+        if self._has_run_on_show(project):
             workspace.try_it.set_text(project.try_it)
             here, goal = workspace.playback.moment.beats, project.moment.beats
             if goes_on and page.show is Show.STAGE and here < goal:
@@ -128,7 +128,7 @@ class LessonPlayer(QObject):
             compared=(*page.project.compared, *fetched),
         )
 
-    def _differs_only_in_place(self, project: Project) -> bool:
+    def _has_run_on_show(self, project: Project) -> bool:
         """Whether the run on show serves, so that the stage can move on without a break."""
         workspace = self._workspace
         training = workspace.training
@@ -145,7 +145,10 @@ class LessonPlayer(QObject):
         if self.lesson is None or self.page is None or self.is_opening:
             return
         if self.finished:
-            self.open(self.following) if self.following else self.close()
+            if self.following:
+                self.open(self.following)
+            else:
+                self.close()
             return
         is_last = self.index == len(self.lesson.pages) - 1
         has_answer = bool(self.page.answer) and not self.answered

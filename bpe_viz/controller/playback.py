@@ -11,11 +11,13 @@ from bpe_viz.story.moment import BEAT_LENGTHS, BEATS, Beat, Moment
 BEAT_SECONDS = 1.2
 SPEEDS = {
     **{f"{factor:g}×": factor / BEAT_SECONDS for factor in (0.25, 0.5, 1, 2, 4, 8)},
-    **{f"{rounds:,} rounds/s": 3.0 * rounds for rounds in (10, 100, 1000, 5000)},
+    **{f"{rounds:,} rounds/s": BEATS * rounds for rounds in (10, 100, 1000, 5000)},
 }  # in beats a second
+_USUAL_SPEED = "1×"
 # Faster than this, the beats would only flicker, so whole rounds are shown.
 _FASTEST_ANIMATED = 10
 _SETTLING = 3.0  # beats a second, from a pause to the end of its beat
+_STEPPING = 1.2  # beats a second, for a single step
 
 
 def _later(beats: float, time: float) -> float:
@@ -38,7 +40,7 @@ class Playback(QObject):
         super().__init__(parent)
         self.rounds = 0
         self.growing = False  # more rounds are being trained
-        self.speed = "1×"
+        self.speed = _USUAL_SPEED
         self.playing = False
         self.reduced_motion = False
         self.stops: Sequence[int] | None = None  # the only rounds worth stopping at
@@ -54,7 +56,7 @@ class Playback(QObject):
     @property
     def moment(self) -> Moment:
         if self.playing and SPEEDS[self.speed] > _FASTEST_ANIMATED:
-            return self.gate(Moment(3 * (self._beats // 3)))
+            return self.gate(Moment(BEATS * (self._beats // BEATS)))
         return Moment(math.ceil(self._beats) if self.reduced_motion else self._beats)
 
     @property
@@ -62,14 +64,14 @@ class Playback(QObject):
         return self.playing or self._goal is not None
 
     def set_rounds(self, rounds: int, growing: bool = False, at: Moment | None = None) -> None:
-        """Says nothing: the owner announces the new run and the position together."""
+        """Says nothing: the owner announces the new run and the moment together."""
         self.rounds, self.growing = rounds, growing
         self._beats = self._allowed(at.beats if at else self._beats)
         if at:
             self.playing, self._goal = False, None
             self.clock.stop()
         if self._goal is not None:
-            self._goal = min(self._goal, 3.0 * rounds)
+            self._goal = min(self._goal, BEATS * rounds)
 
     def set_speed(self, speed: str) -> None:
         self.speed = speed
@@ -84,15 +86,15 @@ class Playback(QObject):
         if not self.moving:
             return
         rate = SPEEDS[self.speed] if self.playing else max(SPEEDS[self.speed], self._least_rate)
-        end = 3.0 * self.rounds if self._goal is None else self._goal
-        if self._beats % 3 == 0 and self.playing and rate <= _FASTEST_ANIMATED:
-            self._beats = self._first_beat(self._beats)
+        end = BEATS * self.rounds if self._goal is None else self._goal
         animated = rate <= _FASTEST_ANIMATED
+        if self._beats % BEATS == 0 and self.playing and animated:
+            self._beats = self._first_beat(self._beats)
         wanted = min(
             _later(self._beats, seconds * rate) if animated else self._beats + seconds * rate, end
         )
-        boundary = 3 * (self._beats // 3 + 1)
-        if self.stops is not None and rate <= _FASTEST_ANIMATED:
+        boundary = BEATS * (self._beats // BEATS + 1)
+        if self.stops is not None and animated:
             wanted = min(wanted, boundary)
         next_hold = self.gate(Moment(boundary)).beats
         held = next_hold < boundary and wanted >= next_hold
@@ -121,7 +123,7 @@ class Playback(QObject):
         if self.playing:
             self._settle()
             return
-        if self._beats >= 3 * self.rounds and not self.growing:
+        if self._beats >= BEATS * self.rounds and not self.growing:
             self._beats = 0.0
         self.playing, self._goal = True, None
         self._start()
@@ -148,10 +150,10 @@ class Playback(QObject):
 
     def next_beat(self) -> None:
         start = self._beats if self._goal is None else self._goal  # a second press skips ahead
-        start = self._first_beat(start) if start % 3 == 0 else start
-        goal = min(math.floor(start) + 1, 3 * self.rounds)
-        held = self._beats == start == self._allowed(goal) < goal
-        if held:
+        start = self._first_beat(start) if start % BEATS == 0 else start
+        goal = min(math.floor(start) + 1, BEATS * self.rounds)
+        is_at_the_gate = start < goal and self._allowed(goal) == start
+        if is_at_the_gate and self._beats == start:
             self.pressed_on.emit()
         else:
             self.glide(start, goal)
@@ -160,13 +162,13 @@ class Playback(QObject):
         beats = math.ceil(self._beats) - 1
         if self.skips_count and beats % BEATS == Beat.PICK:
             beats -= 1
-        self.seek(Moment(self._previous_end(beats) if beats % 3 == 0 else beats))
+        self.seek(Moment(self._previous_end(beats) if beats % BEATS == 0 else beats))
 
     def next_round(self) -> None:
-        self.seek(Moment(self._next_start(3 * (self._beats // 3)) + 3))
+        self.seek(Moment(self._next_start(BEATS * (self._beats // BEATS)) + BEATS))
 
     def previous_round(self) -> None:
-        self.seek(Moment(self._previous_end(3 * (math.ceil(self._beats / 3) - 1))))
+        self.seek(Moment(self._previous_end(BEATS * (math.ceil(self._beats / BEATS) - 1))))
 
     def _first_beat(self, beats: float) -> float:
         """Where the next round begins to play."""
@@ -176,23 +178,23 @@ class Playback(QObject):
     def _next_start(self, beats: float) -> float:
         if self.stops is None:
             return beats
-        at = bisect_right(self.stops, beats // 3)
-        return 3.0 * (self.stops[at] - 1 if at < len(self.stops) else self.rounds)
+        at = bisect_right(self.stops, beats // BEATS)
+        return BEATS * (self.stops[at] - 1 if at < len(self.stops) else self.rounds)
 
     def _previous_end(self, beats: float) -> float:
         if self.stops is None:
             return beats
-        at = bisect_left(self.stops, beats // 3 + 1)
-        return 3.0 * self.stops[at - 1] if at else 0.0
+        at = bisect_left(self.stops, beats // BEATS + 1)
+        return BEATS * self.stops[at - 1] if at else 0.0
 
     def _allowed(self, beats: float) -> float:
-        return self.gate(Moment(min(max(beats, 0.0), 3.0 * self.rounds))).beats
+        return self.gate(Moment(min(max(beats, 0.0), BEATS * self.rounds))).beats
 
     def glide(self, start: float, goal: float) -> None:
         self._beats, self.playing = self._allowed(start), False
         self._goal = self._allowed(goal)
         # A step is a little brisker than playing, unless the user has slowed things down.
-        self._least_rate = 1.2 if SPEEDS[self.speed] >= SPEEDS["1×"] else 0.0
+        self._least_rate = _STEPPING if SPEEDS[self.speed] >= SPEEDS[_USUAL_SPEED] else 0.0
         self._start()
 
     def _start(self) -> None:

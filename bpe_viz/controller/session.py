@@ -38,10 +38,16 @@ class Session:
 
     def forward(self) -> None:
         """A clicker's button: the next page of a lesson, or else the next beat."""
-        (self.lessons.go_on if self._turns_pages else self.active_player.next_beat)()
+        if self._turns_pages:
+            self.lessons.go_on()
+        else:
+            self.active_player.next_beat()
 
     def backward(self) -> None:
-        (self.lessons.go_back if self._turns_pages else self.active_player.previous_beat)()
+        if self._turns_pages:
+            self.lessons.go_back()
+        else:
+            self.active_player.previous_beat()
 
     def set_reduced_motion(self, reduced: bool) -> None:
         self.workspace.playback.reduced_motion = self.stepper.playback.reduced_motion = reduced

@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from enum import Enum, auto
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -33,6 +34,11 @@ class RunState(Enum):
     STALE = auto()  # an earlier one: training failed, or was cancelled before its first round
 
 
+class Problem(NamedTuple):
+    field: str  # a setting's name, or "corpus"
+    message: str
+
+
 def _wait_once(painted: threading.Event, job: Job) -> None:
     deadline = time.monotonic() + _PAINTING_SECONDS
     while not (painted.wait(_POLL_SECONDS) or job.cancelled or time.monotonic() > deadline):
@@ -51,11 +57,11 @@ class Training(QObject):
         self._jobs = jobs
         self.document, self.settings = document, settings
         self.forced: dict[int, Pair] = {}
-        self._problem: tuple[str, str] | None = None
+        self._problem: Problem | None = None
         self.result = train_document(document, settings, {}, Monitor())
         self._answered = self._request  # what `result` is the answer to
-        self._form_problem: tuple[str, str] | None = None
-        self.keep_rounds = 0  # a preview with fewer would move the user's place
+        self._form_problem: Problem | None = None
+        self.keep_rounds = 0  # a preview with fewer would move playback back
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._typing.timeout.connect(self.retrain)
 
@@ -82,8 +88,7 @@ class Training(QObject):
         return RunState.CUT_SHORT if stop in (None, Stop.CANCELLED) else RunState.CURRENT
 
     @property
-    def problem(self) -> tuple[str, str] | None:
-        """A setting's name or "corpus", and a message."""
+    def problem(self) -> Problem | None:
         return self._form_problem or self._problem
 
     def finish_typing(self) -> None:
@@ -92,7 +97,7 @@ class Training(QObject):
 
     def refuse_form(self, error: SettingsError | None) -> None:
         """The form holds something that makes no settings at all; or, with None, no longer does."""
-        problem = (error.field, str(error)) if error else None
+        problem = Problem(error.field, str(error)) if error else None
         if problem != self._form_problem:
             self._form_problem = problem
             self.problem_changed.emit()
@@ -151,7 +156,7 @@ class Training(QObject):
 
     def report(self, error: BpeVizError | None) -> None:
         field = error.field if isinstance(error, SettingsError) else "corpus"
-        self._problem = (field, str(error)) if error else None
+        self._problem = Problem(field, str(error)) if error else None
         self.problem_changed.emit()
 
     def stop(self) -> None:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -36,9 +37,8 @@ class TryItResult:
     spans: Sequence[Span]  # none from an encode-only tokenizer
     lost: list[Span]  # what does not come back when the ids are decoded
     problem: str = ""
-    template: Template = field(
-        default_factory=Template
-    )  # its tokens are in `ids`, with empty spans
+    # Its tokens are in `ids`, with empty spans.
+    template: Template = field(default_factory=Template)
     decoded: str | None = None  # an excerpt, if a normalizer keeps the text from coming back
 
     @property
@@ -54,6 +54,15 @@ class TryItResult:
     def bytes_per_token(self) -> float:
         tokens = len(self.ids) - self.added
         return len(utf8(self.text)) / tokens if tokens else 0.0
+
+
+class _Request(NamedTuple):
+    """The arguments of `encode_typed`."""
+
+    tokenizer: BaseTokenizer
+    text: str
+    special: bool
+    with_template: bool
 
 
 def template_of(tokenizer: BaseTokenizer) -> Template | None:
@@ -129,7 +138,7 @@ class TryIt(QObject):
         self.is_sample = True  # no user, project or lesson has set the text
         self._first_sample = text
         self._chosen, self._encoded_special = False, True
-        self._request: tuple[BaseTokenizer, str, bool, bool] = tokenizer, text, True, False
+        self._request = _Request(tokenizer, text, self.special, self.with_template)
         self.result = encode_typed(*self._request)
 
     def sample_for(self, corpus: str) -> str:
@@ -163,7 +172,7 @@ class TryIt(QObject):
             self.set_use_final(False)
 
     def encode_with(self, tokenizer: BaseTokenizer) -> None:
-        request = tokenizer, self.text, self.special, self.with_template
+        request = _Request(tokenizer, self.text, self.special, self.with_template)
         if request == self._request:
             return
         self._request = request
@@ -181,5 +190,5 @@ class TryIt(QObject):
             self._jobs.submit("try-it", encode, self._take)
 
     def _take(self, result: TryItResult) -> None:
-        self.result, self._encoded_special = result, self._request[2]
+        self.result, self._encoded_special = result, self._request.special
         self.encoded.emit()

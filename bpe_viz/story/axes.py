@@ -33,8 +33,11 @@ def log_ticks(high: float) -> list[tuple[float, str]]:
 
 
 def ticks(low: float, high: float, most: int, whole: bool) -> list[tuple[float, str]]:
+    """Round values with their labels. With `whole`, none is a fraction."""
     rough = (high - low) / most
     power = 10 ** math.floor(math.log10(rough))
-    step = max(next(n * power for n in (1, 2, 5, 10) if n * power >= rough), whole)
+    step = next(n * power for n in (1, 2, 5, 10) if n * power >= rough)
+    if whole:
+        step = max(step, 1)
     values = (n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1))
     return [(value, _short(value)) for value in values]

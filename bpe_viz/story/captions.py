@@ -81,20 +81,22 @@ def _merged(facts: Round) -> str:
     )
 
 
+def no_history(model: Model) -> str:
+    return f"A {model.title} file keeps its tokens, but not how they were learned."
+
+
 def no_merges(model: Model) -> str:
     if model.merges_apply:
         return "Its list of merges is empty, so every word stays in its base symbols."
-    return (
-        f"A {model.title} file keeps its tokens, but not how they were learned. "
-        "The Encode tab shows how it picks among them for your text."
-    )
+    return f"{no_history(model)} The Encode tab shows how it picks among them for your text."
 
 
-def imported_round(round: int, applies: bool) -> Sentences:
+def imported_round(number: str, applies: bool) -> Sentences:
+    """`number` is a text, since a web page gives a placeholder that it fills in itself."""
     effect = "It applies to your text." if applies else "It does not apply to your text."
     return (
         f"{_NO_COUNTS} Play to watch its merges build up your text.",
-        f"The file lists this as merge {round:,}. {effect}",
+        f"The file lists this as merge {number}. {effect}",
         "The pair becomes one token." if applies else effect,
     )
 

@@ -47,3 +47,9 @@ class Moment:
     def step(self) -> int:
         """How many rounds are complete."""
         return int(self.beats // BEATS)
+
+    def through(self, beat: Beat) -> float:
+        """How far a beat of this round has come: 0 before it, 1 after it."""
+        if beat == self.beat:
+            return self.progress
+        return 1.0 if beat < self.beat else 0.0

@@ -9,6 +9,9 @@ _OPENING_WORDS = 60
 _HEAD = 20_000  # characters that are looked at
 _SHORTEST, _LONGEST = 12, 48
 _ENGLISH = frozenset({"the", "and", "of", "that", "with", "you", "it", "this", "are", "his", "she"})
+_LEAST_ENGLISH = 0.04  # the share of those words above which a text is English
+_LEAST_ACCENTED = 0.05  # the share of words beyond ASCII above which another text is foreign
+_FEW_LETTERS = 200  # in all distinct words
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _SENTENCE = regex.compile(r"\p{L}[^\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{STerm}\ufffd]*\p{STerm}?")
 _AFTER_SENTENCE = regex.compile(rf"(?<=.{{{_SHORTEST}}}\p{{STerm}})\s")
@@ -17,11 +20,11 @@ _CLUSTER = regex.compile(r"\X")
 
 def _is_foreign(text: str) -> bool:
     words = _WORD.findall(text.lower())
-    if sum(word in _ENGLISH for word in words) > 0.04 * len(words):
+    if sum(word in _ENGLISH for word in words) > _LEAST_ENGLISH * len(words):
         return False
     # A few plain words, as in a worked example, are too little to tell by.
     accented = sum(not word.isascii() for word in words)
-    return accented > 0.05 * len(words) or sum(map(len, set(words))) > 200
+    return accented > _LEAST_ACCENTED * len(words) or sum(map(len, set(words))) > _FEW_LETTERS
 
 
 def foreign_line(corpus: str) -> str:

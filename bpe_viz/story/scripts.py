@@ -30,7 +30,7 @@ _RANGES = {
     b"\xf0": "emoji",
     b"\xf0\x9f": "emoji",
 }
-_NAMES = {"CJK": "Han", "Combining": "accent"}
+_NAMES = {"CJK": "Han", "COMBINING": "accent"}
 
 
 class Direction(Enum):
@@ -112,8 +112,7 @@ def _script_of(begun: bytes) -> str:
     )
     name, count = names.most_common(1)[0] if names else ("", 0)
     if 2 * count > names.total():
-        name = name if name in _NAMES else name.title()
-        return _NAMES.get(name, name)
+        return _NAMES.get(name, name.title())
     return _RANGES.get(begun[:2]) or _RANGES.get(begun[:1], "")
 
 

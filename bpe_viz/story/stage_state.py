@@ -34,7 +34,4 @@ class StageState:
         return self.remark or self.frame.sentences[self.moment.beat]
 
     def through(self, beat: Beat) -> float:
-        """How far a beat has come: 0 before it, 1 after it."""
-        if beat == self.moment.beat:
-            return self.moment.progress
-        return float(beat < self.moment.beat)
+        return self.moment.through(beat)

@@ -156,7 +156,7 @@ class ImportTimeline:
             after=after,
             pair=(left, right),
             made=made,
-            sentences=captions.imported_round(round, applies=after > before),
+            sentences=captions.imported_round(f"{round:,}", applies=after > before),
         )
 
 

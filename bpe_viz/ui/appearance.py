@@ -29,6 +29,14 @@ def stored_settings() -> QSettings:
     return QSettings(str(user_folder("config") / "window.ini"), QSettings.Format.IniFormat)
 
 
+def stored_list(name: str) -> list[str]:
+    """QSettings gives a list of one text back as that text."""
+    stored = stored_settings().value(name, [])
+    if isinstance(stored, str):
+        return [stored]
+    return stored if isinstance(stored, list) else []
+
+
 def _palette(colours: Theme) -> QPalette:
     palette = QPalette(QColor(colours.card), QColor(colours.ground))
     for name, roles in _ROLES.items():

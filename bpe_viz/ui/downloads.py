@@ -12,7 +12,7 @@ from bpe_viz.project import hub
 from bpe_viz.project.downloads import is_offline
 from bpe_viz.project.hub_address import PREFIX
 from bpe_viz.project.importing import WELL_KNOWN
-from bpe_viz.ui.appearance import stored_settings
+from bpe_viz.ui.appearance import stored_list, stored_settings
 from bpe_viz.ui.dialogs.base import Act, Dialog
 from bpe_viz.ui.widgets.controls import field, menu_item
 from bpe_viz.ui.widgets.labels import label
@@ -21,8 +21,7 @@ _ALLOWED_HOSTS = "download-hosts"
 
 
 def allowed_hosts() -> list[str]:
-    stored = stored_settings().value(_ALLOWED_HOSTS, [])
-    return [stored] if isinstance(stored, str) else list(stored) if isinstance(stored, list) else []
+    return stored_list(_ALLOWED_HOSTS)
 
 
 def _allow(host: str) -> None:

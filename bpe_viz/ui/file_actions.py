@@ -22,7 +22,7 @@ from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.fields import UnclearField
 from bpe_viz.reading.source import TooLarge
-from bpe_viz.ui.appearance import stored_settings
+from bpe_viz.ui.appearance import stored_list, stored_settings
 from bpe_viz.ui.dialogs.base import Act, choose_files, choose_target, message
 from bpe_viz.ui.dialogs.mix import MixDialog
 from bpe_viz.ui.dialogs.sources import hints_dialog, reopen_dialog
@@ -34,8 +34,7 @@ _SEVERAL = QFileDialog.FileMode.ExistingFiles
 
 
 def recent_files() -> list[str]:
-    stored = stored_settings().value("recent", [])
-    return [stored] if isinstance(stored, str) else list(stored) if isinstance(stored, list) else []
+    return stored_list("recent")
 
 
 def _remember(path: Path) -> None:
@@ -54,11 +53,9 @@ class FileActions(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self._window, self._session, self._work = window, session, session.work
-        self._workspace, self._opener, self._store = (
-            session.workspace,
-            session.opener,
-            session.store,
-        )
+        self._workspace = session.workspace
+        self._opener = session.opener
+        self._store = session.store
         self.lesson_files = LessonFiles(session)
         self.lesson_files.mistake_asked_for.connect(self._show_mistake)
         for opener in (session.opener, session.importer, session.store, self.lesson_files):

@@ -16,10 +16,16 @@ from bpe_viz.web.characters import packed
 
 _JOINS = regex.compile(r"[\p{M}\p{GCB=V}\p{GCB=T}]")
 _PREPENDED = regex.compile(r"\p{GCB=Prepend}")
+# The bits of a unit in the double array. One that holds a value has its top bit set.
+_LABEL = 0x800000FF  # the byte that leads here; with the top bit, so that no value passes for one
+_HAS_VALUE = 0x100  # an entry ends here
+_FAR_OFFSET = 0x200  # the offset counts in units of 256
+_OFFSET_SHIFT = 10
+_VALUE = 0x7FFFFFFF  # where a replacement starts among the texts
 
 
 class _Trie:
-    """The table's double array. A node is named by the place from which its children count."""
+    """The table's double array. A node is named by the index from which its children count."""
 
     def __init__(self, charsmap: bytes) -> None:
         size = int.from_bytes(charsmap[:4], "little")
@@ -27,21 +33,22 @@ class _Trie:
         self._texts = charsmap[4 + size :]
         self._labels = defaultdict(list)
         for at, unit in enumerate(self._units):
-            if 0 < (label := unit & 0x800000FF) < 256:
+            if 0 < (label := unit & _LABEL) < 256:
                 self._labels[at ^ label].append(label)
         self.root = self._node(0)
 
     def _node(self, at: int) -> int:
         unit: int = self._units[at]
-        return at ^ (unit >> 10 << ((unit & 0x200) >> 6))
+        offset = unit >> _OFFSET_SHIFT
+        return at ^ (offset * 256 if unit & _FAR_OFFSET else offset)
 
     def characters(self, node: int, begun: bytes = b"") -> Iterator[tuple[str, int, str | None]]:
         """Each character that can follow, its node, and the replacement if an entry ends there."""
         for label in self._labels.get(node, ()):
             data, child = begun + bytes([label]), self._node(node ^ label)
             replacement = None
-            if self._units[node ^ label] & 0x100:
-                start = self._units[child] & 0x7FFFFFFF
+            if self._units[node ^ label] & _HAS_VALUE:
+                start = self._units[child] & _VALUE
                 replacement = self._texts[start : self._texts.index(0, start)].decode()
             if replacement is None and len(data) < 4 and not data.decode(errors="ignore"):
                 yield from self.characters(child, data)

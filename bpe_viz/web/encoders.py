@@ -39,17 +39,19 @@ def _text_stages(final: Snapshot) -> dict[str, Any]:
         "split": [split_rule(rule) for rule in pipeline.splitter.rules],
     }
     patterns = "".join(step.get("pattern", "") for steps in stages.values() for step in steps)
-    places = {special.id: place for place, special in enumerate(final.specials)}
+    indexes = {special.id: at for at, special in enumerate(final.specials)}
     finders = {
         "inTyped": pipeline.specials.finder(late=False, special=True),
-        "inNormalized": pipeline.specials.finder(True, True, early.added_token),
+        "inNormalized": pipeline.specials.finder(
+            late=True, special=True, spelled=early.added_token
+        ),
     }
     return {
         **stages,
         "classes": {name: character_class(name) for name in [r"\s", *_CLASS.findall(patterns)]},
-        "unknown": places.get(final.unknown),
+        "unknown": indexes.get(final.unknown),
         **{
-            name: [[text, places[s.id], s.lstrip, s.rstrip] for text, s in finder.by_text.items()]
+            name: [[text, indexes[s.id], s.lstrip, s.rstrip] for text, s in finder.by_text.items()]
             for name, finder in finders.items()
         },
     }

@@ -33,14 +33,11 @@ def _corpus_text(text: str, whole: bool) -> Data:
 def _imported(timeline: ImportTimeline) -> Data:
     trace, model = timeline.trace, timeline.trace.snapshot.model
     if not timeline.steps:
-        notice = f"A {model.title} file keeps its tokens, but not how they were learned."
-        notice = captions.no_merges(model) if model.merges_apply else notice
+        notice = captions.no_merges(model) if model.merges_apply else captions.no_history(model)
         return {"notice": notice} | _corpus_text("", whole=False)
     excerpt = Excerpt.of(trace.passage, range(len(trace.rounds) + 1))
-    applied, idle = (
-        [said.replace("merge 0", "merge {round}") for said in captions.imported_round(0, applies)]
-        for applies in (True, False)
-    )
+    applied = captions.imported_round("{round}", applies=True)
+    idle = captions.imported_round("{round}", applies=False)
     return {
         "passage": excerpt.data(),
         "events": {"rounds": trace.rounds, "made": trace.passage.segmentation.made.tolist()},

@@ -32,14 +32,12 @@ class WebPage:
         """Which of the user's text the file gives away."""
         if "lesson" in self.story:
             shown = "the lesson's captions and texts, its corpus as far as the pages show it"
-        elif "stops" in self.story["timeline"]:
-            shown = "the Try it text"
+        elif "stops" in self.story["timeline"]:  # an import, which has no corpus
+            return "the Try it text and the vocabulary"
         else:
             [text] = self._corpus_texts
             part = "the whole corpus" if text["whole"] else "an excerpt of the corpus"
             shown = f"{part} ({plural(text['characters'], 'character')}), the Try it text"
-        if "stops" in self.story.get("timeline", ()):
-            return f"{shown} and the vocabulary"
         return f"{shown}, and the tokens and pairs, which are pieces of the corpus too"
 
     def html(self, theme: str | None = None) -> str:

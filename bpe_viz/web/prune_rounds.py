@@ -1,6 +1,6 @@
 """Rounds that prune, as prune-stage.js reads them.
 
-Pruning renumbers the ids, so a token is its place in the rounds' own list, `tokens`.
+Pruning renumbers the ids, so a token is its index in the rounds' own list, `tokens`.
 """
 
 from math import exp
@@ -57,13 +57,13 @@ class _Recorder:
         if self._clickable:
             others = (word for word, _, _ in words if word not in [f.word for f in focuses[:1]])
             focuses += [frame.focus_on_word(word) for word in others]
-        places = {focus.word: at for at, focus in enumerate(focuses)}
+        indexes = {focus.word: at for at, focus in enumerate(focuses)}
         used = {edge.id for staged in words for edge in staged.before}
         return {
             "sizes": [states[0].sizes, states[-1].sizes],
             "sentences": [state.sentence for state in states],
             "focuses": [self._focus(frame, focus) for focus in focuses],
-            "words": [self._word(frame, staged, places.get(staged.word)) for staged in words],
+            "words": [self._word(frame, staged, indexes.get(staged.word)) for staged in words],
             "going": [self._token(frame.before, id) for id in sorted(used) if frame.goes[id]],
             "note": words_note(len(words), total, len(focuses) > 1) if words else "",
             "likeliest": self._likeliest(frame.before),

@@ -25,7 +25,8 @@ def sample_data(final: Snapshot, text: str, steps: Sequence[int]) -> Data:
 
 def _changes(final: Snapshot, text: str, steps: list[int]) -> Iterator[Data]:
     """An edit is [place, how many go, the new tokens], and a token [final id, start, end]."""
-    units = list(accumulate((1 + (character > "\uffff") for character in text), initial=0))
+    widths = (2 if character > "\uffff" else 1 for character in text)  # JavaScript counts UTF-16
+    units = list(accumulate(widths, initial=0))
     before: list[tuple[int, int, int]] = []
     for step in steps:
         snapshot = final.earlier(step)

@@ -81,7 +81,8 @@ def test_the_tabs_set_a_continued_run_against_its_base(app, text_file):
     assert panel.findings.counts["unused"] > 250
     app.choose(panel.filter, "new")
     assert listed(panel) == [259, 260]
-    assert app.tab("measure").readout.cells[1] == {
+    cells = app.tab("measure").readout.cells[1]
+    assert {column.title: cell for column, cell in cells.items()} == {
         "Text": "held",
         "Before": "5",
         "Tokens": "3",

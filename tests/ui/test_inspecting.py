@@ -208,7 +208,8 @@ def test_measuring_a_held_out_text(app, text_file):
     assert (10 ** panel.counts.curves[0][1]).round().tolist() == [r.count for r in run.rounds]
     app.click(panel.compression.plot, panel.compression.point_of(276))
     assert app.workspace.snapshot.step == 20
-    assert panel.readout.cells[1].items() >= {("Text", "held.txt"), ("Tokens", f"{lengths[20]:,}")}
+    cells = {column.title: cell for column, cell in panel.readout.cells[1].items()}
+    assert (cells["Text"], cells["Tokens"]) == ("held.txt", f"{lengths[20]:,}")
     assert f"held.txt: {len(PROSE) / lengths[20]:.2f}" in panel.compression.read(276)
     sizes = Counter(len(r.left + r.right) for r in run.rounds[:20])
     assert {n: h for n, h in zip(*panel.lengths.curves[0], strict=True) if h} == sizes

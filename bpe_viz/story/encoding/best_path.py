@@ -9,7 +9,7 @@ from bpe_viz.core.spelling import utf8
 from bpe_viz.core.unigram.model import Edge, UnigramModel
 from bpe_viz.core.wording import plural, signed
 from bpe_viz.story.encoding.columns import Column, Mark, Symbol, as_symbols
-from bpe_viz.story.encoding.timeline import EncodingTimeline, Group, Option, settled, through
+from bpe_viz.story.encoding.timeline import EncodingTimeline, Group, Option, settled
 from bpe_viz.story.moment import Beat, Moment
 
 _TOKENS_IN_AN_OPTION = 12
@@ -24,7 +24,7 @@ class WordLattice(NamedTuple):
         """How many characters the search has passed."""
         if moment.round != self.round:
             return len(self.best) if moment.round > self.round else 0
-        return int(through(moment, Beat.COUNT) * len(self.best))
+        return int(moment.through(Beat.COUNT) * len(self.best))
 
     def path_to(self, end: int) -> list[Edge]:
         return UnigramModel.path(self.best[:end])
@@ -95,4 +95,4 @@ class BestPathTimeline(EncodingTimeline):
     def focus(self, moment: Moment) -> tuple[int, float] | None:
         if not self.steps:
             return None
-        return self._order[moment.round - 1], through(moment, Beat.COUNT)
+        return self._order[moment.round - 1], moment.through(Beat.COUNT)

@@ -8,7 +8,7 @@ from bpe_viz.core.spelling import utf8
 from bpe_viz.core.wording import plural
 from bpe_viz.core.wordpiece.model import Attempt, WordPieceModel
 from bpe_viz.story.encoding.columns import Column, Mark, Symbol, as_symbols
-from bpe_viz.story.encoding.timeline import EncodingTimeline, Group, Option, settled, through
+from bpe_viz.story.encoding.timeline import EncodingTimeline, Group, Option, settled
 from bpe_viz.story.moment import Beat, Moment
 
 
@@ -24,7 +24,7 @@ class Search(NamedTuple):
         return self.attempts[-1].id if self.attempts else None
 
     def so_far(self, moment: Moment) -> list[Attempt]:
-        count = int(through(moment, Beat.COUNT) * len(self.attempts)) + 1
+        count = int(moment.through(Beat.COUNT) * len(self.attempts)) + 1
         return self.attempts[:count]
 
 

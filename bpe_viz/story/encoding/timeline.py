@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.story.encoding.columns import Column, Symbol
-from bpe_viz.story.moment import Beat, Moment
+from bpe_viz.story.moment import Moment
 
 
 class Group(NamedTuple):
@@ -22,11 +22,6 @@ class Option(NamedTuple):
     symbols: tuple[Symbol, ...]
     figure: str
     is_chosen: bool = False
-
-
-def through(moment: Moment, beat: Beat) -> float:
-    """How far a beat has come: 0 before it, 1 after it."""
-    return moment.progress if beat == moment.beat else float(beat < moment.beat)
 
 
 def settled(symbols: Iterable[Symbol]) -> list[Group]:

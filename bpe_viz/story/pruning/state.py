@@ -21,12 +21,10 @@ class PruneState:
     remark: str | None = None  # in place of the sentence
 
     def through(self, beat: Beat) -> float:
-        """How far a beat has come: 0 before it, 1 after it."""
+        """A run without rounds stands still, weighed but not pruned."""
         if not self.frame.timeline.steps:
-            return float(beat is not PRUNE)
-        if beat == self.moment.beat:
-            return self.moment.progress
-        return float(beat < self.moment.beat)
+            return 0.0 if beat is PRUNE else 1.0
+        return self.moment.through(beat)
 
     @property
     def sizes(self) -> str:
@@ -81,12 +79,11 @@ def _weighing(frame: PruneFrame, focus: Focus | None) -> str:
         return "This word's best path has only single characters, and those are never removed."
     before, id = frame.before, focus.token
     name, fate = _name(before, id), "so it goes" if frame.goes[id] else "so it stays"
+    if_free = fate if frame.goes[id] else "but enough others go before it in this round"
     if not before.uses[id]:
-        fate = fate if frame.goes[id] else "but enough others go before it in this round"
-        return f"No word's best path uses {name}. Removing it costs nothing, {fate}."
+        return f"No word's best path uses {name}. Removing it costs nothing, {if_free}."
     if not before.costs[id]:
-        fate = fate if frame.goes[id] else "but enough others go before it in this round"
-        return f"Without {name}, its words have other paths that are just as good, {fate}."
+        return f"Without {name}, its words have other paths that are just as good, {if_free}."
     if id == before.cheapest[0]:
         rank = "no other token costs less"
     elif frame.goes[id]:

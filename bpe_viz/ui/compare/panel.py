@@ -36,7 +36,7 @@ class ComparePanel(Panel):
             self._stack.addWidget(view)
         self.texts = menu_button(
             "Your texts",
-            partial(fill_texts_menu, workspace.library, self.requester("add-texts"), False),
+            partial(fill_texts_menu, workspace.library, self.requester("add-texts"), bundled=False),
         )
         from_file, from_hub = self.requester("compare-file"), self.requester("compare-hub")
         self.tokenizers = menu_button(

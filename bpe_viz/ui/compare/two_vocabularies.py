@@ -100,11 +100,8 @@ class TwoVocabularies(ComparisonView):
                 self.second.setCurrentIndex(len(names) - 1)
         swap = None
         if len(exact) > 1:
-            a, b, text = (
-                self.first.currentIndex(),
-                self.second.currentIndex(),
-                self.workspace.try_it.text,
-            )
+            a, b = self.first.currentIndex(), self.second.currentIndex()
+            text = self.workspace.try_it.text
             first, second, pair = exact[a], exact[b], (subject, a, b)
             if shared := self._overlap.get(pair, steps, lambda _: overlap(first[1], second[1])):
                 work = partial(_swap, first, second, shared, text)

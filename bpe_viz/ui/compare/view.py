@@ -3,6 +3,7 @@
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.base import Base, base_of
 from bpe_viz.core.encoding import BaseTokenizer
+from bpe_viz.core.snapshot import as_snapshot
 from bpe_viz.core.wording import steps_taken
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.widgets.panel import Panel
@@ -43,8 +44,6 @@ class ComparisonView(Panel):
                 named.append((entry.name, entry.tokenizer))
         if base := stand_in_base(workspace):
             named.insert(0, (base.name, base.snapshot))
-        return (
-            named,
-            (run.vocabulary, *workspace.library.compared),
-            tuple(name for name, _ in named),
-        )
+        snapshots = (as_snapshot(tokenizer) for _, tokenizer in named)
+        at_steps = tuple(snapshot.step for snapshot in snapshots if snapshot)
+        return named, (run.vocabulary, *workspace.library.compared), at_steps

@@ -68,11 +68,11 @@ class ExportDialog(Dialog):
             choice.toggled.connect(lambda: self._show())
         for signal in (self.step.chosen, workspace.run_state_changed, workspace.stepped):
             signal.connect(self._follow)
-        self.finished.connect(self._let_go)
+        self.finished.connect(self._stop)
         self.warning.refresh()
         self._follow()
 
-    def _let_go(self) -> None:
+    def _stop(self) -> None:
         for signal in (self._workspace.run_state_changed, self._workspace.stepped):
             signal.disconnect(self._follow)
         self._workspace.jobs.drop(_JOB)
@@ -102,7 +102,7 @@ class ExportDialog(Dialog):
         wanted = None if waiting else offered[self.step.value]
         if wanted is not self._snapshot:
             self._snapshot = wanted
-            self._survey()
+            self._prepare_exports()
         self._show()
 
     def _measured_size(self) -> Snapshot | None:
@@ -119,7 +119,7 @@ class ExportDialog(Dialog):
     def _name(self) -> str:
         return next(name for name, choice in self.formats.items() if choice.isChecked())
 
-    def _survey(self) -> None:
+    def _prepare_exports(self) -> None:
         """Only writing a format tells whether it fits, so a job writes each."""
         self._exports = {}
         for name, reason in self.reasons.items():

@@ -26,6 +26,7 @@ from bpe_viz.ui.widgets.layouts import row
 from bpe_viz.ui.widgets.strip import TokenStrip
 
 _MOST_SHOWN = 20_000  # bytes
+_USE = "Put it in Try it"
 
 
 class DecodeDialog(Dialog):
@@ -38,15 +39,14 @@ class DecodeDialog(Dialog):
         self.strip = TokenStrip(workspace, appearance, "Their tokens")
         self.text = code_box("Decoded text", lines=4)
         self.problem = label(role="error", wrap=True)
-        self._which = which = label(role="dim")
-        use = self.closing(lambda: workspace.typing.bring_back(Typed(self.text.text, None, False)))
+        self._which = label(role="dim")
         self.lay_out(
-            which,
+            self._which,
             self.ids,
             self.strip,
             self.text,
             self.problem,
-            buttons={"Put it in Try it": use},
+            buttons={_USE: self.closing(self._use)},
             close="Close",
         )
         self.ids.edited.connect(self._decode)
@@ -56,6 +56,10 @@ class DecodeDialog(Dialog):
         self.ids.setFocus()
         workspace.try_it.encoded.connect(self._decode)
         self._decode()
+
+    def _use(self) -> None:
+        typed = Typed(self.text.text, document=None, worth_a_question=False)
+        self._workspace.typing.bring_back(typed)
 
     def _decode(self) -> None:
         typed, snapshot = self.ids.text, self._workspace.typing_snapshot
@@ -70,7 +74,7 @@ class DecodeDialog(Dialog):
         self.problem.setText(problem)
         self.strip.show_tokens(snapshot, ids)
         self.text.show_text(escaped(data[:_MOST_SHOWN]))
-        self.buttons["Put it in Try it"].setEnabled(bool(ids))
+        self.buttons[_USE].setEnabled(bool(ids))
 
 
 class WorksheetDialog(Dialog):

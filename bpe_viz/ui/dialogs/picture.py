@@ -63,11 +63,9 @@ class PictureDialog(Dialog):
         return self._round_range.first_still
 
     def _show(self) -> None:
-        moving, picture, ratio = (
-            self.kind.value in RANGE_WRITERS,
-            self._picture,
-            self.devicePixelRatioF(),
-        )
+        moving = self.kind.value in RANGE_WRITERS
+        picture = self._picture
+        ratio = self.devicePixelRatioF()
         self.what.setVisible(not moving)
         self._range.setVisible(moving)
         self.buttons["Copy"].setEnabled(not moving)
@@ -96,10 +94,8 @@ class PictureDialog(Dialog):
         kind = self.kind.value
         make: Callable[[Job], bytes]
         if kind in RANGE_WRITERS:
-            make, name = (
-                partial(RANGE_WRITERS[kind], self._round_range),
-                f"rounds-{self._round_range.rounds[0]}-{self._round_range.rounds[-1]}",
-            )
+            make = partial(RANGE_WRITERS[kind], self._round_range)
+            name = f"rounds-{self._round_range.rounds[0]}-{self._round_range.rounds[-1]}"
         else:  # a chart can only be drawn on this thread
             picture = self._picture
             drawn = picture.svg() if kind == "svg" else picture.image()

@@ -20,6 +20,7 @@ from bpe_viz.ui.widgets.layouts import STRETCH, frame, row
 from bpe_viz.web.lesson_pages import lesson_page
 from bpe_viz.web.pages import DEFAULT_ROUNDS, WebPage, import_timeline, timeline_page
 
+_JOB = "web-page"
 _ABOUT = (
     "One file that plays in any browser, from disk or inside a course site. "
     "It needs no connection, and sends nothing anywhere."
@@ -47,7 +48,7 @@ class ShareDialog(Dialog):
         super().__init__(parent, "Share as a web page", 560)
         self._workspace = workspace = session.workspace
         self._writer, self._lesson = session.writer, session.lessons.lesson
-        self._page: Derived[_Made] = Derived(workspace.jobs, "web-page", self)
+        self._page: Derived[_Made] = Derived(workspace.jobs, _JOB, self)
         self._made: _Made | None = None
         self._range_chosen = False
         self.what = Segments({"lesson": "The lesson", "subject": "Only what is on show"})
@@ -75,7 +76,7 @@ class ShareDialog(Dialog):
 
     def _stop(self) -> None:
         self._workspace.run_state_changed.disconnect(self._refresh)
-        self._workspace.jobs.drop("web-page")
+        self._workspace.jobs.drop(_JOB)
 
     def _choose_range(self) -> None:
         self._range_chosen = True

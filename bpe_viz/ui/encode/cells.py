@@ -9,7 +9,7 @@ from bpe_viz.core.spelling import utf8
 from bpe_viz.story.encoding.best_path import BestPathTimeline
 from bpe_viz.story.encoding.columns import Symbol
 from bpe_viz.story.encoding.stages import EncodingStages, Stage
-from bpe_viz.story.encoding.timeline import Group, settled, through
+from bpe_viz.story.encoding.timeline import Group, settled
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.lattice import Lattice, node_offsets
@@ -120,8 +120,8 @@ class Cells:
         self, painter: QPainter, chips: Chips, box: QRectF, groups: Sequence[Group]
     ) -> None:
         x, y = box.left(), round(box.center().y() - chips.height / 2)
-        joined = ease(through(self._moment, Beat.MERGE))
-        picked = ease(through(self._moment, Beat.PICK), 0, 0.6)
+        joined = ease(self._moment.through(Beat.MERGE))
+        picked = ease(self._moment.through(Beat.PICK), 0, 0.6)
         lit = picked * (1 - ease(joined, 0.5, 1))
         for symbols, becomes in groups:
             if x > self._within.right():
@@ -156,7 +156,7 @@ class Cells:
                 height=box.height() - style.px(6),
                 width=box.width() - style.px(6),
             )
-        lit = ease(through(moment, Beat.PICK), 0, 0.6) - ease(through(moment, Beat.MERGE))
+        lit = ease(moment.through(Beat.PICK), 0, 0.6) - ease(moment.through(Beat.MERGE))
         reached = found.reached(moment)
         self._lattices[key].paint(
             painter,

@@ -34,11 +34,11 @@ def _paint_curves(canvas: Canvas, box: QRectF, shown: Plot) -> None:
         left = plot.left() + (x - low) / (high - low) * plot.width()
         return QPointF(left, plot.bottom() - y / top * plot.height())
 
-    for value, text in ticks(0, top, 5, not has_legend):
+    for value, text in ticks(0, top, 5, whole=not has_legend):
         y = point(low, value).y()
         fill(painter, QRectF(plot.left(), y, plot.width(), 1), theme.line, 0)
         style.text(painter, QRectF(box.left(), y - 10, px(40), 20), text, 15, theme.dim, RIGHT)
-    for value, text in ticks(low, high, 5, True):
+    for value, text in ticks(low, high, 5, whole=True):
         below = QRectF(point(value, 0).x() - px(40), plot.bottom(), px(80), px(28))
         style.text(painter, below, text, 15, theme.dim, CENTRE)
     fill(painter, QRectF(point(xs[at], 0).x(), plot.top(), 1, plot.height()), theme.outline, 0)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
+from bpe_viz.controller.importer import import_job, is_import
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.workspace import Notice, Workspace
 from bpe_viz.project.importing import WELL_KNOWN
@@ -151,7 +152,7 @@ class LessonPanel(Panel):
         needs = page.needs if page and page.needs else ""
         if needs == self._needs:
             return
-        self.workspace.jobs.drop(f"import {self._needs}")
+        self.workspace.jobs.drop(import_job(self._needs))
         self._needs = needs
         if needs and not importer.loaded(needs) and not importer.would_download(needs):
             self._fetch()
@@ -180,7 +181,7 @@ class LessonPanel(Panel):
         if training.pending:
             return None
         if training.is_outdated:
-            problem = training.problem[1] if training.problem else "Training was cancelled."
+            problem = training.problem.message if training.problem else "Training was cancelled."
             return partial(Canvas.say, text=problem)
         entry = self._importer.loaded(page.needs) if page.needs else None
         fetched = [(entry.name, entry.tokenizer)] if entry and entry.tokenizer else []
@@ -199,8 +200,9 @@ class LessonPanel(Panel):
 
     def _offers(self, page: Page) -> bool:
         """Whether the page's tokenizer is neither there nor on its way."""
-        on_its_way = self.workspace.jobs.current(f"import {page.needs}")
-        return bool(page.needs and not self._importer.loaded(page.needs) and not on_its_way)
+        if not page.needs or self._importer.loaded(page.needs):
+            return False
+        return self.workspace.jobs.current(import_job(page.needs)) is None
 
     def _course(self) -> Figure:
         names, done, following = list(catalogue()), done_lessons(), self._player.following
@@ -229,7 +231,7 @@ class LessonPanel(Panel):
     def _show_banner(self) -> None:
         """The toolbar and the status line have made way, so their news is told here."""
         job, action = self.workspace.jobs.shown, self._notice.action
-        importing = job is not None and job.key.startswith("import")
+        importing = job is not None and is_import(job)
         doing = job.progress.label if job and job.progress else "Opening the tokenizer"
         self.note.setText(f"{doing}…" if importing else self._notice.text)
         self.cancel.setVisible(importing)

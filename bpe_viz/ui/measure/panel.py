@@ -50,7 +50,9 @@ class MeasurePanel(Panel):
             frame(column(self._title(chart), (chart, 1), 4, spacing=3))
             for chart in (self.counts, self.scores)
         )
-        fill = partial(fill_texts_menu, workspace.library, self.requester("add-texts"), True)
+        fill = partial(
+            fill_texts_menu, workspace.library, self.requester("add-texts"), bundled=True
+        )
         self.texts = menu_button("Held-out texts", fill, "Texts that the run was not trained on")
         self.size_field = Number("Vocabulary size", 1, limits.TOKENS)
         self.width_field = Number("Embedding width", 1, 1_000_000, 768)
@@ -128,7 +130,9 @@ class MeasurePanel(Panel):
         )
         if key != self._drawn:
             self._drawn = key
-            self._draw(found, last)
+            self.by_text.show_curves(found.curves if found else (), self._why_unmeasured)
+            self._draw_compression(found, last)
+            self._draw_counts(found, last)
         self._show_hint(texts)
         if workspace.tab_snapshot is not self._sized:
             self._sized, self._size = workspace.tab_snapshot, workspace.tab_snapshot.size
@@ -185,34 +189,29 @@ class MeasurePanel(Panel):
 
         self.scores.read = read
 
-    def _draw(self, found: Measures | None, last: int) -> None:
-        self.by_text.show_curves(
-            found.curves if found else (), self._measures.problem or "Measuring…"
-        )
-        if not (found and found.curves and len(found.sizes) > 1):
-            why = (
-                "Add a held-out text to measure this tokenizer on."
-                if found and not found.curves
-                else ""
-            )
-            why = why or (
-                f"There are no {'rounds' if self.workspace.pruning else 'merges'} to measure."
-                if found
-                else self._measures.problem or "Measuring…"
-            )
-            self.compression.say(why)
+    @property
+    def _why_unmeasured(self) -> str:
+        return self._measures.problem or "Measuring…"
+
+    def _draw_compression(self, found: Measures | None, last: int) -> None:
+        chart = self.compression
+        if found is None:
+            chart.say(self._why_unmeasured)
+        elif not found.curves:
+            chart.say("Add a held-out text to measure this tokenizer on.")
+        elif len(found.sizes) < 2:
+            steps = "rounds" if self.workspace.pruning else "merges"
+            chart.say(f"There are no {steps} to measure.")
         else:
+            sizes = found.sizes[: last + 1]
             ratios = [curve.bytes_per_token[: last + 1] for curve in found.curves]
             top = max(float(ratio.max()) for ratio in ratios)
-            self.compression.begin((found.sizes.min(), found.sizes.max()), (0, top * 1.12))
+            chart.begin((found.sizes.min(), found.sizes.max()), (0, top * 1.12))
+            rising = slice(None, None, -1 if found.earlier else 1)  # pruning's sizes fall
             for series, (curve, ratio) in enumerate(zip(found.curves, ratios, strict=True)):
-                sizes, rising = (
-                    found.sizes[: last + 1],
-                    slice(None, None, -1 if found.earlier else 1),
-                )
-                self.compression.curve(
-                    sizes[rising], ratio[rising], series, shortened(curve.name, 30)
-                )
+                chart.curve(sizes[rising], ratio[rising], series, shortened(curve.name, 30))
+
+    def _draw_counts(self, found: Measures | None, last: int) -> None:
         if not (found and len(found.counts)):
             self.counts.say("There are no counts." if found else "")
             return
@@ -284,11 +283,11 @@ class MeasurePanel(Panel):
         )
         self.banner.setVisible(found is not None)
         if found:
-            name, self._hint = found
-            better = SPLIT_TITLES[found[1].better]
+            name, hint = found
+            self._hint, better = hint, SPLIT_TITLES[hint.better]
             self.hint.setText(
-                f"The split holds {name} back: it makes {plural(found[1].words, 'word')}, and no "
-                f"merge crosses a word. The {better} makes {found[1].better_words:,}."
+                f"The split holds {name} back: it makes {plural(hint.words, 'word')}, and no "
+                f"merge crosses a word. The {better} makes {hint.better_words:,}."
             )
             self.change.setText(f"Use the {better}")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import Enum
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
@@ -22,14 +23,24 @@ from bpe_viz.ui.widgets.rows import Rows
 from bpe_viz.ui.widgets.view import PaintedLine
 
 _PITCH, _MOST_ROWS = 21, 4
-_WIDTHS = {
-    "Before": 70,
-    "Tokens": 70,
-    "Change": 62,
-    "Chars/token": 84,
-    "Tokens/word": 86,
-    "Unknown": 68,
-}
+
+
+class Column(Enum):
+    """Its title and its width. The text's name takes the room that the figures leave."""
+
+    TEXT = "Text", 0
+    BEFORE = "Before", 70
+    TOKENS = "Tokens", 70
+    CHANGE = "Change", 62
+    CHARACTERS_PER_TOKEN = "Chars/token", 84
+    TOKENS_PER_WORD = "Tokens/word", 86
+    UNKNOWN = "Unknown", 68
+
+    def __init__(self, title: str, width: int) -> None:
+        self.title, self.width = title, width
+
+
+_AGAINST_A_BASE = Column.BEFORE, Column.CHANGE
 
 
 @dataclass(frozen=True)
@@ -68,50 +79,49 @@ def _corpus_text(run: TrainedRun, monitor: Monitor) -> HeldOut | None:
     return HeldOut("", tuple(documents)) if is_all else None
 
 
-def cells_of(name: str, tokens: int, facts: TextFacts | None) -> dict[str, str]:
-    cells = {"Text": name, "Tokens": f"{tokens:,}"}
+def cells_of(name: str, tokens: int, facts: TextFacts | None) -> dict[Column, str]:
+    cells = {Column.TEXT: name, Column.TOKENS: f"{tokens:,}"}
     if facts is None:
         return cells
     now = replace(facts.readout, tokens=tokens)
-    cells["Chars/token"] = f"{now.characters_per_token:.2f}"
-    cells["Tokens/word"] = f"{now.tokens_per_word:.2f}"
-    cells["Unknown"] = f"{now.unknown:,}"
+    cells[Column.CHARACTERS_PER_TOKEN] = f"{now.characters_per_token:.2f}"
+    cells[Column.TOKENS_PER_WORD] = f"{now.tokens_per_word:.2f}"
+    cells[Column.UNKNOWN] = f"{now.unknown:,}"
     if facts.before is not None:
-        cells["Before"] = f"{facts.before:,}"
+        cells[Column.BEFORE] = f"{facts.before:,}"
         is_same = tokens == facts.before or not facts.before
         change = "0%" if is_same else f"{tokens / facts.before - 1:+.1%}"
-        cells["Change"] = change.replace("-", "−")
+        cells[Column.CHANGE] = change.replace("-", "−")
     return cells
 
 
 class ReadoutTable(Rows):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance, "What each text costs", _PITCH)
-        self.cells: list[dict[str, str]] = []
+        self.cells: list[dict[Column, str]] = []
         self._head = PaintedLine(workspace, appearance, "Columns", _PITCH)
 
     def with_head(self) -> QWidget:
         return frame(column(self._head, self, spacing=0))
 
-    def show_cells(self, cells: list[dict[str, str]]) -> None:
+    def show_cells(self, cells: list[dict[Column, str]]) -> None:
         self.cells = cells
         self._head.setVisible(bool(cells))
         self.setFixedHeight(self.paint_style.px(_PITCH) * min(max(len(cells), 1), _MOST_ROWS) + 2)
-        self.setAccessibleDescription(
-            "; ".join(", ".join(f"{key} {cell}" for key, cell in row.items()) for row in cells)
-        )
-        self.show_rows(len(cells), lambda painter, line, at: self._paint_cells(painter, line, at))
+        rows = (", ".join(f"{key.title} {cell}" for key, cell in row.items()) for row in cells)
+        self.setAccessibleDescription("; ".join(rows))
+        self.show_rows(len(cells), self._paint_cells)
         self._head.show_line(lambda painter, line: self._paint_cells(painter, line, None))
 
     def _paint_cells(self, painter: QPainter, line: QRectF, at: int | None) -> None:
         """A row, or without one the head."""
-        style, has_base = self.paint_style, any("Before" in row for row in self.cells)
-        columns = [name for name in _WIDTHS if has_base or name not in ("Before", "Change")]
+        style, has_base = self.paint_style, any(Column.BEFORE in row for row in self.cells)
+        shown = [each for each in Column if has_base or each not in _AGAINST_A_BASE]
         size, colour = (11.5, style.theme.dim) if at is None else (12.5, None)
         right = self.box.width() - 4
-        for name in (*reversed(columns), "Text"):
-            left = 4 if name == "Text" else right - style.px(_WIDTHS[name])
-            text = name if at is None else self.cells[at].get(name, "–")
+        for each in reversed(shown):
+            left = 4 if each is Column.TEXT else right - style.px(each.width)
+            text = each.title if at is None else self.cells[at].get(each, "–")
             box = QRectF(left, line.top(), max(0, right - left), line.height())
-            style.text(painter, box, text, size, colour, LEFT if name == "Text" else RIGHT)
+            style.text(painter, box, text, size, colour, LEFT if each is Column.TEXT else RIGHT)
             right = left

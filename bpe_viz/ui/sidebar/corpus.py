@@ -66,7 +66,7 @@ class CorpusPanel(Panel):
         self.name.setText(document.name)
         self.kind.show_value("counts" if counts else "text")
         self.kind.setEnabled(document.editable or bool(document.held))
-        bad = problem[1] if problem and problem[0] == "corpus" else ""
+        bad = problem.message if problem and problem.field == "corpus" else ""
         say(self.problem, bad)
         self.tabulate.setVisible(bool(bad) and counts and document.editable)
         result = training.result

@@ -17,33 +17,35 @@ class Folding(QObject):
         super().__init__(parent)
         self._workspace = session.workspace
         self._folded = stored_settings().value("sidebar") == "folded"
-        self._cramped = self._insisted = self._lent = False
-        self._contents = self._guests()
+        self._cramped = False  # the window has no room for it
+        self._asked_for = False  # by the user, since the room last changed
+        self._opened_to_inspect = False
+        self._inspected = self._inspection()
         self._workspace.selected.connect(self._follow)
 
     @property
     def shown(self) -> bool:
-        has_room = self._insisted or not self._cramped
-        return self._lent or (has_room and not self._folded)
+        has_room = self._asked_for or not self._cramped
+        return self._opened_to_inspect or (has_room and not self._folded)
 
     def toggle(self) -> None:
         self.show(not self.shown)
 
     def show(self, shown: bool) -> None:
-        self._folded, self._insisted, self._lent = not shown, shown, False
+        self._folded, self._asked_for, self._opened_to_inspect = not shown, shown, False
         stored_settings().setValue("sidebar", "shown" if shown else "folded")
         self.changed.emit()
 
     def set_cramped(self, cramped: bool) -> None:
         if cramped != self._cramped:
-            self._cramped, self._insisted = cramped, False
+            self._cramped, self._asked_for = cramped, False
             self.changed.emit()
 
-    def _guests(self) -> tuple[object, ...]:
-        """What is in the column besides the corpus and its settings."""
+    def _inspection(self) -> tuple[object, ...]:
+        """Empty without the inspector; otherwise its pair, which may be None."""
         return (self._workspace.pair,) if self._workspace.inspecting else ()
 
     def _follow(self) -> None:
-        if (contents := self._guests()) != self._contents:
-            self._contents, self._lent = contents, bool(contents)
+        if (inspected := self._inspection()) != self._inspected:
+            self._inspected, self._opened_to_inspect = inspected, bool(inspected)
             self.changed.emit()

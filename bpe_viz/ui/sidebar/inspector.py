@@ -40,9 +40,8 @@ def summary_of(report: PairReport) -> str:
     if report.obstacle:
         return f"{now} It is passed over, and cannot be forced: {report.obstacle.title}."
     if report.merged:
-        return (
-            f"{now} Round {report.merged:,} merge{'s' if report.merged > report.step else 'd'} it."
-        )
+        verb = "merges" if report.merged > report.step else "merged"
+        return f"{now} Round {report.merged:,} {verb} it."
     if report.losses:
         return f"{now} It is never merged; other merges take its tokens."
     return f"{now} It is never merged."
@@ -87,11 +86,9 @@ class Inspector(Panel):
             self.views.show_value("all")
 
     def refresh(self) -> None:
-        history, pair, step = (
-            self.workspace.history,
-            self.workspace.pair,
-            self.workspace.snapshot.step,
-        )
+        history = self.workspace.history
+        pair = self.workspace.pair
+        step = self.workspace.snapshot.step
         if history is None:
             return
         report = None
@@ -164,10 +161,8 @@ class Inspector(Panel):
         line: QRectF,
         at: int,
     ) -> None:
-        paint_style, (pair, count) = (
-            self.rows.paint_style,
-            history.pairs_of(entries[at : at + 1])[0],
-        )
+        paint_style = self.rows.paint_style
+        pair, count = history.pairs_of(entries[at : at + 1])[0]
         if pair == self.workspace.pair:
             fill(painter, line.adjusted(-4, 0, 4, 0), paint_style.theme.wash, 5)
         rank, figure = f"{ranks[at] + 1:,}", f"{count:,}"

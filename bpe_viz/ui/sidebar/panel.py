@@ -18,10 +18,8 @@ class Sidebar(Panel):
         workspace = session.workspace
         super().__init__(workspace, appearance)
         self.inspector = Inspector(workspace, appearance)
-        self.corpus, self.settings = (
-            CorpusPanel(workspace, appearance),
-            SettingsPanel(workspace, appearance),
-        )
+        self.corpus = CorpusPanel(workspace, appearance)
+        self.settings = SettingsPanel(workspace, appearance)
         # Room goes to the settings first; the corpus takes what is left.
         for panel, least in ((self.corpus, 150), (self.settings, 90)):
             panel.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)

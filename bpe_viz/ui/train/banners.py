@@ -4,6 +4,7 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.story.captions import branch_summary
+from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.widgets.controls import button, checkbox
 from bpe_viz.ui.widgets.labels import Line, label
@@ -33,7 +34,8 @@ class PredictBanner(Panel):
 
     def _ask_next(self) -> None:
         playback = self.workspace.playback
-        playback.glide(playback.moment.beats, 3 * playback.moment.round + 1)
+        question = Moment.after(playback.moment.round + 1, Beat.COUNT)
+        playback.glide(playback.moment.beats, question.beats)
 
 
 class WhatIfBanner(Panel):

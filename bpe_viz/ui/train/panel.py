@@ -17,7 +17,7 @@ from bpe_viz.ui.train.banners import PredictBanner, WhatIfBanner
 from bpe_viz.ui.train.pruning import PrunePanel
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.labels import label
-from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule, show_instead
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.round_views import BarsView, HeadingView, SentenceView, StageView
 from bpe_viz.ui.widgets.rows import Rows
@@ -36,10 +36,8 @@ class TrainPanel(Panel):
         super().__init__(workspace, appearance)
         self._state: object = None
         self._arranged: tuple[bool, bool] | None = None
-        self.heading, self.sentence = (
-            HeadingView(workspace, appearance),
-            SentenceView(workspace, appearance),
-        )
+        self.heading = HeadingView(workspace, appearance)
+        self.sentence = SentenceView(workspace, appearance)
         self.stage = StageView(workspace, appearance)
         self.bars = BarsView(workspace, appearance, self.stage)
         self.beats = Segments({beat.name: "" for beat in Beat})
@@ -51,10 +49,8 @@ class TrainPanel(Panel):
             "Scroll to the winner's next occurrence",
         )
         self.merges = Rows(workspace, appearance, "Merges so far")
-        self.predicting, self.what_if = (
-            PredictBanner(workspace, appearance),
-            WhatIfBanner(workspace, appearance),
-        )
+        self.predicting = PredictBanner(workspace, appearance)
+        self.what_if = WhatIfBanner(workspace, appearance)
         self.all_pairs = button(
             "All pairs…", self.requester("inspect"), "link", "Search every pair"
         )
@@ -86,10 +82,7 @@ class TrainPanel(Panel):
     def refresh(self) -> None:
         workspace = self.workspace
         prunes = workspace.pruning is not None
-        if prunes == self.pruning.isHidden():
-            # Hide first, or the window grows.
-            (self._merging if prunes else self.pruning).hide()
-            (self.pruning if prunes else self._merging).show()
+        show_instead(self.pruning, self._merging, when=prunes)
         if self.stand_in.take_over(needs_merges=True) or prunes:
             self._state = None
             return
@@ -175,7 +168,6 @@ class TrainPanel(Panel):
             return []
         if self.workspace.pruning:
             return [prune_picture(self.appearance.style, self.workspace.pruning.state)]
-        stage_state = replace(
-            self.workspace.stage_state, token=None, pair=None
-        )  # a selection is no part of it
+        # A selection is no part of the picture.
+        stage_state = replace(self.workspace.stage_state, token=None, pair=None)
         return [stage_picture(self.appearance.style, stage_state, Pager(self.stage.pager.start))]

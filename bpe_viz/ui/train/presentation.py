@@ -13,7 +13,7 @@ from bpe_viz.ui.train.banners import WhatIfBanner
 from bpe_viz.ui.train.pruning import PrunePanel
 from bpe_viz.ui.widgets.controls import button, checkbox
 from bpe_viz.ui.widgets.labels import label
-from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule, show_instead
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.round_views import BarsView, HeadingView, SentenceView, StageView
 from bpe_viz.ui.widgets.rows import Rows
@@ -89,14 +89,10 @@ class Presentation(Panel):
 
     def refresh(self) -> None:
         zoom = round(1.6 * min(self.width() / 1280, self.height() / 720) * self.appearance.zoom, 1)
-        style, quiz = (
-            replace(self.appearance.style, zoom=self._zoom or max(zoom, 1), outlined=True),
-            self.workspace.quiz,
-        )
+        style = replace(self.appearance.style, zoom=self._zoom or max(zoom, 1), outlined=True)
+        quiz = self.workspace.quiz
         prunes = self.workspace.pruning is not None
-        if prunes == self.pruning.isHidden():
-            (self._merging if prunes else self.pruning).hide()
-            (self.pruning if prunes else self._merging).show()
+        show_instead(self.pruning, self._merging, when=prunes)
         if prunes:
             self.pruning.project(style)
             return

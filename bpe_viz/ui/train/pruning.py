@@ -1,8 +1,8 @@
 """The stage of a Unigram run, in the Train tab and in presentation mode."""
 
-from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.story.moment import Beat
@@ -18,24 +18,12 @@ from bpe_viz.ui.train.banners import PredictBanner
 from bpe_viz.ui.widgets.controls import Segments
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
+from bpe_viz.ui.widgets.round_views import RoundView
 from bpe_viz.ui.widgets.row_cursor import RowCursor
 from bpe_viz.ui.widgets.rows import UP_DOWN
-from bpe_viz.ui.widgets.view import View
 
 
-class PruneView(View):
-    title = ""
-    fixed_height = 0
-
-    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
-        super().__init__(workspace, appearance, self.title)
-        if self.fixed_height:
-            self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-
-    def sizeHint(self) -> QSize:
-        return QSize(100, self.paint_style.px(self.fixed_height or 200))
-
+class PruneView(RoundView):
     def draw(self, painter: QPainter) -> None:
         if self.workspace.pruning:
             self.draw_state(painter, self.workspace.pruning.state)

@@ -47,10 +47,8 @@ class TokenField(LongLineEditor):
             self.refitted.emit()
 
     def show_tokens(self, result: TryItResult) -> None:
-        self._result, self._underlay = (
-            result,
-            Underlay(self._appearance.style, result),
-        )
+        self._result = result
+        self._underlay = Underlay(self._appearance.style, result)
         self.boxes, self.marked = [], None
         self.viewport().update()
 
@@ -96,11 +94,9 @@ class TokenField(LongLineEditor):
                             self._underlay, painter, line, start - moved, origin, part
                         )
             block = block.next()
-        result, theme, selected = (
-            self._result,
-            self._appearance.style.theme,
-            self._workspace.token_text,
-        )
+        result = self._result
+        theme = self._appearance.style.theme
+        selected = self._workspace.token_text
         for box, index in self.boxes:
             if index == self.marked:
                 ring(painter, box, theme.ink, 4, 1.5, 0.5)

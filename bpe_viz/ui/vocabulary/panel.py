@@ -1,4 +1,4 @@
-"""The Vocabulary tab: every token in a table, and the selected one's family."""
+"""The Vocabulary tab: every token in a table, and the selected one's details."""
 
 from functools import partial
 

@@ -30,7 +30,7 @@ _MOST_SEARCHED = 2000  # places where a token's text stands
 
 
 @dataclass(frozen=True)
-class _Family:
+class _Related:
     step: int
     children: list[int]
     examples: list[Example]
@@ -38,26 +38,30 @@ class _Family:
     paths: list[tuple[int, list[int]]] = field(default_factory=list)  # Unigram: count and ids
 
 
-def _pruned_family(timeline: PruneTimeline, snapshot: Snapshot, id: int, _: object) -> _Family:
+def _related_by_pruning(
+    timeline: PruneTimeline, snapshot: Snapshot, id: int, _: object
+) -> _Related:
     if not snapshot.has(id):
-        return _Family(snapshot.step, [], [])
+        return _Related(snapshot.step, [], [])
     step = timeline.by_step[snapshot.step]
     words = islice(step.users_of(id, timeline.words, _MOST_SEARCHED), _MOST_EXAMPLES)
     paths = [(word.times, [edge.id for edge in step.best_path(word.text)]) for word in words]
-    return _Family(snapshot.step, holders(snapshot, id), [], paths=paths)
+    return _Related(snapshot.step, holders(snapshot, id), [], paths=paths)
 
 
-def _family(snapshot: Snapshot, history: History | None, id: int, _: object) -> _Family:
+def _related_by_merging(
+    snapshot: Snapshot, history: History | None, id: int, _: object
+) -> _Related:
     if not snapshot.has(id):
-        return _Family(snapshot.step, [], [])
+        return _Related(snapshot.step, [], [])
     if not (snapshot.model.merges_apply or snapshot.model.merges):
-        return _Family(snapshot.step, holders(snapshot, id), [])
+        return _Related(snapshot.step, holders(snapshot, id), [])
     found = (
         examples(history, history.positions(id, snapshot.step), _MOST_EXAMPLES)[0]
         if history
         else []
     )
-    return _Family(snapshot.step, children(snapshot, id), found, merges_using(snapshot, id))
+    return _Related(snapshot.step, children(snapshot, id), found, merges_using(snapshot, id))
 
 
 class TreeView(View):
@@ -90,7 +94,7 @@ class TreeView(View):
 class TokenDetails(Panel):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
-        self._family = self.derived("token-family")
+        self._related = self.derived("related-tokens")
         self.title, self.facts = label(role="title"), Line(right=True)
         self.tree = TreeView(workspace, appearance, "Merge tree")
         self.views = Segments({"children": "Built from it", "words": "Example words"}, "choice")
@@ -135,15 +139,17 @@ class TokenDetails(Panel):
         self.tree.setAccessibleDescription(described(final, id))
         snapshot, subject = workspace.tab_snapshot, (final, id, workspace.reveals_later_rounds)
         if workspace.pruning:
-            work = partial(_pruned_family, workspace.pruning.timeline, snapshot, id)
+            work = partial(_related_by_pruning, workspace.pruning.timeline, snapshot, id)
         else:
-            work = partial(_family, snapshot, history, id)
-        family = self._family.get(subject, snapshot.step, work) or _Family(0, [], [])
+            work = partial(_related_by_merging, snapshot, history, id)
+        related = self._related.get(subject, snapshot.step, work) or _Related(0, [], [])
 
         def paint_child(painter: QPainter, line: QRectF, at: int) -> None:
-            child = family.children[at]
+            child = related.children[at]
             if has_trees:
-                paint_merge(painter, line, self.rows.chips, final, family.rounds[at], f"id {child}")
+                paint_merge(
+                    painter, line, self.rows.chips, final, related.rounds[at], f"id {child}"
+                )
             else:
                 style = self.rows.paint_style
                 style.text(painter, line, f"id {child}", 11.5, style.theme.dim, RIGHT)
@@ -152,24 +158,24 @@ class TokenDetails(Panel):
         def paint_word(painter: QPainter, line: QRectF, at: int) -> None:
             chips = self.rows.chips(final, 12.5)
             if history:
-                paint_example(painter, line, chips, history, family.examples[at], family.step)
+                paint_example(painter, line, chips, history, related.examples[at], related.step)
             else:
-                count, ids = family.paths[at]
+                count, ids = related.paths[at]
                 chips.style.text(painter, line, f"×{count:,}", 11.5, chips.style.theme.dim, RIGHT)
                 chips.row(painter, line.left(), line.adjusted(0, 0, -chips.style.px(60), 0), ids)
 
         if self.views.value == "children":
             self.rows.show_rows(
-                len(family.children),
+                len(related.children),
                 paint_child,
-                lambda at: workspace.select_token(family.children[at]),
+                lambda at: workspace.select_token(related.children[at]),
                 "No token is built from it at this step."
                 if has_trees
                 else "No other token holds it.",
             )
         else:
             empty = "No word has it at this step."
-            self.rows.show_rows(len(family.examples or family.paths), paint_word, empty=empty)
+            self.rows.show_rows(len(related.examples or related.paths), paint_word, empty=empty)
 
     def pictures(self) -> list[Picture]:
         id = self.workspace.revealed_token

@@ -95,12 +95,10 @@ class AlignedView(View):
         yield band
 
     def draw(self, painter: QPainter) -> None:
-        aligned, paint_style, box, bar = (
-            self.aligned,
-            self.paint_style,
-            self.box,
-            self.verticalScrollBar(),
-        )
+        aligned = self.aligned
+        paint_style = self.paint_style
+        box = self.box
+        bar = self.verticalScrollBar()
         if not aligned.columns:
             bar.setRange(0, 0)
             self.say_empty(painter, self.empty)

@@ -96,8 +96,8 @@ class Chart(QWidget):
         self._box.setYRange(y[0], y[1] + (y[1] - y[0]) * 0.07, padding=0)
         if self._axes:
             rows = 3 if self.height() < 150 else 5
-            self._axis("left", log_ticks(y[1]) if log else ticks(*y, rows, y[1] > 9))
-            self._axis("bottom", ticks(*x, max(3, self.width() // 80), True))
+            self._axis("left", log_ticks(y[1]) if log else ticks(*y, rows, whole=y[1] > 9))
+            self._axis("bottom", ticks(*x, max(3, self.width() // 80), whole=True))
 
     def _axis(self, side: str, ticks: Sequence[tuple[float, str]]) -> None:
         style, axis = self.appearance.style, self._axes[side]

@@ -72,6 +72,14 @@ def rule(vertical: bool = False) -> QFrame:
     return made
 
 
+def show_instead(substitute: QWidget, usual: QWidget, *, when: bool) -> None:
+    """The substitute starts hidden. Hiding comes first, or the window would grow to hold both."""
+    if when == substitute.isHidden():
+        coming, going = (substitute, usual) if when else (usual, substitute)
+        going.hide()
+        coming.show()
+
+
 class Ground(QFrame):
     """As large as its layout needs, and never smaller than `least`."""
 

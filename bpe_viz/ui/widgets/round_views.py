@@ -1,7 +1,5 @@
 """The four parts of a round on screen: heading, sentence, stage and bars."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QAbstractSlider, QSizePolicy
@@ -10,7 +8,6 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.pairs import Pair
 from bpe_viz.story.moment import Beat
 from bpe_viz.story.passage import DOCUMENT_END
-from bpe_viz.story.stage_state import StageState
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.bars import paint_bars
 from bpe_viz.ui.paint.heading import HEADING_HEIGHT, SENTENCE_HEIGHT, paint_heading, paint_sentence
@@ -22,22 +19,17 @@ from bpe_viz.ui.widgets.rows import UP_DOWN
 from bpe_viz.ui.widgets.view import View
 
 _SCROLL_STEPS = 1 << 30  # a scroll bar counts in 32 bits
+_WHEEL_A_ROW = 60  # eighths of a degree: half a notch
 
 
-class StageStateView(View):
-    """Draws the workspace's round, or that of another source."""
+class RoundView(View):
+    """Draws a part of the workspace's round."""
 
     title = ""
     fixed_height = 0
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        appearance: Appearance,
-        source: Callable[[], StageState] | None = None,
-    ) -> None:
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance, self.title)
-        self.stage_state = source or (lambda: workspace.stage_state)
         if self.fixed_height:
             self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -46,7 +38,7 @@ class StageStateView(View):
         return QSize(100, self.paint_style.px(self.fixed_height or 200))
 
 
-class HeadingView(StageStateView):
+class HeadingView(RoundView):
     title = "Round"
     fixed_height = HEADING_HEIGHT
 
@@ -56,12 +48,12 @@ class HeadingView(StageStateView):
                 painter,
                 self.box.adjusted(self.paint_style.px(5), 0, 0, 0),
                 self.paint_style,
-                self.stage_state(),
+                self.workspace.stage_state,
             )
         ]
 
 
-class SentenceView(StageStateView):
+class SentenceView(RoundView):
     title = "What is happening"
     fixed_height = SENTENCE_HEIGHT
 
@@ -70,7 +62,7 @@ class SentenceView(StageStateView):
             painter,
             self.box.adjusted(self.paint_style.px(5), 0, 0, 0),
             self.paint_style,
-            self.stage_state().sentence,
+            self.workspace.stage_state.sentence,
         )
 
 
@@ -87,20 +79,13 @@ def _layout_key(stage: Stage) -> object:
     )
 
 
-class StageView(StageStateView):
+class StageView(RoundView):
     title = "Stage"
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        appearance: Appearance,
-        source: Callable[[], StageState] | None = None,
-    ) -> None:
-        super().__init__(workspace, appearance, source)
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
         self.pager = Pager()
-        self._clicked: tuple[object, int] | None = (
-            None  # a layout's key, and the index of a chip in it
-        )
+        self._clicked: tuple[object, int] | None = None  # a layout's key, and a chip's index in it
         self._wheel = 0
         # Always there, though invisible when idle: coming and going would reflow the text.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -108,17 +93,16 @@ class StageView(StageStateView):
 
     @property
     def stage(self) -> Stage:
-        stage_state = self.stage_state()
+        stage_state = self.workspace.stage_state
         return Stage(
             page_in(self.pager, self.paint_style, stage_state, self.box), stage_state, self.box
         )
 
     def redraw(self) -> None:
-        if (
-            self.isVisible()
-            and (sentence := self.stage_state().sentence) != self.accessibleDescription()
-        ):
-            self.setAccessibleDescription(sentence)
+        if self.isVisible():
+            sentence = self.workspace.stage_state.sentence
+            if sentence != self.accessibleDescription():
+                self.setAccessibleDescription(sentence)
         super().redraw()
 
     def draw(self, painter: QPainter) -> None:
@@ -167,8 +151,8 @@ class StageView(StageStateView):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._wheel -= event.angleDelta().y()
-        rows = int(self._wheel / 60)
-        self._wheel -= 60 * rows
+        rows = int(self._wheel / _WHEEL_A_ROW)
+        self._wheel -= _WHEEL_A_ROW * rows
         self._scroll(rows)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -179,10 +163,9 @@ class StageView(StageStateView):
 
     def tip_at(self, point: QPointF) -> str:
         text = super().tip_at(point)
-        pairs = self.stage_state().frame.history is not None
-        return text and text + (
-            "\nClick it, then its neighbour, to choose the pair" if pairs else ""
-        )
+        if text and self.workspace.frame.history is not None:
+            text += "\nClick it, then its neighbour, to choose the pair"
+        return text
 
     def click(self, point: QPointF) -> None:
         """A second click, on a neighbour, chooses the pair."""
@@ -206,7 +189,7 @@ class StageView(StageStateView):
             self.workspace.select_like(stage.chips.tokenizer, tokens[at].id)
 
 
-class BarsView(StageStateView):
+class BarsView(RoundView):
     title = "Pair counts"
 
     def __init__(self, workspace: Workspace, appearance: Appearance, stage: StageView) -> None:
@@ -221,7 +204,7 @@ class BarsView(StageStateView):
             painter,
             self.box.adjusted(5, 0, -8, 0),
             self.paint_style,
-            self.stage_state(),
+            self.workspace.stage_state,
             self._stage.stage.page.tally,
         )
         self._cursor.paint(self, painter, self.hits)

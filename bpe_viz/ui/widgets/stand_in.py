@@ -8,7 +8,7 @@ from bpe_viz.core.wording import shortened
 from bpe_viz.story import captions
 from bpe_viz.ui.widgets.controls import button
 from bpe_viz.ui.widgets.labels import label
-from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, show_instead
 
 
 class StandIn(QFrame):
@@ -52,9 +52,6 @@ class StandIn(QFrame):
         return self._show_message(True)
 
     def _show_message(self, active: bool) -> bool:
-        if active != self.active:
-            self.active = active
-            # Hide first, or the window grows.
-            (self._content if active else self._message).hide()
-            (self._message if active else self._content).show()
+        self.active = active
+        show_instead(self._message, self._content, when=active)
         return active

@@ -12,7 +12,7 @@ from bpe_viz.ui.widgets.controls import menu_item
 
 
 def fill_texts_menu(
-    library: TokenizerLibrary, from_file: Callable[[], object], bundled: bool, menu: QMenu
+    library: TokenizerLibrary, from_file: Callable[[], object], menu: QMenu, *, bundled: bool
 ) -> None:
     def add_item(text: HeldOut) -> None:
         if text in library.texts:

@@ -40,8 +40,8 @@ def transport_buttons(requester: Callable[[str], Callable[[], None]]) -> dict[st
 
 def show_playing(buttons: Mapping[str, QPushButton], appearance: Appearance, playing: bool) -> None:
     theme, play = appearance.style.theme, buttons["play"]
-    if play.property("dressed") != (state := f"{theme.ink} {appearance.zoom} {playing}"):
-        play.setProperty("dressed", state)
+    if play.property("look") != (state := f"{theme.ink} {appearance.zoom} {playing}"):
+        play.setProperty("look", state)
         for name, made in buttons.items():
             made.setIcon(icon(name, theme.ink))
         play.setIcon(icon("pause" if playing else "play", theme.on_accent))
