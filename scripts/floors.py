@@ -29,6 +29,9 @@ def install() -> None:
     bootstrap.say(" ".join(pins))
     uv("pip", "install", *inside, *pins, *tools)
     environments.install_peers(VENV, *inside)
+    # transformers, which runs in a process of its own, needs newer ones than our lowest.
+    beside = ("--target", VENV / bootstrap.OLD_TOKENIZERS.name)
+    uv("pip", "install", *inside, *beside, "huggingface-hub", "regex", "numpy")
     # Exports must load in the newest tokenizers too, which is not the one installed here.
     uv("pip", "install", *inside, "--no-deps", "--target", VENV / "tokenizers-1", "tokenizers==1.*")
 

@@ -141,7 +141,8 @@ class Training(QObject):
 
             def show(trained: TrainedRun) -> None:
                 take(trained)
-                QTimer.singleShot(1, self, painted.set)
+                # Not the method itself: PySide6 6.9 would call it even after its object is gone.
+                QTimer.singleShot(1, self, lambda: painted.set())
 
             def preview(trained: TrainedRun) -> None:
                 job.send(lambda: show(trained))

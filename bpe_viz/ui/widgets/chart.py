@@ -44,12 +44,12 @@ class Chart(QWidget):
         self.curves: list[tuple[Array, Array]] = []  # as last given, before thinning
         self._legend, self._kept = list[Any](), list[Any]()
         # Not a PlotWidget, which builds ninety hidden controls.
-        self.plot = pg.GraphicsLayoutWidget()
+        self.plot, self._grid = pg.GraphicsView(), pg.GraphicsLayout()
+        self.plot.setCentralItem(self._grid)
         self.plot.setAccessibleName(name)
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.setAntialiasing(True)
         self.plot.setMinimumSize(60, 36)
-        self._grid = self.plot.ci
         self._grid.setSpacing(0)
         self._box = pg.ViewBox(enableMenu=False, enableMouse=False)
         self._box.disableAutoRange()
