@@ -59,6 +59,10 @@ class Jobs(QObject):
         self._waiting: dict[str, tuple[Job, threading.Thread]] = {}
         self._after_saves: dict[str, deque[Callable[[], object]]] = {}
         self._closed = False
+        # One for all jobs, since Windows gives a process only a few timers this short.
+        self._starter = QTimer(self, singleShot=True, interval=1)
+        self._starter.setTimerType(Qt.TimerType.PreciseTimer)
+        self._starter.timeout.connect(self._start_waiting)
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -125,7 +129,8 @@ class Jobs(QObject):
         thread = threading.Thread(target=self._run, args=arguments, name=JOB_THREAD, daemon=True)
         self._waiting[key] = job, thread
         # Not at once: what the caller changed is painted sooner without a rival for the GIL.
-        QTimer.singleShot(1, self, partial(self._start_waiting, key))
+        if not self._starter.isActive():
+            self._starter.start()
         self.changed.emit()
 
     def drop(self, key: str) -> None:
@@ -156,11 +161,12 @@ class Jobs(QObject):
         if not self._closed:
             call()
 
-    def _start_waiting(self, key: str) -> None:
-        if key in self._waiting and sum(job.key == key for job in self._threads) < _AT_ONCE:
-            job, thread = self._waiting.pop(key)
-            self._threads[job] = thread
-            thread.start()
+    def _start_waiting(self) -> None:
+        for key in list(self._waiting):
+            if sum(job.key == key for job in self._threads) < _AT_ONCE:
+                job, thread = self._waiting.pop(key)
+                self._threads[job] = thread
+                thread.start()
 
     def _run(self, job: Job, work: Any, done: Any, failed: Any) -> None:
         outcome = None
@@ -178,7 +184,7 @@ class Jobs(QObject):
 
     def _finish(self, job: Job, outcome: Callable[[], object] | None) -> None:
         self._threads.pop(job).join()
-        self._start_waiting(job.key)
+        self._start_waiting()
         if self.current(job.key) is job:
             del self._current[job.key]
             try:
