@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -50,7 +49,8 @@ class Segmentation:
         A token is the one made by the last round that closed a boundary inside it.
         This is lazy, since words can be huge.
         """
-        joined_at, ids, made = self._views
+        # Memory views give single numbers faster than arrays. Kept, they could not be pickled.
+        joined_at, ids, made = self.joined_at.data, self.symbols.ids.data, self.made.data
         latest, low = 0, start + 1
         while low <= stop:
             if low - start >= _WINDOW:
@@ -62,11 +62,6 @@ class Segmentation:
                 elif round > latest:
                     latest = round
             low += _WINDOW
-
-    @cached_property
-    def _views(self) -> tuple[memoryview, memoryview, memoryview]:
-        """They give single numbers several times faster than their arrays."""
-        return self.joined_at.data, self.symbols.ids.data, self.made.data
 
     def _skip(self, start: int, low: int, stop: int, step: int, latest: int) -> tuple[int, int]:
         """A token can be megabytes long, so its inside is passed in ever longer strides.
