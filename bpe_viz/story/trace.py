@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from bpe_viz.core.arrays import Array, sum_by
+from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.merging import merge_in_place
 from bpe_viz.core.bpe.record import NEVER, nothing_joined
 from bpe_viz.core.bpe.segmentation import Segmentation
@@ -36,7 +36,7 @@ class Trace:
         """The text's tokens after each event, special ones left out."""
         symbols, events = self.passage.segmentation.symbols, len(self.ranks)
         joined_at = np.minimum(self.passage.segmentation.joined_at[:-1], events + 1)
-        lengths: Array = symbols.total - np.cumsum(sum_by(joined_at, symbols.weights(), events + 2))
+        lengths: Array = symbols.total - np.cumsum(symbols.weighed_sums(joined_at, events + 2))
         return lengths[:-1]
 
     def events_by(self, step: int) -> int:

@@ -12,16 +12,11 @@ from typing import Any
 
 import regex
 
+from bpe_viz.core.text.charsmap import HAS_VALUE, LABEL, VALUE, children_of
 from bpe_viz.web.characters import packed
 
 _JOINS = regex.compile(r"[\p{M}\p{GCB=V}\p{GCB=T}]")
 _PREPENDED = regex.compile(r"\p{GCB=Prepend}")
-# The bits of a unit in the double array. One that holds a value has its top bit set.
-_LABEL = 0x800000FF  # the byte that leads here; with the top bit, so that no value passes for one
-_HAS_VALUE = 0x100  # an entry ends here
-_FAR_OFFSET = 0x200  # the offset counts in units of 256
-_OFFSET_SHIFT = 10
-_VALUE = 0x7FFFFFFF  # where a replacement starts among the texts
 
 
 class _Trie:
@@ -33,22 +28,20 @@ class _Trie:
         self._texts = charsmap[4 + size :]
         self._labels = defaultdict(list)
         for at, unit in enumerate(self._units):
-            if 0 < (label := unit & _LABEL) < 256:
+            if 0 < (label := unit & LABEL) < 256:
                 self._labels[at ^ label].append(label)
         self.root = self._node(0)
 
     def _node(self, at: int) -> int:
-        unit: int = self._units[at]
-        offset = unit >> _OFFSET_SHIFT
-        return at ^ (offset * 256 if unit & _FAR_OFFSET else offset)
+        return children_of(at, self._units[at])
 
     def characters(self, node: int, begun: bytes = b"") -> Iterator[tuple[str, int, str | None]]:
         """Each character that can follow, its node, and the replacement if an entry ends there."""
         for label in self._labels.get(node, ()):
             data, child = begun + bytes([label]), self._node(node ^ label)
             replacement = None
-            if self._units[node ^ label] & _HAS_VALUE:
-                start = self._units[child] & _VALUE
+            if self._units[node ^ label] & HAS_VALUE:
+                start = self._units[child] & VALUE
                 replacement = self._texts[start : self._texts.index(0, start)].decode()
             if replacement is None and len(data) < 4 and not data.decode(errors="ignore"):
                 yield from self.characters(child, data)

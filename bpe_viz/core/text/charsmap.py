@@ -21,8 +21,10 @@ _AFTER_PREPENDED = regex.compile(r"\p{GCB=Prepend} ")
 _BLOCK = 2048  # characters
 _MOST_REMEMBERED = 200_000
 # A unit of the table's trie is a value, or else a byte, two flags and the offset of its children.
-_IS_VALUE, _VALUE, _BYTE = 0x80000000, 0x7FFFFFFF, 0xFF
-_HAS_VALUE, _OFFSET_IS_SCALED, _OFFSET_SHIFT = 0x100, 0x200, 10
+LABEL = 0x800000FF  # the byte that leads here; with the top bit, so that no value passes for one
+HAS_VALUE = 0x100  # an entry ends here
+VALUE = 0x7FFFFFFF  # where a replacement starts among the texts
+_OFFSET_IS_SCALED, _OFFSET_SHIFT = 0x200, 10
 
 
 @cache
@@ -123,6 +125,12 @@ class SentencePieceNormalizer(Normalizer):
         return data.replace(SPACE_MARK.encode(), b" ")
 
 
+def children_of(at: int, unit: int) -> int:
+    """The index from which the children count, of the unit that stands at `at`."""
+    offset = unit >> _OFFSET_SHIFT
+    return at ^ (offset << 8 if unit & _OFFSET_IS_SCALED else offset)
+
+
 def _cut_between_clusters(text: str) -> list[str]:
     """Into words, which repeat. A space begins a cluster, except after a prepended mark."""
     if "\0" in text or _AFTER_PREPENDED.search(text):
@@ -142,19 +150,17 @@ class _Replacements(dict[str, str]):
 
     def _shortest(self, key: bytes) -> str | None:
         def children(at: int) -> int:
-            unit: int = self._units[at]
-            offset = unit >> _OFFSET_SHIFT
-            return at ^ (offset << 8 if unit & _OFFSET_IS_SCALED else offset)
+            return children_of(at, self._units[at])
 
         try:
             at = children(0)
             for byte in key:
                 unit = self._units[at ^ byte]
-                if not byte or unit & (_IS_VALUE | _BYTE) != byte:
+                if not byte or unit & LABEL != byte:
                     break
                 at = children(at ^ byte)
-                if unit & _HAS_VALUE:
-                    start = self._units[at] & _VALUE
+                if unit & HAS_VALUE:
+                    start = self._units[at] & VALUE
                     return self._texts[start : self._texts.index(0, start)].decode()
         except (IndexError, ValueError):
             raise BpeVizError("Its normalization table is damaged.") from None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bpe_viz.core.arrays import Array, sum_by, with_room
+from bpe_viz.core.arrays import Array, with_room
 from bpe_viz.core.bpe.record import COLUMNS, NEVER, CountLog, Record, Task, nothing_joined
 from bpe_viz.core.bpe.uncompiled.pair_table import NONE, PairTable
 from bpe_viz.core.bpe.uncompiled.winners import Winners
@@ -26,7 +26,7 @@ class UncompiledTrainer:
             self._widths = self._traits[:base, WIDTH].tolist()
         self._uses = np.zeros(base + merges, np.int64)
         if task.by_ratio:
-            self._uses[:base] = sum_by(symbols.ids, symbols.weights(), base)
+            self._uses[:base] = symbols.weighed_sums(symbols.ids, base)
 
         # By row of the table: whether it may merge, and where the log has its current count.
         self._legal: Array = np.empty(0, bool)
