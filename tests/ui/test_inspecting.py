@@ -302,3 +302,10 @@ def test_the_legend_stands_above_the_curves_and_inside_the_chart(app, text_file)
     assert len(legend) == len(chart.curves) > 1
     assert all(box.bottom() <= plot.top() and box.right() <= chart.width() for box in legend)
     assert not any(a.intersects(b) for a, b in combinations(legend, 2))
+
+
+def test_an_axis_of_counts_has_no_fractions(app):
+    app.press("Shift+Right", "Shift+Right")
+    items = app.tab("measure").lengths.plot.scene().items()
+    (axis,) = (item for item in items if getattr(item, "orientation", "") == "left")
+    assert [text for _, text in axis._tickLevels[0]] == ["0", "1", "2"]

@@ -233,7 +233,7 @@ class MeasurePanel(Panel):
             self.lengths.say(f"No learned tokens at step {step:,}." if found else "")
             return
         heights = np.bincount(np.minimum(lengths, _LONGEST))
-        self.lengths.begin((0.4, max(len(heights), 8) - 0.4), (0, int(heights.max())))
+        self.lengths.begin((0.4, max(len(heights), 8) - 0.4), (0, int(heights.max())), whole=True)
         self.lengths.bars(np.arange(len(heights)), heights)
 
         def read(x: float) -> str:

@@ -127,7 +127,7 @@ class Inspector(Panel):
         if key != self._charted:
             self._charted = key
             self.chart.setFixedHeight(self.appearance.style.px(104))
-            self.chart.begin((0, len(counts) - 1), (0, int(counts.max())))
+            self.chart.begin((0, len(counts) - 1), (0, int(counts.max())), whole=True)
             self.chart.curve(np.arange(len(counts)), counts)
 
             def read(x: float) -> str:

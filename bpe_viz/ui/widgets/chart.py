@@ -79,8 +79,10 @@ class Chart(QWidget):
         self.message.setText(message)
         self.message.show()
 
-    def begin(self, x: tuple[float, float], y: tuple[float, float], log: bool = False) -> None:
-        """Empty the chart and set its ranges. With `log`, y is in powers of ten."""
+    def begin(
+        self, x: tuple[float, float], y: tuple[float, float], log: bool = False, whole: bool = False
+    ) -> None:
+        """Empty it and set its ranges. With `log`, y is in powers of ten; with `whole`, a count."""
         style = self.appearance.style
         self.message.hide()
         self.plot.show()
@@ -96,7 +98,7 @@ class Chart(QWidget):
         self._box.setYRange(y[0], y[1] + (y[1] - y[0]) * 0.07, padding=0)
         if self._axes:
             rows = 3 if self.height() < 150 else 5
-            self._axis("left", log_ticks(y[1]) if log else ticks(*y, rows, whole=y[1] > 9))
+            self._axis("left", log_ticks(y[1]) if log else ticks(*y, rows, whole=whole or y[1] > 9))
             self._axis("bottom", ticks(*x, max(3, self.width() // 80), whole=True))
 
     def _axis(self, side: str, ticks: Sequence[tuple[float, str]]) -> None:
