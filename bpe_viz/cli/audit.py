@@ -6,7 +6,7 @@ from textwrap import wrap
 
 from bpe_viz.analysis.findings import FINDINGS
 from bpe_viz.analysis.reports import Audit, audit_of
-from bpe_viz.cli import options
+from bpe_viz.cli import corpus_options, tokenizer_options
 from bpe_viz.cli.terminal import progress, write_json, write_lines
 from bpe_viz.cli.text_table import held_out_from, readout_row, write_table
 from bpe_viz.core.snapshot import Snapshot
@@ -17,15 +17,17 @@ _EXAMPLES = 6
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_tokenizer(parser)
+    tokenizer_options.add_tokenizer(parser)
     add = parser.add_argument
     add("--file", nargs="+", action="extend", metavar="F", help="texts to count uses in")
     add("--json", action="store_true", help="print one object, with every id")
-    options.add_reading(parser)
+    corpus_options.add_reading(parser)
 
 
 def run(args: Namespace) -> int:
-    snapshot = options.snapshot_at_step(args, options.imported_from(args, args.tokenizer))
+    snapshot = tokenizer_options.snapshot_at_step(
+        args, tokenizer_options.imported_from(args, args.tokenizer)
+    )
     names = list(dict.fromkeys(args.file or ()))
     texts = [held_out_from(name, args) for name in names]
     with progress() as monitor:

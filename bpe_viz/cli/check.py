@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bpe_viz.analysis.checking.checker import NO_MERGES, Checker
 from bpe_viz.analysis.checking.verdict import Verdict
-from bpe_viz.cli import options
+from bpe_viz.cli import corpus_options, settings_options
 from bpe_viz.cli.terminal import progress, say, write_json, write_lines
 from bpe_viz.cli.text_table import write_table
 from bpe_viz.core.errors import BpeVizError
@@ -22,22 +22,22 @@ def add_arguments(parser: ArgumentParser) -> None:
     output = parser.add_mutually_exclusive_group().add_argument
     output("--json", action="store_true", help="print round, expected, got and causes")
     output("--csv", action="store_true", help="print a header and a row for each list")
-    options.add_settings(parser)
-    options.add_reading(parser)
+    settings_options.add_settings(parser)
+    corpus_options.add_reading(parser)
 
 
 def run(args: Namespace) -> int:
-    settings = options.settings_from(args)
+    settings = settings_options.settings_from(args)
     if settings.algorithm == "unigram":
         raise BpeVizError(NO_MERGES)
     against, readings = Path(args.against), None
     if not against.is_dir():
-        text = options.text_from(args.against)
+        text = corpus_options.text_from(args.against)
         try:
             readings = read_merge_list(text)
         except BpeVizError as error:
             raise BpeVizError(f"{args.against}: {error}") from None
-    corpus = options.document_from(args, args.corpus).corpus()[0]
+    corpus = corpus_options.document_from(args, args.corpus).corpus()[0]
     with progress() as monitor:
         checker = Checker(corpus, settings, monitor)
         verdict = checker.check(readings) if readings else None

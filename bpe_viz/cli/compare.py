@@ -4,25 +4,25 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from bpe_viz.analysis.held_out import count_tokens
-from bpe_viz.cli import options
+from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
 from bpe_viz.cli.terminal import progress, say, write_json
 from bpe_viz.cli.text_table import held_out_from, write_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("tokenizers", nargs="+", metavar="TOKENIZER", help=options.TOKENIZER_HELP)
+    add("tokenizers", nargs="+", metavar="TOKENIZER", help=tokenizer_options.TOKENIZER_HELP)
     add("--file", nargs="+", action="extend", required=True, metavar="F", help="texts to encode")
     add("--json", action="store_true", help="print a list, one object a tokenizer and file")
-    options.add_splitting(parser.add_argument_group("what a format does not store"))
-    options.add_reading(parser)
+    settings_options.add_splitting(parser.add_argument_group("what a format does not store"))
+    corpus_options.add_reading(parser)
 
 
 def run(args: Namespace) -> int:
     texts = {name: held_out_from(name, args) for name in dict.fromkeys(args.file)}
     rows: list[dict[str, Any]] = []
     for spec in args.tokenizers:
-        tokenizer = options.imported_from(args, spec, allow_encode_only=True).tokenizer
+        tokenizer = tokenizer_options.imported_from(args, spec, allow_encode_only=True).tokenizer
         if tokenizer.limitation:
             say(f"{spec} is encode-only, through the tokenizers library: {tokenizer.limitation}.")
         for name in args.file:

@@ -3,20 +3,20 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from bpe_viz.cli import options
+from bpe_viz.cli import corpus_options, tokenizer_options
 from bpe_viz.cli.terminal import say
 from bpe_viz.core.spelling import is_partial
 from bpe_viz.reading.literals import parse_ids
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_tokenizer(parser)
+    tokenizer_options.add_tokenizer(parser)
     parser.add_argument("ids", nargs="*", metavar="ID", help="- reads them from standard input")
 
 
 def run(args: Namespace) -> int:
-    tokenizer = options.tokenizer_from(args)
-    ids = parse_ids(options.text_from("-") if args.ids == ["-"] else " ".join(args.ids))
+    tokenizer = tokenizer_options.tokenizer_from(args)
+    ids = parse_ids(corpus_options.text_from("-") if args.ids == ["-"] else " ".join(args.ids))
     data = tokenizer.decode_bytes(ids)
     if is_partial(data):
         say("Some of these bytes are no whole character; U+FFFD takes their place.")

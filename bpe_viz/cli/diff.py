@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from bpe_viz.analysis.reports import diff_of
-from bpe_viz.cli import options
+from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
 from bpe_viz.cli.terminal import progress, write_json, write_lines
 from bpe_viz.cli.text_table import held_out_from, readout_row, write_table
 from bpe_viz.core.spelling import utf8, visible
@@ -12,17 +12,17 @@ from bpe_viz.core.wording import plural
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("first", metavar="TOKENIZER", help=options.TOKENIZER_HELP)
+    add("first", metavar="TOKENIZER", help=tokenizer_options.TOKENIZER_HELP)
     add("second", metavar="TOKENIZER", help="another")
     add("--file", nargs="+", action="extend", metavar="F", help="texts to measure both on")
     add("--json", action="store_true", help="print one object")
-    options.add_splitting(parser.add_argument_group("what a format does not store"))
-    options.add_reading(parser)
+    settings_options.add_splitting(parser.add_argument_group("what a format does not store"))
+    corpus_options.add_reading(parser)
 
 
 def run(args: Namespace) -> int:
     specs, names = (args.first, args.second), list(dict.fromkeys(args.file or ()))
-    first, second = (options.imported_from(args, spec).exact() for spec in specs)
+    first, second = (tokenizer_options.imported_from(args, spec).exact() for spec in specs)
     texts = [held_out_from(name, args) for name in names]
     with progress() as monitor:
         diff = diff_of(first, second, texts, monitor)

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from bpe_viz.cli import options
+from bpe_viz.cli import corpus_options, tokenizer_options
 from bpe_viz.cli.terminal import progress, write_json
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.spelling import escaped
@@ -11,7 +11,7 @@ from bpe_viz.core.tokenizer import has_spans, ids_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_tokenizer(parser)
+    tokenizer_options.add_tokenizer(parser)
     add = parser.add_argument
     add("text", nargs="?", metavar="TEXT", help="default, or -: standard input")
     add("--file", metavar="F", help="encode this file, with its line ends as they are")
@@ -25,9 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.text is not None and args.file is not None:
         raise BpeVizError("Give a text or --file, not both.")
-    tokenizer = options.tokenizer_from(args)
+    tokenizer = tokenizer_options.tokenizer_from(args)
     if args.text in (None, "-"):
-        text = options.text_from(args.file or "-", args.encoding)
+        text = corpus_options.text_from(args.file or "-", args.encoding)
     else:
         text = args.text
         strict_utf8(text)

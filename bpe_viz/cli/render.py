@@ -6,7 +6,7 @@ from typing import Any
 
 import regex
 
-from bpe_viz.cli import options
+from bpe_viz.cli import corpus_options, settings_options
 from bpe_viz.cli.qt import qt_errors
 from bpe_viz.cli.render_page import write_page
 from bpe_viz.cli.terminal import progress, say
@@ -49,8 +49,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--try-it", metavar="TEXT", help="what a web page's Try it starts with")
     add("-o", "--output", metavar="OUT", required=True, help=".gif, .png, .svg, .pdf or .html")
     parser.set_defaults(page_theme=None)
-    options.add_settings(parser)
-    options.add_reading(parser)
+    settings_options.add_settings(parser)
+    corpus_options.add_reading(parser)
 
 
 def _rounds(typed: str | None) -> range | None:
@@ -81,12 +81,12 @@ def run(args: Namespace) -> int:
     as_slides = False
     if args.lesson:
         document, start = lessons.setup_of(lessons.stored_lesson(args.lesson), args.lesson)
-        settings = options.settings_from(args, start)
+        settings = settings_options.settings_from(args, start)
         # Captions hold only under the lesson's own settings.
         as_slides = kind == "pdf" and rounds is None and settings == start
     else:
-        settings = options.settings_from(args)
-        document = options.document_from(args, args.corpus)
+        settings = settings_options.settings_from(args)
+        document = corpus_options.document_from(args, args.corpus)
         refuse_overwriting([output], (*document.files, *map(Path, args.corpus)))
     with qt_errors(), progress() as monitor:
         if as_slides:

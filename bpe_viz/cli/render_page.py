@@ -4,7 +4,7 @@ from argparse import Namespace
 from dataclasses import fields
 from pathlib import Path
 
-from bpe_viz.cli import options
+from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
 from bpe_viz.cli.terminal import progress, say
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.settings import Settings
@@ -27,7 +27,10 @@ def write_page(args: Namespace, output: Path, rounds: range | None) -> None:
     elif len(args.corpus) == 1 and _is_a_tokenizer(args.corpus[0]):
         page = _of_tokenizer(args, output, rounds)
     else:
-        settings, document = options.settings_from(args), options.document_from(args, args.corpus)
+        settings, document = (
+            settings_options.settings_from(args),
+            corpus_options.document_from(args, args.corpus),
+        )
         refuse_overwriting([output], (*document.files, *map(Path, args.corpus)))
         page = _of_run(args, document, settings, rounds)
     data = page.html(args.page_theme).encode()
@@ -53,7 +56,7 @@ def _of_run(
 def _of_lesson(args: Namespace, rounds: range | None) -> WebPage:
     """Captions hold only under the lesson's own settings. Under others, it lends its corpus."""
     document, start = lessons.setup_of(lessons.stored_lesson(args.lesson), args.lesson)
-    settings = options.settings_from(args, start)
+    settings = settings_options.settings_from(args, start)
     if rounds or settings != start or args.try_it is not None:
         return _of_run(args, document, settings, rounds)
     with progress() as monitor:
@@ -64,7 +67,7 @@ def _of_tokenizer(args: Namespace, output: Path, rounds: range | None) -> WebPag
     names = ["preset", *(field.name for field in fields(Settings) if field.name not in _HINTS)]
     if any(getattr(args, name) is not None for name in names):
         raise BpeVizError(f"{args.corpus[0]} is a tokenizer, so training's settings do not apply.")
-    imported = options.imported_from(args, args.corpus[0])
+    imported = tokenizer_options.imported_from(args, args.corpus[0])
     refuse_overwriting([output], imported.files)
     with progress() as monitor:
         timeline = import_timeline(imported.exact(), args.try_it)

@@ -6,7 +6,7 @@ from typing import Any
 
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.analysis.readout import Readout
-from bpe_viz.cli import options
+from bpe_viz.cli import corpus_options
 from bpe_viz.cli.terminal import progress, say, write_lines
 from bpe_viz.core.spelling import printable
 from bpe_viz.project.held_out_files import read_held_out
@@ -14,7 +14,7 @@ from bpe_viz.project.held_out_files import read_held_out
 
 def held_out_from(name: str, args: Namespace) -> HeldOut:
     with progress() as monitor:
-        text, notices = read_held_out(Path(name), options.read_options_from(args), monitor)
+        text, notices = read_held_out(Path(name), corpus_options.read_options_from(args), monitor)
     say(*notices)
     return text
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from bpe_viz.cli import options
+from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
 from bpe_viz.cli.terminal import progress, say, write_json
 from bpe_viz.core.base import base_of
 from bpe_viz.core.bpe.history import History
@@ -20,9 +20,9 @@ from bpe_viz.project.overwriting import refuse_overwriting
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("corpus", nargs="+", metavar="CORPUS", help="files, folders, or -")
     parser.add_argument("--steps", action="store_true", help="print one JSON object a round")
-    options.add_output(parser, required=False)
-    options.add_settings(parser)
-    options.add_reading(parser)
+    tokenizer_options.add_output(parser, required=False)
+    settings_options.add_settings(parser)
+    corpus_options.add_reading(parser)
 
 
 def _merge_as_json(history: History, number: int) -> dict[str, object]:
@@ -58,12 +58,12 @@ def _rounds_as_json(history: History | PruneHistory) -> Iterator[dict[str, objec
 
 
 def run(args: Namespace) -> int:
-    settings = options.settings_from(args)
+    settings = settings_options.settings_from(args)
     if args.output:
-        options.format_from(args)  # a bad name should not wait for the training
+        tokenizer_options.format_from(args)  # a bad name should not wait for the training
     elif args.format:
         raise BpeVizError("--format needs -o, the file to write.")
-    document = options.document_from(args, args.corpus)
+    document = corpus_options.document_from(args, args.corpus)
     corpus, inputs = document.corpus()[0], (*document.files, *map(Path, args.corpus))
     if base := base_of(settings):
         inputs += base.files
@@ -80,7 +80,7 @@ def run(args: Namespace) -> int:
         f"from {history.lengths[0]:,} to {history.lengths[-1]:,}."
     )
     if args.output:
-        options.write_output(args, final, inputs)
+        tokenizer_options.write_output(args, final, inputs)
     elif not args.steps:
         say("Nothing was saved. Add -o FILE to save the vocabulary, or --steps to see the rounds.")
     if args.steps:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bpe_viz.analysis import worksheet
-from bpe_viz.cli import options
+from bpe_viz.cli import corpus_options, settings_options
 from bpe_viz.cli.qt import qt_errors
 from bpe_viz.cli.terminal import progress, say
 from bpe_viz.core.errors import BpeVizError
@@ -22,8 +22,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--seed", type=int, default=1, metavar="S", help="another seed gives other sheets")
     add("--allow-ties", action="store_true", help="do not seek counts with one winner a round")
     add("-o", "--output", metavar="FOLDER", required=True, help=f"for {SHEETS} and {KEYS}")
-    options.add_settings(parser)
-    options.add_reading(parser)
+    settings_options.add_settings(parser)
+    corpus_options.add_reading(parser)
     parser.epilog = (
         "Here the settings start from the preset characters, and --merges is the number of\n"
         f"rounds: {worksheet.ROUNDS} by default, and {worksheet.MOST_ROUNDS} at most."
@@ -39,10 +39,10 @@ def run(args: Namespace) -> int:
     if args.output == "-" or folder.is_file():
         raise BpeVizError(f"-o needs the name of a folder, for {SHEETS} and {KEYS}.")
     settings = worksheet.worksheet_settings(
-        options.settings_from(args, Settings.preset("characters"))
+        settings_options.settings_from(args, Settings.preset("characters"))
     )
     if args.corpus:
-        document = options.document_from(args, args.corpus)
+        document = corpus_options.document_from(args, args.corpus)
         refuse_overwriting([folder / SHEETS, folder / KEYS], document.files)
         corpus, remarks = document.corpus()
         say(*remarks)

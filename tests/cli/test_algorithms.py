@@ -9,7 +9,7 @@ import pytest
 import sentencepiece
 
 from bpe_viz import Settings, load
-from bpe_viz.cli import options
+from bpe_viz.cli import settings_options
 from bpe_viz.core.settings import BERT_SPECIALS
 from tests.support.data import PROSE, ROOT
 
@@ -39,8 +39,8 @@ def encoded(cli, *arguments):
 
 
 def settings_for(line, start=None):
-    options.add_settings(parser := ArgumentParser())
-    return options.settings_from(parser.parse_args(line.split()), start)
+    settings_options.add_settings(parser := ArgumentParser())
+    return settings_options.settings_from(parser.parse_args(line.split()), start)
 
 
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)

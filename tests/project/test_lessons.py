@@ -5,7 +5,7 @@ import regex
 
 from bpe_viz import load, train
 from bpe_viz.analysis.curves import measures
-from bpe_viz.cli import options
+from bpe_viz.cli import settings_options
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.tokenizer import snapshot_of
@@ -36,9 +36,9 @@ COURSES = {
 @pytest.mark.parametrize(("name", "source"), COURSES.items())
 def test_a_course_example_has_its_sources_settings_and_merges(name, source):
     case = next(case for case in TRAINING_CASES if case["name"] == source)
-    options.add_settings(parser := ArgumentParser())
+    settings_options.add_settings(parser := ArgumentParser())
     document, settings = lessons.setup_of(lessons.stored_lesson(name), name)
-    assert settings == options.settings_from(parser.parse_args(case["flags"]))
+    assert settings == settings_options.settings_from(parser.parse_args(case["flags"]))
     run = train(document.raw, settings, counts=document.options.counts)
     assert [(r.left.decode(), r.right.decode(), r.count) for r in run.rounds] == [
         (r["left"], r["right"], r["count"]) for r in case["rounds"]

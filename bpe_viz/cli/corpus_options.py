@@ -1,0 +1,79 @@
+"""The flags that say how a corpus is read."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from bpe_viz.cli.terminal import progress, say
+from bpe_viz.core import limits
+from bpe_viz.core.errors import BpeVizError
+from bpe_viz.reading.decoding import read_text
+from bpe_viz.reading.document import Document, ReadOptions
+from bpe_viz.reading.files import open_corpus
+from bpe_viz.reading.sizes import parse_size
+from bpe_viz.reading.source import Source
+
+_MOST_DIGITS = 18  # of a weight: any such number fits in 64 bits
+
+
+def add_reading(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("reading the corpus").add_argument
+    add("--counts", action="store_true", help="it is a table of words and their counts")
+    add("--encoding", metavar="E", help="its encoding (default: detected)")
+    add("--keep-line-ends", action="store_true", help="do not turn CRLF and CR into LF")
+    add(
+        "--field",
+        action="append",
+        help="a text field of Parquet, JSON Lines or CSV, such as text or messages.content; "
+        "repeatable; 'none' reads plain text",
+    )
+    add(
+        "--include",
+        action="append",
+        metavar="GLOB",
+        help="of a folder, only the files that match, such as '*.parquet'; repeatable",
+    )
+    add(
+        "--weight",
+        action="append",
+        metavar="PATH=K",
+        help="count this file or folder K times; repeatable",
+    )
+    add(
+        "--sample",
+        metavar="SIZE",
+        help="at most this much of each source, such as 200MB, in whole documents or lines",
+    )
+
+
+def _weight(given: str) -> tuple[Path, int]:
+    path, _, times = given.rpartition("=")
+    if not path or not times.isdecimal() or len(times) > _MOST_DIGITS:
+        raise BpeVizError(f"--weight takes a path and a whole number, as in ru=3, not {given!r}.")
+    return Path(os.path.expanduser(path)), int(times)
+
+
+def read_options_from(args: Namespace) -> ReadOptions:
+    return ReadOptions(
+        counts=args.counts,
+        encoding=args.encoding,
+        keep_line_ends=args.keep_line_ends,
+        field=args.field,
+        include=tuple(args.include or ()),
+        weights=tuple(map(_weight, args.weight or ())),
+        sample=None if args.sample is None else parse_size(args.sample),
+    )
+
+
+def document_from(args: Namespace, names: list[str]) -> Document:
+    options = read_options_from(args)
+    with progress() as monitor:
+        document = open_corpus([Path(name) for name in names], options, monitor)
+    say(*document.notices)
+    return document
+
+
+def text_from(name: str, encoding: str | None = None) -> str:
+    text, notices = read_text(Source.of(Path(name), limits.STORED_FILE), encoding)
+    say(*notices)
+    return text
