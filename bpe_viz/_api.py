@@ -14,10 +14,10 @@ from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.run import Run, history_of
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.text.corpus import Corpus
-from bpe_viz.core.tokenizer import Tokenizer, snapshot_of
+from bpe_viz.core.tokenizer import Tokenizer, corpus_of, snapshot_of
 from bpe_viz.formats import table
 from bpe_viz.formats.base import Hints
-from bpe_viz.project.exporting import store_export
+from bpe_viz.project.exporting import Request, export
 from bpe_viz.project.importing import open_tokenizer, with_base_opened
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.files import open_corpus
@@ -140,21 +140,28 @@ def train(
     return Run(history_of(words, settings, monitor), asked)
 
 
-def save(tokenizer: Tokenizer, path: str | PathLike[str], format: str | None = None) -> None:
-    """Write a tokenizer, atomically.
+def save(
+    tokenizer: Tokenizer,
+    path: str | PathLike[str],
+    format: str | None = None,
+    *,
+    force: bool = False,
+) -> None:
+    """Write a tokenizer, atomically, once the files have been shown to give the same ids.
 
     Args:
         tokenizer: From `Run.tokenizer` or `load`.
         path: The file, or for a format of several files the folder.
         format: A name that `--format` takes. Without it, the file's name decides.
+        force: Replace a file that is no tokenizer, or another program's tokenizer in a folder.
 
     >>> save(train("aaab").tokenizer(), "tokenizer.json")
     """
     if not isinstance(tokenizer, Tokenizer):
         raise BpeVizError("Only a tokenizer can be saved. From a run, take run.tokenizer().")
-    exported = table.export(snapshot_of(tokenizer), table.format_for(Path(path), format))
-    store_export(exported, Path(path))
-    _say(exported.caveats)
+    chosen = table.format_for(Path(path), format)
+    request = Request(Path(path), chosen, force, corpus=corpus_of(tokenizer))
+    _say(export(snapshot_of(tokenizer), request).caveats)
 
 
 def load(
@@ -171,10 +178,10 @@ def load(
             the Hub, `cl100k_base` or `o200k_base`.
         split: A built-in split, for a format that stores none.
         pattern: A split pattern, in place of `split`.
-        specials: Special tokens, for a format that stores none.
+        specials: More special tokens. New ones get the ids after the highest.
 
     >>> save(train("aaab").tokenizer(), "mine.tiktoken")
-    >>> load("mine.tiktoken", split="gpt2").encode("aab")
+    >>> load("mine.tiktoken").encode("aab")
     [256, 98]
     """
     spec = source if isinstance(source, str) else Path(source)

@@ -69,7 +69,7 @@ class TokenTable:
     @staticmethod
     def of(final: Snapshot) -> "TokenTable":
         vocabulary = final.vocabulary
-        ids = sorted([*final.model.tokens, *final.special_by_id])
+        ids = sorted({*final.model.tokens, *final.special_by_id})
         texts = [final.token(id) for id in ids]
         rounds = np.array([final.round_of(id) for id in ids], np.int64)
         counts = [0, *(vocabulary.model.counts or [0] * final.step)]

@@ -17,8 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     tokenizer = tokenizer_options.tokenizer_from(args)
     ids = parse_ids(corpus_options.text_from("-") if args.ids == ["-"] else " ".join(args.ids))
-    data = tokenizer.decode_bytes(ids)
-    if is_partial(data):
+    if is_partial(tokenizer.decode_bytes(ids)):
         say("Some of these bytes are no whole character; U+FFFD takes their place.")
-    sys.stdout.buffer.write(data.decode("utf-8", "replace").encode())
+    sys.stdout.buffer.write(tokenizer.decode(ids).encode())
     return 0

@@ -7,6 +7,7 @@ from typing import Any
 from bpe_viz.cli.terminal import progress, say
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.settings import CHOICES, NORMALIZERS, PRESETS, ROLES, Settings
+from bpe_viz.formats.base import Hints
 from bpe_viz.project.importing import with_base_opened
 
 # sentencepiece's split is nothing without its normalizer, and only training adds that.
@@ -99,8 +100,10 @@ def settings_from(args: Namespace, start: Settings | None = None) -> Settings:
         cleared["pattern"] = None
     settings = replace(start, **(cleared | given))
     _refuse_idle_flags(args, settings)
+    # A rank file stores no split, so that of a base may have to come from the flags.
+    hints = Hints.of(args.split, args.pattern, ()) if args.base else None
     with progress() as monitor:
-        settings, notices = with_base_opened(settings, monitor)
+        settings, notices = with_base_opened(settings, monitor, hints)
     say(*notices)
     return settings
 

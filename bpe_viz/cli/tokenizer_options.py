@@ -2,18 +2,20 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
+from bpe_viz.cli.corpus_options import text_from
 from bpe_viz.cli.settings_options import add_splitting
 from bpe_viz.cli.terminal import progress, say
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.settings import ROLES
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.tokenizer import Tokenizer
 from bpe_viz.formats import table
 from bpe_viz.formats.base import Format, Hints
-from bpe_viz.project.exporting import export_targets, store_export
+from bpe_viz.project.exporting import Request, export
 from bpe_viz.project.importing import Imported, open_tokenizer
-from bpe_viz.project.overwriting import refuse_overwriting
 
 TOKENIZER_HELP = "a file, a folder, hf:OWNER/NAME, a Hub address, cl100k_base or o200k_base"
 
@@ -27,10 +29,15 @@ def add_tokenizer(parser: ArgumentParser) -> None:
 def add_output(parser: ArgumentParser, required: bool) -> None:
     parser.add_argument("-o", "--output", metavar="OUT", required=required, help="where to write")
     parser.add_argument("--format", choices=table.FORMATS, help="default: told by OUT's name")
+    add = parser.add_argument
+    add("--force", action="store_true", help="replace files there that are not our own exports")
+    add("--add-bos", action="store_true", help="make the template put the bos token first")
+    add("--chat-template", metavar="FILE", help="a Jinja file that lays out a conversation")
 
 
 def imported_from(args: Namespace, spec: str, allow_encode_only: bool = False) -> Imported:
-    hints = Hints.of(args.split, args.pattern, args.specials or ())
+    roles = filter(None, (getattr(args, role, None) for role in ROLES))
+    hints = Hints.of(args.split, args.pattern, (*(args.specials or ()), *roles))
     with progress() as monitor:
         imported = open_tokenizer(spec, hints, monitor, allow_encode_only=allow_encode_only)
     say(*imported.notices)
@@ -55,9 +62,20 @@ def format_from(args: Namespace) -> Format:
     return table.format_for(Path(args.output), args.format)
 
 
-def write_output(args: Namespace, snapshot: Snapshot, inputs: Collection[Path]) -> None:
-    snapshot = snapshot.finished()
-    exported = table.export(snapshot, format_from(args))
-    refuse_overwriting(export_targets(exported, Path(args.output)), inputs)
-    store_export(exported, Path(args.output))
-    say(f"Wrote {args.output}: {snapshot.size:,} tokens.", *exported.caveats)
+def chat_template_from(args: Namespace) -> str | None:
+    if args.chat_template is None:
+        return None
+    if not (text := text_from(args.chat_template).replace("\r\n", "\n")).strip():
+        raise BpeVizError(f"The chat template {args.chat_template} is empty.")
+    return text
+
+
+def request_from(args: Namespace, inputs: Collection[Path]) -> Request:
+    chat_file = [Path(args.chat_template)] if args.chat_template else []
+    return Request(Path(args.output), format_from(args), args.force, (*inputs, *chat_file))
+
+
+def write_output(snapshot: Snapshot, request: Request) -> None:
+    with progress() as monitor:
+        exported = export(snapshot, replace(request, monitor=monitor))
+    say(f"Wrote {request.path}: {snapshot.finished().size:,} tokens.", *exported.caveats)

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
@@ -13,8 +14,9 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.run import history_of
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import escaped
+from bpe_viz.core.text.sample import sample_of
 from bpe_viz.core.unigram.history import PruneHistory, PruneRound
-from bpe_viz.project.overwriting import refuse_overwriting
+from bpe_viz.project.exporting import Request, keep_as_json, refuse_early, with_template
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -57,18 +59,32 @@ def _rounds_as_json(history: History | PruneHistory) -> Iterator[dict[str, objec
             yield _merge_as_json(history, number)
 
 
+def _export(final: Snapshot, request: Request) -> None:
+    try:
+        tokenizer_options.write_output(final, request)
+    except BpeVizError as error:
+        try:
+            kept = keep_as_json(final, request.path)
+        except BpeVizError:
+            raise error from None
+        raise BpeVizError(f"{error} The run is kept in {kept}, which `convert` opens.") from None
+
+
 def run(args: Namespace) -> int:
     settings = settings_options.settings_from(args)
     if args.output:
         tokenizer_options.format_from(args)  # a bad name should not wait for the training
-    elif args.format:
-        raise BpeVizError("--format needs -o, the file to write.")
+    for flag in () if args.output else ("format", "force", "add_bos", "chat_template"):
+        if getattr(args, flag):
+            raise BpeVizError(f"--{flag.replace('_', '-')} needs -o, the file to write.")
+    chat = tokenizer_options.chat_template_from(args)
     document = corpus_options.document_from(args, args.corpus)
     corpus, inputs = document.corpus()[0], (*document.files, *map(Path, args.corpus))
     if base := base_of(settings):
         inputs += base.files
-    if args.output:
-        refuse_overwriting([Path(args.output)], inputs)
+    request = tokenizer_options.request_from(args, inputs) if args.output else None
+    if request:
+        refuse_early(settings, request, args.add_bos)
     with progress() as monitor:
         words = words_of(corpus, settings, monitor)
     say(*words.notices)
@@ -79,8 +95,9 @@ def run(args: Namespace) -> int:
         f"{history.summary}. The vocabulary has {final.size:,} tokens; the corpus went "
         f"from {history.lengths[0]:,} to {history.lengths[-1]:,}."
     )
-    if args.output:
-        tokenizer_options.write_output(args, final, inputs)
+    if request:
+        final = with_template(final, args.add_bos, chat)
+        _export(final, replace(request, corpus=sample_of(words, corpus)))
     elif not args.steps:
         say("Nothing was saved. Add -o FILE to save the vocabulary, or --steps to see the rounds.")
     if args.steps:

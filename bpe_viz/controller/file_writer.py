@@ -22,7 +22,7 @@ class FileWriter:
     def __init__(self, workspace: Workspace, work: UserWork) -> None:
         self._workspace, self._work = workspace, work
 
-    def _inputs(self) -> set[Path]:
+    def inputs(self) -> set[Path]:
         files = {self._work.path} if self._work.path else set()
         for project in (self._work.project, self._workspace.capture()):
             files.update(project.document.files)
@@ -47,7 +47,7 @@ class FileWriter:
         `targets` are the files written, if not just `path`. `replacing` names inputs of which this
         is the new version.
         """
-        inputs = self._inputs().difference(replacing)
+        inputs = self.inputs().difference(replacing)
 
         def guarded(job: Job) -> T:
             refuse_overwriting(targets or [path], inputs)

@@ -13,7 +13,13 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.snapshot import as_snapshot
 from bpe_viz.formats.base import Hints
 from bpe_viz.project.downloads import Forbidden, NotFetched, is_offline
-from bpe_viz.project.importing import WELL_KNOWN, Imported, open_tokenizer, seems_cached
+from bpe_viz.project.importing import (
+    WELL_KNOWN,
+    Imported,
+    SplitNotKnown,
+    open_tokenizer,
+    seems_cached,
+)
 from bpe_viz.project.project_file import NamedTokenizer
 
 _JOB_PREFIX = "import "
@@ -38,7 +44,7 @@ class PendingDownload:
 class Importer(QObject):
     needs_consent = Signal(object)  # a PendingDownload
     opened = Signal(object)  # a path for the list of recent files
-    needs_split = Signal(object, object)  # what was opened, and its NamedTokenizer
+    needs_split = Signal(str, object)  # a tokenizer's name, and what opens it with `Hints`
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -50,7 +56,6 @@ class Importer(QObject):
         hints: Hints | None = None,
         *,
         show: bool = True,
-        replacing: NamedTokenizer | None = None,
         online: bool = False,
     ) -> None:
         """Without `show`, it only joins the comparison. Without `online`, a download waits."""
@@ -58,19 +63,21 @@ class Importer(QObject):
 
         def done(found: Imported) -> None:
             named = NamedTokenizer(found.name, found.tokenizer, found.remote, found.files)
-            entry = workspace.library.add(named, replacing)
+            entry = workspace.library.add(named)
             if show:
                 workspace.library.activate(entry)
-            change = "Change…", lambda: self.needs_split.emit(spec, entry)
             notices, action = list(found.notices), None
             if entry not in workspace.library.compared:
                 full = workspace.no_room_for(entry)
                 notices, action = [*notices, full.text], full.action
-            workspace.notify(" ".join(notices), change if found.split_assumed else action)
+            workspace.notify(" ".join(notices), action)
             if isinstance(spec, Path):
                 self.opened.emit(spec)
 
         def failed(error: BpeVizError) -> None:
+            if isinstance(error, SplitNotKnown):
+                self.needs_split.emit(error.name, partial(self.open, spec, show=show))
+                return
             if not isinstance(error, NotFetched):
                 workspace.jobs.failed.emit(error)
                 return
@@ -78,7 +85,7 @@ class Importer(QObject):
             if is_offline():
                 workspace.jobs.failed.emit(Forbidden(name))
             else:
-                start = partial(self.open, spec, hints, show=show, replacing=replacing, online=True)
+                start = partial(self.open, spec, hints, show=show, online=True)
                 self.needs_consent.emit(PendingDownload(name, error.host, start))
 
         def read(job: Job) -> Imported:

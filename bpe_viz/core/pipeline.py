@@ -67,6 +67,11 @@ class Pipeline:
         finder, spelled = self.specials.finder, self._normalizers[0].added_token
         return {on: (finder(False, on), finder(True, on, spelled)) for on in (False, True)}
 
+    def _loses_start(self, text: str) -> bool:
+        """A mark that is only for a text's start is left out once that start has been removed."""
+        early, late = self._normalizers
+        return late != late.after_a_special and early.drops_start(text)
+
     def parts(self, text: str, special: bool = True, located: bool = True) -> Iterator[Part]:
         """Unless they are to be `located`, their offsets are not worked out."""
 
@@ -82,7 +87,8 @@ class Pipeline:
             for left, right, token in in_normalized.cut(normalized):
                 part, later = normalized[left:right], Offsets()
                 if not token:
-                    part, later = changed(late.after_a_special if start or left else late, part)
+                    is_first = not (start or left or self._loses_start(text[:end]))
+                    part, later = changed(late if is_first else late.after_a_special, part)
                 if early.steps:
                     yield Part(part, token, start, offsets.then(Offsets.shifted(left)).then(later))
                 else:

@@ -11,6 +11,7 @@ from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Pair
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot, check_step
+from bpe_viz.core.text.sample import sample_of
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer import Tokenizer
 from bpe_viz.core.unigram.history import PruneHistory
@@ -103,7 +104,8 @@ class Run:
         258
         """
         final = Snapshot.final(self._history.vocabulary)
-        return Tokenizer((final if step is None else final.earlier(step)).finished())
+        snapshot = (final if step is None else final.earlier(step)).finished()
+        return Tokenizer(snapshot, sample_of(self._history.words))
 
 
 def history_of(

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import count
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bpe_viz.core import kernels
 from bpe_viz.core.arrays import Array
@@ -16,6 +16,10 @@ from bpe_viz.core.model import Model
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Merge
 from bpe_viz.core.pipeline import Pipeline
+from bpe_viz.core.spelling import to_gpt2
+from bpe_viz.core.template import Template
+from bpe_viz.core.text.charsmap import SentencePieceNormalizer
+from bpe_viz.core.text.decoders import NamedToken
 from bpe_viz.core.text.marks import is_harmless
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.specials import Special, SpecialTokens
@@ -57,7 +61,8 @@ class Snapshot(BaseTokenizer):
         if self.is_final and not self.model.inherited:
             return self
         model = self.model.until(self.step)
-        return Snapshot.final(replace(self.vocabulary, model=model, specials=self.specials))
+        changes: dict[str, Any] = {"specials": self.specials, "template": self.template}
+        return Snapshot.final(replace(self.vocabulary, model=model, **changes))
 
     def flattened(self) -> "Snapshot":
         """The same tokenizer, with the merges that it inherited listed before its own."""
@@ -66,7 +71,7 @@ class Snapshot(BaseTokenizer):
     def finished(self) -> "Snapshot":
         """As it is handed out: flattened, and filled up with reserved special tokens."""
         if not (reserved := self.reserved):
-            return self.flattened()
+            return self.flattened() if self.template == self.vocabulary.template else self.alone()
         vocabulary = self.alone().vocabulary
         return Snapshot.final(replace(vocabulary, specials=(*vocabulary.specials, *reserved)))
 
@@ -81,7 +86,12 @@ class Snapshot(BaseTokenizer):
         names = (f"<|reserved_{number}|>" for number in count())
         free = (name for name in names if name not in taken)
         ids = range(first, first + -first % settings.pad_to)
-        return tuple(Special(name, id) for id, name in zip(ids, free, strict=False))
+        # sentencepiece cannot look for a token in text unless that was part of the training.
+        steps = self.vocabulary.normalizer.steps
+        matched = not any(isinstance(step, SentencePieceNormalizer) for step in steps)
+        return tuple(
+            Special(name, id, matched=matched) for id, name in zip(ids, free, strict=False)
+        )
 
     @property
     def model(self) -> Model:
@@ -116,6 +126,17 @@ class Snapshot(BaseTokenizer):
         return tuple(self.special_by_id.values())
 
     @cached_property
+    def template(self) -> Template:
+        """With the ids that its tokens have at this step."""
+        template = self.vocabulary.template
+        now = {self.lasting_id(id): id for id in self.special_by_id}
+        sides = template.before, template.after
+        before, after = (tuple(now.get(id, id) for id in side) for side in sides)
+        if (before, after) == sides:
+            return template
+        return replace(template, before=before, after=after, post_processor=None)
+
+    @cached_property
     def _special_stage(self) -> SpecialTokens:
         return SpecialTokens(self.specials)
 
@@ -132,15 +153,22 @@ class Snapshot(BaseTokenizer):
 
     @property
     def size(self) -> int:
-        return len(self.model.unmerged) + self.merged_count + len(self.vocabulary.specials)
+        return len(self.model.unmerged) + self.merged_count + self._specials_outside_the_model
+
+    @cached_property
+    def _specials_outside_the_model(self) -> int:
+        return sum(not self.has(id) for id in self.special_by_id)
 
     def has(self, id: int) -> bool:
-        """Whether this is an ordinary token that exists by now."""
+        """Whether this is a token of the model that exists by now."""
         return self.model.has(id, self.step)
 
     def ordinary(self) -> dict[int, bytes]:
         """All but the special tokens, by rising id."""
-        return self.model.tokens_at(self.step)
+        tokens = self.model.tokens_at(self.step)
+        for id in self.special_by_id:
+            tokens.pop(id, None)
+        return tokens
 
     def token(self, id: int) -> bytes:
         if id in self.special_by_id:
@@ -239,7 +267,20 @@ class Snapshot(BaseTokenizer):
             *(-1 if id in self.special_by_id else id for id in (left, right))
         )
 
-    def decode(self, ids: Iterable[int]) -> bytes:
+    def _named(self, id: int) -> NamedToken:
+        data, special = self.token(id), self.special_by_id.get(id)
+        if special and special.late:  # tokenizers keeps such a token as it is looked for
+            data = self.vocabulary.normalizer.only(late=False).added_token(special.text).encode()
+        name = to_gpt2(data) if self.model.alphabet.is_bytes else data.decode()
+        if special and special.unknown:
+            return NamedToken(name, "unknown")
+        if special and not special.matched:
+            return NamedToken(name, "control")
+        return NamedToken(name, "byte" if id in self.model.fallback_bytes else "text")
+
+    def decode(self, ids: Iterable[int], as_text: bool = False) -> bytes:
+        if decoder := self.vocabulary.decoder:
+            return decoder.decode(list(map(cache(self._named), ids)), as_text)
         model, normalizer = self.model, self.vocabulary.normalizer
         parts, last, unknown = [], None, normalizer.decoded_unknown
         for id in ids:

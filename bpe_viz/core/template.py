@@ -15,6 +15,9 @@ class Template:
     post_processor: Mapping[str, Any] | None = None
     roles: Mapping[str, str] = field(default_factory=dict)  # such as "eos": "</s>"
     chat: str | None = None  # Jinja source. It is kept, and never run
+    other_chats: Mapping[str, str] = field(default_factory=dict)  # by name, such as "tool_use"
+    # What tokenizer_config.json says beyond the tokenizer itself, such as `model_max_length`.
+    config: Mapping[str, Any] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return self != Template()

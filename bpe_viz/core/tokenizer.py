@@ -1,6 +1,6 @@
 """The public face of a tokenizer: text to ids and back, at any step of a vocabulary."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from bpe_viz.core.display import Display
 from bpe_viz.core.encoding import Encoding
@@ -18,8 +18,8 @@ class Tokenizer:
     >>> tokenizer = train("aaabdaaabac", Settings(merges=3, specials=["<s>"])).tokenizer()
     """
 
-    def __init__(self, inner: Snapshot | ExternalTokenizer) -> None:
-        self._inner = inner
+    def __init__(self, inner: Snapshot | ExternalTokenizer, corpus: Sequence[str] = ()) -> None:
+        self._inner, self._corpus = inner, corpus
 
     def __repr__(self) -> str:
         detail = "encode-only" if self._inner.limitation else f"{self.step:,} merges"
@@ -63,7 +63,7 @@ class Tokenizer:
         >>> tokenizer.at_step(1).merges
         [(b'a', b'a')]
         """
-        return Tokenizer(self._exact("it has no steps").earlier(step))
+        return Tokenizer(self._exact("it has no steps").earlier(step), self._corpus)
 
     def token(self, id: int) -> bytes:
         """A token's bytes, with an end-of-word marker spelled as its text.
@@ -121,7 +121,7 @@ class Tokenizer:
         pipeline = snapshot.longest_match if longest_match else snapshot.pipeline
         found = pipeline.encode(checked_text(text), special)
         if template:
-            added, end = snapshot.vocabulary.template, len(text)
+            added, end = snapshot.template, len(text)
             before, after = [(0, 0)] * len(added.before), [(end, end)] * len(added.after)
             found = Encoding(added.around(found.ids), [*before, *found.spans, *after])
         tokens = {id: snapshot.token(id) for id in set(found.ids)}
@@ -148,7 +148,7 @@ class Tokenizer:
         >>> tokenizer.decode([258, 99])
         'aaabc'
         """
-        return self.decode_bytes(ids).decode("utf-8", "replace")
+        return self._inner.decode(ids, as_text=True).decode("utf-8", "replace")
 
     def decode_bytes(self, ids: Iterable[int]) -> bytes:
         r"""The bytes of some ids, whether or not they form whole characters.
@@ -187,7 +187,7 @@ def ids_of(
         ids = snapshot.longest_match.encode_ids(text, special)
     else:
         ids = snapshot.encode_ids(text, special, monitor)
-    return snapshot.vocabulary.template.around(ids) if template else ids
+    return snapshot.template.around(ids) if template else ids
 
 
 def has_spans(tokenizer: Tokenizer) -> bool:
@@ -198,3 +198,8 @@ def has_spans(tokenizer: Tokenizer) -> bool:
 def snapshot_of(tokenizer: Tokenizer) -> Snapshot:
     """Internal: what stands behind the public face."""
     return tokenizer._exact("it cannot be saved or converted")
+
+
+def corpus_of(tokenizer: Tokenizer) -> Sequence[str]:
+    """Internal: some of the words that it was trained on, to try an export with."""
+    return tokenizer._corpus

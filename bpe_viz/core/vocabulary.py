@@ -7,6 +7,7 @@ from bpe_viz.core.model import Model
 from bpe_viz.core.pairs import Merge
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.template import Template
+from bpe_viz.core.text.decoders import Decoder
 from bpe_viz.core.text.normalizing import Normalizers
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import Splitter
@@ -14,11 +15,13 @@ from bpe_viz.core.text.splitting import Splitter
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Vocabulary:
+    # One of these may be a token of the model too, which can then make it from ordinary text.
     specials: tuple[Special, ...] = ()
     normalizer: Normalizers = field(default_factory=Normalizers)
     splitter: Splitter
     model: Model
     template: Template = field(default_factory=Template)
+    decoder: Decoder | None = None  # without one, decoding undoes what the stages did
     # Ours number their specials right after the last merge, at every step.
     specials_follow: bool = False
     settings: Settings | None = None  # that trained it

@@ -1,11 +1,11 @@
 """What every tokenizer format provides, and what it is given."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import regex
 
@@ -15,15 +15,17 @@ from bpe_viz.core.features import Feature
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.settings import Settings, splitter_of
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.vocabulary import Vocabulary
-from bpe_viz.formats.config import CONFIG_FILES, Config, parse_config
+from bpe_viz.formats import companion
+from bpe_viz.formats.config import CONFIG_FILES, MODEL, OTHER_CHATS, Config, parse_config
+from bpe_viz.formats.fields import take
+from bpe_viz.formats.native_stages import split_from_json
+from bpe_viz.formats.proof import Encode
 from bpe_viz.reading.decoding import read_text, text_with_lf
 from bpe_viz.reading.literals import parse_json
 from bpe_viz.reading.source import Source
 
-ASSUMED_SPLIT = "The file stores no split pattern, so GPT-2's was assumed."
 # Protobuf: a piece and its length, then its text and that one's length.
 _FIRST_PIECE = regex.compile(rb"\n[\x03-\x7f]\n[\x01-\x7f]")
 _AFTER_PIECE_TEXT = (b"\x15", b"\x18")  # the tags of a score and of a type
@@ -32,25 +34,19 @@ _JSON_OBJECT = regex.compile(
 )
 
 
-class CannotExport(BpeVizError):
-    """This format cannot hold this tokenizer."""
-
-
-class NotReproducible(BpeVizError):
-    """A sound tokenizer.json that our encoder cannot follow exactly."""
-
-
 @dataclass(frozen=True)
 class Hints:
     """What the user supplies for formats that do not store it."""
 
     splitter: Splitter | None = None
     specials: tuple[str, ...] = ()
+    pattern: str | None = None  # as it was given, if the split is no built-in one
 
     @staticmethod
     def of(split: str | None, pattern: str | None, specials: Sequence[str]) -> "Hints":
         checked = Settings(split=split or "gpt2", pattern=pattern, specials=specials)
-        return Hints(splitter_of(checked) if split or pattern else None, tuple(checked.specials))
+        splitter = splitter_of(checked) if split or pattern else None
+        return Hints(splitter, tuple(checked.specials), pattern)
 
 
 @dataclass
@@ -62,10 +58,11 @@ class TokenizerFile:
     hints: Hints = field(default_factory=Hints)
     monitor: Monitor = field(default_factory=Monitor)
     notices: list[str] = field(default_factory=list)
-    split_assumed: bool = False
     is_binary: bool = False  # then `text` is its bytes, read as Latin-1
-    companions: list[Path] = field(default_factory=list)  # other files that were read with it
+    neighbours: list[Path] = field(default_factory=list)  # other files that were read with it
     config: Config = field(default_factory=Config)
+    stands_for_folder: bool = False  # so the folder's settings and class decide the ids
+    companion: dict[str, Any] | None = None  # once it has been found beside an export of ours
 
     @staticmethod
     def if_binary(data: bytes, path: Path) -> "TokenizerFile | None":
@@ -92,38 +89,38 @@ class TokenizerFile:
         """Unlike `splitlines`, this leaves U+2028 and its like inside tokens."""
         return text_with_lf(self.text).split("\n")
 
-    def companion(self, path: Path) -> "TokenizerFile":
-        self.companions.append(path)
+    @property
+    def data(self) -> bytes:
+        return self.text.encode("latin-1" if self.is_binary else "utf-8")
+
+    def neighbour(self, path: Path) -> "TokenizerFile":
+        self.neighbours.append(path)
         return TokenizerFile(read_text(Source.of(path, limits.STORED_FILE))[0], path)
 
     def read_config(self, folder: Path) -> None:
-        paths = {name: file_among(folder, [name]) for name in CONFIG_FILES}
-        texts = {name: self.companion(path).text for name, path in paths.items() if path}
+        paths = {name: file_among(folder, [name]) for name in (*CONFIG_FILES, MODEL)}
+        paths |= {f"{OTHER_CHATS}/{path.name}": path for path in other_chat_files(folder)}
+        texts = {name: self.neighbour(path).text for name, path in paths.items() if path}
         self.config = parse_config(texts)
 
-    def splitter(self) -> Splitter:
-        """For a format that stores none."""
-        if self.hints.splitter is None:
-            self.notices.append(ASSUMED_SPLIT)
-            self.split_assumed = True
-        return self.hints.splitter or Splitter.of("gpt2")
+    def read_companion(self, *files: "TokenizerFile") -> None:
+        """`files` are what an export wrote, if that is more than this one file."""
+        first = files[0] if files else self
+        if first.path is None or not (path := Path(f"{first.path}{companion.ENDING}")).is_file():
+            return
+        try:
+            document = self.neighbour(path).document
+            take(document, "sha256", str)
+        except BpeVizError as error:
+            raise BpeVizError(f"The {path.name} beside it is damaged. {error}") from None
+        companion.check(document, path.name, [file.data for file in files or [self]])
+        self.companion = document
 
-    def ignore_hints(self) -> None:
-        if self.hints != Hints():
-            self.notices.append(
-                "It stores its own split and special tokens, so those given were not used."
-            )
-
-    def with_hinted_specials(self, vocabulary: Vocabulary) -> Vocabulary:
-        """Add the special tokens that the user named, after the highest id."""
-        specials = list(vocabulary.specials)
-        listed = [*specials, *(token for token in self.config.added if token.id >= 0)]
-        id = max([*vocabulary.tokens, *(special.id for special in listed)], default=-1)
-        for text in self.hints.specials:
-            if all(special.text != text for special in [*listed, *specials]):
-                id += 1
-                specials.append(Special(text, id))
-        return replace(vocabulary, specials=tuple(specials))
+    def splitter(self) -> Splitter | None:
+        """For a format that stores none: the split that the user or the companion gives."""
+        if self.hints.splitter or not self.companion:
+            return self.hints.splitter
+        return split_from_json(self.companion, "split")
 
 
 class Match(IntEnum):
@@ -138,6 +135,29 @@ class Export:
     loader: str  # Python that loads it, with PATH in place of the path
     caveats: tuple[str, ...] = ()
     beside: Mapping[str, str] = field(default_factory=dict)  # by what a single file's name gains
+    lacking: Mapping[str, Any] | None = None  # what goes into a companion file, if it has one
+    excused: tuple[str, ...] = ()  # tokens that its library must treat otherwise in a text
+
+    def on_disk(self, path: Path) -> dict[Path, bytes]:
+        """Each file's place and content, when the export goes to this file or folder."""
+        files = {path / name: content for name, content in self.files.items()}
+        files |= {Path(f"{path}{ending}"): text for ending, text in self.beside.items()}
+        return {at: data.encode() if isinstance(data, str) else data for at, data in files.items()}
+
+    def loader_for(self, path: Path | str) -> str:
+        return self.loader.replace("PATH", repr(str(path)))
+
+
+class Library(NamedTuple):
+    name: str
+    opened: Callable[[Export, Path], Encode]
+
+
+def run_loader(exported: Export, path: Path) -> Any:
+    """Run the very lines that users are given, and return the tokenizer that they make."""
+    scope: dict[str, Any] = {"text": ""}
+    exec(exported.loader_for(path), scope)
+    return scope["tokenizer"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,6 +169,7 @@ class Reader:
     owns_suffix: bool = False  # no corpus would have it
     recognise: Callable[[TokenizerFile], Match]
     read: Callable[[TokenizerFile], Vocabulary]
+    stores_split: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,14 +180,10 @@ class Format(Reader):
     purpose: str
     holds: frozenset[Feature]  # `write` is never given a tokenizer with any other
     refusals: Mapping[Feature, str] = field(default_factory=dict)  # where the usual would mislead
-    keeps_template: bool = False
-    keeps_chat: bool = False
     write: Callable[[Snapshot], Export]
-
-
-def left_out(snapshot: Snapshot) -> tuple[str, ...]:
-    missing = "the split pattern" + (" and the special tokens" if snapshot.specials else "")
-    return (f"This format leaves out {missing}: supply that when you load it.",)
+    is_folder: bool = False
+    opens_again: bool = True
+    library: "Library | None" = None  # in which an export is tried before it is handed out
 
 
 def python_literal(value: object) -> str:
@@ -178,3 +195,7 @@ def file_among(folder: Path, names: Iterable[str]) -> Path | None:
     """The first of these that the folder has, in any case."""
     present = {file.name.lower(): file for file in folder.glob("*")}
     return next((present[name] for name in names if name in present), None)
+
+
+def other_chat_files(folder: Path) -> list[Path]:
+    return sorted((folder / OTHER_CHATS).glob("*.jinja"))

@@ -2,6 +2,7 @@
 
 import regex
 
+from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
 from bpe_viz.core.model import check_size
 from bpe_viz.core.settings import BERT_SPECIALS
@@ -14,11 +15,16 @@ from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wordpiece.model import WordPieceModel
-from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile, python_literal
-from bpe_viz.formats.huggingface import COMPILE
+from bpe_viz.formats import companion
+from bpe_viz.formats.base import Export, Format, Match, TokenizerFile, python_literal
+from bpe_viz.formats.errors import CannotExport
+from bpe_viz.formats.huggingface import COMPILE, TOKENIZERS
+from bpe_viz.formats.huggingface_decoders import decoder_of
+from bpe_viz.formats.model_classes import BERT
 from bpe_viz.formats.naming import ids_by_name
 
 _UNKNOWN_LINE = regex.compile(r"(?<![^\r\n])\[UNK\][ \t]*(?![^\r\n])")
+_SPACE_AT_END = regex.compile(r"(?r)\s+\Z")
 _LOADER = """\
 import pathlib
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
@@ -33,31 +39,59 @@ tokenizer.add_special_tokens({specials})
 
 
 def recognise(file: TokenizerFile) -> Match:
+    if file.name == FORMAT.filename and file.config.is_for_transformers and not file.is_json:
+        return Match.SURE  # whatever its unknown token is called
     start = file.text[:20_000]
     if file.is_json or not _UNKNOWN_LINE.search(file.text):
         return Match.NO
     return Match.POSSIBLE if regex.search(r"\S \S", start) else Match.SURE
 
 
-def read(file: TokenizerFile) -> Vocabulary:
+def ids_of(file: TokenizerFile) -> dict[str, int]:
     lines = file.lines()
     check_size(len(lines), 0)
-    ids = {token: id for id, line in enumerate(lines) if (token := line.rstrip(" \t"))}
-    specials = [Special(text, ids[text], text == "[UNK]") for text in BERT_SPECIALS if text in ids]
-    tokens = {id: strict_utf8(text) for text, id in ids.items() if text not in BERT_SPECIALS}
-    uncased = not any(regex.search(rb"^[^\[]*[A-Z]", token) for token in tokens.values())
-    if "do_lower_case" not in file.config.flags:
-        file.notices.append(
-            f"The file stores no normalizer. By its tokens it is {'un' if uncased else ''}cased."
-        )
-    vocabulary = Vocabulary(
-        specials=tuple(sorted(specials, key=lambda special: special.id)),
-        normalizer=Normalizers((BertNormalizer(strip_accents=uncased, lowercase=uncased),)),
-        splitter=file.hints.splitter or Splitter.of("bert"),
-        model=WordPieceModel(tokens=tokens),
-        template=bert_template(ids),
+    lines = lines if lines[-1] else lines[:-1]
+    return {
+        _SPACE_AT_END.sub("", line) if line[-1:].isspace() else line: id
+        for id, line in enumerate(lines)
+    }
+
+
+def _normalizer(file: TokenizerFile, words: list[str]) -> BertNormalizer:
+    """A vocabulary has capitals, or accents, only if its normalizer leaves them alone."""
+    text, config = " ".join(word for word in words if word[0] not in "[<"), file.config
+    lowercase = config.flag("do_lower_case", text == text.lower())
+    strips_accents = lowercase
+    if "do_lower_case" not in config.options:
+        strips_accents = lowercase and BertNormalizer(False, False).normalized(text) == text
+        case = "lower-cased" if lowercase else "not lower-cased"
+        file.notices.append(f"As its tokens show, text is {case}.")
+    return BertNormalizer(
+        chinese=config.flag("tokenize_chinese_chars", True),
+        strip_accents=config.flag("strip_accents", strips_accents),
+        lowercase=lowercase,
     )
-    return file.with_hinted_specials(vocabulary)
+
+
+def read(file: TokenizerFile) -> Vocabulary:
+    file.read_companion()
+    ids = {text: id for text, id in ids_of(file).items() if text}
+    model = WordPieceModel(tokens={id: strict_utf8(text) for text, id in ids.items()})
+    splitter = file.splitter() or Splitter.of("bert")
+    if file.companion:
+        return Vocabulary(splitter=splitter, model=model)
+    unknown = file.config.roles(BERT.roles).get("unk", BERT.roles["unk"]).content
+    if unknown not in ids:
+        raise BpeVizError(f"It has no unknown token {unknown}.")
+    named = sorted({*BERT_SPECIALS, unknown}.intersection(ids), key=ids.__getitem__)
+    return Vocabulary(
+        specials=tuple(Special(text, ids[text], text == unknown) for text in named),
+        normalizer=Normalizers((_normalizer(file, list(ids)),)),
+        splitter=splitter,
+        model=model,
+        template=bert_template(ids),
+        decoder=decoder_of({"type": "WordPiece", "prefix": "##", "cleanup": True}),
+    )
 
 
 def _normalizer_source(vocabulary: Vocabulary) -> str:
@@ -89,8 +123,8 @@ def write(snapshot: Snapshot) -> Export:
         split=splits[str(vocabulary.splitter.name)],
         specials=python_literal([special.text for special in snapshot.specials if special.matched]),
     )
-    caveat = "This format leaves out the normalizer and the split: supply those when you load it."
-    return Export({"": "".join(f"{line}\n" for line in lines)}, loader + COMPILE, (caveat,))
+    text = "".join(f"{line}\n" for line in lines)
+    return Export({"": text}, loader + COMPILE, lacking=companion.stages_of(snapshot))
 
 
 FORMAT = Format(
@@ -100,6 +134,8 @@ FORMAT = Format(
     filename="vocab.txt",
     holds=frozenset({Feature.CHARACTERS, Feature.WORDPIECE, Feature.NORMALIZER}),
     refusals={Feature.BYTES: "It holds WordPiece only, and this is BPE."},
+    stores_split=False,
+    library=TOKENIZERS,
     write=write,
     recognise=recognise,
     read=read,

@@ -6,12 +6,11 @@ import regex
 
 from bpe_viz.core.spelling import GPT2_BYTE_ORDER, to_gpt2
 from bpe_viz.core.template import Template
-from bpe_viz.core.text.normalizers import Lowercase, Replace, UnicodeForm
+from bpe_viz.core.text.normalizers import ClipCleaning
 from bpe_viz.core.text.normalizing import Normalizers
 from bpe_viz.core.text.splitting import SplitRule, Splitter
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.formats.base import TokenizerFile
-from bpe_viz.formats.patterns import FINAL_SIGMA
 
 MARKER = "</w>"
 START, END = "<|startoftext|>", "<|endoftext|>"
@@ -32,21 +31,13 @@ def numbered(pairs: list[tuple[str, str]]) -> dict[str, int]:
 
 def with_stages(vocabulary: Vocabulary, file: TokenizerFile) -> Vocabulary:
     """Everything that CLIP keeps in code and not in its files."""
-    file.notices.append(
-        "It was read as CLIP's: text is lower-cased and its whitespace cleaned. CLIP's own code "
-        "also repairs text with ftfy and unescapes HTML, which is not done here."
-    )
-    steps = (
-        UnicodeForm("NFC"),
-        Replace(r"[\s\x1c-\x1f]+", " ", is_regex=True),
-        Replace(FINAL_SIGMA, "ς", is_regex=True),  # CLIP lower-cases with Python's `str.lower`
-        Lowercase(),
-    )
     ids = {special.text: special.id for special in vocabulary.specials}
     return replace(
         vocabulary,
-        specials=tuple(replace(special, late=True) for special in vocabulary.specials),
-        normalizer=Normalizers(steps),
+        specials=tuple(
+            replace(special, matched=True, late=True) for special in vocabulary.specials
+        ),
+        normalizer=Normalizers((ClipCleaning(),)),
         splitter=file.hints.splitter or Splitter((SplitRule(_PATTERN, keeps_gaps=False),)),
         template=Template(
             before=(ids[START],), after=(ids[END],), roles={"bos": START, "eos": END}

@@ -68,7 +68,7 @@ class EncodeOnlyTokenizer(ExternalTokenizer):
     def encode_in_template(self, text: str, special: bool) -> list[int]:
         return self._ids(text, special, template=True)
 
-    def decode(self, ids: Iterable[int]) -> bytes:
+    def decode(self, ids: Iterable[int], as_text: bool = False) -> bytes:
         listed = list(ids)
         for id in listed:
             self.token(id)  # the library would skip an id that it does not have

@@ -1,6 +1,7 @@
 """vocab.json and merges.txt, as GPT-2 was published."""
 
 from dataclasses import replace
+from itertools import chain
 
 import regex
 
@@ -13,14 +14,15 @@ from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import GPT2_BYTE_ORDER, from_gpt2, to_gpt2
 from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.core.text.normalizers import Metaspace
-from bpe_viz.core.text.normalizing import Normalizers
+from bpe_viz.core.text.normalizing import Normalizers, PrefixSpace
 from bpe_viz.core.text.specials import Special
-from bpe_viz.core.text.splitting import KNOWN_PATTERNS, SPACE_MARK, SplitRule, Splitter
+from bpe_viz.core.text.splitting import SPACE_MARK, Splitter
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import shortened
-from bpe_viz.formats import base, clip
-from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
-from bpe_viz.formats.huggingface import COMPILE
+from bpe_viz.formats import base, clip, companion
+from bpe_viz.formats.base import Export, Format, Match, TokenizerFile
+from bpe_viz.formats.errors import CannotExport, NeedsSplit
+from bpe_viz.formats.huggingface import COMPILE, TOKENIZERS
 from bpe_viz.formats.long_text import json_file, text_file
 from bpe_viz.formats.merge_files import (
     CODES_MARKER,
@@ -35,6 +37,7 @@ from bpe_viz.formats.naming import checked_ids, ids_by_name, merges_by_id, named
 from bpe_viz.formats.patterns import portable
 
 _LOOKS_SPECIAL = regex.compile(r"<.+>|\[.+\]")
+_MOST_UNMADE = 100
 _UNKNOWN_NAMES = ("<unk>", "[UNK]", "<UNK>")
 # A byte that starts a character, before one that cannot go on with it.
 _IMPOSSIBLE_UTF8 = regex.compile(rb"[\xc2-\xf4][^\x80-\xbf]|[\x00-\x7f][\x80-\xbf]")
@@ -59,7 +62,8 @@ def write(snapshot: Snapshot) -> Export:
         raise CannotExport("It cannot name the token that stands for missing bytes.")
     pattern = portable(rule.pattern)
     names = {id: to_gpt2(data) for id, data in snapshot.ordinary().items()}
-    ids = ids_by_name(names | {special.id: special.text for special in snapshot.specials})
+    names |= {special.id: special.text for special in snapshot.specials}
+    ids = ids_by_name(names)
     lines = [f"{left} {right}\n" for left, right in named_merges(snapshot, names)]
     if any(line.startswith("#version") for line in lines):
         raise CannotExport(
@@ -74,8 +78,7 @@ def write(snapshot: Snapshot) -> Export:
         "vocab.json": json_file(ids, snapshot, ensure_ascii=True),
         "merges.txt": text_file(["#version: 0.2\n", *lines], snapshot),
     }
-    caveat = "This format leaves out the split pattern, and which tokens are special."
-    return Export(files, loader + COMPILE, (caveat,))
+    return Export(files, loader + COMPILE, lacking=companion.stages_of(snapshot))
 
 
 def recognise(file: TokenizerFile) -> Match:
@@ -88,22 +91,31 @@ def recognise(file: TokenizerFile) -> Match:
     return match if match and not are_codes(file) else Match.NO
 
 
-def read(file: TokenizerFile) -> Vocabulary:
-    """From either of the two files."""
+def parts_of(file: TokenizerFile) -> tuple[list[tuple[str, str]], dict[str, int]]:
+    """Read the merges and the ids, starting from either of the two files."""
     if clip.is_merge_list(file):
         pairs = merge_lines(["", *file.lines()[1 : clip.MERGES + 1]])
-        return _from_parts(pairs, clip.numbered(pairs), file)
-    if not file.is_json:
-        pairs, vocab = merge_lines(file.lines()), partner_of(file, MERGES_NAMES, VOCAB_NAMES)
-        ids = _by_token(file.companion(vocab).document) if vocab else _numbered(pairs, file)
-        return _from_parts(pairs, ids, file)
-    ids = _by_token(file.document)
-    if not isinstance(ids, dict) or any(type(id) is not int for id in ids.values()):
-        raise BpeVizError("It is JSON, but no tokenizer.")
-    merges = partner_of(file, VOCAB_NAMES, MERGES_NAMES)
-    if merges is None:
-        raise BpeVizError("It lists tokens, but the merges.txt that belongs beside it is missing.")
-    return _from_parts(merge_lines(file.companion(merges).lines()), ids, file)
+        return pairs, clip.numbered(pairs)
+    if file.is_json:
+        ids = _by_token(file.document)
+        if not isinstance(ids, dict) or any(type(id) is not int for id in ids.values()):
+            raise BpeVizError("It is JSON, but no tokenizer.")
+        if not (path := partner_of(file, VOCAB_NAMES, MERGES_NAMES)):
+            raise BpeVizError(
+                "It lists tokens, but the merges.txt that belongs beside it is missing."
+            )
+        merges, vocab = file.neighbour(path), file
+    elif path := partner_of(file, MERGES_NAMES, VOCAB_NAMES):
+        merges, vocab = file, file.neighbour(path)
+    else:
+        file.read_companion()  # an export of ours that has lost its vocab.json
+        pairs = merge_lines(file.lines())
+        return pairs, _numbered(pairs, file)
+    file.read_companion(merges, vocab)
+    pairs, ids = merge_lines(merges.lines()), checked_ids(_by_token(vocab.document))
+    if not file.companion:
+        _check_complete(pairs, ids)
+    return pairs, ids
 
 
 def _by_token(vocab: object) -> object:
@@ -117,7 +129,7 @@ def _by_token(vocab: object) -> object:
     return {name: int(id) for id, name in vocab.items()}
 
 
-def _numbered(pairs: list[tuple[str, str]], file: TokenizerFile) -> object:
+def _numbered(pairs: list[tuple[str, str]], file: TokenizerFile) -> dict[str, int]:
     file.notices.append(
         "No vocab.json lies beside it, so ids are numbered as GPT-2's: bytes, then merges."
     )
@@ -139,34 +151,27 @@ def _are_characters(ids: dict[str, int], pairs: list[tuple[str, str]]) -> bool:
     )
 
 
-def _from_parts(pairs: list[tuple[str, str]], vocab: object, file: TokenizerFile) -> Vocabulary:
-    ids = checked_ids(vocab)
+def read(file: TokenizerFile) -> Vocabulary:
+    pairs, ids = parts_of(file)
     merges = merges_by_id(pairs, ids)
+    merged = set(chain.from_iterable(merges))
     made = {merge[2] for merge in merges}
-    unmerged = {name for name, id in ids.items() if id not in made}
-    finals = {name for name in unmerged if name[1:] == CODES_MARKER}
-    symbols = finals | {name for name in unmerged if len(name) <= 1}
-    if any(name in unmerged and name not in symbols for pair in pairs for name in pair):
-        raise BpeVizError("A merge uses a token that no merge makes: merges.txt is incomplete.")
-    in_characters = _are_characters(ids, pairs) or (bool(finals) and "Ġ" not in ids)
-    is_clip = bool(finals) and not in_characters and {clip.START, clip.END} <= unmerged
-    named = {*file.hints.specials, *file.config.token_texts}
-    if is_clip:
-        named |= {clip.START, clip.END}
-
+    unmade = {name for name, id in ids.items() if id not in made}
+    finals = {name for name in unmade if name[1:] == CODES_MARKER and not file.companion}
+    in_characters = not file.companion and (
+        _are_characters(ids, pairs) or (bool(finals) and "Ġ" not in ids)
+    )
     tokens, specials = {}, []
     for name, id in sorted(ids.items(), key=lambda item: item[1]):
         data = strict_utf8(name) if in_characters else from_gpt2(name)
-        is_spare = name in unmerged and (name not in symbols or data is None)
-        if is_spare and (name in named or _LOOKS_SPECIAL.fullmatch(name)):
-            specials.append(Special(name, id))
+        is_spare = id not in merged and name not in finals
+        if is_spare and (data is None or (_LOOKS_SPECIAL.fullmatch(name) and not file.companion)):
+            # The files do not say which tokens are special, but this one is in GPT-2's own code.
+            specials.append(Special(name, id, matched=name == clip.END))
         elif data is None:
             raise BpeVizError(f"The token {shortened(name)!r} is not in GPT-2's byte spelling.")
         else:
             tokens[id] = data
-    _check_complete(tokens, made | {ids[name] for name in finals})
-    if guessed := [special.text for special in specials if special.text not in named]:
-        file.notices.append(f"Taken as special tokens: {shortened(', '.join(guessed), 120)}.")
     ends = {ids[name] for name in finals}
     for _, right, id in merges if finals else ():
         if right in ends:
@@ -174,50 +179,51 @@ def _from_parts(pairs: list[tuple[str, str]], vocab: object, file: TokenizerFile
     alphabet = Alphabet(
         "chars" if in_characters else "bytes", CODES_MARKER if finals else None, bool(finals)
     )
-    model = BpeModel(tokens=tokens, merges=merges, alphabet=alphabet, word_ends=frozenset(ends))
-    vocabulary = Vocabulary(specials=tuple(specials), splitter=Splitter.of("gpt2"), model=model)
-    if is_clip:
-        vocabulary = clip.with_stages(vocabulary, file)
-    elif in_characters:
-        vocabulary = _with_character_stages(vocabulary, file)
-    else:
-        vocabulary = replace(vocabulary, splitter=file.splitter())
-    return file.with_hinted_specials(vocabulary)
+    vocabulary = Vocabulary(
+        specials=tuple(specials),
+        normalizer=Normalizers((PrefixSpace(),) * file.config.flag("add_prefix_space", False)),
+        splitter=file.splitter() or Splitter.of("gpt2"),
+        model=BpeModel(tokens=tokens, merges=merges, alphabet=alphabet, word_ends=frozenset(ends)),
+    )
+    if in_characters:
+        return _with_character_stages(vocabulary, file)
+    is_clip = finals and {clip.START, clip.END} <= unmade
+    return clip.with_stages(vocabulary, file) if is_clip else vocabulary
 
 
 def _with_character_stages(vocabulary: Vocabulary, file: TokenizerFile) -> Vocabulary:
+    """The tokens show how words were cut, unless whitespace is among them."""
     texts = [special.text for special in vocabulary.specials]
-    candidates = (file.config.roles.get("unk"), *_UNKNOWN_NAMES)
-    unknown = next((name for name in candidates if name in texts), None)
+    named = [token.content for role, token in file.config.roles({}).items() if role == "unk"]
+    unknown = next((name for name in (*named, *_UNKNOWN_NAMES) if name in texts), None)
     marks_spaces = SPACE_MARK.encode() in vocabulary.tokens.values()
-    assumed = Splitter.of("whitespace")
-    if marks_spaces:
-        assumed = Splitter((SplitRule(KNOWN_PATTERNS["marks"]),))
-    if file.hints.splitter is None:
-        file.split_assumed = True
-        file.notices.append(
-            "Its tokens are characters, not bytes. The files store no split, so words were "
-            "assumed to end at whitespace."
+    splitter = file.hints.splitter or Splitter.of("marks" if marks_spaces else "whitespace")
+    if b" " in vocabulary.tokens.values() and not file.hints.splitter:
+        raise NeedsSplit(
+            "Its tokens are characters, and it does not say how text is cut into words."
         )
     return replace(
         vocabulary,
         specials=tuple(replace(s, unknown=s.text == unknown) for s in vocabulary.specials),
         normalizer=Normalizers((Metaspace(),) if marks_spaces else ()),
-        splitter=file.hints.splitter or assumed,
+        splitter=splitter,
     )
 
 
-def _check_complete(tokens: dict[int, bytes], made: set[int]) -> None:
-    """A cut-off merges.txt still parses, but leaves tokens that a lost merge would have made."""
-    known = set(tokens.values())
-    for id, data in tokens.items():
-        if id not in made and 1 < len(data) < limits.EDITABLE_LINE:
-            halves = (data[:at] in known and data[at:] in known for at in range(1, len(data)))
-            if any(halves):
-                raise BpeVizError(
-                    f"No merge makes token {id}, {shortened(to_gpt2(data))!r}. Either merges.txt "
-                    "is cut off, or this is a special token that must be named."
-                )
+def _check_complete(pairs: list[tuple[str, str]], ids: dict[str, int]) -> None:
+    """A cut-off merges.txt still parses, but leaves many tokens that lost merges would make."""
+    unmade = ids.keys() - {left + right for left, right in pairs}
+    lost = [
+        name
+        for name in unmade
+        if len(name) < limits.EDITABLE_LINE
+        and any(name[:at] in ids and name[at:] in ids for at in range(1, len(name)))
+    ]
+    if len(lost) > _MOST_UNMADE:
+        raise BpeVizError(
+            f"No merge makes {len(lost):,} of its tokens, such as "
+            f"{shortened(min(lost, key=ids.__getitem__))!r}, so merges.txt seems to be cut off."
+        )
 
 
 FORMAT = Format(
@@ -226,6 +232,9 @@ FORMAT = Format(
     purpose="A folder with GPT-2's two files, which older code and many courses expect.",
     filename="gpt2-files",
     holds=frozenset({Feature.BYTES, Feature.MISSING_BYTES}),
+    is_folder=True,
+    stores_split=False,
+    library=TOKENIZERS,
     write=write,
     recognise=recognise,
     read=read,

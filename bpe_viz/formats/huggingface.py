@@ -1,6 +1,9 @@
 """Writing tokenizer.json, in the version 1.0 layout that tokenizers 0.23 and 1.x both load."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import replace
+from itertools import islice, takewhile
+from pathlib import Path
 from typing import Any
 
 import regex
@@ -11,29 +14,39 @@ from bpe_viz.core.features import Feature
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import to_gpt2
 from bpe_viz.core.text.charsmap import SentencePieceNormalizer
+from bpe_viz.core.text.decoders import SentencePieceDecoder, StepDecoder
 from bpe_viz.core.text.specials import Special
+from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.unigram.model import UnigramModel
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wordpiece.model import WordPieceModel
 from bpe_viz.formats import huggingface_import
-from bpe_viz.formats.base import CannotExport, Export, Format, Match, NotReproducible, TokenizerFile
+from bpe_viz.formats.added_tokens import AddedToken
+from bpe_viz.formats.base import Export, Format, Library, Match, TokenizerFile, run_loader
 from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
+from bpe_viz.formats.errors import CannotExport, NotReproducible
 from bpe_viz.formats.huggingface_stage_export import (
     Component,
     decoder_steps,
+    isolating,
+    marker_decoders,
     normalizer_steps,
     pre_tokenizer_steps,
     replacing,
     sequence,
     splits,
+    splitting,
 )
 from bpe_viz.formats.huggingface_stages import WORD_END
 from bpe_viz.formats.huggingface_template import post_processor
 from bpe_viz.formats.long_text import json_file
 from bpe_viz.formats.naming import ids_by_name, named_merges
-from bpe_viz.formats.sentencepiece import sentencepiece_normalizer
+from bpe_viz.formats.patterns import literal
+from bpe_viz.formats.proof import Encode
+from bpe_viz.formats.sentencepiece import SPELLED_OUT, sentencepiece_normalizer
 from bpe_viz.formats.validation import validated
 
+_FUSE = {"type": "Fuse"}
 _SURE = regex.compile(
     r'"added_tokens"\s*:\s*\[|"pre_tokenizer"\s*:\s*[{n]|"model"\s*:\s*\{[^{]*"vocab"'
 )
@@ -53,21 +66,87 @@ def _unused_characters(snapshot: Snapshot) -> Iterator[str]:
     return (chr(code) for code in private if chr(code) not in used)
 
 
-def _added(special: Special, verbatim: bool) -> dict[str, Any]:
-    return {
-        "id": special.id,
-        "content": special.text,
-        "single_word": False,
-        "lstrip": special.lstrip,
-        "rstrip": special.rstrip,
-        "normalized": special.late and not verbatim,
-        "special": not special.ordinary,
-    }
+def added_entry(special: Special, late: bool) -> dict[str, Any]:
+    token = AddedToken(special.text, not special.ordinary, late, special.lstrip, special.rstrip)
+    return token.entry(special.id)
+
+
+def words_of_their_own(snapshot: Snapshot) -> list[Special]:
+    """SentencePiece's user-defined pieces, which cannot be added tokens.
+
+    tokenizers would start afresh after an added token, and put a ▁ there. So the split makes a
+    word of each of these, which the model then finds whole in its vocabulary.
+    """
+    steps = snapshot.vocabulary.normalizer.steps
+    if not any(isinstance(step, SentencePieceNormalizer) for step in steps):
+        return []
+    return [special for special in snapshot.specials if special.matched and special.late]
 
 
 def added_tokens(snapshot: Snapshot) -> list[dict[str, Any]]:
-    verbatim = bool(sentencepiece_normalizer(snapshot.vocabulary))
-    return [_added(special, verbatim) for special in snapshot.specials if special.matched]
+    own = words_of_their_own(snapshot)
+    return [added_entry(s, s.late) for s in snapshot.specials if s.matched and s not in own]
+
+
+def _excused(snapshot: Snapshot) -> tuple[str, ...]:
+    """tokenizers' Unigram finds every entry of its vocabulary in a text."""
+    is_pieces = sentencepiece_normalizer(snapshot.vocabulary) and not snapshot.model.merges_apply
+    return SPELLED_OUT if is_pieces else ()
+
+
+def _cuts_through(snapshot: Snapshot, names: Iterable[str]) -> list[Component]:
+    """A split that keeps the model from finding these names in a text.
+
+    It cuts between two characters that no token has side by side, so no other id changes.
+    """
+    model = snapshot.model
+    texts = [data for id, data in model.tokens.items() if id not in model.fallback_bytes]
+    every = b"\xff".join([*texts, *(s.text.encode() for s in words_of_their_own(snapshot))])
+    cuts: list[str] = []
+    for name in names:
+        pairs = [name[at : at + 2] for at in range(len(name) - 1)]
+        # A cut between two unseen characters would make two unknown tokens of one.
+        seen = (p for p in pairs if model.fallback or any(ord(c) in model.base.inner for c in p))
+        if not any(pair in cuts for pair in pairs):
+            cuts += islice((pair for pair in seen if pair.encode() not in every), 1)
+    pattern = "|".join(
+        f"{literal(first)}(?={literal(second)})" for first, second in map(list, cuts)
+    )
+    return [splitting(pattern, "MergedWithPrevious")] if cuts else []
+
+
+def _last_splits(snapshot: Snapshot, outside: Container[int]) -> list[Component]:
+    """Unigram, and a BPE that looks words up, would find in a text what ours does not."""
+    model, own = snapshot.model, words_of_their_own(snapshot)
+    if not (own or isinstance(model, UnigramModel)):
+        return []
+    is_rewritten = bool(snapshot.vocabulary.normalizer.steps)
+    hidden = [
+        special.text
+        for special in snapshot.specials
+        if (is_rewritten or not special.matched)
+        and not (special in own or special.id in outside or snapshot.has(special.id))
+        and special.text not in _excused(snapshot)
+    ]
+    scored = model.scores if isinstance(model, UnigramModel) else ()
+    hidden += (model.tokens[id].decode() for id in model.fallback if id not in scored)
+    isolated = [isolating(special.text for special in own)] if own else []
+    return [*isolated, *_cuts_through(snapshot, hidden)]
+
+
+def _outside_the_vocabulary(snapshot: Snapshot) -> set[int]:
+    """Added tokens with the last ids need no entry, which WordPiece or Unigram could find."""
+    model, own = snapshot.model, words_of_their_own(snapshot)
+    ids = [*model.tokens_at(snapshot.step), *snapshot.special_by_id]
+    if model.merges_apply or max(ids) >= snapshot.size:
+        return set()
+
+    def is_only_added(id: int) -> bool:
+        special = snapshot.special_by_id.get(id)
+        is_added = special and special.matched and special not in own
+        return bool(is_added) and id != snapshot.unknown and not snapshot.has(id)
+
+    return set(takewhile(is_only_added, range(max(ids), -1, -1)))
 
 
 def _marker_parts(snapshot: Snapshot, caveats: list[str]) -> tuple[str, list[Component]]:
@@ -104,10 +183,14 @@ def _byte_level(
             raise CannotExport("It can put a space before the text only with GPT-2's pattern.")
         steps, last = [], last | {"add_prefix_space": True, "use_regex": bool(steps)}
     again = vocabulary.model.byte_splitter if isinstance(vocabulary.model, BpeModel) else None
+    if again and steps and steps[-1:] == splits(Splitter.of("gpt2")):
+        # Only in this form does tokenizers 1.x let more splits follow.
+        steps, last = steps[:-1], last | {"use_regex": True}
     return [*steps, last, *(splits(again) if again else [])]
 
 
 def _model(snapshot: Snapshot, names: dict[int, str], suffix: str | None) -> Component:
+    own = [special.id for special in words_of_their_own(snapshot)]
     model, unknown, ids = snapshot.model, names.get(snapshot.unknown), ids_by_name(names)
     if not model.merges_apply and unknown is None:
         raise CannotExport(f"Its {model.title} needs an unknown token.")
@@ -125,7 +208,8 @@ def _model(snapshot: Snapshot, names: dict[int, str], suffix: str | None) -> Com
                 "Its Unigram numbers tokens by their place, and these ids have gaps."
             )
         # Any entry can match text, so one that should not gets the score least likely to win.
-        lowest, scores = min(model.scores.values(), default=0.0), model.scores
+        lowest = min(model.scores.values(), default=0.0)
+        scores = {**model.scores, **dict.fromkeys(own, 0.0)}
         return {
             "type": "Unigram",
             "unk_id": snapshot.unknown,
@@ -137,26 +221,14 @@ def _model(snapshot: Snapshot, names: dict[int, str], suffix: str | None) -> Com
         "type": "BPE",
         "unk_token": unknown,
         "end_of_word_suffix": suffix,
-        "ignore_merges": Feature.WHOLE_WORDS in snapshot.features,
+        "ignore_merges": bool(own) or Feature.WHOLE_WORDS in snapshot.features,
         **{option: True for option, is_on in options.items() if is_on},
         "vocab": ids,
         "merges": named_merges(snapshot, names),
     }
 
 
-def _sentencepiece_caveats(snapshot: Snapshot, marking: SentencePieceNormalizer) -> Iterator[str]:
-    if marking.charsmap:
-        yield "tokenizers normalizes a few long clusters otherwise than sentencepiece."
-    if marking.kept:
-        yield "tokenizers matches user-defined pieces in the raw text, and puts a ▁ after each."
-    if isinstance(snapshot.model, UnigramModel):
-        yield (
-            "tokenizers sums scores in 64 bits, so it can settle a tie between paths otherwise. "
-            "It also finds the names of control pieces in text."
-        )
-
-
-def write(snapshot: Snapshot) -> Export:
+def tokenizer_json(snapshot: Snapshot) -> Export:
     vocabulary, model = snapshot.vocabulary, snapshot.model
     caveats: list[str] = []
     front, normalizers = pre_tokenizer_steps(vocabulary), normalizer_steps(vocabulary.normalizer)
@@ -166,6 +238,7 @@ def write(snapshot: Snapshot) -> Export:
         marker = to_gpt2((model.alphabet.marker or "").encode())
         decoders = [{"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False}]
         front = _byte_level(vocabulary, front, decoders[0])
+        decoders += marker_decoders(model.alphabet.marker) if model.alphabet.marker else ()
         if not all(special.text.isascii() for special in snapshot.specials):
             caveats.append("tokenizers may decode a special token with non-ASCII letters wrongly.")
     else:
@@ -174,19 +247,27 @@ def write(snapshot: Snapshot) -> Export:
             normalizers += appending
             decoders = [{"type": "BPEDecoder", "suffix": marker}]
         elif isinstance(model, WordPieceModel):
-            decoders = [{"type": "WordPiece", "prefix": model.prefix, "cleanup": True}]
+            decoders = [{"type": "WordPiece", "prefix": model.prefix, "cleanup": False}]
         names = {
             id: model.bare(id).decode() + (marker if id in model.word_ends else "")
             for id in snapshot.ordinary()
         }
-    marking = sentencepiece_normalizer(vocabulary)
-    caveats += _sentencepiece_caveats(snapshot, marking) if marking else ()
+    decoder = sequence(decoders, "decoders")
+    is_respelled = model.alphabet.marker not in (None, marker)
+    if isinstance(vocabulary.decoder, StepDecoder) and not is_respelled:
+        steps = vocabulary.decoder.steps
+        decoder = None if steps is None else sequence(list(map(dict, steps)) or [_FUSE], "decoders")
+    elif isinstance(vocabulary.decoder, SentencePieceDecoder) and vocabulary.decoder.rules:
+        caveats.append("It leaves out the rules by which sentencepiece rewrites decoded text.")
 
     taken = {names[id] for id in names}  # one call of `set` would hold the GIL over all hashing
     for special in snapshot.specials:
         names[special.id] = special.text
         while not special.matched and names[special.id] in taken:  # the corpus had "<unk>" in it
             names[special.id] = f"<{names[special.id]}>"
+    outside = _outside_the_vocabulary(snapshot)
+    front += _last_splits(snapshot, outside)
+    entries = {id: name for id, name in names.items() if id not in outside} if outside else names
     document = {
         "version": "1.0",
         "truncation": None,
@@ -195,10 +276,31 @@ def write(snapshot: Snapshot) -> Export:
         "normalizer": sequence(normalizers, "normalizers"),
         "pre_tokenizer": sequence(front, "pretokenizers"),
         "post_processor": post_processor(vocabulary.template, names),
-        "decoder": sequence(decoders, "decoders"),
-        "model": _model(snapshot, names, marker if model.alphabet.attached else None),
+        "decoder": decoder,
+        "model": _model(snapshot, entries, marker if model.alphabet.attached else None),
     }
-    return Export({"": json_file(document, snapshot, ensure_ascii=False)}, _LOADER, tuple(caveats))
+    text = json_file(document, snapshot, ensure_ascii=False)
+    return Export({"": text}, _LOADER, tuple(caveats), excused=_excused(snapshot))
+
+
+def write(snapshot: Snapshot) -> Export:
+    exported, template = tokenizer_json(snapshot), snapshot.vocabulary.template
+    if not (template.chat or template.other_chats):
+        return exported
+    caveat = "This format leaves out the chat template, which a transformers folder keeps."
+    return replace(exported, caveats=(*exported.caveats, caveat))
+
+
+def encoder_of(exported: Export, path: Path) -> Encode:
+    tokenizer = run_loader(exported, path)
+    return lambda text: tokenizer.encode(text, add_special_tokens=False).ids
+
+
+def file_encoder(path: Path) -> Encode:
+    return encoder_of(Export({}, _LOADER), path)
+
+
+TOKENIZERS = Library("tokenizers", encoder_of)
 
 
 def recognise(file: TokenizerFile) -> Match:
@@ -225,7 +327,6 @@ def vocabulary_of(document: dict[str, Any]) -> Vocabulary:
 
 
 def read(file: TokenizerFile) -> Vocabulary:
-    file.ignore_hints()
     return vocabulary_of(file.document)
 
 
@@ -234,27 +335,8 @@ FORMAT = Format(
     title="Hugging Face tokenizer.json",
     purpose="One file for the tokenizers library, with the split and special tokens.",
     filename="tokenizer.json",
-    holds=frozenset(
-        {
-            Feature.BYTES,
-            Feature.CHARACTERS,
-            Feature.MISSING_BYTES,
-            Feature.END_OF_WORD_MARKER,
-            Feature.WHOLE_WORDS,
-            Feature.CHAINED_SPLIT,
-            Feature.PREFIX_SPACE,
-            Feature.STRIPPING_SPECIALS,
-            Feature.WORDPIECE,
-            Feature.UNIGRAM,
-            Feature.BYTE_FALLBACK,
-            Feature.FUSED_UNKNOWNS,
-            Feature.BYTES_WITH_MARKER,
-            Feature.BYTE_SPLIT,
-            Feature.EMPTY_TOKEN,
-            Feature.NORMALIZER,
-        }
-    ),
-    keeps_template=True,
+    holds=frozenset(Feature),
+    library=TOKENIZERS,
     write=write,
     recognise=recognise,
     read=read,

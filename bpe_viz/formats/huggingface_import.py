@@ -1,5 +1,7 @@
 """Reading tokenizer.json, in the layouts of versions 1.0 and 2.0."""
 
+from collections.abc import Container
+from itertools import chain
 from typing import Any
 
 from bpe_viz.core.bpe.model import BpeModel
@@ -7,6 +9,7 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.model import Alphabet, Model, check_size
 from bpe_viz.core.spelling import from_gpt2
 from bpe_viz.core.text.corpus import strict_utf8
+from bpe_viz.core.text.decoders import Decoder
 from bpe_viz.core.text.marks import BYTE_NAMES, finest_harmless_split
 from bpe_viz.core.text.normalizing import Normalizers
 from bpe_viz.core.text.specials import Special
@@ -15,8 +18,9 @@ from bpe_viz.core.unigram.model import UnigramModel
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import shortened
 from bpe_viz.core.wordpiece.model import WordPieceModel
-from bpe_viz.formats.base import NotReproducible
+from bpe_viz.formats.errors import NotReproducible
 from bpe_viz.formats.fields import optional, take
+from bpe_viz.formats.huggingface_decoders import decoder_of
 from bpe_viz.formats.huggingface_stages import (
     PreTokenizer,
     normalizers_of,
@@ -27,7 +31,7 @@ from bpe_viz.formats.huggingface_template import template_of
 from bpe_viz.formats.naming import checked_ids, merges_by_id
 
 
-def _kind(model: dict[str, Any]) -> str:
+def kind_of_model(model: dict[str, Any]) -> str:
     if kind := optional(model, "type", str):
         return kind
     if "merges" in model:
@@ -35,6 +39,15 @@ def _kind(model: dict[str, Any]) -> str:
     if isinstance(model.get("vocab"), list):
         return "Unigram"
     return "WordPiece" if "max_input_chars_per_word" in model else "BPE"
+
+
+def ids_of_model(model: dict[str, Any]) -> dict[str, int]:
+    if kind_of_model(model) != "Unigram":
+        return take(model, "vocab", dict)
+    entries = take(model, "vocab", list)
+    if not all(isinstance(entry, list) and entry and type(entry[0]) is str for entry in entries):
+        raise BpeVizError("Each entry of the vocabulary must be a token and its score.")
+    return {entry[0]: id for id, entry in enumerate(entries)}
 
 
 def _specials(document: dict[str, Any], ids: dict[str, int], unknown: str | None) -> list[Special]:
@@ -73,10 +86,10 @@ def _pairs(model: dict[str, Any]) -> list[tuple[str, str]]:
     return pairs
 
 
-def _tokens(ids: dict[str, int], specials: list[Special], byte_level: bool) -> dict[int, bytes]:
-    reserved, tokens = {special.id for special in specials}, {}
+def _tokens(ids: dict[str, int], left_out: Container[int], byte_level: bool) -> dict[int, bytes]:
+    tokens = {}
     for name, id in ids.items():
-        if id not in reserved:
+        if id not in left_out:
             data = from_gpt2(name) if byte_level else strict_utf8(name)
             if data is None:
                 raise NotReproducible(f"its token {shortened(name)!r} is not spelled in bytes")
@@ -85,7 +98,7 @@ def _tokens(ids: dict[str, int], specials: list[Special], byte_level: bool) -> d
 
 
 def _fallback(model: dict[str, Any], ids: dict[str, int]) -> tuple[int, ...]:
-    if not model.get("byte_fallback"):
+    if not (model.get("byte_fallback") and any(name in ids for name in BYTE_NAMES)):
         return ()
     if not all(name in ids for name in BYTE_NAMES):
         raise NotReproducible("it falls back to bytes, but lacks some of them")
@@ -93,7 +106,11 @@ def _fallback(model: dict[str, Any], ids: dict[str, int]) -> tuple[int, ...]:
 
 
 def _bpe(
-    model: dict[str, Any], front: PreTokenizer, specials: list[Special], separate: str | None
+    model: dict[str, Any],
+    front: PreTokenizer,
+    specials: list[Special],
+    separate: str | None,
+    is_normalized: bool,
 ) -> BpeModel:
     if model.get("dropout"):
         raise NotReproducible("it drops merges at random")
@@ -109,13 +126,19 @@ def _bpe(
         raise NotReproducible("it combines a separate end-of-word marker with other options")
     if marker and (whole_words or fallback or front.byte_rules):
         raise NotReproducible("it combines an end-of-word marker with unsupported options")
-    reserved = {special.id for special in specials}
-    if any(not reserved.isdisjoint(merge) for merge in merges) or any(
-        len(special.text) == 1 and special.text in ids and not special.matched
+    # An added token stays in the model only if BPE could make it from ordinary text.
+    apart = {
+        special.id
         for special in specials
-    ):
-        raise NotReproducible("one of its added tokens is also an ordinary token")
-    tokens = _tokens(ids, specials, front.byte_level)
+        if ids.get(special.text) != special.id
+        or (front.byte_level and from_gpt2(special.text) is None)
+        or len(special.text.removesuffix(suffix or "")) > 1
+    }
+    if whole_words:
+        is_found_first = front.byte_level and not is_normalized
+        apart -= {ids.get(s.text) for s in specials if not (is_found_first and s.matched)}
+    apart.difference_update(fallback, chain.from_iterable(merges))
+    tokens = _tokens(ids, apart, front.byte_level)
     ending = strict_utf8(marker or "")
     shortest = len(ending) + (1 if suffix else 0)  # an attached marker never stands alone
     ends = {id for id, t in tokens.items() if marker and t.endswith(ending) and len(t) >= shortest}
@@ -157,9 +180,17 @@ def _scored(model: dict[str, Any]) -> tuple[dict[str, int], dict[int, float], st
     return ids, scores, entries[unknown][0]
 
 
+def _decoder(document: dict[str, Any], model: Model) -> Decoder | None:
+    """None where decoding only joins the tokens' bytes."""
+    decoder = decoder_of(optional(document, "decoder", dict))
+    kinds = [step["type"] for step in decoder.steps or ()]
+    joins_bytes = kinds == ["ByteLevel"] and model.alphabet == Alphabet("bytes")
+    return None if joins_bytes and not document.get("normalizer") else decoder
+
+
 def from_document(document: dict[str, Any]) -> Vocabulary:
     stored = take(document, "model", dict)
-    kind, scores = _kind(stored), dict[int, float]()
+    kind, scores = kind_of_model(stored), dict[int, float]()
     if kind not in ("BPE", "WordPiece", "Unigram"):
         raise NotReproducible(f"its model is {shortened(kind)}")
     if kind == "Unigram":
@@ -168,23 +199,26 @@ def from_document(document: dict[str, Any]) -> Vocabulary:
         ids, unknown = checked_ids(stored.get("vocab")), optional(stored, "unk_token", str) or None
     front, specials = pre_tokenizer_of(document), _specials(document, ids, unknown)
     separate = separate_marker(document) if kind == "BPE" else None
-    steps = (*([] if separate else normalizers_of(document)), *front.normalizers)
+    steps = (*normalizers_of(document, separate), *front.normalizers)
     splitter = front.splitter
     model: Model
     if kind == "BPE":
-        model = bpe = _bpe(stored, front, specials, separate)
+        model = bpe = _bpe(stored, front, specials, separate, bool(document.get("normalizer")))
         if steps and not (front.rules or front.byte_level or bpe.whole_words or bpe.word_ends):
             splitter = finest_harmless_split(model.tokens.values())
+            # Once an unseen character is dropped, the marks on its two sides may merge.
+            if splitter.name == "mark-runs" and not (unknown or model.fallback):
+                splitter = front.splitter
     elif front.byte_level:
         raise NotReproducible(f"its {kind} works on bytes")
     elif kind == "WordPiece":
         model = WordPieceModel(
-            tokens=_tokens(ids, specials, byte_level=False),
+            tokens=_tokens(ids, (), byte_level=False),
             prefix=take(stored, "continuing_subword_prefix", str, "##"),
             longest_word=min(take(stored, "max_input_chars_per_word", int, 100), 1 << 30),
         )
     else:
-        tokens, fallback = _tokens(ids, specials, byte_level=False), _fallback(stored, ids)
+        tokens, fallback = _tokens(ids, (), byte_level=False), _fallback(stored, ids)
         model = UnigramModel(
             tokens=tokens,
             scores={id: scores[id] for id, data in tokens.items() if data},
@@ -196,5 +230,6 @@ def from_document(document: dict[str, Any]) -> Vocabulary:
         normalizer=Normalizers(steps),
         splitter=splitter,
         model=model,
+        decoder=_decoder(document, model),
         template=template_of(document, {special.id: special.text for special in specials}),
     )

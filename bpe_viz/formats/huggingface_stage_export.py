@@ -1,7 +1,7 @@
 """Our stages as tokenizer.json's normalizers and pre-tokenizers."""
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from bpe_viz.core.text.charsmap import Precompiled, SentencePieceNormalizer
@@ -17,12 +17,14 @@ from bpe_viz.core.text.normalizers import (
     UnicodeForm,
 )
 from bpe_viz.core.text.normalizing import Normalizer, Normalizers
-from bpe_viz.core.text.splitting import SPACE_MARK, Splitter
+from bpe_viz.core.text.splitting import DIGIT, SPACE_MARK, SplitRule, Splitter
 from bpe_viz.core.vocabulary import Vocabulary
-from bpe_viz.formats.base import CannotExport
-from bpe_viz.formats.patterns import portable
+from bpe_viz.formats.errors import CannotExport
+from bpe_viz.formats.huggingface_table import table_steps
+from bpe_viz.formats.patterns import literal, portable
 
 Component = dict[str, Any]
+TRIMMED = r"\A +| +\z"
 
 
 def sequence(steps: list[Component], key: str) -> Component | None:
@@ -33,11 +35,20 @@ def replacing(pattern: dict[str, str], content: str) -> Component:
     return {"type": "Replace", "pattern": pattern, "content": content}
 
 
+def splitting(pattern: str, behavior: str = "Isolated", invert: bool = False) -> Component:
+    return {"type": "Split", "pattern": {"Regex": pattern}, "behavior": behavior, "invert": invert}
+
+
+def isolating(texts: Iterable[str]) -> Component:
+    """Makes a word of each of these texts. The longest wins."""
+    return splitting("|".join(map(literal, sorted(texts, key=len, reverse=True))))
+
+
 def _spelled_out(step: SentencePieceNormalizer) -> Iterator[Normalizer]:
     if step.charsmap:
-        yield Precompiled(step.charsmap)
+        yield from table_steps(step)
     if step.collapses_spaces:
-        yield Replace(r"\A +| +(?![\s\S])", "", is_regex=True)
+        yield Replace(rf"\A +|[ {SPACE_MARK}]+(?![\s\S])", "", is_regex=True)
         yield Replace(" {2,}", " ", is_regex=True)
     if step.dummy_prefix:
         yield Prepend(SPACE_MARK)
@@ -78,15 +89,14 @@ def splits(splitter: Splitter) -> list[Component]:
     named = {"none": [], "whitespace": ["WhitespaceSplit"], "bert": ["BertPreTokenizer"]}
     if splitter.name in named:
         return [{"type": kind} for kind in named[splitter.name]]
-    return [
-        {
-            "type": "Split",
-            "pattern": {"Regex": portable(rule.pattern)},
-            "behavior": "Isolated" if rule.keeps_gaps else "Removed",
-            "invert": not rule.keeps_gaps,
-        }
-        for rule in splitter.rules
-    ]
+    return list(map(_split, splitter.rules))
+
+
+def _split(rule: SplitRule) -> Component:
+    if rule.cuts_out_digits:
+        return {"type": "Digits", "individual_digits": rule.pattern == DIGIT}
+    behavior = "Isolated" if rule.keeps_gaps else "Removed"
+    return splitting(portable(rule.pattern), behavior, invert=not rule.keeps_gaps)
 
 
 def _metaspace(step: Metaspace, split: bool) -> Component:
@@ -107,15 +117,24 @@ def pre_tokenizer_steps(vocabulary: Vocabulary) -> list[Component]:
     return [*([_metaspace(marking, split=False)] if marking else []), *splits(splitter)]
 
 
+def mark_decoders(has_fallback: bool, strips: bool) -> list[Component]:
+    """For spaces that are spelled as marks. `strips` drops the one before the text."""
+    return [
+        replacing({"String": SPACE_MARK}, " "),
+        *([{"type": "ByteFallback"}] if has_fallback else []),
+        {"type": "Fuse"},
+        *([{"type": "Strip", "content": " ", "start": 1, "stop": 0}] if strips else []),
+    ]
+
+
+def marker_decoders(marker: str) -> list[Component]:
+    """For an end-of-word marker, once the tokens have been joined."""
+    last_space = {"type": "Strip", "content": " ", "start": 0, "stop": 1}
+    return [replacing({"String": marker}, " "), last_space]
+
+
 def decoder_steps(vocabulary: Vocabulary) -> list[Component]:
     """For characters without an end-of-word marker."""
     normalizer, mark = vocabulary.normalizer, SPACE_MARK.encode()
-    steps: list[Component] = []
-    if normalizer.decoded(b"a" + mark) == b"a ":
-        steps.append(replacing({"String": SPACE_MARK}, " "))
-    if vocabulary.model.fallback:
-        steps.append({"type": "ByteFallback"})
-    steps.append({"type": "Fuse"})
-    if not normalizer.decoded(mark):
-        steps.append({"type": "Strip", "content": " ", "start": 1, "stop": 0})
-    return steps
+    steps = mark_decoders(bool(vocabulary.model.fallback), strips=not normalizer.decoded(mark))
+    return steps if normalizer.decoded(b"a" + mark) == b"a " else steps[1:]

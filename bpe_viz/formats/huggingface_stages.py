@@ -29,9 +29,9 @@ from bpe_viz.core.text.splitting import (
     compile_pattern,
 )
 from bpe_viz.core.wording import shortened
-from bpe_viz.formats.base import NotReproducible
+from bpe_viz.formats.errors import NotReproducible
 from bpe_viz.formats.fields import optional, take
-from bpe_viz.formats.patterns import NotPortable, portable
+from bpe_viz.formats.patterns import NotPortable, portable, without_intersections
 
 WORD_END = r"(?<=\S)(?!\S)"
 _MOST_STEPS = 16
@@ -77,9 +77,10 @@ def _pattern(step: dict[str, Any]) -> str:
     return take(holder, "pattern", str) if isinstance(holder, dict) else take(pattern, "Regex", str)
 
 
-def _followable_pattern(step: dict[str, Any]) -> str:
+def followable_pattern(step: dict[str, Any]) -> str:
     # To Oniguruma a set inside a set, as in BLOOM's pattern, is their union.
-    pattern = _INNER_SET.sub(r"\1\2", _pattern(step))
+    pattern = _INNER_SET.sub(r"\1\2", without_intersections(_pattern(step)))
+    pattern = pattern.replace(r" +\z", r" +(?![\s\S])")
     try:
         compile_pattern(pattern)
         portable(pattern, rewrite=False)
@@ -116,7 +117,7 @@ def _split(step: dict[str, Any]) -> SplitRule:
     behavior = take(step, "behavior", str, "Isolated")
     match step["type"]:
         case "Split":
-            return _rule(_followable_pattern(step), behavior, take(step, "invert", bool, False))
+            return _rule(followable_pattern(step), behavior, take(step, "invert", bool, False))
         case "Digits":
             return SplitRule(r"\p{N}" if step.get("individual_digits") else r"\p{N}+")
         case "Punctuation":
@@ -132,7 +133,7 @@ def _split(step: dict[str, Any]) -> SplitRule:
     raise NotReproducible(f"it has the pre-tokenizer {shortened(step['type'])}")
 
 
-def _metaspace(step: dict[str, Any], by_words: bool) -> Metaspace:
+def metaspace_of(step: dict[str, Any], by_words: bool) -> Metaspace:
     usual = "always" if take(step, "add_prefix_space", bool, True) else "never"
     scheme: Any = take(step, "prepend_scheme", str, take(step, "prepend", str, usual))
     mark = take(step, "replacement", str)
@@ -148,7 +149,7 @@ def pre_tokenizer_of(document: dict[str, Any]) -> PreTokenizer:
     for step in steps_of(optional(document, "piece_normalizer", dict), "normalizers"):
         if step["type"] == "Metaspace":
             front.normalizers.append(
-                _metaspace(step, step.get("whitespace_match") == "any_unicode")
+                metaspace_of(step, step.get("whitespace_match") == "any_unicode")
             )
         elif step["type"] == "PrefixSpace":
             front.normalizers.append(PrefixSpace())
@@ -172,7 +173,7 @@ def pre_tokenizer_of(document: dict[str, Any]) -> PreTokenizer:
         elif step["type"] == "Metaspace":
             if front.rules and front.splitter.name != "whitespace":
                 raise NotReproducible("its Metaspace follows a split other than at whitespace")
-            front.normalizers.append(marking := _metaspace(step, by_words=bool(front.rules)))
+            front.normalizers.append(marking := metaspace_of(step, by_words=bool(front.rules)))
             at_marks = _rule(regex.escape(marking.mark), "MergedWithNext")
             front.rules = [at_marks] if take(step, "split", bool, True) else []
         else:
@@ -204,7 +205,7 @@ def _normalizers(step: dict[str, Any]) -> tuple[Normalizer, ...]:
                 optional(step.get("pattern"), "String", str),
                 take(step, "content", str),
             )
-            return (Replace(literal or _followable_pattern(step), content, is_regex=not literal),)
+            return (Replace(literal or followable_pattern(step), content, is_regex=not literal),)
         case "Nmt":
             return _NMT
         case "Precompiled":
@@ -219,8 +220,13 @@ def _normalizers(step: dict[str, Any]) -> tuple[Normalizer, ...]:
     raise NotReproducible(f"it has the normalizer {shortened(step['type'])}")
 
 
-def normalizers_of(document: dict[str, Any]) -> list[Normalizer]:
+def normalizers_of(document: dict[str, Any], marker: str | None) -> list[Normalizer]:
+    """Leave out the steps that add a separate `marker`, since our model does that."""
     steps = steps_of(optional(document, "normalizer", dict), "normalizers")
+    if marker:
+        steps.pop()
+        if steps and steps[-1]["type"] == "Replace" and _pattern(steps[-1]) == marker:
+            steps.pop()
     if len(steps) > _MOST_STEPS:
         raise NotReproducible(f"it chains more than {_MOST_STEPS} normalizers")
     return [normalizer for step in steps for normalizer in _normalizers(step)]
@@ -229,9 +235,8 @@ def normalizers_of(document: dict[str, Any]) -> list[Normalizer]:
 def separate_marker(document: dict[str, Any]) -> str | None:
     """The marker that the normalizer appends to each word, as our exports do."""
     steps = steps_of(optional(document, "normalizer", dict), "normalizers")
-    if steps and all(s["type"] == "Replace" for s in steps) and _pattern(steps[-1]) == WORD_END:
+    if steps and steps[-1]["type"] == "Replace" and _pattern(steps[-1]) == WORD_END:
         marker = take(steps[-1], "content", str)
-        guards = [_pattern(step) for step in steps[:-1]]
-        if len(marker) == 1 and guards in ([], [regex.escape(marker)]):
+        if len(marker) == 1:
             return marker
     return None

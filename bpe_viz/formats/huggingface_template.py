@@ -9,7 +9,7 @@ from bpe_viz.formats.fields import optional, take, take_list
 from bpe_viz.formats.huggingface_stages import steps_of
 
 # Each item is the ids that it adds, or "A" or "B" for a text; and its type id.
-_Layout = list[tuple[list[int] | str, int]]
+Layout = list[tuple[list[int] | str, int]]
 
 
 def _items(step: dict[str, Any], name: str) -> Iterator[tuple[list[int] | str, int]]:
@@ -25,11 +25,11 @@ def _items(step: dict[str, Any], name: str) -> Iterator[tuple[list[int] | str, i
             yield take(inner, "id" if "Sequence" in item else "seq", str), type_id
 
 
-def _written(single: _Layout, pair: _Layout, names: Mapping[int, str]) -> dict[str, Any]:
+def template_processing(single: Layout, pair: Layout, names: Mapping[int, str]) -> dict[str, Any]:
     """In the layout of version 1.0, which every release of tokenizers reads."""
     tokens: dict[str, Any] = {}
 
-    def items(layout: _Layout) -> Iterator[dict[str, Any]]:
+    def items(layout: Layout) -> Iterator[dict[str, Any]]:
         for content, type_id in layout:
             if isinstance(content, str):
                 yield {"Sequence": {"id": content, "type_id": type_id}}
@@ -66,7 +66,7 @@ def template_of(document: dict[str, Any], names: Mapping[int, str]) -> Template:
             )
             before, after = first + before, after + last
             if "special_tokens" not in step:
-                kept = _written(single, list(_items(step, "pair")), names)
+                kept = template_processing(single, list(_items(step, "pair")), names)
     return Template(before, after, kept)
 
 
@@ -74,7 +74,7 @@ def post_processor(template: Template, names: Mapping[int, str]) -> Mapping[str,
     if template.post_processor or not template.around([]):
         return template.post_processor
 
-    def around(text: str, type_id: int) -> _Layout:
+    def around(text: str, type_id: int) -> Layout:
         return [(list(template.before), type_id), (text, type_id), (list(template.after), type_id)]
 
-    return _written(around("A", 0), around("A", 0) + around("B", 1), names)
+    return template_processing(around("A", 0), around("A", 0) + around("B", 1), names)

@@ -14,7 +14,8 @@ from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import shortened
 from bpe_viz.formats import base
-from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
+from bpe_viz.formats.base import Export, Format, Match, TokenizerFile
+from bpe_viz.formats.errors import CannotExport
 from bpe_viz.formats.patterns import matching_everything
 
 HEADER = "minbpe v1"
@@ -47,7 +48,8 @@ def write(snapshot: Snapshot) -> Export:
     lines = [HEADER, pattern, str(len(specials)), *(f"{s.text} {s.id}" for s in specials)]
     lines += (f"{left} {right}" for left, right, _ in snapshot.merges)
     loader = _LOADER.format(pattern=base.python_literal(pattern))
-    return Export({"": "\n".join(lines) + "\n"}, loader)
+    lacking: dict[str, object] | None = {} if snapshot.vocabulary.template else None
+    return Export({"": "\n".join(lines) + "\n"}, loader, lacking=lacking)
 
 
 def recognise(file: TokenizerFile) -> Match:
@@ -60,7 +62,7 @@ def read(file: TokenizerFile) -> Vocabulary:
     lines = [line.strip() for line in file.lines()]
     if lines[0] != HEADER:
         raise BpeVizError(f"Only {HEADER} is known.")
-    file.ignore_hints()
+    file.read_companion()
     if len(lines) < 3 or not regex.fullmatch(r"[0-9]{1,9}", lines[2]):
         raise BpeVizError("Line 3 must be the number of special tokens.")
     first_merge = 3 + int(lines[2])

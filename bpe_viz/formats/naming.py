@@ -7,7 +7,7 @@ from bpe_viz.core.model import check_size
 from bpe_viz.core.pairs import Merge
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.wording import shortened
-from bpe_viz.formats.base import CannotExport
+from bpe_viz.formats.errors import CannotExport
 from bpe_viz.formats.native import too_early
 
 

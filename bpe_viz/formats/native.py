@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import replace
 from json.encoder import encode_basestring
 from typing import Any
 
@@ -17,13 +16,12 @@ from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import escaped
 from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.core.text.normalizing import Normalizers, PrefixSpace
-from bpe_viz.core.text.specials import Special
 from bpe_viz.core.unigram.model import UnigramModel
 from bpe_viz.core.vocabulary import Vocabulary
-from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
+from bpe_viz.formats.base import Export, Format, Match, TokenizerFile
+from bpe_viz.formats.errors import CannotExport
 from bpe_viz.formats.fields import (
     check_version,
-    is_beyond_version_1,
     optional,
     settings_from_json,
     settings_to_json,
@@ -31,8 +29,11 @@ from bpe_viz.formats.fields import (
 )
 from bpe_viz.formats.long_text import text_file, utf8_file
 from bpe_viz.formats.native_stages import (
+    decoder_from_json,
     model_from_json,
     normalizers_from_json,
+    special_from_json,
+    special_to_json,
     split_from_json,
     split_to_json,
     stages_to_json,
@@ -40,19 +41,7 @@ from bpe_viz.formats.native_stages import (
 )
 
 KIND = "bpe-viz-tokenizer"
-VERSION = 2  # the newest; a tokenizer is written in the oldest version that can hold it
-_VERSION_1_HOLDS = frozenset(
-    {
-        Feature.BYTES,
-        Feature.CHARACTERS,
-        Feature.MISSING_BYTES,
-        Feature.END_OF_WORD_MARKER,
-        Feature.WHOLE_WORDS,
-        Feature.CHAINED_SPLIT,
-        Feature.PREFIX_SPACE,
-        Feature.STRIPPING_SPECIALS,
-    }
-)
+VERSION = 3
 _OURS = regex.compile(rf'"format"\s*:\s*"{KIND}"')
 
 _LOADER = """\
@@ -63,21 +52,8 @@ ids = tokenizer.encode(text)
 """
 
 
-def _needs_template(vocabulary: Vocabulary) -> bool:
-    """A post-processor that adds no token, such as GPT-2's, is not worth version 2 by itself."""
-    if vocabulary.first_new is None:
-        return bool(replace(vocabulary.template, post_processor=None))
-    return bool(vocabulary.template)
-
-
 def version_for(snapshot: Snapshot) -> int:
-    vocabulary = snapshot.vocabulary
-    is_newer = (
-        _needs_template(vocabulary)
-        or is_beyond_version_1(vocabulary.settings)
-        or not snapshot.features <= _VERSION_1_HOLDS
-    )
-    return 2 if is_newer else 1
+    return VERSION
 
 
 def to_bytes(snapshot: Snapshot) -> bytes:
@@ -88,26 +64,23 @@ def _pieces(snapshot: Snapshot) -> list[str]:
     vocabulary, model, features = snapshot.vocabulary, snapshot.model, snapshot.features
     head = {
         "format": KIND,
-        "version": version_for(snapshot),
+        "version": VERSION,
         "settings": vocabulary.settings and settings_to_json(vocabulary.settings),
         "alphabet": model.alphabet.unit,
         "split": split_to_json(vocabulary.splitter),
         "end_of_word": model.alphabet.marker,
         "attach_marker": model.alphabet.attached,
-        "prefix_space": Feature.PREFIX_SPACE in features,
         "whole_words": Feature.WHOLE_WORDS in features,
         "specials_follow": vocabulary.specials_follow,
+        **stages_to_json(vocabulary),
     }
-    if head["version"] != 1:
-        del head["prefix_space"]
-        head |= stages_to_json(vocabulary)
     if vocabulary.first_new is not None:
         head["first_new_id"] = vocabulary.first_new
     tokens, shown = _token_rows(snapshot)
     merges = _merge_rows(snapshot, shown)
     lines = [f'"{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in head.items()]
     specials = (
-        json.dumps(_special_to_json(special), ensure_ascii=False) for special in snapshot.specials
+        json.dumps(special_to_json(special), ensure_ascii=False) for special in snapshot.specials
     )
     return [
         "{\n " + ",\n ".join(lines),
@@ -126,7 +99,7 @@ def _token_rows(snapshot: Snapshot) -> tuple[list[str], dict[int, str]]:
         for id, score in model.scores.items():
             extras[id] = f'{extras.get(id, "")}, "score": {score!r}'
     rows, shown = [], {}
-    for id, data in snapshot.ordinary().items():
+    for id, data in model.tokens_at(snapshot.step).items():
         try:
             text, is_text = data.decode(), True
         except UnicodeDecodeError:
@@ -181,7 +154,6 @@ def recognise(file: TokenizerFile) -> Match:
 
 
 def read(file: TokenizerFile) -> Vocabulary:
-    file.ignore_hints()
     return from_document(file.document)
 
 
@@ -220,11 +192,12 @@ def from_document(document: dict[str, Any]) -> Vocabulary:
     else:
         normalizer = normalizers_from_json(document)
     return Vocabulary(
-        specials=tuple(map(_special_from_json, take(document, "specials", list))),
+        specials=tuple(map(special_from_json, take(document, "specials", list))),
         normalizer=normalizer,
         splitter=split_from_json(document, "split"),
         template=template_from_json(document),
         model=model,
+        decoder=decoder_from_json(document),
         specials_follow=take(document, "specials_follow", bool, False),
         first_new=optional(document, "first_new_id", int),
         settings=None if settings is None else settings_from_json(settings),
@@ -240,32 +213,6 @@ def _bytes_of(entry: dict[str, Any]) -> bytes:
         raise BpeVizError(f"Token {entry['id']} has no valid hex.") from None
 
 
-def _special_to_json(special: Special) -> dict[str, object]:
-    return {
-        "text": special.text,
-        "id": special.id,
-        "unknown": special.unknown,
-        "matched": special.matched,
-        "lstrip": special.lstrip,
-        "rstrip": special.rstrip,
-        "late": special.late,
-        "ordinary": special.ordinary,
-    }
-
-
-def _special_from_json(entry: object) -> Special:
-    return Special(
-        text=take(entry, "text", str),
-        id=take(entry, "id", int),
-        unknown=take(entry, "unknown", bool, False),
-        matched=take(entry, "matched", bool, True),
-        lstrip=take(entry, "lstrip", bool, False),
-        rstrip=take(entry, "rstrip", bool, False),
-        late=take(entry, "late", bool, False),
-        ordinary=take(entry, "ordinary", bool, False),
-    )
-
-
 FORMAT = Format(
     name="json",
     title="bpe-viz JSON",
@@ -273,19 +220,7 @@ FORMAT = Format(
         "Readable and complete: settings, vocabulary and ordered merges. For bpe-viz and your code."
     ),
     filename="vocabulary.json",
-    holds=_VERSION_1_HOLDS
-    | {
-        Feature.WORDPIECE,
-        Feature.UNIGRAM,
-        Feature.BYTE_FALLBACK,
-        Feature.FUSED_UNKNOWNS,
-        Feature.BYTES_WITH_MARKER,
-        Feature.BYTE_SPLIT,
-        Feature.EMPTY_TOKEN,
-        Feature.NORMALIZER,
-    },
-    keeps_template=True,
-    keeps_chat=True,
+    holds=frozenset(Feature),
     write=write,
     recognise=recognise,
     read=read,

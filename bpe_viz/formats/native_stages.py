@@ -1,18 +1,20 @@
-"""The fields that version 2 of our JSON adds: normalizers, the model's kind, and the template."""
+"""A tokenizer's stages as our JSON and the companion files store them."""
 
 import base64
 import binascii
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, cast, get_args, get_origin
 
 from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.model import Alphabet, Model
 from bpe_viz.core.template import Template
 from bpe_viz.core.text.charsmap import Precompiled, SentencePieceNormalizer
+from bpe_viz.core.text.decoders import Decoder, SentencePieceDecoder, StepDecoder
 from bpe_viz.core.text.normalizers import (
     BertNormalizer,
+    ClipCleaning,
     Lowercase,
     Metaspace,
     Prepend,
@@ -22,11 +24,13 @@ from bpe_viz.core.text.normalizers import (
     UnicodeForm,
 )
 from bpe_viz.core.text.normalizing import Normalizers, PrefixSpace
+from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import SplitRule, Splitter, compile_pattern
 from bpe_viz.core.unigram.model import UnigramModel
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wordpiece.model import WordPieceModel
 from bpe_viz.formats.fields import optional, take, take_list
+from bpe_viz.formats.huggingface_decoders import decoder_of
 
 # These names, and the names of their fields, are part of the format.
 _NORMALIZERS: dict[str, Any] = {
@@ -39,6 +43,7 @@ _NORMALIZERS: dict[str, Any] = {
     "prefix_space": PrefixSpace,
     "metaspace": Metaspace,
     "bert": BertNormalizer,
+    "clip": ClipCleaning,
     "precompiled": Precompiled,
     "sentencepiece": SentencePieceNormalizer,
 }
@@ -69,6 +74,10 @@ def _normalizer_to_json(step: Any) -> dict[str, object]:
         value = getattr(step, field.name)
         stored[field.name] = base64.b64encode(value).decode() if field.type is bytes else value
     return stored
+
+
+def normalizers_to_json(normalizer: Normalizers) -> list[dict[str, object]]:
+    return list(map(_normalizer_to_json, normalizer.steps))
 
 
 def _one_of(stored: object, name: str, choices: tuple[str, ...]) -> Any:
@@ -103,7 +112,7 @@ def normalizers_from_json(document: dict[str, Any]) -> Normalizers:
 
 
 def stages_to_json(vocabulary: Vocabulary) -> dict[str, object]:
-    model, template = vocabulary.model, vocabulary.template
+    model = vocabulary.model
     options: dict[str, object] = {"type": "bpe", "fuses_unknowns": model.fuses_unknowns}
     if isinstance(model, WordPieceModel):
         options |= {"type": "wordpiece", "prefix": model.prefix, "longest_word": model.longest_word}
@@ -112,27 +121,86 @@ def stages_to_json(vocabulary: Vocabulary) -> dict[str, object]:
     elif isinstance(model, BpeModel) and model.byte_splitter:
         options["byte_split"] = split_to_json(model.byte_splitter)
     return {
-        "normalizers": list(map(_normalizer_to_json, vocabulary.normalizer.steps)),
+        "normalizers": normalizers_to_json(vocabulary.normalizer),
         "model": options | {"fallback": model.fallback},
-        "template": {
-            "before": template.before,
-            "after": template.after,
-            "post_processor": template.post_processor,
-            "roles": template.roles,
-            "chat": template.chat,
-        },
+        "decoder": decoder_to_json(vocabulary.decoder),
+        "template": template_to_json(vocabulary.template),
+    }
+
+
+def decoder_to_json(decoder: Decoder | None) -> dict[str, object] | None:
+    if isinstance(decoder, SentencePieceDecoder):
+        return {
+            "type": "sentencepiece",
+            "leading_marks": decoder.leading_marks,
+            "unknown": decoder.unknown,
+            "rules": base64.b64encode(decoder.rules).decode(),
+        }
+    return {"type": "steps", "steps": decoder.steps} if isinstance(decoder, StepDecoder) else None
+
+
+def decoder_from_json(document: dict[str, Any]) -> Decoder | None:
+    if (stored := optional(document, "decoder", dict)) is None:
+        return None
+    if _one_of(stored, "type", ("steps", "sentencepiece")) == "steps":
+        steps = optional(stored, "steps", list)
+        return decoder_of(None if steps is None else {"type": "Sequence", "decoders": steps})
+    return SentencePieceDecoder(
+        leading_marks=_one_of(stored, "leading_marks", ("kept", "first", "all")),
+        unknown=take(stored, "unknown", str),
+        rules=cast(bytes, _value(stored, "rules", bytes)),
+    )
+
+
+def template_to_json(template: Template) -> dict[str, object]:
+    return {
+        "before": template.before,
+        "after": template.after,
+        "post_processor": template.post_processor,
+        "roles": template.roles,
+        "chat": template.chat,
+        "other_chats": template.other_chats,
+        "config": template.config,
     }
 
 
 def template_from_json(document: dict[str, Any]) -> Template:
     stored = take(document, "template", dict, {})
-    roles = take(stored, "roles", dict, {})
+    roles, chats = take(stored, "roles", dict, {}), take(stored, "other_chats", dict, {})
     return Template(
         before=tuple(take_list(stored, "before", int)),
         after=tuple(take_list(stored, "after", int)),
         post_processor=optional(stored, "post_processor", dict),
         roles={role: take(roles, role, str) for role in roles},
         chat=optional(stored, "chat", str),
+        other_chats={name: take(chats, name, str) for name in chats},
+        config=take(stored, "config", dict, {}),
+    )
+
+
+def special_to_json(special: Special) -> dict[str, object]:
+    return {
+        "text": special.text,
+        "id": special.id,
+        "unknown": special.unknown,
+        "matched": special.matched,
+        "lstrip": special.lstrip,
+        "rstrip": special.rstrip,
+        "late": special.late,
+        "ordinary": special.ordinary,
+    }
+
+
+def special_from_json(entry: object) -> Special:
+    return Special(
+        text=take(entry, "text", str),
+        id=take(entry, "id", int),
+        unknown=take(entry, "unknown", bool, False),
+        matched=take(entry, "matched", bool, True),
+        lstrip=take(entry, "lstrip", bool, False),
+        rstrip=take(entry, "rstrip", bool, False),
+        late=take(entry, "late", bool, False),
+        ordinary=take(entry, "ordinary", bool, False),
     )
 
 

@@ -37,7 +37,7 @@ def with_new_tokens(exported: Export, snapshot: Snapshot) -> Export:
     text = json.dumps(document, ensure_ascii=False) + "\n"
     if "" in exported.files:
         ending, where = f".{NAME}", f"A file beside it, ending in .{NAME},"
-        exported = replace(exported, beside={ending: text})
+        exported = replace(exported, beside={**exported.beside, ending: text})
     else:
         ending, where = f"/{NAME}", f"Its {NAME}"
         exported = replace(exported, files={**exported.files, NAME: text})

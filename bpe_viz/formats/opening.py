@@ -1,6 +1,7 @@
 """Reading a tokenizer in any format. The format is told by content."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -9,11 +10,15 @@ import regex
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.snapshot import Snapshot, as_snapshot
-from bpe_viz.formats import native, new_tokens
-from bpe_viz.formats.base import Match, NotReproducible, TokenizerFile, file_among
-from bpe_viz.formats.config import CONFIG_FILES
-from bpe_viz.formats.configuring import configured
+from bpe_viz.core.vocabulary import Vocabulary
+from bpe_viz.formats import companion, huggingface, native, new_tokens
+from bpe_viz.formats.added_tokens import AddedToken, with_added
+from bpe_viz.formats.auto_tokenizer import with_added_tokens
+from bpe_viz.formats.base import Match, Reader, TokenizerFile, file_among
+from bpe_viz.formats.config import CONFIG_FILES, MODEL
 from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
+from bpe_viz.formats.errors import NotReproducible
+from bpe_viz.formats.folders import completed, described, document_of
 from bpe_viz.formats.huggingface import vocabulary_of
 from bpe_viz.formats.merge_files import MERGES_NAMES, VOCAB_NAMES
 from bpe_viz.formats.table import READERS
@@ -58,8 +63,8 @@ def file_to_open(folder: Path) -> Path:
         return found
     kinds = (".json", ".tiktoken", ".model", ".codes")
     files = [file for file in folder.glob("*") if file.suffix.lower() in kinds]
-    files = [file for file in files if file.name.lower() not in (*CONFIG_FILES, "config.json")]
-    files = [file for file in files if not file.name.endswith(new_tokens.NAME)]
+    files = [file for file in files if file.name.lower() not in (*CONFIG_FILES, MODEL)]
+    files = [file for file in files if not file.name.endswith((new_tokens.NAME, companion.ENDING))]
     if len(files) != 1:
         raise BpeVizError(
             f"{folder} has no tokenizer.json or merges.txt, nor another model's file. "
@@ -68,7 +73,20 @@ def file_to_open(folder: Path) -> Path:
     return files[0]
 
 
-def read_tokenizer(file: TokenizerFile, allow_encode_only: bool) -> BaseTokenizer:
+def _with_hints(vocabulary: Vocabulary, file: TokenizerFile, format: Reader) -> Vocabulary:
+    splitter = file.hints.splitter
+    if splitter and format.stores_split:
+        file.notices.append("It stores its own split, so the one that was given is not needed.")
+    elif splitter and (file.companion or file.config.is_for_transformers):
+        vocabulary = replace(vocabulary, splitter=splitter)
+    matched = {special.text for special in vocabulary.specials if special.matched}
+    return with_added(vocabulary, (AddedToken(t) for t in file.hints.specials if t not in matched))
+
+
+def read_tokenizer(
+    file: TokenizerFile, allow_encode_only: bool, keeps_stages: bool = True
+) -> BaseTokenizer:
+    """Without `keeps_stages`, a folder loses whatever its class drops in transformers."""
     if not file.text.strip():
         raise BpeVizError("It is empty.")
     if is_project(file):
@@ -76,12 +94,22 @@ def read_tokenizer(file: TokenizerFile, allow_encode_only: bool) -> BaseTokenize
     format = max(READERS, key=lambda format: format.recognise(file))
     if not format.recognise(file):
         raise BpeVizError("It is in no tokenizer format that bpe-viz knows.")
+    folder = document_of(file, format, keeps_stages)
     try:
-        return Snapshot.final(validated(configured(format.read(file), file)))
+        if folder:
+            vocabulary = described(vocabulary_of(folder.document), file.config, folder)
+        else:
+            vocabulary = completed(format.read(file), file, format)
     except NotReproducible as error:
-        if not allow_encode_only:
+        if not allow_encode_only or (folder and file.config.flag("split_special_tokens", False)):
             raise
-        return EncodeOnlyTokenizer(file.document, str(error))
+        document = folder.document if folder else file.document
+        if file.hints.specials:
+            document = with_added_tokens(document, list(map(AddedToken, file.hints.specials)))
+        return EncodeOnlyTokenizer(document, str(error))
+    hinted = _with_hints(vocabulary, file, format)
+    was_checked = (folder or format is huggingface.FORMAT) and hinted.model is vocabulary.model
+    return Snapshot.final(hinted if was_checked and not file.hints.specials else validated(hinted))
 
 
 def to_embedded_json(tokenizer: BaseTokenizer) -> bytes:

@@ -42,6 +42,13 @@ _QUANTIFIER = regex.compile(r"([*+?]|\{(\d*)(,?)(\d*)\})([?+]?)")
 _CASED, _SKIPPED = r"[^\P{Cased}\p{Case_Ignorable}]", r"\p{Case_Ignorable}*"
 FINAL_SIGMA = f"Σ(?<={_CASED}{_SKIPPED}Σ)(?!{_SKIPPED}{_CASED})"
 
+# The place before each character that may combine with the one before. It matches no text.
+BEFORE_COMBINING = (
+    "(?<=[\\s\\S])(?=[\\p{M}\u200c\u200d\u0e33\u0eb3\u11a8-\u11c2\uff9e\uff9f])|(?<=\\r)(?=\\n)"
+)
+_SET = r"(?:\\.|[^\[\]\\&])+"
+_INTERSECTION = regex.compile(rf"(?<!\\)\[(?!\^)({_SET})&&\[(\^?)({_SET})\]\]")
+
 
 def _refuse(part: str) -> NotPortable:
     return NotPortable(f"its split pattern uses {part}, which regex engines read differently")
@@ -73,6 +80,11 @@ def _literal(character: str, in_class: bool) -> str:
     return "\\" + character if character in special else character
 
 
+def literal(text: str) -> str:
+    """A pattern that matches just this text, in every engine."""
+    return "".join(_literal(character, in_class=False) for character in text)
+
+
 def _character_class(part: str, rewrite: bool) -> str:
     opener = "[^" if part.startswith("[^") else "["
     members = _CLASS_PART.findall(part[len(opener) : -1])
@@ -102,12 +114,41 @@ def _quantifier(match: regex.Match[str]) -> tuple[str, bool]:
     return f"{{{least or 0}{comma}{most}}}{mode if comma else ''}", int(least or 0) == 0
 
 
+def _folds_to_i(part: str) -> bool:
+    """Only `regex` takes the Turkish İ and ı for cases of i."""
+    if part[0] != "[" and not part.isalpha():
+        return False
+    try:
+        return len({bool(regex.fullmatch(f"(?i){part}", letter)) for letter in "İıé"}) > 1
+    except regex.error:
+        return False
+
+
+def without_intersections(pattern: str) -> str:
+    """Spell `[A&&[^B]]`, as other engines read it, so that `regex` reads it the same."""
+    return _INTERSECTION.sub(
+        lambda found: f"(?:(?{'!' if found[2] else '='}[{found[3]}])[{found[1]}])", pattern
+    )
+
+
+def as_tiktoken_splits(pattern: str) -> Splitter:
+    """Raises `NotPortable` unless we are sure to split as tiktoken does with this pattern."""
+    if pattern not in KNOWN_PATTERNS.values():
+        parts = _PART.findall(without_intersections(pattern))
+        pattern = "".join(_END if part == "$" else part for part in parts)
+        # These mean the same to tiktoken as to us, though not to tokenizers.
+        portable(regex.sub(r"(\{[\d,]+\})\+", r"\1", pattern))
+        if any(regex.match(r"\[.*(?<!\\)\[", part) for part in _PART.findall(pattern)):
+            raise _refuse("a set inside a set")
+    return Splitter.custom(pattern, keeps_gaps=False)
+
+
 def portable(pattern: str, *, rewrite: bool = True) -> str:
     """A pattern without capturing groups that splits alike everywhere.
 
     Without `rewrite` the pattern is another engine's, so only what is common gets through.
     """
-    if pattern in (*KNOWN_PATTERNS.values(), FINAL_SIGMA):
+    if pattern in (*KNOWN_PATTERNS.values(), FINAL_SIGMA, BEFORE_COMBINING):
         return pattern
     if pattern.startswith("(?i)"):
         pattern = f"(?i:{pattern[4:]})"
@@ -119,6 +160,8 @@ def portable(pattern: str, *, rewrite: bool = True) -> str:
         branch = groups[-1][1][-1]
         if "(?i:" in openings and (not part.isascii() or regex.search(r"\\[pPwWxuU]", part)):
             raise _refuse("(?i) beyond plain ASCII letters")
+        if "(?i:" in openings and _folds_to_i(part):
+            raise _refuse("(?i) on the letter i")
         if (repeat := _QUANTIFIER.fullmatch(part)) and branch:
             if any(opener.startswith("(?<") for opener in openings):
                 raise _refuse("a repeat inside a lookbehind")

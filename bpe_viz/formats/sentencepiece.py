@@ -1,6 +1,7 @@
 """SentencePiece's .model: a protobuf message with pieces, scores and a normalizer."""
 
 import math
+from dataclasses import replace
 from enum import IntEnum
 from typing import Any
 
@@ -17,6 +18,7 @@ from bpe_viz.core.pairs import Merge
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.template import Template
 from bpe_viz.core.text.charsmap import SentencePieceNormalizer
+from bpe_viz.core.text.decoders import SentencePieceDecoder
 from bpe_viz.core.text.marks import BYTE_NAMES, finest_harmless_split, is_harmless
 from bpe_viz.core.text.normalizing import Normalizers
 from bpe_viz.core.text.specials import Special
@@ -24,10 +26,13 @@ from bpe_viz.core.text.splitting import SPACE_MARK
 from bpe_viz.core.unigram.model import UnigramModel
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import plural, shortened
-from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
+from bpe_viz.formats.base import Export, Format, Library, Match, TokenizerFile, run_loader
+from bpe_viz.formats.errors import CannotExport
 from bpe_viz.formats.naming import ids_by_name
+from bpe_viz.formats.published import is_mistrals, mistrals_template
 
-_UNIGRAM, _BPE = 1, 2
+UNIGRAM, BPE = 1, 2
+SPELLED_OUT = ("<s>", "</s>", "<unk>")  # in a text, by sentencepiece but not by tokenizers
 _LONGEST_PIECE = 512  # characters, sentencepiece's own limit
 _LAST = -1e9  # the score that Llama's runs of spaces share
 _LOADER = """\
@@ -38,7 +43,7 @@ ids = tokenizer.encode(text)
 """
 
 
-class _Type(IntEnum):
+class PieceType(IntEnum):
     NORMAL = 1
     UNKNOWN = 2
     CONTROL = 3
@@ -66,59 +71,71 @@ def _message(data: bytes = b"") -> Any:
         ) from None
 
 
-def _check(message: Any) -> None:
+def message_of(file: TokenizerFile) -> Any:
+    message = _message(file.data)
     if not (message.HasField("trainer_spec") and message.HasField("normalizer_spec")):
         raise BpeVizError("It lacks the settings that follow the pieces; it may be cut off.")
     check_size(len(message.pieces), 0)
-    if message.trainer_spec.model_type not in (_UNIGRAM, _BPE):
+    if message.trainer_spec.model_type not in (UNIGRAM, BPE):
         raise BpeVizError("It is a word or character model. Only BPE and Unigram can be opened.")
     if message.trainer_spec.treat_whitespace_as_suffix:
         raise BpeVizError("It puts ▁ at the ends of words, which is not supported.")
     if not message.normalizer_spec.escape_whitespaces:
         raise BpeVizError("It does not spell spaces as ▁, which is not supported.")
+    for id, piece in enumerate(message.pieces):
+        is_text = isinstance(piece.piece, str) and 0 < len(piece.piece) <= _LONGEST_PIECE
+        if not (is_text and math.isfinite(piece.score)):
+            raise BpeVizError(f"Piece {id:,} is damaged.")
+    return message
+
+
+def _decoder(message: Any) -> SentencePieceDecoder:
+    spec, rules = message.normalizer_spec, message.denormalizer_spec
+    return SentencePieceDecoder(
+        "all" if spec.remove_extra_whitespaces else "first" if spec.add_dummy_prefix else "kept",
+        str(message.trainer_spec.unk_surface),
+        rules.SerializeToString() if rules.precompiled_charsmap else b"",
+    )
 
 
 def _bpe(file: TokenizerFile, ids: dict[str, int], scores: dict[str, float]) -> list[Merge]:
     merges = merges_from_scores(ids, scores, file.monitor)
     if text := text_that_differs(ids, scores, merges):
-        file.notices.append(
-            "Some pieces share a score, which no merge list can follow exactly. "
-            f"{shortened(text)!r} gets other ids here than in sentencepiece."
+        raise BpeVizError(
+            "Some of its pieces share a score, which no list of merges can follow: "
+            f"{shortened(text)!r} would get other ids than in sentencepiece."
         )
     return merges
 
 
 def read(file: TokenizerFile) -> Vocabulary:
-    file.ignore_hints()
-    message = _message(file.text.encode("latin-1"))
-    _check(message)
+    message = message_of(file)
+    file.read_companion()
     trainer, spec = message.trainer_spec, message.normalizer_spec
-    is_bpe, ids = trainer.model_type == _BPE, dict[str, int]()
+    is_bpe, ids = trainer.model_type == BPE, dict[str, int]()
     tokens, scores, specials, kept = {}, {}, [], []
     for id, piece in enumerate(message.pieces):
         text, kind, score = piece.piece, piece.type, piece.score
-        if (
-            not isinstance(text, str)
-            or not 0 < len(text) <= _LONGEST_PIECE
-            or not math.isfinite(score)
-        ):
-            raise BpeVizError(f"Piece {id:,} is damaged.")
         if ids.setdefault(text, id) != id:
             raise BpeVizError(f"The piece {shortened(text)!r} is listed twice.")
-        if kind == _Type.USER_DEFINED:
+        if kind == PieceType.USER_DEFINED:
             kept.append(text)
-        if kind == _Type.USER_DEFINED and is_bpe:
+        if kind == PieceType.USER_DEFINED and is_bpe:
             specials.append(Special(text, id, late=True, ordinary=True))
-        elif kind in (_Type.UNKNOWN, _Type.CONTROL, _Type.UNUSED):
-            specials.append(Special(text, id, unknown=kind == _Type.UNKNOWN, matched=False))
+        elif kind in (PieceType.UNKNOWN, PieceType.CONTROL, PieceType.UNUSED):
+            specials.append(Special(text, id, unknown=kind == PieceType.UNKNOWN, matched=False))
         else:
             tokens[id] = text.encode()
-            if kind == _Type.USER_DEFINED:  # it outscores any path through ordinary pieces
+            if kind == PieceType.USER_DEFINED:  # it outscores any path through ordinary pieces
                 scores[text] = float(np.float32(0.1 * (len(tokens[id]) - 1)))
-            elif kind == _Type.NORMAL:
+            elif kind == PieceType.NORMAL:
                 scores[text] = score
-    if is_bpe and any(piece.type == _Type.UNUSED for piece in message.pieces):
-        file.notices.append("No merge passes through its unused pieces, so a few ids may differ.")
+    for text in (p.piece for p in message.pieces if is_bpe and p.type == PieceType.UNUSED):
+        if not text[1:] or any(text[:at] in ids and text[at:] in ids for at in range(len(text))):
+            raise BpeVizError(
+                f"sentencepiece merges through its unused piece {shortened(text)!r} and takes "
+                "that apart again, which no list of merges can follow."
+            )
     if trainer.byte_fallback and not all(name in ids for name in BYTE_NAMES):
         raise BpeVizError("It falls back to bytes, but lacks some of them.")
     fallback = tuple(ids[name] for name in BYTE_NAMES) if trainer.byte_fallback else ()
@@ -144,12 +161,16 @@ def read(file: TokenizerFile) -> Vocabulary:
     normalizer.normalized(" ")  # loads the library here, and finds a damaged table
     controls = {special.text for special in specials}
     roles = {role: getattr(trainer, f"{role}_piece") for role in ("bos", "eos", "pad")}
+    template = Template(roles={role: text for role, text in roles.items() if text in controls})
+    if is_mistrals(file.data):
+        template = mistrals_template(specials)
     return Vocabulary(
         specials=tuple(specials),
         normalizer=Normalizers((normalizer,)),
         splitter=finest_harmless_split(tokens.values()),
         model=model,
-        template=Template(roles={role: text for role, text in roles.items() if text in controls}),
+        template=template,
+        decoder=_decoder(message),
     )
 
 
@@ -182,6 +203,9 @@ def _writable_normalizer(vocabulary: Vocabulary) -> SentencePieceNormalizer:
 
 def write(snapshot: Snapshot) -> Export:
     model, normalizer = snapshot.model, _writable_normalizer(snapshot.vocabulary)
+    found = [s.text for s in snapshot.specials if s.matched and s.text not in normalizer.kept]
+    if other := next((text for text in found if text not in SPELLED_OUT), None):
+        raise CannotExport(f"sentencepiece would not find the special token {other!r} in a text.")
     names = {id: data.decode() for id, data in snapshot.ordinary().items()}
     is_unigram = isinstance(model, UnigramModel)
     scores = model.scores if isinstance(model, UnigramModel) else _bpe_scores(snapshot, names)
@@ -191,23 +215,31 @@ def write(snapshot: Snapshot) -> Export:
     gaps = range(min(max(names), limits.TOKENS))
     fillers = {id: f"<filler {id}>" for id in gaps if id not in names}
     names |= fillers
-    if max(ids_by_name(names).values()) >= len(names):
+    ids = ids_by_name(names)
+    if max(names) >= len(names):
         raise CannotExport("It numbers pieces by their place, and these ids have wide gaps.")
     message = _message()
     for id, name in sorted(names.items()):
-        kind = _Type.BYTE if id in model.fallback_bytes else _Type.NORMAL
+        kind = PieceType.BYTE if id in model.fallback_bytes else PieceType.NORMAL
         if name in normalizer.kept:
-            kind = _Type.USER_DEFINED
+            kind = PieceType.USER_DEFINED
         elif id in snapshot.special_by_id or id in fillers:
-            kind = _Type.UNKNOWN if id == snapshot.unknown else _Type.CONTROL
-        score = scores.get(id, 0) if kind == _Type.NORMAL else 0
+            kind = PieceType.UNKNOWN if id == snapshot.unknown else PieceType.CONTROL
+        score = scores.get(id, 0) if kind == PieceType.NORMAL else 0
         message.pieces.add(piece=name, type=int(kind), score=score)
     trainer, spec = message.trainer_spec, message.normalizer_spec
-    trainer.model_type, trainer.vocab_size = _UNIGRAM if is_unigram else _BPE, len(names)
+    trainer.model_type, trainer.vocab_size = UNIGRAM if is_unigram else BPE, len(names)
     trainer.byte_fallback, trainer.unk_piece = bool(model.fallback), names[snapshot.unknown]
-    for role, text in snapshot.vocabulary.template.roles.items():
-        if role in ("bos", "eos", "pad"):
-            setattr(trainer, f"{role}_piece", text)
+    template, decoder = snapshot.vocabulary.template, snapshot.vocabulary.decoder
+    trainer.unk_id = snapshot.unknown
+    for role in ("bos", "eos", "pad"):
+        text = template.roles.get(role, getattr(trainer, f"{role}_piece"))
+        setattr(trainer, f"{role}_piece", text)
+        setattr(trainer, f"{role}_id", ids.get(text, -1))
+    if isinstance(decoder, SentencePieceDecoder):
+        trainer.unk_surface = decoder.unknown
+        if decoder.rules:
+            message.denormalizer_spec.ParseFromString(decoder.rules)
     spec.name, spec.precompiled_charsmap = normalizer.rule, normalizer.charsmap
     spec.add_dummy_prefix = normalizer.dummy_prefix
     spec.remove_extra_whitespaces = normalizer.collapses_spaces
@@ -217,11 +249,16 @@ def write(snapshot: Snapshot) -> Export:
             f"{plural(len(fillers), 'unused id')} got filler pieces, so that the others stay. "
             "Train to this size for a file without them."
         )
-    if any(
-        special.matched and special.text not in normalizer.kept for special in snapshot.specials
-    ):
-        caveats.append("sentencepiece does not look for special tokens in text: add them by id.")
-    return Export({"": message.SerializeToString()}, _LOADER, tuple(caveats))
+    if found:
+        caveats.append(f"sentencepiece does not look for {found[0]} in a text: add it by its id.")
+    has_more = replace(template, roles={}) or template.roles.keys() - {"bos", "eos", "pad"}
+    return Export(
+        {"": message.SerializeToString()},
+        _LOADER,
+        tuple(caveats),
+        lacking={} if has_more else None,
+        excused=tuple(found),
+    )
 
 
 FORMAT = Format(
@@ -238,6 +275,7 @@ FORMAT = Format(
             Feature.NORMALIZER,
         }
     ),
+    library=Library("sentencepiece", lambda exported, path: run_loader(exported, path).encode),
     write=write,
     recognise=lambda file: Match.SURE if file.is_binary else Match.NO,
     read=read,

@@ -64,6 +64,7 @@ FORMAT = Format(
     purpose="For a spreadsheet: each token's id, text, bytes, parents, round and count.",
     filename="vocabulary.csv",
     holds=frozenset(Feature),  # it lists tokens, and says that it is no tokenizer
+    opens_again=False,
     write=write,
     recognise=recognise,
     read=read,

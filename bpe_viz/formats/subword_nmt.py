@@ -4,17 +4,20 @@ from dataclasses import replace
 
 import regex
 
-from bpe_viz.core.bpe.model import base_vocabulary
+from bpe_viz.core.bpe.model import BpeModel, base_vocabulary
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
-from bpe_viz.core.model import check_size
+from bpe_viz.core.model import Alphabet, check_size
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import shortened
-from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
+from bpe_viz.formats import companion
+from bpe_viz.formats.base import Export, Format, Match, TokenizerFile, python_literal
+from bpe_viz.formats.errors import CannotExport
 from bpe_viz.formats.long_text import text_file
 from bpe_viz.formats.merge_files import (
     CODES_MARKER,
@@ -24,16 +27,17 @@ from bpe_viz.formats.merge_files import (
     merge_lines,
     without_counts,
 )
-from bpe_viz.formats.naming import ids_by_name, named_merges
+from bpe_viz.formats.naming import checked_ids, ids_by_name, merges_by_id, named_merges
 
 _NEEDS = "It needs characters, the whitespace split and an end-of-word marker."
 _SPLITTER = Splitter.of("spaces")
 _LOADER = """\
+import regex
 from subword_nmt.apply_bpe import BPE
 
 with open(PATH, encoding="utf-8") as codes:
     tokenizer = BPE(codes)
-pieces = tokenizer.segment(text).split(" ")
+pieces = tokenizer.segment_tokens(regex.findall({words}, text))
 """
 
 
@@ -51,16 +55,17 @@ def write(snapshot: Snapshot) -> Export:
     names = {
         id: text + CODES_MARKER if id in model.word_ends else text for id, text in bare.items()
     }
-    ids_by_name(names)
+    ids = ids_by_name(names)
     pairs = named_merges(snapshot, names)
     if any(regex.search(r"[ \r\n]", left + right) for left, right in pairs):
         raise CannotExport("A token holds a space or a line end, which its lines cannot.")
     lines = [f"#version: {'0.2' if model.alphabet.attached else '0.1'}", *map(" ".join, pairs)]
-    caveats = (
-        "This format stores merges only: no ids, alphabet or special tokens. It gives pieces.",
-        "subword-nmt does not split at tabs or no-break spaces.",
+    return Export(
+        {"": text_file((f"{line}\n" for line in lines), snapshot)},
+        _LOADER.format(words=python_literal(splitter.rules[0].pattern)),
+        ("subword-nmt gives pieces, not ids, and knows no special tokens.",),
+        lacking=companion.stages_of(snapshot) | {"ids": ids},
     )
-    return Export({"": text_file((f"{line}\n" for line in lines), snapshot)}, _LOADER, caveats)
 
 
 def recognise(file: TokenizerFile) -> Match:
@@ -68,11 +73,26 @@ def recognise(file: TokenizerFile) -> Match:
     return match if match and are_codes(file) else match_counted_codes(file)
 
 
+def _with_exported_ids(
+    pairs: list[tuple[str, str]], ids: dict[str, int], attached: bool
+) -> Vocabulary:
+    model = BpeModel(
+        tokens={id: strict_utf8(name) for name, id in ids.items()},
+        merges=merges_by_id(pairs, ids),
+        alphabet=Alphabet("chars", CODES_MARKER, attached),
+        word_ends=frozenset(id for name, id in ids.items() if name.endswith(CODES_MARKER)),
+    )
+    return Vocabulary(splitter=_SPLITTER, model=model)
+
+
 def read(file: TokenizerFile) -> Vocabulary:
+    file.read_companion()
     counted = bool(match_counted_codes(file))
     attached = counted or bool(regex.match(r"#version:\s*0\.2", file.text))
     lines = without_counts(file.lines()) if counted else file.lines()
     pairs = list(dict.fromkeys(merge_lines(lines)))  # a repeated pair keeps its first place
+    if file.companion:
+        return _with_exported_ids(pairs, checked_ids(file.companion.get("ids")), attached)
     characters = {
         ord(c) for pair in pairs for part in pair for c in part.removesuffix(CODES_MARKER)
     }
@@ -95,7 +115,7 @@ def read(file: TokenizerFile) -> Vocabulary:
         "Codes store no ids or alphabet. Ids were numbered from the characters in the merges; "
         "any other character is <unk>."
     )
-    vocabulary = replace(
+    return replace(
         start,
         splitter=file.hints.splitter or _SPLITTER,
         model=replace(start.model, tokens=tokens, merges=merges, word_ends=frozenset(ends)),
@@ -103,7 +123,6 @@ def read(file: TokenizerFile) -> Vocabulary:
         specials_follow=False,
         settings=None,
     )
-    return file.with_hinted_specials(vocabulary)
 
 
 FORMAT = Format(
@@ -114,9 +133,9 @@ FORMAT = Format(
     ),
     filename="vocabulary.codes",
     owns_suffix=True,
-    # It leaves out all special tokens, and says so.
     holds=frozenset({Feature.CHARACTERS, Feature.END_OF_WORD_MARKER, Feature.STRIPPING_SPECIALS}),
     refusals={Feature.BYTES: _NEEDS, Feature.CHAINED_SPLIT: _NEEDS},
+    stores_split=False,
     write=write,
     recognise=recognise,
     read=read,

@@ -6,9 +6,9 @@ from pathlib import Path
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
 from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.spelling import escaped
 from bpe_viz.formats import (
     bert,
+    companion,
     gpt2,
     huggingface,
     minbpe,
@@ -20,7 +20,8 @@ from bpe_viz.formats import (
     tiktoken,
     transformers,
 )
-from bpe_viz.formats.base import CannotExport, Export, Format, Reader
+from bpe_viz.formats.base import Export, Format, Reader
+from bpe_viz.formats.errors import CannotExport
 from bpe_viz.formats.new_tokens import with_new_tokens
 from bpe_viz.formats.patterns import NotPortable
 
@@ -43,7 +44,7 @@ FORMATS: dict[str, Format] = {
 READERS: tuple[Reader, ...] = (tekken.READER, *FORMATS.values())
 
 
-# minbpe and SentencePiece both use `.model`, and no tokenizer fits both. `export` knows this copy
+# minbpe and SentencePiece both use `.model`, and no tokenizer fits both. `fitted` knows this copy
 # by its identity, and picks by the tokenizer.
 _EITHER_MODEL = replace(minbpe.FORMAT)
 
@@ -81,8 +82,27 @@ _REFUSALS = {
 }
 
 
+def fitted(format: Format, snapshot: Snapshot) -> Format:
+    """Settle which of the two formats a name ending in `.model` means."""
+    is_pieces = format is _EITHER_MODEL and Feature.NORMALIZER in snapshot.features
+    return sentencepiece.FORMAT if is_pieces else FORMATS[format.name]
+
+
+def _with_companion(exported: Export, snapshot: Snapshot) -> Export:
+    if exported.lacking is None:
+        return exported
+    names = sorted(exported.files)
+    text = companion.written(snapshot, map(exported.files.__getitem__, names), exported.lacking)
+    if names[0]:
+        exported = replace(exported, files={**exported.files, names[0] + companion.ENDING: text})
+    else:
+        exported = replace(exported, beside={companion.ENDING: text})
+    caveat = f"Keep the file ending in {companion.ENDING} with it: it holds what this format lacks."
+    return replace(exported, caveats=(*exported.caveats, caveat))
+
+
 def write(snapshot: Snapshot, format: Format) -> Export:
-    """Whatever the format does not declare is refused, so no stage is ever dropped silently."""
+    """Refuse at once what the format is known not to hold. Only a proof vouches for the rest."""
     snapshot = snapshot.finished()
     missing = snapshot.features - format.holds
     for feature in Feature:
@@ -93,27 +113,4 @@ def write(snapshot: Snapshot, format: Format) -> Export:
         exported = format.write(snapshot)
     except NotPortable as error:
         raise CannotExport(f"It would split differently: {error}.") from None
-    template, lost = snapshot.vocabulary.template, []
-    if template.around([]) and not format.keeps_template:
-        names = (escaped(snapshot.token(id)) for id in template.around([]))
-        lost.append(f"the template that adds {' and '.join(names)}")
-    if template.chat and not format.keeps_chat:
-        lost.append("the chat template")
-    caveats = [f"This format leaves out {part}." for part in lost]
-    return with_new_tokens(replace(exported, caveats=(*exported.caveats, *caveats)), snapshot)
-
-
-def export(snapshot: Snapshot, format: Format) -> Export:
-    """Like `write`, but a refusal names the format."""
-    if format is _EITHER_MODEL and Feature.NORMALIZER in snapshot.features:
-        format = sentencepiece.FORMAT
-    try:
-        return write(snapshot, format)
-    except CannotExport as error:
-        raise CannotExport(
-            f"The {format.name} format cannot hold this tokenizer. {error}"
-        ) from None
-
-
-def loader(exported: Export, path: Path | str) -> str:
-    return exported.loader.replace("PATH", repr(str(path)))
+    return with_new_tokens(_with_companion(exported, snapshot), snapshot)

@@ -8,12 +8,12 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.model import check_size
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.specials import Special
-from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.formats.base import Match, Reader, TokenizerFile
 from bpe_viz.formats.fields import take, take_list
-from bpe_viz.formats.patterns import NotPortable, portable
+from bpe_viz.formats.published import mistrals_template
 from bpe_viz.formats.ranks import model_of_ranks
+from bpe_viz.formats.tiktoken import splitter_for
 from bpe_viz.reading.literals import parse_json
 
 _OWN_FIELD = regex.compile(r'"default_num_special_tokens"\s*:|"token_bytes"\s*:\s*"')
@@ -32,8 +32,6 @@ def recognise(file: TokenizerFile) -> Match:
 
 
 def read(file: TokenizerFile) -> Vocabulary:
-    file.ignore_hints()
-
     def checked(fields: dict[str, object]) -> dict[str, object]:
         # Calling back into Python also lets the window's thread run during the long parse.
         file.monitor.check()
@@ -49,9 +47,11 @@ def read(file: TokenizerFile) -> Vocabulary:
     entries = take_list(document, "vocab", dict)[: size - reserved]
     if len(entries) < size - reserved:
         raise BpeVizError(f"It lists {len(entries):,} of its {size - reserved:,} tokens.")
+    specials = _specials(document, reserved)
     return Vocabulary(
-        specials=_specials(document, reserved),
-        splitter=_splitter(take(config, "pattern", str), file),
+        specials=specials,
+        splitter=splitter_for(take(config, "pattern", str)),
+        template=mistrals_template(specials),
         model=model_of_ranks(_tokens(entries, reserved, file.monitor), file.monitor),
     )
 
@@ -81,15 +81,6 @@ def _specials(document: object, count: int) -> tuple[Special, ...]:
     return tuple(
         Special(names.get(id, f"<SPECIAL_{id}>"), id, matched=False) for id in range(count)
     )
-
-
-def _splitter(pattern: str, file: TokenizerFile) -> Splitter:
-    splitter = Splitter.custom(pattern, keeps_gaps=False)
-    try:
-        portable(pattern, rewrite=False)
-    except NotPortable as error:
-        file.notices.append(f"Its ids may differ from Mistral's: {error}.")
-    return splitter
 
 
 READER = Reader(name="tekken", filename="tekken.json", recognise=recognise, read=read)

@@ -15,12 +15,13 @@ from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.normalizers import UnicodeForm
 from bpe_viz.core.text.normalizing import Normalizers
 from bpe_viz.core.text.specials import Special
-from bpe_viz.core.text.splitting import Splitter
+from bpe_viz.core.text.splitting import Splitter, compile_pattern
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import shortened
-from bpe_viz.formats import base
-from bpe_viz.formats.base import CannotExport, Export, Format, Match, TokenizerFile
-from bpe_viz.formats.patterns import matching_everything
+from bpe_viz.formats import base, companion
+from bpe_viz.formats.base import Export, Format, Match, TokenizerFile
+from bpe_viz.formats.errors import CannotExport, NeedsSplit
+from bpe_viz.formats.patterns import NotPortable, as_tiktoken_splits, matching_everything
 from bpe_viz.formats.published import published_as
 from bpe_viz.formats.ranks import model_of_ranks
 
@@ -65,7 +66,7 @@ def _unicode_forms(snapshot: Snapshot) -> list[str]:
 
 
 def write(snapshot: Snapshot) -> Export:
-    tokens = snapshot.ordinary()
+    tokens = snapshot.model.tokens_at(snapshot.step)
     if sum(map(len, tokens.values())) > _MOST_TEXT:
         raise CannotExport(
             "Its ids cannot be verified for more than 4 MB of token text, the limit."
@@ -88,8 +89,7 @@ def write(snapshot: Snapshot) -> Export:
         specials=base.python_literal(specials),
         normalizing="".join(f'text = unicodedata.normalize("{form}", text)\n' for form in forms),
     )
-    caveats = [f"Normalize text to {form} first: the file cannot say so." for form in forms]
-    return Export({"": text}, loader, (*base.left_out(snapshot), *caveats))
+    return Export({"": text}, loader, lacking=companion.stages_of(snapshot))
 
 
 def recognise(file: TokenizerFile) -> Match:
@@ -99,9 +99,16 @@ def recognise(file: TokenizerFile) -> Match:
     return Match.SURE if "== " in file.text[:40] else Match.POSSIBLE
 
 
-def read(file: TokenizerFile) -> Vocabulary:
+def splitter_for(pattern: str) -> Splitter:
+    compile_pattern(pattern)
+    try:
+        return as_tiktoken_splits(pattern)
+    except NotPortable as error:
+        raise BpeVizError(f"Its ids could differ from tiktoken's, since {error}.") from None
+
+
+def _tokens(lines: list[str], file: TokenizerFile) -> dict[int, bytes]:
     tokens: dict[int, bytes] = {}
-    lines = file.lines()
     check_size(len(lines) - lines.count(""), 0)
     for number, line in enumerate(lines, 1):
         if number % 8192 == 0:
@@ -119,21 +126,30 @@ def read(file: TokenizerFile) -> Vocabulary:
         if id in tokens:
             raise BpeVizError(f"Line {number} repeats the rank {id}.")
         tokens[id] = data
-    model = model_of_ranks(tokens, file.monitor)
+    return tokens
 
-    normalizer = Normalizers()
-    specials: tuple[Special, ...] = ()
-    if known := published_as("".join(line + "\n" for line in lines if line).encode()):
-        file.notices.append(f"Recognised as {known.name}, with its pattern and special tokens.")
-        splitter = file.hints.splitter or Splitter.of(known.split)
-        specials = tuple(Special(text, id) for text, id in known.specials.items())
-        normalizer = Normalizers(known.normalizers)
-    else:
-        splitter = file.splitter()
-        if not file.hints.specials:
-            file.notices.append("The file stores no special tokens, so none were assumed.")
-    return file.with_hinted_specials(
-        Vocabulary(specials=specials, normalizer=normalizer, splitter=splitter, model=model)
+
+def read(file: TokenizerFile) -> Vocabulary:
+    lines = file.lines()
+    model = model_of_ranks(_tokens(lines, file), file.monitor)
+    file.read_companion()
+    splitter = file.splitter()
+    if file.companion and splitter:
+        return Vocabulary(splitter=splitter, model=model)
+    if file.hints.pattern:
+        splitter = splitter_for(file.hints.pattern)
+    known = published_as("".join(line + "\n" for line in lines if line).encode(), file.name)
+    if not known:
+        if not splitter:
+            raise NeedsSplit("A rank file does not say how text is cut into words.")
+        return Vocabulary(splitter=splitter, model=model)
+    file.notices.append(f"Recognised as {known.name}, with its pattern and special tokens.")
+    return Vocabulary(
+        specials=tuple(Special(text, id) for text, id in known.specials.items()),
+        normalizer=Normalizers(known.normalizers),
+        splitter=splitter or Splitter.of(known.split),
+        model=model,
+        template=known.template,
     )
 
 
@@ -144,6 +160,7 @@ FORMAT = Format(
     filename="vocabulary.tiktoken",
     owns_suffix=True,
     holds=frozenset({Feature.BYTES, Feature.WHOLE_WORDS, Feature.EMPTY_TOKEN, Feature.NORMALIZER}),
+    stores_split=False,
     write=write,
     recognise=recognise,
     read=read,

@@ -1,6 +1,7 @@
 """A folder for transformers' AutoTokenizer: tokenizer.json, with the roles and chat template."""
 
 import json
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,11 +9,13 @@ from bpe_viz.core.features import Feature
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.specials import Special
 from bpe_viz.formats import huggingface
-from bpe_viz.formats.base import Export, Format, Match
-from bpe_viz.formats.config import CHAT, SETTINGS
+from bpe_viz.formats.base import Export, Format, Library, Match
+from bpe_viz.formats.config import CHAT, SETTINGS, TABLE, Config
 from bpe_viz.formats.new_tokens import with_new_tokens
+from bpe_viz.formats.sentencepiece import sentencepiece_normalizer
 
 _END = "<|endoftext|>"
+_SPLITS_SPECIALS = "split_special_tokens"
 # In lower case, the likeliest first.
 _USUAL_NAMES = {
     "eos": (_END, "<|end_of_text|>", "</s>", "<eos>", "[eos]", "<|eos|>", "<|end|>", "[sep]"),
@@ -30,7 +33,7 @@ ids = tokenizer.encode(text, add_special_tokens=False)
 """
 
 
-def _roles(snapshot: Snapshot) -> dict[str, str]:
+def roles_for(snapshot: Snapshot) -> dict[str, str]:
     """Those that were given, and for the rest what the special tokens' names suggest."""
     given = snapshot.vocabulary.template.roles
     texts = {special.text.lower(): special.text for special in snapshot.specials}
@@ -43,15 +46,18 @@ def _roles(snapshot: Snapshot) -> dict[str, str]:
         roles.setdefault("pad", roles["eos"])
     if roles.get("eos") == _END:  # as in GPT-2
         roles.setdefault("bos", _END)
-    # Naming a token makes transformers look for it in text. Its Unigram does so in any case.
+    # Naming a token makes transformers look for it in text. Its model may do so in any case.
     unknown = snapshot.special_by_id.get(snapshot.unknown)
-    if unknown and (unknown.matched or Feature.UNIGRAM in snapshot.features):
+    is_pieces = Feature.UNIGRAM in snapshot.features and sentencepiece_normalizer(
+        snapshot.vocabulary
+    )
+    if unknown and (unknown.matched or is_pieces):
         roles.setdefault("unk", unknown.text)
     return roles
 
 
 def _with_a_token_to_pad_with(snapshot: Snapshot, caveats: list[str]) -> Snapshot:
-    if "pad" in _roles(snapshot) or (_END.encode(), False) in snapshot.model.ids:
+    if "pad" in roles_for(snapshot) or (_END.encode(), False) in snapshot.model.ids:
         return snapshot
     # It takes the place of a reserved token, if there is one, so that the size stays.
     kept = {s.text: s for s in snapshot.specials}
@@ -74,23 +80,61 @@ def _role_caveats(snapshot: Snapshot, roles: dict[str, str]) -> list[str]:
             chosen.setdefault(roles[role], []).append(role)
     if listed := "; ".join(f"{text} as {_in_words(names)}" for text, names in chosen.items()):
         caveats.append(f"Missing roles were filled in: {listed}.")
-    if texts := [s.text for s in snapshot.specials if not s.matched and s.text in roles.values()]:
-        caveats.append(f"Unlike bpe-viz, transformers finds {_in_words(texts)} in a text.")
     return caveats
 
 
-def _settings(snapshot: Snapshot, roles: dict[str, str], added: list[Any]) -> dict[str, Any]:
+def _listed_in(config: Mapping[str, Any]) -> list[str]:
+    """The special tokens without a usual role that the kept settings name."""
+    return [token.content for token in Config(config).named_tokens({})]
+
+
+def _splits_special_tokens(snapshot: Snapshot) -> bool:
+    """Whether transformers must leave it to the model to find the special tokens in a text."""
+    own = huggingface.words_of_their_own(snapshot)
+    is_set = snapshot.vocabulary.template.config.get(_SPLITS_SPECIALS)
+    return bool(is_set) or any(not special.ordinary for special in own)
+
+
+def _as_transformers_matches(snapshot: Snapshot, named: Container[str]) -> Snapshot:
+    """transformers looks in a text for every token that the settings name.
+
+    Where it is told not to, it still looks for those that are not marked as special.
+    """
+    template, splits = snapshot.vocabulary.template, _splits_special_tokens(snapshot)
+    if splits and (template.config.get(_SPLITS_SPECIALS) or not template.chat):
+        named = ()
+    own, specials = huggingface.words_of_their_own(snapshot), []
+    for special in snapshot.specials:
+        if special not in own and (special.matched or special.text in named):
+            special = replace(special, matched=True, ordinary=special.ordinary or splits)
+        specials.append(special)
+    if tuple(specials) == snapshot.specials:
+        return snapshot
+    return Snapshot.final(replace(snapshot.alone().vocabulary, specials=tuple(specials)))
+
+
+def _settings(snapshot: Snapshot, roles: dict[str, str], splits: bool) -> dict[str, Any]:
+    template, added = snapshot.vocabulary.template, huggingface.added_tokens(snapshot)
+    if splits:
+        listed = {token["id"] for token in added}
+        others = (s for s in snapshot.specials if s.id not in listed and not s.ordinary)
+        added += (huggingface.added_entry(special, late=False) for special in others)
     segments = ["token_type_ids"] if Feature.WORDPIECE in snapshot.features else []
-    chat = snapshot.vocabulary.template.chat
+    chats = {"default": template.chat, **template.other_chats}
+    by_name = [{"name": name, "template": chat} for name, chat in chats.items() if chat]
     return {
         # A model's own class, such as GPT2Tokenizer, would rebuild the split its own way.
         "tokenizer_class": "PreTrainedTokenizerFast",
         "model_input_names": ["input_ids", *segments, "attention_mask"],
         "clean_up_tokenization_spaces": False,
+        **template.config,
+        **({_SPLITS_SPECIALS: True} if splits else {}),
         **{f"{role}_token": text for role, text in sorted(roles.items())},
-        **({"chat_template": chat} if chat else {}),
+        **(
+            {"chat_template": by_name if template.other_chats else template.chat} if by_name else {}
+        ),
         # With this table, an older special_tokens_map.json in the folder is not read.
-        "added_tokens_decoder": {
+        TABLE: {
             token["id"]: {key: value for key, value in token.items() if key != "id"}
             for token in added
         },
@@ -99,18 +143,30 @@ def _settings(snapshot: Snapshot, roles: dict[str, str], added: list[Any]) -> di
 
 def write(snapshot: Snapshot) -> Export:
     caveats: list[str] = []
+    matched = {special.text for special in snapshot.specials if special.matched}
     snapshot = _with_a_token_to_pad_with(snapshot, caveats)
-    inner, roles = huggingface.write(snapshot), _roles(snapshot)
-    settings = _settings(snapshot, roles, huggingface.added_tokens(snapshot))
+    template, roles = snapshot.vocabulary.template, roles_for(snapshot)
+    caveats += _role_caveats(snapshot, roles)
+    splits, named = (
+        _splits_special_tokens(snapshot),
+        [*roles.values(), *_listed_in(template.config)],
+    )
+    snapshot = _as_transformers_matches(snapshot, set(named))
+    inner, settings = huggingface.tokenizer_json(snapshot), _settings(snapshot, roles, splits)
     files = {
         huggingface.FORMAT.filename: inner.files[""],
         SETTINGS: json.dumps(settings, ensure_ascii=False, indent=2) + "\n",
     }
-    if chat := snapshot.vocabulary.template.chat:
-        files[CHAT] = chat  # where this file exists, it overrides the settings
-    caveats += (*_role_caveats(snapshot, roles), *inner.caveats)
-    # Listed here, since a token may have been added above.
-    return with_new_tokens(Export(files, _LOADER, tuple(caveats)), snapshot)
+    if template.chat and not template.other_chats:
+        files[CHAT] = template.chat  # where this file exists, it overrides the settings
+    now = {special.text for special in snapshot.specials if special.matched}
+    found = [t for t in dict.fromkeys(named) if t not in matched and (t in now or not splits)]
+    if found:
+        listed = _in_words(found if len(found) < 5 else [*found[:4], f"{len(found) - 4:,} more"])
+        caveats.append(f"Unlike bpe-viz, transformers finds {listed} in a text.")
+    excused = (*found, *(matched - now), *inner.excused)  # the second: a reserved token gave way
+    exported = Export(files, _LOADER, (*caveats, *inner.caveats), excused=excused)
+    return with_new_tokens(exported, snapshot)  # listed here, since a token may have been added
 
 
 FORMAT = Format(
@@ -119,8 +175,10 @@ FORMAT = Format(
     purpose="A folder for AutoTokenizer, with the bos, eos and pad tokens and the chat template.",
     filename="my-tokenizer",
     holds=huggingface.FORMAT.holds,
-    keeps_template=True,
-    keeps_chat=True,
+    is_folder=True,
+    library=Library(
+        "tokenizers", lambda _, path: huggingface.file_encoder(path / "tokenizer.json")
+    ),
     write=write,
     recognise=lambda file: Match.NO,  # a folder is opened by its tokenizer.json
     read=huggingface.read,

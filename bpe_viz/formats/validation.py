@@ -3,7 +3,7 @@
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.model import Model, check_size
-from bpe_viz.core.spelling import is_partial
+from bpe_viz.core.spelling import from_gpt2, is_partial
 from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.core.vocabulary import Vocabulary
 
@@ -13,12 +13,15 @@ def validated(vocabulary: Vocabulary) -> Vocabulary:
     check_size(len(tokens) + len(specials), sum(map(len, tokens.values())))
     if len(vocabulary.merges) > 2 * limits.TOKENS:
         raise BpeVizError(f"There are more than {2 * limits.TOKENS:,} merges, the limit.")
-    ids = [*tokens, *(special.id for special in specials)]
+    spelled = from_gpt2 if vocabulary.model.alphabet.is_bytes else strict_utf8
+    # A special token may be one of the model's own.
+    apart = [s for s in specials if s.id not in tokens or tokens[s.id] != spelled(s.text)]
+    ids = [*tokens, *(special.id for special in apart)]
     if not ids:
         raise BpeVizError("It holds no tokens.")
     if min(ids) < 0 or max(ids) > limits.HIGHEST_ID:
         raise BpeVizError(f"Ids must be from 0 to {limits.HIGHEST_ID:,}.")
-    if len(set(ids)) < len(ids):
+    if len(set(ids)) < len(ids) or len({special.id for special in specials}) < len(specials):
         raise BpeVizError("A special token shares its id with another token.")
     if not all(strict_utf8(special.text) for special in specials):
         raise BpeVizError("A special token is empty.")

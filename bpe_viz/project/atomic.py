@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
@@ -88,8 +88,9 @@ def write_file(
     data: bytes,
     last_check: LastCheck = lambda: None,
     companions: Mapping[Path, bytes] | None = None,
+    removed: Sequence[Path] = (),
 ) -> None:
-    """Companions are staged with the file. A pipe or a device gets none."""
+    """Companions are staged with the file, and `removed` go with it. A pipe gets neither."""
     data = as_named(path, data)
     with _explained(path):
         if path.is_char_device() or path.is_fifo():  # renaming would destroy it
@@ -97,11 +98,15 @@ def write_file(
             path.write_bytes(data)
         else:
             files = {**(companions or {}), path: data}
-            _replace_all({file.resolve(): content for file, content in files.items()}, last_check)
+            resolved = {file.resolve(): content for file, content in files.items()}
+            _replace_all(resolved, last_check, removed)
 
 
 def write_folder(
-    folder: Path, files: Mapping[str, bytes], last_check: LastCheck = lambda: None
+    folder: Path,
+    files: Mapping[str, bytes],
+    last_check: LastCheck = lambda: None,
+    removed: Sequence[Path] = (),
 ) -> None:
     """A new folder appears whole. In an old one, all files are staged before any is replaced."""
     with _explained(folder):
@@ -109,7 +114,7 @@ def write_folder(
             if not folder.is_dir():
                 raise NotADirectoryError(0, "it is a file, and this format needs a folder")
             inside = {(folder / name).resolve(): data for name, data in files.items()}
-            _replace_all(inside, last_check)
+            _replace_all(inside, last_check, removed)
             return
         staged = _beside(folder)
         try:
@@ -122,20 +127,28 @@ def write_folder(
             shutil.rmtree(staged, ignore_errors=True)
 
 
-def _replace_all(files: Mapping[Path, bytes], last_check: LastCheck) -> None:
+def _replace_all(
+    files: Mapping[Path, bytes], last_check: LastCheck, removed: Sequence[Path]
+) -> None:
     staged = {path: _beside(path) for path in files}
     backups = {path: _beside(path) for path in list(files)[:-1] if path.is_file()}
     done: list[Path] = []
+    set_aside: dict[Path, Path] = {}
     try:
         for path, data in files.items():
             _stage(staged[path], data, path)
         for path, backup in backups.items():
             shutil.copy2(path, backup)
         last_check()
+        for path in removed:
+            _replace(path, aside := _beside(path))
+            set_aside[path] = aside
         for path in files:
             _replace(staged[path], path)
             done.append(path)
     except BaseException:
+        for path, aside in set_aside.items() if len(done) < len(files) else ():
+            os.replace(aside, path)
         for path in done if len(done) < len(files) else ():
             if path in backups:
                 os.replace(backups[path], path)
@@ -143,6 +156,6 @@ def _replace_all(files: Mapping[Path, bytes], last_check: LastCheck) -> None:
                 path.unlink()
         raise
     finally:
-        for leftover in (*staged.values(), *backups.values()):
+        for leftover in (*staged.values(), *backups.values(), *set_aside.values()):
             with suppress(OSError):
                 leftover.unlink()

@@ -11,7 +11,8 @@ from typing import Any
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError, Cancelled
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.formats.config import CONFIG_FILES
+from bpe_viz.formats import companion
+from bpe_viz.formats.config import CHAT, CONFIG_FILES, MODEL, OTHER_CHATS, SETTINGS
 from bpe_viz.formats.opening import MAIN_FILES
 from bpe_viz.project.downloads import check_allowed, host_of, is_offline
 from bpe_viz.project.hub_address import HubAddress, endpoint
@@ -19,6 +20,11 @@ from bpe_viz.project.network import causes, trusting_the_system, why_failed
 from bpe_viz.reading.source import too_large
 
 GPT2 = "hf:openai-community/gpt2"
+_BESIDE = (*CONFIG_FILES, MODEL)
+_PARTLY_CACHED = (
+    "Only its main files are on this computer, so it was opened from those alone. Open it once "
+    "with downloads allowed, to get the repository's settings too."
+)
 _PAIRS = (("merges.txt", "vocab.json"), ("vocab.bpe", "encoder.json"))
 
 
@@ -54,8 +60,12 @@ def seems_cached(address: HubAddress) -> bool:
         return False
 
 
-def fetch(address: HubAddress, monitor: Monitor, online: bool) -> Path:
-    """The main file, with the others beside it. The network is used only for what is not cached."""
+def fetch(address: HubAddress, monitor: Monitor, online: bool) -> tuple[Path, tuple[str, ...]]:
+    """Return the main file, with the others beside it, and notices.
+
+    Other programs share the cache and fetch only what they need. So it is trusted only if it
+    also knows, of every file that could change the ids, whether the repository has it.
+    """
     monitor.report(f"Looking for {address}")
     from huggingface_hub import try_to_load_from_cache
 
@@ -65,19 +75,21 @@ def fetch(address: HubAddress, monitor: Monitor, online: bool) -> Path:
         return try_to_load_from_cache(address.repository, path, revision=address.revision)
 
     try:
+        unknown = [name for name in _BESIDE if not cached(name)]
         for names in _file_sets(address):
-            paths, is_complete = [cached(name) for name in names], names == ("tokenizer.json",)
-            if all(isinstance(path, str) for path in paths):
-                # Another program may have fetched just these; only tokenizer.json has all ids.
-                if is_complete or all(map(cached, CONFIG_FILES)) or not online or is_offline():
-                    return Path(str(paths[0]))
+            paths = [cached(name) for name in names]
+            if not all(isinstance(path, str) for path in paths):
+                unknown += names[:1] if None in paths[:1] or isinstance(paths[0], str) else ()
+            elif not unknown or (f"hf:{address}" == GPT2 and not online):
+                return Path(str(paths[0])), ()
+            elif online and not is_offline():
                 break
-            if is_complete and paths[0] is None:
-                break
+            else:
+                return Path(str(paths[0])), (_PARTLY_CACHED,) if SETTINGS in unknown else ()
     except ValueError:
         raise BpeVizError(f"hf:{address} is not a repository's name.") from None
     check_allowed(str(address), host(), online)
-    return _download(address, monitor)
+    return _download(address, monitor), ()
 
 
 @cache
@@ -102,14 +114,52 @@ def _use_system_trust() -> None:
     set_client_factory(client)
 
 
+def _is_absent(error: BaseException) -> bool:
+    """The Hub says what is missing, but a mirror may answer with a bare 404."""
+    from huggingface_hub import errors
+
+    wider = errors.RepositoryNotFoundError, errors.RevisionNotFoundError
+    chain = list(causes(error))
+    responses = (getattr(cause, "response", None) for cause in chain)
+    is_404 = any(response is not None and response.status_code == 404 for response in responses)
+    return is_404 and not any(isinstance(cause, wider) for cause in chain)
+
+
+def _mark_absent(address: HubAddress, main: Path, names: list[str]) -> None:
+    """The client notes this in its cache only when the Hub itself has told it."""
+    commit = main.parents[address.path_of(main.name).count("/")]
+    for name in names:
+        mark = commit.parents[1] / ".no_exist" / commit.name / address.path_of(name)
+        with suppress(OSError):  # then the next opening asks again
+            mark.parent.mkdir(parents=True, exist_ok=True)
+            mark.touch()
+
+
+def _other_chats(address: HubAddress) -> list[str]:
+    from huggingface_hub import HfApi, errors
+
+    folder, api = address.path_of(OTHER_CHATS), HfApi(endpoint())
+    try:
+        files = list(api.list_repo_tree(address.repository, folder, revision=address.revision))
+    except errors.HfHubHTTPError as error:
+        if error.response.status_code not in (403, 404, 405, 501):  # a mirror need not list files
+            raise
+        return []
+    names = (file.path.removeprefix(f"{folder}/") for file in files if file.path.startswith(folder))
+    return [f"{OTHER_CHATS}/{name}" for name in names if name.endswith(".jinja")]
+
+
 def _check_reachable(address: HubAddress) -> None:
     """One request, since a download retries for long before it reports a failure."""
     from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
 
     path = address.path_of(_file_sets(address)[0][0])
     url = hf_hub_url(address.repository, path, revision=address.revision, endpoint=endpoint())
-    with suppress(errors.RemoteEntryNotFoundError):
+    try:
         get_hf_file_metadata(url, endpoint=endpoint())
+    except errors.HfHubHTTPError as error:
+        if not _is_absent(error):
+            raise
 
 
 def _download(address: HubAddress, monitor: Monitor) -> Path:
@@ -129,6 +179,8 @@ def _download(address: HubAddress, monitor: Monitor) -> Path:
                 raise too_large(f"The tokenizer of {address}", limits.STORED_FILE)
             monitor.report(f"Downloading {address}", int(self.n), int(self.total or 0))
 
+    absent: list[str] = []
+
     def download(name: str) -> Path | None:
         monitor.check()
         try:
@@ -139,7 +191,10 @@ def _download(address: HubAddress, monitor: Monitor) -> Path:
                 endpoint=endpoint(),
                 tqdm_class=Reporter,
             )
-        except errors.RemoteEntryNotFoundError:
+        except (errors.HfHubHTTPError, errors.LocalEntryNotFoundError) as error:
+            if not _is_absent(error):
+                raise
+            absent.append(name)
             return None
         return Path(path)
 
@@ -147,10 +202,14 @@ def _download(address: HubAddress, monitor: Monitor) -> Path:
     try:
         _use_system_trust()
         _check_reachable(address)
-        for name in CONFIG_FILES:  # first, so that a cancelled download never looks complete
+        for name in _BESIDE:  # first, so that a cancelled download never looks complete
+            download(name)
+        for name in _other_chats(address) if CHAT not in absent else ():
             download(name)
         for main, *others in _file_sets(address):
             if (path := download(main)) and all(map(download, others)):
+                download(main + companion.ENDING)
+                _mark_absent(address, path, absent)
                 return path
     except (BpeVizError, Cancelled):
         raise
@@ -160,7 +219,7 @@ def _download(address: HubAddress, monitor: Monitor) -> Path:
         raise BpeVizError(f"{address} was not found: that file or its partner is missing.")
     raise BpeVizError(
         f"{address} has no tokenizer.json, no vocab.json with merges.txt, and no other tokenizer "
-        "file. If they are in a subfolder, add /FOLDER to the name."
+        "file. Check the name. If they are in a subfolder, add /FOLDER to it."
     )
 
 

@@ -17,8 +17,11 @@ from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot, as_snapshot
 from bpe_viz.core.tokenizer import Tokenizer, snapshot_of
-from bpe_viz.formats.base import Hints, NotReproducible, TokenizerFile, file_among
-from bpe_viz.formats.config import ADDED, CONFIG_FILES
+from bpe_viz.formats import companion
+from bpe_viz.formats.base import Hints, Match, TokenizerFile, file_among
+from bpe_viz.formats.config import ADDED, CONFIG_FILES, MODEL, SETTINGS
+from bpe_viz.formats.errors import NeedsSplit, NotReproducible
+from bpe_viz.formats.merge_files import MERGES_NAMES, VOCAB_NAMES, partner_of
 from bpe_viz.formats.opening import (
     MAIN_FILES,
     PARTIAL_FILES,
@@ -30,6 +33,7 @@ from bpe_viz.formats.opening import (
     read_tokenizer,
 )
 from bpe_viz.formats.published import PUBLISHED
+from bpe_viz.formats.table import READERS
 from bpe_viz.project import downloads, hub, hub_address
 from bpe_viz.reading.decoding import read_text
 from bpe_viz.reading.hidden import is_hidden
@@ -49,7 +53,6 @@ class Imported:
     tokenizer: BaseTokenizer
     remote: str | None = None  # the name that downloads it again
     notices: tuple[str, ...] = ()
-    split_assumed: bool = False
     files: tuple[Path, ...] = ()
 
     def exact(self) -> Snapshot:
@@ -68,6 +71,17 @@ class Imported:
         reason = self.tokenizer.limitation
         consequence = "the tokenizers library encodes for it, without spans or steps"
         return (encode_only(self.name, reason, consequence),) if reason else ()
+
+
+class SplitNotKnown(BpeVizError):
+    """The window asks for the split, where the command line can only name the flags."""
+
+    def __init__(self, name: str, reason: str) -> None:
+        super().__init__(
+            f"{name} cannot be opened as it is. {reason} Give the split that it was trained with "
+            "as --split or --pattern, or in Python as split= or pattern= to load()."
+        )
+        self.name = name
 
 
 def not_reproducible(name: str, reason: str) -> NotReproducible:
@@ -105,7 +119,10 @@ def open_tokenizer(
     *,
     online: bool = True,
     allow_encode_only: bool = False,
+    keeps_stages: bool = True,
 ) -> Imported:
+    """Without `keeps_stages`, a folder gets just the ids that transformers gives it."""
+    unsure: tuple[str, ...] = ()
     monitor, remote = monitor or Monitor(), None
     if not isinstance(spec, str) or not is_remote(spec) or os.path.isfile(spec):
         with_config = os.path.isdir(spec)
@@ -115,25 +132,29 @@ def open_tokenizer(
         path = downloads.fetch(spec, monitor, online)
     else:
         address = hub_address.parse(spec)
-        remote, with_config = f"{hub_address.PREFIX}{address}", True
+        remote, with_config = f"{hub_address.PREFIX}{address}", not address.file
         name = WELL_KNOWN.get(remote, str(address))
-        path = hub.fetch(address, monitor, online)
+        path, unsure = hub.fetch(address, monitor, online)
     monitor.report(f"Reading {name}")
     file, notices = _read(path)
     file.hints, file.monitor = hints or Hints(), monitor
+    is_our_list = file.name == WORD_LIST and os.path.isfile(f"{path}{companion.ENDING}")
+    file.stands_for_folder = with_config or (file.name in PARTIAL_FILES and not is_our_list)
     try:
-        if with_config or file.name in PARTIAL_FILES:
+        if file.stands_for_folder or file.name in (*MAIN_FILES, *PARTIAL_FILES):
             file.read_config(path.parent)
-        elif file.name in MAIN_FILES[1:] and file_among(path.parent, [ADDED]):
-            file.notices.append(f"The {ADDED} beside it was not read. For that, open the folder.")
-        tokenizer = read_tokenizer(file, allow_encode_only)
+        if file.config.added and not (file.stands_for_folder or file.name == MAIN_FILES[0]):
+            file.notices.append(f"For the tokens in the {ADDED} beside it, open the folder.")
+        tokenizer = read_tokenizer(file, allow_encode_only, keeps_stages)
+    except NeedsSplit as error:
+        raise SplitNotKnown(name, str(error)) from None
     except NotReproducible as error:
         raise not_reproducible(remote or str(path), str(error)) from None
     except BpeVizError as error:
         raise BpeVizError(f"{remote or path} cannot be opened. {error}") from None
-    notices += tuple(f"{name}: {notice}" for notice in file.notices)
-    files = tuple(source.absolute() for source in (path, *file.companions))
-    return Imported(name, tokenizer, remote, notices, file.split_assumed, files)
+    notices += tuple(f"{name}: {notice}" for notice in (*unsure, *file.notices))
+    files = tuple(source.absolute() for source in (path, *file.neighbours))
+    return Imported(name, tokenizer, remote, notices, files)
 
 
 def _read(path: Path) -> tuple[TokenizerFile, tuple[str, ...]]:
@@ -162,8 +183,10 @@ def _is_a_models_folder(folder: Path) -> bool:
     if main.name.lower() != WORD_LIST:
         return True
     # Corpora come with word lists of that name too.
+    if file_among(folder, (SETTINGS, WORD_LIST + companion.ENDING)):
+        return True
     is_alone = all(file == main or is_hidden(folder, file.name) for file in folder.glob("*"))
-    has_config = file_among(folder, (*CONFIG_FILES, "config.json", "bert_config.json"))
+    has_config = file_among(folder, (*CONFIG_FILES, MODEL, "bert_config.json"))
     return bool(is_alone or has_config) and kind_of(main) == "tokenizer"
 
 
@@ -202,7 +225,25 @@ def kind_of(
     return "project" if file.name.endswith(PROJECT_SUFFIX) else "corpus"
 
 
-def with_base_opened(settings: Settings, monitor: Monitor) -> tuple[Settings, tuple[str, ...]]:
+def is_a_tokenizer(path: Path) -> bool:
+    """Tell by a file's content, whatever its name suggests."""
+    try:
+        head = next(Source.of(path, limits.CORPUS_BYTES).blocks(), b"")[:65536]
+    except BpeVizError:
+        return False
+    is_named = path.name.lower().endswith((*MERGES_NAMES, *VOCAB_NAMES, WORD_LIST))
+    file = TokenizerFile(_roughly_decoded(head), path if is_named else None)
+    if path.name.lower().endswith(VOCAB_NAMES) and not partner_of(file, VOCAB_NAMES, MERGES_NAMES):
+        file.path = None  # by itself, it could be a table of word counts
+    if path.name.lower() == WORD_LIST and os.path.isfile(path.with_name(SETTINGS)):
+        return True
+    is_sure = any(format.recognise(file) is Match.SURE for format in READERS)
+    return bool(TokenizerFile.if_binary(head, path)) or (is_sure and not is_project(file))
+
+
+def with_base_opened(
+    settings: Settings, monitor: Monitor, hints: Hints | None = None
+) -> tuple[Settings, tuple[str, ...]]:
     """Settings that can be trained with, and notices about their base."""
     given = settings.base
     if given is None or isinstance(given, Base):
@@ -212,6 +253,6 @@ def with_base_opened(settings: Settings, monitor: Monitor) -> tuple[Settings, tu
     if not isinstance(given, str | os.PathLike):
         raise SettingsError("base", "The base must be a Tokenizer, or its name or path.")
     spec = given if isinstance(given, str) else Path(given)
-    found = open_tokenizer(spec, monitor=monitor, allow_encode_only=True)
+    found = open_tokenizer(spec, hints, monitor, allow_encode_only=True)
     base = Base.of(found.name, found.tokenizer, found.remote, found.files)
     return replace(settings, base=base), found.notices

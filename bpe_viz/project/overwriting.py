@@ -23,13 +23,18 @@ def _identity(path: Path) -> tuple[int, int] | None:
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
+def is_among(path: Path, files: Collection[Path]) -> bool:
+    """Among the files, `-` is whatever standard input comes from."""
+    identity = _identity(path)
+    return identity is not None and identity in map(_identity, files)
+
+
 def refuse_overwriting(targets: Iterable[Path], inputs: Collection[Path]) -> None:
-    """Among the inputs, `-` is whatever file standard input comes from."""
     for target in targets:
         # Writing resolves the path, so `missing/../a` reaches `a` too.
         with suppress(ValueError):
             target = Path(os.path.realpath(target))
-        if (identity := _identity(target)) and identity in map(_identity, inputs):
+        if is_among(target, inputs):
             raise BpeVizError(
                 f"{target} is one of the inputs, and would be lost. Choose another name."
             )

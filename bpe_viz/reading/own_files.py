@@ -11,7 +11,7 @@ _MERGES = re.compile(rb"#version: 0\.[12]\b[^\n]*\n(?:[^ \n]+ [^ \n]+\n|\Z)")
 _VOCABULARY = re.compile(rb'\s*\{\s*"(?:[^"\\]|\\.)+":\s*\d+\s*,')
 _EXPORTS = [
     _MERGES.pattern,  # merges.txt and .codes
-    rb'\s*\{\s*"format":\s*"bpe-viz-(?:tokenizer|new-tokens)"',
+    rb'\s*\{\s*"format":\s*"bpe-viz-(?:tokenizer|new-tokens|companion)"',
     rb'\s*\{\s*"tokenizer_class":\s*"PreTrainedTokenizerFast"',
     rb'\s*\{\s*"version":\s*"1\.0",\s*"truncation":.*"added_tokens":',
     rb"(?:[A-Za-z0-9+/]{2}== \d+\r?\n){16}",  # .tiktoken starts with single bytes

@@ -16,9 +16,9 @@ from bpe_viz.controller.session import Session
 from bpe_viz.controller.typing_history import Typed
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.wording import shortened
+from bpe_viz.formats.base import Hints
 from bpe_viz.project import lessons
 from bpe_viz.project.importing import LESSON_SUFFIX, PROJECT_SUFFIX, kind_of
-from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.reading.document import Document, ReadOptions
 from bpe_viz.reading.fields import UnclearField
 from bpe_viz.reading.source import TooLarge
@@ -258,10 +258,8 @@ class FileActions(QObject):
             reopen,
         ).open()
 
-    def _ask_split(self, spec: str | Path, entry: NamedTokenizer) -> None:
-        hints_dialog(
-            self._window, entry.name, partial(self._session.importer.open, spec, replacing=entry)
-        ).open()
+    def _ask_split(self, name: str, open_with: Callable[[Hints], object]) -> None:
+        hints_dialog(self._window, name, open_with).open()
 
     def _find_corpus(self, error: BpeVizError, retry: Callable[[list[Path]], object]) -> None:
         def find(mode: QFileDialog.FileMode) -> None:

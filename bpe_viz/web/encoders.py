@@ -32,6 +32,8 @@ def encoder_data(final: Snapshot, steps: list[int]) -> dict[str, Any]:
 def _text_stages(final: Snapshot) -> dict[str, Any]:
     pipeline = final.pipeline
     early, late = pipeline.normalizer.only(late=False), pipeline.normalizer.only(late=True)
+    if early.steps and late != late.after_a_special:
+        raise Limitation("its normalizer decides whether a text's start is marked")
     stages = {
         "early": normalizer_steps(early),
         "late": normalizer_steps(late),

@@ -12,7 +12,7 @@ export function createFinder(specials, classes) {
     let done = 0;
     for (const { 0: found, index } of text.matchAll(pattern)) {
       const [place, stripsLeft, stripsRight] = byText.get(found);
-      let [start, end] = [Math.max(done, index), index + found.length];
+      let [start, end] = [stripsLeft ? Math.max(done, index) : index, index + found.length];
       while (stripsLeft && start > done && space.test(text[start - 1])) start--;
       while (stripsRight && end < text.length && space.test(text[end])) end++;
       if (done < start) stretches.push([done, start]);

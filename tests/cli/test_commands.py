@@ -49,7 +49,7 @@ def test_encode_decode_and_convert(cli, trained):
     assert cli("encode", "t.json", "--no-special", "<s>").out == "60 115 62\n"
     assert cli("encode", "t.json", "--", "-a").out == "45 97\n"
     assert cli("decode", "t.json", 258, 195, 169).out == "aaabé"
-    assert "leaves out" in cli("convert", "t.json", "-o", "t.TIKTOKEN", "--step", 2).err
+    assert ".bpe-viz.json" in cli("convert", "t.json", "-o", "t.TIKTOKEN", "--step", 2).err
     assert cli("encode", "t.TIKTOKEN", "aaab<s>", "--special", "<s>").out == "257 98 258\n"
     Path("crlf.txt").write_bytes(b"a\r\n")
     assert cli("encode", "t.json", "--file", "crlf.txt").out == "97 13 10\n"

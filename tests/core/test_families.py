@@ -20,8 +20,7 @@ from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.settings import CHOICES, NORMALIZERS
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.tokenizer import snapshot_of
-from bpe_viz.formats import table
-from bpe_viz.formats.table import FORMATS, export
+from bpe_viz.formats.table import FORMATS, write
 from tests.support.data import PROSE, ROOT, awkward_strings, translation
 from tests.support.peers import with_tokenizers
 
@@ -239,7 +238,7 @@ def test_each_export_gives_our_ids_in_its_library(tmp_path, preset, step):
         library = sentencepiece.SentencePieceProcessor(model_file=str(tmp_path / own))
         assert library.encode(texts) == expected
     else:
-        loader = table.loader(export(snapshot_of(tokenizer), FORMATS["bert"]), tmp_path / own)
+        loader = write(snapshot_of(tokenizer), FORMATS["bert"]).loader_for(tmp_path / own)
         code = f"text = given\n{loader}\nresult = ids"
         assert with_tokenizers("0.23", code, PROSE) == tokenizer.encode(PROSE)
 

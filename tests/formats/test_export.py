@@ -13,8 +13,8 @@ from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.normalizing import Normalizers, PrefixSpace
 from bpe_viz.core.tokenizer import snapshot_of
 from bpe_viz.formats import table
-from bpe_viz.formats.base import CannotExport
-from bpe_viz.project.exporting import store_export
+from bpe_viz.formats.errors import CannotExport
+from bpe_viz.project.exporting import Request, export
 from tests.support.data import MULTILINGUAL, PROSE, UNSEEN, hub_file
 from tests.support.peers import with_tokenizers
 
@@ -42,9 +42,7 @@ def tokenizers_for(choices, steps=(None, 40, 0)):
 
 
 def written(tokenizer, name, path):
-    exported = table.export(snapshot_of(tokenizer), table.FORMATS[name])
-    store_export(exported, path)
-    return table.loader(exported, path)
+    return export(snapshot_of(tokenizer), Request(path, table.FORMATS[name])).loader_for(path)
 
 
 def run_loader(code, text):
@@ -103,9 +101,7 @@ def test_subword_nmt_gives_our_pieces(tmp_path, attached):
 def test_export_then_import_gives_the_same_ids(tmp_path, name, choices):
     for choice, tokenizer in tokenizers_for(choices):
         save(tokenizer, tmp_path / "t", name)
-        hints = {key: choice[key] for key in ("split", "pattern") if key in choice}
-        hints = hints | {"specials": ["<|end|>"]} if name in ("gpt2", "tiktoken") else {}
-        loaded = load(tmp_path / "t", **hints)
+        loaded = load(tmp_path / "t")
         assert loaded.vocab_size == tokenizer.vocab_size
         for text in TEXTS:
             assert loaded.encode(text) == tokenizer.encode(text), choice
@@ -181,7 +177,7 @@ def test_a_stage_that_a_format_does_not_declare_is_refused():
     refusing = set()
     for name, format in table.FORMATS.items():
         try:
-            table.export(Snapshot.final(spaced), format)
+            table.write(Snapshot.final(spaced), format)
         except CannotExport:
             refusing.add(name)
     assert refusing == {"gpt2", "tiktoken", "minbpe", "subword-nmt", "sentencepiece", "bert"}

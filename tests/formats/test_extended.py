@@ -10,7 +10,7 @@ from bpe_viz import BpeVizError, Settings, load, save, train
 from bpe_viz.core.bpe.merging import merge_word
 from bpe_viz.core.tokenizer import snapshot_of
 from bpe_viz.formats import table
-from bpe_viz.project.exporting import store_export
+from bpe_viz.project.exporting import Request, export
 from bpe_viz.reading.files import open_corpus
 from tests.support.data import LANGUAGES, PROSE, awkward_strings, hub_file, makers_file, translation
 from tests.support.peers import in_transformers, process, with_tokenizers
@@ -58,9 +58,8 @@ def folders(tmp_path_factory):
 
 
 def loaded_by_its_loader(tokenizer, format, path):
-    exported = table.export(snapshot_of(tokenizer), table.FORMATS[format])
-    store_export(exported, path)
-    exec(table.loader(exported, path), scope := {"text": ""})
+    exported = export(snapshot_of(tokenizer), Request(path, table.FORMATS[format]))
+    exec(exported.loader_for(path), scope := {"text": ""})
     return scope
 
 
@@ -175,7 +174,7 @@ def test_a_cancelled_export_leaves_no_file_or_folder(small, tmp_path):
     def cancel():
         raise KeyboardInterrupt
 
-    exported = table.export(snapshot_of(small), table.FORMATS["json"])
+    request = Request(tmp_path / "a/b/t.json", table.FORMATS["json"])
     with pytest.raises(KeyboardInterrupt):
-        store_export(exported, tmp_path / "a/b/t.json", cancel)
+        export(snapshot_of(small), request, cancel)
     assert not list(tmp_path.iterdir())

@@ -11,8 +11,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bpe_viz import BpeVizError, load, save
-from bpe_viz.core.tokenizer import snapshot_of
-from bpe_viz.formats.table import FORMATS, export
 from bpe_viz.project.importing import kind_of, open_tokenizer
 from tests.support.damage import damaged
 from tests.support.data import PROSE, ROOT, awkward_strings, hub_file, makers_file, mixed_megabyte
@@ -149,7 +147,7 @@ def test_what_is_written_is_read_back_and_loads_in_its_library(tmp_path, source,
         assert again.decode(expected[-1]) == original.decode(expected[-1])
     if "tokenizer.json" in names:
         assert by_tokenizers(tmp_path / "tokenizer.json", texts) == expected
-    assert json.loads((tmp_path / "ours.json").read_bytes())["version"] == 2
+    assert json.loads((tmp_path / "ours.json").read_bytes())["version"] == 3
 
 
 @pytest.mark.parametrize("repository", ["FacebookAI/roberta-base", T5])
@@ -161,9 +159,9 @@ def test_the_post_processor_survives_conversion(tmp_path, repository):
     assert expected != [opened(hub_file(repository)).encode("Hello")]
 
 
-def test_a_format_without_templates_says_what_it_leaves_out():
-    exported = export(snapshot_of(opened(hub_file(BERT))), FORMATS["bert"])
-    assert "the template that adds [CLS] and [SEP]" in exported.caveats[-1]
+def test_a_format_without_templates_keeps_the_template_in_its_companion(tmp_path):
+    save(opened(hub_file(BERT)), tmp_path / "vocab.txt")
+    assert load(tmp_path / "vocab.txt").encode("Hello", template=True) == [101, 7592, 102]
 
 
 @pytest.mark.parametrize("repository", [BERT, T5, "FacebookAI/roberta-base"])
@@ -201,7 +199,7 @@ def test_a_damaged_file_works_or_says_why_not(tmp_path_factory, name, format, da
     path = tmp_path_factory.getbasetemp() / f"damaged-{name}-{format}"
     own = "bert" if name == "wordpiece" else "sentencepiece"
     stored = load(ROOT / f"tests/stored/tokenizer-v2-{name}.json")
-    save(stored, path, own if format == "own" else format)
+    save(stored, path, own if format == "own" else format, force=True)
     path.write_bytes(data.draw(damaged(path.read_bytes())))
     with suppress(BpeVizError):
         tokenizer = open_tokenizer(path).exact()

@@ -1,12 +1,13 @@
 """A model's folder, against the tokenizer.json of the same model; and CLIP's merge list."""
 
 import gzip
+import html
 import json
 import shutil
-import unicodedata
 from functools import cache
 from itertools import pairwise
 
+import ftfy
 import pytest
 import regex
 from tokenizers import Tokenizer
@@ -44,7 +45,7 @@ def configure(folder, name="tokenizer_config.json", **fields):
     (folder / name).write_text(json.dumps(fields))
 
 
-def test_clip_gives_the_ids_of_a_plain_encoder_over_its_merge_list():
+def test_clip_gives_the_ids_of_a_plain_encoder_over_its_merge_list(tmp_path):
     path = makers_file("open_clip/bpe_simple_vocab_16e6.txt.gz")
     lines = gzip.decompress(path.read_bytes()).decode().split("\n")[1:48_895]
     ranks = {tuple(line.split(" ")): rank for rank, line in enumerate(lines)}
@@ -65,10 +66,15 @@ def test_clip_gives_the_ids_of_a_plain_encoder_over_its_merge_list():
 
     tokenizer = load(path)
     assert (tokenizer.vocab_size, tokenizer.specials["<|endoftext|>"]) == (49_408, 49_407)
-    for text in (mixed_megabyte(), *awkward_strings()):
-        clean = " ".join(unicodedata.normalize("NFC", text).split()).lower()
+    for text in (mixed_megabyte(), *awkward_strings(), "cafÃ© &amp;lt;3 “it’s”"):
+        clean = " ".join(html.unescape(html.unescape(ftfy.fix_text(text))).split()).lower()
         words = regex.findall(r"(?i)'s|'t|'re|'ve|'m|'ll|'d|\p{L}+|\p{N}|[^\s\p{L}\p{N}]+", clean)
         assert tokenizer.encode(text) == [id for word in words for id in word_ids(word)]
+    text = " A  CAFÃ© &amp; Tea"
+    spans = tokenizer.encode_with_spans(text).spans
+    assert [text[start:end] for start, end in spans][::3] == ["A", "Tea"]
+    with pytest.raises(BpeVizError, match="CLIP's cleaning"):
+        save(tokenizer, tmp_path / "tokenizer.json")
 
 
 @pytest.mark.parametrize("main", ["vocab.json", "merges.txt"])
@@ -114,8 +120,8 @@ def test_llamas_options(tmp_path):
         tokenizer = load(tmp_path)
         return b"|".join(map(tokenizer.token, tokenizer.encode("a</s>b", template=True))).decode()
 
-    assert tokens() == "<s>|▁a|</s>|▁b"
-    assert tokens(legacy=False, add_eos_token=True) == "<s>|▁a|</s>|b|</s>"
+    assert tokens() == "▁a|</s>|b"
+    assert tokens(legacy=True, add_bos_token=True, add_eos_token=True) == "<s>|▁a|</s>|▁b|</s>"
     assert tokens(add_prefix_space=False, add_bos_token=False) == "a|</s>|b"
 
 
@@ -125,11 +131,11 @@ def test_roles_flags_and_the_chat_template_are_kept(tmp_path):
     configure(
         folder,
         added_tokens_decoder=added,
+        bos_token={"content": "<|endoftext|>"},
         add_prefix_space=True,
         add_bos_token=True,
         chat_template="old",
     )
-    configure(folder, "special_tokens_map.json", bos_token={"content": "<|endoftext|>"})
     (folder / "chat_template.jinja").write_text("{{ messages }}")
     save(load(folder), tmp_path / "ours.json")
     for tokenizer in (load(folder), load(tmp_path / "ours.json")):
@@ -140,10 +146,11 @@ def test_roles_flags_and_the_chat_template_are_kept(tmp_path):
     assert load(folder, specials=["<new>"]).specials["<new>"] == 261
 
 
-def test_ids_that_disagree_get_a_notice_and_damage_is_named(tmp_path):
+def test_ids_that_disagree_are_refused_and_damage_is_named(tmp_path):
     folder = shutil.copytree(PAIR, tmp_path / "model")
     configure(folder, "added_tokens.json", clash=97)
-    assert any("differently (clash)" in notice for notice in open_tokenizer(folder).notices)
+    with pytest.raises(BpeVizError, match="give 'clash' the id 97"):
+        load(folder)
     for damaged in ("{", "[]", '{"bos_token": 3}', '{"added_tokens_decoder": {"x": {}}}'):
         (folder / "tokenizer_config.json").write_text(damaged)
         with pytest.raises(BpeVizError, match=r"tokenizer_config\.json beside it is damaged"):

@@ -144,7 +144,7 @@ def test_a_llama_style_file_encodes_without_its_template_or_truncation(tmp_path)
     ("name", "edit", "cause"),
     [
         ("json", lambda text: text[:900], "cut off"),
-        ("json", lambda text: text.replace('"version": 1', '"version": 3'), "newer bpe-viz"),
+        ("json", lambda text: text.replace('"version": 3', '"version": 4'), "newer bpe-viz"),
         ("json", lambda text: text.replace('"left": 97', '"left": 98', 1), "does not make"),
         ("huggingface", lambda text: text.replace('"aa": 256, ', ""), "not in the vocabulary"),
         (
@@ -173,9 +173,12 @@ def test_a_cut_off_merges_txt_is_noticed(tmp_path):
         load(tmp_path / "t")
 
 
-def test_an_unknown_rank_file_says_what_was_assumed(tmp_path):
+def test_an_unknown_rank_file_needs_its_split(tmp_path):
     save(train("aaabdaaabac").tokenizer(), tmp_path / "t.tiktoken")
-    assert "GPT-2's was assumed" in open_tokenizer(tmp_path / "t.tiktoken").notices[0]
+    (tmp_path / "t.tiktoken.bpe-viz.json").unlink()
+    with pytest.raises(BpeVizError, match="--split or --pattern"):
+        load(tmp_path / "t.tiktoken")
+    assert load(tmp_path / "t.tiktoken", split="gpt2").encode("aaab") == [258]
 
 
 def test_version_1_tokenizers_still_open():

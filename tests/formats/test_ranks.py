@@ -82,10 +82,10 @@ def test_known_files_get_their_special_tokens(name, size, text, ids):
 
 @pytest.mark.parametrize("name", ["Llama 3", "Qwen"])
 def test_a_rank_file_is_written_back_unchanged(tmp_path, name):
-    exported = table.export(snapshot_of(opened(name)), table.FORMATS["tiktoken"])
+    exported = table.write(snapshot_of(opened(name)), table.FORMATS["tiktoken"])
     path = makers_file(RANK_FILES[name][0])
     assert exported.files[""].encode() == path.read_bytes()
-    exec(table.loader(exported, path), scope := {"text": "cafe\u0301 Việt<|im_end|><|eot_id|>"})
+    exec(exported.loader_for(path), scope := {"text": "cafe\u0301 Việt<|im_end|><|eot_id|>"})
     assert scope["ids"] == opened(name).encode("cafe\u0301 Việt<|im_end|><|eot_id|>")
 
 
@@ -117,10 +117,10 @@ def test_ranks_in_any_order_encode_as_in_tiktoken():
 def test_a_token_that_no_merge_makes_is_found_as_a_whole_word(tmp_path):
     path = CASES / "tiktoken-whole-word/t.tiktoken"
     for name in ("t.json", "tokenizer.json", "t.tiktoken"):
-        save(load(path), tmp_path / name)
+        save(load(path, split="gpt2"), tmp_path / name)
         assert load(tmp_path / name).encode("wxyz wxyz ab") == [257, 32, *b"wxyz", 32, 256]
     with pytest.raises(BpeVizError, match="even if no merge makes it"):
-        save(load(path).at_step(0), tmp_path / "early.tiktoken")
+        save(load(path, split="gpt2").at_step(0), tmp_path / "early.tiktoken")
 
 
 def test_a_list_of_every_split_goes_back_to_ranks(tmp_path):
@@ -132,7 +132,7 @@ def test_a_list_of_every_split_goes_back_to_ranks(tmp_path):
 def test_an_empty_token_is_read_and_written(tmp_path):
     text = (CASES / "tiktoken-whole-word/t.tiktoken").read_text() + "= 258\n"
     (tmp_path / "in.tiktoken").write_text(text)
-    tokenizer = load(tmp_path / "in.tiktoken")
+    tokenizer = load(tmp_path / "in.tiktoken", split="gpt2")
     assert (tokenizer.token(258), tokenizer.encode("ab")) == (b"", [256])
     save(tokenizer, tmp_path / "out.tiktoken")
     assert (tmp_path / "out.tiktoken").read_text() == text

@@ -6,7 +6,7 @@ import pytest
 
 from bpe_viz import Settings, load, save, train
 from bpe_viz.core.tokenizer import snapshot_of
-from tests.support.data import LANGUAGES, PROSE, ROOT, hub_file, makers_file
+from tests.support.data import LANGUAGES, PROSE, ROOT, hub_file
 from tests.support.peers import in_transformers
 
 END = "<|endoftext|>"
@@ -27,7 +27,6 @@ TRAINED = {
 OPENED = {
     "google-bert/bert-base-uncased": ("[CLS]", "[SEP]", "[PAD]"),
     "google-t5/t5-small": (None, "</s>", "<pad>"),
-    "open_clip/bpe_simple_vocab_16e6.txt.gz": ("<|startoftext|>", END, END),
 }
 
 
@@ -35,9 +34,7 @@ OPENED = {
 def loaded(tmp_path_factory):
     root = tmp_path_factory.mktemp("folders")
     ours = {name: train(PROSE, row[0]).tokenizer() for name, row in TRAINED.items()}
-    ours |= {
-        name: load((makers_file if name.endswith(".gz") else hub_file)(name)) for name in OPENED
-    }
+    ours |= {name: load(hub_file(name)) for name in OPENED}
     for name, tokenizer in ours.items():
         save(tokenizer, root / "not/yet" / name, "transformers")
     theirs = in_transformers({root / "not/yet" / name: TEXTS for name in ours})
@@ -65,7 +62,7 @@ def test_what_was_filled_in_is_said(tmp_path, caplog):
     save(train(PROSE, Settings(merges=4)).tokenizer(), tmp_path, "transformers")
     assert f"{END} was added with the id 260" in caplog.text
     save(load(ROOT / "tests/stored/tokenizer-v2-unigram.json"), tmp_path, "transformers")
-    assert "</s> in a text" in caplog.text
+    assert "finds </s>, <s> and <unk> in a text" in caplog.text
 
 
 def test_a_token_added_for_padding_is_listed_as_new(tmp_path):

@@ -21,7 +21,7 @@ def test_a_kill_in_mid_save_leaves_the_old_file(tmp_path):
     code = (
         "import os, bpe_viz\n"
         "os.fsync = lambda _: os.kill(os.getpid(), 9)\n"
-        "bpe_viz.save(bpe_viz.train('aaaa').tokenizer(), 'v.json')"
+        "bpe_viz.save(bpe_viz.train('aaaa').tokenizer(), 'v.json', force=True)"
     )
     assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == KILLED
     assert (tmp_path / "v.json").read_bytes() == b"old"
@@ -35,7 +35,8 @@ def test_a_disk_that_fills_leaves_the_old_files_and_says_so(tmp_path, target):
     old = {"vocab.json": b"old", "merges.txt": b"old"}
     atomic.write_folder(tmp_path, old)
     done = process(
-        "train", "-", *target, stdin=b"aaaa", cwd=tmp_path, env={"PYTHONDONTWRITEBYTECODE": "1"},
+        "train", "-", *target, "--force", stdin=b"aaaa", cwd=tmp_path,
+        env={"PYTHONDONTWRITEBYTECODE": "1"},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
     )  # fmt: skip
     assert done.returncode == 2

@@ -1,9 +1,11 @@
-"""The normalizers of the tokenizers library that need no table of their own."""
+"""The normalizers that need no table of their own. Most are those of the tokenizers library."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from functools import cached_property, partial
 from typing import Literal, cast
 
@@ -115,6 +117,11 @@ class Replace(Normalizer):
             return in_time(self._compiled.sub, template, text, megabytes=1 + len(text) / limits.MB)
         except TimeoutError:
             raise too_slow() from None
+
+    def drops_start(self, text: str) -> bool:
+        # In tokenizers, a replacement comes from the last character that it replaces.
+        match = next(timed_matches(self._compiled, text), None)
+        return bool(match and not match.start() and match.end() > bool(self.content))
 
     def decoded(self, data: bytes) -> bytes:
         return data.replace(SPACE_MARK.encode(), b" ") if self.content == SPACE_MARK else data
@@ -260,3 +267,38 @@ class BertNormalizer(Normalizer):
         changed = dict(zip(runs, self._steps.normalized("|".join(runs)).split("|"), strict=True))
         parts[1::2] = map(changed.__getitem__, parts[1::2])
         return "".join(parts)
+
+
+@dataclass(frozen=True)
+class ClipCleaning(Normalizer):
+    """As CLIP's own code: repair the text with ftfy, undo HTML escapes, and tidy the whitespace."""
+
+    title = "CLIP's cleaning"
+
+    @property
+    def takes_linear_time(self) -> bool:
+        return False
+
+    def normalized(self, text: str) -> str:
+        import ftfy
+
+        return " ".join(html.unescape(html.unescape(ftfy.fix_text(text))).split()).lower()
+
+    def apply(self, text: str) -> tuple[str, Offsets]:
+        """ftfy does not say what it changed, so the words before and after are lined up."""
+        cleaned = self.normalized(text)
+        old, new = (list(regex.finditer(r"[^\s\x1c-\x1f]+", each)) for each in (text, cleaned))
+        matcher = SequenceMatcher(None, [word[0].lower() for word in old], [w[0] for w in new])
+        edits: list[Edit] = []
+        for kind, a, b, c, d in matcher.get_opcodes():
+            if kind == "equal":
+                for was, now in zip(old[a:b], new[c:d], strict=True):
+                    if len(was[0]) == len(now[0]):  # then only its place has changed
+                        edits.append(Edit(now.start() - 1, now.start(), was.start(), was.start()))
+                    else:
+                        edits.append(Edit(*now.span(), *was.span()))
+            elif c < d:
+                start = old[a].start() if a < len(old) else len(text)
+                end = old[b - 1].end() if a < b else start
+                edits.append(Edit(new[c].start(), new[d - 1].end(), start, end))
+        return cleaned, Offsets.of(edits)

@@ -8,6 +8,8 @@ from typing import ClassVar
 from bpe_viz.core.features import Feature
 from bpe_viz.core.text.offsets import Edit, Offsets
 
+_START = 64  # characters: no normalizer looks further to decide about the first
+
 
 class Normalizer(ABC):
     """A frozen dataclass, so that it can be stored and compared."""
@@ -38,6 +40,11 @@ class Normalizer(ABC):
     def after_a_special(self) -> "Normalizer":
         """How it treats the parts of a text other than the first."""
         return self
+
+    def drops_start(self, text: str) -> bool:
+        """Whether the result begins with something that stood later than the text's start."""
+        changed, offsets = self.apply(text[:_START])
+        return not changed or offsets.source((0, 1))[0] > 0
 
     def added_token(self, text: str) -> str:
         """How such a token is spelled where it is looked for."""
@@ -103,6 +110,14 @@ class Normalizers(Normalizer):
         for step in self.steps:
             text = step.normalized(text)
         return text
+
+    def drops_start(self, text: str) -> bool:
+        text = text[:_START]
+        for step in self.steps:
+            if step.drops_start(text):
+                return True
+            text = step.normalized(text)
+        return False
 
     def added_token(self, text: str) -> str:
         for step in self.steps:

@@ -78,8 +78,9 @@ class Finder:
         done = 0
         may_occur = self.by_text and self._shared_start in text
         for match in self._pattern.finditer(text) if may_occur else ():
-            special, start, end = self.by_text[match[0]], max(done, match.start()), match.end()
-            if special.lstrip and (space := _SPACE_BEFORE.match(text, done, start)):
+            # As in tokenizers, a token is found even in whitespace that the last one swallowed.
+            special, (start, end) = self.by_text[match[0]], match.span()
+            if special.lstrip and (space := _SPACE_BEFORE.match(text, done, max(done, start))):
                 start = space.start()
             if special.rstrip and (space := _SPACE_AFTER.match(text, end)):
                 end = space.end()

@@ -1,5 +1,6 @@
 """Exporting the vocabulary: each format with what it is for, and what it cannot hold."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,10 +9,14 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QRadioButton, QWidget
 from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.training import RunState
+from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.text.sample import sample_of
 from bpe_viz.formats import table
-from bpe_viz.formats.base import CannotExport, Export
-from bpe_viz.project.exporting import export_targets, store_export
+from bpe_viz.formats.base import Export
+from bpe_viz.formats.errors import CannotExport
+from bpe_viz.project.destination import NeedsForce
+from bpe_viz.project.exporting import Request, export
 from bpe_viz.ui.dialogs.base import Dialog, choose_files, choose_target, code_box, message
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.labels import label
@@ -28,7 +33,7 @@ class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Export the vocabulary", 740)
         self._workspace = workspace = session.workspace
-        self._writer = session.writer
+        self._session = session
         workspace.training.finish_typing()
         self._snapshot: Snapshot | None = None  # that `_exports` are of
         self._exports: dict[str, Export] = {}
@@ -155,12 +160,12 @@ class ExportDialog(Dialog):
 
     def _show(self) -> None:
         exported = self._exports.get(self._name)
-        export = self.buttons["Export…"]
-        was_enabled = export.isEnabled()
-        export.setEnabled(exported is not None)
+        start = self.buttons["Export…"]
+        was_enabled = start.isEnabled()
+        start.setEnabled(exported is not None)
         self.buttons[_NEW_FOLDER].setVisible(exported is not None and "" not in exported.files)
         if exported and not was_enabled and self.focusWidget() not in self.formats.values():
-            export.setFocus()
+            start.setFocus()
         wait = "Preparing…" if self._snapshot else "The export can be made once training has ended."
         whole = "This format holds everything that encoding needs."
         self.caveats.setText(" ".join(exported.caveats) or whole if exported else wait)
@@ -168,7 +173,7 @@ class ExportDialog(Dialog):
             needed = layout.totalHeightForWidth(self.width())
             self.resize(self.width(), max(self.height(), needed))
         self.loader.show_text(
-            table.loader(exported, table.FORMATS[self._name].filename) if exported else ""
+            exported.loader_for(table.FORMATS[self._name].filename) if exported else ""
         )
 
     def _name_target(self) -> None:
@@ -176,25 +181,11 @@ class ExportDialog(Dialog):
         choose_target(self, "Export the vocabulary", name, self._store)
 
     def _choose(self) -> None:
-        exported = self._exports[self._name]
-        if "" in exported.files:
+        if table.FORMATS[self._name].is_folder:
+            mode = QFileDialog.FileMode.Directory
+            choose_files(self, "Export into a folder", lambda paths: self._store(paths[0]), mode)
+        else:
             self._name_target()
-            return
-
-        def into(paths: list[Path]) -> None:
-            store = partial(self._store, paths[0])
-            if there := [name for name in exported.files if (paths[0] / name).exists()]:
-                message(
-                    self,
-                    "Replace?",
-                    f"{paths[0]} already has {' and '.join(there)}.",
-                    {"Replace": store},
-                    "Cancel",
-                )
-            else:
-                store()
-
-        choose_files(self, "Export into a folder", into, QFileDialog.FileMode.Directory)
 
     def _store(self, path: Path) -> None:
         """The run may have changed while the file was being chosen."""
@@ -203,14 +194,39 @@ class ExportDialog(Dialog):
             self._chosen = path
             return
         done = f"Exported {self._snapshot.size:,} tokens to {path.name}. {workspace.run_warning}"
-        copy = (
-            "Copy the Python that loads it",
-            lambda: QApplication.clipboard().setText(table.loader(exported, path)),
-        )
-        self._writer.save(
-            path,
-            lambda job: store_export(exported, path, job.commit),
-            lambda _: workspace.notify(done.rstrip(), copy),
-            targets=export_targets(exported, path),
-        )
+        request = Request(path, table.FORMATS[self._name], inputs=self._session.writer.inputs())
+        window = self.parentWidget() or self
+        _save(window, self._session, self._snapshot, exported, request, done.rstrip())
         self.accept()
+
+
+def _save(
+    window: QWidget,
+    session: Session,
+    snapshot: Snapshot,
+    exported: Export,
+    request: Request,
+    done: str,
+) -> None:
+    """This outlives the dialog, since the export is still tried before anything is replaced."""
+    workspace, run = session.workspace, session.workspace.run
+
+    def write(job: Job) -> Export:
+        corpus = sample_of(run.history.words) if run else ()
+        return export(snapshot, replace(request, corpus=corpus, monitor=job), job.commit, exported)
+
+    def written(result: Export) -> None:
+        code = exported.loader_for(request.path)
+        copy = "Copy the Python that loads it", lambda: QApplication.clipboard().setText(code)
+        workspace.notify(" ".join([done, *result.caveats[len(exported.caveats) :]]), copy)
+
+    def failed(error: BpeVizError) -> None:
+        if not isinstance(error, NeedsForce):
+            workspace.jobs.failed.emit(error)
+            return
+        forced = replace(request, force=True)
+        again = partial(_save, window, session, snapshot, exported, forced, done)
+        text = f"{error.reason} If you replace that, it is lost."
+        message(window, "Replace?", text, {"Cancel": lambda: None, "Replace": again}, "Cancel")
+
+    session.writer.save(request.path, write, written, failed)

@@ -144,5 +144,5 @@ def hints_dialog(parent: QWidget, name: str, reopen: Callable[[Hints], object]) 
         wrap=True,
     )
     form = form_of(("Split text", split), ("Pattern", pattern), ("Special", specials))
-    dialog.lay_out(why, form, problem, buttons={"Reopen": done})
+    dialog.lay_out(why, form, problem, buttons={"Open": done})
     return dialog

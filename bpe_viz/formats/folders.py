@@ -1,0 +1,98 @@
+"""What the files beside a tokenizer's main file add to it."""
+
+import json
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.vocabulary import Vocabulary
+from bpe_viz.formats import bert, companion, gpt2, huggingface, native, sentencepiece, tekken
+from bpe_viz.formats.added_tokens import ids_by_text, with_added
+from bpe_viz.formats.auto_sentencepiece import loaded_from
+from bpe_viz.formats.auto_tokenizer import Loaded, assembled
+from bpe_viz.formats.base import Reader, TokenizerFile
+from bpe_viz.formats.config import Config
+from bpe_viz.formats.model_classes import LLAMA, CannotFollow, ModelClass, class_of
+
+
+class Folder(NamedTuple):
+    """A model's folder as transformers opens it."""
+
+    document: dict[str, Any]  # a tokenizer.json
+    roles: dict[str, str]
+    model_class: ModelClass | None
+
+
+def _loaded(file: TokenizerFile, format: Reader, own: ModelClass | None) -> Loaded | None:
+    """None for the files that transformers opens only with a class, or not at all."""
+    if format is huggingface.FORMAT:
+        document = file.document
+        if own and document.get("version") == "2.0":  # a class knows only the older layout
+            snapshot = Snapshot.final(huggingface.vocabulary_of(document))
+            document = json.loads(huggingface.tokenizer_json(snapshot).files[""])
+        return Loaded(document, is_complete=True)
+    if format is sentencepiece.FORMAT:
+        return loaded_from(sentencepiece.message_of(file), own, file.config)
+    if own and format is gpt2.FORMAT:
+        pairs, ids = gpt2.parts_of(file)
+        return Loaded({"model": {"type": "BPE", "vocab": ids, "merges": list(map(list, pairs))}})
+    if own and format is bert.FORMAT:
+        return Loaded({"model": {"type": "WordPiece", "vocab": bert.ids_of(file)}})
+    return None
+
+
+def document_of(file: TokenizerFile, format: Reader, keeps_stages: bool) -> Folder | None:
+    """None unless the file stands for a folder that has a transformers config."""
+    if not (file.stands_for_folder and file.config.is_for_transformers) or format is native.FORMAT:
+        return None
+    own = class_of(file.config)
+    if own is LLAMA and format is huggingface.FORMAT and '"ByteLevel"' in file.text:
+        own = None  # transformers knows that these folders name the wrong class
+    if (loaded := _loaded(file, format, own)) is None:
+        return None
+    return Folder(*assembled(loaded, own, file.config, keeps_stages), own)
+
+
+def described(vocabulary: Vocabulary, config: Config, folder: Folder) -> Vocabulary:
+    defaults = folder.model_class.settings if folder.model_class else {}
+    template = config.described(replace(vocabulary.template, config=defaults), folder.roles)
+    specials = vocabulary.specials
+    if config.flag("split_special_tokens", False):
+        specials = tuple(replace(s, matched=s.matched and s.ordinary) for s in specials)
+    return replace(vocabulary, specials=specials, template=template)
+
+
+def _with_listed_tokens(vocabulary: Vocabulary, config: Config, format: Reader) -> Vocabulary:
+    """For a folder that transformers could not open, so the ids that its files give must hold."""
+    if format is tekken.READER and config.is_for_transformers:
+        matched = tuple(replace(special, matched=True) for special in vocabulary.specials)
+        vocabulary = replace(vocabulary, specials=matched)
+    given = {token.content: id for id, token in config.table({}).items()}
+    return with_added(vocabulary, config.tokens_to_add(config.roles({}), {}, ()), given)
+
+
+def completed(vocabulary: Vocabulary, file: TokenizerFile, format: Reader) -> Vocabulary:
+    """Add to a file that gives its own library's ids what its companion or the settings say."""
+    config = file.config
+    if file.companion:
+        return companion.restored(vocabulary, file.companion)
+    if config == Config() or format is native.FORMAT:
+        return vocabulary
+    if file.stands_for_folder and format is not huggingface.FORMAT:
+        vocabulary = _with_listed_tokens(vocabulary, config, format)
+    own = None
+    with suppress(CannotFollow):  # it only suggests roles here
+        own = class_of(config)
+    ids, template = ids_by_text(vocabulary), vocabulary.template
+    named = config.roles(own.roles if own else {})
+    roles = {role: token.content for role, token in named.items() if token.content in ids}
+    template = config.described(
+        replace(template, config={**template.config, **(own.settings if own else {})}), roles
+    )
+    for role, side in (("bos", "before"), ("eos", "after")):
+        flag = f"add_{role}_token"
+        if format is not huggingface.FORMAT and flag in config.options and role in template.roles:
+            tokens: Any = (ids[template.roles[role]],) if config.flag(flag, False) else ()
+            template = replace(template, post_processor=None, **{side: tokens})
+    return replace(vocabulary, template=template)
