@@ -11,6 +11,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import compiling
+
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
@@ -154,20 +156,39 @@ def _installs_with_uv(*arguments: object) -> bool:
     program = PYTHON.with_name("uv.exe" if os.name == "nt" else "uv")
     if not (program.exists() or _succeeds(PYTHON, "-m", "pip", "install", "--quiet", "uv")):
         return False
-    return _succeeds(program, "pip", "install", "--quiet", "--python", PYTHON, *arguments, cwd=ROOT)
+    # uv would not notice by itself that a kernel has changed.
+    options = ("--quiet", "--python", PYTHON, "--reinstall-package", "bpe-viz")
+    return _succeeds(program, "pip", "install", *options, *arguments, cwd=ROOT)
 
 
-def pip_install(name: str, *arguments: object, quickly: bool = False) -> None:
+def pip_install(name: str, *arguments: object, quickly: bool = False, anew: bool = False) -> None:
     """Install once, and again whenever the project's requirements or its place change."""
     wanted = (ROOT / "pyproject.toml").read_bytes() + ascii((ROOT, arguments)).encode()
     digest, stamp = hashlib.sha256(wanted).hexdigest(), VENV / f"installed-{name}"
-    if stamp.exists() and stamp.read_text() == digest:
+    if not anew and stamp.exists() and stamp.read_text() == digest:
         return
     say(f"Installing Python packages ({name})")
     by_pip = PYTHON, "-m", "pip", "install", "--quiet", *arguments
     if not ((quickly and _installs_with_uv(*arguments)) or _succeeds(*by_pip, cwd=ROOT)):
         sys.exit("The Python packages could not be installed.")
     stamp.write_text(digest)
+
+
+def ensure_headers() -> None:
+    """Debian and Ubuntu ship Python's headers apart, and compiling the kernels needs them."""
+    target = compiling.this_system()
+    if compiling.missing_headers(target) and shutil.which("apt-get"):
+        install_system_packages([compiling.headers_package()])
+    if advice := compiling.missing_headers(target):
+        sys.exit(advice)
+
+
+def install_project(name: str, requirement: str, quickly: bool = False) -> None:
+    """Installing compiles the kernels, so it is done again whenever one has changed."""
+    is_outdated = not compiling.is_current(compiling.KERNELS / compiling.this_system().file_name)
+    if is_outdated:
+        ensure_headers()
+    pip_install(name, "--editable", requirement, quickly=quickly, anew=is_outdated)
 
 
 def prepare(*, development: bool, qt: bool = True) -> None:
@@ -177,21 +198,15 @@ def prepare(*, development: bool, qt: bool = True) -> None:
     ):
         _make_venv()
     if development:
-        pip_install("development", "--editable", ".[dev]", quickly=True)
+        install_project("development", ".[dev]", quickly=True)
         apart = ("--no-deps", "--upgrade", "--target")
         pip_install("tokenizers-0.23", *apart, OLD_TOKENIZERS, *OLD_PACKAGES, quickly=True)
         # For the tokenizer files in them. Their code is not run.
         pip_install("tokenizer-makers", *apart, VENV / "tokenizer-makers", *MAKERS, quickly=True)
     else:
-        pip_install("app", "--editable", ".")
+        install_project("app", ".")
     if qt:
         ensure_system()
-
-
-def compile_kernels(groups: str = "GROUPS") -> None:
-    """`groups` names a list in bpe_viz.core.kernels. What fails here is compiled when needed."""
-    program = f"from bpe_viz.core import kernels; kernels.compile_all(kernels.{groups})"
-    _succeeds(PYTHON, "-c", program, cwd=ROOT)
 
 
 def hand_over(*arguments: object) -> None:

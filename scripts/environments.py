@@ -13,7 +13,7 @@ import bootstrap
 
 _PROJECT = tomllib.loads((bootstrap.ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 DEPENDENCIES: list[str] = _PROJECT["dependencies"]
-_LINTERS = ("import-linter", "mypy", "ruff", "types-")
+_LINTERS = ("cython-lint", "import-linter", "mypy", "ruff", "types-")
 TEST_TOOLS: list[str] = [
     name for name in _PROJECT["optional-dependencies"]["dev"] if not name.startswith(_LINTERS)
 ]
@@ -65,9 +65,8 @@ def install_peers(prefix: Path, *options: object) -> None:
         uv("pip", "install", *options, "--no-deps", "--target", prefix / name, *packages)
 
 
-def variables(home: Path) -> dict[str, str]:
+def variables() -> dict[str, str]:
     """The checkout is not installed, so that one environment serves any."""
     found = dict(os.environ, PYTHONPATH=str(bootstrap.ROOT))
     found.pop("PYTHONDONTWRITEBYTECODE", None)
-    # Kernels from another numba or system must not replace those in the checkout's cache.
-    return found | {"NUMBA_CACHE_DIR": str(home / "kernels")}
+    return found

@@ -37,9 +37,10 @@ def install() -> None:
 
 
 def main() -> int:
+    bootstrap.prepare(development=True)  # which also compiles the kernels in the checkout
     environments.install_once(HOME, install)
     command = [PYTHON, "-m", "pytest", *sys.argv[1:]]
-    return subprocess.call(command, cwd=bootstrap.ROOT, env=environments.variables(HOME))
+    return subprocess.call(command, cwd=bootstrap.ROOT, env=environments.variables())
 
 
 if __name__ == "__main__":

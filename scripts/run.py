@@ -7,8 +7,5 @@ import bootstrap
 WITHOUT_QT = {"train", "encode", "decode", "convert", "compare", "check", "audit", "diff"}
 WITHOUT_QT |= {"--help", "--version"}
 
-is_first_run = not bootstrap.PYTHON.exists()
 bootstrap.prepare(development=False, qt=WITHOUT_QT.isdisjoint(sys.argv[1:2]))
-if is_first_run:
-    bootstrap.compile_kernels("TRAINING_GROUPS")
 bootstrap.hand_over("-P", "-m", "bpe_viz", *sys.argv[1:])

@@ -2,16 +2,11 @@
 
 import os
 import sys
-import threading
 
 import bootstrap
 
-bootstrap.prepare(development=True, qt=False)
-compiling = threading.Thread(target=bootstrap.compile_kernels)
-compiling.start()
-bootstrap.ensure_system()
+bootstrap.prepare(development=True)
 bootstrap.ensure_browser()
-compiling.join()
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each child process compiles numpy anew
 os.chdir(bootstrap.ROOT)
 bootstrap.hand_over("-m", "pytest", *(sys.argv[1:] or ["--numprocesses=2", "--dist=worksteal"]))

@@ -39,8 +39,8 @@ def windows_path(path: Path | str) -> str:
 
 
 def variables() -> dict[str, str]:
-    found = environments.variables(HOME)
-    for name in ("PYTHONPATH", "NUMBA_CACHE_DIR", "BPE_VIZ_HOME", "BPE_VIZ_CS336"):
+    found = environments.variables()
+    for name in ("PYTHONPATH", "BPE_VIZ_HOME", "BPE_VIZ_CS336"):
         if name in found:
             found[name] = windows_path(Path(found[name]).resolve())
     return found | {

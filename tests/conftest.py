@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from bpe_viz.core import kernels
-from bpe_viz.core.bpe import training
+from bpe_viz.core.bpe import trainer, training
 from tests.support.data import unavailable
 from tests.support.slow_disk import SlowDisk
+from tests.support.textbook_trainer import TextbookTrainer
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 if os.name == "nt":  # where that platform finds no fonts by itself
@@ -39,14 +39,17 @@ def home(tmp_path_factory, monkeypatch):
     return folder
 
 
-@pytest.fixture(autouse=True)
-def trainer_by_size_alone(monkeypatch):
-    """The program prefers the compiled trainer once it is loaded, which an earlier test may do."""
-    monkeypatch.setattr(training, "TEXTBOOK_WORK_ONCE_LOADED", training.TEXTBOOK_WORK)
-    # Nor may the choice depend on what an earlier test run left in numba's cache.
-    monkeypatch.setattr(training, "UNCOMPILED_SYMBOLS", -1)
-    monkeypatch.setattr("bpe_viz.core.unigram.training.UNCOMPILED_WORK", -1)
-    monkeypatch.setattr(kernels, "COMPILING_FACTOR", 1)
+@pytest.fixture(params=["textbook", "kernels"])
+def either_trainer(request, monkeypatch):
+    """A worked case must hold for the oracle as well as for what users run."""
+    if request.param == "textbook":
+        monkeypatch.setattr(training, "Trainer", TextbookTrainer)
+
+
+@pytest.fixture
+def round_by_round(monkeypatch):
+    """The trainer returns after each round, as it does only in a corpus of many megabytes."""
+    monkeypatch.setattr(trainer, "BUDGET", 1)
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """What a user gets from a wheel, away from the checkout."""
 
 import os
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -58,27 +57,14 @@ def test_the_wheel_opens_the_window_on_a_lesson(installed, tmp_path):
     assert done.returncode == 0
 
 
-def test_training_works_where_no_cache_can_be_written(installed, tmp_path):
-    """Files stand where the cache folders would go, since root may write anywhere."""
-    for blocked in (
-        installed / "bpe_viz/core/bpe/compiled/__pycache__",
-        installed / "bpe_viz/core/text/compiled/__pycache__",
-        tmp_path / "home",
-    ):
-        shutil.rmtree(blocked, ignore_errors=True)
-        blocked.touch()
+def test_the_wheel_trains_with_its_own_kernels_and_holds_no_sources(installed, tmp_path):
     (tmp_path / "a.txt").write_text(PROSE * 9)
-    home = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), str(tmp_path / "home"))
-    done = process(
-        "train",
-        "a.txt",
-        "--split",
-        "none",
-        "--steps",
-        cwd=tmp_path,
-        env=home | {"PYTHONPATH": str(installed)},
-    )
+    arguments = "train", "a.txt", "--split", "none", "--steps"
+    done = process(*arguments, cwd=tmp_path, env={"PYTHONPATH": str(installed)})
     assert len(done.stdout.splitlines()) == 500, done.stderr
+    suffixes = {file.suffix for file in (installed / "bpe_viz/core/kernels").iterdir()}
+    assert suffixes - {""} == {".py", ".pyi", ".pyd" if os.name == "nt" else ".so"}
+    assert "Tag: cp311-abi3-" in next(installed.glob("*.dist-info/WHEEL")).read_text()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

@@ -38,7 +38,7 @@ def resolved(platform, *options):
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_it_installs_from_wheels_alone(system):
     wheels = resolved(SYSTEMS[system], "--only-binary", ":all:")
-    assert {"pyside6-essentials", "numba", "pyarrow", "tokenizers"} <= wheels.keys()
+    assert {"pyside6-essentials", "pyarrow", "tokenizers"} <= wheels.keys()
     # A plain install takes the newest version, even if that must be compiled.
     assert resolved(SYSTEMS[system]) == wheels
 
@@ -81,22 +81,6 @@ def test_the_gui_entry_needs_no_console_to_open_or_to_refuse(arguments, status, 
         timeout=120,
     )
     assert (done.returncode, done.stdout[: len(shown)]) == (status, shown), done.stderr
-
-
-@pytest.mark.skipif(sys.platform != "win32", reason="only Windows opens a console for a child")
-def test_the_compiler_opens_no_console_window(monkeypatch):
-    from bpe_viz.core import kernels
-    from bpe_viz.core.monitor import Monitor
-
-    flags = []
-
-    def refuse(*_, creationflags=0, **options):
-        flags.append(creationflags & subprocess.CREATE_NO_WINDOW)
-        raise OSError
-
-    monkeypatch.setattr(subprocess, "Popen", refuse)
-    kernels._compile_in_child(kernels.MATCHING, Monitor())
-    assert flags == [subprocess.CREATE_NO_WINDOW]
 
 
 FONTS_AND_LAYOUT = """

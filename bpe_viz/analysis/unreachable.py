@@ -12,14 +12,12 @@ from bpe_viz.analysis.meanings import stands_for
 from bpe_viz.core.arrays import offsets_of
 from bpe_viz.core.bpe.reachability import unreachable_parts
 from bpe_viz.core.features import Feature
-from bpe_viz.core.model import Model
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.splitting import GPT_LIKE_SPLITS, compile_pattern, longest_first
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.wordpiece.model import WordPieceModel
 
-_COMPILED_FROM = 20_000  # tokens; fewer are done before numba would have loaded
 _WORD_STARTS = ("0", "a", ".", " ")  # one of these may stand before a `##` token
 _NEIGHBOUR = "|"  # no normalizer changes it or joins it to a character
 
@@ -95,8 +93,7 @@ def _off_the_best_path(snapshot: Snapshot, texts: dict[int, str], monitor: Monit
     model, spelled = snapshot.model, [text.encode() for text in texts.values()]
     bounds = offsets_of(np.array([len(data) for data in spelled], np.int64))
     words = Words(b"".join(spelled), bounds, np.ones(len(spelled), np.int64), np.empty(0, np.int32))
-    segment_all = Model.segment_all if len(texts) < _COMPILED_FROM else type(model).segment_all
-    ids, offsets = segment_all(model, words, snapshot.step, snapshot.unknown, monitor)
+    ids, offsets = model.segment_all(words, snapshot.step, snapshot.unknown, monitor)
     own = np.array(list(texts), np.int64)
     is_reached = (np.diff(offsets) == 1) & (np.append(ids, -1)[offsets[:-1]] == own)
     return [int(id) for id in own[~is_reached]]

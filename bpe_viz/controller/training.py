@@ -1,7 +1,5 @@
 """The corpus and settings that the user asked for, and the last run that came of them."""
 
-import threading
-import time
 from collections.abc import Mapping
 from enum import Enum, auto
 from functools import partial
@@ -10,7 +8,6 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bpe_viz.controller.jobs import Job, Jobs
-from bpe_viz.core import kernels
 from bpe_viz.core.errors import BpeVizError, SettingsError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Pair
@@ -20,8 +17,6 @@ from bpe_viz.project.training import TrainedRun, train_document
 from bpe_viz.reading.document import Document
 
 _TYPING_PAUSE_MS = 120
-_POLL_SECONDS = 0.02
-_PAINTING_SECONDS = 0.4  # the longest that a run waits for its first preview to be painted
 TRAIN_JOB = "train"
 
 
@@ -37,13 +32,6 @@ class RunState(Enum):
 class Problem(NamedTuple):
     field: str  # a setting's name, or "corpus"
     message: str
-
-
-def _wait_once(painted: threading.Event, job: Job) -> None:
-    deadline = time.monotonic() + _PAINTING_SECONDS
-    while not (painted.wait(_POLL_SECONDS) or job.cancelled or time.monotonic() > deadline):
-        pass
-    painted.set()
 
 
 class Training(QObject):
@@ -137,18 +125,8 @@ class Training(QObject):
         take = partial(self._take, request)
 
         def work(job: Job) -> TrainedRun:
-            painted = threading.Event()
-
-            def show(trained: TrainedRun) -> None:
-                take(trained)
-                # Not the method itself: PySide6 6.9 would call it even after its object is gone.
-                QTimer.singleShot(1, self, lambda: painted.set())
-
             def preview(trained: TrainedRun) -> None:
-                job.send(lambda: show(trained))
-                group = kernels.BPE_TRAINING if trained.merging else kernels.UNIGRAM_TRAINING
-                if not kernels.is_loaded(group):  # then training takes the GIL from the window
-                    _wait_once(painted, job)
+                job.send(lambda: take(trained))
 
             return train_document(*request, job, earlier, preview)
 

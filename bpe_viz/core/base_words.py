@@ -51,24 +51,20 @@ class _Normalizing:
         return WALL
 
     def blocks(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
-        done, size, begins = list[bytes](), 0, True
+        begins = True
         for data, ends in _stretches(blocks):
             text, skipped = (data.decode(), 0) if begins else (_LEAD + data.decode(), self._lead)
             self.text_bytes += len(data)
             for part in self._pipeline.parts(text, located=False):
                 if part.special:
                     self.text_bytes -= len(part.special.text.encode())
-                    done.append(self._wall(self._kinds[part.special.id]))
+                    yield self._wall(self._kinds[part.special.id])
                 else:
-                    done.append(part.text[skipped:].encode())
+                    yield part.text[skipped:].encode()
                 skipped = 0
             if ends:
-                done.append(self._wall(0))
-            begins, size = ends, size + len(data)
-            if size > limits.MB:  # larger blocks are counted faster
-                yield b"".join(done)
-                done, size = [], 0
-        yield b"".join(done)
+                yield self._wall(0)
+            begins = ends
 
 
 def words_under(pipeline: Pipeline, corpus: Corpus, monitor: Monitor, in_order: int = 0) -> Words:

@@ -10,8 +10,8 @@ from bpe_viz.core.arrays import Array
 from bpe_viz.core.base import Base, base_of
 from bpe_viz.core.base_words import words_under
 from bpe_viz.core.features import Feature
+from bpe_viz.core.kernels import compiled
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.piecewise import decoded, encoded
 from bpe_viz.core.settings import (
     BERT_SPECIALS,
     RULES_OF_A_BASE,
@@ -29,8 +29,6 @@ from bpe_viz.core.text.specials import Special, SpecialTokens
 from bpe_viz.core.text.splitting import PATTERNS, SplitRule, Splitter, longest_first
 from bpe_viz.core.text.word_counts import count_words
 from bpe_viz.core.text.words import Words, refined
-
-_WORDS_AT_ONCE = 1 << 15  # a weight for every character of every word would be a large array
 
 
 def word_rules(settings: Settings) -> object:
@@ -121,22 +119,14 @@ def words_of(corpus: Corpus, settings: Settings, monitor: Monitor, in_order: int
     return replace(words, notices=lines.notices) if lines else words
 
 
-def code_points(words: Words) -> tuple[Array, Array]:
-    """All words end to end, and where each begins."""
-    followers = np.flatnonzero(np.frombuffer(words.data, np.uint8) & 0xC0 == 0x80)
-    offsets = words.offsets - np.searchsorted(followers, words.offsets)
-    del followers
-    return np.frombuffer(encoded(decoded(words.data), "utf-32-le"), np.uint32), offsets
+def character_counts(words: Words, monitor: Monitor) -> tuple[Array, Array]:
+    """Return how often each code point begins a word, and how often it stands later in one."""
+    return compiled.count_characters(words.data, words.offsets, words.counts, monitor.checkpoint)
 
 
-def covered_characters(words: Words, settings: Settings) -> list[str]:
+def covered_characters(words: Words, settings: Settings, monitor: Monitor) -> list[str]:
     """The most frequent first, until they make up the coverage. The sum is sentencepiece's."""
-    codes, offsets = code_points(words)
-    counts = np.zeros(int(codes.max(initial=0)) + 1, np.int64)
-    for first in range(0, len(words), _WORDS_AT_ONCE):
-        bounds = offsets[first : first + _WORDS_AT_ONCE + 1]
-        weights = np.repeat(words.counts[first : first + _WORDS_AT_ONCE], np.diff(bounds))
-        np.add.at(counts, codes[bounds[0] : bounds[-1]], weights)
+    counts = np.add(*character_counts(words, monitor))
     by_lines = settings.split == "sentencepiece"
     if by_lines:
         counts[0] = 0

@@ -1,4 +1,4 @@
-"""Which tokens may be joined. The compiled trainer has a twin of `obstacles`."""
+"""Which tokens may be joined. The kernel `TokenTable` applies the same rules."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import ClassVar, NamedTuple
@@ -11,15 +11,18 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from bpe_viz.core import limits
-from bpe_viz.core.arrays import Array
+from bpe_viz.core.arrays import Array, offsets_of
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.kernels import compiled
+from bpe_viz.core.monitor import Monitor, let_others_run
 from bpe_viz.core.pairs import Merge, Pair
 from bpe_viz.core.spelling import utf8
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.words import Words
+
+ENCODING = "Encoding"  # how the progress of a long text is labelled
 
 
 @dataclass(frozen=True)
@@ -145,6 +148,33 @@ class Model(ABC):
     @cached_property
     def ranks(self) -> dict[Pair, int]:
         return {(left, right): rank for rank, (left, right, _) in enumerate(self.merges)}
+
+    @cached_property
+    def merge_table(self) -> compiled.MergeTable:
+        return compiled.MergeTable(self.merges, let_others_run)
+
+    @cached_property
+    def speller(self) -> compiled.Speller:
+        """It does for many words what `base_symbols` does for one."""
+        return compiled.Speller(
+            is_bytes=self.alphabet.is_bytes,
+            first=self.base.inner,
+            inner=self._symbols_inside_words(),
+            last=self.base.final if self.alphabet.attached else None,
+            marker=-1 if self.base.marker is None else self.base.marker,
+            fallback=self.fallback,
+            fuses_unknowns=self.fuses_unknowns,
+        )
+
+    def _symbols_inside_words(self) -> dict[int, int]:
+        return self.base.inner
+
+    def trie_of(self, ids: Iterable[int]) -> tuple[compiled.Trie, list[int]]:
+        """Return a trie of these tokens, and their ids in its order."""
+        ordered = sorted(sorted(ids), key=self.tokens.__getitem__)
+        texts = list(map(self.tokens.__getitem__, ordered))
+        offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
+        return compiled.Trie(b"".join(texts), offsets, np.array(ordered, np.int32), None), ordered
 
     @cached_property
     def rounds(self) -> dict[int, int]:
@@ -274,6 +304,10 @@ class Model(ABC):
     def prepare(self) -> None:
         """Build the look-up tables now, so that a worker does it and not the window."""
         _ = self.ranks, self.base
+
+    def __getstate__(self) -> dict[str, object]:
+        """The look-up tables are left out of a pickle, since kernels cannot be part of one."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
 
 def check_size(tokens: int, text: int) -> None:

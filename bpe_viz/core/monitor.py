@@ -3,8 +3,13 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias
 
 from bpe_viz.core.errors import Cancelled
+
+# What a kernel calls now and then, with how much is done and the total. It may raise to stop it.
+Report: TypeAlias = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
@@ -50,3 +55,14 @@ class Monitor:
         """Tell the listener, or raise `Cancelled`."""
         self.check()
         self.tell(Progress(label, done, total))
+
+    def reporter(self, label: str) -> Report:
+        return partial(self.report, label)
+
+    def checkpoint(self, done: int, total: int) -> None:
+        """A kernel's report that only lets it be cancelled, since its caller tells the progress."""
+        self.check()
+
+
+def let_others_run(done: int, total: int) -> None:
+    """The report for a kernel that nobody cancels. Calling it gives other threads their turn."""

@@ -1,4 +1,4 @@
-"""Which pair wins among those with the same count. The incremental trainers have twins."""
+"""Which pair wins among those with the same count. The kernel `TokenTable` has the same rules."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

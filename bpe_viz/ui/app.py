@@ -12,8 +12,6 @@ from PySide6.QtWidgets import QApplication
 
 from bpe_viz._version import __version__
 from bpe_viz.controller.autosave import orphans
-from bpe_viz.controller.jobs import Jobs
-from bpe_viz.core import kernels
 from bpe_viz.ui.window import Window
 
 
@@ -40,24 +38,10 @@ class Collector(QTimer):
             gc.collect(2 if middle >= 20 else 1 if young >= 4 else 0)
 
 
-class IdleCompiler(QTimer):
-    """Has the kernels that are not cached compiled, a group at a time, while no job runs."""
-
-    def __init__(self, jobs: Jobs) -> None:
-        super().__init__(jobs, interval=1000)
-        self._jobs = jobs
-        self.timeout.connect(self.look)
-        self.start()
-
-    def look(self) -> None:
-        if not self._jobs.busy and not kernels.compile_next():
-            self.stop()
-
-
 def application() -> QApplication:
     # With Python's 5 ms, every call into Qt would wait that long for a busy worker.
     sys.setswitchinterval(0.0002)
-    threading.stack_size(16 << 20)  # macOS gives a thread too little for numba and json
+    threading.stack_size(16 << 20)  # macOS gives a thread too little for deeply nested JSON
     made = QApplication(["bpe-viz"])
     made.setApplicationVersion(__version__)
     Collector(made)
@@ -98,7 +82,6 @@ def run(file: str | None, lesson: str | Path | None, remote: str | None) -> int:
     signal.signal(signal.SIGINT, lambda *_: app.exit(130))  # like a kill, it keeps the autosave
     window.show_on_screen()
     start(window, file, lesson)
-    IdleCompiler(window.workspace.jobs)
     if remote:
         window.session.importer.open(remote, online=True)
     return app.exec()

@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 from bpe_viz import Settings, load, save, train
 from bpe_viz.core.bpe import training
 from bpe_viz.core.bpe.lengths import lengths_by_step
-from bpe_viz.core.bpe.uncompiled.trainer import UncompiledTrainer
 from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.settings import CHOICES, NORMALIZERS
@@ -24,6 +23,7 @@ from bpe_viz.formats import table
 from bpe_viz.formats.table import FORMATS, export
 from tests.support.data import PROSE, ROOT, awkward_strings, translation
 from tests.support.peers import with_tokenizers
+from tests.support.textbook_trainer import TextbookTrainer
 
 CASES = {c["id"]: c for c in json.loads((ROOT / "tests/cases/families.json").read_bytes())}
 LLAMA = {
@@ -51,13 +51,6 @@ def history_for(corpus, **rules):
         Corpus.of_text(corpus) if isinstance(corpus, str) else Corpus.of_counts(corpus.items()),
         Settings.preset(rules.pop("name"), **rules),
     )
-
-
-@pytest.fixture(params=["textbook", "compiled"])
-def either_trainer(request, monkeypatch):
-    work = 10**12 if request.param == "textbook" else -1
-    monkeypatch.setattr(training, "TEXTBOOK_WORK", work)
-    monkeypatch.setattr(training, "TEXTBOOK_WORK_ONCE_LOADED", work)
 
 
 @pytest.mark.parametrize(
@@ -174,20 +167,10 @@ RULES = st.fixed_dictionaries(
 @settings(max_examples=300, deadline=None)
 @given(st.text("aaabb##  1б\u0301.\n", max_size=70), RULES)
 def test_the_twins_agree_and_the_record_ranks_as_they_pick(text, rules):
-    histories = []
-    for work in (10**12, -1):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(training, "TEXTBOOK_WORK", work)
-            patch.setattr(training, "TEXTBOOK_WORK_ONCE_LOADED", work)
-            histories.append(history_for(text, **rules))
-    plain, compiled = histories
+    compiled = history_for(text, **rules)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(training, "choose_trainer", lambda task, _: UncompiledTrainer(task))
-        uncompiled = history_for(text, **rules)
-    assert uncompiled.record.rounds.tolist() == plain.record.rounds.tolist()
-    assert uncompiled.stop == plain.stop
-    for step in range(plain.steps + 1):
-        assert uncompiled.top_pairs(step, None) == plain.top_pairs(step, None)
+        patch.setattr(training, "Trainer", TextbookTrainer)
+        plain = history_for(text, **rules)
     assert (plain.record.rounds.tolist(), plain.stop) == (
         compiled.record.rounds.tolist(),
         compiled.stop,

@@ -1,11 +1,8 @@
-from unittest.mock import patch
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from bpe_viz import BpeVizError, Settings, train
-from bpe_viz.core import pipeline
 from bpe_viz.core.bpe.lengths import lengths_by_step
 from bpe_viz.core.bpe.merging import merge_word
 from bpe_viz.core.monitor import Monitor
@@ -40,15 +37,15 @@ def test_half_a_surrogate_pair_is_encoded_but_never_decoded():
     assert tokenizer.decode_bytes([0xED, 0xA0, 0x80]) == b"\xed\xa0\x80"
 
 
-@given(corpora, all_settings(), corpora, st.booleans())
-def test_bulk_encoding_curves_and_traces_agree_with_encode(corpus, settings, text, compiled):
+@given(corpora, all_settings(), corpora)
+def test_bulk_encoding_curves_and_traces_agree_with_encoding_by_words(corpus, settings, text):
     tokenizer = train(corpus, settings).tokenizer()
     final = snapshot_of(tokenizer)
-    steps = [tokenizer.at_step(step).encode(text) for step in range(tokenizer.step + 1)]
-    with patch.object(pipeline, "BULK_FROM", 0 if compiled else 10**9):
-        assert tokenizer.encode(text) == steps[-1]
-        assert lengths_by_step(final, [text], Monitor()).tolist() == list(map(len, steps))
-        assert lengths_by_step(final, [text] * 2, Monitor()).tolist() == [2 * len(s) for s in steps]
+    earlier = [tokenizer.at_step(step) for step in range(tokenizer.step + 1)]
+    steps = [at.encode_with_spans(text).ids for at in earlier]
+    assert [at.encode(text) for at in earlier] == steps
+    assert lengths_by_step(final, [text], Monitor()).tolist() == list(map(len, steps))
+    assert lengths_by_step(final, [text] * 2, Monitor()).tolist() == [2 * len(s) for s in steps]
     traced = trace(final, text)
     assert traced.ids(len(traced.ranks)) == steps[-1]
     for event, rank in enumerate(traced.ranks):

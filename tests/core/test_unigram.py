@@ -8,30 +8,26 @@ from fractions import Fraction
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numba.core.dispatcher import Dispatcher
 
 from bpe_viz import Settings, train
 from bpe_viz.core.corpus_words import words_of
-from bpe_viz.core.errors import Cancelled
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.unigram import textbook, training
-from bpe_viz.core.unigram.compiled import estimator, substrings, sums, text
-from bpe_viz.core.unigram.compiled.estimator import CompiledEstimator
-from bpe_viz.core.unigram.estimator import TextbookEstimator
+from bpe_viz.core.unigram.estimator import Estimator
 from bpe_viz.core.unigram.model import UnigramModel
 from bpe_viz.core.unigram.textbook import UNIT
-from bpe_viz.core.unigram.uncompiled import estimator as uncompiled
 from tests.support.data import PROSE, ROOT, translation
+from tests.support.textbook_estimator import TextbookEstimator
 
 CASES = {c["id"]: c for c in json.loads((ROOT / "tests/cases/families.json").read_bytes())}
-TWINS = [TextbookEstimator, uncompiled.UncompiledEstimator, CompiledEstimator]
+TWINS = [TextbookEstimator, Estimator]
 
 
 def history_by(twin, corpus, rules, monitor=None):
     corpus = Corpus.of_text(corpus) if isinstance(corpus, str) else Corpus.of_counts(corpus.items())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(training, "choose_estimator", twin)
+        patch.setattr(training, "Estimator", twin)
         return training.prune_words(words_of(corpus, rules, Monitor()), rules, monitor or Monitor())
 
 
@@ -61,13 +57,9 @@ TEXTS = st.lists(st.sampled_from([*"aaabb  1б\u0301.\n\0日🙂", "ab", "aba", 
 
 
 @settings(max_examples=200, deadline=None)
-@given(TEXTS.map("".join), RULES, st.sampled_from([3, 1000]))
-def test_the_twins_agree_wherever_the_work_is_interrupted(corpus, rules, at_once):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(text, "SLICE", at_once)
-        patch.setattr(estimator, "WORK_BETWEEN_CHECKS", at_once)
-        patch.setattr(uncompiled, "EDGES_AT_ONCE", at_once)
-        assert_twins_agree(corpus, rules)
+@given(TEXTS.map("".join), RULES)
+def test_the_twins_agree(corpus, rules):
+    assert_twins_agree(corpus, rules)
 
 
 @pytest.mark.parametrize("longest", [2, 3, 16])
@@ -96,47 +88,12 @@ def test_an_empty_corpus_leaves_the_special_tokens(twin, corpus):
     assert train(corpus, unigram()).tokenizer().encode("a") == [0]
 
 
-def test_a_large_corpus_or_a_long_word_gets_the_compiled_twin():
-    def chosen(corpus):
-        rules = unigram("characters")
-        words = words_of(Corpus.of_text(corpus), rules, Monitor())
-        return type(training.choose_estimator(training.task_of(words, rules, Monitor()), Monitor()))
-
-    assert chosen("hug pug") is TextbookEstimator
-    assert chosen("ab" * 400) is chosen(" ".join(map(str, range(5000)))) is CompiledEstimator
-
-
-@pytest.mark.parametrize("work", ["seed", "expected_counts", "weigh"])
-def test_the_compiled_twin_can_be_cancelled_inside_a_word(monkeypatch, work):
-    history, monitor = history_by(CompiledEstimator, "ab" * 500, unigram(merges=3)), Monitor()
-    twin, first, checks = CompiledEstimator(history.task, monitor), history.weighings[0], []
-    twin.seed(len(history.pieces) - 3)
-
-    def cancel_at_the_tenth_look():
-        checks.append(None)
-        if len(checks) >= 10:
-            raise Cancelled
-
-    monkeypatch.setattr(text, "SLICE", 50)
-    monkeypatch.setattr(monitor, "check", cancel_at_the_tenth_look)
-    with pytest.raises(Cancelled):
-        getattr(twin, work)(*([9] if work == "seed" else [first.tokens, first.scores]))
-
-
 def test_progress_counts_every_pass():
     told = []
-    history = history_by(CompiledEstimator, PROSE, unigram(merges=20), Monitor(told.append))
+    history = history_by(Estimator, PROSE, unigram(merges=20), Monitor(told.append))
     passes = (history.steps + 1) * (training.EM_PASSES + 1)
     pruning = [(progress.done, progress.total) for progress in told if progress.label == "Pruning"]
     assert pruning == [(done, passes) for done in range(passes)]
-
-
-def test_warming_up_compiles_all_that_training_needs():
-    estimator.warm_up()
-    history_by(CompiledEstimator, PROSE, unigram(merges=20))
-    members = [*vars(sums).values(), *vars(substrings).values()]
-    compiled = [member for member in members if isinstance(member, Dispatcher)]
-    assert {len(one.signatures) for one in compiled if one.targetoptions.get("nogil")} == {1}
 
 
 def all_paths(word, tokens):

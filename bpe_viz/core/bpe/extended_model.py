@@ -7,10 +7,6 @@ the new merges at its end.
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from bpe_viz.core import kernels
-from bpe_viz.core.bpe.merging import merge_parts, merge_word
 from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.bpe.symbols import Symbols
 from bpe_viz.core.encoding import Encoding
@@ -19,8 +15,6 @@ from bpe_viz.core.model import Model
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.words import Words
-
-_COMPILED_FROM = 200_000  # bytes of distinct words; fewer are done before numba would have loaded
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -57,22 +51,20 @@ class ExtendedModel(BpeModel):
         if (whole := self.whole_word(word, 0)) is not None:
             return [[whole]]
         old, parts = self.old, self.old.merging_parts(word, unknown)
-        return [merge_word(part, old.ranks, old.merges, self._old_step)[0] for part in parts]
+        return [old.merge_table.merge_word(part, self._old_step)[0] for part in parts]
 
     def starting_symbols(self, words: Words, unknown: int, monitor: Monitor) -> Symbols:
         """Under a byte splitter, the words must have been cut into their parts."""
         old = self.old
         if old.byte_splitter:
             old = replace(old, byte_splitter=None, whole_words=False)
-        is_small = len(words.data) < _COMPILED_FROM and not kernels.is_loaded(kernels.BPE_ENCODING)
-        segment = Model.segment_all if is_small and not self.byte_splitter else BpeModel.segment_all
-        ids, offsets = segment(old, words, self._old_step, unknown, monitor)
-        return Symbols(ids.astype(np.int32, copy=False), offsets, words.counts)
+        ids, offsets = old.segment_all(words, self._old_step, unknown, monitor)
+        return Symbols(ids, offsets, words.counts)
 
     def segment(self, word: str, step: int, unknown: int) -> Encoding:
         before = self.old.segment(word, self._old_step, unknown)
         parts = self.merging_parts(word, unknown) if self.byte_splitter else [before.ids]
-        ids, starts = merge_parts(parts, self.ranks, self.merges, step)
+        ids, starts = self.merge_parts(parts, step)
         bounds = zip(starts, [*starts[1:], sum(map(len, parts))], strict=False)
         return Encoding(ids, [(before.spans[a][0], before.spans[b - 1][1]) for a, b in bounds])
 

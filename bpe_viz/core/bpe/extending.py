@@ -56,7 +56,9 @@ def start_from(
         )
     specials = _new_specials(base, settings, first)
     room = min(settings.vocab_size or limits.TOKENS, limits.TOKENS) - base.snapshot.size
-    old = _with_characters(old, words, settings, first + len(specials), room - len(specials))
+    if not old.alphabet.is_bytes:
+        characters = covered_characters(words, settings, monitor)
+        old = _with_characters(old, characters, first + len(specials), room - len(specials))
     model = ExtendedModel.of(old)
     vocabulary = replace(
         vocabulary,
@@ -88,14 +90,10 @@ def _new_specials(base: Base, settings: Settings, first: int) -> list[Special]:
     return [Special(text, id) for id, text in enumerate(texts, first)]
 
 
-def _with_characters(
-    old: BpeModel, words: Words, settings: Settings, first: int, room: int
-) -> BpeModel:
-    """The corpus's characters that it lacks, the most frequent first."""
-    if old.alphabet.is_bytes:
-        return old
+def _with_characters(old: BpeModel, characters: list[str], first: int, room: int) -> BpeModel:
+    """Add those of the corpus's characters that it lacks, the most frequent first."""
     added: list[tuple[bytes, bool]] = []
-    for character in covered_characters(words, settings):
+    for character in characters:
         data = character.encode()
         # One fallback byte is one token already, and the model knows it.
         if ord(character) not in old.base.inner and not (old.fallback and len(data) == 1):

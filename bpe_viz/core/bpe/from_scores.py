@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Mapping
 from itertools import islice, pairwise, product
 
-from bpe_viz.core.bpe.merging import merge_word
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.kernels import compiled
+from bpe_viz.core.monitor import Monitor, let_others_run
 from bpe_viz.core.pairs import Merge
 
 _NONE = float("-inf")
@@ -57,10 +57,10 @@ def text_that_differs(
     ids: Mapping[str, int], scores: Mapping[str, float], merges: list[Merge]
 ) -> str | None:
     """A list has no equal ranks, so try it on texts where pieces with equal scores compete."""
-    tied, ranks = _tied(scores), {merge[:2]: rank for rank, merge in enumerate(merges)}
+    tied, table = _tied(scores), compiled.MergeTable(merges, let_others_run)
     overlapping = (a + b[skip:] for a, b in product(tied[:40], repeat=2) for skip in (0, 1))
     for text in islice(dict.fromkeys([*tied, *overlapping]), _MOST_PROBES):
-        listed = merge_word([ids.get(c, -1) for c in text], ranks, merges, len(merges))[0]
+        listed = table.merge_word([ids.get(c, -1) for c in text], len(merges))[0]
         if listed != [ids.get(part) for part in joined_by_score(text, scores)]:
             return text
     return None

@@ -6,11 +6,11 @@ from typing import cast
 
 import numpy as np
 
-from bpe_viz.core import kernels
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.merging import merge_in_place
 from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.features import Feature
+from bpe_viz.core.model import ENCODING
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.words import Words
@@ -33,7 +33,7 @@ def lengths_by_step(snapshot: Snapshot, documents: Sequence[str], monitor: Monit
         )
     plain = Feature.BYTE_SPLIT not in snapshot.features
     if plain and (found := snapshot.pipeline.bulk_words(documents, True, monitor)):
-        total, saved = _savings_compiled(snapshot, found[0], monitor)
+        total, saved = _savings_in_bulk(snapshot, found[0], monitor)
         total += len(found[1])
     else:
         total, saved = _savings(snapshot, documents, monitor)
@@ -77,12 +77,9 @@ def _savings(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> 
     return total, np.array(saved, np.int64)
 
 
-def _savings_compiled(snapshot: Snapshot, words: Words, monitor: Monitor) -> tuple[int, Array]:
-    kernels.load(kernels.BPE_ENCODING, monitor)
-    from bpe_viz.core.bpe.compiled.encoder import merge_words
-
-    symbols = cast(BpeModel, snapshot.model).starting_symbols(words, snapshot.unknown, monitor)
-    steps = merge_words(snapshot.merges, symbols)[1]
-    saved = symbols.weighed_sums(steps, snapshot.step + 1)
-    saved[0] = 0
-    return symbols.total, saved
+def _savings_in_bulk(snapshot: Snapshot, words: Words, monitor: Monitor) -> tuple[int, Array]:
+    model = cast(BpeModel, snapshot.model)
+    symbols = model.starting_symbols(words, snapshot.unknown, monitor)
+    return symbols.total, model.merge_table.savings(
+        symbols.ids, symbols.offsets, symbols.counts, snapshot.step, monitor.reporter(ENCODING)
+    )

@@ -2,18 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
-from bpe_viz.core import kernels
 from bpe_viz.core.arrays import Array, offsets_of
-from bpe_viz.core.bpe.merging import merge_parts, merge_word
 from bpe_viz.core.bpe.symbols import Symbols, spell_out
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
-from bpe_viz.core.model import Alphabet, Model, check_size
+from bpe_viz.core.model import ENCODING, Alphabet, Model, check_size
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Pair
 from bpe_viz.core.settings import UNKNOWN, Settings, normalizer_of, splitter_of
@@ -25,8 +22,6 @@ from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wordpiece.model import WordPieceModel
-
-_ROWS_AT_ONCE = 10_000  # other threads wait while numpy reads a list
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -58,10 +53,20 @@ class BpeModel(Model):
 
     def starting_symbols(self, words: Words, unknown: int, monitor: Monitor) -> Symbols:
         """Many words as they stand before the first merge."""
-        return spell_out(words, self, unknown)
+        return spell_out(words, self, unknown, monitor)
+
+    def merge_parts(self, parts: list[list[int]], step: int) -> tuple[list[int], list[int]]:
+        """Return the tokens of a word whose parts no merge joins, and the symbol at each start."""
+        ids, starts, done = list[int](), list[int](), 0
+        for part in parts:
+            made, inside = self.merge_table.merge_word(part, step)
+            ids += made
+            starts += (done + start for start in inside)
+            done += len(part)
+        return ids, starts
 
     def _segment_in_parts(self, word: str, step: int, unknown: int) -> Encoding:
-        ids, starts = merge_parts(self.merging_parts(word, unknown), self.ranks, self.merges, step)
+        ids, starts = self.merge_parts(self.merging_parts(word, unknown), step)
         return Encoding(ids, self.spans_of(starts, self.base_symbols(word, unknown)[1], len(word)))
 
     def whole_word(self, word: str, step: int) -> int | None:
@@ -73,7 +78,7 @@ class BpeModel(Model):
         if self.byte_splitter:
             return self._segment_in_parts(word, step, unknown)
         symbols, owners = self.base_symbols(word, unknown)
-        ids, starts = merge_word(symbols, self.ranks, self.merges, step)
+        ids, starts = self.merge_table.merge_word(symbols, step)
         return Encoding(ids, self.spans_of(starts, owners, len(word)))
 
     def segment_all(
@@ -81,29 +86,24 @@ class BpeModel(Model):
     ) -> tuple[Array, Array]:
         if self.byte_splitter:
             return super().segment_all(words, step, unknown, monitor)
-        kernels.load(kernels.BPE_ENCODING, monitor)
-        from bpe_viz.core.bpe.compiled.encoder import merge_words
-
-        symbols = self.starting_symbols(words, unknown, monitor)
-        ids = merge_words(self._merge_table[:step], symbols)[0]
+        symbols, report = self.starting_symbols(words, unknown, monitor), monitor.reporter(ENCODING)
+        ids, offsets = self.merge_table.merge_words(symbols.ids, symbols.offsets, step, report)
         if self._looks_words_up(step):
-            self._join_whole_words(words, ids, symbols.offsets)
-        return ids[ids >= 0], offsets_of(ids >= 0)[symbols.offsets]
+            return self._with_whole_words(words, ids, offsets)
+        return ids, offsets
 
-    @cached_property
-    def _merge_table(self) -> Array:
-        table = np.empty((len(self.merges), 3), np.int64)
-        for low in range(0, len(table), _ROWS_AT_ONCE):
-            table[low : low + _ROWS_AT_ONCE] = self.merges[low : low + _ROWS_AT_ONCE]
-        return table
-
-    def _join_whole_words(self, words: Words, ids: Array, offsets: Array) -> None:
-        bounds, lengths = words.offsets.tolist(), np.diff(offsets_of(ids >= 0)[offsets])
-        for word in np.flatnonzero(lengths > 1).tolist():
-            whole = self.ids.get((words.data[bounds[word] : bounds[word + 1]], False))
+    def _with_whole_words(self, words: Words, ids: Array, offsets: Array) -> tuple[Array, Array]:
+        """Give each word that is a token that token alone, in place of what the merges made."""
+        bounds, known, is_kept = words.offsets.tolist(), self.ids, np.ones(len(ids), bool)
+        for word in np.flatnonzero(np.diff(offsets) > 1).tolist():
+            whole = known.get((words.data[bounds[word] : bounds[word + 1]], False))
             if whole is not None:
-                ids[offsets[word] : offsets[word + 1]] = -1
-                ids[offsets[word]] = whole
+                ids[offsets[word]], is_kept[offsets[word] + 1 : offsets[word + 1]] = whole, False
+        return ids[is_kept], offsets_of(is_kept)[offsets]
+
+    def prepare(self) -> None:
+        super().prepare()
+        _ = self.merge_table
 
 
 def base_vocabulary(settings: Settings, characters: Iterable[int] = ()) -> Vocabulary:

@@ -1,8 +1,7 @@
-"""The contract between the trainers: what each is given and what each writes down."""
+"""What a merging trainer is given, and what it writes down."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 import numpy as np
 
@@ -10,7 +9,6 @@ from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.symbols import Symbols
 from bpe_viz.core.legality import Legality
 from bpe_viz.core.pairs import Pair
-from bpe_viz.core.stop import Stop
 
 # Columns of the rounds table.
 LEFT, RIGHT, COUNT, REPLACED, TIED, FORCED = range(6)
@@ -73,17 +71,6 @@ class Record:
         rounds[:, [LEFT, RIGHT]] = ids[rounds[:, [LEFT, RIGHT]]]
         log = replace(self.log, pair=ids[pairs >> 32] << 32 | ids[pairs & 0xFFFFFFFF])
         return Record(rounds, log, self.joined_at)
-
-
-class Trainer(Protocol):
-    @property
-    def rounds(self) -> int:
-        """How many are done."""
-
-    def advance(self) -> Stop | None:
-        """Train for a moment; give the reason once there is nothing more to do."""
-
-    def record(self) -> Record: ...
 
 
 def nothing_joined(offsets: Array) -> Array:

@@ -8,13 +8,14 @@ import numpy as np
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.model import BpeModel, base_vocabulary
 from bpe_viz.core.corpus_words import (
-    code_points,
+    character_counts,
     covered_characters,
     leading_specials,
     template_for,
 )
 from bpe_viz.core.legality import NO_LIMIT, UNCOVERED, Legality, Traits, traits_of
 from bpe_viz.core.model import Alphabet, Model
+from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.settings import Settings, normalizer_of, splitter_of
 from bpe_viz.core.text.marks import BYTE_NAMES
 from bpe_viz.core.text.words import Words
@@ -59,20 +60,22 @@ class Start:
         return None if legality.allows_all else legality
 
 
-def _wordpiece(words: Words, characters: list[str], first: int) -> Model:
-    codes, offsets = code_points(words)
+def _wordpiece(words: Words, characters: list[str], first: int, monitor: Monitor) -> Model:
     covered = set(map(ord, characters))
-    forms = (("", codes[offsets[:-1]]), ("##", np.delete(codes, offsets[:-1])))
+    forms = zip(("", "##"), character_counts(words, monitor), strict=True)
     names = sorted(
         prefix + chr(code)
         for prefix, found in forms
-        for code in covered.intersection(np.flatnonzero(np.bincount(found)).tolist())
+        for code in covered.intersection(np.flatnonzero(found).tolist())
     )
     return WordPieceModel(tokens={id: name.encode() for id, name in enumerate(names, first)})
 
 
-def start_of(words: Words, settings: Settings) -> Start:
-    characters = covered_characters(words, settings) if settings.alphabet == "chars" else []
+def start_of(words: Words, settings: Settings, monitor: Monitor | None = None) -> Start:
+    monitor = monitor or Monitor()
+    characters = (
+        [] if settings.alphabet == "bytes" else covered_characters(words, settings, monitor)
+    )
     if settings.algorithm == "bpe" and settings.split != "sentencepiece":
         vocabulary = base_vocabulary(settings, map(ord, characters))
         first = len(vocabulary.tokens)
@@ -81,7 +84,7 @@ def start_of(words: Words, settings: Settings) -> Start:
         return Start(vocabulary, settings, base, first)
     specials = leading_specials(settings)
     if settings.algorithm == "wordpiece":
-        model = _wordpiece(words, characters, len(specials))
+        model = _wordpiece(words, characters, len(specials), monitor)
         first = len(specials) + len(model.tokens)
     else:
         bytes_first = BYTE_NAMES if settings.byte_fallback else ()

@@ -7,10 +7,9 @@ import numpy as np
 
 from bpe_viz.core import limits
 from bpe_viz.core.arrays import Array, offsets_of
-from bpe_viz.core.corpus_words import code_points
 from bpe_viz.core.model import Model
+from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.words import Words, too_many_symbols
-from bpe_viz.core.wordpiece.model import WordPieceModel
 
 _POSITIONS_AT_ONCE = 1 << 18
 
@@ -58,53 +57,12 @@ class Symbols:
         return np.searchsorted(self.offsets, positions, "right") - 1
 
 
-def spell_out(words: Words, model: Model, unknown: int = -1) -> Symbols:
-    """The twin of `Model.base_symbols`."""
-    codes: Array = np.frombuffer(words.data, np.uint8)
-    offsets = words.offsets
-    if not model.alphabet.is_bytes:
-        codes, offsets = code_points(words)
-    base = model.base
-    if len(codes) + (0 if base.marker is None else len(words)) > limits.SYMBOLS:
+def spell_out(
+    words: Words, model: Model, unknown: int = -1, monitor: Monitor | None = None
+) -> Symbols:
+    """Spell many words as `Model.base_symbols` spells one."""
+    report = monitor.checkpoint if monitor else None
+    ids, offsets = model.speller.spell(words.data, words.offsets, unknown, report)
+    if len(ids) > limits.SYMBOLS:
         raise too_many_symbols()
-
-    def looked_up(table: dict[int, int], keys: Array) -> Array:
-        dense = np.full(max([int(keys.max(initial=0)), *table]) + 1, -1, np.int32)
-        dense[list(table)] = list(table.values())
-        found: Array = dense[keys]
-        return found
-
-    ids = looked_up(base.inner, codes)
-    if isinstance(model, WordPieceModel):
-        first = ids[offsets[:-1]]
-        inside = (
-            id for id in model.unmerged if model.continues_word(id) and not model.is_learned(id)
-        )
-        ids = looked_up({ord(model.text_of(id).decode()): id for id in inside}, codes)
-        ids[offsets[:-1]] = first
-    elif model.alphabet.attached:
-        ids[offsets[1:] - 1] = looked_up(base.final, codes[offsets[1:] - 1])
-    elif base.marker is not None:
-        ids = np.insert(ids, offsets[1:], base.marker)
-        offsets = offsets + np.arange(len(offsets))
-    if len(ids) and ids.min() < 0:
-        ids, offsets = _with_stand_ins(codes, model, ids, offsets, unknown)
     return Symbols(ids, offsets, words.counts)
-
-
-def _with_stand_ins(
-    codes: Array, model: Model, ids: Array, offsets: Array, unknown: int
-) -> tuple[Array, Array]:
-    """The twin of `Model.with_stand_ins`."""
-    missing = np.flatnonzero(ids < 0)
-    if model.fallback:
-        data = np.frombuffer(codes[missing].tobytes().decode("utf-32-le").encode(), np.uint8)
-        leads, stand_ins = data & 0xC0 != 0x80, np.array(model.fallback, np.int32)[data]
-        ids[missing] = stand_ins[leads]
-        after = missing[np.cumsum(leads)[~leads] - 1] + 1
-        moved = offsets + np.searchsorted(after, offsets, "right")
-        return np.insert(ids, after, stand_ins[~leads]), moved
-    ids[missing], dropped = unknown, missing if unknown < 0 else missing[:0]
-    if model.fuses_unknowns and unknown >= 0:
-        dropped = np.setdiff1d(missing[1:][np.diff(missing) == 1], offsets)
-    return np.delete(ids, dropped), offsets - np.searchsorted(dropped, offsets)

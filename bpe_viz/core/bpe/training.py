@@ -1,4 +1,4 @@
-"""From a corpus and settings to a run: count the words, choose a trainer, drive it."""
+"""From a corpus and settings to a run: count the words, spell them, and drive the trainer."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -6,18 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from bpe_viz.core import kernels, limits
+from bpe_viz.core import limits
 from bpe_viz.core.base import base_of
 from bpe_viz.core.bpe.extending import start_from
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.bpe.model import extended
-from bpe_viz.core.bpe.record import COUNT, LEFT, RIGHT, Record, Task, Trainer
-from bpe_viz.core.bpe.recorder import TextbookTrainer
-from bpe_viz.core.bpe.stand_in import StandInTrainer, compiled_trainer
+from bpe_viz.core.bpe.record import COUNT, LEFT, RIGHT, Record, Task
 from bpe_viz.core.bpe.start import start_of
 from bpe_viz.core.bpe.symbols import spell_out
+from bpe_viz.core.bpe.trainer import Trainer
 from bpe_viz.core.corpus_words import words_of
-from bpe_viz.core.errors import SettingsError
+from bpe_viz.core.errors import Cancelled, SettingsError
 from bpe_viz.core.monitor import Monitor, Progress
 from bpe_viz.core.pairs import Pair
 from bpe_viz.core.settings import DEFAULT_MERGES, Settings, ranks_by_ratio
@@ -28,16 +27,8 @@ from bpe_viz.core.text.words import Words
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import plural
 
-# Symbols times merges. Up to here recounting is done about as soon as numba would have loaded.
-TEXTBOOK_WORK = 3_000_000
-TEXTBOOK_WORK_ONCE_LOADED = 20_000
-# Up to here, training starts without waiting for the compiler. Beyond, that takes too much memory.
-UNCOMPILED_SYMBOLS = 8_000_000
 FIRST_PREVIEW_SECONDS = 0.15
-# From this many symbols, or bytes that had to be counted, round 1 is previewed at once.
-_SLOW_UNCOMPILED, _SLOW_TO_COUNT = 100_000, 400_000
-
-_MOST_FOR_RATIO = 2**35  # symbols; beyond, the compiled trainer could not compare scores exactly
+_MOST_FOR_RATIO = 2**35  # symbols; beyond, the trainer could not compare scores exactly
 
 
 def train_corpus(corpus: Corpus, settings: Settings, monitor: Monitor | None = None) -> History:
@@ -64,8 +55,9 @@ def train_words(
     if base := base_of(settings):
         start, spelled = start_from(base, words, settings, monitor)
     else:
-        start = start_of(words, settings)
-        spelled = spell_out(words, start.vocabulary.model, Snapshot(start.vocabulary, 0).unknown)
+        start = start_of(words, settings, monitor)
+        unknown = Snapshot(start.vocabulary, 0).unknown
+        spelled = spell_out(words, start.vocabulary.model, unknown, monitor)
     merges, goal = _goal(settings, start.vocabulary)
     task = Task(
         symbols=spelled,
@@ -81,7 +73,7 @@ def train_words(
     )
     if task.by_ratio and task.symbols.total > _MOST_FOR_RATIO:
         raise SettingsError("score", "The counts are too large to compare their ratios exactly.")
-    trainer = choose_trainer(task, monitor)
+    trainer = Trainer(task, monitor)
 
     def history(record: Record, stop: Stop | None) -> History:
         symbols = task.symbols
@@ -96,11 +88,8 @@ def train_words(
         vocabulary = extended(start.vocabulary, pairs, rounds[:, COUNT].tolist(), start.first_merge)
         return History(settings, words, symbols, record, vocabulary, stop, start)
 
-    began = time.monotonic()
-    is_large = len(task.symbols.ids) > _SLOW_UNCOMPILED or words.text_bytes > _SLOW_TO_COUNT
-    is_slow = isinstance(trainer, StandInTrainer) and is_large
-    due = 0 if is_slow else FIRST_PREVIEW_SECONDS
-    while not (stop := Stop.CANCELLED if monitor.cancelled else trainer.advance()):
+    began, due = time.monotonic(), FIRST_PREVIEW_SECONDS
+    while not (stop := _advance(trainer, monitor)):
         monitor.tell(Progress("Merging", trainer.rounds, merges, cancel_keeps_work=True))
         if preview and time.monotonic() - began > due:
             preview(history(trainer.record(), None))
@@ -111,15 +100,12 @@ def train_words(
     return history(record, goal if stop is Stop.MERGES else stop)
 
 
-def choose_trainer(task: Task, monitor: Monitor) -> Trainer:
-    size = len(task.symbols.ids)
-    work = (size + len(task.texts) // 4) * max(1, min(task.merges, size // 2))
-    loaded = kernels.is_loaded(kernels.BPE_TRAINING)
-    if work <= (TEXTBOOK_WORK_ONCE_LOADED if loaded else TEXTBOOK_WORK):
-        return TextbookTrainer(task)
-    if size <= UNCOMPILED_SYMBOLS and not kernels.load_if_cached(kernels.BPE_TRAINING, monitor):
-        return StandInTrainer(task)
-    return compiled_trainer(task, monitor)
+def _advance(trainer: Trainer, monitor: Monitor) -> Stop | None:
+    try:
+        monitor.check()
+        return trainer.advance()
+    except Cancelled:
+        return Stop.CANCELLED
 
 
 def _goal(settings: Settings, start: Vocabulary) -> tuple[int, Stop]:

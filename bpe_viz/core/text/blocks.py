@@ -76,7 +76,9 @@ def cut_safely(blocks: Iterable[bytes], splitter: Splitter, size: int) -> Iterat
     for block in blocks:
         for start in range(0, len(block), size):
             part = block[start : start + size]
-            cut = 0 if part.isalpha() else last_cut(part, cuts)  # DNA would be searched in vain
+            # A run of letters, such as DNA, would be searched in vain.
+            is_due = held_size + len(part) >= size and not part.isalpha()
+            cut = last_cut(part, cuts) if is_due else 0
             if cut:
                 yield b"".join([*held, part[:cut]])
                 held, held_size = [], 0

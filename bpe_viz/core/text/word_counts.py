@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from bpe_viz.core import kernels, limits
+from bpe_viz.core import limits
 from bpe_viz.core.arrays import Array, with_room
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.piecewise import decoded
@@ -18,13 +18,11 @@ from bpe_viz.core.text.corpus import WALL, Corpus
 from bpe_viz.core.text.listed_words import distinct_words, words_of_table
 from bpe_viz.core.text.normalized_blocks import normalized_blocks
 from bpe_viz.core.text.normalizing import Normalizers
-from bpe_viz.core.text.splitting import KnownSplit, Splitter, too_slow
+from bpe_viz.core.text.scanning import count_blocks
+from bpe_viz.core.text.splitting import Splitter, too_slow
 from bpe_viz.core.text.words import Words, label_walls, too_many_symbols
 
-# Below this, `regex` is done before numba would have loaded.
-COMPILED_FROM = 2 * limits.MB
-
-COMPILED_BLOCK = limits.MB
+SCANNED_BLOCK = 1 << 19
 # Small enough that one call of `regex` does not hold the GIL for a visible time.
 REGEX_BLOCK = 1 << 14
 _WORDS_BETWEEN_CHECKS = 8192
@@ -53,24 +51,13 @@ def count_words(
             done += len(block) - (block.count(WALL) if WALL in block else 0)
             yield block
 
-    def checked(blocks: Iterable[bytes]) -> Iterator[bytes]:
-        for block in blocks:
-            monitor.check()
-            yield block
-
     walls: list[int] = []
     stream = reported(wall_off(corpus.read(), specials, walls) if specials else corpus.read())
-    known = splitter.known
-    streams = known not in (None, KnownSplit("none"))
-    compiled = streams and kernels.pays_off(kernels.COUNTING, corpus.size, COMPILED_FROM)
     if normalizer and normalizer.steps:
-        stream = normalized_blocks(stream, normalizer, compiled, monitor)
-    if known and compiled:
-        kernels.load(kernels.COUNTING, monitor)
-        from bpe_viz.core.text.compiled.counting import count_blocks
-
-        blocks = cut_safely(stream, splitter, COMPILED_BLOCK)
-        words = count_blocks(checked(blocks), known, in_order, most_bytes)
+        stream = normalized_blocks(stream, normalizer, monitor)
+    if splitter.known:
+        blocks = cut_safely(stream, splitter, SCANNED_BLOCK)
+        words = count_blocks(blocks, splitter.known, monitor, in_order, most_bytes)
     else:
         blocks = cut_safely(stream, splitter, REGEX_BLOCK)
         words = _count_with_regex(blocks, splitter, monitor, in_order, most_bytes)
@@ -81,6 +68,7 @@ def count_words(
 def _count_with_regex(
     blocks: Iterable[bytes], splitter: Splitter, monitor: Monitor, in_order: int, most_bytes: int
 ) -> Words:
+    """Count under a pattern that the user or an imported file brought."""
     # A new word gets the next number. That way no line of Python runs for each word.
     numbers = defaultdict[str | None, int](itertools.count().__next__, {None: -1})
     counts: Array = np.zeros(0, np.int64)

@@ -34,8 +34,9 @@ class Words:
 
 def label_walls(words: Words, walls: Sequence[int]) -> None:
     """Tell `order` what its walls were: 0 for a document's end, n for the n-th special token."""
-    at_walls = np.flatnonzero(words.order < 0)[: len(walls)]
-    words.order[at_walls] = -1 - np.array(walls[: len(at_walls)], np.int32)
+    if walls:
+        at_walls = np.flatnonzero(words.order < 0)[: len(walls)]
+        words.order[at_walls] = -1 - np.array(walls[: len(at_walls)], np.int32)
 
 
 def refined(words: Words, parts_of: Callable[[bytes], Iterable[bytes]]) -> Words:

@@ -9,11 +9,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from bpe_viz.core import kernels
-from bpe_viz.core.arrays import Array, as_list
+from bpe_viz.core.arrays import Array, as_list, offsets_of
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.features import Feature
-from bpe_viz.core.model import Alphabet, Model
+from bpe_viz.core.kernels import compiled
+from bpe_viz.core.model import ENCODING, Alphabet, Model
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.spelling import utf8
 from bpe_viz.core.text.corpus import WALL
@@ -158,31 +158,27 @@ class UnigramModel(Model):
             yield self.tokens_along(word, self.path(best), unknown)
 
     @cached_property
-    def _compiled(self) -> Callable[..., Array]:
-        from bpe_viz.core.matching import Trie
-
-        scores = np.zeros(max(self.scores, default=0) + 2)
-        scores[list(self.summands)] = list(self.summands.values())
-        return partial(
-            Trie.of({id: self.tokens[id] for id in self.scores}).best_paths,
-            scores=scores,
-            rescale=RESCALE_BELOW if self.sums_like == "sentencepiece" else 0,
-            fallback=self.fallback,
+    def _best_paths(self) -> compiled.BestPaths:
+        trie, ids = self.trie_of(self.scores)
+        scores = np.fromiter(map(self.summands.__getitem__, ids), np.float64, len(ids))
+        like_sentencepiece = self.sums_like == "sentencepiece"
+        return compiled.BestPaths(
+            trie, scores, self.summands[-1], like_sentencepiece, self.fallback
         )
 
     def encode_unsplit(
         self, data: bytes, specials: list[int], unknown: int, monitor: Monitor
     ) -> list[int]:
-        kernels.load(kernels.MATCHING, monitor)
-        return as_list(self._compiled(data, specials, unknown=unknown))
+        parts, report = data.split(WALL), monitor.reporter(ENCODING)
+        offsets = offsets_of(np.fromiter(map(len, parts), np.int64, len(parts)))
+        ids, bounds = self._best_paths.encode(b"".join(parts), offsets, unknown, report)
+        return as_list(np.insert(ids, bounds[1:-1], specials) if specials else ids)
 
     def segment_all(
         self, words: Words, step: int, unknown: int, monitor: Monitor
     ) -> tuple[Array, Array]:
-        kernels.load(kernels.MATCHING, monitor)
-        data = np.insert(np.frombuffer(words.data, np.uint8), words.offsets[1:], WALL[0]).tobytes()
-        ids = self._compiled(data, [-1] * len(words), unknown=unknown)
-        return ids[ids >= 0], np.append(0, np.flatnonzero(ids < 0) - np.arange(len(words)))
+        report = monitor.reporter(ENCODING)
+        return self._best_paths.encode(words.data, words.offsets, unknown, report)
 
     def is_learned(self, id: int) -> bool:
         return id in self.scores and len(self.tokens[id].decode()) > 1

@@ -1,11 +1,9 @@
-"""The contract between Unigram's estimators, and what each step writes down.
+"""What Unigram's estimator is given, and what each step writes down.
 
 A token is known by its place in the seed: the characters, then the substrings by rank.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.legality import Traits
@@ -27,14 +25,3 @@ class Weighing:
     uses: Array  # on the words' best paths
     costs: Array  # the loss that removing each would add; 0 for a character
     loss: int
-
-
-class Estimator(Protocol):
-    """The sums over a corpus. `tokens` rises, and `scores` and the results run like it."""
-
-    def seed(self, most: int) -> tuple[Sequence[str], Array]:
-        """The characters by code point, then up to `most` substrings; and their counts."""
-
-    def expected_counts(self, tokens: Array, scores: Array) -> Array: ...
-
-    def weigh(self, tokens: Array, scores: Array) -> Weighing: ...

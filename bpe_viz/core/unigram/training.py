@@ -9,31 +9,25 @@ from dataclasses import replace
 import numpy as np
 import regex
 
-from bpe_viz.core import kernels, limits
+from bpe_viz.core import limits
 from bpe_viz.core.arrays import Array
-from bpe_viz.core.corpus_words import code_points, covered_characters
+from bpe_viz.core.corpus_words import character_counts, covered_characters
 from bpe_viz.core.errors import BpeVizError, Cancelled, SettingsError
 from bpe_viz.core.legality import traits_of
 from bpe_viz.core.monitor import Monitor, Progress
 from bpe_viz.core.settings import DEFAULT_MERGES, Settings
 from bpe_viz.core.stop import Stop
 from bpe_viz.core.text.words import Words
-from bpe_viz.core.unigram.estimator import TextbookEstimator
+from bpe_viz.core.unigram.estimator import Estimator
 from bpe_viz.core.unigram.history import PruneHistory, fixed_size, removal_order, text_order
-from bpe_viz.core.unigram.record import Estimator, PruneTask, Weighing
+from bpe_viz.core.unigram.record import PruneTask, Weighing
 from bpe_viz.core.unigram.textbook import UNIT
-from bpe_viz.core.unigram.uncompiled.estimator import UncompiledEstimator
 from bpe_viz.core.wording import plural
 
 LONGEST_TOKEN = 16
 _LENGTH_LIMIT = 512  # as sentencepiece's, whatever the settings ask for
 SEED_FACTOR = 4
 EM_PASSES = 2
-# Characters times the longest token. Up to here the textbook is done before numba has loaded.
-TEXTBOOK_WORK = 60_000
-TEXTBOOK_WORK_ONCE_LOADED = 1_000
-# Up to here the uncompiled estimator is done before the compiler would be.
-UNCOMPILED_WORK = 12_000_000
 PREVIEW_SECONDS = 0.3  # a run that has made round 1 sooner is about to end
 _WORDS_BETWEEN_CHECKS = 10_000
 _MOST_CHARACTERS = 2**36  # with counts; beyond, a loss would not fit in 64 bits
@@ -41,8 +35,8 @@ _MOST_CHARACTERS = 2**36  # with counts; beyond, a loss would not fit in 64 bits
 
 def task_of(words: Words, settings: Settings, monitor: Monitor) -> PruneTask:
     """A character outside the coverage cuts its word in two."""
-    characters = covered_characters(words, settings)
-    present = np.flatnonzero(np.bincount(code_points(words)[0]))
+    characters = covered_characters(words, settings, monitor)
+    present = np.flatnonzero(np.add(*character_counts(words, monitor)))
     others = set(map(chr, present.tolist())).difference(characters)
     cut = (
         regex.compile(f"[{regex.escape(''.join(others), special_only=False)}]") if others else None
@@ -62,21 +56,6 @@ def task_of(words: Words, settings: Settings, monitor: Monitor) -> PruneTask:
     rules = replace(settings, split="sentencepiece", pattern=None)
     traits = {character: traits_of(character, 0, rules) for character in characters}
     return PruneTask(table, traits, min(settings.max_token_length or LONGEST_TOKEN, _LENGTH_LIMIT))
-
-
-def choose_estimator(task: PruneTask, monitor: Monitor) -> Estimator:
-    # The textbook searches a word again for each token on its path, which tells on long words.
-    lengths = np.fromiter(map(len, task.words), np.int64, len(task.words))
-    work = lengths @ np.maximum(task.longest, lengths // 4)
-    loaded = kernels.is_loaded(kernels.UNIGRAM_TRAINING)
-    if work <= (TEXTBOOK_WORK_ONCE_LOADED if loaded else TEXTBOOK_WORK):
-        return TextbookEstimator(task, monitor)
-    if work <= UNCOMPILED_WORK and not kernels.load_if_cached(kernels.UNIGRAM_TRAINING, monitor):
-        return UncompiledEstimator(task, monitor)
-    kernels.load(kernels.UNIGRAM_TRAINING, monitor)
-    from bpe_viz.core.unigram.compiled.estimator import CompiledEstimator
-
-    return CompiledEstimator(task, monitor)
 
 
 def scores_from(counts: Array) -> Array:
@@ -119,7 +98,7 @@ def prune_words(
     task = task_of(words, settings, monitor)
     monitor.check()
     characters = len(task.traits)
-    target, estimator = _target(settings, characters), choose_estimator(task, monitor)
+    target, estimator = _target(settings, characters), Estimator(task, monitor)
     monitor.report("Finding substrings")
     pieces, counts = estimator.seed(SEED_FACTOR * target)
     if settings.vocab_size is None and settings.merges is None:

@@ -1,15 +1,15 @@
 """WordPiece as a model. Tokens inside a word are spelled with a prefix, `##`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from bpe_viz.core import kernels
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.features import Feature
-from bpe_viz.core.model import Alphabet, Model
+from bpe_viz.core.kernels import compiled
+from bpe_viz.core.model import ENCODING, Alphabet, Model
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.words import Words
 
@@ -37,6 +37,11 @@ class WordPieceModel(Model):
     @cached_property
     def _longest_token(self) -> int:
         return max(map(len, self.by_name), default=1)
+
+    @cached_property
+    def _trie_at(self) -> Callable[[int], compiled.Trie]:
+        """Only the last few steps' tries are kept."""
+        return lru_cache(maxsize=2)(lambda step: self.trie_of(self.tokens_at(step))[0])
 
     def spelled(self, word: str, start: int, end: int) -> str:
         return self.prefix + word[start:end] if start else word[:end]
@@ -66,11 +71,13 @@ class WordPieceModel(Model):
     def segment_all(
         self, words: Words, step: int, unknown: int, monitor: Monitor
     ) -> tuple[Array, Array]:
-        kernels.load(kernels.MATCHING, monitor)
-        from bpe_viz.core.matching import Trie
+        prefix, longest = self.prefix.encode(), min(self.longest_word, len(words.data))
+        trie, report = self._trie_at(step), monitor.reporter(ENCODING)
+        return trie.longest_matches(words.data, words.offsets, prefix, longest, unknown, report)
 
-        trie = Trie.of(self.tokens_at(step) if step < len(self.merges) else self.tokens)
-        return trie.longest_matches(words, self.prefix.encode(), self.longest_word, unknown)
+    def _symbols_inside_words(self) -> dict[int, int]:
+        inside = (id for id in self.unmerged if self.continues_word(id) and not self.is_learned(id))
+        return {ord(self.text_of(id).decode()): id for id in inside}
 
     def base_symbols(self, word: str, unknown: int) -> tuple[list[int], list[int]]:
         owners = list(range(len(word)))

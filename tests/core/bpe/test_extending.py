@@ -10,7 +10,6 @@ from bpe_viz import BpeVizError, Settings, load, save, train
 from bpe_viz.core import base_words
 from bpe_viz.core.bpe import training
 from bpe_viz.core.bpe.extended_model import replaced_ids
-from bpe_viz.core.bpe.uncompiled.trainer import UncompiledTrainer
 from bpe_viz.core.tokenizer import snapshot_of
 from tests.support.data import MULTILINGUAL, PROSE, ROOT, hub_file, makers_file, translation
 
@@ -21,15 +20,6 @@ RULES = [
     *map(Settings.preset, ["cs336", "sennrich", "subword-nmt", "characters", "llama2"]),
 ]
 TEXTS = st.lists(st.sampled_from([*"aaabbc  \n1Aя", "<s>", "ab"]), max_size=60).map("".join)
-
-
-@pytest.fixture(params=["textbook", "uncompiled", "compiled"])
-def either_trainer(request, monkeypatch):
-    if request.param == "uncompiled":
-        monkeypatch.setattr(training, "choose_trainer", lambda task, _: UncompiledTrainer(task))
-    work = 10**12 if request.param == "textbook" else -1
-    monkeypatch.setattr(training, "TEXTBOOK_WORK", work)
-    monkeypatch.setattr(training, "TEXTBOOK_WORK_ONCE_LOADED", work)
 
 
 @given(TEXTS, st.sampled_from(RULES), st.integers(0, 8), st.integers(0, 8))

@@ -1,4 +1,4 @@
-"""The three trainers against each other, and against a recount."""
+"""The trainer against the textbook's, and both against a recount."""
 
 from collections import Counter
 from itertools import pairwise
@@ -10,26 +10,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpe_viz import Settings, train
+from bpe_viz.core.bpe import trainer as compiled_trainer
 from bpe_viz.core.bpe import training
-from bpe_viz.core.bpe.compiled import trainer as compiled_trainer
-from bpe_viz.core.bpe.recorder import TextbookTrainer
 from bpe_viz.core.bpe.training import train_corpus
-from bpe_viz.core.bpe.uncompiled import pair_table
-from bpe_viz.core.bpe.uncompiled.trainer import UncompiledTrainer
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.corpus import Corpus
 from tests.support import naive
 from tests.support.data import PROSE, translated_text
 from tests.support.strategies import all_settings, corpora
+from tests.support.textbook_trainer import TextbookTrainer
 
-TRAINERS = [TextbookTrainer, UncompiledTrainer, compiled_trainer.CompiledTrainer]
+TRAINERS = [TextbookTrainer, compiled_trainer.Trainer]
 
 
 def run_with(trainer, text, settings, monitor=None, **options):
     monitor = monitor or Monitor()
     words = training.words_of(Corpus.of_text(text), settings, monitor)
-    with patch.object(training, "choose_trainer", lambda task, _: trainer(task)):
+    with patch.object(training, "Trainer", trainer):
         return training.train_words(words, settings, monitor, **options)
 
 
@@ -51,20 +49,12 @@ def log_entries(history):
 
 
 @given(corpora, all_settings())
-def test_all_trainers_give_the_same_run(text, settings):
-    with patch.object(pair_table, "FEW", 0):
-        all_in_numpy = run_with(UncompiledTrainer, text, settings)
-    assert_same(*(run_with(trainer, text, settings) for trainer in TRAINERS), all_in_numpy)
-
-
-def test_pairs_too_wide_to_sort_with_their_positions_give_the_same_run(monkeypatch):
-    expected = run_with(UncompiledTrainer, PROSE, Settings(merges=60))
-    monkeypatch.setattr(pair_table, "_PACKED_BITS", 0)
-    assert_same(expected, run_with(UncompiledTrainer, PROSE, Settings(merges=60)))
+def test_both_trainers_give_the_same_run(text, settings):
+    assert_same(*(run_with(trainer, text, settings) for trainer in TRAINERS))
 
 
 @given(corpora, all_settings(), st.data())
-def test_all_trainers_follow_a_forced_pair(text, settings, data):
+def test_both_trainers_follow_a_forced_pair(text, settings, data):
     greedy = run_with(TextbookTrainer, text, settings)
     step = data.draw(st.integers(0, greedy.steps))
     pairs = greedy.top_pairs(step, None)
@@ -169,7 +159,7 @@ def test_very_long_tokens_are_found_at_every_step():
 @given(corpora, all_settings())
 def test_a_run_without_its_steps_has_the_same_rounds(text, settings):
     whole = run_with(TextbookTrainer, text, settings)
-    bare = run_with(compiled_trainer.CompiledTrainer, text, settings, keeps_steps=False)
+    bare = run_with(compiled_trainer.Trainer, text, settings, keeps_steps=False)
     assert (bare.record.rounds.tolist(), bare.stop) == (whole.record.rounds.tolist(), whole.stop)
     assert bare.vocabulary.tokens == whole.vocabulary.tokens
     assert len(bare.record.log.pair) == 0

@@ -1,4 +1,4 @@
-"""Digit rules and normalizers give in blocks, compiled or not, what they give on a whole text."""
+"""Digit rules and normalizers give in blocks what they give on a whole text."""
 
 import sys
 import unicodedata
@@ -40,10 +40,9 @@ def regex_words(splitter, text):
     return words
 
 
-def assert_counts(documents, splitter, compiled, block):
+def assert_counts(documents, splitter, block):
     data = WALL.join(document.encode() for document in documents)
-    sizes = {"COMPILED_BLOCK": block, "REGEX_BLOCK": block}
-    with patch.multiple(word_counts, COMPILED_FROM=0 if compiled else 10**9, **sizes):
+    with patch.multiple(word_counts, SCANNED_BLOCK=block, REGEX_BLOCK=block):
         corpus = Corpus(len(data), lambda: [data])
         words = word_counts.count_words(corpus, splitter, (), Monitor(), in_order=10**7)
     items = [item for text in documents for item in (*regex_words(splitter, text), None)][:-1]
@@ -60,14 +59,13 @@ def test_digit_rules_give_regexs_words(split, documents, block):
     for digits in (DIGIT, DIGITS):
         for first in (False, True):
             splitter, text = chain(split, digits, first), documents[0]
-            assert_counts(documents, splitter, True, block)
-            assert_counts(documents, splitter, False, block)
+            assert_counts(documents, splitter, block)
             assert [text[a:b] for a, b in splitter.spans(text)] == regex_words(splitter, text)
 
 
 @given(WITH_DIGITS, st.permutations([KNOWN_PATTERNS["gpt2"], DIGIT, DIGITS]), st.integers(1, 30))
 def test_longer_chains_are_cut_where_their_first_rule_allows(text, patterns, block):
-    assert_counts([text], Splitter(tuple(map(SplitRule, patterns))), True, block)
+    assert_counts([text], Splitter(tuple(map(SplitRule, patterns))), block)
 
 
 @pytest.mark.parametrize("first", [False, True])
@@ -85,14 +83,14 @@ def test_digit_rules_leave_words_ending_at_spaces(split, first):
 @pytest.mark.parametrize("split", ["gpt2", "whitespace", "none"])
 def test_a_file_of_digits_is_not_held_in_one_piece(split, monkeypatch):
     monkeypatch.setattr(limits, "SYMBOLS", 500)
-    assert_counts(["31415" * 2000], chain(split, DIGIT, False), True, 100)
+    assert_counts(["31415" * 2000], chain(split, DIGIT, False), 100)
 
 
-def streamed(documents, names, compiled, block):
+def streamed(documents, names, block):
     normalizer = normalizer_of(Settings(normalize=names))
     data = WALL.join(text.encode() for text in documents)
-    with patch.multiple(streaming, BLOCK=block, LEAST_NOT_ASCII=0):
-        blocks = list(streaming.normalized_blocks([data], normalizer, compiled))
+    with patch.object(streaming, "BLOCK", block):
+        blocks = list(streaming.normalized_blocks([data], normalizer, Monitor()))
     assert b"".join(blocks) == WALL.join(normalizer.normalized(t).encode() for t in documents)
     return blocks
 
@@ -104,14 +102,13 @@ def streamed(documents, names, compiled, block):
     st.integers(1, 60),
 )
 def test_normalizing_in_blocks_changes_nothing(documents, names, block):
-    streamed(documents, names, True, block)
-    streamed(documents, names, False, block)
+    streamed(documents, names, block)
 
 
 @pytest.mark.parametrize("name", NORMALIZERS)
 def test_text_without_spaces_streams(name):
     text = "".join(translated_text().split())[::3][:60_000] + "中文，ที่นี่" * 3000
-    assert max(map(len, streamed([text], [name], True, 1000))) < 20_000
+    assert max(map(len, streamed([text], [name], 1000))) < 20_000
 
 
 def test_no_character_that_begins_a_cluster_decomposes_into_one_that_leans():

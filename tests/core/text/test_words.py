@@ -1,4 +1,4 @@
-"""Splitting: `regex` on the whole text is the authority for both counting paths."""
+"""Splitting: `regex` on the whole text is the authority for the scanner."""
 
 from collections import Counter
 from unittest.mock import patch
@@ -28,13 +28,12 @@ def expected_items(documents, split, specials):
     return items[:-1]
 
 
-def assert_counts(documents, split, specials, compiled, read_size, block_size):
+def assert_counts(documents, split, specials, read_size, block_size):
     data = WALL.join(document.encode() for document in documents)
     corpus = Corpus(
         len(data), lambda: (data[a : a + read_size] for a in range(0, len(data), read_size))
     )
-    sizes = {"COMPILED_BLOCK": block_size, "REGEX_BLOCK": block_size}
-    with patch.multiple(counting, COMPILED_FROM=0 if compiled else 10**9, **sizes):
+    with patch.object(counting, "SCANNED_BLOCK", block_size):
         words = counting.count_words(
             corpus, Splitter.of(split), specials, Monitor(), in_order=10**7
         )
@@ -45,7 +44,6 @@ def assert_counts(documents, split, specials, compiled, read_size, block_size):
     assert list(zip(distinct, words.counts.tolist(), strict=True)) == list(counted.items())
 
 
-@pytest.mark.parametrize("compiled", [False, True])
 @pytest.mark.parametrize("split", KNOWN_PATTERNS)
 @given(
     st.lists(
@@ -55,17 +53,17 @@ def assert_counts(documents, split, specials, compiled, read_size, block_size):
     st.integers(1, 90),
     st.integers(1, 90),
 )
-def test_blocks_of_any_size_give_regexs_words(split, compiled, documents, specials, read, block):
-    assert_counts(documents, split, specials, compiled, read, block)
+def test_blocks_of_any_size_give_regexs_words(split, documents, specials, read, block):
+    assert_counts(documents, split, specials, read, block)
 
 
-@pytest.mark.parametrize("split", [name for name in KNOWN_PATTERNS if name != "none"])
-def test_compiled_scan_on_real_text_and_every_kind_of_character(split):
+@pytest.mark.parametrize("split", KNOWN_PATTERNS)
+def test_the_scanner_on_real_text_and_every_kind_of_character(split):
     characters = "".join(
         chr(code) for code in range(0, 0x110000, 13) if not 0xD800 <= code < 0xE000
     )
-    assert_counts([translated_text(), characters], split, (), True, 70_001, 50_000)
-    assert_counts(awkward_strings(), split, (), True, 70_001, 997)
+    assert_counts([translated_text(), characters], split, (), 70_001, 50_000)
+    assert_counts(awkward_strings(), split, (), 70_001, 997)
 
 
 @pytest.mark.parametrize("split", KNOWN_PATTERNS)

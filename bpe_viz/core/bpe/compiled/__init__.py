@@ -1,1 +1,0 @@
-"""Internal. The numba twins of the BPE trainer and encoder. Load through `core.kernels`."""

@@ -1,0 +1,174 @@
+"""Applying learned merges to words: always the lowest rank first, and of equals the leftmost.
+
+A tournament finds that merge. Each symbol of the word has a leaf, which holds
+`rank << 32 | position` if a pair with a rank starts there, and NO_MERGE otherwise.
+
+Invariant: entry `i` of the tree is the smaller of the entries `2i` and `2i + 1`, so entry 1 is the
+merge to make next. A merge changes three leaves, so a word of n symbols takes n log n steps.
+
+For example, with the merges b+c and a+b, the leaves of `abc` are (rank 1, 0), (rank 0, 1) and
+NO_MERGE. The second wins and joins `bc`. The pair a+bc has no rank, which leaves `a bc`.
+"""
+
+cdef extern from *:
+    const int64_t NO_MERGE "INT64_MAX"
+
+cdef struct Symbol:
+    int32_t id  # of the token that starts here, or NONE once it has been joined to the one before
+    int32_t before  # where the neighbouring tokens start
+    int32_t after
+    int32_t joined_at  # the first step at which it is joined to the one before, or 0
+
+cdef Symbol a_symbol
+cdef object SYMBOL = dtype_of(<Symbol[:1]> &a_symbol)
+
+
+@cython.final
+cdef class MergeTable:
+    """A list of merges, which any number of threads may use at once."""
+
+    cdef KeyMap ranks
+    cdef int32_t[::1] made  # by rank
+
+    def __cinit__(self, merges, report):
+        """Each merge is (left id, right id, the id that they make)."""
+        self.ranks, self.made = KeyMap(len(merges)), np.empty(len(merges), np.int32)
+        cdef Checkpoint checkpoint = Checkpoint(report)
+        cdef int32_t left, right, made, rank
+        for rank in range(self.made.shape[0]):
+            left, right, made = merges[rank]
+            require(min(left, right, made) >= 0, "a merge has a negative id")
+            self.ranks.put(pair_key(left, right), rank)
+            self.made[rank] = made
+            checkpoint.spend(4)
+
+    def merge_word(self, symbols, int64_t step):
+        """Return a word's tokens under the first `step` merges, and where each starts."""
+        cdef int64_t size = len(symbols), at
+        cdef Tournament word = Tournament(self, size, step, Checkpoint(None))
+        for at in range(size):
+            word.symbols[at].id = symbols[at]
+        with nogil:
+            word.merge(size)
+        ids, starts, at = [], [], 0
+        while at < size:
+            ids.append(word.symbols[at].id)
+            starts.append(at)
+            at = word.symbols[at].after
+        return ids, starts
+
+    def merge_words(self, const int32_t[::1] ids, const int64_t[::1] offsets, int64_t step, report):
+        """Return all words' tokens end to end, and where each word's begin."""
+        cdef int64_t longest = checked_offsets(offsets, ids.shape[0])
+        cdef int64_t words = offsets.shape[0] - 1, size = 0, number, length, at
+        cdef Tournament word = Tournament(self, longest, step, Checkpoint(report, words))
+        all_tokens, all_bounds = np.empty(ids.shape[0], np.int32), np.zeros(words + 1, np.int64)
+        cdef int32_t[::1] tokens = all_tokens
+        cdef int64_t[::1] bounds = all_bounds
+        with nogil:
+            for number in range(words):
+                length, at = word.merge_one_of(ids, offsets, number), 0
+                while at < length:
+                    tokens[size], size = word.symbols[at].id, size + 1
+                    at = word.symbols[at].after
+                bounds[number + 1] = size
+        return all_tokens[:size], all_bounds
+
+    def savings(
+        self,
+        const int32_t[::1] ids,
+        const int64_t[::1] offsets,
+        const int64_t[::1] counts,
+        int64_t step,
+        report,
+    ):
+        """Return how many tokens each step up to `step` saves, in words with these counts."""
+        cdef int64_t longest = checked_offsets(offsets, ids.shape[0])
+        cdef int64_t words = offsets.shape[0] - 1, number, at
+        require(counts.shape[0] == words and step >= 0, "each word needs a count")
+        cdef Tournament word = Tournament(self, longest, step, Checkpoint(report, words))
+        result = np.zeros(step + 1, np.int64)
+        cdef int64_t[::1] saved = result
+        with nogil:
+            for number in range(words):
+                for at in range(word.merge_one_of(ids, offsets, number)):
+                    saved[word.symbols[at].joined_at] += counts[number]
+            saved[0] = 0
+        return result
+
+
+@cython.final
+@cython.internal
+cdef class Tournament:
+    """The room in which one thread merges one word after another."""
+
+    cdef KeyMap ranks
+    cdef int32_t[::1] made
+    cdef int64_t step
+    cdef Checkpoint checkpoint
+    cdef Symbol[::1] symbols
+    cdef int64_t[::1] tree
+    cdef int64_t size  # of the word. Its leaves are the entries from `size` on
+
+    def __cinit__(self, MergeTable table, int64_t longest, int64_t step, Checkpoint checkpoint):
+        require(longest < INT32_MAX, "a word is too long")
+        self.ranks, self.made, self.step = table.ranks, table.made, step
+        self.symbols, self.tree = np.empty(longest, SYMBOL), np.empty(2 * longest, np.int64)
+        self.checkpoint = checkpoint
+
+    cdef inline int64_t merge_one_of(
+        self, const int32_t[::1] ids, const int64_t[::1] offsets, int64_t word
+    ) except -1 nogil:
+        """Merge this word, and return its number of symbols."""
+        cdef int64_t start = offsets[word], size = offsets[word + 1] - start, at
+        for at in range(size):
+            self.symbols[at].id = ids[start + at]
+        self.checkpoint.done = word
+        self.merge(size)
+        return size
+
+    cdef int merge(self, int64_t size) except -1 nogil:
+        """Merge the word whose ids stand in `symbols`."""
+        cdef int64_t at, rank, needed = 0
+        cdef Symbol* left
+        cdef Symbol* right
+        self.size = size
+        for at in range(size):
+            left = &self.symbols[at]
+            left.before, left.after, left.joined_at = at - 1, at + 1, 0
+            self.tree[size + at] = self.leaf(at)
+            self.checkpoint.spend(1)
+        for at in range(size - 1, 0, -1):
+            self.tree[at] = min(self.tree[2 * at], self.tree[2 * at + 1])
+        while size and self.tree[1] != NO_MERGE:
+            rank, at = self.tree[1] >> 32, self.tree[1] & 0xFFFFFFFFLL
+            left = &self.symbols[at]
+            right = &self.symbols[left.after]
+            # An imported list may need a later merge first, and then this one waits for that.
+            needed = max(needed, rank + 1)
+            self.replay(left.after, NO_MERGE)
+            left.id, left.after = self.made[rank], right.after
+            right.id, right.joined_at = NONE, needed
+            if left.after < size:
+                self.symbols[left.after].before = at
+            if left.before != NONE:
+                self.replay(left.before, self.leaf(left.before))
+            self.replay(at, self.leaf(at))
+            self.checkpoint.spend(4)
+        return 0
+
+    cdef inline int64_t leaf(self, int64_t at) noexcept nogil:
+        cdef int64_t after = self.symbols[at].after, rank
+        if after == self.size:
+            return NO_MERGE
+        rank = self.ranks.get(pair_key(self.symbols[at].id, self.symbols[after].id))
+        return rank << 32 | at if 0 <= rank < self.step else NO_MERGE
+
+    cdef inline void replay(self, int64_t at, int64_t entry) noexcept nogil:
+        """Set a symbol's leaf, and the entries above it."""
+        at += self.size
+        self.tree[at] = entry
+        while at > 1:
+            entry = min(entry, self.tree[at ^ 1])
+            at >>= 1
+            self.tree[at] = entry

@@ -1,1 +1,0 @@
-"""Internal. Splitting and counting words with numba. Load through `core.kernels`."""
