@@ -91,7 +91,7 @@ def _open_missing_streams() -> None:
 
 def program(complain: Callable[[str], None] = say) -> NoReturn:
     _open_missing_streams()
-    gc.set_threshold(100_000)  # importing numba or Qt makes that many objects, and no garbage
+    gc.set_threshold(100_000)  # importing Qt makes that many objects, and no garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # The same bytes on every system, so Windows gets no CRLF either.
@@ -107,7 +107,7 @@ def program(complain: Callable[[str], None] = say) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()
-    # Tearing down numba and a large run takes longer than some trainings, and a cancelled
+    # Tearing down a large run takes longer than some trainings, and a cancelled
     # download may still be waiting for its server. Every file is closed by now.
     os._exit(status)
 

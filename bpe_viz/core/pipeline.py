@@ -7,7 +7,7 @@ from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
-from bpe_viz.core import kernels, limits
+from bpe_viz.core import limits
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.piecewise import encoded
@@ -23,7 +23,6 @@ from bpe_viz.core.text.words import Words
 _MEMO_WORDS = 100_000
 _LONGEST_MEMO_WORD = 255
 _SPANS: dict[Span, Span] = {}  # bounded by the longest word of the memo
-BULK_FROM = 400_000  # characters
 
 
 class Piece(NamedTuple):
@@ -158,12 +157,10 @@ class Pipeline:
         )
 
     def walled(self, documents: Sequence[str], special: bool) -> tuple[bytes, list[int]] | None:
-        """Long texts, normalized and with walls for their special tokens; and those tokens' ids.
+        """Return the texts, normalized and with walls for special tokens, and those tokens' ids.
 
-        None where it is quicker, or only possible, to go word by word.
+        Return None if one has half a surrogate pair, since it must then go word by word.
         """
-        if not kernels.pays_off(kernels.GATHERING, sum(map(len, documents)), BULK_FROM):
-            return None
         specials: list[int] = []
 
         def parts(text: str) -> Iterator[bytes]:

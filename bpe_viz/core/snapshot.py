@@ -7,11 +7,11 @@ from itertools import count
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from bpe_viz.core import kernels
-from bpe_viz.core.arrays import Array
+from bpe_viz.core.arrays import Array, as_list
 from bpe_viz.core.encoding import BaseTokenizer, Encoding, TokenKind
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
+from bpe_viz.core.kernels import compiled
 from bpe_viz.core.model import Model
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Merge
@@ -227,27 +227,30 @@ class Snapshot(BaseTokenizer):
     def encode(self, text: str, special: bool = True) -> Encoding:
         return self.pipeline.encode(text, special)
 
+    @cached_property
+    def _split_is_harmless(self) -> bool:
+        return is_harmless(self.vocabulary.splitter, self.model.tokens.values())
+
     def encode_ids(
         self, text: str, special: bool = True, monitor: Monitor | None = None
     ) -> list[int]:
-        """In a long text, each distinct word is segmented once."""
+        """Each distinct word is segmented once."""
         monitor = monitor or Monitor()
         pipeline, model = self.pipeline, self.model
         if pipeline.segment_in_turn:
-            walled = pipeline.walled([text], special)
-            if walled and is_harmless(pipeline.splitter, model.tokens.values()):
+            if self._split_is_harmless and (walled := pipeline.walled([text], special)):
                 return model.encode_unsplit(*walled, self.unknown, monitor)
         elif found := self.segment_words([text], special, monitor):
-            kernels.load(kernels.GATHERING, monitor)
-            from bpe_viz.core.text.compiled.gather import ids_in_order
-
-            return ids_in_order(*found)
+            order, ids = found.words.order, as_list(found.ids)
+            return compiled.ids_in_order(
+                order, ids, found.offsets, found.specials, monitor.checkpoint
+            )
         return pipeline.encode_ids(text, special)
 
     def segment_words(
         self, documents: Sequence[str], special: bool, monitor: Monitor
     ) -> SegmentedWords | None:
-        """None where it is quicker, or only possible, to go word by word."""
+        """Return None where it is only possible to go word by word."""
         if self.pipeline.segment_in_turn:
             return None
         if (found := self.pipeline.bulk_words(documents, special, monitor)) is None:

@@ -8,7 +8,6 @@ import pytest
 from bpe_viz import Settings, train
 from bpe_viz.analysis import readout, usage
 from bpe_viz.analysis.held_out import HeldOut
-from bpe_viz.core import pipeline
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.tokenizer import snapshot_of
 from tests.support.data import PROSE
@@ -20,10 +19,13 @@ def test_uses_spread_and_readout_are_those_of_the_plain_ids(preset, monkeypatch)
     tokenizer = train(PROSE[:600], Settings.preset(preset, **size, specials=["<e>"])).tokenizer()
     documents = [PROSE[:900] + "<e><e>Ω " + PROSE[500:700], "", PROSE[900:1500], "<e>ж"]
     wall = tokenizer.encode("<e>")[-1]
-    runs = (run for text in documents for run in groupby(tokenizer.encode(text), wall.__eq__))
+
+    def plain_ids(text):
+        return tokenizer.encode_with_spans(text).ids
+
+    runs = (run for text in documents for run in groupby(plain_ids(text), wall.__eq__))
     parts = [list(run) for is_wall, run in runs if not is_wall]
-    ids = [id for text in documents for id in tokenizer.encode(text)]
-    monkeypatch.setattr(pipeline, "BULK_FROM", 1)
+    ids = [id for text in documents for id in plain_ids(text)]
     monkeypatch.setattr(usage, "_PART", 7)
     monkeypatch.setattr(usage, "_BATCH", 1000)
     monkeypatch.setattr(readout, "_PART", 7)

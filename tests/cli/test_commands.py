@@ -120,14 +120,14 @@ def test_bad_input_exits_2_with_its_cause(cli, trained, arguments, cause):
     assert cause in done.err.splitlines()[-1]
 
 
-def test_a_small_corpus_imports_neither_numba_nor_qt():
+def test_a_small_corpus_imports_no_large_library():
     done = process(
         "train", "-", "--steps", stdin=PROSE.encode(), env={"PYTHONPROFILEIMPORTTIME": "1"}
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert done.returncode == 0
     assert "regex" in imported
-    assert imported.isdisjoint({"numba", "PySide6", "huggingface_hub", "charset_normalizer"})
+    assert imported.isdisjoint({"PySide6", "huggingface_hub", "charset_normalizer"})
 
 
 def test_a_locale_that_is_not_utf8(tmp_path):
@@ -147,21 +147,19 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_no_traceback(tmp_path):
     import pty
     import termios
 
-    (tmp_path / "big.txt").write_text(PROSE * 10_000)  # worth waiting for the compiler
+    (tmp_path / "big.txt").write_text(" ".join(map(str, range(2_000_000))))
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
     command = [sys.executable, "-m", "bpe_viz", "train", "big.txt", "-o", "out.json"]
-    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cold")}
+    command += ["--preset", "wordpiece", "--merges", "400000"]  # long enough to be interrupted
 
     def listen():  # a test run in a shell's background inherits that Ctrl+C is ignored
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
-    with subprocess.Popen(
-        command, cwd=tmp_path, stderr=theirs, env=env, preexec_fn=listen
-    ) as child:
+    with subprocess.Popen(command, cwd=tmp_path, stderr=theirs, preexec_fn=listen) as child:
         os.close(theirs)
         seen = b""
-        while b"Compiling" not in seen:
+        while b"Merging" not in seen:
             seen += os.read(ours, 4096)
         child.send_signal(signal.SIGINT)
         while b"Interrupted" not in seen:

@@ -8,7 +8,6 @@ import tokenizers
 from tiktoken_ext import openai_public
 
 from bpe_viz import BpeVizError, Settings, load, save, train
-from bpe_viz.core import pipeline
 from bpe_viz.core.bpe.lengths import lengths_by_step
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.tokenizer import snapshot_of
@@ -37,15 +36,14 @@ def test_gpt2_gives_the_known_ids(file):
 @pytest.mark.parametrize(
     "repository", [GPT2, "FacebookAI/roberta-base", "HuggingFaceTB/SmolLM2-135M-Instruct"]
 )
-def test_real_tokenizers_equal_their_library_in_both_layouts(repository, tmp_path, monkeypatch):
+def test_real_tokenizers_equal_their_library_in_both_layouts(repository, tmp_path):
     path = hub_file(repository)
     tokenizers.Tokenizer.from_file(str(path)).save(str(tmp_path / "v2"))
     ids, tokenizer = theirs(path, TEXT), load(f"hf:{repository}")
     assert tokenizer.encode(TEXT) == load(tmp_path / "v2").encode(TEXT) == ids
     traced = trace(snapshot_of(tokenizer), TEXT)
     assert traced.ids(len(traced.ranks)) == ids
-    monkeypatch.setattr(pipeline, "BULK_FROM", 0)
-    assert tokenizer.encode(TEXT) == ids
+    assert tokenizer.encode_with_spans(TEXT).ids == ids
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ from subword_nmt.apply_bpe import BPE
 from subword_nmt.learn_bpe import learn_bpe
 
 from bpe_viz import Settings, load, save, train
-from bpe_viz.core.text import word_counts
 from bpe_viz.project import project_file
 from bpe_viz.reading.document import Document
 from tests.support.peers import with_tokenizers
@@ -23,12 +22,6 @@ def test_the_merges_are_subword_nmts(space, tmp_path):
     learn_bpe(io.StringIO(text), codes := io.StringIO(), 10)
     save(train(text, PRESET).tokenizer(), tmp_path / "a.codes")
     assert (tmp_path / "a.codes").read_bytes().decode() == codes.getvalue()
-
-
-def test_the_compiled_scanner_agrees(monkeypatch):
-    merges = train(TEXT, PRESET).tokenizer().merges
-    monkeypatch.setattr(word_counts, "COMPILED_FROM", 0)
-    assert train(TEXT, PRESET).tokenizer().merges == merges
 
 
 def test_other_presets_still_split_there():

@@ -6,16 +6,15 @@ import pytest
 
 from bpe_viz import Settings, load, train
 from bpe_viz.core.bpe import training
-from bpe_viz.core.bpe.recorder import TextbookTrainer
 from bpe_viz.core.monitor import Progress
 from bpe_viz.reading.document import Document
 from tests.support.data import PROSE
 
 
 @pytest.fixture
-def hold(monkeypatch):
+def hold(monkeypatch, round_by_round):
     """Makes training wait before a round until the event is set."""
-    go_on, advance = threading.Event(), TextbookTrainer.advance
+    go_on, advance = threading.Event(), training.Trainer.advance
 
     def at(round):
         def held(trainer):
@@ -23,7 +22,7 @@ def hold(monkeypatch):
                 go_on.wait(60)
             return advance(trainer)
 
-        monkeypatch.setattr(TextbookTrainer, "advance", held)
+        monkeypatch.setattr(training.Trainer, "advance", held)
         monkeypatch.setattr(training, "FIRST_PREVIEW_SECONDS", -1)
         return go_on
 

@@ -13,7 +13,6 @@ from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.controller.training import TRAIN_JOB
 from bpe_viz.core import limits
 from bpe_viz.core.bpe import training
-from bpe_viz.core.bpe.recorder import TextbookTrainer
 from bpe_viz.ui import app as application
 from bpe_viz.ui.paint.theme import theme
 from tests.support.data import PROSE, ROOT
@@ -233,17 +232,16 @@ def test_quitting_asks_while_a_file_is_being_saved(app, tmp_path):
 
 
 def test_rounds_are_watched_while_later_ones_train_and_cancel_keeps_them(
-    app, text_file, monkeypatch
+    app, text_file, monkeypatch, round_by_round
 ):
-    go_on, advance = threading.Event(), TextbookTrainer.advance
+    go_on, advance = threading.Event(), training.Trainer.advance
 
     def held_at_round_5(trainer):
         if trainer.rounds >= 5:
             go_on.wait(60)
         return advance(trainer)
 
-    monkeypatch.setattr(TextbookTrainer, "advance", held_at_round_5)
-    monkeypatch.setattr(training, "choose_trainer", lambda task, _: TextbookTrainer(task))
+    monkeypatch.setattr(training.Trainer, "advance", held_at_round_5)
     monkeypatch.setattr(training, "FIRST_PREVIEW_SECONDS", -1)
     app.drop(text_file(PROSE), wait=False)
     app.until(lambda: app.workspace.history.stop is None and app.window.status.cancel.isVisible())
