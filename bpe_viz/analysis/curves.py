@@ -70,7 +70,7 @@ def measures(
     curves = [corpus_curve(history)] if history else []
     curves += [text_curve(text, final, monitor) for text in texts]
     counts = np.maximum(np.array(final.model.counts or [], np.int64), 1)
-    learned = [id for id in final.model.tokens if final.model.is_learned(id)]
+    learned = [id for id in final.ordinary() if final.model.is_learned(id)]
     return Measures(
         sizes=vocabulary_sizes(final),
         curves=curves,

@@ -120,7 +120,11 @@ def holders(snapshot: Snapshot, id: int) -> list[int]:
     text = in_running_text(snapshot, id)
     # A look at the spelling first, which is much the quicker test.
     core = text.strip()
-    found = (other for other, data in snapshot.model.tokens.items() if core in data)
+    found = (
+        other
+        for other, data in snapshot.model.tokens.items()
+        if core in data and other not in snapshot.special_by_id
+    )
     return [
         other
         for other in found

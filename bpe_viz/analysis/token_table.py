@@ -17,7 +17,6 @@ from bpe_viz.core.spelling import from_gpt2, is_partial, utf8
 from bpe_viz.core.text.splitting import SPACE_MARK, compile_pattern
 from bpe_viz.core.text.timeouts import in_time
 from bpe_viz.core.unigram.history import PruneHistory
-from bpe_viz.core.unigram.model import UnigramModel
 
 COLUMNS = ("id", "token", "bytes", "parents", "round", "count", "uses", "score")
 _SORTED_AT_ONCE = 10_000  # rows, while the window's thread must wait
@@ -25,7 +24,7 @@ _SORTED_AT_ONCE = 10_000  # rows, while the window's thread must wait
 
 def scores_of(snapshot: Snapshot) -> Mapping[int, float]:
     """Log probabilities by id. Only Unigram has them."""
-    return snapshot.model.scores if isinstance(snapshot.model, UnigramModel) else {}
+    return snapshot.ordinary_scores
 
 
 def columns_of(final: Snapshot, is_run: bool) -> tuple[str, ...]:

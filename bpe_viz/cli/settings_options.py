@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from bpe_viz.cli.terminal import progress, say
+from bpe_viz.core.base import base_of
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.settings import CHOICES, NORMALIZERS, PRESETS, ROLES, Settings
 from bpe_viz.formats.base import Hints
@@ -105,6 +106,12 @@ def settings_from(args: Namespace, start: Settings | None = None) -> Settings:
     with progress() as monitor:
         settings, notices = with_base_opened(settings, monitor, hints)
     say(*notices)
+    if (
+        hints
+        and (base := base_of(settings))
+        and base.snapshot.vocabulary.splitter == hints.splitter
+    ):
+        return replace(settings, split=Settings().split, pattern=None)
     return settings
 
 

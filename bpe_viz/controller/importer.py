@@ -92,7 +92,7 @@ class Importer(QObject):
             found = open_tokenizer(spec, hints, job, online=online, allow_encode_only=True)
             if snapshot := as_snapshot(found.tokenizer):
                 # What the first paint and the first click would otherwise build in the window.
-                _ = snapshot.features, snapshot.size, snapshot.model.ids
+                _ = snapshot.features, snapshot.size, snapshot.model.ids, snapshot.ordinary_scores
             return found
 
         workspace.jobs.submit(import_job(spec), read, done, failed, shown=True)

@@ -1,6 +1,6 @@
 """A vocabulary as it stands at one step. Making one copies nothing, so scrubbing is free."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import count
@@ -169,6 +169,12 @@ class Snapshot(BaseTokenizer):
         for id in self.special_by_id:
             tokens.pop(id, None)
         return tokens
+
+    @cached_property
+    def ordinary_scores(self) -> Mapping[int, float]:
+        """Unigram's. A special token may have a score too, but that is only a placeholder."""
+        scores: Mapping[int, float] = getattr(self.model, "scores", {})
+        return {id: score for id, score in scores.items() if id not in self.special_by_id}
 
     def token(self, id: int) -> bytes:
         if id in self.special_by_id:

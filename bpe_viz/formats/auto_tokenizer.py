@@ -8,13 +8,13 @@ import regex
 
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.model import check_size
-from bpe_viz.core.text.splitting import SPACE_MARK
+from bpe_viz.core.text.splitting import PATTERNS, SPACE_MARK
 from bpe_viz.formats import model_classes, whisper
 from bpe_viz.formats.added_tokens import AddedToken, numbered
 from bpe_viz.formats.config import ADDITIONAL, Config
 from bpe_viz.formats.fields import optional, take
 from bpe_viz.formats.huggingface_import import ids_of_model, kind_of_model
-from bpe_viz.formats.huggingface_stage_export import Component, sequence
+from bpe_viz.formats.huggingface_stage_export import Component, sequence, splitting
 from bpe_viz.formats.huggingface_stages import steps_of
 from bpe_viz.formats.huggingface_template import Layout, template_processing
 from bpe_viz.formats.model_classes import CannotFollow, ModelClass, Stages
@@ -28,7 +28,7 @@ class Loaded:
     is_complete: bool = False  # it was a tokenizer.json, and so has its own stages
     controls: list[AddedToken] | None = None  # the special pieces of a .model
     roles: Mapping[str, AddedToken] | None = None  # that the file itself names
-    never_normalized: bool = False  # the added tokens are all looked for in the text as typed
+    never_normalized: bool = False  # the settings' tokens are looked for in the text as typed
 
 
 def with_added_tokens(document: dict[str, Any], tokens: list[AddedToken]) -> dict[str, Any]:
@@ -62,6 +62,8 @@ def _marks_spaces(step: Component) -> bool:
 
 def _throws_away_a_stage(own: Stages, stored: Stages) -> bool:
     has = {_identity(step) for step in (*own.normalizers, *own.splits)}
+    if any(step.get("use_regex") for step in own.splits):  # that is GPT-2's pattern
+        has.add(_identity(splitting(PATTERNS["gpt2"])))
     has_metaspace = ("Metaspace", "") in has
     return any(
         _identity(step) not in has and not (has_metaspace and _marks_spaces(step))
@@ -184,7 +186,8 @@ def assembled(
     if own is model_classes.QWEN2:  # which adds its special tokens once more, without their flags
         tokens += (AddedToken(token.content) for token in config.named_tokens(roles))
     if loaded.never_normalized:
-        tokens = [replace(token, normalized=False) for token in tokens]
+        listed = {token.content for token in config.table({}).values()}
+        tokens = [replace(t, normalized=False) if t.content in listed else t for t in tokens]
     document = with_added_tokens(document, tokens)
     if processor := _post_processor(document, own, config, texts):
         stays = own is model_classes.ROBERTA and _is_robertas(document, texts)

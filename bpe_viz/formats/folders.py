@@ -22,6 +22,7 @@ class Folder(NamedTuple):
     document: dict[str, Any]  # a tokenizer.json
     roles: dict[str, str]
     model_class: ModelClass | None
+    is_rebuilt: bool
 
 
 def _loaded(file: TokenizerFile, format: Reader, own: ModelClass | None) -> Loaded | None:
@@ -51,14 +52,27 @@ def document_of(file: TokenizerFile, format: Reader, keeps_stages: bool) -> Fold
         own = None  # transformers knows that these folders name the wrong class
     if (loaded := _loaded(file, format, own)) is None:
         return None
-    return Folder(*assembled(loaded, own, file.config, keeps_stages), own)
+    return Folder(
+        *assembled(loaded, own, file.config, keeps_stages), own, bool(own) or not loaded.is_complete
+    )
 
 
-def described(vocabulary: Vocabulary, config: Config, folder: Folder) -> Vocabulary:
+def _check_none_inside(vocabulary: Vocabulary) -> None:
+    """A special token that is not taken still hides the added tokens inside it from tokenizers."""
+    normalized = vocabulary.normalizer.only(late=False).added_token
+    spelled = {s: normalized(s.text) if s.late else s.text for s in vocabulary.specials}
+    hiding = "\0".join(text for special, text in spelled.items() if not special.ordinary)
+    if any(special.ordinary and text in hiding for special, text in spelled.items()):
+        raise CannotFollow("split_special_tokens, with an added token inside a special one")
+
+
+def vocabulary_in(folder: Folder, config: Config) -> Vocabulary:
+    vocabulary = huggingface.vocabulary_of(folder.document, folder.is_rebuilt)
     defaults = folder.model_class.settings if folder.model_class else {}
     template = config.described(replace(vocabulary.template, config=defaults), folder.roles)
     specials = vocabulary.specials
     if config.flag("split_special_tokens", False):
+        _check_none_inside(vocabulary)
         specials = tuple(replace(s, matched=s.matched and s.ordinary) for s in specials)
     return replace(vocabulary, specials=specials, template=template)
 

@@ -239,6 +239,8 @@ def tokenizer_json(snapshot: Snapshot) -> Export:
         decoders = [{"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False}]
         front = _byte_level(vocabulary, front, decoders[0])
         decoders += marker_decoders(model.alphabet.marker) if model.alphabet.marker else ()
+        if Feature.BYTE_SPLIT in snapshot.features:
+            caveats.append("It splits after ByteLevel, which may need tokenizers 0.23 to load.")
         if not all(special.text.isascii() for special in snapshot.specials):
             caveats.append("tokenizers may decode a special token with non-ASCII letters wrongly.")
     else:
@@ -311,10 +313,10 @@ def recognise(file: TokenizerFile) -> Match:
     return Match.POSSIBLE if _POSSIBLE.search(file.text) else Match.NO
 
 
-def vocabulary_of(document: dict[str, Any]) -> Vocabulary:
+def vocabulary_of(document: dict[str, Any], is_rebuilt: bool = False) -> Vocabulary:
     """What looks damaged to us but loads in tokenizers is left to that library."""
     try:
-        return validated(huggingface_import.from_document(document))
+        return validated(huggingface_import.from_document(document, is_rebuilt))
     except NotReproducible:
         raise
     except BpeVizError as flaw:

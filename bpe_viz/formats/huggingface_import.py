@@ -188,7 +188,8 @@ def _decoder(document: dict[str, Any], model: Model) -> Decoder | None:
     return None if joins_bytes and not document.get("normalizer") else decoder
 
 
-def from_document(document: dict[str, Any]) -> Vocabulary:
+def from_document(document: dict[str, Any], is_rebuilt: bool = False) -> Vocabulary:
+    """`is_rebuilt` says that transformers builds the model, and tokenizers does not read it."""
     stored = take(document, "model", dict)
     kind, scores = kind_of_model(stored), dict[int, float]()
     if kind not in ("BPE", "WordPiece", "Unigram"):
@@ -223,7 +224,7 @@ def from_document(document: dict[str, Any]) -> Vocabulary:
             tokens=tokens,
             scores={id: scores[id] for id, data in tokens.items() if data},
             fallback=fallback,
-            sums_like="tokenizers",
+            sums_like="transformers" if is_rebuilt else "tokenizers",
         )
     return Vocabulary(
         specials=tuple(specials),

@@ -8,6 +8,7 @@ from typing import Any
 import regex
 
 from bpe_viz.core import limits
+from bpe_viz.core.bpe.model import with_specials_as_pieces
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
 from bpe_viz.core.model import Alphabet
@@ -191,7 +192,7 @@ def from_document(document: dict[str, Any]) -> Vocabulary:
         normalizer = Normalizers((PrefixSpace(),) if prefix_space else ())
     else:
         normalizer = normalizers_from_json(document)
-    return Vocabulary(
+    vocabulary = Vocabulary(
         specials=tuple(map(special_from_json, take(document, "specials", list))),
         normalizer=normalizer,
         splitter=split_from_json(document, "split"),
@@ -202,6 +203,7 @@ def from_document(document: dict[str, Any]) -> Vocabulary:
         first_new=optional(document, "first_new_id", int),
         settings=None if settings is None else settings_from_json(settings),
     )
+    return vocabulary if document["version"] >= 3 else with_specials_as_pieces(vocabulary)
 
 
 def _bytes_of(entry: dict[str, Any]) -> bytes:

@@ -226,5 +226,5 @@ def model_from_json(document: dict[str, Any], **common: Any) -> Model:
     if kind == "wordpiece":
         longest = min(take(stored, "longest_word", int), 1 << 30)
         return WordPieceModel(prefix=take(stored, "prefix", str), longest_word=longest, **common)
-    sums_like = _one_of(stored, "sums_like", ("sentencepiece", "tokenizers"))
+    sums_like = _one_of(stored, "sums_like", ("sentencepiece", "tokenizers", "transformers"))
     return UnigramModel(scores=_scores(document["vocabulary"]), sums_like=sums_like, **common)

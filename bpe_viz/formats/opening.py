@@ -18,7 +18,7 @@ from bpe_viz.formats.base import Match, Reader, TokenizerFile, file_among
 from bpe_viz.formats.config import CONFIG_FILES, MODEL
 from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
 from bpe_viz.formats.errors import NotReproducible
-from bpe_viz.formats.folders import completed, described, document_of
+from bpe_viz.formats.folders import completed, document_of, vocabulary_in
 from bpe_viz.formats.huggingface import vocabulary_of
 from bpe_viz.formats.merge_files import MERGES_NAMES, VOCAB_NAMES
 from bpe_viz.formats.table import READERS
@@ -97,7 +97,7 @@ def read_tokenizer(
     folder = document_of(file, format, keeps_stages)
     try:
         if folder:
-            vocabulary = described(vocabulary_of(folder.document), file.config, folder)
+            vocabulary = vocabulary_in(folder, file.config)
         else:
             vocabulary = completed(format.read(file), file, format)
     except NotReproducible as error:

@@ -15,6 +15,7 @@ from bpe_viz.formats.new_tokens import with_new_tokens
 from bpe_viz.formats.sentencepiece import sentencepiece_normalizer
 
 _END = "<|endoftext|>"
+_SPARE = "<|reserved_0|>"
 _SPLITS_SPECIALS = "split_special_tokens"
 # In lower case, the likeliest first.
 _USUAL_NAMES = {
@@ -61,11 +62,17 @@ def _with_a_token_to_pad_with(snapshot: Snapshot, caveats: list[str]) -> Snapsho
         return snapshot
     # It takes the place of a reserved token, if there is one, so that the size stays.
     kept = {s.text: s for s in snapshot.specials}
-    spare = kept.pop("<|reserved_0|>", None)
+    spare = kept.pop(_SPARE, None)
     id = spare.id if spare else max([*snapshot.ordinary(), *snapshot.special_by_id]) + 1
     caveats.append(f"No token could end or pad a text, so {_END} was added with the id {id}.")
     specials = tuple(sorted([*kept.values(), Special(_END, id)], key=lambda special: special.id))
     return Snapshot.final(replace(snapshot.alone().vocabulary, specials=specials)).finished()
+
+
+def may_differ(snapshot: Snapshot) -> tuple[str, ...]:
+    """The tokens that a folder for transformers may find in a text where we do not, or lack."""
+    unmatched = (special.text for special in snapshot.specials if not special.matched)
+    return (*unmatched, *(() if "pad" in roles_for(snapshot) else (_END, _SPARE)))
 
 
 def _in_words(items: list[str]) -> str:

@@ -5,6 +5,7 @@ import string
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from bpe_viz.formats.proof import Proof
 from bpe_viz.formats.transformers import roles_for
 from bpe_viz.project.atomic import LastCheck, parents_made, write_file, write_folder
 from bpe_viz.project.destination import Destination, destination_for
-from bpe_viz.project.proving import opens_otherwise, prove
+from bpe_viz.project.proving import holds_the_same, prove
 
 _ALTERNATIVES = ("huggingface", "sentencepiece")  # our own JSON holds whatever these do not
 _TRIAL_CORPUS = f"the cat the cat {' '.join(string.printable.split()[0])}\n"
@@ -76,14 +77,9 @@ def _proven(
     try:
         exported = exported or table.write(snapshot, format)
         proof = Proof(snapshot, request.corpus, exported.excused)
-
-        def holds_the_same(folder: Path) -> bool:
-            return opens_otherwise(folder, proof, monitor) is None
-
+        is_same = partial(holds_the_same, proof=proof, monitor=monitor)
         written = exported.on_disk(path)
-        destination = destination_for(
-            path, format, written, request.inputs, request.force, holds_the_same
-        )
+        destination = destination_for(path, format, written, request.inputs, request.force, is_same)
         prove(exported, format, destination, proof, monitor)
     except CannotExport as error:
         way_out = "" if format is native.FORMAT else _format_that_works(snapshot, request)

@@ -4,8 +4,10 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
+from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.errors import BpeVizError, Cancelled
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import as_snapshot
@@ -13,6 +15,7 @@ from bpe_viz.core.wording import cause_of, shortened
 from bpe_viz.formats.base import Export, Format
 from bpe_viz.formats.errors import CannotExport
 from bpe_viz.formats.proof import Encode, Proof
+from bpe_viz.formats.transformers import may_differ
 from bpe_viz.project.destination import Destination
 from bpe_viz.project.importing import open_tokenizer
 
@@ -28,17 +31,38 @@ def _difference(proof: Proof, opened: Callable[[], Encode], where: str) -> str |
     return None if text is None else f"{where}, {shortened(text, 60)!r} would get other ids."
 
 
-def opens_otherwise(path: Path, proof: Proof, monitor: Monitor) -> str | None:
-    """Open a file or folder as a user would, with no flags, and say how it differs, if it does."""
+def _reopened(path: Path, monitor: Monitor) -> BaseTokenizer:
+    """As a user would open it, with no flags."""
+    return open_tokenizer(
+        path, monitor=monitor, allow_encode_only=True, keeps_stages=False
+    ).tokenizer
 
+
+def _opens_otherwise(path: Path, proof: Proof, monitor: Monitor) -> str | None:
     def opened() -> Encode:
-        found = open_tokenizer(path, monitor=monitor, allow_encode_only=True, keeps_stages=False)
-        snapshot, wanted = as_snapshot(found.tokenizer), proof.snapshot.template.around([])
+        tokenizer = _reopened(path, monitor)
+        snapshot, wanted = as_snapshot(tokenizer), proof.snapshot.template.around([])
         if snapshot and snapshot.template.around([]) != wanted:
             raise BpeVizError("Other tokens would go around a text")
-        return snapshot.pipeline.encode_ids if snapshot else found.tokenizer.encode_ids
+        return snapshot.pipeline.encode_ids if snapshot else tokenizer.encode_ids
 
     return _difference(proof, opened, "Opened again")
+
+
+def holds_the_same(folder: Path, proof: Proof, monitor: Monitor) -> bool:
+    """Whether a folder has an export of this very tokenizer already, in whichever format."""
+    try:
+        ours, theirs = proof.snapshot, as_snapshot(_reopened(folder, monitor))
+    except BpeVizError:
+        return False
+    if theirs is None or theirs.template.around([]) != ours.template.around([]):
+        return False
+    special = {*ours.special_by_id, *theirs.special_by_id}
+    tokens = [
+        {i: s.model.bare(i) for i in s.ordinary() if i not in special} for s in (ours, theirs)
+    ]
+    lenient = replace(proof, excused=may_differ(ours))
+    return tokens[0] == tokens[1] and not lenient.counterexample(theirs.pipeline.encode_ids)
 
 
 def _staged(exported: Export, format: Format, name: str, folder: Path) -> Path:
@@ -51,8 +75,10 @@ def _tried(exported: Export, format: Format, path: Path, proof: Proof, monitor: 
     library = format.library
     with ThreadPoolExecutor(1) as pool:  # the libraries load a file without the GIL
         loading = library and pool.submit(library.opened, exported, path)
-        difference = opens_otherwise(path, proof, monitor)
-        if library and loading:
+        difference = _opens_otherwise(path, proof, monitor)
+        # tokenizers 1.x loads only some splits after ByteLevel, whoever wrote the file.
+        is_too_new = loading and "after a `ByteLevel`" in str(loading.exception())
+        if library and loading and not is_too_new:
             difference = _difference(proof, loading.result, f"In {library.name}") or difference
     if difference:
         raise CannotExport(difference)
@@ -73,7 +99,8 @@ def prove(
             kept = [file for file in destination.kept if file.parent == destination.folder]
             for file in kept:
                 shutil.copyfile(file, folder / file.name)
-            if kept and (difference := opens_otherwise(folder, proof, monitor)):
+            lenient = replace(proof, excused=(*proof.excused, *may_differ(proof.snapshot)))
+            if kept and (difference := _opens_otherwise(folder, lenient, monitor)):
                 raise BpeVizError(
                     f"{destination.folder} also holds {', '.join(file.name for file in kept)}, "
                     f"which transformers and bpe-viz follow when they open that folder. "

@@ -58,10 +58,18 @@ export function createUnigram(rules, { tokens }) {
 
   return (word, turn) => {
     const found = [];
-    for (const [id, start, end] of bestPath(word, turn)) {
-      if (id !== UNSEEN) found.push([id, start, end]);
+    const path = bestPath(word, turn);
+    const isUnknown = (at) => path[at] !== undefined && [UNSEEN, turn.unknown].includes(path[at][0]);
+    for (const [at, [id, start, end]] of path.entries()) {
+      // The unknown token's own name counts as unseen text when it stands beside more of that.
+      const isUnseen = id === UNSEEN || (isUnknown(at) && (isUnknown(at - 1) || isUnknown(at + 1)));
+      if (!isUnseen) found.push([id, start, end]);
       else if (fallback.size) {
-        for (const byte of utf8(word.slice(start, end))) found.push([fallback.get(byte), start, end]);
+        let from = start;
+        for (const character of word.slice(start, end)) {
+          for (const byte of utf8(character)) found.push([fallback.get(byte), from, from + character.length]);
+          from += character.length;
+        }
       } else if (found.at(-1)?.[0] === turn.unknown) found.at(-1)[2] = end;
       else if (turn.unknown >= 0) found.push([turn.unknown, start, end]);
     }

@@ -178,3 +178,10 @@ def test_a_cancelled_export_leaves_no_file_or_folder(small, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         export(snapshot_of(small), request, cancel)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_new_run_of_spaces_is_passed_over_so_that_sentencepiece_can_follow(tmp_path):
+    text = ("да" + " " * 15 + "\n") * 20
+    grown = train(text, Settings(base=continued("Mistral")[0], merges=5)).tokenizer()
+    peer = loaded_by_its_loader(grown, "sentencepiece", tmp_path / "m")["tokenizer"]
+    assert peer.encode(text) == grown.encode(text)

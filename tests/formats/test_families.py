@@ -2,6 +2,8 @@
 
 import io
 import json
+import random
+import unicodedata
 from contextlib import suppress
 from functools import cache
 
@@ -10,8 +12,9 @@ import sentencepiece
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bpe_viz import BpeVizError, load, save
+from bpe_viz import BpeVizError, Settings, load, save, train
 from bpe_viz.project.importing import kind_of, open_tokenizer
+from tests.support import generated
 from tests.support.damage import damaged
 from tests.support.data import PROSE, ROOT, awkward_strings, hub_file, makers_file, mixed_megabyte
 from tests.support.peers import with_tokenizers
@@ -206,3 +209,28 @@ def test_a_damaged_file_works_or_says_why_not(tmp_path_factory, name, format, da
         encoding = tokenizer.encode("Hugs é <s> 水")
         assert len(encoding.ids) == len(encoding.spans)
         tokenizer.decode(encoding.ids)
+
+
+def test_a_models_rules_for_decoding_are_followed_and_written_back(tmp_path):
+    (tmp_path / "rules.tsv").write_text("5E 61\t41\n")  # ^a is A
+    rules = str(tmp_path / "rules.tsv")
+    data = generated.sentencepiece_model(random.Random(0), denormalization_rule_tsv=rules,
+                                         user_defined_symbols=["^"])  # fmt: skip
+    (tmp_path / "m").write_bytes(data)
+    save(load(tmp_path / "m"), tmp_path / "ours.json")
+    save(load(tmp_path / "ours.json"), tmp_path / "again.model")
+    for tokenizer in (load(tmp_path / "m"), load(tmp_path / "again.model")):
+        assert tokenizer.decode(tokenizer.encode("^ab")) == "Ab"
+
+
+def test_tokenizers_applies_the_table_of_replacements_as_sentencepiece_does(tmp_path):
+    original = train(
+        PROSE + " ガ 한 ế", Settings.preset("llama2", normalize=["nmt-nfkc"])
+    ).tokenizer()
+    save(original, tmp_path / "tokenizer.json")
+    texts = [t for t in awkward_strings() if "<unk>" not in t]
+    texts += [
+        unicodedata.normalize("NFD", "ガ 한 ế"),
+        "ｶﾞ ﬁ\u0301 Ａ\u0301 ê\u0301 \u0628\u0651\u064e",
+    ]
+    assert by_tokenizers(tmp_path / "tokenizer.json", texts) == list(map(original.encode, texts))

@@ -17,7 +17,7 @@ from bpe_viz.core.tokenizer import snapshot_of
 from bpe_viz.formats import table
 from bpe_viz.formats.ranks import model_of_ranks
 from bpe_viz.project.importing import is_remote, kind_of
-from tests.support.data import ROOT, awkward_strings, makers_file, mixed_megabyte
+from tests.support.data import ROOT, awkward_strings, hub_file, makers_file, mixed_megabyte
 
 CASES = ROOT / "tests/cases/files"
 BYTES = [bytes([value]) for value in range(256)]
@@ -171,3 +171,27 @@ def test_tekken_ids_follow_the_special_tokens(tmp_path):
 def test_a_damaged_tekken_is_named_with_its_cause(tmp_path, edit, cause):
     with pytest.raises(BpeVizError, match=f"tekken.*{cause}"):
         load(edited_tekken(tmp_path, edit))
+
+
+def test_a_pattern_is_read_as_tiktoken_reads_it_or_refused(tmp_path):
+    path = CASES / "tiktoken-whole-word/t.tiktoken"
+    ranks = {
+        base64.b64decode(t): int(r) for t, r in map(bytes.split, path.read_bytes().splitlines())
+    }
+    for pattern in (r"\p{Han}+| ?[\p{L}&&[^\p{Han}]]+|\s", r"\p{N}{1,3}+|\w+$|\S"):
+        for text in ("ab中 ab&[", "ab 1234 ab\n", "wxyz"):
+            assert load(path, pattern=pattern).encode(text) == peer_of(ranks, pattern).encode(text)
+    for pattern in (r"[a-z--b]+", r"[[:alpha:]]+", r"(?i:[a-z])+", r"[a[bc]]+"):
+        with pytest.raises(BpeVizError, match="could differ from tiktoken's"):
+            load(path, pattern=pattern)
+
+
+def test_whispers_rank_files_are_known(tmp_path, rank_files):
+    """The multilingual file is its vocab.json in another spelling, so it can be made here."""
+    whisper = load(hub_file("openai/whisper-tiny"))
+    tokens = (base64.b64encode(whisper.token(id)).decode() or "=" for id in range(50_257))
+    (tmp_path / "m").write_bytes("".join(f"{t} {id}\n" for id, t in enumerate(tokens)).encode())
+    text = "<|startoftranscript|><|de|><|transcribe|><|0.02|> Guten Tag<|30.00|><|endoftext|>"
+    assert load(tmp_path / "m").encode(text, template=True) == whisper.encode(text, template=True)
+    (tmp_path / "gpt2.tiktoken").write_bytes((rank_files / "r50k_base.tiktoken").read_bytes())
+    assert load(tmp_path / "gpt2.tiktoken").encode("<|endoftext|><|en|>") == [50_256, 50_258]

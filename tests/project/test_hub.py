@@ -1,5 +1,6 @@
 """Addresses on the Hub and failed connections, against servers of our own on loopback."""
 
+import json
 import os
 import shutil
 import socket
@@ -7,7 +8,7 @@ import ssl
 import subprocess
 
 import pytest
-from huggingface_hub import close_session, constants
+from huggingface_hub import close_session, constants, hf_hub_download
 
 from bpe_viz import BpeVizError, load
 from bpe_viz.core.monitor import Monitor
@@ -138,3 +139,48 @@ def test_a_certificate_is_refused_until_it_is_trusted(monkeypatch, tmp_path):
         monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
         close_session()
         assert load("hf:me/open").encode("aaab") == [258]
+
+
+def publish_a_pair(server):
+    for name in ("vocab.json", "merges.txt", "added_tokens.json"):
+        data = (ROOT / "tests/cases/files/added-tokens-json/t" / name).read_bytes()
+        server.files[f"/me/pair/resolve/main/{name}"] = 200, data, ""
+
+
+def test_a_mirror_that_answers_with_a_bare_404_is_asked_once(server):
+    server.is_a_mirror = True
+    publish_a_pair(server)
+    assert load("hf:me/pair").encode("ab<sep>") == [256, 259]
+    server.requests.clear()
+    assert (load("hf:me/pair").encode("ab<sep>"), server.requests) == ([256, 259], [])
+    with pytest.raises(BpeVizError, match="Check the name"):
+        load("hf:me/other")
+
+
+def test_what_another_program_has_cached_decides_no_id(server, tmp_path):
+    publish(server, "me/open", tmp_path)
+    settings = b'{"tokenizer_class": "GPT2Tokenizer", "add_prefix_space": true}'
+    server.files["/me/open/resolve/main/tokenizer_config.json"] = 200, settings, ""
+    hf_hub_download("me/open", "tokenizer.json", endpoint=server.address)
+    assert load("hf:me/open").encode("aaab") == [32, 258]
+
+
+def test_a_cached_pair_opens_offline(server, monkeypatch):
+    publish_a_pair(server)
+    for name in ("vocab.json", "merges.txt"):
+        hf_hub_download("me/pair", name, endpoint=server.address)
+    monkeypatch.setenv("BPE_VIZ_OFFLINE", "1")
+    server.requests.clear()
+    assert (load("hf:me/pair").encode("ab"), server.requests) == ([256], [])
+
+
+def test_named_chat_templates_come_with_a_repository(server, tmp_path):
+    publish(server, "me/open", tmp_path)
+    other = "additional_chat_templates/tool_use.jinja"
+    server.files["/me/open/resolve/main/chat_template.jinja"] = 200, b"D", ""
+    server.files[f"/me/open/resolve/main/{other}"] = 200, b"T", ""
+    listing = json.dumps([{"type": "file", "path": other, "size": 1, "oid": "1"}]).encode()
+    query = "additional_chat_templates?recursive=false&expand=false"
+    server.files[f"/api/models/me/open/tree/main/{query}"] = 200, listing, ""
+    template = open_tokenizer("hf:me/open").exact().template
+    assert (template.chat, template.other_chats) == ("D", {"tool_use": "T"})

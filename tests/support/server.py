@@ -22,8 +22,9 @@ def serving(monkeypatch, tmp_path, tls=None):
             self.send_response(status)
             self.send_header("Content-Length", len(body))
             self.send_header("ETag", f'"{zlib.crc32(body)}"')
-            self.send_header("X-Repo-Commit", "1" * 40)
-            self.send_header("X-Error-Code", code)
+            if status == 200 or not httpd.is_a_mirror:  # which gives no reasons
+                self.send_header("X-Repo-Commit", "1" * 40)
+                self.send_header("X-Error-Code", code)
             self.end_headers()
             return body
 
@@ -48,7 +49,7 @@ def serving(monkeypatch, tmp_path, tls=None):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as httpd:
-        httpd.files, httpd.requests = {}, []
+        httpd.files, httpd.requests, httpd.is_a_mirror = {}, [], False
         httpd.handle_error = lambda *_: None  # a cancelled download hangs up
         httpd.host = f"127.0.0.1:{httpd.server_port}"
         httpd.address = f"{'https' if tls else 'http'}://{httpd.host}"

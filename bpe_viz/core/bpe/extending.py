@@ -144,6 +144,19 @@ def _traits(
     return traits
 
 
+def _new_runs_of_spaces(old: BpeModel) -> list[bytes]:
+    """Llama's and Mistral's runs of spaces share one score, so each is made in several ways.
+
+    sentencepiece would make a new run in every way too, which no single new merge can match.
+    """
+    mark = SPACE_MARK.encode()
+    runs = [old.tokens[id] for _, _, id in old.merges if not old.tokens[id].replace(mark, b"")]
+    if not _is_sentencepiece(old) or len(set(runs)) == len(runs):
+        return []
+    longest = max(map(len, runs)) // len(mark)
+    return [mark * count for count in range(2, 2 * longest + 1) if mark * count not in runs]
+
+
 def _taken(start: Snapshot, old: BpeModel, monitor: Monitor) -> dict[bytes, Obstacle]:
     """The texts that no new token may have. A pair can spell only an unreachable token's."""
     unreachable = unreachable_parts(old, len(old.merges), monitor)
@@ -155,6 +168,7 @@ def _taken(start: Snapshot, old: BpeModel, monitor: Monitor) -> dict[bytes, Obst
             for cut in range(1, len(parts)) if len(parts) > 2 else ():
                 longer = max(parts[:cut], parts[cut:], key=len)
                 taken[b"".join(old.tokens[id] for id in longer)] = Obstacle.HALF
+    taken |= dict.fromkeys(_new_runs_of_spaces(old), Obstacle.SPACES)
     names = [old.tokens[id] for id in (*unreachable, *old.fallback)]
     names += (special.text.encode() for special in start.specials)
     return taken | dict.fromkeys(names, Obstacle.TAKEN)

@@ -174,4 +174,23 @@ def extended(
     model = replace(
         start.model, tokens=tokens, merges=merges, word_ends=frozenset(ends), counts=counts
     )
-    return replace(start, model=model, specials=specials)
+    return with_specials_as_pieces(replace(start, model=model, specials=specials))
+
+
+def with_specials_as_pieces(vocabulary: Vocabulary) -> Vocabulary:
+    """Let WordPiece match the special tokens that can still be in a word when it gets that.
+
+    Those are an unknown token that is not looked for first, and any that a normalizer can make.
+    Every library keeps them in the vocabulary, so no export could give other ids for them.
+    """
+    model = vocabulary.model
+    if not isinstance(model, WordPieceModel) or vocabulary.splitter.name == "bert":
+        return vocabulary
+    names = set(model.tokens.values())
+    pieces = {
+        special.id: special.text.encode()
+        for special in vocabulary.specials
+        if (vocabulary.normalizer.steps or not special.matched)
+        and special.text.encode() not in names
+    }
+    return replace(vocabulary, model=replace(model, tokens={**pieces, **model.tokens}))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property, partial
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -50,8 +51,8 @@ class UnigramModel(Model):
     fuses_unknowns: bool = True
     scores: Mapping[int, float]  # log probabilities. Fallback bytes have none, and never match
     # Ties hang on rounding. sentencepiece sums in 32 bits through the whole text, and
-    # tokenizers in 64 bits, word by word.
-    sums_like: Literal["sentencepiece", "tokenizers"] = "sentencepiece"
+    # tokenizers in 64 bits, word by word. So does transformers, which reads scores more exactly.
+    sums_like: Literal["sentencepiece", "tokenizers", "transformers"] = "sentencepiece"
     _lattices: dict[str, list[Edge]] = field(default_factory=dict, init=False, repr=False)
 
     title = "Unigram"
@@ -127,15 +128,20 @@ class UnigramModel(Model):
 
     def tokens_along(self, word: str, path: list[Edge], unknown: int) -> Encoding:
         ids, spans = list[int](), list[Span]()
-        for start, end, id, _ in path:
-            if id < 0 and self.fallback:
-                data = utf8(word[start])
-                ids += (self.fallback[byte] for byte in data)
-                spans += [(start, end)] * len(data)
-            elif id < 0 and ids[-1:] == [unknown]:
-                spans[-1] = spans[-1][0], end
-            elif id >= 0 or unknown >= 0:
-                ids.append(unknown if id < 0 else id)
+        # The unknown token's own name counts as unseen text when it stands beside more of that.
+        for is_unseen, edges in groupby(path, lambda edge: edge.id in (-1, unknown)):
+            run = list(edges)
+            start, end = run[0].start, run[-1].end
+            if not is_unseen or (len(run) == 1 and run[0].id >= 0):
+                ids += (edge.id for edge in run)
+                spans += (edge[:2] for edge in run)
+            elif self.fallback:
+                for at in range(start, end):
+                    data = utf8(word[at])
+                    ids += (self.fallback[byte] for byte in data)
+                    spans += [(at, at + 1)] * len(data)
+            elif unknown >= 0:
+                ids.append(unknown)
                 spans.append((start, end))
         return Encoding(ids, spans)
 
@@ -177,6 +183,8 @@ class UnigramModel(Model):
     def segment_all(
         self, words: Words, step: int, unknown: int, monitor: Monitor
     ) -> tuple[Array, Array]:
+        if unknown in self.scores and self.tokens[unknown] in words.data:
+            return super().segment_all(words, step, unknown, monitor)  # see `tokens_along`
         report = monitor.reporter(ENCODING)
         return self._best_paths.encode(words.data, words.offsets, unknown, report)
 

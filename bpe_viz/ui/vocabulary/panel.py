@@ -55,11 +55,13 @@ def _filters(workspace: Workspace, table: TokenTable | None) -> dict[str, str]:
 
 def _sum(snapshot: Snapshot, mergeless: int) -> str:
     model, merged = snapshot.model, snapshot.merged_count
-    parts = [f"{len(model.unmerged) - len(model.fallback) - mergeless:,} base"]
+    unmerged = [id for id in model.unmerged if id not in snapshot.special_by_id]
+    merged -= sum(snapshot.has(id) and id in model.rounds for id in snapshot.special_by_id)
+    parts = [f"{len(unmerged) - len(model.fallback) - mergeless:,} base"]
     settings, first_new = snapshot.vocabulary.settings, snapshot.vocabulary.first_new
     if model.inherited and settings and first_new:
         added = sum(id >= first_new for id in model.unmerged)
-        parts = [f"{len(model.unmerged) - added:,} from {settings.base}"]
+        parts = [f"{len(unmerged) - added:,} from {settings.base}"]
         if added:
             parts.append(plural(added, "character"))
     elif model.fallback:

@@ -41,7 +41,7 @@ class _Related:
 def _related_by_pruning(
     timeline: PruneTimeline, snapshot: Snapshot, id: int, _: object
 ) -> _Related:
-    if not snapshot.has(id):
+    if id in snapshot.special_by_id or not snapshot.has(id):
         return _Related(snapshot.step, [], [])
     step = timeline.by_step[snapshot.step]
     words = islice(step.users_of(id, timeline.words, _MOST_SEARCHED), _MOST_EXAMPLES)
@@ -52,7 +52,7 @@ def _related_by_pruning(
 def _related_by_merging(
     snapshot: Snapshot, history: History | None, id: int, _: object
 ) -> _Related:
-    if not snapshot.has(id):
+    if id in snapshot.special_by_id or not snapshot.has(id):
         return _Related(snapshot.step, [], [])
     if not (snapshot.model.merges_apply or snapshot.model.merges):
         return _Related(snapshot.step, holders(snapshot, id), [])
