@@ -68,7 +68,7 @@ class _Request(NamedTuple):
 def template_of(tokenizer: BaseTokenizer) -> Template | None:
     """Only one that adds tokens."""
     snapshot = as_snapshot(tokenizer)
-    template = snapshot.vocabulary.template if snapshot else Template()
+    template = snapshot.template if snapshot else Template()
     return template if template.before or template.after else None
 
 
@@ -76,7 +76,7 @@ def _decoded_excerpt(tokenizer: BaseTokenizer, text: str, ids: list[int]) -> str
     snapshot = as_snapshot(tokenizer)
     if not snapshot or Feature.NORMALIZER not in snapshot.vocabulary.normalizer.features:
         return None
-    decoded = snapshot.decode(ids).decode(errors="replace")
+    decoded = snapshot.decode(ids, as_text=True).decode(errors="replace")
     if decoded == text:
         return None
     same = changed_part(text, decoded)[0]

@@ -11,6 +11,7 @@ from bpe_viz.core.bpe.extended_model import ExtendedModel
 from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.model import Model
 from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.text.normalizers import Lowercase, UnicodeForm
 from bpe_viz.core.unigram.model import UnigramModel
 from bpe_viz.core.wordpiece.model import WordPieceModel
 from bpe_viz.web.characters import character_class
@@ -32,7 +33,8 @@ def encoder_data(final: Snapshot, steps: list[int]) -> dict[str, Any]:
 def _text_stages(final: Snapshot) -> dict[str, Any]:
     pipeline = final.pipeline
     early, late = pipeline.normalizer.only(late=False), pipeline.normalizer.only(late=True)
-    if early.steps and late != late.after_a_special:
+    keep_the_start = all(isinstance(step, Lowercase | UnicodeForm) for step in early.steps)
+    if late != late.after_a_special and not keep_the_start:
         raise Limitation("its normalizer decides whether a text's start is marked")
     stages = {
         "early": normalizer_steps(early),

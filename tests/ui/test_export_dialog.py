@@ -32,3 +32,19 @@ def test_a_folder_can_be_named_that_does_not_exist_yet(app, tmp_path):
     app.pick(tmp_path / "mine")
     assert (tmp_path / "mine" / "tokenizer_config.json").is_file()
     assert load(tmp_path / "mine").encode(app.workspace.try_it.text) == app.ids
+
+
+def test_another_programs_files_are_replaced_only_after_a_yes(app, tmp_path):
+    settings = tmp_path / "tokenizer_config.json"
+    settings.write_text('{"tokenizer_class": "BertTokenizer"}')
+    for answer in ("Cancel", "Replace"):
+        assert "Bert" in settings.read_text()
+        app.press("Ctrl+E")
+        app.settle()
+        app.click(app.dialog.formats["gpt2"])
+        app.answer("Export…")
+        app.pick(tmp_path)
+        assert "another program's tokenizer: tokenizer_config.json" in app.dialog_text
+        app.answer(answer)
+    assert "were removed: tokenizer_config.json" in app.notice
+    assert load(tmp_path).encode(app.workspace.try_it.text) == app.ids

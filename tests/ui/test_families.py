@@ -73,7 +73,7 @@ def test_template_tokens_are_added_only_when_asked_and_a_project_keeps_them(app,
     app.drop(bert())
     app.enter(panel.field, TEXT)
     assert app.ids == real.encode(TEXT, add_special_tokens=False).ids
-    assert "decode to: hello , the teapots" in panel.note.text()
+    assert "decode to: hello, the teapots" in panel.note.text()
     app.click(panel.template)
     app.settle()
     assert app.ids == real.encode(TEXT).ids

@@ -262,7 +262,7 @@ def test_export_into_a_folder(app, tmp_path):
     app.press("Ctrl+E")
     app.settle()
     app.click(app.dialog.formats["gpt2"])
-    assert "leaves out the split pattern" in app.dialog.caveats.text()
+    assert ".bpe-viz.json with it" in app.dialog.caveats.text()
     app.answer("Export…")
     app.pick(tmp_path)
     assert load(tmp_path).encode(app.workspace.try_it.text) == app.ids

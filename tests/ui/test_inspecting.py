@@ -99,14 +99,14 @@ def test_an_import_is_scrubbed_and_the_run_is_one_click_away(gpt2):
     assert gpt2.workspace.final.step == 38
 
 
-def test_a_dropped_rank_file_says_what_was_assumed_and_takes_a_correction(app, tmp_path):
+def test_a_dropped_rank_file_opens_once_its_split_has_been_asked_for(app, tmp_path):
     ours = train(PROSE, Settings(split="gpt4")).tokenizer()
     save(ours, tmp_path / "a.tiktoken")
+    (tmp_path / "a.tiktoken.bpe-viz.json").unlink()
     app.drop(tmp_path / "a.tiktoken")
-    assert "GPT-2's was assumed" in app.notice
-    app.click(app.window.toolbar.action)
+    assert "does not store these" in app.dialog_text and not app.workspace.library.entries
     app.choose(app.dialog.findChild(Choice), "gpt4")
-    app.answer("Reopen")
+    app.answer("Open")
     assert app.workspace.final.vocabulary.splitter.name == "gpt4"
     assert len(app.workspace.library.entries) == 1
 
