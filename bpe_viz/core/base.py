@@ -1,12 +1,13 @@
 """The tokenizer that a run continues."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.errors import SettingsError
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot, as_snapshot
+from bpe_viz.core.text.specials import Special
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,3 +37,11 @@ def base_of(settings: Settings) -> Base | None:
     if settings.base is None or isinstance(settings.base, Base):
         return settings.base
     raise SettingsError("base", f"The tokenizer to start from, {settings.base}, is not open.")
+
+
+def specials_of(base: Base, settings: Settings) -> tuple[Special, ...]:
+    """Its own special tokens. One that the settings name again is now looked for in text."""
+    return tuple(
+        replace(special, matched=True) if special.text in settings.specials else special
+        for special in base.snapshot.specials
+    )

@@ -7,7 +7,7 @@ import numpy as np
 
 from bpe_viz.core import limits
 from bpe_viz.core.arrays import Array
-from bpe_viz.core.base import Base, base_of
+from bpe_viz.core.base import Base, base_of, specials_of
 from bpe_viz.core.base_words import words_under
 from bpe_viz.core.features import Feature
 from bpe_viz.core.kernels import compiled
@@ -60,14 +60,15 @@ def _words_for(
     base: Base, corpus: Corpus, settings: Settings, monitor: Monitor, most: int
 ) -> Words:
     snapshot, own = base.snapshot, base.snapshot.vocabulary.settings
-    known = {special.text for special in snapshot.specials}
+    old = specials_of(base, settings)
+    known = {special.text for special in old}
     added = [text for text in settings.specials if text not in known]
     if own and own.base is None:  # read as when it was trained, so that it goes on as if unbroken
-        matched = [special.text for special in snapshot.specials if special.matched]
+        matched = [special.text for special in old if special.matched]
         words = words_of(corpus, replace(own, specials=(*matched, *added)), monitor, most)
     else:
         # Their ids only tell them apart here.
-        specials = (*snapshot.specials, *(Special(text, -1 - n) for n, text in enumerate(added)))
+        specials = (*old, *(Special(text, -1 - n) for n, text in enumerate(added)))
         pipeline = replace(snapshot.pipeline, specials=SpecialTokens(specials))
         words = words_under(pipeline, corpus, monitor, most)
     model = snapshot.model

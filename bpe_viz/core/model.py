@@ -196,7 +196,8 @@ class Model(ABC):
         inner: dict[int, int] = {}
         final: dict[int, int] = {}
         marker = None
-        for id in self.unmerged:
+        longest = 4 + len((self.alphabet.marker or "").encode())  # one character, in bytes
+        for id in (id for id in self.unmerged if len(self.tokens[id]) <= longest):
             text = self.bare(id)
             codes = list(text) if self.alphabet.is_bytes else list(map(ord, text.decode()))
             if len(codes) == 1:

@@ -1,7 +1,9 @@
 """Ways to write a token's bytes so that a person or another program can read them."""
 
 import codecs
+from collections.abc import Collection
 from enum import StrEnum
+from itertools import accumulate, pairwise
 
 import regex
 
@@ -11,8 +13,7 @@ _OTHERS = [byte for byte in range(256) if byte not in _PRINTABLE]
 GPT2_BYTE_ORDER = tuple(_PRINTABLE + _OTHERS)
 _TO_GPT2 = {byte: byte for byte in _PRINTABLE} | {b: 256 + n for n, b in enumerate(_OTHERS)}
 _GPT2_CHARACTERS = "".join(chr(_TO_GPT2[byte]) for byte in range(256))
-# What GPT-2 never writes is sent outside Latin-1, so that encoding it fails.
-_FROM_GPT2 = dict.fromkeys(_OTHERS, 0xFFFD) | {char: byte for byte, char in _TO_GPT2.items()}
+_FROM_GPT2 = codecs.charmap_build(_GPT2_CHARACTERS)
 
 MARKS = {" ": "·", "\n": "↵", "\t": "→", "\r": "‹CR›", "\xa0": "°", "\u200d": "‹ZWJ›"}
 _INVISIBLE = regex.compile(r"[\s\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]")
@@ -49,9 +50,16 @@ def to_gpt2(data: bytes) -> str:
 def from_gpt2(name: str) -> bytes | None:
     """The bytes that GPT-2 spells this way, or None if this is not its spelling."""
     try:
-        return name.translate(_FROM_GPT2).encode("latin-1")
+        return codecs.charmap_encode(name, "strict", _FROM_GPT2)[0]
     except UnicodeEncodeError:
         return None
+
+
+def all_from_gpt2(names: Collection[str]) -> list[bytes] | None:
+    """The same for a whole vocabulary, in one call."""
+    if (data := from_gpt2("".join(names))) is None:
+        return None
+    return [data[start:end] for start, end in pairwise(accumulate(map(len, names), initial=0))]
 
 
 def _mark(match: regex.Match[str]) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.model import Alphabet, Model, check_size
-from bpe_viz.core.spelling import from_gpt2
+from bpe_viz.core.spelling import all_from_gpt2, from_gpt2
 from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.core.text.decoders import Decoder
 from bpe_viz.core.text.marks import BYTE_NAMES, finest_harmless_split
@@ -73,28 +73,27 @@ def _specials(document: dict[str, Any], ids: dict[str, int], unknown: str | None
     return sorted(specials, key=lambda special: special.id)
 
 
-def _pairs(model: dict[str, Any]) -> list[tuple[str, str]]:
-    pairs = []
-    for number, merge in enumerate(take(model, "merges", list), 1):
-        if isinstance(merge, str) and merge.startswith("#version"):
-            continue  # tokenizers drops these
-        match merge.split(" ") if isinstance(merge, str) else merge:
-            case [str(left), str(right)]:
-                pairs.append((left, right))
-            case _:
-                raise BpeVizError(f"Merge {number:,} is not a pair of tokens.")
+def _pairs(model: dict[str, Any]) -> list[Any]:
+    pairs = [
+        merge.split(" ") if type(merge) is str else merge
+        for merge in take(model, "merges", list)
+        if type(merge) is not str or not merge.startswith("#version")  # tokenizers drops these
+    ]
+    for number, pair in enumerate(pairs, 1):
+        if type(pair) is not list or len(pair) != 2 or not type(pair[0]) is type(pair[1]) is str:
+            raise BpeVizError(f"Merge {number:,} is not a pair of tokens.")
     return pairs
 
 
 def _tokens(ids: dict[str, int], left_out: Container[int], byte_level: bool) -> dict[int, bytes]:
-    tokens = {}
-    for name, id in ids.items():
-        if id not in left_out:
-            data = from_gpt2(name) if byte_level else strict_utf8(name)
-            if data is None:
-                raise NotReproducible(f"its token {shortened(name)!r} is not spelled in bytes")
-            tokens[id] = data
-    return tokens
+    names = {id: name for name, id in ids.items() if id not in left_out}
+    if not byte_level:
+        return dict(zip(names, map(strict_utf8, names.values()), strict=True))
+    spelled = all_from_gpt2(names.values())
+    if spelled is None:
+        name = next(name for name in names.values() if from_gpt2(name) is None)
+        raise NotReproducible(f"its token {shortened(name)!r} is not spelled in bytes")
+    return dict(zip(names, spelled, strict=True))
 
 
 def _fallback(model: dict[str, Any], ids: dict[str, int]) -> tuple[int, ...]:
@@ -141,8 +140,9 @@ def _bpe(
     tokens = _tokens(ids, apart, front.byte_level)
     ending = strict_utf8(marker or "")
     shortest = len(ending) + (1 if suffix else 0)  # an attached marker never stands alone
-    ends = {id for id, t in tokens.items() if marker and t.endswith(ending) and len(t) >= shortest}
-    if any((right in ends) != (made in ends) for _, right, made in merges):
+    marked = tokens.items() if marker else ()
+    ends = {id for id, token in marked if token.endswith(ending) and len(token) >= shortest}
+    if marker and any((right in ends) != (made in ends) for _, right, made in merges):
         raise NotReproducible("its end-of-word marker also occurs as ordinary text")
     bpe = BpeModel(
         tokens=tokens,
@@ -165,11 +165,10 @@ def _scored(model: dict[str, Any]) -> tuple[dict[str, int], dict[int, float], st
     check_size(len(entries), 0)
     ids, scores = {}, {}
     for id, entry in enumerate(entries):
-        match entry:
-            case [str(name), int(score) | float(score)] if abs(score) < 1e30:
-                ids[name], scores[id] = id, float(score)
-            case _:
-                raise BpeVizError(f"Entry {id:,} of the vocabulary is not a token and its score.")
+        name, score = entry if type(entry) is list and len(entry) == 2 else (None, 0)
+        if type(name) is not str or type(score) not in (float, int) or not abs(score) < 1e30:
+            raise BpeVizError(f"Entry {id:,} of the vocabulary is not a token and its score.")
+        ids[name], scores[id] = id, float(score)
     unknown = optional(model, "unk_id", int)
     if len(ids) < len(entries):
         raise NotReproducible("its vocabulary lists a token twice")

@@ -4,8 +4,10 @@ One call of `str.join` or `json.dumps` keeps the interpreter to itself, for a se
 fill tens of megabytes. `bytes.join` does not, so a long file is given as its UTF-8.
 """
 
+import gc
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 
 from bpe_viz.core import limits
@@ -54,3 +56,15 @@ def _json_pieces(value: object, encoder: json.JSONEncoder, most: int) -> Iterato
         yield "}"
     else:
         yield encoder.encode(value)
+
+
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """A vocabulary is very many objects and no garbage, so looking for any only costs time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

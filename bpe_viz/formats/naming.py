@@ -29,7 +29,7 @@ def named_merges(snapshot: Snapshot, names: Mapping[int, str]) -> list[tuple[str
 
 
 def checked_ids(vocab: object) -> dict[str, int]:
-    if not isinstance(vocab, dict) or any(type(id) is not int for id in vocab.values()):
+    if not isinstance(vocab, dict) or not set(map(type, vocab.values())) <= {int}:
         raise BpeVizError("The vocabulary must map each token to a whole number.")
     check_size(len(vocab), 0)
     if len(set(vocab.values())) < len(vocab):

@@ -20,6 +20,7 @@ from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
 from bpe_viz.formats.errors import NotReproducible
 from bpe_viz.formats.folders import completed, document_of, vocabulary_in
 from bpe_viz.formats.huggingface import vocabulary_of
+from bpe_viz.formats.long_text import collection_paused
 from bpe_viz.formats.merge_files import MERGES_NAMES, VOCAB_NAMES
 from bpe_viz.formats.table import READERS
 from bpe_viz.formats.validation import validated
@@ -83,6 +84,7 @@ def _with_hints(vocabulary: Vocabulary, file: TokenizerFile, format: Reader) -> 
     return with_added(vocabulary, (AddedToken(t) for t in file.hints.specials if t not in matched))
 
 
+@collection_paused()
 def read_tokenizer(
     file: TokenizerFile, allow_encode_only: bool, keeps_stages: bool = True
 ) -> BaseTokenizer:

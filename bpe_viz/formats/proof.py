@@ -14,7 +14,7 @@ from bpe_viz.core.unigram.model import UnigramModel
 
 Encode = Callable[[str], Sequence[int]]
 
-_TOKENS, _NEWEST_TOKENS, _SPECIALS, _LONGEST_TOKEN = 600, 150, 24, 100
+_TOKENS, _NEWEST_TOKENS, _SPECIALS, _LONGEST_TOKEN = 400, 100, 12, 100
 _IN_A_TEXT = 12
 # Each of these has told two splits, two normalizers or two kinds of unknown token apart.
 _AWKWARD = (

@@ -113,12 +113,12 @@ def _tokens(lines: list[str], file: TokenizerFile) -> dict[int, bytes]:
     for number, line in enumerate(lines, 1):
         if number % 8192 == 0:
             file.monitor.report("Reading ranks", number, len(lines))
-        if not line.strip():
+        if not (fields := line.split()):
             continue
         try:
-            encoded, rank = line.split()
+            encoded, rank = fields
             id = int(rank)
-            data = b"" if encoded == _EMPTY else base64.b64decode(encoded, validate=True)
+            data = b"" if encoded == _EMPTY else binascii.a2b_base64(encoded, strict_mode=True)
         except (ValueError, binascii.Error):
             raise BpeVizError(
                 f"Line {number}, {shortened(line)!r}, is not base64 and a rank."

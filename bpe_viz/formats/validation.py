@@ -25,7 +25,7 @@ def validated(vocabulary: Vocabulary) -> Vocabulary:
         raise BpeVizError("A special token shares its id with another token.")
     if not all(strict_utf8(special.text) for special in specials):
         raise BpeVizError("A special token is empty.")
-    if sum(not data for data in tokens.values()) > 1:  # Whisper has one
+    if list(tokens.values()).count(b"") > 1:  # Whisper has one
         raise BpeVizError("Several tokens are empty.")
     if not {*vocabulary.template.around([]), *vocabulary.model.fallback}.issubset(ids):
         raise BpeVizError("Its template or its fallback bytes name an id that no token has.")
@@ -46,7 +46,7 @@ def _check_alphabet(model: Model) -> None:
     marker = strict_utf8(model.alphabet.marker or "")
     if model.alphabet.unit not in ("bytes", "chars"):
         raise BpeVizError(f"The alphabet {model.alphabet.unit!r} is unknown.")
-    if model.alphabet.unit == "chars" and any(map(is_partial, model.tokens.values())):
+    if model.alphabet.unit == "chars" and is_partial(b" ".join(model.tokens.values())):
         raise BpeVizError("A token of a character vocabulary is not valid UTF-8.")
     if (model.word_ends or model.alphabet.attached) and not marker:
         raise BpeVizError("Tokens end in a marker, but no marker is given.")
@@ -62,11 +62,16 @@ def _check_alphabet(model: Model) -> None:
 
 
 def _check_merges(model: Model) -> None:
-    tokens, ends = model.tokens, model.word_ends
+    tokens, ends, joined = model.tokens, model.word_ends, model.joined
     for number, (left, right, made) in enumerate(model.merges, 1):
-        if left not in tokens or right not in tokens or made not in tokens:
-            raise BpeVizError(f"Merge {number:,} names a token that is not in the vocabulary.")
-        if model.joined(left, right) != tokens[made] or (right in ends) != (made in ends):
+        try:
+            is_right = joined(left, right) == tokens[made]
+        except KeyError:
+            raise BpeVizError(
+                f"Merge {number:,} names a token that is not in the vocabulary."
+            ) from None
+        if not is_right or (ends and (right in ends) != (made in ends)):
             raise BpeVizError(f"Merge {number:,} does not make the token that it names.")
-        if model.ranks[left, right] != number - 1:
-            raise BpeVizError(f"Merge {number:,} is listed again later.")
+    if len(model.ranks) < len(model.merges):
+        first = next(at for at, merge in enumerate(model.merges) if model.ranks[merge[:2]] != at)
+        raise BpeVizError(f"Merge {first + 1:,} is listed again later.")

@@ -20,6 +20,7 @@ from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.formats import native, table
 from bpe_viz.formats.base import Export, Format
 from bpe_viz.formats.errors import CannotExport
+from bpe_viz.formats.long_text import collection_paused
 from bpe_viz.formats.proof import Proof
 from bpe_viz.formats.transformers import roles_for
 from bpe_viz.project.atomic import LastCheck, parents_made, write_file, write_folder
@@ -69,6 +70,7 @@ def _format_that_works(snapshot: Snapshot, request: Request) -> str:
     return "The json format can."
 
 
+@collection_paused()
 def _proven(
     snapshot: Snapshot, request: Request, exported: Export | None
 ) -> tuple[Export, Destination]:

@@ -185,3 +185,8 @@ def test_a_new_run_of_spaces_is_passed_over_so_that_sentencepiece_can_follow(tmp
     grown = train(text, Settings(base=continued("Mistral")[0], merges=5)).tokenizer()
     peer = loaded_by_its_loader(grown, "sentencepiece", tmp_path / "m")["tokenizer"]
     assert peer.encode(text) == grown.encode(text)
+
+
+def test_a_control_token_of_the_base_that_is_named_as_special_is_found_in_text():
+    settings = Settings(base=continued("Mistral")[0], merges=5, specials=["</s>"])
+    assert train("да</s>да</s>", settings).tokenizer().encode("</s>") == [2]

@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 
 from bpe_viz.core import limits
-from bpe_viz.core.base import Base
+from bpe_viz.core.base import Base, specials_of
 from bpe_viz.core.bpe.extended_model import ExtendedModel
 from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.bpe.reachability import unreachable_parts
@@ -62,7 +62,7 @@ def start_from(
     model = ExtendedModel.of(old)
     vocabulary = replace(
         vocabulary,
-        specials=(*vocabulary.specials, *specials),
+        specials=(*specials_of(base, settings), *specials),
         model=model,
         template=vocabulary.template.with_roles_of(settings),
         specials_follow=False,

@@ -3,7 +3,6 @@
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal
 from functools import cached_property, partial
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -38,11 +37,10 @@ class Edge(NamedTuple):
 
 def _as_tokenizers_reads(score: float) -> float:
     """Its JSON parser divides the digits by a power of ten, which can be off in the last bit."""
-    sign, digits, exponent = Decimal(repr(score)).as_tuple()
-    if not isinstance(exponent, int) or not -300 < exponent < 0:
-        return score
-    whole = float(int("".join(map(str, digits))))
-    return (-whole if sign else whole) / float(10**-exponent)
+    digits, _, exponent = repr(score).partition("e")
+    whole, _, fraction = digits.partition(".")
+    places = len(fraction) - int(exponent or 0)
+    return float(whole + fraction) / float(10**places) if 0 < places < 300 else score
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
