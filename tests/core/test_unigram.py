@@ -10,13 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bpe_viz import Settings, train
+from bpe_viz.algorithms import unigram as readable
 from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.corpus import Corpus
-from bpe_viz.core.unigram import textbook, training
+from bpe_viz.core.unigram import training
 from bpe_viz.core.unigram.estimator import Estimator
 from bpe_viz.core.unigram.model import UnigramModel
-from bpe_viz.core.unigram.textbook import UNIT
+from bpe_viz.core.unigram.record import UNIT
 from tests.support.data import PROSE, ROOT, translation
 from tests.support.textbook_estimator import TextbookEstimator
 
@@ -131,7 +132,7 @@ WORDS = st.text("aé", min_size=1, max_size=9)
 @given(WORDS, SCORES, st.sampled_from(["sentencepiece", "tokenizers"]))
 def test_viterbi_equals_brute_force(word, scores, sums_like):
     total, path = by_brute_force(word, scores)
-    assert textbook.best_path(word, scores, 4) == (total, path)
+    assert readable.best_path(word, scores) == (total, path)
     model, ids = model_of(scores, sums_like), [list(scores).index(token) + 1 for token in path]
     assert model.segment(word, 0, 0).ids == ids
     assert model.encode_unsplit(word.encode(), [], 0, Monitor()) == ids
@@ -145,8 +146,7 @@ def test_expected_counts_equal_brute_force(word, scores):
     expected = {
         t: 3 * sum(weight * path.count(t) for weight, path in paths) / whole for t in scores
     }
-    in_units = {token: score * UNIT for token, score in scores.items()}
-    assert textbook.expected_counts({word: 3}, in_units, 4) == pytest.approx(expected)
+    assert readable.expected_counts({word: 3}, scores) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("twin", TWINS)
@@ -167,17 +167,18 @@ def test_a_removals_loss_equals_a_recomputation(twin, words):
 
 def test_the_courses_toy():
     case = CASES["unigram-course-toy"]
-    counts, frequencies = textbook.count_substrings(case["counts"], 3, bool), case["frequencies"]
+    counts, frequencies = readable.seed(case["counts"], 1000), case["frequencies"]
     assert {token: counts[token] for token in frequencies} == frequencies
     chances = {token: Fraction(count, case["total"]) for token, count in frequencies.items()}
     scores = {token: round(math.log(chance) * UNIT) for token, chance in chances.items()}
-    loss, _, costs = textbook.weigh(case["counts"], scores, 3)
+    loss = -sum(count * readable.best_path(w, scores)[0] for w, count in case["counts"].items())
+    costs = readable.removal_losses(case["counts"], scores)
     assert loss / UNIT == pytest.approx(case["loss"], abs=1e-4)
     removal = {token: costs[token] / UNIT for token in scores if len(token) > 1}
     assert removal == pytest.approx(case["removal_loss"], abs=1e-4)
     model = model_of({token: score / UNIT for token, score in scores.items()})
     for encoding in case["encodings"]:
-        _, path = textbook.best_path(encoding["text"], scores, 3)
+        _, path = readable.best_path(encoding["text"], scores)
         assert path == encoding["by_tie_rule"]
         assert math.prod(map(chances.get, path)) == Fraction(encoding["probability"])
         ids = model.segment(encoding["text"], 0, 0).ids

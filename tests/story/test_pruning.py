@@ -3,8 +3,8 @@
 import pytest
 
 from bpe_viz import Settings
+from bpe_viz.algorithms import unigram
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.unigram import textbook
 from bpe_viz.project.training import train_document
 from bpe_viz.reading.document import Document
 from bpe_viz.story.pruning.state import sums, verdict
@@ -28,7 +28,7 @@ def test_words_take_the_trainers_paths(timeline):
         before, after = map(timeline.history.scores, (frame.round - 1, frame.round))
         for word, old, new in frame.words:
             for path, step, scores in ((old, frame.before, before), (new, frame.after, after)):
-                wanted = textbook.best_path(word.text, scores, 16)[1]
+                wanted = unigram.best_path(word.text, scores)[1]
                 assert [step.text(edge.id) for edge in path] == wanted
 
 

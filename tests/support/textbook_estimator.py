@@ -1,15 +1,16 @@
-"""The oracle for Unigram's estimator: the textbook's sums, behind the same methods."""
+"""The oracle for Unigram's estimator: algorithms/unigram.py, behind the same methods."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
+from bpe_viz.algorithms import unigram
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.legality import DIGIT
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.unicode_scripts import ANY
-from bpe_viz.core.unigram import textbook
-from bpe_viz.core.unigram.record import PruneTask, Weighing
+from bpe_viz.core.unigram.record import UNIT, PruneTask, Weighing
 
 
 class TextbookEstimator:
@@ -23,21 +24,26 @@ class TextbookEstimator:
         return len(scripts) < 2 and DIGIT not in scripts and not 1 < marks < len(text)
 
     def seed(self, most: int) -> tuple[Sequence[str], Array]:
-        counts = textbook.count_substrings(self._task.words, self._task.longest, self._is_legal)
-        longer = sorted((s for s in counts if s[1:]), key=lambda s: (-counts[s] * len(s), s))
-        self._pieces = sorted(s for s in counts if not s[1:]) + longer[:most]
+        counts = unigram.seed(self._task.words, most=None)
+        longer = [s for s in counts if 1 < len(s) <= self._task.longest and self._is_legal(s)]
+        self._pieces = [s for s in counts if len(s) == 1] + longer[:most]
         return self._pieces, np.array([counts[piece] for piece in self._pieces], np.int64)
 
-    def _by_text(self, tokens: Array, scores: Array) -> dict[str, int]:
+    def _by_text(self, tokens: Array, scores: Array) -> dict[str, float]:
         self._monitor.check()
         return dict(zip((self._pieces[at] for at in tokens), scores.tolist(), strict=True))
 
     def expected_counts(self, tokens: Array, scores: Array) -> Array:
-        task, by_text = self._task, self._by_text(tokens, scores)
-        return np.array(list(textbook.expected_counts(task.words, by_text, task.longest).values()))
+        task, by_text = self._task, self._by_text(tokens, scores / UNIT)
+        return np.array(list(unigram.expected_counts(task.words, by_text).values()))
 
     def weigh(self, tokens: Array, scores: Array) -> Weighing:
         by_text = self._by_text(tokens, scores)
-        loss, *counters = textbook.weigh(self._task.words, by_text, self._task.longest)
-        uses, costs = (np.array([c[text] for text in by_text], np.int64) for c in counters)
-        return Weighing(tokens, scores, uses, costs, loss)
+        words, loss, uses = self._task.words, 0, Counter()
+        for word, count in words.items():
+            total, path = unigram.best_path(word, by_text)
+            loss -= count * total
+            uses.update({token: count * path.count(token) for token in path})
+        losses = unigram.removal_losses(words, by_text)
+        costs = np.array([losses.get(text, 0) for text in by_text], np.int64)
+        return Weighing(tokens, scores, np.array([uses[t] for t in by_text], np.int64), costs, loss)

@@ -13,8 +13,7 @@ from bpe_viz.core.stop import Stop
 from bpe_viz.core.text.marks import BYTE_NAMES
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.unigram.model import UnigramModel
-from bpe_viz.core.unigram.record import PruneTask, Weighing
-from bpe_viz.core.unigram.textbook import UNIT
+from bpe_viz.core.unigram.record import UNIT, PruneTask, Weighing
 from bpe_viz.core.vocabulary import Vocabulary
 from bpe_viz.core.wording import plural
 

@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from bpe_viz.core.arrays import Array
 from bpe_viz.core.legality import Traits
 
+# A score is a log probability times this, as a whole number, so that sums and ties are exact.
+UNIT = 1 << 20
+
 
 @dataclass(frozen=True)
 class PruneTask:

@@ -20,8 +20,7 @@ from bpe_viz.core.stop import Stop
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.unigram.estimator import Estimator
 from bpe_viz.core.unigram.history import PruneHistory, fixed_size, removal_order, text_order
-from bpe_viz.core.unigram.record import PruneTask, Weighing
-from bpe_viz.core.unigram.textbook import UNIT
+from bpe_viz.core.unigram.record import UNIT, PruneTask, Weighing
 from bpe_viz.core.wording import plural
 
 LONGEST_TOKEN = 16

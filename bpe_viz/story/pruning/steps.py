@@ -10,7 +10,7 @@ from bpe_viz.core.arrays import Array, offsets_of
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.unigram.history import PruneHistory
 from bpe_viz.core.unigram.model import Edge, UnigramModel
-from bpe_viz.core.unigram.textbook import UNIT
+from bpe_viz.core.unigram.record import UNIT
 
 LONGEST_WORD = 24  # characters; of a longer one, only a part is staged
 _BATCH = 20_000  # words

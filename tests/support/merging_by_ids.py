@@ -1,10 +1,8 @@
-"""Byte-pair encoding as textbooks state it: count every pair, merge the winner, start again.
+"""The loop of algorithms/bpe.py on ids, since with markers two tokens can have the same text."""
 
-With `aaabdaaabac`, round 1 counts `aa` four times and replaces it twice, which leaves
-`aa a b d aa a b a c`.
-"""
-
+from collections import Counter
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -54,3 +52,16 @@ def train(
         pair = pick(counts)
         words = [merge(word, pair, new) for word in words]
         new += 1
+
+
+def best_by_ratio(
+    counts: dict[Pair, int], words: list[list[int]], weights: list[int]
+) -> list[Pair]:
+    """More than one in a tie."""
+    uses = Counter[int]()
+    for word, weight in zip(words, weights, strict=True):
+        for token in word:
+            uses[token] += weight
+    scores = {(a, b): Fraction(count, uses[a] * uses[b]) for (a, b), count in counts.items()}
+    top = max(scores.values())
+    return [pair for pair, score in scores.items() if score == top]
