@@ -56,6 +56,13 @@ def add_settings(parser: ArgumentParser) -> None:
     add("--split-digits", action="store_true", default=None, help="digits never merge")
     add("--max-token-length", type=int, metavar="N", help="no token has over N base symbols")
     add(
+        "--max-line-bytes",
+        type=int,
+        metavar="N",
+        help="under the sentencepiece split, skip longer lines and those with U+2585, as that "
+        "library does with 4192 (default: every line is trained on)",
+    )
+    add(
         "--byte-fallback",
         action="store_true",
         default=None,
@@ -108,6 +115,8 @@ def settings_from(args: Namespace, start: Settings | None = None) -> Settings:
 def _refuse_idle_flags(args: Namespace, settings: Settings) -> None:
     if args.score and settings.algorithm != "wordpiece":
         raise BpeVizError("--score is for WordPiece: add --algorithm wordpiece.")
+    if args.max_line_bytes and settings.split != "sentencepiece" and settings.base is None:
+        raise BpeVizError("--max-line-bytes is for the sentencepiece split: leave it out.")
     for flag, value in (("--tie", args.tie), ("--min-count", args.min_count)):
         if value is not None and settings.algorithm == "unigram":
             raise BpeVizError(f"{flag} is about pairs, and Unigram counts none: leave it out.")

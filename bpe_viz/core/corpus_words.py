@@ -36,11 +36,11 @@ _WORDS_AT_ONCE = 1 << 15  # a weight for every character of every word would be 
 def word_rules(settings: Settings) -> object:
     """Settings that are equal in this give the same words."""
     if settings.base is not None:
-        return settings.base, settings.specials
+        return settings.base, settings.specials, settings.max_line_bytes
     by_lines = settings.split == "sentencepiece"
     blanks_byte_names = by_lines and settings.byte_fallback
     stages = splitter_of(settings), settings.normalize, settings.specials
-    return *stages, settings.alphabet, by_lines, blanks_byte_names
+    return *stages, settings.alphabet, by_lines, blanks_byte_names, settings.max_line_bytes
 
 
 def _rows(corpus: Corpus, settings: Settings, lines: Sentences | None) -> Iterator[tuple[str, int]]:
@@ -66,7 +66,8 @@ def _words_for(
     added = [text for text in settings.specials if text not in known]
     if own and own.base is None:  # read as when it was trained, so that it goes on as if unbroken
         matched = [special.text for special in snapshot.specials if special.matched]
-        words = words_of(corpus, replace(own, specials=(*matched, *added)), monitor, most)
+        rules = replace(own, specials=(*matched, *added), max_line_bytes=settings.max_line_bytes)
+        words = words_of(corpus, rules, monitor, most)
     else:
         # Their ids only tell them apart here.
         specials = (*snapshot.specials, *(Special(text, -1 - n) for n, text in enumerate(added)))
@@ -100,7 +101,8 @@ def words_of(corpus: Corpus, settings: Settings, monitor: Monitor, in_order: int
     normalizer, specials, lines = normalizer_of(settings), settings.specials, None
     if settings.split == "sentencepiece":
         reserved = [UNKNOWN, *SENTENCEPIECE_CONTROLS, *specials]
-        lines = Sentences(normalizer, [*reserved, *(BYTE_NAMES if settings.byte_fallback else ())])
+        reserved += BYTE_NAMES if settings.byte_fallback else ()
+        lines = Sentences(normalizer, reserved, settings.max_line_bytes)
     if corpus.table is not None:
         if normalizer.steps or settings.split_digits or settings.split == "bert":
             corpus, specials = replace(corpus, table=tuple(_rows(corpus, settings, lines))), ()

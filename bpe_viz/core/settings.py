@@ -103,6 +103,8 @@ class Settings:
         eos: The special token that ends a text.
         pad: The special token that fills a batch.
         pad_to: Reserved special tokens fill the size up to a multiple of this.
+        max_line_bytes: Under the `sentencepiece` split, skip lines as that library does: those
+            that are longer than this, and those that hold `▅`. Its own limit is 4,192.
 
     >>> Settings(split="gpt4", vocab_size=1000).merges is None
     True
@@ -131,6 +133,7 @@ class Settings:
     eos: str | None = None
     pad: str | None = None
     pad_to: int | None = None
+    max_line_bytes: int | None = None
 
     def __post_init__(self) -> None:
         for field, choices in CHOICES.items():
@@ -173,6 +176,8 @@ class Settings:
                     "vocab_size", f"The limit for a vocabulary is {limits.TOKENS:,} tokens."
                 )
         _check_number("min_count", "The minimum count", self.min_count, 1)
+        if self.max_line_bytes is not None:
+            _check_number("max_line_bytes", "The longest line", self.max_line_bytes, 1)
         if self.pad_to is not None:
             _check_number("pad_to", "The multiple to pad to", self.pad_to, 1)
             if self.pad_to > limits.PAD_TO:
@@ -295,9 +300,9 @@ def normalizer_of(settings: Settings) -> Normalizers:
 
 
 def preset_of(settings: Settings) -> str | None:
-    """The preset with these rules. Size and special tokens are no part of a preset."""
+    """The preset with these rules. Size, special tokens and a line limit are no part of one."""
     unset: dict[str, Any] = dict.fromkeys(("merges", "vocab_size", "pad_to", *ROLES))
-    rules = replace(settings, specials=(), **unset)
+    rules = replace(settings, specials=(), max_line_bytes=None, **unset)
     return next((name for name in PRESETS if Settings.preset(name, specials=()) == rules), None)
 
 

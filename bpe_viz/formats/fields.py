@@ -83,7 +83,10 @@ _LATER_SETTINGS = (
     "eos",
     "pad",
     "pad_to",
+    "max_line_bytes",
 )
+
+OLD_LINE_LIMIT = 4192  # bytes
 
 
 def _later_settings(settings: Settings) -> list[str]:
@@ -107,3 +110,13 @@ def settings_to_json(settings: Settings) -> dict[str, Any]:
 def settings_from_json(stored: dict[str, Any]) -> Settings:
     names = (*_STORED_SETTINGS, *_LATER_SETTINGS)
     return Settings(**{name: stored[name] for name in names if name in stored})
+
+
+def upgraded_settings(stored: dict[str, Any]) -> dict[str, Any]:
+    """Return what the settings in a file of version 1 or 2 mean today.
+
+    Under the `sentencepiece` split, such a run always skipped long lines.
+    """
+    if stored.get("split") != "sentencepiece":
+        return stored
+    return {"max_line_bytes": OLD_LINE_LIMIT} | stored

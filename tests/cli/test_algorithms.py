@@ -131,7 +131,7 @@ def test_bad_input_names_its_cause(cli, line, cause):
 def test_skipped_lines_are_reported(cli, command):
     Path("c.txt").write_text("ab ab\n" + "x" * 4193)
     Path("list").write_text("a b")
-    done = cli(*command, "c.txt", "--preset", "llama2")
+    done = cli(*command, "c.txt", "--preset", "llama2", "--max-line-bytes", "4192")
     assert done.status == 0
     assert "skipped 1 line of over 4,192 bytes" in done.err
 

@@ -97,15 +97,33 @@ def test_whole_vocabularies_are_sentencepieces(tmp_path, preset, language):
         **(LLAMA if preset == "llama2" else {}),
     )
     theirs = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
-    run = train(text, Settings.preset(preset, vocab_size=2500))
+    run = train(text, Settings.preset(preset, vocab_size=2500, max_line_bytes=4192))
     assert pieces(run.tokenizer(), range(2500)) == theirs.id_to_piece(list(range(2500)))
     texts = [*awkward_strings(200), text[:20_000]]
     assert list(map(run.tokenizer().encode, texts)) == theirs.encode(texts)
 
 
 def test_skipped_lines_are_reported(caplog):
-    train("a b\n" + "x" * 4193 + "\n" + "y" * 4192, Settings.preset("llama2", merges=1))
+    rules = Settings.preset("llama2", merges=1, max_line_bytes=4192)
+    train("a b\n" + "x" * 4193 + "\n" + "y" * 4192, rules)
     assert "skipped 1 line of over 4,192 bytes" in caplog.text
+
+
+@pytest.mark.parametrize("preset", ["llama2", "sentencepiece", "unigram"])
+def test_long_lines_and_the_reserved_character_are_trained_on(preset, caplog):
+    words = ["žluťoučký", "kůň▅", "quick"] * 15_000
+    rules = Settings.preset(preset, merges=12)
+    one_line = train(" ".join(words), rules).tokenizer()
+    by_lines = train("\n".join(words), rules).tokenizer()
+    ids = one_line.encode("žluťoučký kůň▅ quick")
+    assert ids == by_lines.encode("žluťoučký kůň▅ quick")
+    assert one_line.decode(ids) == "žluťoučký kůň▅ quick"
+    assert not caplog.text
+
+
+def test_a_continued_run_does_not_inherit_the_line_limit():
+    base = train("ab ab", Settings.preset("sentencepiece", merges=0, max_line_bytes=9)).tokenizer()
+    assert train("ab " * 50, Settings(base=base, merges=1)).rounds[0].count == 50
 
 
 @pytest.mark.parametrize(

@@ -34,14 +34,19 @@ FAMILIES = {
         "SentencePiece BPE",
         "sentencepiece",
         ("tie", "min_count"),
-        ("byte_fallback", *_SHARED),
+        ("byte_fallback", "max_line_bytes", *_SHARED),
         has_marks=True,
     ),
     "wordpiece": Family(
         "WordPiece", "wordpiece", ("score", "split", "min_count"), ("tie", *_SHARED)
     ),
     "unigram": Family(
-        "Unigram", "unigram", ("split",), ("byte_fallback", *_SHARED), has_marks=True, prunes=True
+        "Unigram",
+        "unigram",
+        ("split",),
+        ("byte_fallback", "max_line_bytes", *_SHARED),
+        has_marks=True,
+        prunes=True,
     ),
 }
 

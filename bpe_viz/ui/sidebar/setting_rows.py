@@ -29,6 +29,7 @@ _ROWS = {
     "end_of_word": ("Marker", "Ends each word. Needs characters and whitespace"),
     "normalize": ("Normalize", f"Applied in order, with commas between: {', '.join(NORMALIZERS)}"),
     "max_token_length": ("Longest", "The longest token, in base symbols. 0 sets no limit"),
+    "max_line_bytes": ("Line limit", "Lines of more bytes are skipped. sentencepiece uses 4,192"),
     "coverage": ("Coverage", "The share of the corpus that the characters with a token make up"),
     "split_digits": ("Digits", "No token holds a digit beside anything else"),
     "byte_fallback": ("Unknown", "Byte fallback: a character without a token is spelled in bytes"),

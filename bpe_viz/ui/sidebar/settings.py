@@ -84,6 +84,8 @@ class SettingsPanel(Panel):
         self.attach = checkbox("Attached", lambda _: self._apply())
         self.normalize = field("Normalizers", "none")
         self.longest = Number("Longest token", 0, _MOST)
+        self.line_limit = Number("Longest line in bytes", 0, _MOST)
+        self.line_limit.setSpecialValueText("no limit")
         self.coverage = field("Coverage", "1")
         self.digits = checkbox("Each on its own", lambda _: self._apply())
         self.fallback = checkbox("Spell in bytes", lambda _: self._apply())
@@ -91,7 +93,7 @@ class SettingsPanel(Panel):
         self.more.setCheckable(True)
         self._lay_out()
 
-        for number in (self.amount, self.min_count, self.longest, self.pad_to):
+        for number in (self.amount, self.min_count, self.longest, self.line_limit, self.pad_to):
             number.lineEdit().textEdited.connect(lambda: self.typing.start())
             number.stepped.connect(self._apply)
             number.editingFinished.connect(self._finish_typing)
@@ -122,6 +124,7 @@ class SettingsPanel(Panel):
             "end_of_word": frame(row((self.marker, 1), self.attach)),
             "normalize": self.normalize,
             "max_token_length": self.longest,
+            "max_line_bytes": self.line_limit,
             "coverage": self.coverage,
             "split_digits": self.digits,
             "byte_fallback": self.fallback,
@@ -155,6 +158,8 @@ class SettingsPanel(Panel):
         shown = main.union(family.more_rows if more else self._unusual, [culprit])
         if self.split.value != "pattern":
             shown.remove("pattern")
+        if training.settings.max_line_bytes:  # what leaves text out is never out of sight
+            shown.add("max_line_bytes")
         if training.settings.base is not None:
             shown.remove("preset")
         self._rows.show_only(shown)
@@ -187,6 +192,7 @@ class SettingsPanel(Panel):
         self.normalize.setText(", ".join(settings.normalize))
         self.longest.setSpecialValueText("usual" if family.prunes else "no limit")
         self.longest.setValue(min(settings.max_token_length or 0, _MOST))
+        self.line_limit.setValue(min(settings.max_line_bytes or 0, _MOST))
         self.coverage.setText("" if settings.coverage == 1 else repr(settings.coverage))
         self.digits.setChecked(settings.split_digits)
         self.fallback.setChecked(settings.byte_fallback)
@@ -288,6 +294,7 @@ class SettingsPanel(Panel):
             {"pad_to": self.pad_to.value() or None},
             {"normalize": self.normalize.text().replace(",", " ").split()},
             {"max_token_length": self.longest.value() or None},
+            {"max_line_bytes": self.line_limit.value() or None},
             {"coverage": _share(self.coverage.text())},
             {"split_digits": self.digits.isChecked()},
             {"byte_fallback": self.fallback.isChecked()},
