@@ -4,7 +4,7 @@ import gc
 import io
 import os
 import sys
-from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
@@ -29,9 +29,28 @@ COMMANDS = (
 )
 
 
+_OPERAND = "\0"  # marks what follows `--`. No argument can hold this character
+
+
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise BpeVizError(f"{message} (see {self.prog} --help)")
+        raise BpeVizError(f"{message.replace(_OPERAND, '')} (see {self.prog} --help)")
+
+    def parse(self, arguments: list[str]) -> Namespace:
+        """Flags may stand anywhere before `--`, and nothing after it is a flag.
+
+        argparse does both only in some versions of Python, so it never gets to see the `--`.
+        """
+        end = arguments.index("--") if "--" in arguments else len(arguments)
+        operands = [_OPERAND + word for word in arguments[end + 1 :]]
+        parsed = self.parse_intermixed_args([*arguments[:end], *operands])
+        return Namespace(**{name: _unmarked(value) for name, value in vars(parsed).items()})
+
+
+def _unmarked(value: object) -> object:
+    if isinstance(value, list):
+        return [_unmarked(item) for item in value]
+    return value.removeprefix(_OPERAND) if isinstance(value, str) else value
 
 
 def _run(argv: list[str]) -> int:
@@ -49,9 +68,7 @@ def _run(argv: list[str]) -> int:
         lines = (f"  {c:11}{import_module(f'bpe_viz.cli.{c}').__doc__}" for c in COMMANDS)
         parser.epilog = "\n".join(["commands, each with its own --help:", *lines])
     arguments = argv if name == "window" else argv[1:]
-    # Only the intermixed parser finds TEXT after a flag; only the plain one always honours `--`.
-    parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
-    status: int = command.run(expand_wildcards(parse(arguments)))
+    status: int = command.run(expand_wildcards(parser.parse(arguments)))
     sys.stdout.flush()
     return status
 

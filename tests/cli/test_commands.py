@@ -171,3 +171,12 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_no_traceback(tmp_path):
     assert b"% |" in seen
     assert b"Traceback" not in seen
     assert not (tmp_path / "out.json").exists()
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-special"]])
+@pytest.mark.parametrize("text", ["-a", "--json", "--", "a"])
+def test_what_follows_two_dashes_is_text(cli, flags, text):
+    Path("-c.txt").write_text("xyxy")
+    assert cli("train", "--merges", "1", "-o", "t.json", "--", "-c.txt").status == 0
+    done = cli("encode", "t.json", *flags, "--", text)
+    assert done.out.split() == [str(byte) for byte in text.encode()]
