@@ -48,7 +48,9 @@ class EncodingStepper(QObject):
         request = try_it.text[:STAGED_CHARACTERS], try_it.special
         stages = None
         if try_it.text and not workspace.library.encode_only:
-            stages = self._derived.get(snapshot, request, lambda _: stages_of(snapshot, *request))
+            stages = self._derived.latest(
+                snapshot, request, lambda _: stages_of(snapshot, *request)
+            )
         if stages is not self.stages:
             self.stages = stages
             self.playback.set_rounds(stages.timeline.steps if stages else 0, at=Moment())

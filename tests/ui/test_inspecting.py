@@ -13,6 +13,7 @@ from tokenizers import Tokenizer
 from bpe_viz import Settings, load, save, train
 from bpe_viz.analysis.token_table import COLUMNS
 from bpe_viz.story.encoding.stages import Stage
+from bpe_viz.ui.compare.two_vocabularies import TwoVocabularies
 from bpe_viz.ui.widgets.controls import Choice
 from tests.support.data import LANGUAGES, PROSE, hub_file
 
@@ -309,3 +310,21 @@ def test_an_axis_of_counts_has_no_fractions(app):
     items = app.tab("measure").lengths.plot.scene().items()
     (axis,) = (item for item in items if getattr(item, "orientation", "") == "left")
     assert [text for _, text in axis._tickLevels[0]] == ["0", "1", "2"]
+
+
+def test_two_vocabularies_never_pair_old_ids_with_a_new_step(app, tmp_path):
+    save(train("zzz qqq zq").tokenizer(), tmp_path / "other.json")
+    app.session.importer.open(tmp_path / "other.json", show=False)
+    app.settle()
+    app.press("End")
+    app.workspace.navigate("compare", "vocabularies")
+    app.settle()
+    view = app.window.findChild(TwoVocabularies)
+    at_end, lists = view.summary.text(), (view.only_first, view.only_second, view.moved)
+    for key in ("Home", "End", "Home"):
+        app.press(key)
+        app.until(
+            lambda: [rows.viewport().repaint() for rows in lists] and not app.workspace.jobs.busy
+        )
+    assert at_end != view.summary.text()
+    assert " 0 are only in the first" in view.summary.text()

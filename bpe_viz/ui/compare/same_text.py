@@ -43,7 +43,7 @@ class SameText(ComparisonView):
     def refresh(self) -> None:
         named, subject, steps = self.compared()
         request = self.workspace.try_it.text, self.workspace.try_it.special
-        aligned = self._result.get(subject, (steps, request), partial(_aligned, named, *request))
+        aligned = self._result.latest(subject, (steps, request), partial(_aligned, named, *request))
         empty = "Type something in the try-it field below." if named else NONE_CHOSEN
         self.view.show_aligned(
             aligned or Aligned([], [], [], []), empty if aligned else self._result.problem

@@ -57,7 +57,7 @@ class TokensPerText(ComparisonView):
     def refresh(self) -> None:
         named, subject, steps = self.compared()
         own = [text for text in self.workspace.library.texts if text not in translations()]
-        self.token_counts = self._result.get(
+        self.token_counts = self._result.latest(
             subject, (steps, own), partial(_count_tokens, named, own)
         ) or TokenCounts([], [], [])
         empty = self._result.problem or ("Counting…" if named else NONE_CHOSEN)

@@ -37,15 +37,22 @@ class VocabularySwap:
     misread: str
 
 
-def _swap(
-    first: tuple[str, Snapshot],
-    second: tuple[str, Snapshot],
-    shared: Overlap,
-    text: str,
-    _: Monitor,
-) -> VocabularySwap:
-    ids = first[1].encode_ids(text[:2000])
-    return VocabularySwap(first, second, shared, ids, misread(ids, second[1]))
+@dataclass(frozen=True, eq=False)
+class _Compared:
+    """The ids in `overlap` mean something only in these two snapshots."""
+
+    first: tuple[str, Snapshot]
+    second: tuple[str, Snapshot]
+    overlap: Overlap
+
+
+def _compare(first: tuple[str, Snapshot], second: tuple[str, Snapshot], _: Monitor) -> _Compared:
+    return _Compared(first, second, overlap(first[1], second[1]))
+
+
+def _swap(both: _Compared, text: str, _: Monitor) -> VocabularySwap:
+    ids = both.first[1].encode_ids(text[:2000])
+    return VocabularySwap(both.first, both.second, both.overlap, ids, misread(ids, both.second[1]))
 
 
 def _paint_own(
@@ -102,10 +109,9 @@ class TwoVocabularies(ComparisonView):
         if len(exact) > 1:
             a, b = self.first.currentIndex(), self.second.currentIndex()
             text = self.workspace.try_it.text
-            first, second, pair = exact[a], exact[b], (subject, a, b)
-            if shared := self._overlap.get(pair, steps, lambda _: overlap(first[1], second[1])):
-                work = partial(_swap, first, second, shared, text)
-                swap = self._result.get(pair, (steps, text, shared), work)
+            pair = subject, a, b
+            if both := self._overlap.latest(pair, steps, partial(_compare, exact[a], exact[b])):
+                swap = self._result.latest(pair, (both, text), partial(_swap, both, text))
         self._swap = swap
         self._body.setVisible(swap is not None)
         if swap is None:

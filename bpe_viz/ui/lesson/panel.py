@@ -186,7 +186,9 @@ class LessonPanel(Panel):
         entry = self._importer.loaded(page.needs) if page.needs else None
         fetched = [(entry.name, entry.tokenizer)] if entry and entry.tokenizer else []
         work = partial(figure_of, page, training.result, typed, fetched)
-        figure: Figure | None = self._figure.get((id(page), training.result), (typed, entry), work)
+        figure: Figure | None = self._figure.latest(
+            (id(page), training.result), (typed, entry), work
+        )
         if self._figure.problem:
             return partial(Canvas.say, text=self._figure.problem)
         has_rows = page.show in (Show.TEXT, Show.COMPARISON)

@@ -115,7 +115,7 @@ class MeasurePanel(Panel):
         self._arrange()
         if not (workspace.has_timeline or texts):
             texts = tuple(translations())
-        self.measures = found = self._measures.get(
+        self.measures = found = self._measures.latest(
             final, texts, partial(measures, final, history, texts)
         )
         step = workspace.tab_snapshot.step
@@ -277,7 +277,7 @@ class MeasurePanel(Panel):
         if not document.options.counts:
             texts += (HeldOut.of("the corpus", document.raw),)
         found = (
-            self._hints.get(splitter, texts, lambda _: first_split_hint(splitter, texts))
+            self._hints.latest(splitter, texts, lambda _: first_split_hint(splitter, texts))
             if workspace.history
             else None
         )

@@ -93,7 +93,7 @@ class Inspector(Panel):
             return
         report = None
         if pair:
-            report = self._report.get(
+            report = self._report.latest(
                 (history, pair), step, lambda _: pair_report(history, pair, step)
             )
         final = self.workspace.final
@@ -139,11 +139,11 @@ class Inspector(Panel):
 
     def _show_pairs(self, history: History, step: int) -> None:
         query = self.search.text()
-        found = self._pairs.get(
-            history, (step, query), lambda _: search_pairs(history, step, query)
+        found = self._pairs.latest(
+            history, (step, query), lambda _: (step, *search_pairs(history, step, query))
         )
-        ranks, entries = found or (np.empty(0), np.empty(0))
-        uses = history.uses(step) if history.by_ratio else None
+        listed_at, ranks, entries = found or (step, np.empty(0), np.empty(0))
+        uses = history.uses(listed_at) if history.by_ratio else None
         self.rows.show_rows(
             len(entries),
             partial(self._paint_pair, history, ranks, entries, uses),

@@ -175,11 +175,10 @@ class VocabularyPanel(Panel):
             document = workspace.training.result.document
             work = partial(corpus_use, snapshot, document, run)
             use = self._use.get((final, document), snapshot.step, work)
-            use = use if use and use.step == snapshot.step else None
         if is_wanted and (
             whole := self._findings.get(final, None, partial(vocabulary_findings, final))
         ):
-            findings = self._findings_now.get(
+            findings = self._findings_now.latest(
                 (final, workspace.reveals_later_rounds),
                 (snapshot.step, use, lowest_id),
                 lambda _: findings_at(snapshot, whole, use, lowest_id),
@@ -242,7 +241,7 @@ class VocabularyPanel(Panel):
 
             # With `reveals` in the subject, no earlier listing lingers once predicting begins.
             detail = step, query, by_pattern, only, order, counted, among
-            listing = self._listing.get((table, reveals), detail, listed)
+            listing = self._listing.latest((table, reveals), detail, listed)
         self._show_later(listing.later if listing else None)
         empty = "No token matches." if snapshot.is_final else "No token matches at this step."
         self.table.show_listing(

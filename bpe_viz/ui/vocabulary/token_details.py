@@ -142,7 +142,7 @@ class TokenDetails(Panel):
             work = partial(_related_by_pruning, workspace.pruning.timeline, snapshot, id)
         else:
             work = partial(_related_by_merging, snapshot, history, id)
-        related = self._related.get(subject, snapshot.step, work) or _Related(0, [], [])
+        related = self._related.latest(subject, snapshot.step, work) or _Related(0, [], [])
 
         def paint_child(painter: QPainter, line: QRectF, at: int) -> None:
             child = related.children[at]

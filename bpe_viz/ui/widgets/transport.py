@@ -88,7 +88,9 @@ class Transport(Panel):
         if workspace.run:
             return workspace.run.history.lengths
         final, text = workspace.final, workspace.try_it.text
-        return self._text_lengths.get(final, text, lambda job: lengths_by_step(final, [text], job))
+        return self._text_lengths.latest(
+            final, text, lambda job: lengths_by_step(final, [text], job)
+        )
 
     def refresh(self) -> None:
         workspace, style = self.workspace, self.appearance.style
