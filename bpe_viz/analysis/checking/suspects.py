@@ -45,10 +45,12 @@ class Suspects:
             joined = [settings.tie] if settings.tie in ("smallest", "largest") else []
             ties = [*CHOICES["tie"], "last", "highest-id"]
             ties += (f"joined-{end}" for end in joined or ("smallest", "largest"))
+            shared: dict[SpelledWords, Replay] = {}  # a mistake may make no difference to a text
             for cause, counted, variant in self._inputs:
                 monitor.check()
                 spelled = SpelledWords.of(counted, variant)
-                self._replays.append((cause, Replay(spelled, Habits(), ties)))
+                replay = shared.setdefault(spelled, Replay(spelled, Habits(), ties))
+                self._replays.append((cause, replay))
                 if not cause:
                     for wrong, ways in WRONG_HABITS.items():
                         self._replays += ((wrong, Replay(spelled, way, ties)) for way in ways)
