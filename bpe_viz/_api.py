@@ -1,4 +1,4 @@
-"""The public `train`, `save` and `load`. What they guess or change is said through `logging`."""
+"""The public `train`, `save` and `load`. What they skip or change is said through `logging`."""
 
 import logging
 import os
@@ -19,8 +19,9 @@ from bpe_viz.formats import table
 from bpe_viz.formats.base import Hints
 from bpe_viz.project.exporting import store_export
 from bpe_viz.project.importing import open_tokenizer, with_base_opened
-from bpe_viz.reading.document import Document, ReadOptions
+from bpe_viz.reading.document import Document
 from bpe_viz.reading.files import open_corpus
+from bpe_viz.reading.options import ReadOptions
 from bpe_viz.reading.sizes import parse_size
 from bpe_viz.reading.texts import corpus_of_text, corpus_of_texts
 
@@ -80,7 +81,7 @@ def _read(corpus: Any, options: ReadOptions) -> tuple[Corpus, Sequence[str]]:
     if isinstance(corpus, str):
         _say(_notices_if_a_path(corpus))
         if options.counts:
-            return Document("", corpus, ReadOptions(counts=True)).corpus()
+            return Document("", corpus, options).corpus()
         return corpus_of_text(corpus, options.sample), ()
     if options.counts:
         raise BpeVizError("With counts, the corpus is one text or files, not several texts.")
@@ -95,6 +96,8 @@ def train(
     encoding: str | None = None,
     keep_line_ends: bool = False,
     field: str | Sequence[str] | None = None,
+    header: bool | None = None,
+    total_row: str | None = None,
     include: str | Sequence[str] = (),
     weight: Mapping[str, int] | Mapping[Path, int] | None = None,
     sample: int | str | None = None,
@@ -107,10 +110,12 @@ def train(
             a document; or words with their counts.
         settings: The rules. Without them, 500 merges on bytes under GPT-2's split.
         counts: The text or the files are a table of words and their counts.
-        encoding: The files' encoding. Without it, that is detected.
+        encoding: The files' encoding. Without it they must be UTF-8, or have a byte order mark.
         keep_line_ends: Do not turn the files' CRLF and CR into LF.
         field: The text field of Parquet, JSON Lines or CSV, or a list of them. A nested one is a
             path such as `messages.content`; `none` reads the files as plain text.
+        header: Whether the first row of a CSV or TSV file names its columns.
+        total_row: `keep` a count table's row named total as a word, or `skip` it as the sum.
         include: A pattern such as `*.parquet`, or several. Other files in folders are left out.
         weight: How many times a file or folder of the corpus counts, by its path.
         sample: The most text to take of each file or folder given, or of the texts: bytes, or a
@@ -128,6 +133,8 @@ def train(
         encoding=encoding,
         keep_line_ends=keep_line_ends,
         field=field,
+        header=header,
+        total_row=total_row,
         include=tuple(include) if isinstance(include, list | tuple) else (cast(str, include),),
         weights=tuple((Path(path), times) for path, times in (weight or {}).items()),
         sample=None if sample is None else parse_size(sample),

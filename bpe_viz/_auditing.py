@@ -14,7 +14,7 @@ from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.tokenizer import Tokenizer, checked_text, has_spans, snapshot_of
 from bpe_viz.project.held_out_files import read_held_out
-from bpe_viz.reading.document import ReadOptions
+from bpe_viz.reading.options import ReadOptions
 
 Texts = str | PathLike[str] | Iterable[str | PathLike[str]]
 

@@ -9,9 +9,11 @@ from bpe_viz.analysis.checking.verdict import Verdict
 from bpe_viz.cli import corpus_options, settings_options
 from bpe_viz.cli.terminal import progress, say, write_json, write_lines
 from bpe_viz.cli.text_table import write_table
+from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.spelling import escaped, printable
-from bpe_viz.reading.merge_lists import read_merge_list
+from bpe_viz.reading.merge_lists import merge_list_texts, read_merge_lists
+from bpe_viz.reading.source import Source
 from bpe_viz.reading.submissions import UNREAD_ROUND, Grade, as_csv, grade_folder, summary
 
 
@@ -32,9 +34,9 @@ def run(args: Namespace) -> int:
         raise BpeVizError(NO_MERGES)
     against, readings = Path(args.against), None
     if not against.is_dir():
-        text = corpus_options.text_from(args.against)
+        texts = merge_list_texts(Source.of(against, limits.STORED_FILE))
         try:
-            readings = read_merge_list(text)
+            readings = read_merge_lists(texts)
         except BpeVizError as error:
             raise BpeVizError(f"{args.against}: {error}") from None
     corpus = corpus_options.document_from(args, args.corpus).corpus()[0]

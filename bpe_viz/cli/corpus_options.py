@@ -1,15 +1,16 @@
 """The flags that say how a corpus is read."""
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
 from bpe_viz.cli.terminal import progress, say
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.reading.decoding import read_text
-from bpe_viz.reading.document import Document, ReadOptions
+from bpe_viz.reading.document import Document
 from bpe_viz.reading.files import open_corpus
+from bpe_viz.reading.options import TOTAL_ROWS, ReadOptions
 from bpe_viz.reading.sizes import parse_size
 from bpe_viz.reading.source import Source
 
@@ -19,13 +20,27 @@ _MOST_DIGITS = 18  # of a weight: any such number fits in 64 bits
 def add_reading(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("reading the corpus").add_argument
     add("--counts", action="store_true", help="it is a table of words and their counts")
-    add("--encoding", metavar="E", help="its encoding (default: detected)")
+    add(
+        "--encoding",
+        metavar="E",
+        help="its encoding (default: UTF-8, or what its byte order mark says)",
+    )
     add("--keep-line-ends", action="store_true", help="do not turn CRLF and CR into LF")
     add(
         "--field",
         action="append",
-        help="a text field of Parquet, JSON Lines or CSV, such as text or messages.content; "
+        help="a text field of Parquet, JSON or CSV, such as text or messages.content; "
         "repeatable; 'none' reads plain text",
+    )
+    add(
+        "--header",
+        action=BooleanOptionalAction,
+        help="whether the first row of a CSV or TSV file names its columns",
+    )
+    add(
+        "--total-row",
+        choices=TOTAL_ROWS,
+        help="with --counts: keep a row named total as a word, or skip it as the others' sum",
     )
     add(
         "--include",
@@ -59,6 +74,8 @@ def read_options_from(args: Namespace) -> ReadOptions:
         encoding=args.encoding,
         keep_line_ends=args.keep_line_ends,
         field=args.field,
+        header=args.header,
+        total_row=args.total_row,
         include=tuple(args.include or ()),
         weights=tuple(map(_weight, args.weight or ())),
         sample=None if args.sample is None else parse_size(args.sample),
@@ -74,6 +91,6 @@ def document_from(args: Namespace, names: list[str]) -> Document:
 
 
 def text_from(name: str, encoding: str | None = None) -> str:
-    text, notices = read_text(Source.of(Path(name), limits.STORED_FILE), encoding)
+    text, notices = read_text(Source.of(Path(name), limits.STORED_FILE), encoding, has_flag=True)
     say(*notices)
     return text

@@ -13,12 +13,15 @@ from bpe_viz.controller.jobs import OPEN_JOB, Job, Jobs
 from bpe_viz.controller.user_work import UserWork
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.project import project_file
+from bpe_viz.project import lessons, project_file
 from bpe_viz.project.atomic import write_file
 from bpe_viz.project.importing import PROJECT_SUFFIX
+from bpe_viz.project.lesson_page import Lesson
 from bpe_viz.project.paths import user_folder
 from bpe_viz.project.project_corpus import CorpusMoved
 from bpe_viz.project.project_file import Project
+from bpe_viz.reading.options import ReadOptions
+from bpe_viz.reading.questions import Question
 
 _PAUSE_MS = 1000
 
@@ -81,6 +84,8 @@ class Autosave(QObject):
     """One file holds the user's work, and a second whatever was typed during a lesson."""
 
     corpus_moved = Signal(object, object)  # the error, and a call that takes the corpus's new paths
+    needs_answer = Signal(object, object)  # a Question, and a call that takes ReadOptions
+    lesson_recovered = Signal(object, object)  # a Lesson, and the Project that was typed in it
 
     def __init__(self, workspace: Workspace, work: UserWork) -> None:
         super().__init__(workspace)
@@ -97,7 +102,8 @@ class Autosave(QObject):
     def write(self) -> None:
         workspace, work = self._workspace, self._work
         own = replace(work.project, origin=work.path) if work.needs_autosave else None
-        lesson = workspace.capture() if work.is_set_aside and workspace.typing.current else None
+        has_typing = work.is_set_aside and workspace.typing.current
+        lesson = replace(workspace.capture(), lesson=work.lesson) if has_typing else None
 
         def failed(error: BpeVizError) -> None:
             workspace.notify(f"Autosave failed. {error}")
@@ -107,24 +113,39 @@ class Autosave(QObject):
         if not (own_begun and lesson_begun):
             self.timer.start()
 
-    def recover(self, path: Path, corpus_at: Sequence[Path] = ()) -> None:
+    def recover(
+        self, path: Path, corpus_at: Sequence[Path] = (), answer: ReadOptions | None = None
+    ) -> None:
         """Take an orphan over as this window's own autosave. Until then it stays an orphan."""
         workspace, unless_changed = self._workspace, self._work.guard()
 
-        def take(project: Project, notices: list[str]) -> None:
+        def read(job: Job) -> tuple[Lesson | None, Project, list[str]]:
+            project, notices = project_file.load(path, job, corpus_at, answer)
+            return lessons.kept_in(project, job, notices), project, notices
+
+        def take(lesson: Lesson | None, project: Project, notices: list[str]) -> None:
             lock = _lock_for(path)
             if not (path.exists() and lock.tryLock(0)):
                 workspace.notify("Another window has brought that work back.")
                 return
-            self._own.release()
-            self._own.path, self._own.lock = path, lock
-            self._work.replace_with(replace(project, origin=None), project.origin, saved=False)
+            file = self._lesson if lesson else self._own
+            file.release()
+            file.path, file.lock = path, lock
+            if lesson:
+                self.lesson_recovered.emit(lesson, project)
+            else:
+                alone = replace(project, origin=None, lesson=None)
+                self._work.replace_with(alone, project.origin, saved=False)
             self.offer_orphans(" ".join(["Your unsaved work was brought back.", *notices]))
 
         def failed(error: BpeVizError) -> None:
             if isinstance(error, CorpusMoved):
                 retry = partial(self.recover, path)
                 self.corpus_moved.emit(error, lambda at: unless_changed(partial(retry, at)))
+                return
+            if isinstance(error, Question):
+                again = partial(self.recover, path, corpus_at)
+                self.needs_answer.emit(error, lambda given: unless_changed(partial(again, given)))
                 return
             kept = path
             with suppress(OSError):  # out of the way, so that it does not fail at every launch
@@ -133,7 +154,7 @@ class Autosave(QObject):
 
         workspace.jobs.submit(
             OPEN_JOB,
-            lambda job: project_file.load(path, job, corpus_at),
+            read,
             lambda loaded: unless_changed(partial(take, *loaded)),
             failed,
             shown=True,

@@ -47,6 +47,7 @@ class LessonFiles(QObject):
         self._watcher.directoryChanged.connect(self._schedule)
         self._player.changed.connect(self._follow_player)
         session.store.lesson_opened.connect(self._resume)
+        session.autosave.lesson_recovered.connect(self._recover)
 
     def open(self, path: Path, notice: str = "") -> None:
         path = path.absolute()
@@ -91,6 +92,15 @@ class LessonFiles(QObject):
         adopt = partial(self._work.replace_with, alone, None, saved=True)
         ask = partial(self._work.at_risk.emit, adopt, False)
         self._workspace.notify("This project was saved in a lesson.", ("Open without it", ask))
+
+    def _recover(self, lesson: Lesson, project: Project) -> None:
+        """What differs from the lesson's page was typed, and is still not saved."""
+        self._resume(lesson, project)
+        typing, page = self._workspace.typing, self._player.page
+        if page and project.document.raw != page.project.document.raw:
+            typing.note_corpus(project.document)
+        if page and project.try_it != page.project.try_it:
+            typing.type_try_it(project.try_it)
 
     # Following the file
 

@@ -1,7 +1,6 @@
 """Opening corpora and held-out texts, in the background."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,32 +14,35 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.project.held_out_files import read_held_out
-from bpe_viz.reading.decoding import decode
-from bpe_viz.reading.document import Document, ReadOptions
-from bpe_viz.reading.fields import UnclearField
+from bpe_viz.reading.document import Document
 from bpe_viz.reading.files import NeedsSample, open_corpus
-from bpe_viz.reading.source import Source
-from bpe_viz.reading.tables import may_be_table
+from bpe_viz.reading.folders import size_of
+from bpe_viz.reading.options import ReadOptions
+from bpe_viz.reading.questions import Question, UnclearTotal, UnknownEncoding
 from bpe_viz.story.moment import Moment
 
 
-def _read(paths: Sequence[Path], options: ReadOptions | None, job: Job) -> Document:
-    """The window has no --counts, so a file that is a word-count table is opened as one."""
-    if options is None and len(paths) == 1 and paths[0].is_file():
-        with suppress(BpeVizError, OSError):
-            source = Source.of(paths[0], limits.EDITABLE_BYTES - 1)
-            if may_be_table(next(decode(source, None, job, limits.STORED_FILE).texts())):
-                table = open_corpus(paths, ReadOptions(counts=True), job)
-                rows, remarks = table.corpus()
-                if len(rows.table or ()) > len(remarks) + 1:
-                    notice = f"{table.name} was read as word counts."
-                    return replace(table, notices=(notice, *table.notices))
+def _read(paths: Sequence[Path], options: ReadOptions, may_be_counts: bool, job: Job) -> Document:
+    """The window has no --counts, so a small file that is a word-count table is opened as one."""
+    is_small = len(paths) == 1 and paths[0].is_file() and size_of(paths[0]) < limits.EDITABLE_BYTES
+    if may_be_counts and is_small:
+        try:
+            table = open_corpus(paths, replace(options, counts=True), job)
+        except UnclearTotal:
+            raise
+        except BpeVizError:
+            pass
+        else:
+            rows, remarks = table.corpus()
+            if len(rows.table or ()) > len(remarks) + 1:
+                notice = f"{table.name} was read as word counts."
+                return replace(table, notices=(notice, *table.notices))
     return open_corpus(paths, options, job)
 
 
 class Opener(QObject):
     opened = Signal(object)  # a path for the list of recent files
-    needs_field = Signal(object, object)  # UnclearField, and a call that takes other ReadOptions
+    needs_answer = Signal(object, object)  # a Question, and a call that takes other ReadOptions
     needs_sample = Signal(object, object, object)  # NeedsSample, the paths and their ReadOptions
 
     def __init__(self, workspace: Workspace, work: UserWork) -> None:
@@ -48,26 +50,29 @@ class Opener(QObject):
         self._workspace, self._work = workspace, work
 
     def _failed(self, retry: Callable[[ReadOptions], object], error: BpeVizError) -> None:
-        if isinstance(error, UnclearField):
-            self.needs_field.emit(error, retry)
+        if isinstance(error, Question):
+            self.needs_answer.emit(error, retry)
         else:
             self._workspace.jobs.failed.emit(error)
 
-    def corpus(self, paths: Sequence[Path], options: ReadOptions | None = None) -> None:
+    def corpus(
+        self, paths: Sequence[Path], options: ReadOptions | None = None, may_be_counts: bool = False
+    ) -> None:
+        """Without options, or with `may_be_counts`, a word-count table is told by its content."""
         unless_changed = self._work.guard(corpus_only=True)
 
         def take(document: Document) -> None:
             self.use(document)
             self.opened.emit(paths[0])
 
-        asked = options or ReadOptions()
-
-        def retry(other: ReadOptions) -> None:
-            sample = None if other.counts else asked.sample
-            other = replace(other, include=asked.include, weights=asked.weights, sample=sample)
-            unless_changed(partial(self.corpus, paths, other))
+        asked, may_be_counts = options or ReadOptions(), may_be_counts or options is None
 
         def failed(error: BpeVizError) -> None:
+            still_open = may_be_counts and isinstance(error, UnknownEncoding)
+
+            def retry(answer: ReadOptions) -> None:
+                unless_changed(partial(self.corpus, paths, answer, still_open))
+
             if isinstance(error, NeedsSample):
                 self.needs_sample.emit(error, paths, asked)
             else:
@@ -75,7 +80,7 @@ class Opener(QObject):
 
         self._workspace.jobs.submit(
             OPEN_JOB,
-            lambda job: _read(paths, options, job),
+            lambda job: _read(paths, asked, may_be_counts, job),
             lambda document: unless_changed(partial(take, document)),
             failed,
             shown=True,

@@ -18,11 +18,14 @@ from bpe_viz.project.lesson_page import Lesson
 from bpe_viz.project.overwriting import ChangedOnDisk, digest_of, digest_on_disk
 from bpe_viz.project.project_corpus import CorpusMoved
 from bpe_viz.project.project_file import Project
+from bpe_viz.reading.options import ReadOptions
+from bpe_viz.reading.questions import Question
 
 
 class ProjectStore(QObject):
     opened = Signal(object)  # a path for the list of recent files
     corpus_moved = Signal(object, object)  # the error, and a call that takes the corpus's new paths
+    needs_answer = Signal(object, object)  # a Question, and a call that takes ReadOptions
     lesson_opened = Signal(object, object)  # a Lesson, and the Project that was saved in it
     changed_on_disk = Signal(object, object)  # the error, and what was to follow the save
 
@@ -79,19 +82,21 @@ class ProjectStore(QObject):
         own = [work.path] if work.path and not is_copy else []
         self._writer.save(path, write, done, failed, replacing=own)
 
-    def open(self, path: Path, corpus_at: Sequence[Path] = (), *, asked: bool = True) -> None:
+    def open(
+        self,
+        path: Path,
+        corpus_at: Sequence[Path] = (),
+        answer: ReadOptions | None = None,
+        *,
+        asked: bool = True,
+    ) -> None:
         """`asked`: the user has agreed to let the present work go. A lesson only sets it aside."""
         jobs, unless_changed = self._workspace.jobs, self._work.guard()
 
         def read(job: Job) -> tuple[Lesson | None, str | None, Project, list[str]]:
-            digest, lesson = digest_on_disk(path), None
-            project, notices = project_file.load(path, job, corpus_at)
-            if kept := project.lesson:
-                try:
-                    lesson = lessons.from_source(kept.source, kept.name, job)
-                except BpeVizError as error:
-                    notices.append(f"The project was opened without its lesson. {error}")
-            return lesson, digest, project, notices
+            digest = digest_on_disk(path)
+            project, notices = project_file.load(path, job, corpus_at, answer)
+            return lessons.kept_in(project, job, notices), digest, project, notices
 
         def announce(notices: list[str]) -> None:
             if notices:
@@ -103,7 +108,7 @@ class ProjectStore(QObject):
             self._workspace.notify("")
             own = None if project.lesson else path  # saving must not drop the file's lesson
             alone = replace(project, origin=None, lesson=None)
-            self._work.replace_with(alone, own, saved=not corpus_at)
+            self._work.replace_with(alone, own, saved=not (corpus_at or answer))
             announce(notices)
 
         def done(loaded: tuple[Lesson | None, str | None, Project, list[str]]) -> None:
@@ -121,6 +126,9 @@ class ProjectStore(QObject):
                 self.corpus_moved.emit(
                     error, lambda at: unless_changed(partial(self.open, path, at, asked=asked))
                 )
+            elif isinstance(error, Question):
+                retry = partial(self.open, path, corpus_at, asked=asked)
+                self.needs_answer.emit(error, lambda given: unless_changed(partial(retry, given)))
             else:
                 jobs.failed.emit(error)
 

@@ -8,8 +8,8 @@ from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.corpus import WALL
-from bpe_viz.reading.document import ReadOptions
 from bpe_viz.reading.files import open_corpus
+from bpe_viz.reading.options import ReadOptions
 from bpe_viz.reading.source import too_large
 
 

@@ -31,7 +31,8 @@ from bpe_viz.project.lesson_lines import Location, Mistake, at, naming_lines
 from bpe_viz.project.lesson_page import Lesson, Page, Show
 from bpe_viz.project.paths import resource
 from bpe_viz.project.project_file import NamedTokenizer, Project
-from bpe_viz.reading.document import Document, ReadOptions
+from bpe_viz.reading.document import Document
+from bpe_viz.reading.options import ReadOptions
 from bpe_viz.story.moment import Moment
 from bpe_viz.story.sample_line import SAMPLE_SENTENCE
 
@@ -145,6 +146,17 @@ def from_source(source: str, name: str, monitor: Monitor) -> Lesson:
         pages = _Builder(stored, name, monitor).pages()
     monitor.check()
     return Lesson(name, stored["title"], pages, source)
+
+
+def kept_in(project: Project, monitor: Monitor, notices: list[str]) -> Lesson | None:
+    """Return the lesson that a project was saved in. If it has a mistake, `notices` says so."""
+    if project.lesson is None:
+        return None
+    try:
+        return from_source(project.lesson.source, project.lesson.name, monitor)
+    except BpeVizError as error:
+        notices.append(f"The project was opened without its lesson. {error}")
+        return None
 
 
 def _turned(before: dict[str, Any], page: dict[str, Any]) -> dict[str, Any]:

@@ -15,35 +15,37 @@ from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Pair
 from bpe_viz.core.settings import Settings
-from bpe_viz.core.snapshot import as_snapshot
 from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.formats.fields import (
     check_version,
-    is_beyond_version_1,
     optional,
     settings_from_json,
     settings_to_json,
     take,
     take_list,
 )
-from bpe_viz.formats.native import version_for
 from bpe_viz.formats.opening import PROJECT_KIND, from_embedded_json, to_embedded_json
 from bpe_viz.project.downloads import NotFetched
 from bpe_viz.project.importing import is_remote, open_tokenizer
 from bpe_viz.project.project_corpus import (
     CorpusMoved,
     corpus_from_json,
+    corpus_paths,
     corpus_to_json,
-    needs_version_2,
+    has_changed,
+    options_to_json,
     take_text,
 )
+from bpe_viz.project.upgrade import upgrade
 from bpe_viz.reading.decoding import read_text
 from bpe_viz.reading.document import Document
 from bpe_viz.reading.literals import parse_json
+from bpe_viz.reading.options import ReadOptions
+from bpe_viz.reading.questions import Question
 from bpe_viz.reading.source import Source
 from bpe_viz.story.moment import Beat, Moment
 
-VERSION = 2  # the newest; a project is written in the oldest version that can hold it
+VERSION = 3
 MOST_COMPARED = 4  # tokenizers, the user's run among them
 _BEATS = "count", "pick", "merge"  # as stored
 
@@ -137,20 +139,9 @@ def _with_base(
     return replace(settings, base=base or entry.name)
 
 
-def _version_for(project: Project, path: Path) -> int:
-    snapshots = list(filter(None, (as_snapshot(entry.tokenizer) for entry in project.tokenizers)))
-    if any(version_for(snapshot) > 1 for snapshot in snapshots):
-        return 2
-    if is_beyond_version_1(project.settings):
-        return 2
-    if any(len(text.documents) > 1 for text in project.texts):
-        return 2
-    return 2 if project.lesson or needs_version_2(project.document, path) else 1
-
-
 def to_bytes(project: Project, path: Path) -> bytes:
     moment = project.moment
-    head: dict[str, object] = {"format": PROJECT_KIND, "version": _version_for(project, path)}
+    head: dict[str, object] = {"format": PROJECT_KIND, "version": VERSION}
     if lesson := project.lesson:  # early, where `kind_of` looks for it
         head["lesson"] = {"name": lesson.name, "page": lesson.page + 1, "source": lesson.source}
     head |= {
@@ -183,23 +174,41 @@ def to_bytes(project: Project, path: Path) -> bytes:
     return data
 
 
-def load(path: Path, monitor: Monitor, corpus_at: Sequence[Path] = ()) -> tuple[Project, list[str]]:
-    """The project and notices about it. `corpus_at` stands in for a corpus that has moved."""
-    text = read_text(Source.of(path, limits.STORED_FILE))[0]
+def load(
+    path: Path,
+    monitor: Monitor,
+    corpus_at: Sequence[Path] = (),
+    answer: ReadOptions | None = None,
+) -> tuple[Project, list[str]]:
+    """Return the project, and notices about it.
+
+    `corpus_at` stands in for a corpus that has moved, and `answer` settles the `Question` about
+    its files that an earlier call raised.
+    """
     try:
-        return _from_json(parse_json(text), path.parent, monitor, corpus_at)
-    except CorpusMoved:
+        text = read_text(Source.of(path, limits.STORED_FILE))[0]
+    except Question as error:  # a project is always UTF-8, so there is nothing to ask
+        raise BpeVizError(str(error)) from None
+    try:
+        stored = parse_json(text)
+        if not isinstance(stored, dict) or stored.get("format") != PROJECT_KIND:
+            raise BpeVizError("It is not a bpe-viz project.")
+        check_version(stored, VERSION)
+        paths = corpus_paths(take(stored, "corpus", dict), path.parent, corpus_at)
+        if answer:
+            stored["corpus"] |= options_to_json(answer, paths)
+        if stored["version"] < VERSION:
+            stored = upgrade(stored, paths, monitor)
+        return _from_json(stored, paths, monitor, answer is not None)
+    except (CorpusMoved, Question):
         raise
     except BpeVizError as error:
         raise BpeVizError(f"{path} cannot be opened. {error}") from None
 
 
 def _from_json(
-    stored: Any, folder: Path, monitor: Monitor, corpus_at: Sequence[Path]
+    stored: dict[str, Any], paths: Sequence[Path], monitor: Monitor, is_answered: bool
 ) -> tuple[Project, list[str]]:
-    if not isinstance(stored, dict) or stored.get("format") != PROJECT_KIND:
-        raise BpeVizError("It is not a bpe-viz project.")
-    check_version(stored, VERSION)
     notices: list[str] = []
     forced = tuple(
         (take(entry, "round", int), (take(entry, "left", int), take(entry, "right", int)))
@@ -225,9 +234,9 @@ def _from_json(
         texts=tuple(map(_held_out, take(stored, "texts", list, []))),
         origin=Path(origin) if origin else None,
         lesson=_lesson(optional(stored, "lesson", dict)),
-        document=corpus_from_json(corpus, stored["version"], folder, monitor, corpus_at, notices),
+        document=corpus_from_json(corpus, paths, monitor, is_answered),
     )
-    if project.document.digest != corpus.get("sha256", ""):
+    if has_changed(project.document, corpus):
         notices.append(
             f"{project.document.name} has changed since the project was saved, so the rounds may "
             "differ." + (" The forced rounds were left out." if forced else "")

@@ -1,1 +1,1 @@
-"""Internal. The one reader of the files people have, for the window and the command line."""
+"""Turning the files that people have into text, for the window and the command line alike."""

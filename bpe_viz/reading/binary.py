@@ -5,6 +5,7 @@ import re
 import regex
 
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.reading.questions import UnknownEncoding
 
 _HEAD_BYTES = 1 << 16
 _COPY = "Copy its text into a .txt file, or save it as plain text, and open that."
@@ -49,24 +50,31 @@ def refuse_known_binary(name: str, head: bytes) -> None:
             raise NotText(f"{name} is {kind}, not plain text. {advice}")
 
 
-def unmarked_utf16(name: str, head: bytes) -> str | None:
-    """With NUL bytes throughout, a file is UTF-16 that lacks its mark, or it is refused."""
+def refuse_nul_bytes(name: str, head: bytes) -> None:
+    """A file with NUL bytes throughout may be valid UTF-8, but was never written as that.
+
+    It is binary, or it is UTF-16 without a byte order mark, which no folder may leave out.
+    """
     head = head[:_HEAD_BYTES]
     if b"\0" not in head:
-        return None
+        return
     even, odd = head[0::2].count(0), head[1::2].count(0)
     nuls = even + odd
     if nuls < 3:
-        return None
+        return
     on_one_side = min(even, odd) * 10 <= max(even, odd)
     if on_one_side and nuls * 20 > len(head):
         encoding = "utf-16-be" if even > odd else "utf-16-le"
         text = head.decode(encoding, "replace")
         unprintable = regex.findall(r"[^\P{C}\s\p{Cf}]|\ufffd", text)
         if len(unprintable) * 50 <= len(text):
-            return encoding
+            raise UnknownEncoding(
+                f"{name} is not UTF-8: it has NUL bytes from line 1 on, as UTF-16 does.",
+                f"Name its encoding, such as --encoding {encoding}.",
+                head[:2000],
+                offered=encoding,
+            )
     # Random bytes have few NULs, but many other control bytes; text with a stray NUL has not.
     controls = len(regex.findall(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]", head))
     if controls * 12 > len(head) and (controls > 12 or len(head) < 16):
         raise NotText(f"{name} is binary, not text: it has NUL bytes throughout. {_TEXT}")
-    return None

@@ -1,8 +1,6 @@
 """A corpus as the user has it: a text to edit, or files too large or structured for that."""
 
-import os
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,69 +11,14 @@ from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.editing import changed_part
 from bpe_viz.core.wording import file_size
 from bpe_viz.reading.decoding import encoding_name, text_with_lf
+from bpe_viz.reading.options import FileFormat, ReadOptions, normal_path
 from bpe_viz.reading.source import shown_name
 from bpe_viz.reading.tables import parse_table
 
-MOST_WEIGHT = 1000
 _DAMAGED = re.compile(r"[\udc80-\udcff]+")
 # A Qt editor turns each of these into a paragraph break.
 _BREAKS = "\r\n", "\r", "\u2029", "\ufdd0", "\ufdd1"
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    counts: bool = False
-    encoding: str | None = None
-    keep_line_ends: bool = False
-    field: str | Sequence[str] | None = None  # several are kept as a tuple, and one as a text
-    # Read as a version 1 project means it: no chat or nested text, always a header, and
-    # exports count as corpus.
-    version_1_rules: bool = False
-    include: tuple[str, ...] = ()  # globs, of which a file in a folder must match one
-    weights: tuple[tuple[Path, int], ...] = ()  # of sources, or of files and folders inside them
-    sample: int | None = None  # the most bytes of text from each source
-
-    def __post_init__(self) -> None:
-        for path, weight in self.weights:
-            if type(weight) is not int or not 1 <= weight <= MOST_WEIGHT:
-                raise BpeVizError(
-                    f"The weight of {shown_name(path)} must be a whole number from 1 to "
-                    f"{MOST_WEIGHT:,}, not {weight!r}."
-                )
-        weights = {normal_path(path): weight for path, weight in self.weights}
-        object.__setattr__(self, "weights", tuple(weights.items()))
-        if not all(isinstance(glob, str) and glob for glob in self.include):
-            raise BpeVizError("Files are included by a pattern, such as *.parquet.")
-        if self.sample and self.counts:
-            raise BpeVizError("A sample is taken of text, not of a table of word counts.")
-        given = self.field
-        if given is None or isinstance(given, str):
-            return
-        if not isinstance(given, Sequence) or not all(isinstance(name, str) for name in given):
-            raise BpeVizError("A field is given by its name, and several as a list of names.")
-        names = tuple(dict.fromkeys(given))
-        if len(names) > 1 and "none" in names:
-            raise BpeVizError("The field 'none' reads plain text, so it goes with no other field.")
-        object.__setattr__(self, "field", names if len(names) > 1 else next(iter(names), None))
-
-    @property
-    def fields(self) -> tuple[str, ...]:
-        if not self.field:
-            return ()
-        return (self.field,) if isinstance(self.field, str) else tuple(self.field)
-
-    def weight_of(self, path: Path) -> int:
-        """Its own, or else that of the nearest folder around it."""
-        if not self.weights:
-            return 1
-        weights, path = dict(self.weights), normal_path(path)
-        return next((weights[at] for at in (path, *path.parents) if at in weights), 1)
-
-
-def normal_path(path: Path) -> Path:
-    """Links are not followed: the files of a downloaded data set are links into a cache."""
-    return Path(os.path.abspath(path))
 
 
 @dataclass(frozen=True)
@@ -114,12 +57,14 @@ class Document:
     paths: tuple[Path, ...] = ()
     files: tuple[Path, ...] = ()  # that were read, those inside folders too
     sources: tuple[SourceShare, ...] = ()  # one for each of `paths`
-    digest: str = ""
+    # How each file was read, unless it was plain UTF-8 and could have been nothing else.
+    formats: tuple[tuple[Path, FileFormat], ...] = ()
+    digest: str = ""  # of the files' text
+    excerpt: bytes = b""  # of the first file, to try other encodings on
     stream: Corpus | None = None
     held: str = ""  # the whole of a previewed text that is in no file
     fields: tuple[str, ...] = ()  # that its records offer
     notices: tuple[str, ...] = ()
-    beyond_version_1: bool = False  # a version 1 project could mean another text by its files
 
     @property
     def editable(self) -> bool:
@@ -161,7 +106,7 @@ class Document:
             return self.stream, []
         text = _DAMAGED.sub(_replacement, self.raw) if _has_surrogates(self.raw) else self.raw
         if self.options.counts:
-            rows, notices = parse_table(text)
+            rows, notices = parse_table(text, self.options.total_row, self.options.headings)
             return Corpus.of_counts(rows), notices
         if not self.options.keep_line_ends:
             text = text_with_lf(text)

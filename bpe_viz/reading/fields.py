@@ -1,27 +1,20 @@
-"""Finding the text in a record: by a path such as `messages.content`, or without being told."""
+"""The texts in a record, and the paths that lead to them, such as `messages.content`."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
-from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.wording import shortened
 
 Record: TypeAlias = dict[str, Any]
+Batches: TypeAlias = Iterator[list[Record]]
 
 TEXT_NAMES = ("text", "content", "body", "document", "sentence", "article", "review", "message")
 _CHAT_NAMES = ("messages", "conversations", "conversation")
-_SPEAKER_KEYS = ("role", "from", "speaker", "author", "sender")
-_SPEECH_KEYS = ("content", "value", "text", "parts", "message", "utterance")
+ROLE_KEYS = ("role", "from", "speaker")
+_SPEAKER_KEYS = (*ROLE_KEYS, "author", "sender")
+SPEECH_KEYS = ("content", "value", "text", "parts", "message", "utterance")
 _DEEPEST = 16
 _MOST_NESTED_CHOICES = 100
-
-
-class UnclearField(BpeVizError):
-    """The records cannot be read as they are; the user may choose fields, or plain text."""
-
-    def __init__(self, message: str, choices: tuple[str, ...]) -> None:
-        super().__init__(message)
-        self.choices = choices
 
 
 def values_at(value: Any, path: str, depth: int = 0) -> Iterator[Any]:
@@ -52,13 +45,11 @@ def texts_in(value: Any, depth: int = 0) -> Iterator[str]:
 
 
 def texts_at(record: Record, path: str) -> list[str]:
-    if isinstance(text := record.get(path), str):  # the usual case, and much faster
-        return [text] if text else []
     return [text for value in values_at(record, path) for text in texts_in(value)]
 
 
 def _speech_key(turn: Record) -> str | None:
-    return next((key for key in _SPEECH_KEYS if turn.get(key) is not None), None)
+    return next((key for key in SPEECH_KEYS if turn.get(key) is not None), None)
 
 
 def is_turn(value: Any) -> bool:
@@ -88,7 +79,7 @@ def _text_paths(
 
 def _has_role(turn: Record) -> bool:
     """An author alone makes no chat: comments under an article have one too."""
-    return any(key in turn for key in ("role", "from", "speaker"))
+    return any(key in turn for key in ROLE_KEYS)
 
 
 def top_level_fields(sample: Sequence[Record]) -> tuple[str, ...]:
@@ -122,51 +113,6 @@ def letters_in(sample: Sequence[Record], path: str) -> int:
     return sum(sum(map(str.isalpha, text[:500])) for text in texts)
 
 
-def _unclear(choices: Sequence[str]) -> UnclearField:
-    message = f"Which field holds the text? Choose one or more of: {listed(choices)}."
-    return UnclearField(message, tuple(choices))
-
-
-def _named_as_text(choices: Sequence[str]) -> str | None:
-    names = (spelled_as_in(choices, name) for name in TEXT_NAMES)
-    return next((name for name in names if name in choices), None)
-
-
-def obvious_among(sample: Sequence[Record], choices: Sequence[str]) -> str:
-    """The one that is named like a text, or else has twice the letters of any other."""
-    if not choices:
-        raise BpeVizError("No record has a text field.")
-    if (named := _named_as_text(choices)) is not None:
-        return named
-    letters = {choice: letters_in(sample, choice) for choice in choices}
-    best, *others = sorted(letters, key=letters.__getitem__, reverse=True)
-    if others and letters[best] < 2 * letters[others[0]]:
-        raise _unclear(choices)
-    return best
-
-
-def obvious_field(sample: Sequence[Record], choices: Sequence[str]) -> str:
-    """Chat, or a field at the top. Other nested text is only read when it is asked for."""
-    chats = chat_fields(sample)
-    if not chats:
-        best = obvious_among(sample, choices)
-        if not any(best in record for record in sample):
-            raise _unclear(choices)
-        return best
-    letters = {choice: letters_in(sample, choice) for choice in choices}
-    chat, named = max(chats, key=letters.__getitem__), _named_as_text(choices)
-    if named is not None:  # such as the same chat, with a template applied
-        in_all = all(texts_at(record, named) for record in sample if texts_at(record, chat))
-        if in_all and 2 * letters[named] >= letters[chat]:
-            return named
-        raise _unclear(choices)
-    # However short a chat is, labels such as its source and its roles do not rival it.
-    prose = (choice for choice in choices if _is_prose(sample, choice))
-    if len(chats) > 1 or any(letters[choice] > 2 * letters[chat] for choice in prose):
-        raise _unclear(choices)
-    return chat
-
-
-def _is_prose(sample: Sequence[Record], path: str) -> bool:
-    texts = {text for record in sample for text in texts_at(record, path)}
-    return sum(map(len, texts)) > 80 * len(texts)
+def named_as_text(choices: Sequence[str]) -> list[str]:
+    """Return those that are named like `text`, the likeliest name first."""
+    return [c for name in TEXT_NAMES for c in choices if c.strip().lower() == name]

@@ -19,9 +19,12 @@ from bpe_viz.reading import folders
 from bpe_viz.reading.binary import NotText
 from bpe_viz.reading.corpus_file import CorpusFile, read_file
 from bpe_viz.reading.decoding import Decoded
-from bpe_viz.reading.document import Document, ReadOptions, fits_editor, normal_path, preview_of
+from bpe_viz.reading.document import Document, fits_editor, preview_of
 from bpe_viz.reading.mixing import Part, mix_notices, read_parts, source_parts
+from bpe_viz.reading.options import FileFormat, Kind, ReadOptions, normal_path
 from bpe_viz.reading.own_files import is_own_file
+from bpe_viz.reading.questions import Question, UnclearHeader, UnknownEncoding
+from bpe_viz.reading.records import RECORD_SUFFIXES
 from bpe_viz.reading.source import STANDARD_INPUT, Source, TooLarge, shown_name, too_large
 from bpe_viz.reading.table_layouts import Row
 
@@ -35,23 +38,12 @@ class NeedsSample(TooLarge):
     """The corpus is past the limit, but a part of it can be used."""
 
 
-class _Found(NamedTuple):
-    path: Path
-    small: Source | None = None  # if it has been read already
-
-    @property
-    def size(self) -> int:
-        return self.small.size if self.small else folders.size_of(self.path)
-
-
 class _Selection(NamedTuple):
     """What one path that the user gave stands for."""
 
     folder: Path | None
-    files: list[_Found]
-    own: list[Path]  # projects and exports
+    files: list[Path]
     paperwork: Sequence[Path] = ()
-    hides_undotted: bool = False  # such as desktop.ini, which version 1 projects read
 
 
 def open_corpus(
@@ -63,6 +55,9 @@ def open_corpus(
         raise BpeVizError("No file was given as the corpus.")
     try:
         return _opened(paths, options, monitor)
+    except Question as question:
+        question.options = options
+        raise
     except TooLarge as error:
         if options.counts:
             raise
@@ -71,15 +66,20 @@ def open_corpus(
 
 
 def _opened(paths: Sequence[Path], options: ReadOptions, monitor: Monitor) -> Document:
-    selections = [_select(path, options, monitor, _MOST_HELD // len(paths)) for path in paths]
+    selections = [_select(path, options, monitor) for path in paths]
     _refuse_idle_weights(selections, options)
-    size = sum(file.size for selection in selections for file in selection.files)
+    size = sum(folders.size_of(file) for selection in selections for file in selection.files)
     if size > limits.CORPUS_BYTES and not options.sample:
         raise too_large(str(paths[0]) if len(paths) == 1 else "The corpus", limits.CORPUS_BYTES)
     notices: list[str] = []
     if options.include and not any(selection.folder for selection in selections):
         notices.append("Patterns choose among a folder's files, and no folder was given.")
-    by_source = list(_files(selections, options, monitor, notices))
+    try:
+        by_source = list(_files(selections, options, monitor, notices))
+    except UnknownEncoding as question:
+        if len(question.paths) < sum(len(selection.files) for selection in selections):
+            question.advice += " It holds for every file: if others are UTF-8, save all as that."
+        raise
     files = [file for source in by_source for file in source]
     if not files:
         raise BpeVizError(" ".join([f"{paths[0]} holds no text file.", *notices]))
@@ -95,7 +95,8 @@ def _opened(paths: Sequence[Path], options: ReadOptions, monitor: Monitor) -> Do
     if len(notices) > _MOST_NOTICES:
         notices[_MOST_NOTICES:] = [f"And {plural(len(notices) - _MOST_NOTICES, 'more notice')}."]
 
-    first = files[0].decoded
+    # The window shows one encoding for the corpus, and one that was named says most.
+    first = next((file for file in files if file.format.encoding), files[0]).decoded
     name = files[0].source.name if paths[0] == STANDARD_INPUT else os.path.abspath(paths[0])
     name = shown_name(Path(name).name)
     document = Document(
@@ -109,8 +110,8 @@ def _opened(paths: Sequence[Path], options: ReadOptions, monitor: Monitor) -> Do
         sources=tuple(shares),
         digest=hashlib.sha256("".join(file.digest for file in files).encode()).hexdigest(),
         fields=tuple(dict.fromkeys(field for file in files for field in file.fields)),
-        beyond_version_1=any(file.beyond_version_1 for file in files)
-        or any(selection.own or selection.hides_undotted for selection in selections),
+        formats=_formats(files, options),
+        excerpt=first.excerpt if first else b"",
         notices=tuple(notices),
     )
     is_as_stored = all(share.whole == share.size == share.counted for share in shares)
@@ -129,6 +130,16 @@ def _opened(paths: Sequence[Path], options: ReadOptions, monitor: Monitor) -> Do
     return replace(document, raw=preview, stream=stream)
 
 
+def _formats(files: list[CorpusFile], options: ReadOptions) -> tuple[tuple[Path, FileFormat], ...]:
+    formats = dict(options.own_formats)
+    for file in files:
+        source, known = file.source, file.format
+        is_plain = known.kind in (None, Kind.TEXT) and not known.encoding
+        if source.path and (not is_plain or source.suffix in RECORD_SUFFIXES):
+            formats[normal_path(source.path)] = known
+    return tuple(formats.items())
+
+
 def _weighted(rows: Sequence[Row], weight: int) -> Sequence[Row]:
     return rows if weight == 1 else [(word, count * weight) for word, count in rows]
 
@@ -145,32 +156,29 @@ def _read(parts: Sequence[Part]) -> Iterator[bytes]:
     yield b"".join(held)
 
 
-def _select(path: Path, options: ReadOptions, monitor: Monitor, room_to_hold: int) -> _Selection:
+def _select(path: Path, options: ReadOptions, monitor: Monitor) -> _Selection:
+    """A file of a folder whose kind is settled is read, or left out, whatever it looks like."""
     if not os.path.isdir(path):
-        return _Selection(None, [_Found(path)], [])
-    files, hides_undotted = folders.files_in(path, monitor, options.version_1_rules)
+        return _Selection(None, [path])
+    files, folder = folders.files_in(path, monitor), normal_path(path)
+    settled = {
+        path / file.relative_to(folder): known.kind
+        for file, known in options.own_formats.items()
+        if known.kind and file.is_relative_to(folder)
+    }
+    if hidden := settled.keys() - set(files) if settled else ():
+        files = sorted([*files, *filter(os.path.isfile, hidden)], key=lambda file: file.parts)
     files = folders.included(path, files, options.include)
-    takes_all = options.include or options.version_1_rules
-    paperwork = [] if takes_all else folders.paperwork_beside_parquet(files)
-    selection = _Selection(path, [], [], paperwork, hides_undotted)
-    left_out = set(paperwork)
-    for file in files:
-        monitor.check()
-        if left_out and file in left_out:
-            continue
-        small = Source.if_small(file) if room_to_hold > 0 else None
-        data = small.data if small else b""
-        if is_own_file(file, with_exports=not options.version_1_rules, data=data):
-            selection.own.append(file)
-        else:
-            selection.files.append(_Found(file, small))
-            room_to_hold -= len(data)
-    return selection
+    beside = [] if options.include else folders.paperwork_beside_parquet(files)
+    paperwork = [file for file in beside if file not in settled]
+    if left_out := {*paperwork, *(file for file in settled if settled[file] is Kind.LEFT_OUT)}:
+        files = [file for file in files if file not in left_out]
+    return _Selection(path, files, paperwork)
 
 
 def _refuse_idle_weights(selections: Sequence[_Selection], options: ReadOptions) -> None:
     for path, _ in options.weights:
-        files = (file.path for selection in selections for file in selection.files)
+        files = (file for selection in selections for file in selection.files)
         if not any(normal_path(file).is_relative_to(path) for file in files):
             raise BpeVizError(
                 f"{shown_name(path)} has a weight, but is no file or folder of the corpus."
@@ -184,15 +192,27 @@ def _files(
     room = sys.maxsize if options.sample else limits.CORPUS_BYTES
     most = limits.STORED_FILE if options.counts else room
     room_to_hold = _MOST_HELD
-    for folder, found, own, paperwork, _ in selections:
-        files, read, skipped = [], [], []
-        for path, small in found:
+    questions: list[Question] = []
+    for folder, found, paperwork in selections:
+        files, read, skipped, own = [], [], [], []
+        for path in found:
+            monitor.check()
+            source = _source(path, most)
+            source = source.held() if source.size <= room_to_hold else source
+            is_settled = options.format_of(path).kind is not None
+            if folder and not is_settled and is_own_file(path, True, source.data):
+                own.append(path)
+                continue
             try:
-                file = read_file(small or _source(path, most), options, monitor, most, room_to_hold)
+                file = read_file(source, options, monitor, most, room_to_hold)
             except NotText as error:
                 if folder is None:
                     raise
                 skipped.append(folders.Skipped(path, str(error)))
+                continue
+            except (UnknownEncoding, UnclearHeader) as question:  # asked once, for all such files
+                question.paths = (path,)
+                questions.append(question.with_traceback(None))
                 continue
             room -= file.decoded.size if file.decoded else file.size
             if room < 0:
@@ -201,7 +221,7 @@ def _files(
             read.append(path)
             files.append(file)
         if folder is not None:
-            if len(selections) == 1 and not options.version_1_rules:
+            if len(selections) == 1 and not (options.formats or questions):
                 folders.refuse_paperwork(folder, read, skipped)
             notices += folders.skip_notices(folder, read, skipped)
         if own:
@@ -209,6 +229,18 @@ def _files(
         if paperwork:
             notices.append(folders.paperwork_notice(paperwork))
         yield files
+    if questions:
+        raise as_one_question(questions, options)
+
+
+def as_one_question(questions: list[Question], options: ReadOptions) -> Question:
+    """Return the first, asked about all the files that raise one of its kind."""
+    first = questions[0]
+    first.options = options
+    first.paths = tuple(path for q in questions if type(q) is type(first) for path in q.paths)
+    if len(first.paths) > 1:
+        first.cause += f" The same goes for {plural(len(first.paths) - 1, 'more file')}."
+    return first
 
 
 def _source(path: Path, most: int) -> Source:

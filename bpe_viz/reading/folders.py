@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
@@ -34,15 +34,10 @@ def size_of(file: Path) -> int:
         return 0
 
 
-def files_in(folder: Path, monitor: Monitor, only_dots_hide: bool) -> tuple[list[Path], bool]:
-    """At any depth and in order of name, less the hidden ones; and whether one had no dot."""
-    undotted: list[str] = []
-
-    def shown(parent: str, names: list[str]) -> list[str]:
-        names = [name for name in names if not name.startswith(".")]
-        hidden = set() if only_dots_hide else {name for name in names if is_hidden(parent, name)}
-        undotted.extend(hidden)
-        return [name for name in names if name not in hidden]
+def files_in(
+    folder: Path, monitor: Monitor, hides: Callable[[Path, str], bool] = is_hidden
+) -> list[Path]:
+    """Return the files at any depth in order of name, less the hidden ones."""
 
     def entries_of(parent: Path) -> list[tuple[Path, os.DirEntry[str]]]:
         monitor.check()
@@ -51,7 +46,7 @@ def files_in(folder: Path, monitor: Monitor, only_dots_hide: bool) -> tuple[list
                 entries = {entry.name: entry for entry in listing}
         except OSError as error:
             raise explain(error, error.filename) from None
-        names = sorted(shown(os.fspath(parent), list(entries)), reverse=True)
+        names = sorted((name for name in entries if not hides(parent, name)), reverse=True)
         return [(parent / name, entries[name]) for name in names]
 
     found, ahead = [], entries_of(folder)
@@ -64,7 +59,7 @@ def files_in(folder: Path, monitor: Monitor, only_dots_hide: bool) -> tuple[list
                 ahead += entries_of(path)
         except OSError:  # such as a link to itself
             continue
-    return found, bool(undotted)
+    return found
 
 
 def included(folder: Path, files: Sequence[Path], globs: Sequence[str]) -> list[Path]:
@@ -89,10 +84,14 @@ def _first_few(names: Sequence[str]) -> str:
     return shown_name(", ".join(names[:_MOST_NAMED])) + more
 
 
+def is_paperwork(file: Path) -> bool:
+    return bool(_PAPERWORK.fullmatch(file.name))
+
+
 def paperwork_beside_parquet(files: Sequence[Path]) -> list[Path]:
     """A data set from a hub comes with a README and the like, which are not its text."""
     shards = {file for file in files if file.suffix.lower() == ".parquet"}
-    return [f for f in files if f not in shards and _PAPERWORK.fullmatch(f.name)] if shards else []
+    return [f for f in files if f not in shards and is_paperwork(f)] if shards else []
 
 
 def paperwork_notice(files: Sequence[Path]) -> str:
@@ -115,7 +114,7 @@ def is_mostly_skipped(read: Sequence[Path], skipped: Sequence[Skipped]) -> bool:
 
 def refuse_paperwork(folder: Path, read: Sequence[Path], skipped: Sequence[Skipped]) -> None:
     """A data set in a format that we cannot read still has a README that we can."""
-    if is_mostly_skipped(read, skipped) and all(_PAPERWORK.fullmatch(file.name) for file in read):
+    if is_mostly_skipped(read, skipped) and all(map(is_paperwork, read)):
         but = f" but {_first_few([file.name for file in read])}" if read else ""
         raise BpeVizError(
             f"{shown_name(folder)} holds no text file{but}. "

@@ -1,130 +1,148 @@
-"""The records of JSON Lines, and of a JSON list."""
+"""The records of JSON Lines, and of a file that is one JSON list or object."""
 
 import json
-from collections.abc import Iterator
-from itertools import chain, islice
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import accumulate
+from typing import Any, TypedDict
 
+import msgspec
 import regex
 
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.reading.decoding import Decoded
-from bpe_viz.reading.fields import Record, is_turn
+from bpe_viz.reading import fields
+from bpe_viz.reading.decoding import Decoded, whole_lines, with_lf
+from bpe_viz.reading.fields import Batches, Record
 from bpe_viz.reading.literals import InvalidJson, parse_json
+from bpe_viz.reading.options import Kind
+from bpe_viz.reading.prose import is_prose
 from bpe_viz.reading.source import too_large
 
-Records: TypeAlias = Iterator[tuple[int, Record]]  # with their line numbers
-
-_DECODER = json.JSONDecoder()
-_LINE_END = object()
-_LINES_DECODER = json.JSONDecoder(parse_constant={"NaN": _LINE_END}.__getitem__)
-_BATCH = 1 << 15  # characters
-_LIST_START = regex.compile(r"\s*\[\s*(?=[{\[])")
-_ROLE = regex.compile(r'"(?:role|from|speaker)"\s*:\s*"')
-_AFTER_ITEM = regex.compile(r"\s*(?:,\s*|(?P<end>\]\s*\Z))")
-
-
-def _record(value: Any, number: int) -> Record:
-    if isinstance(value, dict):
-        return value
-    if isinstance(value, str):
-        return {"text": value}
-    if isinstance(value, list) and any(map(is_turn, value)):
-        return {"messages": value}
-    raise BpeVizError(f"Line {number} is not a JSON object.")
+# msgspec also refuses NaN and half characters, which Python writes. `json` has the last word.
+_REFUSED = (ValueError, RecursionError, msgspec.MsgspecError)
+# A comment or a Markdown fence above such a list is damage, and makes no plain text of it.
+_ABOVE = r"(?:\s*+(?://|#|```)[^\n]*+){0,9}"
+_LIST_OF_RECORDS = regex.compile(
+    _ABOVE + r'\s*\[\s*(?:(?:\[\s*)?\{\s*["}]|"(?:[^"\\\n]|\\.)*+"\s*[,\]])'
+)
+_OBJECT = regex.compile(r'\s*\{\s*["}]')
+_NO_SPACE = regex.compile(r"\S")
+_TEXT_KEY = regex.compile(rf'(?i)"(?:{"|".join(fields.TEXT_NAMES + fields.ROLE_KEYS)})"\s*:\s*"')
+_ITEMS_AT_ONCE = 1000
 
 
-def _plain_records(lines: list[str]) -> list[Record] | None:
-    """The short way for usual lines, each one object of ordinary size: they are parsed as one list.
+def _records(values: list[Any]) -> list[Record]:
+    """A text is a record's text, a list of turns is a chat, and any other list holds records."""
+    if set(map(type, values)) <= {dict}:
+        return values
+    records: list[Record] = []
+    for value in values:
+        if isinstance(value, list) and any(map(fields.is_turn, value)):
+            records.append({"messages": value})
+            continue
+        for item in value if isinstance(value, list) else [value]:
+            if not isinstance(item, dict | str):
+                raise BpeVizError("A record must be a JSON object or a text.")
+            records.append(item if isinstance(item, dict) else {"text": item})
+    return records
 
-    A NaN, which none of them holds, goes between the lines. Where all of those come out as every
-    other item, no value runs over a line's end and no line has two.
-    """
-    text = f"[{',NaN,'.join(lines)}]"
-    if len(text) > limits.MB or text.count("NaN") >= len(lines):
-        return None
+
+def _decoder(paths: Sequence[str]) -> "msgspec.json.Decoder[Any]":
+    """Given paths, it makes no Python objects of a record's other fields."""
+    if not paths:
+        return msgspec.json.Decoder()
+    keys = (key for path in paths for key in accumulate(path.split("."), "{}.{}".format))
+    record: Any = TypedDict("record", dict.fromkeys(keys, Any), total=False)  # type: ignore[misc]
+    return msgspec.json.Decoder(record | str | list)
+
+
+def line_records(decoded: Decoded, paths: Sequence[str] = ()) -> Batches:
+    decoder, first = _decoder(paths), 1
+    for block in whole_lines(with_lf(decoded.utf8_blocks())):
+        try:
+            records = _records(decoder.decode_lines(block))
+        except _REFUSED:
+            lines = enumerate(block.decode().split("\n"), first)
+            records = [record for number, line in lines for record in _records_on(line, number)]
+        yield records
+        first += block.count(b"\n")
+
+
+def _records_on(line: str, number: int) -> list[Record]:
     try:
-        items = _LINES_DECODER.decode(text)
-    except (ValueError, KeyError, RecursionError):
-        return None
-    records: list[Record] = items[::2]
-    is_one_a_line = len(records) == len(lines) and items[1::2] == [_LINE_END] * (len(lines) - 1)
-    return records if is_one_a_line and set(map(type, records)) == {dict} else None
+        return _records([parse_json(line)]) if line.strip() else []
+    except InvalidJson as error:
+        problem = f"The JSON is not valid: {error.problem}."
+    except BpeVizError as error:
+        problem = str(error)
+    raise BpeVizError(f"Line {number} is no record. {problem}")
 
 
-def line_records(decoded: Decoded) -> Records:
-    def by_batch() -> Iterator[Records]:
-        first = 1
-        for lines in decoded.line_batches(_BATCH):
-            records = _plain_records(lines)
-            yield enumerate(records, first) if records else _one_by_one(lines, first)
-            first += len(lines)
-
-    return chain.from_iterable(by_batch())
-
-
-def _plain_record(line: str) -> Record | None:
-    """The short way for a usual line among others."""
-    if line[0] != "{" or len(line) > limits.MB:
-        return None
-    record: Record
-    try:
-        record, end = _DECODER.raw_decode(line)
-    except (ValueError, RecursionError):
-        return None
-    return record if line[end:] in ("\n", "\r\n") else None
-
-
-def _one_by_one(lines: list[str], first: int) -> Records:
-    for number, line in enumerate(lines, first):
-        if (record := _plain_record(line)) is not None:
-            yield number, record
-        elif line.strip():
-            try:
-                value = parse_json(line)
-            except InvalidJson as error:
-                raise BpeVizError(
-                    f"Line {number} is no record. The JSON is not valid: {error.problem}."
-                ) from None
-            except BpeVizError as error:
-                raise BpeVizError(f"Line {number} is no record. {error}") from None
-            yield number, _record(value, number)
-
-
-def looks_like_json_lines(decoded: Decoded) -> bool:
-    if not next(decoded.texts()).lstrip().startswith("{"):
-        return False
-    try:
-        return len(list(islice(line_records(decoded), 2))) == 2
-    except BpeVizError:
-        return False
-
-
-def whole_records(decoded: Decoded) -> Records:
-    """Of a file that is one JSON value. A list is parsed an item at a time, to stay responsive."""
+def whole_records(decoded: Decoded, paths: Sequence[str] = ()) -> Batches:
+    """Records are made a batch at a time, so that the window gets its turn in between."""
     if decoded.size > limits.STORED_FILE:
         raise too_large("JSON that is not JSON Lines", limits.STORED_FILE)
-    text = "".join(decoded.texts())
-    if not (start := _LIST_START.match(text)):
-        yield 1, _record(parse_json(text), 1)
+    data, decoder, done = b"".join(decoded.utf8_blocks()), _decoder(paths), 0
+    with suppress(*_REFUSED):
+        items = msgspec.json.decode(data, type=list[msgspec.Raw])
+        for done in range(0, len(items), _ITEMS_AT_ONCE):
+            yield _records(decoder.decode_lines(b"\n".join(items[done : done + _ITEMS_AT_ONCE])))
         return
-    at, counted, number = start.end(), 0, 1
-    while True:
-        number, counted = number + text.count("\n", counted, at), at
+    values = _values(data.decode())
+    for start in range(done, len(values), _ITEMS_AT_ONCE):
+        yield _records(values[start : start + _ITEMS_AT_ONCE])
+
+
+def _values(text: str) -> list[Any]:
+    """Return a list's items. Several lists or objects may follow each other, as jq prints them."""
+    decoder = json.JSONDecoder(object_hook=lambda record: record)  # a call lets other threads in
+    values, at = [], 0
+    while start := _NO_SPACE.search(text, at):
         try:
-            value, end = _DECODER.raw_decode(text, at)
-            after = _AFTER_ITEM.match(text, end)
+            value, at = decoder.raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            raise InvalidJson.of(error) from None
         except (ValueError, RecursionError):
-            after = None
-        if not after:
-            raise BpeVizError(f"The JSON is not valid in or after the record on line {number}.")
-        yield number, _record(value, number)
-        if after["end"]:
-            return
-        at = after.end()
+            raise BpeVizError("The JSON is nested too deeply, or has too long a number.") from None
+        values += value if isinstance(value, list) else [value]
+    return values
 
 
-def looks_like_chat(decoded: Decoded) -> bool:
-    head = next(decoded.texts())[: 1 << 16]
-    return head.lstrip().startswith(("[", "{")) and bool(_ROLE.search(head))
+def json_kind(decoded: Decoded) -> Kind | None:
+    """Tell JSON Lines from one JSON value by the first two lines. None is for any other text."""
+    head = next(decoded.texts(), "")
+    if not (_OBJECT.match(head) or _LIST_OF_RECORDS.match(head)):
+        return None
+    if decoded.size > limits.STORED_FILE and _OBJECT.match(head):
+        return Kind.JSON_LINES
+    lines = filter(str.strip, decoded.lines())
+    first = next(lines)
+    if next(lines, None) is None:
+        return Kind.JSON
+    try:
+        parse_json(first)
+    except BpeVizError:
+        return Kind.JSON
+    return Kind.JSON_LINES
+
+
+def is_data(decoded: Decoded) -> bool:
+    """Whether one JSON value holds records or a chat. A settings file, say, is plain text."""
+    head = next(decoded.texts())
+    if _LIST_OF_RECORDS.match(head):
+        return True
+    try:
+        sample = next(whole_records(decoded))
+    except BpeVizError:  # if it was meant as data, reading it will name the damage
+        return bool(_TEXT_KEY.search(head))
+    if len(sample) > 1 or fields.chat_fields(sample) or fields.is_turn(sample[0]):
+        return True
+    # As in {"version": 2, "data": [{"text": …}, …]}.
+    lists = [value for value in sample[0].values() if isinstance(value, list)]
+    inner = [item for items in lists for item in items[:_ITEMS_AT_ONCE] if isinstance(item, dict)]
+    own = [key for key, value in sample[0].items() if isinstance(value, str)]
+    paths = [path for path in fields.text_fields(inner) if is_prose(inner, path)]
+    # A tokenizer's file has such a list too, of tokens that are a few letters long.
+    has_prose = any(fields.letters_in(inner, path) >= 6 * len(inner) for path in paths)
+    return has_prose or bool(fields.named_as_text(own))

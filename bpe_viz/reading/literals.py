@@ -19,6 +19,12 @@ class InvalidJson(BpeVizError):
         super().__init__(f"The JSON is not valid at line {line}: {problem}.")
         self.problem = problem
 
+    @staticmethod
+    def of(error: json.JSONDecodeError) -> "InvalidJson":
+        cut_off = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
+        problem = "it is cut off" if cut_off else error.msg[0].lower() + error.msg[1:]
+        return InvalidJson(error.lineno, problem)
+
 
 def parse_json(text: str, **options: Any) -> Any:
     try:
@@ -26,9 +32,7 @@ def parse_json(text: str, **options: Any) -> Any:
             options = {"parse_float": lambda digits: float(digits), **options}
         return json.loads(text, **options)
     except json.JSONDecodeError as error:
-        cut_off = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
-        problem = "it is cut off" if cut_off else error.msg[0].lower() + error.msg[1:]
-        raise InvalidJson(error.lineno, problem) from None
+        raise InvalidJson.of(error) from None
     except RecursionError:
         raise BpeVizError("The JSON is nested too deeply.") from None
     except ValueError:

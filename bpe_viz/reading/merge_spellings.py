@@ -18,7 +18,7 @@ def _from_high_escapes(text: str) -> bytes:
 
 def _from_escapes(text: str) -> bytes:
     return regex.sub(
-        rb"\\(?:x([0-9a-fA-F]{2})|([ntr\\]))",
+        rb"\\(?:(?:x|u00(?=[0-7]))([0-9a-fA-F]{2})|([ntr\\]))",
         lambda match: bytes([int(match[1], 16)]) if match[1] else _ESCAPES[match[2]],
         utf8(text),
     )
@@ -48,7 +48,8 @@ def _from_hex(text: str) -> bytes | None:
 
 
 def _from_id(text: str) -> int | None:
-    return int(text) if regex.fullmatch(r" *[0-9]{1,9} *", text) else None
+    match = regex.fullmatch(r" *[\[(<]?([0-9]{1,9})(?:[.,]0+)?[\])>]? *", text)
+    return int(match[1]) if match else None
 
 
 # Of two that read equally well, the earlier is named.

@@ -11,7 +11,8 @@ from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.corpus import WALL
 from bpe_viz.core.wording import file_size
 from bpe_viz.reading.corpus_file import Blocks, CorpusFile
-from bpe_viz.reading.document import ReadOptions, SourceShare
+from bpe_viz.reading.document import SourceShare
+from bpe_viz.reading.options import ReadOptions
 from bpe_viz.reading.sampling import Sampler, nothing_fits
 from bpe_viz.reading.source import STANDARD_INPUT, shown_name
 

@@ -12,14 +12,13 @@ from typing import IO, NamedTuple
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.wording import cause_of
-from bpe_viz.reading.compression import DAMAGE, SIGNATURE_BYTES, compression_named, compression_of
+from bpe_viz.reading.compression import SIGNATURE_BYTES, compression_named, compression_of
 
 BLOCK = limits.MB
 STANDARD_INPUT = Path("-")
 _GB = 1024 * limits.MB
 _WINDOWS_INVALID_NAME = 123
 _SMALL = 1 << 14
-_READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 class TooLarge(BpeVizError):
@@ -82,24 +81,6 @@ class Source(NamedTuple):
         return Source(name, path.absolute(), size=status.st_size, modified_ns=status.st_mtime_ns)
 
     @staticmethod
-    def if_small(path: Path) -> "Source | None":
-        """`of` and `held` in one visit to a regular file. A fault is left for them to explain."""
-        try:
-            handle = os.open(path, _READ_ONLY)
-            try:
-                status = os.fstat(handle)
-                size = status.st_size
-                data = os.read(handle, size + 1) if size < _SMALL else b""
-            finally:
-                os.close(handle)
-        except OSError:
-            return None
-        if not 0 < len(data) == size:
-            return None
-        name = shown_name(path)
-        return Source(name, path.absolute(), data, size, status.st_mtime_ns)
-
-    @staticmethod
     def _drained(name: str, stream: io.BufferedIOBase, most: int) -> "Source":
         held = io.BytesIO()
         while block := stream.read(BLOCK):
@@ -123,9 +104,8 @@ class Source(NamedTuple):
     @property
     def suffix(self) -> str:
         """In lower case, and the one before `.gz` and its like."""
-        name = self.path or Path(self.name)
-        suffix = Path(name.stem).suffix if compression_named(self.name) else name.suffix
-        return suffix.lower()
+        stem, suffix = os.path.splitext(self.name.lower())
+        return os.path.splitext(stem)[1] if compression_named(suffix) else suffix
 
     @contextmanager
     def stored(self) -> Iterator[IO[bytes]]:
@@ -136,13 +116,12 @@ class Source(NamedTuple):
                     self._refuse_other(os.fstat(stream.fileno()))
                     yield stream
             else:
-                self.refuse_change()
                 yield io.BytesIO(self.data)
         except OSError as error:
             raise explain(error, self.name) from None
 
     def refuse_change(self) -> None:
-        """For whoever is about to use what was read from the file earlier."""
+        """This is for whoever is about to use what was read from the file earlier."""
         try:
             if self.path:
                 self._refuse_other(os.stat(self.path))
@@ -160,10 +139,18 @@ class Source(NamedTuple):
             return stream.read(SIGNATURE_BYTES)
 
     def blocks(self, most: int = limits.CORPUS_BYTES) -> Iterator[bytes]:
+        if 0 < len(self.data) <= min(BLOCK, most) and not compression_of(self.data):
+            return iter([self.data])
+        return self._read_blocks(most)
+
+    def _read_blocks(self, most: int) -> Iterator[bytes]:
         size = 0
         with self.stored() as stored:
             compression = compression_of(stored.read(SIGNATURE_BYTES))
             stored.seek(0)
+            damage: tuple[type[Exception], ...] = ()
+            if compression:
+                damage = (OSError, *compression.damage)
             try:
                 with compression.open(stored) if compression else stored as stream:
                     while block := stream.read(BLOCK):
@@ -171,7 +158,7 @@ class Source(NamedTuple):
                         if size > most:
                             raise too_large(self.name, most)
                         yield block
-            except (OSError, *DAMAGE) as error:
+            except damage as error:
                 if compression is None or getattr(error, "errno", None):
                     raise
                 raise BpeVizError(

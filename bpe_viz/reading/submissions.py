@@ -12,9 +12,8 @@ from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.spelling import printable
-from bpe_viz.reading.decoding import read_text
 from bpe_viz.reading.hidden import is_hidden
-from bpe_viz.reading.merge_lists import read_merge_list
+from bpe_viz.reading.merge_lists import merge_list_texts, read_merge_lists
 from bpe_viz.reading.source import Source
 
 COLUMNS = ("file", "result", "round", "causes", "merges", "remaining", "spelling", "problem")
@@ -64,8 +63,8 @@ def grade_folder(folder: Path, checker: Checker, monitor: Monitor) -> list[Grade
         monitor.report("Checking lists", done, len(files))
         name = path.relative_to(folder).as_posix()
         try:
-            text = read_text(Source.of(path, limits.STORED_FILE))[0]
-            grades.append(Grade(name, checker.check(read_merge_list(text))))
+            texts = merge_list_texts(Source.of(path, limits.STORED_FILE))
+            grades.append(Grade(name, checker.check(read_merge_lists(texts))))
         except BpeVizError as error:
             grades.append(Grade(name, problem=str(error)))
     return grades

@@ -1,7 +1,7 @@
 """Reading a word-count table: its header, its one layout, and what is said about its lines."""
 
 import csv
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -10,6 +10,7 @@ import regex
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.wording import shortened
 from bpe_viz.reading.decoding import text_with_lf
+from bpe_viz.reading.questions import UnclearTotal
 from bpe_viz.reading.table_layouts import (
     COUNT_SPACES,
     LAYOUTS,
@@ -34,19 +35,47 @@ _HEADER = regex.compile(
 )
 _SINGLE_QUOTED = regex.compile(r"'.+'")
 _BLANK = regex.compile(r'[\s,;"]*|[-|:+= ]{3,}')
-_NEARLY_A_ROW = regex.compile(r"\s*[^\s,;]+[\s,;:]+[-+−(]?[\d.,]*\d[\d.,eE+%)]*[\s,;]*")
-_MOST_TITLE_LINES = 10
+NEARLY_A_ROW = regex.compile(r"\s*[^\s,;]+[\s,;:]+[-+−(]?[\d.,]*\d[\d.,eE+%)]*[\s,;]*")
+# What heads a column of counts in other languages, or in other words.
+_OTHER_COUNT_NAME = regex.compile(
+    rf"(?i)(?<![a-z])(?:{_COUNT_NAMES}|cnt|num|number|total|amount|value|weight|tf|anzahl|aantal"
+    r"|antal|nombre|cantidad|liczba|počet|sayı)(?![a-z/])|häufigk|fr[eé][cqk][uvw]e|occ?urr"
+    r"|частот|количеств|кількіст|次数|次數|频|頻|数量|回数|빈도|횟수|تكرار|عدد"
+)
+_NO_TITLE_WORD = regex.compile(
+    r"(?i)nan?|none|null|one|two|three|four|five|six|seven|eight|nine|ten|many|once|twice"
+)
+_TOTAL = regex.compile(r"(?i)\W*(?:(?:grand )?totals?|sum|summe|gesamt|итого|всего|合计|合計)\W*")
+MOST_TITLE_LINES = 10
 _LONGEST_LINE = 20_000
 _SAMPLE_LINES = 200
-_STRETCH = 1 << 14  # characters
+_STRETCH = 1 << 16  # characters
+_ROWS_BEYOND_CHANCE = 10  # so many do not add up to the count of the word "total" by chance
 
 
-def parse_table(text: str) -> tuple[list[Row], list[str]]:
-    """The rows in order, and notices about what was skipped or assumed."""
+class BadRow(BpeVizError):
+    """A line that is not a word and its count. `is_first` says that no row stands above it."""
+
+    def __init__(self, number: int, line: str, is_first: bool) -> None:
+        title = " If it is a title, delete it or begin it with #." if is_first else ""
+        super().__init__(
+            f"Line {number}, {shortened(line.strip())!r}, is not a word and a whole count of 1 or "
+            f"more. Write the word, a tab, then the count.{title}"
+        )
+        self.line, self.is_first = line, is_first
+
+
+def parse_table(
+    text: str, total_row: str | None = None, headings: Collection[str] = ()
+) -> tuple[list[Row], list[str]]:
+    """Return the rows in order, and notices about the lines that were skipped.
+
+    `total_row` settles a row that may be the sum of the others. `headings` are lines to pass over.
+    """
     if is_literal(text):
         return literal_rows(text), []
-    lines, rows_above = _lines_of(text_with_lf(text))
-    lines, notices = _below_header(lines)
+    lines, notices = _below_header(lines_of(text), headings)
+    has_header = bool(notices)
     if not lines:
         return [], notices
     for number, line in lines:
@@ -63,20 +92,13 @@ def parse_table(text: str) -> tuple[list[Row], list[str]]:
             f"Line {number} is ambiguous: either part of {shortened(line.strip())!r} could be "
             "the count. Write the word, a tab, then the count."
         )
-    return _rows(lines, rows_above, best, notices), notices
-
-
-def may_be_table(text: str) -> bool:
-    """A quick look at the top. False only where `parse_table` would refuse the whole."""
-    if is_literal(text):
-        return True
-    if len(text) > _LONGEST_LINE and "\n" not in text and "\r" not in text:
-        return False
-    lines, _ = _lines_of(text_with_lf(text[:_STRETCH]).rpartition("\n")[0])
-    lines, _ = _below_header(lines)
-    patterns = (_VERBATIM, *(layout.pattern for layout in LAYOUTS))
-    below_titles = lines[_MOST_TITLE_LINES:_SAMPLE_LINES]
-    return all(any(pattern.fullmatch(line) for pattern in patterns) for _, line in below_titles)
+    if not has_header:
+        lines = _below_titles(lines, best, notices)
+    rows = _rows(lines, best, notices)
+    if (at := _total_among(rows, lines, total_row, has_header)) is not None:
+        notices.append(f"Line {lines[at][0]} is the total of the others and was skipped.")
+        del rows[at]
+    return _unquoted(rows, best.keeps_spaces, notices), notices
 
 
 def _scores(lines: list[Line]) -> dict[Layout, int]:
@@ -86,53 +108,16 @@ def _scores(lines: list[Line]) -> dict[Layout, int]:
     }
 
 
-def _stretches(text: str) -> Iterator[str]:
-    """Of whole lines, without the last one's end."""
-    start = 0
-    while (stop := text.find("\n", start + _STRETCH)) >= 0:
-        yield text[start:stop]
-        start = stop + 1
-    yield text[start:]
-
-
-def _lines_of(text: str) -> tuple[list[Line], dict[int, list[Row]]]:
-    """The lines that are not blank. Once the layout is settled, a stretch of plain rows is read
-    at once: only its last line is listed, and the rows above that come under its number.
-    """
-    lines, rows_above = list[Line](), dict[int, list[Row]]()
-    layout, is_sampled, first = None, False, 1
-    for stretch in _stretches(text):
-        if not is_sampled and len(lines) >= _MOST_TITLE_LINES + _SAMPLE_LINES:
-            layout, is_sampled = _settled_layout(lines, "\t" in text), True
-        last = first + stretch.count("\n")
-        rows = _plain_rows(stretch, layout) if layout else []
-        if len(rows) == last + 1 - first:
-            rows_above[last] = rows[:-1]
-            lines.append((last, stretch.rpartition("\n")[2]))
-        else:
-            numbered = enumerate(stretch.split("\n"), first)
-            lines += [(n, s) for n, s in numbered if s[-1:].isalnum() or not _BLANK.fullmatch(s)]
-        first = last + 1
-    return lines, rows_above
-
-
-def _settled_layout(top: list[Line], has_tabs: bool) -> Layout | None:
-    """None if the lines further down may yet be read in another way."""
-    below, _ = _below_header(top)
-    if len(below) < _SAMPLE_LINES or (has_tabs and _VERBATIM.fullmatch(below[0][1])):
-        return None
-    if any(_column_picker(line) for _, line in top[:_MOST_TITLE_LINES]):
-        return None
-    scores = _scores(below)
-    return max(scores, key=scores.__getitem__)
-
-
-def _plain_rows(stretch: str, layout: Layout) -> list[Row]:
-    if not layout.plain or len(stretch) > _LONGEST_LINE:
-        return []
-    if layout.count_first:
-        return [(word, int(count)) for count, word in layout.plain.findall(stretch)]
-    return [(word, int(count)) for word, count in layout.plain.findall(stretch)]
+def lines_of(text: str) -> list[Line]:
+    """Return the lines that are not blank. They are cut in stretches, so that no call is long."""
+    text, lines, start, first = text_with_lf(text), list[Line](), 0, 1
+    while start < len(text):
+        stop = text.find("\n", start + _STRETCH) % (len(text) + 1)
+        stretch = text[start:stop].split("\n")
+        numbered = enumerate(stretch, first)
+        lines += [(n, s) for n, s in numbered if s[-1:].isalnum() or not _BLANK.fullmatch(s)]
+        start, first = stop + 1, first + len(stretch)
+    return lines
 
 
 def _verbatim_rows(lines: list[Line]) -> list[Row]:
@@ -154,18 +139,53 @@ def _verbatim_rows(lines: list[Line]) -> list[Row]:
     return rows if has_no_other_reading or (is_sorted and 2 * len(with_tabs) < len(rows)) else []
 
 
-def _below_header(lines: list[Line]) -> tuple[list[Line], list[str]]:
+def _below_header(lines: list[Line], headings: Collection[str]) -> tuple[list[Line], list[str]]:
     """Drop a recognised header, the title above it, and the columns that are not needed."""
-    for index, (number, line) in enumerate(lines[:_MOST_TITLE_LINES]):
+    if headings:
+        lines = [(number, line) for number, line in lines if line not in headings]
+    for index, (number, line) in enumerate(lines[:MOST_TITLE_LINES]):
         notice = f"Line {number} was taken as the header" + (", below a title." if index else ".")
-        above = [text for _, text in lines[:index]]
-        if sum(bool(_NEARLY_A_ROW.fullmatch(text)) for text in above) > 1:
+        above = [text for _, text in lines[:index] if NEARLY_A_ROW.fullmatch(text)]
+        if len(above) > 1 or any(text.strip()[0].islower() for text in above):  # not "Table 1"
             break
-        pick = _column_picker(line)
-        if pick or _HEADER.fullmatch(line):
+        if is_header(line):
+            pick = _column_picker(line)
             below = [(n, text) for n, text in lines[index + 1 :] if text != line]
             return [(n, pick(text)) for n, text in below] if pick else below, [notice]
     return lines, []
+
+
+def is_header(line: str) -> bool:
+    return bool(_HEADER.fullmatch(line) or _column_picker(line))
+
+
+def _below_titles(lines: list[Line], layout: Layout, notices: list[str]) -> list[Line]:
+    """Drop the lines at the top that cannot be a word with a missing or mistyped count."""
+    for index, ((number, line), (following, _)) in enumerate(pairwise(lines[:MOST_TITLE_LINES])):
+        if layout.pattern.fullmatch(line) or not _is_title(line, following > number + 1):
+            return lines[index:]
+        notices.append(f"Line {number}, {shortened(line)!r}, was skipped as a heading.")
+    return lines[min(len(lines), MOST_TITLE_LINES) - 1 :]
+
+
+def _is_title(line: str, stands_apart: bool) -> bool:
+    if NEARLY_A_ROW.fullmatch(line):
+        return False
+    cells = regex.split(r"[\t,;|]+", line.strip('\t,;| "'))
+    words = cells[0].split()
+    if line.startswith("#") or (len(cells) == 1 and len(words) > 1 and line.endswith(":")):
+        return True
+    if len(cells) > 1 or len(words) == 2:
+        parts = [part.strip(' "') for part in (cells if len(cells) > 1 else words)]
+        # A header has a name for the counts where a row has its count.
+        counts_first = _OTHER_COUNT_NAME.search(parts[0]) and parts[1].istitle()
+        if any(map(_OTHER_COUNT_NAME.search, parts[1:])) or (counts_first and parts[1].isalpha()):
+            return True
+    if not words or words[0][0].islower():
+        return False
+    if len(cells) > 1 or len(words) == 1:
+        return len(words) > 2 or (stands_apart and len(cells) == 1)
+    return len(words) > 2 or (words[1].isalpha() and not _NO_TITLE_WORD.fullmatch(words[1]))
 
 
 def _column_picker(header: str) -> Callable[[str], str] | None:
@@ -188,45 +208,49 @@ def _column_picker(header: str) -> Callable[[str], str] | None:
     return pick
 
 
-def _rows(
-    lines: list[Line], rows_above: Mapping[int, list[Row]], layout: Layout, notices: list[str]
-) -> list[Row]:
+def _rows(lines: list[Line], layout: Layout, notices: list[str]) -> list[Row]:
+    """Return a row for each line."""
     rows: list[Row] = []
-    count_notice, plain = None, layout.plain
-    for index, (number, line) in enumerate(lines):
-        if plain and (usual := plain.fullmatch(line)):
-            rows += rows_above.get(number, ())
-            rows.append((usual["word"], int(usual["count"])))
-            continue
-        match = layout.pattern.fullmatch(line)
+    count_notice, read = None, layout.pattern.fullmatch
+    for number, line in lines:
+        match = read(line)
         if not match and rows and not layout.count_first:  # such as a row added by hand
             match = TAB.pattern.fullmatch(line) or SPACES.pattern.fullmatch(line)
-        if not match:
-            is_title = not rows and index < min(_MOST_TITLE_LINES, len(lines) - 1)
-            if is_title and not _NEARLY_A_ROW.fullmatch(line):
-                notices.append(f"Line {number}, {shortened(line)!r}, was skipped as a heading.")
-                continue
-            raise _bad_row(number, line)
-        count = whole_count(match["count"])
-        if not count:
-            raise _bad_row(number, line)
-        if not count_notice and any(sign in match["count"] for sign in ".eE"):
-            count_notice = f"On line {number}, {match['count']} was read as {count}."
+        if not match or not (count := whole_count(written := match["count"])):
+            raise BadRow(number, line, is_first=not (rows or match))
+        if not (written.isdigit() or count_notice) and any(sign in written for sign in ".eE"):
+            count_notice = f"On line {number}, {written} was read as {count}."
         rows.append((match["word"], count))
     if count_notice:
         notices.append(count_notice)
-    if _ends_with_total(rows):
-        notices.append(f"Line {lines[-1][0]} is the total of the others and was skipped.")
-        rows.pop()
-    return _unquoted(rows, layout.keeps_spaces, notices)
+    return rows
 
 
-def _ends_with_total(rows: list[Row]) -> bool:
-    if len(rows) <= 2:
-        return False
-    word, total = rows[-1]
-    is_named_so = word.strip('"').lower() in ("total", "sum")
-    return is_named_so and total == sum(count for _, count in rows[:-1])
+def _total_among(
+    rows: list[Row], lines: list[Line], choice: str | None, has_header: bool
+) -> int | None:
+    """Return the place of a first or last row that is no word, but the sum of the others."""
+    if choice == "keep" or len(rows) <= 2:
+        return None
+    for at in (len(rows) - 1, 0):
+        word, count = rows[at]
+        if not _TOTAL.fullmatch(word):
+            continue
+        others = rows[:at] + rows[at + 1 :]
+        adds_up = count == sum(n for _, n in others)
+        is_a_label = word != word.lower() and all(other == other.lower() for other, _ in others)
+        is_sure = len(others) >= _ROWS_BEYOND_CHANCE or (is_a_label and has_header)
+        if adds_up and is_sure:
+            return at
+        if adds_up or (at and word != word.lower() and count > max(n for _, n in others)):
+            if choice == "skip":
+                return at
+            number, line = lines[at]
+            raise UnclearTotal(
+                f"Line {number}, {shortened(line.strip())!r}, could be a word, or the sum of the "
+                "other rows."
+            )
+    return None
 
 
 def _unquoted(rows: list[Row], keeps_spaces: bool, notices: list[str]) -> list[Row]:
@@ -241,10 +265,3 @@ def _unquoted(rows: list[Row], keeps_spaces: bool, notices: list[str]) -> list[R
     if keeps_spaces and has_quoted:
         notices.append("Double quotes around words were removed.")
     return rows
-
-
-def _bad_row(number: int, line: str) -> BpeVizError:
-    return BpeVizError(
-        f"Line {number}, {shortened(line.strip())!r}, is not a word and a whole count of 1 or "
-        "more. Write the word, a tab, then the count."
-    )

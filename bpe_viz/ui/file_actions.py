@@ -19,13 +19,16 @@ from bpe_viz.core.wording import shortened
 from bpe_viz.project import lessons
 from bpe_viz.project.importing import LESSON_SUFFIX, PROJECT_SUFFIX, kind_of
 from bpe_viz.project.project_file import NamedTokenizer
-from bpe_viz.reading.document import Document, ReadOptions
-from bpe_viz.reading.fields import UnclearField
+from bpe_viz.reading.document import Document
+from bpe_viz.reading.options import ReadOptions
+from bpe_viz.reading.questions import Question
 from bpe_viz.reading.source import TooLarge
 from bpe_viz.ui.appearance import stored_list, stored_settings
+from bpe_viz.ui.dialogs import reading
 from bpe_viz.ui.dialogs.base import Act, choose_files, choose_target, message
 from bpe_viz.ui.dialogs.mix import MixDialog
-from bpe_viz.ui.dialogs.sources import hints_dialog, reopen_dialog
+from bpe_viz.ui.dialogs.reading import Reopen, reopen_dialog
+from bpe_viz.ui.dialogs.sources import hints_dialog
 from bpe_viz.ui.downloads import hub_dialog
 from bpe_viz.ui.widgets.controls import menu_item
 
@@ -60,7 +63,8 @@ class FileActions(QObject):
         self.lesson_files.mistake_asked_for.connect(self._show_mistake)
         for opener in (session.opener, session.importer, session.store, self.lesson_files):
             opener.opened.connect(_remember)
-        session.opener.needs_field.connect(self._ask_field)
+        for reader in (session.opener, session.store, session.autosave):
+            reader.needs_answer.connect(self._ask_about_reading)
         session.opener.needs_sample.connect(self._ask_sample)
         session.importer.needs_split.connect(self._ask_split)
         session.store.corpus_moved.connect(self._find_corpus)
@@ -217,13 +221,7 @@ class FileActions(QObject):
 
     def reopen(self) -> None:
         document = self._workspace.training.document
-        reopen_dialog(
-            self._window,
-            "",
-            document.options,
-            document.fields,
-            partial(self._open_corpus, document.paths),
-        ).open()
+        reopen_dialog(self._window, document, partial(self._open_corpus, document.paths)).open()
 
     def mix_sources(self) -> None:
         document = self._workspace.training.document
@@ -249,14 +247,8 @@ class FileActions(QObject):
         if menu.isEmpty():
             menu.addAction("None was left").setEnabled(False)
 
-    def _ask_field(self, error: UnclearField, reopen: Callable[[ReadOptions], object]) -> None:
-        reopen_dialog(
-            self._window,
-            str(error),
-            ReadOptions(field=None if error.choices else "none"),
-            error.choices or ("none",),
-            reopen,
-        ).open()
+    def _ask_about_reading(self, question: Question, reopen: Reopen) -> None:
+        reading.ask(self._window, question, reopen)
 
     def _ask_split(self, spec: str | Path, entry: NamedTokenizer) -> None:
         hints_dialog(

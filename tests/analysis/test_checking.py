@@ -1,3 +1,4 @@
+import json
 from functools import cache
 
 import pytest
@@ -9,7 +10,8 @@ from bpe_viz.analysis.checking.checker import Checker
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.corpus import Corpus
-from bpe_viz.reading.merge_lists import read_merge_list
+from bpe_viz.reading.merge_lists import merge_list_texts, read_merge_list, read_merge_lists
+from bpe_viz.reading.source import Source
 from tests.support import beginners
 from tests.support.data import PROSE
 from tests.support.merge_files import FORMS, lossy
@@ -123,3 +125,89 @@ def test_lists_from_spreadsheets_and_markdown(right):
         assert (check(saved).result, check(saved).checked) == ("right", 60)
     with pytest.raises(BpeVizError, match="Merge 61 has '#REF!' where an id should be"):
         check(ids + "#REF!,97,316\n")
+
+
+def id_rows(right):
+    return [tuple(map(int, row.split(","))) for row in FORMS["id-triples"](right).split()]
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda rows: json.dumps({f"{a},{b}": new for a, b, new in rows}),
+        lambda rows: json.dumps({new: [a, b] for a, b, new in rows}),
+        lambda rows: json.dumps([{"left": a, "right": b, "id": new} for a, b, new in rows]),
+        lambda rows: repr({(a, b): new - 256 for a, b, new in rows}),
+        lambda rows: repr([(float(a), float(b), float(new)) for a, b, new in rows]),
+        "{0} {1} {2}",
+        "{2}\t{0}\t{1}",
+        "{0}.0,{1}.0,{2}.0",
+        "[{0}][{1}] -> [{2}]",
+        "[{0}] [{1}] [{2}]",
+        "({0}, {1}) -> {2}",
+        "{2}: ({0}.0, {1}.0)",
+        "{0} + {1} = {2}",
+    ],
+    ids=range(13),
+)
+@pytest.mark.parametrize("title", ["", "My merges, run 2\n\n"])
+def test_rows_that_carry_their_new_id_may_stand_in_any_order(right, save, title):
+    def saved(rows):
+        lines = (save.format(*row) + "\n" for row in rows)
+        return title + ("".join(lines) if isinstance(save, str) else save(rows))
+
+    rows = id_rows(right)
+    for order in (rows, sorted(rows), rows[::-1]):
+        verdict = check(saved(order))
+        assert (verdict.result, verdict.checked) == ("right", 60)
+    rows[40] = (113, 113, 296)
+    assert check(saved(sorted(rows))).round == 41
+
+
+def test_ids_that_contradict_the_order_of_the_rows_count(right):
+    rows = id_rows(right)
+    rows[:2] = (*rows[0][:2], 257), (*rows[1][:2], 256)
+    assert check("".join("{} {} {}\n".format(*row) for row in rows)).round == 1
+
+
+@pytest.mark.parametrize("form", ["gpt2", "gpt2-bare", "hex-tab", "ids", "python", "dots"])
+@pytest.mark.parametrize("title", ["Learned merges\n", "# Слияния\n", "left,right\n"])
+def test_a_title_is_passed_over_but_a_wrong_first_merge_is_not(right, form, title):
+    assert check(title + FORMS[form](right)).result == "right"
+    assert check(title + FORMS[form]([(b"q", b"q"), *right])).round == 1
+
+
+def test_minbpes_vocab_file_is_read():
+    listed = "[a] 97\n[b] 98\n[c][\\u000a] -> [c\\u000a] 257\n[a][b] -> [ab] 256\n"
+    rules = Settings(split="none", min_count=1)
+    corpus = Corpus.of_text("abc\nabxabc\nc\nab")
+    assert Checker(corpus, rules, Monitor()).check(read_merge_list(listed)).result == "right"
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+def test_a_list_may_be_saved_in_any_usual_encoding(encoding):
+    data = "t é\nté €\n".encode(encoding)
+    readings = read_merge_lists(merge_list_texts(Source("m.txt", data=data)))
+    rules = Settings.preset("characters")
+    assert Checker(Corpus.of_text("té€ té€ té"), rules, Monitor()).check(readings).result == "right"
+
+
+@pytest.mark.parametrize("bug", sorted(set(beginners.BUGS) - {"unweighted", "count-assigned"}))
+def test_a_bug_is_named_where_the_text_is_not_split(bug, monkeypatch):
+    monkeypatch.setattr(beginners, "GPT2", r"(?s).+")
+    text = TEXT[-900:] + "aaaaaaaaaaaaaaaaaaaaab aaaaaaaaaaaaaaaaaaaa"
+    merges = beginners.train(text, 120, bug)
+    rules = Settings(split="none", tie="largest", min_count=1)
+    verdict = Checker(Corpus.of_text(text), rules, Monitor()).check(read_merge_list(repr(merges)))
+    assert (bug in verdict.causes) == (merges != beginners.train(text, 120))
+
+
+def test_a_header_says_which_columns_hold_the_pair(right):
+    rows = "".join(f"{new},{b},{a:.2E}\n" for a, b, new in sorted(id_rows(right)))
+    assert check(f"sep=,\nid,right,left\n{rows}").result == "right"
+
+
+def test_a_row_without_its_id_is_named(right):
+    saved = {f"{a},{b}": None if new == 260 else new for a, b, new in sorted(id_rows(right))}
+    with pytest.raises(BpeVizError, match="has no id"):
+        check(json.dumps(saved))

@@ -6,7 +6,8 @@ from bpe_viz.core.settings import PRESETS
 from bpe_viz.project import lesson_starter, lessons
 from bpe_viz.project.lesson_page import Show
 from bpe_viz.project.project_file import Project
-from bpe_viz.reading.document import Document, ReadOptions
+from bpe_viz.reading.document import Document
+from bpe_viz.reading.options import ReadOptions
 from bpe_viz.story.moment import Beat, Moment
 
 AWKWARD = '\n"""ab""" \\ ab\t\x7f\x00 {ab} [[pages]]\n\nкот кот \u2028 🦊 "'

@@ -11,19 +11,22 @@ from bpe_viz.core.monitor import Monitor
 from bpe_viz.project import project_file
 from bpe_viz.project.project_file import Project
 from bpe_viz.project.training import train_document
-from bpe_viz.reading.document import Document, ReadOptions
+from bpe_viz.reading.document import Document
 from bpe_viz.reading.files import open_corpus
+from bpe_viz.reading.options import ReadOptions
 from tests.support.damage import damaged
 from tests.support.data import ROOT
 
 STORED = ROOT / "tests/stored/project-v1.bpeviz"
 
 
-def test_saving_what_was_opened_gives_the_same_file(tmp_path):
+def test_saving_what_was_opened_keeps_all_of_it(tmp_path):
     opened, _ = project_file.load(STORED, Monitor())
-    assert json.loads(project_file.to_bytes(opened, tmp_path / "a")) == json.loads(
-        STORED.read_bytes()
-    )
+    old, new = json.loads(STORED.read_bytes()), json.loads(project_file.to_bytes(opened, STORED))
+    assert new.pop("corpus").items() >= old.pop("corpus").items()
+    for entry in (*old["tokenizers"], *new["tokenizers"]):  # which are in their newest version
+        entry["data"] = entry["data"] and entry["data"]["merges"]
+    assert new == old | {"version": 3}
 
 
 def test_a_newer_version_is_explained(tmp_path):
@@ -80,40 +83,50 @@ def saved(document, path):
     return json.loads(path.read_bytes())["version"]
 
 
-def test_the_stored_version_2_opens_and_is_saved_unchanged():
-    path = STORED.with_name("project-v2.bpeviz")
+@pytest.mark.parametrize("version", [2, 3])
+def test_the_stored_projects_open_and_are_saved_as_version_3(version):
+    path = STORED.with_name(f"project-v{version}.bpeviz")
     opened, notices = project_file.load(path, Monitor())
     assert text_of(opened) == b"Greeting\xffHello there\xffHello to you\xff"
     assert (notices, opened.forced) == ([], ((1, (108, 108)),))
-    assert project_file.to_bytes(opened, path) == path.read_bytes()
+    assert project_file.to_bytes(opened, path) == path.with_name("project-v3.bpeviz").read_bytes()
 
 
 CHAT = '{"source": "web", "messages": [{"role": "user", "content": "ab ab"}]}\n'
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "field", "version"),
+    ("name", "text", "field"),
     [
-        ("f.jsonl", '{"id": "a", "text": "ab"}', None, 1),
-        ("f.jsonl", '{"a.b": "ab", "c": "ab"}', ["a.b"], 1),
-        ("f.jsonl", CHAT, "source", 1),
-        ("f.csv", "id,text\n1,ab", None, 1),
-        ("f.tsv", 'id\ttext\n1\t"a\nb"', None, 1),
-        ("f.jsonl", CHAT, None, 2),
-        ("f.json", CHAT, None, 2),
-        ("f.jsonl", CHAT, "messages.content", 2),
-        ("f.csv", "a,b\nab,ab", ["a", "b"], 2),
-        ("f.csv", "1,ab\n2,abc", None, 2),
-        ("f.tsv", 'id\ttext\n1\t"ab\n2\tab', None, 2),
+        ("f.jsonl", '{"a.b": "ab", "c": "ab"}', ["a.b"]),
+        ("f.jsonl", CHAT, "source"),
+        ("f.tsv", 'id\ttext\n1\t"a\nb"', None),
+        ("f.json", CHAT, None),
+        ("f.csv", "a,b\nab,ab", ["a", "b"]),
+        ("f.csv", "1,ab\n2,abc", None),
     ],
 )
-def test_the_oldest_version_that_means_the_same_is_written(tmp_path, name, text, field, version):
+def test_records_are_read_again_as_they_were(tmp_path, name, text, field):
     (tmp_path / name).write_bytes(text.encode())
     document = open_corpus([tmp_path / name], ReadOptions(field=field))
-    assert saved(document, tmp_path / "p.bpeviz") == version
+    assert saved(document, tmp_path / "p.bpeviz") == 3
     opened, notices = project_file.load(tmp_path / "p.bpeviz", Monitor())
     assert (opened.document.raw, opened.document.options) == (document.raw, document.options)
     assert not notices
+
+
+def test_answers_are_stored_and_hold_only_for_the_same_text(tmp_path):
+    (table := tmp_path / "f.csv").write_bytes("Nº;Wort\nA;schön\n".encode("cp1252"))
+    answers = ReadOptions().settling([table], encoding="cp1252", header=True, fields=("Wort",))
+    saved(open_corpus([table], answers), path := tmp_path / "p.bpeviz")
+    how = {"encoding": "cp1252", "delimiter": ";", "header": True, "fields": ["Wort"]}
+    assert json.loads(path.read_bytes())["corpus"]["formats"][0].items() >= how.items()
+    table.write_bytes("Nº;Wort\r\nB;schön\r\n".encode("cp1252"))
+    opened, notices = project_file.load(path, Monitor())
+    assert (text_of(opened), notices) == ("schön".encode() + b"\xff", [])
+    table.write_bytes("id,text\n1,schön\n".encode())
+    opened, notices = project_file.load(path, Monitor())
+    assert text_of(opened) == "schön".encode() + b"\xff"
 
 
 def test_a_project_inside_its_corpus_folder_keeps_its_rounds(tmp_path):
@@ -121,38 +134,15 @@ def test_a_project_inside_its_corpus_folder_keeps_its_rounds(tmp_path):
         (tmp_path / name).write_text("ab ab")
     document = first = open_corpus([tmp_path])
     for _ in range(2):
-        assert saved(document, tmp_path / "p.bpeviz") == 2
+        assert saved(document, tmp_path / "p.bpeviz") == 3
         save(train("ab ab").tokenizer(), tmp_path / "tokenizer.json")
         opened, notices = project_file.load(tmp_path / "p.bpeviz", Monitor())
         document = opened.document
         assert (document.digest, opened.forced, notices) == (first.digest, ((1, (97, 98)),), [])
 
 
-@pytest.mark.parametrize(
-    ("files", "text"),
-    [
-        ({"f.jsonl": CHAT}, b"web\xff"),
-        ({"f.csv": "1,ab\n2,abc"}, b"abc\xff"),
-        ({"a.txt": "ab", "b.codes": "#version: 0.2\n"}, b"ab\xff#version: 0.2\n"),
-        ({"a.txt": "ab", "desktop.ini": "[x]"}, b"ab\xff[x]"),
-        ({"README": "a", "LICENSE": "b", "c.pdf": "%PDF-1.4"}, b"b\xffa"),
-    ],
-)
-def test_version_1_keeps_the_text_that_its_rounds_were_made_on(tmp_path, files, text):
-    (folder := tmp_path / "corpus").mkdir()
-    for name, content in files.items():
-        (folder / name).write_bytes(content.encode())
-    path = tmp_path / "p.bpeviz"
-    assert saved(open_corpus([folder], ReadOptions(version_1_rules=True)), path) == 1
-    opened, notices = project_file.load(path, Monitor())
-    assert (text_of(opened), opened.forced) == (text, ((1, (97, 98)),))
-    assert "read as it was when the project was saved" in notices[0]
-    assert project_file.to_bytes(opened, path) == path.read_bytes()
-
-
-def test_held_out_records_stay_apart_and_need_version_2(tmp_path):
+def test_held_out_records_stay_apart(tmp_path):
     texts = (HeldOut("held.jsonl", ("one", "two\n")),)
     path = tmp_path / "a.bpeviz"
     path.write_bytes(project_file.to_bytes(Project(document=Document("", ""), texts=texts), path))
-    assert json.loads(path.read_bytes())["version"] == 2
     assert project_file.load(path, Monitor())[0].texts == texts

@@ -1,7 +1,7 @@
 import pytest
 
-from bpe_viz.reading.document import ReadOptions
 from bpe_viz.reading.files import open_corpus
+from bpe_viz.reading.options import ReadOptions
 
 
 @pytest.fixture

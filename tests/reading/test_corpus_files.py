@@ -11,9 +11,9 @@ from PIL import Image
 from bpe_viz import BpeVizError, Settings, train
 from bpe_viz.core import limits
 from bpe_viz.reading import source
-from bpe_viz.reading.document import Document, ReadOptions
+from bpe_viz.reading.document import Document
 from bpe_viz.reading.files import open_corpus
-from tests.support.data import LANGUAGES
+from bpe_viz.reading.options import ReadOptions
 
 TEXT = "Größe und café 🦊\nsecond line\n\nlast\n"
 
@@ -44,35 +44,19 @@ def test_marks_and_line_ends_give_the_clean_text(read, encoding, line_end, monke
     assert read(data, keep_line_ends=True)[0] == TEXT.replace("\n", line_end)
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        (LANGUAGES["German"], "cp1252"),
-        (LANGUAGES["Spanish"], "cp1252"),
-        ("café", "cp1252"),
-        ("“It’s naïve,” he said – très bien, 5 €.", "cp1252"),
-        (LANGUAGES["Russian"], "cp1251"),
-        (LANGUAGES["Japanese"], "shift_jis"),
-        (LANGUAGES["Chinese"] * 3, "gb18030"),
-        (LANGUAGES["German"], "utf-16-le"),
-    ],
-)
-def test_other_encodings_are_detected_and_named(read, text, encoding):
-    found, said = read(text.encode(encoding))
-    assert found == text
-    assert "Windows-1252" in said if encoding == "cp1252" else "read as" in said
-
-
 def test_an_encoding_can_be_chosen(read):
     assert read("Łódź".encode("iso8859-2"), encoding="latin2") == ("Łódź", "")
     with pytest.raises(BpeVizError, match="Unknown encoding"):
         read(b"x", encoding="base64")
 
 
-def test_mostly_valid_utf8_stays_utf8(read):
-    text, said = read("äöü ".encode() + b"\xff x \x80")
-    assert text == "äöü \ufffd x \ufffd"
-    assert "2 damaged bytes, the first at offset 7" in said
+def test_damage_is_accepted_only_when_utf8_is_named(read):
+    data = "äöü\n".encode() + b"\xff x \x80"
+    with pytest.raises(BpeVizError, match=r"f\.txt is not UTF-8: line 2.*--encoding utf-8"):
+        read(data)
+    text, said = read(data, encoding="utf-8")
+    assert text == "äöü\n\ufffd x \ufffd"
+    assert "U+FFFD takes their place" in said
 
 
 def test_nothing_is_normalised_but_surprises_are_explained(read):
@@ -172,7 +156,7 @@ def test_bad_or_unclear_records_are_explained(read):
 def test_editing_alters_only_what_was_touched(tmp_path):
     data = b"\xef\xbb\xbf" + "ä\xa0ö\u2029ü\r\ntwo\rthree\n".encode() + b"\xff end"
     (tmp_path / "f").write_bytes(data)
-    document = open_corpus([tmp_path / "f"])
+    document = open_corpus([tmp_path / "f"], ReadOptions(encoding="utf-8"))
     assert document.edited(document.shown).to_bytes() == data
     changed = document.edited(document.shown.replace("three", "3\n3"))
     assert changed.to_bytes() == data.replace(b"three", b"3\r\n3")

@@ -3,6 +3,8 @@
 import bz2
 import json
 import lzma
+import subprocess
+import sys
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -10,9 +12,9 @@ import pytest
 
 from bpe_viz import BpeVizError
 from bpe_viz.project.atomic import write_file
-from bpe_viz.reading.document import ReadOptions
-from bpe_viz.reading.fields import UnclearField
 from bpe_viz.reading.files import open_corpus
+from bpe_viz.reading.options import ReadOptions
+from bpe_viz.reading.questions import UnclearField
 from tests.support.data import PROSE
 
 PACKERS = {
@@ -104,8 +106,49 @@ def test_a_cut_or_damaged_file_is_refused(tmp_path, suffix):
             text_of(path)
 
 
-def test_a_version_1_project_does_not_gain_the_files_that_it_skipped(tmp_path):
-    (tmp_path / "a.txt").write_text("old")
-    (tmp_path / "b.xz").write_bytes(lzma.compress(b"new"))
-    assert open_corpus([tmp_path]).beyond_version_1
-    assert text_of(tmp_path, version_1_rules=True) == b"old"
+@pytest.mark.parametrize("suffix", PACKERS)
+@pytest.mark.parametrize("padding", [0, 4, 200_000])
+def test_no_later_stream_disappears(tmp_path, suffix, padding):
+    first, second = (PACKERS[suffix](text) for text in (b"one ", PROSE.encode()))
+    (path := tmp_path / f"a{suffix}").write_bytes((first + bytes(padding)) * 2 + second)
+    assert text_of(path) == b"one one " + PROSE.encode()
+    for damaged in (b"\xff" + second[1:], second[:-9], second[:12] + b"\xff" * 60 + second[72:]):
+        path.write_bytes(first + damaged)
+        with pytest.raises(BpeVizError, match="damaged or incomplete"):
+            text_of(path)
+
+
+def test_a_python_without_the_compression_modules_starts(tmp_path):
+    (tmp_path / "a.txt").write_text("ab ab")
+    (tmp_path / "b.xz").write_bytes(lzma.compress(b"ab ab"))
+    script = """
+import sys
+for name in ("lzma", "bz2", "_lzma", "_bz2", "_zstd", "compression.zstd", "backports.zstd"):
+    sys.modules[name] = None
+from bpe_viz.cli.main import main
+sys.exit([main(["train", name, "--steps"]) for name in ("a.txt", "b.xz")] != [0, 2])
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    assert b"built without lzma" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["text", "remark"])
+@pytest.mark.parametrize("kind", [pa.string(), pa.binary()])
+def test_a_column_is_found_however_late_its_text_begins(tmp_path, name, kind):
+    late = pa.array([None] * 500 + ["so très late"], kind)
+    table = pa.table({"id": [f"a{n}" for n in range(501)], name: late})
+    pq.write_table(table, path := tmp_path / "a.parquet", row_group_size=100)
+    assert text_of(path) == text_of(path, field=name) == "so très late".encode() + b"\xff"
+
+
+def test_bytes_that_are_no_text_are_refused(tmp_path):
+    pq.write_table(pa.table({"text": [b"fine", b"caf\xe9"]}), path := tmp_path / "a.parquet")
+    with pytest.raises(BpeVizError, match="'text' holds bytes that are not UTF-8"):
+        text_of(path)
+
+
+def test_parquet_columns_of_one_name_are_all_read(tmp_path):
+    table = pa.table([["a", "c"], ["b", "d"]], names=["text", "text"])
+    pq.write_table(table, path := tmp_path / "a.parquet")
+    assert text_of(path) == b"a\xffb\xffc\xffd\xff"

@@ -9,8 +9,8 @@ from pyarrow import parquet
 
 from bpe_viz import BpeVizError, Settings, load, save, train
 from bpe_viz.formats.table import FORMATS
-from bpe_viz.reading.document import ReadOptions
 from bpe_viz.reading.files import open_corpus
+from bpe_viz.reading.options import ReadOptions
 from tests.support.data import PROSE, ROOT
 
 DATABASE = b"SQLite format 3\x00".ljust(5005, b"\0")

@@ -14,8 +14,8 @@ from bpe_viz.core import limits
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.project import project_file
 from bpe_viz.reading import mixing
-from bpe_viz.reading.document import ReadOptions
 from bpe_viz.reading.files import open_corpus
+from bpe_viz.reading.options import ReadOptions
 from bpe_viz.reading.sampling import Sampler
 from bpe_viz.reading.sizes import exact_size, parse_size
 
@@ -143,7 +143,7 @@ def test_a_project_keeps_the_mix_when_its_corpus_moves(data, tmp_path):
     document, path = open_corpus([data], options), tmp_path / "a.bpeviz"
     text = b"".join(document.stream.read())
     path.write_bytes(project_file.to_bytes(project_file.Project(document=document), path))
-    assert json.loads(path.read_text())["version"] == 2
+    assert json.loads(path.read_text())["version"] == 3
     assert project_file.load(path, Monitor())[0].document.options == options
     moved, notices = project_file.load(path, Monitor(), [data.rename(tmp_path / "moved")])
     assert (b"".join(moved.document.stream.read()), notices) == (text, [])

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from bpe_viz import BpeVizError, Settings, train
-from bpe_viz.reading.fields import UnclearField
+from bpe_viz.reading.questions import UnclearField, UnclearHeader
 
 SAID = ["Hi there", "Hello"]
 
@@ -41,12 +41,52 @@ def test_chat_is_read_without_a_flag(documents, chat):
     assert documents("f.json", json.dumps(chat))[0] == SAID
 
 
-def test_other_json_stays_plain_text_unless_a_field_is_asked_for(documents):
-    text = json.dumps([{"a": "one"}, {"a": "two"}])
-    assert documents("f.json", text)[0] == [text]
-    assert documents("f.json", text, field="a")[0] == ["one", "two"]
-    with pytest.raises(BpeVizError, match="not valid in or after the record on line 1"):
-        documents("f.json", text[:-1], field="a")
+RECORDS = [{"id": 1, "text": "мир"}, {"id": 2, "text": "two"}]
+
+
+@pytest.mark.parametrize("name", ["f.json", "f.jsonl", "f"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        lines(*RECORDS),
+        json.dumps(RECORDS),
+        json.dumps(RECORDS, indent=1),
+        json.dumps(["мир", "two"]),
+        "\n".join(json.dumps(record, indent=1) for record in RECORDS),
+        lines(RECORDS[:1], RECORDS[1:]),
+        json.dumps([record | {"score": float("nan")} for record in RECORDS]),
+        lines(*(record | {"score": float("nan")} for record in RECORDS)),
+    ],
+    ids=range(8),
+)
+def test_json_gives_its_records_in_any_form_and_under_any_name(documents, name, text):
+    assert documents(name, text)[0] == documents(name, text, field="text")[0] == ["мир", "two"]
+    with pytest.raises(BpeVizError, match="cut off"):
+        documents(name, text.rstrip()[:-1])
+
+
+def test_a_comment_above_a_json_list_is_damage(documents):
+    with pytest.raises(BpeVizError, match="not valid at line 1"):
+        documents("f.json", f"// exported today\n{json.dumps(RECORDS)}")
+
+
+def test_json_that_holds_no_records_is_plain_text(documents):
+    for value in ({"name": "x", "files": [{"a": "b"}]}, [1, 2]):
+        assert documents("f.json", text := json.dumps(value, indent=1))[0] == [text]
+    assert documents("f.json", '{"a": "one"}', field="a")[0] == ["one"]
+
+
+def test_records_inside_an_object_are_not_trained_on_as_json(documents):
+    text = json.dumps({"version": 2, "data": [{"text": "Мир велик."}, {"text": "It is so."}]})
+    with pytest.raises(UnclearField, match=r"data\.text"):
+        documents("f.json", text)
+    assert documents("f.json", text, field="data.text")[0] == ["Мир велик.", "It is so."]
+
+
+def test_half_a_character_is_replaced_with_a_notice(documents):
+    found, said = documents("f.jsonl", lines({"text": "a\ud800"}, {"text": "b"}))
+    assert found == ["a\ufffd", "b"]
+    assert "half characters in 1 text" in said
 
 
 NESTED = {"source": "web", "n": 3, "a.b": "dotted", "a": {"b": "hidden", "c.d": ["x", "y"]}}
@@ -103,9 +143,64 @@ def test_an_unclear_choice_lists_the_fields(documents, records, offered):
     assert offered in caught.value.choices
 
 
-def test_prose_that_is_left_out_is_named(documents):
-    record = {"question": "why is it so " * 6, "answer": "because it is so " * 15}
-    assert "left out the text in question" in documents("f.jsonl", lines(record))[1]
+def test_prose_beside_a_field_named_text_is_named(documents):
+    found, said = documents("f.jsonl", lines({"title": "why it is so", "text": "because"}))
+    assert found == ["because"]
+    assert "left out the text in title" in said
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [{"question": "Why buzz?", "answer": "because it is so " * 15}],
+        [{"问": "为什么会这样", "答": "因为天气很冷" * 9}],
+        [{"text": "one of them", "content": "and the other"}],
+        [{"document": "a.pdf", "passage": "It was a cold day."}],
+        [{"a": "this is prose"}] * 300 + [{"a": "so is this", "b": "and this comes late"}],
+        [{"text": "this is prose"}] * 300 + [{"prompt": "this would be lost"}],
+        [{"text": "one"}] * 300 + [{"content": "two"}],
+    ],
+    ids=range(7),
+)
+def test_several_fields_of_prose_are_asked_about(documents, records):
+    with pytest.raises(UnclearField, match="--field"):
+        documents("f.jsonl", lines(*records))
+
+
+def test_the_only_column_of_prose_is_taken(documents):
+    rows = [
+        f"{n},Ann Lee,https://example.org/a/long/address/{n},{label},it was no. {n}\n"
+        for n, label in enumerate(["very good", "very bad"] * 20)
+    ]
+    found = documents("f.csv", "".join(["id,author,url,label,remark\n", *rows]))[0]
+    assert found == [f"it was no. {n}" for n in range(40)]
+
+
+def test_a_field_named_text_may_begin_late(documents):
+    records = [{"id": "abc", "text": None}] * 300 + [{"id": "abc", "text": "late"}]
+    assert documents("f.jsonl", lines(*records))[0] == ["late"]
+
+
+@pytest.mark.parametrize(
+    ("name", "table", "texts"),
+    [
+        ("f.csv", "text,id,text\na,1,b\nc,2,d\n", ["a", "b", "c", "d"]),
+        ("f.csv", "text\nplain\ntext\nmore\n", ["plain", "text", "more"]),
+        ("f.csv", "id,text\n1,a\nid,text\n2,b\n", ["a", "b"]),
+        (
+            "f.csv",
+            "It was fine.,\nIt was not.,2\nSo so.,3\n",
+            ["It was fine.", "It was not.", "So so."],
+        ),
+        ("f.tsv", "Well, it was fine.\nYes, it was.\n", ["Well, it was fine.", "Yes, it was."]),
+        ("f.csv", "text\na; b\nc; d\n", ["a; b", "c; d"]),
+        ("f.csv", 'id;text\n1;"' + "a, b\n" * 300 + '"\n2;c\n', ["a, b\n" * 300, "c"]),
+        ("f.csv", '1,"' + "a; b\n" * 300 + '"\n2,c d\n', ["a; b\n" * 300, "c d"]),
+    ],
+    ids=range(8),
+)
+def test_no_row_or_column_of_a_table_disappears(documents, name, table, texts):
+    assert documents(name, table)[0] == texts
 
 
 def test_train_takes_several_fields(tmp_path):
@@ -168,11 +263,23 @@ def test_a_header_is_no_record(documents, header):
     assert documents("f.csv", f"{header}\n1,good one\n2,bad one")[0] == ["good one", "bad one"]
 
 
-def test_where_the_first_row_could_be_either_that_is_said(documents):
-    found, said = documents("f.csv", "apple\npear\nplum\n")
-    assert found == ["pear", "plum"]
-    assert "took line 1, 'apple', as the header" in said
-    assert documents("f.csv", "apple\npear\nplum\n", field="1")[0] == ["apple", "pear", "plum"]
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["apple", "pear", "plum"],
+        ["answer", "pear", "plum"],
+        ["I loved it", "the film was an awful waste of time"],
+        ["hello", "world", "text", "more"],
+    ],
+)
+def test_a_first_row_that_could_be_either_is_asked_about(documents, rows):
+    table = "\n".join(rows)
+    with pytest.raises(UnclearHeader, match=f"Line 1, '{rows[0]}'.*--no-header"):
+        documents("f.csv", table)
+    for flags in ({"field": "1"}, {"header": False}):
+        assert documents("f.csv", table, **flags)[0] == rows
+    for flags in ({"field": rows[0]}, {"header": True}):
+        assert documents("f.csv", table, **flags)[0] == rows[1:]
 
 
 def test_a_title_above_one_column(documents):

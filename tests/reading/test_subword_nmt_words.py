@@ -8,8 +8,6 @@ from subword_nmt.learn_bpe import learn_bpe
 
 from bpe_viz import Settings, load, save, train
 from bpe_viz.core.text import word_counts
-from bpe_viz.project import project_file
-from bpe_viz.reading.document import Document
 from tests.support.peers import with_tokenizers
 
 PRESET = Settings.preset("subword-nmt")
@@ -51,8 +49,3 @@ def test_exports_give_our_ids_and_pieces(tmp_path):
     peer = BPE(io.StringIO((tmp_path / "a.codes").read_bytes().decode()))
     pieces = [piece for line in TEXT.split("\n") for piece in peer.segment(line).split(" ")]
     assert [piece.removesuffix("@@") for piece in pieces] == [TEXT[a:b] for a, b in encoding.spans]
-
-
-def test_its_project_is_version_2(tmp_path):
-    project = project_file.Project(document=Document("a", TEXT), settings=PRESET)
-    assert b'"version": 2' in project_file.to_bytes(project, tmp_path / "a.bpeviz")

@@ -57,6 +57,14 @@ def test_repeated_words_add_up(text):
         ("low 5\n\nlower 2.5", 3),
         ("low,5\nlower,1,234\nnew,6", 2),
         ("low 0", 1),
+        ("word,count\nlow,n/a\nlower,2", 2),
+        ("word,count\nlow,\nlower,2", 2),
+        ("low,n/a\nlower,2", 1),
+        ("Low five\nlower 2", 1),
+        ("low\nlower 2", 1),
+        ("new york\nlower\t2", 1),
+        ("Wort;Anzahl\nHaus;viele\nMaus;2", 2),
+        ("number,n/a\nlower,2", 1),
         ("low 5\nlower 2.5E+00", 2),
         ("low 5\nlower 2E-01", 2),
         ("low 5\nlower 2E+99", 2),
@@ -68,6 +76,22 @@ def test_repeated_words_add_up(text):
 def test_a_bad_or_ambiguous_row_is_named_by_its_line(text, line):
     with pytest.raises(BpeVizError, match=f"Line {line}\\b"):
         parse_table(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["sub 3\nsum 2\ntotal 5", "total 5\nsub 3\nsum 2", "sub,3\nsum,2\nTotal,70"]
+)
+def test_a_doubtful_total_is_asked_about(text):
+    with pytest.raises(BpeVizError, match=r"could be a word, or the sum.*--total-row"):
+        parse_table(text)
+    assert parse_table(text, "skip")[0] == [("sub", 3), ("sum", 2)]
+    assert len(parse_table(text, "keep")[0]) == 3
+
+
+def test_a_total_beyond_doubt_needs_no_question():
+    assert parse_table("word,count\na,3\nb,2\nTotal,5")[0] == [("a", 3), ("b", 2)]
+    assert len(parse_table("".join(f"w{n} 2\n" for n in range(10)) + "total 20")[0]) == 10
+    assert parse_table("a 3\nb 2\ntotal 4")[0][-1] == ("total", 4)
 
 
 def test_what_is_skipped_is_said():

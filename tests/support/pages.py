@@ -3,7 +3,8 @@
 from bpe_viz import Settings
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.project.training import train_document
-from bpe_viz.reading.document import Document, ReadOptions
+from bpe_viz.reading.document import Document
+from bpe_viz.reading.options import ReadOptions
 from bpe_viz.web.pages import timeline_page
 
 

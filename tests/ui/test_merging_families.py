@@ -4,7 +4,6 @@ from dataclasses import replace
 from fractions import Fraction
 
 import pytest
-from PySide6.QtWidgets import QLabel
 
 from bpe_viz import Settings
 from bpe_viz.analysis.inspection import search_pairs
@@ -147,12 +146,6 @@ def test_a_pair_that_may_not_merge_is_passed_over_with_its_reason(app):
     assert app.workspace.quiz.score == (0, 1)
 
 
-def test_skipped_lines_are_mentioned(app):
-    train(app, "ab ab\n" + "x " * 3000, "sentencepiece")
-    labels = app.corpus.findChildren(QLabel)
-    assert any("skipped 1 line" in label.text() for label in labels if label.isVisible())
-
-
 @pytest.mark.parametrize(
     ("preset", "changes"),
     [
@@ -195,3 +188,15 @@ def test_a_trained_wordpiece_token_has_its_tree_and_its_words(app):
     app.click(details.views.buttons["words"])
     app.settle()
     assert details.rows.count == 2  # hug and hugs
+
+
+def test_a_line_limit_is_on_show_and_can_be_lifted(app):
+    train(app, "ab ab\n" + "x " * 3000, "sentencepiece")
+    assert not app.corpus.note.isVisible()
+    app.workspace.training.ask(settings=Settings.preset("sentencepiece", max_line_bytes=4192))
+    app.settle()
+    assert app.settings.line_limit.isVisible()
+    assert app.corpus.note.isVisible()
+    assert "skipped 1 line" in app.corpus.note.text()
+    app.enter(app.settings.line_limit, "0")
+    assert app.workspace.training.settings == Settings.preset("sentencepiece")

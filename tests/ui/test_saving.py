@@ -6,7 +6,8 @@ import subprocess
 import sys
 import threading
 
-from PySide6.QtWidgets import QApplication, QComboBox
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from bpe_viz import save, train
 from bpe_viz.analysis.held_out import HeldOut
@@ -15,6 +16,7 @@ from bpe_viz.core import limits
 from bpe_viz.core.bpe import training
 from bpe_viz.core.bpe.recorder import TextbookTrainer
 from bpe_viz.ui import app as application
+from bpe_viz.ui.dialogs.encodings import EncodingChooser
 from bpe_viz.ui.paint.theme import theme
 from tests.support.data import PROSE, ROOT
 from tests.support.peers import KILLED
@@ -108,7 +110,8 @@ def test_too_long_a_paste_into_try_it_is_refused(app):
 def test_editing_and_saving_a_corpus_alters_only_what_was_touched(app, text_file, tmp_path):
     raw = "caf\xe9 cr\xe8me\xa0br\xfbl\xe9e\r\nd\xe9j\xe0 vu\r\n".encode("cp1252")
     app.drop(text_file(raw))
-    assert "Windows-1252" in app.notice
+    app.answer("Open")
+    assert "Windows-1252" in app.corpus.reopen.text()
     app.corpus.editor.setFocus()
     app.press("X")
     app.menu("File", "Save corpus")
@@ -118,8 +121,9 @@ def test_editing_and_saving_a_corpus_alters_only_what_was_touched(app, text_file
 
 def test_reopening_with_another_encoding(app, text_file):
     app.drop(text_file("да да".encode("koi8-r")))
+    app.answer("Open")
     app.click(app.corpus.reopen)
-    app.dialog.findChild(QComboBox).setCurrentText("KOI8-R")
+    QTest.keyClicks(app.dialog.findChild(EncodingChooser).names, "Russian")
     app.answer("Reopen")
     assert app.corpus.editor.text == "да да"
 

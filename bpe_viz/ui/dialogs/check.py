@@ -13,9 +13,8 @@ from bpe_viz.controller.verdicts import show_greedy_round
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.settings import preset_of
-from bpe_viz.reading.decoding import read_text
 from bpe_viz.reading.document import fits_editor, preview_of
-from bpe_viz.reading.merge_lists import read_merge_list
+from bpe_viz.reading.merge_lists import merge_list_texts, read_merge_lists
 from bpe_viz.reading.source import Source
 from bpe_viz.reading.submissions import Grade, grade_folder
 from bpe_viz.ui.dialogs.base import Dialog, choose_files
@@ -44,7 +43,8 @@ class CheckDialog(Dialog):
         super().__init__(parent, "Check my merges", 480)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
         self._workspace, self._writer = session.workspace, session.writer
-        self._text = ""  # the editor shows only the start of a very long list
+        # The list, in each encoding that its file may have. The editor may show only its start.
+        self._texts = [""]
         self.against = label(role="dim", wrap=True)
         self.editor = Editor("Your merge list", fits_editor)
         self.editor.setPlaceholderText(
@@ -96,25 +96,25 @@ class CheckDialog(Dialog):
         )
 
     def _edited(self, text: str) -> None:
-        self._text = text
+        self._texts = [text]
 
-    def _take(self, text: str) -> None:
-        self._text = text
+    def _take(self, text: str, *other_readings: str) -> None:
+        self._texts = [text, *other_readings]
         self.editor.show_text(text if fits_editor(text) else preview_of(text))
         self._check()
 
     def _read(self, paths: list[Path]) -> None:
-        def work(_: Job) -> str:
-            return read_text(Source.of(paths[0], limits.STORED_FILE))[0]
+        def work(_: Job) -> list[str]:
+            return merge_list_texts(Source.of(paths[0], limits.STORED_FILE))
 
-        self._workspace.jobs.submit(_JOB, work, self._take, self._say)
+        self._workspace.jobs.submit(_JOB, work, lambda texts: self._take(*texts), self._say)
 
     def _check(self) -> None:
-        training, text = self._workspace.training, self._text
+        training, texts = self._workspace.training, self._texts
         document, settings = training.document, training.settings
 
         def work(job: Job) -> Verdict:
-            readings = read_merge_list(text)
+            readings = read_merge_lists(texts)
             return Checker(document.corpus()[0], settings, job, cut=False).check(readings)
 
         self._say("Checking…")

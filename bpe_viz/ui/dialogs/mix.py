@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QFileDialog, QGridLayout, QWidget
 
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.wording import file_size
-from bpe_viz.reading.document import MOST_WEIGHT, ReadOptions, SourceShare, normal_path
+from bpe_viz.reading.document import SourceShare
 from bpe_viz.reading.mixing import percent
+from bpe_viz.reading.options import MOST_WEIGHT, ReadOptions, normal_path
 from bpe_viz.reading.sizes import exact_size, parse_size
 from bpe_viz.ui.dialogs.base import Dialog, choose_files
 from bpe_viz.ui.dialogs.sources import form_of
@@ -120,7 +121,6 @@ class MixDialog(Dialog):
                 include=tuple(filter(None, globs)),
                 weights=tuple((path, weight) for path, weight in weights.items() if weight > 1),
                 sample=self._sample(),
-                version_1_rules=False,
             )
         except BpeVizError as error:
             say(self.problem, str(error))

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.wording import file_size, plural
 from bpe_viz.reading.decoding import encoding_name
 from bpe_viz.reading.document import Document, fits_editor, typed_document
+from bpe_viz.reading.questions import UnclearTotal
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.sidebar.sources import SourceList
 from bpe_viz.ui.widgets.controls import Segments, button
@@ -28,6 +30,8 @@ class CorpusPanel(Panel):
         self.editor.setObjectName("corpus")
         self.problem = label(role="error", wrap=True)
         self.tabulate = button("Turn this text into word counts", self._tabulate, "link")
+        self.total_is_word = button("It is a word", partial(self._settle_total, "keep"), "link")
+        self.total_is_sum = button("It is the sum", partial(self._settle_total, "skip"), "link")
         self.note = label(role="small", wrap=True)
         self.facts = Line()
         self.reopen = button("Reopen…", self.requester("reopen"), "link", "With another encoding")
@@ -40,7 +44,7 @@ class CorpusPanel(Panel):
                 self.sources,
                 (self.editor, 1),
                 column(self.problem, self.note, spacing=2, margins=(4, 0, 4, 0)),
-                row(self.tabulate, STRETCH),
+                row(self.tabulate, self.total_is_word, self.total_is_sum, STRETCH),
                 row((self.facts, 1), self.reopen, spacing=2, margins=(4, 0, 0, 0)),
                 spacing=4,
                 margins=(10, 11, 10, 8),
@@ -67,8 +71,11 @@ class CorpusPanel(Panel):
         self.kind.show_value("counts" if counts else "text")
         self.kind.setEnabled(document.editable or bool(document.held))
         bad = problem.message if problem and problem.field == "corpus" else ""
-        say(self.problem, bad)
-        self.tabulate.setVisible(bool(bad) and counts and document.editable)
+        asks_total = bad.endswith(UnclearTotal.ADVICE)
+        say(self.problem, bad.removesuffix(UnclearTotal.ADVICE).strip())
+        self.tabulate.setVisible(bool(bad) and counts and document.editable and not asks_total)
+        for answer in (self.total_is_word, self.total_is_sum):
+            answer.setVisible(asks_total)
         result = training.result
         current = result.document is document
         is_sampled = any(source.size < source.whole for source in document.sources)
@@ -108,6 +115,11 @@ class CorpusPanel(Panel):
             self.workspace.training.ask(self._typed)
         elif other := self._made(document, document.held, kind == "counts"):
             self.workspace.training.ask(other)
+
+    def _settle_total(self, choice: str) -> None:
+        document = self.workspace.training.document
+        self._typed = replace(document, options=replace(document.options, total_row=choice))
+        self.workspace.training.ask(self._typed)
 
     def _made(self, document: Document, text: str, counts: bool) -> Document | None:
         try:
