@@ -48,6 +48,11 @@ class UserWork(QObject):
         return self._set_aside.project if self._set_aside else self._workspace.capture()
 
     @property
+    def typed_try_it(self) -> Typed | None:
+        """What the user has typed in Try it, outside any lesson."""
+        return self._set_aside.typed[1] if self._set_aside else self._workspace.typing.try_it
+
+    @property
     def is_set_aside(self) -> bool:
         return self._set_aside is not None
 
@@ -127,6 +132,8 @@ class UserWork(QObject):
         self._loaded, self._set_aside = project.document, None
         self.times_replaced += 1
         self._workspace.restore(project)
+        if not saved and path is None:  # recovered, so nothing else holds this text
+            self._workspace.typing.type_try_it(project.try_it)
         if project.moment != Moment():
             self._workspace.try_it.follow_timeline()
 

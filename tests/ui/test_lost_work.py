@@ -99,6 +99,7 @@ def test_a_corpus_saved_under_a_gz_name_is_gzip(app, text_file):
 
 def test_letters_that_the_corpuss_encoding_lacks_are_offered_as_utf8(app, text_file):
     app.drop(path := text_file("café".encode("cp1252")))
+    app.answer("Open")
     app.enter(app.corpus.editor, "café да")
     app.menu("File", "Save corpus")
     app.pick(path)
@@ -134,3 +135,43 @@ def test_recovery_offers_to_find_a_corpus_that_has_moved(app, home, text_file, t
     app.answer("Find the file…")
     app.pick(tmp_path / "moved.txt")
     assert app.workspace.frame.facts.count == 20_000
+
+
+def test_closing_the_window_keeps_the_try_it_text_without_a_question(windows):
+    for text in ("first window", "नमस्ते 🦊"):
+        app = windows()
+        app.enter(app.window.try_it.field, text)
+        app.lesson("ties")
+        app.press("Ctrl+Q")
+        assert not app.window.isVisible()
+    app = windows()
+    assert app.window.try_it.field.text == "नमस्ते 🦊"
+    assert not app.window.isWindowModified()
+    app.menu("Edit", "Bring back typed text", "Try it: first window")
+    assert app.window.try_it.field.text == "first window"
+
+
+def test_work_typed_in_a_lesson_is_recovered_with_the_lesson(windows, home):
+    app = windows()
+    app.lesson("ties")
+    app.session.lessons.turn_to(1)
+    app.click(app.window.lesson.explore)
+    app.enter(app.corpus.editor, "my corpus")
+    app.session.autosave.write()
+    app.settle()
+    [path] = (home / "state/autosave").glob("*.bpeviz")
+    left = path.read_bytes()
+    app.window.leave()
+    path.write_bytes(left)  # as a kill leaves it
+
+    app = windows()
+    application.start(app.window, None, None)
+    app.settle()
+    lessons = app.session.lessons
+    assert (lessons.lesson.name, lessons.index) == ("ties", 1)
+    assert app.workspace.training.document.raw == "my corpus"
+    app.session.autosave.write()
+    app.settle()
+    assert b"my corpus" in path.read_bytes()
+    app.press("Ctrl+Q")
+    assert "during the lesson is not saved" in app.dialog_text
