@@ -69,7 +69,7 @@ _STORED_SETTINGS = (
 )
 
 
-# Written only where they are not the default. Version 1 has none of them.
+# Written only where they are not the default.
 _LATER_SETTINGS = (
     "algorithm",
     "score",
@@ -92,13 +92,6 @@ OLD_LINE_LIMIT = 4192  # bytes
 def _later_settings(settings: Settings) -> list[str]:
     usual = Settings()
     return [name for name in _LATER_SETTINGS if getattr(settings, name) != getattr(usual, name)]
-
-
-def is_beyond_version_1(settings: Settings | None) -> bool:
-    if settings is None:
-        return False
-    is_newer = settings.split in ("spaces", "bert", "sentencepiece") or settings.tie == "shortest"
-    return is_newer or bool(_later_settings(settings))
 
 
 def settings_to_json(settings: Settings) -> dict[str, Any]:

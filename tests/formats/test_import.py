@@ -8,7 +8,6 @@ import tokenizers
 from tiktoken_ext import openai_public
 
 from bpe_viz import BpeVizError, Settings, load, save, train
-from bpe_viz.core import pipeline
 from bpe_viz.core.bpe.lengths import lengths_by_step
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.tokenizer import snapshot_of
@@ -37,15 +36,14 @@ def test_gpt2_gives_the_known_ids(file):
 @pytest.mark.parametrize(
     "repository", [GPT2, "FacebookAI/roberta-base", "HuggingFaceTB/SmolLM2-135M-Instruct"]
 )
-def test_real_tokenizers_equal_their_library_in_both_layouts(repository, tmp_path, monkeypatch):
+def test_real_tokenizers_equal_their_library_in_both_layouts(repository, tmp_path):
     path = hub_file(repository)
     tokenizers.Tokenizer.from_file(str(path)).save(str(tmp_path / "v2"))
     ids, tokenizer = theirs(path, TEXT), load(f"hf:{repository}")
     assert tokenizer.encode(TEXT) == load(tmp_path / "v2").encode(TEXT) == ids
     traced = trace(snapshot_of(tokenizer), TEXT)
     assert traced.ids(len(traced.ranks)) == ids
-    monkeypatch.setattr(pipeline, "BULK_FROM", 0)
-    assert tokenizer.encode(TEXT) == ids
+    assert tokenizer.encode_with_spans(TEXT).ids == ids
 
 
 @pytest.mark.parametrize(
@@ -144,7 +142,7 @@ def test_a_llama_style_file_encodes_without_its_template_or_truncation(tmp_path)
     ("name", "edit", "cause"),
     [
         ("json", lambda text: text[:900], "cut off"),
-        ("json", lambda text: text.replace('"version": 1', '"version": 3'), "newer bpe-viz"),
+        ("json", lambda text: text.replace('"version": 3', '"version": 4'), "newer bpe-viz"),
         ("json", lambda text: text.replace('"left": 97', '"left": 98', 1), "does not make"),
         ("huggingface", lambda text: text.replace('"aa": 256, ', ""), "not in the vocabulary"),
         (
@@ -173,9 +171,12 @@ def test_a_cut_off_merges_txt_is_noticed(tmp_path):
         load(tmp_path / "t")
 
 
-def test_an_unknown_rank_file_says_what_was_assumed(tmp_path):
+def test_an_unknown_rank_file_needs_its_split(tmp_path):
     save(train("aaabdaaabac").tokenizer(), tmp_path / "t.tiktoken")
-    assert "GPT-2's was assumed" in open_tokenizer(tmp_path / "t.tiktoken").notices[0]
+    (tmp_path / "t.tiktoken.bpe-viz.json").unlink()
+    with pytest.raises(BpeVizError, match="--split or --pattern"):
+        load(tmp_path / "t.tiktoken")
+    assert load(tmp_path / "t.tiktoken", split="gpt2").encode("aaab") == [258]
 
 
 def test_version_1_tokenizers_still_open():

@@ -17,7 +17,7 @@ from bpe_viz.core.tokenizer import snapshot_of
 from bpe_viz.formats import table
 from bpe_viz.formats.ranks import model_of_ranks
 from bpe_viz.project.importing import is_remote, kind_of
-from tests.support.data import ROOT, awkward_strings, makers_file, mixed_megabyte
+from tests.support.data import ROOT, awkward_strings, hub_file, makers_file, mixed_megabyte
 
 CASES = ROOT / "tests/cases/files"
 BYTES = [bytes([value]) for value in range(256)]
@@ -82,10 +82,10 @@ def test_known_files_get_their_special_tokens(name, size, text, ids):
 
 @pytest.mark.parametrize("name", ["Llama 3", "Qwen"])
 def test_a_rank_file_is_written_back_unchanged(tmp_path, name):
-    exported = table.export(snapshot_of(opened(name)), table.FORMATS["tiktoken"])
+    exported = table.write(snapshot_of(opened(name)), table.FORMATS["tiktoken"])
     path = makers_file(RANK_FILES[name][0])
     assert exported.files[""].encode() == path.read_bytes()
-    exec(table.loader(exported, path), scope := {"text": "cafe\u0301 Việt<|im_end|><|eot_id|>"})
+    exec(exported.loader_for(path), scope := {"text": "cafe\u0301 Việt<|im_end|><|eot_id|>"})
     assert scope["ids"] == opened(name).encode("cafe\u0301 Việt<|im_end|><|eot_id|>")
 
 
@@ -117,10 +117,10 @@ def test_ranks_in_any_order_encode_as_in_tiktoken():
 def test_a_token_that_no_merge_makes_is_found_as_a_whole_word(tmp_path):
     path = CASES / "tiktoken-whole-word/t.tiktoken"
     for name in ("t.json", "tokenizer.json", "t.tiktoken"):
-        save(load(path), tmp_path / name)
+        save(load(path, split="gpt2"), tmp_path / name)
         assert load(tmp_path / name).encode("wxyz wxyz ab") == [257, 32, *b"wxyz", 32, 256]
     with pytest.raises(BpeVizError, match="even if no merge makes it"):
-        save(load(path).at_step(0), tmp_path / "early.tiktoken")
+        save(load(path, split="gpt2").at_step(0), tmp_path / "early.tiktoken")
 
 
 def test_a_list_of_every_split_goes_back_to_ranks(tmp_path):
@@ -132,7 +132,7 @@ def test_a_list_of_every_split_goes_back_to_ranks(tmp_path):
 def test_an_empty_token_is_read_and_written(tmp_path):
     text = (CASES / "tiktoken-whole-word/t.tiktoken").read_text() + "= 258\n"
     (tmp_path / "in.tiktoken").write_text(text)
-    tokenizer = load(tmp_path / "in.tiktoken")
+    tokenizer = load(tmp_path / "in.tiktoken", split="gpt2")
     assert (tokenizer.token(258), tokenizer.encode("ab")) == (b"", [256])
     save(tokenizer, tmp_path / "out.tiktoken")
     assert (tmp_path / "out.tiktoken").read_text() == text
@@ -171,3 +171,27 @@ def test_tekken_ids_follow_the_special_tokens(tmp_path):
 def test_a_damaged_tekken_is_named_with_its_cause(tmp_path, edit, cause):
     with pytest.raises(BpeVizError, match=f"tekken.*{cause}"):
         load(edited_tekken(tmp_path, edit))
+
+
+def test_a_pattern_is_read_as_tiktoken_reads_it_or_refused(tmp_path):
+    path = CASES / "tiktoken-whole-word/t.tiktoken"
+    ranks = {
+        base64.b64decode(t): int(r) for t, r in map(bytes.split, path.read_bytes().splitlines())
+    }
+    for pattern in (r"\p{Han}+| ?[\p{L}&&[^\p{Han}]]+|\s", r"\p{N}{1,3}+|\w+$|\S"):
+        for text in ("ab中 ab&[", "ab 1234 ab\n", "wxyz"):
+            assert load(path, pattern=pattern).encode(text) == peer_of(ranks, pattern).encode(text)
+    for pattern in (r"[a-z--b]+", r"[[:alpha:]]+", r"(?i:[a-z])+", r"[a[bc]]+"):
+        with pytest.raises(BpeVizError, match="could differ from tiktoken's"):
+            load(path, pattern=pattern)
+
+
+def test_whispers_rank_files_are_known(tmp_path, rank_files):
+    """The multilingual file is its vocab.json in another spelling, so it can be made here."""
+    whisper = load(hub_file("openai/whisper-tiny"))
+    tokens = (base64.b64encode(whisper.token(id)).decode() or "=" for id in range(50_257))
+    (tmp_path / "m").write_bytes("".join(f"{t} {id}\n" for id, t in enumerate(tokens)).encode())
+    text = "<|startoftranscript|><|de|><|transcribe|><|0.02|> Guten Tag<|30.00|><|endoftext|>"
+    assert load(tmp_path / "m").encode(text, template=True) == whisper.encode(text, template=True)
+    (tmp_path / "gpt2.tiktoken").write_bytes((rank_files / "r50k_base.tiktoken").read_bytes())
+    assert load(tmp_path / "gpt2.tiktoken").encode("<|endoftext|><|en|>") == [50_256, 50_258]

@@ -56,7 +56,9 @@ def start_from(
         )
     specials = _new_specials(base, settings, first)
     room = min(settings.vocab_size or limits.TOKENS, limits.TOKENS) - base.snapshot.size
-    old = _with_characters(old, words, settings, first + len(specials), room - len(specials))
+    if not old.alphabet.is_bytes:
+        characters = covered_characters(words, settings, monitor)
+        old = _with_characters(old, characters, first + len(specials), room - len(specials))
     model = ExtendedModel.of(old)
     vocabulary = replace(
         vocabulary,
@@ -88,14 +90,10 @@ def _new_specials(base: Base, settings: Settings, first: int) -> list[Special]:
     return [Special(text, id) for id, text in enumerate(texts, first)]
 
 
-def _with_characters(
-    old: BpeModel, words: Words, settings: Settings, first: int, room: int
-) -> BpeModel:
-    """The corpus's characters that it lacks, the most frequent first."""
-    if old.alphabet.is_bytes:
-        return old
+def _with_characters(old: BpeModel, characters: list[str], first: int, room: int) -> BpeModel:
+    """Add those of the corpus's characters that it lacks, the most frequent first."""
     added: list[tuple[bytes, bool]] = []
-    for character in covered_characters(words, settings):
+    for character in characters:
         data = character.encode()
         # One fallback byte is one token already, and the model knows it.
         if ord(character) not in old.base.inner and not (old.fallback and len(data) == 1):
@@ -146,6 +144,19 @@ def _traits(
     return traits
 
 
+def _new_runs_of_spaces(old: BpeModel) -> list[bytes]:
+    """Llama's and Mistral's runs of spaces share one score, so each is made in several ways.
+
+    sentencepiece would make a new run in every way too, which no single new merge can match.
+    """
+    mark = SPACE_MARK.encode()
+    runs = [old.tokens[id] for _, _, id in old.merges if not old.tokens[id].replace(mark, b"")]
+    if not _is_sentencepiece(old) or len(set(runs)) == len(runs):
+        return []
+    longest = max(map(len, runs)) // len(mark)
+    return [mark * count for count in range(2, 2 * longest + 1) if mark * count not in runs]
+
+
 def _taken(start: Snapshot, old: BpeModel, monitor: Monitor) -> dict[bytes, Obstacle]:
     """The texts that no new token may have. A pair can spell only an unreachable token's."""
     unreachable = unreachable_parts(old, len(old.merges), monitor)
@@ -157,6 +168,7 @@ def _taken(start: Snapshot, old: BpeModel, monitor: Monitor) -> dict[bytes, Obst
             for cut in range(1, len(parts)) if len(parts) > 2 else ():
                 longer = max(parts[:cut], parts[cut:], key=len)
                 taken[b"".join(old.tokens[id] for id in longer)] = Obstacle.HALF
+    taken |= dict.fromkeys(_new_runs_of_spaces(old), Obstacle.SPACES)
     names = [old.tokens[id] for id in (*unreachable, *old.fallback)]
     names += (special.text.encode() for special in start.specials)
     return taken | dict.fromkeys(names, Obstacle.TAKEN)

@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property, partial
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from bpe_viz.core import kernels
-from bpe_viz.core.arrays import Array, as_list
+from bpe_viz.core.arrays import Array, as_list, offsets_of
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.features import Feature
-from bpe_viz.core.model import Alphabet, Model
+from bpe_viz.core.kernels import compiled
+from bpe_viz.core.model import ENCODING, Alphabet, Model
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.spelling import utf8
 from bpe_viz.core.text.corpus import WALL
@@ -50,8 +51,8 @@ class UnigramModel(Model):
     fuses_unknowns: bool = True
     scores: Mapping[int, float]  # log probabilities. Fallback bytes have none, and never match
     # Ties hang on rounding. sentencepiece sums in 32 bits through the whole text, and
-    # tokenizers in 64 bits, word by word.
-    sums_like: Literal["sentencepiece", "tokenizers"] = "sentencepiece"
+    # tokenizers in 64 bits, word by word. So does transformers, which reads scores more exactly.
+    sums_like: Literal["sentencepiece", "tokenizers", "transformers"] = "sentencepiece"
     _lattices: dict[str, list[Edge]] = field(default_factory=dict, init=False, repr=False)
 
     title = "Unigram"
@@ -127,15 +128,20 @@ class UnigramModel(Model):
 
     def tokens_along(self, word: str, path: list[Edge], unknown: int) -> Encoding:
         ids, spans = list[int](), list[Span]()
-        for start, end, id, _ in path:
-            if id < 0 and self.fallback:
-                data = utf8(word[start])
-                ids += (self.fallback[byte] for byte in data)
-                spans += [(start, end)] * len(data)
-            elif id < 0 and ids[-1:] == [unknown]:
-                spans[-1] = spans[-1][0], end
-            elif id >= 0 or unknown >= 0:
-                ids.append(unknown if id < 0 else id)
+        # The unknown token's own name counts as unseen text when it stands beside more of that.
+        for is_unseen, edges in groupby(path, lambda edge: edge.id in (-1, unknown)):
+            run = list(edges)
+            start, end = run[0].start, run[-1].end
+            if not is_unseen or (len(run) == 1 and run[0].id >= 0):
+                ids += (edge.id for edge in run)
+                spans += (edge[:2] for edge in run)
+            elif self.fallback:
+                for at in range(start, end):
+                    data = utf8(word[at])
+                    ids += (self.fallback[byte] for byte in data)
+                    spans += [(at, at + 1)] * len(data)
+            elif unknown >= 0:
+                ids.append(unknown)
                 spans.append((start, end))
         return Encoding(ids, spans)
 
@@ -158,31 +164,29 @@ class UnigramModel(Model):
             yield self.tokens_along(word, self.path(best), unknown)
 
     @cached_property
-    def _compiled(self) -> Callable[..., Array]:
-        from bpe_viz.core.matching import Trie
-
-        scores = np.zeros(max(self.scores, default=0) + 2)
-        scores[list(self.summands)] = list(self.summands.values())
-        return partial(
-            Trie.of({id: self.tokens[id] for id in self.scores}).best_paths,
-            scores=scores,
-            rescale=RESCALE_BELOW if self.sums_like == "sentencepiece" else 0,
-            fallback=self.fallback,
+    def _best_paths(self) -> compiled.BestPaths:
+        trie, ids = self.trie_of(self.scores)
+        scores = np.fromiter(map(self.summands.__getitem__, ids), np.float64, len(ids))
+        like_sentencepiece = self.sums_like == "sentencepiece"
+        return compiled.BestPaths(
+            trie, scores, self.summands[-1], like_sentencepiece, self.fallback
         )
 
     def encode_unsplit(
         self, data: bytes, specials: list[int], unknown: int, monitor: Monitor
     ) -> list[int]:
-        kernels.load(kernels.MATCHING, monitor)
-        return as_list(self._compiled(data, specials, unknown=unknown))
+        parts, report = data.split(WALL), monitor.reporter(ENCODING)
+        offsets = offsets_of(np.fromiter(map(len, parts), np.int64, len(parts)))
+        ids, bounds = self._best_paths.encode(b"".join(parts), offsets, unknown, report)
+        return as_list(np.insert(ids, bounds[1:-1], specials) if specials else ids)
 
     def segment_all(
         self, words: Words, step: int, unknown: int, monitor: Monitor
     ) -> tuple[Array, Array]:
-        kernels.load(kernels.MATCHING, monitor)
-        data = np.insert(np.frombuffer(words.data, np.uint8), words.offsets[1:], WALL[0]).tobytes()
-        ids = self._compiled(data, [-1] * len(words), unknown=unknown)
-        return ids[ids >= 0], np.append(0, np.flatnonzero(ids < 0) - np.arange(len(words)))
+        if unknown in self.scores and self.tokens[unknown] in words.data:
+            return super().segment_all(words, step, unknown, monitor)  # see `tokens_along`
+        report = monitor.reporter(ENCODING)
+        return self._best_paths.encode(words.data, words.offsets, unknown, report)
 
     def is_learned(self, id: int) -> bool:
         return id in self.scores and len(self.tokens[id].decode()) > 1
