@@ -139,9 +139,12 @@ def is_data(decoded: Decoded) -> bool:
     if len(sample) > 1 or fields.chat_fields(sample) or fields.is_turn(sample[0]):
         return True
     # As in {"version": 2, "data": [{"text": …}, …]}.
-    lists = [value for value in sample[0].values() if isinstance(value, list)]
+    values = list(sample[0].values())
+    lists = [value for value in values if isinstance(value, list)]
+    if all(isinstance(value, dict) and fields.named_as_text(list(value)) for value in values):
+        lists = [values]  # records that are filed under their ids
     inner = [item for items in lists for item in items[:_ITEMS_AT_ONCE] if isinstance(item, dict)]
-    own = [key for key, value in sample[0].items() if isinstance(value, str)]
+    own = [path.partition(".")[0] for path in fields.text_fields(sample)]
     paths = [path for path in fields.text_fields(inner) if is_prose(inner, path)]
     # A tokenizer's file has such a list too, of tokens that are a few letters long.
     has_prose = any(fields.letters_in(inner, path) >= 6 * len(inner) for path in paths)

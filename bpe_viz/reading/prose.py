@@ -16,6 +16,13 @@ _WITHOUT_SPACES = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]{4}"
 )
 _IDENTIFIER = regex.compile(r"\S*[\d/@_]\S*|\P{L}*")
+# A few words with capitals are a name only in a field like these. Elsewhere they may be a title.
+_NAME_FIELD = regex.compile(
+    r"(?i)name|author|user|speaker|sender|_by$|city|country|place|location|source|publisher"
+    r"|category|genre|language|label|date|time|created"
+)
+# However short these are, they are the other half of what was said.
+_REPLY_FIELD = regex.compile(r"(?i)answers?|response|reply|completion|output|translation")
 _LONGEST_LABEL = 3  # words
 
 
@@ -32,6 +39,10 @@ def is_phrase(text: str) -> bool:
     return len(words) > 1 and not all(word[0].isupper() for word in words)
 
 
+def _has_words(text: str) -> bool:
+    return len(_WORD.findall(text[:_LOOKED_AT])) > 1
+
+
 def _texts(sample: Sequence[Record], path: str) -> list[str]:
     return [text for record in sample for text in fields.texts_at(record, path)]
 
@@ -39,7 +50,10 @@ def _texts(sample: Sequence[Record], path: str) -> list[str]:
 def is_prose(sample: Sequence[Record], path: str) -> bool:
     texts = _texts(sample, path)
     distinct = set(texts)
-    phrases = [text for text in distinct if is_phrase(text)]
+    if _REPLY_FIELD.fullmatch(path):
+        return any(_WORD.search(text[:_LOOKED_AT]) for text in distinct)
+    has_names = _NAME_FIELD.search(path)
+    phrases = [text for text in distinct if is_phrase(text) or (not has_names and _has_words(text))]
     is_short = all(len(text.split()) == 2 and not _SENTENCE_END.search(text) for text in phrases)
     if is_short and 1 < len(distinct) <= len(texts) // 10:  # labels, such as "very good"
         return False
@@ -86,7 +100,7 @@ def _column(
     exact = [name for name in named if name.strip().lower() == "text"]
     # Another name from the list may head mere labels, as `document` does file names.
     if named_prose := [name for name in named if name in prose or name in exact]:
-        return named_prose
+        return named_prose if exact else [*named_prose, *filter(_REPLY_FIELD.fullmatch, prose)]
     if prose:
         return [*named, *prose]
     if named or len(filled) == 1:

@@ -38,8 +38,8 @@ _BLANK = regex.compile(r'[\s,;"]*|[-|:+= ]{3,}')
 NEARLY_A_ROW = regex.compile(r"\s*[^\s,;]+[\s,;:]+[-+−(]?[\d.,]*\d[\d.,eE+%)]*[\s,;]*")
 # What heads a column of counts in other languages, or in other words.
 _OTHER_COUNT_NAME = regex.compile(
-    rf"(?i)(?<![a-z])(?:{_COUNT_NAMES}|cnt|num|number|total|amount|value|weight|tf|anzahl|aantal"
-    r"|antal|nombre|cantidad|liczba|počet|sayı)(?![a-z/])|häufigk|fr[eé][cqk][uvw]e|occ?urr"
+    rf"(?i)(?<![a-z])(?:{_COUNT_NAMES}|cnt|qty|num|number|total|amount|value|weight|tf|anzahl|aantal"
+    r"|antal|veces|nombre|cantidad|liczba|počet|sayı)(?![a-z/])|häufigk|fr[eé][cqk][uvw]e|occ?urr"
     r"|частот|количеств|кількіст|次数|次數|频|頻|数量|回数|빈도|횟수|تكرار|عدد"
 )
 _NO_TITLE_WORD = regex.compile(
@@ -161,31 +161,41 @@ def is_header(line: str) -> bool:
 
 def _below_titles(lines: list[Line], layout: Layout, notices: list[str]) -> list[Line]:
     """Drop the lines at the top that cannot be a word with a missing or mistyped count."""
+    matches = filter(None, (layout.pattern.fullmatch(line) for _, line in lines[:_SAMPLE_LINES]))
+    capitals = [match["word"].lstrip('"')[:1].isupper() for match in matches]
+    has_names = 2 * sum(capitals) > len(capitals)
     for index, ((number, line), (following, _)) in enumerate(pairwise(lines[:MOST_TITLE_LINES])):
-        if layout.pattern.fullmatch(line) or not _is_title(line, following > number + 1):
+        stands_apart = following > number + 1
+        if layout.pattern.fullmatch(line) or not _is_title(line, stands_apart, has_names):
             return lines[index:]
         notices.append(f"Line {number}, {shortened(line)!r}, was skipped as a heading.")
     return lines[min(len(lines), MOST_TITLE_LINES) - 1 :]
 
 
-def _is_title(line: str, stands_apart: bool) -> bool:
+def _is_title(line: str, stands_apart: bool, has_names: bool) -> bool:
+    """`has_names` says that the table's words have capitals, so that one shows no title."""
     if NEARLY_A_ROW.fullmatch(line):
         return False
-    cells = regex.split(r"[\t,;|]+", line.strip('\t,;| "'))
+    cells = [cell.strip(' "') for cell in regex.split(r"[\t,;|]+", line.strip('\t,;| "'))]
     words = cells[0].split()
     if line.startswith("#") or (len(cells) == 1 and len(words) > 1 and line.endswith(":")):
         return True
-    if len(cells) > 1 or len(words) == 2:
-        parts = [part.strip(' "') for part in (cells if len(cells) > 1 else words)]
-        # A header has a name for the counts where a row has its count.
-        counts_first = _OTHER_COUNT_NAME.search(parts[0]) and parts[1].istitle()
-        if any(map(_OTHER_COUNT_NAME.search, parts[1:])) or (counts_first and parts[1].isalpha()):
-            return True
+    if len(cells) > 1:
+        return _names_counts(cells) or (len(words) > 2 and words[0].istitle() and not has_names)
     if not words or words[0][0].islower():
         return False
-    if len(cells) > 1 or len(words) == 1:
-        return len(words) > 2 or (stands_apart and len(cells) == 1)
-    return len(words) > 2 or (words[1].isalpha() and not _NO_TITLE_WORD.fullmatch(words[1]))
+    if stands_apart or _names_counts(words):
+        return True
+    is_no_count = words[-1].isalpha() and not _NO_TITLE_WORD.fullmatch(words[-1])
+    return not has_names and (len(words) > 2 or (len(words) == 2 and is_no_count))
+
+
+def _names_counts(cells: list[str]) -> bool:
+    """A header has a name for the counts where a row has its count."""
+    if any(map(str.isdigit, "".join(cells))):
+        return False
+    counts_first = len(cells) > 1 and cells[1].istitle() and cells[1].isalpha()
+    return any(map(_OTHER_COUNT_NAME.search, cells if counts_first else cells[1:]))
 
 
 def _column_picker(header: str) -> Callable[[str], str] | None:

@@ -80,6 +80,7 @@ def test_records_inside_an_object_are_not_trained_on_as_json(documents):
     text = json.dumps({"version": 2, "data": [{"text": "Мир велик."}, {"text": "It is so."}]})
     with pytest.raises(UnclearField, match=r"data\.text"):
         documents("f.json", text)
+    assert documents("f.json", '{"text": ["one", "two"]}')[0] == ["one", "two"]
     assert documents("f.json", text, field="data.text")[0] == ["Мир велик.", "It is so."]
 
 
@@ -159,8 +160,11 @@ def test_prose_beside_a_field_named_text_is_named(documents):
         [{"a": "this is prose"}] * 300 + [{"a": "so is this", "b": "and this comes late"}],
         [{"text": "this is prose"}] * 300 + [{"prompt": "this would be lost"}],
         [{"text": "one"}] * 300 + [{"content": "two"}],
+        [{"en": "Good morning to you", "de": "Guten Morgen"}],
+        [{"question": "Which city is it?", "answer": "Paris"}],
+        [{"message": "how are you today", "response": "fine, and you"}],
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_several_fields_of_prose_are_asked_about(documents, records):
     with pytest.raises(UnclearField, match="--field"):

@@ -1,9 +1,15 @@
 """Every tab, mode and dialog of the window, each with something in it."""
 
 from bpe_viz.project.lessons import sample, translation
+from bpe_viz.reading.document import Document
+from bpe_viz.reading.questions import UnknownEncoding
 from bpe_viz.ui.dialogs.about import crash_dialog
-from bpe_viz.ui.dialogs.sources import hints_dialog, reopen_dialog
+from bpe_viz.ui.dialogs.reading import ask, reopen_dialog
+from bpe_viz.ui.dialogs.sources import hints_dialog
 from bpe_viz.ui.downloads import consent_dialog, hub_dialog
+
+_RECORDS = Document("a.csv", "", fields=("text", "id"), excerpt=b"id,text\n1,low")
+_NOT_UTF8 = UnknownEncoding("a.txt is not UTF-8: line 1 has the byte 0xE9.", "", b"caf\xe9 au lait")
 
 
 def _vocabulary(app):
@@ -77,10 +83,6 @@ def _discard(app):
     app.press("Ctrl+Q")
 
 
-def _options(app):
-    return app.workspace.training.document.options
-
-
 SCENES = {
     "train": lambda app: app.press(*["Shift+Right"] * 6, "Left"),
     "vocabulary": _vocabulary,
@@ -104,9 +106,8 @@ SCENES = {
     "shortcuts": lambda app: app.press("F1"),
     "about": lambda app: app.menu("Help", "About"),
     "discard": _discard,
-    "reopen": lambda app: reopen_dialog(
-        app.window, "", _options(app), ("text", "id"), print
-    ).open(),
+    "reopen": lambda app: reopen_dialog(app.window, _RECORDS, print).open(),
+    "which-encoding": lambda app: ask(app.window, _NOT_UTF8, print),
     "hints": lambda app: hints_dialog(app.window, "a.tiktoken", print).open(),
     "hub": lambda app: hub_dialog(app.window, print).open(),
     "consent": lambda app: consent_dialog(app.window, "GPT-4", "files.example.org").open(),
