@@ -98,7 +98,7 @@ def saved(app, file, tmp_path):
 
 
 def test_a_project_saved_in_a_lesson_opens_in_it(app, saved):
-    assert json.loads(saved.read_text())["version"] == 2
+    assert json.loads(saved.read_text())["version"] == 3
     app.drop(saved)
     assert (caption(app), app.workspace.try_it.text, app.dialogs) == (
         "Second",
