@@ -69,7 +69,7 @@ _STORED_SETTINGS = (
 )
 
 
-# Written only where they are not the default. Version 1 has none of them.
+# Written only where they are not the default.
 _LATER_SETTINGS = (
     "algorithm",
     "score",
@@ -83,19 +83,15 @@ _LATER_SETTINGS = (
     "eos",
     "pad",
     "pad_to",
+    "max_line_bytes",
 )
+
+OLD_LINE_LIMIT = 4192  # bytes
 
 
 def _later_settings(settings: Settings) -> list[str]:
     usual = Settings()
     return [name for name in _LATER_SETTINGS if getattr(settings, name) != getattr(usual, name)]
-
-
-def is_beyond_version_1(settings: Settings | None) -> bool:
-    if settings is None:
-        return False
-    is_newer = settings.split in ("spaces", "bert", "sentencepiece") or settings.tie == "shortest"
-    return is_newer or bool(_later_settings(settings))
 
 
 def settings_to_json(settings: Settings) -> dict[str, Any]:
@@ -107,3 +103,13 @@ def settings_to_json(settings: Settings) -> dict[str, Any]:
 def settings_from_json(stored: dict[str, Any]) -> Settings:
     names = (*_STORED_SETTINGS, *_LATER_SETTINGS)
     return Settings(**{name: stored[name] for name in names if name in stored})
+
+
+def upgraded_settings(stored: dict[str, Any]) -> dict[str, Any]:
+    """Return what the settings in a file of version 1 or 2 mean today.
+
+    Under the `sentencepiece` split, such a run always skipped long lines.
+    """
+    if stored.get("split") != "sentencepiece":
+        return stored
+    return {"max_line_bytes": OLD_LINE_LIMIT} | stored
