@@ -52,7 +52,7 @@ class Target(NamedTuple):
             return ["-DMS_WIN64", self.python / "libs/python3.lib", "-s"]
         if self.system == "darwin":  # Python's functions are found when it loads the extension
             return ["-undefined", "dynamic_lookup"]
-        return ["-fPIC", "-lm", "-s"]
+        return ["-fPIC", "-lm"]
 
 
 def this_system() -> Target:

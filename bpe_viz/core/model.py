@@ -22,8 +22,6 @@ from bpe_viz.core.spelling import utf8
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.words import Words
 
-ENCODING = "Encoding"  # how the progress of a long text is labelled
-
 
 @dataclass(frozen=True)
 class Alphabet:

@@ -10,6 +10,7 @@ from bpe_viz.core.errors import Cancelled
 
 # What a kernel calls now and then, with how much is done and the total. It may raise to stop it.
 Report: TypeAlias = Callable[[int, int], None]
+ENCODING = "Encoding"  # the label of the progress that several stages report
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,12 @@ class Monitor:
         """Tell the listener, or raise `Cancelled`."""
         self.check()
         self.tell(Progress(label, done, total))
+
+    def without_progress(self) -> "Monitor":
+        """Return a monitor for one step of this work, which is cancelled with it."""
+        silent = Monitor()
+        silent._cancelled = self._cancelled
+        return silent
 
     def reporter(self, label: str) -> Report:
         return partial(self.report, label)

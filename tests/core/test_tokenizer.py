@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 from bpe_viz import BpeVizError, Settings, train
 from bpe_viz.core.bpe.lengths import lengths_by_step
 from bpe_viz.core.bpe.merging import merge_word
+from bpe_viz.core.errors import Cancelled
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.spelling import visible
 from bpe_viz.core.tokenizer import snapshot_of
@@ -101,3 +104,23 @@ def test_bad_ids_and_steps_are_named():
 def test_nothing_is_invisible_and_no_byte_is_a_replacement_character():
     assert visible(b" a\n\t\xf0\x9f") == "·a↵→‹F0›‹9F›"
     assert visible("\u200b\xa0".encode()) == "‹U+200B›°"
+
+
+@pytest.mark.parametrize("rules", [{}, {"pattern": r"\w+"}])
+def test_an_encoding_that_was_cancelled_leaves_later_ones_right(rules):
+    text = " ".join(map(str, range(200_000))) + "<s>"
+    snapshot = snapshot_of(train(text[:999], Settings(specials=["<s>"], **rules)).tokenizer())
+    expected = snapshot.encode(text[-9000:]).ids
+    assert snapshot.encode_ids(text[-9000:]) == expected
+    monitor = Monitor(lambda _: monitor.cancel())
+    with pytest.raises(Cancelled):
+        snapshot.encode_ids(text, monitor=monitor)
+    assert snapshot.encode_ids(text[-9000:]) == expected
+
+
+def test_threads_can_share_a_tokenizer():
+    texts = [" ".join(map(str, range(start, start + 3000))) for start in range(0, 40_000, 1000)]
+    tokenizer = train(texts[0]).tokenizer()
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(tokenizer.encode, texts))
+    assert found == [tokenizer.encode_with_spans(text).ids for text in texts]

@@ -10,8 +10,7 @@ from bpe_viz.core.arrays import Array
 from bpe_viz.core.bpe.merging import merge_in_place
 from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.features import Feature
-from bpe_viz.core.model import ENCODING
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.monitor import ENCODING, Monitor
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.wordpiece.lengths import length_changes

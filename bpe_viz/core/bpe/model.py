@@ -10,8 +10,8 @@ from bpe_viz.core.bpe.symbols import Symbols, spell_out
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
-from bpe_viz.core.model import ENCODING, Alphabet, Model, check_size
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.model import Alphabet, Model, check_size
+from bpe_viz.core.monitor import ENCODING, Monitor
 from bpe_viz.core.pairs import Pair
 from bpe_viz.core.settings import UNKNOWN, Settings, normalizer_of, splitter_of
 from bpe_viz.core.spelling import GPT2_BYTE_ORDER, to_gpt2, utf8

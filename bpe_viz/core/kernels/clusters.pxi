@@ -1,10 +1,12 @@
-"""Cutting a text into clusters, and putting a text together from numbered parts.
+"""Cutting a text into clusters, which a normalizer can take one at a time.
 
-A cluster is a character with those that lean on it, such as its accents. One starts at a
-separator, or at a character with the flag BEGINS, unless the character before it has JOINS.
+A cluster is a character with those that lean on it, such as its accents.
 
-For example, to lowercase `ДА ДА`, a `WordTable` numbers its five clusters 0 1 2 0 1. Python works
-out the three results, and `concatenate` copies five.
+Invariant: a cluster starts at each separator, and at each character with the flag BEGINS, unless
+the character before it has the flag JOINS.
+
+For example, `ДА` with an accent on each letter has four characters of two bytes, and only the two
+letters have BEGINS. Its clusters start at the bytes 0 and 4.
 """
 
 cdef enum:
@@ -31,26 +33,3 @@ def find_clusters(bytes text, CharacterClasses classes not None, report):
             found += (begins & (not continues_character(data[at]))) | (kinds[at] == 0)
             checkpoint.spend(at % BYTES_A_UNIT == 0)
     return result[:found]
-
-
-def concatenate(
-    const int32_t[::1] numbers, const uint8_t[::1] pool, const int64_t[::1] offsets, report
-):
-    """Return these parts end to end. Part `n` is `pool[offsets[n] : offsets[n + 1]]`."""
-    checked_offsets(offsets, pool.shape[0])
-    check_ids(numbers, 0, offsets.shape[0] - 1)
-    cdef Checkpoint checkpoint = Checkpoint(report)
-    cdef int64_t part, at, size = 0
-    with nogil:
-        for part in range(numbers.shape[0]):
-            size += offsets[numbers[part] + 1] - offsets[numbers[part]]
-    result = np.empty(size, np.uint8)
-    cdef uint8_t[::1] text = result
-    with nogil:
-        size = 0
-        for part in range(numbers.shape[0]):
-            for at in range(offsets[numbers[part]], offsets[numbers[part] + 1]):
-                text[size] = pool[at]
-                size += 1
-            checkpoint.spend(1)
-    return result.tobytes()

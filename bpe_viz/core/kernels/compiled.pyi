@@ -42,11 +42,21 @@ class WordTable:
         self, text: _Bytes, starts: _Int32s, ends: _Int32s, weights: _Int64s | None, report: _Report
     ) -> _Int32s: ...
 
-def ids_in_order(
-    order: _Int32s, ids: list[int], offsets: _Int64s, specials: list[int], report: _Report
-) -> list[int]: ...
 def find_clusters(text: bytes, classes: CharacterClasses, report: _Report) -> _Int32s: ...
-def concatenate(numbers: _Int32s, pool: _Bytes, offsets: _Int64s, report: _Report) -> bytes: ...
+
+@final
+class Rewriter:
+    def __new__(cls, for_separators: bytes) -> Rewriter: ...
+    @property
+    def size(self) -> int: ...
+    def rewrite(
+        self,
+        text: _Bytes,
+        starts: _Int32s,
+        ends: _Int32s,
+        learn: Callable[[bytes, _Int64s], tuple[_Bytes, _Int64s]],
+        report: _Report,
+    ) -> NDArray[np.uint8]: ...
 
 @final
 class Speller:

@@ -19,6 +19,7 @@ include "characters.pxi"
 include "scanner.pxi"
 include "word_table.pxi"
 include "clusters.pxi"
+include "rewriter.pxi"
 
 # From words to ids.
 include "speller.pxi"

@@ -13,11 +13,13 @@ cdef extern from *:
     #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
     #error "The kernels read eight bytes as one number, and need the first to be the lowest."
     #endif
+    /* Without the empty assembly, GCC drops the calls of a function that only prefetches. */
+    #define PREFETCH(address) do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
     #define QUOTED(name) #name
     #define AS_TEXT(macro) QUOTED(macro)
     """
     # Asks for memory that will be needed soon. Any address is allowed, since nothing is read.
-    void prefetch "__builtin_prefetch" (const void* address) noexcept nogil
+    void prefetch "PREFETCH" (const void* address) noexcept nogil
     int trailing_zeros "__builtin_ctzll" (uint64_t bits) noexcept nogil
     const char* SOURCE_CHECKSUM "AS_TEXT(SOURCE_CHECKSUM)"  # the build defines it
 

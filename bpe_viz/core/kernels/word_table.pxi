@@ -14,7 +14,7 @@ cdef extern from *:
     const uint64_t HASHED "(1ULL << 63)"
 
 cdef enum:
-    WORDS_AT_ONCE = 256  # their slots are all asked for first, so that the waits overlap
+    WORDS_AT_ONCE = 256
 
 
 cdef inline uint64_t first_bytes(
@@ -25,39 +25,50 @@ cdef inline uint64_t first_bytes(
     cdef int64_t at
     length = min(length, GROUP)
     if start + GROUP <= text.shape[0]:
-        return group_ending_at(&text[start + GROUP - 1]) & ~(~0xFFULL << 8 * (length - 1))
+        group = group_ending_at(&text[start + GROUP - 1])
+        return group & ~(~0ULL << 4 * length << 4 * length)  # C forbids one shift by 64
     for at in range(length):
         group |= <uint64_t> text[start + at] << 8 * at
     return group
 
 
-cdef inline uint64_t word_key(
-    const uint8_t[::1] text, int64_t start, int64_t length
+cdef inline uint64_t long_word_key(
+    const uint8_t[::1] text, int64_t start, int64_t end
 ) noexcept nogil:
-    cdef uint64_t key = first_bytes(text, start, length)
-    cdef int64_t done = GROUP
-    if length < GROUP:
-        return key | <uint64_t> length << 8 * (GROUP - 1)
-    while done < length:
-        key = scrambled(key) + first_bytes(text, start + done, length - done)
-        done += GROUP
-    return scrambled(key) | HASHED
+    cdef uint64_t key = end - start
+    while start + GROUP < end:
+        key = scrambled(key + group_ending_at(&text[start + GROUP - 1]))
+        start += GROUP
+    return scrambled(key + group_ending_at(&text[end - 1])) | HASHED
 
 
 @cython.final
 cdef class WordTable:
-    """It serves one thread at a time."""
+    """It serves one thread at a time.
+
+    Nearly all of its time would go to waiting for memory and to branches that the processor cannot
+    guess. So it takes a batch of words through one step after another: each step asks for what
+    the next will read, and sets the rarer cases aside in a list instead of branching.
+    """
 
     cdef KeyMap numbers
     cdef uint8_t[::1] pool
     cdef int32_t[::1] offsets
     cdef int64_t[::1] counts
+    # The words that are being added
+    cdef const uint8_t[::1] text
+    cdef const int32_t[::1] starts, ends
+    cdef int32_t[::1] found  # their numbers
+    cdef uint64_t[::1] keys  # of the batch at hand
+    cdef int32_t[::1] set_aside
 
     def __cinit__(self):
         self.numbers = KeyMap(WORDS_AT_ONCE // 4)
         self.pool = np.empty(WORDS_AT_ONCE, np.uint8)
         self.offsets = np.zeros(WORDS_AT_ONCE + 1, np.int32)
         self.counts = np.empty(WORDS_AT_ONCE, np.int64)
+        self.keys = np.empty(WORDS_AT_ONCE, np.uint64)
+        self.set_aside = np.empty(WORDS_AT_ONCE, np.int32)
 
     def __len__(self):
         return self.numbers.size
@@ -84,38 +95,78 @@ cdef class WordTable:
 
         Without weights, each counts once.
         """
-        cdef int64_t words = starts.shape[0], low = 0, high, word, length, size
-        cdef bint is_weighed = weights is not None
+        cdef int64_t words = starts.shape[0], low = 0, high, word, size
+        cdef bint is_weighed = weights is not None, are_inside = True
         require(ends.shape[0] == words, "each word needs an end")
         require(not is_weighed or weights.shape[0] == words, "each word needs a weight")
+        with nogil:
+            for word in range(words):
+                are_inside &= (0 <= starts[word]) & (starts[word] <= ends[word])
+                are_inside &= ends[word] <= text.shape[0]
+        require(are_inside, "a word lies outside the text")
         cdef Checkpoint checkpoint = Checkpoint(report)
-        cdef uint64_t[::1] keys = np.empty(WORDS_AT_ONCE, np.uint64)
         result = np.empty(words, np.int32)
-        cdef int32_t[::1] numbers = result
+        self.text, self.starts, self.ends, self.found = text, starts, ends, result
         with nogil:
             while low < words:
-                high, size = min(low + WORDS_AT_ONCE, words), 0
+                high = min(low + WORDS_AT_ONCE, words)
                 self.numbers.reserve(high - low, checkpoint)
-                for word in range(low, high):
-                    if not 0 <= starts[word] <= ends[word] <= text.shape[0]:
-                        with gil:
-                            require(False, "a word lies outside the text")
-                    length = ends[word] - starts[word]
-                    size += length
-                    if length:
-                        keys[word - low] = word_key(text, starts[word], length)
-                        self.numbers.expect(keys[word - low])
+                size = self.make_keys(low, high)
                 self.reserve(high - low, size, checkpoint)
+                self.find_numbers(low, high)
                 for word in range(low, high):
-                    length = ends[word] - starts[word]
-                    if length:
-                        numbers[word] = self.number(keys[word - low], &text[starts[word]], length)
-                        self.counts[numbers[word]] += weights[word] if is_weighed else 1
-                    else:
-                        numbers[word] = NONE
+                    if self.found[word] != NONE:
+                        self.counts[self.found[word]] += weights[word] if is_weighed else 1
                 checkpoint.spend(high - low + size // BYTES_A_UNIT)
                 low = high
+        self.text, self.starts, self.ends, self.found = None, None, None, None
         return result
+
+    cdef int64_t make_keys(self, int64_t low, int64_t high) noexcept nogil:
+        """Return the size of these words together."""
+        cdef int64_t word, item, length, size = 0, long_words = 0
+        cdef uint64_t key
+        for word in range(low, high):
+            length = self.ends[word] - self.starts[word]
+            key = first_bytes(self.text, self.starts[word], length) | <uint64_t> length << 56
+            self.keys[word - low] = key
+            self.numbers.expect(key if length < GROUP else 0)
+            self.set_aside[long_words] = word
+            long_words += length >= GROUP
+            size += length
+        for item in range(long_words):
+            word = self.set_aside[item]
+            key = long_word_key(self.text, self.starts[word], self.ends[word])
+            self.keys[word - low] = key
+            self.numbers.expect(key)
+        return size
+
+    cdef void find_numbers(self, int64_t low, int64_t high) noexcept nogil:
+        """Most words are short, and stand in their home slot. The others are set aside."""
+        cdef int64_t word, item, number, length, others = 0
+        cdef uint64_t key
+        cdef Slot* slot
+        for word in range(low, high):
+            key = self.keys[word - low]
+            slot = &self.numbers.slots[self.numbers.home(key)]
+            self.found[word] = slot.number_plus_one - 1
+            prefetch(&self.counts[0] + self.found[word])
+            self.set_aside[others] = word
+            others += (slot.key != key) | (<int64_t> key <= 0)  # hashed, or the empty word's
+        for item in range(others):
+            word = self.set_aside[item]
+            self.found[word] = self.numbers.get(self.keys[word - low])
+            prefetch(&self.offsets[0] + self.found[word])
+            prefetch(&self.counts[0] + self.found[word])
+        for item in range(others):
+            number = max(self.found[self.set_aside[item]], 0)
+            prefetch(&self.pool[0] + self.offsets[number])
+        for item in range(others):
+            word = self.set_aside[item]
+            length, self.found[word] = self.ends[word] - self.starts[word], NONE
+            if length:
+                key = self.keys[word - low]
+                self.found[word] = self.number(key, &self.text[self.starts[word]], length)
 
     cdef inline int64_t number(
         self, uint64_t key, const uint8_t* word, int64_t length
@@ -154,28 +205,3 @@ cdef class WordTable:
             words = self.counts.shape[0]
             self.offsets = enlarged(self.offsets.base, known + 1, words + 1, checkpoint)
         return 0
-
-
-def ids_in_order(
-    const int32_t[::1] order, list ids, const int64_t[::1] offsets, list specials, report
-):
-    """Return a text's ids, given its words' numbers and the ids of each distinct word.
-
-    With the words `ab` → [7] and `c` → [2, 3], the order 0, 1, -1, 0 and the special id 9 give
-    7 2 3 9 7. It builds a Python list, so other threads get their turn only while it reports.
-    """
-    checked_offsets(offsets, len(ids))
-    check_ids(order, NONE, offsets.shape[0] - 1)
-    cdef Checkpoint checkpoint = Checkpoint(report, order.shape[0])
-    cdef int64_t at, source, word
-    cdef list result = []
-    remaining = specials[::-1]
-    for at in range(order.shape[0]):
-        word, checkpoint.done = order[at], at
-        if word == NONE:
-            result.append(remaining.pop())
-            continue
-        for source in range(offsets[word], offsets[word + 1]):
-            result.append(ids[source])
-            checkpoint.spend(1)
-    return result

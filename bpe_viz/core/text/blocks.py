@@ -31,7 +31,9 @@ def wall_off(blocks: Iterable[bytes], specials: Sequence[str], walls: list[int])
     `walls` learns what the walls were, in order: 0 for a document's end, n for the n-th special.
     """
     kinds = {WALL: 0} | {text.encode(): n for n, text in enumerate(specials, 1)}
-    finder = re.compile(b"|".join(map(re.escape, sorted(kinds, key=len, reverse=True))))
+    texts = sorted((text.encode() for text in specials), key=len, reverse=True)
+    # Without the wall among them, the specials often share a start, which `re` finds quickly.
+    finder = re.compile(b"|".join(map(re.escape, texts or [WALL])))
     reach = max(map(len, kinds)) - 1
 
     def replaced(data: bytes, settled: int) -> tuple[bytes, bytes]:
@@ -41,15 +43,20 @@ def wall_off(blocks: Iterable[bytes], specials: Sequence[str], walls: list[int])
                 break
             parts.append(data[done : match.start()])
             done = match.end()
-            if len(walls) < limits.WORDS_IN_ORDER:
-                walls.append(kinds[match[0]])
+            note(parts[-1], kinds[match[0]])
         rest = max(done, settled)
-        return WALL.join([*parts, data[done:rest]]), data[rest:]
+        parts.append(data[done:rest])
+        note(parts[-1])
+        return WALL.join(parts), data[rest:]
+
+    def note(part: bytes, *then: int) -> None:
+        if len(walls) < limits.WORDS_IN_ORDER:
+            walls.extend([0] * part.count(WALL) if WALL in part else ())
+            walls.extend(then)
 
     carried = b""
     for block in blocks:
-        if specials or WALL in block:
-            block, carried = replaced(carried + block, len(carried) + len(block) - reach)
+        block, carried = replaced(carried + block, len(carried) + len(block) - reach)
         yield block
     yield replaced(carried, len(carried))[0]
 

@@ -11,7 +11,8 @@ from itertools import pairwise
 import numpy as np
 import regex
 
-from bpe_viz.core.arrays import Array, offsets_of, with_room
+from bpe_viz.core import limits
+from bpe_viz.core.arrays import Array, offsets_of
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.blocks import last_cut
@@ -28,7 +29,7 @@ BEGINS = (
 JOINS = r"[\r\p{GCB=Prepend}\p{GCB=ZWJ}\p{GCB=Extend}\p{GCB=L}]"
 _CUT = regex.compile(rf"(?rV1)(?<=[^\p{{Cs}}{JOINS}]){BEGINS}|(?<=\n)|(?<=\p{{M}}) ")
 BLOCK = 1 << 17
-_MOST_REMEMBERED = 500_000
+_MOST_REMEMBERED = 32 * limits.MB
 
 
 @cache
@@ -39,36 +40,8 @@ def _classes() -> compiled.CharacterClasses:
     )
 
 
-class _ClusterMemo:
-    """The clusters met so far, each with what the normalizer makes of it."""
-
-    def __init__(self, normalizer: Normalizers, monitor: Monitor) -> None:
-        self.clusters = compiled.WordTable()
-        self._normalizer, self._monitor = normalizer, monitor
-        self._results = bytearray()
-        self._offsets: Array = np.zeros(1, np.int64)
-
-    def normalized(self, text: bytes) -> bytes:
-        known, report = len(self.clusters), self._monitor.checkpoint
-        bounds = compiled.find_clusters(text, _classes(), report)
-        numbers = self.clusters.add(text, bounds[:-1], bounds[1:], None, report)
-        self._learn(known)
-        return compiled.concatenate(
-            numbers, self._results, self._offsets[: len(self.clusters) + 1], report
-        )
-
-    def _learn(self, known: int) -> None:
-        pool, bounds, _ = self.clusters.contents()
-        results = []
-        for start, end in pairwise(bounds[known:].tolist()):
-            self._monitor.check()
-            parts = pool[start:end].tobytes().split(WALL)
-            changed = (self._normalizer.normalized(part.decode()).encode() for part in parts)
-            results.append(WALL.join(changed))
-        ends = len(self._results) + offsets_of(np.array(list(map(len, results)), np.int64))
-        self._offsets = with_room(self._offsets, len(bounds))
-        self._offsets[known : len(bounds)] = ends
-        self._results += b"".join(results)
+def _normalized(normalizer: Normalizers, text: bytes) -> bytes:
+    return WALL.join(normalizer.normalized(part.decode()).encode() for part in text.split(WALL))
 
 
 def _stretches(blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -86,9 +59,20 @@ def _stretches(blocks: Iterable[bytes]) -> Iterator[bytes]:
 def normalized_blocks(
     blocks: Iterable[bytes], normalizer: Normalizers, monitor: Monitor
 ) -> Iterator[bytes]:
-    memo = _ClusterMemo(normalizer, monitor)
+    def learn(clusters: bytes, bounds: Array) -> tuple[bytes, Array]:
+        results = []
+        for start, end in pairwise(bounds.tolist()):
+            monitor.check()
+            results.append(_normalized(normalizer, clusters[start:end]))
+        return b"".join(results), offsets_of(np.array(list(map(len, results)), np.int64))
+
+    rewriter, report = compiled.Rewriter(WALL), monitor.checkpoint
     for text in _stretches(blocks):
         monitor.check()
-        if len(memo.clusters) > _MOST_REMEMBERED:
-            memo = _ClusterMemo(normalizer, monitor)
-        yield memo.normalized(text)
+        if text.isascii():  # which the normalizers translate byte by byte, with nothing to remember
+            yield _normalized(normalizer, text)
+            continue
+        if rewriter.size > _MOST_REMEMBERED:
+            rewriter = compiled.Rewriter(WALL)
+        bounds = compiled.find_clusters(text, _classes(), report)
+        yield rewriter.rewrite(text, bounds[:-1], bounds[1:], learn, report).tobytes()

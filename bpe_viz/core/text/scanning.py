@@ -60,21 +60,24 @@ def _classes() -> compiled.CharacterClasses:
     )
 
 
+def scanned(text: bytes, split: KnownSplit, report: Report) -> tuple[Array, Array]:
+    """Return where each word starts and where it ends. A wall counts as an empty word."""
+    digits = _DIGIT_RULES.get(split.digits)
+    return compiled.split_words(text, _classes(), split.name, digits, split.digits_first, report)
+
+
 class _Counted(NamedTuple):
     """One block, as it was added to a table."""
 
     table: compiled.WordTable
     new_words: range  # the numbers of the words that the table did not have before
-    numbers: Array  # of the block's words, in order; -1 for a separator
+    numbers: Array  # of the block's words, in order; -1 for a wall
     text_size: int  # of all the table's words by then
 
 
 def _count(table: compiled.WordTable, block: bytes, split: KnownSplit, report: Report) -> _Counted:
-    digits, known = _DIGIT_RULES.get(split.digits), len(table)
-    starts, ends = compiled.split_words(
-        block, _classes(), split.name, digits, split.digits_first, report
-    )
-    numbers = table.add(block, starts, ends, None, report)
+    known = len(table)
+    numbers = table.add(block, *scanned(block, split, report), None, report)
     return _Counted(table, range(known, len(table)), numbers, table.text_size)
 
 
@@ -105,7 +108,7 @@ def _joined(counted: list[_Counted], monitor: Monitor) -> tuple[compiled.WordTab
     if len(tables) == 1:
         return tables.pop(), [block.numbers for block in counted]
     whole = compiled.WordTable()
-    # As an index, a separator's -1 picks the last item, and so stays what it is.
+    # As an index, a wall's -1 picks the last item, and so stays what it is.
     renumbered = {table: np.full(len(table) + 1, -1, np.int32) for table in tables}
     for block in counted:
         monitor.check()

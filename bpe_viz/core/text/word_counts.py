@@ -25,7 +25,7 @@ from bpe_viz.core.text.words import Words, label_walls, too_many_symbols
 SCANNED_BLOCK = 1 << 19
 # Small enough that one call of `regex` does not hold the GIL for a visible time.
 REGEX_BLOCK = 1 << 14
-_WORDS_BETWEEN_CHECKS = 8192
+WORDS_BETWEEN_CHECKS = 8192
 
 
 def count_words(
@@ -74,8 +74,8 @@ def _count_with_regex(
     counts: Array = np.zeros(0, np.int64)
     order = [np.empty(0, np.int32)]
     size = 0
-    words = chain.from_iterable(_words_and_walls(blocks, splitter))
-    while batch := list(islice(words, _WORDS_BETWEEN_CHECKS)):
+    words = chain.from_iterable(words_and_walls(blocks, splitter))
+    while batch := list(islice(words, WORDS_BETWEEN_CHECKS)):
         monitor.check()
         known = len(numbers) - 1
         numbered = np.fromiter(map(numbers.__getitem__, batch), np.int32, len(batch))
@@ -94,7 +94,7 @@ def _count_with_regex(
     return replace(found, order=np.concatenate(order))
 
 
-def _words_and_walls(blocks: Iterable[bytes], splitter: Splitter) -> Iterator[Iterable[str | None]]:
+def words_and_walls(blocks: Iterable[bytes], splitter: Splitter) -> Iterator[Iterable[str | None]]:
     # A pattern that is slow on each of many short documents must meet the limit too.
     started, allowance = time.thread_time(), limits.MB
     timed = not splitter.takes_linear_time

@@ -13,8 +13,8 @@ from bpe_viz.core.arrays import Array, as_list, offsets_of
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.features import Feature
 from bpe_viz.core.kernels import compiled
-from bpe_viz.core.model import ENCODING, Alphabet, Model
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.model import Alphabet, Model
+from bpe_viz.core.monitor import ENCODING, Monitor
 from bpe_viz.core.spelling import utf8
 from bpe_viz.core.text.corpus import WALL
 from bpe_viz.core.text.offsets import Span

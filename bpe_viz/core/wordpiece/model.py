@@ -9,8 +9,8 @@ from bpe_viz.core.arrays import Array
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.features import Feature
 from bpe_viz.core.kernels import compiled
-from bpe_viz.core.model import ENCODING, Alphabet, Model
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.model import Alphabet, Model
+from bpe_viz.core.monitor import ENCODING, Monitor
 from bpe_viz.core.text.words import Words
 
 

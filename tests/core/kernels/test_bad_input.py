@@ -66,8 +66,9 @@ REFUSED = {
     "a word outside the text": lambda: compiled.WordTable().add(
         b"a", int32s(0), int32s(2), None, None
     ),
-    "an unknown word": lambda: compiled.ids_in_order(int32s(1), [7], int64s(0, 1), [], None),
-    "an unknown part": lambda: compiled.concatenate(int32s(1), b"a", int64s(0, 1), None),
+    "too few replacements": lambda: compiled.Rewriter(b"").rewrite(
+        b"a", int32s(0), int32s(1), lambda *_: (b"", int64s(0)), None
+    ),
     "unsorted tokens": lambda: compiled.Trie(b"ba", int64s(0, 1, 2), int32s(0, 1), None),
     "too few scores": lambda: compiled.BestPaths(trie(), np.zeros(0), 0, False, ()),
     "too few fallback tokens": lambda: compiled.BestPaths(trie(), np.zeros(1), 0, False, [1]),
@@ -95,10 +96,10 @@ def test_bytes_that_are_not_utf8_give_words_of_those_bytes(split, text, digits, 
 
 
 def test_long_words_with_the_same_hash_stay_apart():
-    """A long word's key is the scrambled first eight bytes plus the next eight, scrambled."""
+    """Each half of these words is added to the key and scrambled, so the second can cancel out."""
 
     def scrambled(group):
-        number = int.from_bytes(group, "little")
+        number = len(group) * 2 + int.from_bytes(group, "little")
         return (number ^ number >> 29) * 0x2545F4914F6CDD1D
 
     starts = b"aaaaaaaa", b"bbbbbbbb", b"cccccccc"

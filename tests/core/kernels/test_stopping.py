@@ -48,8 +48,7 @@ KERNELS = {
     "count": lambda r: compiled.WordTable().add(TEXT, EACH[:-1], EACH[1:], None, r),
     "characters": lambda r: compiled.count_characters(TEXT, WHOLE, ONCE, r),
     "clusters": lambda r: compiled.find_clusters(TEXT * 4, CLASSES, r),
-    "concatenate": lambda r: compiled.concatenate(IDS, b"a", np.array([0, 1]), r),
-    "gather": lambda r: compiled.ids_in_order(IDS, [7], np.array([0, 1]), [], r),
+    "rewrite": lambda r: compiled.Rewriter(TEXT * 8).rewrite(b"", IDS[:1], IDS[:1], None, r),
     "spell": lambda r: SPELLER.spell(TEXT, WHOLE, 0, r),
     "list merges": lambda r: compiled.MergeTable([(0, 0, 1)] * SIZE, r),
     "merge": lambda r: MERGES.merge_words(IDS, WHOLE, 1, r),
@@ -130,7 +129,7 @@ def test_stopping_the_counting_ends_its_threads(error):
 
 @pytest.mark.parametrize("preset", ["default", "bert", "unigram"])
 def test_encoding_a_long_text_reports_how_far_it_is(preset):
-    told, text = [], " ".join(map(str, range(100_000)))
+    told, text = [], " ".join(map(str, range(300_000)))
     snapshot = snapshot_of(train(text[:999], Settings.preset(preset, merges=9)).tokenizer())
     snapshot.encode_ids(text, monitor=Monitor(told.append))
     shares = [now.done / now.total for now in told if now.label == "Encoding"]
