@@ -7,7 +7,7 @@ from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
-from bpe_viz.core import kernels, limits
+from bpe_viz.core import limits
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.piecewise import encoded
@@ -23,7 +23,6 @@ from bpe_viz.core.text.words import Words
 _MEMO_WORDS = 100_000
 _LONGEST_MEMO_WORD = 255
 _SPANS: dict[Span, Span] = {}  # bounded by the longest word of the memo
-BULK_FROM = 400_000  # characters
 
 
 class Piece(NamedTuple):
@@ -67,6 +66,11 @@ class Pipeline:
         finder, spelled = self.specials.finder, self._normalizers[0].added_token
         return {on: (finder(False, on), finder(True, on, spelled)) for on in (False, True)}
 
+    def _loses_start(self, text: str) -> bool:
+        """A mark that is only for a text's start is left out once that start has been removed."""
+        early, late = self._normalizers
+        return late != late.after_a_special and early.drops_start(text)
+
     def parts(self, text: str, special: bool = True, located: bool = True) -> Iterator[Part]:
         """Unless they are to be `located`, their offsets are not worked out."""
 
@@ -82,7 +86,8 @@ class Pipeline:
             for left, right, token in in_normalized.cut(normalized):
                 part, later = normalized[left:right], Offsets()
                 if not token:
-                    part, later = changed(late.after_a_special if start or left else late, part)
+                    is_first = not (start or left or self._loses_start(text[:end]))
+                    part, later = changed(late if is_first else late.after_a_special, part)
                 if early.steps:
                     yield Part(part, token, start, offsets.then(Offsets.shifted(left)).then(later))
                 else:
@@ -152,12 +157,10 @@ class Pipeline:
         )
 
     def walled(self, documents: Sequence[str], special: bool) -> tuple[bytes, list[int]] | None:
-        """Long texts, normalized and with walls for their special tokens; and those tokens' ids.
+        """Return the texts, normalized and with walls for special tokens, and those tokens' ids.
 
-        None where it is quicker, or only possible, to go word by word.
+        Return None if one has half a surrogate pair, since it must then go word by word.
         """
-        if not kernels.pays_off(kernels.GATHERING, sum(map(len, documents)), BULK_FROM):
-            return None
         specials: list[int] = []
 
         def parts(text: str) -> Iterator[bytes]:
