@@ -191,6 +191,10 @@ def install_project(name: str, requirement: str, quickly: bool = False) -> None:
     pip_install(name, "--editable", requirement, quickly=quickly, anew=is_outdated)
 
 
+def install_zig() -> None:
+    pip_install("zig", compiling.ZIG, quickly=True)
+
+
 def prepare(*, development: bool, qt: bool = True) -> None:
     if (
         not PYTHON.exists()
@@ -199,6 +203,8 @@ def prepare(*, development: bool, qt: bool = True) -> None:
         _make_venv()
     if development:
         install_project("development", ".[dev]", quickly=True)
+        if not compiling.system_compiler():  # the tests compile too
+            install_zig()
         apart = ("--no-deps", "--upgrade", "--target")
         pip_install("tokenizers-0.23", *apart, OLD_TOKENIZERS, *OLD_PACKAGES, quickly=True)
         # For the tokenizer files in them. Their code is not run.

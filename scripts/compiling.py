@@ -105,9 +105,9 @@ def _works(command: list[str], folder: str | None = None) -> bool:
         return False
 
 
-def zig_compiler(target: Target) -> list[str]:
+def _zig_compiler(target: Target, python: Path) -> list[str]:
     named = ["-target", target.zig_name] if target.zig_name else ["-mcpu=baseline"]
-    return [sys.executable, "-m", "ziglang", "cc", *named]
+    return [str(python), "-m", "ziglang", "cc", *named]
 
 
 def is_current(extension: Path) -> bool:
@@ -121,8 +121,17 @@ def _run(command: list[object]) -> None:
         raise BuildError(f"The kernels could not be compiled.\n{done.stdout}{done.stderr}")
 
 
-def build(folder: Path, target: Target | None = None, checks_bounds: bool = False) -> Path:
-    """Put the extension into this folder, and return its path. The default is this system."""
+def build(
+    folder: Path,
+    target: Target | None = None,
+    *,
+    checks_bounds: bool = False,
+    python: Path = Path(sys.executable),
+) -> Path:
+    """Put the extension into this folder, and return its path.
+
+    Without a target it is for this system. `python` must have Cython, and Zig where that is needed.
+    """
     if sysconfig.get_config_var("Py_GIL_DISABLED"):
         raise BuildError("bpe-viz needs an ordinary build of Python, not a free-threaded one.")
     compiler = None if target else system_compiler()
@@ -132,12 +141,12 @@ def build(folder: Path, target: Target | None = None, checks_bounds: bool = Fals
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         source, made = Path(scratch, "compiled.c"), Path(scratch, target.file_name)
-        cython = [sys.executable, "-m", "cython", "-X", f"boundscheck={checks_bounds}"]
+        cython = [python, "-m", "cython", "-X", f"boundscheck={checks_bounds}"]
         _run([*cython, KERNELS / "compiled.pyx", "-o", source])
         macros = [f"-DPy_LIMITED_API={_LIMITED_API}", f"-DSOURCE_CHECKSUM={source_checksum()}"]
         # The tests' build need not be fast, and so is made in a fraction of the time.
         options = ["-O0" if checks_bounds else "-O2", *_FLAGS, *macros, f"-I{target.headers}"]
-        compiler = compiler or zig_compiler(target)
+        compiler = compiler or _zig_compiler(target, python)
         _run([*compiler, "-shared", *options, source, *target.flags, "-o", made])
         # Writing over the old file would crash a program that has it loaded.
         staged = Path(shutil.copy(made, folder / f"{made.name}.{os.getpid()}"))

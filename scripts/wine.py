@@ -4,8 +4,8 @@
     python3 scripts/wine.py app [ARGS]            needs an X display
     python3 scripts/wine.py python [ARGS]
 
-Python comes from conda-forge, through micromamba. Everything but Wine itself is kept in
-.venv-wine, or where BPE_VIZ_WINE says.
+The kernels are those of our Windows wheel. Python comes from conda-forge, through micromamba.
+Everything but Wine itself is kept in .venv-wine, or where BPE_VIZ_WINE says.
 """
 
 import os
@@ -15,11 +15,14 @@ import subprocess
 import sys
 import tempfile
 import threading
+import zipfile
 from pathlib import Path
 from typing import BinaryIO
 
 import bootstrap
+import compiling
 import environments
+import wheels
 from environments import DEPENDENCIES, TEST_TOOLS, run, uv
 
 HOME = environments.folder("wine")
@@ -71,7 +74,7 @@ def install_python() -> None:
     # micromamba puts pip where Linux would, and to Wine that "lib" is the standard library's "Lib".
     shutil.rmtree(PYTHON / "lib", ignore_errors=True)
     target = ("--python-platform", "x86_64-pc-windows-msvc", "--python-version", PYTHON_VERSION)
-    uv("pip", "install", *target, "--target", PACKAGES, *DEPENDENCIES, *TEST_TOOLS)
+    uv("pip", "install", *target, "--target", PACKAGES, *DEPENDENCIES, *TEST_TOOLS, compiling.ZIG)
     environments.install_peers(PYTHON, *target)
 
 
@@ -129,6 +132,15 @@ def install() -> None:
     make_prefix()
 
 
+def install_kernels() -> None:
+    """Take the extension out of the Windows wheel. The rest of the wheel is the checkout's files."""
+    extension = compiling.KERNELS / "compiled.pyd"
+    if not compiling.is_current(extension):
+        wheels.prepare()
+        with zipfile.ZipFile(wheels.build_wheel(wheels.SYSTEMS["windows"], HOME)) as wheel:
+            wheel.extract(extension.relative_to(bootstrap.ROOT).as_posix(), bootstrap.ROOT)
+
+
 def relay(source: BinaryIO, target: BinaryIO) -> None:
     while chunk := source.read(1 << 16):
         target.write(chunk)
@@ -154,6 +166,7 @@ def main() -> int:
         sys.exit("There is no X display. Wine would open a window that nobody can see.")
     install_wine()
     environments.install_once(HOME, install)
+    install_kernels()
     action, *arguments = sys.argv[1:]
     return run_python([*MODULES[action], *arguments], bootstrap.ROOT if action == "test" else None)
 

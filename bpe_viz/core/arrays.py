@@ -36,10 +36,3 @@ def sum_by(indices: Array, weights: Array, size: int) -> Array:
     totals = np.zeros(size, np.int64)
     np.add.at(totals, indices, weights)
     return totals
-
-
-def as_list(ids: Array) -> list[int]:
-    """Equal ids share one object, which takes a quarter of the time and memory of `tolist`."""
-    size = int(ids.max(initial=0)) + 1
-    shared: list[int] = (np.arange(size).astype(object)[ids] if size < len(ids) else ids).tolist()
-    return shared

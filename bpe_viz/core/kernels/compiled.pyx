@@ -26,6 +26,7 @@ include "speller.pxi"
 include "merge_table.pxi"
 include "trie.pxi"
 include "best_paths.pxi"
+include "id_lists.pxi"
 
 # Training by merging pairs: BPE and WordPiece.
 include "token_table.pxi"

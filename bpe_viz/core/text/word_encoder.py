@@ -10,7 +10,7 @@ from itertools import chain, islice
 import numpy as np
 
 from bpe_viz.core import limits
-from bpe_viz.core.arrays import Array, as_list, offsets_of
+from bpe_viz.core.arrays import Array, offsets_of
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.monitor import ENCODING, Monitor
 from bpe_viz.core.text.blocks import cut_safely
@@ -66,7 +66,7 @@ class WordEncoder:
         ids = np.concatenate(blocks).view(_ID)
         if specials:
             ids[ids < 0] = specials
-        return as_list(ids)
+        return compiled.as_list(ids, monitor.checkpoint)
 
     def _words(self, text: bytes, monitor: Monitor) -> Iterator[tuple[bytes, Array, Array]]:
         """Yield blocks of text, with where their words start and end. A wall is an empty word."""

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from bpe_viz.core.arrays import Array, as_list, offsets_of
+from bpe_viz.core.arrays import Array, offsets_of
 from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.features import Feature
 from bpe_viz.core.kernels import compiled
@@ -172,7 +172,9 @@ class UnigramModel(Model):
         parts, report = data.split(WALL), monitor.reporter(ENCODING)
         offsets = offsets_of(np.fromiter(map(len, parts), np.int64, len(parts)))
         ids, bounds = self._best_paths.encode(b"".join(parts), offsets, unknown, report)
-        return as_list(np.insert(ids, bounds[1:-1], specials) if specials else ids)
+        if specials:
+            ids = np.insert(ids, bounds[1:-1], specials)
+        return compiled.as_list(ids, monitor.checkpoint)
 
     def segment_all(
         self, words: Words, step: int, unknown: int, monitor: Monitor

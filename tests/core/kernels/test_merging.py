@@ -14,7 +14,7 @@ from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.bpe.record import FORCED, Task
 from bpe_viz.core.bpe.symbols import Symbols, spell_out
 from bpe_viz.core.bpe.trainer import Trainer
-from bpe_viz.core.kernels.compiled import MergeTable
+from bpe_viz.core.kernels import compiled
 from bpe_viz.core.model import Alphabet
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.listed_words import words_of_table
@@ -43,7 +43,7 @@ def test_any_list_of_merges_is_applied_as_in_plain_python(merges, words, data):
     step, symbols = data.draw(st.integers(0, len(merges))), symbols_of(words)
     ranks = {merge[:2]: rank for rank, merge in enumerate(merges)}
     expected = [merge_word(word, ranks, merges, step) for word in words]
-    table = MergeTable(merges, None)
+    table = compiled.MergeTable(merges, None)
     assert [table.merge_word(word, step) for word in words] == expected
     merged = table.merge_words(symbols.ids, symbols.offsets, step, None)
     assert by_word(*merged) == [ids for ids, _ in expected]
@@ -116,3 +116,8 @@ def test_training_at_the_edges_equals_the_textbooks(tie):
         assert finished(Trainer, task) == expected
         assert finished(Trainer, replace(task, keeps_steps=False))[:2] == expected[:2]
     assert finished(Trainer, with_forced)[1][0][FORCED]
+
+
+@given(st.lists(st.integers(-(2**31), 2**31 - 1) | st.integers(300, 320)))
+def test_ids_become_a_list_of_the_same_numbers(ids):
+    assert compiled.as_list(np.array(ids, np.int32), None) == ids

@@ -49,6 +49,7 @@ KERNELS = {
     "characters": lambda r: compiled.count_characters(TEXT, WHOLE, ONCE, r),
     "clusters": lambda r: compiled.find_clusters(TEXT * 4, CLASSES, r),
     "rewrite": lambda r: compiled.Rewriter(TEXT * 8).rewrite(b"", IDS[:1], IDS[:1], None, r),
+    "list ids": lambda r: compiled.as_list(EACH, r),
     "spell": lambda r: SPELLER.spell(TEXT, WHOLE, 0, r),
     "list merges": lambda r: compiled.MergeTable([(0, 0, 1)] * SIZE, r),
     "merge": lambda r: MERGES.merge_words(IDS, WHOLE, 1, r),
