@@ -29,7 +29,6 @@ def peer(preset, corpus, output, size):
 
 
 def compare(title, mine, library, theirs):
-    race({"fill numba's cache": mine}, 1)
     results = race({"bpe-viz": mine, library: theirs}, REPEATS)
     figures = [f"{name} {time:.2f} s, {memory:.0f} MB" for name, (time, memory) in results.items()]
     report(title, "; ".join([*figures, f"{results['bpe-viz'][0] / results[library][0]:.2f}×"]))

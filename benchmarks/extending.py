@@ -20,7 +20,6 @@ def main() -> None:
             for format in ("transformers", "tiktoken", "json")
         }
         commands["5,000 tokens from nothing"] = ([*train, "--split", "gpt4"], {})
-        race(commands, repeats=1)  # compiles the kernels
         for name, (seconds, megabytes) in race(commands).items():
             report(name, f"{seconds:.1f} s, {megabytes:.0f} MB")
 

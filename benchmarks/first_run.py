@@ -1,6 +1,6 @@
-"""The first run, with nothing in numba's cache: in the window, and on the command line.
+"""The very first run after an install: in the window, and on the command line.
 
-BPE_VIZ_CS336 names the folder of the CS336 corpus. The Chinese text is Debian's fortunes-zh.
+The Chinese text is Debian's fortunes-zh.
 """
 
 import os
@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from measuring import corpus_path, race, report
+from measuring import REPEATS, corpus_path, install, race, report
 
 CHINESE = Path("/usr/share/games/fortunes/chinese")
 PRESETS = ("default", "llama2", "bert", "wordpiece", "unigram")
@@ -67,43 +67,37 @@ def corpora(folder):
         yield path
 
 
-def empty_cache(folder):
-    return {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=folder)}
+def new_install(folder):
+    place = Path(tempfile.mkdtemp(dir=folder))
+    return install(corpus_path(), place / "site") | {"BPE_VIZ_HOME": str(place / "home")}
 
 
 def window(folder):
     for path in corpora(folder):
         figures = []
         for preset in PRESETS:
-            env = os.environ | empty_cache(folder) | {"BPE_VIZ_HOME": tempfile.mkdtemp(dir=folder)}
-            command = [sys.executable, __file__, path, preset]
+            command, env = (
+                [sys.executable, __file__, path, preset],
+                os.environ | new_install(folder),
+            )
             printed = subprocess.check_output(command, env=env, text=True)
             figures.append(f"`{preset}` {printed.strip()}")
-        report(f"Empty cache, 1 MB of {path.stem}, until round 1", "; ".join(figures))
+        report(f"1 MB of {path.stem}, until round 1", "; ".join(figures))
 
 
-def command_line(folder, corpus):
-    race({"fill": (["-c", "from bpe_viz.core import kernels; kernels.compile_all()"], {})}, 1)
-    sizes = {
-        "default size": [],
-        "500 tokens": ["--preset", "cs336", "--vocab-size", 500],
-        "5,000 merges": ["--preset", "cs336", "--merges", 5000, "--min-count", 1],
-        "WordPiece, 3,000 merges": ["--preset", "wordpiece", "--merges", 3000],
-        "Unigram": ["--preset", "unigram"],
-    }
-    for name, flags in sizes.items():
-        train = ["-m", "bpe_viz", "train", corpus, *flags, "-o", folder / "out.json"]
-        runs = [
-            race({"first": (train, empty_cache(folder)), "later": (train, {})}, 1) for _ in range(3)
-        ]
-        first, later = (statistics.median(run[kind][0] for run in runs) for kind in runs[0])
-        figure = f"{first:.2f} s; a later run {later:.2f} s; {first / later:.1f}×"
-        report(f"Empty cache, `train` on the CS336 corpus, {name}", figure)
+def command_line(folder):
+    options = ["--vocab-size", 50_000, "--min-count", 1, "-o", folder / "out.json"]
+    train, runs = ["-m", "bpe_viz", "train", corpus_path(), *options], []
+    for _ in range(REPEATS):
+        env = new_install(folder)
+        runs.append(race({"first": (train, env), "later": (train, env)}, 1))
+    first, later = (statistics.median(run[kind][0] for run in runs) for kind in runs[0])
+    figure = f"{first:.2f} s; the second time {later:.2f} s; {first / later:.2f}×"
+    report("40 MB to 50,000 tokens, the very first time", figure)
 
 
 if sys.argv[2:]:
     open_in_window(corpus_path(), sys.argv[2])
 with tempfile.TemporaryDirectory() as scratch:
+    command_line(Path(scratch))
     window(Path(scratch))
-    if cs336 := os.environ.get("BPE_VIZ_CS336"):
-        command_line(Path(scratch), Path(cs336, "corpus.en"))

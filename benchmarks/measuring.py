@@ -57,3 +57,13 @@ def race(commands, repeats=REPEATS):
 
 def corpus_path():
     return Path(sys.argv[1])
+
+
+def install(corpus, folder, python=sys.executable):
+    """Install the wheel that run.py left beside the corpus. Return the environment that uses it."""
+    wheel = next(corpus.with_name("wheel").glob("*.whl"))
+    options = ("--quiet", "--no-deps", "--no-index", "--target", folder)
+    subprocess.run(
+        [python, "-m", "pip", "install", *options, wheel], check=True, capture_output=True
+    )
+    return {"PYTHONPATH": str(folder)}

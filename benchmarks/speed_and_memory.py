@@ -13,8 +13,8 @@ FORTUNES = Path("/usr/share/games/fortunes/chinese")  # Debian's fortunes-zh
 SIZE = 50_000
 
 
-def ours(path, folder, *flags, size=SIZE):
-    options = ["--vocab-size", size, "-o", folder / "vocabulary.json", *flags]
+def ours(path, folder, *flags):
+    options = ["--vocab-size", SIZE, "-o", folder / "vocabulary.json", *flags]
     return ["-m", "bpe_viz", "train", path, *options], {}
 
 
@@ -45,7 +45,6 @@ def write_chinese(path, size):
 
 with tempfile.TemporaryDirectory() as name:
     corpus, folder = corpus_path(), Path(name)
-    race({"fill numba's cache": ours(corpus, folder)}, 1)
     beside_gigabpe("40 MB to 50,000 tokens", corpus, folder, 5)
 
     with (folder / "tenfold.txt").open("wb") as tenfold:
@@ -58,10 +57,6 @@ with tempfile.TemporaryDirectory() as name:
         write_chinese(folder / "chinese.txt", 10_000_000)
         beside_gigabpe("10 MB of Chinese", folder / "chinese.txt", folder, 3)
 
-    others = {
-        "40 MB with --steps": ours(corpus, folder, "--steps"),
-        "llama2, 32,000 tokens": ours(corpus, folder, "--preset", "llama2", size=32_000),
-        "bert, 30,000 tokens": ours(corpus, folder, "--preset", "bert", size=30_000),
-    }
-    for what, (seconds, memory) in race(others, 1).items():
+    steps = {"40 MB with --steps": ours(corpus, folder, "--steps")}
+    for what, (seconds, memory) in race(steps, 1).items():
         report(what, f"{seconds:.2f} s, {memory:.0f} MB")

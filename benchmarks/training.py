@@ -45,7 +45,6 @@ def show(results, against):
         )
 
 
-race({"fill numba's cache": ours(corpus)}, 1)
 flags = ["--split-digits", "--max-token-length 16", *(f"--normalize {n}" for n in NORMALIZERS)]
 show(race({"plain": ours(corpus)} | {f: ours(corpus, *f.split()) for f in flags}, 3), "plain")
 if sys.argv[2:] == ["flags"]:

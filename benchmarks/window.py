@@ -6,7 +6,6 @@ BPE_VIZ_CS336 names the folder of the CS336 corpus, and BPE_VIZ_O200K a copy of 
 
 import os
 import random
-import subprocess
 import sys
 import tempfile
 import time
@@ -19,7 +18,6 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from bpe_viz import Settings, load
-from bpe_viz.core import kernels
 from bpe_viz.project.hub import GPT2
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.ui.app import application
@@ -155,7 +153,6 @@ def editing(path):
 
 
 PARTS = {
-    "cold": lambda: report_wait("First compile, then 40 MB", open_corpus),
     "jumps": jumps,
     "algorithms": other_algorithms,
     "extremes": extremes,
@@ -164,17 +161,12 @@ if sys.argv[2:]:
     PARTS[sys.argv[2]]()
     os._exit(0)
 
-kernels.compile_all()  # or the rows below would time the compiler
 launch = Path(__file__).with_name("launch.py")
 ours, empty = (
     seconds
     for seconds, _ in race({kind: ([launch, kind], {}) for kind in ("ours", "empty")}).values()
 )
 report("Launch to first frame", f"{ours:.2f} s; empty window {empty:.2f} s; {ours / empty:.2f}×")
-with tempfile.TemporaryDirectory() as cache:
-    subprocess.run(
-        [sys.executable, *sys.argv, "cold"], env=os.environ | {"NUMBA_CACHE_DIR": cache}, check=True
-    )
 jumps()
 typing()
 if cs336 := os.environ.get("BPE_VIZ_CS336"):

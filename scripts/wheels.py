@@ -56,7 +56,8 @@ def build_wheel(system: System, folder: Path) -> Path:
             sys.exit(str(error))
         env = {"BPE_VIZ_EXTENSION": str(extension), "BPE_VIZ_WHEEL_TAG": system.wheel_tag}
         pack = ("-m", "hatchling", "build", "--target", "wheel", "--directory", folder)
-        return Path(run(bootstrap.PYTHON, *pack, cwd=bootstrap.ROOT, env=os.environ | env).strip())
+        run(bootstrap.PYTHON, *pack, cwd=bootstrap.ROOT, env=os.environ | env)
+    return max(folder.glob(f"*-{system.wheel_tag}.whl"), key=os.path.getmtime)
 
 
 def prepare() -> None:
@@ -69,4 +70,4 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     prepare()
     for name in sys.argv[1:] or SYSTEMS:
-        print(build_wheel(SYSTEMS[name], bootstrap.ROOT / "dist"))
+        build_wheel(SYSTEMS[name], bootstrap.ROOT / "dist")

@@ -133,7 +133,7 @@ def install() -> None:
 
 
 def install_kernels() -> None:
-    """Take the extension out of the Windows wheel. The rest of the wheel is the checkout's files."""
+    """Take the extension out of the Windows wheel. The rest of it is the checkout's files."""
     extension = compiling.KERNELS / "compiled.pyd"
     if not compiling.is_current(extension):
         wheels.prepare()

@@ -1,8 +1,6 @@
 """The compiled merging trainer, set up from a task and read back as a record."""
 
-import numpy as np
-
-from bpe_viz.core.bpe.record import CountLog, Record, Task, nothing_joined
+from bpe_viz.core.bpe.record import CountLog, Record, Task
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.stop import Stop
@@ -18,7 +16,6 @@ class Trainer:
         symbols, tokens = task.symbols, compiled.TokenTable(task.texts)
         if rules := task.legality:
             tokens.restrict(rules.base, rules.most_width, rules.barred, rules.taken)
-        self._joined_at = nothing_joined(symbols.offsets if task.keeps_steps else np.zeros(1, int))
         self._kernel = compiled.MergeTrainer(
             symbols.ids,
             symbols.offsets,
@@ -30,7 +27,7 @@ class Trainer:
             most_text=task.most_text,
             by_ratio=task.by_ratio,
             forced=task.forced,
-            joined_at=self._joined_at if task.keeps_steps else None,
+            keeps_steps=task.keeps_steps,
             report=monitor.checkpoint,
         )
 
@@ -45,5 +42,5 @@ class Trainer:
         return Stop(reason) if reason else None
 
     def record(self) -> Record:
-        rounds, (pair, count, first, until), ends = self._kernel.record()
-        return Record(rounds, CountLog(pair, count, first, until, ends), self._joined_at)
+        rounds, (pair, count, first, until), ends, joined_at = self._kernel.record()
+        return Record(rounds, CountLog(pair, count, first, until, ends), joined_at)

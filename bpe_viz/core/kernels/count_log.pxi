@@ -11,6 +11,7 @@ which closes the first entry with `until` 1 and adds (X, a): 1. The entry of (a,
 
 cdef enum:
     NEVER = 2147483646  # later than every round
+    WORD_START = NEVER + 1  # in `joined_at`, it marks a word's first position
 
 cdef struct Logged:  # what the log knows about a pair
     int32_t entry  # its open one, or NONE

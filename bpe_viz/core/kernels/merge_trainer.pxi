@@ -67,8 +67,8 @@ cdef enum:
 cdef class MergeTrainer:
     """Word `w` is `ids[offsets[w] : offsets[w + 1]]`, and occurs `weights[w]` times.
 
-    `forced` maps rounds, from 1, to the pairs that they must merge if they can. If `joined_at`
-    is given, the trainer writes each position's round into it and keeps a log of the counts.
+    `forced` maps rounds, from 1, to the pairs that they must merge if they can. With
+    `keeps_steps`, it notes the round that joins each position, and keeps a log of the counts.
     Once `report` has raised an error, the finished rounds can be read, but no more can be made.
     """
 
@@ -117,7 +117,7 @@ cdef class MergeTrainer:
         int64_t most_text,
         bint by_ratio,
         forced,
-        int32_t[::1] joined_at,
+        bint keeps_steps,
         report,
     ):
         cdef int64_t size = ids.shape[0]
@@ -125,7 +125,6 @@ cdef class MergeTrainer:
         check_ids(ids, 0, tokens.base)
         require(weights.shape[0] == offsets.shape[0] - 1, "each word needs a count")
         require(tokens.size == tokens.base, "the token table has been used")
-        require(joined_at is None or joined_at.shape[0] >= size, "`joined_at` is too short")
         require(merges >= 0 and most_text < INT32_MAX // 2, "a limit is out of range")
         merges = min(merges, size + 1)
         self.weights, self.tokens, self.checkpoint = weights, tokens, Checkpoint(report)
@@ -137,7 +136,10 @@ cdef class MergeTrainer:
             if 1 <= round <= merges and 0 <= min(left, right) and max(left, right) < INT32_MAX:
                 self.forced.base[round - 1] = left, right
         self.rounds, self.log_ends = np.zeros(merges, ROUND), np.zeros(merges + 1, np.int64)
-        self.keeps_steps, self.joined_at, self.log = joined_at is not None, joined_at, LogWriter()
+        self.keeps_steps, self.log = keeps_steps, LogWriter()
+        # One more position closes the last word.
+        self.joined_at = np.empty(size + 1 if keeps_steps else 1, np.int32)
+        self.joined_at[self.joined_at.shape[0] - 1] = WORD_START
         # Each position is listed once, and can be absorbed once, which lists two more.
         self.nodes, self.occurrences = np.empty(size, NODE), np.empty(3 * size, np.int32)
         self.pending = np.empty(size, PENDING)
@@ -161,13 +163,13 @@ cdef class MergeTrainer:
         return STOPS[stop]
 
     def record(self):
-        """Return views of the finished rounds, and of the columns of their `CountLog`."""
+        """Return views of the finished rounds, of their log's columns and ends, and `joined_at`."""
         cdef LogWriter log = self.log
         steps, size = self.finished_rounds, self.log_ends[self.finished_rounds]
         rounds = self.rounds.base.view(np.int64).reshape(-1, sizeof(Round) // sizeof(int64_t))
         columns = log.pairs.base, log.counts.base, log.firsts.base, log.untils.base
         ends = self.log_ends.base[: steps + 1]
-        return rounds[:steps], [column[:size] for column in columns], ends
+        return rounds[:steps], [column[:size] for column in columns], ends, self.joined_at.base
 
     # Step 0
 
@@ -195,6 +197,8 @@ cdef class MergeTrainer:
                     self.pairs[number].stop += 1
                 self.nodes[at] = Node(number, at - 1 if at > start else NONE, word)
                 self.tokens.tokens[ids[at]].uses += weight
+                if self.keeps_steps:
+                    self.joined_at[at] = NEVER if at > start else WORD_START
                 self.checkpoint.spend(1)
         return 0
 

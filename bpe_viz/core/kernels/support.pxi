@@ -103,5 +103,5 @@ cdef int check_ids(const int32_t[::1] ids, int64_t low, int64_t high) except -1:
     cdef bint fits = True
     with nogil:
         for at in range(ids.shape[0]):
-            fits &= low <= ids[at] < high
+            fits &= (low <= ids[at]) & (ids[at] < high)
     return require(fits, "an id is out of range")

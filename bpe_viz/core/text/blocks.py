@@ -7,6 +7,7 @@ import regex
 
 from bpe_viz.core import limits
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.corpus import WALL
 from bpe_viz.core.text.splitting import BERT_PUNCTUATION, DIGIT, GPT_LIKE_SPLITS, Splitter
 
@@ -73,7 +74,9 @@ def _cuts_of(splitter: Splitter) -> list[regex.Pattern[str]]:
     return cuts
 
 
-def cut_safely(blocks: Iterable[bytes], splitter: Splitter, size: int) -> Iterator[bytes]:
+def cut_safely(
+    blocks: Iterable[bytes], splitter: Splitter, size: int, monitor: Monitor
+) -> Iterator[bytes]:
     """Blocks of about `size` bytes whose words, taken in order, are the whole text's words.
 
     The unsplit corpus and custom patterns can only be cut at walls.
@@ -82,6 +85,7 @@ def cut_safely(blocks: Iterable[bytes], splitter: Splitter, size: int) -> Iterat
     held_size, cuts = 0, _cuts_of(splitter)
     for block in blocks:
         for start in range(0, len(block), size):
+            monitor.check()
             part = block[start : start + size]
             # A run of letters, such as DNA, would be searched in vain.
             is_due = held_size + len(part) >= size and not part.isalpha()

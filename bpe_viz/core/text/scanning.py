@@ -94,7 +94,6 @@ def _count_each(
         threads = [(table, stack.enter_context(Helper(monitor))) for table in tables]
         waiting: deque[Future[_Counted]] = deque()
         for block, (table, helper) in zip(chain([second], blocks), cycle(threads)):
-            monitor.check()
             waiting.append(helper.submit(partial(_count, table, block, split)))
             if len(waiting) > 2 * len(threads):  # reading further ahead would only cost memory
                 yield result_of(waiting.popleft())
@@ -107,7 +106,7 @@ def _joined(counted: list[_Counted], monitor: Monitor) -> tuple[compiled.WordTab
     tables = {block.table for block in counted}
     if len(tables) == 1:
         return tables.pop(), [block.numbers for block in counted]
-    whole = compiled.WordTable()
+    whole, order = compiled.WordTable(), []
     # As an index, a wall's -1 picks the last item, and so stays what it is.
     renumbered = {table: np.full(len(table) + 1, -1, np.int32) for table in tables}
     for block in counted:
@@ -117,7 +116,8 @@ def _joined(counted: list[_Counted], monitor: Monitor) -> tuple[compiled.WordTab
         renumbered[block.table][new] = whole.add(
             text, offsets[new], offsets[1:][new], counts[new], monitor.checkpoint
         )
-    return whole, [renumbered[block.table][block.numbers] for block in counted]
+        order.append(renumbered[block.table][block.numbers])
+    return whole, order
 
 
 def count_blocks(

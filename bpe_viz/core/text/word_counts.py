@@ -22,7 +22,7 @@ from bpe_viz.core.text.scanning import count_blocks
 from bpe_viz.core.text.splitting import Splitter, too_slow
 from bpe_viz.core.text.words import Words, label_walls, too_many_symbols
 
-SCANNED_BLOCK = 1 << 19
+SCANNED_BLOCK = 1 << 18
 # Small enough that one call of `regex` does not hold the GIL for a visible time.
 REGEX_BLOCK = 1 << 14
 WORDS_BETWEEN_CHECKS = 8192
@@ -56,10 +56,10 @@ def count_words(
     if normalizer and normalizer.steps:
         stream = normalized_blocks(stream, normalizer, monitor)
     if splitter.known:
-        blocks = cut_safely(stream, splitter, SCANNED_BLOCK)
+        blocks = cut_safely(stream, splitter, SCANNED_BLOCK, monitor)
         words = count_blocks(blocks, splitter.known, monitor, in_order, most_bytes)
     else:
-        blocks = cut_safely(stream, splitter, REGEX_BLOCK)
+        blocks = cut_safely(stream, splitter, REGEX_BLOCK, monitor)
         words = _count_with_regex(blocks, splitter, monitor, in_order, most_bytes)
     label_walls(words, walls)
     return replace(words, text_bytes=done)

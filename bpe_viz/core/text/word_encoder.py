@@ -72,10 +72,10 @@ class WordEncoder:
         """Yield blocks of text, with where their words start and end. A wall is an empty word."""
         splitter = self._splitter
         if splitter.known:
-            for block in cut_safely([text], splitter, SCANNED_BLOCK):
+            for block in cut_safely([text], splitter, SCANNED_BLOCK, monitor):
                 yield block, *scanned(block, splitter.known, monitor.checkpoint)
             return
-        blocks = cut_safely([text], splitter, REGEX_BLOCK)
+        blocks = cut_safely([text], splitter, REGEX_BLOCK, monitor)
         words = chain.from_iterable(words_and_walls(blocks, splitter))
         while batch := [(word or "").encode() for word in islice(words, WORDS_BETWEEN_CHECKS)]:
             bounds = offsets_of(np.fromiter(map(len, batch), np.int64)).astype(np.int32)

@@ -28,12 +28,15 @@ class Estimator:
         # A space follows each word here, so that a position of the codes is one of this text too.
         self._whole = " ".join([*task.words, ""])
         points = np.frombuffer(encoded(self._whole, "utf-32-le"), np.uint32)
+        monitor.check()
         self._characters = sorted(task.traits)
         by_point = np.zeros(int(points.max(initial=0)) + 1, np.int32)
         by_point[list(map(ord, self._characters))] = range(1, len(self._characters) + 1)
         self._ends = np.cumsum(np.fromiter(map(len, task.words), np.int64) + 1) - 1
+        monitor.check()
         self._codes = by_point[points]
         self._codes[self._ends] = 0
+        monitor.check()
         counts = np.fromiter(task.words.values(), np.int64)
         self._text = compiled.CodedWords(self._codes, counts, len(self._characters) + 1)
 

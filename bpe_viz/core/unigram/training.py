@@ -36,8 +36,10 @@ _MOST_CHARACTERS = 2**36  # with counts; beyond, a loss would not fit in 64 bits
 def task_of(words: Words, settings: Settings, monitor: Monitor) -> PruneTask:
     """A character outside the coverage cuts its word in two."""
     characters = covered_characters(words, settings, monitor)
-    present = np.flatnonzero(np.add(*character_counts(words, monitor)))
-    others = set(map(chr, present.tolist())).difference(characters)
+    counts = np.add(*character_counts(words, monitor))
+    if counts[list(map(ord, characters))].sum() > _MOST_CHARACTERS:
+        raise BpeVizError("The counts are too large for Unigram's exact sums.")
+    others = set(map(chr, np.flatnonzero(counts).tolist())).difference(characters)
     cut = (
         regex.compile(f"[{regex.escape(''.join(others), special_only=False)}]") if others else None
     )
@@ -49,9 +51,6 @@ def task_of(words: Words, settings: Settings, monitor: Monitor) -> PruneTask:
         for part in cut.split(word) if cut and not others.isdisjoint(word) else [word]:
             table[part] = table.get(part, 0) + count
     table.pop("", None)
-    monitor.check()
-    if sum(len(word) * count for word, count in table.items()) > _MOST_CHARACTERS:
-        raise BpeVizError("The counts are too large for Unigram's exact sums.")
     # Scripts are kept apart under any split.
     rules = replace(settings, split="sentencepiece", pattern=None)
     traits = {character: traits_of(character, 0, rules) for character in characters}

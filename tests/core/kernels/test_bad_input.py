@@ -35,11 +35,11 @@ def int64s(*numbers):
     return np.array(numbers, np.int64)
 
 
-def trainer(ids, offsets, counts, joined_at=None):
+def trainer(ids, offsets, counts):
     rules = {"merges": 1, "tie": "first", "min_count": 1, "most_text": 9, "by_ratio": False}
     tokens = compiled.TokenTable([b"a"])
     return compiled.MergeTrainer(
-        ids, offsets, counts, tokens, **rules, forced={}, joined_at=joined_at, report=None
+        ids, offsets, counts, tokens, **rules, forced={}, keeps_steps=True, report=None
     )
 
 
@@ -61,7 +61,6 @@ REFUSED = {
     "too few counts": lambda: trainer(int32s(0, 0), int64s(0, 1, 2), int64s(1)),
     "a count of 0": lambda: trainer(int32s(0, 0), int64s(0, 2), int64s(0)),
     "counts that overflow": lambda: trainer(int32s(0, 0), int64s(0, 2), int64s(2**62)),
-    "a short record": lambda: trainer(int32s(0, 0), int64s(0, 2), int64s(1), int32s(0)),
     "a merge with a negative id": lambda: compiled.MergeTable([(0, 0, -1)], None),
     "a word outside the text": lambda: compiled.WordTable().add(
         b"a", int32s(0), int32s(2), None, None
