@@ -20,7 +20,7 @@ UNIGRAM_BYTES, HELD_OUT_BYTES = 10_000_000, 1_000_000
 
 
 def ours(preset, corpus, output, *size):
-    return ["-m", "bpe_viz", "train", corpus, "--preset", preset, "-o", output, *size], {}
+    return ["-m", "bpe_viz", "train", corpus, "--preset", preset, *size, "-o", output], {}
 
 
 def peer(preset, corpus, output, size):
@@ -29,9 +29,15 @@ def peer(preset, corpus, output, size):
 
 
 def compare(title, mine, library, theirs):
-    results = race({"bpe-viz": mine, library: theirs}, REPEATS)
-    figures = [f"{name} {time:.2f} s, {memory:.0f} MB" for name, (time, memory) in results.items()]
-    report(title, "; ".join([*figures, f"{results['bpe-viz'][0] / results[library][0]:.2f}×"]))
+    """Our last two arguments name the export, which is tried in its library before it is kept."""
+    results = race(
+        {library: theirs, "training alone": (mine[0][:-2], {}), "with the export": mine}, REPEATS
+    )
+    figures = (
+        f"{name} {time:.2f} s, {memory:.0f} MB, {time / results[library][0]:.2f}×"
+        for name, (time, memory) in results.items()
+    )
+    report(title, "; ".join(figures))
 
 
 def at_size(preset, corpus, folder, size, library, output):

@@ -26,7 +26,7 @@ from measuring import corpus_path, ms, report, timed
 from bpe_viz import load
 from bpe_viz.core.text.splitting import KNOWN_PATTERNS
 
-REPEATS = 3
+REPEATS, LINES = 3, 5000
 
 
 def by_ranks(split, path, form=None):
@@ -103,14 +103,17 @@ def measure(name, text):
     same = ours.encode(text) == encode(text)
     runs = [(timed(lambda: ours.encode(text)), timed(lambda: encode(text))) for _ in range(REPEATS)]
     mine, theirs = map(statistics.median, zip(*runs, strict=True))
+    lines = text.splitlines()[:LINES]
+    by_line = [timed(lambda f=f: list(map(f, lines))) / LINES for f in (ours.encode, encode)]
     report(
         name,
         f"opens in {opening:.1f} s (longest stall {ms(stall)}) | {ms(mine)}; {library} "
-        f"{ms(theirs)}; {mine / theirs:.2f}× | {'same ids' if same else 'OTHER IDS'}",
+        f"{ms(theirs)}; {mine / theirs:.2f}× | {'same ids' if same else 'OTHER IDS'} | "
+        f"a line {by_line[0] * 1e6:.0f} µs; {library} {by_line[1] * 1e6:.0f} µs",
     )
 
 
-if hasattr(os, "sched_setaffinity"):  # we count words on all cores, and the libraries have one
+if hasattr(os, "sched_setaffinity"):
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 corpus = corpus_path().read_text("utf-8")[:10_000_000]
 for family in sys.argv[2:] or FAMILIES:

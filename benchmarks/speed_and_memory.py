@@ -13,20 +13,23 @@ FORTUNES = Path("/usr/share/games/fortunes/chinese")  # Debian's fortunes-zh
 SIZE = 50_000
 
 
-def ours(path, folder, *flags):
-    options = ["--vocab-size", SIZE, "-o", folder / "vocabulary.json", *flags]
-    return ["-m", "bpe_viz", "train", path, *options], {}
+def ours(path, *flags):
+    return ["-m", "bpe_viz", "train", path, "--vocab-size", SIZE, "--min-count", 1, *flags], {}
 
 
 def beside_gigabpe(what, path, folder, repeats):
-    peer = [Path(__file__).with_name("peer.py"), "gigabpe", path, SIZE, ""], {}
-    results = race({"ours": ours(path, folder, "--min-count", 1), "peer": peer}, repeats)
-    (seconds, memory), (peer_seconds, peer_memory) = results.values()
-    report(
-        what,
-        f"{seconds:.2f} s, {memory:.0f} MB; gigabpe {peer_seconds:.2f} s, {peer_memory:.0f} MB; "
-        f"{seconds / peer_seconds:.2f}×",
+    """gigabpe writes no file, so we run both with one and without."""
+    commands = {
+        "gigabpe": ([Path(__file__).with_name("peer.py"), "gigabpe", path, SIZE, ""], {}),
+        "training alone": ours(path),
+        "with the export": ours(path, "-o", folder / "vocabulary.json"),
+    }
+    results = race(commands, repeats)
+    figures = (
+        f"{name} {seconds:.2f} s, {memory:.0f} MB, {seconds / results['gigabpe'][0]:.2f}×"
+        for name, (seconds, memory) in results.items()
     )
+    report(what, "; ".join(figures))
 
 
 def write_chinese(path, size):
@@ -57,6 +60,6 @@ with tempfile.TemporaryDirectory() as name:
         write_chinese(folder / "chinese.txt", 10_000_000)
         beside_gigabpe("10 MB of Chinese", folder / "chinese.txt", folder, 3)
 
-    steps = {"40 MB with --steps": ours(corpus, folder, "--steps")}
+    steps = {"40 MB with --steps": ours(corpus, "--steps")}
     for what, (seconds, memory) in race(steps, 1).items():
         report(what, f"{seconds:.2f} s, {memory:.0f} MB")

@@ -71,6 +71,7 @@ cdef class MergeTable:
                 while at < length:
                     tokens[size], size = word.symbols[at].id, size + 1
                     at = word.symbols[at].after
+                    word.checkpoint.spend(1)
                 bounds[number + 1] = size
         return all_tokens[:size], all_bounds
 
@@ -93,6 +94,7 @@ cdef class MergeTable:
             for number in range(words):
                 for at in range(word.merge_one_of(ids, offsets, number)):
                     saved[word.symbols[at].joined_at] += counts[number]
+                    word.checkpoint.spend(1)
             saved[0] = 0
         return result
 
@@ -123,6 +125,7 @@ cdef class Tournament:
         cdef int64_t start = offsets[word], size = offsets[word + 1] - start, at
         for at in range(size):
             self.symbols[at].id = ids[start + at]
+            self.checkpoint.spend(1)
         self.checkpoint.done = word
         self.merge(size)
         return size
@@ -140,6 +143,7 @@ cdef class Tournament:
             self.checkpoint.spend(1)
         for at in range(size - 1, 0, -1):
             self.tree[at] = min(self.tree[2 * at], self.tree[2 * at + 1])
+            self.checkpoint.spend(1)
         while size and self.tree[1] != NO_MERGE:
             rank, at = self.tree[1] >> 32, self.tree[1] & 0xFFFFFFFFLL
             left = &self.symbols[at]
