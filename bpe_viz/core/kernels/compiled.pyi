@@ -42,11 +42,21 @@ class WordTable:
         self, text: _Bytes, starts: _Int32s, ends: _Int32s, weights: _Int64s | None, report: _Report
     ) -> _Int32s: ...
 
-def ids_in_order(
-    order: _Int32s, ids: list[int], offsets: _Int64s, specials: list[int], report: _Report
-) -> list[int]: ...
 def find_clusters(text: bytes, classes: CharacterClasses, report: _Report) -> _Int32s: ...
-def concatenate(numbers: _Int32s, pool: _Bytes, offsets: _Int64s, report: _Report) -> bytes: ...
+
+@final
+class Rewriter:
+    def __new__(cls, for_separators: bytes) -> Rewriter: ...
+    @property
+    def size(self) -> int: ...
+    def rewrite(
+        self,
+        text: _Bytes,
+        starts: _Int32s,
+        ends: _Int32s,
+        learn: Callable[[bytes, _Int64s], tuple[_Bytes, _Int64s]],
+        report: _Report,
+    ) -> NDArray[np.uint8]: ...
 
 @final
 class Speller:
@@ -103,6 +113,8 @@ class BestPaths:
         self, text: _Bytes, offsets: _Int64s, unknown: int, report: _Report
     ) -> tuple[_Int32s, _Int64s]: ...
 
+def as_list(ids: _Int32s, report: _Report) -> list[int]: ...
+
 @final
 class TokenTable:
     def __new__(cls, texts: Sequence[bytes]) -> TokenTable: ...
@@ -129,13 +141,13 @@ class MergeTrainer:
         most_text: int,
         by_ratio: bool,
         forced: Mapping[int, tuple[int, int]],
-        joined_at: _Int32s | None,
+        keeps_steps: bool,
         report: _Report,
     ) -> MergeTrainer: ...
     @property
     def finished_rounds(self) -> int: ...
     def advance(self, budget: int) -> str | None: ...
-    def record(self) -> tuple[_Int64s, list[NDArray[Any]], _Int64s]: ...
+    def record(self) -> tuple[_Int64s, list[NDArray[Any]], _Int64s, _Int32s]: ...
 
 @final
 class CodedWords:

@@ -19,12 +19,14 @@ include "characters.pxi"
 include "scanner.pxi"
 include "word_table.pxi"
 include "clusters.pxi"
+include "rewriter.pxi"
 
 # From words to ids.
 include "speller.pxi"
 include "merge_table.pxi"
 include "trie.pxi"
 include "best_paths.pxi"
+include "id_lists.pxi"
 
 # Training by merging pairs: BPE and WordPiece.
 include "token_table.pxi"

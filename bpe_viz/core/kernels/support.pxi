@@ -13,11 +13,13 @@ cdef extern from *:
     #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
     #error "The kernels read eight bytes as one number, and need the first to be the lowest."
     #endif
+    /* Without the empty assembly, GCC drops the calls of a function that only prefetches. */
+    #define PREFETCH(address) do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
     #define QUOTED(name) #name
     #define AS_TEXT(macro) QUOTED(macro)
     """
     # Asks for memory that will be needed soon. Any address is allowed, since nothing is read.
-    void prefetch "__builtin_prefetch" (const void* address) noexcept nogil
+    void prefetch "PREFETCH" (const void* address) noexcept nogil
     int trailing_zeros "__builtin_ctzll" (uint64_t bits) noexcept nogil
     const char* SOURCE_CHECKSUM "AS_TEXT(SOURCE_CHECKSUM)"  # the build defines it
 
@@ -101,5 +103,5 @@ cdef int check_ids(const int32_t[::1] ids, int64_t low, int64_t high) except -1:
     cdef bint fits = True
     with nogil:
         for at in range(ids.shape[0]):
-            fits &= low <= ids[at] < high
+            fits &= (low <= ids[at]) & (ids[at] < high)
     return require(fits, "an id is out of range")

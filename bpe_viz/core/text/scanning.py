@@ -60,21 +60,24 @@ def _classes() -> compiled.CharacterClasses:
     )
 
 
+def scanned(text: bytes, split: KnownSplit, report: Report) -> tuple[Array, Array]:
+    """Return where each word starts and where it ends. A wall counts as an empty word."""
+    digits = _DIGIT_RULES.get(split.digits)
+    return compiled.split_words(text, _classes(), split.name, digits, split.digits_first, report)
+
+
 class _Counted(NamedTuple):
     """One block, as it was added to a table."""
 
     table: compiled.WordTable
     new_words: range  # the numbers of the words that the table did not have before
-    numbers: Array  # of the block's words, in order; -1 for a separator
+    numbers: Array  # of the block's words, in order; -1 for a wall
     text_size: int  # of all the table's words by then
 
 
 def _count(table: compiled.WordTable, block: bytes, split: KnownSplit, report: Report) -> _Counted:
-    digits, known = _DIGIT_RULES.get(split.digits), len(table)
-    starts, ends = compiled.split_words(
-        block, _classes(), split.name, digits, split.digits_first, report
-    )
-    numbers = table.add(block, starts, ends, None, report)
+    known = len(table)
+    numbers = table.add(block, *scanned(block, split, report), None, report)
     return _Counted(table, range(known, len(table)), numbers, table.text_size)
 
 
@@ -91,7 +94,6 @@ def _count_each(
         threads = [(table, stack.enter_context(Helper(monitor))) for table in tables]
         waiting: deque[Future[_Counted]] = deque()
         for block, (table, helper) in zip(chain([second], blocks), cycle(threads)):
-            monitor.check()
             waiting.append(helper.submit(partial(_count, table, block, split)))
             if len(waiting) > 2 * len(threads):  # reading further ahead would only cost memory
                 yield result_of(waiting.popleft())
@@ -104,8 +106,8 @@ def _joined(counted: list[_Counted], monitor: Monitor) -> tuple[compiled.WordTab
     tables = {block.table for block in counted}
     if len(tables) == 1:
         return tables.pop(), [block.numbers for block in counted]
-    whole = compiled.WordTable()
-    # As an index, a separator's -1 picks the last item, and so stays what it is.
+    whole, order = compiled.WordTable(), []
+    # As an index, a wall's -1 picks the last item, and so stays what it is.
     renumbered = {table: np.full(len(table) + 1, -1, np.int32) for table in tables}
     for block in counted:
         monitor.check()
@@ -114,7 +116,8 @@ def _joined(counted: list[_Counted], monitor: Monitor) -> tuple[compiled.WordTab
         renumbered[block.table][new] = whole.add(
             text, offsets[new], offsets[1:][new], counts[new], monitor.checkpoint
         )
-    return whole, [renumbered[block.table][block.numbers] for block in counted]
+        order.append(renumbered[block.table][block.numbers])
+    return whole, order
 
 
 def count_blocks(
