@@ -7,11 +7,10 @@ from itertools import count
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from bpe_viz.core.arrays import Array, as_list
+from bpe_viz.core.arrays import Array
 from bpe_viz.core.encoding import BaseTokenizer, Encoding, TokenKind
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
-from bpe_viz.core.kernels import compiled
 from bpe_viz.core.model import Model
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Merge
@@ -23,6 +22,7 @@ from bpe_viz.core.text.decoders import NamedToken
 from bpe_viz.core.text.marks import is_harmless
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.specials import Special, SpecialTokens
+from bpe_viz.core.text.word_encoder import WordEncoder
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.vocabulary import Vocabulary
 
@@ -237,6 +237,11 @@ class Snapshot(BaseTokenizer):
     def _split_is_harmless(self) -> bool:
         return is_harmless(self.vocabulary.splitter, self.model.tokens.values())
 
+    @cached_property
+    def _word_encoder(self) -> WordEncoder:
+        segment_all = partial(self.model.segment_all, step=self.step, unknown=self.unknown)
+        return WordEncoder(self.vocabulary.splitter, segment_all)
+
     def encode_ids(
         self, text: str, special: bool = True, monitor: Monitor | None = None
     ) -> list[int]:
@@ -246,11 +251,8 @@ class Snapshot(BaseTokenizer):
         if pipeline.segment_in_turn:
             if self._split_is_harmless and (walled := pipeline.walled([text], special)):
                 return model.encode_unsplit(*walled, self.unknown, monitor)
-        elif found := self.segment_words([text], special, monitor):
-            order, ids = found.words.order, as_list(found.ids)
-            return compiled.ids_in_order(
-                order, ids, found.offsets, found.specials, monitor.checkpoint
-            )
+        elif walled := pipeline.walled([text], special):
+            return self._word_encoder.encode(*walled, monitor)
         return pipeline.encode_ids(text, special)
 
     def segment_words(
