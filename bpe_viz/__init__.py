@@ -3,7 +3,6 @@
 The names in `__all__` are the public API. Every submodule is internal and may change.
 """
 
-from bpe_viz import _display
 from bpe_viz._api import load, save, train
 from bpe_viz._auditing import audit, curve, diff, trace
 from bpe_viz._version import __version__
@@ -16,8 +15,6 @@ from bpe_viz.core.run import Run
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.tokenizer import Tokenizer
 from bpe_viz.core.unigram.history import PruneRound
-
-_display.connect()
 
 __all__ = [
     "Audit",

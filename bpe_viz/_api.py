@@ -3,15 +3,18 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, cast
 
+from bpe_viz.core.algorithms import history_of
+from bpe_viz.core.base import Base
 from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.run import Run, history_of
+from bpe_viz.core.run import Run
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.tokenizer import Tokenizer, corpus_of, snapshot_of
@@ -141,7 +144,10 @@ def train(
     )
     source, notices = _read(corpus, options)
     asked, monitor = settings or Settings(), Monitor()
-    settings, remarks = with_base_opened(asked, monitor)
+    settings = asked
+    if isinstance(asked.base, Tokenizer):
+        settings = replace(asked, base=Base.of("the base", snapshot_of(asked.base)))
+    settings, remarks = with_base_opened(settings, monitor)
     words = words_of(source, settings, monitor, _WORDS_IN_ORDER)
     _say((*notices, *remarks, *words.notices))
     return Run(history_of(words, settings, monitor), asked)
@@ -194,4 +200,4 @@ def load(
     spec = source if isinstance(source, str) else Path(source)
     imported = open_tokenizer(spec, Hints.of(split, pattern, specials), allow_encode_only=True)
     _say([*imported.notices, *imported.limitations])
-    return imported.public()
+    return Tokenizer(imported.tokenizer)

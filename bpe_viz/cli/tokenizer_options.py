@@ -51,7 +51,9 @@ def snapshot_at_step(args: Namespace, imported: Imported) -> Snapshot:
 
 def tokenizer_from(args: Namespace) -> Tokenizer:
     imported = imported_from(args, args.tokenizer, allow_encode_only=True)
-    tokenizer = imported.public() if args.step is None else imported.public().at_step(args.step)
+    tokenizer = Tokenizer(imported.tokenizer)
+    if args.step is not None:
+        tokenizer = tokenizer.at_step(args.step)
     say(*imported.limitations)
     return tokenizer
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
 from bpe_viz.cli.terminal import progress, say, write_json
+from bpe_viz.core.algorithms import history_of
 from bpe_viz.core.base import base_of
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.run import history_of
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import escaped
 from bpe_viz.core.text.sample import sample_of

@@ -1,24 +1,21 @@
 """The user's own text, encoded with whichever tokenizer is on show."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.jobs import Jobs
-from bpe_viz.controller.packed_spans import PackedSpans
-from bpe_viz.core.encoding import BaseTokenizer, Encoding
+from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
 from bpe_viz.core.snapshot import Snapshot, as_snapshot
 from bpe_viz.core.spelling import utf8
 from bpe_viz.core.template import Template
 from bpe_viz.core.text.editing import changed_part, words_around_edit
-from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.wording import shortened
 from bpe_viz.story.sample_line import foreign_line
+from bpe_viz.story.typed_text import PackedSpans, TryItResult
 
 # Up to here the colours come with the keystroke; past it, a moment later.
 _AT_ONCE = 15_000  # bytes of text
@@ -27,33 +24,6 @@ KEY_SECONDS = 0.012  # for the window to paint a key before a job competes for t
 _WHOLE_AT_ONCE = 400  # bytes of a text that every key encodes anew
 _EXCERPT, _LEAD = 90, 20  # characters of decoded text, and of those before its first change
 _EDIT_AT_ONCE = 2_000  # bytes around an edit that have no space to cut at
-
-
-@dataclass(frozen=True, eq=False)
-class TryItResult:
-    text: str
-    tokenizer: BaseTokenizer
-    ids: list[int]
-    spans: Sequence[Span]  # none from an encode-only tokenizer
-    lost: list[Span]  # what does not come back when the ids are decoded
-    problem: str = ""
-    # Its tokens are in `ids`, with empty spans.
-    template: Template = field(default_factory=Template)
-    decoded: str | None = None  # an excerpt, if a normalizer keeps the text from coming back
-
-    @property
-    def added(self) -> int:
-        return len(self.template.before) + len(self.template.after)
-
-    @property
-    def without_template(self) -> Encoding:
-        own = slice(len(self.template.before), len(self.ids) - len(self.template.after))
-        return Encoding(self.ids[own], list(self.spans)[own])
-
-    @property
-    def bytes_per_token(self) -> float:
-        tokens = len(self.ids) - self.added
-        return len(utf8(self.text)) / tokens if tokens else 0.0
 
 
 class _Request(NamedTuple):

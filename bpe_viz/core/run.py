@@ -4,18 +4,13 @@ from functools import cached_property
 from typing import Any
 
 from bpe_viz.core.bpe.history import History
-from bpe_viz.core.bpe.training import train_words
-from bpe_viz.core.display import Display
 from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.pairs import Pair
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot, check_step
 from bpe_viz.core.text.sample import sample_of
-from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer import Tokenizer
 from bpe_viz.core.unigram.history import PruneHistory
-from bpe_viz.core.unigram.training import prune_words
 
 
 class Run:
@@ -40,7 +35,9 @@ class Run:
         return f"<Run: {self._history.summary}>"
 
     def _repr_html_(self) -> str:
-        return Display.run(self._history)
+        from bpe_viz.web.notebook import player_frame  # only a notebook needs the page
+
+        return player_frame(self._history)
 
     @property
     def settings(self) -> Settings:
@@ -106,12 +103,3 @@ class Run:
         final = Snapshot.final(self._history.vocabulary)
         snapshot = (final if step is None else final.earlier(step)).finished()
         return Tokenizer(snapshot, sample_of(self._history.words))
-
-
-def history_of(
-    words: Words, settings: Settings, monitor: Monitor, *, keeps_steps: bool = True
-) -> History | PruneHistory:
-    """Internal: train by whichever algorithm the settings name."""
-    if settings.algorithm == "unigram":
-        return prune_words(words, settings, monitor)
-    return train_words(words, settings, monitor, keeps_steps=keeps_steps)

@@ -1,9 +1,9 @@
 """The public face of a tokenizer: text to ids and back, at any step of a vocabulary."""
 
 from collections.abc import Iterable, Sequence
+from typing import cast
 
-from bpe_viz.core.display import Display
-from bpe_viz.core.encoding import Encoding
+from bpe_viz.core.encoding import BaseTokenizer, Encoding
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.external import ExternalTokenizer, encode_only
 from bpe_viz.core.monitor import Monitor
@@ -18,8 +18,8 @@ class Tokenizer:
     >>> tokenizer = train("aaabdaaabac", Settings(merges=3, specials=["<s>"])).tokenizer()
     """
 
-    def __init__(self, inner: Snapshot | ExternalTokenizer, corpus: Sequence[str] = ()) -> None:
-        self._inner, self._corpus = inner, corpus
+    def __init__(self, inner: BaseTokenizer, corpus: Sequence[str] = ()) -> None:
+        self._inner, self._corpus = cast(Snapshot | ExternalTokenizer, inner), corpus
 
     def __repr__(self) -> str:
         detail = "encode-only" if self._inner.limitation else f"{self.step:,} merges"
@@ -137,7 +137,9 @@ class Tokenizer:
         >>> tokenizer.show("aaab c")
         aaab|·|c
         """
-        return Display.tokens(self._inner, self.encode(text))
+        from bpe_viz.web.token_strip import TokenStrip  # only this needs the page
+
+        return TokenStrip(self._inner, self.encode(text))
 
     def decode(self, ids: Iterable[int]) -> str:
         """The text of some ids. Bytes that form no whole character become U+FFFD.

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import regex
 
-from bpe_viz.core.bpe.model import base_vocabulary, extended
+from bpe_viz.core.building import base_vocabulary, extended
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
 from bpe_viz.core.settings import Settings

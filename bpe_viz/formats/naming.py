@@ -8,7 +8,6 @@ from bpe_viz.core.pairs import Merge
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.wording import shortened
 from bpe_viz.formats.errors import CannotExport
-from bpe_viz.formats.native import too_early
 
 
 def ids_by_name(names: Mapping[int, str]) -> dict[str, int]:
@@ -49,3 +48,9 @@ def merges_by_id(pairs: Iterable[tuple[str, str]], ids: Mapping[str, int]) -> li
                 "which is not in the vocabulary."
             ) from None
     return list(dict.fromkeys(reversed(merges)))[::-1]
+
+
+def too_early(rank: int) -> CannotExport:
+    return CannotExport(
+        f"At this step, merge {rank + 1:,} uses a token that only a later merge makes."
+    )

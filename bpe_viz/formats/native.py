@@ -8,7 +8,7 @@ from typing import Any
 import regex
 
 from bpe_viz.core import limits
-from bpe_viz.core.bpe.model import with_specials_as_pieces
+from bpe_viz.core.building import with_specials_as_pieces
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
 from bpe_viz.core.model import Alphabet
@@ -29,6 +29,7 @@ from bpe_viz.formats.fields import (
     take,
 )
 from bpe_viz.formats.long_text import text_file, utf8_file
+from bpe_viz.formats.naming import too_early
 from bpe_viz.formats.native_stages import (
     decoder_from_json,
     model_from_json,
@@ -128,12 +129,6 @@ def _merge_rows(snapshot: Snapshot, shown: dict[int, str]) -> list[str]:
     except KeyError:
         raise too_early(len(rows)) from None
     return rows
-
-
-def too_early(rank: int) -> CannotExport:
-    return CannotExport(
-        f"At this step, merge {rank + 1:,} uses a token that only a later merge makes."
-    )
 
 
 def _rows(name: str, rows: Iterable[str]) -> list[str]:

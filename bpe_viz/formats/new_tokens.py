@@ -3,7 +3,6 @@
 import json
 from dataclasses import replace
 
-from bpe_viz.core.bpe.extended_model import replaced_ids
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.spelling import escaped
 from bpe_viz.formats.base import Export
@@ -47,3 +46,19 @@ def with_new_tokens(exported: Export, snapshot: Snapshot) -> Export:
         loader=exported.loader + _LOADER.format(ending=ending),
         caveats=(*exported.caveats, caveat),
     )
+
+
+def replaced_ids(snapshot: Snapshot) -> dict[int, list[int]]:
+    """For each token that was added to a base, the base's ids for its text."""
+    first, model = snapshot.vocabulary.first_new, snapshot.model
+    if first is None:
+        return {}
+    found: dict[int, list[int]] = {}
+    for id in model.unmerged:
+        if id >= first:  # a character that the base lacked
+            unknown = [snapshot.unknown] if snapshot.unknown >= 0 else []
+            found[id] = [model.fallback[b] for b in model.bare(id)] if model.fallback else unknown
+    for left, right, id in snapshot.merges:
+        if id >= first:
+            found[id] = [*found.get(left, [left]), *found.get(right, [right])]
+    return found

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import regex
 
-from bpe_viz.core.bpe.model import BpeModel, base_vocabulary
+from bpe_viz.core.bpe.model import BpeModel
+from bpe_viz.core.building import base_vocabulary
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
 from bpe_viz.core.model import Alphabet, check_size

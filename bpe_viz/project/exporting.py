@@ -9,11 +9,11 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+from bpe_viz.core.algorithms import history_of
 from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.features import Feature
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.run import history_of
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.corpus import Corpus

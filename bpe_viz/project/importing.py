@@ -12,11 +12,10 @@ from bpe_viz.core import limits
 from bpe_viz.core.base import Base
 from bpe_viz.core.encoding import BaseTokenizer
 from bpe_viz.core.errors import BpeVizError, SettingsError
-from bpe_viz.core.external import ExternalTokenizer, encode_only
+from bpe_viz.core.external import encode_only
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot, as_snapshot
-from bpe_viz.core.tokenizer import Tokenizer, snapshot_of
 from bpe_viz.formats import companion
 from bpe_viz.formats.base import Hints, Match, TokenizerFile, file_among
 from bpe_viz.formats.config import ADDED, CONFIG_FILES, MODEL, SETTINGS
@@ -60,10 +59,6 @@ class Imported:
         if snapshot is None:
             raise not_reproducible(self.name, self.tokenizer.limitation)
         return snapshot
-
-    def public(self) -> Tokenizer:
-        tokenizer = self.tokenizer
-        return Tokenizer(tokenizer if isinstance(tokenizer, ExternalTokenizer) else self.exact())
 
     @property
     def limitations(self) -> tuple[str, ...]:
@@ -248,8 +243,6 @@ def with_base_opened(
     given = settings.base
     if given is None or isinstance(given, Base):
         return settings, ()
-    if isinstance(given, Tokenizer):
-        return replace(settings, base=Base.of("the base", snapshot_of(given))), ()
     if not isinstance(given, str | os.PathLike):
         raise SettingsError("base", "The base must be a Tokenizer, or its name or path.")
     spec = given if isinstance(given, str) else Path(given)

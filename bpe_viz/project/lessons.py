@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from bpe_viz.analysis.held_out import HeldOut
+from bpe_viz.core.algorithms import history_of
 from bpe_viz.core.bpe.history import History
 from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.errors import BpeVizError
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.run import history_of
 from bpe_viz.core.settings import Settings
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.unigram.history import PruneHistory

@@ -13,7 +13,6 @@ from bpe_viz.core.encoding import Encoding
 from bpe_viz.core.features import Feature
 from bpe_viz.core.model import Model
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.words import Words
 
 
@@ -83,19 +82,3 @@ class ExtendedModel(BpeModel):
     def prepare(self) -> None:
         super().prepare()
         self.old.prepare()
-
-
-def replaced_ids(snapshot: Snapshot) -> dict[int, list[int]]:
-    """For each token that was added to a base, the base's ids for its text."""
-    first, model = snapshot.vocabulary.first_new, snapshot.model
-    if first is None:
-        return {}
-    found: dict[int, list[int]] = {}
-    for id in model.unmerged:
-        if id >= first:  # a character that the base lacked
-            unknown = [snapshot.unknown] if snapshot.unknown >= 0 else []
-            found[id] = [model.fallback[b] for b in model.bare(id)] if model.fallback else unknown
-    for left, right, id in snapshot.merges:
-        if id >= first:
-            found[id] = [*found.get(left, [left]), *found.get(right, [right])]
-    return found

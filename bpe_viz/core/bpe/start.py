@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from bpe_viz.core.arrays import Array
-from bpe_viz.core.bpe.model import BpeModel, base_vocabulary
+from bpe_viz.core.bpe.model import BpeModel
+from bpe_viz.core.building import base_vocabulary
 from bpe_viz.core.corpus_words import (
     character_counts,
     covered_characters,

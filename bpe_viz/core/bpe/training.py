@@ -10,11 +10,11 @@ from bpe_viz.core import limits
 from bpe_viz.core.base import base_of
 from bpe_viz.core.bpe.extending import start_from
 from bpe_viz.core.bpe.history import History
-from bpe_viz.core.bpe.model import extended
 from bpe_viz.core.bpe.record import COUNT, LEFT, RIGHT, Record, Task
 from bpe_viz.core.bpe.start import start_of
 from bpe_viz.core.bpe.symbols import spell_out
 from bpe_viz.core.bpe.trainer import Trainer
+from bpe_viz.core.building import extended
 from bpe_viz.core.corpus_words import words_of
 from bpe_viz.core.errors import Cancelled, SettingsError
 from bpe_viz.core.monitor import Monitor, Progress

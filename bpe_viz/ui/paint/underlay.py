@@ -10,8 +10,8 @@ import regex
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTextLine
 
-from bpe_viz.controller.try_it import TryItResult
 from bpe_viz.core.text.offsets import Span
+from bpe_viz.story.typed_text import TryItResult
 from bpe_viz.ui.paint.chips import colour_of
 from bpe_viz.ui.paint.offsets import Utf16Offsets
 from bpe_viz.ui.paint.style import Style, fill, ring, smooth

@@ -7,10 +7,10 @@ import regex
 from PySide6.QtCore import QBuffer, QIODevice, QPointF, QRect, QRectF, QSize
 from PySide6.QtGui import QColor, QImage, QPainter, QTextLayout, QTextOption
 
-from bpe_viz.controller.try_it import TryItResult
 from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.story.pruning.state import PruneState
 from bpe_viz.story.stage_state import StageState
+from bpe_viz.story.typed_text import TryItResult
 from bpe_viz.ui.paint.chips import Chips
 from bpe_viz.ui.paint.paging import Pager
 from bpe_viz.ui.paint.pruning.scene import paint_prune_scene

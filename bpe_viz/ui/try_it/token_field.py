@@ -4,11 +4,11 @@ from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip
 
-from bpe_viz.controller.try_it import TryItResult
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core import limits
 from bpe_viz.core.text.editing import changed_part
 from bpe_viz.core.text.offsets import Span
+from bpe_viz.story.typed_text import TryItResult
 from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.paint.chips import described
 from bpe_viz.ui.paint.offsets import Utf16Offsets

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from bpe_viz import BpeVizError, Settings, load, save, train
 from bpe_viz.core import base_words
 from bpe_viz.core.bpe import training
-from bpe_viz.core.bpe.extended_model import replaced_ids
 from bpe_viz.core.tokenizer import snapshot_of
+from bpe_viz.formats.new_tokens import replaced_ids
 from tests.support.data import MULTILINGUAL, PROSE, ROOT, hub_file, makers_file, translation
 
 RULES = [
