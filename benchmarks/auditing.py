@@ -7,7 +7,7 @@ import tiktoken
 from measuring import median_time, ms, race, report
 
 from bpe_viz import audit, load
-from bpe_viz.core.tokenizer import snapshot_of
+from bpe_viz.api.tokenizer import snapshot_of
 
 path = Path(sys.prefix, "tokenizer-makers", "llama_models", "llama4", "tokenizer.model")
 ours = load(path)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from bpe_viz.project.atomic import write_file
+from bpe_viz.files.atomic import write_file
 
 RUNS = 3
 

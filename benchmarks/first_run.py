@@ -25,8 +25,8 @@ def open_in_window(path, preset):
     from PySide6.QtTest import QTest
 
     from bpe_viz import Settings
-    from bpe_viz.ui.app import application
-    from bpe_viz.ui.window import Window
+    from bpe_viz.ui.shell.app import application
+    from bpe_viz.ui.shell.window import Window
 
     qt, window = application(), Window()
     workspace = window.workspace

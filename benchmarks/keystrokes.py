@@ -15,9 +15,9 @@ from PySide6.QtCore import QEvent, QMimeData, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 
-from bpe_viz.core import limits
-from bpe_viz.ui.app import application
-from bpe_viz.ui.window import Window
+from bpe_viz.core.support import limits
+from bpe_viz.ui.shell.app import application
+from bpe_viz.ui.shell.window import Window
 
 WORDS = {
     "English": [f"{word} " for word in ("the", "painter", "is", "waiting", "in", "a", "kitchen")],

@@ -32,7 +32,7 @@ def ours():
     from bpe_viz.cli import main, window
 
     def watch_the_window():  # at the point where the program itself imports Qt
-        from bpe_viz.ui import app
+        from bpe_viz.ui.shell import app
 
         app.start = lambda window, *_: exit_at_first_frame(window)
 

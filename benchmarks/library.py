@@ -6,9 +6,9 @@ from measuring import corpus_path, median_time, ms, report
 from bpe_viz import Settings, train
 from bpe_viz.analysis.curves import text_curve
 from bpe_viz.analysis.held_out import HeldOut
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.api.tokenizer import snapshot_of
+from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.core.text.splitting import PATTERNS
-from bpe_viz.core.tokenizer import snapshot_of
 
 text = corpus_path().read_text("utf-8")[:10_000_000]
 ours = train(corpus_path(), Settings(vocab_size=50_000, min_count=1)).tokenizer()

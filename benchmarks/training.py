@@ -9,8 +9,8 @@ from pathlib import Path
 
 from measuring import corpus_path, race, report
 
-from bpe_viz.core.settings import NORMALIZERS
 from bpe_viz.core.text.splitting import PATTERNS
+from bpe_viz.core.tokenizer.settings import NORMALIZERS
 
 corpus = corpus_path()
 

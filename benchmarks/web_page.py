@@ -9,7 +9,7 @@ from measuring import corpus_path, median_time, ms, report
 from playwright.sync_api import sync_playwright
 
 from bpe_viz.cli.main import main
-from bpe_viz.core.wording import file_size
+from bpe_viz.core.support.wording import file_size
 
 PAGES = {
     "GPT-2": ["hf:openai-community/gpt2"],

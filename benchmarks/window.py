@@ -18,10 +18,10 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from bpe_viz import Settings, load
-from bpe_viz.project.hub import GPT2
+from bpe_viz.project.importing.hub import GPT2
 from bpe_viz.story.moment import Beat, Moment
-from bpe_viz.ui.app import application
-from bpe_viz.ui.window import Window
+from bpe_viz.ui.shell.app import application
+from bpe_viz.ui.shell.window import Window
 
 qt, window = application(), Window()
 workspace, playback = window.workspace, window.workspace.playback

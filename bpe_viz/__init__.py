@@ -3,18 +3,18 @@
 The names in `__all__` are the public API. Every submodule is internal and may change.
 """
 
-from bpe_viz._api import load, save, train
-from bpe_viz._auditing import audit, curve, diff, trace
 from bpe_viz._version import __version__
 from bpe_viz.analysis.readout import Readout
 from bpe_viz.analysis.reports import Audit, Diff
-from bpe_viz.core.bpe.history import Round
-from bpe_viz.core.encoding import Encoding
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.run import Run
-from bpe_viz.core.settings import Settings
-from bpe_viz.core.tokenizer import Tokenizer
-from bpe_viz.core.unigram.history import PruneRound
+from bpe_viz.api.auditing import audit, curve, diff, trace
+from bpe_viz.api.functions import load, save, train
+from bpe_viz.api.run import Run
+from bpe_viz.api.tokenizer import Tokenizer
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.tokenizer.encoding import Encoding
+from bpe_viz.core.tokenizer.settings import Settings
+from bpe_viz.core.training.merging.history import Round
+from bpe_viz.core.training.pruning.history import PruneRound
 
 __all__ = [
     "Audit",

@@ -36,7 +36,7 @@ def web_page(folder: str) -> None:
 
 def remake() -> None:
     sys.path.insert(0, str(bootstrap.ROOT))
-    from bpe_viz.ui.app import application
+    from bpe_viz.ui.shell.app import application
     from tests.support.driver import Driver
     from tests.support.scenes import SCENES
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from bpe_viz.core.bpe import trainer, training
+from bpe_viz.core.training.merging import trainer, training
 from tests.support.data import unavailable
 from tests.support.slow_disk import SlowDisk
 from tests.support.textbook_trainer import TextbookTrainer
@@ -35,7 +35,7 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("BPE_VIZ_HOME", str(folder))
     # No test may reach OpenAI. Those of the download put a server of their own here.
-    monkeypatch.setattr("bpe_viz.project.downloads.ADDRESS", folder.as_uri())
+    monkeypatch.setattr("bpe_viz.project.importing.downloads.ADDRESS", folder.as_uri())
     return folder
 
 

@@ -16,7 +16,7 @@ import sys
 from PySide6.QtCore import QTimer
 import bpe_viz
 from bpe_viz.cli.main import program
-from bpe_viz.ui import app
+from bpe_viz.ui.shell import app
 
 def start(window, *arguments, start=app.start):
     def report():

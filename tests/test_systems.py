@@ -48,7 +48,7 @@ import sys, tomllib
 from pkgutil import resolve_name
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMessageBox
-from bpe_viz.ui import app
+from bpe_viz.ui.shell import app
 
 def report(text):
     print(text, file=sys.__stdout__, flush=True)
@@ -86,7 +86,7 @@ def test_the_gui_entry_needs_no_console_to_open_or_to_refuse(arguments, status, 
 FONTS_AND_LAYOUT = """
 import sys, pytest
 status = pytest.main(["-q", "-p", "no:cacheprovider", sys.argv[1]])
-from bpe_viz.ui.paint.style import family
+from bpe_viz.paint.style import family
 print(family(False), family(True), sep="\\n")
 sys.exit(status)
 """

@@ -1,1 +1,1 @@
-"""Internal. Questions about a run or a vocabulary: check, compare, inspect, measure."""
+"""Figures about a tokenizer: how it is used, what is wrong with it, and how two compare."""

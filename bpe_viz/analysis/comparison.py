@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from bpe_viz.analysis.meanings import ids_by_meaning, in_running_text
-from bpe_viz.core.encoding import Encoding
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.spelling import escaped
+from bpe_viz.core.text.spelling import escaped
+from bpe_viz.core.tokenizer.encoding import Encoding
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 
 
 @dataclass(frozen=True)

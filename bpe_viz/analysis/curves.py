@@ -8,13 +8,13 @@ import numpy as np
 from bpe_viz.analysis.held_out import HeldOut, count_tokens
 from bpe_viz.analysis.meanings import stands_for
 from bpe_viz.analysis.token_table import scores_of
-from bpe_viz.core.arrays import Array
-from bpe_viz.core.bpe.history import History
-from bpe_viz.core.bpe.lengths import lengths_by_step
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.core.text.splitting import Splitter
-from bpe_viz.core.unigram.history import PruneHistory
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.merging.lengths import lengths_by_step
+from bpe_viz.core.training.pruning.history import PruneHistory
 
 _HINT_SAMPLE = 50_000
 

@@ -10,8 +10,8 @@ import regex
 from bpe_viz.analysis.meanings import meanings_of
 from bpe_viz.analysis.unreachable import unreachable_ids
 from bpe_viz.analysis.usage import Usage
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 
 _LONG = 20  # characters; a longer token is very long
 _ENOUGH_DOCUMENTS, _FEW_DOCUMENTS, _OFTEN = 10, 2, 5

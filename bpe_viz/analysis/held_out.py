@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpe_viz.core.encoding import BaseTokenizer
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.piecewise import encoded
-from bpe_viz.core.snapshot import as_snapshot
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.piecewise import encoded
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer
+from bpe_viz.core.tokenizer.snapshot import as_snapshot
 
 
 @dataclass(frozen=True)

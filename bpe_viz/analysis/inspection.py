@@ -6,11 +6,11 @@ import numpy as np
 
 from bpe_viz.analysis.meanings import in_running_text
 from bpe_viz.analysis.token_table import search_terms
-from bpe_viz.core.arrays import Array
-from bpe_viz.core.bpe.history import History, Ratio
-from bpe_viz.core.legality import Obstacle
-from bpe_viz.core.pairs import Pair, packed, unpacked
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.tokenizer.pairs import Pair, packed, unpacked
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.training.legality import Obstacle
+from bpe_viz.core.training.merging.history import History, Ratio
 
 
 @dataclass(frozen=True)

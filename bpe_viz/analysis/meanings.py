@@ -4,10 +4,10 @@ from enum import Enum, auto
 
 import regex
 
-from bpe_viz.core.encoding import BaseTokenizer
-from bpe_viz.core.snapshot import Snapshot, as_snapshot
 from bpe_viz.core.text.splitting import SPACE_MARK
-from bpe_viz.core.wordpiece.model import WordPieceModel
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer
+from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
+from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 
 _MARK = SPACE_MARK.encode()
 # Punctuation and Han characters begin a WordPiece word with or without a space before them.

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from bpe_viz.analysis.held_out import HeldOut, count_tokens
-from bpe_viz.core.encoding import BaseTokenizer
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 
 _PART = 1 << 17  # characters
 

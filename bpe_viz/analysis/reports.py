@@ -8,9 +8,9 @@ from bpe_viz.analysis.findings import usage_findings, vocabulary_findings
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.analysis.readout import Readout, readout_of
 from bpe_viz.analysis.usage import usage_in
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.spelling import escaped
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.text.spelling import escaped
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -8,15 +8,15 @@ from functools import cached_property
 import numpy as np
 
 from bpe_viz.analysis.meanings import stands_for
-from bpe_viz.core.arrays import Array
-from bpe_viz.core.bpe.history import History
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.spelling import from_gpt2, is_partial, utf8
+from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.text.spelling import from_gpt2, is_partial, utf8
 from bpe_viz.core.text.splitting import SPACE_MARK, compile_pattern
 from bpe_viz.core.text.timeouts import in_time
-from bpe_viz.core.unigram.history import PruneHistory
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.pruning.history import PruneHistory
 
 COLUMNS = ("id", "token", "bytes", "parents", "round", "count", "uses", "score")
 _SORTED_AT_ONCE = 10_000  # rows, while the window's thread must wait

@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from bpe_viz.analysis.meanings import stands_for
-from bpe_viz.core.arrays import offsets_of
-from bpe_viz.core.bpe.reachability import unreachable_parts
-from bpe_viz.core.features import Feature
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.support.arrays import offsets_of
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.splitting import GPT_LIKE_SPLITS, compile_pattern, longest_first
 from bpe_viz.core.text.words import Words
-from bpe_viz.core.wordpiece.model import WordPieceModel
+from bpe_viz.core.tokenizer.models.reachability import unreachable_parts
+from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 
 _WORD_STARTS = ("0", "a", ".", " ")  # one of these may stand before a `##` token
 _NEIGHBOUR = "|"  # no normalizer changes it or joins it to a character

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bpe_viz.core.arrays import Array, ranges
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.piecewise import decoded
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.support.arrays import Array, ranges
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.piecewise import decoded
 from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 
 SAMPLE_BYTES = 50_000_000  # of a corpus, at most, are encoded again for the window
 _BATCH = 4_000_000  # characters

@@ -1,1 +1,1 @@
-"""Internal. The command line: one module a command."""
+"""The command line, with one module for each command."""

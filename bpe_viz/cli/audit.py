@@ -9,9 +9,9 @@ from bpe_viz.analysis.reports import Audit, audit_of
 from bpe_viz.cli import corpus_options, tokenizer_options
 from bpe_viz.cli.terminal import progress, write_json, write_lines
 from bpe_viz.cli.text_table import held_out_from, readout_row, write_table
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.spelling import visible
-from bpe_viz.core.wording import plural, shortened
+from bpe_viz.core.support.wording import plural, shortened
+from bpe_viz.core.text.spelling import visible
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 
 _EXAMPLES = 6
 

@@ -4,17 +4,17 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from bpe_viz.analysis.checking.checker import NO_MERGES, Checker
-from bpe_viz.analysis.checking.verdict import Verdict
 from bpe_viz.cli import corpus_options, settings_options
 from bpe_viz.cli.terminal import progress, say, write_json, write_lines
 from bpe_viz.cli.text_table import write_table
-from bpe_viz.core import limits
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.spelling import escaped, printable
-from bpe_viz.reading.merge_lists import merge_list_texts, read_merge_lists
-from bpe_viz.reading.source import Source
-from bpe_viz.reading.submissions import UNREAD_ROUND, Grade, as_csv, grade_folder, summary
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.text.spelling import escaped, printable
+from bpe_viz.files.source import Source
+from bpe_viz.teaching.grading.checker import NO_MERGES, Checker
+from bpe_viz.teaching.grading.merge_lists import merge_list_texts, read_merge_lists
+from bpe_viz.teaching.grading.submissions import UNREAD_ROUND, Grade, as_csv, grade_folder, summary
+from bpe_viz.teaching.grading.verdict import Verdict
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from bpe_viz.cli import tokenizer_options
-from bpe_viz.core.settings import ROLES
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.project.exporting import with_template
+from bpe_viz.core.tokenizer.settings import ROLES
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.project.exporting.storing import with_template
 
 
 def add_arguments(parser: ArgumentParser) -> None:

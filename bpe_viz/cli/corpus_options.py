@@ -5,14 +5,14 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
 from bpe_viz.cli.terminal import progress, say
-from bpe_viz.core import limits
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.reading.decoding import read_text
-from bpe_viz.reading.document import Document
-from bpe_viz.reading.files import open_corpus
-from bpe_viz.reading.options import TOTAL_ROWS, ReadOptions
-from bpe_viz.reading.sizes import parse_size
-from bpe_viz.reading.source import Source
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.corpus.document import Document
+from bpe_viz.corpus.files import open_corpus
+from bpe_viz.files.decoding import read_text
+from bpe_viz.files.options import TOTAL_ROWS, ReadOptions
+from bpe_viz.files.sizes import parse_size
+from bpe_viz.files.source import Source
 
 _MOST_DIGITS = 18  # of a weight: any such number fits in 64 bits
 

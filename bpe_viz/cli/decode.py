@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 
 from bpe_viz.cli import corpus_options, tokenizer_options
 from bpe_viz.cli.terminal import say
-from bpe_viz.core.spelling import is_partial
-from bpe_viz.reading.literals import parse_ids
+from bpe_viz.core.text.spelling import is_partial
+from bpe_viz.files.literals import parse_ids
 
 
 def add_arguments(parser: ArgumentParser) -> None:

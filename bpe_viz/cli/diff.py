@@ -6,8 +6,8 @@ from bpe_viz.analysis.reports import diff_of
 from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
 from bpe_viz.cli.terminal import progress, write_json, write_lines
 from bpe_viz.cli.text_table import held_out_from, readout_row, write_table
-from bpe_viz.core.spelling import utf8, visible
-from bpe_viz.core.wording import plural
+from bpe_viz.core.support.wording import plural
+from bpe_viz.core.text.spelling import utf8, visible
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -2,12 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
+from bpe_viz.api.tokenizer import has_spans, ids_of
 from bpe_viz.cli import corpus_options, tokenizer_options
 from bpe_viz.cli.terminal import progress, write_json
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.spelling import escaped
+from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.text.corpus import strict_utf8
-from bpe_viz.core.tokenizer import has_spans, ids_of
+from bpe_viz.core.text.spelling import escaped
 
 
 def add_arguments(parser: ArgumentParser) -> None:

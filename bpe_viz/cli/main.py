@@ -13,7 +13,7 @@ from typing import NoReturn
 from bpe_viz._version import __version__
 from bpe_viz.cli.terminal import say
 from bpe_viz.cli.wildcards import expand_wildcards
-from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.support.errors import BpeVizError
 
 COMMANDS = (
     "train",

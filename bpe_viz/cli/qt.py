@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from bpe_viz.cli.terminal import say
-from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.support.errors import BpeVizError
 
 _NO_WINDOW = "The commands in bpe-viz --help work without one."
 

@@ -10,10 +10,10 @@ from bpe_viz.cli import corpus_options, settings_options
 from bpe_viz.cli.qt import qt_errors
 from bpe_viz.cli.render_page import write_page
 from bpe_viz.cli.terminal import progress, say
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.project import lessons
-from bpe_viz.project.atomic import write_file
-from bpe_viz.project.overwriting import refuse_overwriting
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.files.atomic import write_file
+from bpe_viz.files.overwriting import refuse_overwriting
+from bpe_viz.teaching.lessons import lessons
 
 KINDS = ("gif", "png", "svg", "pdf", "html", "htm")
 
@@ -90,11 +90,11 @@ def run(args: Namespace) -> int:
         refuse_overwriting([output], (*document.files, *map(Path, args.corpus)))
     with qt_errors(), progress() as monitor:
         if as_slides:
-            from bpe_viz.ui.lesson.slides import render_slides
+            from bpe_viz.ui.teaching.slides import render_slides
 
             data, notice = render_slides(lessons.load(args.lesson, monitor), args.theme, monitor)
         else:
-            from bpe_viz.ui.pictures.headless import render
+            from bpe_viz.paint.pictures.headless import render
 
             data, notice = render(document, settings, kind, rounds, args.theme, monitor)
     write_file(output, data)

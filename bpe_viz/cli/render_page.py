@@ -6,15 +6,15 @@ from pathlib import Path
 
 from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
 from bpe_viz.cli.terminal import progress, say
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.settings import Settings
-from bpe_viz.core.wording import file_size
-from bpe_viz.project import lessons
-from bpe_viz.project.atomic import write_file
-from bpe_viz.project.importing import is_remote, kind_of
-from bpe_viz.project.overwriting import refuse_overwriting
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.wording import file_size
+from bpe_viz.core.tokenizer.settings import Settings
+from bpe_viz.corpus.document import Document
+from bpe_viz.files.atomic import write_file
+from bpe_viz.files.overwriting import refuse_overwriting
+from bpe_viz.project.importing.opening import is_remote, kind_of
 from bpe_viz.project.training import train_document
-from bpe_viz.reading.document import Document
+from bpe_viz.teaching.lessons import lessons
 from bpe_viz.web.lesson_pages import lesson_page
 from bpe_viz.web.pages import WebPage, import_timeline, timeline_page
 

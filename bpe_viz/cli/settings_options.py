@@ -5,11 +5,11 @@ from dataclasses import fields, replace
 from typing import Any
 
 from bpe_viz.cli.terminal import progress, say
-from bpe_viz.core.base import base_of
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.settings import CHOICES, NORMALIZERS, PRESETS, ROLES, Settings
-from bpe_viz.formats.base import Hints
-from bpe_viz.project.importing import with_base_opened
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.tokenizer.base import base_of
+from bpe_viz.core.tokenizer.settings import CHOICES, NORMALIZERS, PRESETS, ROLES, Settings
+from bpe_viz.formats.common.base import Hints
+from bpe_viz.project.importing.opening import with_base_opened
 
 # sentencepiece's split is nothing without its normalizer, and only training adds that.
 _STANDALONE_SPLITS = tuple(name for name in CHOICES["split"] if name != "sentencepiece")

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from bpe_viz.core.monitor import Monitor, Progress
-from bpe_viz.core.spelling import printable
+from bpe_viz.core.support.monitor import Monitor, Progress
+from bpe_viz.core.text.spelling import printable
 
 
 def say(*notices: str) -> None:
@@ -30,7 +30,7 @@ def progress() -> Iterator[Monitor]:
     if not sys.stderr.isatty():
         yield Monitor()
         return
-    from bpe_viz.project.progress_bar import tqdm
+    from bpe_viz.files.progress_bar import tqdm
 
     class Bar(tqdm):  # type: ignore[type-arg]
         def __del__(self) -> None:

@@ -8,7 +8,7 @@ from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.analysis.readout import Readout
 from bpe_viz.cli import corpus_options
 from bpe_viz.cli.terminal import progress, say, write_lines
-from bpe_viz.core.spelling import printable
+from bpe_viz.core.text.spelling import printable
 from bpe_viz.project.held_out_files import read_held_out
 
 

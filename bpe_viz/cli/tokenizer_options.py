@@ -5,17 +5,17 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+from bpe_viz.api.tokenizer import Tokenizer
 from bpe_viz.cli.corpus_options import text_from
 from bpe_viz.cli.settings_options import add_splitting
 from bpe_viz.cli.terminal import progress, say
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.settings import ROLES
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.tokenizer import Tokenizer
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.tokenizer.settings import ROLES
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.formats import table
-from bpe_viz.formats.base import Format, Hints
-from bpe_viz.project.exporting import Request, export
-from bpe_viz.project.importing import Imported, open_tokenizer
+from bpe_viz.formats.common.base import Format, Hints
+from bpe_viz.project.exporting.storing import Request, export
+from bpe_viz.project.importing.opening import Imported, open_tokenizer
 
 TOKENIZER_HELP = "a file, a folder, hf:OWNER/NAME, a Hub address, cl100k_base or o200k_base"
 

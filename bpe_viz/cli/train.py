@@ -7,16 +7,16 @@ from pathlib import Path
 
 from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
 from bpe_viz.cli.terminal import progress, say, write_json
-from bpe_viz.core.algorithms import history_of
-from bpe_viz.core.base import base_of
-from bpe_viz.core.bpe.history import History
-from bpe_viz.core.corpus_words import words_of
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.spelling import escaped
-from bpe_viz.core.text.sample import sample_of
-from bpe_viz.core.unigram.history import PruneHistory, PruneRound
-from bpe_viz.project.exporting import Request, keep_as_json, refuse_early, with_template
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.text.counting.sample import sample_of
+from bpe_viz.core.text.spelling import escaped
+from bpe_viz.core.tokenizer.base import base_of
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.training.algorithms import history_of
+from bpe_viz.core.training.corpus_words import words_of
+from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.pruning.history import PruneHistory, PruneRound
+from bpe_viz.project.exporting.storing import Request, keep_as_json, refuse_early, with_template
 
 
 def add_arguments(parser: ArgumentParser) -> None:

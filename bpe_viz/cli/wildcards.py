@@ -4,8 +4,8 @@ import glob
 import os
 from argparse import Namespace
 
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.reading.hidden import is_hidden
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.files.hidden import is_hidden
 
 _LISTS_OF_FILES = ("corpus", "file", "tokenizers")
 

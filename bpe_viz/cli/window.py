@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bpe_viz.cli.qt import need_display, qt_errors
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.project.importing import is_remote
-from bpe_viz.project.lessons import catalogue
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.project.importing.opening import is_remote
+from bpe_viz.teaching.lessons.lessons import catalogue
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,6 +39,6 @@ def run(args: Namespace) -> int:
         raise BpeVizError(f"{args.file} does not exist, and is no command (see bpe-viz --help).")
     need_display()
     with qt_errors():
-        from bpe_viz.ui import app
+        from bpe_viz.ui.shell import app
 
         return app.run(None if remote else args.file, lesson, remote)

@@ -3,14 +3,14 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from bpe_viz.analysis import worksheet
 from bpe_viz.cli import corpus_options, settings_options
 from bpe_viz.cli.qt import qt_errors
 from bpe_viz.cli.terminal import progress, say
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.settings import Settings
-from bpe_viz.project.atomic import parents_made, write_folder
-from bpe_viz.project.overwriting import refuse_overwriting
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.tokenizer.settings import Settings
+from bpe_viz.files.atomic import parents_made, write_folder
+from bpe_viz.files.overwriting import refuse_overwriting
+from bpe_viz.teaching import worksheet
 
 SHEETS, KEYS = "worksheets.pdf", "answers.pdf"
 
@@ -49,12 +49,12 @@ def run(args: Namespace) -> int:
         with progress() as monitor:
             words = worksheet.short_words(corpus, monitor)
     with qt_errors(), progress() as monitor:
-        from bpe_viz.ui.pictures.worksheet import worksheets
+        from bpe_viz.paint.pictures.worksheet import worksheets
 
         sheets = worksheet.exercises(
             words, settings, args.copies, args.seed, not args.allow_ties, monitor
         )
-        from bpe_viz.ui.pictures.headless import start_qt
+        from bpe_viz.paint.pictures.headless import start_qt
 
         start_qt()
         files = {

@@ -1,1 +1,1 @@
-"""Internal. All mutable state, background jobs and playback. Uses QtCore and draws nothing."""
+"""The state behind the window, its background jobs and its playback. It draws nothing."""

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.jobs import Job, Jobs
-from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.support.errors import BpeVizError
 
 T = TypeVar("T")
 

@@ -6,8 +6,8 @@ from bpe_viz.controller.derived import Derived
 from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.story.encoding.stages import EncodingStages, stages_of
+from bpe_viz.story.merging.trace import STAGED_CHARACTERS
 from bpe_viz.story.moment import Moment
-from bpe_viz.story.trace import STAGED_CHARACTERS
 
 
 class EncodingStepper(QObject):

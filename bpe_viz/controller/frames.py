@@ -7,12 +7,12 @@ from PySide6.QtCore import QObject, Signal
 from bpe_viz.controller.jobs import Jobs
 from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.try_it import KEY_SECONDS
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.project.training import TrainedRun
-from bpe_viz.story.frame import Frame
+from bpe_viz.story.merging.frame import Frame
+from bpe_viz.story.merging.timeline import ImportTimeline, Timeline
+from bpe_viz.story.merging.trace import STAGED_CHARACTERS, trace
 from bpe_viz.story.pruning.timeline import PruneTimeline
-from bpe_viz.story.timeline import ImportTimeline, Timeline
-from bpe_viz.story.trace import STAGED_CHARACTERS, trace
 
 _STAGED_AT_ONCE = 120  # bytes
 _JOB = "stage-text"

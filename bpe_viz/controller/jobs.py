@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from bpe_viz.core.errors import BpeVizError, Cancelled
-from bpe_viz.core.monitor import Monitor, Progress
+from bpe_viz.core.support.errors import BpeVizError, Cancelled
+from bpe_viz.core.support.monitor import Monitor, Progress
 
 T = TypeVar("T")
 

@@ -9,12 +9,12 @@ from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
 from bpe_viz.controller.jobs import OPEN_JOB, Job
 from bpe_viz.controller.session import Session
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.project import lessons
-from bpe_viz.project.atomic import write_file
-from bpe_viz.project.lesson_page import Lesson
-from bpe_viz.project.lesson_starter import show_for, starter
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.files.atomic import write_file
 from bpe_viz.project.project_file import KeptLesson, Project
+from bpe_viz.teaching.lessons import lessons
+from bpe_viz.teaching.lessons.page import Lesson
+from bpe_viz.teaching.lessons.starter import show_for, starter
 
 _RELOAD_JOB = "reload the lesson"
 _PAUSE_MS = 150  # an editor saves in several steps

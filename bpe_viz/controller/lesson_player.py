@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
+from bpe_viz.controller.files.user_work import UserWork
 from bpe_viz.controller.jobs import OPEN_JOB
-from bpe_viz.controller.user_work import UserWork
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.project import lessons
-from bpe_viz.project.lesson_page import Lesson, Page, Show
 from bpe_viz.project.project_file import Project
 from bpe_viz.story.moment import BEATS
+from bpe_viz.teaching.lessons import lessons
+from bpe_viz.teaching.lessons.page import Lesson, Page, Show
 
 
 class LessonPlayer(QObject):

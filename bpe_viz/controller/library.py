@@ -7,8 +7,8 @@ from itertools import chain
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.analysis.held_out import HeldOut
-from bpe_viz.core.encoding import BaseTokenizer
-from bpe_viz.core.snapshot import Snapshot, as_snapshot
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer
+from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 from bpe_viz.project.project_file import MOST_COMPARED, NamedTokenizer
 
 

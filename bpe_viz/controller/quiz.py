@@ -5,14 +5,14 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from bpe_viz.core.bpe.history import History
-from bpe_viz.core.pairs import Pair
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.ties import TIE_RULES
-from bpe_viz.core.wording import times
-from bpe_viz.story.captions import passed_over
+from bpe_viz.core.support.wording import times
+from bpe_viz.core.tokenizer.pairs import Pair
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.tokenizer.ties import TIE_RULES
+from bpe_viz.core.training.merging.history import History
+from bpe_viz.story.merging.captions import passed_over
+from bpe_viz.story.merging.standings import pair_name, score_text
 from bpe_viz.story.moment import Beat, Moment
-from bpe_viz.story.standings import pair_name, score_text
 
 _COUNTABLE = 400  # tokens that a class can count through
 

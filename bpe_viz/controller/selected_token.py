@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from bpe_viz.core.encoding import BaseTokenizer
-from bpe_viz.core.snapshot import Snapshot, as_snapshot
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer
+from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 
 
 @dataclass(frozen=True)

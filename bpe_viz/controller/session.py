@@ -1,18 +1,18 @@
 """The controllers of one window, made and wired together."""
 
-from bpe_viz.controller.autosave import Autosave
 from bpe_viz.controller.encoding_stepper import EncodingStepper
-from bpe_viz.controller.file_writer import FileWriter
-from bpe_viz.controller.importer import Importer
-from bpe_viz.controller.kept_texts import keep_text, kept_texts
+from bpe_viz.controller.files.autosave import Autosave
+from bpe_viz.controller.files.file_writer import FileWriter
+from bpe_viz.controller.files.importer import Importer
+from bpe_viz.controller.files.kept_texts import keep_text, kept_texts
+from bpe_viz.controller.files.opener import Opener
+from bpe_viz.controller.files.project_store import ProjectStore
+from bpe_viz.controller.files.user_work import UserWork
 from bpe_viz.controller.lesson_player import LessonPlayer
-from bpe_viz.controller.opener import Opener
 from bpe_viz.controller.playback import Playback
-from bpe_viz.controller.project_store import ProjectStore
 from bpe_viz.controller.typing_history import Typed
-from bpe_viz.controller.user_work import UserWork
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.project.lessons import opening_project
+from bpe_viz.teaching.lessons.lessons import opening_project
 
 
 class Session:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bpe_viz.controller.jobs import Job, Jobs
-from bpe_viz.core.errors import BpeVizError, SettingsError
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.pairs import Pair
-from bpe_viz.core.settings import Settings
-from bpe_viz.core.stop import Stop
+from bpe_viz.core.support.errors import BpeVizError, SettingsError
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.tokenizer.pairs import Pair
+from bpe_viz.core.tokenizer.settings import Settings
+from bpe_viz.core.training.stop import Stop
+from bpe_viz.corpus.document import Document
 from bpe_viz.project.training import TrainedRun, train_document
-from bpe_viz.reading.document import Document
 
 _TYPING_PAUSE_MS = 120
 TRAIN_JOB = "train"

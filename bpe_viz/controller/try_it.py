@@ -6,15 +6,15 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.jobs import Jobs
-from bpe_viz.core.encoding import BaseTokenizer
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.features import Feature
-from bpe_viz.core.snapshot import Snapshot, as_snapshot
-from bpe_viz.core.spelling import utf8
-from bpe_viz.core.template import Template
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.editing import changed_part, words_around_edit
-from bpe_viz.core.wording import shortened
-from bpe_viz.story.sample_line import foreign_line
+from bpe_viz.core.text.features import Feature
+from bpe_viz.core.text.spelling import utf8
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer
+from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
+from bpe_viz.core.tokenizer.template import Template
+from bpe_viz.story.merging.sample_line import foreign_line
 from bpe_viz.story.typed_text import PackedSpans, TryItResult
 
 # Up to here the colours come with the keystroke; past it, a moment later.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bpe_viz.controller.training import Training
 from bpe_viz.controller.try_it import TryIt
-from bpe_viz.reading.document import Document
+from bpe_viz.corpus.document import Document
 
 
 @dataclass(eq=False)

@@ -15,19 +15,19 @@ from bpe_viz.controller.selected_token import SelectedToken
 from bpe_viz.controller.training import TRAIN_JOB, RunState, Training
 from bpe_viz.controller.try_it import TryIt
 from bpe_viz.controller.typing_history import TypingHistory
-from bpe_viz.core.bpe.history import History
-from bpe_viz.core.encoding import BaseTokenizer
-from bpe_viz.core.pairs import Pair
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.unigram.history import PruneHistory
-from bpe_viz.core.wording import plural, shortened, steps_taken
+from bpe_viz.core.support.wording import plural, shortened, steps_taken
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer
+from bpe_viz.core.tokenizer.pairs import Pair
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.pruning.history import PruneHistory
 from bpe_viz.project.project_file import MOST_COMPARED, NamedTokenizer, Project
 from bpe_viz.project.training import TrainedRun
-from bpe_viz.story.frame import Frame
+from bpe_viz.story.merging.frame import Frame
+from bpe_viz.story.merging.passage import Passage
+from bpe_viz.story.merging.stage_state import StageState, StageText
 from bpe_viz.story.moment import Beat, Moment
-from bpe_viz.story.passage import Passage
 from bpe_viz.story.pruning.timeline import PruneTimeline
-from bpe_viz.story.stage_state import StageState, StageText
 
 
 @dataclass(frozen=True)

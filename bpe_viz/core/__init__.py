@@ -1,1 +1,1 @@
-"""Internal. Byte-pair encoding itself: settings, splitting, trainers, runs and tokenizers."""
+"""Training and encoding. Nothing here reads a file or knows of a window."""

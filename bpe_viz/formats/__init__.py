@@ -1,1 +1,1 @@
-"""Internal. Tokenizer formats: one module each, and `table` to list them."""
+"""Tokenizer files, with a module or a folder for each format. table.py lists them."""

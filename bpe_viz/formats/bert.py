@@ -2,26 +2,26 @@
 
 import regex
 
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.features import Feature
-from bpe_viz.core.model import check_size
-from bpe_viz.core.settings import BERT_SPECIALS
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.template import bert_template
+from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.text.corpus import strict_utf8
+from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.normalizers import BertNormalizer
 from bpe_viz.core.text.normalizing import Normalizers
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import Splitter
-from bpe_viz.core.vocabulary import Vocabulary
-from bpe_viz.core.wordpiece.model import WordPieceModel
-from bpe_viz.formats import companion
-from bpe_viz.formats.base import Export, Format, Match, TokenizerFile, python_literal
-from bpe_viz.formats.errors import CannotExport
-from bpe_viz.formats.huggingface import COMPILE, TOKENIZERS
-from bpe_viz.formats.huggingface_decoders import decoder_of
-from bpe_viz.formats.model_classes import BERT
-from bpe_viz.formats.naming import ids_by_name
+from bpe_viz.core.tokenizer.models.model import check_size
+from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
+from bpe_viz.core.tokenizer.settings import BERT_SPECIALS
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.tokenizer.template import bert_template
+from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.formats.common import companion
+from bpe_viz.formats.common.base import Export, Format, Match, TokenizerFile, python_literal
+from bpe_viz.formats.common.errors import CannotExport
+from bpe_viz.formats.common.huggingface_decoders import decoder_of
+from bpe_viz.formats.common.naming import ids_by_name
+from bpe_viz.formats.huggingface.tokenizer_json import COMPILE, TOKENIZERS
+from bpe_viz.formats.transformers.model_classes import BERT
 
 _UNKNOWN_LINE = regex.compile(r"(?<![^\r\n])\[UNK\][ \t]*(?![^\r\n])")
 _SPACE_AT_END = regex.compile(r"(?r)\s+\Z")

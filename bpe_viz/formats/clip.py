@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import regex
 
-from bpe_viz.core.spelling import GPT2_BYTE_ORDER, to_gpt2
-from bpe_viz.core.template import Template
 from bpe_viz.core.text.normalizers import ClipCleaning
 from bpe_viz.core.text.normalizing import Normalizers
+from bpe_viz.core.text.spelling import GPT2_BYTE_ORDER, to_gpt2
 from bpe_viz.core.text.splitting import SplitRule, Splitter
-from bpe_viz.core.vocabulary import Vocabulary
-from bpe_viz.formats.base import TokenizerFile
+from bpe_viz.core.tokenizer.template import Template
+from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.formats.common.base import TokenizerFile
 
 MARKER = "</w>"
 START, END = "<|startoftext|>", "<|endoftext|>"

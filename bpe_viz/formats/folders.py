@@ -5,15 +5,18 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.vocabulary import Vocabulary
-from bpe_viz.formats import bert, companion, gpt2, huggingface, native, sentencepiece, tekken
-from bpe_viz.formats.added_tokens import ids_by_text, with_added
-from bpe_viz.formats.auto_sentencepiece import loaded_from
-from bpe_viz.formats.auto_tokenizer import Loaded, assembled
-from bpe_viz.formats.base import Reader, TokenizerFile
-from bpe_viz.formats.config import Config
-from bpe_viz.formats.model_classes import LLAMA, CannotFollow, ModelClass, class_of
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.formats import bert, gpt2, native, sentencepiece
+from bpe_viz.formats.common import companion
+from bpe_viz.formats.common.added_tokens import ids_by_text, with_added
+from bpe_viz.formats.common.base import Reader, TokenizerFile
+from bpe_viz.formats.common.config import Config
+from bpe_viz.formats.huggingface import tokenizer_json
+from bpe_viz.formats.tiktoken import tekken
+from bpe_viz.formats.transformers.auto_sentencepiece import loaded_from
+from bpe_viz.formats.transformers.auto_tokenizer import Loaded, assembled
+from bpe_viz.formats.transformers.model_classes import LLAMA, CannotFollow, ModelClass, class_of
 
 
 class Folder(NamedTuple):
@@ -27,11 +30,11 @@ class Folder(NamedTuple):
 
 def _loaded(file: TokenizerFile, format: Reader, own: ModelClass | None) -> Loaded | None:
     """None for the files that transformers opens only with a class, or not at all."""
-    if format is huggingface.FORMAT:
+    if format is tokenizer_json.FORMAT:
         document = file.document
         if own and document.get("version") == "2.0":  # a class knows only the older layout
-            snapshot = Snapshot.final(huggingface.vocabulary_of(document))
-            document = json.loads(huggingface.tokenizer_json(snapshot).files[""])
+            snapshot = Snapshot.final(tokenizer_json.vocabulary_of(document))
+            document = json.loads(tokenizer_json.tokenizer_json(snapshot).files[""])
         return Loaded(document, is_complete=True)
     if format is sentencepiece.FORMAT:
         return loaded_from(sentencepiece.message_of(file), own, file.config)
@@ -48,7 +51,7 @@ def document_of(file: TokenizerFile, format: Reader, keeps_stages: bool) -> Fold
     if not (file.stands_for_folder and file.config.is_for_transformers) or format is native.FORMAT:
         return None
     own = class_of(file.config)
-    if own is LLAMA and format is huggingface.FORMAT and '"ByteLevel"' in file.text:
+    if own is LLAMA and format is tokenizer_json.FORMAT and '"ByteLevel"' in file.text:
         own = None  # transformers knows that these folders name the wrong class
     if (loaded := _loaded(file, format, own)) is None:
         return None
@@ -67,7 +70,7 @@ def _check_none_inside(vocabulary: Vocabulary) -> None:
 
 
 def vocabulary_in(folder: Folder, config: Config) -> Vocabulary:
-    vocabulary = huggingface.vocabulary_of(folder.document, folder.is_rebuilt)
+    vocabulary = tokenizer_json.vocabulary_of(folder.document, folder.is_rebuilt)
     defaults = folder.model_class.settings if folder.model_class else {}
     template = config.described(replace(vocabulary.template, config=defaults), folder.roles)
     specials = vocabulary.specials
@@ -93,7 +96,7 @@ def completed(vocabulary: Vocabulary, file: TokenizerFile, format: Reader) -> Vo
         return companion.restored(vocabulary, file.companion)
     if config == Config() or format is native.FORMAT:
         return vocabulary
-    if file.stands_for_folder and format is not huggingface.FORMAT:
+    if file.stands_for_folder and format is not tokenizer_json.FORMAT:
         vocabulary = _with_listed_tokens(vocabulary, config, format)
     own = None
     with suppress(CannotFollow):  # it only suggests roles here
@@ -106,7 +109,11 @@ def completed(vocabulary: Vocabulary, file: TokenizerFile, format: Reader) -> Vo
     )
     for role, side in (("bos", "before"), ("eos", "after")):
         flag = f"add_{role}_token"
-        if format is not huggingface.FORMAT and flag in config.options and role in template.roles:
+        if (
+            format is not tokenizer_json.FORMAT
+            and flag in config.options
+            and role in template.roles
+        ):
             tokens: Any = (ids[template.roles[role]],) if config.flag(flag, False) else ()
             template = replace(template, post_processor=None, **{side: tokens})
     return replace(vocabulary, template=template)

@@ -5,25 +5,28 @@ from itertools import chain
 
 import regex
 
-from bpe_viz.core import limits
-from bpe_viz.core.bpe.model import BpeModel
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.features import Feature
-from bpe_viz.core.model import Alphabet
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.spelling import GPT2_BYTE_ORDER, from_gpt2, to_gpt2
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.corpus import strict_utf8
+from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.normalizers import Metaspace
 from bpe_viz.core.text.normalizing import Normalizers, PrefixSpace
 from bpe_viz.core.text.specials import Special
+from bpe_viz.core.text.spelling import GPT2_BYTE_ORDER, from_gpt2, to_gpt2
 from bpe_viz.core.text.splitting import SPACE_MARK, Splitter
-from bpe_viz.core.vocabulary import Vocabulary
-from bpe_viz.core.wording import shortened
-from bpe_viz.formats import base, clip, companion
-from bpe_viz.formats.base import Export, Format, Match, TokenizerFile
-from bpe_viz.formats.errors import CannotExport, NeedsSplit
-from bpe_viz.formats.huggingface import COMPILE, TOKENIZERS
-from bpe_viz.formats.long_text import json_file, text_file
+from bpe_viz.core.tokenizer.models.bpe import BpeModel
+from bpe_viz.core.tokenizer.models.model import Alphabet
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.formats import clip
+from bpe_viz.formats.common import base, companion
+from bpe_viz.formats.common.base import Export, Format, Match, TokenizerFile
+from bpe_viz.formats.common.errors import CannotExport, NeedsSplit
+from bpe_viz.formats.common.long_text import json_file, text_file
+from bpe_viz.formats.common.naming import checked_ids, ids_by_name, merges_by_id, named_merges
+from bpe_viz.formats.common.patterns import portable
+from bpe_viz.formats.huggingface.tokenizer_json import COMPILE, TOKENIZERS
 from bpe_viz.formats.merge_files import (
     CODES_MARKER,
     MERGES_NAMES,
@@ -33,8 +36,6 @@ from bpe_viz.formats.merge_files import (
     merge_lines,
     partner_of,
 )
-from bpe_viz.formats.naming import checked_ids, ids_by_name, merges_by_id, named_merges
-from bpe_viz.formats.patterns import portable
 
 _LOOKS_SPECIAL = regex.compile(r"<.+>|\[.+\]")
 _MOST_UNMADE = 100

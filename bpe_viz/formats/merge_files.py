@@ -4,11 +4,11 @@ from pathlib import Path
 
 import regex
 
-from bpe_viz.core import limits
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.spelling import from_gpt2
-from bpe_viz.core.wording import shortened
-from bpe_viz.formats.base import Match, TokenizerFile, file_among
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.wording import shortened
+from bpe_viz.core.text.spelling import from_gpt2
+from bpe_viz.formats.common.base import Match, TokenizerFile, file_among
 
 VOCAB_NAMES = ("vocab.json", "encoder.json")
 MERGES_NAMES = ("merges.txt", "vocab.bpe")

@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import regex
 
-from bpe_viz.core.building import base_vocabulary, extended
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.features import Feature
-from bpe_viz.core.settings import Settings
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.wording import shortened
+from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import Splitter
-from bpe_viz.core.vocabulary import Vocabulary
-from bpe_viz.core.wording import shortened
-from bpe_viz.formats import base
-from bpe_viz.formats.base import Export, Format, Match, TokenizerFile
-from bpe_viz.formats.errors import CannotExport
-from bpe_viz.formats.patterns import matching_everything
+from bpe_viz.core.tokenizer.building import base_vocabulary, extended
+from bpe_viz.core.tokenizer.settings import Settings
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.formats.common import base
+from bpe_viz.formats.common.base import Export, Format, Match, TokenizerFile
+from bpe_viz.formats.common.errors import CannotExport
+from bpe_viz.formats.common.patterns import matching_everything
 
 HEADER = "minbpe v1"
 _LOADER = """\

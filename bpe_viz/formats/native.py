@@ -7,30 +7,30 @@ from typing import Any
 
 import regex
 
-from bpe_viz.core import limits
-from bpe_viz.core.building import with_specials_as_pieces
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.features import Feature
-from bpe_viz.core.model import Alphabet
-from bpe_viz.core.piecewise import in_batches
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.spelling import escaped
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.piecewise import in_batches
 from bpe_viz.core.text.corpus import strict_utf8
+from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.normalizing import Normalizers, PrefixSpace
-from bpe_viz.core.unigram.model import UnigramModel
-from bpe_viz.core.vocabulary import Vocabulary
-from bpe_viz.formats.base import Export, Format, Match, TokenizerFile
-from bpe_viz.formats.errors import CannotExport
-from bpe_viz.formats.fields import (
+from bpe_viz.core.text.spelling import escaped
+from bpe_viz.core.tokenizer.building import with_specials_as_pieces
+from bpe_viz.core.tokenizer.models.model import Alphabet
+from bpe_viz.core.tokenizer.models.unigram import UnigramModel
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.formats.common.base import Export, Format, Match, TokenizerFile
+from bpe_viz.formats.common.errors import CannotExport
+from bpe_viz.formats.common.fields import (
     check_version,
     optional,
     settings_from_json,
     settings_to_json,
     take,
 )
-from bpe_viz.formats.long_text import text_file, utf8_file
-from bpe_viz.formats.naming import too_early
-from bpe_viz.formats.native_stages import (
+from bpe_viz.formats.common.long_text import text_file, utf8_file
+from bpe_viz.formats.common.naming import too_early
+from bpe_viz.formats.common.native_stages import (
     decoder_from_json,
     model_from_json,
     normalizers_from_json,

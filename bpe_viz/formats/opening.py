@@ -7,23 +7,25 @@ from typing import Any, cast
 
 import regex
 
-from bpe_viz.core.encoding import BaseTokenizer
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.snapshot import Snapshot, as_snapshot
-from bpe_viz.core.vocabulary import Vocabulary
-from bpe_viz.formats import companion, huggingface, native, new_tokens
-from bpe_viz.formats.added_tokens import AddedToken, with_added
-from bpe_viz.formats.auto_tokenizer import with_added_tokens
-from bpe_viz.formats.base import Match, Reader, TokenizerFile, file_among
-from bpe_viz.formats.config import CONFIG_FILES, MODEL
-from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
-from bpe_viz.formats.errors import NotReproducible
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer
+from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
+from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.formats import native
+from bpe_viz.formats.common import companion, new_tokens
+from bpe_viz.formats.common.added_tokens import AddedToken, with_added
+from bpe_viz.formats.common.base import Match, Reader, TokenizerFile, file_among
+from bpe_viz.formats.common.config import CONFIG_FILES, MODEL
+from bpe_viz.formats.common.errors import NotReproducible
+from bpe_viz.formats.common.long_text import collection_paused
+from bpe_viz.formats.common.validation import validated
 from bpe_viz.formats.folders import completed, document_of, vocabulary_in
-from bpe_viz.formats.huggingface import vocabulary_of
-from bpe_viz.formats.long_text import collection_paused
+from bpe_viz.formats.huggingface import tokenizer_json
+from bpe_viz.formats.huggingface.encode_only import EncodeOnlyTokenizer
+from bpe_viz.formats.huggingface.tokenizer_json import vocabulary_of
 from bpe_viz.formats.merge_files import MERGES_NAMES, VOCAB_NAMES
 from bpe_viz.formats.table import READERS
-from bpe_viz.formats.validation import validated
+from bpe_viz.formats.transformers.auto_tokenizer import with_added_tokens
 
 PROJECT_KIND = "bpe-viz-project"
 _PROJECT = regex.compile(rf'"format"\s*:\s*"{PROJECT_KIND}"')
@@ -110,7 +112,7 @@ def read_tokenizer(
             document = with_added_tokens(document, list(map(AddedToken, file.hints.specials)))
         return EncodeOnlyTokenizer(document, str(error))
     hinted = _with_hints(vocabulary, file, format)
-    was_checked = (folder or format is huggingface.FORMAT) and hinted.model is vocabulary.model
+    was_checked = (folder or format is tokenizer_json.FORMAT) and hinted.model is vocabulary.model
     return Snapshot.final(hinted if was_checked and not file.hints.specials else validated(hinted))
 
 

@@ -4,12 +4,12 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from bpe_viz.core.template import Template
 from bpe_viz.core.text.normalizers import UnicodeForm
 from bpe_viz.core.text.normalizing import Normalizer
 from bpe_viz.core.text.specials import Special
-from bpe_viz.formats import whisper
-from bpe_viz.formats.config import EXTRA
+from bpe_viz.core.tokenizer.template import Template
+from bpe_viz.formats.common import whisper
+from bpe_viz.formats.common.config import EXTRA
 
 _END = "<|endoftext|>"
 

@@ -7,28 +7,28 @@ from typing import Any
 
 import numpy as np
 
-from bpe_viz.core import limits
-from bpe_viz.core.bpe.from_scores import merges_from_scores, text_that_differs
-from bpe_viz.core.bpe.model import BpeModel
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.features import Feature
-from bpe_viz.core.model import Alphabet, Model, check_size
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.pairs import Merge
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.template import Template
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.wording import plural, shortened
 from bpe_viz.core.text.charsmap import SentencePieceNormalizer
 from bpe_viz.core.text.decoders import SentencePieceDecoder
+from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.marks import BYTE_NAMES, finest_harmless_split, is_harmless
 from bpe_viz.core.text.normalizing import Normalizers
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import SPACE_MARK
-from bpe_viz.core.unigram.model import UnigramModel
-from bpe_viz.core.vocabulary import Vocabulary
-from bpe_viz.core.wording import plural, shortened
-from bpe_viz.formats.base import Export, Format, Library, Match, TokenizerFile, run_loader
-from bpe_viz.formats.errors import CannotExport
-from bpe_viz.formats.naming import ids_by_name
+from bpe_viz.core.tokenizer.models.bpe import BpeModel
+from bpe_viz.core.tokenizer.models.from_scores import merges_from_scores, text_that_differs
+from bpe_viz.core.tokenizer.models.model import Alphabet, Model, check_size
+from bpe_viz.core.tokenizer.models.unigram import UnigramModel
+from bpe_viz.core.tokenizer.pairs import Merge
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.tokenizer.template import Template
+from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.formats.common.base import Export, Format, Library, Match, TokenizerFile, run_loader
+from bpe_viz.formats.common.errors import CannotExport
+from bpe_viz.formats.common.naming import ids_by_name
 from bpe_viz.formats.published import is_mistrals, mistrals_template
 
 UNIGRAM, BPE = 1, 2

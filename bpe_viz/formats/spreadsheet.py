@@ -5,13 +5,13 @@ from types import SimpleNamespace
 
 import regex
 
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.features import Feature
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.spelling import escaped, printable
-from bpe_viz.core.vocabulary import Vocabulary
-from bpe_viz.formats.base import Export, Format, Match, TokenizerFile
-from bpe_viz.formats.long_text import text_file
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.text.features import Feature
+from bpe_viz.core.text.spelling import escaped, printable
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.formats.common.base import Export, Format, Match, TokenizerFile
+from bpe_viz.formats.common.long_text import text_file
 
 # A spreadsheet would take these for a formula, number, date, error or truth value, or trim them.
 _HEX_AS_NUMBER = regex.compile(r"\d+(?:e\d+)?|\d*(?:feb|dec)\d*")

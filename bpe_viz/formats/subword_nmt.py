@@ -4,22 +4,23 @@ from dataclasses import replace
 
 import regex
 
-from bpe_viz.core.bpe.model import BpeModel
-from bpe_viz.core.building import base_vocabulary
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.features import Feature
-from bpe_viz.core.model import Alphabet, check_size
-from bpe_viz.core.settings import Settings
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.corpus import strict_utf8
+from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import Splitter
-from bpe_viz.core.vocabulary import Vocabulary
-from bpe_viz.core.wording import shortened
-from bpe_viz.formats import companion
-from bpe_viz.formats.base import Export, Format, Match, TokenizerFile, python_literal
-from bpe_viz.formats.errors import CannotExport
-from bpe_viz.formats.long_text import text_file
+from bpe_viz.core.tokenizer.building import base_vocabulary
+from bpe_viz.core.tokenizer.models.bpe import BpeModel
+from bpe_viz.core.tokenizer.models.model import Alphabet, check_size
+from bpe_viz.core.tokenizer.settings import Settings
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.formats.common import companion
+from bpe_viz.formats.common.base import Export, Format, Match, TokenizerFile, python_literal
+from bpe_viz.formats.common.errors import CannotExport
+from bpe_viz.formats.common.long_text import text_file
+from bpe_viz.formats.common.naming import checked_ids, ids_by_name, merges_by_id, named_merges
 from bpe_viz.formats.merge_files import (
     CODES_MARKER,
     are_codes,
@@ -28,7 +29,6 @@ from bpe_viz.formats.merge_files import (
     merge_lines,
     without_counts,
 )
-from bpe_viz.formats.naming import checked_ids, ids_by_name, merges_by_id, named_merges
 
 _NEEDS = "It needs characters, the whitespace split and an end-of-word marker."
 _SPLITTER = Splitter.of("spaces")

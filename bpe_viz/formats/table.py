@@ -3,36 +3,27 @@
 from dataclasses import replace
 from pathlib import Path
 
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.features import Feature
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.formats import (
-    bert,
-    companion,
-    gpt2,
-    huggingface,
-    minbpe,
-    native,
-    sentencepiece,
-    spreadsheet,
-    subword_nmt,
-    tekken,
-    tiktoken,
-    transformers,
-)
-from bpe_viz.formats.base import Export, Format, Reader
-from bpe_viz.formats.errors import CannotExport
-from bpe_viz.formats.new_tokens import with_new_tokens
-from bpe_viz.formats.patterns import NotPortable
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.text.features import Feature
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.formats import bert, gpt2, minbpe, native, sentencepiece, spreadsheet, subword_nmt
+from bpe_viz.formats.common import companion
+from bpe_viz.formats.common.base import Export, Format, Reader
+from bpe_viz.formats.common.errors import CannotExport
+from bpe_viz.formats.common.new_tokens import with_new_tokens
+from bpe_viz.formats.common.patterns import NotPortable
+from bpe_viz.formats.huggingface import tokenizer_json
+from bpe_viz.formats.tiktoken import rank_file, tekken
+from bpe_viz.formats.transformers import folder
 
 FORMATS: dict[str, Format] = {
     module.FORMAT.name: module.FORMAT
     for module in (
-        huggingface,
-        transformers,
+        tokenizer_json,
+        folder,
         native,
         gpt2,
-        tiktoken,
+        rank_file,
         minbpe,
         subword_nmt,
         sentencepiece,
@@ -59,7 +50,7 @@ def format_for(path: Path, name: str | None = None) -> Format:
     by_suffix = {Path(format.filename).suffix: format for format in FORMATS.values()}
     by_suffix[".model"] = _EITHER_MODEL
     del by_suffix[".txt"]
-    for format in (huggingface.FORMAT, bert.FORMAT):
+    for format in (tokenizer_json.FORMAT, bert.FORMAT):
         if path.name.lower() == format.filename:
             return format
     if path.suffix and path.suffix.lower() in by_suffix:

@@ -1,1 +1,1 @@
-"""Internal. The user's things: projects, lessons, downloads, folders, and writing to them."""
+"""The user's work on disk: saving, opening and upgrading a project."""

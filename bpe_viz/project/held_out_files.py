@@ -4,13 +4,13 @@ import os
 from pathlib import Path
 
 from bpe_viz.analysis.held_out import HeldOut
-from bpe_viz.core import limits
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.core.text.corpus import WALL
-from bpe_viz.reading.files import open_corpus
-from bpe_viz.reading.options import ReadOptions
-from bpe_viz.reading.source import too_large
+from bpe_viz.corpus.files import open_corpus
+from bpe_viz.files.options import ReadOptions
+from bpe_viz.files.source import too_large
 
 
 def read_held_out(

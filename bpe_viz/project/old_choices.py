@@ -14,23 +14,25 @@ from pathlib import Path
 
 import regex
 
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.reading import delimiters, fields, folders, records, tables
-from bpe_viz.reading.binary import NotText
-from bpe_viz.reading.compression import GZIP, compression_of
-from bpe_viz.reading.corpus_file import is_parquet
-from bpe_viz.reading.decoding import Decoded, decode
-from bpe_viz.reading.delimited import Table, title_rows
-from bpe_viz.reading.fields import Record
-from bpe_viz.reading.files import as_one_question
-from bpe_viz.reading.headers import FirstRow, first_row_of
-from bpe_viz.reading.json_records import whole_records
-from bpe_viz.reading.literals import parse_json
-from bpe_viz.reading.options import TOTAL_ROWS, FileFormat, Kind, ReadOptions, normal_path
-from bpe_viz.reading.own_files import is_own_file
-from bpe_viz.reading.questions import Question, UnknownEncoding
-from bpe_viz.reading.source import BLOCK, Source
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.corpus import folders
+from bpe_viz.corpus.corpus_file import is_parquet
+from bpe_viz.corpus.counts import tables
+from bpe_viz.corpus.files import as_one_question
+from bpe_viz.corpus.own_files import is_own_file
+from bpe_viz.corpus.records import delimiters, fields, records
+from bpe_viz.corpus.records.delimited import Table, title_rows
+from bpe_viz.corpus.records.fields import Record
+from bpe_viz.corpus.records.headers import FirstRow, first_row_of
+from bpe_viz.corpus.records.json_records import whole_records
+from bpe_viz.files.binary import NotText
+from bpe_viz.files.compression import GZIP, compression_of
+from bpe_viz.files.decoding import Decoded, decode
+from bpe_viz.files.literals import parse_json
+from bpe_viz.files.options import TOTAL_ROWS, FileFormat, Kind, ReadOptions, normal_path
+from bpe_viz.files.questions import Question, UnknownEncoding
+from bpe_viz.files.source import BLOCK, Source
 
 _ANY_SIZE = 1 << 62  # with a sample, the files may be past the limit
 _ISO_2022_ESCAPE = regex.compile(rb"\x1b\$(?:[@AB]|\([CDOPQ]|\)C)")
@@ -118,7 +120,7 @@ def _decoded(
 ) -> Decoded | None:
     """Return None for a Parquet file. A file that was skipped raises `NotText`."""
     if is_parquet(source) and not counts:
-        from bpe_viz.reading.parquet import ParquetRecords
+        from bpe_viz.corpus.records.parquet import ParquetRecords
 
         if not ParquetRecords(source).declared:
             raise NotText(f"{source.name} has no column of strings.")
@@ -221,7 +223,7 @@ def _table_format(
 
 
 def _parquet_format(source: Source, wanted: Sequence[str]) -> FileFormat:
-    from bpe_viz.reading.parquet import ParquetRecords
+    from bpe_viz.corpus.records.parquet import ParquetRecords
 
     table = ParquetRecords(source)
     choices = [path for path in fields.text_fields(table.head) if path not in table.binary]

@@ -7,16 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.core.text.corpus import strict_utf8
-from bpe_viz.formats.fields import optional, take, take_list
-from bpe_viz.reading.decoding import known_encoding
-from bpe_viz.reading.document import Document, typed_document
-from bpe_viz.reading.files import open_corpus
-from bpe_viz.reading.options import FileFormat, Kind, ReadOptions, normal_path
-from bpe_viz.reading.questions import Question
-from bpe_viz.reading.sizes import parse_size
+from bpe_viz.corpus.document import Document, typed_document
+from bpe_viz.corpus.files import open_corpus
+from bpe_viz.files.decoding import known_encoding
+from bpe_viz.files.options import FileFormat, Kind, ReadOptions, normal_path
+from bpe_viz.files.questions import Question
+from bpe_viz.files.sizes import parse_size
+from bpe_viz.formats.common.fields import optional, take, take_list
 
 
 class CorpusMoved(BpeVizError):

@@ -8,15 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from bpe_viz.analysis.held_out import HeldOut
-from bpe_viz.core import limits
-from bpe_viz.core.base import Base
-from bpe_viz.core.encoding import BaseTokenizer
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.pairs import Pair
-from bpe_viz.core.settings import Settings
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.core.text.corpus import strict_utf8
-from bpe_viz.formats.fields import (
+from bpe_viz.core.tokenizer.base import Base
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer
+from bpe_viz.core.tokenizer.pairs import Pair
+from bpe_viz.core.tokenizer.settings import Settings
+from bpe_viz.corpus.document import Document
+from bpe_viz.files.decoding import read_text
+from bpe_viz.files.literals import parse_json
+from bpe_viz.files.options import ReadOptions
+from bpe_viz.files.questions import Question
+from bpe_viz.files.source import Source
+from bpe_viz.formats.common.fields import (
     check_version,
     optional,
     settings_from_json,
@@ -25,8 +31,8 @@ from bpe_viz.formats.fields import (
     take_list,
 )
 from bpe_viz.formats.opening import PROJECT_KIND, from_embedded_json, to_embedded_json
-from bpe_viz.project.downloads import NotFetched
-from bpe_viz.project.importing import is_remote, open_tokenizer
+from bpe_viz.project.importing.downloads import NotFetched
+from bpe_viz.project.importing.opening import is_remote, open_tokenizer
 from bpe_viz.project.project_corpus import (
     CorpusMoved,
     corpus_from_json,
@@ -37,12 +43,6 @@ from bpe_viz.project.project_corpus import (
     take_text,
 )
 from bpe_viz.project.upgrade import upgrade
-from bpe_viz.reading.decoding import read_text
-from bpe_viz.reading.document import Document
-from bpe_viz.reading.literals import parse_json
-from bpe_viz.reading.options import ReadOptions
-from bpe_viz.reading.questions import Question
-from bpe_viz.reading.source import Source
 from bpe_viz.story.moment import Beat, Moment
 
 VERSION = 3

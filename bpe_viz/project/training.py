@@ -3,19 +3,19 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from bpe_viz.core import limits
-from bpe_viz.core.bpe.history import History
-from bpe_viz.core.bpe.training import train_words
-from bpe_viz.core.corpus_words import word_rules, words_of
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.pairs import Pair
-from bpe_viz.core.settings import Settings
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.unigram.history import PruneHistory
-from bpe_viz.core.unigram.training import prune_words
-from bpe_viz.reading.document import Document
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.tokenizer.pairs import Pair
+from bpe_viz.core.tokenizer.settings import Settings
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.training.corpus_words import word_rules, words_of
+from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.merging.training import train_words
+from bpe_viz.core.training.pruning.history import PruneHistory
+from bpe_viz.core.training.pruning.training import prune_words
+from bpe_viz.corpus.document import Document
+from bpe_viz.story.merging.timeline import TrainingTimeline
 from bpe_viz.story.pruning.timeline import PruneTimeline
-from bpe_viz.story.timeline import TrainingTimeline
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,1 +1,1 @@
-"""Internal. What a round or an encoding shows: timelines, frames and captions. No Qt."""
+"""What each moment of a run shows and says. Nothing here draws."""

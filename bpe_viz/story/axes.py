@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from bpe_viz.core.arrays import Array
+from bpe_viz.core.support.arrays import Array
 
 _MOST_POINTS = 500
 

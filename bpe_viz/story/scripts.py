@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import regex
 
-from bpe_viz.core.spelling import visible
+from bpe_viz.core.text.spelling import visible
 
 _CHARACTER = regex.compile(
     rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}"

@@ -3,8 +3,8 @@
 from zlib import crc32
 
 from bpe_viz.analysis.token_table import scores_of
-from bpe_viz.core.encoding import BaseTokenizer, TokenKind
-from bpe_viz.core.snapshot import as_snapshot
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer, TokenKind
+from bpe_viz.core.tokenizer.snapshot import as_snapshot
 
 SHADES = 8  # each theme has this many colours for learned tokens
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import overload
 
-from bpe_viz.core.encoding import BaseTokenizer, Encoding
-from bpe_viz.core.spelling import utf8
-from bpe_viz.core.template import Template
 from bpe_viz.core.text.offsets import Span
+from bpe_viz.core.text.spelling import utf8
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer, Encoding
+from bpe_viz.core.tokenizer.template import Template
 
 _BLOCK = 10_000  # spans packed in one call, during which the window's thread must wait
 

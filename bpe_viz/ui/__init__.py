@@ -1,1 +1,1 @@
-"""Internal. Widgets and painters: they draw state and report intent."""
+"""The window, with a folder for each tab."""

@@ -1,1 +1,1 @@
-"""A story as one HTML page. Python records it, and the modules in resources/web/ play it."""
+"""A run or a lesson as one HTML page, which the scripts in resources/web/ play."""

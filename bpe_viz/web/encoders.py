@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import regex
 
-from bpe_viz.core.bpe.extended_model import ExtendedModel
-from bpe_viz.core.bpe.model import BpeModel
-from bpe_viz.core.model import Model
-from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.normalizers import Lowercase, UnicodeForm
-from bpe_viz.core.unigram.model import UnigramModel
-from bpe_viz.core.wordpiece.model import WordPieceModel
+from bpe_viz.core.tokenizer.models.bpe import BpeModel
+from bpe_viz.core.tokenizer.models.extended import ExtendedModel
+from bpe_viz.core.tokenizer.models.model import Model
+from bpe_viz.core.tokenizer.models.unigram import UnigramModel
+from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.web.characters import character_class
 from bpe_viz.web.text_stages import Limitation, normalizer_steps, split_rule
 

@@ -6,11 +6,11 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from bpe_viz.core.bpe.segmentation import Segmentation
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.pairs import Pair
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.story.passage import DOCUMENT_END, Passage
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.tokenizer.pairs import Pair
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.training.merging.segmentation import Segmentation
+from bpe_viz.story.merging.passage import DOCUMENT_END, Passage
 from bpe_viz.web.vocabularies import Data
 
 WHOLE_TOKENS = 8000

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.project.importing import WELL_KNOWN
-from bpe_viz.project.lesson_page import Caption, Lesson, Page, Show
-from bpe_viz.project.lesson_views import Named, runs_of, snapshot_of, view_of
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.project.importing.opening import WELL_KNOWN
 from bpe_viz.project.training import TrainedRun
+from bpe_viz.teaching.lessons.page import Caption, Lesson, Page, Show
+from bpe_viz.teaching.lessons.views import Named, runs_of, snapshot_of, view_of
 from bpe_viz.web.lesson_views import token_data, view_data
 from bpe_viz.web.pages import WebPage
 from bpe_viz.web.samples import sample_data

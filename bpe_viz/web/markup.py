@@ -8,7 +8,7 @@ from functools import cache
 
 import regex
 
-from bpe_viz.project.paths import resource
+from bpe_viz.files.paths import resource
 from bpe_viz.web.modules import script
 
 _POLICY = "; ".join(

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from bpe_viz.core.bpe.history import History
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.pairs import Pair
-from bpe_viz.story import captions
-from bpe_viz.story.frame import Frame
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.tokenizer.pairs import Pair
+from bpe_viz.core.training.merging.history import History
+from bpe_viz.story.merging import captions
+from bpe_viz.story.merging.frame import Frame
+from bpe_viz.story.merging.standings import Counted, score_text, short_score_text
+from bpe_viz.story.merging.timeline import ImportTimeline, TrainingTimeline
 from bpe_viz.story.scripts import joint_note, script_begun
-from bpe_viz.story.standings import Counted, score_text, short_score_text
-from bpe_viz.story.timeline import ImportTimeline, TrainingTimeline
 from bpe_viz.web.excerpts import Excerpt, counted_text, places_of
 from bpe_viz.web.vocabularies import Data
 

@@ -8,7 +8,7 @@ from graphlib import TopologicalSorter
 
 import regex
 
-from bpe_viz.project.paths import resource
+from bpe_viz.files.paths import resource
 
 _IMPORT = regex.compile(r'^import (\{[^}]*\}) from "\./([\w-]+)\.js";$', regex.MULTILINE)
 _EXPORT = regex.compile(r"^export (?=(?:function\*?|class|const) (\w+))", regex.MULTILINE)

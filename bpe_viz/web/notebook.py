@@ -2,11 +2,11 @@
 
 import html
 
-from bpe_viz.core.bpe.history import History
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.unigram.history import PruneHistory
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.pruning.history import PruneHistory
+from bpe_viz.story.merging.timeline import TrainingTimeline
 from bpe_viz.story.pruning.timeline import PruneTimeline
-from bpe_viz.story.timeline import TrainingTimeline
 from bpe_viz.web.pages import timeline_page
 from bpe_viz.web.timelines import Playable
 

@@ -1,13 +1,13 @@
 """The page of a run or of an imported tokenizer."""
 
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.wording import plural
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.wording import plural
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.story.merging.sample_line import SAMPLE_SENTENCE, opening_line
+from bpe_viz.story.merging.timeline import ImportTimeline
+from bpe_viz.story.merging.trace import STAGED_CHARACTERS, trace
 from bpe_viz.story.moment import Moment
-from bpe_viz.story.sample_line import SAMPLE_SENTENCE, opening_line
-from bpe_viz.story.timeline import ImportTimeline
-from bpe_viz.story.trace import STAGED_CHARACTERS, trace
 from bpe_viz.web.markup import page_html
 from bpe_viz.web.samples import sample_data
 from bpe_viz.web.timelines import Playable, timeline_data

@@ -5,9 +5,9 @@ Pruning renumbers the ids, so a token is its index in the rounds' own list, `tok
 
 from math import exp
 
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.unigram.model import Edge
-from bpe_viz.core.wording import signed
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.wording import signed
+from bpe_viz.core.tokenizer.models.unigram import Edge
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.story.pruning.state import WEIGH, PruneState, cut_text, loss_text, sums, words_note
 from bpe_viz.story.pruning.steps import PruneStep, Word

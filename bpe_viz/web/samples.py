@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate
 
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.story.trace import trace
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.story.merging.trace import trace
 from bpe_viz.web.encoders import encoder_data
 from bpe_viz.web.vocabularies import Data
 

@@ -2,9 +2,9 @@
 
 from typing import TypeAlias
 
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.story.merging.timeline import ImportTimeline, TrainingTimeline
 from bpe_viz.story.pruning.timeline import PruneTimeline
-from bpe_viz.story.timeline import ImportTimeline, TrainingTimeline
 from bpe_viz.web.merge_rounds import merge_rounds
 from bpe_viz.web.prune_rounds import prune_rounds
 from bpe_viz.web.vocabularies import Data, Vocabularies

@@ -4,9 +4,9 @@ import html
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bpe_viz.core.encoding import BaseTokenizer, TokenKind
-from bpe_viz.core.spelling import visible
-from bpe_viz.core.wording import plural
+from bpe_viz.core.support.wording import plural
+from bpe_viz.core.text.spelling import visible
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer, TokenKind
 from bpe_viz.story.shades import shade_of
 from bpe_viz.web.markup import theme_colours
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
-from bpe_viz.core.encoding import TokenKind
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.vocabulary import Vocabulary
+from bpe_viz.core.tokenizer.encoding import TokenKind
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.story.shades import shade_of
 from bpe_viz.web.encoders import encoder_data
 

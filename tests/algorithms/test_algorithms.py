@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from bpe_viz import Settings, train
 from bpe_viz.algorithms import bpe, unigram, wordpiece
-from bpe_viz.core.tokenizer import snapshot_of
+from bpe_viz.api.tokenizer import snapshot_of
 from tests.support.strategies import corpora
 
 letters = st.text("abcé", min_size=1, max_size=9)

@@ -7,9 +7,9 @@ import pytest
 
 from bpe_viz import BpeVizError, Settings, audit, diff, load, save, train
 from bpe_viz.analysis.usage import usage_in
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.spelling import to_gpt2
-from bpe_viz.core.tokenizer import snapshot_of
+from bpe_viz.api.tokenizer import snapshot_of
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.text.spelling import to_gpt2
 from tests.support.data import PROSE, hub_file, makers_file
 from tests.support.peers import library_tokenizer
 

@@ -10,14 +10,14 @@ from bpe_viz import Settings
 from bpe_viz.analysis import comparison, curves, inspection
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.analysis.token_table import TokenTable
-from bpe_viz.core.bpe.training import train_words
-from bpe_viz.core.corpus_words import words_of
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.splitting import Splitter
-from bpe_viz.story.passage import Occurrences, Passage
-from bpe_viz.story.timeline import TrainingTimeline
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.training.corpus_words import words_of
+from bpe_viz.core.training.merging.training import train_words
+from bpe_viz.story.merging.passage import Occurrences, Passage
+from bpe_viz.story.merging.timeline import TrainingTimeline
 from tests.support.data import LANGUAGES, PROSE
 from tests.support.strategies import all_settings, awkward, corpora
 

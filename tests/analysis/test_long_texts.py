@@ -8,8 +8,8 @@ import pytest
 from bpe_viz import Settings, train
 from bpe_viz.analysis import readout, usage
 from bpe_viz.analysis.held_out import HeldOut
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.tokenizer import snapshot_of
+from bpe_viz.api.tokenizer import snapshot_of
+from bpe_viz.core.support.monitor import Monitor
 from tests.support.data import PROSE
 
 

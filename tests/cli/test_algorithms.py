@@ -10,7 +10,7 @@ import sentencepiece
 
 from bpe_viz import Settings, load
 from bpe_viz.cli import settings_options
-from bpe_viz.core.settings import BERT_SPECIALS
+from bpe_viz.core.tokenizer.settings import BERT_SPECIALS
 from tests.support.data import PROSE, ROOT
 
 CASES = {

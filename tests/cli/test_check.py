@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bpe_viz.core.spelling import to_gpt2
+from bpe_viz.core.text.spelling import to_gpt2
 from tests.support import beginners, naive
 from tests.support.data import PROSE, cs336
 from tests.support.merge_files import FORMS, lossy

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from bpe_viz.core.spelling import to_gpt2
+from bpe_viz.core.text.spelling import to_gpt2
 from tests.support.data import PROSE, TRAINING_CASES, cs336, hub_file
 from tests.support.peers import process
 

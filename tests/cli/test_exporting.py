@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from bpe_viz import BpeVizError, Settings, load, save, train
-from bpe_viz.formats import huggingface
+from bpe_viz.formats.huggingface import tokenizer_json
 from tests.support.data import PROSE
 
 TEXT = "DON'T stop.\n\nxyz aaab<|end|> 12345"
@@ -164,7 +164,7 @@ def test_a_run_whose_export_is_refused_is_kept(cli):
 
 
 def test_a_writer_that_goes_wrong_is_caught_and_the_text_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(huggingface, "normalizer_steps", lambda _: [])
+    monkeypatch.setattr(tokenizer_json, "normalizer_steps", lambda _: [])
     tokenizer = train(PROSE, Settings(normalize=["lowercase"], merges=20)).tokenizer()
     with pytest.raises(BpeVizError, match=r"'The' would get other ids\. The json format can"):
         save(tokenizer, tmp_path / "new/tokenizer.json")

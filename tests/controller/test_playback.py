@@ -1,8 +1,8 @@
 import pytest
 
 from bpe_viz import train
+from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.controller.playback import BEAT_SECONDS
-from bpe_viz.core.tokenizer import snapshot_of
 from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.story.moment import Beat, Moment
 

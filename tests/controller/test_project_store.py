@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
-from bpe_viz.controller.autosave import orphans
-from bpe_viz.reading.document import Document
+from bpe_viz.controller.files.autosave import orphans
+from bpe_viz.corpus.document import Document
 from tests.support.waiting import settle, until
 
 

@@ -6,8 +6,8 @@ import random
 import sentencepiece
 
 from bpe_viz import BpeVizError, load
-from bpe_viz.core.tokenizer import has_spans, snapshot_of
-from bpe_viz.formats.proof import Proof
+from bpe_viz.api.tokenizer import has_spans, snapshot_of
+from bpe_viz.formats.common.proof import Proof
 from tests.support import generated
 from tests.support.generated import DRAWS
 from tests.support.peers import with_tokenizers

@@ -9,12 +9,12 @@ import pytest
 import regex
 
 from bpe_viz import BpeVizError, Settings, load, save, train
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.core.text.normalizing import Normalizers, PrefixSpace
-from bpe_viz.core.tokenizer import snapshot_of
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.formats import table
-from bpe_viz.formats.errors import CannotExport
-from bpe_viz.project.exporting import Request, export
+from bpe_viz.formats.common.errors import CannotExport
+from bpe_viz.project.exporting.storing import Request, export
 from tests.support.data import MULTILINGUAL, PROSE, UNSEEN, hub_file
 from tests.support.peers import with_tokenizers
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from bpe_viz import BpeVizError, Settings, load, save, train
-from bpe_viz.core.bpe.merging import merge_word
-from bpe_viz.core.tokenizer import snapshot_of
+from bpe_viz.api.tokenizer import snapshot_of
+from bpe_viz.core.tokenizer.models.merging import merge_word
+from bpe_viz.corpus.files import open_corpus
 from bpe_viz.formats import table
-from bpe_viz.project.exporting import Request, export
-from bpe_viz.reading.files import open_corpus
+from bpe_viz.project.exporting.storing import Request, export
 from tests.support.data import LANGUAGES, PROSE, awkward_strings, hub_file, makers_file, translation
 from tests.support.peers import in_transformers, process, with_tokenizers
 

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bpe_viz import BpeVizError, Settings, load, save, train
-from bpe_viz.project.importing import kind_of, open_tokenizer
+from bpe_viz.project.importing.opening import kind_of, open_tokenizer
 from tests.support import generated
 from tests.support.damage import damaged
 from tests.support.data import PROSE, ROOT, awkward_strings, hub_file, makers_file, mixed_megabyte

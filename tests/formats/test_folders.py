@@ -13,8 +13,8 @@ import regex
 from tokenizers import Tokenizer
 
 from bpe_viz import BpeVizError, load, save
-from bpe_viz.core.tokenizer import snapshot_of
-from bpe_viz.project.importing import kind_of, open_tokenizer
+from bpe_viz.api.tokenizer import snapshot_of
+from bpe_viz.project.importing.opening import kind_of, open_tokenizer
 from tests.support.data import (
     MULTILINGUAL,
     PROSE,

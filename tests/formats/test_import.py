@@ -8,11 +8,11 @@ import tokenizers
 from tiktoken_ext import openai_public
 
 from bpe_viz import BpeVizError, Settings, load, save, train
-from bpe_viz.core.bpe.lengths import lengths_by_step
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.tokenizer import snapshot_of
-from bpe_viz.project.importing import kind_of, open_tokenizer
-from bpe_viz.story.trace import trace
+from bpe_viz.api.tokenizer import snapshot_of
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.training.merging.lengths import lengths_by_step
+from bpe_viz.project.importing.opening import kind_of, open_tokenizer
+from bpe_viz.story.merging.trace import trace
 from tests.support.data import GPT2_IDS, MULTILINGUAL, ROOT, hub_file, translated_text
 from tests.support.peers import library_tokenizer
 

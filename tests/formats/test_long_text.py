@@ -5,10 +5,11 @@ import json
 import pytest
 
 from bpe_viz import Settings
-from bpe_viz.core.bpe.training import train_corpus
-from bpe_viz.core.snapshot import Snapshot
 from bpe_viz.core.text.corpus import Corpus
-from bpe_viz.formats import long_text, table
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.training.merging.training import train_corpus
+from bpe_viz.formats import table
+from bpe_viz.formats.common import long_text
 from tests.support.data import LANGUAGES, PROSE
 
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from bpe_viz import BpeVizError, Settings, load, save, train
-from bpe_viz.formats.huggingface import file_encoder
+from bpe_viz.formats.huggingface.tokenizer_json import file_encoder
 from tests.support.data import LANGUAGES, PROSE, awkward_strings, hub_file, makers_file
 from tests.support.peers import with_tokenizers
 

@@ -3,8 +3,8 @@ from unittest.mock import patch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.formats import ranks
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.formats.tiktoken import ranks
 
 TEXTS = st.one_of(st.text("ab", min_size=2, max_size=most) for most in (2, 3, 4, 7))
 

@@ -7,10 +7,10 @@ import pytest
 import sentencepiece
 
 from bpe_viz import Settings, load, save, train
-from bpe_viz.core.settings import PRESETS
-from bpe_viz.core.tokenizer import snapshot_of
-from bpe_viz.formats.errors import CannotExport
-from bpe_viz.formats.proof import Proof
+from bpe_viz.api.tokenizer import snapshot_of
+from bpe_viz.core.tokenizer.settings import PRESETS
+from bpe_viz.formats.common.errors import CannotExport
+from bpe_viz.formats.common.proof import Proof
 from bpe_viz.formats.table import FORMATS
 from tests.support import generated
 from tests.support.peers import library_tokenizer, with_tokenizers

@@ -12,11 +12,11 @@ import regex
 import tiktoken
 
 from bpe_viz import BpeVizError, load, save
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.tokenizer import snapshot_of
+from bpe_viz.api.tokenizer import snapshot_of
+from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.formats import table
-from bpe_viz.formats.ranks import model_of_ranks
-from bpe_viz.project.importing import is_remote, kind_of
+from bpe_viz.formats.tiktoken.ranks import model_of_ranks
+from bpe_viz.project.importing.opening import is_remote, kind_of
 from tests.support.data import ROOT, awkward_strings, hub_file, makers_file, mixed_megabyte
 
 CASES = ROOT / "tests/cases/files"

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from bpe_viz import Settings, load, save, train
-from bpe_viz.project.importing import open_tokenizer
-from bpe_viz.story.trace import trace
+from bpe_viz.project.importing.opening import open_tokenizer
+from bpe_viz.story.merging.trace import trace
 from tests.support.data import MULTILINGUAL, ROOT, awkward_strings
 from tests.support.peers import with_tokenizers
 

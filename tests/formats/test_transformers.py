@@ -5,7 +5,7 @@ import json
 import pytest
 
 from bpe_viz import Settings, load, save, train
-from bpe_viz.core.tokenizer import snapshot_of
+from bpe_viz.api.tokenizer import snapshot_of
 from tests.support.data import LANGUAGES, PROSE, ROOT, hub_file
 from tests.support.peers import in_transformers
 

@@ -3,10 +3,10 @@
 import pytest
 
 from bpe_viz import BpeVizError, load, save, train
-from bpe_viz.core.errors import Cancelled
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.project import downloads, hub
-from bpe_viz.project.importing import open_tokenizer, seems_cached
+from bpe_viz.core.support.errors import Cancelled
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.project.importing import downloads, hub
+from bpe_viz.project.importing.opening import open_tokenizer, seems_cached
 from tests.support.peers import process
 from tests.support.server import publish, serving
 

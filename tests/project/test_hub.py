@@ -11,10 +11,10 @@ import pytest
 from huggingface_hub import close_session, constants, hf_hub_download
 
 from bpe_viz import BpeVizError, load
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.project import downloads
-from bpe_viz.project.hub_address import HubAddress, parse
-from bpe_viz.project.importing import open_tokenizer, seems_cached
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.project.importing import downloads
+from bpe_viz.project.importing.hub_address import HubAddress, parse
+from bpe_viz.project.importing.opening import open_tokenizer, seems_cached
 from tests.support.data import ROOT
 from tests.support.server import publish, serving
 

@@ -7,13 +7,13 @@ from hypothesis import given
 
 from bpe_viz import BpeVizError, save, train
 from bpe_viz.analysis.held_out import HeldOut
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.corpus.document import Document
+from bpe_viz.corpus.files import open_corpus
+from bpe_viz.files.options import ReadOptions
 from bpe_viz.project import project_file
 from bpe_viz.project.project_file import Project
 from bpe_viz.project.training import train_document
-from bpe_viz.reading.document import Document
-from bpe_viz.reading.files import open_corpus
-from bpe_viz.reading.options import ReadOptions
 from tests.support.damage import damaged
 from tests.support.data import ROOT
 
@@ -49,7 +49,7 @@ def test_opening_fetches_nothing(tmp_path):
     (path := tmp_path / "a.bpeviz").write_text(json.dumps(stored))
     script = """
 import pathlib, sys
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.project import project_file
 def refuse(event, arguments):
     if event in ("socket.connect", "socket.getaddrinfo"):

@@ -9,14 +9,14 @@ import json
 import pytest
 
 from bpe_viz import Settings, train
-from bpe_viz.core.base import Base
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.tokenizer import snapshot_of
+from bpe_viz.api.tokenizer import snapshot_of
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.tokenizer.base import Base
+from bpe_viz.corpus.document import Document
+from bpe_viz.files.questions import UnknownEncoding
 from bpe_viz.project import project_file
 from bpe_viz.project.project_file import Project
 from bpe_viz.project.training import train_document
-from bpe_viz.reading.document import Document
-from bpe_viz.reading.questions import UnknownEncoding
 from tests.support.old_projects import OLD_PROJECTS, unpack
 
 

@@ -6,9 +6,9 @@ from functools import cache
 import pytest
 
 from bpe_viz import Settings, load, train
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.core.text.splitting import SplitRule, Splitter
-from bpe_viz.core.tokenizer import snapshot_of
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.branches import alternatives, branches
 from bpe_viz.story.encoding.columns import Mark
 from bpe_viz.story.encoding.stages import Stage, stages_of

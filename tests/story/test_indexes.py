@@ -7,14 +7,14 @@ from itertools import pairwise
 import pytest
 
 from bpe_viz import Settings
-from bpe_viz.core.bpe.training import train_words
-from bpe_viz.core.corpus_words import words_of
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.core.text.corpus import Corpus
-from bpe_viz.story import passage, winner_occurrences
+from bpe_viz.core.training.corpus_words import words_of
+from bpe_viz.core.training.merging.training import train_words
+from bpe_viz.story.merging import passage, winner_occurrences
+from bpe_viz.story.merging.timeline import TrainingTimeline
+from bpe_viz.story.merging.winner_occurrences import WinnerOccurrences
 from bpe_viz.story.pruning.steps import WordIndex
-from bpe_viz.story.timeline import TrainingTimeline
-from bpe_viz.story.winner_occurrences import WinnerOccurrences
 from tests.support.data import LANGUAGES, PROSE
 
 TEXT = f"{PROSE[:900]} aaaaa<s>{LANGUAGES['Hindi']} aaa {PROSE[400:1200]}"
@@ -45,7 +45,7 @@ def test_the_leaders_are_the_start_of_the_whole_ranking(name):
 def test_a_winner_looked_for_bit_by_bit_is_found_wherever_it_stands(name, distinct, monkeypatch):
     monkeypatch.setattr(winner_occurrences, "_FIRST_BOUND", 5)
     monkeypatch.setattr(passage, "_RARE", 2)
-    monkeypatch.setattr("bpe_viz.core.bpe.joints._MOST_INDEXED", 3)
+    monkeypatch.setattr("bpe_viz.core.training.merging.joints._MOST_INDEXED", 3)
     timeline = TrainingTimeline.of(replace(history_of(name)))
     shown = timeline.passage(distinct)
     assert timeline.history.is_indexed(timeline.steps)

@@ -4,9 +4,9 @@ import pytest
 
 from bpe_viz import Settings
 from bpe_viz.algorithms import unigram
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.corpus.document import Document
 from bpe_viz.project.training import train_document
-from bpe_viz.reading.document import Document
 from bpe_viz.story.pruning.state import sums, verdict
 from bpe_viz.story.pruning.steps import LONGEST_WORD, WordIndex
 from tests.support.data import PROSE

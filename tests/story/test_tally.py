@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bpe_viz import Settings
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.corpus.document import Document
 from bpe_viz.project.training import train_document
-from bpe_viz.reading.document import Document
-from bpe_viz.story.tally import SeenPair, Swept, Tally
+from bpe_viz.story.merging.tally import SeenPair, Swept, Tally
 
 
 def pairs_of(passage, step):

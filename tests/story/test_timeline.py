@@ -2,19 +2,19 @@ import subprocess
 import sys
 
 from bpe_viz import train
-from bpe_viz.core.tokenizer import snapshot_of
+from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.story.encoding.stages import stages_of
+from bpe_viz.story.merging.timeline import ImportTimeline
+from bpe_viz.story.merging.trace import trace
 from bpe_viz.story.moment import Beat, Moment
-from bpe_viz.story.timeline import ImportTimeline
-from bpe_viz.story.trace import trace
 
 WITHOUT_QT = """
 import sys
 sys.modules["PySide6"] = None
 from bpe_viz import Settings
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.project.training import train_document
-from bpe_viz.reading.document import Document
+from bpe_viz.corpus.document import Document
 
 timeline = train_document(Document("", "aaabdaaabac"), Settings(), {}, Monitor()).timeline
 print(timeline.beats[1], timeline.frame(1).sentences[1], timeline.tokenizer(1).size)

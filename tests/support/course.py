@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.project import lessons
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.teaching.lessons import lessons
 
 
 @cache

@@ -17,7 +17,7 @@ from pathlib import Path
 import pytest
 from PySide6 import __version_info__
 
-from bpe_viz.project.paths import resource
+from bpe_viz.files.paths import resource
 
 ROOT = Path(__file__).parents[2]
 TRAINING_CASES = json.loads((ROOT / "tests/cases/training.json").read_bytes())

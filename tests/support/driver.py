@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QRadioButton,
 )
 
-from bpe_viz.ui.window import Window
+from bpe_viz.ui.shell.window import Window
 from tests.support.waiting import job_threads, pump, until
 
 

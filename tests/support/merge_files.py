@@ -2,7 +2,7 @@
 
 import json
 
-from bpe_viz.core.spelling import to_gpt2, visible
+from bpe_viz.core.text.spelling import to_gpt2, visible
 
 
 def _ids(merges):

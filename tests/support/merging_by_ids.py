@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import TypeAlias
 
-from bpe_viz.core.pairs import Pair
+from bpe_viz.core.tokenizer.pairs import Pair
 
 Word: TypeAlias = list[int]  # its tokens, by id
 Counts: TypeAlias = dict[Pair, int]  # in the order of first occurrence

@@ -1,10 +1,10 @@
 """Web pages for tests."""
 
 from bpe_viz import Settings
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.corpus.document import Document
+from bpe_viz.files.options import ReadOptions
 from bpe_viz.project.training import train_document
-from bpe_viz.reading.document import Document
-from bpe_viz.reading.options import ReadOptions
 from bpe_viz.web.pages import timeline_page
 
 

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from huggingface_hub import constants, hf_hub_url
 
 from bpe_viz import save, train
-from bpe_viz.project import downloads
+from bpe_viz.project.importing import downloads
 
 
 @contextmanager

@@ -1,8 +1,8 @@
 from hypothesis import strategies as st
 
 from bpe_viz import Settings
-from bpe_viz.core.settings import CHOICES
 from bpe_viz.core.text.splitting import PATTERNS
+from bpe_viz.core.tokenizer.settings import CHOICES
 
 _BITS = [
     *"aAbsStdmlvre'1 \n\r\t/.-_",

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from bpe_viz.algorithms import unigram
-from bpe_viz.core.arrays import Array
-from bpe_viz.core.legality import DIGIT
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.core.text.unicode_scripts import ANY
-from bpe_viz.core.unigram.record import UNIT, PruneTask, Weighing
+from bpe_viz.core.training.legality import DIGIT
+from bpe_viz.core.training.pruning.record import UNIT, PruneTask, Weighing
 
 
 class TextbookEstimator:

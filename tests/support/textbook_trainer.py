@@ -6,11 +6,18 @@ from itertools import accumulate, compress, pairwise
 
 import numpy as np
 
-from bpe_viz.core.bpe.record import COLUMNS, NEVER, CountLog, Record, Task, nothing_joined
-from bpe_viz.core.legality import WIDTH, Obstacle, Traits, ids_by_text
-from bpe_viz.core.pairs import Pair, packed
-from bpe_viz.core.stop import Stop
-from bpe_viz.core.ties import TIE_RULES, TokenTexts
+from bpe_viz.core.tokenizer.pairs import Pair, packed
+from bpe_viz.core.tokenizer.ties import TIE_RULES, TokenTexts
+from bpe_viz.core.training.legality import WIDTH, Obstacle, Traits, ids_by_text
+from bpe_viz.core.training.merging.record import (
+    COLUMNS,
+    NEVER,
+    CountLog,
+    Record,
+    Task,
+    nothing_joined,
+)
+from bpe_viz.core.training.stop import Stop
 from tests.support import merging_by_ids as textbook
 from tests.support.merging_by_ids import Counts, Word, best_by_ratio
 

@@ -7,8 +7,8 @@ from PySide6.QtTest import QTest
 
 from bpe_viz import Settings, audit, save, train
 from bpe_viz.analysis.held_out import HeldOut
-from bpe_viz.core.base import Base
-from bpe_viz.core.tokenizer import Tokenizer, snapshot_of
+from bpe_viz.api.tokenizer import Tokenizer, snapshot_of
+from bpe_viz.core.tokenizer.base import Base
 
 
 def listed(panel):

@@ -4,9 +4,9 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton
 
-from bpe_viz.project import downloads
+from bpe_viz.project.importing import downloads
 from bpe_viz.project.project_file import NamedTokenizer
-from bpe_viz.ui.downloads import allowed_hosts
+from bpe_viz.ui.dialogs.downloads import allowed_hosts
 from tests.support.server import publish, serving
 
 

@@ -9,13 +9,13 @@ from tokenizers import Tokenizer
 from bpe_viz import Settings, train
 from bpe_viz.analysis.comparison import align, overlap
 from bpe_viz.analysis.inspection import parents
+from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.cli.main import main
-from bpe_viz.core.tokenizer import snapshot_of
-from bpe_viz.formats.encode_only import EncodeOnlyTokenizer
-from bpe_viz.project.importing import open_tokenizer
+from bpe_viz.formats.huggingface.encode_only import EncodeOnlyTokenizer
+from bpe_viz.paint.chips import described
+from bpe_viz.project.importing.opening import open_tokenizer
 from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.story.moment import Beat
-from bpe_viz.ui.paint.chips import described
 from tests.support.data import LANGUAGES, PROSE, hub_file, makers_file
 
 TEXT = "Héllo,  the teapots\nПривет 中文 🦊"

@@ -6,8 +6,8 @@ from PySide6.QtGui import QAccessible, QColor, QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QScrollArea, QWidget
 
 from bpe_viz import save, train
-from bpe_viz.ui.paint.theme import theme
-from bpe_viz.ui.tabs import TABS
+from bpe_viz.paint.theme import theme
+from bpe_viz.ui.shell.tabs import TABS
 from bpe_viz.ui.widgets.labels import tip
 from tests.support.scenes import SCENES
 

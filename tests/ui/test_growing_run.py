@@ -3,7 +3,7 @@
 import threading
 
 from bpe_viz import Settings
-from bpe_viz.core.unigram import training
+from bpe_viz.core.training.pruning import training
 from tests.support.data import PROSE
 
 

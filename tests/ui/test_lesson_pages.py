@@ -7,9 +7,9 @@ from pypdf import PdfReader
 from PySide6.QtWidgets import QMenu
 
 from bpe_viz.cli.main import main
-from bpe_viz.project import lessons
-from bpe_viz.project.lessons import catalogue
 from bpe_viz.project.project_file import NamedTokenizer
+from bpe_viz.teaching.lessons import lessons
+from bpe_viz.teaching.lessons.lessons import catalogue
 
 SOURCE = """
 title = "Six views"

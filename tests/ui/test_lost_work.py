@@ -7,11 +7,11 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from bpe_viz import save, train
+from bpe_viz.corpus.document import Document
+from bpe_viz.corpus.files import open_corpus
 from bpe_viz.project import project_file
 from bpe_viz.project.project_file import Project
-from bpe_viz.reading.document import Document
-from bpe_viz.reading.files import open_corpus
-from bpe_viz.ui import app as application
+from bpe_viz.ui.shell import app as application
 from tests.support.data import PROSE
 
 

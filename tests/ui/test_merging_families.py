@@ -7,13 +7,13 @@ import pytest
 
 from bpe_viz import Settings
 from bpe_viz.analysis.inspection import search_pairs
-from bpe_viz.core.settings import BERT_SPECIALS, PRESETS
-from bpe_viz.reading.document import Document
+from bpe_viz.core.tokenizer.settings import BERT_SPECIALS, PRESETS
+from bpe_viz.corpus.document import Document
+from bpe_viz.paint.merging.bar_motion import bars_of
+from bpe_viz.paint.merging.paging import Pager
+from bpe_viz.paint.pictures.still import stage_picture
+from bpe_viz.story.merging.standings import pair_name
 from bpe_viz.story.moment import Beat, Moment
-from bpe_viz.story.standings import pair_name
-from bpe_viz.ui.paint.bar_motion import bars_of
-from bpe_viz.ui.paint.paging import Pager
-from bpe_viz.ui.pictures.still import stage_picture
 from bpe_viz.ui.sidebar.families import under_preset
 from bpe_viz.ui.vocabulary.token_details import TokenDetails
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from bpe_viz.cli.window import _lesson
-from bpe_viz.ui.app import start
+from bpe_viz.ui.shell.app import start
 
 LESSON = """title = "Cats"
 corpus = "cat cat cart"

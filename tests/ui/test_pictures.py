@@ -9,9 +9,9 @@ from pypdf import PdfReader
 from PySide6.QtWidgets import QApplication
 
 from bpe_viz import Settings
-from bpe_viz.analysis.worksheet import OWN_WORDS, exercises
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.ui.paint.theme import theme
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.paint.theme import theme
+from bpe_viz.teaching.worksheet import OWN_WORDS, exercises
 from tests.support.peers import process
 from tests.support.scenes import SCENES
 

@@ -7,10 +7,10 @@ from PIL import Image
 from tokenizers import Tokenizer
 
 from bpe_viz import Settings, train
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.reading.document import Document
-from bpe_viz.ui.paint.chips import colour_of
-from bpe_viz.ui.pictures.headless import render
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.corpus.document import Document
+from bpe_viz.paint.chips import colour_of
+from bpe_viz.paint.pictures.headless import render
 from tests.support.data import PROSE
 
 TOY = " ".join(["hug"] * 10 + ["pug"] * 5 + ["pun"] * 12 + ["bun"] * 4 + ["hugs"] * 5)

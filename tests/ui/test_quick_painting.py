@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF, QImage, QPainter
 
-from bpe_viz.ui.paint.style import CENTRE, LEFT, RIGHT, Style, advance, font_of, smooth
-from bpe_viz.ui.paint.theme import theme
+from bpe_viz.paint.style import CENTRE, LEFT, RIGHT, Style, advance, font_of, smooth
+from bpe_viz.paint.theme import theme
 
 
 def painted(style, text, align):

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QApplication
 from sentencepiece import SentencePieceTrainer
 
 from bpe_viz import Settings, load, save, train
-from bpe_viz.core.bpe.training import train_corpus
-from bpe_viz.core.ties import TIE_RULES
-from bpe_viz.core.tokenizer import snapshot_of
-from bpe_viz.project.lessons import catalogue
+from bpe_viz.api.tokenizer import snapshot_of
+from bpe_viz.core.tokenizer.ties import TIE_RULES
+from bpe_viz.core.training.merging.training import train_corpus
+from bpe_viz.teaching.lessons.lessons import catalogue
 from bpe_viz.ui.dialogs.export import ExportDialog
 from bpe_viz.ui.widgets.controls import Choice
 from tests.support.data import AWKWARD, PROSE

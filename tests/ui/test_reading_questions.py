@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QCheckBox, QListWidget
 
-from bpe_viz.ui import app as application
 from bpe_viz.ui.dialogs.encodings import EncodingChooser
+from bpe_viz.ui.shell import app as application
 from bpe_viz.ui.widgets.controls import Choice
 from tests.support.old_projects import unpack
 

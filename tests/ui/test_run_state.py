@@ -5,9 +5,9 @@ import threading
 import pytest
 
 from bpe_viz import Settings, load, train
-from bpe_viz.core.bpe import training
-from bpe_viz.core.monitor import Progress
-from bpe_viz.reading.document import Document
+from bpe_viz.core.support.monitor import Progress
+from bpe_viz.core.training.merging import training
+from bpe_viz.corpus.document import Document
 from tests.support.data import PROSE
 
 

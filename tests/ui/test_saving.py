@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QApplication
 from bpe_viz import save, train
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.controller.training import TRAIN_JOB
-from bpe_viz.core import limits
-from bpe_viz.core.bpe import training
-from bpe_viz.ui import app as application
+from bpe_viz.core.support import limits
+from bpe_viz.core.training.merging import training
+from bpe_viz.paint.theme import theme
 from bpe_viz.ui.dialogs.encodings import EncodingChooser
-from bpe_viz.ui.paint.theme import theme
+from bpe_viz.ui.shell import app as application
 from tests.support.data import PROSE, ROOT
 from tests.support.peers import KILLED
 
@@ -151,7 +151,7 @@ def test_a_full_disk_leaves_the_old_project_whole(app, tmp_path, monkeypatch):
 def test_work_comes_back_after_a_kill(windows):
     script = """
 import os
-from bpe_viz.ui.app import application
+from bpe_viz.ui.shell.app import application
 from tests.support.driver import Driver
 qt, app = application(), Driver()
 app.enter(app.corpus.editor, "typed before the kill")

@@ -5,7 +5,7 @@ import json
 import regex
 
 from bpe_viz import Settings, save, train
-from bpe_viz.core.wording import file_size
+from bpe_viz.core.support.wording import file_size
 
 
 def shared(app, path):

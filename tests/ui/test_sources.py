@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QPushButton
 
-from bpe_viz.core import limits
+from bpe_viz.core.support import limits
 
 
 def shown(app):

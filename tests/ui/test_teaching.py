@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from bpe_viz import Settings, train
-from bpe_viz.project.lesson_page import Show
-from bpe_viz.project.lessons import catalogue
+from bpe_viz.teaching.lessons.lessons import catalogue
+from bpe_viz.teaching.lessons.page import Show
 
 
 @pytest.mark.parametrize("name", catalogue())

@@ -5,10 +5,10 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
 from bpe_viz import save, train
-from bpe_viz.ui.appearance import ZOOMS
-from bpe_viz.ui.paint.theme import theme
+from bpe_viz.paint.theme import theme
+from bpe_viz.ui.shell.window import Window
+from bpe_viz.ui.widgets.appearance import ZOOMS
 from bpe_viz.ui.widgets.labels import Line
-from bpe_viz.ui.window import Window
 from tests.support.scenes import SCENES
 from tests.ui.test_pictures import svg_texts
 
@@ -163,7 +163,7 @@ def test_save_picture_starts_with_the_stages_of_the_encoding(app):
 
 @pytest.mark.parametrize("is_mac", [True, False])
 def test_the_mac_keys_for_full_screen_present_only_on_a_mac(windows, monkeypatch, is_mac):
-    monkeypatch.setattr("bpe_viz.ui.commands.IS_MAC", is_mac)
+    monkeypatch.setattr("bpe_viz.ui.shell.commands.IS_MAC", is_mac)
     app = windows()
     app.press("Ctrl+Meta+F")
     assert app.window.isFullScreen() == is_mac

@@ -7,14 +7,14 @@ from dataclasses import replace
 import pytest
 
 from bpe_viz import Settings, load
-from bpe_viz.core.base import Base
-from bpe_viz.core.settings import CHOICES, NORMALIZERS, PRESETS, normalizer_of
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.core.text import normalizers
 from bpe_viz.core.text.charsmap import SentencePieceNormalizer
 from bpe_viz.core.text.normalizing import Normalizers, PrefixSpace
 from bpe_viz.core.text.splitting import DIGITS, KNOWN_PATTERNS, SplitRule, Splitter
-from bpe_viz.core.tokenizer import snapshot_of
+from bpe_viz.core.tokenizer.base import Base
+from bpe_viz.core.tokenizer.settings import CHOICES, NORMALIZERS, PRESETS, normalizer_of
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.web.modules import script
 from bpe_viz.web.vocabularies import Vocabularies
 from tests.support.data import LANGUAGES, MULTILINGUAL, PROSE, UNSEEN, awkward_strings, hub_file

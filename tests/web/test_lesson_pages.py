@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from bpe_viz import Settings
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.project import lessons
+from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.project.project_file import NamedTokenizer
+from bpe_viz.teaching.lessons import lessons
 from bpe_viz.web.lesson_pages import lesson_page
 from tests.support.course import built_in
 from tests.support.pages import trained

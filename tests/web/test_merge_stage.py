@@ -6,13 +6,13 @@ from itertools import pairwise
 import pytest
 
 from bpe_viz import Settings, save, train
-from bpe_viz.core.errors import Cancelled
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.project.importing import with_base_opened
-from bpe_viz.project.paths import resource
-from bpe_viz.story.standings import short_score_text
-from bpe_viz.story.timeline import ImportTimeline
-from bpe_viz.story.trace import trace
+from bpe_viz.core.support.errors import Cancelled
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.files.paths import resource
+from bpe_viz.project.importing.opening import with_base_opened
+from bpe_viz.story.merging.standings import short_score_text
+from bpe_viz.story.merging.timeline import ImportTimeline
+from bpe_viz.story.merging.trace import trace
 from bpe_viz.web.merge_rounds import merge_rounds
 from tests.support.data import translation
 from tests.support.pages import page_of, trained

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from bpe_viz import Settings
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.wording import signed
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.wording import signed
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.story.pruning.state import PRUNE, SPLIT, WEIGH, PruneState, loss_text, sums
 from bpe_viz.web.prune_rounds import BAR_ROWS, MOST_WORDS, prune_rounds

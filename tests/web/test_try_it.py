@@ -6,13 +6,13 @@ import pytest
 from playwright.sync_api import expect
 
 from bpe_viz import Settings, load
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.core.text.normalizers import Lowercase, Replace
 from bpe_viz.core.text.normalizing import Normalizers
 from bpe_viz.core.text.splitting import Splitter
-from bpe_viz.core.tokenizer import snapshot_of
-from bpe_viz.story.timeline import ImportTimeline
-from bpe_viz.story.trace import trace
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.story.merging.timeline import ImportTimeline
+from bpe_viz.story.merging.trace import trace
 from bpe_viz.web.encoders import encoder_data
 from tests.support.data import MULTILINGUAL, PROSE, hub_file
 from tests.support.pages import page_of, trained

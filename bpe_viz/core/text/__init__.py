@@ -1,1 +1,1 @@
-"""Internal. The stages before a model: corpus, special tokens, normalizing, splitting, counting."""
+"""The stages before the model: special tokens, normalizing and splitting into words."""

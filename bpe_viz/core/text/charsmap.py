@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import regex
 
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.spelling import utf8
+from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.text.normalizers import CLUSTERS, Prepend, Replace, ascii_table
 from bpe_viz.core.text.normalizing import Normalizer, Normalizers
 from bpe_viz.core.text.offsets import Edit, Offsets, rewritten
+from bpe_viz.core.text.spelling import utf8
 from bpe_viz.core.text.splitting import SPACE_MARK
 
 _SURROGATE = regex.compile(r"\p{Cs}")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.support.errors import BpeVizError
 
 # Stands between documents, and later in place of special tokens. UTF-8 never has this byte.
 WALL = b"\xff"

@@ -8,9 +8,9 @@ from typing import Any, Literal, NamedTuple
 
 import regex
 
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.spelling import from_gpt2, is_partial
+from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.text.normalizers import Replace
+from bpe_viz.core.text.spelling import from_gpt2, is_partial
 from bpe_viz.core.text.splitting import SPACE_MARK
 
 _BYTE_NAME = regex.compile(r"<0x([0-9A-Fa-f]{2})>")

@@ -11,10 +11,10 @@ from typing import Literal, cast
 
 import regex
 
-from bpe_viz.core import limits
-from bpe_viz.core.spelling import utf8
+from bpe_viz.core.support import limits
 from bpe_viz.core.text.normalizing import Normalizer, Normalizers
 from bpe_viz.core.text.offsets import Edit, Offsets, rewritten
+from bpe_viz.core.text.spelling import utf8
 from bpe_viz.core.text.splitting import SPACE_MARK, compile_pattern, timed_matches, too_slow
 from bpe_viz.core.text.timeouts import in_time
 

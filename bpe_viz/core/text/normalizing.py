@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
-from bpe_viz.core.features import Feature
+from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.offsets import Edit, Offsets
 
 _START = 64  # characters: no normalizer looks further to decide about the first

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import regex
 
-from bpe_viz.core.features import Feature
 from bpe_viz.core.text.editing import shared_start
+from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.splitting import longest_first
 
 _SPACE_BEFORE = regex.compile(r"(?r)\s*")

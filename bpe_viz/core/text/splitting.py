@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import regex
 
-from bpe_viz.core import limits
-from bpe_viz.core.errors import SettingsError
-from bpe_viz.core.features import Feature
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.errors import SettingsError
+from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.timeouts import matches_in_time
 
 _PREFIX = r"[^\r\n\p{L}\p{N}]"

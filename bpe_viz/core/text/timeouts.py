@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import regex
 
-from bpe_viz.core import limits
+from bpe_viz.core.support import limits
 
 T = TypeVar("T")
 

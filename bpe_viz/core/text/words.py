@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bpe_viz.core import limits
-from bpe_viz.core.arrays import Array, offsets_of, ranges, sum_by
-from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.arrays import Array, offsets_of, ranges, sum_by
+from bpe_viz.core.support.errors import BpeVizError
 
 
 @dataclass(frozen=True, eq=False)

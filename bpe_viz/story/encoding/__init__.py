@@ -1,1 +1,1 @@
-"""How one text is encoded: every stage, word by word, and each model at work."""
+"""The frames and captions of one text being encoded."""

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.spelling import utf8
-from bpe_viz.core.unigram.model import Edge, UnigramModel
-from bpe_viz.core.wording import plural, signed
+from bpe_viz.core.support.wording import plural, signed
+from bpe_viz.core.text.spelling import utf8
+from bpe_viz.core.tokenizer.models.unigram import Edge, UnigramModel
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.columns import Column, Mark, Symbol, as_symbols
 from bpe_viz.story.encoding.timeline import EncodingTimeline, Group, Option, settled
 from bpe_viz.story.moment import Beat, Moment

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import regex
 
-from bpe_viz.core.errors import SettingsError
+from bpe_viz.core.support.errors import SettingsError
+from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.splitting import KNOWN_PATTERNS, Splitter, compile_pattern, too_slow
 from bpe_viz.core.text.timeouts import in_time
-from bpe_viz.core.wording import shortened
 
 # An escape, a character class, or one character.
 _ATOM = regex.compile(r"\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]])*\]|.", regex.DOTALL)

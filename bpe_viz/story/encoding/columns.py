@@ -6,11 +6,11 @@ from enum import Enum, auto
 from itertools import groupby
 from typing import NamedTuple
 
-from bpe_viz.core.pipeline import Part
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.spelling import utf8
 from bpe_viz.core.text.offsets import Span
-from bpe_viz.core.wordpiece.model import WordPieceModel
+from bpe_viz.core.text.spelling import utf8
+from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
+from bpe_viz.core.tokenizer.pipeline import Part
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.branches import Branch, branches
 
 _UNSEEN = 2**31 - 1  # no token's id

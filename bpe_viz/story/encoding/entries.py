@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from bpe_viz.core.bpe.merging import merge_in_place
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.tokenizer.models.merging import merge_in_place
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.columns import Symbol, columns_of
 
 

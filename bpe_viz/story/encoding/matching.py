@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.spelling import utf8
-from bpe_viz.core.wording import plural
-from bpe_viz.core.wordpiece.model import Attempt, WordPieceModel
+from bpe_viz.core.support.wording import plural
+from bpe_viz.core.text.spelling import utf8
+from bpe_viz.core.tokenizer.models.wordpiece import Attempt, WordPieceModel
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.columns import Column, Mark, Symbol, as_symbols
 from bpe_viz.story.encoding.timeline import EncodingTimeline, Group, Option, settled
 from bpe_viz.story.moment import Beat, Moment

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.story import captions
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.columns import Column, Symbol, as_symbols
 from bpe_viz.story.encoding.timeline import EncodingTimeline, Group, Option, settled
+from bpe_viz.story.merging import captions
+from bpe_viz.story.merging.trace import Trace
 from bpe_viz.story.moment import Beat, Moment
-from bpe_viz.story.trace import Trace
 
 
 class MergingTimeline(EncodingTimeline):

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.unigram.model import UnigramModel
-from bpe_viz.core.wording import plural
-from bpe_viz.core.wordpiece.model import WordPieceModel
+from bpe_viz.core.support.wording import plural
+from bpe_viz.core.tokenizer.models.unigram import UnigramModel
+from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.best_path import BestPathTimeline
 from bpe_viz.story.encoding.columns import Column, Mark, columns_of
 from bpe_viz.story.encoding.matching import MatchingTimeline
 from bpe_viz.story.encoding.merging import MergingTimeline
 from bpe_viz.story.encoding.timeline import EncodingTimeline
+from bpe_viz.story.merging.trace import trace
 from bpe_viz.story.moment import Moment
-from bpe_viz.story.trace import trace
 
 _SPLITS = {
     "gpt2": "GPT-2 pattern",

@@ -1,1 +1,1 @@
-"""A Unigram run as rounds of Split, Weigh and Prune."""
+"""The frames and captions of a run that prunes."""

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from bpe_viz.core.spelling import visible
-from bpe_viz.core.unigram.model import Edge
-from bpe_viz.core.wording import plural, shortened, signed
+from bpe_viz.core.support.wording import plural, shortened, signed
+from bpe_viz.core.text.spelling import visible
+from bpe_viz.core.tokenizer.models.unigram import Edge
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.story.pruning.steps import PruneStep
 from bpe_viz.story.pruning.timeline import Focus, PruneFrame

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpe_viz.core.arrays import Array, offsets_of
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.unigram.history import PruneHistory
-from bpe_viz.core.unigram.model import Edge, UnigramModel
-from bpe_viz.core.unigram.record import UNIT
+from bpe_viz.core.support.arrays import Array, offsets_of
+from bpe_viz.core.tokenizer.models.unigram import Edge, UnigramModel
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.training.pruning.history import PruneHistory
+from bpe_viz.core.training.pruning.record import UNIT
 
 LONGEST_WORD = 24  # characters; of a longer one, only a part is staged
 _BATCH = 20_000  # words

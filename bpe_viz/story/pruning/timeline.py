@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpe_viz.core.arrays import Array
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.unigram.history import PruneHistory
-from bpe_viz.core.unigram.model import Edge
+from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.tokenizer.models.unigram import Edge
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.training.pruning.history import PruneHistory
 from bpe_viz.story.pruning.steps import PruneStep, Word, WordIndex
 
 _WORDS = 120

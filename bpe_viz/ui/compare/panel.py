@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtWidgets import QStackedWidget
 
 from bpe_viz.controller.session import Session
-from bpe_viz.project.hub import GPT2
-from bpe_viz.ui.appearance import Appearance
+from bpe_viz.paint.pictures.still import Picture
+from bpe_viz.project.importing.hub import GPT2
 from bpe_viz.ui.compare.same_text import SameText
 from bpe_viz.ui.compare.tokens_per_text import TokensPerText
 from bpe_viz.ui.compare.two_vocabularies import TwoVocabularies
 from bpe_viz.ui.compare.view import stand_in_base
-from bpe_viz.ui.downloads import fill_compare_menu, marked
-from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.ui.dialogs.downloads import fill_compare_menu, marked
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Segments, button, menu_button
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row

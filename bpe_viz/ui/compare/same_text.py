@@ -5,13 +5,13 @@ from functools import partial
 
 from bpe_viz.controller.try_it import KEY_SECONDS, encode_typed
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.encoding import Encoding
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.ui.appearance import Appearance
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.tokenizer.encoding import Encoding
+from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.ui.compare.view import NONE_CHOSEN, ComparisonView, Named
-from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.widgets.aligned import Aligned, AlignedView
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.labels import Line
 from bpe_viz.ui.widgets.layouts import column
 

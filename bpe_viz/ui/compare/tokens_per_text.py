@@ -8,14 +8,14 @@ from PySide6.QtGui import QPainter
 
 from bpe_viz.analysis.held_out import HeldOut, count_tokens
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.wording import file_size
-from bpe_viz.project.lessons import translations
-from bpe_viz.ui.appearance import Appearance
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.wording import file_size
+from bpe_viz.paint.pictures.captions import captioned
+from bpe_viz.paint.pictures.still import Picture
+from bpe_viz.paint.style import RIGHT, Style, fill
+from bpe_viz.teaching.lessons.lessons import translations
 from bpe_viz.ui.compare.view import NONE_CHOSEN, ComparisonView, Named
-from bpe_viz.ui.paint.style import RIGHT, Style, fill
-from bpe_viz.ui.pictures.captions import captioned
-from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.labels import Line
 from bpe_viz.ui.widgets.layouts import column
 from bpe_viz.ui.widgets.rows import Rows

@@ -8,15 +8,15 @@ from PySide6.QtGui import QPainter
 
 from bpe_viz.analysis.comparison import Overlap, misread, overlap
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.snapshot import Snapshot, as_snapshot
-from bpe_viz.core.spelling import printable
-from bpe_viz.core.wording import plural, shortened
-from bpe_viz.ui.appearance import Appearance
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.wording import plural, shortened
+from bpe_viz.core.text.spelling import printable
+from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
+from bpe_viz.paint.pictures.captions import captioned, wrapped_height
+from bpe_viz.paint.pictures.still import Picture
+from bpe_viz.paint.style import RIGHT, WRAPPED, Style
 from bpe_viz.ui.compare.view import ComparisonView
-from bpe_viz.ui.paint.style import RIGHT, WRAPPED, Style
-from bpe_viz.ui.pictures.captions import captioned, wrapped_height
-from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Choice
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label

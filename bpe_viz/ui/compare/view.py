@@ -1,11 +1,11 @@
 """What the three views of the Compare tab share."""
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.base import Base, base_of
-from bpe_viz.core.encoding import BaseTokenizer
-from bpe_viz.core.snapshot import as_snapshot
-from bpe_viz.core.wording import steps_taken
-from bpe_viz.ui.appearance import Appearance
+from bpe_viz.core.support.wording import steps_taken
+from bpe_viz.core.tokenizer.base import Base, base_of
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer
+from bpe_viz.core.tokenizer.snapshot import as_snapshot
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.panel import Panel
 
 Named = tuple[str, BaseTokenizer]

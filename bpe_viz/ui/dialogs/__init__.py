@@ -1,1 +1,1 @@
-"""Dialogs. None runs an event loop of its own."""
+"""The dialogs. None of them blocks: each is opened, and calls back."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QPushButton, QWidget
 
-from bpe_viz.ui.appearance import stored_settings
+from bpe_viz.ui.widgets.appearance import stored_settings
 from bpe_viz.ui.widgets.controls import button
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label

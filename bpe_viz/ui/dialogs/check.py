@@ -5,18 +5,18 @@ from pathlib import Path
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from bpe_viz.analysis.checking.checker import NO_MERGES, Checker
-from bpe_viz.analysis.checking.verdict import Verdict
 from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.verdicts import show_greedy_round
-from bpe_viz.core import limits
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.settings import preset_of
-from bpe_viz.reading.document import fits_editor, preview_of
-from bpe_viz.reading.merge_lists import merge_list_texts, read_merge_lists
-from bpe_viz.reading.source import Source
-from bpe_viz.reading.submissions import Grade, grade_folder
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.tokenizer.settings import preset_of
+from bpe_viz.corpus.document import fits_editor, preview_of
+from bpe_viz.files.source import Source
+from bpe_viz.teaching.grading.checker import NO_MERGES, Checker
+from bpe_viz.teaching.grading.merge_lists import merge_list_texts, read_merge_lists
+from bpe_viz.teaching.grading.submissions import Grade, grade_folder
+from bpe_viz.teaching.grading.verdict import Verdict
 from bpe_viz.ui.dialogs.base import Dialog, choose_files
 from bpe_viz.ui.dialogs.grades import GradesDialog
 from bpe_viz.ui.widgets.editor import Editor

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QRadioButton, QWidget
 from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.training import RunState
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.text.sample import sample_of
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.text.counting.sample import sample_of
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.formats import table
-from bpe_viz.formats.base import Export
-from bpe_viz.formats.errors import CannotExport
-from bpe_viz.project.destination import NeedsForce
-from bpe_viz.project.exporting import Request, export
+from bpe_viz.formats.common.base import Export
+from bpe_viz.formats.common.errors import CannotExport
+from bpe_viz.project.exporting.destination import NeedsForce
+from bpe_viz.project.exporting.storing import Request, export
 from bpe_viz.ui.dialogs.base import Dialog, choose_files, choose_target, code_box, message
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.labels import label

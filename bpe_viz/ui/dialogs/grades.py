@@ -7,12 +7,12 @@ from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QTableView, QWidget
 from shiboken6 import isValid
 
-from bpe_viz.controller.file_writer import FileWriter
+from bpe_viz.controller.files.file_writer import FileWriter
 from bpe_viz.controller.jobs import Job
-from bpe_viz.core.wording import plural
-from bpe_viz.project.atomic import write_file
-from bpe_viz.project.overwriting import refuse_overwriting
-from bpe_viz.reading.submissions import Grade, as_csv, summary
+from bpe_viz.core.support.wording import plural
+from bpe_viz.files.atomic import write_file
+from bpe_viz.files.overwriting import refuse_overwriting
+from bpe_viz.teaching.grading.submissions import Grade, as_csv, summary
 from bpe_viz.ui.dialogs.base import Dialog, choose_target
 from bpe_viz.ui.widgets.labels import label, named, say, tip
 from bpe_viz.ui.widgets.layouts import column, frame, scrolling

@@ -4,21 +4,21 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from bpe_viz.analysis import worksheet
 from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.typing_history import Typed
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.settings import Settings
-from bpe_viz.core.spelling import escaped
-from bpe_viz.core.wording import plural, shortened
-from bpe_viz.project.atomic import write_folder
-from bpe_viz.reading.document import fits_editor
-from bpe_viz.reading.literals import parse_ids
-from bpe_viz.ui.appearance import Appearance
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.wording import plural, shortened
+from bpe_viz.core.text.spelling import escaped
+from bpe_viz.core.tokenizer.settings import Settings
+from bpe_viz.corpus.document import fits_editor
+from bpe_viz.files.atomic import write_folder
+from bpe_viz.files.literals import parse_ids
+from bpe_viz.paint.pictures.worksheet import worksheets
+from bpe_viz.teaching import worksheet
 from bpe_viz.ui.dialogs.base import Dialog, choose_target, code_box
-from bpe_viz.ui.pictures.worksheet import worksheets
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Choice, Number, checkbox
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label

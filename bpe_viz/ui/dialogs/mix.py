@@ -7,12 +7,12 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QGridLayout, QWidget
 
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.wording import file_size
-from bpe_viz.reading.document import SourceShare
-from bpe_viz.reading.mixing import percent
-from bpe_viz.reading.options import MOST_WEIGHT, ReadOptions, normal_path
-from bpe_viz.reading.sizes import exact_size, parse_size
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.wording import file_size
+from bpe_viz.corpus.document import SourceShare
+from bpe_viz.corpus.mixing import percent
+from bpe_viz.files.options import MOST_WEIGHT, ReadOptions, normal_path
+from bpe_viz.files.sizes import exact_size, parse_size
 from bpe_viz.ui.dialogs.base import Dialog, choose_files
 from bpe_viz.ui.dialogs.sources import form_of
 from bpe_viz.ui.widgets.controls import Number, button, field

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.session import Session
+from bpe_viz.paint.pictures.round_range import DEFAULT_ROUNDS, RANGE_WRITERS, RoundRange
+from bpe_viz.paint.pictures.still import Picture, png_of
+from bpe_viz.paint.style import Style
 from bpe_viz.ui.dialogs.base import Dialog, choose_target
-from bpe_viz.ui.paint.style import Style
-from bpe_viz.ui.pictures.round_range import DEFAULT_ROUNDS, RANGE_WRITERS, RoundRange
-from bpe_viz.ui.pictures.still import Picture, png_of
 from bpe_viz.ui.widgets.controls import Choice, Number, Segments
 from bpe_viz.ui.widgets.labels import label, named
 from bpe_viz.ui.widgets.layouts import STRETCH, frame, row

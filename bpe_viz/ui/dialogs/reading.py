@@ -8,9 +8,9 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QWidget
 
-from bpe_viz.reading.document import Document
-from bpe_viz.reading.options import FileFormat, ReadOptions
-from bpe_viz.reading.questions import (
+from bpe_viz.corpus.document import Document
+from bpe_viz.files.options import FileFormat, ReadOptions
+from bpe_viz.files.questions import (
     Question,
     UnclearField,
     UnclearHeader,

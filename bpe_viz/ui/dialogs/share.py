@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QWidget
 from bpe_viz.controller.derived import Derived
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.training import RunState
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.wording import file_size
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.wording import file_size
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.ui.dialogs.base import Dialog, choose_target, code_box
 from bpe_viz.ui.widgets.controls import Number, Segments
 from bpe_viz.ui.widgets.labels import label, say

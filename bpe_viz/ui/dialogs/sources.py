@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.formats.base import Hints
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.formats.common.base import Hints
 from bpe_viz.ui.dialogs.base import Dialog
 from bpe_viz.ui.titles import SPLIT_TITLES
 from bpe_viz.ui.widgets.controls import Choice, field

@@ -5,24 +5,24 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from bpe_viz.core.spelling import utf8
-from bpe_viz.story.encoding.best_path import BestPathTimeline
-from bpe_viz.story.encoding.columns import Symbol
-from bpe_viz.story.encoding.stages import EncodingStages, Stage
-from bpe_viz.story.encoding.timeline import Group, settled
-from bpe_viz.story.moment import Beat, Moment
-from bpe_viz.ui.paint.chips import Chips
-from bpe_viz.ui.paint.lattice import Lattice, node_offsets
-from bpe_viz.ui.paint.motion import blend, ease, mix
-from bpe_viz.ui.paint.style import ring
-from bpe_viz.ui.paint.symbols import (
+from bpe_viz.core.text.spelling import utf8
+from bpe_viz.paint.chips import Chips
+from bpe_viz.paint.lattice import Lattice, node_offsets
+from bpe_viz.paint.motion import blend, ease, mix
+from bpe_viz.paint.style import ring
+from bpe_viz.paint.symbols import (
     paint_stretches,
     paint_symbol,
     stretches_width,
     symbol_width,
     symbols_width,
 )
-from bpe_viz.ui.paint.theme import Theme
+from bpe_viz.paint.theme import Theme
+from bpe_viz.story.encoding.best_path import BestPathTimeline
+from bpe_viz.story.encoding.columns import Symbol
+from bpe_viz.story.encoding.stages import EncodingStages, Stage
+from bpe_viz.story.encoding.timeline import Group, settled
+from bpe_viz.story.moment import Beat, Moment
 
 _TEXT, _CHIP, _SYMBOL, _EDGE, _NOTE = 16, 14, 13, 12, 10.5  # sizes
 

@@ -7,15 +7,15 @@ from PySide6.QtGui import QPainter, QResizeEvent
 
 from bpe_viz.controller.playback import SPEEDS
 from bpe_viz.controller.session import Session
-from bpe_viz.core.wording import plural
+from bpe_viz.core.support.wording import plural
+from bpe_viz.paint.pictures.still import Picture
+from bpe_viz.paint.style import RIGHT
+from bpe_viz.paint.symbols import paint_symbol, symbols_width
 from bpe_viz.story.encoding.stages import EncodingStages
 from bpe_viz.story.encoding.timeline import Option
-from bpe_viz.story.trace import STAGED_CHARACTERS
-from bpe_viz.ui.appearance import Appearance
+from bpe_viz.story.merging.trace import STAGED_CHARACTERS
 from bpe_viz.ui.encode.stages_view import StagesView
-from bpe_viz.ui.paint.style import RIGHT
-from bpe_viz.ui.paint.symbols import paint_symbol, symbols_width
-from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Choice, checkbox
 from bpe_viz.ui.widgets.labels import Line, label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule

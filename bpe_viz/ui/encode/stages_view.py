@@ -8,16 +8,16 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QResizeEvent, QWheelEvent
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.encoding import BaseTokenizer
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer
+from bpe_viz.paint.chips import Chips
+from bpe_viz.paint.motion import blend
+from bpe_viz.paint.style import fill, ring
 from bpe_viz.story.encoding.best_path import BestPathTimeline
 from bpe_viz.story.encoding.columns import Mark
 from bpe_viz.story.encoding.stages import EncodingStages, Stage
 from bpe_viz.story.moment import Moment
-from bpe_viz.ui.appearance import Appearance
 from bpe_viz.ui.encode.cells import Cells, Lattices, model_ground
-from bpe_viz.ui.paint.chips import Chips
-from bpe_viz.ui.paint.motion import blend
-from bpe_viz.ui.paint.style import fill, ring
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.view import View
 
 _HEADINGS, _GAP = 164, 12

@@ -9,16 +9,16 @@ from bpe_viz.analysis.curves import Measures, SplitHint, first_split_hint, measu
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.analysis.token_table import scores_of
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core import limits
-from bpe_viz.core.arrays import Array
-from bpe_viz.core.settings import with_split
-from bpe_viz.core.wording import plural, shortened
-from bpe_viz.project.lessons import translations
-from bpe_viz.ui.appearance import Appearance
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.support.wording import plural, shortened
+from bpe_viz.core.tokenizer.settings import with_split
+from bpe_viz.paint.pictures.still import Picture
+from bpe_viz.teaching.lessons.lessons import translations
 from bpe_viz.ui.measure.readout_table import ReadoutTable, cells_of, text_facts
 from bpe_viz.ui.measure.text_bars import TextBars
-from bpe_viz.ui.pictures.still import Picture
 from bpe_viz.ui.titles import SPLIT_TITLES
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.chart import Chart
 from bpe_viz.ui.widgets.controls import Number, button, menu_button
 from bpe_viz.ui.widgets.labels import Line, label

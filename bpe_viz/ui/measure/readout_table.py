@@ -12,12 +12,12 @@ from bpe_viz.analysis.held_out import HeldOut, count_tokens
 from bpe_viz.analysis.readout import Readout, readout_of
 from bpe_viz.analysis.usage import SAMPLE_BYTES, first_documents
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.base import base_of
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.tokenizer.base import base_of
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.paint.style import LEFT, RIGHT
 from bpe_viz.project.training import TrainedRun
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.paint.style import LEFT, RIGHT
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.layouts import column, frame
 from bpe_viz.ui.widgets.rows import Rows
 from bpe_viz.ui.widgets.view import PaintedLine

@@ -7,9 +7,9 @@ from PySide6.QtGui import QPainter
 
 from bpe_viz.analysis.curves import Curve
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.wording import plural
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.paint.style import RIGHT, fill
+from bpe_viz.core.support.wording import plural
+from bpe_viz.paint.style import RIGHT, fill
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.rows import Rows
 
 

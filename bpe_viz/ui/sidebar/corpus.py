@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.errors import BpeVizError
-from bpe_viz.core.wording import file_size, plural
-from bpe_viz.reading.decoding import encoding_name
-from bpe_viz.reading.document import Document, fits_editor, typed_document
-from bpe_viz.reading.questions import UnclearTotal
-from bpe_viz.ui.appearance import Appearance
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.wording import file_size, plural
+from bpe_viz.corpus.document import Document, fits_editor, typed_document
+from bpe_viz.files.decoding import encoding_name
+from bpe_viz.files.questions import UnclearTotal
 from bpe_viz.ui.sidebar.sources import SourceList
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import Line, label, say

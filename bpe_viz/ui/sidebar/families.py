@@ -3,7 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from bpe_viz.core.settings import BERT_SPECIALS, PRESETS, ROLES, Settings, preset_of, roles_of
+from bpe_viz.core.tokenizer.settings import (
+    BERT_SPECIALS,
+    PRESETS,
+    ROLES,
+    Settings,
+    preset_of,
+    roles_of,
+)
 
 _BYTES = 256
 

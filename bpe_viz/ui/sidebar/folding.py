@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.session import Session
-from bpe_viz.ui.appearance import stored_settings
+from bpe_viz.ui.widgets.appearance import stored_settings
 
 
 class Folding(QObject):

@@ -8,15 +8,15 @@ from PySide6.QtGui import QPainter
 
 from bpe_viz.analysis.inspection import PairReport, pair_report, search_pairs
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.arrays import Array
-from bpe_viz.core.bpe.history import History, Ratio
-from bpe_viz.core.wording import plural, times
+from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.support.wording import plural, times
+from bpe_viz.core.training.merging.history import History, Ratio
+from bpe_viz.paint.lines import paint_example, paint_merge
+from bpe_viz.paint.pictures.still import Picture
+from bpe_viz.paint.style import RIGHT, fill
+from bpe_viz.story.merging.standings import score_text, short_score_text
 from bpe_viz.story.moment import Beat
-from bpe_viz.story.standings import score_text, short_score_text
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.paint.lines import paint_example, paint_merge
-from bpe_viz.ui.paint.style import RIGHT, fill
-from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.chart import Chart
 from bpe_viz.ui.widgets.controls import Segments, button, field
 from bpe_viz.ui.widgets.labels import label

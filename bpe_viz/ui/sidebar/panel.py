@@ -4,11 +4,11 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from bpe_viz.controller.session import Session
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.ui.sidebar.corpus import CorpusPanel
 from bpe_viz.ui.sidebar.inspector import Inspector
 from bpe_viz.ui.sidebar.settings import SettingsPanel
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.layouts import column
 from bpe_viz.ui.widgets.panel import Panel
 

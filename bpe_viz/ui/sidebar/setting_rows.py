@@ -6,7 +6,7 @@ from itertools import pairwise
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from bpe_viz.core.settings import NORMALIZERS
+from bpe_viz.core.tokenizer.settings import NORMALIZERS
 from bpe_viz.ui.widgets.labels import label, tip
 from bpe_viz.ui.widgets.layouts import STRETCH, frame, grid, row
 

@@ -7,13 +7,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core import limits
-from bpe_viz.core.errors import SettingsError
-from bpe_viz.core.settings import DEFAULT_MERGES, PRESETS, ROLES, Settings, preset_of
-from bpe_viz.core.stop import Stop
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.errors import SettingsError
 from bpe_viz.core.text.splitting import DROPPING_SPLITS, PATTERNS
-from bpe_viz.core.ties import TIE_RULES
-from bpe_viz.ui.appearance import Appearance
+from bpe_viz.core.tokenizer.settings import DEFAULT_MERGES, PRESETS, ROLES, Settings, preset_of
+from bpe_viz.core.tokenizer.ties import TIE_RULES
+from bpe_viz.core.training.stop import Stop
 from bpe_viz.ui.sidebar import starts
 from bpe_viz.ui.sidebar.families import (
     FAMILIES,
@@ -25,6 +24,7 @@ from bpe_viz.ui.sidebar.families import (
 )
 from bpe_viz.ui.sidebar.setting_rows import SettingRows
 from bpe_viz.ui.titles import SPLIT_TITLES
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Choice, Number, button, checkbox, field
 from bpe_viz.ui.widgets.growing_editor import GrowingEditor
 from bpe_viz.ui.widgets.labels import label, say, tip

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from bpe_viz.core.wording import file_size
-from bpe_viz.reading.document import SourceShare
-from bpe_viz.reading.mixing import percent
+from bpe_viz.core.support.wording import file_size
+from bpe_viz.corpus.document import SourceShare
+from bpe_viz.corpus.mixing import percent
 from bpe_viz.ui.widgets.labels import Line, label
 
 _MOST_ROWS = 4

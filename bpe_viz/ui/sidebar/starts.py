@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 from bpe_viz.controller.library import TokenizerLibrary
-from bpe_viz.core.base import Base
-from bpe_viz.core.settings import DEFAULT_MERGES, RULES_OF_A_BASE, Settings
-from bpe_viz.core.snapshot import as_snapshot
-from bpe_viz.core.wording import shortened
+from bpe_viz.core.support.wording import shortened
+from bpe_viz.core.tokenizer.base import Base
+from bpe_viz.core.tokenizer.settings import DEFAULT_MERGES, RULES_OF_A_BASE, Settings
+from bpe_viz.core.tokenizer.snapshot import as_snapshot
 from bpe_viz.project.project_file import NamedTokenizer
 
 ALPHABETS = {"value": "256 bytes", "gpt2": "256 bytes, GPT-2's order", "chars": "Characters"}

@@ -1,11 +1,11 @@
 """The two modes of the Train tab that announce themselves above the stage."""
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.project.project_file import NamedTokenizer
-from bpe_viz.story.captions import branch_summary
+from bpe_viz.story.merging.captions import branch_summary
 from bpe_viz.story.moment import Beat, Moment
-from bpe_viz.ui.appearance import Appearance
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import button, checkbox
 from bpe_viz.ui.widgets.labels import Line, label
 from bpe_viz.ui.widgets.layouts import row

@@ -6,15 +6,15 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QResizeEvent
 
 from bpe_viz.controller.workspace import Workspace
+from bpe_viz.paint.lines import paint_merge
+from bpe_viz.paint.merging.paging import Pager
+from bpe_viz.paint.pictures.still import Picture, prune_picture, stage_picture
+from bpe_viz.story.merging.stage_state import StageText
+from bpe_viz.story.merging.timeline import TrainingTimeline
 from bpe_viz.story.moment import Beat
-from bpe_viz.story.stage_state import StageText
-from bpe_viz.story.timeline import TrainingTimeline
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.paint.lines import paint_merge
-from bpe_viz.ui.paint.paging import Pager
-from bpe_viz.ui.pictures.still import Picture, prune_picture, stage_picture
 from bpe_viz.ui.train.banners import PredictBanner, WhatIfBanner
 from bpe_viz.ui.train.pruning import PrunePanel
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule, show_instead

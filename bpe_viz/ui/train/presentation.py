@@ -7,10 +7,10 @@ from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.paint.lines import paint_merge
+from bpe_viz.paint.lines import paint_merge
 from bpe_viz.ui.train.banners import WhatIfBanner
 from bpe_viz.ui.train.pruning import PrunePanel
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import button, checkbox
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule, show_instead

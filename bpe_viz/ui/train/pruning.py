@@ -5,16 +5,16 @@ from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from bpe_viz.controller.workspace import Workspace
+from bpe_viz.paint.merging.heading import HEADING_HEIGHT, SENTENCE_HEIGHT, paint_sentence
+from bpe_viz.paint.pruning.losses import Hits, paint_losses
+from bpe_viz.paint.pruning.stage import paint_prune_heading, paint_prune_stage
+from bpe_viz.paint.pruning.words import Slot
+from bpe_viz.paint.style import Style
 from bpe_viz.story.moment import Beat
 from bpe_viz.story.pruning.state import PruneState
 from bpe_viz.story.pruning.timeline import PruneTimeline
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.paint.heading import HEADING_HEIGHT, SENTENCE_HEIGHT, paint_sentence
-from bpe_viz.ui.paint.pruning.losses import Hits, paint_losses
-from bpe_viz.ui.paint.pruning.stage import paint_prune_heading, paint_prune_stage
-from bpe_viz.ui.paint.pruning.words import Slot
-from bpe_viz.ui.paint.style import Style
 from bpe_viz.ui.train.banners import PredictBanner
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Segments
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel

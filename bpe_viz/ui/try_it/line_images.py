@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter, QTextLine
 
 from bpe_viz.core.text.offsets import Span
-from bpe_viz.ui.paint.style import smooth
-from bpe_viz.ui.paint.underlay import Underlay
+from bpe_viz.paint.style import smooth
+from bpe_viz.paint.underlay import Underlay
 
 _Drawn = tuple[QImage, list[tuple[QRectF, int]]]  # tokens are counted from the line's first
 

@@ -4,13 +4,13 @@ from bisect import bisect_left
 
 from bpe_viz.controller.try_it import template_of
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core import limits
-from bpe_viz.core.spelling import printable
-from bpe_viz.core.wording import plural, steps_taken
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.wording import plural, steps_taken
+from bpe_viz.core.text.spelling import printable
+from bpe_viz.paint.pictures.still import Picture, text_picture
 from bpe_viz.story.typed_text import TryItResult
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.pictures.still import Picture, text_picture
 from bpe_viz.ui.try_it.token_field import TokenField
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Segments, button, checkbox
 from bpe_viz.ui.widgets.labels import Line, label, say
 from bpe_viz.ui.widgets.layouts import STRETCH, column, row

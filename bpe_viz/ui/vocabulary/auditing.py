@@ -13,11 +13,11 @@ from bpe_viz.analysis.usage import (
     usage_in,
     usage_in_table,
 )
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.wording import file_size
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.wording import file_size
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.corpus.document import Document
 from bpe_viz.project.training import TrainedRun
-from bpe_viz.reading.document import Document
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFrame
 
 from bpe_viz.analysis.findings import FINDINGS
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.paint.style import RIGHT, fill
+from bpe_viz.paint.style import RIGHT, fill
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.labels import Line, label
 from bpe_viz.ui.widgets.layouts import column
 from bpe_viz.ui.widgets.rows import Rows

@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QStackedWidget
 from bpe_viz.analysis.findings import FINDINGS, Findings, vocabulary_findings
 from bpe_viz.analysis.token_table import LaterMatches, TokenTable, columns_of
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.wording import plural
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.wording import plural
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.ui.vocabulary.auditing import CorpusUse, corpus_use, findings_at
 from bpe_viz.ui.vocabulary.findings_view import FindingsView
 from bpe_viz.ui.vocabulary.token_details import TokenDetails
 from bpe_viz.ui.vocabulary.token_table import Listing, TokenTableView
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Choice, Segments, button, checkbox, field
 from bpe_viz.ui.widgets.labels import Line, label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule

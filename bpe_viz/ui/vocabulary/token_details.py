@@ -9,15 +9,15 @@ from PySide6.QtGui import QPainter
 
 from bpe_viz.analysis.inspection import Example, children, examples, holders, merges_using
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.bpe.history import History
-from bpe_viz.core.snapshot import Snapshot
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.training.merging.history import History
+from bpe_viz.paint.chips import described, origin_of
+from bpe_viz.paint.lines import paint_example, paint_merge
+from bpe_viz.paint.pictures.still import Picture, tree_picture
+from bpe_viz.paint.style import RIGHT
+from bpe_viz.paint.tree import Tree
 from bpe_viz.story.pruning.timeline import PruneTimeline
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.paint.chips import described, origin_of
-from bpe_viz.ui.paint.lines import paint_example, paint_merge
-from bpe_viz.ui.paint.style import RIGHT
-from bpe_viz.ui.paint.tree import Tree
-from bpe_viz.ui.pictures.still import Picture, tree_picture
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Segments
 from bpe_viz.ui.widgets.labels import Line, label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, row

@@ -19,12 +19,12 @@ from bpe_viz.analysis.inspection import parents
 from bpe_viz.analysis.meanings import stands_for
 from bpe_viz.analysis.token_table import COLUMNS, LaterMatches, TokenTable
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.arrays import Array
-from bpe_viz.core.snapshot import Snapshot
-from bpe_viz.core.spelling import Spelling, visible
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.paint.chips import Chips, described, spelled
-from bpe_viz.ui.paint.style import CENTRE, LEFT, RIGHT, fill, smooth
+from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.text.spelling import Spelling, visible
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.paint.chips import Chips, described, spelled
+from bpe_viz.paint.style import CENTRE, LEFT, RIGHT, fill, smooth
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.labels import tip
 
 Index = QModelIndex | QPersistentModelIndex

@@ -1,1 +1,1 @@
-"""Building blocks that several panels use."""
+"""Widgets that several tabs share."""

@@ -11,11 +11,11 @@ from PySide6.QtGui import QPainter
 
 from bpe_viz.analysis.comparison import Column, align
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.encoding import BaseTokenizer, Encoding
-from bpe_viz.core.wording import plural
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.paint.chips import Chips
-from bpe_viz.ui.paint.style import RIGHT, fill, ring
+from bpe_viz.core.support.wording import plural
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer, Encoding
+from bpe_viz.paint.chips import Chips
+from bpe_viz.paint.style import RIGHT, fill, ring
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.view import View
 
 _MOST_IN_COLUMN = 12  # tokens; a longer stretch without a shared boundary is cut up to wrap

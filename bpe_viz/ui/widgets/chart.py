@@ -18,11 +18,11 @@ from PySide6.QtWidgets import (
 # isort: split
 import pyqtgraph as pg  # after PySide6, or it looks for PyQt first
 
-from bpe_viz.core.arrays import Array
+from bpe_viz.core.support.arrays import Array
+from bpe_viz.paint.pictures.still import Picture
+from bpe_viz.paint.style import Style, font_of
 from bpe_viz.story.axes import log_ticks, thinned, ticks
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.paint.style import Style, font_of
-from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.chart_cursor import ChartCursor
 from bpe_viz.ui.widgets.labels import label, tip
 from bpe_viz.ui.widgets.layouts import column

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPen
 from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsLineItem
 
-from bpe_viz.ui.paint.theme import Theme
+from bpe_viz.paint.theme import Theme
 
 _DOT = 11  # pixels across
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 
-from bpe_viz.reading.document import fits_editor
+from bpe_viz.corpus.document import fits_editor
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.rows import ENTER
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 
-from bpe_viz.ui.paint.style import smooth, stroke
+from bpe_viz.paint.style import smooth, stroke
 
 _BAR = [(12, 3), (13, 3), (13, 13), (12, 13)]
 _SHAPES: dict[str, list[Sequence[tuple[float, float]]]] = {

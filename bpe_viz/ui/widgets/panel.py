@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFrame
 
 from bpe_viz.controller.derived import Derived
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.paint.pictures.still import Picture
+from bpe_viz.ui.widgets.appearance import Appearance
 
 
 class Panel(QFrame):

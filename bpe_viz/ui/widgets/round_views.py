@@ -5,15 +5,20 @@ from PySide6.QtGui import QKeyEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QAbstractSlider, QSizePolicy
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.pairs import Pair
+from bpe_viz.core.tokenizer.pairs import Pair
+from bpe_viz.paint.merging.bars import paint_bars
+from bpe_viz.paint.merging.heading import (
+    HEADING_HEIGHT,
+    SENTENCE_HEIGHT,
+    paint_heading,
+    paint_sentence,
+)
+from bpe_viz.paint.merging.paging import Pager
+from bpe_viz.paint.merging.stage import Stage, page_in
+from bpe_viz.paint.style import ring
+from bpe_viz.story.merging.passage import DOCUMENT_END
 from bpe_viz.story.moment import Beat
-from bpe_viz.story.passage import DOCUMENT_END
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.paint.bars import paint_bars
-from bpe_viz.ui.paint.heading import HEADING_HEIGHT, SENTENCE_HEIGHT, paint_heading, paint_sentence
-from bpe_viz.ui.paint.paging import Pager
-from bpe_viz.ui.paint.stage import Stage, page_in
-from bpe_viz.ui.paint.style import ring
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.row_cursor import RowCursor
 from bpe_viz.ui.widgets.rows import UP_DOWN
 from bpe_viz.ui.widgets.view import View

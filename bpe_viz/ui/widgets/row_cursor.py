@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QKeyEvent, QPainter
 
-from bpe_viz.ui.paint.style import ring
+from bpe_viz.paint.style import ring
 from bpe_viz.ui.widgets.rows import ENTER, UP_DOWN
 from bpe_viz.ui.widgets.view import View
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.paint.style import fill
+from bpe_viz.paint.style import fill
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.view import View
 
 ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLayout
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.wording import shortened
-from bpe_viz.story import captions
+from bpe_viz.core.support.wording import shortened
+from bpe_viz.story.merging import captions
 from bpe_viz.ui.widgets.controls import button
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, show_instead

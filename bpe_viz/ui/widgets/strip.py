@@ -7,13 +7,13 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from bpe_viz.analysis.meanings import stands_for
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.encoding import BaseTokenizer
-from bpe_viz.core.spelling import is_partial
+from bpe_viz.core.text.spelling import is_partial
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer
+from bpe_viz.paint.chips import Chips
+from bpe_viz.paint.merging.overline import overline_of, paint_overline
+from bpe_viz.paint.style import ring
 from bpe_viz.story.scripts import split_characters
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.paint.chips import Chips
-from bpe_viz.ui.paint.overline import overline_of, paint_overline
-from bpe_viz.ui.paint.style import ring
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.rows import ENTER, UP_DOWN
 from bpe_viz.ui.widgets.view import View
 

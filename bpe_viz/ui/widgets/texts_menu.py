@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu
 
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.controller.library import TokenizerLibrary
-from bpe_viz.project.lessons import translations
+from bpe_viz.teaching.lessons.lessons import translations
 from bpe_viz.ui.widgets.controls import menu_item
 
 

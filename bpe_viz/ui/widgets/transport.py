@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QPushButton
 
 from bpe_viz.controller.playback import SPEEDS
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.arrays import Array
-from bpe_viz.core.bpe.lengths import lengths_by_step
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.training.merging.lengths import lengths_by_step
+from bpe_viz.paint.pictures.still import Picture
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.chart import Chart
 from bpe_viz.ui.widgets.controls import Choice, button
 from bpe_viz.ui.widgets.icons import icon

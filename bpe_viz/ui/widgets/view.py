@@ -8,12 +8,12 @@ from PySide6.QtGui import QColor, QFocusEvent, QHelpEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QToolTip
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.encoding import BaseTokenizer
-from bpe_viz.ui.appearance import Appearance
-from bpe_viz.ui.paint.chips import Chips, described
-from bpe_viz.ui.paint.style import CENTRE, Style, ring, smooth
-from bpe_viz.ui.pictures.captions import captioned
-from bpe_viz.ui.pictures.still import Picture
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer
+from bpe_viz.paint.chips import Chips, described
+from bpe_viz.paint.pictures.captions import captioned
+from bpe_viz.paint.pictures.still import Picture
+from bpe_viz.paint.style import CENTRE, Style, ring, smooth
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.labels import tip
 
 _BY_KEY = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason

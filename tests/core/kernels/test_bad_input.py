@@ -12,13 +12,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpe_viz import BpeVizError, Settings, load, save, train
-from bpe_viz.core import limits
 from bpe_viz.core.kernels import compiled
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.core.text.corpus import WALL
-from bpe_viz.core.text.scanning import count_blocks
+from bpe_viz.core.text.counting.scanning import count_blocks
 from bpe_viz.core.text.splitting import DIGIT, DIGITS, KNOWN_PATTERNS, KnownSplit
-from bpe_viz.core.unigram.model import UnigramModel
+from bpe_viz.core.tokenizer.models.unigram import UnigramModel
 from tests.support.damage import damaged
 from tests.support.data import PROSE
 

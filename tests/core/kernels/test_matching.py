@@ -5,12 +5,12 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.core.text.corpus import Corpus
+from bpe_viz.core.text.counting.word_counts import count_words
 from bpe_viz.core.text.splitting import Splitter
-from bpe_viz.core.text.word_counts import count_words
-from bpe_viz.core.unigram.model import UnigramModel
-from bpe_viz.core.wordpiece.model import WordPieceModel
+from bpe_viz.core.tokenizer.models.unigram import UnigramModel
+from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 
 TEXTS = st.text("ab#é\0水", min_size=1, max_size=4)
 

@@ -9,17 +9,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bpe_viz.core.bpe.merging import merge_in_place, merge_word
-from bpe_viz.core.bpe.model import BpeModel
-from bpe_viz.core.bpe.record import FORCED, Task
-from bpe_viz.core.bpe.symbols import Symbols, spell_out
-from bpe_viz.core.bpe.trainer import Trainer
 from bpe_viz.core.kernels import compiled
-from bpe_viz.core.model import Alphabet
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.text.listed_words import words_of_table
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.text.counting.listed_words import words_of_table
 from bpe_viz.core.text.marks import BYTE_NAMES
-from bpe_viz.core.ties import TIE_RULES
+from bpe_viz.core.tokenizer.models.bpe import BpeModel
+from bpe_viz.core.tokenizer.models.merging import merge_in_place, merge_word
+from bpe_viz.core.tokenizer.models.model import Alphabet
+from bpe_viz.core.tokenizer.models.symbols import Symbols, spell_out
+from bpe_viz.core.tokenizer.ties import TIE_RULES
+from bpe_viz.core.training.merging.record import FORCED, Task
+from bpe_viz.core.training.merging.trainer import Trainer
 from tests.support.textbook_trainer import TextbookTrainer
 
 IDS = st.integers(0, 4)

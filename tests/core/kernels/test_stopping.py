@@ -11,16 +11,16 @@ import numpy as np
 import pytest
 
 from bpe_viz import Settings, train
-from bpe_viz.core.bpe.record import Task
-from bpe_viz.core.bpe.symbols import Symbols
-from bpe_viz.core.bpe.trainer import Trainer
-from bpe_viz.core.errors import Cancelled
+from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.core.kernels import compiled
-from bpe_viz.core.monitor import Monitor
+from bpe_viz.core.support.errors import Cancelled
+from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.core.text.corpus import Corpus
+from bpe_viz.core.text.counting.word_counts import count_words
 from bpe_viz.core.text.splitting import Splitter
-from bpe_viz.core.text.word_counts import count_words
-from bpe_viz.core.tokenizer import snapshot_of
+from bpe_viz.core.tokenizer.models.symbols import Symbols
+from bpe_viz.core.training.merging.record import Task
+from bpe_viz.core.training.merging.trainer import Trainer
 
 SIZE = 1 << 20
 TEXT, WHOLE, ONCE = b"a" * SIZE, np.array([0, SIZE]), np.ones(1, np.int64)

@@ -11,13 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bpe_viz import Settings
-from bpe_viz.core import limits
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.settings import NORMALIZERS, normalizer_of
-from bpe_viz.core.text import normalized_blocks as streaming
-from bpe_viz.core.text import word_counts
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.text.counting import normalized_blocks as streaming
+from bpe_viz.core.text.counting import word_counts
 from bpe_viz.core.text.splitting import DIGIT, DIGITS, KNOWN_PATTERNS, SplitRule, Splitter
+from bpe_viz.core.tokenizer.settings import NORMALIZERS, normalizer_of
 from tests.support.data import awkward_strings, translated_text
 from tests.support.strategies import awkward
 

@@ -4,7 +4,7 @@ import time
 import pytest
 import regex
 
-from bpe_viz.core import limits
+from bpe_viz.core.support import limits
 from bpe_viz.core.text.timeouts import in_time, matches_in_time
 
 ALLOWANCE = 0.1

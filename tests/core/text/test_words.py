@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpe_viz import BpeVizError, Settings
-from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.text import listed_words
-from bpe_viz.core.text import word_counts as counting
+from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.text.counting import listed_words
+from bpe_viz.core.text.counting import word_counts as counting
 from bpe_viz.core.text.splitting import KNOWN_PATTERNS, Splitter
 from tests.support.data import awkward_strings, translated_text
 from tests.support.strategies import awkward, specials

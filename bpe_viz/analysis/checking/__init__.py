@@ -1,1 +1,0 @@
-"""Checking a merge list, and finding the mistake that would explain it."""

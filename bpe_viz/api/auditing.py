@@ -1,0 +1,128 @@
+"""The public functions that examine tokenizers."""
+
+import logging
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from bpe_viz.analysis.curves import text_curve, vocabulary_sizes
+from bpe_viz.analysis.held_out import HeldOut
+from bpe_viz.analysis.reports import Audit, Diff, audit_of, diff_of
+from bpe_viz.api.tokenizer import Tokenizer, checked_text, has_spans, snapshot_of
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.files.options import ReadOptions
+from bpe_viz.project.held_out_files import read_held_out
+
+Texts = str | PathLike[str] | Iterable[str | PathLike[str]]
+
+
+def _snapshot(tokenizer: Tokenizer) -> Snapshot:
+    if not isinstance(tokenizer, Tokenizer):
+        raise BpeVizError("Only a tokenizer can be examined: use load() or run.tokenizer().")
+    if not has_spans(tokenizer):
+        raise BpeVizError("This tokenizer is encode-only, so its tokens cannot be examined.")
+    return snapshot_of(tokenizer)
+
+
+def _held_out(texts: Texts) -> list[HeldOut]:
+    is_many = isinstance(texts, Iterable) and not isinstance(texts, str | bytes)
+    found = []
+    for number, text in enumerate(texts if is_many else [texts], 1):  # type: ignore[arg-type]
+        if isinstance(text, str):
+            found.append(HeldOut.of(f"text {number}", text))
+        elif isinstance(text, PathLike):
+            read, notices = read_held_out(Path(text), ReadOptions(), Monitor())
+            found.append(read)
+            for notice in notices:
+                logging.getLogger("bpe_viz").warning("%s", notice)
+        else:
+            raise BpeVizError(f"A text is a str or a Path, not {type(text).__name__}.")
+    return found
+
+
+def audit(tokenizer: Tokenizer, texts: Texts = ()) -> Audit:
+    """Find the tokens that are wasted or risky.
+
+    Args:
+        tokenizer: From `Run.tokenizer` or `load`.
+        texts: What to count uses in: a text, a file or folder as a `Path`, or several of them.
+
+    >>> found = audit(train("aaabdaaabac", Settings(merges=3)).tokenizer(), "aaab")
+    >>> found.unreachable, found.intermediate
+    ([], [97, 98, 256, 257])
+    """
+    return audit_of(_snapshot(tokenizer), _held_out(texts), Monitor())
+
+
+def diff(first: Tokenizer, second: Tokenizer, texts: Texts = ()) -> Diff:
+    """List the tokens that only one of two tokenizers has.
+
+    Args:
+        first: From `Run.tokenizer` or `load`.
+        second: Another.
+        texts: What to measure both on, as in `audit`.
+
+    >>> run = train("aaabdaaabac", Settings(merges=3))
+    >>> diff(run.tokenizer(step=1), run.tokenizer()).only_second
+    ['aaa', 'aaab']
+    """
+    return diff_of(_snapshot(first), _snapshot(second), _held_out(texts), Monitor())
+
+
+def curve(tokenizer: Tokenizer, texts: Texts) -> list[dict[str, Any]]:
+    """How many tokens held-out text takes at every step, in rows that suit a data frame.
+
+    A row has the text's `name`, the `step`, its `vocab_size`, `tokens` and `bytes_per_token`.
+
+    Args:
+        tokenizer: From `Run.tokenizer` or `load`. One without steps gives one row a text.
+        texts: A text, a file or folder as a `Path`, or several of them.
+
+    >>> tokenizer = train("aaabdaaabac", Settings(merges=3)).tokenizer()
+    >>> [(row["vocab_size"], row["tokens"]) for row in curve(tokenizer, "aaab")]
+    [(256, 4), (257, 3), (258, 2), (259, 1)]
+    """
+    final = _snapshot(tokenizer)
+    if not final.vocabulary.earlier_models:
+        final = final.alone()
+    rows = []
+    for text in _held_out(texts):
+        found = text_curve(text, final, Monitor())
+        columns = vocabulary_sizes(final), found.lengths, found.bytes_per_token
+        by_step = zip(*(column.tolist() for column in columns), strict=False)
+        rows += [
+            {
+                "name": text.name,
+                "step": step,
+                "vocab_size": size,
+                "tokens": tokens,
+                "bytes_per_token": ratio,
+            }
+            for step, (size, tokens, ratio) in enumerate(by_step)
+        ]
+    return rows
+
+
+def trace(tokenizer: Tokenizer, text: str, *, special: bool = True) -> list[dict[str, Any]]:
+    """What each stage of encoding makes of a text, with an entry for each word or special token.
+
+    An entry has the `text` as typed and as `normalized`, the `word` that the model gets (empty for
+    a special token), its base `symbols`, the `merges` that BPE applies to them in order, each as
+    (round, left, right), and the resulting `tokens` and `ids`. Symbols and tokens are bytes.
+
+    Args:
+        tokenizer: From `Run.tokenizer` or `load`.
+        text: Any text.
+        special: If false, the text of a special token is ordinary text.
+
+    >>> tokenizer = train("aaabdaaabac", Settings(merges=3)).tokenizer()
+    >>> [word] = trace(tokenizer, "aaac")
+    >>> word["merges"], word["tokens"]
+    ([(1, b'a', b'a'), (2, b'aa', b'a')], [b'aaa', b'c'])
+    """
+    from bpe_viz.story.encoding.entries import entries_of
+
+    return entries_of(_snapshot(tokenizer).flattened(), checked_text(text), special)

@@ -1,0 +1,206 @@
+"""The public face of a tokenizer: text to ids and back, at any step of a vocabulary."""
+
+from collections.abc import Iterable, Sequence
+from typing import cast
+
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer, Encoding, ExternalTokenizer, encode_only
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+
+
+class Tokenizer:
+    """Special tokens, a normalizer, a split and a model.
+
+    Get one from `Run.tokenizer` or `load`; the constructor is internal. The examples here use:
+
+    >>> tokenizer = train("aaabdaaabac", Settings(merges=3, specials=["<s>"])).tokenizer()
+    """
+
+    def __init__(self, inner: BaseTokenizer, corpus: Sequence[str] = ()) -> None:
+        self._inner, self._corpus = cast(Snapshot | ExternalTokenizer, inner), corpus
+
+    def __repr__(self) -> str:
+        detail = "encode-only" if self._inner.limitation else f"{self.step:,} merges"
+        return f"<Tokenizer: {self.vocab_size:,} tokens, {detail}>"
+
+    def _exact(self, otherwise: str) -> Snapshot:
+        if isinstance(self._inner, ExternalTokenizer):
+            raise BpeVizError(encode_only("This tokenizer", self._inner.limitation, otherwise))
+        return self._inner
+
+    @property
+    def step(self) -> int:
+        """How many merges it applies."""
+        return self._exact("it has no steps").step
+
+    @property
+    def vocab_size(self) -> int:
+        """Base symbols + merged tokens + special tokens."""
+        return self._inner.size
+
+    @property
+    def merges(self) -> list[tuple[bytes, bytes]]:
+        """The two halves of each merge, in the order they apply."""
+        snapshot = self._exact("its merges are not known")
+        tokens = snapshot.vocabulary.tokens
+        return [(tokens[left], tokens[right]) for left, right, _ in snapshot.merges]
+
+    @property
+    def specials(self) -> dict[str, int]:
+        """The id of each special token, by its text."""
+        if isinstance(self._inner, ExternalTokenizer):
+            return self._inner.special_ids
+        return {special.text: special.id for special in self._inner.specials}
+
+    def at_step(self, step: int) -> "Tokenizer":
+        """A smaller tokenizer.
+
+        Args:
+            step: How many of the merges it keeps.
+
+        >>> tokenizer.at_step(1).merges
+        [(b'a', b'a')]
+        """
+        return Tokenizer(self._exact("it has no steps").earlier(step), self._corpus)
+
+    def token(self, id: int) -> bytes:
+        """A token's bytes, with an end-of-word marker spelled as its text.
+
+        Args:
+            id: The token's id.
+
+        >>> tokenizer.token(258)
+        b'aaab'
+        """
+        return self._inner.token(id)
+
+    def encode(
+        self,
+        text: str,
+        *,
+        special: bool = True,
+        longest_match: bool = False,
+        template: bool = False,
+    ) -> list[int]:
+        """A text's ids.
+
+        Args:
+            text: Any text.
+            special: If false, the text of a special token is ordinary text.
+            longest_match: Take the longest token each time, in place of the model's own rule.
+            template: Add the tokens that the model expects around a text, such as `[CLS]`.
+
+        >>> tokenizer.encode("aaab<s>")
+        [258, 259]
+        """
+        return ids_of(self, checked_text(text), special, longest_match, template)
+
+    def encode_with_spans(
+        self,
+        text: str,
+        *,
+        special: bool = True,
+        longest_match: bool = False,
+        template: bool = False,
+    ) -> Encoding:
+        """The ids, and for each its token and the code points of the text that it touches.
+
+        Args:
+            text: Any text.
+            special: As in `encode`.
+            longest_match: As in `encode`.
+            template: As in `encode`. Its tokens have empty spans, at the text's two ends.
+
+        >>> encoding = tokenizer.encode_with_spans("aaabc")
+        >>> encoding.tokens, encoding.spans
+        ([b'aaab', b'c'], [(0, 4), (4, 5)])
+        """
+        snapshot = self._exact("it gives ids without spans")
+        pipeline = snapshot.longest_match if longest_match else snapshot.pipeline
+        found = pipeline.encode(checked_text(text), special)
+        if template:
+            added, end = snapshot.template, len(text)
+            before, after = [(0, 0)] * len(added.before), [(end, end)] * len(added.after)
+            found = Encoding(added.around(found.ids), [*before, *found.spans, *after])
+        tokens = {id: snapshot.token(id) for id in set(found.ids)}
+        vars(found)["tokens"] = [tokens[id] for id in found.ids]
+        return found
+
+    def show(self, text: str) -> object:
+        """A text's tokens to look at: coloured in a notebook, and between bars in a terminal.
+
+        Args:
+            text: Any text.
+
+        >>> tokenizer.show("aaab c")
+        aaab|·|c
+        """
+        from bpe_viz.web.token_strip import TokenStrip  # only this needs the page
+
+        return TokenStrip(self._inner, self.encode(text))
+
+    def decode(self, ids: Iterable[int]) -> str:
+        """The text of some ids. Bytes that form no whole character become U+FFFD.
+
+        Args:
+            ids: Ids of this tokenizer.
+
+        >>> tokenizer.decode([258, 99])
+        'aaabc'
+        """
+        return self._inner.decode(ids, as_text=True).decode("utf-8", "replace")
+
+    def decode_bytes(self, ids: Iterable[int]) -> bytes:
+        r"""The bytes of some ids, whether or not they form whole characters.
+
+        Args:
+            ids: Ids of this tokenizer.
+
+        >>> tokenizer.decode_bytes([256, 195])
+        b'aa\xc3'
+        """
+        return self._inner.decode(ids)
+
+
+def checked_text(text: str) -> str:
+    """Internal: refuses what is not a text."""
+    if not isinstance(text, str):
+        raise BpeVizError(f"Only text can be encoded, not {type(text).__name__}.")
+    return text
+
+
+def ids_of(
+    tokenizer: Tokenizer,
+    text: str,
+    special: bool,
+    longest_match: bool,
+    template: bool,
+    monitor: Monitor | None = None,
+) -> list[int]:
+    """Internal: `encode`, with progress."""
+    inner = tokenizer._inner
+    if isinstance(inner, ExternalTokenizer) and not longest_match:
+        encode = inner.encode_in_template if template else inner.encode_ids
+        return encode(text, special)
+    snapshot = tokenizer._exact("longest match cannot take the place of its model")
+    if longest_match:
+        ids = snapshot.longest_match.encode_ids(text, special)
+    else:
+        ids = snapshot.encode_ids(text, special, monitor)
+    return snapshot.template.around(ids) if template else ids
+
+
+def has_spans(tokenizer: Tokenizer) -> bool:
+    """Internal: false for an encode-only tokenizer."""
+    return isinstance(tokenizer._inner, Snapshot)
+
+
+def snapshot_of(tokenizer: Tokenizer) -> Snapshot:
+    """Internal: what stands behind the public face."""
+    return tokenizer._exact("it cannot be saved or converted")
+
+
+def corpus_of(tokenizer: Tokenizer) -> Sequence[str]:
+    """Internal: some of the words that it was trained on, to try an export with."""
+    return tokenizer._corpus

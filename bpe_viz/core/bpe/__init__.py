@@ -1,1 +1,0 @@
-"""Internal. Byte-pair encoding. Start at `textbook.py`."""

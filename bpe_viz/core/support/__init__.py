@@ -1,0 +1,1 @@
+"""Errors, limits, progress and small helpers. Nothing here knows of tokenizers."""

@@ -1,0 +1,75 @@
+"""How long work reports progress and learns that it was cancelled."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias
+
+from bpe_viz.core.support.errors import Cancelled
+
+# What a kernel calls now and then, with how much is done and the total. It may raise to stop it.
+Report: TypeAlias = Callable[[int, int], None]
+ENCODING = "Encoding"  # the label of the progress that several stages report
+
+
+@dataclass(frozen=True)
+class Progress:
+    label: str
+    done: int = 0
+    total: int = 0  # 0 when unknown
+    cancel_keeps_work: bool = False  # a cancel now ends the job with what it has so far
+
+
+class Monitor:
+    def __init__(self, listener: Callable[[Progress], None] | None = None) -> None:
+        self._listener = listener
+        self._cancelled = threading.Event()
+        self._committed = False
+        self._deciding = threading.Lock()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
+    def cancel(self) -> None:
+        """Does nothing once the work has committed."""
+        with self._deciding:
+            if not self._committed:
+                self._cancelled.set()
+
+    def commit(self) -> None:
+        """Raise `Cancelled`, or else promise to finish: what follows cannot be taken back."""
+        with self._deciding:
+            self.check()
+            self._committed = True
+
+    def check(self) -> None:
+        if self.cancelled:
+            raise Cancelled
+
+    def tell(self, progress: Progress) -> None:
+        if self._listener:
+            self._listener(progress)
+
+    def report(self, label: str, done: int = 0, total: int = 0) -> None:
+        """Tell the listener, or raise `Cancelled`."""
+        self.check()
+        self.tell(Progress(label, done, total))
+
+    def without_progress(self) -> "Monitor":
+        """Return a monitor for one step of this work, which is cancelled with it."""
+        silent = Monitor()
+        silent._cancelled = self._cancelled
+        return silent
+
+    def reporter(self, label: str) -> Report:
+        return partial(self.report, label)
+
+    def checkpoint(self, done: int, total: int) -> None:
+        """A kernel's report that only lets it be cancelled, since its caller tells the progress."""
+        self.check()
+
+
+def let_others_run(done: int, total: int) -> None:
+    """The report for a kernel that nobody cancels. Calling it gives other threads their turn."""

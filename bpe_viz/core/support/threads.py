@@ -1,0 +1,50 @@
+"""Running kernels side by side, so that a cancel or Ctrl+C stops them all."""
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Self, TypeVar
+
+from bpe_viz.core.support.errors import Cancelled
+from bpe_viz.core.support.monitor import Monitor, Report
+
+_Result = TypeVar("_Result")
+_POLL_SECONDS = 0.02
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Helper:
+    """One more thread, which does its tasks in order. Leaving the `with` block stops it."""
+
+    def __init__(self, monitor: Monitor) -> None:
+        self._monitor, self._dismissed = monitor, threading.Event()
+        self._thread = ThreadPoolExecutor(1, "bpe-viz-helper")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._dismissed.set()
+        self._thread.shutdown(cancel_futures=True)
+
+    def submit(self, task: Callable[[Report], _Result]) -> Future[_Result]:
+        """The task must hand the report that it gets on to its kernels."""
+        return self._thread.submit(task, self._checkpoint)
+
+    def _checkpoint(self, done: int, total: int) -> None:
+        if self._dismissed.is_set():
+            raise Cancelled
+        self._monitor.check()
+
+
+def result_of(future: Future[_Result]) -> _Result:
+    """Wait in short stretches, since on Windows Ctrl+C does not end a wait."""
+    while not future.done():
+        wait([future], _POLL_SECONDS)
+    return future.result()

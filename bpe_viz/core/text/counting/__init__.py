@@ -1,0 +1,1 @@
+"""Counting the distinct words of a long text, block by block."""

@@ -1,0 +1,82 @@
+"""From normalized text to ids, for a line as for many megabytes.
+
+The model segments each distinct word once, and the ids of the words met so far are kept for the
+next text. So a corpus that is encoded line by line is not much slower than in one piece.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+
+import numpy as np
+
+from bpe_viz.core.kernels import compiled
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.arrays import Array, offsets_of
+from bpe_viz.core.support.monitor import ENCODING, Monitor
+from bpe_viz.core.text.counting.blocks import cut_safely
+from bpe_viz.core.text.counting.scanning import scanned
+from bpe_viz.core.text.counting.word_counts import (
+    REGEX_BLOCK,
+    SCANNED_BLOCK,
+    WORDS_BETWEEN_CHECKS,
+    words_and_walls,
+)
+from bpe_viz.core.text.splitting import Splitter
+from bpe_viz.core.text.words import Words
+
+_MOST_KEPT = 4 * limits.MB  # between two texts; about 50,000 words
+_MOST_REMEMBERED = 256 * limits.MB  # within one text
+_ID = np.dtype(np.int32)
+_WALL_ID = np.array(-1, _ID).tobytes()
+
+
+class WordEncoder:
+    """`segment_all` gives many words' ids end to end, and where each word's begin."""
+
+    def __init__(self, splitter: Splitter, segment_all: Callable[..., tuple[Array, Array]]) -> None:
+        self._splitter, self._segment_all = splitter, segment_all
+        # A thread takes one out while it works, so that it never has to wait for another.
+        self._idle: list[compiled.Rewriter] = []
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return WordEncoder, (self._splitter, self._segment_all)
+
+    def encode(self, text: bytes, specials: list[int], monitor: Monitor) -> list[int]:
+        """The text has a wall for each of the special tokens."""
+
+        def learn(data: bytes, offsets: Array) -> tuple[Array, Array]:
+            words = Words(data, offsets, np.ones(len(offsets) - 1, np.int64), np.empty(0, _ID))
+            ids, bounds = self._segment_all(words, monitor=monitor.without_progress())
+            return ids.view(np.uint8), bounds * _ID.itemsize
+
+        try:
+            known = self._idle.pop()
+        except IndexError:
+            known = compiled.Rewriter(_WALL_ID)
+        blocks, done = [np.empty(0, np.uint8)], 0
+        for block, starts, ends in self._words(text, monitor):
+            if done:
+                monitor.report(ENCODING, done, len(text))
+            if known.size > _MOST_REMEMBERED:
+                known = compiled.Rewriter(_WALL_ID)
+            blocks.append(known.rewrite(block, starts, ends, learn, monitor.checkpoint))
+            done += len(block)
+        if known.size <= _MOST_KEPT:
+            self._idle.append(known)
+        ids = np.concatenate(blocks).view(_ID)
+        if specials:
+            ids[ids < 0] = specials
+        return compiled.as_list(ids, monitor.checkpoint)
+
+    def _words(self, text: bytes, monitor: Monitor) -> Iterator[tuple[bytes, Array, Array]]:
+        """Yield blocks of text, with where their words start and end. A wall is an empty word."""
+        splitter = self._splitter
+        if splitter.known:
+            for block in cut_safely([text], splitter, SCANNED_BLOCK, monitor):
+                yield block, *scanned(block, splitter.known, monitor.checkpoint)
+            return
+        blocks = cut_safely([text], splitter, REGEX_BLOCK, monitor)
+        words = chain.from_iterable(words_and_walls(blocks, splitter))
+        while batch := [(word or "").encode() for word in islice(words, WORDS_BETWEEN_CHECKS)]:
+            bounds = offsets_of(np.fromiter(map(len, batch), np.int64)).astype(np.int32)
+            yield b"".join(batch), bounds[:-1], bounds[1:]

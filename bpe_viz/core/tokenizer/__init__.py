@@ -1,0 +1,1 @@
+"""Text to ids and back, at any step of a vocabulary."""

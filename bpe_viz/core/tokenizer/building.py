@@ -1,0 +1,106 @@
+"""Making a vocabulary from its base symbols and a list of merges."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.text.marks import BYTE_NAMES
+from bpe_viz.core.text.specials import Special
+from bpe_viz.core.text.spelling import GPT2_BYTE_ORDER
+from bpe_viz.core.tokenizer.models.bpe import BpeModel
+from bpe_viz.core.tokenizer.models.model import Alphabet, check_size
+from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
+from bpe_viz.core.tokenizer.pairs import Pair
+from bpe_viz.core.tokenizer.settings import UNKNOWN, Settings, normalizer_of, splitter_of
+from bpe_viz.core.tokenizer.template import Template
+from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+
+
+def base_vocabulary(settings: Settings, characters: Iterable[int] = ()) -> Vocabulary:
+    """Step 0 of a run: ids in the order base symbols, then specials."""
+    marker = (settings.end_of_word or "").encode()
+    ends: Iterable[int] = ()
+    fallback = range(0)
+    if settings.alphabet == "bytes":
+        order = GPT2_BYTE_ORDER if settings.byte_order == "gpt2" else range(256)
+        tokens = [bytes([value]) for value in order]
+        specials = []
+    else:
+        tokens = [chr(code).encode() for code in sorted(characters)]
+        if settings.attach_marker:
+            tokens = [form for token in tokens for form in (token, token + marker)]
+            ends = range(1, len(tokens), 2)
+        elif marker:
+            ends = [len(tokens)]
+            tokens.append(marker)
+        if settings.byte_fallback:
+            fallback = range(len(tokens), len(tokens) + 256)
+            tokens += map(str.encode, BYTE_NAMES)
+        specials = [Special(UNKNOWN, len(tokens), unknown=True, matched=False)]
+    for text in settings.specials:
+        specials.append(Special(text, len(tokens) + len(specials)))
+    check_size(len(tokens) + len(specials), sum(map(len, tokens)))
+    alphabet = Alphabet(settings.alphabet, settings.end_of_word, settings.attach_marker)
+    return Vocabulary(
+        specials=tuple(specials),
+        normalizer=normalizer_of(settings),
+        splitter=splitter_of(settings),
+        model=BpeModel(
+            tokens=dict(enumerate(tokens)),
+            alphabet=alphabet,
+            word_ends=frozenset(ends),
+            fallback=tuple(fallback),
+        ),
+        template=Template().with_roles_of(settings),
+        specials_follow=True,
+        settings=settings,
+    )
+
+
+def extended(
+    start: Vocabulary,
+    pairs: Iterable[Pair],
+    counts: Sequence[int] | None = None,
+    first: int | None = None,
+) -> Vocabulary:
+    """The vocabulary after these merges. Their ids run from `first`, and later ones move up."""
+    pairs, first = list(pairs), len(start.tokens) if first is None else first
+    tokens = {id + len(pairs) if id >= first else id: data for id, data in start.tokens.items()}
+    merges, ends = list(start.merges), set(start.model.word_ends)
+    text = sum(map(len, tokens.values()))
+    prefix = len(start.model.prefix) if isinstance(start.model, WordPieceModel) else 0
+    for id, (left, right) in enumerate(pairs, first):
+        if left not in tokens or right not in tokens:
+            raise BpeVizError(f"Merge {len(merges) + 1:,} uses a token that no earlier one made.")
+        text += len(tokens[left]) + len(tokens[right])
+        check_size(id + 1, text)
+        tokens[id] = tokens[left] + tokens[right][prefix:]
+        merges.append((left, right, id))
+        if right in ends:
+            ends.add(id)
+    specials = tuple(
+        replace(s, id=s.id + len(pairs)) if s.id >= first else s for s in start.specials
+    )
+    model = replace(
+        start.model, tokens=tokens, merges=merges, word_ends=frozenset(ends), counts=counts
+    )
+    return with_specials_as_pieces(replace(start, model=model, specials=specials))
+
+
+def with_specials_as_pieces(vocabulary: Vocabulary) -> Vocabulary:
+    """Let WordPiece match the special tokens that can still be in a word when it gets that.
+
+    Those are an unknown token that is not looked for first, and any that a normalizer can make.
+    Every library keeps them in the vocabulary, so no export could give other ids for them.
+    """
+    model = vocabulary.model
+    if not isinstance(model, WordPieceModel) or vocabulary.splitter.name == "bert":
+        return vocabulary
+    names = set(model.tokens.values())
+    pieces = {
+        special.id: special.text.encode()
+        for special in vocabulary.specials
+        if (vocabulary.normalizer.steps or not special.matched)
+        and special.text.encode() not in names
+    }
+    return replace(vocabulary, model=replace(model, tokens={**pieces, **model.tokens}))

@@ -1,0 +1,109 @@
+"""What encoding gives, and the interface that every kind of tokenizer meets."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.text.offsets import Span
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """A text's tokens.
+
+    Attributes:
+        ids: The id of each token.
+        spans: Each token's (start, end) in the text, in code points. A span covers every character
+            that its token touches, so the fragments of one character overlap.
+    """
+
+    ids: list[int]
+    spans: list[Span]
+
+    # No field, so that `Encoding(ids, spans)`, equality and `asdict` have just those two.
+    @cached_property
+    def tokens(self) -> list[bytes]:
+        """Each id's bytes, as `Tokenizer.token` gives them. Empty if no tokenizer made this."""
+        return []
+
+
+class TokenKind(Enum):
+    BASE = auto()
+    LEARNED = auto()
+    SPECIAL = auto()
+    OPAQUE = auto()  # of an encode-only tokenizer: a name, whose bytes and origin are unknown
+
+
+class BaseTokenizer(ABC):
+    """What views and commands may ask of a tokenizer. A `Snapshot` can tell more."""
+
+    @property
+    @abstractmethod
+    def size(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def unknown(self) -> int:
+        """The id for what it has no token for; -1 if there is none."""
+
+    @property
+    def limitation(self) -> str:
+        """Why it can only encode, without spans or steps. Empty if it can do everything."""
+        return ""
+
+    @property
+    def takes_linear_time(self) -> bool:
+        """A pattern from a user or a file may backtrack."""
+        return True
+
+    @property
+    def encodes_edits_alone(self) -> bool:
+        """Whether `encode_edit` is quick however long the text."""
+        return False
+
+    @abstractmethod
+    def token(self, id: int) -> bytes: ...
+
+    @abstractmethod
+    def kind_of(self, id: int) -> TokenKind: ...
+
+    def round_of(self, id: int) -> int:
+        """The round that made a token; 0 if none did."""
+        return 0
+
+    @abstractmethod
+    def encode(self, text: str, special: bool = True) -> Encoding: ...
+
+    def encode_ids(
+        self, text: str, special: bool = True, monitor: Monitor | None = None
+    ) -> list[int]:
+        return self.encode(text, special).ids
+
+    def encode_edit(self, old_text: str, old: Encoding, text: str, special: bool) -> Encoding:
+        """The same as `encode`, but it may reuse the encoding of a similar text."""
+        return self.encode(text, special)
+
+    def lost(self, text: str, encoded: Encoding) -> list[Span]:
+        """The parts of a text that decoding does not bring back: dropped, or unknown."""
+        return []
+
+
+class ExternalTokenizer(BaseTokenizer):
+    """It has ids and their names, but no spans, steps or merges."""
+
+    @property
+    @abstractmethod
+    def special_ids(self) -> dict[str, int]: ...
+
+    @abstractmethod
+    def encode_in_template(self, text: str, special: bool) -> list[int]: ...
+
+    @abstractmethod
+    def decode(self, ids: Iterable[int], as_text: bool = False) -> bytes: ...
+
+
+def encode_only(name: str, reason: str, consequence: str) -> str:
+    return f"{name} is encode-only, since {reason}. So {consequence}."

@@ -1,0 +1,318 @@
+"""The last stage: a model has the tokens, and segments one word into them."""
+
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from itertools import accumulate
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from bpe_viz.core.kernels import compiled
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.arrays import Array, offsets_of
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.monitor import Monitor, let_others_run
+from bpe_viz.core.text.features import Feature
+from bpe_viz.core.text.offsets import Span
+from bpe_viz.core.text.spelling import utf8
+from bpe_viz.core.text.words import Words
+from bpe_viz.core.tokenizer.encoding import Encoding
+from bpe_viz.core.tokenizer.pairs import Merge, Pair
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    """How a word is spelled in base symbols."""
+
+    unit: str = "bytes"  # or "chars"
+    marker: str | None = None  # ends each word
+    attached: bool = False  # to the last character, so that it is no symbol of its own
+
+    @property
+    def is_bytes(self) -> bool:
+        return self.unit == "bytes"
+
+
+class BaseIds(NamedTuple):
+    """Ids of the base symbols, by byte value or code point."""
+
+    inner: dict[int, int]
+    final: dict[int, int]  # for a word's last symbol: `inner` itself unless a marker is attached
+    marker: int | None  # a marker that is a symbol of its own
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Model(ABC):
+    """All steps of one vocabulary. Step k has the tokens that the first k merges make.
+
+    `tokens` leaves out the specials. It spells a marker as its text, and `word_ends` tells the
+    tokens that end in the marker from those that only end in the same characters. Wherever a
+    method takes `unknown`, that is the id for unseen symbols, or -1 to drop them.
+    """
+
+    tokens: Mapping[int, bytes]
+    alphabet: Alphabet = field(default_factory=Alphabet)
+    word_ends: frozenset[int] = frozenset()
+    merges: Sequence[Merge] = ()
+    counts: Sequence[int] | None = None  # each merge's count in training
+    # The ids of `<0x00>` to `<0xFF>`, if a character without a token is spelled in those.
+    fallback: Sequence[int] = ()
+    fuses_unknowns: bool = False  # a run of unseen characters is one token
+
+    title: ClassVar[str]
+    merges_apply: ClassVar[bool] = False  # it encodes by replaying its merges
+
+    @abstractmethod
+    def segment(self, word: str, step: int, unknown: int) -> Encoding: ...
+
+    def segment_all(
+        self, words: Words, step: int, unknown: int, monitor: Monitor
+    ) -> tuple[Array, Array]:
+        """The ids of many words end to end, and where each word's begin."""
+        ids: list[int] = []
+        offsets = [0]
+        for index in range(len(words)):
+            monitor.check()
+            ids += self.segment(words[index].decode(), step, unknown).ids
+            offsets.append(len(ids))
+        return np.array(ids, np.int32), np.array(offsets, np.int64)
+
+    def encode_unsplit(
+        self, data: bytes, specials: list[int], unknown: int, monitor: Monitor
+    ) -> list[int]:
+        """A long text with walls for its special tokens, under a model that segments in turn."""
+        raise NotImplementedError
+
+    def segment_in_turn(self, unknown: int) -> Callable[[Iterable[str]], Iterator[Encoding]] | None:
+        """What takes the place of `segment` if a word's tokens depend on the words before."""
+        return None
+
+    def merging_parts(self, word: str, unknown: int) -> list[list[int]]:
+        """A word's base symbols, in the runs that merges may not leave: nearly always one."""
+        return [self.base_symbols(word, unknown)[0]]
+
+    @property
+    def inherited(self) -> "Model | None":
+        """What encodes a word before this model's merges apply, if it continues another."""
+        return None
+
+    def is_learned(self, id: int) -> bool:
+        """Whether a token is more than a base symbol."""
+        return id in self.rounds
+
+    def text_of(self, id: int) -> bytes:
+        """What a token adds to decoded text."""
+        return self.fallback_bytes.get(id) or self.bare(id)
+
+    def space_between(self, left: int, right: int) -> bool:
+        """Whether decoding puts one there."""
+        return left in self.word_ends
+
+    def joined(self, left: int, right: int) -> bytes:
+        return self.tokens[left] + self.tokens[right]
+
+    @cached_property
+    def fallback_bytes(self) -> dict[int, bytes]:
+        return {id: bytes([value]) for value, id in enumerate(self.fallback)}
+
+    def whole_word(self, word: str, step: int) -> int | None:
+        """The token that a word gets without any merging, under a model that looks words up."""
+        return None
+
+    def features(self, step: int) -> frozenset[Feature]:
+        used = {Feature.BYTES if self.alphabet.is_bytes else Feature.CHARACTERS}
+        if self.alphabet.is_bytes and not self.spells_everything:
+            used.add(Feature.MISSING_BYTES)
+        optional = {
+            Feature.END_OF_WORD_MARKER: self.alphabet.marker,
+            Feature.BYTES_WITH_MARKER: self.alphabet.marker and self.alphabet.is_bytes,
+            Feature.BYTE_FALLBACK: self.fallback,
+            Feature.FUSED_UNKNOWNS: self.fuses_unknowns,
+            Feature.EMPTY_TOKEN: self._has_empty_token,
+        }
+        return frozenset(used.union(feature for feature, is_used in optional.items() if is_used))
+
+    @cached_property
+    def _has_empty_token(self) -> bool:
+        return not all(self.tokens.values())
+
+    @property
+    def spells_everything(self) -> bool:
+        return bool(self.fallback) or (self.alphabet.is_bytes and len(self.base.inner) == 256)
+
+    @cached_property
+    def ranks(self) -> dict[Pair, int]:
+        return {(left, right): rank for rank, (left, right, _) in enumerate(self.merges)}
+
+    @cached_property
+    def merge_table(self) -> compiled.MergeTable:
+        return compiled.MergeTable(self.merges, let_others_run)
+
+    @cached_property
+    def speller(self) -> compiled.Speller:
+        """It does for many words what `base_symbols` does for one."""
+        return compiled.Speller(
+            is_bytes=self.alphabet.is_bytes,
+            first=self.base.inner,
+            inner=self._symbols_inside_words(),
+            last=self.base.final if self.alphabet.attached else None,
+            marker=-1 if self.base.marker is None else self.base.marker,
+            fallback=self.fallback,
+            fuses_unknowns=self.fuses_unknowns,
+        )
+
+    def _symbols_inside_words(self) -> dict[int, int]:
+        return self.base.inner
+
+    def trie_of(self, ids: Iterable[int]) -> tuple[compiled.Trie, list[int]]:
+        """Return a trie of these tokens, and their ids in its order."""
+        ordered = sorted(sorted(ids), key=self.tokens.__getitem__)
+        texts = list(map(self.tokens.__getitem__, ordered))
+        offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
+        return compiled.Trie(b"".join(texts), offsets, np.array(ordered, np.int32), None), ordered
+
+    @cached_property
+    def rounds(self) -> dict[int, int]:
+        """The round that first makes each merged token."""
+        return {self.merges[rank][2]: rank + 1 for rank in reversed(range(len(self.merges)))}
+
+    @cached_property
+    def unmerged(self) -> list[int]:
+        """The base symbols, and any imported tokens that no merge makes."""
+        return sorted(id for id in self.tokens if id not in self.rounds)
+
+    @cached_property
+    def ids(self) -> dict[tuple[bytes, bool], int]:
+        """Tokens by their bytes and by whether they end a word."""
+        return {(data, id in self.word_ends): id for id, data in self.tokens.items()}
+
+    @cached_property
+    def base(self) -> BaseIds:
+        inner: dict[int, int] = {}
+        final: dict[int, int] = {}
+        marker = None
+        longest = 4 + len((self.alphabet.marker or "").encode())  # one character, in bytes
+        for id in (id for id in self.unmerged if len(self.tokens[id]) <= longest):
+            text = self.bare(id)
+            codes = list(text) if self.alphabet.is_bytes else list(map(ord, text.decode()))
+            if len(codes) == 1:
+                (final if id in self.word_ends else inner)[codes[0]] = id
+            elif not codes and id in self.word_ends:
+                marker = id
+        return BaseIds(inner, final if self.alphabet.attached else inner, marker)
+
+    def has(self, id: int, step: int) -> bool:
+        return id in self.tokens and self.rounds.get(id, 0) <= step
+
+    def bare(self, id: int) -> bytes:
+        """A token's bytes without the marker."""
+        data = self.tokens[id]
+        if id in self.word_ends:
+            return data.removesuffix((self.alphabet.marker or "").encode())
+        return data
+
+    def base_symbols(self, word: str, unknown: int) -> tuple[list[int], list[int]]:
+        """A word's base symbols, and the character that each belongs to."""
+        base = self.base
+        if not self.alphabet.is_bytes or word.isascii():
+            codes, owners = list(map(ord, word)), list(range(len(word)))
+        else:
+            codes = list(utf8(word))
+            owners = list(accumulate((code & 0xC0 != 0x80 for code in codes), initial=-1))[1:]
+        ids = [base.inner.get(code, -1) for code in codes]
+        ids[-1] = base.final.get(codes[-1], -1)
+        if base.marker is not None:
+            ids.append(base.marker)
+            owners.append(len(word))
+        return self.with_stand_ins(word, ids, owners, unknown) if -1 in ids else (ids, owners)
+
+    def with_stand_ins(
+        self, word: str, ids: list[int], owners: list[int], unknown: int
+    ) -> tuple[list[int], list[int]]:
+        """Each -1 becomes its character's bytes, the unknown token, or nothing."""
+        found: list[tuple[int, int]] = []
+        for id, last, owner in zip(ids, [0, *ids], owners, strict=False):
+            if id >= 0:
+                found.append((id, owner))
+            elif self.fallback:
+                found += ((self.fallback[byte], owner) for byte in utf8(word[owner]))
+            elif unknown >= 0 and not (self.fuses_unknowns and last < 0):
+                found.append((unknown, owner))
+        return [id for id, _ in found], [owner for _, owner in found]
+
+    def spans_of(self, starts: list[int], owners: list[int], length: int) -> list[Span]:
+        """The characters of tokens that start at these base symbols."""
+        bounds = zip(starts, [*starts[1:], len(owners)], strict=False)
+        if self.fuses_unknowns:
+            following = [*owners, length]
+            return [(owners[a], max(owners[b - 1] + 1, following[b])) for a, b in bounds]
+        return [(owners[start], min(owners[stop - 1] + 1, length)) for start, stop in bounds]
+
+    def longest_match(self, word: str, step: int, unknown: int) -> Encoding:
+        """The contrast to a model's own rule: from the left, take the longest token that fits."""
+        if (whole := self.whole_word(word, step)) is not None:
+            return Encoding([whole], [(0, len(word))])
+        symbols, owners = self.base_symbols(word, unknown)
+        ids, starts, at = [], [], 0
+        while at < len(symbols):
+            best, end, text = symbols[at], at + 1, b""
+            for stop in range(at, len(symbols)):
+                if symbols[stop] == unknown:
+                    break
+                text += self.tokens[symbols[stop]]
+                if not self._starts_a_token(text):
+                    break
+                id = self.ids.get((text, symbols[stop] in self.word_ends))
+                if id is not None and self.has(id, step):
+                    best, end = id, stop + 1
+            ids.append(best)
+            starts.append(at)
+            at = end
+        return Encoding(ids, self.spans_of(starts, owners, len(word)))
+
+    @cached_property
+    def _sorted_texts(self) -> list[bytes]:
+        return sorted(self.tokens.values())
+
+    def _starts_a_token(self, prefix: bytes) -> bool:
+        texts = self._sorted_texts
+        at = bisect_left(texts, prefix)
+        return at < len(texts) and texts[at].startswith(prefix)
+
+    def until(self, step: int) -> "Model":
+        """The same model, ending at this step."""
+        tokens = self.tokens_at(step)
+        return replace(
+            self,
+            tokens=tokens,
+            merges=self.merges[:step],
+            word_ends=self.word_ends.intersection(tokens),
+            counts=self.counts and self.counts[:step],
+        )
+
+    def tokens_at(self, step: int) -> dict[int, bytes]:
+        """By rising id."""
+        ids = sorted(self.tokens)
+        if step < len(self.merges):
+            ids = [id for id in ids if self.has(id, step)]
+        return {id: self.tokens[id] for id in ids}
+
+    def prepare(self) -> None:
+        """Build the look-up tables now, so that a worker does it and not the window."""
+        _ = self.ranks, self.base
+
+    def __getstate__(self) -> dict[str, object]:
+        """The look-up tables are left out of a pickle, since kernels cannot be part of one."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+
+def check_size(tokens: int, text: int) -> None:
+    if tokens > limits.TOKENS:
+        raise BpeVizError(f"The vocabulary has more than {limits.TOKENS:,} tokens, the limit.")
+    if text > limits.TOKEN_TEXT:
+        raise BpeVizError(
+            f"The tokens hold more than {limits.TOKEN_TEXT // limits.MB} MB of text, the limit."
+        )

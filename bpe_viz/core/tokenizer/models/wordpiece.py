@@ -1,0 +1,109 @@
+"""WordPiece as a model. Tokens inside a word are spelled with a prefix, `##`."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from bpe_viz.core.kernels import compiled
+from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.support.monitor import ENCODING, Monitor
+from bpe_viz.core.text.features import Feature
+from bpe_viz.core.text.words import Words
+from bpe_viz.core.tokenizer.encoding import Encoding
+from bpe_viz.core.tokenizer.models.model import Alphabet, Model
+
+
+class Attempt(NamedTuple):
+    """One look-up of the word's characters `start:end`."""
+
+    start: int
+    end: int
+    id: int | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class WordPieceModel(Model):
+    alphabet: Alphabet = field(default_factory=lambda: Alphabet("chars"))
+    prefix: str = "##"
+    longest_word: int = 100  # in characters; a longer one is unknown
+
+    title = "WordPiece"
+
+    @cached_property
+    def by_name(self) -> dict[str, int]:
+        return {data.decode(): id for id, data in sorted(self.tokens.items())}
+
+    @cached_property
+    def _longest_token(self) -> int:
+        return max(map(len, self.by_name), default=1)
+
+    @cached_property
+    def _trie_at(self) -> Callable[[int], compiled.Trie]:
+        """Only the last few steps' tries are kept."""
+        return lru_cache(maxsize=2)(lambda step: self.trie_of(self.tokens_at(step))[0])
+
+    def spelled(self, word: str, start: int, end: int) -> str:
+        return self.prefix + word[start:end] if start else word[:end]
+
+    def attempts(self, word: str, step: int) -> Iterator[Attempt]:
+        """Ever shorter matches, until one fits. If the last fails, the whole word is unknown."""
+        start, end = 0, len(word)
+        while start < end and len(word) <= self.longest_word:
+            end = min(end, start + self._longest_token)
+            id = self.by_name.get(self.spelled(word, start, end))
+            if id is not None and self.has(id, step):
+                yield Attempt(start, end, id)
+                start, end = end, len(word)
+            else:
+                yield Attempt(start, end, None)
+                end -= 1
+
+    def segment(self, word: str, step: int, unknown: int) -> Encoding:
+        found = [(id, (a, b)) for a, b, id in self.attempts(word, step) if id is not None]
+        if not found or found[-1][1][1] < len(word):
+            found = [(unknown, (0, len(word)))] if unknown >= 0 else []
+        return Encoding([id for id, _ in found], [span for _, span in found])
+
+    def longest_match(self, word: str, step: int, unknown: int) -> Encoding:
+        return self.segment(word, step, unknown)
+
+    def segment_all(
+        self, words: Words, step: int, unknown: int, monitor: Monitor
+    ) -> tuple[Array, Array]:
+        prefix, longest = self.prefix.encode(), min(self.longest_word, len(words.data))
+        trie, report = self._trie_at(step), monitor.reporter(ENCODING)
+        return trie.longest_matches(words.data, words.offsets, prefix, longest, unknown, report)
+
+    def _symbols_inside_words(self) -> dict[int, int]:
+        inside = (id for id in self.unmerged if self.continues_word(id) and not self.is_learned(id))
+        return {ord(self.text_of(id).decode()): id for id in inside}
+
+    def base_symbols(self, word: str, unknown: int) -> tuple[list[int], list[int]]:
+        owners = list(range(len(word)))
+        ids = [self.by_name.get(self.spelled(word, at, at + 1), -1) for at in owners]
+        return self.with_stand_ins(word, ids, owners, unknown)
+
+    def continues_word(self, id: int) -> bool:
+        data, prefix = self.tokens.get(id, b""), self.prefix.encode()
+        return data.startswith(prefix) and data != prefix
+
+    def text_of(self, id: int) -> bytes:
+        data = self.tokens[id]
+        return data[len(self.prefix.encode()) :] if self.continues_word(id) else data
+
+    def space_between(self, left: int, right: int) -> bool:
+        return not self.continues_word(right)
+
+    def joined(self, left: int, right: int) -> bytes:
+        return self.tokens[left] + self.text_of(right)
+
+    def is_learned(self, id: int) -> bool:
+        return len(self.text_of(id).decode()) > 1
+
+    def features(self, step: int) -> frozenset[Feature]:
+        return super().features(step) | {Feature.WORDPIECE}
+
+    def prepare(self) -> None:
+        super().prepare()
+        _ = self._longest_token

@@ -1,0 +1,198 @@
+"""The path from text to ids: special tokens → normalize → split into words → model."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from operator import itemgetter
+from typing import NamedTuple
+
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.piecewise import encoded
+from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.text.counting.word_counts import count_words
+from bpe_viz.core.text.editing import words_around_edit
+from bpe_viz.core.text.normalizing import Normalizers
+from bpe_viz.core.text.offsets import Offsets, Span
+from bpe_viz.core.text.specials import Finder, Special, SpecialTokens
+from bpe_viz.core.text.splitting import Splitter
+from bpe_viz.core.text.words import Words
+from bpe_viz.core.tokenizer.encoding import Encoding
+
+_MEMO_WORDS = 100_000
+_LONGEST_MEMO_WORD = 255
+_SPANS: dict[Span, Span] = {}  # bounded by the longest word of the memo
+
+
+class Piece(NamedTuple):
+    """A word as the model gets it, or a special token as it was typed."""
+
+    text: str
+    span: Span  # in the typed text
+    special: Special | None
+
+
+class Part(NamedTuple):
+    """A special token, or the normalized text between two."""
+
+    text: str
+    special: Special | None
+    start: int
+    offsets: Offsets  # back to the typed text from `start` on
+
+    def source(self, span: Span) -> Span:
+        """Where a span of this part was typed."""
+        left, right = self.offsets.source(span)
+        return self.start + left, self.start + right
+
+
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    specials: SpecialTokens
+    normalizer: Normalizers
+    splitter: Splitter
+    segment: Callable[[str], Encoding]  # the model, at one step
+    # For a model whose choice in a word depends on the words before it.
+    segment_in_turn: Callable[[Iterable[str]], Iterator[Encoding]] | None = None
+    _memo: dict[str, Encoding] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def _normalizers(self) -> tuple[Normalizers, Normalizers]:
+        return self.normalizer.only(late=False), self.normalizer.only(late=True)
+
+    @cached_property
+    def _finders(self) -> dict[bool, tuple[Finder, Finder]]:
+        finder, spelled = self.specials.finder, self._normalizers[0].added_token
+        return {on: (finder(False, on), finder(True, on, spelled)) for on in (False, True)}
+
+    def _loses_start(self, text: str) -> bool:
+        """A mark that is only for a text's start is left out once that start has been removed."""
+        early, late = self._normalizers
+        return late != late.after_a_special and early.drops_start(text)
+
+    def parts(self, text: str, special: bool = True, located: bool = True) -> Iterator[Part]:
+        """Unless they are to be `located`, their offsets are not worked out."""
+
+        def changed(normalizer: Normalizers, text: str) -> tuple[str, Offsets]:
+            return normalizer.apply(text) if located else (normalizer.normalized(text), Offsets())
+
+        (early, late), (in_typed, in_normalized) = self._normalizers, self._finders[special]
+        for start, end, token in in_typed.cut(text):
+            if token:
+                yield Part(text[start:end], token, start, Offsets())
+                continue
+            normalized, offsets = changed(early, text[start:end])
+            for left, right, token in in_normalized.cut(normalized):
+                part, later = normalized[left:right], Offsets()
+                if not token:
+                    is_first = not (start or left or self._loses_start(text[:end]))
+                    part, later = changed(late if is_first else late.after_a_special, part)
+                if early.steps:
+                    yield Part(part, token, start, offsets.then(Offsets.shifted(left)).then(later))
+                else:
+                    yield Part(part, token, start + left, later)
+
+    def pieces(self, text: str, special: bool = True) -> Iterator[Piece]:
+        for part in self.parts(text, special):
+            for span in [(0, len(part.text))] if part.special else self.splitter.spans(part.text):
+                yield Piece(part.text[span[0] : span[1]], part.source(span), part.special)
+
+    def segmented(self, words: Iterable[str]) -> Iterator[Encoding]:
+        """The words of one part."""
+        if self.segment_in_turn:
+            return self.segment_in_turn(words)
+        return map(self._segmented, words)
+
+    def encode(self, text: str, special: bool = True) -> Encoding:
+        ids: list[int] = []
+        spans: list[Span] = []
+        for part in self.parts(text, special):
+            if part.special:
+                ids.append(part.special.id)
+                spans.append(part.source((0, len(part.text))))
+                continue
+            bounds, inner = list(self.splitter.spans(part.text)), list[Span]()
+            words = self.segmented(part.text[left:right] for left, right in bounds)
+            for (left, _), word in zip(bounds, words, strict=True):
+                ids += word.ids
+                inner += [(left + a, left + b) for a, b in word.spans]
+            if part.offsets.passes:
+                inner = [part.offsets.source(span) for span in inner]
+            start = part.start
+            spans += [(start + a, start + b) for a, b in inner] if start else inner
+        return Encoding(ids, spans)
+
+    def encode_ids(self, text: str, special: bool = True) -> list[int]:
+        ids: list[int] = []
+        for part in self.parts(text, special, located=False):
+            if part.special:
+                ids.append(part.special.id)
+                continue
+            for word in self.segmented(self.splitter.words(part.text)):
+                ids += word.ids
+        return ids
+
+    @property
+    def encodes_edits_alone(self) -> bool:
+        """Whether no stage looks across the space after a word."""
+        return (
+            not (self.normalizer.steps or self.segment_in_turn)
+            and self.splitter.ends_words_at_spaces
+            and self.specials.stay_between_spaces
+        )
+
+    def encode_edit(self, old_text: str, old: Encoding, text: str, special: bool) -> Encoding:
+        """Only the words around the edit are encoded again, where the stages allow that."""
+        if not self.encodes_edits_alone:
+            return self.encode(text, special)
+        start, end = words_around_edit(old_text, text)
+        middle, grown = self.encode(text[start:end], special), len(text) - len(old_text)
+        first, last = (bisect_left(old.spans, at, key=itemgetter(0)) for at in (start, end - grown))
+        return Encoding(
+            old.ids[:first] + middle.ids + old.ids[last:],
+            old.spans[:first]
+            + [(a + start, b + start) for a, b in middle.spans]
+            + [(a + grown, b + grown) for a, b in old.spans[last:]],
+        )
+
+    def walled(self, documents: Sequence[str], special: bool) -> tuple[bytes, list[int]] | None:
+        """Return the texts, normalized and with walls for special tokens, and those tokens' ids.
+
+        Return None if one has half a surrogate pair, since it must then go word by word.
+        """
+        specials: list[int] = []
+
+        def parts(text: str) -> Iterator[bytes]:
+            for part in self.parts(text, special, located=False):
+                if part.special:
+                    specials.append(part.special.id)
+                yield WALL if part.special else encoded(part.text)
+
+        try:
+            return WALL.join(b"".join(parts(text)) for text in documents), specials
+        except UnicodeEncodeError:
+            return None
+
+    def bulk_words(
+        self, documents: Sequence[str], special: bool, monitor: Monitor
+    ) -> tuple[Words, list[int]] | None:
+        """As `walled`, but with the distinct words and their order."""
+        if (walled := self.walled(documents, special)) is None:
+            return None
+        data, specials = walled
+        corpus, most = Corpus(len(data), lambda: (data,)), 4 * limits.SYMBOLS
+        words = count_words(corpus, self.splitter, (), monitor, in_order=len(data), most_bytes=most)
+        return words, specials
+
+    def _segmented(self, word: str) -> Encoding:
+        if known := self._memo.get(word):
+            return known
+        found = self.segment(word)
+        if len(word) <= _LONGEST_MEMO_WORD:
+            if len(self._memo) > _MEMO_WORDS:
+                self._memo.clear()
+            # Equal spans are shared, or garbage collection would have to go through millions.
+            shared = list(map(_SPANS.setdefault, found.spans, found.spans))
+            self._memo[word] = Encoding(found.ids, shared)
+        return found

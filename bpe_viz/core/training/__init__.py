@@ -1,0 +1,1 @@
+"""From a corpus's words to the history of a run."""

@@ -1,0 +1,88 @@
+"""A corpus's words as an imported tokenizer's own stages give them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import regex
+
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.text.counting.word_counts import count_words
+from bpe_viz.core.text.words import Words, label_walls
+from bpe_viz.core.tokenizer.pipeline import Pipeline
+
+_BLOCK = 1 << 17
+_WORD_END = regex.compile(rb"(?r)(?<=[0-9A-Za-z\x80-\xff])[ \n]")
+# Stands for what came before a stretch, so that no normalizer takes that for a text's start.
+_LEAD = "a"
+
+
+def _stretches(blocks: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
+    """Text that is cut only after words, and whether its document ends there."""
+    held: list[bytes] = []
+    for block in blocks:
+        for start in range(0, len(block), _BLOCK):
+            *ended, rest = block[start : start + _BLOCK].split(WALL)
+            for end in ended:
+                yield b"".join([*held, end]), True
+                held = []
+            if cut := _WORD_END.search(rest):
+                yield b"".join([*held, rest[: cut.start()]]), False
+                held, rest = [], rest[cut.start() :]
+            held.append(rest)
+    yield b"".join(held), False
+
+
+class _Normalizing:
+    """Gives what the split sees, with walls for special tokens and between documents."""
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline = pipeline
+        matched = (special for special in pipeline.specials.tokens if special.matched)
+        self._kinds = {special.id: kind for kind, special in enumerate(matched, 1)}
+        self._lead = len(pipeline.normalizer.normalized(_LEAD))
+        self.walls: list[int] = []  # 0 for a document's end, n for the n-th special token
+        self.text_bytes = 0
+
+    def _wall(self, kind: int) -> bytes:
+        if len(self.walls) < limits.WORDS_IN_ORDER:
+            self.walls.append(kind)
+        return WALL
+
+    def blocks(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
+        begins = True
+        for data, ends in _stretches(blocks):
+            text, skipped = (data.decode(), 0) if begins else (_LEAD + data.decode(), self._lead)
+            self.text_bytes += len(data)
+            for part in self._pipeline.parts(text, located=False):
+                if part.special:
+                    self.text_bytes -= len(part.special.text.encode())
+                    yield self._wall(self._kinds[part.special.id])
+                else:
+                    yield part.text[skipped:].encode()
+                skipped = 0
+            if ends:
+                yield self._wall(0)
+            begins = ends
+
+
+def words_under(pipeline: Pipeline, corpus: Corpus, monitor: Monitor, in_order: int = 0) -> Words:
+    most_bytes, splitter = 4 * limits.SYMBOLS, pipeline.splitter
+    if corpus.table is not None:
+        # Its words are taken as they are, unless a normalizer may have made several of one.
+        rows = tuple(
+            (piece, count)
+            for word, count in corpus.table
+            for part in pipeline.parts(word, located=False)
+            if not part.special
+            for piece in (splitter.words(part.text) if pipeline.normalizer.steps else [part.text])
+        )
+        return count_words(
+            replace(corpus, table=rows), splitter, (), monitor, most_bytes=most_bytes
+        )
+    stage, read = _Normalizing(pipeline), corpus.read
+    corpus = replace(corpus, read=lambda: stage.blocks(read()))
+    words = count_words(corpus, splitter, (), monitor, in_order=in_order, most_bytes=most_bytes)
+    label_walls(words, stage.walls)
+    return replace(words, text_bytes=stage.text_bytes)

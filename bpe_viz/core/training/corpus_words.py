@@ -1,0 +1,171 @@
+"""From a corpus to the words and characters that any trainer starts from."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from bpe_viz.core.kernels import compiled
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.text.counting.sentences import BLANK, Sentences
+from bpe_viz.core.text.counting.word_counts import count_words
+from bpe_viz.core.text.features import Feature
+from bpe_viz.core.text.marks import BYTE_NAMES
+from bpe_viz.core.text.specials import Special, SpecialTokens
+from bpe_viz.core.text.splitting import PATTERNS, SplitRule, Splitter, longest_first
+from bpe_viz.core.text.words import Words, refined
+from bpe_viz.core.tokenizer.base import Base, base_of, specials_of
+from bpe_viz.core.tokenizer.settings import (
+    BERT_SPECIALS,
+    RULES_OF_A_BASE,
+    SENTENCEPIECE_CONTROLS,
+    UNKNOWN,
+    Settings,
+    normalizer_of,
+    splitter_of,
+)
+from bpe_viz.core.tokenizer.template import Template, bert_template
+from bpe_viz.core.training.base_words import words_under
+
+
+def word_rules(settings: Settings) -> object:
+    """Settings that are equal in this give the same words."""
+    if settings.base is not None:
+        return settings.base, settings.specials, settings.max_line_bytes
+    by_lines = settings.split == "sentencepiece"
+    blanks_byte_names = by_lines and settings.byte_fallback
+    stages = splitter_of(settings), settings.normalize, settings.specials
+    return *stages, settings.alphabet, by_lines, blanks_byte_names, settings.max_line_bytes
+
+
+def _rows(corpus: Corpus, settings: Settings, lines: Sentences | None) -> Iterator[tuple[str, int]]:
+    """A table's words are split again only by rules that apply inside a word."""
+    normalizer, splitter = normalizer_of(settings), splitter_of(settings)
+    if not lines and settings.split != "bert":
+        digits = SplitRule(r"\p{N}" if settings.split_digits else PATTERNS["none"])
+        splitter = Splitter((digits,))
+    specials = longest_first(tuple(settings.specials)) if settings.specials else None
+    for word, count in corpus.table or ():
+        if lines:
+            parts = [lines.of_lines([word.encode()]).removesuffix(WALL).decode()]
+        else:
+            parts = list(map(normalizer.normalized, specials.split(word) if specials else [word]))
+        yield from ((piece, count) for part in parts for piece in splitter.words(part))
+
+
+def _words_for(
+    base: Base, corpus: Corpus, settings: Settings, monitor: Monitor, most: int
+) -> Words:
+    snapshot, own = base.snapshot, base.snapshot.vocabulary.settings
+    old = specials_of(base, settings)
+    known = {special.text for special in old}
+    added = [text for text in settings.specials if text not in known]
+    if own and own.base is None:  # read as when it was trained, so that it goes on as if unbroken
+        matched = [special.text for special in old if special.matched]
+        rules = replace(own, specials=(*matched, *added), max_line_bytes=settings.max_line_bytes)
+        words = words_of(corpus, rules, monitor, most)
+    else:
+        # Their ids only tell them apart here.
+        specials = (*old, *(Special(text, -1 - n) for n, text in enumerate(added)))
+        pipeline = replace(snapshot.pipeline, specials=SpecialTokens(specials))
+        words = words_under(pipeline, corpus, monitor, most)
+    model = snapshot.model
+    if Feature.BYTE_SPLIT in snapshot.features:
+        words = refined(
+            words,
+            lambda word: [
+                b"".join(model.tokens[id] for id in part)
+                for part in model.merging_parts(word.decode(), -1)
+            ],
+        )
+    usual = own or Settings()
+    idle = [
+        name.replace("_", " ")
+        for name in RULES_OF_A_BASE
+        if getattr(settings, name) not in (getattr(usual, name), getattr(Settings(), name))
+    ]
+    if not idle:
+        return words
+    notice = f"{base} keeps its own rules, so this was not used: {', '.join(idle)}."
+    return replace(words, notices=(*words.notices, notice))
+
+
+def words_of(corpus: Corpus, settings: Settings, monitor: Monitor, in_order: int = 0) -> Words:
+    if base := base_of(settings):
+        return _words_for(base, corpus, settings, monitor, in_order)
+    most_bytes = limits.SYMBOLS * (1 if settings.alphabet == "bytes" else 4)
+    normalizer, specials, lines = normalizer_of(settings), settings.specials, None
+    if settings.split == "sentencepiece":
+        reserved = [UNKNOWN, *SENTENCEPIECE_CONTROLS, *specials]
+        reserved += BYTE_NAMES if settings.byte_fallback else ()
+        lines = Sentences(normalizer, reserved, settings.max_line_bytes)
+    if corpus.table is not None:
+        if normalizer.steps or settings.split_digits or settings.split == "bert":
+            corpus, specials = replace(corpus, table=tuple(_rows(corpus, settings, lines))), ()
+    elif lines:
+        read, marked = corpus.read, lines.of_blocks
+        corpus, specials = replace(corpus, read=lambda: marked(read())), ()
+    words = count_words(
+        corpus,
+        splitter_of(settings),
+        specials,
+        monitor,
+        in_order=in_order,
+        most_bytes=most_bytes,
+        normalizer=None if lines else normalizer,
+    )
+    if lines and corpus.table is None:
+        words = replace(words, text_bytes=lines.text_bytes)
+    return replace(words, notices=lines.notices) if lines else words
+
+
+def character_counts(words: Words, monitor: Monitor) -> tuple[Array, Array]:
+    """Return how often each code point begins a word, and how often it stands later in one."""
+    return compiled.count_characters(words.data, words.offsets, words.counts, monitor.checkpoint)
+
+
+def covered_characters(words: Words, settings: Settings, monitor: Monitor) -> list[str]:
+    """The most frequent first, until they make up the coverage. The sum is sentencepiece's."""
+    counts = np.add(*character_counts(words, monitor))
+    by_lines = settings.split == "sentencepiece"
+    if by_lines:
+        counts[0] = 0
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    if settings.coverage < 1 and len(order):
+        before = (np.cumsum(counts[order]) - counts[order]) / counts.sum()
+        order = order[before.astype(np.float32) < np.float32(settings.coverage)]
+    return [chr(code) for code in order if not (by_lines and chr(code) == BLANK)]
+
+
+def leading_specials(settings: Settings) -> tuple[Special, ...]:
+    """For the families that number them first."""
+    if settings.algorithm == "wordpiece":
+        texts = settings.specials if "[UNK]" in settings.specials else ("[UNK]", *settings.specials)
+        return tuple(
+            Special(text, id, unknown=text == "[UNK]", matched=text in settings.specials)
+            for id, text in enumerate(texts)
+        )
+    by_lines = settings.split == "sentencepiece"
+    fixed = (UNKNOWN, *SENTENCEPIECE_CONTROLS) if by_lines else (UNKNOWN,)
+    return tuple(
+        Special(
+            text,
+            id,
+            unknown=text == UNKNOWN,
+            matched=text in settings.specials,
+            late=by_lines and text not in fixed,
+        )
+        for id, text in enumerate(dict.fromkeys((*fixed, *settings.specials)))
+    )
+
+
+def template_for(settings: Settings, specials: tuple[Special, ...]) -> Template:
+    template = Template()
+    if settings.algorithm == "wordpiece" and set(BERT_SPECIALS).issubset(settings.specials):
+        template = bert_template({special.text: special.id for special in specials})
+    elif settings.split == "sentencepiece":
+        template = Template(roles=dict(zip(("bos", "eos"), SENTENCEPIECE_CONTROLS, strict=True)))
+    return template.with_roles_of(settings)

@@ -1,0 +1,1 @@
+"""Training by merging a pair in each round, as BPE and WordPiece do."""

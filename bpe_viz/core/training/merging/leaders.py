@@ -1,0 +1,41 @@
+"""The few entries of a count log that ever come near the lead, so that ranking skips the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.training.merging.record import COUNT, FORCED, Record
+
+_AHEAD = 64  # rounds
+
+
+@dataclass(frozen=True, eq=False)
+class Leaders:
+    floors: Array  # by step: the count of a later winner. It never rises
+    entries: Array  # those that reach the floor at some step at which they hold
+    counts: Array
+    until: Array
+    ends: Array  # by step: how many of them are written
+    pairs: Array  # by step: how many pairs exist
+
+    @staticmethod
+    def of(record: Record, legal: Array | None) -> "Leaders":
+        log, rounds, steps = record.log, record.rounds, len(record.rounds)
+        won = np.where(rounds[:, FORCED], np.iinfo(np.int64).max, rounds[:, COUNT].astype(np.int64))
+        lowest = np.minimum.accumulate(won) if steps else np.zeros(1, np.int64)
+        floors = lowest.take(np.arange(steps + 1) + _AHEAD, mode="clip")
+        ends = log.ends[: steps + 1]
+        until = np.minimum(log.until[: ends[-1]], steps + 1)
+        near = log.count[: len(until)] >= floors[until - 1]
+        entries = np.flatnonzero(near if legal is None else near & legal[: len(near)])
+        ended = np.bincount(until, minlength=steps + 1).cumsum()[: steps + 1]
+        written = np.searchsorted(entries, ends)
+        return Leaders(floors, entries, log.count[entries], until[entries], written, ends - ended)
+
+    def at(self, step: int) -> Array:
+        """Every legal entry that holds at a step with at least that step's floor."""
+        end = self.ends[step]
+        near = (self.until[:end] > step) & (self.counts[:end] >= self.floors[step])
+        found: Array = self.entries[:end][near]
+        return found

@@ -1,0 +1,80 @@
+"""What a merging trainer is given, and what it writes down."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.tokenizer.models.symbols import Symbols
+from bpe_viz.core.tokenizer.pairs import Pair
+from bpe_viz.core.training.legality import Legality
+
+# Columns of the rounds table.
+LEFT, RIGHT, COUNT, REPLACED, TIED, FORCED = range(6)
+COLUMNS = 6
+
+# Later than every round. A word's first position is marked later still, to tell it apart.
+NEVER = 2**31 - 2
+WORD_START = NEVER + 1
+
+
+@dataclass(frozen=True)
+class Task:
+    """Its ids are dense: the base symbols, then the merges."""
+
+    symbols: Symbols
+    texts: list[bytes]  # of the base symbols, by id
+    tie: str
+    merges: int
+    min_count: int
+    most_text: int  # bytes that all tokens together may hold
+    forced: Mapping[int, Pair]  # by round; ignored where the pair does not occur
+    legality: Legality | None = None
+    by_ratio: bool = False  # count / (left × right) wins, of the pairs with the minimum count
+    keeps_steps: bool = True  # if not, a trainer may leave all of its record empty but the rounds
+
+
+@dataclass(frozen=True, eq=False)
+class CountLog:
+    """Every count that any pair ever had.
+
+    Entries `[: ends[k]]` are written by step k; of those, the ones with `until > k` hold at k.
+    A trainer that is still running only turns NEVER into later rounds, so views of its arrays
+    stay true for the steps they cover.
+    """
+
+    pair: Array  # left id << 32 | right id
+    count: Array
+    first: Array  # the pair's earliest position
+    until: Array
+    ends: Array
+
+    def holding(self, step: int) -> Array:
+        """A mask over the entries written by this step."""
+        return self.until[: self.ends[step]] > step
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """`joined_at[p]` is the round that joined position p to the symbol before it.
+
+    That one number a symbol gives the corpus at every step without a copy for any.
+    """
+
+    rounds: Array
+    log: CountLog
+    joined_at: Array
+
+    def renumbered(self, ids: Array) -> "Record":
+        rounds, pairs = self.rounds.copy(), self.log.pair
+        rounds[:, [LEFT, RIGHT]] = ids[rounds[:, [LEFT, RIGHT]]]
+        log = replace(self.log, pair=ids[pairs >> 32] << 32 | ids[pairs & 0xFFFFFFFF])
+        return Record(rounds, log, self.joined_at)
+
+
+def nothing_joined(offsets: Array) -> Array:
+    """`joined_at` before any merge, with one more position that closes the last word."""
+    joined_at = np.full(offsets[-1] + 1, NEVER, np.int32)
+    joined_at[offsets] = WORD_START
+    return joined_at

@@ -1,0 +1,107 @@
+"""Step 0 of a merging run, and how its ids become the finished vocabulary's."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.text.marks import BYTE_NAMES
+from bpe_viz.core.text.words import Words
+from bpe_viz.core.tokenizer.building import base_vocabulary
+from bpe_viz.core.tokenizer.models.bpe import BpeModel
+from bpe_viz.core.tokenizer.models.model import Alphabet, Model
+from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
+from bpe_viz.core.tokenizer.settings import Settings, normalizer_of, splitter_of
+from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.core.training.corpus_words import (
+    character_counts,
+    covered_characters,
+    leading_specials,
+    template_for,
+)
+from bpe_viz.core.training.legality import NO_LIMIT, UNCOVERED, Legality, Traits, traits_of
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    """A trainer's dense ids are the first `base` ids of step 0, and then its merges."""
+
+    vocabulary: Vocabulary
+    settings: Settings
+    base: int
+    first_merge: int  # its id in the finished vocabulary. Ids from there on move up
+
+    def real_ids(self, merges: int) -> Array:
+        """By dense id."""
+        base = np.arange(self.base)
+        moved = np.where(base < self.first_merge, base, base + merges)
+        return np.append(moved, self.first_merge + np.arange(merges))
+
+    @cached_property
+    def texts(self) -> list[bytes]:
+        """What each base symbol adds to a merged token."""
+        model = self.vocabulary.model
+        text = model.text_of if isinstance(model, WordPieceModel) else model.tokens.__getitem__
+        return [text(id) if id in model.tokens else b"" for id in range(self.base)]
+
+    @cached_property
+    def legality(self) -> Legality | None:
+        model, longest = self.vocabulary.model, self.settings.max_token_length or NO_LIMIT
+        base = [
+            traits_of(text.decode(errors="ignore"), id, self.settings)
+            if text and id not in model.fallback_bytes
+            else Traits(1, UNCOVERED, 0, id)
+            for id, text in enumerate(self.texts)
+        ]
+        names = model.by_name if isinstance(model, WordPieceModel) else {}
+        barred = names.get("#", -1), names.get("###", -1)
+        legality = Legality(base, min(longest, NO_LIMIT), barred)
+        return None if legality.allows_all else legality
+
+
+def _wordpiece(words: Words, characters: list[str], first: int, monitor: Monitor) -> Model:
+    covered = set(map(ord, characters))
+    forms = zip(("", "##"), character_counts(words, monitor), strict=True)
+    names = sorted(
+        prefix + chr(code)
+        for prefix, found in forms
+        for code in covered.intersection(np.flatnonzero(found).tolist())
+    )
+    return WordPieceModel(tokens={id: name.encode() for id, name in enumerate(names, first)})
+
+
+def start_of(words: Words, settings: Settings, monitor: Monitor | None = None) -> Start:
+    monitor = monitor or Monitor()
+    characters = (
+        [] if settings.alphabet == "bytes" else covered_characters(words, settings, monitor)
+    )
+    if settings.algorithm == "bpe" and settings.split != "sentencepiece":
+        vocabulary = base_vocabulary(settings, map(ord, characters))
+        first = len(vocabulary.tokens)
+        # The unknown token follows the tokens, and may stand in the corpus.
+        base = first + 1 if settings.coverage < 1 else first
+        return Start(vocabulary, settings, base, first)
+    specials = leading_specials(settings)
+    if settings.algorithm == "wordpiece":
+        model = _wordpiece(words, characters, len(specials), monitor)
+        first = len(specials) + len(model.tokens)
+    else:
+        bytes_first = BYTE_NAMES if settings.byte_fallback else ()
+        first = len(specials) + len(bytes_first)
+        model = BpeModel(
+            tokens=dict(enumerate(map(str.encode, (*bytes_first, *characters)), len(specials))),
+            alphabet=Alphabet("chars"),
+            fallback=tuple(range(len(specials), first)),
+            fuses_unknowns=not settings.byte_fallback,
+        )
+    vocabulary = Vocabulary(
+        specials=specials,
+        normalizer=normalizer_of(settings),
+        splitter=splitter_of(settings),
+        model=model,
+        template=template_for(settings, specials),
+        settings=settings,
+    )
+    return Start(vocabulary, settings, len(specials) + len(model.tokens), first)

@@ -1,0 +1,46 @@
+"""The compiled merging trainer, set up from a task and read back as a record."""
+
+from bpe_viz.core.kernels import compiled
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.training.merging.record import CountLog, Record, Task
+from bpe_viz.core.training.stop import Stop
+
+# Occurrences that are merged between two reports of progress, in about a hundredth of a second.
+BUDGET = 200_000
+
+
+class Trainer:
+    """A cancel raises `Cancelled` even in the middle of a round. The earlier rounds stay true."""
+
+    def __init__(self, task: Task, monitor: Monitor) -> None:
+        symbols, tokens = task.symbols, compiled.TokenTable(task.texts)
+        if rules := task.legality:
+            tokens.restrict(rules.base, rules.most_width, rules.barred, rules.taken)
+        self._kernel = compiled.MergeTrainer(
+            symbols.ids,
+            symbols.offsets,
+            symbols.counts,
+            tokens,
+            merges=task.merges,
+            tie=task.tie,
+            min_count=task.min_count,
+            most_text=task.most_text,
+            by_ratio=task.by_ratio,
+            forced=task.forced,
+            keeps_steps=task.keeps_steps,
+            report=monitor.checkpoint,
+        )
+
+    @property
+    def rounds(self) -> int:
+        """How many are done."""
+        return self._kernel.finished_rounds
+
+    def advance(self) -> Stop | None:
+        """Train for a moment, and return the reason once there is nothing more to do."""
+        reason = self._kernel.advance(BUDGET)
+        return Stop(reason) if reason else None
+
+    def record(self) -> Record:
+        rounds, (pair, count, first, until), ends, joined_at = self._kernel.record()
+        return Record(rounds, CountLog(pair, count, first, until, ends), joined_at)

@@ -1,0 +1,131 @@
+"""From a corpus and settings to a run: count the words, spell them, and drive the trainer."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.errors import Cancelled, SettingsError
+from bpe_viz.core.support.monitor import Monitor, Progress
+from bpe_viz.core.support.wording import plural
+from bpe_viz.core.text.corpus import Corpus
+from bpe_viz.core.text.words import Words
+from bpe_viz.core.tokenizer.base import base_of
+from bpe_viz.core.tokenizer.building import extended
+from bpe_viz.core.tokenizer.models.symbols import spell_out
+from bpe_viz.core.tokenizer.pairs import Pair
+from bpe_viz.core.tokenizer.settings import DEFAULT_MERGES, Settings, ranks_by_ratio
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.core.training.corpus_words import words_of
+from bpe_viz.core.training.merging.extending import start_from
+from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.merging.record import COUNT, LEFT, RIGHT, Record, Task
+from bpe_viz.core.training.merging.start import start_of
+from bpe_viz.core.training.merging.trainer import Trainer
+from bpe_viz.core.training.stop import Stop
+
+FIRST_PREVIEW_SECONDS = 0.15
+_MOST_FOR_RATIO = 2**35  # symbols; beyond, the trainer could not compare scores exactly
+
+
+def train_corpus(corpus: Corpus, settings: Settings, monitor: Monitor | None = None) -> History:
+    monitor = monitor or Monitor()
+    return train_words(words_of(corpus, settings, monitor), settings, monitor)
+
+
+def train_words(
+    words: Words,
+    settings: Settings,
+    monitor: Monitor,
+    *,
+    forced: Mapping[int, Pair] | None = None,
+    preview: Callable[[History], None] | None = None,
+    keeps_steps: bool = True,
+) -> History:
+    """`preview` gets the run as it grows. Once rounds are under way, cancelling keeps them.
+
+    Forced pairs have dense ids, which do not depend on how many merges follow.
+    Without `keeps_steps`, the run knows its rounds and vocabulary, but no pairs or words by step.
+    """
+    if settings.algorithm == "unigram":
+        raise SettingsError("algorithm", "Unigram prunes tokens, so it has no merges.")
+    if base := base_of(settings):
+        start, spelled = start_from(base, words, settings, monitor)
+    else:
+        start = start_of(words, settings, monitor)
+        unknown = Snapshot(start.vocabulary, 0).unknown
+        spelled = spell_out(words, start.vocabulary.model, unknown, monitor)
+    merges, goal = _goal(settings, start.vocabulary)
+    task = Task(
+        symbols=spelled,
+        texts=start.texts,
+        legality=start.legality,
+        by_ratio=ranks_by_ratio(settings),
+        tie=settings.tie,
+        merges=merges,
+        min_count=min(settings.min_count, limits.TOTAL_COUNT),
+        most_text=limits.TOKEN_TEXT,
+        forced=forced or {},
+        keeps_steps=keeps_steps,
+    )
+    if task.by_ratio and task.symbols.total > _MOST_FOR_RATIO:
+        raise SettingsError("score", "The counts are too large to compare their ratios exactly.")
+    trainer = Trainer(task, monitor)
+
+    def history(record: Record, stop: Stop | None) -> History:
+        symbols = task.symbols
+        if start.first_merge != start.base:
+            real = start.real_ids(len(record.rounds))
+            symbols, record = (
+                replace(symbols, ids=real.astype(np.int32)[symbols.ids]),
+                record.renumbered(real),
+            )
+        rounds = record.rounds
+        pairs = zip(rounds[:, LEFT].tolist(), rounds[:, RIGHT].tolist(), strict=True)
+        vocabulary = extended(start.vocabulary, pairs, rounds[:, COUNT].tolist(), start.first_merge)
+        return History(settings, words, symbols, record, vocabulary, stop, start)
+
+    began, due = time.monotonic(), FIRST_PREVIEW_SECONDS
+    while not (stop := _advance(trainer, monitor)):
+        monitor.tell(Progress("Merging", trainer.rounds, merges, cancel_keeps_work=True))
+        if preview and time.monotonic() - began > due:
+            preview(history(trainer.record(), None))
+            # Each preview costs time in all rounds so far.
+            due = 2 * max(time.monotonic() - began, FIRST_PREVIEW_SECONDS)
+    record = trainer.record()
+    del trainer  # its arrays make room for the vocabulary
+    return history(record, goal if stop is Stop.MERGES else stop)
+
+
+def _advance(trainer: Trainer, monitor: Monitor) -> Stop | None:
+    try:
+        monitor.check()
+        return trainer.advance()
+    except Cancelled:
+        return Stop.CANCELLED
+
+
+def _goal(settings: Settings, start: Vocabulary) -> tuple[int, Stop]:
+    """How many merges to make at most, and the reason to give on getting there."""
+    fixed = len(start.tokens) + len(start.specials)
+    if settings.vocab_size is not None:
+        if settings.vocab_size < fixed:
+            parts = plural(len(start.tokens), "base symbol")
+            if start.specials:
+                parts += f" and {plural(len(start.specials), 'special token')}"
+            parts += "".join(f" ({s.text} is one)" for s in start.specials if s.unknown)
+            if settings.base:
+                parts = f"the tokens of {settings.base}"
+            raise SettingsError(
+                "vocab_size",
+                f"A vocabulary of {settings.vocab_size:,} is too small: it starts with {parts}, "
+                f"so it needs at least {fixed:,}.",
+            )
+        return settings.vocab_size - fixed, Stop.VOCAB_SIZE
+    merges = DEFAULT_MERGES if settings.merges is None else settings.merges
+    if fixed + merges > limits.TOKENS:
+        return limits.TOKENS - fixed, Stop.TOKEN_LIMIT
+    return merges, Stop.MERGES

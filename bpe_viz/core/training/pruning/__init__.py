@@ -1,0 +1,1 @@
+"""Training by dropping tokens in each round, as Unigram does."""

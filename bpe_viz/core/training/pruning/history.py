@@ -1,0 +1,163 @@
+"""Everything that is known about one Unigram run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.support.wording import plural
+from bpe_viz.core.text.marks import BYTE_NAMES
+from bpe_viz.core.text.words import Words
+from bpe_viz.core.tokenizer.models.unigram import UnigramModel
+from bpe_viz.core.tokenizer.settings import Settings, normalizer_of, splitter_of
+from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.core.training.corpus_words import leading_specials, template_for
+from bpe_viz.core.training.pruning.record import UNIT, PruneTask, Weighing
+from bpe_viz.core.training.stop import Stop
+
+
+@dataclass(frozen=True, kw_only=True)
+class PruneRound:
+    """Split, weigh, prune: one round of Unigram.
+
+    Attributes:
+        number: Counted from 1.
+        size: The tokens before pruning, special tokens and fallback bytes left out.
+        loss: Minus the log probability of the corpus on its best paths, before pruning.
+        removed: The tokens that went, the cheapest first.
+        costs: The loss that removing each of those alone would have added.
+        tokens: The corpus's length afterwards, special tokens left out.
+    """
+
+    number: int
+    size: int
+    loss: float
+    removed: tuple[str, ...]
+    costs: tuple[float, ...]
+    tokens: int
+
+
+@dataclass(frozen=True, eq=False)
+class PruneHistory:
+    """Round k splits and weighs with the model of step k - 1. Ids differ from step to step."""
+
+    settings: Settings
+    words: Words
+    task: PruneTask
+    pieces: Sequence[str]  # the seed
+    weighings: Sequence[Weighing]  # one a step
+    stop: Stop | None  # None while later rounds are still being trained
+
+    @property
+    def steps(self) -> int:
+        return len(self.weighings) - 1
+
+    @cached_property
+    def lengths(self) -> Array:
+        """The corpus's length in tokens at each step."""
+        return np.array([weighing.uses.sum() for weighing in self.weighings], np.int64)
+
+    @property
+    def why_it_stopped(self) -> str:
+        if self.stop is Stop.VOCAB_SIZE and not self.steps:
+            return "found no more tokens than were asked for"
+        return self.stop.explained(min_count=2) if self.stop else "still training"
+
+    @property
+    def summary(self) -> str:
+        return f"{plural(self.steps, 'round')} of pruning: {self.why_it_stopped}"
+
+    @cached_property
+    def _text_order(self) -> Array:
+        return text_order(self.pieces)
+
+    @cached_property
+    def _is_character(self) -> Array:
+        return np.array([len(piece) == 1 for piece in self.pieces], bool)
+
+    def cheapest(self, step: int) -> Array:
+        """The rows of a step's weighing that can be removed, in the order they would be."""
+        return removal_order(self.weighings[step], self._text_order, self._is_character)
+
+    def round(self, number: int) -> PruneRound:
+        before, after = self.weighings[number - 1 : number + 1]
+        rows = self.cheapest(number - 1)[: len(before.tokens) - len(after.tokens)]
+        return PruneRound(
+            number=number,
+            size=len(before.tokens),
+            loss=before.loss / UNIT,
+            removed=tuple(self.pieces[token] for token in before.tokens[rows].tolist()),
+            costs=tuple((before.costs[rows] / UNIT).tolist()),
+            tokens=int(self.lengths[number]),
+        )
+
+    def scores(self, step: int) -> dict[str, int]:
+        """As `textbook.best_path` takes them."""
+        weighing = self.weighings[step]
+        texts = (self.pieces[token] for token in weighing.tokens.tolist())
+        return dict(zip(texts, weighing.scores.tolist(), strict=True))
+
+    def rows_by_id(self, step: int) -> Array:
+        """The rows of a step's weighing, for the ids from `first_id` on."""
+        weighing = self.weighings[step]
+        return np.lexsort((self._text_order[weighing.tokens], -weighing.scores))
+
+    @cached_property
+    def first_id(self) -> int:
+        return fixed_size(self.settings)
+
+    def uses(self, step: int) -> Array:
+        """How often each token stands in the corpus at a step, by that step's ids."""
+        uses = self.weighings[step].uses[self.rows_by_id(step)]
+        return np.append(np.zeros(self.first_id, np.int64), uses)
+
+    def _model(self, step: int) -> UnigramModel:
+        weighing, rows = self.weighings[step], self.rows_by_id(step)
+        names = BYTE_NAMES if self.settings.byte_fallback else ()
+        fallback = range(self.first_id - len(names), self.first_id)
+        texts = [*names, *(self.pieces[token] for token in weighing.tokens[rows].tolist())]
+        scores = (weighing.scores[rows] / UNIT).astype(np.float32)  # as a .model file holds them
+        by_lines = self.settings.split == "sentencepiece"
+        return UnigramModel(
+            tokens=dict(enumerate(map(str.encode, texts), fallback.start)),
+            scores=dict(enumerate(scores.tolist(), self.first_id)),
+            fallback=tuple(fallback),
+            sums_like="sentencepiece" if by_lines else "tokenizers",
+        )
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        *earlier, final = map(self._model, range(self.steps + 1))
+        specials = leading_specials(self.settings)
+        return Vocabulary(
+            specials=specials,
+            normalizer=normalizer_of(self.settings),
+            splitter=splitter_of(self.settings),
+            model=final,
+            earlier_models=tuple(earlier),
+            template=template_for(self.settings, specials),
+            settings=self.settings,
+        )
+
+    def prepare(self) -> None:
+        """Build the look-up tables now, so that a worker does it and not the window."""
+        for model in (*self.vocabulary.earlier_models, self.vocabulary.model):
+            model.prepare()
+
+
+def fixed_size(settings: Settings) -> int:
+    """The special tokens and fallback bytes, which come first."""
+    return len(leading_specials(settings)) + (256 if settings.byte_fallback else 0)
+
+
+def text_order(pieces: Sequence[str]) -> Array:
+    return np.argsort(sorted(range(len(pieces)), key=pieces.__getitem__))
+
+
+def removal_order(weighing: Weighing, order: Array, is_character: Array) -> Array:
+    """By cost, then score, then text."""
+    rows = np.lexsort((order[weighing.tokens], weighing.scores, weighing.costs))
+    removable: Array = rows[~is_character[weighing.tokens[rows]]]
+    return removable

@@ -1,0 +1,141 @@
+"""Unigram's loop: start from too many tokens, and drop those that the corpus would miss least."""
+
+import itertools
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import regex
+
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.support.errors import BpeVizError, Cancelled, SettingsError
+from bpe_viz.core.support.monitor import Monitor, Progress
+from bpe_viz.core.support.wording import plural
+from bpe_viz.core.text.words import Words
+from bpe_viz.core.tokenizer.settings import DEFAULT_MERGES, Settings
+from bpe_viz.core.training.corpus_words import character_counts, covered_characters
+from bpe_viz.core.training.legality import traits_of
+from bpe_viz.core.training.pruning.estimator import Estimator
+from bpe_viz.core.training.pruning.history import (
+    PruneHistory,
+    fixed_size,
+    removal_order,
+    text_order,
+)
+from bpe_viz.core.training.pruning.record import UNIT, PruneTask, Weighing
+from bpe_viz.core.training.stop import Stop
+
+LONGEST_TOKEN = 16
+_LENGTH_LIMIT = 512  # as sentencepiece's, whatever the settings ask for
+SEED_FACTOR = 4
+EM_PASSES = 2
+PREVIEW_SECONDS = 0.3  # a run that has made round 1 sooner is about to end
+_WORDS_BETWEEN_CHECKS = 10_000
+_MOST_CHARACTERS = 2**36  # with counts; beyond, a loss would not fit in 64 bits
+
+
+def task_of(words: Words, settings: Settings, monitor: Monitor) -> PruneTask:
+    """A character outside the coverage cuts its word in two."""
+    characters = covered_characters(words, settings, monitor)
+    counts = np.add(*character_counts(words, monitor))
+    if counts[list(map(ord, characters))].sum() > _MOST_CHARACTERS:
+        raise BpeVizError("The counts are too large for Unigram's exact sums.")
+    others = set(map(chr, np.flatnonzero(counts).tolist())).difference(characters)
+    cut = (
+        regex.compile(f"[{regex.escape(''.join(others), special_only=False)}]") if others else None
+    )
+    table, offsets = dict[str, int](), words.offsets.tolist()
+    for index, count in enumerate(words.counts.tolist()):
+        if not index % _WORDS_BETWEEN_CHECKS:
+            monitor.check()
+        word = words.data[offsets[index] : offsets[index + 1]].decode()
+        for part in cut.split(word) if cut and not others.isdisjoint(word) else [word]:
+            table[part] = table.get(part, 0) + count
+    table.pop("", None)
+    # Scripts are kept apart under any split.
+    rules = replace(settings, split="sentencepiece", pattern=None)
+    traits = {character: traits_of(character, 0, rules) for character in characters}
+    return PruneTask(table, traits, min(settings.max_token_length or LONGEST_TOKEN, _LENGTH_LIMIT))
+
+
+def scores_from(counts: Array) -> Array:
+    counts = np.maximum(counts, 0.5)
+    scores: Array = np.rint(np.log(counts / math.fsum(counts.tolist())) * UNIT).astype(np.int64)
+    return scores
+
+
+def _target(settings: Settings, characters: int) -> int:
+    """The size to reach, without the tokens that come first."""
+    fixed = fixed_size(settings)
+    if settings.vocab_size is None:
+        longer = DEFAULT_MERGES if settings.merges is None else settings.merges
+        return min(characters + longer, limits.TOKENS - fixed)
+    if settings.vocab_size < fixed + characters:
+        raise SettingsError(
+            "vocab_size",
+            f"A vocabulary of {settings.vocab_size:,} is too small: Unigram keeps all "
+            f"{plural(characters, 'character')}, so it needs at least {fixed + characters:,}.",
+        )
+    return settings.vocab_size - fixed
+
+
+def _sizes(seed: int, target: int) -> list[int]:
+    """At each step. A round removes up to a quarter."""
+    sizes = [seed]
+    while sizes[-1] > target:
+        sizes.append(max(target, sizes[-1] - max(1, sizes[-1] // 4)))
+    return sizes
+
+
+def prune_words(
+    words: Words,
+    settings: Settings,
+    monitor: Monitor,
+    preview: Callable[[PruneHistory], None] | None = None,
+) -> PruneHistory:
+    """`preview` gets the run once, at an early round. From then on, cancelling keeps the rounds."""
+    began = time.monotonic()
+    task = task_of(words, settings, monitor)
+    monitor.check()
+    characters = len(task.traits)
+    target, estimator = _target(settings, characters), Estimator(task, monitor)
+    monitor.report("Finding substrings")
+    pieces, counts = estimator.seed(SEED_FACTOR * target)
+    if settings.vocab_size is None and settings.merges is None:
+        # With no size asked for, a small corpus still has something to prune.
+        target = min(target, characters + (len(pieces) - characters) // SEED_FACTOR)
+    order, is_character = text_order(pieces), np.arange(len(pieces)) < characters
+    tokens, scores, weighings = np.arange(len(pieces)), scores_from(counts), list[Weighing]()
+    sizes = _sizes(len(pieces), max(target, characters))
+    passes, all_passes = itertools.count(), len(sizes) * (EM_PASSES + 1)
+    previewed = False
+
+    def history(stop: Stop | None) -> PruneHistory:
+        return PruneHistory(settings, words, task, pieces, weighings.copy(), stop)
+
+    def report() -> None:
+        monitor.check()
+        monitor.tell(Progress("Pruning", next(passes), all_passes, cancel_keeps_work=previewed))
+
+    try:
+        for size in sizes:
+            if weighings:
+                going = removal_order(weighings[-1], order, is_character)[: len(tokens) - size]
+                tokens, scores = np.delete(tokens, going), np.delete(scores, going)
+            is_due = len(weighings) > 1 and time.monotonic() - began > PREVIEW_SECONDS
+            if preview and is_due and not previewed:
+                previewed = True
+                preview(history(None))
+            for _ in range(EM_PASSES):
+                report()
+                scores = scores_from(estimator.expected_counts(tokens, scores))
+            report()
+            weighings.append(estimator.weigh(tokens, scores))
+    except Cancelled:
+        if not previewed:
+            raise
+        return history(Stop.CANCELLED)
+    return history(Stop.VOCAB_SIZE)

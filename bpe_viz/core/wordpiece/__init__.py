@@ -1,1 +1,0 @@
-"""WordPiece: a word is cut into the longest tokens that fit, from the left."""

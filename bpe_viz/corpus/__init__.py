@@ -1,0 +1,1 @@
+"""From the user's files to the documents that a run is trained on."""

@@ -1,0 +1,266 @@
+"""Opening files and folders as one corpus."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.wording import plural
+from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.corpus import folders
+from bpe_viz.corpus.corpus_file import CorpusFile, read_file
+from bpe_viz.corpus.counts.table_layouts import Row
+from bpe_viz.corpus.document import Document, fits_editor, preview_of
+from bpe_viz.corpus.mixing import Part, mix_notices, read_parts, source_parts
+from bpe_viz.corpus.own_files import is_own_file
+from bpe_viz.corpus.records.records import RECORD_SUFFIXES
+from bpe_viz.files.binary import NotText
+from bpe_viz.files.decoding import Decoded
+from bpe_viz.files.options import FileFormat, Kind, ReadOptions, normal_path
+from bpe_viz.files.questions import Question, UnclearHeader, UnknownEncoding
+from bpe_viz.files.source import STANDARD_INPUT, Source, TooLarge, shown_name, too_large
+
+_MOST_NOTICES = 20
+_LEAST_BLOCK = 1 << 19
+_MOST_HELD = 64 * limits.MB  # of small files and the text of records, in all
+_MOST_CHARACTER_BYTES = 4
+
+
+class NeedsSample(TooLarge):
+    """The corpus is past the limit, but a part of it can be used."""
+
+
+class _Selection(NamedTuple):
+    """What one path that the user gave stands for."""
+
+    folder: Path | None
+    files: list[Path]
+    paperwork: Sequence[Path] = ()
+
+
+def open_corpus(
+    paths: Sequence[Path], options: ReadOptions | None = None, monitor: Monitor | None = None
+) -> Document:
+    """Check every file once, then give a corpus that reads them again whenever it is trained on."""
+    options, monitor = options or ReadOptions(), monitor or Monitor()
+    if not paths:
+        raise BpeVizError("No file was given as the corpus.")
+    try:
+        return _opened(paths, options, monitor)
+    except Question as question:
+        question.options = options
+        raise
+    except TooLarge as error:
+        if options.counts:
+            raise
+        advice = "a smaller sample" if options.sample else "a sample of it (--sample)"
+        raise NeedsSample(f"{error} Take {advice}.") from None
+
+
+def _opened(paths: Sequence[Path], options: ReadOptions, monitor: Monitor) -> Document:
+    selections = [_select(path, options, monitor) for path in paths]
+    _refuse_idle_weights(selections, options)
+    size = sum(folders.size_of(file) for selection in selections for file in selection.files)
+    if size > limits.CORPUS_BYTES and not options.sample:
+        raise too_large(str(paths[0]) if len(paths) == 1 else "The corpus", limits.CORPUS_BYTES)
+    notices: list[str] = []
+    if options.include and not any(selection.folder for selection in selections):
+        notices.append("Patterns choose among a folder's files, and no folder was given.")
+    try:
+        by_source = list(_files(selections, options, monitor, notices))
+    except UnknownEncoding as question:
+        if len(question.paths) < sum(len(selection.files) for selection in selections):
+            question.advice += " It holds for every file: if others are UTF-8, save all as that."
+        raise
+    files = [file for source in by_source for file in source]
+    if not files:
+        raise BpeVizError(" ".join([f"{paths[0]} holds no text file.", *notices]))
+    mixed = [
+        source_parts(path, source, options, monitor)
+        for path, source in zip(paths, by_source, strict=True)
+    ]
+    shares, parts = [share for share, _ in mixed], [part for _, some in mixed for part in some]
+    if options.sample and sum(share.size for share in shares) > limits.CORPUS_BYTES:
+        raise too_large("The corpus", limits.CORPUS_BYTES)
+    notices += mix_notices(shares)
+    notices += (notice for file in files for notice in file.notices)
+    if len(notices) > _MOST_NOTICES:
+        notices[_MOST_NOTICES:] = [f"And {plural(len(notices) - _MOST_NOTICES, 'more notice')}."]
+
+    # The window shows one encoding for the corpus, and one that was named says most.
+    first = next((file for file in files if file.format.encoding), files[0]).decoded
+    name = files[0].source.name if paths[0] == STANDARD_INPUT else os.path.abspath(paths[0])
+    name = shown_name(Path(name).name)
+    document = Document(
+        name=name if len(paths) == 1 else f"{name} and {len(paths) - 1} more",
+        raw="",
+        options=options,
+        encoding=first.encoding if first else "utf-8",
+        mark=first.mark if first else b"",
+        paths=tuple(path.absolute() for path in paths),
+        files=tuple(path for file in files if (path := file.source.path)),
+        sources=tuple(shares),
+        digest=hashlib.sha256("".join(file.digest for file in files).encode()).hexdigest(),
+        fields=tuple(dict.fromkeys(field for file in files for field in file.fields)),
+        formats=_formats(files, options),
+        excerpt=first.excerpt if first else b"",
+        notices=tuple(notices),
+    )
+    is_as_stored = all(share.whole == share.size == share.counted for share in shares)
+    is_one_text = len(files) == 1 and not files[0].fields and is_as_stored
+    if is_one_text and first and (raw := _editable_text(first)) is not None:
+        return replace(document, raw=raw)
+    counted = sum(share.counted for share in shares)
+    if options.counts:
+        weighted = (_weighted(f.rows, part.weight) for f, part in zip(files, parts, strict=True))
+        rows = tuple(chain.from_iterable(weighted))
+        is_valid = not any(file.has_half_characters for file in files)
+        stream = Corpus(counted, tuple, rows) if is_valid else Corpus.of_counts(rows)
+    else:
+        stream = Corpus(counted, partial(_read, parts))
+    preview = _preview(read_parts(part._replace(weight=1) for part in parts))
+    return replace(document, raw=preview, stream=stream)
+
+
+def _formats(files: list[CorpusFile], options: ReadOptions) -> tuple[tuple[Path, FileFormat], ...]:
+    formats = dict(options.own_formats)
+    for file in files:
+        source, known = file.source, file.format
+        is_plain = known.kind in (None, Kind.TEXT) and not known.encoding
+        if source.path and (not is_plain or source.suffix in RECORD_SUFFIXES):
+            formats[normal_path(source.path)] = known
+    return tuple(formats.items())
+
+
+def _weighted(rows: Sequence[Row], weight: int) -> Sequence[Row]:
+    return rows if weight == 1 else [(word, count * weight) for word, count in rows]
+
+
+def _read(parts: Sequence[Part]) -> Iterator[bytes]:
+    """Small blocks are joined, since whoever reads a corpus pays for each block."""
+    held, size = [], 0
+    for block in read_parts(parts):
+        held.append(block)
+        size += len(block)
+        if size >= _LEAST_BLOCK:
+            yield b"".join(held)
+            held, size = [], 0
+    yield b"".join(held)
+
+
+def _select(path: Path, options: ReadOptions, monitor: Monitor) -> _Selection:
+    """A file of a folder whose kind is settled is read, or left out, whatever it looks like."""
+    if not os.path.isdir(path):
+        return _Selection(None, [path])
+    files, folder = folders.files_in(path, monitor), normal_path(path)
+    settled = {
+        path / file.relative_to(folder): known.kind
+        for file, known in options.own_formats.items()
+        if known.kind and file.is_relative_to(folder)
+    }
+    if hidden := settled.keys() - set(files) if settled else ():
+        files = sorted([*files, *filter(os.path.isfile, hidden)], key=lambda file: file.parts)
+    files = folders.included(path, files, options.include)
+    beside = [] if options.include else folders.paperwork_beside_parquet(files)
+    paperwork = [file for file in beside if file not in settled]
+    if left_out := {*paperwork, *(file for file in settled if settled[file] is Kind.LEFT_OUT)}:
+        files = [file for file in files if file not in left_out]
+    return _Selection(path, files, paperwork)
+
+
+def _refuse_idle_weights(selections: Sequence[_Selection], options: ReadOptions) -> None:
+    for path, _ in options.weights:
+        files = (file for selection in selections for file in selection.files)
+        if not any(normal_path(file).is_relative_to(path) for file in files):
+            raise BpeVizError(
+                f"{shown_name(path)} has a weight, but is no file or folder of the corpus."
+            )
+
+
+def _files(
+    selections: Sequence[_Selection], options: ReadOptions, monitor: Monitor, notices: list[str]
+) -> Iterator[list[CorpusFile]]:
+    """Those of each selection. `notices` gains what is left out of each folder."""
+    room = sys.maxsize if options.sample else limits.CORPUS_BYTES
+    most = limits.STORED_FILE if options.counts else room
+    room_to_hold = _MOST_HELD
+    questions: list[Question] = []
+    for folder, found, paperwork in selections:
+        files, read, skipped, own = [], [], [], []
+        for path in found:
+            monitor.check()
+            source = _source(path, most)
+            source = source.held() if source.size <= room_to_hold else source
+            is_settled = options.format_of(path).kind is not None
+            if folder and not is_settled and is_own_file(path, True, source.data):
+                own.append(path)
+                continue
+            try:
+                file = read_file(source, options, monitor, most, room_to_hold)
+            except NotText as error:
+                if folder is None:
+                    raise
+                skipped.append(folders.Skipped(path, str(error)))
+                continue
+            except (UnknownEncoding, UnclearHeader) as question:  # asked once, for all such files
+                question.paths = (path,)
+                questions.append(question.with_traceback(None))
+                continue
+            room -= file.decoded.size if file.decoded else file.size
+            if room < 0:
+                raise too_large("The corpus", limits.CORPUS_BYTES)
+            room_to_hold -= file.held + len(file.source.data)
+            read.append(path)
+            files.append(file)
+        if folder is not None:
+            if len(selections) == 1 and not (options.formats or questions):
+                folders.refuse_paperwork(folder, read, skipped)
+            notices += folders.skip_notices(folder, read, skipped)
+        if own:
+            notices.append(folders.own_files_notice(own))
+        if paperwork:
+            notices.append(folders.paperwork_notice(paperwork))
+        yield files
+    if questions:
+        raise as_one_question(questions, options)
+
+
+def as_one_question(questions: list[Question], options: ReadOptions) -> Question:
+    """Return the first, asked about all the files that raise one of its kind."""
+    first = questions[0]
+    first.options = options
+    first.paths = tuple(path for q in questions if type(q) is type(first) for path in q.paths)
+    if len(first.paths) > 1:
+        first.cause += f" The same goes for {plural(len(first.paths) - 1, 'more file')}."
+    return first
+
+
+def _source(path: Path, most: int) -> Source:
+    # What comes through a pipe is held in memory, so no sample lifts its limit.
+    is_lifted = most > limits.CORPUS_BYTES and os.path.isfile(path)
+    return Source.of(path, most if is_lifted else min(most, limits.CORPUS_BYTES))
+
+
+def _editable_text(decoded: Decoded) -> str | None:
+    if decoded.size > _MOST_CHARACTER_BYTES * limits.EDITABLE_BYTES:
+        return None
+    text = "".join(decoded.texts("surrogateescape" if decoded.encoding == "utf-8" else "replace"))
+    return text if fits_editor(text) else None
+
+
+def _preview(blocks: Iterable[bytes]) -> str:
+    head = b""
+    for block in blocks:
+        head += block
+        if len(head) > _MOST_CHARACTER_BYTES * limits.EDITABLE_LINE:
+            break
+    head = head[: _MOST_CHARACTER_BYTES * (limits.EDITABLE_LINE + 1)]
+    return preview_of(head.replace(WALL, b"\n\n").decode(errors="ignore"))

@@ -1,0 +1,1 @@
+"""Text that lies in the fields of JSON, CSV or Parquet records."""

@@ -1,0 +1,1 @@
+"""Bytes on disk and from the network, and their decoding into text."""

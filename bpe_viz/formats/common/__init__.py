@@ -1,0 +1,1 @@
+"""What the formats share: their description, added tokens, settings and the proof."""

@@ -1,0 +1,1 @@
+"""The tokenizers library's tokenizer.json."""

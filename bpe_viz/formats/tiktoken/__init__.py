@@ -1,0 +1,1 @@
+"""Rank files, as tiktoken reads them, and Mistral's tekken.json."""

@@ -1,0 +1,1 @@
+"""A model's folder, as transformers reads it and as we write it."""

@@ -1,0 +1,1 @@
+"""Painting a round of merging: the words, the bars and the heading."""

@@ -1,0 +1,246 @@
+"""The leading pairs as bars: they are tallied in Count, light up in Pick, and re-rank in Merge."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QPainter
+
+from bpe_viz.core.tokenizer.pairs import Pair
+from bpe_viz.paint.chips import Chips
+from bpe_viz.paint.merging.bar_motion import (
+    Bar,
+    bars_of,
+    is_counting,
+    is_too_rare,
+    pairs_at_rest,
+    scored,
+)
+from bpe_viz.paint.motion import blend, ease, mix
+from bpe_viz.paint.style import RIGHT, WRAPPED, Style, fill, ring, stroke
+from bpe_viz.story.merging.stage_state import StageState
+from bpe_viz.story.merging.standings import pair_name, short_score_text
+from bpe_viz.story.merging.tally import Tally
+from bpe_viz.story.moment import Beat
+from bpe_viz.story.scripts import joint_note
+
+ROW = 27
+TITLE = 28
+_FOOT = 22  # for what counting would have picked
+
+
+def rows_in(box: QRectF, style: Style) -> int:
+    return max(1, int(box.height() - style.px(TITLE)) // style.px(ROW))
+
+
+class _Labels:
+    """Each pair as chips, with a word on what its fragments are. Only the long ones are cut."""
+
+    def __init__(self, style: Style, state: StageState, width: float) -> None:
+        self._style, self._width = style, width
+        sizes = (12.5, 28), (10.5, 28), (10.5, 12), (10.5, 6), (10.5, 3)
+        snapshot = state.frame.snapshot
+        self._choices = [Chips(style, snapshot, size, state.token, most) for size, most in sizes]
+
+    def chips(self, pair: Pair) -> Chips:
+        room = 0.68 * self._width - self._style.px(8)
+        return next((c for c in self._choices if c.width(pair) <= room), self._choices[-1])
+
+    def note(self, pair: Pair) -> str:
+        left, right = (self._choices[0][id] for id in pair)
+        return joint_note(left.data, right.data) if left.is_fragment or right.is_fragment else ""
+
+    def column(self, pairs: Iterable[Pair]) -> float:
+        def width(pair: Pair) -> float:
+            note = self.note(pair)
+            return self.chips(pair).width(pair) + (
+                self._style.width(note, _note_size(note)) + 6 if note else 0
+            )
+
+        widest = max(map(width, pairs), default=0) + self._style.px(8)
+        return min(max(widest, 0.26 * self._width), 0.68 * self._width)
+
+
+def _note_size(note: str) -> float:
+    return 13 if len(note) < 3 else 10.5
+
+
+def _paint_title(
+    painter: QPainter, box: QRectF, style: Style, state: StageState, rows: int, counts: float
+) -> None:
+    """`counts` is the width of the column of counts, where scores have one beside it."""
+    frame, merge = state.frame, state.through(Beat.MERGE)
+    line = QRectF(box.left(), box.top(), box.width(), style.px(TITLE - 4))
+    if scored(state) > 0.5 and frame.bars:
+        style.text(painter, line, "Pair scores", 14, weight=600)
+        style.text(painter, line, "count", 11.5, style.theme.dim, RIGHT)
+        style.text(painter, line.adjusted(0, 0, -counts, 0), "score", 11.5, style.theme.dim, RIGHT)
+        return
+    counting = is_counting(state) and bool(frame.bars)
+    style.text(painter, line, "Pair counts so far" if counting else "Pair counts", 14, weight=600)
+    if counting or not frame.bars:
+        return
+    after = merge > 0.5 and not state.predicting and frame.pair is not None
+    total = frame.next_bars[1] if after else frame.pairs
+    shown = len(pairs_at_rest(frame, rows, after))
+    amount = f"all {total}" if shown == total else f"top {shown} of {total:,}"
+    amount = f"top {shown}, unranked" if state.hidden else amount
+    style.text(painter, line, amount if total else "none left", 12, style.theme.dim, RIGHT)
+
+
+def _paint_by_count(painter: QPainter, line: QRectF, style: Style, state: StageState) -> None:
+    """What BPE would have picked, for as long as this round's scores are on show."""
+    frame = state.frame
+    opacity = ease(state.through(Beat.PICK), 0.5, 0.9)
+    if not state.predicting:
+        opacity *= 1 - ease(state.through(Beat.MERGE), 0.1, 0.4)
+    if state.hidden or not (opacity and frame.pair):
+        return
+    pair = frame.counted[0][0]
+    name = "it" if pair == frame.pair else pair_name(frame.snapshot, pair)
+    text = f"By count, {name} would win{' too' if pair == frame.pair else ''}."
+    size = next((size for size in (12.5, 11.5) if style.width(text, size) <= line.width()), 10)
+    painter.setOpacity(opacity)
+    style.text(painter, line, text, size, style.theme.dim)
+    painter.setOpacity(1)
+
+
+def _paint_passed_over(
+    painter: QPainter, room: QRectF, style: Style, count: str, reason: str
+) -> None:
+    """In place of a bar, since its count is no claim to win."""
+    x = style.run(painter, room.left(), room, count, 12.5, style.theme.dim)
+    stroke(painter, style.theme.dim, 1)
+    painter.drawLine(QLineF(room.left() - 1, room.center().y(), x + 1, room.center().y()))
+    x, whole = x + style.px(7), f"passed over: {reason}"
+    text = whole if x + style.width(whole, 11.5) <= room.right() else reason
+    style.run(painter, x, room, text, 11.5, style.theme.dim)
+
+
+def _score_columns(style: Style, bars: list[Bar]) -> tuple[float, float]:
+    """The widths of scores and of counts, each with a gap before it."""
+    scores = (style.width(short_score_text(bar.score), 12.5, 700) for bar in bars if bar.score)
+    counts = (style.width(f"{round(bar.count):,}", 12.5) for bar in bars)
+    gap = style.px(8)
+    return max([style.px(30), *scores]) + gap, max([style.px(31), *counts]) + gap
+
+
+def paint_bars(
+    painter: QPainter, box: QRectF, style: Style, state: StageState, tally: Tally
+) -> list[tuple[QRectF, Pair]]:
+    """Gives each bar's row, top first."""
+    frame, theme = state.frame, style.theme
+    count, pick, merge = map(state.through, Beat)
+    rows = rows_in(box.adjusted(0, 0, 0, -style.px(_FOOT) if frame.by_ratio else 0), style)
+    if not frame.bars:
+        _paint_title(painter, box, style, state, rows, 0)
+        why = "No pair that may merge is left." if frame.pairs else "No pair is left."
+        why = why if frame.history else "Unknown: a tokenizer's file has no corpus."
+        style.text(painter, box.adjusted(0, style.px(TITLE), 0, 0), why, 13, theme.dim, WRAPPED)
+        return []
+    bars, standing = bars_of(state, tally, rows), pairs_at_rest(frame, rows, merged=False)
+    later = pairs_at_rest(frame, rows, merged=True) if merge and not state.predicting else []
+    score_width, count_width = (
+        mix(now, then, ease(merge, 0.2, 0.5))
+        for now, then in zip(
+            _score_columns(style, standing), _score_columns(style, later or standing), strict=True
+        )
+    )
+    _paint_title(painter, box, style, state, rows, count_width)
+    labels = _Labels(style, state, box.width() * (0.72 if frame.by_ratio else 1))
+    column, latest = labels.column(bar.pair for bar in standing), None
+    if frame.by_ratio:
+        column = mix(labels.column(pair for pair, _ in frame.counted[:rows]), column, scored(state))
+        foot = box.top() + style.px(TITLE) + len(standing) * style.px(ROW) + 2
+        _paint_by_count(
+            painter, QRectF(box.left(), foot, box.width(), style.px(_FOOT)), style, state
+        )
+    if is_counting(state):
+        swept = tally.swept(count)
+        if swept.in_view and not (swept.rest or state.hidden):
+            latest = tally.seen[swept.in_view - 1].pair
+    elif later:
+        column = mix(column, labels.column(bar.pair for bar in later), ease(merge, 0.5, 0.8))
+    numbers = style.width(f"{frame.counted[0][1]:,}", 12.5, 700) + style.px(40)
+    longest = max(
+        8.0, box.width() - column - mix(numbers, score_width + count_width, scored(state))
+    )
+
+    hits = []
+    for bar in reversed(bars):  # a bar that overtakes passes in front
+        if not bar.opacity:
+            continue
+        painter.setOpacity(bar.opacity)
+        y = box.top() + style.px(TITLE) + round(bar.row * style.px(ROW))
+        line = QRectF(box.left(), y, box.width(), style.px(ROW))
+        if bar.pair == state.pair:
+            fill(painter, line.adjusted(-4, 0, 4, 0), theme.wash, 5)
+        elif is_counting(state) or (0 < scored(state) < 1 and bar.opacity == 1):
+            fill(painter, line.adjusted(0, 2, 0, -2), theme.card, 0)
+        lit = ease(pick, 0.1, 0.55) if bar.pair == frame.pair else 0
+        x = labels.chips(bar.pair).row(painter, line.left(), line, bar.pair, lit)
+        hits.append((line, bar.pair))
+        left = max(line.left() + column, x + 4)
+        if (note := labels.note(bar.pair)) and left - x > style.px(16):
+            room = QRectF(x + 5, line.top(), left - x - 7, line.height())
+            style.text(painter, room, note, _note_size(note), theme.dim)
+        line = line.adjusted(left - line.left(), 0, 0, 0)
+        if state.hidden and state.hide_counts:
+            style.run(painter, left, line, "?", 12.5, theme.dim)
+        elif obstacle := frame.obstacle(bar.pair):
+            _paint_passed_over(painter, line, style, f"{round(bar.count):,}", obstacle.title)
+        elif bar.score and is_too_rare(frame, bar.score):
+            _paint_passed_over(painter, line, style, f"{bar.score.pair:,}", "too rare")
+        else:
+            colour = theme.accent if bar.pair == latest else blend(theme.bar, theme.winner, lit)
+            body = _paint_body(painter, line, style, longest * min(1.0, bar.length), colour)
+            weight = 700 if lit > 0.5 or bar.pair == latest else 400
+            if bar.score and scored(state) > 0.5:
+                _paint_score(painter, line, style, bar, weight, count_width)
+                _paint_inner_note(painter, body, style, bar, lit, left + longest)
+            else:
+                _paint_count(painter, line, style, bar, weight, body.right())
+    painter.setOpacity(1)
+    return sorted(hits, key=lambda hit: hit[0].top())
+
+
+def _paint_body(
+    painter: QPainter, line: QRectF, style: Style, length: float, colour: str
+) -> QRectF:
+    body = QRectF(line.left(), line.center().y() - style.px(8), max(3.0, length), style.px(16))
+    fill(painter, body, colour, 3)
+    if style.outlined:
+        ring(painter, body, style.theme.outline, 3, 1)
+    return body
+
+
+def _paint_count(
+    painter: QPainter, line: QRectF, style: Style, bar: Bar, weight: int, x: float
+) -> None:
+    x = style.run(painter, x + style.px(6), line, f"{round(bar.count):,}", 12.5, weight=weight)
+    if bar.note and bar.note_opacity:
+        painter.setOpacity(bar.opacity * bar.note_opacity)
+        wider = line.adjusted(0, 0, style.px(12), 0)
+        style.run(painter, x + style.px(5), wider, bar.note, 11, style.theme.accent, 600)
+
+
+def _paint_score(
+    painter: QPainter, line: QRectF, style: Style, bar: Bar, weight: int, count_width: float
+) -> None:
+    assert bar.score
+    style.text(painter, line, f"{bar.score.pair:,}", 12.5, style.theme.dim, RIGHT)
+    line = line.adjusted(0, 0, -count_width, 0)
+    style.text(painter, line, short_score_text(bar.score), 12.5, align=RIGHT, weight=weight)
+
+
+def _paint_inner_note(
+    painter: QPainter, body: QRectF, style: Style, bar: Bar, lit: float, limit: float
+) -> None:
+    """The columns leave it no room of its own: it goes after a short bar, or inside a long one."""
+    width = style.width(bar.note, 11, 600) + style.px(8)
+    painter.setOpacity(bar.opacity * bar.note_opacity)
+    if body.right() + width <= limit:
+        after = QRectF(body.right() + style.px(5), body.top(), width, body.height())
+        style.text(painter, after, bar.note, 11, style.theme.accent, weight=600)
+    elif width <= body.width():
+        ink = blend(style.theme.ink, style.theme.on_winner, lit)
+        style.text(painter, body.adjusted(style.px(5), 0, 0, 0), bar.note, 11, ink, weight=600)

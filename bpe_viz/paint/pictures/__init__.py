@@ -1,0 +1,1 @@
+"""Saving what the painters draw as pictures, films and printed sheets."""

@@ -1,0 +1,135 @@
+"""One picture, as PNG or SVG."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import regex
+from PySide6.QtCore import QBuffer, QIODevice, QPointF, QRect, QRectF, QSize
+from PySide6.QtGui import QColor, QImage, QPainter, QTextLayout, QTextOption
+
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.paint.chips import Chips
+from bpe_viz.paint.merging.paging import Pager
+from bpe_viz.paint.merging.scene import SCENE_SIZE, SCENE_ZOOM, paint_scene
+from bpe_viz.paint.pruning.scene import paint_prune_scene
+from bpe_viz.paint.style import Style, family, font_of, smooth
+from bpe_viz.paint.tree import Tree
+from bpe_viz.paint.underlay import Underlay
+from bpe_viz.story.merging.stage_state import StageState
+from bpe_viz.story.pruning.state import PruneState
+from bpe_viz.story.typed_text import TryItResult
+
+_MARGIN = 20
+_MOST_LINES = 40
+_MOST_PIXELS = 40_000_000
+_NOT_IN_XML = regex.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    file_stem: str
+    width: int
+    height: int
+    style: Style
+    paint: Callable[[QPainter, Style], None]
+
+    def image(self, scale: float = 2) -> QImage:
+        scale = min(scale, (_MOST_PIXELS / self.width / self.height) ** 0.5)
+        size = round(self.width * scale), round(self.height * scale)
+        # With an alpha channel, text gets no coloured fringes.
+        image = QImage(*size, QImage.Format.Format_ARGB32_Premultiplied)
+        image.fill(QColor(self.style.theme.card))
+        with QPainter(image) as painter:
+            smooth(painter).scale(scale, scale)
+            self.paint(painter, replace(self.style, outlined=True))
+        return image
+
+    def png(self) -> bytes:
+        return png_of(self.image())
+
+    def svg(self) -> bytes:
+        from PySide6.QtSvg import QSvgGenerator
+
+        buffer, generator = writable_buffer(), QSvgGenerator()
+        generator.setOutputDevice(buffer)
+        generator.setResolution(72)  # at which a pixel is a point
+        generator.setSize(QSize(self.width, self.height))
+        generator.setViewBox(QRect(0, 0, self.width, self.height))
+        generator.setTitle(self.name)
+        generator.setDescription("Made with bpe-viz")
+        with QPainter(generator) as painter:
+            painter.fillRect(generator.viewBox(), QColor(self.style.theme.card))
+            self.paint(smooth(painter), replace(self.style, outlined=True, vector=True))
+        text = bytes(buffer.data().data()).decode(errors="replace")
+        for mono, fallback in ((True, "monospace"), (False, "sans-serif")):
+            named = f'font-family="{family(mono)}'
+            text = text.replace(f'{named}"', f'{named}, {fallback}"')
+        return _NOT_IN_XML.sub("\ufffd", text).encode()
+
+
+def writable_buffer() -> QBuffer:
+    buffer = QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    return buffer
+
+
+def png_of(image: QImage) -> bytes:
+    buffer = writable_buffer()
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def stage_picture(style: Style, state: StageState, pager: Pager | None = None) -> Picture:
+    def paint(painter: QPainter, style: Style) -> None:
+        paint_scene(painter, QRectF(0, 0, *SCENE_SIZE), style, state, pager or Pager())
+
+    return Picture("Stage", "stage", *SCENE_SIZE, replace(style, zoom=SCENE_ZOOM), paint)
+
+
+def prune_picture(style: Style, state: PruneState) -> Picture:
+    def paint(painter: QPainter, style: Style) -> None:
+        paint_prune_scene(painter, QRectF(0, 0, *SCENE_SIZE), style, state)
+
+    return Picture("Stage", "stage", *SCENE_SIZE, replace(style, zoom=SCENE_ZOOM), paint)
+
+
+def tree_picture(style: Style, snapshot: Snapshot, id: int) -> Picture:
+    def tree(style: Style) -> Tree:
+        return Tree(Chips(style, snapshot, 18), snapshot, id)
+
+    size = tree(style)
+    return Picture(
+        "Token tree",
+        "token-tree",
+        round(size.width) + 2 * _MARGIN,
+        size.height + 2 * _MARGIN,
+        style,
+        lambda painter, style: tree(style).paint(painter, _MARGIN, _MARGIN),
+    )
+
+
+def text_picture(style: Style, result: TryItResult) -> Picture:
+    """The first lines of the coloured text."""
+    layout = QTextLayout(result.text[: 200 * _MOST_LINES].replace("\n", "\u2028"))
+    layout.setFont(font_of(26, mono=True))
+    option = QTextOption()
+    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    layout.setTextOption(option)
+    layout.beginLayout()
+    width = height = 0.0
+    while layout.lineCount() < _MOST_LINES and (line := layout.createLine()).isValid():
+        line.setLineWidth(980)
+        line.setPosition(QPointF(0, height))
+        width, height = max(width, line.naturalTextWidth() + 16), height + line.height() + 6
+    layout.endLayout()
+
+    def paint(painter: QPainter, style: Style) -> None:
+        underlay, origin = Underlay(style, result), QPointF(_MARGIN, _MARGIN)
+        for index in range(layout.lineCount()):
+            underlay.paint(painter, layout.lineAt(index), 0, origin)
+        painter.setPen(QColor(style.theme.ink))
+        layout.draw(painter, origin)
+
+    size = round(width) + 2 * _MARGIN, round(height) + 2 * _MARGIN - 6
+    return Picture("Coloured text", "coloured-text", *size, style, paint)

@@ -1,0 +1,1 @@
+"""Painting a round of pruning: the words and their losses."""

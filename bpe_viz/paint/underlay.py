@@ -1,0 +1,167 @@
+"""Token colours under text that Qt has shaped. Colouring the text itself would break clusters."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from operator import itemgetter
+
+import regex
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTextLine
+
+from bpe_viz.core.text.offsets import Span
+from bpe_viz.paint.chips import colour_of
+from bpe_viz.paint.offsets import Utf16Offsets
+from bpe_viz.paint.style import Style, fill, ring, smooth
+from bpe_viz.story.typed_text import TryItResult
+
+_CLUSTER = regex.compile(r"\X")
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}\p{Bidi_Class=AN}]")
+_ONE_WAY = regex.compile(  # a cluster with right-to-left letters on both sides
+    r"(?<=[\p{bc=R}\p{bc=AL}]\p{M}* ?)[\p{bc=R}\p{bc=AL} ]\p{M}* ?[\p{bc=R}\p{bc=AL}]"
+)
+_NARROW = 9  # pixels
+_GAP = 2  # between two boxes, in pixels
+
+
+def _touching(spans: Sequence[Span], start: int, end: int) -> range:
+    first = bisect_right(spans, start, key=itemgetter(1))
+    return range(first, bisect_left(spans, end, first, key=itemgetter(0)))
+
+
+def _draw_box(painter: QPainter, box: QRectF, colour: str, outline: str) -> None:
+    radius = min(4, box.width() / 3)
+    fill(painter, box, colour, radius)
+    ring(painter, box, outline, radius, 1, -0.5)
+    # The sides fade behind the letters, or a letter cut into bytes could not be read.
+    veil, clear = QColor(colour), box.height() / 7
+    veil.setAlphaF(0.45 if box.width() >= _NARROW else 0.88)
+    painter.fillRect(box.adjusted(0, round(clear), 0, -round(clear)), veil)
+
+
+@lru_cache(maxsize=1024)
+def _box_image(width: int, height: int, scale: float, colour: str, outline: str) -> QImage:
+    """Its size is in device pixels. Copying it is ten times as quick as drawing the box."""
+    image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(scale)
+    image.fill(0)
+    with QPainter(image) as painter:
+        _draw_box(smooth(painter), QRectF(0, 0, width / scale, height / scale), colour, outline)
+    return image
+
+
+class Underlay:
+    def __init__(self, style: Style, result: TryItResult) -> None:
+        self._style, self._result = style, result
+        self.offsets = Utf16Offsets(result.text)
+        self._colours: dict[int, str] = {}
+
+    def _stretches(self, start: int, end: int) -> Iterator[Span]:
+        """The clusters; in plain ASCII, where none can be broken, whole tokens."""
+        text, spans = self._result.text, self._result.spans
+        if self._result.lost or not text[start:end].isascii():
+            return (cluster.span() for cluster in _CLUSTER.finditer(text, start, end))
+        inner = (spans[at][1] for at in _touching(spans, start, end))
+        return pairwise(sorted({start, end, *(min(stop, end) for stop in inner)}))
+
+    def line_span(self, line: QTextLine, block: int, part: Span) -> Span:
+        """What the line shows of this part of the text."""
+        first, point = block + line.textStart(), self.offsets.point
+        return max(part[0], point(first)), min(part[1], point(first + line.textLength()))
+
+    def content(self, span: Span) -> tuple[int, Hashable]:
+        """The index of the first token there, and all that decides how the tokens look."""
+        result, (start, end) = self._result, span
+        indexes = _touching(result.spans, start, end)
+        ids = tuple(result.ids[indexes.start : indexes.stop])
+        begun = start - result.spans[indexes.start][0] if indexes else 0
+        lost = tuple(result.lost[at] for at in _touching(result.lost, start, end))
+        return indexes.start, (result.text[start:end], ids, begun, lost)
+
+    def _clusters(
+        self, line: QTextLine, block: int, part: Span
+    ) -> Iterator[tuple[int, int, float, float]]:
+        """Each cluster's span and its two edges, in reading order."""
+        offsets, text = self.offsets, self._result.text
+        start, end = self.line_span(line, block, part)
+        if start >= end:
+            return
+        # A line of neutral signs takes its direction from the paragraph.
+        mixed = _RIGHT_TO_LEFT.search(text, start, end) or any(
+            run.isRightToLeft() for run in line.glyphRuns()
+        )
+        b = offsets.unit(start) - block
+        right: float = line.cursorToX(b)[0]  # type: ignore[index]
+        for span in self._stretches(start, end):
+            a, b = b, offsets.unit(span[1]) - block
+            left, right = right, line.cursorToX(b)[0]  # type: ignore[index]
+            # Where the direction turns, a cursor position has two places on the line.
+            may_turn = mixed and not (
+                start < span[0] and span[1] < end and _ONE_WAY.match(text, span[0])
+            )
+            if may_turn and (runs := line.glyphRuns(a, b - a)):
+                boxes = [run.boundingRect() for run in runs]
+                edges = min(box.left() for box in boxes), max(box.right() for box in boxes)
+                yield *span, *(edges[::-1] if runs[0].isRightToLeft() else edges)
+            else:
+                yield *span, left, right
+
+    def paint(
+        self,
+        painter: QPainter,
+        line: QTextLine,
+        block: int,
+        origin: QPointF,
+        part: Span | None = None,
+    ) -> list[tuple[QRectF, int]]:
+        """Gives each box with its token's index. Tokens that share a cluster share its width.
+
+        `block` is the start of the line's paragraph, in units. Only `part` of the text is painted.
+        """
+        result, x = self._result, origin.x()
+        top, height = round(origin.y() + line.y()) + 1, round(line.height()) - 2
+        pieces: list[tuple[float, float, int]] = []
+        lost = []
+        for start, end, near, far in self._clusters(line, block, part or (0, len(result.text))):
+            if result.lost and _touching(result.lost, start, end):
+                lost.append(sorted((x + near, x + far)))
+            indexes = _touching(result.spans, start, end)
+            edge, share = x + near, (far - near) / (len(indexes) or 1)
+            for index in indexes:
+                left, right = (edge, edge + share) if share > 0 else (edge + share, edge)
+                edge += share
+                if pieces and pieces[-1][2] == index:
+                    low, high, _ = pieces[-1]
+                    if left <= high + 2 and right >= low - 2:
+                        pieces[-1] = min(low, left), max(high, right), index
+                        continue
+                pieces.append((left, right, index))
+        boxes = self._paint_boxes(painter, pieces, top, height)
+        dotted = Qt.PenStyle.DotLine, Qt.PenCapStyle.FlatCap
+        painter.setPen(QPen(QColor(self._style.theme.error), 2.5, *dotted))
+        for left, right in lost:
+            painter.drawLine(QPointF(left + 1, top + height), QPointF(right, top + height))
+        return boxes
+
+    def _paint_boxes(
+        self, painter: QPainter, pieces: list[tuple[float, float, int]], top: int, height: int
+    ) -> list[tuple[QRectF, int]]:
+        """On whole pixels, or the gaps would blur away."""
+        result, theme, colours = self._result, self._style.theme, self._colours
+        scale, vector = painter.deviceTransform().m11(), self._style.vector
+        boxes, tall = [], round(height * scale)
+        for left, right, index in pieces:
+            if (id := result.ids[index]) not in colours:
+                colours[id] = colour_of(theme, result.tokenizer, id)
+            x = round(left)
+            room = round(right) - x
+            width = max(1, room - (_GAP if room > 2 * _GAP else 1))
+            box = QRectF(x + 1, top, width, height)
+            if vector:
+                _draw_box(painter, box, colours[id], theme.outline)
+            else:
+                image = _box_image(round(width * scale), tall, scale, colours[id], theme.outline)
+                painter.drawImage(x + 1, top, image)
+            boxes.append((box, index))
+        return boxes

@@ -1,0 +1,1 @@
+"""Opening a tokenizer from a file, a folder or a download."""

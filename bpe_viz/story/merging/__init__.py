@@ -1,0 +1,1 @@
+"""The frames and captions of a run that merges."""

@@ -1,0 +1,135 @@
+"""The sentences that go with rounds."""
+
+from typing import TypeAlias
+
+from bpe_viz.core.support.wording import plural, times
+from bpe_viz.core.tokenizer.models.model import Model
+from bpe_viz.core.tokenizer.pairs import Pair
+from bpe_viz.core.tokenizer.ties import TIE_RULES
+from bpe_viz.core.training.legality import Obstacle
+from bpe_viz.core.training.merging.history import History, Ratio, Round
+from bpe_viz.story.merging.standings import score_text
+
+Sentences: TypeAlias = tuple[str, str, str]  # one a beat
+
+_NO_COUNTS = "There are no counts: this tokenizer's corpus is unknown."
+
+
+def throughout(sentence: str) -> Sentences:
+    return sentence, sentence, sentence
+
+
+def nothing_to_merge(history: History) -> Sentences:
+    if not history.lengths[0]:
+        return throughout(
+            "The corpus is empty. Type or paste some text on the left, or open a file."
+        )
+    return throughout(f"Nothing to merge. Training {history.why_it_stopped}.")
+
+
+def training_round(facts: Round, pairs: int, picked: str) -> Sentences:
+    there = "is only one" if pairs == 1 else f"are {pairs:,} different pairs"
+    counting = f"Count every pair of neighbouring tokens. There {there}."
+    return counting, picked, _merged(facts)
+
+
+def _tie(facts: Round, tie: str) -> str:
+    others = plural(facts.tied - 1, "other pair")
+    return f"tied with {others} and wins because {TIE_RULES[tie].reason}"
+
+
+def won_by_count(facts: Round, top: int, tie: str, has_rival: bool) -> str:
+    """A rival is a pair that is as frequent, but may not merge."""
+    occurs = f"This pair occurs {times(facts.count)}"
+    among = " that may merge" if has_rival else ""
+    if facts.forced:
+        return f"{occurs}. You forced it; the highest count{among} is {top:,}."
+    if facts.tied == 1:
+        return f"{occurs}, more than any other{among}, so it wins."
+    return f"{occurs}. It is {_tie(facts, tie)}."
+
+
+def won_by_ratio(facts: Round, scores: dict[Pair, Ratio], top_count: int, tie: str) -> str:
+    """`scores` is in winning order."""
+    own, best = scores[facts.pair], next(iter(scores.values()))
+    score = score_text(own)
+    counts = f"This pair occurs {times(own.pair)}, and its parts {own.left:,} and {own.right:,}"
+    counts += " times" if own.right > 1 else " time"
+    if facts.forced:
+        return f"{counts}: a score of {score}. You forced it; the best score is {score_text(best)}."
+    if facts.tied > 1:
+        return f"{counts}. At a score of {score} it is {_tie(facts, tie)}."
+    if facts.count < top_count:
+        return (
+            f"This pair occurs only {times(own.pair)}, but its parts are rare too, "
+            f"so its score of {score} wins."
+        )
+    return f"{counts}. Its score of {score} is the highest, so it wins."
+
+
+def passed_over(name: str, count: int, obstacle: Obstacle) -> str:
+    return f"{name} ({times(count)}) is passed over: {obstacle.title}."
+
+
+def _merged(facts: Round) -> str:
+    shrinks = f"from {facts.tokens + facts.replaced:,} to {plural(facts.tokens, 'token')}"
+    if facts.replaced == facts.count:
+        return f"The pair becomes one token, {times(facts.replaced)}. The corpus shrinks {shrinks}."
+    return (
+        f"Counted {times(facts.count)} but replaced {times(facts.replaced)}: overlapping pairs "
+        f"share a token. The corpus shrinks {shrinks}."
+    )
+
+
+def no_history(model: Model) -> str:
+    return f"A {model.title} file keeps its tokens, but not how they were learned."
+
+
+def no_merges(model: Model) -> str:
+    if model.merges_apply:
+        return "Its list of merges is empty, so every word stays in its base symbols."
+    return f"{no_history(model)} The Encode tab shows how it picks among them for your text."
+
+
+def imported_round(number: str, applies: bool) -> Sentences:
+    """`number` is a text, since a web page gives a placeholder that it fills in itself."""
+    effect = "It applies to your text." if applies else "It does not apply to your text."
+    return (
+        f"{_NO_COUNTS} Play to watch its merges build up your text.",
+        f"The file lists this as merge {number}. {effect}",
+        "The pair becomes one token." if applies else effect,
+    )
+
+
+def encoding_done(tokens: int) -> str:
+    return f"No pair that is left has a merge: {plural(tokens, 'token')}."
+
+
+def encoding_round(rank: int | None, tokens_at_end: int | None) -> Sentences:
+    """Without a rank, the word was looked up whole. The last round gives the number of tokens."""
+    if rank is None:
+        picked = "This word is a token as a whole, and this tokenizer takes such words as they are."
+    else:
+        picked = f"This pair has the lowest rank: round {rank + 1:,} of training merged it."
+    merged = "It becomes one token wherever it stands."
+    return (
+        "Look each pair of neighbouring tokens up in the merge list. Nothing is counted.",
+        picked,
+        merged if tokens_at_end is None else f"{merged} {encoding_done(tokens_at_end)}",
+    )
+
+
+def branch_summary(branch: History, greedy: History) -> str:
+    """A run with forced rounds against the greedy one, at the last step that both have."""
+    step = min(branch.steps, greedy.steps)
+    ours, theirs = int(branch.lengths[step]), int(greedy.lengths[step])
+    made = [
+        {history.vocabulary.tokens[id] for _, _, id in history.vocabulary.merges[:step]}
+        for history in (branch, greedy)
+    ]
+    other = len(made[0] - made[1])
+    change = f"{abs(ours - theirs):,} {'fewer' if ours < theirs else 'more'} than"
+    return (
+        f"After {plural(step, 'merge')} the corpus has {plural(ours, 'token')}, "
+        f"{change if ours != theirs else 'as many as'} in the greedy run. "
+    ) + (f"That run lacks {other:,} of these merges." if other else "Both make the same tokens.")

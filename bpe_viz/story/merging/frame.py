@@ -1,0 +1,122 @@
+"""All that one round shows."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from functools import cached_property
+from operator import neg
+
+import numpy as np
+
+from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.tokenizer.pairs import Pair, packed
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.training.legality import Obstacle
+from bpe_viz.core.training.merging.history import History, Ratio, Round
+from bpe_viz.core.training.merging.record import NEVER
+from bpe_viz.story.merging import standings
+from bpe_viz.story.merging.captions import Sentences
+from bpe_viz.story.merging.standings import Counted
+from bpe_viz.story.merging.trace import Trace
+
+BARS = 16
+# The stage's lines are wrapped anew each time the text has shrunk by this factor.
+_REWRAP_AT = 0.85
+_TOKENS_ON_A_STAGE = 150
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Frame:
+    """`before` and `after` are steps of the passage that the stage draws."""
+
+    snapshot: Snapshot  # the final one, which names every token
+    round: int
+    rounds: int
+    before: int
+    after: int
+    pair: Pair | None = None
+    made: int = -1
+    lengths: Array  # of the passage in tokens, at each of its steps
+    sentences: Sentences
+    looks_at_pairs: bool = True  # training counts them and encoding looks them up
+    # Only where the corpus is known:
+    history: History | None = None
+    facts: Round | None = None
+    bars: tuple[Counted, ...] = ()  # the legal leaders, in winning order
+    counted: tuple[Counted, ...] = ()  # the most frequent, with a few that are passed over
+    scores: dict[Pair, Ratio] = field(default_factory=dict)  # of the bars, where the ratio decides
+    pairs: int = 0
+    trace: Trace | None = None
+
+    @property
+    def by_ratio(self) -> bool:
+        return self.history is not None and self.history.by_ratio
+
+    @cached_property
+    def _obstacles(self) -> dict[Pair, Obstacle]:
+        """The leaders are known to have none."""
+        return {pair: Obstacle.NONE for pair, _ in self.bars if pair != self.pair}
+
+    def obstacle(self, pair: Pair) -> Obstacle:
+        if self.history and pair not in self._obstacles:
+            self._obstacles[pair] = self.history.obstacle(pair)
+        return self._obstacles.get(pair, Obstacle.NONE)
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether a stage full of running text would show the winner less than twice."""
+        length = int(self.lengths[self.before])
+        if self.facts is None or self.lengths[0] < 20 * _TOKENS_ON_A_STAGE:
+            return False
+        return self.facts.count * _TOKENS_ON_A_STAGE < 2 * length
+
+    def steps_wrapped_alike(self, step: int) -> tuple[int, int]:
+        """The first and last step of the rounds that keep their line breaks, from this step's."""
+        lengths = self.lengths
+        bound = float(lengths[0])
+        while 0 < lengths[step] <= bound * _REWRAP_AT:
+            bound *= _REWRAP_AT
+        first, last = (bisect_left(lengths, -most, key=neg) for most in (bound, bound * _REWRAP_AT))
+        return first, min(last, len(lengths) - 1)
+
+    @cached_property
+    def next_bars(self) -> tuple[dict[Pair, tuple[int, int]], int]:
+        """After the merge: the leaders as {pair: (count before, count after)}, and the total."""
+        if self.history is None:
+            return {}, 0
+        history, log = self.history, self.history.record.log
+        entries, total = history.ranked(self.after, BARS)
+        passed = standings.passed_over(history, self.after)
+        leaders = standings.by_count(history.pairs_of(entries), passed)
+        keys = np.array([packed(pair) for pair, _ in leaders], np.int64)
+        ended = np.flatnonzero(log.until[: log.ends[self.before]] == self.after)
+        ended = ended[(log.pair[ended, None] == keys).any(axis=1)]
+        earlier = dict(history.pairs_of(ended))
+        return {
+            pair: (0 if self.made in pair else earlier.get(pair, count), count)
+            for pair, count in leaders
+        }, total
+
+    @cached_property
+    def next_scores(self) -> dict[Pair, Ratio]:
+        """Of `next_bars`, where the ratio decides."""
+        if not (self.history and self.by_ratio):
+            return {}
+        counts = ((pair, after) for pair, (_, after) in self.next_bars[0].items())
+        return standings.ratios(self.history, self.after, counts)
+
+    @property
+    def positions(self) -> Array:
+        """Where the winner stands before the merge."""
+        return self.positions_below(NEVER)[0]
+
+    def positions_below(self, bound: int) -> tuple[Array, bool]:
+        """At least those below a position, and whether there are no others."""
+        if self.trace:
+            return np.array(self.trace.positions(self.before, self.after), np.int64), True
+        history = self.history
+        if history is None or self.pair is None:
+            return np.empty(0, np.int64), True
+        is_all = bound >= len(history.symbols.ids)
+        if self.pair[0] != self.pair[1]:  # no overlaps, so every occurrence is replaced
+            return history.made_at(self.made, bound), is_all or history.is_indexed(self.round)
+        return history.occurrences(self.pair, self.before, bound), is_all

@@ -1,0 +1,1 @@
+"""What instructors need: lessons, grading and worksheets."""

@@ -1,0 +1,1 @@
+"""Checking a student's merge list, and naming the likely bug."""

@@ -1,0 +1,1 @@
+"""Lesson files, and what each of their pages shows."""

@@ -1,0 +1,127 @@
+"""A lesson file to start from, made of what is on show."""
+
+import json
+from collections import Counter
+from dataclasses import fields, replace
+
+import regex
+
+from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.text.corpus import WALL
+from bpe_viz.core.tokenizer.settings import Settings, preset_of
+from bpe_viz.corpus.document import Document
+from bpe_viz.project.project_file import Project
+from bpe_viz.project.training import train_document
+from bpe_viz.teaching.lessons import lessons
+from bpe_viz.teaching.lessons.lesson_file import MOST_CHARACTERS
+from bpe_viz.teaching.lessons.page import TABS, Show
+
+_MOST_TEXT = 250_000  # characters; even if all are escaped, the file stays under its limit
+_MOST_ROWS = 5_000
+_INTRODUCTION = """\
+# A lesson for bpe-viz. While it is open there, it reloads whenever you save it.
+# Each [[pages]] is a page, and keeps what it does not set from the page before.
+# show is stage, text, encoding, tree, chart or comparison.
+# Braces are filled in from what the page shows: {pair}, {count}, {size}, {pieces:a word}.
+"""
+
+
+def show_for(tab: str) -> Show:
+    return next((show for show, its_tab in TABS.items() if its_tab == tab), Show.STAGE)
+
+
+def _value(value: object) -> str:
+    """JSON's values are TOML's too, except that TOML forbids a bare DEL."""
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _long_text(text: str) -> str:
+    return '"""\n' + "\n".join(_value(line)[1:-1] for line in text.split("\n")) + '"""'
+
+
+def _lines(**values: object) -> str:
+    return "".join(f"{key} = {_value(value)}\n" for key, value in values.items())
+
+
+def _without_surrogates(text: str) -> str:
+    return regex.sub(r"\p{Cs}", "\ufffd", text)
+
+
+def _corpus(document: Document, left_out: list[str]) -> tuple[dict[str, int], str]:
+    """Its table of counts, or else its text."""
+    corpus, _ = document.corpus()
+    if corpus.table is not None:
+        if len(corpus.table) > _MOST_ROWS:
+            left_out.append(f"all but the first {_MOST_ROWS:,} words")
+        counts = Counter[str]()
+        for word, count in corpus.table[:_MOST_ROWS]:
+            counts[word] += count
+        return counts, ""
+    data = b""
+    for block in corpus.read():
+        if len(data := data + block) > 4 * _MOST_TEXT:
+            break
+    text = data.replace(WALL, b"\n").decode(errors="ignore")
+    if len(text) > _MOST_TEXT:
+        left_out.append(f"all but the corpus's first {_MOST_TEXT:,} characters")
+    if "\r" in text:
+        left_out.append("carriage returns")
+    return {}, regex.sub(r"\r\n?", "\n", text[:_MOST_TEXT])
+
+
+def _settings(settings: Settings) -> str:
+    """The preset, and what differs from it."""
+    name = preset_of(settings) or "default"
+    usual = Settings.preset(name)
+    values = {field.name: getattr(settings, field.name) for field in fields(Settings)}
+    return _lines(preset=name, **{k: v for k, v in values.items() if v != getattr(usual, k)})
+
+
+def _pages(project: Project, show: Show, steps: int, try_it: str) -> list[str]:
+    moment, merges = project.moment, project.settings.algorithm != "unigram"
+    round = min(moment.round, steps)
+    beat = moment.beat.name.lower() if moment.beats and round == moment.round else "merge"
+    if show is Show.TREE and merges and round:
+        beat = "merge"
+    elif show is Show.TREE or (show in (Show.TEXT, Show.ENCODING) and not try_it):
+        show = Show.STAGE
+    text = "The vocabulary has {size} tokens."
+    if show is Show.STAGE and merges and round:
+        text = "{pair} wins this round, with a count of {count}."
+    pages = [_lines(heading="A first look", show=show.value, round=round, beat=beat, text=text)]
+    if try_it:
+        text = "After the last round, the first line is {tokens#1} tokens long."
+        pages.append(_lines(heading="At the end", show="text", round="last", text=text))
+    return [f"[[pages]]\n{page}" for page in pages]
+
+
+def starter(project: Project, show: Show, title: str, monitor: Monitor) -> tuple[str, str]:
+    """The lesson's TOML, and a sentence on what a lesson cannot hold, if there is any."""
+    left_out: list[str] = []
+    counts, text = _corpus(project.document, left_out)
+    if not (counts or text):
+        raise BpeVizError("The corpus is empty, and a lesson needs one.")
+    for is_there, what in (
+        (project.settings.base, "the tokenizer that the run continues"),
+        (project.forced, "forced rounds"),
+        (project.tokenizers, "other tokenizers"),
+        (project.texts, "held-out texts"),
+        (len(project.try_it) > MOST_CHARACTERS, "the end of the try-it text"),
+    ):
+        if is_there:
+            left_out.append(what)
+    settings, try_it = replace(project.settings, base=None), project.try_it[:MOST_CHARACTERS]
+    document, _ = lessons.setup_of({"counts": counts} if counts else {"corpus": text}, "lesson")
+    steps = train_document(document, settings, {}, monitor).history.steps
+    head = _lines(title=title or "A lesson", try_it=try_it)
+    head += _lines(question="How large is the vocabulary?", answer="It has {size} tokens.")
+    tables = [f"[settings]\n{_settings(settings)}"]
+    if counts:
+        tables.append("[counts]\n" + "".join(f"{_value(w)} = {n}\n" for w, n in counts.items()))
+    elif name := next((name for name in lessons.SAMPLES if lessons.sample(name).raw == text), None):
+        head += _lines(sample=name)
+    else:
+        head += f"corpus = {_long_text(text)}\n"
+    source = "\n".join([_INTRODUCTION, head, *tables, *_pages(project, show, steps, try_it)])
+    return _without_surrogates(source), f"Left out: {', '.join(left_out)}." if left_out else ""

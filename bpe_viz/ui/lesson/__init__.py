@@ -1,1 +1,0 @@
-"""A lesson's pages: in the window, full screen, and as slides in a PDF."""

@@ -1,1 +1,0 @@
-"""Painters. They hold no widget, so the screen, pictures and tests share them."""

@@ -1,1 +1,0 @@
-"""The painters of a round of pruning, for the screen and for pictures alike."""

@@ -1,1 +1,0 @@
-"""Pictures, animations and worksheets as files. They need no window."""

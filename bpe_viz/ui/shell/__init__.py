@@ -1,0 +1,1 @@
+"""The frame around the tabs: menus, commands, the toolbar and starting up."""

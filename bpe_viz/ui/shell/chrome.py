@@ -1,0 +1,165 @@
+"""The toolbar with its notices, and the status line with its progress."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from bpe_viz.controller.session import Session
+from bpe_viz.controller.workspace import Notice, Workspace
+from bpe_viz.core.support.monitor import Progress
+from bpe_viz.core.support.wording import plural
+from bpe_viz.ui.shell.introduction import Introduction
+from bpe_viz.ui.widgets.appearance import Appearance
+from bpe_viz.ui.widgets.controls import button
+from bpe_viz.ui.widgets.labels import Line, named
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row
+from bpe_viz.ui.widgets.panel import Panel
+
+_LEAST_MIDDLE = 470  # between the toolbar's buttons: the introduction, on two lines
+_QUIET_MS = 150  # a job that ends sooner shows no progress
+
+
+class Toolbar(Panel):
+    def __init__(
+        self, session: Session, appearance: Appearance, left: list[QWidget], right: QWidget
+    ) -> None:
+        workspace = session.workspace
+        super().__init__(workspace, appearance, "toolbar")
+        self._lessons = lessons = session.lessons
+        self.resume = button("Back to the lesson", lambda: lessons.turn_to(lessons.index), "link")
+        self._buttons = [*left, right]
+        self.introduction = Introduction(session, appearance)
+        self.notice = Notice("")
+        self.text = Line("note", fitted=True)
+        self.action = button("", self._act, "link")
+        self.more = button("More…", self.requester("notice"), "link")
+        dismiss = button("Dismiss", lambda: workspace.notify(""), "link")
+        self.banner = frame(
+            row((self.text, 1), self.more, self.action, dismiss, spacing=4, margins=(10, 2, 4, 2)),
+            "banner",
+        )
+        self._middle = frame(row(self.banner, (self.introduction, 99), STRETCH, spacing=0))
+        self._between, self._below = row(), row()
+        self._between.addWidget(self._middle, 1)
+        buttons = row(*left, 6, (self._between, 1), 6, self.resume, right, spacing=6)
+        self._between.addStretch(0)
+        self.setLayout(column(buttons, self._below, spacing=4, margins=(12, 1, 12, 6)))
+        workspace.noticed.connect(self._noticed)
+        lessons.completed.connect(lambda _: self.introduction.dismiss.click())
+        self.follow(session.lessons.changed, self.introduction.dismissed)
+
+    def _noticed(self, notice: Notice) -> None:
+        self.notice = notice
+        self.outdate()
+
+    def _act(self) -> None:
+        act: Callable[[], object] = self.notice.action[1] if self.notice.action else lambda: None
+        self.workspace.notify("")
+        act()
+
+    def refresh(self) -> None:
+        text, action = self.notice.text, self.notice.action
+        self.resume.setVisible(self._lessons.lesson is not None)
+        self.banner.setVisible(bool(text))
+        self.text.setText(text)
+        self.more.setVisible(len(text) > 70)
+        self.action.setVisible(action is not None)
+        self.action.setText(action[0] if action else "")
+        self.introduction.setVisible(self.introduction.wanted and not text)
+        self._middle.setVisible(self.introduction.wanted or bool(text))
+        self._place_middle()
+
+    def _place_middle(self) -> None:
+        """Between the buttons, or under them when large text leaves too little room there."""
+        taken = sum(each.sizeHint().width() + 12 for each in self._buttons)
+        roomy = self.width() - taken >= self.appearance.style.px(_LEAST_MIDDLE)
+        home, other = (self._between, self._below) if roomy else (self._below, self._between)
+        if home.indexOf(self._middle) < 0:
+            other.removeWidget(self._middle)
+            home.insertWidget(0, self._middle, 1)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_middle()
+
+
+def _kind(workspace: Workspace) -> str:
+    final = workspace.final
+    if workspace.library.encode_only:
+        return "encode-only"
+    return plural(final.step, "merge") if final.model.merges_apply else final.model.title
+
+
+class StatusLine(Panel):
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
+        self.text, self.size_text = Line(), Line(right=True)
+        self.progress = named(QProgressBar(textVisible=False), "Progress")
+        self.progress.setFixedWidth(160)
+        self.cancel = button("Cancel", workspace.cancel, "link")
+        self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
+        self._quiet.timeout.connect(self.outdate)
+        self._working = False
+        self._sized: object = None
+        self.setLayout(
+            row(
+                self.progress,
+                self.cancel,
+                (self.text, 2),
+                (self.size_text, 1),
+                margins=(14, 0, 14, 2),
+            )
+        )
+        self.follow(workspace.jobs.changed, workspace.stepped, workspace.library.switched)
+        self.follow(workspace.tab_snapshot_changed, workspace.navigated)
+
+    def refresh(self) -> None:
+        workspace, job = self.workspace, self.workspace.jobs.shown
+        self.setFixedHeight(self.appearance.style.px(16) + 8)
+        if job and not self._working:
+            self._quiet.start()
+        self._working = job is not None
+        shown = job is not None and not self._quiet.isActive()
+        self.progress.setVisible(shown)
+        self.cancel.setVisible(shown)
+        active = workspace.library.active
+        if job and shown:
+            now = job.progress
+            outdated = workspace.run and workspace.training.is_outdated
+            until = " Until then, the earlier run is on show." if outdated else ""
+            self.text.setText(f"{now.label if now else 'Working'}…{until}")
+            # The bar repaints the window at once, while other panels may not be up to date yet.
+            QTimer.singleShot(0, self, partial(self._show_progress, now or Progress("")))
+        elif workspace.shows_own_run or not active:
+            self.text.setText(workspace.training.result.history.summary)
+        else:
+            self.text.setText(f"{active.name}: {_kind(workspace)}. Your own run is kept.")
+        # Every job comes by here, and counting an import's tokens can take milliseconds.
+        if (
+            sized := (active, workspace.snapshot, workspace.final, workspace.tab_is_ahead)
+        ) != self._sized:
+            self._sized = sized
+            self._show_size()
+
+    def _show_size(self) -> None:
+        workspace = self.workspace
+        if not workspace.has_timeline:
+            size = (workspace.library.encode_only or workspace.final).size
+            self.size_text.setText(f"Vocabulary: {plural(size, 'token')}")
+            return
+        if workspace.pruning and not workspace.tab_is_ahead:
+            now, end = workspace.snapshot, workspace.final
+            goal = "" if now.is_final else f", {end.size:,} at the end"
+            self.size_text.setText(f"Vocabulary: {plural(now.size, 'token')}{goal}")
+            return
+        self.size_text.setText(
+            f"Final vocabulary: {workspace.final.size:,} tokens"
+            if workspace.tab_is_ahead
+            else f"Vocabulary: {workspace.snapshot.size:,} of {workspace.final.size:,} tokens"
+        )
+
+    def _show_progress(self, now: Progress) -> None:
+        self.progress.setMaximum(1000 if now.total else 0)
+        self.progress.setValue(1000 * now.done // now.total if now.total else 0)

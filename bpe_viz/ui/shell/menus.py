@@ -1,0 +1,327 @@
+"""The one table of everything that the menus, the toolbar and the keys can do."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
+
+from bpe_viz.controller.playback import SPEEDS
+from bpe_viz.controller.session import Session
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.support.wording import shortened
+from bpe_viz.core.text.spelling import Spelling, printable
+from bpe_viz.teaching.lessons.lessons import SAMPLES, catalogue
+from bpe_viz.ui.dialogs.about import about
+from bpe_viz.ui.dialogs.base import Dialog
+from bpe_viz.ui.dialogs.check import show_check
+from bpe_viz.ui.dialogs.downloads import fill_open_menu
+from bpe_viz.ui.dialogs.export import ExportDialog
+from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_round
+from bpe_viz.ui.shell.commands import Command, Submenu, Table
+from bpe_viz.ui.shell.file_actions import FileActions
+from bpe_viz.ui.shell.tabs import TAB_TITLES
+from bpe_viz.ui.sidebar.folding import Folding
+from bpe_viz.ui.teaching.progress import done_lessons
+from bpe_viz.ui.widgets.appearance import THEMES, Appearance
+from bpe_viz.ui.widgets.controls import menu_item
+
+T = TypeVar("T")
+
+_SPELLINGS = {
+    Spelling.TEXT: "Text",
+    Spelling.HEX: "Hex",
+    Spelling.GPT2: "GPT-2's spelling (Ġthe)",
+    Spelling.IDS: "Ids",
+}
+_EDITING = {
+    "undo": ("&Undo", "Ctrl+Z"),
+    "redo": ("&Redo", "Ctrl+Shift+Z"),
+    "cut": ("Cu&t", "Ctrl+X"),
+    "copy": ("&Copy", "Ctrl+C"),
+    "paste": ("&Paste", "Ctrl+V"),
+    "selectAll": ("Select &all", "Ctrl+A"),
+}
+
+
+def _one_of(
+    titles: Mapping[T, str], now: Callable[[], T], choose: Callable[[T], object], menu: QMenu
+) -> None:
+    for value, title in titles.items():
+        menu_item(menu, title, partial(choose, value), value == now())
+
+
+def _speeds(session: Session, menu: QMenu) -> None:
+    playback = session.active_player
+    _one_of({name: name for name in SPEEDS}, lambda: playback.speed, playback.set_speed, menu)
+
+
+def _editing(method: str) -> Command:
+    """Passed on to the text field that has the focus."""
+
+    def found() -> Callable[[], object] | None:
+        return getattr(QApplication.focusWidget(), method, None)
+
+    title, keys = _EDITING[method]
+    return Command(method, title, lambda: (act := found()) and act(), keys, found)
+
+
+def _replaced_typing(workspace: Workspace, menu: QMenu) -> None:
+    for typed in reversed(workspace.typing.replaced):
+        start = shortened(printable(" ".join(typed.text[:200].split())))
+        title = f"{'Corpus' if typed.document else 'Try it'}: {start}"
+        menu_item(menu, title, partial(workspace.typing.bring_back, typed))
+    if menu.isEmpty():
+        menu.addAction("Nothing was replaced").setEnabled(False)
+
+
+def _lessons(session: Session, files: FileActions, menu: QMenu) -> None:
+    groups, done = {"": menu}, done_lessons()
+    for name, lesson in catalogue().items():
+        if (group := lesson.get("group", "")) not in groups:
+            groups[group] = menu.addMenu(group)
+        start = partial(session.lessons.open, name)
+        menu_item(groups[group], lesson["title"], start, True if name in done else None)
+    menu.addSeparator()
+    samples = menu.addMenu("Sample corpora")
+    for name, title in SAMPLES.items():
+        menu_item(samples, title, partial(files.open_sample, name))
+
+
+def _share_dialog(window: QWidget, session: Session) -> Dialog:
+    from bpe_viz.ui.dialogs.share import ShareDialog  # with all of web/, which a launch can spare
+
+    return ShareDialog(window, session)
+
+
+def command_table(
+    window: QWidget,
+    session: Session,
+    appearance: Appearance,
+    files: FileActions,
+    folding: Folding,
+    own: Mapping[str, Callable[[], object]],
+) -> Table:
+    """`own` has the commands that only the window can carry out."""
+    workspace = session.workspace
+    training, quiz, lessons = workspace.training, workspace.quiz, session.lessons
+
+    def new_corpus() -> None:
+        folding.show(True)  # it is typed there
+        files.new_corpus()
+
+    def copy_ids() -> None:
+        QApplication.clipboard().setText(" ".join(map(str, workspace.try_it.result.ids)))
+        workspace.notify("The ids are on the clipboard.")
+
+    def if_exact(make: Callable[[], Dialog]) -> Callable[[], None]:
+        def act() -> None:
+            if encode_only := workspace.library.encode_only:
+                workspace.notify(f"This tokenizer is encode-only: {encode_only.limitation}.")
+            else:
+                make().open()
+
+        return act
+
+    return {
+        "&File": [
+            Command("new", "&New corpus", new_corpus, "Ctrl+N"),
+            Command("open", "&Open corpus…", files.open_corpus, "Ctrl+O"),
+            Command("open-folder", "Open &folder as corpus…", files.open_folder),
+            Command("open-project", "Open &project…", files.open_project, "Ctrl+Shift+O"),
+            Submenu(
+                "tokenizers",
+                "Open &tokenizer",
+                partial(fill_open_menu, session, files.open_tokenizer, files.open_from_hub),
+            ),
+            Submenu("recent", "Open &recent", files.fill_recent),
+            Submenu("unsaved", "Recover &unsaved work", files.fill_unsaved),
+            Command(
+                "reopen",
+                "Reopen with encodin&g…",
+                files.reopen,
+                enabled=lambda: training.document.paths,
+            ),
+            Command(
+                "sources",
+                "Sources and &weights…",
+                files.mix_sources,
+                enabled=lambda: training.document.sources,
+            ),
+            None,
+            Command("save", "&Save project", files.save, "Ctrl+S"),
+            Command("save-as", "Save project &as…", files.save_as, "Ctrl+Shift+S"),
+            Command(
+                "save-corpus",
+                "Save &corpus…",
+                files.save_corpus,
+                enabled=lambda: training.document.editable or training.document.held,
+            ),
+            None,
+            Command(
+                "export",
+                "&Export vocab…",
+                if_exact(lambda: ExportDialog(window, session)),
+                "Ctrl+E",
+            ),
+            Command("picture", "Save p&icture…", own["picture"], "Ctrl+P"),
+            Command(
+                "share",
+                "S&hare as a web page…",
+                if_exact(lambda: _share_dialog(window, session)),
+                "Ctrl+Shift+E",
+            ),
+            None,
+            Command("quit", "&Quit", window.close, "Ctrl+Q"),
+        ],
+        "&Edit": [
+            *map(_editing, _EDITING),
+            Submenu("typed", "&Bring back typed text", partial(_replaced_typing, workspace)),
+            None,
+            Command("type", "T&ype in Try it", own["type"], "Ctrl+T"),
+            Command("copy-ids", "Copy &ids", copy_ids, "Ctrl+Shift+C"),
+            Command(
+                "decode",
+                "&Decode ids…",
+                if_exact(lambda: DecodeDialog(window, workspace, appearance)),
+                "Ctrl+D",
+            ),
+        ],
+        "&Play": [
+            Command("play", "&Play or pause", lambda: session.active_player.toggle(), "Space"),
+            Command("next", "&Next beat", session.forward, "Right PgDown"),
+            Command("previous", "Pre&vious beat", session.backward, "Left PgUp"),
+            Command(
+                "next-round",
+                "Next &round",
+                lambda: session.active_player.next_round(),
+                "Shift+Right",
+            ),
+            Command(
+                "previous-round",
+                "Previous r&ound",
+                lambda: session.active_player.previous_round(),
+                "Shift+Left",
+            ),
+            Command("start", "To the &start", lambda: session.active_player.to_start(), "Home"),
+            Command("end", "To the &end", lambda: session.active_player.to_end(), "End"),
+            Command(
+                "go", "&Go to a round…", lambda: go_to_round(window, workspace).open(), "Ctrl+G"
+            ),
+            None,
+            Command("faster", "&Faster", lambda: session.active_player.change_speed(1), "]"),
+            Command("slower", "S&lower", lambda: session.active_player.change_speed(-1), "["),
+            Submenu("speed", "Spee&d", partial(_speeds, session)),
+        ],
+        "&View": [
+            *(
+                Command(tab, f"&{title}", partial(workspace.navigate, tab), f"Ctrl+{at}")
+                for at, (tab, title) in enumerate(TAB_TITLES.items(), 1)
+            ),
+            Command(
+                "inspect",
+                "&All pairs…",
+                partial(workspace.inspect, True),
+                "Ctrl+F",
+                lambda: workspace.can_inspect,
+            ),
+            None,
+            Command(
+                "sidebar", "Si&de column", folding.toggle, "Ctrl+B", ticked=lambda: folding.shown
+            ),
+            Command(
+                "present", "&Presentation mode", own["present"], "F11 F5", mac_keys="Ctrl+Meta+F"
+            ),
+            Submenu(
+                "spelling",
+                "&Show tokens as",
+                partial(_one_of, _SPELLINGS, lambda: appearance.spelling, appearance.set_spelling),
+            ),
+            Submenu(
+                "theme",
+                "T&heme",
+                partial(
+                    _one_of,
+                    {n: n.title() for n in THEMES},
+                    lambda: appearance.theme_name,
+                    appearance.set_theme,
+                ),
+            ),
+            Command("zoom-in", "&Larger text", partial(appearance.zoom_by, 1), "Ctrl++ Ctrl+="),
+            Command("zoom-out", "Smaller te&xt", partial(appearance.zoom_by, -1), "Ctrl+-"),
+            Command("zoom-reset", "&Normal text size", partial(appearance.set_zoom, 1.0), "Ctrl+0"),
+            Command(
+                "motion",
+                "&Reduce motion",
+                lambda: appearance.set_reduced_motion(not appearance.reduced_motion),
+                ticked=lambda: appearance.reduced_motion,
+            ),
+        ],
+        "&Learn": [
+            Submenu("lessons", "&Lessons", partial(_lessons, session, files)),
+            Command(
+                "next-page",
+                "&Next page of the lesson",
+                lessons.go_on,
+                "Ctrl+Right",
+                lambda: lessons.lesson,
+            ),
+            Command(
+                "previous-page",
+                "Previous pa&ge",
+                lessons.go_back,
+                "Ctrl+Left",
+                lambda: lessons.lesson,
+            ),
+            Command(
+                "slides", "Save the lesson as &slides…", own["slides"], "", lambda: lessons.lesson
+            ),
+            None,
+            Command(
+                "predict",
+                "&Predict the winner",
+                lambda: workspace.predict(not quiz.active),
+                "Ctrl+R",
+                ticked=lambda: quiz.active,
+            ),
+            Command(
+                "force",
+                "&Force another pair…",
+                partial(workspace.inspect, True),
+                enabled=lambda: workspace.can_inspect,
+            ),
+            Command(
+                "undo-force",
+                "&Undo the last forced round",
+                training.undo_force,
+                enabled=lambda: training.forced,
+            ),
+            Command(
+                "check",
+                "&Check my merges…",
+                partial(show_check, window, session),
+                "Ctrl+K",
+            ),
+            None,
+            Command("open-lesson", "&Open a lesson file…", files.open_lesson),
+            Command("new-lesson", "New lesson from &this…", files.new_lesson),
+            Command(
+                "worksheet", "Make a &worksheet…", lambda: WorksheetDialog(window, session).open()
+            ),
+        ],
+        "&Help": [
+            Command("shortcuts", "&Keyboard shortcuts", own["shortcuts"], "F1"),
+            Command("about", "&About bpe-viz", partial(about, window)),
+        ],
+        "": [
+            Command("escape", "Leave a field or a mode", own["escape"], "Esc"),
+            Command("notice", "Read the notice", own["notice"]),
+            Command("add-texts", "Add texts", files.add_texts),
+            Command(
+                "compare-file", "Compare with a file", partial(files.open_tokenizer, show=False)
+            ),
+            Command(
+                "compare-hub", "Compare with a repository", partial(files.open_from_hub, show=False)
+            ),
+        ],
+    }

@@ -1,0 +1,127 @@
+"""The main card: its tabs, which tokenizer they show, and the transport under them."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar
+
+from bpe_viz.controller.session import Session
+from bpe_viz.paint.pictures.still import Picture
+from bpe_viz.ui.compare.panel import ComparePanel
+from bpe_viz.ui.encode.panel import EncodingPanel
+from bpe_viz.ui.measure.panel import MeasurePanel
+from bpe_viz.ui.train.panel import TrainPanel
+from bpe_viz.ui.vocabulary.panel import VocabularyPanel
+from bpe_viz.ui.widgets.appearance import Appearance
+from bpe_viz.ui.widgets.controls import Segments, button
+from bpe_viz.ui.widgets.labels import named, no_mnemonic, tip
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
+from bpe_viz.ui.widgets.panel import Panel
+from bpe_viz.ui.widgets.run_banner import RunBanner
+from bpe_viz.ui.widgets.transport import Transport
+
+TABS: dict[str, Callable[[Session, Appearance], Panel]] = {
+    "train": lambda session, appearance: TrainPanel(session.workspace, appearance),
+    "encoding": EncodingPanel,
+    "vocabulary": lambda session, appearance: VocabularyPanel(session.workspace, appearance),
+    "measure": lambda session, appearance: MeasurePanel(session.workspace, appearance),
+    "compare": ComparePanel,
+}
+# Lessons and projects store the names, so a title can differ from its name.
+TAB_TITLES = {name: name.title() for name in TABS} | {"encoding": "Encode"}
+_IDLE_MS = 700
+_GAPS, _PADDING = 66, 26  # in pixels: all those of the tabs' row, and around a button's text
+_NO_ROOM = QSizePolicy.Policy.Ignored  # a hidden tab must not claim any
+
+
+class Tabs(Panel):
+    def __init__(self, session: Session, appearance: Appearance) -> None:
+        workspace, library = session.workspace, session.workspace.library
+        super().__init__(workspace, appearance, "card")
+        self._session = session
+        self.panels: dict[str, Panel] = {}
+        self.bar = named(QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), "Tabs")
+        self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.bar.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        for name in TABS:
+            self.bar.addTab(TAB_TITLES[name])
+        self.subject = Segments({"run": "Your run", "imported": ""})
+        self.predict = button(
+            "Predict", self.requester("predict"), "link", "Guess each round's winner"
+        )
+        self._stack = QStackedWidget()
+        self.transport = Transport(workspace, appearance)
+        self._footer = frame(column(rule(), self.transport, spacing=0))
+        head = row(self.bar, STRETCH, self.subject, self.predict, spacing=6, margins=(18, 0, 14, 0))
+        self.warning = RunBanner(workspace)
+        warning = row(self.warning, margins=(18, 4, 14, 0))
+        self.setLayout(column(head, rule(), warning, (self._stack, 1), self._footer, spacing=0))
+        QTimer.singleShot(_IDLE_MS, self, self._build_one)
+        self.transport.command_requested.connect(self.command_requested)
+        self.bar.currentChanged.connect(self._chosen)
+        self.subject.chosen.connect(
+            lambda key: library.activate(None if key == "run" else library.last_active)
+        )
+        self.follow(workspace.navigated, library.switched, library.changed, workspace.revealed)
+
+    def _build_one(self) -> None:
+        if name := next((name for name in TABS if name not in self.panels), None):
+            if not (self.workspace.jobs.busy or self.workspace.playback.playing):
+                self.panel(name).ensurePolished()
+            QTimer.singleShot(_IDLE_MS, self, self._build_one)
+
+    def panel(self, name: str) -> Panel:
+        """Built when first needed or a while after the launch, which so stays short."""
+        if name not in self.panels:
+            self.panels[name] = TABS[name](self._session, self.appearance)
+            self.panels[name].command_requested.connect(self.command_requested)
+            self.panels[name].setSizePolicy(_NO_ROOM, _NO_ROOM)
+            self._stack.addWidget(self.panels[name])
+        return self.panels[name]
+
+    def _chosen(self, index: int) -> None:
+        if list(TABS)[index] != self.workspace.tab:
+            self.workspace.navigate(list(TABS)[index])
+
+    def refresh(self) -> None:
+        workspace, library = self.workspace, self.workspace.library
+        current = self.panel(workspace.tab)
+        for panel in self.panels.values():
+            policy = QSizePolicy.Policy.Preferred if panel is current else _NO_ROOM
+            panel.setSizePolicy(policy, policy)
+        if current is not self._stack.currentWidget() and self._stack.isAncestorOf(
+            self.window().focusWidget()
+        ):
+            self.setFocus()  # or Qt would hand it to the first control, which takes Space
+        self._stack.setCurrentWidget(current)
+        self.bar.blockSignals(True)
+        self.bar.setCurrentIndex(list(TABS).index(workspace.tab))
+        self.bar.blockSignals(False)
+        self._footer.setVisible(workspace.tab != "encoding")
+        self.predict.setVisible(workspace.tab == "train" and workspace.can_inspect)
+        self.subject.setVisible(library.last_active is not None)
+        self.subject.show_value("imported" if library.active else "run")
+        self._name_import()
+
+    def _name_import(self) -> None:
+        """The name gives way, so that the tabs never have to."""
+        entry, px = self.workspace.library.last_active, self.appearance.style.px
+        if entry is None:
+            return
+        imported = self.subject.buttons["imported"]
+        imported.ensurePolished()
+        imported.setMinimumWidth(px(30) + _PADDING)
+        others = self.bar, self.subject.buttons["run"], self.predict
+        taken = sum(each.sizeHint().width() for each in others if not each.isHidden())
+        room = min(max(self.width() - taken - _GAPS - _PADDING, px(30)), px(200))
+        name = imported.fontMetrics().elidedText(entry.name, Qt.TextElideMode.ElideMiddle, room)
+        imported.setText(no_mnemonic(name))
+        imported.setToolTip(tip(entry.name))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._name_import()
+
+    def pictures(self) -> list[Picture]:
+        timeline = self.transport.pictures() if self.transport.isVisible() else []
+        return [*self.panel(self.workspace.tab).pictures(), *timeline]

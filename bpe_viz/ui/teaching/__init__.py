@@ -1,0 +1,1 @@
+"""The panel that shows a lesson, and its slides."""

@@ -1,0 +1,35 @@
+"""What a page's painters draw on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer
+from bpe_viz.paint.chips import Chips
+from bpe_viz.paint.style import CENTRE, Style
+from bpe_viz.story.moment import Moment
+
+SLIDE_SIZE = 1280, 720  # at which a page's zoom is 1
+MARGIN = 40
+
+
+@dataclass(frozen=True)
+class Canvas:
+    painter: QPainter
+    box: QRectF
+    style: Style
+    moment: Moment | None = None  # of an encoding that is being replayed
+    painted: list[Chips] = field(default_factory=list)  # for tooltips
+    links: dict[str, QRectF] = field(default_factory=dict)  # where each lesson can be clicked
+
+    def chips(self, tokenizer: BaseTokenizer, size: float, longest: int = 28) -> Chips:
+        self.painted.append(Chips(self.style, tokenizer, size, None, longest))
+        return self.painted[-1]
+
+    def say(self, text: str) -> None:
+        self.style.text(self.painter, self.box, text, 18, self.style.theme.dim, CENTRE)
+
+
+Figure = Callable[[Canvas], None]

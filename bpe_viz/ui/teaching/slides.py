@@ -1,0 +1,64 @@
+"""A lesson as a PDF: a slide for each page, and one more for an answer."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtGui import QColor, QPageSize, QPainter
+
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.wording import plural
+from bpe_viz.paint.pictures.headless import start_qt
+from bpe_viz.paint.pictures.round_range import pdf_pages
+from bpe_viz.paint.pictures.still import writable_buffer
+from bpe_viz.paint.style import Style, fill
+from bpe_viz.paint.theme import theme
+from bpe_viz.teaching.lessons.page import Lesson, Show
+from bpe_viz.teaching.lessons.views import runs_of
+from bpe_viz.ui.teaching.canvas import MARGIN, SLIDE_SIZE, Canvas, Figure
+from bpe_viz.ui.teaching.figures import figure_of
+from bpe_viz.ui.teaching.head import Head
+
+_STAGE_ZOOM = 1.3
+
+
+def render_slides(lesson: Lesson, theme_name: str, monitor: Monitor) -> tuple[bytes, str]:
+    """Without a window: the file's bytes, and what they show."""
+    start_qt()
+    count = sum(2 if page.answer else 1 for page in lesson.pages)
+    return slides_pdf(lesson, Style(theme(theme_name)), monitor), plural(count, "slide")
+
+
+def slides_pdf(lesson: Lesson, style: Style, monitor: Monitor) -> bytes:
+    buffer, style = writable_buffer(), replace(style, zoom=1, outlined=True, vector=True)
+    exact = QPageSize.SizeMatchPolicy.ExactMatch
+    size = QPageSize(QSizeF(*SLIDE_SIZE), QPageSize.Unit.Point, "", exact)
+    with pdf_pages(buffer, size, lesson.title) as (painter, writer):
+        for index, (page, run) in enumerate(
+            zip(lesson.pages, runs_of(lesson, monitor), strict=True)
+        ):
+            monitor.report("Drawing the slides", index, len(lesson.pages))
+            figure = figure_of(page, run, "", (), monitor)
+            for answered in (False, True) if page.answer else (False,):
+                if index or answered:
+                    writer.newPage()
+                head = Head.of(lesson, index, answered)
+                _paint_slide(painter, style, head, figure, page.show is Show.STAGE)
+    return bytes(buffer.data().data())
+
+
+def _paint_slide(
+    painter: QPainter, style: Style, head: Head, figure: Figure, is_stage: bool
+) -> None:
+    slide = QRectF(0, 0, *SLIDE_SIZE)
+    painter.fillRect(slide, QColor(style.theme.card))
+    box = slide.adjusted(MARGIN, MARGIN / 2, -MARGIN, -MARGIN / 2)
+    head.paint(Canvas(painter, box, style), slide.height())
+    rule = box.top() + head.height(style, box.width(), slide.height()) + 6
+    fill(painter, QRectF(box.left(), rule, box.width(), 1), style.theme.line, 0)
+    box.setTop(rule + 16)
+    if is_stage:  # which has margins of its own
+        box, style = box.adjusted(-30, -14, 26, 14), replace(style, zoom=_STAGE_ZOOM)
+    painter.save()
+    painter.setClipRect(box.adjusted(-4, -4, 4, 4))
+    figure(Canvas(painter, box, style))
+    painter.restore()

@@ -1,0 +1,135 @@
+"""An instructor's own lesson file, and the mistakes in one."""
+
+import pytest
+import regex
+
+from bpe_viz import BpeVizError
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.teaching.lessons import lessons
+from bpe_viz.teaching.lessons.facts import NAMES
+from bpe_viz.teaching.lessons.lesson_file import MOST_BYTES
+from bpe_viz.teaching.lessons.page import Show
+from tests.support.data import ROOT
+
+MANUAL = (ROOT / "docs/lessons.md").read_text("utf-8")
+START = '''title = "Mine"  # a [comment
+corpus = """
+low low lower
+[[pages]]
+"""
+[settings]
+merges = 2
+
+[[pages]]
+text = 'One "page'
+
+[[pages]]
+'''
+NEXT_LINE = START.count("\n") + 1
+
+
+def loaded(source):
+    return lessons.from_source(source, "mine.toml", Monitor())
+
+
+def test_the_manuals_example_loads_from_a_file_as_windows_saves_it(tmp_path):
+    source = regex.search(r"(?s)```toml\n(.*?)```", MANUAL)[1]
+    (path := tmp_path / "plurals.toml").write_text(source, "utf-8-sig", newline="\r\n")
+    lesson = lessons.load(str(path), Monitor())
+    assert (lesson.title, lesson.path) == ("Plurals", path)
+    assert [page.text for page in lesson.pages[:3]] == [
+        "‘a’ + ‘t’ occurs 7 times.",
+        "Round 2 makes ‘ats’.",
+        "The first word takes 1 token, and the second 2.",
+    ]
+    assert lesson.pages[-1].answer.endswith("<unk> | ats.")
+    assert lesson.pages[-1].show is Show.TEXT
+    assert loaded(lesson.source).pages[1].token == lesson.pages[1].token
+    assert lessons.setup_of(lessons.stored_lesson(path), path)[1].merges == 3
+
+
+def test_the_manual_has_every_placeholder():
+    assert [name for name in NAMES if not regex.search(rf"`\{{{name}[:}}]", MANUAL)] == []
+
+
+def test_braces_can_be_escaped_and_a_question_left_out():
+    pages = loaded(START + 'round = 1\ntext = "{{a}} {{{count}}}"').pages
+    assert (len(pages), pages[1].caption, pages[1].answer) == (2, ("{a} {3}",), None)
+
+
+def test_a_page_may_have_its_own_corpus():
+    pages = loaded(START + 'counts = { ab = 9 }\nround = 1\ntext = "{token} {count}"').pages
+    assert pages[1].text == "‘ab’ 9"
+    assert "lower" in pages[0].project.document.raw
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("round = = 1", "not valid TOML"),
+        ('heading = """never closed', "not valid TOML"),
+        ("rund = 1", "Did you mean round"),
+        ('title = "Late"', "belongs at the top"),
+        ("round = true", "whole number"),
+        ("round = 3", "no round 3"),
+        ("heading = 3", "text in quotes"),
+        ('show = "movie"', "Unknown show"),
+        ('show = "tree"', "no tree"),
+        ('show = "text"', "give try_it"),
+        ('view = "texts"', "has no view"),
+        ('sample = "../../pyproject"', "Unknown sample"),
+        ('held_out = ["Elvish"]', "Unknown language"),
+        ("counts = { low = 0 }", "1 or more"),
+        ('needs = "tokenizer.json"', "published tokenizer"),
+        ('settings = { base = "tokenizer.json" }', "no other file"),
+        ('settings = { tie = "best" }', "Unknown tie"),
+        ("settings = { merge = 3 }", "Did you mean merges"),
+        ("settings = { preset = [] }", "Unknown preset"),
+        ('settings = { pattern = "(" }', "pattern"),
+        ('heading = "{peices}"', "Did you mean pieces"),
+        ('heading = "{count:9}"', "no round 9"),
+        ('heading = "{count:low}"', "number of a round"),
+        ('heading = "{length@9}"', "no step 9"),
+        ('heading = "{pieces#2}"', "no line 2"),
+        ('heading = "{size of Other}"', "has the name 'Other'"),
+        ('heading = "{loss}"', "Only Unigram"),
+        ('heading = "{passed}"', "No pair is passed over"),
+        ('heading = "{rival:z z}"', "does not occur"),
+        ('heading = "{chip:zebra}"', "no token 'zebra'"),
+        ('heading = "a { b"', "write two"),
+    ],
+)
+def test_a_mistake_is_named_by_its_line(line, cause):
+    with pytest.raises(BpeVizError, match=f"^mine.toml, line {NEXT_LINE}: .*{cause}"):
+        loaded(f'{START}{line}\ntext = "Two"\n')
+
+
+@pytest.mark.parametrize(
+    ("source", "line", "cause"),
+    [
+        ("", 1, "title is missing"),
+        (START, NEXT_LINE - 1, "text is missing"),
+        (START + 'text = """\nfine\n{wrong}\n"""', NEXT_LINE + 2, "no such placeholder"),
+        (START.replace("= 2", "= -2") + 'text = ""', 7, "number of merges"),
+        ('title = "a"\n[[pages]]\ntext = ""', 1, "nothing to train on"),
+    ],
+)
+def test_a_mistake_in_the_whole_is_named_by_its_line(source, line, cause):
+    with pytest.raises(BpeVizError, match=f"line {line}: .*{cause}"):
+        loaded(source)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"#" * (MOST_BYTES + 1), "the limit"),
+        (b"\n# caf\xe9", "line 2: .*UTF-8"),
+        (None, "no lesson"),
+    ],
+    ids=["large", "latin-1", "missing"],
+)
+def test_a_file_that_cannot_be_read(tmp_path, data, cause):
+    if data:
+        (tmp_path / "a.toml").write_bytes(data)
+    with pytest.raises(BpeVizError, match=cause):
+        lessons.load(tmp_path / "a.toml", Monitor())

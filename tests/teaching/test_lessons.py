@@ -1,0 +1,226 @@
+from argparse import ArgumentParser
+
+import pytest
+import regex
+
+from bpe_viz import load, train
+from bpe_viz.analysis.curves import measures
+from bpe_viz.api.tokenizer import snapshot_of
+from bpe_viz.cli import settings_options
+from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.project.training import train_document
+from bpe_viz.teaching.lessons import lessons
+from bpe_viz.teaching.lessons.facts import FACT, OF_MERGE, OF_PRUNING, OF_TEXT
+from bpe_viz.teaching.lessons.page import Show, TokenGroup
+from tests.support.course import built_in
+from tests.support.data import LANGUAGES, TRAINING_CASES, hub_file
+
+COURSES = {
+    "minbpe": "classic-first-seen",
+    "wikipedia": "classic-smallest",
+    "cs336": "cs336-handout",
+    **{
+        name: name
+        for name in (
+            "jurafsky-martin-marker",
+            "jurafsky-martin-spaces",
+            "hugging-face-course",
+            "sennrich",
+            "subword-nmt",
+        )
+    },
+}
+
+
+@pytest.mark.parametrize(("name", "source"), COURSES.items())
+def test_a_course_example_has_its_sources_settings_and_merges(name, source):
+    case = next(case for case in TRAINING_CASES if case["name"] == source)
+    settings_options.add_settings(parser := ArgumentParser())
+    document, settings = lessons.setup_of(lessons.stored_lesson(name), name)
+    assert settings == settings_options.settings_from(parser.parse_args(case["flags"]))
+    run = train(document.raw, settings, counts=document.options.counts)
+    assert [(r.left.decode(), r.right.decode(), r.count) for r in run.rounds] == [
+        (r["left"], r["right"], r["count"]) for r in case["rounds"]
+    ]
+
+
+def pages_of(name):
+    return built_in(name).pages
+
+
+def captions(name):
+    pages = pages_of(name)
+    return [*(page.text for page in pages), pages[-1].answer]
+
+
+def figures(text):
+    return [float(number.replace(",", "")) for number in regex.findall(r"\d[\d,]*\.?\d*", text)]
+
+
+def written_pages(name):
+    stored = lessons.catalogue()[name]
+    question = [{"text": stored["question"]}] if "question" in stored else []
+    return [*stored["pages"], *question]
+
+
+def run_of(project):
+    return train(project.document.raw, project.settings, counts=project.document.options.counts)
+
+
+def test_the_course_starts_with_tokens_and_keeps_each_group_together():
+    catalogue = lessons.catalogue()
+    assert list(catalogue)[:2] == ["tokens", "first-merges"]
+    groups = [stored["group"] for stored in catalogue.values()]
+    assert groups == sorted(groups, key=groups.index)
+    assert {page.show for name in catalogue for page in pages_of(name)} == set(Show)
+
+
+def test_the_first_merges_have_no_tie_and_no_overlap():
+    run = run_of(pages_of("first-merges")[-1].project)
+    assert [(r.tied, r.count - r.replaced) for r in run.rounds] == [(1, 0)] * 3
+    assert run.top_pairs(3, 1)[0][1] == 1
+
+
+def test_captions_type_no_figure_and_speak_of_no_control():
+    allowed = r"\{[^}]*\}|[Rr]ound \d+|GPT-2|CS336|Algorithm 1"
+    for name, stored in lessons.catalogue().items():
+        for table in (stored, *stored["pages"]):
+            for key in table.keys() & {"heading", "text", "question", "answer"}:
+                typed = regex.sub(allowed, "", table[key])
+                assert not regex.search(r"\d|[Tt]ry.it|Press|field|›", typed), (name, typed)
+        assert all(0 < len(page.heading) <= 56 for page in pages_of(name)), name
+
+
+def figure_on_show(fact, page, run):
+    """What a placeholder must say, by the public API. It may only ask about what is on show."""
+    name, argument, project = fact["name"], fact["argument"], page.project
+    assert not fact["step"]
+    step = project.moment.step
+    tokenizer = snapshot_of(run.tokenizer(step))
+    if name == "rate":
+        assert page.show is Show.CHART
+        history = train_document(project.document, project.settings, {}, Monitor()).history
+        curves = measures(
+            Snapshot.final(history.vocabulary), history, project.texts, Monitor()
+        ).curves
+        curve = next(curve for curve in curves if curve.name == (argument or "the corpus"))
+        return f"{curve.bytes_per_token[step]:.2f}"
+    if fact["run"]:
+        assert page.show is Show.COMPARISON
+        tokenizer = next(e.tokenizer for e in project.tokenizers if e.name == fact["run"])
+    if name in (*OF_MERGE, *OF_PRUNING):
+        assert page.show in (Show.STAGE, Show.TREE)
+        assert argument is None
+        round = run.rounds[project.moment.round - 1]
+        if name in ("pair", "token"):
+            assert page.token in (None, round.id)
+            return [(id,) for id in round.pair] if name == "pair" else [(round.id,)]
+        return getattr(round, name) if name in ("count", "replaced", "tied") else None
+    if name in OF_TEXT:
+        text = argument or project.try_it.splitlines()[int(fact["line"] or 1) - 1]
+        if text in LANGUAGES:
+            assert page.view == "texts" or text in [held.name for held in project.texts]
+            text = LANGUAGES[text]
+        else:
+            assert page.show not in (Show.TREE, Show.CHART)
+            assert text in (project.document.raw if page.show is Show.STAGE else project.try_it)
+        ids = tuple(tokenizer.encode_ids(text))
+        return {"pieces": [ids], "tokens": len(ids), "ids": ids[0]}.get(name)
+    return {"merges": step, "length": run.corpus_length(step)}.get(name)
+
+
+@pytest.mark.parametrize("name", lessons.catalogue())
+def test_a_captions_figures_and_chips_are_those_on_show(name):
+    for page, written in zip(pages_of(name), written_pages(name), strict=True):
+        run, project = run_of(page.project), page.project
+        chips = [part for part in page.caption if isinstance(part, TokenGroup)]
+        for fact in FACT.finditer(written["text"]):
+            expected = figure_on_show(fact, page, run)
+            if isinstance(expected, list):
+                assert set(expected) <= {part.ids for part in chips}, page.text
+            elif isinstance(expected, str):
+                assert expected in page.text
+            elif expected is not None:
+                assert expected in figures(page.text), page.text
+        if page.show is Show.TREE:
+            assert [part.ids for part in chips] == [(page.token,)]
+        if page.show is Show.TEXT and not page.answer:
+            tokenizer = snapshot_of(run.tokenizer(project.moment.step))
+            lines = [tokenizer.encode_ids(line) for line in project.try_it.splitlines()]
+            for part in chips:
+                assert any(set(part.ids) <= set(ids) for ids in lines), page.text
+
+
+@pytest.mark.parametrize(
+    ("name", "page", "claim"),
+    [
+        ("unseen-words", 0, "de | serial | ization"),
+        ("unseen-words", 2, "Donau | dampf | schiff | fahrt"),
+        ("unseen-words", 3, "gives t | ear."),
+        ("unseen-words", 3, "give tea | r."),
+        ("across-spaces", 2, "‘·low·low’: one token for two words"),
+        ("bytes-and-characters", 1, "becomes <unk>"),
+        ("bytes-and-characters", 3, "The smile is now 1 token. The fox takes 3"),
+        ("leading-space", 1, "it is ·keeper."),
+        ("spelling", 0, "gets 1 token"),
+        ("digits", 0, "that is 2020. The next year is 20 | 2 | 1"),
+        ("digits", 1, "1 | 25 | 0 and 3 | 1 | 25"),
+        ("trailing-space", 2, "·high would make two spaces. The model must go on with h | i"),
+        ("capitals", 2, "each spelling is ·harbour."),
+        ("sentencepiece", 2, "only 3. The pair ‘▁’ + ‘1’, with a count of 4, is passed over"),
+        ("wordpiece", 1, "‘##g’ + ‘##s’ wins with 5/(20 × 5) = 1/20"),
+        ("wordpiece", 3, "1/15 too, and learns “hug”. That pair scores 10/(15 × 15) = 2/45"),
+        ("wordpiece", -1, "As [UNK] alone"),
+        ("ratio-or-count", 0, "with 1/("),
+        ("unigram", 4, "Removing ‘pug’ costs 55.2, and its word falls apart into p | u | g"),
+    ],
+)
+def test_what_a_caption_claims_in_words_holds(name, page, claim):
+    assert claim in captions(name)[page]
+
+
+def test_what_the_captions_claim_of_gpt2_holds():
+    gpt2 = snapshot_of(load(hub_file("openai-community/gpt2")))
+
+    def lengths(*texts):
+        return [len(gpt2.encode_ids(text)) for text in texts]
+
+    for name in ("spelling", "digits", "trailing-space", "capitals", "untrained-tokens"):
+        assert any(page.needs == "hf:openai-community/gpt2" for page in pages_of(name))
+    assert lengths(" strawberry", " SolidGoldMagikarp", " harbour") == [1, 1, 1]
+    assert min(lengths(" strawbery", " HARBOUR")) > 1
+    assert set(lengths("2020", " 2021", " 2019", " 1250", " 3125")) == {1, 2}
+    assert gpt2.token(gpt2.encode_ids("the tide is ")[-1]) == b" "
+
+
+def test_sharing_the_merges_helps_hindi_and_costs_english():
+    english, _, hindi = figures(captions("languages")[1])
+    shared_hindi, shared_english = figures(captions("languages")[2])
+    assert english < shared_english < shared_hindi < hindi
+
+
+def test_the_ratio_compresses_worse_than_the_count():
+    pages = captions("ratio-or-count")
+    merges, once, by_ratio = figures(pages[1])
+    assert once > merges / 2
+    assert by_ratio < 0.6 * figures(pages[2])[0]
+    assert figures(pages[3])[0] < 0.7 * figures(pages[3])[1]
+
+
+def test_the_unigram_lesson_prunes_free_tokens_first():
+    first, _, third = run_of(pages_of("unigram")[-1].project).rounds
+    assert "hu" in first.removed
+    assert max(first.costs) == 0 < min(third.costs)
+
+
+def test_only_the_two_that_have_bytes_give_the_text_back():
+    project = pages_of("four-algorithms")[-1].project
+    own = snapshot_of(run_of(project).tokenizer())
+    all_four, text = [own, *(entry.tokenizer for entry in project.tokenizers)], project.try_it
+    back = [t.decode(t.encode_ids(text)) == text.encode() for t in all_four]
+    assert back == [True, True, False, False]
+    assert all(t.unknown in t.encode_ids(text) for t in all_four[2:])
+    assert all(len(t.encode_ids("keeper" if t is not own else " keeper")) == 1 for t in all_four)
+    cuts = r"·re \| t \| urn \| ed.*return \| ##ed.*▁returned\."
+    assert regex.search(cuts, captions("four-algorithms")[1])
