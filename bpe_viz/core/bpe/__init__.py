@@ -1,1 +1,1 @@
-"""Internal. Byte-pair encoding. Start at `textbook.py`."""
+"""Byte-pair encoding at full size. To learn the algorithm, start at `algorithms/bpe.py`."""

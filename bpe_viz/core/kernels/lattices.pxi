@@ -7,7 +7,7 @@ position 0. The tokens that end at a position form a chain in the same way.
 Invariants:
 - A token is known by its place in the seed, and a chain passes over those that have been pruned.
 - Every character is a token and is never pruned, so only a word's edge has an empty chain.
-- Floats are added in the order of textbook.py, so that the sums are equal to the last bit.
+- Floats are added in the order of algorithms/unigram.py, so the sums are equal to the last bit.
 """
 
 cdef struct Link:  # a token in its chain
@@ -19,7 +19,7 @@ cdef Link a_link
 cdef object LINK = dtype_of(<Link[:1]> &a_link)
 
 cdef extern from *:
-    const double PER_UNIT "(1.0 / (1 << 20))"  # a score counts in the `UNIT` of textbook.py
+    const double PER_UNIT "(1.0 / (1 << 20))"  # a score counts in the `UNIT` of record.py
 
 
 @cython.final

@@ -1,4 +1,4 @@
-"""Unigram's sums over a corpus, made by the kernels. textbook.py states the same sums plainly."""
+"""Unigram's sums over a corpus, made by the kernels. algorithms/unigram.py states them plainly."""
 
 from collections.abc import Sequence
 from functools import partial
