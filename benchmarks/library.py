@@ -7,7 +7,7 @@ from bpe_viz import Settings, train
 from bpe_viz.analysis.curves import text_curve
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.api.tokenizer import snapshot_of
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.splitting import PATTERNS
 
 text = corpus_path().read_text("utf-8")[:10_000_000]
@@ -23,5 +23,5 @@ mine, peer = (
 )
 report("Encoding 10 MB", f"{ms(mine)}; tiktoken {ms(peer)}; {mine / peer:.2f}×")
 held_out = HeldOut.of("", text[-1_000_000:])
-curve = median_time(lambda: text_curve(held_out, snapshot_of(ours), Monitor()))
+curve = median_time(lambda: text_curve(held_out, snapshot_of(ours), Progress()))
 report("Held-out curve for 1 MB", ms(curve))

@@ -9,7 +9,7 @@ from bpe_viz.analysis.held_out import HeldOut, count_tokens
 from bpe_viz.analysis.meanings import stands_for
 from bpe_viz.analysis.token_table import scores_of
 from bpe_viz.core.support.arrays import Array
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.merging.history import History
@@ -65,10 +65,10 @@ def measures(
     final: Snapshot,
     history: History | PruneHistory | None,
     texts: Sequence[HeldOut],
-    monitor: Monitor,
+    progress: Progress,
 ) -> Measures:
     curves = [corpus_curve(history)] if history else []
-    curves += [text_curve(text, final, monitor) for text in texts]
+    curves += [text_curve(text, final, progress) for text in texts]
     counts = np.maximum(np.array(final.model.counts or [], np.int64), 1)
     learned = [id for id in final.ordinary() if final.model.is_learned(id)]
     return Measures(
@@ -79,7 +79,7 @@ def measures(
         token_rounds=np.array([final.round_of(id) for id in learned], np.int64),
         scores=np.sort(list(scores_of(final).values()))[::-1],
         earlier=tuple(
-            measures(final.earlier(step).alone(), None, (), monitor)
+            measures(final.earlier(step).alone(), None, (), progress)
             for step in range(min(final.step, len(final.vocabulary.earlier_models)))
         ),
     )
@@ -89,11 +89,11 @@ def corpus_curve(history: History | PruneHistory) -> Curve:
     return Curve("the corpus", history.words.text_bytes, history.lengths)
 
 
-def text_curve(text: HeldOut, final: Snapshot, monitor: Monitor) -> Curve:
+def text_curve(text: HeldOut, final: Snapshot, progress: Progress) -> Curve:
     if not final.step:
-        tokens, unknown = count_tokens(final, text, monitor)
+        tokens, unknown = count_tokens(final, text, progress)
         return Curve(text.name, text.size, np.array([tokens]), unknown)
-    return Curve(text.name, text.size, lengths_by_step(final, text.documents, monitor))
+    return Curve(text.name, text.size, lengths_by_step(final, text.documents, progress))
 
 
 def vocabulary_sizes(final: Snapshot) -> Array:

@@ -10,7 +10,7 @@ import regex
 from bpe_viz.analysis.meanings import meanings_of
 from bpe_viz.analysis.unreachable import unreachable_ids
 from bpe_viz.analysis.usage import Usage
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 
 _LONG = 20  # characters; a longer token is very long
@@ -82,14 +82,14 @@ def _script_of(character: str) -> str | None:
     return str(match.lastgroup) if match else "Other scripts"
 
 
-def vocabulary_findings(snapshot: Snapshot, monitor: Monitor) -> Findings:
+def vocabulary_findings(snapshot: Snapshot, progress: Progress) -> Findings:
     """Those that need no corpus."""
     model = snapshot.model
     long, partial, mixed = list[int](), list[int](), list[int]()
     scripts = defaultdict[str, list[int]](list)
     for done, (id, data) in enumerate(meanings_of(snapshot).items()):
         if done % 4096 == 0:
-            monitor.check()
+            progress.check()
 
         text = data.decode(errors="ignore")
         if len(text) > _LONG:
@@ -103,7 +103,7 @@ def vocabulary_findings(snapshot: Snapshot, monitor: Monitor) -> Findings:
         scripts[script].append(id)
     bytes_needed = range(256) if model.alphabet.is_bytes else ()
     found = {
-        "unreachable": unreachable_ids(snapshot, monitor),
+        "unreachable": unreachable_ids(snapshot, progress),
         "long": long,
         "partial": partial,
         "mixed_digits": mixed,

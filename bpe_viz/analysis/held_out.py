@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.core.support.piecewise import encoded
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.snapshot import as_snapshot
 
@@ -44,22 +44,22 @@ class TokenCount(NamedTuple):
     unknown: int  # of those, how many stand for text that the tokenizer cannot spell
 
 
-def count_tokens(tokenizer: BaseTokenizer, text: HeldOut, monitor: Monitor) -> TokenCount:
+def count_tokens(tokenizer: BaseTokenizer, text: HeldOut, progress: Progress) -> TokenCount:
     tokens = unknown = 0
     for document, repeats in Counter(text.documents).items():
-        monitor.check()
-        count = _count(tokenizer, document, monitor)
+        progress.check()
+        count = _count(tokenizer, document, progress)
         tokens += repeats * count.tokens
         unknown += repeats * count.unknown
     return TokenCount(tokens, unknown)
 
 
-def _count(tokenizer: BaseTokenizer, text: str, monitor: Monitor) -> TokenCount:
+def _count(tokenizer: BaseTokenizer, text: str, progress: Progress) -> TokenCount:
     """A long text goes by its distinct words: a list of its ids would hold up other threads."""
     snapshot, unknown = as_snapshot(tokenizer), tokenizer.unknown
-    found = snapshot.segment_words([text], True, monitor) if snapshot else None
+    found = snapshot.segment_words([text], True, progress) if snapshot else None
     if found is None:
-        listed = tokenizer.encode_ids(text, monitor=monitor)
+        listed = tokenizer.encode_ids(text, progress=progress)
         return TokenCount(len(listed), listed.count(unknown))
     words, ids, offsets, specials = found
     holders = np.searchsorted(offsets, np.flatnonzero(ids == unknown), "right") - 1

@@ -9,7 +9,7 @@ from bpe_viz.analysis.token_table import search_terms
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.tokenizer.pairs import Pair, packed, unpacked
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.training.legality import Obstacle
+from bpe_viz.core.training.constraints import Obstacle
 from bpe_viz.core.training.merging.history import History, Ratio
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bpe_viz.analysis.held_out import HeldOut, count_tokens
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 
 _PART = 1 << 17  # characters
@@ -45,8 +45,8 @@ def _words_in(text: str) -> int:
     return sum(len(text[at : at + _PART].split()) for at in cuts) - twice
 
 
-def readout_of(tokenizer: BaseTokenizer, text: HeldOut, monitor: Monitor) -> Readout:
-    tokens, unknown = count_tokens(tokenizer, text, monitor)
+def readout_of(tokenizer: BaseTokenizer, text: HeldOut, progress: Progress) -> Readout:
+    tokens, unknown = count_tokens(tokenizer, text, progress)
     words = sum(map(_words_in, text.documents))
     return Readout(
         name=text.name, tokens=tokens, characters=text.characters, words=words, unknown=unknown

@@ -8,7 +8,7 @@ from bpe_viz.analysis.findings import usage_findings, vocabulary_findings
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.analysis.readout import Readout, readout_of
 from bpe_viz.analysis.usage import usage_in
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.spelling import escaped
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 
@@ -73,13 +73,13 @@ class Diff:
         return f"<Diff: {self.shared:,} shared, {first:,} only first, {second:,} only second>"
 
 
-def audit_of(snapshot: Snapshot, texts: Sequence[HeldOut], monitor: Monitor) -> Audit:
-    monitor.report("Auditing")
-    findings = vocabulary_findings(snapshot, monitor)
+def audit_of(snapshot: Snapshot, texts: Sequence[HeldOut], progress: Progress) -> Audit:
+    progress.report("Auditing")
+    findings = vocabulary_findings(snapshot, progress)
     found = findings.found
     if texts:
         documents = (document for text in texts for document in text.documents)
-        found = found | usage_findings(snapshot, usage_in(snapshot, documents, monitor))
+        found = found | usage_findings(snapshot, usage_in(snapshot, documents, progress))
     return Audit(
         size=snapshot.size,
         unreachable=found["unreachable"],
@@ -91,16 +91,18 @@ def audit_of(snapshot: Snapshot, texts: Sequence[HeldOut], monitor: Monitor) -> 
         mixed_digits=found["mixed_digits"],
         missing_bytes=found["missing_bytes"],
         scripts={name: len(ids) for name, ids in findings.scripts.items()},
-        texts=[readout_of(snapshot, text, monitor) for text in texts],
+        texts=[readout_of(snapshot, text, progress) for text in texts],
     )
 
 
-def diff_of(first: Snapshot, second: Snapshot, texts: Sequence[HeldOut], monitor: Monitor) -> Diff:
+def diff_of(
+    first: Snapshot, second: Snapshot, texts: Sequence[HeldOut], progress: Progress
+) -> Diff:
     found = overlap(first, second)
     return Diff(
         shared=found.shared,
         moved=found.moved,
         only_first=[escaped(first.token(id)) for id in found.only_first],
         only_second=[escaped(second.token(id)) for id in found.only_second],
-        texts=[(readout_of(first, t, monitor), readout_of(second, t, monitor)) for t in texts],
+        texts=[(readout_of(first, t, progress), readout_of(second, t, progress)) for t in texts],
     )

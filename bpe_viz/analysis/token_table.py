@@ -10,7 +10,7 @@ import numpy as np
 from bpe_viz.analysis.meanings import stands_for
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.spelling import from_gpt2, is_partial, utf8
 from bpe_viz.core.text.splitting import SPACE_MARK, compile_pattern
 from bpe_viz.core.text.timeouts import in_time
@@ -106,14 +106,14 @@ class TokenTable:
             found |= self.ids == int(query)
         return found
 
-    def matching_pattern(self, pattern: str, monitor: Monitor) -> Array:
+    def matching_pattern(self, pattern: str, progress: Progress) -> Array:
         """By a regular expression, in a token's name or in what it stands for."""
         if not pattern:
             return self.matching("")
         search, found = compile_pattern(pattern).search, []
         try:
             for id, name in zip(self.ids.tolist(), self.texts, strict=True):
-                monitor.check()
+                progress.check()
                 texts = (t.decode(errors="replace") for t in {name, stands_for(self.final, id)})
                 found.append(any(in_time(search, text) for text in texts))
         except TimeoutError:

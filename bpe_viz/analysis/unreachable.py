@@ -10,7 +10,7 @@ import numpy as np
 
 from bpe_viz.analysis.meanings import stands_for
 from bpe_viz.core.support.arrays import offsets_of
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.splitting import GPT_LIKE_SPLITS, compile_pattern, longest_first
 from bpe_viz.core.text.words import Words
@@ -22,7 +22,7 @@ _WORD_STARTS = ("0", "a", ".", " ")  # one of these may stand before a `##` toke
 _NEIGHBOUR = "|"  # no normalizer changes it or joins it to a character
 
 
-def unreachable_ids(snapshot: Snapshot, monitor: Monitor) -> list[int]:
+def unreachable_ids(snapshot: Snapshot, progress: Progress) -> list[int]:
     snapshot = snapshot.flattened()
     model, step = snapshot.model, snapshot.step
     added = tuple(s.text for s in snapshot.specials if s.ordinary and s.matched)
@@ -38,7 +38,7 @@ def unreachable_ids(snapshot: Snapshot, monitor: Monitor) -> list[int]:
     split = compile_pattern(splitter.rules[0].pattern).findall if splitter.name else splitter.words
     for done, (id, data) in enumerate(snapshot.ordinary().items()):
         if done % 4096 == 0:
-            monitor.check()
+            progress.check()
         if id in exempt:
             continue
         try:
@@ -54,15 +54,15 @@ def unreachable_ids(snapshot: Snapshot, monitor: Monitor) -> list[int]:
     if isinstance(model, WordPieceModel):  # the longest match of a token's text is that token
         found += (id for id, text in words.items() if len(text) > model.longest_word)
     elif not model.merges_apply:
-        found += _off_the_best_path(snapshot, words, monitor)
+        found += _off_the_best_path(snapshot, words, progress)
     elif snapshot.features & {Feature.WHOLE_WORDS, Feature.BYTE_SPLIT}:
         for id, text in words.items():
             is_looked_up = model.whole_word(text, step) == id
             if not is_looked_up and model.segment(text, step, snapshot.unknown).ids != [id]:
                 found.append(id)
-        found += unreachable_parts(model, step, monitor, partial)
+        found += unreachable_parts(model, step, progress, partial)
     else:
-        found += unreachable_parts(model, step, monitor, [*partial, *words])
+        found += unreachable_parts(model, step, progress, [*partial, *words])
     return sorted(found)
 
 
@@ -89,11 +89,11 @@ def _stays_whole(
     return list(words(text)) == [text]
 
 
-def _off_the_best_path(snapshot: Snapshot, texts: dict[int, str], monitor: Monitor) -> list[int]:
+def _off_the_best_path(snapshot: Snapshot, texts: dict[int, str], progress: Progress) -> list[int]:
     model, spelled = snapshot.model, [text.encode() for text in texts.values()]
     bounds = offsets_of(np.array([len(data) for data in spelled], np.int64))
     words = Words(b"".join(spelled), bounds, np.ones(len(spelled), np.int64), np.empty(0, np.int32))
-    ids, offsets = model.segment_all(words, snapshot.step, snapshot.unknown, monitor)
+    ids, offsets = model.segment_all(words, snapshot.step, snapshot.unknown, progress)
     own = np.array(list(texts), np.int64)
     is_reached = (np.diff(offsets) == 1) & (np.append(ids, -1)[offsets[:-1]] == own)
     return [int(id) for id in own[~is_reached]]

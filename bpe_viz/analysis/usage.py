@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from bpe_viz.core.support.arrays import Array, ranges
-from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.core.support.piecewise import decoded
-from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 
 SAMPLE_BYTES = 50_000_000  # of a corpus, at most, are encoded again for the window
@@ -24,16 +24,16 @@ class Usage:
     documents: int  # 0 where the spread is not known
 
 
-def first_documents(corpus: Corpus, monitor: Monitor) -> tuple[list[str], bool]:
+def first_documents(corpus: Corpus, progress: Progress) -> tuple[list[str], bool]:
     """The start of a corpus of text, and whether that is all of it."""
     blocks, size = [], 0
     for block in corpus.read():
-        monitor.check()
+        progress.check()
         blocks.append(block[: SAMPLE_BYTES - size])
         size += len(block)
         if size > SAMPLE_BYTES:
             break
-    parts = b"".join(blocks).split(WALL)
+    parts = b"".join(blocks).split(SEPARATOR)
     return [decoded(part, "ignore") for part in parts if part], size <= SAMPLE_BYTES
 
 
@@ -42,24 +42,26 @@ def id_count(snapshot: Snapshot) -> int:
     return max([*snapshot.model.tokens, *snapshot.special_by_id], default=-1) + 1
 
 
-def usage_in_table(snapshot: Snapshot, rows: Iterable[tuple[str, int]], monitor: Monitor) -> Usage:
+def usage_in_table(
+    snapshot: Snapshot, rows: Iterable[tuple[str, int]], progress: Progress
+) -> Usage:
     uses = np.zeros(id_count(snapshot), np.int64)
     for word, count in rows:
-        monitor.check()
+        progress.check()
         for id in snapshot.encode_ids(word):
             uses[id] += count
     return Usage(uses, np.zeros_like(uses), 0)
 
 
-def usage_in(snapshot: Snapshot, documents: Iterable[str], monitor: Monitor) -> Usage:
+def usage_in(snapshot: Snapshot, documents: Iterable[str], progress: Progress) -> Usage:
     """A special token in the text ends a document too, as `<|endoftext|>` is meant to."""
     size = id_count(snapshot)
     uses, spread = np.zeros(size, np.int64), np.zeros(size, np.int64)
     # A document can go on in the next part, so each id remembers the last one that had it.
     last_document, ended, count = np.full(size, -1), 0, 0
     for batch in _batches(documents):
-        for ids in _ids_of(snapshot, batch, monitor):
-            monitor.check()
+        for ids in _ids_of(snapshot, batch, progress):
+            progress.check()
             ends = ids == _END
             numbers, ids = ended + np.cumsum(ends)[~ends], ids[~ends]
             ended += int(ends.sum())
@@ -85,19 +87,19 @@ def _batches(documents: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _ids_of(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> Iterator[Array]:
-    found = snapshot.segment_words(documents, True, monitor)
+def _ids_of(snapshot: Snapshot, documents: Sequence[str], progress: Progress) -> Iterator[Array]:
+    found = snapshot.segment_words(documents, True, progress)
     if found is None:
         listed: list[int] = []
         for document in documents:
-            monitor.check()
-            listed += (*snapshot.encode_ids(document, monitor=monitor), _END)
+            progress.check()
+            listed += (*snapshot.encode_ids(document, progress=progress), _END)
         ids = np.array(listed, np.int64)
         ids[np.isin(ids, [s.id for s in snapshot.specials if s.id != snapshot.unknown])] = _END
         yield ids
         return
     words, ids, offsets, _ = found
-    # One more word, of the one id `_END`, stands for every wall.
+    # One more word, of the one id `_END`, stands for every separator.
     ids, sizes = np.append(ids, _END), np.append(np.diff(offsets), 1)
     for first in range(0, len(words.order), _PART):
         rows = np.maximum(words.order[first : first + _PART], -1)

@@ -11,7 +11,7 @@ from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.analysis.reports import Audit, Diff, audit_of, diff_of
 from bpe_viz.api.tokenizer import Tokenizer, checked_text, has_spans, snapshot_of
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.files.options import ReadOptions
 from bpe_viz.project.held_out_files import read_held_out
@@ -34,7 +34,7 @@ def _held_out(texts: Texts) -> list[HeldOut]:
         if isinstance(text, str):
             found.append(HeldOut.of(f"text {number}", text))
         elif isinstance(text, PathLike):
-            read, notices = read_held_out(Path(text), ReadOptions(), Monitor())
+            read, notices = read_held_out(Path(text), ReadOptions(), Progress())
             found.append(read)
             for notice in notices:
                 logging.getLogger("bpe_viz").warning("%s", notice)
@@ -54,7 +54,7 @@ def audit(tokenizer: Tokenizer, texts: Texts = ()) -> Audit:
     >>> found.unreachable, found.intermediate
     ([], [97, 98, 256, 257])
     """
-    return audit_of(_snapshot(tokenizer), _held_out(texts), Monitor())
+    return audit_of(_snapshot(tokenizer), _held_out(texts), Progress())
 
 
 def diff(first: Tokenizer, second: Tokenizer, texts: Texts = ()) -> Diff:
@@ -69,7 +69,7 @@ def diff(first: Tokenizer, second: Tokenizer, texts: Texts = ()) -> Diff:
     >>> diff(run.tokenizer(step=1), run.tokenizer()).only_second
     ['aaa', 'aaab']
     """
-    return diff_of(_snapshot(first), _snapshot(second), _held_out(texts), Monitor())
+    return diff_of(_snapshot(first), _snapshot(second), _held_out(texts), Progress())
 
 
 def curve(tokenizer: Tokenizer, texts: Texts) -> list[dict[str, Any]]:
@@ -90,7 +90,7 @@ def curve(tokenizer: Tokenizer, texts: Texts) -> list[dict[str, Any]]:
         final = final.alone()
     rows = []
     for text in _held_out(texts):
-        found = text_curve(text, final, Monitor())
+        found = text_curve(text, final, Progress())
         columns = vocabulary_sizes(final), found.lengths, found.bytes_per_token
         by_step = zip(*(column.tolist() for column in columns), strict=False)
         rows += [

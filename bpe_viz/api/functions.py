@@ -12,7 +12,7 @@ from typing import Any, cast
 from bpe_viz.api.run import Run
 from bpe_viz.api.tokenizer import Tokenizer, corpus_of, snapshot_of
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.tokenizer.base import Base
 from bpe_viz.core.tokenizer.settings import Settings
@@ -143,14 +143,14 @@ def train(
         sample=None if sample is None else parse_size(sample),
     )
     source, notices = _read(corpus, options)
-    asked, monitor = settings or Settings(), Monitor()
+    asked, progress = settings or Settings(), Progress()
     settings = asked
     if isinstance(asked.base, Tokenizer):
         settings = replace(asked, base=Base.of("the base", snapshot_of(asked.base)))
-    settings, remarks = with_base_opened(settings, monitor)
-    words = words_of(source, settings, monitor, _WORDS_IN_ORDER)
+    settings, remarks = with_base_opened(settings, progress)
+    words = words_of(source, settings, progress, _WORDS_IN_ORDER)
     _say((*notices, *remarks, *words.notices))
-    return Run(history_of(words, settings, monitor), asked)
+    return Run(history_of(words, settings, progress), asked)
 
 
 def save(

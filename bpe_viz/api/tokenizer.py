@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import cast
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, Encoding, ExternalTokenizer, encode_only
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 
@@ -176,7 +176,7 @@ def ids_of(
     special: bool,
     longest_match: bool,
     template: bool,
-    monitor: Monitor | None = None,
+    progress: Progress | None = None,
 ) -> list[int]:
     """Internal: `encode`, with progress."""
     inner = tokenizer._inner
@@ -187,7 +187,7 @@ def ids_of(
     if longest_match:
         ids = snapshot.longest_match.encode_ids(text, special)
     else:
-        ids = snapshot.encode_ids(text, special, monitor)
+        ids = snapshot.encode_ids(text, special, progress)
     return snapshot.template.around(ids) if template else ids
 
 

@@ -7,7 +7,7 @@ from textwrap import wrap
 from bpe_viz.analysis.findings import FINDINGS
 from bpe_viz.analysis.reports import Audit, audit_of
 from bpe_viz.cli import corpus_options, tokenizer_options
-from bpe_viz.cli.terminal import progress, write_json, write_lines
+from bpe_viz.cli.terminal import progress_shown, write_json, write_lines
 from bpe_viz.cli.text_table import held_out_from, readout_row, write_table
 from bpe_viz.core.support.wording import plural, shortened
 from bpe_viz.core.text.spelling import visible
@@ -30,8 +30,8 @@ def run(args: Namespace) -> int:
     )
     names = list(dict.fromkeys(args.file or ()))
     texts = [held_out_from(name, args) for name in names]
-    with progress() as monitor:
-        audit = audit_of(snapshot, texts, monitor)
+    with progress_shown() as progress:
+        audit = audit_of(snapshot, texts, progress)
     found = {key: ids for key in FINDINGS if (ids := getattr(audit, key)) is not None}
     rows = list(map(readout_row, names, audit.texts))
     if args.json:

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bpe_viz.cli import corpus_options, settings_options
-from bpe_viz.cli.terminal import progress, say, write_json, write_lines
+from bpe_viz.cli.terminal import progress_shown, say, write_json, write_lines
 from bpe_viz.cli.text_table import write_table
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
@@ -40,11 +40,11 @@ def run(args: Namespace) -> int:
         except BpeVizError as error:
             raise BpeVizError(f"{args.against}: {error}") from None
     corpus = corpus_options.document_from(args, args.corpus).corpus()[0]
-    with progress() as monitor:
-        checker = Checker(corpus, settings, monitor)
+    with progress_shown() as progress:
+        checker = Checker(corpus, settings, progress)
         verdict = checker.check(readings) if readings else None
         grades = (
-            [Grade(args.against, verdict)] if verdict else grade_folder(against, checker, monitor)
+            [Grade(args.against, verdict)] if verdict else grade_folder(against, checker, progress)
         )
     say(*checker.notices, *(verdict.remarks() if verdict else ()))
     if args.csv:

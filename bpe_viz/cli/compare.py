@@ -5,7 +5,7 @@ from typing import Any
 
 from bpe_viz.analysis.held_out import count_tokens
 from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
-from bpe_viz.cli.terminal import progress, say, write_json
+from bpe_viz.cli.terminal import progress_shown, say, write_json
 from bpe_viz.cli.text_table import held_out_from, write_table
 
 
@@ -27,8 +27,8 @@ def run(args: Namespace) -> int:
             say(f"{spec} is encode-only, through the tokenizers library: {tokenizer.limitation}.")
         for name in args.file:
             text = texts[name]
-            with progress() as monitor:
-                tokens, unknown = count_tokens(tokenizer, text, monitor)
+            with progress_shown() as progress:
+                tokens, unknown = count_tokens(tokenizer, text, progress)
             rows.append(
                 {
                     "tokenizer": spec,

@@ -4,7 +4,7 @@ import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
-from bpe_viz.cli.terminal import progress, say
+from bpe_viz.cli.terminal import progress_shown, say
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.corpus.document import Document
@@ -84,8 +84,8 @@ def read_options_from(args: Namespace) -> ReadOptions:
 
 def document_from(args: Namespace, names: list[str]) -> Document:
     options = read_options_from(args)
-    with progress() as monitor:
-        document = open_corpus([Path(name) for name in names], options, monitor)
+    with progress_shown() as progress:
+        document = open_corpus([Path(name) for name in names], options, progress)
     say(*document.notices)
     return document
 

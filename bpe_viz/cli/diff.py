@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from bpe_viz.analysis.reports import diff_of
 from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
-from bpe_viz.cli.terminal import progress, write_json, write_lines
+from bpe_viz.cli.terminal import progress_shown, write_json, write_lines
 from bpe_viz.cli.text_table import held_out_from, readout_row, write_table
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.spelling import utf8, visible
@@ -24,8 +24,8 @@ def run(args: Namespace) -> int:
     specs, names = (args.first, args.second), list(dict.fromkeys(args.file or ()))
     first, second = (tokenizer_options.imported_from(args, spec).exact() for spec in specs)
     texts = [held_out_from(name, args) for name in names]
-    with progress() as monitor:
-        diff = diff_of(first, second, texts, monitor)
+    with progress_shown() as progress:
+        diff = diff_of(first, second, texts, progress)
     rows = [
         {"tokenizer": spec, **readout_row(name, readout)}
         for name, both in zip(names, diff.texts, strict=True)

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from bpe_viz.api.tokenizer import has_spans, ids_of
 from bpe_viz.cli import corpus_options, tokenizer_options
-from bpe_viz.cli.terminal import progress, write_json
+from bpe_viz.cli.terminal import progress_shown, write_json
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.core.text.spelling import escaped
@@ -39,8 +39,8 @@ def run(args: Namespace) -> int:
         )
         ids, spans = found.ids, found.spans
     else:
-        with progress() as monitor:
-            ids = ids_of(tokenizer, text, special, args.longest_match, args.template, monitor)
+        with progress_shown() as progress:
+            ids = ids_of(tokenizer, text, special, args.longest_match, args.template, progress)
     if args.json:
         tokens = [escaped(tokenizer.token(id)) for id in ids]
         write_json([{"ids": ids, "tokens": tokens, "spans": spans}])

@@ -9,7 +9,7 @@ import regex
 from bpe_viz.cli import corpus_options, settings_options
 from bpe_viz.cli.qt import qt_errors
 from bpe_viz.cli.render_page import write_page
-from bpe_viz.cli.terminal import progress, say
+from bpe_viz.cli.terminal import progress_shown, say
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.files.atomic import write_file
 from bpe_viz.files.overwriting import refuse_overwriting
@@ -88,15 +88,15 @@ def run(args: Namespace) -> int:
         settings = settings_options.settings_from(args)
         document = corpus_options.document_from(args, args.corpus)
         refuse_overwriting([output], (*document.files, *map(Path, args.corpus)))
-    with qt_errors(), progress() as monitor:
+    with qt_errors(), progress_shown() as progress:
         if as_slides:
             from bpe_viz.ui.teaching.slides import render_slides
 
-            data, notice = render_slides(lessons.load(args.lesson, monitor), args.theme, monitor)
+            data, notice = render_slides(lessons.load(args.lesson, progress), args.theme, progress)
         else:
             from bpe_viz.paint.pictures.headless import render
 
-            data, notice = render(document, settings, kind, rounds, args.theme, monitor)
+            data, notice = render(document, settings, kind, rounds, args.theme, progress)
     write_file(output, data)
     say(f"Wrote {output}: {notice}.")
     return 0

@@ -5,7 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
-from bpe_viz.cli.terminal import progress, say
+from bpe_viz.cli.terminal import progress_shown, say
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.wording import file_size
 from bpe_viz.core.tokenizer.settings import Settings
@@ -46,9 +46,9 @@ def _is_a_tokenizer(name: str) -> bool:
 def _of_run(
     args: Namespace, document: Document, settings: Settings, rounds: range | None
 ) -> WebPage:
-    with progress() as monitor:
-        run = train_document(document, settings, {}, monitor)
-        page = timeline_page(document.name, run.timeline, rounds, args.try_it, monitor)
+    with progress_shown() as progress:
+        run = train_document(document, settings, {}, progress)
+        page = timeline_page(document.name, run.timeline, rounds, args.try_it, progress)
     say(*run.notices)
     return page
 
@@ -59,8 +59,8 @@ def _of_lesson(args: Namespace, rounds: range | None) -> WebPage:
     settings = settings_options.settings_from(args, start)
     if rounds or settings != start or args.try_it is not None:
         return _of_run(args, document, settings, rounds)
-    with progress() as monitor:
-        return lesson_page(lessons.load(args.lesson, monitor), monitor)
+    with progress_shown() as progress:
+        return lesson_page(lessons.load(args.lesson, progress), progress)
 
 
 def _of_tokenizer(args: Namespace, output: Path, rounds: range | None) -> WebPage:
@@ -69,6 +69,6 @@ def _of_tokenizer(args: Namespace, output: Path, rounds: range | None) -> WebPag
         raise BpeVizError(f"{args.corpus[0]} is a tokenizer, so training's settings do not apply.")
     imported = tokenizer_options.imported_from(args, args.corpus[0])
     refuse_overwriting([output], imported.files)
-    with progress() as monitor:
+    with progress_shown() as progress:
         timeline = import_timeline(imported.exact(), args.try_it)
-        return timeline_page(imported.name, timeline, rounds, args.try_it, monitor)
+        return timeline_page(imported.name, timeline, rounds, args.try_it, progress)

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import fields, replace
 from typing import Any
 
-from bpe_viz.cli.terminal import progress, say
+from bpe_viz.cli.terminal import progress_shown, say
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.tokenizer.base import base_of
 from bpe_viz.core.tokenizer.settings import CHOICES, NORMALIZERS, PRESETS, ROLES, Settings
@@ -110,8 +110,8 @@ def settings_from(args: Namespace, start: Settings | None = None) -> Settings:
     _refuse_idle_flags(args, settings)
     # A rank file stores no split, so that of a base may have to come from the flags.
     hints = Hints.of(args.split, args.pattern, ()) if args.base else None
-    with progress() as monitor:
-        settings, notices = with_base_opened(settings, monitor, hints)
+    with progress_shown() as progress:
+        settings, notices = with_base_opened(settings, progress, hints)
     say(*notices)
     if (
         hints

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from bpe_viz.core.support.monitor import Monitor, Progress
+from bpe_viz.core.support.progress import Progress, ProgressReport
 from bpe_viz.core.text.spelling import printable
 
 
@@ -25,10 +25,10 @@ def write_json(values: Iterable[object]) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Monitor]:
+def progress_shown() -> Iterator[Progress]:
     """A bar for each stage that lasts, on a terminal only."""
     if not sys.stderr.isatty():
-        yield Monitor()
+        yield Progress()
         return
     from bpe_viz.files.progress_bar import tqdm
 
@@ -42,7 +42,7 @@ def progress() -> Iterator[Monitor]:
         while bars:
             bars.popitem()[1].close()
 
-    def show(now: Progress) -> None:
+    def show(now: ProgressReport) -> None:
         if now.label not in bars:
             close()
             layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed}" if now.total else "{desc}…"
@@ -52,6 +52,6 @@ def progress() -> Iterator[Monitor]:
         bars[now.label].update(min(now.done, now.total) - bars[now.label].n)
 
     try:
-        yield Monitor(show)
+        yield Progress(show)
     finally:
         close()

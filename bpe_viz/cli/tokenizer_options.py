@@ -8,7 +8,7 @@ from pathlib import Path
 from bpe_viz.api.tokenizer import Tokenizer
 from bpe_viz.cli.corpus_options import text_from
 from bpe_viz.cli.settings_options import add_splitting
-from bpe_viz.cli.terminal import progress, say
+from bpe_viz.cli.terminal import progress_shown, say
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.tokenizer.settings import ROLES
 from bpe_viz.core.tokenizer.snapshot import Snapshot
@@ -38,8 +38,8 @@ def add_output(parser: ArgumentParser, required: bool) -> None:
 def imported_from(args: Namespace, spec: str, allow_encode_only: bool = False) -> Imported:
     roles = filter(None, (getattr(args, role, None) for role in ROLES))
     hints = Hints.of(args.split, args.pattern, (*(args.specials or ()), *roles))
-    with progress() as monitor:
-        imported = open_tokenizer(spec, hints, monitor, allow_encode_only=allow_encode_only)
+    with progress_shown() as progress:
+        imported = open_tokenizer(spec, hints, progress, allow_encode_only=allow_encode_only)
     say(*imported.notices)
     return imported
 
@@ -78,6 +78,6 @@ def request_from(args: Namespace, inputs: Collection[Path]) -> Request:
 
 
 def write_output(snapshot: Snapshot, request: Request) -> None:
-    with progress() as monitor:
-        exported = export(snapshot, replace(request, monitor=monitor))
+    with progress_shown() as progress:
+        exported = export(snapshot, replace(request, progress=progress))
     say(f"Wrote {request.path}: {snapshot.finished().size:,} tokens.", *exported.caveats)

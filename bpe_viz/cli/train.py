@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
-from bpe_viz.cli.terminal import progress, say, write_json
+from bpe_viz.cli.terminal import progress_shown, say, write_json
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.text.counting.sample import sample_of
 from bpe_viz.core.text.spelling import escaped
@@ -85,11 +85,11 @@ def run(args: Namespace) -> int:
     request = tokenizer_options.request_from(args, inputs) if args.output else None
     if request:
         refuse_early(settings, request, args.add_bos)
-    with progress() as monitor:
-        words = words_of(corpus, settings, monitor)
+    with progress_shown() as progress:
+        words = words_of(corpus, settings, progress)
     say(*words.notices)
-    with progress() as monitor:
-        history = history_of(words, settings, monitor, keeps_steps=args.steps)
+    with progress_shown() as progress:
+        history = history_of(words, settings, progress, keeps_steps=args.steps)
     final = Snapshot.final(history.vocabulary).finished()
     say(
         f"{history.summary}. The vocabulary has {final.size:,} tokens; the corpus went "

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bpe_viz.cli import corpus_options, settings_options
 from bpe_viz.cli.qt import qt_errors
-from bpe_viz.cli.terminal import progress, say
+from bpe_viz.cli.terminal import progress_shown, say
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.files.atomic import parents_made, write_folder
@@ -46,19 +46,19 @@ def run(args: Namespace) -> int:
         refuse_overwriting([folder / SHEETS, folder / KEYS], document.files)
         corpus, remarks = document.corpus()
         say(*remarks)
-        with progress() as monitor:
-            words = worksheet.short_words(corpus, monitor)
-    with qt_errors(), progress() as monitor:
+        with progress_shown() as progress:
+            words = worksheet.short_words(corpus, progress)
+    with qt_errors(), progress_shown() as progress:
         from bpe_viz.paint.pictures.worksheet import worksheets
 
         sheets = worksheet.exercises(
-            words, settings, args.copies, args.seed, not args.allow_ties, monitor
+            words, settings, args.copies, args.seed, not args.allow_ties, progress
         )
         from bpe_viz.paint.pictures.headless import start_qt
 
         start_qt()
         files = {
-            name: worksheets(sheets, args.seed, name == KEYS, monitor) for name in (SHEETS, KEYS)
+            name: worksheets(sheets, args.seed, name == KEYS, progress) for name in (SHEETS, KEYS)
         }
     with parents_made(folder):
         write_folder(folder, files)

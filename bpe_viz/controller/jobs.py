@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from bpe_viz.core.support.errors import BpeVizError, Cancelled
-from bpe_viz.core.support.monitor import Monitor, Progress
+from bpe_viz.core.support.progress import Progress, ProgressReport
 
 T = TypeVar("T")
 
@@ -27,16 +27,16 @@ def _save_key(path: Path) -> str:
     return f"save {os.path.normcase(os.path.realpath(path))}"
 
 
-class Job(Monitor):
+class Job(Progress):
     def __init__(self, jobs: "Jobs", key: str, shown: bool, saves: bool) -> None:
         super().__init__(self._heard)
         self.key, self.shown, self.saves = key, shown, saves
-        self.progress: Progress | None = None
+        self.progress: ProgressReport | None = None
         self._jobs, self._told = jobs, 0.0
 
-    def _heard(self, progress: Progress) -> None:
-        same_label = self.progress and self.progress.label == progress.label
-        self.progress = progress
+    def _heard(self, report: ProgressReport) -> None:
+        same_label = self.progress and self.progress.label == report.label
+        self.progress = report
         if self.shown and (not same_label or time.monotonic() > self._told + _PROGRESS_SECONDS):
             self._told = time.monotonic()
             self.send(self._jobs.changed.emit)

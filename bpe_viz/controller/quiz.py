@@ -134,7 +134,7 @@ def _verdict(
         occurs = f"{name(pair)} occurs {times(count)}"
         if count < top:
             return False, f"Not quite: {occurs}, but {name(winner)} {times(top)}."
-        among = " that may merge" if history.start.legality else ""
+        among = " that may merge" if history.start.constraints else ""
         alone, shared = f"{occurs}, more than any other pair{among}", f"occur {times(top)}"
     if tied == 1:
         return True, f"Right! {alone}."

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from bpe_viz.controller.jobs import Job, Jobs
 from bpe_viz.core.support.errors import BpeVizError, SettingsError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.training.stop import Stop
@@ -46,7 +46,7 @@ class Training(QObject):
         self.document, self.settings = document, settings
         self.forced: dict[int, Pair] = {}
         self._problem: Problem | None = None
-        self.result = train_document(document, settings, {}, Monitor())
+        self.result = train_document(document, settings, {}, Progress())
         self._answered = self._request  # what `result` is the answer to
         self._form_problem: Problem | None = None
         self.keep_rounds = 0  # a preview with fewer would move playback back

@@ -8,7 +8,7 @@ from operator import itemgetter, mul
 from typing import NamedTuple
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.corpus.counts.table_layouts import Row
 from bpe_viz.corpus.counts.tables import parse_table
 from bpe_viz.corpus.records.records import kind_of, naming_file, record_texts, records_of
@@ -53,11 +53,11 @@ def is_parquet(source: Source) -> bool:
 
 
 def read_file(
-    source: Source, options: ReadOptions, monitor: Monitor, most: int, most_held: int
+    source: Source, options: ReadOptions, progress: Progress, most: int, most_held: int
 ) -> CorpusFile:
     """The text of records stays in memory if it fits into `most_held` bytes."""
     known = options.format_of(source.path)
-    survey = Survey(source.name, options.keep_line_ends, monitor, most)
+    survey = Survey(source.name, options.keep_line_ends, progress, most)
     held = _Held(most_held)
 
     def inspect(blocks: Iterator[bytes]) -> None:
@@ -69,14 +69,14 @@ def read_file(
 
         decoded, known = None, FileFormat(kind=Kind.PARQUET, fields=known.fields)
         with naming_file(source.name, can_be_plain=False):
-            texts = record_texts(ParquetRecords(source), known.fields, inspect, monitor)
+            texts = record_texts(ParquetRecords(source), known.fields, inspect, progress)
         remarks = texts.notices
     else:
-        decoded = decode(source, known.encoding, monitor, most)
+        decoded = decode(source, known.encoding, progress, most)
         if decoded.size <= len(decoded.mark):
             raise NotText(f"{source.name} is empty.")
         if options.counts:
-            return _count_table(decoded, FileFormat(known.encoding), options, monitor)
+            return _count_table(decoded, FileFormat(known.encoding), options, progress)
         with naming_file(source.name, can_be_plain=True):
             kind = known.kind or kind_of(decoded, known.fields)
             if kind is Kind.TEXT:
@@ -84,7 +84,7 @@ def read_file(
             else:
                 known = replace(known, kind=kind)
                 records, known, about_format = records_of(decoded, known, options.headings)
-                texts = record_texts(records, known.fields, inspect, monitor)
+                texts = record_texts(records, known.fields, inspect, progress)
                 remarks = [*texts.notices, *about_format()]
     if texts:
         blocks, known = (
@@ -139,7 +139,7 @@ class _Held:
 
 
 def _count_table(
-    decoded: Decoded, known: FileFormat, options: ReadOptions, monitor: Monitor
+    decoded: Decoded, known: FileFormat, options: ReadOptions, progress: Progress
 ) -> CorpusFile:
     name = decoded.source.name
     try:
@@ -151,7 +151,7 @@ def _count_table(
         raise BpeVizError(f"{name}: {error}") from None
     if not rows:
         raise NotText(f"{name} has no row with a word and its count.")
-    survey = Survey(name, True, monitor, sys.maxsize)
+    survey = Survey(name, True, progress, sys.maxsize)
     size, has_half_characters = 0, False
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         some = rows[start : start + _ROWS_AT_ONCE]

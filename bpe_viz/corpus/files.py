@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural
-from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.corpus import folders
 from bpe_viz.corpus.corpus_file import CorpusFile, read_file
 from bpe_viz.corpus.counts.table_layouts import Row
@@ -47,14 +47,14 @@ class _Selection(NamedTuple):
 
 
 def open_corpus(
-    paths: Sequence[Path], options: ReadOptions | None = None, monitor: Monitor | None = None
+    paths: Sequence[Path], options: ReadOptions | None = None, progress: Progress | None = None
 ) -> Document:
     """Check every file once, then give a corpus that reads them again whenever it is trained on."""
-    options, monitor = options or ReadOptions(), monitor or Monitor()
+    options, progress = options or ReadOptions(), progress or Progress()
     if not paths:
         raise BpeVizError("No file was given as the corpus.")
     try:
-        return _opened(paths, options, monitor)
+        return _opened(paths, options, progress)
     except Question as question:
         question.options = options
         raise
@@ -65,8 +65,8 @@ def open_corpus(
         raise NeedsSample(f"{error} Take {advice}.") from None
 
 
-def _opened(paths: Sequence[Path], options: ReadOptions, monitor: Monitor) -> Document:
-    selections = [_select(path, options, monitor) for path in paths]
+def _opened(paths: Sequence[Path], options: ReadOptions, progress: Progress) -> Document:
+    selections = [_select(path, options, progress) for path in paths]
     _refuse_idle_weights(selections, options)
     size = sum(folders.size_of(file) for selection in selections for file in selection.files)
     if size > limits.CORPUS_BYTES and not options.sample:
@@ -75,7 +75,7 @@ def _opened(paths: Sequence[Path], options: ReadOptions, monitor: Monitor) -> Do
     if options.include and not any(selection.folder for selection in selections):
         notices.append("Patterns choose among a folder's files, and no folder was given.")
     try:
-        by_source = list(_files(selections, options, monitor, notices))
+        by_source = list(_files(selections, options, progress, notices))
     except UnknownEncoding as question:
         if len(question.paths) < sum(len(selection.files) for selection in selections):
             question.advice += " It holds for every file: if others are UTF-8, save all as that."
@@ -84,7 +84,7 @@ def _opened(paths: Sequence[Path], options: ReadOptions, monitor: Monitor) -> Do
     if not files:
         raise BpeVizError(" ".join([f"{paths[0]} holds no text file.", *notices]))
     mixed = [
-        source_parts(path, source, options, monitor)
+        source_parts(path, source, options, progress)
         for path, source in zip(paths, by_source, strict=True)
     ]
     shares, parts = [share for share, _ in mixed], [part for _, some in mixed for part in some]
@@ -156,11 +156,11 @@ def _read(parts: Sequence[Part]) -> Iterator[bytes]:
     yield b"".join(held)
 
 
-def _select(path: Path, options: ReadOptions, monitor: Monitor) -> _Selection:
+def _select(path: Path, options: ReadOptions, progress: Progress) -> _Selection:
     """A file of a folder whose kind is settled is read, or left out, whatever it looks like."""
     if not os.path.isdir(path):
         return _Selection(None, [path])
-    files, folder = folders.files_in(path, monitor), normal_path(path)
+    files, folder = folders.files_in(path, progress), normal_path(path)
     settled = {
         path / file.relative_to(folder): known.kind
         for file, known in options.own_formats.items()
@@ -186,7 +186,7 @@ def _refuse_idle_weights(selections: Sequence[_Selection], options: ReadOptions)
 
 
 def _files(
-    selections: Sequence[_Selection], options: ReadOptions, monitor: Monitor, notices: list[str]
+    selections: Sequence[_Selection], options: ReadOptions, progress: Progress, notices: list[str]
 ) -> Iterator[list[CorpusFile]]:
     """Those of each selection. `notices` gains what is left out of each folder."""
     room = sys.maxsize if options.sample else limits.CORPUS_BYTES
@@ -196,7 +196,7 @@ def _files(
     for folder, found, paperwork in selections:
         files, read, skipped, own = [], [], [], []
         for path in found:
-            monitor.check()
+            progress.check()
             source = _source(path, most)
             source = source.held() if source.size <= room_to_hold else source
             is_settled = options.format_of(path).kind is not None
@@ -204,7 +204,7 @@ def _files(
                 own.append(path)
                 continue
             try:
-                file = read_file(source, options, monitor, most, room_to_hold)
+                file = read_file(source, options, progress, most, room_to_hold)
             except NotText as error:
                 if folder is None:
                     raise
@@ -263,4 +263,4 @@ def _preview(blocks: Iterable[bytes]) -> str:
         if len(head) > _MOST_CHARACTER_BYTES * limits.EDITABLE_LINE:
             break
     head = head[: _MOST_CHARACTER_BYTES * (limits.EDITABLE_LINE + 1)]
-    return preview_of(head.replace(WALL, b"\n\n").decode(errors="ignore"))
+    return preview_of(head.replace(SEPARATOR, b"\n\n").decode(errors="ignore"))

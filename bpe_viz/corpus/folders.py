@@ -10,7 +10,7 @@ from typing import NamedTuple
 import regex
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import file_size, plural
 from bpe_viz.files.hidden import is_hidden
 from bpe_viz.files.source import explain, shown_name
@@ -35,12 +35,12 @@ def size_of(file: Path) -> int:
 
 
 def files_in(
-    folder: Path, monitor: Monitor, hides: Callable[[Path, str], bool] = is_hidden
+    folder: Path, progress: Progress, hides: Callable[[Path, str], bool] = is_hidden
 ) -> list[Path]:
     """Return the files at any depth in order of name, less the hidden ones."""
 
     def entries_of(parent: Path) -> list[tuple[Path, os.DirEntry[str]]]:
-        monitor.check()
+        progress.check()
         try:
             with os.scandir(parent) as listing:
                 entries = {entry.name: entry for entry in listing}

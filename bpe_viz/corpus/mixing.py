@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bpe_viz.core.support import limits
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import file_size
-from bpe_viz.core.text.corpus import WALL
+from bpe_viz.core.text.corpus import SEPARATOR
 from bpe_viz.corpus.corpus_file import Blocks, CorpusFile
 from bpe_viz.corpus.document import SourceShare
 from bpe_viz.corpus.sampling import Sampler, nothing_fits
@@ -32,12 +32,12 @@ def read_parts(parts: Iterable[Part]) -> Iterator[bytes]:
     for index, part in enumerate(parts):
         held = list(part.blocks()) if part.weight > 1 and part.size <= _MOST_HELD else None
         for turn in range(part.weight):
-            yield WALL if index or turn else b""
+            yield SEPARATOR if index or turn else b""
             yield from part.blocks() if held is None else held
 
 
 def source_parts(
-    path: Path, files: Sequence[CorpusFile], options: ReadOptions, monitor: Monitor
+    path: Path, files: Sequence[CorpusFile], options: ReadOptions, progress: Progress
 ) -> tuple[SourceShare, list[Part]]:
     """Of one path that the user gave."""
     whole = sum(file.size for file in files)
@@ -45,7 +45,7 @@ def source_parts(
         Part(file.blocks, file.size, options.weight_of(file.source.path or path)) for file in files
     ]
     if options.sample and whole > options.sample:
-        parts = list(_sampled(files, parts, options.sample, whole, monitor))
+        parts = list(_sampled(files, parts, options.sample, whole, progress))
         if not parts:
             raise nothing_fits(shown_name(path), options.sample)
     share = SourceShare(
@@ -59,13 +59,13 @@ def source_parts(
 
 
 def _sampled(
-    files: Sequence[CorpusFile], parts: Sequence[Part], most: int, whole: int, monitor: Monitor
+    files: Sequence[CorpusFile], parts: Sequence[Part], most: int, whole: int, progress: Progress
 ) -> Iterator[Part]:
     sampler = Sampler(most, whole)
     for file, part in zip(files, parts, strict=True):
         before, held = copy(sampler), []
         for block in _sample_of(file, sampler):
-            monitor.report("Sampling", sampler.taken, most)
+            progress.report("Sampling", sampler.taken, most)
             if block and most <= _MOST_HELD:
                 held.append(block)
         if size := sampler.taken - before.taken:
@@ -74,7 +74,7 @@ def _sampled(
 
 
 def _sample_of(file: CorpusFile, sampler: Sampler) -> Iterator[bytes]:
-    return sampler.of(file.blocks(), WALL if file.has_records else b"\n")
+    return sampler.of(file.blocks(), SEPARATOR if file.has_records else b"\n")
 
 
 def _sample_again(file: CorpusFile, before: Sampler) -> Iterator[bytes]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.wording import file_size
-from bpe_viz.core.text.corpus import WALL
+from bpe_viz.core.text.corpus import SEPARATOR
 
 # Neighbours are taken together, for speed, as long as the sample still has this many places.
 _LEAST_PLACES = 10_000
@@ -18,7 +18,7 @@ def nothing_fits(name: str, most: int) -> BpeVizError:
 
 
 def _text_size(data: bytes) -> int:
-    return len(data) - data.count(WALL)
+    return len(data) - data.count(SEPARATOR)
 
 
 class Sampler:
@@ -57,7 +57,7 @@ class Sampler:
             yield self._part_of(b"".join(held), end)
 
     def _part_of(self, data: bytes, end: bytes) -> bytes:
-        """Walls keep words from joining across what is left out."""
+        """Separators keep words from joining across what is left out."""
         parts, at, size = [], 0, _text_size(data)
         while size:
             due = (self.taken * self._total // self._most - self._seen) * len(data) // size
@@ -68,9 +68,9 @@ class Sampler:
             room = self._most - self.taken
             stop = data.rfind(end, at, at + min(self._stretch, room)) + 1
             stop = stop or data.find(end, at) + 1 or len(data)
-            part, at = data[at:stop].removesuffix(WALL), stop
+            part, at = data[at:stop].removesuffix(SEPARATOR), stop
             if (length := _text_size(part)) <= room:
-                parts.append(part + WALL)
+                parts.append(part + SEPARATOR)
                 self.taken += length
         self._seen += size
         return b"".join(parts)

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 import regex
 
-from bpe_viz.core.support.monitor import Monitor
-from bpe_viz.core.text.corpus import WALL
+from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.text.corpus import SEPARATOR
 from bpe_viz.files.decoding import with_lf
 from bpe_viz.files.source import too_large
 
@@ -15,9 +15,9 @@ _NO_BREAK_SPACES = ("\N{NO-BREAK SPACE}".encode(), "\N{NARROW NO-BREAK SPACE}".e
 
 
 class Survey:
-    def __init__(self, name: str, keep_line_ends: bool, monitor: Monitor, most: int) -> None:
+    def __init__(self, name: str, keep_line_ends: bool, progress: Progress, most: int) -> None:
         self._name, self._keep_line_ends = name, keep_line_ends
-        self._monitor, self._most = monitor, most
+        self._progress, self._most = progress, most
         self._digest = hashlib.sha256()
         self._has_cr = self._has_decomposed = self._has_no_break = False
         self.size = 0  # of the text as it is trained on
@@ -26,12 +26,12 @@ class Survey:
         seen = map(self._look_at, blocks)
         for block in seen if self._keep_line_ends else with_lf(seen):
             self._digest.update(block)
-            self.size += len(block) - (block.count(WALL) if WALL in block else 0)
+            self.size += len(block) - (block.count(SEPARATOR) if SEPARATOR in block else 0)
             if self.size > self._most:
                 raise too_large(self._name, self._most)
 
     def _look_at(self, block: bytes) -> bytes:
-        self._monitor.check()
+        self._progress.check()
         self._has_cr = self._has_cr or b"\r" in block
         if not block.isascii():
             self._has_no_break = self._has_no_break or _holds_any(block, _NO_BREAK_SPACES)

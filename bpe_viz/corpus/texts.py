@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.text.corpus import WALL, Corpus, strict_utf8
+from bpe_viz.core.text.corpus import SEPARATOR, Corpus, strict_utf8
 from bpe_viz.corpus.sampling import Sampler, nothing_fits
 from bpe_viz.files.source import BLOCK
 
@@ -36,10 +36,10 @@ def _blocks(documents: Iterable[bytes]) -> Iterator[bytes]:
         batch.append(document)
         size += len(document)
         if size >= BLOCK:
-            yield WALL.join(batch) + WALL
+            yield SEPARATOR.join(batch) + SEPARATOR
             batch, size = [], 0
     if batch:
-        yield WALL.join(batch) + WALL
+        yield SEPARATOR.join(batch) + SEPARATOR
 
 
 def _thinned(documents: Iterable[bytes], most: int) -> list[bytes]:
@@ -81,7 +81,7 @@ def corpus_of_texts(items: Iterable[object], sample: int | None) -> Corpus:
     if sample:
         documents = _thinned(documents, sample)
         if (total := sum(map(len, documents))) > sample:
-            return _sample(_blocks(documents), WALL, sample, total)
+            return _sample(_blocks(documents), SEPARATOR, sample, total)
     blocks = _blocks(documents)
     ahead = list(islice(blocks, _BLOCKS_AHEAD))
     if not ahead:

@@ -10,7 +10,7 @@ import regex
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.files.binary import refuse_known_binary, refuse_nul_bytes
 from bpe_viz.files.questions import UnknownEncoding
 from bpe_viz.files.source import Source
@@ -89,7 +89,7 @@ def known_encoding(encoding: str) -> str:
 def decode(
     source: Source,
     encoding: str | None = None,
-    monitor: Monitor | None = None,
+    progress: Progress | None = None,
     most: int = limits.CORPUS_BYTES,
 ) -> Decoded:
     """Read the file through once. Damage is refused, unless the encoding was given."""
@@ -105,9 +105,9 @@ def decode(
     size, damaged_line, excerpt = len(mark), 0, head[len(mark) : EXCERPT_BYTES]
     for block in chain(filter(None, [head[len(mark) :]]), blocks, [b""]):
         size += len(block)
-        if monitor:
+        if progress:
             total = source.size if size <= source.size else 0  # unknown if it is compressed
-            monitor.report("Reading", size, total)
+            progress.report("Reading", size, total)
         try:
             if not damaged_line:
                 decoder.decode(block, final=not block)

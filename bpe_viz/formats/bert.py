@@ -19,7 +19,7 @@ from bpe_viz.formats.common import companion
 from bpe_viz.formats.common.base import Export, Format, Match, TokenizerFile, python_literal
 from bpe_viz.formats.common.errors import CannotExport
 from bpe_viz.formats.common.huggingface_decoders import decoder_of
-from bpe_viz.formats.common.naming import ids_by_name
+from bpe_viz.formats.common.token_names import ids_by_name
 from bpe_viz.formats.huggingface.tokenizer_json import COMPILE, TOKENIZERS
 from bpe_viz.formats.transformers.model_classes import BERT
 

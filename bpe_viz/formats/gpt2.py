@@ -24,8 +24,8 @@ from bpe_viz.formats.common import base, companion
 from bpe_viz.formats.common.base import Export, Format, Match, TokenizerFile
 from bpe_viz.formats.common.errors import CannotExport, NeedsSplit
 from bpe_viz.formats.common.long_text import json_file, text_file
-from bpe_viz.formats.common.naming import checked_ids, ids_by_name, merges_by_id, named_merges
 from bpe_viz.formats.common.patterns import portable
+from bpe_viz.formats.common.token_names import checked_ids, ids_by_name, merges_by_id, named_merges
 from bpe_viz.formats.huggingface.tokenizer_json import COMPILE, TOKENIZERS
 from bpe_viz.formats.merge_files import (
     CODES_MARKER,

@@ -29,7 +29,6 @@ from bpe_viz.formats.common.fields import (
     take,
 )
 from bpe_viz.formats.common.long_text import text_file, utf8_file
-from bpe_viz.formats.common.naming import too_early
 from bpe_viz.formats.common.native_stages import (
     decoder_from_json,
     model_from_json,
@@ -41,6 +40,7 @@ from bpe_viz.formats.common.native_stages import (
     stages_to_json,
     template_from_json,
 )
+from bpe_viz.formats.common.token_names import too_early
 
 KIND = "bpe-viz-tokenizer"
 VERSION = 3

@@ -9,7 +9,7 @@ import numpy as np
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural, shortened
 from bpe_viz.core.text.charsmap import SentencePieceNormalizer
 from bpe_viz.core.text.decoders import SentencePieceDecoder
@@ -28,7 +28,7 @@ from bpe_viz.core.tokenizer.template import Template
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.formats.common.base import Export, Format, Library, Match, TokenizerFile, run_loader
 from bpe_viz.formats.common.errors import CannotExport
-from bpe_viz.formats.common.naming import ids_by_name
+from bpe_viz.formats.common.token_names import ids_by_name
 from bpe_viz.formats.published import is_mistrals, mistrals_template
 
 UNIGRAM, BPE = 1, 2
@@ -99,7 +99,7 @@ def _decoder(message: Any) -> SentencePieceDecoder:
 
 
 def _bpe(file: TokenizerFile, ids: dict[str, int], scores: dict[str, float]) -> list[Merge]:
-    merges = merges_from_scores(ids, scores, file.monitor)
+    merges = merges_from_scores(ids, scores, file.progress)
     if text := text_that_differs(ids, scores, merges):
         raise BpeVizError(
             "Some of its pieces share a score, which no list of merges can follow: "
@@ -186,7 +186,7 @@ def _bpe_scores(snapshot: Snapshot, names: dict[int, str]) -> dict[int, float]:
     shared = (_LAST, *(scores[id] for id in spaces[:1]))
     for tried in (scores, *(scores | dict.fromkeys(spaces, score) for score in shared)):
         by_name = {names[id]: score for id, score in tried.items()}
-        if merges_from_scores(ids, by_name, Monitor()) == merges:
+        if merges_from_scores(ids, by_name, Progress()) == merges:
             return tried
     raise CannotExport("sentencepiece joins pieces by their text, which would encode otherwise.")
 

@@ -20,7 +20,7 @@ from bpe_viz.formats.common import companion
 from bpe_viz.formats.common.base import Export, Format, Match, TokenizerFile, python_literal
 from bpe_viz.formats.common.errors import CannotExport
 from bpe_viz.formats.common.long_text import text_file
-from bpe_viz.formats.common.naming import checked_ids, ids_by_name, merges_by_id, named_merges
+from bpe_viz.formats.common.token_names import checked_ids, ids_by_name, merges_by_id, named_merges
 from bpe_viz.formats.merge_files import (
     CODES_MARKER,
     are_codes,

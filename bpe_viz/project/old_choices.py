@@ -15,7 +15,7 @@ from pathlib import Path
 import regex
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.corpus import folders
 from bpe_viz.corpus.corpus_file import is_parquet
 from bpe_viz.corpus.counts import tables
@@ -41,35 +41,39 @@ _CHAT = regex.compile(r'(?s)\s*[\[{].*?"(?:role|from|speaker)"\s*:\s*"')
 
 
 def with_old_formats(
-    options: ReadOptions, paths: Sequence[Path], version: int, digest: str | None, monitor: Monitor
+    options: ReadOptions,
+    paths: Sequence[Path],
+    version: int,
+    digest: str | None,
+    progress: Progress,
 ) -> ReadOptions | None:
     """Return the options with each file's format settled, or None if the files have changed."""
     formats = dict(options.own_formats)
     found: list[tuple[Path, Source, Decoded | None]] = []
     questions: list[Question] = []
     digests = []
-    for path in _files(paths, options, version, monitor):
+    for path in _files(paths, options, version, progress):
         source, encoding = Source.of(path, _ANY_SIZE), options.format_of(path).encoding
         is_newer = is_parquet(source) or compression_of(source.signature()) not in (None, GZIP)
         if is_newer and version == 1:
             formats[normal_path(path)] = FileFormat(kind=Kind.LEFT_OUT)
             continue
         try:
-            found.append((path, source, _decoded(source, encoding, options.counts, monitor)))
+            found.append((path, source, _decoded(source, encoding, options.counts, progress)))
         except NotText:
             continue
         except UnknownEncoding as question:
             question.paths = (path,)
             questions.append(question)
-        digests.append(_digest(source, monitor))
+        digests.append(_digest(source, progress))
     if hashlib.sha256("".join(digests).encode()).hexdigest() != digest:
         return None
     if questions:
         raise as_one_question(questions, options)
 
-    today = set(_files(paths, options, 2, monitor))
+    today = set(_files(paths, options, 2, progress))
     for path, source, decoded in found:
-        monitor.check()
+        progress.check()
         known = FileFormat(kind=Kind.TEXT)
         if decoded is None:
             known = _parquet_format(source, options.fields)
@@ -91,7 +95,7 @@ def _may_be_read_otherwise(source: Source, path: Path) -> bool:
 
 
 def _files(
-    paths: Sequence[Path], options: ReadOptions, version: int, monitor: Monitor
+    paths: Sequence[Path], options: ReadOptions, version: int, progress: Progress
 ) -> Iterator[Path]:
     """Version 1 read a folder's exports, its README beside Parquet files, and its desktop.ini."""
     for path in paths:
@@ -99,24 +103,24 @@ def _files(
             yield path
             continue
         if version == 1:
-            files = folders.files_in(path, monitor, lambda _, name: name.startswith("."))
+            files = folders.files_in(path, progress, lambda _, name: name.startswith("."))
         else:
-            files = folders.included(path, folders.files_in(path, monitor), options.include)
+            files = folders.included(path, folders.files_in(path, progress), options.include)
         takes_all = version == 1 or options.include
         paperwork = [] if takes_all else folders.paperwork_beside_parquet(files)
         yield from (f for f in files if f not in paperwork and not is_own_file(f, version > 1))
 
 
-def _digest(source: Source, monitor: Monitor) -> str:
+def _digest(source: Source, progress: Progress) -> str:
     digest = hashlib.sha256()
     for block in source.blocks(_ANY_SIZE):
-        monitor.check()
+        progress.check()
         digest.update(block)
     return digest.hexdigest()
 
 
 def _decoded(
-    source: Source, encoding: str | None, counts: bool, monitor: Monitor
+    source: Source, encoding: str | None, counts: bool, progress: Progress
 ) -> Decoded | None:
     """Return None for a Parquet file. A file that was skipped raises `NotText`."""
     if is_parquet(source) and not counts:
@@ -126,12 +130,12 @@ def _decoded(
             raise NotText(f"{source.name} has no column of strings.")
         return None
     try:
-        decoded = decode(source, encoding, monitor, _ANY_SIZE)
+        decoded = decode(source, encoding, progress, _ANY_SIZE)
     except UnknownEncoding as question:
         if question.offered != "cp1252":  # a mark, or the NUL bytes of UTF-16, told the encoding
-            return decode(source, question.offered, monitor, _ANY_SIZE)
+            return decode(source, question.offered, progress, _ANY_SIZE)
         if _is_mostly_utf8(source):
-            return decode(source, "utf-8", monitor, _ANY_SIZE)
+            return decode(source, "utf-8", progress, _ANY_SIZE)
         raise
     if decoded.size <= len(decoded.mark):
         raise NotText(f"{source.name} is empty.")

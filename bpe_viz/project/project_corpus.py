@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.corpus.document import Document, typed_document
 from bpe_viz.corpus.files import open_corpus
@@ -157,7 +157,7 @@ def has_changed(document: Document, corpus: dict[str, Any]) -> bool:
 
 
 def corpus_from_json(
-    corpus: dict[str, Any], paths: Sequence[Path], monitor: Monitor, is_answered: bool
+    corpus: dict[str, Any], paths: Sequence[Path], progress: Progress, is_answered: bool
 ) -> Document:
     """`is_answered` says that the user has just said how the files are to be read."""
     options = options_from_json(corpus, paths)
@@ -170,8 +170,8 @@ def corpus_from_json(
         return replace(document, encoding=encoding, mark=bytes.fromhex(mark))
     if options.formats and not is_answered:
         with suppress(Question):
-            if not has_changed(document := open_corpus(paths, options, monitor), corpus):
+            if not has_changed(document := open_corpus(paths, options, progress), corpus):
                 return document
         # A file that has changed may have another encoding or header now.
         options = replace(options, formats=())
-    return open_corpus(paths, options, monitor)
+    return open_corpus(paths, options, progress)

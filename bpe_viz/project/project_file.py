@@ -10,7 +10,7 @@ from typing import Any
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.core.tokenizer.base import Base
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
@@ -125,7 +125,7 @@ def _with_base(
     settings: Settings,
     stored: object,
     entries: Sequence[NamedTokenizer],
-    monitor: Monitor,
+    progress: Progress,
     notices: list[str],
 ) -> Settings:
     """One that is not downloaded yet keeps only its name, and training says so."""
@@ -134,7 +134,7 @@ def _with_base(
     if type(stored) is int and 0 <= stored < len(entries):
         entry = entries[stored]
     else:
-        entry = _entry(stored, monitor, notices)
+        entry = _entry(stored, progress, notices)
     base = entry.tokenizer and Base.of(entry.name, entry.tokenizer, entry.remote)
     return replace(settings, base=base or entry.name)
 
@@ -176,7 +176,7 @@ def to_bytes(project: Project, path: Path) -> bytes:
 
 def load(
     path: Path,
-    monitor: Monitor,
+    progress: Progress,
     corpus_at: Sequence[Path] = (),
     answer: ReadOptions | None = None,
 ) -> tuple[Project, list[str]]:
@@ -198,8 +198,8 @@ def load(
         if answer:
             stored["corpus"] |= options_to_json(answer, paths)
         if stored["version"] < VERSION:
-            stored = upgrade(stored, paths, monitor)
-        return _from_json(stored, paths, monitor, answer is not None)
+            stored = upgrade(stored, paths, progress)
+        return _from_json(stored, paths, progress, answer is not None)
     except (CorpusMoved, Question):
         raise
     except BpeVizError as error:
@@ -207,7 +207,7 @@ def load(
 
 
 def _from_json(
-    stored: dict[str, Any], paths: Sequence[Path], monitor: Monitor, is_answered: bool
+    stored: dict[str, Any], paths: Sequence[Path], progress: Progress, is_answered: bool
 ) -> tuple[Project, list[str]]:
     notices: list[str] = []
     forced = tuple(
@@ -217,7 +217,7 @@ def _from_json(
     if any(not 0 <= number <= limits.TOKENS for k, pair in forced for number in (k, *pair)):
         raise BpeVizError("A forced round is out of range.")
     listed = take(stored, "tokenizers", list, [])
-    entries = [_entry(entry, monitor, notices) for entry in listed]
+    entries = [_entry(entry, progress, notices) for entry in listed]
     compared: list[NamedTokenizer | None] = (
         [None] if take(stored, "run_compared", bool, True) else []
     )
@@ -225,7 +225,7 @@ def _from_json(
     origin, corpus = optional(stored, "origin", str), take(stored, "corpus", dict)
     settings = settings_from_json(take(stored, "settings", dict))
     project = Project(
-        settings=_with_base(settings, stored.get("base"), entries, monitor, notices),
+        settings=_with_base(settings, stored.get("base"), entries, progress, notices),
         forced=forced,
         moment=_moment(take(stored, "position", dict, {})),
         try_it=take_text(stored, "try_it")[: limits.TRY_IT_CHARACTERS],
@@ -234,7 +234,7 @@ def _from_json(
         texts=tuple(map(_held_out, take(stored, "texts", list, []))),
         origin=Path(origin) if origin else None,
         lesson=_lesson(optional(stored, "lesson", dict)),
-        document=corpus_from_json(corpus, paths, monitor, is_answered),
+        document=corpus_from_json(corpus, paths, progress, is_answered),
     )
     if has_changed(project.document, corpus):
         notices.append(
@@ -260,14 +260,14 @@ def _moment(stored: dict[str, Any]) -> Moment:
     return Moment(Moment.after(round, Beat(_BEATS.index(beat))).beats - 1 + progress)
 
 
-def _entry(stored: object, monitor: Monitor, notices: list[str]) -> NamedTokenizer:
+def _entry(stored: object, progress: Progress, notices: list[str]) -> NamedTokenizer:
     name, remote = take_text(stored, "name"), optional(stored, "remote", str)
     if remote is None:
         return NamedTokenizer(name, from_embedded_json(take(stored, "data", dict)))
     if not is_remote(remote):
         raise BpeVizError(f"{remote!r} is not the name of a published tokenizer.")
     try:
-        found = open_tokenizer(remote, monitor=monitor, online=False, allow_encode_only=True)
+        found = open_tokenizer(remote, progress=progress, online=False, allow_encode_only=True)
     except NotFetched as error:
         notices.append(f"{error} The Compare tab can fetch it.")
         return NamedTokenizer(name, None, remote)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from bpe_viz.core.support import limits
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot
@@ -43,7 +43,7 @@ def train_document(
     document: Document,
     settings: Settings,
     forced: Mapping[int, Pair],
-    monitor: Monitor,
+    progress: Progress,
     earlier: TrainedRun | None = None,
     preview: Callable[[TrainedRun], None] | None = None,
 ) -> TrainedRun:
@@ -56,7 +56,7 @@ def train_document(
         words, notices = earlier.history.words, earlier.notices
     else:
         corpus, remarks = document.corpus()
-        words = words_of(corpus, settings, monitor, limits.WORDS_IN_ORDER)
+        words = words_of(corpus, settings, progress, limits.WORDS_IN_ORDER)
         notices, earlier = (*remarks, *words.notices), None
     if settings.algorithm == "unigram":
 
@@ -64,7 +64,7 @@ def train_document(
             return TrainedRun(document, PruneTimeline(history), notices)
 
         early = (lambda history: preview(pruned(history))) if preview else None
-        return pruned(prune_words(words, settings, monitor, early))
+        return pruned(prune_words(words, settings, progress, early))
     timeline: TrainingTimeline | None = None
 
     def playable(history: History) -> TrainedRun:
@@ -73,8 +73,8 @@ def train_document(
         return TrainedRun(document, timeline, notices)
 
     show = (lambda history: preview(playable(history))) if preview else None
-    history = train_words(words, settings, monitor, forced=forced, preview=show)
+    history = train_words(words, settings, progress, forced=forced, preview=show)
     trained = playable(history)
-    if not history.forced_rounds or monitor.cancelled:
+    if not history.forced_rounds or progress.cancelled:
         return trained
-    return replace(trained, greedy=train_words(words, settings, monitor))
+    return replace(trained, greedy=train_words(words, settings, progress))

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.formats.common.fields import OLD_LINE_LIMIT, optional, take, upgraded_settings
 from bpe_viz.project.old_choices import with_old_formats, with_old_rows
 from bpe_viz.project.project_corpus import options_from_json, options_to_json
 
 
-def upgrade(stored: dict[str, Any], paths: Sequence[Path], monitor: Monitor) -> dict[str, Any]:
+def upgrade(stored: dict[str, Any], paths: Sequence[Path], progress: Progress) -> dict[str, Any]:
     """Write down what the older program chose without storing it. `paths` are the corpus's.
 
     It raises `UnknownEncoding` where that program guessed an encoding.
@@ -24,7 +24,7 @@ def upgrade(stored: dict[str, Any], paths: Sequence[Path], monitor: Monitor) -> 
         digest = optional(corpus, "sha256", str)
         # A version 1 project may also lie in a folder that has gained exports since.
         for rules in range(stored["version"], 3):
-            if found := with_old_formats(options, paths, rules, digest, monitor):
+            if found := with_old_formats(options, paths, rules, digest, progress):
                 # The files are unchanged. Otherwise the old digest stays, and matches no text.
                 corpus, options = corpus | {"sha256": None}, found
                 break

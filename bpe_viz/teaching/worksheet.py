@@ -9,7 +9,7 @@ import numpy as np
 import regex
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor, Progress
+from bpe_viz.core.support.progress import Progress, ProgressReport
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.tokenizer.settings import Settings, splitter_of
@@ -62,9 +62,9 @@ def worksheet_settings(settings: Settings) -> Settings:
     return replace(settings, merges=rounds)
 
 
-def short_words(corpus: Corpus, monitor: Monitor) -> list[str]:
+def short_words(corpus: Corpus, progress: Progress) -> list[str]:
     """The corpus's words that fit a sheet, the most frequent first."""
-    words, runs = words_of(corpus, Settings.preset("characters"), monitor), Counter[str]()
+    words, runs = words_of(corpus, Settings.preset("characters"), progress), Counter[str]()
     for index in np.argsort(-words.counts, kind="stable")[: 20 * _MOST_WORDS].tolist():
         for run in _LETTERS.findall(words[index][:2000].decode(errors="ignore")):
             runs[run] += int(words.counts[index])
@@ -144,23 +144,23 @@ class _Maker:
                 return max(gains, key=gains.__getitem__)
         return None
 
-    def exercise(self, avoid_ties: bool, monitor: Monitor) -> Exercise | None:
+    def exercise(self, avoid_ties: bool, progress: Progress) -> Exercise | None:
         """Some families tie under any counts. In a long exercise all do, so fewer are tried."""
         found = []
         for _ in range(20 if self.rounds <= 6 else 4):
-            if made := self._from_one_family(avoid_ties, monitor):
+            if made := self._from_one_family(avoid_ties, progress):
                 if not (avoid_ties and made.has_ties):
                     return made
                 found.append(made)
         return min(found, key=lambda made: _ties(made.history), default=None)
 
-    def _from_one_family(self, avoid_ties: bool, monitor: Monitor) -> Exercise | None:
+    def _from_one_family(self, avoid_ties: bool, progress: Progress) -> Exercise | None:
         """Keeps each small change that leaves no more ties, and no more rounds missing."""
         family = self._family()
         table = {word: 1 + self._below(9) for word in family[: self._size]}
         best: tuple[tuple[int, int], Table, History] | None = None
         for _ in range(_TRIES):
-            monitor.check()
+            progress.check()
             history = train_corpus(Corpus.of_counts(table.items()), self._settings)
             faults = self.rounds - history.steps, _ties(history) if avoid_ties else 0
             if best is None or faults <= best[0]:
@@ -180,16 +180,16 @@ def exercises(
     copies: int,
     seed: int,
     avoid_ties: bool,
-    monitor: Monitor,
+    progress: Progress,
 ) -> list[Exercise]:
     """No two have the same answers. Asking for more copies leaves the first ones as they were."""
     maker = _Maker(words, worksheet_settings(settings), seed)
     found: dict[object, Exercise] = {}
     misses = 0
     while len(found) < copies:
-        monitor.tell(Progress("Making sheets", len(found), copies))
+        progress.tell(ProgressReport("Making sheets", len(found), copies))
         before = len(found)
-        if made := maker.exercise(avoid_ties, monitor):
+        if made := maker.exercise(avoid_ties, progress):
             rounds = map(made.history.round, range(1, maker.rounds + 1))
             found.setdefault(tuple((r.left, r.right, r.count) for r in rounds), made)
         misses = misses + 1 if len(found) == before else 0

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.merging.segmentation import Segmentation
@@ -85,7 +85,7 @@ class Excerpt:
             if not room:
                 return Excerpt(items, passage.distinct, is_whole=False)
             if word < 0:
-                items.append(passage.walls[-1 - word])
+                items.append(passage.separators[-1 - word])
                 room -= 1
             elif offsets[word] < offsets[word + 1]:
                 items.append(piece := _piece(segmentation, int(offsets[word]), room, steps))
@@ -129,12 +129,12 @@ def counted_text(final: Snapshot, piece: Piece) -> str:
 
 
 def places_of(
-    segmentation: Segmentation, rounds: Iterable[int], monitor: Monitor
+    segmentation: Segmentation, rounds: Iterable[int], progress: Progress
 ) -> dict[int, list[Piece]]:
     """The first few words in which each of these rounds joins something, in one pass for all."""
     joints: dict[int, list[int]] = {round: [] for round in rounds}
     for low in range(0, len(segmentation.joined_at), _CHUNK):
-        monitor.check()
+        progress.check()
         if not (wanted := [round for round, found in joints.items() if len(found) < _PLACES]):
             break
         chunk = segmentation.joined_at[low : low + _CHUNK]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.project.importing.opening import WELL_KNOWN
 from bpe_viz.project.training import TrainedRun
 from bpe_viz.teaching.lessons.page import Caption, Lesson, Page, Show
@@ -18,16 +18,16 @@ _SMALL_VOCABULARY = 200  # tokens; pruning stores a whole vocabulary for each ro
 _WIDEST_GAP = 10  # rounds; a few more cost less than another excerpt of the corpus
 
 
-def lesson_page(lesson: Lesson, monitor: Monitor) -> WebPage:
+def lesson_page(lesson: Lesson, progress: Progress) -> WebPage:
     """What pages have in common is stored once, and named by its place in a list."""
-    trained = list(zip(lesson.pages, runs_of(lesson, monitor), strict=True))
+    trained = list(zip(lesson.pages, runs_of(lesson, progress), strict=True))
     vocabularies = Vocabularies()
     recorded: list[tuple[TrainedRun, range]] = []
     samples: list[Data] = []
     views: list[Data] = []
     pages = []
     for index, (page, run) in enumerate(trained):
-        monitor.report("Recording the lesson", index, len(trained))
+        progress.report("Recording the lesson", index, len(trained))
         step, text, data = snapshot_of(page, run).step, page.project.try_it, _words(page)
         if page.show is Show.STAGE:
             staged = (each for each, its in trained if its is run and each.show is Show.STAGE)
@@ -38,15 +38,15 @@ def lesson_page(lesson: Lesson, monitor: Monitor) -> WebPage:
             data |= {"timeline": recorded.index((run, rounds)), "beats": page.project.moment.beats}
         else:
             steps = range(step, step + 1)
-            view = view_data(view_of(page, run, text, _held(page), monitor))
+            view = view_data(view_of(page, run, text, _held(page), progress))
             data |= {"view": _stored(views, view), "step": step}
         data["vocabulary"] = vocabularies.number(run.final, steps)
         data["sample"] = _stored(samples, sample_data(run.final, text, [*steps, run.final.step]))
         pages.append(data)
     timelines = [
-        timeline_data(run.timeline, rounds, vocabularies, monitor) for run, rounds in recorded
+        timeline_data(run.timeline, rounds, vocabularies, progress) for run, rounds in recorded
     ]
-    monitor.check()
+    progress.check()
     story = {"pages": pages, "timelines": timelines, "views": views, "samples": samples}
     return WebPage(lesson.title, {"lesson": story, "vocabularies": vocabularies.data()})
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.training.merging.history import History
 from bpe_viz.story.merging import captions
@@ -18,12 +18,12 @@ _PREVIEW = 2000  # characters
 
 
 def merge_rounds(
-    timeline: TrainingTimeline | ImportTimeline, rounds: range, monitor: Monitor
+    timeline: TrainingTimeline | ImportTimeline, rounds: range, progress: Progress
 ) -> Data:
     """Where there is nothing to show, `notice` stands in for the stage."""
     if isinstance(timeline, ImportTimeline):
         return _imported(timeline)
-    return _trained(timeline, rounds, monitor)
+    return _trained(timeline, rounds, progress)
 
 
 def _corpus_text(text: str, whole: bool) -> Data:
@@ -45,17 +45,17 @@ def _imported(timeline: ImportTimeline) -> Data:
     } | _corpus_text(excerpt.text(trace.snapshot), excerpt.is_whole)
 
 
-def _trained(timeline: TrainingTimeline, rounds: range, monitor: Monitor) -> Data:
+def _trained(timeline: TrainingTimeline, rounds: range, progress: Progress) -> Data:
     """`standings` has an entry for each step, so one more than `rounds`."""
     history, final = timeline.history, timeline.final
     if not history.lengths[0]:
         return {"notice": "The corpus is empty."} | _corpus_text("", whole=True)
     excerpt = Excerpt.of(timeline.passage(), range(rounds.start - 1, rounds.stop))
     missing = set(rounds).difference(*(piece.joins[1:-1] for piece in excerpt.pieces))
-    places = places_of(history.segmentation, sorted(missing), monitor)
+    places = places_of(history.segmentation, sorted(missing), progress)
     standings, recorded, pairs = [], [], set[Pair]()
     for round in range(rounds.start, rounds.stop + 1):
-        monitor.check()
+        progress.check()
         frame = timeline.frame(round)
         standings.append(_standing(frame, history))
         pairs.update(pair for pair, _ in (*frame.counted, *frame.bars))
@@ -64,7 +64,7 @@ def _trained(timeline: TrainingTimeline, rounds: range, monitor: Monitor) -> Dat
         if round in places:
             recorded[-1]["places"] = [piece.data() for piece in places[round]]
     notes = {pair: _note(final.token(pair[0]), final.token(pair[1])) for pair in pairs}
-    if history.start.legality:  # a tally that is under way can bring any pair to the top
+    if history.start.constraints:  # a tally that is under way can bring any pair to the top
         pairs.update(*(piece.pairs(history.segmentation) for piece in excerpt.pieces))
     elsewhere = (counted_text(final, piece) for found in places.values() for piece in found)
     return {

@@ -2,7 +2,7 @@
 
 import html
 
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.training.merging.history import History
 from bpe_viz.core.training.pruning.history import PruneHistory
 from bpe_viz.story.merging.timeline import TrainingTimeline
@@ -23,7 +23,7 @@ def player_frame(history: History | PruneHistory) -> str:
         timeline = TrainingTimeline.of(history, has_order=len(history.words.order) > 0)
     title = f"{timeline.final.model.title} training"
     rounds = range(1, _ROUNDS + 1) if history.steps else None
-    page = timeline_page(title, timeline, rounds, None, Monitor())
+    page = timeline_page(title, timeline, rounds, None, Progress())
     # In a <div>, since IPython warns of an output that begins with a frame.
     return (
         f'<div><iframe title="{html.escape(title)}" sandbox="allow-scripts" '

@@ -1,7 +1,7 @@
 """The page of a run or of an imported tokenizer."""
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.merging.sample_line import SAMPLE_SENTENCE, opening_line
@@ -70,7 +70,7 @@ def _sample_of(timeline: Playable) -> str:
 
 
 def timeline_page(
-    title: str, timeline: Playable, wanted: range | None, try_it: str | None, monitor: Monitor
+    title: str, timeline: Playable, wanted: range | None, try_it: str | None, progress: Progress
 ) -> WebPage:
     try_it = _sample_of(timeline) if try_it is None else try_it[:STAGED_CHARACTERS]
     rounds, vocabularies = rounds_of(timeline, wanted), Vocabularies()
@@ -80,7 +80,7 @@ def timeline_page(
     else:
         final, steps = timeline.final, list(range(rounds.start - 1, rounds.stop))
     story = {
-        "timeline": timeline_data(timeline, rounds, vocabularies, monitor),
+        "timeline": timeline_data(timeline, rounds, vocabularies, progress),
         "start": Moment.after(rounds.start - 1).beats,
         "sample": sample_data(final, try_it, [*steps, final.step]),
     }

@@ -5,7 +5,7 @@ Pruning renumbers the ids, so a token is its index in the rounds' own list, `tok
 
 from math import exp
 
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import signed
 from bpe_viz.core.tokenizer.models.unigram import Edge
 from bpe_viz.story.moment import Beat, Moment
@@ -23,12 +23,12 @@ _MOST_LATTICES = 60  # up to this many in all, every word has its own in every r
 _PREVIEW = 2000
 
 
-def prune_rounds(timeline: PruneTimeline, rounds: range, monitor: Monitor) -> Data:
+def prune_rounds(timeline: PruneTimeline, rounds: range, progress: Progress) -> Data:
     """A run without rounds still has one frame."""
     recorder = _Recorder(len(timeline.words) * len(rounds) <= _MOST_LATTICES and bool(rounds))
     recorded = {}
     for round in rounds or [rounds.start]:
-        monitor.check()
+        progress.check()
         recorded[round] = recorder.round(timeline.frame(round))
     listed = range(max(1, rounds.start - _REMOVED_ROWS), rounds.stop)
     removed = {round: recorder.removed(timeline.frame(round)) for round in listed}

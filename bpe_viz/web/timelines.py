@@ -2,7 +2,7 @@
 
 from typing import TypeAlias
 
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.story.merging.timeline import ImportTimeline, TrainingTimeline
 from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.web.merge_rounds import merge_rounds
@@ -13,7 +13,7 @@ Playable: TypeAlias = TrainingTimeline | ImportTimeline | PruneTimeline
 
 
 def timeline_data(
-    timeline: Playable, rounds: range, vocabularies: Vocabularies, monitor: Monitor
+    timeline: Playable, rounds: range, vocabularies: Vocabularies, progress: Progress
 ) -> Data:
     """`rounds` is empty for a timeline that has none. `corpusText` is what the stage gives away."""
     steps = range(rounds.start - 1, rounds.stop)
@@ -31,9 +31,9 @@ def timeline_data(
         data["lengths"] = lengths[steps.start : steps.stop].tolist()
         data["corpusLengths"] = [int(lengths[0]), int(lengths[-1])]
     if isinstance(timeline, PruneTimeline):
-        data |= {"kind": "prune", **prune_rounds(timeline, rounds, monitor)}
+        data |= {"kind": "prune", **prune_rounds(timeline, rounds, progress)}
         return data | {"vocabulary": vocabularies.number(final, steps)}
     if isinstance(timeline, TrainingTimeline):
         data["counts"] = [timeline.history.round(round).count for round in rounds]
-    data |= {"kind": "merge", **merge_rounds(timeline, rounds, monitor)}
+    data |= {"kind": "merge", **merge_rounds(timeline, rounds, progress)}
     return data | {"vocabulary": vocabularies.number(final)}

@@ -8,7 +8,7 @@ import pytest
 from bpe_viz import BpeVizError, Settings, audit, diff, load, save, train
 from bpe_viz.analysis.usage import usage_in
 from bpe_viz.api.tokenizer import snapshot_of
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.spelling import to_gpt2
 from tests.support.data import PROSE, hub_file, makers_file
 from tests.support.peers import library_tokenizer
@@ -94,7 +94,7 @@ def test_uses_tell_steps_and_narrow_tokens_apart():
 def test_usage_equals_a_recount_in_short_and_long_texts(repeats):
     tokenizer = train(PROSE, Settings(merges=60, specials=["<s>"])).tokenizer()
     parts = [PROSE * repeats, "the end", "жук the"]
-    usage = usage_in(snapshot_of(tokenizer), [parts[0], "<s>".join(parts[1:])], Monitor())
+    usage = usage_in(snapshot_of(tokenizer), [parts[0], "<s>".join(parts[1:])], Progress())
     encoded = list(map(tokenizer.encode, parts))
     assert +Counter(dict(enumerate(usage.uses))) == Counter(id for ids in encoded for id in ids)
     spread = Counter(id for ids in encoded for id in set(ids))

@@ -10,7 +10,7 @@ from bpe_viz import Settings
 from bpe_viz.analysis import comparison, curves, inspection
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.analysis.token_table import TokenTable
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.tokenizer.snapshot import Snapshot
@@ -24,7 +24,7 @@ from tests.support.strategies import all_settings, awkward, corpora
 
 def trained(corpus, settings):
     corpus = Corpus.of_text(corpus) if isinstance(corpus, str) else Corpus.of_counts(corpus.items())
-    history = train_words(words_of(corpus, settings, Monitor(), 10**6), settings, Monitor())
+    history = train_words(words_of(corpus, settings, Progress(), 10**6), settings, Progress())
     return history, Snapshot.final(history.vocabulary)
 
 
@@ -88,7 +88,7 @@ def test_curves_and_sizes():
     curve = curves.corpus_curve(history)
     assert curve.bytes_per_token[20] == len(PROSE) / len(final.earlier(20).encode_ids(PROSE))
     assert np.array_equal(
-        curve.lengths, curves.text_curve(HeldOut.of("", PROSE), final, Monitor()).lengths
+        curve.lengths, curves.text_curve(HeldOut.of("", PROSE), final, Progress()).lengths
     )
     assert curves.vocabulary_sizes(final).tolist() == list(range(257, 308))
 

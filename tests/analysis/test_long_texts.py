@@ -9,7 +9,7 @@ from bpe_viz import Settings, train
 from bpe_viz.analysis import readout, usage
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.api.tokenizer import snapshot_of
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from tests.support.data import PROSE
 
 
@@ -18,23 +18,23 @@ def test_uses_spread_and_readout_are_those_of_the_plain_ids(preset, monkeypatch)
     size = {"vocab_size": 90} if preset == "unigram" else {"merges": 30}
     tokenizer = train(PROSE[:600], Settings.preset(preset, **size, specials=["<e>"])).tokenizer()
     documents = [PROSE[:900] + "<e><e>Ω " + PROSE[500:700], "", PROSE[900:1500], "<e>ж"]
-    wall = tokenizer.encode("<e>")[-1]
+    separator = tokenizer.encode("<e>")[-1]
 
     def plain_ids(text):
         return tokenizer.encode_with_spans(text).ids
 
-    runs = (run for text in documents for run in groupby(plain_ids(text), wall.__eq__))
-    parts = [list(run) for is_wall, run in runs if not is_wall]
+    runs = (run for text in documents for run in groupby(plain_ids(text), separator.__eq__))
+    parts = [list(run) for is_separator, run in runs if not is_separator]
     ids = [id for text in documents for id in plain_ids(text)]
     monkeypatch.setattr(usage, "_PART", 7)
     monkeypatch.setattr(usage, "_BATCH", 1000)
     monkeypatch.setattr(readout, "_PART", 7)
     snapshot = snapshot_of(tokenizer)
 
-    found = usage.usage_in(snapshot, documents, Monitor())
+    found = usage.usage_in(snapshot, documents, Progress())
     assert +Counter(dict(enumerate(found.uses))) == Counter(id for part in parts for id in part)
     assert +Counter(dict(enumerate(found.spread))) == Counter(i for p in parts for i in set(p))
     assert found.documents == len(parts)
-    counted = readout.readout_of(snapshot, HeldOut("", tuple(documents)), Monitor())
+    counted = readout.readout_of(snapshot, HeldOut("", tuple(documents)), Progress())
     assert (counted.tokens, counted.unknown) == (len(ids), ids.count(snapshot.unknown))
     assert counted.words == sum(len(text.split()) for text in documents)

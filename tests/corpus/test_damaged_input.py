@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpe_viz import BpeVizError, Settings, load, save, train
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.formats.table import FORMATS
 from bpe_viz.project.importing.opening import kind_of
@@ -105,6 +105,6 @@ def test_merge_lists(data):
         except BpeVizError as error:
             assert str(error)
         else:
-            assert Checker(Corpus.of_text(TEXT), Settings(), Monitor()).check(readings).report()
+            assert Checker(Corpus.of_text(TEXT), Settings(), Progress()).check(readings).report()
 
     attempt()

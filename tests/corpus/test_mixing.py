@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from bpe_viz import BpeVizError, Settings, train
 from bpe_viz.cli.main import main
 from bpe_viz.core.support import limits
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.corpus import mixing
 from bpe_viz.corpus.files import open_corpus
 from bpe_viz.corpus.sampling import Sampler
@@ -144,6 +144,6 @@ def test_a_project_keeps_the_mix_when_its_corpus_moves(data, tmp_path):
     text = b"".join(document.stream.read())
     path.write_bytes(project_file.to_bytes(project_file.Project(document=document), path))
     assert json.loads(path.read_text())["version"] == 3
-    assert project_file.load(path, Monitor())[0].document.options == options
-    moved, notices = project_file.load(path, Monitor(), [data.rename(tmp_path / "moved")])
+    assert project_file.load(path, Progress())[0].document.options == options
+    moved, notices = project_file.load(path, Progress(), [data.rename(tmp_path / "moved")])
     assert (b"".join(moved.document.stream.read()), notices) == (text, [])

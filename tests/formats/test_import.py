@@ -9,7 +9,7 @@ from tiktoken_ext import openai_public
 
 from bpe_viz import BpeVizError, Settings, load, save, train
 from bpe_viz.api.tokenizer import snapshot_of
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.training.merging.lengths import lengths_by_step
 from bpe_viz.project.importing.opening import kind_of, open_tokenizer
 from bpe_viz.story.merging.trace import trace
@@ -71,7 +71,7 @@ def test_options_of_tokenizer_json_equal_the_library(tmp_path, change):
     traced = trace(snapshot_of(tokenizer), text)
     assert tokenizer.encode(text) == theirs(tmp_path / "t", text) == traced.ids(len(traced.ranks))
     assert all(0 <= a <= b <= len(text) for a, b in tokenizer.encode_with_spans(text).spans)
-    lengths = lengths_by_step(snapshot_of(tokenizer), [text], Monitor())
+    lengths = lengths_by_step(snapshot_of(tokenizer), [text], Progress())
     assert lengths[-1] == len(tokenizer.encode(text))
 
 

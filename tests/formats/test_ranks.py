@@ -13,7 +13,7 @@ import tiktoken
 
 from bpe_viz import BpeVizError, load, save
 from bpe_viz.api.tokenizer import snapshot_of
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.formats import table
 from bpe_viz.formats.tiktoken.ranks import model_of_ranks
 from bpe_viz.project.importing.opening import is_remote, kind_of
@@ -108,7 +108,7 @@ def test_ranks_in_any_order_encode_as_in_tiktoken():
     for _ in range(100):
         tokens = [*BYTES, *(word.encode() for word in draw.sample(words[:60], draw.randrange(50)))]
         draw.shuffle(tokens)
-        model = model_of_ranks(dict(enumerate(tokens)), Monitor())
+        model = model_of_ranks(dict(enumerate(tokens)), Progress())
         peer = peer_of({token: rank for rank, token in enumerate(tokens)}, ".+")
         for word in [*words, "".join(draw.choices("ab", k=70))]:
             assert model.segment(word, len(model.merges), -1).ids == peer.encode_ordinary(word)

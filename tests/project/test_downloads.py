@@ -4,7 +4,7 @@ import pytest
 
 from bpe_viz import BpeVizError, load, save, train
 from bpe_viz.core.support.errors import Cancelled
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.project.importing import downloads, hub
 from bpe_viz.project.importing.opening import open_tokenizer, seems_cached
 from tests.support.peers import process
@@ -23,11 +23,11 @@ def test_a_rank_file_is_downloaded_once_with_progress_and_can_be_cancelled(serve
     with pytest.raises(downloads.NotFetched):
         open_tokenizer("cl100k_base", online=False)
     assert server.requests == []
-    monitor = Monitor(lambda now: now.done and monitor.cancel())
+    progress = Progress(lambda now: now.done and progress.cancel())
     with pytest.raises(Cancelled):
-        open_tokenizer("cl100k_base", monitor=monitor)
+        open_tokenizer("cl100k_base", progress=progress)
     seen = []
-    downloads.fetch("cl100k_base", Monitor(seen.append), online=True)
+    downloads.fetch("cl100k_base", Progress(seen.append), online=True)
     assert (seen[-1].done, seen[-1].total) == (len(data), len(data))
     assert load("cl100k_base").encode("hello world") == [15339, 1917]
     assert len(server.requests) == 2
@@ -91,7 +91,7 @@ def test_offline_forbids_every_download_but_cached_files_open(
     assert server.requests == []
 
     monkeypatch.setenv("BPE_VIZ_OFFLINE", "0")
-    downloads.fetch("cl100k_base", Monitor(), online=True)
+    downloads.fetch("cl100k_base", Progress(), online=True)
     load("hf:me/open")
     assert seems_cached("cl100k_base")
     assert seems_cached("hf:me/open")

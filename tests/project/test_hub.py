@@ -11,7 +11,7 @@ import pytest
 from huggingface_hub import close_session, constants, hf_hub_download
 
 from bpe_viz import BpeVizError, load
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.project.importing import downloads
 from bpe_viz.project.importing.hub_address import HubAddress, parse
 from bpe_viz.project.importing.opening import open_tokenizer, seems_cached
@@ -39,7 +39,7 @@ def assert_both_downloads_say(words):
     with pytest.raises(BpeVizError, match=words):
         load("hf:me/open")
     with pytest.raises(BpeVizError, match=words):
-        downloads.fetch("r50k_base", Monitor(), online=True)
+        downloads.fetch("r50k_base", Progress(), online=True)
 
 
 @pytest.mark.parametrize(

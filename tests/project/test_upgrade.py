@@ -10,7 +10,7 @@ import pytest
 
 from bpe_viz import Settings, train
 from bpe_viz.api.tokenizer import snapshot_of
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.base import Base
 from bpe_viz.corpus.document import Document
 from bpe_viz.files.questions import UnknownEncoding
@@ -32,10 +32,10 @@ def test_an_old_project_keeps_its_text_and_is_saved_as_version_3(tmp_path, name)
     path, answer = unpack(name, tmp_path), None
     if name.endswith("windows"):  # the old program guessed, and did not store its guess
         with pytest.raises(UnknownEncoding, match=r"b\.csv is not UTF-8: line 2") as asked:
-            project_file.load(path, Monitor())
+            project_file.load(path, Progress())
         answer = asked.value.options.settling(asked.value.paths, encoding="cp1252")
     for _ in ("as it was", "saved again"):
-        opened, notices = project_file.load(path, Monitor(), answer=answer)
+        opened, notices = project_file.load(path, Progress(), answer=answer)
         assert text_of(opened) == OLD_PROJECTS[name]["text"]
         assert (opened.forced, opened.try_it, notices) == (((1, (97, 98)),), "typed", [])
         path.write_bytes(project_file.to_bytes(opened, path))
@@ -46,7 +46,7 @@ def test_an_old_project_keeps_its_text_and_is_saved_as_version_3(tmp_path, name)
 def test_files_that_changed_are_read_anew_with_a_notice(tmp_path):
     path = unpack("c33a700 no header", tmp_path)
     (tmp_path / "corpus/f.csv").write_text("1,ab\n2,other")
-    opened, notices = project_file.load(path, Monitor())
+    opened, notices = project_file.load(path, Progress())
     assert (text_of(opened), opened.forced) == ("ab|other|", ())
     assert "has changed" in notices[0]
 
@@ -61,6 +61,6 @@ def test_only_an_old_sentencepiece_run_skips_long_lines(tmp_path, continues, ver
     project = Project(document=Document("a", "ab ab\n" + "ab " * 2000), settings=settings)
     stored = json.loads(project_file.to_bytes(project, path := tmp_path / "a.bpeviz"))
     path.write_text(json.dumps(stored | {"version": version}))
-    opened = project_file.load(path, Monitor())[0]
-    run = train_document(opened.document, opened.settings, {}, Monitor())
+    opened = project_file.load(path, Progress())[0]
+    run = train_document(opened.document, opened.settings, {}, Progress())
     assert run.history.round(1).count == count

@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 
 from bpe_viz import Settings
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.training.corpus_words import words_of
 from bpe_viz.core.training.merging.training import train_words
@@ -27,8 +27,8 @@ SETTINGS = {
 
 @cache
 def history_of(name):
-    words = words_of(Corpus.of_text(TEXT), SETTINGS[name], Monitor(), 10**6)
-    return train_words(words, SETTINGS[name], Monitor())
+    words = words_of(Corpus.of_text(TEXT), SETTINGS[name], Progress(), 10**6)
+    return train_words(words, SETTINGS[name], Progress())
 
 
 @pytest.mark.parametrize("name", SETTINGS)

@@ -4,7 +4,7 @@ import pytest
 
 from bpe_viz import Settings
 from bpe_viz.algorithms import unigram
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.corpus.document import Document
 from bpe_viz.project.training import train_document
 from bpe_viz.story.pruning.state import sums, verdict
@@ -15,7 +15,7 @@ from tests.support.data import PROSE
 @pytest.fixture(scope="module")
 def timeline():
     settings = Settings.preset("unigram", vocab_size=150)
-    return train_document(Document("", PROSE), settings, {}, Monitor()).timeline
+    return train_document(Document("", PROSE), settings, {}, Progress()).timeline
 
 
 def frames(timeline):

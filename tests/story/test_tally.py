@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bpe_viz import Settings
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.corpus.document import Document
 from bpe_viz.project.training import train_document
 from bpe_viz.story.merging.tally import SeenPair, Swept, Tally
@@ -23,7 +23,7 @@ def pairs_of(passage, step):
 @settings(max_examples=150, deadline=None)
 @given(st.text("aab é\n", min_size=2, max_size=120), st.booleans(), st.data())
 def test_each_bar_is_a_recount_of_what_has_been_swept(text, distinct, data):
-    timeline = train_document(Document("", text), Settings(), {}, Monitor()).timeline
+    timeline = train_document(Document("", text), Settings(), {}, Progress()).timeline
     frame = timeline.frame(data.draw(st.integers(1, max(1, timeline.steps))))
     passage = timeline.passage(distinct)
     pairs = pairs_of(passage, frame.before)
@@ -47,7 +47,7 @@ def test_each_bar_is_a_recount_of_what_has_been_swept(text, distinct, data):
 
 def test_h_and_e_stand_at_two_after_the_first_five_words():
     text = "The sailor sails in the morning. The tailor stitches in the evening."
-    timeline = train_document(Document("", text), Settings(), {}, Monitor()).timeline
+    timeline = train_document(Document("", text), Settings(), {}, Progress()).timeline
     pairs = pairs_of(timeline.passage(), 0)
     passed = sum(seen.place < len("The sailor sails in the") for seen in pairs)
     tally = Tally(timeline.frame(1), timeline.passage(), pairs, sees_all=True)

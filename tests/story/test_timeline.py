@@ -12,11 +12,11 @@ WITHOUT_QT = """
 import sys
 sys.modules["PySide6"] = None
 from bpe_viz import Settings
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.project.training import train_document
 from bpe_viz.corpus.document import Document
 
-timeline = train_document(Document("", "aaabdaaabac"), Settings(), {}, Monitor()).timeline
+timeline = train_document(Document("", "aaabdaaabac"), Settings(), {}, Progress()).timeline
 print(timeline.beats[1], timeline.frame(1).sentences[1], timeline.tokenizer(1).size)
 """
 

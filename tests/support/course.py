@@ -2,10 +2,10 @@
 
 from functools import cache
 
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.teaching.lessons import lessons
 
 
 @cache
 def built_in(name):
-    return lessons.load(name, Monitor())
+    return lessons.load(name, Progress())

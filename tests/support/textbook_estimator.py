@@ -7,15 +7,15 @@ import numpy as np
 
 from bpe_viz.algorithms import unigram
 from bpe_viz.core.support.arrays import Array
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.unicode_scripts import ANY
-from bpe_viz.core.training.legality import DIGIT
-from bpe_viz.core.training.pruning.record import UNIT, PruneTask, Weighing
+from bpe_viz.core.training.constraints import DIGIT
+from bpe_viz.core.training.pruning.record import UNIT, PruneTask, RemovalLosses
 
 
 class TextbookEstimator:
-    def __init__(self, task: PruneTask, monitor: Monitor) -> None:
-        self._task, self._monitor = task, monitor
+    def __init__(self, task: PruneTask, progress: Progress) -> None:
+        self._task, self._progress = task, progress
         self._pieces: list[str] = []
 
     def _is_legal(self, text: str) -> bool:
@@ -30,14 +30,14 @@ class TextbookEstimator:
         return self._pieces, np.array([counts[piece] for piece in self._pieces], np.int64)
 
     def _by_text(self, tokens: Array, scores: Array) -> dict[str, float]:
-        self._monitor.check()
+        self._progress.check()
         return dict(zip((self._pieces[at] for at in tokens), scores.tolist(), strict=True))
 
     def expected_counts(self, tokens: Array, scores: Array) -> Array:
         task, by_text = self._task, self._by_text(tokens, scores / UNIT)
         return np.array(list(unigram.expected_counts(task.words, by_text).values()))
 
-    def weigh(self, tokens: Array, scores: Array) -> Weighing:
+    def removal_losses(self, tokens: Array, scores: Array) -> RemovalLosses:
         by_text = self._by_text(tokens, scores)
         words, loss, uses = self._task.words, 0, Counter()
         for word, count in words.items():
@@ -46,4 +46,6 @@ class TextbookEstimator:
             uses.update({token: count * path.count(token) for token in path})
         losses = unigram.removal_losses(words, by_text)
         costs = np.array([losses.get(text, 0) for text in by_text], np.int64)
-        return Weighing(tokens, scores, np.array([uses[t] for t in by_text], np.int64), costs, loss)
+        return RemovalLosses(
+            tokens, scores, np.array([uses[t] for t in by_text], np.int64), costs, loss
+        )

@@ -8,7 +8,7 @@ import numpy as np
 
 from bpe_viz.core.tokenizer.pairs import Pair, packed
 from bpe_viz.core.tokenizer.ties import TIE_RULES, TokenTexts
-from bpe_viz.core.training.legality import WIDTH, Obstacle, Traits, ids_by_text
+from bpe_viz.core.training.constraints import WIDTH, Obstacle, Traits, ids_by_text
 from bpe_viz.core.training.merging.record import (
     COLUMNS,
     NEVER,
@@ -31,11 +31,11 @@ class _LogEntry:
 
 
 class TextbookTrainer:
-    def __init__(self, task: Task, monitor: object = None) -> None:
+    def __init__(self, task: Task, progress: object = None) -> None:
         ids, self._offsets = task.symbols.ids.tolist(), task.symbols.offsets.tolist()
         self._task, self._weights = task, task.symbols.counts.tolist()
         self._texts, self._widths = list(task.texts), [1] * len(task.texts)
-        self._traits = np.array(task.legality.base if task.legality else [])
+        self._traits = np.array(task.constraints.base if task.constraints else [])
         self._ids = ids_by_text(task.texts)
         self._joined_at = nothing_joined(task.symbols.offsets)
         self._rounds: list[Sequence[int]] = []
@@ -65,7 +65,7 @@ class TextbookTrainer:
         if forced:
             pair = task.forced[round]
         else:
-            widths = self._traits[:, WIDTH].tolist() if task.legality else self._widths
+            widths = self._traits[:, WIDTH].tolist() if task.constraints else self._widths
             pair = TIE_RULES[task.tie].settle(tied, TokenTexts(texts, widths))
         text = texts[pair[0]] + texts[pair[1]]
         if sum(map(len, texts)) + len(text) > task.most_text:
@@ -74,7 +74,7 @@ class TextbookTrainer:
         self._ids.setdefault(text, []).append(len(texts))
         texts.append(text)
         self._widths.append(self._widths[pair[0]] + self._widths[pair[1]])
-        if task.legality:
+        if task.constraints:
             left, right = (Traits(*self._traits[id]) for id in pair)
             self._traits = np.append(self._traits, [left.joined(right)], axis=0)
         self._picked, before = pair, self._words
@@ -85,11 +85,11 @@ class TextbookTrainer:
         return None
 
     def _legal_counts(self) -> Counts:
-        if not (self._task.legality and self._counts):
+        if not (self._task.constraints and self._counts):
             return self._counts
         lefts, rights = np.array(list(self._counts)).T
-        taken = self._task.legality.pairs_of_taken(self._ids)
-        obstacles = self._task.legality.obstacles(self._traits, lefts, rights, taken)
+        taken = self._task.constraints.pairs_of_taken(self._ids)
+        obstacles = self._task.constraints.obstacles(self._traits, lefts, rights, taken)
         return dict(compress(self._counts.items(), obstacles == Obstacle.NONE))
 
     def _leaders(self, counts: Counts) -> list[Pair]:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from bpe_viz import Settings
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.files.source import Source
 from bpe_viz.teaching.grading.checker import Checker
@@ -22,7 +22,7 @@ TEXT = PROSE[:1500] + "\nThe banana, the Banana and the bananas:\n\n\n“café�
 @cache
 def checker(text, merges=None):
     rules = Settings(split="gpt2", tie="largest", min_count=1, merges=merges)
-    return Checker(Corpus.of_text(text), rules, Monitor())
+    return Checker(Corpus.of_text(text), rules, Progress())
 
 
 def check(listed, text=TEXT, merges=None):
@@ -181,7 +181,7 @@ def test_minbpes_vocab_file_is_read():
     listed = "[a] 97\n[b] 98\n[c][\\u000a] -> [c\\u000a] 257\n[a][b] -> [ab] 256\n"
     rules = Settings(split="none", min_count=1)
     corpus = Corpus.of_text("abc\nabxabc\nc\nab")
-    assert Checker(corpus, rules, Monitor()).check(read_merge_list(listed)).result == "right"
+    assert Checker(corpus, rules, Progress()).check(read_merge_list(listed)).result == "right"
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
@@ -189,7 +189,9 @@ def test_a_list_may_be_saved_in_any_usual_encoding(encoding):
     data = "t é\nté €\n".encode(encoding)
     readings = read_merge_lists(merge_list_texts(Source("m.txt", data=data)))
     rules = Settings.preset("characters")
-    assert Checker(Corpus.of_text("té€ té€ té"), rules, Monitor()).check(readings).result == "right"
+    assert (
+        Checker(Corpus.of_text("té€ té€ té"), rules, Progress()).check(readings).result == "right"
+    )
 
 
 @pytest.mark.parametrize("bug", sorted(set(beginners.BUGS) - {"unweighted", "count-assigned"}))
@@ -198,7 +200,7 @@ def test_a_bug_is_named_where_the_text_is_not_split(bug, monkeypatch):
     text = TEXT[-900:] + "aaaaaaaaaaaaaaaaaaaaab aaaaaaaaaaaaaaaaaaaa"
     merges = beginners.train(text, 120, bug)
     rules = Settings(split="none", tie="largest", min_count=1)
-    verdict = Checker(Corpus.of_text(text), rules, Monitor()).check(read_merge_list(repr(merges)))
+    verdict = Checker(Corpus.of_text(text), rules, Progress()).check(read_merge_list(repr(merges)))
     assert (bug in verdict.causes) == (merges != beginners.train(text, 120))
 
 

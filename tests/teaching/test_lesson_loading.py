@@ -4,7 +4,7 @@ import pytest
 import regex
 
 from bpe_viz import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.teaching.lessons import lessons
 from bpe_viz.teaching.lessons.facts import NAMES
 from bpe_viz.teaching.lessons.lesson_file import MOST_BYTES
@@ -29,13 +29,13 @@ NEXT_LINE = START.count("\n") + 1
 
 
 def loaded(source):
-    return lessons.from_source(source, "mine.toml", Monitor())
+    return lessons.from_source(source, "mine.toml", Progress())
 
 
 def test_the_manuals_example_loads_from_a_file_as_windows_saves_it(tmp_path):
     source = regex.search(r"(?s)```toml\n(.*?)```", MANUAL)[1]
     (path := tmp_path / "plurals.toml").write_text(source, "utf-8-sig", newline="\r\n")
-    lesson = lessons.load(str(path), Monitor())
+    lesson = lessons.load(str(path), Progress())
     assert (lesson.title, lesson.path) == ("Plurals", path)
     assert [page.text for page in lesson.pages[:3]] == [
         "‘a’ + ‘t’ occurs 7 times.",
@@ -132,4 +132,4 @@ def test_a_file_that_cannot_be_read(tmp_path, data, cause):
     if data:
         (tmp_path / "a.toml").write_bytes(data)
     with pytest.raises(BpeVizError, match=cause):
-        lessons.load(tmp_path / "a.toml", Monitor())
+        lessons.load(tmp_path / "a.toml", Progress())

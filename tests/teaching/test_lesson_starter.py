@@ -1,7 +1,7 @@
 import pytest
 
 from bpe_viz import BpeVizError, Settings
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.settings import PRESETS
 from bpe_viz.corpus.document import Document
 from bpe_viz.files.options import ReadOptions
@@ -16,8 +16,8 @@ AWKWARD = '\n"""ab""" \\ ab\t\x7f\x00 {ab} [[pages]]\n\nкот кот \u2028 �
 def first_page(text=AWKWARD, show=Show.STAGE, counts=False, **project):
     document = Document("a", text, ReadOptions(counts=counts))
     made = Project(document=document, **project)
-    source, left_out = starter.starter(made, show, "Mine", Monitor())
-    return lessons.from_source(source, "mine.toml", Monitor()).pages[0], left_out
+    source, left_out = starter.starter(made, show, "Mine", Progress())
+    return lessons.from_source(source, "mine.toml", Progress()).pages[0], left_out
 
 
 @pytest.mark.parametrize("preset", PRESETS)

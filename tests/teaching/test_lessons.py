@@ -7,7 +7,7 @@ from bpe_viz import load, train
 from bpe_viz.analysis.curves import measures
 from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.cli import settings_options
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.project.training import train_document
 from bpe_viz.teaching.lessons import lessons
@@ -100,9 +100,9 @@ def figure_on_show(fact, page, run):
     tokenizer = snapshot_of(run.tokenizer(step))
     if name == "rate":
         assert page.show is Show.CHART
-        history = train_document(project.document, project.settings, {}, Monitor()).history
+        history = train_document(project.document, project.settings, {}, Progress()).history
         curves = measures(
-            Snapshot.final(history.vocabulary), history, project.texts, Monitor()
+            Snapshot.final(history.vocabulary), history, project.texts, Progress()
         ).curves
         curve = next(curve for curve in curves if curve.name == (argument or "the corpus"))
         return f"{curve.bytes_per_token[step]:.2f}"

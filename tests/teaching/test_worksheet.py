@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 
 from bpe_viz import BpeVizError, Settings
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.teaching.lessons.lessons import languages, sample
@@ -13,7 +13,7 @@ from bpe_viz.teaching.worksheet import OWN_WORDS, exercises, short_words
 
 def made(words=OWN_WORDS, copies=3, seed=1, avoid_ties=True, preset="characters", **settings):
     return exercises(
-        words, Settings.preset(preset, **settings), copies, seed, avoid_ties, Monitor()
+        words, Settings.preset(preset, **settings), copies, seed, avoid_ties, Progress()
     )
 
 
@@ -59,7 +59,7 @@ RULES = {
 @pytest.mark.parametrize("source", ["own", "Russian", "dna"])
 def test_keys_equal_a_recount(preset, source):
     text = sample("dna").raw if source == "dna" else languages().get(source)
-    words = OWN_WORDS if source == "own" else short_words(Corpus.of_text(text), Monitor())
+    words = OWN_WORDS if source == "own" else short_words(Corpus.of_text(text), Progress())
     for sheet in made(words, 8, avoid_ties=False, preset=preset, merges=8):
         history, final = sheet.history, Snapshot.final(sheet.history.vocabulary)
         rounds, cuts, unseen = by_hand(sheet, *RULES[preset])
@@ -90,4 +90,4 @@ def test_too_few_words_or_pairs_are_named():
 
 def test_stray_english_is_left_out_of_a_corpus_in_another_script():
     corpus = Corpus.of_text("Кошка, кошка и мошка: linux; окошко")
-    assert short_words(corpus, Monitor()) == ["Кошка", "мошка", "окошко"]
+    assert short_words(corpus, Progress()) == ["Кошка", "мошка", "окошко"]

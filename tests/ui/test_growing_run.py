@@ -13,11 +13,11 @@ def test_unigram_shows_its_first_round_early_and_cancel_keeps_it(
     workspace, go_on, steps = app.window.workspace, threading.Event(), []
 
     class Held(training.Estimator):
-        def weigh(self, tokens, scores):
+        def removal_losses(self, tokens, scores):
             steps.append(len(tokens))
             if len(steps) == 3:
                 go_on.wait()
-            return super().weigh(tokens, scores)
+            return super().removal_losses(tokens, scores)
 
     app.drop(text_file(PROSE[:600]))
     monkeypatch.setattr(training, "Estimator", Held)

@@ -9,7 +9,7 @@ from pypdf import PdfReader
 from PySide6.QtWidgets import QApplication
 
 from bpe_viz import Settings
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.paint.theme import theme
 from bpe_viz.teaching.worksheet import OWN_WORDS, exercises
 from tests.support.peers import process
@@ -125,7 +125,7 @@ def test_a_worksheet_and_its_key(app, tmp_path):
         PdfReader(tmp_path / name).pages[0].extract_text().split()
         for name in ("w.pdf", "w-answers.pdf")
     )
-    history = exercises(OWN_WORDS, Settings.preset("characters"), 1, 7, True, Monitor())[0].history
+    history = exercises(OWN_WORDS, Settings.preset("characters"), 1, 7, True, Progress())[0].history
     lengths = [str(length) for length in history.lengths[1:]]
     assert all(length in key for length in lengths)
     assert lengths[0] not in sheet

@@ -7,7 +7,7 @@ from PIL import Image
 from tokenizers import Tokenizer
 
 from bpe_viz import Settings, train
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.corpus.document import Document
 from bpe_viz.paint.chips import colour_of
 from bpe_viz.paint.pictures.headless import render
@@ -155,7 +155,7 @@ def test_export_and_compare_take_the_step_on_show(toy, tmp_path):
 
 def test_render_draws_a_unigram_run(qapp):
     def drawn(kind):
-        return render(Document("toy", TOY), SETTINGS, kind, range(3, 4), "light", Monitor())[0]
+        return render(Document("toy", TOY), SETTINGS, kind, range(3, 4), "light", Progress())[0]
 
     assert "5 × 3.64 = 18.2" in drawn("svg").decode()
     assert drawn("pdf").startswith(b"%PDF")

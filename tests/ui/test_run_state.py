@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from bpe_viz import Settings, load, train
-from bpe_viz.core.support.monitor import Progress
+from bpe_viz.core.support.progress import ProgressReport
 from bpe_viz.core.training.merging import training
 from bpe_viz.corpus.document import Document
 from tests.support.data import PROSE
@@ -130,7 +130,7 @@ def test_progress_paints_nothing_while_a_change_is_being_announced(app, hold):
     app.until(app.window.status.progress.isVisible)
     painted = []
     app.train.merges.show_rows(1, lambda *_: painted.append(True))
-    app.workspace.jobs.shown.progress = Progress("Merging", 9, 10)
+    app.workspace.jobs.shown.progress = ProgressReport("Merging", 9, 10)
     app.window.status.refresh()
     assert not painted
     app.until(lambda: app.window.status.progress.value() > 0)

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bpe_viz import Settings
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.teaching.lessons import lessons
 from bpe_viz.web.lesson_pages import lesson_page
@@ -37,16 +37,16 @@ pages = [
 
 
 def own(source):
-    return lessons.from_source(source, "own.toml", Monitor())
+    return lessons.from_source(source, "own.toml", Progress())
 
 
 def recorded(lesson):
-    return lesson_page(lesson, Monitor()).story["lesson"]
+    return lesson_page(lesson, Progress()).story["lesson"]
 
 
 @pytest.mark.parametrize("name", lessons.catalogue())
 def test_a_built_in_lesson_is_small(name):
-    page = lesson_page(built_in(name), Monitor())
+    page = lesson_page(built_in(name), Progress())
     assert len(page.html().encode()) < 270_000
 
 
@@ -54,7 +54,7 @@ def test_of_a_long_run_only_the_rounds_on_show_are_recorded():
     corpus = lessons.sample("prose").raw * 20
     pages = ", ".join(f'{{ text = "x", round = {round} }}' for round in (0, 4, '"last"', 2))
     source = f"title = 't'\ncorpus = '''{corpus}'''\nsettings.merges = 200\npages = [{pages}]"
-    page = lesson_page(own(source), Monitor())
+    page = lesson_page(own(source), Progress())
     story = page.story["lesson"]
     assert [(each["first"], each["last"]) for each in story["timelines"]] == [(1, 4), (200, 200)]
     assert [each["timeline"] for each in story["pages"]] == [0, 0, 1, 0]
@@ -81,7 +81,7 @@ def test_a_run_without_rounds_is_recorded_as_such():
 
 def test_a_reader_on_a_phone_walks_through_every_view(open_page):
     lesson = own(EVERY_VIEW)
-    page = open_page(lesson_page(lesson, Monitor()).html(), width=390)
+    page = open_page(lesson_page(lesson, Progress()).html(), width=390)
     words, view = page.locator(".lesson-head .words"), page.locator(".lesson-view")
     final = trained(lesson.pages[0].project.document.raw, Settings(merges=3)).final
 

@@ -7,7 +7,7 @@ import pytest
 
 from bpe_viz import Settings, save, train
 from bpe_viz.core.support.errors import Cancelled
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.files.paths import resource
 from bpe_viz.project.importing.opening import with_base_opened
 from bpe_viz.story.merging.standings import short_score_text
@@ -156,7 +156,7 @@ def test_an_import_acts_on_its_text_in_any_script(stage_of):
 def test_a_continued_run_starts_from_the_old_tokens(stage_of, tmp_path):
     base = train(HARBOUR, Settings(merges=10)).tokenizer()
     save(base, tmp_path / "base.json")
-    settings, _ = with_base_opened(Settings(base=tmp_path / "base.json", merges=5), Monitor())
+    settings, _ = with_base_opened(Settings(base=tmp_path / "base.json", merges=5), Progress())
     timeline = trained(HARBOUR, settings).timeline
     at = stage_of(timeline)
     assert at(0)["chips"] == base.encode(HARBOUR)
@@ -180,17 +180,17 @@ def test_without_rounds_there_is_a_sentence(stage_of, open_page):
 
 
 def test_the_text_that_is_given_away_is_described():
-    small = merge_rounds(trained(HARBOUR).timeline, range(5, 9), Monitor())["corpusText"]
+    small = merge_rounds(trained(HARBOUR).timeline, range(5, 9), Progress())["corpusText"]
     assert small == {"whole": True, "characters": len(HARBOUR), "preview": HARBOUR}
     timeline = trained(LONG).timeline
-    early = merge_rounds(timeline, range(1, 3), Monitor())["corpusText"]
+    early = merge_rounds(timeline, range(1, 3), Progress())["corpusText"]
     assert early == {"whole": False, "characters": 2000, "preview": LONG[:2000]}
-    whole_run = merge_rounds(timeline, range(1, timeline.steps + 1), Monitor())["corpusText"]
+    whole_run = merge_rounds(timeline, range(1, timeline.steps + 1), Progress())["corpusText"]
     assert whole_run["characters"] > 2000 + len("quiz jazz fuzz")
 
 
 def test_recording_can_be_cancelled():
-    monitor = Monitor()
-    monitor.cancel()
+    progress = Progress()
+    progress.cancel()
     with pytest.raises(Cancelled):
-        merge_rounds(trained(HARBOUR).timeline, range(1, 9), monitor)
+        merge_rounds(trained(HARBOUR).timeline, range(1, 9), progress)

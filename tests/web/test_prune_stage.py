@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bpe_viz import Settings
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import signed
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.story.pruning.state import PRUNE, SPLIT, WEIGH, PruneState, loss_text, sums
@@ -122,7 +122,7 @@ def test_a_run_without_rounds_says_why(open_page, text):
 
 def test_corpus_text_is_what_the_rounds_give_away(large):
     def recorded(timeline):
-        return prune_rounds(timeline, range(1, timeline.steps + 1), Monitor())
+        return prune_rounds(timeline, range(1, timeline.steps + 1), Progress())
 
     small = recorded(unigram(HUGS, 10))["corpusText"]
     assert (small["whole"], small["characters"]) == (True, 16)

@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Self, TypeVar
 
 from bpe_viz.core.support.errors import Cancelled
-from bpe_viz.core.support.monitor import Monitor, Report
+from bpe_viz.core.support.progress import Progress, Report
 
 _Result = TypeVar("_Result")
 _POLL_SECONDS = 0.02
@@ -22,8 +22,8 @@ def usable_cores() -> int:
 class Helper:
     """One more thread, which does its tasks in order. Leaving the `with` block stops it."""
 
-    def __init__(self, monitor: Monitor) -> None:
-        self._monitor, self._dismissed = monitor, threading.Event()
+    def __init__(self, progress: Progress) -> None:
+        self._progress, self._dismissed = progress, threading.Event()
         self._thread = ThreadPoolExecutor(1, "bpe-viz-helper")
 
     def __enter__(self) -> Self:
@@ -40,7 +40,7 @@ class Helper:
     def _checkpoint(self, done: int, total: int) -> None:
         if self._dismissed.is_set():
             raise Cancelled
-        self._monitor.check()
+        self._progress.check()
 
 
 def result_of(future: Future[_Result]) -> _Result:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from bpe_viz.core.support.errors import BpeVizError
 
 # Stands between documents, and later in place of special tokens. UTF-8 never has this byte.
-WALL = b"\xff"
+SEPARATOR = b"\xff"
 
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """`read()` gives the UTF-8 text in blocks that may end anywhere, with walls between documents.
+    """`read()` gives the UTF-8 text in blocks that end anywhere. A separator ends a document.
 
     With a `table`, the words are those and there is no text to read.
     """

@@ -32,11 +32,11 @@ class Words:
         return self.data[self.offsets[index] : self.offsets[index + 1]]
 
 
-def label_walls(words: Words, walls: Sequence[int]) -> None:
-    """Tell `order` what its walls were: 0 for a document's end, n for the n-th special token."""
-    if walls:
-        at_walls = np.flatnonzero(words.order < 0)[: len(walls)]
-        words.order[at_walls] = -1 - np.array(walls[: len(at_walls)], np.int32)
+def label_separators(words: Words, separators: Sequence[int]) -> None:
+    """Label each separator: 0 for a document's end, n for the n-th special token."""
+    if separators:
+        at_separators = np.flatnonzero(words.order < 0)[: len(separators)]
+        words.order[at_separators] = -1 - np.array(separators[: len(at_separators)], np.int32)
 
 
 def refined(words: Words, parts_of: Callable[[bytes], Iterable[bytes]]) -> Words:
@@ -49,7 +49,7 @@ def refined(words: Words, parts_of: Callable[[bytes], Iterable[bytes]]) -> Words
         sizes.append(len(parts) - before)
     flat, lengths = np.array([*parts, 0], np.int32), np.array([*sizes, 1], np.int64)
     counts = sum_by(flat[:-1], np.repeat(words.counts, lengths[:-1]), len(numbers))
-    rows = np.maximum(words.order, -1)  # a wall takes the last, and stays what it is
+    rows = np.maximum(words.order, -1)  # a separator takes the last, and stays what it is
     starts, repeats = offsets_of(lengths)[:-1][rows], lengths[rows]
     order = flat[ranges(starts, repeats)]
     order[offsets_of(repeats)[:-1][rows < 0]] = words.order[rows < 0]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.offsets import Span
 
 
@@ -78,7 +78,7 @@ class BaseTokenizer(ABC):
     def encode(self, text: str, special: bool = True) -> Encoding: ...
 
     def encode_ids(
-        self, text: str, special: bool = True, monitor: Monitor | None = None
+        self, text: str, special: bool = True, progress: Progress | None = None
     ) -> list[int]:
         return self.encode(text, special).ids
 

@@ -8,9 +8,9 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from bpe_viz.core.support import limits
-from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.core.support.piecewise import encoded
-from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.text.counting.word_counts import count_words
 from bpe_viz.core.text.editing import words_around_edit
 from bpe_viz.core.text.normalizing import Normalizers
@@ -156,8 +156,8 @@ class Pipeline:
             + [(a + grown, b + grown) for a, b in old.spans[last:]],
         )
 
-    def walled(self, documents: Sequence[str], special: bool) -> tuple[bytes, list[int]] | None:
-        """Return the texts, normalized and with walls for special tokens, and those tokens' ids.
+    def separated(self, documents: Sequence[str], special: bool) -> tuple[bytes, list[int]] | None:
+        """Return the normalized texts, with separators for special tokens, and those tokens' ids.
 
         Return None if one has half a surrogate pair, since it must then go word by word.
         """
@@ -167,22 +167,24 @@ class Pipeline:
             for part in self.parts(text, special, located=False):
                 if part.special:
                     specials.append(part.special.id)
-                yield WALL if part.special else encoded(part.text)
+                yield SEPARATOR if part.special else encoded(part.text)
 
         try:
-            return WALL.join(b"".join(parts(text)) for text in documents), specials
+            return SEPARATOR.join(b"".join(parts(text)) for text in documents), specials
         except UnicodeEncodeError:
             return None
 
     def bulk_words(
-        self, documents: Sequence[str], special: bool, monitor: Monitor
+        self, documents: Sequence[str], special: bool, progress: Progress
     ) -> tuple[Words, list[int]] | None:
-        """As `walled`, but with the distinct words and their order."""
-        if (walled := self.walled(documents, special)) is None:
+        """As `separated`, but with the distinct words and their order."""
+        if (separated := self.separated(documents, special)) is None:
             return None
-        data, specials = walled
+        data, specials = separated
         corpus, most = Corpus(len(data), lambda: (data,)), 4 * limits.SYMBOLS
-        words = count_words(corpus, self.splitter, (), monitor, in_order=len(data), most_bytes=most)
+        words = count_words(
+            corpus, self.splitter, (), progress, in_order=len(data), most_bytes=most
+        )
         return words, specials
 
     def _segmented(self, word: str) -> Encoding:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.charsmap import SentencePieceNormalizer
 from bpe_viz.core.text.counting.word_encoder import WordEncoder
 from bpe_viz.core.text.decoders import NamedToken
@@ -243,28 +243,28 @@ class Snapshot(BaseTokenizer):
         return WordEncoder(self.vocabulary.splitter, segment_all)
 
     def encode_ids(
-        self, text: str, special: bool = True, monitor: Monitor | None = None
+        self, text: str, special: bool = True, progress: Progress | None = None
     ) -> list[int]:
         """Each distinct word is segmented once."""
-        monitor = monitor or Monitor()
+        progress = progress or Progress()
         pipeline, model = self.pipeline, self.model
         if pipeline.segment_in_turn:
-            if self._split_is_harmless and (walled := pipeline.walled([text], special)):
-                return model.encode_unsplit(*walled, self.unknown, monitor)
-        elif walled := pipeline.walled([text], special):
-            return self._word_encoder.encode(*walled, monitor)
+            if self._split_is_harmless and (separated := pipeline.separated([text], special)):
+                return model.encode_unsplit(*separated, self.unknown, progress)
+        elif separated := pipeline.separated([text], special):
+            return self._word_encoder.encode(*separated, progress)
         return pipeline.encode_ids(text, special)
 
     def segment_words(
-        self, documents: Sequence[str], special: bool, monitor: Monitor
+        self, documents: Sequence[str], special: bool, progress: Progress
     ) -> SegmentedWords | None:
         """Return None where it is only possible to go word by word."""
         if self.pipeline.segment_in_turn:
             return None
-        if (found := self.pipeline.bulk_words(documents, special, monitor)) is None:
+        if (found := self.pipeline.bulk_words(documents, special, progress)) is None:
             return None
         words, specials = found
-        ids, offsets = self.model.segment_all(words, self.step, self.unknown, monitor)
+        ids, offsets = self.model.segment_all(words, self.step, self.unknown, progress)
         return SegmentedWords(words, ids, offsets, specials)
 
     def encode_edit(self, old_text: str, old: Encoding, text: str, special: bool) -> Encoding:

@@ -6,10 +6,10 @@ from dataclasses import replace
 import regex
 
 from bpe_viz.core.support import limits
-from bpe_viz.core.support.monitor import Monitor
-from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.text.counting.word_counts import count_words
-from bpe_viz.core.text.words import Words, label_walls
+from bpe_viz.core.text.words import Words, label_separators
 from bpe_viz.core.tokenizer.pipeline import Pipeline
 
 _BLOCK = 1 << 17
@@ -23,7 +23,7 @@ def _stretches(blocks: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
     held: list[bytes] = []
     for block in blocks:
         for start in range(0, len(block), _BLOCK):
-            *ended, rest = block[start : start + _BLOCK].split(WALL)
+            *ended, rest = block[start : start + _BLOCK].split(SEPARATOR)
             for end in ended:
                 yield b"".join([*held, end]), True
                 held = []
@@ -35,20 +35,20 @@ def _stretches(blocks: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
 
 
 class _Normalizing:
-    """Gives what the split sees, with walls for special tokens and between documents."""
+    """Gives what the split sees, with separators for special tokens and between documents."""
 
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
         matched = (special for special in pipeline.specials.tokens if special.matched)
         self._kinds = {special.id: kind for kind, special in enumerate(matched, 1)}
         self._lead = len(pipeline.normalizer.normalized(_LEAD))
-        self.walls: list[int] = []  # 0 for a document's end, n for the n-th special token
+        self.separators: list[int] = []  # 0 for a document's end, n for the n-th special token
         self.text_bytes = 0
 
-    def _wall(self, kind: int) -> bytes:
-        if len(self.walls) < limits.WORDS_IN_ORDER:
-            self.walls.append(kind)
-        return WALL
+    def _separator(self, kind: int) -> bytes:
+        if len(self.separators) < limits.WORDS_IN_ORDER:
+            self.separators.append(kind)
+        return SEPARATOR
 
     def blocks(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
         begins = True
@@ -58,16 +58,16 @@ class _Normalizing:
             for part in self._pipeline.parts(text, located=False):
                 if part.special:
                     self.text_bytes -= len(part.special.text.encode())
-                    yield self._wall(self._kinds[part.special.id])
+                    yield self._separator(self._kinds[part.special.id])
                 else:
                     yield part.text[skipped:].encode()
                 skipped = 0
             if ends:
-                yield self._wall(0)
+                yield self._separator(0)
             begins = ends
 
 
-def words_under(pipeline: Pipeline, corpus: Corpus, monitor: Monitor, in_order: int = 0) -> Words:
+def words_under(pipeline: Pipeline, corpus: Corpus, progress: Progress, in_order: int = 0) -> Words:
     most_bytes, splitter = 4 * limits.SYMBOLS, pipeline.splitter
     if corpus.table is not None:
         # Its words are taken as they are, unless a normalizer may have made several of one.
@@ -79,10 +79,10 @@ def words_under(pipeline: Pipeline, corpus: Corpus, monitor: Monitor, in_order: 
             for piece in (splitter.words(part.text) if pipeline.normalizer.steps else [part.text])
         )
         return count_words(
-            replace(corpus, table=rows), splitter, (), monitor, most_bytes=most_bytes
+            replace(corpus, table=rows), splitter, (), progress, most_bytes=most_bytes
         )
     stage, read = _Normalizing(pipeline), corpus.read
     corpus = replace(corpus, read=lambda: stage.blocks(read()))
-    words = count_words(corpus, splitter, (), monitor, in_order=in_order, most_bytes=most_bytes)
-    label_walls(words, stage.walls)
+    words = count_words(corpus, splitter, (), progress, in_order=in_order, most_bytes=most_bytes)
+    label_separators(words, stage.separators)
     return replace(words, text_bytes=stage.text_bytes)

@@ -8,8 +8,8 @@ import numpy as np
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array
-from bpe_viz.core.support.monitor import Monitor
-from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.text.counting.sentences import BLANK, Sentences
 from bpe_viz.core.text.counting.word_counts import count_words
 from bpe_viz.core.text.features import Feature
@@ -50,14 +50,14 @@ def _rows(corpus: Corpus, settings: Settings, lines: Sentences | None) -> Iterat
     specials = longest_first(tuple(settings.specials)) if settings.specials else None
     for word, count in corpus.table or ():
         if lines:
-            parts = [lines.of_lines([word.encode()]).removesuffix(WALL).decode()]
+            parts = [lines.of_lines([word.encode()]).removesuffix(SEPARATOR).decode()]
         else:
             parts = list(map(normalizer.normalized, specials.split(word) if specials else [word]))
         yield from ((piece, count) for part in parts for piece in splitter.words(part))
 
 
 def _words_for(
-    base: Base, corpus: Corpus, settings: Settings, monitor: Monitor, most: int
+    base: Base, corpus: Corpus, settings: Settings, progress: Progress, most: int
 ) -> Words:
     snapshot, own = base.snapshot, base.snapshot.vocabulary.settings
     old = specials_of(base, settings)
@@ -66,12 +66,12 @@ def _words_for(
     if own and own.base is None:  # read as when it was trained, so that it goes on as if unbroken
         matched = [special.text for special in old if special.matched]
         rules = replace(own, specials=(*matched, *added), max_line_bytes=settings.max_line_bytes)
-        words = words_of(corpus, rules, monitor, most)
+        words = words_of(corpus, rules, progress, most)
     else:
         # Their ids only tell them apart here.
         specials = (*old, *(Special(text, -1 - n) for n, text in enumerate(added)))
         pipeline = replace(snapshot.pipeline, specials=SpecialTokens(specials))
-        words = words_under(pipeline, corpus, monitor, most)
+        words = words_under(pipeline, corpus, progress, most)
     model = snapshot.model
     if Feature.BYTE_SPLIT in snapshot.features:
         words = refined(
@@ -93,9 +93,9 @@ def _words_for(
     return replace(words, notices=(*words.notices, notice))
 
 
-def words_of(corpus: Corpus, settings: Settings, monitor: Monitor, in_order: int = 0) -> Words:
+def words_of(corpus: Corpus, settings: Settings, progress: Progress, in_order: int = 0) -> Words:
     if base := base_of(settings):
-        return _words_for(base, corpus, settings, monitor, in_order)
+        return _words_for(base, corpus, settings, progress, in_order)
     most_bytes = limits.SYMBOLS * (1 if settings.alphabet == "bytes" else 4)
     normalizer, specials, lines = normalizer_of(settings), settings.specials, None
     if settings.split == "sentencepiece":
@@ -112,7 +112,7 @@ def words_of(corpus: Corpus, settings: Settings, monitor: Monitor, in_order: int
         corpus,
         splitter_of(settings),
         specials,
-        monitor,
+        progress,
         in_order=in_order,
         most_bytes=most_bytes,
         normalizer=None if lines else normalizer,
@@ -122,14 +122,14 @@ def words_of(corpus: Corpus, settings: Settings, monitor: Monitor, in_order: int
     return replace(words, notices=lines.notices) if lines else words
 
 
-def character_counts(words: Words, monitor: Monitor) -> tuple[Array, Array]:
+def character_counts(words: Words, progress: Progress) -> tuple[Array, Array]:
     """Return how often each code point begins a word, and how often it stands later in one."""
-    return compiled.count_characters(words.data, words.offsets, words.counts, monitor.checkpoint)
+    return compiled.count_characters(words.data, words.offsets, words.counts, progress.checkpoint)
 
 
-def covered_characters(words: Words, settings: Settings, monitor: Monitor) -> list[str]:
+def covered_characters(words: Words, settings: Settings, progress: Progress) -> list[str]:
     """The most frequent first, until they make up the coverage. The sum is sentencepiece's."""
-    counts = np.add(*character_counts(words, monitor))
+    counts = np.add(*character_counts(words, progress))
     by_lines = settings.split == "sentencepiece"
     if by_lines:
         counts[0] = 0

@@ -14,8 +14,8 @@ import pyarrow.parquet as pq
 
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
-from bpe_viz.core.text.corpus import WALL
+from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.text.corpus import SEPARATOR
 from bpe_viz.corpus.records import fields
 from bpe_viz.corpus.records.fields import Record
 from bpe_viz.corpus.records.records import SAMPLE_RECORDS
@@ -115,7 +115,7 @@ def _texts_at(batch: Any, path: str) -> list[_Texts]:
 
 
 def _block(columns: Sequence[_Texts]) -> bytes:
-    """Row after row, with a wall after each text."""
+    """Row after row, with a separator after each text."""
     if not columns:
         return b""
     values = columns[0].values
@@ -125,7 +125,9 @@ def _block(columns: Sequence[_Texts]) -> bytes:
     if not len(values):
         return b""
     as_one_list = pa.LargeListArray.from_arrays([0, len(values)], values)
-    return bytes(pc.binary_join(as_one_list, pa.scalar(WALL, values.type))[0].as_py() + WALL)
+    return bytes(
+        pc.binary_join(as_one_list, pa.scalar(SEPARATOR, values.type))[0].as_py() + SEPARATOR
+    )
 
 
 class ParquetRecords:
@@ -174,12 +176,12 @@ class ParquetRecords:
                 rows = min(max(rows, 1), _MOST_BATCH_ROWS)
                 yield from file.iter_batches(rows, [number], columns, use_threads=False)
 
-    def late_records(self, monitor: Monitor) -> list[Record]:
+    def late_records(self, progress: Progress) -> list[Record]:
         paths = [*self.declared, *self.binary]
         unseen = [p for p in paths if not any(fields.texts_at(row, p) for row in self.head)]
         late: list[Record] = []
         for batch in self.batches(paths if unseen else ()):
-            monitor.check()
+            progress.check()
             for path in list(unseen):
                 rows = np.concatenate([texts.rows for texts in _texts_at(batch, path)])
                 if len(rows):

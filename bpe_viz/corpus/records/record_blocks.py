@@ -7,7 +7,7 @@ from typing import Any
 import regex
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.text.corpus import WALL
+from bpe_viz.core.text.corpus import SEPARATOR
 from bpe_viz.corpus.records import fields
 from bpe_viz.corpus.records.fields import Batches, Record
 
@@ -30,12 +30,12 @@ class RecordPass:
             texts += self._encoded(self._texts(records))
             whole = len(texts) - len(texts) % _BLOCK_TEXTS
             for start in range(0, whole, _BLOCK_TEXTS):
-                yield WALL.join(texts[start : start + _BLOCK_TEXTS]) + WALL
+                yield SEPARATOR.join(texts[start : start + _BLOCK_TEXTS]) + SEPARATOR
             del texts[:whole]
             if not whole:
                 yield b""  # so that a long stretch without text can be cancelled
         if texts:
-            yield WALL.join(texts) + WALL
+            yield SEPARATOR.join(texts) + SEPARATOR
 
     def _texts(self, records: list[Record]) -> list[str]:
         """Go through the records in order, and through the chosen fields within each."""

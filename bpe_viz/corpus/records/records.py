@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import NamedTuple, Protocol
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural
 from bpe_viz.corpus.records import fields
 from bpe_viz.corpus.records.delimited import Table
@@ -44,7 +44,7 @@ class Records(Protocol):
     head: list[Record]
     declared: tuple[str, ...]  # the fields that a schema names
 
-    def late_records(self, monitor: Monitor) -> list[Record]:
+    def late_records(self, progress: Progress) -> list[Record]:
         """Return some records for each field that is empty throughout `head`."""
 
     def read(self, paths: Sequence[str]) -> Pass: ...
@@ -66,11 +66,11 @@ class TextRecords:
         self._batches = batches
         self.head = list(islice(chain.from_iterable(batches(())), SAMPLE_RECORDS))
 
-    def late_records(self, monitor: Monitor) -> list[Record]:
+    def late_records(self, progress: Progress) -> list[Record]:
         seen = {key for record in self.head for key, value in record.items() if value}
         late: list[Record] = []
         for records in self._batches(()):
-            monitor.check()
+            progress.check()
             for key in sorted(set().union(*records) - seen):
                 if found := [record for record in records if record.get(key)]:
                     late += found[:SAMPLE_RECORDS]
@@ -131,14 +131,14 @@ def record_texts(
     records: Records,
     wanted: Sequence[str],
     inspect: Callable[[Iterator[bytes]], None],
-    monitor: Monitor,
+    progress: Progress,
 ) -> RecordTexts:
     """`inspect` must read all the blocks that it is given: that pass also checks the records."""
     sample = records.head
     filled = [path for path in fields.text_fields(sample) if fields.letters_in(sample, path)]
     is_named = "text" in map(str.lower, filled) or bool(fields.chat_fields(sample))
     if not (wanted or is_named):  # then the choice depends on all the other fields
-        sample = [*sample, *records.late_records(monitor)]
+        sample = [*sample, *records.late_records(progress)]
     choices = _choices(records, sample)
     spelled = (fields.spelled_as_in(choices, name) for name in wanted)
     paths = tuple(dict.fromkeys(spelled)) or (obvious_field(sample, choices),)
@@ -147,7 +147,7 @@ def record_texts(
     inspect(seen.blocks())
     _refuse_missing([path for path in paths if path in seen.unseen], choices)
     if seen.empty and is_named and not wanted:  # their text may be in a field of another name
-        sample = [*sample, *records.late_records(monitor)]
+        sample = [*sample, *records.late_records(progress)]
         choices = _choices(records, sample)
         if (obvious_field(sample, choices),) != paths:
             raise unclear(choices)

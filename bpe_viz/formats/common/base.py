@@ -11,7 +11,7 @@ import regex
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.tokenizer.settings import Settings, splitter_of
@@ -56,7 +56,7 @@ class TokenizerFile:
     text: str
     path: Path | None = None
     hints: Hints = field(default_factory=Hints)
-    monitor: Monitor = field(default_factory=Monitor)
+    progress: Progress = field(default_factory=Progress)
     notices: list[str] = field(default_factory=list)
     is_binary: bool = False  # then `text` is its bytes, read as Latin-1
     neighbours: list[Path] = field(default_factory=list)  # other files that were read with it

@@ -27,7 +27,7 @@ from bpe_viz.formats.common.huggingface_stages import (
     pre_tokenizer_of,
     separate_marker,
 )
-from bpe_viz.formats.common.naming import checked_ids, merges_by_id
+from bpe_viz.formats.common.token_names import checked_ids, merges_by_id
 from bpe_viz.formats.huggingface.template import template_of
 
 

@@ -25,9 +25,9 @@ from bpe_viz.formats.common.base import Export, Format, Library, Match, Tokenize
 from bpe_viz.formats.common.errors import CannotExport, NotReproducible
 from bpe_viz.formats.common.huggingface_stages import WORD_END
 from bpe_viz.formats.common.long_text import json_file
-from bpe_viz.formats.common.naming import ids_by_name, named_merges
 from bpe_viz.formats.common.patterns import literal
 from bpe_viz.formats.common.proof import Encode
+from bpe_viz.formats.common.token_names import ids_by_name, named_merges
 from bpe_viz.formats.common.validation import validated
 from bpe_viz.formats.huggingface import reading
 from bpe_viz.formats.huggingface.encode_only import EncodeOnlyTokenizer

@@ -8,7 +8,7 @@ import regex
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.normalizers import UnicodeForm
@@ -45,7 +45,7 @@ tokenizer = tiktoken.Encoding(
 
 def _check_same_ids(snapshot: Snapshot, tokens: dict[int, bytes]) -> None:
     """Merges beyond those that the ranks imply do no harm: their pairs never meet."""
-    implied, listed = model_of_ranks(tokens, Monitor()), iter(snapshot.merges)
+    implied, listed = model_of_ranks(tokens, Progress()), iter(snapshot.merges)
     if not all(merge in listed for merge in implied.merges):  # consumes, so it checks the order
         raise CannotExport(
             "tiktoken merges in the order of ids, which would encode these differently."
@@ -112,7 +112,7 @@ def _tokens(lines: list[str], file: TokenizerFile) -> dict[int, bytes]:
     check_size(len(lines) - lines.count(""), 0)
     for number, line in enumerate(lines, 1):
         if number % 8192 == 0:
-            file.monitor.report("Reading ranks", number, len(lines))
+            file.progress.report("Reading ranks", number, len(lines))
         if not (fields := line.split()):
             continue
         try:
@@ -131,7 +131,7 @@ def _tokens(lines: list[str], file: TokenizerFile) -> dict[int, bytes]:
 
 def read(file: TokenizerFile) -> Vocabulary:
     lines = file.lines()
-    model = model_of_ranks(_tokens(lines, file), file.monitor)
+    model = model_of_ranks(_tokens(lines, file), file.progress)
     file.read_companion()
     splitter = file.splitter()
     if file.companion and splitter:

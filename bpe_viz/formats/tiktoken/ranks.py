@@ -9,7 +9,7 @@ which tiktoken looks up before it merges.
 """
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.models.merging import merge_word
 from bpe_viz.core.tokenizer.models.model import check_size
@@ -22,7 +22,7 @@ _BATCH = 16_384
 _FEWEST_IN_BULK, _LONGEST_IN_BULK = 200, 32
 
 
-def model_of_ranks(tokens: dict[int, bytes], monitor: Monitor) -> BpeModel:
+def model_of_ranks(tokens: dict[int, bytes], progress: Progress) -> BpeModel:
     """Each token's id is its rank."""
     check_size(len(tokens), sum(map(len, tokens.values())))
     if len(set(tokens.values())) < len(tokens):
@@ -36,13 +36,13 @@ def model_of_ranks(tokens: dict[int, bytes], monitor: Monitor) -> BpeModel:
     ids = [*(byte_ids[value] for value in range(256)), *longer]
     found = [
         (ids[left], ids[right], ids[new])
-        for left, right, new in _merges_of(texts, monitor)
+        for left, right, new in _merges_of(texts, progress)
         if new >= 0
     ]
     return BpeModel(tokens=tokens, merges=found, whole_words=len(found) < len(longer))
 
 
-def _merges_of(texts: list[bytes], monitor: Monitor) -> list[Merge]:
+def _merges_of(texts: list[bytes], progress: Progress) -> list[Merge]:
     """One for each text, in symbols: a byte is its value, and a text 256 plus its rank."""
     by_length: dict[int, list[int]] = {}
     for rank, text in enumerate(texts):
@@ -53,14 +53,14 @@ def _merges_of(texts: list[bytes], monitor: Monitor) -> list[Merge]:
     # Shortest first, since a token's parts are shorter than it, but can have higher ranks.
     for length, group in sorted(by_length.items()):
         for start in range(0, len(group), _BATCH):
-            monitor.report("Recovering merges", done + start, len(texts))
+            progress.report("Recovering merges", done + start, len(texts))
             batch = group[start : start + _BATCH]
             if length <= _LONGEST_IN_BULK and len(batch) >= _FEWEST_IN_BULK:
                 found = table.halves(batch, b"".join([texts[rank] for rank in batch]))
             else:
                 found = []
                 for rank in batch:
-                    monitor.check()
+                    progress.check()
                     parts = merge_word(texts[rank], ranks, merges, len(texts))[0]
                     if len(parts) == 2:
                         found.append((rank, parts[0], parts[1]))

@@ -5,7 +5,7 @@ import base64
 import regex
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.tokenizer.models.model import check_size
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
@@ -34,7 +34,7 @@ def recognise(file: TokenizerFile) -> Match:
 def read(file: TokenizerFile) -> Vocabulary:
     def checked(fields: dict[str, object]) -> dict[str, object]:
         # Calling back into Python also lets the window's thread run during the long parse.
-        file.monitor.check()
+        file.progress.check()
         return fields
 
     document = parse_json(file.text, object_hook=checked)
@@ -52,15 +52,17 @@ def read(file: TokenizerFile) -> Vocabulary:
         specials=specials,
         splitter=splitter_for(take(config, "pattern", str)),
         template=mistrals_template(specials),
-        model=model_of_ranks(_tokens(entries, reserved, file.monitor), file.monitor),
+        model=model_of_ranks(_tokens(entries, reserved, file.progress), file.progress),
     )
 
 
-def _tokens(entries: list[dict[str, object]], first_id: int, monitor: Monitor) -> dict[int, bytes]:
+def _tokens(
+    entries: list[dict[str, object]], first_id: int, progress: Progress
+) -> dict[int, bytes]:
     tokens = {}
     for rank, entry in enumerate(entries):
         if rank % 8192 == 0:
-            monitor.report("Reading ranks", rank, len(entries))
+            progress.report("Reading ranks", rank, len(entries))
         if take(entry, "rank", int) != rank:
             raise BpeVizError(f"The token that should have rank {rank} has {entry['rank']}.")
         encoded = take(entry, "token_bytes", str)

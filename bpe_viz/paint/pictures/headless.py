@@ -5,7 +5,7 @@ import sys
 from PySide6.QtWidgets import QApplication
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.corpus.document import Document
 from bpe_viz.paint.pictures.round_range import DEFAULT_ROUNDS, RANGE_WRITERS, RoundRange
@@ -28,10 +28,10 @@ def render(
     kind: str,
     rounds: range | None,
     theme_name: str,
-    monitor: Monitor,
+    progress: Progress,
 ) -> tuple[bytes, str]:
     """The file's bytes, and what they show. A still shows the first of the rounds."""
-    trained = train_document(document, settings, {}, monitor)
+    trained = train_document(document, settings, {}, progress)
     history, wanted = trained.history, rounds or range(1, DEFAULT_ROUNDS + 1)
     if wanted[0] > history.steps:
         raise BpeVizError(f"There is no round {wanted[0]:,}. The run has {history.summary}.")
@@ -48,6 +48,6 @@ def render(
     what += f" of {history.steps:,}"
     what += "".join(f". {notice.removesuffix('.')}" for notice in history.words.notices)
     if kind in RANGE_WRITERS:
-        return RANGE_WRITERS[kind](round_range, monitor), what
+        return RANGE_WRITERS[kind](round_range, progress), what
     picture = round_range.first_still
     return picture.png() if kind == "png" else picture.svg(), what

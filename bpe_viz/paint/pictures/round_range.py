@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
 
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.paint.merging.paging import Pager
 from bpe_viz.paint.merging.scene import SCENE_SIZE
 from bpe_viz.paint.motion import blend
@@ -61,14 +61,14 @@ class RoundRange:
     def first_still(self) -> Picture:
         return self.still(self.frame_of(self.rounds[0]), Pager())
 
-    def frames(self, kind: str, monitor: Monitor) -> Iterator[Frame | PruneFrame]:
+    def frames(self, kind: str, progress: Progress) -> Iterator[Frame | PruneFrame]:
         if len(self.rounds) > MOST_ROUNDS[kind]:
             raise BpeVizError(
                 f"A {kind.upper()} can hold {MOST_ROUNDS[kind]:,} rounds, not "
                 f"{len(self.rounds):,}. Choose a shorter range."
             )
         for done, round in enumerate(self.rounds):
-            monitor.report(f"Drawing the {kind.upper()}", done, len(self.rounds))
+            progress.report(f"Drawing the {kind.upper()}", done, len(self.rounds))
             yield self.frame_of(round)
 
 
@@ -87,14 +87,14 @@ def pdf_pages(
         yield smooth(painter), writer
 
 
-def pdf(round_range: RoundRange, monitor: Monitor) -> bytes:
+def pdf(round_range: RoundRange, progress: Progress) -> bytes:
     buffer, pager = writable_buffer(), Pager()
     size = QPageSize(
         QSizeF(*SCENE_SIZE), QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch
     )
     algorithm = "Unigram" if round_range.passage is None else "Byte-pair encoding"
     with pdf_pages(buffer, size, f"{algorithm}, round by round") as (painter, writer):
-        for frame in round_range.frames("pdf", monitor):
+        for frame in round_range.frames("pdf", progress):
             if frame.round != round_range.rounds[0]:
                 writer.newPage()
             picture = round_range.still(frame, pager)
@@ -148,16 +148,16 @@ def _ticks(with_start: bool) -> Iterator[float]:
         yield from (beat + tick / frames for tick in range(1, frames + 1))
 
 
-def gif(round_range: RoundRange, monitor: Monitor) -> bytes:
+def gif(round_range: RoundRange, progress: Progress) -> bytes:
     """Frame by frame, since Pillow's own writer holds them all. Each is only what changed."""
     from PIL import GifImagePlugin
 
     indexer, pager = _Indexer(_palette(round_range.style.theme)), Pager()
     parts: list[bytes] = []
     last: Array | None = None
-    for frame in round_range.frames("gif", monitor):
+    for frame in round_range.frames("gif", progress):
         for beats in _ticks(with_start=last is None):
-            monitor.check()
+            progress.check()
             moment = Moment(BEATS * (frame.round - 1) + max(beats, 1e-6))
             now = indexer(round_range.picture(frame, moment, pager).image(1))
             if last is None:

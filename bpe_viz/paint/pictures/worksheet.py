@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF, QPageSize, QPainter, QPdfWriter
 
-from bpe_viz.core.support.monitor import Monitor, Progress
+from bpe_viz.core.support.progress import Progress, ProgressReport
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.ties import TIE_RULES, TieKey
@@ -155,12 +155,12 @@ class _Sheet:
             self._blank(_LEFT + 34, line, 376)
 
 
-def worksheets(sheets: Sequence[Exercise], seed: int, answers: bool, monitor: Monitor) -> bytes:
+def worksheets(sheets: Sequence[Exercise], seed: int, answers: bool, progress: Progress) -> bytes:
     buffer, size = writable_buffer(), QPageSize(QPageSize.PageSizeId.A4)
     with pdf_pages(buffer, size, _title(answers)) as (painter, writer):
         for done, exercise in enumerate(sheets):
-            monitor.check()
-            monitor.tell(Progress("Drawing the sheets", done, len(sheets)))
+            progress.check()
+            progress.tell(ProgressReport("Drawing the sheets", done, len(sheets)))
             if done:
                 writer.newPage()
             _Sheet(painter, writer, exercise, f"Sheet {done + 1} · seed {seed}", answers).draw()

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bpe_viz.core.support.errors import BpeVizError, Cancelled
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import cause_of, shortened
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.snapshot import as_snapshot
@@ -31,16 +31,16 @@ def _difference(proof: Proof, opened: Callable[[], Encode], where: str) -> str |
     return None if text is None else f"{where}, {shortened(text, 60)!r} would get other ids."
 
 
-def _reopened(path: Path, monitor: Monitor) -> BaseTokenizer:
+def _reopened(path: Path, progress: Progress) -> BaseTokenizer:
     """As a user would open it, with no flags."""
     return open_tokenizer(
-        path, monitor=monitor, allow_encode_only=True, keeps_stages=False
+        path, progress=progress, allow_encode_only=True, keeps_stages=False
     ).tokenizer
 
 
-def _opens_otherwise(path: Path, proof: Proof, monitor: Monitor) -> str | None:
+def _opens_otherwise(path: Path, proof: Proof, progress: Progress) -> str | None:
     def opened() -> Encode:
-        tokenizer = _reopened(path, monitor)
+        tokenizer = _reopened(path, progress)
         snapshot, wanted = as_snapshot(tokenizer), proof.snapshot.template.around([])
         if snapshot and snapshot.template.around([]) != wanted:
             raise BpeVizError("Other tokens would go around a text")
@@ -49,10 +49,10 @@ def _opens_otherwise(path: Path, proof: Proof, monitor: Monitor) -> str | None:
     return _difference(proof, opened, "Opened again")
 
 
-def holds_the_same(folder: Path, proof: Proof, monitor: Monitor) -> bool:
+def holds_the_same(folder: Path, proof: Proof, progress: Progress) -> bool:
     """Whether a folder has an export of this very tokenizer already, in whichever format."""
     try:
-        ours, theirs = proof.snapshot, as_snapshot(_reopened(folder, monitor))
+        ours, theirs = proof.snapshot, as_snapshot(_reopened(folder, progress))
     except BpeVizError:
         return False
     if theirs is None or theirs.template.around([]) != ours.template.around([]):
@@ -71,11 +71,11 @@ def _staged(exported: Export, format: Format, name: str, folder: Path) -> Path:
     return folder if format.is_folder else folder / name
 
 
-def _tried(exported: Export, format: Format, path: Path, proof: Proof, monitor: Monitor) -> None:
+def _tried(exported: Export, format: Format, path: Path, proof: Proof, progress: Progress) -> None:
     library = format.library
     with ThreadPoolExecutor(1) as pool:  # the libraries load a file without the GIL
         loading = library and pool.submit(library.opened, exported, path)
-        difference = _opens_otherwise(path, proof, monitor)
+        difference = _opens_otherwise(path, proof, progress)
         # tokenizers 1.x loads only some splits after ByteLevel, whoever wrote the file.
         is_too_new = loading and "after a `ByteLevel`" in str(loading.exception())
         if library and loading and not is_too_new:
@@ -85,22 +85,22 @@ def _tried(exported: Export, format: Format, path: Path, proof: Proof, monitor: 
 
 
 def prove(
-    exported: Export, format: Format, destination: Destination, proof: Proof, monitor: Monitor
+    exported: Export, format: Format, destination: Destination, proof: Proof, progress: Progress
 ) -> None:
     """Raises `CannotExport` with a text that would get other ids."""
     if not format.opens_again:
         return
-    monitor.report("Trying the export")
+    progress.report("Trying the export")
     name = destination.path.name if destination.folder else format.filename
     try:
         with tempfile.TemporaryDirectory(prefix="bpe-viz-") as scratch:
             folder = Path(scratch)
-            _tried(exported, format, _staged(exported, format, name, folder), proof, monitor)
+            _tried(exported, format, _staged(exported, format, name, folder), proof, progress)
             kept = [file for file in destination.kept if file.parent == destination.folder]
             for file in kept:
                 shutil.copyfile(file, folder / file.name)
             lenient = replace(proof, excused=(*proof.excused, *may_differ(proof.snapshot)))
-            if kept and (difference := _opens_otherwise(folder, lenient, monitor)):
+            if kept and (difference := _opens_otherwise(folder, lenient, progress)):
                 raise BpeVizError(
                     f"{destination.folder} also holds {', '.join(file.name for file in kept)}, "
                     f"which transformers and bpe-viz follow when they open that folder. "

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.tokenizer.settings import Settings
@@ -40,7 +40,7 @@ class Request:
     force: bool = False  # other people's files may be replaced
     inputs: Collection[Path] = ()  # files that must survive in any case
     corpus: Sequence[str] = ()  # some of the text that it was trained on
-    monitor: Monitor = field(default_factory=Monitor)
+    progress: Progress = field(default_factory=Progress)
 
 
 def with_template(snapshot: Snapshot, add_bos: bool, chat: str | None) -> Snapshot:
@@ -65,7 +65,7 @@ def _format_that_works(snapshot: Snapshot, request: Request) -> str:
             if format is not request.format:
                 exported, nowhere = table.write(snapshot, format), Destination(Path(), None)
                 proof = Proof(snapshot, request.corpus, exported.excused)
-                prove(exported, format, nowhere, proof, request.monitor)
+                prove(exported, format, nowhere, proof, request.progress)
                 return f"The {format.name} format can, and so can json."
     return "The json format can."
 
@@ -75,14 +75,14 @@ def _proven(
     snapshot: Snapshot, request: Request, exported: Export | None
 ) -> tuple[Export, Destination]:
     request = replace(request, format=table.fitted(request.format, snapshot))
-    path, format, monitor = request.path, request.format, request.monitor
+    path, format, progress = request.path, request.format, request.progress
     try:
         exported = exported or table.write(snapshot, format)
         proof = Proof(snapshot, request.corpus, exported.excused)
-        is_same = partial(holds_the_same, proof=proof, monitor=monitor)
+        is_same = partial(holds_the_same, proof=proof, progress=progress)
         written = exported.on_disk(path)
         destination = destination_for(path, format, written, request.inputs, request.force, is_same)
-        prove(exported, format, destination, proof, monitor)
+        prove(exported, format, destination, proof, progress)
     except CannotExport as error:
         way_out = "" if format is native.FORMAT else _format_that_works(snapshot, request)
         raise CannotExport(
@@ -124,8 +124,8 @@ def refuse_early(settings: Settings, request: Request, add_bos: bool) -> None:
         return  # with a large base the trial is slow, and such a format can hardly refuse
     few = replace(settings, merges=2, vocab_size=None, min_count=1, coverage=1.0)
     try:
-        words = words_of(Corpus.of_text(_TRIAL_CORPUS), few, request.monitor)
-        trial = history_of(words, few, request.monitor, keeps_steps=False).vocabulary
+        words = words_of(Corpus.of_text(_TRIAL_CORPUS), few, request.progress)
+        trial = history_of(words, few, request.progress, keeps_steps=False).vocabulary
     except BpeVizError:  # the training itself will say so, if the fault is not the trial's
         return
     if trial.steps or settings.algorithm == "unigram":

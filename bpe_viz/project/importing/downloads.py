@@ -7,7 +7,7 @@ from pathlib import Path
 import regex
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.files.atomic import write_file
 from bpe_viz.files.network import trusting_the_system, why_failed
 from bpe_viz.files.paths import user_folder
@@ -58,13 +58,13 @@ def cache_path(name: str) -> Path:
     return user_folder("cache") / f"{name}.tiktoken"
 
 
-def fetch(name: str, monitor: Monitor, online: bool) -> Path:
+def fetch(name: str, progress: Progress, online: bool) -> Path:
     path = cache_path(name)
     with suppress(OSError):
         if published_as(path.read_bytes()) is PUBLISHED[name]:
             return path
     check_allowed(name, host_of(ADDRESS), online)
-    data = _download(name, monitor)
+    data = _download(name, progress)
     if published_as(data) is not PUBLISHED[name]:
         raise BpeVizError(f"The download of {name} does not have the published hash. Try again.")
     with suppress(OSError):
@@ -73,11 +73,11 @@ def fetch(name: str, monitor: Monitor, online: bool) -> Path:
     return path
 
 
-def _download(name: str, monitor: Monitor) -> bytes:
+def _download(name: str, progress: Progress) -> bytes:
     from http.client import HTTPException
     from urllib.request import urlopen
 
-    monitor.report(f"Downloading {name}")
+    progress.report(f"Downloading {name}")
     data = bytearray()
     try:
         with urlopen(
@@ -86,7 +86,7 @@ def _download(name: str, monitor: Monitor) -> bytes:
             total = response.length or 0
             while len(data) < _LARGEST and (block := response.read1(1 << 16)):
                 data += block
-                monitor.report(f"Downloading {name}", len(data), total)
+                progress.report(f"Downloading {name}", len(data), total)
     except (OSError, HTTPException) as error:
         if hasattr(error, "close"):  # an HTTP error holds its connection
             error.close()

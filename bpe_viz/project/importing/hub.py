@@ -10,7 +10,7 @@ from typing import Any
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError, Cancelled
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.files.network import causes, trusting_the_system, why_failed
 from bpe_viz.files.source import too_large
 from bpe_viz.formats.common import companion
@@ -60,13 +60,13 @@ def seems_cached(address: HubAddress) -> bool:
         return False
 
 
-def fetch(address: HubAddress, monitor: Monitor, online: bool) -> tuple[Path, tuple[str, ...]]:
+def fetch(address: HubAddress, progress: Progress, online: bool) -> tuple[Path, tuple[str, ...]]:
     """Return the main file, with the others beside it, and notices.
 
     Other programs share the cache and fetch only what they need. So it is trusted only if it
     also knows, of every file that could change the ids, whether the repository has it.
     """
-    monitor.report(f"Looking for {address}")
+    progress.report(f"Looking for {address}")
     from huggingface_hub import try_to_load_from_cache
 
     def cached(name: str) -> object:
@@ -89,7 +89,7 @@ def fetch(address: HubAddress, monitor: Monitor, online: bool) -> tuple[Path, tu
     except ValueError:
         raise BpeVizError(f"hf:{address} is not a repository's name.") from None
     check_allowed(str(address), host(), online)
-    return _download(address, monitor), ()
+    return _download(address, progress), ()
 
 
 @cache
@@ -162,7 +162,7 @@ def _check_reachable(address: HubAddress) -> None:
             raise
 
 
-def _download(address: HubAddress, monitor: Monitor) -> Path:
+def _download(address: HubAddress, progress: Progress) -> Path:
     from huggingface_hub import errors, hf_hub_download
 
     from bpe_viz.files.progress_bar import tqdm
@@ -177,12 +177,12 @@ def _download(address: HubAddress, monitor: Monitor) -> Path:
             self.n += int(n or 0)
             if max(self.n, self.total or 0) > limits.STORED_FILE:
                 raise too_large(f"The tokenizer of {address}", limits.STORED_FILE)
-            monitor.report(f"Downloading {address}", int(self.n), int(self.total or 0))
+            progress.report(f"Downloading {address}", int(self.n), int(self.total or 0))
 
     absent: list[str] = []
 
     def download(name: str) -> Path | None:
-        monitor.check()
+        progress.check()
         try:
             path = hf_hub_download(
                 address.repository,

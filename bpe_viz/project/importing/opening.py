@@ -10,7 +10,7 @@ import regex
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError, SettingsError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.base import Base
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, encode_only
 from bpe_viz.core.tokenizer.settings import Settings
@@ -109,7 +109,7 @@ def _name_of(spec: str | Path) -> str:
 def open_tokenizer(
     spec: str | Path,
     hints: Hints | None = None,
-    monitor: Monitor | None = None,
+    progress: Progress | None = None,
     *,
     online: bool = True,
     allow_encode_only: bool = False,
@@ -117,21 +117,21 @@ def open_tokenizer(
 ) -> Imported:
     """Without `keeps_stages`, a folder gets just the ids that transformers gives it."""
     unsure: tuple[str, ...] = ()
-    monitor, remote = monitor or Monitor(), None
+    progress, remote = progress or Progress(), None
     if not isinstance(spec, str) or not is_remote(spec) or os.path.isfile(spec):
         with_config = os.path.isdir(spec)
         path, name = file_to_open(Path(spec)) if with_config else Path(spec), _name_of(spec)
     elif spec in PUBLISHED:
         remote, name, with_config = spec, WELL_KNOWN.get(spec, spec), False
-        path = downloads.fetch(spec, monitor, online)
+        path = downloads.fetch(spec, progress, online)
     else:
         address = hub_address.parse(spec)
         remote, with_config = f"{hub_address.PREFIX}{address}", not address.file
         name = WELL_KNOWN.get(remote, str(address))
-        path, unsure = hub.fetch(address, monitor, online)
-    monitor.report(f"Reading {name}")
+        path, unsure = hub.fetch(address, progress, online)
+    progress.report(f"Reading {name}")
     file, notices = _read(path)
-    file.hints, file.monitor = hints or Hints(), monitor
+    file.hints, file.progress = hints or Hints(), progress
     is_our_list = file.name == WORD_LIST and os.path.isfile(f"{path}{companion.ENDING}")
     file.stands_for_folder = with_config or (file.name in PARTIAL_FILES and not is_our_list)
     try:
@@ -236,7 +236,7 @@ def is_a_tokenizer(path: Path) -> bool:
 
 
 def with_base_opened(
-    settings: Settings, monitor: Monitor, hints: Hints | None = None
+    settings: Settings, progress: Progress, hints: Hints | None = None
 ) -> tuple[Settings, tuple[str, ...]]:
     """Settings that can be trained with, and notices about their base."""
     given = settings.base
@@ -245,6 +245,6 @@ def with_base_opened(
     if not isinstance(given, str | os.PathLike):
         raise SettingsError("base", "The base must be a Tokenizer, or its name or path.")
     spec = given if isinstance(given, str) else Path(given)
-    found = open_tokenizer(spec, hints, monitor, allow_encode_only=True)
+    found = open_tokenizer(spec, hints, progress, allow_encode_only=True)
     base = Base.of(found.name, found.tokenizer, found.remote, found.files)
     return replace(settings, base=base), found.notices

@@ -6,7 +6,7 @@ from bpe_viz.core.support.wording import plural, times
 from bpe_viz.core.tokenizer.models.model import Model
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.ties import TIE_RULES
-from bpe_viz.core.training.legality import Obstacle
+from bpe_viz.core.training.constraints import Obstacle
 from bpe_viz.core.training.merging.history import History, Ratio, Round
 from bpe_viz.story.merging.standings import score_text
 

@@ -10,7 +10,7 @@ import numpy as np
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.tokenizer.pairs import Pair, packed
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.training.legality import Obstacle
+from bpe_viz.core.training.constraints import Obstacle
 from bpe_viz.core.training.merging.history import History, Ratio, Round
 from bpe_viz.core.training.merging.record import NEVER
 from bpe_viz.story.merging import standings

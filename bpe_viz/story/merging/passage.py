@@ -31,10 +31,10 @@ class Token(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Passage:
     segmentation: Segmentation
-    order: Array  # word numbers; -1 - n is the wall `walls[n]`
+    order: Array  # word numbers; -1 - n is the separator `separators[n]`
     starts: Array  # each item's place, and at last the end
     rare: Groups | None  # each rare word's indexes in `order`; distinct words need none
-    walls: tuple[int, ...]
+    separators: tuple[int, ...]
     distinct: bool
 
     @staticmethod
@@ -51,18 +51,18 @@ class Passage:
         earlier: "Passage | None" = None,
     ) -> "Passage":
         """An earlier passage of the same run lends its places."""
-        walls = (DOCUMENT_END, *specials)
+        separators = (DOCUMENT_END, *specials)
         if earlier:
-            return replace(earlier, segmentation=segmentation, walls=walls)
-        widths = np.append(np.diff(segmentation.symbols.offsets), [1] * len(walls))
+            return replace(earlier, segmentation=segmentation, separators=separators)
+        widths = np.append(np.diff(segmentation.symbols.offsets), [1] * len(separators))
         starts = np.zeros(len(order) + 1, np.uint32)
         for low in range(0, len(order), _CHUNK):
             words = order[low : low + _CHUNK]
             ends = np.cumsum(widths[words]) + int(starts[low])
             starts[low + 1 : low + 1 + len(ends)] = np.minimum(ends, 2**32 - 1)
-        is_rare = np.append(segmentation.symbols.counts <= _RARE, [False] * len(walls))
+        is_rare = np.append(segmentation.symbols.counts <= _RARE, [False] * len(separators))
         rare = Groups.of(order, is_rare[order], len(widths))
-        return Passage(segmentation, order, starts, rare, walls, False)
+        return Passage(segmentation, order, starts, rare, separators, False)
 
     @cached_property
     def length(self) -> int:
@@ -108,7 +108,7 @@ class Passage:
         for index in range(self.index_at(first), len(order)):
             word, start = order[index], starts[index]
             if word < 0:
-                yield Token(start, self.walls[-1 - word], False, 0)
+                yield Token(start, self.separators[-1 - word], False, 0)
                 continue
             weight = symbols.counts.item(word) if self.distinct else 0
             shift = offsets[word] - start
@@ -128,7 +128,7 @@ class Occurrences:
     @cached_property
     def _per_word(self) -> Array:
         passage, counts = self._passage, self._passage.segmentation.symbols.counts
-        per_word = np.bincount(self._words, minlength=len(counts) + len(passage.walls))
+        per_word = np.bincount(self._words, minlength=len(counts) + len(passage.separators))
         return per_word * counts if passage.distinct else per_word
 
     @cached_property

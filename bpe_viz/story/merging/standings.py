@@ -40,7 +40,7 @@ def ratios(history: History, step: int, pairs: Iterable[Counted]) -> dict[Pair, 
 
 def passed_over(history: History, step: int) -> list[Counted]:
     """Those worth a row. Under the ratio, a high count is no claim to win."""
-    if history.by_ratio or history.start.legality is None:
+    if history.by_ratio or history.start.constraints is None:
         return []
     return history.passed_over(step, MOST_PASSED_OVER)
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from bpe_viz.core.support.arrays import Array, sum_by
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.settings import Settings
+from bpe_viz.core.training.constraints import Obstacle
 from bpe_viz.core.training.corpus_words import words_of
-from bpe_viz.core.training.legality import Obstacle
 from bpe_viz.core.training.merging.history import History
 from bpe_viz.core.training.merging.training import train_words
 from bpe_viz.teaching.grading.listed import Listed, Reading, Texts, as_ids, resolved
@@ -31,12 +31,12 @@ class Checker:
     """
 
     def __init__(
-        self, corpus: Corpus, settings: Settings, monitor: Monitor, *, cut: bool = True
+        self, corpus: Corpus, settings: Settings, progress: Progress, *, cut: bool = True
     ) -> None:
         if settings.algorithm == "unigram":
             raise BpeVizError(NO_MERGES)
-        self._corpus, self._settings, self._monitor, self._cut = corpus, settings, monitor, cut
-        self._words = words_of(corpus, settings, monitor)
+        self._corpus, self._settings, self._progress, self._cut = corpus, settings, progress, cut
+        self._words = words_of(corpus, settings, progress)
         self.notices = self._words.notices
         self._goal = settings.merges
         self._asked = -1  # rounds
@@ -46,14 +46,14 @@ class Checker:
             self._goal = self._asked = settings.vocab_size - fixed
 
     def _train(self, settings: Settings) -> None:
-        self._truth = train_words(self._words, settings, self._monitor)
-        self._monitor.check()
+        self._truth = train_words(self._words, settings, self._progress)
+        self._progress.check()
         self._right = merges_of(self._truth)
 
     @cached_property
     def _suspects(self) -> Suspects:
-        self._monitor.report("Replaying the usual mistakes")
-        return Suspects(self._corpus, self._words, self._settings, self._monitor)
+        self._progress.report("Replaying the usual mistakes")
+        return Suspects(self._corpus, self._words, self._settings, self._progress)
 
     def check(self, readings: Sequence[Reading]) -> Verdict:
         """Of the ways to read a list, the one that stays right longest counts."""

@@ -125,7 +125,7 @@ def _in_twos(word: Word) -> Word:
     return GAP.join(map(add, word[::2], word[1::2]))
 
 
-class Tally(Enum):
+class Counting(Enum):
     FRESH = auto()
     ASSIGNED = auto()  # the last word with the pair decides
     CUMULATIVE = auto()
@@ -147,7 +147,7 @@ class Winner(Enum):
 
 
 @dataclass(frozen=True)
-class Habits:
+class TrainerVariant:
     """How a trainer works. The defaults are right."""
 
     counted: Callable[[Word], Word] = str  # what the counting loop sees of a word
@@ -156,43 +156,43 @@ class Habits:
     is_local: bool = True  # a merge changes no count far from where it is made
     merge: Callable[[Pair, Tokens], Merge] = _merge
     reach: Reach = Reach.PAIR
-    tally: Tally = Tally.FRESH
+    tally: Counting = Counting.FRESH
     forgets_winner: bool = False  # from a tally that outlives its round
     winner: Winner = Winner.MOST_FREQUENT
 
 
-def _counting(counted: Callable[[Word], Word]) -> list[Habits]:
-    return [Habits(counted=counted, reach=Reach.UNCOUNTED_TOO)]
+def _counting(counted: Callable[[Word], Word]) -> list[TrainerVariant]:
+    return [TrainerVariant(counted=counted, reach=Reach.UNCOUNTED_TOO)]
 
 
-def _keeping(tally: Tally) -> list[Habits]:
-    return [Habits(tally=tally), Habits(tally=tally, forgets_winner=True)]
+def _keeping(tally: Counting) -> list[TrainerVariant]:
+    return [TrainerVariant(tally=tally), TrainerVariant(tally=tally, forgets_winner=True)]
 
 
 # By cause. Some are commonly written in more than one way.
 WRONG_HABITS = {
-    "no-overlap": [Habits(pairs=_without_overlaps)],
+    "no-overlap": [TrainerVariant(pairs=_without_overlaps)],
     "skips-last-pair": _counting(lambda word: word[:-1]),
     "skips-last-two-pairs": _counting(lambda word: word[:-2]),
     "skips-first-pair": _counting(lambda word: word[1:]),
     "every-other-pair": [
-        Habits(
+        TrainerVariant(
             _in_twos,
             lambda twos: filter(None, twos.split(GAP)),
             is_local=False,
             reach=Reach.UNCOUNTED_TOO,
         )
     ],
-    "wraps-around": [Habits(counted=lambda word: word[-1:] + word)],
-    "count-assigned": [Habits(tally=Tally.ASSIGNED)],
-    "once-per-word": [Habits(once_a_word=True)],
-    "never-reset": _keeping(Tally.CUMULATIVE),
-    "never-recounted": _keeping(Tally.ONCE),
-    "first-occurrence": [Habits(merge=_merge_once)],
+    "wraps-around": [TrainerVariant(counted=lambda word: word[-1:] + word)],
+    "count-assigned": [TrainerVariant(tally=Counting.ASSIGNED)],
+    "once-per-word": [TrainerVariant(once_a_word=True)],
+    "never-reset": _keeping(Counting.CUMULATIVE),
+    "never-recounted": _keeping(Counting.ONCE),
+    "first-occurrence": [TrainerVariant(merge=_merge_once)],
     "drops-last-token": [
-        Habits(merge=_merge_without_tail, reach=reach) for reach in (Reach.ALL, Reach.PAIR)
+        TrainerVariant(merge=_merge_without_tail, reach=reach) for reach in (Reach.ALL, Reach.PAIR)
     ],
-    "across-tokens": [Habits(merge=_merge_as_string, reach=Reach.ALL)],
-    "last-pair": [Habits(winner=Winner.LAST)],
-    "rarest": [Habits(winner=Winner.RAREST)],
+    "across-tokens": [TrainerVariant(merge=_merge_as_string, reach=Reach.ALL)],
+    "last-pair": [TrainerVariant(winner=Winner.LAST)],
+    "rarest": [TrainerVariant(winner=Winner.RAREST)],
 }

@@ -1,4 +1,4 @@
-"""Following a list with a trainer of given habits, under all tie rules at once."""
+"""Following a list with a trainer of given variant, under all tie rules at once."""
 
 import itertools
 import re
@@ -6,13 +6,22 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.models.symbols import spell_out
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.training.merging.start import start_of
 from bpe_viz.teaching.grading.listed import Listed, Texts
-from bpe_viz.teaching.grading.mistakes import GAP, Habits, Pair, Reach, Tally, Tokens, Winner, Word
+from bpe_viz.teaching.grading.mistakes import (
+    GAP,
+    Counting,
+    Pair,
+    Reach,
+    Tokens,
+    TrainerVariant,
+    Winner,
+    Word,
+)
 
 _MARGIN = 4  # tokens beside a merge, and at a word's ends, whose pairs it can change
 
@@ -54,8 +63,8 @@ def _abridged(word: Word, sites: re.Pattern[str]) -> Word:
 class _Trainer:
     """It is incremental: a merge recounts only the pairs that are near it."""
 
-    def __init__(self, corpus: SpelledWords, habits: Habits) -> None:
-        self._corpus, self._habits = corpus, habits
+    def __init__(self, corpus: SpelledWords, variant: TrainerVariant) -> None:
+        self._corpus, self._habits = corpus, variant
         self._words = list(corpus.words)
         self._tokens = Tokens(corpus.base)
         self._ids = dict(zip(self._tokens.word(corpus.base), itertools.count()))
@@ -65,7 +74,7 @@ class _Trainer:
         self._scores: dict[Pair, int] = {}  # what the trainer takes the counts to be
         self._by_score: dict[int, set[Pair]] = defaultdict(set)
         for number, word in enumerate(self._words):
-            self._add(number, Counter(habits.pairs(habits.counted(word))).items())
+            self._add(number, Counter(variant.pairs(variant.counted(word))).items())
         self._arrival = {pair: at for at, pair in enumerate(self._counts)}
         self._rescore(list(self._counts))
 
@@ -93,7 +102,7 @@ class _Trainer:
 
     def _rescore(self, pairs: Iterable[Pair]) -> None:
         tally, longest = self._habits.tally, self._corpus.longest
-        is_cumulative, is_assigned = tally is Tally.CUMULATIVE, tally is Tally.ASSIGNED
+        is_cumulative, is_assigned = tally is Counting.CUMULATIVE, tally is Counting.ASSIGNED
         for pair in pairs:
             score = self._counts[pair]
             if is_cumulative:
@@ -120,24 +129,24 @@ class _Trainer:
         return [number for number, word in enumerate(self._words) if word]
 
     def merge(self, texts: Texts) -> None:
-        habits, pair = self._habits, self._tokens.word(texts)
+        variant, pair = self._habits, self._tokens.word(texts)
         self._ids.setdefault(joined := self._tokens.joined(pair), len(self._ids))
         self._widths[joined] = self._width(pair)
-        if habits.forgets_winner:
+        if variant.forgets_winner:
             self._set_score(pair, 0)
-        if habits.tally is Tally.ONCE:
+        if variant.tally is Counting.ONCE:
             return
-        merge, changed = habits.merge(pair, self._tokens), set[Pair]()
+        merge, changed = variant.merge(pair, self._tokens), set[Pair]()
         sites = re.compile(f"({merge.sites})")
         for number in self._reached(pair):
             if (new := merge.apply(old := self._words[number])) != old:
                 self._words[number] = new
-                if habits.is_local and len(old) > 3 * _MARGIN:
+                if variant.is_local and len(old) > 3 * _MARGIN:
                     new = merge.apply(old := _abridged(old, sites))
                 changes = self._changes(old, new)
                 self._add(number, changes.items())
                 changed.update(changes)
-        if habits.tally is Tally.CUMULATIVE:
+        if variant.tally is Counting.CUMULATIVE:
             for counted in itertools.islice(self._counts, len(self._arrival), None):
                 self._arrival[counted] = len(self._arrival)
             changed = {counted for counted, count in self._counts.items() if count}
@@ -145,13 +154,15 @@ class _Trainer:
 
     def _first_or_last(self, pairs: Iterable[Pair], last: bool) -> Pair:
         """Pick by the order in which a dict of counts would hold the pairs."""
-        habits, pick = self._habits, max if last else min
-        if habits.tally in (Tally.CUMULATIVE, Tally.ONCE):
+        variant, pick = self._habits, max if last else min
+        if variant.tally in (Counting.CUMULATIVE, Counting.ONCE):
             return pick(pairs, key=self._arrival.__getitem__)
         first_words = {pair: min(self._holders[pair]) for pair in pairs}
         number = pick(first_words.values())
         unseen = {pair for pair, at in first_words.items() if at == number}
-        for pair in filter(unseen.__contains__, habits.pairs(habits.counted(self._words[number]))):
+        for pair in filter(
+            unseen.__contains__, variant.pairs(variant.counted(self._words[number]))
+        ):
             unseen.remove(pair)
             if not (last and unseen):
                 break
@@ -209,21 +220,21 @@ class _Step:
 class Replay:
     """Rounds are trained only as far as some list agrees with them, and kept for the next list."""
 
-    def __init__(self, corpus: SpelledWords, habits: Habits, ties: Sequence[str]) -> None:
-        self._corpus, self._habits = corpus, habits
+    def __init__(self, corpus: SpelledWords, variant: TrainerVariant, ties: Sequence[str]) -> None:
+        self._corpus, self._habits = corpus, variant
         self._first = _Step(ties)
 
-    def ties_that_reproduce(self, listed: Listed, monitor: Monitor) -> Sequence[str]:
+    def ties_that_reproduce(self, listed: Listed, progress: Progress) -> Sequence[str]:
         before = step = self._first
         path: list[Texts] = []
         for at in range(len(listed.pairs)):
             if step.following is None:
-                monitor.check()
+                progress.check()
                 trainer, before.trainer = before.trainer, None
                 due = path[-1:] if trainer else path  # another branch may have taken the trainer
                 trainer = trainer or _Trainer(self._corpus, self._habits)
                 for pair in due:
-                    monitor.check()
+                    progress.check()
                     trainer.merge(pair)
                 step.following = {p: _Step(t) for p, t in trainer.winners(step.ties).items()}
                 # Most suspects fail at once, and a large corpus cannot be held for each.

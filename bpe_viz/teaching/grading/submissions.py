@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.spelling import printable
 from bpe_viz.files.hidden import is_hidden
 from bpe_viz.files.source import Source
@@ -57,10 +57,10 @@ def lists_in(folder: Path) -> list[Path]:
     return files
 
 
-def grade_folder(folder: Path, checker: Checker, monitor: Monitor) -> list[Grade]:
+def grade_folder(folder: Path, checker: Checker, progress: Progress) -> list[Grade]:
     files, grades = lists_in(folder), []
     for done, path in enumerate(files):
-        monitor.report("Checking lists", done, len(files))
+        progress.report("Checking lists", done, len(files))
         name = path.relative_to(folder).as_posix()
         try:
             texts = merge_list_texts(Source.of(path, limits.STORED_FILE))

@@ -6,20 +6,24 @@ from dataclasses import replace
 import numpy as np
 import regex
 
-from bpe_viz.core.support.monitor import Monitor
-from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.settings import CHOICES, Settings
 from bpe_viz.core.training.corpus_words import words_of
 from bpe_viz.core.training.merging.history import History
 from bpe_viz.core.training.merging.training import train_words
 from bpe_viz.teaching.grading.listed import Listed, Texts
-from bpe_viz.teaching.grading.mistakes import WRONG_HABITS, Habits
+from bpe_viz.teaching.grading.mistakes import WRONG_HABITS, TrainerVariant
 from bpe_viz.teaching.grading.replay import Replay, SpelledWords
 
 _MOST_UNSPLIT = 5_000_000  # bytes; beyond is minutes of work, and nobody's homework
 # A line with its end, without it, and stripped.
-_LINE_ENDS = ((rb"\n", b"\n" + WALL), (rb"\r?\n", WALL), (rb"[ \t\r]*+\n[ \t]*", WALL))
+_LINE_ENDS = (
+    (rb"\n", b"\n" + SEPARATOR),
+    (rb"\r?\n", SEPARATOR),
+    (rb"[ \t\r]*+\n[ \t]*", SEPARATOR),
+)
 
 
 def merges_of(history: History) -> list[Texts]:
@@ -33,9 +37,11 @@ def _tie_cause(tie: str) -> str:
 
 
 class Suspects:
-    def __init__(self, corpus: Corpus, words: Words, settings: Settings, monitor: Monitor) -> None:
+    def __init__(
+        self, corpus: Corpus, words: Words, settings: Settings, progress: Progress
+    ) -> None:
         self._settings = settings = replace(settings, merges=0, vocab_size=None, min_count=1)
-        self._monitor = monitor
+        self._progress = progress
         self._inputs = [("", words, settings), *self._misread(corpus, words)]
         self._runs: dict[tuple[int, Settings], tuple[int, list[Texts]]] = {}
         self._replays: list[tuple[str, Replay]] = []
@@ -47,9 +53,9 @@ class Suspects:
             ties += (f"joined-{end}" for end in joined or ("smallest", "largest"))
             shared: dict[SpelledWords, Replay] = {}  # a mistake may make no difference to a text
             for cause, counted, variant in self._inputs:
-                monitor.check()
+                progress.check()
                 spelled = SpelledWords.of(counted, variant)
-                replay = shared.setdefault(spelled, Replay(spelled, Habits(), ties))
+                replay = shared.setdefault(spelled, Replay(spelled, TrainerVariant(), ties))
                 self._replays.append((cause, replay))
                 if not cause:
                     for wrong, ways in WRONG_HABITS.items():
@@ -76,7 +82,7 @@ class Suspects:
                     variant = replace(settings, split=split, pattern=None)
                     variants.append((f"split-{split}", corpus, variant))
         for cause, text, variant in variants:
-            yield cause, (misread := words_of(text, variant, self._monitor)), variant
+            yield cause, (misread := words_of(text, variant, self._progress)), variant
             if cause == "split-whitespace":  # set(text.split()) makes both mistakes at once
                 yield f"{cause}+unweighted", _unweighted(misread), variant
 
@@ -100,7 +106,7 @@ class Suspects:
     def _fits(self, listed: Listed) -> Iterator[tuple[str, list[str]]]:
         """Each mistake, with the tie rules under which it gives the list."""
         for cause, replay in self._replays:
-            yield cause, list(replay.ties_that_reproduce(listed, self._monitor))
+            yield cause, list(replay.ties_that_reproduce(listed, self._progress))
         if self._replays:
             return
         inputs, settings = list(self._inputs), self._settings
@@ -117,8 +123,8 @@ class Suspects:
         for rounds in (min(8, len(listed.pairs)), len(listed.pairs)):
             asked, merges = self._runs.get(key, (0, []))
             if asked < rounds:
-                run = train_words(words, replace(settings, merges=rounds), self._monitor)
-                self._monitor.check()
+                run = train_words(words, replace(settings, merges=rounds), self._progress)
+                self._progress.check()
                 merges = merges_of(run)
                 self._runs[key] = rounds, merges
             if listed.agreed(merges) < rounds:
@@ -130,5 +136,7 @@ def _unweighted(words: Words) -> Words:
     return replace(words, counts=np.ones_like(words.counts))
 
 
-def _by_line(corpus: Corpus, end: bytes, wall: bytes) -> Corpus:
-    return replace(corpus, read=lambda: (regex.sub(end, wall, block) for block in corpus.read()))
+def _by_line(corpus: Corpus, end: bytes, separator: bytes) -> Corpus:
+    return replace(
+        corpus, read=lambda: (regex.sub(end, separator, block) for block in corpus.read())
+    )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from bpe_viz.core.support.wording import plural, shortened, times
 from bpe_viz.core.text.spelling import visible
-from bpe_viz.core.training.legality import Obstacle
+from bpe_viz.core.training.constraints import Obstacle
 from bpe_viz.core.training.merging.history import Ratio
 from bpe_viz.teaching.grading.listed import Texts
 from bpe_viz.teaching.grading.mistakes import CAUSES

@@ -169,7 +169,7 @@ def _of_pairs(name: str, argument: str, snapshot: Snapshot, history: History) ->
     if name == "once":  # how many of the merges so far joined a pair that occurred once
         return str(sum(history.round(number).count == 1 for number in range(1, step + 1)))
     if name == "passed":  # the most frequent pair that may not merge
-        if not (history.start.legality and (passed := history.passed_over(step, 1))):
+        if not (history.start.constraints and (passed := history.passed_over(step, 1))):
             raise BpeVizError(f"No pair is passed over after {step} rounds.")
         return _joined(_pair(passed[0][0], snapshot), f", with a count of {passed[0][1]}")
     if len(tokens := argument.split()) != 2:

@@ -9,7 +9,7 @@ from typing import Any
 
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.algorithms import history_of
@@ -133,27 +133,27 @@ def setup_of(stored: dict[str, Any], name: str | Path) -> tuple[Document, Settin
     return Document(Path(name).stem, stored.get("corpus", rows), options), settings
 
 
-def load(name: str | Path, monitor: Monitor) -> Lesson:
+def load(name: str | Path, progress: Progress) -> Lesson:
     """A built-in lesson by its name, or a lesson file."""
     if path := _file_of(name):
-        return replace(from_source(read_source(path), path.name, monitor), path=path)
-    return from_source(_sources()[str(name)], str(name), monitor)
+        return replace(from_source(read_source(path), path.name, progress), path=path)
+    return from_source(_sources()[str(name)], str(name), progress)
 
 
-def from_source(source: str, name: str, monitor: Monitor) -> Lesson:
+def from_source(source: str, name: str, progress: Progress) -> Lesson:
     stored = _checked(source, name)
     with naming_lines(source, name):
-        pages = _Builder(stored, name, monitor).pages()
-    monitor.check()
+        pages = _Builder(stored, name, progress).pages()
+    progress.check()
     return Lesson(name, stored["title"], pages, source)
 
 
-def kept_in(project: Project, monitor: Monitor, notices: list[str]) -> Lesson | None:
+def kept_in(project: Project, progress: Progress, notices: list[str]) -> Lesson | None:
     """Return the lesson that a project was saved in. If it has a mistake, `notices` says so."""
     if project.lesson is None:
         return None
     try:
-        return from_source(project.lesson.source, project.lesson.name, monitor)
+        return from_source(project.lesson.source, project.lesson.name, progress)
     except BpeVizError as error:
         notices.append(f"The project was opened without its lesson. {error}")
         return None
@@ -181,8 +181,8 @@ def _turned(before: dict[str, Any], page: dict[str, Any]) -> dict[str, Any]:
 class _Builder:
     """Trains a lesson's runs, each once, and fills in its pages."""
 
-    def __init__(self, stored: dict[str, Any], name: str, monitor: Monitor) -> None:
-        self._stored, self._name, self._monitor = stored, name, monitor
+    def __init__(self, stored: dict[str, Any], name: str, progress: Progress) -> None:
+        self._stored, self._name, self._progress = stored, name, progress
         self._runs: dict[object, tuple[Document, History | PruneHistory]] = {}
         self._compared = {}
         for index, other in enumerate(stored.get("compare", [])):
@@ -198,8 +198,8 @@ class _Builder:
     ) -> tuple[Document, History | PruneHistory]:
         key = document.raw, document.options.counts, settings
         if key not in self._runs:
-            words = words_of(document.corpus()[0], settings, self._monitor)
-            self._runs[key] = document, history_of(words, settings, self._monitor)
+            words = words_of(document.corpus()[0], settings, self._progress)
+            self._runs[key] = document, history_of(words, settings, self._progress)
         return self._runs[key]
 
     def pages(self) -> tuple[Page, ...]:

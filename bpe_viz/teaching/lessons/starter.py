@@ -7,8 +7,8 @@ from dataclasses import fields, replace
 import regex
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
-from bpe_viz.core.text.corpus import WALL
+from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.text.corpus import SEPARATOR
 from bpe_viz.core.tokenizer.settings import Settings, preset_of
 from bpe_viz.corpus.document import Document
 from bpe_viz.project.project_file import Project
@@ -62,7 +62,7 @@ def _corpus(document: Document, left_out: list[str]) -> tuple[dict[str, int], st
     for block in corpus.read():
         if len(data := data + block) > 4 * _MOST_TEXT:
             break
-    text = data.replace(WALL, b"\n").decode(errors="ignore")
+    text = data.replace(SEPARATOR, b"\n").decode(errors="ignore")
     if len(text) > _MOST_TEXT:
         left_out.append(f"all but the corpus's first {_MOST_TEXT:,} characters")
     if "\r" in text:
@@ -96,7 +96,7 @@ def _pages(project: Project, show: Show, steps: int, try_it: str) -> list[str]:
     return [f"[[pages]]\n{page}" for page in pages]
 
 
-def starter(project: Project, show: Show, title: str, monitor: Monitor) -> tuple[str, str]:
+def starter(project: Project, show: Show, title: str, progress: Progress) -> tuple[str, str]:
     """The lesson's TOML, and a sentence on what a lesson cannot hold, if there is any."""
     left_out: list[str] = []
     counts, text = _corpus(project.document, left_out)
@@ -113,7 +113,7 @@ def starter(project: Project, show: Show, title: str, monitor: Monitor) -> tuple
             left_out.append(what)
     settings, try_it = replace(project.settings, base=None), project.try_it[:MOST_CHARACTERS]
     document, _ = lessons.setup_of({"counts": counts} if counts else {"corpus": text}, "lesson")
-    steps = train_document(document, settings, {}, monitor).history.steps
+    steps = train_document(document, settings, {}, progress).history.steps
     head = _lines(title=title or "A lesson", try_it=try_it)
     head += _lines(question="How large is the vocabulary?", answer="It has {size} tokens.")
     tables = [f"[settings]\n{_settings(settings)}"]

@@ -10,7 +10,7 @@ from bpe_viz.analysis.comparison import overlap
 from bpe_viz.analysis.curves import Measures, measures
 from bpe_viz.analysis.held_out import count_tokens
 from bpe_viz.core.support.arrays import Array
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural, steps_taken
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
@@ -87,7 +87,7 @@ class EmptyView:
 View: TypeAlias = RowsView | CountsView | TreeView | EncodingView | ChartView | EmptyView
 
 
-def runs_of(lesson: Lesson, monitor: Monitor) -> Iterator[TrainedRun]:
+def runs_of(lesson: Lesson, progress: Progress) -> Iterator[TrainedRun]:
     """One for each page. Pages with the same corpus and settings get the same run."""
     runs: dict[object, TrainedRun] = {}
     run = None
@@ -97,8 +97,8 @@ def runs_of(lesson: Lesson, monitor: Monitor) -> Iterator[TrainedRun]:
         forced = page.project.forced
         key = document.raw, document.options, settings, forced
         if key not in runs:
-            runs[key] = train_document(document, settings, dict(forced), monitor, run)
-            monitor.check()  # a cancelled training gives only its first rounds
+            runs[key] = train_document(document, settings, dict(forced), progress, run)
+            progress.check()  # a cancelled training gives only its first rounds
         run = runs[key]
         yield run
 
@@ -108,7 +108,7 @@ def snapshot_of(page: Page, run: TrainedRun) -> Snapshot:
 
 
 def view_of(
-    page: Page, run: TrainedRun, text: str, fetched: Sequence[Named], monitor: Monitor
+    page: Page, run: TrainedRun, text: str, fetched: Sequence[Named], progress: Progress
 ) -> View:
     """Of any page but a stage. `fetched` holds the tokenizer that the page needs, if at hand."""
     project, snapshot = page.project, snapshot_of(page, run)
@@ -118,7 +118,7 @@ def view_of(
         case Show.TREE if page.token is not None:
             return TreeView(snapshot if snapshot.has(page.token) else run.final, page.token)
         case Show.CHART:
-            return _chart(measures(run.final, run.history, project.texts, monitor), snapshot.step)
+            return _chart(measures(run.final, run.history, project.texts, progress), snapshot.step)
         case Show.ENCODING if text:
             return _encoding(stages_of(snapshot, text, True), page.view == "longest")
         case Show.COMPARISON:
@@ -126,7 +126,7 @@ def view_of(
                 (each.name, each.tokenizer) for each in project.compared if each and each.tokenizer
             ]
             others += [each for each in fetched if each not in others]
-            return _comparison(page, [own, *others], text, monitor)
+            return _comparison(page, [own, *others], text, progress)
     return _lines([own, *fetched], text)
 
 
@@ -160,11 +160,11 @@ def _lines(named: Sequence[Named], text: str) -> View:
     return RowsView(columns)
 
 
-def _comparison(page: Page, named: Sequence[Named], text: str, monitor: Monitor) -> View:
+def _comparison(page: Page, named: Sequence[Named], text: str, progress: Progress) -> View:
     if page.view == "texts":
         texts = []
         for held_out in dict.fromkeys((*page.project.texts, *translations())):
-            counts = [count_tokens(each, held_out, monitor) for _, each in named]
+            counts = [count_tokens(each, held_out, progress) for _, each in named]
             texts.append((held_out.name, [(count.tokens, count.unknown) for count in counts]))
         return CountsView([name for name, _ in named], texts)
     rows = [TokenRow(name, each, each.encode(text, True).ids, False) for name, each in named]

@@ -6,7 +6,7 @@ from functools import partial
 from bpe_viz.controller.try_it import KEY_SECONDS, encode_typed
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.encoding import Encoding
 from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.ui.compare.view import NONE_CHOSEN, ComparisonView, Named
@@ -20,7 +20,7 @@ _NOTE = (
 )
 
 
-def _aligned(named: list[Named], text: str, special: bool, _: Monitor) -> Aligned:
+def _aligned(named: list[Named], text: str, special: bool, _: Progress) -> Aligned:
     time.sleep(KEY_SECONDS)
     rows = []
     # Those without spans go last, clear of the boxes that join the other rows.

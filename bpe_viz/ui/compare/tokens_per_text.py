@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 
 from bpe_viz.analysis.held_out import HeldOut, count_tokens
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import file_size
 from bpe_viz.paint.pictures.captions import captioned
 from bpe_viz.paint.pictures.still import Picture
@@ -35,10 +35,10 @@ class TokenCounts:
     own: int = 0  # the user's texts come first, then the translations
 
 
-def _count_tokens(named: list[Named], own: list[HeldOut], monitor: Monitor) -> TokenCounts:
+def _count_tokens(named: list[Named], own: list[HeldOut], progress: Progress) -> TokenCounts:
     rows, unknown = [], []
     for text in (*own, *translations()):
-        counts = [count_tokens(each, text, monitor) for _, each in named]
+        counts = [count_tokens(each, text, progress) for _, each in named]
         rows.append((text.name, text.size, [count.tokens for count in counts]))
         unknown.append([count.unknown for count in counts])
     return TokenCounts([name for name, _ in named], rows, unknown, len(own))

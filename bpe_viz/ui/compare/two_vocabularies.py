@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 
 from bpe_viz.analysis.comparison import Overlap, misread, overlap
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural, shortened
 from bpe_viz.core.text.spelling import printable
 from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
@@ -46,11 +46,11 @@ class _Compared:
     overlap: Overlap
 
 
-def _compare(first: tuple[str, Snapshot], second: tuple[str, Snapshot], _: Monitor) -> _Compared:
+def _compare(first: tuple[str, Snapshot], second: tuple[str, Snapshot], _: Progress) -> _Compared:
     return _Compared(first, second, overlap(first[1], second[1]))
 
 
-def _swap(both: _Compared, text: str, _: Monitor) -> VocabularySwap:
+def _swap(both: _Compared, text: str, _: Progress) -> VocabularySwap:
     ids = both.first[1].encode_ids(text[:2000])
     return VocabularySwap(both.first, both.second, both.overlap, ids, misread(ids, both.second[1]))
 

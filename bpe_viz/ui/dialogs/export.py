@@ -213,7 +213,7 @@ def _save(
 
     def write(job: Job) -> Export:
         corpus = sample_of(run.history.words) if run else ()
-        return export(snapshot, replace(request, corpus=corpus, monitor=job), job.commit, exported)
+        return export(snapshot, replace(request, corpus=corpus, progress=job), job.commit, exported)
 
     def written(result: Export) -> None:
         code = exported.loader_for(request.path)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from bpe_viz.controller.derived import Derived
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.training import RunState
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import file_size
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.ui.dialogs.base import Dialog, choose_target, code_box
@@ -32,13 +32,13 @@ class _Made(NamedTuple):
     data: bytes
 
 
-def _made(record: Callable[[Monitor], WebPage], monitor: Monitor) -> _Made:
-    page = record(monitor)
+def _made(record: Callable[[Progress], WebPage], progress: Progress) -> _Made:
+    page = record(progress)
     return _Made(page, page.html().encode())
 
 
-def _import_page(name: str, final: Snapshot, text: str, monitor: Monitor) -> WebPage:
-    return timeline_page(name, import_timeline(final, text), None, text, monitor)
+def _import_page(name: str, final: Snapshot, text: str, progress: Progress) -> WebPage:
+    return timeline_page(name, import_timeline(final, text), None, text, progress)
 
 
 class ShareDialog(Dialog):

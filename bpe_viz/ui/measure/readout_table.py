@@ -12,7 +12,7 @@ from bpe_viz.analysis.held_out import HeldOut, count_tokens
 from bpe_viz.analysis.readout import Readout, readout_of
 from bpe_viz.analysis.usage import SAMPLE_BYTES, first_documents
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.base import base_of
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.paint.style import LEFT, RIGHT
@@ -52,27 +52,27 @@ class TextFacts:
 
 
 def text_facts(
-    final: Snapshot, run: TrainedRun | None, texts: Sequence[HeldOut], monitor: Monitor
+    final: Snapshot, run: TrainedRun | None, texts: Sequence[HeldOut], progress: Progress
 ) -> list[TextFacts | None]:
     """In the order of the curves. None for a corpus that is a table, or too long to read again."""
     base = base_of(run.history.settings) if run else None
 
     def facts(text: HeldOut) -> TextFacts:
-        before = count_tokens(base.snapshot, text, monitor).tokens if base else None
-        return TextFacts(readout_of(final, text, monitor), before)
+        before = count_tokens(base.snapshot, text, progress).tokens if base else None
+        return TextFacts(readout_of(final, text, progress), before)
 
     if run is None:
         return [facts(text) for text in texts]
-    corpus = _corpus_text(run, monitor)
+    corpus = _corpus_text(run, progress)
     return [facts(corpus) if corpus else None, *map(facts, texts)]
 
 
-def _corpus_text(run: TrainedRun, monitor: Monitor) -> HeldOut | None:
+def _corpus_text(run: TrainedRun, progress: Progress) -> HeldOut | None:
     """Without special tokens, like its curve."""
     corpus = run.document.corpus()[0]
     if corpus.table is not None or corpus.size > SAMPLE_BYTES:
         return None
-    documents, is_all = first_documents(corpus, monitor)
+    documents, is_all = first_documents(corpus, progress)
     for special in run.final.specials:
         if special.matched:
             documents = [part for text in documents for part in text.split(special.text)]

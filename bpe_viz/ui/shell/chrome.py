@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.workspace import Notice, Workspace
-from bpe_viz.core.support.monitor import Progress
+from bpe_viz.core.support.progress import ProgressReport
 from bpe_viz.core.support.wording import plural
 from bpe_viz.ui.shell.introduction import Introduction
 from bpe_viz.ui.widgets.appearance import Appearance
@@ -96,7 +96,7 @@ class StatusLine(Panel):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
         self.text, self.size_text = Line(), Line(right=True)
-        self.progress = named(QProgressBar(textVisible=False), "Progress")
+        self.progress = named(QProgressBar(textVisible=False), "ProgressReport")
         self.progress.setFixedWidth(160)
         self.cancel = button("Cancel", workspace.cancel, "link")
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
@@ -131,7 +131,7 @@ class StatusLine(Panel):
             until = " Until then, the earlier run is on show." if outdated else ""
             self.text.setText(f"{now.label if now else 'Working'}…{until}")
             # The bar repaints the window at once, while other panels may not be up to date yet.
-            QTimer.singleShot(0, self, partial(self._show_progress, now or Progress("")))
+            QTimer.singleShot(0, self, partial(self._show_progress, now or ProgressReport("")))
         elif workspace.shows_own_run or not active:
             self.text.setText(workspace.training.result.history.summary)
         else:
@@ -160,6 +160,6 @@ class StatusLine(Panel):
             else f"Vocabulary: {workspace.snapshot.size:,} of {workspace.final.size:,} tokens"
         )
 
-    def _show_progress(self, now: Progress) -> None:
+    def _show_progress(self, now: ProgressReport) -> None:
         self.progress.setMaximum(1000 if now.total else 0)
         self.progress.setValue(1000 * now.done // now.total if now.total else 0)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.paint.merging.paging import Pager
 from bpe_viz.paint.merging.scene import paint_scene
 from bpe_viz.paint.pruning.scene import paint_prune_scene
@@ -22,13 +22,13 @@ from bpe_viz.ui.teaching.token_rows import paint_token_rows
 
 
 def figure_of(
-    page: Page, run: TrainedRun, typed: str, fetched: Sequence[views.Named], monitor: Monitor
+    page: Page, run: TrainedRun, typed: str, fetched: Sequence[views.Named], progress: Progress
 ) -> Figure:
     """What the reader `typed` stands in for the page's text."""
     if page.show is Show.STAGE:
         return _stage(page, run)
     text = (typed or page.project.try_it)[:STAGED_CHARACTERS]
-    match view := views.view_of(page, run, text, fetched, monitor):
+    match view := views.view_of(page, run, text, fetched, progress):
         case views.TreeView():
             return partial(paint_tree, view.snapshot, view.id)
         case views.ChartView():

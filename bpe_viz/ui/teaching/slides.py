@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QColor, QPageSize, QPainter
 
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural
 from bpe_viz.paint.pictures.headless import start_qt
 from bpe_viz.paint.pictures.round_range import pdf_pages
@@ -21,23 +21,23 @@ from bpe_viz.ui.teaching.head import Head
 _STAGE_ZOOM = 1.3
 
 
-def render_slides(lesson: Lesson, theme_name: str, monitor: Monitor) -> tuple[bytes, str]:
+def render_slides(lesson: Lesson, theme_name: str, progress: Progress) -> tuple[bytes, str]:
     """Without a window: the file's bytes, and what they show."""
     start_qt()
     count = sum(2 if page.answer else 1 for page in lesson.pages)
-    return slides_pdf(lesson, Style(theme(theme_name)), monitor), plural(count, "slide")
+    return slides_pdf(lesson, Style(theme(theme_name)), progress), plural(count, "slide")
 
 
-def slides_pdf(lesson: Lesson, style: Style, monitor: Monitor) -> bytes:
+def slides_pdf(lesson: Lesson, style: Style, progress: Progress) -> bytes:
     buffer, style = writable_buffer(), replace(style, zoom=1, outlined=True, vector=True)
     exact = QPageSize.SizeMatchPolicy.ExactMatch
     size = QPageSize(QSizeF(*SLIDE_SIZE), QPageSize.Unit.Point, "", exact)
     with pdf_pages(buffer, size, lesson.title) as (painter, writer):
         for index, (page, run) in enumerate(
-            zip(lesson.pages, runs_of(lesson, monitor), strict=True)
+            zip(lesson.pages, runs_of(lesson, progress), strict=True)
         ):
-            monitor.report("Drawing the slides", index, len(lesson.pages))
-            figure = figure_of(page, run, "", (), monitor)
+            progress.report("Drawing the slides", index, len(lesson.pages))
+            figure = figure_of(page, run, "", (), progress)
             for answered in (False, True) if page.answer else (False,):
                 if index or answered:
                     writer.newPage()

@@ -13,7 +13,7 @@ from bpe_viz.analysis.usage import (
     usage_in,
     usage_in_table,
 )
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import file_size
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.corpus.document import Document
@@ -29,17 +29,17 @@ class CorpusUse:
 
 
 def corpus_use(
-    snapshot: Snapshot, document: Document, run: TrainedRun | None, monitor: Monitor
+    snapshot: Snapshot, document: Document, run: TrainedRun | None, progress: Progress
 ) -> CorpusUse:
     """A run has its uses on record, so its corpus is read again only at the last step."""
     source, usage = document.name or "the corpus", None
     if run is None or snapshot.is_final:
         corpus = document.corpus()[0]
         if corpus.table is not None:
-            usage = None if run else usage_in_table(snapshot, corpus.table, monitor)
+            usage = None if run else usage_in_table(snapshot, corpus.table, progress)
         elif run is None or corpus.size <= SAMPLE_BYTES:
-            documents, is_all = first_documents(corpus, monitor)
-            usage = usage_in(snapshot, documents, monitor) if is_all or not run else None
+            documents, is_all = first_documents(corpus, progress)
+            usage = usage_in(snapshot, documents, progress) if is_all or not run else None
             if usage and not is_all:
                 source = f"the first {file_size(SAMPLE_BYTES)} of {source}"
     if run:

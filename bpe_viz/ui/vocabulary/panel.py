@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget
 from bpe_viz.analysis.findings import FINDINGS, Findings, vocabulary_findings
 from bpe_viz.analysis.token_table import LaterMatches, TokenTable, columns_of
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.paint.pictures.still import Picture
@@ -230,7 +230,7 @@ class VocabularyPanel(Panel):
             step, reveals = snapshot.step, workspace.reveals_later_rounds
             by_pattern, counted = self.regex.isChecked(), None if record else use
 
-            def listed(job: Monitor) -> Listing:
+            def listed(job: Progress) -> Listing:
                 uses = table.by_row(counted.usage.uses) if counted else table.uses(record, step)
                 matching = (
                     table.matching_pattern(query, job) if by_pattern else table.matching(query)

@@ -14,15 +14,28 @@ from hypothesis import strategies as st
 from bpe_viz import BpeVizError, Settings, load, save, train
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support import limits
-from bpe_viz.core.support.monitor import Monitor
-from bpe_viz.core.text.corpus import WALL
+from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.text.corpus import SEPARATOR
 from bpe_viz.core.text.counting.scanning import count_blocks
 from bpe_viz.core.text.splitting import DIGIT, DIGITS, KNOWN_PATTERNS, KnownSplit
 from bpe_viz.core.tokenizer.models.unigram import UnigramModel
 from tests.support.damage import damaged
 from tests.support.data import PROSE
 
-PARTS = [b"a", b"A", b" ", b"\n", b"1", b"'", b"\x80", b"\xa0", b"\xc2", b"\xe2\x96", b"\xf7", WALL]
+PARTS = [
+    b"a",
+    b"A",
+    b" ",
+    b"\n",
+    b"1",
+    b"'",
+    b"\x80",
+    b"\xa0",
+    b"\xc2",
+    b"\xe2\x96",
+    b"\xf7",
+    SEPARATOR,
+]
 ANY_BYTES = st.lists(st.sampled_from(PARTS) | st.binary(max_size=2), max_size=30).map(b"".join)
 TEXT = PROSE[:200] + " é水🙂 <s> ##a\0"
 
@@ -89,7 +102,7 @@ def test_bad_arguments_are_refused(name):
 @pytest.mark.parametrize("split", KNOWN_PATTERNS)
 @given(ANY_BYTES, st.sampled_from([None, DIGIT, DIGITS]), st.booleans())
 def test_bytes_that_are_not_utf8_give_words_of_those_bytes(split, text, digits, first):
-    words = count_blocks([text], KnownSplit(split, digits, first), Monitor(), 999, 999)
+    words = count_blocks([text], KnownSplit(split, digits, first), Progress(), 999, 999)
     found = Counter(b"".join(words[number] for number in words.order if number >= 0))
     assert found <= Counter(text)
 
@@ -131,7 +144,7 @@ def test_tokens_and_words_of_any_bytes_are_covered_exactly(tokens, texts, data):
 def test_scores_that_are_no_numbers_and_huge_ids_still_give_a_path(score, sums_like):
     tokens = {1: b"a", 2: b"b", limits.HIGHEST_ID: b"ab"}
     model = UnigramModel(tokens=tokens, scores=dict.fromkeys(tokens, score), sums_like=sums_like)
-    ids = model.encode_unsplit(b"abab", [], 0, Monitor())
+    ids = model.encode_unsplit(b"abab", [], 0, Progress())
     assert ids == model.segment("abab", 0, 0).ids
     assert b"".join(map(tokens.get, ids)) == b"abab"
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpe_viz.core.kernels import compiled
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.counting.listed_words import words_of_table
 from bpe_viz.core.text.marks import BYTE_NAMES
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
@@ -86,7 +86,7 @@ def task_of(words, base, tie, merges, forced=None, most_text=10**6):
 
 
 def finished(trainer_class, task):
-    trainer = trainer_class(task, Monitor())
+    trainer = trainer_class(task, Progress())
     while not (stop := trainer.advance()):
         pass
     record = trainer.record()

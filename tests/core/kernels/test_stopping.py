@@ -14,7 +14,7 @@ from bpe_viz import Settings, train
 from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support.errors import Cancelled
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.counting.word_counts import count_words
 from bpe_viz.core.text.splitting import Splitter
@@ -94,7 +94,7 @@ def test_ctrl_c_is_raised_inside_a_kernel():
 
 
 def test_a_cancel_in_the_middle_of_a_round_keeps_the_earlier_rounds():
-    class Impatient(Monitor):
+    class Impatient(Progress):
         patience = 10**9
 
         def checkpoint(self, done, total):
@@ -103,10 +103,10 @@ def test_a_cancel_in_the_middle_of_a_round_keeps_the_earlier_rounds():
                 raise Cancelled
 
     task = Task(Symbols(IDS, WHOLE, ONCE), [b"a"], "first", 3, 1, 99, {})
-    monitor = Impatient()
-    trainer = Trainer(task, monitor)
+    progress = Impatient()
+    trainer = Trainer(task, progress)
     assert (trainer.advance(), trainer.rounds) == (None, 1)
-    before, monitor.patience = trainer.record(), 8
+    before, progress.patience = trainer.record(), 8
     with pytest.raises(Cancelled):
         trainer.advance()
     after = trainer.record()
@@ -124,7 +124,7 @@ def test_stopping_the_counting_ends_its_threads(error):
         raise error
 
     with pytest.raises(error):
-        count_words(Corpus(SIZE, read), Splitter.of("gpt2"), (), Monitor())
+        count_words(Corpus(SIZE, read), Splitter.of("gpt2"), (), Progress())
     assert not [thread for thread in threading.enumerate() if "bpe-viz-helper" in thread.name]
 
 
@@ -132,7 +132,7 @@ def test_stopping_the_counting_ends_its_threads(error):
 def test_encoding_a_long_text_reports_how_far_it_is(preset):
     told, text = [], " ".join(map(str, range(300_000)))
     snapshot = snapshot_of(train(text[:999], Settings.preset(preset, merges=9)).tokenizer())
-    snapshot.encode_ids(text, monitor=Monitor(told.append))
+    snapshot.encode_ids(text, progress=Progress(told.append))
     shares = [now.done / now.total for now in told if now.label == "Encoding"]
     assert len(shares) > 1
     assert shares == sorted(shares)

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from bpe_viz import Settings
 from bpe_viz.core.support import limits
-from bpe_viz.core.support.monitor import Monitor
-from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.text.counting import normalized_blocks as streaming
 from bpe_viz.core.text.counting import word_counts
 from bpe_viz.core.text.splitting import DIGIT, DIGITS, KNOWN_PATTERNS, SplitRule, Splitter
@@ -41,10 +41,10 @@ def regex_words(splitter, text):
 
 
 def assert_counts(documents, splitter, block):
-    data = WALL.join(document.encode() for document in documents)
+    data = SEPARATOR.join(document.encode() for document in documents)
     with patch.multiple(word_counts, SCANNED_BLOCK=block, REGEX_BLOCK=block):
         corpus = Corpus(len(data), lambda: [data])
-        words = word_counts.count_words(corpus, splitter, (), Monitor(), in_order=10**7)
+        words = word_counts.count_words(corpus, splitter, (), Progress(), in_order=10**7)
     items = [item for text in documents for item in (*regex_words(splitter, text), None)][:-1]
     distinct = [words[index].decode() for index in range(len(words))]
     assert [distinct[n] if n >= 0 else None for n in words.order.tolist()] == items
@@ -88,10 +88,10 @@ def test_a_file_of_digits_is_not_held_in_one_piece(split, monkeypatch):
 
 def streamed(documents, names, block):
     normalizer = normalizer_of(Settings(normalize=names))
-    data = WALL.join(text.encode() for text in documents)
+    data = SEPARATOR.join(text.encode() for text in documents)
     with patch.object(streaming, "BLOCK", block):
-        blocks = list(streaming.normalized_blocks([data], normalizer, Monitor()))
-    assert b"".join(blocks) == WALL.join(normalizer.normalized(t).encode() for t in documents)
+        blocks = list(streaming.normalized_blocks([data], normalizer, Progress()))
+    assert b"".join(blocks) == SEPARATOR.join(normalizer.normalized(t).encode() for t in documents)
     return blocks
 
 

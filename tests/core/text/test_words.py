@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpe_viz import BpeVizError, Settings
-from bpe_viz.core.support.monitor import Monitor
-from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.text.counting import listed_words
 from bpe_viz.core.text.counting import word_counts as counting
 from bpe_viz.core.text.splitting import KNOWN_PATTERNS, Splitter
@@ -29,13 +29,13 @@ def expected_items(documents, split, specials):
 
 
 def assert_counts(documents, split, specials, read_size, block_size):
-    data = WALL.join(document.encode() for document in documents)
+    data = SEPARATOR.join(document.encode() for document in documents)
     corpus = Corpus(
         len(data), lambda: (data[a : a + read_size] for a in range(0, len(data), read_size))
     )
     with patch.object(counting, "SCANNED_BLOCK", block_size):
         words = counting.count_words(
-            corpus, Splitter.of(split), specials, Monitor(), in_order=10**7
+            corpus, Splitter.of(split), specials, Progress(), in_order=10**7
         )
     items = expected_items(documents, split, specials)
     distinct = [words[index].decode() for index in range(len(words))]
@@ -131,7 +131,7 @@ def test_a_table_gives_each_word_once_with_the_sum_of_its_counts(rows, specials)
             expected[part.encode()] += count
     corpus = Corpus.of_counts(rows)
     with patch.object(listed_words, "_WORDS_AT_ONCE", 2):
-        words = counting.count_words(corpus, Splitter.of("none"), specials, Monitor())
+        words = counting.count_words(corpus, Splitter.of("none"), specials, Progress())
     assert [(words[at], words.counts[at]) for at in range(len(words))] == list(expected.items())
 
 
@@ -156,7 +156,7 @@ def test_a_short_text_in_ascii_is_split_as_by_its_pattern(parts):
 def test_a_table_is_refused_just_when_its_counts_could_overflow():
     def counted(count):
         corpus = Corpus.of_counts([("a", count), ("long", 1)])
-        return counting.count_words(corpus, Splitter.of("none"), (), Monitor())
+        return counting.count_words(corpus, Splitter.of("none"), (), Progress())
 
     most = (2**62 - 17) // 5
     assert counted(most).counts.tolist() == [most, 1]

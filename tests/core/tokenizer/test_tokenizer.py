@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from bpe_viz import BpeVizError, Settings, train
 from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.core.support.errors import Cancelled
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.spelling import visible
 from bpe_viz.core.tokenizer.models.merging import merge_word
 from bpe_viz.core.training.merging.lengths import lengths_by_step
@@ -47,8 +47,8 @@ def test_bulk_encoding_curves_and_traces_agree_with_encoding_by_words(corpus, se
     earlier = [tokenizer.at_step(step) for step in range(tokenizer.step + 1)]
     steps = [at.encode_with_spans(text).ids for at in earlier]
     assert [at.encode(text) for at in earlier] == steps
-    assert lengths_by_step(final, [text], Monitor()).tolist() == list(map(len, steps))
-    assert lengths_by_step(final, [text] * 2, Monitor()).tolist() == [2 * len(s) for s in steps]
+    assert lengths_by_step(final, [text], Progress()).tolist() == list(map(len, steps))
+    assert lengths_by_step(final, [text] * 2, Progress()).tolist() == [2 * len(s) for s in steps]
     traced = trace(final, text)
     assert traced.ids(len(traced.ranks)) == steps[-1]
     for event, rank in enumerate(traced.ranks):
@@ -112,9 +112,9 @@ def test_an_encoding_that_was_cancelled_leaves_later_ones_right(rules):
     snapshot = snapshot_of(train(text[:999], Settings(specials=["<s>"], **rules)).tokenizer())
     expected = snapshot.encode(text[-9000:]).ids
     assert snapshot.encode_ids(text[-9000:]) == expected
-    monitor = Monitor(lambda _: monitor.cancel())
+    progress = Progress(lambda _: progress.cancel())
     with pytest.raises(Cancelled):
-        snapshot.encode_ids(text, monitor=monitor)
+        snapshot.encode_ids(text, progress=progress)
     assert snapshot.encode_ids(text[-9000:]) == expected
 
 

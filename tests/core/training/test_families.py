@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from bpe_viz import Settings, load, save, train
 from bpe_viz.api.tokenizer import snapshot_of
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.tokenizer.settings import CHOICES, NORMALIZERS
 from bpe_viz.core.training.corpus_words import words_of
@@ -206,7 +206,7 @@ def test_a_held_out_curve_is_the_length_at_each_step(preset):
     final = snapshot_of(train(PROSE[:2500], Settings.preset(preset, merges=60)).tokenizer())
     text = PROSE[2000:3200] + " Ωmega [CLS]"
     expected = [len(final.earlier(step).encode_ids(text)) for step in range(final.step + 1)]
-    assert lengths_by_step(final, [text], Monitor()).tolist() == expected
+    assert lengths_by_step(final, [text], Progress()).tolist() == expected
 
 
 def test_unigram_toy():
@@ -262,10 +262,10 @@ def test_characters_outside_the_coverage_get_no_token(either_trainer, byte_fallb
 
 def test_a_forced_pair_keeps_its_meaning_when_the_size_changes(either_trainer):
     short, long = (Settings.preset("llama2", merges=merges) for merges in (2, 6))
-    words = words_of(Corpus.of_text("hug hug hug pun bun"), short, Monitor())
-    first = training.train_words(words, short, Monitor())
+    words = words_of(Corpus.of_text("hug hug hug pun bun"), short, Progress())
+    first = training.train_words(words, short, Progress())
     pair = tuple(first.vocabulary.model.ids[text, False] for text in (b"p", b"u"))
-    forced = training.train_words(words, long, Monitor(), forced={1: first.dense_pair(pair)})
+    forced = training.train_words(words, long, Progress(), forced={1: first.dense_pair(pair)})
     assert (forced.round(1).left, forced.round(1).right, forced.round(1).forced) == (
         b"p",
         b"u",

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpe_viz import Settings, train
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.merging import trainer as compiled_trainer
@@ -24,11 +24,11 @@ from tests.support.textbook_trainer import TextbookTrainer
 TRAINERS = [TextbookTrainer, compiled_trainer.Trainer]
 
 
-def run_with(trainer, text, settings, monitor=None, **options):
-    monitor = monitor or Monitor()
-    words = training.words_of(Corpus.of_text(text), settings, monitor)
+def run_with(trainer, text, settings, progress=None, **options):
+    progress = progress or Progress()
+    words = training.words_of(Corpus.of_text(text), settings, progress)
     with patch.object(training, "Trainer", trainer):
-        return training.train_words(words, settings, monitor, **options)
+        return training.train_words(words, settings, progress, **options)
 
 
 def assert_same(a, *others):
@@ -114,8 +114,8 @@ def test_merges_equal_a_naive_trainers(trainer, tie):
 def test_previews_stay_true_and_cancel_keeps_the_rounds(trainer, monkeypatch):
     monkeypatch.setattr(compiled_trainer, "BUDGET", 1)
     monkeypatch.setattr(training, "FIRST_PREVIEW_SECONDS", -1)
-    monitor, previews = Monitor(lambda now: now.done == 30 and monitor.cancel()), []
-    cancelled = run_with(trainer, PROSE, Settings(), monitor, preview=previews.append)
+    progress, previews = Progress(lambda now: now.done == 30 and progress.cancel()), []
+    cancelled = run_with(trainer, PROSE, Settings(), progress, preview=previews.append)
     whole = run_with(trainer, PROSE, Settings(merges=60))
     assert (cancelled.steps, cancelled.stop) == (30, "cancelled")
     assert previews[0].stop is None

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from bpe_viz import Settings, train
 from bpe_viz.algorithms import unigram as readable
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.tokenizer.models.unigram import UnigramModel
 from bpe_viz.core.training.corpus_words import words_of
@@ -25,11 +25,13 @@ CASES = {c["id"]: c for c in json.loads((ROOT / "tests/cases/families.json").rea
 TWINS = [TextbookEstimator, Estimator]
 
 
-def history_by(twin, corpus, rules, monitor=None):
+def history_by(twin, corpus, rules, progress=None):
     corpus = Corpus.of_text(corpus) if isinstance(corpus, str) else Corpus.of_counts(corpus.items())
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(training, "Estimator", twin)
-        return training.prune_words(words_of(corpus, rules, Monitor()), rules, monitor or Monitor())
+        return training.prune_words(
+            words_of(corpus, rules, Progress()), rules, progress or Progress()
+        )
 
 
 def assert_twins_agree(corpus, rules):
@@ -91,7 +93,7 @@ def test_an_empty_corpus_leaves_the_special_tokens(twin, corpus):
 
 def test_progress_counts_every_pass():
     told = []
-    history = history_by(Estimator, PROSE, unigram(merges=20), Monitor(told.append))
+    history = history_by(Estimator, PROSE, unigram(merges=20), Progress(told.append))
     passes = (history.steps + 1) * (training.EM_PASSES + 1)
     pruning = [(progress.done, progress.total) for progress in told if progress.label == "Pruning"]
     assert pruning == [(done, passes) for done in range(passes)]
@@ -135,7 +137,7 @@ def test_viterbi_equals_brute_force(word, scores, sums_like):
     assert readable.best_path(word, scores) == (total, path)
     model, ids = model_of(scores, sums_like), [list(scores).index(token) + 1 for token in path]
     assert model.segment(word, 0, 0).ids == ids
-    assert model.encode_unsplit(word.encode(), [], 0, Monitor()) == ids
+    assert model.encode_unsplit(word.encode(), [], 0, Progress()) == ids
 
 
 @settings(deadline=None)
@@ -193,4 +195,4 @@ def test_ties_and_unknown_characters(sums_like):
     for encoding in case["encodings"]:
         marked = "▁" + encoding["text"].replace(" ", "▁")
         assert model.segment(marked, 0, 0).ids == encoding["ids"]
-        assert model.encode_unsplit(marked.encode(), [], 0, Monitor()) == encoding["ids"]
+        assert model.encode_unsplit(marked.encode(), [], 0, Progress()) == encoding["ids"]

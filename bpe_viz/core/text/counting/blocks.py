@@ -7,8 +7,8 @@ import regex
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor
-from bpe_viz.core.text.corpus import WALL
+from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.text.corpus import SEPARATOR
 from bpe_viz.core.text.splitting import BERT_PUNCTUATION, DIGIT, GPT_LIKE_SPLITS, Splitter
 
 # Places where a word ends whatever lies further left or right. Searched from the right.
@@ -26,15 +26,17 @@ _AFTER_DIGITS = regex.compile(r"(?r)(?<=\p{N})[^\p{N}\p{Cs}]")
 _TAIL = 4096
 
 
-def wall_off(blocks: Iterable[bytes], specials: Sequence[str], walls: list[int]) -> Iterator[bytes]:
-    """Put a wall in place of each special token.
+def separate(
+    blocks: Iterable[bytes], specials: Sequence[str], separators: list[int]
+) -> Iterator[bytes]:
+    """Put a separator in place of each special token.
 
-    `walls` learns what the walls were, in order: 0 for a document's end, n for the n-th special.
+    `separators` learns what each one was: 0 for a document's end, n for the n-th special token.
     """
-    kinds = {WALL: 0} | {text.encode(): n for n, text in enumerate(specials, 1)}
+    kinds = {SEPARATOR: 0} | {text.encode(): n for n, text in enumerate(specials, 1)}
     texts = sorted((text.encode() for text in specials), key=len, reverse=True)
-    # Without the wall among them, the specials often share a start, which `re` finds quickly.
-    finder = re.compile(b"|".join(map(re.escape, texts or [WALL])))
+    # Without the separator among them, the specials often share a start, which `re` finds quickly.
+    finder = re.compile(b"|".join(map(re.escape, texts or [SEPARATOR])))
     reach = max(map(len, kinds)) - 1
 
     def replaced(data: bytes, settled: int) -> tuple[bytes, bytes]:
@@ -48,12 +50,12 @@ def wall_off(blocks: Iterable[bytes], specials: Sequence[str], walls: list[int])
         rest = max(done, settled)
         parts.append(data[done:rest])
         note(parts[-1])
-        return WALL.join(parts), data[rest:]
+        return SEPARATOR.join(parts), data[rest:]
 
     def note(part: bytes, *then: int) -> None:
-        if len(walls) < limits.WORDS_IN_ORDER:
-            walls.extend([0] * part.count(WALL) if WALL in part else ())
-            walls.extend(then)
+        if len(separators) < limits.WORDS_IN_ORDER:
+            separators.extend([0] * part.count(SEPARATOR) if SEPARATOR in part else ())
+            separators.extend(then)
 
     carried = b""
     for block in blocks:
@@ -75,17 +77,17 @@ def _cuts_of(splitter: Splitter) -> list[regex.Pattern[str]]:
 
 
 def cut_safely(
-    blocks: Iterable[bytes], splitter: Splitter, size: int, monitor: Monitor
+    blocks: Iterable[bytes], splitter: Splitter, size: int, progress: Progress
 ) -> Iterator[bytes]:
     """Blocks of about `size` bytes whose words, taken in order, are the whole text's words.
 
-    The unsplit corpus and custom patterns can only be cut at walls.
+    The unsplit corpus and custom patterns can only be cut at separators.
     """
     held: list[bytes] = []
     held_size, cuts = 0, _cuts_of(splitter)
     for block in blocks:
         for start in range(0, len(block), size):
-            monitor.check()
+            progress.check()
             part = block[start : start + size]
             # A run of letters, such as DNA, would be searched in vain.
             is_due = held_size + len(part) >= size and not part.isalpha()
@@ -105,14 +107,14 @@ def cut_safely(
 
 
 def last_cut(part: bytes, cuts: Sequence[regex.Pattern[str]]) -> int:
-    """A late place where one of `cuts` matches, or else the end of the last wall, or else 0."""
-    wall = part.rfind(WALL) + 1
+    """Find a late match of one of `cuts`, or else the last separator's end, or else 0."""
+    separator = part.rfind(SEPARATOR) + 1
     if cuts:
-        for start in (max(wall, len(part) - _TAIL), wall):
+        for start in (max(separator, len(part) - _TAIL), separator):
             while start < len(part) and part[start] & 0xC0 == 0x80:
                 start += 1
             text = part[start:].decode("utf-8", "surrogateescape")
             for cut in cuts:
                 if match := cut.search(text):
                     return start + len(text[: match.start()].encode("utf-8", "surrogateescape"))
-    return wall
+    return separator

@@ -14,8 +14,8 @@ import regex
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array, offsets_of
-from bpe_viz.core.support.monitor import Monitor
-from bpe_viz.core.text.corpus import WALL
+from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.text.corpus import SEPARATOR
 from bpe_viz.core.text.counting.blocks import last_cut
 from bpe_viz.core.text.counting.scanning import character_classes
 from bpe_viz.core.text.normalizing import Normalizers
@@ -41,7 +41,9 @@ def _classes() -> compiled.CharacterClasses:
 
 
 def _normalized(normalizer: Normalizers, text: bytes) -> bytes:
-    return WALL.join(normalizer.normalized(part.decode()).encode() for part in text.split(WALL))
+    return SEPARATOR.join(
+        normalizer.normalized(part.decode()).encode() for part in text.split(SEPARATOR)
+    )
 
 
 def _stretches(blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -57,22 +59,22 @@ def _stretches(blocks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def normalized_blocks(
-    blocks: Iterable[bytes], normalizer: Normalizers, monitor: Monitor
+    blocks: Iterable[bytes], normalizer: Normalizers, progress: Progress
 ) -> Iterator[bytes]:
     def learn(clusters: bytes, bounds: Array) -> tuple[bytes, Array]:
         results = []
         for start, end in pairwise(bounds.tolist()):
-            monitor.check()
+            progress.check()
             results.append(_normalized(normalizer, clusters[start:end]))
         return b"".join(results), offsets_of(np.array(list(map(len, results)), np.int64))
 
-    rewriter, report = compiled.Rewriter(WALL), monitor.checkpoint
+    rewriter, report = compiled.Rewriter(SEPARATOR), progress.checkpoint
     for text in _stretches(blocks):
-        monitor.check()
+        progress.check()
         if text.isascii():  # which the normalizers translate byte by byte, with nothing to remember
             yield _normalized(normalizer, text)
             continue
         if rewriter.size > _MOST_REMEMBERED:
-            rewriter = compiled.Rewriter(WALL)
+            rewriter = compiled.Rewriter(SEPARATOR)
         bounds = compiled.find_clusters(text, _classes(), report)
         yield rewriter.rewrite(text, bounds[:-1], bounds[1:], learn, report).tobytes()

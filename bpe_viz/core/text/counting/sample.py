@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from bpe_viz.core.text.corpus import WALL, Corpus
+from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.text.splitting import SPACE_MARK
 from bpe_viz.core.text.words import Words
 
@@ -21,5 +21,5 @@ def sample_of(words: Words, corpus: Corpus | None = None) -> list[str]:
     """Some distinct words, and the corpus's opening as it stood before any normalizer."""
     picked = [words[index][:_LONGEST_WORD] for index in spread(range(len(words)), _WORDS)]
     if corpus and corpus.table is None:
-        picked += next(iter(corpus.read()), b"")[:_OPENING_BYTES].split(WALL)
+        picked += next(iter(corpus.read()), b"")[:_OPENING_BYTES].split(SEPARATOR)
     return [data.decode(errors="ignore").replace(SPACE_MARK, " ") for data in picked]

@@ -19,7 +19,7 @@ import regex
 
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support.arrays import Array
-from bpe_viz.core.support.monitor import Monitor, Report
+from bpe_viz.core.support.progress import Progress, Report
 from bpe_viz.core.support.threads import Helper, result_of, usable_cores
 from bpe_viz.core.text.splitting import BERT_PUNCTUATION, DIGIT, DIGITS, KnownSplit
 from bpe_viz.core.text.words import Words, too_many_symbols
@@ -61,7 +61,7 @@ def _classes() -> compiled.CharacterClasses:
 
 
 def scanned(text: bytes, split: KnownSplit, report: Report) -> tuple[Array, Array]:
-    """Return where each word starts and where it ends. A wall counts as an empty word."""
+    """Return where each word starts and where it ends. A separator counts as an empty word."""
     digits = _DIGIT_RULES.get(split.digits)
     return compiled.split_words(text, _classes(), split.name, digits, split.digits_first, report)
 
@@ -71,7 +71,7 @@ class _Counted(NamedTuple):
 
     table: compiled.WordTable
     new_words: range  # the numbers of the words that the table did not have before
-    numbers: Array  # of the block's words, in order; -1 for a wall
+    numbers: Array  # of the block's words, in order; -1 for a separator
     text_size: int  # of all the table's words by then
 
 
@@ -82,16 +82,16 @@ def _count(table: compiled.WordTable, block: bytes, split: KnownSplit, report: R
 
 
 def _count_each(
-    blocks: Iterator[bytes], split: KnownSplit, monitor: Monitor
+    blocks: Iterator[bytes], split: KnownSplit, progress: Progress
 ) -> Generator[_Counted]:
     """Threads are started only if there is more than one block."""
     tables = [compiled.WordTable()]
-    yield _count(tables[0], next(blocks, b""), split, monitor.checkpoint)
+    yield _count(tables[0], next(blocks, b""), split, progress.checkpoint)
     if (second := next(blocks, None)) is None:
         return
     tables += (compiled.WordTable() for _ in range(1, min(usable_cores(), _MOST_THREADS)))
     with ExitStack() as stack:
-        threads = [(table, stack.enter_context(Helper(monitor))) for table in tables]
+        threads = [(table, stack.enter_context(Helper(progress))) for table in tables]
         waiting: deque[Future[_Counted]] = deque()
         for block, (table, helper) in zip(chain([second], blocks), cycle(threads)):
             waiting.append(helper.submit(partial(_count, table, block, split)))
@@ -101,37 +101,37 @@ def _count_each(
             yield result_of(waiting.popleft())
 
 
-def _joined(counted: list[_Counted], monitor: Monitor) -> tuple[compiled.WordTable, list[Array]]:
+def _joined(counted: list[_Counted], progress: Progress) -> tuple[compiled.WordTable, list[Array]]:
     """Return one table of all words, and each block's words by their numbers in it."""
     tables = {block.table for block in counted}
     if len(tables) == 1:
         return tables.pop(), [block.numbers for block in counted]
     whole, order = compiled.WordTable(), []
-    # As an index, a wall's -1 picks the last item, and so stays what it is.
+    # As an index, a separator's -1 picks the last item, and so stays what it is.
     renumbered = {table: np.full(len(table) + 1, -1, np.int32) for table in tables}
     for block in counted:
-        monitor.check()
+        progress.check()
         text, offsets, counts = block.table.contents()
         new = slice(block.new_words.start, block.new_words.stop)
         renumbered[block.table][new] = whole.add(
-            text, offsets[new], offsets[1:][new], counts[new], monitor.checkpoint
+            text, offsets[new], offsets[1:][new], counts[new], progress.checkpoint
         )
         order.append(renumbered[block.table][block.numbers])
     return whole, order
 
 
 def count_blocks(
-    blocks: Iterable[bytes], split: KnownSplit, monitor: Monitor, in_order: int, most_bytes: int
+    blocks: Iterable[bytes], split: KnownSplit, progress: Progress, in_order: int, most_bytes: int
 ) -> Words:
     """Count the words, and keep the order of the first `in_order`."""
     counted = []
-    with closing(_count_each(iter(blocks), split, monitor)) as each:
+    with closing(_count_each(iter(blocks), split, progress)) as each:
         for block in each:
             if block.text_size > most_bytes:
                 raise too_many_symbols()
             counted.append(block._replace(numbers=block.numbers[:in_order].copy()))
             in_order = max(0, in_order - len(block.numbers))
-    table, order = _joined(counted, monitor)
+    table, order = _joined(counted, progress)
     if table.text_size > most_bytes:
         raise too_many_symbols()
     text, offsets, counts = table.contents()

@@ -8,7 +8,7 @@ import regex
 
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.charsmap import SentencePieceNormalizer
-from bpe_viz.core.text.corpus import WALL
+from bpe_viz.core.text.corpus import SEPARATOR
 from bpe_viz.core.text.normalizing import Normalizers
 
 BLANK = "\x1f"  # in place of a reserved piece's text. It never gets a token
@@ -50,17 +50,17 @@ class Sentences:
         return kept
 
     def of_lines(self, lines: list[bytes]) -> bytes:
-        """Return the normalized lines, with a wall after each."""
+        """Return the normalized lines, with a separator after each."""
         kept = self._not_skipped(lines)
         self.text_bytes += sum(map(len, kept))
         if self._first.steps:
             kept = [self._first.normalized(line.decode()).encode() for line in kept]
-        marked = self._last.normalized_lines(kept, WALL)
+        marked = self._last.normalized_lines(kept, SEPARATOR)
         return self._reserved.sub(BLANK.encode(), marked)
 
     def _lines_in(self, piece: bytes) -> list[bytes]:
         """Cut at line ends. A line that fills the piece is cut at a space, to keep calls short."""
-        lines = piece.replace(WALL, b"\n").split(b"\n")
+        lines = piece.replace(SEPARATOR, b"\n").split(b"\n")
         if len(lines) == 1 and len(piece) == _SLICE and self._longest is None:
             text = piece.decode(errors="surrogateescape")
             if space := _LAST_SPACE_BETWEEN_WORDS.search(text):

@@ -11,16 +11,16 @@ import numpy as np
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array, with_room
-from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.core.support.piecewise import decoded
-from bpe_viz.core.text.corpus import WALL, Corpus
-from bpe_viz.core.text.counting.blocks import cut_safely, wall_off
+from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.text.corpus import SEPARATOR, Corpus
+from bpe_viz.core.text.counting.blocks import cut_safely, separate
 from bpe_viz.core.text.counting.listed_words import distinct_words, words_of_table
 from bpe_viz.core.text.counting.normalized_blocks import normalized_blocks
 from bpe_viz.core.text.counting.scanning import count_blocks
 from bpe_viz.core.text.normalizing import Normalizers
 from bpe_viz.core.text.splitting import Splitter, too_slow
-from bpe_viz.core.text.words import Words, label_walls, too_many_symbols
+from bpe_viz.core.text.words import Words, label_separators, too_many_symbols
 
 SCANNED_BLOCK = 1 << 18
 # Small enough that one call of `regex` does not hold the GIL for a visible time.
@@ -32,7 +32,7 @@ def count_words(
     corpus: Corpus,
     splitter: Splitter,
     specials: Sequence[str],
-    monitor: Monitor,
+    progress: Progress,
     *,
     in_order: int = 0,
     most_bytes: int = limits.SYMBOLS,
@@ -47,26 +47,26 @@ def count_words(
     def reported(blocks: Iterable[bytes]) -> Iterator[bytes]:
         nonlocal done
         for block in blocks:
-            monitor.report("Counting words", min(done, corpus.size), corpus.size)
-            done += len(block) - (block.count(WALL) if WALL in block else 0)
+            progress.report("Counting words", min(done, corpus.size), corpus.size)
+            done += len(block) - (block.count(SEPARATOR) if SEPARATOR in block else 0)
             yield block
 
-    walls: list[int] = []
-    stream = reported(wall_off(corpus.read(), specials, walls) if specials else corpus.read())
+    separators: list[int] = []
+    stream = reported(separate(corpus.read(), specials, separators) if specials else corpus.read())
     if normalizer and normalizer.steps:
-        stream = normalized_blocks(stream, normalizer, monitor)
+        stream = normalized_blocks(stream, normalizer, progress)
     if splitter.known:
-        blocks = cut_safely(stream, splitter, SCANNED_BLOCK, monitor)
-        words = count_blocks(blocks, splitter.known, monitor, in_order, most_bytes)
+        blocks = cut_safely(stream, splitter, SCANNED_BLOCK, progress)
+        words = count_blocks(blocks, splitter.known, progress, in_order, most_bytes)
     else:
-        blocks = cut_safely(stream, splitter, REGEX_BLOCK, monitor)
-        words = _count_with_regex(blocks, splitter, monitor, in_order, most_bytes)
-    label_walls(words, walls)
+        blocks = cut_safely(stream, splitter, REGEX_BLOCK, progress)
+        words = _count_with_regex(blocks, splitter, progress, in_order, most_bytes)
+    label_separators(words, separators)
     return replace(words, text_bytes=done)
 
 
 def _count_with_regex(
-    blocks: Iterable[bytes], splitter: Splitter, monitor: Monitor, in_order: int, most_bytes: int
+    blocks: Iterable[bytes], splitter: Splitter, progress: Progress, in_order: int, most_bytes: int
 ) -> Words:
     """Count under a pattern that the user or an imported file brought."""
     # A new word gets the next number. That way no line of Python runs for each word.
@@ -74,9 +74,9 @@ def _count_with_regex(
     counts: Array = np.zeros(0, np.int64)
     order = [np.empty(0, np.int32)]
     size = 0
-    words = chain.from_iterable(words_and_walls(blocks, splitter))
+    words = chain.from_iterable(words_and_separators(blocks, splitter))
     while batch := list(islice(words, WORDS_BETWEEN_CHECKS)):
-        monitor.check()
+        progress.check()
         known = len(numbers) - 1
         numbered = np.fromiter(map(numbers.__getitem__, batch), np.int32, len(batch))
         distinct = len(numbers) - 1
@@ -94,12 +94,14 @@ def _count_with_regex(
     return replace(found, order=np.concatenate(order))
 
 
-def words_and_walls(blocks: Iterable[bytes], splitter: Splitter) -> Iterator[Iterable[str | None]]:
+def words_and_separators(
+    blocks: Iterable[bytes], splitter: Splitter
+) -> Iterator[Iterable[str | None]]:
     # A pattern that is slow on each of many short documents must meet the limit too.
     started, allowance = time.thread_time(), limits.MB
     timed = not splitter.takes_linear_time
     for block in blocks:
-        for index, document in enumerate(block.split(WALL)):
+        for index, document in enumerate(block.split(SEPARATOR)):
             if index:
                 yield (None,)
             yield splitter.words(decoded(document))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bpe_viz.core.support.arrays import Array, offsets_of
-from bpe_viz.core.support.monitor import ENCODING, Monitor
+from bpe_viz.core.support.progress import ENCODING, Progress
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.spelling import to_gpt2, utf8
 from bpe_viz.core.text.splitting import Splitter
@@ -42,9 +42,9 @@ class BpeModel(Model):
             return [symbols]
         return [symbols[a:b] for a, b in self.byte_splitter.spans(to_gpt2(utf8(word)))]
 
-    def starting_symbols(self, words: Words, unknown: int, monitor: Monitor) -> Symbols:
+    def starting_symbols(self, words: Words, unknown: int, progress: Progress) -> Symbols:
         """Many words as they stand before the first merge."""
-        return spell_out(words, self, unknown, monitor)
+        return spell_out(words, self, unknown, progress)
 
     def merge_parts(self, parts: list[list[int]], step: int) -> tuple[list[int], list[int]]:
         """Return the tokens of a word whose parts no merge joins, and the symbol at each start."""
@@ -73,11 +73,14 @@ class BpeModel(Model):
         return Encoding(ids, self.spans_of(starts, owners, len(word)))
 
     def segment_all(
-        self, words: Words, step: int, unknown: int, monitor: Monitor
+        self, words: Words, step: int, unknown: int, progress: Progress
     ) -> tuple[Array, Array]:
         if self.byte_splitter:
-            return super().segment_all(words, step, unknown, monitor)
-        symbols, report = self.starting_symbols(words, unknown, monitor), monitor.reporter(ENCODING)
+            return super().segment_all(words, step, unknown, progress)
+        symbols, report = (
+            self.starting_symbols(words, unknown, progress),
+            progress.reporter(ENCODING),
+        )
         ids, offsets = self.merge_table.merge_words(symbols.ids, symbols.offsets, step, report)
         if self._looks_words_up(step):
             return self._with_whole_words(words, ids, offsets)

@@ -7,7 +7,7 @@ the new merges at its end.
 
 from dataclasses import dataclass, replace
 
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.encoding import Encoding
@@ -52,12 +52,12 @@ class ExtendedModel(BpeModel):
         old, parts = self.old, self.old.merging_parts(word, unknown)
         return [old.merge_table.merge_word(part, self._old_step)[0] for part in parts]
 
-    def starting_symbols(self, words: Words, unknown: int, monitor: Monitor) -> Symbols:
+    def starting_symbols(self, words: Words, unknown: int, progress: Progress) -> Symbols:
         """Under a byte splitter, the words must have been cut into their parts."""
         old = self.old
         if old.byte_splitter:
             old = replace(old, byte_splitter=None, whole_words=False)
-        ids, offsets = old.segment_all(words, self._old_step, unknown, monitor)
+        ids, offsets = old.segment_all(words, self._old_step, unknown, progress)
         return Symbols(ids, offsets, words.counts)
 
     def segment(self, word: str, step: int, unknown: int) -> Encoding:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from itertools import islice, pairwise, product
 
 from bpe_viz.core.kernels import compiled
-from bpe_viz.core.support.monitor import Monitor, let_others_run
+from bpe_viz.core.support.progress import Progress, let_others_run
 from bpe_viz.core.tokenizer.pairs import Merge
 
 _NONE = float("-inf")
@@ -35,14 +35,14 @@ def _tied(scores: Mapping[str, float]) -> list[str]:
 
 
 def merges_from_scores(
-    ids: Mapping[str, int], scores: Mapping[str, float], monitor: Monitor
+    ids: Mapping[str, int], scores: Mapping[str, float], progress: Progress
 ) -> list[Merge]:
     """A piece with a score of its own can be made in one way only. Tied ones get every way."""
     tied, merges = set(_tied(scores)), []
     pieces = sorted((piece for piece in scores if piece[1:]), key=lambda p: (-scores[p], ids[p]))
     for done, piece in enumerate(pieces):
         if done % 1024 == 0:
-            monitor.report("Recovering merges", done, len(pieces))
+            progress.report("Recovering merges", done, len(pieces))
         if piece in tied:
             ways = [[piece[:at], piece[at:]] for at in range(1, len(piece))]
         else:

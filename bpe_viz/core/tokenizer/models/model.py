@@ -14,7 +14,7 @@ from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array, offsets_of
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.monitor import Monitor, let_others_run
+from bpe_viz.core.support.progress import Progress, let_others_run
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.spelling import utf8
@@ -69,21 +69,21 @@ class Model(ABC):
     def segment(self, word: str, step: int, unknown: int) -> Encoding: ...
 
     def segment_all(
-        self, words: Words, step: int, unknown: int, monitor: Monitor
+        self, words: Words, step: int, unknown: int, progress: Progress
     ) -> tuple[Array, Array]:
         """The ids of many words end to end, and where each word's begin."""
         ids: list[int] = []
         offsets = [0]
         for index in range(len(words)):
-            monitor.check()
+            progress.check()
             ids += self.segment(words[index].decode(), step, unknown).ids
             offsets.append(len(ids))
         return np.array(ids, np.int32), np.array(offsets, np.int64)
 
     def encode_unsplit(
-        self, data: bytes, specials: list[int], unknown: int, monitor: Monitor
+        self, data: bytes, specials: list[int], unknown: int, progress: Progress
     ) -> list[int]:
-        """A long text with walls for its special tokens, under a model that segments in turn."""
+        """Encode a whole text at once. Separators stand in it for its special tokens."""
         raise NotImplementedError
 
     def segment_in_turn(self, unknown: int) -> Callable[[Iterable[str]], Iterator[Encoding]] | None:
@@ -227,9 +227,9 @@ class Model(ABC):
         if base.marker is not None:
             ids.append(base.marker)
             owners.append(len(word))
-        return self.with_stand_ins(word, ids, owners, unknown) if -1 in ids else (ids, owners)
+        return self.with_unseen_replaced(word, ids, owners, unknown) if -1 in ids else (ids, owners)
 
-    def with_stand_ins(
+    def with_unseen_replaced(
         self, word: str, ids: list[int], owners: list[int], unknown: int
     ) -> tuple[list[int], list[int]]:
         """Each -1 becomes its character's bytes, the unknown token, or nothing."""

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from bpe_viz.core.support.arrays import offsets_of
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.models.model import Model
 
 _TOKENS_AT_ONCE = 4096  # Python spells them, and other threads wait meanwhile
@@ -25,7 +25,7 @@ def _spelled(model: Model, id: int) -> list[int]:
 
 
 def unreachable_parts(
-    model: Model, step: int, monitor: Monitor, among: Iterable[int] | None = None
+    model: Model, step: int, progress: Progress, among: Iterable[int] | None = None
 ) -> dict[int, list[int]]:
     """By id, the tokens at which the merges stop instead; none if the text cannot be spelled.
 
@@ -37,19 +37,19 @@ def unreachable_parts(
     ids = [id for id in ids if id not in model.fallback_bytes]
     found: dict[int, list[int]] = {}
     for low in range(0, len(ids), _TOKENS_AT_ONCE):
-        monitor.check()
-        found |= _unreachable_among(model, step, ids[low : low + _TOKENS_AT_ONCE], monitor)
+        progress.check()
+        found |= _unreachable_among(model, step, ids[low : low + _TOKENS_AT_ONCE], progress)
     return found
 
 
 def _unreachable_among(
-    model: Model, step: int, ids: Sequence[int], monitor: Monitor
+    model: Model, step: int, ids: Sequence[int], progress: Progress
 ) -> dict[int, list[int]]:
     words = [_spelled(model, id) for id in ids]
     words = [[] if -1 in word else word for word in words]
     offsets = offsets_of(np.fromiter(map(len, words), np.int64, len(words)))
     symbols = np.fromiter(chain.from_iterable(words), np.int32, offsets[-1])
-    merged, bounds = model.merge_table.merge_words(symbols, offsets, step, monitor.checkpoint)
+    merged, bounds = model.merge_table.merge_words(symbols, offsets, step, progress.checkpoint)
     is_reached = (np.diff(bounds) == 1) & (np.append(merged, -1)[bounds[:-1]] == ids)
     return {
         ids[at]: merged[bounds[at] : bounds[at + 1]].tolist()

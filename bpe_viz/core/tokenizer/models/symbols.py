@@ -7,7 +7,7 @@ import numpy as np
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array, offsets_of
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.words import Words, too_many_symbols
 from bpe_viz.core.tokenizer.models.model import Model
 
@@ -58,10 +58,10 @@ class Symbols:
 
 
 def spell_out(
-    words: Words, model: Model, unknown: int = -1, monitor: Monitor | None = None
+    words: Words, model: Model, unknown: int = -1, progress: Progress | None = None
 ) -> Symbols:
     """Spell many words as `Model.base_symbols` spells one."""
-    report = monitor.checkpoint if monitor else None
+    report = progress.checkpoint if progress else None
     ids, offsets = model.speller.spell(words.data, words.offsets, unknown, report)
     if len(ids) > limits.SYMBOLS:
         raise too_many_symbols()

@@ -11,8 +11,8 @@ import numpy as np
 
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support.arrays import Array, offsets_of
-from bpe_viz.core.support.monitor import ENCODING, Monitor
-from bpe_viz.core.text.corpus import WALL
+from bpe_viz.core.support.progress import ENCODING, Progress
+from bpe_viz.core.text.corpus import SEPARATOR
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.spelling import utf8
@@ -171,21 +171,21 @@ class UnigramModel(Model):
         )
 
     def encode_unsplit(
-        self, data: bytes, specials: list[int], unknown: int, monitor: Monitor
+        self, data: bytes, specials: list[int], unknown: int, progress: Progress
     ) -> list[int]:
-        parts, report = data.split(WALL), monitor.reporter(ENCODING)
+        parts, report = data.split(SEPARATOR), progress.reporter(ENCODING)
         offsets = offsets_of(np.fromiter(map(len, parts), np.int64, len(parts)))
         ids, bounds = self._best_paths.encode(b"".join(parts), offsets, unknown, report)
         if specials:
             ids = np.insert(ids, bounds[1:-1], specials)
-        return compiled.as_list(ids, monitor.checkpoint)
+        return compiled.as_list(ids, progress.checkpoint)
 
     def segment_all(
-        self, words: Words, step: int, unknown: int, monitor: Monitor
+        self, words: Words, step: int, unknown: int, progress: Progress
     ) -> tuple[Array, Array]:
         if unknown in self.scores and self.tokens[unknown] in words.data:
-            return super().segment_all(words, step, unknown, monitor)  # see `tokens_along`
-        report = monitor.reporter(ENCODING)
+            return super().segment_all(words, step, unknown, progress)  # see `tokens_along`
+        report = progress.reporter(ENCODING)
         return self._best_paths.encode(words.data, words.offsets, unknown, report)
 
     def is_learned(self, id: int) -> bool:

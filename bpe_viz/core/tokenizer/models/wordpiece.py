@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support.arrays import Array
-from bpe_viz.core.support.monitor import ENCODING, Monitor
+from bpe_viz.core.support.progress import ENCODING, Progress
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.encoding import Encoding
@@ -69,10 +69,10 @@ class WordPieceModel(Model):
         return self.segment(word, step, unknown)
 
     def segment_all(
-        self, words: Words, step: int, unknown: int, monitor: Monitor
+        self, words: Words, step: int, unknown: int, progress: Progress
     ) -> tuple[Array, Array]:
         prefix, longest = self.prefix.encode(), min(self.longest_word, len(words.data))
-        trie, report = self._trie_at(step), monitor.reporter(ENCODING)
+        trie, report = self._trie_at(step), progress.reporter(ENCODING)
         return trie.longest_matches(words.data, words.offsets, prefix, longest, unknown, report)
 
     def _symbols_inside_words(self) -> dict[int, int]:
@@ -82,7 +82,7 @@ class WordPieceModel(Model):
     def base_symbols(self, word: str, unknown: int) -> tuple[list[int], list[int]]:
         owners = list(range(len(word)))
         ids = [self.by_name.get(self.spelled(word, at, at + 1), -1) for at in owners]
-        return self.with_stand_ins(word, ids, owners, unknown)
+        return self.with_unseen_replaced(word, ids, owners, unknown)
 
     def continues_word(self, id: int) -> bool:
         data, prefix = self.tokens.get(id, b""), self.prefix.encode()

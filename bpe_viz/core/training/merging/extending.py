@@ -8,7 +8,7 @@ import numpy as np
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import SettingsError
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import SPACE_MARK
 from bpe_viz.core.text.unicode_scripts import ANY
@@ -21,15 +21,15 @@ from bpe_viz.core.tokenizer.models.reachability import unreachable_parts
 from bpe_viz.core.tokenizer.models.symbols import Symbols
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.training.corpus_words import covered_characters
-from bpe_viz.core.training.legality import (
+from bpe_viz.core.training.constraints import (
     NO_LIMIT,
     UNCOVERED,
-    Legality,
+    MergeConstraints,
     Obstacle,
     Traits,
     character_traits,
 )
+from bpe_viz.core.training.corpus_words import covered_characters
 from bpe_viz.core.training.merging.start import Start
 
 _ALL_BUT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
@@ -37,15 +37,15 @@ _ALL_BUT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
 
 @dataclass(frozen=True, eq=False)
 class ExtendedStart(Start):
-    rules: Legality
+    rules: MergeConstraints
 
     @cached_property
-    def legality(self) -> Legality:
+    def constraints(self) -> MergeConstraints:
         return self.rules
 
 
 def start_from(
-    base: Base, words: Words, settings: Settings, monitor: Monitor
+    base: Base, words: Words, settings: Settings, progress: Progress
 ) -> tuple[Start, Symbols]:
     """New ids follow the highest in use: special tokens, then characters, then merges."""
     vocabulary, old = base.snapshot.vocabulary, cast(BpeModel, base.snapshot.model)
@@ -57,7 +57,7 @@ def start_from(
     specials = _new_specials(base, settings, first)
     room = min(settings.vocab_size or limits.TOKENS, limits.TOKENS) - base.snapshot.size
     if not old.alphabet.is_bytes:
-        characters = covered_characters(words, settings, monitor)
+        characters = covered_characters(words, settings, progress)
         old = _with_characters(old, characters, first + len(specials), room - len(specials))
     model = ExtendedModel.of(old)
     vocabulary = replace(
@@ -70,15 +70,15 @@ def start_from(
         first_new=first,
     )
     start = Snapshot(vocabulary, 0)
-    monitor.report(f"Splitting the corpus as {base} does")
-    symbols = model.starting_symbols(words, start.unknown, monitor)
+    progress.report(f"Splitting the corpus as {base} does")
+    symbols = model.starting_symbols(words, start.unknown, progress)
     size = max([*old.tokens, *start.special_by_id]) + 1
-    legality = Legality(
+    constraints = MergeConstraints(
         base=_traits(base.snapshot, old, symbols, size, settings),
         most_width=min(settings.max_token_length or NO_LIMIT, NO_LIMIT),
-        taken=_taken(start, old, monitor),
+        taken=_taken(start, old, progress),
     )
-    return ExtendedStart(vocabulary, settings, size, size, legality), symbols
+    return ExtendedStart(vocabulary, settings, size, size, constraints), symbols
 
 
 def _new_specials(base: Base, settings: Settings, first: int) -> list[Special]:
@@ -157,9 +157,9 @@ def _new_runs_of_spaces(old: BpeModel) -> list[bytes]:
     return [mark * count for count in range(2, 2 * longest + 1) if mark * count not in runs]
 
 
-def _taken(start: Snapshot, old: BpeModel, monitor: Monitor) -> dict[bytes, Obstacle]:
+def _taken(start: Snapshot, old: BpeModel, progress: Progress) -> dict[bytes, Obstacle]:
     """The texts that no new token may have. A pair can spell only an unreachable token's."""
-    unreachable = unreachable_parts(old, len(old.merges), monitor)
+    unreachable = unreachable_parts(old, len(old.merges), progress)
     taken = {}
     # tiktoken and sentencepiece join any neighbours that spell a token. A new token that was
     # half of an unreachable one would bring that to life there, and give other ids than ours.

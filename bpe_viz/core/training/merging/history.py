@@ -18,7 +18,7 @@ from bpe_viz.core.tokenizer.settings import Settings, ranks_by_ratio
 from bpe_viz.core.tokenizer.snapshot import check_step
 from bpe_viz.core.tokenizer.ties import TIE_RULES, TokenTexts
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
-from bpe_viz.core.training.legality import WIDTH, Obstacle, Traits, ids_by_text
+from bpe_viz.core.training.constraints import WIDTH, Obstacle, Traits, ids_by_text
 from bpe_viz.core.training.merging.joints import joints_by_round, small_rounds
 from bpe_viz.core.training.merging.leaders import Leaders
 from bpe_viz.core.training.merging.record import (
@@ -156,7 +156,7 @@ class History:
         texts = list(self.start.texts)
         for left, right in self._dense_merges:
             texts.append(texts[left] + texts[right])
-        widths = self._traits[:, WIDTH].tolist() if self.start.legality else self._dense_widths
+        widths = self._traits[:, WIDTH].tolist() if self.start.constraints else self._dense_widths
         return TokenTexts(texts, widths)
 
     @cached_property
@@ -168,22 +168,22 @@ class History:
 
     @cached_property
     def _taken_pairs(self) -> dict[int, Obstacle]:
-        legality = self.start.legality
-        if not (legality and legality.taken):
+        constraints = self.start.constraints
+        if not (constraints and constraints.taken):
             return {}
-        return legality.pairs_of_taken(ids_by_text(self._texts.texts))
+        return constraints.pairs_of_taken(ids_by_text(self._texts.texts))
 
     @cached_property
     def _traits(self) -> Array:
-        traits = list(self.start.legality.base if self.start.legality else ())
+        traits = list(self.start.constraints.base if self.start.constraints else ())
         for left, right in self._dense_merges:
             traits.append(traits[left].joined(traits[right]))
         return np.array(traits, np.int32).reshape(-1, len(Traits._fields))
 
     def _obstacles(self, pairs: Array) -> Array:
-        if self.start.legality is None:
+        if self.start.constraints is None:
             return np.zeros(len(pairs), np.int8)
-        return self.start.legality.obstacles(
+        return self.start.constraints.obstacles(
             self._traits, *self._dense_halves(pairs), self._taken_pairs
         )
 
@@ -236,11 +236,11 @@ class History:
 
     @cached_property
     def _leaders(self) -> Leaders:
-        return Leaders.of(self.record, self._legal_entries if self.start.legality else None)
+        return Leaders.of(self.record, self._legal_entries if self.start.constraints else None)
 
     def _legal_at(self, step: int) -> Array:
         holding = self.record.log.holding(step)
-        if self.start.legality:
+        if self.start.constraints:
             holding &= self._legal_entries[: len(holding)]
         return np.flatnonzero(holding)
 

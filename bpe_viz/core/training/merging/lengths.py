@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 
 from bpe_viz.core.support.arrays import Array
-from bpe_viz.core.support.monitor import ENCODING, Monitor
+from bpe_viz.core.support.progress import ENCODING, Progress
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
@@ -17,33 +17,33 @@ from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.merging.wordpiece_lengths import length_changes
 
 
-def lengths_by_step(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> Array:
+def lengths_by_step(snapshot: Snapshot, documents: Sequence[str], progress: Progress) -> Array:
     """How many tokens the documents have at each step up to this one.
 
     Encoding at step k is the start of encoding at any later step: it ends where a rank of k or
     more is first the lowest.
     """
     if isinstance(snapshot.model, WordPieceModel) and snapshot.step:
-        return _by_longest_match(snapshot, snapshot.model, documents, monitor)
+        return _by_longest_match(snapshot, snapshot.model, documents, progress)
     if not snapshot.model.merges_apply:  # few steps, each with a model of its own
         steps = map(snapshot.earlier, range(snapshot.step + 1))
         return np.array(
-            [sum(len(at.encode_ids(text, monitor=monitor)) for text in documents) for at in steps]
+            [sum(len(at.encode_ids(text, progress=progress)) for text in documents) for at in steps]
         )
     plain = Feature.BYTE_SPLIT not in snapshot.features
-    if plain and (found := snapshot.pipeline.bulk_words(documents, True, monitor)):
-        total, saved = _savings_in_bulk(snapshot, found[0], monitor)
+    if plain and (found := snapshot.pipeline.bulk_words(documents, True, progress)):
+        total, saved = _savings_in_bulk(snapshot, found[0], progress)
         total += len(found[1])
     else:
-        total, saved = _savings(snapshot, documents, monitor)
+        total, saved = _savings(snapshot, documents, progress)
     lengths: Array = total - np.cumsum(saved)
     if Feature.WHOLE_WORDS in snapshot.features:
-        lengths[-1] = sum(len(snapshot.encode_ids(text, monitor=monitor)) for text in documents)
+        lengths[-1] = sum(len(snapshot.encode_ids(text, progress=progress)) for text in documents)
     return lengths
 
 
 def _by_longest_match(
-    snapshot: Snapshot, model: WordPieceModel, documents: Sequence[str], monitor: Monitor
+    snapshot: Snapshot, model: WordPieceModel, documents: Sequence[str], progress: Progress
 ) -> Array:
     words, changes = Counter[str](), [0] * (snapshot.step + 1)
     for text in documents:
@@ -53,20 +53,20 @@ def _by_longest_match(
             else:
                 words.update(snapshot.vocabulary.splitter.words(part.text))
     for word, count in words.items():
-        monitor.check()
+        progress.check()
         for step, change in length_changes(model, word, snapshot.step):
             changes[step] += change * count
     return np.cumsum(changes)
 
 
-def _savings(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> tuple[int, Array]:
+def _savings(snapshot: Snapshot, documents: Sequence[str], progress: Progress) -> tuple[int, Array]:
     """The length at step 0, and the tokens that each step saves."""
     model, last = snapshot.model, snapshot.step
     pieces = [piece for text in documents for piece in snapshot.pipeline.pieces(text)]
     words = Counter(piece.text for piece in pieces if not piece.special)
     total, saved = len(pieces) - words.total(), [0] * (last + 1)
     for word, count in words.items():
-        monitor.check()
+        progress.check()
         for ids in model.merging_parts(word, snapshot.unknown):
             total += len(ids) * count
             needed = 0
@@ -76,9 +76,9 @@ def _savings(snapshot: Snapshot, documents: Sequence[str], monitor: Monitor) -> 
     return total, np.array(saved, np.int64)
 
 
-def _savings_in_bulk(snapshot: Snapshot, words: Words, monitor: Monitor) -> tuple[int, Array]:
+def _savings_in_bulk(snapshot: Snapshot, words: Words, progress: Progress) -> tuple[int, Array]:
     model = cast(BpeModel, snapshot.model)
-    symbols = model.starting_symbols(words, snapshot.unknown, monitor)
+    symbols = model.starting_symbols(words, snapshot.unknown, progress)
     return symbols.total, model.merge_table.savings(
-        symbols.ids, symbols.offsets, symbols.counts, snapshot.step, monitor.reporter(ENCODING)
+        symbols.ids, symbols.offsets, symbols.counts, snapshot.step, progress.reporter(ENCODING)
     )

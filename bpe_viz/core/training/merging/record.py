@@ -8,7 +8,7 @@ import numpy as np
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.tokenizer.models.symbols import Symbols
 from bpe_viz.core.tokenizer.pairs import Pair
-from bpe_viz.core.training.legality import Legality
+from bpe_viz.core.training.constraints import MergeConstraints
 
 # Columns of the rounds table.
 LEFT, RIGHT, COUNT, REPLACED, TIED, FORCED = range(6)
@@ -30,7 +30,7 @@ class Task:
     min_count: int
     most_text: int  # bytes that all tokens together may hold
     forced: Mapping[int, Pair]  # by round; ignored where the pair does not occur
-    legality: Legality | None = None
+    constraints: MergeConstraints | None = None
     by_ratio: bool = False  # count / (left × right) wins, of the pairs with the minimum count
     keeps_steps: bool = True  # if not, a trainer may leave all of its record empty but the rounds
 

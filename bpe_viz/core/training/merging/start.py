@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from bpe_viz.core.support.arrays import Array
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.marks import BYTE_NAMES
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.building import base_vocabulary
@@ -15,13 +15,19 @@ from bpe_viz.core.tokenizer.models.model import Alphabet, Model
 from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 from bpe_viz.core.tokenizer.settings import Settings, normalizer_of, splitter_of
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.core.training.constraints import (
+    NO_LIMIT,
+    UNCOVERED,
+    MergeConstraints,
+    Traits,
+    traits_of,
+)
 from bpe_viz.core.training.corpus_words import (
     character_counts,
     covered_characters,
     leading_specials,
     template_for,
 )
-from bpe_viz.core.training.legality import NO_LIMIT, UNCOVERED, Legality, Traits, traits_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +53,7 @@ class Start:
         return [text(id) if id in model.tokens else b"" for id in range(self.base)]
 
     @cached_property
-    def legality(self) -> Legality | None:
+    def constraints(self) -> MergeConstraints | None:
         model, longest = self.vocabulary.model, self.settings.max_token_length or NO_LIMIT
         base = [
             traits_of(text.decode(errors="ignore"), id, self.settings)
@@ -57,13 +63,13 @@ class Start:
         ]
         names = model.by_name if isinstance(model, WordPieceModel) else {}
         barred = names.get("#", -1), names.get("###", -1)
-        legality = Legality(base, min(longest, NO_LIMIT), barred)
-        return None if legality.allows_all else legality
+        constraints = MergeConstraints(base, min(longest, NO_LIMIT), barred)
+        return None if constraints.allows_all else constraints
 
 
-def _wordpiece(words: Words, characters: list[str], first: int, monitor: Monitor) -> Model:
+def _wordpiece(words: Words, characters: list[str], first: int, progress: Progress) -> Model:
     covered = set(map(ord, characters))
-    forms = zip(("", "##"), character_counts(words, monitor), strict=True)
+    forms = zip(("", "##"), character_counts(words, progress), strict=True)
     names = sorted(
         prefix + chr(code)
         for prefix, found in forms
@@ -72,10 +78,10 @@ def _wordpiece(words: Words, characters: list[str], first: int, monitor: Monitor
     return WordPieceModel(tokens={id: name.encode() for id, name in enumerate(names, first)})
 
 
-def start_of(words: Words, settings: Settings, monitor: Monitor | None = None) -> Start:
-    monitor = monitor or Monitor()
+def start_of(words: Words, settings: Settings, progress: Progress | None = None) -> Start:
+    progress = progress or Progress()
     characters = (
-        [] if settings.alphabet == "bytes" else covered_characters(words, settings, monitor)
+        [] if settings.alphabet == "bytes" else covered_characters(words, settings, progress)
     )
     if settings.algorithm == "bpe" and settings.split != "sentencepiece":
         vocabulary = base_vocabulary(settings, map(ord, characters))
@@ -85,7 +91,7 @@ def start_of(words: Words, settings: Settings, monitor: Monitor | None = None) -
         return Start(vocabulary, settings, base, first)
     specials = leading_specials(settings)
     if settings.algorithm == "wordpiece":
-        model = _wordpiece(words, characters, len(specials), monitor)
+        model = _wordpiece(words, characters, len(specials), progress)
         first = len(specials) + len(model.tokens)
     else:
         bytes_first = BYTE_NAMES if settings.byte_fallback else ()

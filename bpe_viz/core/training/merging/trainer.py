@@ -1,7 +1,7 @@
 """The compiled merging trainer, set up from a task and read back as a record."""
 
 from bpe_viz.core.kernels import compiled
-from bpe_viz.core.support.monitor import Monitor
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.training.merging.record import CountLog, Record, Task
 from bpe_viz.core.training.stop import Stop
 
@@ -12,9 +12,9 @@ BUDGET = 200_000
 class Trainer:
     """A cancel raises `Cancelled` even in the middle of a round. The earlier rounds stay true."""
 
-    def __init__(self, task: Task, monitor: Monitor) -> None:
+    def __init__(self, task: Task, progress: Progress) -> None:
         symbols, tokens = task.symbols, compiled.TokenTable(task.texts)
-        if rules := task.legality:
+        if rules := task.constraints:
             tokens.restrict(rules.base, rules.most_width, rules.barred, rules.taken)
         self._kernel = compiled.MergeTrainer(
             symbols.ids,
@@ -28,7 +28,7 @@ class Trainer:
             by_ratio=task.by_ratio,
             forced=task.forced,
             keeps_steps=task.keeps_steps,
-            report=monitor.checkpoint,
+            report=progress.checkpoint,
         )
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import Cancelled, SettingsError
-from bpe_viz.core.support.monitor import Monitor, Progress
+from bpe_viz.core.support.progress import Progress, ProgressReport
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.words import Words
@@ -31,15 +31,15 @@ FIRST_PREVIEW_SECONDS = 0.15
 _MOST_FOR_RATIO = 2**35  # symbols; beyond, the trainer could not compare scores exactly
 
 
-def train_corpus(corpus: Corpus, settings: Settings, monitor: Monitor | None = None) -> History:
-    monitor = monitor or Monitor()
-    return train_words(words_of(corpus, settings, monitor), settings, monitor)
+def train_corpus(corpus: Corpus, settings: Settings, progress: Progress | None = None) -> History:
+    progress = progress or Progress()
+    return train_words(words_of(corpus, settings, progress), settings, progress)
 
 
 def train_words(
     words: Words,
     settings: Settings,
-    monitor: Monitor,
+    progress: Progress,
     *,
     forced: Mapping[int, Pair] | None = None,
     preview: Callable[[History], None] | None = None,
@@ -53,16 +53,16 @@ def train_words(
     if settings.algorithm == "unigram":
         raise SettingsError("algorithm", "Unigram prunes tokens, so it has no merges.")
     if base := base_of(settings):
-        start, spelled = start_from(base, words, settings, monitor)
+        start, spelled = start_from(base, words, settings, progress)
     else:
-        start = start_of(words, settings, monitor)
+        start = start_of(words, settings, progress)
         unknown = Snapshot(start.vocabulary, 0).unknown
-        spelled = spell_out(words, start.vocabulary.model, unknown, monitor)
+        spelled = spell_out(words, start.vocabulary.model, unknown, progress)
     merges, goal = _goal(settings, start.vocabulary)
     task = Task(
         symbols=spelled,
         texts=start.texts,
-        legality=start.legality,
+        constraints=start.constraints,
         by_ratio=ranks_by_ratio(settings),
         tie=settings.tie,
         merges=merges,
@@ -73,7 +73,7 @@ def train_words(
     )
     if task.by_ratio and task.symbols.total > _MOST_FOR_RATIO:
         raise SettingsError("score", "The counts are too large to compare their ratios exactly.")
-    trainer = Trainer(task, monitor)
+    trainer = Trainer(task, progress)
 
     def history(record: Record, stop: Stop | None) -> History:
         symbols = task.symbols
@@ -89,8 +89,8 @@ def train_words(
         return History(settings, words, symbols, record, vocabulary, stop, start)
 
     began, due = time.monotonic(), FIRST_PREVIEW_SECONDS
-    while not (stop := _advance(trainer, monitor)):
-        monitor.tell(Progress("Merging", trainer.rounds, merges, cancel_keeps_work=True))
+    while not (stop := _advance(trainer, progress)):
+        progress.tell(ProgressReport("Merging", trainer.rounds, merges, cancel_keeps_work=True))
         if preview and time.monotonic() - began > due:
             preview(history(trainer.record(), None))
             # Each preview costs time in all rounds so far.
@@ -100,9 +100,9 @@ def train_words(
     return history(record, goal if stop is Stop.MERGES else stop)
 
 
-def _advance(trainer: Trainer, monitor: Monitor) -> Stop | None:
+def _advance(trainer: Trainer, progress: Progress) -> Stop | None:
     try:
-        monitor.check()
+        progress.check()
         return trainer.advance()
     except Cancelled:
         return Stop.CANCELLED

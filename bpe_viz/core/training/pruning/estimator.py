@@ -1,4 +1,4 @@
-"""Unigram's sums over a corpus, made by the kernels. textbook.py states the same sums plainly."""
+"""Unigram's sums over a corpus, made by the kernels. algorithms/unigram.py states them plainly."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,11 +7,11 @@ import numpy as np
 
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support.arrays import Array
-from bpe_viz.core.support.monitor import Monitor
 from bpe_viz.core.support.piecewise import encoded
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.threads import Helper, result_of
 from bpe_viz.core.text.unicode_scripts import ANY
-from bpe_viz.core.training.pruning.record import PruneTask, Weighing
+from bpe_viz.core.training.pruning.record import PruneTask, RemovalLosses
 
 
 def _gains(substrings: Array) -> Array:
@@ -23,20 +23,20 @@ def _gains(substrings: Array) -> Array:
 class Estimator:
     """Call `seed` first. Then `tokens` are places in the seed, and `scores` run like them."""
 
-    def __init__(self, task: PruneTask, monitor: Monitor) -> None:
-        self._task, self._monitor = task, monitor
+    def __init__(self, task: PruneTask, progress: Progress) -> None:
+        self._task, self._progress = task, progress
         # A space follows each word here, so that a position of the codes is one of this text too.
         self._whole = " ".join([*task.words, ""])
         points = np.frombuffer(encoded(self._whole, "utf-32-le"), np.uint32)
-        monitor.check()
+        progress.check()
         self._characters = sorted(task.traits)
         by_point = np.zeros(int(points.max(initial=0)) + 1, np.int32)
         by_point[list(map(ord, self._characters))] = range(1, len(self._characters) + 1)
         self._ends = np.cumsum(np.fromiter(map(len, task.words), np.int64) + 1) - 1
-        monitor.check()
+        progress.check()
         self._codes = by_point[points]
         self._codes[self._ends] = 0
-        monitor.check()
+        progress.check()
         counts = np.fromiter(task.words.values(), np.int64)
         self._text = compiled.CodedWords(self._codes, counts, len(self._characters) + 1)
 
@@ -49,22 +49,24 @@ class Estimator:
         ranked = by_text[np.argsort(-_gains(longer[by_text]), kind="stable")]
         characters = characters[np.argsort(self._codes[characters["start"]])]
         seed = np.concatenate([characters, longer[ranked]])
-        with Helper(self._monitor) as helper:
+        with Helper(self._progress) as helper:
             ending = helper.submit(partial(compiled.Chains, self._text, seed, False))
-            self._starting = compiled.Chains(self._text, seed, True, self._monitor.checkpoint)
+            self._starting = compiled.Chains(self._text, seed, True, self._progress.checkpoint)
             self._ending = result_of(ending)
         return self._characters + [texts[row] for row in ranked.tolist()], seed["count"].copy()
 
     def _count_substrings(self, most: int) -> tuple[Array, Array]:
         """Return the characters and the best longer substrings, each in no order."""
-        longest, monitor = self._task.longest, self._monitor
+        longest, progress = self._task.longest, self._progress
         traits = [self._task.traits[character] for character in self._characters]
         scripts = np.array([ANY, *(character.script for character in traits)], np.int32)
         marks = np.array([0, *(character.marks for character in traits)], np.int32)
-        counter = compiled.SubstringCounter(self._text, scripts, marks, longest, monitor.checkpoint)
+        counter = compiled.SubstringCounter(
+            self._text, scripts, marks, longest, progress.checkpoint
+        )
         characters = best = np.empty(0, compiled.SUBSTRING)
         for length in range(1, longest + 1):
-            monitor.report("Finding substrings", length - 1, longest)
+            progress.report("Finding substrings", length - 1, longest)
             found = counter.count_longer()
             if length == 1:
                 characters = found
@@ -82,7 +84,7 @@ class Estimator:
         """Return the first `most` by their gains and then by their texts, in no order."""
         chosen, keys, depth = [], -_gains(rows), 0
         while 0 < most < len(rows):
-            self._monitor.check()
+            self._progress.check()
             last = np.partition(keys, most - 1)[most - 1]
             chosen.append(rows[keys < last])
             rows, most = rows[keys == last], most - len(chosen[-1])
@@ -93,23 +95,23 @@ class Estimator:
     def expected_counts(self, tokens: Array, scores: Array) -> Array:
         for chains in (self._starting, self._ending):
             chains.keep(tokens.astype(np.int32), scores)
-        report = self._monitor.checkpoint
-        with Helper(self._monitor) as helper:
+        report = self._progress.checkpoint
+        with Helper(self._progress) as helper:
             after = helper.submit(self._starting.sum_paths)
             sums = self._ending.sum_paths(report), result_of(after)
         counts: Array = self._starting.expected_counts(*sums, report)[tokens]
         return counts
 
-    def weigh(self, tokens: Array, scores: Array) -> Weighing:
+    def removal_losses(self, tokens: Array, scores: Array) -> RemovalLosses:
         """These sums are whole numbers, so each half of the words can have a thread."""
-        self._monitor.check()
+        self._progress.check()
         self._ending.keep(tokens.astype(np.int32), scores)
         words, middle = len(self._ends), int(np.searchsorted(self._ends, len(self._codes) // 2))
-        with Helper(self._monitor) as helper:
+        with Helper(self._progress) as helper:
             first_half = helper.submit(partial(compiled.removal_losses, self._ending, 0, middle))
             loss, uses, costs = compiled.removal_losses(
-                self._ending, middle, words, self._monitor.checkpoint
+                self._ending, middle, words, self._progress.checkpoint
             )
             more_loss, more_uses, more_costs = result_of(first_half)
         uses, costs = (uses + more_uses)[tokens], (costs + more_costs)[tokens]
-        return Weighing(tokens, scores, uses, costs, loss + more_loss)
+        return RemovalLosses(tokens, scores, uses, costs, loss + more_loss)

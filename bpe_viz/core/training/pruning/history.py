@@ -14,7 +14,7 @@ from bpe_viz.core.tokenizer.models.unigram import UnigramModel
 from bpe_viz.core.tokenizer.settings import Settings, normalizer_of, splitter_of
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.core.training.corpus_words import leading_specials, template_for
-from bpe_viz.core.training.pruning.record import UNIT, PruneTask, Weighing
+from bpe_viz.core.training.pruning.record import UNIT, PruneTask, RemovalLosses
 from bpe_viz.core.training.stop import Stop
 
 
@@ -47,7 +47,7 @@ class PruneHistory:
     words: Words
     task: PruneTask
     pieces: Sequence[str]  # the seed
-    weighings: Sequence[Weighing]  # one a step
+    weighings: Sequence[RemovalLosses]  # one a step
     stop: Stop | None  # None while later rounds are still being trained
 
     @property
@@ -156,7 +156,7 @@ def text_order(pieces: Sequence[str]) -> Array:
     return np.argsort(sorted(range(len(pieces)), key=pieces.__getitem__))
 
 
-def removal_order(weighing: Weighing, order: Array, is_character: Array) -> Array:
+def removal_order(weighing: RemovalLosses, order: Array, is_character: Array) -> Array:
     """By cost, then score, then text."""
     rows = np.lexsort((order[weighing.tokens], weighing.scores, weighing.costs))
     removable: Array = rows[~is_character[weighing.tokens[rows]]]

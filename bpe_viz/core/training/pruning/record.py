@@ -6,7 +6,7 @@ A token is known by its place in the seed: the characters, then the substrings b
 from dataclasses import dataclass
 
 from bpe_viz.core.support.arrays import Array
-from bpe_viz.core.training.legality import Traits
+from bpe_viz.core.training.constraints import Traits
 
 # A score is a log probability times this, as a whole number, so that sums and ties are exact.
 UNIT = 1 << 20
@@ -20,7 +20,7 @@ class PruneTask:
 
 
 @dataclass(frozen=True, eq=False)
-class Weighing:
+class RemovalLosses:
     """One step. The arrays run alike, over the tokens that are left."""
 
     tokens: Array

@@ -12,12 +12,12 @@ import regex
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.support.errors import BpeVizError, Cancelled, SettingsError
-from bpe_viz.core.support.monitor import Monitor, Progress
+from bpe_viz.core.support.progress import Progress, ProgressReport
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.settings import DEFAULT_MERGES, Settings
+from bpe_viz.core.training.constraints import traits_of
 from bpe_viz.core.training.corpus_words import character_counts, covered_characters
-from bpe_viz.core.training.legality import traits_of
 from bpe_viz.core.training.pruning.estimator import Estimator
 from bpe_viz.core.training.pruning.history import (
     PruneHistory,
@@ -25,7 +25,7 @@ from bpe_viz.core.training.pruning.history import (
     removal_order,
     text_order,
 )
-from bpe_viz.core.training.pruning.record import UNIT, PruneTask, Weighing
+from bpe_viz.core.training.pruning.record import UNIT, PruneTask, RemovalLosses
 from bpe_viz.core.training.stop import Stop
 
 LONGEST_TOKEN = 16
@@ -37,10 +37,10 @@ _WORDS_BETWEEN_CHECKS = 10_000
 _MOST_CHARACTERS = 2**36  # with counts; beyond, a loss would not fit in 64 bits
 
 
-def task_of(words: Words, settings: Settings, monitor: Monitor) -> PruneTask:
+def task_of(words: Words, settings: Settings, progress: Progress) -> PruneTask:
     """A character outside the coverage cuts its word in two."""
-    characters = covered_characters(words, settings, monitor)
-    counts = np.add(*character_counts(words, monitor))
+    characters = covered_characters(words, settings, progress)
+    counts = np.add(*character_counts(words, progress))
     if counts[list(map(ord, characters))].sum() > _MOST_CHARACTERS:
         raise BpeVizError("The counts are too large for Unigram's exact sums.")
     others = set(map(chr, np.flatnonzero(counts).tolist())).difference(characters)
@@ -50,7 +50,7 @@ def task_of(words: Words, settings: Settings, monitor: Monitor) -> PruneTask:
     table, offsets = dict[str, int](), words.offsets.tolist()
     for index, count in enumerate(words.counts.tolist()):
         if not index % _WORDS_BETWEEN_CHECKS:
-            monitor.check()
+            progress.check()
         word = words.data[offsets[index] : offsets[index + 1]].decode()
         for part in cut.split(word) if cut and not others.isdisjoint(word) else [word]:
             table[part] = table.get(part, 0) + count
@@ -93,22 +93,22 @@ def _sizes(seed: int, target: int) -> list[int]:
 def prune_words(
     words: Words,
     settings: Settings,
-    monitor: Monitor,
+    progress: Progress,
     preview: Callable[[PruneHistory], None] | None = None,
 ) -> PruneHistory:
     """`preview` gets the run once, at an early round. From then on, cancelling keeps the rounds."""
     began = time.monotonic()
-    task = task_of(words, settings, monitor)
-    monitor.check()
+    task = task_of(words, settings, progress)
+    progress.check()
     characters = len(task.traits)
-    target, estimator = _target(settings, characters), Estimator(task, monitor)
-    monitor.report("Finding substrings")
+    target, estimator = _target(settings, characters), Estimator(task, progress)
+    progress.report("Finding substrings")
     pieces, counts = estimator.seed(SEED_FACTOR * target)
     if settings.vocab_size is None and settings.merges is None:
         # With no size asked for, a small corpus still has something to prune.
         target = min(target, characters + (len(pieces) - characters) // SEED_FACTOR)
     order, is_character = text_order(pieces), np.arange(len(pieces)) < characters
-    tokens, scores, weighings = np.arange(len(pieces)), scores_from(counts), list[Weighing]()
+    tokens, scores, weighings = np.arange(len(pieces)), scores_from(counts), list[RemovalLosses]()
     sizes = _sizes(len(pieces), max(target, characters))
     passes, all_passes = itertools.count(), len(sizes) * (EM_PASSES + 1)
     previewed = False
@@ -117,8 +117,10 @@ def prune_words(
         return PruneHistory(settings, words, task, pieces, weighings.copy(), stop)
 
     def report() -> None:
-        monitor.check()
-        monitor.tell(Progress("Pruning", next(passes), all_passes, cancel_keeps_work=previewed))
+        progress.check()
+        progress.tell(
+            ProgressReport("Pruning", next(passes), all_passes, cancel_keeps_work=previewed)
+        )
 
     try:
         for size in sizes:
@@ -133,7 +135,7 @@ def prune_words(
                 report()
                 scores = scores_from(estimator.expected_counts(tokens, scores))
             report()
-            weighings.append(estimator.weigh(tokens, scores))
+            weighings.append(estimator.removal_losses(tokens, scores))
     except Cancelled:
         if not previewed:
             raise

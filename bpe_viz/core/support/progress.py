@@ -14,15 +14,15 @@ ENCODING = "Encoding"  # the label of the progress that several stages report
 
 
 @dataclass(frozen=True)
-class Progress:
+class ProgressReport:
     label: str
     done: int = 0
     total: int = 0  # 0 when unknown
     cancel_keeps_work: bool = False  # a cancel now ends the job with what it has so far
 
 
-class Monitor:
-    def __init__(self, listener: Callable[[Progress], None] | None = None) -> None:
+class Progress:
+    def __init__(self, listener: Callable[[ProgressReport], None] | None = None) -> None:
         self._listener = listener
         self._cancelled = threading.Event()
         self._committed = False
@@ -48,18 +48,18 @@ class Monitor:
         if self.cancelled:
             raise Cancelled
 
-    def tell(self, progress: Progress) -> None:
+    def tell(self, report: ProgressReport) -> None:
         if self._listener:
-            self._listener(progress)
+            self._listener(report)
 
     def report(self, label: str, done: int = 0, total: int = 0) -> None:
         """Tell the listener, or raise `Cancelled`."""
         self.check()
-        self.tell(Progress(label, done, total))
+        self.tell(ProgressReport(label, done, total))
 
-    def without_progress(self) -> "Monitor":
-        """Return a monitor for one step of this work, which is cancelled with it."""
-        silent = Monitor()
+    def without_progress(self) -> "Progress":
+        """Return a progress for one step of this work, which is cancelled with it."""
+        silent = Progress()
         silent._cancelled = self._cancelled
         return silent
 

@@ -76,7 +76,7 @@ def character_traits(character: str, id: int, by_script: bool, digits_apart: boo
 
 
 @dataclass(frozen=True)
-class Legality:
+class MergeConstraints:
     base: list[Traits]  # by id
     most_width: int = NO_LIMIT
     # WordPiece's `#` and `###`: joined, they would start like a token inside a word.
