@@ -316,7 +316,7 @@ TRAINED = {
 # SHA-256 of what was written, by tokenizer, in each format that could hold it.
 DIGESTS = {
     "bytes": {
-        "json": "00dffe57b8dfe8971d922a26b9bd5d4fdaa42e0e537f9546930b0d24d2eb9605",
+        "json": "90bf85ec6ada86aabd6044943299910828643d59c801d4a7f2efa3fee2dd43b2",
         "huggingface": "d43d5f8f92b657e1ddb8374c258d63924d6d99db7ea7b2f1199b7fc9ba275ecf",
         "gpt2": "5fc57c48e12b7375d2255952eb82461bbc4ae02e1143d0a013a0df1a1cf3149e",
         "tiktoken": "03f5e178c9bc13f22774d334571ce72f23f14476974ae0329976a17330924e9c",
@@ -324,31 +324,31 @@ DIGESTS = {
         "csv": "0d16790624f51674d6d7e978aecabc1cba98f9a312272b5a271eddc683f5f3fe",
     },
     "gpt2-order": {
-        "json": "d04360d3f5230df8706ab7402ad9f6854c3a8aeb1f3aee6ab47ca9feef5f16ca",
+        "json": "5e8d7e6ad7dcc7aa924662275fd4dbba3e6b19203a7fb41c10cf537e5300a16a",
         "huggingface": "7b36ec3fa886497066a5d1bed96a9aea22eb55426e9fe8ea52f6849cccff81a4",
         "gpt2": "5753be42a84daa48a9b87fa45c5bcaa1f7a38bfb4c286806f461648ddc710c67",
         "tiktoken": "14318185122d182ed6ab5f4e83dd85e3ea0bb8d1d4bd183e20ba62df5f1bd521",
         "csv": "3adf156410fc5a5817e8f0a3811983bde50d89ec7088b249d794b6a161f44c48",
     },
     "chars": {
-        "json": "8272f376c15e6fd9b95bd19875f5085e168469f4c282ee55fe3305e0ed387fc6",
+        "json": "aa045626f1cdc887ab62d5ad368764e42d7a2e20293bfab5a6222fb2d1015c9d",
         "huggingface": "77e431f93b282fcf9c521ce1bb200407c39ab20e89cc67eefb3a9592839842f7",
         "csv": "a7cf05048e661d1cef23f244446897880e9f71bbf1b8339496cd571821a31042",
     },
     "separate-marker": {
-        "json": "3c931a3068b9fc301cbc107585c799b8069f1ede7f862f26667c03dcab721c52",
+        "json": "ee655aea9d1576c5a4672949ec26a1c43ec07ea3c54e43303b28499d9745c561",
         "huggingface": "81e27110415f76347b08620959df96ef0ca0ad37d2e180b66892bd4ebafd6394",
         "subword-nmt": "ee362c85873281fa9b3fc388db9bed6273985aa791841e6ce23ca8e01da1e07f",
         "csv": "07ca31962d68c466be4a857b11980742804e0c6fb52d7148c55d285360695f52",
     },
     "attached-marker": {
-        "json": "30ce9392498c64d24dabb530ae506dc7afffd308ed5d9896610fc644e35a6b7c",
+        "json": "958eb7e60326959844f5a82bd799d143e3ee7d617cacaac58bb80ddb12d880ae",
         "huggingface": "5b5cddbfef164414363b7d285fb298777641517d9ab84eda95e7e1662c3cdf0a",
         "subword-nmt": "7b9207492c6e180f8493a559c9d917401f37e7c8cfc08954868dccbfc7cc851c",
         "csv": "bb14a329f7d4fc4308c8800f815c27527fbda6687f537641576db7a55ac1d60c",
     },
     "specials": {
-        "json": "f0d1f9e4c972d0425c84e25ee91a5d622eef6f93bea97c79a14f48a16d2fe353",
+        "json": "8eb11d3b8f3ff8496e0f00944110a5da53033f2ceec702b3f3bf39fa3500d015",
         "huggingface": "86a3e39079c8756d83830ab44822f08c8d8be3ac56da516bf0dce1555f3724e8",
         "gpt2": "883e465f33e073fc8438a864ac66284ac77e0abf25727cca76705571cd066ada",
         "tiktoken": "307e10de9ea387eda20a729bf0cb4aeabf0774e604e8f22d7099501925c00e56",
@@ -356,7 +356,7 @@ DIGESTS = {
         "csv": "c6332d83d10aaca13e7686f0a958e76e124ee6713f33d1e04a2cf6e48ce00cc3",
     },
     "pattern": {
-        "json": "e6828be9e39aba57b864f0b745b73a410519d02ddfc825ff5e82ae372fb901f2",
+        "json": "1b96a7eac33e7776a91dfec08e1b959f3eb5b52c565e9aefc24496fe692d7de0",
         "huggingface": "4e89e28972f26c1930fc040c7bdba957614e47c658f544743b79ad4543b79f39",
         "gpt2": "a0626e5eccccaec8add264a8bd5a34b4f91b9daba55db78a0d93ab66c6335be3",
         "tiktoken": "bf5b1c1c41d607943d11fb11529b8e23755cbbd5538ece4bdfcac2fda7e9a6a9",
@@ -364,7 +364,7 @@ DIGESTS = {
         "csv": "166d6c506eb0ad7c88b29a2f2eeb8e6414a8d3af0074ce1208f00783374d3742",
     },
     "earlier-step": {
-        "json": "547d6abe44696db3ec771929f61b87dd4a0321bc23fe7efbaf9c10a43e7b3ff3",
+        "json": "5db5a9e6d7f1dd7477ab0d7c7d2e6ca47790ac7dca4358d7f148ce06cd6b8714",
         "huggingface": "f4b978425d2f9b3d58dfff6347451c1f1f17cf30c12efb9679049183bab4d14c",
         "gpt2": "6ada5a1f47c03af6545aa6f9b579e7f80629813b8b971c9764953798fc6c24b3",
         "tiktoken": "011e827717453b2650375de7acc978daacd53e0d087cbe730fb99d2552b6f645",

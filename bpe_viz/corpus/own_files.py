@@ -4,23 +4,15 @@ import codecs
 import re
 from pathlib import Path
 
+from bpe_viz.formats import merge_files, table
+
 _HEAD_BYTES = 4096
 _PROJECT = re.compile(rb'\s*\{\s*"format":\s*"bpe-viz-project"')
 _LOCK_NAME = re.compile(r"[0-9a-f]{16}\.lock(?:\.rmlock)?")
-_MERGES = re.compile(rb"#version: 0\.[12]\b[^\n]*\n(?:[^ \n]+ [^ \n]+\n|\Z)")
+_MERGES = re.compile(merge_files.SIGNATURE)
 _VOCABULARY = re.compile(rb'\s*\{\s*"(?:[^"\\]|\\.)+":\s*\d+\s*,')
-_EXPORTS = [
-    _MERGES.pattern,  # merges.txt and .codes
-    rb'\s*\{\s*"format":\s*"bpe-viz-(?:tokenizer|new-tokens|companion)"',
-    rb'\s*\{\s*"tokenizer_class":\s*"PreTrainedTokenizerFast"',
-    rb'\s*\{\s*"version":\s*"1\.0",\s*"truncation":.*"added_tokens":',
-    rb"(?:[A-Za-z0-9+/]{2}== \d+\r?\n){16}",  # .tiktoken starts with single bytes
-    rb"minbpe v1\r?\n[^\n]*\n\d+\r?\n",
-    rb"\n[\x03-\x7f]\n[\x01-\x7f].{1,127}?\x15.{4}\x18",  # SentencePiece's .model
-    rb"(?:\[\w+\]\r?\n)*\[UNK\]\r?\n(?:\S+\r?\n)",  # vocab.txt
-    rb"id,token,hex,parents,round,count\r?\n",
-    rb"<\?xml[^>]*>\s*<svg.*<desc>Made with bpe-viz</desc>",
-]
+_PICTURE = rb"<\?xml[^>]*>\s*<svg.*<desc>Made with bpe-viz</desc>"
+_EXPORTS = [*(format.signature for format in table.FORMATS.values()), _PICTURE]
 _ANY_EXPORT = re.compile(b"|".join(_EXPORTS), re.DOTALL)
 
 

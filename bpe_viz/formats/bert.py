@@ -124,7 +124,7 @@ def write(snapshot: Snapshot) -> Export:
         specials=python_literal([special.text for special in snapshot.specials if special.matched]),
     )
     text = "".join(f"{line}\n" for line in lines)
-    return Export({"": text}, loader + COMPILE, lacking=companion.stages_of(snapshot))
+    return Export(text.encode(), loader + COMPILE, lacking=companion.stages_of(snapshot))
 
 
 FORMAT = Format(
@@ -136,6 +136,9 @@ FORMAT = Format(
     refusals={Feature.BYTES: "It holds WordPiece only, and this is BPE."},
     stores_split=False,
     library=TOKENIZERS,
+    needs_its_name=True,
+    main_files=("vocab.txt",),
+    signature=rb"(?:\[\w+\]\r?\n)*\[UNK\]\r?\n(?:\S+\r?\n)",
     write=write,
     recognise=recognise,
     read=read,

@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
@@ -34,7 +34,7 @@ def _loaded(file: TokenizerFile, format: Reader, own: ModelClass | None) -> Load
         document = file.document
         if own and document.get("version") == "2.0":  # a class knows only the older layout
             snapshot = Snapshot.final(tokenizer_json.vocabulary_of(document))
-            document = json.loads(tokenizer_json.tokenizer_json(snapshot).files[""])
+            document = json.loads(cast(bytes, tokenizer_json.tokenizer_json(snapshot).content))
         return Loaded(document, is_complete=True)
     if format is sentencepiece.FORMAT:
         return loaded_from(sentencepiece.message_of(file), own, file.config)

@@ -1,5 +1,6 @@
 """vocab.json and merges.txt, as GPT-2 was published."""
 
+import json
 from dataclasses import replace
 from itertools import chain
 
@@ -23,13 +24,13 @@ from bpe_viz.formats import clip
 from bpe_viz.formats.common import base, companion
 from bpe_viz.formats.common.base import Export, Format, Match, TokenizerFile
 from bpe_viz.formats.common.errors import CannotExport, NeedsSplit
-from bpe_viz.formats.common.long_text import json_file, text_file
 from bpe_viz.formats.common.patterns import portable
 from bpe_viz.formats.common.token_names import checked_ids, ids_by_name, merges_by_id, named_merges
 from bpe_viz.formats.huggingface.tokenizer_json import COMPILE, TOKENIZERS
 from bpe_viz.formats.merge_files import (
     CODES_MARKER,
     MERGES_NAMES,
+    SIGNATURE,
     VOCAB_NAMES,
     are_codes,
     match_merge_lines,
@@ -76,8 +77,8 @@ def write(snapshot: Snapshot) -> Export:
         specials=base.python_literal([s.text for s in snapshot.specials if s.matched]),
     )
     files = {
-        "vocab.json": json_file(ids, snapshot, ensure_ascii=True),
-        "merges.txt": text_file(["#version: 0.2\n", *lines], snapshot),
+        "vocab.json": json.dumps(ids).encode() + b"\n",
+        "merges.txt": "".join(["#version: 0.2\n", *lines]).encode(),
     }
     return Export(files, loader + COMPILE, lacking=companion.stages_of(snapshot))
 
@@ -233,6 +234,8 @@ FORMAT = Format(
     purpose="A folder with GPT-2's two files, which older code and many courses expect.",
     filename="gpt2-files",
     holds=frozenset({Feature.BYTES, Feature.MISSING_BYTES}),
+    main_files=MERGES_NAMES,
+    signature=SIGNATURE,
     is_folder=True,
     stores_split=False,
     library=TOKENIZERS,

@@ -13,6 +13,7 @@ from bpe_viz.formats.common.base import Match, TokenizerFile, file_among
 VOCAB_NAMES = ("vocab.json", "encoder.json")
 MERGES_NAMES = ("merges.txt", "vocab.bpe")
 CODES_MARKER = "</w>"
+SIGNATURE = rb"#version: 0\.[12]\b[^\n]*\n(?:[^ \n]+ [^ \n]+\n|\Z)"
 _FIRST_COUNTED_MERGE = regex.compile(r"[^ \r\n] [^ \r\n](?:</w>)? [0-9]+(?:[\r\n]|\Z)")
 _FIRST_MERGE = regex.compile(r"\s*[^ \r\n] [^ \r\n]?(?:</w>)? *(?:[\r\n]|\Z)")
 

@@ -49,7 +49,7 @@ def write(snapshot: Snapshot) -> Export:
     lines += (f"{left} {right}" for left, right, _ in snapshot.merges)
     loader = _LOADER.format(pattern=base.python_literal(pattern))
     lacking: dict[str, object] | None = {} if snapshot.vocabulary.template else None
-    return Export({"": "\n".join(lines) + "\n"}, loader, lacking=lacking)
+    return Export("\n".join([*lines, ""]).encode(), loader, lacking=lacking)
 
 
 def recognise(file: TokenizerFile) -> Match:
@@ -96,6 +96,7 @@ FORMAT = Format(
     purpose="For minbpe, the small Python tokenizer that many courses build on.",
     filename="vocabulary.model",
     holds=frozenset({Feature.BYTES}),
+    signature=rb"minbpe v1\r?\n[^\n]*\n\d+\r?\n",
     write=write,
     recognise=recognise,
     read=read,

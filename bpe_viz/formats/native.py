@@ -1,51 +1,42 @@
 """Our own JSON: readable, versioned, and the only format that holds everything."""
 
-import json
-from collections.abc import Iterable
-from json.encoder import encode_basestring
-from typing import Any
+from dataclasses import replace
+from typing import Annotated, Any, Literal
 
 import regex
+from msgspec import Meta, Struct, field, structs
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.piecewise import in_batches
+from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.normalizing import Normalizers, PrefixSpace
 from bpe_viz.core.text.spelling import escaped
 from bpe_viz.core.tokenizer.building import with_specials_as_pieces
-from bpe_viz.core.tokenizer.models.model import Alphabet
+from bpe_viz.core.tokenizer.models.bpe import BpeModel
+from bpe_viz.core.tokenizer.models.model import Alphabet, Model
 from bpe_viz.core.tokenizer.models.unigram import UnigramModel
+from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.files.structs import check_version, checked, json_line
 from bpe_viz.formats.common.base import Export, Format, Match, TokenizerFile
 from bpe_viz.formats.common.errors import CannotExport
-from bpe_viz.formats.common.fields import (
-    check_version,
-    optional,
-    settings_from_json,
-    settings_to_json,
-    take,
-)
-from bpe_viz.formats.common.long_text import text_file, utf8_file
-from bpe_viz.formats.common.native_stages import (
-    decoder_from_json,
-    model_from_json,
-    normalizers_from_json,
-    special_from_json,
-    special_to_json,
-    split_from_json,
-    split_to_json,
-    stages_to_json,
-    template_from_json,
+from bpe_viz.formats.common.fields import settings_from_json, settings_to_json, upgraded_settings
+from bpe_viz.formats.common.stored import (
+    Stages,
+    StoredSplit,
+    splitter_from,
+    stages_of,
+    stored_split,
+    vocabulary_fields,
 )
 from bpe_viz.formats.common.token_names import too_early
 
 KIND = "bpe-viz-tokenizer"
 VERSION = 3
 _OURS = regex.compile(rf'"format"\s*:\s*"{KIND}"')
-
 _LOADER = """\
 import bpe_viz
 
@@ -54,160 +45,176 @@ ids = tokenizer.encode(text)
 """
 
 
-def version_for(snapshot: Snapshot) -> int:
-    return VERSION
+class _Token(Struct, omit_defaults=True):
+    id: int
+    text: str | None = None
+    hex: str | None = None  # where a text would not be exact
+    ends_word: bool = False
+    score: Annotated[float, Meta(gt=-1e30, lt=1e30)] | None = None
+
+
+class _Merge(Struct, omit_defaults=True):
+    left: int
+    right: int
+    id: int
+    count: Annotated[int, Meta(ge=0, le=limits.TOTAL_COUNT)] | None = None
+    reads: Any = None  # only for people
+
+
+class _Model(Struct, omit_defaults=True):
+    type: Literal["bpe", "wordpiece", "unigram"]
+    fuses_unknowns: bool | None = None
+    byte_split: StoredSplit | None = None
+    prefix: str | None = None
+    longest_word: int | None = None
+    sums_like: Literal["sentencepiece", "tokenizers", "transformers"] | None = None
+    fallback: tuple[int, ...] | None = None
+
+
+class _File(Stages, kw_only=True):
+    settings: dict[str, Any] | None = None
+    alphabet: str
+    end_of_word: str | None = None
+    attach_marker: bool = False
+    prefix_space: bool = False  # only in version 1, which has no normalizers
+    whole_words: bool = False
+    specials_follow: bool = False
+    first_new_id: int | None = None
+    model: _Model = field(default_factory=lambda: _Model("bpe"))
+    merges: list[_Merge]
+    vocabulary: list[_Token]
+
+
+def _stored_model(model: Model) -> _Model:
+    stored = _Model("bpe", model.fuses_unknowns, fallback=tuple(model.fallback))
+    if isinstance(model, WordPieceModel):
+        stored.type, stored.prefix = "wordpiece", model.prefix
+        stored.longest_word = model.longest_word
+    elif isinstance(model, UnigramModel):
+        stored.type, stored.sums_like = "unigram", model.sums_like
+    elif isinstance(model, BpeModel) and model.byte_splitter:
+        stored.byte_split = stored_split(model.byte_splitter)
+    return stored
+
+
+def _stored_tokens(snapshot: Snapshot) -> list[_Token]:
+    model, tokens = snapshot.model, []
+    scores = getattr(model, "scores", {})
+    for id, data in model.tokens_at(snapshot.step).items():
+        token = _Token(id, ends_word=id in model.word_ends, score=scores.get(id))
+        try:
+            token.text = data.decode()
+        except UnicodeDecodeError:
+            token.hex = data.hex()
+        tokens.append(token)
+    return tokens
+
+
+def _stored_merges(snapshot: Snapshot) -> list[_Merge]:
+    counts, merges = snapshot.model.counts, []
+    tokens = snapshot.model.tokens_at(snapshot.step)
+    shown = {id: shortened(escaped(data[:200])) for id, data in tokens.items()}
+    for rank, (left, right, id) in enumerate(snapshot.merges):
+        if left not in shown or right not in shown:
+            raise too_early(rank)
+        merges.append(
+            _Merge(left, right, id, counts[rank] if counts else None, (shown[left], shown[right]))
+        )
+    return merges
 
 
 def to_bytes(snapshot: Snapshot) -> bytes:
-    return utf8_file(_pieces(snapshot))
-
-
-def _pieces(snapshot: Snapshot) -> list[str]:
-    vocabulary, model, features = snapshot.vocabulary, snapshot.model, snapshot.features
+    """Each field takes one line, and so does each token and each merge."""
+    vocabulary, alphabet = snapshot.vocabulary, snapshot.model.alphabet
+    stages = structs.asdict(stages_of(snapshot))
+    lists = {
+        "specials": stages.pop("specials"),
+        "merges": _stored_merges(snapshot),
+        "vocabulary": _stored_tokens(snapshot),
+    }
     head = {
         "format": KIND,
         "version": VERSION,
         "settings": vocabulary.settings and settings_to_json(vocabulary.settings),
-        "alphabet": model.alphabet.unit,
-        "split": split_to_json(vocabulary.splitter),
-        "end_of_word": model.alphabet.marker,
-        "attach_marker": model.alphabet.attached,
-        "whole_words": Feature.WHOLE_WORDS in features,
+        "alphabet": alphabet.unit,
+        "end_of_word": alphabet.marker,
+        "attach_marker": alphabet.attached,
+        "whole_words": Feature.WHOLE_WORDS in snapshot.features,
         "specials_follow": vocabulary.specials_follow,
-        **stages_to_json(vocabulary),
+        "first_new_id": vocabulary.first_new,
+        "model": _stored_model(snapshot.model),
+        **stages,
     }
-    if vocabulary.first_new is not None:
-        head["first_new_id"] = vocabulary.first_new
-    tokens, shown = _token_rows(snapshot)
-    merges = _merge_rows(snapshot, shown)
-    lines = [f'"{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in head.items()]
-    specials = (
-        json.dumps(special_to_json(special), ensure_ascii=False) for special in snapshot.specials
-    )
-    return [
-        "{\n " + ",\n ".join(lines),
-        *_rows("specials", specials),
-        *_rows("merges", merges),
-        *_rows("vocabulary", tokens),
-        "\n}\n",
-    ]
-
-
-def _token_rows(snapshot: Snapshot) -> tuple[list[str], dict[int, str]]:
-    """Also how each token reads in a merge."""
-    model = snapshot.model
-    extras = dict.fromkeys(model.word_ends, ', "ends_word": true')
-    if isinstance(model, UnigramModel):
-        for id, score in model.scores.items():
-            extras[id] = f'{extras.get(id, "")}, "score": {score!r}'
-    rows, shown = [], {}
-    for id, data in model.tokens_at(snapshot.step).items():
-        try:
-            text, is_text = data.decode(), True
-        except UnicodeDecodeError:
-            text, is_text = escaped(data), False
-        quoted = encode_basestring(text)
-        extra = extras.get(id, "")
-        if is_text and len(quoted) <= 2 * len(data) + 8:  # unless escapes make it longer than hex
-            rows.append(f'{{"id": {id}, "text": {quoted}{extra}}}')
-        else:
-            rows.append(f'{{"id": {id}, "hex": "{data.hex()}"{extra}}}')
-        shown[id] = quoted if len(quoted) < 48 else encode_basestring(text[:12] + "…")
-    return rows, shown
-
-
-def _merge_rows(snapshot: Snapshot, shown: dict[int, str]) -> list[str]:
-    counts = snapshot.model.counts
-    rows: list[str] = []
-    try:
-        for rank, (left, right, id) in enumerate(snapshot.merges):
-            count = "" if counts is None else f', "count": {counts[rank]}'
-            rows.append(
-                f'{{"left": {left}, "right": {right}, "id": {id}{count}, '
-                f'"reads": [{shown[left]}, {shown[right]}]}}'
-            )
-    except KeyError:
-        raise too_early(len(rows)) from None
-    return rows
-
-
-def _rows(name: str, rows: Iterable[str]) -> list[str]:
-    body = list(in_batches(rows, between=",\n  "))
-    return [f',\n "{name}": [\n  ', *body, "\n ]"] if body else [f',\n "{name}": []']
+    members = {name: json_line(value) for name, value in head.items()}
+    for name, rows in lists.items():
+        members[name] = b"[\n  %s\n ]" % b",\n  ".join(map(json_line, rows)) if rows else b"[]"
+    lines = (b' "%s": %s' % (name.encode(), text) for name, text in members.items())
+    return b"{\n%s\n}\n" % b",\n".join(lines)
 
 
 def write(snapshot: Snapshot) -> Export:
-    text = text_file(_pieces(snapshot), snapshot)
-    if len(text) > limits.STORED_FILE:
+    data = to_bytes(snapshot)
+    if len(data) > limits.STORED_FILE:
         raise CannotExport(
             "The file would be larger than the limit of 256 MB. Export an earlier step."
         )
-    return Export({"": text}, _LOADER)
+    return Export(data, _LOADER)
 
 
 def recognise(file: TokenizerFile) -> Match:
     return Match.SURE if file.is_json and _OURS.search(file.text) else Match.NO
 
 
-def read(file: TokenizerFile) -> Vocabulary:
-    return from_document(file.document)
+def _bytes_of(token: _Token) -> bytes:
+    if token.hex is None:
+        return strict_utf8(checked(token.text, str, "text"))
+    try:
+        return bytes.fromhex(token.hex)
+    except ValueError:
+        raise BpeVizError(f"Token {token.id} has no valid hex.") from None
+
+
+def _model_from(file: _File) -> Model:
+    tokens, stored = {token.id: _bytes_of(token) for token in file.vocabulary}, file.model
+    if len(tokens) < len(file.vocabulary):
+        raise BpeVizError("An id is given twice.")
+    counts = [merge.count for merge in file.merges]
+    common: dict[str, Any] = {
+        "tokens": tokens,
+        "merges": [(merge.left, merge.right, merge.id) for merge in file.merges],
+        "alphabet": Alphabet(file.alphabet, file.end_of_word, file.attach_marker),
+        "word_ends": frozenset(token.id for token in file.vocabulary if token.ends_word),
+        "counts": None if None in counts else counts,
+        "fallback": stored.fallback or (),
+        "fuses_unknowns": bool(stored.fuses_unknowns),
+    }
+    if stored.type == "bpe":
+        again = splitter_from(stored.byte_split) if stored.byte_split else None
+        return BpeModel(whole_words=file.whole_words, byte_splitter=again, **common)
+    if common["alphabet"] != Alphabet("chars"):
+        raise BpeVizError("Only BPE can start from bytes or have an end-of-word marker.")
+    if stored.type == "wordpiece":
+        longest = min(checked(stored.longest_word, int, "longest_word"), 1 << 30)
+        prefix = checked(stored.prefix, str, "prefix")
+        return WordPieceModel(prefix=prefix, longest_word=longest, **common)
+    scores = {token.id: token.score for token in file.vocabulary if token.score is not None}
+    return UnigramModel(scores=scores, sums_like=stored.sums_like or "sentencepiece", **common)
 
 
 def from_document(document: dict[str, Any]) -> Vocabulary:
     check_version(document, VERSION)
-    tokens, ends = {}, set()
-    for entry in take(document, "vocabulary", list):
-        id = take(entry, "id", int)
-        if id in tokens:
-            raise BpeVizError(f"The id {id} is given twice.")
-        tokens[id] = _bytes_of(entry)
-        if entry.get("ends_word"):
-            ends.add(id)
-    merges = take(document, "merges", list)
-
-    settings = optional(document, "settings", dict)
-    counted = all(optional(merge, "count", int) is not None for merge in merges)
-    if counted and any(not 0 <= merge["count"] <= limits.TOTAL_COUNT for merge in merges):
-        raise BpeVizError("A merge's count is out of range.")
-    alphabet = Alphabet(
-        unit=take(document, "alphabet", str),
-        marker=optional(document, "end_of_word", str),
-        attached=take(document, "attach_marker", bool, False),
-    )
-    model = model_from_json(
-        document,
-        tokens=tokens,
-        merges=[(take(m, "left", int), take(m, "right", int), take(m, "id", int)) for m in merges],
-        alphabet=alphabet,
-        word_ends=frozenset(ends),
-        counts=[merge["count"] for merge in merges] if counted else None,
-    )
-    if document["version"] == 1:
-        prefix_space = take(document, "prefix_space", bool, False)
-        normalizer = Normalizers((PrefixSpace(),) if prefix_space else ())
-    else:
-        normalizer = normalizers_from_json(document)
+    file, is_older = checked(document, _File), document["version"] < VERSION
+    settings = file.settings and (upgraded_settings(file.settings) if is_older else file.settings)
     vocabulary = Vocabulary(
-        specials=tuple(map(special_from_json, take(document, "specials", list))),
-        normalizer=normalizer,
-        splitter=split_from_json(document, "split"),
-        template=template_from_json(document),
-        model=model,
-        decoder=decoder_from_json(document),
-        specials_follow=take(document, "specials_follow", bool, False),
-        first_new=optional(document, "first_new_id", int),
+        model=_model_from(file),
+        specials_follow=file.specials_follow,
+        first_new=file.first_new_id,
         settings=None if settings is None else settings_from_json(settings),
+        **vocabulary_fields(file),
     )
-    return vocabulary if document["version"] >= 3 else with_specials_as_pieces(vocabulary)
-
-
-def _bytes_of(entry: dict[str, Any]) -> bytes:
-    if "hex" not in entry:
-        return strict_utf8(take(entry, "text", str))
-    try:
-        return bytes.fromhex(entry["hex"])
-    except (ValueError, TypeError):
-        raise BpeVizError(f"Token {entry['id']} has no valid hex.") from None
+    if file.prefix_space:
+        vocabulary = replace(vocabulary, normalizer=Normalizers((PrefixSpace(),)))
+    return with_specials_as_pieces(vocabulary) if is_older else vocabulary
 
 
 FORMAT = Format(
@@ -220,5 +227,6 @@ FORMAT = Format(
     holds=frozenset(Feature),
     write=write,
     recognise=recognise,
-    read=read,
+    read=lambda file: from_document(file.document),
+    signature=rb'\s*\{\s*"format":\s*"bpe-viz-(?:tokenizer|new-tokens|companion)"',
 )

@@ -8,6 +8,7 @@ from typing import Any, cast
 import regex
 
 from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.piecewise import collection_paused
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
@@ -17,29 +18,18 @@ from bpe_viz.formats.common.added_tokens import AddedToken, with_added
 from bpe_viz.formats.common.base import Match, Reader, TokenizerFile, file_among
 from bpe_viz.formats.common.config import CONFIG_FILES, MODEL
 from bpe_viz.formats.common.errors import NotReproducible
-from bpe_viz.formats.common.long_text import collection_paused
 from bpe_viz.formats.common.validation import validated
 from bpe_viz.formats.folders import completed, document_of, vocabulary_in
 from bpe_viz.formats.huggingface import tokenizer_json
 from bpe_viz.formats.huggingface.encode_only import EncodeOnlyTokenizer
 from bpe_viz.formats.huggingface.tokenizer_json import vocabulary_of
 from bpe_viz.formats.merge_files import MERGES_NAMES, VOCAB_NAMES
-from bpe_viz.formats.table import READERS
+from bpe_viz.formats.table import MAIN_FILES, READERS
 from bpe_viz.formats.transformers.auto_tokenizer import with_added_tokens
 
 PROJECT_KIND = "bpe-viz-project"
 _PROJECT = regex.compile(rf'"format"\s*:\s*"{PROJECT_KIND}"')
 WORD_LIST = "vocab.txt"
-# The files that a model's folder is opened by, best first.
-MAIN_FILES = (
-    "tokenizer.json",
-    "tekken.json",
-    *MERGES_NAMES,
-    "tokenizer.model",
-    "spiece.model",
-    "sentencepiece.bpe.model",
-    WORD_LIST,
-)
 # These are no whole tokenizer, so naming one is like naming its folder.
 PARTIAL_FILES = (*MERGES_NAMES, *VOCAB_NAMES, WORD_LIST)
 
@@ -91,7 +81,7 @@ def read_tokenizer(
     file: TokenizerFile, allow_encode_only: bool, keeps_stages: bool = True
 ) -> BaseTokenizer:
     """Without `keeps_stages`, a folder loses whatever its class drops in transformers."""
-    if not file.text.strip():
+    if not (file.binary or file.text.strip()):
         raise BpeVizError("It is empty.")
     if is_project(file):
         raise BpeVizError("It is a project, not a tokenizer. Open it and export the vocabulary.")

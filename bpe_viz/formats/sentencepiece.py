@@ -253,7 +253,7 @@ def write(snapshot: Snapshot) -> Export:
         caveats.append(f"sentencepiece does not look for {found[0]} in a text: add it by its id.")
     has_more = replace(template, roles={}) or template.roles.keys() - {"bos", "eos", "pad"}
     return Export(
-        {"": message.SerializeToString()},
+        message.SerializeToString(),
         _LOADER,
         tuple(caveats),
         lacking={} if has_more else None,
@@ -276,7 +276,9 @@ FORMAT = Format(
         }
     ),
     library=Library("sentencepiece", lambda exported, path: run_loader(exported, path).encode),
+    main_files=("tokenizer.model", "spiece.model", "sentencepiece.bpe.model"),
+    signature=rb"\n[\x03-\x7f]\n[\x01-\x7f].{1,127}?\x15.{4}\x18",  # its first piece
     write=write,
-    recognise=lambda file: Match.SURE if file.is_binary else Match.NO,
+    recognise=lambda file: Match.SURE if file.binary else Match.NO,
     read=read,
 )

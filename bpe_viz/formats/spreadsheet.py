@@ -11,7 +11,6 @@ from bpe_viz.core.text.spelling import escaped, printable
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.formats.common.base import Export, Format, Match, TokenizerFile
-from bpe_viz.formats.common.long_text import text_file
 
 # A spreadsheet would take these for a formula, number, date, error or truth value, or trim them.
 _HEX_AS_NUMBER = regex.compile(r"\d+(?:e\d+)?|\d*(?:feb|dec)\d*")
@@ -47,7 +46,7 @@ def write(snapshot: Snapshot) -> Export:
         "A table to read; no tokenizer loads it.",
         "A cell that a spreadsheet would take for a formula, number or date starts with '.",
     )
-    return Export({"": text_file(rows, snapshot)}, _LOADER, caveats)
+    return Export("".join(rows).encode(), _LOADER, caveats)
 
 
 def recognise(file: TokenizerFile) -> Match:
@@ -65,6 +64,7 @@ FORMAT = Format(
     filename="vocabulary.csv",
     holds=frozenset(Feature),  # it lists tokens, and says that it is no tokenizer
     opens_again=False,
+    signature=rb"id,token,hex,parents,round,count\r?\n",
     write=write,
     recognise=recognise,
     read=read,

@@ -19,10 +19,10 @@ from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.formats.common import companion
 from bpe_viz.formats.common.base import Export, Format, Match, TokenizerFile, python_literal
 from bpe_viz.formats.common.errors import CannotExport
-from bpe_viz.formats.common.long_text import text_file
 from bpe_viz.formats.common.token_names import checked_ids, ids_by_name, merges_by_id, named_merges
 from bpe_viz.formats.merge_files import (
     CODES_MARKER,
+    SIGNATURE,
     are_codes,
     match_counted_codes,
     match_merge_lines,
@@ -62,7 +62,7 @@ def write(snapshot: Snapshot) -> Export:
         raise CannotExport("A token holds a space or a line end, which its lines cannot.")
     lines = [f"#version: {'0.2' if model.alphabet.attached else '0.1'}", *map(" ".join, pairs)]
     return Export(
-        {"": text_file((f"{line}\n" for line in lines), snapshot)},
+        "".join(f"{line}\n" for line in lines).encode(),
         _LOADER.format(words=python_literal(splitter.rules[0].pattern)),
         ("subword-nmt gives pieces, not ids, and knows no special tokens.",),
         lacking=companion.stages_of(snapshot) | {"ids": ids},
@@ -137,6 +137,7 @@ FORMAT = Format(
     holds=frozenset({Feature.CHARACTERS, Feature.END_OF_WORD_MARKER, Feature.STRIPPING_SPECIALS}),
     refusals={Feature.BYTES: _NEEDS, Feature.CHAINED_SPLIT: _NEEDS},
     stores_split=False,
+    signature=SIGNATURE,
     write=write,
     recognise=recognise,
     read=read,

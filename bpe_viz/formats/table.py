@@ -33,6 +33,9 @@ FORMATS: dict[str, Format] = {
 }
 # With the formats that cannot be written.
 READERS: tuple[Reader, ...] = (tekken.READER, *FORMATS.values())
+# The files that a model's folder is opened by, best first: tokenizer.json says the most.
+_BY_RANK = sorted(READERS, key=lambda format: format is not tokenizer_json.FORMAT)
+MAIN_FILES = tuple(name for format in _BY_RANK for name in format.main_files)
 
 
 # minbpe and SentencePiece both use `.model`, and no tokenizer fits both. `fitted` knows this copy
@@ -47,12 +50,12 @@ def format_for(path: Path, name: str | None = None) -> Format:
         if name not in FORMATS:
             raise BpeVizError(f"Unknown format {name!r}: choose from {choices}.")
         return FORMATS[name]
-    by_suffix = {Path(format.filename).suffix: format for format in FORMATS.values()}
+    if named := [
+        f for f in FORMATS.values() if f.needs_its_name and f.filename == path.name.lower()
+    ]:
+        return named[0]
+    by_suffix = {Path(f.filename).suffix: f for f in FORMATS.values() if not f.needs_its_name}
     by_suffix[".model"] = _EITHER_MODEL
-    del by_suffix[".txt"]
-    for format in (tokenizer_json.FORMAT, bert.FORMAT):
-        if path.name.lower() == format.filename:
-            return format
     if path.suffix and path.suffix.lower() in by_suffix:
         return by_suffix[path.suffix.lower()]
     raise BpeVizError(f"The name {path.name!r} does not tell the format. Choose one: {choices}.")
@@ -82,12 +85,10 @@ def fitted(format: Format, snapshot: Snapshot) -> Format:
 def _with_companion(exported: Export, snapshot: Snapshot) -> Export:
     if exported.lacking is None:
         return exported
-    names = sorted(exported.files)
-    text = companion.written(snapshot, map(exported.files.__getitem__, names), exported.lacking)
-    if names[0]:
-        exported = replace(exported, files={**exported.files, names[0] + companion.ENDING: text})
-    else:
-        exported = replace(exported, beside={companion.ENDING: text})
+    files = {"": exported.content} if isinstance(exported.content, bytes) else exported.content
+    names = sorted(files)
+    data = companion.written(snapshot, (files[name] for name in names), exported.lacking)
+    exported = exported.with_file(names[0] + companion.ENDING, companion.ENDING, data)
     caveat = f"Keep the file ending in {companion.ENDING} with it: it holds what this format lacks."
     return replace(exported, caveats=(*exported.caveats, caveat))
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, structs
 
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
@@ -16,15 +18,50 @@ from bpe_viz.files.decoding import known_encoding
 from bpe_viz.files.options import FileFormat, Kind, ReadOptions, normal_path
 from bpe_viz.files.questions import Question
 from bpe_viz.files.sizes import parse_size
-from bpe_viz.formats.common.fields import optional, take, take_list
+from bpe_viz.files.structs import checked, optional, take
 
 
 class CorpusMoved(BpeVizError):
     """The project is sound, but the file that it points to is not there."""
 
 
-def take_text(source: object, name: str) -> str:
-    return strict_utf8(take(source, name, str, "")).decode()
+class _Place(Struct):
+    file: int  # the source's number
+    inside: str
+
+
+class _Weight(_Place):
+    weight: int
+
+
+class _Format(_Place):
+    encoding: str | None = None
+    kind: Kind | None = None
+    fields: tuple[str, ...] = ()
+    delimiter: Literal[",", ";", "\t", "|"] | None = None
+    padded: bool | None = None
+    always_quoted: bool | None = None
+    titles: Annotated[int, Meta(ge=0)] | None = None
+    header: bool | None = None
+
+
+class _Options(Struct):
+    counts: bool = False
+    encoding: str | None = None
+    keep_line_ends: bool = False
+    field: str | list[str] | None = None
+    header: bool | None = None
+    total_row: str | None = None
+    headings: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    sample: int | None = None
+    weights: tuple[_Weight, ...] = ()
+    formats: tuple[_Format, ...] = ()
+
+
+def valid_text(text: str) -> str:
+    """JSON can spell half a surrogate pair, which no file could then be saved with."""
+    return strict_utf8(text).decode()
 
 
 def _relative(path: Path, folder: Path) -> str:
@@ -76,49 +113,25 @@ def _format_to_json(known: FileFormat) -> dict[str, object]:
     return {key: value for key, value in stored.items() if value not in (None, [])}
 
 
-def _format_from_json(stored: object) -> FileFormat:
-    kind, delimiter = optional(stored, "kind", str), optional(stored, "delimiter", str)
-    titles = optional(stored, "titles", int)
-    if kind not in (None, *Kind) or delimiter not in (None, *",;\t|") or (titles or 0) < 0:
-        raise BpeVizError("The format of one of its corpus files is unknown.")
-    return FileFormat(
-        encoding=optional(stored, "encoding", str),
-        kind=Kind(kind) if kind else None,
-        fields=tuple(take_list(stored, "fields", str)),
-        delimiter=delimiter,
-        padded=optional(stored, "padded", bool),
-        always_quoted=optional(stored, "always_quoted", bool),
-        titles=titles,
-        header=optional(stored, "header", bool),
-    )
-
-
 def options_from_json(corpus: dict[str, Any], paths: Sequence[Path]) -> ReadOptions:
-    weights = []
-    for entry in take(corpus, "weights", list, []):
-        if not 0 <= (number := take(entry, "file", int)) < len(paths):
-            raise BpeVizError(f"It weights source {number + 1}, but the corpus has {len(paths)}.")
-        weights.append((paths[number] / take(entry, "inside", str), take(entry, "weight", int)))
-    formats = [
-        (paths[number] / take(entry, "inside", str), _format_from_json(entry))
-        for entry in take(corpus, "formats", list, [])
-        if 0 <= (number := take(entry, "file", int)) < len(paths)
-    ]
-    has_several = isinstance(corpus.get("field"), list)
-    sample = optional(corpus, "sample", int)
-    return ReadOptions(
-        counts=take(corpus, "counts", bool, False),
-        encoding=optional(corpus, "encoding", str),
-        keep_line_ends=take(corpus, "keep_line_ends", bool, False),
-        formats=tuple(formats),
-        field=take_list(corpus, "field", str) if has_several else optional(corpus, "field", str),
-        header=optional(corpus, "header", bool),
-        total_row=optional(corpus, "total_row", str),
-        headings=tuple(take_list(corpus, "headings", str)),
-        include=tuple(take_list(corpus, "include", str)),
-        weights=tuple(weights),
-        sample=None if sample is None else parse_size(sample),
-    )
+    stored = checked(corpus, _Options, "corpus")
+    weights, formats = [], []
+    for entry in stored.weights:
+        if not 0 <= entry.file < len(paths):
+            raise BpeVizError(
+                f"It weights source {entry.file + 1}, but the corpus has {len(paths)}."
+            )
+        weights.append((paths[entry.file] / entry.inside, entry.weight))
+    for known in map(structs.asdict, stored.formats):
+        if 0 <= (number := known.pop("file")) < len(paths):
+            formats.append((paths[number] / known.pop("inside"), FileFormat(**known)))
+    sample = None if stored.sample is None else parse_size(stored.sample)
+    changed: dict[str, Any] = {
+        "weights": tuple(weights),
+        "formats": tuple(formats),
+        "sample": sample,
+    }
+    return ReadOptions(**structs.asdict(stored) | changed)
 
 
 def corpus_to_json(document: Document, path: Path) -> dict[str, Any]:
@@ -139,10 +152,10 @@ def corpus_to_json(document: Document, path: Path) -> dict[str, Any]:
 
 
 def corpus_paths(corpus: dict[str, Any], folder: Path, moved_to: Sequence[Path]) -> Sequence[Path]:
-    """There are none if the project holds the text itself."""
+    """Find the corpus's files. There are none if the project holds the text itself."""
     if "files" not in corpus:
         return ()
-    paths = moved_to or [folder.absolute() / name for name in take_list(corpus, "files", str)]
+    paths = moved_to or [folder.absolute() / name for name in take(corpus, "files", list[str], [])]
     for path in paths:
         if not os.path.isfile(path) and not os.path.isdir(path):
             raise CorpusMoved(
@@ -165,7 +178,8 @@ def corpus_from_json(
         mark = take(corpus, "mark", str, "")
         if mark not in ("", "efbbbf", "fffe", "feff", "fffe0000", "0000feff"):
             raise BpeVizError("The corpus's byte order mark is unknown.")
-        document = typed_document(take_text(corpus, "name"), take(corpus, "text", str), options)
+        name = valid_text(take(corpus, "name", str, ""))
+        document = typed_document(name, take(corpus, "text", str), options)
         encoding = known_encoding(take(corpus, "saved_as", str, "utf-8"))
         return replace(document, encoding=encoding, mark=bytes.fromhex(mark))
     if options.formats and not is_answered:

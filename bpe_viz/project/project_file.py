@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
 
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
-from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.core.tokenizer.base import Base
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.pairs import Pair
@@ -22,14 +23,8 @@ from bpe_viz.files.literals import parse_json
 from bpe_viz.files.options import ReadOptions
 from bpe_viz.files.questions import Question
 from bpe_viz.files.source import Source
-from bpe_viz.formats.common.fields import (
-    check_version,
-    optional,
-    settings_from_json,
-    settings_to_json,
-    take,
-    take_list,
-)
+from bpe_viz.files.structs import check_version, checked, take
+from bpe_viz.formats.common.fields import settings_from_json, settings_to_json
 from bpe_viz.formats.opening import PROJECT_KIND, from_embedded_json, to_embedded_json
 from bpe_viz.project.importing.downloads import NotFetched
 from bpe_viz.project.importing.opening import is_remote, open_tokenizer
@@ -40,7 +35,7 @@ from bpe_viz.project.project_corpus import (
     corpus_to_json,
     has_changed,
     options_to_json,
-    take_text,
+    valid_text,
 )
 from bpe_viz.project.upgrade import upgrade
 from bpe_viz.story.moment import Beat, Moment
@@ -89,17 +84,60 @@ class Project:
     lesson: KeptLesson | None = None
 
 
+# The file's fields. Their names are part of the format.
+
+_Id = Annotated[int, Meta(ge=0, le=limits.TOKENS)]
+
+
+class _Forced(Struct):
+    round: _Id
+    left: _Id
+    right: _Id
+
+
+class _Position(Struct, frozen=True):
+    round: Annotated[int, Meta(gt=0, le=2 * limits.TOKENS)] = 1
+    beat: str = "count"
+    progress: Annotated[float, Meta(ge=0, le=1)] = 0.0
+
+
+class _Text(Struct):
+    name: str = ""
+    text: str = ""
+    documents: tuple[str, ...] = ()
+
+
+class _Entry(Struct):
+    name: str = ""
+    compared: bool = False
+    remote: str | None = None
+    data: Any = None
+
+
+class _Lesson(Struct):
+    name: str = ""
+    source: str = ""
+    page: int = 1
+
+
+class _File(Struct):
+    corpus: dict[str, Any]
+    settings: dict[str, Any]
+    base: int | _Entry | None = None
+    forced: tuple[_Forced, ...] = ()
+    position: _Position = _Position()
+    try_it: str = ""
+    texts: tuple[_Text, ...] = ()
+    tokenizers: tuple[_Entry, ...] = ()
+    run_compared: bool = True
+    lesson: _Lesson | None = None
+    origin: str | None = None
+
+
 def _held_out_json(text: HeldOut) -> dict[str, object]:
     if len(text.documents) > 1:
         return {"name": text.name, "documents": text.documents}
     return {"name": text.name, "text": "".join(text.documents)}
-
-
-def _held_out(stored: object) -> HeldOut:
-    documents = take_list(stored, "documents", str) or [take(stored, "text", str, "")]
-    return HeldOut(
-        take_text(stored, "name"), tuple(strict_utf8(text).decode() for text in documents)
-    )
 
 
 def _entry_json(entry: NamedTokenizer, compared: bool) -> bytes:
@@ -114,7 +152,7 @@ def _as_entry(base: Base) -> NamedTokenizer:
 
 
 def _base_json(base: Base, entries: Sequence[NamedTokenizer]) -> bytes:
-    """Its index among the open tokenizers, or else an entry of its own."""
+    """Store the base by its place among the open tokenizers, or else as an entry of its own."""
     for index, entry in enumerate(entries):
         if entry.tokenizer is base.snapshot:
             return b"%d" % index
@@ -123,18 +161,17 @@ def _base_json(base: Base, entries: Sequence[NamedTokenizer]) -> bytes:
 
 def _with_base(
     settings: Settings,
-    stored: object,
+    stored: int | _Entry | None,
     entries: Sequence[NamedTokenizer],
     progress: Progress,
     notices: list[str],
 ) -> Settings:
-    """One that is not downloaded yet keeps only its name, and training says so."""
+    """A base that is not downloaded yet keeps only its name, and training says so."""
     if stored is None:
         return settings
-    if type(stored) is int and 0 <= stored < len(entries):
-        entry = entries[stored]
-    else:
-        entry = _entry(stored, progress, notices)
+    if isinstance(stored, int) and not 0 <= stored < len(entries):
+        raise BpeVizError("Its base is not among its tokenizers.")
+    entry = entries[stored] if isinstance(stored, int) else _entry(stored, progress, notices)
     base = entry.tokenizer and Base.of(entry.name, entry.tokenizer, entry.remote)
     return replace(settings, base=base or entry.name)
 
@@ -207,63 +244,50 @@ def load(
 
 
 def _from_json(
-    stored: dict[str, Any], paths: Sequence[Path], progress: Progress, is_answered: bool
+    document: dict[str, Any], paths: Sequence[Path], progress: Progress, is_answered: bool
 ) -> tuple[Project, list[str]]:
-    notices: list[str] = []
-    forced = tuple(
-        (take(entry, "round", int), (take(entry, "left", int), take(entry, "right", int)))
-        for entry in take(stored, "forced", list, [])
-    )
-    if any(not 0 <= number <= limits.TOKENS for k, pair in forced for number in (k, *pair)):
-        raise BpeVizError("A forced round is out of range.")
-    listed = take(stored, "tokenizers", list, [])
-    entries = [_entry(entry, progress, notices) for entry in listed]
-    compared: list[NamedTokenizer | None] = (
-        [None] if take(stored, "run_compared", bool, True) else []
-    )
-    compared += (e for e, entry in zip(entries, listed, strict=True) if entry.get("compared"))
-    origin, corpus = optional(stored, "origin", str), take(stored, "corpus", dict)
-    settings = settings_from_json(take(stored, "settings", dict))
+    stored, notices = checked(document, _File), list[str]()
+    entries = [_entry(entry, progress, notices) for entry in stored.tokenizers]
+    compared: list[NamedTokenizer | None] = [None] if stored.run_compared else []
+    compared += (e for e, entry in zip(entries, stored.tokenizers, strict=True) if entry.compared)
+    settings, lesson = settings_from_json(stored.settings), stored.lesson
     project = Project(
-        settings=_with_base(settings, stored.get("base"), entries, progress, notices),
-        forced=forced,
-        moment=_moment(take(stored, "position", dict, {})),
-        try_it=take_text(stored, "try_it")[: limits.TRY_IT_CHARACTERS],
+        settings=_with_base(settings, stored.base, entries, progress, notices),
+        forced=tuple((each.round, (each.left, each.right)) for each in stored.forced),
+        moment=_moment(stored.position),
+        try_it=valid_text(stored.try_it)[: limits.TRY_IT_CHARACTERS],
         tokenizers=tuple(entries),
         compared=tuple(compared[:MOST_COMPARED]),
-        texts=tuple(map(_held_out, take(stored, "texts", list, []))),
-        origin=Path(origin) if origin else None,
-        lesson=_lesson(optional(stored, "lesson", dict)),
-        document=corpus_from_json(corpus, paths, progress, is_answered),
+        texts=tuple(
+            HeldOut(valid_text(text.name), tuple(map(valid_text, text.documents or [text.text])))
+            for text in stored.texts
+        ),
+        origin=Path(stored.origin) if stored.origin else None,
+        lesson=None
+        if lesson is None
+        else KeptLesson(valid_text(lesson.name), valid_text(lesson.source), lesson.page - 1),
+        document=corpus_from_json(stored.corpus, paths, progress, is_answered),
     )
-    if has_changed(project.document, corpus):
+    if has_changed(project.document, stored.corpus):
         notices.append(
             f"{project.document.name} has changed since the project was saved, so the rounds may "
-            "differ." + (" The forced rounds were left out." if forced else "")
+            "differ." + (" The forced rounds were left out." if project.forced else "")
         )
         project = replace(project, forced=())
     return project, notices
 
 
-def _lesson(stored: dict[str, Any] | None) -> KeptLesson | None:
-    if stored is None:
-        return None
-    page = take(stored, "page", int, 1) - 1
-    return KeptLesson(take_text(stored, "name"), take_text(stored, "source"), page)
-
-
-def _moment(stored: dict[str, Any]) -> Moment:
-    round, progress = take(stored, "round", int, 1), take(stored, "progress", float, 0.0)
-    beat = take(stored, "beat", str, "count").lower()
-    if beat not in _BEATS or not 0 < round <= 2 * limits.TOKENS or not 0 <= progress <= 1:
+def _moment(position: _Position) -> Moment:
+    if position.beat.lower() not in _BEATS:
         raise BpeVizError("The position is out of range.")
-    return Moment(Moment.after(round, Beat(_BEATS.index(beat))).beats - 1 + progress)
+    beat = Beat(_BEATS.index(position.beat.lower()))
+    return Moment(Moment.after(position.round, beat).beats - 1 + position.progress)
 
 
-def _entry(stored: object, progress: Progress, notices: list[str]) -> NamedTokenizer:
-    name, remote = take_text(stored, "name"), optional(stored, "remote", str)
+def _entry(stored: _Entry, progress: Progress, notices: list[str]) -> NamedTokenizer:
+    name, remote = valid_text(stored.name), stored.remote
     if remote is None:
-        return NamedTokenizer(name, from_embedded_json(take(stored, "data", dict)))
+        return NamedTokenizer(name, from_embedded_json(checked(stored.data, dict, "data")))
     if not is_remote(remote):
         raise BpeVizError(f"{remote!r} is not the name of a published tokenizer.")
     try:

@@ -84,7 +84,7 @@ def test_known_files_get_their_special_tokens(name, size, text, ids):
 def test_a_rank_file_is_written_back_unchanged(tmp_path, name):
     exported = table.write(snapshot_of(opened(name)), table.FORMATS["tiktoken"])
     path = makers_file(RANK_FILES[name][0])
-    assert exported.files[""].encode() == path.read_bytes()
+    assert exported.content == path.read_bytes()
     exec(exported.loader_for(path), scope := {"text": "cafe\u0301 Việt<|im_end|><|eot_id|>"})
     assert scope["ids"] == opened(name).encode("cafe\u0301 Việt<|im_end|><|eot_id|>")
 
@@ -160,7 +160,7 @@ def test_tekken_ids_follow_the_special_tokens(tmp_path):
     [
         (lambda d: d["vocab"].pop(), "256 of its 257 tokens"),
         (lambda d: d["vocab"].reverse(), "should have rank 0"),
-        (lambda d: d["vocab"][5].update(token_bytes="é"), "rank 5 is not base64"),
+        (lambda d: d["vocab"][5].update(token_bytes="é"), "vocab.5..token_bytes.*base64"),
         (lambda d: d["vocab"][256].update(token_bytes="AA=="), "two ranks"),
         (lambda d: d["config"].pop("pattern"), "'pattern' is missing"),
         (lambda d: d["config"].update(pattern="("), "not valid"),

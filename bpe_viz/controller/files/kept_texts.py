@@ -9,7 +9,7 @@ from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.files.atomic import write_file
 from bpe_viz.files.literals import parse_json
 from bpe_viz.files.paths import user_folder
-from bpe_viz.formats.common.fields import take_list
+from bpe_viz.files.structs import take
 
 _MOST_KEPT = 5  # so that one window's text does not push out another's
 
@@ -21,7 +21,7 @@ def _file() -> Path:
 def kept_texts() -> list[str]:
     """Return the texts that windows were closed with, newest first. A cleared one is empty."""
     try:
-        texts = take_list(parse_json(_file().read_text("utf-8")), "texts", str)
+        texts = take(parse_json(_file().read_text("utf-8")), "texts", list[str], [])
     except (OSError, ValueError):
         return []
     return [text.encode(errors="replace").decode()[: limits.TRY_IT_CHARACTERS] for text in texts]

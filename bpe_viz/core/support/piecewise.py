@@ -5,15 +5,15 @@ second on 40 MB. Joining a few large pieces of bytes does not.
 """
 
 import codecs
-from collections.abc import Iterable, Iterator
-from itertools import islice
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _SLICE = 1 << 20
-_BATCH = 200
 
 
 def encoded(text: str, encoding: str = "utf-8", errors: str = "strict") -> bytes:
-    """In an encoding without a byte order mark."""
+    """Encode a text. The encoding must be one that has no byte order mark."""
     if len(text) <= _SLICE:
         return text.encode(encoding, errors)
     starts = range(0, len(text), _SLICE)
@@ -21,7 +21,7 @@ def encoded(text: str, encoding: str = "utf-8", errors: str = "strict") -> bytes
 
 
 def decoded(data: bytes, errors: str = "strict") -> str:
-    """From UTF-8."""
+    """Decode UTF-8."""
     if len(data) <= _SLICE:
         return data.decode(errors=errors)
     slices = (data[at : at + _SLICE] for at in range(0, len(data), _SLICE))
@@ -31,9 +31,13 @@ def decoded(data: bytes, errors: str = "strict") -> str:
     return text
 
 
-def in_batches(pieces: Iterable[str], between: str = "") -> Iterator[str]:
-    """Fewer and longer pieces, with `between` between every two of the given ones."""
-    stream, before = iter(pieces), ""
-    while batch := list(islice(stream, _BATCH)):
-        yield before + between.join(batch)
-        before = between
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """A vocabulary is very many objects and no garbage, so looking for any only costs time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

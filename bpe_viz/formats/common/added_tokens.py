@@ -10,7 +10,7 @@ from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.spelling import to_gpt2
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
-from bpe_viz.formats.common.fields import optional, take
+from bpe_viz.files.structs import optional, take
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What every tokenizer format provides, and what it is given."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
@@ -20,11 +20,11 @@ from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.files.decoding import read_text, text_with_lf
 from bpe_viz.files.literals import parse_json
 from bpe_viz.files.source import Source
+from bpe_viz.files.structs import checked, take
 from bpe_viz.formats.common import companion
 from bpe_viz.formats.common.config import CONFIG_FILES, MODEL, OTHER_CHATS, Config, parse_config
-from bpe_viz.formats.common.fields import take
-from bpe_viz.formats.common.native_stages import split_from_json
 from bpe_viz.formats.common.proof import Encode
+from bpe_viz.formats.common.stored import Stages, splitter_from
 
 # Protobuf: a piece and its length, then its text and that one's length.
 _FIRST_PIECE = regex.compile(rb"\n[\x03-\x7f]\n[\x01-\x7f]")
@@ -58,7 +58,7 @@ class TokenizerFile:
     hints: Hints = field(default_factory=Hints)
     progress: Progress = field(default_factory=Progress)
     notices: list[str] = field(default_factory=list)
-    is_binary: bool = False  # then `text` is its bytes, read as Latin-1
+    binary: bytes | None = None  # the content of a file that is not text
     neighbours: list[Path] = field(default_factory=list)  # other files that were read with it
     config: Config = field(default_factory=Config)
     stands_for_folder: bool = False  # so the folder's settings and class decide the ids
@@ -69,12 +69,12 @@ class TokenizerFile:
         """SentencePiece's model is the one format that is not text."""
         first_piece = _FIRST_PIECE.match(data)
         if first_piece and data[first_piece.end() + data[3] :][:1] in _AFTER_PIECE_TEXT:
-            return TokenizerFile(data.decode("latin-1"), path, is_binary=True)
+            return TokenizerFile("", path, binary=data)
         return None
 
     @property
     def name(self) -> str:
-        """In lower case."""
+        """The file's name, in lower case."""
         return self.path.name.lower() if self.path else ""
 
     @property
@@ -91,7 +91,7 @@ class TokenizerFile:
 
     @property
     def data(self) -> bytes:
-        return self.text.encode("latin-1" if self.is_binary else "utf-8")
+        return self.binary or self.text.encode()
 
     def neighbour(self, path: Path) -> "TokenizerFile":
         self.neighbours.append(path)
@@ -120,7 +120,7 @@ class TokenizerFile:
         """For a format that stores none: the split that the user or the companion gives."""
         if self.hints.splitter or not self.companion:
             return self.hints.splitter
-        return split_from_json(self.companion, "split")
+        return splitter_from(checked(self.companion, Stages).split)
 
 
 class Match(IntEnum):
@@ -131,18 +131,24 @@ class Match(IntEnum):
 
 @dataclass(frozen=True)
 class Export:
-    files: Mapping[str, str | bytes]  # by name inside a folder; a single file has the name ""
+    content: bytes | Mapping[str, bytes]  # one file, or a folder's files by their names
     loader: str  # Python that loads it, with PATH in place of the path
     caveats: tuple[str, ...] = ()
-    beside: Mapping[str, str] = field(default_factory=dict)  # by what a single file's name gains
+    beside: Mapping[str, bytes] = field(default_factory=dict)  # by what a single file's name gains
     lacking: Mapping[str, Any] | None = None  # what goes into a companion file, if it has one
     excused: tuple[str, ...] = ()  # tokens that its library must treat otherwise in a text
 
     def on_disk(self, path: Path) -> dict[Path, bytes]:
         """Each file's place and content, when the export goes to this file or folder."""
-        files = {path / name: content for name, content in self.files.items()}
-        files |= {Path(f"{path}{ending}"): text for ending, text in self.beside.items()}
-        return {at: data.encode() if isinstance(data, str) else data for at, data in files.items()}
+        if not isinstance(self.content, bytes):
+            return {path / name: data for name, data in self.content.items()}
+        return {path: self.content} | {Path(f"{path}{end}"): d for end, d in self.beside.items()}
+
+    def with_file(self, name: str, ending: str, data: bytes) -> "Export":
+        """Add a file: into a folder by its `name`, or beside a single file with this `ending`."""
+        if isinstance(self.content, bytes):
+            return replace(self, beside={**self.beside, ending: data})
+        return replace(self, content={**self.content, name: data})
 
     def loader_for(self, path: Path | str) -> str:
         return self.loader.replace("PATH", repr(str(path)))
@@ -170,18 +176,21 @@ class Reader:
     recognise: Callable[[TokenizerFile], Match]
     read: Callable[[TokenizerFile], Vocabulary]
     stores_split: bool = True
+    main_files: tuple[str, ...] = ()  # the names under which a model's folder holds it
 
 
 @dataclass(frozen=True, kw_only=True)
 class Format(Reader):
-    """One that can be written too."""
+    """A format that can be written too."""
 
     title: str
     purpose: str
     holds: frozenset[Feature]  # `write` is never given a tokenizer with any other
     refusals: Mapping[Feature, str] = field(default_factory=dict)  # where the usual would mislead
     write: Callable[[Snapshot], Export]
+    signature: bytes  # a pattern for the start of what it writes, which is no part of a corpus
     is_folder: bool = False
+    needs_its_name: bool = False  # since the suffix alone would be taken for another format
     opens_again: bool = True
     library: "Library | None" = None  # in which an export is tried before it is handed out
 

@@ -9,8 +9,8 @@ from typing import Any
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.tokenizer.template import Template
 from bpe_viz.files.literals import parse_json
+from bpe_viz.files.structs import optional, take
 from bpe_viz.formats.common.added_tokens import AddedToken
-from bpe_viz.formats.common.fields import optional, take
 
 SETTINGS, ROLES, ADDED = "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"
 CHAT, OTHER_CHATS = "chat_template.jinja", "additional_chat_templates"

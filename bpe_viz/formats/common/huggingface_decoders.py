@@ -5,8 +5,8 @@ from typing import Any
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.decoders import StepDecoder
+from bpe_viz.files.structs import optional, take
 from bpe_viz.formats.common.errors import NotReproducible
-from bpe_viz.formats.common.fields import optional, take
 from bpe_viz.formats.common.huggingface_stages import followable_pattern, metaspace_of, steps_of
 
 

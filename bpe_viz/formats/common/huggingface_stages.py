@@ -29,8 +29,8 @@ from bpe_viz.core.text.splitting import (
     Splitter,
     compile_pattern,
 )
+from bpe_viz.files.structs import optional, take
 from bpe_viz.formats.common.errors import NotReproducible
-from bpe_viz.formats.common.fields import optional, take
 from bpe_viz.formats.common.patterns import NotPortable, portable, without_intersections
 
 WORD_END = r"(?<=\S)(?!\S)"

@@ -1,10 +1,10 @@
 """The list that goes with any export of a continued tokenizer: what each new token replaces."""
 
-import json
 from dataclasses import replace
 
 from bpe_viz.core.text.spelling import escaped
 from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.files.structs import json_line
 from bpe_viz.formats.common.base import Export
 
 NAME = "new_tokens.json"
@@ -25,7 +25,7 @@ def initialize(embeddings):  # already resized; in torch, pass weight.data
 
 def with_new_tokens(exported: Export, snapshot: Snapshot) -> Export:
     first = snapshot.vocabulary.first_new
-    if first is None or NAME in exported.files:
+    if first is None or (not isinstance(exported.content, bytes) and NAME in exported.content):
         return exported
     specials: dict[int, list[int]] = {id: [] for id in snapshot.special_by_id if id >= first}
     tokens = [
@@ -33,13 +33,10 @@ def with_new_tokens(exported: Export, snapshot: Snapshot) -> Export:
         for id, old in sorted((replaced_ids(snapshot) | specials).items())
     ]
     document = {"format": KIND, "version": 1, "first_new_id": first, "tokens": tokens}
-    text = json.dumps(document, ensure_ascii=False) + "\n"
-    if "" in exported.files:
+    exported = exported.with_file(NAME, f".{NAME}", json_line(document) + b"\n")
+    ending, where = f"/{NAME}", f"Its {NAME}"
+    if isinstance(exported.content, bytes):
         ending, where = f".{NAME}", f"A file beside it, ending in .{NAME},"
-        exported = replace(exported, beside={**exported.beside, ending: text})
-    else:
-        ending, where = f"/{NAME}", f"Its {NAME}"
-        exported = replace(exported, files={**exported.files, NAME: text})
     caveat = f"{where} lists the old ids that each new token replaces, to initialize its embedding."
     return replace(
         exported,

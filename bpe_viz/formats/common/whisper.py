@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.formats.common.fields import optional, take
+from bpe_viz.files.structs import optional, take
 
 START = "<|startoftranscript|>"
 # In the order of their tokens: each language's code, and its names.

@@ -18,8 +18,8 @@ from bpe_viz.core.tokenizer.models.model import Alphabet, Model, check_size
 from bpe_viz.core.tokenizer.models.unigram import UnigramModel
 from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.files.structs import optional, take
 from bpe_viz.formats.common.errors import NotReproducible
-from bpe_viz.formats.common.fields import optional, take
 from bpe_viz.formats.common.huggingface_decoders import decoder_of
 from bpe_viz.formats.common.huggingface_stages import (
     PreTokenizer,

@@ -5,7 +5,7 @@ from typing import Any
 
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.tokenizer.template import Template
-from bpe_viz.formats.common.fields import optional, take, take_list
+from bpe_viz.files.structs import optional, take
 from bpe_viz.formats.common.huggingface_stages import steps_of
 
 # Each item is the ids that it adds, or "A" or "B" for a text; and its type id.
@@ -13,14 +13,14 @@ Layout = list[tuple[list[int] | str, int]]
 
 
 def _items(step: dict[str, Any], name: str) -> Iterator[tuple[list[int] | str, int]]:
-    for item in take_list(step, name, dict):
+    for item in take(step, name, list[dict[str, Any]], []):
         inner = optional(item, "Sequence", dict) or optional(item, "SpecialToken", dict) or item
         type_id = take(inner, "type_id", int, 0)
         if "SpecialToken" in item:
             token = take(take(step, "special_tokens", dict), take(inner, "id", str), dict)
-            yield take_list(token, "ids", int), type_id
+            yield take(token, "ids", list[int], []), type_id
         elif "ids" in item:
-            yield take_list(item, "ids", int), type_id
+            yield take(item, "ids", list[int], []), type_id
         else:
             yield take(inner, "id" if "Sequence" in item else "seq", str), type_id
 

@@ -20,11 +20,11 @@ from bpe_viz.core.tokenizer.models.unigram import UnigramModel
 from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.files.structs import json_line
 from bpe_viz.formats.common.added_tokens import AddedToken
 from bpe_viz.formats.common.base import Export, Format, Library, Match, TokenizerFile, run_loader
 from bpe_viz.formats.common.errors import CannotExport, NotReproducible
 from bpe_viz.formats.common.huggingface_stages import WORD_END
-from bpe_viz.formats.common.long_text import json_file
 from bpe_viz.formats.common.patterns import literal
 from bpe_viz.formats.common.proof import Encode
 from bpe_viz.formats.common.token_names import ids_by_name, named_merges
@@ -262,7 +262,7 @@ def tokenizer_json(snapshot: Snapshot) -> Export:
     elif isinstance(vocabulary.decoder, SentencePieceDecoder) and vocabulary.decoder.rules:
         caveats.append("It leaves out the rules by which sentencepiece rewrites decoded text.")
 
-    taken = {names[id] for id in names}  # one call of `set` would hold the GIL over all hashing
+    taken = set(names.values())
     for special in snapshot.specials:
         names[special.id] = special.text
         while not special.matched and names[special.id] in taken:  # the corpus had "<unk>" in it
@@ -281,8 +281,7 @@ def tokenizer_json(snapshot: Snapshot) -> Export:
         "decoder": decoder,
         "model": _model(snapshot, entries, marker if model.alphabet.attached else None),
     }
-    text = json_file(document, snapshot, ensure_ascii=False)
-    return Export({"": text}, _LOADER, tuple(caveats), excused=_excused(snapshot))
+    return Export(json_line(document) + b"\n", _LOADER, tuple(caveats), excused=_excused(snapshot))
 
 
 def write(snapshot: Snapshot) -> Export:
@@ -299,7 +298,7 @@ def encoder_of(exported: Export, path: Path) -> Encode:
 
 
 def file_encoder(path: Path) -> Encode:
-    return encoder_of(Export({}, _LOADER), path)
+    return encoder_of(Export(b"", _LOADER), path)
 
 
 TOKENIZERS = Library("tokenizers", encoder_of)
@@ -338,6 +337,9 @@ FORMAT = Format(
     purpose="One file for the tokenizers library, with the split and special tokens.",
     filename="tokenizer.json",
     holds=frozenset(Feature),
+    needs_its_name=True,
+    main_files=("tokenizer.json",),
+    signature=rb'\s*\{\s*"version":\s*"1\.0",\s*"truncation":.*"added_tokens":',
     library=TOKENIZERS,
     write=write,
     recognise=recognise,

@@ -89,7 +89,7 @@ def write(snapshot: Snapshot) -> Export:
         specials=base.python_literal(specials),
         normalizing="".join(f'text = unicodedata.normalize("{form}", text)\n' for form in forms),
     )
-    return Export({"": text}, loader, lacking=companion.stages_of(snapshot))
+    return Export(text.encode(), loader, lacking=companion.stages_of(snapshot))
 
 
 def recognise(file: TokenizerFile) -> Match:
@@ -161,6 +161,7 @@ FORMAT = Format(
     owns_suffix=True,
     holds=frozenset({Feature.BYTES, Feature.WHOLE_WORDS, Feature.EMPTY_TOKEN, Feature.NORMALIZER}),
     stores_split=False,
+    signature=rb"(?:[A-Za-z0-9+/]{2}== \d+\r?\n){16}",  # it starts with single bytes
     write=write,
     recognise=recognise,
     read=read,

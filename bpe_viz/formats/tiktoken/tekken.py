@@ -1,17 +1,14 @@
 """Mistral's tekken.json: tiktoken's ranks with their pattern, numbered after the special tokens."""
 
-import base64
-
 import regex
+from msgspec import Struct
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.tokenizer.models.model import check_size
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
-from bpe_viz.files.literals import parse_json
+from bpe_viz.files.structs import checked
 from bpe_viz.formats.common.base import Match, Reader, TokenizerFile
-from bpe_viz.formats.common.fields import take, take_list
 from bpe_viz.formats.published import mistrals_template
 from bpe_viz.formats.tiktoken.rank_file import splitter_for
 from bpe_viz.formats.tiktoken.ranks import model_of_ranks
@@ -31,52 +28,53 @@ def recognise(file: TokenizerFile) -> Match:
     return Match.SURE if file.is_json and _OWN_FIELD.search(file.text, 0, _HEAD) else Match.NO
 
 
-def read(file: TokenizerFile) -> Vocabulary:
-    def checked(fields: dict[str, object]) -> dict[str, object]:
-        # Calling back into Python also lets the window's thread run during the long parse.
-        file.progress.check()
-        return fields
+class _Config(Struct):
+    pattern: str
+    default_vocab_size: int
+    default_num_special_tokens: int
 
-    document = parse_json(file.text, object_hook=checked)
-    config = take(document, "config", dict)
-    size = take(config, "default_vocab_size", int)
-    reserved = take(config, "default_num_special_tokens", int)
+
+class _Special(Struct):
+    rank: int
+    token_str: str
+
+
+class _Token(Struct):
+    rank: int
+    token_bytes: bytes
+
+
+class _File(Struct):
+    config: _Config
+    vocab: list[_Token]
+    special_tokens: list[_Special] | None = None
+
+
+def read(file: TokenizerFile) -> Vocabulary:
+    stored = checked(file.document, _File)
+    size, reserved = stored.config.default_vocab_size, stored.config.default_num_special_tokens
     check_size(size, 0)
     if not 0 <= reserved <= size:
         raise BpeVizError(f"It cannot have {reserved:,} special tokens among {size:,} tokens.")
-    entries = take_list(document, "vocab", dict)[: size - reserved]
+    entries = stored.vocab[: size - reserved]
     if len(entries) < size - reserved:
         raise BpeVizError(f"It lists {len(entries):,} of its {size - reserved:,} tokens.")
-    specials = _specials(document, reserved)
+    for rank, entry in enumerate(entries):
+        if entry.rank != rank:
+            raise BpeVizError(f"The token that should have rank {rank} has {entry.rank}.")
+    specials = _specials(stored.special_tokens or [], reserved)
+    tokens = {reserved + entry.rank: entry.token_bytes for entry in entries}
     return Vocabulary(
         specials=specials,
-        splitter=splitter_for(take(config, "pattern", str)),
+        splitter=splitter_for(stored.config.pattern),
         template=mistrals_template(specials),
-        model=model_of_ranks(_tokens(entries, reserved, file.progress), file.progress),
+        model=model_of_ranks(tokens, file.progress),
     )
 
 
-def _tokens(
-    entries: list[dict[str, object]], first_id: int, progress: Progress
-) -> dict[int, bytes]:
-    tokens = {}
-    for rank, entry in enumerate(entries):
-        if rank % 8192 == 0:
-            progress.report("Reading ranks", rank, len(entries))
-        if take(entry, "rank", int) != rank:
-            raise BpeVizError(f"The token that should have rank {rank} has {entry['rank']}.")
-        encoded = take(entry, "token_bytes", str)
-        try:
-            tokens[first_id + rank] = base64.b64decode(encoded, validate=True)
-        except ValueError:
-            raise BpeVizError(f"The token of rank {rank} is not base64.") from None
-    return tokens
-
-
-def _specials(document: object, count: int) -> tuple[Special, ...]:
+def _specials(listed: list[_Special], count: int) -> tuple[Special, ...]:
     """Mistral's library never looks for them in text."""
-    listed = take_list(document, "special_tokens", dict)
-    names = {take(entry, "rank", int): take(entry, "token_str", str) for entry in listed}
+    names = {entry.rank: entry.token_str for entry in listed}
     if len(names) < len(listed) or not all(0 <= id < count for id in names):
         raise BpeVizError(f"Its special tokens need different ranks, below {count:,}.")
     names = names or dict(enumerate(_FIRST_SPECIALS))
@@ -85,4 +83,10 @@ def _specials(document: object, count: int) -> tuple[Special, ...]:
     )
 
 
-READER = Reader(name="tekken", filename="tekken.json", recognise=recognise, read=read)
+READER = Reader(
+    name="tekken",
+    filename="tekken.json",
+    main_files=("tekken.json",),
+    recognise=recognise,
+    read=read,
+)

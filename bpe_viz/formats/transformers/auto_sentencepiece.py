@@ -4,9 +4,9 @@ import base64
 from typing import Any
 
 from bpe_viz.core.text.splitting import SPACE_MARK
+from bpe_viz.files.structs import take
 from bpe_viz.formats.common.added_tokens import AddedToken
 from bpe_viz.formats.common.config import TABLE, Config
-from bpe_viz.formats.common.fields import take
 from bpe_viz.formats.huggingface.stage_export import (
     TRIMMED,
     Component,

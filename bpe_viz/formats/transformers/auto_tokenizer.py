@@ -9,10 +9,10 @@ import regex
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.text.splitting import PATTERNS, SPACE_MARK
 from bpe_viz.core.tokenizer.models.model import check_size
+from bpe_viz.files.structs import optional, take
 from bpe_viz.formats.common import whisper
 from bpe_viz.formats.common.added_tokens import AddedToken, numbered
 from bpe_viz.formats.common.config import ADDITIONAL, Config
-from bpe_viz.formats.common.fields import optional, take
 from bpe_viz.formats.common.huggingface_stages import steps_of
 from bpe_viz.formats.huggingface.reading import ids_of_model, kind_of_model
 from bpe_viz.formats.huggingface.stage_export import Component, sequence, splitting

@@ -1,13 +1,16 @@
 """A folder for transformers' AutoTokenizer: tokenizer.json, with the roles and chat template."""
 
-import json
 from collections.abc import Container, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
+import msgspec
+
+from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.files.structs import json_line
 from bpe_viz.formats.common.base import Export, Format, Library, Match
 from bpe_viz.formats.common.config import CHAT, SETTINGS, TABLE, Config
 from bpe_viz.formats.common.new_tokens import with_new_tokens
@@ -161,11 +164,13 @@ def write(snapshot: Snapshot) -> Export:
     snapshot = _as_transformers_matches(snapshot, set(named))
     inner, settings = tokenizer_json.tokenizer_json(snapshot), _settings(snapshot, roles, splits)
     files = {
-        tokenizer_json.FORMAT.filename: inner.files[""],
-        SETTINGS: json.dumps(settings, ensure_ascii=False, indent=2) + "\n",
+        tokenizer_json.FORMAT.filename: cast(bytes, inner.content),
+        SETTINGS: msgspec.json.format(json_line(settings), indent=2) + b"\n",
     }
     if template.chat and not template.other_chats:
-        files[CHAT] = template.chat  # where this file exists, it overrides the settings
+        files[CHAT] = strict_utf8(
+            template.chat
+        )  # where this file exists, it overrides the settings
     now = {special.text for special in snapshot.specials if special.matched}
     found = [t for t in dict.fromkeys(named) if t not in matched and (t in now or not splits)]
     if found:
@@ -182,6 +187,7 @@ FORMAT = Format(
     purpose="A folder for AutoTokenizer, with the bos, eos and pad tokens and the chat template.",
     filename="my-tokenizer",
     holds=tokenizer_json.FORMAT.holds,
+    signature=rb'\s*\{\s*"tokenizer_class":\s*"PreTrainedTokenizerFast"',
     is_folder=True,
     library=Library(
         "tokenizers", lambda _, path: tokenizer_json.file_encoder(path / "tokenizer.json")

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.text.splitting import KNOWN_PATTERNS, SPACE_MARK
+from bpe_viz.files.structs import optional, take
 from bpe_viz.formats.common.added_tokens import AddedToken
 from bpe_viz.formats.common.config import MODEL, SETTINGS, Config
-from bpe_viz.formats.common.fields import optional, take
 from bpe_viz.formats.huggingface.stage_export import (
     Component,
     mark_decoders,

@@ -14,7 +14,7 @@ from bpe_viz.formats.common import companion, new_tokens
 from bpe_viz.formats.common.base import Format, other_chat_files
 from bpe_viz.formats.common.config import CHAT, CONFIG_FILES, MODEL, SETTINGS
 from bpe_viz.formats.merge_files import MERGES_NAMES, VOCAB_NAMES
-from bpe_viz.formats.opening import MAIN_FILES
+from bpe_viz.formats.table import MAIN_FILES
 from bpe_viz.project.importing.opening import is_a_tokenizer
 
 _ENDINGS = (companion.ENDING, f".{new_tokens.NAME}")

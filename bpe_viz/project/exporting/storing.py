@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.piecewise import collection_paused
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.features import Feature
@@ -21,7 +22,6 @@ from bpe_viz.files.atomic import LastCheck, parents_made, write_file, write_fold
 from bpe_viz.formats import native, table
 from bpe_viz.formats.common.base import Export, Format
 from bpe_viz.formats.common.errors import CannotExport
-from bpe_viz.formats.common.long_text import collection_paused
 from bpe_viz.formats.common.proof import Proof
 from bpe_viz.formats.transformers.folder import roles_for
 from bpe_viz.project.exporting.destination import Destination, destination_for

@@ -4,18 +4,17 @@ import io
 import logging
 import os
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError, Cancelled
 from bpe_viz.core.support.progress import Progress
-from bpe_viz.files.network import causes, trusting_the_system, why_failed
+from bpe_viz.files.network import causes, why_failed
 from bpe_viz.files.source import too_large
 from bpe_viz.formats.common import companion
 from bpe_viz.formats.common.config import CHAT, CONFIG_FILES, MODEL, OTHER_CHATS, SETTINGS
-from bpe_viz.formats.opening import MAIN_FILES
+from bpe_viz.formats.table import MAIN_FILES
 from bpe_viz.project.importing.downloads import check_allowed, host_of, is_offline
 from bpe_viz.project.importing.hub_address import HubAddress, endpoint
 
@@ -92,26 +91,22 @@ def fetch(address: HubAddress, progress: Progress, online: bool) -> tuple[Path, 
     return _download(address, progress), ()
 
 
-@cache
 def _use_system_trust() -> None:
-    """Older clients trust only a bundle of their own. A client that the caller set up stays."""
-    from huggingface_hub import set_client_factory
-    from huggingface_hub.utils import _http
+    """The client makes its connection once, so it is made here, with the system's certificates.
 
-    default = _http.default_client_factory
-    if getattr(_http, "_GLOBAL_CLIENT_FACTORY", None) is not default:
-        return
+    One that the caller has set up already stays as it is.
+    """
+    import ssl
 
-    def client() -> Any:
-        with default() as usual:
-            return type(usual)(
-                verify=trusting_the_system(),
-                event_hooks=usual.event_hooks,
-                follow_redirects=usual.follow_redirects,
-                timeout=usual.timeout,
-            )
+    import truststore
+    from huggingface_hub import get_session
 
-    set_client_factory(client)
+    if ssl.SSLContext is not truststore.SSLContext:
+        truststore.inject_into_ssl()
+        try:
+            get_session()
+        finally:
+            truststore.extract_from_ssl()
 
 
 def _is_absent(error: BaseException) -> bool:

@@ -25,7 +25,6 @@ from bpe_viz.formats.common.config import ADDED, CONFIG_FILES, MODEL, SETTINGS
 from bpe_viz.formats.common.errors import NeedsSplit, NotReproducible
 from bpe_viz.formats.merge_files import MERGES_NAMES, VOCAB_NAMES, partner_of
 from bpe_viz.formats.opening import (
-    MAIN_FILES,
     PARTIAL_FILES,
     WORD_LIST,
     file_to_open,
@@ -35,7 +34,7 @@ from bpe_viz.formats.opening import (
     read_tokenizer,
 )
 from bpe_viz.formats.published import PUBLISHED
-from bpe_viz.formats.table import READERS
+from bpe_viz.formats.table import MAIN_FILES, READERS
 from bpe_viz.project.importing import downloads, hub, hub_address
 
 WELL_KNOWN = {hub.GPT2: "GPT-2", "cl100k_base": "GPT-4", "o200k_base": "GPT-4o"}

@@ -163,7 +163,9 @@ class ExportDialog(Dialog):
         start = self.buttons["Export…"]
         was_enabled = start.isEnabled()
         start.setEnabled(exported is not None)
-        self.buttons[_NEW_FOLDER].setVisible(exported is not None and "" not in exported.files)
+        self.buttons[_NEW_FOLDER].setVisible(
+            exported is not None and table.FORMATS[self._name].is_folder
+        )
         if exported and not was_enabled and self.focusWidget() not in self.formats.values():
             start.setFocus()
         wait = "Preparing…" if self._snapshot else "The export can be made once training has ended."

@@ -29,12 +29,6 @@ def test_characters_train_alike_when_the_words_fill_several_slices():
         assert train(text, settings).rounds == expected
 
 
-@given(st.lists(st.text(max_size=2)))
-def test_batches_join_to_the_same_text(pieces):
-    with patch.object(piecewise, "_BATCH", 2):
-        assert "".join(piecewise.in_batches(pieces, ", ")) == ", ".join(pieces)
-
-
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(1, 2**40))))
 def test_weights_add_up_across_parts(words):
     lengths, counts = np.array(words, np.int64).reshape(-1, 2).T
