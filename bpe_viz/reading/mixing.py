@@ -12,7 +12,7 @@ from bpe_viz.core.text.corpus import WALL
 from bpe_viz.core.wording import file_size
 from bpe_viz.reading.corpus_file import Blocks, CorpusFile
 from bpe_viz.reading.document import SourceShare
-from bpe_viz.reading.options import ReadOptions
+from bpe_viz.reading.options import Kind, ReadOptions
 from bpe_viz.reading.sampling import Sampler, nothing_fits
 from bpe_viz.reading.source import STANDARD_INPUT, shown_name
 
@@ -74,7 +74,23 @@ def _sampled(
 
 
 def _sample_of(file: CorpusFile, sampler: Sampler) -> Iterator[bytes]:
-    return sampler.of(file.blocks(), WALL if file.has_records else b"\n")
+    if not file.has_records:
+        return sampler.of(file.blocks(), b"\n")
+    is_parquet = file.format.kind is Kind.PARQUET
+    return sampler.of(file.blocks() if is_parquet else _in_hundreds(file.blocks()), WALL)
+
+
+def _in_hundreds(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """A sample depends on where blocks end, so another number would change saved projects."""
+    texts: list[bytes] = []
+    for block in blocks:
+        texts += block.split(WALL)[:-1]
+        whole = len(texts) - len(texts) % 100
+        for start in range(0, whole, 100):
+            yield WALL.join(texts[start : start + 100]) + WALL
+        del texts[:whole]
+    if texts:
+        yield WALL.join(texts) + WALL
 
 
 def _sample_again(file: CorpusFile, before: Sampler) -> Iterator[bytes]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 import regex
@@ -12,8 +13,13 @@ from bpe_viz.reading import fields
 from bpe_viz.reading.fields import Batches, Record
 
 _SURROGATE = regex.compile(r"\p{Cs}")
-# A sample depends on where blocks end, so another number would change saved projects.
-_BLOCK_TEXTS = 100
+
+
+def _not_texts(values: list[Any]) -> list[int]:
+    """Return the places of the values that are nested, empty or missing."""
+    if set(map(type, values)) == {str} and all(values):
+        return []
+    return [at for at, value in enumerate(values) if type(value) is not str or not value]
 
 
 class RecordPass:
@@ -25,25 +31,19 @@ class RecordPass:
         self.filled = self.empty = self.broken = 0
 
     def blocks(self) -> Iterator[bytes]:
-        texts: list[bytes] = []
+        """Give a block for each batch, also an empty one, so that the pass can be cancelled."""
         for records in self._batches:
-            texts += self._encoded(self._texts(records))
-            whole = len(texts) - len(texts) % _BLOCK_TEXTS
-            for start in range(0, whole, _BLOCK_TEXTS):
-                yield WALL.join(texts[start : start + _BLOCK_TEXTS]) + WALL
-            del texts[:whole]
-            if not whole:
-                yield b""  # so that a long stretch without text can be cancelled
-        if texts:
-            yield WALL.join(texts) + WALL
+            yield WALL.join([*self._encoded(self._texts(records)), b""])
 
     def _texts(self, records: list[Record]) -> list[str]:
         """Go through the records in order, and through the chosen fields within each."""
         paths = self._paths
-        values: list[Any] = [record.get(path) for record in records for path in paths]
+        values: list[Any] = [None] * (len(records) * len(paths))
+        for column, path in enumerate(paths):
+            values[column :: len(paths)] = map(dict.get, records, repeat(path))
         texts: list[str] = []
         gaps, done = [], 0  # a gap is a record's number and a field's that give no text
-        for at in [at for at, value in enumerate(values) if type(value) is not str or not value]:
+        for at in _not_texts(values):
             number, column = divmod(at, len(paths))
             nested = fields.texts_at(records[number], paths[column])
             if not nested:
@@ -56,7 +56,7 @@ class RecordPass:
         self.unseen -= {path for at, path in enumerate(paths) if by_column[at] < len(records)}
         empty = list(Counter(number for number, _ in gaps).values()).count(len(paths))
         self.filled, self.empty = self.filled + len(records) - empty, self.empty + empty
-        return texts + values[done:]
+        return texts + values[done:] if done else values
 
     def _refuse_number(self, record: Record, path: str, at: int) -> None:
         if any(isinstance(value, int | float) for value in fields.values_at(record, path)):
