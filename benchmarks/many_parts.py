@@ -42,7 +42,8 @@ def write_cases(text: str, folder: Path) -> dict[str, list[object]]:
     table = f"{len(counts):,} counts"
     return {
         "10 MB as 20,000 files (target: 3 s)": [write_files(text, folder / "files")],
-        "1,000,000 JSON Lines records (target: 5 s)": [write_lines(folder / "a.jsonl", records)],
+        "1,000,000 lines of plain text": [write_lines(folder / "a.txt", [t for _, t in texts])],
+        "The same as JSON Lines (target: twice that)": [write_lines(folder / "a.jsonl", records)],
         "1,000,000 CSV records": [write_csv(folder / "a.csv", [("id", "text"), *texts])],
         f"{table}, tabs (target: 5 s)": [write_lines(folder / "n.tsv", tabs), "--counts"],
         f"{table}, spaces (target: 5 s)": [write_lines(folder / "n.txt", spaces), "--counts"],

@@ -25,6 +25,7 @@ PARTS = (
     "data_sets",
     "many_parts",
     "grading",
+    "checking",
     "web_page",
     "library",
     "families",

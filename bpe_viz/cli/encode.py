@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("text", nargs="?", metavar="TEXT", help="default, or -: standard input")
     add("--file", metavar="F", help="encode this file, with its line ends as they are")
-    add("--encoding", metavar="E", help="the file's encoding (default: detected)")
+    add("--encoding", metavar="E", help="the file's encoding (default: UTF-8)")
     add("--longest-match", action="store_true", help="take the longest token each time: not BPE")
     add("--no-special", action="store_true", help="treat special tokens as ordinary text")
     add("--template", action="store_true", help="add the model's tokens around it, such as [CLS]")

@@ -27,6 +27,7 @@ from bpe_viz.formats.fields import (
     settings_from_json,
     settings_to_json,
     take,
+    upgraded_settings,
 )
 from bpe_viz.formats.long_text import text_file, utf8_file
 from bpe_viz.formats.native_stages import (
@@ -51,10 +52,6 @@ import bpe_viz
 tokenizer = bpe_viz.load(PATH)
 ids = tokenizer.encode(text)
 """
-
-
-def version_for(snapshot: Snapshot) -> int:
-    return VERSION
 
 
 def to_bytes(snapshot: Snapshot) -> bytes:
@@ -187,6 +184,8 @@ def from_document(document: dict[str, Any]) -> Vocabulary:
         word_ends=frozenset(ends),
         counts=[merge["count"] for merge in merges] if counted else None,
     )
+    if settings is not None and document["version"] < 3:
+        settings = upgraded_settings(settings)
     if document["version"] == 1:
         prefix_space = take(document, "prefix_space", bool, False)
         normalizer = Normalizers((PrefixSpace(),) if prefix_space else ())

@@ -196,3 +196,10 @@ def test_a_corpus_folder_stays_one_after_an_export_into_it(tmp_path):
     assert kind_of(tmp_path) == "tokenizer"
     (tmp_path / "story.txt").write_text("Once upon a time")
     assert kind_of(tmp_path) == "corpus"
+
+
+@pytest.mark.parametrize(("version", "limit"), [(2, 4192), (3, None)])
+def test_only_an_old_sentencepiece_run_had_a_line_limit(tmp_path, version, limit):
+    save(train("ab ab", Settings.preset("llama2")).tokenizer(), path := tmp_path / "a.json", "json")
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"version": version}))
+    assert snapshot_of(load(path)).vocabulary.settings.max_line_bytes == limit
