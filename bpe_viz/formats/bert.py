@@ -31,7 +31,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 lines = pathlib.Path(PATH).read_bytes().decode().split("\\n")[:-1]
 vocab = {{token: id for id, token in enumerate(lines)}}
-tokenizer = Tokenizer(models.WordPiece(vocab, unk_token="[UNK]"))
+tokenizer = Tokenizer(models.WordPiece(vocab, unk_token="[UNK]", max_input_chars_per_word=100))
 tokenizer.normalizer = {normalizer}
 tokenizer.pre_tokenizer = pre_tokenizers.{split}()
 tokenizer.add_special_tokens({specials})

@@ -181,3 +181,11 @@ def test_a_stage_that_a_format_does_not_declare_is_refused():
         except CannotExport:
             refusing.add(name)
     assert refusing == {"gpt2", "tiktoken", "minbpe", "subword-nmt", "sentencepiece", "bert"}
+
+
+def test_a_vocab_txt_with_very_long_tokens_is_exported(tmp_path):
+    words = ["a" * 60 + "b" * 30, "c" * 70]
+    trained = train(" ".join(words * 5), Settings.preset("bert", vocab_size=400)).tokenizer()
+    save(trained, tmp_path / "vocab.txt", "bert")
+    text = " ".join([*words, "".join(words)])
+    assert load(tmp_path / "vocab.txt").encode(text) == trained.encode(text)
