@@ -99,6 +99,36 @@ cdef class MergeTable:
         return result
 
 
+def recover_merges(const uint8_t[::1] text, const int64_t[::1] offsets, report):
+    """Return the merge that makes each of these tokens, which are listed by rank.
+
+    In the merges, a byte's id is its value, and a token's is 256 plus its rank. A token whose bytes
+    do not merge into exactly two parts gets (-1, -1, -1).
+    """
+    cdef int64_t longest = checked_offsets(offsets, text.shape[0])
+    cdef int64_t tokens = offsets.shape[0] - 1, done, rank, size, at
+    cdef MergeTable table = MergeTable((), None)
+    table.ranks, table.made = KeyMap(tokens), np.arange(256, 256 + tokens, dtype=np.int32)
+    cdef Tournament word = Tournament(table, longest, tokens, Checkpoint(report, tokens))
+    # The shortest go first, since a token's parts are shorter than it, but can have higher ranks.
+    cdef int64_t[::1] order = np.argsort(np.diff(offsets), kind="stable").astype(np.int64)
+    result = np.full((tokens, 3), NONE, np.int32)
+    cdef int32_t[:, ::1] merges = result
+    with nogil:
+        for done in range(tokens):
+            rank, word.checkpoint.done = order[done], done
+            size = offsets[rank + 1] - offsets[rank]
+            for at in range(size):
+                word.symbols[at].id = text[offsets[rank] + at]
+            word.merge(size)
+            at = word.symbols[0].after if size else 0
+            if at < size and word.symbols[at].after == size:
+                merges[rank, 0], merges[rank, 1] = word.symbols[0].id, word.symbols[at].id
+                merges[rank, 2] = table.made[rank]
+                table.ranks.put(pair_key(merges[rank, 0], merges[rank, 1]), rank)
+    return result
+
+
 @cython.final
 @cython.internal
 cdef class Tournament:

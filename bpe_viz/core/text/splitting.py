@@ -1,6 +1,5 @@
 """The stage that cuts text into words. `regex` is the authority on every pattern."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -62,10 +61,6 @@ _DROPPING = (*DROPPING_SPLITS, "bert")
 _NAMES = {pattern: name for name, pattern in KNOWN_PATTERNS.items()}
 DIGIT, DIGITS = r"\p{N}", r"\p{N}+"
 _WITH_GAPS = {DIGIT: r"\p{N}|\P{N}+", DIGITS: r"\p{N}+|\P{N}+"}
-_GPT2_IN_ASCII = re.compile(
-    r" ?[A-Za-z]+|'(?:[stmd]|re|ve|ll)| ?[0-9]+| ?[^\sA-Za-z0-9]+|\s+(?!\S)|\s+", re.ASCII
-)
-_SHORT = 1 << 15  # characters that are split in a few milliseconds
 _REPEAT = regex.compile(r"(?<!\\[A-Za-z])(?<!\\)\{(\d{1,18})\d*(?:,\d*)?\}")
 
 
@@ -211,8 +206,6 @@ class Splitter:
     def words(self, text: str) -> Iterable[str]:
         if not (known := self.known):
             return (text[start:end] for start, end in self.spans(text))
-        if not known.digits and len(text) <= _SHORT:
-            return _words_of_short_text(text, known.name)
         words = compile_pattern(KNOWN_PATTERNS[known.name]).findall
         if not known.digits:
             return words(text)
@@ -226,19 +219,6 @@ class Splitter:
             else:
                 found += parts(word)
         return found
-
-
-def _words_of_short_text(text: str, split: str) -> list[str]:
-    """Quicker ways than `regex` takes by itself, all of which hold the GIL throughout."""
-    # `str.split` takes these four for whitespace too.
-    if split in ("whitespace", "bert") and not any(map(text.__contains__, "\x1c\x1d\x1e\x1f")):
-        if split == "bert":
-            for mark in compile_pattern(f"[{BERT_PUNCTUATION}]").findall("".join(set(text))):
-                text = text.replace(mark, f" {mark} ")
-        return text.split()
-    if split == "gpt2" and text.isascii():
-        return _GPT2_IN_ASCII.findall(text)
-    return compile_pattern(KNOWN_PATTERNS[split]).findall(text, concurrent=False)
 
 
 def _cut_at_digits(

@@ -80,6 +80,17 @@ def test_many_words_are_spelled_as_each_is_alone(texts, alphabet, falls_back, fu
     assert by_word(spelled.ids, spelled.offsets) == expected
 
 
+@given(st.lists(st.one_of(st.text("ab", max_size=most) for most in (2, 3, 4, 7)), unique=True))
+def test_merges_are_recovered_from_ranks_as_in_plain_python(texts):
+    ranks, merges = {}, [[-1, -1, -1] for _ in texts]
+    for rank, text in sorted(enumerate(texts), key=lambda item: len(item[1])):
+        parts = merge_word(text.encode(), ranks, merges, len(texts))[0]
+        if len(parts) == 2:
+            ranks[tuple(parts)], merges[rank] = rank, [*parts, 256 + rank]
+    offsets = np.cumsum([0, *map(len, texts)])
+    assert compiled.recover_merges("".join(texts).encode(), offsets, None).tolist() == merges
+
+
 def task_of(words, base, tie, merges, forced=None, most_text=10**6):
     texts = [chr(ord("a") + symbol).encode() for symbol in range(base)]
     return Task(symbols_of(words), texts, tie, merges, 1, most_text, forced or {})

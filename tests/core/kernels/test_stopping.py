@@ -54,6 +54,7 @@ KERNELS = {
     "list merges": lambda r: compiled.MergeTable([(0, 0, 1)] * SIZE, r),
     "merge": lambda r: MERGES.merge_words(IDS, WHOLE, 1, r),
     "savings": lambda r: MERGES.savings(IDS, WHOLE, ONCE, 1, r),
+    "recover merges": lambda r: compiled.recover_merges(TEXT, WHOLE, r),
     "trie": lambda r: compiled.Trie(TEXT, WHOLE, IDS[:1], r),
     "longest match": lambda r: TRIE.longest_matches(TEXT, WHOLE, b"", SIZE, 0, r),
     "best path": lambda r: compiled.BestPaths(TRIE, SUMS[:1], 0, 1, ()).encode(TEXT, WHOLE, 0, r),

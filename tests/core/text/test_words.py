@@ -135,22 +135,10 @@ def test_a_table_gives_each_word_once_with_the_sum_of_its_counts(rows, specials)
     assert [(words[at], words.counts[at]) for at in range(len(words))] == list(expected.items())
 
 
-@pytest.mark.parametrize("split", ["whitespace", "bert", "gpt2"])
-def test_a_short_text_is_split_as_by_its_pattern_around_every_character(split):
-    pattern, splitter = regex.compile(KNOWN_PATTERNS[split]), Splitter.of(split)
-    for code in range(128):
-        text = "{0}a{0}{0} {0}1 '{0} {0}".format(chr(code))
-        assert splitter.words(text) == pattern.findall(text)
-    for low in range(128, 0x20000, 512):
-        text = "a".join(map(chr, range(low, low + 512)))
-        assert splitter.words(text) == pattern.findall(text)
-
-
-@given(st.lists(st.sampled_from([*"aS1 '.\n\t\x0b\x1c", "'s", "'ll", "'re", "'ve", "'d", "'m'"])))
-def test_a_short_text_in_ascii_is_split_as_by_its_pattern(parts):
-    text = "".join(parts)
-    for split in ("whitespace", "bert", "gpt2"):
-        assert Splitter.of(split).words(text) == regex.findall(KNOWN_PATTERNS[split], text)
+@pytest.mark.parametrize("split", KNOWN_PATTERNS)
+def test_the_scanner_follows_the_pattern_around_every_ascii_character(split):
+    texts = ["{0}a{0}{0} {0}1 '{0} {0}".format(chr(code)) for code in range(128)]
+    assert_counts(texts, split, (), 70_001, 997)
 
 
 def test_a_table_is_refused_just_when_its_counts_could_overflow():
