@@ -13,20 +13,23 @@ FORTUNES = Path("/usr/share/games/fortunes/chinese")  # Debian's fortunes-zh
 SIZE = 50_000
 
 
-def ours(path, folder, *flags, size=SIZE):
-    options = ["--vocab-size", size, "-o", folder / "vocabulary.json", *flags]
-    return ["-m", "bpe_viz", "train", path, *options], {}
+def ours(path, *flags):
+    return ["-m", "bpe_viz", "train", path, "--vocab-size", SIZE, "--min-count", 1, *flags], {}
 
 
 def beside_gigabpe(what, path, folder, repeats):
-    peer = [Path(__file__).with_name("peer.py"), "gigabpe", path, SIZE, ""], {}
-    results = race({"ours": ours(path, folder, "--min-count", 1), "peer": peer}, repeats)
-    (seconds, memory), (peer_seconds, peer_memory) = results.values()
-    report(
-        what,
-        f"{seconds:.2f} s, {memory:.0f} MB; gigabpe {peer_seconds:.2f} s, {peer_memory:.0f} MB; "
-        f"{seconds / peer_seconds:.2f}×",
+    """gigabpe writes no file, so we run both with one and without."""
+    commands = {
+        "gigabpe": ([Path(__file__).with_name("peer.py"), "gigabpe", path, SIZE, ""], {}),
+        "training alone": ours(path),
+        "with the export": ours(path, "-o", folder / "vocabulary.json"),
+    }
+    results = race(commands, repeats)
+    figures = (
+        f"{name} {seconds:.2f} s, {memory:.0f} MB, {seconds / results['gigabpe'][0]:.2f}×"
+        for name, (seconds, memory) in results.items()
     )
+    report(what, "; ".join(figures))
 
 
 def write_chinese(path, size):
@@ -45,7 +48,6 @@ def write_chinese(path, size):
 
 with tempfile.TemporaryDirectory() as name:
     corpus, folder = corpus_path(), Path(name)
-    race({"fill numba's cache": ours(corpus, folder)}, 1)
     beside_gigabpe("40 MB to 50,000 tokens", corpus, folder, 5)
 
     with (folder / "tenfold.txt").open("wb") as tenfold:
@@ -58,10 +60,6 @@ with tempfile.TemporaryDirectory() as name:
         write_chinese(folder / "chinese.txt", 10_000_000)
         beside_gigabpe("10 MB of Chinese", folder / "chinese.txt", folder, 3)
 
-    others = {
-        "40 MB with --steps": ours(corpus, folder, "--steps"),
-        "llama2, 32,000 tokens": ours(corpus, folder, "--preset", "llama2", size=32_000),
-        "bert, 30,000 tokens": ours(corpus, folder, "--preset", "bert", size=30_000),
-    }
-    for what, (seconds, memory) in race(others, 1).items():
+    steps = {"40 MB with --steps": ours(corpus, "--steps")}
+    for what, (seconds, memory) in race(steps, 1).items():
         report(what, f"{seconds:.2f} s, {memory:.0f} MB")

@@ -8,18 +8,15 @@ A token whose bytes stop at three or more parts gets no merge. It occurs only as
 which tiktoken looks up before it merges.
 """
 
-from bpe_viz.core.bpe.merging import merge_word
+import numpy as np
+
+from bpe_viz.core.arrays import offsets_of
 from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.errors import BpeVizError
+from bpe_viz.core.kernels import compiled
 from bpe_viz.core.model import check_size
 from bpe_viz.core.monitor import Monitor
-from bpe_viz.core.pairs import Merge, Pair
-from bpe_viz.formats.pair_ranks import PairRanks
-
-_NO_MERGE = (-1, -1, -1)
-_BATCH = 16_384
-# Arrays pay off for many texts at once, and their work grows with the square of the length.
-_FEWEST_IN_BULK, _LONGEST_IN_BULK = 200, 32
+from bpe_viz.core.pairs import Merge
 
 
 def model_of_ranks(tokens: dict[int, bytes], monitor: Monitor) -> BpeModel:
@@ -44,29 +41,8 @@ def model_of_ranks(tokens: dict[int, bytes], monitor: Monitor) -> BpeModel:
 
 def _merges_of(texts: list[bytes], monitor: Monitor) -> list[Merge]:
     """One for each text, in symbols: a byte is its value, and a text 256 plus its rank."""
-    by_length: dict[int, list[int]] = {}
-    for rank, text in enumerate(texts):
-        by_length.setdefault(len(text), []).append(rank)
-    merges: list[Merge] = [_NO_MERGE] * len(texts)
-    ranks: dict[Pair, int] = {}
-    table, done = PairRanks(len(texts)), 0
-    # Shortest first, since a token's parts are shorter than it, but can have higher ranks.
-    for length, group in sorted(by_length.items()):
-        for start in range(0, len(group), _BATCH):
-            monitor.report("Recovering merges", done + start, len(texts))
-            batch = group[start : start + _BATCH]
-            if length <= _LONGEST_IN_BULK and len(batch) >= _FEWEST_IN_BULK:
-                found = table.halves(batch, b"".join([texts[rank] for rank in batch]))
-            else:
-                found = []
-                for rank in batch:
-                    monitor.check()
-                    parts = merge_word(texts[rank], ranks, merges, len(texts))[0]
-                    if len(parts) == 2:
-                        found.append((rank, parts[0], parts[1]))
-            table.add(found)
-            for rank, left, right in found:
-                ranks[left, right] = rank
-                merges[rank] = (left, right, 256 + rank)
-        done += len(group)
-    return merges
+    offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
+    merges = compiled.recover_merges(
+        b"".join(texts), offsets, monitor.reporter("Recovering merges")
+    )
+    return list(zip(*merges.T.tolist(), strict=True))

@@ -71,6 +71,7 @@ cdef class MergeTable:
                 while at < length:
                     tokens[size], size = word.symbols[at].id, size + 1
                     at = word.symbols[at].after
+                    word.checkpoint.spend(1)
                 bounds[number + 1] = size
         return all_tokens[:size], all_bounds
 
@@ -93,8 +94,39 @@ cdef class MergeTable:
             for number in range(words):
                 for at in range(word.merge_one_of(ids, offsets, number)):
                     saved[word.symbols[at].joined_at] += counts[number]
+                    word.checkpoint.spend(1)
             saved[0] = 0
         return result
+
+
+def recover_merges(const uint8_t[::1] text, const int64_t[::1] offsets, report):
+    """Return the merge that makes each of these tokens, which are listed by rank.
+
+    In the merges, a byte's id is its value, and a token's is 256 plus its rank. A token whose bytes
+    do not merge into exactly two parts gets (-1, -1, -1).
+    """
+    cdef int64_t longest = checked_offsets(offsets, text.shape[0])
+    cdef int64_t tokens = offsets.shape[0] - 1, done, rank, size, at
+    cdef MergeTable table = MergeTable((), None)
+    table.ranks, table.made = KeyMap(tokens), np.arange(256, 256 + tokens, dtype=np.int32)
+    cdef Tournament word = Tournament(table, longest, tokens, Checkpoint(report, tokens))
+    # The shortest go first, since a token's parts are shorter than it, but can have higher ranks.
+    cdef int64_t[::1] order = np.argsort(np.diff(offsets), kind="stable").astype(np.int64)
+    result = np.full((tokens, 3), NONE, np.int32)
+    cdef int32_t[:, ::1] merges = result
+    with nogil:
+        for done in range(tokens):
+            rank, word.checkpoint.done = order[done], done
+            size = offsets[rank + 1] - offsets[rank]
+            for at in range(size):
+                word.symbols[at].id = text[offsets[rank] + at]
+            word.merge(size)
+            at = word.symbols[0].after if size else 0
+            if at < size and word.symbols[at].after == size:
+                merges[rank, 0], merges[rank, 1] = word.symbols[0].id, word.symbols[at].id
+                merges[rank, 2] = table.made[rank]
+                table.ranks.put(pair_key(merges[rank, 0], merges[rank, 1]), rank)
+    return result
 
 
 @cython.final
@@ -123,6 +155,7 @@ cdef class Tournament:
         cdef int64_t start = offsets[word], size = offsets[word + 1] - start, at
         for at in range(size):
             self.symbols[at].id = ids[start + at]
+            self.checkpoint.spend(1)
         self.checkpoint.done = word
         self.merge(size)
         return size
@@ -140,6 +173,7 @@ cdef class Tournament:
             self.checkpoint.spend(1)
         for at in range(size - 1, 0, -1):
             self.tree[at] = min(self.tree[2 * at], self.tree[2 * at + 1])
+            self.checkpoint.spend(1)
         while size and self.tree[1] != NO_MERGE:
             rank, at = self.tree[1] >> 32, self.tree[1] & 0xFFFFFFFFLL
             left = &self.symbols[at]

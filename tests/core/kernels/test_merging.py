@@ -14,7 +14,7 @@ from bpe_viz.core.bpe.model import BpeModel
 from bpe_viz.core.bpe.record import FORCED, Task
 from bpe_viz.core.bpe.symbols import Symbols, spell_out
 from bpe_viz.core.bpe.trainer import Trainer
-from bpe_viz.core.kernels.compiled import MergeTable
+from bpe_viz.core.kernels import compiled
 from bpe_viz.core.model import Alphabet
 from bpe_viz.core.monitor import Monitor
 from bpe_viz.core.text.listed_words import words_of_table
@@ -43,7 +43,7 @@ def test_any_list_of_merges_is_applied_as_in_plain_python(merges, words, data):
     step, symbols = data.draw(st.integers(0, len(merges))), symbols_of(words)
     ranks = {merge[:2]: rank for rank, merge in enumerate(merges)}
     expected = [merge_word(word, ranks, merges, step) for word in words]
-    table = MergeTable(merges, None)
+    table = compiled.MergeTable(merges, None)
     assert [table.merge_word(word, step) for word in words] == expected
     merged = table.merge_words(symbols.ids, symbols.offsets, step, None)
     assert by_word(*merged) == [ids for ids, _ in expected]
@@ -78,6 +78,17 @@ def test_many_words_are_spelled_as_each_is_alone(texts, alphabet, falls_back, fu
     spelled = spell_out(words_of_table([(text, 1) for text in texts], (), 999), model, unknown)
     expected = [model.base_symbols(text, unknown)[0] for text in texts]
     assert by_word(spelled.ids, spelled.offsets) == expected
+
+
+@given(st.lists(st.one_of(st.text("ab", max_size=most) for most in (2, 3, 4, 7)), unique=True))
+def test_merges_are_recovered_from_ranks_as_in_plain_python(texts):
+    ranks, merges = {}, [[-1, -1, -1] for _ in texts]
+    for rank, text in sorted(enumerate(texts), key=lambda item: len(item[1])):
+        parts = merge_word(text.encode(), ranks, merges, len(texts))[0]
+        if len(parts) == 2:
+            ranks[tuple(parts)], merges[rank] = rank, [*parts, 256 + rank]
+    offsets = np.cumsum([0, *map(len, texts)])
+    assert compiled.recover_merges("".join(texts).encode(), offsets, None).tolist() == merges
 
 
 def task_of(words, base, tie, merges, forced=None, most_text=10**6):
@@ -116,3 +127,8 @@ def test_training_at_the_edges_equals_the_textbooks(tie):
         assert finished(Trainer, task) == expected
         assert finished(Trainer, replace(task, keeps_steps=False))[:2] == expected[:2]
     assert finished(Trainer, with_forced)[1][0][FORCED]
+
+
+@given(st.lists(st.integers(-(2**31), 2**31 - 1) | st.integers(300, 320)))
+def test_ids_become_a_list_of_the_same_numbers(ids):
+    assert compiled.as_list(np.array(ids, np.int32), None) == ids
