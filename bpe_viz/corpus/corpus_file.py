@@ -117,7 +117,7 @@ def _read_again(source: Source, blocks: Blocks, keep_line_ends: bool) -> Iterabl
 
 
 class _Held:
-    """All of a file's blocks, or none if they are too large."""
+    """Keeps all of a file's blocks in memory, or none if they are too large."""
 
     def __init__(self, most: int) -> None:
         self._most = most

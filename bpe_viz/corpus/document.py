@@ -72,7 +72,7 @@ class Document:
 
     @cached_property
     def shown(self) -> str:
-        """The text for an editor: one character for each of `raw`'s, except that CRLF is one."""
+        """Return the text for an editor. It has the characters of `raw`, with each CRLF as one."""
         text = self.raw
         for line_break in _BREAKS:
             text = text.replace(line_break, "\n") if line_break[0] in text else text
@@ -93,7 +93,7 @@ class Document:
         return replace(self, raw=before + typed + after)
 
     def _raw_offset(self, offset: int) -> int:
-        """Where an offset in `shown` lies in `raw`: one further for each CRLF before it."""
+        """Convert an offset in `shown` to one in `raw`, where each CRLF takes two."""
         crlf = self.raw.find("\r\n")
         while 0 <= crlf < offset:
             offset += 1
@@ -101,7 +101,7 @@ class Document:
         return offset
 
     def corpus(self) -> tuple[Corpus, list[str]]:
-        """What to train on, and the notices about a table's lines."""
+        """Return what to train on, and the notices about a count table's lines."""
         if self.stream:
             return self.stream, []
         text = _DAMAGED.sub(_replacement, self.raw) if _has_surrogates(self.raw) else self.raw
@@ -123,7 +123,7 @@ class Document:
 
 
 def _has_surrogates(text: str) -> bool:
-    """Encoding tells many times sooner than a search."""
+    """Encoding the text finds them many times faster than a search does."""
     try:
         text.encode()
     except UnicodeEncodeError:
@@ -132,7 +132,7 @@ def _has_surrogates(text: str) -> bool:
 
 
 def _replacement(damaged: re.Match[str]) -> str:
-    """The same U+FFFD that a file too large to edit gets."""
+    """Replace damaged bytes with U+FFFD, exactly as in a file that is too large to edit."""
     return damaged[0].encode(errors="surrogateescape").decode(errors="replace")
 
 
@@ -150,7 +150,7 @@ def preview_of(text: str) -> str:
 
 
 def typed_document(name: str, text: str, options: ReadOptions) -> Document:
-    """A text that came from no file. Past the editor's limits it is shown as a preview."""
+    """Make a document of a text that came from no file. One too large to edit gets a preview."""
     document = Document(name, text, options)
     if fits_editor(text):
         return document

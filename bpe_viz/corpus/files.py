@@ -39,7 +39,7 @@ class NeedsSample(TooLarge):
 
 
 class _Selection(NamedTuple):
-    """What one path that the user gave stands for."""
+    """The files that one of the user's paths stands for."""
 
     folder: Path | None
     files: list[Path]
@@ -145,7 +145,7 @@ def _weighted(rows: Sequence[Row], weight: int) -> Sequence[Row]:
 
 
 def _read(parts: Sequence[Part]) -> Iterator[bytes]:
-    """Small blocks are joined, since whoever reads a corpus pays for each block."""
+    """Yield the corpus in blocks. Small ones are joined, since each block has a fixed cost."""
     held, size = [], 0
     for block in read_parts(parts):
         held.append(block)
@@ -157,7 +157,7 @@ def _read(parts: Sequence[Part]) -> Iterator[bytes]:
 
 
 def _select(path: Path, options: ReadOptions, progress: Progress) -> _Selection:
-    """A file of a folder whose kind is settled is read, or left out, whatever it looks like."""
+    """List the files of one path. A file whose format is already settled keeps that format."""
     if not os.path.isdir(path):
         return _Selection(None, [path])
     files, folder = folders.files_in(path, progress), normal_path(path)
@@ -188,7 +188,7 @@ def _refuse_idle_weights(selections: Sequence[_Selection], options: ReadOptions)
 def _files(
     selections: Sequence[_Selection], options: ReadOptions, progress: Progress, notices: list[str]
 ) -> Iterator[list[CorpusFile]]:
-    """Those of each selection. `notices` gains what is left out of each folder."""
+    """Yield the files of each selection, and add to `notices` what each folder leaves out."""
     room = sys.maxsize if options.sample else limits.CORPUS_BYTES
     most = limits.STORED_FILE if options.counts else room
     room_to_hold = _MOST_HELD
@@ -234,7 +234,7 @@ def _files(
 
 
 def as_one_question(questions: list[Question], options: ReadOptions) -> Question:
-    """Return the first, asked about all the files that raise one of its kind."""
+    """Return the first question, widened to all the files that raise one of its kind."""
     first = questions[0]
     first.options = options
     first.paths = tuple(path for q in questions if type(q) is type(first) for path in q.paths)

@@ -89,7 +89,7 @@ def is_paperwork(file: Path) -> bool:
 
 
 def paperwork_beside_parquet(files: Sequence[Path]) -> list[Path]:
-    """A data set from a hub comes with a README and the like, which are not its text."""
+    """Return the README and similar files of a Parquet data set, which are not its text."""
     shards = {file for file in files if file.suffix.lower() == ".parquet"}
     return [f for f in files if f not in shards and is_paperwork(f)] if shards else []
 
@@ -113,7 +113,7 @@ def is_mostly_skipped(read: Sequence[Path], skipped: Sequence[Skipped]) -> bool:
 
 
 def refuse_paperwork(folder: Path, read: Sequence[Path], skipped: Sequence[Skipped]) -> None:
-    """A data set in a format that we cannot read still has a README that we can."""
+    """Refuse a folder of which only the README could be read, since its data could not."""
     if is_mostly_skipped(read, skipped) and all(map(is_paperwork, read)):
         but = f" but {_first_few([file.name for file in read])}" if read else ""
         raise BpeVizError(

@@ -39,7 +39,7 @@ def read_parts(parts: Iterable[Part]) -> Iterator[bytes]:
 def source_parts(
     path: Path, files: Sequence[CorpusFile], options: ReadOptions, progress: Progress
 ) -> tuple[SourceShare, list[Part]]:
-    """Of one path that the user gave."""
+    """Return what one of the user's paths adds to the corpus, and the part of each file."""
     whole = sum(file.size for file in files)
     parts = [
         Part(file.blocks, file.size, options.weight_of(file.source.path or path)) for file in files
@@ -81,7 +81,10 @@ def _sample_of(file: CorpusFile, sampler: Sampler) -> Iterator[bytes]:
 
 
 def _in_hundreds(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """A sample depends on where blocks end, so another number would change saved projects."""
+    """Regroup documents by the hundred.
+
+    A sample depends on where blocks end, so another number would change saved projects.
+    """
     texts: list[bytes] = []
     for block in blocks:
         texts += block.split(SEPARATOR)[:-1]

@@ -1,4 +1,4 @@
-"""Telling the files that bpe-viz writes, which are no part of a folder's corpus."""
+"""Recognising the files that bpe-viz writes, which are no part of a folder's corpus."""
 
 import codecs
 import re
@@ -27,9 +27,9 @@ def _head(path: Path, data: bytes = b"") -> bytes:
 
 
 def is_own_file(path: Path, with_exports: bool, data: bytes = b"") -> bool:
-    """A project, an autosave, an autosave's lock or, if they count, an export.
+    """Recognise a project, an autosave or its lock, and with `with_exports` an export too.
 
-    `data` is the file's content, if that is at hand.
+    `data` is the file's content, if the caller has it.
     """
     if path.suffix.lower() == ".bpeviz" or _LOCK_NAME.fullmatch(path.name):
         return True
@@ -38,7 +38,7 @@ def is_own_file(path: Path, with_exports: bool, data: bytes = b"") -> bool:
 
 
 def is_export(path: Path, head: bytes | None = None) -> bool:
-    """By content, since an export can be given any name. Its `head` may be at hand already."""
+    """Recognise an export by its content, since it can have any name."""
     if path.name == "chat_template.jinja":  # which can hold any text
         return is_export(path.with_name("tokenizer_config.json"))
     head = _head(path) if head is None else head

@@ -35,7 +35,7 @@ class Sampler:
         self.taken = 0
 
     def of(self, blocks: Iterable[bytes], end: bytes) -> Iterator[bytes]:
-        """From the source's next file, whose lines or documents close with `end`."""
+        """Sample the source's next file. Each of its lines or documents closes with `end`."""
         held: list[bytes] = []
         held_size = 0
         for block in blocks:
@@ -57,7 +57,7 @@ class Sampler:
             yield self._part_of(b"".join(held), end)
 
     def _part_of(self, data: bytes, end: bytes) -> bytes:
-        """Separators keep words from joining across what is left out."""
+        """Sample one block. Separators keep words from joining across what is left out."""
         parts, at, size = [], 0, _text_size(data)
         while size:
             due = (self.taken * self._total // self._most - self._seen) * len(data) // size

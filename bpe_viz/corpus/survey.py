@@ -44,7 +44,7 @@ class Survey:
 
     @property
     def notices(self) -> list[str]:
-        """These tell what the text holds that is changed, or that explains odd tokens."""
+        """Say what the text holds that training changes, or that explains odd tokens."""
         changes_cr = self._has_cr and not self._keep_line_ends
         found = [
             (changes_cr, "CR or CRLF line ends, which were read as LF."),
@@ -55,7 +55,7 @@ class Survey:
 
 
 def _holds_any(block: bytes, parts: Iterable[bytes]) -> bool:
-    """A single byte is looked for many times faster, and mostly settles it."""
+    """Look for one byte of each part first, which is much faster and mostly settles it."""
     return any(part[0] in block and part in block for part in parts)
 
 

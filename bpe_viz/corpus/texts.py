@@ -43,7 +43,7 @@ def _blocks(documents: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _thinned(documents: Iterable[bytes], most: int) -> list[bytes]:
-    """An even part of a stream of unknown length: all of it, or about 2 to 4 times `most`."""
+    """Sample a stream of unknown length evenly, down to about 2 to 4 times `most` bytes."""
     kept: list[tuple[int, bytes]] = []
     size, below, is_empty = 0, _TURN, True
     for number, document in enumerate(documents):

@@ -61,14 +61,14 @@ def _replace(source: Path, target: Path) -> None:
 
 
 def as_named(path: Path, data: bytes) -> bytes:
-    """The bytes for a file of this name: one that says .gz must be gzip."""
+    """Compress the data if the file's name asks for that, as `.gz` does."""
     compression = compression_named(path.name)
     return compression.compress(data) if compression else data
 
 
 @contextmanager
 def parents_made(path: Path) -> Iterator[None]:
-    """If the writing fails, the folders that were made for it go again."""
+    """Create a path's missing folders, and remove them again if the writing fails."""
     missing: list[Path] = []
     try:
         with _explained(path):
@@ -90,7 +90,10 @@ def write_file(
     companions: Mapping[Path, bytes] | None = None,
     removed: Sequence[Path] = (),
 ) -> None:
-    """Companions are staged with the file, and `removed` go with it. A pipe gets neither."""
+    """Replace a file and its companions together, and delete the files in `removed`.
+
+    A pipe gets only the data.
+    """
     data = as_named(path, data)
     with _explained(path):
         if path.is_char_device() or path.is_fifo():  # renaming would destroy it

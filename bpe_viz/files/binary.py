@@ -1,4 +1,4 @@
-"""Telling files that are not text, so that they are refused by name."""
+"""Recognising files that are not text, so that a message can say what they are."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The compressed formats that are read as a stream: told by content, and written by name."""
+"""The compressed formats. A file is unpacked by what it holds, and packed by its name."""
 
 import gzip
 import io
@@ -29,7 +29,7 @@ class _Streams(io.RawIOBase):
         return True
 
     def _next_stream(self) -> bytes:
-        """Return its first bytes, or none at the end of the file. Zeros before it are padding."""
+        """Return the next stream's first bytes, or none at the end. Zeros before it are padding."""
         packed: bytes = self._decompressor.unused_data.lstrip(b"\0")
         while not packed and (more := self._stored.read(_PACKED_AT_ONCE)):
             packed = more.lstrip(b"\0")
@@ -60,7 +60,7 @@ class Compression(NamedTuple):
 
     @property
     def module(self) -> ModuleType:
-        """It is imported only when it is needed, since Python can be built without it."""
+        """Import the module only now, since Python can be built without it."""
         try:
             return import_module(self.module_name)
         except ImportError:
@@ -71,7 +71,7 @@ class Compression(NamedTuple):
 
     @property
     def damage(self) -> tuple[type[Exception], ...]:
-        """What reading a damaged file raises, apart from an OSError that has no number."""
+        """Return the errors that a damaged file raises, besides an OSError without a number."""
         own = (getattr(self.module, name, None) for name in ("LZMAError", "ZstdError"))
         return (EOFError, zlib.error, *filter(None, own))
 

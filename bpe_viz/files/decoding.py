@@ -155,7 +155,7 @@ def _around(error: UnicodeDecodeError) -> bytes:
 
 
 def with_lf(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """CRLF and CR become LF."""
+    """Turn the line ends CRLF and CR into LF."""
     after_cr = False
     for block in filter(None, blocks):
         if after_cr:

@@ -1,4 +1,4 @@
-"""Which files a person does not see in a folder, and so does not mean by it."""
+"""Recognising hidden files. A person who chooses a folder does not mean those."""
 
 import os
 import stat

@@ -13,7 +13,7 @@ from bpe_viz.core.support.wording import shortened
 
 
 class InvalidJson(BpeVizError):
-    """`problem` is for callers that know better than `line` where it lies."""
+    """A text is not valid JSON. `problem` says why, without naming the line."""
 
     def __init__(self, line: int, problem: str) -> None:
         super().__init__(f"The JSON is not valid at line {line}: {problem}.")
@@ -40,7 +40,7 @@ def parse_json(text: str, **options: Any) -> Any:
 
 
 def parse_python(text: str) -> ast.expr:
-    """One expression, which may be assigned to a name. Its nodes know their lines."""
+    """Parse one expression, which may be assigned to a name, without running it."""
     if len(text) > 16 * limits.MB:
         raise BpeVizError("A Python literal is limited to 16 MB; use one entry a line instead.")
     try:
@@ -63,7 +63,7 @@ def literal(node: ast.expr) -> Any:
 
 
 def parse_ids(text: str) -> list[int]:
-    """Ids as people paste them: with spaces, commas or brackets."""
+    """Read ids as people paste them, with spaces, commas or brackets."""
     words = regex.findall(r"[^\s,;\[\]()]+", text)
     for word in words:
         if not regex.fullmatch(r"[0-9]{1,18}", word):

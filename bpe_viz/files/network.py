@@ -1,4 +1,4 @@
-"""What all downloads share: whom they trust, and the words for a failure."""
+"""What all downloads share: the certificates that they trust, and their error messages."""
 
 import os
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ def trusting_the_system() -> "ssl.SSLContext":
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:
-    """The error, and all that led to it."""
+    """Yield the error, and every error that led to it."""
     seen = set()
     while error is not None and id(error) not in seen:
         seen.add(id(error))
@@ -33,7 +33,7 @@ def causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def _proxy_for(address: str) -> str | None:
-    """Its host, without the password that the variable may hold."""
+    """Return the proxy's host, without the password that its setting may hold."""
     from urllib.parse import urlsplit
     from urllib.request import getproxies, proxy_bypass
 
@@ -45,7 +45,7 @@ def _proxy_for(address: str) -> str | None:
 
 
 def why_failed(error: BaseException, address: str, host: str, status: int = 0) -> str:
-    """The end of a sentence. `status` is the HTTP answer, if one came."""
+    """Return the end of a sentence that says why. `status` is the HTTP answer, if one came."""
     import ssl
 
     chain, proxy = list(causes(error)), _proxy_for(address)

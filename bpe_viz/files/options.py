@@ -108,14 +108,14 @@ class ReadOptions:
         )
 
     def settling(self, paths: Iterable[Path], **choices: Any) -> "ReadOptions":
-        """Return these options with some fields of `FileFormat` set for these files."""
+        """Return these options, with the answers recorded in the format of each of these files."""
         formats = dict(self.own_formats)
         for path in map(normal_path, paths):
             formats[path] = replace(formats.get(path, UNSETTLED), **choices)
         return replace(self, formats=tuple(formats.items()))
 
     def weight_of(self, path: Path) -> int:
-        """Its own, or else that of the nearest folder around it."""
+        """Return the file's own weight, or else that of the nearest folder around it."""
         if not self.weights:
             return 1
         weights, path = dict(self.weights), normal_path(path)
@@ -123,5 +123,8 @@ class ReadOptions:
 
 
 def normal_path(path: Path) -> Path:
-    """Links are not followed: the files of a downloaded data set are links into a cache."""
+    """Make a path absolute without following links.
+
+    The files of a downloaded data set are links into a cache, where they have other names.
+    """
     return Path(os.path.abspath(path))

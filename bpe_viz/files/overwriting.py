@@ -15,7 +15,7 @@ class ChangedOnDisk(BpeVizError):
 
 
 def _identity(path: Path) -> tuple[int, int] | None:
-    """The same under every spelling of a path, and for links. Only regular files have one."""
+    """Identify a regular file, however its path is spelled and through any link."""
     try:
         status = os.fstat(0) if str(path) == "-" else path.stat()
     except (OSError, ValueError):
@@ -24,7 +24,7 @@ def _identity(path: Path) -> tuple[int, int] | None:
 
 
 def is_among(path: Path, files: Collection[Path]) -> bool:
-    """Among the files, `-` is whatever standard input comes from."""
+    """Tell whether a path is one of the files. `-` means the file behind standard input."""
     identity = _identity(path)
     return identity is not None and identity in map(_identity, files)
 
@@ -45,7 +45,7 @@ def digest_of(data: bytes) -> str:
 
 
 def digest_on_disk(path: Path) -> str | None:
-    """None if there is no file to lose."""
+    """Return the digest of the file's content, or None if there is no file to lose."""
     with suppress(OSError, ValueError):
         if path.is_file():
             with path.open("rb") as stream:

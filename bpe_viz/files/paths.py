@@ -9,13 +9,13 @@ _PACKAGE = Path(__file__).parents[1]
 
 
 def resource(*parts: str) -> Path:
-    """A wheel has `resources` inside the package; a checkout has it one level up."""
+    """Find a resource. A wheel has them inside the package, and a checkout one level up."""
     inside = _PACKAGE / "resources"
     return (inside if inside.is_dir() else _PACKAGE.parent / "resources").joinpath(*parts)
 
 
 def user_folder(kind: str) -> Path:
-    """`cache`, `config` or `state`. BPE_VIZ_HOME moves all three."""
+    """Return the folder for `cache`, `config` or `state`. BPE_VIZ_HOME moves all three."""
     if home := os.environ.get("BPE_VIZ_HOME"):
         return Path(home, kind)
     return Path(getattr(PlatformDirs("bpe-viz", appauthor=False), f"user_{kind}_dir"))

@@ -1,4 +1,4 @@
-"""tqdm, made safe for a program that exits without tearing down."""
+"""A progress bar for the terminal that is safe in a program which exits without cleaning up."""
 
 import threading
 

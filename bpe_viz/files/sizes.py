@@ -21,7 +21,7 @@ def parse_size(given: object) -> int:
 
 
 def exact_size(size: int) -> str:
-    """A text that `parse_size` reads back as the same number."""
+    """Write a size so that `parse_size` reads back the same number."""
     for unit, factor in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
         if size % factor == 0:
             return f"{size // factor} {unit}"

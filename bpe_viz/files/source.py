@@ -22,16 +22,16 @@ _SMALL = 1 << 14
 
 
 class TooLarge(BpeVizError):
-    """Past a limit of size."""
+    """A file or a text is larger than a limit allows."""
 
 
 def shown_name(path: Path | str) -> str:
-    """With U+FFFD for the bytes of a name that are not UTF-8."""
+    """Return the file's name, with U+FFFD for any bytes of it that are not UTF-8."""
     return os.fsencode(path).decode("utf-8", "replace")
 
 
 def _is_folder_on_windows(error: OSError) -> bool:
-    """There, opening a folder is a PermissionError, and without the code of a failed listing."""
+    """Windows reports a PermissionError when a folder is opened as a file."""
     opened = getattr(error, "winerror", 0) is None and error.filename
     return isinstance(error, PermissionError) and bool(opened) and os.path.isdir(error.filename)
 
@@ -52,7 +52,7 @@ def too_large(name: str, most: int) -> BpeVizError:
 
 
 class Source(NamedTuple):
-    """Can be read any number of times, and gives the same bytes each time or an error."""
+    """A file that can be read many times. It gives the same bytes each time, or an error."""
 
     name: str
     path: Path | None = None
@@ -92,7 +92,7 @@ class Source(NamedTuple):
         return Source(name, data=held.getvalue(), size=held.tell())
 
     def held(self) -> "Source":
-        """In memory if it is small: opening such a file takes longer than all else that is done."""
+        """Keep a small file in memory, since opening it again would take longer than reading it."""
         if self.data or not self.path or not 0 < self.size < _SMALL:
             return self
         with self.stored() as stream:
@@ -103,13 +103,13 @@ class Source(NamedTuple):
 
     @property
     def suffix(self) -> str:
-        """In lower case, and the one before `.gz` and its like."""
+        """Return the name's suffix in lower case. For `a.csv.gz` that is `.csv`."""
         stem, suffix = os.path.splitext(self.name.lower())
         return os.path.splitext(stem)[1] if compression_named(suffix) else suffix
 
     @contextmanager
     def stored(self) -> Iterator[IO[bytes]]:
-        """The bytes as they are stored, not unpacked."""
+        """Open the file as it is stored, without unpacking it."""
         try:
             if self.path and not self.data:
                 with open(self.path, "rb") as stream:
@@ -121,7 +121,7 @@ class Source(NamedTuple):
             raise explain(error, self.name) from None
 
     def refuse_change(self) -> None:
-        """This is for whoever is about to use what was read from the file earlier."""
+        """Raise an error if the file has changed since it was first read."""
         try:
             if self.path:
                 self._refuse_other(os.stat(self.path))

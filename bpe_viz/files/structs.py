@@ -46,7 +46,7 @@ def checked(value: object, kind: type[T], name: str = "") -> T:
 
 
 def take(source: object, name: str, kind: type[T], default: T = _REQUIRED) -> T:
-    """Read one field, where a struct is too much. Absent or null, it gives the default."""
+    """Read and check a single field. If it is absent or null, return the default."""
     if not isinstance(source, dict):
         raise BpeVizError(f"Expected an object with the field {name!r}.")
     value = source.get(name)

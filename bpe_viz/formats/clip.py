@@ -30,7 +30,7 @@ def numbered(pairs: list[tuple[str, str]]) -> dict[str, int]:
 
 
 def with_stages(vocabulary: Vocabulary, file: TokenizerFile) -> Vocabulary:
-    """Everything that CLIP keeps in code and not in its files."""
+    """Add the stages that CLIP keeps in its code and not in its files."""
     ids = {special.text: special.id for special in vocabulary.specials}
     return replace(
         vocabulary,

@@ -29,7 +29,10 @@ class Folder(NamedTuple):
 
 
 def _loaded(file: TokenizerFile, format: Reader, own: ModelClass | None) -> Loaded | None:
-    """None for the files that transformers opens only with a class, or not at all."""
+    """Read a folder's main file.
+
+    Return None if transformers needs a class for it, or cannot open it.
+    """
     if format is tokenizer_json.FORMAT:
         document = file.document
         if own and document.get("version") == "2.0":  # a class knows only the older layout
@@ -47,7 +50,7 @@ def _loaded(file: TokenizerFile, format: Reader, own: ModelClass | None) -> Load
 
 
 def document_of(file: TokenizerFile, format: Reader, keeps_stages: bool) -> Folder | None:
-    """None unless the file stands for a folder that has a transformers config."""
+    """Return the folder that a file stands for, or None if it has no transformers config."""
     if not (file.stands_for_folder and file.config.is_for_transformers) or format is native.FORMAT:
         return None
     own = class_of(file.config)
@@ -81,7 +84,10 @@ def vocabulary_in(folder: Folder, config: Config) -> Vocabulary:
 
 
 def _with_listed_tokens(vocabulary: Vocabulary, config: Config, format: Reader) -> Vocabulary:
-    """For a folder that transformers could not open, so the ids that its files give must hold."""
+    """Add the tokens that the settings list, under the ids that they give.
+
+    This is for a folder that transformers could not open.
+    """
     if format is tekken.READER and config.is_for_transformers:
         matched = tuple(replace(special, matched=True) for special in vocabulary.specials)
         vocabulary = replace(vocabulary, specials=matched)

@@ -141,7 +141,7 @@ def _numbered(pairs: list[tuple[str, str]], file: TokenizerFile) -> dict[str, in
 
 
 def _are_characters(ids: dict[str, int], pairs: list[tuple[str, str]]) -> bool:
-    """The files do not say whether `é` is that letter or the byte E9."""
+    """Decide from the tokens whether `é` is that letter or the byte E9. The files do not say."""
     singles = [from_gpt2(name) for name in ids if len(name) == 1]
     if "Ġ" in ids or "Ċ" in ids:  # a space or a line end as a byte, unless among other alphabets
         return None in singles and "Ā" not in ids

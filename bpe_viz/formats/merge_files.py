@@ -19,7 +19,7 @@ _FIRST_MERGE = regex.compile(r"\s*[^ \r\n] [^ \r\n]?(?:</w>)? *(?:[\r\n]|\Z)")
 
 
 def match_counted_codes(file: TokenizerFile) -> Match:
-    """fastBPE writes each merge's count after it, and no header."""
+    """Recognise fastBPE's codes, which have each merge's count after it, and no header."""
     if not _FIRST_COUNTED_MERGE.match(file.text):
         return Match.NO
     return Match.SURE if regex.search(r"</w> [0-9]+\r?\n", file.text) else Match.POSSIBLE
@@ -43,7 +43,7 @@ def match_merge_lines(file: TokenizerFile) -> Match:
 
 
 def are_codes(file: TokenizerFile) -> bool:
-    """In codes, `</w>` is there without any merge having made it."""
+    """Tell subword-nmt's codes from merges.txt: they use `</w>` although no merge has made it."""
     if partner_of(file, MERGES_NAMES, VOCAB_NAMES):
         return False
     rows = (line.strip(" ").split(" ") for line in file.lines())
@@ -58,7 +58,7 @@ def are_codes(file: TokenizerFile) -> bool:
 
 
 def partner_of(file: TokenizerFile, own: tuple[str, ...], other: tuple[str, ...]) -> Path | None:
-    """The other of GPT-2's two files. `x-merges_9k.txt` goes with `x-vocab_9k.json`."""
+    """Find the other of GPT-2's two files. `x-merges_9k.txt` goes with `x-vocab_9k.json`."""
     if file.path is None or str(file.path) == "-":
         return None
     for name in map(Path, own):
@@ -70,7 +70,7 @@ def partner_of(file: TokenizerFile, own: tuple[str, ...], other: tuple[str, ...]
 
 
 def merge_lines(lines: list[str]) -> list[tuple[str, str]]:
-    """`#` starts no comment: only a first-line header is skipped."""
+    """Read a pair from each line. `#` starts no comment, except in a header on the first line."""
     if len(lines) > 2 * limits.TOKENS:
         raise BpeVizError(f"There are more than {2 * limits.TOKENS:,} merges, the limit.")
     pairs = []

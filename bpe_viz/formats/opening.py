@@ -47,7 +47,7 @@ def is_surely_a_tokenizer(file: TokenizerFile) -> bool:
 
 
 def main_file_of(folder: Path) -> Path | None:
-    """The file that makes a folder a tokenizer's."""
+    """Return the file by which a folder opens as a tokenizer, or None if it has none."""
     return file_among(folder, MAIN_FILES)
 
 
@@ -80,7 +80,10 @@ def _with_hints(vocabulary: Vocabulary, file: TokenizerFile, format: Reader) -> 
 def read_tokenizer(
     file: TokenizerFile, allow_encode_only: bool, keeps_stages: bool = True
 ) -> BaseTokenizer:
-    """Without `keeps_stages`, a folder loses whatever its class drops in transformers."""
+    """Recognise a file's format and read it.
+
+    Without `keeps_stages`, a folder loses whatever its class drops in transformers.
+    """
     if not (file.binary or file.text.strip()):
         raise BpeVizError("It is empty.")
     if is_project(file):
@@ -107,7 +110,7 @@ def read_tokenizer(
 
 
 def to_embedded_json(tokenizer: BaseTokenizer) -> bytes:
-    """As a project holds it."""
+    """Return the tokenizer as a project stores it."""
     if snapshot := as_snapshot(tokenizer):
         return native.to_bytes(snapshot)
     return json.dumps(cast(EncodeOnlyTokenizer, tokenizer).document).encode()

@@ -175,7 +175,7 @@ def read(file: TokenizerFile) -> Vocabulary:
 
 
 def _bpe_scores(snapshot: Snapshot, names: dict[int, str]) -> dict[int, float]:
-    """0, -1, -2 and so on through the merges and the alphabet, if that gives these merges back."""
+    """Score the merges and then the alphabet as 0, -1, -2 and so on, if that keeps the merges."""
     merges, model = list(snapshot.merges), snapshot.model
     made = dict.fromkeys(merge[2] for merge in merges)
     order = [*made, *(id for id in names if id not in made and id not in model.fallback_bytes)]

@@ -44,7 +44,7 @@ _EITHER_MODEL = replace(minbpe.FORMAT)
 
 
 def format_for(path: Path, name: str | None = None) -> Format:
-    """The format named, or else the one that the file's name implies."""
+    """Return the format named, or else the one that the file's name implies."""
     choices = ", ".join(FORMATS)
     if name is not None:
         if name not in FORMATS:

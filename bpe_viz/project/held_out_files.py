@@ -16,7 +16,7 @@ from bpe_viz.files.source import too_large
 def read_held_out(
     path: Path, options: ReadOptions, progress: Progress
 ) -> tuple[HeldOut, tuple[str, ...]]:
-    """The text, and the notices about it."""
+    """Return the text, and the notices about it."""
     if options.weights:
         raise BpeVizError("A weight is for training. A text that is measured counts once.")
     if os.path.isfile(path) and not os.path.getsize(path):

@@ -186,7 +186,10 @@ def _is_chat(decoded: Decoded, head: str) -> bool:
 
 
 def _format(decoded: Decoded, wanted: Sequence[str], version: int) -> tuple[FileFormat, list[str]]:
-    """Also return the header of a single column, which was skipped wherever it came again."""
+    """Return the format that was chosen, and the header of a table of one column.
+
+    That header was skipped wherever it came again.
+    """
     known = FileFormat(kind=_kind(decoded, wanted, version))
     if known.kind is Kind.TEXT:
         return known, []
@@ -235,7 +238,7 @@ def _parquet_format(source: Source, wanted: Sequence[str]) -> FileFormat:
 
 
 def _fields(sample: list[Record], choices: Sequence[str], wanted: Sequence[str]) -> tuple[str, ...]:
-    """Unasked, it took a field named like `text`, or else a chat, or else the most letters."""
+    """Return the fields that were read: one named like `text`, else a chat, else the longest."""
     if wanted:
         return tuple(fields.spelled_as_in(choices, name) for name in wanted)
     chats = [path for path in fields.chat_fields(sample) if path in choices]

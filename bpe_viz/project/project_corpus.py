@@ -60,7 +60,10 @@ class _Options(Struct):
 
 
 def valid_text(text: str) -> str:
-    """JSON can spell half a surrogate pair, which no file could then be saved with."""
+    """Replace halves of surrogate pairs.
+
+    JSON can spell them, but no file could be saved with one.
+    """
     return strict_utf8(text).decode()
 
 

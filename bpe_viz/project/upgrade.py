@@ -36,7 +36,7 @@ def upgrade(stored: dict[str, Any], paths: Sequence[Path], progress: Progress) -
 
 
 def _continues_sentencepiece_run(stored: dict[str, Any]) -> bool:
-    """Such a run read its corpus by the settings of its base."""
+    """Tell whether the run continued a SentencePiece run, whose settings it then read by."""
     base, entries = stored.get("base"), take(stored, "tokenizers", list, [])
     if type(base) is int and 0 <= base < len(entries):
         base = entries[base]

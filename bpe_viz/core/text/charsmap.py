@@ -54,7 +54,7 @@ class SentencePieceNormalizer(Normalizer):
 
     @cached_property
     def plain_steps(self) -> Normalizers | None:
-        """The same without the library, where that is possible."""
+        """Return normalizers that do the same without the library, or None if there are none."""
         if self.charsmap or self.collapses_spaces:
             return None
         prefix = [Prepend(SPACE_MARK)] if self.dummy_prefix else []
@@ -62,7 +62,10 @@ class SentencePieceNormalizer(Normalizer):
 
     @cached_property
     def _library(self) -> Any:
-        """Only a whole model keeps user-defined pieces, so this is the smallest one."""
+        """Load the table into sentencepiece.
+
+        Only a whole model keeps user-defined pieces unchanged, so this builds the smallest one.
+        """
         from sentencepiece import SentencePieceProcessor
         from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
@@ -109,7 +112,7 @@ class SentencePieceNormalizer(Normalizer):
         return normalized.decode(errors="replace")
 
     def normalized_lines(self, lines: list[bytes], end: bytes) -> bytes:
-        """Each on its own, and followed by `end` unless nothing is left of it."""
+        """Normalize each line on its own, and put `end` after each that is not empty then."""
         if not self.plain_steps:
             return end.join([*filter(None, self._library.normalize(lines)), b""])
         prefix = b" " if self.dummy_prefix else b""
@@ -126,13 +129,16 @@ class SentencePieceNormalizer(Normalizer):
 
 
 def children_of(at: int, unit: int) -> int:
-    """The index from which the children count, of the unit that stands at `at`."""
+    """Return the index from which the children of the trie's node at `at` are counted."""
     offset = unit >> _OFFSET_SHIFT
     return at ^ (offset << 8 if unit & _OFFSET_IS_SCALED else offset)
 
 
 def _cut_between_clusters(text: str) -> list[str]:
-    """Into words, which repeat. A space begins a cluster, except after a prepended mark."""
+    """Cut a text into words, which repeat and so are looked up once.
+
+    A space begins a cluster of characters, except after a prepended mark.
+    """
     if "\0" in text or _AFTER_PREPENDED.search(text):
         return [text]
     return text.replace(" ", "\0 ").split("\0")
@@ -194,7 +200,10 @@ class Precompiled(Normalizer):
 
     @cached_property
     def _suspects(self) -> regex.Pattern[str]:
-        """Runs that may change: all but the ASCII that the table keeps, and one neighbour."""
+        """Match the text that the table may change.
+
+        That is all but the ASCII that it keeps, with one neighbour.
+        """
         kept = "".join(c for c in map(chr, range(32, 127)) if self._replacements[c] == c)
         plain = regex.escape(kept or " ", special_only=False)
         return regex.compile(rf"(?s)[{plain}]?(?:[^{plain}]++|(?<=\p{{GCB=Prepend}}).)+")

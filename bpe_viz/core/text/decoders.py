@@ -29,7 +29,7 @@ class NamedToken(NamedTuple):
 class Decoder(ABC):
     @abstractmethod
     def decode(self, tokens: Sequence[NamedToken], as_text: bool) -> bytes:
-        """With `as_text`, stray fallback bytes become U+FFFD just as the library makes them."""
+        """Turn tokens into text. With `as_text`, stray bytes become U+FFFD as in the library."""
 
 
 def _text(data: bytes) -> str:

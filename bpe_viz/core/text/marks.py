@@ -11,7 +11,10 @@ BYTE_NAMES = tuple(f"<0x{value:02X}>" for value in range(256))  # of the fallbac
 
 
 def finest_harmless_split(tokens: Collection[bytes]) -> Splitter:
-    """Where no token could reach across, a cut changes no id, and makes words that repeat."""
+    """Choose a split that no token reaches across.
+
+    It changes no id, but it makes words that repeat and so are encoded once.
+    """
     inner = [token for token in tokens if token.find(_MARK, 1) > 0]
     if _MARK not in tokens or any(regex.search("[^▁]▁", token.decode()) for token in inner):
         return Splitter.of("none")

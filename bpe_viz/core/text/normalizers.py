@@ -29,7 +29,7 @@ _CHINESE = (
 
 
 def ascii_table(change: Callable[[str], str]) -> tuple[bytes, bytes] | None:
-    """For `bytes.translate`: what each byte becomes, and those that are dropped."""
+    """Return the arguments for `bytes.translate`: what each byte becomes, and which are dropped."""
     changed = [utf8(change(chr(code))) for code in range(128)]
     table = b"".join(new or b"\0" for new in changed) + bytes(range(128, 256))
     dropped = bytes(code for code, new in enumerate(changed) if not new)
@@ -72,7 +72,7 @@ class UnicodeForm(Normalizer):
 
 @dataclass(frozen=True)
 class Lowercase(Normalizer):
-    """One character at a time, so a final Σ becomes σ."""
+    """Lowers one character at a time, so a final Σ becomes σ and not ς."""
 
     title = "Lowercase"
 
@@ -271,7 +271,7 @@ class BertNormalizer(Normalizer):
 
 @dataclass(frozen=True)
 class ClipCleaning(Normalizer):
-    """As CLIP's own code: repair the text with ftfy, undo HTML escapes, and tidy the whitespace."""
+    """Like CLIP's code, it repairs the text with ftfy, undoes HTML escapes, tidies spaces."""
 
     title = "CLIP's cleaning"
 

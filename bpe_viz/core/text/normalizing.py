@@ -12,7 +12,7 @@ _START = 64  # characters: no normalizer looks further to decide about the first
 
 
 class Normalizer(ABC):
-    """A frozen dataclass, so that it can be stored and compared."""
+    """Changes a text before it is split. Each is a frozen dataclass, so that it can be stored."""
 
     # Runs once the added tokens that are looked for in normalized text have been cut out.
     late: ClassVar[bool] = False
@@ -25,7 +25,7 @@ class Normalizer(ABC):
     def apply(self, text: str) -> tuple[str, Offsets]: ...
 
     def normalized(self, text: str) -> str:
-        """Without offsets, which can be much faster."""
+        """Return the changed text without its offsets, which can be much faster."""
         return self.apply(text)[0]
 
     @property
@@ -38,25 +38,25 @@ class Normalizer(ABC):
 
     @property
     def after_a_special(self) -> "Normalizer":
-        """How it treats the parts of a text other than the first."""
+        """Return the normalizer for a part of a text that follows a special token."""
         return self
 
     def drops_start(self, text: str) -> bool:
-        """Whether the result begins with something that stood later than the text's start."""
+        """Tell whether normalizing removes the start of the text."""
         changed, offsets = self.apply(text[:_START])
         return not changed or offsets.source((0, 1))[0] > 0
 
     def added_token(self, text: str) -> str:
-        """How such a token is spelled where it is looked for."""
+        """Return the spelling by which an added token is found in normalized text."""
         return self.normalized(text)
 
     def decoded(self, data: bytes) -> bytes:
-        """Undoes the marking of spaces. Other changes cannot be undone."""
+        """Turn the marks for spaces back into spaces. Other changes cannot be undone."""
         return data
 
     @property
     def decoded_unknown(self) -> bytes | None:
-        """What the unknown token decodes to, if not to its name."""
+        """Return what the unknown token decodes to, or None if that is its name."""
         return None
 
 
@@ -76,7 +76,7 @@ class PrefixSpace(Normalizer):
 
 @dataclass(frozen=True)
 class Normalizers(Normalizer):
-    """Any number, applied in order."""
+    """Any number of normalizers, applied in order."""
 
     steps: tuple[Normalizer, ...] = ()
 

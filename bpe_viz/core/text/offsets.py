@@ -36,14 +36,14 @@ class Offsets:
 
     @staticmethod
     def shifted(by: int) -> "Offsets":
-        """For the part of a text that starts there."""
+        """Return the offsets for a part of a text that starts at `by`."""
         return Offsets.of([Edit(-1, 0, by, by)] if by else [])
 
     def then(self, later: "Offsets") -> "Offsets":
         return Offsets(self.passes + later.passes)
 
     def source(self, span: Span) -> Span:
-        """The typed characters that a span of the output comes from. Added text has none."""
+        """Return the typed characters that a span of the output comes from. Added text has none."""
         start, end = span
         for edits in reversed(self.passes):
             if at := bisect_left(edits, end, key=_START):
@@ -58,7 +58,7 @@ class Offsets:
 
 
 def rewritten(text: str, changes: Iterable[tuple[int, int, str]]) -> tuple[str, Offsets]:
-    """The text with each (start, end, replacement) made. They come from left to right."""
+    """Make each change (start, end, replacement), from left to right, and record the offsets."""
     parts, edits, done, length = list[str](), [], 0, 0
     for start, end, new in changes:
         parts += text[done:start], new

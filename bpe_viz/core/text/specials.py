@@ -42,7 +42,7 @@ class SpecialTokens:
 
     @cached_property
     def unknown(self) -> int:
-        """The id for unseen symbols; -1 if they are dropped."""
+        """Return the id for symbols that the vocabulary lacks, or -1 if they are dropped."""
         return next((special.id for special in self.tokens if special.unknown), -1)
 
     @cached_property
@@ -55,7 +55,10 @@ class SpecialTokens:
         return not any(s.lstrip or s.rstrip or " " in s.text for s in self.tokens)
 
     def finder(self, late: bool, special: bool, spelled: Callable[[str], str] = str) -> "Finder":
-        """Without `special`, only the ordinary added tokens are looked for."""
+        """Return what finds these tokens in a text.
+
+        Without `special`, it only finds the added tokens that are not marked as special.
+        """
         active = (s for s in self.tokens if s.matched and (special or s.ordinary))
         by_text = {spelled(s.text): s for s in active if s.late == late}
         return Finder({text: token for text, token in by_text.items() if text})

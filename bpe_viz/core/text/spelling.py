@@ -29,7 +29,7 @@ class Spelling(StrEnum):
 
 
 def utf8(text: str) -> bytes:
-    """UTF-8 that lets lone surrogates through, so that every `str` has bytes."""
+    """Encode as UTF-8, but let lone surrogates through, so that every `str` has bytes."""
     return text.encode("utf-8", "surrogatepass")
 
 
@@ -39,7 +39,7 @@ def escaped(data: bytes) -> str:
 
 
 def is_partial(data: bytes) -> bool:
-    """Whether some byte here is no whole character."""
+    """Tell whether some byte here is only a part of a character."""
     return not data.isascii() and data.decode("utf-8", "ignore").encode() != data
 
 
@@ -48,7 +48,7 @@ def to_gpt2(data: bytes) -> str:
 
 
 def from_gpt2(name: str) -> bytes | None:
-    """The bytes that GPT-2 spells this way, or None if this is not its spelling."""
+    """Return the bytes that GPT-2 spells this way, or None if this is not its spelling."""
     try:
         return codecs.charmap_encode(name, "strict", _FROM_GPT2)[0]
     except UnicodeEncodeError:
@@ -56,7 +56,7 @@ def from_gpt2(name: str) -> bytes | None:
 
 
 def all_from_gpt2(names: Collection[str]) -> list[bytes] | None:
-    """The same for a whole vocabulary, in one call."""
+    """Do what `from_gpt2` does for a whole vocabulary, in one fast call."""
     if (data := from_gpt2("".join(names))) is None:
         return None
     return [data[start:end] for start, end in pairwise(accumulate(map(len, names), initial=0))]
@@ -78,5 +78,5 @@ def visible(data: bytes) -> str:
 
 
 def printable(text: str) -> str:
-    """One line that is safe on a terminal."""
+    """Return the text as one line that is safe to print on a terminal."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)

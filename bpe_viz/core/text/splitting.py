@@ -89,7 +89,7 @@ class SplitRule:
 
     @property
     def name(self) -> str | None:
-        """The built-in split that this is, if it is one."""
+        """Return the name of the built-in split that this is, or None."""
         name = _NAMES.get(self.pattern)
         return name if self.keeps_gaps == (name not in _DROPPING) else None
 
@@ -134,7 +134,7 @@ def too_slow() -> SettingsError:
 
 
 class KnownSplit(NamedTuple):
-    """A built-in split, with any cutting out of digits. These stream and have a compiled form."""
+    """A built-in split, which may also cut out digits. The kernels have a fast form of these."""
 
     name: str
     digits: str | None = None  # DIGIT or DIGITS
@@ -143,13 +143,13 @@ class KnownSplit(NamedTuple):
 
 @dataclass(frozen=True)
 class Splitter:
-    """A split rule. Ours have one pattern; imported ones may chain several."""
+    """Cuts a text into words. Ours have one rule, and imported ones may chain several."""
 
     rules: tuple[SplitRule, ...]
 
     @staticmethod
     def of(split: str) -> "Splitter":
-        """A built-in split, by name."""
+        """Return the built-in split of this name."""
         return Splitter((SplitRule(KNOWN_PATTERNS[split], keeps_gaps=split not in _DROPPING),))
 
     @staticmethod
@@ -161,7 +161,7 @@ class Splitter:
 
     @property
     def name(self) -> str | None:
-        """The built-in split that this is, if it is one."""
+        """Return the name of the built-in split that this is, or None."""
         return self.rules[0].name if len(self.rules) == 1 else None
 
     @cached_property
@@ -191,7 +191,7 @@ class Splitter:
 
     @property
     def ends_words_at_spaces(self) -> bool:
-        """Whether a word ends at each space that follows anything but whitespace."""
+        """Tell whether a word ends at each space that follows anything but whitespace."""
         return self.known is not None and self.known.name in (*GPT_LIKE_SPLITS, *_DROPPING)
 
     def spans(self, text: str) -> Iterable[tuple[int, int]]:
@@ -237,5 +237,5 @@ def _cut_at_digits(
 
 @lru_cache(maxsize=16)
 def longest_first(texts: tuple[str, ...]) -> regex.Pattern[str]:
-    """Finds the leftmost of these texts, and of several that start there the longest."""
+    """Make a pattern that finds the leftmost of these texts, and there the longest."""
     return regex.compile("|".join(map(regex.escape, sorted(texts, key=len, reverse=True))))

@@ -28,7 +28,10 @@ class _Allowance:
         return time.thread_time() - self._started
 
     def check(self) -> None:
-        """Asks the thread's clock, which is slow to read, only when the time could be up."""
+        """Raise TimeoutError if the time is up.
+
+        The thread's clock is slow, so it is seldom read.
+        """
         if time.monotonic() > self._earliest_end:
             left = self._seconds - self._used()
             if left < 0:
@@ -36,14 +39,14 @@ class _Allowance:
             self._earliest_end = time.monotonic() + left
 
     def extend(self) -> None:
-        """After a timeout, which stands if this thread had most of the time."""
+        """Allow more time after a timeout, unless this thread really had most of the time."""
         if self._used() > self._seconds / 2:
             raise TimeoutError from None
         self.timeout *= 2
 
 
 def in_time(search: Callable[..., T], *arguments: object, megabytes: float = 1) -> T:
-    """Call a method of a pattern. Raises TimeoutError."""
+    """Call a method of a pattern, and raise TimeoutError if it takes too long."""
     allowance = _Allowance(limits.PATTERN_SECONDS * megabytes)
     while True:
         try:
@@ -53,7 +56,7 @@ def in_time(search: Callable[..., T], *arguments: object, megabytes: float = 1) 
 
 
 def matches_in_time(compiled: regex.Pattern[str], text: str) -> Iterator[regex.Match[str]]:
-    """Matches, with a fresh allowance for each megabyte. Raises TimeoutError."""
+    """Yield the matches, and raise TimeoutError if any megabyte takes too long."""
     allowance, horizon = _Allowance(limits.PATTERN_SECONDS), limits.MB
     last = None
     while True:

@@ -22,7 +22,7 @@ _LATER = (
 
 @cache
 def _scripts() -> regex.Pattern[str]:
-    """A group's number, less one, is its script."""
+    """Make a pattern with a group for each script. Group 1 is script 0."""
     sets = [r"\p{Zinh}--[\u0953\u0954]", _LATER, r"\p{Hani}\p{Hira}\p{Kana}\u30fc"]
     for code in _CODES.split():
         sets.append(rf"\p{{Script={code}}}" + (r"\u0953\u0954" if code == "Deva" else ""))

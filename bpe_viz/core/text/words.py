@@ -40,7 +40,7 @@ def label_separators(words: Words, separators: Sequence[int]) -> None:
 
 
 def refined(words: Words, parts_of: Callable[[bytes], Iterable[bytes]]) -> Words:
-    """The words that a second split makes of these."""
+    """Split these words once more, and count the parts."""
     numbers: dict[bytes, int] = {}
     parts, sizes = list[int](), list[int]()
     for index in range(len(words)):

@@ -57,7 +57,7 @@ _WHOLE_SCIENTIFIC = re.compile(_SCIENTIFIC)
 
 
 def whole_count(written: str) -> int:
-    """0 for what is not a whole number within the limit."""
+    """Return the count, or 0 if it is not a whole number within the limit."""
     if written.isdigit():
         return int(written)
     if not _WHOLE_SCIENTIFIC.fullmatch(written):

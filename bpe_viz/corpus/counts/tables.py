@@ -109,7 +109,7 @@ def _scores(lines: list[Line]) -> dict[Layout, int]:
 
 
 def lines_of(text: str) -> list[Line]:
-    """Return the lines that are not blank. They are cut in stretches, so that no call is long."""
+    """Return the lines that are not blank."""
     text, lines, start, first = text_with_lf(text), list[Line](), 0, 1
     while start < len(text):
         stop = text.find("\n", start + _STRETCH) % (len(text) + 1)
@@ -121,7 +121,7 @@ def lines_of(text: str) -> list[Line]:
 
 
 def _verbatim_rows(lines: list[Line]) -> list[Row]:
-    """The rows, if a space parts each word from its count and tabs can only be in the words."""
+    """Return the rows, if a space separates each word from its count and tabs are part of words."""
     if not _VERBATIM.fullmatch(lines[0][1]):
         return []
     with_tabs = [line for _, line in lines if "\t" in line]
@@ -173,7 +173,10 @@ def _below_titles(lines: list[Line], layout: Layout, notices: list[str]) -> list
 
 
 def _is_title(line: str, stands_apart: bool, has_names: bool) -> bool:
-    """`has_names` says that the table's words have capitals, so that one shows no title."""
+    """Tell whether a line is a title.
+
+    A capital is no sign of one if the words have capitals too, which `has_names` says.
+    """
     if NEARLY_A_ROW.fullmatch(line):
         return False
     cells = [cell.strip(' "') for cell in regex.split(r"[\t,;|]+", line.strip('\t,;| "'))]
@@ -191,7 +194,7 @@ def _is_title(line: str, stands_apart: bool, has_names: bool) -> bool:
 
 
 def _names_counts(cells: list[str]) -> bool:
-    """A header has a name for the counts where a row has its count."""
+    """Tell whether these cells are a header, with a name where a row has its count."""
     if any(map(str.isdigit, "".join(cells))):
         return False
     counts_first = len(cells) > 1 and cells[1].istitle() and cells[1].isalpha()
@@ -219,7 +222,6 @@ def _column_picker(header: str) -> Callable[[str], str] | None:
 
 
 def _rows(lines: list[Line], layout: Layout, notices: list[str]) -> list[Row]:
-    """Return a row for each line."""
     rows: list[Row] = []
     count_notice, read = None, layout.pattern.fullmatch
     for number, line in lines:

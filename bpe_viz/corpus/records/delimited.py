@@ -45,7 +45,7 @@ def title_rows(head: Sequence[Row], width: int) -> int:
 
 
 class Table:
-    """`format` is complete at once. The notices are, once the batches have been read."""
+    """Reads a CSV or TSV file. Its notices are complete once all batches have been read."""
 
     def __init__(self, decoded: Decoded, known: FileFormat, headings: Sequence[str] = ()) -> None:
         csv.field_size_limit(limits.STORED_FILE)
@@ -97,7 +97,10 @@ class Table:
         )
 
     def batches(self, paths: Sequence[str] = ()) -> Batches:
-        """A column is known by its name and, if `paths` asks for that, by its number."""
+        """Yield records in batches.
+
+        Their keys are the columns' names, or numbers if `paths` has any.
+        """
         header, first = self._header, self.head[self._titles : self._titles + 1]
         width = len(header) if header else max([self.width, *(len(row) for _, row in first)])
         numbers = [str(column) for column in range(1, width + 1)]
@@ -174,7 +177,7 @@ class Table:
     def _quoted_row(
         self, taken: list[str], ahead: deque[str], lines: Iterator[str]
     ) -> list[str] | None:
-        """The row if its quotes enclose cells. `taken` gains the lines that were looked at."""
+        """Return the row if its quotes enclose whole cells. The lines read are added to `taken`."""
 
         def offered() -> Iterator[str]:
             yield taken[0]

@@ -1,4 +1,4 @@
-"""Which character parts the cells of a CSV or TSV file."""
+"""Finding the character that separates the cells of a CSV or TSV file."""
 
 import csv
 from collections import Counter
@@ -46,19 +46,19 @@ def shape_of(lines: Callable[[], Iterable[str]], delimiter: str) -> Shape:
 
 
 def candidates_for(decoded: Decoded) -> list[str]:
-    """The one that the file's name promises comes first."""
+    """Return the possible delimiters, starting with the one that the file's name suggests."""
     return list("\t,;|" if decoded.source.suffix == ".tsv" else ",;\t|")
 
 
 def is_padded(decoded: Decoded, delimiter: str, quotes_count: bool = False) -> bool:
-    """Whether a space follows each delimiter, as in `id, text`."""
+    """Tell whether a space follows each delimiter, as in `id, text`."""
     line = next((line for line in islice(decoded.lines(), SAMPLE_ROWS) if delimiter in line), "")
     line = line if quotes_count else _QUOTED.sub("", line)
     return line.count(delimiter) == line.count(delimiter + " ") > 0
 
 
 def delimiter_of(decoded: Decoded) -> str:
-    """Return the one under which the rows are most alike in their number of cells."""
+    """Return the delimiter under which most rows have the same number of cells."""
     promised, *others = candidates_for(decoded)
     first = next(filter(str.strip, decoded.lines()), "")
     if names_a_text(first.strip().strip('"')):

@@ -18,7 +18,10 @@ _MOST_NESTED_CHOICES = 100
 
 
 def values_at(value: Any, path: str, depth: int = 0) -> Iterator[Any]:
-    """A path passes through lists. A key that has a dot itself goes before a nested one."""
+    """Yield the values that a path leads to, also through lists.
+
+    A key that contains a dot is preferred to a nested one.
+    """
     if depth > _DEEPEST:
         return
     if isinstance(value, list):
@@ -33,7 +36,7 @@ def values_at(value: Any, path: str, depth: int = 0) -> Iterator[Any]:
 
 
 def texts_in(value: Any, depth: int = 0) -> Iterator[str]:
-    """A text, or those of a list of texts, turns or parts. A part such as a picture has none."""
+    """Yield a text, or the texts in a list of texts or chat turns. Pictures are passed over."""
     if isinstance(value, str):
         if value:
             yield value
@@ -60,7 +63,7 @@ def is_turn(value: Any) -> bool:
 def _text_paths(
     value: Any, path: str | None = None, in_list: bool = False, depth: int = 0
 ) -> Iterator[tuple[str, bool]]:
-    """Each path to a text, and whether that is what someone says in a chat."""
+    """Yield each path that leads to a text, and whether that text is said in a chat."""
     if isinstance(value, str):
         yield path or "", False
     elif isinstance(value, list) and depth < _DEEPEST:
@@ -78,7 +81,7 @@ def _text_paths(
 
 
 def _has_role(turn: Record) -> bool:
-    """An author alone makes no chat: comments under an article have one too."""
+    """Tell a turn of a chat by its role. An author is not enough, since comments have one too."""
     return any(key in turn for key in ROLE_KEYS)
 
 
@@ -103,7 +106,7 @@ def listed(choices: Sequence[str]) -> str:
 
 
 def spelled_as_in(choices: Sequence[str], name: str) -> str:
-    """A field's name may be given in any case."""
+    """Return the field's name as the records spell it. The user may type it in any case."""
     folded = {choice.strip().lower(): choice for choice in choices}
     return name if name in choices else folded.get(name.lower(), name)
 
@@ -114,5 +117,5 @@ def letters_in(sample: Sequence[Record], path: str) -> int:
 
 
 def named_as_text(choices: Sequence[str]) -> list[str]:
-    """Return those that are named like `text`, the likeliest name first."""
+    """Return the fields that are named like `text`, the likeliest first."""
     return [c for name in TEXT_NAMES for c in choices if c.strip().lower() == name]

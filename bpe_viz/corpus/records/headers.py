@@ -34,7 +34,7 @@ def names_a_text(cell: str) -> bool:
 
 
 def first_row_of(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> FirstRow:
-    """Each cell of the first row is held against the cells below it."""
+    """Judge the first row by comparing each of its cells with the cells below it."""
     first = [cell.strip() for cell in rows[0]]
     below = [row for row in rows[1:] if row != rows[0]]
     columns = [
@@ -68,7 +68,7 @@ def first_row_of(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> FirstR
 
 
 def _is_a_name(cell: str) -> bool:
-    """Whether it is a column's name such as `answer`, `review text` or `sentence_1`."""
+    """Tell whether a cell looks like a column's name, such as `answer` or `sentence_1`."""
     return len(cell) < 40 and len(cell.split()) <= 2 and bool(_LIKELY_NAMES.fullmatch(cell))
 
 

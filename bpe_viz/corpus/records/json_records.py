@@ -33,7 +33,10 @@ _ITEMS_AT_ONCE = 1000
 
 
 def _records(values: list[Any]) -> list[Record]:
-    """A text is a record's text, a list of turns is a chat, and any other list holds records."""
+    """Turn JSON values into records.
+
+    A string is a record's text, a list of turns is one chat, and any other list holds records.
+    """
     if set(map(type, values)) <= {dict}:
         return values
     records: list[Record] = []
@@ -49,7 +52,7 @@ def _records(values: list[Any]) -> list[Record]:
 
 
 def _decoder(paths: Sequence[str]) -> "msgspec.json.Decoder[Any]":
-    """Given paths, it makes no Python objects of a record's other fields."""
+    """Make a decoder that skips the fields to which no path leads, which saves much time."""
     if not paths:
         return msgspec.json.Decoder()
     keys = (key for path in paths for key in accumulate(path.split("."), "{}.{}".format))
@@ -128,7 +131,7 @@ def json_kind(decoded: Decoded) -> Kind | None:
 
 
 def is_data(decoded: Decoded) -> bool:
-    """Whether one JSON value holds records or a chat. A settings file, say, is plain text."""
+    """Tell whether a JSON value holds records or a chat. A settings file, say, is plain text."""
     head = next(decoded.texts())
     if _LIST_OF_RECORDS.match(head):
         return True

@@ -58,7 +58,7 @@ def _leaves(kind: Any, path: str) -> Iterator[tuple[str, Any]]:
 
 
 def _strings_at(array: Any, path: str | None, rows: Array) -> _Texts | None:
-    """`fields.texts_at` for a whole column; None unless the path leads straight to strings."""
+    """Return the strings at a path for a whole column, or None if it leads to anything else."""
     if pa.types.is_dictionary(array.type):
         return _strings_at(array.dictionary_decode(), path, rows)
     if _is_list(array.type):
@@ -115,7 +115,7 @@ def _texts_at(batch: Any, path: str) -> list[_Texts]:
 
 
 def _block(columns: Sequence[_Texts]) -> bytes:
-    """Row after row, with a separator after each text."""
+    """Join the texts row after row, with a separator after each."""
     if not columns:
         return b""
     values = columns[0].values

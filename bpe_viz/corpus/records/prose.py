@@ -27,7 +27,7 @@ _LONGEST_LABEL = 3  # words
 
 
 def is_phrase(text: str) -> bool:
-    """Whether it reads like running text, and not like a name, a label, a number or an address."""
+    """Tell running text from a name, a label, a number or an address."""
     text = text[:_LOOKED_AT].strip()
     words = _WORD.findall(text)
     if len(words) > _LONGEST_LABEL or _WITHOUT_SPACES.search(text):

@@ -84,7 +84,7 @@ class TextRecords:
 
 
 def kind_of(decoded: Decoded, wanted: Sequence[str]) -> Kind:
-    """The file's name says that it holds records, and its content in which form."""
+    """Decide in which form a file holds its records, if its name says that it holds some."""
     suffix = decoded.source.suffix
     if tuple(wanted) == ("none",):
         return Kind.TEXT
@@ -102,7 +102,7 @@ def kind_of(decoded: Decoded, wanted: Sequence[str]) -> Kind:
 def records_of(
     decoded: Decoded, known: FileFormat, headings: Sequence[str]
 ) -> tuple[TextRecords, FileFormat, Callable[[], list[str]]]:
-    """Also return the file's completed format, and a call that gives the notices about it."""
+    """Return a file's records, its completed format, and a call that gives its notices."""
     if known.kind is Kind.TABLE:
         table = Table(decoded, known, headings)
         return TextRecords(table.batches), table.format, table.notices
@@ -112,7 +112,7 @@ def records_of(
 
 @contextmanager
 def naming_file(name: str, can_be_plain: bool) -> Iterator[None]:
-    """A fault in the records becomes a question, since the user may choose how to read them."""
+    """Turn a fault in the records into a question that names the file."""
     advice = "With --field none it is read as plain text." if can_be_plain else ""
     try:
         yield

@@ -15,7 +15,7 @@ from bpe_viz.files.structs import optional, take
 
 @dataclass(frozen=True)
 class AddedToken:
-    """The tokenizers library's description of one."""
+    """A token that is found in a text as a whole, as the tokenizers library describes it."""
 
     content: str
     special: bool = True
@@ -66,7 +66,7 @@ class AddedToken:
 def numbered(
     tokens: Iterable[AddedToken], ids: Mapping[str, int], next_id: int
 ) -> dict[int, AddedToken]:
-    """A token keeps its id in `ids`, or else takes the next. A later entry replaces an earlier."""
+    """Give each token its id in `ids`, or else the next. A later entry replaces an earlier one."""
     found: dict[int, AddedToken] = {}
     new_ids: dict[str, int] = {}
     for token in tokens:
@@ -78,7 +78,7 @@ def numbered(
 
 
 def ids_by_text(vocabulary: Vocabulary) -> dict[str, int]:
-    """All tokens, spelled as tokenizer.json spells them."""
+    """Return the id of each token, by its spelling in tokenizer.json."""
     spell = to_gpt2 if vocabulary.model.alphabet.is_bytes else bytes.decode
     ids = {spell(data): id for id, data in vocabulary.tokens.items()}
     return ids | {special.text: special.id for special in vocabulary.specials}

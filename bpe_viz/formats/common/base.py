@@ -51,7 +51,7 @@ class Hints:
 
 @dataclass
 class TokenizerFile:
-    """One file on its way to a vocabulary. To be recognised, its start is enough."""
+    """A file that is being opened as a tokenizer. Its start is enough to recognise it."""
 
     text: str
     path: Path | None = None
@@ -66,7 +66,7 @@ class TokenizerFile:
 
     @staticmethod
     def if_binary(data: bytes, path: Path) -> "TokenizerFile | None":
-        """SentencePiece's model is the one format that is not text."""
+        """Return the file if it is a SentencePiece model, the one format that is not text."""
         first_piece = _FIRST_PIECE.match(data)
         if first_piece and data[first_piece.end() + data[3] :][:1] in _AFTER_PIECE_TEXT:
             return TokenizerFile("", path, binary=data)
@@ -74,7 +74,7 @@ class TokenizerFile:
 
     @property
     def name(self) -> str:
-        """The file's name, in lower case."""
+        """Return the file's name in lower case."""
         return self.path.name.lower() if self.path else ""
 
     @property
@@ -104,7 +104,10 @@ class TokenizerFile:
         self.config = parse_config(texts)
 
     def read_companion(self, *files: "TokenizerFile") -> None:
-        """`files` are what an export wrote, if that is more than this one file."""
+        """Read the companion file, and check that it belongs to this export.
+
+        `files` are what the export wrote, if that is more than this one file.
+        """
         first = files[0] if files else self
         if first.path is None or not (path := Path(f"{first.path}{companion.ENDING}")).is_file():
             return
@@ -117,7 +120,7 @@ class TokenizerFile:
         self.companion = document
 
     def splitter(self) -> Splitter | None:
-        """For a format that stores none: the split that the user or the companion gives."""
+        """Return the split that the user or the companion gives, for a format that stores none."""
         if self.hints.splitter or not self.companion:
             return self.hints.splitter
         return splitter_from(checked(self.companion, Stages).split)
@@ -139,7 +142,7 @@ class Export:
     excused: tuple[str, ...] = ()  # tokens that its library must treat otherwise in a text
 
     def on_disk(self, path: Path) -> dict[Path, bytes]:
-        """Each file's place and content, when the export goes to this file or folder."""
+        """Return each file's path and content, when the export goes to this file or folder."""
         if not isinstance(self.content, bytes):
             return {path / name: data for name, data in self.content.items()}
         return {path: self.content} | {Path(f"{path}{end}"): d for end, d in self.beside.items()}
@@ -196,12 +199,12 @@ class Format(Reader):
 
 
 def python_literal(value: object) -> str:
-    """For loaders. Keeps the text PATH out of it, since that is replaced later."""
+    """Write a value for a loader's code. The text PATH is escaped, since it is replaced later."""
     return regex.sub("PATH", r"P\\x41TH", ascii(value))
 
 
 def file_among(folder: Path, names: Iterable[str]) -> Path | None:
-    """The first of these that the folder has, in any case."""
+    """Return the first of these files that the folder has, in upper or lower case."""
     present = {file.name.lower(): file for file in folder.glob("*")}
     return next((present[name] for name in names if name in present), None)
 

@@ -19,7 +19,7 @@ ENDING = ".bpe-viz.json"  # follows the name of the file that it goes with
 
 
 def _digest(contents: Iterable[bytes]) -> str:
-    """Git and editors may change line ends, which leaves the tokenizer the same."""
+    """Hash files regardless of their line ends, which Git and editors may change."""
     digest = hashlib.sha256()
     for data in contents:
         digest.update(data.replace(b"\r\n", b"\n").rstrip(b"\n"))
@@ -27,13 +27,13 @@ def _digest(contents: Iterable[bytes]) -> str:
 
 
 def stages_of(snapshot: Snapshot) -> dict[str, Any]:
-    """For a format that stores only the model."""
+    """Return all the stages, for a format that stores only the model."""
     in_model = [id for id in snapshot.special_by_id if snapshot.has(id)]
     return msgspec.structs.asdict(stored.stages_of(snapshot)) | {"specials_in_model": in_model}
 
 
 def written(snapshot: Snapshot, contents: Iterable[bytes], lacking: Mapping[str, Any]) -> bytes:
-    """`contents` are the files that it belongs to, and `lacking` what those leave out."""
+    """Return a companion for the files in `contents`. `lacking` is what those leave out."""
     document = {
         "format": KIND,
         "version": VERSION,

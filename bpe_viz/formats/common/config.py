@@ -44,7 +44,7 @@ class Config:
 
     @cached_property
     def options(self) -> dict[str, Any]:
-        """The settings. special_tokens_map.json counts only where they have no table of tokens."""
+        """Return the settings. special_tokens_map.json counts only if they list no added tokens."""
         options = dict(self.settings or {})
         if ADDITIONAL in options and not options.get(EXTRA):
             options[EXTRA] = options.pop(ADDITIONAL)
@@ -60,7 +60,10 @@ class Config:
         return take(self.options, name, bool, default)
 
     def roles(self, defaults: Mapping[str, AddedToken]) -> dict[str, AddedToken]:
-        """The usual roles. A null in the settings takes a class's default away."""
+        """Return the token of each role, such as `bos_token`.
+
+        A null takes a class's default away.
+        """
         found = {}
         for role in USUAL_ROLES:
             if entry := self.options.get(f"{role}_token"):
@@ -70,7 +73,7 @@ class Config:
         return found
 
     def _own_roles(self) -> list[AddedToken]:
-        """Those that a model makes up for itself, such as `image_token`."""
+        """Return the tokens of roles that a model makes up for itself, such as `image_token`."""
         usual = {f"{role}_token" for role in USUAL_ROLES}
         entries = [
             value
@@ -83,7 +86,10 @@ class Config:
         return list(map(AddedToken.of, entries))
 
     def table(self, stored: Mapping[int, AddedToken]) -> dict[int, AddedToken]:
-        """Added tokens by the ids that the files give them. `stored` is tokenizer.json's own."""
+        """Return the added tokens by the ids that the files give.
+
+        `stored` is tokenizer.json's list.
+        """
         if TABLE in self.options:
             entries = take(self.options, TABLE, dict, {})
             if not all(id.isdecimal() and len(id) <= 10 for id in entries):
@@ -182,7 +188,7 @@ def _with_file(config: Config, name: str, text: str) -> Config:
 
 
 def parse_config(texts: Mapping[str, str]) -> Config:
-    """`texts` has each file that exists, by its path inside the folder."""
+    """Read a folder's settings. `texts` has each file that exists, by its path in the folder."""
     config = Config()
     for name in (MODEL, ADDED, SETTINGS, ROLES):
         text = texts.get(name)

@@ -1,4 +1,4 @@
-"""tokenizer.json's decoder."""
+"""Reading the decoder of a tokenizer.json."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from bpe_viz.formats.common.huggingface_stages import followable_pattern, metasp
 
 
 def _checked(step: dict[str, Any]) -> dict[str, Any]:
-    """The step's options, complete and as version 1.0 of the layout names them."""
+    """Return a step's options, complete and named as in version 1.0 of the layout."""
     match step["type"]:
         case "Fuse" | "ByteFallback":
             return {}

@@ -1,4 +1,4 @@
-"""tokenizer.json's normalizers and pre-tokenizers as our stages."""
+"""Reading the normalizers and pre-tokenizers of a tokenizer.json as our stages."""
 
 import base64
 import binascii
@@ -92,7 +92,7 @@ def followable_pattern(step: dict[str, Any]) -> str:
 
 
 def _rule(pattern: str, behavior: str, invert: bool = False) -> SplitRule:
-    """Each way to treat a delimiter, as a pattern whose matches are the words."""
+    """Turn a way to treat a delimiter into a pattern whose matches are the words."""
     match, other = f"(?:{pattern})", rf"(?:(?!{pattern})[\s\S])"
     with_next, with_previous = (
         SplitRule(f"{match}{other}*"),
@@ -221,7 +221,7 @@ def _normalizers(step: dict[str, Any]) -> tuple[Normalizer, ...]:
 
 
 def normalizers_of(document: dict[str, Any], marker: str | None) -> list[Normalizer]:
-    """Leave out the steps that add a separate `marker`, since our model does that."""
+    """Read the normalizers. Those that add the end-of-word `marker` are left to our model."""
     steps = steps_of(optional(document, "normalizer", dict), "normalizers")
     if marker:
         steps.pop()
@@ -233,7 +233,7 @@ def normalizers_of(document: dict[str, Any], marker: str | None) -> list[Normali
 
 
 def separate_marker(document: dict[str, Any]) -> str | None:
-    """The marker that the normalizer appends to each word, as our exports do."""
+    """Return the marker that the normalizer appends to each word, as in our exports."""
     steps = steps_of(optional(document, "normalizer", dict), "normalizers")
     if steps and steps[-1]["type"] == "Replace" and _pattern(steps[-1]) == WORD_END:
         marker = take(steps[-1], "content", str)

@@ -46,7 +46,7 @@ def with_new_tokens(exported: Export, snapshot: Snapshot) -> Export:
 
 
 def replaced_ids(snapshot: Snapshot) -> dict[int, list[int]]:
-    """For each token that was added to a base, the base's ids for its text."""
+    """Return, for each new token, the ids that the continued tokenizer gave its text."""
     first, model = snapshot.vocabulary.first_new, snapshot.model
     if first is None:
         return {}

@@ -81,7 +81,7 @@ def _literal(character: str, in_class: bool) -> str:
 
 
 def literal(text: str) -> str:
-    """A pattern that matches just this text, in every engine."""
+    """Return a pattern that matches just this text, in every engine."""
     return "".join(_literal(character, in_class=False) for character in text)
 
 
@@ -105,7 +105,7 @@ def _character_class(part: str, rewrite: bool) -> str:
 
 
 def _quantifier(match: regex.Match[str]) -> tuple[str, bool]:
-    """Its portable form, and whether it allows no repeat at all."""
+    """Return a quantifier's portable form, and whether it allows zero repeats."""
     body, least, comma, most, mode = match.groups()
     if least is None:
         return match[0], body != "+"
@@ -132,7 +132,7 @@ def without_intersections(pattern: str) -> str:
 
 
 def as_tiktoken_splits(pattern: str) -> Splitter:
-    """Raises `NotPortable` unless we are sure to split as tiktoken does with this pattern."""
+    """Return a splitter that does what tiktoken does with this pattern, or raise `NotPortable`."""
     if pattern not in KNOWN_PATTERNS.values():
         parts = _PART.findall(without_intersections(pattern))
         pattern = "".join(_END if part == "$" else part for part in parts)
@@ -144,9 +144,9 @@ def as_tiktoken_splits(pattern: str) -> Splitter:
 
 
 def portable(pattern: str, *, rewrite: bool = True) -> str:
-    """A pattern without capturing groups that splits alike everywhere.
+    """Return a pattern without capturing groups that splits alike in every engine.
 
-    Without `rewrite` the pattern is another engine's, so only what is common gets through.
+    Without `rewrite` the pattern is another engine's, so only what they all share gets through.
     """
     if pattern in (*KNOWN_PATTERNS.values(), FINAL_SIGMA, BEFORE_COMBINING):
         return pattern
@@ -206,7 +206,7 @@ def _item(part: str, rewrite: bool) -> str:
 
 
 def matching_everything(rule: SplitRule) -> str:
-    """A portable pattern for tools that drop whatever it does not match."""
+    """Return a portable pattern that also matches the gaps, for tools that would drop them."""
     pattern = portable(rule.pattern)
     complete = [known for name, known in KNOWN_PATTERNS.items() if Splitter.of(name).keeps_all_text]
     if not rule.keeps_gaps or pattern in complete:

@@ -29,7 +29,7 @@ _AWKWARD = (
 
 
 def _token_texts(snapshot: Snapshot) -> list[str]:
-    """From all over the vocabulary, and its end, where a continued one has its new tokens."""
+    """Pick tokens from all over the vocabulary, and from its end, where new tokens are."""
     ids = list(snapshot.ordinary())
     chosen = dict.fromkeys([*spread(ids, _TOKENS), *ids[-_NEWEST_TOKENS:]])
     texts = (snapshot.model.text_of(id)[:_LONGEST_TOKEN].decode(errors="ignore") for id in chosen)
@@ -37,7 +37,7 @@ def _token_texts(snapshot: Snapshot) -> list[str]:
 
 
 def _special_texts(snapshot: Snapshot) -> Iterator[str]:
-    """Also the user-defined pieces of a .model, and text that a normalizer makes into one."""
+    """Yield texts with special tokens, user-defined pieces, and what is normalized into one."""
     kept = (text for s in snapshot.vocabulary.normalizer.steps for text in getattr(s, "kept", ()))
     texts = list(dict.fromkeys([*(special.text for special in snapshot.specials), *kept]))
     chosen = dict.fromkeys([*texts[:_SPECIALS], *spread(texts, _SPECIALS), *texts[-2:]])

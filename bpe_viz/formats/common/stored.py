@@ -49,7 +49,7 @@ StoredSplit = Annotated[list[StoredRule], Meta(min_length=1, max_length=16)]
 
 
 class StoredSpecial(Struct):
-    """Its fields are those of `Special`, in the same order."""
+    """A `Special` as it is stored, with the same fields in the same order."""
 
     text: str
     id: int
@@ -62,7 +62,7 @@ class StoredSpecial(Struct):
 
 
 class StoredTemplate(Struct):
-    """Its fields are those of `Template`, in the same order."""
+    """A `Template` as it is stored, with the same fields in the same order."""
 
     before: tuple[int, ...] = ()
     after: tuple[int, ...] = ()
@@ -78,7 +78,7 @@ class StoredSteps(Struct, tag="steps"):
 
 
 class StoredPieceDecoder(Struct, tag="sentencepiece"):
-    """Its fields are those of `SentencePieceDecoder`, in the same order."""
+    """A `SentencePieceDecoder` as it is stored, with the same fields in the same order."""
 
     leading_marks: Literal["kept", "first", "all"]
     unknown: str

@@ -1,4 +1,4 @@
-"""Formats that know tokens by name: to names from a vocabulary, and back."""
+"""Naming tokens for the formats that know them by name, and finding them by that name."""
 
 from collections.abc import Iterable, Mapping
 

@@ -27,14 +27,14 @@ _NAMES = [entry.replace(":", ",").replace("_", " ").split(",") for entry in _LAN
 
 
 def special_names() -> list[str]:
-    """Without their brackets. Cantonese is left out, as it is in every model before large-v3."""
+    """Return the tokens' names without brackets. Only large-v3 has Cantonese, so it is left out."""
     tasks = ("translate", "transcribe", "startoflm", "startofprev", "nospeech", "notimestamps")
     times = (f"{fiftieths / 50:.2f}" for fiftieths in range(1501))
     return ["endoftext", START[2:-2], *(names[0] for names in _NAMES[:-1]), *tasks, *times]
 
 
 def prompt(options: Mapping[str, Any], ids: Mapping[str, int]) -> list[int]:
-    """The ids that go before a text, for the language and the task that the settings name."""
+    """Return the ids that go before a text, for the language and task that the settings name."""
     try:
         found = [ids[START]]
         if language := optional(options, "language", str):

@@ -24,7 +24,7 @@ def _explained(action: str) -> Iterator[None]:
 
 
 class EncodeOnlyTokenizer(ExternalTokenizer):
-    """Ids and their names, without padding or truncation."""
+    """Gives ids and their names, without padding or truncation."""
 
     def __init__(self, document: dict[str, Any], reason: str) -> None:
         from tokenizers import Tokenizer

@@ -160,7 +160,10 @@ def _bpe(
 
 
 def _scored(model: dict[str, Any]) -> tuple[dict[str, int], dict[int, float], str | None]:
-    """Unigram's ids, scores and unknown token. Of two entries for a token, the later counts."""
+    """Return Unigram's ids, scores and unknown token.
+
+    Of two entries for a token, the later counts.
+    """
     entries = take(model, "vocab", list)
     check_size(len(entries), 0)
     ids, scores = {}, {}
@@ -180,7 +183,7 @@ def _scored(model: dict[str, Any]) -> tuple[dict[str, int], dict[int, float], st
 
 
 def _decoder(document: dict[str, Any], model: Model) -> Decoder | None:
-    """None where decoding only joins the tokens' bytes."""
+    """Return the file's decoder, or None where decoding only joins the tokens' bytes."""
     decoder = decoder_of(optional(document, "decoder", dict))
     kinds = [step["type"] for step in decoder.steps or ()]
     joins_bytes = kinds == ["ByteLevel"] and model.alphabet == Alphabet("bytes")
@@ -188,7 +191,11 @@ def _decoder(document: dict[str, Any], model: Model) -> Decoder | None:
 
 
 def from_document(document: dict[str, Any], is_rebuilt: bool = False) -> Vocabulary:
-    """`is_rebuilt` says that transformers builds the model, and tokenizers does not read it."""
+    """Read a parsed tokenizer.json.
+
+    `is_rebuilt` says that transformers would build the model itself, where tokenizers would read
+    it.
+    """
     stored = take(document, "model", dict)
     kind, scores = kind_of_model(stored), dict[int, float]()
     if kind not in ("BPE", "WordPiece", "Unigram"):

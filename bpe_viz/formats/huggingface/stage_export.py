@@ -40,7 +40,7 @@ def splitting(pattern: str, behavior: str = "Isolated", invert: bool = False) ->
 
 
 def isolating(texts: Iterable[str]) -> Component:
-    """Makes a word of each of these texts. The longest wins."""
+    """Return a step that makes a word of each of these texts. The longest wins."""
     return splitting("|".join(map(literal, sorted(texts, key=len, reverse=True))))
 
 
@@ -105,7 +105,7 @@ def _metaspace(step: Metaspace, split: bool) -> Component:
 
 
 def pre_tokenizer_steps(vocabulary: Vocabulary) -> list[Component]:
-    """Up to ByteLevel."""
+    """Return the steps that split a text, up to but without ByteLevel."""
     splitter, model = vocabulary.splitter, vocabulary.model
     marking = next((s for s in vocabulary.normalizer.steps if isinstance(s, Metaspace)), None)
     if marking and marking.by_words:
@@ -118,7 +118,7 @@ def pre_tokenizer_steps(vocabulary: Vocabulary) -> list[Component]:
 
 
 def mark_decoders(has_fallback: bool, strips: bool) -> list[Component]:
-    """For spaces that are spelled as marks. `strips` drops the one before the text."""
+    """Return the steps that turn marks into spaces. `strips` drops the one before the text."""
     return [
         replacing({"String": SPACE_MARK}, " "),
         *([{"type": "ByteFallback"}] if has_fallback else []),
@@ -128,13 +128,13 @@ def mark_decoders(has_fallback: bool, strips: bool) -> list[Component]:
 
 
 def marker_decoders(marker: str) -> list[Component]:
-    """For an end-of-word marker, once the tokens have been joined."""
+    """Return the steps that turn end-of-word markers into spaces, once the tokens are joined."""
     last_space = {"type": "Strip", "content": " ", "start": 0, "stop": 1}
     return [replacing({"String": marker}, " "), last_space]
 
 
 def decoder_steps(vocabulary: Vocabulary) -> list[Component]:
-    """For characters without an end-of-word marker."""
+    """Return the decoder for a vocabulary of characters without an end-of-word marker."""
     normalizer, mark = vocabulary.normalizer, SPACE_MARK.encode()
     steps = mark_decoders(bool(vocabulary.model.fallback), strips=not normalizer.decoded(mark))
     return steps if normalizer.decoded(b"a" + mark) == b"a " else steps[1:]

@@ -26,7 +26,7 @@ _HANGUL = range(0xAC00, 0xD7A4)
 
 @cache
 def _separators_inside_a_character() -> str:
-    """A pattern for the separators between the parts of what NFC makes one character of."""
+    """Return a pattern for the separators between parts that NFC joins into one character."""
     firsts: dict[str, set[str]] = defaultdict(set)  # by the parts that follow
     for code in range(0xC0, _LAST_COMPOSED + 1):
         parts = "" if code in _HANGUL else unicodedata.normalize("NFD", chr(code))

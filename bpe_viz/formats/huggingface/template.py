@@ -26,7 +26,7 @@ def _items(step: dict[str, Any], name: str) -> Iterator[tuple[list[int] | str, i
 
 
 def template_processing(single: Layout, pair: Layout, names: Mapping[int, str]) -> dict[str, Any]:
-    """In the layout of version 1.0, which every release of tokenizers reads."""
+    """Write a template in the layout of version 1.0, which every release of tokenizers reads."""
     tokens: dict[str, Any] = {}
 
     def items(layout: Layout) -> Iterator[dict[str, Any]]:

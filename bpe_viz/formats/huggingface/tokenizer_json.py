@@ -89,7 +89,10 @@ def added_tokens(snapshot: Snapshot) -> list[dict[str, Any]]:
 
 
 def _excused(snapshot: Snapshot) -> tuple[str, ...]:
-    """tokenizers' Unigram finds every entry of its vocabulary in a text."""
+    """Return the tokens on which the export may differ.
+
+    Unigram in tokenizers finds every entry of its vocabulary in a text.
+    """
     is_pieces = sentencepiece_normalizer(snapshot.vocabulary) and not snapshot.model.merges_apply
     return SPELLED_OUT if is_pieces else ()
 
@@ -116,7 +119,7 @@ def _cuts_through(snapshot: Snapshot, names: Iterable[str]) -> list[Component]:
 
 
 def _last_splits(snapshot: Snapshot, outside: Container[int]) -> list[Component]:
-    """Unigram, and a BPE that looks words up, would find in a text what ours does not."""
+    """Return splits that keep Unigram, or a BPE that looks words up, from finding extra tokens."""
     model, own = snapshot.model, words_of_their_own(snapshot)
     if not (own or isinstance(model, UnigramModel)):
         return []
@@ -135,7 +138,10 @@ def _last_splits(snapshot: Snapshot, outside: Container[int]) -> list[Component]
 
 
 def _outside_the_vocabulary(snapshot: Snapshot) -> set[int]:
-    """Added tokens with the last ids need no entry, which WordPiece or Unigram could find."""
+    """Return the added tokens that need no entry in the vocabulary, since they have the last ids.
+
+    WordPiece or Unigram would find such an entry in a text.
+    """
     model, own = snapshot.model, words_of_their_own(snapshot)
     ids = [*model.tokens_at(snapshot.step), *snapshot.special_by_id]
     if model.merges_apply or max(ids) >= snapshot.size:
@@ -150,7 +156,7 @@ def _outside_the_vocabulary(snapshot: Snapshot) -> set[int]:
 
 
 def _marker_parts(snapshot: Snapshot, caveats: list[str]) -> tuple[str, list[Component]]:
-    """How the marker is spelled, and the normalizer that adds it if it is a symbol of its own."""
+    """Return the marker's spelling, and the normalizer that adds it if it is a separate symbol."""
     model, spare = snapshot.model, _unused_characters(snapshot)
     marker = model.alphabet.marker or ""
     if model.alphabet.attached:

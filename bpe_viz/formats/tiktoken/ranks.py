@@ -20,7 +20,7 @@ from bpe_viz.core.tokenizer.pairs import Merge
 
 
 def model_of_ranks(tokens: dict[int, bytes], progress: Progress) -> BpeModel:
-    """Each token's id is its rank."""
+    """Build the model of a rank file, in which each token's id is its rank."""
     check_size(len(tokens), sum(map(len, tokens.values())))
     if len(set(tokens.values())) < len(tokens):
         raise BpeVizError("A token is listed under two ranks.")
@@ -40,7 +40,10 @@ def model_of_ranks(tokens: dict[int, bytes], progress: Progress) -> BpeModel:
 
 
 def _merges_of(texts: list[bytes], progress: Progress) -> list[Merge]:
-    """One for each text, in symbols: a byte is its value, and a text 256 plus its rank."""
+    """Find the merge that makes each text.
+
+    In it, a byte is its value and a text is 256 plus its rank.
+    """
     offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
     merges = compiled.recover_merges(
         b"".join(texts), offsets, progress.reporter("Recovering merges")

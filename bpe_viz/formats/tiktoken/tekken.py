@@ -73,7 +73,7 @@ def read(file: TokenizerFile) -> Vocabulary:
 
 
 def _specials(listed: list[_Special], count: int) -> tuple[Special, ...]:
-    """Mistral's library never looks for them in text."""
+    """Return the special tokens, which Mistral's library never looks for in a text."""
     names = {entry.rank: entry.token_str for entry in listed}
     if len(names) < len(listed) or not all(0 <= id < count for id in names):
         raise BpeVizError(f"Its special tokens need different ranks, below {count:,}.")

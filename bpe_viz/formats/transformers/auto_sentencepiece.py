@@ -40,7 +40,7 @@ def _controls(message: Any, *types: PieceType) -> list[AddedToken]:
 
 
 def _for_a_class(message: Any, own: ModelClass, config: Config) -> Loaded:
-    """The class decides the algorithm, whatever the file was trained with."""
+    """Convert a model for a class, which decides the algorithm whatever the file says."""
     scored = [[piece.piece, piece.score] for piece in message.pieces]
     model: Component
     if own.model["type"] == "BPE":

@@ -52,7 +52,7 @@ def _identity(step: Component) -> object:
 
 
 def _marks_spaces(step: Component) -> bool:
-    """Older files do in their normalizer what a class does with its Metaspace."""
+    """Recognise a normalizer of older files that does the work of a class's Metaspace."""
     [pattern, *_] = [*take(step, "pattern", dict, {}).values(), ""]
     return (
         step["type"] == "Strip"
@@ -93,7 +93,7 @@ def _stages(own: Stages, loaded: Loaded, keeps_stages: bool) -> Stages:
 def _rebuilt(
     loaded: Loaded, own: ModelClass, config: Config, unknown: str | None, keeps_stages: bool
 ) -> dict[str, Any]:
-    """A class takes only the tokens and the merges from the file."""
+    """Build the tokenizer as a class does, which takes only the tokens and merges from the file."""
     stored = take(loaded.document, "model", dict)
     if (kind := kind_of_model(stored)) != own.model["type"]:
         raise CannotFollow(f"{own.name}Tokenizer taking this {kind} for {own.model['type']}")
@@ -124,7 +124,7 @@ def _layout(text: str, ids: Mapping[str, list[int]]) -> Layout:
 def _post_processor(
     document: dict[str, Any], own: ModelClass | None, config: Config, roles: Mapping[str, str]
 ) -> Component | None:
-    """Return None where the file's own stays."""
+    """Return the post-processor that the class sets, or None where the file's own stays."""
     ids = {token["content"]: token["id"] for token in document["added_tokens"]}
     by_role = {role: [ids[text]] for role, text in roles.items()}
     layouts = own.layouts if own else None
@@ -144,7 +144,7 @@ def _post_processor(
 
 
 def _sentinels(config: Config, listed: list[AddedToken] | None) -> list[AddedToken]:
-    """T5's `<extra_id_N>` tokens, after any other special tokens that have no role."""
+    """Return T5's `<extra_id_N>` tokens, after any other special tokens that have no role."""
     if listed is None and config.options.get(ADDITIONAL) is not None:
         listed = config.extras()
     if any("<extra_id_" in token.content for token in listed or ()):
@@ -197,7 +197,10 @@ def assembled(
 
 
 def _is_robertas(document: dict[str, Any], roles: Mapping[str, str]) -> bool:
-    """The file's own also trims offsets, so it is kept where it adds the same tokens."""
+    """Tell whether the file's post-processor adds RoBERTa's tokens.
+
+    Then it is kept, since it also trims offsets.
+    """
     stored = optional(document, "post_processor", dict) or {}
     ids = {token["content"]: token["id"] for token in document["added_tokens"]}
     ends = all(stored.get(role) == [roles[role], ids[roles[role]]] for role in ("cls", "sep"))

@@ -38,7 +38,7 @@ ids = tokenizer.encode(text, add_special_tokens=False)
 
 
 def roles_for(snapshot: Snapshot) -> dict[str, str]:
-    """Those that were given, and for the rest what the special tokens' names suggest."""
+    """Return the roles that were given, and for the rest what the special tokens' names suggest."""
     given = snapshot.vocabulary.template.roles
     texts = {special.text.lower(): special.text for special in snapshot.specials}
     roles = {}
@@ -73,7 +73,7 @@ def _with_a_token_to_pad_with(snapshot: Snapshot, caveats: list[str]) -> Snapsho
 
 
 def may_differ(snapshot: Snapshot) -> tuple[str, ...]:
-    """The tokens that a folder for transformers may find in a text where we do not, or lack."""
+    """Return the tokens that transformers may find in a text where we do not, or the reverse."""
     unmatched = (special.text for special in snapshot.specials if not special.matched)
     return (*unmatched, *(() if "pad" in roles_for(snapshot) else (_END, _SPARE)))
 
@@ -94,12 +94,12 @@ def _role_caveats(snapshot: Snapshot, roles: dict[str, str]) -> list[str]:
 
 
 def _listed_in(config: Mapping[str, Any]) -> list[str]:
-    """The special tokens without a usual role that the kept settings name."""
+    """Return the special tokens without a usual role that the settings name."""
     return [token.content for token in Config(config).named_tokens({})]
 
 
 def _splits_special_tokens(snapshot: Snapshot) -> bool:
-    """Whether transformers must leave it to the model to find the special tokens in a text."""
+    """Tell whether transformers must leave it to the model to find the special tokens."""
     own = tokenizer_json.words_of_their_own(snapshot)
     is_set = snapshot.vocabulary.template.config.get(_SPLITS_SPECIALS)
     return bool(is_set) or any(not special.ordinary for special in own)

@@ -19,7 +19,7 @@ from bpe_viz.formats.huggingface.stage_export import (
 
 
 class Stages(NamedTuple):
-    """As tokenizer.json lists them."""
+    """A class's stages, in the form in which tokenizer.json lists them."""
 
     normalizers: list[Component]
     splits: list[Component]
@@ -102,7 +102,7 @@ def _bert(config: Config) -> Stages:
 
 
 def _t5(config: Config, prefix: bool = True) -> Stages:
-    """The table of replacements is the file's own."""
+    """Return T5's stages. The table of replacements is the file's own."""
     marking = metaspace("always" if prefix else "never", split=True)
     return Stages([{"type": "Precompiled"}], [{"type": "WhitespaceSplit"}, marking], [marking])
 
@@ -259,7 +259,7 @@ def _class_for(model_type: str, table: Mapping[str, str]) -> str | None:
 
 
 def class_of(config: Config) -> ModelClass | None:
-    """The class that AutoTokenizer picks. None is the generic one, which has no stages."""
+    """Return the class that AutoTokenizer picks, or None for the generic one without stages."""
     options, model_type = config.options, config.model.get("model_type", "")
     code = options.get("auto_map")
     if code and (isinstance(code, list) or "AutoTokenizer" in take(options, "auto_map", dict)):

@@ -1,4 +1,4 @@
-"""What an export would replace where it goes, and whether that needs the user's word."""
+"""What an export would replace, and whether the user must agree to that."""
 
 import json
 import os
@@ -24,7 +24,10 @@ _OUR_TOKENIZER = b'{"version": "1.0", "truncation": null, "padding": null, "adde
 
 
 class NeedsForce(BpeVizError):
-    """The window asks, where the command line can only name the flag."""
+    """The export would replace someone else's files.
+
+    The window asks, and the command line names the flag.
+    """
 
     def __init__(self, reason: str) -> None:
         super().__init__(
@@ -63,7 +66,7 @@ def _is_ours(path: Path) -> bool:
 
 
 def _tokenizer_files(folder: Path) -> list[Path]:
-    """A corpus may have a vocab.txt too, which is none of them."""
+    """List the tokenizer files in a folder. A vocab.txt that is part of a corpus is not one."""
     mains, files = (*MAIN_FILES, *VOCAB_NAMES), []
     for file in sorted(folder.glob("*")):
         name = file.name.lower()
@@ -81,7 +84,7 @@ def _is_a_setting(path: Path) -> bool:
 
 
 def _outranks(path: Path, name: str) -> bool:
-    """Whether a folder would be opened by this file, or the one it goes with, and not by `name`."""
+    """Tell whether opening the folder would choose this file over the one called `name`."""
     own = path.name.lower().removesuffix(_ENDINGS[0]).removesuffix(_ENDINGS[1])
     own = dict(zip(VOCAB_NAMES, MERGES_NAMES, strict=True)).get(own, own)
     return own in MAIN_FILES[: MAIN_FILES.index(name) + 1]

@@ -32,7 +32,7 @@ def _difference(proof: Proof, opened: Callable[[], Encode], where: str) -> str |
 
 
 def _reopened(path: Path, progress: Progress) -> BaseTokenizer:
-    """As a user would open it, with no flags."""
+    """Open the export as a user would, with no flags."""
     return open_tokenizer(
         path, progress=progress, allow_encode_only=True, keeps_stages=False
     ).tokenizer
@@ -50,7 +50,7 @@ def _opens_otherwise(path: Path, proof: Proof, progress: Progress) -> str | None
 
 
 def holds_the_same(folder: Path, proof: Proof, progress: Progress) -> bool:
-    """Whether a folder has an export of this very tokenizer already, in whichever format."""
+    """Tell whether a folder already has an export of this tokenizer, in any format."""
     try:
         ours, theirs = proof.snapshot, as_snapshot(_reopened(folder, progress))
     except BpeVizError:
@@ -87,7 +87,7 @@ def _tried(exported: Export, format: Format, path: Path, proof: Proof, progress:
 def prove(
     exported: Export, format: Format, destination: Destination, proof: Proof, progress: Progress
 ) -> None:
-    """Raises `CannotExport` with a text that would get other ids."""
+    """Raise `CannotExport` if some text gets other ids from the export, and name that text."""
     if not format.opens_again:
         return
     progress.report("Trying the export")

@@ -97,7 +97,10 @@ def export(
     last_check: LastCheck = lambda: None,
     exported: Export | None = None,
 ) -> Export:
-    """Nothing is written unless it gives the same ids. Pass `exported` if that is at hand."""
+    """Write a tokenizer, unless the export gives other ids.
+
+    Pass `exported` if it is made already.
+    """
     exported, destination = _proven(snapshot.finished(), request, exported)
     path, removed = request.path, destination.removed
     files = exported.on_disk(path)
@@ -113,7 +116,7 @@ def export(
 
 
 def refuse_early(settings: Settings, request: Request, add_bos: bool) -> None:
-    """Find what can be known before training, by exporting two rounds on a few letters."""
+    """Refuse before training what could not be exported, by trying two rounds on a few letters."""
     path, format = request.path, request.format
     if os.path.exists(path) and os.path.isdir(path) != format.is_folder:
         kinds = ("a file", "a folder") if format.is_folder else ("a folder", "a file")

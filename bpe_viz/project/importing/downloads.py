@@ -18,7 +18,7 @@ _LARGEST = 16 << 20
 
 
 class NotFetched(BpeVizError):
-    """It is not in the cache, and the network was not to be used."""
+    """A file is not in the cache, and the caller did not allow a download."""
 
     def __init__(self, name: str, host: str) -> None:
         super().__init__(f"{name} has not been downloaded on this computer.")
@@ -26,7 +26,7 @@ class NotFetched(BpeVizError):
 
 
 class Forbidden(BpeVizError):
-    """It is not in the cache, and the environment rules out every download."""
+    """A file is not in the cache, and the environment forbids every download."""
 
     def __init__(self, name: str) -> None:
         super().__init__(
@@ -41,13 +41,13 @@ def is_offline() -> bool:
 
 
 def host_of(address: str) -> str:
-    """With its port, and without a user's name and password."""
+    """Return the host with its port, and without a user's name and password."""
     authority = regex.split(r"[/?#]", address.split("://", 1)[-1])[0]
     return authority.rpartition("@")[2].lower() or address
 
 
 def check_allowed(name: str, host: str, online: bool) -> None:
-    """Every download passes here first."""
+    """Raise an error unless a download is allowed. Every download calls this first."""
     if not online:
         raise NotFetched(name, host)
     if is_offline():

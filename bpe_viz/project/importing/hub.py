@@ -32,13 +32,13 @@ def host() -> str:
 
 
 def _file_sets(address: HubAddress) -> list[tuple[str, ...]]:
-    """The files that could make the tokenizer, best first."""
+    """List the sets of files that could make the tokenizer, the best first."""
     names = [address.file] if address.file else MAIN_FILES
     return [next((pair for pair in _PAIRS if name in pair), (name,)) for name in names]
 
 
 def seems_cached(address: HubAddress) -> bool:
-    """A glance at the client's cache, for a label: importing the client would stall a menu."""
+    """Look into the client's cache without importing the client, which would stall a menu."""
     variable = os.environ.get
     home = variable("HF_HOME") or os.path.join(
         variable("XDG_CACHE_HOME", "~/.cache"), "huggingface"
@@ -69,7 +69,7 @@ def fetch(address: HubAddress, progress: Progress, online: bool) -> tuple[Path, 
     from huggingface_hub import try_to_load_from_cache
 
     def cached(name: str) -> object:
-        """A path, a mark for a file known to be absent, or None for one never asked for."""
+        """Return a path, a mark for a file known to be absent, or None if that is not known."""
         path = address.path_of(name)
         return try_to_load_from_cache(address.repository, path, revision=address.revision)
 
@@ -110,7 +110,7 @@ def _use_system_trust() -> None:
 
 
 def _is_absent(error: BaseException) -> bool:
-    """The Hub says what is missing, but a mirror may answer with a bare 404."""
+    """Tell whether a file is missing. The Hub says so, but a mirror may answer with a bare 404."""
     from huggingface_hub import errors
 
     wider = errors.RepositoryNotFoundError, errors.RevisionNotFoundError
@@ -121,7 +121,10 @@ def _is_absent(error: BaseException) -> bool:
 
 
 def _mark_absent(address: HubAddress, main: Path, names: list[str]) -> None:
-    """The client notes this in its cache only when the Hub itself has told it."""
+    """Note missing files in the client's cache.
+
+    The client only does so when the Hub itself answers.
+    """
     commit = main.parents[address.path_of(main.name).count("/")]
     for name in names:
         mark = commit.parents[1] / ".no_exist" / commit.name / address.path_of(name)
@@ -145,7 +148,7 @@ def _other_chats(address: HubAddress) -> list[str]:
 
 
 def _check_reachable(address: HubAddress) -> None:
-    """One request, since a download retries for long before it reports a failure."""
+    """Try one request first, since a download retries for long before it reports a failure."""
     from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
 
     path = address.path_of(_file_sets(address)[0][0])

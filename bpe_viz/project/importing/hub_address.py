@@ -73,7 +73,7 @@ def parse(spec: str) -> HubAddress:
 
 
 def _page_of(address: str) -> str:
-    """What follows the host."""
+    """Return the part of the address that follows the host."""
     address = regex.split(r"[?#]", address)[0].rstrip("/").removesuffix(".git")
     if address.startswith(endpoint() + "/"):
         page = address.removeprefix(endpoint() + "/")

@@ -60,14 +60,14 @@ class Imported:
 
     @property
     def limitations(self) -> tuple[str, ...]:
-        """A notice, if it is encode-only."""
+        """Return a notice if the tokenizer can only encode."""
         reason = self.tokenizer.limitation
         consequence = "the tokenizers library encodes for it, without spans or steps"
         return (encode_only(self.name, reason, consequence),) if reason else ()
 
 
 class SplitNotKnown(BpeVizError):
-    """The window asks for the split, where the command line can only name the flags."""
+    """A file does not store its split. The window asks, and the command line names the flags."""
 
     def __init__(self, name: str, reason: str) -> None:
         super().__init__(
@@ -89,7 +89,7 @@ def is_remote(spec: str) -> bool:
 
 
 def seems_cached(remote: str) -> bool:
-    """Quick enough for a menu. Only opening it tells whether the file is sound."""
+    """Guess quickly, for a menu's label. Only opening the file tells whether it is sound."""
     if remote in PUBLISHED:
         return os.path.isfile(downloads.cache_path(remote))
     return hub.seems_cached(hub_address.parse(remote))
@@ -161,7 +161,7 @@ def _read(path: Path) -> tuple[TokenizerFile, tuple[str, ...]]:
 
 
 def _has_corpus_files(folder: Path) -> bool:
-    """A tokenizer may have been exported into the folder that it was trained on."""
+    """Tell whether a folder is a corpus, into which a tokenizer may have been exported."""
     return any(
         file.suffix.lower() in (".txt", ".jsonl", ".csv", ".tsv") and not is_export(file)
         for file in folder.glob("*")
@@ -184,7 +184,7 @@ def _is_a_models_folder(folder: Path) -> bool:
 
 
 def _roughly_decoded(data: bytes) -> str:
-    """Well enough to tell what kind of file it is."""
+    """Decode a file just well enough to tell what kind of file it is."""
     is_utf16 = data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
     return data.decode("utf-16" if is_utf16 else "utf-8-sig", "replace")
 
@@ -200,7 +200,7 @@ def _is_a_lesson(path: Path) -> bool:
 def kind_of(
     path: Path,
 ) -> Literal["project", "project in a lesson", "lesson", "tokenizer", "corpus"]:
-    """What a dropped or named file is."""
+    """Decide what a dropped or named file is."""
     if os.path.isdir(path):
         return "tokenizer" if _is_a_models_folder(path) else "corpus"
     if not os.path.isfile(path):  # a pipe can be read only once
@@ -237,7 +237,7 @@ def is_a_tokenizer(path: Path) -> bool:
 def with_base_opened(
     settings: Settings, progress: Progress, hints: Hints | None = None
 ) -> tuple[Settings, tuple[str, ...]]:
-    """Settings that can be trained with, and notices about their base."""
+    """Open the tokenizer that the settings continue. Return the settings, and notices about it."""
     given = settings.base
     if given is None or isinstance(given, Base):
         return settings, ()

@@ -65,7 +65,7 @@ def separate(
 
 
 def _cuts_of(splitter: Splitter) -> list[regex.Pattern[str]]:
-    """Where the first rule of a chain ends a word, so does the chain."""
+    """Return patterns for places where a word surely ends. The first rule of a chain decides."""
     known, first = splitter.known, splitter.rules[0]
     name = known.name if known else first.name
     cuts = [_CUTS[name]] if name in _CUTS else []
@@ -79,7 +79,7 @@ def _cuts_of(splitter: Splitter) -> list[regex.Pattern[str]]:
 def cut_safely(
     blocks: Iterable[bytes], splitter: Splitter, size: int, progress: Progress
 ) -> Iterator[bytes]:
-    """Blocks of about `size` bytes whose words, taken in order, are the whole text's words.
+    """Regroup a stream into blocks of about `size` bytes, without cutting through a word.
 
     The unsplit corpus and custom patterns can only be cut at separators.
     """

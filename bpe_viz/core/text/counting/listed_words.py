@@ -18,7 +18,7 @@ _WORDS_AT_ONCE = 1 << 14
 
 
 def distinct_words(words: list[str], counts: list[int], most_bytes: int) -> Words:
-    """No word may be listed twice."""
+    """Build `Words` from a list in which no word comes twice."""
     return _packed(words, _of_each(len, words), counts, most_bytes)
 
 
@@ -45,9 +45,10 @@ def words_of_table(
 
 
 def _summed(words: list[str], counts: list[int]) -> tuple[list[str], list[int]]:
-    """Each word once, where it first stands, less the empty one. This changes `counts`.
+    """Add up the counts of equal words, and drop the empty word.
 
-    A dict of a million words is slow, so only those whose hash may be another's go through one.
+    This changes `counts`. A dict of a million words is slow, so only those whose hash may be
+    another's go through one.
     """
     hashes = _of_each(hash, words)
     ordered = np.sort(hashes)
@@ -65,7 +66,7 @@ def _summed(words: list[str], counts: list[int]) -> tuple[list[str], list[int]]:
 
 
 def _of_each(number_of: Callable[[str], int], words: list[str]) -> Array:
-    """In pieces, so that other threads get their turn."""
+    """Compute a number for each word, in batches so that other threads get their turn."""
     numbers, each = np.empty(len(words), np.int64), map(number_of, words)
     for start in range(0, len(words), _WORDS_AT_ONCE):
         piece = numbers[start : start + _WORDS_AT_ONCE]
@@ -74,7 +75,7 @@ def _of_each(number_of: Callable[[str], int], words: list[str]) -> Array:
 
 
 def _packed(words: list[str], lengths: Array, counts: list[int], most_bytes: int) -> Words:
-    """`lengths` are in characters."""
+    """Put the words end to end. `lengths` are in characters, not bytes."""
     data = encoded("".join(words))
     if len(data) > most_bytes:
         raise too_many_symbols()

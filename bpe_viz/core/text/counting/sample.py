@@ -18,7 +18,7 @@ def spread(items: Sequence[T], most: int) -> Sequence[T]:
 
 
 def sample_of(words: Words, corpus: Corpus | None = None) -> list[str]:
-    """Some distinct words, and the corpus's opening as it stood before any normalizer."""
+    """Return some distinct words, and the start of the corpus before it was normalized."""
     picked = [words[index][:_LONGEST_WORD] for index in spread(range(len(words)), _WORDS)]
     if corpus and corpus.table is None:
         picked += next(iter(corpus.read()), b"")[:_OPENING_BYTES].split(SEPARATOR)

@@ -42,7 +42,7 @@ class WordEncoder:
         return WordEncoder, (self._splitter, self._segment_all)
 
     def encode(self, text: bytes, specials: list[int], progress: Progress) -> list[int]:
-        """The text has a separator for each of the special tokens."""
+        """Encode a normalized text, in which a separator stands for each of the special tokens."""
 
         def learn(data: bytes, offsets: Array) -> tuple[Array, Array]:
             words = Words(data, offsets, np.ones(len(offsets) - 1, np.int64), np.empty(0, _ID))
