@@ -234,3 +234,9 @@ def test_tokenizers_applies_the_table_of_replacements_as_sentencepiece_does(tmp_
         "ｶﾞ ﬁ\u0301 Ａ\u0301 ê\u0301 \u0628\u0651\u064e",
     ]
     assert by_tokenizers(tmp_path / "tokenizer.json", texts) == list(map(original.encode, texts))
+
+
+def test_a_stored_file_of_version_3_opens():
+    tokenizer = load(ROOT / "tests/stored/tokenizer-v3.json")
+    ids = tokenizer.encode("Hugs <e>pug", template=True)
+    assert [tokenizer.token(id).decode() for id in ids] == ["<b>", "hugs", "<e>", "pug"]
