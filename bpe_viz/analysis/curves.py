@@ -7,14 +7,12 @@ import numpy as np
 
 from bpe_viz.analysis.held_out import HeldOut, count_tokens
 from bpe_viz.analysis.meanings import stands_for
-from bpe_viz.analysis.token_table import scores_of
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.training.merging.history import History
-from bpe_viz.core.training.merging.lengths import lengths_by_step
-from bpe_viz.core.training.pruning.history import PruneHistory
+from bpe_viz.core.training.algorithms import lengths_by_step
+from bpe_viz.core.training.history import History
 
 _HINT_SAMPLE = 50_000
 
@@ -63,7 +61,7 @@ class Measures:
 
 def measures(
     final: Snapshot,
-    history: History | PruneHistory | None,
+    history: History | None,
     texts: Sequence[HeldOut],
     progress: Progress,
 ) -> Measures:
@@ -77,7 +75,7 @@ def measures(
         counts=counts,
         token_lengths=np.array([len(stands_for(final, id)) for id in learned], np.int64),
         token_rounds=np.array([final.round_of(id) for id in learned], np.int64),
-        scores=np.sort(list(scores_of(final).values()))[::-1],
+        scores=np.sort(list(final.ordinary_scores.values()))[::-1],
         earlier=tuple(
             measures(final.earlier(step).alone(), None, (), progress)
             for step in range(min(final.step, len(final.vocabulary.earlier_models)))
@@ -85,7 +83,7 @@ def measures(
     )
 
 
-def corpus_curve(history: History | PruneHistory) -> Curve:
+def corpus_curve(history: History) -> Curve:
     return Curve("the corpus", history.words.text_bytes, history.lengths)
 
 

@@ -10,7 +10,7 @@ from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.tokenizer.pairs import Pair, packed, unpacked
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.constraints import Obstacle
-from bpe_viz.core.training.merging.history import History, Ratio
+from bpe_viz.core.training.merging.history import MergeHistory, Ratio
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class PairReport:
     ratio: Ratio | None  # where that decides
 
 
-def examples(history: History, positions: Array, most: int) -> tuple[list[Example], int]:
+def examples(history: MergeHistory, positions: Array, most: int) -> tuple[list[Example], int]:
     """The words that hold these positions, largest share first, and how many there are."""
     holders = history.symbols.word_at(positions)
     words, first, inside = np.unique(holders, return_index=True, return_counts=True)
@@ -48,7 +48,7 @@ def examples(history: History, positions: Array, most: int) -> tuple[list[Exampl
     return found, len(words)
 
 
-def pair_report(history: History, pair: Pair, step: int) -> PairReport:
+def pair_report(history: MergeHistory, pair: Pair, step: int) -> PairReport:
     entries, pairs = history.ranked(step)
     place = np.flatnonzero(history.record.log.pair[entries] == packed(pair))
     counts = history.counts_over_time(pair)
@@ -85,7 +85,7 @@ def children(snapshot: Snapshot, id: int) -> list[int]:
     return [snapshot.model.merges[round - 1][2] for round in merges_using(snapshot, id)]
 
 
-def search_pairs(history: History, step: int, query: str) -> tuple[Array, Array]:
+def search_pairs(history: MergeHistory, step: int, query: str) -> tuple[Array, Array]:
     """The ranks and log entries of the pairs whose two tokens together hold the query.
 
     Pairs that are passed over come last, with the rank -1.

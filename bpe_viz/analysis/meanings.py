@@ -6,7 +6,6 @@ import regex
 
 from bpe_viz.core.text.splitting import SPACE_MARK
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
-from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 
 _MARK = SPACE_MARK.encode()
@@ -36,7 +35,7 @@ def stands_for(tokenizer: BaseTokenizer, id: int) -> bytes:
 def meanings_of(snapshot: Snapshot) -> dict[int, bytes]:
     """`stands_for` for every ordinary token, without end-of-word markers, by rising id."""
     model, meant = snapshot.model, snapshot.ordinary()
-    respelled = meant if isinstance(model, WordPieceModel) else model.fallback
+    respelled = meant if model.prefix else model.fallback
     marked = (id for id, data in meant.items() if _MARK in data)
     meant |= {id: stands_for(snapshot, id) for id in (*respelled, *marked)}
     return meant | {id: model.bare(id) for id in model.word_ends if id in meant}
@@ -44,11 +43,9 @@ def meanings_of(snapshot: Snapshot) -> dict[int, bytes]:
 
 def in_running_text(snapshot: Snapshot, id: int) -> bytes:
     """The same, with the space that a WordPiece token without `##` implies."""
-    data, model = stands_for(snapshot, id), snapshot.model
-    if isinstance(model, WordPieceModel) and id not in snapshot.special_by_id:
-        spaced = not model.continues_word(id) and _FOLLOWS_A_SPACE.match(data.decode())
-        return b" " + data if spaced else data
-    return data
+    data = stands_for(snapshot, id)
+    begins_word = id not in snapshot.special_by_id and snapshot.model.space_before(id)
+    return b" " + data if begins_word and _FOLLOWS_A_SPACE.match(data.decode()) else data
 
 
 def ids_by_meaning(snapshot: Snapshot) -> dict[tuple[bytes, Role], int]:

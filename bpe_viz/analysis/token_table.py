@@ -1,7 +1,6 @@
 """A vocabulary as columns, so that 200,000 tokens sort and filter in a moment."""
 
 import heapq
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,26 +14,21 @@ from bpe_viz.core.text.spelling import from_gpt2, is_partial, utf8
 from bpe_viz.core.text.splitting import SPACE_MARK, compile_pattern
 from bpe_viz.core.text.timeouts import in_time
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.training.merging.history import History
-from bpe_viz.core.training.pruning.history import PruneHistory
+from bpe_viz.core.training.history import History
+from bpe_viz.core.training.merging.history import MergeHistory
 
 COLUMNS = ("id", "token", "bytes", "parents", "round", "count", "uses", "score")
 _SORTED_AT_ONCE = 10_000  # rows, while the window's thread must wait
 
 
-def scores_of(snapshot: Snapshot) -> Mapping[int, float]:
-    """Log probabilities by id. Only Unigram has them."""
-    return snapshot.ordinary_scores
-
-
 def columns_of(final: Snapshot, is_run: bool) -> tuple[str, ...]:
     """Those that say something about this tokenizer."""
-    merges = not scores_of(final) and (is_run or final.step)
+    merges = not final.ordinary_scores and (is_run or final.step)
     known = {
         "parents": merges,
         "round": merges,
         "count": (merges and is_run) or final.model.counts,
-        "score": scores_of(final),
+        "score": final.ordinary_scores,
     }
     return tuple(column for column in COLUMNS if known.get(column, True))
 
@@ -72,7 +66,7 @@ class TokenTable:
         texts = [final.token(id) for id in ids]
         rounds = np.array([final.round_of(id) for id in ids], np.int64)
         counts = [0, *(vocabulary.model.counts or [0] * final.step)]
-        meant, scores = [stands_for(final, id) for id in ids], scores_of(final)
+        meant, scores = [stands_for(final, id) for id in ids], final.ordinary_scores
         columns = {
             "id": np.array(ids, np.int64),
             "bytes": np.array([len(text) for text in meant], np.int64),
@@ -124,11 +118,11 @@ class TokenTable:
         """0 for an id past its end."""
         return np.append(by_id, 0)[np.minimum(self.ids, len(by_id))]
 
-    def uses(self, history: History | PruneHistory | None, step: int) -> Array | None:
+    def uses(self, history: History | None, step: int) -> Array | None:
         return None if history is None else self.by_row(history.uses(step))
 
     def later_matches(
-        self, step: int, query: str, matching: Array, only: str, history: History | None
+        self, step: int, query: str, matching: Array, only: str, history: MergeHistory | None
     ) -> LaterMatches | None:
         """The best match is the token that the query spells, or else the earliest."""
         last = self.final.step

@@ -6,16 +6,9 @@ the marker that encoding would add around them. Part of a character is judged by
 
 from collections.abc import Callable, Iterable
 
-import numpy as np
-
 from bpe_viz.analysis.meanings import stands_for
-from bpe_viz.core.support.arrays import offsets_of
 from bpe_viz.core.support.progress import Progress
-from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.splitting import GPT_LIKE_SPLITS, compile_pattern, longest_first
-from bpe_viz.core.text.words import Words
-from bpe_viz.core.tokenizer.models.reachability import unreachable_parts
-from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 
 _WORD_STARTS = ("0", "a", ".", " ")  # one of these may stand before a `##` token
@@ -29,7 +22,7 @@ def unreachable_ids(snapshot: Snapshot, progress: Progress) -> list[int]:
     find_added = longest_first(added).search if added else None
     found, partial, words = list[int](), list[int](), dict[int, str]()
     vocabulary, exempt = snapshot.vocabulary, {*model.fallback, model.base.marker}
-    is_respelled = isinstance(model, WordPieceModel) or bool(model.word_ends)
+    is_respelled = bool(model.prefix or model.word_ends)
     # Then a plain word is known to stay whole, which spares most tokens the pattern.
     keeps_words = vocabulary.splitter.name in GPT_LIKE_SPLITS and not (
         vocabulary.normalizer.steps or is_respelled
@@ -51,19 +44,7 @@ def unreachable_ids(snapshot: Snapshot, progress: Progress) -> list[int]:
             words[id] = text
         else:
             found.append(id)
-    if isinstance(model, WordPieceModel):  # the longest match of a token's text is that token
-        found += (id for id, text in words.items() if len(text) > model.longest_word)
-    elif not model.merges_apply:
-        found += _off_the_best_path(snapshot, words, progress)
-    elif snapshot.features & {Feature.WHOLE_WORDS, Feature.BYTE_SPLIT}:
-        for id, text in words.items():
-            is_looked_up = model.whole_word(text, step) == id
-            if not is_looked_up and model.segment(text, step, snapshot.unknown).ids != [id]:
-                found.append(id)
-        found += unreachable_parts(model, step, progress, partial)
-    else:
-        found += unreachable_parts(model, step, progress, [*partial, *words])
-    return sorted(found)
+    return sorted([*found, *model.unreachable(words, partial, step, snapshot.unknown, progress)])
 
 
 def _is_plain_word(text: str) -> bool:
@@ -83,17 +64,7 @@ def _stays_whole(
         typed = text if id in model.word_ends else stands_for(snapshot, id).decode()
         if text not in normalizer.normalized(_NEIGHBOUR + typed + _NEIGHBOUR):
             return False
-    if isinstance(model, WordPieceModel) and model.continues_word(id):
+    if model.continues_word(id):
         longer = (normalizer.normalized(start + typed) for start in _WORD_STARTS)
         return any(word.endswith(text) and word != text for each in longer for word in words(each))
     return list(words(text)) == [text]
-
-
-def _off_the_best_path(snapshot: Snapshot, texts: dict[int, str], progress: Progress) -> list[int]:
-    model, spelled = snapshot.model, [text.encode() for text in texts.values()]
-    bounds = offsets_of(np.array([len(data) for data in spelled], np.int64))
-    words = Words(b"".join(spelled), bounds, np.ones(len(spelled), np.int64), np.empty(0, np.int32))
-    ids, offsets = model.segment_all(words, snapshot.step, snapshot.unknown, progress)
-    own = np.array(list(texts), np.int64)
-    is_reached = (np.diff(offsets) == 1) & (np.append(ids, -1)[offsets[:-1]] == own)
-    return [int(id) for id in own[~is_reached]]

@@ -9,8 +9,8 @@ from bpe_viz.core.text.counting.sample import sample_of
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot, check_step
-from bpe_viz.core.training.merging.history import History
-from bpe_viz.core.training.pruning.history import PruneHistory
+from bpe_viz.core.training.history import History
+from bpe_viz.core.training.merging.history import MergeHistory
 
 
 class Run:
@@ -22,12 +22,12 @@ class Run:
     >>> run = train("aaabdaaabac", Settings(merges=3))
     """
 
-    def __init__(self, history: History | PruneHistory, asked: Settings | None = None) -> None:
+    def __init__(self, history: History, asked: Settings | None = None) -> None:
         self._history, self._asked = history, asked
 
     @property
-    def _merging(self) -> History:
-        if isinstance(self._history, PruneHistory):
+    def _merging(self) -> MergeHistory:
+        if not isinstance(self._history, MergeHistory):
             raise BpeVizError("Unigram counts no pairs: it prunes tokens. See the run's rounds.")
         return self._history
 

@@ -9,10 +9,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from bpe_viz.analysis.meanings import stands_for
-from bpe_viz.analysis.token_table import scores_of
 from bpe_viz.core.text.spelling import Spelling, is_partial, to_gpt2, visible
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, TokenKind
-from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 from bpe_viz.core.tokenizer.snapshot import as_snapshot
 from bpe_viz.paint.stamps import Drawing, scale_of, stamp
 from bpe_viz.paint.style import CENTRE, ONE_LINE, Style, advance, fill, font_of, pen_of, ring
@@ -61,7 +59,10 @@ def origin_of(tokenizer: BaseTokenizer, id: int) -> str:
         symbols = model.bare(id) if model.alphabet.is_bytes else model.bare(id).decode()
         is_base = len(symbols) == 1 or id == model.base.marker
         return "base symbol" if is_base else "made by no merge"
-    origin, score = "learned token" if is_learned else "base symbol", scores_of(snapshot).get(id)
+    origin, score = (
+        "learned token" if is_learned else "base symbol",
+        snapshot.ordinary_scores.get(id),
+    )
     return origin if score is None else f"{origin} · score {score:.2f}"
 
 
@@ -187,7 +188,7 @@ class Chips:
         """A label in two parts, each in its place: WordPiece's `##`, if any, and the rest."""
         snapshot, run = as_snapshot(self.tokenizer), chip.runs[0]
         model = snapshot.model if snapshot else None
-        if not (isinstance(model, WordPieceModel) and model.continues_word(id)):
+        if not (model and model.continues_word(id)):
             return None, chip
         if not run.text.startswith(model.prefix):  # it is spelled in another way
             return None, chip

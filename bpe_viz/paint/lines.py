@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter
 
 from bpe_viz.analysis.inspection import Example
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.style import RIGHT
 from bpe_viz.story.scripts import script_begun
@@ -52,7 +52,12 @@ def paint_merge(
 
 
 def paint_example(
-    painter: QPainter, line: QRectF, chips: Chips, history: History, example: Example, step: int
+    painter: QPainter,
+    line: QRectF,
+    chips: Chips,
+    history: MergeHistory,
+    example: Example,
+    step: int,
 ) -> None:
     style, share = chips.style, f"{example.share:,}×"
     style.text(painter, line, share, 12, style.theme.dim, RIGHT)

@@ -2,7 +2,6 @@
 
 from zlib import crc32
 
-from bpe_viz.analysis.token_table import scores_of
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, TokenKind
 from bpe_viz.core.tokenizer.snapshot import as_snapshot
 
@@ -15,6 +14,6 @@ def shade_of(tokenizer: BaseTokenizer, id: int) -> int | None:
         return None
     if round := tokenizer.round_of(id):
         return (round - 1) % SHADES
-    if (snapshot := as_snapshot(tokenizer)) and scores_of(snapshot):  # pruning changes the ids
+    if (snapshot := as_snapshot(tokenizer)) and snapshot.ordinary_scores:  # pruning changes the ids
         id = crc32(snapshot.token(id)) >> 8
     return id % SHADES

@@ -1,7 +1,7 @@
 """What encoder.js needs besides a vocabulary's tokens and merges, or why it cannot encode."""
 
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -62,15 +62,17 @@ def _text_stages(final: Snapshot) -> dict[str, Any]:
 
 
 def _model(model: Model) -> dict[str, Any]:
-    if type(model) is BpeModel:
-        return _bpe(model)
-    if type(model) is ExtendedModel and type(model.old) is BpeModel:
-        return _bpe(model.old) | {"inherited": [id for merge in model.old.merges for id in merge]}
-    if type(model) is WordPieceModel:
-        return {"kind": "wordpiece", "prefix": model.prefix, "longestWord": model.longest_word}
-    if type(model) is UnigramModel:
-        return _unigram(model)
-    raise Limitation(f"the page lacks its kind of {model.title} model")
+    if (describe := _MODELS.get(type(model))) is None:
+        raise Limitation(f"the page lacks its kind of {model.title} model")
+    return describe(model)
+
+
+def _wordpiece(model: WordPieceModel) -> dict[str, Any]:
+    return {"kind": "wordpiece", "prefix": model.prefix, "longestWord": model.longest_word}
+
+
+def _extended(model: ExtendedModel) -> dict[str, Any]:
+    return _bpe(model.old) | {"inherited": [id for merge in model.old.merges for id in merge]}
 
 
 def _bpe(model: BpeModel) -> dict[str, Any]:
@@ -105,6 +107,14 @@ def _unigram(model: UnigramModel) -> dict[str, Any]:
         "sumsLike": model.sums_like,
         "fallback": _runs(dict(enumerate(model.fallback))),
     }
+
+
+_MODELS: dict[type, Callable[[Any], dict[str, Any]]] = {
+    BpeModel: _bpe,
+    ExtendedModel: _extended,
+    WordPieceModel: _wordpiece,
+    UnigramModel: _unigram,
+}
 
 
 def _runs(ids: Mapping[int, int]) -> list[list[int]]:

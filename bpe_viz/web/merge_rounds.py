@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.pairs import Pair
-from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.story.merging import captions
-from bpe_viz.story.merging.frame import Frame
+from bpe_viz.story.merging.frame import MergeFrame
 from bpe_viz.story.merging.standings import Counted, score_text, short_score_text
-from bpe_viz.story.merging.timeline import ImportTimeline, TrainingTimeline
+from bpe_viz.story.merging.timeline import ImportTimeline, MergeTimeline
 from bpe_viz.story.scripts import joint_note, script_begun
 from bpe_viz.web.excerpts import Excerpt, counted_text, places_of
 from bpe_viz.web.vocabularies import Data
@@ -17,39 +17,34 @@ BARS = 10
 _PREVIEW = 2000  # characters
 
 
-def merge_rounds(
-    timeline: TrainingTimeline | ImportTimeline, rounds: range, progress: Progress
-) -> Data:
-    """Where there is nothing to show, `notice` stands in for the stage."""
-    if isinstance(timeline, ImportTimeline):
-        return _imported(timeline)
-    return _trained(timeline, rounds, progress)
-
-
 def _corpus_text(text: str, whole: bool) -> Data:
     return {"corpusText": {"whole": whole, "characters": len(text), "preview": text[:_PREVIEW]}}
 
 
-def _imported(timeline: ImportTimeline) -> Data:
+def imported_rounds(timeline: ImportTimeline, rounds: range, progress: Progress) -> Data:
+    """Where there is nothing to show, the page has a `notice` in place of the stage."""
     trace, model = timeline.trace, timeline.trace.snapshot.model
     if not timeline.steps:
         notice = captions.no_merges(model) if model.merges_apply else captions.no_history(model)
-        return {"notice": notice} | _corpus_text("", whole=False)
+        return {"kind": "merge", "notice": notice} | _corpus_text("", whole=False)
     excerpt = Excerpt.of(trace.passage, range(len(trace.rounds) + 1))
     applied = captions.imported_round("{round}", applies=True)
     idle = captions.imported_round("{round}", applies=False)
     return {
+        "kind": "merge",
         "passage": excerpt.data(),
         "events": {"rounds": trace.rounds, "made": trace.passage.segmentation.made.tolist()},
         "sentences": {"applied": applied, "idle": idle},
     } | _corpus_text(excerpt.text(trace.snapshot), excerpt.is_whole)
 
 
-def _trained(timeline: TrainingTimeline, rounds: range, progress: Progress) -> Data:
+def trained_rounds(timeline: MergeTimeline, rounds: range, progress: Progress) -> Data:
     """`standings` has an entry for each step, so one more than `rounds`."""
     history, final = timeline.history, timeline.final
     if not history.lengths[0]:
-        return {"notice": "The corpus is empty."} | _corpus_text("", whole=True)
+        return {"counts": [], "kind": "merge", "notice": "The corpus is empty."} | _corpus_text(
+            "", whole=True
+        )
     excerpt = Excerpt.of(timeline.passage(), range(rounds.start - 1, rounds.stop))
     missing = set(rounds).difference(*(piece.joins[1:-1] for piece in excerpt.pieces))
     places = places_of(history.segmentation, sorted(missing), progress)
@@ -68,6 +63,8 @@ def _trained(timeline: TrainingTimeline, rounds: range, progress: Progress) -> D
         pairs.update(*(piece.pairs(history.segmentation) for piece in excerpt.pieces))
     elsewhere = (counted_text(final, piece) for found in places.values() for piece in found)
     return {
+        "counts": [history.round(round).count for round in rounds],
+        "kind": "merge",
         "passage": excerpt.data(),
         "rounds": recorded,
         "standings": standings,
@@ -89,7 +86,7 @@ def _flat(leaders: Iterable[Counted]) -> list[int]:
     return [number for pair, count in leaders for number in (*pair, count)]
 
 
-def _score(frame: Frame, history: History, pair: Pair) -> list[object]:
+def _score(frame: MergeFrame, history: MergeHistory, pair: Pair) -> list[object]:
     """Its text, and its bar's length; no length if the pair is too rare to merge."""
     ratio, best = frame.scores[pair], next(iter(frame.scores.values()))
     too_rare = ratio.pair < history.settings.min_count
@@ -97,7 +94,7 @@ def _score(frame: Frame, history: History, pair: Pair) -> list[object]:
     return [short_score_text(ratio), length]
 
 
-def _standing(frame: Frame, history: History) -> Data:
+def _standing(frame: MergeFrame, history: MergeHistory) -> Data:
     passed = len(frame.counted) - len(frame.bars)
     standing = {"pairs": frame.pairs, "counted": _flat(frame.counted[: BARS + passed])}
     if frame.by_ratio:
@@ -106,7 +103,7 @@ def _standing(frame: Frame, history: History) -> Data:
     return standing
 
 
-def _round(frame: Frame, history: History) -> Data:
+def _round(frame: MergeFrame, history: MergeHistory) -> Data:
     data: Data = {"sentences": frame.sentences}
     if not (facts := frame.facts):
         return data

@@ -3,25 +3,19 @@
 import html
 
 from bpe_viz.core.support.progress import Progress
-from bpe_viz.core.training.merging.history import History
-from bpe_viz.core.training.pruning.history import PruneHistory
-from bpe_viz.story.merging.timeline import TrainingTimeline
-from bpe_viz.story.pruning.timeline import PruneTimeline
+from bpe_viz.core.training.algorithms import algorithm_of
+from bpe_viz.core.training.history import History
+from bpe_viz.story.timeline import timeline_of
 from bpe_viz.web.pages import timeline_page
-from bpe_viz.web.timelines import Playable
 
 _HEIGHT = 775
 _ROUNDS = 200  # the notebook's file holds every output
 
 
-def player_frame(history: History | PruneHistory) -> str:
+def player_frame(history: History) -> str:
     """A frame of its own keeps its keys, styles and ids apart from the notebook and other cells."""
-    timeline: Playable
-    if isinstance(history, PruneHistory):
-        timeline = PruneTimeline(history)
-    else:
-        timeline = TrainingTimeline.of(history, has_order=len(history.words.order) > 0)
-    title = f"{timeline.final.model.title} training"
+    timeline = timeline_of(history, has_order=len(history.words.order) > 0)
+    title = f"{algorithm_of(history.settings).title} training"
     rounds = range(1, _ROUNDS + 1) if history.steps else None
     page = timeline_page(title, timeline, rounds, None, Progress())
     # In a <div>, since IPython warns of an output that begins with a frame.

@@ -1,16 +1,22 @@
 """The page of a run or of an imported tokenizer."""
 
+from collections.abc import Callable
+from typing import Any
+
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.story.merging.sample_line import SAMPLE_SENTENCE, opening_line
-from bpe_viz.story.merging.timeline import ImportTimeline
+from bpe_viz.story.merging.timeline import ImportTimeline, MergeTimeline
 from bpe_viz.story.merging.trace import STAGED_CHARACTERS, trace
 from bpe_viz.story.moment import Moment
+from bpe_viz.story.pruning.timeline import PruneTimeline
+from bpe_viz.story.sample_line import SAMPLE_SENTENCE
+from bpe_viz.story.timeline import Timeline
 from bpe_viz.web.markup import page_html
+from bpe_viz.web.merge_rounds import imported_rounds, trained_rounds
+from bpe_viz.web.prune_rounds import prune_rounds
 from bpe_viz.web.samples import sample_data
-from bpe_viz.web.timelines import Playable, timeline_data
 from bpe_viz.web.vocabularies import Data, Vocabularies
 
 DEFAULT_ROUNDS = 500
@@ -44,9 +50,9 @@ class WebPage:
         return page_html(self.title, {"title": self.title, **self.story}, theme)
 
 
-def rounds_of(timeline: Playable, wanted: range | None) -> range:
+def rounds_of(timeline: Timeline, wanted: range | None) -> range:
     """An import's rounds cost nothing, so all of them go in."""
-    is_import = isinstance(timeline, ImportTimeline)
+    is_import = timeline.history is None
     if wanted is None:
         return range(1, (timeline.steps if is_import else min(timeline.steps, DEFAULT_ROUNDS)) + 1)
     if wanted.start > timeline.steps:
@@ -62,26 +68,44 @@ def import_timeline(final: Snapshot, text: str | None) -> ImportTimeline:
     return ImportTimeline(trace(final, text[:STAGED_CHARACTERS] if final.step else ""))
 
 
-def _sample_of(timeline: Playable) -> str:
-    if isinstance(timeline, ImportTimeline):
-        return timeline.trace.text or SAMPLE_SENTENCE
-    spaces_dropped = not timeline.final.vocabulary.splitter.keeps_all_text
-    return opening_line(timeline.history.words, spaces_dropped)
-
-
 def timeline_page(
-    title: str, timeline: Playable, wanted: range | None, try_it: str | None, progress: Progress
+    title: str, timeline: Timeline, wanted: range | None, try_it: str | None, progress: Progress
 ) -> WebPage:
-    try_it = _sample_of(timeline) if try_it is None else try_it[:STAGED_CHARACTERS]
+    try_it = timeline.sample if try_it is None else try_it[:STAGED_CHARACTERS]
     rounds, vocabularies = rounds_of(timeline, wanted), Vocabularies()
-    if isinstance(timeline, ImportTimeline):
-        final = timeline.trace.snapshot
-        steps = [rounds.start - 1, *(stop for stop in timeline.stops if stop in rounds)]
-    else:
-        final, steps = timeline.final, list(range(rounds.start - 1, rounds.stop))
+    stops = rounds if timeline.stops is None else timeline.stops
+    final, steps = timeline.final, [rounds.start - 1, *(stop for stop in stops if stop in rounds)]
     story = {
         "timeline": timeline_data(timeline, rounds, vocabularies, progress),
         "start": Moment.after(rounds.start - 1).beats,
         "sample": sample_data(final, try_it, [*steps, final.step]),
     }
     return WebPage(title, story | {"vocabularies": vocabularies.data()})
+
+
+_ROUNDS_DATA: dict[type, Callable[[Any, range, Progress], Data]] = {
+    MergeTimeline: trained_rounds,
+    ImportTimeline: imported_rounds,
+    PruneTimeline: prune_rounds,
+}
+
+
+def timeline_data(
+    timeline: Timeline, rounds: range, vocabularies: Vocabularies, progress: Progress
+) -> Data:
+    """`rounds` is empty for a timeline that has none. `corpusText` is what the stage gives away."""
+    steps = range(rounds.start - 1, rounds.stop)
+    data: Data = {
+        "first": rounds.start,
+        "last": rounds.stop - 1,
+        "steps": timeline.steps,
+        "beats": timeline.beats,
+    }
+    if timeline.stops is not None:
+        data["stops"] = [round for round in timeline.stops if round in rounds]
+    if timeline.history:
+        lengths = timeline.history.lengths
+        data["lengths"] = lengths[steps.start : steps.stop].tolist()
+        data["corpusLengths"] = [int(lengths[0]), int(lengths[-1])]
+    data |= _ROUNDS_DATA[type(timeline)](timeline, rounds, progress)
+    return data | {"vocabulary": vocabularies.number(timeline.final, steps)}

@@ -33,6 +33,7 @@ def prune_rounds(timeline: PruneTimeline, rounds: range, progress: Progress) -> 
     listed = range(max(1, rounds.start - _REMOVED_ROWS), rounds.stop)
     removed = {round: recorder.removed(timeline.frame(round)) for round in listed}
     return {
+        "kind": "prune",
         "rounds": recorded,
         "removed": removed,
         "removedRows": min(_REMOVED_ROWS, timeline.steps),

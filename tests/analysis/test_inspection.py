@@ -17,7 +17,7 @@ from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.corpus_words import words_of
 from bpe_viz.core.training.merging.training import train_words
 from bpe_viz.story.merging.passage import Occurrences, Passage
-from bpe_viz.story.merging.timeline import TrainingTimeline
+from bpe_viz.story.merging.timeline import MergeTimeline
 from tests.support.data import LANGUAGES, PROSE
 from tests.support.strategies import all_settings, awkward, corpora
 
@@ -35,7 +35,7 @@ def test_the_stage_reads_the_corpus_in_order_and_numbers_each_occurrence(text, s
     passage = Passage.in_order(history.segmentation, history.words.order, specials)
     assert [token.id for token in passage.tokens(0, final.step)] == final.encode_ids(text)
     for round in range(1, history.steps + 1):
-        frame = TrainingTimeline.of(history).frame(round)
+        frame = MergeTimeline.of(history).frame(round)
         neighbours = pairwise(passage.tokens(0, round - 1))
         places = [a.place for a, b in neighbours if b.joined and (a.id, b.id) == frame.pair]
         found = Occurrences(passage, frame.positions)

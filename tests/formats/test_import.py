@@ -10,7 +10,7 @@ from tiktoken_ext import openai_public
 from bpe_viz import BpeVizError, Settings, load, save, train
 from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.core.support.progress import Progress
-from bpe_viz.core.training.merging.lengths import lengths_by_step
+from bpe_viz.core.training.algorithms import lengths_by_step
 from bpe_viz.project.importing.opening import kind_of, open_tokenizer
 from bpe_viz.story.merging.trace import trace
 from tests.support.data import GPT2_IDS, MULTILINGUAL, ROOT, hub_file, translated_text

@@ -12,7 +12,7 @@ from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.training.corpus_words import words_of
 from bpe_viz.core.training.merging.training import train_words
 from bpe_viz.story.merging import passage, winner_occurrences
-from bpe_viz.story.merging.timeline import TrainingTimeline
+from bpe_viz.story.merging.timeline import MergeTimeline
 from bpe_viz.story.merging.winner_occurrences import WinnerOccurrences
 from bpe_viz.story.pruning.steps import WordIndex
 from tests.support.data import LANGUAGES, PROSE
@@ -46,7 +46,7 @@ def test_a_winner_looked_for_bit_by_bit_is_found_wherever_it_stands(name, distin
     monkeypatch.setattr(winner_occurrences, "_FIRST_BOUND", 5)
     monkeypatch.setattr(passage, "_RARE", 2)
     monkeypatch.setattr("bpe_viz.core.training.merging.joints._MOST_INDEXED", 3)
-    timeline = TrainingTimeline.of(replace(history_of(name)))
+    timeline = MergeTimeline.of(replace(history_of(name)))
     shown = timeline.passage(distinct)
     assert timeline.history.is_indexed(timeline.steps)
     assert not timeline.history.is_indexed(1)

@@ -17,7 +17,7 @@ from bpe_viz.project.training import train_document
 from bpe_viz.corpus.document import Document
 
 timeline = train_document(Document("", "aaabdaaabac"), Settings(), {}, Progress()).timeline
-print(timeline.beats[1], timeline.frame(1).sentences[1], timeline.tokenizer(1).size)
+print(timeline.beats[1], timeline.frame(1).sentences[1], timeline.final.earlier(1).size)
 """
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from bpe_viz.core.tokenizer.pairs import Pair, packed
 from bpe_viz.core.tokenizer.ties import TIE_RULES, TokenTexts
 from bpe_viz.core.training.constraints import WIDTH, Obstacle, Traits, ids_by_text
+from bpe_viz.core.training.history import Stop
 from bpe_viz.core.training.merging.record import (
     COLUMNS,
     NEVER,
@@ -17,7 +18,6 @@ from bpe_viz.core.training.merging.record import (
     Task,
     nothing_joined,
 )
-from bpe_viz.core.training.stop import Stop
 from tests.support import merging_by_ids as textbook
 from tests.support.merging_by_ids import Counts, Word, best_by_ratio
 

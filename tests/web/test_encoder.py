@@ -161,7 +161,7 @@ def test_a_run_that_continues_another(encode, whole_words):
     old = final_of(Settings(merges=80, specials=["<|end|>"]), PROSE[:2000])
     base = Base.of("old", changed(old, model=replace(old.model, whole_words=whole_words)))
     final = final_of(Settings(base=base, merges=60))
-    assert final.model.inherited
+    assert final.inherited
     assert_same(encode, final)
 
 

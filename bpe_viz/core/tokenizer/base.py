@@ -6,6 +6,7 @@ from pathlib import Path
 from bpe_viz.core.support.errors import SettingsError
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
+from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 
@@ -16,6 +17,7 @@ class Base:
 
     name: str
     snapshot: Snapshot  # at its vocabulary's last step
+    model: BpeModel  # the snapshot's
     remote: str | None = None  # the name that downloads it again
     files: tuple[Path, ...] = ()  # that it was read from
 
@@ -24,10 +26,11 @@ class Base:
         name: str, tokenizer: BaseTokenizer, remote: str | None = None, files: tuple[Path, ...] = ()
     ) -> "Base":
         snapshot = as_snapshot(tokenizer)
-        if snapshot is None or not snapshot.model.merges_apply:
+        snapshot = snapshot.alone() if snapshot else None
+        if snapshot is None or not isinstance(snapshot.model, BpeModel):
             kind = snapshot.model.title if snapshot else "encode-only"
             raise SettingsError("base", f"Only BPE can be continued, and {name} is {kind}.")
-        return Base(name, snapshot.alone(), remote, files)
+        return Base(name, snapshot, snapshot.model, remote, files)
 
     def __str__(self) -> str:
         return self.name

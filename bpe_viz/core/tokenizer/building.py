@@ -9,7 +9,6 @@ from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.spelling import GPT2_BYTE_ORDER
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.models.model import Alphabet, check_size
-from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.settings import UNKNOWN, Settings, normalizer_of, splitter_of
 from bpe_viz.core.tokenizer.template import Template
@@ -68,7 +67,7 @@ def extended(
     tokens = {id + len(pairs) if id >= first else id: data for id, data in start.tokens.items()}
     merges, ends = list(start.merges), set(start.model.word_ends)
     text = sum(map(len, tokens.values()))
-    prefix = len(start.model.prefix) if isinstance(start.model, WordPieceModel) else 0
+    prefix = len(start.model.prefix)
     for id, (left, right) in enumerate(pairs, first):
         if left not in tokens or right not in tokens:
             raise BpeVizError(f"Merge {len(merges) + 1:,} uses a token that no earlier one made.")
@@ -93,14 +92,12 @@ def with_specials_as_pieces(vocabulary: Vocabulary) -> Vocabulary:
     Those are an unknown token that is not looked for first, and any that a normalizer can make.
     Every library keeps them in the vocabulary, so no export could give other ids for them.
     """
-    model = vocabulary.model
-    if not isinstance(model, WordPieceModel) or vocabulary.splitter.name == "bert":
+    if vocabulary.splitter.name == "bert":
         return vocabulary
-    names = set(model.tokens.values())
     pieces = {
         special.id: special.text.encode()
         for special in vocabulary.specials
-        if (vocabulary.normalizer.steps or not special.matched)
-        and special.text.encode() not in names
+        if vocabulary.normalizer.steps or not special.matched
     }
-    return replace(vocabulary, model=replace(model, tokens={**pieces, **model.tokens}))
+    model = vocabulary.model.with_special_pieces(pieces)
+    return vocabulary if model is vocabulary.model else replace(vocabulary, model=model)

@@ -20,6 +20,7 @@ from bpe_viz.core.text.specials import Special, SpecialTokens
 from bpe_viz.core.text.spelling import to_gpt2
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, Encoding, TokenKind
+from bpe_viz.core.tokenizer.models.extended import ExtendedModel
 from bpe_viz.core.tokenizer.models.model import Model
 from bpe_viz.core.tokenizer.pairs import Merge
 from bpe_viz.core.tokenizer.pipeline import Pipeline
@@ -58,7 +59,7 @@ class Snapshot(BaseTokenizer):
         """The same tokenizer, in a vocabulary that ends at this step."""
         if self.vocabulary.earlier_models:
             return Snapshot.final(replace(self.vocabulary, model=self.model, earlier_models=()))
-        if self.is_final and not self.model.inherited:
+        if self.is_final and not self.inherited:
             return self
         model = self.model.until(self.step)
         changes: dict[str, Any] = {"specials": self.specials, "template": self.template}
@@ -66,7 +67,7 @@ class Snapshot(BaseTokenizer):
 
     def flattened(self) -> "Snapshot":
         """The same tokenizer, with the merges that it inherited listed before its own."""
-        return self.alone() if self.model.inherited else self
+        return self.alone() if self.inherited else self
 
     def finished(self) -> "Snapshot":
         """As it is handed out: flattened, and filled up with reserved special tokens."""
@@ -97,6 +98,12 @@ class Snapshot(BaseTokenizer):
     def model(self) -> Model:
         earlier = self.vocabulary.earlier_models
         return earlier[self.step] if self.step < len(earlier) else self.vocabulary.model
+
+    @property
+    def inherited(self) -> Model | None:
+        """The model that encodes a word before the merges apply, if a run continued one."""
+        model = self.model
+        return model.old if isinstance(model, ExtendedModel) else None
 
     @property
     def merges(self) -> Sequence[Merge]:
@@ -173,7 +180,7 @@ class Snapshot(BaseTokenizer):
     @cached_property
     def ordinary_scores(self) -> Mapping[int, float]:
         """Unigram's. A special token may have a score too, but that is only a placeholder."""
-        scores: Mapping[int, float] = getattr(self.model, "scores", {})
+        scores = self.model.scores
         return {id: score for id, score in scores.items() if id not in self.special_by_id}
 
     def token(self, id: int) -> bytes:
@@ -274,9 +281,8 @@ class Snapshot(BaseTokenizer):
 
     def _space_between(self, left: int, right: int) -> bool:
         # At an earlier step, a special token has the id of a token that is yet to be made.
-        return self.model.space_between(
-            *(-1 if id in self.special_by_id else id for id in (left, right))
-        )
+        left, right = (-1 if id in self.special_by_id else id for id in (left, right))
+        return left in self.model.word_ends or self.model.space_before(right)
 
     def _named(self, id: int) -> NamedToken:
         data, special = self.token(id), self.special_by_id.get(id)

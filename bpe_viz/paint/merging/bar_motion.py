@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.training.merging.history import Ratio
 from bpe_viz.paint.motion import ease, mix
-from bpe_viz.story.merging.frame import Frame
+from bpe_viz.story.merging.frame import MergeFrame
 from bpe_viz.story.merging.stage_state import StageState
 from bpe_viz.story.merging.standings import Counted
 from bpe_viz.story.merging.tally import Tally
@@ -29,7 +29,7 @@ class Bar:
     score: Ratio | None = None
 
 
-_at_rest: WeakKeyDictionary[Frame, dict[tuple[int, bool], list[Bar]]] = WeakKeyDictionary()
+_at_rest: WeakKeyDictionary[MergeFrame, dict[tuple[int, bool], list[Bar]]] = WeakKeyDictionary()
 
 
 def is_counting(state: StageState) -> bool:
@@ -46,11 +46,11 @@ def scored(state: StageState) -> float:
     return ease(state.through(Beat.PICK), 0, 0.5)
 
 
-def is_too_rare(frame: Frame, ratio: Ratio) -> bool:
+def is_too_rare(frame: MergeFrame, ratio: Ratio) -> bool:
     return frame.history is not None and ratio.pair < frame.history.settings.min_count
 
 
-def _fitted(frame: Frame, leaders: Iterable[Counted], rows: int) -> list[Counted]:
+def _fitted(frame: MergeFrame, leaders: Iterable[Counted], rows: int) -> list[Counted]:
     """Pairs that are passed over get a third of the rows at most."""
     fitted, spare = list[Counted](), rows // 3
     for pair, count in leaders:
@@ -64,7 +64,7 @@ def _fitted(frame: Frame, leaders: Iterable[Counted], rows: int) -> list[Counted
     return fitted
 
 
-def _top(frame: Frame, leaders: Iterable[Counted]) -> int:
+def _top(frame: MergeFrame, leaders: Iterable[Counted]) -> int:
     return max((count for pair, count in leaders if not frame.obstacle(pair)), default=1)
 
 
@@ -82,12 +82,12 @@ def _tallied(state: StageState, tally: Tally, rows: int) -> list[Bar]:
     ]
 
 
-def _by_count(frame: Frame, leaders: list[Counted]) -> list[Bar]:
+def _by_count(frame: MergeFrame, leaders: list[Counted]) -> list[Bar]:
     top = _top(frame, leaders)
     return [Bar(pair, row, count, count / top) for row, (pair, count) in enumerate(leaders)]
 
 
-def _by_score(frame: Frame, scores: Mapping[Pair, Ratio]) -> list[Bar]:
+def _by_score(frame: MergeFrame, scores: Mapping[Pair, Ratio]) -> list[Bar]:
     values = (ratio.value for ratio in scores.values() if not is_too_rare(frame, ratio))
     top = max(values, default=1)
     return [
@@ -96,7 +96,7 @@ def _by_score(frame: Frame, scores: Mapping[Pair, Ratio]) -> list[Bar]:
     ]
 
 
-def _standing(frame: Frame, rows: int) -> list[Bar]:
+def _standing(frame: MergeFrame, rows: int) -> list[Bar]:
     """In winning order, with ties noted."""
     facts = frame.facts
     leaders = _fitted(frame, frame.bars if frame.by_ratio else frame.counted, rows)
@@ -143,14 +143,14 @@ def _rescored(counted: list[Bar], by_score: list[Bar], progress: float) -> list[
     return bars
 
 
-def _later(frame: Frame, rows: int) -> list[Bar]:
+def _later(frame: MergeFrame, rows: int) -> list[Bar]:
     if frame.by_ratio:
         return _by_score(frame, dict(islice(frame.next_scores.items(), rows)))
     counts = ((pair, after) for pair, (_, after) in frame.next_bars[0].items())
     return _by_count(frame, _fitted(frame, counts, rows))
 
 
-def _merging(frame: Frame, standing: list[Bar], later: list[Bar], merge: float) -> list[Bar]:
+def _merging(frame: MergeFrame, standing: list[Bar], later: list[Bar], merge: float) -> list[Bar]:
     """A score never takes values in between: it changes at once, with its count."""
     resized, slid = ease(merge, 0.15, 0.55), ease(merge, 0.5, 1)
     was, stay = {bar.pair: bar for bar in standing}, {bar.pair for bar in later}
@@ -188,7 +188,7 @@ def _merging(frame: Frame, standing: list[Bar], later: list[Bar], merge: float) 
     return bars
 
 
-def pairs_at_rest(frame: Frame, rows: int, merged: bool) -> list[Bar]:
+def pairs_at_rest(frame: MergeFrame, rows: int, merged: bool) -> list[Bar]:
     """Every painting of a round asks, so the list is kept, and must not be changed."""
     known = _at_rest.setdefault(frame, {})
     if (rows, merged) not in known:

@@ -10,11 +10,10 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 from bpe_viz.core.tokenizer.snapshot import as_snapshot
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.merging.overline import overline_height
-from bpe_viz.story.merging.frame import Frame
+from bpe_viz.story.merging.frame import MergeFrame
 from bpe_viz.story.merging.passage import DOCUMENT_END, Passage, Token
 from bpe_viz.story.merging.winner_occurrences import WinnerOccurrences
 
@@ -81,8 +80,7 @@ class Flow:
         tokenizer = as_snapshot(self.chips.tokenizer)
         if tokenizer is None or token.id in tokenizer.special_by_id:
             return token.place + 1
-        if isinstance(tokenizer.model, WordPieceModel):
-            data = tokenizer.model.text_of(token.id)
+        data = tokenizer.model.without_prefix(token.id)
         line = data[: data.rindex(b"\n") + 1]
         return token.place + len(line if tokenizer.model.alphabet.is_bytes else line.decode())
 
@@ -157,7 +155,9 @@ class Flow:
                 return starts[-1] if starts else start
             reach *= 4
 
-    def occurrence_rows(self, found: WinnerOccurrences, start: int, frame: Frame) -> Iterator[Row]:
+    def occurrence_rows(
+        self, found: WinnerOccurrences, start: int, frame: MergeFrame
+    ) -> Iterator[Row]:
         """One for each occurrence that the row before does not show, with its line around it."""
         top, shown_to = self.chips.style.px(5), 0
         while (place := found.following(start)) is not None:

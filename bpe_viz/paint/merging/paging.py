@@ -12,7 +12,7 @@ from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.merging.flow import Flow, Row
 from bpe_viz.paint.merging.placing import Layout, PlacedToken, lay_out
 from bpe_viz.paint.style import Style
-from bpe_viz.story.merging.frame import Frame
+from bpe_viz.story.merging.frame import MergeFrame
 from bpe_viz.story.merging.passage import Passage
 from bpe_viz.story.merging.stage_state import StageState
 from bpe_viz.story.merging.tally import SeenPair, Tally
@@ -29,7 +29,7 @@ MOST_LISTED = 12  # words
 class Page:
     """What is visible of one round. Its rows are the same before and after the merge."""
 
-    frame: Frame
+    frame: MergeFrame
     flow: Flow
     lines: list[Row]
     start: int
@@ -172,7 +172,7 @@ class Pager:
         self._page: Page | None = None
         self._key: object = None
         self._wrappings: dict[tuple[int, int], _Wrapping] = {}
-        self._followed: tuple[Frame, Passage, bool] | None = None
+        self._followed: tuple[MergeFrame, Passage, bool] | None = None
 
     def page(self, style: Style, state: StageState, box: QSize) -> Page:
         frame, passage, last = state.frame, state.passage, self._page

@@ -12,7 +12,6 @@ from bpe_viz.paint.pictures.round_range import DEFAULT_ROUNDS, RANGE_WRITERS, Ro
 from bpe_viz.paint.style import Style
 from bpe_viz.paint.theme import theme
 from bpe_viz.project.training import train_document
-from bpe_viz.story.pruning.timeline import PruneTimeline
 
 
 def start_qt() -> None:
@@ -41,9 +40,7 @@ def render(
         else wanted[:1]
     )
     start_qt()
-    timeline = trained.timeline
-    passage = None if isinstance(timeline, PruneTimeline) else timeline.passage()
-    round_range = RoundRange(Style(theme(theme_name)), timeline.frame, passage, shown)
+    round_range = RoundRange(Style(theme(theme_name)), trained.timeline, shown)
     what = f"rounds {shown[0]:,} to {shown[-1]:,}" if len(shown) > 1 else f"round {shown[0]:,}"
     what += f" of {history.steps:,}"
     what += "".join(f". {notice.removesuffix('.')}" for notice in history.words.notices)

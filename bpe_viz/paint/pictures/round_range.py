@@ -1,6 +1,6 @@
 """A range of rounds: an animated GIF, or a PDF with a page for each."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -13,17 +13,17 @@ from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.paint.merging.paging import Pager
-from bpe_viz.paint.merging.scene import SCENE_SIZE
 from bpe_viz.paint.motion import blend
-from bpe_viz.paint.pictures.still import Picture, prune_picture, stage_picture, writable_buffer
+from bpe_viz.paint.pictures.still import (
+    Picture,
+    frame_picture,
+    writable_buffer,
+)
+from bpe_viz.paint.scenes import SCENE_SIZE
 from bpe_viz.paint.style import Style, smooth
 from bpe_viz.paint.theme import Theme
-from bpe_viz.story.merging.frame import Frame
-from bpe_viz.story.merging.passage import Passage
-from bpe_viz.story.merging.stage_state import StageState
 from bpe_viz.story.moment import BEAT_LENGTHS, BEATS, Beat, Moment
-from bpe_viz.story.pruning.state import PruneState
-from bpe_viz.story.pruning.timeline import PruneFrame
+from bpe_viz.story.timeline import Frame, Timeline
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -39,29 +39,18 @@ _REST_MS = 700  # after each beat, to read its sentence
 @dataclass(frozen=True)
 class RoundRange:
     style: Style
-    frame_of: Callable[[int], Frame | PruneFrame]
-    passage: Passage | None  # a round of pruning brings its own words
+    timeline: Timeline
     rounds: range
 
-    def picture(self, frame: Frame | PruneFrame, moment: Moment, pager: Pager) -> Picture:
-        if isinstance(frame, PruneFrame):
-            return prune_picture(self.style, PruneState(frame, moment, frame.focus))
-        assert self.passage is not None
-        return stage_picture(
-            self.style,
-            StageState(frame, moment, self.passage, only_occurrences=frame.is_sparse),
-            pager,
-        )
-
-    def still(self, frame: Frame | PruneFrame, pager: Pager) -> Picture:
+    def still(self, frame: Frame, pager: Pager) -> Picture:
         """At Pick, where the counts, the winner and the new token all show."""
-        return self.picture(frame, Moment.after(frame.round, Beat.PICK), pager)
+        return frame_picture(self.style, frame, Moment.after(frame.round, Beat.PICK), pager)
 
     @property
     def first_still(self) -> Picture:
-        return self.still(self.frame_of(self.rounds[0]), Pager())
+        return self.still(self.timeline.frame(self.rounds[0]), Pager())
 
-    def frames(self, kind: str, progress: Progress) -> Iterator[Frame | PruneFrame]:
+    def frames(self, kind: str, progress: Progress) -> Iterator[Frame]:
         if len(self.rounds) > MOST_ROUNDS[kind]:
             raise BpeVizError(
                 f"A {kind.upper()} can hold {MOST_ROUNDS[kind]:,} rounds, not "
@@ -69,7 +58,7 @@ class RoundRange:
             )
         for done, round in enumerate(self.rounds):
             progress.report(f"Drawing the {kind.upper()}", done, len(self.rounds))
-            yield self.frame_of(round)
+            yield self.timeline.frame(round)
 
 
 @contextmanager
@@ -92,8 +81,8 @@ def pdf(round_range: RoundRange, progress: Progress) -> bytes:
     size = QPageSize(
         QSizeF(*SCENE_SIZE), QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch
     )
-    algorithm = "Unigram" if round_range.passage is None else "Byte-pair encoding"
-    with pdf_pages(buffer, size, f"{algorithm}, round by round") as (painter, writer):
+    title = f"{round_range.timeline.title}, round by round"
+    with pdf_pages(buffer, size, title) as (painter, writer):
         for frame in round_range.frames("pdf", progress):
             if frame.round != round_range.rounds[0]:
                 writer.newPage()
@@ -159,7 +148,7 @@ def gif(round_range: RoundRange, progress: Progress) -> bytes:
         for beats in _ticks(with_start=last is None):
             progress.check()
             moment = Moment(BEATS * (frame.round - 1) + max(beats, 1e-6))
-            now = indexer(round_range.picture(frame, moment, pager).image(1))
+            now = indexer(frame_picture(round_range.style, frame, moment, pager).image(1))
             if last is None:
                 parts += GifImagePlugin.getheader(indexer.image(now), info={"loop": 0})[0]
             changed = np.ones(now.shape, bool) if last is None else now != last

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import regex
 from PySide6.QtCore import QBuffer, QIODevice, QPointF, QRect, QRectF, QSize
@@ -10,13 +11,20 @@ from PySide6.QtGui import QColor, QImage, QPainter, QTextLayout, QTextOption
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.merging.paging import Pager
-from bpe_viz.paint.merging.scene import SCENE_SIZE, SCENE_ZOOM, paint_scene
-from bpe_viz.paint.pruning.scene import paint_prune_scene
+from bpe_viz.paint.scenes import (
+    SCENE_SIZE,
+    SCENE_ZOOM,
+    paint_frame,
+    paint_merge_scene,
+    paint_prune_scene,
+)
 from bpe_viz.paint.style import Style, family, font_of, smooth
 from bpe_viz.paint.tree import Tree
 from bpe_viz.paint.underlay import Underlay
 from bpe_viz.story.merging.stage_state import StageState
+from bpe_viz.story.moment import Moment
 from bpe_viz.story.pruning.state import PruneState
+from bpe_viz.story.timeline import Frame
 from bpe_viz.story.typed_text import TryItResult
 
 _MARGIN = 20
@@ -80,18 +88,23 @@ def png_of(image: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
-def stage_picture(style: Style, state: StageState, pager: Pager | None = None) -> Picture:
+def _scene_picture(style: Style, scene: Callable[[QPainter, QRectF, Style], None]) -> Picture:
     def paint(painter: QPainter, style: Style) -> None:
-        paint_scene(painter, QRectF(0, 0, *SCENE_SIZE), style, state, pager or Pager())
+        scene(painter, QRectF(0, 0, *SCENE_SIZE), style)
 
     return Picture("Stage", "stage", *SCENE_SIZE, replace(style, zoom=SCENE_ZOOM), paint)
+
+
+def stage_picture(style: Style, state: StageState, pager: Pager) -> Picture:
+    return _scene_picture(style, partial(paint_merge_scene, state=state, pager=pager))
 
 
 def prune_picture(style: Style, state: PruneState) -> Picture:
-    def paint(painter: QPainter, style: Style) -> None:
-        paint_prune_scene(painter, QRectF(0, 0, *SCENE_SIZE), style, state)
+    return _scene_picture(style, partial(paint_prune_scene, state=state))
 
-    return Picture("Stage", "stage", *SCENE_SIZE, replace(style, zoom=SCENE_ZOOM), paint)
+
+def frame_picture(style: Style, frame: Frame, moment: Moment, pager: Pager) -> Picture:
+    return _scene_picture(style, partial(paint_frame, frame=frame, moment=moment, pager=pager))
 
 
 def tree_picture(style: Style, snapshot: Snapshot, id: int) -> Picture:

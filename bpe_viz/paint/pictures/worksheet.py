@@ -9,7 +9,7 @@ from bpe_viz.core.support.progress import Progress, ProgressReport
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.ties import TIE_RULES, TieKey
-from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.pictures.round_range import pdf_pages
 from bpe_viz.paint.pictures.still import writable_buffer
@@ -32,7 +32,7 @@ def _title(answers: bool) -> str:
     return "Byte-pair encoding" + (": answer key" if answers else " by hand")
 
 
-def _task(history: History) -> str:
+def _task(history: MergeHistory) -> str:
     settings, rounds = history.settings, map(history.round, range(1, history.steps + 1))
     sentences = [
         f"Each word occurs as often as its count says, {history.lengths[0]} tokens in all.",

@@ -2,32 +2,16 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 from bpe_viz.core.support.wording import plural, signed
 from bpe_viz.core.text.spelling import utf8
-from bpe_viz.core.tokenizer.models.unigram import Edge, UnigramModel
+from bpe_viz.core.tokenizer.models.unigram import UnigramModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.columns import Column, Mark, Symbol, as_symbols
-from bpe_viz.story.encoding.timeline import EncodingTimeline, Group, Option, settled
+from bpe_viz.story.encoding.timeline import EncodingTimeline, Group, Option, WordLattice, settled
 from bpe_viz.story.moment import Beat, Moment
 
 _TOKENS_IN_AN_OPTION = 12
-
-
-class WordLattice(NamedTuple):
-    round: int
-    edges: list[Edge]
-    best: list[Edge]  # the last edge of the best path to each character's end
-
-    def reached(self, moment: Moment) -> int:
-        """How many characters the search has passed."""
-        if moment.round != self.round:
-            return len(self.best) if moment.round > self.round else 0
-        return int(moment.through(Beat.COUNT) * len(self.best))
-
-    def path_to(self, end: int) -> list[Edge]:
-        return UnigramModel.path(self.best[:end])
 
 
 class BestPathTimeline(EncodingTimeline):
@@ -39,7 +23,6 @@ class BestPathTimeline(EncodingTimeline):
         super().__init__(snapshot, columns)
         self._model = model
         self._order = [at for at, column in enumerate(columns) if column.word]
-        self.lattices: dict[int, WordLattice] = {}  # by column
         for _, group in groupby(self._order, lambda at: columns[at].part):
             part = list(group)
             in_turn = model.best_edges_in_turn(columns[at].word for at in part)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.spelling import utf8
-from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 from bpe_viz.core.tokenizer.pipeline import Part
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.branches import Branch, branches
@@ -64,7 +63,7 @@ def _base_symbols(snapshot: Snapshot, word: str) -> tuple[Symbol, ...]:
         data = utf8(word[owner : owner + 1])
         if id != _UNSEEN:
             # WordPiece's `##` before every letter would only hide the word.
-            found.append(Symbol(text=data) if isinstance(model, WordPieceModel) else Symbol(id))
+            found.append(Symbol(text=data) if model.prefix else Symbol(id))
             continue
         if model.fuses_unknowns:
             data = utf8(word[owner : owners[at + 1] if at + 1 < len(owners) else None]) or data

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from bpe_viz.core.tokenizer.models.merging import merge_in_place
+from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.columns import Symbol, columns_of
 
@@ -27,17 +27,11 @@ def entries_of(snapshot: Snapshot, text: str, special: bool) -> list[dict[str, A
 
 
 def _merges(snapshot: Snapshot, word: str) -> list[tuple[int, bytes, bytes]]:
-    """One for each place where a merge applies. A word that is looked up whole has none."""
-    model, step = snapshot.model, snapshot.step
-    if not (word and model.merges_apply) or model.whole_word(word, step) is not None:
+    """List (round, left, right) for each place where BPE applies a merge to a word."""
+    model = snapshot.model
+    if not (word and isinstance(model, BpeModel)):
         return []
-    ranks = [
-        rank
-        for ids in filter(None, model.merging_parts(word, snapshot.unknown))
-        for rank, _ in merge_in_place(ids, model.ranks, model.merges, step, [0, len(ids)])
-    ]
-    halves = (model.merges[rank] for rank in ranks)
     return [
-        (rank + 1, model.tokens[left], model.tokens[right])
-        for rank, (left, right, _) in zip(ranks, halves, strict=True)
+        (rank + 1, model.tokens[model.merges[rank][0]], model.tokens[model.merges[rank][1]])
+        for rank in model.applied_ranks(word, snapshot.step, snapshot.unknown)
     ]

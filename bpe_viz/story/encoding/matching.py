@@ -32,6 +32,7 @@ class MatchingTimeline(EncodingTimeline):
     title, rule = "Longest match", "left to right"
     options_title, figure_title = "Attempts", "id"
     no_options = "Nothing is looked up."
+    has_contrast = False
 
     def __init__(
         self, snapshot: Snapshot, columns: Sequence[Column], model: WordPieceModel

@@ -10,7 +10,7 @@ from bpe_viz.story.merging.trace import Trace
 from bpe_viz.story.moment import Beat, Moment
 
 
-class MergingTimeline(EncodingTimeline):
+class LowestRankTimeline(EncodingTimeline):
     title, rule = "Merge", "lowest rank first"
     options_title, figure_title = "Candidates", "rank"
     no_options = "No pair of neighbours has a merge."

@@ -1,17 +1,17 @@
 """All stages of one encoding, each with a line on what it did."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 from bpe_viz.core.support.wording import plural
-from bpe_viz.core.tokenizer.models.unigram import UnigramModel
-from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.best_path import BestPathTimeline
 from bpe_viz.story.encoding.columns import Column, Mark, columns_of
 from bpe_viz.story.encoding.matching import MatchingTimeline
-from bpe_viz.story.encoding.merging import MergingTimeline
+from bpe_viz.story.encoding.merging import LowestRankTimeline
 from bpe_viz.story.encoding.timeline import EncodingTimeline
 from bpe_viz.story.merging.trace import trace
 from bpe_viz.story.moment import Moment
@@ -49,11 +49,6 @@ class EncodingStages:
     @property
     def ids(self) -> list[int]:
         return [token.id for column in self.columns for token in column.tokens]
-
-    @property
-    def has_contrast(self) -> bool:
-        """Whether longest match is another rule than the model's own."""
-        return not isinstance(self.timeline, MatchingTimeline)
 
     def heading(self, stage: Stage, moment: Moment) -> tuple[str, str]:
         """A title, and a note under it."""
@@ -94,14 +89,16 @@ class EncodingStages:
         }
 
 
+# By the model's kind. Each takes the snapshot, the columns, the text and whether specials count.
+_TIMELINES: dict[str, Callable[[Any, list[Column], str, bool], EncodingTimeline]] = {
+    "bpe": lambda at, columns, *text: LowestRankTimeline(at, columns, trace(at, *text)),
+    "wordpiece": lambda at, columns, *_: MatchingTimeline(at, columns, at.model),
+    "unigram": lambda at, columns, *_: BestPathTimeline(at, columns, at.model),
+}
+
+
 def stages_of(snapshot: Snapshot, text: str, special: bool = True) -> EncodingStages:
-    snapshot = snapshot.flattened()  # a base's merges are shown too
-    columns, model = columns_of(snapshot, text, special), snapshot.model
-    timeline: EncodingTimeline
-    if isinstance(model, WordPieceModel):
-        timeline = MatchingTimeline(snapshot, columns, model)
-    elif isinstance(model, UnigramModel):
-        timeline = BestPathTimeline(snapshot, columns, model)
-    else:
-        timeline = MergingTimeline(snapshot, columns, trace(snapshot, text, special))
+    snapshot = snapshot.flattened()  # so that inherited merges are shown too
+    columns = columns_of(snapshot, text, special)
+    timeline = _TIMELINES[snapshot.model.kind](snapshot, columns, text, special)
     return EncodingStages(snapshot, text, columns, timeline)

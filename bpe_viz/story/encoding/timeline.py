@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import ClassVar, NamedTuple
 
+from bpe_viz.core.tokenizer.models.unigram import Edge, UnigramModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.columns import Column, Symbol
-from bpe_viz.story.moment import Moment
+from bpe_viz.story.moment import Beat, Moment
 
 
 class Group(NamedTuple):
@@ -24,6 +25,21 @@ class Option(NamedTuple):
     is_chosen: bool = False
 
 
+class WordLattice(NamedTuple):
+    round: int
+    edges: list[Edge]
+    best: list[Edge]  # the last edge of the best path to each character's end
+
+    def reached(self, moment: Moment) -> int:
+        """How many characters the search has passed."""
+        if moment.round != self.round:
+            return len(self.best) if moment.round > self.round else 0
+        return int(moment.through(Beat.COUNT) * len(self.best))
+
+    def path_to(self, end: int) -> list[Edge]:
+        return UnigramModel.path(self.best[:end])
+
+
 def settled(symbols: Iterable[Symbol]) -> list[Group]:
     return [Group((symbol,)) for symbol in symbols]
 
@@ -35,9 +51,12 @@ class EncodingTimeline(ABC):
     figure_title: ClassVar[str]
     no_options: ClassVar[str]
     lists_gradually: ClassVar[bool] = True  # the options appear one by one in the first beat
+    has_contrast: ClassVar[bool] = True  # longest match is another rule, and is shown beside it
 
     def __init__(self, snapshot: Snapshot, columns: Sequence[Column]) -> None:
         self.snapshot, self.columns = snapshot, columns
+        # The columns that are drawn as a lattice, and not as a row of tokens.
+        self.lattices: dict[int, WordLattice] = {}
 
     @property
     @abstractmethod

@@ -7,7 +7,8 @@ from bpe_viz.core.tokenizer.models.model import Model
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.ties import TIE_RULES
 from bpe_viz.core.training.constraints import Obstacle
-from bpe_viz.core.training.merging.history import History, Ratio, Round
+from bpe_viz.core.training.history import History
+from bpe_viz.core.training.merging.history import MergeHistory, Ratio, Round
 from bpe_viz.story.merging.standings import score_text
 
 Sentences: TypeAlias = tuple[str, str, str]  # one a beat
@@ -19,7 +20,7 @@ def throughout(sentence: str) -> Sentences:
     return sentence, sentence, sentence
 
 
-def nothing_to_merge(history: History) -> Sentences:
+def nothing_to_merge(history: MergeHistory) -> Sentences:
     if not history.lengths[0]:
         return throughout(
             "The corpus is empty. Type or paste some text on the left, or open a file."

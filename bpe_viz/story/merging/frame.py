@@ -11,10 +11,11 @@ from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.tokenizer.pairs import Pair, packed
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.constraints import Obstacle
-from bpe_viz.core.training.merging.history import History, Ratio, Round
+from bpe_viz.core.training.merging.history import MergeHistory, Ratio, Round
 from bpe_viz.core.training.merging.record import NEVER
 from bpe_viz.story.merging import standings
 from bpe_viz.story.merging.captions import Sentences
+from bpe_viz.story.merging.passage import Passage
 from bpe_viz.story.merging.standings import Counted
 from bpe_viz.story.merging.trace import Trace
 
@@ -25,10 +26,11 @@ _TOKENS_ON_A_STAGE = 150
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Frame:
+class MergeFrame:
     """`before` and `after` are steps of the passage that the stage draws."""
 
     snapshot: Snapshot  # the final one, which names every token
+    passage: Passage  # what the stage draws, unless the user asks for the distinct words
     round: int
     rounds: int
     before: int
@@ -39,7 +41,7 @@ class Frame:
     sentences: Sentences
     looks_at_pairs: bool = True  # training counts them and encoding looks them up
     # Only where the corpus is known:
-    history: History | None = None
+    history: MergeHistory | None = None
     facts: Round | None = None
     bars: tuple[Counted, ...] = ()  # the legal leaders, in winning order
     counted: tuple[Counted, ...] = ()  # the most frequent, with a few that are passed over

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from bpe_viz.core.tokenizer.pairs import Pair
-from bpe_viz.story.merging.frame import Frame
+from bpe_viz.story.merging.frame import MergeFrame
 from bpe_viz.story.merging.passage import Passage
 from bpe_viz.story.moment import Beat, Moment
 
@@ -17,7 +17,7 @@ class StageText(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class StageState:
-    frame: Frame
+    frame: MergeFrame
     moment: Moment
     passage: Passage
     only_occurrences: bool = False  # of the winner, each with a little context

@@ -7,7 +7,7 @@ from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.spelling import visible
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.training.merging.history import History, Ratio
+from bpe_viz.core.training.merging.history import MergeHistory, Ratio
 
 Counted: TypeAlias = tuple[Pair, int]
 
@@ -33,12 +33,12 @@ def short_score_text(ratio: Ratio) -> str:
     return rounded if len(rounded) <= _LONGEST_SCORE else f"{float(value):.1e}"
 
 
-def ratios(history: History, step: int, pairs: Iterable[Counted]) -> dict[Pair, Ratio]:
+def ratios(history: MergeHistory, step: int, pairs: Iterable[Counted]) -> dict[Pair, Ratio]:
     uses = history.uses(step)
     return {(a, b): Ratio(count, int(uses[a]), int(uses[b])) for (a, b), count in pairs}
 
 
-def passed_over(history: History, step: int) -> list[Counted]:
+def passed_over(history: MergeHistory, step: int) -> list[Counted]:
     """Those worth a row. Under the ratio, a high count is no claim to win."""
     if history.by_ratio or history.start.constraints is None:
         return []

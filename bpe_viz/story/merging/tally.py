@@ -16,7 +16,7 @@ import numpy as np
 from bpe_viz.core.support.arrays import Array, sum_by
 from bpe_viz.core.tokenizer.pairs import Pair, packed, unpacked
 from bpe_viz.core.training.merging.record import WORD_START
-from bpe_viz.story.merging.frame import BARS, Frame
+from bpe_viz.story.merging.frame import BARS, MergeFrame
 from bpe_viz.story.merging.passage import Passage
 
 SWEEP_START, SWEEP_END = 0.12, 0.93  # of the beat
@@ -45,7 +45,7 @@ def pairs_passed(pairs: int, share: float) -> int:
 
 class Tally:
     def __init__(
-        self, frame: Frame, passage: Passage, seen: Sequence[SeenPair], sees_all: bool
+        self, frame: MergeFrame, passage: Passage, seen: Sequence[SeenPair], sees_all: bool
     ) -> None:
         self.seen, self._frame, self._passage = seen, frame, passage
         self._symbols = passage.segmentation.symbols

@@ -1,53 +1,32 @@
 """What can be played: a training or an import's merges. An encoding has its own, in `encoding/`."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
 
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.story.merging import captions, standings
-from bpe_viz.story.merging.captions import Sentences
-from bpe_viz.story.merging.frame import BARS, Frame
+from bpe_viz.story.merging.frame import BARS, MergeFrame
 from bpe_viz.story.merging.passage import Passage
 from bpe_viz.story.merging.trace import Trace
-
-
-class Timeline(Protocol):
-    @property
-    def steps(self) -> int: ...
-
-    @property
-    def beats(self) -> tuple[str, str, str]:
-        """Their titles."""
-
-    @property
-    def stops(self) -> Sequence[int] | None:
-        """The only rounds worth stopping at; None if all are."""
-
-    def passage(self, distinct: bool = False) -> Passage:
-        """What the stage draws. `distinct` asks for the distinct words, where there is a choice."""
-
-    def frame(self, round: int) -> Frame: ...
-
-    def tokenizer(self, step: int) -> Snapshot: ...
+from bpe_viz.story.sample_line import SAMPLE_SENTENCE, opening_line
 
 
 @dataclass(frozen=True, eq=False)
-class TrainingTimeline:
-    history: History
+class MergeTimeline:
+    history: MergeHistory
     final: Snapshot
     distinct: Passage
     in_order: Passage | None  # a word-count table has no order
 
+    title = "Byte-pair encoding"
     beats = "Count", "Pick", "Merge"
     stops = None
 
     @staticmethod
     def of(
-        history: History, has_order: bool = True, earlier: "TrainingTimeline | None" = None
-    ) -> "TrainingTimeline":
+        history: MergeHistory, has_order: bool = True, earlier: "MergeTimeline | None" = None
+    ) -> "MergeTimeline":
         """`earlier` is a preview of the same run, and saves laying the corpus out again."""
         history.prepare()
         final, in_order = Snapshot.final(history.vocabulary), None
@@ -58,7 +37,7 @@ class TrainingTimeline:
                 history.segmentation, history.words.order, specials, laid_out
             )
         distinct = Passage.of_distinct_words(history.segmentation)
-        return TrainingTimeline(history, final, distinct, in_order)
+        return MergeTimeline(history, final, distinct, in_order)
 
     @property
     def steps(self) -> int:
@@ -67,10 +46,15 @@ class TrainingTimeline:
     def passage(self, distinct: bool = False) -> Passage:
         return self.distinct if distinct else self.in_order or self.distinct
 
-    def tokenizer(self, step: int) -> Snapshot:
-        return self.final.earlier(step)
+    def showing(self, distinct: bool) -> "MergeTimeline":
+        """Return a timeline whose frames show `passage(distinct)`."""
+        return replace(self, in_order=None) if distinct else self
 
-    def frame(self, round: int) -> Frame:
+    @property
+    def sample(self) -> str:
+        return opening_line(self.history)
+
+    def frame(self, round: int) -> MergeFrame:
         history = self.history
         entries, pairs = history.ranked(round - 1, BARS)
         bars = history.pairs_of(entries)
@@ -82,8 +66,9 @@ class TrainingTimeline:
         if history.by_ratio:
             counted = history.pairs_of(history.ranked(round - 1, BARS, by_count=True)[0])
             scores = standings.ratios(history, round - 1, bars)
-        frame = Frame(
+        frame = MergeFrame(
             snapshot=self.final,
+            passage=self.passage(),
             round=round,
             rounds=history.steps,
             before=round - 1,
@@ -123,7 +108,9 @@ class ImportTimeline:
 
     trace: Trace
 
+    title = "Byte-pair encoding"
     beats = "Count", "Pick", "Merge"
+    history = None
 
     @property
     def steps(self) -> int:
@@ -136,15 +123,31 @@ class ImportTimeline:
     def passage(self, distinct: bool = False) -> Passage:
         return self.trace.passage
 
-    def tokenizer(self, step: int) -> Snapshot:
-        return self.trace.snapshot.earlier(step)
+    def showing(self, distinct: bool) -> "ImportTimeline":
+        return self
 
-    def frame(self, round: int) -> Frame:
+    @property
+    def final(self) -> Snapshot:
+        return self.trace.snapshot
+
+    @property
+    def sample(self) -> str:
+        return self.trace.text or SAMPLE_SENTENCE
+
+    def frame(self, round: int) -> MergeFrame:
         trace = self.trace
-        frame = _still_frame(
-            trace, round, captions.throughout(captions.no_merges(trace.snapshot.model))
+        frame = MergeFrame(
+            snapshot=trace.snapshot,
+            passage=trace.passage,
+            round=round,
+            rounds=0,
+            before=0,
+            after=0,
+            lengths=trace.lengths,
+            sentences=captions.throughout(captions.no_merges(trace.snapshot.model)),
+            looks_at_pairs=False,
+            trace=trace,
         )
-        frame = replace(frame, looks_at_pairs=False)
         if round > self.steps:
             return frame
         left, right, made = trace.snapshot.vocabulary.merges[round - 1]
@@ -158,17 +161,3 @@ class ImportTimeline:
             made=made,
             sentences=captions.imported_round(f"{round:,}", applies=after > before),
         )
-
-
-def _still_frame(trace: Trace, round: int, sentences: Sentences) -> Frame:
-    """One in which nothing merges."""
-    return Frame(
-        snapshot=trace.snapshot,
-        round=round,
-        rounds=0,
-        before=0,
-        after=0,
-        lengths=trace.lengths,
-        sentences=sentences,
-        trace=trace,
-    )

@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.models.merging import merge_in_place
 from bpe_viz.core.tokenizer.models.symbols import Symbols
 from bpe_viz.core.tokenizer.pairs import Pair
@@ -106,7 +107,8 @@ def trace(snapshot: Snapshot, text: str, special: bool = True) -> Trace:
     rounds = [rank + 1 for rank in accumulate(applied, max)]
 
     for word, (start, stop) in zip(words, pairwise(offsets), strict=True):
-        if (whole := model.whole_word(word, snapshot.step)) is not None:
+        whole = model.whole_word(word, snapshot.step) if isinstance(model, BpeModel) else None
+        if whole is not None:
             inside = joined_at[start:stop]
             if (inside == NEVER).any():
                 ranks.append(None)

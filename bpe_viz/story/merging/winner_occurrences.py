@@ -4,7 +4,7 @@ A frequent winner stands in millions of places, and the stage needs the first fe
 position is never above its place, so the positions below a bound give all places below it.
 """
 
-from bpe_viz.story.merging.frame import Frame
+from bpe_viz.story.merging.frame import MergeFrame
 from bpe_viz.story.merging.passage import Occurrences, Passage
 
 _FIRST_BOUND = 1 << 16
@@ -14,7 +14,7 @@ _GROWTH = 8
 class WinnerOccurrences:
     """Answers as `Occurrences` of all the winner's positions would."""
 
-    def __init__(self, passage: Passage, frame: Frame) -> None:
+    def __init__(self, passage: Passage, frame: MergeFrame) -> None:
         self._passage, self._frame = passage, frame
         self._look_below(_FIRST_BOUND)
         self.first = self.following(0)

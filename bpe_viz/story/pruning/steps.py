@@ -73,8 +73,7 @@ class PruneStep:
 
     @staticmethod
     def of(history: PruneHistory, snapshot: Snapshot) -> "PruneStep":
-        step, model = snapshot.step, snapshot.model
-        assert isinstance(model, UnigramModel)
+        step, model = snapshot.step, history.models[snapshot.step]
         weighing, rows = history.weighings[step], history.rows_by_id(step)
         fixed = np.zeros(history.first_id, np.int64)
         return PruneStep(

@@ -12,6 +12,7 @@ from bpe_viz.core.tokenizer.models.unigram import Edge
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.pruning.history import PruneHistory
 from bpe_viz.story.pruning.steps import PruneStep, Word, WordIndex
+from bpe_viz.story.sample_line import opening_line
 
 _WORDS = 120
 _FALLING_WORDS = 30
@@ -139,7 +140,9 @@ class PruneFrame:
 class PruneTimeline:
     """Making one sorts every step, so a worker should do it."""
 
+    title = "Unigram"
     beats = "Split", "Weigh", "Prune"
+    stops = None
 
     def __init__(self, history: PruneHistory) -> None:
         history.prepare()
@@ -155,6 +158,10 @@ class PruneTimeline:
         ]
         for frame in self._frames:  # now, so that no jump has to wait for them
             _ = frame.focus, frame.words, frame.before.model.ids, frame.before.snapshot.size
+
+    @property
+    def sample(self) -> str:
+        return opening_line(self.history)
 
     def frame(self, round: int) -> PruneFrame:
         return self._frames[round - 1]

@@ -10,7 +10,7 @@ from bpe_viz.core.support.errors import Cancelled
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.spelling import visible
 from bpe_viz.core.tokenizer.models.merging import merge_word
-from bpe_viz.core.training.merging.lengths import lengths_by_step
+from bpe_viz.core.training.algorithms import lengths_by_step
 from bpe_viz.story.merging.trace import trace
 from tests.support.strategies import all_settings, awkward, corpora
 

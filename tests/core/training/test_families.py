@@ -16,9 +16,9 @@ from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.tokenizer.settings import CHOICES, NORMALIZERS
+from bpe_viz.core.training.algorithms import lengths_by_step
 from bpe_viz.core.training.corpus_words import words_of
 from bpe_viz.core.training.merging import training
-from bpe_viz.core.training.merging.lengths import lengths_by_step
 from bpe_viz.formats.table import FORMATS, write
 from tests.support.data import PROSE, ROOT, awkward_strings, translation
 from tests.support.peers import with_tokenizers

@@ -1,16 +1,22 @@
 """BPE as a model: spell a word in base symbols, then apply merges by rank."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
+from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support.arrays import Array, offsets_of
-from bpe_viz.core.support.progress import ENCODING, Progress
+from bpe_viz.core.support.progress import ENCODING, Progress, let_others_run
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.spelling import to_gpt2, utf8
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.encoding import Encoding
+from bpe_viz.core.tokenizer.models.merging import merge_in_place
 from bpe_viz.core.tokenizer.models.model import Model
 from bpe_viz.core.tokenizer.models.symbols import Symbols, spell_out
 
@@ -21,8 +27,16 @@ class BpeModel(Model):
     # Cuts each word again as GPT-2 spells its bytes, so also inside a character.
     byte_splitter: Splitter | None = None
 
-    title = "BPE"
+    kind, title = "bpe", "BPE"
     merges_apply = True
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"byte_split": self.byte_splitter} if self.byte_splitter else {}
+
+    @cached_property
+    def merge_table(self) -> compiled.MergeTable:
+        return compiled.MergeTable(self.merges, let_others_run)
 
     def _looks_words_up(self, step: int) -> bool:
         return self.whole_words and step == len(self.merges)
@@ -63,6 +77,34 @@ class BpeModel(Model):
     def whole_word(self, word: str, step: int) -> int | None:
         return self.ids.get((utf8(word), False)) if self._looks_words_up(step) else None
 
+    def applied_ranks(self, word: str, step: int, unknown: int) -> list[int]:
+        """List the rank of each merge as it applies. A word that is looked up whole has none."""
+        if self.whole_word(word, step) is not None:
+            return []
+        return [
+            rank
+            for ids in self.merging_parts(word, unknown)
+            for rank, _ in merge_in_place(ids, self.ranks, self.merges, step)
+        ]
+
+    def longest_match(self, word: str, step: int, unknown: int) -> Encoding:
+        if (whole := self.whole_word(word, step)) is not None:
+            return Encoding([whole], [(0, len(word))])
+        return super().longest_match(word, step, unknown)
+
+    def unreachable(
+        self,
+        words: Mapping[int, str],
+        partial: Sequence[int],
+        step: int,
+        unknown: int,
+        progress: Progress,
+    ) -> Iterable[int]:
+        if not (self._looks_words_up(step) or self.byte_splitter):
+            return unreachable_parts(self, step, progress, [*partial, *words])
+        missed = (id for id, text in words.items() if self.segment(text, step, unknown).ids != [id])
+        return [*missed, *unreachable_parts(self, step, progress, partial)]
+
     def segment(self, word: str, step: int, unknown: int) -> Encoding:
         if (whole := self.whole_word(word, step)) is not None:
             return Encoding([whole], [(0, len(word))])
@@ -98,3 +140,51 @@ class BpeModel(Model):
     def prepare(self) -> None:
         super().prepare()
         _ = self.merge_table
+
+
+_TOKENS_AT_ONCE = 4096  # Python spells them, and other threads wait meanwhile
+
+
+def _spelled(model: BpeModel, id: int) -> list[int]:
+    """Return a token's base symbols, with -1 for any that the model lacks."""
+    text, base = model.bare(id), model.base
+    codes = text if model.alphabet.is_bytes else list(map(ord, text.decode()))
+    symbols = [base.inner.get(code, -1) for code in codes]
+    if id in model.word_ends and base.marker is not None:
+        symbols.append(base.marker)
+    elif id in model.word_ends and codes:
+        symbols[-1] = base.final.get(codes[-1], -1)
+    return symbols
+
+
+def unreachable_parts(
+    model: BpeModel, step: int, progress: Progress, among: Iterable[int] | None = None
+) -> dict[int, list[int]]:
+    """By id, the tokens at which the merges stop instead; none if the text cannot be spelled.
+
+    A token's text merges inside any word just as it does alone, so no merge ever makes these.
+    """
+    ids = list(model.tokens if among is None else among)
+    if step < len(model.merges):
+        ids = [id for id in ids if model.has(id, step)]
+    ids = [id for id in ids if id not in model.fallback_bytes]
+    found: dict[int, list[int]] = {}
+    for low in range(0, len(ids), _TOKENS_AT_ONCE):
+        progress.check()
+        found |= _unreachable_among(model, step, ids[low : low + _TOKENS_AT_ONCE], progress)
+    return found
+
+
+def _unreachable_among(
+    model: BpeModel, step: int, ids: Sequence[int], progress: Progress
+) -> dict[int, list[int]]:
+    words = [_spelled(model, id) for id in ids]
+    words = [[] if -1 in word else word for word in words]
+    offsets = offsets_of(np.fromiter(map(len, words), np.int64, len(words)))
+    symbols = np.fromiter(chain.from_iterable(words), np.int32, offsets[-1])
+    merged, bounds = model.merge_table.merge_words(symbols, offsets, step, progress.checkpoint)
+    is_reached = (np.diff(bounds) == 1) & (np.append(merged, -1)[bounds[:-1]] == ids)
+    return {
+        ids[at]: merged[bounds[at] : bounds[at + 1]].tolist()
+        for at in np.flatnonzero(~is_reached).tolist()
+    }

@@ -33,10 +33,6 @@ class ExtendedModel(BpeModel):
         )
 
     @property
-    def inherited(self) -> Model:
-        return self.old
-
-    @property
     def _old_step(self) -> int:
         return len(self.old.merges)
 

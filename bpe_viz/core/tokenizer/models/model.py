@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array, offsets_of
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.progress import Progress, let_others_run
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.spelling import utf8
@@ -62,6 +62,11 @@ class Model(ABC):
     fallback: Sequence[int] = ()
     fuses_unknowns: bool = False  # a run of unseen characters is one token
 
+    prefix: str = ""  # marks the tokens that continue a word
+    # Each token's log probability, if the model chooses by them. Fallback bytes have none.
+    scores: Mapping[int, float] = field(default_factory=dict)
+
+    kind: ClassVar[str]  # as files and the table of algorithms name it
     title: ClassVar[str]
     merges_apply: ClassVar[bool] = False  # it encodes by replaying its merges
 
@@ -90,14 +95,33 @@ class Model(ABC):
         """What takes the place of `segment` if a word's tokens depend on the words before."""
         return None
 
-    def merging_parts(self, word: str, unknown: int) -> list[list[int]]:
-        """A word's base symbols, in the runs that merges may not leave: nearly always one."""
-        return [self.base_symbols(word, unknown)[0]]
+    @abstractmethod
+    def unreachable(
+        self,
+        words: Mapping[int, str],
+        partial: Sequence[int],
+        step: int,
+        unknown: int,
+        progress: Progress,
+    ) -> Iterable[int]:
+        """Find the tokens that their own text is not segmented into.
+
+        `words` gives the text of each token to try, and `partial` the tokens that hold only part
+        of a character, and so have no text.
+        """
 
     @property
-    def inherited(self) -> "Model | None":
-        """What encodes a word before this model's merges apply, if it continues another."""
-        return None
+    def options(self) -> dict[str, Any]:
+        """What a file must store about this kind of model, besides the fields that all have."""
+        return {}
+
+    def with_special_pieces(self, pieces: Mapping[int, bytes]) -> "Model":
+        """Take on the special tokens that can stand inside a word, if this model matches those."""
+        return self
+
+    def merging_parts(self, word: str, unknown: int) -> list[list[int]]:
+        """Spell a word in base symbols, as the runs that no merge may cross: nearly always one."""
+        return [self.base_symbols(word, unknown)[0]]
 
     def is_learned(self, id: int) -> bool:
         """Whether a token is more than a base symbol."""
@@ -107,20 +131,24 @@ class Model(ABC):
         """What a token adds to decoded text."""
         return self.fallback_bytes.get(id) or self.bare(id)
 
-    def space_between(self, left: int, right: int) -> bool:
-        """Whether decoding puts one there."""
-        return left in self.word_ends
+    def continues_word(self, id: int) -> bool:
+        """Whether a token starts with the prefix, as `##ing` does."""
+        return False
+
+    def space_before(self, id: int) -> bool:
+        """Whether decoding puts a space before a token that is not the first."""
+        return False
+
+    def without_prefix(self, id: int) -> bytes:
+        data = self.tokens[id]
+        return data.removeprefix(self.prefix.encode()) if self.continues_word(id) else data
 
     def joined(self, left: int, right: int) -> bytes:
-        return self.tokens[left] + self.tokens[right]
+        return self.tokens[left] + self.without_prefix(right)
 
     @cached_property
     def fallback_bytes(self) -> dict[int, bytes]:
         return {id: bytes([value]) for value, id in enumerate(self.fallback)}
-
-    def whole_word(self, word: str, step: int) -> int | None:
-        """The token that a word gets without any merging, under a model that looks words up."""
-        return None
 
     def features(self, step: int) -> frozenset[Feature]:
         used = {Feature.BYTES if self.alphabet.is_bytes else Feature.CHARACTERS}
@@ -146,10 +174,6 @@ class Model(ABC):
     @cached_property
     def ranks(self) -> dict[Pair, int]:
         return {(left, right): rank for rank, (left, right, _) in enumerate(self.merges)}
-
-    @cached_property
-    def merge_table(self) -> compiled.MergeTable:
-        return compiled.MergeTable(self.merges, let_others_run)
 
     @cached_property
     def speller(self) -> compiled.Speller:
@@ -253,8 +277,6 @@ class Model(ABC):
 
     def longest_match(self, word: str, step: int, unknown: int) -> Encoding:
         """The contrast to a model's own rule: from the left, take the longest token that fits."""
-        if (whole := self.whole_word(word, step)) is not None:
-            return Encoding([whole], [(0, len(word))])
         symbols, owners = self.base_symbols(word, unknown)
         ids, starts, at = [], [], 0
         while at < len(symbols):

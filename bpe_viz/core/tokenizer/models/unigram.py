@@ -1,11 +1,11 @@
 """Unigram as a model: a lattice of every token that fits, and Viterbi's best path through it."""
 
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -47,13 +47,16 @@ def _as_tokenizers_reads(score: float) -> float:
 class UnigramModel(Model):
     alphabet: Alphabet = field(default_factory=lambda: Alphabet("chars"))
     fuses_unknowns: bool = True
-    scores: Mapping[int, float]  # log probabilities. Fallback bytes have none, and never match
     # Ties hang on rounding. sentencepiece sums in 32 bits through the whole text, and
     # tokenizers in 64 bits, word by word. So does transformers, which reads scores more exactly.
     sums_like: Literal["sentencepiece", "tokenizers", "transformers"] = "sentencepiece"
     _lattices: dict[str, list[Edge]] = field(default_factory=dict, init=False, repr=False)
 
-    title = "Unigram"
+    kind, title = "unigram", "Unigram"
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"sums_like": self.sums_like}
 
     @cached_property
     def _prefixes(self) -> dict[str, int]:
@@ -187,6 +190,23 @@ class UnigramModel(Model):
             return super().segment_all(words, step, unknown, progress)  # see `tokens_along`
         report = progress.reporter(ENCODING)
         return self._best_paths.encode(words.data, words.offsets, unknown, report)
+
+    def unreachable(
+        self,
+        words: Mapping[int, str],
+        partial: Sequence[int],
+        step: int,
+        unknown: int,
+        progress: Progress,
+    ) -> Iterable[int]:
+        spelled = [text.encode() for text in words.values()]
+        bounds = offsets_of(np.array([len(data) for data in spelled], np.int64))
+        counts, order = np.ones(len(spelled), np.int64), np.empty(0, np.int32)
+        together = Words(b"".join(spelled), bounds, counts, order)
+        ids, offsets = self.segment_all(together, step, unknown, progress)
+        own = np.array(list(words), np.int64)
+        is_reached = (np.diff(offsets) == 1) & (np.append(ids, -1)[offsets[:-1]] == own)
+        return [int(id) for id in own[~is_reached]]
 
     def is_learned(self, id: int) -> bool:
         return id in self.scores and len(self.tokens[id].decode()) > 1

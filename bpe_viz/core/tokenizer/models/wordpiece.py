@@ -1,9 +1,9 @@
 """WordPiece as a model. Tokens inside a word are spelled with a prefix, `##`."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support.arrays import Array
@@ -28,7 +28,27 @@ class WordPieceModel(Model):
     prefix: str = "##"
     longest_word: int = 100  # in characters; a longer one is unknown
 
-    title = "WordPiece"
+    kind, title = "wordpiece", "WordPiece"
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"prefix": self.prefix, "longest_word": self.longest_word}
+
+    def with_special_pieces(self, pieces: Mapping[int, bytes]) -> Model:
+        names = set(self.tokens.values())
+        new = {id: data for id, data in pieces.items() if data not in names}
+        return replace(self, tokens={**new, **self.tokens})
+
+    def unreachable(
+        self,
+        words: Mapping[int, str],
+        partial: Sequence[int],
+        step: int,
+        unknown: int,
+        progress: Progress,
+    ) -> Iterable[int]:
+        # The longest match of a token's text is that token, unless no match is tried at all.
+        return [id for id, text in words.items() if len(text) > self.longest_word]
 
     @cached_property
     def by_name(self) -> dict[str, int]:
@@ -89,14 +109,10 @@ class WordPieceModel(Model):
         return data.startswith(prefix) and data != prefix
 
     def text_of(self, id: int) -> bytes:
-        data = self.tokens[id]
-        return data[len(self.prefix.encode()) :] if self.continues_word(id) else data
+        return self.without_prefix(id)
 
-    def space_between(self, left: int, right: int) -> bool:
-        return not self.continues_word(right)
-
-    def joined(self, left: int, right: int) -> bytes:
-        return self.tokens[left] + self.text_of(right)
+    def space_before(self, id: int) -> bool:
+        return not self.continues_word(id)
 
     def is_learned(self, id: int) -> bool:
         return len(self.text_of(id).decode()) > 1

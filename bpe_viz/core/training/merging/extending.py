@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import cast
 
 import numpy as np
 
@@ -14,10 +13,9 @@ from bpe_viz.core.text.splitting import SPACE_MARK
 from bpe_viz.core.text.unicode_scripts import ANY
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.base import Base, specials_of
-from bpe_viz.core.tokenizer.models.bpe import BpeModel
+from bpe_viz.core.tokenizer.models.bpe import BpeModel, unreachable_parts
 from bpe_viz.core.tokenizer.models.extended import ExtendedModel
 from bpe_viz.core.tokenizer.models.model import Model
-from bpe_viz.core.tokenizer.models.reachability import unreachable_parts
 from bpe_viz.core.tokenizer.models.symbols import Symbols
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot
@@ -48,7 +46,7 @@ def start_from(
     base: Base, words: Words, settings: Settings, progress: Progress
 ) -> tuple[Start, Symbols]:
     """New ids follow the highest in use: special tokens, then characters, then merges."""
-    vocabulary, old = base.snapshot.vocabulary, cast(BpeModel, base.snapshot.model)
+    vocabulary, old = base.snapshot.vocabulary, base.model
     first = max([*old.tokens, *base.snapshot.special_by_id]) + 1
     if first >= limits.TOKENS:
         raise SettingsError(

@@ -11,6 +11,7 @@ from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array, offsets_of, sum_by
 from bpe_viz.core.support.grouping import Groups
 from bpe_viz.core.support.wording import plural
+from bpe_viz.core.text.spelling import escaped
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.models.symbols import Symbols
 from bpe_viz.core.tokenizer.pairs import Pair, packed, unpacked
@@ -19,6 +20,7 @@ from bpe_viz.core.tokenizer.snapshot import check_step
 from bpe_viz.core.tokenizer.ties import TIE_RULES, TokenTexts
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.core.training.constraints import WIDTH, Obstacle, Traits, ids_by_text
+from bpe_viz.core.training.history import Stop
 from bpe_viz.core.training.merging.joints import joints_by_round, small_rounds
 from bpe_viz.core.training.merging.leaders import Leaders
 from bpe_viz.core.training.merging.record import (
@@ -32,7 +34,6 @@ from bpe_viz.core.training.merging.record import (
 )
 from bpe_viz.core.training.merging.segmentation import Segmentation
 from bpe_viz.core.training.merging.start import Start
-from bpe_viz.core.training.stop import Stop
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +78,7 @@ class Ratio(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class History:
+class MergeHistory:
     settings: Settings
     words: Words
     symbols: Symbols
@@ -140,6 +141,29 @@ class History:
             tokens=int(self.lengths[number]),
             forced=bool(forced),
         )
+
+    def round_as_json(self, number: int) -> dict[str, object]:
+        round = self.round(number)
+        facts: dict[str, object] = {
+            "round": round.number,
+            "left": escaped(round.left),
+            "right": escaped(round.right),
+            "hex": [round.left.hex(), round.right.hex()],
+            "id": round.id,
+            "count": round.count,
+            "replaced": round.replaced,
+            "tied": round.tied,
+            "tokens": round.tokens,
+        }
+        if self.by_ratio:
+            facts["score"] = self.ratio(round.pair, number - 1).value.as_integer_ratio()
+        elif self.settings.algorithm == "wordpiece":
+            facts["score"] = round.count, 1
+        return facts
+
+    @property
+    def origin(self) -> object:
+        return self.start
 
     @property
     def why_it_stopped(self) -> str:

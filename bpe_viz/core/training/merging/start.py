@@ -49,8 +49,7 @@ class Start:
     def texts(self) -> list[bytes]:
         """What each base symbol adds to a merged token."""
         model = self.vocabulary.model
-        text = model.text_of if isinstance(model, WordPieceModel) else model.tokens.__getitem__
-        return [text(id) if id in model.tokens else b"" for id in range(self.base)]
+        return [model.without_prefix(id) if id in model.tokens else b"" for id in range(self.base)]
 
     @cached_property
     def constraints(self) -> MergeConstraints | None:
@@ -61,8 +60,9 @@ class Start:
             else Traits(1, UNCOVERED, 0, id)
             for id, text in enumerate(self.texts)
         ]
-        names = model.by_name if isinstance(model, WordPieceModel) else {}
-        barred = names.get("#", -1), names.get("###", -1)
+        barred = -1, -1
+        if model.prefix:
+            barred = model.ids.get((b"#", False), -1), model.ids.get((b"###", False), -1)
         constraints = MergeConstraints(base, min(longest, NO_LIMIT), barred)
         return None if constraints.allows_all else constraints
 

@@ -2,8 +2,8 @@
 
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.training.history import Stop
 from bpe_viz.core.training.merging.record import CountLog, Record, Task
-from bpe_viz.core.training.stop import Stop
 
 # Occurrences that are merged between two reports of progress, in about a hundredth of a second.
 BUDGET = 200_000

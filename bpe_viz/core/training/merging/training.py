@@ -20,18 +20,20 @@ from bpe_viz.core.tokenizer.settings import DEFAULT_MERGES, Settings, ranks_by_r
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.core.training.corpus_words import words_of
+from bpe_viz.core.training.history import Stop
 from bpe_viz.core.training.merging.extending import start_from
-from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.core.training.merging.record import COUNT, LEFT, RIGHT, Record, Task
 from bpe_viz.core.training.merging.start import start_of
 from bpe_viz.core.training.merging.trainer import Trainer
-from bpe_viz.core.training.stop import Stop
 
 FIRST_PREVIEW_SECONDS = 0.15
 _MOST_FOR_RATIO = 2**35  # symbols; beyond, the trainer could not compare scores exactly
 
 
-def train_corpus(corpus: Corpus, settings: Settings, progress: Progress | None = None) -> History:
+def train_corpus(
+    corpus: Corpus, settings: Settings, progress: Progress | None = None
+) -> MergeHistory:
     progress = progress or Progress()
     return train_words(words_of(corpus, settings, progress), settings, progress)
 
@@ -42,9 +44,9 @@ def train_words(
     progress: Progress,
     *,
     forced: Mapping[int, Pair] | None = None,
-    preview: Callable[[History], None] | None = None,
+    preview: Callable[[MergeHistory], None] | None = None,
     keeps_steps: bool = True,
-) -> History:
+) -> MergeHistory:
     """`preview` gets the run as it grows. Once rounds are under way, cancelling keeps them.
 
     Forced pairs have dense ids, which do not depend on how many merges follow.
@@ -75,7 +77,7 @@ def train_words(
         raise SettingsError("score", "The counts are too large to compare their ratios exactly.")
     trainer = Trainer(task, progress)
 
-    def history(record: Record, stop: Stop | None) -> History:
+    def history(record: Record, stop: Stop | None) -> MergeHistory:
         symbols = task.symbols
         if start.first_merge != start.base:
             real = start.real_ids(len(record.rounds))
@@ -86,7 +88,7 @@ def train_words(
         rounds = record.rounds
         pairs = zip(rounds[:, LEFT].tolist(), rounds[:, RIGHT].tolist(), strict=True)
         vocabulary = extended(start.vocabulary, pairs, rounds[:, COUNT].tolist(), start.first_merge)
-        return History(settings, words, symbols, record, vocabulary, stop, start)
+        return MergeHistory(settings, words, symbols, record, vocabulary, stop, start)
 
     began, due = time.monotonic(), FIRST_PREVIEW_SECONDS
     while not (stop := _advance(trainer, progress)):

@@ -14,8 +14,8 @@ from bpe_viz.core.tokenizer.models.unigram import UnigramModel
 from bpe_viz.core.tokenizer.settings import Settings, normalizer_of, splitter_of
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.core.training.corpus_words import leading_specials, template_for
+from bpe_viz.core.training.history import Stop
 from bpe_viz.core.training.pruning.record import UNIT, PruneTask, RemovalLosses
-from bpe_viz.core.training.stop import Stop
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +49,12 @@ class PruneHistory:
     pieces: Sequence[str]  # the seed
     weighings: Sequence[RemovalLosses]  # one a step
     stop: Stop | None  # None while later rounds are still being trained
+
+    forced_rounds = ()
+
+    @property
+    def origin(self) -> object:
+        return self.task
 
     @property
     def steps(self) -> int:
@@ -93,6 +99,10 @@ class PruneHistory:
             tokens=int(self.lengths[number]),
         )
 
+    def round_as_json(self, number: int) -> dict[str, object]:
+        round = self.round(number)
+        return {"round": number, "size": round.size, "loss": round.loss, "removed": round.removed}
+
     def scores(self, step: int) -> dict[str, int]:
         """As `textbook.best_path` takes them."""
         weighing = self.weighings[step]
@@ -128,8 +138,13 @@ class PruneHistory:
         )
 
     @cached_property
+    def models(self) -> list[UnigramModel]:
+        """The model at each step."""
+        return [self._model(step) for step in range(self.steps + 1)]
+
+    @cached_property
     def vocabulary(self) -> Vocabulary:
-        *earlier, final = map(self._model, range(self.steps + 1))
+        *earlier, final = self.models
         specials = leading_specials(self.settings)
         return Vocabulary(
             specials=specials,
@@ -143,7 +158,7 @@ class PruneHistory:
 
     def prepare(self) -> None:
         """Build the look-up tables now, so that a worker does it and not the window."""
-        for model in (*self.vocabulary.earlier_models, self.vocabulary.model):
+        for model in self.models:
             model.prepare()
 
 

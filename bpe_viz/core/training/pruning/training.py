@@ -3,7 +3,7 @@
 import itertools
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -15,9 +15,11 @@ from bpe_viz.core.support.errors import BpeVizError, Cancelled, SettingsError
 from bpe_viz.core.support.progress import Progress, ProgressReport
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.words import Words
+from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.settings import DEFAULT_MERGES, Settings
 from bpe_viz.core.training.constraints import traits_of
 from bpe_viz.core.training.corpus_words import character_counts, covered_characters
+from bpe_viz.core.training.history import Stop
 from bpe_viz.core.training.pruning.estimator import Estimator
 from bpe_viz.core.training.pruning.history import (
     PruneHistory,
@@ -26,7 +28,6 @@ from bpe_viz.core.training.pruning.history import (
     text_order,
 )
 from bpe_viz.core.training.pruning.record import UNIT, PruneTask, RemovalLosses
-from bpe_viz.core.training.stop import Stop
 
 LONGEST_TOKEN = 16
 _LENGTH_LIMIT = 512  # as sentencepiece's, whatever the settings ask for
@@ -94,9 +95,15 @@ def prune_words(
     words: Words,
     settings: Settings,
     progress: Progress,
+    *,
+    forced: Mapping[int, Pair] | None = None,
     preview: Callable[[PruneHistory], None] | None = None,
+    keeps_steps: bool = True,
 ) -> PruneHistory:
-    """`preview` gets the run once, at an early round. From then on, cancelling keeps the rounds."""
+    """Train Unigram. It has no pairs to force, and it always keeps its few steps.
+
+    `preview` gets the run once, at an early round. From then on, cancelling keeps the rounds.
+    """
     began = time.monotonic()
     task = task_of(words, settings, progress)
     progress.check()

@@ -2,7 +2,7 @@
 
 import regex
 
-from bpe_viz.core.text.words import Words
+from bpe_viz.core.training.history import History
 
 SAMPLE_SENTENCE = "The painter is waiting in the kitchen"
 _OPENING_WORDS = 60
@@ -44,8 +44,9 @@ def _cut(line: str) -> str:
     return line[:space] if (space := line.rfind(" ")) >= _SHORTEST else line
 
 
-def opening_line(words: Words, spaces_dropped: bool) -> str:
+def opening_line(history: History) -> str:
     """From the first words, where the corpus itself is no longer at hand."""
+    words, spaces_dropped = history.words, not history.vocabulary.splitter.keeps_all_text
     numbers = words.order[words.order >= 0][:_OPENING_WORDS].tolist()
     first = [words[number] for number in numbers or range(min(len(words), _OPENING_WORDS))]
     text = (b" " if spaces_dropped or not numbers else b"").join(first)[:_HEAD]

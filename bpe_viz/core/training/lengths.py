@@ -1,7 +1,7 @@
-"""A text's length at every step, from a single encoding."""
+"""How many tokens a held-out text has at every step of a vocabulary."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 import numpy as np
@@ -14,22 +14,21 @@ from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.models.merging import merge_in_place
 from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.training.merging.wordpiece_lengths import length_changes
 
 
-def lengths_by_step(snapshot: Snapshot, documents: Sequence[str], progress: Progress) -> Array:
-    """How many tokens the documents have at each step up to this one.
+def lengths_by_encoding(snapshot: Snapshot, documents: Sequence[str], progress: Progress) -> Array:
+    """Encode the documents anew at each step, which suits a model with few steps."""
+    steps = map(snapshot.earlier, range(snapshot.step + 1))
+    return np.array(
+        [sum(len(at.encode_ids(text, progress=progress)) for text in documents) for at in steps]
+    )
 
-    Encoding at step k is the start of encoding at any later step: it ends where a rank of k or
-    more is first the lowest.
+
+def bpe_lengths(snapshot: Snapshot, documents: Sequence[str], progress: Progress) -> Array:
+    """Encode once, since encoding at step k is how encoding at any later step begins.
+
+    It ends where the lowest rank that is left is k or more.
     """
-    if isinstance(snapshot.model, WordPieceModel) and snapshot.step:
-        return _by_longest_match(snapshot, snapshot.model, documents, progress)
-    if not snapshot.model.merges_apply:  # few steps, each with a model of its own
-        steps = map(snapshot.earlier, range(snapshot.step + 1))
-        return np.array(
-            [sum(len(at.encode_ids(text, progress=progress)) for text in documents) for at in steps]
-        )
     plain = Feature.BYTE_SPLIT not in snapshot.features
     if plain and (found := snapshot.pipeline.bulk_words(documents, True, progress)):
         total, saved = _savings_in_bulk(snapshot, found[0], progress)
@@ -42,9 +41,10 @@ def lengths_by_step(snapshot: Snapshot, documents: Sequence[str], progress: Prog
     return lengths
 
 
-def _by_longest_match(
-    snapshot: Snapshot, model: WordPieceModel, documents: Sequence[str], progress: Progress
-) -> Array:
+def wordpiece_lengths(snapshot: Snapshot, documents: Sequence[str], progress: Progress) -> Array:
+    if not snapshot.step:
+        return lengths_by_encoding(snapshot, documents, progress)
+    model = cast(WordPieceModel, snapshot.model)
     words, changes = Counter[str](), [0] * (snapshot.step + 1)
     for text in documents:
         for part in snapshot.pipeline.parts(text, located=False):
@@ -82,3 +82,32 @@ def _savings_in_bulk(snapshot: Snapshot, words: Words, progress: Progress) -> tu
     return symbols.total, model.merge_table.savings(
         symbols.ids, symbols.offsets, symbols.counts, snapshot.step, progress.reporter(ENCODING)
     )
+
+
+def length_changes(model: WordPieceModel, word: str, last: int) -> Iterator[tuple[int, int]]:
+    """(step, tokens more than at the step before). Only a longer match can change the cut."""
+    if len(word) > model.longest_word:
+        yield 0, 1
+        return
+    matches: dict[int, list[tuple[int, int]]] = {}  # (end, round), the longest first
+
+    def matches_at(start: int) -> list[tuple[int, int]]:
+        if start not in matches:
+            ends = range(len(word), start, -1)
+            ids = ((end, model.by_name.get(model.spelled(word, start, end))) for end in ends)
+            matches[start] = [(end, model.rounds.get(id, 0)) for end, id in ids if id is not None]
+        return matches[start]
+
+    step = before = 0
+    while step <= last:
+        start, length, next_change = 0, 0, last + 1
+        while start < len(word):
+            for end, round in matches_at(start):
+                if round <= step:
+                    start, length = end, length + 1
+                    break
+                next_change = min(next_change, round)
+            else:  # the whole word is unknown
+                start, length = len(word), 1
+        yield step, length - before
+        step, before = next_change, length
