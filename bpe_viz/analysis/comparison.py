@@ -12,14 +12,14 @@ from bpe_viz.core.tokenizer.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
-class Column:
+class AlignedSpan:
     """A stretch of text between two boundaries that all the tokenizers share."""
 
     ids: tuple[list[int], ...]  # one list a tokenizer
     differs: bool
 
 
-def align(encodings: Sequence[Encoding]) -> list[Column]:
+def align(encodings: Sequence[Encoding]) -> list[AlignedSpan]:
     cuts = [_cuts(encoding) for encoding in encodings]
     votes = Counter(end for found in cuts for end in found)
     shared = sorted(end for end, count in votes.items() if count == len(encodings))
@@ -29,7 +29,7 @@ def align(encodings: Sequence[Encoding]) -> list[Column]:
         parts = list(zip(encodings, done, upto, strict=True))
         if upto != done:
             inner = {tuple(stop for _, stop in e.spans[a:b]) for e, a, b in parts}
-            columns.append(Column(tuple(e.ids[a:b] for e, a, b in parts), len(inner) > 1))
+            columns.append(AlignedSpan(tuple(e.ids[a:b] for e, a, b in parts), len(inner) > 1))
         done = upto
     return columns
 

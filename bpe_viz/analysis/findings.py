@@ -107,7 +107,7 @@ def vocabulary_findings(snapshot: Snapshot, progress: Progress) -> Findings:
         "long": long,
         "partial": partial,
         "mixed_digits": mixed,
-        "missing_bytes": [value for value in bytes_needed if value not in model.base.inner],
+        "missing_bytes": [value for value in bytes_needed if value not in model.symbol_ids.inner],
     }
     return Findings(found, dict(sorted(scripts.items(), key=lambda each: -len(each[1]))))
 

@@ -1,4 +1,4 @@
-"""Texts that tokenizers are measured on."""
+"""Texts that tokenizers are measured on, and what each text costs."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -66,4 +66,41 @@ def _count(tokenizer: BaseTokenizer, text: str, progress: Progress) -> TokenCoun
     return TokenCount(
         tokens=int(np.diff(offsets) @ words.counts) + len(specials),
         unknown=int(words.counts[holders].sum()) + specials.count(unknown),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Readout:
+    """One text under one tokenizer.
+
+    Attributes:
+        name: The file's name, or `text 1` and so on.
+        tokens: How many tokens it takes.
+        characters: Its length in code points.
+        words: Its stretches between whitespace, whatever the tokenizer's split.
+        unknown: How many of the tokens are the unknown token.
+    """
+
+    name: str
+    tokens: int
+    characters: int
+    words: int
+    unknown: int
+
+    @property
+    def characters_per_token(self) -> float:
+        """0 if there are no tokens."""
+        return self.characters / self.tokens if self.tokens else 0.0
+
+    @property
+    def tokens_per_word(self) -> float:
+        """0 if there are no words."""
+        return self.tokens / self.words if self.words else 0.0
+
+
+def readout_of(tokenizer: BaseTokenizer, text: HeldOut, progress: Progress) -> Readout:
+    tokens, unknown = count_tokens(tokenizer, text, progress)
+    words = sum(len(document.split()) for document in text.documents)
+    return Readout(
+        name=text.name, tokens=tokens, characters=text.characters, words=words, unknown=unknown
     )

@@ -1,6 +1,7 @@
 """Answers about one pair or one token."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -130,3 +131,27 @@ def holders(snapshot: Snapshot, id: int) -> list[int]:
         for other in found
         if snapshot.has(other) and text in (own := in_running_text(snapshot, other)) and own != text
     ]
+
+
+# A token can be megabytes long, so its tree ends somewhere.
+_MOST_LEAVES = 256
+_DEEPEST = 64
+
+
+class MergeTree(NamedTuple):
+    id: int
+    parts: tuple["MergeTree", ...] = ()
+
+
+def merge_tree(snapshot: Snapshot, id: int) -> MergeTree:
+    leaves = 1
+
+    def grow(id: int, level: int) -> MergeTree:
+        nonlocal leaves
+        pair = parents(snapshot, id)
+        if pair is None or leaves >= _MOST_LEAVES or level >= _DEEPEST:
+            return MergeTree(id)
+        leaves += 1
+        return MergeTree(id, tuple(grow(part, level + 1) for part in pair))
+
+    return grow(id, 0)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from bpe_viz.analysis.comparison import overlap
 from bpe_viz.analysis.findings import usage_findings, vocabulary_findings
-from bpe_viz.analysis.held_out import HeldOut
-from bpe_viz.analysis.readout import Readout, readout_of
+from bpe_viz.analysis.held_out import HeldOut, Readout, readout_of
 from bpe_viz.analysis.usage import usage_in
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.spelling import escaped

@@ -21,7 +21,7 @@ def unreachable_ids(snapshot: Snapshot, progress: Progress) -> list[int]:
     added = tuple(s.text for s in snapshot.specials if s.ordinary and s.matched)
     find_added = longest_first(added).search if added else None
     found, partial, words = list[int](), list[int](), dict[int, str]()
-    vocabulary, exempt = snapshot.vocabulary, {*model.fallback, model.base.marker}
+    vocabulary, exempt = snapshot.vocabulary, {*model.fallback, model.symbol_ids.marker}
     is_respelled = bool(model.prefix or model.word_ends)
     # Then a plain word is known to stay whole, which spares most tokens the pattern.
     keeps_words = vocabulary.splitter.name in GPT_LIKE_SPLITS and not (

@@ -123,6 +123,6 @@ def trace(tokenizer: Tokenizer, text: str, *, special: bool = True) -> list[dict
     >>> word["merges"], word["tokens"]
     ([(1, b'a', b'a'), (2, b'aa', b'a')], [b'aaa', b'c'])
     """
-    from bpe_viz.story.encoding.entries import entries_of
+    from bpe_viz.story.encoding.stages import entries_of
 
     return entries_of(_snapshot(tokenizer).flattened(), checked_text(text), special)

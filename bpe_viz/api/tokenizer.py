@@ -136,9 +136,9 @@ class Tokenizer:
         >>> tokenizer.show("aaab c")
         aaab|·|c
         """
-        from bpe_viz.web.token_strip import TokenStrip  # only this needs the page
+        from bpe_viz.web.notebook import ShownTokens  # only this needs the page
 
-        return TokenStrip(self._inner, self.encode(text))
+        return ShownTokens(self._inner, self.encode(text))
 
     def decode(self, ids: Iterable[int]) -> str:
         """The text of some ids. Bytes that form no whole character become U+FFFD.

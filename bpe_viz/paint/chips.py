@@ -57,7 +57,7 @@ def origin_of(tokenizer: BaseTokenizer, id: int) -> str:
         return "added character" if id >= first_new else "from the base"
     if model.merges_apply:
         symbols = model.bare(id) if model.alphabet.is_bytes else model.bare(id).decode()
-        is_base = len(symbols) == 1 or id == model.base.marker
+        is_base = len(symbols) == 1 or id == model.symbol_ids.marker
         return "base symbol" if is_base else "made by no merge"
     origin, score = (
         "learned token" if is_learned else "base symbol",
@@ -76,7 +76,7 @@ def described(tokenizer: BaseTokenizer, id: int) -> str:
     return "\n".join(lines)
 
 
-class Run(NamedTuple):
+class LabelPart(NamedTuple):
     """A part of a chip's label: whole characters, or one byte of a character that is not whole."""
 
     text: str
@@ -94,7 +94,7 @@ def _chip(
     painter: QPainter,
     width: float,
     height: float,
-    runs: tuple[Run, ...],
+    runs: tuple[LabelPart, ...],
     pixels: int,
     *colours: str,
 ) -> None:
@@ -116,7 +116,7 @@ class Chip(NamedTuple):
     colour: str
     data: bytes
     drawing: Drawing
-    runs: tuple[Run, ...]
+    runs: tuple[LabelPart, ...]
     direction: Direction  # of its whole characters
     is_fragment: bool
 
@@ -193,8 +193,8 @@ class Chips:
         if not run.text.startswith(model.prefix):  # it is spelled in another way
             return None, chip
         width = advance(model.prefix, self.pixels, 400, True)
-        prefix = Run(model.prefix, run.left, width)
-        rest = Run(run.text.removeprefix(model.prefix), run.left + width, run.width - width)
+        prefix = LabelPart(model.prefix, run.left, width)
+        rest = LabelPart(run.text.removeprefix(model.prefix), run.left + width, run.width - width)
         return chip._replace(runs=(prefix,)), chip._replace(runs=(rest, *chip.runs[1:]))
 
     def _make(self, id: int) -> Chip:
@@ -218,15 +218,17 @@ class Chips:
         drawing = self._drawing(runs, width, colour, theme.ink, outline)
         return Chip(label, width, colour, data, drawing, runs, direction, is_fragment)
 
-    def _whole(self, label: str) -> tuple[tuple[Run, ...], int]:
+    def _whole(self, label: str) -> tuple[tuple[LabelPart, ...], int]:
         """`_laid_out` for a label of one part, as nearly all are."""
         if direction_of(label) is Direction.RIGHT_TO_LEFT:
             return self._laid_out([(label, False, 0)])
         width = advance(label, self.pixels, 400, True)
         total = max(round(width) + 2 * self.padding, self.pixels)
-        return (Run(label, (total - width) / 2, width),), total
+        return (LabelPart(label, (total - width) / 2, width),), total
 
-    def _laid_out(self, parts: Iterable[tuple[str, bool, int]]) -> tuple[tuple[Run, ...], int]:
+    def _laid_out(
+        self, parts: Iterable[tuple[str, bool, int]]
+    ) -> tuple[tuple[LabelPart, ...], int]:
         runs, x = [], 0.0
         for text, is_byte, offset in parts:
             if is_byte:
@@ -237,14 +239,14 @@ class Chips:
                 direction_of(text) is Direction.RIGHT_TO_LEFT
             ):  # so its leading space is on the right
                 text = _RIGHT_TO_LEFT_MARK + text + _RIGHT_TO_LEFT_MARK
-            runs.append(Run(text, x, width, is_byte, offset))
+            runs.append(LabelPart(text, x, width, is_byte, offset))
             x += width
         padding = self.padding if not all(run.is_byte for run in runs) else 1
         total = max(round(x) + 2 * padding, self.pixels)
         return tuple(run._replace(left=run.left + (total - x) / 2) for run in runs), total
 
     def _drawing(
-        self, runs: tuple[Run, ...], width: int, colour: str, ink: str, outline: str | None
+        self, runs: tuple[LabelPart, ...], width: int, colour: str, ink: str, outline: str | None
     ) -> Drawing:
         if outline is None:
             outline = self.style.theme.outline if self.style.outlined else ""

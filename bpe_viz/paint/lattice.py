@@ -10,8 +10,7 @@ from bpe_viz.core.support.wording import signed
 from bpe_viz.core.text.spelling import utf8
 from bpe_viz.core.tokenizer.models.unigram import Edge
 from bpe_viz.paint.chips import Chips
-from bpe_viz.paint.motion import blend
-from bpe_viz.paint.style import CENTRE, fill, ring, stroke
+from bpe_viz.paint.style import CENTRE, blend, fill, ring, stroke
 from bpe_viz.paint.symbols import paint_symbol, symbol_width
 from bpe_viz.story.encoding.columns import Mark, Symbol
 

@@ -14,12 +14,11 @@ from bpe_viz.paint.merging.heading import (
     paint_sentence,
 )
 from bpe_viz.paint.merging.paging import Pager
-from bpe_viz.paint.merging.stage import Stage, page_in
+from bpe_viz.paint.merging.stage import StagePainter, page_in
 from bpe_viz.paint.pruning.losses import paint_losses
 from bpe_viz.paint.pruning.stage import paint_prune_heading, paint_prune_stage
 from bpe_viz.paint.style import Style, fill
-from bpe_viz.story.merging.frame import MergeFrame
-from bpe_viz.story.merging.stage_state import StageState
+from bpe_viz.story.merging.frame import MergeFrame, StageState
 from bpe_viz.story.moment import Moment
 from bpe_viz.story.pruning.state import PruneState
 from bpe_viz.story.pruning.timeline import PruneFrame
@@ -47,7 +46,7 @@ def paint_merge_scene(
     paint_sentence(painter, line, style, state.sentence)
     box.setTop(line.bottom())
     page = page_in(pager, style, state, box)
-    Stage(page, state, box).paint(painter)
+    StagePainter(page, state, box).paint(painter)
     if state.frame.history:  # last, which is also the order in which a PDF is read
         paint_bars(painter, bars, style, state, page.tally)
 

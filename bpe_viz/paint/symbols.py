@@ -9,10 +9,9 @@ from PySide6.QtGui import QColor, QPainter, QTextLayout
 from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.spelling import is_partial, utf8, visible
 from bpe_viz.paint.chips import Chips
-from bpe_viz.paint.motion import blend
 from bpe_viz.paint.stamps import Drawing
-from bpe_viz.paint.style import Style, fill, font_of, ring, stroke
-from bpe_viz.story.encoding.columns import Mark, Stretch, Symbol
+from bpe_viz.paint.style import Style, blend, fill, font_of, ring, stroke
+from bpe_viz.story.encoding.columns import Mark, MarkedText, Symbol
 
 _LONGEST_LABEL = 40
 _LONGEST_TEXT = 200
@@ -63,7 +62,7 @@ def _strike(painter: QPainter, box: QRectF, colour: str) -> None:
     painter.drawLine(QLineF(inner.bottomLeft(), inner.topRight()))
 
 
-def _labels(stretches: Sequence[Stretch]) -> list[str]:
+def _labels(stretches: Sequence[MarkedText]) -> list[str]:
     labels, room = list[str](), _LONGEST_TEXT
     for text, _ in stretches:
         if room > 0:
@@ -74,12 +73,12 @@ def _labels(stretches: Sequence[Stretch]) -> list[str]:
     return labels
 
 
-def stretches_width(style: Style, stretches: Sequence[Stretch], size: float) -> float:
+def stretches_width(style: Style, stretches: Sequence[MarkedText], size: float) -> float:
     return style.width("".join(_labels(stretches)), size, mono=True)
 
 
 def paint_stretches(
-    painter: QPainter, style: Style, at: QPointF, stretches: Sequence[Stretch], size: float
+    painter: QPainter, style: Style, at: QPointF, stretches: Sequence[MarkedText], size: float
 ) -> None:
     """From `at`, the middle of its left edge. Marks go under the text, which is shaped as one."""
     labels, theme = _labels(stretches), style.theme

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPainterPath
 
+from bpe_viz.analysis.inspection import MergeTree, merge_tree
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.style import CENTRE, stroke
-from bpe_viz.story.merging.merge_tree import MergeTree, merge_tree
 
 
 @dataclass(frozen=True)

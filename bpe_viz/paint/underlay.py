@@ -6,15 +6,32 @@ from functools import lru_cache
 from itertools import pairwise
 from operator import itemgetter
 
+import numpy as np
 import regex
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTextLine
 
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.paint.chips import colour_of
-from bpe_viz.paint.offsets import Utf16Offsets
 from bpe_viz.paint.style import Style, fill, ring, smooth
 from bpe_viz.story.typed_text import TryItResult
+
+
+class Utf16Offsets:
+    def __init__(self, text: str) -> None:
+        self._points: list[int] = []
+        self._units: list[int] = []
+        if not text.isascii():
+            codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+            astral = np.flatnonzero(codes > 0xFFFF)
+            self._points, self._units = astral.tolist(), (astral + np.arange(len(astral))).tolist()
+
+    def unit(self, point: int) -> int:
+        return point + bisect_left(self._points, point)
+
+    def point(self, unit: int) -> int:
+        return unit - bisect_left(self._units, unit)
+
 
 _CLUSTER = regex.compile(r"\X")
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}\p{Bidi_Class=AN}]")

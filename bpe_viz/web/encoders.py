@@ -80,13 +80,13 @@ def _bpe(model: BpeModel) -> dict[str, Any]:
         raise Limitation("it splits words again after spelling them in bytes")
     if model.whole_words and (model.word_ends or len(model.ids) < len(model.tokens)):
         raise Limitation("it looks whole words up among tokens that a text does not tell apart")
-    base = model.base
+    known = model.symbol_ids
     return {
         "kind": "bpe",
         "isBytes": model.alphabet.is_bytes,
-        "inner": _runs(base.inner),
-        "final": _runs(base.final) if model.alphabet.attached else None,
-        "marker": base.marker,
+        "inner": _runs(known.inner),
+        "final": _runs(known.final) if model.alphabet.attached else None,
+        "marker": known.marker,
         "fallback": _runs(dict(enumerate(model.fallback))),
         "fusesUnknowns": model.fuses_unknowns,
         "wholeWords": model.whole_words,

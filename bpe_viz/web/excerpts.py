@@ -21,7 +21,7 @@ _CHUNK = 1 << 18
 
 
 @dataclass(frozen=True)
-class Piece:
+class ExcerptWord:
     """A word, or a stretch of one, as its tokens at the first of some steps.
 
     `joins[n]` is the step that joins token n to the one before it, or 0. There is one more for
@@ -52,13 +52,13 @@ class Piece:
                 yield made, ids[high + 1]
 
 
-def _piece(segmentation: Segmentation, start: int, most: int, steps: range) -> Piece:
+def _piece(segmentation: Segmentation, start: int, most: int, steps: range) -> ExcerptWord:
     symbols = segmentation.symbols
     word = int(symbols.word_at(np.array(start)))
     word_start, stop = symbols.offsets[word : word + 2].tolist()
     tokens = list(islice(segmentation.tokens(start, stop, steps.start), most + 1))
     edges = [*(position for position, _ in tokens), stop][: most + 1]
-    return Piece(
+    return ExcerptWord(
         ids=tuple(id for _, id in tokens[:most]),
         joins=tuple(at if at in steps else 0 for at in segmentation.joined_at[edges].tolist()),
         count=int(symbols.counts[word]),
@@ -68,7 +68,7 @@ def _piece(segmentation: Segmentation, start: int, most: int, steps: range) -> P
 
 @dataclass(frozen=True)
 class Excerpt:
-    items: list[Piece | int]  # a number is a special token's id, or DOCUMENT_END
+    items: list[ExcerptWord | int]  # a number is a special token's id, or DOCUMENT_END
     is_table: bool
     is_whole: bool
 
@@ -79,7 +79,7 @@ class Excerpt:
 
     @staticmethod
     def _start_of(passage: Passage, steps: range, room: int) -> "Excerpt":
-        segmentation, items = passage.segmentation, list[Piece | int]()
+        segmentation, items = passage.segmentation, list[ExcerptWord | int]()
         offsets = segmentation.symbols.offsets
         for word in passage.order[: room + 1].tolist():
             if not room:
@@ -95,15 +95,15 @@ class Excerpt:
         return Excerpt(items, passage.distinct, is_whole=len(passage.order) <= WHOLE_TOKENS)
 
     @property
-    def pieces(self) -> list[Piece]:
-        return list(dict.fromkeys(item for item in self.items if isinstance(item, Piece)))
+    def pieces(self) -> list[ExcerptWord]:
+        return list(dict.fromkeys(item for item in self.items if isinstance(item, ExcerptWord)))
 
     def data(self) -> Data:
         """In `order`, -1 is a document's end and -2 - id a special token."""
         numbers = {piece: number for number, piece in enumerate(self.pieces)}
         return {
             "pieces": [piece.data() for piece in numbers],
-            "order": [numbers[i] if isinstance(i, Piece) else -2 - i for i in self.items],
+            "order": [numbers[i] if isinstance(i, ExcerptWord) else -2 - i for i in self.items],
             "table": self.is_table,
             "whole": self.is_whole,
         }
@@ -116,7 +116,7 @@ class Excerpt:
             if item == DOCUMENT_END:
                 documents.append([])
             else:
-                documents[-1] += item.ids if isinstance(item, Piece) else [item]
+                documents[-1] += item.ids if isinstance(item, ExcerptWord) else [item]
         return "\n".join(_decoded(final, ids) for ids in documents if ids)
 
 
@@ -124,13 +124,13 @@ def _decoded(final: Snapshot, ids: Iterable[int]) -> str:
     return final.decode(ids).decode(errors="replace")
 
 
-def counted_text(final: Snapshot, piece: Piece) -> str:
+def counted_text(final: Snapshot, piece: ExcerptWord) -> str:
     return f"{_decoded(final, piece.ids)} ×{piece.count:,}"
 
 
 def places_of(
     segmentation: Segmentation, rounds: Iterable[int], progress: Progress
-) -> dict[int, list[Piece]]:
+) -> dict[int, list[ExcerptWord]]:
     """The first few words in which each of these rounds joins something, in one pass for all."""
     joints: dict[int, list[int]] = {round: [] for round in rounds}
     for low in range(0, len(segmentation.joined_at), _CHUNK):
@@ -148,7 +148,7 @@ def places_of(
     }
 
 
-def _around(segmentation: Segmentation, joint: int, round: int) -> Piece:
+def _around(segmentation: Segmentation, joint: int, round: int) -> ExcerptWord:
     symbols, start, before = segmentation.symbols, joint, 0
     word_start = symbols.offsets[symbols.word_at(np.array(joint))]
     while start > word_start and before <= _CONTEXT:

@@ -5,11 +5,11 @@ import json
 import tomllib
 from collections.abc import Mapping
 from functools import cache
+from graphlib import TopologicalSorter
 
 import regex
 
 from bpe_viz.files.paths import resource
-from bpe_viz.web.modules import script
 
 _POLICY = "; ".join(
     f"{kind}-src 'none'" for kind in ("connect", "font", "frame", "media", "object", "worker")
@@ -65,3 +65,27 @@ def _style_sheet() -> str:
         f':root{{{light}}}:root[data-theme="dark"]{{{dark}}}'
         f"@media (prefers-color-scheme: dark){{:root:not([data-theme]){{{dark}}}}}\n"
     ) + "".join(sheet.read_text("utf-8") for sheet in sheets)
+
+
+_IMPORT = regex.compile(r'^import (\{[^}]*\}) from "\./([\w-]+)\.js";$', regex.MULTILINE)
+_EXPORT = regex.compile(r"^export (?=(?:function\*?|class|const) (\w+))", regex.MULTILINE)
+
+
+@cache
+def script(entry: str) -> str:
+    sources: dict[str, str] = {}
+    imports: dict[str, list[str]] = {}
+    waiting = [entry]
+    while waiting:
+        if (name := waiting.pop()) not in sources:
+            sources[name] = resource("web", f"{name}.js").read_text("utf-8")
+            imports[name] = [imported for _, imported in _IMPORT.findall(sources[name])]
+            waiting += imports[name]
+    in_order = TopologicalSorter(imports).static_order()
+    return "const modules = {};\n" + "".join(_scoped(name, sources[name]) for name in in_order)
+
+
+def _scoped(name: str, source: str) -> str:
+    exports = ", ".join(_EXPORT.findall(source))
+    body = _IMPORT.sub(r'const \1 = modules["\2"];', _EXPORT.sub("", source))
+    return f'modules["{name}"] = (() => {{\n{body}return {{ {exports} }};\n}})();\n'

@@ -10,7 +10,7 @@ from bpe_viz.core.support.wording import signed
 from bpe_viz.core.tokenizer.models.unigram import Edge
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.story.pruning.state import WEIGH, PruneState, cut_text, loss_text, sums, words_note
-from bpe_viz.story.pruning.steps import PruneStep, Word
+from bpe_viz.story.pruning.steps import CountedWord, PruneStep
 from bpe_viz.story.pruning.timeline import Focus, PruneFrame, PruneTimeline, StagedWord
 from bpe_viz.story.shades import shade_of
 from bpe_viz.web.vocabularies import Data
@@ -47,7 +47,7 @@ class _Recorder:
 
     def __init__(self, clickable: bool) -> None:
         self._clickable = clickable
-        self._words: dict[Word, None] = {}
+        self._words: dict[CountedWord, None] = {}
         self.tokens: dict[tuple[str, int | None], int] = {}
 
     def round(self, frame: PruneFrame) -> Data:

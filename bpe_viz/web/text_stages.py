@@ -6,8 +6,12 @@ from bpe_viz.core.text import normalizers
 from bpe_viz.core.text.charsmap import Precompiled, SentencePieceNormalizer
 from bpe_viz.core.text.normalizing import Normalizer, Normalizers, PrefixSpace
 from bpe_viz.core.text.splitting import DIGIT, DIGITS, KNOWN_PATTERNS, SplitRule
-from bpe_viz.web.characters import character_class, lowercase_shifts, unknown_to_unicodedata
-from bpe_viz.web.charsmaps import table_data
+from bpe_viz.web.characters import (
+    character_class,
+    lowercase_shifts,
+    table_data,
+    unknown_to_unicodedata,
+)
 
 Step = dict[str, Any]
 

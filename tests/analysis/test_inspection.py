@@ -16,7 +16,8 @@ from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.corpus_words import words_of
 from bpe_viz.core.training.merging.training import train_words
-from bpe_viz.story.merging.passage import Occurrences, Passage
+from bpe_viz.story.merging.occurrences import Occurrences
+from bpe_viz.story.merging.passage import Passage
 from bpe_viz.story.merging.timeline import MergeTimeline
 from tests.support.data import LANGUAGES, PROSE
 from tests.support.strategies import all_settings, awkward, corpora

@@ -6,7 +6,7 @@ from itertools import groupby
 import pytest
 
 from bpe_viz import Settings, train
-from bpe_viz.analysis import readout, usage
+from bpe_viz.analysis import held_out, usage
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.core.support.progress import Progress
@@ -28,13 +28,12 @@ def test_uses_spread_and_readout_are_those_of_the_plain_ids(preset, monkeypatch)
     ids = [id for text in documents for id in plain_ids(text)]
     monkeypatch.setattr(usage, "_PART", 7)
     monkeypatch.setattr(usage, "_BATCH", 1000)
-    monkeypatch.setattr(readout, "_PART", 7)
     snapshot = snapshot_of(tokenizer)
 
     found = usage.usage_in(snapshot, documents, Progress())
     assert +Counter(dict(enumerate(found.uses))) == Counter(id for part in parts for id in part)
     assert +Counter(dict(enumerate(found.spread))) == Counter(i for p in parts for i in set(p))
     assert found.documents == len(parts)
-    counted = readout.readout_of(snapshot, HeldOut("", tuple(documents)), Progress())
+    counted = held_out.readout_of(snapshot, HeldOut("", tuple(documents)), Progress())
     assert (counted.tokens, counted.unknown) == (len(ids), ids.count(snapshot.unknown))
     assert counted.words == sum(len(text.split()) for text in documents)

@@ -78,7 +78,7 @@ def test_what_is_old_stays_and_what_is_new_can_be_reached(folders):
             data = grown.token(token["id"])
             assert b"".join(map(old.model.text_of, token["replaces"])) == data
             symbols = [
-                model.base.inner[c]
+                model.symbol_ids.inner[c]
                 for c in (data if name != "Mistral" else map(ord, data.decode()))
             ]
             assert merge_word(symbols, model.ranks, model.merges, new.step)[0] == [token["id"]]

@@ -11,9 +11,9 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.training.corpus_words import words_of
 from bpe_viz.core.training.merging.training import train_words
-from bpe_viz.story.merging import passage, winner_occurrences
+from bpe_viz.story.merging import occurrences, passage
+from bpe_viz.story.merging.occurrences import WinnerOccurrences
 from bpe_viz.story.merging.timeline import MergeTimeline
-from bpe_viz.story.merging.winner_occurrences import WinnerOccurrences
 from bpe_viz.story.pruning.steps import WordIndex
 from tests.support.data import LANGUAGES, PROSE
 
@@ -43,9 +43,10 @@ def test_the_leaders_are_the_start_of_the_whole_ranking(name):
 @pytest.mark.parametrize("name", SETTINGS)
 @pytest.mark.parametrize("distinct", [False, True])
 def test_a_winner_looked_for_bit_by_bit_is_found_wherever_it_stands(name, distinct, monkeypatch):
-    monkeypatch.setattr(winner_occurrences, "_FIRST_BOUND", 5)
-    monkeypatch.setattr(passage, "_RARE", 2)
-    monkeypatch.setattr("bpe_viz.core.training.merging.joints._MOST_INDEXED", 3)
+    monkeypatch.setattr(occurrences, "_FIRST_BOUND", 5)
+    monkeypatch.setattr(passage, "RARE", 2)
+    monkeypatch.setattr(occurrences, "RARE", 2)
+    monkeypatch.setattr("bpe_viz.core.training.merging.indexes._MOST_INDEXED", 3)
     timeline = MergeTimeline.of(replace(history_of(name)))
     shown = timeline.passage(distinct)
     assert timeline.history.is_indexed(timeline.steps)

@@ -10,7 +10,7 @@ from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.unicode_scripts import ANY
 from bpe_viz.core.training.constraints import DIGIT
-from bpe_viz.core.training.pruning.record import UNIT, PruneTask, RemovalLosses
+from bpe_viz.core.training.pruning.history import UNIT, PruneTask, RemovalLosses
 
 
 class TextbookEstimator:

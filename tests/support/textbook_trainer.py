@@ -35,7 +35,7 @@ class TextbookTrainer:
         ids, self._offsets = task.symbols.ids.tolist(), task.symbols.offsets.tolist()
         self._task, self._weights = task, task.symbols.counts.tolist()
         self._texts, self._widths = list(task.texts), [1] * len(task.texts)
-        self._traits = np.array(task.constraints.base if task.constraints else [])
+        self._traits = np.array(task.constraints.traits if task.constraints else [])
         self._ids = ids_by_text(task.texts)
         self._joined_at = nothing_joined(task.symbols.offsets)
         self._rounds: list[Sequence[int]] = []

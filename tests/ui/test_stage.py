@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from bpe_viz.story.merging.frame import StageText
 from bpe_viz.story.merging.passage import DOCUMENT_END
-from bpe_viz.story.merging.stage_state import StageText
 from bpe_viz.story.moment import Beat, Moment
 
 CODE = "def f(x):\n    if x:\n        return x\n    return 0\n"

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QImage, QInputMethodEvent, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSplitter
 
-from bpe_viz.paint.offsets import Utf16Offsets
+from bpe_viz.paint.underlay import Utf16Offsets
 from bpe_viz.ui.try_it.long_line_editor import LONGEST_PARAGRAPH
 from tests.support.waiting import pump
 

@@ -15,7 +15,7 @@ from bpe_viz.core.text.splitting import DIGITS, KNOWN_PATTERNS, SplitRule, Split
 from bpe_viz.core.tokenizer.base import Base
 from bpe_viz.core.tokenizer.settings import CHOICES, NORMALIZERS, PRESETS, normalizer_of
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.web.modules import script
+from bpe_viz.web.markup import script
 from bpe_viz.web.vocabularies import Vocabularies
 from tests.support.data import LANGUAGES, MULTILINGUAL, PROSE, UNSEEN, awkward_strings, hub_file
 from tests.support.pages import trained

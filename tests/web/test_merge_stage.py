@@ -13,7 +13,7 @@ from bpe_viz.project.importing.opening import with_base_opened
 from bpe_viz.story.merging.standings import short_score_text
 from bpe_viz.story.merging.timeline import ImportTimeline
 from bpe_viz.story.merging.trace import trace
-from bpe_viz.web.merge_rounds import merge_rounds
+from bpe_viz.web.merge_rounds import trained_rounds
 from tests.support.data import translation
 from tests.support.pages import page_of, trained
 
@@ -180,12 +180,12 @@ def test_without_rounds_there_is_a_sentence(stage_of, open_page):
 
 
 def test_the_text_that_is_given_away_is_described():
-    small = merge_rounds(trained(HARBOUR).timeline, range(5, 9), Progress())["corpusText"]
+    small = trained_rounds(trained(HARBOUR).timeline, range(5, 9), Progress())["corpusText"]
     assert small == {"whole": True, "characters": len(HARBOUR), "preview": HARBOUR}
     timeline = trained(LONG).timeline
-    early = merge_rounds(timeline, range(1, 3), Progress())["corpusText"]
+    early = trained_rounds(timeline, range(1, 3), Progress())["corpusText"]
     assert early == {"whole": False, "characters": 2000, "preview": LONG[:2000]}
-    whole_run = merge_rounds(timeline, range(1, timeline.steps + 1), Progress())["corpusText"]
+    whole_run = trained_rounds(timeline, range(1, timeline.steps + 1), Progress())["corpusText"]
     assert whole_run["characters"] > 2000 + len("quiz jazz fuzz")
 
 
@@ -193,4 +193,4 @@ def test_recording_can_be_cancelled():
     progress = Progress()
     progress.cancel()
     with pytest.raises(Cancelled):
-        merge_rounds(trained(HARBOUR).timeline, range(1, 9), progress)
+        trained_rounds(trained(HARBOUR).timeline, range(1, 9), progress)

@@ -11,8 +11,7 @@ from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.models.model import Alphabet, check_size
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.settings import UNKNOWN, Settings, normalizer_of, splitter_of
-from bpe_viz.core.tokenizer.template import Template
-from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.core.tokenizer.vocabulary import Template, Vocabulary
 
 
 def base_vocabulary(settings: Settings, characters: Iterable[int] = ()) -> Vocabulary:

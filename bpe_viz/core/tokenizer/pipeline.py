@@ -33,7 +33,7 @@ class Piece(NamedTuple):
     special: Special | None
 
 
-class Part(NamedTuple):
+class TextPart(NamedTuple):
     """A special token, or the normalized text between two."""
 
     text: str
@@ -71,7 +71,7 @@ class Pipeline:
         early, late = self._normalizers
         return late != late.after_a_special and early.drops_start(text)
 
-    def parts(self, text: str, special: bool = True, located: bool = True) -> Iterator[Part]:
+    def parts(self, text: str, special: bool = True, located: bool = True) -> Iterator[TextPart]:
         """Unless they are to be `located`, their offsets are not worked out."""
 
         def changed(normalizer: Normalizers, text: str) -> tuple[str, Offsets]:
@@ -80,7 +80,7 @@ class Pipeline:
         (early, late), (in_typed, in_normalized) = self._normalizers, self._finders[special]
         for start, end, token in in_typed.cut(text):
             if token:
-                yield Part(text[start:end], token, start, Offsets())
+                yield TextPart(text[start:end], token, start, Offsets())
                 continue
             normalized, offsets = changed(early, text[start:end])
             for left, right, token in in_normalized.cut(normalized):
@@ -89,9 +89,11 @@ class Pipeline:
                     is_first = not (start or left or self._loses_start(text[:end]))
                     part, later = changed(late if is_first else late.after_a_special, part)
                 if early.steps:
-                    yield Part(part, token, start, offsets.then(Offsets.shifted(left)).then(later))
+                    yield TextPart(
+                        part, token, start, offsets.then(Offsets.shifted(left)).then(later)
+                    )
                 else:
-                    yield Part(part, token, start + left, later)
+                    yield TextPart(part, token, start + left, later)
 
     def pieces(self, text: str, special: bool = True) -> Iterator[Piece]:
         for part in self.parts(text, special):

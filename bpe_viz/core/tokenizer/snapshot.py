@@ -24,8 +24,7 @@ from bpe_viz.core.tokenizer.models.extended import ExtendedModel
 from bpe_viz.core.tokenizer.models.model import Model
 from bpe_viz.core.tokenizer.pairs import Merge
 from bpe_viz.core.tokenizer.pipeline import Pipeline
-from bpe_viz.core.tokenizer.template import Template
-from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.core.tokenizer.vocabulary import Template, Vocabulary
 
 
 def check_step(step: int, last: int) -> None:

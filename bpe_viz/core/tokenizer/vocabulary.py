@@ -1,7 +1,8 @@
-"""The four stages of a tokenizer, for all of its steps at once."""
+"""The stages of a tokenizer, for all of its steps at once, and the template around a text."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from bpe_viz.core.text.decoders import Decoder
 from bpe_viz.core.text.normalizing import Normalizers
@@ -9,8 +10,37 @@ from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.tokenizer.models.model import Model
 from bpe_viz.core.tokenizer.pairs import Merge
-from bpe_viz.core.tokenizer.settings import Settings
-from bpe_viz.core.tokenizer.template import Template
+from bpe_viz.core.tokenizer.settings import BERT_SPECIALS, Settings, roles_of
+
+
+@dataclass(frozen=True)
+class Template:
+    before: tuple[int, ...] = ()
+    after: tuple[int, ...] = ()
+    # As tokenizer.json has it, since it also says how to lay out a pair of texts.
+    post_processor: Mapping[str, Any] | None = None
+    roles: Mapping[str, str] = field(default_factory=dict)  # such as "eos": "</s>"
+    chat: str | None = None  # Jinja source. It is kept, and never run
+    other_chats: Mapping[str, str] = field(default_factory=dict)  # by name, such as "tool_use"
+    # What tokenizer_config.json says beyond the tokenizer itself, such as `model_max_length`.
+    config: Mapping[str, Any] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return self != Template()
+
+    def with_roles_of(self, settings: Settings) -> "Template":
+        return replace(self, roles={**self.roles, **roles_of(settings)})
+
+    def around(self, ids: list[int]) -> list[int]:
+        return [*self.before, *ids, *self.after]
+
+
+def bert_template(ids: dict[str, int]) -> Template:
+    roles = {text[1:-1].lower(): text for text in BERT_SPECIALS if text in ids}
+    if "[CLS]" not in ids or "[SEP]" not in ids:
+        return Template(roles=roles)
+    ends = {role: [roles[role], ids[roles[role]]] for role in ("sep", "cls")}
+    return Template((ids["[CLS]"],), (ids["[SEP]"],), {"type": "BertProcessing", **ends}, roles)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

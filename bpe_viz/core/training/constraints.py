@@ -77,7 +77,7 @@ def character_traits(character: str, id: int, by_script: bool, digits_apart: boo
 
 @dataclass(frozen=True)
 class MergeConstraints:
-    base: list[Traits]  # by id
+    traits: list[Traits]  # of each base symbol, by id
     most_width: int = NO_LIMIT
     # WordPiece's `#` and `###`: joined, they would start like a token inside a word.
     barred: tuple[int, int] = (-1, -1)
@@ -85,7 +85,7 @@ class MergeConstraints:
 
     @property
     def allows_all(self) -> bool:
-        plain = not any(traits.script or traits.marks for traits in self.base)
+        plain = not any(traits.script or traits.marks for traits in self.traits)
         return plain and self.most_width == NO_LIMIT and min(self.barred) < 0 and not self.taken
 
     def pairs_of_taken(self, ids: Mapping[bytes, Sequence[int]]) -> dict[int, Obstacle]:

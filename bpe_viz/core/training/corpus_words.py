@@ -27,7 +27,7 @@ from bpe_viz.core.tokenizer.settings import (
     normalizer_of,
     splitter_of,
 )
-from bpe_viz.core.tokenizer.template import Template, bert_template
+from bpe_viz.core.tokenizer.vocabulary import Template, bert_template
 from bpe_viz.core.training.base_words import words_under
 
 

@@ -7,9 +7,8 @@ from weakref import WeakKeyDictionary
 
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.training.merging.history import Ratio
-from bpe_viz.paint.motion import ease, mix
-from bpe_viz.story.merging.frame import MergeFrame
-from bpe_viz.story.merging.stage_state import StageState
+from bpe_viz.paint.style import ease, mix
+from bpe_viz.story.merging.frame import MergeFrame, StageState
 from bpe_viz.story.merging.standings import Counted
 from bpe_viz.story.merging.tally import Tally
 from bpe_viz.story.moment import Beat

@@ -15,9 +15,8 @@ from bpe_viz.paint.merging.bar_motion import (
     pairs_at_rest,
     scored,
 )
-from bpe_viz.paint.motion import blend, ease, mix
-from bpe_viz.paint.style import RIGHT, WRAPPED, Style, fill, ring, stroke
-from bpe_viz.story.merging.stage_state import StageState
+from bpe_viz.paint.style import RIGHT, WRAPPED, Style, blend, ease, fill, mix, ring, stroke
+from bpe_viz.story.merging.frame import StageState
 from bpe_viz.story.merging.standings import pair_name, short_score_text
 from bpe_viz.story.merging.tally import Tally
 from bpe_viz.story.moment import Beat

@@ -14,8 +14,8 @@ from bpe_viz.core.tokenizer.snapshot import as_snapshot
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.merging.overline import overline_height
 from bpe_viz.story.merging.frame import MergeFrame
+from bpe_viz.story.merging.occurrences import WinnerOccurrences
 from bpe_viz.story.merging.passage import DOCUMENT_END, Passage, Token
-from bpe_viz.story.merging.winner_occurrences import WinnerOccurrences
 
 _LOOK_BACK = 400  # symbols in which the start of a line is looked for
 _CONTEXT = 48  # symbols before an occurrence

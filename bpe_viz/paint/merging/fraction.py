@@ -5,9 +5,8 @@ from PySide6.QtGui import QPainter
 
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.merging.paging import MOST_LISTED
-from bpe_viz.paint.motion import ease
-from bpe_viz.paint.style import Style, fill
-from bpe_viz.story.merging.stage_state import StageState
+from bpe_viz.paint.style import Style, ease, fill
+from bpe_viz.story.merging.frame import StageState
 from bpe_viz.story.merging.standings import score_text
 from bpe_viz.story.moment import Beat
 
@@ -15,7 +14,7 @@ _BAND = 58  # high, under running text
 _SIDE = 0.5  # of the width, beside a short list of words
 _SIZES = ((19, 12), (17, 12), (15, 12), (13, 12), (11, 8), (10, 4))  # and the longest label
 
-Part = str | int  # text, or a token's id
+_Term = str | int  # text, or a token's id
 
 
 def share_stage(box: QRectF, style: Style, state: StageState) -> tuple[QRectF, QRectF | None]:
@@ -34,7 +33,7 @@ def share_stage(box: QRectF, style: Style, state: StageState) -> tuple[QRectF, Q
     return text, box.adjusted(0, text.height(), 0, 0)
 
 
-def _width(chips: Chips, parts: list[Part]) -> float:
+def _width(chips: Chips, parts: list[_Term]) -> float:
     return sum(
         chips.style.width(part, chips.size) if isinstance(part, str) else chips[part].width + 1
         for part in parts
@@ -42,7 +41,7 @@ def _width(chips: Chips, parts: list[Part]) -> float:
 
 
 def _paint_line(
-    painter: QPainter, chips: Chips, line: QRectF, parts: list[Part], colour: str
+    painter: QPainter, chips: Chips, line: QRectF, parts: list[_Term], colour: str
 ) -> None:
     x = line.center().x() - _width(chips, parts) / 2
     for part in parts:
@@ -56,8 +55,8 @@ def paint_fraction(painter: QPainter, box: QRectF, style: Style, state: StageSta
     frame, theme = state.frame, style.theme
     assert frame.pair
     shown = 0 if state.hidden else ease(state.through(Beat.PICK), 0.2, 0.8)
-    above: list[Part] = ["count of the pair"]
-    below: list[Part] = ["count of left  ×  count of right"]
+    above: list[_Term] = ["count of the pair"]
+    below: list[_Term] = ["count of left  ×  count of right"]
     result, ink = "", theme.dim
     if shown > 0.5:
         (left, right), ratio = frame.pair, frame.scores[frame.pair]

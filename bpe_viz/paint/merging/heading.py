@@ -4,9 +4,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFontMetricsF, QPainter
 
 from bpe_viz.paint.chips import Chips
-from bpe_viz.paint.motion import ease
-from bpe_viz.paint.style import WRAPPED, Style, font_of
-from bpe_viz.story.merging.stage_state import StageState
+from bpe_viz.paint.style import WRAPPED, Style, ease, font_of
+from bpe_viz.story.merging.frame import StageState
 from bpe_viz.story.moment import Beat
 from bpe_viz.story.scripts import script_begun
 

@@ -10,13 +10,12 @@ from PySide6.QtCore import QSize
 
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.merging.flow import Flow, Row
-from bpe_viz.paint.merging.placing import Layout, PlacedToken, lay_out
+from bpe_viz.paint.merging.placing import PlacedToken, Placement, lay_out
 from bpe_viz.paint.style import Style
-from bpe_viz.story.merging.frame import MergeFrame
+from bpe_viz.story.merging.frame import MergeFrame, StageState
+from bpe_viz.story.merging.occurrences import WinnerOccurrences
 from bpe_viz.story.merging.passage import Passage
-from bpe_viz.story.merging.stage_state import StageState
 from bpe_viz.story.merging.tally import SeenPair, Tally
-from bpe_viz.story.merging.winner_occurrences import WinnerOccurrences
 
 _USUAL_SIZE = 16
 _SIZES = (46, 40, 35, 30, 26, 23, 21, 19, 17.5, 16, 15, 14, 13)
@@ -26,7 +25,7 @@ MOST_LISTED = 12  # words
 
 
 @dataclass(frozen=True, eq=False)
-class Page:
+class StagePage:
     """What is visible of one round. Its rows are the same before and after the merge."""
 
     frame: MergeFrame
@@ -36,7 +35,7 @@ class Page:
     occurrences: WinnerOccurrences  # of the winner, in the whole passage
     only_occurrences: bool
     # How the last round left the text, if that was wrapped otherwise.
-    earlier: Callable[[], Layout] | None
+    earlier: Callable[[], Placement] | None
 
     @property
     def rows(self) -> int:
@@ -52,15 +51,15 @@ class Page:
         return whole and not self.only_occurrences
 
     @cached_property
-    def layout_before(self) -> Layout:
+    def layout_before(self) -> Placement:
         return lay_out(self.flow, self.lines, self.frame.before)
 
     @cached_property
-    def layout_after(self) -> Layout:
+    def layout_after(self) -> Placement:
         return lay_out(self.flow, self.lines, self.frame.after)
 
     @cached_property
-    def layout_earlier(self) -> Layout | None:
+    def layout_earlier(self) -> Placement | None:
         return self.earlier() if self.earlier else None
 
     @property
@@ -169,12 +168,12 @@ class Pager:
 
     def __init__(self, start: int = 0) -> None:
         self.start = start
-        self._page: Page | None = None
+        self._page: StagePage | None = None
         self._key: object = None
         self._wrappings: dict[tuple[int, int], _Wrapping] = {}
         self._followed: tuple[MergeFrame, Passage, bool] | None = None
 
-    def page(self, style: Style, state: StageState, box: QSize) -> Page:
+    def page(self, style: Style, state: StageState, box: QSize) -> StagePage:
         frame, passage, last = state.frame, state.passage, self._page
         if last and last.flow.passage.distinct != passage.distinct:
             self.start = 0
@@ -207,12 +206,12 @@ class Pager:
             lines = wrapping.lines(self.start)
         start = self.start
 
-        def earlier() -> Layout:
+        def earlier() -> Placement:
             old = wrapping_at(frame.before - 1)
             return lay_out(old.flow, old.lines(start), frame.before)
 
         rewrapped = 0 < frame.before == wrapping.steps[0] and not state.only_occurrences
-        self._page = Page(
+        self._page = StagePage(
             frame,
             wrapping.flow,
             lines,
@@ -267,7 +266,7 @@ class Pager:
                 break
         self.start = start
 
-    def go_to(self, page: Page, place: int) -> None:
+    def go_to(self, page: StagePage, place: int) -> None:
         """For the scroll bar, which may point anywhere."""
         if page.only_occurrences:
             found = page.occurrences
@@ -276,7 +275,7 @@ class Pager:
         else:
             self.start = self._wrapping.row_before(min(place + 1, page.flow.passage.length))
 
-    def scroll(self, page: Page, rows: int) -> None:
+    def scroll(self, page: StagePage, rows: int) -> None:
         if page.only_occurrences:
             self._scroll_occurrences(page, rows)
         elif rows > 0 and page.end < page.flow.passage.length:
@@ -285,7 +284,7 @@ class Pager:
             for _ in range(-rows):
                 self.start = self._wrapping.row_before(self.start)
 
-    def _scroll_occurrences(self, page: Page, rows: int) -> None:
+    def _scroll_occurrences(self, page: StagePage, rows: int) -> None:
         found = page.occurrences
         if rows > 0 and found.following(page.end) is not None:
             self.start = page.lines[min(rows, page.rows) - 1].stop

@@ -36,7 +36,7 @@ class Weight(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class Placement:
     flow: Flow
     tokens: list[PlacedToken]  # in the order of the text
     weights: dict[int, Weight]  # by the place of their word
@@ -99,7 +99,7 @@ def _turn(
         xs[:] = (flow.width - x - width for x, width in zip(xs, widths, strict=True))
 
 
-def lay_out(flow: Flow, rows: Sequence[Row], step: int) -> Layout:
+def lay_out(flow: Flow, rows: Sequence[Row], step: int) -> Placement:
     chips, by_row = flow.chips, list(_tokens_by_row(flow, rows, step))
     tokens = list(chain.from_iterable(by_row))
     characters = split_characters([chips[token.id].data[:4096] or b" " for token in tokens])
@@ -137,4 +137,4 @@ def lay_out(flow: Flow, rows: Sequence[Row], step: int) -> Layout:
         if first_token.top == last_token.top:
             ends = [(t.x, chips.facing(t.id, t.right_to_left)) for t in (first_token, last_token)]
             overlines.append((overline_of(character, *ends), first_token, last_token))
-    return Layout(flow, placed, weights, overlines)
+    return Placement(flow, placed, weights, overlines)

@@ -8,11 +8,10 @@ from PySide6.QtGui import QPainter
 
 from bpe_viz.paint.merging.fraction import paint_fraction, share_stage
 from bpe_viz.paint.merging.overline import paint_overline
-from bpe_viz.paint.merging.paging import Page, Pager
-from bpe_viz.paint.merging.placing import Layout, PlacedToken
-from bpe_viz.paint.motion import ease, mix
-from bpe_viz.paint.style import CENTRE, RIGHT, Style, fill, ring, stroke
-from bpe_viz.story.merging.stage_state import StageState
+from bpe_viz.paint.merging.paging import Pager, StagePage
+from bpe_viz.paint.merging.placing import PlacedToken, Placement
+from bpe_viz.paint.style import CENTRE, RIGHT, Style, ease, fill, mix, ring, stroke
+from bpe_viz.story.merging.frame import StageState
 from bpe_viz.story.merging.tally import SWEEP_START
 from bpe_viz.story.moment import Beat
 
@@ -24,16 +23,16 @@ def _arc(painter: QPainter, width: float, height: float, colour: str, pen: float
     painter.drawArc(QRectF(pen, pen - height, width - 2 * pen, 2 * (height - pen)), 2960, 2720)
 
 
-def page_in(pager: Pager, style: Style, state: StageState, box: QRectF) -> Page:
+def page_in(pager: Pager, style: Style, state: StageState, box: QRectF) -> StagePage:
     box = share_stage(box, style, state)[0]
     size = QSize(int(box.width()) - 2 * style.px(_INSET), int(box.height()))
     return pager.page(style, state, size)
 
 
-class Stage:
+class StagePainter:
     """One painting of one page."""
 
-    def __init__(self, page: Page, state: StageState, box: QRectF) -> None:
+    def __init__(self, page: StagePage, state: StageState, box: QRectF) -> None:
         self.page, self.state = page, state
         self.chips, self.style = page.flow.chips, page.flow.chips.style
         self.theme = self.style.theme
@@ -95,7 +94,7 @@ class Stage:
         self.chips.draw(painter, self._left + x, y, token.id, lit, token.right_to_left)
 
     def _annotate(
-        self, painter: QPainter, layout: Layout, shifts: Mapping[int, float] | None = None
+        self, painter: QPainter, layout: Placement, shifts: Mapping[int, float] | None = None
     ) -> None:
         """Words' counts, and characters over their bytes. `shifts` moves them with their tokens."""
         flow, shifts = layout.flow, shifts or {}
@@ -118,7 +117,7 @@ class Stage:
 
     # Between rounds
 
-    def _rewrap(self, painter: QPainter, earlier: Layout, progress: float) -> None:
+    def _rewrap(self, painter: QPainter, earlier: Placement, progress: float) -> None:
         """What keeps its row and size slides; the rest fades out, then in."""
         now, old_chips = self.page.layout_before, earlier.flow.chips.begin()
         same_size = old_chips.pixels == self.chips.pixels

@@ -13,14 +13,13 @@ from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.paint.merging.paging import Pager
-from bpe_viz.paint.motion import blend
 from bpe_viz.paint.pictures.still import (
     Picture,
     frame_picture,
     writable_buffer,
 )
 from bpe_viz.paint.scenes import SCENE_SIZE
-from bpe_viz.paint.style import Style, smooth
+from bpe_viz.paint.style import Style, blend, smooth
 from bpe_viz.paint.theme import Theme
 from bpe_viz.story.moment import BEAT_LENGTHS, BEATS, Beat, Moment
 from bpe_viz.story.timeline import Frame, Timeline

@@ -6,7 +6,7 @@ from functools import partial
 
 import regex
 from PySide6.QtCore import QBuffer, QIODevice, QPointF, QRect, QRectF, QSize
-from PySide6.QtGui import QColor, QImage, QPainter, QTextLayout, QTextOption
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QTextLayout, QTextOption
 
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.paint.chips import Chips
@@ -18,10 +18,10 @@ from bpe_viz.paint.scenes import (
     paint_merge_scene,
     paint_prune_scene,
 )
-from bpe_viz.paint.style import Style, family, font_of, smooth
+from bpe_viz.paint.style import WRAPPED, Style, family, font_of, smooth
 from bpe_viz.paint.tree import Tree
 from bpe_viz.paint.underlay import Underlay
-from bpe_viz.story.merging.stage_state import StageState
+from bpe_viz.story.merging.frame import StageState
 from bpe_viz.story.moment import Moment
 from bpe_viz.story.pruning.state import PruneState
 from bpe_viz.story.timeline import Frame
@@ -146,3 +146,29 @@ def text_picture(style: Style, result: TryItResult) -> Picture:
 
     size = round(width) + 2 * _MARGIN, round(height) + 2 * _MARGIN - 6
     return Picture("Coloured text", "coloured-text", *size, style, paint)
+
+
+def wrapped_height(style: Style, text: str, size: float, width: float, mono: bool = False) -> int:
+    metrics = QFontMetrics(font_of(style.px(size), 400, mono))
+    return metrics.boundingRect(QRect(0, 0, int(width), 0), WRAPPED, text).height()
+
+
+def captioned(body: Picture, caption: str) -> Picture:
+    """Put a title and a sentence over a picture, so that it can be read away from the window."""
+    width, title = body.width - 8, body.style.px(26)
+    sentence = wrapped_height(body.style, caption, 13, width) + body.style.px(12)
+
+    def paint(painter: QPainter, style: Style) -> None:
+        painter.save()
+        painter.translate(_MARGIN, _MARGIN)
+        style.text(painter, QRectF(4, 0, width, title), body.name, 16, weight=600)
+        style.text(
+            painter, QRectF(4, title, width, sentence), caption, 13, style.theme.dim, WRAPPED
+        )
+        painter.translate(0, title + sentence)
+        painter.setClipRect(0, 0, body.width, body.height)
+        body.paint(painter, style)
+        painter.restore()
+
+    height = body.height + title + sentence
+    return replace(body, width=body.width + 2 * _MARGIN, height=height + 2 * _MARGIN, paint=paint)

@@ -7,8 +7,7 @@ from PySide6.QtGui import QPainter
 
 from bpe_viz.core.support.wording import signed
 from bpe_viz.paint.chips import Chips
-from bpe_viz.paint.motion import blend, ease
-from bpe_viz.paint.style import RIGHT, Style, fill
+from bpe_viz.paint.style import RIGHT, Style, blend, ease, fill
 from bpe_viz.story.pruning.state import PRUNE, WEIGH, PruneState, cut_text, loss_text
 from bpe_viz.story.pruning.steps import PruneStep
 

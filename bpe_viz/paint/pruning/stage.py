@@ -7,9 +7,8 @@ from PySide6.QtGui import QPainter
 
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.lattice import Lattice, node_offsets
-from bpe_viz.paint.motion import ease
 from bpe_viz.paint.pruning.words import Slot, lay_out_words, paint_words, word_pitch
-from bpe_viz.paint.style import Style, fill
+from bpe_viz.paint.style import Style, ease, fill
 from bpe_viz.story.pruning.state import PRUNE, SPLIT, WEIGH, PruneState, sums, words_note
 from bpe_viz.story.pruning.timeline import Focus
 

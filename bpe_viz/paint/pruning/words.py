@@ -7,10 +7,9 @@ from PySide6.QtGui import QPainter
 
 from bpe_viz.core.text.spelling import utf8, visible
 from bpe_viz.paint.chips import Chips
-from bpe_viz.paint.motion import ease, mix
-from bpe_viz.paint.style import fill
+from bpe_viz.paint.style import ease, fill, mix
 from bpe_viz.story.pruning.state import PRUNE, SPLIT, WEIGH, PruneState
-from bpe_viz.story.pruning.steps import Word
+from bpe_viz.story.pruning.steps import CountedWord
 from bpe_viz.story.pruning.timeline import StagedWord
 
 _SWEEP = 0.6  # the share of Split in which the words begin, one after another
@@ -24,7 +23,7 @@ class Slot(NamedTuple):
     left: float  # of the chips
 
 
-def _count(word: Word) -> str:
+def _count(word: CountedWord) -> str:
     return f"{word.times:,} ×"
 
 

@@ -7,7 +7,7 @@ from bpe_viz.core.support.wording import plural, signed
 from bpe_viz.core.text.spelling import utf8
 from bpe_viz.core.tokenizer.models.unigram import UnigramModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.story.encoding.columns import Column, Mark, Symbol, as_symbols
+from bpe_viz.story.encoding.columns import Mark, Symbol, WordColumn, as_symbols
 from bpe_viz.story.encoding.timeline import EncodingTimeline, Group, Option, WordLattice, settled
 from bpe_viz.story.moment import Beat, Moment
 
@@ -19,7 +19,9 @@ class BestPathTimeline(EncodingTimeline):
     options_title, figure_title = "Best paths so far", "score"
     no_options = "Play to cross the first word."
 
-    def __init__(self, snapshot: Snapshot, columns: Sequence[Column], model: UnigramModel) -> None:
+    def __init__(
+        self, snapshot: Snapshot, columns: Sequence[WordColumn], model: UnigramModel
+    ) -> None:
         super().__init__(snapshot, columns)
         self._model = model
         self._order = [at for at, column in enumerate(columns) if column.word]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.spelling import utf8
-from bpe_viz.core.tokenizer.pipeline import Part
+from bpe_viz.core.tokenizer.pipeline import TextPart
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.branches import Branch, branches
 
@@ -31,18 +31,18 @@ class Symbol(NamedTuple):
     mark: Mark = Mark.NONE
 
 
-class Stretch(NamedTuple):
+class MarkedText(NamedTuple):
     text: str
     mark: Mark
 
 
 @dataclass(frozen=True)
-class Column:
+class WordColumn:
     """A word or a special token. Its two texts run on to the next, so that nothing is left out."""
 
     part: int  # which of the pipeline's parts it lies in
-    typed: tuple[Stretch, ...] = ()
-    normalized: tuple[Stretch, ...] = ()
+    typed: tuple[MarkedText, ...] = ()
+    normalized: tuple[MarkedText, ...] = ()
     word: str = ""  # none for a special token, or for dropped text that no word precedes
     branch: Branch | None = None
     symbols: tuple[Symbol, ...] = ()
@@ -74,24 +74,24 @@ def _base_symbols(snapshot: Snapshot, word: str) -> tuple[Symbol, ...]:
     return tuple(found)
 
 
-def _stretches(text: str, marks: list[Mark], start: int, end: int) -> tuple[Stretch, ...]:
+def _stretches(text: str, marks: list[Mark], start: int, end: int) -> tuple[MarkedText, ...]:
     runs = groupby(range(start, end), marks.__getitem__)
-    return tuple(Stretch("".join(text[at] for at in run), mark) for mark, run in runs)
+    return tuple(MarkedText("".join(text[at] for at in run), mark) for mark, run in runs)
 
 
-def _words(snapshot: Snapshot, part: Part, number: int) -> Iterator[tuple[Span, Column]]:
+def _words(snapshot: Snapshot, part: TextPart, number: int) -> Iterator[tuple[Span, WordColumn]]:
     if part.special:
         token = (Symbol(part.special.id),)
-        column = Column(number, branch=Branch("special token"), tokens=token)
+        column = WordColumn(number, branch=Branch("special token"), tokens=token)
         yield (0, len(part.text)), replace(column, by_longest_match=token)
         return
     found = list(branches(snapshot.vocabulary.splitter, part.text))
     if part.text and (not found or found[0][0][0]):
-        yield (0, 0), Column(number)
+        yield (0, 0), WordColumn(number)
     words = [part.text[start:end] for (start, end), _ in found]
     encoded = snapshot.pipeline.segmented(words), snapshot.longest_match.segmented(words)
     for (span, branch), word, tokens, longest in zip(found, words, *encoded, strict=True):
-        column = Column(
+        column = WordColumn(
             number,
             word=word,
             branch=branch,
@@ -102,7 +102,7 @@ def _words(snapshot: Snapshot, part: Part, number: int) -> Iterator[tuple[Span, 
         yield span, column
 
 
-def columns_of(snapshot: Snapshot, text: str, special: bool) -> list[Column]:
+def columns_of(snapshot: Snapshot, text: str, special: bool) -> list[WordColumn]:
     columns, starts, reached = [], [], 0
     typed_marks = [Mark.DROPPED] * len(text)
     for number, part in enumerate(snapshot.pipeline.parts(text, special)):
@@ -125,6 +125,6 @@ def columns_of(snapshot: Snapshot, text: str, special: bool) -> list[Column]:
     return [
         replace(column, typed=_stretches(text, typed_marks, start, end))
         for column, start, end in zip(
-            columns or [Column(0)], [0, *starts[1:]], [*starts[1:], len(text)], strict=True
+            columns or [WordColumn(0)], [0, *starts[1:]], [*starts[1:], len(text)], strict=True
         )
     ]

@@ -7,7 +7,7 @@ from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.spelling import utf8
 from bpe_viz.core.tokenizer.models.wordpiece import Attempt, WordPieceModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.story.encoding.columns import Column, Mark, Symbol, as_symbols
+from bpe_viz.story.encoding.columns import Mark, Symbol, WordColumn, as_symbols
 from bpe_viz.story.encoding.timeline import EncodingTimeline, Group, Option, settled
 from bpe_viz.story.moment import Beat, Moment
 
@@ -35,7 +35,7 @@ class MatchingTimeline(EncodingTimeline):
     has_contrast = False
 
     def __init__(
-        self, snapshot: Snapshot, columns: Sequence[Column], model: WordPieceModel
+        self, snapshot: Snapshot, columns: Sequence[WordColumn], model: WordPieceModel
     ) -> None:
         super().__init__(snapshot, columns)
         self._model = model

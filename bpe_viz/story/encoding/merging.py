@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.story.encoding.columns import Column, Symbol, as_symbols
+from bpe_viz.story.encoding.columns import Symbol, WordColumn, as_symbols
 from bpe_viz.story.encoding.timeline import EncodingTimeline, Group, Option, settled
 from bpe_viz.story.merging import captions
 from bpe_viz.story.merging.trace import Trace
@@ -16,7 +16,7 @@ class LowestRankTimeline(EncodingTimeline):
     no_options = "No pair of neighbours has a merge."
     lists_gradually = False
 
-    def __init__(self, snapshot: Snapshot, columns: Sequence[Column], trace: Trace) -> None:
+    def __init__(self, snapshot: Snapshot, columns: Sequence[WordColumn], trace: Trace) -> None:
         super().__init__(snapshot, columns)
         self.trace = trace
         self._tokens = sum(len(column.tokens) for column in columns)

@@ -1,15 +1,16 @@
 """All stages of one encoding, each with a line on what it did."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
 from bpe_viz.core.support.wording import plural
+from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.best_path import BestPathTimeline
-from bpe_viz.story.encoding.columns import Column, Mark, columns_of
+from bpe_viz.story.encoding.columns import Mark, Symbol, WordColumn, columns_of
 from bpe_viz.story.encoding.matching import MatchingTimeline
 from bpe_viz.story.encoding.merging import LowestRankTimeline
 from bpe_viz.story.encoding.timeline import EncodingTimeline
@@ -43,7 +44,7 @@ class Stage(StrEnum):
 class EncodingStages:
     snapshot: Snapshot
     text: str
-    columns: list[Column]
+    columns: list[WordColumn]
     timeline: EncodingTimeline
 
     @property
@@ -90,7 +91,7 @@ class EncodingStages:
 
 
 # By the model's kind. Each takes the snapshot, the columns, the text and whether specials count.
-_TIMELINES: dict[str, Callable[[Any, list[Column], str, bool], EncodingTimeline]] = {
+_TIMELINES: dict[str, Callable[[Any, list[WordColumn], str, bool], EncodingTimeline]] = {
     "bpe": lambda at, columns, *text: LowestRankTimeline(at, columns, trace(at, *text)),
     "wordpiece": lambda at, columns, *_: MatchingTimeline(at, columns, at.model),
     "unigram": lambda at, columns, *_: BestPathTimeline(at, columns, at.model),
@@ -102,3 +103,32 @@ def stages_of(snapshot: Snapshot, text: str, special: bool = True) -> EncodingSt
     columns = columns_of(snapshot, text, special)
     timeline = _TIMELINES[snapshot.model.kind](snapshot, columns, text, special)
     return EncodingStages(snapshot, text, columns, timeline)
+
+
+def entries_of(snapshot: Snapshot, text: str, special: bool) -> list[dict[str, Any]]:
+    def spelled(symbols: Iterable[Symbol]) -> list[bytes]:
+        return [symbol.text if symbol.id < 0 else snapshot.token(symbol.id) for symbol in symbols]
+
+    return [
+        {
+            "text": "".join(stretch.text for stretch in column.typed),
+            "normalized": "".join(stretch.text for stretch in column.normalized),
+            "word": column.word,
+            "symbols": spelled(column.symbols),
+            "merges": _merges(snapshot, column.word),
+            "tokens": spelled(column.tokens),
+            "ids": [token.id for token in column.tokens],
+        }
+        for column in columns_of(snapshot, text, special)
+    ]
+
+
+def _merges(snapshot: Snapshot, word: str) -> list[tuple[int, bytes, bytes]]:
+    """List (round, left, right) for each place where BPE applies a merge to a word."""
+    model = snapshot.model
+    if not (word and isinstance(model, BpeModel)):
+        return []
+    return [
+        (rank + 1, model.tokens[model.merges[rank][0]], model.tokens[model.merges[rank][1]])
+        for rank in model.applied_ranks(word, snapshot.step, snapshot.unknown)
+    ]

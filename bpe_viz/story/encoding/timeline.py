@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from bpe_viz.core.tokenizer.models.unigram import Edge, UnigramModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.story.encoding.columns import Column, Symbol
+from bpe_viz.story.encoding.columns import Symbol, WordColumn
 from bpe_viz.story.moment import Beat, Moment
 
 
@@ -53,7 +53,7 @@ class EncodingTimeline(ABC):
     lists_gradually: ClassVar[bool] = True  # the options appear one by one in the first beat
     has_contrast: ClassVar[bool] = True  # longest match is another rule, and is shown beside it
 
-    def __init__(self, snapshot: Snapshot, columns: Sequence[Column]) -> None:
+    def __init__(self, snapshot: Snapshot, columns: Sequence[WordColumn]) -> None:
         self.snapshot, self.columns = snapshot, columns
         # The columns that are drawn as a lattice, and not as a row of tokens.
         self.lattices: dict[int, WordLattice] = {}

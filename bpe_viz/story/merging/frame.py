@@ -1,7 +1,8 @@
-"""All that one round shows."""
+"""All that one round of merging shows, and one moment of it on the stage."""
 
 from bisect import bisect_left
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 from operator import neg
 
@@ -18,6 +19,7 @@ from bpe_viz.story.merging.captions import Sentences
 from bpe_viz.story.merging.passage import Passage
 from bpe_viz.story.merging.standings import Counted
 from bpe_viz.story.merging.trace import Trace
+from bpe_viz.story.moment import Beat, Moment
 
 BARS = 16
 # The stage's lines are wrapped anew each time the text has shrunk by this factor.
@@ -122,3 +124,31 @@ class MergeFrame:
         if self.pair[0] != self.pair[1]:  # no overlaps, so every occurrence is replaced
             return history.made_at(self.made, bound), is_all or history.is_indexed(self.round)
         return history.occurrences(self.pair, self.before, bound), is_all
+
+
+class StageText(StrEnum):
+    IN_ORDER = "order"
+    DISTINCT_WORDS = "distinct"
+    OCCURRENCES = "occurrences"
+
+
+@dataclass(frozen=True, eq=False)
+class StageState:
+    frame: MergeFrame
+    moment: Moment
+    passage: Passage
+    only_occurrences: bool = False  # of the winner, each with a little context
+    at_rest: bool = False  # paused, so nothing may be half way
+    predicting: bool = False
+    hidden: bool = False  # the winner has yet to be guessed
+    hide_counts: bool = False
+    remark: str | None = None  # in place of the frame's sentence
+    token: bytes | None = None  # the selected one
+    pair: Pair | None = None  # the inspected one, or a wrong guess
+
+    @property
+    def sentence(self) -> str:
+        return self.remark or self.frame.sentences[self.moment.beat]
+
+    def through(self, beat: Beat) -> float:
+        return self.moment.through(beat)

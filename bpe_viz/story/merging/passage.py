@@ -11,14 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpe_viz.core.support.arrays import Array
-from bpe_viz.core.support.grouping import Groups
+from bpe_viz.core.support.arrays import Array, Groups
 from bpe_viz.core.training.merging.segmentation import Segmentation
 
 DOCUMENT_END = -1  # in place of a token id
-_CHUNK = 1 << 18
-_RARE = 1000  # occurrences of a word. A commoner one is soon found by searching
-_FEW_WORDS = 500
+CHUNK = 1 << 18
+RARE = 1000  # occurrences of a word. A commoner one is soon found by searching
 
 
 class Token(NamedTuple):
@@ -56,11 +54,11 @@ class Passage:
             return replace(earlier, segmentation=segmentation, separators=separators)
         widths = np.append(np.diff(segmentation.symbols.offsets), [1] * len(separators))
         starts = np.zeros(len(order) + 1, np.uint32)
-        for low in range(0, len(order), _CHUNK):
-            words = order[low : low + _CHUNK]
+        for low in range(0, len(order), CHUNK):
+            words = order[low : low + CHUNK]
             ends = np.cumsum(widths[words]) + int(starts[low])
             starts[low + 1 : low + 1 + len(ends)] = np.minimum(ends, 2**32 - 1)
-        is_rare = np.append(segmentation.symbols.counts <= _RARE, [False] * len(separators))
+        is_rare = np.append(segmentation.symbols.counts <= RARE, [False] * len(separators))
         rare = Groups.of(order, is_rare[order], len(widths))
         return Passage(segmentation, order, starts, rare, separators, False)
 
@@ -116,101 +114,3 @@ class Passage:
             for at, id in segmentation.tokens(low, high, step, shift):
                 if at >= place:
                     yield Token(at, id, at > start, weight)
-
-
-class Occurrences:
-    """Where, along a passage, something occurs that is known by its positions."""
-
-    def __init__(self, passage: Passage, positions: Array) -> None:
-        self._passage, self._positions = passage, positions
-        self._words = passage.segmentation.symbols.word_at(positions)
-
-    @cached_property
-    def _per_word(self) -> Array:
-        passage, counts = self._passage, self._passage.segmentation.symbols.counts
-        per_word = np.bincount(self._words, minlength=len(counts) + len(passage.separators))
-        return per_word * counts if passage.distinct else per_word
-
-    @cached_property
-    def _listed(self) -> Array | None:
-        """The indexes of all items that have one; None where they are too many to list."""
-        if len(self._words) > 4 * _FEW_WORDS:
-            return None
-        words, passage = np.unique(self._words), self._passage
-        if passage.rare is None:
-            return words
-        if len(words) > _FEW_WORDS or (passage.segmentation.symbols.counts[words] > _RARE).any():
-            return None
-        return passage.rare.union(words)
-
-    def _places_in(self, index: int) -> Array:
-        word = int(self._passage.order[index])
-        low, high = self._words.searchsorted(word), self._words.searchsorted(word + 1)
-        shift = int(self._passage.starts[index]) - self._passage.segmentation.symbols.offsets[word]
-        places: Array = self._positions[low:high] + shift
-        return places
-
-    @cached_property
-    def first(self) -> int | None:
-        return self.between(0, None)
-
-    def near(self, place: int, words: int) -> bool:
-        """Whether there is one in this many words from a place."""
-        index = max(0, self._passage.index_at(place))
-        return len(self._holders(index, index + words)) > 0
-
-    def count_before(self, place: int) -> int:
-        """Weighed by the words' counts where those are shown."""
-        if self.first is None or place <= self.first:
-            return 0
-        passage = self._passage
-        index = passage.index_at(place)
-        weight = passage.segmentation.symbols.counts[index] if passage.distinct else 1
-        total = (self._places_in(index) < place).sum() * weight
-        for low in range(passage.index_at(self.first), index, _CHUNK):
-            total += self._per_word.take(passage.order[low : min(low + _CHUNK, index)]).sum()
-        return int(total)
-
-    def _holders(self, low: int, high: int) -> Array:
-        """The indexes of the items in this range that have one."""
-        if (listed := self._listed) is not None:
-            return listed[listed.searchsorted(low) : listed.searchsorted(high)]
-        return low + np.flatnonzero(self._per_word.take(self._passage.order[low:high]))
-
-    def following(self, place: int) -> int | None:
-        """The first one from this place on."""
-        if self.first is None or place <= self.first:
-            return self.first
-        return self.between(place, None)
-
-    def between(self, place: int, stop: int | None) -> int | None:
-        """The first one from a place on, if it is below `stop`."""
-        passage = self._passage
-        stop = passage.length if stop is None else min(stop, passage.length)
-        low = max(0, passage.index_at(place))
-        end = len(passage.order) if stop == passage.length else passage.index_at(stop) + 1
-        size = 1024 if self._listed is None else end
-        while low < end:
-            for index in self._holders(low, low + size)[:2].tolist():
-                places = self._places_in(index)
-                if places[-1] >= place:
-                    found = int(places[places.searchsorted(place)])
-                    return found if found < stop else None
-            low, size = low + size, min(4 * size, _CHUNK // 2)
-        return None
-
-    def preceding(self, place: int) -> int | None:
-        """The last one before this place."""
-        if self.first is None or place <= self.first:
-            return None
-        for high in range(self._passage.index_at(place) + 1, 0, -_CHUNK):
-            for index in self._holders(max(0, high - _CHUNK), high)[::-1][:2]:
-                places = self._places_in(int(index))
-                if places[0] < place:
-                    return int(places[np.searchsorted(places, place) - 1])
-        return None
-
-    def after(self, place: int) -> int | None:
-        """The next one from this place on; past the last, the first again."""
-        found = self.following(place)
-        return self.first if found is None else found

@@ -9,14 +9,13 @@ import numpy as np
 from bpe_viz.core.support.arrays import Array, offsets_of
 from bpe_viz.core.tokenizer.models.unigram import Edge, UnigramModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.training.pruning.history import PruneHistory
-from bpe_viz.core.training.pruning.record import UNIT
+from bpe_viz.core.training.pruning.history import UNIT, PruneHistory
 
 LONGEST_WORD = 24  # characters; of a longer one, only a part is staged
 _BATCH = 20_000  # words
 
 
-class Word(NamedTuple):
+class CountedWord(NamedTuple):
     text: str
     times: int
     is_part: bool = False
@@ -37,16 +36,16 @@ class WordIndex:
     def __len__(self) -> int:
         return len(self._words)
 
-    def _staged(self, word: str, start: int = 0, length: int = LONGEST_WORD) -> Word:
+    def _staged(self, word: str, start: int = 0, length: int = LONGEST_WORD) -> CountedWord:
         start = max(0, min(start, len(word) - length))
-        return Word(word[start : start + length], self._table[word], len(word) > length)
+        return CountedWord(word[start : start + length], self._table[word], len(word) > length)
 
-    def first(self, most: int) -> list[Word]:
+    def first(self, most: int) -> list[CountedWord]:
         """The commonest; or all, in the corpus's order, if there are no more than that."""
         words = self._table if len(self) <= most else self._words[:most]
         return [self._staged(word) for word in words]
 
-    def holding(self, text: str, most: int) -> Iterator[Word]:
+    def holding(self, text: str, most: int) -> Iterator[CountedWord]:
         """From the first `most` places where the text stands."""
         at, length = -1, max(LONGEST_WORD, len(text))
         for _ in range(most):
@@ -74,17 +73,17 @@ class PruneStep:
     @staticmethod
     def of(history: PruneHistory, snapshot: Snapshot) -> "PruneStep":
         step, model = snapshot.step, history.models[snapshot.step]
-        weighing, rows = history.weighings[step], history.rows_by_id(step)
+        losses, rows = history.by_step[step], history.rows_by_id(step)
         fixed = np.zeros(history.first_id, np.int64)
         return PruneStep(
             snapshot=snapshot,
             model=model,
-            scores=np.append(fixed, weighing.scores[rows]),
-            costs=np.append(fixed, weighing.costs[rows]),
+            scores=np.append(fixed, losses.scores[rows]),
+            costs=np.append(fixed, losses.costs[rows]),
             uses=history.uses(step),
             cheapest=np.argsort(rows)[history.cheapest(step)] + history.first_id,
             size=len(rows),
-            loss=weighing.loss / UNIT,
+            loss=losses.loss / UNIT,
         )
 
     def text(self, id: int) -> str:
@@ -109,7 +108,7 @@ class PruneStep:
                 sums[edge.end], last[edge.end] = total, edge
         return UnigramModel.path([last[end] for end in range(1, len(word) + 1)])
 
-    def users_of(self, id: int, words: WordIndex, most: int) -> Iterator[Word]:
+    def users_of(self, id: int, words: WordIndex, most: int) -> Iterator[CountedWord]:
         """Words whose best path has this token, the commonest first, from `most` places."""
         last = None
         for word in words.holding(self.text(id), most) if self.uses[id] else ():
@@ -117,5 +116,5 @@ class PruneStep:
                 yield word
             last = word
 
-    def user_of(self, id: int, words: WordIndex, most: int) -> Word | None:
+    def user_of(self, id: int, words: WordIndex, most: int) -> CountedWord | None:
         return next(self.users_of(id, words, most), None)

@@ -11,7 +11,7 @@ from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.tokenizer.models.unigram import Edge
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.pruning.history import PruneHistory
-from bpe_viz.story.pruning.steps import PruneStep, Word, WordIndex
+from bpe_viz.story.pruning.steps import CountedWord, PruneStep, WordIndex
 from bpe_viz.story.sample_line import opening_line
 
 _WORDS = 120
@@ -21,7 +21,7 @@ _SEARCHED_FOR_THE_STAGE = 12
 
 
 class StagedWord(NamedTuple):
-    word: Word
+    word: CountedWord
     before: list[Edge]
     after: list[Edge]  # by the next step's ids
 
@@ -33,7 +33,7 @@ class StagedWord(NamedTuple):
 class Focus(NamedTuple):
     """The word whose lattice is drawn, and the token that is weighed in it."""
 
-    word: Word
+    word: CountedWord
     token: int | None
     best: list[Edge]
     second: list[Edge]  # without the token; empty if the best path does not use it
@@ -108,7 +108,7 @@ class PruneFrame:
             for word in words
         ]
 
-    def _focus(self, word: Word, token: int | None) -> Focus:
+    def _focus(self, word: CountedWord, token: int | None) -> Focus:
         best = self.before.best_path(word.text)
         is_used = any(edge.id == token for edge in best)
         return Focus(word, token, best, self.before.best_path(word.text, token) if is_used else [])
@@ -120,7 +120,7 @@ class PruneFrame:
         )
         return self._focus(word, id) if word else None
 
-    def focus_on_word(self, word: Word, token: int | None = None) -> Focus:
+    def focus_on_word(self, word: CountedWord, token: int | None = None) -> Focus:
         """Weighs `token` if it could go, and otherwise the cheapest on the word's best path."""
         longer = [e.id for e in self.before.best_path(word.text) if e.end - e.start > 1]
         if token not in longer:

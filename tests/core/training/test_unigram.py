@@ -17,7 +17,7 @@ from bpe_viz.core.tokenizer.models.unigram import UnigramModel
 from bpe_viz.core.training.corpus_words import words_of
 from bpe_viz.core.training.pruning import training
 from bpe_viz.core.training.pruning.estimator import Estimator
-from bpe_viz.core.training.pruning.record import UNIT
+from bpe_viz.core.training.pruning.history import UNIT
 from tests.support.data import PROSE, ROOT, translation
 from tests.support.textbook_estimator import TextbookEstimator
 
@@ -38,7 +38,7 @@ def assert_twins_agree(corpus, rules):
     plain, *others = (history_by(twin, corpus, rules) for twin in TWINS)
     for other in others:
         assert other.pieces == plain.pieces
-        for ours, expected in zip(other.weighings, plain.weighings, strict=True):
+        for ours, expected in zip(other.by_step, plain.by_step, strict=True):
             for column in ("tokens", "scores", "uses", "costs"):
                 assert getattr(ours, column).tolist() == getattr(expected, column).tolist(), column
             assert ours.loss == expected.loss
@@ -159,12 +159,12 @@ def test_a_removals_loss_equals_a_recomputation(twin, words):
         return -sum(count * by_brute_force(word, scores)[0] for word, count in words.items())
 
     history = history_by(twin, words, unigram("characters", merges=2))
-    for step, weighing in enumerate(history.weighings):
+    for step, losses in enumerate(history.by_step):
         scores = history.scores(step)
-        assert weighing.loss == loss(scores)
-        for token, cost in zip(scores, weighing.costs.tolist(), strict=True):
+        assert losses.loss == loss(scores)
+        for token, cost in zip(scores, losses.costs.tolist(), strict=True):
             others = {t: score for t, score in scores.items() if t != token or len(t) == 1}
-            assert cost == loss(others) - weighing.loss
+            assert cost == loss(others) - losses.loss
 
 
 def test_the_courses_toy():

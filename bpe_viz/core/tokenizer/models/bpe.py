@@ -147,13 +147,13 @@ _TOKENS_AT_ONCE = 4096  # Python spells them, and other threads wait meanwhile
 
 def _spelled(model: BpeModel, id: int) -> list[int]:
     """Return a token's base symbols, with -1 for any that the model lacks."""
-    text, base = model.bare(id), model.base
+    text, known = model.bare(id), model.symbol_ids
     codes = text if model.alphabet.is_bytes else list(map(ord, text.decode()))
-    symbols = [base.inner.get(code, -1) for code in codes]
-    if id in model.word_ends and base.marker is not None:
-        symbols.append(base.marker)
+    symbols = [known.inner.get(code, -1) for code in codes]
+    if id in model.word_ends and known.marker is not None:
+        symbols.append(known.marker)
     elif id in model.word_ends and codes:
-        symbols[-1] = base.final.get(codes[-1], -1)
+        symbols[-1] = known.final.get(codes[-1], -1)
     return symbols
 
 

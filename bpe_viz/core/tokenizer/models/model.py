@@ -36,7 +36,7 @@ class Alphabet:
         return self.unit == "bytes"
 
 
-class BaseIds(NamedTuple):
+class SymbolIds(NamedTuple):
     """Ids of the base symbols, by byte value or code point."""
 
     inner: dict[int, int]
@@ -169,7 +169,7 @@ class Model(ABC):
 
     @property
     def spells_everything(self) -> bool:
-        return bool(self.fallback) or (self.alphabet.is_bytes and len(self.base.inner) == 256)
+        return bool(self.fallback) or (self.alphabet.is_bytes and len(self.symbol_ids.inner) == 256)
 
     @cached_property
     def ranks(self) -> dict[Pair, int]:
@@ -180,16 +180,16 @@ class Model(ABC):
         """It does for many words what `base_symbols` does for one."""
         return compiled.Speller(
             is_bytes=self.alphabet.is_bytes,
-            first=self.base.inner,
+            first=self.symbol_ids.inner,
             inner=self._symbols_inside_words(),
-            last=self.base.final if self.alphabet.attached else None,
-            marker=-1 if self.base.marker is None else self.base.marker,
+            last=self.symbol_ids.final if self.alphabet.attached else None,
+            marker=-1 if self.symbol_ids.marker is None else self.symbol_ids.marker,
             fallback=self.fallback,
             fuses_unknowns=self.fuses_unknowns,
         )
 
     def _symbols_inside_words(self) -> dict[int, int]:
-        return self.base.inner
+        return self.symbol_ids.inner
 
     def trie_of(self, ids: Iterable[int]) -> tuple[compiled.Trie, list[int]]:
         """Return a trie of these tokens, and their ids in its order."""
@@ -214,7 +214,7 @@ class Model(ABC):
         return {(data, id in self.word_ends): id for id, data in self.tokens.items()}
 
     @cached_property
-    def base(self) -> BaseIds:
+    def symbol_ids(self) -> SymbolIds:
         inner: dict[int, int] = {}
         final: dict[int, int] = {}
         marker = None
@@ -226,7 +226,7 @@ class Model(ABC):
                 (final if id in self.word_ends else inner)[codes[0]] = id
             elif not codes and id in self.word_ends:
                 marker = id
-        return BaseIds(inner, final if self.alphabet.attached else inner, marker)
+        return SymbolIds(inner, final if self.alphabet.attached else inner, marker)
 
     def has(self, id: int, step: int) -> bool:
         return id in self.tokens and self.rounds.get(id, 0) <= step
@@ -240,16 +240,16 @@ class Model(ABC):
 
     def base_symbols(self, word: str, unknown: int) -> tuple[list[int], list[int]]:
         """A word's base symbols, and the character that each belongs to."""
-        base = self.base
+        known = self.symbol_ids
         if not self.alphabet.is_bytes or word.isascii():
             codes, owners = list(map(ord, word)), list(range(len(word)))
         else:
             codes = list(utf8(word))
             owners = list(accumulate((code & 0xC0 != 0x80 for code in codes), initial=-1))[1:]
-        ids = [base.inner.get(code, -1) for code in codes]
-        ids[-1] = base.final.get(codes[-1], -1)
-        if base.marker is not None:
-            ids.append(base.marker)
+        ids = [known.inner.get(code, -1) for code in codes]
+        ids[-1] = known.final.get(codes[-1], -1)
+        if known.marker is not None:
+            ids.append(known.marker)
             owners.append(len(word))
         return self.with_unseen_replaced(word, ids, owners, unknown) if -1 in ids else (ids, owners)
 
@@ -324,7 +324,7 @@ class Model(ABC):
 
     def prepare(self) -> None:
         """Build the look-up tables now, so that a worker does it and not the window."""
-        _ = self.ranks, self.base
+        _ = self.ranks, self.symbol_ids
 
     def __getstate__(self) -> dict[str, object]:
         """The look-up tables are left out of a pickle, since kernels cannot be part of one."""

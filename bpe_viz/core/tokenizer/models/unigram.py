@@ -111,9 +111,9 @@ class UnigramModel(Model):
         rescales, reach = self.sums_like == "sentencepiece", 0
         for edge in self.lattice(word):
             start, end, _, score = edge
-            if rescales and (base := sums[start]) < RESCALE_BELOW:
+            if rescales and (offset := sums[start]) < RESCALE_BELOW:
                 for at in range(start, reach + 1):
-                    sums[at] -= base
+                    sums[at] -= offset
             sums[-1], reach = sums[start] + score, max(reach, end)
             if end not in best or sums[-1] > sums[end]:
                 sums[end], best[end] = sums[-1], edge

@@ -72,7 +72,7 @@ def start_from(
     symbols = model.starting_symbols(words, start.unknown, progress)
     size = max([*old.tokens, *start.special_by_id]) + 1
     constraints = MergeConstraints(
-        base=_traits(base.snapshot, old, symbols, size, settings),
+        traits=_traits(base.snapshot, old, symbols, size, settings),
         most_width=min(settings.max_token_length or NO_LIMIT, NO_LIMIT),
         taken=_taken(start, old, progress),
     )
@@ -94,9 +94,9 @@ def _with_characters(old: BpeModel, characters: list[str], first: int, room: int
     for character in characters:
         data = character.encode()
         # One fallback byte is one token already, and the model knows it.
-        if ord(character) not in old.base.inner and not (old.fallback and len(data) == 1):
+        if ord(character) not in old.symbol_ids.inner and not (old.fallback and len(data) == 1):
             added.append((data, False))
-        if old.alphabet.attached and ord(character) not in old.base.final:
+        if old.alphabet.attached and ord(character) not in old.symbol_ids.final:
             added.append((data + str(old.alphabet.marker).encode(), True))
     by_id = dict(enumerate(added[: max(room, 0)], first))
     if not by_id:
@@ -109,7 +109,7 @@ def _with_characters(old: BpeModel, characters: list[str], first: int, room: int
 
 
 def _is_sentencepiece(model: Model) -> bool:
-    return not model.alphabet.is_bytes and ord(SPACE_MARK) in model.base.inner
+    return not model.alphabet.is_bytes and ord(SPACE_MARK) in model.symbol_ids.inner
 
 
 def _keeps_digits_apart(base: Snapshot) -> bool:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bpe_viz.core.support import limits
-from bpe_viz.core.support.arrays import Array, offsets_of, sum_by
-from bpe_viz.core.support.grouping import Groups
+from bpe_viz.core.support.arrays import Array, Groups, offsets_of, sum_by
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.spelling import escaped
 from bpe_viz.core.text.words import Words
@@ -21,8 +20,7 @@ from bpe_viz.core.tokenizer.ties import TIE_RULES, TokenTexts
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.core.training.constraints import WIDTH, Obstacle, Traits, ids_by_text
 from bpe_viz.core.training.history import Stop
-from bpe_viz.core.training.merging.joints import joints_by_round, small_rounds
-from bpe_viz.core.training.merging.leaders import Leaders
+from bpe_viz.core.training.merging.indexes import Leaders, joints_by_round, small_rounds
 from bpe_viz.core.training.merging.record import (
     FORCED,
     LEFT,
@@ -185,7 +183,7 @@ class MergeHistory:
 
     @cached_property
     def _dense_widths(self) -> list[int]:
-        widths = [1] * self.start.base
+        widths = [1] * self.start.symbol_count
         for left, right in self._dense_merges:
             widths.append(widths[left] + widths[right])
         return widths
@@ -199,7 +197,7 @@ class MergeHistory:
 
     @cached_property
     def _traits(self) -> Array:
-        traits = list(self.start.constraints.base if self.start.constraints else ())
+        traits = list(self.start.constraints.traits if self.start.constraints else ())
         for left, right in self._dense_merges:
             traits.append(traits[left].joined(traits[right]))
         return np.array(traits, np.int32).reshape(-1, len(Traits._fields))

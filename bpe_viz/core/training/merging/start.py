@@ -32,29 +32,32 @@ from bpe_viz.core.training.corpus_words import (
 
 @dataclass(frozen=True, eq=False)
 class Start:
-    """A trainer's dense ids are the first `base` ids of step 0, and then its merges."""
+    """A trainer's dense ids are the first `symbol_count` ids of step 0, and then its merges."""
 
     vocabulary: Vocabulary
     settings: Settings
-    base: int
+    symbol_count: int
     first_merge: int  # its id in the finished vocabulary. Ids from there on move up
 
     def real_ids(self, merges: int) -> Array:
         """By dense id."""
-        base = np.arange(self.base)
-        moved = np.where(base < self.first_merge, base, base + merges)
+        ids = np.arange(self.symbol_count)
+        moved = np.where(ids < self.first_merge, ids, ids + merges)
         return np.append(moved, self.first_merge + np.arange(merges))
 
     @cached_property
     def texts(self) -> list[bytes]:
         """What each base symbol adds to a merged token."""
         model = self.vocabulary.model
-        return [model.without_prefix(id) if id in model.tokens else b"" for id in range(self.base)]
+        return [
+            model.without_prefix(id) if id in model.tokens else b""
+            for id in range(self.symbol_count)
+        ]
 
     @cached_property
     def constraints(self) -> MergeConstraints | None:
         model, longest = self.vocabulary.model, self.settings.max_token_length or NO_LIMIT
-        base = [
+        traits = [
             traits_of(text.decode(errors="ignore"), id, self.settings)
             if text and id not in model.fallback_bytes
             else Traits(1, UNCOVERED, 0, id)
@@ -63,7 +66,7 @@ class Start:
         barred = -1, -1
         if model.prefix:
             barred = model.ids.get((b"#", False), -1), model.ids.get((b"###", False), -1)
-        constraints = MergeConstraints(base, min(longest, NO_LIMIT), barred)
+        constraints = MergeConstraints(traits, min(longest, NO_LIMIT), barred)
         return None if constraints.allows_all else constraints
 
 
@@ -87,8 +90,8 @@ def start_of(words: Words, settings: Settings, progress: Progress | None = None)
         vocabulary = base_vocabulary(settings, map(ord, characters))
         first = len(vocabulary.tokens)
         # The unknown token follows the tokens, and may stand in the corpus.
-        base = first + 1 if settings.coverage < 1 else first
-        return Start(vocabulary, settings, base, first)
+        count = first + 1 if settings.coverage < 1 else first
+        return Start(vocabulary, settings, count, first)
     specials = leading_specials(settings)
     if settings.algorithm == "wordpiece":
         model = _wordpiece(words, characters, len(specials), progress)

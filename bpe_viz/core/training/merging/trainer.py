@@ -15,7 +15,7 @@ class Trainer:
     def __init__(self, task: Task, progress: Progress) -> None:
         symbols, tokens = task.symbols, compiled.TokenTable(task.texts)
         if rules := task.constraints:
-            tokens.restrict(rules.base, rules.most_width, rules.barred, rules.taken)
+            tokens.restrict(rules.traits, rules.most_width, rules.barred, rules.taken)
         self._kernel = compiled.MergeTrainer(
             symbols.ids,
             symbols.offsets,

@@ -79,7 +79,7 @@ def train_words(
 
     def history(record: Record, stop: Stop | None) -> MergeHistory:
         symbols = task.symbols
-        if start.first_merge != start.base:
+        if start.first_merge != start.symbol_count:
             real = start.real_ids(len(record.rounds))
             symbols, record = (
                 replace(symbols, ids=real.astype(np.int32)[symbols.ids]),

@@ -11,7 +11,7 @@ from bpe_viz.core.support.piecewise import encoded
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.threads import Helper, result_of
 from bpe_viz.core.text.unicode_scripts import ANY
-from bpe_viz.core.training.pruning.record import PruneTask, RemovalLosses
+from bpe_viz.core.training.pruning.history import PruneTask, RemovalLosses
 
 
 def _gains(substrings: Array) -> Array:

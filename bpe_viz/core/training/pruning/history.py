@@ -1,4 +1,8 @@
-"""Everything that is known about one Unigram run."""
+"""Everything that is known about one Unigram run.
+
+The trainer knows a token by its place in the *seed*, the vocabulary that it starts from: first the
+characters, then the substrings that cover most of the corpus.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,9 +17,30 @@ from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.models.unigram import UnigramModel
 from bpe_viz.core.tokenizer.settings import Settings, normalizer_of, splitter_of
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.core.training.constraints import Traits
 from bpe_viz.core.training.corpus_words import leading_specials, template_for
 from bpe_viz.core.training.history import Stop
-from bpe_viz.core.training.pruning.record import UNIT, PruneTask, RemovalLosses
+
+# A score is a log probability times this, as a whole number, so that sums and ties are exact.
+UNIT = 1 << 20
+
+
+@dataclass(frozen=True)
+class PruneTask:
+    words: dict[str, int]  # only covered characters
+    traits: dict[str, Traits]  # of each character
+    longest: int
+
+
+@dataclass(frozen=True, eq=False)
+class RemovalLosses:
+    """One step. The arrays run alike, over the tokens that are left."""
+
+    tokens: Array
+    scores: Array  # in `UNIT`s, as are the losses
+    uses: Array  # on the words' best paths
+    costs: Array  # the loss that removing each would add; 0 for a character
+    loss: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +72,7 @@ class PruneHistory:
     words: Words
     task: PruneTask
     pieces: Sequence[str]  # the seed
-    weighings: Sequence[RemovalLosses]  # one a step
+    by_step: Sequence[RemovalLosses]  # one a step
     stop: Stop | None  # None while later rounds are still being trained
 
     forced_rounds = ()
@@ -58,12 +83,12 @@ class PruneHistory:
 
     @property
     def steps(self) -> int:
-        return len(self.weighings) - 1
+        return len(self.by_step) - 1
 
     @cached_property
     def lengths(self) -> Array:
         """The corpus's length in tokens at each step."""
-        return np.array([weighing.uses.sum() for weighing in self.weighings], np.int64)
+        return np.array([losses.uses.sum() for losses in self.by_step], np.int64)
 
     @property
     def why_it_stopped(self) -> str:
@@ -85,10 +110,10 @@ class PruneHistory:
 
     def cheapest(self, step: int) -> Array:
         """The rows of a step's weighing that can be removed, in the order they would be."""
-        return removal_order(self.weighings[step], self._text_order, self._is_character)
+        return removal_order(self.by_step[step], self._text_order, self._is_character)
 
     def round(self, number: int) -> PruneRound:
-        before, after = self.weighings[number - 1 : number + 1]
+        before, after = self.by_step[number - 1 : number + 1]
         rows = self.cheapest(number - 1)[: len(before.tokens) - len(after.tokens)]
         return PruneRound(
             number=number,
@@ -105,14 +130,14 @@ class PruneHistory:
 
     def scores(self, step: int) -> dict[str, int]:
         """As `textbook.best_path` takes them."""
-        weighing = self.weighings[step]
-        texts = (self.pieces[token] for token in weighing.tokens.tolist())
-        return dict(zip(texts, weighing.scores.tolist(), strict=True))
+        losses = self.by_step[step]
+        texts = (self.pieces[token] for token in losses.tokens.tolist())
+        return dict(zip(texts, losses.scores.tolist(), strict=True))
 
     def rows_by_id(self, step: int) -> Array:
-        """The rows of a step's weighing, for the ids from `first_id` on."""
-        weighing = self.weighings[step]
-        return np.lexsort((self._text_order[weighing.tokens], -weighing.scores))
+        """The rows of a step's losses, for the ids from `first_id` on."""
+        losses = self.by_step[step]
+        return np.lexsort((self._text_order[losses.tokens], -losses.scores))
 
     @cached_property
     def first_id(self) -> int:
@@ -120,15 +145,15 @@ class PruneHistory:
 
     def uses(self, step: int) -> Array:
         """How often each token stands in the corpus at a step, by that step's ids."""
-        uses = self.weighings[step].uses[self.rows_by_id(step)]
+        uses = self.by_step[step].uses[self.rows_by_id(step)]
         return np.append(np.zeros(self.first_id, np.int64), uses)
 
     def _model(self, step: int) -> UnigramModel:
-        weighing, rows = self.weighings[step], self.rows_by_id(step)
+        losses, rows = self.by_step[step], self.rows_by_id(step)
         names = BYTE_NAMES if self.settings.byte_fallback else ()
         fallback = range(self.first_id - len(names), self.first_id)
-        texts = [*names, *(self.pieces[token] for token in weighing.tokens[rows].tolist())]
-        scores = (weighing.scores[rows] / UNIT).astype(np.float32)  # as a .model file holds them
+        texts = [*names, *(self.pieces[token] for token in losses.tokens[rows].tolist())]
+        scores = (losses.scores[rows] / UNIT).astype(np.float32)  # as a .model file holds them
         by_lines = self.settings.split == "sentencepiece"
         return UnigramModel(
             tokens=dict(enumerate(map(str.encode, texts), fallback.start)),
@@ -171,8 +196,8 @@ def text_order(pieces: Sequence[str]) -> Array:
     return np.argsort(sorted(range(len(pieces)), key=pieces.__getitem__))
 
 
-def removal_order(weighing: RemovalLosses, order: Array, is_character: Array) -> Array:
+def removal_order(losses: RemovalLosses, order: Array, is_character: Array) -> Array:
     """By cost, then score, then text."""
-    rows = np.lexsort((order[weighing.tokens], weighing.scores, weighing.costs))
-    removable: Array = rows[~is_character[weighing.tokens[rows]]]
+    rows = np.lexsort((order[losses.tokens], losses.scores, losses.costs))
+    removable: Array = rows[~is_character[losses.tokens[rows]]]
     return removable

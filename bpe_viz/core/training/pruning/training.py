@@ -22,12 +22,14 @@ from bpe_viz.core.training.corpus_words import character_counts, covered_charact
 from bpe_viz.core.training.history import Stop
 from bpe_viz.core.training.pruning.estimator import Estimator
 from bpe_viz.core.training.pruning.history import (
+    UNIT,
     PruneHistory,
+    PruneTask,
+    RemovalLosses,
     fixed_size,
     removal_order,
     text_order,
 )
-from bpe_viz.core.training.pruning.record import UNIT, PruneTask, RemovalLosses
 
 LONGEST_TOKEN = 16
 _LENGTH_LIMIT = 512  # as sentencepiece's, whatever the settings ask for
@@ -115,13 +117,13 @@ def prune_words(
         # With no size asked for, a small corpus still has something to prune.
         target = min(target, characters + (len(pieces) - characters) // SEED_FACTOR)
     order, is_character = text_order(pieces), np.arange(len(pieces)) < characters
-    tokens, scores, weighings = np.arange(len(pieces)), scores_from(counts), list[RemovalLosses]()
+    tokens, scores, by_step = np.arange(len(pieces)), scores_from(counts), list[RemovalLosses]()
     sizes = _sizes(len(pieces), max(target, characters))
     passes, all_passes = itertools.count(), len(sizes) * (EM_PASSES + 1)
     previewed = False
 
     def history(stop: Stop | None) -> PruneHistory:
-        return PruneHistory(settings, words, task, pieces, weighings.copy(), stop)
+        return PruneHistory(settings, words, task, pieces, by_step.copy(), stop)
 
     def report() -> None:
         progress.check()
@@ -131,10 +133,10 @@ def prune_words(
 
     try:
         for size in sizes:
-            if weighings:
-                going = removal_order(weighings[-1], order, is_character)[: len(tokens) - size]
+            if by_step:
+                going = removal_order(by_step[-1], order, is_character)[: len(tokens) - size]
                 tokens, scores = np.delete(tokens, going), np.delete(scores, going)
-            is_due = len(weighings) > 1 and time.monotonic() - began > PREVIEW_SECONDS
+            is_due = len(by_step) > 1 and time.monotonic() - began > PREVIEW_SECONDS
             if preview and is_due and not previewed:
                 previewed = True
                 preview(history(None))
@@ -142,7 +144,7 @@ def prune_words(
                 report()
                 scores = scores_from(estimator.expected_counts(tokens, scores))
             report()
-            weighings.append(estimator.removal_losses(tokens, scores))
+            by_step.append(estimator.removal_losses(tokens, scores))
     except Cancelled:
         if not previewed:
             raise

@@ -1,11 +1,31 @@
-"""The few entries of a count log that ever come near the lead, so that ranking skips the rest."""
+"""Indexes into a run's record, so that a jump to any round need not search all of it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from bpe_viz.core.support.arrays import Array
-from bpe_viz.core.training.merging.record import COUNT, FORCED, Record
+from bpe_viz.core.support.arrays import Array, Groups
+from bpe_viz.core.training.merging.record import COUNT, FORCED, REPLACED, Record
+
+# Replacements in a round. Larger rounds make most joints, and are not worth an index's memory.
+_MOST_INDEXED = 50_000
+_CHUNK = 1 << 20
+
+
+def small_rounds(record: Record) -> Array:
+    is_small: Array = record.rounds[:, REPLACED] <= _MOST_INDEXED
+    return is_small
+
+
+def joints_by_round(record: Record) -> Groups:
+    """Of the small rounds."""
+    wanted, joined_at = np.concatenate(([False], small_rounds(record), [False])), record.joined_at
+    chosen = [
+        wanted.take(joined_at[low : low + _CHUNK], mode="clip")
+        for low in range(0, len(joined_at), _CHUNK)
+    ]
+    return Groups.of(joined_at, np.concatenate(chosen), len(record.rounds) + 1)
+
 
 _AHEAD = 64  # rounds
 
