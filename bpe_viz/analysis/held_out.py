@@ -13,6 +13,8 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.snapshot import as_snapshot
 
+_SLICE = 1 << 17  # characters
+
 
 @dataclass(frozen=True)
 class HeldOut:
@@ -98,9 +100,16 @@ class Readout:
         return self.tokens / self.words if self.words else 0.0
 
 
+def _words_in(text: str) -> int:
+    """Count in slices, since a list of all the words of a large file would fill the memory."""
+    cuts = range(0, len(text), _SLICE)
+    twice = sum(not (text[at - 1].isspace() or text[at].isspace()) for at in cuts[1:])
+    return sum(len(text[at : at + _SLICE].split()) for at in cuts) - twice
+
+
 def readout_of(tokenizer: BaseTokenizer, text: HeldOut, progress: Progress) -> Readout:
     tokens, unknown = count_tokens(tokenizer, text, progress)
-    words = sum(len(document.split()) for document in text.documents)
+    words = sum(map(_words_in, text.documents))
     return Readout(
         name=text.name, tokens=tokens, characters=text.characters, words=words, unknown=unknown
     )

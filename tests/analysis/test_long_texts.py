@@ -28,6 +28,7 @@ def test_uses_spread_and_readout_are_those_of_the_plain_ids(preset, monkeypatch)
     ids = [id for text in documents for id in plain_ids(text)]
     monkeypatch.setattr(usage, "_PART", 7)
     monkeypatch.setattr(usage, "_BATCH", 1000)
+    monkeypatch.setattr(held_out, "_SLICE", 7)
     snapshot = snapshot_of(tokenizer)
 
     found = usage.usage_in(snapshot, documents, Progress())

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -66,7 +66,7 @@ class Model(ABC):
     # Each token's log probability, if the model chooses by them. Fallback bytes have none.
     scores: Mapping[int, float] = field(default_factory=dict)
 
-    kind: ClassVar[str]  # as files and the table of algorithms name it
+    kind: ClassVar[Literal["bpe", "wordpiece", "unigram"]]  # its key in files and in tables
     title: ClassVar[str]
     merges_apply: ClassVar[bool] = False  # it encodes by replaying its merges
 
