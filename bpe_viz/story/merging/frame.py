@@ -1,7 +1,8 @@
-"""All that one round shows."""
+"""All that one round of merging shows, and one moment of it on the stage."""
 
 from bisect import bisect_left
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 from operator import neg
 
@@ -11,12 +12,14 @@ from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.tokenizer.pairs import Pair, packed
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.constraints import Obstacle
-from bpe_viz.core.training.merging.history import History, Ratio, Round
+from bpe_viz.core.training.merging.history import MergeHistory, Ratio, Round
 from bpe_viz.core.training.merging.record import NEVER
 from bpe_viz.story.merging import standings
 from bpe_viz.story.merging.captions import Sentences
+from bpe_viz.story.merging.passage import Passage
 from bpe_viz.story.merging.standings import Counted
 from bpe_viz.story.merging.trace import Trace
+from bpe_viz.story.moment import Beat, Moment
 
 BARS = 16
 # The stage's lines are wrapped anew each time the text has shrunk by this factor.
@@ -25,10 +28,11 @@ _TOKENS_ON_A_STAGE = 150
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Frame:
+class MergeFrame:
     """`before` and `after` are steps of the passage that the stage draws."""
 
     snapshot: Snapshot  # the final one, which names every token
+    passage: Passage  # what the stage draws, unless the user asks for the distinct words
     round: int
     rounds: int
     before: int
@@ -39,7 +43,7 @@ class Frame:
     sentences: Sentences
     looks_at_pairs: bool = True  # training counts them and encoding looks them up
     # Only where the corpus is known:
-    history: History | None = None
+    history: MergeHistory | None = None
     facts: Round | None = None
     bars: tuple[Counted, ...] = ()  # the legal leaders, in winning order
     counted: tuple[Counted, ...] = ()  # the most frequent, with a few that are passed over
@@ -120,3 +124,31 @@ class Frame:
         if self.pair[0] != self.pair[1]:  # no overlaps, so every occurrence is replaced
             return history.made_at(self.made, bound), is_all or history.is_indexed(self.round)
         return history.occurrences(self.pair, self.before, bound), is_all
+
+
+class StageText(StrEnum):
+    IN_ORDER = "order"
+    DISTINCT_WORDS = "distinct"
+    OCCURRENCES = "occurrences"
+
+
+@dataclass(frozen=True, eq=False)
+class StageState:
+    frame: MergeFrame
+    moment: Moment
+    passage: Passage
+    only_occurrences: bool = False  # of the winner, each with a little context
+    at_rest: bool = False  # paused, so nothing may be half way
+    predicting: bool = False
+    hidden: bool = False  # the winner has yet to be guessed
+    hide_counts: bool = False
+    remark: str | None = None  # in place of the frame's sentence
+    token: bytes | None = None  # the selected one
+    pair: Pair | None = None  # the inspected one, or a wrong guess
+
+    @property
+    def sentence(self) -> str:
+        return self.remark or self.frame.sentences[self.moment.beat]
+
+    def through(self, beat: Beat) -> float:
+        return self.moment.through(beat)
