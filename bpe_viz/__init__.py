@@ -4,7 +4,7 @@ The names in `__all__` are the public API. Every submodule is internal and may c
 """
 
 from bpe_viz._version import __version__
-from bpe_viz.analysis.readout import Readout
+from bpe_viz.analysis.held_out import Readout
 from bpe_viz.analysis.reports import Audit, Diff
 from bpe_viz.api.auditing import audit, curve, diff, trace
 from bpe_viz.api.functions import load, save, train

@@ -10,6 +10,7 @@ from bpe_viz.cli.text_table import write_table
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.text.spelling import escaped, printable
+from bpe_viz.core.training.algorithms import algorithm_of
 from bpe_viz.files.source import Source
 from bpe_viz.teaching.grading.checker import NO_MERGES, Checker
 from bpe_viz.teaching.grading.merge_lists import merge_list_texts, read_merge_lists
@@ -30,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     settings = settings_options.settings_from(args)
-    if settings.algorithm == "unigram":
+    if not algorithm_of(settings).makes_merges:
         raise BpeVizError(NO_MERGES)
     against, readings = Path(args.against), None
     if not against.is_dir():

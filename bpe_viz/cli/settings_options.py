@@ -8,6 +8,7 @@ from bpe_viz.cli.terminal import progress_shown, say
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.tokenizer.base import base_of
 from bpe_viz.core.tokenizer.settings import CHOICES, NORMALIZERS, PRESETS, ROLES, Settings
+from bpe_viz.core.training.algorithms import algorithm_of
 from bpe_viz.formats.common.base import Hints
 from bpe_viz.project.importing.opening import with_base_opened
 
@@ -123,10 +124,10 @@ def settings_from(args: Namespace, start: Settings | None = None) -> Settings:
 
 
 def _refuse_idle_flags(args: Namespace, settings: Settings) -> None:
-    if args.score and settings.algorithm != "wordpiece":
+    if args.score and "score" not in algorithm_of(settings).settings:
         raise BpeVizError("--score is for WordPiece: add --algorithm wordpiece.")
     if args.max_line_bytes and settings.split != "sentencepiece" and settings.base is None:
         raise BpeVizError("--max-line-bytes is for the sentencepiece split: leave it out.")
-    for flag, value in (("--tie", args.tie), ("--min-count", args.min_count)):
-        if value is not None and settings.algorithm == "unigram":
+    for flag, name in (("--tie", "tie"), ("--min-count", "min_count")):
+        if getattr(args, name) is not None and name not in algorithm_of(settings).settings:
             raise BpeVizError(f"{flag} is about pairs, and Unigram counts none: leave it out.")

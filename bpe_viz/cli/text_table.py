@@ -4,8 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from bpe_viz.analysis.held_out import HeldOut
-from bpe_viz.analysis.readout import Readout
+from bpe_viz.analysis.held_out import HeldOut, Readout
 from bpe_viz.cli import corpus_options
 from bpe_viz.cli.terminal import progress_shown, say, write_lines
 from bpe_viz.core.text.spelling import printable

@@ -1,7 +1,6 @@
 """Train a vocabulary on a corpus."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,13 +8,10 @@ from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
 from bpe_viz.cli.terminal import progress_shown, say, write_json
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.text.counting.sample import sample_of
-from bpe_viz.core.text.spelling import escaped
 from bpe_viz.core.tokenizer.base import base_of
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.algorithms import history_of
 from bpe_viz.core.training.corpus_words import words_of
-from bpe_viz.core.training.merging.history import History
-from bpe_viz.core.training.pruning.history import PruneHistory, PruneRound
 from bpe_viz.project.exporting.storing import Request, keep_as_json, refuse_early, with_template
 
 
@@ -25,38 +21,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     tokenizer_options.add_output(parser, required=False)
     settings_options.add_settings(parser)
     corpus_options.add_reading(parser)
-
-
-def _merge_as_json(history: History, number: int) -> dict[str, object]:
-    round = history.round(number)
-    facts: dict[str, object] = {
-        "round": round.number,
-        "left": escaped(round.left),
-        "right": escaped(round.right),
-        "hex": [round.left.hex(), round.right.hex()],
-        "id": round.id,
-        "count": round.count,
-        "replaced": round.replaced,
-        "tied": round.tied,
-        "tokens": round.tokens,
-    }
-    if history.by_ratio:
-        facts["score"] = history.ratio(round.pair, number - 1).value.as_integer_ratio()
-    elif history.settings.algorithm == "wordpiece":
-        facts["score"] = round.count, 1
-    return facts
-
-
-def _pruning_as_json(round: PruneRound) -> dict[str, object]:
-    return {"round": round.number, "size": round.size, "loss": round.loss, "removed": round.removed}
-
-
-def _rounds_as_json(history: History | PruneHistory) -> Iterator[dict[str, object]]:
-    for number in range(1, history.steps + 1):
-        if isinstance(history, PruneHistory):
-            yield _pruning_as_json(history.round(number))
-        else:
-            yield _merge_as_json(history, number)
 
 
 def _export(final: Snapshot, request: Request) -> None:
@@ -101,5 +65,5 @@ def run(args: Namespace) -> int:
     elif not args.steps:
         say("Nothing was saved. Add -o FILE to save the vocabulary, or --steps to see the rounds.")
     if args.steps:
-        write_json(_rounds_as_json(history))
+        write_json(map(history.round_as_json, range(1, history.steps + 1)))
     return 0

@@ -9,10 +9,9 @@ from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.try_it import KEY_SECONDS
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.project.training import TrainedRun
-from bpe_viz.story.merging.frame import Frame
-from bpe_viz.story.merging.timeline import ImportTimeline, Timeline
+from bpe_viz.story.merging.frame import MergeFrame
+from bpe_viz.story.merging.timeline import ImportTimeline, MergeTimeline
 from bpe_viz.story.merging.trace import STAGED_CHARACTERS, trace
-from bpe_viz.story.pruning.timeline import PruneTimeline
 
 _STAGED_AT_ONCE = 120  # bytes
 _JOB = "stage-text"
@@ -26,42 +25,42 @@ class Frames(QObject):
     def __init__(self, jobs: Jobs, playback: Playback, run: TrainedRun, parent: QObject) -> None:
         super().__init__(parent)
         self._jobs, self._playback = jobs, playback
-        self._current: Frame | None = None
+        self._current: MergeFrame | None = None
         self.show_run(run)
 
     @property
-    def current(self) -> Frame:
+    def current(self) -> MergeFrame:
         round = self._playback.moment.round
         if self._current is None or self._current.round != round:
             self._current = self.timeline.frame(round)
         return self._current
 
-    def show(self, timeline: Timeline) -> None:
+    def show(self, timeline: MergeTimeline | ImportTimeline) -> None:
         self._jobs.drop(_JOB)
         self.timeline, self._current = timeline, None
         self._playback.stops = timeline.stops
-        self._playback.skips_count = isinstance(timeline, ImportTimeline)
+        self._playback.skips_count = timeline.history is None  # so there is nothing to count
 
     def show_run(self, run: TrainedRun) -> None:
-        if isinstance(run.timeline, PruneTimeline):  # it has a stage of its own, so ours is empty
+        if isinstance(run.timeline, MergeTimeline):
+            self.show(run.timeline)
+        else:  # pruning has a stage of its own, so ours is empty
             self.show(ImportTimeline(trace(run.final.alone(), "", False)))
             self._playback.stops, self._playback.skips_count = None, False
-        else:
-            self.show(run.timeline)
 
     def show_import(self, final: Snapshot, text: str, special: bool) -> None:
-        def on(text: str) -> Timeline:
+        def on(text: str) -> ImportTimeline:
             return ImportTimeline(trace(final, text[:STAGED_CHARACTERS], special))
 
-        def done(timeline: Timeline) -> None:
+        def done(timeline: ImportTimeline) -> None:
             self.show(timeline)
             self.arrived.emit()
 
-        def after_the_key(_: object) -> Timeline:
+        def after_the_key(_: object) -> ImportTimeline:
             time.sleep(KEY_SECONDS)
             return on(text)
 
-        is_on_show = self.timeline.tokenizer(self.timeline.steps) is final
+        is_on_show = self.timeline.final is final
         if not final.step:  # nothing would happen to the text
             if not is_on_show:
                 self.show(on(""))

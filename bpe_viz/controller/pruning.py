@@ -3,7 +3,7 @@
 from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.quiz import Quiz
 from bpe_viz.story.pruning.state import PRUNE, WEIGH, PruneState, question, verdict
-from bpe_viz.story.pruning.steps import Word
+from bpe_viz.story.pruning.steps import CountedWord
 from bpe_viz.story.pruning.timeline import Focus, PruneFrame, PruneTimeline
 
 
@@ -35,7 +35,7 @@ class Pruning:
         else:
             self._playback.go_to_round(frame.round, WEIGH)
 
-    def choose_word(self, word: Word, token: int | None = None) -> None:
+    def choose_word(self, word: CountedWord, token: int | None = None) -> None:
         frame, beat = self.frame, self._playback.moment.beat
         self._chosen[frame.round] = frame.focus_on_word(word, token)
         self._playback.go_to_round(frame.round, PRUNE if beat is PRUNE else WEIGH)

@@ -9,7 +9,7 @@ from bpe_viz.core.support.wording import times
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.ties import TIE_RULES
-from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.story.merging.captions import passed_over
 from bpe_viz.story.merging.standings import pair_name, score_text
 from bpe_viz.story.moment import Beat, Moment
@@ -36,7 +36,7 @@ class Quiz(QObject):
         """With them on show, the game would be to click the longest bar."""
         return self._is_countable if self._hide_counts is None else self._hide_counts
 
-    def ask_about(self, history: History | None) -> None:
+    def ask_about(self, history: MergeHistory | None) -> None:
         """Nobody counts a ratio's three terms for every pair."""
         self._is_countable = (
             history is not None and not history.by_ratio and len(history.symbols.ids) <= _COUNTABLE
@@ -103,7 +103,7 @@ class Quiz(QObject):
         self._asked_to_pass = round
         self.changed.emit()
 
-    def answer(self, history: History, round: int, pair: Pair) -> None:
+    def answer(self, history: MergeHistory, round: int, pair: Pair) -> None:
         """Any legal pair with the top count, or the top score, is right."""
         facts, final = history.round(round), Snapshot.final(history.vocabulary)
         right, text = _verdict(history, round, pair, partial(pair_name, final))
@@ -116,7 +116,7 @@ class Quiz(QObject):
 
 
 def _verdict(
-    history: History, round: int, pair: Pair, name: Callable[[Pair], str]
+    history: MergeHistory, round: int, pair: Pair, name: Callable[[Pair], str]
 ) -> tuple[bool, str]:
     step, tied, least = round - 1, history.round(round).tied, history.settings.min_count
     (winner, top), count = history.top_pairs(step, 1)[0], history.count(pair, step)

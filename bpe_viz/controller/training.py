@@ -12,7 +12,7 @@ from bpe_viz.core.support.errors import BpeVizError, SettingsError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.settings import Settings
-from bpe_viz.core.training.stop import Stop
+from bpe_viz.core.training.history import Stop
 from bpe_viz.corpus.document import Document
 from bpe_viz.project.training import TrainedRun, train_document
 

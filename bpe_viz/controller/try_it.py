@@ -13,8 +13,8 @@ from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.spelling import utf8
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
-from bpe_viz.core.tokenizer.template import Template
-from bpe_viz.story.merging.sample_line import foreign_line
+from bpe_viz.core.tokenizer.vocabulary import Template
+from bpe_viz.story.sample_line import foreign_line
 from bpe_viz.story.typed_text import PackedSpans, TryItResult
 
 # Up to here the colours come with the keystroke; past it, a moment later.

@@ -19,13 +19,11 @@ from bpe_viz.core.support.wording import plural, shortened, steps_taken
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.training.merging.history import History
-from bpe_viz.core.training.pruning.history import PruneHistory
+from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.project.project_file import MOST_COMPARED, NamedTokenizer, Project
 from bpe_viz.project.training import TrainedRun
-from bpe_viz.story.merging.frame import Frame
+from bpe_viz.story.merging.frame import MergeFrame, StageState, StageText
 from bpe_viz.story.merging.passage import Passage
-from bpe_viz.story.merging.stage_state import StageState, StageText
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.story.pruning.timeline import PruneTimeline
 
@@ -59,7 +57,7 @@ class Workspace(QObject):
         self.quiz = Quiz(self)
         self.final = self.training.result.final
         self.run: TrainedRun | None = None  # None while an import is the subject
-        self.history: History | None = None  # the subject's pairs, if it is a run that merges
+        self.history: MergeHistory | None = None  # the subject's pairs, if it is a run that merges
         self.pruning: Pruning | None = None  # its stage, if it is a Unigram run
         self._take_run(self.training.result)
         self.snapshot = self.final.earlier(0)  # at the current step
@@ -101,7 +99,7 @@ class Workspace(QObject):
             signal.connect(self._announce_tab_snapshot)
 
     @property
-    def frame(self) -> Frame:
+    def frame(self) -> MergeFrame:
         return self.frames.current
 
     @property
@@ -398,10 +396,7 @@ class Workspace(QObject):
 
     def _show_run(self, run: TrainedRun, left_at: Moment | None) -> None:
         """Without a moment to go to, playback stays where it is."""
-        old, new = self.history, run.merging
-        is_later_preview = bool(old and new and old.symbols is new.symbols)
-        if self.pruning and isinstance(run.history, PruneHistory):
-            is_later_preview = self.pruning.timeline.history.task is run.history.task
+        is_later_preview = self.run is not None and self.run.history.origin is run.history.origin
         if not is_later_preview:
             self._forget_tokens(predicting=self.quiz.active)
         arrival, self._arrival = self._arrival or left_at, None

@@ -13,8 +13,7 @@ from bpe_viz.core.tokenizer.models.model import check_size
 from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 from bpe_viz.core.tokenizer.settings import BERT_SPECIALS
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.tokenizer.template import bert_template
-from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.core.tokenizer.vocabulary import Vocabulary, bert_template
 from bpe_viz.formats.common import companion
 from bpe_viz.formats.common.base import Export, Format, Match, TokenizerFile, python_literal
 from bpe_viz.formats.common.errors import CannotExport
@@ -106,12 +105,12 @@ def _normalizer_source(vocabulary: Vocabulary) -> str:
 
 def write(snapshot: Snapshot) -> Export:
     model, vocabulary = snapshot.model, snapshot.vocabulary
-    if not isinstance(model, WordPieceModel):
+    if model.kind != "wordpiece":
         raise CannotExport(f"It holds WordPiece only, and this is {model.title}.")
     names = {id: data.decode() for id, data in snapshot.ordinary().items()}
     names |= {special.id: special.text for special in snapshot.specials}
-    lines = list(ids_by_name(names))
-    if (model.prefix, model.longest_word, names.get(snapshot.unknown)) != ("##", 100, "[UNK]"):
+    lines, longest = list(ids_by_name(names)), model.options["longest_word"]
+    if (model.prefix, longest, names.get(snapshot.unknown)) != ("##", 100, "[UNK]"):
         raise CannotExport("It implies ##, [UNK] and words of up to 100 characters.")
     if max(names) >= len(names) or any(regex.search(r"[\r\n]|\s\Z|\A\Z", line) for line in lines):
         raise CannotExport("It needs ids without gaps, and tokens that can each stand on a line.")

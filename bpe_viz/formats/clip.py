@@ -8,8 +8,7 @@ from bpe_viz.core.text.normalizers import ClipCleaning
 from bpe_viz.core.text.normalizing import Normalizers
 from bpe_viz.core.text.spelling import GPT2_BYTE_ORDER, to_gpt2
 from bpe_viz.core.text.splitting import SplitRule, Splitter
-from bpe_viz.core.tokenizer.template import Template
-from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.core.tokenizer.vocabulary import Template, Vocabulary
 from bpe_viz.formats.common.base import TokenizerFile
 
 MARKER = "</w>"

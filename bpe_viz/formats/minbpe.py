@@ -30,7 +30,7 @@ ids = tokenizer.encode(text, allowed_special="all")
 
 def write(snapshot: Snapshot) -> Export:
     model = snapshot.model
-    if any(id != value for value, id in model.base.inner.items()):
+    if any(id != value for value, id in model.symbol_ids.inner.items()):
         raise CannotExport("It numbers each byte by its value, which would change this one's ids.")
     made = [merge[2] for merge in snapshot.merges]
     in_order = all(max(left, right) < id for left, right, id in snapshot.merges)

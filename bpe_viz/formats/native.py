@@ -86,22 +86,18 @@ class _File(Stages, kw_only=True):
 
 
 def _stored_model(model: Model) -> _Model:
-    stored = _Model("bpe", model.fuses_unknowns, fallback=tuple(model.fallback))
-    if isinstance(model, WordPieceModel):
-        stored.type, stored.prefix = "wordpiece", model.prefix
-        stored.longest_word = model.longest_word
-    elif isinstance(model, UnigramModel):
-        stored.type, stored.sums_like = "unigram", model.sums_like
-    elif isinstance(model, BpeModel) and model.byte_splitter:
-        stored.byte_split = stored_split(model.byte_splitter)
+    stored = _Model(
+        model.kind, model.fuses_unknowns, fallback=tuple(model.fallback), **model.options
+    )
+    if splitter := model.options.get("byte_split"):
+        stored.byte_split = stored_split(splitter)
     return stored
 
 
 def _stored_tokens(snapshot: Snapshot) -> list[_Token]:
     model, tokens = snapshot.model, []
-    scores = getattr(model, "scores", {})
     for id, data in model.tokens_at(snapshot.step).items():
-        token = _Token(id, ends_word=id in model.word_ends, score=scores.get(id))
+        token = _Token(id, ends_word=id in model.word_ends, score=model.scores.get(id))
         try:
             token.text = data.decode()
         except UnicodeDecodeError:

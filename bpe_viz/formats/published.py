@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from bpe_viz.core.text.normalizers import UnicodeForm
 from bpe_viz.core.text.normalizing import Normalizer
 from bpe_viz.core.text.specials import Special
-from bpe_viz.core.tokenizer.template import Template
+from bpe_viz.core.tokenizer.vocabulary import Template
 from bpe_viz.formats.common import whisper
 from bpe_viz.formats.common.config import EXTRA
 

@@ -24,8 +24,7 @@ from bpe_viz.core.tokenizer.models.model import Alphabet, Model, check_size
 from bpe_viz.core.tokenizer.models.unigram import UnigramModel
 from bpe_viz.core.tokenizer.pairs import Merge
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.tokenizer.template import Template
-from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.core.tokenizer.vocabulary import Template, Vocabulary
 from bpe_viz.formats.common.base import Export, Format, Library, Match, TokenizerFile, run_loader
 from bpe_viz.formats.common.errors import CannotExport
 from bpe_viz.formats.common.token_names import ids_by_name
@@ -207,8 +206,8 @@ def write(snapshot: Snapshot) -> Export:
     if other := next((text for text in found if text not in SPELLED_OUT), None):
         raise CannotExport(f"sentencepiece would not find the special token {other!r} in a text.")
     names = {id: data.decode() for id, data in snapshot.ordinary().items()}
-    is_unigram = isinstance(model, UnigramModel)
-    scores = model.scores if isinstance(model, UnigramModel) else _bpe_scores(snapshot, names)
+    is_unigram = model.kind == "unigram"
+    scores = model.scores if is_unigram else _bpe_scores(snapshot, names)
     names |= {special.id: special.text for special in snapshot.specials}
     if snapshot.unknown < 0 or not (model.fallback or model.fuses_unknowns):
         raise CannotExport("It makes one unknown token of a run of unseen characters.")

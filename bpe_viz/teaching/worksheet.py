@@ -15,7 +15,7 @@ from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.tokenizer.settings import Settings, splitter_of
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.corpus_words import words_of
-from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.core.training.merging.training import train_corpus
 
 ROUNDS, MOST_ROUNDS = 5, 20
@@ -42,7 +42,7 @@ Table = dict[str, int]
 
 @dataclass(frozen=True, eq=False)
 class Exercise:
-    history: History
+    history: MergeHistory
     unseen: str  # a word to encode, which is not among those trained on
 
     @property
@@ -81,7 +81,7 @@ def short_words(corpus: Corpus, progress: Progress) -> list[str]:
     return list(spellings.values())[:_MOST_WORDS]
 
 
-def _ties(history: History) -> int:
+def _ties(history: MergeHistory) -> int:
     return sum(history.round(number + 1).tied > 1 for number in range(history.steps))
 
 
@@ -126,7 +126,7 @@ class _Maker:
         rows[at] = word, 1 + self._below(9)
         return dict(rows)
 
-    def _unseen(self, table: Table, history: History) -> str | None:
+    def _unseen(self, table: Table, history: MergeHistory) -> str | None:
         """The word that most merges apply to. Failing one, halves of two words are joined."""
         start, final = Snapshot(history.vocabulary, 0), Snapshot.final(history.vocabulary)
         letters, splitter = set("".join(table)), history.vocabulary.splitter
@@ -158,7 +158,7 @@ class _Maker:
         """Keeps each small change that leaves no more ties, and no more rounds missing."""
         family = self._family()
         table = {word: 1 + self._below(9) for word in family[: self._size]}
-        best: tuple[tuple[int, int], Table, History] | None = None
+        best: tuple[tuple[int, int], Table, MergeHistory] | None = None
         for _ in range(_TRIES):
             progress.check()
             history = train_corpus(Corpus.of_counts(table.items()), self._settings)

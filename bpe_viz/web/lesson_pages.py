@@ -8,9 +8,7 @@ from bpe_viz.project.training import TrainedRun
 from bpe_viz.teaching.lessons.page import Caption, Lesson, Page, Show
 from bpe_viz.teaching.lessons.views import Named, runs_of, snapshot_of, view_of
 from bpe_viz.web.lesson_views import token_data, view_data
-from bpe_viz.web.pages import WebPage
-from bpe_viz.web.samples import sample_data
-from bpe_viz.web.timelines import timeline_data
+from bpe_viz.web.pages import WebPage, sample_data, timeline_data
 from bpe_viz.web.vocabularies import Data, Vocabularies
 
 _SHORT_RUN = 30  # rounds

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
+from bpe_viz.analysis.inspection import MergeTree, merge_tree
 from bpe_viz.core.text.spelling import utf8
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, TokenKind
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.axes import thinned, ticks
 from bpe_viz.story.encoding.columns import Mark, Symbol
 from bpe_viz.story.encoding.stages import EncodingStages, Stage
-from bpe_viz.story.merging.merge_tree import MergeTree, merge_tree
 from bpe_viz.story.moment import Moment
 from bpe_viz.story.scripts import Direction, direction_of
 from bpe_viz.story.shades import shade_of

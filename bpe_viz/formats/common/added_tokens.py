@@ -114,7 +114,7 @@ def with_added(
         return vocabulary
     # BPE can never make a token that is neither a base symbol nor part of a merge.
     needed = {id for merge in model.merges for id in merge}.union(
-        model.fallback, model.base.inner.values(), model.word_ends
+        model.fallback, model.symbol_ids.inner.values(), model.word_ends
     )
     return without_tokens(vocabulary, specials.keys() - needed)
 

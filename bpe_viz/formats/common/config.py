@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.tokenizer.template import Template
+from bpe_viz.core.tokenizer.vocabulary import Template
 from bpe_viz.files.literals import parse_json
 from bpe_viz.files.structs import optional, take
 from bpe_viz.formats.common.added_tokens import AddedToken

@@ -9,7 +9,6 @@ import regex
 
 from bpe_viz.core.text.counting.sample import spread
 from bpe_viz.core.text.splitting import SPACE_MARK, longest_first
-from bpe_viz.core.tokenizer.models.unigram import UnigramModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 
 Encode = Callable[[str], Sequence[int]]
@@ -72,7 +71,7 @@ class Proof:
     def are_tied(self, ours: Sequence[int], theirs: Sequence[int]) -> bool:
         """Libraries round their sums differently, and so may pick either of two equal paths."""
         model = self.snapshot.model
-        if not isinstance(model, UnigramModel):
+        if not model.scores:
             return False
         unscored = [Counter(id for id in ids if id not in model.scores) for ids in (ours, theirs)]
         spelled = [b"".join(model.tokens.get(id, b"") for id in ids) for ids in (ours, theirs)]

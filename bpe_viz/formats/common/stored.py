@@ -16,7 +16,7 @@ from bpe_viz.core.text.normalizing import Normalizer, Normalizers, PrefixSpace
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.splitting import SplitRule, Splitter, compile_pattern
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.tokenizer.template import Template
+from bpe_viz.core.tokenizer.vocabulary import Template
 from bpe_viz.files.structs import checked, take
 from bpe_viz.formats.common.huggingface_decoders import decoder_of
 

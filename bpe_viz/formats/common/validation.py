@@ -57,7 +57,7 @@ def _check_alphabet(model: Model) -> None:
     for id in model.word_ends:
         if not model.tokens[id].endswith(marker):
             raise BpeVizError(f"Token {id} should end in the marker, but does not.")
-    if marker and model.alphabet.attached != (model.base.marker is None):
+    if marker and model.alphabet.attached != (model.symbol_ids.marker is None):
         raise BpeVizError("The marker must be either attached or a token of its own.")
 
 

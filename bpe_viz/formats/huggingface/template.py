@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.tokenizer.template import Template
+from bpe_viz.core.tokenizer.vocabulary import Template
 from bpe_viz.files.structs import optional, take
 from bpe_viz.formats.common.huggingface_stages import steps_of
 

@@ -15,9 +15,6 @@ from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.spelling import to_gpt2
 from bpe_viz.core.text.splitting import Splitter
-from bpe_viz.core.tokenizer.models.bpe import BpeModel
-from bpe_viz.core.tokenizer.models.unigram import UnigramModel
-from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.files.structs import json_line
@@ -109,7 +106,9 @@ def _cuts_through(snapshot: Snapshot, names: Iterable[str]) -> list[Component]:
     for name in names:
         pairs = [name[at : at + 2] for at in range(len(name) - 1)]
         # A cut between two unseen characters would make two unknown tokens of one.
-        seen = (p for p in pairs if model.fallback or any(ord(c) in model.base.inner for c in p))
+        seen = (
+            p for p in pairs if model.fallback or any(ord(c) in model.symbol_ids.inner for c in p)
+        )
         if not any(pair in cuts for pair in pairs):
             cuts += islice((pair for pair in seen if pair.encode() not in every), 1)
     pattern = "|".join(
@@ -121,7 +120,7 @@ def _cuts_through(snapshot: Snapshot, names: Iterable[str]) -> list[Component]:
 def _last_splits(snapshot: Snapshot, outside: Container[int]) -> list[Component]:
     """Return splits that keep Unigram, or a BPE that looks words up, from finding extra tokens."""
     model, own = snapshot.model, words_of_their_own(snapshot)
-    if not (own or isinstance(model, UnigramModel)):
+    if not (own or model.kind == "unigram"):
         return []
     is_rewritten = bool(snapshot.vocabulary.normalizer.steps)
     hidden = [
@@ -131,8 +130,7 @@ def _last_splits(snapshot: Snapshot, outside: Container[int]) -> list[Component]
         and not (special in own or special.id in outside or snapshot.has(special.id))
         and special.text not in _excused(snapshot)
     ]
-    scored = model.scores if isinstance(model, UnigramModel) else ()
-    hidden += (model.tokens[id].decode() for id in model.fallback if id not in scored)
+    hidden += (model.tokens[id].decode() for id in model.fallback if id not in model.scores)
     isolated = [isolating(special.text for special in own)] if own else []
     return [*isolated, *_cuts_through(snapshot, hidden)]
 
@@ -188,7 +186,7 @@ def _byte_level(
         if vocabulary.splitter.name not in ("gpt2", "none"):
             raise CannotExport("It can put a space before the text only with GPT-2's pattern.")
         steps, last = [], last | {"add_prefix_space": True, "use_regex": bool(steps)}
-    again = vocabulary.model.byte_splitter if isinstance(vocabulary.model, BpeModel) else None
+    again = vocabulary.model.options.get("byte_split")
     if again and steps and steps[-1:] == splits(Splitter.of("gpt2")):
         # Only in this form does tokenizers 1.x let more splits follow.
         steps, last = steps[:-1], last | {"use_regex": True}
@@ -200,15 +198,15 @@ def _model(snapshot: Snapshot, names: dict[int, str], suffix: str | None) -> Com
     model, unknown, ids = snapshot.model, names.get(snapshot.unknown), ids_by_name(names)
     if not model.merges_apply and unknown is None:
         raise CannotExport(f"Its {model.title} needs an unknown token.")
-    if isinstance(model, WordPieceModel):
+    if model.kind == "wordpiece":
         return {
             "type": "WordPiece",
             "unk_token": unknown,
             "continuing_subword_prefix": model.prefix,
-            "max_input_chars_per_word": model.longest_word,
+            "max_input_chars_per_word": model.options["longest_word"],
             "vocab": ids,
         }
-    if isinstance(model, UnigramModel):
+    if model.kind == "unigram":
         if max(names) >= len(names):
             raise CannotExport(
                 "Its Unigram numbers tokens by their place, and these ids have gaps."
@@ -254,7 +252,7 @@ def tokenizer_json(snapshot: Snapshot) -> Export:
             marker, appending = _marker_parts(snapshot, caveats)
             normalizers += appending
             decoders = [{"type": "BPEDecoder", "suffix": marker}]
-        elif isinstance(model, WordPieceModel):
+        elif model.kind == "wordpiece":
             decoders = [{"type": "WordPiece", "prefix": model.prefix, "cleanup": False}]
         names = {
             id: model.bare(id).decode() + (marker if id in model.word_ends else "")

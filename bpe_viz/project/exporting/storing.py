@@ -16,7 +16,7 @@ from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.training.algorithms import history_of
+from bpe_viz.core.training.algorithms import algorithm_of, history_of
 from bpe_viz.core.training.corpus_words import words_of
 from bpe_viz.files.atomic import LastCheck, parents_made, write_file, write_folder
 from bpe_viz.formats import native, table
@@ -131,7 +131,7 @@ def refuse_early(settings: Settings, request: Request, add_bos: bool) -> None:
         trial = history_of(words, few, request.progress, keeps_steps=False).vocabulary
     except BpeVizError:  # the training itself will say so, if the fault is not the trial's
         return
-    if trial.steps or settings.algorithm == "unigram":
+    if trial.steps or not algorithm_of(settings).makes_merges:
         _proven(with_template(Snapshot.final(trial), add_bos, None).finished(), request, None)
 
 

@@ -12,9 +12,10 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.settings import Settings
+from bpe_viz.core.training.algorithms import algorithm_of
 from bpe_viz.core.training.constraints import Obstacle
 from bpe_viz.core.training.corpus_words import words_of
-from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.core.training.merging.training import train_words
 from bpe_viz.teaching.grading.listed import Listed, Reading, Texts, as_ids, resolved
 from bpe_viz.teaching.grading.suspects import Suspects, merges_of
@@ -33,7 +34,7 @@ class Checker:
     def __init__(
         self, corpus: Corpus, settings: Settings, progress: Progress, *, cut: bool = True
     ) -> None:
-        if settings.algorithm == "unigram":
+        if not algorithm_of(settings).makes_merges:
             raise BpeVizError(NO_MERGES)
         self._corpus, self._settings, self._progress, self._cut = corpus, settings, progress, cut
         self._words = words_of(corpus, settings, progress)
@@ -134,7 +135,9 @@ class Checker:
         return int(real[ids[step][0]]), int(real[ids[step][1]])
 
 
-def _evidence(truth: History, step: int, expected: Pair, got: Pair | None) -> tuple[Evidence, ...]:
+def _evidence(
+    truth: MergeHistory, step: int, expected: Pair, got: Pair | None
+) -> tuple[Evidence, ...]:
     def by_word(pair: Pair | None) -> Array:
         positions = truth.occurrences(pair, step) if pair else np.empty(0, np.int64)
         words = truth.symbols.word_at(positions)

@@ -52,7 +52,7 @@ class Listed:
 
 
 def _joined(left: bytes, right: bytes, start: Start) -> bytes:
-    return left + (right.removeprefix(b"##") if start.settings.algorithm == "wordpiece" else right)
+    return left + right.removeprefix(start.vocabulary.model.prefix.encode())
 
 
 def _numberings(start: Start, merges: int) -> Iterator[tuple[dict[int, bytes], int]]:
@@ -94,7 +94,7 @@ def as_ids(merges: Sequence[Texts], start: Start) -> list[Pair]:
     """In a trainer's dense ids, as far as the list uses tokens that it has made."""
     ids = {text: id for id, text in start.vocabulary.tokens.items()}
     pairs: list[Pair] = []
-    for id, (left, right) in enumerate(merges, start.base):
+    for id, (left, right) in enumerate(merges, start.symbol_count):
         if left not in ids or right not in ids:
             break
         pairs.append((ids[left], ids[right]))

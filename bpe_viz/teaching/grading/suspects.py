@@ -10,8 +10,9 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.settings import CHOICES, Settings
+from bpe_viz.core.training.algorithms import algorithm_of
 from bpe_viz.core.training.corpus_words import words_of
-from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.core.training.merging.training import train_words
 from bpe_viz.teaching.grading.listed import Listed, Texts
 from bpe_viz.teaching.grading.mistakes import WRONG_HABITS, TrainerVariant
@@ -26,7 +27,7 @@ _LINE_ENDS = (
 )
 
 
-def merges_of(history: History) -> list[Texts]:
+def merges_of(history: MergeHistory) -> list[Texts]:
     """Without those of a tokenizer that it continues."""
     tokens, merges = history.vocabulary.tokens, history.vocabulary.merges
     return [(tokens[a], tokens[b]) for a, b, _ in merges[len(merges) - history.steps :]]
@@ -110,7 +111,7 @@ class Suspects:
         if self._replays:
             return
         inputs, settings = list(self._inputs), self._settings
-        for score in CHOICES["score"] if settings.algorithm == "wordpiece" else ():
+        for score in CHOICES["score"] if "score" in algorithm_of(settings).settings else ():
             if score != settings.score:
                 inputs.append((f"score-{score}", inputs[0][1], replace(settings, score=score)))
         for cause, words, variant in inputs:

@@ -10,7 +10,8 @@ from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.text.spelling import visible
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.snapshot import Snapshot, check_step
-from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.history import History
+from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.core.training.pruning.history import PruneHistory
 from bpe_viz.story.moment import Moment
 from bpe_viz.teaching.lessons.lesson_file import advice
@@ -39,10 +40,10 @@ class Filled(NamedTuple):
 class Scene:
     """What a page shows. A placeholder takes from it whatever it does not name itself."""
 
-    history: History | PruneHistory
+    history: History
     moment: Moment
     try_it: str
-    compared: Mapping[str, History | PruneHistory]
+    compared: Mapping[str, History]
     texts: Mapping[str, str]  # that may be given by name
 
 
@@ -93,20 +94,27 @@ def _fact(written: str, scene: Scene) -> Filled | str:
         return _of_text(name, _text(argument, match["line"], scene), snapshot)
     if name in OF_STEP:
         return _of_step(name, argument or "", snapshot, history)
-    if isinstance(history, PruneHistory) != (name in OF_PRUNING):
-        raise BpeVizError("Only Unigram prunes." if name in OF_PRUNING else "Unigram has no pairs.")
-    if isinstance(history, History) and name in OF_PAIRS:
+    if name in OF_PRUNING:
+        if not isinstance(history, PruneHistory):
+            raise BpeVizError("Only Unigram prunes.")
+        return _of_pruning(name, _round_named(argument, number, history), history)
+    if not isinstance(history, MergeHistory):
+        raise BpeVizError("Unigram has no pairs.")
+    if name in OF_PAIRS:
         return _of_pairs(name, argument or "", snapshot, history)
-    if argument is not None and not argument.strip().isdecimal():
-        raise BpeVizError("After the colon comes the number of a round.")
-    number = int(argument or number)
-    check_round(number, history, 1)
-    if isinstance(history, PruneHistory):
-        return _of_pruning(name, number, history)
+    number = _round_named(argument, number, history)
     return _of_merge(name, number, Snapshot(history.vocabulary, max(step, number)), history)
 
 
-def check_round(number: int, history: History | PruneHistory, first: int) -> None:
+def _round_named(argument: str | None, otherwise: int, history: History) -> int:
+    if argument is not None and not argument.strip().isdecimal():
+        raise BpeVizError("After the colon comes the number of a round.")
+    number = int(argument or otherwise)
+    check_round(number, history, 1)
+    return number
+
+
+def check_round(number: int, history: History, first: int) -> None:
     if not first <= number <= history.steps:
         raise BpeVizError(f"There is no round {number}: this run has {history.steps}.")
 
@@ -144,14 +152,14 @@ def _pair(pair: Pair, snapshot: Snapshot) -> Filled:
     return _joined(_chip(pair[0], snapshot), " + ", _chip(pair[1], snapshot))
 
 
-def _worked_ratio(pair: Pair, step: int, history: History) -> str:
+def _worked_ratio(pair: Pair, step: int, history: MergeHistory) -> str:
     ratio = history.ratio(pair, step)
     if not ratio.pair:
         raise BpeVizError(f"That pair does not occur after {step} rounds.")
     return f"{ratio.pair}/({ratio.left} × {ratio.right}) = {ratio.value}"
 
 
-def _of_merge(name: str, number: int, snapshot: Snapshot, history: History) -> Filled | str:
+def _of_merge(name: str, number: int, snapshot: Snapshot, history: MergeHistory) -> Filled | str:
     round = history.round(number)
     if name == "pair":
         return _pair(round.pair, snapshot)
@@ -164,7 +172,7 @@ def _of_merge(name: str, number: int, snapshot: Snapshot, history: History) -> F
     return str(round.id) if name == "id" else f"{getattr(round, name):,}"
 
 
-def _of_pairs(name: str, argument: str, snapshot: Snapshot, history: History) -> Filled | str:
+def _of_pairs(name: str, argument: str, snapshot: Snapshot, history: MergeHistory) -> Filled | str:
     step = snapshot.step
     if name == "once":  # how many of the merges so far joined a pair that occurred once
         return str(sum(history.round(number).count == 1 for number in range(1, step + 1)))
@@ -191,9 +199,7 @@ def _of_pruning(name: str, number: int, history: PruneHistory) -> Filled | str:
     return facts[name]
 
 
-def _of_step(
-    name: str, token: str, snapshot: Snapshot, history: History | PruneHistory
-) -> Filled | str:
+def _of_step(name: str, token: str, snapshot: Snapshot, history: History) -> Filled | str:
     step = snapshot.step
     if name == "chip":
         return _chip(id_of(token, snapshot), snapshot)

@@ -14,16 +14,16 @@ from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.algorithms import history_of
 from bpe_viz.core.training.corpus_words import words_of
-from bpe_viz.core.training.merging.history import History
-from bpe_viz.core.training.pruning.history import PruneHistory
+from bpe_viz.core.training.history import History
+from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.corpus.document import Document
 from bpe_viz.files.options import ReadOptions
 from bpe_viz.files.paths import resource
 from bpe_viz.project.importing import hub_address
 from bpe_viz.project.importing.opening import is_remote
 from bpe_viz.project.project_file import NamedTokenizer, Project
-from bpe_viz.story.merging.sample_line import SAMPLE_SENTENCE
 from bpe_viz.story.moment import Moment
+from bpe_viz.story.sample_line import SAMPLE_SENTENCE
 from bpe_viz.teaching.lessons.facts import Scene, check_round, filled, id_of
 from bpe_viz.teaching.lessons.lesson_file import (
     BEAT_BY_NAME,
@@ -183,7 +183,7 @@ class _Builder:
 
     def __init__(self, stored: dict[str, Any], name: str, progress: Progress) -> None:
         self._stored, self._name, self._progress = stored, name, progress
-        self._runs: dict[object, tuple[Document, History | PruneHistory]] = {}
+        self._runs: dict[object, tuple[Document, History]] = {}
         self._compared = {}
         for index, other in enumerate(stored.get("compare", [])):
             with at("compare", index):
@@ -193,9 +193,7 @@ class _Builder:
             for title, other in self._compared.items()
         )
 
-    def _trained(
-        self, document: Document, settings: Settings
-    ) -> tuple[Document, History | PruneHistory]:
+    def _trained(self, document: Document, settings: Settings) -> tuple[Document, History]:
         key = document.raw, document.options.counts, settings
         if key not in self._runs:
             words = words_of(document.corpus()[0], settings, self._progress)
@@ -259,8 +257,8 @@ class _Builder:
         return page, Scene(history, moment, try_it, self._compared, languages())
 
 
-def _root(token: str | None, history: History | PruneHistory, step: int) -> int:
-    if isinstance(history, PruneHistory):
+def _root(token: str | None, history: History, step: int) -> int:
+    if not isinstance(history, MergeHistory):
         raise BpeVizError("Unigram merges nothing, so its tokens have no tree.")
     if token is not None:
         return id_of(token, Snapshot(history.vocabulary, step))

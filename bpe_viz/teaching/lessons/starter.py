@@ -10,6 +10,7 @@ from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import SEPARATOR
 from bpe_viz.core.tokenizer.settings import Settings, preset_of
+from bpe_viz.core.training.algorithms import algorithm_of
 from bpe_viz.corpus.document import Document
 from bpe_viz.project.project_file import Project
 from bpe_viz.project.training import train_document
@@ -79,7 +80,7 @@ def _settings(settings: Settings) -> str:
 
 
 def _pages(project: Project, show: Show, steps: int, try_it: str) -> list[str]:
-    moment, merges = project.moment, project.settings.algorithm != "unigram"
+    moment, merges = project.moment, algorithm_of(project.settings).makes_merges
     round = min(moment.round, steps)
     beat = moment.beat.name.lower() if moment.beats and round == moment.round else "merge"
     if show is Show.TREE and merges and round:

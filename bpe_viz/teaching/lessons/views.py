@@ -142,7 +142,7 @@ def _chart(found: Measures, step: int) -> View:
 
 def _encoding(stages: EncodingStages, longest_match: bool) -> View:
     shown = list(Stage)
-    if not (longest_match and stages.has_contrast):
+    if not (longest_match and stages.timeline.has_contrast):
         shown.remove(Stage.LONGEST_MATCH)
     if Feature.NORMALIZER not in stages.snapshot.vocabulary.normalizer.features:
         shown.remove(Stage.NORMALIZE)

@@ -10,8 +10,7 @@ from bpe_viz.analysis.held_out import HeldOut, count_tokens
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import file_size
-from bpe_viz.paint.pictures.captions import captioned
-from bpe_viz.paint.pictures.still import Picture
+from bpe_viz.paint.pictures.still import Picture, captioned
 from bpe_viz.paint.style import RIGHT, Style, fill
 from bpe_viz.teaching.lessons.lessons import translations
 from bpe_viz.ui.compare.view import NONE_CHOSEN, ComparisonView, Named

@@ -12,8 +12,7 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural, shortened
 from bpe_viz.core.text.spelling import printable
 from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
-from bpe_viz.paint.pictures.captions import captioned, wrapped_height
-from bpe_viz.paint.pictures.still import Picture
+from bpe_viz.paint.pictures.still import Picture, captioned, wrapped_height
 from bpe_viz.paint.style import RIGHT, WRAPPED, Style
 from bpe_viz.ui.compare.view import ComparisonView
 from bpe_viz.ui.widgets.appearance import Appearance

@@ -11,6 +11,7 @@ from bpe_viz.controller.verdicts import show_greedy_round
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.tokenizer.settings import preset_of
+from bpe_viz.core.training.algorithms import algorithm_of
 from bpe_viz.corpus.document import fits_editor, preview_of
 from bpe_viz.files.source import Source
 from bpe_viz.teaching.grading.checker import NO_MERGES, Checker
@@ -85,7 +86,7 @@ class CheckDialog(Dialog):
 
     def _describe(self) -> None:
         training = self._workspace.training
-        if training.settings.algorithm == "unigram":
+        if not algorithm_of(training.settings).makes_merges:
             self.against.setText(NO_MERGES)
             return
         preset = preset_of(training.settings)

@@ -13,6 +13,7 @@ from bpe_viz.controller.session import Session
 from bpe_viz.paint.pictures.round_range import DEFAULT_ROUNDS, RANGE_WRITERS, RoundRange
 from bpe_viz.paint.pictures.still import Picture, png_of
 from bpe_viz.paint.style import Style
+from bpe_viz.story.timeline import Timeline
 from bpe_viz.ui.dialogs.base import Dialog, choose_target
 from bpe_viz.ui.widgets.controls import Choice, Number, Segments
 from bpe_viz.ui.widgets.labels import label, named
@@ -29,8 +30,8 @@ class PictureDialog(Dialog):
         workspace, self._writer = session.workspace, session.writer
         self._workspace, self._style, self._pictures = workspace, style, pictures
         pruning = workspace.pruning
-        self._frames = pruning.timeline.frame if pruning else workspace.frames.timeline.frame
-        self._passage = None if pruning else workspace.passage
+        merges = workspace.frames.timeline.showing(workspace.passage.distinct)
+        self._timeline: Timeline = pruning.timeline if pruning else merges
         rounds, here = workspace.final.step, workspace.playback.moment.round
         here = here if here > DEFAULT_ROUNDS else 1
         titles = {str(at): picture.name for at, picture in enumerate(pictures)}
@@ -54,7 +55,7 @@ class PictureDialog(Dialog):
     @property
     def _round_range(self) -> RoundRange:
         first, last = sorted((self.first.value(), self.last.value()))
-        return RoundRange(self._style, self._frames, self._passage, range(first, last + 1))
+        return RoundRange(self._style, self._timeline, range(first, last + 1))
 
     @property
     def _picture(self) -> Picture:

@@ -8,8 +8,7 @@ from PySide6.QtGui import QPainter
 from bpe_viz.core.text.spelling import utf8
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.lattice import Lattice, node_offsets
-from bpe_viz.paint.motion import blend, ease, mix
-from bpe_viz.paint.style import ring
+from bpe_viz.paint.style import blend, ease, mix, ring
 from bpe_viz.paint.symbols import (
     paint_stretches,
     paint_symbol,
@@ -18,7 +17,6 @@ from bpe_viz.paint.symbols import (
     symbols_width,
 )
 from bpe_viz.paint.theme import Theme
-from bpe_viz.story.encoding.best_path import BestPathTimeline
 from bpe_viz.story.encoding.columns import Symbol
 from bpe_viz.story.encoding.stages import EncodingStages, Stage
 from bpe_viz.story.encoding.timeline import Group, settled
@@ -63,7 +61,7 @@ class Cells:
             *(sum(map(self._slot, row)) for row in (column.tokens, column.by_longest_match)),
             *(symbols_width(chips, row) for row in timeline.widest_rows(index)),
         ]
-        if isinstance(timeline, BestPathTimeline):
+        if index in timeline.lattices:
             widths.append(node_offsets(self._edges, column.word)[-1] + style.px(6))
         elif self._stages.snapshot.model.merges_apply:
             widths.append(symbols_width(chips, column.symbols))
@@ -86,8 +84,8 @@ class Cells:
                 self._noted(painter, box, word, column.branch.title)
             case Stage.SYMBOLS:
                 self._groups(painter, self._small, box, settled(column.symbols))
-            case Stage.MODEL if isinstance(timeline, BestPathTimeline) and column.word:
-                self._lattice(painter, timeline, index, box)
+            case Stage.MODEL if index in timeline.lattices:
+                self._lattice(painter, index, box)
             case Stage.MODEL:
                 self._groups(painter, self._chips, box, timeline.row(index, self._moment))
             case Stage.TOKENS:
@@ -142,10 +140,8 @@ class Cells:
                     painter.setOpacity(1)
             x += width
 
-    def _lattice(
-        self, painter: QPainter, timeline: BestPathTimeline, index: int, box: QRectF
-    ) -> None:
-        found, moment, style = timeline.lattices[index], self._moment, self._style
+    def _lattice(self, painter: QPainter, index: int, box: QRectF) -> None:
+        found, moment, style = self._stages.timeline.lattices[index], self._moment, self._style
         word, key = self._stages.columns[index].word, (index, box.height())
         if key not in self._lattices:
             self._lattices[key] = Lattice(

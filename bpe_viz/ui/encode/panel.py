@@ -71,7 +71,7 @@ class EncodingPanel(Panel):
 
     def refresh(self) -> None:
         stepper, stages, playback = self.stepper, self.stepper.stages, self.stepper.playback
-        moment, has_contrast = playback.moment, stages is not None and stages.has_contrast
+        moment, has_contrast = playback.moment, stages is not None and stages.timeline.has_contrast
         contrast = has_contrast and stepper.shows_longest_match
         self.view.show_stages(stages, moment, contrast, "" if stages else self._why_empty())
         show_playing(self.buttons, self.appearance, playback.playing)

@@ -10,9 +10,7 @@ from PySide6.QtGui import QPainter, QResizeEvent, QWheelEvent
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.paint.chips import Chips
-from bpe_viz.paint.motion import blend
-from bpe_viz.paint.style import fill, ring
-from bpe_viz.story.encoding.best_path import BestPathTimeline
+from bpe_viz.paint.style import blend, fill, ring
 from bpe_viz.story.encoding.columns import Mark
 from bpe_viz.story.encoding.stages import EncodingStages, Stage
 from bpe_viz.story.moment import Moment
@@ -83,7 +81,7 @@ class StagesView(View):
         px, top = self.paint_style.px, float(-self.verticalScrollBar().value())
         heights = {stage: px(_LEAST_HEIGHTS.get(stage, _LEAST_HEIGHT)) for stage in self.shown}
         shares = dict.fromkeys(heights, 1)
-        if self.stages and isinstance(self.stages.timeline, BestPathTimeline):
+        if self.stages and self.stages.timeline.lattices:
             heights[Stage.MODEL], shares[Stage.MODEL] = px(_LEAST_LATTICE), 20
         slack = max(0, self.box.height() - sum(heights.values())) / max(1, sum(shares.values()))
         rows = {}

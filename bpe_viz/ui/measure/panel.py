@@ -7,7 +7,6 @@ from PySide6.QtGui import QResizeEvent
 
 from bpe_viz.analysis.curves import Measures, SplitHint, first_split_hint, measures
 from bpe_viz.analysis.held_out import HeldOut
-from bpe_viz.analysis.token_table import scores_of
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array
@@ -171,7 +170,7 @@ class MeasurePanel(Panel):
         self.compression.setVisible(has_steps)
         self._sizing.setVisible(has_steps)
         self._counts.setVisible(bool(workspace.history or workspace.final.model.counts))
-        self._scores.setVisible(bool(scores_of(workspace.final)))
+        self._scores.setVisible(bool(workspace.final.ordinary_scores))
         sample = "Bytes per token, on one model-translated paragraph"
         by_text = self.by_text.accessibleName() if workspace.library.texts else sample
         self._heading.setText(self.compression.name if has_steps else by_text)

@@ -8,8 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
-from bpe_viz.analysis.held_out import HeldOut, count_tokens
-from bpe_viz.analysis.readout import Readout, readout_of
+from bpe_viz.analysis.held_out import HeldOut, Readout, count_tokens, readout_of
 from bpe_viz.analysis.usage import SAMPLE_BYTES, first_documents
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.progress import Progress

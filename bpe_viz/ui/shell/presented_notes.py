@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter
 
 from bpe_viz.controller.session import Session
 from bpe_viz.paint.lines import paint_merge
-from bpe_viz.story.merging.stage_state import StageState
+from bpe_viz.story.merging.frame import StageState
 from bpe_viz.story.merging.standings import pair_name
 from bpe_viz.story.moment import Beat
 from bpe_viz.ui.widgets.appearance import Appearance

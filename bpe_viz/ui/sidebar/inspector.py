@@ -10,7 +10,7 @@ from bpe_viz.analysis.inspection import PairReport, pair_report, search_pairs
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.support.wording import plural, times
-from bpe_viz.core.training.merging.history import History, Ratio
+from bpe_viz.core.training.merging.history import MergeHistory, Ratio
 from bpe_viz.paint.lines import paint_example, paint_merge
 from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.paint.style import RIGHT, fill
@@ -137,7 +137,7 @@ class Inspector(Panel):
             self.chart.read = read
         self.chart.set_cursor(report.step)
 
-    def _show_pairs(self, history: History, step: int) -> None:
+    def _show_pairs(self, history: MergeHistory, step: int) -> None:
         query = self.search.text()
         found = self._pairs.latest(
             history, (step, query), lambda _: (step, *search_pairs(history, step, query))
@@ -153,7 +153,7 @@ class Inspector(Panel):
 
     def _paint_pair(
         self,
-        history: History,
+        history: MergeHistory,
         ranks: Array,
         entries: Array,
         uses: Array | None,
@@ -178,7 +178,7 @@ class Inspector(Panel):
         self.rows.chips(self.workspace.final, 12.5, 10).row(painter, line.left(), line, pair)
 
     def _paint_word(
-        self, history: History, report: PairReport, painter: QPainter, line: QRectF, at: int
+        self, history: MergeHistory, report: PairReport, painter: QPainter, line: QRectF, at: int
     ) -> None:
         chips = self.rows.chips(self.workspace.final, 12.5, 12)
         paint_example(painter, line, chips, history, report.examples[at], report.step)

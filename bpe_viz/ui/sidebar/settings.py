@@ -12,7 +12,7 @@ from bpe_viz.core.support.errors import SettingsError
 from bpe_viz.core.text.splitting import DROPPING_SPLITS, PATTERNS
 from bpe_viz.core.tokenizer.settings import DEFAULT_MERGES, PRESETS, ROLES, Settings, preset_of
 from bpe_viz.core.tokenizer.ties import TIE_RULES
-from bpe_viz.core.training.stop import Stop
+from bpe_viz.core.training.history import Stop
 from bpe_viz.ui.sidebar import starts
 from bpe_viz.ui.sidebar.families import (
     FAMILIES,

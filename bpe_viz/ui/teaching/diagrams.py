@@ -10,7 +10,6 @@ from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.style import CENTRE, fill
 from bpe_viz.paint.tree import Tree
-from bpe_viz.story.encoding.best_path import BestPathTimeline
 from bpe_viz.story.encoding.stages import EncodingStages, Stage
 from bpe_viz.story.moment import Moment
 from bpe_viz.ui.encode.cells import Cells, model_ground
@@ -36,7 +35,7 @@ def paint_stages(stages: EncodingStages, shown: Sequence[Stage], canvas: Canvas)
     moment = canvas.moment or Moment.after(stages.timeline.steps)
     heights = dict.fromkeys(shown, _ROW)
     heights[Stage.SPLIT] = heights[Stage.TOKENS] = _ROW + 4  # each has a line under its chips
-    if isinstance(stages.timeline, BestPathTimeline):
+    if stages.timeline.lattices:
         heights[Stage.MODEL] = _LATTICE
     plain = partial(Chips, replace(canvas.style, zoom=1), stages.snapshot)
     measured = Cells(stages, plain, moment, QRectF(), {})

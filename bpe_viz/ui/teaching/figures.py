@@ -6,13 +6,9 @@ from functools import partial
 
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.paint.merging.paging import Pager
-from bpe_viz.paint.merging.scene import paint_scene
-from bpe_viz.paint.pruning.scene import paint_prune_scene
+from bpe_viz.paint.scenes import paint_frame
 from bpe_viz.project.training import TrainedRun
-from bpe_viz.story.merging.stage_state import StageState
 from bpe_viz.story.merging.trace import STAGED_CHARACTERS
-from bpe_viz.story.pruning.state import PruneState
-from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.teaching.lessons import views
 from bpe_viz.teaching.lessons.page import Page, Show
 from bpe_viz.ui.teaching.canvas import Canvas, Figure
@@ -45,14 +41,9 @@ def figure_of(
 
 
 def _stage(page: Page, run: TrainedRun) -> Figure:
-    moment, timeline = page.project.moment, run.timeline
-    if isinstance(timeline, PruneTimeline):
-        pruned = timeline.frame(moment.round)
-        pruning = PruneState(pruned, moment, pruned.focus)
-        return lambda on: paint_prune_scene(on.painter, on.box, on.style, pruning)
-    frame = timeline.frame(moment.round)
-    state = StageState(frame, moment, timeline.passage(), only_occurrences=frame.is_sparse)
-    return lambda on: paint_scene(on.painter, on.box, on.style, state, Pager())
+    moment = page.project.moment
+    frame = run.timeline.frame(moment.round)
+    return lambda on: paint_frame(on.painter, on.box, on.style, frame, moment, Pager())
 
 
 def over_note(figure: Figure, note: str, canvas: Canvas) -> None:

@@ -9,8 +9,7 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.paint.lines import paint_merge
 from bpe_viz.paint.merging.paging import Pager
 from bpe_viz.paint.pictures.still import Picture, prune_picture, stage_picture
-from bpe_viz.story.merging.stage_state import StageText
-from bpe_viz.story.merging.timeline import TrainingTimeline
+from bpe_viz.story.merging.frame import StageText
 from bpe_viz.story.moment import Beat
 from bpe_viz.ui.train.banners import PredictBanner, WhatIfBanner
 from bpe_viz.ui.train.pruning import PrunePanel
@@ -107,7 +106,7 @@ class TrainPanel(Panel):
         self._state = state
         self.sentence.redraw()
         own, timeline = workspace.history is not None, workspace.frames.timeline
-        has_order = isinstance(timeline, TrainingTimeline) and timeline.in_order is not None
+        has_order = own and not timeline.passage().distinct
         is_long = self._is_long
         self._arrange()
         self.order.show_value(workspace.stage_text)

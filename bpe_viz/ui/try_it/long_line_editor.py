@@ -20,7 +20,7 @@ from PySide6.QtGui import (
     QTextFormat,
 )
 
-from bpe_viz.paint.offsets import Utf16Offsets
+from bpe_viz.paint.underlay import Utf16Offsets
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.rows import ENTER
 

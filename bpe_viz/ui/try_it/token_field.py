@@ -9,9 +9,8 @@ from bpe_viz.core.support import limits
 from bpe_viz.core.text.editing import changed_part
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.paint.chips import described
-from bpe_viz.paint.offsets import Utf16Offsets
 from bpe_viz.paint.style import ring, smooth
-from bpe_viz.paint.underlay import Underlay
+from bpe_viz.paint.underlay import Underlay, Utf16Offsets
 from bpe_viz.story.typed_text import TryItResult
 from bpe_viz.ui.try_it.line_images import LineImages
 from bpe_viz.ui.try_it.long_line_editor import LongLineEditor

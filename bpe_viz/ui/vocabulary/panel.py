@@ -59,7 +59,7 @@ def _sum(snapshot: Snapshot, mergeless: int) -> str:
     merged -= sum(snapshot.has(id) and id in model.rounds for id in snapshot.special_by_id)
     parts = [f"{len(unmerged) - len(model.fallback) - mergeless:,} base"]
     settings, first_new = snapshot.vocabulary.settings, snapshot.vocabulary.first_new
-    if model.inherited and settings and first_new:
+    if snapshot.inherited and settings and first_new:
         added = sum(id >= first_new for id in model.unmerged)
         parts = [f"{len(unmerged) - added:,} from {settings.base}"]
         if added:

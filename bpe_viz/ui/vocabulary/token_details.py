@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter
 from bpe_viz.analysis.inspection import Example, children, examples, holders, merges_using
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.paint.chips import described, origin_of
 from bpe_viz.paint.lines import paint_example, paint_merge
 from bpe_viz.paint.pictures.still import Picture, tree_picture
@@ -50,7 +50,7 @@ def _related_by_pruning(
 
 
 def _related_by_merging(
-    snapshot: Snapshot, history: History | None, id: int, _: object
+    snapshot: Snapshot, history: MergeHistory | None, id: int, _: object
 ) -> _Related:
     if id in snapshot.special_by_id or not snapshot.has(id):
         return _Related(snapshot.step, [], [])

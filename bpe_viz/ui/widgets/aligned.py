@@ -9,7 +9,7 @@ from operator import add
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from bpe_viz.analysis.comparison import Column, align
+from bpe_viz.analysis.comparison import AlignedSpan, align
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, Encoding
@@ -27,14 +27,14 @@ class Aligned:
     names: list[str]
     tokenizers: list[BaseTokenizer]
     counts: list[int]
-    columns: list[Column]
+    columns: list[AlignedSpan]
 
     @staticmethod
     def of(rows: Sequence[tuple[str, BaseTokenizer, Encoding]]) -> "Aligned":
         """Encode-only tokenizers have no spans, so their tokens are only spread along."""
         exact = [found for _, tokenizer, found in rows if not tokenizer.limitation]
         shared = align(exact) if exact else []
-        shared = shared or [Column(tuple([] for _ in exact), False)]
+        shared = shared or [AlignedSpan(tuple([] for _ in exact), False)]
         columns = []
         for at, whole in enumerate(shared):
             parts = iter(whole.ids)
@@ -50,7 +50,7 @@ class Aligned:
                 piece = (
                     p[ceil(len(p) * cut / cuts) : ceil(len(p) * (cut + 1) / cuts)] for p in ids
                 )
-                columns.append(Column(tuple(piece), whole.differs))
+                columns.append(AlignedSpan(tuple(piece), whole.differs))
         names, tokenizers = [row[0] for row in rows], [row[1] for row in rows]
         return Aligned(names, tokenizers, [len(row[2].ids) for row in rows], columns)
 
@@ -73,8 +73,8 @@ class AlignedView(View):
         )
         self.redraw()
 
-    def _bands(self, chips: list[Chips], room: float) -> Iterator[list[tuple[Column, float]]]:
-        band: list[tuple[Column, float]] = []
+    def _bands(self, chips: list[Chips], room: float) -> Iterator[list[tuple[AlignedSpan, float]]]:
+        band: list[tuple[AlignedSpan, float]] = []
         exact = [not each.tokenizer.limitation for each in chips]
         ends = [0.0] * len(chips)
         for at in range(self.verticalScrollBar().value(), len(self.aligned.columns)):
@@ -138,7 +138,11 @@ class AlignedView(View):
         bar.setSingleStep(max(1, shown // 12))
 
     def _paint_band(
-        self, painter: QPainter, line: QRectF, band: list[tuple[Column, float]], chips: list[Chips]
+        self,
+        painter: QPainter,
+        line: QRectF,
+        band: list[tuple[AlignedSpan, float]],
+        chips: list[Chips],
     ) -> None:
         exact = [row for row, each in enumerate(chips) if not each.tokenizer.limitation]
         x, pitch = line.left(), line.height()

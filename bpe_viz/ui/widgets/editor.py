@@ -6,8 +6,8 @@ from PySide6.QtCore import QMimeData, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QTextCursor, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit
 
-from bpe_viz.paint.offsets import Utf16Offsets
 from bpe_viz.paint.style import font_of
+from bpe_viz.paint.underlay import Utf16Offsets
 from bpe_viz.ui.widgets.rows import ENTER
 
 

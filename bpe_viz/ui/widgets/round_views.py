@@ -14,7 +14,7 @@ from bpe_viz.paint.merging.heading import (
     paint_sentence,
 )
 from bpe_viz.paint.merging.paging import Pager
-from bpe_viz.paint.merging.stage import Stage, page_in
+from bpe_viz.paint.merging.stage import StagePainter, page_in
 from bpe_viz.paint.style import ring
 from bpe_viz.story.merging.passage import DOCUMENT_END
 from bpe_viz.story.moment import Beat
@@ -71,7 +71,7 @@ class SentenceView(RoundView):
         )
 
 
-def _layout_key(stage: Stage) -> object:
+def _layout_key(stage: StagePainter) -> object:
     """Equal for as long as the same chips stand in the same places."""
     page = stage.page
     return (
@@ -97,9 +97,9 @@ class StageView(RoundView):
         self.verticalScrollBar().actionTriggered.connect(self._scrolled)
 
     @property
-    def stage(self) -> Stage:
+    def stage(self) -> StagePainter:
         stage_state = self.workspace.stage_state
-        return Stage(
+        return StagePainter(
             page_in(self.pager, self.paint_style, stage_state, self.box), stage_state, self.box
         )
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QPushButton
 from bpe_viz.controller.playback import SPEEDS
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.arrays import Array
-from bpe_viz.core.training.merging.lengths import lengths_by_step
+from bpe_viz.core.training.algorithms import lengths_by_step
 from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.chart import Chart

@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QToolTip
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.paint.chips import Chips, described
-from bpe_viz.paint.pictures.captions import captioned
-from bpe_viz.paint.pictures.still import Picture
+from bpe_viz.paint.pictures.still import Picture, captioned
 from bpe_viz.paint.style import CENTRE, Style, ring, smooth
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.labels import tip
