@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
-from operator import itemgetter, mul
+from functools import partial
+from operator import mul
 from typing import NamedTuple
 
 from bpe_viz.core.support.errors import BpeVizError
@@ -20,7 +20,7 @@ from bpe_viz.files.questions import Question
 from bpe_viz.files.source import Source
 
 _PARQUET_SIGNATURE = b"PAR1\x15"
-_ROWS_AT_ONCE = 2048
+_DIGESTED_ROWS = 2048  # at a time; another number would change the digests in saved projects
 
 Blocks = Callable[[], Iterable[bytes]]
 
@@ -34,18 +34,11 @@ class CorpusFile(NamedTuple):
     notices: list[str]
     decoded: Decoded | None = None  # Parquet has no encoding to settle
     rows: Sequence[Row] = ()
-    has_half_characters: bool = False  # in its rows, which a JSON escape can put there
     fields: tuple[str, ...] = ()  # that its records offer
-    held: int = 0  # bytes of its records' text that stay in memory
 
     @property
     def has_records(self) -> bool:
         return bool(self.format.fields)
-
-
-@cache  # a folder can have a great many such files
-def _as_text(encoding: str | None) -> FileFormat:
-    return FileFormat(encoding, Kind.TEXT)
 
 
 def is_parquet(source: Source) -> bool:
@@ -58,10 +51,13 @@ def read_file(
     """The text of records stays in memory if it fits into `most_held` bytes."""
     known = options.format_of(source.path)
     survey = Survey(source.name, options.keep_line_ends, progress, most)
-    held = _Held(most_held)
+    held: list[bytes] = []
 
     def inspect(blocks: Iterator[bytes]) -> None:
-        survey.read(held.keeping(blocks))
+        for block in blocks:
+            survey.read([block])
+            if survey.size <= most_held:
+                held.append(block)
 
     blocks: Blocks
     if is_parquet(source) and not options.counts:
@@ -80,17 +76,15 @@ def read_file(
         with naming_file(source.name, can_be_plain=True):
             kind = known.kind or kind_of(decoded, known.fields)
             if kind is Kind.TEXT:
-                texts, known, remarks = None, _as_text(known.encoding), []
+                texts, known, remarks = None, FileFormat(known.encoding, Kind.TEXT), []
             else:
                 known = replace(known, kind=kind)
                 records, known, about_format = records_of(decoded, known, options.headings)
                 texts = record_texts(records, known.fields, inspect, progress)
                 remarks = [*texts.notices, *about_format()]
     if texts:
-        blocks, known = (
-            held.blocks if held.size else texts.blocks,
-            replace(known, fields=texts.paths),
-        )
+        known = replace(known, fields=texts.paths)
+        blocks = partial(filter, None, held) if survey.size <= most_held else texts.blocks
     elif decoded:
         blocks = decoded.utf8_blocks
         survey.read(blocks())
@@ -107,35 +101,12 @@ def read_file(
         ],
         decoded=decoded,
         fields=texts.choices if texts else (),
-        held=held.size,
     )
 
 
 def _read_again(source: Source, blocks: Blocks, keep_line_ends: bool) -> Iterable[bytes]:
     source.refuse_change()  # also where its bytes or its text are held in memory
     return blocks() if keep_line_ends else with_lf(blocks())
-
-
-class _Held:
-    """Keeps all of a file's blocks in memory, or none if they are too large."""
-
-    def __init__(self, most: int) -> None:
-        self._most = most
-        self._blocks: list[bytes] = []
-        self.size = 0
-
-    def keeping(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        for block in blocks:
-            yield block
-            self._blocks.append(block)
-            self.size += len(block)
-            if self.size > self._most:
-                self._blocks, self.size = [], 0
-                break
-        yield from blocks
-
-    def blocks(self) -> Iterator[bytes]:
-        return filter(None, self._blocks)
 
 
 def _count_table(
@@ -152,15 +123,13 @@ def _count_table(
     if not rows:
         raise NotText(f"{name} has no row with a word and its count.")
     survey = Survey(name, True, progress, sys.maxsize)
-    size, has_half_characters = 0, False
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        some = rows[start : start + _ROWS_AT_ONCE]
-        words, counts = list(map(itemgetter(0), some)), list(map(itemgetter(1), some))
-        encoded = [word.encode(errors="replace") for word in words]
-        text = b"\n".join(encoded)
-        has_half_characters = has_half_characters or text.decode() != "\n".join(words)
-        size += sum(map(mul, map(len, encoded), counts))
-        survey.read([text, str(counts).encode()])
+    size = 0
+    for start in range(0, len(rows), _DIGESTED_ROWS):
+        some = rows[start : start + _DIGESTED_ROWS]
+        words = [word.encode(errors="replace") for word, _ in some]
+        counts = [count for _, count in some]
+        size += sum(map(mul, map(len, words), counts))
+        survey.read([b"\n".join(words), str(counts).encode()])
     return CorpusFile(
         source=decoded.source,
         format=known,
@@ -170,5 +139,4 @@ def _count_table(
         notices=[*decoded.notices, *(f"{name}: {remark}" for remark in remarks), *survey.notices],
         decoded=decoded,
         rows=rows,
-        has_half_characters=has_half_characters,
     )

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,9 +16,8 @@ from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.corpus import folders
 from bpe_viz.corpus.corpus_file import CorpusFile, read_file
-from bpe_viz.corpus.counts.table_layouts import Row
 from bpe_viz.corpus.document import Document, fits_editor, preview_of
-from bpe_viz.corpus.mixing import Part, mix_notices, read_parts, source_parts
+from bpe_viz.corpus.mixing import mix_notices, read_parts, source_parts
 from bpe_viz.corpus.own_files import is_own_file
 from bpe_viz.corpus.records.records import RECORD_SUFFIXES
 from bpe_viz.files.binary import NotText
@@ -29,7 +27,6 @@ from bpe_viz.files.questions import Question, UnclearHeader, UnknownEncoding
 from bpe_viz.files.source import STANDARD_INPUT, Source, TooLarge, shown_name, too_large
 
 _MOST_NOTICES = 20
-_LEAST_BLOCK = 1 << 19
 _MOST_HELD = 64 * limits.MB  # of small files and the text of records, in all
 _MOST_CHARACTER_BYTES = 4
 
@@ -118,14 +115,14 @@ def _opened(paths: Sequence[Path], options: ReadOptions, progress: Progress) -> 
     is_one_text = len(files) == 1 and not files[0].fields and is_as_stored
     if is_one_text and first and (raw := _editable_text(first)) is not None:
         return replace(document, raw=raw)
-    counted = sum(share.counted for share in shares)
     if options.counts:
-        weighted = (_weighted(f.rows, part.weight) for f, part in zip(files, parts, strict=True))
-        rows = tuple(chain.from_iterable(weighted))
-        is_valid = not any(file.has_half_characters for file in files)
-        stream = Corpus(counted, tuple, rows) if is_valid else Corpus.of_counts(rows)
+        stream = Corpus.of_counts(
+            (word, count * part.weight)
+            for file, part in zip(files, parts, strict=True)
+            for word, count in file.rows
+        )
     else:
-        stream = Corpus(counted, partial(_read, parts))
+        stream = Corpus(sum(share.counted for share in shares), partial(read_parts, parts))
     preview = _preview(read_parts(part._replace(weight=1) for part in parts))
     return replace(document, raw=preview, stream=stream)
 
@@ -138,22 +135,6 @@ def _formats(files: list[CorpusFile], options: ReadOptions) -> tuple[tuple[Path,
         if source.path and (not is_plain or source.suffix in RECORD_SUFFIXES):
             formats[normal_path(source.path)] = known
     return tuple(formats.items())
-
-
-def _weighted(rows: Sequence[Row], weight: int) -> Sequence[Row]:
-    return rows if weight == 1 else [(word, count * weight) for word, count in rows]
-
-
-def _read(parts: Sequence[Part]) -> Iterator[bytes]:
-    """Yield the corpus in blocks. Small ones are joined, since each block has a fixed cost."""
-    held, size = [], 0
-    for block in read_parts(parts):
-        held.append(block)
-        size += len(block)
-        if size >= _LEAST_BLOCK:
-            yield b"".join(held)
-            held, size = [], 0
-    yield b"".join(held)
 
 
 def _select(path: Path, options: ReadOptions, progress: Progress) -> _Selection:
@@ -217,7 +198,8 @@ def _files(
             room -= file.decoded.size if file.decoded else file.size
             if room < 0:
                 raise too_large("The corpus", limits.CORPUS_BYTES)
-            room_to_hold -= file.held + len(file.source.data)
+            room_to_hold -= file.size if file.has_records and file.size <= room_to_hold else 0
+            room_to_hold -= len(source.data)
             read.append(path)
             files.append(file)
         if folder is not None:

@@ -39,27 +39,16 @@ def files_in(
 ) -> list[Path]:
     """Return the files at any depth in order of name, less the hidden ones."""
 
-    def entries_of(parent: Path) -> list[tuple[Path, os.DirEntry[str]]]:
-        progress.check()
-        try:
-            with os.scandir(parent) as listing:
-                entries = {entry.name: entry for entry in listing}
-        except OSError as error:
-            raise explain(error, error.filename) from None
-        names = sorted((name for name in entries if not hides(parent, name)), reverse=True)
-        return [(parent / name, entries[name]) for name in names]
+    def refuse(error: OSError) -> None:
+        raise explain(error, error.filename) from None
 
-    found, ahead = [], entries_of(folder)
-    while ahead:
-        path, entry = ahead.pop()
-        try:  # the listing knows these without asking for each file
-            if entry.is_file():
-                found.append(path)
-            elif entry.is_dir() and not entry.is_symlink():
-                ahead += entries_of(path)
-        except OSError:  # such as a link to itself
-            continue
-    return found
+    found: list[Path] = []
+    for top, folders, names in os.walk(folder, onerror=refuse):
+        progress.check()
+        parent = Path(top)
+        folders[:] = [name for name in folders if not hides(parent, name)]
+        found += (parent / name for name in names if not hides(parent, name))
+    return sorted(filter(os.path.isfile, found), key=lambda file: file.parts)
 
 
 def included(folder: Path, files: Sequence[Path], globs: Sequence[str]) -> list[Path]:

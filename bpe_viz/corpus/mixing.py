@@ -16,11 +16,11 @@ from bpe_viz.corpus.sampling import Sampler, nothing_fits
 from bpe_viz.files.options import Kind, ReadOptions
 from bpe_viz.files.source import STANDARD_INPUT, shown_name
 
-# Up to this size, a sample and a file that counts several times are not read again.
+# Up to this size, a sample stays in memory, since taking it again reads all of its source.
 _MOST_HELD = 256 * limits.MB
 
 
-class Part(NamedTuple):
+class FilePart(NamedTuple):
     """What one file gives to the corpus."""
 
     blocks: Blocks
@@ -28,21 +28,21 @@ class Part(NamedTuple):
     weight: int
 
 
-def read_parts(parts: Iterable[Part]) -> Iterator[bytes]:
+def read_parts(parts: Iterable[FilePart]) -> Iterator[bytes]:
     for index, part in enumerate(parts):
-        held = list(part.blocks()) if part.weight > 1 and part.size <= _MOST_HELD else None
         for turn in range(part.weight):
             yield SEPARATOR if index or turn else b""
-            yield from part.blocks() if held is None else held
+            yield from part.blocks()
 
 
 def source_parts(
     path: Path, files: Sequence[CorpusFile], options: ReadOptions, progress: Progress
-) -> tuple[SourceShare, list[Part]]:
+) -> tuple[SourceShare, list[FilePart]]:
     """Return what one of the user's paths adds to the corpus, and the part of each file."""
     whole = sum(file.size for file in files)
     parts = [
-        Part(file.blocks, file.size, options.weight_of(file.source.path or path)) for file in files
+        FilePart(file.blocks, file.size, options.weight_of(file.source.path or path))
+        for file in files
     ]
     if options.sample and whole > options.sample:
         parts = list(_sampled(files, parts, options.sample, whole, progress))
@@ -59,8 +59,12 @@ def source_parts(
 
 
 def _sampled(
-    files: Sequence[CorpusFile], parts: Sequence[Part], most: int, whole: int, progress: Progress
-) -> Iterator[Part]:
+    files: Sequence[CorpusFile],
+    parts: Sequence[FilePart],
+    most: int,
+    whole: int,
+    progress: Progress,
+) -> Iterator[FilePart]:
     sampler = Sampler(most, whole)
     for file, part in zip(files, parts, strict=True):
         before, held = copy(sampler), []
@@ -70,7 +74,7 @@ def _sampled(
                 held.append(block)
         if size := sampler.taken - before.taken:
             blocks = held.copy if held else partial(_sample_again, file, before)
-            yield Part(blocks, size, part.weight)
+            yield FilePart(blocks, size, part.weight)
 
 
 def _sample_of(file: CorpusFile, sampler: Sampler) -> Iterator[bytes]:

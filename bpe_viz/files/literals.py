@@ -1,8 +1,11 @@
 """JSON and Python literals from untrusted files. Nothing is ever executed."""
 
 import ast
+import gc
 import json
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import regex
@@ -26,10 +29,20 @@ class InvalidJson(BpeVizError):
         return InvalidJson(error.lineno, problem)
 
 
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """Pause the garbage collector, which would only waste time on a vocabulary's many objects."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def parse_json(text: str, **options: Any) -> Any:
     try:
-        if len(text) > limits.MB:  # a call into Python lets other threads have their turn
-            options = {"parse_float": lambda digits: float(digits), **options}
         return json.loads(text, **options)
     except json.JSONDecodeError as error:
         raise InvalidJson.of(error) from None

@@ -148,9 +148,7 @@ class Source(NamedTuple):
         with self.stored() as stored:
             compression = compression_of(stored.read(SIGNATURE_BYTES))
             stored.seek(0)
-            damage: tuple[type[Exception], ...] = ()
-            if compression:
-                damage = (OSError, *compression.damage)
+            damage = (OSError, *compression.damage) if compression else ()
             try:
                 with compression.open(stored) if compression else stored as stream:
                     while block := stream.read(BLOCK):

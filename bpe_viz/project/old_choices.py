@@ -22,7 +22,7 @@ from bpe_viz.corpus.counts import tables
 from bpe_viz.corpus.files import as_one_question
 from bpe_viz.corpus.own_files import is_own_file
 from bpe_viz.corpus.records import delimiters, fields, records
-from bpe_viz.corpus.records.delimited import Table, title_rows
+from bpe_viz.corpus.records.delimited import DelimitedFile, title_rows
 from bpe_viz.corpus.records.fields import Record
 from bpe_viz.corpus.records.headers import FirstRow, first_row_of
 from bpe_viz.corpus.records.json_records import whole_records
@@ -221,7 +221,7 @@ def _table_format(
         titles=0,
         header=False,
     )
-    head, width = Table(decoded, known).head, shape(delimiter).width
+    head, width = DelimitedFile(decoded, known).head, shape(delimiter).width
     titles = 0 if width == version == 1 else title_rows(head, width)
     rows = [row for _, row in head[titles:]] or [[]]
     by_number = any(name.isdigit() and name not in rows[0] for name in wanted)

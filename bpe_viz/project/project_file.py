@@ -195,11 +195,9 @@ def to_bytes(project: Project, path: Path) -> bytes:
         "run_compared": None in project.compared,
     } | ({"origin": str(project.origin)} if project.origin else {})
     # The tokenizers are JSON already, and can be large, so the outer object is joined by hand.
-    # Unlike `str.join`, `bytes.join` lets the window run meanwhile.
-    members = {key: json.dumps(value, indent=1).replace("\n", "\n ") for key, value in head.items()}
-    small = ",\n".join(f' "{key}": {value}' for key, value in members.items())
+    small = json.dumps(head, indent=1).removesuffix("\n}")
     entries = [_entry_json(entry, entry in project.compared) for entry in project.tokenizers]
-    pieces = [b"{\n", small.encode(), b',\n "tokenizers": [', b", ".join(entries), b"]"]
+    pieces = [small.encode(), b',\n "tokenizers": [', b", ".join(entries), b"]"]
     if isinstance(project.settings.base, Base):
         pieces += [b',\n "base": ', _base_json(project.settings.base, project.tokenizers)]
     data = b"".join([*pieces, b"\n}\n"])

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.text.corpus import Corpus
-from bpe_viz.corpus import corpus_file, files
+from bpe_viz.corpus import files
 from bpe_viz.corpus.counts import tables
 from bpe_viz.corpus.files import open_corpus
 from bpe_viz.files import source
@@ -48,8 +48,7 @@ def test_a_table_from_a_file_is_the_corpus_that_its_rows_make(tmp_path_factory, 
         return open_corpus([path, path], ReadOptions(counts=True)).corpus()[0]
 
     expected = outcome(size_and_rows, lambda: Corpus.of_counts(rows + rows))
-    with patch.object(corpus_file, "_ROWS_AT_ONCE", 2):
-        assert outcome(size_and_rows, of_file) == expected
+    assert outcome(size_and_rows, of_file) == expected
 
 
 def test_a_small_file_of_a_folder_is_refused_once_it_has_changed(tmp_path):

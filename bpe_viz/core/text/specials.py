@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import regex
 
-from bpe_viz.core.text.editing import shared_start
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.splitting import longest_first
 
@@ -28,7 +27,7 @@ class Special:
     ordinary: bool = False  # is matched even when special tokens are switched off
 
 
-class Stretch(NamedTuple):
+class Section(NamedTuple):
     """A special token, or the ordinary text between two."""
 
     start: int
@@ -72,15 +71,9 @@ class Finder:
     def _pattern(self) -> regex.Pattern[str]:
         return longest_first(tuple(self.by_text))
 
-    @cached_property
-    def _shared_start(self) -> str:
-        first, last = min(self.by_text), max(self.by_text)
-        return first[: shared_start(first, last)]
-
-    def cut(self, text: str) -> Iterator[Stretch]:
+    def cut(self, text: str) -> Iterator[Section]:
         done = 0
-        may_occur = self.by_text and self._shared_start in text
-        for match in self._pattern.finditer(text) if may_occur else ():
+        for match in self._pattern.finditer(text) if self.by_text else ():
             # As in tokenizers, a token is found even in whitespace that the last one swallowed.
             special, (start, end) = self.by_text[match[0]], match.span()
             if special.lstrip and (space := _SPACE_BEFORE.match(text, done, max(done, start))):
@@ -88,9 +81,9 @@ class Finder:
             if special.rstrip and (space := _SPACE_AFTER.match(text, end)):
                 end = space.end()
             if done < start:
-                yield Stretch(done, start, None)
+                yield Section(done, start, None)
             if start < end:
-                yield Stretch(start, end, special)
+                yield Section(start, end, special)
             done = end
         if done < len(text):
-            yield Stretch(done, len(text), None)
+            yield Section(done, len(text), None)

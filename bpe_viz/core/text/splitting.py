@@ -197,10 +197,7 @@ class Splitter:
     def spans(self, text: str) -> Iterable[tuple[int, int]]:
         spans: Iterable[tuple[int, int]] = self.rules[0].spans(text)
         for rule in self.rules[1:]:
-            if rule.cuts_out_digits:
-                spans = _cut_at_digits(text, spans, rule)
-            else:
-                spans = [(a + c, a + d) for a, b in spans for c, d in rule.spans(text[a:b])]
+            spans = [(a + c, a + d) for a, b in spans for c, d in rule.spans(text[a:b])]
         return spans
 
     def words(self, text: str) -> Iterable[str]:
@@ -210,29 +207,8 @@ class Splitter:
         if not known.digits:
             return words(text)
         parts = compile_pattern(_WITH_GAPS[known.digits]).findall
-        if known.digits_first:
-            return [word for part in parts(text) for word in words(part)]
-        found: list[str] = []
-        for word in words(text):
-            if len(word) == 1 or word.lstrip().isalpha():  # most, and quicker than a search
-                found.append(word)
-            else:
-                found += parts(word)
-        return found
-
-
-def _cut_at_digits(
-    text: str, spans: Iterable[tuple[int, int]], rule: SplitRule
-) -> Iterator[tuple[int, int]]:
-    """Only the words that hold a digit are looked at again."""
-    search, digit = compile_pattern(DIGIT).search, -1
-    for start, end in spans:
-        if digit < start:
-            digit = match.start() if (match := search(text, start)) else len(text)
-        if digit < end:
-            yield from ((start + a, start + b) for a, b in rule.spans(text[start:end]))
-        else:
-            yield start, end
+        first, second = (parts, words) if known.digits_first else (words, parts)
+        return [word for part in first(text) for word in second(part)]
 
 
 @lru_cache(maxsize=16)

@@ -20,7 +20,7 @@ _QUOTED = r'"(?:[^"]|"")*"'
 
 
 @dataclass(frozen=True)
-class Layout:
+class RowLayout:
     """One way to write a row. Its pattern has the groups `word` and `count`."""
 
     pattern: re.Pattern[str]
@@ -28,8 +28,8 @@ class Layout:
     keeps_spaces: bool  # a word may hold spaces without being quoted
 
 
-def _layout(pattern: str, *, count_first: bool = False, keeps_spaces: bool = False) -> Layout:
-    return Layout(re.compile(pattern), count_first, keeps_spaces)
+def _layout(pattern: str, *, count_first: bool = False, keeps_spaces: bool = False) -> RowLayout:
+    return RowLayout(re.compile(pattern), count_first, keeps_spaces)
 
 
 # `low 1,234` is not the word `low 1`.

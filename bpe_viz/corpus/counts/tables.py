@@ -1,6 +1,7 @@
 """Reading a word-count table: its header, its one layout, and what is said about its lines."""
 
 import csv
+import io
 from collections.abc import Callable, Collection
 from itertools import pairwise
 from typing import TypeAlias
@@ -15,12 +16,11 @@ from bpe_viz.corpus.counts.table_layouts import (
     SPACES,
     TAB,
     WHOLE_QUOTED,
-    Layout,
     Row,
+    RowLayout,
     whole_count,
 )
 from bpe_viz.corpus.counts.table_literals import is_literal, literal_rows
-from bpe_viz.files.decoding import text_with_lf
 from bpe_viz.files.questions import UnclearTotal
 
 Line: TypeAlias = tuple[int, str]
@@ -49,7 +49,6 @@ _TOTAL = regex.compile(r"(?i)\W*(?:(?:grand )?totals?|sum|summe|gesamt|итог�
 MOST_TITLE_LINES = 10
 _LONGEST_LINE = 20_000
 _SAMPLE_LINES = 200
-_STRETCH = 1 << 16  # characters
 _ROWS_BEYOND_CHANCE = 10  # so many do not add up to the count of the word "total" by chance
 
 
@@ -101,7 +100,7 @@ def parse_table(
     return _unquoted(rows, best.keeps_spaces, notices), notices
 
 
-def _scores(lines: list[Line]) -> dict[Layout, int]:
+def _scores(lines: list[Line]) -> dict[RowLayout, int]:
     sample = [line for _, line in lines[:_SAMPLE_LINES]]
     return {
         layout: sum(bool(layout.pattern.fullmatch(line)) for line in sample) for layout in LAYOUTS
@@ -110,14 +109,8 @@ def _scores(lines: list[Line]) -> dict[Layout, int]:
 
 def lines_of(text: str) -> list[Line]:
     """Return the lines that are not blank."""
-    text, lines, start, first = text_with_lf(text), list[Line](), 0, 1
-    while start < len(text):
-        stop = text.find("\n", start + _STRETCH) % (len(text) + 1)
-        stretch = text[start:stop].split("\n")
-        numbered = enumerate(stretch, first)
-        lines += [(n, s) for n, s in numbered if s[-1:].isalnum() or not _BLANK.fullmatch(s)]
-        start, first = stop + 1, first + len(stretch)
-    return lines
+    lines = (line.removesuffix("\n") for line in io.StringIO(text, newline=None))
+    return [(n, s) for n, s in enumerate(lines, 1) if s[-1:].isalnum() or not _BLANK.fullmatch(s)]
 
 
 def _verbatim_rows(lines: list[Line]) -> list[Row]:
@@ -159,7 +152,7 @@ def is_header(line: str) -> bool:
     return bool(_HEADER.fullmatch(line) or _column_picker(line))
 
 
-def _below_titles(lines: list[Line], layout: Layout, notices: list[str]) -> list[Line]:
+def _below_titles(lines: list[Line], layout: RowLayout, notices: list[str]) -> list[Line]:
     """Drop the lines at the top that cannot be a word with a missing or mistyped count."""
     matches = filter(None, (layout.pattern.fullmatch(line) for _, line in lines[:_SAMPLE_LINES]))
     capitals = [match["word"].lstrip('"')[:1].isupper() for match in matches]
@@ -221,7 +214,7 @@ def _column_picker(header: str) -> Callable[[str], str] | None:
     return pick
 
 
-def _rows(lines: list[Line], layout: Layout, notices: list[str]) -> list[Row]:
+def _rows(lines: list[Line], layout: RowLayout, notices: list[str]) -> list[Row]:
     rows: list[Row] = []
     count_notice, read = None, layout.pattern.fullmatch
     for number, line in lines:

@@ -44,7 +44,7 @@ def title_rows(head: Sequence[Row], width: int) -> int:
     return start if start < min(len(head), 4) and names_a_text(head[start][1][0]) else 0
 
 
-class Table:
+class DelimitedFile:
     """Reads a CSV or TSV file. Its notices are complete once all batches have been read."""
 
     def __init__(self, decoded: Decoded, known: FileFormat, headings: Sequence[str] = ()) -> None:

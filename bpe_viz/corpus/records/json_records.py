@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import accumulate
 from typing import Any, TypedDict
 
@@ -82,24 +81,18 @@ def _records_on(line: str, number: int) -> list[Record]:
     raise BpeVizError(f"Line {number} is no record. {problem}")
 
 
-def whole_records(decoded: Decoded, paths: Sequence[str] = ()) -> Batches:
-    """Records are made a batch at a time, so that the window gets its turn in between."""
+def whole_records(decoded: Decoded) -> Batches:
     if decoded.size > limits.STORED_FILE:
         raise too_large("JSON that is not JSON Lines", limits.STORED_FILE)
-    data, decoder, done = b"".join(decoded.utf8_blocks()), _decoder(paths), 0
-    with suppress(*_REFUSED):
-        items = msgspec.json.decode(data, type=list[msgspec.Raw])
-        for done in range(0, len(items), _ITEMS_AT_ONCE):
-            yield _records(decoder.decode_lines(b"\n".join(items[done : done + _ITEMS_AT_ONCE])))
-        return
-    values = _values(data.decode())
-    for start in range(done, len(values), _ITEMS_AT_ONCE):
+    values = _values("".join(decoded.texts()))
+    for start in range(0, len(values), _ITEMS_AT_ONCE):
         yield _records(values[start : start + _ITEMS_AT_ONCE])
 
 
 def _values(text: str) -> list[Any]:
     """Return a list's items. Several lists or objects may follow each other, as jq prints them."""
-    decoder = json.JSONDecoder(object_hook=lambda record: record)  # a call lets other threads in
+    # Calling back into Python for each record keeps the window running during a long parse.
+    decoder = json.JSONDecoder(object_hook=lambda record: record)
     values, at = [], 0
     while start := _NO_SPACE.search(text, at):
         try:

@@ -1,34 +1,25 @@
-"""Parquet corpora, a row group at a time. Texts stay in Arrow's arrays until they are blocks.
+"""Parquet corpora, a row group at a time.
 
 Importing pyarrow takes a while, so this module is only imported for a Parquet file.
 """
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
-from bpe_viz.core.text.corpus import SEPARATOR
 from bpe_viz.corpus.records import fields
-from bpe_viz.corpus.records.fields import Record
+from bpe_viz.corpus.records.fields import Batches, Record
 from bpe_viz.corpus.records.records import SAMPLE_RECORDS
 from bpe_viz.files.binary import NotText
 from bpe_viz.files.questions import UnclearField
 from bpe_viz.files.source import BLOCK, Source
 
 _MOST_BATCH_ROWS = 16_384
-
-
-class _Texts(NamedTuple):
-    values: Any  # an Arrow array of bytes
-    rows: Array  # the row of its batch that each comes from
 
 
 def _is_list(kind: Any) -> bool:
@@ -57,77 +48,32 @@ def _leaves(kind: Any, path: str) -> Iterator[tuple[str, Any]]:
         yield path, kind
 
 
-def _strings_at(array: Any, path: str | None, rows: Array) -> _Texts | None:
-    """Return the strings at a path for a whole column, or None if it leads to anything else."""
-    if pa.types.is_dictionary(array.type):
-        return _strings_at(array.dictionary_decode(), path, rows)
-    if _is_list(array.type):
-        lengths = array.value_lengths().fill_null(0).to_numpy()
-        return _strings_at(array.flatten(), path, np.repeat(rows, lengths))
-    if path is None:
-        if not (_is_string(array.type) or _is_binary(array.type)):
-            return None
-        values = array.cast(pa.large_binary())
-        filled = np.flatnonzero(pc.binary_length(values).fill_null(0).to_numpy())
-        return _Texts(values if len(filled) == len(values) else values.take(filled), rows[filled])
-    if pa.types.is_struct(array.type):
-        members = dict(zip((member.name for member in array.type), array.flatten(), strict=True))
-        if path in members:
-            return _strings_at(members[path], None, rows)
-        for name, member in members.items():
-            if path.startswith(f"{name}."):
-                return _strings_at(member, path[len(name) + 1 :], rows)
-    return None
+def _as_text(value: Any, keeps_bytes: bool) -> Any:
+    """Decode the bytes in a value, since some programs store text that way.
 
-
-def _as_text(value: Any) -> Any:
-    """Some programs store text as bytes. Bytes with a NUL among them are a picture or the like."""
+    Bytes with a NUL among them are a picture or the like, and become None. With `keeps_bytes`
+    nothing is lost: a byte that is not UTF-8 becomes a lone surrogate.
+    """
     if isinstance(value, bytes):
+        if keeps_bytes:
+            return value.decode(errors="surrogateescape")
         return None if b"\0" in value else value.decode(errors="replace")
     if isinstance(value, dict):
-        return {key: _as_text(inner) for key, inner in value.items()}
-    return list(map(_as_text, value)) if isinstance(value, list) else value
+        return {key: _as_text(inner, keeps_bytes) for key, inner in value.items()}
+    return [_as_text(item, keeps_bytes) for item in value] if isinstance(value, list) else value
 
 
-def _records(batch: Any) -> list[Record]:
+def _records(batch: Any, keeps_bytes: bool = False) -> list[Record]:
     """Columns of one name are one field, with several texts."""
     records: list[Record] = [{} for _ in range(batch.num_rows)]
     for name, column in zip(batch.schema.names, batch.columns, strict=True):
-        values = _as_text(column.to_pylist(maps_as_pydicts="strict"))
+        if _is_string(column.type):
+            values = column.to_numpy(zero_copy_only=False).tolist()
+        else:
+            values = _as_text(column.to_pylist(maps_as_pydicts="strict"), keeps_bytes)
         for record, value in zip(records, values, strict=True):
             record[name] = [record[name], value] if name in record else value
     return records
-
-
-def _texts_at(batch: Any, path: str) -> list[_Texts]:
-    """Return the texts of each column that the path leads into."""
-    names, found = batch.schema.names, []
-    places = [at for at, name in enumerate(names) if name == path]
-    for at in places or [at for at, name in enumerate(names) if path.startswith(f"{name}.")]:
-        column = batch.select([at])
-        texts = _strings_at(column.to_struct_array(), path, np.arange(batch.num_rows))
-        if texts is None:
-            by_row = [fields.texts_at(record, path) for record in _records(column)]
-            values = pa.array([text for texts in by_row for text in texts], pa.large_binary())
-            texts = _Texts(values, np.repeat(np.arange(len(by_row)), list(map(len, by_row))))
-        found.append(texts)
-    return found
-
-
-def _block(columns: Sequence[_Texts]) -> bytes:
-    """Join the texts row after row, with a separator after each."""
-    if not columns:
-        return b""
-    values = columns[0].values
-    if len(columns) > 1:
-        order = np.argsort(np.concatenate([texts.rows for texts in columns]), kind="stable")
-        values = pa.concat_arrays([texts.values for texts in columns]).take(order)
-    if not len(values):
-        return b""
-    as_one_list = pa.LargeListArray.from_arrays([0, len(values)], values)
-    return bytes(
-        pc.binary_join(as_one_list, pa.scalar(SEPARATOR, values.type))[0].as_py() + SEPARATOR
-    )
 
 
 class ParquetRecords:
@@ -163,8 +109,8 @@ class ParquetRecords:
                     f"{self._source.name} is a damaged or incomplete Parquet file: {cause}."
                 ) from None
 
-    def batches(self, paths: Sequence[str]) -> Iterator[Any]:
-        """Give about a block of text at a time, with the columns that the paths lead into."""
+    def _read(self, paths: Sequence[str], keeps_bytes: bool) -> Iterator[tuple[Any, list[Record]]]:
+        """Yield the columns that the paths lead into, in Arrow's batches and as records."""
         tops = {path.partition(".")[0] for path in paths}
         columns = [column for column in self._columns if column.partition(".")[0] in tops]
         if not columns:
@@ -174,55 +120,34 @@ class ParquetRecords:
                 group = file.metadata.row_group(number)
                 rows = group.num_rows * BLOCK // max(group.total_byte_size, 1)
                 rows = min(max(rows, 1), _MOST_BATCH_ROWS)
-                yield from file.iter_batches(rows, [number], columns, use_threads=False)
+                for batch in file.iter_batches(rows, [number], columns, use_threads=False):
+                    yield batch, _records(batch, keeps_bytes)
 
     def late_records(self, progress: Progress) -> list[Record]:
         paths = [*self.declared, *self.binary]
         unseen = [p for p in paths if not any(fields.texts_at(row, p) for row in self.head)]
         late: list[Record] = []
-        for batch in self.batches(paths if unseen else ()):
+        for batch, records in self._read(paths if unseen else (), keeps_bytes=True):
             progress.check()
             for path in list(unseen):
-                rows = np.concatenate([texts.rows for texts in _texts_at(batch, path)])
-                if len(rows):
-                    late += _records(batch.take(np.unique(rows)[:SAMPLE_RECORDS]))
+                if rows := [at for at, row in enumerate(records) if fields.texts_at(row, path)]:
+                    late += _records(batch.take(rows[:SAMPLE_RECORDS]))
                     unseen.remove(path)
             if not unseen:
                 break
         return late
 
-    def read(self, paths: Sequence[str]) -> "_ParquetPass":
-        return _ParquetPass(self, paths)
+    def batches(self, paths: Sequence[str]) -> Batches:
+        binary = [path for path in paths if path in self.binary]
+        for _, records in self._read(paths, keeps_bytes=bool(binary)):
+            for path in binary:
+                try:
+                    "".join(text for row in records for text in fields.texts_at(row, path)).encode()
+                except UnicodeEncodeError:
+                    cause = f"The field {path!r} holds bytes that are not UTF-8."
+                    raise UnclearField(cause, self.declared) from None
+            yield records
 
 
 def _may_be_text(leaf: Any) -> bool:
     return bool(leaf.physical_type == "BYTE_ARRAY" and leaf.logical_type.type in ("STRING", "NONE"))
-
-
-class _ParquetPass:
-    broken = 0  # Parquet cannot hold half a character
-
-    def __init__(self, records: ParquetRecords, paths: Sequence[str]) -> None:
-        self._records, self._paths = records, paths
-        self.unseen = set(paths)
-        self.filled = self.empty = 0
-
-    def blocks(self) -> Iterator[bytes]:
-        for batch in self._records.batches(self._paths):
-            columns, has_text = [], np.zeros(batch.num_rows, bool)
-            for path in self._paths:
-                for texts in _texts_at(batch, path):
-                    self._refuse_other_bytes(texts, path)
-                    has_text[texts.rows] = True
-                    self.unseen -= {path} if len(texts.rows) else set()
-                    columns.append(texts)
-            self.filled += int(has_text.sum())
-            self.empty += batch.num_rows - int(has_text.sum())
-            yield _block(columns)
-
-    def _refuse_other_bytes(self, texts: _Texts, path: str) -> None:
-        try:
-            texts.values.cast(pa.large_string())
-        except pa.ArrowInvalid:
-            cause = f"The field {path!r} holds bytes that are not UTF-8."
-            raise UnclearField(cause, self._records.declared) from None

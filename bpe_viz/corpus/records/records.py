@@ -4,17 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
+
+import regex
 
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural
+from bpe_viz.core.text.corpus import SEPARATOR
 from bpe_viz.corpus.records import fields
-from bpe_viz.corpus.records.delimited import Table
+from bpe_viz.corpus.records.delimited import DelimitedFile
 from bpe_viz.corpus.records.fields import Batches, Record
 from bpe_viz.corpus.records.json_records import is_data, json_kind, line_records, whole_records
 from bpe_viz.corpus.records.prose import is_prose, obvious_field, unclear
-from bpe_viz.corpus.records.record_blocks import RecordPass
 from bpe_viz.files.decoding import Decoded
 from bpe_viz.files.options import FileFormat, Kind
 from bpe_viz.files.questions import Question, UnclearField
@@ -25,17 +27,7 @@ TABLE_SUFFIXES = ".csv", ".tsv"
 JSON_SUFFIXES = "", ".json"
 RECORD_SUFFIXES = (*LINE_SUFFIXES, *TABLE_SUFFIXES, ".json")
 _LARGEST_SAMPLE = 2000  # records
-
-
-class Pass(Protocol):
-    """A pass over a file's records. Its counts hold once its blocks have been read."""
-
-    unseen: set[str]  # the fields that no record had a text in
-    filled: int
-    empty: int
-    broken: int
-
-    def blocks(self) -> Iterator[bytes]: ...
+_SURROGATE = regex.compile(r"\p{Cs}")
 
 
 class Records(Protocol):
@@ -47,7 +39,8 @@ class Records(Protocol):
     def late_records(self, progress: Progress) -> list[Record]:
         """Return some records for each field that is empty throughout `head`."""
 
-    def read(self, paths: Sequence[str]) -> Pass: ...
+    def batches(self, paths: Sequence[str]) -> Batches:
+        """Yield all records. Fields to which no path leads may be left out."""
 
 
 class RecordTexts(NamedTuple):
@@ -58,7 +51,7 @@ class RecordTexts(NamedTuple):
 
 
 class TextRecords:
-    """Records in a text file. Given paths, `batches` may leave the other fields out."""
+    """Records in a text file."""
 
     declared: tuple[str, ...] = ()
 
@@ -69,7 +62,7 @@ class TextRecords:
     def late_records(self, progress: Progress) -> list[Record]:
         seen = {key for record in self.head for key, value in record.items() if value}
         late: list[Record] = []
-        for records in self._batches(()):
+        for records in self.batches(()):
             progress.check()
             for key in sorted(set().union(*records) - seen):
                 if found := [record for record in records if record.get(key)]:
@@ -79,8 +72,56 @@ class TextRecords:
                     return late
         return late
 
-    def read(self, paths: Sequence[str]) -> RecordPass:
-        return RecordPass(self._batches(paths), paths)
+    def batches(self, paths: Sequence[str]) -> Batches:
+        return self._batches(paths)
+
+
+class _FieldReader:
+    """Takes the texts of the chosen fields out of records, and counts what it meets."""
+
+    def __init__(self, paths: Sequence[str]) -> None:
+        self._paths = paths
+        self.found: set[str] = set()  # the fields in which some record had a text
+        self.records = self.empty = self.broken = 0
+
+    def blocks(self, records: Records) -> Iterator[bytes]:
+        """Give a block for each batch, also an empty one, so that reading can be cancelled."""
+        for batch in records.batches(self._paths):
+            yield SEPARATOR.join([*self._encoded(self._texts(batch)), b""])
+
+    def _texts(self, batch: list[Record]) -> list[str]:
+        if len(self._paths) == 1:  # the usual case, for which the loop below is slow
+            values: list[Any] = [record.get(self._paths[0]) for record in batch]
+            if set(map(type, values)) == {str} and all(values):
+                self.records += len(batch)
+                self.found.update(self._paths)
+                return values
+        texts: list[str] = []
+        for record in batch:
+            self.records += 1
+            before = len(texts)
+            for path in self._paths:
+                if type(value := record.get(path)) is str and value:
+                    texts.append(value)
+                elif nested := fields.texts_at(record, path):
+                    texts += nested
+                else:
+                    self._refuse_number(record, path)
+                    continue
+                self.found.add(path)
+            self.empty += len(texts) == before
+        return texts
+
+    def _refuse_number(self, record: Record, path: str) -> None:
+        if any(isinstance(value, int | float) for value in fields.values_at(record, path)):
+            raise BpeVizError(f"In record {self.records:,}, the field {path!r} is not a text.")
+
+    def _encoded(self, texts: list[str]) -> list[bytes]:
+        try:
+            return list(map(str.encode, texts))
+        except UnicodeEncodeError:  # a JSON escape can spell half a character
+            self.broken += sum(1 for text in texts if _SURROGATE.search(text))
+            return [_SURROGATE.sub("\ufffd", text).encode() for text in texts]
 
 
 def kind_of(decoded: Decoded, wanted: Sequence[str]) -> Kind:
@@ -104,10 +145,11 @@ def records_of(
 ) -> tuple[TextRecords, FileFormat, Callable[[], list[str]]]:
     """Return a file's records, its completed format, and a call that gives its notices."""
     if known.kind is Kind.TABLE:
-        table = Table(decoded, known, headings)
+        table = DelimitedFile(decoded, known, headings)
         return TextRecords(table.batches), table.format, table.notices
-    batches = line_records if known.kind is Kind.JSON_LINES else whole_records
-    return TextRecords(partial(batches, decoded)), known, list
+    if known.kind is Kind.JSON_LINES:
+        return TextRecords(partial(line_records, decoded)), known, list
+    return TextRecords(lambda _: whole_records(decoded)), known, list
 
 
 @contextmanager
@@ -143,9 +185,9 @@ def record_texts(
     spelled = (fields.spelled_as_in(choices, name) for name in wanted)
     paths = tuple(dict.fromkeys(spelled)) or (obvious_field(sample, choices),)
 
-    seen = records.read(paths)
-    inspect(seen.blocks())
-    _refuse_missing([path for path in paths if path in seen.unseen], choices)
+    seen = _FieldReader(paths)
+    inspect(seen.blocks(records))
+    _refuse_missing([path for path in paths if path not in seen.found], choices)
     if seen.empty and is_named and not wanted:  # their text may be in a field of another name
         sample = [*sample, *records.late_records(progress)]
         choices = _choices(records, sample)
@@ -153,7 +195,8 @@ def record_texts(
             raise unclear(choices)
 
     noun, those = ("fields", "those fields") if len(paths) > 1 else ("field", "that field")
-    notices = [f"took the {noun} {', '.join(map(repr, paths))} of {plural(seen.filled, 'record')}."]
+    filled_records = plural(seen.records - seen.empty, "record")
+    notices = [f"took the {noun} {', '.join(map(repr, paths))} of {filled_records}."]
     others = (
         () if wanted else (path for path in choices if not f"{path}.".startswith(f"{paths[0]}."))
     )
@@ -163,7 +206,9 @@ def record_texts(
         notices.append(f"skipped {plural(seen.empty, 'record')} without {those}.")
     if seen.broken:
         notices.append(f"U+FFFD replaces half characters in {plural(seen.broken, 'text')}.")
-    return RecordTexts(paths, choices, lambda: filter(None, records.read(paths).blocks()), notices)
+    return RecordTexts(
+        paths, choices, lambda: filter(None, _FieldReader(paths).blocks(records)), notices
+    )
 
 
 def _choices(records: Records, sample: list[Record]) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 from bpe_viz.corpus.own_files import is_export
 from bpe_viz.files.decoding import read_text
 from bpe_viz.files.hidden import is_hidden
-from bpe_viz.files.source import Source
+from bpe_viz.files.source import Source, shown_name
 from bpe_viz.formats.common import companion
 from bpe_viz.formats.common.base import Hints, Match, TokenizerFile, file_among
 from bpe_viz.formats.common.config import ADDED, CONFIG_FILES, MODEL, SETTINGS
@@ -102,7 +102,7 @@ def _name_of(spec: str | Path) -> str:
         path = path.parent
     if cached := regex.search(r"/models--([^/]+)/snapshots/[^/]+(.*)", path.as_posix()):
         return cached[1].replace("--", "/") + cached[2]
-    return os.fsencode(path.name).decode("utf-8", "replace")
+    return shown_name(path.name)
 
 
 def open_tokenizer(

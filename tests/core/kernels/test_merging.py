@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support.progress import Progress
-from bpe_viz.core.text.counting.listed_words import words_of_table
+from bpe_viz.core.text.counting.word_counts import words_of_table
 from bpe_viz.core.text.marks import BYTE_NAMES
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.models.merging import merge_in_place, merge_word

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from bpe_viz import BpeVizError, Settings
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import SEPARATOR, Corpus
-from bpe_viz.core.text.counting import listed_words
 from bpe_viz.core.text.counting import word_counts as counting
 from bpe_viz.core.text.splitting import KNOWN_PATTERNS, Splitter
 from tests.support.data import awkward_strings, translated_text
@@ -130,8 +129,7 @@ def test_a_table_gives_each_word_once_with_the_sum_of_its_counts(rows, specials)
         for part in filter(None, word.split("<>") if specials else [word]):
             expected[part.encode()] += count
     corpus = Corpus.of_counts(rows)
-    with patch.object(listed_words, "_WORDS_AT_ONCE", 2):
-        words = counting.count_words(corpus, Splitter.of("none"), specials, Progress())
+    words = counting.count_words(corpus, Splitter.of("none"), specials, Progress())
     assert [(words[at], words.counts[at]) for at in range(len(words))] == list(expected.items())
 
 

@@ -64,8 +64,11 @@ def separate(
     yield replaced(carried, len(carried))[0]
 
 
-def _cuts_of(splitter: Splitter) -> list[regex.Pattern[str]]:
-    """Return patterns for places where a word surely ends. The first rule of a chain decides."""
+def word_cuts(splitter: Splitter) -> list[regex.Pattern[str]]:
+    """Return patterns for places where a word surely ends. The first rule of a chain decides.
+
+    The unsplit corpus and custom patterns have none, so they are only cut at separators.
+    """
     known, first = splitter.known, splitter.rules[0]
     name = known.name if known else first.name
     cuts = [_CUTS[name]] if name in _CUTS else []
@@ -76,37 +79,36 @@ def _cuts_of(splitter: Splitter) -> list[regex.Pattern[str]]:
     return cuts
 
 
-def cut_safely(
-    blocks: Iterable[bytes], splitter: Splitter, size: int, progress: Progress
-) -> Iterator[bytes]:
-    """Regroup a stream into blocks of about `size` bytes, without cutting through a word.
-
-    The unsplit corpus and custom patterns can only be cut at separators.
-    """
-    held: list[bytes] = []
-    held_size, cuts = 0, _cuts_of(splitter)
+def slices(blocks: Iterable[bytes], size: int) -> Iterator[bytes]:
+    """Cut blocks to at most `size` bytes, since one call on a large block holds up the window."""
     for block in blocks:
         for start in range(0, len(block), size):
-            progress.check()
-            part = block[start : start + size]
-            # A run of letters, such as DNA, would be searched in vain.
-            is_due = held_size + len(part) >= size and not part.isalpha()
-            cut = last_cut(part, cuts) if is_due else 0
-            if cut:
-                yield b"".join([*held, part[:cut]])
-                held, held_size = [], 0
-            held.append(part[cut:])
-            held_size += len(part) - cut
-            if held_size > 4 * limits.SYMBOLS:
-                raise BpeVizError(
-                    f"More than {4 * limits.SYMBOLS // 10**6} MB of text would have to be split "
-                    "in one piece, which is the limit. Use a built-in split, or several files."
-                )
-    if held_size:
-        yield b"".join(held)
+            yield block[start : start + size]
 
 
-def last_cut(part: bytes, cuts: Sequence[regex.Pattern[str]]) -> int:
+def cut_safely(
+    blocks: Iterable[bytes], cuts: Sequence[regex.Pattern[str]], size: int, progress: Progress
+) -> Iterator[bytes]:
+    """Regroup a stream into blocks of about `size` bytes, which end at a separator or a cut."""
+    held = bytearray()
+    for part in slices(blocks, size):
+        progress.check()
+        # A run of letters, such as DNA, would be searched in vain.
+        is_due = len(held) + len(part) >= size and not part.isalpha()
+        if cut := _last_cut(part, cuts) if is_due else 0:
+            yield bytes(held) + part[:cut]
+            held.clear()
+        held += part[cut:]
+        if len(held) > 4 * limits.SYMBOLS:
+            raise BpeVizError(
+                f"More than {4 * limits.SYMBOLS // 10**6} MB of text would have to be split "
+                "in one piece, which is the limit. Use a built-in split, or several files."
+            )
+    if held:
+        yield bytes(held)
+
+
+def _last_cut(part: bytes, cuts: Sequence[regex.Pattern[str]]) -> int:
     """Find a late match of one of `cuts`, or else the last separator's end, or else 0."""
     separator = part.rfind(SEPARATOR) + 1
     if cuts:

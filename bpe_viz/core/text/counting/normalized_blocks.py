@@ -1,7 +1,7 @@
 """Normalizing a corpus as it streams, with the normalizers that `--normalize` names.
 
-The text is cut into clusters, which are characters with those that lean on them. Python normalizes
-each distinct cluster once, and a kernel puts the results together.
+The text is cut into clusters, which are characters with the accents that follow them. Python
+normalizes each distinct cluster once, and a kernel puts the results together.
 """
 
 from collections.abc import Iterable, Iterator
@@ -16,11 +16,11 @@ from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array, offsets_of
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import SEPARATOR
-from bpe_viz.core.text.counting.blocks import last_cut
+from bpe_viz.core.text.counting.blocks import cut_safely
 from bpe_viz.core.text.counting.scanning import character_classes
 from bpe_viz.core.text.normalizing import Normalizers
 
-# None of them looks across the start of a character that BEGINS, unless the one before it JOINS.
+# No normalizer looks across the start of a character that BEGINS, unless the one before it JOINS.
 # Left out are the Hangul letters that NFKC makes composable, and U+FFFD, which BERT drops.
 BEGINS = (
     r"[[\n\p{GCB=Other}\p{GCB=L}\p{GCB=LV}\p{GCB=LVT}]"
@@ -46,18 +46,6 @@ def _normalized(normalizer: Normalizers, text: bytes) -> bytes:
     )
 
 
-def _stretches(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    held: list[bytes] = []
-    for block in blocks:
-        for start in range(0, len(block), BLOCK):
-            part = block[start : start + BLOCK]
-            if cut := last_cut(part, [_CUT]):
-                yield b"".join([*held, part[:cut]])
-                held = []
-            held.append(part[cut:])
-    yield b"".join(held)
-
-
 def normalized_blocks(
     blocks: Iterable[bytes], normalizer: Normalizers, progress: Progress
 ) -> Iterator[bytes]:
@@ -69,8 +57,7 @@ def normalized_blocks(
         return b"".join(results), offsets_of(np.array(list(map(len, results)), np.int64))
 
     rewriter, report = compiled.Rewriter(SEPARATOR), progress.checkpoint
-    for text in _stretches(blocks):
-        progress.check()
+    for text in cut_safely(blocks, [_CUT], BLOCK, progress):
         if text.isascii():  # which the normalizers translate byte by byte, with nothing to remember
             yield _normalized(normalizer, text)
             continue

@@ -9,10 +9,11 @@ import regex
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.charsmap import SentencePieceNormalizer
 from bpe_viz.core.text.corpus import SEPARATOR
+from bpe_viz.core.text.counting.blocks import slices
 from bpe_viz.core.text.normalizing import Normalizers
 
 BLANK = "\x1f"  # in place of a reserved piece's text. It never gets a token
-_SLICE, _SLICES_IN_A_BLOCK = 1 << 17, 8
+_SLICE = 1 << 17
 _RESERVED_CHARACTER = "▅".encode()
 # A line that is cut here gives the same words, since each line gets a space in front.
 _LAST_SPACE_BETWEEN_WORDS = regex.compile(r"(?r)(?<=\p{L}) (?=\p{L})")
@@ -71,16 +72,10 @@ class Sentences:
 
     def of_blocks(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
         begun: list[bytes] = []  # the pieces of a line that has not ended yet
-        for block in blocks:
-            done = []
-            for start in range(0, len(block), _SLICE):  # so that other threads get their turn
-                *lines, rest = self._lines_in(block[start : start + _SLICE])
-                if lines:
-                    lines[0], begun = b"".join([*begun, lines[0]]), []
-                begun.append(rest)
-                done.append(self.of_lines(lines))
-                if len(done) == _SLICES_IN_A_BLOCK:  # larger blocks are counted faster
-                    yield b"".join(done)
-                    done = []
-            yield b"".join(done)
+        for piece in slices(blocks, _SLICE):
+            *lines, rest = self._lines_in(piece)
+            if lines:
+                lines[0], begun = b"".join([*begun, lines[0]]), []
+            begun.append(rest)
+            yield self.of_lines(lines)
         yield self.of_lines([b"".join(begun)])

@@ -3,23 +3,22 @@
 import itertools
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
 
 from bpe_viz.core.support import limits
-from bpe_viz.core.support.arrays import Array, with_room
-from bpe_viz.core.support.piecewise import decoded
+from bpe_viz.core.support.arrays import Array, offsets_of, with_room
+from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import SEPARATOR, Corpus
-from bpe_viz.core.text.counting.blocks import cut_safely, separate
-from bpe_viz.core.text.counting.listed_words import distinct_words, words_of_table
+from bpe_viz.core.text.counting.blocks import cut_safely, separate, word_cuts
 from bpe_viz.core.text.counting.normalized_blocks import normalized_blocks
 from bpe_viz.core.text.counting.scanning import count_blocks
 from bpe_viz.core.text.normalizing import Normalizers
-from bpe_viz.core.text.splitting import Splitter, too_slow
+from bpe_viz.core.text.splitting import Splitter, longest_first, too_slow
 from bpe_viz.core.text.words import Words, label_separators, too_many_symbols
 
 SCANNED_BLOCK = 1 << 18
@@ -56,13 +55,38 @@ def count_words(
     if normalizer and normalizer.steps:
         stream = normalized_blocks(stream, normalizer, progress)
     if splitter.known:
-        blocks = cut_safely(stream, splitter, SCANNED_BLOCK, progress)
+        blocks = cut_safely(stream, word_cuts(splitter), SCANNED_BLOCK, progress)
         words = count_blocks(blocks, splitter.known, progress, in_order, most_bytes)
     else:
-        blocks = cut_safely(stream, splitter, REGEX_BLOCK, progress)
+        blocks = cut_safely(stream, word_cuts(splitter), REGEX_BLOCK, progress)
         words = _count_with_regex(blocks, splitter, progress, in_order, most_bytes)
     label_separators(words, separators)
     return replace(words, text_bytes=done)
+
+
+def words_of_table(
+    rows: Sequence[tuple[str, int]], specials: tuple[str, ...], most_bytes: int
+) -> Words:
+    """Special tokens are cut out of the words, and the counts of equal words are added up."""
+    counts: dict[str, int] = {}
+    for word, count in rows:
+        for part in longest_first(specials).split(word) if specials else [word]:
+            counts[part] = counts.get(part, 0) + count
+    counts.pop("", None)
+    # A character is at most 4 symbols, and a marker is one more.
+    if sum((4 * len(word) + 1) * count for word, count in counts.items()) > limits.TOTAL_COUNT:
+        raise BpeVizError("The counts are too large: together they do not fit in 64 bits.")
+    words = _packed(counts.keys(), list(counts.values()), most_bytes)
+    return replace(words, text_bytes=int(np.diff(words.offsets) @ words.counts))
+
+
+def _packed(words: Collection[str], counts: list[int], most_bytes: int) -> Words:
+    """Put distinct words end to end."""
+    offsets = offsets_of(np.fromiter((len(word.encode()) for word in words), np.int64))
+    if offsets[-1] > most_bytes:
+        raise too_many_symbols()
+    data = "".join(words).encode()
+    return Words(data, offsets, np.array(counts, np.int64), np.empty(0, np.int32))
 
 
 def _count_with_regex(
@@ -90,7 +114,7 @@ def _count_with_regex(
             order.append(numbered[:in_order])
             in_order -= len(batch)
     texts = [word for word in numbers if word is not None]
-    found = distinct_words(texts, counts[: len(texts)].tolist(), most_bytes)
+    found = _packed(texts, counts[: len(texts)].tolist(), most_bytes)
     return replace(found, order=np.concatenate(order))
 
 
@@ -104,7 +128,7 @@ def words_and_separators(
         for index, document in enumerate(block.split(SEPARATOR)):
             if index:
                 yield (None,)
-            yield splitter.words(decoded(document))
+            yield splitter.words(document.decode())
             allowance -= len(document)
             if allowance <= 0:
                 started, allowance = time.thread_time(), limits.MB

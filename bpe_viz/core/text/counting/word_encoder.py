@@ -13,7 +13,7 @@ from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array, offsets_of
 from bpe_viz.core.support.progress import ENCODING, Progress
-from bpe_viz.core.text.counting.blocks import cut_safely
+from bpe_viz.core.text.counting.blocks import cut_safely, word_cuts
 from bpe_viz.core.text.counting.scanning import scanned
 from bpe_viz.core.text.counting.word_counts import (
     REGEX_BLOCK,
@@ -70,12 +70,12 @@ class WordEncoder:
 
     def _words(self, text: bytes, progress: Progress) -> Iterator[tuple[bytes, Array, Array]]:
         """Yield blocks of text with their words' bounds. A separator is an empty word."""
-        splitter = self._splitter
+        splitter, cuts = self._splitter, word_cuts(self._splitter)
         if splitter.known:
-            for block in cut_safely([text], splitter, SCANNED_BLOCK, progress):
+            for block in cut_safely([text], cuts, SCANNED_BLOCK, progress):
                 yield block, *scanned(block, splitter.known, progress.checkpoint)
             return
-        blocks = cut_safely([text], splitter, REGEX_BLOCK, progress)
+        blocks = cut_safely([text], cuts, REGEX_BLOCK, progress)
         words = chain.from_iterable(words_and_separators(blocks, splitter))
         while batch := [(word or "").encode() for word in islice(words, WORDS_BETWEEN_CHECKS)]:
             bounds = offsets_of(np.fromiter(map(len, batch), np.int64)).astype(np.int32)
