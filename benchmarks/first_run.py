@@ -41,11 +41,11 @@ def open_in_window(path, preset):
         if workspace.training.problem:
             print(f"refused: {workspace.training.problem[1]}", flush=True)
             os._exit(0)
-        if workspace.run.document.name == path.name:
+        if workspace.subject.run.document.name == path.name:
             window.repaint()
             waited, worked = time.perf_counter() - began, time.process_time() - worked_before
             figure = f"{waited:.2f} s ({worked:.2f} s of CPU)"
-            print(figure if workspace.final.step else "has no rounds", flush=True)
+            print(figure if workspace.subject.final.step else "has no rounds", flush=True)
             os._exit(0)
 
     timer = QTimer(interval=5, timeout=look)

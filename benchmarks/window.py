@@ -18,6 +18,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from bpe_viz import Settings, load
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.project.importing.hub import GPT2
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.ui.shell.app import application
@@ -69,9 +70,9 @@ def open_corpus():
 
 
 def scrubbing(name=""):
-    draw, last = random.Random(1), workspace.final.step
+    draw, last = random.Random(1), workspace.subject.final.step
     steps = list(range(1, min(last, 11)))  # the most frequent pairs
-    steps += [draw.randrange(1, workspace.final.step) for _ in range(300)]
+    steps += [draw.randrange(1, workspace.subject.final.step) for _ in range(300)]
     jumps = [painted(lambda k=k: playback.go_to_round(k, Beat.PICK)) for k in steps]
     report(f"{name}Jump to a step, 95th percentile", percentiles(jumps))
     frames = []
@@ -105,7 +106,7 @@ def extremes():
         path.write_text(stream.read(1_000_000)[-60_000:], "utf-8")
         watch(lambda: opener.corpus([path]))
         watch(lambda: training.ask(settings=Settings(split="none", merges=50_000, min_count=1)))
-    size = sum(map(len, workspace.final.ordinary().values())) / 2**20
+    size = sum(map(len, workspace.subject.final.ordinary().values())) / 2**20
     report_wait(f"Export dialog, {size:.0f} MB of tokens", lambda: window.commands.run("export"))
     report("Closing it", ms(painted(qt.activeModalWidget().reject)))
     watch(lambda: training.ask(settings=Settings()))
@@ -174,10 +175,15 @@ if cs336 := os.environ.get("BPE_VIZ_CS336"):
     watch(open_corpus)
 playback.to_end()
 workspace.pin_run()
-for tab in ("vocabulary", "measure", "compare", "encoding", "train"):
-    report_wait(f"Opening the {tab.title()} tab", lambda tab=tab: workspace.navigate(tab))
-report_wait("Opening the pair inspector", lambda: workspace.choose_pair(workspace.frame.bars[0][0]))
-workspace.inspect(False)
+for tab in (Tab.VOCABULARY, Tab.MEASURE, Tab.COMPARE, Tab.ENCODE, Tab.TRAIN):
+    report_wait(
+        f"Opening the {tab.value.title()} tab", lambda tab=tab: workspace.navigation.go_to(tab)
+    )
+report_wait(
+    "Opening the pair inspector",
+    lambda: workspace.stage.choose_pair(workspace.stage.frame.bars[0][0]),
+)
+workspace.selection.inspect(False)
 report_wait("Opening the export dialog", lambda: window.commands.run("export"))
 qt.activeModalWidget().reject()
 report("Changing the theme", ms(painted(lambda: window.appearance.set_theme("dark"))))
@@ -186,8 +192,8 @@ load(GPT2)
 report_wait("Opening GPT-2 from the cache", lambda: window.session.importer.open(GPT2))
 if o200k := os.environ.get("BPE_VIZ_O200K"):
     report_wait("Opening o200k", lambda: window.session.importer.open(Path(o200k)))
-    report_wait("Its Vocabulary tab", lambda: workspace.navigate("vocabulary"))
-    workspace.navigate("train")
+    report_wait("Its Vocabulary tab", lambda: workspace.navigation.go_to(Tab.VOCABULARY))
+    workspace.navigation.go_to(Tab.TRAIN)
 other_algorithms()
 extremes()
 watch(open_corpus)

@@ -3,7 +3,9 @@
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.derived import Derived
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.playback import Playback
+from bpe_viz.controller.subject import EncodeOnly
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.story.encoding.stages import EncodingStages, stages_of
 from bpe_viz.story.merging.trace import STAGED_CHARACTERS
@@ -23,7 +25,7 @@ class EncodingStepper(QObject):
         self.shows_longest_match = False
         self.playback = Playback(self)
         self.playback.moved.connect(self.changed)
-        workspace.navigated.connect(self._navigated)
+        workspace.navigation.changed.connect(self._navigated)
         for signal in (workspace.try_it.encoded, self._derived.ready):
             signal.connect(self._follow)
 
@@ -36,18 +38,18 @@ class EncodingStepper(QObject):
         self.changed.emit()
 
     def _navigated(self) -> None:
-        self.shows_longest_match |= self._workspace.view == "longest"
+        self.shows_longest_match |= self._workspace.navigation.view == "longest"
         self._follow()
 
     def _follow(self) -> None:
         workspace = self._workspace
-        if workspace.tab != "encoding":
+        if workspace.navigation.tab is not Tab.ENCODE:
             self.playback.pause()
             return
-        snapshot, try_it = workspace.typing_snapshot, workspace.try_it
+        snapshot, try_it = workspace.navigation.snapshot_in(Tab.ENCODE), workspace.try_it
         request = try_it.text[:STAGED_CHARACTERS], try_it.special
         stages = None
-        if try_it.text and not workspace.library.encode_only:
+        if try_it.text and not isinstance(workspace.subject, EncodeOnly):
             stages = self._derived.latest(
                 snapshot, request, lambda _: stages_of(snapshot, *request)
             )

@@ -70,7 +70,8 @@ class LessonFiles(QObject):
         workspace, page = self._workspace, self._player.page
         workspace.training.finish_typing()
         project = workspace.capture()
-        show = page.show if page and page.tab == workspace.tab else show_for(workspace.tab)
+        tab = workspace.navigation.tab.value
+        show = page.show if page and page.tab == tab else show_for(tab)
 
         def write(job: Job) -> str:
             source, left_out = starter(project, show, path.stem, job)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.files.user_work import UserWork
 from bpe_viz.controller.jobs import OPEN_JOB
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.project.project_file import Project
 from bpe_viz.story.moment import BEATS
@@ -26,10 +27,10 @@ class LessonPlayer(QObject):
         self.finished = False  # past the last page, where the next lesson is offered
         self.exploring = False  # the page has made way for the whole window's tools
         self._predicting = self._turning = False
-        workspace.navigated.connect(self._follow_user)
-        workspace.selected.connect(self._follow_user)
+        workspace.navigation.changed.connect(self._follow_user)
+        workspace.selection.changed.connect(self._follow_user)
         workspace.library.switched.connect(self._follow_user)
-        workspace.revealed.connect(self._follow_quiz)
+        workspace.quiz.changed.connect(self._follow_quiz)
 
     @property
     def fills_window(self) -> bool:
@@ -70,7 +71,7 @@ class LessonPlayer(QObject):
 
     @property
     def caption(self) -> str:
-        if not self._workspace.reveals_later_rounds:  # a caption may name the winner
+        if not self._workspace.quiz.reveals_later_rounds:  # a caption may name the winner
             return "The lesson waits while you predict."
         if self.finished and self.following:
             return f"Next: {lessons.catalogue()[self.following]['title']}"
@@ -92,7 +93,7 @@ class LessonPlayer(QObject):
         """Also to reload in place: the user's work is set aside only once."""
         self._work.set_aside()
         self.lesson, self.index = lesson, max(0, min(index, len(lesson.pages) - 1))
-        self._workspace.stage_view = None
+        self._workspace.stage.chosen_text = None
         self._turning = True
         self._workspace.try_it.set_use_final(False)
         self.turn_to(self.index)
@@ -115,7 +116,7 @@ class LessonPlayer(QObject):
                 workspace.playback.seek(project.moment)
         else:
             workspace.restore(project)
-        workspace.navigate(page.tab, page.view)
+        workspace.navigation.go_to(Tab(page.tab), page.view)
         self._turning = False
         self.changed.emit()
 
@@ -134,7 +135,7 @@ class LessonPlayer(QObject):
         training = workspace.training
         if training.pending or training.is_outdated or workspace.library.active:
             return False
-        if workspace.typing.current or workspace.quiz.active or workspace.inspecting:
+        if workspace.typing.current or workspace.quiz.active or workspace.selection.inspecting:
             return False
         now = replace(workspace.capture(), moment=project.moment, try_it=project.try_it)
         return now == project
@@ -181,8 +182,9 @@ class LessonPlayer(QObject):
     def _follow_user(self) -> None:
         """Another tab, tokenizer or the list of pairs was asked for, which no page shows."""
         workspace, page = self._workspace, self.page
-        lists_pairs = workspace.inspecting and workspace.pair is None
-        other_tab = page and workspace.tab not in (page.tab, "train")  # Predict goes to Train
+        lists_pairs = workspace.selection.inspecting and workspace.selection.pair is None
+        # Predicting goes to the Train tab, and the page can show that.
+        other_tab = page and workspace.navigation.tab not in (Tab(page.tab), Tab.TRAIN)
         if not self._turning and (other_tab or lists_pairs or workspace.library.active):
             self.explore()
 

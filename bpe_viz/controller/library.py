@@ -7,8 +7,6 @@ from itertools import chain
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.analysis.held_out import HeldOut
-from bpe_viz.core.tokenizer.encoding import BaseTokenizer
-from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 from bpe_viz.project.project_file import MOST_COMPARED, NamedTokenizer
 
 
@@ -29,17 +27,6 @@ class TokenizerLibrary(QObject):
         self.active: NamedTokenizer | None = None
         self.last_active: NamedTokenizer | None = None
         self.texts: list[HeldOut] = []
-
-    @property
-    def imported(self) -> Snapshot | None:
-        """The active tokenizer, if it has merges to scrub through."""
-        return as_snapshot(self.active.tokenizer) if self.active else None
-
-    @property
-    def encode_only(self) -> BaseTokenizer | None:
-        """The active tokenizer, if it can do no more than encode."""
-        tokenizer = self.active.tokenizer if self.active else None
-        return tokenizer if tokenizer and tokenizer.limitation else None
 
     def add(self, entry: NamedTokenizer, replacing: NamedTokenizer | None = None) -> NamedTokenizer:
         """It joins the comparison, unless that is full."""

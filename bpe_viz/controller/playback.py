@@ -3,21 +3,38 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
+from enum import Enum
 
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
 from bpe_viz.story.moment import BEAT_LENGTHS, BEATS, Beat, Moment
 
 BEAT_SECONDS = 1.2
-SPEEDS = {
-    **{f"{factor:g}×": factor / BEAT_SECONDS for factor in (0.25, 0.5, 1, 2, 4, 8)},
-    **{f"{rounds:,} rounds/s": BEATS * rounds for rounds in (10, 100, 1000, 5000)},
-}  # in beats a second
-_USUAL_SPEED = "1×"
 # Faster than this, the beats would only flicker, so whole rounds are shown.
 _FASTEST_ANIMATED = 10
 _SETTLING = 3.0  # beats a second, from a pause to the end of its beat
 _STEPPING = 1.2  # beats a second, for a single step
+
+
+class Speed(Enum):
+    """Each value is in beats a second."""
+
+    QUARTER = 0.25 / BEAT_SECONDS
+    HALF = 0.5 / BEAT_SECONDS
+    NORMAL = 1 / BEAT_SECONDS
+    TIMES_2 = 2 / BEAT_SECONDS
+    TIMES_4 = 4 / BEAT_SECONDS
+    TIMES_8 = 8 / BEAT_SECONDS
+    ROUNDS_10 = 10.0 * BEATS
+    ROUNDS_100 = 100.0 * BEATS
+    ROUNDS_1000 = 1000.0 * BEATS
+    ROUNDS_5000 = 5000.0 * BEATS
+
+    @property
+    def title(self) -> str:
+        if self.value > _FASTEST_ANIMATED:
+            return f"{self.value / BEATS:,.0f} rounds/s"
+        return f"{self.value * BEAT_SECONDS:g}×"
 
 
 def _later(beats: float, time: float) -> float:
@@ -40,7 +57,7 @@ class Playback(QObject):
         super().__init__(parent)
         self.rounds = 0
         self.growing = False  # more rounds are being trained
-        self.speed = _USUAL_SPEED
+        self.speed = Speed.NORMAL
         self.playing = False
         self.reduced_motion = False
         self.stops: Sequence[int] | None = None  # the only rounds worth stopping at
@@ -55,7 +72,7 @@ class Playback(QObject):
 
     @property
     def moment(self) -> Moment:
-        if self.playing and SPEEDS[self.speed] > _FASTEST_ANIMATED:
+        if self.playing and self.speed.value > _FASTEST_ANIMATED:
             return self.gate(Moment(BEATS * (self._beats // BEATS)))
         return Moment(math.ceil(self._beats) if self.reduced_motion else self._beats)
 
@@ -73,19 +90,19 @@ class Playback(QObject):
         if self._goal is not None:
             self._goal = min(self._goal, BEATS * rounds)
 
-    def set_speed(self, speed: str) -> None:
+    def set_speed(self, speed: Speed) -> None:
         self.speed = speed
         self.changed.emit()
 
     def change_speed(self, by: int) -> None:
-        names = list(SPEEDS)
-        self.set_speed(names[min(max(names.index(self.speed) + by, 0), len(names) - 1)])
+        speeds = list(Speed)
+        self.set_speed(speeds[min(max(speeds.index(self.speed) + by, 0), len(speeds) - 1)])
 
     def advance(self, seconds: float) -> None:
         """Let time pass. A slow frame skips ahead; nothing queues up."""
         if not self.moving:
             return
-        rate = SPEEDS[self.speed] if self.playing else max(SPEEDS[self.speed], self._least_rate)
+        rate = self.speed.value if self.playing else max(self.speed.value, self._least_rate)
         end = BEATS * self.rounds if self._goal is None else self._goal
         animated = rate <= _FASTEST_ANIMATED
         if self._beats % BEATS == 0 and self.playing and animated:
@@ -194,7 +211,7 @@ class Playback(QObject):
         self._beats, self.playing = self._allowed(start), False
         self._goal = self._allowed(goal)
         # A step is a little brisker than playing, unless the user has slowed things down.
-        self._least_rate = _STEPPING if SPEEDS[self.speed] >= SPEEDS[_USUAL_SPEED] else 0.0
+        self._least_rate = _STEPPING if self.speed.value >= Speed.NORMAL.value else 0.0
         self._start()
 
     def _start(self) -> None:

@@ -32,6 +32,11 @@ class Quiz(QObject):
         self._asked_to_pass: int | None = None
 
     @property
+    def reveals_later_rounds(self) -> bool:
+        """Whether views may show the rounds after the current one."""
+        return not self.active
+
+    @property
     def hide_counts(self) -> bool:
         """With them on show, the game would be to click the longest bar."""
         return self._is_countable if self._hide_counts is None else self._hide_counts

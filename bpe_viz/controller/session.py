@@ -9,6 +9,7 @@ from bpe_viz.controller.files.opener import Opener
 from bpe_viz.controller.files.project_store import ProjectStore
 from bpe_viz.controller.files.user_work import UserWork
 from bpe_viz.controller.lesson_player import LessonPlayer
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.typing_history import Typed
 from bpe_viz.controller.workspace import Workspace
@@ -44,7 +45,9 @@ class Session:
     def active_player(self) -> Playback:
         """What the transport's keys drive."""
         return (
-            self.stepper.playback if self.workspace.tab == "encoding" else self.workspace.playback
+            self.stepper.playback
+            if self.workspace.navigation.tab is Tab.ENCODE
+            else self.workspace.playback
         )
 
     @property

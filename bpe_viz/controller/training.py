@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from bpe_viz.controller.jobs import Job, Jobs
 from bpe_viz.core.support.errors import BpeVizError, SettingsError
 from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.support.wording import plural
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.training.stop import Stop
@@ -74,6 +75,21 @@ class Training(QObject):
             return RunState.STALE
         stop = self.result.history.stop
         return RunState.CUT_SHORT if stop in (None, Stop.CANCELLED) else RunState.CURRENT
+
+    @property
+    def warning(self) -> str:
+        """Why `result` is not what the corpus and settings would give, or "" if it is."""
+        run = self.result
+        match self.state:
+            case RunState.CUT_SHORT:
+                made = plural(run.history.steps, "merge" if run.merging else "round")
+                return f"Training was cancelled after {made}, so this vocabulary is incomplete."
+            case RunState.STALE:
+                return (
+                    f"This is the earlier run on {run.document.name}. The corpus and settings "
+                    "as they are now have not been trained."
+                )
+        return ""
 
     @property
     def problem(self) -> Problem | None:

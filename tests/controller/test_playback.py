@@ -2,7 +2,7 @@ import pytest
 
 from bpe_viz import train
 from bpe_viz.api.tokenizer import snapshot_of
-from bpe_viz.controller.playback import BEAT_SECONDS
+from bpe_viz.controller.playback import BEAT_SECONDS, Speed
 from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.story.moment import Beat, Moment
 
@@ -18,7 +18,7 @@ def test_playing_takes_a_beat_at_a_time_and_stops_at_the_end(workspace, playback
     moment = playback.moment
     assert (moment.round, moment.beat, moment.progress) == (1, Beat.PICK, pytest.approx(0.5))
     playback.advance(1000)
-    assert (playback.playing, workspace.snapshot.is_final) == (False, True)
+    assert (playback.playing, workspace.navigation.snapshot.is_final) == (False, True)
     playback.toggle()
     assert (playback.playing, playback.moment) == (True, Moment())
 
@@ -33,14 +33,14 @@ def test_a_second_press_skips_ahead(playback):
 
 
 def test_at_high_speed_only_whole_rounds_show(playback):
-    playback.set_speed("10 rounds/s")
+    playback.set_speed(Speed.ROUNDS_10)
     playback.toggle()
     playback.advance(0.25)
     assert playback.moment == Moment.after(2)
 
 
 def test_try_it_follows_the_timeline_once_that_is_used(workspace, playback):
-    assert workspace.try_it.result.tokenizer is workspace.final
+    assert workspace.try_it.result.tokenizer is workspace.subject.final
     playback.go_to_round(3)
     assert workspace.try_it.result.tokenizer.step == 3
 
@@ -48,13 +48,19 @@ def test_try_it_follows_the_timeline_once_that_is_used(workspace, playback):
 def test_predicting_holds_playback_and_hides_later_rounds(workspace, playback):
     playback.go_to_round(4)
     workspace.predict(True)
-    workspace.select_token(256 + 9)
+    workspace.selection.select_token(256 + 9)
     playback.toggle()
     playback.advance(1000)
     assert playback.moment == Moment.after(5, Beat.COUNT)
-    assert (workspace.last_revealed_step, workspace.revealed_token) == (4, None)
+    assert (workspace.navigation.last_revealed_step, workspace.selection.revealed_token) == (
+        4,
+        None,
+    )
     workspace.predict(False)
-    assert (workspace.last_revealed_step, workspace.revealed_token) == (38, 256 + 9)
+    assert (workspace.navigation.last_revealed_step, workspace.selection.revealed_token) == (
+        38,
+        256 + 9,
+    )
 
 
 def test_an_import_skips_merges_that_miss_the_text_and_the_run_keeps_its_place(workspace, playback):
@@ -63,6 +69,6 @@ def test_an_import_skips_merges_that_miss_the_text_and_the_run_keeps_its_place(w
     other = snapshot_of(train({"ab": 9, "xy": 8, "cd": 7}).tokenizer())
     workspace.library.activate(workspace.library.add(NamedTokenizer("other", other)))
     playback.next_round()
-    assert workspace.snapshot.step == 3
+    assert workspace.navigation.snapshot.step == 3
     workspace.library.activate(None)
     assert playback.moment == Moment.after(7)

@@ -42,7 +42,7 @@ def test_a_project_opens_in_another_session(sessions, tmp_path):
     save(first, tmp_path / "a.bpeviz")
     second.store.open(tmp_path / "a.bpeviz")
     settle(second.workspace)
-    assert second.workspace.final.merges == first.workspace.final.merges
+    assert second.workspace.subject.final.merges == first.workspace.subject.final.merges
     assert not second.work.modified
 
 

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QRadioButton,
 )
 
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.ui.shell.window import Window
 from tests.support.waiting import job_threads, pump, until
 
@@ -200,10 +201,10 @@ class Driver:
         index = next(at for at in range(bar.count()) if bar.tabText(at).lower() == name)
         self.click(bar, QPointF(bar.tabRect(index).center()))
         self.settle()
-        return self.window.tabs.panel(self.workspace.tab)
+        return self.window.tabs.panel(self.workspace.navigation.tab)
 
     def click_bar(self, left, right):
-        bars, tokens = self.train.bars, self.workspace.final.vocabulary.tokens
+        bars, tokens = self.train.bars, self.workspace.subject.final.vocabulary.tokens
         bars.viewport().repaint()
         line = next(line for line, (a, b) in bars.hits if (tokens[a], tokens[b]) == (left, right))
         self.click(bars, line.center())
@@ -215,7 +216,7 @@ class Driver:
 
     @property
     def train(self):
-        return self.window.tabs.panel("train")
+        return self.window.tabs.panel(Tab.TRAIN)
 
     @property
     def corpus(self):

@@ -1,5 +1,6 @@
 """Every tab, mode and dialog of the window, each with something in it."""
 
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.corpus.document import Document
 from bpe_viz.files.questions import UnknownEncoding
 from bpe_viz.teaching.lessons.lessons import sample, translation
@@ -14,7 +15,7 @@ _NOT_UTF8 = UnknownEncoding("a.txt is not UTF-8: line 1 has the byte 0xE9.", "",
 
 def _vocabulary(app):
     app.press("End")
-    app.workspace.select_token(app.workspace.final.model.ids[b" sailor", False])
+    app.workspace.selection.select_token(app.workspace.subject.final.model.ids[b" sailor", False])
     app.tab("vocabulary")
 
 
@@ -28,13 +29,13 @@ def _compare(view):
     def show(app):
         app.workspace.pin_run()
         app.choose(app.settings.split, "none")
-        app.workspace.navigate("compare", view)
+        app.workspace.navigation.go_to(Tab.COMPARE, view)
 
     return show
 
 
 def _encoding(app):
-    app.workspace.navigate("encoding", "longest")
+    app.workspace.navigation.go_to(Tab.ENCODE, "longest")
     app.settle()
     app.press(*["Shift+Right"] * 2, "Right", "Right")
     app.advance()

@@ -27,14 +27,14 @@ def test_a_finding_filters_the_table_and_says_why(app):
     panel, workspace = app.tab("vocabulary"), app.workspace
     app.click(panel.sides.buttons["findings"])
     app.settle()
-    found = audit(Tokenizer(workspace.final), workspace.training.document.raw)
+    found = audit(Tokenizer(workspace.subject.final), workspace.training.document.raw)
     at = list(panel.findings.counts).index("intermediate")
     click_row(app, panel.findings.findings, at)
     assert listed(panel) == found.intermediate != []
     assert "the merges need them" in panel.why.text()
     assert panel.findings.shares == found.scripts
     click_row(app, panel.findings.findings, at)
-    assert len(listed(panel)) == workspace.final.size
+    assert len(listed(panel)) == workspace.subject.final.size
 
 
 def test_regex_search_finds_tokens_and_names_a_bad_pattern(app):

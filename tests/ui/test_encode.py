@@ -48,9 +48,9 @@ def test_other_models_play_to_the_ids_of_their_library(app, repository, options)
 def test_the_speed_keys_and_menu_drive_the_playback_on_show(app):
     panel = encode_tab(app, "the painter")
     app.press("]", "]", "[")
-    assert panel.speed.value == "2×"
+    assert panel.speed.currentText() == "2×"
     app.menu("Play", "Speed", "8×")
-    assert (panel.speed.value, app.playback.speed) == ("8×", "1×")
+    assert (panel.speed.currentText(), app.playback.speed.title) == ("8×", "1×")
 
 
 def test_a_long_text_scrolls_to_the_merge_and_paints_only_what_is_in_sight(app):

@@ -1,4 +1,5 @@
 from bpe_viz import Settings, load, save, train
+from bpe_viz.controller.subject import OwnRun
 from bpe_viz.core.text.splitting import PATTERNS
 from tests.support.data import PROSE, makers_file, translation
 
@@ -14,7 +15,7 @@ def test_an_open_tokenizer_is_continued_shown_in_every_tab_and_left_again(app):
     base, text = load(path), translation("ru")[:900] + " ᚠᚢ"
     app.enter(app.corpus.editor, text)
     start_from(app, path)
-    assert app.workspace.shows_own_run and not app.settings.split.isVisible()
+    assert isinstance(app.workspace.subject, OwnRun) and not app.settings.split.isVisible()
     app.train.stage.viewport().repaint()
     as_split = " ".join(base.token(id).decode() for id in base.encode(text))
     assert len(app.staged) > 9 and " ".join(app.staged[:2]) in as_split
@@ -32,7 +33,7 @@ def test_an_open_tokenizer_is_continued_shown_in_every_tab_and_left_again(app):
 def test_a_project_keeps_its_base_even_if_that_was_closed_and_deleted(app, tmp_path):
     save(train(PROSE, Settings(merges=9)).tokenizer(), tmp_path / "base.json")
     start_from(app, tmp_path / "base.json")
-    merges = app.workspace.final.finished().merges
+    merges = app.workspace.subject.final.finished().merges
     for is_open in (True, False):
         if not is_open:
             app.workspace.library.remove(app.workspace.library.entries[0])
@@ -44,7 +45,7 @@ def test_a_project_keeps_its_base_even_if_that_was_closed_and_deleted(app, tmp_p
         app.pick(tmp_path / "other.bpeviz")
         app.drop(tmp_path / f"{is_open}.bpeviz")
         assert app.settings.alphabet.currentText() == "base.json"
-        assert app.workspace.final.finished().merges == merges
+        assert app.workspace.subject.final.finished().merges == merges
 
 
 def test_a_role_typed_twice_leaves_one_special_token(app):
@@ -53,7 +54,7 @@ def test_a_role_typed_twice_leaves_one_special_token(app):
         app.enter(app.settings.roles["eos"], text)
     app.enter(app.settings.pad_to, "64")
     assert app.workspace.training.settings == Settings(eos="<end>", pad_to=64)
-    assert app.workspace.final.finished().size % 64 == 0
+    assert app.workspace.subject.final.finished().size % 64 == 0
 
 
 def test_a_long_pattern_can_be_read_without_scrolling(app):

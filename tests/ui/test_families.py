@@ -51,7 +51,7 @@ def test_unigram_has_scores_and_no_timeline(app):
     name, score = pieces[listing.id(0)]
     assert (name, listing.cell(0, "bytes")) == ("▁the", "20 74 68 65")
     assert listing.cell(0, "score") == f"−{-score:.3f}"
-    app.workspace.select_token(listing.id(0))
+    app.workspace.selection.select_token(listing.id(0))
     app.settle()
     assert panel.details.rows.count == sum("▁the" in name for name, _ in pieces) - 1
 
@@ -92,7 +92,7 @@ def test_template_tokens_are_added_only_when_asked_and_a_project_keeps_them(app,
 
 def test_sentencepiece_merges_play_without_a_count(app):
     app.drop(mistral())
-    final = app.workspace.final
+    final = app.workspace.subject.final
     assert not app.train.bars.isVisible()
     assert not app.train.beats.buttons["COUNT"].isVisible()
     beats = []
@@ -109,7 +109,7 @@ def test_sentencepiece_merges_play_without_a_count(app):
     )
     app.playback.go_to_round(round_of(early))
     panel = app.tab("vocabulary")
-    app.workspace.select_token(early)
+    app.workspace.selection.select_token(early)
     app.window.grab()
     assert panel.table.listing.id(0) == early
     assert panel.table.listing.cell(0, "parents").replace(" ", "") == final.token(early).decode()

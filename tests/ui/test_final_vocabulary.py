@@ -12,7 +12,7 @@ def listed(panel):
 
 
 def test_the_tabs_show_the_final_vocabulary_and_say_so(app):
-    final, status = app.workspace.final, app.window.status.size_text
+    final, status = app.workspace.subject.final, app.window.status.size_text
     caption = app.window.tabs.transport.caption
     assert len(listed(app.tab("vocabulary"))) == final.size
     assert app.tab("measure").size_field.value() == final.size
@@ -29,7 +29,7 @@ def test_playing_or_scrubbing_ends_it_whatever_try_it_uses(app, key, size, pinne
     if pinned:
         app.click(app.window.try_it.when.buttons["final"])
     panel = app.tab("vocabulary")
-    assert len(listed(panel)) == app.workspace.final.size
+    assert len(listed(panel)) == app.workspace.subject.final.size
     app.press(key)
     app.settle()
     assert len(listed(panel)) == size
@@ -50,7 +50,7 @@ def test_an_import_and_a_new_corpus_start_at_the_end_again(app, tmp_path, text_f
 
 def test_a_search_leads_to_a_later_match(app):
     app.press("Home")
-    panel, final = app.tab("vocabulary"), app.workspace.final
+    panel, final = app.tab("vocabulary"), app.workspace.subject.final
     app.enter(panel.search, " sail")
     assert listed(panel) == []
     count = sum(b" sail" in token for token in final.vocabulary.tokens.values())

@@ -6,8 +6,8 @@ from PySide6.QtGui import QAccessible, QColor, QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QScrollArea, QWidget
 
 from bpe_viz import save, train
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.paint.theme import theme
-from bpe_viz.ui.shell.tabs import TABS
 from bpe_viz.ui.widgets.labels import tip
 from tests.support.scenes import SCENES
 
@@ -121,7 +121,7 @@ def test_tab_reaches_the_stage_the_bars_and_a_pair(app):
         seen.add(QApplication.focusWidget())
         app.press("Tab")
     app.press("Down", "Return")
-    assert app.workspace.pair == app.workspace.frame.bars[1][0]
+    assert app.workspace.selection.pair == app.workspace.stage.frame.bars[1][0]
 
 
 def test_no_two_commands_share_a_key(app):
@@ -130,7 +130,7 @@ def test_no_two_commands_share_a_key(app):
         for action in app.window.commands.actions.values()
         for key in action.shortcuts()
     ]
-    assert len(keys) == len(set(keys)) > len(TABS)
+    assert len(keys) == len(set(keys)) > len(Tab)
 
 
 @pytest.mark.parametrize("text", ["<b>R&D</b>", "<unk>  it's"])

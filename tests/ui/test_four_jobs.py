@@ -27,7 +27,7 @@ def test_a_real_file_from_opening_to_export(app, tmp_path):
     app.pick(path)
     assert "corpus.en" in app.window.windowTitle()
     expected = train(path)
-    assert f"{expected.rounds[0].count:,}" in app.workspace.frame.sentences[Beat.PICK]
+    assert f"{expected.rounds[0].count:,}" in app.workspace.stage.frame.sentences[Beat.PICK]
     app.press("End")
     app.enter(app.window.try_it.field, "the cement is ready")
     app.press("Ctrl+E")
@@ -83,7 +83,7 @@ def test_keys_are_not_stolen_from_a_text_field(app):
     app.fill(field, "a b]")
     app.press("Left", "Home", "Shift+Right", "PgDown", "End", "Space")
     assert field.text == "a b] "
-    assert (app.playback.moment, app.playback.playing, app.playback.speed) == (
+    assert (app.playback.moment, app.playback.playing, app.playback.speed.title) == (
         Moment(),
         False,
         "1×",
@@ -106,7 +106,7 @@ def test_a_click_on_a_button_or_a_tab_takes_the_keys_back_from_a_field(app):
 def test_space_still_plays_after_the_focused_control_has_gone(app):
     app.press("Ctrl+F")
     app.click(app.window.sidebar.inspector.search)
-    app.workspace.inspect(False)
+    app.workspace.selection.inspect(False)
     app.settle()
     app.press("Space")
     assert app.playback.playing
@@ -117,7 +117,7 @@ def test_space_still_plays_after_the_focused_control_has_gone(app):
 def test_scrubbing_the_merge_list_and_go_to(app):
     timeline = app.window.tabs.transport.timeline
     app.click(timeline.plot, timeline.point_of(20))
-    assert app.workspace.snapshot.step == 20
+    assert app.workspace.navigation.snapshot.step == 20
     run = train(app.corpus.editor.text)
     assert app.ids == run.tokenizer(step=20).encode(app.workspace.try_it.text)
     assert f"→ {run.corpus_length(20)} tokens now" in app.window.tabs.transport.caption.text()
@@ -132,7 +132,7 @@ def test_scrubbing_the_merge_list_and_go_to(app):
 def test_the_fastest_speed_ends_a_run_at_once(app):
     app.press(*"]" * 9, "Space")
     app.advance(0.1)
-    assert (app.workspace.snapshot.is_final, app.playback.playing) == (True, False)
+    assert (app.workspace.navigation.snapshot.is_final, app.playback.playing) == (True, False)
 
 
 def test_an_edit_retrains_and_keeps_the_place(app):
@@ -140,7 +140,7 @@ def test_an_edit_retrains_and_keeps_the_place(app):
     app.corpus.editor.setFocus()
     QTest.keyClicks(app.corpus.editor, "zz zz ")
     app.settle()
-    assert app.workspace.snapshot.step == 5
+    assert app.workspace.navigation.snapshot.step == 5
     assert app.staged[:2] == ["z", "z"]
     assert app.window.isWindowModified()
     app.press("Ctrl+Z")
@@ -162,7 +162,7 @@ def test_word_counts(app):
     app.click(app.corpus.tabulate)
     app.settle()
     assert app.corpus.editor.text == "low\t2\nlower\t1\n"
-    assert app.workspace.frame.facts.count == 3
+    assert app.workspace.stage.frame.facts.count == 3
     assert "2 distinct words" in app.corpus.facts.text()
 
 
@@ -178,24 +178,24 @@ def test_word_counts(app):
 )
 def test_a_setting_retrains(app, name, value, expected):
     app.choose(getattr(app.settings, name), value)
-    assert app.workspace.history.settings == expected
+    assert app.workspace.subject.history.settings == expected
 
 
 def test_bad_settings_are_explained_and_the_last_run_stays(app):
     app.choose(app.settings.split, "pattern")
-    good = app.workspace.history
+    good = app.workspace.subject.history
     app.enter(app.settings.pattern, "(a")
     assert "not valid" in app.settings.problems["pattern"].text()
-    assert app.workspace.history is good
+    assert app.workspace.subject.history is good
     app.choose(app.settings.split, "gpt2")
     app.choose(app.settings.unit, "vocab_size")
-    good = app.workspace.history
+    good = app.workspace.subject.history
     app.enter(app.settings.amount, "100")
     assert "needs at least 256" in app.settings.problems["size"].text()
-    assert app.workspace.history is good
+    assert app.workspace.subject.history is good
     app.enter(app.settings.amount, "260")
     assert not app.settings.problems["size"].isVisible()
-    assert app.workspace.final.size == 260
+    assert app.workspace.subject.final.size == 260
 
 
 def test_the_stage_turns_to_a_winner_far_down_and_lays_out_one_page(app, text_file):

@@ -24,8 +24,10 @@ def test_unigram_shows_its_first_round_early_and_cancel_keeps_it(
     monkeypatch.setattr(training, "PREVIEW_SECONDS", -1)
     workspace.training.ask(settings=Settings.preset("unigram", merges=20))
     try:
-        qtbot.waitUntil(lambda: workspace.pruning is not None and len(steps) == 3, timeout=30_000)
-        assert (workspace.final.step, workspace.playback.growing) == (1, True)
+        qtbot.waitUntil(
+            lambda: workspace.stage.pruning is not None and len(steps) == 3, timeout=30_000
+        )
+        assert (workspace.subject.final.step, workspace.playback.growing) == (1, True)
         workspace.cancel()
     finally:
         go_on.set()

@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 
 from bpe_viz import Settings, load, save, train
 from bpe_viz.analysis.token_table import COLUMNS
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.story.encoding.stages import Stage
 from bpe_viz.ui.compare.two_vocabularies import TwoVocabularies
 from bpe_viz.ui.widgets.controls import Choice
@@ -39,14 +40,14 @@ def test_a_bar_opens_the_pairs_story(app):
     assert inspector.chart.curves[0][1].tolist() == recount
     app.click(inspector.views.buttons["eaten"])
     app.click(inspector.rows, inspector.rows.line(0).center())
-    assert app.workspace.frame.pair == tuple(b"he")
+    assert app.workspace.stage.frame.pair == tuple(b"he")
 
 
 def test_two_neighbouring_chips_choose_a_pair(app):
     for at in (4, 5):
         stage = app.train.stage.stage
         app.click(app.train.stage, stage.box_of(stage.standing[at]).center())
-    assert app.workspace.pair == tuple(b"sa")
+    assert app.workspace.selection.pair == tuple(b"sa")
 
 
 def test_searching_all_pairs(app):
@@ -57,13 +58,13 @@ def test_searching_all_pairs(app):
     app.fill(inspector.search, "ai")
     app.settle()
     app.click(inspector.rows, inspector.rows.line(0).center())
-    assert (inspector.rows.count, app.workspace.pair) == (1, tuple(b"ai"))
+    assert (inspector.rows.count, app.workspace.selection.pair) == (1, tuple(b"ai"))
 
 
 def test_the_encoding_ends_in_the_ids_of_encode(app):
     app.click(app.window.try_it.explain)
     app.settle()
-    panel = app.window.tabs.panel("encoding")
+    panel = app.window.tabs.panel(Tab.ENCODE)
     assert [column.word for column in panel.view.stages.columns][:3] == ["The", " painter", " is"]
     app.press("Right", "Right")
     app.advance()
@@ -80,7 +81,7 @@ def test_longest_match_beside_rank(gpt2):
     gpt2.enter(gpt2.window.try_it.field, "teapots")
     gpt2.press("Ctrl+2")
     gpt2.settle()
-    panel = gpt2.window.tabs.panel("encoding")
+    panel = gpt2.window.tabs.panel(Tab.ENCODE)
     gpt2.click(panel.longest)
     (word,) = panel.view.stages.columns
     assert [token.id for token in word.tokens] == [660, 499, 1747]
@@ -94,10 +95,10 @@ def test_an_import_is_scrubbed_and_the_run_is_one_click_away(gpt2):
     assert gpt2.ids == real.encode(text)
     assert "no counts" in gpt2.sentence
     gpt2.press(*["Shift+Right"] * 4)
-    assert gpt2.ids == real.at_step(gpt2.workspace.snapshot.step).encode(text)
+    assert gpt2.ids == real.at_step(gpt2.workspace.navigation.snapshot.step).encode(text)
     assert len(gpt2.staged) == len(gpt2.ids) < len(text) - 3
     gpt2.click(gpt2.window.tabs.subject.buttons["run"])
-    assert gpt2.workspace.final.step == 38
+    assert gpt2.workspace.subject.final.step == 38
 
 
 def test_a_dropped_rank_file_opens_once_its_split_has_been_asked_for(app, tmp_path):
@@ -108,17 +109,17 @@ def test_a_dropped_rank_file_opens_once_its_split_has_been_asked_for(app, tmp_pa
     assert "does not store these" in app.dialog_text and not app.workspace.library.entries
     app.choose(app.dialog.findChild(Choice), "gpt4")
     app.answer("Open")
-    assert app.workspace.final.vocabulary.splitter.name == "gpt4"
+    assert app.workspace.subject.final.vocabulary.splitter.name == "gpt4"
     assert len(app.workspace.library.entries) == 1
 
 
 def test_a_damaged_tokenizer_changes_nothing(app, tmp_path):
     save(train(PROSE).tokenizer(), path := tmp_path / "tokenizer.json")
     path.write_bytes(path.read_bytes()[:900])
-    before = app.workspace.final
+    before = app.workspace.subject.final
     app.drop(path)
     assert "tokenizer.json cannot be opened" in app.dialog_text
-    assert app.workspace.final is before
+    assert app.workspace.subject.final is before
 
 
 def test_decoding_ids(app):
@@ -195,7 +196,7 @@ def test_a_token_selected_anywhere_is_selected_everywhere(app):
     app.fill(panel.search, "sailor")
     app.settle()
     app.click(panel.table, QPointF(20, 10))
-    assert b"sailor" in app.workspace.stage_state.token
+    assert b"sailor" in app.workspace.stage.state.token
 
 
 def test_measuring_a_held_out_text(app, text_file):
@@ -208,7 +209,7 @@ def test_measuring_a_held_out_text(app, text_file):
     assert sizes.tolist() == list(range(256, 295))
     assert (10 ** panel.counts.curves[0][1]).round().tolist() == [r.count for r in run.rounds]
     app.click(panel.compression.plot, panel.compression.point_of(276))
-    assert app.workspace.snapshot.step == 20
+    assert app.workspace.navigation.snapshot.step == 20
     cells = {column.title: cell for column, cell in panel.readout.cells[1].items()}
     assert (cells["Text"], cells["Tokens"]) == ("held.txt", f"{lengths[20]:,}")
     assert f"held.txt: {len(PROSE) / lengths[20]:.2f}" in panel.compression.read(276)
@@ -240,7 +241,7 @@ def test_the_split_hint_and_its_one_click(app):
     assert "5 words" in panel.hint.text()
     app.click(panel.change)
     app.settle()
-    assert app.workspace.history.settings.split == "gpt4o"
+    assert app.workspace.subject.history.settings.split == "gpt4o"
     assert not panel.banner.isVisible()
 
 
@@ -269,10 +270,10 @@ def test_unknown_tokens_are_counted_apart_and_dropped_spaces_count_as_bytes(app)
     app.choose(app.settings.preset, "characters")
     text = app.corpus.editor.text
     assert app.tab("measure").compression.curves[0][1][0] == len(text) / len("".join(text.split()))
-    app.workspace.navigate("compare", "texts")
+    app.workspace.navigation.go_to(Tab.COMPARE, "texts")
     app.settle()
     unknown = [[sum(c not in text for c in "".join(words.split()))] for words in LANGUAGES.values()]
-    assert app.window.tabs.panel("compare").per_text.token_counts.unknown == unknown
+    assert app.window.tabs.panel(Tab.COMPARE).per_text.token_counts.unknown == unknown
 
 
 def test_an_encode_only_tokenizer_joins_the_strip_and_the_comparison(app, text_file):
@@ -287,7 +288,7 @@ def test_an_encode_only_tokenizer_joins_the_strip_and_the_comparison(app, text_f
     assert "Encode-only" in app.window.try_it.note.text()
     aligned = app.tab("compare").same_text.view.aligned
     assert (aligned.names[1], aligned.counts[1]) == ("words.json (encode-only)", len(app.ids))
-    assert app.workspace.library.encode_only.unknown == real.token_to_id("[UNK]")
+    assert app.workspace.subject.tokenizer.unknown == real.token_to_id("[UNK]")
     app.press("Ctrl+E")
     assert "encode-only" in app.notice
 
@@ -317,7 +318,7 @@ def test_two_vocabularies_never_pair_old_ids_with_a_new_step(app, tmp_path):
     app.session.importer.open(tmp_path / "other.json", show=False)
     app.settle()
     app.press("End")
-    app.workspace.navigate("compare", "vocabularies")
+    app.workspace.navigation.go_to(Tab.COMPARE, "vocabularies")
     app.settle()
     view = app.window.findChild(TwoVocabularies)
     at_end, lists = view.summary.text(), (view.only_first, view.only_second, view.moved)

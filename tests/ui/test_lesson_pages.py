@@ -7,6 +7,7 @@ from pypdf import PdfReader
 from PySide6.QtWidgets import QMenu
 
 from bpe_viz.cli.main import main
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.teaching.lessons import lessons
 from bpe_viz.teaching.lessons.lessons import catalogue
@@ -118,7 +119,7 @@ def test_predicting_hides_the_caption_and_returns_to_the_page(app, file):
 def test_another_tab_leaves_the_page_until_the_user_goes_back(app, file):
     app.lesson(str(file))
     app.press("Ctrl+4")
-    assert app.window.tabs.panel("measure").isVisible()
+    assert app.window.tabs.panel(Tab.MEASURE).isVisible()
     app.click(app.window.toolbar.resume)
     assert app.window.lesson.round.isVisible()
     app.press("Ctrl+T")
@@ -210,7 +211,9 @@ def test_a_text_shows_under_the_offered_tokenizer_once_that_is_there(app, file):
     page = app.window.lesson
     assert page.fetch.text() == "Download hf:owner/model"
     assert not app.dialogs
-    app.workspace.library.add(NamedTokenizer("Model", app.workspace.final, "hf:owner/model"))
+    app.workspace.library.add(
+        NamedTokenizer("Model", app.workspace.subject.final, "hf:owner/model")
+    )
     app.settle()
     assert drawn(page.view) == ["aa", "a", "b", "a", "b", "d", "aaab", "a", "b", "d"]
     assert not page.fetch.isVisible()

@@ -134,7 +134,7 @@ def test_recovery_offers_to_find_a_corpus_that_has_moved(app, home, text_file, t
     app.menu("File", "Recover unsaved work", "Left")
     app.answer("Find the file…")
     app.pick(tmp_path / "moved.txt")
-    assert app.workspace.frame.facts.count == 20_000
+    assert app.workspace.stage.frame.facts.count == 20_000
 
 
 def test_closing_the_window_keeps_the_try_it_text_without_a_question(windows):

@@ -32,8 +32,8 @@ def go(app, round, beat):
 
 
 def bars(app):
-    found = bars_of(app.workspace.stage_state, app.train.stage.stage.page.tally, 9)
-    return {pair_name(app.workspace.final, bar.pair): bar for bar in found}
+    found = bars_of(app.workspace.stage.state, app.train.stage.stage.page.tally, 9)
+    return {pair_name(app.workspace.subject.final, bar.pair): bar for bar in found}
 
 
 def test_algorithm_switches_on_the_same_corpus_and_the_form_fits(windows):
@@ -111,7 +111,7 @@ def test_wordpiece_counts_and_then_ranks_by_score(app):
     assert "5/(36 × 5) = 1/36" in app.window.sidebar.inspector.summary.text()
     app.click(app.window.sidebar.inspector.force)
     app.settle()
-    assert app.workspace.history.round(2).right == b"##gs"
+    assert app.workspace.subject.history.round(2).right == b"##gs"
     train(app, HUGS, "wordpiece", score="count")
     go(app, 1, Beat.PICK)
     assert app.sentence == "This pair occurs 20 times, more than any other, so it wins."
@@ -160,19 +160,19 @@ def test_every_view_draws_with_characters_that_have_no_token(app, preset, change
     for predicting in (True, False):
         workspace.predict(predicting)
         for tick in range(1, 16):
-            state = replace(workspace.stage_state, moment=Moment(tick / 5))
+            state = replace(workspace.stage.state, moment=Moment(tick / 5))
             assert (
                 not stage_picture(app.window.appearance.style, state, Pager()).image(0.3).isNull()
             )
-    ranks, entries = search_pairs(workspace.history, 0, "")
-    assert len(entries) == workspace.frames.timeline.frame(1).pairs
+    ranks, entries = search_pairs(workspace.subject.history, 0, "")
+    assert len(entries) == workspace.stage.timeline.frame(1).pairs
     assert ranks[-1] == -1
-    assert len(search_pairs(workspace.history, 0, "hi")[1]) == 1
-    for pair, _ in workspace.history.pairs_of(entries[[0, -1]]):
-        workspace.inspect(True, pair)
+    assert len(search_pairs(workspace.subject.history, 0, "hi")[1]) == 1
+    for pair, _ in workspace.subject.history.pairs_of(entries[[0, -1]]):
+        workspace.selection.inspect(True, pair)
         app.settle()
         assert "occurs" in app.window.sidebar.inspector.summary.text()
-    workspace.select_token(workspace.history.round(1).id)
+    workspace.selection.select_token(workspace.subject.history.round(1).id)
     for tab in ("vocabulary", "measure", "compare", "encode"):
         assert not app.tab(tab).grab().isNull()
 
@@ -180,7 +180,7 @@ def test_every_view_draws_with_characters_that_have_no_token(app, preset, change
 def test_a_trained_wordpiece_token_has_its_tree_and_its_words(app):
     train(app, HUGS, "wordpiece")
     go(app, 2, Beat.MERGE)
-    app.workspace.select_token(app.workspace.history.round(2).id)  # hu
+    app.workspace.selection.select_token(app.workspace.subject.history.round(2).id)  # hu
     panel = app.tab("vocabulary")
     assert panel.sum.text() == "7 base + 2 merges + 1 special = 10 tokens"
     details = panel.findChild(TokenDetails)

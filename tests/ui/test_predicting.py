@@ -3,11 +3,11 @@ from tests.support.data import PROSE
 
 def test_counts_are_hidden_on_a_small_corpus_until_the_user_decides(app):
     app.press("Ctrl+R")
-    assert app.workspace.stage_state.hide_counts
+    assert app.workspace.stage.state.hide_counts
     app.enter(app.corpus.editor, PROSE)
-    assert not app.workspace.stage_state.hide_counts
+    assert not app.workspace.stage.state.hide_counts
     app.workspace.quiz.set_hide_counts(True)
-    assert app.workspace.stage_state.hide_counts
+    assert app.workspace.stage.state.hide_counts
 
 
 def test_a_wrong_guess_is_ringed_wherever_it_occurs_and_only_in_its_round(app):
@@ -29,4 +29,4 @@ def test_a_wrong_guess_is_ringed_wherever_it_occurs_and_only_in_its_round(app):
         assert accent.lower() in above
     app.press("Right")
     app.advance()
-    assert app.workspace.stage_state.pair is None
+    assert app.workspace.stage.state.pair is None

@@ -25,7 +25,7 @@ def toy(app):
 
 
 def click_loss(app, text):
-    losses, step = app.train.pruning.losses, app.workspace.pruning.frame.before
+    losses, step = app.train.pruning.losses, app.workspace.stage.pruning.frame.before
     losses.viewport().repaint()
     app.click(losses, next(line for line, id in losses.hits if step.text(id) == text).center())
 
@@ -51,7 +51,7 @@ def test_every_beat_plays_and_try_it_follows(toy):
 
 
 def test_a_click_on_a_bar_or_a_word_shows_its_lattice(toy):
-    pruning, stage = toy.workspace.pruning, toy.train.pruning.stage
+    pruning, stage = toy.workspace.stage.pruning, toy.train.pruning.stage
     toy.press("End")
     click_loss(toy, "pun")
     assert pruning.state.focus.word.text == "pun"
@@ -66,7 +66,7 @@ def test_a_click_on_a_bar_or_a_word_shows_its_lattice(toy):
 
 
 def test_predicting_the_cheapest_token(toy):
-    pruning, panel = toy.workspace.pruning, toy.train.pruning
+    pruning, panel = toy.workspace.stage.pruning, toy.train.pruning
     toy.press("End", "Shift+Left", "Ctrl+R", "Right")
     toy.advance()
     assert pruning.state.hidden
@@ -82,17 +82,17 @@ def test_vocabulary_and_measure_are_of_the_step(toy):
     toy.press("Home")
     panel, colours = toy.tab("vocabulary"), set()
     assert panel.table.columns == ("id", "token", "bytes", "uses", "score")
-    workspace.select_token(workspace.snapshot.model.ids[b"pun", False])
+    workspace.selection.select_token(workspace.navigation.snapshot.model.ids[b"pun", False])
     for step in range(len(run.rounds) + 1):
         toy.playback.go_to_round(step)
         toy.settle()
         listing = panel.table.listing
         assert len(listing.rows) == run.tokenizer(step).vocab_size
         assert listing.uses.sum() == run.corpus_length(step)
-        assert workspace.snapshot.token(workspace.token) == b"pun"
-        colours.add(colour_of(theme, workspace.snapshot, workspace.token))
+        assert workspace.navigation.snapshot.token(workspace.selection.token) == b"pun"
+        colours.add(colour_of(theme, workspace.navigation.snapshot, workspace.selection.token))
     assert len(colours) == 1
-    workspace.select_token(workspace.snapshot.model.ids[b"hug", False])
+    workspace.selection.select_token(workspace.navigation.snapshot.model.ids[b"hug", False])
     toy.click(panel.details.views.buttons["words"])
     toy.settle()
     assert panel.details.rows.count == 2  # hug, and hugs once it has fallen apart
@@ -101,7 +101,7 @@ def test_vocabulary_and_measure_are_of_the_step(toy):
     sizes = [run.tokenizer(step).vocab_size for step in range(len(run.rounds) + 1)]
     assert measure.measures.sizes.tolist() == sizes
     measure.size_field.stepUp()
-    assert workspace.snapshot.size == measure.size_field.value() == sizes[-2]
+    assert workspace.navigation.snapshot.size == measure.size_field.value() == sizes[-2]
 
 
 def test_a_project_returns_to_its_round_and_bpe_comes_back(toy):
@@ -111,22 +111,22 @@ def test_a_project_returns_to_its_round_and_bpe_comes_back(toy):
     workspace.pin_run()
     workspace.library.activate(workspace.library.entries[-1])
     toy.settle()
-    assert workspace.run is None
+    assert workspace.subject.run is None
     workspace.library.activate(None)
-    assert workspace.snapshot.step == 1
+    assert workspace.navigation.snapshot.step == 1
     workspace.training.ask(settings=Settings())
     toy.settle()
     assert toy.train.stage.isVisible()
     workspace.restore(project)
     toy.settle()
-    assert (workspace.snapshot.step, toy.train.pruning.isVisible()) == (1, True)
+    assert (workspace.navigation.snapshot.step, toy.train.pruning.isVisible()) == (1, True)
 
 
 @pytest.mark.parametrize("text", ["", "abc", "ab" * 200, PROSE[:600]], ids=len)
 def test_every_tab_and_picture_copes_with_any_corpus(app, text):
     app.workspace.training.ask(Document("any", text), Settings.preset("unigram"))
     app.settle()
-    assert app.workspace.pruning
+    assert app.workspace.stage.pruning
     for key in ("End", "Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+5", "Home", "Ctrl+1", "Ctrl+R", "F11"):
         app.press(key)
         app.settle()

@@ -13,6 +13,7 @@ from sentencepiece import SentencePieceTrainer
 
 from bpe_viz import Settings, load, save, train
 from bpe_viz.api.tokenizer import snapshot_of
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.core.tokenizer.ties import TIE_RULES
 from bpe_viz.core.training.merging.training import train_corpus
 from bpe_viz.teaching.lessons.lessons import catalogue
@@ -184,8 +185,12 @@ class Walker:
             return
         dialog = app.dialog
         app.click(dialog.formats["json"])
-        measured = workspace.final.earlier(workspace.measured_step)
-        offered = {"final": workspace.final, "step": workspace.snapshot, "measured": measured}
+        measured = workspace.subject.final.earlier(workspace.navigation.measured_step)
+        offered = {
+            "final": workspace.subject.final,
+            "step": workspace.navigation.snapshot,
+            "measured": measured,
+        }
         shown = offered[dialog.step.value]
         assert dialog.warning.isVisible() == bool(workspace.run_warning)
         app.answer("Export…")
@@ -243,11 +248,15 @@ class Walker:
     def check(self):
         app, workspace = self.app, self.app.workspace
         app.settle()
-        training, history = workspace.training, workspace.history
-        assert workspace.snapshot.step == app.playback.moment.step <= workspace.final.step
+        training, history = workspace.training, workspace.subject.history
+        assert (
+            workspace.navigation.snapshot.step
+            == app.playback.moment.step
+            <= workspace.subject.final.step
+        )
         if history and not history.forced_rounds and history.stop != "cancelled":
             again = train_corpus(training.result.document.corpus()[0], history.settings)
-            assert again.vocabulary.merges == workspace.final.vocabulary.merges
+            assert again.vocabulary.merges == workspace.subject.final.vocabulary.merges
         assert app.window.tabs.warning.isVisibleTo(app.window.tabs) == bool(workspace.run_warning)
         if history and not workspace.run_warning:
             assert (training.result.document, training.result.history.settings) == (
@@ -256,15 +265,17 @@ class Walker:
             )
         if app.window.try_it.isVisible():
             text = app.window.try_it.field.text
-            ids = workspace.typing_snapshot.encode_ids(text, workspace.try_it.special)
-            template = workspace.final.vocabulary.template
+            ids = workspace.navigation.snapshot_in(Tab.ENCODE).encode_ids(
+                text, workspace.try_it.special
+            )
+            template = workspace.subject.final.vocabulary.template
             assert app.ids == (template.around(ids) if workspace.try_it.with_template else ids)
         if app.corpus.isVisible():
             assert app.corpus.editor.text == training.document.shown
-        if workspace.pruning:
-            assert workspace.pruning.frame.timeline.final is workspace.final
+        if workspace.stage.pruning:
+            assert workspace.stage.pruning.frame.timeline.final is workspace.subject.final
         else:
-            assert app.train.stage.stage.page.frame.snapshot is workspace.final
+            assert app.train.stage.stage.page.frame.snapshot is workspace.subject.final
 
 
 @pytest.mark.parametrize("seed", [1, 2])

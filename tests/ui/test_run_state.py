@@ -40,7 +40,7 @@ def exported(app, path):
 def test_the_dialog_waits_for_the_run_and_follows_it(app, hold, tmp_path, round):
     go_on = hold(round)
     app.workspace.training.ask(settings=Settings(split="none"))
-    app.until(lambda: round == 1 or app.workspace.history.stop is None)
+    app.until(lambda: round == 1 or app.workspace.subject.history.stop is None)
     app.press("Ctrl+E")
     dialog = app.dialog
     assert dialog.step.buttons["final"].text() == "Still training…"
@@ -90,7 +90,7 @@ def test_after_an_early_cancel_the_stage_and_the_dialog_name_the_earlier_run(app
 def test_a_run_that_was_cut_short_says_so(app, hold, tmp_path):
     go_on = hold(6)
     app.session.opener.use(Document("new.txt", PROSE))
-    app.until(lambda: app.workspace.history.stop is None)
+    app.until(lambda: app.workspace.subject.history.stop is None)
     app.press("Ctrl+E")
     app.click(app.dialog.stop)
     go_on.set()
@@ -119,7 +119,7 @@ def test_a_preset_that_clashes_with_a_special_token_is_explained(app):
 def test_thousands_of_special_tokens_are_taken_and_too_many_refused_aloud(app):
     app.click(app.settings.more)
     app.enter(app.settings.specials, "\n".join(f"<|reserved_{n}|>" for n in range(5000)))
-    assert len(app.workspace.final.specials) == 5000
+    assert len(app.workspace.subject.final.specials) == 5000
     app.enter(app.settings.specials, "x" * 20_001)
     assert "Nothing was pasted" in app.notice
 

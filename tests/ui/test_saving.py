@@ -43,8 +43,8 @@ def test_a_project_brings_everything_back_in_another_window(app, windows, tmp_pa
     other = windows()
     other.menu("File", "Open recent", str(tmp_path / "class.bpeviz"))
     workspace = other.workspace
-    assert workspace.final.merges == app.workspace.final.merges
-    assert workspace.history.forced_rounds == [1]
+    assert workspace.subject.final.merges == app.workspace.subject.final.merges
+    assert workspace.subject.history.forced_rounds == [1]
     assert (workspace.try_it.text, other.playback.moment.beats) == ("sailing", 5)
     assert workspace.library.compared[1].tokenizer.step == train(PROSE).tokenizer().step
     assert workspace.library.texts == [HeldOut.of("corpus.txt", "held out")]
@@ -55,7 +55,10 @@ def test_the_stored_project_of_version_1_opens(app):
     app.drop(ROOT / "tests/stored/project-v1.bpeviz")
     workspace = app.workspace
     assert app.corpus.editor.text == "low\t5\nlower\t2\nnewest\t6\nwidest\t3\n"
-    assert (workspace.history.settings.end_of_word, workspace.history.forced_rounds) == (
+    assert (
+        workspace.subject.history.settings.end_of_word,
+        workspace.subject.history.forced_rounds,
+    ) == (
         "</w>",
         [2],
     )
@@ -84,7 +87,7 @@ def test_a_large_corpus_is_previewed_and_found_again_after_a_move(app, text_file
     app.drop(path)
     assert app.corpus.editor.isReadOnly()
     assert len(app.corpus.editor.text) == limits.EDITABLE_LINE
-    assert app.workspace.frame.facts.count == 9000
+    assert app.workspace.stage.frame.facts.count == 9000
     save_project(app, tmp_path / "big.bpeviz")
     path.rename(moved := tmp_path / "moved.txt")
     moved.write_text("ab " * 7000)
@@ -98,7 +101,7 @@ def test_a_large_corpus_is_previewed_and_found_again_after_a_move(app, text_file
 def test_a_paste_too_large_to_edit_is_still_trained_on(app):
     app.enter(app.corpus.editor, "xy" * 15000)
     assert app.corpus.editor.isReadOnly()
-    assert app.workspace.frame.facts.count == 15000
+    assert app.workspace.stage.frame.facts.count == 15000
 
 
 def test_too_long_a_paste_into_try_it_is_refused(app):
@@ -187,7 +190,7 @@ def test_an_error_in_a_job_shows_details_and_the_work_survives(app):
     app.answer("Close")
     app.crashes.clear()
     app.press("End")
-    assert app.workspace.snapshot.step == 38
+    assert app.workspace.navigation.snapshot.step == 38
 
 
 def test_layout_and_theme_persist(windows):
@@ -208,13 +211,13 @@ def test_layout_and_theme_persist(windows):
 def test_cancelling_a_training_keeps_the_last_run(app, text_file):
     app.choose(app.settings.split, "pattern")
     app.enter(app.settings.pattern, "(a|aa)+$|.")
-    before = app.workspace.final
+    before = app.workspace.subject.final
     app.drop(text_file("a" * 33 + "b"), wait=False)
     app.until(lambda: app.workspace.jobs.current(TRAIN_JOB))  # a slow read has a Cancel too
     app.until(app.window.status.cancel.isVisible)
     app.click(app.window.status.cancel)
     assert "cancelled" in app.notice
-    assert app.workspace.final is before
+    assert app.workspace.subject.final is before
 
 
 def test_an_error_in_a_slot_shows_details(app, monkeypatch):
@@ -248,11 +251,13 @@ def test_rounds_are_watched_while_later_ones_train_and_cancel_keeps_them(
     monkeypatch.setattr(training.Trainer, "advance", held_at_round_5)
     monkeypatch.setattr(training, "FIRST_PREVIEW_SECONDS", -1)
     app.drop(text_file(PROSE), wait=False)
-    app.until(lambda: app.workspace.history.stop is None and app.window.status.cancel.isVisible())
+    app.until(
+        lambda: app.workspace.subject.history.stop is None and app.window.status.cancel.isVisible()
+    )
     app.press("Shift+Right")
-    assert app.workspace.snapshot.step == 1
+    assert app.workspace.navigation.snapshot.step == 1
     app.click(app.window.status.cancel)
     go_on.set()
     app.settle()
     assert "stopped because training was cancelled" in app.window.status.text.text()
-    assert 5 <= app.workspace.final.step < train(PROSE).tokenizer().step
+    assert 5 <= app.workspace.subject.final.step < train(PROSE).tokenizer().step

@@ -24,7 +24,7 @@ def test_a_weight_changes_the_shares_and_the_run(app, text_file):
     app.fill(app.dialog.sample, "30")
     app.answer("Apply")
     assert shown(app) == [["en.txt", "30 bytes", "×1", "10%"], ["ru.txt", "30 bytes", "×9", "90%"]]
-    assert app.workspace.history.round(1).count == 90
+    assert app.workspace.subject.history.round(1).count == 90
 
 
 def test_a_corpus_past_the_limit_is_offered_as_a_sample(app, text_file, monkeypatch):

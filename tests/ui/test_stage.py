@@ -23,7 +23,7 @@ def rows(layout):
 
 
 def text_of(app, tokens):
-    return b"".join(app.workspace.final.token(token.id) for token in tokens).decode()
+    return b"".join(app.workspace.subject.final.token(token.id) for token in tokens).decode()
 
 
 def test_lines_stay_lines_and_keep_their_indentation(app, text_file):
@@ -42,7 +42,7 @@ def test_lines_stay_lines_and_keep_their_indentation(app, text_file):
 @pytest.mark.parametrize("size", [(1280, 720), (1440, 900)])
 def test_no_merge_moves_a_word_to_another_line(windows, size):
     app = windows(size)
-    for round in range(1, app.workspace.final.step + 1):
+    for round in range(1, app.workspace.subject.final.step + 1):
         app.playback.go_to_round(round, Beat.PICK)
         assert page(app).moves
         assert all(old[0].top == new.top for old, new in page(app).moves)
@@ -50,10 +50,10 @@ def test_no_merge_moves_a_word_to_another_line(windows, size):
 
 def test_arabic_runs_from_right_to_left_and_numbers_do_not(app, text_file):
     app.drop(text_file("في 12 في\n"))
-    for step in (0, app.workspace.final.step):
+    for step in (0, app.workspace.subject.final.step):
         app.playback.go_to_round(step)
         tokens = app.train.stage.stage.standing
-        data = [app.workspace.final.token(token.id) for token in tokens]
+        data = [app.workspace.subject.final.token(token.id) for token in tokens]
         assert tokens[0].x == max(token.x for token in tokens)
         assert tokens[data.index(b"1")].x < tokens[data.index(b"2")].x
 
@@ -79,10 +79,10 @@ def test_a_sparse_winner_is_shown_by_its_occurrences(app, text_file):
     draw = random.Random(1)
     words = ["".join(draw.choices("abcdefg", k=6)) for _ in range(6000)]
     app.drop(text_file(" ".join(words)))
-    assert app.workspace.stage_text is StageText.IN_ORDER
+    assert app.workspace.stage.text is StageText.IN_ORDER
     app.playback.go_to_round(450, Beat.PICK)
     app.settle()
-    assert app.workspace.stage_text is StageText.OCCURRENCES
+    assert app.workspace.stage.text is StageText.OCCURRENCES
     assert len(page(app).winners) >= page(app).rows > 3
     app.click(app.train.order.buttons[StageText.IN_ORDER])
     assert len(page(app).winners) < page(app).rows
@@ -94,7 +94,7 @@ def test_the_end_of_a_long_corpus_does_not_leave_the_stage_blank(app, text_file)
     full = page(app).rows
     app.playback.to_end()
     app.settle()
-    assert page(app).end == app.workspace.passage.length
+    assert page(app).end == app.workspace.stage.passage.length
     assert page(app).rows >= full - 1
 
 

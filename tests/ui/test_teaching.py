@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from bpe_viz import Settings, train
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.teaching.lessons.lessons import catalogue
 from bpe_viz.teaching.lessons.page import Show
 
@@ -19,7 +20,7 @@ def test_a_lesson_plays_to_its_end_and_gives_the_work_back(app, name):
         app.advance()
         assert card.caption.accessibleDescription() == page.text
         assert "{" not in page.text
-        assert app.workspace.run.history.settings == page.project.settings
+        assert app.workspace.subject.run.history.settings == page.project.settings
         assert app.playback.moment == page.project.moment
         assert card.round.isVisible() == (page.show is Show.STAGE)
         assert not app.corpus.isVisible()
@@ -74,7 +75,7 @@ def test_with_counts_hidden_the_winner_leaves_no_trace_on_screen(app):
         app.press("Home")
         app.workspace.predict(True)
         app.workspace.quiz.set_hide_counts(True)
-        winner, shown = app.workspace.frame.pair, []
+        winner, shown = app.workspace.stage.frame.pair, []
         for tab in ("vocabulary", "measure", "compare", "train"):
             app.tab(tab)
             shown += [panel.grab().toImage() for panel in (app.window.tabs, app.window.try_it)]
@@ -98,11 +99,11 @@ def test_what_if_can_beat_greedy_and_is_undone(app):
     )
     app.click(app.train.what_if.compare)
     app.settle()
-    assert app.window.tabs.panel("compare").same_text.view.aligned.names[1] == "Greedy run"
+    assert app.window.tabs.panel(Tab.COMPARE).same_text.view.aligned.names[1] == "Greedy run"
     app.tab("train")
     app.click(app.train.what_if.undo)
     app.settle()
-    assert app.workspace.history.lengths[-1] == greedy
+    assert app.workspace.subject.history.lengths[-1] == greedy
     assert not app.train.what_if.isVisible()
 
 

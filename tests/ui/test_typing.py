@@ -65,7 +65,7 @@ def test_a_long_line_is_copied_and_encoded_as_it_was_pasted(app):
     app.fill(field, text := f"{LONG}\n\n{LONG}")
     app.settle()
     assert field.blockCount() > 3
-    assert app.ids == app.workspace.final.encode(text).ids
+    assert app.ids == app.workspace.subject.final.encode(text).ids
     QApplication.clipboard().clear()
     app.press("Ctrl+A", "Ctrl+C")
     assert QApplication.clipboard().text() == field.text == text
@@ -152,7 +152,7 @@ def test_the_spans_of_a_very_long_text_stay_exact_after_an_edit(app):
     put_cursor(field, 5000)
     QTest.keyClicks(field, "the ")
     app.settle()
-    result, whole = app.workspace.try_it.result, app.workspace.final.encode(field.text)
+    result, whole = app.workspace.try_it.result, app.workspace.subject.final.encode(field.text)
     assert (result.ids, list(result.spans)) == (whole.ids, whole.spans)
     assert (result.spans[-1], result.spans[7:99]) == (whole.spans[-1], whole.spans[7:99])
 

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
 from bpe_viz import save, train
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.paint.theme import theme
 from bpe_viz.ui.shell.window import Window
 from bpe_viz.ui.widgets.appearance import ZOOMS
@@ -17,7 +18,7 @@ def test_the_introduction_plays_and_makes_way_for_lessons_and_notices(app):
     line = app.window.toolbar.introduction
     app.tab("measure")
     app.click(line.play)
-    assert (app.workspace.tab, app.playback.playing) == ("train", True)
+    assert (app.workspace.navigation.tab, app.playback.playing) == (Tab.TRAIN, True)
     app.click(line.lesson)
     app.settle()
     assert app.window.lesson.isVisible()

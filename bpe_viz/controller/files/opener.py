@@ -89,7 +89,7 @@ class Opener(QObject):
     def use(self, document: Document) -> None:
         workspace = self._workspace
         workspace.library.activate(None)
-        workspace.stage_view = None
+        workspace.stage.chosen_text = None
         workspace.try_it.start_with(use_final=True)
         reopened = bool(document.paths) and document.paths == workspace.training.document.paths
         workspace.typing.retire_corpus()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.typing_history import Typed
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.project.project_file import KeptLesson, Project
@@ -15,7 +16,7 @@ from bpe_viz.story.moment import Moment
 @dataclass(frozen=True)
 class _SetAside:
     project: Project
-    tab: str
+    tab: Tab
     typed: tuple[Typed | None, Typed | None]  # the corpus, and the try-it text
     try_it_is_sample: bool
     types_with_final: bool
@@ -144,7 +145,11 @@ class UserWork(QObject):
             typed = typing.corpus, typing.try_it
             try_it = workspace.try_it
             self._set_aside = _SetAside(
-                workspace.capture(), workspace.tab, typed, try_it.is_sample, try_it.use_final
+                workspace.capture(),
+                workspace.navigation.tab,
+                typed,
+                try_it.is_sample,
+                try_it.use_final,
             )
             typing.corpus = typing.try_it = None
 
@@ -154,7 +159,7 @@ class UserWork(QObject):
             self._workspace.restore(kept.project)
             self._workspace.typing.corpus, self._workspace.typing.try_it = kept.typed
             self._workspace.try_it.is_sample = kept.try_it_is_sample
-            self._workspace.navigate(kept.tab)
+            self._workspace.navigation.go_to(kept.tab)
             self._set_aside = None
             self.changed.emit()
 

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget
 
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.session import Session
 from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.project.importing.hub import GPT2
@@ -65,13 +66,15 @@ class ComparePanel(Panel):
                 margins=(18, 10, 16, 6),
             )
         )
-        self.views.chosen.connect(lambda view: workspace.navigate("compare", view))
-        self.follow(workspace.library.changed, workspace.navigated, workspace.subject_changed)
+        self.views.chosen.connect(lambda view: workspace.navigation.go_to(Tab.COMPARE, view))
+        self.follow(
+            workspace.library.changed, workspace.navigation.changed, workspace.subject_changed
+        )
 
     def refresh(self) -> None:
         library = self.workspace.library
-        if self.workspace.view in _VIEWS:
-            self.views.show_value(self.workspace.view)
+        if self.workspace.navigation.view in _VIEWS:
+            self.views.show_value(self.workspace.navigation.view)
         self._stack.setCurrentIndex(list(_VIEWS).index(self.views.value))
         self.texts.setVisible(self.views.value == "texts")
         missing = [entry.name for entry in library.entries if entry.tokenizer is None]

@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication, QFileDialog, QRadioButton, QWidget
 
 from bpe_viz.controller.jobs import Job
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.training import RunState
 from bpe_viz.core.support.errors import BpeVizError
@@ -40,9 +41,10 @@ class ExportDialog(Dialog):
         self._chosen: Path | None = None  # where to write as soon as the export is ready
         self.step = Segments({"final": "", "step": "", "measured": ""})
         self._measured: Snapshot | None = None
-        if workspace.tab == "measure" and workspace.snapshot.step:  # that size is on show
+        navigation = workspace.navigation
+        if navigation.tab is Tab.MEASURE and navigation.snapshot.step:  # that size is on show
             self.step.show_value("step")
-        elif workspace.measured_step:
+        elif workspace.navigation.measured_step:
             self.step.show_value("measured")
         self.warning = RunBanner(workspace)
         self.stop = button("Stop here", workspace.cancel, "link", "Keep the rounds so far")
@@ -71,20 +73,20 @@ class ExportDialog(Dialog):
         )
         for choice in self.formats.values():
             choice.toggled.connect(lambda: self._show())
-        for signal in (self.step.chosen, workspace.run_state_changed, workspace.stepped):
+        for signal in (self.step.chosen, workspace.run_state_changed, workspace.navigation.stepped):
             signal.connect(self._follow)
         self.finished.connect(self._stop)
         self.warning.refresh()
         self._follow()
 
     def _stop(self) -> None:
-        for signal in (self._workspace.run_state_changed, self._workspace.stepped):
+        for signal in (self._workspace.run_state_changed, self._workspace.navigation.stepped):
             signal.disconnect(self._follow)
         self._workspace.jobs.drop(_JOB)
 
     def _follow(self) -> None:
         workspace, state = self._workspace, self._workspace.run_state
-        final, now = workspace.final, workspace.snapshot
+        final, now = workspace.subject.final, workspace.navigation.snapshot
         titles = {
             RunState.CURRENT: f"Final: {final.size:,} tokens",
             RunState.UNDER_WAY: "Still training…",
@@ -102,7 +104,7 @@ class ExportDialog(Dialog):
             self.step.buttons["measured"].setText(f"Chosen in Measure: {measured.size:,} tokens")
         self.step.buttons["measured"].setVisible(measured is not None and not waiting)
         if self.step.value not in offered and not waiting:
-            still_there = "step" in offered and 0 < workspace.measured_step == now.step
+            still_there = "step" in offered and 0 < workspace.navigation.measured_step == now.step
             self.step.show_value("step" if still_there else "final")
         wanted = None if waiting else offered[self.step.value]
         if wanted is not self._snapshot:
@@ -112,9 +114,9 @@ class ExportDialog(Dialog):
 
     def _measured_size(self) -> Snapshot | None:
         """The size chosen in Measure, unless one of the other buttons stands for it."""
-        workspace = self._workspace
-        final, step, known = workspace.final, workspace.measured_step, self._measured
-        if not 0 < step < final.step or step == workspace.snapshot.step:
+        final, navigation = self._workspace.subject.final, self._workspace.navigation
+        step, known = navigation.measured_step, self._measured
+        if not 0 < step < final.step or step == navigation.snapshot.step:
             return None
         if not (known and known.step == step and known.vocabulary is final.vocabulary):
             self._measured = final.earlier(step)
@@ -209,7 +211,7 @@ def _save(
     done: str,
 ) -> None:
     """This outlives the dialog, since the export is still tried before anything is replaced."""
-    workspace, run = session.workspace, session.workspace.run
+    workspace, run = session.workspace, session.workspace.subject.run
 
     def write(job: Job) -> Export:
         corpus = sample_of(run.history.words) if run else ()

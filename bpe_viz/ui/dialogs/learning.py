@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from bpe_viz.controller.jobs import Job
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.typing_history import Typed
 from bpe_viz.controller.workspace import Workspace
@@ -62,7 +63,7 @@ class DecodeDialog(Dialog):
         self._workspace.typing.bring_back(typed)
 
     def _decode(self) -> None:
-        typed, snapshot = self.ids.text, self._workspace.typing_snapshot
+        typed, snapshot = self.ids.text, self._workspace.navigation.snapshot_in(Tab.ENCODE)
         self._which.setText(f"With the try-it field's vocabulary of {snapshot.size:,} tokens.")
         try:
             ids = parse_ids(typed)

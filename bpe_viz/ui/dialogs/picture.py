@@ -28,16 +28,16 @@ class PictureDialog(Dialog):
         super().__init__(parent, "Save a picture", 620)
         workspace, self._writer = session.workspace, session.writer
         self._workspace, self._style, self._pictures = workspace, style, pictures
-        pruning = workspace.pruning
-        self._frames = pruning.timeline.frame if pruning else workspace.frames.timeline.frame
-        self._passage = None if pruning else workspace.passage
-        rounds, here = workspace.final.step, workspace.playback.moment.round
+        pruning = workspace.stage.pruning
+        self._frames = pruning.timeline.frame if pruning else workspace.stage.timeline.frame
+        self._passage = None if pruning else workspace.stage.passage
+        rounds, here = workspace.subject.final.step, workspace.playback.moment.round
         here = here if here > DEFAULT_ROUNDS else 1
         titles = {str(at): picture.name for at, picture in enumerate(pictures)}
         self.what = Choice("What to save", titles, lambda _: self._show()).narrow(22)
         self.kind = Segments({"png": "PNG", "svg": "SVG", "gif": "Animated GIF", "pdf": "PDF"})
         for kind in RANGE_WRITERS:
-            self.kind.buttons[kind].setEnabled(rounds > 0 and workspace.reveals_later_rounds)
+            self.kind.buttons[kind].setEnabled(rounds > 0 and workspace.quiz.reveals_later_rounds)
         self.first = Number("First round", 1, max(1, rounds), here)
         self.last = Number("Last round", 1, max(1, rounds), min(rounds, here + DEFAULT_ROUNDS - 1))
         self._range = frame(row(label("Rounds", "dim"), self.first, label("to", "dim"), self.last))

@@ -84,7 +84,7 @@ class ShareDialog(Dialog):
 
     def _rounds(self) -> range | None:
         """Until the user chooses, they start where the stage stands if that is far in."""
-        steps, here = self._workspace.final.step, self._workspace.playback.moment.round
+        steps, here = self._workspace.subject.final.step, self._workspace.playback.moment.round
         first = here if here > DEFAULT_ROUNDS else 1
         for number, value in ((self.first, first), (self.last, first + DEFAULT_ROUNDS - 1)):
             number.blockSignals(True)
@@ -100,15 +100,15 @@ class ShareDialog(Dialog):
         workspace, text = self._workspace, self._workspace.try_it.text
         if self._lesson and self.what.value == "lesson":
             return partial(lesson_page, self._lesson)
-        if run := workspace.run:
+        if run := workspace.subject.run:
             return partial(timeline_page, run.document.name, run.timeline, self._rounds(), text)
         name = workspace.library.active.name if workspace.library.active else ""
-        return partial(_import_page, name, workspace.final, text)
+        return partial(_import_page, name, workspace.subject.final, text)
 
     def _refresh(self) -> None:
         workspace, record = self._workspace, self._recorder()
         of_subject = record.func is not lesson_page
-        self._range.setVisible(record.func is timeline_page and workspace.final.step > 1)
+        self._range.setVisible(record.func is timeline_page and workspace.subject.final.step > 1)
         waits = of_subject and workspace.run_state is RunState.UNDER_WAY
         made = None if waits else self._page.get(record.args, None, partial(_made, record))
         problem = "" if waits else self._page.problem
@@ -123,7 +123,10 @@ class ShareDialog(Dialog):
             size = file_size(len(made.data))
             self.contents.setText(f"The file has {size}. It contains {made.page.contents}.")
             typed = workspace.try_it.text if of_subject else ""
-            texts = made.page.corpus_preview if workspace.run or not of_subject else "", typed
+            texts = (
+                made.page.corpus_preview if workspace.subject.run or not of_subject else "",
+                typed,
+            )
             self.preview.show_text("\n\n".join(filter(None, texts))[:4000])
         self.preview.setVisible(bool(self.preview.toPlainText()))
         self._made = made

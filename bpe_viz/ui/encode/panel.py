@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QResizeEvent
 
-from bpe_viz.controller.playback import SPEEDS
 from bpe_viz.controller.session import Session
 from bpe_viz.core.support.wording import plural
 from bpe_viz.paint.pictures.still import Picture
@@ -16,12 +15,12 @@ from bpe_viz.story.encoding.timeline import Option
 from bpe_viz.story.merging.trace import STAGED_CHARACTERS
 from bpe_viz.ui.encode.stages_view import StagesView
 from bpe_viz.ui.widgets.appearance import Appearance
-from bpe_viz.ui.widgets.controls import Choice, checkbox
+from bpe_viz.ui.widgets.controls import checkbox
 from bpe_viz.ui.widgets.labels import Line, label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.rows import Rows
-from bpe_viz.ui.widgets.transport import show_playing, transport_buttons
+from bpe_viz.ui.widgets.transport import SpeedChoice, show_playing, transport_buttons
 
 _SIDE = 200
 _IDS_SHOWN = 200
@@ -44,7 +43,7 @@ class EncodingPanel(Panel):
         self.options = Rows(workspace, appearance, "What the model chooses from", 27)
         self.options_title, self._figure_title = label(role="title"), label(role="small")
         self.buttons = transport_buttons(self.requester)
-        self.speed = Choice("Speed", {name: name for name in SPEEDS}, stepper.playback.set_speed)
+        self.speed = SpeedChoice(stepper.playback)
         self.ids = Line(right=True)
         main = column(
             (self.view, 1),
@@ -67,7 +66,7 @@ class EncodingPanel(Panel):
         self.setLayout(
             column((row((main, 1), self._side, spacing=0), 1), rule(), footer, spacing=0)
         )
-        self.follow(stepper.changed, stepper.playback.changed, workspace.navigated)
+        self.follow(stepper.changed, stepper.playback.changed, workspace.navigation.changed)
 
     def refresh(self) -> None:
         stepper, stages, playback = self.stepper, self.stepper.stages, self.stepper.playback
@@ -76,8 +75,7 @@ class EncodingPanel(Panel):
         self.view.show_stages(stages, moment, contrast, "" if stages else self._why_empty())
         show_playing(self.buttons, self.appearance, playback.playing)
         self.longest.setChecked(stepper.shows_longest_match)
-        self.speed.show_value(playback.speed)
-        self.speed.setFixedWidth(round(self.appearance.style.width(playback.speed, 13)) + 46)
+        self.speed.show_speed(self.appearance.style)
         searching = stages is not None and stages.timeline.lists_gradually
         tick = int(moment.progress * _STATES_IN_A_BEAT) if searching else 0
         state = stages, moment.round, moment.beat, moment.step, tick, self.appearance.style
@@ -96,8 +94,8 @@ class EncodingPanel(Panel):
             self._list(stages, stages.timeline.options(moment))
 
     def _why_empty(self) -> str:
-        if tokenizer := self.workspace.library.encode_only:
-            return f"An encode-only tokenizer does not show its steps.\n{tokenizer.limitation}"
+        if limitation := self.workspace.subject.tokenizer.limitation:
+            return f"An encode-only tokenizer does not show its steps.\n{limitation}"
         if not self.workspace.try_it.text:
             return "Type something in the try-it field below."
         return self.stepper.problem

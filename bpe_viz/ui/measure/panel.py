@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from bpe_viz.analysis.curves import Measures, SplitHint, first_split_hint, measures
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.analysis.token_table import scores_of
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array
@@ -97,7 +98,11 @@ class MeasurePanel(Panel):
         self.counts.go = lambda x: workspace.playback.go_to_round(round(x))
         self.size_field.setKeyboardTracking(False)
         self.size_field.valueChanged.connect(self._go_to_size)
-        self.follow(workspace.tab_snapshot_changed, workspace.library.changed, workspace.revealed)
+        self.follow(
+            workspace.navigation.tab_snapshot_changed,
+            workspace.library.changed,
+            workspace.quiz.changed,
+        )
         self.follow(workspace.try_it.changed, self.width_field.valueChanged)
 
     @staticmethod
@@ -110,16 +115,16 @@ class MeasurePanel(Panel):
         workspace = self.workspace
         if self.stand_in.take_over():
             return
-        final, texts = workspace.final, tuple(workspace.library.texts)
-        history = workspace.run.history if workspace.run else None
+        final, texts = workspace.subject.final, tuple(workspace.library.texts)
+        history = workspace.subject.run.history if workspace.subject.run else None
         self._arrange()
-        if not (workspace.has_timeline or texts):
+        if not (workspace.subject.has_timeline or texts):
             texts = tuple(translations())
         self.measures = found = self._measures.latest(
             final, texts, partial(measures, final, history, texts)
         )
-        step = workspace.tab_snapshot.step
-        last = workspace.last_revealed_step
+        step = workspace.navigation.snapshot_in(Tab.MEASURE).step
+        last = workspace.navigation.last_revealed_step
         key = (
             found,
             self._measures.problem,
@@ -134,8 +139,11 @@ class MeasurePanel(Panel):
             self._draw_compression(found, last)
             self._draw_counts(found, last)
         self._show_hint(texts)
-        if workspace.tab_snapshot is not self._sized:
-            self._sized, self._size = workspace.tab_snapshot, workspace.tab_snapshot.size
+        if workspace.navigation.snapshot_in(Tab.MEASURE) is not self._sized:
+            self._sized, self._size = (
+                workspace.navigation.snapshot_in(Tab.MEASURE),
+                workspace.navigation.snapshot_in(Tab.MEASURE).size,
+            )
         self.size_field.blockSignals(True)
         self.size_field.setValue(self._size)
         self.size_field.blockSignals(False)
@@ -152,7 +160,7 @@ class MeasurePanel(Panel):
         self._show_readout(found, texts, step)
 
     def _show_readout(self, found: Measures | None, texts: tuple[HeldOut, ...], step: int) -> None:
-        final, run = self.workspace.final, self.workspace.run
+        final, run = self.workspace.subject.final, self.workspace.subject.run
         facts, curves = None, found.curves if found else []
         measured = [(curve.name, curve.size) for curve in curves[1 if run else 0 :]]
         if found and measured == [(text.name, text.size) for text in texts]:  # else they lag
@@ -166,12 +174,14 @@ class MeasurePanel(Panel):
 
     def _arrange(self) -> None:
         """Only the charts that this tokenizer has figures for."""
-        workspace, has_steps = self.workspace, self.workspace.has_timeline
+        workspace, has_steps = self.workspace, self.workspace.subject.has_timeline
         self.by_text.setVisible(not has_steps)
         self.compression.setVisible(has_steps)
         self._sizing.setVisible(has_steps)
-        self._counts.setVisible(bool(workspace.history or workspace.final.model.counts))
-        self._scores.setVisible(bool(scores_of(workspace.final)))
+        self._counts.setVisible(
+            bool(workspace.subject.history or workspace.subject.final.model.counts)
+        )
+        self._scores.setVisible(bool(scores_of(workspace.subject.final)))
         sample = "Bytes per token, on one model-translated paragraph"
         by_text = self.by_text.accessibleName() if workspace.library.texts else sample
         self._heading.setText(self.compression.name if has_steps else by_text)
@@ -200,7 +210,7 @@ class MeasurePanel(Panel):
         elif not found.curves:
             chart.say("Add a held-out text to measure this tokenizer on.")
         elif len(found.sizes) < 2:
-            steps = "rounds" if self.workspace.pruning else "merges"
+            steps = "rounds" if self.workspace.stage.pruning else "merges"
             chart.say(f"There are no {steps} to measure.")
         else:
             sizes = found.sizes[: last + 1]
@@ -256,13 +266,15 @@ class MeasurePanel(Panel):
             return
         step = self._step_at(size)
         if self.measures.earlier and abs(size - self._size) == 1:  # an arrow goes a whole step
-            step = self.workspace.tab_snapshot.step - round(size - self._size)
+            step = self.workspace.navigation.snapshot_in(Tab.MEASURE).step - round(
+                size - self._size
+            )
         self.workspace.playback.go_to_round(max(step, 0))
         self.outdate()  # the field shows the step's own size
 
     def _read_size(self, size: float) -> str:
         found, step = self.measures, self._step_at(size)
-        if not found or step > self.workspace.last_revealed_step:
+        if not found or step > self.workspace.navigation.last_revealed_step:
             return ""
         lines = (
             f"{curve.name}: {curve.bytes_per_token[step]:.2f} bytes per token"
@@ -272,13 +284,16 @@ class MeasurePanel(Panel):
 
     def _show_hint(self, held_out: tuple[HeldOut, ...]) -> None:
         workspace = self.workspace
-        splitter, document = workspace.final.vocabulary.splitter, workspace.training.result.document
+        splitter, document = (
+            workspace.subject.final.vocabulary.splitter,
+            workspace.training.result.document,
+        )
         texts = (*held_out, HeldOut.of("your try-it text", workspace.try_it.text))
         if not document.options.counts:
             texts += (HeldOut.of("the corpus", document.raw),)
         found = (
             self._hints.latest(splitter, texts, lambda _: first_split_hint(splitter, texts))
-            if workspace.history
+            if workspace.subject.history
             else None
         )
         self.banner.setVisible(found is not None)

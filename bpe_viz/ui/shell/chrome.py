@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from bpe_viz.controller.session import Session
+from bpe_viz.controller.subject import EncodeOnly, OpenedTokenizer, OwnRun
 from bpe_viz.controller.workspace import Notice, Workspace
 from bpe_viz.core.support.progress import ProgressReport
 from bpe_viz.core.support.wording import plural
@@ -85,10 +86,10 @@ class Toolbar(Panel):
         self._place_middle()
 
 
-def _kind(workspace: Workspace) -> str:
-    final = workspace.final
-    if workspace.library.encode_only:
+def _kind(subject: OpenedTokenizer | EncodeOnly) -> str:
+    if isinstance(subject, EncodeOnly):
         return "encode-only"
+    final = subject.final
     return plural(final.step, "merge") if final.model.merges_apply else final.model.title
 
 
@@ -96,7 +97,7 @@ class StatusLine(Panel):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
         self.text, self.size_text = Line(), Line(right=True)
-        self.progress = named(QProgressBar(textVisible=False), "ProgressReport")
+        self.progress = named(QProgressBar(textVisible=False), "Progress")
         self.progress.setFixedWidth(160)
         self.cancel = button("Cancel", workspace.cancel, "link")
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
@@ -112,8 +113,10 @@ class StatusLine(Panel):
                 margins=(14, 0, 14, 2),
             )
         )
-        self.follow(workspace.jobs.changed, workspace.stepped, workspace.library.switched)
-        self.follow(workspace.tab_snapshot_changed, workspace.navigated)
+        self.follow(
+            workspace.jobs.changed, workspace.navigation.stepped, workspace.library.switched
+        )
+        self.follow(workspace.navigation.tab_snapshot_changed, workspace.navigation.changed)
 
     def refresh(self) -> None:
         workspace, job = self.workspace, self.workspace.jobs.shown
@@ -124,41 +127,35 @@ class StatusLine(Panel):
         shown = job is not None and not self._quiet.isActive()
         self.progress.setVisible(shown)
         self.cancel.setVisible(shown)
-        active = workspace.library.active
+        subject = workspace.subject
         if job and shown:
             now = job.progress
-            outdated = workspace.run and workspace.training.is_outdated
+            outdated = subject.run and workspace.training.is_outdated
             until = " Until then, the earlier run is on show." if outdated else ""
             self.text.setText(f"{now.label if now else 'Working'}…{until}")
             # The bar repaints the window at once, while other panels may not be up to date yet.
             QTimer.singleShot(0, self, partial(self._show_progress, now or ProgressReport("")))
-        elif workspace.shows_own_run or not active:
-            self.text.setText(workspace.training.result.history.summary)
+        elif isinstance(subject, OwnRun):
+            self.text.setText(subject.run.history.summary)
         else:
-            self.text.setText(f"{active.name}: {_kind(workspace)}. Your own run is kept.")
-        # Every job comes by here, and counting an import's tokens can take milliseconds.
-        if (
-            sized := (active, workspace.snapshot, workspace.final, workspace.tab_is_ahead)
-        ) != self._sized:
+            self.text.setText(f"{subject.name}: {_kind(subject)}. Your own run is kept.")
+        # Every job comes by here, and counting an opened tokenizer's tokens can take milliseconds.
+        sized = subject.tokenizer, workspace.navigation.snapshot, workspace.navigation.tab_is_ahead
+        if sized != self._sized:
             self._sized = sized
-            self._show_size()
+            self.size_text.setText(self._size())
 
-    def _show_size(self) -> None:
-        workspace = self.workspace
-        if not workspace.has_timeline:
-            size = (workspace.library.encode_only or workspace.final).size
-            self.size_text.setText(f"Vocabulary: {plural(size, 'token')}")
-            return
-        if workspace.pruning and not workspace.tab_is_ahead:
-            now, end = workspace.snapshot, workspace.final
+    def _size(self) -> str:
+        subject, navigation = self.workspace.subject, self.workspace.navigation
+        now, end = navigation.snapshot, subject.final
+        if not subject.has_timeline:
+            return f"Vocabulary: {plural(subject.tokenizer.size, 'token')}"
+        if navigation.tab_is_ahead:
+            return f"Final vocabulary: {end.size:,} tokens"
+        if self.workspace.stage.pruning:
             goal = "" if now.is_final else f", {end.size:,} at the end"
-            self.size_text.setText(f"Vocabulary: {plural(now.size, 'token')}{goal}")
-            return
-        self.size_text.setText(
-            f"Final vocabulary: {workspace.final.size:,} tokens"
-            if workspace.tab_is_ahead
-            else f"Vocabulary: {workspace.snapshot.size:,} of {workspace.final.size:,} tokens"
-        )
+            return f"Vocabulary: {plural(now.size, 'token')}{goal}"
+        return f"Vocabulary: {now.size:,} of {end.size:,} tokens"
 
     def _show_progress(self, now: ProgressReport) -> None:
         self.progress.setMaximum(1000 if now.total else 0)

@@ -4,6 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.session import Session
 from bpe_viz.teaching.lessons.lessons import catalogue
 from bpe_viz.ui.widgets.appearance import Appearance, stored_settings
@@ -39,7 +40,7 @@ class Introduction(Panel):
         return not self._dismissed and self._lessons.lesson is None
 
     def _play(self) -> None:
-        self.workspace.navigate("train")
+        self.workspace.navigation.go_to(Tab.TRAIN)
         if not self.workspace.playback.playing:
             self.workspace.playback.toggle()
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from bpe_viz.controller.playback import SPEEDS
+from bpe_viz.controller.playback import Speed
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.wording import shortened
@@ -53,7 +53,7 @@ def _one_of(
 
 def _speeds(session: Session, menu: QMenu) -> None:
     playback = session.active_player
-    _one_of({name: name for name in SPEEDS}, lambda: playback.speed, playback.set_speed, menu)
+    _one_of({each: each.title for each in Speed}, lambda: playback.speed, playback.set_speed, menu)
 
 
 def _editing(method: str) -> Command:
@@ -116,8 +116,8 @@ def command_table(
 
     def if_exact(make: Callable[[], Dialog]) -> Callable[[], None]:
         def act() -> None:
-            if encode_only := workspace.library.encode_only:
-                workspace.notify(f"This tokenizer is encode-only: {encode_only.limitation}.")
+            if limitation := workspace.subject.tokenizer.limitation:
+                workspace.notify(f"This tokenizer is encode-only: {limitation}.")
             else:
                 make().open()
 
@@ -215,13 +215,15 @@ def command_table(
         ],
         "&View": [
             *(
-                Command(tab, f"&{title}", partial(workspace.navigate, tab), f"Ctrl+{at}")
+                Command(
+                    tab.value, f"&{title}", partial(workspace.navigation.go_to, tab), f"Ctrl+{at}"
+                )
                 for at, (tab, title) in enumerate(TAB_TITLES.items(), 1)
             ),
             Command(
                 "inspect",
                 "&All pairs…",
-                partial(workspace.inspect, True),
+                partial(workspace.selection.inspect, True),
                 "Ctrl+F",
                 lambda: workspace.can_inspect,
             ),
@@ -287,7 +289,7 @@ def command_table(
             Command(
                 "force",
                 "&Force another pair…",
-                partial(workspace.inspect, True),
+                partial(workspace.selection.inspect, True),
                 enabled=lambda: workspace.can_inspect,
             ),
             Command(

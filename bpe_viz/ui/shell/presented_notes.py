@@ -33,22 +33,21 @@ class PresentedNotes(Panel):
         self.caption = label(role="headline", wrap=True)
         self.merges = PaintedLine(workspace, appearance, "Merges so far", 26)
         self.setLayout(column(self.caption, self.merges, spacing=2, margins=(24, 8, 24, 6)))
-        self.follow(session.lessons.changed, workspace.staged, workspace.navigated)
-        self.follow(workspace.tab_snapshot_changed, workspace.library.switched)
+        self.follow(session.lessons.changed, workspace.stage.changed, workspace.navigation.changed)
+        self.follow(workspace.navigation.tab_snapshot_changed, workspace.library.switched)
 
     @property
     def _step(self) -> int:
         workspace = self.workspace
-        if workspace.pruning or not workspace.has_timeline:
+        if workspace.stage.pruning or not workspace.subject.has_timeline:
             return 0
-        is_ahead = workspace.tab in ("vocabulary", "measure")
-        return (workspace.tab_snapshot if is_ahead else workspace.typing_snapshot).step
+        return workspace.navigation.snapshot_in(workspace.navigation.tab).step
 
     def refresh(self) -> None:
         workspace, caption = self.workspace, self._lessons.caption
-        at_step = self._step and self._step == workspace.snapshot.step
+        at_step = self._step and self._step == workspace.navigation.snapshot.step
         if not self._lessons.lesson:
-            state = workspace.stage_state if at_step and not workspace.hidden else None
+            state = workspace.stage.state if at_step and not workspace.stage.hides_winner else None
             caption = _caption(state) if state else ""
         say(self.caption, caption)
         self.merges.setVisible(self._step > 0)
@@ -61,4 +60,4 @@ class PresentedNotes(Panel):
         fitting = max(1, int((line.right() - left) // width))
         for at, round in enumerate(range(max(0, step - fitting) + 1, step + 1)):
             cell = QRectF(left + at * width, line.top(), width - style.px(10), line.height())
-            paint_merge(painter, cell, self.merges.chips, self.workspace.final, round, "")
+            paint_merge(painter, cell, self.merges.chips, self.workspace.subject.final, round, "")

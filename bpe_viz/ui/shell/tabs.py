@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar
 
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.session import Session
 from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.ui.compare.panel import ComparePanel
@@ -21,15 +22,20 @@ from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.run_banner import RunBanner
 from bpe_viz.ui.widgets.transport import Transport
 
-TABS: dict[str, Callable[[Session, Appearance], Panel]] = {
-    "train": lambda session, appearance: TrainPanel(session.workspace, appearance),
-    "encoding": EncodingPanel,
-    "vocabulary": lambda session, appearance: VocabularyPanel(session.workspace, appearance),
-    "measure": lambda session, appearance: MeasurePanel(session.workspace, appearance),
-    "compare": ComparePanel,
+TAB_TITLES = {
+    Tab.TRAIN: "Train",
+    Tab.ENCODE: "Encode",
+    Tab.VOCABULARY: "Vocabulary",
+    Tab.MEASURE: "Measure",
+    Tab.COMPARE: "Compare",
 }
-# Lessons and projects store the names, so a title can differ from its name.
-TAB_TITLES = {name: name.title() for name in TABS} | {"encoding": "Encode"}
+PANELS: dict[Tab, Callable[[Session, Appearance], Panel]] = {
+    Tab.TRAIN: lambda session, appearance: TrainPanel(session.workspace, appearance),
+    Tab.ENCODE: EncodingPanel,
+    Tab.VOCABULARY: lambda session, appearance: VocabularyPanel(session.workspace, appearance),
+    Tab.MEASURE: lambda session, appearance: MeasurePanel(session.workspace, appearance),
+    Tab.COMPARE: ComparePanel,
+}
 _IDLE_MS = 700
 _GAPS, _PADDING = 66, 26  # in pixels: all those of the tabs' row, and around a button's text
 _NO_ROOM = QSizePolicy.Policy.Ignored  # a hidden tab must not claim any
@@ -40,12 +46,12 @@ class Tabs(Panel):
         workspace, library = session.workspace, session.workspace.library
         super().__init__(workspace, appearance, "card")
         self._session = session
-        self.panels: dict[str, Panel] = {}
+        self.panels: dict[Tab, Panel] = {}
         self.bar = named(QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), "Tabs")
         self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.bar.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        for name in TABS:
-            self.bar.addTab(TAB_TITLES[name])
+        for tab in Tab:
+            self.bar.addTab(TAB_TITLES[tab])
         self.subject = Segments({"run": "Your run", "imported": ""})
         self.predict = button(
             "Predict", self.requester("predict"), "link", "Guess each round's winner"
@@ -63,30 +69,32 @@ class Tabs(Panel):
         self.subject.chosen.connect(
             lambda key: library.activate(None if key == "run" else library.last_active)
         )
-        self.follow(workspace.navigated, library.switched, library.changed, workspace.revealed)
+        self.follow(
+            workspace.navigation.changed, library.switched, library.changed, workspace.quiz.changed
+        )
 
     def _build_one(self) -> None:
-        if name := next((name for name in TABS if name not in self.panels), None):
+        if tab := next((tab for tab in Tab if tab not in self.panels), None):
             if not (self.workspace.jobs.busy or self.workspace.playback.playing):
-                self.panel(name).ensurePolished()
+                self.panel(tab).ensurePolished()
             QTimer.singleShot(_IDLE_MS, self, self._build_one)
 
-    def panel(self, name: str) -> Panel:
-        """Built when first needed or a while after the launch, which so stays short."""
-        if name not in self.panels:
-            self.panels[name] = TABS[name](self._session, self.appearance)
-            self.panels[name].command_requested.connect(self.command_requested)
-            self.panels[name].setSizePolicy(_NO_ROOM, _NO_ROOM)
-            self._stack.addWidget(self.panels[name])
-        return self.panels[name]
+    def panel(self, tab: Tab) -> Panel:
+        """A panel is built when it is first needed, or when idle, to keep the launch short."""
+        if tab not in self.panels:
+            self.panels[tab] = PANELS[tab](self._session, self.appearance)
+            self.panels[tab].command_requested.connect(self.command_requested)
+            self.panels[tab].setSizePolicy(_NO_ROOM, _NO_ROOM)
+            self._stack.addWidget(self.panels[tab])
+        return self.panels[tab]
 
     def _chosen(self, index: int) -> None:
-        if list(TABS)[index] != self.workspace.tab:
-            self.workspace.navigate(list(TABS)[index])
+        if list(Tab)[index] != self.workspace.navigation.tab:
+            self.workspace.navigation.go_to(list(Tab)[index])
 
     def refresh(self) -> None:
         workspace, library = self.workspace, self.workspace.library
-        current = self.panel(workspace.tab)
+        current = self.panel(workspace.navigation.tab)
         for panel in self.panels.values():
             policy = QSizePolicy.Policy.Preferred if panel is current else _NO_ROOM
             panel.setSizePolicy(policy, policy)
@@ -96,10 +104,10 @@ class Tabs(Panel):
             self.setFocus()  # or Qt would hand it to the first control, which takes Space
         self._stack.setCurrentWidget(current)
         self.bar.blockSignals(True)
-        self.bar.setCurrentIndex(list(TABS).index(workspace.tab))
+        self.bar.setCurrentIndex(list(Tab).index(workspace.navigation.tab))
         self.bar.blockSignals(False)
-        self._footer.setVisible(workspace.tab != "encoding")
-        self.predict.setVisible(workspace.tab == "train" and workspace.can_inspect)
+        self._footer.setVisible(workspace.navigation.tab is not Tab.ENCODE)
+        self.predict.setVisible(workspace.navigation.tab is Tab.TRAIN and workspace.can_inspect)
         self.subject.setVisible(library.last_active is not None)
         self.subject.show_value("imported" if library.active else "run")
         self._name_import()
@@ -124,4 +132,4 @@ class Tabs(Panel):
 
     def pictures(self) -> list[Picture]:
         timeline = self.transport.pictures() if self.transport.isVisible() else []
-        return [*self.panel(self.workspace.tab).pictures(), *timeline]
+        return [*self.panel(self.workspace.navigation.tab).pictures(), *timeline]

@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.session import Session
 from bpe_viz.files.paths import resource
 from bpe_viz.ui.dialogs.about import crash_dialog, shortcut_sheet
@@ -124,7 +125,11 @@ class Window(QMainWindow):
         for panel in (self.sidebar, self.tabs, self.try_it, self.toolbar, self.presentation):
             panel.command_requested.connect(commands.run)
         self.lesson.command_requested.connect(commands.run)
-        for signal in (session.lessons.changed, workspace.navigated, workspace.library.switched):
+        for signal in (
+            session.lessons.changed,
+            workspace.navigation.changed,
+            workspace.library.switched,
+        ):
             signal.connect(self._choose_page)
         workspace.jobs.failed.connect(self._report)
         workspace.jobs.crashed.connect(self.report_crash)
@@ -206,7 +211,7 @@ class Window(QMainWindow):
         if isinstance(page, Presentation | LessonPanel):
             page.focus_target.setFocus()
             return
-        stage = self.tabs.panel(self.workspace.tab).findChild(StageView)
+        stage = self.tabs.panel(self.workspace.navigation.tab).findChild(StageView)
         (stage if stage and stage.isVisibleTo(self) else self.tabs).setFocus()
 
     @property
@@ -230,7 +235,11 @@ class Window(QMainWindow):
         page: QWidget = self._tools
         if lessons.fills_window:
             page = self.lesson
-        elif self.presenting and workspace.tab == "train" and workspace.has_timeline:
+        elif (
+            self.presenting
+            and workspace.navigation.tab is Tab.TRAIN
+            and workspace.subject.has_timeline
+        ):
             page = self.presentation
         self.projection.enlarge(self.presenting and page is self._tools)
         if page is not self._pages.currentWidget():
@@ -257,7 +266,7 @@ class Window(QMainWindow):
         if self.presenting and not self.lesson.field.hasFocus():
             self._toggle_presentation()
         elif isinstance(QApplication.focusWidget(), StageView):
-            self.workspace.inspect(False)
+            self.workspace.selection.inspect(False)
         self._rest_focus()
 
     def _save_picture(self) -> None:
@@ -265,7 +274,7 @@ class Window(QMainWindow):
             self._save_slides()
             return
         pictures = [*self.tabs.pictures(), *self.try_it.pictures(), *self.sidebar.pictures()]
-        pictures = pictures or self.tabs.panel("train").pictures()
+        pictures = pictures or self.tabs.panel(Tab.TRAIN).pictures()
         if pictures:
             PictureDialog(self, self.session, self.appearance.style, pictures).open()
         else:

@@ -21,7 +21,7 @@ class Folding(QObject):
         self._asked_for = False  # by the user, since the room last changed
         self._opened_to_inspect = False
         self._inspected = self._inspection()
-        self._workspace.selected.connect(self._follow)
+        self._workspace.selection.changed.connect(self._follow)
 
     @property
     def shown(self) -> bool:
@@ -43,7 +43,7 @@ class Folding(QObject):
 
     def _inspection(self) -> tuple[object, ...]:
         """Empty without the inspector; otherwise its pair, which may be None."""
-        return (self._workspace.pair,) if self._workspace.inspecting else ()
+        return (self._workspace.selection.pair,) if self._workspace.selection.inspecting else ()
 
     def _follow(self) -> None:
         if (inspected := self._inspection()) != self._inspected:

@@ -62,7 +62,7 @@ class Inspector(Panel):
         self.views = Segments({"words": "Words", "eaten": "Eaten by", "all": "All pairs"}, "choice")
         self.search = field("Search pairs", "Search pairs")
         self.rows = Rows(workspace, appearance, "Details of the pair")
-        close = button("Close", lambda: workspace.inspect(False), "link")
+        close = button("Close", lambda: workspace.selection.inspect(False), "link")
         self.setLayout(
             column(
                 row(label("Pair", "title"), (self.head, 1), close),
@@ -76,19 +76,22 @@ class Inspector(Panel):
                 margins=(14, 6, 12, 8),
             )
         )
-        workspace.selected.connect(self._offer_all_pairs)
+        workspace.selection.changed.connect(self._offer_all_pairs)
         self.follow(
-            workspace.selected, workspace.stepped, self.views.chosen, self.search.textChanged
+            workspace.selection.changed,
+            workspace.navigation.stepped,
+            self.views.chosen,
+            self.search.textChanged,
         )
 
     def _offer_all_pairs(self) -> None:
-        if self.workspace.inspecting and self.workspace.pair is None:
+        if self.workspace.selection.inspecting and self.workspace.selection.pair is None:
             self.views.show_value("all")
 
     def refresh(self) -> None:
-        history = self.workspace.history
-        pair = self.workspace.pair
-        step = self.workspace.snapshot.step
+        history = self.workspace.subject.history
+        pair = self.workspace.selection.pair
+        step = self.workspace.navigation.snapshot.step
         if history is None:
             return
         report = None
@@ -96,14 +99,14 @@ class Inspector(Panel):
             report = self._report.latest(
                 (history, pair), step, lambda _: pair_report(history, pair, step)
             )
-        final = self.workspace.final
+        final = self.workspace.subject.final
         self.head.show_line(
             lambda p, line: self.head.chips(final, 16, 9).row(p, line.left(), line, pair or ())
         )
         self.summary.setText(summary_of(report) if report else "Counting…" if pair else _NO_PAIR)
         for widget in (self.chart, self.force, self.views):
             widget.setVisible(pair is not None)
-        self.force.setEnabled(self.workspace.can_force)
+        self.force.setEnabled(self.workspace.selection.can_force)
         self.search.setVisible(self.views.value == "all")
         if report:
             self._show_chart(report)
@@ -123,7 +126,10 @@ class Inspector(Panel):
             )
 
     def _show_chart(self, report: PairReport) -> None:
-        counts, key = report.counts, (self.workspace.history, report.pair, self.appearance.style)
+        counts, key = (
+            report.counts,
+            (self.workspace.subject.history, report.pair, self.appearance.style),
+        )
         if key != self._charted:
             self._charted = key
             self.chart.setFixedHeight(self.appearance.style.px(104))
@@ -147,7 +153,9 @@ class Inspector(Panel):
         self.rows.show_rows(
             len(entries),
             partial(self._paint_pair, history, ranks, entries, uses),
-            lambda at: self.workspace.inspect(True, history.pairs_of(entries[at : at + 1])[0][0]),
+            lambda at: self.workspace.selection.inspect(
+                True, history.pairs_of(entries[at : at + 1])[0][0]
+            ),
             "No pair matches." if found else "Counting…",
         )
 
@@ -163,7 +171,7 @@ class Inspector(Panel):
     ) -> None:
         paint_style = self.rows.paint_style
         pair, count = history.pairs_of(entries[at : at + 1])[0]
-        if pair == self.workspace.pair:
+        if pair == self.workspace.selection.pair:
             fill(painter, line.adjusted(-4, 0, 4, 0), paint_style.theme.wash, 5)
         rank, figure = f"{ranks[at] + 1:,}", f"{count:,}"
         if ranks[at] < 0:
@@ -175,17 +183,21 @@ class Inspector(Panel):
         paint_style.text(painter, line, figure, 12, align=RIGHT)
         taken = max(paint_style.px(50), paint_style.width(figure, 12) + 6)
         line = line.adjusted(paint_style.px(46), 0, -taken, 0)
-        self.rows.chips(self.workspace.final, 12.5, 10).row(painter, line.left(), line, pair)
+        self.rows.chips(self.workspace.subject.final, 12.5, 10).row(
+            painter, line.left(), line, pair
+        )
 
     def _paint_word(
         self, history: History, report: PairReport, painter: QPainter, line: QRectF, at: int
     ) -> None:
-        chips = self.rows.chips(self.workspace.final, 12.5, 12)
+        chips = self.rows.chips(self.workspace.subject.final, 12.5, 12)
         paint_example(painter, line, chips, history, report.examples[at], report.step)
 
     def _paint_loss(self, report: PairReport, painter: QPainter, line: QRectF, at: int) -> None:
         round, taken = report.losses[at]
-        paint_merge(painter, line, self.rows.chips, self.workspace.final, round, f"−{taken:,}")
+        paint_merge(
+            painter, line, self.rows.chips, self.workspace.subject.final, round, f"−{taken:,}"
+        )
 
     def pictures(self) -> list[Picture]:
         return [self.chart.picture()] if self.chart.isVisible() else []

@@ -29,10 +29,10 @@ class Sidebar(Panel):
         )
         self.refresh()
         self.corpus.command_requested.connect(self.command_requested)
-        self.follow(workspace.selected)
+        self.follow(workspace.selection.changed)
 
     def refresh(self) -> None:
-        inspecting = self.workspace.inspecting
+        inspecting = self.workspace.selection.inspecting
         self.setMinimumWidth(self.appearance.style.px(270))
         shown = {
             self.inspector: inspecting,

@@ -1,5 +1,6 @@
 """The two modes of the Train tab that announce themselves above the stage."""
 
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.project.project_file import NamedTokenizer
@@ -22,14 +23,15 @@ class PredictBanner(Panel):
         self.next = button("Next question", self._ask_next, "link")
         stop = button("Stop", lambda: workspace.predict(False), "link", "Stop predicting")
         self.setLayout(row((self.score, 1), self.hide_counts, self.next, stop, margins=_MARGINS))
-        self.follow(workspace.quiz.changed, workspace.staged)
+        self.follow(workspace.quiz.changed, workspace.stage.changed)
 
     def refresh(self) -> None:
         workspace = self.workspace
         self.score.setText(workspace.quiz.score_line)
         self.hide_counts.setChecked(workspace.quiz.hide_counts)
         self.next.setEnabled(
-            not workspace.hidden and workspace.playback.moment.round < workspace.final.step
+            not workspace.stage.hides_winner
+            and workspace.playback.moment.round < workspace.subject.final.step
         )
 
     def _ask_next(self) -> None:
@@ -66,4 +68,4 @@ class WhatIfBanner(Panel):
             entry = NamedTokenizer("Greedy run", Snapshot.final(greedy.vocabulary))
             self._greedy = workspace.library.add(entry, replacing=self._greedy)
             workspace.try_it.set_use_final(True)
-            workspace.navigate("compare", "text")
+            workspace.navigation.go_to(Tab.COMPARE, "text")

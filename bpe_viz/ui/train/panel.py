@@ -76,60 +76,62 @@ class TrainPanel(Panel):
         self.stand_in = StandIn(workspace, column(self._merging, self.pruning))
         self.setLayout(column(self.stand_in))
         self.beats.chosen.connect(lambda name: workspace.playback.play_beat(Beat[name]))
-        self.order.chosen.connect(lambda key: workspace.show_on_stage(StageText(key)))
-        self.follow(workspace.staged, workspace.library.switched)
+        self.order.chosen.connect(lambda key: workspace.stage.choose_text(StageText(key)))
+        self.follow(workspace.stage.changed, workspace.library.switched)
 
     def refresh(self) -> None:
         workspace = self.workspace
-        prunes = workspace.pruning is not None
+        prunes = workspace.stage.pruning is not None
         show_instead(self.pruning, self._merging, when=prunes)
         if self.stand_in.take_over(needs_merges=True) or prunes:
             self._state = None
             return
         for view in (self.stage, self.bars):
             view.redraw()
-        moment, hidden = workspace.playback.moment, workspace.hidden
+        moment, hidden = workspace.playback.moment, workspace.stage.hides_winner
         self.heading.redraw()
         if self.beats.value != moment.beat.name:
             self.beats.show_value(moment.beat.name)
         # The rest changes once a beat at most, not with every frame.
         state = (
-            workspace.frame,
+            workspace.stage.frame,
             moment.beat,
             moment.step,
-            workspace.passage,
-            workspace.stage_text,
-            workspace.reveals_later_rounds,
-            workspace.stage_state.remark,
+            workspace.stage.passage,
+            workspace.stage.text,
+            workspace.quiz.reveals_later_rounds,
+            workspace.stage.state.remark,
         )
         if state == self._state:
             return
         self._state = state
         self.sentence.redraw()
-        own, timeline = workspace.history is not None, workspace.frames.timeline
+        own, timeline = workspace.subject.history is not None, workspace.stage.timeline
         has_order = isinstance(timeline, TrainingTimeline) and timeline.in_order is not None
         is_long = self._is_long
         self._arrange()
-        self.order.show_value(workspace.stage_text)
+        self.order.show_value(workspace.stage.text)
         self.order.buttons[StageText.IN_ORDER].setVisible(has_order)
         self.order.buttons[StageText.OCCURRENCES].setVisible(is_long and workspace.can_inspect)
         self.order.setVisible(own and (has_order or is_long))
-        for beat, title in zip(Beat, workspace.frames.timeline.beats, strict=True):
+        for beat, title in zip(Beat, workspace.stage.timeline.beats, strict=True):
             self.beats.buttons[beat.name].setText(f"{beat + 1 if own else beat:d} {title}")
         self.beats.buttons[Beat.COUNT.name].setVisible(own)
         self.find_next.setVisible(is_long and not hidden)
         self.all_pairs.setVisible(workspace.can_inspect)
-        self.beats.setEnabled(workspace.final.step > 0)
+        self.beats.setEnabled(workspace.subject.final.step > 0)
         self.bars.setVisible(own)
-        self.predicting.setVisible(not workspace.reveals_later_rounds)
-        self.what_if.setVisible(bool(workspace.history and workspace.history.forced_rounds))
+        self.predicting.setVisible(not workspace.quiz.reveals_later_rounds)
+        self.what_if.setVisible(
+            bool(workspace.subject.history and workspace.subject.history.forced_rounds)
+        )
         step = moment.step
-        empty = "None yet. Press Space to play." if workspace.final.step else ""
+        empty = "None yet. Press Space to play." if workspace.subject.final.step else ""
         self.merges.show_rows(step, self._paint_merge, self._go_to_merge, empty)
         self.merges.reveal(step - 1)
 
     def _paint_merge(self, painter: QPainter, line: QRectF, at: int) -> None:
-        final, history = self.workspace.final, self.workspace.history
+        final, history = self.workspace.subject.final, self.workspace.subject.history
         counts = final.model.counts
         roomy = line.width() > self.appearance.style.px(250) and at < 999
         made = final.vocabulary.merges[at][2]
@@ -144,7 +146,7 @@ class TrainPanel(Panel):
 
     @property
     def _is_long(self) -> bool:
-        return self.workspace.passage.length > _SMALL_CORPUS
+        return self.workspace.stage.passage.length > _SMALL_CORPUS
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
@@ -164,10 +166,10 @@ class TrainPanel(Panel):
         )
 
     def pictures(self) -> list[Picture]:
-        if not self.workspace.has_timeline:
+        if not self.workspace.subject.has_timeline:
             return []
-        if self.workspace.pruning:
-            return [prune_picture(self.appearance.style, self.workspace.pruning.state)]
+        if self.workspace.stage.pruning:
+            return [prune_picture(self.appearance.style, self.workspace.stage.pruning.state)]
         # A selection is no part of the picture.
-        stage_state = replace(self.workspace.stage_state, token=None, pair=None)
+        stage_state = replace(self.workspace.stage.state, token=None, pair=None)
         return [stage_picture(self.appearance.style, stage_state, Pager(self.stage.pager.start))]

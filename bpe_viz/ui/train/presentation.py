@@ -69,11 +69,11 @@ class Presentation(Panel):
         self.pruning.hide()
         self.setLayout(column(self._merging, self.pruning))
         self._state: object = None
-        self.follow(workspace.staged, workspace.selected)
+        self.follow(workspace.stage.changed, workspace.selection.changed)
 
     @property
     def focus_target(self) -> QWidget:
-        return self.pruning.stage if self.workspace.pruning else self.stage
+        return self.pruning.stage if self.workspace.stage.pruning else self.stage
 
     def project(self, zoom: float) -> None:
         """At this size, whatever room there is."""
@@ -82,7 +82,7 @@ class Presentation(Panel):
             self.outdate()
 
     def _paint_merge(self, painter: QPainter, line: QRectF, at: int) -> None:
-        final = self.workspace.final
+        final = self.workspace.subject.final
         if at < final.step:
             note = f"×{final.model.counts[at]:,}" if final.model.counts else ""
             paint_merge(painter, line, self.merges.chips, final, at + 1, note)
@@ -91,7 +91,7 @@ class Presentation(Panel):
         zoom = round(1.6 * min(self.width() / 1280, self.height() / 720) * self.appearance.zoom, 1)
         style = replace(self.appearance.style, zoom=self._zoom or max(zoom, 1), outlined=True)
         quiz = self.workspace.quiz
-        prunes = self.workspace.pruning is not None
+        prunes = self.workspace.stage.pruning is not None
         show_instead(self.pruning, self._merging, when=prunes)
         if prunes:
             self.pruning.project(style)
@@ -102,20 +102,28 @@ class Presentation(Panel):
                 view.restyle()
             view.redraw()
         workspace = self.workspace
-        if (state := (workspace.history, workspace.pair, workspace.snapshot)) != self._state:
+        if (
+            state := (
+                workspace.subject.history,
+                workspace.selection.pair,
+                workspace.navigation.snapshot,
+            )
+        ) != self._state:
             self._state = state
-            step = workspace.snapshot.step
+            step = workspace.navigation.snapshot.step
             self.merges.show_rows(step, self._paint_merge, empty="None yet.")
             self.merges.reveal(step - 1)
-            self.force.setVisible(workspace.can_force)
-            self.what_if.setVisible(bool(workspace.history and workspace.history.forced_rounds))
-        self.bars.setVisible(workspace.history is not None)
+            self.force.setVisible(workspace.selection.can_force)
+            self.what_if.setVisible(
+                bool(workspace.subject.history and workspace.subject.history.forced_rounds)
+            )
+        self.bars.setVisible(workspace.subject.history is not None)
         self.hide_counts.setVisible(quiz.active)
         self.hide_counts.setChecked(quiz.hide_counts)
         self.score.setText(quiz.score_line if quiz.active else "")
         self.score.setVisible(quiz.active)
         self._predict.setText("Stop predicting" if quiz.active else "Predict")
-        self._predict.setVisible(workspace.history is not None and not self._in_lesson)
+        self._predict.setVisible(workspace.subject.history is not None and not self._in_lesson)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.outdate()

@@ -25,8 +25,8 @@ from bpe_viz.ui.widgets.rows import UP_DOWN
 
 class PruneView(RoundView):
     def draw(self, painter: QPainter) -> None:
-        if self.workspace.pruning:
-            self.draw_state(painter, self.workspace.pruning.state)
+        if self.workspace.stage.pruning:
+            self.draw_state(painter, self.workspace.stage.pruning.state)
 
     def draw_state(self, painter: QPainter, state: PruneState) -> None:
         raise NotImplementedError
@@ -59,11 +59,11 @@ class PruneStageView(PruneView):
             self.box.adjusted(5, 0, -5, -4),
             self.paint_style,
             state,
-            self.workspace.token_text,
+            self.workspace.selection.token_text,
         )
 
     def click(self, point: QPointF) -> None:
-        pruning = self.workspace.pruning
+        pruning = self.workspace.stage.pruning
         slot = next((slot for slot in self.slots if slot.box.contains(point)), None)
         if pruning and slot:
             pruning.choose_word(slot.staged.word, self.painted[0].at(point))
@@ -71,7 +71,7 @@ class PruneStageView(PruneView):
             super().click(point)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        pruning, words = self.workspace.pruning, [slot.staged.word for slot in self.slots]
+        pruning, words = self.workspace.stage.pruning, [slot.staged.word for slot in self.slots]
         if not (pruning and words and event.key() in UP_DOWN):
             event.ignore()
             return
@@ -98,11 +98,15 @@ class LossesView(PruneView):
     def tip_at(self, point: QPointF) -> str:
         if self._id_at(point) is None:
             return ""
-        return "Click to guess it" if self.workspace.hidden else "Click to see it in a lattice"
+        return (
+            "Click to guess it"
+            if self.workspace.stage.hides_winner
+            else "Click to see it in a lattice"
+        )
 
     def click(self, point: QPointF) -> None:
-        if self.workspace.pruning and (id := self._id_at(point)) is not None:
-            self.workspace.pruning.choose_token(id)
+        if self.workspace.stage.pruning and (id := self._id_at(point)) is not None:
+            self.workspace.stage.pruning.choose_token(id)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self._cursor.press(self, event)
@@ -131,7 +135,7 @@ class PrunePanel(Panel):
         self._side = frame(column((self.losses, 1), row(STRETCH, *buttons), margins=(10, 9, 6, 4)))
         self.setLayout(row((main, 1), rule(vertical=True), self._side, spacing=0))
         self.beats.chosen.connect(lambda name: workspace.playback.play_beat(Beat[name]))
-        self.follow(workspace.staged)
+        self.follow(workspace.stage.changed)
 
     def project(self, style: Style) -> None:
         """In presentation mode's larger style."""
@@ -143,13 +147,13 @@ class PrunePanel(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        if not workspace.pruning:
+        if not workspace.stage.pruning:
             return
-        state = workspace.pruning.state
+        state = workspace.stage.pruning.state
         if self.beats.value != state.moment.beat.name:
             self.beats.show_value(state.moment.beat.name)
-        self.beats.setEnabled(workspace.final.step > 0)
-        self.predicting.setVisible(not workspace.reveals_later_rounds)
+        self.beats.setEnabled(workspace.subject.final.step > 0)
+        self.predicting.setVisible(not workspace.quiz.reveals_later_rounds)
         if (sentence := state.sentence) != self.stage.accessibleDescription():
             self.stage.setAccessibleDescription(sentence)
         for view in self._views:

@@ -2,6 +2,8 @@
 
 from bisect import bisect_left
 
+from bpe_viz.controller.navigation import Tab
+from bpe_viz.controller.subject import EncodeOnly
 from bpe_viz.controller.try_it import template_of
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support import limits
@@ -59,7 +61,9 @@ class TryItPanel(Panel):
             "The tokens that its model expects around a text",
         )
         self.copy = button("Copy ids", self.requester("copy-ids"), "link")
-        self.explain = button("Show how it was encoded", self.requester("encoding"), "link")
+        self.explain = button(
+            "Show how it was encoded", lambda: workspace.navigation.go_to(Tab.ENCODE), "link"
+        )
         links = column(row(STRETCH, self.copy), row(STRETCH, self.explain), STRETCH, spacing=0)
         self.setLayout(
             column(
@@ -84,23 +88,25 @@ class TryItPanel(Panel):
         self.field.cursorPositionChanged.connect(self._follow_cursor)
         self.strip.hovered.connect(self.field.mark)
         self.when.chosen.connect(lambda when: try_it.set_use_final(when == "final"))
-        workspace.selected.connect(self.field.viewport().update)
-        self.follow(try_it.encoded, try_it.changed, workspace.stepped, workspace.revealed)
+        workspace.selection.changed.connect(self.field.viewport().update)
+        self.follow(
+            try_it.encoded, try_it.changed, workspace.navigation.stepped, workspace.quiz.changed
+        )
 
     def refresh(self) -> None:
         workspace = self.workspace
-        try_it, encode_only = workspace.try_it, workspace.library.encode_only
+        try_it, encode_only = workspace.try_it, isinstance(workspace.subject, EncodeOnly)
         result = try_it.result
         self.field.show_text(try_it.text, undoable=True)
-        taken = steps_taken(workspace.snapshot.step, bool(workspace.pruning))
+        taken = steps_taken(workspace.navigation.snapshot.step, bool(workspace.stage.pruning))
         self.when.show_counter("step", f"At this step ({taken})", self.appearance.style)
-        self.when.show_value("final" if workspace.types_with_final else "step")
-        self.when.setVisible(workspace.has_timeline)
-        self.template.setVisible(template_of(encode_only or workspace.final) is not None)
+        self.when.show_value("final" if workspace.navigation.types_with_final else "step")
+        self.when.setVisible(workspace.subject.has_timeline)
+        self.template.setVisible(template_of(workspace.subject.tokenizer) is not None)
         self.template.setChecked(try_it.with_template)
-        self.when.setEnabled(workspace.reveals_later_rounds)
+        self.when.setEnabled(workspace.quiz.reveals_later_rounds)
         self.ordinary.setVisible(
-            not encode_only and any(s.matched for s in workspace.final.specials)
+            not encode_only and any(s.matched for s in workspace.subject.final.specials)
         )
         self.ordinary.setChecked(not try_it.special)
         self.explain.setEnabled(not encode_only)

@@ -96,7 +96,7 @@ class TokenField(LongLineEditor):
             block = block.next()
         result = self._result
         theme = self._appearance.style.theme
-        selected = self._workspace.token_text
+        selected = self._workspace.selection.token_text
         for box, index in self.boxes:
             if index == self.marked:
                 ring(painter, box, theme.ink, 4, 1.5, 0.5)

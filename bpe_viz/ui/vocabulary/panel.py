@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from bpe_viz.analysis.findings import FINDINGS, Findings, vocabulary_findings
 from bpe_viz.analysis.token_table import LaterMatches, TokenTable, columns_of
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural
@@ -38,17 +39,17 @@ _FILTERS = {
 
 def _filters(workspace: Workspace, table: TokenTable | None) -> dict[str, str]:
     """Those that can find something in this tokenizer."""
-    model = workspace.final.model
+    model = workspace.subject.final.model
     useful = {
-        "new": workspace.final.vocabulary.first_new,
-        "merged": workspace.has_timeline and not workspace.pruning,
-        "mergeless": workspace.pruning or (table and table.mergeless.any()),
+        "new": workspace.subject.final.vocabulary.first_new,
+        "merged": workspace.subject.has_timeline and not workspace.stage.pruning,
+        "mergeless": workspace.stage.pruning or (table and table.mergeless.any()),
         "fallback": model.fallback,
-        "unused": workspace.run,
-        "partial": workspace.history or model.alphabet.is_bytes or model.fallback,
+        "unused": workspace.subject.run,
+        "partial": workspace.subject.history or model.alphabet.is_bytes or model.fallback,
     }
     titles = _FILTERS if model.merges_apply else _FILTERS | {"mergeless": "Learned tokens"}
-    if workspace.pruning:
+    if workspace.stage.pruning:
         titles = titles | {"unused": "On no best path"}
     return {key: title for key, title in titles.items() if useful.get(key, True)}
 
@@ -132,14 +133,14 @@ class VocabularyPanel(Panel):
         self.setLayout(column(self.stand_in))
         self.follow(
             workspace.library.switched,
-            workspace.tab_snapshot_changed,
-            workspace.revealed,
+            workspace.navigation.tab_snapshot_changed,
+            workspace.quiz.changed,
             self.search.textChanged,
             self.table.resorted,
             self.sides.chosen,
             workspace.training.trained,
         )
-        workspace.selected.connect(self._show_token_side)
+        workspace.selection.changed.connect(self._show_token_side)
 
     def _show_token_side(self) -> None:
         """For a token that was clicked elsewhere, to be looked up here."""
@@ -167,7 +168,11 @@ class VocabularyPanel(Panel):
     def _audit(self) -> tuple[Findings | None, CorpusUse | None]:
         """Only what is on show is worked out. The uses are None until they are this step's."""
         workspace = self.workspace
-        final, snapshot, run = workspace.naming, workspace.tab_snapshot, workspace.run
+        final, snapshot, run = (
+            workspace.selection.numbering,
+            workspace.navigation.snapshot_in(Tab.VOCABULARY),
+            workspace.subject.run,
+        )
         is_wanted = self.sides.value == "findings" or self.filter.value == _FINDING
         use = findings = None
         first_new = final.vocabulary.first_new or 0
@@ -181,7 +186,7 @@ class VocabularyPanel(Panel):
             whole := self._findings.get(final, None, partial(vocabulary_findings, final))
         ):
             findings = self._findings_now.latest(
-                (final, workspace.reveals_later_rounds),
+                (final, workspace.quiz.reveals_later_rounds),
                 (snapshot.step, use, lowest_id),
                 lambda _: findings_at(snapshot, whole, use, lowest_id),
             )
@@ -209,8 +214,12 @@ class VocabularyPanel(Panel):
         workspace = self.workspace
         if self.stand_in.take_over():
             return
-        final, snapshot, history = workspace.naming, workspace.tab_snapshot, workspace.history
-        record = workspace.run.history if workspace.run else None
+        final, snapshot, history = (
+            workspace.selection.numbering,
+            workspace.navigation.snapshot_in(Tab.VOCABULARY),
+            workspace.subject.history,
+        )
+        record = workspace.subject.run.history if workspace.subject.run else None
         table = self._table.get(final, None, lambda _: TokenTable.of(final))
         mergeless = int(table.mergeless.sum()) if table else 0
         self.sum.setText(_sum(snapshot, mergeless) if table or history else "")
@@ -222,12 +231,12 @@ class VocabularyPanel(Panel):
         findings, use = self._audit()
         among = self._show_findings(findings, use)
         self.sorting.show_value(self.table.order[0])
-        self.to_end.setText("Go to the end" if workspace.pruning else "Show all merges")
-        self.to_end.setVisible(snapshot.step < workspace.last_revealed_step)
+        self.to_end.setText("Go to the end" if workspace.stage.pruning else "Show all merges")
+        self.to_end.setVisible(snapshot.step < workspace.navigation.last_revealed_step)
         listing, only = None, "all" if chosen else self.filter.value
         if table:
             query, order = self.search.text(), self.table.order
-            step, reveals = snapshot.step, workspace.reveals_later_rounds
+            step, reveals = snapshot.step, workspace.quiz.reveals_later_rounds
             by_pattern, counted = self.regex.isChecked(), None if record else use
 
             def listed(job: Progress) -> Listing:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from bpe_viz.analysis.inspection import Example, children, examples, holders, merges_using
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.merging.history import History
@@ -66,7 +67,11 @@ def _related_by_merging(
 
 class TreeView(View):
     def draw(self, painter: QPainter) -> None:
-        id, final, box = self.workspace.revealed_token, self.workspace.naming, self.box
+        id, final, box = (
+            self.workspace.selection.revealed_token,
+            self.workspace.selection.numbering,
+            self.box,
+        )
         width = height = 0.0
         if id is None:
             has_trees = final.model.merges_apply or final.model.merges
@@ -109,15 +114,19 @@ class TokenDetails(Panel):
         )
         self.setLayout(self._column)
         self.follow(
-            workspace.selected,
-            workspace.tab_snapshot_changed,
-            workspace.revealed,
+            workspace.selection.changed,
+            workspace.navigation.tab_snapshot_changed,
+            workspace.quiz.changed,
             self.views.chosen,
         )
 
     def refresh(self) -> None:
         workspace = self.workspace
-        id, final, history = workspace.revealed_token, workspace.naming, workspace.history
+        id, final, history = (
+            workspace.selection.revealed_token,
+            workspace.selection.numbering,
+            workspace.subject.history,
+        )
         has_trees = final.model.merges_apply
         has_trees |= bool(final.model.merges)  # WordPiece learns by merges, and encodes without
         self.title.setText("Merge tree" if has_trees else "Token")
@@ -125,8 +134,8 @@ class TokenDetails(Panel):
         self.views.buttons["children"].setText(
             "Built from it" if has_trees else "Tokens that hold it"
         )
-        self.views.buttons["words"].setVisible(workspace.run is not None)
-        if workspace.run is None:
+        self.views.buttons["words"].setVisible(workspace.subject.run is not None)
+        if workspace.subject.run is None:
             self.views.show_value("children")
         self.tree.redraw()
         self.views.setVisible(id is not None)
@@ -137,9 +146,12 @@ class TokenDetails(Panel):
         origin = origin_of(final, id)
         self.facts.setText(origin if id in final.special_by_id else f"id {id} · {origin}")
         self.tree.setAccessibleDescription(described(final, id))
-        snapshot, subject = workspace.tab_snapshot, (final, id, workspace.reveals_later_rounds)
-        if workspace.pruning:
-            work = partial(_related_by_pruning, workspace.pruning.timeline, snapshot, id)
+        snapshot, subject = (
+            workspace.navigation.snapshot_in(Tab.VOCABULARY),
+            (final, id, workspace.quiz.reveals_later_rounds),
+        )
+        if workspace.stage.pruning:
+            work = partial(_related_by_pruning, workspace.stage.pruning.timeline, snapshot, id)
         else:
             work = partial(_related_by_merging, snapshot, history, id)
         related = self._related.latest(subject, snapshot.step, work) or _Related(0, [], [])
@@ -168,7 +180,7 @@ class TokenDetails(Panel):
             self.rows.show_rows(
                 len(related.children),
                 paint_child,
-                lambda at: workspace.select_token(related.children[at]),
+                lambda at: workspace.selection.select_token(related.children[at]),
                 "No token is built from it at this step."
                 if has_trees
                 else "No other token holds it.",
@@ -178,7 +190,9 @@ class TokenDetails(Panel):
             self.rows.show_rows(len(related.examples or related.paths), paint_word, empty=empty)
 
     def pictures(self) -> list[Picture]:
-        id = self.workspace.revealed_token
+        id = self.workspace.selection.revealed_token
         return (
-            [] if id is None else [tree_picture(self.appearance.style, self.workspace.naming, id)]
+            []
+            if id is None
+            else [tree_picture(self.appearance.style, self.workspace.selection.numbering, id)]
         )

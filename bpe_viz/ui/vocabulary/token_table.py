@@ -131,7 +131,7 @@ class _Cells(QStyledItemDelegate):
         if listing is None:
             return
         row, name, box = index.row(), COLUMNS[index.column()], QRectF(option.rect)
-        if listing.lasting_id(row) == self._view.workspace.token:
+        if listing.lasting_id(row) == self._view.workspace.selection.token:
             fill(painter, box, style.theme.wash, 0)
         box.adjust(6, 0, -6, 0)
         if name in ("token", "parents"):
@@ -176,7 +176,7 @@ class TokenTableView(QTableView):
         header.setHighlightSections(False)
         header.sectionClicked.connect(lambda section: self.sort_by(COLUMNS[section]))
         self.clicked.connect(self._choose)
-        workspace.selected.connect(self._show_selected)
+        workspace.selection.changed.connect(self._show_selected)
 
     @property
     def listing(self) -> Listing | None:
@@ -223,8 +223,10 @@ class TokenTableView(QTableView):
 
     def _show_selected(self) -> None:
         listing = self.listing
-        if listing and self.workspace.token is not None:
-            found = np.flatnonzero(listing.table.ids[listing.rows] == self.workspace.token)
+        if listing and self.workspace.selection.token is not None:
+            found = np.flatnonzero(
+                listing.table.ids[listing.rows] == self.workspace.selection.token
+            )
             if len(found):
                 self._following = True
                 self.setCurrentIndex(self._model.index(int(found[0]), 0))
@@ -233,8 +235,12 @@ class TokenTableView(QTableView):
 
     def _choose(self, index: Index) -> None:
         listing = self.listing
-        if listing and index.isValid() and listing.table.final is self.workspace.naming:
-            self.workspace.select_token(listing.lasting_id(index.row()))
+        if (
+            listing
+            and index.isValid()
+            and listing.table.final is self.workspace.selection.numbering
+        ):
+            self.workspace.selection.select_token(listing.lasting_id(index.row()))
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)

@@ -53,7 +53,7 @@ class HeadingView(RoundView):
                 painter,
                 self.box.adjusted(self.paint_style.px(5), 0, 0, 0),
                 self.paint_style,
-                self.workspace.stage_state,
+                self.workspace.stage.state,
             )
         ]
 
@@ -67,7 +67,7 @@ class SentenceView(RoundView):
             painter,
             self.box.adjusted(self.paint_style.px(5), 0, 0, 0),
             self.paint_style,
-            self.workspace.stage_state.sentence,
+            self.workspace.stage.state.sentence,
         )
 
 
@@ -98,14 +98,14 @@ class StageView(RoundView):
 
     @property
     def stage(self) -> Stage:
-        stage_state = self.workspace.stage_state
+        stage_state = self.workspace.stage.state
         return Stage(
             page_in(self.pager, self.paint_style, stage_state, self.box), stage_state, self.box
         )
 
     def redraw(self) -> None:
         if self.isVisible():
-            sentence = self.workspace.stage_state.sentence
+            sentence = self.workspace.stage.state.sentence
             if sentence != self.accessibleDescription():
                 self.setAccessibleDescription(sentence)
         super().redraw()
@@ -168,7 +168,7 @@ class StageView(RoundView):
 
     def tip_at(self, point: QPointF) -> str:
         text = super().tip_at(point)
-        if text and self.workspace.frame.history is not None:
+        if text and self.workspace.stage.frame.history is not None:
             text += "\nClick it, then its neighbour, to choose the pair"
         return text
 
@@ -178,20 +178,20 @@ class StageView(RoundView):
         at, tokens = stage.token_at(point), stage.standing
         self._clicked = None
         if at is None or tokens[at].id == DOCUMENT_END:
-            self.workspace.select_token(None)
+            self.workspace.selection.select_token(None)
             return
         same_page = first and first[0] == _layout_key(stage) and first[1] < len(tokens)
         if first and same_page and abs(first[1] - at) == 1 and stage.state.frame.history:
             left, right = tokens[min(at, first[1])], tokens[max(at, first[1])]
             if right.joined:
-                self.workspace.choose_pair((left.id, right.id))
+                self.workspace.stage.choose_pair((left.id, right.id))
                 return
         if stage.state.through(Beat.MERGE) in (0, 1):
             self._clicked = _layout_key(stage), at
         if stage.state.hidden:
             self.redraw()
         else:
-            self.workspace.select_like(stage.chips.tokenizer, tokens[at].id)
+            self.workspace.selection.select_like(stage.chips.tokenizer, tokens[at].id)
 
 
 class BarsView(RoundView):
@@ -209,7 +209,7 @@ class BarsView(RoundView):
             painter,
             self.box.adjusted(5, 0, -8, 0),
             self.paint_style,
-            self.workspace.stage_state,
+            self.workspace.stage.state,
             self._stage.stage.page.tally,
         )
         self._cursor.paint(self, painter, self.hits)
@@ -227,7 +227,7 @@ class BarsView(RoundView):
 
     def click(self, point: QPointF) -> None:
         if pair := self._pair_at(point):
-            self.workspace.choose_pair(pair)
+            self.workspace.stage.choose_pair(pair)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self._cursor.press(self, event)

@@ -3,6 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLayout
 
+from bpe_viz.controller.navigation import Tab
+from bpe_viz.controller.subject import EncodeOnly, OpenedTokenizer
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.wording import shortened
 from bpe_viz.story.merging import captions
@@ -23,9 +25,9 @@ class StandIn(QFrame):
         for text in (self.title, self.reason):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.encode = button(
-            "See how it encodes", lambda: workspace.navigate("encoding"), "primary"
+            "See how it encodes", lambda: workspace.navigation.go_to(Tab.ENCODE), "primary"
         )
-        self.compare = button("Compare it", lambda: workspace.navigate("compare"))
+        self.compare = button("Compare it", lambda: workspace.navigation.go_to(Tab.COMPARE))
         self.back = button("Back to your run", lambda: workspace.library.activate(None))
         buttons = row(STRETCH, self.encode, self.compare, self.back, STRETCH)
         words = column(STRETCH, self.title, self.reason, 8, buttons, STRETCH)
@@ -35,20 +37,19 @@ class StandIn(QFrame):
 
     def take_over(self, needs_merges: bool = False) -> bool:
         """Whether the panel has to make way."""
-        library = self._workspace.library
-        name = shortened(library.active.name, 60) if library.active else ""
-        if library.encode_only:
-            self.title.setText(f"{name} is encode-only")
+        subject = self._workspace.subject
+        if isinstance(subject, EncodeOnly):
+            self.title.setText(f"{shortened(subject.name, 60)} is encode-only")
             self.reason.setText(
-                f"Its stages cannot be followed here: {library.encode_only.limitation}. "
+                f"Its stages cannot be followed here: {subject.tokenizer.limitation}. "
                 "Try it and Compare still show its tokens."
             )
-        elif needs_merges and not self._workspace.has_timeline:
-            self.title.setText(f"{name} has no merges to play")
-            self.reason.setText(captions.no_merges(self._workspace.final.model))
+        elif needs_merges and isinstance(subject, OpenedTokenizer) and not subject.has_timeline:
+            self.title.setText(f"{shortened(subject.name, 60)} has no merges to play")
+            self.reason.setText(captions.no_merges(subject.final.model))
         else:
             return self._show_message(False)
-        self.encode.setVisible(not library.encode_only)
+        self.encode.setVisible(isinstance(subject, OpenedTokenizer))
         return self._show_message(True)
 
     def _show_message(self, active: bool) -> bool:

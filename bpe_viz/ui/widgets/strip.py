@@ -29,7 +29,7 @@ class TokenStrip(View):
         self, workspace: Workspace, appearance: Appearance, name: str, empty: str = ""
     ) -> None:
         super().__init__(workspace, appearance, name)
-        self.tokenizer: BaseTokenizer = workspace.final
+        self.tokenizer: BaseTokenizer = workspace.subject.final
         self.ids: Sequence[int] = ()
         self.boxes: dict[int, QRectF] = {}
         self.marked: int | None = None
@@ -158,7 +158,7 @@ class TokenStrip(View):
             index = 0 if self.marked is None else self.marked + UP_DOWN[event.key()]
             self._hover(min(max(index, 0), len(self.ids) - 1))
         elif event.key() in ENTER and self.marked is not None:
-            self.workspace.select_like(self.tokenizer, self.ids[self.marked])
+            self.workspace.selection.select_like(self.tokenizer, self.ids[self.marked])
         else:
             event.ignore()
 

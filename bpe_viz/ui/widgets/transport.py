@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QPushButton
 
-from bpe_viz.controller.playback import SPEEDS
+from bpe_viz.controller.playback import Playback, Speed
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.training.merging.lengths import lengths_by_step
 from bpe_viz.paint.pictures.still import Picture
+from bpe_viz.paint.style import Style
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.chart import Chart
 from bpe_viz.ui.widgets.controls import Choice, button
@@ -49,6 +50,17 @@ def show_playing(buttons: Mapping[str, QPushButton], appearance: Appearance, pla
         play.setFixedWidth(appearance.style.px(44) + 44)
 
 
+class SpeedChoice(Choice):
+    def __init__(self, playback: Playback) -> None:
+        titles = {speed.name: speed.title for speed in Speed}
+        super().__init__("Speed", titles, lambda name: playback.set_speed(Speed[name]))
+        self._playback = playback
+
+    def show_speed(self, style: Style) -> None:
+        self.show_value(self._playback.speed.name)
+        self.setFixedWidth(round(style.width(self.currentText(), 13)) + 46)
+
+
 class Transport(Panel):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
@@ -58,7 +70,7 @@ class Transport(Panel):
         self._step: int | None = None
         self._played: Any = None
         self.buttons = transport_buttons(self.requester)
-        self.speed = Choice("Speed", {name: name for name in SPEEDS}, workspace.playback.set_speed)
+        self.speed = SpeedChoice(workspace.playback)
         self.caption = Line(right=True)
         self.timeline = Chart(appearance, "Timeline: length in tokens at each step", axes=False)
         self.timeline.plot.setMinimumHeight(20)
@@ -77,35 +89,34 @@ class Transport(Panel):
         self.follow(
             workspace.library.switched,
             workspace.playback.changed,
-            workspace.tab_snapshot_changed,
-            workspace.revealed,
+            workspace.navigation.tab_snapshot_changed,
+            workspace.quiz.changed,
             workspace.try_it.changed,
-            workspace.navigated,
+            workspace.navigation.changed,
         )
 
     def _lengths(self) -> Array | None:
         workspace = self.workspace
-        if workspace.run:
-            return workspace.run.history.lengths
-        final, text = workspace.final, workspace.try_it.text
+        if workspace.subject.run:
+            return workspace.subject.run.history.lengths
+        final, text = workspace.subject.final, workspace.try_it.text
         return self._text_lengths.latest(
             final, text, lambda job: lengths_by_step(final, [text], job)
         )
 
     def refresh(self) -> None:
         workspace, style = self.workspace, self.appearance.style
-        self._controls.setVisible(workspace.has_timeline)
-        if not workspace.has_timeline:
+        self._controls.setVisible(workspace.subject.has_timeline)
+        if not workspace.subject.has_timeline:
             return
-        playback, step = workspace.playback, workspace.snapshot.step
+        playback, step = workspace.playback, workspace.navigation.snapshot.step
         show_playing(self.buttons, self.appearance, playback.playing)
-        self.speed.show_value(playback.speed)
-        self.speed.setFixedWidth(round(style.width(playback.speed, 13)) + 46)
+        self.speed.show_speed(style)
         lengths = self._lengths()
         if lengths is None:
             return
-        known = lengths[: workspace.last_revealed_step + 1]
-        key = len(known), style, workspace.reveals_later_rounds
+        known = lengths[: workspace.navigation.last_revealed_step + 1]
+        key = len(known), style, workspace.quiz.reveals_later_rounds
         self.caption.setText(self._caption(known, step))
         if lengths is not self._lengths_drawn or key != self._drawn:
             self._lengths_drawn, self._drawn, self._step = lengths, key, None
@@ -117,8 +128,8 @@ class Transport(Panel):
         self.timeline.set_cursor(step, float(lengths[step]))
 
     def _caption(self, known: Array, step: int) -> str:
-        subject = "corpus" if self.workspace.run else "your text"
-        if self.workspace.tab_is_ahead:
+        subject = "corpus" if self.workspace.subject.run else "your text"
+        if self.workspace.navigation.tab_is_ahead:
             change = f"{known[0]:,} → {known[-1]:,} tokens"
             return f"{subject}: {change} · this tab shows the end until you play or scrub"
         start = f"{known[0]:,} → " if step > 0 else ""
@@ -138,11 +149,11 @@ class Transport(Panel):
             steps, lengths, pen=None, fillLevel=0, brush=theme.bar, antialias=False
         )
         self._played = chart.clip(played)
-        greedy = workspace.history and workspace.training.result.greedy
-        if greedy and workspace.reveals_later_rounds:
+        greedy = workspace.subject.history and workspace.training.result.greedy
+        if greedy and workspace.quiz.reveals_later_rounds:
             chart.curve(np.arange(greedy.steps + 1), greedy.lengths, 1)
         chart.keep_as_images(whole, played, chart.curve(steps, lengths))
-        forced = workspace.history.forced_rounds if workspace.history else []
+        forced = workspace.subject.history.forced_rounds if workspace.subject.history else []
         if forced := [round for round in forced if round < len(lengths)]:
             chart.diamonds(forced, lengths[forced].tolist(), theme.series[1])
 
@@ -159,4 +170,4 @@ class Transport(Panel):
         chart.read = read
 
     def pictures(self) -> list[Picture]:
-        return [self.timeline.picture()] if self.workspace.has_timeline else []
+        return [self.timeline.picture()] if self.workspace.subject.has_timeline else []

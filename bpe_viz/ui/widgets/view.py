@@ -33,7 +33,7 @@ class View(QAbstractScrollArea):
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         appearance.changed.connect(self.restyle)
-        workspace.selected.connect(self.redraw)
+        workspace.selection.changed.connect(self.redraw)
 
     @property
     def paint_style(self) -> Style:
@@ -74,7 +74,9 @@ class View(QAbstractScrollArea):
         self.redraw()
 
     def chips(self, tokenizer: BaseTokenizer, size: float = 13, longest: int = 28) -> Chips:
-        chips = Chips(self.paint_style, tokenizer, size, self.workspace.token_text, longest)
+        chips = Chips(
+            self.paint_style, tokenizer, size, self.workspace.selection.token_text, longest
+        )
         self.painted.append(chips)
         return chips
 
@@ -92,9 +94,9 @@ class View(QAbstractScrollArea):
 
     def click(self, point: QPointF) -> None:
         if token := self.token_at(point):
-            self.workspace.select_like(*token)
+            self.workspace.selection.select_like(*token)
         else:
-            self.workspace.select_token(None)
+            self.workspace.selection.select_token(None)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(40, self.paint_style.px(30))
