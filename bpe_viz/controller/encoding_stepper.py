@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from bpe_viz.controller.derived import Derived
+from bpe_viz.controller.jobs import Derived
 from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.subject import EncodeOnly

@@ -1,5 +1,7 @@
 """The controllers of one window, made and wired together."""
 
+from dataclasses import replace
+
 from bpe_viz.controller.encoding_stepper import EncodingStepper
 from bpe_viz.controller.files.autosave import Autosave
 from bpe_viz.controller.files.file_writer import FileWriter
@@ -13,6 +15,7 @@ from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.typing_history import Typed
 from bpe_viz.controller.workspace import Workspace
+from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.teaching.lessons.lessons import opening_project
 
 
@@ -66,6 +69,27 @@ class Session:
             self.lessons.go_back()
         else:
             self.active_player.previous_beat()
+
+    def show_greedy_round(self, round: int) -> None:
+        """Go to a round of the run without forced pairs, training further if that is needed."""
+        workspace, training = self.workspace, self.workspace.training
+        workspace.quiz.set_active(False)
+        workspace.library.activate(None)
+        workspace.navigation.go_to(Tab.TRAIN)
+        use_final = workspace.try_it.use_final
+        workspace.playback.go_to_round(round, Beat.PICK)
+        workspace.try_it.start_with(use_final)  # the user did not scrub
+        workspace.try_it.changed.emit()
+        if round > workspace.subject.final.step:
+            training.ask(
+                settings=replace(training.settings, merges=round, vocab_size=None), forced={}
+            )
+            workspace.notify(f"Training now goes on to round {round:,}.")
+        elif min(training.forced, default=round + 1) <= round:
+            training.ask(forced={})
+            workspace.notify("The forced rounds were undone.")
+        if training.pending:
+            workspace.arrive_at(Moment.after(round, Beat.PICK))
 
     def set_reduced_motion(self, reduced: bool) -> None:
         self.workspace.playback.reduced_motion = self.stepper.playback.reduced_motion = reduced

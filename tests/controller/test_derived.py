@@ -1,7 +1,6 @@
 from PySide6.QtCore import QObject
 
-from bpe_viz.controller.derived import Derived
-from bpe_viz.controller.jobs import Jobs
+from bpe_viz.controller.jobs import Derived, Jobs
 from tests.support.waiting import until
 
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
     QDialog,
+    QDialogButtonBox,
     QFileDialog,
     QLabel,
     QLineEdit,
@@ -23,6 +24,12 @@ from tests.support.waiting import job_threads, pump, until
 def submenu(parent, action):
     """Not `action.menu()`: after that, PySide6 6.9 drops the menu with the action's wrapper."""
     return next((menu for menu in parent.findChildren(QMenu) if menu.menuAction() is action), None)
+
+
+def buttons_of(dialog):
+    """The buttons at the foot of a dialog, by what they say."""
+    box = dialog.findChild(QDialogButtonBox, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    return {button.text(): button for button in box.buttons()}
 
 
 class Driver:
@@ -160,8 +167,11 @@ class Driver:
     def dialog_text(self):
         return "\n".join(label.text() for label in self.dialog.findChildren(QLabel))
 
+    def button(self, text):
+        return buttons_of(self.dialog)[text]
+
     def answer(self, text):
-        self.click(self.dialog.buttons[text])
+        self.click(self.button(text))
         self._after_dialog()
 
     def pick(self, path, wait=True):

@@ -6,8 +6,7 @@ from bpe_viz.files.questions import UnknownEncoding
 from bpe_viz.teaching.lessons.lessons import sample, translation
 from bpe_viz.ui.dialogs.about import crash_dialog
 from bpe_viz.ui.dialogs.downloads import consent_dialog, hub_dialog
-from bpe_viz.ui.dialogs.reading import ask, reopen_dialog
-from bpe_viz.ui.dialogs.sources import hints_dialog
+from bpe_viz.ui.dialogs.reading import ask, hints_dialog, reopen_dialog
 
 _RECORDS = Document("a.csv", "", fields=("text", "id"), excerpt=b"id,text\n1,low")
 _NOT_UTF8 = UnknownEncoding("a.txt is not UTF-8: line 1 has the byte 0xE9.", "", b"caf\xe9 au lait")

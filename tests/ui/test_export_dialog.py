@@ -26,7 +26,7 @@ def test_a_continued_tokenizer_goes_to_transformers_with_its_new_tokens(app, tmp
 def test_a_folder_can_be_named_that_does_not_exist_yet(app, tmp_path):
     app.press("Ctrl+E")
     app.settle()
-    assert not app.dialog.buttons["Into a new folder…"].isVisible()
+    assert not app.button("Into a new folder…").isVisible()
     app.click(app.dialog.formats["transformers"])
     app.answer("Into a new folder…")
     app.pick(tmp_path / "mine")

@@ -40,7 +40,7 @@ def library_of(path):
 
 def test_unigram_has_scores_and_no_timeline(app):
     app.drop(t5())
-    assert "Unigram" in app.train.stand_in.reason.text()
+    assert "Unigram" in app.train.placeholder.reason.text()
     assert not app.train.stage.isVisible()
     assert not app.window.tabs.transport.buttons["play"].isVisible()
     assert not app.window.try_it.when.isVisible()
@@ -147,12 +147,12 @@ def test_the_run_is_never_shown_under_an_encode_only_name(app, tab):
     opaque = EncodeOnlyTokenizer(json.loads(bert().read_bytes()), "it has a strange stage")
     library, panel = app.workspace.library, app.tab(tab)
     library.activate(library.add(NamedTokenizer("odd", opaque)))
-    assert panel.stand_in.title.isVisible()
-    assert "a strange stage" in panel.stand_in.reason.text()
+    assert panel.placeholder.title.isVisible()
+    assert "a strange stage" in panel.placeholder.reason.text()
     assert not app.window.tabs.pictures()
     assert app.window.status.size_text.text() == "Vocabulary: 30,522 tokens"
-    app.click(panel.stand_in.back)
-    assert not panel.stand_in.title.isVisible()
+    app.click(panel.placeholder.back)
+    assert not panel.placeholder.title.isVisible()
 
 
 def test_a_fifth_tokenizer_waits_for_room(app):

@@ -20,6 +20,7 @@ from bpe_viz.teaching.lessons.lessons import catalogue
 from bpe_viz.ui.dialogs.export import ExportDialog
 from bpe_viz.ui.widgets.controls import Choice
 from tests.support.data import AWKWARD, PROSE
+from tests.support.driver import buttons_of
 from tests.support.waiting import pump
 
 ACTIONS = int(os.environ.get("BPE_VIZ_WALK", 300))
@@ -240,7 +241,7 @@ class Walker:
         while popup := QApplication.activePopupWidget():
             popup.close()
         if dialogs := self.app.dialogs:
-            discard = getattr(dialogs[-1], "buttons", {}).get("Discard")
+            discard = buttons_of(dialogs[-1]).get("Discard")
             discard.click() if discard else dialogs[-1].reject()
         if not self.app.dialogs:
             self.app.activate()

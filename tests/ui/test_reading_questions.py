@@ -32,7 +32,7 @@ def test_the_window_asks_and_takes_several(app, tmp_path):
     kind, boxes = app.dialog.findChild(Choice), app.dialog.findChild(QListWidget)
     assert not boxes.isVisible()
     app.choose(kind, kind.itemData(kind.findText("Several fields")))
-    assert not app.dialog.buttons["Reopen"].isEnabled()
+    assert not app.button("Reopen").isEnabled()
     boxes.setCurrentRow(0)
     for key in (Qt.Key.Key_Down, Qt.Key.Key_Space) * 2:
         QTest.keyClick(boxes, key)

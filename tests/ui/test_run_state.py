@@ -44,7 +44,7 @@ def test_the_dialog_waits_for_the_run_and_follows_it(app, hold, tmp_path, round)
     app.press("Ctrl+E")
     dialog = app.dialog
     assert dialog.step.buttons["final"].text() == "Still training…"
-    assert not dialog.buttons["Export…"].isEnabled()
+    assert not app.button("Export…").isEnabled()
     go_on.set()
     app.settle()
     expected = train(app.corpus.editor.text, Settings(split="none")).tokenizer()

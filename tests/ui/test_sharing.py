@@ -10,7 +10,7 @@ from bpe_viz.core.support.wording import file_size
 
 def shared(app, path):
     said = app.dialog.contents.text()
-    app.click(app.dialog.buttons["Save…"])
+    app.click(app.button("Save…"))
     app.pick(path)
     assert file_size(path.stat().st_size) in said
     return json.loads(regex.search(r'id="story">(.*?)</script>', path.read_text("utf-8"))[1])
@@ -23,10 +23,10 @@ def test_the_dialog_says_what_the_file_holds_and_takes_a_range(app, tmp_path):
     assert "the whole corpus" in dialog.contents.text()
     assert "The sailor sails" in dialog.preview.toPlainText()
     assert "The painter is waiting" in dialog.preview.toPlainText()
-    assert dialog.focusWidget() is dialog.buttons["Save…"]
+    assert dialog.focusWidget() is app.button("Save…")
     dialog.first.setValue(3)
     dialog.last.setValue(5)
-    assert not dialog.buttons["Save…"].isEnabled()
+    assert not app.button("Save…").isEnabled()
     app.settle()
     story = shared(app, tmp_path / "run.html")
     assert (story["timeline"]["first"], story["timeline"]["last"]) == (3, 5)
@@ -36,7 +36,7 @@ def test_it_follows_the_training(app, text_file, tmp_path):
     app.drop(text_file("xyxyxy " * 9), wait=False)
     app.press("Ctrl+Shift+E")
     app.settle()
-    app.until(app.dialog.buttons["Save…"].isEnabled)
+    app.until(app.button("Save…").isEnabled)
     assert shared(app, tmp_path / "run.html")["title"] == "corpus.txt"
 
 
@@ -60,5 +60,5 @@ def test_a_lesson_that_shows_no_corpus_has_no_empty_preview(app):
     app.lesson("swapping-tokenizers")
     app.press("Ctrl+Shift+E")
     app.settle()
-    assert app.dialog.buttons["Save…"].isEnabled()
+    assert app.button("Save…").isEnabled()
     assert not app.dialog.preview.isVisible()

@@ -11,14 +11,13 @@ from bpe_viz.project.importing.hub import GPT2
 from bpe_viz.ui.compare.same_text import SameText
 from bpe_viz.ui.compare.tokens_per_text import TokensPerText
 from bpe_viz.ui.compare.two_vocabularies import TwoVocabularies
-from bpe_viz.ui.compare.view import stand_in_base
-from bpe_viz.ui.dialogs.downloads import fill_compare_menu, marked
+from bpe_viz.ui.compare.view import implied_base
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Segments, button, menu_button
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row
+from bpe_viz.ui.widgets.library_menus import download_title, fill_compare_menu, fill_texts_menu
 from bpe_viz.ui.widgets.panel import Panel
-from bpe_viz.ui.widgets.texts_menu import fill_texts_menu
 
 _VIEWS = {"text": "Same text", "texts": "Tokens per text", "vocabularies": "Two vocabularies"}
 
@@ -79,9 +78,9 @@ class ComparePanel(Panel):
         self.texts.setVisible(self.views.value == "texts")
         missing = [entry.name for entry in library.entries if entry.tokenizer is None]
         # One banner at a time, so that neither pushes the other's download about.
-        is_lonely = len(library.compared) < 2 and not stand_in_base(self.workspace)
+        is_lonely = len(library.compared) < 2 and not implied_base(self.workspace)
         self.invitation.setVisible(is_lonely and not missing)
-        self.add_gpt2.setText(marked(self._importer, GPT2, "Add GPT-2"))
+        self.add_gpt2.setText(download_title(self._importer, GPT2, "Add GPT-2"))
         self.download.setVisible(bool(missing))
         self.missing.setText(f"Not downloaded yet: {', '.join(missing)}.")
 

@@ -18,7 +18,7 @@ from bpe_viz.ui.compare.view import NONE_CHOSEN, ComparisonView, Named
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.labels import Line
 from bpe_viz.ui.widgets.layouts import column
-from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.rows import RowList
 from bpe_viz.ui.widgets.view import PaintedLine
 
 _NOTE = (
@@ -49,7 +49,7 @@ class TokensPerText(ComparisonView):
         super().__init__(workspace, appearance)
         self.token_counts = TokenCounts([], [], [])
         self.head = PaintedLine(workspace, appearance, "Tokenizers", 22)
-        self.rows = Rows(workspace, appearance, "Tokens per text", 23)
+        self.rows = RowList(workspace, appearance, "Tokens per text", 23)
         note = Line()
         note.setText(_NOTE)
         self.setLayout(column(note, 8, self.head, (self.rows, 1), spacing=0))

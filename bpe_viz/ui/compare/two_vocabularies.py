@@ -21,7 +21,7 @@ from bpe_viz.ui.widgets.controls import Choice
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row
-from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.rows import RowList
 
 _MOVED, _SWAPPED = "Same token, another id", "If they were swapped"
 _NONE_MOVED = "No shared token changed its id."
@@ -56,7 +56,7 @@ def _swap(both: _Compared, text: str, _: Progress) -> VocabularySwap:
 
 
 def _paint_own(
-    rows: Rows, snapshot: Snapshot, ids: list[int], painter: QPainter, line: QRectF, at: int
+    rows: RowList, snapshot: Snapshot, ids: list[int], painter: QPainter, line: QRectF, at: int
 ) -> None:
     style = rows.paint_style
     style.text(painter, line, str(ids[at]), 11.5, style.theme.dim, RIGHT)
@@ -74,12 +74,12 @@ class TwoVocabularies(ComparisonView):
         self.second = Choice("Second vocabulary", {}, lambda _: self.outdate()).narrow(26)
         self.summary = label(wrap=True)
         why = "A model knows only ids. That is why its tokenizer cannot be swapped after training."
-        self.moved = Rows(workspace, appearance, "Shared tokens whose id changed")
+        self.moved = RowList(workspace, appearance, "Shared tokens whose id changed")
         self.misread = Editor("The first's ids, decoded by the second")
         self.misread.setObjectName("code")
         self.misread.setReadOnly(True)
-        self.only_first = Rows(workspace, appearance, "Tokens only in the first")
-        self.only_second = Rows(workspace, appearance, "Tokens only in the second")
+        self.only_first = RowList(workspace, appearance, "Tokens only in the first")
+        self.only_second = RowList(workspace, appearance, "Tokens only in the second")
         lists = (
             (column(label(f"Only in the {which}", "title"), (rows, 1), spacing=4), 3)
             for which, rows in (("first", self.only_first), ("second", self.only_second))

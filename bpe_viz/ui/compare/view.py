@@ -13,7 +13,7 @@ Named = tuple[str, BaseTokenizer]
 NONE_CHOSEN = "Choose tokenizers from the menu above."
 
 
-def stand_in_base(workspace: Workspace) -> Base | None:
+def implied_base(workspace: Workspace) -> Base | None:
     """A run that continues a tokenizer is compared with that, until another is chosen."""
     is_alone = list(workspace.library.compared) == [None]
     return base_of(workspace.training.result.history.settings) if is_alone else None
@@ -46,7 +46,7 @@ class ComparisonView(Panel):
                 named.append((f"{entry.name} ({steps})", now))
             elif entry.tokenizer:
                 named.append((entry.name, entry.tokenizer))
-        if base := stand_in_base(workspace):
+        if base := implied_base(workspace):
             named.insert(0, (base.name, base.snapshot))
         snapshots = (as_snapshot(tokenizer) for _, tokenizer in named)
         at_steps = tuple(snapshot.step for snapshot in snapshots if snapshot)

@@ -8,7 +8,8 @@ import PySide6
 from PySide6.QtWidgets import QApplication, QWidget
 
 from bpe_viz._version import __version__
-from bpe_viz.ui.dialogs.base import Dialog, code_box, message
+from bpe_viz.ui.dialogs.common import Dialog, code_box, message
+from bpe_viz.ui.widgets.controls import button
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import frame, grid, scrolling
 
@@ -39,9 +40,7 @@ def shortcut_sheet(parent: QWidget, shortcuts: Sequence[tuple[str, str]]) -> Dia
         "In a text field the keys edit text; Esc leaves the field. Tab reaches every control; "
         "Up, Down and Enter choose in bars and lists."
     )
-    dialog.lay_out(
-        (scrolling(frame(sheet)), 1), label(note, "small", wrap=True), buttons={}, close="Close"
-    )
+    dialog.lay_out((scrolling(frame(sheet)), 1), label(note, "small", wrap=True), close="Close")
     return dialog
 
 
@@ -52,8 +51,8 @@ def crash_dialog(parent: QWidget, error: BaseException) -> Dialog:
         "This is a fault in bpe-viz. Your work is still here, and you can go on. If you report "
         "it, please include these details."
     )
-    copy = {"Copy details": lambda: QApplication.clipboard().setText(details)}
+    copy = button("Copy details", lambda: QApplication.clipboard().setText(details))
     dialog.lay_out(
-        label(why, wrap=True), code_box("Details", details, 12), buttons=copy, close="Close"
+        label(why, wrap=True), code_box("Details", details, 12), buttons=[copy], close="Close"
     )
     return dialog

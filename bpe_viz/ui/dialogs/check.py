@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.session import Session
-from bpe_viz.controller.verdicts import show_greedy_round
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.tokenizer.settings import preset_of
@@ -17,8 +16,9 @@ from bpe_viz.teaching.grading.checker import NO_MERGES, Checker
 from bpe_viz.teaching.grading.merge_lists import merge_list_texts, read_merge_lists
 from bpe_viz.teaching.grading.submissions import Grade, grade_folder
 from bpe_viz.teaching.grading.verdict import Verdict
-from bpe_viz.ui.dialogs.base import Dialog, choose_files
+from bpe_viz.ui.dialogs.common import Dialog, choose_files
 from bpe_viz.ui.dialogs.grades import GradesDialog
+from bpe_viz.ui.widgets.controls import button
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label, say
 
@@ -42,7 +42,7 @@ class CheckDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Check my merges", 480)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
-        self._workspace, self._writer = session.workspace, session.writer
+        self._session, self._workspace = session, session.workspace
         # The list, in each encoding that its file may have. The editor may show only its start.
         self._texts = [""]
         self.against = label(role="dim", wrap=True)
@@ -55,13 +55,11 @@ class CheckDialog(Dialog):
         self.remarks = label(role="dim", wrap=True)
         self._say("")
         self._describe()
-        buttons = {
-            "Check": self._check,
-            "Open a file…": lambda: choose_files(self, "Open a merge list", self._read),
-            "Grade a folder…": lambda: choose_files(
-                self, "Grade a folder of lists", self._grade, QFileDialog.FileMode.Directory
-            ),
-        }
+        buttons = [
+            button("Check", self._check),
+            button("Open a file…", lambda: choose_files(self, "Open a merge list", self._read)),
+            button("Grade a folder…", self._choose_folder),
+        ]
         self.lay_out(
             self.against,
             (self.editor, 1),
@@ -120,6 +118,9 @@ class CheckDialog(Dialog):
         self._say("Checking…")
         self._workspace.jobs.submit(_JOB, work, self._report, self._say, shown=True)
 
+    def _choose_folder(self) -> None:
+        choose_files(self, "Grade a folder of lists", self._grade, QFileDialog.FileMode.Directory)
+
     def _grade(self, paths: list[Path]) -> None:
         training, folder = self._workspace.training, paths[0]
         document, settings = training.document, training.settings
@@ -130,7 +131,7 @@ class CheckDialog(Dialog):
 
         def done(grades: list[Grade]) -> None:
             self._say("")
-            GradesDialog(self, self._writer, folder, grades).open()
+            GradesDialog(self, self._session.writer, folder, grades).open()
 
         self._say(f"Grading {folder.name}…")
         self._workspace.jobs.submit(_JOB, work, done, self._say, shown=True)
@@ -141,7 +142,7 @@ class CheckDialog(Dialog):
         advice = [_OTHER_RULES] if unexplained else []
         say(self.remarks, " ".join([*verdict.remarks(), *advice]))
         if verdict.round and verdict.expected:
-            show_greedy_round(self._workspace, verdict.round)
+            self._session.show_greedy_round(verdict.round)
 
     def _say(self, text: str | BpeVizError) -> None:
         say(self.verdict, str(text))

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QListWidget
 
 from bpe_viz.core.text.spelling import printable
 from bpe_viz.files.decoding import encoding_name, known_encoding, text_with_lf
-from bpe_viz.ui.dialogs.base import code_box
+from bpe_viz.ui.dialogs.common import code_box
 from bpe_viz.ui.widgets.labels import named
 from bpe_viz.ui.widgets.layouts import row
 

@@ -18,14 +18,13 @@ from bpe_viz.formats.common.base import Export
 from bpe_viz.formats.common.errors import CannotExport
 from bpe_viz.project.exporting.destination import NeedsForce
 from bpe_viz.project.exporting.storing import Request, export
-from bpe_viz.ui.dialogs.base import Dialog, choose_files, choose_target, code_box, message
+from bpe_viz.ui.dialogs.common import Dialog, choose_files, choose_target, code_box, message
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, grid, row
-from bpe_viz.ui.widgets.run_banner import RunBanner
+from bpe_viz.ui.widgets.panel import RunBanner
 
 _JOB = "export-formats"
-_NEW_FOLDER = "Into a new folder…"
 
 
 class ExportDialog(Dialog):
@@ -62,6 +61,8 @@ class ExportDialog(Dialog):
         self.loader = code_box("Python that loads it", lines=7)
         copy = button("Copy", lambda: QApplication.clipboard().setText(self.loader.text), "link")
         code = row(label("Load it in Python", "title"), STRETCH, copy)
+        self.start = button("Export…", self._choose)
+        self.new_folder = button("Into a new folder…", self._name_target)
         self.lay_out(
             row(self.step, self.stop, STRETCH),
             self.warning,
@@ -69,7 +70,7 @@ class ExportDialog(Dialog):
             self.caveats,
             code,
             self.loader,
-            buttons={"Export…": self._choose, _NEW_FOLDER: self._name_target},
+            buttons=[self.start, self.new_folder],
         )
         for choice in self.formats.values():
             choice.toggled.connect(lambda: self._show())
@@ -162,14 +163,11 @@ class ExportDialog(Dialog):
 
     def _show(self) -> None:
         exported = self._exports.get(self._name)
-        start = self.buttons["Export…"]
-        was_enabled = start.isEnabled()
-        start.setEnabled(exported is not None)
-        self.buttons[_NEW_FOLDER].setVisible(
-            exported is not None and table.FORMATS[self._name].is_folder
-        )
+        was_enabled = self.start.isEnabled()
+        self.start.setEnabled(exported is not None)
+        self.new_folder.setVisible(exported is not None and table.FORMATS[self._name].is_folder)
         if exported and not was_enabled and self.focusWidget() not in self.formats.values():
-            start.setFocus()
+            self.start.setFocus()
         wait = "Preparing…" if self._snapshot else "The export can be made once training has ended."
         whole = "This format holds everything that encoding needs."
         self.caveats.setText(" ".join(exported.caveats) or whole if exported else wait)
@@ -231,6 +229,6 @@ def _save(
         forced = replace(request, force=True)
         again = partial(_save, window, session, snapshot, exported, forced, done)
         text = f"{error.reason} If you replace that, it is lost."
-        message(window, "Replace?", text, {"Cancel": lambda: None, "Replace": again}, "Cancel")
+        message(window, "Replace?", text, ("Replace", again), enter_closes=True)
 
     session.writer.save(request.path, write, written, failed)

@@ -13,7 +13,8 @@ from bpe_viz.core.support.wording import plural
 from bpe_viz.files.atomic import write_file
 from bpe_viz.files.overwriting import refuse_overwriting
 from bpe_viz.teaching.grading.submissions import Grade, as_csv, summary
-from bpe_viz.ui.dialogs.base import Dialog, choose_target
+from bpe_viz.ui.dialogs.common import Dialog, choose_target
+from bpe_viz.ui.widgets.controls import button
 from bpe_viz.ui.widgets.labels import label, named, say, tip
 from bpe_viz.ui.widgets.layouts import column, frame, scrolling
 
@@ -35,11 +36,11 @@ class GradesDialog(Dialog):
         details.setFixedHeight(9 * self.fontMetrics().height())
         self.saved = label(role="dim", wrap=True)
         self.saved.hide()
-        buttons = {
-            "Save as CSV…": lambda: choose_target(self, "Save grades", "grades.csv", self._save)
-        }
+        save = button(
+            "Save as CSV…", lambda: choose_target(self, "Save grades", "grades.csv", self._save)
+        )
         self.lay_out(
-            self.summary, (self.table, 1), details, self.saved, buttons=buttons, close="Close"
+            self.summary, (self.table, 1), details, self.saved, buttons=[save], close="Close"
         )
         self.table.selectionModel().currentRowChanged.connect(lambda at, _: self._show(at.row()))
         self.table.selectRow(0)

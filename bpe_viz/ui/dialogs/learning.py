@@ -18,16 +18,15 @@ from bpe_viz.files.atomic import write_folder
 from bpe_viz.files.literals import parse_ids
 from bpe_viz.paint.pictures.worksheet import worksheets
 from bpe_viz.teaching import worksheet
-from bpe_viz.ui.dialogs.base import Dialog, choose_target, code_box
+from bpe_viz.ui.dialogs.common import Dialog, choose_target, code_box
 from bpe_viz.ui.widgets.appearance import Appearance
-from bpe_viz.ui.widgets.controls import Choice, Number, checkbox
+from bpe_viz.ui.widgets.controls import Choice, Number, button, checkbox
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import row
-from bpe_viz.ui.widgets.strip import TokenStrip
+from bpe_viz.ui.widgets.strip import IdStrip
 
 _MOST_SHOWN = 20_000  # bytes
-_USE = "Put it in Try it"
 
 
 class DecodeDialog(Dialog):
@@ -37,17 +36,18 @@ class DecodeDialog(Dialog):
         self.ids = Editor("Ids", fits_editor)
         self.ids.setPlaceholderText("Paste ids, such as 104 105 or [104, 105]")
         self.ids.setFixedHeight(appearance.style.px(76))
-        self.strip = TokenStrip(workspace, appearance, "Their tokens")
+        self.strip = IdStrip(workspace, appearance, "Their tokens")
         self.text = code_box("Decoded text", lines=4)
         self.problem = label(role="error", wrap=True)
         self._which = label(role="dim")
+        self.use = button("Put it in Try it", self.closing(self._use))
         self.lay_out(
             self._which,
             self.ids,
             self.strip,
             self.text,
             self.problem,
-            buttons={_USE: self.closing(self._use)},
+            buttons=[self.use],
             close="Close",
         )
         self.ids.edited.connect(self._decode)
@@ -75,7 +75,7 @@ class DecodeDialog(Dialog):
         self.problem.setText(problem)
         self.strip.show_tokens(snapshot, ids)
         self.text.show_text(escaped(data[:_MOST_SHOWN]))
-        self.buttons[_USE].setEnabled(bool(ids))
+        self.use.setEnabled(bool(ids))
 
 
 class WorksheetDialog(Dialog):
@@ -101,7 +101,7 @@ class WorksheetDialog(Dialog):
         for control in (self.words, self.copies, self.rounds, self.seed):
             form.addRow(label(control.accessibleName(), "dim"), control)
         form.addRow("", self.tie_free)
-        self.lay_out(label(what, wrap=True), form, buttons={"Save…": self._choose})
+        self.lay_out(label(what, wrap=True), form, buttons=[button("Save…", self._choose)])
 
     def _choose(self) -> None:
         choose_target(self, "Save the worksheet", f"worksheet-{self.seed.value()}.pdf", self._store)
@@ -136,8 +136,8 @@ class WorksheetDialog(Dialog):
 def go_to_round(parent: QWidget, workspace: Workspace) -> Dialog:
     dialog, playback = Dialog(parent, "Go to a round", 300), workspace.playback
     number = Number("Round", 0, playback.rounds, playback.moment.round)
-    go = dialog.closing(lambda: playback.go_to_round(number.value()))
-    dialog.lay_out(row((number, 1), label(f"of {playback.rounds:,}", "dim")), buttons={"Go": go})
+    go = button("Go", dialog.closing(lambda: playback.go_to_round(number.value())))
+    dialog.lay_out(row((number, 1), label(f"of {playback.rounds:,}", "dim")), buttons=[go])
     number.setFocus()
     number.selectAll()
     return dialog

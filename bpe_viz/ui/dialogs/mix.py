@@ -13,11 +13,10 @@ from bpe_viz.corpus.document import SourceShare
 from bpe_viz.corpus.mixing import percent
 from bpe_viz.files.options import MOST_WEIGHT, ReadOptions, normal_path
 from bpe_viz.files.sizes import exact_size, parse_size
-from bpe_viz.ui.dialogs.base import Dialog, choose_files
-from bpe_viz.ui.dialogs.sources import form_of
+from bpe_viz.ui.dialogs.common import Dialog, choose_files, form_of
 from bpe_viz.ui.widgets.controls import Number, button, field
 from bpe_viz.ui.widgets.labels import Line, label, say
-from bpe_viz.ui.widgets.layouts import STRETCH, Part, frame, row, scrolling
+from bpe_viz.ui.widgets.layouts import STRETCH, LayoutItem, frame, row, scrolling
 
 _MOST_UNSCROLLED = 8
 _FIRST_SAMPLE = 500 * 10**6
@@ -48,7 +47,7 @@ class MixDialog(Dialog):
         self.include.setText("; ".join(options.include))
         self.problem = label(role="error", wrap=True)
         self.problem.hide()
-        parts: list[Part] = [label(why, wrap=True)] if why else []
+        parts: list[LayoutItem] = [label(why, wrap=True)] if why else []
         if sources:
             modes = QFileDialog.FileMode
             files = button("Add files…", lambda: self._add(modes.ExistingFiles), "link")
@@ -60,7 +59,7 @@ class MixDialog(Dialog):
             form_of(("Sample", self.sample), ("Include", self.include)),
             label(note, "small", wrap=True),
             self.problem,
-            buttons={"Apply": self._apply},
+            buttons=[button("Apply", self._apply)],
         )
         for control in self.weights:
             control.valueChanged.connect(self._show_shares)

@@ -13,8 +13,8 @@ from bpe_viz.controller.session import Session
 from bpe_viz.paint.pictures.round_range import DEFAULT_ROUNDS, RANGE_WRITERS, RoundRange
 from bpe_viz.paint.pictures.still import Picture, png_of
 from bpe_viz.paint.style import Style
-from bpe_viz.ui.dialogs.base import Dialog, choose_target
-from bpe_viz.ui.widgets.controls import Choice, Number, Segments
+from bpe_viz.ui.dialogs.common import Dialog, choose_target
+from bpe_viz.ui.widgets.controls import Choice, Number, Segments, button
 from bpe_viz.ui.widgets.labels import label, named
 from bpe_viz.ui.widgets.layouts import STRETCH, frame, row
 
@@ -46,7 +46,8 @@ class PictureDialog(Dialog):
         self.preview.setMinimumSize(*_PREVIEW)
         self._range.hide()
         top = row(self.kind, STRETCH, self.what, self._range)
-        self.lay_out(top, (self.preview, 1), buttons={"Save…": self._save, "Copy": self._copy})
+        self.copy = button("Copy", self._copy)
+        self.lay_out(top, (self.preview, 1), buttons=[button("Save…", self._save), self.copy])
         self.kind.chosen.connect(lambda: self._show())
         self.first.valueChanged.connect(lambda: self._show())
         self._show()
@@ -68,7 +69,7 @@ class PictureDialog(Dialog):
         ratio = self.devicePixelRatioF()
         self.what.setVisible(not moving)
         self._range.setVisible(moving)
-        self.buttons["Copy"].setEnabled(not moving)
+        self.copy.setEnabled(not moving)
         scale = min((_PREVIEW[0] - 12) / picture.width, (_PREVIEW[1] - 12) / picture.height, 1)
         image = picture.image(2 * scale * ratio)
         pixmap = QPixmap.fromImage(

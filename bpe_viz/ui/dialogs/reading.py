@@ -1,4 +1,4 @@
-"""Questions about how a corpus is to be read: its encoding, its header and its fields."""
+"""Questions about how a file is to be read: a corpus's encoding and fields, a tokenizer's split."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -6,8 +6,9 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QPushButton, QWidget
 
+from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.corpus.document import Document
 from bpe_viz.files.options import FileFormat, ReadOptions
 from bpe_viz.files.questions import (
@@ -17,10 +18,12 @@ from bpe_viz.files.questions import (
     UnclearTotal,
     UnknownEncoding,
 )
-from bpe_viz.ui.dialogs.base import Act, Dialog, message
+from bpe_viz.formats.common.base import Hints
+from bpe_viz.ui.dialogs.common import Act, Dialog, form_of, message
 from bpe_viz.ui.dialogs.encodings import EncodingChooser
-from bpe_viz.ui.dialogs.sources import form_of
-from bpe_viz.ui.widgets.controls import Choice, checkbox
+from bpe_viz.ui.titles import SPLIT_TITLES
+from bpe_viz.ui.widgets.controls import Choice, button, checkbox, field
+from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label, named
 
 Reopen = Callable[[ReadOptions], object]
@@ -30,24 +33,20 @@ def ask(parent: QWidget, question: Question, reopen: Reopen) -> None:
     """Put the question to the user, and call `reopen` with options that settle it."""
     options = question.options
 
-    def answers(choices: dict[str, ReadOptions]) -> dict[str, Act]:
-        return {title: partial(reopen, answer) for title, answer in choices.items()}
+    def answer(title: str, settled: ReadOptions) -> tuple[str, Act]:
+        return title, partial(reopen, settled)
 
     match question:
         case UnknownEncoding():
             _encoding_dialog(parent, question, reopen).open()
         case UnclearHeader():
-            choices = {
-                "It is the header": options.settling(question.paths, header=True),
-                "It is a record": options.settling(question.paths, header=False),
-            }
-            message(parent, "Is that row a header?", question.cause, answers(choices), "Cancel")
+            yes = answer("It is the header", options.settling(question.paths, header=True))
+            no = answer("It is a record", options.settling(question.paths, header=False))
+            message(parent, "Is that row a header?", question.cause, yes, no)
         case UnclearTotal():
-            choices = {
-                "It is a word": replace(options, total_row="keep"),
-                "It is the sum": replace(options, total_row="skip"),
-            }
-            message(parent, "Is that row a word?", question.cause, answers(choices), "Cancel")
+            yes = answer("It is a word", replace(options, total_row="keep"))
+            no = answer("It is the sum", replace(options, total_row="skip"))
+            message(parent, "Is that row a word?", question.cause, yes, no)
         case UnclearField():
             _field_dialog(parent, question, reopen).open()
 
@@ -60,8 +59,9 @@ def _encoding_dialog(parent: QWidget, question: UnknownEncoding, reopen: Reopen)
         reopen(question.options.settling(question.paths, encoding=chooser.encoding))
 
     why = f"{question.cause} Choose the encoding under which the text looks right."
-    dialog.lay_out(label(why, wrap=True), chooser, buttons={"Open": dialog.closing(done)})
-    chooser.names.itemDoubleClicked.connect(dialog.buttons["Open"].click)
+    accept = button("Open", dialog.closing(done))
+    dialog.lay_out(label(why, wrap=True), chooser, buttons=[accept])
+    chooser.names.itemDoubleClicked.connect(accept.click)
     chooser.names.setFocus()
     return dialog
 
@@ -105,12 +105,12 @@ class _WayChooser:
         items = (self.boxes.item(at) for at in range(self.boxes.count()))
         return [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
 
-    def follow(self, dialog: Dialog, form: QFormLayout) -> None:
+    def follow(self, dialog: Dialog, form: QFormLayout, accept: QPushButton) -> None:
         """Show the list of fields only while several are to be chosen."""
 
         def show_choice() -> None:
             form.setRowVisible(self.boxes, self._way.several)
-            dialog.buttons["Reopen"].setEnabled(not self._way.several or bool(self._ticked))
+            accept.setEnabled(not self._way.several or bool(self._ticked))
             dialog.resize(dialog.width(), dialog.heightForWidth(dialog.width()))
 
         self.kind.currentIndexChanged.connect(show_choice)
@@ -135,9 +135,9 @@ def _field_dialog(parent: QWidget, question: UnclearField, reopen: Reopen) -> Di
     dialog = Dialog(parent, "How should the file be read?")
     ways = _WayChooser(replace(question.options, field=None), question.choices, is_asked=True)
     form = form_of(("Read as", ways.kind), ("Fields", ways.boxes))
-    done = dialog.closing(lambda: reopen(ways.applied_to(question.options)))
-    dialog.lay_out(label(question.cause, wrap=True), form, buttons={"Reopen": done})
-    ways.follow(dialog, form)
+    accept = button("Reopen", dialog.closing(lambda: reopen(ways.applied_to(question.options))))
+    dialog.lay_out(label(question.cause, wrap=True), form, buttons=[accept])
+    ways.follow(dialog, form, accept)
     return dialog
 
 
@@ -169,9 +169,40 @@ def reopen_dialog(parent: QWidget, document: Document, reopen: Reopen) -> Dialog
         reopen(options)
 
     form = form_of(("Read as", ways.kind), ("Fields", ways.boxes), ("", header), ("", line_ends))
-    dialog.lay_out(chooser, form, buttons={"Reopen": dialog.closing(done)})
+    accept = button("Reopen", dialog.closing(done))
+    dialog.lay_out(chooser, form, buttons=[accept])
     form.setRowVisible(header, had_header is not None)
     is_marked = document.mark and len(document.files) == 1  # a byte order mark leaves no choice
     chooser.setVisible(bool(document.excerpt) and not is_marked)
-    ways.follow(dialog, form)
+    ways.follow(dialog, form, accept)
+    return dialog
+
+
+def hints_dialog(parent: QWidget, name: str, reopen: Callable[[Hints], object]) -> Dialog:
+    dialog = Dialog(parent, "Split and special tokens")
+    pattern = field("Pattern")
+    pattern.setEnabled(False)
+    split = Choice("Split text", SPLIT_TITLES, lambda value: pattern.setEnabled(value == "pattern"))
+    specials, problem = Editor("Special tokens"), label(role="error", wrap=True)
+    specials.setPlaceholderText("one on each line")
+    specials.setFixedHeight(70)
+
+    def done() -> None:
+        custom, texts = split.value == "pattern", list(filter(None, specials.text.split("\n")))
+        try:
+            hints = Hints.of(
+                None if custom else split.value, pattern.text() if custom else None, texts
+            )
+        except BpeVizError as error:
+            problem.setText(str(error))
+            return
+        dialog.accept()
+        reopen(hints)
+
+    why = label(
+        f"{name} does not store these. Its ids are only right with those it was trained with.",
+        wrap=True,
+    )
+    form = form_of(("Split text", split), ("Pattern", pattern), ("Special", specials))
+    dialog.lay_out(why, form, problem, buttons=[button("Open", done)])
     return dialog

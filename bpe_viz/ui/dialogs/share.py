@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from bpe_viz.controller.derived import Derived
+from bpe_viz.controller.jobs import Derived
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.training import RunState
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import file_size
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.ui.dialogs.base import Dialog, choose_target, code_box
-from bpe_viz.ui.widgets.controls import Number, Segments
+from bpe_viz.ui.dialogs.common import Dialog, choose_target, code_box
+from bpe_viz.ui.widgets.controls import Number, Segments, button
 from bpe_viz.ui.widgets.labels import label, say
 from bpe_viz.ui.widgets.layouts import STRETCH, frame, row
 from bpe_viz.web.lesson_pages import lesson_page
@@ -56,13 +56,14 @@ class ShareDialog(Dialog):
         self._range = frame(row(label("Rounds", "dim"), self.first, label("to", "dim"), self.last))
         self.contents, self.warning = label(wrap=True), label(role="error", wrap=True)
         self.preview = code_box("The text in the page", lines=7)
+        self.save = button("Save…", self._save)
         self.lay_out(
             label(_ABOUT, "dim", wrap=True),
             row(self.what, self._range, STRETCH),
             self.contents,
             self.preview,
             self.warning,
-            buttons={"Save…": self._save},
+            buttons=[self.save],
         )
         self.what.setVisible(self._lesson is not None)
         self.what.show_value("lesson" if session.lessons.fills_window else "subject")
@@ -113,9 +114,9 @@ class ShareDialog(Dialog):
         made = None if waits else self._page.get(record.args, None, partial(_made, record))
         problem = "" if waits else self._page.problem
         say(self.warning, problem or (workspace.run_warning if of_subject else ""))
-        self.buttons["Save…"].setEnabled(made is not None)
-        if made and self.focusWidget() is self.buttons["Cancel"]:  # Qt put it there meanwhile
-            self.buttons["Save…"].setFocus()
+        self.save.setEnabled(made is not None)
+        if made and self.focusWidget() is self.close_button:  # Qt put it there meanwhile
+            self.save.setFocus()
         if made is None:
             doing = "Waiting for the training to end…" if waits else "Making the page…"
             self.contents.setText("" if problem else doing)

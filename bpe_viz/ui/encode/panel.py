@@ -19,7 +19,7 @@ from bpe_viz.ui.widgets.controls import checkbox
 from bpe_viz.ui.widgets.labels import Line, label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
-from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.rows import RowList
 from bpe_viz.ui.widgets.transport import SpeedChoice, show_playing, transport_buttons
 
 _SIDE = 200
@@ -40,7 +40,7 @@ class EncodingPanel(Panel):
             stepper.show_longest_match,
             "The rule that BPE is often mistaken for",
         )
-        self.options = Rows(workspace, appearance, "What the model chooses from", 27)
+        self.options = RowList(workspace, appearance, "What the model chooses from", 27)
         self.options_title, self._figure_title = label(role="title"), label(role="small")
         self.buttons = transport_buttons(self.requester)
         self.speed = SpeedChoice(stepper.playback)

@@ -16,17 +16,15 @@ from bpe_viz.core.support.wording import plural, shortened
 from bpe_viz.core.tokenizer.settings import with_split
 from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.teaching.lessons.lessons import translations
-from bpe_viz.ui.measure.readout_table import ReadoutTable, cells_of, text_facts
-from bpe_viz.ui.measure.text_bars import TextBars
+from bpe_viz.ui.measure.readout_table import ReadoutTable, TextBars, cells_of, text_facts
 from bpe_viz.ui.titles import SPLIT_TITLES
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.chart import Chart
 from bpe_viz.ui.widgets.controls import Number, button, menu_button
 from bpe_viz.ui.widgets.labels import Line, label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
-from bpe_viz.ui.widgets.panel import Panel
-from bpe_viz.ui.widgets.stand_in import StandIn
-from bpe_viz.ui.widgets.texts_menu import fill_texts_menu
+from bpe_viz.ui.widgets.library_menus import fill_texts_menu
+from bpe_viz.ui.widgets.panel import Panel, Placeholder
 
 _LONGEST = 24  # bytes; longer tokens share the last bar
 
@@ -88,10 +86,10 @@ class MeasurePanel(Panel):
             spacing=3,
             margins=(14, 13, 12, 6),
         )
-        self.stand_in = StandIn(
+        self.placeholder = Placeholder(
             workspace, row((main, 5), rule(vertical=True), (side, 3), spacing=0)
         )
-        self.setLayout(column(self.stand_in))
+        self.setLayout(column(self.placeholder))
         self.follow(workspace.library.switched)
         self.compression.go = self._go_to_size
         self.compression.read = self._read_size
@@ -113,7 +111,7 @@ class MeasurePanel(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        if self.stand_in.take_over():
+        if self.placeholder.take_over():
             return
         final, texts = workspace.subject.final, tuple(workspace.library.texts)
         history = workspace.subject.run.history if workspace.subject.run else None
@@ -318,5 +316,5 @@ class MeasurePanel(Panel):
         return [
             chart.picture()
             for chart in (self.compression, self.counts, self.scores, self.lengths)
-            if chart.curves and not self.stand_in.active
+            if chart.curves and not self.placeholder.active
         ]

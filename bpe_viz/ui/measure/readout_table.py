@@ -1,4 +1,4 @@
-"""What each text costs at the step on show, and for a run that continues a base, what it did."""
+"""What each text costs: a table for the step on show, and bars where there are no steps."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,24 +8,26 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
+from bpe_viz.analysis.curves import Curve
 from bpe_viz.analysis.held_out import HeldOut, count_tokens
 from bpe_viz.analysis.readout import Readout, readout_of
 from bpe_viz.analysis.usage import SAMPLE_BYTES, first_documents
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.support.wording import plural
 from bpe_viz.core.tokenizer.base import base_of
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.paint.style import LEFT, RIGHT
+from bpe_viz.paint.style import LEFT, RIGHT, fill
 from bpe_viz.project.training import TrainedRun
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.layouts import column, frame
-from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.rows import RowList
 from bpe_viz.ui.widgets.view import PaintedLine
 
 _PITCH, _MOST_ROWS = 21, 4
 
 
-class Column(Enum):
+class ReadoutColumn(Enum):
     """Its title and its width. The text's name takes the room that the figures leave."""
 
     TEXT = "Text", 0
@@ -40,7 +42,7 @@ class Column(Enum):
         self.title, self.width = title, width
 
 
-_AGAINST_A_BASE = Column.BEFORE, Column.CHANGE
+_AGAINST_A_BASE = ReadoutColumn.BEFORE, ReadoutColumn.CHANGE
 
 
 @dataclass(frozen=True)
@@ -79,32 +81,32 @@ def _corpus_text(run: TrainedRun, progress: Progress) -> HeldOut | None:
     return HeldOut("", tuple(documents)) if is_all else None
 
 
-def cells_of(name: str, tokens: int, facts: TextFacts | None) -> dict[Column, str]:
-    cells = {Column.TEXT: name, Column.TOKENS: f"{tokens:,}"}
+def cells_of(name: str, tokens: int, facts: TextFacts | None) -> dict[ReadoutColumn, str]:
+    cells = {ReadoutColumn.TEXT: name, ReadoutColumn.TOKENS: f"{tokens:,}"}
     if facts is None:
         return cells
     now = replace(facts.readout, tokens=tokens)
-    cells[Column.CHARACTERS_PER_TOKEN] = f"{now.characters_per_token:.2f}"
-    cells[Column.TOKENS_PER_WORD] = f"{now.tokens_per_word:.2f}"
-    cells[Column.UNKNOWN] = f"{now.unknown:,}"
+    cells[ReadoutColumn.CHARACTERS_PER_TOKEN] = f"{now.characters_per_token:.2f}"
+    cells[ReadoutColumn.TOKENS_PER_WORD] = f"{now.tokens_per_word:.2f}"
+    cells[ReadoutColumn.UNKNOWN] = f"{now.unknown:,}"
     if facts.before is not None:
-        cells[Column.BEFORE] = f"{facts.before:,}"
+        cells[ReadoutColumn.BEFORE] = f"{facts.before:,}"
         is_same = tokens == facts.before or not facts.before
         change = "0%" if is_same else f"{tokens / facts.before - 1:+.1%}"
-        cells[Column.CHANGE] = change.replace("-", "−")
+        cells[ReadoutColumn.CHANGE] = change.replace("-", "−")
     return cells
 
 
-class ReadoutTable(Rows):
+class ReadoutTable(RowList):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance, "What each text costs", _PITCH)
-        self.cells: list[dict[Column, str]] = []
+        self.cells: list[dict[ReadoutColumn, str]] = []
         self._head = PaintedLine(workspace, appearance, "Columns", _PITCH)
 
     def with_head(self) -> QWidget:
         return frame(column(self._head, self, spacing=0))
 
-    def show_cells(self, cells: list[dict[Column, str]]) -> None:
+    def show_cells(self, cells: list[dict[ReadoutColumn, str]]) -> None:
         self.cells = cells
         self._head.setVisible(bool(cells))
         self.setFixedHeight(self.paint_style.px(_PITCH) * min(max(len(cells), 1), _MOST_ROWS) + 2)
@@ -115,13 +117,44 @@ class ReadoutTable(Rows):
 
     def _paint_cells(self, painter: QPainter, line: QRectF, at: int | None) -> None:
         """A row, or without one the head."""
-        style, has_base = self.paint_style, any(Column.BEFORE in row for row in self.cells)
-        shown = [each for each in Column if has_base or each not in _AGAINST_A_BASE]
+        style, has_base = self.paint_style, any(ReadoutColumn.BEFORE in row for row in self.cells)
+        shown = [each for each in ReadoutColumn if has_base or each not in _AGAINST_A_BASE]
         size, colour = (11.5, style.theme.dim) if at is None else (12.5, None)
         right = self.box.width() - 4
         for each in reversed(shown):
-            left = 4 if each is Column.TEXT else right - style.px(each.width)
+            left = 4 if each is ReadoutColumn.TEXT else right - style.px(each.width)
             text = each.title if at is None else self.cells[at].get(each, "–")
             box = QRectF(left, line.top(), max(0, right - left), line.height())
-            style.text(painter, box, text, size, colour, LEFT if each is Column.TEXT else RIGHT)
+            style.text(
+                painter, box, text, size, colour, LEFT if each is ReadoutColumn.TEXT else RIGHT
+            )
             right = left
+
+
+class TextBars(RowList):
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance, "Bytes per token, by text", 25)
+        self.curves: Sequence[Curve] = ()
+
+    def show_curves(self, curves: Sequence[Curve], empty: str) -> None:
+        self.curves = curves
+        ratios = (f"{curve.name}: {curve.bytes_per_token[-1]:.2f}" for curve in curves)
+        self.setAccessibleDescription("; ".join(ratios))
+        self.show_rows(len(curves), self._paint_bar, empty=empty)
+
+    def _paint_bar(self, painter: QPainter, line: QRectF, at: int) -> None:
+        style, curve = self.paint_style, self.curves[at]
+        px, ratio = style.px, float(curve.bytes_per_token[-1])
+        # One unknown token can swallow a whole text, which must not set the scale.
+        scaled = [each for each in self.curves if not each.unknown] or self.curves
+        top = max(1.0, *(float(each.bytes_per_token[-1]) for each in scaled))
+        style.text(painter, QRectF(line.left(), line.top(), px(112), line.height()), curve.name, 13)
+        note = plural(int(curve.lengths[-1]), "token")
+        # Text that is lost takes few tokens, but that is no win.
+        note += f", {curve.unknown:,} unknown" if curve.unknown else ""
+        colour = style.theme.error if curve.unknown else style.theme.dim
+        style.text(painter, line, note, 11.5, colour, RIGHT)
+        length = max(2.0, (line.width() - px(330)) * min(1, ratio / top))
+        bar = QRectF(line.left() + px(120), line.center().y() - px(7), length, px(14))
+        fill(painter, bar, style.theme.base if curve.unknown else style.theme.bar, 3)
+        style.run(painter, bar.right() + 6, line, f"{ratio:.2f}", 12.5)

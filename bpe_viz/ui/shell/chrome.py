@@ -1,26 +1,75 @@
-"""The toolbar with its notices, and the status line with its progress."""
+"""The toolbar with its introduction and notices, and the status line with its progress."""
 
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.subject import EncodeOnly, OpenedTokenizer, OwnRun
 from bpe_viz.controller.workspace import Notice, Workspace
 from bpe_viz.core.support.progress import ProgressReport
 from bpe_viz.core.support.wording import plural
-from bpe_viz.ui.shell.introduction import Introduction
-from bpe_viz.ui.widgets.appearance import Appearance
+from bpe_viz.teaching.lessons.lessons import catalogue
+from bpe_viz.ui.widgets.appearance import Appearance, stored_settings
 from bpe_viz.ui.widgets.controls import button
-from bpe_viz.ui.widgets.labels import Line, named
+from bpe_viz.ui.widgets.labels import Line, label, named
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row
 from bpe_viz.ui.widgets.panel import Panel
 
+_SENTENCES = (
+    "Models read text in pieces called tokens.",
+    "BPE learns them by merging frequent pairs.",
+)
 _LEAST_MIDDLE = 470  # between the toolbar's buttons: the introduction, on two lines
 _QUIET_MS = 150  # a job that ends sooner shows no progress
+
+
+class Introduction(Panel):
+    dismissed = Signal()
+
+    def __init__(self, session: Session, appearance: Appearance) -> None:
+        super().__init__(session.workspace, appearance, "banner")
+        self._lessons = session.lessons
+        self._dismissed = stored_settings().value("introduction") == "dismissed"
+        self.text = label(" ".join(_SENTENCES), "note")
+        self.text.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.text.setMinimumWidth(1)
+        self.play = button("Play", self._play, "link", "Watch it learn (Space)")
+        self.lesson = button("Start with a lesson", self._open_lesson, "link")
+        self.dismiss = named(button("×", self._dismiss, "choice", "Dismiss for good"), "Dismiss")
+        parts = self.text, STRETCH, self.play, self.lesson, self.dismiss
+        self.setLayout(row(*parts, spacing=4, margins=(10, 0, 4, 0)))
+
+    @property
+    def wanted(self) -> bool:
+        return not self._dismissed and self._lessons.lesson is None
+
+    def _play(self) -> None:
+        self.workspace.navigation.go_to(Tab.TRAIN)
+        if not self.workspace.playback.playing:
+            self.workspace.playback.toggle()
+
+    def _open_lesson(self) -> None:
+        self._lessons.open(next(iter(catalogue())))
+
+    def _dismiss(self) -> None:
+        self._dismissed = True
+        stored_settings().setValue("introduction", "dismissed")
+        self.dismissed.emit()
+
+    def refresh(self) -> None:
+        """Where one line would be cut, each sentence gets its own."""
+        buttons = sum(each.sizeHint().width() for each in (self.play, self.lesson, self.dismiss))
+        line = " ".join(_SENTENCES)
+        fits = self.text.fontMetrics().horizontalAdvance(line) + buttons + 32 <= self.width()
+        self.text.setText(line if fits else "\n".join(_SENTENCES))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
 
 
 class Toolbar(Panel):

@@ -1,15 +1,31 @@
-"""Commands as data, and the menus, buttons and shortcut sheet that are made from them."""
+"""Commands as data, the menus and buttons that are made from them, and who gets a key."""
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QMainWindow,
+    QMenu,
+    QPlainTextEdit,
+    QPushButton,
+    QTabBar,
+    QTableView,
+    QWidget,
+)
 
 from bpe_viz.ui.widgets.controls import button, live_menu, menu_button
+
+_SIDEWAYS = {Qt.Key.Key_Left, Qt.Key.Key_Right}
+_FAR = {Qt.Key.Key_Home, Qt.Key.Key_End, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown}
 
 
 @dataclass(frozen=True)
@@ -99,3 +115,42 @@ class Commands(QObject):
             for action in self.actions.values()
             if action.shortcuts()
         ]
+
+
+def _needed_by(widget: QObject) -> set[Qt.Key]:
+    if isinstance(widget, QLineEdit) and not widget.isReadOnly():  # a clicker's keys go by
+        return {Qt.Key.Key_Space, *_SIDEWAYS, Qt.Key.Key_Home, Qt.Key.Key_End}
+    if isinstance(widget, QPlainTextEdit | QAbstractSpinBox):
+        return set() if widget.isReadOnly() else {Qt.Key.Key_Space, *_SIDEWAYS, *_FAR}
+    if isinstance(widget, QAbstractButton | QComboBox):  # which take focus only from Tab
+        return {Qt.Key.Key_Space}
+    if isinstance(widget, QTabBar):
+        return _SIDEWAYS
+    return _FAR if isinstance(widget, QTableView) else set()
+
+
+class KeyGuard(QObject):
+    """Watches only the focused widget: a filter on the application would slow every event."""
+
+    def __init__(self, parent: QObject, rest_focus: Callable[[], None]) -> None:
+        super().__init__(parent)
+        self._rest_focus = rest_focus
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._watch)
+
+    def _watch(self, old: QWidget | None, new: QWidget | None) -> None:
+        if old:
+            old.removeEventFilter(self)
+        if new and new.window() is self.parent():
+            new.installEventFilter(self)
+            if old and old.window() is new.window() and not (old.isVisible() and old.isEnabled()):
+                # Qt moved on to whatever comes next, and Space would now type or press there.
+                QTimer.singleShot(0, self, self._rest_focus)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        asked = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
+        if asked and event.key() in _needed_by(watched):  # type: ignore[attr-defined]
+            event.accept()
+            return True
+        return False

@@ -24,16 +24,15 @@ from bpe_viz.formats.common.base import Hints
 from bpe_viz.project.importing.opening import LESSON_SUFFIX, PROJECT_SUFFIX, kind_of
 from bpe_viz.teaching.lessons import lessons
 from bpe_viz.ui.dialogs import reading
-from bpe_viz.ui.dialogs.base import Act, choose_files, choose_target, message
+from bpe_viz.ui.dialogs.common import Act, choose_files, choose_target, message
 from bpe_viz.ui.dialogs.downloads import hub_dialog
 from bpe_viz.ui.dialogs.mix import MixDialog
-from bpe_viz.ui.dialogs.reading import Reopen, reopen_dialog
-from bpe_viz.ui.dialogs.sources import hints_dialog
+from bpe_viz.ui.dialogs.reading import Reopen, hints_dialog, reopen_dialog
 from bpe_viz.ui.widgets.appearance import stored_list, stored_settings
 from bpe_viz.ui.widgets.controls import menu_item
 
 _MOST_RECENT = 8
-_SEVERAL = QFileDialog.FileMode.ExistingFiles
+_SEVERAL, _FOLDER = QFileDialog.FileMode.ExistingFiles, QFileDialog.FileMode.Directory
 
 
 def recent_files() -> list[str]:
@@ -86,14 +85,9 @@ class FileActions(QObject):
         what = "Your changes to the corpus" if corpus_only else "Your changes"
         # Asked again after saving, since the user may type on while a slow disk writes.
         again = partial(self.unless_work_is_lost, act, corpus_only)
-        choices: dict[str, Act] = {"Save": partial(self.save, again), "Discard": discard}
-        message(
-            self._window,
-            "Save your work?",
-            f"{what} are not saved in a project yet.",
-            choices,
-            "Cancel",
-        )
+        text = f"{what} are not saved in a project yet."
+        save = partial(self.save, again)
+        message(self._window, "Save your work?", text, ("Save", save), ("Discard", discard))
 
     def _replaced_and_unsaved(self) -> list[Typed]:
         return [typed for typed in self._workspace.typing.replaced if typed.worth_a_question]
@@ -111,7 +105,7 @@ class FileActions(QObject):
         ask = partial(self._ask_about_typing, quit)
         if self._workspace.jobs.saving:
             text = "A file is still being saved. If you quit now, it will not be written."
-            message(self._window, "Quit now?", text, {"Quit": ask}, "Wait")
+            message(self._window, "Quit now?", text, ("Quit", ask), close="Wait")
         else:
             ask()
 
@@ -129,19 +123,19 @@ class FileActions(QObject):
                 typed.worth_a_question = False
             self.unless_work_is_lost(quit)
 
-        choices: dict[str, Act]
+        answers: list[tuple[str, Act]]
         if self._session.lessons.has_typing:
-            choices = {"Save a copy…": partial(self.save_as, go_on), "Discard": go_on}
+            answers = [("Save a copy…", partial(self.save_as, go_on)), ("Discard", go_on)]
             text = "What you typed during the lesson is not saved."
         elif replaced:
             bring_back = partial(self._workspace.typing.bring_back, replaced[-1])
-            choices = {"Bring it back": bring_back, "Discard": discard}
+            answers = [("Bring it back", bring_back), ("Discard", discard)]
             start = shortened(" ".join(replaced[-1].text[:200].split()))
             text = f"A corpus that you typed was replaced and is not saved: “{start}”"
         else:
             self.unless_work_is_lost(quit)
             return
-        message(self._window, "Keep what you typed?", text, choices, "Cancel")
+        message(self._window, "Keep what you typed?", text, *answers)
 
     # Opening
 
@@ -169,12 +163,7 @@ class FileActions(QObject):
         choose_files(self._window, "Open a corpus", self.open_any, _SEVERAL)
 
     def open_folder(self) -> None:
-        choose_files(
-            self._window,
-            "Open a folder as one corpus",
-            self._open_corpus,
-            QFileDialog.FileMode.Directory,
-        )
+        choose_files(self._window, "Open a folder as one corpus", self._open_corpus, _FOLDER)
 
     def open_project(self) -> None:
         chosen = partial(self.open_any, as_project=True)
@@ -257,11 +246,9 @@ class FileActions(QObject):
         def find(mode: QFileDialog.FileMode) -> None:
             choose_files(self._window, "Find the corpus", retry, mode)
 
-        choices: dict[str, Act] = {
-            "Find the file…": partial(find, _SEVERAL),
-            "Find the folder…": partial(find, QFileDialog.FileMode.Directory),
-        }
-        message(self._window, "The corpus has moved", str(error), choices, "Cancel")
+        file = "Find the file…", partial(find, _SEVERAL)
+        folder = "Find the folder…", partial(find, _FOLDER)
+        message(self._window, "The corpus has moved", str(error), file, folder)
 
     # Saving
 
@@ -281,10 +268,10 @@ class FileActions(QObject):
         )
 
     def _ask_overwrite(self, error: BpeVizError, then: Act) -> None:
-        choices: dict[str, Act] = {"Save as…": partial(self.save_as, then)}
+        answers = [("Save as…", partial(self.save_as, then))]
         if path := self._work.path:
-            choices["Overwrite"] = partial(self._store.save, path, then, overwrite=True)
-        message(self._window, "The project has changed on disk", str(error), choices, "Cancel")
+            answers.append(("Overwrite", partial(self._store.save, path, then, overwrite=True)))
+        message(self._window, "The project has changed on disk", str(error), *answers)
 
     def save_corpus(self) -> None:
         document, save = self._workspace.training.document, self._session.writer.save_corpus
@@ -293,8 +280,8 @@ class FileActions(QObject):
             try:
                 save(path)
             except BpeVizError as error:
-                choices = {"Save as UTF-8": partial(save, path, as_utf8=True)}
-                message(self._window, "Save as UTF-8?", str(error), choices, "Cancel")
+                answer = "Save as UTF-8", partial(save, path, as_utf8=True)
+                message(self._window, "Save as UTF-8?", str(error), answer)
 
         name = str(document.paths[0]) if document.paths else Path(document.name).stem + ".txt"
         choose_target(self._window, "Save the corpus", name, store)

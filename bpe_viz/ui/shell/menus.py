@@ -13,18 +13,18 @@ from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.spelling import Spelling, printable
 from bpe_viz.teaching.lessons.lessons import SAMPLES, catalogue
 from bpe_viz.ui.dialogs.about import about
-from bpe_viz.ui.dialogs.base import Dialog
 from bpe_viz.ui.dialogs.check import show_check
-from bpe_viz.ui.dialogs.downloads import fill_open_menu
+from bpe_viz.ui.dialogs.common import Dialog
 from bpe_viz.ui.dialogs.export import ExportDialog
 from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_round
 from bpe_viz.ui.shell.commands import Command, Submenu, Table
 from bpe_viz.ui.shell.file_actions import FileActions
 from bpe_viz.ui.shell.tabs import TAB_TITLES
-from bpe_viz.ui.sidebar.folding import Folding
+from bpe_viz.ui.sidebar.panel import Folding
 from bpe_viz.ui.teaching.progress import done_lessons
 from bpe_viz.ui.widgets.appearance import THEMES, Appearance
 from bpe_viz.ui.widgets.controls import menu_item
+from bpe_viz.ui.widgets.library_menus import fill_open_menu
 
 T = TypeVar("T")
 

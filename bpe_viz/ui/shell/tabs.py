@@ -18,8 +18,7 @@ from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.labels import named, no_mnemonic, tip
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
-from bpe_viz.ui.widgets.panel import Panel
-from bpe_viz.ui.widgets.run_banner import RunBanner
+from bpe_viz.ui.widgets.panel import Panel, RunBanner
 from bpe_viz.ui.widgets.transport import Transport
 
 TAB_TITLES = {

@@ -27,19 +27,16 @@ from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.session import Session
 from bpe_viz.files.paths import resource
 from bpe_viz.ui.dialogs.about import crash_dialog, shortcut_sheet
-from bpe_viz.ui.dialogs.base import choose_target, message
+from bpe_viz.ui.dialogs.common import choose_target, message
 from bpe_viz.ui.dialogs.downloads import DownloadConsent
 from bpe_viz.ui.dialogs.picture import PictureDialog
 from bpe_viz.ui.shell.chrome import StatusLine, Toolbar
-from bpe_viz.ui.shell.commands import Commands
+from bpe_viz.ui.shell.commands import Commands, KeyGuard
 from bpe_viz.ui.shell.file_actions import FileActions
-from bpe_viz.ui.shell.keys import KeyGuard
 from bpe_viz.ui.shell.menus import command_table
-from bpe_viz.ui.shell.presented_notes import PresentedNotes
-from bpe_viz.ui.shell.projection import Projection
+from bpe_viz.ui.shell.presenting import PresentedNotes, Projection
 from bpe_viz.ui.shell.tabs import Tabs
-from bpe_viz.ui.sidebar.folding import Folding
-from bpe_viz.ui.sidebar.panel import Sidebar
+from bpe_viz.ui.sidebar.panel import Folding, Sidebar
 from bpe_viz.ui.teaching.panel import LessonPanel
 from bpe_viz.ui.teaching.slides import slides_pdf
 from bpe_viz.ui.train.presentation import Presentation
@@ -47,7 +44,7 @@ from bpe_viz.ui.try_it.panel import TryItPanel
 from bpe_viz.ui.widgets.appearance import Appearance, stored_settings
 from bpe_viz.ui.widgets.controls import button
 from bpe_viz.ui.widgets.labels import named
-from bpe_viz.ui.widgets.layouts import Ground, column, frame
+from bpe_viz.ui.widgets.layouts import WorkArea, column, frame
 from bpe_viz.ui.widgets.round_views import StageView
 
 _FIRST_SIZE = QSize(1440, 900)
@@ -110,7 +107,7 @@ class Window(QMainWindow):
         )
         self._splitters = {"across": across, "down": right}
         self._pages = QStackedWidget()
-        self._work = Ground(column(across, margins=(12, 8, 12, 1)))
+        self._work = WorkArea(column(across, margins=(12, 8, 12, 1)))
         area = QScrollArea(widgetResizable=True)
         area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         area.setWidget(self._work)

@@ -1,22 +1,66 @@
 """The corpus: an editor, or a preview of what is too large for one."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.wording import file_size, plural
-from bpe_viz.corpus.document import Document, fits_editor, typed_document
+from bpe_viz.corpus.document import Document, SourceShare, fits_editor, typed_document
+from bpe_viz.corpus.mixing import percent
 from bpe_viz.files.decoding import encoding_name
 from bpe_viz.files.questions import UnclearTotal
-from bpe_viz.ui.sidebar.sources import SourceList
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import Line, label, say
 from bpe_viz.ui.widgets.layouts import STRETCH, column, row
 from bpe_viz.ui.widgets.panel import Panel
+
+_MOST_ROWS = 4
+
+
+class SourceList(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        grid = QGridLayout(self)
+        grid.setContentsMargins(4, 2, 4, 2)
+        grid.setHorizontalSpacing(10)
+        grid.setVerticalSpacing(2)
+        grid.setColumnStretch(0, 1)
+        self.rows = [
+            (Line(""), label(role="small"), label(role="small"), label()) for _ in range(_MOST_ROWS)
+        ]
+        for at, (name, *figures) in enumerate(self.rows):
+            grid.addWidget(name, at, 0)
+            for across, figure in enumerate(figures, 1):
+                grid.addWidget(figure, at, across, Qt.AlignmentFlag.AlignRight)
+
+    def show_sources(self, sources: Sequence[SourceShare]) -> None:
+        self.setVisible(len(sources) > 1)
+        total = sum(source.counted for source in sources)
+        named = sources if len(sources) <= _MOST_ROWS else sources[: _MOST_ROWS - 1]
+        lines = [
+            (
+                source.name,
+                file_size(source.size),
+                f"×{source.weight}",
+                percent(source.counted, total),
+            )
+            for source in named
+        ]
+        if rest := sources[len(named) :]:
+            size, counted = sum(s.size for s in rest), sum(s.counted for s in rest)
+            lines.append((f"{len(rest):,} more", file_size(size), "", percent(counted, total)))
+        for at, cells in enumerate(self.rows):
+            for across, cell in enumerate(cells):
+                cell.setVisible(at < len(lines))
+                cell.setText(lines[at][across] if at < len(lines) else "")
 
 
 class CorpusPanel(Panel):

@@ -22,7 +22,7 @@ from bpe_viz.ui.widgets.controls import Segments, button, field
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, row
 from bpe_viz.ui.widgets.panel import Panel
-from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.rows import RowList
 from bpe_viz.ui.widgets.view import PaintedLine
 
 _NO_PAIR = "Click a bar, two neighbouring tokens on the stage, or a pair below."
@@ -61,7 +61,7 @@ class Inspector(Panel):
         )
         self.views = Segments({"words": "Words", "eaten": "Eaten by", "all": "All pairs"}, "choice")
         self.search = field("Search pairs", "Search pairs")
-        self.rows = Rows(workspace, appearance, "Details of the pair")
+        self.rows = RowList(workspace, appearance, "Details of the pair")
         close = button("Close", lambda: workspace.selection.inspect(False), "link")
         self.setLayout(
             column(

@@ -18,10 +18,9 @@ from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule, show_instead
-from bpe_viz.ui.widgets.panel import Panel
+from bpe_viz.ui.widgets.panel import Panel, Placeholder
 from bpe_viz.ui.widgets.round_views import BarsView, HeadingView, SentenceView, StageView
-from bpe_viz.ui.widgets.rows import Rows
-from bpe_viz.ui.widgets.stand_in import StandIn
+from bpe_viz.ui.widgets.rows import RowList
 
 _STAGE_TEXTS: dict[str, str] = {
     StageText.IN_ORDER: "In order",
@@ -48,7 +47,7 @@ class TrainPanel(Panel):
             "link",
             "Scroll to the winner's next occurrence",
         )
-        self.merges = Rows(workspace, appearance, "Merges so far")
+        self.merges = RowList(workspace, appearance, "Merges so far")
         self.predicting = PredictBanner(workspace, appearance)
         self.what_if = WhatIfBanner(workspace, appearance)
         self.all_pairs = button(
@@ -73,8 +72,8 @@ class TrainPanel(Panel):
         self._merging = frame(row((main, 1), rule(vertical=True), self._side, spacing=0))
         self.pruning = PrunePanel(workspace, appearance)
         self.pruning.hide()
-        self.stand_in = StandIn(workspace, column(self._merging, self.pruning))
-        self.setLayout(column(self.stand_in))
+        self.placeholder = Placeholder(workspace, column(self._merging, self.pruning))
+        self.setLayout(column(self.placeholder))
         self.beats.chosen.connect(lambda name: workspace.playback.play_beat(Beat[name]))
         self.order.chosen.connect(lambda key: workspace.stage.choose_text(StageText(key)))
         self.follow(workspace.stage.changed, workspace.library.switched)
@@ -83,7 +82,7 @@ class TrainPanel(Panel):
         workspace = self.workspace
         prunes = workspace.stage.pruning is not None
         show_instead(self.pruning, self._merging, when=prunes)
-        if self.stand_in.take_over(needs_merges=True) or prunes:
+        if self.placeholder.take_over(needs_merges=True) or prunes:
             self._state = None
             return
         for view in (self.stage, self.bars):

@@ -16,7 +16,7 @@ from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule, show_instead
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.round_views import BarsView, HeadingView, SentenceView, StageView
-from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.rows import RowList
 from bpe_viz.ui.widgets.view import PaintedLine
 
 
@@ -31,7 +31,7 @@ class Presentation(Panel):
         self.stage = StageView(workspace, appearance)
         self.bars = BarsView(workspace, appearance, self.stage)
         heading, sentence = HeadingView(workspace, appearance), SentenceView(workspace, appearance)
-        self.merges = Rows(workspace, appearance, "Merges so far")
+        self.merges = RowList(workspace, appearance, "Merges so far")
         title = PaintedLine(workspace, appearance, "Title of the merge list", 22)
         title.show_line(
             lambda painter, line: title.paint_style.text(painter, line, "Merges so far", weight=600)

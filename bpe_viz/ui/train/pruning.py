@@ -19,8 +19,7 @@ from bpe_viz.ui.widgets.controls import Segments
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.round_views import RoundView
-from bpe_viz.ui.widgets.row_cursor import RowCursor
-from bpe_viz.ui.widgets.rows import UP_DOWN
+from bpe_viz.ui.widgets.rows import UP_DOWN, RowCursor
 
 
 class PruneView(RoundView):

@@ -17,7 +17,7 @@ from bpe_viz.ui.widgets.controls import Segments, button, checkbox
 from bpe_viz.ui.widgets.labels import Line, label, say
 from bpe_viz.ui.widgets.layouts import STRETCH, column, row
 from bpe_viz.ui.widgets.panel import Panel
-from bpe_viz.ui.widgets.strip import TokenStrip
+from bpe_viz.ui.widgets.strip import IdStrip
 
 
 def _facts(result: TryItResult) -> str:
@@ -46,7 +46,7 @@ class TryItPanel(Panel):
         self._shown: object = None
         self.field = TokenField(workspace, appearance)
         self.field.show_text(try_it.text)
-        self.strip = TokenStrip(workspace, appearance, "Tokens and ids", "Its tokens appear here.")
+        self.strip = IdStrip(workspace, appearance, "Tokens and ids", "Its tokens appear here.")
         self.when = Segments({"step": "At this step", "final": "Final vocabulary"})
         self.facts, self.note = Line(right=True), Line()
         self.note.hide()

@@ -12,7 +12,7 @@ from bpe_viz.paint.style import RIGHT, fill
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.labels import Line, label
 from bpe_viz.ui.widgets.layouts import column
-from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.rows import RowList
 
 _PITCH = 23
 
@@ -26,8 +26,8 @@ class FindingsView(QFrame):
         self.counts: Mapping[str, int] = {}
         self.shares: Mapping[str, int] = {}
         self._current = ""
-        self.findings = Rows(workspace, appearance, "Findings", _PITCH)
-        self.scripts = Rows(workspace, appearance, "Tokens by script", _PITCH)
+        self.findings = RowList(workspace, appearance, "Findings", _PITCH)
+        self.scripts = RowList(workspace, appearance, "Tokens by script", _PITCH)
         self.source = Line()
         self.setLayout(
             column(

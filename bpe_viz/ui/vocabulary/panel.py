@@ -21,8 +21,7 @@ from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Choice, Segments, button, checkbox, field
 from bpe_viz.ui.widgets.labels import Line, label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
-from bpe_viz.ui.widgets.panel import Panel
-from bpe_viz.ui.widgets.stand_in import StandIn
+from bpe_viz.ui.widgets.panel import Panel, Placeholder
 
 _FINDING = "finding"  # the filter that lists the chosen finding or script
 _FILTERS = {
@@ -129,8 +128,8 @@ class VocabularyPanel(Panel):
             margins=(18, 10, 12, 6),
         )
         content = row((main, 8), rule(vertical=True), (side, 5), spacing=0)
-        self.stand_in = StandIn(workspace, content)
-        self.setLayout(column(self.stand_in))
+        self.placeholder = Placeholder(workspace, content)
+        self.setLayout(column(self.placeholder))
         self.follow(
             workspace.library.switched,
             workspace.navigation.tab_snapshot_changed,
@@ -212,7 +211,7 @@ class VocabularyPanel(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        if self.stand_in.take_over():
+        if self.placeholder.take_over():
             return
         final, snapshot, history = (
             workspace.selection.numbering,
@@ -270,4 +269,4 @@ class VocabularyPanel(Panel):
             self.workspace.playback.go_to_round(listing.later.step)
 
     def pictures(self) -> list[Picture]:
-        return [] if self.stand_in.active else self.details.pictures()
+        return [] if self.placeholder.active else self.details.pictures()

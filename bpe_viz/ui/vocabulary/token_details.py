@@ -23,7 +23,7 @@ from bpe_viz.ui.widgets.controls import Segments
 from bpe_viz.ui.widgets.labels import Line, label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, row
 from bpe_viz.ui.widgets.panel import Panel
-from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.rows import RowList
 from bpe_viz.ui.widgets.view import View
 
 _MOST_EXAMPLES = 40
@@ -65,7 +65,7 @@ def _related_by_merging(
     return _Related(snapshot.step, children(snapshot, id), found, merges_using(snapshot, id))
 
 
-class TreeView(View):
+class MergeTreeView(View):
     def draw(self, painter: QPainter) -> None:
         id, final, box = (
             self.workspace.selection.revealed_token,
@@ -101,9 +101,9 @@ class TokenDetails(Panel):
         super().__init__(workspace, appearance)
         self._related = self.derived("related-tokens")
         self.title, self.facts = label(role="title"), Line(right=True)
-        self.tree = TreeView(workspace, appearance, "Merge tree")
+        self.tree = MergeTreeView(workspace, appearance, "Merge tree")
         self.views = Segments({"children": "Built from it", "words": "Example words"}, "choice")
-        self.rows = Rows(workspace, appearance, "The token's family")
+        self.rows = RowList(workspace, appearance, "The token's family")
         self._column = column(
             row(self.title, (self.facts, 1)),
             (self.tree, 5),

@@ -17,20 +17,54 @@ from PySide6.QtWidgets import (
 
 # isort: split
 import pyqtgraph as pg  # after PySide6, or it looks for PyQt first
+from PySide6.QtGui import QPen
+from PySide6.QtWidgets import QGraphicsEllipseItem
 
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.paint.style import Style, font_of
+from bpe_viz.paint.theme import Theme
 from bpe_viz.story.axes import log_ticks, thinned, ticks
 from bpe_viz.ui.widgets.appearance import Appearance
-from bpe_viz.ui.widgets.chart_cursor import ChartCursor
 from bpe_viz.ui.widgets.labels import label, tip
 from bpe_viz.ui.widgets.layouts import column
 
+_DOT = 11  # pixels across
 # Curves differ in their dashes too, so that none is told by colour alone.
 DASHES = ((), (5, 2), (1.5, 1.5), (6, 2, 1.5, 2))
 _AXIS_CELLS = {"left": (0, 0), "bottom": (1, 1)}
 _SAMPLE = 28  # pixels of a curve in the legend, with the gap after it
+
+
+class ChartCursor:
+    def __init__(self, view_box: Any) -> None:
+        self._box = view_box
+        self._x: float | None = None
+        self._y: float | None = None
+        self._line = QGraphicsLineItem(view_box)
+        self._dot = QGraphicsEllipseItem(-_DOT / 2, -_DOT / 2, _DOT, _DOT, view_box)
+        for item in (self._line, self._dot):
+            item.setZValue(10)
+        view_box.sigTransformChanged.connect(self._place)
+
+    def reset(self, theme: Theme, width: float) -> None:
+        """It is hidden until it is moved."""
+        self._line.setPen(QPen(QColor(theme.accent), width, c=Qt.PenCapStyle.FlatCap))
+        self._dot.setPen(QPen(QColor(theme.card)))
+        self._dot.setBrush(QColor(theme.accent))
+        self.move_to(None, None)
+
+    def move_to(self, x: float | None, y: float | None) -> None:
+        self._x, self._y = x, y
+        self._box.updateMatrix()
+        self._place()
+
+    def _place(self) -> None:
+        self._line.setVisible(self._x is not None)
+        self._dot.setVisible(self._y is not None)
+        at = self._box.childGroup.transform().map(QPointF(self._x or 0, self._y or 0))
+        self._line.setLine(at.x(), 0, at.x(), self._box.height())
+        self._dot.setPos(at)
 
 
 class Chart(QWidget):

@@ -6,9 +6,12 @@ from PySide6.QtCore import QMimeData, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QTextCursor, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit
 
+from bpe_viz.corpus.document import fits_editor
 from bpe_viz.paint.offsets import Utf16Offsets
 from bpe_viz.paint.style import font_of
 from bpe_viz.ui.widgets.rows import ENTER
+
+_MOST_LINES = 8
 
 
 class Editor(QPlainTextEdit):
@@ -110,4 +113,28 @@ class Editor(QPlainTextEdit):
         if event.key() in ENTER and shifted and not self.isReadOnly():
             self.insertPlainText("\n")  # not Qt's U+2028
         else:
+            super().keyPressEvent(event)
+
+
+class GrowingEditor(Editor):
+    def __init__(self, name: str, placeholder: str, least_lines: int = 1) -> None:
+        """With one line at least, it holds one paragraph, which wraps."""
+        super().__init__(name, fits_editor)
+        self._least = least_lines
+        self.setPlaceholderText(placeholder)
+        self.document().documentLayout().documentSizeChanged.connect(self.fit)
+
+    def fit(self) -> None:
+        lines = int(self.document().size().height())  # a plain text layout counts lines
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(
+            policy.ScrollBarAsNeeded if lines > _MOST_LINES else policy.ScrollBarAlwaysOff
+        )
+        margins = self.contentsMargins()
+        around = margins.top() + margins.bottom() + 2 * int(self.document().documentMargin()) + 2
+        shown = min(max(lines, self._least), _MOST_LINES)
+        self.setFixedHeight(shown * (self.fontMetrics().lineSpacing() + 1) + around)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self._least > 1 or event.key() not in ENTER:
             super().keyPressEvent(event)

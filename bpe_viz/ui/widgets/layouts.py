@@ -1,4 +1,4 @@
-"""Rows, columns and frames, written as nested calls."""
+"""RowList, columns and frames, written as nested calls."""
 
 from typing import TypeVar
 
@@ -29,10 +29,10 @@ def grid(across: int, down: int) -> QGridLayout:
     return made
 
 
-Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | int | None
+LayoutItem = QWidget | QLayout | tuple[QWidget | QLayout, int] | int | None
 
 
-def _filled(layout: L, parts: tuple[Part, ...], spacing: int, margins: Margins) -> L:
+def _filled(layout: L, parts: tuple[LayoutItem, ...], spacing: int, margins: Margins) -> L:
     layout.setSpacing(spacing)
     layout.setContentsMargins(*margins)
     for part in parts:
@@ -48,12 +48,12 @@ def _filled(layout: L, parts: tuple[Part, ...], spacing: int, margins: Margins) 
     return layout
 
 
-def row(*parts: Part, spacing: int = 8, margins: Margins = _NO_MARGINS) -> QHBoxLayout:
+def row(*parts: LayoutItem, spacing: int = 8, margins: Margins = _NO_MARGINS) -> QHBoxLayout:
     """A number is a space; (part, n) stretches the part."""
     return _filled(QHBoxLayout(), parts, spacing, margins)
 
 
-def column(*parts: Part, spacing: int = 8, margins: Margins = _NO_MARGINS) -> QVBoxLayout:
+def column(*parts: LayoutItem, spacing: int = 8, margins: Margins = _NO_MARGINS) -> QVBoxLayout:
     return _filled(QVBoxLayout(), parts, spacing, margins)
 
 
@@ -80,7 +80,7 @@ def show_instead(substitute: QWidget, usual: QWidget, *, when: bool) -> None:
         coming.show()
 
 
-class Ground(QFrame):
+class WorkArea(QFrame):
     """As large as its layout needs, and never smaller than `least`."""
 
     def __init__(self, layout: QLayout) -> None:

@@ -19,8 +19,7 @@ from bpe_viz.paint.style import ring
 from bpe_viz.story.merging.passage import DOCUMENT_END
 from bpe_viz.story.moment import Beat
 from bpe_viz.ui.widgets.appearance import Appearance
-from bpe_viz.ui.widgets.row_cursor import RowCursor
-from bpe_viz.ui.widgets.rows import UP_DOWN
+from bpe_viz.ui.widgets.rows import UP_DOWN, RowCursor
 from bpe_viz.ui.widgets.view import View
 
 _SCROLL_STEPS = 1 << 30  # a scroll bar counts in 32 bits

@@ -1,12 +1,12 @@
 """A list of any length that paints only its visible rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.paint.style import fill
+from bpe_viz.paint.style import fill, ring
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.view import View
 
@@ -15,7 +15,7 @@ UP_DOWN: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 PaintRow = Callable[[QPainter, QRectF, int], object]
 
 
-class Rows(View):
+class RowList(View):
     def __init__(
         self, workspace: Workspace, appearance: Appearance, name: str, pitch: int = 25
     ) -> None:
@@ -66,7 +66,7 @@ class Rows(View):
         if not self.count:
             self.say_empty(painter, self._empty)
         first = self.verticalScrollBar().value()
-        marked = self.current if self.keyed and self.hasFocus() else None
+        marked = self.current if self.shows_focus and self.hasFocus() else None
         for index in range(first, min(self.count, first + self.fitting)):
             if self._act and (index == marked or (index == self._hovered and self.underMouse())):
                 fill(
@@ -90,7 +90,7 @@ class Rows(View):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._act and event.key() in UP_DOWN:
-            self.keyed = True
+            self.shows_focus = True
             self.reveal(self.current + UP_DOWN[event.key()])
         elif self._act and event.key() in ENTER and self.count:
             self._act(self.current)
@@ -107,3 +107,27 @@ class Rows(View):
     def restyle(self) -> None:
         self._set_range()
         super().restyle()
+
+
+class RowCursor:
+    def __init__(self) -> None:
+        self._at = 0
+        self._line: QRectF | None = None
+
+    def paint(self, view: View, painter: QPainter, hits: Sequence[tuple[QRectF, object]]) -> None:
+        self._line = hits[self._at % len(hits)][0] if hits else None
+        if self._line and view.shows_focus and view.hasFocus():
+            ring(painter, self._line.adjusted(-3, 0, 3, 0), view.paint_style.theme.ink, 5, 1)
+
+    def press(self, view: View, event: QKeyEvent) -> None:
+        if event.key() in UP_DOWN:
+            if view.shows_focus:  # the first press only shows where the focus is
+                self._at += UP_DOWN[event.key()]
+            view.shows_focus = True
+            view.redraw()
+        elif event.key() in ENTER and view.shows_focus:
+            view.viewport().repaint()
+            if self._line:
+                view.click(self._line.center())
+        else:
+            event.ignore()

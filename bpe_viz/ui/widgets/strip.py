@@ -22,7 +22,7 @@ _OVERLINE = 18
 _SAMPLE = 2000  # tokens that decide whether there is room for characters over their bytes
 
 
-class TokenStrip(View):
+class IdStrip(View):
     hovered = Signal(object)  # an index, or None
 
     def __init__(

@@ -1,9 +1,11 @@
 """Play, step and scrub. The timeline is the curve of the corpus's length."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QPushButton
 
 from bpe_viz.controller.playback import Playback, Speed
@@ -11,15 +13,22 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.training.merging.lengths import lengths_by_step
 from bpe_viz.paint.pictures.still import Picture
-from bpe_viz.paint.style import Style
+from bpe_viz.paint.style import Style, smooth, stroke
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.chart import Chart
 from bpe_viz.ui.widgets.controls import Choice, button
-from bpe_viz.ui.widgets.icons import icon
 from bpe_viz.ui.widgets.labels import Line
 from bpe_viz.ui.widgets.layouts import column, frame, row
 from bpe_viz.ui.widgets.panel import Panel
 
+_BAR = [(12, 3), (13, 3), (13, 13), (12, 13)]
+_SHAPES: dict[str, list[Sequence[tuple[float, float]]]] = {
+    "play": [[(4.5, 3), (13, 8), (4.5, 13)]],
+    "pause": [[(x, 3), (x + 2, 3), (x + 2, 13), (x, 13)] for x in (4, 10)],
+    "end": [[(3, 3.5), (10, 8), (3, 12.5)], _BAR],
+    "next": [[(6, 3.5), (10.5, 8), (6, 12.5), (10.5, 8)]],
+}
+_MIRRORED = {"start": "end", "previous": "next"}
 _BUTTONS = {
     "start": ("To the start", "Home"),
     "previous": ("Previous beat", "Left"),
@@ -27,6 +36,21 @@ _BUTTONS = {
     "next": ("Next beat", "Right"),
     "end": ("To the end", "End"),
 }
+
+
+def icon(name: str, colour: str) -> QIcon:
+    pixmap = QPixmap(64, 64)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        smooth(painter).scale(4, 4)
+        stroke(painter, colour, 2 if name in ("next", "previous") else 1)
+        pen = painter.pen()
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        painter.setPen(pen)
+        painter.setBrush(QColor(colour))
+        for shape in _SHAPES[_MIRRORED.get(name, name)]:
+            painter.drawPolygon([QPointF(16 - x if name in _MIRRORED else x, y) for x, y in shape])
+    return QIcon(pixmap)
 
 
 def transport_buttons(requester: Callable[[str], Callable[[], None]]) -> dict[str, QPushButton]:

@@ -26,7 +26,7 @@ class View(QAbstractScrollArea):
         self.workspace, self.appearance = workspace, appearance
         self.projected: Style | None = None  # presentation mode's larger style
         self.painted: list[Chips] = []
-        self.keyed = False  # the focus came by keyboard, and so is shown
+        self.shows_focus = False  # the focus came by keyboard, and so is shown
         self.setAccessibleName(name)
         self.setFrameShape(self.Shape.NoFrame)
         # Opaque, so that the card behind it is not painted again for every frame.
@@ -106,7 +106,7 @@ class View(QAbstractScrollArea):
         with QPainter(self.viewport()) as painter:
             painter.fillRect(event.rect(), QColor(self.paint_style.theme.card))
             self.draw(smooth(painter))
-            if self.keyed and self.hasFocus():
+            if self.shows_focus and self.hasFocus():
                 painter.resetTransform()
                 ring(painter, self.box, self.paint_style.theme.accent, 6, 1.5, -1)
 
@@ -122,7 +122,7 @@ class View(QAbstractScrollArea):
             self.click(event.position())
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        self.keyed = event.reason() in _BY_KEY
+        self.shows_focus = event.reason() in _BY_KEY
         self.redraw()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:

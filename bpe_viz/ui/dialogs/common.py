@@ -1,16 +1,23 @@
 """What all dialogs share. None of them blocks: each is opened, and calls back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QPushButton,
+    QWidget,
+)
 
 from bpe_viz.ui.widgets.appearance import stored_settings
 from bpe_viz.ui.widgets.controls import button
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label
-from bpe_viz.ui.widgets.layouts import Part, column, frame, scrolling
+from bpe_viz.ui.widgets.layouts import LayoutItem, column, frame, scrolling
 
 Act = Callable[[], object]
 
@@ -21,21 +28,26 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(round(width * parent.font().pixelSize() / 13))
-        self.buttons: dict[str, QPushButton] = {}
 
-    def lay_out(self, *parts: Part, buttons: Mapping[str, Act], close: str = "Cancel") -> None:
-        """The first button is the one that Enter presses."""
+    def lay_out(
+        self,
+        *parts: LayoutItem,
+        buttons: Sequence[QPushButton] = (),
+        close: str = "Cancel",
+        enter_closes: bool = False,
+    ) -> None:
+        """Enter presses the first of `buttons`, or with `enter_closes` the one that closes."""
         box, roles = QDialogButtonBox(), QDialogButtonBox.ButtonRole
-        for at, (text, act) in enumerate({**buttons, close: self.reject}.items()):
-            made = self.buttons[text] = button(text, act, "" if at else "primary")
-            role = (
-                roles.RejectRole if text == close else roles.ActionRole if at else roles.AcceptRole
-            )
-            box.addButton(made, role)
-            made.setDefault(not at)
+        self.close_button = button(close, self.reject)
+        every = [self.close_button, *buttons] if enter_closes else [*buttons, self.close_button]
+        for each in every:
+            role = roles.AcceptRole if each is every[0] else roles.ActionRole
+            box.addButton(each, roles.RejectRole if each is self.close_button else role)
+        every[0].setProperty("role", "primary")
+        every[0].setDefault(True)
         title = label(self.windowTitle(), "headline", wrap=True)
         self.setLayout(column(title, *parts, 4, box, spacing=10, margins=(22, 18, 22, 18)))
-        next(iter(self.buttons.values())).setFocus()
+        every[0].setFocus()
         self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))
 
     def event(self, event: QEvent) -> bool:
@@ -65,18 +77,21 @@ def message(
     parent: QWidget,
     title: str,
     text: str,
-    choices: Mapping[str, Act] | None = None,
-    close: str = "Close",
-) -> Dialog:
+    *answers: tuple[str, Act],
+    close: str = "Cancel",
+    enter_closes: bool = False,
+) -> None:
+    """Show a text, or ask a question. Each answer is a button's title and what it does."""
     dialog = Dialog(parent, title)
     body = label(text, wrap=True)
     body.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    buttons = {name: dialog.closing(act) for name, act in (choices or {}).items()}
     dialog.lay_out(
-        scrolling(frame(column(body))) if len(text) > 900 else body, buttons=buttons, close=close
+        scrolling(frame(column(body))) if len(text) > 900 else body,
+        buttons=[button(name, dialog.closing(act)) for name, act in answers],
+        close=close if answers else "Close",
+        enter_closes=enter_closes,
     )
     dialog.open()
-    return dialog
 
 
 def _file_dialog(
@@ -114,3 +129,11 @@ def choose_target(parent: QWidget, title: str, name: str, chosen: Callable[[Path
     dialog.setDefaultSuffix(Path(name).suffix.lstrip("."))
     dialog.selectFile(name)
     dialog.open()
+
+
+def form_of(*rows: tuple[str, QWidget]) -> QFormLayout:
+    form = QFormLayout(horizontalSpacing=12, verticalSpacing=8)
+    form.setFieldGrowthPolicy(form.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for title, control in rows:
+        form.addRow(label(title, "dim"), control)
+    return form

@@ -1,20 +1,58 @@
-"""Over a presented tab: the caption, and the latest merges of the vocabulary on show."""
+"""Presentation mode: the whole screen, larger text, and a caption over the tab."""
 
-from PySide6.QtCore import QRectF
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QMainWindow
 
 from bpe_viz.controller.session import Session
 from bpe_viz.paint.lines import paint_merge
 from bpe_viz.story.merging.stage_state import StageState
 from bpe_viz.story.merging.standings import pair_name
 from bpe_viz.story.moment import Beat
-from bpe_viz.ui.widgets.appearance import Appearance
+from bpe_viz.ui.widgets.appearance import ZOOMS, Appearance
 from bpe_viz.ui.widgets.labels import label, say
 from bpe_viz.ui.widgets.layouts import column
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.view import PaintedLine
 
+_LEAST_ROOM = 980, 620  # that the notes, the tabs and Try it need at normal text size
 _TITLE_WIDTH, _MERGE_WIDTH = 105, 210
+
+
+class Projection:
+    def __init__(self, window: QMainWindow, appearance: Appearance) -> None:
+        self._window, self._appearance = window, appearance
+        self.active = False
+        self._state_before = Qt.WindowState.WindowNoState
+        self._zoom_before: float | None = None
+
+    def toggle(self, rearrange: Callable[[], None]) -> None:
+        """The window changes size last, or its old picture would show, torn, in the meantime."""
+        window, self.active = self._window, not self.active
+        if self.active:
+            self._state_before = window.windowState()
+        window.menuBar().setVisible(not self.active)
+        rearrange()
+        full = Qt.WindowState.WindowFullScreen
+        window.setWindowState(full if self.active else self._state_before)
+
+    def enlarge(self, enlarged: bool) -> None:
+        """The user's own text size stays as it is stored."""
+        appearance, before = self._appearance, self._zoom_before
+        if enlarged == (before is not None):
+            return
+        self._zoom_before = appearance.zoom if enlarged else None
+        zoom = before or max(appearance.zoom, self._fitting_zoom())
+        if zoom != appearance.zoom:
+            appearance.zoom = zoom
+            appearance.apply()
+
+    def _fitting_zoom(self) -> float:
+        screen = self._window.screen().size()
+        most = min(screen.width() / _LEAST_ROOM[0], screen.height() / _LEAST_ROOM[1])
+        return max((zoom for zoom in ZOOMS if zoom <= most), default=ZOOMS[0])
 
 
 def _caption(state: StageState) -> str:
