@@ -17,7 +17,7 @@ from bpe_viz.core.support.progress import Progress, ProgressReport
 T = TypeVar("T")
 
 JOB_THREAD = "bpe-viz-job"
-OPEN_JOB = "open"  # anything that will replace the corpus
+OPEN_JOB = "open"  # the key of any job that will replace the corpus
 _PROGRESS_SECONDS = 0.05
 # A replaced job may take a while to notice. Its successor need not wait, but a third does.
 _AT_ONCE = 2
@@ -59,7 +59,7 @@ class Jobs(QObject):
         self._waiting: dict[str, tuple[Job, threading.Thread]] = {}
         self._after_saves: dict[str, deque[Callable[[], object]]] = {}
         self._closed = False
-        # One for all jobs, since Windows gives a process only a few timers this short.
+        # All jobs share this timer, since Windows gives a process only a few timers this short.
         self._starter = QTimer(self, singleShot=True, interval=1)
         self._starter.setTimerType(Qt.TimerType.PreciseTimer)
         self._starter.timeout.connect(self._start_waiting)
@@ -92,7 +92,7 @@ class Jobs(QObject):
         )
 
     def after_saves(self, path: Path, call: Callable[[], object]) -> None:
-        """At once, unless this file is being written."""
+        """Make the call as soon as no save to this file is under way."""
         key = _save_key(path)
         self._after_saves.setdefault(key, deque()).append(call)
         self._run_queued(key)
@@ -119,7 +119,7 @@ class Jobs(QObject):
         shown: bool = False,
         saves: bool = False,
     ) -> None:
-        """`work` must use only the snapshots it was given. The other two run on this thread."""
+        """Run `work`, which must not touch the window, in a thread. The other two run here."""
         if self._closed:
             return
         if replaced := self._current.pop(key, None):
@@ -128,13 +128,13 @@ class Jobs(QObject):
         arguments = job, work, done, failed or self.failed.emit
         thread = threading.Thread(target=self._run, args=arguments, name=JOB_THREAD, daemon=True)
         self._waiting[key] = job, thread
-        # Not at once: what the caller changed is painted sooner without a rival for the GIL.
+        # The thread starts a moment later, so that the window can paint without waiting for it.
         if not self._starter.isActive():
             self._starter.start()
         self.changed.emit()
 
     def drop(self, key: str) -> None:
-        """Cancel a job and forget it, at once. One that has committed runs on and reports."""
+        """Cancel a job and forget it. One that has begun to replace a file is left to finish."""
         if job := self._current.get(key):
             job.cancel()
             if job.cancelled:
@@ -196,8 +196,10 @@ class Jobs(QObject):
 
 
 class Derived(QObject, Generic[T]):
-    """A new `subject` cancels the job. A new `detail`, such as the step, waits for the job:
-    during playback no job would ever finish otherwise. The owner asks again on `ready`.
+    """A value that a job works out, and works out again when its inputs change.
+
+    A new `source` cancels the job. A new `detail`, such as the step, waits for it, since during
+    playback no job would ever finish otherwise. The owner asks again on `ready`.
     """
 
     ready = Signal()
@@ -205,27 +207,27 @@ class Derived(QObject, Generic[T]):
     def __init__(self, jobs: Jobs, name: str, parent: QObject) -> None:
         super().__init__(parent)
         self._jobs, self._name = jobs, name
-        self._subject: object = None
+        self._source: object = None
         self._detail: object = None
         self._value: T | None = None
-        self._value_detail: object = None  # that the value was worked out for
+        self._value_detail: object = None  # the detail that `_value` belongs to
         self.problem = ""
 
-    def get(self, subject: object, detail: object, work: Callable[[Job], T]) -> T | None:
-        """Return the value for just this subject and detail, or None while there is none."""
-        value = self.latest(subject, detail, work)
+    def get(self, source: object, detail: object, work: Callable[[Job], T]) -> T | None:
+        """Return the value for exactly this source and detail, or None while there is none."""
+        value = self.latest(source, detail, work)
         return value if detail == self._value_detail else None
 
-    def latest(self, subject: object, detail: object, work: Callable[[Job], T]) -> T | None:
+    def latest(self, source: object, detail: object, work: Callable[[Job], T]) -> T | None:
         """Like `get`, but meanwhile the value for an earlier detail stays on show.
 
         So the value must bring along whatever it is shown with, such as its snapshot.
         """
-        if subject != self._subject:
+        if source != self._source:
             self._value, self.problem = None, ""
         elif detail == self._detail or self._jobs.current(self._name):
             return self._value
-        self._subject, self._detail = subject, detail
+        self._source, self._detail = source, detail
         self._jobs.submit(self._name, work, self._take, self._fail)
         return self._value
 

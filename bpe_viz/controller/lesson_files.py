@@ -21,7 +21,7 @@ _PAUSE_MS = 150  # an editor saves in several steps
 
 
 def _stamp(path: Path) -> object:
-    """Changes whenever the file is written or replaced."""
+    """Return a value that changes whenever the file is written or replaced."""
     try:
         status = path.stat()
     except OSError:
@@ -37,8 +37,8 @@ class LessonFiles(QObject):
         super().__init__(session.workspace)
         self._workspace, self._player = session.workspace, session.lessons
         self._work, self._writer = session.work, session.writer
-        self._path: Path | None = None  # that is followed
-        self._stamp: object = None  # of the file as it was last read
+        self._path: Path | None = None  # the lesson file that is being watched
+        self._stamp: object = None  # the file's stamp when it was last read
         self._mistake = ""
         self._watcher = QFileSystemWatcher(self)
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
@@ -66,7 +66,7 @@ class LessonFiles(QObject):
         )
 
     def create(self, path: Path) -> None:
-        """Writes a starter from what is on show, and opens it."""
+        """Write a lesson file that starts from what is on show, and open it."""
         workspace, page = self._workspace, self._player.page
         workspace.training.finish_typing()
         project = workspace.capture()
@@ -85,7 +85,7 @@ class LessonFiles(QObject):
         self._writer.save(path, write, done)
 
     def _resume(self, lesson: Lesson, project: Project) -> None:
-        """A project that was saved in a lesson. The user's own work waits, as for any lesson."""
+        """Open a project that was saved in a lesson. The user's own work is set aside."""
         alone = replace(project, lesson=None, origin=None)
         self._player.show(lesson, project.lesson.page if project.lesson else 0)
         self._workspace.restore(alone)
@@ -119,7 +119,7 @@ class LessonFiles(QObject):
         self._show_mistake()  # turning a page clears the notice
 
     def _watch(self) -> None:
-        """The folder too: an editor that saves by renaming ends the watch on the file."""
+        """Watch the folder too, since an editor that saves by renaming ends a file's watch."""
         if watched := [*self._watcher.files(), *self._watcher.directories()]:
             self._watcher.removePaths(watched)
         if self._path:

@@ -56,7 +56,7 @@ class LessonPlayer(QObject):
 
     @property
     def next_title(self) -> str:
-        """What `go_on` would do."""
+        """The title of the button that calls `go_on`."""
         if self.is_opening:
             return "Opening…"
         if self.finished:
@@ -90,7 +90,7 @@ class LessonPlayer(QObject):
         )
 
     def show(self, lesson: Lesson, index: int = 0) -> None:
-        """Also to reload in place: the user's work is set aside only once."""
+        """Show a lesson, or reload the one on show. The user's work is set aside only once."""
         self._work.set_aside()
         self.lesson, self.index = lesson, max(0, min(index, len(lesson.pages) - 1))
         self._workspace.stage.chosen_text = None
@@ -141,7 +141,7 @@ class LessonPlayer(QObject):
         return now == project
 
     def go_on(self) -> None:
-        """To the next page, the answer, the offer of the next lesson, and that lesson."""
+        """Move on: through the pages and the answer, to the offer of the next lesson."""
         # Each impatient press would begin to read the next lesson anew.
         if self.lesson is None or self.page is None or self.is_opening:
             return
@@ -180,7 +180,7 @@ class LessonPlayer(QObject):
             self.changed.emit()
 
     def _follow_user(self) -> None:
-        """Another tab, tokenizer or the list of pairs was asked for, which no page shows."""
+        """Leave the page when the user asks for a tab, tokenizer or list that it cannot show."""
         workspace, page = self._workspace, self.page
         lists_pairs = workspace.selection.inspecting and workspace.selection.pair is None
         # Predicting goes to the Train tab, and the page can show that.
@@ -189,7 +189,7 @@ class LessonPlayer(QObject):
             self.explore()
 
     def _follow_quiz(self) -> None:
-        """Predicting moves the timeline, and the caption speaks of the page's moment."""
+        """Return to the page's moment after predicting, since its caption speaks of that."""
         was, self._predicting = self._predicting, self._workspace.quiz.active
         if was and not self._predicting and self.fills_window:
             self.turn_to(self.index)

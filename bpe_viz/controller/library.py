@@ -29,7 +29,7 @@ class TokenizerLibrary(QObject):
         self.texts: list[HeldOut] = []
 
     def add(self, entry: NamedTokenizer, replacing: NamedTokenizer | None = None) -> NamedTokenizer:
-        """It joins the comparison, unless that is full."""
+        """Add a tokenizer under a name of its own. It joins the comparison if there is room."""
         same = (other for other in self.entries if entry.remote and other.remote == entry.remote)
         if old := replacing if replacing in self.entries else next(same, None):
             self.remove(old)
@@ -55,7 +55,7 @@ class TokenizerLibrary(QObject):
             self.left_out.emit(entry)
 
     def swap(self, old: NamedTokenizer, new: NamedTokenizer | None) -> None:
-        """In the comparison."""
+        """Let `new` take the place of `old` in the comparison."""
         if new is None or new in self.entries:
             self.compare(old, False)
             self.compare(new, True)
@@ -69,7 +69,7 @@ class TokenizerLibrary(QObject):
         self.changed.emit()
 
     def add_texts(self, added: Sequence[HeldOut]) -> None:
-        """A file that is read again replaces itself. Any other keeps apart by its name."""
+        """A file that is read again replaces its old text. Any other gets a name of its own."""
         texts = self.texts
         for text in added:
             texts = [

@@ -38,7 +38,7 @@ class Speed(Enum):
 
 
 def _later(beats: float, time: float) -> float:
-    """Where playback is after the time of so many ordinary beats."""
+    """Return the position after `time`, which is counted in beats of ordinary length."""
     while time > 0:
         length = BEAT_LENGTHS[int(beats) % BEATS]
         left = (int(beats) + 1 - beats) * length
@@ -49,8 +49,8 @@ def _later(beats: float, time: float) -> float:
 
 class Playback(QObject):
     moved = Signal()
-    changed = Signal()  # playing, or the speed
-    pressed_on = Signal()  # the user asked for a beat that the gate holds back
+    changed = Signal()  # it started or stopped, or has another speed
+    pressed_on = Signal()  # the user asked for a beat that is held back for a prediction
     used = Signal()  # the user played or scrubbed
 
     def __init__(self, parent: QObject) -> None:
@@ -65,7 +65,7 @@ class Playback(QObject):
         self.gate: Callable[[Moment], Moment] = lambda moment: moment
         self._beats = 0.0
         self._goal: float | None = None
-        self._least_rate = 0.0  # on the way to the goal
+        self._least_rate = 0.0  # beats a second, on the way to `_goal`
         self._elapsed = QElapsedTimer()
         self.clock = QTimer(self, interval=16, timerType=Qt.TimerType.PreciseTimer)
         self.clock.timeout.connect(lambda: self.advance(self._elapsed.restart() / 1000))
@@ -81,7 +81,7 @@ class Playback(QObject):
         return self.playing or self._goal is not None
 
     def set_rounds(self, rounds: int, growing: bool = False, at: Moment | None = None) -> None:
-        """Says nothing: the owner announces the new run and the moment together."""
+        """Emits no signal, since the owner announces the new run and the moment together."""
         self.rounds, self.growing = rounds, growing
         self._beats = self._allowed(at.beats if at else self._beats)
         if at:
@@ -125,7 +125,7 @@ class Playback(QObject):
             self.seek(self._clean_moment())
 
     def _clean_moment(self) -> Moment:
-        """A tally can stand still at any point. Pick and Merge fade, and so must end."""
+        """Where to pause. Counting can stop anywhere, but Pick and Merge must finish fading."""
         moment = self.moment
         return moment if moment.beat is Beat.COUNT else Moment(math.ceil(moment.beats))
 
@@ -188,7 +188,7 @@ class Playback(QObject):
         self.seek(Moment(self._previous_end(BEATS * (math.ceil(self._beats / BEATS) - 1))))
 
     def _first_beat(self, beats: float) -> float:
-        """Where the next round begins to play."""
+        """Return the position at which the next round begins to play."""
         start = self._next_start(beats)
         return start + Beat.PICK if self.skips_count and start < BEATS * self.rounds else start
 

@@ -26,7 +26,7 @@ class Pruning:
         return PruneState(frame, moment, focus or frame.focus, hidden, remark)
 
     def choose_token(self, id: int) -> None:
-        """A guess while predicting; otherwise the token to weigh."""
+        """Take the token as a guess while the user predicts, and otherwise show its loss."""
         frame = self.frame
         self._chosen[frame.round] = frame.focus_on_token(id)
         if self._quiz.hides(frame.round):

@@ -14,7 +14,7 @@ from bpe_viz.story.merging.captions import passed_over
 from bpe_viz.story.merging.standings import pair_name, score_text
 from bpe_viz.story.moment import Beat, Moment
 
-_COUNTABLE = 400  # tokens that a class can count through
+_COUNTABLE = 400  # students can count the pairs in a corpus of this many symbols
 
 
 class Quiz(QObject):
@@ -27,8 +27,8 @@ class Quiz(QObject):
         self._is_countable = False
         self._wrong: dict[int, Pair] = {}  # by round
         self.task = "Predict the merge"
-        self._answers: dict[int, tuple[bool, str]] = {}  # by round: right?, explanation
-        self._passed: set[int] = set()  # shown without a guess
+        self._answers: dict[int, tuple[bool, str]] = {}  # by round: whether right, and why
+        self._passed: set[int] = set()  # rounds whose winner was shown without a guess
         self._asked_to_pass: int | None = None
 
     @property
@@ -38,17 +38,17 @@ class Quiz(QObject):
 
     @property
     def hide_counts(self) -> bool:
-        """With them on show, the game would be to click the longest bar."""
+        """Whether the counts are hidden. With them, the game is just to click the longest bar."""
         return self._is_countable if self._hide_counts is None else self._hide_counts
 
     def ask_about(self, history: History | None) -> None:
-        """Nobody counts a ratio's three terms for every pair."""
+        """Note whether the winner can be found by hand, which WordPiece's ratio rules out."""
         self._is_countable = (
             history is not None and not history.by_ratio and len(history.symbols.ids) <= _COUNTABLE
         )
 
     def wrong_guess(self, moment: Moment) -> Pair | None:
-        """While its answer is on show."""
+        """Return the pair that was guessed wrongly, while the answer is on show."""
         return self._wrong.get(moment.round) if moment.beat is Beat.PICK else None
 
     @property
@@ -64,7 +64,7 @@ class Quiz(QObject):
         return self.active and round not in self._answers and round not in self._passed
 
     def remark(self, moment: Moment) -> str | None:
-        """The question, then the answer explained."""
+        """Return the question, or the explanation once it has been answered."""
         if self.hides(moment.round) and self._asked_to_pass == moment.round:
             return "Pick a pair first, or press again to see the answer without a guess."
         if self.hides(moment.round) and self.hide_counts:
@@ -81,7 +81,7 @@ class Quiz(QObject):
         return moment
 
     def reset(self, active: bool) -> None:
-        """Says nothing: the owner announces the new subject."""
+        """Emits no signal, since the owner announces the new subject."""
         self.active = active
         self._answers, self._passed, self._asked_to_pass = {}, set(), None
         self._wrong = {}
@@ -102,7 +102,7 @@ class Quiz(QObject):
         return self._asked_to_pass == round
 
     def ask_to_pass(self, round: int) -> None:
-        """It takes two presses, so that one too many on a clicker gives nothing away."""
+        """Skipping a question takes two presses, so that a stray one gives nothing away."""
         if self._asked_to_pass == round:
             self._passed.add(round)
         self._asked_to_pass = round

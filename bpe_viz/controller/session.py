@@ -40,13 +40,13 @@ class Session:
         typing.replaced += [Typed(text, None, False) for text in reversed(texts[1:]) if text]
 
     def _keep_try_it(self) -> None:
-        """With a project file open, the user has just saved the text or chosen to discard it."""
+        """Keep the text for the next window, unless a project file is there to hold it."""
         if (typed := self.work.typed_try_it) and self.work.path is None:
             keep_text(typed.text)
 
     @property
     def active_player(self) -> Playback:
-        """What the transport's keys drive."""
+        """The playback that Space and the arrow keys drive."""
         return (
             self.stepper.playback
             if self.workspace.navigation.tab is Tab.ENCODE
@@ -58,7 +58,7 @@ class Session:
         return self.lessons.fills_window and not self.workspace.quiz.active
 
     def forward(self) -> None:
-        """A clicker's button: the next page of a lesson, or else the next beat."""
+        """Go to the next page of a lesson, or else to the next beat."""
         if self._turns_pages:
             self.lessons.go_on()
         else:

@@ -38,8 +38,8 @@ class Problem(NamedTuple):
 class Training(QObject):
     asked = Signal()  # the document, the settings or the forced rounds changed
     trained = Signal()
-    typing_must_end = Signal()  # a form that waits for a pause in typing is to hand in now
-    problem_changed = Signal()  # `problem` changed
+    typing_must_end = Signal()  # a form that waits for a pause in typing must submit now
+    problem_changed = Signal()
 
     def __init__(self, jobs: Jobs, document: Document, settings: Settings, parent: QObject) -> None:
         super().__init__(parent)
@@ -48,9 +48,9 @@ class Training(QObject):
         self.forced: dict[int, Pair] = {}
         self._problem: Problem | None = None
         self.result = train_document(document, settings, {}, Progress())
-        self._answered = self._request  # what `result` is the answer to
+        self._answered = self._request  # the request that `result` was trained for
         self._form_problem: Problem | None = None
-        self.keep_rounds = 0  # a preview with fewer would move playback back
+        self.keep_rounds = 0  # a preview with fewer rounds would move playback back
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._typing.timeout.connect(self.retrain)
 
@@ -96,11 +96,11 @@ class Training(QObject):
         return self._form_problem or self._problem
 
     def finish_typing(self) -> None:
-        """Call before the settings are saved or exported."""
+        """Take in what is being typed. Call this before the settings are saved or exported."""
         self.typing_must_end.emit()
 
     def refuse_form(self, error: SettingsError | None) -> None:
-        """The form holds something that makes no settings at all; or, with None, no longer does."""
+        """Note that the form holds no valid settings, or with None that it does again."""
         problem = Problem(error.field, str(error)) if error else None
         if problem != self._form_problem:
             self._form_problem = problem
@@ -114,7 +114,7 @@ class Training(QObject):
         *,
         typing: bool = False,
     ) -> None:
-        """Forced pairs are ids, which mean nothing under another corpus or other rules."""
+        """Train anew. Forced pairs are dropped if the corpus or the rules give ids a new meaning."""
         document, settings = document or self.document, settings or self.settings
         sizes = {"merges": None, "vocab_size": None, "min_count": 1}
         same_rules = vars(settings) | sizes == vars(self.settings) | sizes

@@ -36,7 +36,7 @@ class _Request(NamedTuple):
 
 
 def template_of(tokenizer: BaseTokenizer) -> Template | None:
-    """Only one that adds tokens."""
+    """Return the tokenizer's template, or None if it adds no tokens."""
     snapshot = as_snapshot(tokenizer)
     template = snapshot.template if snapshot else Template()
     return template if template.before or template.after else None
@@ -61,7 +61,7 @@ def encode_typed(
     with_template: bool = False,
     earlier: TryItResult | None = None,
 ) -> TryItResult:
-    """`earlier` is another text under the same tokenizer and switch for special tokens."""
+    """Encode a text. Given the `earlier` result of this tokenizer, only the edit is encoded."""
     try:
         if earlier and not earlier.problem:
             found = tokenizer.encode_edit(earlier.text, earlier.without_template, text, special)
@@ -95,7 +95,7 @@ def _is_quick(tokenizer: BaseTokenizer, text: str, earlier: TryItResult | None) 
 
 
 class TryIt(QObject):
-    changed = Signal()  # the text or a switch
+    changed = Signal()  # the text, or one of the options beside it
     encoded = Signal()
 
     def __init__(self, jobs: Jobs, text: str, tokenizer: Snapshot, parent: QObject) -> None:
@@ -133,11 +133,11 @@ class TryIt(QObject):
         self.changed.emit()
 
     def start_with(self, use_final: bool) -> None:
-        """For a new subject. Says nothing: the owner announces the subject."""
+        """Start afresh for a new subject. Emits no signal, since the owner announces that."""
         self.use_final, self._chosen = use_final, False
 
     def follow_timeline(self) -> None:
-        """The first play or scrub ends the final vocabulary's turn, unless the user chose it."""
+        """Encode at the current step from now on, unless the user has chosen for themselves."""
         if not self._chosen:
             self.set_use_final(False)
 

@@ -12,7 +12,7 @@ from bpe_viz.corpus.document import Document
 class Typed:
     text: str
     document: Document | None  # None for the try-it field
-    worth_a_question: bool  # before the window closes on it
+    worth_a_question: bool  # whether to ask before the window closes on this text
 
 
 class TypingHistory:
@@ -39,7 +39,7 @@ class TypingHistory:
         self._training.ask(document, typing=True)
 
     def paste_corpus(self, document: Document) -> None:
-        """A paste too large for the editor, whose own undo is lost with it."""
+        """Take a paste that is too large for the editor, and offer the undo that it loses."""
         self.note_corpus(self._training.document)
         replaced = self.retire_corpus()
         for typed in replaced:
@@ -52,7 +52,7 @@ class TypingHistory:
         self._try_it.set_text(text)
 
     def bring_back(self, *replaced: Typed) -> None:
-        """What the fields hold now is kept in turn."""
+        """Put replaced texts back in their fields, and keep what the fields hold now."""
         for typed in replaced:
             if typed in self.replaced:
                 self.replaced.remove(typed)
@@ -68,7 +68,7 @@ class TypingHistory:
             self._notify(notice, ("Undo", lambda: self.bring_back(*replaced)))
 
     def retire_corpus(self) -> list[Typed]:
-        """Call before the corpus is replaced. Gives what was kept."""
+        """Keep the typed corpus before it is replaced, and return what was kept."""
         typed, self.corpus = self.corpus, None
         return self._keep(typed)
 

@@ -56,7 +56,7 @@ class _File:
         self.lock = _lock_for(self.path)
 
     def write(self, project: Project | None, failed: Callable[[BpeVizError], object]) -> bool:
-        """None removes the file. False while the last write is still under way."""
+        """Write the project, or for None remove the file. Return False if a write is running."""
         target = self.path
         if self._jobs.current(str(target)):  # two writers could finish in the wrong order
             return False
@@ -84,8 +84,6 @@ class _File:
 class Autosave(QObject):
     """One file holds the user's work, and a second whatever was typed during a lesson."""
 
-    corpus_moved = Signal(object, object)  # the error, and a call that takes the corpus's new paths
-    needs_answer = Signal(object, object)  # a Question, and a call that takes ReadOptions
     lesson_recovered = Signal(object, object)  # a Lesson, and the Project that was typed in it
 
     def __init__(self, workspace: Workspace, work: UserWork) -> None:
@@ -117,7 +115,7 @@ class Autosave(QObject):
     def recover(
         self, path: Path, corpus_at: Sequence[Path] = (), answer: ReadOptions | None = None
     ) -> None:
-        """Take an orphan over as this window's own autosave. Until then it stays an orphan."""
+        """Open the autosave of a window that is gone, and make it this window's own."""
         workspace, unless_changed = self._workspace, self._work.guard()
 
         def read(job: Job) -> tuple[Lesson | None, Project, list[str]]:
@@ -142,11 +140,13 @@ class Autosave(QObject):
         def failed(error: BpeVizError) -> None:
             if isinstance(error, CorpusMoved):
                 retry = partial(self.recover, path)
-                self.corpus_moved.emit(error, lambda at: unless_changed(partial(retry, at)))
+                self._work.corpus_moved.emit(error, lambda at: unless_changed(partial(retry, at)))
                 return
             if isinstance(error, Question):
                 again = partial(self.recover, path, corpus_at)
-                self.needs_answer.emit(error, lambda given: unless_changed(partial(again, given)))
+                self._work.needs_answer.emit(
+                    error, lambda given: unless_changed(partial(again, given))
+                )
                 return
             kept = path
             with suppress(OSError):  # out of the way, so that it does not fail at every launch
@@ -162,7 +162,7 @@ class Autosave(QObject):
         )
 
     def offer_orphans(self, lead: str = "") -> None:
-        """A notice that starts with `lead`, and offers the next orphan if there is one."""
+        """Show a notice that starts with `lead`, and offers any other unsaved work."""
         if waiting := orphans():
             who = "Another window" if len(waiting) == 1 else f"{len(waiting)} other windows"
             ask = partial(self._work.at_risk.emit, partial(self.recover, waiting[0]), False)
@@ -173,7 +173,7 @@ class Autosave(QObject):
             self._workspace.notify(lead)
 
     def release(self) -> None:
-        """The user has saved this work or let it go."""
+        """Remove the autosaves, once the user has saved this work or let it go."""
         self.timer.stop()
         self._own.release()
         self._lesson.release()

@@ -58,7 +58,7 @@ class Importer(QObject):
         show: bool = True,
         online: bool = False,
     ) -> None:
-        """Without `show`, it only joins the comparison. Without `online`, a download waits."""
+        """Open a tokenizer, and `show` it or only compare it. Unless `online`, ask to download."""
         workspace = self._workspace
 
         def done(found: Imported) -> None:
@@ -105,7 +105,7 @@ class Importer(QObject):
         return not (self.loaded(remote) or seems_cached(remote))
 
     def use(self, remote: str, *, show: bool = True) -> None:
-        """Like `open`, but one that is open already is not read again."""
+        """Like `open`, but a tokenizer that is open already is not read again."""
         library, entry = self._workspace.library, self.loaded(remote)
         if entry is None:
             self.open(remote, show=show)

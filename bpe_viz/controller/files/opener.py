@@ -42,7 +42,6 @@ def _read(paths: Sequence[Path], options: ReadOptions, may_be_counts: bool, job:
 
 class Opener(QObject):
     opened = Signal(object)  # a path for the list of recent files
-    needs_answer = Signal(object, object)  # a Question, and a call that takes other ReadOptions
     needs_sample = Signal(object, object, object)  # NeedsSample, the paths and their ReadOptions
 
     def __init__(self, workspace: Workspace, work: UserWork) -> None:
@@ -51,14 +50,14 @@ class Opener(QObject):
 
     def _failed(self, retry: Callable[[ReadOptions], object], error: BpeVizError) -> None:
         if isinstance(error, Question):
-            self.needs_answer.emit(error, retry)
+            self._work.needs_answer.emit(error, retry)
         else:
             self._workspace.jobs.failed.emit(error)
 
     def corpus(
         self, paths: Sequence[Path], options: ReadOptions | None = None, may_be_counts: bool = False
     ) -> None:
-        """Without options, or with `may_be_counts`, a word-count table is told by its content."""
+        """Open a corpus. Without options, a table of word counts is recognised by its content."""
         unless_changed = self._work.guard(corpus_only=True)
 
         def take(document: Document) -> None:
@@ -99,7 +98,7 @@ class Opener(QObject):
         self._work.corpus_was_replaced(reopened)
 
     def texts(self, paths: Sequence[Path], options: ReadOptions | None = None) -> None:
-        """Without options, line ends are treated as the corpus's are."""
+        """Open held-out texts. Without options, their line ends are treated as the corpus's."""
         workspace = self._workspace
         keep = workspace.training.document.options.keep_line_ends
         reading = options or ReadOptions(keep_line_ends=keep)

@@ -25,15 +25,13 @@ from bpe_viz.teaching.lessons.page import Lesson
 
 class ProjectStore(QObject):
     opened = Signal(object)  # a path for the list of recent files
-    corpus_moved = Signal(object, object)  # the error, and a call that takes the corpus's new paths
-    needs_answer = Signal(object, object)  # a Question, and a call that takes ReadOptions
     lesson_opened = Signal(object, object)  # a Lesson, and the Project that was saved in it
     changed_on_disk = Signal(object, object)  # the error, and what was to follow the save
 
     def __init__(self, workspace: Workspace, work: UserWork, writer: FileWriter) -> None:
         super().__init__(workspace)
         self._workspace, self._work, self._writer = workspace, work, writer
-        self._digests: dict[Path, str | None] = {}  # of each file as it was last opened or saved
+        self._digests: dict[Path, str | None] = {}  # each file as last opened or saved
         self._saves = self._last_landed = 0  # saves to different files can end in any order
 
     def save(
@@ -91,7 +89,7 @@ class ProjectStore(QObject):
         *,
         asked: bool = True,
     ) -> None:
-        """`asked`: the user has agreed to let the present work go. A lesson only sets it aside."""
+        """Open a project. `asked` says that the user has agreed to let the present work go."""
         jobs, unless_changed = self._workspace.jobs, self._work.guard()
 
         def read(job: Job) -> tuple[Lesson | None, str | None, Project, list[str]]:
@@ -124,12 +122,14 @@ class ProjectStore(QObject):
 
         def failed(error: BpeVizError) -> None:
             if isinstance(error, CorpusMoved):
-                self.corpus_moved.emit(
+                self._work.corpus_moved.emit(
                     error, lambda at: unless_changed(partial(self.open, path, at, asked=asked))
                 )
             elif isinstance(error, Question):
                 retry = partial(self.open, path, corpus_at, asked=asked)
-                self.needs_answer.emit(error, lambda given: unless_changed(partial(retry, given)))
+                self._work.needs_answer.emit(
+                    error, lambda given: unless_changed(partial(retry, given))
+                )
             else:
                 jobs.failed.emit(error)
 

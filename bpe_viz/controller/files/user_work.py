@@ -27,15 +27,17 @@ class UserWork(QObject):
 
     changed = Signal()
     at_risk = Signal(object, bool)  # a call that would discard work; whether only the corpus
+    corpus_moved = Signal(object, object)  # the error, and a call that takes the corpus's new paths
+    needs_answer = Signal(object, object)  # a Question, and a call that takes ReadOptions
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace = workspace
-        self.path: Path | None = None  # of the project file
-        self.lesson: KeptLesson | None = None  # that has the workspace
-        self.times_replaced = 0  # a save that began before the last time is of other work
-        self._saved: Project | None = workspace.capture()  # None: nowhere but in an autosave
-        self._loaded = workspace.training.document  # as it was last opened or saved
+        self.path: Path | None = None  # the project file, if there is one
+        self.lesson: KeptLesson | None = None  # the lesson that is using the workspace
+        self.times_replaced = 0  # lets a slow save tell that its work has been replaced
+        self._saved: Project | None = workspace.capture()  # None for recovered work
+        self._loaded = workspace.training.document  # the corpus as last opened or saved
         self._set_aside: _SetAside | None = None
         for signal in (
             workspace.training.asked,
@@ -107,7 +109,7 @@ class UserWork(QObject):
         try_it.set_text(sample, is_sample=True)
 
     def guard(self, corpus_only: bool = False) -> Callable[[Callable[[], object]], None]:
-        """For slow loading. The result makes a call, after a question if the work has changed."""
+        """Return a function that makes a call, but asks first if the work has changed by then."""
 
         def at_stake() -> object:
             work = self.project
@@ -165,6 +167,6 @@ class UserWork(QObject):
 
 
 def _worth_a_question(work: Project) -> object:
-    """Without a project file, a try-it sentence or a download is not."""
+    """Return what is worth saving without a project file: no try-it text, and no downloads."""
     local = tuple(entry for entry in work.tokenizers if not entry.remote)
     return work.document, work.settings, work.forced, local, work.texts

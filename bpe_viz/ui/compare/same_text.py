@@ -43,7 +43,7 @@ class Aligned:
 
     @staticmethod
     def of(rows: Sequence[tuple[str, BaseTokenizer, Encoding]]) -> "Aligned":
-        """Encode-only tokenizers have no spans, so their tokens are only spread along."""
+        """Align the encodings. Encode-only tokenizers have no spans, so they are spread out."""
         exact = [found for _, tokenizer, found in rows if not tokenizer.limitation]
         shared = align(exact) if exact else []
         shared = shared or [Column(tuple([] for _ in exact), False)]
@@ -178,9 +178,9 @@ class SameText(ComparisonView):
         self.setLayout(column(note, (self.view, 1)))
 
     def refresh(self) -> None:
-        named, subject, steps = self.compared()
+        named, source, steps = self.compared()
         request = self.workspace.try_it.text, self.workspace.try_it.special
-        aligned = self._result.latest(subject, (steps, request), partial(_aligned, named, *request))
+        aligned = self._result.latest(source, (steps, request), partial(_aligned, named, *request))
         empty = "Type something in the try-it field below." if named else NONE_CHOSEN
         self.view.show_aligned(
             aligned or Aligned([], [], [], []), empty if aligned else self._result.problem
@@ -189,5 +189,5 @@ class SameText(ComparisonView):
     def pictures(self) -> list[Picture]:
         if not self.view.aligned.columns:
             return []
-        self.view.viewport().repaint()  # which measures it
+        self.view.viewport().repaint()  # painting sets `drawn_height`
         return [self.view.picture("Same text", "same-text", _NOTE, self.view.drawn_height)]

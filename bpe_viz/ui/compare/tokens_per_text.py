@@ -55,10 +55,10 @@ class TokensPerText(ComparisonView):
         self.setLayout(column(note, 8, self.head, (self.rows, 1), spacing=0))
 
     def refresh(self) -> None:
-        named, subject, steps = self.compared()
+        named, source, steps = self.compared()
         own = [text for text in self.workspace.library.texts if text not in translations()]
         self.token_counts = self._result.latest(
-            subject, (steps, own), partial(_count_tokens, named, own)
+            source, (steps, own), partial(_count_tokens, named, own)
         ) or TokenCounts([], [], [])
         empty = self._result.problem or ("Counting…" if named else NONE_CHOSEN)
         self.rows.show_rows(
@@ -108,7 +108,7 @@ class TokensPerText(ComparisonView):
                 style.run(painter, x + 6, cell, f"{lost:,} unknown", 11.5, style.theme.error)
 
     def pictures(self) -> list[Picture]:
-        """With every text, also those that are scrolled away."""
+        """The picture has every text, also those that are scrolled out of sight."""
         style, count, width = self.appearance.style, self.rows.count, round(self.rows.box.width())
         pitch = self.rows.line(0).height()
 

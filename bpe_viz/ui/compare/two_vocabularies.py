@@ -67,7 +67,7 @@ def _paint_own(
 class TwoVocabularies(ComparisonView):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
-        self._overlap = self.derived("overlap")  # apart, since typing does not change it
+        self._overlap = self.derived("overlap")  # a job of its own, which typing does not restart
         self._offered: list[str] = []
         self._swap: VocabularySwap | None = None
         self.first = Choice("First vocabulary", {}, lambda _: self.outdate()).narrow(26)
@@ -96,7 +96,7 @@ class TwoVocabularies(ComparisonView):
         self.setLayout(column(choices, self.summary, (self._body, 99), STRETCH))
 
     def refresh(self) -> None:
-        named, subject, steps = self.compared()
+        named, source, steps = self.compared()
         exact = [(name, found) for name, each in named if (found := as_snapshot(each))]
         if (names := [name for name, _ in exact]) != self._offered:
             fresh, self._offered = len(names) != len(self._offered), names
@@ -109,7 +109,7 @@ class TwoVocabularies(ComparisonView):
         if len(exact) > 1:
             a, b = self.first.currentIndex(), self.second.currentIndex()
             text = self.workspace.try_it.text
-            pair = subject, a, b
+            pair = source, a, b
             if both := self._overlap.latest(pair, steps, partial(_compare, exact[a], exact[b])):
                 swap = self._result.latest(pair, (both, text), partial(_swap, both, text))
         self._swap = swap

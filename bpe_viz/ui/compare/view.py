@@ -14,7 +14,7 @@ NONE_CHOSEN = "Choose tokenizers from the menu above."
 
 
 def implied_base(workspace: Workspace) -> Base | None:
-    """A run that continues a tokenizer is compared with that, until another is chosen."""
+    """Return the tokenizer that the run continues, if no other was chosen to compare with."""
     is_alone = list(workspace.library.compared) == [None]
     return base_of(workspace.training.result.history.settings) if is_alone else None
 
@@ -26,7 +26,7 @@ class ComparisonView(Panel):
         self.follow(workspace.library.changed, workspace.subject_changed, workspace.try_it.encoded)
 
     def compared(self) -> tuple[list[Named], object, object]:
-        """The tokenizers, then what they are and at which step, as keys for the result."""
+        """Return the tokenizers, and the source and detail that key a result about them."""
         workspace, run = self.workspace, self.workspace.run_snapshot
         named: list[Named] = []
         for entry in workspace.library.compared:

@@ -27,7 +27,7 @@ def _allow(host: str) -> None:
 
 
 def consent_dialog(parent: QWidget, name: str, host: str) -> Dialog:
-    """Accepted means yes. Enter and Space cancel: it may open under a hand on the keys."""
+    """Ask before a download. Enter and Space cancel, since this may open during typing."""
     dialog = Dialog(parent, f"Download from {host}?")
     why = label(
         f"The tokenizer of {name} is not on this computer. It is downloaded once, and none of "
@@ -74,7 +74,7 @@ class DownloadConsent(QObject):
 
 
 def hub_dialog(parent: QWidget, fetch: Callable[[str], object]) -> Dialog:
-    """It names the host, so its Download is a yes to that host."""
+    """Ask for a repository. The dialog names the host, so Download is also the consent."""
     dialog, host, offline = Dialog(parent, "Open from Hugging Face"), hub.host(), is_offline()
     name = field("Repository", "OWNER/NAME, or the address of its page")
 

@@ -11,7 +11,7 @@ from bpe_viz.ui.widgets.labels import named
 from bpe_viz.ui.widgets.layouts import row
 
 _LINES = 14
-# By what they are for, since few people know their file's encoding by name.
+# Encodings are listed by their script, since few people know their file's encoding by name.
 _SCRIPTS = {
     "cp1252": "Western",
     "cp1250": "Central European",
@@ -46,7 +46,7 @@ _SCRIPTS = {
 
 
 class EncodingChooser(QFrame):
-    """`encoding` is None for UTF-8 in which damage is refused."""
+    """Its `encoding` is None for strict UTF-8, in which damaged bytes are an error."""
 
     def __init__(self, excerpt: bytes, chosen: str | None, offers_strict_utf8: bool) -> None:
         super().__init__()

@@ -28,14 +28,14 @@ _JOB = "export-formats"
 
 
 class ExportDialog(Dialog):
-    """Follows the run. While that is being trained, nothing can be exported."""
+    """The dialog follows the run. While that is being trained, nothing can be exported."""
 
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Export the vocabulary", 740)
         self._workspace = workspace = session.workspace
         self._session = session
         workspace.training.finish_typing()
-        self._snapshot: Snapshot | None = None  # that `_exports` are of
+        self._snapshot: Snapshot | None = None  # the tokenizer that `_exports` were written from
         self._exports: dict[str, Export] = {}
         self._chosen: Path | None = None  # where to write as soon as the export is ready
         self.step = Segments({"final": "", "step": "", "measured": ""})

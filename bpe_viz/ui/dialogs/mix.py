@@ -24,7 +24,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class MixDialog(Dialog):
-    """Without `sources`, the corpus could not be read whole, and `why` says so."""
+    """Without `sources` it only asks for a sample of too large a corpus, and says `why`."""
 
     def __init__(
         self,

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from bpe_viz.controller.jobs import Derived
 from bpe_viz.controller.session import Session
+from bpe_viz.controller.subject import OpenedTokenizer
 from bpe_viz.controller.training import RunState
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import file_size
@@ -84,7 +85,7 @@ class ShareDialog(Dialog):
         self._refresh()
 
     def _rounds(self) -> range | None:
-        """Until the user chooses, they start where the stage stands if that is far in."""
+        """Return the rounds to share. By default they start at 1, or at a late round on show."""
         steps, here = self._workspace.subject.final.step, self._workspace.playback.moment.round
         first = here if here > DEFAULT_ROUNDS else 1
         for number, value in ((self.first, first), (self.last, first + DEFAULT_ROUNDS - 1)):
@@ -101,10 +102,11 @@ class ShareDialog(Dialog):
         workspace, text = self._workspace, self._workspace.try_it.text
         if self._lesson and self.what.value == "lesson":
             return partial(lesson_page, self._lesson)
-        if run := workspace.subject.run:
-            return partial(timeline_page, run.document.name, run.timeline, self._rounds(), text)
-        name = workspace.library.active.name if workspace.library.active else ""
-        return partial(_import_page, name, workspace.subject.final, text)
+        subject = workspace.subject
+        if isinstance(subject, OpenedTokenizer):
+            return partial(_import_page, subject.name, subject.final, text)
+        run = subject.run
+        return partial(timeline_page, run.document.name, run.timeline, self._rounds(), text)
 
     def _refresh(self) -> None:
         workspace, record = self._workspace, self._recorder()
@@ -124,10 +126,8 @@ class ShareDialog(Dialog):
             size = file_size(len(made.data))
             self.contents.setText(f"The file has {size}. It contains {made.page.contents}.")
             typed = workspace.try_it.text if of_subject else ""
-            texts = (
-                made.page.corpus_preview if workspace.subject.run or not of_subject else "",
-                typed,
-            )
+            has_corpus = workspace.subject.run or not of_subject
+            texts = made.page.corpus_preview if has_corpus else "", typed
             self.preview.show_text("\n\n".join(filter(None, texts))[:4000])
         self.preview.setVisible(bool(self.preview.toPlainText()))
         self._made = made

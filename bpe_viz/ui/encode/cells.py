@@ -24,18 +24,18 @@ from bpe_viz.story.encoding.stages import EncodingStages, Stage
 from bpe_viz.story.encoding.timeline import Group, settled
 from bpe_viz.story.moment import Beat, Moment
 
-_TEXT, _CHIP, _SYMBOL, _EDGE, _NOTE = 16, 14, 13, 12, 10.5  # sizes
+_TEXT, _CHIP, _SYMBOL, _EDGE, _NOTE = 16, 14, 13, 12, 10.5  # font sizes
 
 Lattices = dict[tuple[int, float], Lattice]  # by column and height
 
 
 def model_ground(theme: Theme) -> str:
-    """Paler than the wash, on which base symbols would vanish."""
+    """Return the colour behind the model's row, pale enough for unmerged symbols to show."""
     return blend(theme.card, theme.wash, 0.3)
 
 
 class Cells:
-    """For one painting. Only what lies `within` is drawn, since a word can be very long."""
+    """Paints the cells once. Only what lies `within` is drawn, since a word can be very long."""
 
     def __init__(
         self,

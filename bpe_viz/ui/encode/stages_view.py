@@ -38,7 +38,7 @@ class StagesView(View):
         self.stages: EncodingStages | None = None
         self.moment, self.empty = Moment(), ""
         self.shown: list[Stage] = []
-        self._lefts = [0.0]  # of the columns, and at last the end
+        self._lefts = [0.0]  # where each column starts, and then where the last one ends
         self._widths: dict[object, float] = {}  # so that a keystroke measures only its word
         self._lattices: Lattices = {}
 
@@ -79,7 +79,7 @@ class StagesView(View):
         return self.box.adjusted(min(self.paint_style.px(_HEADINGS), self.width() / 3), 0, -4, 0)
 
     def rows(self) -> dict[Stage, QRectF]:
-        """They share the height that is left over, of which a lattice takes the most."""
+        """Return each stage's row. They share any spare height, and a lattice takes the most."""
         px, top = self.paint_style.px, float(-self.verticalScrollBar().value())
         heights = {stage: px(_LEAST_HEIGHTS.get(stage, _LEAST_HEIGHT)) for stage in self.shown}
         shares = dict.fromkeys(heights, 1)

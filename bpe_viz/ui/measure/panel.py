@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QResizeEvent
 
 from bpe_viz.analysis.curves import Measures, SplitHint, first_split_hint, measures
@@ -90,7 +91,6 @@ class MeasurePanel(Panel):
             workspace, row((main, 5), rule(vertical=True), (side, 3), spacing=0)
         )
         self.setLayout(column(self.placeholder))
-        self.follow(workspace.library.switched)
         self.compression.go = self._go_to_size
         self.compression.read = self._read_size
         self.counts.go = lambda x: workspace.playback.go_to_round(round(x))
@@ -99,6 +99,7 @@ class MeasurePanel(Panel):
         self.follow(
             workspace.navigation.tab_snapshot_changed,
             workspace.library.changed,
+            workspace.library.switched,
             workspace.quiz.changed,
         )
         self.follow(workspace.try_it.changed, self.width_field.valueChanged)
@@ -121,30 +122,19 @@ class MeasurePanel(Panel):
         self.measures = found = self._measures.latest(
             final, texts, partial(measures, final, history, texts)
         )
-        step = workspace.navigation.snapshot_in(Tab.MEASURE).step
-        last = workspace.navigation.last_revealed_step
-        key = (
-            found,
-            self._measures.problem,
-            last,
-            self.appearance.style,
-            self.width(),
-            self.height(),
-        )
+        snapshot = workspace.navigation.snapshot_in(Tab.MEASURE)
+        step, last = snapshot.step, workspace.navigation.last_revealed_step
+        key = found, self._measures.problem, last, self.appearance.style, self.size()
         if key != self._drawn:
             self._drawn = key
             self.by_text.show_curves(found.curves if found else (), self._why_unmeasured)
             self._draw_compression(found, last)
             self._draw_counts(found, last)
         self._show_hint(texts)
-        if workspace.navigation.snapshot_in(Tab.MEASURE) is not self._sized:
-            self._sized, self._size = (
-                workspace.navigation.snapshot_in(Tab.MEASURE),
-                workspace.navigation.snapshot_in(Tab.MEASURE).size,
-            )
-        self.size_field.blockSignals(True)
-        self.size_field.setValue(self._size)
-        self.size_field.blockSignals(False)
+        if snapshot is not self._sized:
+            self._sized, self._size = snapshot, snapshot.size
+        with QSignalBlocker(self.size_field):
+            self.size_field.setValue(self._size)
         parameters = self._size * self.width_field.value()
         self.parameters.setText(f"the embedding has {parameters:,} parameters.")
 
@@ -161,7 +151,7 @@ class MeasurePanel(Panel):
         final, run = self.workspace.subject.final, self.workspace.subject.run
         facts, curves = None, found.curves if found else []
         measured = [(curve.name, curve.size) for curve in curves[1 if run else 0 :]]
-        if found and measured == [(text.name, text.size) for text in texts]:  # else they lag
+        if found and measured == [(text.name, text.size) for text in texts]:  # they may be stale
             facts = self._facts.get((final, texts), None, partial(text_facts, final, run, texts))
         self.readout.show_cells(
             [
@@ -171,7 +161,7 @@ class MeasurePanel(Panel):
         )
 
     def _arrange(self) -> None:
-        """Only the charts that this tokenizer has figures for."""
+        """Show only the charts that this tokenizer has figures for."""
         workspace, has_steps = self.workspace, self.workspace.subject.has_timeline
         self.by_text.setVisible(not has_steps)
         self.compression.setVisible(has_steps)
@@ -264,9 +254,8 @@ class MeasurePanel(Panel):
             return
         step = self._step_at(size)
         if self.measures.earlier and abs(size - self._size) == 1:  # an arrow goes a whole step
-            step = self.workspace.navigation.snapshot_in(Tab.MEASURE).step - round(
-                size - self._size
-            )
+            shown = self.workspace.navigation.snapshot_in(Tab.MEASURE)
+            step = shown.step - round(size - self._size)
         self.workspace.playback.go_to_round(max(step, 0))
         self.outdate()  # the field shows the step's own size
 
@@ -281,11 +270,8 @@ class MeasurePanel(Panel):
         return "\n".join([f"{found.sizes[step]:,} tokens (step {step:,})", *lines])
 
     def _show_hint(self, held_out: tuple[HeldOut, ...]) -> None:
-        workspace = self.workspace
-        splitter, document = (
-            workspace.subject.final.vocabulary.splitter,
-            workspace.training.result.document,
-        )
+        workspace, document = self.workspace, self.workspace.training.result.document
+        splitter = workspace.subject.final.vocabulary.splitter
         texts = (*held_out, HeldOut.of("your try-it text", workspace.try_it.text))
         if not document.options.counts:
             texts += (HeldOut.of("the corpus", document.raw),)

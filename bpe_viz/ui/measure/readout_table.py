@@ -28,7 +28,7 @@ _PITCH, _MOST_ROWS = 21, 4
 
 
 class ReadoutColumn(Enum):
-    """Its title and its width. The text's name takes the room that the figures leave."""
+    """Each column has a title and a width. The text's name takes the room that is left."""
 
     TEXT = "Text", 0
     BEFORE = "Before", 70
@@ -47,16 +47,16 @@ _AGAINST_A_BASE = ReadoutColumn.BEFORE, ReadoutColumn.CHANGE
 
 @dataclass(frozen=True)
 class TextFacts:
-    """What no step changes. Merging and pruning keep every character, and so the unknowns."""
+    """The figures of a text that are the same at every step, such as its unknown tokens."""
 
     readout: Readout
-    before: int | None  # tokens under the base
+    before: int | None  # its tokens under the tokenizer that the run continues
 
 
 def text_facts(
     final: Snapshot, run: TrainedRun | None, texts: Sequence[HeldOut], progress: Progress
 ) -> list[TextFacts | None]:
-    """In the order of the curves. None for a corpus that is a table, or too long to read again."""
+    """Return the facts for each curve. A corpus that is a table, or too long, gets None."""
     base = base_of(run.history.settings) if run else None
 
     def facts(text: HeldOut) -> TextFacts:
@@ -70,7 +70,7 @@ def text_facts(
 
 
 def _corpus_text(run: TrainedRun, progress: Progress) -> HeldOut | None:
-    """Without special tokens, like its curve."""
+    """Return the corpus without its special tokens, which its curve leaves out too."""
     corpus = run.document.corpus()[0]
     if corpus.table is not None or corpus.size > SAMPLE_BYTES:
         return None
@@ -116,7 +116,7 @@ class ReadoutTable(RowList):
         self._head.show_line(lambda painter, line: self._paint_cells(painter, line, None))
 
     def _paint_cells(self, painter: QPainter, line: QRectF, at: int | None) -> None:
-        """A row, or without one the head."""
+        """Paint the row `at`, or the table's head if that is None."""
         style, has_base = self.paint_style, any(ReadoutColumn.BEFORE in row for row in self.cells)
         shown = [each for each in ReadoutColumn if has_base or each not in _AGAINST_A_BASE]
         size, colour = (11.5, style.theme.dim) if at is None else (12.5, None)

@@ -24,7 +24,7 @@ _SENTENCES = (
     "Models read text in pieces called tokens.",
     "BPE learns them by merging frequent pairs.",
 )
-_LEAST_MIDDLE = 470  # between the toolbar's buttons: the introduction, on two lines
+_LEAST_MIDDLE = 470  # pixels that the introduction needs between the toolbar's buttons
 _QUIET_MS = 150  # a job that ends sooner shows no progress
 
 
@@ -123,7 +123,7 @@ class Toolbar(Panel):
         self._place_middle()
 
     def _place_middle(self) -> None:
-        """Between the buttons, or under them when large text leaves too little room there."""
+        """Put the notice between the buttons, or under them if there is too little room."""
         taken = sum(each.sizeHint().width() + 12 for each in self._buttons)
         roomy = self.width() - taken >= self.appearance.style.px(_LEAST_MIDDLE)
         home, other = (self._between, self._below) if roomy else (self._below, self._between)

@@ -118,7 +118,7 @@ class Commands(QObject):
 
 
 def _needed_by(widget: QObject) -> set[Qt.Key]:
-    if isinstance(widget, QLineEdit) and not widget.isReadOnly():  # a clicker's keys go by
+    if isinstance(widget, QLineEdit) and not widget.isReadOnly():  # PgUp and PgDown still step
         return {Qt.Key.Key_Space, *_SIDEWAYS, Qt.Key.Key_Home, Qt.Key.Key_End}
     if isinstance(widget, QPlainTextEdit | QAbstractSpinBox):
         return set() if widget.isReadOnly() else {Qt.Key.Key_Space, *_SIDEWAYS, *_FAR}
@@ -130,7 +130,10 @@ def _needed_by(widget: QObject) -> set[Qt.Key]:
 
 
 class KeyGuard(QObject):
-    """Watches only the focused widget: a filter on the application would slow every event."""
+    """Lets the focused control keep the keys that it needs, which would otherwise play or step.
+
+    It watches only that control, since a filter on the application would slow every event.
+    """
 
     def __init__(self, parent: QObject, rest_focus: Callable[[], None]) -> None:
         super().__init__(parent)

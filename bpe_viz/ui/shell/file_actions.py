@@ -62,12 +62,10 @@ class FileActions(QObject):
         self.lesson_files.mistake_asked_for.connect(self._show_mistake)
         for opener in (session.opener, session.importer, session.store, self.lesson_files):
             opener.opened.connect(_remember)
-        for reader in (session.opener, session.store, session.autosave):
-            reader.needs_answer.connect(self._ask_about_reading)
+        session.work.needs_answer.connect(self._ask_about_reading)
         session.opener.needs_sample.connect(self._ask_sample)
         session.importer.needs_split.connect(self._ask_split)
-        session.store.corpus_moved.connect(self._find_corpus)
-        session.autosave.corpus_moved.connect(self._find_corpus)
+        session.work.corpus_moved.connect(self._find_corpus)
         session.store.changed_on_disk.connect(self._ask_overwrite)
         session.work.at_risk.connect(self.unless_work_is_lost)
 
@@ -110,7 +108,7 @@ class FileActions(QObject):
             ask()
 
     def _ask_about_typing(self, quit: Act) -> None:
-        """Typed text that is no part of the user's own work."""
+        """Ask about text that was typed in a lesson or replaced, which no project would hold."""
         typing, replaced = self._workspace.typing, self._replaced_and_unsaved()
 
         def go_on() -> None:
@@ -140,7 +138,7 @@ class FileActions(QObject):
     # Opening
 
     def open_any(self, paths: Sequence[Path], *, as_project: bool = False) -> None:
-        """A project, a lesson, a tokenizer or a corpus, told by content."""
+        """Open a project, a lesson, a tokenizer or a corpus, whichever the file holds."""
 
         def route(kind: str) -> None:
             if kind == "project in a lesson":

@@ -57,7 +57,7 @@ def _speeds(session: Session, menu: QMenu) -> None:
 
 
 def _editing(method: str) -> Command:
-    """Passed on to the text field that has the focus."""
+    """Return a command that is passed on to the text field that has the focus."""
 
     def found() -> Callable[[], object] | None:
         return getattr(QApplication.focusWidget(), method, None)

@@ -17,7 +17,7 @@ from bpe_viz.ui.widgets.layouts import column
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.view import PaintedLine
 
-_LEAST_ROOM = 980, 620  # that the notes, the tabs and Try it need at normal text size
+_LEAST_ROOM = 980, 620  # what the notes, the tabs and Try it need at normal text size
 _TITLE_WIDTH, _MERGE_WIDTH = 105, 210
 
 
@@ -39,7 +39,7 @@ class Projection:
         window.setWindowState(full if self.active else self._state_before)
 
     def enlarge(self, enlarged: bool) -> None:
-        """The user's own text size stays as it is stored."""
+        """Enlarge the text to fit the screen, or go back. The stored text size is not changed."""
         appearance, before = self._appearance, self._zoom_before
         if enlarged == (before is not None):
             return

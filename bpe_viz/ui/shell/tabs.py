@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar
 
@@ -102,9 +102,8 @@ class Tabs(Panel):
         ):
             self.setFocus()  # or Qt would hand it to the first control, which takes Space
         self._stack.setCurrentWidget(current)
-        self.bar.blockSignals(True)
-        self.bar.setCurrentIndex(list(Tab).index(workspace.navigation.tab))
-        self.bar.blockSignals(False)
+        with QSignalBlocker(self.bar):
+            self.bar.setCurrentIndex(list(Tab).index(workspace.navigation.tab))
         self._footer.setVisible(workspace.navigation.tab is not Tab.ENCODE)
         self.predict.setVisible(workspace.navigation.tab is Tab.TRAIN and workspace.can_inspect)
         self.subject.setVisible(library.last_active is not None)
@@ -112,7 +111,7 @@ class Tabs(Panel):
         self._name_import()
 
     def _name_import(self) -> None:
-        """The name gives way, so that the tabs never have to."""
+        """Shorten the opened tokenizer's name to the room that the tabs leave."""
         entry, px = self.workspace.library.last_active, self.appearance.style.px
         if entry is None:
             return

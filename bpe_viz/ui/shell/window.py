@@ -203,7 +203,7 @@ class Window(QMainWindow):
         self.setWindowModified(work.modified)
 
     def _rest_focus(self) -> None:
-        """On the stage, or on nothing, so that the transport's keys work."""
+        """Put the focus on the stage, or on no control, so that Space and the arrows play."""
         page = self._pages.currentWidget()
         if isinstance(page, Presentation | LessonPanel):
             page.focus_target.setFocus()
@@ -227,7 +227,7 @@ class Window(QMainWindow):
         self._rest_focus()
 
     def _choose_page(self) -> None:
-        """A lesson's page, the large stage, or the tabs, which a presentation enlarges."""
+        """Show a lesson's page, the large stage of a presentation, or the tabs."""
         workspace, lessons = self.workspace, self.session.lessons
         page: QWidget = self._tools
         if lessons.fills_window:

@@ -26,6 +26,8 @@ _MOST_ROWS = 4
 
 
 class SourceList(QWidget):
+    """The sources of a corpus that has several, each with its size, weight and share."""
+
     def __init__(self) -> None:
         super().__init__()
         grid = QGridLayout(self)

@@ -126,10 +126,8 @@ class Inspector(Panel):
             )
 
     def _show_chart(self, report: PairReport) -> None:
-        counts, key = (
-            report.counts,
-            (self.workspace.subject.history, report.pair, self.appearance.style),
-        )
+        counts = report.counts
+        key = self.workspace.subject.history, report.pair, self.appearance.style
         if key != self._charted:
             self._charted = key
             self.chart.setFixedHeight(self.appearance.style.px(104))
@@ -169,20 +167,20 @@ class Inspector(Panel):
         line: QRectF,
         at: int,
     ) -> None:
-        paint_style = self.rows.paint_style
+        style = self.rows.paint_style
         pair, count = history.pairs_of(entries[at : at + 1])[0]
         if pair == self.workspace.selection.pair:
-            fill(painter, line.adjusted(-4, 0, 4, 0), paint_style.theme.wash, 5)
+            fill(painter, line.adjusted(-4, 0, 4, 0), style.theme.wash, 5)
         rank, figure = f"{ranks[at] + 1:,}", f"{count:,}"
         if ranks[at] < 0:
             rank, figure = "–", f"{history.obstacle(pair).title} · {figure}"
         elif uses is not None:
             ratio = Ratio(count, int(uses[pair[0]]), int(uses[pair[1]]))
             figure = f"{short_score_text(ratio)} · {figure}"
-        paint_style.run(painter, line.left(), line, rank, 11.5, paint_style.theme.dim)
-        paint_style.text(painter, line, figure, 12, align=RIGHT)
-        taken = max(paint_style.px(50), paint_style.width(figure, 12) + 6)
-        line = line.adjusted(paint_style.px(46), 0, -taken, 0)
+        style.run(painter, line.left(), line, rank, 11.5, style.theme.dim)
+        style.text(painter, line, figure, 12, align=RIGHT)
+        taken = max(style.px(50), style.width(figure, 12) + 6)
+        line = line.adjusted(style.px(46), 0, -taken, 0)
         self.rows.chips(self.workspace.subject.final, 12.5, 10).row(
             painter, line.left(), line, pair
         )

@@ -54,8 +54,9 @@ class Sidebar(Panel):
 
 
 class Folding(QObject):
-    """The user's choice is remembered. The inspector opens the column while it lasts,
-    and a window without room for it folds it until the user asks.
+    """Whether the side column is on show. The user's choice is remembered.
+
+    The inspector opens the column while it lasts, and a narrow window folds it.
     """
 
     changed = Signal()
@@ -65,7 +66,7 @@ class Folding(QObject):
         self._workspace = session.workspace
         self._folded = stored_settings().value("sidebar") == "folded"
         self._cramped = False  # the window has no room for it
-        self._asked_for = False  # by the user, since the room last changed
+        self._asked_for = False  # the user opened it although there is no room
         self._opened_to_inspect = False
         self._inspected = self._inspection()
         self._workspace.selection.changed.connect(self._follow)
@@ -89,7 +90,7 @@ class Folding(QObject):
             self.changed.emit()
 
     def _inspection(self) -> tuple[object, ...]:
-        """Empty without the inspector; otherwise its pair, which may be None."""
+        """Return the inspected pair (or None) in a tuple, or () if the inspector is closed."""
         return (self._workspace.selection.pair,) if self._workspace.selection.inspecting else ()
 
     def _follow(self) -> None:

@@ -43,7 +43,7 @@ class PredictBanner(Panel):
 class WhatIfBanner(Panel):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance, "banner")
-        self._greedy: NamedTokenizer | None = None  # as it was last added to the comparison
+        self._greedy: NamedTokenizer | None = None  # the greedy run as last added to Compare
         self.text = label(role="note", wrap=True)
         self.compare = button("Compare", self._compare, "link", "Both runs side by side")
         self.undo = button(

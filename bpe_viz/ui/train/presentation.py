@@ -24,7 +24,7 @@ class Presentation(Panel):
     def __init__(
         self, workspace: Workspace, appearance: Appearance, in_lesson: bool = False
     ) -> None:
-        """A lesson's page has margins and buttons of its own."""
+        """With `in_lesson`, it leaves the margins and buttons to the lesson's page."""
         super().__init__(workspace, appearance, "presentation")
         self._in_lesson = in_lesson
         self._zoom: float | None = None
@@ -76,7 +76,7 @@ class Presentation(Panel):
         return self.pruning.stage if self.workspace.stage.pruning else self.stage
 
     def project(self, zoom: float) -> None:
-        """At this size, whatever room there is."""
+        """Draw at this zoom, instead of the one that fills the room."""
         if zoom != self._zoom:
             self._zoom = zoom
             self.outdate()

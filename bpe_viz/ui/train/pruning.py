@@ -137,7 +137,7 @@ class PrunePanel(Panel):
         self.follow(workspace.stage.changed)
 
     def project(self, style: Style) -> None:
-        """In presentation mode's larger style."""
+        """Draw in presentation mode's larger style."""
         if self.stage.projected != style:
             for view in self._views:
                 view.projected = style

@@ -123,7 +123,7 @@ class LongLineEditor(Editor):
         return self.unit_at(position) == self.unit_at(position + 1)
 
     def _cross_breaks(self, step: int) -> None:
-        """So that a deletion takes a character, not a break."""
+        """Move the cursor past soft breaks, so that a deletion takes a character."""
         cursor = self.textCursor()
         if self.unit_at(cursor.anchor()) != self.unit_at(position := cursor.position()):
             return

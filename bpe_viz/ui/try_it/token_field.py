@@ -24,6 +24,8 @@ _Drawn = tuple[QImage, list[tuple[QRectF, int]]]  # tokens are counted from the 
 
 
 class LineImages:
+    """Keeps each line's colours as an image, so that a keystroke draws only what it changed."""
+
     def __init__(self) -> None:
         self._look: object = None
         self._earlier: dict[Hashable, _Drawn] = {}
@@ -43,7 +45,7 @@ class LineImages:
         origin: QPointF,
         part: Span,
     ) -> list[tuple[QRectF, int]]:
-        """As `Underlay.paint`."""
+        """Paint as `Underlay.paint` does, from the last frame's image if the line is unchanged."""
         start, end = underlay.line_span(line, block, part)
         if start >= end:
             return []

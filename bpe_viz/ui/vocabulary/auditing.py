@@ -25,13 +25,13 @@ class CorpusUse:
     step: int
     usage: Usage
     found: dict[str, list[int]]
-    source: str  # a sentence
+    source: str  # a sentence that says where the uses were counted
 
 
 def corpus_use(
     snapshot: Snapshot, document: Document, run: TrainedRun | None, progress: Progress
 ) -> CorpusUse:
-    """A run has its uses on record, so its corpus is read again only at the last step."""
+    """Count each token's uses. A run has them on record, and is reread only at its last step."""
     source, usage = document.name or "the corpus", None
     if run is None or snapshot.is_final:
         corpus = document.corpus()[0]
@@ -53,7 +53,7 @@ def corpus_use(
 def findings_at(
     snapshot: Snapshot, findings: Findings, use: CorpusUse | None, lowest_id: int
 ) -> Findings:
-    """The final vocabulary's findings from an id on, less the tokens that later steps make."""
+    """Narrow the findings to the tokens that exist at this step, from `lowest_id` on."""
 
     def present(ids: list[int]) -> list[int]:
         ids = [id for id in ids if id >= lowest_id] if lowest_id else ids

@@ -37,15 +37,16 @@ _FILTERS = {
 
 
 def _filters(workspace: Workspace, table: TokenTable | None) -> dict[str, str]:
-    """Those that can find something in this tokenizer."""
-    model = workspace.subject.final.model
+    """Return the filters that can find something in this tokenizer."""
+    subject, pruning = workspace.subject, workspace.stage.pruning
+    model = subject.final.model
     useful = {
-        "new": workspace.subject.final.vocabulary.first_new,
-        "merged": workspace.subject.has_timeline and not workspace.stage.pruning,
-        "mergeless": workspace.stage.pruning or (table and table.mergeless.any()),
+        "new": subject.final.vocabulary.first_new,
+        "merged": subject.has_timeline and not pruning,
+        "mergeless": pruning or (table and table.mergeless.any()),
         "fallback": model.fallback,
-        "unused": workspace.subject.run,
-        "partial": workspace.subject.history or model.alphabet.is_bytes or model.fallback,
+        "unused": subject.run,
+        "partial": subject.history or model.alphabet.is_bytes or model.fallback,
     }
     titles = _FILTERS if model.merges_apply else _FILTERS | {"mergeless": "Learned tokens"}
     if workspace.stage.pruning:
@@ -142,13 +143,13 @@ class VocabularyPanel(Panel):
         workspace.selection.changed.connect(self._show_token_side)
 
     def _show_token_side(self) -> None:
-        """For a token that was clicked elsewhere, to be looked up here."""
+        """Show the details of a token that was clicked in another tab."""
         if not self.isVisible():
             self.sides.show_value("token")
             self.outdate()
 
     def _choose_finding(self, key: str) -> None:
-        """Chosen again, it gives way to all tokens."""
+        """List a finding's tokens, or all tokens again if it was already chosen."""
         is_on_show = self.filter.value == _FINDING and key == self._finding
         self._finding = key
         self._offer_filters(self._filters | {_FINDING: self._finding_title})
@@ -165,13 +166,10 @@ class VocabularyPanel(Panel):
             self.filter.offer(filters)
 
     def _audit(self) -> tuple[Findings | None, CorpusUse | None]:
-        """Only what is on show is worked out. The uses are None until they are this step's."""
+        """Return the findings and the uses, each None if it is out of sight or not ready."""
         workspace = self.workspace
-        final, snapshot, run = (
-            workspace.selection.numbering,
-            workspace.navigation.snapshot_in(Tab.VOCABULARY),
-            workspace.subject.run,
-        )
+        final, run = workspace.selection.numbering, workspace.subject.run
+        snapshot = workspace.navigation.snapshot_in(Tab.VOCABULARY)
         is_wanted = self.sides.value == "findings" or self.filter.value == _FINDING
         use = findings = None
         first_new = final.vocabulary.first_new or 0
@@ -192,7 +190,7 @@ class VocabularyPanel(Panel):
         return findings, use
 
     def _show_findings(self, findings: Findings | None, use: CorpusUse | None) -> list[int] | None:
-        """Gives the ids that the table is to be narrowed to, if any."""
+        """Show the findings, and return the ids of the chosen one, or None if none is chosen."""
         self._side.setCurrentWidget(self.details if self.sides.value == "token" else self.findings)
         key = self._finding if self.filter.value == _FINDING else ""
         found, scripts = (findings.found, findings.scripts) if findings else ({}, {})
@@ -213,11 +211,8 @@ class VocabularyPanel(Panel):
         workspace = self.workspace
         if self.placeholder.take_over():
             return
-        final, snapshot, history = (
-            workspace.selection.numbering,
-            workspace.navigation.snapshot_in(Tab.VOCABULARY),
-            workspace.subject.history,
-        )
+        final, history = workspace.selection.numbering, workspace.subject.history
+        snapshot = workspace.navigation.snapshot_in(Tab.VOCABULARY)
         record = workspace.subject.run.history if workspace.subject.run else None
         table = self._table.get(final, None, lambda _: TokenTable.of(final))
         mergeless = int(table.mergeless.sum()) if table else 0
@@ -249,7 +244,7 @@ class VocabularyPanel(Panel):
                 later = table.later_matches(step, query, matching, only, history)
                 return Listing(table, snapshot, rows, uses, later if reveals else None)
 
-            # With `reveals` in the subject, no earlier listing lingers once predicting begins.
+            # With `reveals` in the source, no earlier listing lingers once predicting begins.
             detail = step, query, by_pattern, only, order, counted, among
             listing = self._listing.latest((table, reveals), detail, listed)
         self._show_later(listing.later if listing else None)

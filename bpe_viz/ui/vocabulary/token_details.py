@@ -35,7 +35,7 @@ class _Related:
     step: int
     children: list[int]
     examples: list[Example]
-    rounds: list[int] = field(default_factory=list)  # that build the children, if merges do
+    rounds: list[int] = field(default_factory=list)  # the round that makes each child
     paths: list[tuple[int, list[int]]] = field(default_factory=list)  # Unigram: count and ids
 
 
@@ -67,11 +67,8 @@ def _related_by_merging(
 
 class MergeTreeView(View):
     def draw(self, painter: QPainter) -> None:
-        id, final, box = (
-            self.workspace.selection.revealed_token,
-            self.workspace.selection.numbering,
-            self.box,
-        )
+        selection, box = self.workspace.selection, self.box
+        id, final = selection.revealed_token, selection.numbering
         width = height = 0.0
         if id is None:
             has_trees = final.model.merges_apply or final.model.merges
@@ -121,12 +118,8 @@ class TokenDetails(Panel):
         )
 
     def refresh(self) -> None:
-        workspace = self.workspace
-        id, final, history = (
-            workspace.selection.revealed_token,
-            workspace.selection.numbering,
-            workspace.subject.history,
-        )
+        workspace, history = self.workspace, self.workspace.subject.history
+        id, final = workspace.selection.revealed_token, workspace.selection.numbering
         has_trees = final.model.merges_apply
         has_trees |= bool(final.model.merges)  # WordPiece learns by merges, and encodes without
         self.title.setText("Merge tree" if has_trees else "Token")
@@ -146,15 +139,13 @@ class TokenDetails(Panel):
         origin = origin_of(final, id)
         self.facts.setText(origin if id in final.special_by_id else f"id {id} · {origin}")
         self.tree.setAccessibleDescription(described(final, id))
-        snapshot, subject = (
-            workspace.navigation.snapshot_in(Tab.VOCABULARY),
-            (final, id, workspace.quiz.reveals_later_rounds),
-        )
+        snapshot = workspace.navigation.snapshot_in(Tab.VOCABULARY)
+        source = final, id, workspace.quiz.reveals_later_rounds
         if workspace.stage.pruning:
             work = partial(_related_by_pruning, workspace.stage.pruning.timeline, snapshot, id)
         else:
             work = partial(_related_by_merging, snapshot, history, id)
-        related = self._related.latest(subject, snapshot.step, work) or _Related(0, [], [])
+        related = self._related.latest(source, snapshot.step, work) or _Related(0, [], [])
 
         def paint_child(painter: QPainter, line: QRectF, at: int) -> None:
             child = related.children[at]
@@ -190,9 +181,5 @@ class TokenDetails(Panel):
             self.rows.show_rows(len(related.examples or related.paths), paint_word, empty=empty)
 
     def pictures(self) -> list[Picture]:
-        id = self.workspace.selection.revealed_token
-        return (
-            []
-            if id is None
-            else [tree_picture(self.appearance.style, self.workspace.selection.numbering, id)]
-        )
+        id, final = self.workspace.selection.revealed_token, self.workspace.selection.numbering
+        return [] if id is None else [tree_picture(self.appearance.style, final, id)]

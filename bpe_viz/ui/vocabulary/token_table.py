@@ -49,7 +49,7 @@ _NUMBERS = ("id", "round", "count", "uses", "score")
 
 
 def _first_order(columns: tuple[str, ...]) -> tuple[str, bool]:
-    """The newest or the likeliest first, where that is known."""
+    """Return the order that a table starts in: the newest or the likeliest token first."""
     return next(((name, True) for name in ("round", "score") if name in columns), ("id", False))
 
 
@@ -65,7 +65,7 @@ class Listing:
         return int(self.table.ids[self.rows[row]])
 
     def id(self, row: int) -> int:
-        """At this step, where our special tokens have lower ids than at the last."""
+        """Return the row's id at this step. Special tokens move up as merges are added."""
         final = self.table.final
         moves = self.table.special[self.rows[row]] and final.vocabulary.specials_follow
         return self.lasting_id(row) - (final.step - self.snapshot.step if moves else 0)
@@ -140,9 +140,9 @@ class _Cells(QStyledItemDelegate):
                 if name == "token"
                 else parents(listing.snapshot, listing.id(row)) or ()
             )
-            naming = listing.snapshot if name == "token" else listing.table.final
+            tokenizer = listing.snapshot if name == "token" else listing.table.final
             for longest in (28, 12, 8, 5, 3):
-                chips = Chips(style, naming, 12.5, longest=longest)
+                chips = Chips(style, tokenizer, 12.5, longest=longest)
                 if chips.width(ids) <= box.width():
                     break
             chips.row(smooth(painter), box.left(), box, ids)
@@ -187,7 +187,7 @@ class TokenTableView(QTableView):
         return self._model.order
 
     def sort_by(self, column: str) -> None:
-        """Asked again, it turns the order round. Counts start with the highest."""
+        """Sort by a column, or reverse the order if it is the same one. Counts start high."""
         again = column == self.order[0]
         self._model.order = (
             column,
@@ -222,11 +222,9 @@ class TokenTableView(QTableView):
         self.viewport().update()
 
     def _show_selected(self) -> None:
-        listing = self.listing
-        if listing and self.workspace.selection.token is not None:
-            found = np.flatnonzero(
-                listing.table.ids[listing.rows] == self.workspace.selection.token
-            )
+        listing, token = self.listing, self.workspace.selection.token
+        if listing and token is not None:
+            found = np.flatnonzero(listing.table.ids[listing.rows] == token)
             if len(found):
                 self._following = True
                 self.setCurrentIndex(self._model.index(int(found[0]), 0))
@@ -234,13 +232,9 @@ class TokenTableView(QTableView):
         self.viewport().update()
 
     def _choose(self, index: Index) -> None:
-        listing = self.listing
-        if (
-            listing
-            and index.isValid()
-            and listing.table.final is self.workspace.selection.numbering
-        ):
-            self.workspace.selection.select_token(listing.lasting_id(index.row()))
+        listing, selection = self.listing, self.workspace.selection
+        if listing and index.isValid() and listing.table.final is selection.numbering:
+            selection.select_token(listing.lasting_id(index.row()))
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)
@@ -254,13 +248,6 @@ class TokenTableView(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self._model.rowCount():
-            style = self.appearance.style
+            style, box = self.appearance.style, QRectF(self.viewport().rect())
             with QPainter(self.viewport()) as painter:
-                style.text(
-                    painter,
-                    QRectF(self.viewport().rect()),
-                    self._empty,
-                    13,
-                    style.theme.dim,
-                    CENTRE,
-                )
+                style.text(painter, box, self._empty, 13, style.theme.dim, CENTRE)

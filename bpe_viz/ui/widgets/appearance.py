@@ -93,7 +93,7 @@ class Appearance(QObject):
         return Style(colours, self.zoom, self.spelling)
 
     def apply(self) -> None:
-        """Best called after the widgets are built: under a sheet, each nesting styles them anew."""
+        """Style the application. Widgets are built faster before this is first called."""
         self.style = self._style()
         colours = self.style.theme
         sizes = {name: f"{self.style.px(size)}px" for name, size in _TYPE_SIZES.items()}

@@ -37,6 +37,8 @@ _SAMPLE = 28  # pixels of a curve in the legend, with the gap after it
 
 
 class ChartCursor:
+    """It moves with every step, so it is made of plain Qt items, which paint faster."""
+
     def __init__(self, view_box: Any) -> None:
         self._box = view_box
         self._x: float | None = None
@@ -48,7 +50,7 @@ class ChartCursor:
         view_box.sigTransformChanged.connect(self._place)
 
     def reset(self, theme: Theme, width: float) -> None:
-        """It is hidden until it is moved."""
+        """Set the cursor's colours, and hide it until it is next moved."""
         self._line.setPen(QPen(QColor(theme.accent), width, c=Qt.PenCapStyle.FlatCap))
         self._dot.setPen(QPen(QColor(theme.card)))
         self._dot.setBrush(QColor(theme.accent))
@@ -68,7 +70,7 @@ class ChartCursor:
 
 
 class Chart(QWidget):
-    """`read` gives the tooltip for an x; `go` is told of a click or a drag there."""
+    """Set `read` to give the tooltip for an x, and `go` to hear of a click or a drag there."""
 
     def __init__(self, appearance: Appearance, name: str, axes: bool = True) -> None:
         super().__init__()
@@ -107,7 +109,7 @@ class Chart(QWidget):
         return QSize(100, 60)
 
     def say(self, message: str) -> None:
-        """In place of the plot."""
+        """Show a message in place of the plot."""
         self.curves = []
         self.plot.hide()
         self.message.setText(message)
@@ -166,7 +168,7 @@ class Chart(QWidget):
         return self.add(pg.PlotCurveItem(x[at].astype(float), y[at].astype(float), **options))
 
     def keep_as_images(self, *items: Any) -> None:
-        """For curves that stay as they are while something moves over them."""
+        """Cache curves that stay as they are while the cursor moves over them."""
         self._kept += items
         self._cache(True)
 
@@ -176,7 +178,7 @@ class Chart(QWidget):
             item.setCacheMode(modes.DeviceCoordinateCache if on else modes.NoCache)
 
     def clip(self, item: Any) -> QGraphicsRectItem:
-        """The item shows only inside the rectangle that this gives."""
+        """Return a rectangle, outside which the item is not drawn."""
         window = QGraphicsRectItem()
         window.setPen(Qt.PenStyle.NoPen)
         window.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape)
@@ -217,7 +219,7 @@ class Chart(QWidget):
         self._grid.setContentsMargins(1, top, right, 1)
 
     def set_cursor(self, x: float, y: float | None = None) -> None:
-        """With a `y`, it has a dot there."""
+        """Move the cursor's line to `x`, with a dot at `y` if that is given."""
         self._cursor.move_to(x, y)
 
     def point_of(self, x: float) -> QPointF:

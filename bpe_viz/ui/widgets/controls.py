@@ -69,7 +69,7 @@ def menu_button(text: str, fill: Callable[[QMenu], object], hint: str = "") -> Q
 
 
 def live_menu(menu: QMenu, fill: Callable[[QMenu], object]) -> QMenu:
-    """Filled anew whenever it opens."""
+    """Have `fill` fill the menu anew whenever it opens."""
 
     def refill() -> None:
         menu.clear()
@@ -144,7 +144,7 @@ class Choice(QComboBox):
 
 
 class Number(QSpinBox):
-    stepped = Signal()  # by an arrow key
+    stepped = Signal()  # the user pressed an arrow key
 
     def __init__(self, name: str, least: int, most: int, value: int = 0) -> None:
         super().__init__(minimum=least, maximum=most, value=value)
@@ -185,7 +185,7 @@ class Segments(QWidget):
         self.chosen.emit(value)
 
     def show_counter(self, key: str, title: str, look: object) -> None:
-        """A title whose digits change often. Under one `look`, only more or fewer resize it."""
+        """Set a title whose digits change often. It resizes only for more or fewer digits."""
         made, widest = self.buttons[key], title.translate(_TO_ZEROS)
         if (widest, look, made.font()) != self._counter:
             made.setText(widest)

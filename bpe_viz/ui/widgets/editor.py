@@ -15,9 +15,9 @@ _MOST_LINES = 8
 
 
 class Editor(QPlainTextEdit):
-    edited = Signal(object)  # by the user
+    edited = Signal(object)  # the user changed the text
     overflowed = Signal(object)  # the text that a paste would have made
-    undo_wanted = Signal()  # while it is read-only, and so has no history of its own
+    undo_wanted = Signal()  # Undo was pressed while it is read-only
 
     def __init__(self, name: str, fits: Callable[[str], bool] = lambda _: True) -> None:
         super().__init__(tabChangesFocus=True)
@@ -30,7 +30,7 @@ class Editor(QPlainTextEdit):
 
     @property
     def text(self) -> str:
-        """`toPlainText` would turn no-break spaces and U+2028 into something else."""
+        """The exact text. Qt's `toPlainText` would replace no-break spaces and U+2028."""
         return self.document().toRawText().replace("\u2029", "\n")
 
     def show_text(self, text: str, undoable: bool = False) -> None:
@@ -45,11 +45,11 @@ class Editor(QPlainTextEdit):
         self._showing, self._last = False, text
 
     def unit_at(self, position: int) -> int:
-        """A position in the document, as UTF-16 units of `text`."""
+        """Turn a position in the document into an offset in `text`, in UTF-16 units."""
         return position
 
     def insert(self, text: str) -> None:
-        """As if it were typed."""
+        """Insert a text as if it were typed."""
         cursor = self.textCursor()
         self._insert(cursor, text)
         self.setTextCursor(cursor)
@@ -118,7 +118,7 @@ class Editor(QPlainTextEdit):
 
 class GrowingEditor(Editor):
     def __init__(self, name: str, placeholder: str, least_lines: int = 1) -> None:
-        """With one line at least, it holds one paragraph, which wraps."""
+        """It is as tall as its text. If `least_lines` is 1, Enter starts no new line."""
         super().__init__(name, fits_editor)
         self._least = least_lines
         self.setPlaceholderText(placeholder)

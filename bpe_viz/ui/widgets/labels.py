@@ -14,7 +14,7 @@ W = TypeVar("W", bound=QWidget)
 
 
 def tip(text: str) -> str:
-    """A tooltip, which Qt would otherwise read as markup."""
+    """Escape a tooltip, which Qt would otherwise read as markup."""
     space = "pre-wrap" if max(map(len, text.split("\n"))) > 110 else "pre"
     return f'<p style="white-space:{space}">{html.escape(text, quote=False)}</p>' if text else ""
 
@@ -77,6 +77,6 @@ class Line(QLabel):
 
 
 def named(widget: W, name: str) -> W:
-    """For a screen reader."""
+    """Give a widget the name that a screen reader says."""
     widget.setAccessibleName(name)
     return widget

@@ -21,7 +21,7 @@ _NO_MARGINS = 0, 0, 0, 0
 
 
 def grid(across: int, down: int) -> QGridLayout:
-    """With these gaps. Its second column takes the spare room."""
+    """Return a grid with these gaps, whose second column takes the spare room."""
     made = QGridLayout()
     made.setHorizontalSpacing(across)
     made.setVerticalSpacing(down)
@@ -49,7 +49,7 @@ def _filled(layout: L, parts: tuple[LayoutItem, ...], spacing: int, margins: Mar
 
 
 def row(*parts: LayoutItem, spacing: int = 8, margins: Margins = _NO_MARGINS) -> QHBoxLayout:
-    """A number is a space; (part, n) stretches the part."""
+    """Lay parts side by side. A number is a gap, and (part, n) stretches the part."""
     return _filled(QHBoxLayout(), parts, spacing, margins)
 
 
@@ -73,7 +73,7 @@ def rule(vertical: bool = False) -> QFrame:
 
 
 def show_instead(substitute: QWidget, usual: QWidget, *, when: bool) -> None:
-    """The substitute starts hidden. Hiding comes first, or the window would grow to hold both."""
+    """Show one of two widgets. The other is hidden first, or the window would grow for both."""
     if when == substitute.isHidden():
         coming, going = (substitute, usual) if when else (usual, substitute)
         going.hide()

@@ -1,4 +1,4 @@
-"""What all panels share: they redraw from the workspace, and only while they can be seen."""
+"""What panels share: they redraw only while they can be seen, and say what they cannot show."""
 
 from collections.abc import Callable
 from typing import Any
@@ -59,12 +59,12 @@ class Panel(QFrame):
         raise NotImplementedError
 
     def pictures(self) -> list[Picture]:
-        """What the user may save from here."""
+        """Return the pictures that the user may save from this panel."""
         return []
 
 
 class Placeholder(QFrame):
-    """Holds the panel's content, and shows either that or the reason."""
+    """Holds a panel's content, and says why instead if it means nothing for the subject."""
 
     def __init__(self, workspace: Workspace, content: QLayout) -> None:
         super().__init__()
@@ -86,7 +86,7 @@ class Placeholder(QFrame):
         self._message.hide()
 
     def take_over(self, needs_merges: bool = False) -> bool:
-        """Whether the panel has to make way."""
+        """Show the reason or the content, and return True if it is the reason."""
         subject = self._workspace.subject
         if isinstance(subject, EncodeOnly):
             self.title.setText(f"{shortened(subject.name, 60)} is encode-only")
@@ -109,6 +109,8 @@ class Placeholder(QFrame):
 
 
 class RunBanner(QFrame):
+    """Warns when the run on show is not the one that the corpus and settings would give."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.setObjectName("warning")

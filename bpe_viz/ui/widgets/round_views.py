@@ -71,7 +71,7 @@ class SentenceView(RoundView):
 
 
 def _layout_key(stage: Stage) -> object:
-    """Equal for as long as the same chips stand in the same places."""
+    """Return a key that stays equal while the same chips stand in the same places."""
     page = stage.page
     return (
         page.frame,
@@ -198,7 +198,7 @@ class BarsView(RoundView):
 
     def __init__(self, workspace: Workspace, appearance: Appearance, stage: StageView) -> None:
         super().__init__(workspace, appearance)
-        self._stage = stage  # whose sweep they tally
+        self._stage = stage  # the bars grow as the count sweeps over this stage
         self.hits: list[tuple[QRectF, Pair]] = []
         self._cursor = RowCursor()
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)

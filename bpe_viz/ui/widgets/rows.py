@@ -110,6 +110,8 @@ class RowList(View):
 
 
 class RowCursor:
+    """The keyboard's place among the rows that a view has just painted."""
+
     def __init__(self) -> None:
         self._at = 0
         self._line: QRectF | None = None

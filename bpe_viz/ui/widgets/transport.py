@@ -39,6 +39,7 @@ _BUTTONS = {
 
 
 def icon(name: str, colour: str) -> QIcon:
+    """The icons are drawn, so that they can take the theme's colours."""
     pixmap = QPixmap(64, 64)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:

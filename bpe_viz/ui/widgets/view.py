@@ -48,7 +48,7 @@ class View(QAbstractScrollArea):
 
     @contextmanager
     def drawing_in(self, style: Style) -> Iterator[None]:
-        """For a picture, whose chips must not be taken for those on screen."""
+        """Draw for a picture, without taking its chips for those that can be clicked."""
         before = self.projected, self.painted
         self.projected, self.painted = style, []
         try:
@@ -57,7 +57,7 @@ class View(QAbstractScrollArea):
             self.projected, self.painted = before
 
     def picture(self, name: str, file_stem: str, caption: str, height: float = 0) -> Picture:
-        """What is on show, or only the top `height` of it."""
+        """Return a picture of what is on show, or of only its top `height` pixels."""
 
         def paint(painter: QPainter, style: Style) -> None:
             with self.drawing_in(style):
