@@ -114,7 +114,7 @@ class Training(QObject):
         *,
         typing: bool = False,
     ) -> None:
-        """Train anew. Forced pairs are dropped if the corpus or the rules give ids a new meaning."""
+        """Train anew. Forced pairs are dropped if a new corpus or new rules change their ids."""
         document, settings = document or self.document, settings or self.settings
         sizes = {"merges": None, "vocab_size": None, "min_count": 1}
         same_rules = vars(settings) | sizes == vars(self.settings) | sizes

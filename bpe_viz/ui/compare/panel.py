@@ -15,7 +15,7 @@ from bpe_viz.ui.compare.view import implied_base
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Segments, button, menu_button
 from bpe_viz.ui.widgets.labels import label
-from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row
+from bpe_viz.ui.widgets.layouts import STRETCH, banner, column, row
 from bpe_viz.ui.widgets.library_menus import download_title, fill_compare_menu, fill_texts_menu
 from bpe_viz.ui.widgets.panel import Panel
 
@@ -50,12 +50,10 @@ class ComparePanel(Panel):
         self.add_gpt2 = button("Add GPT-2", partial(self._fetch, GPT2), "link")
         lonely = label("A comparison needs a second tokenizer.", "note", wrap=True)
         open_file = button("Open a file…", from_file, "link")
-        self.invitation = frame(
-            row((lonely, 1), self.add_gpt2, self.pin, open_file, margins=(10, 5, 6, 5)), "banner"
-        )
+        self.invitation = banner(lonely, self.add_gpt2, self.pin, open_file, padding=5)
         self.missing = label(role="note", wrap=True)
         download = button("Download", self._fetch_missing, "link")
-        self.download = frame(row((self.missing, 1), download, margins=(10, 5, 6, 5)), "banner")
+        self.download = banner(self.missing, download, padding=5)
         self.setLayout(
             column(
                 row(self.views, STRETCH, self.texts, self.tokenizers),

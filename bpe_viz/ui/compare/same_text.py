@@ -173,9 +173,7 @@ class SameText(ComparisonView):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
         self.view = AlignedView(workspace, appearance, "The same text under each tokenizer")
-        note = Line()
-        note.setText(_NOTE)
-        self.setLayout(column(note, (self.view, 1)))
+        self.setLayout(column(Line(text=_NOTE), (self.view, 1)))
 
     def refresh(self) -> None:
         named, source, steps = self.compared()

@@ -50,9 +50,7 @@ class TokensPerText(ComparisonView):
         self.token_counts = TokenCounts([], [], [])
         self.head = PaintedLine(workspace, appearance, "Tokenizers", 22)
         self.rows = RowList(workspace, appearance, "Tokens per text", 23)
-        note = Line()
-        note.setText(_NOTE)
-        self.setLayout(column(note, 8, self.head, (self.rows, 1), spacing=0))
+        self.setLayout(column(Line(text=_NOTE), 8, self.head, (self.rows, 1), spacing=0))
 
     def refresh(self) -> None:
         named, source, steps = self.compared()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.navigation import Tab
@@ -18,7 +18,7 @@ from bpe_viz.files.atomic import write_folder
 from bpe_viz.files.literals import parse_ids
 from bpe_viz.paint.pictures.worksheet import worksheets
 from bpe_viz.teaching import worksheet
-from bpe_viz.ui.dialogs.common import Dialog, choose_target, code_box
+from bpe_viz.ui.dialogs.common import Dialog, choose_target, code_box, form_of
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Choice, Number, button, checkbox
 from bpe_viz.ui.widgets.editor import Editor
@@ -30,9 +30,9 @@ _MOST_SHOWN = 20_000  # bytes
 
 
 class DecodeDialog(Dialog):
-    def __init__(self, parent: QWidget, workspace: Workspace, appearance: Appearance) -> None:
+    def __init__(self, parent: QWidget, session: Session, appearance: Appearance) -> None:
         super().__init__(parent, "Decode ids", 560)
-        self._workspace = workspace
+        self._workspace = workspace = session.workspace
         self.ids = Editor("Ids", fits_editor)
         self.ids.setPlaceholderText("Paste ids, such as 104 105 or [104, 105]")
         self.ids.setFixedHeight(appearance.style.px(76))
@@ -97,10 +97,8 @@ class WorksheetDialog(Dialog):
             "and a new word to encode. No two sheets are alike, and the same seed gives the same "
             "ones. Their answer keys are a second PDF, saved beside the first."
         )
-        form = QFormLayout()
-        for control in (self.words, self.copies, self.rounds, self.seed):
-            form.addRow(label(control.accessibleName(), "dim"), control)
-        form.addRow("", self.tie_free)
+        controls = self.words, self.copies, self.rounds, self.seed
+        form = form_of(*((each.accessibleName(), each) for each in controls), ("", self.tie_free))
         self.lay_out(label(what, wrap=True), form, buttons=[button("Save…", self._choose)])
 
     def _choose(self) -> None:
@@ -133,11 +131,11 @@ class WorksheetDialog(Dialog):
         self.accept()
 
 
-def go_to_round(parent: QWidget, workspace: Workspace) -> Dialog:
+def go_to_round(parent: QWidget, workspace: Workspace) -> None:
     dialog, playback = Dialog(parent, "Go to a round", 300), workspace.playback
     number = Number("Round", 0, playback.rounds, playback.moment.round)
     go = button("Go", dialog.closing(lambda: playback.go_to_round(number.value())))
     dialog.lay_out(row((number, 1), label(f"of {playback.rounds:,}", "dim")), buttons=[go])
     number.setFocus()
     number.selectAll()
-    return dialog
+    dialog.open()

@@ -75,10 +75,8 @@ class MixDialog(Dialog):
         for at, title in enumerate(("Text", "Weight", "Share"), 1):
             grid.addWidget(label(title, "small"), 0, at, _RIGHT)
         for at, source in enumerate(self._sources):
-            name = Line("")
-            name.setText(source.name)
             self.weights[at].setAlignment(_RIGHT)
-            grid.addWidget(name, at + 1, 0)
+            grid.addWidget(Line("", text=source.name), at + 1, 0)
             grid.addWidget(label(file_size(source.whole), "dim"), at + 1, 1, _RIGHT)
             grid.addWidget(self.weights[at], at + 1, 2, _RIGHT)
             grid.addWidget(self.shares[at], at + 1, 3, _RIGHT)

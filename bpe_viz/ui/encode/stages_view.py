@@ -4,7 +4,7 @@ from bisect import bisect_right
 from functools import partial
 from itertools import accumulate
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QResizeEvent, QWheelEvent
 
 from bpe_viz.controller.workspace import Workspace
@@ -95,17 +95,8 @@ class StagesView(View):
 
     def _set_ranges(self) -> None:
         height = sum(row.height() for row in self.rows().values()) if self.stages else 0
-        for bar, size, room in (
-            (
-                self.horizontalScrollBar(),
-                self._lefts[-1] - self.paint_style.px(_GAP),
-                self._words_box.width(),
-            ),
-            (self.verticalScrollBar(), height, self.box.height()),
-        ):
-            bar.setRange(0, max(0, round(size - room)))
-            bar.setPageStep(round(room))
-            bar.setSingleStep(self.paint_style.px(24))
+        px = self.paint_style.px
+        self.scroll_over(QSizeF(self._lefts[-1] - px(_GAP), height), self._words_box.size(), px(24))
 
     def _follow(self) -> None:
         """Scrolls only if what the round acts on is out of sight."""

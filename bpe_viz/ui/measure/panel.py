@@ -23,7 +23,7 @@ from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.chart import Chart
 from bpe_viz.ui.widgets.controls import Number, button, menu_button
 from bpe_viz.ui.widgets.labels import Line, label
-from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
+from bpe_viz.ui.widgets.layouts import STRETCH, banner, column, frame, row, rule
 from bpe_viz.ui.widgets.library_menus import fill_texts_menu
 from bpe_viz.ui.widgets.panel import Panel, Placeholder
 
@@ -47,7 +47,7 @@ class MeasurePanel(Panel):
         self._size = 0  # kept, since every key in Try it comes by here
         self._heading = Line("title")
         self._counts, self._scores = (
-            frame(column(self._title(chart), (chart, 1), 4, spacing=3))
+            frame(column(Line("title", text=chart.name), (chart, 1), 4, spacing=3))
             for chart in (self.counts, self.scores)
         )
         fill = partial(
@@ -60,7 +60,7 @@ class MeasurePanel(Panel):
         self.readout, self._facts = ReadoutTable(workspace, appearance), self.derived("text-facts")
         self.hint = label(role="note", wrap=True)
         self.change = button("", self._change_split, "link")
-        self.banner = frame(row((self.hint, 1), self.change, margins=(10, 4, 6, 4)), "banner")
+        self.banner = banner(self.hint, self.change, padding=4)
         self._sizing = frame(
             row(label("With", "dim"), self.size_field, label("tokens:", "dim"), STRETCH, spacing=6)
         )
@@ -83,7 +83,7 @@ class MeasurePanel(Panel):
         side = column(
             (self._counts, 1),
             (self._scores, 1),
-            (column(self._title(self.lengths), (self.lengths, 1), spacing=3), 1),
+            (column(Line("title", text=self.lengths.name), (self.lengths, 1), spacing=3), 1),
             spacing=3,
             margins=(14, 13, 12, 6),
         )
@@ -103,12 +103,6 @@ class MeasurePanel(Panel):
             workspace.quiz.changed,
         )
         self.follow(workspace.try_it.changed, self.width_field.valueChanged)
-
-    @staticmethod
-    def _title(chart: Chart) -> Line:
-        title = Line("title")
-        title.setText(chart.name)
-        return title
 
     def refresh(self) -> None:
         workspace = self.workspace

@@ -18,30 +18,25 @@ from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.wording import shortened
 from bpe_viz.corpus.document import Document
 from bpe_viz.files.options import ReadOptions
-from bpe_viz.files.questions import Question
 from bpe_viz.files.source import TooLarge
-from bpe_viz.formats.common.base import Hints
 from bpe_viz.project.importing.opening import LESSON_SUFFIX, PROJECT_SUFFIX, kind_of
 from bpe_viz.teaching.lessons import lessons
 from bpe_viz.ui.dialogs import reading
 from bpe_viz.ui.dialogs.common import Act, choose_files, choose_target, message
 from bpe_viz.ui.dialogs.downloads import hub_dialog
 from bpe_viz.ui.dialogs.mix import MixDialog
-from bpe_viz.ui.dialogs.reading import Reopen, hints_dialog, reopen_dialog
+from bpe_viz.ui.dialogs.reading import hints_dialog, reopen_dialog
 from bpe_viz.ui.widgets.appearance import stored_list, stored_settings
 from bpe_viz.ui.widgets.controls import menu_item
 
+_RECENT = "recent"  # its key in the stored settings
 _MOST_RECENT = 8
 _SEVERAL, _FOLDER = QFileDialog.FileMode.ExistingFiles, QFileDialog.FileMode.Directory
 
 
-def recent_files() -> list[str]:
-    return stored_list("recent")
-
-
 def _remember(path: Path) -> None:
-    names = dict.fromkeys([str(path.absolute()), *recent_files()])
-    stored_settings().setValue("recent", list(names)[:_MOST_RECENT])
+    names = dict.fromkeys([str(path.absolute()), *stored_list(_RECENT)])
+    stored_settings().setValue(_RECENT, list(names)[:_MOST_RECENT])
 
 
 def _kind_of(path: Path) -> str:
@@ -55,16 +50,22 @@ class FileActions(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self._window, self._session, self._work = window, session, session.work
-        self._workspace = session.workspace
-        self._opener = session.opener
-        self._store = session.store
+        self._workspace, self._opener, self._store = (
+            session.workspace,
+            session.opener,
+            session.store,
+        )
         self.lesson_files = LessonFiles(session)
-        self.lesson_files.mistake_asked_for.connect(self._show_mistake)
+        self.lesson_files.mistake_asked_for.connect(
+            partial(message, window, "The lesson has a mistake")
+        )
         for opener in (session.opener, session.importer, session.store, self.lesson_files):
             opener.opened.connect(_remember)
-        session.work.needs_answer.connect(self._ask_about_reading)
+        session.work.needs_answer.connect(partial(reading.ask, window))
         session.opener.needs_sample.connect(self._ask_sample)
-        session.importer.needs_split.connect(self._ask_split)
+        session.importer.needs_split.connect(
+            lambda name, retry: hints_dialog(window, name, retry).open()
+        )
         session.work.corpus_moved.connect(self._find_corpus)
         session.store.changed_on_disk.connect(self._ask_overwrite)
         session.work.at_risk.connect(self.unless_work_is_lost)
@@ -179,9 +180,6 @@ class FileActions(QObject):
         name = f"my-lesson{LESSON_SUFFIX}"
         choose_target(self._window, "Save the new lesson", name, self.lesson_files.create)
 
-    def _show_mistake(self, text: str) -> None:
-        message(self._window, "The lesson has a mistake", text)
-
     def open_tokenizer(self, show: bool = True) -> None:
         choose_files(
             self._window,
@@ -220,7 +218,7 @@ class FileActions(QObject):
         MixDialog(self._window, paths, options, self._open_corpus, why=str(error)).open()
 
     def fill_recent(self, menu: QMenu) -> None:
-        for name in recent_files():
+        for name in stored_list(_RECENT):
             menu_item(menu, name, partial(self.open_any, [Path(name)]))
         if menu.isEmpty():
             menu.addAction("None yet").setEnabled(False)
@@ -233,12 +231,6 @@ class FileActions(QObject):
                 menu_item(menu, f"Left {left}", partial(self.unless_work_is_lost, recover))
         if menu.isEmpty():
             menu.addAction("None was left").setEnabled(False)
-
-    def _ask_about_reading(self, question: Question, reopen: Reopen) -> None:
-        reading.ask(self._window, question, reopen)
-
-    def _ask_split(self, name: str, open_with: Callable[[Hints], object]) -> None:
-        hints_dialog(self._window, name, open_with).open()
 
     def _find_corpus(self, error: BpeVizError, retry: Callable[[list[Path]], object]) -> None:
         def find(mode: QFileDialog.FileMode) -> None:

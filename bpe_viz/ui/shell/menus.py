@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from bpe_viz.controller.playback import Speed
+from bpe_viz.controller.playback import Playback, Speed
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.wording import shortened
@@ -44,16 +44,23 @@ _EDITING = {
 }
 
 
-def _one_of(
-    titles: Mapping[T, str], now: Callable[[], T], choose: Callable[[T], object], menu: QMenu
-) -> None:
+def _one_of(titles: Mapping[T, str], now: T, choose: Callable[[T], object], menu: QMenu) -> None:
     for value, title in titles.items():
-        menu_item(menu, title, partial(choose, value), value == now())
+        menu_item(menu, title, partial(choose, value), value == now)
 
 
 def _speeds(session: Session, menu: QMenu) -> None:
     playback = session.active_player
-    _one_of({each: each.title for each in Speed}, lambda: playback.speed, playback.set_speed, menu)
+    _one_of({each: each.title for each in Speed}, playback.speed, playback.set_speed, menu)
+
+
+def _spellings(appearance: Appearance, menu: QMenu) -> None:
+    _one_of(_SPELLINGS, appearance.spelling, appearance.set_spelling, menu)
+
+
+def _themes(appearance: Appearance, menu: QMenu) -> None:
+    titles = {name: name.title() for name in THEMES}
+    _one_of(titles, appearance.theme_name, appearance.set_theme, menu)
 
 
 def _editing(method: str) -> Command:
@@ -106,6 +113,17 @@ def command_table(
     workspace = session.workspace
     training, quiz, lessons = workspace.training, workspace.quiz, session.lessons
 
+    list_pairs = partial(workspace.selection.inspect, True)
+
+    def can_inspect() -> bool:
+        return workspace.can_inspect
+
+    def in_lesson() -> bool:
+        return lessons.lesson is not None
+
+    def playing(act: Callable[[Playback], None]) -> Callable[[], None]:
+        return lambda: act(session.active_player)
+
     def new_corpus() -> None:
         folding.show(True)  # it is typed there
         files.new_corpus()
@@ -114,12 +132,12 @@ def command_table(
         QApplication.clipboard().setText(" ".join(map(str, workspace.try_it.result.ids)))
         workspace.notify("The ids are on the clipboard.")
 
-    def if_exact(make: Callable[[], Dialog]) -> Callable[[], None]:
+    def unless_encode_only(make: Callable[[QWidget, Session], Dialog]) -> Callable[[], None]:
         def act() -> None:
             if limitation := workspace.subject.tokenizer.limitation:
                 workspace.notify(f"This tokenizer is encode-only: {limitation}.")
             else:
-                make().open()
+                make(window, session).open()
 
         return act
 
@@ -158,18 +176,10 @@ def command_table(
                 enabled=lambda: training.document.editable or training.document.held,
             ),
             None,
-            Command(
-                "export",
-                "&Export vocab…",
-                if_exact(lambda: ExportDialog(window, session)),
-                "Ctrl+E",
-            ),
+            Command("export", "&Export vocab…", unless_encode_only(ExportDialog), "Ctrl+E"),
             Command("picture", "Save p&icture…", own["picture"], "Ctrl+P"),
             Command(
-                "share",
-                "S&hare as a web page…",
-                if_exact(lambda: _share_dialog(window, session)),
-                "Ctrl+Shift+E",
+                "share", "S&hare as a web page…", unless_encode_only(_share_dialog), "Ctrl+Shift+E"
             ),
             None,
             Command("quit", "&Quit", window.close, "Ctrl+Q"),
@@ -183,31 +193,21 @@ def command_table(
             Command(
                 "decode",
                 "&Decode ids…",
-                if_exact(lambda: DecodeDialog(window, workspace, appearance)),
+                unless_encode_only(partial(DecodeDialog, appearance=appearance)),
                 "Ctrl+D",
             ),
         ],
         "&Play": [
-            Command("play", "&Play or pause", lambda: session.active_player.toggle(), "Space"),
+            Command("play", "&Play or pause", playing(Playback.toggle), "Space"),
             Command("next", "&Next beat", session.forward, "Right PgDown"),
             Command("previous", "Pre&vious beat", session.backward, "Left PgUp"),
+            Command("next-round", "Next &round", playing(Playback.next_round), "Shift+Right"),
             Command(
-                "next-round",
-                "Next &round",
-                lambda: session.active_player.next_round(),
-                "Shift+Right",
+                "previous-round", "Previous r&ound", playing(Playback.previous_round), "Shift+Left"
             ),
-            Command(
-                "previous-round",
-                "Previous r&ound",
-                lambda: session.active_player.previous_round(),
-                "Shift+Left",
-            ),
-            Command("start", "To the &start", lambda: session.active_player.to_start(), "Home"),
-            Command("end", "To the &end", lambda: session.active_player.to_end(), "End"),
-            Command(
-                "go", "&Go to a round…", lambda: go_to_round(window, workspace).open(), "Ctrl+G"
-            ),
+            Command("start", "To the &start", playing(Playback.to_start), "Home"),
+            Command("end", "To the &end", playing(Playback.to_end), "End"),
+            Command("go", "&Go to a round…", partial(go_to_round, window, workspace), "Ctrl+G"),
             None,
             Command("faster", "&Faster", lambda: session.active_player.change_speed(1), "]"),
             Command("slower", "S&lower", lambda: session.active_player.change_speed(-1), "["),
@@ -220,13 +220,7 @@ def command_table(
                 )
                 for at, (tab, title) in enumerate(TAB_TITLES.items(), 1)
             ),
-            Command(
-                "inspect",
-                "&All pairs…",
-                partial(workspace.selection.inspect, True),
-                "Ctrl+F",
-                lambda: workspace.can_inspect,
-            ),
+            Command("inspect", "&All pairs…", list_pairs, "Ctrl+F", can_inspect),
             None,
             Command(
                 "sidebar", "Si&de column", folding.toggle, "Ctrl+B", ticked=lambda: folding.shown
@@ -234,21 +228,8 @@ def command_table(
             Command(
                 "present", "&Presentation mode", own["present"], "F11 F5", mac_keys="Ctrl+Meta+F"
             ),
-            Submenu(
-                "spelling",
-                "&Show tokens as",
-                partial(_one_of, _SPELLINGS, lambda: appearance.spelling, appearance.set_spelling),
-            ),
-            Submenu(
-                "theme",
-                "T&heme",
-                partial(
-                    _one_of,
-                    {n: n.title() for n in THEMES},
-                    lambda: appearance.theme_name,
-                    appearance.set_theme,
-                ),
-            ),
+            Submenu("spelling", "&Show tokens as", partial(_spellings, appearance)),
+            Submenu("theme", "T&heme", partial(_themes, appearance)),
             Command("zoom-in", "&Larger text", partial(appearance.zoom_by, 1), "Ctrl++ Ctrl+="),
             Command("zoom-out", "Smaller te&xt", partial(appearance.zoom_by, -1), "Ctrl+-"),
             Command("zoom-reset", "&Normal text size", partial(appearance.set_zoom, 1.0), "Ctrl+0"),
@@ -262,22 +243,10 @@ def command_table(
         "&Learn": [
             Submenu("lessons", "&Lessons", partial(_lessons, session, files)),
             Command(
-                "next-page",
-                "&Next page of the lesson",
-                lessons.go_on,
-                "Ctrl+Right",
-                lambda: lessons.lesson,
+                "next-page", "&Next page of the lesson", lessons.go_on, "Ctrl+Right", in_lesson
             ),
-            Command(
-                "previous-page",
-                "Previous pa&ge",
-                lessons.go_back,
-                "Ctrl+Left",
-                lambda: lessons.lesson,
-            ),
-            Command(
-                "slides", "Save the lesson as &slides…", own["slides"], "", lambda: lessons.lesson
-            ),
+            Command("previous-page", "Previous pa&ge", lessons.go_back, "Ctrl+Left", in_lesson),
+            Command("slides", "Save the lesson as &slides…", own["slides"], "", in_lesson),
             None,
             Command(
                 "predict",
@@ -286,24 +255,14 @@ def command_table(
                 "Ctrl+R",
                 ticked=lambda: quiz.active,
             ),
-            Command(
-                "force",
-                "&Force another pair…",
-                partial(workspace.selection.inspect, True),
-                enabled=lambda: workspace.can_inspect,
-            ),
+            Command("force", "&Force another pair…", list_pairs, enabled=can_inspect),
             Command(
                 "undo-force",
                 "&Undo the last forced round",
                 training.undo_force,
                 enabled=lambda: training.forced,
             ),
-            Command(
-                "check",
-                "&Check my merges…",
-                partial(show_check, window, session),
-                "Ctrl+K",
-            ),
+            Command("check", "&Check my merges…", partial(show_check, window, session), "Ctrl+K"),
             None,
             Command("open-lesson", "&Open a lesson file…", files.open_lesson),
             Command("new-lesson", "New lesson from &this…", files.new_lesson),

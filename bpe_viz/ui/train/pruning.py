@@ -5,61 +5,34 @@ from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.paint.merging.heading import HEADING_HEIGHT, SENTENCE_HEIGHT, paint_sentence
 from bpe_viz.paint.pruning.losses import Hits, paint_losses
-from bpe_viz.paint.pruning.stage import paint_prune_heading, paint_prune_stage
+from bpe_viz.paint.pruning.stage import paint_prune_stage
 from bpe_viz.paint.pruning.words import Slot
 from bpe_viz.paint.style import Style
 from bpe_viz.story.moment import Beat
-from bpe_viz.story.pruning.state import PruneState
 from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.ui.train.banners import PredictBanner
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Segments
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
-from bpe_viz.ui.widgets.round_views import RoundView
-from bpe_viz.ui.widgets.rows import UP_DOWN, RowCursor
+from bpe_viz.ui.widgets.round_views import CandidatesView, HeadingView, RoundView, SentenceView
+from bpe_viz.ui.widgets.rows import UP_DOWN
 
 
-class PruneView(RoundView):
-    def draw(self, painter: QPainter) -> None:
-        if self.workspace.stage.pruning:
-            self.draw_state(painter, self.workspace.stage.pruning.state)
-
-    def draw_state(self, painter: QPainter, state: PruneState) -> None:
-        raise NotImplementedError
-
-
-class PruneHeadingView(PruneView):
-    title, fixed_height = "Round", HEADING_HEIGHT
-
-    def draw_state(self, painter: QPainter, state: PruneState) -> None:
-        paint_prune_heading(painter, self.box.adjusted(5, 0, 0, 0), self.paint_style, state)
-
-
-class PruneSentenceView(PruneView):
-    title, fixed_height = "What is happening", SENTENCE_HEIGHT
-
-    def draw_state(self, painter: QPainter, state: PruneState) -> None:
-        paint_sentence(painter, self.box.adjusted(5, 0, 0, 0), self.paint_style, state.sentence)
-
-
-class PruneStageView(PruneView):
+class PruneStageView(RoundView):
     title = "Lattice and words"
 
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
         self.slots: list[Slot] = []
 
-    def draw_state(self, painter: QPainter, state: PruneState) -> None:
-        self.slots, self.painted = paint_prune_stage(
-            painter,
-            self.box.adjusted(5, 0, -5, -4),
-            self.paint_style,
-            state,
-            self.workspace.selection.token_text,
-        )
+    def draw(self, painter: QPainter) -> None:
+        if pruning := self.workspace.stage.pruning:
+            box, token = self.box.adjusted(5, 0, -5, -4), self.workspace.selection.token_text
+            self.slots, self.painted = paint_prune_stage(
+                painter, box, self.paint_style, pruning.state, token
+            )
 
     def click(self, point: QPointF) -> None:
         pruning = self.workspace.stage.pruning
@@ -79,43 +52,29 @@ class PruneStageView(PruneView):
         pruning.choose_word(words[at % len(words)])
 
 
-class LossesView(PruneView):
+class LossesView(CandidatesView[int]):
     title = "Loss if removed"
 
-    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
-        super().__init__(workspace, appearance)
-        self.hits: Hits = []
-        self._cursor = RowCursor()
-
-    def draw_state(self, painter: QPainter, state: PruneState) -> None:
-        self.hits = paint_losses(painter, self.box.adjusted(6, 0, -8, 0), self.paint_style, state)
-        self._cursor.paint(self, painter, self.hits)
-
-    def _id_at(self, point: QPointF) -> int | None:
-        return next((id for line, id in self.hits if line.contains(point)), None)
+    def paint_rows(self, painter: QPainter) -> Hits:
+        box, pruning = self.box.adjusted(6, 0, -8, 0), self.workspace.stage.pruning
+        return paint_losses(painter, box, self.paint_style, pruning.state) if pruning else []
 
     def tip_at(self, point: QPointF) -> str:
-        if self._id_at(point) is None:
+        if self.candidate_at(point) is None:
             return ""
-        return (
-            "Click to guess it"
-            if self.workspace.stage.hides_winner
-            else "Click to see it in a lattice"
-        )
+        is_guess = self.workspace.stage.hides_winner
+        return "Click to guess it" if is_guess else "Click to see it in a lattice"
 
-    def click(self, point: QPointF) -> None:
-        if self.workspace.stage.pruning and (id := self._id_at(point)) is not None:
-            self.workspace.stage.pruning.choose_token(id)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        self._cursor.press(self, event)
+    def choose(self, candidate: int) -> None:
+        if pruning := self.workspace.stage.pruning:
+            pruning.choose_token(candidate)
 
 
 class PrunePanel(Panel):
     def __init__(self, workspace: Workspace, appearance: Appearance, *buttons: QWidget) -> None:
         super().__init__(workspace, appearance)
-        heading = PruneHeadingView(workspace, appearance)
-        sentence = PruneSentenceView(workspace, appearance)
+        heading = HeadingView(workspace, appearance)
+        sentence = SentenceView(workspace, appearance)
         self.stage = PruneStageView(workspace, appearance)
         self.losses = LossesView(workspace, appearance)
         self._views = heading, sentence, self.stage, self.losses

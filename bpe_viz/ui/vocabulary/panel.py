@@ -20,7 +20,7 @@ from bpe_viz.ui.vocabulary.token_table import Listing, TokenTableView
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Choice, Segments, button, checkbox, field
 from bpe_viz.ui.widgets.labels import Line, label
-from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
+from bpe_viz.ui.widgets.layouts import STRETCH, banner, column, row, rule
 from bpe_viz.ui.widgets.panel import Panel, Placeholder
 
 _FINDING = "finding"  # the filter that lists the chosen finding or script
@@ -104,14 +104,12 @@ class VocabularyPanel(Panel):
         self.to_end = button("Show all merges", workspace.playback.to_end, "link")
         self.later = Line("note")
         self.to_match = button("", self._go_to_match, "link")
-        self._later_banner = frame(
-            row((self.later, 1), self.to_match, margins=(10, 3, 6, 3)), "banner"
-        )
+        self._later_banner = banner(self.later, self.to_match, padding=3)
         self.details = TokenDetails(workspace, appearance)
         self.findings = FindingsView(workspace, appearance)
         self.findings.chosen.connect(self._choose_finding)
         self.why = label(role="note", wrap=True)
-        self._why_banner = frame(row((self.why, 1), margins=(10, 5, 6, 5)), "banner")
+        self._why_banner = banner(self.why, padding=5)
         self.sides = Segments({"token": "Token", "findings": "Audit"})
         self.with_base = checkbox("Old tokens too", lambda _: self.outdate(), "Those of the base")
         self._side = QStackedWidget()
@@ -121,7 +119,7 @@ class VocabularyPanel(Panel):
         side = column(head, (self._side, 1), spacing=0)
         main = column(
             row((self.search, 1), self.regex, self.filter, self.sorting),
-            frame(row((self.sum, 1), self.to_end, margins=(10, 3, 6, 3)), "banner"),
+            banner(self.sum, self.to_end, padding=3),
             self._why_banner,
             self._later_banner,
             (self.table, 1),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
 from bpe_viz.analysis.inspection import Example, children, examples, holders, merges_using
@@ -84,13 +84,7 @@ class MergeTreeView(View):
             x = max(3, (box.width() - tree.width) / 2) - self.horizontalScrollBar().value()
             y = max(3, (box.height() - tree.height) / 2) - self.verticalScrollBar().value()
             tree.paint(painter, round(x), round(y))
-        for bar, size, room in (
-            (self.horizontalScrollBar(), round(width), round(box.width())),
-            (self.verticalScrollBar(), round(height), round(box.height())),
-        ):
-            bar.setRange(0, max(0, size - room))
-            bar.setPageStep(room)
-            bar.setSingleStep(12)
+        self.scroll_over(QSizeF(width, height), box.size(), 12)
 
 
 class TokenDetails(Panel):

@@ -5,10 +5,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import (
-    QLabel,
-    QWidget,
-)
+from PySide6.QtWidgets import QLabel, QWidget
 
 W = TypeVar("W", bound=QWidget)
 
@@ -36,16 +33,17 @@ def say(target: QLabel, text: str) -> None:
 
 
 class Line(QLabel):
-    """One line that is elided when room runs out. Unless `fitted`, it takes the room it is given,
-    so a new text costs no new layout.
-    """
+    """One line, elided to fit. Unless it is `fitted`, a new text does not change its size."""
 
-    def __init__(self, role: str = "small", right: bool = False, fitted: bool = False) -> None:
+    def __init__(
+        self, role: str = "small", right: bool = False, fitted: bool = False, text: str = ""
+    ) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
         self._text, self._fitted = "", fitted
         self.setProperty("role", role)
         side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
         self.setAlignment(side | Qt.AlignmentFlag.AlignVCenter)
+        self.setText(text)
 
     def text(self) -> str:
         return self._text

@@ -123,3 +123,8 @@ def scrolling(content: QWidget) -> QScrollArea:
     area.viewport().setAutoFillBackground(False)
     content.setAutoFillBackground(False)
     return area
+
+
+def banner(text: QWidget, *links: QWidget, padding: int) -> QFrame:
+    """A tinted strip that holds a text and the links that act on it."""
+    return frame(row((text, 1), *links, margins=(10, padding, 6, padding)), "banner")

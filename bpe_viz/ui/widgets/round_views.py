@@ -1,5 +1,8 @@
 """The four parts of a round on screen: heading, sentence, stage and bars."""
 
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QAbstractSlider, QSizePolicy
@@ -15,12 +18,15 @@ from bpe_viz.paint.merging.heading import (
 )
 from bpe_viz.paint.merging.paging import Pager
 from bpe_viz.paint.merging.stage import Stage, page_in
+from bpe_viz.paint.pruning.stage import paint_prune_heading
 from bpe_viz.paint.style import ring
 from bpe_viz.story.merging.passage import DOCUMENT_END
 from bpe_viz.story.moment import Beat
 from bpe_viz.ui.widgets.appearance import Appearance
-from bpe_viz.ui.widgets.rows import UP_DOWN, RowCursor
+from bpe_viz.ui.widgets.rows import ENTER, UP_DOWN
 from bpe_viz.ui.widgets.view import View
+
+T = TypeVar("T")
 
 _SCROLL_STEPS = 1 << 30  # a scroll bar counts in 32 bits
 _WHEEL_A_ROW = 60  # eighths of a degree: half a notch
@@ -43,31 +49,24 @@ class RoundView(View):
 
 
 class HeadingView(RoundView):
-    title = "Round"
-    fixed_height = HEADING_HEIGHT
+    title, fixed_height = "Round", HEADING_HEIGHT
 
     def draw(self, painter: QPainter) -> None:
-        self.painted = [
-            paint_heading(
-                painter,
-                self.box.adjusted(self.paint_style.px(5), 0, 0, 0),
-                self.paint_style,
-                self.workspace.stage.state,
-            )
-        ]
+        style, stage = self.paint_style, self.workspace.stage
+        box = self.box.adjusted(style.px(5), 0, 0, 0)
+        if stage.pruning:
+            paint_prune_heading(painter, box, style, stage.pruning.state)
+        else:
+            self.painted = [paint_heading(painter, box, style, stage.state)]
 
 
 class SentenceView(RoundView):
-    title = "What is happening"
-    fixed_height = SENTENCE_HEIGHT
+    title, fixed_height = "What is happening", SENTENCE_HEIGHT
 
     def draw(self, painter: QPainter) -> None:
-        paint_sentence(
-            painter,
-            self.box.adjusted(self.paint_style.px(5), 0, 0, 0),
-            self.paint_style,
-            self.workspace.stage.state.sentence,
-        )
+        style, stage = self.paint_style, self.workspace.stage
+        box = self.box.adjusted(style.px(5), 0, 0, 0)
+        paint_sentence(painter, box, style, (stage.pruning or stage).state.sentence)
 
 
 def _layout_key(stage: Stage) -> object:
@@ -193,40 +192,65 @@ class StageView(RoundView):
             self.workspace.selection.select_like(stage.chips.tokenizer, tokens[at].id)
 
 
-class BarsView(RoundView):
+class CandidatesView(RoundView, Generic[T]):
+    """The round's candidates in rows. A click chooses one, and so do Up, Down and Enter."""
+
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
+        self.hits: Sequence[tuple[QRectF, T]] = []  # each row as it was last painted
+        self._cursor = 0
+
+    def paint_rows(self, painter: QPainter) -> Sequence[tuple[QRectF, T]]:
+        raise NotImplementedError
+
+    def choose(self, candidate: T) -> None:
+        raise NotImplementedError
+
+    def draw(self, painter: QPainter) -> None:
+        self.hits = self.paint_rows(painter)
+        if self.hits and self.shows_focus and self.hasFocus():
+            line = self.hits[self._cursor % len(self.hits)][0]
+            ring(painter, line.adjusted(-3, 0, 3, 0), self.paint_style.theme.ink, 5, 1)
+
+    def candidate_at(self, point: QPointF) -> T | None:
+        return next((candidate for line, candidate in self.hits if line.contains(point)), None)
+
+    def click(self, point: QPointF) -> None:
+        if (candidate := self.candidate_at(point)) is not None:
+            self.choose(candidate)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in UP_DOWN:
+            if self.shows_focus:  # the first press only shows where the focus is
+                self._cursor += UP_DOWN[event.key()]
+            self.shows_focus = True
+            self.redraw()
+        elif event.key() in ENTER and self.shows_focus:
+            self.viewport().repaint()
+            if self.hits:
+                self.choose(self.hits[self._cursor % len(self.hits)][1])
+        else:
+            event.ignore()
+
+
+class BarsView(CandidatesView[Pair]):
     title = "Pair counts"
 
     def __init__(self, workspace: Workspace, appearance: Appearance, stage: StageView) -> None:
         super().__init__(workspace, appearance)
         self._stage = stage  # the bars grow as the count sweeps over this stage
-        self.hits: list[tuple[QRectF, Pair]] = []
-        self._cursor = RowCursor()
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 
-    def draw(self, painter: QPainter) -> None:
-        self.hits = paint_bars(
-            painter,
-            self.box.adjusted(5, 0, -8, 0),
-            self.paint_style,
-            self.workspace.stage.state,
-            self._stage.stage.page.tally,
-        )
-        self._cursor.paint(self, painter, self.hits)
-
-    def _pair_at(self, point: QPointF) -> Pair | None:
-        return next((pair for line, pair in self.hits if line.contains(point)), None)
+    def paint_rows(self, painter: QPainter) -> Sequence[tuple[QRectF, Pair]]:
+        box, state = self.box.adjusted(5, 0, -8, 0), self.workspace.stage.state
+        return paint_bars(painter, box, self.paint_style, state, self._stage.stage.page.tally)
 
     def tip_at(self, point: QPointF) -> str:
-        verb = (
-            "inspect this pair, or to merge it instead"
-            if self.workspace.can_inspect
-            else "guess this pair"
-        )
-        return f"Click to {verb}" if self._pair_at(point) else ""
+        if self.candidate_at(point) is None:
+            return ""
+        if self.workspace.can_inspect:
+            return "Click to inspect this pair, or to merge it instead"
+        return "Click to guess this pair"
 
-    def click(self, point: QPointF) -> None:
-        if pair := self._pair_at(point):
-            self.workspace.stage.choose_pair(pair)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        self._cursor.press(self, event)
+    def choose(self, candidate: Pair) -> None:
+        self.workspace.stage.choose_pair(candidate)

@@ -1,12 +1,12 @@
 """A list of any length that paints only its visible rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.paint.style import fill, ring
+from bpe_viz.paint.style import fill
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.view import View
 
@@ -107,29 +107,3 @@ class RowList(View):
     def restyle(self) -> None:
         self._set_range()
         super().restyle()
-
-
-class RowCursor:
-    """The keyboard's place among the rows that a view has just painted."""
-
-    def __init__(self) -> None:
-        self._at = 0
-        self._line: QRectF | None = None
-
-    def paint(self, view: View, painter: QPainter, hits: Sequence[tuple[QRectF, object]]) -> None:
-        self._line = hits[self._at % len(hits)][0] if hits else None
-        if self._line and view.shows_focus and view.hasFocus():
-            ring(painter, self._line.adjusted(-3, 0, 3, 0), view.paint_style.theme.ink, 5, 1)
-
-    def press(self, view: View, event: QKeyEvent) -> None:
-        if event.key() in UP_DOWN:
-            if view.shows_focus:  # the first press only shows where the focus is
-                self._at += UP_DOWN[event.key()]
-            view.shows_focus = True
-            view.redraw()
-        elif event.key() in ENTER and view.shows_focus:
-            view.viewport().repaint()
-            if self._line:
-                view.click(self._line.center())
-        else:
-            event.ignore()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QFocusEvent, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QToolTip
 
@@ -79,6 +79,16 @@ class View(QAbstractScrollArea):
         )
         self.painted.append(chips)
         return chips
+
+    def scroll_over(self, content: QSizeF, room: QSizeF, step: int) -> None:
+        """Set both scroll bars, in pixels, for content of this size."""
+        for bar, size, fitting in (
+            (self.horizontalScrollBar(), content.width(), room.width()),
+            (self.verticalScrollBar(), content.height(), room.height()),
+        ):
+            bar.setRange(0, max(0, round(size - fitting)))
+            bar.setPageStep(round(fitting))
+            bar.setSingleStep(step)
 
     def say_empty(self, painter: QPainter, text: str) -> None:
         box, wrap = self.box.adjusted(16, 0, -16, 0), Qt.TextFlag.TextWordWrap.value
