@@ -1,4 +1,4 @@
-"""Uses the real window as a person would: by keys, clicks and dialogs."""
+"""Uses the real window, or one panel, as a person would: by keys, clicks and dialogs."""
 
 from PySide6 import __version_info__
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
@@ -14,11 +14,16 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMenu,
     QRadioButton,
+    QWidget,
 )
 
 from bpe_viz.controller.navigation import Tab
+from bpe_viz.controller.session import Session
+from bpe_viz.corpus.document import Document
 from bpe_viz.ui.shell.window import Window
-from tests.support.waiting import job_threads, pump, until
+from bpe_viz.ui.widgets.appearance import Appearance
+from bpe_viz.ui.widgets.layouts import column
+from tests.support.waiting import job_threads, pump, settle, until
 
 
 def submenu(parent, action):
@@ -32,10 +37,9 @@ def buttons_of(dialog):
     return {button.text(): button for button in box.buttons()}
 
 
-class Driver:
-    def __init__(self, size=(1440, 900)):
-        self.window = Window()
-        self.session, self.workspace = self.window.session, self.window.workspace
+class _Hands:
+    def __init__(self, window, session, size):
+        self.window, self.session, self.workspace = window, session, session.workspace
         self.playback = self.workspace.playback
         for playback in (self.playback, self.session.stepper.playback):
             playback.clock.blockSignals(True)  # time passes only by `advance`
@@ -58,7 +62,7 @@ class Driver:
     def close(self):
         for dialog in self.dialogs:
             dialog.reject()
-        self.window.leave()
+        self.leave()
         # A QMimeData made in Python crashes a process that ends without the app's `os._exit`.
         QApplication.clipboard().clear()
         for thread in job_threads():
@@ -71,14 +75,7 @@ class Driver:
     until = staticmethod(until)
 
     def settle(self):
-        typing = self.window.sidebar.settings.typing
-        self.until(
-            lambda: (
-                not (
-                    self.workspace.jobs.busy or self.workspace.training.pending or typing.isActive()
-                )
-            )
-        )
+        settle(self.workspace)
         pump()
 
     def press(self, *keys):
@@ -188,6 +185,54 @@ class Driver:
         self.settle()
         if not self.dialogs and self.window.isVisible():
             self.activate()
+
+
+class PanelDriver(_Hands):
+    """One panel on a workspace. There are no menus or shortcuts, so call the controllers."""
+
+    def __init__(self, make, size):
+        session, window = Session(), QWidget()
+        session.workspace.setParent(window)
+        self.appearance = Appearance(window)
+        self.panel = make(session, self.appearance)
+        window.setLayout(column(self.panel))
+        self.appearance.apply()
+        super().__init__(window, session, size)
+        self.settle()
+
+    def leave(self):
+        self.window.close()
+        self.session.close()
+
+    def train(self, text=None, settings=None):
+        if text is not None:
+            self.session.opener.use(Document("corpus.txt", text))
+        if settings:
+            self.workspace.training.ask(settings=settings)
+        self.settle()
+
+    def open(self, path, show=True):
+        self.session.importer.open(path, show=show)
+        self.settle()
+
+    def type(self, text):
+        self.workspace.typing.type_try_it(text)
+        self.settle()
+
+
+class Driver(_Hands):
+    """The whole window."""
+
+    def __init__(self, size=(1440, 900)):
+        window = Window()
+        super().__init__(window, window.session, size)
+
+    def leave(self):
+        self.window.leave()
+
+    def settle(self):
+        self.until(lambda: not self.window.sidebar.settings.typing.isActive())
+        super().settle()
 
     def drop(self, *paths, wait=True, on=None):
         data = QMimeData()

@@ -4,15 +4,15 @@ import json
 
 import pytest
 
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.story.encoding.stages import Stage
 from tests.support.data import PROSE, hub_file
 from tests.support.peers import library_tokenizer
 
 
-def encode_tab(app, text):
-    app.workspace.typing.type_try_it(text)
-    app.settle()
-    return app.tab("encode")
+@pytest.fixture
+def tab(alone):
+    return alone(Tab.ENCODE)
 
 
 def drawn_in(view, stage):
@@ -27,17 +27,27 @@ def test_encode_is_the_second_tab_from_the_start(app):
     assert (bar.tabText(1), bar.isTabVisible(1)) == ("Encode", True)
 
 
+def test_the_speed_keys_and_menu_drive_the_playback_on_show(app):
+    app.workspace.typing.type_try_it("the painter")
+    panel = app.tab("encode")
+    app.press("]", "]", "[")
+    assert panel.speed.currentText() == "2×"
+    app.menu("Play", "Speed", "8×")
+    assert (panel.speed.currentText(), app.playback.speed.title) == ("8×", "1×")
+
+
 @pytest.mark.parametrize(
     ("repository", "options"),
     [("google-bert/bert-base-uncased", "Attempts"), ("google-t5/t5-small", "Best paths so far")],
 )
-def test_other_models_play_to_the_ids_of_their_library(app, repository, options):
+def test_other_models_play_to_the_ids_of_their_library(tab, repository, options):
     path, text = hub_file(repository), "Unhug a🦊"
-    app.drop(path)
-    panel = encode_tab(app, text)
-    app.press("Space")
+    tab.open(path)
+    tab.type(text)
+    panel = tab.panel
+    tab.session.stepper.playback.toggle()
     for _ in range(60):
-        app.advance(0.5)
+        tab.advance(0.5)
         panel.view.viewport().repaint()
     ids = library_tokenizer(path).encode(text, add_special_tokens=False).ids
     assert panel.options_title.text() == options
@@ -45,19 +55,13 @@ def test_other_models_play_to_the_ids_of_their_library(app, repository, options)
     assert panel.ids.text() == "ids: " + " ".join(map(str, ids))
 
 
-def test_the_speed_keys_and_menu_drive_the_playback_on_show(app):
-    panel = encode_tab(app, "the painter")
-    app.press("]", "]", "[")
-    assert panel.speed.currentText() == "2×"
-    app.menu("Play", "Speed", "8×")
-    assert (panel.speed.currentText(), app.playback.speed.title) == ("8×", "1×")
-
-
-def test_a_long_text_scrolls_to_the_merge_and_paints_only_what_is_in_sight(app):
-    panel = encode_tab(app, "0 " * 1000 + PROSE)
+def test_a_long_text_scrolls_to_the_merge_and_paints_only_what_is_in_sight(tab):
+    tab.type("0 " * 1000 + PROSE)
+    panel = tab.panel
     assert "first 3,000 characters" in panel.ids.text()
-    app.press("Right", "Right")
-    app.advance()
+    for _ in range(2):
+        tab.session.stepper.playback.next_beat()
+    tab.advance()
     assert panel.view.horizontalScrollBar().value() > 10 * panel.view.width()
     drawn = drawn_in(panel.view, Stage.MODEL)
     assert {
@@ -66,13 +70,14 @@ def test_a_long_text_scrolls_to_the_merge_and_paints_only_what_is_in_sight(app):
     assert len(drawn) < 100
 
 
-def test_an_encode_only_tokenizer_says_why_it_shows_no_steps(app, tmp_path):
+def test_an_encode_only_tokenizer_says_why_it_shows_no_steps(tab, tmp_path):
     document = json.loads(hub_file("google-bert/bert-base-uncased").read_bytes())
     vocab = document["model"]["vocab"]
     document["model"] = {"type": "WordLevel", "vocab": vocab, "unk_token": "[UNK]"}
     (tmp_path / "words.json").write_text(json.dumps(document))
-    app.drop(tmp_path / "words.json")
-    panel = encode_tab(app, "hug")
+    tab.open(tmp_path / "words.json")
+    tab.type("hug")
+    panel = tab.panel
     assert panel.view.stages is None
     assert "WordLevel" in panel.view.empty
     assert not panel.buttons["play"].isEnabled()

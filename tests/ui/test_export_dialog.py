@@ -48,3 +48,28 @@ def test_another_programs_files_are_replaced_only_after_a_yes(app, tmp_path):
         app.answer(answer)
     assert "were removed: tokenizer_config.json" in app.notice
     assert load(tmp_path).encode(app.workspace.try_it.text) == app.ids
+
+
+def test_export_at_a_step_with_unfit_formats_greyed(app, tmp_path):
+    app.choose(app.settings.preset, "textbook")
+    app.press("Shift+Right", "Shift+Right", "Ctrl+E")
+    dialog = app.dialog
+    app.click(dialog.step.buttons["step"])
+    app.settle()
+    assert not dialog.formats["tiktoken"].isEnabled()
+    assert "byte-level" in dialog.reasons["tiktoken"].text()
+    app.click(dialog.formats["json"])
+    assert "load(" in dialog.loader.text
+    app.answer("Export…")
+    app.pick(tmp_path / "small.json")
+    assert load(tmp_path / "small.json").step == 2
+
+
+def test_export_into_a_folder(app, tmp_path):
+    app.press("Ctrl+E")
+    app.settle()
+    app.click(app.dialog.formats["gpt2"])
+    assert ".bpe-viz.json with it" in app.dialog.caveats.text()
+    app.answer("Export…")
+    app.pick(tmp_path)
+    assert load(tmp_path).encode(app.workspace.try_it.text) == app.ids

@@ -1,6 +1,11 @@
+from dataclasses import replace
+
 from bpe_viz import Settings, load, save, train
+from bpe_viz.analysis.held_out import HeldOut
+from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.controller.subject import OwnRun
 from bpe_viz.core.text.splitting import PATTERNS
+from bpe_viz.core.tokenizer.base import Base
 from tests.support.data import PROSE, makers_file, translation
 
 
@@ -63,3 +68,43 @@ def test_a_long_pattern_can_be_read_without_scrolling(app):
     assert pattern.text == PATTERNS["gpt2"]
     assert pattern.document().size().height() > 1
     assert pattern.verticalScrollBar().maximum() == 0
+
+
+def test_the_tabs_set_a_continued_run_against_its_base(app, text_file):
+    base = train("low low", Settings(specials=["<s>"])).tokenizer()
+    app.drop(text_file("zip\nzip\nlow"))
+    training = app.workspace.training
+    training.ask(
+        settings=replace(training.settings, base=Base.of("old", snapshot_of(base)), pad_to=8)
+    )
+    app.workspace.library.texts.append(HeldOut.of("held", "zip low"))
+    app.settle()
+    panel = app.tab("vocabulary")
+    assert (
+        panel.sum.text()
+        == "258 from old + 2 merges + 1 special = 261 tokens, and 3 reserved on export"
+    )
+    assert [panel.table.listing.cell(row, "uses") for row in (0, 1)] == ["2", "0"]
+    app.click(panel.sides.buttons["findings"])
+    app.settle()
+    assert (panel.findings.counts["unused"], panel.findings.shares) == (1, {"Latin": 2})
+    app.click(panel.with_base)
+    app.settle()
+    assert panel.findings.counts["unused"] > 250
+    app.choose(panel.filter, "new")
+    listing = panel.table.listing
+    assert sorted(map(listing.lasting_id, range(len(listing.rows)))) == [259, 260]
+    cells = app.tab("measure").readout.cells[1]
+    assert {column.title: cell for column, cell in cells.items()} == {
+        "Text": "held",
+        "Before": "5",
+        "Tokens": "3",
+        "Change": "−40.0%",
+        "Chars/token": "2.33",
+        "Tokens/word": "1.50",
+        "Unknown": "0",
+    }
+    compare = app.tab("compare")
+    app.click(compare.views.buttons["vocabularies"])
+    app.settle()
+    assert (compare.vocabularies.only_first.count, compare.vocabularies.only_second.count) == (0, 2)

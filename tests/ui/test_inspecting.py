@@ -2,19 +2,15 @@
 
 import json
 from collections import Counter
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 import pytest
-from pyqtgraph import ViewBox
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QGraphicsSimpleTextItem
 from tokenizers import Tokenizer
 
 from bpe_viz import Settings, load, save, train
-from bpe_viz.analysis.token_table import COLUMNS
 from bpe_viz.controller.navigation import Tab
 from bpe_viz.story.encoding.stages import Stage
-from bpe_viz.ui.compare.two_vocabularies import TwoVocabularies
 from bpe_viz.ui.widgets.controls import Choice
 from tests.support.data import LANGUAGES, PROSE, hub_file
 
@@ -157,31 +153,6 @@ def test_the_spelling_changes_everywhere(app, title, chip):
     assert app.window.try_it.strip.painted[0][260].label == chip
 
 
-def test_the_vocabulary_table(app):
-    text = app.corpus.editor.text
-    run = train(text)
-    app.playback.go_to_round(20)
-    panel = app.tab("vocabulary")
-    assert panel.sum.text() == "256 base + 20 merges + 0 special = 276 tokens"
-    uses, listing = Counter(run.tokenizer(step=20).encode(text)), panel.table.listing
-    for row, round in enumerate(reversed(run.rounds[:20])):
-        cells = [listing.cell(row, name) for name in ("id", "round", "count", "uses")]
-        assert cells == [str(n) for n in (round.id, round.number, round.count, uses[round.id])]
-    header = panel.table.horizontalHeader()
-    app.click(header, QPointF(header.sectionViewportPosition(COLUMNS.index("uses")) + 20, 8))
-    app.settle()
-    assert panel.table.listing.id(0) == uses.most_common(1)[0][0]
-    app.choose(panel.sorting, "token")
-    listing = panel.table.listing
-    assert [run.tokenizer().token(listing.id(row)) for row in range(276)] == sorted(
-        map(run.tokenizer().token, range(276))
-    )
-    app.choose(panel.filter, "unused")
-    assert set(map(panel.table.listing.id, range(len(panel.table.listing.rows)))) == set(
-        range(256, 276)
-    ) - set(uses)
-
-
 def test_a_token_selected_anywhere_is_selected_everywhere(app):
     app.press("End")
     strip = app.window.try_it.strip
@@ -219,53 +190,6 @@ def test_measuring_a_held_out_text(app, text_file):
     assert "27,600 parameters" in panel.parameters.text()
 
 
-def test_held_out_records_are_read_as_text_and_namesakes_both_stay(app, tmp_path):
-    texts = {"a": ["the sailor", "the  ", " é"], "b": ["waiting"]}
-    for folder, documents in texts.items():
-        (tmp_path / folder).mkdir()
-        lines = (json.dumps({"id": "x" * 50, "text": text}) for text in documents)
-        (tmp_path / folder / "held.jsonl").write_text("\n".join(lines))
-    for folder in "abb":
-        app.session.opener.texts([tmp_path / folder / "held.jsonl"])
-        app.settle()
-    encode = train(app.corpus.editor.text).tokenizer().encode
-    assert [(c.name, c.lengths[-1]) for c in app.tab("measure").measures.curves[1:]] == [
-        (name, sum(len(encode(text)) for text in texts[folder]))
-        for folder, name in (("a", "held.jsonl"), ("b", "b/held.jsonl"))
-    ]
-
-
-def test_the_split_hint_and_its_one_click(app):
-    app.enter(app.window.try_it.field, "किताब")
-    panel = app.tab("measure")
-    assert "5 words" in panel.hint.text()
-    app.click(panel.change)
-    app.settle()
-    assert app.workspace.subject.history.settings.split == "gpt4o"
-    assert not panel.banner.isVisible()
-
-
-def test_comparing_with_a_pinned_run(app):
-    text, sentence = app.corpus.editor.text, app.workspace.try_it.text
-    panel = app.tab("compare")
-    app.click(panel.pin)
-    app.choose(app.settings.split, "none")
-    old, new = train(text).tokenizer(), train(text, Settings(split="none")).tokenizer()
-    aligned = panel.same_text.view.aligned
-    rows = [[id for column in aligned.columns for id in column.ids[row]] for row in (0, 1)]
-    assert rows == [new.encode(sentence), old.encode(sentence)]
-    app.click(panel.views.buttons["texts"])
-    app.settle()
-    assert panel.per_text.token_counts.texts == [
-        (name, len(words.encode()), [len(new.encode(words)), len(old.encode(words))])
-        for name, words in LANGUAGES.items()
-    ]
-    app.click(panel.views.buttons["vocabularies"])
-    app.settle()
-    shared = set(map(new.token, range(new.vocab_size))) & set(map(old.token, range(old.vocab_size)))
-    assert f"They share {len(shared)} tokens" in panel.vocabularies.summary.text()
-
-
 def test_unknown_tokens_are_counted_apart_and_dropped_spaces_count_as_bytes(app):
     app.choose(app.settings.preset, "characters")
     text = app.corpus.editor.text
@@ -291,41 +215,3 @@ def test_an_encode_only_tokenizer_joins_the_strip_and_the_comparison(app, text_f
     assert app.workspace.subject.tokenizer.unknown == real.token_to_id("[UNK]")
     app.press("Ctrl+E")
     assert "encode-only" in app.notice
-
-
-def test_the_legend_stands_above_the_curves_and_inside_the_chart(app, text_file):
-    names = [f"a held-out text with a long name {number}.txt" for number in range(4)]
-    app.session.opener.texts([text_file(PROSE[: 200 + len(names)], name) for name in names])
-    app.settle()
-    chart = app.tab("measure").compression
-    items = chart.plot.scene().items()
-    legend = [i.sceneBoundingRect() for i in items if isinstance(i, QGraphicsSimpleTextItem)]
-    (plot,) = (i.sceneBoundingRect() for i in items if isinstance(i, ViewBox))
-    assert len(legend) == len(chart.curves) > 1
-    assert all(box.bottom() <= plot.top() and box.right() <= chart.width() for box in legend)
-    assert not any(a.intersects(b) for a, b in combinations(legend, 2))
-
-
-def test_an_axis_of_counts_has_no_fractions(app):
-    app.press("Shift+Right", "Shift+Right")
-    items = app.tab("measure").lengths.plot.scene().items()
-    (axis,) = (item for item in items if getattr(item, "orientation", "") == "left")
-    assert [text for _, text in axis._tickLevels[0]] == ["0", "1", "2"]
-
-
-def test_two_vocabularies_never_pair_old_ids_with_a_new_step(app, tmp_path):
-    save(train("zzz qqq zq").tokenizer(), tmp_path / "other.json")
-    app.session.importer.open(tmp_path / "other.json", show=False)
-    app.settle()
-    app.press("End")
-    app.workspace.navigation.go_to(Tab.COMPARE, "vocabularies")
-    app.settle()
-    view = app.window.findChild(TwoVocabularies)
-    at_end, lists = view.summary.text(), (view.only_first, view.only_second, view.moved)
-    for key in ("Home", "End", "Home"):
-        app.press(key)
-        app.until(
-            lambda: [rows.viewport().repaint() for rows in lists] and not app.workspace.jobs.busy
-        )
-    assert at_end != view.summary.text()
-    assert " 0 are only in the first" in view.summary.text()

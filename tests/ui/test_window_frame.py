@@ -170,3 +170,8 @@ def test_the_mac_keys_for_full_screen_present_only_on_a_mac(windows, monkeypatch
     assert app.window.isFullScreen() == is_mac
     app.press("F11")
     assert app.window.isFullScreen() != is_mac
+
+
+def test_quit(app):
+    app.press("Ctrl+Q")
+    assert not app.window.isVisible()

@@ -1,0 +1,50 @@
+"""The Compare tab, against what the tokenizers give by themselves."""
+
+import pytest
+
+from bpe_viz import Settings, save, train
+from bpe_viz.controller.navigation import Tab
+from tests.support.data import LANGUAGES
+
+
+@pytest.fixture
+def tab(alone):
+    return alone(Tab.COMPARE)
+
+
+def test_comparing_with_a_pinned_run(tab):
+    text, sentence = tab.workspace.training.document.raw, tab.workspace.try_it.text
+    panel = tab.panel
+    tab.click(panel.pin)
+    tab.train(settings=Settings(split="none"))
+    old, new = train(text).tokenizer(), train(text, Settings(split="none")).tokenizer()
+    aligned = panel.same_text.view.aligned
+    rows = [[id for column in aligned.columns for id in column.ids[row]] for row in (0, 1)]
+    assert rows == [new.encode(sentence), old.encode(sentence)]
+    tab.click(panel.views.buttons["texts"])
+    tab.settle()
+    assert panel.per_text.token_counts.texts == [
+        (name, len(words.encode()), [len(new.encode(words)), len(old.encode(words))])
+        for name, words in LANGUAGES.items()
+    ]
+    tab.click(panel.views.buttons["vocabularies"])
+    tab.settle()
+    shared = set(map(new.token, range(new.vocab_size))) & set(map(old.token, range(old.vocab_size)))
+    assert f"They share {len(shared)} tokens" in panel.vocabularies.summary.text()
+
+
+def test_two_vocabularies_never_pair_old_ids_with_a_new_step(tab, tmp_path):
+    save(train("zzz qqq zq").tokenizer(), tmp_path / "other.json")
+    tab.open(tmp_path / "other.json", show=False)
+    tab.playback.to_end()
+    tab.workspace.navigation.go_to(Tab.COMPARE, "vocabularies")
+    tab.settle()
+    view = tab.panel.vocabularies
+    at_end, lists = view.summary.text(), (view.only_first, view.only_second, view.moved)
+    for move in (tab.playback.to_start, tab.playback.to_end, tab.playback.to_start):
+        move()
+        tab.until(
+            lambda: [rows.viewport().repaint() for rows in lists] and not tab.workspace.jobs.busy
+        )
+    assert at_end != view.summary.text()
+    assert " 0 are only in the first" in view.summary.text()
