@@ -13,7 +13,7 @@ from bpe_viz.core.text.corpus import SEPARATOR
 from bpe_viz.corpus.corpus_file import Blocks, CorpusFile
 from bpe_viz.corpus.document import SourceShare
 from bpe_viz.corpus.sampling import Sampler, nothing_fits
-from bpe_viz.files.options import ReadOptions
+from bpe_viz.files.options import Kind, ReadOptions
 from bpe_viz.files.source import STANDARD_INPUT, shown_name
 
 # Up to this size, a sample and a file that counts several times are not read again.
@@ -74,7 +74,23 @@ def _sampled(
 
 
 def _sample_of(file: CorpusFile, sampler: Sampler) -> Iterator[bytes]:
-    return sampler.of(file.blocks(), SEPARATOR if file.has_records else b"\n")
+    if not file.has_records:
+        return sampler.of(file.blocks(), b"\n")
+    is_parquet = file.format.kind is Kind.PARQUET
+    return sampler.of(file.blocks() if is_parquet else _in_hundreds(file.blocks()), SEPARATOR)
+
+
+def _in_hundreds(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """A sample depends on where blocks end, so another number would change saved projects."""
+    texts: list[bytes] = []
+    for block in blocks:
+        texts += block.split(SEPARATOR)[:-1]
+        whole = len(texts) - len(texts) % 100
+        for start in range(0, whole, 100):
+            yield SEPARATOR.join(texts[start : start + 100]) + SEPARATOR
+        del texts[:whole]
+    if texts:
+        yield SEPARATOR.join(texts) + SEPARATOR
 
 
 def _sample_again(file: CorpusFile, before: Sampler) -> Iterator[bytes]:
