@@ -6,14 +6,13 @@ from bpe_viz.controller.encoding_stepper import EncodingStepper
 from bpe_viz.controller.files.autosave import Autosave
 from bpe_viz.controller.files.file_writer import FileWriter
 from bpe_viz.controller.files.importer import Importer
-from bpe_viz.controller.files.kept_texts import keep_text, kept_texts
 from bpe_viz.controller.files.opener import Opener
 from bpe_viz.controller.files.project_store import ProjectStore
 from bpe_viz.controller.files.user_work import UserWork
 from bpe_viz.controller.lesson_player import LessonPlayer
 from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.playback import Playback
-from bpe_viz.controller.typing_history import Typed
+from bpe_viz.controller.typing_history import Typed, keep_text, kept_texts
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.teaching.lessons.lessons import opening_project

@@ -6,7 +6,6 @@ from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.jobs import Jobs
 from bpe_viz.controller.playback import Playback
-from bpe_viz.controller.pruning import Pruning
 from bpe_viz.controller.quiz import Quiz
 from bpe_viz.controller.selection import Selection
 from bpe_viz.controller.subject import Subject
@@ -20,10 +19,48 @@ from bpe_viz.story.merging.stage_state import StageState, StageText
 from bpe_viz.story.merging.timeline import ImportTimeline, Timeline
 from bpe_viz.story.merging.trace import STAGED_CHARACTERS, trace
 from bpe_viz.story.moment import Beat
-from bpe_viz.story.pruning.timeline import PruneTimeline
+from bpe_viz.story.pruning.state import PRUNE, WEIGH, PruneState, question, verdict
+from bpe_viz.story.pruning.steps import Word
+from bpe_viz.story.pruning.timeline import Focus, PruneFrame, PruneTimeline
 
 _STAGED_AT_ONCE = 120  # a text of more bytes than this is traced in a job
 _JOB = "stage-text"
+
+
+class PruningStage:
+    """A Unigram run on the stage: whose lattice is on show, and the user's guesses."""
+
+    def __init__(self, timeline: PruneTimeline, playback: Playback, quiz: Quiz) -> None:
+        self.timeline, self._playback, self._quiz = timeline, playback, quiz
+        self._chosen: dict[int, Focus | None] = {}  # by round
+
+    @property
+    def frame(self) -> PruneFrame:
+        return self.timeline.frame(self._playback.moment.round)
+
+    @property
+    def state(self) -> PruneState:
+        frame, moment, quiz = self.frame, self._playback.moment, self._quiz
+        hidden, focus = quiz.hides(frame.round), self._chosen.get(frame.round)
+        if focus is None and hidden and frame.words:  # the frame's own would give a token away
+            focus = frame.focus_on_word(frame.words[0].word)
+        remark = question(quiz.was_asked_to_pass(frame.round)) if hidden else quiz.remark(moment)
+        return PruneState(frame, moment, focus or frame.focus, hidden, remark)
+
+    def choose_token(self, id: int) -> None:
+        """Take the token as a guess while the user predicts, and otherwise show its loss."""
+        frame = self.frame
+        self._chosen[frame.round] = frame.focus_on_token(id)
+        if self._quiz.hides(frame.round):
+            self._quiz.record(frame.round, *verdict(frame, id))
+            self._playback.play_beat(WEIGH)
+        else:
+            self._playback.go_to_round(frame.round, WEIGH)
+
+    def choose_word(self, word: Word, token: int | None = None) -> None:
+        frame, beat = self.frame, self._playback.moment.beat
+        self._chosen[frame.round] = frame.focus_on_word(word, token)
+        self._playback.go_to_round(frame.round, PRUNE if beat is PRUNE else WEIGH)
 
 
 class StageController(QObject):
@@ -42,7 +79,7 @@ class StageController(QObject):
         self._jobs, self._playback, self._quiz = jobs, playback, quiz
         self._selection, self._try_it = selection, try_it
         self._frame: Frame | None = None
-        self.pruning: Pruning | None = None  # a Unigram run has a stage of its own
+        self.pruning: PruningStage | None = None  # a Unigram run has a stage of its own
         self.chosen_text: StageText | None = None  # None leaves the choice to each round
         playback.pressed_on.connect(self._pass_round)
 
@@ -125,7 +162,7 @@ class StageController(QObject):
 
     def _show_run(self, run: TrainedRun) -> None:
         if isinstance(run.timeline, PruneTimeline):  # it has a stage of its own, so ours is empty
-            self.pruning = Pruning(run.timeline, self._playback, self._quiz)
+            self.pruning = PruningStage(run.timeline, self._playback, self._quiz)
             self._show(ImportTimeline(trace(run.final.alone(), "", False)))
             self._playback.stops, self._playback.skips_count = None, False
         else:

@@ -1,11 +1,22 @@
 """Typing in the corpus and in Try it. What was typed is kept when something takes its place."""
 
+import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from bpe_viz.controller.training import Training
 from bpe_viz.controller.try_it import TryIt
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.corpus.document import Document
+from bpe_viz.files.atomic import write_file
+from bpe_viz.files.literals import parse_json
+from bpe_viz.files.paths import user_folder
+from bpe_viz.files.structs import take
+
+_MOST_KEPT = 5  # so that one window's text does not push out another's
 
 
 @dataclass(eq=False)
@@ -91,3 +102,24 @@ class TypingHistory:
         """The user chose to discard what the fields hold."""
         for typed in self.current:
             typed.worth_a_question = False
+
+
+def _file() -> Path:
+    return user_folder("state") / "try-it.json"
+
+
+def kept_texts() -> list[str]:
+    """Return the texts that windows were closed with, newest first. A cleared one is empty."""
+    try:
+        texts = take(parse_json(_file().read_text("utf-8")), "texts", list[str], [])
+    except (OSError, ValueError):
+        return []
+    return [text.encode(errors="replace").decode()[: limits.TRY_IT_CHARACTERS] for text in texts]
+
+
+def keep_text(text: str) -> None:
+    """A folder that cannot be written must not keep a window open."""
+    kept = list(dict.fromkeys([text, *kept_texts()]))[:_MOST_KEPT]
+    with suppress(OSError, BpeVizError):
+        _file().parent.mkdir(parents=True, exist_ok=True)
+        write_file(_file(), json.dumps({"texts": kept}).encode())

@@ -31,9 +31,9 @@ def test_the_speed_keys_and_menu_drive_the_playback_on_show(app):
     app.workspace.typing.type_try_it("the painter")
     panel = app.tab("encode")
     app.press("]", "]", "[")
-    assert panel.speed.currentText() == "2×"
+    assert panel.controls.speed.currentText() == "2×"
     app.menu("Play", "Speed", "8×")
-    assert (panel.speed.currentText(), app.playback.speed.title) == ("8×", "1×")
+    assert (panel.controls.speed.currentText(), app.playback.speed.title) == ("8×", "1×")
 
 
 @pytest.mark.parametrize(
@@ -80,4 +80,4 @@ def test_an_encode_only_tokenizer_says_why_it_shows_no_steps(tab, tmp_path):
     panel = tab.panel
     assert panel.view.stages is None
     assert "WordLevel" in panel.view.empty
-    assert not panel.buttons["play"].isEnabled()
+    assert not panel.controls.buttons["play"].isEnabled()

@@ -58,7 +58,7 @@ def test_keys_are_not_stolen_from_a_text_field(app):
 def test_a_click_on_a_button_or_a_tab_takes_the_keys_back_from_a_field(app):
     for click in (
         lambda: app.tab("measure"),
-        lambda: app.click(app.window.tabs.transport.buttons["start"]),
+        lambda: app.click(app.window.tabs.transport.controls.buttons["start"]),
     ):
         app.click(app.corpus.editor)
         click()

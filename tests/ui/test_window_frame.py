@@ -127,7 +127,10 @@ def test_no_text_size_cuts_a_tab_the_toolbar_or_a_label(windows, tmp_path):
 def test_a_blue_button_shows_its_focus_in_two_tones(app, name):
     app.menu("View", "Theme", name.title())
     colours = theme(name)
-    for blue in (app.window.tabs.transport.buttons["play"], app.train.beats.buttons["COUNT"]):
+    for blue in (
+        app.window.tabs.transport.controls.buttons["play"],
+        app.train.beats.buttons["COUNT"],
+    ):
         blue.setFocus(Qt.FocusReason.TabFocusReason)
         image = blue.grab().toImage()
         edge = [image.pixelColor(x, image.height() // 2).name() for x in range(5)]

@@ -1,6 +1,7 @@
 """What two vocabularies share, and what swapping them would do."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtCore import QRectF
@@ -28,31 +29,26 @@ _NONE_MOVED = "No shared token changed its id."
 _PICTURED_ROWS = 12
 
 
-@dataclass(frozen=True)
-class VocabularySwap:
-    first: tuple[str, Snapshot]
-    second: tuple[str, Snapshot]
-    overlap: Overlap
-    ids: list[int]
-    misread: str
-
-
 @dataclass(frozen=True, eq=False)
-class _Compared:
+class VocabularySwap:
     """The ids in `overlap` mean something only in these two snapshots."""
 
     first: tuple[str, Snapshot]
     second: tuple[str, Snapshot]
     overlap: Overlap
+    ids: Sequence[int] = ()  # the try-it text under the first
+    misread: str = ""  # what the second decodes those ids to
 
 
-def _compare(first: tuple[str, Snapshot], second: tuple[str, Snapshot], _: Progress) -> _Compared:
-    return _Compared(first, second, overlap(first[1], second[1]))
+def _compare(
+    first: tuple[str, Snapshot], second: tuple[str, Snapshot], _: Progress
+) -> VocabularySwap:
+    return VocabularySwap(first, second, overlap(first[1], second[1]))
 
 
-def _swap(both: _Compared, text: str, _: Progress) -> VocabularySwap:
+def _swap(both: VocabularySwap, text: str, _: Progress) -> VocabularySwap:
     ids = both.first[1].encode_ids(text[:2000])
-    return VocabularySwap(both.first, both.second, both.overlap, ids, misread(ids, both.second[1]))
+    return replace(both, ids=ids, misread=misread(ids, both.second[1]))
 
 
 def _paint_own(
@@ -129,11 +125,7 @@ class TwoVocabularies(ComparisonView):
             (self.only_second, swap.second, found.only_second),
         ):
             rows.show_rows(len(own), partial(_paint_own, rows, snapshot, own), empty="None.")
-        self.moved.show_rows(
-            len(found.moved),
-            partial(self._paint_moved, swap),
-            empty=_NONE_MOVED,
-        )
+        self.moved.show_rows(len(found.moved), partial(self._paint_moved, swap), empty=_NONE_MOVED)
         ids = shortened(" ".join(map(str, swap.ids)), 300)
         self.misread.show_text(
             f"{swap.first[0]} encodes your text as\n{ids}\n\n{swap.second[0]} decodes that "

@@ -21,10 +21,9 @@ from bpe_viz.files.questions import (
 from bpe_viz.formats.common.base import Hints
 from bpe_viz.ui.dialogs.common import Act, Dialog, form_of, message
 from bpe_viz.ui.dialogs.encodings import EncodingChooser
-from bpe_viz.ui.titles import SPLIT_TITLES
 from bpe_viz.ui.widgets.controls import Choice, button, checkbox, field
 from bpe_viz.ui.widgets.editor import Editor
-from bpe_viz.ui.widgets.labels import label, named
+from bpe_viz.ui.widgets.labels import SPLIT_TITLES, label, named
 
 Reopen = Callable[[ReadOptions], object]
 

@@ -20,7 +20,7 @@ from bpe_viz.ui.widgets.labels import Line, label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.rows import RowList
-from bpe_viz.ui.widgets.transport import SpeedChoice, show_playing, transport_buttons
+from bpe_viz.ui.widgets.transport import PlayControls
 
 _SIDE = 200
 _IDS_SHOWN = 200
@@ -42,8 +42,7 @@ class EncodingPanel(Panel):
         )
         self.options = RowList(workspace, appearance, "What the model chooses from", 27)
         self.options_title, self._figure_title = label(role="title"), label(role="small")
-        self.buttons = transport_buttons(self.requester)
-        self.speed = SpeedChoice(stepper.playback)
+        self.controls = PlayControls(self, stepper.playback)
         self.ids = Line(right=True)
         main = column(
             (self.view, 1),
@@ -55,13 +54,7 @@ class EncodingPanel(Panel):
         side = column(titles, (self.options, 1), spacing=6, margins=(10, 12, 10, 4))
         self._side = frame(row(rule(True), (side, 1), spacing=0))
         footer = row(
-            *self.buttons.values(),
-            self.speed,
-            12,
-            self.longest,
-            (self.ids, 1),
-            spacing=5,
-            margins=(18, 9, 16, 9),
+            self.controls, 12, self.longest, (self.ids, 1), spacing=5, margins=(18, 9, 16, 9)
         )
         self.setLayout(
             column((row((main, 1), self._side, spacing=0), 1), rule(), footer, spacing=0)
@@ -73,9 +66,8 @@ class EncodingPanel(Panel):
         moment, has_contrast = playback.moment, stages is not None and stages.has_contrast
         contrast = has_contrast and stepper.shows_longest_match
         self.view.show_stages(stages, moment, contrast, "" if stages else self._why_empty())
-        show_playing(self.buttons, self.appearance, playback.playing)
+        self.controls.refresh()
         self.longest.setChecked(stepper.shows_longest_match)
-        self.speed.show_speed(self.appearance.style)
         searching = stages is not None and stages.timeline.lists_gradually
         tick = int(moment.progress * _STATES_IN_A_BEAT) if searching else 0
         state = stages, moment.round, moment.beat, moment.step, tick, self.appearance.style
@@ -85,8 +77,7 @@ class EncodingPanel(Panel):
         self._fit_side()
         self._side.setVisible(stages is not None)
         self.longest.setVisible(has_contrast)
-        for control in (*self.buttons.values(), self.speed):
-            control.setEnabled(playback.rounds > 0)
+        self.controls.setEnabled(playback.rounds > 0)
         self.sentence.setText(stages.timeline.sentence(moment) if stages else "")
         self.view.setAccessibleDescription(self.sentence.text() or self.view.empty)
         self.ids.setText(self._status(stages) if stages else "")

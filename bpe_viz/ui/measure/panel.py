@@ -18,11 +18,10 @@ from bpe_viz.core.tokenizer.settings import with_split
 from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.teaching.lessons.lessons import translations
 from bpe_viz.ui.measure.readout_table import ReadoutTable, TextBars, cells_of, text_facts
-from bpe_viz.ui.titles import SPLIT_TITLES
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.chart import Chart
 from bpe_viz.ui.widgets.controls import Number, button, menu_button
-from bpe_viz.ui.widgets.labels import Line, label
+from bpe_viz.ui.widgets.labels import SPLIT_TITLES, Line, label
 from bpe_viz.ui.widgets.layouts import STRETCH, banner, column, frame, row, rule
 from bpe_viz.ui.widgets.library_menus import fill_texts_menu
 from bpe_viz.ui.widgets.panel import Panel, Placeholder
@@ -71,12 +70,7 @@ class MeasurePanel(Panel):
             (self.by_text, 1),
             self._sizing,
             self.readout.with_head(),
-            row(
-                label("At width", "dim"),
-                self.width_field,
-                (self.parameters, 1),
-                spacing=6,
-            ),
+            row(label("At width", "dim"), self.width_field, (self.parameters, 1), spacing=6),
             spacing=5,
             margins=(18, 8, 14, 8),
         )
@@ -174,12 +168,7 @@ class MeasurePanel(Panel):
             return
         self.scores.begin((1, max(2, len(scores))), (min(float(scores[-1]), -1), 0))
         self.scores.curve(np.arange(1, len(scores) + 1), scores)
-
-        def read(x: float) -> str:
-            rank = min(max(round(x), 1), len(scores))
-            return f"rank {rank:,}: score {scores[rank - 1]:.2f}"
-
-        self.scores.read = read
+        self.scores.read_whole(1, len(scores), lambda n: f"rank {n:,}: score {scores[n - 1]:.2f}")
 
     @property
     def _why_unmeasured(self) -> str:
@@ -212,12 +201,9 @@ class MeasurePanel(Panel):
             (1, len(found.counts)), (0, float(np.log10(counts.max(initial=1)))), log=True
         )
         self.counts.curve(np.arange(1, len(counts) + 1), np.log10(counts))
-
-        def read(x: float) -> str:
-            number = min(max(round(x), 1), len(counts))
-            return f"round {number:,}: count {counts[number - 1]:,}" if number else ""
-
-        self.counts.read = read
+        self.counts.read_whole(
+            1, len(counts), lambda n: f"round {n:,}: count {counts[n - 1]:,}" if n else ""
+        )
 
     def _draw_lengths(self, found: Measures | None, step: int) -> None:
         lengths = found.lengths_at(step) if found else np.empty(0)
@@ -228,14 +214,11 @@ class MeasurePanel(Panel):
         self.lengths.begin((0.4, max(len(heights), 8) - 0.4), (0, int(heights.max())), whole=True)
         self.lengths.bars(np.arange(len(heights)), heights)
 
-        def read(x: float) -> str:
-            at = min(max(round(x), 1), len(heights) - 1)
-            return (
-                f"{plural(at, 'byte')}{' or more' if at == _LONGEST else ''}: "
-                f"{plural(heights[at], 'token')}"
-            )
+        def tooltip(length: int) -> str:
+            more = " or more" if length == _LONGEST else ""
+            return f"{plural(length, 'byte')}{more}: {plural(heights[length], 'token')}"
 
-        self.lengths.read = read
+        self.lengths.read_whole(1, len(heights) - 1, tooltip)
 
     def _step_at(self, size: float) -> int:
         sizes = self.measures.sizes if self.measures else np.zeros(1)

@@ -133,12 +133,7 @@ class Inspector(Panel):
             self.chart.setFixedHeight(self.appearance.style.px(104))
             self.chart.begin((0, len(counts) - 1), (0, int(counts.max())), whole=True)
             self.chart.curve(np.arange(len(counts)), counts)
-
-            def read(x: float) -> str:
-                step = min(max(round(x), 0), len(counts) - 1)
-                return f"step {step:,}: count {counts[step]:,}"
-
-            self.chart.read = read
+            self.chart.read_whole(0, len(counts) - 1, lambda n: f"step {n:,}: count {counts[n]:,}")
         self.chart.set_cursor(report.step)
 
     def _show_pairs(self, history: History, step: int) -> None:

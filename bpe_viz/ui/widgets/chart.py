@@ -218,6 +218,10 @@ class Chart(QWidget):
         right = self.appearance.style.px(12) if self._axes else 1  # for half of the last label
         self._grid.setContentsMargins(1, top, right, 1)
 
+    def read_whole(self, least: int, most: int, tooltip: Callable[[int], str]) -> None:
+        """Set `read` for an x that is a whole number in this range, such as a step."""
+        self.read = lambda x: tooltip(min(max(round(x), least), most))
+
     def set_cursor(self, x: float, y: float | None = None) -> None:
         """Move the cursor's line to `x`, with a dot at `y` if that is given."""
         self._cursor.move_to(x, y)

@@ -9,6 +9,18 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 W = TypeVar("W", bound=QWidget)
 
+SPLIT_TITLES = {
+    "gpt2": "GPT-2 pattern",
+    "gpt4": "GPT-4 pattern",
+    "gpt4o": "GPT-4o pattern",
+    "whitespace": "At whitespace",
+    "spaces": "At spaces only",
+    "none": "Not at all",
+    "bert": "As BERT",
+    "sentencepiece": "As SentencePiece",
+    "pattern": "Custom pattern",
+}
+
 
 def tip(text: str) -> str:
     """Escape a tooltip, which Qt would otherwise read as markup."""

@@ -1,23 +1,23 @@
 """Play, step and scrub. The timeline is the curve of the corpus's length."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from bpe_viz.controller.playback import Playback, Speed
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.training.merging.lengths import lengths_by_step
 from bpe_viz.paint.pictures.still import Picture
-from bpe_viz.paint.style import Style, smooth, stroke
+from bpe_viz.paint.style import smooth, stroke
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.chart import Chart
 from bpe_viz.ui.widgets.controls import Choice, button
-from bpe_viz.ui.widgets.labels import Line
+from bpe_viz.ui.widgets.labels import Line, named
 from bpe_viz.ui.widgets.layouts import column, frame, row
 from bpe_viz.ui.widgets.panel import Panel
 
@@ -54,36 +54,35 @@ def icon(name: str, colour: str) -> QIcon:
     return QIcon(pixmap)
 
 
-def transport_buttons(requester: Callable[[str], Callable[[], None]]) -> dict[str, QPushButton]:
-    """Each is named as its command."""
-    buttons = {}
-    for name, (title, key) in _BUTTONS.items():
-        hint = f"{title} ({key})"
-        buttons[name] = button("", requester(name), "primary" if name == "play" else "icon", hint)
-        buttons[name].setAccessibleName(title)
-    return buttons
+class PlayControls(QWidget):
+    """The buttons that play and step, each named as its command, and the speed."""
 
-
-def show_playing(buttons: Mapping[str, QPushButton], appearance: Appearance, playing: bool) -> None:
-    theme, play = appearance.style.theme, buttons["play"]
-    if play.property("look") != (state := f"{theme.ink} {appearance.zoom} {playing}"):
-        play.setProperty("look", state)
-        for name, made in buttons.items():
-            made.setIcon(icon(name, theme.ink))
-        play.setIcon(icon("pause" if playing else "play", theme.on_accent))
-        play.setText("Pause" if playing else "Play")
-        play.setFixedWidth(appearance.style.px(44) + 44)
-
-
-class SpeedChoice(Choice):
-    def __init__(self, playback: Playback) -> None:
+    def __init__(self, panel: Panel, playback: Playback) -> None:
+        super().__init__()
+        self._appearance, self._playback = panel.appearance, playback
+        self._look: object = None
+        self.buttons: dict[str, QPushButton] = {}
+        for name, (title, key) in _BUTTONS.items():
+            role = "primary" if name == "play" else "icon"
+            self.buttons[name] = named(
+                button("", panel.requester(name), role, f"{title} ({key})"), title
+            )
         titles = {speed.name: speed.title for speed in Speed}
-        super().__init__("Speed", titles, lambda name: playback.set_speed(Speed[name]))
-        self._playback = playback
+        self.speed = Choice("Speed", titles, lambda name: playback.set_speed(Speed[name]))
+        self.setLayout(row(*self.buttons.values(), self.speed, spacing=5))
 
-    def show_speed(self, style: Style) -> None:
-        self.show_value(self._playback.speed.name)
-        self.setFixedWidth(round(style.width(self.currentText(), 13)) + 46)
+    def refresh(self) -> None:
+        style, playing, speed = self._appearance.style, self._playback.playing, self._playback.speed
+        if (style, playing, speed) == self._look:
+            return
+        self._look, play = (style, playing, speed), self.buttons["play"]
+        for name, made in self.buttons.items():
+            made.setIcon(icon(name, style.theme.ink))
+        play.setIcon(icon("pause" if playing else "play", style.theme.on_accent))
+        play.setText("Pause" if playing else "Play")
+        play.setFixedWidth(style.px(44) + 44)
+        self.speed.show_value(speed.name)
+        self.speed.setFixedWidth(round(style.width(speed.title, 13)) + 46)
 
 
 class Transport(Panel):
@@ -94,23 +93,14 @@ class Transport(Panel):
         self._drawn: object = None
         self._step: int | None = None
         self._played: Any = None
-        self.buttons = transport_buttons(self.requester)
-        self.speed = SpeedChoice(workspace.playback)
+        self.controls = PlayControls(self, workspace.playback)
         self.caption = Line(right=True)
         self.timeline = Chart(appearance, "Timeline: length in tokens at each step", axes=False)
         self.timeline.plot.setMinimumHeight(20)
         self.timeline.go = lambda step: workspace.playback.go_to_round(round(step))
-        self._controls = frame(
-            row(
-                *self.buttons.values(),
-                self.speed,
-                12,
-                (column(self.caption, self.timeline, spacing=0), 1),
-                spacing=5,
-                margins=(18, 3, 14, 4),
-            )
-        )
-        self.setLayout(column(self._controls))
+        curve = column(self.caption, self.timeline, spacing=0)
+        self._content = frame(row(self.controls, 12, (curve, 1), spacing=5, margins=(18, 3, 14, 4)))
+        self.setLayout(column(self._content))
         self.follow(
             workspace.library.switched,
             workspace.playback.changed,
@@ -131,12 +121,11 @@ class Transport(Panel):
 
     def refresh(self) -> None:
         workspace, style = self.workspace, self.appearance.style
-        self._controls.setVisible(workspace.subject.has_timeline)
+        self._content.setVisible(workspace.subject.has_timeline)
         if not workspace.subject.has_timeline:
             return
-        playback, step = workspace.playback, workspace.navigation.snapshot.step
-        show_playing(self.buttons, self.appearance, playback.playing)
-        self.speed.show_speed(style)
+        step = workspace.navigation.snapshot.step
+        self.controls.refresh()
         lengths = self._lengths()
         if lengths is None:
             return
@@ -182,17 +171,13 @@ class Transport(Panel):
         if forced := [round for round in forced if round < len(lengths)]:
             chart.diamonds(forced, lengths[forced].tolist(), theme.series[1])
 
-        def read(x: float) -> str:
-            step = min(max(round(x), 0), last)
-            length = f": {lengths[step]:,} tokens" if step < len(lengths) else ""
-            other = (
-                f"\ngreedy run: {greedy.lengths[min(step, greedy.steps)]:,}"
-                if greedy and length
-                else ""
-            )
-            return f"step {step:,}{length}{other}"
+        def tooltip(step: int) -> str:
+            if step >= len(lengths):
+                return f"step {step:,}"
+            other = f"\ngreedy run: {greedy.lengths[min(step, greedy.steps)]:,}" if greedy else ""
+            return f"step {step:,}: {lengths[step]:,} tokens{other}"
 
-        chart.read = read
+        chart.read_whole(0, last, tooltip)
 
     def pictures(self) -> list[Picture]:
         return [self.timeline.picture()] if self.workspace.subject.has_timeline else []
