@@ -1,6 +1,7 @@
 """Answers about one pair or one token."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.tokenizer.pairs import Pair, packed, unpacked
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.constraints import Obstacle
-from bpe_viz.core.training.merging.history import History, Ratio
+from bpe_viz.core.training.merging.history import MergeHistory, Ratio
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class PairReport:
     ratio: Ratio | None  # where that decides
 
 
-def examples(history: History, positions: Array, most: int) -> tuple[list[Example], int]:
+def examples(history: MergeHistory, positions: Array, most: int) -> tuple[list[Example], int]:
     """The words that hold these positions, largest share first, and how many there are."""
     holders = history.symbols.word_at(positions)
     words, first, inside = np.unique(holders, return_index=True, return_counts=True)
@@ -48,7 +49,7 @@ def examples(history: History, positions: Array, most: int) -> tuple[list[Exampl
     return found, len(words)
 
 
-def pair_report(history: History, pair: Pair, step: int) -> PairReport:
+def pair_report(history: MergeHistory, pair: Pair, step: int) -> PairReport:
     entries, pairs = history.ranked(step)
     place = np.flatnonzero(history.record.log.pair[entries] == packed(pair))
     counts = history.counts_over_time(pair)
@@ -85,7 +86,7 @@ def children(snapshot: Snapshot, id: int) -> list[int]:
     return [snapshot.model.merges[round - 1][2] for round in merges_using(snapshot, id)]
 
 
-def search_pairs(history: History, step: int, query: str) -> tuple[Array, Array]:
+def search_pairs(history: MergeHistory, step: int, query: str) -> tuple[Array, Array]:
     """The ranks and log entries of the pairs whose two tokens together hold the query.
 
     Pairs that are passed over come last, with the rank -1.
@@ -130,3 +131,27 @@ def holders(snapshot: Snapshot, id: int) -> list[int]:
         for other in found
         if snapshot.has(other) and text in (own := in_running_text(snapshot, other)) and own != text
     ]
+
+
+# A token can be megabytes long, so its tree ends somewhere.
+_MOST_LEAVES = 256
+_DEEPEST = 64
+
+
+class MergeTree(NamedTuple):
+    id: int
+    parts: tuple["MergeTree", ...] = ()
+
+
+def merge_tree(snapshot: Snapshot, id: int) -> MergeTree:
+    leaves = 1
+
+    def grow(id: int, level: int) -> MergeTree:
+        nonlocal leaves
+        pair = parents(snapshot, id)
+        if pair is None or leaves >= _MOST_LEAVES or level >= _DEEPEST:
+            return MergeTree(id)
+        leaves += 1
+        return MergeTree(id, tuple(grow(part, level + 1) for part in pair))
+
+    return grow(id, 0)

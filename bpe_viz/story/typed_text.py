@@ -9,7 +9,7 @@ from typing import overload
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.spelling import utf8
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, Encoding
-from bpe_viz.core.tokenizer.template import Template
+from bpe_viz.core.tokenizer.vocabulary import Template
 
 _BLOCK = 10_000  # spans packed in one call, during which the window's thread must wait
 

@@ -9,6 +9,7 @@ import numpy as np
 from bpe_viz.core.tokenizer.pairs import Pair, packed
 from bpe_viz.core.tokenizer.ties import TIE_RULES, TokenTexts
 from bpe_viz.core.training.constraints import WIDTH, Obstacle, Traits, ids_by_text
+from bpe_viz.core.training.history import Stop
 from bpe_viz.core.training.merging.record import (
     COLUMNS,
     NEVER,
@@ -17,7 +18,6 @@ from bpe_viz.core.training.merging.record import (
     Task,
     nothing_joined,
 )
-from bpe_viz.core.training.stop import Stop
 from tests.support import merging_by_ids as textbook
 from tests.support.merging_by_ids import Counts, Word, best_by_ratio
 
@@ -35,7 +35,7 @@ class TextbookTrainer:
         ids, self._offsets = task.symbols.ids.tolist(), task.symbols.offsets.tolist()
         self._task, self._weights = task, task.symbols.counts.tolist()
         self._texts, self._widths = list(task.texts), [1] * len(task.texts)
-        self._traits = np.array(task.constraints.base if task.constraints else [])
+        self._traits = np.array(task.constraints.traits if task.constraints else [])
         self._ids = ids_by_text(task.texts)
         self._joined_at = nothing_joined(task.symbols.offsets)
         self._rounds: list[Sequence[int]] = []

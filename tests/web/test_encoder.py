@@ -15,7 +15,7 @@ from bpe_viz.core.text.splitting import DIGITS, KNOWN_PATTERNS, SplitRule, Split
 from bpe_viz.core.tokenizer.base import Base
 from bpe_viz.core.tokenizer.settings import CHOICES, NORMALIZERS, PRESETS, normalizer_of
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.web.modules import script
+from bpe_viz.web.markup import script
 from bpe_viz.web.vocabularies import Vocabularies
 from tests.support.data import LANGUAGES, MULTILINGUAL, PROSE, UNSEEN, awkward_strings, hub_file
 from tests.support.pages import trained
@@ -161,7 +161,7 @@ def test_a_run_that_continues_another(encode, whole_words):
     old = final_of(Settings(merges=80, specials=["<|end|>"]), PROSE[:2000])
     base = Base.of("old", changed(old, model=replace(old.model, whole_words=whole_words)))
     final = final_of(Settings(base=base, merges=60))
-    assert final.model.inherited
+    assert final.inherited
     assert_same(encode, final)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array, offsets_of
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.progress import Progress, let_others_run
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.spelling import utf8
@@ -36,7 +36,7 @@ class Alphabet:
         return self.unit == "bytes"
 
 
-class BaseIds(NamedTuple):
+class SymbolIds(NamedTuple):
     """Ids of the base symbols, by byte value or code point."""
 
     inner: dict[int, int]
@@ -62,6 +62,11 @@ class Model(ABC):
     fallback: Sequence[int] = ()
     fuses_unknowns: bool = False  # a run of unseen characters is one token
 
+    prefix: str = ""  # marks the tokens that continue a word
+    # Each token's log probability, if the model chooses by them. Fallback bytes have none.
+    scores: Mapping[int, float] = field(default_factory=dict)
+
+    kind: ClassVar[Literal["bpe", "wordpiece", "unigram"]]  # its key in files and in tables
     title: ClassVar[str]
     merges_apply: ClassVar[bool] = False  # it encodes by replaying its merges
 
@@ -90,14 +95,33 @@ class Model(ABC):
         """What takes the place of `segment` if a word's tokens depend on the words before."""
         return None
 
-    def merging_parts(self, word: str, unknown: int) -> list[list[int]]:
-        """A word's base symbols, in the runs that merges may not leave: nearly always one."""
-        return [self.base_symbols(word, unknown)[0]]
+    @abstractmethod
+    def unreachable(
+        self,
+        words: Mapping[int, str],
+        partial: Sequence[int],
+        step: int,
+        unknown: int,
+        progress: Progress,
+    ) -> Iterable[int]:
+        """Find the tokens that their own text is not segmented into.
+
+        `words` gives the text of each token to try, and `partial` the tokens that hold only part
+        of a character, and so have no text.
+        """
 
     @property
-    def inherited(self) -> "Model | None":
-        """What encodes a word before this model's merges apply, if it continues another."""
-        return None
+    def options(self) -> dict[str, Any]:
+        """What a file must store about this kind of model, besides the fields that all have."""
+        return {}
+
+    def with_special_pieces(self, pieces: Mapping[int, bytes]) -> "Model":
+        """Take on the special tokens that can stand inside a word, if this model matches those."""
+        return self
+
+    def merging_parts(self, word: str, unknown: int) -> list[list[int]]:
+        """Spell a word in base symbols, as the runs that no merge may cross: nearly always one."""
+        return [self.base_symbols(word, unknown)[0]]
 
     def is_learned(self, id: int) -> bool:
         """Whether a token is more than a base symbol."""
@@ -107,20 +131,24 @@ class Model(ABC):
         """What a token adds to decoded text."""
         return self.fallback_bytes.get(id) or self.bare(id)
 
-    def space_between(self, left: int, right: int) -> bool:
-        """Whether decoding puts one there."""
-        return left in self.word_ends
+    def continues_word(self, id: int) -> bool:
+        """Whether a token starts with the prefix, as `##ing` does."""
+        return False
+
+    def space_before(self, id: int) -> bool:
+        """Whether decoding puts a space before a token that is not the first."""
+        return False
+
+    def without_prefix(self, id: int) -> bytes:
+        data = self.tokens[id]
+        return data.removeprefix(self.prefix.encode()) if self.continues_word(id) else data
 
     def joined(self, left: int, right: int) -> bytes:
-        return self.tokens[left] + self.tokens[right]
+        return self.tokens[left] + self.without_prefix(right)
 
     @cached_property
     def fallback_bytes(self) -> dict[int, bytes]:
         return {id: bytes([value]) for value, id in enumerate(self.fallback)}
-
-    def whole_word(self, word: str, step: int) -> int | None:
-        """The token that a word gets without any merging, under a model that looks words up."""
-        return None
 
     def features(self, step: int) -> frozenset[Feature]:
         used = {Feature.BYTES if self.alphabet.is_bytes else Feature.CHARACTERS}
@@ -141,31 +169,27 @@ class Model(ABC):
 
     @property
     def spells_everything(self) -> bool:
-        return bool(self.fallback) or (self.alphabet.is_bytes and len(self.base.inner) == 256)
+        return bool(self.fallback) or (self.alphabet.is_bytes and len(self.symbol_ids.inner) == 256)
 
     @cached_property
     def ranks(self) -> dict[Pair, int]:
         return {(left, right): rank for rank, (left, right, _) in enumerate(self.merges)}
 
     @cached_property
-    def merge_table(self) -> compiled.MergeTable:
-        return compiled.MergeTable(self.merges, let_others_run)
-
-    @cached_property
     def speller(self) -> compiled.Speller:
         """It does for many words what `base_symbols` does for one."""
         return compiled.Speller(
             is_bytes=self.alphabet.is_bytes,
-            first=self.base.inner,
+            first=self.symbol_ids.inner,
             inner=self._symbols_inside_words(),
-            last=self.base.final if self.alphabet.attached else None,
-            marker=-1 if self.base.marker is None else self.base.marker,
+            last=self.symbol_ids.final if self.alphabet.attached else None,
+            marker=-1 if self.symbol_ids.marker is None else self.symbol_ids.marker,
             fallback=self.fallback,
             fuses_unknowns=self.fuses_unknowns,
         )
 
     def _symbols_inside_words(self) -> dict[int, int]:
-        return self.base.inner
+        return self.symbol_ids.inner
 
     def trie_of(self, ids: Iterable[int]) -> tuple[compiled.Trie, list[int]]:
         """Return a trie of these tokens, and their ids in its order."""
@@ -190,7 +214,7 @@ class Model(ABC):
         return {(data, id in self.word_ends): id for id, data in self.tokens.items()}
 
     @cached_property
-    def base(self) -> BaseIds:
+    def symbol_ids(self) -> SymbolIds:
         inner: dict[int, int] = {}
         final: dict[int, int] = {}
         marker = None
@@ -202,7 +226,7 @@ class Model(ABC):
                 (final if id in self.word_ends else inner)[codes[0]] = id
             elif not codes and id in self.word_ends:
                 marker = id
-        return BaseIds(inner, final if self.alphabet.attached else inner, marker)
+        return SymbolIds(inner, final if self.alphabet.attached else inner, marker)
 
     def has(self, id: int, step: int) -> bool:
         return id in self.tokens and self.rounds.get(id, 0) <= step
@@ -216,16 +240,16 @@ class Model(ABC):
 
     def base_symbols(self, word: str, unknown: int) -> tuple[list[int], list[int]]:
         """A word's base symbols, and the character that each belongs to."""
-        base = self.base
+        known = self.symbol_ids
         if not self.alphabet.is_bytes or word.isascii():
             codes, owners = list(map(ord, word)), list(range(len(word)))
         else:
             codes = list(utf8(word))
             owners = list(accumulate((code & 0xC0 != 0x80 for code in codes), initial=-1))[1:]
-        ids = [base.inner.get(code, -1) for code in codes]
-        ids[-1] = base.final.get(codes[-1], -1)
-        if base.marker is not None:
-            ids.append(base.marker)
+        ids = [known.inner.get(code, -1) for code in codes]
+        ids[-1] = known.final.get(codes[-1], -1)
+        if known.marker is not None:
+            ids.append(known.marker)
             owners.append(len(word))
         return self.with_unseen_replaced(word, ids, owners, unknown) if -1 in ids else (ids, owners)
 
@@ -253,8 +277,6 @@ class Model(ABC):
 
     def longest_match(self, word: str, step: int, unknown: int) -> Encoding:
         """The contrast to a model's own rule: from the left, take the longest token that fits."""
-        if (whole := self.whole_word(word, step)) is not None:
-            return Encoding([whole], [(0, len(word))])
         symbols, owners = self.base_symbols(word, unknown)
         ids, starts, at = [], [], 0
         while at < len(symbols):
@@ -302,7 +324,7 @@ class Model(ABC):
 
     def prepare(self) -> None:
         """Build the look-up tables now, so that a worker does it and not the window."""
-        _ = self.ranks, self.base
+        _ = self.ranks, self.symbol_ids
 
     def __getstate__(self) -> dict[str, object]:
         """The look-up tables are left out of a pickle, since kernels cannot be part of one."""
