@@ -13,14 +13,13 @@ from bpe_viz.controller.try_it import KEY_SECONDS, TryIt
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.project.training import TrainedRun
-from bpe_viz.story.merging.frame import Frame
+from bpe_viz.story.merging.frame import MergeFrame, StageState, StageText
 from bpe_viz.story.merging.passage import Passage
-from bpe_viz.story.merging.stage_state import StageState, StageText
-from bpe_viz.story.merging.timeline import ImportTimeline, Timeline
+from bpe_viz.story.merging.timeline import ImportTimeline, MergeTimeline
 from bpe_viz.story.merging.trace import STAGED_CHARACTERS, trace
 from bpe_viz.story.moment import Beat
 from bpe_viz.story.pruning.state import PRUNE, WEIGH, PruneState, question, verdict
-from bpe_viz.story.pruning.steps import Word
+from bpe_viz.story.pruning.steps import CountedWord
 from bpe_viz.story.pruning.timeline import Focus, PruneFrame, PruneTimeline
 
 _STAGED_AT_ONCE = 120  # a text of more bytes than this is traced in a job
@@ -57,7 +56,7 @@ class PruningStage:
         else:
             self._playback.go_to_round(frame.round, WEIGH)
 
-    def choose_word(self, word: Word, token: int | None = None) -> None:
+    def choose_word(self, word: CountedWord, token: int | None = None) -> None:
         frame, beat = self.frame, self._playback.moment.beat
         self._chosen[frame.round] = frame.focus_on_word(word, token)
         self._playback.go_to_round(frame.round, PRUNE if beat is PRUNE else WEIGH)
@@ -78,13 +77,13 @@ class StageController(QObject):
         super().__init__(parent)
         self._jobs, self._playback, self._quiz = jobs, playback, quiz
         self._selection, self._try_it = selection, try_it
-        self._frame: Frame | None = None
+        self._frame: MergeFrame | None = None
         self.pruning: PruningStage | None = None  # a Unigram run has a stage of its own
         self.chosen_text: StageText | None = None  # None leaves the choice to each round
         playback.pressed_on.connect(self._pass_round)
 
     @property
-    def frame(self) -> Frame:
+    def frame(self) -> MergeFrame:
         round = self._playback.moment.round
         if self._frame is None or self._frame.round != round:
             self._frame = self.timeline.frame(round)
@@ -154,35 +153,36 @@ class StageController(QObject):
         self._quiz.ask_about(subject.history)
         self._quiz.task = "Predict the cheapest token" if self.pruning else "Predict the merge"
 
-    def _show(self, timeline: Timeline) -> None:
+    def _show(self, timeline: MergeTimeline | ImportTimeline) -> None:
         self._jobs.drop(_JOB)
         self.timeline, self._frame = timeline, None
         self._playback.stops = timeline.stops
-        self._playback.skips_count = isinstance(timeline, ImportTimeline)
+        self._playback.skips_count = timeline.history is None  # so there is nothing to count
 
     def _show_run(self, run: TrainedRun) -> None:
-        if isinstance(run.timeline, PruneTimeline):  # it has a stage of its own, so ours is empty
-            self.pruning = PruningStage(run.timeline, self._playback, self._quiz)
-            self._show(ImportTimeline(trace(run.final.alone(), "", False)))
-            self._playback.stops, self._playback.skips_count = None, False
-        else:
-            self._show(run.timeline)
+        match run.timeline:
+            case MergeTimeline() as merges:
+                self._show(merges)
+            case PruneTimeline() as prunings:  # it has a stage of its own, so this one is empty
+                self.pruning = PruningStage(prunings, self._playback, self._quiz)
+                self._show(ImportTimeline(trace(run.final.alone(), "", False)))
+                self._playback.stops, self._playback.skips_count = None, False
 
     def _show_opened(self, final: Snapshot, text: str, special: bool) -> None:
         """An opened tokenizer has no corpus, so its merges are played on the try-it text."""
 
-        def on(text: str) -> Timeline:
+        def on(text: str) -> ImportTimeline:
             return ImportTimeline(trace(final, text[:STAGED_CHARACTERS], special))
 
-        def done(timeline: Timeline) -> None:
+        def done(timeline: ImportTimeline) -> None:
             self._show(timeline)
             self.changed.emit()
 
-        def after_the_key(_: object) -> Timeline:
+        def after_the_key(_: object) -> ImportTimeline:
             time.sleep(KEY_SECONDS)
             return on(text)
 
-        is_on_show = self.timeline.tokenizer(self.timeline.steps) is final
+        is_on_show = self.timeline.final is final
         if not final.step:  # nothing would happen to the text
             if not is_on_show:
                 self._show(on(""))

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
-from bpe_viz.core.training.merging.history import History
+from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.project.training import TrainedRun
 
@@ -20,7 +20,7 @@ class _WithRun:
         return self.run.final
 
     @property
-    def history(self) -> History | None:
+    def history(self) -> MergeHistory | None:
         """The pair counts of each round. A run that prunes has none."""
         return self.run.merging
 

@@ -18,9 +18,7 @@ from bpe_viz.controller.try_it import TryIt
 from bpe_viz.controller.typing_history import TypingHistory
 from bpe_viz.core.support.wording import shortened, steps_taken
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.training.pruning.history import PruneHistory
 from bpe_viz.project.project_file import MOST_COMPARED, NamedTokenizer, Project
-from bpe_viz.project.training import TrainedRun
 from bpe_viz.story.moment import Beat, Moment
 
 
@@ -211,7 +209,8 @@ class Workspace(QObject):
                 self.try_it.start_with(self._run_uses_final)
                 self.navigation.timeline_used = False
                 arrival = arrival or self._run_moment
-            if not (old.run and _are_one_training(old.run, new.run)):
+            # A long training hands in its rounds several times, and its ids keep their meaning.
+            if not (old.run and old.run.history.origin is new.run.history.origin):
                 self._forget_tokens(predicting=self.quiz.active)
             self._take_subject(new, arrival)
 
@@ -257,10 +256,3 @@ class Workspace(QObject):
         if stepped:
             self.navigation.stepped.emit()
         self.stage.changed.emit()
-
-
-def _are_one_training(old: TrainedRun, new: TrainedRun) -> bool:
-    """A long training hands in its rounds several times, and ids keep their meaning meanwhile."""
-    if isinstance(old.history, PruneHistory) and isinstance(new.history, PruneHistory):
-        return old.history.task is new.history.task
-    return bool(old.merging and new.merging and old.merging.symbols is new.merging.symbols)

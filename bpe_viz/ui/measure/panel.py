@@ -8,7 +8,6 @@ from PySide6.QtGui import QResizeEvent
 
 from bpe_viz.analysis.curves import Measures, SplitHint, first_split_hint, measures
 from bpe_viz.analysis.held_out import HeldOut
-from bpe_viz.analysis.token_table import scores_of
 from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support import limits
@@ -157,7 +156,7 @@ class MeasurePanel(Panel):
         self._counts.setVisible(
             bool(workspace.subject.history or workspace.subject.final.model.counts)
         )
-        self._scores.setVisible(bool(scores_of(workspace.subject.final)))
+        self._scores.setVisible(bool(workspace.subject.final.ordinary_scores))
         sample = "Bytes per token, on one model-translated paragraph"
         by_text = self.by_text.accessibleName() if workspace.library.texts else sample
         self._heading.setText(self.compression.name if has_steps else by_text)

@@ -17,7 +17,7 @@ from bpe_viz.paint.merging.heading import (
     paint_sentence,
 )
 from bpe_viz.paint.merging.paging import Pager
-from bpe_viz.paint.merging.stage import Stage, page_in
+from bpe_viz.paint.merging.stage import StagePainter, page_in
 from bpe_viz.paint.pruning.stage import paint_prune_heading
 from bpe_viz.paint.style import ring
 from bpe_viz.story.merging.passage import DOCUMENT_END
@@ -69,7 +69,7 @@ class SentenceView(RoundView):
         paint_sentence(painter, box, style, (stage.pruning or stage).state.sentence)
 
 
-def _layout_key(stage: Stage) -> object:
+def _layout_key(stage: StagePainter) -> object:
     """Return a key that stays equal while the same chips stand in the same places."""
     page = stage.page
     return (
@@ -95,9 +95,9 @@ class StageView(RoundView):
         self.verticalScrollBar().actionTriggered.connect(self._scrolled)
 
     @property
-    def stage(self) -> Stage:
+    def stage(self) -> StagePainter:
         stage_state = self.workspace.stage.state
-        return Stage(
+        return StagePainter(
             page_in(self.pager, self.paint_style, stage_state, self.box), stage_state, self.box
         )
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from bpe_viz.controller.playback import Playback, Speed
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.arrays import Array
-from bpe_viz.core.training.merging.lengths import lengths_by_step
+from bpe_viz.core.training.algorithms import lengths_by_step
 from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.paint.style import smooth, stroke
 from bpe_viz.ui.widgets.appearance import Appearance
