@@ -23,11 +23,10 @@ from bpe_viz.ui.sidebar.families import (
     unusual_rows,
 )
 from bpe_viz.ui.sidebar.setting_rows import SettingRows
-from bpe_viz.ui.titles import SPLIT_TITLES
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Choice, Number, button, checkbox, field
-from bpe_viz.ui.widgets.growing_editor import GrowingEditor
-from bpe_viz.ui.widgets.labels import label, say, tip
+from bpe_viz.ui.widgets.editor import GrowingEditor
+from bpe_viz.ui.widgets.labels import SPLIT_TITLES, label, say, tip
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, scrolling
 from bpe_viz.ui.widgets.panel import Panel
 

@@ -111,7 +111,7 @@ class LessonPanel(Panel):
         self.view.lesson_chosen.connect(player.open)
         player.completed.connect(mark_done)
         player.changed.connect(self._add_needed)
-        self.follow(player.changed, workspace.library.changed, workspace.revealed)
+        self.follow(player.changed, workspace.library.changed, workspace.quiz.changed)
         self.follow(workspace.run_state_changed, self.field.textEdited, session.stepper.changed)
 
     @property
@@ -220,7 +220,7 @@ class LessonPanel(Panel):
         self.replay.setVisible(
             page.show is Show.ENCODING and self.field.isVisibleTo(self) and not self.field.text()
         )
-        self.predict.setVisible(staged and self.workspace.final.step > 0)
+        self.predict.setVisible(staged and self.workspace.subject.final.step > 0)
         self.predict.setText("Stop predicting" if self.workspace.quiz.active else "Predict")
         self.explore.setVisible(is_open)
         self.back.setEnabled(player.index > 0 or player.answered or player.finished)
