@@ -66,7 +66,7 @@ def excused(tokenizer, format):
 def exports(tmp_path_factory):
     """Each as its path, format, tokenizer and texts; and how often each format was refused."""
     root, made, refused = tmp_path_factory.mktemp("random"), [], Counter()
-    for seed in range(generated.DRAWS // 3):
+    for seed in range(max(generated.DRAWS // 3, len(PRESETS))):
         draw = random.Random(seed)
         settings = random_settings(draw, list(PRESETS)[seed % len(PRESETS)])
         tokenizer = train(generated.CORPUS, settings).tokenizer()
