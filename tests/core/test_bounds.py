@@ -14,11 +14,11 @@ from tests.support.scripts import script
 IS_CHECKED = "BPE_VIZ_CHECKED" in os.environ
 CHECKED_TESTS = [
     "tests/core/kernels",
-    "tests/core/bpe/test_extending.py",
-    "tests/core/bpe/test_trainers.py",
-    "tests/core/test_families.py::test_the_twins_agree_and_the_record_ranks_as_they_pick",
-    "tests/core/test_tokenizer.py",
-    "tests/core/test_unigram.py",
+    "tests/core/training/test_extending.py",
+    "tests/core/training/test_trainers.py",
+    "tests/core/training/test_families.py::test_the_twins_agree_and_the_record_ranks_as_they_pick",
+    "tests/core/tokenizer/test_tokenizer.py",
+    "tests/core/training/test_unigram.py",
     "tests/core/text/test_streaming.py::test_digit_rules_give_regexs_words",
     "tests/core/text/test_streaming.py::test_normalizing_in_blocks_changes_nothing",
     "tests/core/text/test_words.py::test_blocks_of_any_size_give_regexs_words",
