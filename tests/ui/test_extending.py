@@ -50,8 +50,8 @@ def test_a_project_keeps_its_base_even_if_that_was_closed_and_deleted(app, tmp_p
 def test_a_role_typed_twice_leaves_one_special_token(app):
     app.click(app.settings.more)
     for text in ("<e>", "<end>"):
-        app.enter(app.settings.roles["eos"], text)
-    app.enter(app.settings.pad_to, "64")
+        app.enter(app.settings.controls["eos"], text)
+    app.enter(app.settings.controls["pad_to"], "64")
     assert app.workspace.training.settings == Settings(eos="<end>", pad_to=64)
     assert app.workspace.final.finished().size % 64 == 0
 

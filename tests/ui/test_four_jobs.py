@@ -191,10 +191,10 @@ def test_bad_settings_are_explained_and_the_last_run_stays(app):
     app.choose(app.settings.unit, "vocab_size")
     good = app.workspace.history
     app.enter(app.settings.amount, "100")
-    assert "needs at least 256" in app.settings.problems["size"].text()
+    assert "needs at least 256" in app.settings.problems["merges"].text()
     assert app.workspace.history is good
     app.enter(app.settings.amount, "260")
-    assert not app.settings.problems["size"].isVisible()
+    assert not app.settings.problems["merges"].isVisible()
     assert app.workspace.final.size == 260
 
 

@@ -45,17 +45,17 @@ def test_algorithm_switches_on_the_same_corpus_and_the_form_fits(windows):
         app.choose(form.algorithm, name)
         assert training.result.history.settings == Settings.preset(preset, merges=7)
         assert training.result.document is document
-        assert form.score.isVisible() == (name == "wordpiece")
-        assert not form.coverage.isVisible()
+        assert form.controls["score"].isVisible() == (name == "wordpiece")
+        assert not form.controls["coverage"].isVisible()
         assert form.area.verticalScrollBar().maximum() == 0
     app.choose(form.preset, "bert")
     assert (form.algorithm.value, training.settings.specials) == ("wordpiece", BERT_SPECIALS)
     app.choose(form.algorithm, "unigram")
     assert training.settings == Settings.preset("unigram", merges=7)
     app.click(form.more)
-    assert form.coverage.isVisible()
-    assert not form.tie.isVisible()
-    assert not form.min_count.isVisible()
+    assert form.controls["coverage"].isVisible()
+    assert not form.controls["tie"].isVisible()
+    assert not form.controls["min_count"].isVisible()
 
 
 def test_a_size_that_cannot_work_under_another_algorithm_is_dropped():
@@ -75,14 +75,14 @@ def test_editing_one_setting_keeps_all_the_others(app):
     for settings in (*map(Settings.preset, PRESETS), odd):
         training.ask(settings=settings)
         app.settle()
-        app.click(form.digits)
+        app.click(form.controls["split_digits"])
         assert training.settings == replace(settings, split_digits=not settings.split_digits)
-    app.enter(form.normalize, "nfc, lowercase")
-    app.enter(form.longest, "4")
-    app.enter(form.coverage, "most")
+    app.enter(form.controls["normalize"], "nfc, lowercase")
+    app.enter(form.controls["max_token_length"], "4")
+    app.enter(form.controls["coverage"], "most")
     assert "above 0" in form.problems["coverage"].text()
-    app.enter(form.coverage, "0.99")
-    app.click(form.fallback)
+    app.enter(form.controls["coverage"], "0.99")
+    app.click(form.controls["byte_fallback"])
     assert training.settings == replace(
         odd,
         split_digits=True,
@@ -195,8 +195,8 @@ def test_a_line_limit_is_on_show_and_can_be_lifted(app):
     assert not app.corpus.note.isVisible()
     app.workspace.training.ask(settings=Settings.preset("sentencepiece", max_line_bytes=4192))
     app.settle()
-    assert app.settings.line_limit.isVisible()
+    assert app.settings.controls["max_line_bytes"].isVisible()
     assert app.corpus.note.isVisible()
     assert "skipped 1 line" in app.corpus.note.text()
-    app.enter(app.settings.line_limit, "0")
+    app.enter(app.settings.controls["max_line_bytes"], "0")
     assert app.workspace.training.settings == Settings.preset("sentencepiece")

@@ -30,7 +30,7 @@ def test_a_project_brings_everything_back_in_another_window(app, windows, tmp_pa
     save(train(PROSE).tokenizer(), tmp_path / "other.json")
     app.session.importer.open(tmp_path / "other.json", show=False)
     app.session.opener.texts([text_file("held out")])
-    app.choose(app.settings.tie, "largest")
+    app.choose(app.settings.controls["tie"], "largest")
     app.click_bar(b"i", b"n")
     app.click(app.window.sidebar.inspector.force)
     app.enter(app.window.try_it.field, "sailing")

@@ -70,7 +70,7 @@ def test_with_counts_hidden_the_winner_leaves_no_trace_on_screen(app):
     for tie in ("smallest", "largest"):
         app.enter(app.corpus.editor, "ab cd ab cd")
         app.choose(app.settings.split, "whitespace")
-        app.choose(app.settings.tie, tie)
+        app.choose(app.settings.controls["tie"], tie)
         app.press("Home")
         app.workspace.predict(True)
         app.workspace.quiz.set_hide_counts(True)

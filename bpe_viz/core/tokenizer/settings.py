@@ -1,7 +1,11 @@
-"""What a training run is asked to do, and the presets that reproduce other tools."""
+"""What a training run is asked to do, and the presets that reproduce other tools.
+
+To add a setting, add a field to `Settings`. Its check, its flag, its row in the window's form and
+its place in saved files all follow from that declaration.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from bpe_viz.core.support import limits
@@ -17,12 +21,24 @@ from bpe_viz.core.text.splitting import (
     Splitter,
     compile_pattern,
 )
+from bpe_viz.core.tokenizer.declaring import (
+    Flag,
+    ListOf,
+    OneOf,
+    Row,
+    Setting,
+    Share,
+    Switch,
+    Text,
+    Whole,
+    setting,
+)
 from bpe_viz.core.tokenizer.ties import TIE_RULES
 
 DEFAULT_MERGES = 500
 UNKNOWN = "<unk>"
 ROLES = ("bos", "eos", "pad")
-# The fields that have no say where a run continues another tokenizer.
+# A run that continues another tokenizer takes these rules from it, and ignores its own.
 RULES_OF_A_BASE = (
     "alphabet",
     "split",
@@ -34,16 +50,8 @@ RULES_OF_A_BASE = (
     "byte_fallback",
 )
 
-CHOICES = {
-    "algorithm": ("bpe", "wordpiece", "unigram"),
-    "score": ("ratio", "count"),
-    "alphabet": ("bytes", "chars"),
-    "split": (*PATTERNS, "bert", "sentencepiece"),
-    "tie": tuple(TIE_RULES),
-    "byte_order": ("value", "gpt2"),
-}
-
 NORMALIZERS = ("nfc", "nfkc", "lowercase", "nmt-nfkc", "bert", "bert-uncased")
+_NAMES = ", ".join(NORMALIZERS)
 BERT_SPECIALS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
 SENTENCEPIECE_CONTROLS = ("<s>", "</s>")
 
@@ -71,6 +79,12 @@ PRESETS: dict[str, dict[str, Any]] = {
     | {"split": "bert", "specials": BERT_SPECIALS},
     "unigram": _PIECES | {"algorithm": "unigram", "normalize": ("nmt-nfkc",)},
 }
+
+
+def _role(stored_as: str, title: str, does: str) -> Any:
+    flag = Flag(f"the special token that {does}", "TEXT")
+    row = Row(title, f"The special token that {does}", f"The {stored_as} token")
+    return setting(stored_as, Text(row.label), flag, row)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,45 +124,176 @@ class Settings:
     True
     """
 
-    alphabet: str = "bytes"
-    split: str = "gpt2"
-    pattern: str | None = None
-    end_of_word: str | None = None
-    attach_marker: bool = False
-    tie: str = "first"
-    byte_order: str = "value"
-    merges: int | None = None
-    vocab_size: int | None = None
-    min_count: int = 2
-    specials: Sequence[str] = ()
-    algorithm: str = "bpe"
-    score: str = "ratio"
-    normalize: Sequence[str] = ()
-    split_digits: bool = False
-    max_token_length: int | None = None
-    byte_fallback: bool = False
-    coverage: float = 1.0
-    base: object = None
-    bos: str | None = None
-    eos: str | None = None
-    pad: str | None = None
-    pad_to: int | None = None
-    max_line_bytes: int | None = None
+    alphabet: str = setting(
+        "alphabet",
+        OneOf(("bytes", "chars"), default="bytes"),
+        Flag("the base symbols (default: bytes)"),
+        Row(
+            "Start from",
+            "The base symbols that merges build on, or a tokenizer to continue",
+            not_for=("sentencepiece", "wordpiece", "unigram"),
+        ),
+    )
+    split: str = setting(
+        "split",
+        OneOf((*PATTERNS, "bert", "sentencepiece"), default="gpt2"),
+        Flag("how text is cut into words"),
+        Row(
+            "Split text",
+            "How text is cut into words. No token crosses them",
+            not_for=("sentencepiece",),
+        ),
+    )
+    pattern: str | None = setting(
+        "pattern",
+        Text("The pattern"),
+        Flag("a `regex` pattern that matches words", "RE"),
+        Row("Pattern", "A regular expression that matches one word"),
+    )
+    end_of_word: str | None = setting(
+        "end_of_word",
+        Text("The end-of-word marker"),
+        Flag("a marker; needs chars and whitespace", "MARK"),
+        Row(
+            "Marker",
+            "Ends each word. Needs characters and whitespace",
+            not_for=("sentencepiece", "wordpiece", "unigram"),
+        ),
+    )
+    attach_marker: bool = setting("attach_marker", Switch(), Flag("glue it to the last character"))
+    tie: str = setting(
+        "tie",
+        OneOf(TIE_RULES, default="first"),
+        Flag("who wins among equal counts (default: first)"),
+        Row(
+            "Break ties",
+            "Which pair wins when several lead",
+            choices={name: rule.title for name, rule in TIE_RULES.items()},
+            not_for=("unigram",),
+        ),
+    )
+    byte_order: str = setting(
+        "byte_order", OneOf(("value", "gpt2"), default="value"), Flag("the ids of the 256 bytes")
+    )
+    merges: int | None = setting(
+        "merges",
+        Whole("The number of merges", least=0),
+        Flag("stop after N merges (default: 500); Unigram keeps N tokens beside the characters"),
+        Row("Stop at", "A number of merges, or of all tokens, special ones included"),
+    )
+    vocab_size: int | None = setting(
+        "vocab_size", Whole("The vocabulary size"), Flag("stop at V tokens in all", "V")
+    )
+    min_count: int = setting(
+        "min_count",
+        Whole("The minimum count", default=2),
+        Flag("stop when no pair occurs K times (default: 2)", "K"),
+        Row("Min. count", "A rarer pair is never merged", "Minimum count", not_for=("unigram",)),
+    )
+    specials: Sequence[str] = setting(
+        "specials",
+        ListOf("The special tokens", Text("A special token")),
+        Flag("a special token; repeatable", "TEXT", "--special"),
+        Row("Special tokens", "Texts that are never counted, split or merged"),
+    )
+    algorithm: str = setting(
+        "algorithm",
+        OneOf(("bpe", "wordpiece", "unigram"), default="bpe"),
+        Flag("default: bpe; without --preset, the others start from the preset of their name"),
+        Row("Algorithm", "How the vocabulary is learned from this corpus"),
+    )
+    score: str = setting(
+        "score",
+        OneOf(("ratio", "count"), default="ratio"),
+        Flag("what WordPiece ranks pairs by (default: ratio, which is count / (left × right))"),
+        Row(
+            "Score",
+            "The winner has the highest count / (left × right), or the highest count",
+            choices={"ratio": "Count ÷ parts' counts", "count": "Count"},
+            not_for=("bpe", "sentencepiece", "unigram"),
+        ),
+    )
+    normalize: Sequence[str] = setting(
+        "normalize",
+        ListOf("The normalizers", OneOf(NORMALIZERS)),
+        Flag(f"rewrite the text first; repeatable, applied in order: {_NAMES}", "NAME"),
+        Row("Normalize", f"Applied in order, with commas between: {_NAMES}", "Normalizers"),
+    )
+    split_digits: bool = setting(
+        "split_digits",
+        Switch(),
+        Flag("digits never merge"),
+        Row("Digits", "No token holds a digit beside anything else", "Each on its own"),
+    )
+    max_token_length: int | None = setting(
+        "max_token_length",
+        Whole("The longest token"),
+        Flag("no token has over N base symbols"),
+        Row("Longest", "The longest token, in base symbols. 0 sets no limit", "Longest token"),
+    )
+    byte_fallback: bool = setting(
+        "byte_fallback",
+        Switch(),
+        Flag("spell a character without a token in bytes; needs chars"),
+        Row(
+            "Unknown",
+            "Byte fallback: a character without a token is spelled in bytes",
+            "Spell in bytes",
+            not_for=("wordpiece",),
+        ),
+    )
+    coverage: float = setting(
+        "coverage",
+        Share("The coverage"),
+        Flag("keep the most frequent characters that make up this share of the text (default: 1)"),
+        Row("Coverage", "The share of the corpus that the characters with a token make up"),
+    )
+    base: object = setting("base", None, Flag("continue this BPE tokenizer", "TOKENIZER", "--from"))
+    bos: str | None = _role("bos", "Start (bos)", "begins a text")
+    eos: str | None = _role("eos", "End (eos)", "ends a text")
+    pad: str | None = _role("pad", "Padding", "fills a batch")
+    pad_to: int | None = setting(
+        "pad_to",
+        Whole("The multiple to pad to"),
+        Flag("reserved tokens fill the size to a multiple of N"),
+        Row(
+            "Pad size to",
+            "On export, reserved tokens fill the size up to a multiple of this",
+            "Pad the size to a multiple of",
+            most=limits.PAD_TO,
+            unset="no multiple",
+        ),
+    )
+    max_line_bytes: int | None = setting(
+        "max_line_bytes",
+        Whole("The longest line"),
+        Flag(
+            "under the sentencepiece split, skip longer lines and those with U+2585, as that "
+            "library does with 4192 (default: every line is trained on)"
+        ),
+        Row(
+            "Line limit",
+            "Lines of more bytes are skipped. sentencepiece uses 4,192",
+            "Longest line in bytes",
+            not_for=("bpe", "wordpiece"),
+        ),
+    )
 
     def __post_init__(self) -> None:
-        for field, choices in CHOICES.items():
-            _check_choice(field, getattr(self, field), choices)
+        for name, declared in SETTINGS.items():
+            kind, value = declared.kind, getattr(self, name)
+            if kind and value is not kind.default:
+                kind.check(name, value)
         if self.pattern is not None:
-            _check_text("pattern", "The pattern", self.pattern)
             compile_pattern(self.pattern)
+        specials = dict.fromkeys((*self.specials, *roles_of(self).values()))
+        object.__setattr__(self, "specials", tuple(specials))
+        for name, declared in SETTINGS.items():
+            if isinstance(declared.kind, ListOf):  # a list would make the settings unhashable
+                object.__setattr__(self, name, tuple(getattr(self, name)))
         self._check_sizes()
         self._check_marker()
-        self._check_specials()
-        object.__setattr__(self, "specials", (*self.specials, *roles_of(self).values()))
-        self._check_unknown()
-        self._check_family()
-        object.__setattr__(self, "normalize", tuple(self.normalize))
-        object.__setattr__(self, "specials", tuple(dict.fromkeys(self.specials)))
+        self._check_combinations()
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "Settings":
@@ -161,36 +306,24 @@ class Settings:
         >>> Settings.preset("cs336", merges=10).tie
         'largest'
         """
-        _check_choice("preset", name, tuple(PRESETS))
+        OneOf(PRESETS).check("preset", name)
         return cls(**PRESETS[name] | changes)
 
     def _check_sizes(self) -> None:
         if self.merges is not None and self.vocab_size is not None:
             raise SettingsError("merges", "Give a number of merges or a vocabulary size, not both.")
-        if self.merges is not None:
-            _check_number("merges", "The number of merges", self.merges, 0)
-        if self.vocab_size is not None:
-            _check_number("vocab_size", "The vocabulary size", self.vocab_size, 1)
-            if self.vocab_size > limits.TOKENS:
-                raise SettingsError(
-                    "vocab_size", f"The limit for a vocabulary is {limits.TOKENS:,} tokens."
-                )
-        _check_number("min_count", "The minimum count", self.min_count, 1)
-        if self.max_line_bytes is not None:
-            _check_number("max_line_bytes", "The longest line", self.max_line_bytes, 1)
-        if self.pad_to is not None:
-            _check_number("pad_to", "The multiple to pad to", self.pad_to, 1)
-            if self.pad_to > limits.PAD_TO:
-                raise SettingsError("pad_to", f"The limit for padding is {limits.PAD_TO:,}.")
+        if (self.vocab_size or 0) > limits.TOKENS:
+            raise SettingsError(
+                "vocab_size", f"The limit for a vocabulary is {limits.TOKENS:,} tokens."
+            )
+        if (self.pad_to or 0) > limits.PAD_TO:
+            raise SettingsError("pad_to", f"The limit for padding is {limits.PAD_TO:,}.")
 
     def _check_marker(self) -> None:
-        if not isinstance(self.attach_marker, bool):
-            raise SettingsError("attach_marker", "attach_marker must be true or false.")
         if self.end_of_word is None:
             if self.attach_marker:
                 raise SettingsError("end_of_word", "There is no end-of-word marker to attach.")
             return
-        _check_text("end_of_word", "The end-of-word marker", self.end_of_word)
         if self.alphabet != "chars" or self.split not in DROPPING_SPLITS or self.pattern:
             raise SettingsError(
                 "end_of_word",
@@ -198,18 +331,11 @@ class Settings:
                 "or the one at spaces.",
             )
 
-    def _check_family(self) -> None:
-        if not isinstance(self.normalize, list | tuple):
-            raise SettingsError("normalize", "The normalizers must be a list of names.")
-        for name in self.normalize:
-            _check_choice("normalize", name, NORMALIZERS)
-        for field in ("split_digits", "byte_fallback"):
-            if not isinstance(getattr(self, field), bool):
-                raise SettingsError(field, f"{field} must be true or false.")
-        if self.max_token_length is not None:
-            _check_number("max_token_length", "The longest token", self.max_token_length, 1)
-        if type(self.coverage) not in (int, float) or not 0 < self.coverage <= 1:
-            raise SettingsError("coverage", "The coverage must be above 0, and 1 at most.")
+    def _check_combinations(self) -> None:
+        if self.alphabet == "chars" and UNKNOWN in self.specials and self.base is None:
+            raise SettingsError(
+                "specials", f"With characters, {UNKNOWN} already stands for unseen characters."
+            )
         if self.base is not None and self.algorithm != "bpe":
             raise SettingsError("base", f"Only BPE can continue a tokenizer, not {self.algorithm}.")
         for field, name, is_used in (
@@ -229,37 +355,13 @@ class Settings:
         if self.byte_fallback and set(self.specials).intersection(BYTE_NAMES):
             raise SettingsError("specials", "A special token has the name of a fallback byte.")
 
-    def _check_specials(self) -> None:
-        if not isinstance(self.specials, list | tuple):
-            raise SettingsError("specials", "The special tokens must be a list of texts.")
-        for special in self.specials:
-            _check_text("specials", "A special token", special)
-        for role, text in roles_of(self).items():
-            _check_text(role, f"The {role} token", text)
 
-    def _check_unknown(self) -> None:
-        if self.alphabet == "chars" and UNKNOWN in self.specials and self.base is None:
-            raise SettingsError(
-                "specials", f"With characters, {UNKNOWN} already stands for unseen characters."
-            )
-
-
-def _check_choice(field: str, value: object, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        name = field.replace("_", " ")
-        raise SettingsError(field, f"Unknown {name} {value!r}: choose from {', '.join(choices)}.")
-
-
-def _check_number(field: str, name: str, value: object, least: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, int) or value < least:
-        raise SettingsError(field, f"{name} must be a whole number, {least} or more.")
-
-
-def _check_text(field: str, name: str, value: object) -> None:
-    if not isinstance(value, str) or not value:
-        raise SettingsError(field, f"{name} must be a text that is not empty.")
-    if value.encode("utf-8", "ignore").decode() != value:
-        raise SettingsError(field, f"{name} is not valid Unicode.")
+SETTINGS: dict[str, Setting] = {each.name: each.metadata[Setting] for each in fields(Settings)}
+CHOICES = {
+    name: tuple(each.kind.choices)
+    for name, each in SETTINGS.items()
+    if isinstance(each.kind, OneOf)
+}
 
 
 def roles_of(settings: Settings) -> dict[str, str]:
@@ -300,14 +402,14 @@ def normalizer_of(settings: Settings) -> Normalizers:
 
 
 def preset_of(settings: Settings) -> str | None:
-    """The preset with these rules. Size, special tokens and a line limit are no part of one."""
+    """Name the preset with these rules, whatever the size, special tokens and line limit."""
     unset: dict[str, Any] = dict.fromkeys(("merges", "vocab_size", "pad_to", *ROLES))
     rules = replace(settings, specials=(), max_line_bytes=None, **unset)
     return next((name for name in PRESETS if Settings.preset(name, specials=()) == rules), None)
 
 
 def with_split(settings: Settings, split: str) -> Settings:
-    """The same settings under another built-in split, less a marker that it cannot have."""
+    """Change to another built-in split, and drop the marker if that split cannot have one."""
     if split not in DROPPING_SPLITS:
         settings = replace(settings, end_of_word=None, attach_marker=False)
     return replace(settings, split=split, pattern=None)

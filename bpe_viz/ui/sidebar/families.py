@@ -6,7 +6,8 @@ from typing import Any
 from bpe_viz.core.tokenizer.settings import (
     BERT_SPECIALS,
     PRESETS,
-    ROLES,
+    RULES_OF_A_BASE,
+    SETTINGS,
     Settings,
     preset_of,
     roles_of,
@@ -17,44 +18,20 @@ _BYTES = 256
 
 @dataclass(frozen=True)
 class Family:
-    """A row is named after the field of `Settings` that it sets."""
-
     title: str
     preset: str
-    main_rows: tuple[str, ...]
-    more_rows: tuple[str, ...]  # behind the disclosure
+    main_rows: tuple[str, ...]  # its other rows are behind the disclosure
     has_marks: bool = False  # whether it can split as SentencePiece does
     prunes: bool = False
 
 
-_ANY_START = "specials", *ROLES, "pad_to", "max_token_length", "coverage", "split_digits"
-_SHARED = "normalize", *_ANY_START
-_CONTINUING = Family("BPE", "default", ("alphabet", "tie"), ("min_count", *_ANY_START))
 FAMILIES = {
-    "bpe": Family(
-        "BPE",
-        "default",
-        ("alphabet", "split", "tie"),
-        ("min_count", "end_of_word", "byte_fallback", *_SHARED),
-    ),
+    "bpe": Family("BPE", "default", ("alphabet", "split", "tie")),
     "sentencepiece": Family(
-        "SentencePiece BPE",
-        "sentencepiece",
-        ("tie", "min_count"),
-        ("byte_fallback", "max_line_bytes", *_SHARED),
-        has_marks=True,
+        "SentencePiece BPE", "sentencepiece", ("tie", "min_count"), has_marks=True
     ),
-    "wordpiece": Family(
-        "WordPiece", "wordpiece", ("score", "split", "min_count"), ("tie", *_SHARED)
-    ),
-    "unigram": Family(
-        "Unigram",
-        "unigram",
-        ("split",),
-        ("byte_fallback", "max_line_bytes", *_SHARED),
-        has_marks=True,
-        prunes=True,
-    ),
+    "wordpiece": Family("WordPiece", "wordpiece", ("score", "split", "min_count")),
+    "unigram": Family("Unigram", "unigram", ("split",), has_marks=True, prunes=True),
 }
 
 
@@ -64,27 +41,39 @@ def family_of(settings: Settings) -> str:
     return settings.algorithm
 
 
-def rows_of(settings: Settings) -> Family:
-    return FAMILIES[family_of(settings)] if settings.base is None else _CONTINUING
+def rows_of(settings: Settings) -> tuple[set[str], set[str]]:
+    """Name the rows above the form's disclosure, and those behind it."""
+    family = family_of(settings) if settings.base is None else "bpe"
+    rows = {name for name, each in SETTINGS.items() if each.row and family not in each.row.not_for}
+    if settings.base is not None:
+        rows -= set(RULES_OF_A_BASE) - {"alphabet"}  # that row also chooses what to continue
+    main = {
+        "algorithm",
+        "preset",
+        "pattern",
+        "merges",
+        *rows.intersection(FAMILIES[family].main_rows),
+    }
+    return main, rows - main
 
 
 def plain_specials(settings: Settings) -> list[str]:
-    """Those that no role brings with it."""
+    """Return the special tokens other than bos, eos and pad, which have rows of their own."""
     return [text for text in settings.specials if text not in roles_of(settings).values()]
 
 
 def unusual_rows(settings: Settings) -> set[str]:
-    """Those behind the disclosure that hold what the preset's name does not tell."""
-    family = rows_of(settings)
+    """Return the rows behind the disclosure whose values the preset's name does not imply."""
+    family = FAMILIES[family_of(settings) if settings.base is None else "bpe"]
     usual = Settings.preset(
         preset_of(settings) or family.preset, end_of_word=None, attach_marker=False
     )
     values = vars(settings) | {"specials": tuple(plain_specials(settings))}
-    return {name for name in family.more_rows if values[name] != getattr(usual, name)}
+    return {name for name in rows_of(settings)[1] if values[name] != getattr(usual, name)}
 
 
 def under_preset(name: str, now: Settings, made_all_merges: bool) -> Settings:
-    """A preset with the user's special tokens, and the user's size where it still makes sense."""
+    """Apply a preset, but keep the user's special tokens, and their size if it still fits."""
     rules, specials = Settings.preset(name), tuple(now.specials)
     if now.algorithm == "wordpiece" and set(BERT_SPECIALS).issubset(specials):
         specials = tuple(text for text in specials if text not in BERT_SPECIALS)

@@ -1,45 +1,85 @@
-"""The rows of the settings form, which can stand above or below its disclosure."""
+"""The rows of the settings form: the control for each kind of value, and where a row stands."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from bpe_viz.core.tokenizer.settings import NORMALIZERS
+from bpe_viz.core.tokenizer.declaring import Kind, ListOf, OneOf, Row, Share, Switch, Whole
+from bpe_viz.core.tokenizer.settings import SETTINGS
+from bpe_viz.ui.widgets.controls import Choice, Number, checkbox, field
 from bpe_viz.ui.widgets.labels import label, tip
 from bpe_viz.ui.widgets.layouts import STRETCH, frame, grid, row
 
-# In order, each with its title and hint.
-_ROWS = {
-    "algorithm": ("Algorithm", "How the vocabulary is learned from this corpus"),
-    "preset": ("Preset", "Settings that reproduce a tool or a textbook"),
-    "score": ("Score", "The winner has the highest count / (left × right), or the highest count"),
-    "alphabet": ("Start from", "The base symbols that merges build on, or a tokenizer to continue"),
-    "split": ("Split text", "How text is cut into words. No token crosses them"),
-    "pattern": ("Pattern", "A regular expression that matches one word"),
-    "tie": ("Break ties", "Which pair wins when several lead"),
-    "size": ("Stop at", "A number of merges, or of all tokens, special ones included"),
-    "min_count": ("Min. count", "A rarer pair is never merged"),
-    "specials": ("Special tokens", "Texts that are never counted, split or merged"),
-    "bos": ("Start (bos)", "The special token that begins a text"),
-    "eos": ("End (eos)", "The special token that ends a text"),
-    "pad": ("Padding", "The special token that fills a batch"),
-    "pad_to": ("Pad size to", "On export, reserved tokens fill the size up to a multiple of this"),
-    "end_of_word": ("Marker", "Ends each word. Needs characters and whitespace"),
-    "normalize": ("Normalize", f"Applied in order, with commas between: {', '.join(NORMALIZERS)}"),
-    "max_token_length": ("Longest", "The longest token, in base symbols. 0 sets no limit"),
-    "max_line_bytes": ("Line limit", "Lines of more bytes are skipped. sentencepiece uses 4,192"),
-    "coverage": ("Coverage", "The share of the corpus that the characters with a token make up"),
-    "split_digits": ("Digits", "No token holds a digit beside anything else"),
-    "byte_fallback": ("Unknown", "Byte fallback: a character without a token is spelled in bytes"),
-}
+# A setting that is not named here comes last.
+_ORDER = (
+    "algorithm", "preset", "score", "alphabet", "split", "pattern", "tie", "merges", "min_count",
+    "specials", "bos", "eos", "pad", "pad_to", "end_of_word", "normalize", "max_token_length",
+    "max_line_bytes", "coverage", "split_digits",
+)  # fmt: skip
+_DECLARED = {name: each.row for name, each in SETTINGS.items() if each.row}
+_DECLARED["preset"] = Row("Preset", "Settings that reproduce a tool or a textbook")
+_ROWS = {name: _DECLARED[name] for name in (*_ORDER, *_DECLARED)}
+_WIDE = "pattern", "specials"  # these stand under their titles, to have room
 
-_WIDE = "pattern", "specials"  # under their titles, to have room
+
+class Control(NamedTuple):
+    """A widget, with the functions that put a setting's value into it and read it back."""
+
+    widget: QWidget
+    show: Callable[[Any], None]
+    read: Callable[[], object]
+
+
+def control_for(kind: Kind, shown: Row, chosen: Callable[[object], None]) -> Control:
+    """Make the control for a kind of value. A drop-down or a checkbox calls `chosen`."""
+    name = shown.label or shown.title
+    if isinstance(kind, OneOf):
+        titles = shown.choices or {each: each for each in kind.choices}
+        choice = Choice(name, titles, chosen).narrow(6)
+        return Control(choice, choice.show_value, lambda: choice.value)
+    if isinstance(kind, Switch):
+        box = checkbox(name, chosen)
+        return Control(box, box.setChecked, box.isChecked)
+    if isinstance(kind, Whole):
+        is_optional = kind.default is None  # then the number below the least stands for None
+        number = Number(name, kind.least - is_optional, shown.most)
+        number.setSpecialValueText(shown.unset if is_optional else "")
+        return Control(
+            number,
+            lambda value: number.setValue(
+                number.minimum() if value is None else min(value, shown.most)
+            ),
+            lambda: number.value() if number.value() >= kind.least else None,
+        )
+    line = field(name, "1" if isinstance(kind, Share) else "none")
+    if isinstance(kind, Share):
+        return Control(
+            line,
+            lambda share: line.setText("" if share == 1 else repr(share)),
+            lambda: _share(line.text()),
+        )
+    if isinstance(kind, ListOf):
+        return Control(
+            line,
+            lambda items: line.setText(", ".join(items)),
+            lambda: line.text().replace(",", " ").split(),
+        )
+    return Control(line, lambda text: line.setText(text or ""), lambda: line.text() or None)
+
+
+def _share(text: str) -> float | str:
+    """Read a number. Anything else stays a text, so that `Settings` refuses it with a message."""
+    try:
+        return float(text.replace(",", ".").strip() or 1)
+    except ValueError:
+        return text
 
 
 def _tab_stops(control: QWidget) -> list[QWidget]:
-    """The control itself, or those that it holds side by side."""
+    """Return the control, or its children if it is only a frame around several."""
     if control.focusPolicy() != Qt.FocusPolicy.NoFocus:
         return [control]
     return [child for child in control.children() if isinstance(child, QWidget)]
@@ -49,16 +89,16 @@ class SettingRows:
     def __init__(self, controls: Mapping[str, QWidget], disclosure: QWidget) -> None:
         self.grid = grid(10, 6)
         self.problems = {name: label(role="error", wrap=True) for name in _ROWS}
-        self._titles = {name: label(title, "dim") for name, (title, _) in _ROWS.items()}
+        self._titles = {name: label(each.title, "dim") for name, each in _ROWS.items()}
         self._controls, self._disclosure = controls, frame(row(disclosure, STRETCH))
         self._main: Set[str] = set()
-        for name, (_, hint) in _ROWS.items():
+        for name, each in _ROWS.items():
             for widget in (self._titles[name], controls[name]):
-                widget.setToolTip(tip(hint))
+                widget.setToolTip(tip(each.hint))
         self._place(list(_ROWS), [])
 
     def _place(self, above: list[str], below: list[str]) -> None:
-        """Adding a widget again moves it."""
+        """Put each row in its place. A widget that is added to a grid again is moved."""
         for at, name in (*enumerate(above), *enumerate(below, len(above) + 1)):
             if name in _WIDE:
                 self.grid.addWidget(self._titles[name], 3 * at, 0, 1, 2)
@@ -70,7 +110,7 @@ class SettingRows:
         self.grid.addWidget(self._disclosure, 3 * len(above), 0, 1, 2)
 
     def arrange(self, main: Set[str]) -> None:
-        """These go above the disclosure, and the others below it."""
+        """Put the main rows above the disclosure, and the others below it."""
         if main == self._main:
             return
         self._main = main
