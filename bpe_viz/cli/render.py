@@ -80,7 +80,7 @@ def run(args: Namespace) -> int:
         raise BpeVizError("--try-it is for a web page, whose name ends in .html.")
     as_slides = False
     if args.lesson:
-        document, start = lessons.setup_of(lessons.stored_lesson(args.lesson), args.lesson)
+        document, start = lessons.setup_of(args.lesson)
         settings = settings_options.settings_from(args, start)
         # Captions hold only under the lesson's own settings.
         as_slides = kind == "pdf" and rounds is None and settings == start

@@ -55,7 +55,7 @@ def _of_run(
 
 def _of_lesson(args: Namespace, rounds: range | None) -> WebPage:
     """Captions hold only under the lesson's own settings. Under others, it lends its corpus."""
-    document, start = lessons.setup_of(lessons.stored_lesson(args.lesson), args.lesson)
+    document, start = lessons.setup_of(args.lesson)
     settings = settings_options.settings_from(args, start)
     if rounds or settings != start or args.try_it is not None:
         return _of_run(args, document, settings, rounds)

@@ -33,9 +33,9 @@ OWN_WORDS = tuple(
 _LETTERS = regex.compile(r"[\p{Latin}\p{M}]+|(?:(?!\p{Latin})[\p{L}\p{M}])+")
 _LATIN = regex.compile(r"\p{Latin}")
 _LONGEST = 8  # characters
-_LONGEST_BYTES = 15  # where each byte is a chip
+_LONGEST_BYTES = 15  # under the bytes alphabet, where each byte takes a chip's room
 _MOST_WORDS = 1000
-_TRIES = 30  # with one family of words
+_TRIES = 30  # tables of counts that are tried with one family of words
 
 Table = dict[str, int]
 
@@ -51,7 +51,7 @@ class Exercise:
 
 
 def worksheet_settings(settings: Settings) -> Settings:
-    """With the number of rounds filled in. Refuses what cannot be done on a sheet."""
+    """Fill in the number of rounds, and refuse settings that cannot be worked on a sheet."""
     if settings.algorithm != "bpe" or settings.base is not None:
         raise BpeVizError("A worksheet is on BPE, from the base symbols up.")
     if settings.vocab_size is not None:
@@ -63,7 +63,7 @@ def worksheet_settings(settings: Settings) -> Settings:
 
 
 def short_words(corpus: Corpus, progress: Progress) -> list[str]:
-    """The corpus's words that fit a sheet, the most frequent first."""
+    """Return the corpus's words that fit a sheet, the most frequent first."""
     words, runs = words_of(corpus, Settings.preset("characters"), progress), Counter[str]()
     for index in np.argsort(-words.counts, kind="stable")[: 20 * _MOST_WORDS].tolist():
         for run in _LETTERS.findall(words[index][:2000].decode(errors="ignore")):
@@ -113,13 +113,13 @@ class _Maker:
         return int(self._draw() * limit)
 
     def _family(self) -> list[str]:
-        """Words that share pairs with one of them, so that counts must be added up."""
+        """Pick words that share pairs, so that a student must add up counts across words."""
         shared = self._pairs[self._words[self._below(len(self._words))]]
         related = sorted(self._words, key=lambda w: self._draw() - len(shared & self._pairs[w]))
         return sorted(related[: self._size + 4], key=lambda _: self._draw())
 
     def _varied(self, table: Table, family: list[str]) -> Table:
-        """One count is drawn again, and sometimes its word."""
+        """Draw one of the counts again, and sometimes its word too."""
         rows, spare = list(table.items()), [word for word in family if word not in table]
         at = self._below(len(rows))
         word = spare[self._below(len(spare))] if spare and self._draw() < 0.4 else rows[at][0]
@@ -127,7 +127,7 @@ class _Maker:
         return dict(rows)
 
     def _unseen(self, table: Table, history: History) -> str | None:
-        """The word that most merges apply to. Failing one, halves of two words are joined."""
+        """Find a new word that many merges apply to, or make one from halves of two words."""
         start, final = Snapshot(history.vocabulary, 0), Snapshot.final(history.vocabulary)
         letters, splitter = set("".join(table)), history.vocabulary.splitter
         real = [word for word in self._words if letters.issuperset(word)]
@@ -145,7 +145,10 @@ class _Maker:
         return None
 
     def exercise(self, avoid_ties: bool, progress: Progress) -> Exercise | None:
-        """Some families tie under any counts. In a long exercise all do, so fewer are tried."""
+        """Try several families of words, since some have a tie under any counts.
+
+        In a long exercise nearly all do, so there it gives up sooner.
+        """
         found = []
         for _ in range(20 if self.rounds <= 6 else 4):
             if made := self._from_one_family(avoid_ties, progress):
@@ -155,7 +158,7 @@ class _Maker:
         return min(found, key=lambda made: _ties(made.history), default=None)
 
     def _from_one_family(self, avoid_ties: bool, progress: Progress) -> Exercise | None:
-        """Keeps each small change that leaves no more ties, and no more rounds missing."""
+        """Vary the counts, keeping each change that adds no tie and loses no round."""
         family = self._family()
         table = {word: 1 + self._below(9) for word in family[: self._size]}
         best: tuple[tuple[int, int], Table, History] | None = None
@@ -182,7 +185,7 @@ def exercises(
     avoid_ties: bool,
     progress: Progress,
 ) -> list[Exercise]:
-    """No two have the same answers. Asking for more copies leaves the first ones as they were."""
+    """Make sheets with different answers. More copies leave the first ones as they were."""
     maker = _Maker(words, worksheet_settings(settings), seed)
     found: dict[object, Exercise] = {}
     misses = 0

@@ -1,12 +1,13 @@
-"""The page of a lesson, as lesson.js reads it."""
+"""A whole lesson as one web page: the data that lesson.js reads."""
 
 from collections.abc import Iterable
 
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.project.importing.opening import WELL_KNOWN
 from bpe_viz.project.training import TrainedRun
-from bpe_viz.teaching.lessons.page import Caption, Lesson, Page, Show
-from bpe_viz.teaching.lessons.views import Named, runs_of, snapshot_of, view_of
+from bpe_viz.teaching.lessons.lessons import runs_of, snapshot_of, view_of
+from bpe_viz.teaching.lessons.page import Caption, Lesson, LessonPage
+from bpe_viz.teaching.lessons.views import Named
 from bpe_viz.web.lesson_views import token_data, view_data
 from bpe_viz.web.pages import WebPage
 from bpe_viz.web.samples import sample_data
@@ -19,7 +20,7 @@ _WIDEST_GAP = 10  # rounds; a few more cost less than another excerpt of the cor
 
 
 def lesson_page(lesson: Lesson, progress: Progress) -> WebPage:
-    """What pages have in common is stored once, and named by its place in a list."""
+    """Record a lesson. What its pages share is stored once, and referred to by an index."""
     trained = list(zip(lesson.pages, runs_of(lesson, progress), strict=True))
     vocabularies = Vocabularies()
     recorded: list[tuple[TrainedRun, range]] = []
@@ -29,8 +30,8 @@ def lesson_page(lesson: Lesson, progress: Progress) -> WebPage:
     for index, (page, run) in enumerate(trained):
         progress.report("Recording the lesson", index, len(trained))
         step, text, data = snapshot_of(page, run).step, page.project.try_it, _words(page)
-        if page.show is Show.STAGE:
-            staged = (each for each, its in trained if its is run and each.show is Show.STAGE)
+        if page.is_stage:
+            staged = (each for each, its in trained if its is run and each.is_stage)
             rounds = _rounds_around(page, staged, run)
             if (run, rounds) not in recorded:
                 recorded.append((run, rounds))
@@ -38,7 +39,7 @@ def lesson_page(lesson: Lesson, progress: Progress) -> WebPage:
             data |= {"timeline": recorded.index((run, rounds)), "beats": page.project.moment.beats}
         else:
             steps = range(step, step + 1)
-            view = view_data(view_of(page, run, text, _held(page), progress))
+            view = view_data(view_of(page, run, text, _at_hand(page), progress))
             data |= {"view": _stored(views, view), "step": step}
         data["vocabulary"] = vocabularies.number(run.final, steps)
         data["sample"] = _stored(samples, sample_data(run.final, text, [*steps, run.final.step]))
@@ -57,8 +58,8 @@ def _stored(items: list[Data], item: Data) -> int:
     return items.index(item)
 
 
-def _rounds_around(page: Page, staged: Iterable[Page], run: TrainedRun) -> range:
-    """All of a short run. Of a long one, the page's round and those of the pages near it."""
+def _rounds_around(page: LessonPage, staged: Iterable[LessonPage], run: TrainedRun) -> range:
+    """Choose the rounds to record: all of a short run, or else those near the page's round."""
     last = run.timeline.steps
     is_cheap = run.merging is not None or run.final.earlier(0).size <= _SMALL_VOCABULARY
     if not last or (last <= _SHORT_RUN and is_cheap):
@@ -71,8 +72,8 @@ def _rounds_around(page: Page, staged: Iterable[Page], run: TrainedRun) -> range
     return next(group for group in groups if page.project.moment.round in group)
 
 
-def _held(page: Page) -> list[Named]:
-    """The tokenizer that the page offers, if its project has it. Nothing is fetched."""
+def _at_hand(page: LessonPage) -> list[Named]:
+    """Find the tokenizer that the page needs among its project's own. Nothing is fetched."""
     return [
         (entry.name, entry.tokenizer)
         for entry in page.project.tokenizers
@@ -80,15 +81,15 @@ def _held(page: Page) -> list[Named]:
     ]
 
 
-def _words(page: Page) -> Data:
+def _words(page: LessonPage) -> Data:
     data: Data = {
-        "show": page.show.value,
+        "show": page.show.name,
         "heading": page.heading,
         "caption": _caption(page.caption),
     }
     if page.answer:
         data["answer"] = _caption(page.answer_caption)
-    if page.needs and not _held(page) and page.show in (Show.TEXT, Show.COMPARISON):
+    if page.needs and not _at_hand(page) and page.show.compares:
         name = WELL_KNOWN.get(page.needs, page.needs)
         data["offer"] = f"The bpe-viz app can put {name} beside this tokenizer."
     return data

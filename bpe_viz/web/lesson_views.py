@@ -1,4 +1,4 @@
-"""A page's view, as lesson-views.js reads it. Tokens are spelled out, whoever's they are."""
+"""A page's view, as lesson-views.js reads it. Every token comes with its text."""
 
 from collections.abc import Iterable
 
@@ -15,11 +15,11 @@ from bpe_viz.story.shades import shade_of
 from bpe_viz.teaching.lessons import views
 from bpe_viz.web.vocabularies import Data, token_text
 
-_MOST_BYTES = 128  # of a token: more than a chip shows
+_MOST_BYTES = 128  # a token is cut to this, which is more than a chip shows
 
 
 def token_data(tokenizer: BaseTokenizer, id: int) -> Data:
-    """What `chip` draws."""
+    """Describe a token for `chip`, the script's function that draws one."""
     data: Data = {"id": id, "text": token_text(tokenizer.token(id)[:_MOST_BYTES])}
     if tokenizer.kind_of(id) is TokenKind.SPECIAL:
         data["shade"] = "special"
@@ -37,7 +37,7 @@ def view_data(view: views.View) -> Data:
             return {"kind": "rows", "columns": columns, "note": view.note}
         case views.CountsView():
             return {"kind": "counts", "names": view.names, "texts": view.texts}
-        case views.TreeView():
+        case views.AncestryView():
             return {
                 "kind": "tree",
                 "root": _node(view.snapshot, merge_tree(view.snapshot, view.id)),
@@ -110,7 +110,7 @@ def _mark(mark: Mark) -> Data:
 
 
 def _plot(plot: views.Plot) -> Data:
-    """Places are percentages of the plot, from its top left."""
+    """Describe a plot, with each point in percent of its width and height from the top left."""
     low, high, top = plot.bounds
 
     def point(x: float, y: float) -> tuple[float, float]:

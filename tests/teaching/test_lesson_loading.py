@@ -8,7 +8,6 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.teaching.lessons import lessons
 from bpe_viz.teaching.lessons.facts import NAMES
 from bpe_viz.teaching.lessons.lesson_file import MOST_BYTES
-from bpe_viz.teaching.lessons.page import Show
 from tests.support.data import ROOT
 
 MANUAL = (ROOT / "docs/lessons.md").read_text("utf-8")
@@ -43,9 +42,9 @@ def test_the_manuals_example_loads_from_a_file_as_windows_saves_it(tmp_path):
         "The first word takes 1 token, and the second 2.",
     ]
     assert lesson.pages[-1].answer.endswith("<unk> | ats.")
-    assert lesson.pages[-1].show is Show.TEXT
+    assert lesson.pages[-1].show.name == "text"
     assert loaded(lesson.source).pages[1].token == lesson.pages[1].token
-    assert lessons.setup_of(lessons.stored_lesson(path), path)[1].merges == 3
+    assert lessons.setup_of(path)[1].merges == 3
 
 
 def test_the_manual_has_every_placeholder():
@@ -73,6 +72,12 @@ def test_a_page_may_have_its_own_corpus():
         ("round = true", "whole number"),
         ("round = 3", "no round 3"),
         ("heading = 3", "text in quotes"),
+        (f'heading = "{"x" * 2001}"', "heading must be 2,000 characters at most"),
+        ('corpus = ""', "corpus must be a text that is not empty"),
+        ("round = -1", "whole number"),
+        ("held_out = [1]", "a list of languages"),
+        ("counts = {}", "a table of words"),
+        ("settings = 3", "settings must be a table"),
         ('show = "movie"', "Unknown show"),
         ('show = "tree"', "no tree"),
         ('show = "text"', "give try_it"),

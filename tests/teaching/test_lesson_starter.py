@@ -8,12 +8,12 @@ from bpe_viz.files.options import ReadOptions
 from bpe_viz.project.project_file import Project
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.teaching.lessons import lessons, starter
-from bpe_viz.teaching.lessons.page import Show
+from bpe_viz.teaching.lessons.views import SHOWS, STAGE, show_named
 
 AWKWARD = '\n"""ab""" \\ ab\t\x7f\x00 {ab} [[pages]]\n\nкот кот \u2028 🦊 "'
 
 
-def first_page(text=AWKWARD, show=Show.STAGE, counts=False, **project):
+def first_page(text=AWKWARD, show=STAGE, counts=False, **project):
     document = Document("a", text, ReadOptions(counts=counts))
     made = Project(document=document, **project)
     source, left_out = starter.starter(made, show, "Mine", Progress())
@@ -29,7 +29,7 @@ def test_a_starter_loads_with_the_same_corpus_and_settings(preset):
     assert not left_out
 
 
-@pytest.mark.parametrize("show", Show)
+@pytest.mark.parametrize("show", [show for show in SHOWS if show is show_named(show.name)])
 def test_it_opens_on_the_view_and_round_that_were_on_show(show):
     page, _ = first_page(show=show, try_it="ab", moment=Moment.after(2))
     assert (page.show, page.project.moment) == (show, Moment.after(2))
@@ -46,6 +46,6 @@ def test_counts_stay_a_table_and_what_is_left_out_is_named():
 
 
 def test_a_corpus_without_merges_gives_a_lesson_and_an_empty_one_is_refused():
-    assert first_page("a", Show.TREE)[0].text == "The vocabulary has 256 tokens."
+    assert first_page("a", show_named("tree"))[0].text == "The vocabulary has 256 tokens."
     with pytest.raises(BpeVizError, match="corpus is empty"):
         first_page("")

@@ -12,7 +12,8 @@ from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.project.training import train_document
 from bpe_viz.teaching.lessons import lessons
 from bpe_viz.teaching.lessons.facts import FACT, OF_MERGE, OF_PRUNING, OF_TEXT
-from bpe_viz.teaching.lessons.page import Show, TokenGroup
+from bpe_viz.teaching.lessons.page import TokenGroup
+from bpe_viz.teaching.lessons.views import SHOWS
 from tests.support.course import built_in
 from tests.support.data import LANGUAGES, TRAINING_CASES, hub_file
 
@@ -37,7 +38,7 @@ COURSES = {
 def test_a_course_example_has_its_sources_settings_and_merges(name, source):
     case = next(case for case in TRAINING_CASES if case["name"] == source)
     settings_options.add_settings(parser := ArgumentParser())
-    document, settings = lessons.setup_of(lessons.stored_lesson(name), name)
+    document, settings = lessons.setup_of(name)
     assert settings == settings_options.settings_from(parser.parse_args(case["flags"]))
     run = train(document.raw, settings, counts=document.options.counts)
     assert [(r.left.decode(), r.right.decode(), r.count) for r in run.rounds] == [
@@ -60,8 +61,8 @@ def figures(text):
 
 def written_pages(name):
     stored = lessons.catalogue()[name]
-    question = [{"text": stored["question"]}] if "question" in stored else []
-    return [*stored["pages"], *question]
+    question = [{"text": stored.question}] if stored.question else []
+    return [*(page.given() for page in stored.pages), *question]
 
 
 def run_of(project):
@@ -71,9 +72,11 @@ def run_of(project):
 def test_the_course_starts_with_tokens_and_keeps_each_group_together():
     catalogue = lessons.catalogue()
     assert list(catalogue)[:2] == ["tokens", "first-merges"]
-    groups = [stored["group"] for stored in catalogue.values()]
+    groups = [stored.group for stored in catalogue.values()]
     assert groups == sorted(groups, key=groups.index)
-    assert {page.show for name in catalogue for page in pages_of(name)} == set(Show)
+    assert {page.show.name for name in catalogue for page in pages_of(name)} == {
+        show.name for show in SHOWS
+    }
 
 
 def test_the_first_merges_have_no_tie_and_no_overlap():
@@ -85,7 +88,7 @@ def test_the_first_merges_have_no_tie_and_no_overlap():
 def test_captions_type_no_figure_and_speak_of_no_control():
     allowed = r"\{[^}]*\}|[Rr]ound \d+|GPT-2|CS336|Algorithm 1"
     for name, stored in lessons.catalogue().items():
-        for table in (stored, *stored["pages"]):
+        for table in (each.given() for each in (stored, *stored.pages)):
             for key in table.keys() & {"heading", "text", "question", "answer"}:
                 typed = regex.sub(allowed, "", table[key])
                 assert not regex.search(r"\d|[Tt]ry.it|Press|field|›", typed), (name, typed)
@@ -99,7 +102,7 @@ def figure_on_show(fact, page, run):
     step = project.moment.step
     tokenizer = snapshot_of(run.tokenizer(step))
     if name == "rate":
-        assert page.show is Show.CHART
+        assert page.show.name == "chart"
         history = train_document(project.document, project.settings, {}, Progress()).history
         curves = measures(
             Snapshot.final(history.vocabulary), history, project.texts, Progress()
@@ -107,10 +110,10 @@ def figure_on_show(fact, page, run):
         curve = next(curve for curve in curves if curve.name == (argument or "the corpus"))
         return f"{curve.bytes_per_token[step]:.2f}"
     if fact["run"]:
-        assert page.show is Show.COMPARISON
+        assert page.show.name == "comparison"
         tokenizer = next(e.tokenizer for e in project.tokenizers if e.name == fact["run"])
     if name in (*OF_MERGE, *OF_PRUNING):
-        assert page.show in (Show.STAGE, Show.TREE)
+        assert page.show.name in ("stage", "tree")
         assert argument is None
         round = run.rounds[project.moment.round - 1]
         if name in ("pair", "token"):
@@ -123,8 +126,8 @@ def figure_on_show(fact, page, run):
             assert page.view == "texts" or text in [held.name for held in project.texts]
             text = LANGUAGES[text]
         else:
-            assert page.show not in (Show.TREE, Show.CHART)
-            assert text in (project.document.raw if page.show is Show.STAGE else project.try_it)
+            assert page.show.name not in ("tree", "chart")
+            assert text in (project.document.raw if page.is_stage else project.try_it)
         ids = tuple(tokenizer.encode_ids(text))
         return {"pieces": [ids], "tokens": len(ids), "ids": ids[0]}.get(name)
     return {"merges": step, "length": run.corpus_length(step)}.get(name)
@@ -143,9 +146,9 @@ def test_a_captions_figures_and_chips_are_those_on_show(name):
                 assert expected in page.text
             elif expected is not None:
                 assert expected in figures(page.text), page.text
-        if page.show is Show.TREE:
+        if page.show.name == "tree":
             assert [part.ids for part in chips] == [(page.token,)]
-        if page.show is Show.TEXT and not page.answer:
+        if page.show.name == "text" and not page.answer:
             tokenizer = snapshot_of(run.tokenizer(project.moment.step))
             lines = [tokenizer.encode_ids(line) for line in project.try_it.splitlines()]
             for part in chips:

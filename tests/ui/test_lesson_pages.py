@@ -134,14 +134,14 @@ def test_a_clicker_finishes_a_lesson_full_screen_and_starts_the_next(app):
     while not app.session.lessons.finished:
         turn(app)
     assert app.window.lesson.isVisible()
-    assert catalogue()[second]["title"] in app.window.lesson.caption.accessibleDescription()
+    assert catalogue()[second].title in app.window.lesson.caption.accessibleDescription()
     turn(app)
     assert (app.session.lessons.lesson.name, app.window.presenting) == (second, True)
     menu = app.window.commands.button("lessons")
     menu.menu().aboutToShow.emit()
     menus = [menu.menu(), *menu.menu().findChildren(QMenu)]
     ticked = [action.text() for each in menus for action in each.actions() if action.isChecked()]
-    assert ticked == [catalogue()[first]["title"]]
+    assert ticked == [catalogue()[first].title]
 
 
 def test_any_tab_is_presented_and_the_text_size_comes_back(app):

@@ -5,23 +5,20 @@ from PySide6.QtWidgets import QApplication
 
 from bpe_viz import Settings, train
 from bpe_viz.teaching.lessons.lessons import catalogue
-from bpe_viz.teaching.lessons.page import Show
 
 
 @pytest.mark.parametrize("name", catalogue())
 def test_a_lesson_plays_to_its_end_and_gives_the_work_back(app, name):
     app.enter(app.corpus.editor, "my own text, my own")
     stored, card = catalogue()[name], app.window.lesson
-    app.menu(
-        "Learn", "Lessons", *([stored.get("group")] if "group" in stored else []), stored["title"]
-    )
+    app.menu("Learn", "Lessons", *filter(None, [stored.group]), stored.title)
     for page in app.session.lessons.lesson.pages:
         app.advance()
         assert card.caption.accessibleDescription() == page.text
         assert "{" not in page.text
         assert app.workspace.run.history.settings == page.project.settings
         assert app.playback.moment == page.project.moment
-        assert card.round.isVisible() == (page.show is Show.STAGE)
+        assert card.round.isVisible() == page.is_stage
         assert not app.corpus.isVisible()
         app.window.grab()
         assert card.round.isVisible() or card.view.figure

@@ -43,10 +43,11 @@ class Scene:
     moment: Moment
     try_it: str
     compared: Mapping[str, History | PruneHistory]
-    texts: Mapping[str, str]  # that may be given by name
+    texts: Mapping[str, str]  # the translations, which a placeholder may name as its text
 
 
 def filled(written: str, scene: Scene, location: Location) -> Filled:
+    """Replace each placeholder, such as {count}, by the figure or the tokens that it asks for."""
     parts: list[Filled | str] = []
     for index, part in enumerate(BRACES.split(written)):
         if index % 2 == 0:
@@ -185,7 +186,7 @@ def _of_pruning(name: str, number: int, history: PruneHistory) -> Filled | str:
         "before": str(round.size),
         "removed": str(len(round.removed)),
         "free": str(round.costs.count(0)),
-        "cost": f"{round.costs[-1]:,.1f}",  # of the dearest
+        "cost": f"{round.costs[-1]:,.1f}",  # of the dearest token that was removed
         "loss": f"{round.loss:,.1f}",
     }
     return facts[name]

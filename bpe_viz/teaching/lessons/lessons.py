@@ -2,10 +2,12 @@
 
 import os
 import tomllib
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+
+import msgspec
 
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core.support.errors import BpeVizError
@@ -22,19 +24,25 @@ from bpe_viz.files.paths import resource
 from bpe_viz.project.importing import hub_address
 from bpe_viz.project.importing.opening import is_remote
 from bpe_viz.project.project_file import NamedTokenizer, Project
+from bpe_viz.project.training import TrainedRun, train_document
 from bpe_viz.story.merging.sample_line import SAMPLE_SENTENCE
 from bpe_viz.story.moment import Moment
 from bpe_viz.teaching.lessons.facts import Scene, check_round, filled, id_of
 from bpe_viz.teaching.lessons.lesson_file import (
     BEAT_BY_NAME,
     CORPUS_KEYS,
+    LessonFile,
+    PageTable,
+    RunTable,
+    SceneTable,
     check_choice,
     parsed,
     read_source,
     settings_of,
 )
 from bpe_viz.teaching.lessons.lines import Location, Mistake, at, naming_lines
-from bpe_viz.teaching.lessons.page import Lesson, Page, Show
+from bpe_viz.teaching.lessons.page import Lesson, LessonPage
+from bpe_viz.teaching.lessons.views import Named, View, ViewInput, show_named
 
 SAMPLES = {
     "harbour": "Harbour (short)",
@@ -43,7 +51,6 @@ SAMPLES = {
     "languages": "Several languages (model-translated)",
     "dna": "DNA (made up)",
 }
-_VIEWS = {Show.COMPARISON: ("text", "texts", "vocabularies"), Show.ENCODING: ("", "longest")}
 
 
 @cache
@@ -57,7 +64,7 @@ def translation(language: str) -> HeldOut:
 
 @cache
 def translations() -> tuple[HeldOut, ...]:
-    """One paragraph in every language."""
+    """Return the same paragraph in every language."""
     return tuple(map(translation, languages()))
 
 
@@ -73,18 +80,18 @@ def opening_project() -> Project:
 
 @cache
 def _sources() -> dict[str, str]:
-    """By name, in the course's order. A file is named ORDER-NAME.toml."""
+    """Return each built-in lesson's TOML, in the course's order. A file is ORDER-NAME.toml."""
     files = sorted(resource("lessons").glob("*.toml"))
     return {file.stem.partition("-")[2]: file.read_text("utf-8") for file in files}
 
 
 @cache
-def catalogue() -> dict[str, dict[str, Any]]:
-    return {name: tomllib.loads(source) for name, source in _sources().items()}
+def catalogue() -> dict[str, LessonFile]:
+    return {name: parsed(source, name) for name, source in _sources().items()}
 
 
 def _file_of(name: str | Path) -> Path | None:
-    """None for a built-in lesson."""
+    """Return the path of a lesson file, or None if the name is that of a built-in lesson."""
     if name in _sources():
         return None
     path = Path(name)
@@ -93,25 +100,26 @@ def _file_of(name: str | Path) -> Path | None:
     return path.absolute()
 
 
-def stored_lesson(name: str | Path) -> dict[str, Any]:
+def setup_of(name: str | Path) -> tuple[Document, Settings]:
+    """Return the corpus and the settings that a lesson starts with, without training."""
     path = _file_of(name)
-    return _checked(read_source(path), path.name) if path else catalogue()[str(name)]
+    stored = _checked(read_source(path), path.name) if path else catalogue()[str(name)]
+    table = stored if stored.has_corpus else _turned(stored, stored.pages[0])
+    return document_of(table, name), settings_of(table)
 
 
-def _checked(source: str, name: str) -> dict[str, Any]:
-    """Beyond the file's form: the names in it are of things that exist."""
+def _checked(source: str, name: str) -> LessonFile:
+    """Parse a lesson, and check that the samples, languages and tokenizers that it names exist."""
     stored = parsed(source, name)
-    tables: list[tuple[Location, dict[str, Any]]] = [((), stored)]
-    for key in ("pages", "compare"):
-        tables += [((key, index), table) for index, table in enumerate(stored.get(key, []))]
     with naming_lines(source, name):
-        for location, table in tables:
-            if "sample" in table:
-                check_choice((*location, "sample"), "sample", table["sample"], SAMPLES)
-            for language in table.get("held_out", []):
-                check_choice((*location, "held_out"), "language", language, languages())
-            with at(*location, "needs"):
-                _check_offer(table.get("needs", ""))
+        for location, table in stored.tables():
+            if table.sample is not None:
+                check_choice((*location, "sample"), "sample", table.sample, SAMPLES)
+            if isinstance(table, SceneTable):
+                for language in table.held_out or ():
+                    check_choice((*location, "held_out"), "language", language, languages())
+                with at(*location, "needs"):
+                    _check_offer(table.needs or "")
     return stored
 
 
@@ -122,19 +130,15 @@ def _check_offer(needs: str) -> None:
         raise BpeVizError("needs must name a published tokenizer, such as hf:OWNER/MODEL.")
 
 
-def setup_of(stored: dict[str, Any], name: str | Path) -> tuple[Document, Settings]:
-    if not stored.keys() & CORPUS_KEYS:
-        stored = _turned(stored, stored["pages"][0])
-    settings = settings_of(stored.get("settings", {}))
-    if "sample" in stored:
-        return sample(stored["sample"]), settings
-    rows = "".join(f"{word}\t{count}\n" for word, count in stored.get("counts", {}).items())
-    options = ReadOptions(counts=bool(rows))
-    return Document(Path(name).stem, stored.get("corpus", rows), options), settings
+def document_of(table: RunTable, name: str | Path) -> Document:
+    if table.sample:
+        return sample(table.sample)
+    rows = "".join(f"{word}\t{count}\n" for word, count in (table.counts or {}).items())
+    return Document(Path(name).stem, table.corpus or rows, ReadOptions(counts=bool(rows)))
 
 
 def load(name: str | Path, progress: Progress) -> Lesson:
-    """A built-in lesson by its name, or a lesson file."""
+    """Open a built-in lesson by its name, or a lesson file by its path."""
     if path := _file_of(name):
         return replace(from_source(read_source(path), path.name, progress), path=path)
     return from_source(_sources()[str(name)], str(name), progress)
@@ -145,7 +149,7 @@ def from_source(source: str, name: str, progress: Progress) -> Lesson:
     with naming_lines(source, name):
         pages = _Builder(stored, name, progress).pages()
     progress.check()
-    return Lesson(name, stored["title"], pages, source)
+    return Lesson(name, stored.title, pages, source)
 
 
 def kept_in(project: Project, progress: Progress, notices: list[str]) -> Lesson | None:
@@ -159,103 +163,131 @@ def kept_in(project: Project, progress: Progress, notices: list[str]) -> Lesson 
         return None
 
 
-def _turned(before: dict[str, Any], page: dict[str, Any]) -> dict[str, Any]:
-    """A page keeps what it does not set, but for what belonged to a key that it does set."""
-    dropped = {"heading", "answer"}
-    for keys, going in (
+def runs_of(lesson: Lesson, progress: Progress) -> Iterator[TrainedRun]:
+    """Train the run of each page. Pages with the same corpus and settings share one."""
+    runs: dict[object, TrainedRun] = {}
+    run = None
+    for project in (page.project for page in lesson.pages):
+        document, settings, forced = project.document, project.settings, project.forced
+        key = document.raw, document.options, settings, forced
+        if key not in runs:
+            runs[key] = train_document(document, settings, dict(forced), progress, run)
+            progress.check()  # a cancelled training gives only its first rounds
+        run = runs[key]
+        yield run
+
+
+def snapshot_of(page: LessonPage, run: TrainedRun) -> Snapshot:
+    return run.final.earlier(min(page.project.moment.step, run.final.step))
+
+
+def view_of(
+    page: LessonPage, run: TrainedRun, text: str, fetched: Sequence[Named], progress: Progress
+) -> View:
+    """Work out the view of a page that is not a stage."""
+    assert page.show.work_out
+    given = ViewInput(
+        project=page.project,
+        run=run,
+        snapshot=snapshot_of(page, run),
+        text=text,
+        token=page.token,
+        fetched=fetched,
+        translations=translations(),
+        progress=progress,
+    )
+    return page.show.work_out(given)
+
+
+def _turned(before: SceneTable, page: PageTable) -> PageTable:
+    """Fill in what a page does not set from the page before it.
+
+    A key that depends on another, as `beat` does on `round`, is not kept when that one changes.
+    """
+    given, dropped = page.given(), {"heading", "answer"}
+    for keys, dependent in (
         (CORPUS_KEYS, (*CORPUS_KEYS, "token")),
         (("round",), ("beat", "token")),
         (("show",), ("view", "token")),
     ):
-        if page.keys() & keys:
-            dropped.update(going)
-    settings, changes = before.get("settings", {}), page.get("settings", {})
+        if given.keys() & keys:
+            dropped.update(dependent)
+    settings, changes = before.settings or {}, page.settings or {}
     if "preset" in changes:
         settings = {}
     elif changes.keys() & (sizes := {"merges", "vocab_size"}):
         settings = {key: value for key, value in settings.items() if key not in sizes}
-    kept = {key: value for key, value in before.items() if key not in dropped}
-    return kept | page | {"settings": settings | changes}
+    kept = {key: getattr(before, key, None) for key in page.__struct_fields__ if key not in dropped}
+    return msgspec.structs.replace(page, **kept | given | {"settings": settings | changes})
 
 
 class _Builder:
     """Trains a lesson's runs, each once, and fills in its pages."""
 
-    def __init__(self, stored: dict[str, Any], name: str, progress: Progress) -> None:
+    def __init__(self, stored: LessonFile, name: str, progress: Progress) -> None:
         self._stored, self._name, self._progress = stored, name, progress
         self._runs: dict[object, tuple[Document, History | PruneHistory]] = {}
         self._compared = {}
-        for index, other in enumerate(stored.get("compare", [])):
+        for index, other in enumerate(stored.compare):
             with at("compare", index):
-                self._compared[other["name"]] = self._trained(*setup_of(other, name))[1]
+                self._compared[other.name] = self._trained(other)[1]
         self._entries = tuple(
             NamedTokenizer(title, Snapshot.final(other.vocabulary))
             for title, other in self._compared.items()
         )
 
-    def _trained(
-        self, document: Document, settings: Settings
-    ) -> tuple[Document, History | PruneHistory]:
+    def _trained(self, table: RunTable) -> tuple[Document, History | PruneHistory]:
+        document, settings = document_of(table, self._name), settings_of(table)
         key = document.raw, document.options.counts, settings
         if key not in self._runs:
             words = words_of(document.corpus()[0], settings, self._progress)
             self._runs[key] = document, history_of(words, settings, self._progress)
         return self._runs[key]
 
-    def pages(self) -> tuple[Page, ...]:
-        state, pages = self._stored, []
-        for index, written in enumerate(self._stored["pages"]):
+    def pages(self) -> tuple[LessonPage, ...]:
+        state: SceneTable = self._stored
+        pages = []
+        for index, written in enumerate(self._stored.pages):
             state = _turned(state, written)
             with at("pages", index):
                 page, scene = self._page(state, index)
             pages.append(_worded(page, scene, written, ("pages", index), "text"))
-        if "question" in self._stored:
+        if self._stored.question is not None:
             page = replace(page, heading="A question")
             pages.append(_worded(page, scene, self._stored, (), "question"))
         return tuple(pages)
 
-    def _page(self, state: dict[str, Any], index: int) -> tuple[Page, Scene]:
+    def _page(self, state: PageTable, index: int) -> tuple[LessonPage, Scene]:
         def location(key: str) -> Location:
-            """The page's own line, or else the top's if no page has changed the key."""
-            changed = any(key in page for page in self._stored["pages"][: index + 1])
-            return (key,) if key in self._stored and not changed else ("pages", index, key)
+            """Blame the page, or the top of the file if the key's value still comes from there."""
+            changed = any(key in page.given() for page in self._stored.pages[: index + 1])
+            return (key,) if key in self._stored.given() and not changed else ("pages", index, key)
 
         with at(*location("settings")[:-1]):
-            document, settings = setup_of(state, self._name)
-            document, history = self._trained(document, settings)
-        round = history.steps if state.get("round") == "last" else state.get("round", 0)
+            document, history = self._trained(state)
+        round = history.steps if state.round == "last" else state.round or 0
         with at(*location("round")):
             check_round(round, history, 0)
-        moment = (
-            Moment.after(round, BEAT_BY_NAME[state.get("beat", "merge")]) if round else Moment()
-        )
-        show, view = Show(state.get("show", "stage")), state.get("view", "")
-        views = _VIEWS.get(show, ("",))
-        if view and view not in views:
-            raise Mistake(location("view"), f'show = "{show}" has no view {view!r}.')
-        try_it = state.get("try_it", "")
-        if not try_it and show in (Show.TEXT, Show.ENCODING):
+        moment = Moment.after(round, BEAT_BY_NAME[state.beat or "merge"]) if round else Moment()
+        name, try_it, token = state.show or "stage", state.try_it or "", None
+        if not (show := show_named(name, state.view or "")):
+            raise Mistake(location("view"), f'show = "{name}" has no view {state.view!r}.')
+        if show.needs_text and not try_it:
             raise Mistake(location("show"), "There is no text to show: give try_it.")
-        with at(*location("token" if "token" in state else "show")):
-            token = _root(state.get("token"), history, moment.step) if show is Show.TREE else None
+        if show.needs_token:
+            with at(*location("show" if state.token is None else "token")):
+                token = _root(state.token, history, moment.step)
         project = Project(
             document=document,
-            settings=settings,
+            settings=settings_of(state),
             moment=moment,
             try_it=try_it,
             tokenizers=self._entries,
             compared=(None, *self._entries),
-            texts=tuple(map(translation, dict.fromkeys(state.get("held_out", [])))),
+            texts=tuple(map(translation, dict.fromkeys(state.held_out or ()))),
         )
-        page = Page(
-            caption=(),
-            text="",
-            project=project,
-            show=show,
-            view=view or views[0],
-            token=token,
-            needs=state.get("needs") or None,
-        )
+        needs = state.needs or None
+        page = LessonPage(caption=(), text="", project=project, show=show, token=token, needs=needs)
         return page, Scene(history, moment, try_it, self._compared, languages())
 
 
@@ -270,10 +302,11 @@ def _root(token: str | None, history: History | PruneHistory, step: int) -> int:
 
 
 def _worded(
-    page: Page, scene: Scene, written: dict[str, Any], location: Location, key: str
-) -> Page:
+    page: LessonPage, scene: Scene, written: SceneTable, location: Location, key: str
+) -> LessonPage:
+    """Give a page its words, with the placeholders filled in. `key` holds the caption."""
     heading, caption, answer = (
-        filled(written.get(name, ""), scene, (*location, name))
+        filled(written.given().get(name, ""), scene, (*location, name))
         for name in ("heading", key, "answer")
     )
     return replace(

@@ -1,4 +1,4 @@
-"""Where a key stands in a lesson's TOML. tomllib keeps no positions."""
+"""Finding the line of a mistake in a lesson's TOML, since tomllib keeps no positions."""
 
 import tomllib
 from bisect import bisect_left
@@ -20,7 +20,7 @@ _LEXEME = regex.compile(
 
 
 class Mistake(BpeVizError):
-    """Something wrong at a location. `words` tell which line of a long value is meant."""
+    """An error at a location. In a value of several lines, the line with `words` is blamed."""
 
     def __init__(self, location: Location, message: str, words: str = "") -> None:
         super().__init__(message)
@@ -58,7 +58,7 @@ def _statement_ends(source: str) -> list[int]:
 
 
 def _depth(value: Any, location: Location) -> int:
-    """How much of the location exists."""
+    """Count how many of the location's keys can be followed in the parsed value."""
     for depth, key in enumerate(location):
         try:
             value = value[key]
@@ -68,7 +68,7 @@ def _depth(value: Any, location: Location) -> int:
 
 
 def _line_of(source: str, mistake: Mistake) -> int:
-    """The first statement by whose end the location exists, or as much of it as ever does."""
+    """Parse longer and longer beginnings of the file, to find the statement that adds the key."""
 
     def reached(end: int) -> int:
         return _depth(tomllib.loads(source[:end]), mistake.location)

@@ -2,37 +2,34 @@
 
 import json
 from collections import Counter
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import regex
 
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import SEPARATOR
-from bpe_viz.core.tokenizer.settings import Settings, preset_of
+from bpe_viz.core.tokenizer.settings import SETTINGS, Settings, preset_of
 from bpe_viz.corpus.document import Document
 from bpe_viz.project.project_file import Project
 from bpe_viz.project.training import train_document
 from bpe_viz.teaching.lessons import lessons
-from bpe_viz.teaching.lessons.lesson_file import MOST_CHARACTERS
-from bpe_viz.teaching.lessons.page import TABS, Show
+from bpe_viz.teaching.lessons.lesson_file import MOST_CHARACTERS, RunTable
+from bpe_viz.teaching.lessons.views import SHOWS, STAGE, Show
 
 _MOST_TEXT = 250_000  # characters; even if all are escaped, the file stays under its limit
 _MOST_ROWS = 5_000
-_INTRODUCTION = """\
+*_OTHER_SHOWS, _LAST_SHOW = dict.fromkeys(show.name for show in SHOWS)
+_INTRODUCTION = f"""\
 # A lesson for bpe-viz. While it is open there, it reloads whenever you save it.
 # Each [[pages]] is a page, and keeps what it does not set from the page before.
-# show is stage, text, encoding, tree, chart or comparison.
-# Braces are filled in from what the page shows: {pair}, {count}, {size}, {pieces:a word}.
+# show is {", ".join(_OTHER_SHOWS)} or {_LAST_SHOW}.
+# Braces are filled in from what the page shows: {{pair}}, {{count}}, {{size}}, {{pieces:a word}}.
 """
 
 
-def show_for(tab: str) -> Show:
-    return next((show for show, its_tab in TABS.items() if its_tab == tab), Show.STAGE)
-
-
 def _value(value: object) -> str:
-    """JSON's values are TOML's too, except that TOML forbids a bare DEL."""
+    """Write a value as TOML. That is its JSON, except that TOML forbids a bare DEL character."""
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
@@ -49,7 +46,7 @@ def _without_surrogates(text: str) -> str:
 
 
 def _corpus(document: Document, left_out: list[str]) -> tuple[dict[str, int], str]:
-    """Its table of counts, or else its text."""
+    """Return the document's word counts or its text, whichever it has, cut to fit a lesson."""
     corpus, _ = document.corpus()
     if corpus.table is not None:
         if len(corpus.table) > _MOST_ROWS:
@@ -71,25 +68,25 @@ def _corpus(document: Document, left_out: list[str]) -> tuple[dict[str, int], st
 
 
 def _settings(settings: Settings) -> str:
-    """The preset, and what differs from it."""
+    """Write the name of the preset, and the settings that differ from it."""
     name = preset_of(settings) or "default"
     usual = Settings.preset(name)
-    values = {field.name: getattr(settings, field.name) for field in fields(Settings)}
-    return _lines(preset=name, **{k: v for k, v in values.items() if v != getattr(usual, k)})
+    changed = [key for key in SETTINGS if getattr(settings, key) != getattr(usual, key)]
+    return _lines(preset=name, **{SETTINGS[k].stored_as: getattr(settings, k) for k in changed})
 
 
 def _pages(project: Project, show: Show, steps: int, try_it: str) -> list[str]:
     moment, merges = project.moment, project.settings.algorithm != "unigram"
     round = min(moment.round, steps)
     beat = moment.beat.name.lower() if moment.beats and round == moment.round else "merge"
-    if show is Show.TREE and merges and round:
+    if show.needs_token and merges and round:
         beat = "merge"
-    elif show is Show.TREE or (show in (Show.TEXT, Show.ENCODING) and not try_it):
-        show = Show.STAGE
+    elif show.needs_token or (show.needs_text and not try_it):
+        show = STAGE
     text = "The vocabulary has {size} tokens."
-    if show is Show.STAGE and merges and round:
+    if show is STAGE and merges and round:
         text = "{pair} wins this round, with a count of {count}."
-    pages = [_lines(heading="A first look", show=show.value, round=round, beat=beat, text=text)]
+    pages = [_lines(heading="A first look", show=show.name, round=round, beat=beat, text=text)]
     if try_it:
         text = "After the last round, the first line is {tokens#1} tokens long."
         pages.append(_lines(heading="At the end", show="text", round="last", text=text))
@@ -97,7 +94,7 @@ def _pages(project: Project, show: Show, steps: int, try_it: str) -> list[str]:
 
 
 def starter(project: Project, show: Show, title: str, progress: Progress) -> tuple[str, str]:
-    """The lesson's TOML, and a sentence on what a lesson cannot hold, if there is any."""
+    """Return the lesson's TOML, and a sentence on what had to be left out, if anything was."""
     left_out: list[str] = []
     counts, text = _corpus(project.document, left_out)
     if not (counts or text):
@@ -112,7 +109,7 @@ def starter(project: Project, show: Show, title: str, progress: Progress) -> tup
         if is_there:
             left_out.append(what)
     settings, try_it = replace(project.settings, base=None), project.try_it[:MOST_CHARACTERS]
-    document, _ = lessons.setup_of({"counts": counts} if counts else {"corpus": text}, "lesson")
+    document = lessons.document_of(RunTable(counts=counts, corpus=text), "lesson")
     steps = train_document(document, settings, {}, progress).history.steps
     head = _lines(title=title or "A lesson", try_it=try_it)
     head += _lines(question="How large is the vocabulary?", answer="It has {size} tokens.")

@@ -1,24 +1,29 @@
-"""Works out the view of a page, for the window, the slides and the web page alike."""
+"""What a lesson's page can show, worked out once for the window, the slides and the web page.
 
-from collections.abc import Iterator, Sequence
+To add a view, write the function that works it out, and add a `Show` to the table at the end. If
+it returns a new class of view, give that a painter in `ui/teaching/figures.py`, and for the web
+page in `web/lesson_views.py` and `lesson-views.js`.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 
 from bpe_viz.analysis.comparison import overlap
-from bpe_viz.analysis.curves import Measures, measures
-from bpe_viz.analysis.held_out import count_tokens
+from bpe_viz.analysis.curves import measures
+from bpe_viz.analysis.held_out import HeldOut, count_tokens
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural, steps_taken
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
-from bpe_viz.project.training import TrainedRun, train_document
+from bpe_viz.project.project_file import Project
+from bpe_viz.project.training import TrainedRun
 from bpe_viz.story.encoding.stages import EncodingStages, Stage, stages_of
-from bpe_viz.teaching.lessons.lessons import translations
-from bpe_viz.teaching.lessons.page import Lesson, Page, Show
 
 _MOST_LINES = 12
 
@@ -30,12 +35,12 @@ class TokenRow:
     label: str
     tokenizer: BaseTokenizer
     ids: Sequence[int]
-    is_text: bool = True  # the label is what was encoded, and not a tokenizer's name
+    is_text: bool = True  # whether the label is the encoded text, or a tokenizer's name
 
 
 @dataclass(frozen=True)
 class RowsView:
-    columns: Sequence[tuple[str, Sequence[TokenRow]]]  # titled, with equally many rows
+    columns: Sequence[tuple[str, Sequence[TokenRow]]]  # each has a title, and equally many rows
     note: str = ""
 
 
@@ -48,7 +53,7 @@ class CountsView:
 
 
 @dataclass(frozen=True)
-class TreeView:
+class AncestryView:
     snapshot: Snapshot
     id: int
 
@@ -63,7 +68,7 @@ class EncodingView:
 class Plot:
     title: str
     xs: Array
-    curves: Sequence[tuple[str, Array]]  # named ones get a legend
+    curves: Sequence[tuple[str, Array]]  # curves that have names get a legend
     at: int  # the index of the page's step
 
     @property
@@ -84,64 +89,52 @@ class EmptyView:
     reason: str
 
 
-View: TypeAlias = RowsView | CountsView | TreeView | EncodingView | ChartView | EmptyView
+View: TypeAlias = RowsView | CountsView | AncestryView | EncodingView | ChartView | EmptyView
 
 
-def runs_of(lesson: Lesson, progress: Progress) -> Iterator[TrainedRun]:
-    """One for each page. Pages with the same corpus and settings get the same run."""
-    runs: dict[object, TrainedRun] = {}
-    run = None
-    for page in lesson.pages:
-        document = page.project.document
-        settings = page.project.settings
-        forced = page.project.forced
-        key = document.raw, document.options, settings, forced
-        if key not in runs:
-            runs[key] = train_document(document, settings, dict(forced), progress, run)
-            progress.check()  # a cancelled training gives only its first rounds
-        run = runs[key]
-        yield run
+@dataclass(frozen=True, kw_only=True)
+class ViewInput:
+    """Everything that a view may be worked out from."""
+
+    project: Project
+    run: TrainedRun
+    snapshot: Snapshot  # the run's tokenizer at the page's step
+    text: str  # the page's try-it text, or what the reader has typed instead
+    token: int | None
+    fetched: Sequence[Named]  # the published tokenizer that the page needs, if it is at hand
+    translations: Sequence[HeldOut]
+    progress: Progress
+
+    @property
+    def own(self) -> Named:
+        steps = steps_taken(self.snapshot.step, prunes=self.run.merging is None)
+        return f"This lesson ({self.snapshot.model.title}, {steps})", self.snapshot
+
+    @property
+    def compared(self) -> list[Named]:
+        """The page's own tokenizer, then those of the lesson's other runs, then the fetched one."""
+        entries = self.project.compared
+        others = [(each.name, each.tokenizer) for each in entries if each and each.tokenizer]
+        return [self.own, *others, *(each for each in self.fetched if each not in others)]
 
 
-def snapshot_of(page: Page, run: TrainedRun) -> Snapshot:
-    return run.final.earlier(min(page.project.moment.step, run.final.step))
+def _lines(page: ViewInput) -> View:
+    """Show each line of the text over its tokens and their ids."""
+    lines = [line for line in page.text.split("\n") if line][:_MOST_LINES]
+    if not lines:
+        return EmptyView("Type some text below to see its tokens.")
+    columns = [
+        (name, [TokenRow(line, each, each.encode(line, True).ids) for line in lines])
+        for name, each in (page.own, *page.fetched)
+    ]
+    return RowsView(columns)
 
 
-def view_of(
-    page: Page, run: TrainedRun, text: str, fetched: Sequence[Named], progress: Progress
-) -> View:
-    """Of any page but a stage. `fetched` holds the tokenizer that the page needs, if at hand."""
-    project, snapshot = page.project, snapshot_of(page, run)
-    steps = steps_taken(snapshot.step, prunes=run.merging is None)
-    own = f"This lesson ({snapshot.model.title}, {steps})", snapshot
-    match page.show:
-        case Show.TREE if page.token is not None:
-            return TreeView(snapshot if snapshot.has(page.token) else run.final, page.token)
-        case Show.CHART:
-            return _chart(measures(run.final, run.history, project.texts, progress), snapshot.step)
-        case Show.ENCODING if text:
-            return _encoding(stages_of(snapshot, text, True), page.view == "longest")
-        case Show.COMPARISON:
-            others = [
-                (each.name, each.tokenizer) for each in project.compared if each and each.tokenizer
-            ]
-            others += [each for each in fetched if each not in others]
-            return _comparison(page, [own, *others], text, progress)
-    return _lines([own, *fetched], text)
-
-
-def _chart(found: Measures, step: int) -> View:
-    if len(found.sizes) < 2:
-        return EmptyView("There are no rounds to measure.")
-    curves, counts = [(curve.name, curve.bytes_per_token) for curve in found.curves], None
-    if len(found.counts):
-        rounds, title = np.arange(1, len(found.counts) + 1), "The winner's count, by round"
-        counts = Plot(title, rounds, [("", found.counts)], max(step - 1, 0))
-    return ChartView(Plot("Bytes per token, by vocabulary size", found.sizes, curves, step), counts)
-
-
-def _encoding(stages: EncodingStages, longest_match: bool) -> View:
-    shown = list(Stage)
+def _encoding(page: ViewInput, longest_match: bool = False) -> View:
+    """Show the stages through which the text becomes ids."""
+    if not page.text:
+        return _lines(page)
+    stages, shown = stages_of(page.snapshot, page.text, True), list(Stage)
     if not (longest_match and stages.has_contrast):
         shown.remove(Stage.LONGEST_MATCH)
     if Feature.NORMALIZER not in stages.snapshot.vocabulary.normalizer.features:
@@ -149,38 +142,94 @@ def _encoding(stages: EncodingStages, longest_match: bool) -> View:
     return EncodingView(stages, shown)
 
 
-def _lines(named: Sequence[Named], text: str) -> View:
-    lines = [line for line in text.split("\n") if line][:_MOST_LINES]
-    if not lines:
-        return EmptyView("Type some text below to see its tokens.")
-    columns = [
-        (name, [TokenRow(line, each, each.encode(line, True).ids) for line in lines])
-        for name, each in named
-    ]
-    return RowsView(columns)
+def _tree(page: ViewInput) -> View:
+    """Show the merges that built the page's token."""
+    if page.token is None:
+        return _lines(page)
+    return AncestryView(
+        page.snapshot if page.snapshot.has(page.token) else page.run.final, page.token
+    )
 
 
-def _comparison(page: Page, named: Sequence[Named], text: str, progress: Progress) -> View:
-    if page.view == "texts":
-        texts = []
-        for held_out in dict.fromkeys((*page.project.texts, *translations())):
-            counts = [count_tokens(each, held_out, progress) for _, each in named]
-            texts.append((held_out.name, [(count.tokens, count.unknown) for count in counts]))
-        return CountsView([name for name, _ in named], texts)
-    rows = [TokenRow(name, each, each.encode(text, True).ids, False) for name, each in named]
-    summary = ""
-    if page.view == "vocabularies" and len(named) > 1 and (other := as_snapshot(named[-1][1])):
-        rows = [rows[0], _misread(rows[0], named[-1][0], other), rows[-1]]
-        if own := as_snapshot(named[0][1]):
-            found = overlap(own, other)
-            summary = (
-                f"They share {plural(found.shared, 'token')}: {found.same_id:,} with the same "
-                f"id and {len(found.moved):,} with another."
-            )
-    return RowsView([("", rows)], summary)
+def _chart(page: ViewInput) -> View:
+    """Show how compression, and the winning pair's count, change from round to round."""
+    found = measures(page.run.final, page.run.history, page.project.texts, page.progress)
+    if len(found.sizes) < 2:
+        return EmptyView("There are no rounds to measure.")
+    curves = [(curve.name, curve.bytes_per_token) for curve in found.curves]
+    step, counts = page.snapshot.step, None
+    if len(found.counts):
+        rounds, title = np.arange(1, len(found.counts) + 1), "The winner's count, by round"
+        counts = Plot(title, rounds, [("", found.counts)], max(step - 1, 0))
+    return ChartView(Plot("Bytes per token, by vocabulary size", found.sizes, curves, step), counts)
 
 
-def _misread(row: TokenRow, name: str, other: Snapshot) -> TokenRow:
-    known = [id for id in row.ids if other.has(id)]
-    which = "The same ids" if len(known) == len(row.ids) else "Those of the ids that it has"
-    return TokenRow(f"{which}, read by “{name}”", other, known, False)
+def _token_counts(page: ViewInput) -> View:
+    """Show how many tokens each tokenizer needs for each of several texts."""
+    named, texts = page.compared, []
+    for held_out in dict.fromkeys((*page.project.texts, *page.translations)):
+        counts = [count_tokens(each, held_out, page.progress) for _, each in named]
+        texts.append((held_out.name, [(count.tokens, count.unknown) for count in counts]))
+    return CountsView([name for name, _ in named], texts)
+
+
+def _side_by_side(page: ViewInput) -> RowsView:
+    """Show the same text under each tokenizer."""
+    rows = [TokenRow(n, each, each.encode(page.text, True).ids, False) for n, each in page.compared]
+    return RowsView([("", rows)])
+
+
+def _vocabularies(page: ViewInput) -> View:
+    """Show that ids mean nothing to another tokenizer, and how many tokens the two share."""
+    plain = _side_by_side(page)
+    own, *others = plain.columns[0][1]
+    if not others or not (other := as_snapshot(others[-1].tokenizer)):
+        return plain
+    known = [id for id in own.ids if other.has(id)]
+    which = "The same ids" if len(known) == len(own.ids) else "Those of the ids that it has"
+    misread = TokenRow(f"{which}, read by “{others[-1].label}”", other, known, False)
+    found = overlap(page.snapshot, other)
+    summary = (
+        f"They share {plural(found.shared, 'token')}: {found.same_id:,} with the same "
+        f"id and {len(found.moved):,} with another."
+    )
+    return RowsView([("", [own, misread, others[-1]])], summary)
+
+
+@dataclass(frozen=True)
+class Show:
+    """A view that a page can ask for, with `show = name` and, if it has one, `view = variant`."""
+
+    name: str
+    tab: str  # the window's tab that has this view with all its tools
+    work_out: Callable[[ViewInput], View] | None  # None for the stage, which plays a round
+    variant: str = ""
+    reads_text: bool = False  # the reader may type a text of their own
+    needs_text: bool = False  # the page must give a try-it text
+    needs_token: bool = False  # it is about one token: by default, the one that the round made
+    compares: bool = False  # a published tokenizer can be put beside the lesson's
+    replays: bool = False  # it can be played step by step
+
+
+_ENCODING = {"reads_text": True, "needs_text": True, "replays": True}
+# The first of each name is its default variant, and the first of each tab is the tab's default.
+SHOWS = (
+    Show("stage", "train", None),
+    Show("text", "train", _lines, reads_text=True, needs_text=True, compares=True),
+    Show("encoding", "encoding", _encoding, "", **_ENCODING),
+    Show("encoding", "encoding", partial(_encoding, longest_match=True), "longest", **_ENCODING),
+    Show("tree", "vocabulary", _tree, needs_token=True),
+    Show("chart", "measure", _chart),
+    Show("comparison", "compare", _side_by_side, "text", reads_text=True, compares=True),
+    Show("comparison", "compare", _token_counts, "texts", compares=True),
+    Show("comparison", "compare", _vocabularies, "vocabularies", reads_text=True, compares=True),
+)
+STAGE = SHOWS[0]
+
+
+def show_named(name: str, variant: str = "") -> Show | None:
+    return next((s for s in SHOWS if s.name == name and variant in ("", s.variant)), None)
+
+
+def show_for(tab: str) -> Show:
+    return next((show for show in SHOWS if show.tab == tab), STAGE)

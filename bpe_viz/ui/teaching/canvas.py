@@ -11,7 +11,7 @@ from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.style import CENTRE, Style
 from bpe_viz.story.moment import Moment
 
-SLIDE_SIZE = 1280, 720  # at which a page's zoom is 1
+SLIDE_SIZE = 1280, 720  # a page of this size has a zoom of 1
 MARGIN = 40
 
 
@@ -20,8 +20,8 @@ class Canvas:
     painter: QPainter
     box: QRectF
     style: Style
-    moment: Moment | None = None  # of an encoding that is being replayed
-    painted: list[Chips] = field(default_factory=list)  # for tooltips
+    moment: Moment | None = None  # how far an encoding has been replayed
+    painted: list[Chips] = field(default_factory=list)  # the chips drawn, for their tooltips
     links: dict[str, QRectF] = field(default_factory=dict)  # where each lesson can be clicked
 
     def chips(self, tokenizer: BaseTokenizer, size: float, longest: int = 28) -> Chips:

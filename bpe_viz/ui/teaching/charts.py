@@ -66,7 +66,7 @@ def _paint_curves(canvas: Canvas, box: QRectF, shown: Plot) -> None:
 def paint_counts(
     names: Sequence[str], texts: Sequence[tuple[str, Sequence[tuple[int, int]]]], canvas: Canvas
 ) -> None:
-    """For each text, its tokens and how many of them are unknown, under each tokenizer."""
+    """Draw a bar for the tokens of each text under each tokenizer."""
     painter, style, box = canvas.painter, canvas.style, canvas.box
     theme, px = style.theme, style.px
     pitch = min(px(44), box.height() / (len(texts) + 1))

@@ -72,7 +72,7 @@ def paint_stages(stages: EncodingStages, shown: Sequence[Stage], canvas: Canvas)
 
 
 def paint_course(lessons: Sequence[tuple[str, str, bool]], following: int, canvas: Canvas) -> None:
-    """Each lesson's name, title and whether it is done. The one at `following` is picked out."""
+    """List the lessons, each given as (name, title, done), and highlight that at `following`."""
     painter, style, box = canvas.painter, canvas.style, canvas.box
     theme, px = style.theme, style.px
     columns = -(-len(lessons) // max(1, int(box.height() // px(_LIST_PITCH))))

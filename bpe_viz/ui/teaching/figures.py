@@ -1,4 +1,4 @@
-"""The painter of a page's view, for the window and the PDF alike. Too slow for the UI thread."""
+"""Chooses the painter of a page's view, for the window and the PDF alike."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +14,8 @@ from bpe_viz.story.merging.trace import STAGED_CHARACTERS
 from bpe_viz.story.pruning.state import PruneState
 from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.teaching.lessons import views
-from bpe_viz.teaching.lessons.page import Page, Show
+from bpe_viz.teaching.lessons.lessons import view_of
+from bpe_viz.teaching.lessons.page import LessonPage
 from bpe_viz.ui.teaching.canvas import Canvas, Figure
 from bpe_viz.ui.teaching.charts import paint_chart, paint_counts
 from bpe_viz.ui.teaching.diagrams import paint_stages, paint_tree
@@ -22,14 +23,18 @@ from bpe_viz.ui.teaching.token_rows import paint_token_rows
 
 
 def figure_of(
-    page: Page, run: TrainedRun, typed: str, fetched: Sequence[views.Named], progress: Progress
+    page: LessonPage,
+    run: TrainedRun,
+    typed: str,
+    fetched: Sequence[views.Named],
+    progress: Progress,
 ) -> Figure:
-    """What the reader `typed` stands in for the page's text."""
-    if page.show is Show.STAGE:
+    """Work out a page's view, with any `typed` text in place of its own. This can be slow."""
+    if page.is_stage:
         return _stage(page, run)
     text = (typed or page.project.try_it)[:STAGED_CHARACTERS]
-    match view := views.view_of(page, run, text, fetched, progress):
-        case views.TreeView():
+    match view := view_of(page, run, text, fetched, progress):
+        case views.AncestryView():
             return partial(paint_tree, view.snapshot, view.id)
         case views.ChartView():
             return partial(paint_chart, view)
@@ -44,7 +49,7 @@ def figure_of(
             return partial(Canvas.say, text=view.reason)
 
 
-def _stage(page: Page, run: TrainedRun) -> Figure:
+def _stage(page: LessonPage, run: TrainedRun) -> Figure:
     moment, timeline = page.project.moment, run.timeline
     if isinstance(timeline, PruneTimeline):
         pruned = timeline.frame(moment.round)

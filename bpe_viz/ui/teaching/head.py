@@ -12,7 +12,7 @@ from bpe_viz.teaching.lessons.page import Caption, Lesson, TokenGroup
 from bpe_viz.ui.teaching.canvas import Canvas
 
 _TITLE_HEIGHT, _GAP = 44, 8
-_SIZES = 23, 21, 19, 17, 15, 13  # of a caption: the first that leaves the view its room
+_SIZES = 23, 21, 19, 17, 15, 13  # a caption takes the first that leaves room for the view
 _MOST_SHARE = 0.42  # of the page's height
 _HEADING, _CHIP, _PITCH = 1.3, 0.82, 1.55  # times a caption's size
 _WORDS = regex.compile(r"\S+|\s+")
@@ -21,7 +21,7 @@ Atom = str | TokenGroup
 
 
 def _groups(caption: Caption) -> Iterator[list[Atom]]:
-    """What stays on one line: chips keep the punctuation that touches them."""
+    """Cut a caption at its spaces, so that a chip and its punctuation stay on one line."""
     group: list[Atom] = []
     for part in caption:
         atoms: list[Atom] = _WORDS.findall(part) if isinstance(part, str) else [part]
@@ -55,7 +55,7 @@ class Paragraph:
         self.height = (line + 1) * self._pitch if self._placed else 0
 
     def _broken(self, group: list[Atom]) -> Iterator[Atom]:
-        """Only what is wider than a line is taken apart."""
+        """Break up any word or row of chips that is wider than a whole line."""
         for atom in group:
             if self._width_of(atom) <= self._width:
                 yield atom

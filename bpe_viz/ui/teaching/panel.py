@@ -13,14 +13,13 @@ from bpe_viz.controller.workspace import Notice, Workspace
 from bpe_viz.paint.style import Style
 from bpe_viz.project.importing.opening import WELL_KNOWN
 from bpe_viz.teaching.lessons.lessons import catalogue
-from bpe_viz.teaching.lessons.page import Lesson, Page, Show
+from bpe_viz.teaching.lessons.page import Lesson, LessonPage
 from bpe_viz.ui.teaching.canvas import MARGIN, SLIDE_SIZE, Canvas, Figure
 from bpe_viz.ui.teaching.diagrams import paint_course
 from bpe_viz.ui.teaching.figures import figure_of, over_note
 from bpe_viz.ui.teaching.head import Head
-from bpe_viz.ui.teaching.progress import done_lessons, mark_done
 from bpe_viz.ui.train.presentation import Presentation
-from bpe_viz.ui.widgets.appearance import Appearance
+from bpe_viz.ui.widgets.appearance import Appearance, stored_settings
 from bpe_viz.ui.widgets.controls import button, field
 from bpe_viz.ui.widgets.labels import Line
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
@@ -28,6 +27,16 @@ from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.view import View
 
 _STAGE_ZOOM = 1.2
+_DONE_KEY = "lessons-done"
+
+
+def done_lessons() -> set[str]:
+    """Return the names of the course's lessons that the user has finished."""
+    return set(str(stored_settings().value(_DONE_KEY, "")).split())
+
+
+def _mark_done(name: str) -> None:
+    stored_settings().setValue(_DONE_KEY, " ".join(sorted(done_lessons() | {name})))
 
 
 class FigureView(View):
@@ -74,7 +83,7 @@ class LessonPanel(Panel):
         self._figure, self._notice = self.derived("lesson-figure"), Notice("")
         self._needs = ""  # the tokenizer that the page on show asks for
         self._was_opening = False
-        self._page: Page | None = None  # that the field was typed on
+        self._page: LessonPage | None = None  # the page that the typed text belongs to
         self.head: Head | None = None
         self.caption = FigureView(workspace, appearance, "Caption")
         self.view = FigureView(workspace, appearance, "The page's view")
@@ -109,7 +118,7 @@ class LessonPanel(Panel):
         workspace.noticed.connect(self._noticed)
         workspace.jobs.changed.connect(self._follow_opening)
         self.view.lesson_chosen.connect(player.open)
-        player.completed.connect(mark_done)
+        player.completed.connect(_mark_done)
         player.changed.connect(self._add_needed)
         self.follow(player.changed, workspace.library.changed, workspace.revealed)
         self.follow(workspace.run_state_changed, self.field.textEdited, session.stepper.changed)
@@ -132,7 +141,7 @@ class LessonPanel(Panel):
         margin = style.px(MARGIN)
         self._column.setContentsMargins(margin, style.px(14), margin, style.px(14))
         self._show_head(lesson, style, self.width() - 2 * margin - 2)
-        staged = predicting or (page.show is Show.STAGE and not player.finished)
+        staged = predicting or (page.is_stage and not player.finished)
         self._views.setCurrentWidget(self.round if staged else self.view)
         if staged:
             self.round.project(round(zoom * _STAGE_ZOOM, 1))
@@ -147,7 +156,10 @@ class LessonPanel(Panel):
             self.outdate()
 
     def _add_needed(self) -> None:
-        """A clicker cannot press the button, so only a download waits for it."""
+        """Open the page's tokenizer unasked, unless that takes a download.
+
+        A lecturer with a clicker can turn pages, but cannot press the button.
+        """
         page, importer = self._player.page, self._importer
         needs = page.needs if page and page.needs else ""
         if needs == self._needs:
@@ -170,13 +182,13 @@ class LessonPanel(Panel):
         self.head, heads = head, [head]
         if not self.workspace.quiz.active:
             # Pages of one kind share a height, so that the view stands still between them.
-            show = lesson.pages[player.index].show
-            heads += [Head.of(lesson, at) for at, p in enumerate(lesson.pages) if p.show is show]
+            kinds = [page.show.name for page in lesson.pages]
+            heads += [Head.of(lesson, at) for at, k in enumerate(kinds) if k == kinds[player.index]]
         self.caption.setFixedHeight(max(each.height(style, width, height) for each in heads))
         self.caption.setAccessibleDescription(spoken)
         self.caption.show_figure(partial(head.paint, page_height=height), style)
 
-    def _drawn(self, page: Page) -> Figure | None:
+    def _drawn(self, page: LessonPage) -> Figure | None:
         training, typed = self.workspace.training, self.field.text()
         if training.pending:
             return None
@@ -191,34 +203,30 @@ class LessonPanel(Panel):
         )
         if self._figure.problem:
             return partial(Canvas.say, text=self._figure.problem)
-        has_rows = page.show in (Show.TEXT, Show.COMPARISON)
-        if figure and has_rows and page.needs and self._offers(page):
+        if figure and page.show.compares and page.needs and self._offers(page):
             name = WELL_KNOWN.get(page.needs, page.needs)
             return partial(over_note, figure, f"The button below puts {name} beside it.")
         playback = self._stepper.playback
-        if figure and page.show is Show.ENCODING and not typed and playback.moment.beats:
+        if figure and page.show.replays and not typed and playback.moment.beats:
             return lambda canvas: figure(replace(canvas, moment=playback.moment))
         return figure
 
-    def _offers(self, page: Page) -> bool:
-        """Whether the page's tokenizer is neither there nor on its way."""
+    def _offers(self, page: LessonPage) -> bool:
+        """Tell whether the page needs a tokenizer that is neither open nor being opened."""
         if not page.needs or self._importer.loaded(page.needs):
             return False
         return self.workspace.jobs.current(import_job(page.needs)) is None
 
     def _course(self) -> Figure:
         names, done, following = list(catalogue()), done_lessons(), self._player.following
-        titles = [(name, catalogue()[name]["title"], name in done) for name in names]
+        titles = [(name, catalogue()[name].title, name in done) for name in names]
         return partial(paint_course, titles, names.index(following) if following else -1)
 
-    def _show_controls(self, page: Page, staged: bool) -> None:
+    def _show_controls(self, page: LessonPage, staged: bool) -> None:
         player, importer, is_open = self._player, self._importer, not self._player.finished
-        reads_text = page.show in (Show.TEXT, Show.ENCODING) or (
-            page.show is Show.COMPARISON and page.view != "texts"
-        )
-        self.field.setVisible(reads_text and is_open and not staged)
+        self.field.setVisible(page.show.reads_text and is_open and not staged)
         self.replay.setVisible(
-            page.show is Show.ENCODING and self.field.isVisibleTo(self) and not self.field.text()
+            page.show.replays and self.field.isVisibleTo(self) and not self.field.text()
         )
         self.predict.setVisible(staged and self.workspace.final.step > 0)
         self.predict.setText("Stop predicting" if self.workspace.quiz.active else "Predict")
@@ -231,7 +239,7 @@ class LessonPanel(Panel):
             self.fetch.setText(f"{verb} {WELL_KNOWN.get(page.needs, page.needs)}")
 
     def _show_banner(self) -> None:
-        """The toolbar and the status line have made way, so their news is told here."""
+        """Show notices and progress, since a lesson hides the toolbar and the status line."""
         job, action = self.workspace.jobs.shown, self._notice.action
         importing = job is not None and is_import(job)
         doing = job.progress.label if job and job.progress else "Opening the tokenizer"

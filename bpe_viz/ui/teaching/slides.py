@@ -12,8 +12,8 @@ from bpe_viz.paint.pictures.round_range import pdf_pages
 from bpe_viz.paint.pictures.still import writable_buffer
 from bpe_viz.paint.style import Style, fill
 from bpe_viz.paint.theme import theme
-from bpe_viz.teaching.lessons.page import Lesson, Show
-from bpe_viz.teaching.lessons.views import runs_of
+from bpe_viz.teaching.lessons.lessons import runs_of
+from bpe_viz.teaching.lessons.page import Lesson
 from bpe_viz.ui.teaching.canvas import MARGIN, SLIDE_SIZE, Canvas, Figure
 from bpe_viz.ui.teaching.figures import figure_of
 from bpe_viz.ui.teaching.head import Head
@@ -22,7 +22,7 @@ _STAGE_ZOOM = 1.3
 
 
 def render_slides(lesson: Lesson, theme_name: str, progress: Progress) -> tuple[bytes, str]:
-    """Without a window: the file's bytes, and what they show."""
+    """Draw the slides without a window. Return the PDF, and a phrase that counts them."""
     start_qt()
     count = sum(2 if page.answer else 1 for page in lesson.pages)
     return slides_pdf(lesson, Style(theme(theme_name)), progress), plural(count, "slide")
@@ -42,7 +42,7 @@ def slides_pdf(lesson: Lesson, style: Style, progress: Progress) -> bytes:
                 if index or answered:
                     writer.newPage()
                 head = Head.of(lesson, index, answered)
-                _paint_slide(painter, style, head, figure, page.show is Show.STAGE)
+                _paint_slide(painter, style, head, figure, page.is_stage)
     return bytes(buffer.data().data())
 
 
@@ -56,7 +56,7 @@ def _paint_slide(
     rule = box.top() + head.height(style, box.width(), slide.height()) + 6
     fill(painter, QRectF(box.left(), rule, box.width(), 1), style.theme.line, 0)
     box.setTop(rule + 16)
-    if is_stage:  # which has margins of its own
+    if is_stage:  # the stage has margins of its own
         box, style = box.adjusted(-30, -14, 26, 14), replace(style, zoom=_STAGE_ZOOM)
     painter.save()
     painter.setClipRect(box.adjusted(-4, -4, 4, 4))

@@ -16,7 +16,7 @@ _COLUMN_TITLE = 34
 
 
 class _Block:
-    """One row at one size, wrapped."""
+    """A row of tokens laid out at one font size, and wrapped to the room that it has."""
 
     def __init__(self, style: Style, row: TokenRow, size: float, room: float) -> None:
         self.row, self.size = row, size
@@ -65,7 +65,7 @@ class _Block:
 
 
 def paint_token_rows(columns: Sequence[tuple[str, Sequence[TokenRow]]], canvas: Canvas) -> None:
-    """Columns have equally many rows, and show their titles if there are several."""
+    """Paint the columns side by side, with their titles if there are several."""
     style, box = canvas.style, canvas.box
     title = style.px(_COLUMN_TITLE) if len(columns) > 1 else 0
     share = box.width() / len(columns)
