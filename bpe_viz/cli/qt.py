@@ -1,4 +1,4 @@
-"""One plain line where Qt would abort: no display, or a missing system library."""
+"""Turns what would make Qt abort, such as a missing display or library, into a message."""
 
 import os
 import sys
@@ -49,7 +49,7 @@ def qt_errors() -> Iterator[None]:
 
 
 def alert(message: str) -> None:
-    """Say it in a message box."""
+    """Show an error in a message box, for a program that was started without a terminal."""
     with suppress(BpeVizError), qt_errors():
         from PySide6.QtCore import Qt
         from PySide6.QtWidgets import QApplication, QMessageBox

@@ -1,28 +1,27 @@
 """Draw rounds as a GIF, PNG, SVG, PDF or web page. Needs no display."""
 
-from argparse import Action, ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Any
 
 import regex
 
-from bpe_viz.cli import corpus_options, settings_options
+from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
 from bpe_viz.cli.qt import qt_errors
-from bpe_viz.cli.render_page import write_page
 from bpe_viz.cli.terminal import progress_shown, say
 from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.wording import file_size
+from bpe_viz.core.tokenizer.settings import SETTINGS, Settings
+from bpe_viz.corpus.document import Document
 from bpe_viz.files.atomic import write_file
 from bpe_viz.files.overwriting import refuse_overwriting
+from bpe_viz.project.importing.opening import is_remote, kind_of
+from bpe_viz.project.training import train_document
 from bpe_viz.teaching.lessons import lessons
+from bpe_viz.web.lesson_pages import lesson_page
+from bpe_viz.web.pages import WebPage, import_timeline, timeline_page
 
 KINDS = ("gif", "png", "svg", "pdf", "html", "htm")
-
-
-class _ChooseTheme(Action):
-    """A web page follows its reader's system unless a theme was asked for."""
-
-    def __call__(self, parser: ArgumentParser, args: Namespace, value: Any, *_: Any) -> None:
-        args.theme = args.page_theme = value
+_HINTS = ("split", "pattern", "specials")  # what a tokenizer's format may not store
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,16 +38,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="A-B",
         help="default: the first ten; for PNG and SVG the first, and for a web page the first 500",
     )
-    add(
-        "--theme",
-        choices=("light", "dark"),
-        default="light",
-        action=_ChooseTheme,
-        help="default: light; for a web page, the reader's",
-    )
+    add("--theme", choices=("light", "dark"), help="default: light; for a web page, the reader's")
     add("--try-it", metavar="TEXT", help="what a web page's Try it starts with")
     add("-o", "--output", metavar="OUT", required=True, help=".gif, .png, .svg, .pdf or .html")
-    parser.set_defaults(page_theme=None)
     settings_options.add_settings(parser)
     corpus_options.add_reading(parser)
 
@@ -74,29 +66,69 @@ def run(args: Namespace) -> int:
     if args.lesson:
         refuse_overwriting([output], [Path(args.lesson)])
     if kind in ("html", "htm"):
-        write_page(args, output, rounds)
-        return 0
-    if args.try_it is not None:
-        raise BpeVizError("--try-it is for a web page, whose name ends in .html.")
-    as_slides = False
-    if args.lesson:
-        document, start = lessons.setup_of(args.lesson)
-        settings = settings_options.settings_from(args, start)
-        # Captions hold only under the lesson's own settings.
-        as_slides = kind == "pdf" and rounds is None and settings == start
+        page = _web_page(args, output, rounds)
+        data = page.html(args.theme).encode()
+        notice = f"{file_size(len(data))}. It contains {page.contents}"
     else:
-        settings = settings_options.settings_from(args)
-        document = corpus_options.document_from(args, args.corpus)
-        refuse_overwriting([output], (*document.files, *map(Path, args.corpus)))
-    with qt_errors(), progress_shown() as progress:
-        if as_slides:
-            from bpe_viz.ui.teaching.slides import render_slides
-
-            data, notice = render_slides(lessons.load(args.lesson, progress), args.theme, progress)
-        else:
-            from bpe_viz.paint.pictures.headless import render
-
-            data, notice = render(document, settings, kind, rounds, args.theme, progress)
+        data, notice = _picture(args, output, kind, rounds)
     write_file(output, data)
     say(f"Wrote {output}: {notice}.")
     return 0
+
+
+def _setup(args: Namespace, output: Path) -> tuple[Document, Settings, bool]:
+    """Return the corpus, the settings, and whether they are a lesson's own.
+
+    Only then do its captions hold. Under other settings, a lesson merely lends its corpus.
+    """
+    if args.lesson:
+        document, start = lessons.setup_of(args.lesson)
+        settings = settings_options.settings_from(args, start)
+        return document, settings, settings == start
+    settings = settings_options.settings_from(args)
+    document = corpus_options.document_from(args, args.corpus)
+    refuse_overwriting([output], (*document.files, *map(Path, args.corpus)))
+    return document, settings, False
+
+
+def _picture(args: Namespace, output: Path, kind: str, rounds: range | None) -> tuple[bytes, str]:
+    if args.try_it is not None:
+        raise BpeVizError("--try-it is for a web page, whose name ends in .html.")
+    document, settings, is_lesson = _setup(args, output)
+    theme = args.theme or "light"
+    with qt_errors(), progress_shown() as progress:  # Qt is imported late: a web page needs none
+        if is_lesson and kind == "pdf" and rounds is None:
+            from bpe_viz.ui.teaching.slides import render_slides
+
+            return render_slides(lessons.load(args.lesson, progress), theme, progress)
+        from bpe_viz.paint.pictures.headless import render
+
+        return render(document, settings, kind, rounds, theme, progress)
+
+
+def _web_page(args: Namespace, output: Path, rounds: range | None) -> WebPage:
+    if len(args.corpus) == 1 and _is_a_tokenizer(args.corpus[0]):
+        return _tokenizer_page(args, output, rounds)
+    document, settings, is_lesson = _setup(args, output)
+    with progress_shown() as progress:
+        if is_lesson and rounds is None and args.try_it is None:
+            return lesson_page(lessons.load(args.lesson, progress), progress)
+        trained = train_document(document, settings, {}, progress)
+        page = timeline_page(document.name, trained.timeline, rounds, args.try_it, progress)
+    say(*trained.notices)
+    return page
+
+
+def _is_a_tokenizer(name: str) -> bool:
+    path = Path(name)
+    return kind_of(path) == "tokenizer" if path.exists() else is_remote(name)
+
+
+def _tokenizer_page(args: Namespace, output: Path, rounds: range | None) -> WebPage:
+    if any(getattr(args, name) is not None for name in ("preset", *SETTINGS) if name not in _HINTS):
+        raise BpeVizError(f"{args.corpus[0]} is a tokenizer, so training's settings do not apply.")
+    imported = tokenizer_options.imported_from(args, args.corpus[0])
+    refuse_overwriting([output], imported.files)
+    with progress_shown() as progress:
+        timeline = import_timeline(imported.exact(), args.try_it)
+        return timeline_page(imported.name, timeline, rounds, args.try_it, progress)

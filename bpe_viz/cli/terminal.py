@@ -20,13 +20,13 @@ def write_lines(lines: Iterable[str]) -> None:
 
 
 def write_json(values: Iterable[object]) -> None:
-    """One a line, in ASCII, so that no control character reaches the terminal."""
+    """Print each value on a line, in ASCII, so that no control character reaches the terminal."""
     sys.stdout.writelines(json.dumps(value) + "\n" for value in values)
 
 
 @contextmanager
 def progress_shown() -> Iterator[Progress]:
-    """A bar for each stage that lasts, on a terminal only."""
+    """Show a progress bar for each long stage, if standard error is a terminal."""
     if not sys.stderr.isatty():
         yield Progress()
         return
