@@ -57,7 +57,7 @@ function table(rows, start, end) {
   return element("table", {}, element("tbody", {}, lines));
 }
 
-/** One table if the words fit side by side, or else as many as they need. */
+/** Put the words into one table if they fit side by side, and otherwise into several. */
 export function encodingView({ rows }) {
   const whole = table(rows);
   const content = element("div", { class: "encoding-stages" });

@@ -5,7 +5,7 @@ import { element } from "./dom.js";
 
 const SIZES = [50, 44, 38, 34, 30, 26, 23, 20, 18, 16, 14, 12];
 
-/** An author's words, without the marks that would turn them round. */
+/** Strip the control characters that would reverse the direction of an author's words. */
 export function prose(text) {
   return text.replace(/\p{Bidi_Control}/gu, "");
 }
