@@ -7,8 +7,8 @@ from textwrap import wrap
 from bpe_viz.analysis.findings import FINDINGS
 from bpe_viz.analysis.reports import Audit, audit_of
 from bpe_viz.cli import corpus_options, tokenizer_options
-from bpe_viz.cli.terminal import progress_shown, write_json, write_lines
-from bpe_viz.cli.text_table import held_out_from, readout_row, write_table
+from bpe_viz.cli.corpus_options import held_out_from, readout_row
+from bpe_viz.cli.terminal import progress_shown, write_json, write_lines, write_table
 from bpe_viz.core.support.wording import plural, shortened
 from bpe_viz.core.text.spelling import visible
 from bpe_viz.core.tokenizer.snapshot import Snapshot

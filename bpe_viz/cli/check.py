@@ -5,8 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bpe_viz.cli import corpus_options, settings_options
-from bpe_viz.cli.terminal import progress_shown, say, write_json, write_lines
-from bpe_viz.cli.text_table import write_table
+from bpe_viz.cli.terminal import progress_shown, say, write_json, write_lines, write_table
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.text.spelling import escaped, printable

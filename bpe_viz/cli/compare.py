@@ -5,8 +5,8 @@ from typing import Any
 
 from bpe_viz.analysis.held_out import count_tokens
 from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
-from bpe_viz.cli.terminal import progress_shown, say, write_json
-from bpe_viz.cli.text_table import held_out_from, write_table
+from bpe_viz.cli.corpus_options import held_out_from
+from bpe_viz.cli.terminal import progress_shown, say, write_json, write_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -1,9 +1,11 @@
-"""The flags that say how a corpus is read."""
+"""The flags that say how a corpus, or a text to measure on, is read."""
 
 import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
+from bpe_viz.analysis.held_out import HeldOut
+from bpe_viz.analysis.readout import Readout
 from bpe_viz.cli.terminal import progress_shown, say
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
@@ -13,8 +15,9 @@ from bpe_viz.files.decoding import read_text
 from bpe_viz.files.options import TOTAL_ROWS, ReadOptions
 from bpe_viz.files.sizes import parse_size
 from bpe_viz.files.source import Source
+from bpe_viz.project.held_out_files import read_held_out
 
-_MOST_DIGITS = 18  # of a weight: any such number fits in 64 bits
+_MOST_DIGITS = 18  # a weight with no more digits fits in 64 bits
 
 
 def add_reading(parser: ArgumentParser) -> None:
@@ -94,3 +97,20 @@ def text_from(name: str, encoding: str | None = None) -> str:
     text, notices = read_text(Source.of(Path(name), limits.STORED_FILE), encoding, has_flag=True)
     say(*notices)
     return text
+
+
+def held_out_from(name: str, args: Namespace) -> HeldOut:
+    with progress_shown() as progress:
+        text, notices = read_held_out(Path(name), read_options_from(args), progress)
+    say(*notices)
+    return text
+
+
+def readout_row(file: str, readout: Readout) -> dict[str, object]:
+    return {
+        "file": file,
+        "tokens": readout.tokens,
+        "characters_per_token": readout.characters_per_token,
+        "tokens_per_word": readout.tokens_per_word,
+        "unknown": readout.unknown,
+    }

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from bpe_viz.analysis.reports import diff_of
 from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
-from bpe_viz.cli.terminal import progress_shown, write_json, write_lines
-from bpe_viz.cli.text_table import held_out_from, readout_row, write_table
+from bpe_viz.cli.corpus_options import held_out_from, readout_row
+from bpe_viz.cli.terminal import progress_shown, write_json, write_lines, write_table
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.spelling import utf8, visible
 

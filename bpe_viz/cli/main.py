@@ -1,6 +1,7 @@
 """Chooses the command, and turns bad input into one plain message."""
 
 import gc
+import glob
 import io
 import os
 import sys
@@ -12,8 +13,8 @@ from typing import NoReturn
 
 from bpe_viz._version import __version__
 from bpe_viz.cli.terminal import say
-from bpe_viz.cli.wildcards import expand_wildcards
 from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.files.hidden import is_hidden
 
 COMMANDS = (
     "train",
@@ -27,8 +28,7 @@ COMMANDS = (
     "render",
     "worksheet",
 )
-
-
+_LISTS_OF_FILES = ("corpus", "file", "tokenizers")
 _OPERAND = "\0"  # marks what follows `--`. No argument can hold this character
 
 
@@ -53,6 +53,26 @@ def _unmarked(value: object) -> object:
     return value.removeprefix(_OPERAND) if isinstance(value, str) else value
 
 
+def _expanded(name: str) -> list[str]:
+    # The question mark of Windows' prefix for long paths, \\?\, is no wildcard.
+    if {"*", "?"}.isdisjoint(os.path.splitdrive(name)[1]) or os.path.lexists(name):
+        return [name]
+    pattern = name.replace("[", "[[]")  # on Windows, a bracket is only ever part of a name
+    found = glob.glob(pattern, recursive=True)
+    visible = sorted(path for path in found if not is_hidden(*os.path.split(path)))
+    if not visible:
+        raise BpeVizError(f"No file matches {name}.")
+    return visible
+
+
+def _expand_wildcards(args: Namespace) -> Namespace:
+    """Expand `dir/*.txt`, as Windows' shells do not. A text or a pattern keeps its `*`."""
+    for option in _LISTS_OF_FILES:
+        if isinstance(names := getattr(args, option, None), list):
+            setattr(args, option, [path for name in names for path in _expanded(name)])
+    return args
+
+
 def _run(argv: list[str]) -> int:
     name = argv[0] if argv and argv[0] in COMMANDS else "window"
     command = import_module(f"bpe_viz.cli.{name}")
@@ -68,7 +88,7 @@ def _run(argv: list[str]) -> int:
         lines = (f"  {c:11}{import_module(f'bpe_viz.cli.{c}').__doc__}" for c in COMMANDS)
         parser.epilog = "\n".join(["commands, each with its own --help:", *lines])
     arguments = argv if name == "window" else argv[1:]
-    status: int = command.run(expand_wildcards(parser.parse(arguments)))
+    status: int = command.run(_expand_wildcards(parser.parse(arguments)))
     sys.stdout.flush()
     return status
 
@@ -91,7 +111,7 @@ def main(argv: list[str], complain: Callable[[str], None] = say) -> int:
 
 
 def _as_typed(argument: str) -> str:
-    """Under an ASCII locale, UTF-8 in an argument arrives as escaped bytes."""
+    """Repair UTF-8 in an argument, which arrives as escaped bytes under an ASCII locale."""
     if argument.isascii() or os.path.lexists(argument):
         return argument
     with suppress(UnicodeError):
@@ -100,7 +120,7 @@ def _as_typed(argument: str) -> str:
 
 
 def _open_missing_streams() -> None:
-    """A program that Windows starts without a console has None for each."""
+    """Replace the standard streams, which are None if Windows starts us without a console."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
@@ -117,7 +137,7 @@ def program(complain: Callable[[str], None] = say) -> NoReturn:
             )
     argv = sys.argv[1:]
     if argv[:1] == ["train"]:
-        gc.disable()  # it makes no cycles worth a search through every token
+        gc.disable()  # training makes no reference cycles, so searching for them only costs time
     outputs = {at + 1 for at, flag in enumerate(argv) if flag in ("-o", "--output")}
     words = [word if at in outputs else _as_typed(word) for at, word in enumerate(argv)]
     status = main(words, complain)
@@ -130,7 +150,7 @@ def program(complain: Callable[[str], None] = say) -> NoReturn:
 
 
 def gui_program() -> NoReturn:
-    """For a shortcut or "Open with", where nobody would see a line on standard error."""
+    """Start from a shortcut or "Open with", where an error needs a message box to be seen."""
     from bpe_viz.cli.qt import alert
 
     program(alert if sys.stderr is None else say)

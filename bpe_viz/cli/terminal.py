@@ -55,3 +55,16 @@ def progress_shown() -> Iterator[Progress]:
         yield Progress(show)
     finally:
         close()
+
+
+def write_table(rows: list[dict[str, Any]]) -> None:
+    """Print rows under their keys, with texts aligned to the left and numbers to the right."""
+    styles = {str: "", int: ",", float: ".2f"}
+    cells = [[key.replace("_", " ") for key in rows[0]]]
+    cells += ([printable(format(v, styles[type(v)])) for v in row.values()] for row in rows)
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    pads = [str.ljust if isinstance(value, str) else str.rjust for value in rows[0].values()]
+    write_lines(
+        "  ".join(pad(cell, width) for pad, cell, width in zip(pads, line, widths, strict=True))
+        for line in cells
+    )

@@ -369,7 +369,7 @@ def roles_of(settings: Settings) -> dict[str, str]:
 
 
 def splitter_of(settings: Settings) -> Splitter:
-    if settings.split == "sentencepiece":  # its digits stay in their words, and never merge
+    if settings.split == "sentencepiece":  # here digits stay in their words, and never merge
         return Splitter.of("marks" if _uses_nmt(settings) else "mark-runs")
     own = Splitter.custom(settings.pattern) if settings.pattern else Splitter.of(settings.split)
     return Splitter((*own.rules, SplitRule(r"\p{N}"))) if settings.split_digits else own

@@ -1,4 +1,4 @@
-"""Comparing lists with the right run."""
+"""Comparing students' merge lists with the right run."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -39,7 +39,7 @@ class Checker:
         self._words = words_of(corpus, settings, progress)
         self.notices = self._words.notices
         self._goal = settings.merges
-        self._asked = -1  # rounds
+        self._asked = -1  # the number of rounds that the right run was last asked for
         if settings.vocab_size is not None:
             self._train(settings)
             fixed = self._truth.base_size + len(self._truth.start.vocabulary.specials)
@@ -56,7 +56,7 @@ class Checker:
         return Suspects(self._corpus, self._words, self._settings, self._progress)
 
     def check(self, readings: Sequence[Reading]) -> Verdict:
-        """Of the ways to read a list, the one that stays right longest counts."""
+        """Judge a list by whichever of its readings stays right the longest."""
         longest, goal = max(len(reading.pairs) for reading in readings), self._goal
         if goal is None:
             needed = (longest // LOOKAHEAD + 2) * LOOKAHEAD + 1
@@ -93,7 +93,7 @@ class Checker:
         )
 
     def _best(self, readings: Sequence[Reading]) -> list[Listed]:
-        """Those that stay right longest, the likeliest first."""
+        """Return the readings that stay right the longest, the likeliest first."""
         start = self._truth.start
         tokens = start.vocabulary.tokens
         old = [(tokens[left], tokens[right]) for left, right, _ in start.vocabulary.merges]
@@ -126,7 +126,7 @@ class Checker:
         )
 
     def _pair_of(self, texts: Texts, step: int) -> Pair | None:
-        """None if either token does not exist at this step."""
+        """Return a pair's ids, or None if either token does not exist at this step."""
         ids = as_ids([*self._right[:step], texts], self._truth.start)
         if len(ids) <= step:
             return None

@@ -14,6 +14,8 @@ Texts: TypeAlias = tuple[bytes, bytes]
 
 @dataclass(frozen=True)
 class Reading:
+    """One way to understand a file: its merges as bytes or as ids, under one spelling."""
+
     spelling: str
     pairs: Sequence[tuple[bytes | int, bytes | int]]
     spaced: bool = False  # a space divides the halves, and may also be part of one
@@ -23,15 +25,17 @@ class Reading:
 
 @dataclass(frozen=True)
 class Listed:
+    """A reading whose ids have all been turned into bytes."""
+
     reading: Reading
     pairs: list[Texts]
 
     def says(self, step: int, pair: Texts) -> bool:
-        """Whether the list would read as it does at this step if it held this pair."""
+        """Tell whether the list's merge at this step could be meant as this pair."""
         return self.pairs[step] == pair or self._spells(step, pair) or self.loses(step, pair)
 
     def loses(self, step: int, pair: Texts) -> bool:
-        """Whether it has this pair, but with U+FFFD for bytes that are no whole character."""
+        """Tell whether the list has this pair, but with U+FFFD for part of a character."""
         left, right = (half.decode(errors="replace").encode() for half in pair)
         return (left, right) != pair and self._spells(step, (left, right))
 
@@ -43,7 +47,7 @@ class Listed:
         return self.pairs[step] == pair
 
     def agreed(self, merges: Sequence[Texts]) -> int:
-        """For how many rounds."""
+        """Count the rounds, from the first on, in which the list has these merges."""
         most = min(len(merges), len(self.pairs))
         return next((step for step in range(most) if not self.says(step, merges[step])), most)
 
@@ -56,7 +60,7 @@ def _joined(left: bytes, right: bytes, start: Start) -> bytes:
 
 
 def _numberings(start: Start, merges: int) -> Iterator[tuple[dict[int, bytes], int]]:
-    """The ids that a list may give the base symbols, and its first merge."""
+    """Yield each usual way to number the base symbols, with the id of the first merge."""
     real = start.real_ids(merges).tolist()
     own = {real[id]: text for id, text in start.vocabulary.tokens.items()}
     if start.settings.alphabet != "bytes" or start.settings.base is not None:
@@ -72,7 +76,7 @@ def _numberings(start: Start, merges: int) -> Iterator[tuple[dict[int, bytes], i
 
 
 def resolved(reading: Reading, start: Start) -> Iterator[Listed]:
-    """Ids become bytes, numbered as a run of the list's own merges would."""
+    """Turn a reading's ids into bytes, once for each way in which tokens may be numbered."""
     has_ids = any(isinstance(half, int) for pair in reading.pairs for half in pair)
     for tokens, first in _numberings(start, len(reading.pairs)):
         pairs, size = [], 0
@@ -91,7 +95,7 @@ def resolved(reading: Reading, start: Start) -> Iterator[Listed]:
 
 
 def as_ids(merges: Sequence[Texts], start: Start) -> list[Pair]:
-    """In a trainer's dense ids, as far as the list uses tokens that it has made."""
+    """Turn merges into a trainer's ids, up to the first that uses a token not yet made."""
     ids = {text: id for id, text in start.vocabulary.tokens.items()}
     pairs: list[Pair] = []
     for id, (left, right) in enumerate(merges, start.base):

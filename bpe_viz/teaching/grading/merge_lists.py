@@ -16,13 +16,13 @@ from bpe_viz.files.questions import UnknownEncoding
 from bpe_viz.files.source import Source
 from bpe_viz.teaching.grading.listed import Reading
 from bpe_viz.teaching.grading.merge_rows import (
-    Part,
-    Rows,
+    Half,
+    WrittenList,
     by_known_tokens,
+    half_of,
     in_order_of_ids,
     named_columns,
     names_a_merge,
-    part_of,
     plain_pair,
     rows_of,
 )
@@ -65,7 +65,7 @@ def read_merge_lists(texts: Sequence[str]) -> list[Reading]:
 
 
 def read_merge_list(text: str) -> list[Reading]:
-    """The list under each layout and spelling that it could be in; `20` may be hex, or an id."""
+    """Read a list in every layout and spelling that fits, since `20` may be hex or an id."""
     readings: list[Reading] = []
     for rows in (order for layout in _with_titles(text) for order in in_order_of_ids(layout)):
         halves = [half for pair in rows.pairs for half in pair]
@@ -90,7 +90,7 @@ def _is_title(line: str) -> bool:
     return bool(_WORD.search(line)) and not is_merge and not line.rstrip().endswith(("[", "{"))
 
 
-def _with_titles(text: str) -> list[Rows]:
+def _with_titles(text: str) -> list[WrittenList]:
     """Return the layouts of what is below a title or a header, and then those of the whole."""
     lines = regex.split(r"(?<=\n|\r(?!\n))", text, maxsplit=2 * _MOST_TITLES)
     above = next((at for at, s in enumerate(lines) if s.strip(",; \t\r\n") and not _is_title(s)), 0)
@@ -108,8 +108,8 @@ def _with_titles(text: str) -> list[Rows]:
     return layouts
 
 
-def _check_ids(rows: Rows) -> None:
-    """One spoiled cell would have a table of ids read as text, and called wrong from the start."""
+def _check_ids(rows: WrittenList) -> None:
+    """Refuse a table of ids with one spoiled cell, or it would be misread as text."""
     halves = [half for pair in rows.pairs for half in pair if isinstance(half, str)]
     others = [half for half in halves if SPELLINGS["ids"](half) is None]
     # A list in text begins with single symbols, and hex has no three digits.
@@ -124,7 +124,7 @@ def _check_ids(rows: Rows) -> None:
         raise BpeVizError(f"Merge {number} has {shortened(others[0])!r} where an id should be.")
 
 
-def _layouts(text: str, above: int = 0) -> list[Rows]:
+def _layouts(text: str, above: int = 0) -> list[WrittenList]:
     fenced = _FENCED.fullmatch(text)
     layouts = _unfenced_layouts(fenced[1], above + 1) if fenced else _unfenced_layouts(text, above)
     if len(layouts) == 1:
@@ -132,10 +132,10 @@ def _layouts(text: str, above: int = 0) -> list[Rows]:
     return layouts
 
 
-def _unfenced_layouts(text: str, above: int) -> list[Rows]:
+def _unfenced_layouts(text: str, above: int) -> list[WrittenList]:
     lines = regex.split(r"\r\n?|\n", text)
     if lines[0].strip() == "minbpe v1":
-        return [Rows(_from_minbpe(lines))]
+        return [WrittenList(_from_minbpe(lines))]
     if not _LITERAL.match(text) or _FIRST_MERGE.fullmatch(lines[0]):
         return _rows_in(text, lines, above)
     # A first line that closes its own bracket is one row of many.
@@ -149,7 +149,7 @@ def _unfenced_layouts(text: str, above: int) -> list[Rows]:
         raise
 
 
-def _rows_in(text: str, lines: list[str], above: int) -> list[Rows]:
+def _rows_in(text: str, lines: list[str], above: int) -> list[WrittenList]:
     """A carriage return may end a line, or be a token that was written as it is."""
     raw = list(by_known_tokens(text.split("\n"))) if "\r" in text else []
     try:
@@ -160,10 +160,10 @@ def _rows_in(text: str, lines: list[str], above: int) -> list[Rows]:
         raise
 
 
-def _from_minbpe(lines: list[str]) -> list[tuple[Part, Part]]:
+def _from_minbpe(lines: list[str]) -> list[tuple[Half, Half]]:
     if len(lines) < 3 or not regex.fullmatch(r"[0-9]{1,9}", lines[2].strip()):
         raise BpeVizError("Line 3 of a minbpe model must be the number of special tokens.")
-    pairs: list[tuple[Part, Part]] = []
+    pairs: list[tuple[Half, Half]] = []
     header = 3 + int(lines[2])  # version, pattern, number of special tokens, and those
     for number, line in enumerate(lines[header:], header + 1):
         if match := regex.fullmatch(r"\s*([0-9]{1,9})\s+([0-9]{1,9})\s*", line):
@@ -173,7 +173,7 @@ def _from_minbpe(lines: list[str]) -> list[tuple[Part, Part]]:
     return pairs
 
 
-def _from_literal(text: str) -> Rows:
+def _from_literal(text: str) -> WrittenList:
     value: Any
     try:
         value = parse_json(text)
@@ -193,7 +193,7 @@ def _from_literal(text: str) -> Rows:
     if not isinstance(value, Iterable) or isinstance(value, str):
         raise BpeVizError("Expected a list of pairs, such as [(b't', b'h'), (b'th', b'e')].")
     merges = [_merge(item, f"Merge {number}") for number, item in enumerate(value, 1)]
-    return Rows([pair for pair, _ in merges], beside=[str(rest) for _, rest in merges])
+    return WrittenList([pair for pair, _ in merges], beside=[str(rest) for _, rest in merges])
 
 
 def _entry(key: object, value: object) -> object:
@@ -211,7 +211,7 @@ def _unquoted(key: object) -> object:
     return key
 
 
-def _merge(item: object, where: str) -> tuple[tuple[Part, Part], object]:
+def _merge(item: object, where: str) -> tuple[tuple[Half, Half], object]:
     """Return an item's pair, and what else it holds, such as its id or its count."""
     rest: object = ""
     match item:
@@ -229,7 +229,7 @@ def _merge(item: object, where: str) -> tuple[tuple[Part, Part], object]:
             pass
         case _:
             left = right = None
-    left, right = part_of(left), part_of(right)
+    left, right = half_of(left), half_of(right)
     if left is None or right is None:
         raise BpeVizError(f"{where} is not a pair of tokens.")
     return (left, right), rest

@@ -13,8 +13,8 @@ from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.wording import shortened
 from bpe_viz.files.literals import literal, parse_python
 
-Part: TypeAlias = bytes | str | int
-_Found: TypeAlias = tuple[tuple[Part, Part], str]  # a line's pair, and the rest of the line
+Half: TypeAlias = bytes | str | int
+_Found: TypeAlias = tuple[tuple[Half, Half], str]  # a line's pair, and the rest of the line
 Lines: TypeAlias = list[tuple[int, str]]  # with their numbers
 
 _QUOTED = r"""(?:b?'(?:[^'\\]|\\.)++'|b?"(?:[^"\\]|\\.)++")"""
@@ -38,16 +38,16 @@ _FIRST_BYTE_MERGE = 256
 
 
 @dataclass(frozen=True)
-class Rows:
+class WrittenList:
     """Each merge's two halves as written: bytes, text in some spelling, or ids."""
 
-    pairs: list[tuple[Part, Part]]
+    pairs: list[tuple[Half, Half]]
     spaced: bool = False  # a space divides the halves, and may also be part of one
-    skipped: int = 0  # lines
+    skipped: int = 0  # lines that name no merge
     beside: Sequence[str] = ()  # what else each merge's row holds, such as its new id
 
 
-def in_order_of_ids(rows: Rows) -> list[Rows]:
+def in_order_of_ids(rows: WrittenList) -> list[WrittenList]:
     """Return the orders that the merges could be meant in, the likeliest first.
 
     Rows that carry their new id may stand in any order, as they do in a hash map.
@@ -73,7 +73,7 @@ def in_order_of_ids(rows: Rows) -> list[Rows]:
 
 
 def _refuse_missing_id(numbers: list[list[int]]) -> None:
-    """Without it, rows that are out of order would be called wrong."""
+    """Refuse shuffled rows if one lacks its id, since they cannot be put in order."""
     ids = [row[-1] for row in numbers if row]
     if not len(set(ids)) == len(ids) == len(numbers) - 1 > 2 or ids == sorted(ids):
         return
@@ -81,7 +81,7 @@ def _refuse_missing_id(numbers: list[list[int]]) -> None:
         raise BpeVizError(f"Merge {numbers.index([]) + 1} has no id, so its place is unknown.")
 
 
-def part_of(value: object) -> Part | None:
+def half_of(value: object) -> Half | None:
     if isinstance(value, list | tuple):
         are_bytes = value and all(type(v) is int and 0 <= v < 256 for v in value)
         return bytes(value) if are_bytes else None
@@ -93,7 +93,7 @@ def part_of(value: object) -> Part | None:
 
 
 def plain_pair(line: str, where: str) -> tuple[str, str]:
-    """Two tokens with a tab or a space between. The left one may itself start with spaces."""
+    """Read two tokens with a tab or a space between. The left one may start with spaces."""
     match = (
         regex.fullmatch(r"([^\t]+)\t([^\t]+)\t*", line)
         or regex.fullmatch(r"( *[^ ]+| +) ([^ ]+) *", line)
@@ -110,7 +110,7 @@ def _logged_pair(line: str) -> _Found | None:
     for pattern in _LOGGED:
         if match := pattern.search(line):
             with suppress(BpeVizError):
-                left, right = (part_of(literal(parse_python(half))) for half in match.groups())
+                left, right = (half_of(literal(parse_python(half))) for half in match.groups())
                 if left is not None and right is not None:
                     return (left, right), _around(match)
     return None
@@ -134,8 +134,8 @@ def names_a_merge(line: str) -> bool:
     return any(pair_in(line) for pair_in in (_logged_pair, _plus_pair, _side_by_side))
 
 
-def _logs(lines: Lines) -> Iterator[Rows]:
-    """Lines without a merge are passed over, unless they begin as the merges do."""
+def _logs(lines: Lines) -> Iterator[WrittenList]:
+    """Read a program's log. Other lines are passed over, unless they begin as the merges do."""
 
     def opening(line: str) -> str:
         return regex.sub(r"[0-9]+", "0", regex.findall(r"^\s*(\w*\W?\d*)", line)[0])
@@ -147,11 +147,13 @@ def _logs(lines: Lines) -> Iterator[Rows]:
         others = [line for line, pair in found if not (pair or _BASE_SYMBOL.fullmatch(line))]
         is_log = len(pairs) > max(2, len(others) // 5) or len(pairs) > len(others)
         if is_log and openings.isdisjoint(map(opening, others)):
-            yield Rows([pair for pair, _ in pairs], False, len(others), [rest for _, rest in pairs])
+            yield WrittenList(
+                [pair for pair, _ in pairs], False, len(others), [rest for _, rest in pairs]
+            )
 
 
-def _columns(lines: Lines) -> Iterator[Rows]:
-    """Beside the pair there may be a number, the new token, its id and a count."""
+def _columns(lines: Lines) -> Iterator[WrittenList]:
+    """Read a table. Beside the pair there may be a number, the new token, its id and a count."""
     texts = [line for _, line in lines if line.strip()]
     records = [line for line in texts if not regex.fullmatch(",+|;+", line)]
     tables = [[line.split("\t") for line in texts]]
@@ -175,10 +177,10 @@ def _columns(lines: Lines) -> Iterator[Rows]:
         for at in starts:
             if all(row[at] and row[at + 1] for row in rows):
                 beside = [" ".join([*row[:at], *row[at + 2 :]]) for row in rows]
-                yield Rows([(row[at], row[at + 1]) for row in rows], beside=beside)
+                yield WrittenList([(row[at], row[at + 1]) for row in rows], beside=beside)
 
 
-def named_columns(header: str, lines: list[str]) -> Rows | None:
+def named_columns(header: str, lines: list[str]) -> WrittenList | None:
     """Return a table's rows if its header names the two halves, in whichever columns they are."""
     delimiter = max("\t,;", key=header.count)
     try:
@@ -193,7 +195,7 @@ def named_columns(header: str, lines: list[str]) -> Rows | None:
     if not all(row[left] and row[right] for row in rows):
         return None
     beside = [" ".join(c for at, c in enumerate(row) if at not in (left, right)) for row in rows]
-    return Rows([(row[left], row[right]) for row in rows], beside=beside)
+    return WrittenList([(row[left], row[right]) for row in rows], beside=beside)
 
 
 def _without_exponent(cell: str) -> str:
@@ -207,8 +209,8 @@ def _follows_pair(row: list[str]) -> bool:
     return bool(is_number) or row[2] in ("->", "→", "=", "=>") or row[2].startswith(row[0])
 
 
-def by_known_tokens(lines: list[str]) -> Iterator[Rows]:
-    """Tokens with spaces and line ends in them: each half must be a symbol or an earlier merge."""
+def by_known_tokens(lines: list[str]) -> Iterator[WrittenList]:
+    """Read tokens that hold spaces or line ends: each must be a symbol or an earlier merge."""
     if any("Ġ" in line for line in lines):  # GPT-2's spelling has neither
         return
     text = "\n".join(lines[1:] if lines[0].startswith("#version") else lines) + "\n"
@@ -224,7 +226,7 @@ def by_known_tokens(lines: list[str]) -> Iterator[Rows]:
                 yield half
 
     def merges(at: int) -> list[tuple[str, str, int]]:
-        """Each that could begin here, and where the next would."""
+        """Return each merge that could begin here, with the place where it ends."""
         return [
             (left, right, at + len(left) + len(right) + 2)
             for left in halves(at, " ")
@@ -240,7 +242,7 @@ def by_known_tokens(lines: list[str]) -> Iterator[Rows]:
             known[left + right] += 1
             choices.append(merges(at))
             if at >= last:
-                yield Rows(list(pairs), spaced=True)
+                yield WrittenList(list(pairs), spaced=True)
                 found += 1
         elif pairs and found < _MOST_PARSES:
             choices.pop()
@@ -249,8 +251,8 @@ def by_known_tokens(lines: list[str]) -> Iterator[Rows]:
             return
 
 
-def rows_of(lines: list[str], above: int = 0) -> list[Rows]:
-    """Under every layout that fits. If none does, the error names the line.
+def rows_of(lines: list[str], above: int = 0) -> list[WrittenList]:
+    """Read the lines in every layout that fits. If none does, the error names the line.
 
     `above` is the number of the file's lines that stand above these.
     """
@@ -271,7 +273,7 @@ def rows_of(lines: list[str], above: int = 0) -> list[Rows]:
         rest = [number.string[number.end() :] for number in numbers if number]
         with suppress(BpeVizError):
             beside = [number[0] for number in numbers if number]
-            found.append(Rows([plain_pair(line, "") for line in rest], True, beside=beside))
+            found.append(WrittenList([plain_pair(line, "") for line in rest], True, beside=beside))
     if filled and not logs and _BRACKETED.match(filled[0][1]):
         for number, line in filled:
             if line.strip() and not _logged_pair(line):
@@ -279,7 +281,9 @@ def rows_of(lines: list[str], above: int = 0) -> list[Rows]:
                     f"Line {number}, {shortened(line)!r}, is not a pair such as (b't', b'h')."
                 )
     try:
-        found.append(Rows([plain_pair(line, f"Line {n}") for n, line in filled], spaced=True))
+        found.append(
+            WrittenList([plain_pair(line, f"Line {n}") for n, line in filled], spaced=True)
+        )
     except BpeVizError:
         if not found:
             raise

@@ -1,4 +1,4 @@
-"""The ways in which a merge list may spell a token. Each gives None for text that is not in it."""
+"""The ways in which a merge list may spell a token. Each gives None for a text it cannot read."""
 
 from collections.abc import Callable
 
@@ -52,7 +52,7 @@ def _from_id(text: str) -> int | None:
     return int(match[1]) if match else None
 
 
-# Of two that read equally well, the earlier is named.
+# If two spellings read a list equally well, the verdict names the earlier one.
 SPELLINGS: dict[str, Callable[[str], bytes | int | None]] = {
     "plain text": utf8,
     "GPT-2's spelling": from_gpt2,

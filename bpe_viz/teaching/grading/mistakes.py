@@ -84,7 +84,7 @@ def _merge_once(pair: Pair, tokens: Tokens) -> Merge:
 
 
 def _merge_without_tail(pair: Pair, tokens: Tokens) -> Merge:
-    """This is `while i < len(word) - 1`, with nothing after the loop."""
+    """Merge as `while i < len(word) - 1` does if nothing after the loop adds the last token."""
     right = _merge(pair, tokens)
 
     def apply(word: Word) -> Word:
@@ -126,6 +126,8 @@ def _in_twos(word: Word) -> Word:
 
 
 class Counting(Enum):
+    """How a trainer comes by the counts of a round."""
+
     FRESH = auto()
     ASSIGNED = auto()  # the last word with the pair decides
     CUMULATIVE = auto()
@@ -151,13 +153,13 @@ class TrainerVariant:
     """How a trainer works. The defaults are right."""
 
     counted: Callable[[Word], Word] = str  # what the counting loop sees of a word
-    pairs: Callable[[Word], Iterable[Pair]] = _pairs  # those that it counts in that
+    pairs: Callable[[Word], Iterable[Pair]] = _pairs  # the pairs that it counts there
     once_a_word: bool = False  # a pair counts once in a word, however often it stands there
     is_local: bool = True  # a merge changes no count far from where it is made
     merge: Callable[[Pair, Tokens], Merge] = _merge
     reach: Reach = Reach.PAIR
-    tally: Counting = Counting.FRESH
-    forgets_winner: bool = False  # from a tally that outlives its round
+    counting: Counting = Counting.FRESH
+    forgets_winner: bool = False  # the winner is deleted from counts that outlive their round
     winner: Winner = Winner.MOST_FREQUENT
 
 
@@ -165,12 +167,15 @@ def _counting(counted: Callable[[Word], Word]) -> list[TrainerVariant]:
     return [TrainerVariant(counted=counted, reach=Reach.UNCOUNTED_TOO)]
 
 
-def _keeping(tally: Counting) -> list[TrainerVariant]:
-    return [TrainerVariant(tally=tally), TrainerVariant(tally=tally, forgets_winner=True)]
+def _keeping(counting: Counting) -> list[TrainerVariant]:
+    return [
+        TrainerVariant(counting=counting),
+        TrainerVariant(counting=counting, forgets_winner=True),
+    ]
 
 
-# By cause. Some are commonly written in more than one way.
-WRONG_HABITS = {
+# The trainers that make each mistake. Some mistakes are commonly written in several ways.
+WRONG_VARIANTS = {
     "no-overlap": [TrainerVariant(pairs=_without_overlaps)],
     "skips-last-pair": _counting(lambda word: word[:-1]),
     "skips-last-two-pairs": _counting(lambda word: word[:-2]),
@@ -184,7 +189,7 @@ WRONG_HABITS = {
         )
     ],
     "wraps-around": [TrainerVariant(counted=lambda word: word[-1:] + word)],
-    "count-assigned": [TrainerVariant(tally=Counting.ASSIGNED)],
+    "count-assigned": [TrainerVariant(counting=Counting.ASSIGNED)],
     "once-per-word": [TrainerVariant(once_a_word=True)],
     "never-reset": _keeping(Counting.CUMULATIVE),
     "never-recounted": _keeping(Counting.ONCE),

@@ -1,4 +1,4 @@
-"""Following a list with a trainer of given variant, under all tie rules at once."""
+"""Replaying a merge list with a trainer that makes one mistake, under all tie rules at once."""
 
 import itertools
 import re
@@ -30,8 +30,8 @@ _MARGIN = 4  # tokens beside a merge, and at a word's ends, whose pairs it can c
 class SpelledWords:
     words: tuple[Word, ...]
     weights: tuple[int, ...]
-    base: tuple[bytes, ...]  # by id
-    longest: int | None  # token, in base symbols
+    base_symbols: tuple[bytes, ...]  # in the order of their ids
+    longest: int | None  # the most base symbols that a token may have
 
     @staticmethod
     def of(words: Words, settings: Settings) -> "SpelledWords":
@@ -61,13 +61,13 @@ def _abridged(word: Word, sites: re.Pattern[str]) -> Word:
 
 
 class _Trainer:
-    """It is incremental: a merge recounts only the pairs that are near it."""
+    """A BPE trainer that can be told what to merge. It recounts only the pairs near a merge."""
 
     def __init__(self, corpus: SpelledWords, variant: TrainerVariant) -> None:
-        self._corpus, self._habits = corpus, variant
+        self._corpus, self._variant = corpus, variant
         self._words = list(corpus.words)
-        self._tokens = Tokens(corpus.base)
-        self._ids = dict(zip(self._tokens.word(corpus.base), itertools.count()))
+        self._tokens = Tokens(corpus.base_symbols)
+        self._ids = dict(zip(self._tokens.word(corpus.base_symbols), itertools.count()))
         self._widths = dict.fromkeys(self._ids, 1)
         self._counts: dict[Pair, int] = defaultdict(int)
         self._holders: dict[Pair, dict[int, int]] = defaultdict(dict)  # its count in each word
@@ -81,7 +81,7 @@ class _Trainer:
     def _add(self, number: int, changes: Iterable[tuple[Pair, int]]) -> None:
         """Change the counts of some pairs in one word."""
         counts, holders, weight = self._counts, self._holders, self._corpus.weights[number]
-        once = self._habits.once_a_word
+        once = self._variant.once_a_word
         for pair, change in changes:
             held = holders[pair]
             now = (before := held.get(number, 0)) + change
@@ -92,7 +92,7 @@ class _Trainer:
                 del held[number]
 
     def _changes(self, old: Word, new: Word) -> dict[Pair, int]:
-        pairs, counted = self._habits.pairs, self._habits.counted
+        pairs, counted = self._variant.pairs, self._variant.counted
         before, after = Counter(pairs(counted(old))), Counter(pairs(counted(new)))
         changes = {p: change for p, count in after.items() if (change := count - before.pop(p, 0))}
         return changes | {pair: -count for pair, count in before.items()}
@@ -101,8 +101,8 @@ class _Trainer:
         return sum(self._widths.get(half) or len(self._tokens.texts[half]) for half in pair)
 
     def _rescore(self, pairs: Iterable[Pair]) -> None:
-        tally, longest = self._habits.tally, self._corpus.longest
-        is_cumulative, is_assigned = tally is Counting.CUMULATIVE, tally is Counting.ASSIGNED
+        counting, longest = self._variant.counting, self._corpus.longest
+        is_cumulative, is_assigned = counting is Counting.CUMULATIVE, counting is Counting.ASSIGNED
         for pair in pairs:
             score = self._counts[pair]
             if is_cumulative:
@@ -112,7 +112,7 @@ class _Trainer:
             self._set_score(pair, 0 if longest and self._width(pair) > longest else score)
 
     def _set_score(self, pair: Pair, score: int) -> None:
-        """A pair with the score 0 is out of the running."""
+        """Record a pair's score. A pair with the score 0 cannot win, and is forgotten."""
         if old := self._scores.pop(pair, 0):
             self._by_score[old].remove(pair)
             if not self._by_score[old]:
@@ -122,19 +122,19 @@ class _Trainer:
             self._by_score[score].add(pair)
 
     def _reached(self, pair: Pair) -> Iterable[int]:
-        if self._habits.reach is Reach.PAIR:
+        if self._variant.reach is Reach.PAIR:
             return sorted(self._holders[pair])
-        if self._habits.reach is Reach.UNCOUNTED_TOO:
+        if self._variant.reach is Reach.UNCOUNTED_TOO:
             return [number for number, word in enumerate(self._words) if pair in word]
         return [number for number, word in enumerate(self._words) if word]
 
     def merge(self, texts: Texts) -> None:
-        variant, pair = self._habits, self._tokens.word(texts)
+        variant, pair = self._variant, self._tokens.word(texts)
         self._ids.setdefault(joined := self._tokens.joined(pair), len(self._ids))
         self._widths[joined] = self._width(pair)
         if variant.forgets_winner:
             self._set_score(pair, 0)
-        if variant.tally is Counting.ONCE:
+        if variant.counting is Counting.ONCE:
             return
         merge, changed = variant.merge(pair, self._tokens), set[Pair]()
         sites = re.compile(f"({merge.sites})")
@@ -146,7 +146,7 @@ class _Trainer:
                 changes = self._changes(old, new)
                 self._add(number, changes.items())
                 changed.update(changes)
-        if variant.tally is Counting.CUMULATIVE:
+        if variant.counting is Counting.CUMULATIVE:
             for counted in itertools.islice(self._counts, len(self._arrival), None):
                 self._arrival[counted] = len(self._arrival)
             changed = {counted for counted, count in self._counts.items() if count}
@@ -154,8 +154,8 @@ class _Trainer:
 
     def _first_or_last(self, pairs: Iterable[Pair], last: bool) -> Pair:
         """Pick by the order in which a dict of counts would hold the pairs."""
-        variant, pick = self._habits, max if last else min
-        if variant.tally in (Counting.CUMULATIVE, Counting.ONCE):
+        variant, pick = self._variant, max if last else min
+        if variant.counting in (Counting.CUMULATIVE, Counting.ONCE):
             return pick(pairs, key=self._arrival.__getitem__)
         first_words = {pair: min(self._holders[pair]) for pair in pairs}
         number = pick(first_words.values())
@@ -171,16 +171,16 @@ class _Trainer:
     def _leaders(self) -> list[Pair]:
         if not self._scores:
             return []
-        if self._habits.winner is Winner.LAST:
+        if self._variant.winner is Winner.LAST:
             return [self._first_or_last(self._scores, last=True)]
-        pick = min if self._habits.winner is Winner.RAREST else max
+        pick = min if self._variant.winner is Winner.RAREST else max
         return list(self._by_score[pick(self._by_score)])
 
     def _texts(self, pair: Pair) -> Texts:
         return self._tokens.texts[pair[0]], self._tokens.texts[pair[1]]
 
     def winners(self, ties: Sequence[str]) -> dict[Texts, list[str]]:
-        """Return the tie rules, by the pair that they pick."""
+        """Return each pair that could win this round, with the tie rules that would pick it."""
         tied, texts = self._leaders(), self._texts
         if len(tied) < 2:
             return {texts(pair): list(ties) for pair in tied}
@@ -221,7 +221,7 @@ class Replay:
     """Rounds are trained only as far as some list agrees with them, and kept for the next list."""
 
     def __init__(self, corpus: SpelledWords, variant: TrainerVariant, ties: Sequence[str]) -> None:
-        self._corpus, self._habits = corpus, variant
+        self._corpus, self._variant = corpus, variant
         self._first = _Step(ties)
 
     def ties_that_reproduce(self, listed: Listed, progress: Progress) -> Sequence[str]:
@@ -232,7 +232,7 @@ class Replay:
                 progress.check()
                 trainer, before.trainer = before.trainer, None
                 due = path[-1:] if trainer else path  # another branch may have taken the trainer
-                trainer = trainer or _Trainer(self._corpus, self._habits)
+                trainer = trainer or _Trainer(self._corpus, self._variant)
                 for pair in due:
                     progress.check()
                     trainer.merge(pair)

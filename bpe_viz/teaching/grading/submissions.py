@@ -17,7 +17,7 @@ from bpe_viz.teaching.grading.merge_lists import merge_list_texts, read_merge_li
 from bpe_viz.teaching.grading.verdict import Verdict
 
 COLUMNS = ("file", "result", "round", "causes", "merges", "remaining", "spelling", "problem")
-UNREAD_ROUND = 0  # to a script, no round would mean that the list is right
+UNREAD_ROUND = 0  # a script would take a missing round to mean that the list is right
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Grade:
 
 
 def lists_in(folder: Path) -> list[Path]:
-    """Also those in folders within it, as with one for each student. Hidden ones are left out."""
+    """Find the files that are not hidden, also in subfolders, such as one for each student."""
     files: list[Path] = []
     for parent, folders, names in os.walk(folder):
         for listed in (folders, names):

@@ -14,11 +14,11 @@ from bpe_viz.core.training.corpus_words import words_of
 from bpe_viz.core.training.merging.history import History
 from bpe_viz.core.training.merging.training import train_words
 from bpe_viz.teaching.grading.listed import Listed, Texts
-from bpe_viz.teaching.grading.mistakes import WRONG_HABITS, TrainerVariant
+from bpe_viz.teaching.grading.mistakes import WRONG_VARIANTS, TrainerVariant
 from bpe_viz.teaching.grading.replay import Replay, SpelledWords
 
-_MOST_UNSPLIT = 5_000_000  # bytes; beyond is minutes of work, and nobody's homework
-# A line with its end, without it, and stripped.
+_MOST_UNSPLIT = 5_000_000  # bytes; more would take minutes, and is nobody's homework
+# Three ways to read a line at a time: with its line end, without it, and stripped.
 _LINE_ENDS = (
     (rb"\n", b"\n" + SEPARATOR),
     (rb"\r?\n", SEPARATOR),
@@ -27,7 +27,7 @@ _LINE_ENDS = (
 
 
 def merges_of(history: History) -> list[Texts]:
-    """Without those of a tokenizer that it continues."""
+    """Return a run's own merges, without those of a tokenizer that it continues."""
     tokens, merges = history.vocabulary.tokens, history.vocabulary.merges
     return [(tokens[a], tokens[b]) for a, b, _ in merges[len(merges) - history.steps :]]
 
@@ -58,14 +58,14 @@ class Suspects:
                 replay = shared.setdefault(spelled, Replay(spelled, TrainerVariant(), ties))
                 self._replays.append((cause, replay))
                 if not cause:
-                    for wrong, ways in WRONG_HABITS.items():
+                    for wrong, ways in WRONG_VARIANTS.items():
                         self._replays += ((wrong, Replay(spelled, way, ties)) for way in ways)
 
     def _misread(self, corpus: Corpus, words: Words) -> Iterator[tuple[str, Words, Settings]]:
-        """The mistakes that are made before training begins."""
+        """Yield the words and settings under each mistake that is made before training begins."""
         settings = self._settings
         yield "unweighted", _unweighted(words), settings
-        if settings.base is not None:  # it brings its own rules for text
+        if settings.base is not None:  # a continued tokenizer brings its own rules for text
             return
         variants = []
         if settings.specials:
@@ -73,7 +73,7 @@ class Suspects:
         if "lowercase" not in settings.normalize:
             lower = replace(settings, normalize=(*settings.normalize, "lowercase"))
             variants.append(("lowercase", corpus, lower))
-        if corpus.table is None and settings.split != "sentencepiece":  # it spells words with ▁
+        if corpus.table is None and settings.split != "sentencepiece":  # which spells words with ▁
             variants += (("by-line", _by_line(corpus, *end), settings) for end in _LINE_ENDS)
             for split in () if settings.end_of_word else CHOICES["split"]:
                 too_slow = split == "none" and corpus.size > _MOST_UNSPLIT
@@ -87,7 +87,10 @@ class Suspects:
                 yield f"{cause}+unweighted", _unweighted(misread), variant
 
     def causes(self, listed: Listed) -> tuple[str, ...]:
-        """Each reproduces the whole list. Two are joined with + only if none does so alone."""
+        """Name the mistakes that reproduce the whole list.
+
+        Two are joined with + only if no single mistake reproduces it.
+        """
         alone: list[str] = []
         together: list[str] = []
         for cause, ties in self._fits(listed):
@@ -100,11 +103,11 @@ class Suspects:
             elif cause:
                 (together if "+" in cause else alone).append(cause)
             else:
-                return ()  # right but for going on below the minimum count
+                return ()  # the list is right, except that it goes on below the minimum count
         return tuple(dict.fromkeys(alone or together))
 
     def _fits(self, listed: Listed) -> Iterator[tuple[str, list[str]]]:
-        """Each mistake, with the tie rules under which it gives the list."""
+        """Yield each mistake, with the tie rules under which it gives the list."""
         for cause, replay in self._replays:
             yield cause, list(replay.ties_that_reproduce(listed, self._progress))
         if self._replays:
@@ -118,7 +121,7 @@ class Suspects:
             yield cause, [t for t in ties if self._trains(listed, words, replace(variant, tie=t))]
 
     def _trains(self, listed: Listed, words: Words, settings: Settings) -> bool:
-        """A few rounds first, since most suspects differ early."""
+        """Tell whether training gives the list. Most suspects differ early, so start small."""
         key = id(words), replace(settings, base=None)
         for rounds in (min(8, len(listed.pairs)), len(listed.pairs)):
             asked, merges = self._runs.get(key, (0, []))

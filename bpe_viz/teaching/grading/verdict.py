@@ -24,7 +24,7 @@ class Evidence:
 @dataclass(frozen=True)
 class Verdict:
     checked: int
-    round: int | None = None  # the first wrong or missing one
+    round: int | None = None  # the first round that is wrong or missing
     expected: Texts | None = None  # None where training has stopped
     got: Texts | None = None  # None where the list has ended
     expected_count: int = 0
@@ -34,11 +34,11 @@ class Verdict:
     expected_ratio: Ratio | None = None  # where WordPiece's ratio picks the winner
     got_ratio: Ratio | None = None
     obstacle: Obstacle = Obstacle.NONE  # what forbids the list's pair
-    notices: tuple[str, ...] = ()  # about the corpus
+    notices: tuple[str, ...] = ()  # remarks on how the corpus was read
     spelling: str = ""
-    skipped: int = 0  # lines of a log
+    skipped: int = 0  # lines of a log that name no merge
     lossy: int = 0  # merges that match but for bytes lost to U+FFFD
-    remaining: int | None = 0  # after a list that is right so far; None if beyond the lookahead
+    remaining: int | None = 0  # merges that a right list lacks; None if more than LOOKAHEAD
     evidence: tuple[Evidence, ...] = ()
 
     @property
@@ -57,7 +57,7 @@ class Verdict:
         return lines
 
     def remarks(self) -> list[str]:
-        """What is worth knowing, but does not bear on the result."""
+        """Return what is worth knowing, but does not change the result."""
         skipped = f", passing over {plural(self.skipped, 'line')} with no merge"
         lines = [f"Read as {self.spelling}{skipped if self.skipped else ''}."]
         if self.remaining != 0 and not self.round:
