@@ -1,7 +1,8 @@
 """Draw rounds as a GIF, PNG, SVG, PDF or web page. Needs no display."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Action, ArgumentParser, Namespace
 from pathlib import Path
+from typing import Any
 
 import regex
 
@@ -24,6 +25,13 @@ KINDS = ("gif", "png", "svg", "pdf", "html", "htm")
 _HINTS = ("split", "pattern", "specials")  # what a tokenizer's format may not store
 
 
+class _ChooseTheme(Action):
+    """A web page follows its reader's system unless a theme was asked for."""
+
+    def __call__(self, parser: ArgumentParser, args: Namespace, value: Any, *_: Any) -> None:
+        args.theme = args.page_theme = value
+
+
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add(
@@ -38,9 +46,16 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="A-B",
         help="default: the first ten; for PNG and SVG the first, and for a web page the first 500",
     )
-    add("--theme", choices=("light", "dark"), help="default: light; for a web page, the reader's")
+    add(
+        "--theme",
+        choices=("light", "dark"),
+        default="light",
+        action=_ChooseTheme,
+        help="default: light; for a web page, the reader's",
+    )
     add("--try-it", metavar="TEXT", help="what a web page's Try it starts with")
     add("-o", "--output", metavar="OUT", required=True, help=".gif, .png, .svg, .pdf or .html")
+    parser.set_defaults(page_theme=None)
     settings_options.add_settings(parser)
     corpus_options.add_reading(parser)
 
@@ -67,7 +82,7 @@ def run(args: Namespace) -> int:
         refuse_overwriting([output], [Path(args.lesson)])
     if kind in ("html", "htm"):
         page = _web_page(args, output, rounds)
-        data = page.html(args.theme).encode()
+        data = page.html(args.page_theme).encode()
         notice = f"{file_size(len(data))}. It contains {page.contents}"
     else:
         data, notice = _picture(args, output, kind, rounds)
@@ -95,15 +110,14 @@ def _picture(args: Namespace, output: Path, kind: str, rounds: range | None) -> 
     if args.try_it is not None:
         raise BpeVizError("--try-it is for a web page, whose name ends in .html.")
     document, settings, is_lesson = _setup(args, output)
-    theme = args.theme or "light"
     with qt_errors(), progress_shown() as progress:  # Qt is imported late: a web page needs none
         if is_lesson and kind == "pdf" and rounds is None:
             from bpe_viz.ui.teaching.slides import render_slides
 
-            return render_slides(lessons.load(args.lesson, progress), theme, progress)
+            return render_slides(lessons.load(args.lesson, progress), args.theme, progress)
         from bpe_viz.paint.pictures.headless import render
 
-        return render(document, settings, kind, rounds, theme, progress)
+        return render(document, settings, kind, rounds, args.theme, progress)
 
 
 def _web_page(args: Namespace, output: Path, rounds: range | None) -> WebPage:

@@ -177,7 +177,7 @@ def test_word_counts(app):
     ],
 )
 def test_a_setting_retrains(app, name, value, expected):
-    app.choose(getattr(app.settings, name), value)
+    app.choose(app.settings.controls.get(name, app.settings.unit), value)
     assert app.workspace.history.settings == expected
 
 
