@@ -4,8 +4,7 @@ import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
-from bpe_viz.analysis.held_out import HeldOut
-from bpe_viz.analysis.readout import Readout
+from bpe_viz.analysis.held_out import HeldOut, Readout
 from bpe_viz.cli.terminal import progress_shown, say
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError

@@ -9,7 +9,6 @@ import regex
 
 from bpe_viz.core.text.counting.sample import spread
 from bpe_viz.core.text.splitting import SPACE_MARK, longest_first
-from bpe_viz.core.tokenizer.models.unigram import UnigramModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 
 Encode = Callable[[str], Sequence[int]]
@@ -29,7 +28,7 @@ _AWKWARD = (
 
 
 def _token_texts(snapshot: Snapshot) -> list[str]:
-    """From all over the vocabulary, and its end, where a continued one has its new tokens."""
+    """Pick tokens from all over the vocabulary, and from its end, where new tokens are."""
     ids = list(snapshot.ordinary())
     chosen = dict.fromkeys([*spread(ids, _TOKENS), *ids[-_NEWEST_TOKENS:]])
     texts = (snapshot.model.text_of(id)[:_LONGEST_TOKEN].decode(errors="ignore") for id in chosen)
@@ -37,7 +36,7 @@ def _token_texts(snapshot: Snapshot) -> list[str]:
 
 
 def _special_texts(snapshot: Snapshot) -> Iterator[str]:
-    """Also the user-defined pieces of a .model, and text that a normalizer makes into one."""
+    """Yield texts with special tokens, user-defined pieces, and what is normalized into one."""
     kept = (text for s in snapshot.vocabulary.normalizer.steps for text in getattr(s, "kept", ()))
     texts = list(dict.fromkeys([*(special.text for special in snapshot.specials), *kept]))
     chosen = dict.fromkeys([*texts[:_SPECIALS], *spread(texts, _SPECIALS), *texts[-2:]])
@@ -72,7 +71,7 @@ class Proof:
     def are_tied(self, ours: Sequence[int], theirs: Sequence[int]) -> bool:
         """Libraries round their sums differently, and so may pick either of two equal paths."""
         model = self.snapshot.model
-        if not isinstance(model, UnigramModel):
+        if not model.scores:
             return False
         unscored = [Counter(id for id in ids if id not in model.scores) for ids in (ours, theirs)]
         spelled = [b"".join(model.tokens.get(id, b"") for id in ids) for ids in (ours, theirs)]

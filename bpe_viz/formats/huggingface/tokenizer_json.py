@@ -15,9 +15,6 @@ from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.spelling import to_gpt2
 from bpe_viz.core.text.splitting import Splitter
-from bpe_viz.core.tokenizer.models.bpe import BpeModel
-from bpe_viz.core.tokenizer.models.unigram import UnigramModel
-from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.files.structs import json_line
@@ -89,7 +86,10 @@ def added_tokens(snapshot: Snapshot) -> list[dict[str, Any]]:
 
 
 def _excused(snapshot: Snapshot) -> tuple[str, ...]:
-    """tokenizers' Unigram finds every entry of its vocabulary in a text."""
+    """Return the tokens on which the export may differ.
+
+    Unigram in tokenizers finds every entry of its vocabulary in a text.
+    """
     is_pieces = sentencepiece_normalizer(snapshot.vocabulary) and not snapshot.model.merges_apply
     return SPELLED_OUT if is_pieces else ()
 
@@ -106,7 +106,9 @@ def _cuts_through(snapshot: Snapshot, names: Iterable[str]) -> list[Component]:
     for name in names:
         pairs = [name[at : at + 2] for at in range(len(name) - 1)]
         # A cut between two unseen characters would make two unknown tokens of one.
-        seen = (p for p in pairs if model.fallback or any(ord(c) in model.base.inner for c in p))
+        seen = (
+            p for p in pairs if model.fallback or any(ord(c) in model.symbol_ids.inner for c in p)
+        )
         if not any(pair in cuts for pair in pairs):
             cuts += islice((pair for pair in seen if pair.encode() not in every), 1)
     pattern = "|".join(
@@ -116,9 +118,9 @@ def _cuts_through(snapshot: Snapshot, names: Iterable[str]) -> list[Component]:
 
 
 def _last_splits(snapshot: Snapshot, outside: Container[int]) -> list[Component]:
-    """Unigram, and a BPE that looks words up, would find in a text what ours does not."""
+    """Return splits that keep Unigram, or a BPE that looks words up, from finding extra tokens."""
     model, own = snapshot.model, words_of_their_own(snapshot)
-    if not (own or isinstance(model, UnigramModel)):
+    if not (own or model.kind == "unigram"):
         return []
     is_rewritten = bool(snapshot.vocabulary.normalizer.steps)
     hidden = [
@@ -128,14 +130,16 @@ def _last_splits(snapshot: Snapshot, outside: Container[int]) -> list[Component]
         and not (special in own or special.id in outside or snapshot.has(special.id))
         and special.text not in _excused(snapshot)
     ]
-    scored = model.scores if isinstance(model, UnigramModel) else ()
-    hidden += (model.tokens[id].decode() for id in model.fallback if id not in scored)
+    hidden += (model.tokens[id].decode() for id in model.fallback if id not in model.scores)
     isolated = [isolating(special.text for special in own)] if own else []
     return [*isolated, *_cuts_through(snapshot, hidden)]
 
 
 def _outside_the_vocabulary(snapshot: Snapshot) -> set[int]:
-    """Added tokens with the last ids need no entry, which WordPiece or Unigram could find."""
+    """Return the added tokens that need no entry in the vocabulary, since they have the last ids.
+
+    WordPiece or Unigram would find such an entry in a text.
+    """
     model, own = snapshot.model, words_of_their_own(snapshot)
     ids = [*model.tokens_at(snapshot.step), *snapshot.special_by_id]
     if model.merges_apply or max(ids) >= snapshot.size:
@@ -150,7 +154,7 @@ def _outside_the_vocabulary(snapshot: Snapshot) -> set[int]:
 
 
 def _marker_parts(snapshot: Snapshot, caveats: list[str]) -> tuple[str, list[Component]]:
-    """How the marker is spelled, and the normalizer that adds it if it is a symbol of its own."""
+    """Return the marker's spelling, and the normalizer that adds it if it is a separate symbol."""
     model, spare = snapshot.model, _unused_characters(snapshot)
     marker = model.alphabet.marker or ""
     if model.alphabet.attached:
@@ -182,7 +186,7 @@ def _byte_level(
         if vocabulary.splitter.name not in ("gpt2", "none"):
             raise CannotExport("It can put a space before the text only with GPT-2's pattern.")
         steps, last = [], last | {"add_prefix_space": True, "use_regex": bool(steps)}
-    again = vocabulary.model.byte_splitter if isinstance(vocabulary.model, BpeModel) else None
+    again = vocabulary.model.options.get("byte_split")
     if again and steps and steps[-1:] == splits(Splitter.of("gpt2")):
         # Only in this form does tokenizers 1.x let more splits follow.
         steps, last = steps[:-1], last | {"use_regex": True}
@@ -194,15 +198,15 @@ def _model(snapshot: Snapshot, names: dict[int, str], suffix: str | None) -> Com
     model, unknown, ids = snapshot.model, names.get(snapshot.unknown), ids_by_name(names)
     if not model.merges_apply and unknown is None:
         raise CannotExport(f"Its {model.title} needs an unknown token.")
-    if isinstance(model, WordPieceModel):
+    if model.kind == "wordpiece":
         return {
             "type": "WordPiece",
             "unk_token": unknown,
             "continuing_subword_prefix": model.prefix,
-            "max_input_chars_per_word": model.longest_word,
+            "max_input_chars_per_word": model.options["longest_word"],
             "vocab": ids,
         }
-    if isinstance(model, UnigramModel):
+    if model.kind == "unigram":
         if max(names) >= len(names):
             raise CannotExport(
                 "Its Unigram numbers tokens by their place, and these ids have gaps."
@@ -248,7 +252,7 @@ def tokenizer_json(snapshot: Snapshot) -> Export:
             marker, appending = _marker_parts(snapshot, caveats)
             normalizers += appending
             decoders = [{"type": "BPEDecoder", "suffix": marker}]
-        elif isinstance(model, WordPieceModel):
+        elif model.kind == "wordpiece":
             decoders = [{"type": "WordPiece", "prefix": model.prefix, "cleanup": False}]
         names = {
             id: model.bare(id).decode() + (marker if id in model.word_ends else "")

@@ -16,7 +16,7 @@ from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.training.algorithms import history_of
+from bpe_viz.core.training.algorithms import algorithm_of, history_of
 from bpe_viz.core.training.corpus_words import words_of
 from bpe_viz.files.atomic import LastCheck, parents_made, write_file, write_folder
 from bpe_viz.formats import native, table
@@ -97,7 +97,10 @@ def export(
     last_check: LastCheck = lambda: None,
     exported: Export | None = None,
 ) -> Export:
-    """Nothing is written unless it gives the same ids. Pass `exported` if that is at hand."""
+    """Write a tokenizer, unless the export gives other ids.
+
+    Pass `exported` if it is made already.
+    """
     exported, destination = _proven(snapshot.finished(), request, exported)
     path, removed = request.path, destination.removed
     files = exported.on_disk(path)
@@ -113,7 +116,7 @@ def export(
 
 
 def refuse_early(settings: Settings, request: Request, add_bos: bool) -> None:
-    """Find what can be known before training, by exporting two rounds on a few letters."""
+    """Refuse before training what could not be exported, by trying two rounds on a few letters."""
     path, format = request.path, request.format
     if os.path.exists(path) and os.path.isdir(path) != format.is_folder:
         kinds = ("a file", "a folder") if format.is_folder else ("a folder", "a file")
@@ -128,7 +131,7 @@ def refuse_early(settings: Settings, request: Request, add_bos: bool) -> None:
         trial = history_of(words, few, request.progress, keeps_steps=False).vocabulary
     except BpeVizError:  # the training itself will say so, if the fault is not the trial's
         return
-    if trial.steps or settings.algorithm == "unigram":
+    if trial.steps or not algorithm_of(settings).makes_merges:
         _proven(with_template(Snapshot.final(trial), add_bos, None).finished(), request, None)
 
 

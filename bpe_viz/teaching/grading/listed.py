@@ -56,7 +56,7 @@ class Listed:
 
 
 def _joined(left: bytes, right: bytes, start: Start) -> bytes:
-    return left + (right.removeprefix(b"##") if start.settings.algorithm == "wordpiece" else right)
+    return left + right.removeprefix(start.vocabulary.model.prefix.encode())
 
 
 def _numberings(start: Start, merges: int) -> Iterator[tuple[dict[int, bytes], int]]:
@@ -98,7 +98,7 @@ def as_ids(merges: Sequence[Texts], start: Start) -> list[Pair]:
     """Turn merges into a trainer's ids, up to the first that uses a token not yet made."""
     ids = {text: id for id, text in start.vocabulary.tokens.items()}
     pairs: list[Pair] = []
-    for id, (left, right) in enumerate(merges, start.base):
+    for id, (left, right) in enumerate(merges, start.symbol_count):
         if left not in ids or right not in ids:
             break
         pairs.append((ids[left], ids[right]))

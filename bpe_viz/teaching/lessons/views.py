@@ -135,7 +135,7 @@ def _encoding(page: ViewInput, longest_match: bool = False) -> View:
     if not page.text:
         return _lines(page)
     stages, shown = stages_of(page.snapshot, page.text, True), list(Stage)
-    if not (longest_match and stages.has_contrast):
+    if not (longest_match and stages.timeline.has_contrast):
         shown.remove(Stage.LONGEST_MATCH)
     if Feature.NORMALIZER not in stages.snapshot.vocabulary.normalizer.features:
         shown.remove(Stage.NORMALIZE)

@@ -19,7 +19,7 @@ from bpe_viz.core.tokenizer.settings import (
     Settings,
     preset_of,
 )
-from bpe_viz.core.training.stop import Stop
+from bpe_viz.core.training.history import Stop
 from bpe_viz.ui.sidebar import starts
 from bpe_viz.ui.sidebar.families import (
     FAMILIES,

@@ -13,19 +13,14 @@ from bpe_viz.core.support.wording import plural
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.merging.paging import Pager
-from bpe_viz.paint.merging.scene import paint_scene
-from bpe_viz.paint.pruning.scene import paint_prune_scene
+from bpe_viz.paint.scenes import paint_frame
 from bpe_viz.paint.style import CENTRE, RIGHT, Style, fill, stroke
 from bpe_viz.paint.tree import Tree
 from bpe_viz.project.training import TrainedRun
 from bpe_viz.story.axes import thinned, ticks
-from bpe_viz.story.encoding.best_path import BestPathTimeline
 from bpe_viz.story.encoding.stages import Stage
-from bpe_viz.story.merging.stage_state import StageState
 from bpe_viz.story.merging.trace import STAGED_CHARACTERS
 from bpe_viz.story.moment import Moment
-from bpe_viz.story.pruning.state import PruneState
-from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.story.scripts import Direction, direction_of
 from bpe_viz.teaching.lessons.lessons import view_of
 from bpe_viz.teaching.lessons.page import LessonPage
@@ -88,14 +83,9 @@ def figure_of(
 
 
 def _stage(page: LessonPage, run: TrainedRun) -> Figure:
-    moment, timeline = page.project.moment, run.timeline
-    if isinstance(timeline, PruneTimeline):
-        pruned = timeline.frame(moment.round)
-        pruning = PruneState(pruned, moment, pruned.focus)
-        return lambda on: paint_prune_scene(on.painter, on.box, on.style, pruning)
-    frame = timeline.frame(moment.round)
-    state = StageState(frame, moment, timeline.passage(), only_occurrences=frame.is_sparse)
-    return lambda on: paint_scene(on.painter, on.box, on.style, state, Pager())
+    moment = page.project.moment
+    frame = run.timeline.frame(moment.round)
+    return lambda on: paint_frame(on.painter, on.box, on.style, frame, moment, Pager())
 
 
 def over_note(figure: Figure, note: str, canvas: Canvas) -> None:
@@ -198,7 +188,7 @@ def _paint_stages(view: EncodingView, canvas: Canvas) -> None:
     moment = canvas.moment or Moment.after(stages.timeline.steps)
     heights = dict.fromkeys(view.shown, _ROW)
     heights[Stage.SPLIT] = heights[Stage.TOKENS] = _ROW + 4  # each has a line under its chips
-    if isinstance(stages.timeline, BestPathTimeline):
+    if stages.timeline.lattices:
         heights[Stage.MODEL] = _LATTICE
     plain = partial(Chips, replace(canvas.style, zoom=1), stages.snapshot)
     measured = Cells(stages, plain, moment, QRectF(), {})

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import cast
 
 import numpy as np
 
@@ -14,10 +13,9 @@ from bpe_viz.core.text.splitting import SPACE_MARK
 from bpe_viz.core.text.unicode_scripts import ANY
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.base import Base, specials_of
-from bpe_viz.core.tokenizer.models.bpe import BpeModel
+from bpe_viz.core.tokenizer.models.bpe import BpeModel, unreachable_parts
 from bpe_viz.core.tokenizer.models.extended import ExtendedModel
 from bpe_viz.core.tokenizer.models.model import Model
-from bpe_viz.core.tokenizer.models.reachability import unreachable_parts
 from bpe_viz.core.tokenizer.models.symbols import Symbols
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot
@@ -48,7 +46,7 @@ def start_from(
     base: Base, words: Words, settings: Settings, progress: Progress
 ) -> tuple[Start, Symbols]:
     """New ids follow the highest in use: special tokens, then characters, then merges."""
-    vocabulary, old = base.snapshot.vocabulary, cast(BpeModel, base.snapshot.model)
+    vocabulary, old = base.snapshot.vocabulary, base.model
     first = max([*old.tokens, *base.snapshot.special_by_id]) + 1
     if first >= limits.TOKENS:
         raise SettingsError(
@@ -74,7 +72,7 @@ def start_from(
     symbols = model.starting_symbols(words, start.unknown, progress)
     size = max([*old.tokens, *start.special_by_id]) + 1
     constraints = MergeConstraints(
-        base=_traits(base.snapshot, old, symbols, size, settings),
+        traits=_traits(base.snapshot, old, symbols, size, settings),
         most_width=min(settings.max_token_length or NO_LIMIT, NO_LIMIT),
         taken=_taken(start, old, progress),
     )
@@ -96,9 +94,9 @@ def _with_characters(old: BpeModel, characters: list[str], first: int, room: int
     for character in characters:
         data = character.encode()
         # One fallback byte is one token already, and the model knows it.
-        if ord(character) not in old.base.inner and not (old.fallback and len(data) == 1):
+        if ord(character) not in old.symbol_ids.inner and not (old.fallback and len(data) == 1):
             added.append((data, False))
-        if old.alphabet.attached and ord(character) not in old.base.final:
+        if old.alphabet.attached and ord(character) not in old.symbol_ids.final:
             added.append((data + str(old.alphabet.marker).encode(), True))
     by_id = dict(enumerate(added[: max(room, 0)], first))
     if not by_id:
@@ -111,7 +109,7 @@ def _with_characters(old: BpeModel, characters: list[str], first: int, room: int
 
 
 def _is_sentencepiece(model: Model) -> bool:
-    return not model.alphabet.is_bytes and ord(SPACE_MARK) in model.base.inner
+    return not model.alphabet.is_bytes and ord(SPACE_MARK) in model.symbol_ids.inner
 
 
 def _keeps_digits_apart(base: Snapshot) -> bool:

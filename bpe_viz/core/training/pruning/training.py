@@ -3,7 +3,7 @@
 import itertools
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -15,18 +15,21 @@ from bpe_viz.core.support.errors import BpeVizError, Cancelled, SettingsError
 from bpe_viz.core.support.progress import Progress, ProgressReport
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.words import Words
+from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.settings import DEFAULT_MERGES, Settings
 from bpe_viz.core.training.constraints import traits_of
 from bpe_viz.core.training.corpus_words import character_counts, covered_characters
+from bpe_viz.core.training.history import Stop
 from bpe_viz.core.training.pruning.estimator import Estimator
 from bpe_viz.core.training.pruning.history import (
+    UNIT,
     PruneHistory,
+    PruneTask,
+    RemovalLosses,
     fixed_size,
     removal_order,
     text_order,
 )
-from bpe_viz.core.training.pruning.record import UNIT, PruneTask, RemovalLosses
-from bpe_viz.core.training.stop import Stop
 
 LONGEST_TOKEN = 16
 _LENGTH_LIMIT = 512  # as sentencepiece's, whatever the settings ask for
@@ -94,9 +97,15 @@ def prune_words(
     words: Words,
     settings: Settings,
     progress: Progress,
+    *,
+    forced: Mapping[int, Pair] | None = None,
     preview: Callable[[PruneHistory], None] | None = None,
+    keeps_steps: bool = True,
 ) -> PruneHistory:
-    """`preview` gets the run once, at an early round. From then on, cancelling keeps the rounds."""
+    """Train Unigram. It has no pairs to force, and it always keeps its few steps.
+
+    `preview` gets the run once, at an early round. From then on, cancelling keeps the rounds.
+    """
     began = time.monotonic()
     task = task_of(words, settings, progress)
     progress.check()
@@ -108,13 +117,13 @@ def prune_words(
         # With no size asked for, a small corpus still has something to prune.
         target = min(target, characters + (len(pieces) - characters) // SEED_FACTOR)
     order, is_character = text_order(pieces), np.arange(len(pieces)) < characters
-    tokens, scores, weighings = np.arange(len(pieces)), scores_from(counts), list[RemovalLosses]()
+    tokens, scores, by_step = np.arange(len(pieces)), scores_from(counts), list[RemovalLosses]()
     sizes = _sizes(len(pieces), max(target, characters))
     passes, all_passes = itertools.count(), len(sizes) * (EM_PASSES + 1)
     previewed = False
 
     def history(stop: Stop | None) -> PruneHistory:
-        return PruneHistory(settings, words, task, pieces, weighings.copy(), stop)
+        return PruneHistory(settings, words, task, pieces, by_step.copy(), stop)
 
     def report() -> None:
         progress.check()
@@ -124,10 +133,10 @@ def prune_words(
 
     try:
         for size in sizes:
-            if weighings:
-                going = removal_order(weighings[-1], order, is_character)[: len(tokens) - size]
+            if by_step:
+                going = removal_order(by_step[-1], order, is_character)[: len(tokens) - size]
                 tokens, scores = np.delete(tokens, going), np.delete(scores, going)
-            is_due = len(weighings) > 1 and time.monotonic() - began > PREVIEW_SECONDS
+            is_due = len(by_step) > 1 and time.monotonic() - began > PREVIEW_SECONDS
             if preview and is_due and not previewed:
                 previewed = True
                 preview(history(None))
@@ -135,7 +144,7 @@ def prune_words(
                 report()
                 scores = scores_from(estimator.expected_counts(tokens, scores))
             report()
-            weighings.append(estimator.removal_losses(tokens, scores))
+            by_step.append(estimator.removal_losses(tokens, scores))
     except Cancelled:
         if not previewed:
             raise
