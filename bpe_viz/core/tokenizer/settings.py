@@ -169,7 +169,6 @@ class Settings:
             "Break ties",
             "Which pair wins when several lead",
             choices={name: rule.title for name, rule in TIE_RULES.items()},
-            not_for=("unigram",),
         ),
     )
     byte_order: str = setting(
@@ -188,7 +187,7 @@ class Settings:
         "min_count",
         Whole("The minimum count", default=2),
         Flag("stop when no pair occurs K times (default: 2)", "K"),
-        Row("Min. count", "A rarer pair is never merged", "Minimum count", not_for=("unigram",)),
+        Row("Min. count", "A rarer pair is never merged", "Minimum count"),
     )
     specials: Sequence[str] = setting(
         "specials",
@@ -210,7 +209,6 @@ class Settings:
             "Score",
             "The winner has the highest count / (left × right), or the highest count",
             choices={"ratio": "Count ÷ parts' counts", "count": "Count"},
-            not_for=("bpe", "sentencepiece", "unigram"),
         ),
     )
     normalize: Sequence[str] = setting(

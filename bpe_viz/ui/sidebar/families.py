@@ -12,6 +12,7 @@ from bpe_viz.core.tokenizer.settings import (
     preset_of,
     roles_of,
 )
+from bpe_viz.core.training.algorithms import ALGORITHMS, algorithm_of
 
 _BYTES = 256
 
@@ -45,6 +46,8 @@ def rows_of(settings: Settings) -> tuple[set[str], set[str]]:
     """Name the rows above the form's disclosure, and those behind it."""
     family = family_of(settings) if settings.base is None else "bpe"
     rows = {name for name, each in SETTINGS.items() if each.row and family not in each.row.not_for}
+    particular = {name for each in ALGORITHMS.values() for name in each.settings}
+    rows -= particular.difference(algorithm_of(settings).settings)
     if settings.base is not None:
         rows -= set(RULES_OF_A_BASE) - {"alphabet"}  # that row also chooses what to continue
     main = {
