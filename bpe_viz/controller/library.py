@@ -7,8 +7,6 @@ from itertools import chain
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.analysis.held_out import HeldOut
-from bpe_viz.core.tokenizer.encoding import BaseTokenizer
-from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 from bpe_viz.project.project_file import MOST_COMPARED, NamedTokenizer
 
 
@@ -30,19 +28,8 @@ class TokenizerLibrary(QObject):
         self.last_active: NamedTokenizer | None = None
         self.texts: list[HeldOut] = []
 
-    @property
-    def imported(self) -> Snapshot | None:
-        """The active tokenizer, if it has merges to scrub through."""
-        return as_snapshot(self.active.tokenizer) if self.active else None
-
-    @property
-    def encode_only(self) -> BaseTokenizer | None:
-        """The active tokenizer, if it can do no more than encode."""
-        tokenizer = self.active.tokenizer if self.active else None
-        return tokenizer if tokenizer and tokenizer.limitation else None
-
     def add(self, entry: NamedTokenizer, replacing: NamedTokenizer | None = None) -> NamedTokenizer:
-        """It joins the comparison, unless that is full."""
+        """Add a tokenizer under a name of its own. It joins the comparison if there is room."""
         same = (other for other in self.entries if entry.remote and other.remote == entry.remote)
         if old := replacing if replacing in self.entries else next(same, None):
             self.remove(old)
@@ -68,7 +55,7 @@ class TokenizerLibrary(QObject):
             self.left_out.emit(entry)
 
     def swap(self, old: NamedTokenizer, new: NamedTokenizer | None) -> None:
-        """In the comparison."""
+        """Let `new` take the place of `old` in the comparison."""
         if new is None or new in self.entries:
             self.compare(old, False)
             self.compare(new, True)
@@ -82,7 +69,7 @@ class TokenizerLibrary(QObject):
         self.changed.emit()
 
     def add_texts(self, added: Sequence[HeldOut]) -> None:
-        """A file that is read again replaces itself. Any other keeps apart by its name."""
+        """A file that is read again replaces its old text. Any other gets a name of its own."""
         texts = self.texts
         for text in added:
             texts = [

@@ -1,5 +1,11 @@
+from dataclasses import replace
+
 from bpe_viz import Settings, load, save, train
+from bpe_viz.analysis.held_out import HeldOut
+from bpe_viz.api.tokenizer import snapshot_of
+from bpe_viz.controller.subject import OwnRun
 from bpe_viz.core.text.splitting import PATTERNS
+from bpe_viz.core.tokenizer.base import Base
 from tests.support.data import PROSE, makers_file, translation
 
 
@@ -14,7 +20,7 @@ def test_an_open_tokenizer_is_continued_shown_in_every_tab_and_left_again(app):
     base, text = load(path), translation("ru")[:900] + " ᚠᚢ"
     app.enter(app.corpus.editor, text)
     start_from(app, path)
-    assert app.workspace.shows_own_run and not app.settings.split.isVisible()
+    assert isinstance(app.workspace.subject, OwnRun) and not app.settings.split.isVisible()
     app.train.stage.viewport().repaint()
     as_split = " ".join(base.token(id).decode() for id in base.encode(text))
     assert len(app.staged) > 9 and " ".join(app.staged[:2]) in as_split
@@ -32,7 +38,7 @@ def test_an_open_tokenizer_is_continued_shown_in_every_tab_and_left_again(app):
 def test_a_project_keeps_its_base_even_if_that_was_closed_and_deleted(app, tmp_path):
     save(train(PROSE, Settings(merges=9)).tokenizer(), tmp_path / "base.json")
     start_from(app, tmp_path / "base.json")
-    merges = app.workspace.final.finished().merges
+    merges = app.workspace.subject.final.finished().merges
     for is_open in (True, False):
         if not is_open:
             app.workspace.library.remove(app.workspace.library.entries[0])
@@ -44,7 +50,7 @@ def test_a_project_keeps_its_base_even_if_that_was_closed_and_deleted(app, tmp_p
         app.pick(tmp_path / "other.bpeviz")
         app.drop(tmp_path / f"{is_open}.bpeviz")
         assert app.settings.alphabet.currentText() == "base.json"
-        assert app.workspace.final.finished().merges == merges
+        assert app.workspace.subject.final.finished().merges == merges
 
 
 def test_a_role_typed_twice_leaves_one_special_token(app):
@@ -53,7 +59,7 @@ def test_a_role_typed_twice_leaves_one_special_token(app):
         app.enter(app.settings.controls["eos"], text)
     app.enter(app.settings.controls["pad_to"], "64")
     assert app.workspace.training.settings == Settings(eos="<end>", pad_to=64)
-    assert app.workspace.final.finished().size % 64 == 0
+    assert app.workspace.subject.final.finished().size % 64 == 0
 
 
 def test_a_long_pattern_can_be_read_without_scrolling(app):
@@ -62,3 +68,43 @@ def test_a_long_pattern_can_be_read_without_scrolling(app):
     assert pattern.text == PATTERNS["gpt2"]
     assert pattern.document().size().height() > 1
     assert pattern.verticalScrollBar().maximum() == 0
+
+
+def test_the_tabs_set_a_continued_run_against_its_base(app, text_file):
+    base = train("low low", Settings(specials=["<s>"])).tokenizer()
+    app.drop(text_file("zip\nzip\nlow"))
+    training = app.workspace.training
+    training.ask(
+        settings=replace(training.settings, base=Base.of("old", snapshot_of(base)), pad_to=8)
+    )
+    app.workspace.library.texts.append(HeldOut.of("held", "zip low"))
+    app.settle()
+    panel = app.tab("vocabulary")
+    assert (
+        panel.sum.text()
+        == "258 from old + 2 merges + 1 special = 261 tokens, and 3 reserved on export"
+    )
+    assert [panel.table.listing.cell(row, "uses") for row in (0, 1)] == ["2", "0"]
+    app.click(panel.sides.buttons["findings"])
+    app.settle()
+    assert (panel.findings.counts["unused"], panel.findings.shares) == (1, {"Latin": 2})
+    app.click(panel.with_base)
+    app.settle()
+    assert panel.findings.counts["unused"] > 250
+    app.choose(panel.filter, "new")
+    listing = panel.table.listing
+    assert sorted(map(listing.lasting_id, range(len(listing.rows)))) == [259, 260]
+    cells = app.tab("measure").readout.cells[1]
+    assert {column.title: cell for column, cell in cells.items()} == {
+        "Text": "held",
+        "Before": "5",
+        "Tokens": "3",
+        "Change": "−40.0%",
+        "Chars/token": "2.33",
+        "Tokens/word": "1.50",
+        "Unknown": "0",
+    }
+    compare = app.tab("compare")
+    app.click(compare.views.buttons["vocabularies"])
+    app.settle()
+    assert (compare.vocabularies.only_first.count, compare.vocabularies.only_second.count) == (0, 2)

@@ -40,9 +40,9 @@ def library_of(path):
 
 def test_unigram_has_scores_and_no_timeline(app):
     app.drop(t5())
-    assert "Unigram" in app.train.stand_in.reason.text()
+    assert "Unigram" in app.train.placeholder.reason.text()
     assert not app.train.stage.isVisible()
-    assert not app.window.tabs.transport.buttons["play"].isVisible()
+    assert not app.window.tabs.transport.controls.buttons["play"].isVisible()
     assert not app.window.try_it.when.isVisible()
     panel = app.tab("vocabulary")
     assert panel.table.columns == ("id", "token", "bytes", "uses", "score")
@@ -51,7 +51,7 @@ def test_unigram_has_scores_and_no_timeline(app):
     name, score = pieces[listing.id(0)]
     assert (name, listing.cell(0, "bytes")) == ("▁the", "20 74 68 65")
     assert listing.cell(0, "score") == f"−{-score:.3f}"
-    app.workspace.select_token(listing.id(0))
+    app.workspace.selection.select_token(listing.id(0))
     app.settle()
     assert panel.details.rows.count == sum("▁the" in name for name, _ in pieces) - 1
 
@@ -92,7 +92,7 @@ def test_template_tokens_are_added_only_when_asked_and_a_project_keeps_them(app,
 
 def test_sentencepiece_merges_play_without_a_count(app):
     app.drop(mistral())
-    final = app.workspace.final
+    final = app.workspace.subject.final
     assert not app.train.bars.isVisible()
     assert not app.train.beats.buttons["COUNT"].isVisible()
     beats = []
@@ -109,7 +109,7 @@ def test_sentencepiece_merges_play_without_a_count(app):
     )
     app.playback.go_to_round(round_of(early))
     panel = app.tab("vocabulary")
-    app.workspace.select_token(early)
+    app.workspace.selection.select_token(early)
     app.window.grab()
     assert panel.table.listing.id(0) == early
     assert panel.table.listing.cell(0, "parents").replace(" ", "") == final.token(early).decode()
@@ -147,12 +147,12 @@ def test_the_run_is_never_shown_under_an_encode_only_name(app, tab):
     opaque = EncodeOnlyTokenizer(json.loads(bert().read_bytes()), "it has a strange stage")
     library, panel = app.workspace.library, app.tab(tab)
     library.activate(library.add(NamedTokenizer("odd", opaque)))
-    assert panel.stand_in.title.isVisible()
-    assert "a strange stage" in panel.stand_in.reason.text()
+    assert panel.placeholder.title.isVisible()
+    assert "a strange stage" in panel.placeholder.reason.text()
     assert not app.window.tabs.pictures()
     assert app.window.status.size_text.text() == "Vocabulary: 30,522 tokens"
-    app.click(panel.stand_in.back)
-    assert not panel.stand_in.title.isVisible()
+    app.click(panel.placeholder.back)
+    assert not panel.placeholder.title.isVisible()
 
 
 def test_a_fifth_tokenizer_waits_for_room(app):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.typing_history import Typed
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.project.project_file import KeptLesson, Project
@@ -15,7 +16,7 @@ from bpe_viz.story.moment import Moment
 @dataclass(frozen=True)
 class _SetAside:
     project: Project
-    tab: str
+    tab: Tab
     typed: tuple[Typed | None, Typed | None]  # the corpus, and the try-it text
     try_it_is_sample: bool
     types_with_final: bool
@@ -26,15 +27,17 @@ class UserWork(QObject):
 
     changed = Signal()
     at_risk = Signal(object, bool)  # a call that would discard work; whether only the corpus
+    corpus_moved = Signal(object, object)  # the error, and a call that takes the corpus's new paths
+    needs_answer = Signal(object, object)  # a Question, and a call that takes ReadOptions
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace = workspace
-        self.path: Path | None = None  # of the project file
-        self.lesson: KeptLesson | None = None  # that has the workspace
-        self.times_replaced = 0  # a save that began before the last time is of other work
-        self._saved: Project | None = workspace.capture()  # None: nowhere but in an autosave
-        self._loaded = workspace.training.document  # as it was last opened or saved
+        self.path: Path | None = None  # the project file, if there is one
+        self.lesson: KeptLesson | None = None  # the lesson that is using the workspace
+        self.times_replaced = 0  # lets a slow save tell that its work has been replaced
+        self._saved: Project | None = workspace.capture()  # None for recovered work
+        self._loaded = workspace.training.document  # the corpus as last opened or saved
         self._set_aside: _SetAside | None = None
         for signal in (
             workspace.training.asked,
@@ -106,7 +109,7 @@ class UserWork(QObject):
         try_it.set_text(sample, is_sample=True)
 
     def guard(self, corpus_only: bool = False) -> Callable[[Callable[[], object]], None]:
-        """For slow loading. The result makes a call, after a question if the work has changed."""
+        """Return a function that makes a call, but asks first if the work has changed by then."""
 
         def at_stake() -> object:
             work = self.project
@@ -144,7 +147,11 @@ class UserWork(QObject):
             typed = typing.corpus, typing.try_it
             try_it = workspace.try_it
             self._set_aside = _SetAside(
-                workspace.capture(), workspace.tab, typed, try_it.is_sample, try_it.use_final
+                workspace.capture(),
+                workspace.navigation.tab,
+                typed,
+                try_it.is_sample,
+                try_it.use_final,
             )
             typing.corpus = typing.try_it = None
 
@@ -154,12 +161,12 @@ class UserWork(QObject):
             self._workspace.restore(kept.project)
             self._workspace.typing.corpus, self._workspace.typing.try_it = kept.typed
             self._workspace.try_it.is_sample = kept.try_it_is_sample
-            self._workspace.navigate(kept.tab)
+            self._workspace.navigation.go_to(kept.tab)
             self._set_aside = None
             self.changed.emit()
 
 
 def _worth_a_question(work: Project) -> object:
-    """Without a project file, a try-it sentence or a download is not."""
+    """Return what is worth saving without a project file: no try-it text, and no downloads."""
     local = tuple(entry for entry in work.tokenizers if not entry.remote)
     return work.document, work.settings, work.forced, local, work.texts

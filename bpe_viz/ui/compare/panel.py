@@ -4,20 +4,20 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget
 
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.session import Session
 from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.project.importing.hub import GPT2
 from bpe_viz.ui.compare.same_text import SameText
 from bpe_viz.ui.compare.tokens_per_text import TokensPerText
 from bpe_viz.ui.compare.two_vocabularies import TwoVocabularies
-from bpe_viz.ui.compare.view import stand_in_base
-from bpe_viz.ui.dialogs.downloads import fill_compare_menu, marked
+from bpe_viz.ui.compare.view import implied_base
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Segments, button, menu_button
 from bpe_viz.ui.widgets.labels import label
-from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row
+from bpe_viz.ui.widgets.layouts import STRETCH, banner, column, row
+from bpe_viz.ui.widgets.library_menus import download_title, fill_compare_menu, fill_texts_menu
 from bpe_viz.ui.widgets.panel import Panel
-from bpe_viz.ui.widgets.texts_menu import fill_texts_menu
 
 _VIEWS = {"text": "Same text", "texts": "Tokens per text", "vocabularies": "Two vocabularies"}
 
@@ -50,12 +50,10 @@ class ComparePanel(Panel):
         self.add_gpt2 = button("Add GPT-2", partial(self._fetch, GPT2), "link")
         lonely = label("A comparison needs a second tokenizer.", "note", wrap=True)
         open_file = button("Open a file…", from_file, "link")
-        self.invitation = frame(
-            row((lonely, 1), self.add_gpt2, self.pin, open_file, margins=(10, 5, 6, 5)), "banner"
-        )
+        self.invitation = banner(lonely, self.add_gpt2, self.pin, open_file, padding=5)
         self.missing = label(role="note", wrap=True)
         download = button("Download", self._fetch_missing, "link")
-        self.download = frame(row((self.missing, 1), download, margins=(10, 5, 6, 5)), "banner")
+        self.download = banner(self.missing, download, padding=5)
         self.setLayout(
             column(
                 row(self.views, STRETCH, self.texts, self.tokenizers),
@@ -65,20 +63,22 @@ class ComparePanel(Panel):
                 margins=(18, 10, 16, 6),
             )
         )
-        self.views.chosen.connect(lambda view: workspace.navigate("compare", view))
-        self.follow(workspace.library.changed, workspace.navigated, workspace.subject_changed)
+        self.views.chosen.connect(lambda view: workspace.navigation.go_to(Tab.COMPARE, view))
+        self.follow(
+            workspace.library.changed, workspace.navigation.changed, workspace.subject_changed
+        )
 
     def refresh(self) -> None:
         library = self.workspace.library
-        if self.workspace.view in _VIEWS:
-            self.views.show_value(self.workspace.view)
+        if self.workspace.navigation.view in _VIEWS:
+            self.views.show_value(self.workspace.navigation.view)
         self._stack.setCurrentIndex(list(_VIEWS).index(self.views.value))
         self.texts.setVisible(self.views.value == "texts")
         missing = [entry.name for entry in library.entries if entry.tokenizer is None]
         # One banner at a time, so that neither pushes the other's download about.
-        is_lonely = len(library.compared) < 2 and not stand_in_base(self.workspace)
+        is_lonely = len(library.compared) < 2 and not implied_base(self.workspace)
         self.invitation.setVisible(is_lonely and not missing)
-        self.add_gpt2.setText(marked(self._importer, GPT2, "Add GPT-2"))
+        self.add_gpt2.setText(download_title(self._importer, GPT2, "Add GPT-2"))
         self.download.setVisible(bool(missing))
         self.missing.setText(f"Not downloaded yet: {', '.join(missing)}.")
 

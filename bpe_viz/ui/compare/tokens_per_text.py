@@ -17,7 +17,7 @@ from bpe_viz.ui.compare.view import NONE_CHOSEN, ComparisonView, Named
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.labels import Line
 from bpe_viz.ui.widgets.layouts import column
-from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.rows import RowList
 from bpe_viz.ui.widgets.view import PaintedLine
 
 _NOTE = (
@@ -48,16 +48,14 @@ class TokensPerText(ComparisonView):
         super().__init__(workspace, appearance)
         self.token_counts = TokenCounts([], [], [])
         self.head = PaintedLine(workspace, appearance, "Tokenizers", 22)
-        self.rows = Rows(workspace, appearance, "Tokens per text", 23)
-        note = Line()
-        note.setText(_NOTE)
-        self.setLayout(column(note, 8, self.head, (self.rows, 1), spacing=0))
+        self.rows = RowList(workspace, appearance, "Tokens per text", 23)
+        self.setLayout(column(Line(text=_NOTE), 8, self.head, (self.rows, 1), spacing=0))
 
     def refresh(self) -> None:
-        named, subject, steps = self.compared()
+        named, source, steps = self.compared()
         own = [text for text in self.workspace.library.texts if text not in translations()]
         self.token_counts = self._result.latest(
-            subject, (steps, own), partial(_count_tokens, named, own)
+            source, (steps, own), partial(_count_tokens, named, own)
         ) or TokenCounts([], [], [])
         empty = self._result.problem or ("Counting…" if named else NONE_CHOSEN)
         self.rows.show_rows(
@@ -107,7 +105,7 @@ class TokensPerText(ComparisonView):
                 style.run(painter, x + 6, cell, f"{lost:,} unknown", 11.5, style.theme.error)
 
     def pictures(self) -> list[Picture]:
-        """With every text, also those that are scrolled away."""
+        """The picture has every text, also those that are scrolled out of sight."""
         style, count, width = self.appearance.style, self.rows.count, round(self.rows.box.width())
         pitch = self.rows.line(0).height()
 

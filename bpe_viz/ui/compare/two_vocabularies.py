@@ -1,6 +1,7 @@
 """What two vocabularies share, and what swapping them would do."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtCore import QRectF
@@ -20,42 +21,37 @@ from bpe_viz.ui.widgets.controls import Choice
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row
-from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.rows import RowList
 
 _MOVED, _SWAPPED = "Same token, another id", "If they were swapped"
 _NONE_MOVED = "No shared token changed its id."
 _PICTURED_ROWS = 12
 
 
-@dataclass(frozen=True)
-class VocabularySwap:
-    first: tuple[str, Snapshot]
-    second: tuple[str, Snapshot]
-    overlap: Overlap
-    ids: list[int]
-    misread: str
-
-
 @dataclass(frozen=True, eq=False)
-class _Compared:
+class VocabularySwap:
     """The ids in `overlap` mean something only in these two snapshots."""
 
     first: tuple[str, Snapshot]
     second: tuple[str, Snapshot]
     overlap: Overlap
+    ids: Sequence[int] = ()  # the try-it text under the first
+    misread: str = ""  # what the second decodes those ids to
 
 
-def _compare(first: tuple[str, Snapshot], second: tuple[str, Snapshot], _: Progress) -> _Compared:
-    return _Compared(first, second, overlap(first[1], second[1]))
+def _compare(
+    first: tuple[str, Snapshot], second: tuple[str, Snapshot], _: Progress
+) -> VocabularySwap:
+    return VocabularySwap(first, second, overlap(first[1], second[1]))
 
 
-def _swap(both: _Compared, text: str, _: Progress) -> VocabularySwap:
+def _swap(both: VocabularySwap, text: str, _: Progress) -> VocabularySwap:
     ids = both.first[1].encode_ids(text[:2000])
-    return VocabularySwap(both.first, both.second, both.overlap, ids, misread(ids, both.second[1]))
+    return replace(both, ids=ids, misread=misread(ids, both.second[1]))
 
 
 def _paint_own(
-    rows: Rows, snapshot: Snapshot, ids: list[int], painter: QPainter, line: QRectF, at: int
+    rows: RowList, snapshot: Snapshot, ids: list[int], painter: QPainter, line: QRectF, at: int
 ) -> None:
     style = rows.paint_style
     style.text(painter, line, str(ids[at]), 11.5, style.theme.dim, RIGHT)
@@ -66,19 +62,19 @@ def _paint_own(
 class TwoVocabularies(ComparisonView):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
-        self._overlap = self.derived("overlap")  # apart, since typing does not change it
+        self._overlap = self.derived("overlap")  # a job of its own, which typing does not restart
         self._offered: list[str] = []
         self._swap: VocabularySwap | None = None
         self.first = Choice("First vocabulary", {}, lambda _: self.outdate()).narrow(26)
         self.second = Choice("Second vocabulary", {}, lambda _: self.outdate()).narrow(26)
         self.summary = label(wrap=True)
         why = "A model knows only ids. That is why its tokenizer cannot be swapped after training."
-        self.moved = Rows(workspace, appearance, "Shared tokens whose id changed")
+        self.moved = RowList(workspace, appearance, "Shared tokens whose id changed")
         self.misread = Editor("The first's ids, decoded by the second")
         self.misread.setObjectName("code")
         self.misread.setReadOnly(True)
-        self.only_first = Rows(workspace, appearance, "Tokens only in the first")
-        self.only_second = Rows(workspace, appearance, "Tokens only in the second")
+        self.only_first = RowList(workspace, appearance, "Tokens only in the first")
+        self.only_second = RowList(workspace, appearance, "Tokens only in the second")
         lists = (
             (column(label(f"Only in the {which}", "title"), (rows, 1), spacing=4), 3)
             for which, rows in (("first", self.only_first), ("second", self.only_second))
@@ -95,7 +91,7 @@ class TwoVocabularies(ComparisonView):
         self.setLayout(column(choices, self.summary, (self._body, 99), STRETCH))
 
     def refresh(self) -> None:
-        named, subject, steps = self.compared()
+        named, source, steps = self.compared()
         exact = [(name, found) for name, each in named if (found := as_snapshot(each))]
         if (names := [name for name, _ in exact]) != self._offered:
             fresh, self._offered = len(names) != len(self._offered), names
@@ -108,7 +104,7 @@ class TwoVocabularies(ComparisonView):
         if len(exact) > 1:
             a, b = self.first.currentIndex(), self.second.currentIndex()
             text = self.workspace.try_it.text
-            pair = subject, a, b
+            pair = source, a, b
             if both := self._overlap.latest(pair, steps, partial(_compare, exact[a], exact[b])):
                 swap = self._result.latest(pair, (both, text), partial(_swap, both, text))
         self._swap = swap
@@ -128,11 +124,7 @@ class TwoVocabularies(ComparisonView):
             (self.only_second, swap.second, found.only_second),
         ):
             rows.show_rows(len(own), partial(_paint_own, rows, snapshot, own), empty="None.")
-        self.moved.show_rows(
-            len(found.moved),
-            partial(self._paint_moved, swap),
-            empty=_NONE_MOVED,
-        )
+        self.moved.show_rows(len(found.moved), partial(self._paint_moved, swap), empty=_NONE_MOVED)
         ids = shortened(" ".join(map(str, swap.ids)), 300)
         self.misread.show_text(
             f"{swap.first[0]} encodes your text as\n{ids}\n\n{swap.second[0]} decodes that "
