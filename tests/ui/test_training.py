@@ -84,7 +84,7 @@ def test_word_counts(app):
     ],
 )
 def test_a_setting_retrains(app, name, value, expected):
-    app.choose(getattr(app.settings, name), value)
+    app.choose(app.settings.controls.get(name, app.settings.unit), value)
     assert app.workspace.subject.history.settings == expected
 
 
@@ -98,10 +98,10 @@ def test_bad_settings_are_explained_and_the_last_run_stays(app):
     app.choose(app.settings.unit, "vocab_size")
     good = app.workspace.subject.history
     app.enter(app.settings.amount, "100")
-    assert "needs at least 256" in app.settings.problems["size"].text()
+    assert "needs at least 256" in app.settings.problems["merges"].text()
     assert app.workspace.subject.history is good
     app.enter(app.settings.amount, "260")
-    assert not app.settings.problems["size"].isVisible()
+    assert not app.settings.problems["merges"].isVisible()
     assert app.workspace.subject.final.size == 260
 
 
