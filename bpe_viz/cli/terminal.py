@@ -20,13 +20,13 @@ def write_lines(lines: Iterable[str]) -> None:
 
 
 def write_json(values: Iterable[object]) -> None:
-    """One a line, in ASCII, so that no control character reaches the terminal."""
+    """Print each value on a line, in ASCII, so that no control character reaches the terminal."""
     sys.stdout.writelines(json.dumps(value) + "\n" for value in values)
 
 
 @contextmanager
 def progress_shown() -> Iterator[Progress]:
-    """A bar for each stage that lasts, on a terminal only."""
+    """Show a progress bar for each long stage, if standard error is a terminal."""
     if not sys.stderr.isatty():
         yield Progress()
         return
@@ -55,3 +55,16 @@ def progress_shown() -> Iterator[Progress]:
         yield Progress(show)
     finally:
         close()
+
+
+def write_table(rows: list[dict[str, Any]]) -> None:
+    """Print rows under their keys, with texts aligned to the left and numbers to the right."""
+    styles = {str: "", int: ",", float: ".2f"}
+    cells = [[key.replace("_", " ") for key in rows[0]]]
+    cells += ([printable(format(v, styles[type(v)])) for v in row.values()] for row in rows)
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    pads = [str.ljust if isinstance(value, str) else str.rjust for value in rows[0].values()]
+    write_lines(
+        "  ".join(pad(cell, width) for pad, cell, width in zip(pads, line, widths, strict=True))
+        for line in cells
+    )
