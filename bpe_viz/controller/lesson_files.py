@@ -14,7 +14,8 @@ from bpe_viz.files.atomic import write_file
 from bpe_viz.project.project_file import KeptLesson, Project
 from bpe_viz.teaching.lessons import lessons
 from bpe_viz.teaching.lessons.page import Lesson
-from bpe_viz.teaching.lessons.starter import show_for, starter
+from bpe_viz.teaching.lessons.starter import starter
+from bpe_viz.teaching.lessons.views import show_for
 
 _RELOAD_JOB = "reload the lesson"
 _PAUSE_MS = 150  # an editor saves in several steps

@@ -11,7 +11,7 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.project.project_file import Project
 from bpe_viz.story.moment import BEATS
 from bpe_viz.teaching.lessons import lessons
-from bpe_viz.teaching.lessons.page import Lesson, Page, Show
+from bpe_viz.teaching.lessons.page import Lesson, LessonPage
 
 
 class LessonPlayer(QObject):
@@ -66,7 +66,7 @@ class LessonPlayer(QObject):
         return "Finish" if self.lesson and self.index == len(self.lesson.pages) - 1 else "Next"
 
     @property
-    def page(self) -> Page | None:
+    def page(self) -> LessonPage | None:
         return self.lesson.pages[self.index] if self.lesson else None
 
     @property
@@ -74,7 +74,7 @@ class LessonPlayer(QObject):
         if not self._workspace.quiz.reveals_later_rounds:  # a caption may name the winner
             return "The lesson waits while you predict."
         if self.finished and self.following:
-            return f"Next: {lessons.catalogue()[self.following]['title']}"
+            return f"Next: {lessons.catalogue()[self.following].title}"
         if self.finished:
             return "The Lessons menu has the whole course."
         return self.page.text if self.page else ""
@@ -102,7 +102,7 @@ class LessonPlayer(QObject):
         if self.lesson is None or not 0 <= index < len(self.lesson.pages):
             return
         workspace, page = self._workspace, self.lesson.pages[index]
-        goes_on = index == self.index + 1 and self.lesson.pages[self.index].show is Show.STAGE
+        goes_on = index == self.index + 1 and self.lesson.pages[self.index].is_stage
         self.index, self.answered, self.finished, self._predicting = index, False, False, False
         self.exploring, self._turning = False, True
         project = self._project_of(page)
@@ -110,7 +110,7 @@ class LessonPlayer(QObject):
         if self._has_run_on_show(project):
             workspace.try_it.set_text(project.try_it)
             here, goal = workspace.playback.moment.beats, project.moment.beats
-            if goes_on and page.show is Show.STAGE and here < goal:
+            if goes_on and page.is_stage and here < goal:
                 workspace.playback.glide(max(here, goal - BEATS), goal)
             else:
                 workspace.playback.seek(project.moment)
@@ -120,7 +120,7 @@ class LessonPlayer(QObject):
         self._turning = False
         self.changed.emit()
 
-    def _project_of(self, page: Page) -> Project:
+    def _project_of(self, page: LessonPage) -> Project:
         entries = self._workspace.library.entries
         fetched = [entry for entry in entries if page.needs and entry.remote == page.needs]
         return replace(

@@ -23,7 +23,6 @@ from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.files.structs import check_version, checked, json_line
 from bpe_viz.formats.common.base import Export, Format, Match, TokenizerFile
 from bpe_viz.formats.common.errors import CannotExport
-from bpe_viz.formats.common.fields import settings_from_json, settings_to_json, upgraded_settings
 from bpe_viz.formats.common.stored import (
     Stages,
     StoredSplit,
@@ -31,6 +30,11 @@ from bpe_viz.formats.common.stored import (
     stages_of,
     stored_split,
     vocabulary_fields,
+)
+from bpe_viz.formats.common.stored_settings import (
+    settings_from_json,
+    settings_to_json,
+    upgraded_settings,
 )
 from bpe_viz.formats.common.token_names import too_early
 

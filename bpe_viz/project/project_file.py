@@ -24,7 +24,7 @@ from bpe_viz.files.options import ReadOptions
 from bpe_viz.files.questions import Question
 from bpe_viz.files.source import Source
 from bpe_viz.files.structs import check_version, checked, take
-from bpe_viz.formats.common.fields import settings_from_json, settings_to_json
+from bpe_viz.formats.common.stored_settings import settings_from_json, settings_to_json
 from bpe_viz.formats.opening import PROJECT_KIND, from_embedded_json, to_embedded_json
 from bpe_viz.project.importing.downloads import NotFetched
 from bpe_viz.project.importing.opening import is_remote, open_tokenizer

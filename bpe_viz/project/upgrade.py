@@ -6,7 +6,7 @@ from typing import Any
 
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.files.structs import optional, take
-from bpe_viz.formats.common.fields import OLD_LINE_LIMIT, upgraded_settings
+from bpe_viz.formats.common.stored_settings import OLD_LINE_LIMIT, upgraded_settings
 from bpe_viz.project.old_choices import with_old_formats, with_old_rows
 from bpe_viz.project.project_corpus import options_from_json, options_to_json
 

@@ -21,7 +21,7 @@ from bpe_viz.ui.shell.commands import Command, Submenu, Table
 from bpe_viz.ui.shell.file_actions import FileActions
 from bpe_viz.ui.shell.tabs import TAB_TITLES
 from bpe_viz.ui.sidebar.panel import Folding
-from bpe_viz.ui.teaching.progress import done_lessons
+from bpe_viz.ui.teaching.panel import done_lessons
 from bpe_viz.ui.widgets.appearance import THEMES, Appearance
 from bpe_viz.ui.widgets.controls import menu_item
 from bpe_viz.ui.widgets.library_menus import fill_open_menu
@@ -85,10 +85,10 @@ def _replaced_typing(workspace: Workspace, menu: QMenu) -> None:
 def _lessons(session: Session, files: FileActions, menu: QMenu) -> None:
     groups, done = {"": menu}, done_lessons()
     for name, lesson in catalogue().items():
-        if (group := lesson.get("group", "")) not in groups:
+        if (group := lesson.group) not in groups:
             groups[group] = menu.addMenu(group)
         start = partial(session.lessons.open, name)
-        menu_item(groups[group], lesson["title"], start, True if name in done else None)
+        menu_item(groups[group], lesson.title, start, True if name in done else None)
     menu.addSeparator()
     samples = menu.addMenu("Sample corpora")
     for name, title in SAMPLES.items():
