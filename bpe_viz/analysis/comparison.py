@@ -35,9 +35,10 @@ def align(encodings: Sequence[Encoding]) -> list[AlignedSpan]:
 
 
 def _cuts(encoding: Encoding) -> dict[int, int]:
-    """{character offset: tokens before it}, for each boundary that is not inside a character.
+    """Map each boundary's character offset to the number of tokens before it.
 
-    Where text is dropped between two tokens, their boundary fits anywhere in the gap.
+    A boundary inside a character is left out. Where text is dropped between two tokens, their
+    boundary fits anywhere in the gap.
     """
     return {
         offset: at
@@ -57,7 +58,7 @@ class Overlap:
 
 
 def overlap(first: Snapshot, second: Snapshot) -> Overlap:
-    """By what the tokens mean, so `▁the` is shared with ` the`."""
+    """Compare two vocabularies by what their tokens mean, so that `▁the` matches ` the`."""
     a, b = ids_by_meaning(first), ids_by_meaning(second)
     shared = [(id, b[token]) for token, id in a.items() if token in b]
     moved = [ids for ids in shared if ids[0] != ids[1]]
@@ -67,7 +68,7 @@ def overlap(first: Snapshot, second: Snapshot) -> Overlap:
 
 
 def misread(ids: Iterable[int], other: Snapshot) -> str:
-    """What one tokenizer's ids say under another. An id that it lacks shows as ⟨id⟩."""
+    """Decode one tokenizer's ids with another. An id that it lacks shows as ⟨id⟩."""
     parts = (
         in_running_text(other, id)
         if other.has(id) or id in other.special_by_id

@@ -22,7 +22,7 @@ class Curve:
     name: str
     size: int  # bytes
     lengths: Array  # tokens at each step
-    unknown: int = 0  # among them; counted only where there is a single step
+    unknown: int = 0  # how many of them are unknown; counted only where there is a single step
 
     @property
     def bytes_per_token(self) -> Array:
@@ -43,9 +43,9 @@ class SplitHint:
 class Measures:
     sizes: Array  # of the vocabulary, at each step
     curves: list[Curve]
-    counts: Array  # the winner's, in each round; none where they are unknown
+    counts: Array  # the winning pair's count in each round, if the counts are known
     token_lengths: Array  # of each learned token, in the bytes that it stands for
-    token_rounds: Array  # that make those tokens; 0 where no merge does
+    token_rounds: Array  # the round that makes each of those, or 0 if no merge does
     scores: Array  # Unigram's, highest first
     earlier: tuple["Measures", ...] = ()  # without curves, for the steps of a run that prunes
 
@@ -95,7 +95,7 @@ def text_curve(text: HeldOut, final: Snapshot, progress: Progress) -> Curve:
 
 
 def vocabulary_sizes(final: Snapshot) -> Array:
-    """At each step."""
+    """Return the vocabulary's size at each step."""
     if final.vocabulary.earlier_models:
         return np.array([final.earlier(step).size for step in range(final.step + 1)])
     new = np.bincount(np.fromiter(final.model.rounds.values(), np.int64), minlength=final.step + 1)
@@ -103,7 +103,7 @@ def vocabulary_sizes(final: Snapshot) -> Array:
 
 
 def split_hint(splitter: Splitter, sample: str) -> SplitHint | None:
-    """Another built-in pattern, if it cuts the text into at least a third fewer words."""
+    """Suggest another built-in pattern, if it cuts the text into at least a third fewer words."""
     if splitter.name in ("none", "whitespace", "spaces"):
         return None
     words = sum(1 for _ in splitter.words(sample))
@@ -117,7 +117,7 @@ def split_hint(splitter: Splitter, sample: str) -> SplitHint | None:
 
 
 def first_split_hint(splitter: Splitter, texts: Sequence[HeldOut]) -> tuple[str, SplitHint] | None:
-    """With the name of the text that it is about."""
+    """Return the first hint that any of the texts gives, with that text's name."""
     for text in texts:
         if hint := split_hint(splitter, text.start(_HINT_SAMPLE)):
             return text.name, hint

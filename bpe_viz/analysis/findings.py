@@ -83,7 +83,7 @@ def _script_of(character: str) -> str | None:
 
 
 def vocabulary_findings(snapshot: Snapshot, progress: Progress) -> Findings:
-    """Those that need no corpus."""
+    """Make the findings that need no corpus."""
     model = snapshot.model
     long, partial, mixed = list[int](), list[int](), list[int]()
     scripts = defaultdict[str, list[int]](list)
@@ -113,7 +113,7 @@ def vocabulary_findings(snapshot: Snapshot, progress: Progress) -> Findings:
 
 
 def usage_findings(snapshot: Snapshot, usage: Usage) -> dict[str, list[int]]:
-    """Without those that this tokenizer or this corpus cannot have."""
+    """Make the findings about use in a corpus, leaving out any that cannot apply here."""
     snapshot = snapshot.flattened()
     ids = np.array(list(snapshot.ordinary()), np.int64)
     uses = usage.uses[ids]
@@ -128,7 +128,7 @@ def usage_findings(snapshot: Snapshot, usage: Usage) -> dict[str, list[int]]:
 
 
 def _ancestors(snapshot: Snapshot, ids: list[int]) -> set[int]:
-    """The tokens that these are built from, down to the base symbols."""
+    """Find the tokens that these are built from, down to the base symbols."""
     rounds, merges = snapshot.model.rounds, snapshot.model.merges
     found, waiting = set[int](), list(ids)
     while waiting:

@@ -18,11 +18,11 @@ _SLICE = 1 << 17  # characters
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Its documents are encoded one by one, as no word of a corpus spans two."""
+    """A text to measure on. Its documents are encoded one by one, so that no word spans two."""
 
     name: str
     documents: tuple[str, ...]
-    files: tuple[Path, ...] = field(default=(), compare=False)  # that it was read from
+    files: tuple[Path, ...] = field(default=(), compare=False)  # the files that it was read from
 
     @staticmethod
     def of(name: str, text: str) -> "HeldOut":
@@ -30,7 +30,7 @@ class HeldOut:
 
     @cached_property
     def size(self) -> int:
-        """In bytes."""
+        """The text's length in bytes."""
         return sum(len(encoded(document, errors="surrogatepass")) for document in self.documents)
 
     @property
@@ -57,7 +57,7 @@ def count_tokens(tokenizer: BaseTokenizer, text: HeldOut, progress: Progress) ->
 
 
 def _count(tokenizer: BaseTokenizer, text: str, progress: Progress) -> TokenCount:
-    """A long text goes by its distinct words: a list of its ids would hold up other threads."""
+    """Count by distinct words where possible, since listing all ids would hold up other threads."""
     snapshot, unknown = as_snapshot(tokenizer), tokenizer.unknown
     found = snapshot.segment_words([text], True, progress) if snapshot else None
     if found is None:

@@ -33,14 +33,14 @@ class PairReport:
     words: int
     examples: list[Example]
     counts: Array  # at every step
-    merged: int | None  # the round
+    merged: int | None  # the round that merges it, if any does
     losses: list[tuple[int, int]]  # (later round, occurrences that it took), most first
     obstacle: Obstacle
-    ratio: Ratio | None  # where that decides
+    ratio: Ratio | None  # WordPiece's score, if that decides the winner
 
 
 def examples(history: MergeHistory, positions: Array, most: int) -> tuple[list[Example], int]:
-    """The words that hold these positions, largest share first, and how many there are."""
+    """Return the words that hold these positions, largest share first, and how many there are."""
     holders = history.symbols.word_at(positions)
     words, first, inside = np.unique(holders, return_index=True, return_counts=True)
     shares = inside * history.symbols.counts[words]
@@ -80,16 +80,16 @@ def parents(snapshot: Snapshot, id: int) -> Pair | None:
 
 
 def children(snapshot: Snapshot, id: int) -> list[int]:
-    """The tokens built directly from this one, by this step."""
+    """List the tokens that are built directly from this one by the snapshot's step."""
     if id in snapshot.special_by_id:
         return []
     return [snapshot.model.merges[round - 1][2] for round in merges_using(snapshot, id)]
 
 
 def search_pairs(history: MergeHistory, step: int, query: str) -> tuple[Array, Array]:
-    """The ranks and log entries of the pairs whose two tokens together hold the query.
+    """Return the ranks and log entries of the pairs whose joined text holds the query.
 
-    Pairs that are passed over come last, with the rank -1.
+    Pairs that may not merge come last, with the rank -1.
     """
     log, legal = history.record.log, history.ranked(step)[0]
     others = np.setdiff1d(np.flatnonzero(log.holding(step)), legal, assume_unique=True)
@@ -108,7 +108,7 @@ def search_pairs(history: MergeHistory, step: int, query: str) -> tuple[Array, A
 
 
 def merges_using(snapshot: Snapshot, id: int) -> list[int]:
-    """For each token built directly from this one, the first round that builds it so."""
+    """List the first round that builds each token which has this one as a half."""
     rounds: dict[int, int] = {}
     for round, (left, right, made) in enumerate(snapshot.merges, 1):
         if id in (left, right):
@@ -117,7 +117,7 @@ def merges_using(snapshot: Snapshot, id: int) -> list[int]:
 
 
 def holders(snapshot: Snapshot, id: int) -> list[int]:
-    """The longer tokens whose text holds this one's."""
+    """List the longer tokens whose text holds this one's."""
     text = in_running_text(snapshot, id)
     # A look at the spelling first, which is much the quicker test.
     core = text.strip()

@@ -21,7 +21,7 @@ class Role(Enum):
 
 
 def stands_for(tokenizer: BaseTokenizer, id: int) -> bytes:
-    """` the` for `▁the`, `ing` for `##ing` and `A` for `<0x41>`."""
+    """Return what a token means: ` the` for `▁the`, `ing` for `##ing`, `A` for `<0x41>`."""
     snapshot, spelled = as_snapshot(tokenizer), tokenizer.token(id)
     if snapshot is None or id in snapshot.special_by_id or id in snapshot.model.word_ends:
         return spelled
@@ -33,7 +33,7 @@ def stands_for(tokenizer: BaseTokenizer, id: int) -> bytes:
 
 
 def meanings_of(snapshot: Snapshot) -> dict[int, bytes]:
-    """`stands_for` for every ordinary token, without end-of-word markers, by rising id."""
+    """Apply `stands_for` to every ordinary token, and leave end-of-word markers out."""
     model, meant = snapshot.model, snapshot.ordinary()
     respelled = meant if model.prefix else model.fallback
     marked = (id for id, data in meant.items() if _MARK in data)
@@ -42,14 +42,14 @@ def meanings_of(snapshot: Snapshot) -> dict[int, bytes]:
 
 
 def in_running_text(snapshot: Snapshot, id: int) -> bytes:
-    """The same, with the space that a WordPiece token without `##` implies."""
+    """Return what a token means, with the space that a WordPiece token without `##` implies."""
     data = stands_for(snapshot, id)
     begins_word = id not in snapshot.special_by_id and snapshot.model.space_before(id)
     return b" " + data if begins_word and _FOLLOWS_A_SPACE.match(data.decode()) else data
 
 
 def ids_by_meaning(snapshot: Snapshot) -> dict[tuple[bytes, Role], int]:
-    """Every token once. Of two that mean the same, the one with the longer name goes by that."""
+    """Key each token by its meaning. Of two that mean the same, the longer keeps its spelling."""
     model, tokens = snapshot.model, snapshot.ordinary()
     ids: dict[tuple[bytes, Role], int] = {}
     for id in tokens:

@@ -22,7 +22,7 @@ _SORTED_AT_ONCE = 10_000  # rows, while the window's thread must wait
 
 
 def columns_of(final: Snapshot, is_run: bool) -> tuple[str, ...]:
-    """Those that say something about this tokenizer."""
+    """Choose the columns that say something about this tokenizer."""
     merges = not final.ordinary_scores and (is_run or final.step)
     known = {
         "parents": merges,
@@ -34,7 +34,7 @@ def columns_of(final: Snapshot, is_run: bool) -> tuple[str, ...]:
 
 
 def search_terms(query: str) -> list[bytes]:
-    """What a typed query could mean: its text, or the bytes that a chip shows that way."""
+    """List what a typed query could mean: its text, or the bytes that a chip shows that way."""
     marked = query.replace("·", " ").replace("↵", "\n").replace("→", "\t")
     spellings = query, marked, marked.replace(" ", SPACE_MARK)
     return list({*map(utf8, spellings), from_gpt2(query) or utf8(query)})
@@ -92,7 +92,7 @@ class TokenTable:
         return np.argsort(list(heapq.merge(*runs, key=text)))
 
     def matching(self, query: str) -> Array:
-        """By text or by id."""
+        """Mark the rows whose text holds the query, or whose id it is."""
         found = np.zeros(len(self.ids), bool) if query else np.ones(len(self.ids), bool)
         for term in search_terms(query) if query else ():
             found |= np.array([term in text for text in self.texts], bool)
@@ -101,7 +101,7 @@ class TokenTable:
         return found
 
     def matching_pattern(self, pattern: str, progress: Progress) -> Array:
-        """By a regular expression, in a token's name or in what it stands for."""
+        """Mark the rows where a pattern matches the token's name, or what it stands for."""
         if not pattern:
             return self.matching("")
         search, found = compile_pattern(pattern).search, []
@@ -115,7 +115,7 @@ class TokenTable:
         return np.array(found, bool)
 
     def by_row(self, by_id: Array) -> Array:
-        """0 for an id past its end."""
+        """Reorder an array from ids to rows. An id past its end gets 0."""
         return np.append(by_id, 0)[np.minimum(self.ids, len(by_id))]
 
     def uses(self, history: History | None, step: int) -> Array | None:
@@ -124,7 +124,7 @@ class TokenTable:
     def later_matches(
         self, step: int, query: str, matching: Array, only: str, history: MergeHistory | None
     ) -> LaterMatches | None:
-        """The best match is the token that the query spells, or else the earliest."""
+        """Count the matches that later rounds make, and find the exact or the earliest one."""
         last = self.final.step
         if not query or step == last:
             return None

@@ -48,7 +48,7 @@ def unreachable_ids(snapshot: Snapshot, progress: Progress) -> list[int]:
 
 
 def _is_plain_word(text: str) -> bool:
-    """Letters, of which only the first may be a capital, after at most one space."""
+    """Whether this is letters after at most one space, with no capital but the first."""
     letters = text.removeprefix(" ")
     return letters.isalpha() and letters[1:].islower()
 

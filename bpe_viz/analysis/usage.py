@@ -11,10 +11,10 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 
-SAMPLE_BYTES = 50_000_000  # of a corpus, at most, are encoded again for the window
+SAMPLE_BYTES = 50_000_000  # the window encodes at most this much of a corpus again
 _BATCH = 4_000_000  # characters
 _PART = 50_000  # words at a time, since numpy keeps other threads waiting for some of this
-_END = -1  # of a document, among ids
+_END = -1  # this marks the end of a document among ids
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class Usage:
 
 
 def first_documents(corpus: Corpus, progress: Progress) -> tuple[list[str], bool]:
-    """The start of a corpus of text, and whether that is all of it."""
+    """Return the documents at the start of a corpus, and whether they are all of it."""
     blocks, size = [], 0
     for block in corpus.read():
         progress.check()
@@ -38,7 +38,7 @@ def first_documents(corpus: Corpus, progress: Progress) -> tuple[list[str], bool
 
 
 def id_count(snapshot: Snapshot) -> int:
-    """The length of an array that any of its ids can index."""
+    """Return the length of an array that any of the tokenizer's ids can index."""
     return max([*snapshot.model.tokens, *snapshot.special_by_id], default=-1) + 1
 
 
@@ -54,7 +54,7 @@ def usage_in_table(
 
 
 def usage_in(snapshot: Snapshot, documents: Iterable[str], progress: Progress) -> Usage:
-    """A special token in the text ends a document too, as `<|endoftext|>` is meant to."""
+    """Count each token's uses. A special token ends a document, as `<|endoftext|>` is meant to."""
     size = id_count(snapshot)
     uses, spread = np.zeros(size, np.int64), np.zeros(size, np.int64)
     # A document can go on in the next part, so each id remembers the last one that had it.

@@ -164,7 +164,6 @@ class Tokenizer:
 
 
 def checked_text(text: str) -> str:
-    """Internal: refuses what is not a text."""
     if not isinstance(text, str):
         raise BpeVizError(f"Only text can be encoded, not {type(text).__name__}.")
     return text
@@ -178,7 +177,7 @@ def ids_of(
     template: bool,
     progress: Progress | None = None,
 ) -> list[int]:
-    """Internal: `encode`, with progress."""
+    """Do the work of `Tokenizer.encode`. The command line calls this, to show progress."""
     inner = tokenizer._inner
     if isinstance(inner, ExternalTokenizer) and not longest_match:
         encode = inner.encode_in_template if template else inner.encode_ids
@@ -192,15 +191,15 @@ def ids_of(
 
 
 def has_spans(tokenizer: Tokenizer) -> bool:
-    """Internal: false for an encode-only tokenizer."""
+    """Return False for an encode-only tokenizer."""
     return isinstance(tokenizer._inner, Snapshot)
 
 
 def snapshot_of(tokenizer: Tokenizer) -> Snapshot:
-    """Internal: what stands behind the public face."""
+    """Return the snapshot behind a public tokenizer, or refuse an encode-only one."""
     return tokenizer._exact("it cannot be saved or converted")
 
 
 def corpus_of(tokenizer: Tokenizer) -> Sequence[str]:
-    """Internal: some of the words that it was trained on, to try an export with."""
+    """Return some of the words that a tokenizer was trained on, to try an export with."""
     return tokenizer._corpus

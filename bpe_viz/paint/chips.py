@@ -67,7 +67,7 @@ def origin_of(tokenizer: BaseTokenizer, id: int) -> str:
 
 
 def described(tokenizer: BaseTokenizer, id: int) -> str:
-    """What a tooltip says about a token."""
+    """Write the tooltip of a token."""
     data = tokenizer.token(id)
     lines = [spelled(data, id, Spelling.TEXT, 80), f"id {id}"]
     if tokenizer.kind_of(id) is not TokenKind.OPAQUE:
@@ -121,13 +121,13 @@ class Chip(NamedTuple):
     is_fragment: bool
 
     def byte_box(self, offset: int) -> tuple[float, float]:
-        """The left and right edge of where a byte is written."""
+        """Return the left and right edge of where a byte is written."""
         run = next((r for r in self.runs if r.is_byte and r.offset == offset), None)
         return (run.left, run.left + run.width) if run else (0, self.width)
 
 
 def _parts(data: bytes, longest: int) -> Iterator[tuple[str, bool, int]]:
-    """(text, whether it is a lone byte, its offset), up to about `longest` characters."""
+    """Yield (text, whether it is a lone byte, its offset), up to about `longest` characters."""
     offset = 0
     for part in _PARTS.findall(data[: 4 * longest + 4].decode("utf-8", "surrogateescape")):
         raw = part.encode("utf-8", "surrogateescape")
@@ -171,12 +171,12 @@ class Chips:
         return chip
 
     def data_of(self, id: int) -> bytes:
-        """Without making a chip that may never be drawn."""
+        """Return a token's bytes without making a chip, which might never be drawn."""
         chip = self._known.get(id)
         return chip.data if chip else self.tokenizer.token(id)
 
     def facing(self, id: int, right_to_left: bool) -> Chip:
-        """In right-to-left text, the bytes of a fragment run that way too."""
+        """Return a token's chip. In right-to-left text, a fragment's bytes run that way too."""
         chip = self[id]
         if not (right_to_left and len(chip.runs) > 1):
             return chip
@@ -185,7 +185,7 @@ class Chips:
         return chip._replace(runs=runs, drawing=drawing)
 
     def without_prefix(self, id: int, chip: Chip) -> tuple[Chip | None, Chip]:
-        """A label in two parts, each in its place: WordPiece's `##`, if any, and the rest."""
+        """Split a chip's label into WordPiece's `##`, if it has that, and the rest."""
         snapshot, run = as_snapshot(self.tokenizer), chip.runs[0]
         model = snapshot.model if snapshot else None
         if not (model and model.continues_word(id)):
@@ -219,7 +219,7 @@ class Chips:
         return Chip(label, width, colour, data, drawing, runs, direction, is_fragment)
 
     def _whole(self, label: str) -> tuple[tuple[LabelPart, ...], int]:
-        """`_laid_out` for a label of one part, as nearly all are."""
+        """Do as `_laid_out` does, but faster, for a label of one part, as nearly all are."""
         if direction_of(label) is Direction.RIGHT_TO_LEFT:
             return self._laid_out([(label, False, 0)])
         width = advance(label, self.pixels, 400, True)
@@ -253,7 +253,7 @@ class Chips:
         return _chip, width, self.height, (runs, self.pixels, colour, ink, outline)
 
     def plain(self, label: str, colour: str, ink: str, outline: str | None = None) -> Drawing:
-        """A chip with any label. An empty colour leaves that part out."""
+        """Make a chip with any label. An empty colour leaves that part out."""
         return self._drawing(*self._whole(label), colour, ink, outline)
 
     def recoloured(self, chip: Chip, colour: str, ink: str, outline: str | None = None) -> Drawing:
@@ -276,7 +276,7 @@ class Chips:
         lit: float = 0,
         right_to_left: bool = False,
     ) -> float:
-        """`lit` fades in the winner's amber. Gives the right edge."""
+        """Draw a token and return its right edge. `lit` fades in the winner's amber."""
         chip, theme = self.facing(id, True) if right_to_left else self[id], self.style.theme
         if lit < 1:
             self.put(painter, x, y, chip.drawing)
@@ -296,7 +296,7 @@ class Chips:
     def row(
         self, painter: QPainter, x: float, line: QRectF, ids: Iterable[int], lit: float = 0
     ) -> float:
-        """Chips side by side from `x`, in the middle of a line, as far as they fit."""
+        """Draw tokens side by side from `x`, as far as they fit the line. Return where they end."""
         y, ids = round(line.center().y() - self.height / 2), list(ids)
         backwards = self._reads_backwards(ids) and x + self.width(ids) <= line.right()
         for id in reversed(ids) if backwards else ids:

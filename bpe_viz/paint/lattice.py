@@ -24,15 +24,17 @@ def _symbol(word: str, edge: Edge) -> Symbol:
 
 
 def node_offsets(chips: Chips, word: str) -> list[float]:
-    """Of the points between characters. The last is the lattice's least width."""
+    """Return the x of each point between characters. The last is the lattice's least width."""
     widths = (symbol_width(chips, Symbol(text=utf8(character))) for character in word)
     steps = (max(3.1 * chips.pixels, width + chips.pixels) for width in widths)
     return list(accumulate(steps, initial=0.0))
 
 
 class Lattice:
-    """Sized by its chips. Arcs that find no lane within `height` are drawn without a label;
-    those of `best` and `second` get theirs first. It is stretched to `width`, if that is more.
+    """The layout of a lattice, sized by its chips and stretched to `width` if that is more.
+
+    Each arc runs in a *lane* above or below the line. One that finds no lane within `height` is
+    drawn without a label, so the arcs of `best` and `second` choose first.
     """
 
     def __init__(
@@ -58,7 +60,7 @@ class Lattice:
         self._spine = (height - self._under) / 2  # the same for neighbouring words
 
     def _assign(self, count: int) -> dict[Edge, int]:
-        """Lanes count up from the line, or down. Shorter arcs lie nearer, so that few cross."""
+        """Give arcs their lanes, negative below the line. Short arcs lie near it, so few cross."""
         order = [n // 2 + 1 if n % 2 == 0 else -(n // 2 + 1) for n in range(count)]
         on_paths, load = {*self.best, *self.second}, [0] * len(self.word)
         lanes, labelled = {e: 0 for e in self.edges if e.end - e.start == 1}, []
@@ -97,9 +99,10 @@ class Lattice:
         ground: str | None = None,
         marked: Mapping[int, float] | None = None,
     ) -> None:
-        """`lit` fades the best path from the accent to amber. During a search, what lies beyond
-        `reached` is faint, and `path` is the best one so far. `marked` lights chips by their ids,
-        in place of the best path's.
+        """Paint the lattice. `lit` fades the best path from the accent colour to amber.
+
+        During a search, what lies beyond `reached` is faint, and `path` is the best one so far.
+        `marked` lights chips by their ids, in place of those on the best path.
         """
         theme, left, y = chips.style.theme, corner.x(), corner.y() + self._spine
         best, second = set(self.best if path is None else path), set(self.second)

@@ -10,7 +10,7 @@ _MOST = 4096
 _RIGHT, _MIDDLE = Qt.AlignmentFlag.AlignRight.value, Qt.AlignmentFlag.AlignHCenter.value
 _CENTRED = Qt.AlignmentFlag.AlignVCenter.value
 _SIGNS = frozenset("·×→−…≈")
-_local = threading.local()  # as fonts are
+_local = threading.local()  # each thread has its own cache, as it has its own fonts
 
 
 class _Shaped(NamedTuple):
@@ -20,7 +20,7 @@ class _Shaped(NamedTuple):
 
 
 def _shaped(text: str, font: QFont) -> _Shaped | None:
-    """None where another font, direction or trailing space would move the line."""
+    """Shape a line, or return None if another font, direction or a final space would shift it."""
     signs = [each for each in text if not " " <= each <= "~"]
     if text.endswith(" ") or not _SIGNS.issuperset(signs):
         return None
@@ -33,7 +33,7 @@ def _shaped(text: str, font: QFont) -> _Shaped | None:
 
 
 def draw_again(painter: QPainter, box: QRectF, align: int, text: str, font: QFont) -> bool:
-    """As `drawText` would, if it can. `font` is the painter's, and comes from `font_of`."""
+    """Draw a line that has recurred, or return False. `font` is the painter's, from `font_of`."""
     known: dict[tuple[str, int], _Shaped | int | None] = vars(_local).setdefault("known", {})
     key = text, id(font)
     shaped = known.get(key, 0)

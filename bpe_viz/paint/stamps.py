@@ -33,7 +33,7 @@ def _image(drawing: Drawing, scale: float) -> QImage:
 
 
 def scale_of(painter: QPainter, vector: bool) -> float:
-    """Device pixels to one of the painter's; 0 where there are no pixels."""
+    """Return the device pixels for one unit of the painter's, or 0 for vector output."""
     return 0.0 if vector else painter.deviceTransform().m11()
 
 

@@ -94,7 +94,7 @@ def _brush(colour: str) -> QBrush:
 
 @dataclass(frozen=True)
 class Style:
-    """Sizes given to its methods are those at zoom 1."""
+    """The look of a painting. Sizes are given to its methods as they are at zoom 1."""
 
     theme: Theme
     zoom: float = 1.0
@@ -119,7 +119,7 @@ class Style:
         weight: int = 400,
         mono: bool = False,
     ) -> None:
-        """Plain text. One line is elided to fit its box."""
+        """Draw plain text. Unless it wraps, it is shortened to fit its box."""
         pixels = self.px(size)
         font = font_of(pixels, weight, mono)
         if not align & _WRAP:
@@ -146,7 +146,7 @@ class Style:
         colour: str | None = None,
         weight: int = 400,
     ) -> float:
-        """Text that starts at `x` in a line. Gives where it ends."""
+        """Draw text that starts at `x` in a line, and return where it ends."""
         box = QRectF(x, line.top(), max(0.0, line.right() - x), line.height())
         self.text(painter, box, text, size, colour, weight=weight)
         return x + self.width(text, size, weight)
@@ -159,7 +159,7 @@ def fill(painter: QPainter, box: QRectF, colour: str, radius: float) -> None:
 
 
 def stroke(painter: QPainter, colour: str, width: float) -> None:
-    """Take up a pen, and put down the brush."""
+    """Set the painter to draw lines, and to fill nothing."""
     painter.setPen(_round_pen(colour, width))
     painter.setBrush(_NO_BRUSH)
 
@@ -177,7 +177,7 @@ def smooth(painter: QPainter) -> QPainter:
 
 
 def ease(progress: float, start: float = 0.0, end: float = 1.0) -> float:
-    """From 0 at `start` to 1 at `end`, slow at both."""
+    """Go from 0 at `start` to 1 at `end`, slowly at both."""
     t = min(max((progress - start) / (end - start), 0.0), 1.0)
     return t * t * (3 - 2 * t)
 

@@ -37,14 +37,14 @@ def symbol_width(chips: Chips, symbol: Symbol) -> float:
 
 
 def symbols_width(chips: Chips, symbols: Iterable[Symbol]) -> float:
-    """With a gap after each."""
+    """Measure a row of symbols, with a gap after each."""
     return sum(symbol_width(chips, symbol) + chips.gap for symbol in symbols)
 
 
 def paint_symbol(
     painter: QPainter, chips: Chips, x: float, y: float, symbol: Symbol, lit: float = 0
 ) -> float:
-    """Gives the right edge."""
+    """Draw a symbol, and return its right edge."""
     if symbol.id >= 0 and symbol.mark is Mark.NONE:
         return chips.draw(painter, x, y, symbol.id, lit)
     drawing = _drawing(chips, symbol)
@@ -80,7 +80,7 @@ def stretches_width(style: Style, stretches: Sequence[MarkedText], size: float) 
 def paint_stretches(
     painter: QPainter, style: Style, at: QPointF, stretches: Sequence[MarkedText], size: float
 ) -> None:
-    """From `at`, the middle of its left edge. Marks go under the text, which is shaped as one."""
+    """Draw text from `at`, the middle of its left edge, over the marks of what has changed."""
     labels, theme = _labels(stretches), style.theme
     layout = QTextLayout("".join(labels), font_of(style.px(size), mono=True))
     layout.beginLayout()

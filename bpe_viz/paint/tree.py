@@ -38,7 +38,7 @@ class Tree:
         self._paint(painter, self._root, x, y, y + self._root.depth * self._pitch)
 
     def _paint(self, painter: QPainter, node: _Node, x: float, top: float, floor: float) -> QPointF:
-        """Base symbols stand on one line, so that they spell the token."""
+        """Draw a subtree and return its top. The leaves share a line, and so spell the token."""
         chips, style = self.chips, self.chips.style
         y, middle = floor - node.depth * self._pitch, x + node.width / 2
         x += (node.width - sum(part.width for part in node.parts)) / 2

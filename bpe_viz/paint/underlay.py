@@ -59,7 +59,7 @@ def _draw_box(painter: QPainter, box: QRectF, colour: str, outline: str) -> None
 
 @lru_cache(maxsize=1024)
 def _box_image(width: int, height: int, scale: float, colour: str, outline: str) -> QImage:
-    """Its size is in device pixels. Copying it is ten times as quick as drawing the box."""
+    """Draw a box once, in device pixels, since copying it is ten times as quick as drawing it."""
     image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(scale)
     image.fill(0)
@@ -75,7 +75,7 @@ class Underlay:
         self._colours: dict[int, str] = {}
 
     def _stretches(self, start: int, end: int) -> Iterator[Span]:
-        """The clusters; in plain ASCII, where none can be broken, whole tokens."""
+        """Yield the clusters that are drawn as one sign; in ASCII, whole tokens will do."""
         text, spans = self._result.text, self._result.spans
         if self._result.lost or not text[start:end].isascii():
             return (cluster.span() for cluster in _CLUSTER.finditer(text, start, end))
@@ -83,12 +83,12 @@ class Underlay:
         return pairwise(sorted({start, end, *(min(stop, end) for stop in inner)}))
 
     def line_span(self, line: QTextLine, block: int, part: Span) -> Span:
-        """What the line shows of this part of the text."""
+        """Return the span that a line shows of this part of the text."""
         first, point = block + line.textStart(), self.offsets.point
         return max(part[0], point(first)), min(part[1], point(first + line.textLength()))
 
     def content(self, span: Span) -> tuple[int, Hashable]:
-        """The index of the first token there, and all that decides how the tokens look."""
+        """Return the index of a span's first token, and a key to all that decides its look."""
         result, (start, end) = self._result, span
         indexes = _touching(result.spans, start, end)
         ids = tuple(result.ids[indexes.start : indexes.stop])
@@ -99,7 +99,7 @@ class Underlay:
     def _clusters(
         self, line: QTextLine, block: int, part: Span
     ) -> Iterator[tuple[int, int, float, float]]:
-        """Each cluster's span and its two edges, in reading order."""
+        """Yield each cluster's span and its two edges, in reading order."""
         offsets, text = self.offsets, self._result.text
         start, end = self.line_span(line, block, part)
         if start >= end:
@@ -132,9 +132,10 @@ class Underlay:
         origin: QPointF,
         part: Span | None = None,
     ) -> list[tuple[QRectF, int]]:
-        """Gives each box with its token's index. Tokens that share a cluster share its width.
+        """Paint a line's token boxes, and return each with its token's index.
 
-        `block` is the start of the line's paragraph, in units. Only `part` of the text is painted.
+        Tokens that share a cluster share its width. `block` is the start of the line's paragraph in
+        UTF-16 units. Only `part` of the text is painted.
         """
         result, x = self._result, origin.x()
         top, height = round(origin.y() + line.y()) + 1, round(line.height()) - 2
@@ -164,7 +165,7 @@ class Underlay:
     def _paint_boxes(
         self, painter: QPainter, pieces: list[tuple[float, float, int]], top: int, height: int
     ) -> list[tuple[QRectF, int]]:
-        """On whole pixels, or the gaps would blur away."""
+        """Paint the boxes on whole pixels, or the gaps between them would blur away."""
         result, theme, colours = self._result, self._style.theme, self._colours
         scale, vector = painter.deviceTransform().m11(), self._style.vector
         boxes, tall = [], round(height * scale)

@@ -26,7 +26,7 @@ class TrainedRun:
 
     @property
     def merging(self) -> MergeHistory | None:
-        """The record of pairs, which Unigram does not have."""
+        """The history with its pair counts, or None for Unigram, which counts no pairs."""
         return self.history if isinstance(self.history, MergeHistory) else None
 
     @property
@@ -42,7 +42,7 @@ def train_document(
     earlier: TrainedRun | None = None,
     preview: Callable[[TrainedRun], None] | None = None,
 ) -> TrainedRun:
-    """An earlier run lends its word counts, where they still hold."""
+    """Train on a document. The word counts of an `earlier` run are reused if they still hold."""
     if (
         earlier
         and earlier.document is document

@@ -10,7 +10,7 @@ _MOST_POINTS = 500
 
 
 def thinned(count: int) -> Array:
-    """Indexes enough to draw a curve, closer together at its steep start."""
+    """Choose enough points to draw a curve, closer together at its steep start."""
     if count <= _MOST_POINTS:
         return np.arange(count)
     return np.unique(((count - 1) * np.linspace(0, 1, _MOST_POINTS) ** 2).round().astype(np.int64))
@@ -33,7 +33,7 @@ def log_ticks(high: float) -> list[tuple[float, str]]:
 
 
 def ticks(low: float, high: float, most: int, whole: bool) -> list[tuple[float, str]]:
-    """Round values with their labels. With `whole`, none is a fraction."""
+    """Choose round values for an axis, with their labels. With `whole`, none is a fraction."""
     rough = (high - low) / most
     power = 10 ** math.floor(math.log10(rough))
     step = next(n * power for n in (1, 2, 5, 10) if n * power >= rough)

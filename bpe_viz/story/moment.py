@@ -6,7 +6,7 @@ from enum import IntEnum
 
 
 class Beat(IntEnum):
-    """Named as in BPE's training. Each timeline has its own titles for the three."""
+    """The three parts of a round, named as in BPE. Each timeline has its own titles for them."""
 
     COUNT = 0
     PICK = 1
@@ -19,7 +19,7 @@ BEAT_LENGTHS = 2, 1, 1  # a tally takes time to follow
 
 @dataclass(frozen=True, order=True)
 class Moment:
-    """Kept as one number, the beats played. A whole number is the end of a beat."""
+    """A time in playback, as the number of beats played. A whole number is the end of a beat."""
 
     beats: float = 0.0
 
@@ -49,7 +49,7 @@ class Moment:
         return int(self.beats // BEATS)
 
     def through(self, beat: Beat) -> float:
-        """How far a beat of this round has come: 0 before it, 1 after it."""
+        """Return how far a beat of this round has come, from 0 before it to 1 after it."""
         if beat == self.beat:
             return self.progress
         return 1.0 if beat < self.beat else 0.0

@@ -28,7 +28,7 @@ def _is_foreign(text: str) -> bool:
 
 
 def foreign_line(corpus: str) -> str:
-    """Empty if the corpus seems to be English, or has no words."""
+    """Pick a line of a corpus that does not seem to be English. For any other, return ""."""
     head = corpus[:_HEAD]
     if not _is_foreign(head):
         return ""
@@ -45,7 +45,7 @@ def _cut(line: str) -> str:
 
 
 def opening_line(history: History) -> str:
-    """From the first words, where the corpus itself is no longer at hand."""
+    """Rebuild a corpus's first line from its counted words, since the text itself is not kept."""
     words, spaces_dropped = history.words, not history.vocabulary.splitter.keeps_all_text
     numbers = words.order[words.order >= 0][:_OPENING_WORDS].tolist()
     first = [words[number] for number in numbers or range(min(len(words), _OPENING_WORDS))]

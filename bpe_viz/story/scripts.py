@@ -17,7 +17,7 @@ _CHARACTER = regex.compile(
     rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}"
 )
 _BEGUN = regex.compile(rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z")
-# Where Unicode's names of the characters do not say it, by the bytes that begin them.
+# Titles by a character's first bytes, for the ranges where Unicode's names give no script.
 _RANGES = {
     b"\xc2": "symbol",
     b"\xe0": "Indic or Thai",
@@ -55,7 +55,7 @@ def direction_of(text: str) -> Direction:
 
 
 def right_to_left(directions: Sequence[Direction], line_is_rtl: bool) -> list[bool]:
-    """Whether each token runs from right to left. A neutral one follows neighbours that agree."""
+    """Decide which tokens run from right to left. A neutral one follows neighbours that agree."""
 
     def leaning(run: Iterable[Direction]) -> list[bool]:
         sides, side = [], line_is_rtl
@@ -83,7 +83,7 @@ class SplitCharacter(NamedTuple):
 
 
 def split_characters(tokens: Sequence[bytes]) -> list[SplitCharacter]:
-    """The characters whose bytes lie in more than one of these tokens."""
+    """Find the characters whose bytes lie in more than one of these tokens."""
     data = b"".join(tokens)
     if data.isascii():
         return []
@@ -117,13 +117,13 @@ def _script_of(begun: bytes) -> str:
 
 
 def script_begun(data: bytes) -> str:
-    """The script or kind of the character that these bytes leave unfinished, if they tell."""
+    """Name the script of the character that these bytes leave unfinished, if they reveal it."""
     match = None if data.isascii() else _BEGUN.search(data[-3:])
     return _script_of(match[0]) if match else ""
 
 
 def joint_note(left: bytes, right: bytes) -> str:
-    """What a pair of fragments makes: the character that it completes, or the script it begins."""
+    """Say what joining two fragments makes: a whole character, or the start of one in a script."""
     if completed := split_characters([left[-3:], right[:3]]):
         return visible(completed[0].text.encode())
     if script := script_begun(left + right):

@@ -9,7 +9,7 @@ SHADES = 8  # each theme has this many colours for learned tokens
 
 
 def shade_of(tokenizer: BaseTokenizer, id: int) -> int | None:
-    """None for a base symbol or a special token."""
+    """Return the number of a token's colour, or None for a base symbol or a special token."""
     if tokenizer.kind_of(id) in (TokenKind.BASE, TokenKind.SPECIAL):
         return None
     if round := tokenizer.round_of(id):

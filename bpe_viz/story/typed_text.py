@@ -22,7 +22,7 @@ class TryItResult:
     spans: Sequence[Span]  # none from an encode-only tokenizer
     lost: list[Span]  # what does not come back when the ids are decoded
     problem: str = ""
-    # Its tokens are in `ids`, with empty spans.
+    # The template's tokens are among `ids`, with empty spans.
     template: Template = field(default_factory=Template)
     decoded: str | None = None  # an excerpt, if a normalizer keeps the text from coming back
 

@@ -17,7 +17,7 @@ from bpe_viz.core.text.normalizers import Lowercase
 
 
 def packed(codes: Iterable[int]) -> str:
-    """The lengths of the gaps and the runs in turn. `2n` is 2 × 26 + 13, so A to Z is `2n1a`."""
+    """Write a set as the lengths of its gaps and runs. `2n` is 2 × 26 + 13, so A to Z is `2n1a`."""
     edges: list[int] = []
     for code in sorted(codes):
         if edges and edges[-1] == code:
@@ -45,14 +45,14 @@ def character_class(pattern: str) -> str:
 
 @cache
 def unknown_to_unicodedata() -> str:
-    """A browser may normalize these, and Python does not. New emoji are never normalized."""
+    """Pack the characters too new for Python, which a browser may normalize. Emoji never change."""
     others = matching(r"[^\p{Extended_Pictographic}]")
     return packed(code for code in others if unicodedata.category(chr(code)) == "Cn")
 
 
 @cache
 def lowercase_shifts() -> dict[int, str]:
-    """The capitals by how far away their small letters are. İ, which becomes two, is left out."""
+    """Group capitals by the distance to their small letters. İ, which becomes two, is left out."""
     shifts = defaultdict(list)
     for capital in filter(str.istitle, _all_characters()):
         if len(small := Lowercase().normalized(capital)) == 1 and small != capital:
@@ -81,7 +81,7 @@ class _Trie:
         return children_of(at, self._units[at])
 
     def characters(self, node: int, begun: bytes = b"") -> Iterator[tuple[str, int, str | None]]:
-        """Each character that can follow, its node, and the replacement if an entry ends there."""
+        """Yield each character that can follow, its node, and any replacement that ends there."""
         for label in self._labels.get(node, ()):
             data, child = begun + bytes([label]), self._node(node ^ label)
             replacement = None
@@ -96,7 +96,11 @@ class _Trie:
 
 @lru_cache(maxsize=4)
 def table_data(charsmap: bytes) -> dict[str, Any] | None:
-    """None if the table is damaged. Most entries are NFKC's, which never changes them."""
+    """Describe a SentencePiece table for the page, or return None if it is damaged.
+
+    Only its entries for single characters are stored, and most of those just say what NFKC does.
+    The entries for sequences are too many, so the page refuses a character of each.
+    """
     try:
         trie = _Trie(charsmap)
         firsts = list(trie.characters(trie.root))
@@ -116,7 +120,7 @@ def table_data(charsmap: bytes) -> dict[str, Any] | None:
 
 
 def _in_sequences(trie: _Trie, nodes: set[int]) -> set[str]:
-    """Of each sequence, the first character that joins the one before it, or else the last."""
+    """Pick from each sequence the first character that joins the one before, or else the last."""
     found, waiting = set(), list(nodes)
     while waiting:
         for character, node, replacement in trie.characters(waiting.pop()):

@@ -21,7 +21,7 @@ _CLASS = regex.compile(r"\\p\{\w+\}")
 
 
 def encoder_data(final: Snapshot, steps: list[int]) -> dict[str, Any]:
-    """`steps` are those whose models the page stores."""
+    """Describe the encoder at each of these steps, or say why the page cannot encode."""
     try:
         return _text_stages(final) | {
             "models": {step: _model(final.earlier(step).model) for step in steps}
@@ -94,7 +94,7 @@ def _bpe(model: BpeModel) -> dict[str, Any]:
 
 
 def _unigram(model: UnigramModel) -> dict[str, Any]:
-    """Scores go as their bits, by id: NaN for a token with none, and the unknown token's last."""
+    """Store the scores' exact bits by id: NaN for a token with none, and the unknown one last."""
     scores = np.full(max(model.scores, default=0) + 2, np.nan, "<f8")
     scores[list(model.summands)] = list(model.summands.values())
     with np.errstate(over="ignore"):
@@ -118,7 +118,7 @@ _MODELS: dict[type, Callable[[Any], dict[str, Any]]] = {
 
 
 def _runs(ids: Mapping[int, int]) -> list[list[int]]:
-    """As [first code, first id, length], where both rise by one."""
+    """Compress a table into [first code, first id, length] for runs where both rise by one."""
     runs: list[list[int]] = []
     for code, id in sorted(ids.items()):
         if runs and code - runs[-1][0] == id - runs[-1][1] == runs[-1][2]:

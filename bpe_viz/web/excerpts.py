@@ -30,14 +30,14 @@ class ExcerptWord:
 
     ids: tuple[int, ...]
     joins: tuple[int, ...]
-    count: int  # of the word in the corpus
+    count: int  # how often the word occurs in the corpus
     is_whole: bool
 
     def data(self) -> list[object]:
         return [self.ids, self.joins, self.count]
 
     def pairs(self, segmentation: Segmentation) -> Iterator[Pair]:
-        """All that stand in it at any of its steps."""
+        """Yield every pair that stands in this word at any of its steps."""
         yield from pairwise(self.ids)
         size = len(self.ids)
         # Each token's id and far end are kept at both of its ends.
@@ -99,7 +99,7 @@ class Excerpt:
         return list(dict.fromkeys(item for item in self.items if isinstance(item, ExcerptWord)))
 
     def data(self) -> Data:
-        """In `order`, -1 is a document's end and -2 - id a special token."""
+        """Describe it for the page. In `order`, -1 ends a document and -2 - id is a special."""
         numbers = {piece: number for number, piece in enumerate(self.pieces)}
         return {
             "pieces": [piece.data() for piece in numbers],
@@ -131,7 +131,7 @@ def counted_text(final: Snapshot, piece: ExcerptWord) -> str:
 def places_of(
     segmentation: Segmentation, rounds: Iterable[int], progress: Progress
 ) -> dict[int, list[ExcerptWord]]:
-    """The first few words in which each of these rounds joins something, in one pass for all."""
+    """Find the first few words in which each of these rounds joins a pair, in one pass for all."""
     joints: dict[int, list[int]] = {round: [] for round in rounds}
     for low in range(0, len(segmentation.joined_at), _CHUNK):
         progress.check()

@@ -19,7 +19,7 @@ _UNSAFE = regex.compile("[<\0\ud800-\udfff]")
 
 
 def page_html(title: str, story: Mapping[str, object], theme: str | None) -> str:
-    """Without a theme, the page follows the reader's system."""
+    """Make the whole page. Without a theme, it follows the reader's system."""
     data = json.dumps(story, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
     data = _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", data)
     title = html.escape(title.encode(errors="replace").decode())
@@ -44,7 +44,7 @@ def page_html(title: str, story: Mapping[str, object], theme: str | None) -> str
 
 
 def theme_colours(name: str) -> dict[str, str]:
-    """By their names in CSS: a list's entries are numbered, as in `tokens-0`."""
+    """Read a theme's colours by their names in CSS, where a list's are numbered: `tokens-0`."""
     colours: dict[str, str] = {}
     for role, value in tomllib.loads(resource("themes", f"{name}.toml").read_text("utf-8")).items():
         if isinstance(value, list):

@@ -39,7 +39,7 @@ def imported_rounds(timeline: ImportTimeline, rounds: range, progress: Progress)
 
 
 def trained_rounds(timeline: MergeTimeline, rounds: range, progress: Progress) -> Data:
-    """`standings` has an entry for each step, so one more than `rounds`."""
+    """Describe a training's rounds. `standings` has an entry for each step, and so one more."""
     history, final = timeline.history, timeline.final
     if not history.lengths[0]:
         return {"counts": [], "kind": "merge", "notice": "The corpus is empty."} | _corpus_text(
@@ -87,7 +87,7 @@ def _flat(leaders: Iterable[Counted]) -> list[int]:
 
 
 def _score(frame: MergeFrame, history: MergeHistory, pair: Pair) -> list[object]:
-    """Its text, and its bar's length; no length if the pair is too rare to merge."""
+    """Return a score's text and its bar's length, which is None if the pair is too rare."""
     ratio, best = frame.scores[pair], next(iter(frame.scores.values()))
     too_rare = ratio.pair < history.settings.min_count
     length = None if too_rare else round(float(ratio.value / best.value), 3)

@@ -20,7 +20,7 @@ _ROUNDS = 200  # the notebook's file holds every output
 
 
 def player_frame(history: History) -> str:
-    """A frame of its own keeps its keys, styles and ids apart from the notebook and other cells."""
+    """Put the player in an iframe, which keeps its keys and styles apart from the notebook's."""
     timeline = timeline_of(history, has_order=len(history.words.order) > 0)
     title = f"{algorithm_of(history.settings).title} training"
     rounds = range(1, _ROUNDS + 1) if history.steps else None
@@ -49,7 +49,6 @@ class ShownTokens:
     ids: Sequence[int]
 
     def __repr__(self) -> str:
-        """For a terminal."""
         return "|".join(visible(self.tokenizer.token(id)) for id in self.ids)
 
     def _repr_html_(self) -> str:

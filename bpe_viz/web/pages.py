@@ -37,7 +37,7 @@ class WebPage:
 
     @property
     def contents(self) -> str:
-        """Which of the user's text the file gives away."""
+        """Say which of the user's text the file gives away."""
         if "lesson" in self.story:
             shown = "the lesson's captions and texts, its corpus as far as the pages show it"
         elif "stops" in self.story["timeline"]:  # an import, which has no corpus
@@ -53,7 +53,7 @@ class WebPage:
 
 
 def rounds_of(timeline: Timeline, wanted: range | None) -> range:
-    """An import's rounds cost nothing, so all of them go in."""
+    """Choose the rounds to store. An import's take no room, so all of them go in."""
     is_import = timeline.history is None
     if wanted is None:
         return range(1, (timeline.steps if is_import else min(timeline.steps, DEFAULT_ROUNDS)) + 1)
@@ -95,7 +95,7 @@ _ROUNDS_DATA: dict[type, Callable[[Any, range, Progress], Data]] = {
 def timeline_data(
     timeline: Timeline, rounds: range, vocabularies: Vocabularies, progress: Progress
 ) -> Data:
-    """`rounds` is empty for a timeline that has none. `corpusText` is what the stage gives away."""
+    """Describe some rounds for player.js. `corpusText` tells how much text they give away."""
     steps = range(rounds.start - 1, rounds.stop)
     data: Data = {
         "first": rounds.start,
@@ -117,7 +117,7 @@ MOST_RECORDED = 500  # characters
 
 
 def sample_data(final: Snapshot, text: str, steps: Sequence[int]) -> Data:
-    """`recorded` lists the steps at which the tokens change, each with its edits."""
+    """Store Try it's text and, if the page cannot encode, how its tokens change at each step."""
     if "limitation" not in encoder_data(final, [final.step]):
         return {"text": text}
     # A field would turn \r\n into \n, and the spans would no longer fit.
@@ -128,7 +128,7 @@ def sample_data(final: Snapshot, text: str, steps: Sequence[int]) -> Data:
 
 
 def _changes(final: Snapshot, text: str, steps: list[int]) -> Iterator[Data]:
-    """An edit is [place, how many go, the new tokens], and a token [final id, start, end]."""
+    """Yield each step's edits as [place, how many go, new tokens]; a token is [id, start, end]."""
     widths = (2 if character > "\uffff" else 1 for character in text)  # JavaScript counts UTF-16
     units = list(accumulate(widths, initial=0))
     before: list[tuple[int, int, int]] = []

@@ -24,7 +24,7 @@ _PREVIEW = 2000
 
 
 def prune_rounds(timeline: PruneTimeline, rounds: range, progress: Progress) -> Data:
-    """A run without rounds still has one frame."""
+    """Describe the rounds. A run without any still has one frame."""
     recorder = _Recorder(len(timeline.words) * len(rounds) <= _MOST_LATTICES and bool(rounds))
     recorded = {}
     for round in rounds or [rounds.start]:
@@ -79,7 +79,7 @@ class _Recorder:
         }
 
     def corpus_text(self, distinct_words: int) -> Data:
-        """The words, and then the tokens that are in none of them."""
+        """Sum up the text given away: the words, and the tokens that are in none of them."""
         texts = [word.text for word in self._words]
         joined = "\0".join(texts)
         texts += [text for text, _ in self.tokens if text not in joined]
@@ -120,7 +120,7 @@ class _Recorder:
         }
 
     def _lattice(self, step: PruneStep, focus: Focus) -> Data:
-        """The likeliest edges first. `arrivals` end the best paths to each character."""
+        """Describe a lattice, likeliest edges first. `arrivals` end the best path to each point."""
         word = focus.word.text
         edges = sorted(step.model.lattice(word), key=lambda edge: -edge.score)
         arrivals = (step.best_path(word[:end])[-1] for end in range(1, len(word) + 1))
@@ -132,7 +132,7 @@ class _Recorder:
         }
 
     def _likeliest(self, step: PruneStep) -> list[tuple[int, float, str]]:
-        """A bar is its token, its share of the longest and its figure."""
+        """List the likeliest tokens, each with its share of the longest bar and its score."""
         ids, scores = step.likeliest(BAR_ROWS), step.model.scores
         shares = (round(exp(scores[id] - scores[ids[0]]), 3) for id in ids)
         return [

@@ -51,7 +51,7 @@ def split_rule(rule: SplitRule) -> Step:
 
 
 def normalizer_steps(step: Normalizer) -> list[Step]:
-    """Most normalizers come down to replacing a pattern's matches."""
+    """Translate a normalizer for the page. Most come down to replacing a pattern's matches."""
     # A subclass may behave otherwise, so it does not count.
     if type(step) is Normalizers:
         return [each for inner in step.steps for each in normalizer_steps(inner)]

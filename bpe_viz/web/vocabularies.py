@@ -13,7 +13,7 @@ Data: TypeAlias = dict[str, Any]
 
 
 def token_text(data: bytes) -> str:
-    """A byte that is no whole character becomes a lone surrogate, U+DC00 plus its value."""
+    """Decode a token, turning a byte that is no whole character into U+DC00 plus its value."""
     return data.decode("utf-8", "surrogateescape")
 
 
@@ -22,7 +22,7 @@ class Vocabularies:
         self._steps: dict[Vocabulary, set[int]] = {}
 
     def number(self, snapshot: Snapshot, steps: Iterable[int] = ()) -> int:
-        """Its place in the page. Of a run that prunes, only the steps asked for are stored."""
+        """Add a vocabulary and return its number. If it prunes, only these steps are stored."""
         self._steps.setdefault(snapshot.vocabulary, set()).update((snapshot.step, *steps))
         return list(self._steps).index(snapshot.vocabulary)
 

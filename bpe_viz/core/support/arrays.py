@@ -10,21 +10,21 @@ Array: TypeAlias = NDArray[Any]
 
 
 def offsets_of(lengths: Array) -> Array:
-    """Where each item starts, and at last where the final one ends."""
+    """Return where each item starts, followed by where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
 
 
 def ranges(starts: Array, lengths: Array) -> Array:
-    """The indices of these items end to end: starts 5, 0 and lengths 2, 3 give 5 6 0 1 2."""
+    """List the items' indices end to end: starts 5, 0 and lengths 2, 3 give 5 6 0 1 2."""
     offsets = offsets_of(lengths)
     indices: Array = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
     return indices
 
 
 def with_room(array: Array, size: int) -> Array:
-    """The array itself if it has `size` rows, else a copy that has at least twice its rows."""
+    """Return the array if it has `size` rows, or else a copy with at least twice its rows."""
     if len(array) >= size:
         return array
     larger = np.empty((max(size, 2 * len(array)), *array.shape[1:]), array.dtype)
@@ -33,7 +33,7 @@ def with_room(array: Array, size: int) -> Array:
 
 
 def sum_by(indices: Array, weights: Array, size: int) -> Array:
-    """Like `bincount`, but exact: that one adds in floating point."""
+    """Add up the weights for each index exactly; `bincount` would add them as floats."""
     totals = np.zeros(size, np.int64)
     np.add.at(totals, indices, weights)
     return totals
@@ -41,14 +41,14 @@ def sum_by(indices: Array, weights: Array, size: int) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """Indexes into an array, by the value that stands there."""
+    """The places in a long array where each value stands, so that finding them takes no search."""
 
     indexes: Array
-    offsets: Array  # by value
+    offsets: Array  # where each value's places begin in `indexes`
 
     @staticmethod
     def of(values: Array, chosen: Array, size: int) -> "Groups":
-        """Of the elements that the mask `chosen` marks, whose values are below `size`."""
+        """Group the elements that the mask `chosen` marks. Their values must be below `size`."""
         indexes = np.flatnonzero(chosen)
         keys = values[indexes].astype(np.int64)
         keys <<= 32
@@ -60,7 +60,7 @@ class Groups:
         return self.indexes[self.offsets[value] : self.offsets[value + 1]].astype(np.int64)
 
     def union(self, values: Array) -> Array:
-        """In rising order."""
+        """Return the places of all these values, in rising order."""
         starts = self.offsets[values]
         found = ranges(starts, self.offsets[values + 1] - starts)
         return np.sort(self.indexes[found]).astype(np.int64)

@@ -33,7 +33,7 @@ class Progress:
         return self._cancelled.is_set()
 
     def cancel(self) -> None:
-        """Does nothing once the work has committed."""
+        """Ask the work to stop, unless it has already committed."""
         with self._deciding:
             if not self._committed:
                 self._cancelled.set()
@@ -58,7 +58,7 @@ class Progress:
         self.tell(ProgressReport(label, done, total))
 
     def without_progress(self) -> "Progress":
-        """Return a progress for one step of this work, which is cancelled with it."""
+        """Return a silent `Progress` for a part of this work, which is cancelled along with it."""
         silent = Progress()
         silent._cancelled = self._cancelled
         return silent
@@ -67,7 +67,7 @@ class Progress:
         return partial(self.report, label)
 
     def checkpoint(self, done: int, total: int) -> None:
-        """A kernel's report that only lets it be cancelled, since its caller tells the progress."""
+        """Let a kernel be cancelled, without telling the listener how far it has come."""
         self.check()
 
 

@@ -34,7 +34,7 @@ class Helper:
         self._thread.shutdown(cancel_futures=True)
 
     def submit(self, task: Callable[[Report], _Result]) -> Future[_Result]:
-        """The task must hand the report that it gets on to its kernels."""
+        """Queue a task. It must hand the report that it gets to its kernels, or it cannot stop."""
         return self._thread.submit(task, self._checkpoint)
 
     def _checkpoint(self, done: int, total: int) -> None:

@@ -9,7 +9,7 @@ def plural(number: int, noun: str) -> str:
 
 
 def signed(number: float, digits: int) -> str:
-    """With a real minus sign."""
+    """Format a number with a typographic minus sign in place of a hyphen."""
     return f"{number:,.{digits}f}".replace("-", "−")
 
 
@@ -33,7 +33,7 @@ def steps_taken(step: int, prunes: bool) -> str:
 
 
 def cause_of(error: Exception) -> str:
-    """Why a file could not be read or written, as the end of a sentence."""
+    """Say why a file could not be read or written, as the end of a sentence."""
     cause = (getattr(error, "strerror", None) or str(error)).lower().rstrip(".")
     # Windows locks an open file, and reports that as it does a lack of rights.
     if sys.platform == "win32" and getattr(error, "errno", None) == errno.EACCES:

@@ -13,13 +13,13 @@ from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 
 @dataclass(frozen=True, eq=False)
 class Base:
-    """What `Settings.base` holds once it has been opened."""
+    """The tokenizer that a run continues. `Settings.base` holds one once it has been opened."""
 
     name: str
     snapshot: Snapshot  # at its vocabulary's last step
-    model: BpeModel  # the snapshot's
+    model: BpeModel  # the snapshot's model
     remote: str | None = None  # the name that downloads it again
-    files: tuple[Path, ...] = ()  # that it was read from
+    files: tuple[Path, ...] = ()  # the files that it was read from
 
     @staticmethod
     def of(
@@ -43,7 +43,7 @@ def base_of(settings: Settings) -> Base | None:
 
 
 def specials_of(base: Base, settings: Settings) -> tuple[Special, ...]:
-    """Its own special tokens. One that the settings name again is now looked for in text."""
+    """Return the base's special tokens. Any that the settings name again is looked for in text."""
     return tuple(
         replace(special, matched=True) if special.text in settings.specials else special
         for special in base.snapshot.specials

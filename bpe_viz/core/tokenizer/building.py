@@ -15,7 +15,7 @@ from bpe_viz.core.tokenizer.vocabulary import Template, Vocabulary
 
 
 def base_vocabulary(settings: Settings, characters: Iterable[int] = ()) -> Vocabulary:
-    """Step 0 of a run: ids in the order base symbols, then specials."""
+    """Make step 0 of a run: the base symbols get the first ids, and special tokens the next."""
     marker = (settings.end_of_word or "").encode()
     ends: Iterable[int] = ()
     fallback = range(0)
@@ -61,7 +61,7 @@ def extended(
     counts: Sequence[int] | None = None,
     first: int | None = None,
 ) -> Vocabulary:
-    """The vocabulary after these merges. Their ids run from `first`, and later ones move up."""
+    """Add these merges to a vocabulary. Their ids run from `first`, and later ids move up."""
     pairs, first = list(pairs), len(start.tokens) if first is None else first
     tokens = {id + len(pairs) if id >= first else id: data for id, data in start.tokens.items()}
     merges, ends = list(start.merges), set(start.model.word_ends)
@@ -86,9 +86,9 @@ def extended(
 
 
 def with_specials_as_pieces(vocabulary: Vocabulary) -> Vocabulary:
-    """Let WordPiece match the special tokens that can still be in a word when it gets that.
+    """Let WordPiece match the special tokens that can still be inside a word when it gets one.
 
-    Those are an unknown token that is not looked for first, and any that a normalizer can make.
+    These are an unknown token that is not looked for first, and any that a normalizer can make.
     Every library keeps them in the vocabulary, so no export could give other ids for them.
     """
     if vocabulary.splitter.name == "bert":

@@ -23,7 +23,7 @@ class Encoding:
     ids: list[int]
     spans: list[Span]
 
-    # No field, so that `Encoding(ids, spans)`, equality and `asdict` have just those two.
+    # This is not a field, so that `Encoding(ids, spans)`, equality and `asdict` leave it out.
     @cached_property
     def tokens(self) -> list[bytes]:
         """Each id's bytes, as `Tokenizer.token` gives them. Empty if no tokenizer made this."""
@@ -47,16 +47,16 @@ class BaseTokenizer(ABC):
     @property
     @abstractmethod
     def unknown(self) -> int:
-        """The id for what it has no token for; -1 if there is none."""
+        """The id for text that it has no token for, or -1 if such text is dropped."""
 
     @property
     def limitation(self) -> str:
-        """Why it can only encode, without spans or steps. Empty if it can do everything."""
+        """Why this tokenizer gives only ids, with no spans or steps; empty if it gives all."""
         return ""
 
     @property
     def takes_linear_time(self) -> bool:
-        """A pattern from a user or a file may backtrack."""
+        """Whether encoding is sure to be quick. A pattern from a user or a file may backtrack."""
         return True
 
     @property
@@ -71,7 +71,7 @@ class BaseTokenizer(ABC):
     def kind_of(self, id: int) -> TokenKind: ...
 
     def round_of(self, id: int) -> int:
-        """The round that made a token; 0 if none did."""
+        """Return the round that made a token, or 0 if no round did."""
         return 0
 
     @abstractmethod
@@ -83,16 +83,16 @@ class BaseTokenizer(ABC):
         return self.encode(text, special).ids
 
     def encode_edit(self, old_text: str, old: Encoding, text: str, special: bool) -> Encoding:
-        """The same as `encode`, but it may reuse the encoding of a similar text."""
+        """Encode a text as `encode` does, reusing what still holds of the text before the edit."""
         return self.encode(text, special)
 
     def lost(self, text: str, encoded: Encoding) -> list[Span]:
-        """The parts of a text that decoding does not bring back: dropped, or unknown."""
+        """Find the parts of a text that decoding does not bring back, as dropped or unknown."""
         return []
 
 
 class ExternalTokenizer(BaseTokenizer):
-    """It has ids and their names, but no spans, steps or merges."""
+    """A tokenizer that another library runs for us. It gives ids, but no spans, steps or merges."""
 
     @property
     @abstractmethod

@@ -7,7 +7,7 @@ Merge: TypeAlias = tuple[int, int, int]  # left id, right id, the id they make
 
 
 def packed(pair: Pair) -> int:
-    """As one number, which sorts like the pair."""
+    """Pack a pair into one number, which sorts as the pair does."""
     return pair[0] << 32 | pair[1]
 
 

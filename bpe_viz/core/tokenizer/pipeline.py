@@ -39,10 +39,10 @@ class TextPart(NamedTuple):
     text: str
     special: Special | None
     start: int
-    offsets: Offsets  # back to the typed text from `start` on
+    offsets: Offsets  # they lead back to the typed text, counted from `start`
 
     def source(self, span: Span) -> Span:
-        """Where a span of this part was typed."""
+        """Return where a span of this part stands in the typed text."""
         left, right = self.offsets.source(span)
         return self.start + left, self.start + right
 
@@ -53,7 +53,7 @@ class Pipeline:
     normalizer: Normalizers
     splitter: Splitter
     segment: Callable[[str], Encoding]  # the model, at one step
-    # For a model whose choice in a word depends on the words before it.
+    # This replaces `segment` for a model whose choice in a word depends on the words before.
     segment_in_turn: Callable[[Iterable[str]], Iterator[Encoding]] | None = None
     _memo: dict[str, Encoding] = field(default_factory=dict, init=False, repr=False)
 
@@ -67,12 +67,12 @@ class Pipeline:
         return {on: (finder(False, on), finder(True, on, spelled)) for on in (False, True)}
 
     def _loses_start(self, text: str) -> bool:
-        """A mark that is only for a text's start is left out once that start has been removed."""
+        """Whether the normalizer removes the text's start, so that nothing marks it as a start."""
         early, late = self._normalizers
         return late != late.after_a_special and early.drops_start(text)
 
     def parts(self, text: str, special: bool = True, located: bool = True) -> Iterator[TextPart]:
-        """Unless they are to be `located`, their offsets are not worked out."""
+        """Cut a text at special tokens and normalize the rest. `located` tracks the offsets."""
 
         def changed(normalizer: Normalizers, text: str) -> tuple[str, Offsets]:
             return normalizer.apply(text) if located else (normalizer.normalized(text), Offsets())
@@ -101,7 +101,7 @@ class Pipeline:
                 yield Piece(part.text[span[0] : span[1]], part.source(span), part.special)
 
     def segmented(self, words: Iterable[str]) -> Iterator[Encoding]:
-        """The words of one part."""
+        """Segment the words of one part, in their order."""
         if self.segment_in_turn:
             return self.segment_in_turn(words)
         return map(self._segmented, words)
@@ -179,7 +179,7 @@ class Pipeline:
     def bulk_words(
         self, documents: Sequence[str], special: bool, progress: Progress
     ) -> tuple[Words, list[int]] | None:
-        """As `separated`, but with the distinct words and their order."""
+        """Count the distinct words of what `separated` returns, and keep their order."""
         if (separated := self.separated(documents, special)) is None:
             return None
         data, specials = separated

@@ -55,7 +55,7 @@ class Snapshot(BaseTokenizer):
         return self if step == self.step else Snapshot(self.vocabulary, step)
 
     def alone(self) -> "Snapshot":
-        """The same tokenizer, in a vocabulary that ends at this step."""
+        """Return the same tokenizer, in a vocabulary that ends at this step."""
         if self.vocabulary.earlier_models:
             return Snapshot.final(replace(self.vocabulary, model=self.model, earlier_models=()))
         if self.is_final and not self.inherited:
@@ -65,11 +65,11 @@ class Snapshot(BaseTokenizer):
         return Snapshot.final(replace(self.vocabulary, model=model, **changes))
 
     def flattened(self) -> "Snapshot":
-        """The same tokenizer, with the merges that it inherited listed before its own."""
+        """Return the same tokenizer, with the merges that it inherited listed before its own."""
         return self.alone() if self.inherited else self
 
     def finished(self) -> "Snapshot":
-        """As it is handed out: flattened, and filled up with reserved special tokens."""
+        """Return the tokenizer as users get it: flattened, and padded with reserved tokens."""
         if not (reserved := self.reserved):
             return self.flattened() if self.template == self.vocabulary.template else self.alone()
         vocabulary = self.alone().vocabulary
@@ -77,7 +77,7 @@ class Snapshot(BaseTokenizer):
 
     @cached_property
     def reserved(self) -> tuple[Special, ...]:
-        """What `pad_to` adds after the highest id, since that decides an embedding's size."""
+        """The tokens that `pad_to` adds. They follow the highest id, which sizes an embedding."""
         settings = self.vocabulary.settings
         if not (settings and settings.pad_to):
             return ()
@@ -133,7 +133,7 @@ class Snapshot(BaseTokenizer):
 
     @cached_property
     def template(self) -> Template:
-        """With the ids that its tokens have at this step."""
+        """The template, with the ids that its special tokens have at this step."""
         template = self.vocabulary.template
         now = {self.lasting_id(id): id for id in self.special_by_id}
         sides = template.before, template.after
@@ -152,7 +152,7 @@ class Snapshot(BaseTokenizer):
 
     @cached_property
     def merged_count(self) -> int:
-        """Fewer than `step` only where an imported list makes one token in two ways."""
+        """How many tokens the merges have made. An imported list may make one in two ways."""
         if len(self.model.rounds) == len(self.model.merges):
             return min(self.step, len(self.model.merges))
         return len(set(map(itemgetter(2), self.merges)))
@@ -170,7 +170,7 @@ class Snapshot(BaseTokenizer):
         return self.model.has(id, self.step)
 
     def ordinary(self) -> dict[int, bytes]:
-        """All but the special tokens, by rising id."""
+        """Return all tokens but the special ones, by rising id."""
         tokens = self.model.tokens_at(self.step)
         for id in self.special_by_id:
             tokens.pop(id, None)
@@ -178,7 +178,7 @@ class Snapshot(BaseTokenizer):
 
     @cached_property
     def ordinary_scores(self) -> Mapping[int, float]:
-        """Unigram's. A special token may have a score too, but that is only a placeholder."""
+        """Unigram's scores, without the placeholders that special tokens have."""
         scores = self.model.scores
         return {id: score for id, score in scores.items() if id not in self.special_by_id}
 
@@ -198,7 +198,7 @@ class Snapshot(BaseTokenizer):
         return 0 if id in self.special_by_id else self.model.rounds.get(id, 0)
 
     def lasting_id(self, id: int) -> int:
-        """The id that a token has at the final step."""
+        """Return the id that a token will have at the final step."""
         if id in self.special_by_id and self.vocabulary.specials_follow:
             return id + len(self.model.merges) - self.step
         return id
@@ -251,7 +251,7 @@ class Snapshot(BaseTokenizer):
     def encode_ids(
         self, text: str, special: bool = True, progress: Progress | None = None
     ) -> list[int]:
-        """Each distinct word is segmented once."""
+        """Encode a text without spans, which is faster: each distinct word is segmented once."""
         progress = progress or Progress()
         pipeline, model = self.pipeline, self.model
         if pipeline.segment_in_turn:
@@ -264,7 +264,7 @@ class Snapshot(BaseTokenizer):
     def segment_words(
         self, documents: Sequence[str], special: bool, progress: Progress
     ) -> SegmentedWords | None:
-        """Return None where it is only possible to go word by word."""
+        """Segment each distinct word once, or return None if the text must go word by word."""
         if self.pipeline.segment_in_turn:
             return None
         if (found := self.pipeline.bulk_words(documents, special, progress)) is None:
@@ -332,5 +332,5 @@ class Snapshot(BaseTokenizer):
 
 
 def as_snapshot(tokenizer: BaseTokenizer | None) -> Snapshot | None:
-    """None for an encode-only tokenizer, which has no stages or steps to ask about."""
+    """Return None for an encode-only tokenizer, which has no stages or steps to ask about."""
     return tokenizer if isinstance(tokenizer, Snapshot) else None

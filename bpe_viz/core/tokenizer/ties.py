@@ -13,7 +13,7 @@ from bpe_viz.core.tokenizer.pairs import Pair, packed
 
 
 class TieKey(Enum):
-    POSITION = auto()  # of the pair's first occurrence
+    POSITION = auto()  # where the pair first occurs
     IDS = auto()
     TEXTS = auto()  # the left token's bytes, then the right one's
     JOINED = auto()  # the length of the two together, then their bytes
@@ -28,9 +28,9 @@ class TieRule:
     winner: str  # completes "Ties go to"
 
     def sort_keys(self, pairs: Array, first: Array, tokens: "TokenTexts") -> tuple[Array, Array]:
-        """A main and a second key for these packed pairs. The lowest wins.
+        """Return a main and a second sort key for these packed pairs. The lowest keys win.
 
-        The second is needed because a marker can read like ordinary characters.
+        The second is needed because an end-of-word marker can read like ordinary characters.
         """
         if self.key is TieKey.TEXTS:
             main = tokens.order[pairs >> 32] << 32 | tokens.order[pairs & 0xFFFFFFFF]
@@ -43,7 +43,7 @@ class TieRule:
         return (-main, -pairs) if self.descending else (main, pairs)
 
     def settle(self, tied: Sequence[Pair], tokens: "TokenTexts") -> Pair:
-        """`tied` is in the order of first occurrence."""
+        """Pick the winner of the tied pairs, which must be in the order that they first occur."""
         if len(tied) == 1:
             return tied[0]
         pairs = np.array([packed(pair) for pair in tied], np.int64)
@@ -52,14 +52,14 @@ class TieRule:
 
 
 def _ranks(keys: Sequence[Any]) -> Array:
-    """Equal keys share one."""
+    """Replace each key by its rank in sorted order. Equal keys get the same rank."""
     ranks = {key: rank for rank, key in enumerate(sorted(keys))}
     return np.array([ranks[key] for key in keys], np.int64)
 
 
 @dataclass(frozen=True, eq=False)
 class TokenTexts:
-    """By a trainer's ids."""
+    """Each token's bytes and width, indexed by the trainer's ids."""
 
     texts: Sequence[bytes]
     widths: Sequence[int]  # in base symbols

@@ -17,7 +17,7 @@ from bpe_viz.core.tokenizer.settings import BERT_SPECIALS, Settings, roles_of
 class Template:
     before: tuple[int, ...] = ()
     after: tuple[int, ...] = ()
-    # As tokenizer.json has it, since it also says how to lay out a pair of texts.
+    # This is kept as tokenizer.json has it, since it also says how to lay out a pair of texts.
     post_processor: Mapping[str, Any] | None = None
     roles: Mapping[str, str] = field(default_factory=dict)  # such as "eos": "</s>"
     chat: str | None = None  # Jinja source. It is kept, and never run
@@ -45,16 +45,16 @@ def bert_template(ids: dict[str, int]) -> Template:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Vocabulary:
-    # One of these may be a token of the model too, which can then make it from ordinary text.
+    # A special token may be a token of the model too, which can then make it from ordinary text.
     specials: tuple[Special, ...] = ()
     normalizer: Normalizers = field(default_factory=Normalizers)
     splitter: Splitter
     model: Model
     template: Template = field(default_factory=Template)
     decoder: Decoder | None = None  # without one, decoding undoes what the stages did
-    # Ours number their specials right after the last merge, at every step.
+    # If set, the special tokens' ids come right after the last merge, and so move at every step.
     specials_follow: bool = False
-    settings: Settings | None = None  # that trained it
+    settings: Settings | None = None  # the settings that trained it, if we did
     # Pruning changes every score and id, so each step before the last has a model of its own.
     earlier_models: tuple[Model, ...] = ()
     first_new: int | None = None  # if it continues another tokenizer: the lowest id that it added

@@ -1,4 +1,4 @@
-"""A corpus's words as an imported tokenizer's own stages give them."""
+"""Counting a corpus's words with the normalizer and split of the tokenizer that a run continues."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -14,12 +14,12 @@ from bpe_viz.core.tokenizer.pipeline import Pipeline
 
 _BLOCK = 1 << 17
 _WORD_END = regex.compile(rb"(?r)(?<=[0-9A-Za-z\x80-\xff])[ \n]")
-# Stands for what came before a stretch, so that no normalizer takes that for a text's start.
+# This is put before a slice, so that no normalizer takes the slice for the start of a text.
 _LEAD = "a"
 
 
 def _stretches(blocks: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
-    """Text that is cut only after words, and whether its document ends there."""
+    """Yield the text in slices that end after a word, each with whether its document ends there."""
     held: list[bytes] = []
     for block in blocks:
         for start in range(0, len(block), _BLOCK):
@@ -35,7 +35,7 @@ def _stretches(blocks: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
 
 
 class _Normalizing:
-    """Gives what the split sees, with separators for special tokens and between documents."""
+    """Normalizes a corpus, and puts separators at special tokens and at the ends of documents."""
 
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline

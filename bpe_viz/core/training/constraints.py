@@ -13,7 +13,7 @@ from bpe_viz.core.text.unicode_scripts import ANY, script_of
 from bpe_viz.core.tokenizer.pairs import packed
 from bpe_viz.core.tokenizer.settings import Settings
 
-UNCOVERED, DIGIT = -1, -2  # in place of a script
+UNCOVERED, DIGIT = -1, -2  # these stand in place of a script's number
 NO_LIMIT = 2**31 - 1
 _DIGITS = "0123456789０１２３４５６７８９"
 
@@ -89,7 +89,7 @@ class MergeConstraints:
         return plain and self.most_width == NO_LIMIT and min(self.barred) < 0 and not self.taken
 
     def pairs_of_taken(self, ids: Mapping[bytes, Sequence[int]]) -> dict[int, Obstacle]:
-        """The packed pairs that spell a taken text. `ids` lists the tokens by their text."""
+        """Find the packed pairs that would spell a taken text. `ids` lists the tokens by text."""
         return {
             packed((left, right)): obstacle
             for text, obstacle in self.taken.items()
@@ -101,7 +101,7 @@ class MergeConstraints:
     def obstacles(
         self, traits: Array, lefts: Array, rights: Array, taken: Mapping[int, Obstacle]
     ) -> Array:
-        """For each pair. `traits` has a row for each token; `taken` is from `pairs_of_taken`."""
+        """Find each pair's obstacle. `traits` has a row a token; `taken` is `pairs_of_taken`'s."""
         width, script, marks, first = traits.T
         a, b = script[lefts], script[rights]
         widths, all_marks = width[lefts] + width[rights], marks[lefts] + marks[rights]
@@ -123,7 +123,7 @@ class MergeConstraints:
 
 
 def ids_by_text(texts: Sequence[bytes]) -> dict[bytes, list[int]]:
-    """More than one where a marker reads like ordinary characters."""
+    """Group ids by text. Two share one where a marker reads like ordinary characters."""
     ids: dict[bytes, list[int]] = {}
     for id, text in enumerate(texts):
         ids.setdefault(text, []).append(id)

@@ -32,7 +32,7 @@ from bpe_viz.core.training.base_words import words_under
 
 
 def word_rules(settings: Settings) -> object:
-    """Settings that are equal in this give the same words."""
+    """Return a key that is equal for any two settings that cut a corpus into the same words."""
     if settings.base is not None:
         return settings.base, settings.specials, settings.max_line_bytes
     by_lines = settings.split == "sentencepiece"
@@ -42,7 +42,7 @@ def word_rules(settings: Settings) -> object:
 
 
 def _rows(corpus: Corpus, settings: Settings, lines: Sentences | None) -> Iterator[tuple[str, int]]:
-    """A table's words are split again only by rules that apply inside a word."""
+    """Normalize a count table's words, and split them by the rules that apply inside a word."""
     normalizer, splitter = normalizer_of(settings), splitter_of(settings)
     if not lines and settings.split != "bert":
         digits = SplitRule(r"\p{N}" if settings.split_digits else PATTERNS["none"])
@@ -128,7 +128,7 @@ def character_counts(words: Words, progress: Progress) -> tuple[Array, Array]:
 
 
 def covered_characters(words: Words, settings: Settings, progress: Progress) -> list[str]:
-    """The most frequent first, until they make up the coverage. The sum is sentencepiece's."""
+    """List the commonest characters until they make up the coverage, as sentencepiece does."""
     counts = np.add(*character_counts(words, progress))
     by_lines = settings.split == "sentencepiece"
     if by_lines:
@@ -141,7 +141,7 @@ def covered_characters(words: Words, settings: Settings, progress: Progress) -> 
 
 
 def leading_specials(settings: Settings) -> tuple[Special, ...]:
-    """For the families that number them first."""
+    """Make the special tokens of WordPiece, Unigram and SentencePiece, which number them first."""
     if settings.algorithm == "wordpiece":
         texts = settings.specials if "[UNK]" in settings.specials else ("[UNK]", *settings.specials)
         return tuple(

@@ -22,7 +22,7 @@ class Stop(StrEnum):
     CANCELLED = "cancelled"
 
     def explained(self, min_count: int) -> str:
-        """Completes "Training ..."."""
+        """Give the reason as the end of a sentence that begins with "Training"."""
         return {
             Stop.MERGES: "stopped at the number of merges asked for",
             Stop.VOCAB_SIZE: "stopped at the vocabulary size asked for",

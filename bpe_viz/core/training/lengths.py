@@ -60,7 +60,7 @@ def wordpiece_lengths(snapshot: Snapshot, documents: Sequence[str], progress: Pr
 
 
 def _savings(snapshot: Snapshot, documents: Sequence[str], progress: Progress) -> tuple[int, Array]:
-    """The length at step 0, and the tokens that each step saves."""
+    """Return the length at step 0, and how many tokens each step saves."""
     model, last = snapshot.model, snapshot.step
     pieces = [piece for text in documents for piece in snapshot.pipeline.pieces(text)]
     words = Counter(piece.text for piece in pieces if not piece.special)
@@ -85,7 +85,7 @@ def _savings_in_bulk(snapshot: Snapshot, words: Words, progress: Progress) -> tu
 
 
 def length_changes(model: WordPieceModel, word: str, last: int) -> Iterator[tuple[int, int]]:
-    """(step, tokens more than at the step before). Only a longer match can change the cut."""
+    """Yield (step, change in a word's length) for the steps that offer WordPiece a longer match."""
     if len(word) > model.longest_word:
         yield 0, 1
         return

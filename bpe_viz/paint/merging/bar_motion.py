@@ -32,12 +32,12 @@ _at_rest: WeakKeyDictionary[MergeFrame, dict[tuple[int, bool], list[Bar]]] = Wea
 
 
 def is_counting(state: StageState) -> bool:
-    """The very start is no part of it: there the bars show the corpus as it is."""
+    """Whether the tally is running. At the very start it is not, and the bars show full counts."""
     return 0 < state.through(Beat.COUNT) < 1
 
 
 def scored(state: StageState) -> float:
-    """How far counts have given way to scores. Count ends on the ranking that BPE would use."""
+    """Return how far counts have given way to scores, from 0 to 1. Count ends on BPE's ranking."""
     if not state.frame.by_ratio or is_counting(state):
         return 0
     if state.predicting or not state.through(Beat.COUNT):
@@ -50,7 +50,7 @@ def is_too_rare(frame: MergeFrame, ratio: Ratio) -> bool:
 
 
 def _fitted(frame: MergeFrame, leaders: Iterable[Counted], rows: int) -> list[Counted]:
-    """Pairs that are passed over get a third of the rows at most."""
+    """Take as many leaders as fit, giving pairs that may not merge at most a third of the rows."""
     fitted, spare = list[Counted](), rows // 3
     for pair, count in leaders:
         if len(fitted) == rows:
@@ -96,7 +96,7 @@ def _by_score(frame: MergeFrame, scores: Mapping[Pair, Ratio]) -> list[Bar]:
 
 
 def _standing(frame: MergeFrame, rows: int) -> list[Bar]:
-    """In winning order, with ties noted."""
+    """Make the bars as they stand before the merge: in winning order, with ties noted."""
     facts = frame.facts
     leaders = _fitted(frame, frame.bars if frame.by_ratio else frame.counted, rows)
     if facts and facts.pair not in dict(leaders):  # a forced pair
@@ -112,7 +112,7 @@ def _standing(frame: MergeFrame, rows: int) -> list[Bar]:
 
 
 def _predicted(state: StageState, tally: Tally, bars: list[Bar]) -> list[Bar]:
-    """Rank would give the winner away, and after the merge the next one."""
+    """Order the bars by their text while the user guesses, since rank would give the answer."""
     token = state.frame.snapshot.token
     by_text = sorted((bar.pair for bar in bars), key=lambda pair: (token(pair[0]), token(pair[1])))
     ranked = 0 if state.hidden else ease(state.through(Beat.PICK), 0, 0.6)
@@ -150,7 +150,7 @@ def _later(frame: MergeFrame, rows: int) -> list[Bar]:
 
 
 def _merging(frame: MergeFrame, standing: list[Bar], later: list[Bar], merge: float) -> list[Bar]:
-    """A score never takes values in between: it changes at once, with its count."""
+    """Move the bars through a merge. A score jumps, since values in between would be untrue."""
     resized, slid = ease(merge, 0.15, 0.55), ease(merge, 0.5, 1)
     was, stay = {bar.pair: bar for bar in standing}, {bar.pair for bar in later}
     old_top = _top(frame, frame.counted)
@@ -188,7 +188,7 @@ def _merging(frame: MergeFrame, standing: list[Bar], later: list[Bar], merge: fl
 
 
 def pairs_at_rest(frame: MergeFrame, rows: int, merged: bool) -> list[Bar]:
-    """Every painting of a round asks, so the list is kept, and must not be changed."""
+    """Return the bars before or after the merge. The list is cached, and must not be changed."""
     known = _at_rest.setdefault(frame, {})
     if (rows, merged) not in known:
         known[rows, merged] = _later(frame, rows) if merged else _standing(frame, rows)

@@ -66,7 +66,7 @@ def _note_size(note: str) -> float:
 def _paint_title(
     painter: QPainter, box: QRectF, style: Style, state: StageState, rows: int, counts: float
 ) -> None:
-    """`counts` is the width of the column of counts, where scores have one beside it."""
+    """Paint the heading. `counts` is the width of the column of counts beside the scores."""
     frame, merge = state.frame, state.through(Beat.MERGE)
     line = QRectF(box.left(), box.top(), box.width(), style.px(TITLE - 4))
     if scored(state) > 0.5 and frame.bars:
@@ -87,7 +87,7 @@ def _paint_title(
 
 
 def _paint_by_count(painter: QPainter, line: QRectF, style: Style, state: StageState) -> None:
-    """What BPE would have picked, for as long as this round's scores are on show."""
+    """Say what BPE would have picked, for as long as this round's scores are on show."""
     frame = state.frame
     opacity = ease(state.through(Beat.PICK), 0.5, 0.9)
     if not state.predicting:
@@ -106,7 +106,7 @@ def _paint_by_count(painter: QPainter, line: QRectF, style: Style, state: StageS
 def _paint_passed_over(
     painter: QPainter, room: QRectF, style: Style, count: str, reason: str
 ) -> None:
-    """In place of a bar, since its count is no claim to win."""
+    """Strike out a pair's count and give the reason, in place of a bar."""
     x = style.run(painter, room.left(), room, count, 12.5, style.theme.dim)
     stroke(painter, style.theme.dim, 1)
     painter.drawLine(QLineF(room.left() - 1, room.center().y(), x + 1, room.center().y()))
@@ -116,7 +116,7 @@ def _paint_passed_over(
 
 
 def _score_columns(style: Style, bars: list[Bar]) -> tuple[float, float]:
-    """The widths of scores and of counts, each with a gap before it."""
+    """Return the widths of the columns of scores and of counts, each with a gap before it."""
     scores = (style.width(short_score_text(bar.score), 12.5, 700) for bar in bars if bar.score)
     counts = (style.width(f"{round(bar.count):,}", 12.5) for bar in bars)
     gap = style.px(8)
@@ -126,7 +126,7 @@ def _score_columns(style: Style, bars: list[Bar]) -> tuple[float, float]:
 def paint_bars(
     painter: QPainter, box: QRectF, style: Style, state: StageState, tally: Tally
 ) -> list[tuple[QRectF, Pair]]:
-    """Gives each bar's row, top first."""
+    """Paint the bars, and return each one's box and pair, from the top down."""
     frame, theme = state.frame, style.theme
     count, pick, merge = map(state.through, Beat)
     rows = rows_in(box.adjusted(0, 0, 0, -style.px(_FOOT) if frame.by_ratio else 0), style)
@@ -234,7 +234,7 @@ def _paint_score(
 def _paint_inner_note(
     painter: QPainter, body: QRectF, style: Style, bar: Bar, lit: float, limit: float
 ) -> None:
-    """The columns leave it no room of its own: it goes after a short bar, or inside a long one."""
+    """Paint a bar's note after a short bar or inside a long one, since it has no column."""
     width = style.width(bar.note, 11, 600) + style.px(8)
     painter.setOpacity(bar.opacity * bar.note_opacity)
     if body.right() + width <= limit:

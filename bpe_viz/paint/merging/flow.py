@@ -19,7 +19,7 @@ from bpe_viz.story.merging.passage import DOCUMENT_END, Passage, Token
 
 _LOOK_BACK = 400  # symbols in which the start of a line is looked for
 _CONTEXT = 48  # symbols before an occurrence
-_ANCHOR = 0.36  # of the width: where occurrences line up
+_ANCHOR = 0.36  # occurrences line up at this share of the width
 
 
 class Row(NamedTuple):
@@ -39,7 +39,7 @@ class Flow:
 
     @property
     def pitch(self) -> int:
-        """From one row to the next. Arcs and an occurrence's number fit between them."""
+        """The distance from one row to the next. Arcs and an occurrence's number fit between."""
         return self.chips.height + max(self.chips.style.px(15), round(self.chips.height * 0.55))
 
     @property
@@ -67,11 +67,11 @@ class Flow:
         return label if first_in_row else label + self._word_gap
 
     def blank(self, symbols: int) -> int:
-        """For indentation that a merge has taken up to the line before."""
+        """Return the width of indentation that has merged into the line break before it."""
         return min(round(symbols * self.chips.pixels * 0.9), self.width // 3)
 
     def _line_break(self, token: Token) -> int | None:
-        """Where the next line starts, if the token ends one."""
+        """Return the place where the next line starts, or None if the token ends no line."""
         if token.id == DOCUMENT_END:
             return token.place + 1
         data = self.chips.data_of(token.id)
@@ -89,7 +89,7 @@ class Flow:
         return overline_height(self.chips) - self.chips.gap if fragments else 0
 
     def _wrap_at(self, row: list[tuple[Token, int]], whole_at: int) -> int:
-        """The index of the token that starts the next row. Each token comes with its x."""
+        """Choose the index of the token that starts the next row. Each token comes with its x."""
         chips, passage = self.chips, self.passage
         preferences: list[tuple[float, Callable[[Token], bool]]] = [
             (0.55, lambda token: chips[token.id].data.startswith(b" ")),
@@ -109,7 +109,7 @@ class Flow:
         return len(row) - 1
 
     def rows(self, start: int, step: int, whole_at: int) -> Iterator[Row]:
-        """Wrapped as the text stands at `step`, and inside no token of the step `whole_at`."""
+        """Wrap the text as it stands at `step`, but never inside a token of the step `whole_at`."""
         chips, stream = self.chips, self.passage.tokens(start, step)
         waiting: deque[Token] = deque()
         top, hanging, starts_line = chips.style.px(5), 0, True
@@ -144,7 +144,7 @@ class Flow:
             start, starts_line = stop, ends_line
 
     def row_before(self, place: int, step: int, whole_at: int) -> int:
-        """Where the row starts that ends at this place."""
+        """Return the start of the row that ends at this place."""
         reach = _LOOK_BACK
         while True:
             # From a fixed grid, so that successive calls wrap a long line alike.
@@ -158,7 +158,7 @@ class Flow:
     def occurrence_rows(
         self, found: WinnerOccurrences, start: int, frame: MergeFrame
     ) -> Iterator[Row]:
-        """One for each occurrence that the row before does not show, with its line around it."""
+        """Yield a row of context for each occurrence that the row before does not show."""
         top, shown_to = self.chips.style.px(5), 0
         while (place := found.following(start)) is not None:
             begin = max(shown_to, self.passage.settled(place - _CONTEXT, frame.after))
@@ -188,7 +188,7 @@ class Flow:
             top, start, shown_to = top + self.pitch, stop, stop
 
     def _leading_to(self, anchor: Token, tokens: list[Token]) -> list[Token]:
-        """The last of these, as far as they are in the anchor's line and fit to its left."""
+        """Keep the last tokens, as far as they are in the anchor's line and fit to its left."""
         extent, following = 0, anchor
         for at in range(len(tokens) - 1, -1, -1):
             token = tokens[at]
@@ -201,6 +201,6 @@ class Flow:
         return tokens
 
     def _extent(self, tokens: list[Token]) -> int:
-        """From the start of a row to the left edge of the last of these."""
+        """Measure from the start of a row to the left edge of the last of these tokens."""
         spaces = sum(self.space_before(token, not at) for at, token in enumerate(tokens))
         return spaces + sum(self.chips[token.id].width + self.chips.gap for token in tokens[:-1])

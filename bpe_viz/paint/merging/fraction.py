@@ -10,15 +10,15 @@ from bpe_viz.story.merging.frame import StageState
 from bpe_viz.story.merging.standings import score_text
 from bpe_viz.story.moment import Beat
 
-_BAND = 58  # high, under running text
-_SIDE = 0.5  # of the width, beside a short list of words
-_SIZES = ((19, 12), (17, 12), (15, 12), (13, 12), (11, 8), (10, 4))  # and the longest label
+_BAND = 58  # the fraction's height, where it stands under running text
+_SIDE = 0.5  # its share of the width, where it stands beside a short list of words
+_SIZES = ((19, 12), (17, 12), (15, 12), (13, 12), (11, 8), (10, 4))  # each with its longest label
 
 _Term = str | int  # text, or a token's id
 
 
 def share_stage(box: QRectF, style: Style, state: StageState) -> tuple[QRectF, QRectF | None]:
-    """Room for the text, and for the fraction if there is one."""
+    """Divide the stage into a box for the text, and one for the fraction if that is shown."""
     if not (state.frame.by_ratio and state.frame.pair):
         return box, None
     passage = state.passage

@@ -37,7 +37,7 @@ def paint_heading(painter: QPainter, box: QRectF, style: Style, state: StageStat
 def _paint_equation(
     painter: QPainter, box: QRectF, style: Style, state: StageState, lit: float
 ) -> Chips:
-    """Where room runs out, the id goes first, then the new token. Only then is a token cut."""
+    """Paint `a + b → ab`. If room runs out, drop the id, then the new token, then cut labels."""
     frame, dim = state.frame, style.theme.dim
     assert frame.pair
     script = script_begun(frame.snapshot.token(frame.made))
@@ -69,7 +69,7 @@ def _paint_equation(
 
 
 def paint_sentence(painter: QPainter, box: QRectF, style: Style, sentence: str) -> None:
-    """In smaller type if it would not fit."""
+    """Paint the caption, in smaller type if it would not fit."""
     for size in (14, 13, 12, 11, 10):
         needed = QFontMetricsF(font_of(style.px(size))).boundingRect(box, WRAPPED, sentence)
         if needed.height() <= box.height():

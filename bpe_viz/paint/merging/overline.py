@@ -24,7 +24,7 @@ def overline_height(chips: Chips) -> int:
 def overline_of(
     character: SplitCharacter, first: tuple[float, Chip], last: tuple[float, Chip]
 ) -> Overline:
-    """Takes its first and last chip, each with its x."""
+    """Place a character over its bytes, given its first and last chip, each with its x."""
     edges = [first[0] + edge for edge in first[1].byte_box(character.start)]
     edges += [last[0] + edge for edge in last[1].byte_box(character.end - 1)]
     return Overline(visible(character.text.encode()), min(edges), max(edges))
@@ -40,7 +40,7 @@ def _draw(
 
 
 def paint_overline(painter: QPainter, chips: Chips, line: Overline, x: float, top: float) -> None:
-    """`top` is that of the chips."""
+    """Paint a character over its bytes. `top` is the top of the chips."""
     theme, height = chips.style.theme, overline_height(chips) + 3
     details = line.text, chips.pixels, theme.ink, theme.bar
     chips.put(

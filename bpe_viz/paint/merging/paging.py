@@ -105,7 +105,7 @@ class StagePage:
 
 
 def _fitting(flow: Flow, rows: Iterator[Row], height: int) -> list[Row]:
-    """At least one. No row is made in vain, since finding an occurrence can take a while."""
+    """Take the rows that fit, but at least one. None is made in vain, as a row can be slow."""
     lines: list[Row] = []
     for row in rows:
         if lines and row.top + flow.pitch > height:
@@ -135,7 +135,7 @@ class _Wrapping:
 
 
 def _wrapping(style: Style, state: StageState, steps: tuple[int, int], box: QSize) -> _Wrapping:
-    """A small passage gets the largest type in which all of it fits."""
+    """Choose the size of type. A small passage gets the largest in which all of it fits."""
     passage, height = state.passage, box.height()
 
     def flow(size: float, listed: bool = False) -> Flow:
@@ -230,7 +230,7 @@ class Pager:
         )
 
     def _settled(self, place: int, step: int) -> int:
-        """A row may start inside a token only where that token ends the line before."""
+        """Move a place to its token's start, unless that token ends the line before."""
         flow = self._wrapping.flow
         place = min(place, max(0, flow.passage.length - 1))
         start = flow.passage.token_start(place, step)
@@ -267,7 +267,7 @@ class Pager:
         self.start = start
 
     def go_to(self, page: StagePage, place: int) -> None:
-        """For the scroll bar, which may point anywhere."""
+        """Scroll to the row that holds a place, as when the scroll bar is dragged."""
         if page.only_occurrences:
             found = page.occurrences
             is_past = found.following(place) is None

@@ -65,7 +65,7 @@ def _tokens_by_row(flow: Flow, rows: Sequence[Row], step: int) -> Iterator[list[
 def _directions(
     chips: Chips, tokens: list[Token], characters: list[SplitCharacter]
 ) -> list[Direction]:
-    """A fragment runs as its character does, and a space or a mark as the rest of its word."""
+    """Give each token a direction: a fragment its character's, and a space or mark its word's."""
     directions = [chips[token.id].direction for token in tokens]
     for character in characters:
         for at in range(character.first, character.last + 1):

@@ -44,7 +44,7 @@ class StagePainter:
         return QRectF(self._left + token.x, self._top + token.top, token.width, self.chips.height)
 
     def _around(self, tokens: Iterable[PlacedToken]) -> list[QRectF]:
-        """One box, or one for each row that these tokens are in."""
+        """Return a box around these tokens, or one for each row if they are in several."""
         boxes: dict[int, QRectF] = {}
         for token in tokens:
             boxes[token.top] = boxes.get(token.top, QRectF()).united(self.box_of(token))
@@ -57,7 +57,7 @@ class StagePainter:
         return self.page.layout_after.tokens if merged else self.page.before
 
     def token_at(self, point: QPointF) -> int | None:
-        """As an index into `standing`."""
+        """Return the index in `standing` of the token at a point, if there is one."""
         boxes = (self.box_of(token).adjusted(-1, -3, 1, 3) for token in self.standing)
         return next((at for at, box in enumerate(boxes) if box.contains(point)), None)
 
@@ -96,7 +96,7 @@ class StagePainter:
     def _annotate(
         self, painter: QPainter, layout: Placement, shifts: Mapping[int, float] | None = None
     ) -> None:
-        """Words' counts, and characters over their bytes. `shifts` moves them with their tokens."""
+        """Paint words' counts, and characters over their bytes. `shifts` moves them along."""
         flow, shifts = layout.flow, shifts or {}
         for place, (count, right, top) in layout.weights.items():
             box = QRectF(0, self._top + top, flow.count_width(count), flow.chips.height)
@@ -118,7 +118,7 @@ class StagePainter:
     # Between rounds
 
     def _rewrap(self, painter: QPainter, earlier: Placement, progress: float) -> None:
-        """What keeps its row and size slides; the rest fades out, then in."""
+        """Change the line breaks: a chip that keeps its row and size slides, and the rest fade."""
         now, old_chips = self.page.layout_before, earlier.flow.chips.begin()
         same_size = old_chips.pixels == self.chips.pixels
         old = {token.place: token for token in earlier.tokens}
@@ -213,7 +213,7 @@ class StagePainter:
                     self._number(painter, boxes[-1], str(number), self.theme.accent)
 
     def _numbers_run_from_one(self) -> bool:
-        """Only then is a place among the chips in view a place in the corpus."""
+        """Whether the view starts with the corpus, so that numbering its occurrences is true."""
         return not self.state.passage.distinct and self.page.before[0].place == 0
 
     # Merge

@@ -29,7 +29,7 @@ def render(
     theme_name: str,
     progress: Progress,
 ) -> tuple[bytes, str]:
-    """The file's bytes, and what they show. A still shows the first of the rounds."""
+    """Train and draw. Return the file's bytes and what they show; a still shows the first round."""
     trained = train_document(document, settings, {}, progress)
     history, wanted = trained.history, rounds or range(1, DEFAULT_ROUNDS + 1)
     if wanted[0] > history.steps:

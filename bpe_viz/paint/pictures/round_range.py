@@ -42,7 +42,7 @@ class RoundRange:
     rounds: range
 
     def still(self, frame: Frame, pager: Pager) -> Picture:
-        """At Pick, where the counts, the winner and the new token all show."""
+        """Picture a round at Pick, where the counts, the winner and the new token all show."""
         return frame_picture(self.style, frame, Moment.after(frame.round, Beat.PICK), pager)
 
     @property
@@ -64,7 +64,7 @@ class RoundRange:
 def pdf_pages(
     buffer: QBuffer, size: QPageSize, title: str
 ) -> Iterator[tuple[QPainter, QPdfWriter]]:
-    """The painter's unit is a point."""
+    """Open a PDF for painting. The painter's unit is a point."""
     writer = QPdfWriter(buffer)
     writer.setPageSize(size)
     writer.setPageMargins(QMarginsF())
@@ -92,7 +92,7 @@ def pdf(round_range: RoundRange, progress: Progress) -> bytes:
 
 
 def _palette(theme: Theme) -> Array:
-    """One for all frames, so that nothing flickers: each fill, fading into what it can meet."""
+    """Make one palette for all frames, so that none flickers: each fill, and what it fades into."""
     fills = [*theme.tokens, theme.base, theme.winner]
     ramps = [(fill, theme.ink, 9) for fill in fills] + [(fill, theme.card, 4) for fill in fills]
     ramps += [(fill, theme.winner, 5) for fill in (*fills, theme.bar, theme.ink)]
@@ -128,7 +128,7 @@ class _Indexer:
 
 
 def _ticks(with_start: bool) -> Iterator[float]:
-    """The moments of one round, in beats."""
+    """Yield the times of one round's pictures, in beats."""
     if with_start:
         yield 0.0
     for beat, length in enumerate(BEAT_LENGTHS):
@@ -137,7 +137,7 @@ def _ticks(with_start: bool) -> Iterator[float]:
 
 
 def gif(round_range: RoundRange, progress: Progress) -> bytes:
-    """Frame by frame, since Pillow's own writer holds them all. Each is only what changed."""
+    """Write only what changes, frame by frame, since Pillow's own writer would hold them all."""
     from PIL import GifImagePlugin
 
     indexer, pager = _Indexer(_palette(round_range.style.theme)), Pager()

@@ -48,7 +48,7 @@ def _task(history: MergeHistory) -> str:
 
 
 class _Sheet:
-    """Drawn from the top down, on as many pages as it takes."""
+    """One worksheet, drawn from the top down on as many pages as it takes."""
 
     def __init__(
         self, painter: QPainter, writer: QPdfWriter, exercise: Exercise, name: str, answers: bool
@@ -107,7 +107,7 @@ class _Sheet:
         self._chips.row(self._painter, _LEFT + 34, line, ids)
 
     def _words(self, step: int | None) -> None:
-        """Without a step, a blank for each word."""
+        """List the words as they are cut at a step or, without a step, each with a blank."""
         painter, style, history = self._painter, self._style, self._history
         for word, count in enumerate(history.symbols.counts.tolist()):
             line = self._line(_WORD)

@@ -30,7 +30,7 @@ def _gone(painter: QPainter, chips: Chips, x: float, line: QRectF, id: int) -> N
 
 
 def paint_losses(painter: QPainter, box: QRectF, style: Style, state: PruneState) -> Hits:
-    """Gives each bar's line with its token. Until Weigh, the scores stand in their place."""
+    """Paint the losses, or before Weigh the scores. Return each loss's box with its token."""
     frame, rows = state.frame, int(box.height() // style.px(_ROW))
     listed = min(frame.timeline.steps, max(0, (rows - 7) // 2))  # the same in every round
     room = max(4, min(_MOST_BARS, rows - 2 - (listed + 2 if listed else 0)))
@@ -58,7 +58,7 @@ def paint_losses(painter: QPainter, box: QRectF, style: Style, state: PruneState
 
 
 def _paint_scores(painter: QPainter, box: QRectF, chips: Chips, step: PruneStep, room: int) -> None:
-    """A bar is as long as its token is probable."""
+    """Paint the likeliest tokens, each with a bar in proportion to its probability."""
     style, ids, scores = chips.style, step.likeliest(room), step.model.scores
     left = box.left() + max((chips[id].width for id in ids), default=0) + style.px(10)
     longest = max(0, box.right() - left - style.px(50))

@@ -34,7 +34,7 @@ def paint_prune_heading(painter: QPainter, box: QRectF, style: Style, state: Pru
 def paint_prune_stage(
     painter: QPainter, box: QRectF, style: Style, state: PruneState, selected: bytes | None = None
 ) -> Painted:
-    """The words take the room that they need, up to about half; the lattice gets the rest."""
+    """Paint the words in up to about half of the room, and a lattice in the rest."""
     frame, px = state.frame, style.px
     before, after = (
         Chips(style, step.snapshot, 16 if len(frame.words) < 20 else 14, selected)
@@ -66,7 +66,7 @@ def paint_prune_stage(
 def _paint_lattice(
     painter: QPainter, box: QRectF, style: Style, state: PruneState, focus: Focus
 ) -> Chips:
-    """Half way through Prune it fades out, and comes back as the next step has it."""
+    """Paint a word's lattice. In Prune it fades out, and comes back as the next step has it."""
     frame, word, px, theme = state.frame, focus.word.text, style.px, style.theme
     split, weigh, prune = map(state.through, (SPLIT, WEIGH, PRUNE))
     is_pruned = prune > 0.5

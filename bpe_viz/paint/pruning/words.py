@@ -16,7 +16,7 @@ _SWEEP = 0.6  # the share of Split in which the words begin, one after another
 
 
 class Slot(NamedTuple):
-    """Wide enough for the word before and after pruning, so that nothing moves aside."""
+    """A word's place, wide enough for it before and after pruning, so that nothing moves aside."""
 
     staged: StagedWord
     box: QRectF

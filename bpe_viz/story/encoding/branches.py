@@ -46,7 +46,7 @@ class Branch(NamedTuple):
 
 @lru_cache(maxsize=64)
 def alternatives(pattern: str) -> tuple[str, ...]:
-    """`a|(b|c)` has two. A pattern whose parts cannot stand alone has one."""
+    """Cut a pattern at its outer bars, if the parts can stand alone: `a|(b|c)` has two."""
     flags = match[0] if (match := _FLAGS.match(pattern)) else ""
     found, depth = [flags], 0
     for atom in _ATOM.findall(pattern, len(flags)):
@@ -84,7 +84,7 @@ def _branch_at(pattern: str, text: str, start: int, end: int) -> Branch | None:
 
 
 def branches(splitter: Splitter, text: str) -> Iterator[tuple[Span, Branch]]:
-    """The splitter's words. In a chain, a word is the work of the last rule that matched it."""
+    """Yield each word's span and branch. In a chain of rules, the last that matched it counts."""
 
     def cut(depth: int, left: int, right: int, made_by: Branch) -> Iterator[tuple[Span, Branch]]:
         if depth == len(splitter.rules):

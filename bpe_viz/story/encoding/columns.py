@@ -24,7 +24,7 @@ class Mark(Enum):
 
 
 class Symbol(NamedTuple):
-    """A token, or with the id -1 some text that is none."""
+    """A token or, if the id is -1, a piece of text that has no token."""
 
     id: int = -1
     text: bytes = b""
@@ -55,7 +55,7 @@ def as_symbols(ids: Iterable[int], unknown: int) -> tuple[Symbol, ...]:
 
 
 def _base_symbols(snapshot: Snapshot, word: str) -> tuple[Symbol, ...]:
-    """What has no token stands there as itself, marked with its fate."""
+    """Spell a word. A character without a token stands as itself, marked unknown or dropped."""
     model, found = snapshot.model, []
     ids, owners = model.base_symbols(word, _UNSEEN)
     fate = Mark.UNKNOWN if snapshot.unknown >= 0 else Mark.DROPPED

@@ -13,10 +13,10 @@ from bpe_viz.story.moment import Beat, Moment
 
 
 class Search(NamedTuple):
-    """For one token. A word that is too long gets no attempts."""
+    """The look-ups that it takes to find one token. A word that is too long gets none."""
 
     column: int
-    found: tuple[Symbol, ...]  # earlier in the word
+    found: tuple[Symbol, ...]  # the tokens found earlier in the word
     attempts: list[Attempt]
 
     @property

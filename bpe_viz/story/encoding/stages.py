@@ -52,7 +52,7 @@ class EncodingStages:
         return [token.id for column in self.columns for token in column.tokens]
 
     def heading(self, stage: Stage, moment: Moment) -> tuple[str, str]:
-        """A title, and a note under it."""
+        """Return a stage's title, and the note under it."""
         if stage is not Stage.MODEL:
             return stage.value, self._notes[stage]
         timeline = self.timeline

@@ -31,7 +31,7 @@ class WordLattice(NamedTuple):
     best: list[Edge]  # the last edge of the best path to each character's end
 
     def reached(self, moment: Moment) -> int:
-        """How many characters the search has passed."""
+        """Return how many characters the search has passed."""
         if moment.round != self.round:
             return len(self.best) if moment.round > self.round else 0
         return int(moment.through(Beat.COUNT) * len(self.best))
@@ -73,14 +73,14 @@ class EncodingTimeline(ABC):
 
     @abstractmethod
     def focus(self, moment: Moment) -> tuple[int, float] | None:
-        """The first column that the round acts on, and how far along it, from 0 to 1."""
+        """Return the first column that the round acts on, and how far along it, from 0 to 1."""
 
     def widest_rows(self, column: int) -> Iterable[Sequence[Symbol]]:
-        """Those that may need more room than the base symbols and the tokens."""
+        """List the rows that may need more room than the base symbols and the tokens do."""
         return ()
 
     def ids(self, moment: Moment) -> list[int]:
-        """The tokens that stand in the model's row."""
+        """List the tokens that stand in the model's row at a moment."""
         is_over = moment.step == moment.round
         return [
             symbol.id

@@ -40,7 +40,7 @@ def _tie(facts: Round, tie: str) -> str:
 
 
 def won_by_count(facts: Round, top: int, tie: str, has_rival: bool) -> str:
-    """A rival is a pair that is as frequent, but may not merge."""
+    """Say why a pair won. `has_rival` means that another is as frequent, but may not merge."""
     occurs = f"This pair occurs {times(facts.count)}"
     among = " that may merge" if has_rival else ""
     if facts.forced:
@@ -51,7 +51,7 @@ def won_by_count(facts: Round, top: int, tie: str, has_rival: bool) -> str:
 
 
 def won_by_ratio(facts: Round, scores: dict[Pair, Ratio], top_count: int, tie: str) -> str:
-    """`scores` is in winning order."""
+    """Say why a pair won under WordPiece's score. `scores` must be in winning order."""
     own, best = scores[facts.pair], next(iter(scores.values()))
     score = score_text(own)
     counts = f"This pair occurs {times(own.pair)}, and its parts {own.left:,} and {own.right:,}"
@@ -93,7 +93,7 @@ def no_merges(model: Model) -> str:
 
 
 def imported_round(number: str, applies: bool) -> Sentences:
-    """`number` is a text, since a web page gives a placeholder that it fills in itself."""
+    """Caption an imported merge. `number` is text, since a web page passes a placeholder."""
     effect = "It applies to your text." if applies else "It does not apply to your text."
     return (
         f"{_NO_COUNTS} Play to watch its merges build up your text.",
@@ -107,7 +107,7 @@ def encoding_done(tokens: int) -> str:
 
 
 def encoding_round(rank: int | None, tokens_at_end: int | None) -> Sentences:
-    """Without a rank, the word was looked up whole. The last round gives the number of tokens."""
+    """Caption a round of encoding. It has no rank if the word was looked up whole."""
     if rank is None:
         picked = "This word is a token as a whole, and this tokenizer takes such words as they are."
     else:
@@ -121,7 +121,7 @@ def encoding_round(rank: int | None, tokens_at_end: int | None) -> Sentences:
 
 
 def branch_summary(branch: History, greedy: History) -> str:
-    """A run with forced rounds against the greedy one, at the last step that both have."""
+    """Compare a run that has forced rounds with the greedy one, at the last step that both have."""
     step = min(branch.steps, greedy.steps)
     ours, theirs = int(branch.lengths[step]), int(greedy.lengths[step])
     made = [

@@ -29,9 +29,9 @@ _TOKENS_ON_A_STAGE = 150
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MergeFrame:
-    """`before` and `after` are steps of the passage that the stage draws."""
+    """One round of merging. `before` and `after` are the passage's steps on either side of it."""
 
-    snapshot: Snapshot  # the final one, which names every token
+    snapshot: Snapshot  # the final tokenizer, which can name every token
     passage: Passage  # what the stage draws, unless the user asks for the distinct words
     round: int
     rounds: int
@@ -42,7 +42,7 @@ class MergeFrame:
     lengths: Array  # of the passage in tokens, at each of its steps
     sentences: Sentences
     looks_at_pairs: bool = True  # training counts them and encoding looks them up
-    # Only where the corpus is known:
+    # The rest is known only for a training, and `trace` only for an import.
     history: MergeHistory | None = None
     facts: Round | None = None
     bars: tuple[Counted, ...] = ()  # the legal leaders, in winning order
@@ -57,7 +57,7 @@ class MergeFrame:
 
     @cached_property
     def _obstacles(self) -> dict[Pair, Obstacle]:
-        """The leaders are known to have none."""
+        """The obstacles found so far. The leading pairs have none, or they would not lead."""
         return {pair: Obstacle.NONE for pair, _ in self.bars if pair != self.pair}
 
     def obstacle(self, pair: Pair) -> Obstacle:
@@ -74,7 +74,7 @@ class MergeFrame:
         return self.facts.count * _TOKENS_ON_A_STAGE < 2 * length
 
     def steps_wrapped_alike(self, step: int) -> tuple[int, int]:
-        """The first and last step of the rounds that keep their line breaks, from this step's."""
+        """Return the first and last of the steps that share their line breaks with this one."""
         lengths = self.lengths
         bound = float(lengths[0])
         while 0 < lengths[step] <= bound * _REWRAP_AT:
@@ -84,7 +84,7 @@ class MergeFrame:
 
     @cached_property
     def next_bars(self) -> tuple[dict[Pair, tuple[int, int]], int]:
-        """After the merge: the leaders as {pair: (count before, count after)}, and the total."""
+        """The leaders after the merge, as {pair: (count before, after)}, and the pairs in all."""
         if self.history is None:
             return {}, 0
         history, log = self.history, self.history.record.log
@@ -102,7 +102,7 @@ class MergeFrame:
 
     @cached_property
     def next_scores(self) -> dict[Pair, Ratio]:
-        """Of `next_bars`, where the ratio decides."""
+        """The scores of the pairs in `next_bars`, if the ratio decides."""
         if not (self.history and self.by_ratio):
             return {}
         counts = ((pair, after) for pair, (_, after) in self.next_bars[0].items())
@@ -114,7 +114,7 @@ class MergeFrame:
         return self.positions_below(NEVER)[0]
 
     def positions_below(self, bound: int) -> tuple[Array, bool]:
-        """At least those below a position, and whether there are no others."""
+        """Return at least the winner's positions below a bound, and whether those are all."""
         if self.trace:
             return np.array(self.trace.positions(self.before, self.after), np.int64), True
         history = self.history
@@ -137,14 +137,14 @@ class StageState:
     frame: MergeFrame
     moment: Moment
     passage: Passage
-    only_occurrences: bool = False  # of the winner, each with a little context
+    only_occurrences: bool = False  # show only the winner's occurrences, each with a little context
     at_rest: bool = False  # paused, so nothing may be half way
     predicting: bool = False
     hidden: bool = False  # the winner has yet to be guessed
     hide_counts: bool = False
     remark: str | None = None  # in place of the frame's sentence
-    token: bytes | None = None  # the selected one
-    pair: Pair | None = None  # the inspected one, or a wrong guess
+    token: bytes | None = None  # the selected token
+    pair: Pair | None = None  # the inspected pair, or a wrong guess
 
     @property
     def sentence(self) -> str:

@@ -14,7 +14,7 @@ _FEW_WORDS = 500
 
 
 class Occurrences:
-    """Where, along a passage, something occurs that is known by its positions."""
+    """The places along a passage where a pair occurs, given its positions in the distinct words."""
 
     def __init__(self, passage: Passage, positions: Array) -> None:
         self._passage, self._positions = passage, positions
@@ -28,7 +28,7 @@ class Occurrences:
 
     @cached_property
     def _listed(self) -> Array | None:
-        """The indexes of all items that have one; None where they are too many to list."""
+        """The indexes in `order` of all words that hold an occurrence, or None if they are many."""
         if len(self._words) > 4 * _FEW_WORDS:
             return None
         words, passage = np.unique(self._words), self._passage
@@ -50,12 +50,12 @@ class Occurrences:
         return self.between(0, None)
 
     def near(self, place: int, words: int) -> bool:
-        """Whether there is one in this many words from a place."""
+        """Whether there is an occurrence within this many words from a place."""
         index = max(0, self._passage.index_at(place))
         return len(self._holders(index, index + words)) > 0
 
     def count_before(self, place: int) -> int:
-        """Weighed by the words' counts where those are shown."""
+        """Count the occurrences before a place, times their words' counts where those are shown."""
         if self.first is None or place <= self.first:
             return 0
         passage = self._passage
@@ -67,19 +67,19 @@ class Occurrences:
         return int(total)
 
     def _holders(self, low: int, high: int) -> Array:
-        """The indexes of the items in this range that have one."""
+        """List the indexes in this range of `order` whose words hold an occurrence."""
         if (listed := self._listed) is not None:
             return listed[listed.searchsorted(low) : listed.searchsorted(high)]
         return low + np.flatnonzero(self._per_word.take(self._passage.order[low:high]))
 
     def following(self, place: int) -> int | None:
-        """The first one from this place on."""
+        """Find the first occurrence from this place on."""
         if self.first is None or place <= self.first:
             return self.first
         return self.between(place, None)
 
     def between(self, place: int, stop: int | None) -> int | None:
-        """The first one from a place on, if it is below `stop`."""
+        """Find the first occurrence from a place on, if it is below `stop`."""
         passage = self._passage
         stop = passage.length if stop is None else min(stop, passage.length)
         low = max(0, passage.index_at(place))
@@ -95,7 +95,7 @@ class Occurrences:
         return None
 
     def preceding(self, place: int) -> int | None:
-        """The last one before this place."""
+        """Find the last occurrence before this place."""
         if self.first is None or place <= self.first:
             return None
         for high in range(self._passage.index_at(place) + 1, 0, -CHUNK):
@@ -106,7 +106,7 @@ class Occurrences:
         return None
 
     def after(self, place: int) -> int | None:
-        """The next one from this place on; past the last, the first again."""
+        """Find the next occurrence from this place on, or past the last one the first again."""
         found = self.following(place)
         return self.first if found is None else found
 
@@ -134,7 +134,7 @@ class WinnerOccurrences:
         return self._known
 
     def may_be_near(self, place: int, words: int) -> bool:
-        """False only if there is none in this many words from a place."""
+        """Return False only if it is certain that none lies within this many words from a place."""
         return self._bound is not None or self._known.near(place, words)
 
     def count_before(self, place: int) -> int:
@@ -150,6 +150,6 @@ class WinnerOccurrences:
         return found
 
     def after(self, place: int) -> int | None:
-        """The next one from this place on; past the last, the first again."""
+        """Find the next occurrence from this place on, or past the last one the first again."""
         found = self.following(place)
         return self.first if found is None else found

@@ -14,9 +14,9 @@ import numpy as np
 from bpe_viz.core.support.arrays import Array, Groups
 from bpe_viz.core.training.merging.segmentation import Segmentation
 
-DOCUMENT_END = -1  # in place of a token id
+DOCUMENT_END = -1  # this stands in place of a token's id
 CHUNK = 1 << 18
-RARE = 1000  # occurrences of a word. A commoner one is soon found by searching
+RARE = 1000  # a word that occurs more often is soon found by searching, and needs no index
 
 
 class Token(NamedTuple):
@@ -48,7 +48,7 @@ class Passage:
         specials: list[int],
         earlier: "Passage | None" = None,
     ) -> "Passage":
-        """An earlier passage of the same run lends its places."""
+        """Lay the words out as the corpus has them. An `earlier` preview's places are reused."""
         separators = (DOCUMENT_END, *specials)
         if earlier:
             return replace(earlier, segmentation=segmentation, separators=separators)
@@ -70,7 +70,7 @@ class Passage:
         return bisect_right(self.starts.data, place) - 1
 
     def positions_of(self, places: Array) -> Array:
-        """Of places that lie in words."""
+        """Translate places, which must lie inside words, into positions in the distinct words."""
         indexes = np.searchsorted(self.starts, places.astype(self.starts.dtype), "right") - 1
         offsets = self.segmentation.symbols.offsets
         positions: Array = offsets[self.order[indexes]] + places - self.starts[indexes]
@@ -90,7 +90,7 @@ class Passage:
         return self.segmentation.token_start(place + shift, step) - shift
 
     def settled(self, place: int, step: int, reach: int = 16) -> int:
-        """A place to start showing from: the word's start or, deep in a word, its token's."""
+        """Move a place back to the start of its word or, deep inside a word, of its token."""
         if not self.length:
             return 0
         place = min(max(place, 0), self.length - 1)
@@ -98,7 +98,7 @@ class Passage:
         return start if place - start < reach else self.token_start(place, step)
 
     def tokens(self, place: int, step: int) -> Iterator[Token]:
-        """Those that start at this place or later, lazily, to the end."""
+        """Yield the tokens that start at this place or later."""
         segmentation, symbols = self.segmentation, self.segmentation.symbols
         # A memory view gives single numbers several times faster than its array.
         order, starts, offsets = self.order.data, self.starts.data, symbols.offsets.data

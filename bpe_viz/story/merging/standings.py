@@ -20,12 +20,12 @@ def pair_name(snapshot: Snapshot, pair: Pair) -> str:
 
 
 def score_text(ratio: Ratio) -> str:
-    """Exact, in lowest terms."""
+    """Write a score as an exact fraction in lowest terms."""
     return str(ratio.value)
 
 
 def short_score_text(ratio: Ratio) -> str:
-    """For a narrow column."""
+    """Write a score so that it fits a narrow column, rounding it if need be."""
     exact, value = score_text(ratio), ratio.value
     if len(exact) <= _LONGEST_SCORE:
         return exact
@@ -39,12 +39,12 @@ def ratios(history: MergeHistory, step: int, pairs: Iterable[Counted]) -> dict[P
 
 
 def passed_over(history: MergeHistory, step: int) -> list[Counted]:
-    """Those worth a row. Under the ratio, a high count is no claim to win."""
+    """List the frequent pairs that may not merge. Under the ratio, none is worth showing."""
     if history.by_ratio or history.start.constraints is None:
         return []
     return history.passed_over(step, MOST_PASSED_OVER)
 
 
 def by_count(legal: Sequence[Counted], passed: Sequence[Counted]) -> list[Counted]:
-    """As one list. At equal counts, legal pairs lead."""
+    """Join the two lists by count. At equal counts, the pairs that may merge come first."""
     return sorted([*legal, *passed], key=lambda counted: -counted[1]) if passed else list(legal)

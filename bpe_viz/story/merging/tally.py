@@ -19,8 +19,8 @@ from bpe_viz.core.training.merging.record import WORD_START
 from bpe_viz.story.merging.frame import BARS, MergeFrame
 from bpe_viz.story.merging.passage import Passage
 
-SWEEP_START, SWEEP_END = 0.12, 0.93  # of the beat
-_VIEW_SHARE = 0.6  # of the sweep, where there is a rest
+SWEEP_START, SWEEP_END = 0.12, 0.93  # as shares of the beat
+_VIEW_SHARE = 0.6  # the share of the sweep spent on the pairs in view, if there are others
 _TICKS = 48
 _MOST_A_TICK = 40_000  # symbols, so that a frame stays short. The last tick takes what is left
 
@@ -28,18 +28,18 @@ _MOST_A_TICK = 40_000  # symbols, so that a frame stays short. The last tick tak
 class SeenPair(NamedTuple):
     pair: Pair
     weight: int  # the occurrences that it stands for
-    place: int  # of its right token
+    place: int  # where its right token starts
 
 
 @dataclass(frozen=True)
 class Swept:
-    in_view: int  # how many of the pairs in view
-    rest: int = 0  # every pair whose right token starts below this position
+    in_view: int  # how many of the pairs in view have been passed
+    rest: int = 0  # beyond the view, the sweep has passed all pairs below this position
     done: bool = False
 
 
 def pairs_passed(pairs: int, share: float) -> int:
-    """Slowly at first, so that the eye can follow a few."""
+    """Return how many pairs the sweep has passed. It starts slowly, so that the eye can follow."""
     return min(pairs, math.ceil(pairs * max(0.0, share) ** 1.8))
 
 
@@ -71,7 +71,7 @@ class Tally:
         return float((symbols.running_total[word] + inside) / symbols.total)
 
     def ranked(self, swept: Swept) -> list[tuple[Pair, int]]:
-        """The leaders so far. In the rest, only those in view and the final ones are followed."""
+        """Rank the pairs so far. Beyond the view, only the likely leaders are counted."""
         if swept.done:
             counts = dict((*self._frame.counted, *self._frame.bars))
             return sorted(counts.items(), key=lambda counted: -counted[1])
@@ -94,7 +94,7 @@ class Tally:
 
     @cached_property
     def _bounds(self) -> list[int]:
-        """Where each tick ends: after equal shares of the corpus, as far as time allows."""
+        """The position where each tick ends: after equal shares of the corpus, as time allows."""
         symbols, bounds = self._symbols, [0]
         for tick in range(1, _TICKS):
             wanted = symbols.total * tick // _TICKS

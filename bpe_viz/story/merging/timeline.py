@@ -1,4 +1,4 @@
-"""What can be played: a training or an import's merges. An encoding has its own, in `encoding/`."""
+"""The timelines of a training that merges, and of an imported tokenizer's merges."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -27,7 +27,7 @@ class MergeTimeline:
     def of(
         history: MergeHistory, has_order: bool = True, earlier: "MergeTimeline | None" = None
     ) -> "MergeTimeline":
-        """`earlier` is a preview of the same run, and saves laying the corpus out again."""
+        """Make a run playable. An `earlier` preview of it saves laying the corpus out again."""
         history.prepare()
         final, in_order = Snapshot.final(history.vocabulary), None
         if has_order:

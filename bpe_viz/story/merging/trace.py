@@ -34,7 +34,7 @@ class Trace:
 
     @cached_property
     def lengths(self) -> Array:
-        """The text's tokens after each event, special ones left out."""
+        """The text's length in tokens after each event, special tokens left out."""
         symbols, events = self.passage.segmentation.symbols, len(self.ranks)
         joined_at = np.minimum(self.passage.segmentation.joined_at[:-1], events + 1)
         lengths: Array = symbols.total - np.cumsum(symbols.weighed_sums(joined_at, events + 2))
@@ -47,7 +47,7 @@ class Trace:
         return [token.id for token in self.passage.tokens(0, events)]
 
     def candidates(self, events: int) -> list[tuple[int, Pair]]:
-        """The neighbouring pairs that have a merge, as (rank, pair), lowest rank first."""
+        """List the neighbouring pairs that have a merge, as (rank, pair), lowest rank first."""
         segmentation, ranks = self.passage.segmentation, self.snapshot.model.ranks
         pairs = {
             pair
@@ -58,7 +58,7 @@ class Trace:
         return sorted((ranks[pair], pair) for pair in pairs if ranks.get(pair, step) < step)
 
     def positions(self, before: int, after: int) -> list[int]:
-        """Where the tokens start that these events join to their right neighbours."""
+        """List the starts of the tokens that these events join to their right neighbours."""
         segmentation = self.passage.segmentation
         joints = np.flatnonzero(
             (segmentation.joined_at > before) & (segmentation.joined_at <= after)
@@ -69,7 +69,7 @@ class Trace:
 def _spelled_out(
     snapshot: Snapshot, text: str, special: bool
 ) -> tuple[list[str], Symbols, Array, list[int], dict[str, range]]:
-    """A text's distinct words, their base symbols, their order, the special ids, and `parts`."""
+    """Return a text's distinct words, their symbols, their order, the special ids and `parts`."""
     words: list[str] = []
     numbers: dict[str, range] = {}
     specials: dict[int, int] = {}

@@ -21,7 +21,7 @@ class PruneState:
     remark: str | None = None  # in place of the sentence
 
     def through(self, beat: Beat) -> float:
-        """A run without rounds stands still, weighed but not pruned."""
+        """Return how far a beat has come. A run without rounds stands weighed, but not pruned."""
         if not self.frame.timeline.steps:
             return 0.0 if beat is PRUNE else 1.0
         return self.moment.through(beat)
@@ -112,7 +112,7 @@ def _pruning(frame: PruneFrame) -> str:
 
 
 def sums(before: PruneStep, focus: Focus, longest: int = 48) -> list[str]:
-    """The best path's sum and, if the word uses the token, what it loses without it."""
+    """Write out the best path's sum and, if the word uses the token, what it loses without it."""
 
     def along(path: list[Edge]) -> str:
         names = " + ".join(_name(before, edge.id) for edge in path)
@@ -137,7 +137,7 @@ def question(pressed_on: bool) -> str:
 
 
 def verdict(frame: PruneFrame, guess: int) -> tuple[bool, str]:
-    """Any token with the lowest loss is right."""
+    """Judge a guess, and say why. Any token with the lowest loss is right."""
     before, cheapest = frame.before, int(frame.before.cheapest[0])
     cost = f"Removing {_name(before, guess)} costs {loss_text(before.cost(guess))}"
     if before.costs[guess] == before.costs[cheapest]:

@@ -12,7 +12,6 @@ from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.pruning.history import UNIT, PruneHistory
 
 LONGEST_WORD = 24  # characters; of a longer one, only a part is staged
-_BATCH = 20_000  # words
 
 
 class CountedWord(NamedTuple):
@@ -26,12 +25,10 @@ class WordIndex:
 
     def __init__(self, table: Mapping[str, int]) -> None:
         self._table = table
-        # With `sorted`, a large corpus would hold the window up.
         words, counts = list(table), np.fromiter(table.values(), np.int64, len(table))
         self._words = [words[at] for at in np.argsort(-counts, kind="stable")]
-        batches = (self._words[low : low + _BATCH] for low in range(0, len(words), _BATCH))
-        self._joined = "".join(map("".join, batches))
-        self._starts = offsets_of(np.fromiter((len(word) for word in self._words), np.int64))
+        self._joined = "".join(self._words)
+        self._starts = offsets_of(np.fromiter(map(len, self._words), np.int64))
 
     def __len__(self) -> int:
         return len(self._words)
@@ -41,12 +38,12 @@ class WordIndex:
         return CountedWord(word[start : start + length], self._table[word], len(word) > length)
 
     def first(self, most: int) -> list[CountedWord]:
-        """The commonest; or all, in the corpus's order, if there are no more than that."""
+        """Return the `most` commonest words, or all in the corpus's order if there are no more."""
         words = self._table if len(self) <= most else self._words[:most]
         return [self._staged(word) for word in words]
 
     def holding(self, text: str, most: int) -> Iterator[CountedWord]:
-        """From the first `most` places where the text stands."""
+        """Yield the words that contain a text, looking only at its first `most` occurrences."""
         at, length = -1, max(LONGEST_WORD, len(text))
         for _ in range(most):
             if (at := self._joined.find(text, at + 1)) < 0:
@@ -93,14 +90,14 @@ class PruneStep:
         return int(self.costs[id]) / UNIT
 
     def likeliest(self, most: int) -> range:
-        """Ids run from the highest score down."""
+        """Return the ids of the likeliest tokens. Ids run from the best score down."""
         return range(len(self.scores) - self.size, len(self.scores))[:most]
 
     def total(self, path: list[Edge]) -> float:
         return sum(int(self.scores[edge.id]) for edge in path) / UNIT
 
     def best_path(self, word: str, without: int | None = None) -> list[Edge]:
-        """As the trainer finds it, ties included. Also for the start of a word."""
+        """Find a word's best path as the trainer does, optionally without one token."""
         sums, last = {0: 0}, dict[int, Edge]()
         for edge in self.model.lattice(word):
             total = sums[edge.start] + int(self.scores[edge.id])
@@ -109,7 +106,7 @@ class PruneStep:
         return UnigramModel.path([last[end] for end in range(1, len(word) + 1)])
 
     def users_of(self, id: int, words: WordIndex, most: int) -> Iterator[CountedWord]:
-        """Words whose best path has this token, the commonest first, from `most` places."""
+        """Yield the commonest words whose best path has this token, trying at most `most`."""
         last = None
         for word in words.holding(self.text(id), most) if self.uses[id] else ():
             if word != last and any(edge.id == id for edge in self.best_path(word.text)):

@@ -16,7 +16,7 @@ from bpe_viz.story.sample_line import opening_line
 
 _WORDS = 120
 _FALLING_WORDS = 30
-_SEARCHED = 400  # places, for a word that uses a token
+_SEARCHED = 400  # how many occurrences are tried, in the search for a word that uses a token
 _SEARCHED_FOR_THE_STAGE = 12
 
 
@@ -40,7 +40,7 @@ class Focus(NamedTuple):
 
 
 class Bars(NamedTuple):
-    """Ids, lowest loss first. `skipped` more go, between `first` and `last`."""
+    """The ids that get a bar, lowest loss first. `skipped` more go, between `first` and `last`."""
 
     first: list[int]
     skipped: int
@@ -50,7 +50,7 @@ class Bars(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PruneFrame:
-    """Ids are those of `before`. A run without rounds has one frame, in which nothing goes."""
+    """One round of pruning, in the ids of `before`. A run without rounds still has one frame."""
 
     timeline: "PruneTimeline"
     round: int
@@ -63,7 +63,7 @@ class PruneFrame:
 
     @cached_property
     def goes(self) -> Array:
-        """By id."""
+        """For each id, whether this round removes the token."""
         goes = np.zeros(len(self.before.scores), bool)
         goes[self.going] = True
         return goes
@@ -74,7 +74,7 @@ class PruneFrame:
         return used
 
     def bars(self, rows: int) -> Bars:
-        """Both ends of what goes, and the first that stay. A gap takes a row."""
+        """Choose the first and last tokens that go, and the first that stay. A gap takes a row."""
         going, staying = self.going, self.before.cheapest[len(self.going) :]
         room = max(3, rows - min(len(staying), max(1, rows // 3)))
         if len(going) <= room:
@@ -88,14 +88,14 @@ class PruneFrame:
         )
 
     def choices(self, rows: int) -> list[int]:
-        """To guess among: the cheapest token and an even spread of the rest, by their text."""
+        """Choose tokens to guess among: the cheapest, and an even spread of the rest."""
         cheapest = self.before.cheapest
         spread = np.linspace(0, len(cheapest) - 1, min(rows, len(cheapest))).astype(int)
         return sorted(cheapest[spread].tolist(), key=self.before.text)
 
     @cached_property
     def words(self) -> list[StagedWord]:
-        """The commonest. They seldom change, so some that fall apart are put among them."""
+        """The words on the stage: the commonest, mixed with some that this round breaks up."""
         index = self.timeline.words
         words = index.first(_WORDS)
         if len(index) > _WORDS:
@@ -121,7 +121,7 @@ class PruneFrame:
         return self._focus(word, id) if word else None
 
     def focus_on_word(self, word: CountedWord, token: int | None = None) -> Focus:
-        """Weighs `token` if it could go, and otherwise the cheapest on the word's best path."""
+        """Show a word, and weigh `token` if its best path has it, or else that path's cheapest."""
         longer = [e.id for e in self.before.best_path(word.text) if e.end - e.start > 1]
         if token not in longer:
             token = min(longer, key=self.before.cost, default=None)
@@ -129,7 +129,7 @@ class PruneFrame:
 
     @cached_property
     def focus(self) -> Focus | None:
-        """A token that goes; one that a word will miss, if there is any."""
+        """What is shown unasked: a token that goes, if possible one that some word will miss."""
         used = self.going_in_use
         # The middle of a long list has no bars.
         ids = [*(used[:1] if len(self.going) < 7 else used[-1:]), *self.going[:1]]
@@ -138,7 +138,7 @@ class PruneFrame:
 
 
 class PruneTimeline:
-    """Making one sorts every step, so a worker should do it."""
+    """The rounds of a Unigram run. Making this sorts every step, so a worker should do it."""
 
     title = "Unigram"
     beats = "Split", "Weigh", "Prune"

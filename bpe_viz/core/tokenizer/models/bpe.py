@@ -24,7 +24,7 @@ from bpe_viz.core.tokenizer.models.symbols import Symbols, spell_out
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BpeModel(Model):
     whole_words: bool = False  # at the last step, a word that is a token skips the merges
-    # Cuts each word again as GPT-2 spells its bytes, so also inside a character.
+    # A second split, of the word as GPT-2 spells its bytes. It can cut inside a character.
     byte_splitter: Splitter | None = None
 
     kind, title = "bpe", "BPE"
@@ -57,11 +57,11 @@ class BpeModel(Model):
         return [symbols[a:b] for a, b in self.byte_splitter.spans(to_gpt2(utf8(word)))]
 
     def starting_symbols(self, words: Words, unknown: int, progress: Progress) -> Symbols:
-        """Many words as they stand before the first merge."""
+        """Spell many words as they stand before the first merge."""
         return spell_out(words, self, unknown, progress)
 
     def merge_parts(self, parts: list[list[int]], step: int) -> tuple[list[int], list[int]]:
-        """Return the tokens of a word whose parts no merge joins, and the symbol at each start."""
+        """Merge each part on its own. Return the tokens, and the symbol at which each starts."""
         ids, starts, done = list[int](), list[int](), 0
         for part in parts:
             made, inside = self.merge_table.merge_word(part, step)
@@ -160,9 +160,10 @@ def _spelled(model: BpeModel, id: int) -> list[int]:
 def unreachable_parts(
     model: BpeModel, step: int, progress: Progress, among: Iterable[int] | None = None
 ) -> dict[int, list[int]]:
-    """By id, the tokens at which the merges stop instead; none if the text cannot be spelled.
+    """Find the tokens that the merges do not make of their own text, with what they make instead.
 
-    A token's text merges inside any word just as it does alone, so no merge ever makes these.
+    A token's text merges inside any word just as it does alone, so no word ever gets these tokens.
+    The list is empty for a token whose text cannot even be spelled.
     """
     ids = list(model.tokens if among is None else among)
     if step < len(model.merges):

@@ -1,8 +1,8 @@
 """BPE that goes on where another tokenizer ends.
 
-The old tokens are its base symbols and only the new merges are its steps, so step 0 is the text as
-the base encodes it. No old merge can apply to a new token, which makes this equal to one list with
-the new merges at its end.
+The old tokens serve as its base symbols and only the new merges are its steps, so step 0 is the
+text as the old tokenizer encodes it. No old merge can apply to a new token, which makes this equal
+to one list with the new merges at its end.
 """
 
 from dataclasses import dataclass, replace
@@ -49,7 +49,7 @@ class ExtendedModel(BpeModel):
         return [old.merge_table.merge_word(part, self._old_step)[0] for part in parts]
 
     def starting_symbols(self, words: Words, unknown: int, progress: Progress) -> Symbols:
-        """Under a byte splitter, the words must have been cut into their parts."""
+        """Encode words with the old model. If it has a byte splitter, they must be cut already."""
         old = self.old
         if old.byte_splitter:
             old = replace(old, byte_splitter=None, whole_words=False)
@@ -64,7 +64,7 @@ class ExtendedModel(BpeModel):
         return Encoding(ids, [(before.spans[a][0], before.spans[b - 1][1]) for a, b in bounds])
 
     def until(self, step: int) -> Model:
-        """An ordinary model, with the old merges and then the new."""
+        """Return an ordinary BPE model, with the old merges and then the new ones."""
         old, own = self.old, super().until(step)
         counted = old.counts is not None and own.counts is not None
         return replace(

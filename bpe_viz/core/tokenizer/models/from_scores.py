@@ -37,7 +37,7 @@ def _tied(scores: Mapping[str, float]) -> list[str]:
 def merges_from_scores(
     ids: Mapping[str, int], scores: Mapping[str, float], progress: Progress
 ) -> list[Merge]:
-    """A piece with a score of its own can be made in one way only. Tied ones get every way."""
+    """List the merges. A piece with a unique score gets one, and a tied piece one for each cut."""
     tied, merges = set(_tied(scores)), []
     pieces = sorted((piece for piece in scores if piece[1:]), key=lambda p: (-scores[p], ids[p]))
     for done, piece in enumerate(pieces):
@@ -56,7 +56,7 @@ def merges_from_scores(
 def text_that_differs(
     ids: Mapping[str, int], scores: Mapping[str, float], merges: list[Merge]
 ) -> str | None:
-    """A list has no equal ranks, so try it on texts where pieces with equal scores compete."""
+    """Look for a text on which the merges and the scores disagree, as tied scores can cause."""
     tied, table = _tied(scores), compiled.MergeTable(merges, let_others_run)
     overlapping = (a + b[skip:] for a, b in product(tied[:40], repeat=2) for skip in (0, 1))
     for text in islice(dict.fromkeys([*tied, *overlapping]), _MOST_PROBES):

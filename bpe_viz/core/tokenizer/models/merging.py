@@ -13,7 +13,7 @@ from bpe_viz.core.tokenizer.pairs import Merge, Pair
 def merge_word(
     symbols: Sequence[int], ranks: Mapping[Pair, int], merges: Sequence[Merge], step: int
 ) -> tuple[list[int], list[int]]:
-    """The word's tokens under the first `step` merges, and the symbol at which each starts."""
+    """Return a word's tokens after the first `step` merges, and the symbol where each starts."""
     ids = list(symbols)
     for _ in merge_in_place(ids, ranks, merges, step):
         pass

@@ -28,8 +28,8 @@ class Alphabet:
     """How a word is spelled in base symbols."""
 
     unit: str = "bytes"  # or "chars"
-    marker: str | None = None  # ends each word
-    attached: bool = False  # to the last character, so that it is no symbol of its own
+    marker: str | None = None  # a symbol such as `</w>` that ends each word
+    attached: bool = False  # the marker is glued to the last character, and is no symbol itself
 
     @property
     def is_bytes(self) -> bool:
@@ -68,7 +68,7 @@ class Model(ABC):
 
     kind: ClassVar[Literal["bpe", "wordpiece", "unigram"]]  # its key in files and in tables
     title: ClassVar[str]
-    merges_apply: ClassVar[bool] = False  # it encodes by replaying its merges
+    merges_apply: ClassVar[bool] = False  # whether it encodes by replaying its merges
 
     @abstractmethod
     def segment(self, word: str, step: int, unknown: int) -> Encoding: ...
@@ -76,7 +76,7 @@ class Model(ABC):
     def segment_all(
         self, words: Words, step: int, unknown: int, progress: Progress
     ) -> tuple[Array, Array]:
-        """The ids of many words end to end, and where each word's begin."""
+        """Return the ids of many words end to end, and the offset at which each word's begin."""
         ids: list[int] = []
         offsets = [0]
         for index in range(len(words)):
@@ -92,7 +92,7 @@ class Model(ABC):
         raise NotImplementedError
 
     def segment_in_turn(self, unknown: int) -> Callable[[Iterable[str]], Iterator[Encoding]] | None:
-        """What takes the place of `segment` if a word's tokens depend on the words before."""
+        """Return a replacement for `segment` if a word's tokens depend on the words before it."""
         return None
 
     @abstractmethod
@@ -128,7 +128,7 @@ class Model(ABC):
         return id in self.rounds
 
     def text_of(self, id: int) -> bytes:
-        """What a token adds to decoded text."""
+        """Return the bytes that a token adds to decoded text."""
         return self.fallback_bytes.get(id) or self.bare(id)
 
     def continues_word(self, id: int) -> bool:
@@ -177,7 +177,7 @@ class Model(ABC):
 
     @cached_property
     def speller(self) -> compiled.Speller:
-        """It does for many words what `base_symbols` does for one."""
+        """The kernel that does for many words what `base_symbols` does for one."""
         return compiled.Speller(
             is_bytes=self.alphabet.is_bytes,
             first=self.symbol_ids.inner,
@@ -232,14 +232,14 @@ class Model(ABC):
         return id in self.tokens and self.rounds.get(id, 0) <= step
 
     def bare(self, id: int) -> bytes:
-        """A token's bytes without the marker."""
+        """Return a token's bytes without the end-of-word marker."""
         data = self.tokens[id]
         if id in self.word_ends:
             return data.removesuffix((self.alphabet.marker or "").encode())
         return data
 
     def base_symbols(self, word: str, unknown: int) -> tuple[list[int], list[int]]:
-        """A word's base symbols, and the character that each belongs to."""
+        """Return a word's base symbols, and for each the index of the character that it spells."""
         known = self.symbol_ids
         if not self.alphabet.is_bytes or word.isascii():
             codes, owners = list(map(ord, word)), list(range(len(word)))
@@ -256,7 +256,7 @@ class Model(ABC):
     def with_unseen_replaced(
         self, word: str, ids: list[int], owners: list[int], unknown: int
     ) -> tuple[list[int], list[int]]:
-        """Each -1 becomes its character's bytes, the unknown token, or nothing."""
+        """Replace each -1 by its character's bytes, by the unknown token, or by nothing."""
         found: list[tuple[int, int]] = []
         for id, last, owner in zip(ids, [0, *ids], owners, strict=False):
             if id >= 0:
@@ -268,7 +268,7 @@ class Model(ABC):
         return [id for id, _ in found], [owner for _, owner in found]
 
     def spans_of(self, starts: list[int], owners: list[int], length: int) -> list[Span]:
-        """The characters of tokens that start at these base symbols."""
+        """Return each token's span in the word, given the base symbol at which each starts."""
         bounds = zip(starts, [*starts[1:], len(owners)], strict=False)
         if self.fuses_unknowns:
             following = [*owners, length]
@@ -276,7 +276,7 @@ class Model(ABC):
         return [(owners[start], min(owners[stop - 1] + 1, length)) for start, stop in bounds]
 
     def longest_match(self, word: str, step: int, unknown: int) -> Encoding:
-        """The contrast to a model's own rule: from the left, take the longest token that fits."""
+        """Take the longest token that fits, from the left. This is shown beside the real rule."""
         symbols, owners = self.base_symbols(word, unknown)
         ids, starts, at = [], [], 0
         while at < len(symbols):
@@ -305,7 +305,7 @@ class Model(ABC):
         return at < len(texts) and texts[at].startswith(prefix)
 
     def until(self, step: int) -> "Model":
-        """The same model, ending at this step."""
+        """Return the same model without the merges after this step."""
         tokens = self.tokens_at(step)
         return replace(
             self,
@@ -316,7 +316,7 @@ class Model(ABC):
         )
 
     def tokens_at(self, step: int) -> dict[int, bytes]:
-        """By rising id."""
+        """Return the tokens that exist at a step, by rising id."""
         ids = sorted(self.tokens)
         if step < len(self.merges):
             ids = [id for id in ids if self.has(id, step)]

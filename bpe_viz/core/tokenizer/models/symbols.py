@@ -28,7 +28,7 @@ class Symbols:
 
     @cached_property
     def running_total(self) -> Array:
-        """The base symbols in all occurrences of the words before each word."""
+        """For each word, how many base symbols all occurrences of the words before it have."""
         return offsets_of(np.diff(self.offsets) * self.counts)
 
     @property
@@ -37,13 +37,13 @@ class Symbols:
         return int(self.running_total[-1])
 
     def weights(self) -> Array:
-        """The count of the word at each position."""
+        """Return, for each position, how often its word occurs."""
         return np.repeat(self.counts, np.diff(self.offsets))
 
     def weighed_sums(self, values: Array, size: int) -> Array:
-        """For each value below `size`, the weights of the positions that have it, added up.
+        """For each value below `size`, add up the word counts of the positions that have it.
 
-        In parts, since other threads wait while numpy repeats and adds.
+        It goes in slices, since other threads must wait while numpy repeats and adds.
         """
         sums = np.zeros(size, np.int64)
         for low in range(0, len(values), _POSITIONS_AT_ONCE):

@@ -36,7 +36,7 @@ class Edge(NamedTuple):
 
 
 def _as_tokenizers_reads(score: float) -> float:
-    """Its JSON parser divides the digits by a power of ten, which can be off in the last bit."""
+    """Round as tokenizers' JSON parser does: it divides the digits by a power of ten."""
     digits, _, exponent = repr(score).partition("e")
     whole, _, fraction = digits.partition(".")
     places = len(fraction) - int(exponent or 0)
@@ -70,7 +70,7 @@ class UnigramModel(Model):
 
     @cached_property
     def summands(self) -> dict[int, float]:
-        """By id, with the unknown token's under -1."""
+        """The scores as they are summed, by id. The unknown token's is under -1."""
         scores = dict(self.scores)
         if self.sums_like == "tokenizers":
             scores = {id: _as_tokenizers_reads(score) for id, score in scores.items()}
@@ -82,7 +82,7 @@ class UnigramModel(Model):
         return "f" if self.sums_like == "sentencepiece" else "d"
 
     def lattice(self, word: str) -> list[Edge]:
-        """By start, and then by end."""
+        """List every token that fits anywhere in a word, ordered by start and then by end."""
         if known := self._lattices.get(word):
             return known
         prefixes, scores, edges = self._prefixes, self.summands, []
@@ -102,11 +102,12 @@ class UnigramModel(Model):
         return edges
 
     def best_edges(self, word: str, so_far: float = 0.0) -> tuple[list[Edge], float]:
-        """The last edge of the best path to each character's end, and the best sum at the last.
+        """Return the last edge of the best path to each character's end, and the word's best sum.
 
         Only a strictly better path replaces another, so on a tie the longest last token wins.
         """
-        sums = array(self._precision, [so_far] * (len(word) + 2))  # the last only rounds
+        # The extra slot rounds each new sum.
+        sums = array(self._precision, [so_far] * (len(word) + 2))
         best: dict[int, Edge] = {}
         rescales, reach = self.sums_like == "sentencepiece", 0
         for edge in self.lattice(word):
@@ -150,7 +151,7 @@ class UnigramModel(Model):
         return self.tokens_along(word, self.path(self.best_edges(word)[0]), unknown)
 
     def best_edges_in_turn(self, words: Iterable[str]) -> Iterator[tuple[str, list[Edge]]]:
-        """For the words of one stretch of text."""
+        """Find the best edges of a text's words in order, since the sum may carry over."""
         so_far = 0.0
         for word in words:
             best, total = self.best_edges(word, so_far)

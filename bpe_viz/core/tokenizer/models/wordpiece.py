@@ -60,14 +60,14 @@ class WordPieceModel(Model):
 
     @cached_property
     def _trie_at(self) -> Callable[[int], compiled.Trie]:
-        """Only the last few steps' tries are kept."""
+        """A function from a step to the trie of its tokens, which remembers the last two."""
         return lru_cache(maxsize=2)(lambda step: self.trie_of(self.tokens_at(step))[0])
 
     def spelled(self, word: str, start: int, end: int) -> str:
         return self.prefix + word[start:end] if start else word[:end]
 
     def attempts(self, word: str, step: int) -> Iterator[Attempt]:
-        """Ever shorter matches, until one fits. If the last fails, the whole word is unknown."""
+        """Try ever shorter matches until one fits. If the last fails, the whole word is unknown."""
         start, end = 0, len(word)
         while start < end and len(word) <= self.longest_word:
             end = min(end, start + self._longest_token)

@@ -1,4 +1,4 @@
-"""Step 0 of a run that continues another tokenizer. Its dense ids are the real ones."""
+"""Step 0 of a run that continues another tokenizer. Here the trainer's ids are the real ones."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -45,7 +45,7 @@ class ExtendedStart(Start):
 def start_from(
     base: Base, words: Words, settings: Settings, progress: Progress
 ) -> tuple[Start, Symbols]:
-    """New ids follow the highest in use: special tokens, then characters, then merges."""
+    """Number new special tokens, then characters, then merges after the highest id in use."""
     vocabulary, old = base.snapshot.vocabulary, base.model
     first = max([*old.tokens, *base.snapshot.special_by_id]) + 1
     if first >= limits.TOKENS:
@@ -89,7 +89,7 @@ def _new_specials(base: Base, settings: Settings, first: int) -> list[Special]:
 
 
 def _with_characters(old: BpeModel, characters: list[str], first: int, room: int) -> BpeModel:
-    """Add those of the corpus's characters that it lacks, the most frequent first."""
+    """Add the corpus's characters that the old model lacks, the most frequent first."""
     added: list[tuple[bytes, bool]] = []
     for character in characters:
         data = character.encode()
@@ -113,7 +113,7 @@ def _is_sentencepiece(model: Model) -> bool:
 
 
 def _keeps_digits_apart(base: Snapshot) -> bool:
-    """A SentencePiece file need not say so, but its tokens tell."""
+    """Tell from its tokens whether a tokenizer splits digits, since its file need not say so."""
     if (own := base.vocabulary.settings) and own.base is None:
         return own.split_digits
     return not any(
@@ -124,7 +124,7 @@ def _keeps_digits_apart(base: Snapshot) -> bool:
 def _traits(
     base: Snapshot, old: Model, symbols: Symbols, size: int, settings: Settings
 ) -> list[Traits]:
-    """Worked out only for the tokens that stand in the corpus."""
+    """Work out the traits of the tokens that stand in the corpus. The others never merge."""
     by_script = _is_sentencepiece(old)
     digits_apart = settings.split_digits or (by_script and _keeps_digits_apart(base))
     traits = [Traits(1, UNCOVERED, 0, 0)] * size
@@ -156,7 +156,7 @@ def _new_runs_of_spaces(old: BpeModel) -> list[bytes]:
 
 
 def _taken(start: Snapshot, old: BpeModel, progress: Progress) -> dict[bytes, Obstacle]:
-    """The texts that no new token may have. A pair can spell only an unreachable token's."""
+    """List the texts that no new token may have. Of old tokens, only unreachable ones can recur."""
     unreachable = unreachable_parts(old, len(old.merges), progress)
     taken = {}
     # tiktoken and sentencepiece join any neighbours that spell a token. A new token that was

@@ -1,4 +1,4 @@
-"""Everything that is known about one run, and the questions that can be put to it."""
+"""Everything that is known about one run that merges, and the questions that can be put to it."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -95,11 +95,11 @@ class MergeHistory:
 
     @cached_property
     def _dense_ids(self) -> Array:
-        """By real id."""
+        """For each id of the vocabulary, the id that the trainer used (see `Start`)."""
         return np.argsort(self.start.real_ids(self.steps))
 
     def dense_pair(self, pair: Pair) -> Pair:
-        """As a forced round names it."""
+        """Translate a pair into the trainer's ids, in which forced rounds are given."""
         return int(self._dense_ids[pair[0]]), int(self._dense_ids[pair[1]])
 
     def _dense_halves(self, pairs: Array) -> tuple[Array, Array]:
@@ -216,17 +216,17 @@ class MergeHistory:
 
     @cached_property
     def _illegal_entries(self) -> Array:
-        """The highest count first."""
+        """The log entries of the pairs that may not merge, the highest count first."""
         log, entries = self.record.log, np.flatnonzero(~self._legal_entries)
         ordered: Array = entries[np.lexsort((log.pair[entries], -log.count[entries]))]
         return ordered
 
     def obstacle(self, pair: Pair) -> Obstacle:
-        """What forbids this pair, whatever its count."""
+        """Return what forbids this pair to merge, whatever its count."""
         return Obstacle(self._obstacles(np.array([packed(pair)]))[0])
 
     def passed_over(self, step: int, most: int | None) -> list[tuple[Pair, int]]:
-        """The most frequent pairs that may not merge."""
+        """List the most frequent pairs that may not merge, with their counts."""
         log, reach = self.record.log, 4096
         while True:
             entries = self._illegal_entries[:reach]
@@ -246,7 +246,7 @@ class MergeHistory:
     def ranked(
         self, step: int, most: int | None = None, by_count: bool = False
     ) -> tuple[Array, int]:
-        """Log entries of the leading legal pairs, in winning order, and how many pairs exist."""
+        """Return the log entries of the best legal pairs in winning order, and the pairs in all."""
         check_step(step, self.steps)
         total = int(self._leaders.pairs[step])
         if self.by_ratio and not by_count:
@@ -267,7 +267,7 @@ class MergeHistory:
         return np.flatnonzero(holding)
 
     def _ranked_by_ratio(self, entries: Array, step: int, most: int | None) -> Array:
-        """Floats weed out, and fractions decide. A pair under the minimum count comes last."""
+        """Narrow the field with floats, then rank by exact fractions. Rare pairs come last."""
         log, uses = self.record.log, self.uses(step)
         counts, pairs = log.count[entries], log.pair[entries]
         counts = np.where(counts < min(self.settings.min_count, limits.TOTAL_COUNT), 0, counts)
@@ -289,7 +289,7 @@ class MergeHistory:
         return rule.sort_keys(lefts << 32 | rights, log.first[entries], self._texts)
 
     def _contenders(self, step: int, most: int) -> Array:
-        """The entries that can be among the first `most`, so that only those need sorting."""
+        """Select the entries that can be among the first `most`, so that only those are sorted."""
         entries = self._leaders.at(step)
         if len(entries) < most:
             entries = self._legal_at(step)
@@ -310,7 +310,7 @@ class MergeHistory:
         return self.pairs_of(self.ranked(step, most)[0])
 
     def counts_over_time(self, pair: Pair) -> Array:
-        """A pair's count at every step."""
+        """Return a pair's count at every step."""
         log = self.record.log
         counts = np.zeros(self.steps + 1, np.int64)
         for entry in np.flatnonzero(log.pair == packed(pair)):
@@ -340,15 +340,15 @@ class MergeHistory:
 
     @property
     def _has_index(self) -> bool:
-        """A preview would not repay the sorting, and Cancel must not wait for it."""
+        """A preview gets no index, as it is soon replaced; nor may Cancel wait for one."""
         return self.stop not in (None, Stop.CANCELLED)
 
     def is_indexed(self, round: int) -> bool:
-        """Whether its joints are known without a search."""
+        """Whether the positions that a round joined are known without a search."""
         return self._has_index and bool(self._small_rounds[round - 1])
 
     def made_at(self, id: int, below: int = NEVER) -> Array:
-        """Every position where a token ever stood. Those from `below` on may be left out."""
+        """List every position where a token ever stood. Those from `below` on may be left out."""
         round = self.vocabulary.model.rounds.get(id, 0)
         if not round:
             return np.flatnonzero(self.symbols.ids[:below] == id)
@@ -358,7 +358,7 @@ class MergeHistory:
         return np.flatnonzero(self.record.joined_at[: below + width] == round) - width
 
     def positions(self, id: int, step: int, below: int = NEVER) -> Array:
-        """Where a token stands at a step."""
+        """List the positions at which a token stands at a step."""
         if not 0 <= id < len(self.widths) or self.vocabulary.model.rounds.get(id, 0) > step:
             return np.empty(0, np.int64)
         starts, joined_at = self.made_at(id, below), self.record.joined_at
@@ -368,7 +368,7 @@ class MergeHistory:
         return standing
 
     def occurrences(self, pair: Pair, step: int, below: int = NEVER) -> Array:
-        """Where a pair stands at a step, overlaps included."""
+        """List the positions at which a pair stands at a step, overlaps included."""
         width = self.widths[pair[0]]
         lefts = self.positions(pair[0], step, below + width)
         rights = lefts if pair[0] == pair[1] else self.positions(pair[1], step, below + width)
@@ -383,7 +383,6 @@ class MergeHistory:
         return self.symbols.weighed_sums(self.symbols.ids, len(self._dense_ids))
 
     def uses(self, step: int) -> Array:
-        """How often each token stands in the corpus at a step, by id."""
         rounds, uses = self.record.rounds[:step], self._base_uses.copy()
         uses[self.start.first_merge :][:step] = rounds[:, REPLACED]
         for side in (LEFT, RIGHT):

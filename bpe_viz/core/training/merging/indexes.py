@@ -7,7 +7,7 @@ import numpy as np
 from bpe_viz.core.support.arrays import Array, Groups
 from bpe_viz.core.training.merging.record import COUNT, FORCED, REPLACED, Record
 
-# Replacements in a round. Larger rounds make most joints, and are not worth an index's memory.
+# A round with more replacements than this is not indexed, since that would take much memory.
 _MOST_INDEXED = 50_000
 _CHUNK = 1 << 20
 
@@ -18,7 +18,7 @@ def small_rounds(record: Record) -> Array:
 
 
 def joints_by_round(record: Record) -> Groups:
-    """Of the small rounds."""
+    """Group the *joints*, the positions where a pair was joined, by round. Skip large rounds."""
     wanted, joined_at = np.concatenate(([False], small_rounds(record), [False])), record.joined_at
     chosen = [
         wanted.take(joined_at[low : low + _CHUNK], mode="clip")
@@ -32,11 +32,11 @@ _AHEAD = 64  # rounds
 
 @dataclass(frozen=True, eq=False)
 class Leaders:
-    floors: Array  # by step: the count of a later winner. It never rises
-    entries: Array  # those that reach the floor at some step at which they hold
+    floors: Array  # by step, the count of a winner some rounds later; it never rises
+    entries: Array  # the log entries that reach the floor at some step
     counts: Array
     until: Array
-    ends: Array  # by step: how many of them are written
+    ends: Array  # by step, how many of those entries have been written
     pairs: Array  # by step: how many pairs exist
 
     @staticmethod
@@ -54,7 +54,7 @@ class Leaders:
         return Leaders(floors, entries, log.count[entries], until[entries], written, ends - ended)
 
     def at(self, step: int) -> Array:
-        """Every legal entry that holds at a step with at least that step's floor."""
+        """List the legal entries that hold at a step and whose count reaches that step's floor."""
         end = self.ends[step]
         near = (self.until[:end] > step) & (self.counts[:end] >= self.floors[step])
         found: Array = self.entries[:end][near]

@@ -21,7 +21,7 @@ WORD_START = NEVER + 1
 
 @dataclass(frozen=True)
 class Task:
-    """Its ids are dense: the base symbols, then the merges."""
+    """What to train on. Its ids have no gaps: the base symbols come first, then the merges."""
 
     symbols: Symbols
     texts: list[bytes]  # of the base symbols, by id
@@ -51,7 +51,7 @@ class CountLog:
     ends: Array
 
     def holding(self, step: int) -> Array:
-        """A mask over the entries written by this step."""
+        """Mark which of the entries written by this step still hold at it."""
         return self.until[: self.ends[step]] > step
 
 
@@ -59,7 +59,7 @@ class CountLog:
 class Record:
     """`joined_at[p]` is the round that joined position p to the symbol before it.
 
-    That one number a symbol gives the corpus at every step without a copy for any.
+    This one number for each symbol gives the corpus at every step, without a copy for any.
     """
 
     rounds: Array
@@ -74,7 +74,7 @@ class Record:
 
 
 def nothing_joined(offsets: Array) -> Array:
-    """`joined_at` before any merge, with one more position that closes the last word."""
+    """Make `joined_at` as it is before any merge. One more position closes the last word."""
     joined_at = np.full(offsets[-1] + 1, NEVER, np.int32)
     joined_at[offsets] = WORD_START
     return joined_at

@@ -20,7 +20,7 @@ class Segmentation:
     made: Array
 
     def token_start(self, position: int, step: int) -> int:
-        """Where the token that covers a position starts."""
+        """Return the start of the token that covers a position."""
         if self.joined_at.item(position) > step:
             return position
         reach = _WINDOW
@@ -32,7 +32,7 @@ class Segmentation:
             position, reach = low, 2 * reach
 
     def tokens_around(self, low: int, high: int, step: int) -> tuple[Array, Array]:
-        """The starts and ids of all tokens that touch these positions."""
+        """Return the starts and ids of all tokens that touch the positions from `low` to `high`."""
         start, reach = self.token_start(low, step), _WINDOW
         while not (later := self.joined_at[high : high + reach] > step).any():
             reach *= 4
@@ -44,38 +44,19 @@ class Segmentation:
         return start + starts, ids
 
     def tokens(self, start: int, stop: int, step: int, shift: int = 0) -> Iterator[tuple[int, int]]:
-        """(position - shift, id) from `start`, which begins a token, to `stop`.
+        """Yield (position - shift, id) for the tokens from `start`, where one begins, to `stop`.
 
         A token is the one made by the last round that closed a boundary inside it.
-        This is lazy, since words can be huge.
         """
         # Memory views give single numbers faster than arrays. Kept, they could not be pickled.
         joined_at, ids, made = self.joined_at.data, self.symbols.ids.data, self.made.data
-        latest, low = 0, start + 1
-        while low <= stop:
-            if low - start >= _WINDOW:
-                low, latest = self._skip(start, low, stop, step, latest)
-            for position, round in enumerate(joined_at[low : min(low + _WINDOW, stop + 1)], low):
-                if round > step:
-                    yield start - shift, made[latest - 1] if latest else ids[start]
-                    start, latest = position, 0
-                elif round > latest:
-                    latest = round
-            low += _WINDOW
-
-    def _skip(self, start: int, low: int, stop: int, step: int, latest: int) -> tuple[int, int]:
-        """A token can be megabytes long, so its inside is passed in ever longer strides.
-
-        Gives the position to go on from, and the last round met up to there.
-        """
-        stride = min(low - start, stop + 1 - low)
-        while stride >= _WINDOW:
-            if (inside := int(self.joined_at[low : low + stride].max())) > step:
-                stride //= 2
-            else:
-                latest, low = max(latest, inside), low + stride
-                stride = min(low - start, stop + 1 - low)
-        return low, latest
+        latest = 0
+        for position, round in enumerate(joined_at[start + 1 : stop + 1], start + 1):
+            if round > step:
+                yield start - shift, made[latest - 1] if latest else ids[start]
+                start, latest = position, 0
+            elif round > latest:
+                latest = round
 
     def word(self, index: int, step: int) -> Iterator[tuple[int, int]]:
         start, stop = self.symbols.offsets[index : index + 2].tolist()

@@ -32,15 +32,15 @@ from bpe_viz.core.training.corpus_words import (
 
 @dataclass(frozen=True, eq=False)
 class Start:
-    """A trainer's dense ids are the first `symbol_count` ids of step 0, and then its merges."""
+    """Step 0. The trainer's *dense* ids are its first `symbol_count` ids, and then the merges."""
 
     vocabulary: Vocabulary
     settings: Settings
     symbol_count: int
-    first_merge: int  # its id in the finished vocabulary. Ids from there on move up
+    first_merge: int  # the first merge's id in the finished vocabulary; later ids move up
 
     def real_ids(self, merges: int) -> Array:
-        """By dense id."""
+        """Return the id that each dense id has in the finished vocabulary."""
         ids = np.arange(self.symbol_count)
         moved = np.where(ids < self.first_merge, ids, ids + merges)
         return np.append(moved, self.first_merge + np.arange(merges))

@@ -47,10 +47,9 @@ def train_words(
     preview: Callable[[MergeHistory], None] | None = None,
     keeps_steps: bool = True,
 ) -> MergeHistory:
-    """`preview` gets the run as it grows. Once rounds are under way, cancelling keeps them.
+    """Train BPE or WordPiece. Once rounds are under way, cancelling keeps them.
 
-    Forced pairs have dense ids, which do not depend on how many merges follow.
-    Without `keeps_steps`, the run knows its rounds and vocabulary, but no pairs or words by step.
+    Forced pairs are given in the trainer's ids, which do not depend on how many merges follow.
     """
     if settings.algorithm == "unigram":
         raise SettingsError("algorithm", "Unigram prunes tokens, so it has no merges.")
@@ -111,7 +110,7 @@ def _advance(trainer: Trainer, progress: Progress) -> Stop | None:
 
 
 def _goal(settings: Settings, start: Vocabulary) -> tuple[int, Stop]:
-    """How many merges to make at most, and the reason to give on getting there."""
+    """Return how many merges to make at most, and the reason to give on getting there."""
     fixed = len(start.tokens) + len(start.specials)
     if settings.vocab_size is not None:
         if settings.vocab_size < fixed:

@@ -21,7 +21,7 @@ def _gains(substrings: Array) -> Array:
 
 
 class Estimator:
-    """Call `seed` first. Then `tokens` are places in the seed, and `scores` run like them."""
+    """Call `seed` first. After it, `tokens` are places in the seed, and `scores` are theirs."""
 
     def __init__(self, task: PruneTask, progress: Progress) -> None:
         self._task, self._progress = task, progress
@@ -103,7 +103,7 @@ class Estimator:
         return counts
 
     def removal_losses(self, tokens: Array, scores: Array) -> RemovalLosses:
-        """These sums are whole numbers, so each half of the words can have a thread."""
+        """Find what removing each token would cost. Two threads share these exact sums."""
         self._progress.check()
         self._ending.keep(tokens.astype(np.int32), scores)
         words, middle = len(self._ends), int(np.searchsorted(self._ends, len(self._codes) // 2))

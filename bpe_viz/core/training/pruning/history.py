@@ -27,18 +27,18 @@ UNIT = 1 << 20
 
 @dataclass(frozen=True)
 class PruneTask:
-    words: dict[str, int]  # only covered characters
+    words: dict[str, int]  # with their counts, and cut at characters that get no token
     traits: dict[str, Traits]  # of each character
     longest: int
 
 
 @dataclass(frozen=True, eq=False)
 class RemovalLosses:
-    """One step. The arrays run alike, over the tokens that are left."""
+    """The state at one step. Each array has an entry for each token that is left."""
 
     tokens: Array
     scores: Array  # in `UNIT`s, as are the losses
-    uses: Array  # on the words' best paths
+    uses: Array  # how often each stands on the words' best paths
     costs: Array  # the loss that removing each would add; 0 for a character
     loss: int
 
@@ -72,7 +72,7 @@ class PruneHistory:
     words: Words
     task: PruneTask
     pieces: Sequence[str]  # the seed
-    by_step: Sequence[RemovalLosses]  # one a step
+    by_step: Sequence[RemovalLosses]
     stop: Stop | None  # None while later rounds are still being trained
 
     forced_rounds = ()
@@ -109,7 +109,7 @@ class PruneHistory:
         return np.array([len(piece) == 1 for piece in self.pieces], bool)
 
     def cheapest(self, step: int) -> Array:
-        """The rows of a step's weighing that can be removed, in the order they would be."""
+        """List the rows of `by_step[step]` that can be removed, in the order they would be."""
         return removal_order(self.by_step[step], self._text_order, self._is_character)
 
     def round(self, number: int) -> PruneRound:
@@ -129,13 +129,13 @@ class PruneHistory:
         return {"round": number, "size": round.size, "loss": round.loss, "removed": round.removed}
 
     def scores(self, step: int) -> dict[str, int]:
-        """As `textbook.best_path` takes them."""
+        """Return each token's score at a step, in `UNIT`s, by its text."""
         losses = self.by_step[step]
         texts = (self.pieces[token] for token in losses.tokens.tolist())
         return dict(zip(texts, losses.scores.tolist(), strict=True))
 
     def rows_by_id(self, step: int) -> Array:
-        """The rows of a step's losses, for the ids from `first_id` on."""
+        """List the rows of `by_step[step]` in the order of their ids, which start at `first_id`."""
         losses = self.by_step[step]
         return np.lexsort((self._text_order[losses.tokens], -losses.scores))
 
@@ -144,7 +144,6 @@ class PruneHistory:
         return fixed_size(self.settings)
 
     def uses(self, step: int) -> Array:
-        """How often each token stands in the corpus at a step, by that step's ids."""
         uses = self.by_step[step].uses[self.rows_by_id(step)]
         return np.append(np.zeros(self.first_id, np.int64), uses)
 
@@ -188,7 +187,7 @@ class PruneHistory:
 
 
 def fixed_size(settings: Settings) -> int:
-    """The special tokens and fallback bytes, which come first."""
+    """Count the special tokens and fallback bytes, which get the first ids."""
     return len(leading_specials(settings)) + (256 if settings.byte_fallback else 0)
 
 
@@ -197,7 +196,7 @@ def text_order(pieces: Sequence[str]) -> Array:
 
 
 def removal_order(losses: RemovalLosses, order: Array, is_character: Array) -> Array:
-    """By cost, then score, then text."""
+    """Order the tokens that can be removed by cost, then by score, then by text."""
     rows = np.lexsort((order[losses.tokens], losses.scores, losses.costs))
     removable: Array = rows[~is_character[losses.tokens[rows]]]
     return removable

@@ -41,7 +41,7 @@ _MOST_CHARACTERS = 2**36  # with counts; beyond, a loss would not fit in 64 bits
 
 
 def task_of(words: Words, settings: Settings, progress: Progress) -> PruneTask:
-    """A character outside the coverage cuts its word in two."""
+    """Prepare the words. A character that is too rare to get a token cuts its word in two."""
     characters = covered_characters(words, settings, progress)
     counts = np.add(*character_counts(words, progress))
     if counts[list(map(ord, characters))].sum() > _MOST_CHARACTERS:
@@ -71,7 +71,7 @@ def scores_from(counts: Array) -> Array:
 
 
 def _target(settings: Settings, characters: int) -> int:
-    """The size to reach, without the tokens that come first."""
+    """Return the size to prune down to, not counting special tokens and fallback bytes."""
     fixed = fixed_size(settings)
     if settings.vocab_size is None:
         longer = DEFAULT_MERGES if settings.merges is None else settings.merges
@@ -86,7 +86,7 @@ def _target(settings: Settings, characters: int) -> int:
 
 
 def _sizes(seed: int, target: int) -> list[int]:
-    """At each step. A round removes up to a quarter."""
+    """List the vocabulary's size at each step. A round removes up to a quarter of the tokens."""
     sizes = [seed]
     while sizes[-1] > target:
         sizes.append(max(target, sizes[-1] - max(1, sizes[-1] // 4)))
