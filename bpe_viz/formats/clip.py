@@ -8,8 +8,7 @@ from bpe_viz.core.text.normalizers import ClipCleaning
 from bpe_viz.core.text.normalizing import Normalizers
 from bpe_viz.core.text.spelling import GPT2_BYTE_ORDER, to_gpt2
 from bpe_viz.core.text.splitting import SplitRule, Splitter
-from bpe_viz.core.tokenizer.template import Template
-from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.core.tokenizer.vocabulary import Template, Vocabulary
 from bpe_viz.formats.common.base import TokenizerFile
 
 MARKER = "</w>"
@@ -30,7 +29,7 @@ def numbered(pairs: list[tuple[str, str]]) -> dict[str, int]:
 
 
 def with_stages(vocabulary: Vocabulary, file: TokenizerFile) -> Vocabulary:
-    """Everything that CLIP keeps in code and not in its files."""
+    """Add the stages that CLIP keeps in its code and not in its files."""
     ids = {special.text: special.id for special in vocabulary.specials}
     return replace(
         vocabulary,

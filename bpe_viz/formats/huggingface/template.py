@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.tokenizer.template import Template
+from bpe_viz.core.tokenizer.vocabulary import Template
 from bpe_viz.files.structs import optional, take
 from bpe_viz.formats.common.huggingface_stages import steps_of
 
@@ -26,7 +26,7 @@ def _items(step: dict[str, Any], name: str) -> Iterator[tuple[list[int] | str, i
 
 
 def template_processing(single: Layout, pair: Layout, names: Mapping[int, str]) -> dict[str, Any]:
-    """In the layout of version 1.0, which every release of tokenizers reads."""
+    """Write a template in the layout of version 1.0, which every release of tokenizers reads."""
     tokens: dict[str, Any] = {}
 
     def items(layout: Layout) -> Iterator[dict[str, Any]]:
