@@ -91,12 +91,12 @@ class Readout:
 
     @property
     def characters_per_token(self) -> float:
-        """0 if there are no tokens."""
+        """The mean length of a token in characters, or 0 if there are no tokens."""
         return self.characters / self.tokens if self.tokens else 0.0
 
     @property
     def tokens_per_word(self) -> float:
-        """0 if there are no words."""
+        """The mean number of tokens for a word, or 0 if there are no words."""
         return self.tokens / self.words if self.words else 0.0
 
 

@@ -1,23 +1,76 @@
-"""Tokens as chips. A token has one colour everywhere and at every step."""
+"""Tokens as chips. A token has one colour everywhere and at every step.
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+A small drawing is cached as an image and *stamped*, which is ten times as fast as drawing it.
+"""
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
 import regex
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QImage, QPainter
 
 from bpe_viz.analysis.meanings import stands_for
 from bpe_viz.core.text.spelling import Spelling, is_partial, to_gpt2, visible
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, TokenKind
 from bpe_viz.core.tokenizer.snapshot import as_snapshot
-from bpe_viz.paint.stamps import Drawing, scale_of, stamp
-from bpe_viz.paint.style import CENTRE, ONE_LINE, Style, advance, fill, font_of, pen_of, ring
+from bpe_viz.paint.style import (
+    CENTRE,
+    ONE_LINE,
+    Style,
+    advance,
+    fill,
+    font_of,
+    pen_of,
+    ring,
+    smooth,
+)
 from bpe_viz.paint.theme import Theme
 from bpe_viz.story.merging.passage import DOCUMENT_END
 from bpe_viz.story.scripts import Direction, direction_of
 from bpe_viz.story.shades import shade_of
+
+# A function that takes (painter, width, height, *details), then those three.
+Drawing: TypeAlias = tuple[Callable[..., None], float, float, tuple[Hashable, ...]]
+
+
+@lru_cache(maxsize=1000)
+def _blank(width: int, height: int, scale: float) -> QImage:
+    image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(scale)
+    image.fill(0)
+    return image
+
+
+@lru_cache(maxsize=6000)
+def _image(drawing: Drawing, scale: float) -> QImage:
+    draw, width, height, details = drawing
+    size = math.ceil(width * scale), math.ceil(height * scale)
+    image = _blank(*size, scale).copy()
+    with QPainter(image) as painter:
+        draw(smooth(painter), width, height, *details)
+    return image
+
+
+def scale_of(painter: QPainter, vector: bool) -> float:
+    """Return the device pixels for one unit of the painter's, or 0 for vector output."""
+    return 0.0 if vector else painter.deviceTransform().m11()
+
+
+def stamp(painter: QPainter, scale: float, x: float, y: float, drawing: Drawing) -> None:
+    if scale == 1:
+        painter.drawImage(round(x), round(y), _image(drawing, scale))
+    elif scale:
+        at = QPointF(round(x * scale) / scale, round(y * scale) / scale)
+        painter.drawImage(at, _image(drawing, scale))
+    else:
+        painter.translate(x, y)
+        drawing[0](painter, *drawing[1:3], *drawing[3])
+        painter.translate(-x, -y)
+
 
 _LONGEST = 28
 _PARTS = regex.compile(r"[\udc80-\udcff]|[^\udc80-\udcff]+")
@@ -59,10 +112,8 @@ def origin_of(tokenizer: BaseTokenizer, id: int) -> str:
         symbols = model.bare(id) if model.alphabet.is_bytes else model.bare(id).decode()
         is_base = len(symbols) == 1 or id == model.symbol_ids.marker
         return "base symbol" if is_base else "made by no merge"
-    origin, score = (
-        "learned token" if is_learned else "base symbol",
-        snapshot.ordinary_scores.get(id),
-    )
+    origin = "learned token" if is_learned else "base symbol"
+    score = snapshot.ordinary_scores.get(id)
     return origin if score is None else f"{origin} · score {score:.2f}"
 
 
@@ -235,9 +286,7 @@ class Chips:
                 width = advance(text, _byte_pixels(self.pixels), 400, True) + self.pixels / 5
             else:
                 width = advance(text, self.pixels, 400, True)
-            if (
-                direction_of(text) is Direction.RIGHT_TO_LEFT
-            ):  # so its leading space is on the right
+            if direction_of(text) is Direction.RIGHT_TO_LEFT:  # a leading space goes on the right
                 text = _RIGHT_TO_LEFT_MARK + text + _RIGHT_TO_LEFT_MARK
             runs.append(LabelPart(text, x, width, is_byte, offset))
             x += width

@@ -8,8 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QTextLayout
 
 from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.spelling import is_partial, utf8, visible
-from bpe_viz.paint.chips import Chips
-from bpe_viz.paint.stamps import Drawing
+from bpe_viz.paint.chips import Chips, Drawing
 from bpe_viz.paint.style import Style, blend, fill, font_of, ring, stroke
 from bpe_viz.story.encoding.columns import Mark, MarkedText, Symbol
 

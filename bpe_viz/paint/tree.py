@@ -35,16 +35,16 @@ class Tree:
         return _Node(tree.id, width, max((1 + part.depth for part in parts), default=0), parts)
 
     def paint(self, painter: QPainter, x: float, y: float) -> None:
-        self._paint(painter, self._root, x, y, y + self._root.depth * self._pitch)
+        self._paint(painter, self._root, x, y + self._root.depth * self._pitch)
 
-    def _paint(self, painter: QPainter, node: _Node, x: float, top: float, floor: float) -> QPointF:
+    def _paint(self, painter: QPainter, node: _Node, x: float, floor: float) -> QPointF:
         """Draw a subtree and return its top. The leaves share a line, and so spell the token."""
         chips, style = self.chips, self.chips.style
         y, middle = floor - node.depth * self._pitch, x + node.width / 2
         x += (node.width - sum(part.width for part in node.parts)) / 2
         joint = QPointF(middle, y + chips.height)
         for part in node.parts:
-            end = self._paint(painter, part, x, top, floor)
+            end = self._paint(painter, part, x, floor)
             path = QPainterPath(joint)
             bend = joint.y() + 0.6 * self._gap
             path.cubicTo(

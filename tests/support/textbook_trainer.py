@@ -66,7 +66,10 @@ class TextbookTrainer:
             pair = task.forced[round]
         else:
             widths = self._traits[:, WIDTH].tolist() if task.constraints else self._widths
-            pair = TIE_RULES[task.tie].settle(tied, TokenTexts(texts, widths))
+            keys = np.array([packed(pair) for pair in tied], np.int64)
+            first_seen, tokens = np.arange(len(tied)), TokenTexts(texts, widths)
+            main, second = TIE_RULES[task.tie].sort_keys(keys, first_seen, tokens)
+            pair = tied[int(np.lexsort((second, main))[0])]
         text = texts[pair[0]] + texts[pair[1]]
         if sum(map(len, texts)) + len(text) > task.most_text:
             return Stop.TEXT_LIMIT

@@ -206,10 +206,8 @@ class Snapshot(BaseTokenizer):
     # Encoding and decoding
 
     def _pipeline_with(self, segment: Callable[..., Encoding]) -> Pipeline:
-        vocabulary, at_step = (
-            self.vocabulary,
-            partial(segment, step=self.step, unknown=self.unknown),
-        )
+        vocabulary = self.vocabulary
+        at_step = partial(segment, step=self.step, unknown=self.unknown)
         return Pipeline(self._special_stage, vocabulary.normalizer, vocabulary.splitter, at_step)
 
     @cached_property

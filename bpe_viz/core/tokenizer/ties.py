@@ -1,4 +1,8 @@
-"""Which pair wins among those with the same count. The kernel `TokenTable` has the same rules."""
+"""Which pair wins among those with the same count.
+
+`TieRule.sort_keys` orders the pairs that the window shows. While training, the kernel `TokenTable`
+picks the winner by the same rules, and the tests hold the two equal.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +13,6 @@ from typing import Any
 import numpy as np
 
 from bpe_viz.core.support.arrays import Array
-from bpe_viz.core.tokenizer.pairs import Pair, packed
 
 
 class TieKey(Enum):
@@ -41,14 +44,6 @@ class TieRule:
         else:
             main = first if self.key is TieKey.POSITION else pairs
         return (-main, -pairs) if self.descending else (main, pairs)
-
-    def settle(self, tied: Sequence[Pair], tokens: "TokenTexts") -> Pair:
-        """Pick the winner of the tied pairs, which must be in the order that they first occur."""
-        if len(tied) == 1:
-            return tied[0]
-        pairs = np.array([packed(pair) for pair in tied], np.int64)
-        main, second = self.sort_keys(pairs, np.arange(len(tied)), tokens)
-        return tied[int(np.lexsort((second, main))[0])]
 
 
 def _ranks(keys: Sequence[Any]) -> Array:

@@ -223,11 +223,8 @@ class Pager:
         return self._page
 
     def _has_followed(self, state: StageState) -> bool:
-        return state.hidden or self._followed == (
-            state.frame,
-            state.passage,
-            state.only_occurrences,
-        )
+        shown = state.frame, state.passage, state.only_occurrences
+        return state.hidden or self._followed == shown
 
     def _settled(self, place: int, step: int) -> int:
         """Move a place to its token's start, unless that token ends the line before."""

@@ -109,7 +109,7 @@ class MatchingTimeline(EncodingTimeline):
         if not self.steps:
             return "There is no word to look up."
         search, model = self._searches[moment.round - 1], self._model
-        trying = "Look the word up. While it is no token, leave off its last character."
+        trying = "Look the word up. If it is not a token, drop its last character and try again."
         if search.found:
             trying = f"Do the same with the rest of the word, with {model.prefix} before it."
         if search.match is not None:

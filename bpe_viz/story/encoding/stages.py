@@ -90,11 +90,11 @@ class EncodingStages:
         }
 
 
-# By the model's kind. Each takes the snapshot, the columns, the text and whether specials count.
+# Which timeline shows each kind of model at work.
 _TIMELINES: dict[str, Callable[[Any, list[WordColumn], str, bool], EncodingTimeline]] = {
-    "bpe": lambda at, columns, *text: LowestRankTimeline(at, columns, trace(at, *text)),
-    "wordpiece": lambda at, columns, *_: MatchingTimeline(at, columns, at.model),
-    "unigram": lambda at, columns, *_: BestPathTimeline(at, columns, at.model),
+    "bpe": lambda at, words, text, special: LowestRankTimeline(at, words, trace(at, text, special)),
+    "wordpiece": lambda at, words, text, special: MatchingTimeline(at, words, at.model),
+    "unigram": lambda at, words, text, special: BestPathTimeline(at, words, at.model),
 }
 
 

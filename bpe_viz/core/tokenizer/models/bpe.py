@@ -119,10 +119,8 @@ class BpeModel(Model):
     ) -> tuple[Array, Array]:
         if self.byte_splitter:
             return super().segment_all(words, step, unknown, progress)
-        symbols, report = (
-            self.starting_symbols(words, unknown, progress),
-            progress.reporter(ENCODING),
-        )
+        symbols = self.starting_symbols(words, unknown, progress)
+        report = progress.reporter(ENCODING)
         ids, offsets = self.merge_table.merge_words(symbols.ids, symbols.offsets, step, report)
         if self._looks_words_up(step):
             return self._with_whole_words(words, ids, offsets)

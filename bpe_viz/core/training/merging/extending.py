@@ -1,7 +1,6 @@
 """Step 0 of a run that continues another tokenizer. Here the trainer's ids are the real ones."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,15 +30,6 @@ from bpe_viz.core.training.corpus_words import covered_characters
 from bpe_viz.core.training.merging.start import Start
 
 _ALL_BUT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
-
-
-@dataclass(frozen=True, eq=False)
-class ExtendedStart(Start):
-    rules: MergeConstraints
-
-    @cached_property
-    def constraints(self) -> MergeConstraints:
-        return self.rules
 
 
 def start_from(
@@ -76,7 +66,7 @@ def start_from(
         most_width=min(settings.max_token_length or NO_LIMIT, NO_LIMIT),
         taken=_taken(start, old, progress),
     )
-    return ExtendedStart(vocabulary, settings, size, size, constraints), symbols
+    return Start(vocabulary, settings, size, size, constraints), symbols
 
 
 def _new_specials(base: Base, settings: Settings, first: int) -> list[Special]:

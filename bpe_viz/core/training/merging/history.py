@@ -112,7 +112,6 @@ class MergeHistory:
 
     @cached_property
     def lengths(self) -> Array:
-        """The corpus's length in tokens at each step."""
         return self.symbols.total - offsets_of(self.record.rounds[:, REPLACED])
 
     @cached_property

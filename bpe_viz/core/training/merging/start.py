@@ -38,6 +38,8 @@ class Start:
     settings: Settings
     symbol_count: int
     first_merge: int  # the first merge's id in the finished vocabulary; later ids move up
+    # A run that continues a tokenizer brings its own; any other's follow from the settings.
+    own_constraints: MergeConstraints | None = None
 
     def real_ids(self, merges: int) -> Array:
         """Return the id that each dense id has in the finished vocabulary."""
@@ -56,6 +58,8 @@ class Start:
 
     @cached_property
     def constraints(self) -> MergeConstraints | None:
+        if self.own_constraints:
+            return self.own_constraints
         model, longest = self.vocabulary.model, self.settings.max_token_length or NO_LIMIT
         traits = [
             traits_of(text.decode(errors="ignore"), id, self.settings)

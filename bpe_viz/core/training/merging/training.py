@@ -80,10 +80,8 @@ def train_words(
         symbols = task.symbols
         if start.first_merge != start.symbol_count:
             real = start.real_ids(len(record.rounds))
-            symbols, record = (
-                replace(symbols, ids=real.astype(np.int32)[symbols.ids]),
-                record.renumbered(real),
-            )
+            symbols = replace(symbols, ids=real.astype(np.int32)[symbols.ids])
+            record = record.renumbered(real)
         rounds = record.rounds
         pairs = zip(rounds[:, LEFT].tolist(), rounds[:, RIGHT].tolist(), strict=True)
         vocabulary = extended(start.vocabulary, pairs, rounds[:, COUNT].tolist(), start.first_merge)

@@ -87,7 +87,6 @@ class PruneHistory:
 
     @cached_property
     def lengths(self) -> Array:
-        """The corpus's length in tokens at each step."""
         return np.array([losses.uses.sum() for losses in self.by_step], np.int64)
 
     @property
