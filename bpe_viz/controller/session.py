@@ -1,17 +1,20 @@
 """The controllers of one window, made and wired together."""
 
+from dataclasses import replace
+
 from bpe_viz.controller.encoding_stepper import EncodingStepper
 from bpe_viz.controller.files.autosave import Autosave
 from bpe_viz.controller.files.file_writer import FileWriter
 from bpe_viz.controller.files.importer import Importer
-from bpe_viz.controller.files.kept_texts import keep_text, kept_texts
 from bpe_viz.controller.files.opener import Opener
 from bpe_viz.controller.files.project_store import ProjectStore
 from bpe_viz.controller.files.user_work import UserWork
 from bpe_viz.controller.lesson_player import LessonPlayer
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.playback import Playback
-from bpe_viz.controller.typing_history import Typed
+from bpe_viz.controller.typing_history import Typed, keep_text, kept_texts
 from bpe_viz.controller.workspace import Workspace
+from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.teaching.lessons.lessons import opening_project
 
 
@@ -36,15 +39,17 @@ class Session:
         typing.replaced += [Typed(text, None, False) for text in reversed(texts[1:]) if text]
 
     def _keep_try_it(self) -> None:
-        """With a project file open, the user has just saved the text or chosen to discard it."""
+        """Keep the text for the next window, unless a project file is there to hold it."""
         if (typed := self.work.typed_try_it) and self.work.path is None:
             keep_text(typed.text)
 
     @property
     def active_player(self) -> Playback:
-        """What the transport's keys drive."""
+        """The playback that Space and the arrow keys drive."""
         return (
-            self.stepper.playback if self.workspace.tab == "encoding" else self.workspace.playback
+            self.stepper.playback
+            if self.workspace.navigation.tab is Tab.ENCODE
+            else self.workspace.playback
         )
 
     @property
@@ -52,7 +57,7 @@ class Session:
         return self.lessons.fills_window and not self.workspace.quiz.active
 
     def forward(self) -> None:
-        """A clicker's button: the next page of a lesson, or else the next beat."""
+        """Go to the next page of a lesson, or else to the next beat."""
         if self._turns_pages:
             self.lessons.go_on()
         else:
@@ -63,6 +68,27 @@ class Session:
             self.lessons.go_back()
         else:
             self.active_player.previous_beat()
+
+    def show_greedy_round(self, round: int) -> None:
+        """Go to a round of the run without forced pairs, training further if that is needed."""
+        workspace, training = self.workspace, self.workspace.training
+        workspace.quiz.set_active(False)
+        workspace.library.activate(None)
+        workspace.navigation.go_to(Tab.TRAIN)
+        use_final = workspace.try_it.use_final
+        workspace.playback.go_to_round(round, Beat.PICK)
+        workspace.try_it.start_with(use_final)  # the user did not scrub
+        workspace.try_it.changed.emit()
+        if round > workspace.subject.final.step:
+            training.ask(
+                settings=replace(training.settings, merges=round, vocab_size=None), forced={}
+            )
+            workspace.notify(f"Training now goes on to round {round:,}.")
+        elif min(training.forced, default=round + 1) <= round:
+            training.ask(forced={})
+            workspace.notify("The forced rounds were undone.")
+        if training.pending:
+            workspace.arrive_at(Moment.after(round, Beat.PICK))
 
     def set_reduced_motion(self, reduced: bool) -> None:
         self.workspace.playback.reduced_motion = self.stepper.playback.reduced_motion = reduced

@@ -1,12 +1,12 @@
 """Every tab, mode and dialog of the window, each with something in it."""
 
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.corpus.document import Document
 from bpe_viz.files.questions import UnknownEncoding
 from bpe_viz.teaching.lessons.lessons import sample, translation
 from bpe_viz.ui.dialogs.about import crash_dialog
 from bpe_viz.ui.dialogs.downloads import consent_dialog, hub_dialog
-from bpe_viz.ui.dialogs.reading import ask, reopen_dialog
-from bpe_viz.ui.dialogs.sources import hints_dialog
+from bpe_viz.ui.dialogs.reading import ask, hints_dialog, reopen_dialog
 
 _RECORDS = Document("a.csv", "", fields=("text", "id"), excerpt=b"id,text\n1,low")
 _NOT_UTF8 = UnknownEncoding("a.txt is not UTF-8: line 1 has the byte 0xE9.", "", b"caf\xe9 au lait")
@@ -14,7 +14,7 @@ _NOT_UTF8 = UnknownEncoding("a.txt is not UTF-8: line 1 has the byte 0xE9.", "",
 
 def _vocabulary(app):
     app.press("End")
-    app.workspace.select_token(app.workspace.final.model.ids[b" sailor", False])
+    app.workspace.selection.select_token(app.workspace.subject.final.model.ids[b" sailor", False])
     app.tab("vocabulary")
 
 
@@ -28,13 +28,13 @@ def _compare(view):
     def show(app):
         app.workspace.pin_run()
         app.choose(app.settings.split, "none")
-        app.workspace.navigate("compare", view)
+        app.workspace.navigation.go_to(Tab.COMPARE, view)
 
     return show
 
 
 def _encoding(app):
-    app.workspace.navigate("encoding", "longest")
+    app.workspace.navigation.go_to(Tab.ENCODE, "longest")
     app.settle()
     app.press(*["Shift+Right"] * 2, "Right", "Right")
     app.advance()

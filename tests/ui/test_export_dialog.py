@@ -26,7 +26,7 @@ def test_a_continued_tokenizer_goes_to_transformers_with_its_new_tokens(app, tmp
 def test_a_folder_can_be_named_that_does_not_exist_yet(app, tmp_path):
     app.press("Ctrl+E")
     app.settle()
-    assert not app.dialog.buttons["Into a new folder…"].isVisible()
+    assert not app.button("Into a new folder…").isVisible()
     app.click(app.dialog.formats["transformers"])
     app.answer("Into a new folder…")
     app.pick(tmp_path / "mine")
@@ -47,4 +47,29 @@ def test_another_programs_files_are_replaced_only_after_a_yes(app, tmp_path):
         assert "another program's tokenizer: tokenizer_config.json" in app.dialog_text
         app.answer(answer)
     assert "were removed: tokenizer_config.json" in app.notice
+    assert load(tmp_path).encode(app.workspace.try_it.text) == app.ids
+
+
+def test_export_at_a_step_with_unfit_formats_greyed(app, tmp_path):
+    app.choose(app.settings.preset, "textbook")
+    app.press("Shift+Right", "Shift+Right", "Ctrl+E")
+    dialog = app.dialog
+    app.click(dialog.step.buttons["step"])
+    app.settle()
+    assert not dialog.formats["tiktoken"].isEnabled()
+    assert "byte-level" in dialog.reasons["tiktoken"].text()
+    app.click(dialog.formats["json"])
+    assert "load(" in dialog.loader.text
+    app.answer("Export…")
+    app.pick(tmp_path / "small.json")
+    assert load(tmp_path / "small.json").step == 2
+
+
+def test_export_into_a_folder(app, tmp_path):
+    app.press("Ctrl+E")
+    app.settle()
+    app.click(app.dialog.formats["gpt2"])
+    assert ".bpe-viz.json with it" in app.dialog.caveats.text()
+    app.answer("Export…")
+    app.pick(tmp_path)
     assert load(tmp_path).encode(app.workspace.try_it.text) == app.ids

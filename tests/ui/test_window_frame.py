@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
 from bpe_viz import save, train
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.paint.theme import theme
 from bpe_viz.ui.shell.window import Window
 from bpe_viz.ui.widgets.appearance import ZOOMS
@@ -17,7 +18,7 @@ def test_the_introduction_plays_and_makes_way_for_lessons_and_notices(app):
     line = app.window.toolbar.introduction
     app.tab("measure")
     app.click(line.play)
-    assert (app.workspace.tab, app.playback.playing) == ("train", True)
+    assert (app.workspace.navigation.tab, app.playback.playing) == (Tab.TRAIN, True)
     app.click(line.lesson)
     app.settle()
     assert app.window.lesson.isVisible()
@@ -126,7 +127,10 @@ def test_no_text_size_cuts_a_tab_the_toolbar_or_a_label(windows, tmp_path):
 def test_a_blue_button_shows_its_focus_in_two_tones(app, name):
     app.menu("View", "Theme", name.title())
     colours = theme(name)
-    for blue in (app.window.tabs.transport.buttons["play"], app.train.beats.buttons["COUNT"]):
+    for blue in (
+        app.window.tabs.transport.controls.buttons["play"],
+        app.train.beats.buttons["COUNT"],
+    ):
         blue.setFocus(Qt.FocusReason.TabFocusReason)
         image = blue.grab().toImage()
         edge = [image.pixelColor(x, image.height() // 2).name() for x in range(5)]
@@ -169,3 +173,8 @@ def test_the_mac_keys_for_full_screen_present_only_on_a_mac(windows, monkeypatch
     assert app.window.isFullScreen() == is_mac
     app.press("F11")
     assert app.window.isFullScreen() != is_mac
+
+
+def test_quit(app):
+    app.press("Ctrl+Q")
+    assert not app.window.isVisible()

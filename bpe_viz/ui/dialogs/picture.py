@@ -14,8 +14,8 @@ from bpe_viz.paint.pictures.round_range import DEFAULT_ROUNDS, RANGE_WRITERS, Ro
 from bpe_viz.paint.pictures.still import Picture, png_of
 from bpe_viz.paint.style import Style
 from bpe_viz.story.timeline import Timeline
-from bpe_viz.ui.dialogs.base import Dialog, choose_target
-from bpe_viz.ui.widgets.controls import Choice, Number, Segments
+from bpe_viz.ui.dialogs.common import Dialog, choose_target
+from bpe_viz.ui.widgets.controls import Choice, Number, Segments, button
 from bpe_viz.ui.widgets.labels import label, named
 from bpe_viz.ui.widgets.layouts import STRETCH, frame, row
 
@@ -29,16 +29,16 @@ class PictureDialog(Dialog):
         super().__init__(parent, "Save a picture", 620)
         workspace, self._writer = session.workspace, session.writer
         self._workspace, self._style, self._pictures = workspace, style, pictures
-        pruning = workspace.pruning
-        merges = workspace.frames.timeline.showing(workspace.passage.distinct)
+        pruning = workspace.stage.pruning
+        merges = workspace.stage.timeline.showing(workspace.stage.passage.distinct)
         self._timeline: Timeline = pruning.timeline if pruning else merges
-        rounds, here = workspace.final.step, workspace.playback.moment.round
+        rounds, here = workspace.subject.final.step, workspace.playback.moment.round
         here = here if here > DEFAULT_ROUNDS else 1
         titles = {str(at): picture.name for at, picture in enumerate(pictures)}
         self.what = Choice("What to save", titles, lambda _: self._show()).narrow(22)
         self.kind = Segments({"png": "PNG", "svg": "SVG", "gif": "Animated GIF", "pdf": "PDF"})
         for kind in RANGE_WRITERS:
-            self.kind.buttons[kind].setEnabled(rounds > 0 and workspace.reveals_later_rounds)
+            self.kind.buttons[kind].setEnabled(rounds > 0 and workspace.quiz.reveals_later_rounds)
         self.first = Number("First round", 1, max(1, rounds), here)
         self.last = Number("Last round", 1, max(1, rounds), min(rounds, here + DEFAULT_ROUNDS - 1))
         self._range = frame(row(label("Rounds", "dim"), self.first, label("to", "dim"), self.last))
@@ -47,7 +47,8 @@ class PictureDialog(Dialog):
         self.preview.setMinimumSize(*_PREVIEW)
         self._range.hide()
         top = row(self.kind, STRETCH, self.what, self._range)
-        self.lay_out(top, (self.preview, 1), buttons={"Save…": self._save, "Copy": self._copy})
+        self.copy = button("Copy", self._copy)
+        self.lay_out(top, (self.preview, 1), buttons=[button("Save…", self._save), self.copy])
         self.kind.chosen.connect(lambda: self._show())
         self.first.valueChanged.connect(lambda: self._show())
         self._show()
@@ -69,7 +70,7 @@ class PictureDialog(Dialog):
         ratio = self.devicePixelRatioF()
         self.what.setVisible(not moving)
         self._range.setVisible(moving)
-        self.buttons["Copy"].setEnabled(not moving)
+        self.copy.setEnabled(not moving)
         scale = min((_PREVIEW[0] - 12) / picture.width, (_PREVIEW[1] - 12) / picture.height, 1)
         image = picture.image(2 * scale * ratio)
         pixmap = QPixmap.fromImage(

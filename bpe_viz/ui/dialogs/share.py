@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from bpe_viz.controller.derived import Derived
+from bpe_viz.controller.jobs import Derived
 from bpe_viz.controller.session import Session
+from bpe_viz.controller.subject import OpenedTokenizer
 from bpe_viz.controller.training import RunState
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import file_size
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.ui.dialogs.base import Dialog, choose_target, code_box
-from bpe_viz.ui.widgets.controls import Number, Segments
+from bpe_viz.ui.dialogs.common import Dialog, choose_target, code_box
+from bpe_viz.ui.widgets.controls import Number, Segments, button
 from bpe_viz.ui.widgets.labels import label, say
 from bpe_viz.ui.widgets.layouts import STRETCH, frame, row
 from bpe_viz.web.lesson_pages import lesson_page
@@ -56,13 +57,14 @@ class ShareDialog(Dialog):
         self._range = frame(row(label("Rounds", "dim"), self.first, label("to", "dim"), self.last))
         self.contents, self.warning = label(wrap=True), label(role="error", wrap=True)
         self.preview = code_box("The text in the page", lines=7)
+        self.save = button("Save…", self._save)
         self.lay_out(
             label(_ABOUT, "dim", wrap=True),
             row(self.what, self._range, STRETCH),
             self.contents,
             self.preview,
             self.warning,
-            buttons={"Save…": self._save},
+            buttons=[self.save],
         )
         self.what.setVisible(self._lesson is not None)
         self.what.show_value("lesson" if session.lessons.fills_window else "subject")
@@ -83,8 +85,8 @@ class ShareDialog(Dialog):
         self._refresh()
 
     def _rounds(self) -> range | None:
-        """Until the user chooses, they start where the stage stands if that is far in."""
-        steps, here = self._workspace.final.step, self._workspace.playback.moment.round
+        """Return the rounds to share. By default they start at 1, or at a late round on show."""
+        steps, here = self._workspace.subject.final.step, self._workspace.playback.moment.round
         first = here if here > DEFAULT_ROUNDS else 1
         for number, value in ((self.first, first), (self.last, first + DEFAULT_ROUNDS - 1)):
             number.blockSignals(True)
@@ -100,22 +102,23 @@ class ShareDialog(Dialog):
         workspace, text = self._workspace, self._workspace.try_it.text
         if self._lesson and self.what.value == "lesson":
             return partial(lesson_page, self._lesson)
-        if run := workspace.run:
-            return partial(timeline_page, run.document.name, run.timeline, self._rounds(), text)
-        name = workspace.library.active.name if workspace.library.active else ""
-        return partial(_import_page, name, workspace.final, text)
+        subject = workspace.subject
+        if isinstance(subject, OpenedTokenizer):
+            return partial(_import_page, subject.name, subject.final, text)
+        run = subject.run
+        return partial(timeline_page, run.document.name, run.timeline, self._rounds(), text)
 
     def _refresh(self) -> None:
         workspace, record = self._workspace, self._recorder()
         of_subject = record.func is not lesson_page
-        self._range.setVisible(record.func is timeline_page and workspace.final.step > 1)
+        self._range.setVisible(record.func is timeline_page and workspace.subject.final.step > 1)
         waits = of_subject and workspace.run_state is RunState.UNDER_WAY
         made = None if waits else self._page.get(record.args, None, partial(_made, record))
         problem = "" if waits else self._page.problem
         say(self.warning, problem or (workspace.run_warning if of_subject else ""))
-        self.buttons["Save…"].setEnabled(made is not None)
-        if made and self.focusWidget() is self.buttons["Cancel"]:  # Qt put it there meanwhile
-            self.buttons["Save…"].setFocus()
+        self.save.setEnabled(made is not None)
+        if made and self.focusWidget() is self.close_button:  # Qt put it there meanwhile
+            self.save.setFocus()
         if made is None:
             doing = "Waiting for the training to end…" if waits else "Making the page…"
             self.contents.setText("" if problem else doing)
@@ -123,7 +126,8 @@ class ShareDialog(Dialog):
             size = file_size(len(made.data))
             self.contents.setText(f"The file has {size}. It contains {made.page.contents}.")
             typed = workspace.try_it.text if of_subject else ""
-            texts = made.page.corpus_preview if workspace.run or not of_subject else "", typed
+            has_corpus = workspace.subject.run or not of_subject
+            texts = made.page.corpus_preview if has_corpus else "", typed
             self.preview.show_text("\n\n".join(filter(None, texts))[:4000])
         self.preview.setVisible(bool(self.preview.toPlainText()))
         self._made = made

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from functools import partial
 from itertools import accumulate
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QResizeEvent, QWheelEvent
 
 from bpe_viz.controller.workspace import Workspace
@@ -36,7 +36,7 @@ class StagesView(View):
         self.stages: EncodingStages | None = None
         self.moment, self.empty = Moment(), ""
         self.shown: list[Stage] = []
-        self._lefts = [0.0]  # of the columns, and at last the end
+        self._lefts = [0.0]  # where each column starts, and then where the last one ends
         self._widths: dict[object, float] = {}  # so that a keystroke measures only its word
         self._lattices: Lattices = {}
 
@@ -77,7 +77,7 @@ class StagesView(View):
         return self.box.adjusted(min(self.paint_style.px(_HEADINGS), self.width() / 3), 0, -4, 0)
 
     def rows(self) -> dict[Stage, QRectF]:
-        """They share the height that is left over, of which a lattice takes the most."""
+        """Return each stage's row. They share any spare height, and a lattice takes the most."""
         px, top = self.paint_style.px, float(-self.verticalScrollBar().value())
         heights = {stage: px(_LEAST_HEIGHTS.get(stage, _LEAST_HEIGHT)) for stage in self.shown}
         shares = dict.fromkeys(heights, 1)
@@ -93,17 +93,8 @@ class StagesView(View):
 
     def _set_ranges(self) -> None:
         height = sum(row.height() for row in self.rows().values()) if self.stages else 0
-        for bar, size, room in (
-            (
-                self.horizontalScrollBar(),
-                self._lefts[-1] - self.paint_style.px(_GAP),
-                self._words_box.width(),
-            ),
-            (self.verticalScrollBar(), height, self.box.height()),
-        ):
-            bar.setRange(0, max(0, round(size - room)))
-            bar.setPageStep(round(room))
-            bar.setSingleStep(self.paint_style.px(24))
+        px = self.paint_style.px
+        self.scroll_over(QSizeF(self._lefts[-1] - px(_GAP), height), self._words_box.size(), px(24))
 
     def _follow(self) -> None:
         """Scrolls only if what the round acts on is out of sight."""

@@ -18,31 +18,25 @@ from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.wording import shortened
 from bpe_viz.corpus.document import Document
 from bpe_viz.files.options import ReadOptions
-from bpe_viz.files.questions import Question
 from bpe_viz.files.source import TooLarge
-from bpe_viz.formats.common.base import Hints
 from bpe_viz.project.importing.opening import LESSON_SUFFIX, PROJECT_SUFFIX, kind_of
 from bpe_viz.teaching.lessons import lessons
 from bpe_viz.ui.dialogs import reading
-from bpe_viz.ui.dialogs.base import Act, choose_files, choose_target, message
+from bpe_viz.ui.dialogs.common import Act, choose_files, choose_target, message
 from bpe_viz.ui.dialogs.downloads import hub_dialog
 from bpe_viz.ui.dialogs.mix import MixDialog
-from bpe_viz.ui.dialogs.reading import Reopen, reopen_dialog
-from bpe_viz.ui.dialogs.sources import hints_dialog
+from bpe_viz.ui.dialogs.reading import hints_dialog, reopen_dialog
 from bpe_viz.ui.widgets.appearance import stored_list, stored_settings
 from bpe_viz.ui.widgets.controls import menu_item
 
+_RECENT = "recent"  # its key in the stored settings
 _MOST_RECENT = 8
-_SEVERAL = QFileDialog.FileMode.ExistingFiles
-
-
-def recent_files() -> list[str]:
-    return stored_list("recent")
+_SEVERAL, _FOLDER = QFileDialog.FileMode.ExistingFiles, QFileDialog.FileMode.Directory
 
 
 def _remember(path: Path) -> None:
-    names = dict.fromkeys([str(path.absolute()), *recent_files()])
-    stored_settings().setValue("recent", list(names)[:_MOST_RECENT])
+    names = dict.fromkeys([str(path.absolute()), *stored_list(_RECENT)])
+    stored_settings().setValue(_RECENT, list(names)[:_MOST_RECENT])
 
 
 def _kind_of(path: Path) -> str:
@@ -56,19 +50,23 @@ class FileActions(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self._window, self._session, self._work = window, session, session.work
-        self._workspace = session.workspace
-        self._opener = session.opener
-        self._store = session.store
+        self._workspace, self._opener, self._store = (
+            session.workspace,
+            session.opener,
+            session.store,
+        )
         self.lesson_files = LessonFiles(session)
-        self.lesson_files.mistake_asked_for.connect(self._show_mistake)
+        self.lesson_files.mistake_asked_for.connect(
+            partial(message, window, "The lesson has a mistake")
+        )
         for opener in (session.opener, session.importer, session.store, self.lesson_files):
             opener.opened.connect(_remember)
-        for reader in (session.opener, session.store, session.autosave):
-            reader.needs_answer.connect(self._ask_about_reading)
+        session.work.needs_answer.connect(partial(reading.ask, window))
         session.opener.needs_sample.connect(self._ask_sample)
-        session.importer.needs_split.connect(self._ask_split)
-        session.store.corpus_moved.connect(self._find_corpus)
-        session.autosave.corpus_moved.connect(self._find_corpus)
+        session.importer.needs_split.connect(
+            lambda name, retry: hints_dialog(window, name, retry).open()
+        )
+        session.work.corpus_moved.connect(self._find_corpus)
         session.store.changed_on_disk.connect(self._ask_overwrite)
         session.work.at_risk.connect(self.unless_work_is_lost)
 
@@ -86,14 +84,9 @@ class FileActions(QObject):
         what = "Your changes to the corpus" if corpus_only else "Your changes"
         # Asked again after saving, since the user may type on while a slow disk writes.
         again = partial(self.unless_work_is_lost, act, corpus_only)
-        choices: dict[str, Act] = {"Save": partial(self.save, again), "Discard": discard}
-        message(
-            self._window,
-            "Save your work?",
-            f"{what} are not saved in a project yet.",
-            choices,
-            "Cancel",
-        )
+        text = f"{what} are not saved in a project yet."
+        save = partial(self.save, again)
+        message(self._window, "Save your work?", text, ("Save", save), ("Discard", discard))
 
     def _replaced_and_unsaved(self) -> list[Typed]:
         return [typed for typed in self._workspace.typing.replaced if typed.worth_a_question]
@@ -111,12 +104,12 @@ class FileActions(QObject):
         ask = partial(self._ask_about_typing, quit)
         if self._workspace.jobs.saving:
             text = "A file is still being saved. If you quit now, it will not be written."
-            message(self._window, "Quit now?", text, {"Quit": ask}, "Wait")
+            message(self._window, "Quit now?", text, ("Quit", ask), close="Wait")
         else:
             ask()
 
     def _ask_about_typing(self, quit: Act) -> None:
-        """Typed text that is no part of the user's own work."""
+        """Ask about text that was typed in a lesson or replaced, which no project would hold."""
         typing, replaced = self._workspace.typing, self._replaced_and_unsaved()
 
         def go_on() -> None:
@@ -129,24 +122,24 @@ class FileActions(QObject):
                 typed.worth_a_question = False
             self.unless_work_is_lost(quit)
 
-        choices: dict[str, Act]
+        answers: list[tuple[str, Act]]
         if self._session.lessons.has_typing:
-            choices = {"Save a copy…": partial(self.save_as, go_on), "Discard": go_on}
+            answers = [("Save a copy…", partial(self.save_as, go_on)), ("Discard", go_on)]
             text = "What you typed during the lesson is not saved."
         elif replaced:
             bring_back = partial(self._workspace.typing.bring_back, replaced[-1])
-            choices = {"Bring it back": bring_back, "Discard": discard}
+            answers = [("Bring it back", bring_back), ("Discard", discard)]
             start = shortened(" ".join(replaced[-1].text[:200].split()))
             text = f"A corpus that you typed was replaced and is not saved: “{start}”"
         else:
             self.unless_work_is_lost(quit)
             return
-        message(self._window, "Keep what you typed?", text, choices, "Cancel")
+        message(self._window, "Keep what you typed?", text, *answers)
 
     # Opening
 
     def open_any(self, paths: Sequence[Path], *, as_project: bool = False) -> None:
-        """A project, a lesson, a tokenizer or a corpus, told by content."""
+        """Open a project, a lesson, a tokenizer or a corpus, whichever the file holds."""
 
         def route(kind: str) -> None:
             if kind == "project in a lesson":
@@ -169,12 +162,7 @@ class FileActions(QObject):
         choose_files(self._window, "Open a corpus", self.open_any, _SEVERAL)
 
     def open_folder(self) -> None:
-        choose_files(
-            self._window,
-            "Open a folder as one corpus",
-            self._open_corpus,
-            QFileDialog.FileMode.Directory,
-        )
+        choose_files(self._window, "Open a folder as one corpus", self._open_corpus, _FOLDER)
 
     def open_project(self) -> None:
         chosen = partial(self.open_any, as_project=True)
@@ -191,9 +179,6 @@ class FileActions(QObject):
     def new_lesson(self) -> None:
         name = f"my-lesson{LESSON_SUFFIX}"
         choose_target(self._window, "Save the new lesson", name, self.lesson_files.create)
-
-    def _show_mistake(self, text: str) -> None:
-        message(self._window, "The lesson has a mistake", text)
 
     def open_tokenizer(self, show: bool = True) -> None:
         choose_files(
@@ -233,7 +218,7 @@ class FileActions(QObject):
         MixDialog(self._window, paths, options, self._open_corpus, why=str(error)).open()
 
     def fill_recent(self, menu: QMenu) -> None:
-        for name in recent_files():
+        for name in stored_list(_RECENT):
             menu_item(menu, name, partial(self.open_any, [Path(name)]))
         if menu.isEmpty():
             menu.addAction("None yet").setEnabled(False)
@@ -247,21 +232,13 @@ class FileActions(QObject):
         if menu.isEmpty():
             menu.addAction("None was left").setEnabled(False)
 
-    def _ask_about_reading(self, question: Question, reopen: Reopen) -> None:
-        reading.ask(self._window, question, reopen)
-
-    def _ask_split(self, name: str, open_with: Callable[[Hints], object]) -> None:
-        hints_dialog(self._window, name, open_with).open()
-
     def _find_corpus(self, error: BpeVizError, retry: Callable[[list[Path]], object]) -> None:
         def find(mode: QFileDialog.FileMode) -> None:
             choose_files(self._window, "Find the corpus", retry, mode)
 
-        choices: dict[str, Act] = {
-            "Find the file…": partial(find, _SEVERAL),
-            "Find the folder…": partial(find, QFileDialog.FileMode.Directory),
-        }
-        message(self._window, "The corpus has moved", str(error), choices, "Cancel")
+        file = "Find the file…", partial(find, _SEVERAL)
+        folder = "Find the folder…", partial(find, _FOLDER)
+        message(self._window, "The corpus has moved", str(error), file, folder)
 
     # Saving
 
@@ -281,10 +258,10 @@ class FileActions(QObject):
         )
 
     def _ask_overwrite(self, error: BpeVizError, then: Act) -> None:
-        choices: dict[str, Act] = {"Save as…": partial(self.save_as, then)}
+        answers = [("Save as…", partial(self.save_as, then))]
         if path := self._work.path:
-            choices["Overwrite"] = partial(self._store.save, path, then, overwrite=True)
-        message(self._window, "The project has changed on disk", str(error), choices, "Cancel")
+            answers.append(("Overwrite", partial(self._store.save, path, then, overwrite=True)))
+        message(self._window, "The project has changed on disk", str(error), *answers)
 
     def save_corpus(self) -> None:
         document, save = self._workspace.training.document, self._session.writer.save_corpus
@@ -293,8 +270,8 @@ class FileActions(QObject):
             try:
                 save(path)
             except BpeVizError as error:
-                choices = {"Save as UTF-8": partial(save, path, as_utf8=True)}
-                message(self._window, "Save as UTF-8?", str(error), choices, "Cancel")
+                answer = "Save as UTF-8", partial(save, path, as_utf8=True)
+                message(self._window, "Save as UTF-8?", str(error), answer)
 
         name = str(document.paths[0]) if document.paths else Path(document.name).stem + ".txt"
         choose_target(self._window, "Save the corpus", name, store)

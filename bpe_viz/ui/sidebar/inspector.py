@@ -22,7 +22,7 @@ from bpe_viz.ui.widgets.controls import Segments, button, field
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, row
 from bpe_viz.ui.widgets.panel import Panel
-from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.rows import RowList
 from bpe_viz.ui.widgets.view import PaintedLine
 
 _NO_PAIR = "Click a bar, two neighbouring tokens on the stage, or a pair below."
@@ -61,8 +61,8 @@ class Inspector(Panel):
         )
         self.views = Segments({"words": "Words", "eaten": "Eaten by", "all": "All pairs"}, "choice")
         self.search = field("Search pairs", "Search pairs")
-        self.rows = Rows(workspace, appearance, "Details of the pair")
-        close = button("Close", lambda: workspace.inspect(False), "link")
+        self.rows = RowList(workspace, appearance, "Details of the pair")
+        close = button("Close", lambda: workspace.selection.inspect(False), "link")
         self.setLayout(
             column(
                 row(label("Pair", "title"), (self.head, 1), close),
@@ -76,19 +76,22 @@ class Inspector(Panel):
                 margins=(14, 6, 12, 8),
             )
         )
-        workspace.selected.connect(self._offer_all_pairs)
+        workspace.selection.changed.connect(self._offer_all_pairs)
         self.follow(
-            workspace.selected, workspace.stepped, self.views.chosen, self.search.textChanged
+            workspace.selection.changed,
+            workspace.navigation.stepped,
+            self.views.chosen,
+            self.search.textChanged,
         )
 
     def _offer_all_pairs(self) -> None:
-        if self.workspace.inspecting and self.workspace.pair is None:
+        if self.workspace.selection.inspecting and self.workspace.selection.pair is None:
             self.views.show_value("all")
 
     def refresh(self) -> None:
-        history = self.workspace.history
-        pair = self.workspace.pair
-        step = self.workspace.snapshot.step
+        history = self.workspace.subject.history
+        pair = self.workspace.selection.pair
+        step = self.workspace.navigation.snapshot.step
         if history is None:
             return
         report = None
@@ -96,14 +99,14 @@ class Inspector(Panel):
             report = self._report.latest(
                 (history, pair), step, lambda _: pair_report(history, pair, step)
             )
-        final = self.workspace.final
+        final = self.workspace.subject.final
         self.head.show_line(
             lambda p, line: self.head.chips(final, 16, 9).row(p, line.left(), line, pair or ())
         )
         self.summary.setText(summary_of(report) if report else "Counting…" if pair else _NO_PAIR)
         for widget in (self.chart, self.force, self.views):
             widget.setVisible(pair is not None)
-        self.force.setEnabled(self.workspace.can_force)
+        self.force.setEnabled(self.workspace.selection.can_force)
         self.search.setVisible(self.views.value == "all")
         if report:
             self._show_chart(report)
@@ -123,18 +126,14 @@ class Inspector(Panel):
             )
 
     def _show_chart(self, report: PairReport) -> None:
-        counts, key = report.counts, (self.workspace.history, report.pair, self.appearance.style)
+        counts = report.counts
+        key = self.workspace.subject.history, report.pair, self.appearance.style
         if key != self._charted:
             self._charted = key
             self.chart.setFixedHeight(self.appearance.style.px(104))
             self.chart.begin((0, len(counts) - 1), (0, int(counts.max())), whole=True)
             self.chart.curve(np.arange(len(counts)), counts)
-
-            def read(x: float) -> str:
-                step = min(max(round(x), 0), len(counts) - 1)
-                return f"step {step:,}: count {counts[step]:,}"
-
-            self.chart.read = read
+            self.chart.read_whole(0, len(counts) - 1, lambda n: f"step {n:,}: count {counts[n]:,}")
         self.chart.set_cursor(report.step)
 
     def _show_pairs(self, history: MergeHistory, step: int) -> None:
@@ -147,7 +146,9 @@ class Inspector(Panel):
         self.rows.show_rows(
             len(entries),
             partial(self._paint_pair, history, ranks, entries, uses),
-            lambda at: self.workspace.inspect(True, history.pairs_of(entries[at : at + 1])[0][0]),
+            lambda at: self.workspace.selection.inspect(
+                True, history.pairs_of(entries[at : at + 1])[0][0]
+            ),
             "No pair matches." if found else "Counting…",
         )
 
@@ -161,31 +162,35 @@ class Inspector(Panel):
         line: QRectF,
         at: int,
     ) -> None:
-        paint_style = self.rows.paint_style
+        style = self.rows.paint_style
         pair, count = history.pairs_of(entries[at : at + 1])[0]
-        if pair == self.workspace.pair:
-            fill(painter, line.adjusted(-4, 0, 4, 0), paint_style.theme.wash, 5)
+        if pair == self.workspace.selection.pair:
+            fill(painter, line.adjusted(-4, 0, 4, 0), style.theme.wash, 5)
         rank, figure = f"{ranks[at] + 1:,}", f"{count:,}"
         if ranks[at] < 0:
             rank, figure = "–", f"{history.obstacle(pair).title} · {figure}"
         elif uses is not None:
             ratio = Ratio(count, int(uses[pair[0]]), int(uses[pair[1]]))
             figure = f"{short_score_text(ratio)} · {figure}"
-        paint_style.run(painter, line.left(), line, rank, 11.5, paint_style.theme.dim)
-        paint_style.text(painter, line, figure, 12, align=RIGHT)
-        taken = max(paint_style.px(50), paint_style.width(figure, 12) + 6)
-        line = line.adjusted(paint_style.px(46), 0, -taken, 0)
-        self.rows.chips(self.workspace.final, 12.5, 10).row(painter, line.left(), line, pair)
+        style.run(painter, line.left(), line, rank, 11.5, style.theme.dim)
+        style.text(painter, line, figure, 12, align=RIGHT)
+        taken = max(style.px(50), style.width(figure, 12) + 6)
+        line = line.adjusted(style.px(46), 0, -taken, 0)
+        self.rows.chips(self.workspace.subject.final, 12.5, 10).row(
+            painter, line.left(), line, pair
+        )
 
     def _paint_word(
         self, history: MergeHistory, report: PairReport, painter: QPainter, line: QRectF, at: int
     ) -> None:
-        chips = self.rows.chips(self.workspace.final, 12.5, 12)
+        chips = self.rows.chips(self.workspace.subject.final, 12.5, 12)
         paint_example(painter, line, chips, history, report.examples[at], report.step)
 
     def _paint_loss(self, report: PairReport, painter: QPainter, line: QRectF, at: int) -> None:
         round, taken = report.losses[at]
-        paint_merge(painter, line, self.rows.chips, self.workspace.final, round, f"−{taken:,}")
+        paint_merge(
+            painter, line, self.rows.chips, self.workspace.subject.final, round, f"−{taken:,}"
+        )
 
     def pictures(self) -> list[Picture]:
         return [self.chart.picture()] if self.chart.isVisible() else []

@@ -16,7 +16,7 @@ from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule, show_instead
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.round_views import BarsView, HeadingView, SentenceView, StageView
-from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.rows import RowList
 from bpe_viz.ui.widgets.view import PaintedLine
 
 
@@ -24,14 +24,14 @@ class Presentation(Panel):
     def __init__(
         self, workspace: Workspace, appearance: Appearance, in_lesson: bool = False
     ) -> None:
-        """A lesson's page has margins and buttons of its own."""
+        """With `in_lesson`, it leaves the margins and buttons to the lesson's page."""
         super().__init__(workspace, appearance, "presentation")
         self._in_lesson = in_lesson
         self._zoom: float | None = None
         self.stage = StageView(workspace, appearance)
         self.bars = BarsView(workspace, appearance, self.stage)
         heading, sentence = HeadingView(workspace, appearance), SentenceView(workspace, appearance)
-        self.merges = Rows(workspace, appearance, "Merges so far")
+        self.merges = RowList(workspace, appearance, "Merges so far")
         title = PaintedLine(workspace, appearance, "Title of the merge list", 22)
         title.show_line(
             lambda painter, line: title.paint_style.text(painter, line, "Merges so far", weight=600)
@@ -69,20 +69,20 @@ class Presentation(Panel):
         self.pruning.hide()
         self.setLayout(column(self._merging, self.pruning))
         self._state: object = None
-        self.follow(workspace.staged, workspace.selected)
+        self.follow(workspace.stage.changed, workspace.selection.changed)
 
     @property
     def focus_target(self) -> QWidget:
-        return self.pruning.stage if self.workspace.pruning else self.stage
+        return self.pruning.stage if self.workspace.stage.pruning else self.stage
 
     def project(self, zoom: float) -> None:
-        """At this size, whatever room there is."""
+        """Draw at this zoom, instead of the one that fills the room."""
         if zoom != self._zoom:
             self._zoom = zoom
             self.outdate()
 
     def _paint_merge(self, painter: QPainter, line: QRectF, at: int) -> None:
-        final = self.workspace.final
+        final = self.workspace.subject.final
         if at < final.step:
             note = f"×{final.model.counts[at]:,}" if final.model.counts else ""
             paint_merge(painter, line, self.merges.chips, final, at + 1, note)
@@ -91,7 +91,7 @@ class Presentation(Panel):
         zoom = round(1.6 * min(self.width() / 1280, self.height() / 720) * self.appearance.zoom, 1)
         style = replace(self.appearance.style, zoom=self._zoom or max(zoom, 1), outlined=True)
         quiz = self.workspace.quiz
-        prunes = self.workspace.pruning is not None
+        prunes = self.workspace.stage.pruning is not None
         show_instead(self.pruning, self._merging, when=prunes)
         if prunes:
             self.pruning.project(style)
@@ -102,20 +102,28 @@ class Presentation(Panel):
                 view.restyle()
             view.redraw()
         workspace = self.workspace
-        if (state := (workspace.history, workspace.pair, workspace.snapshot)) != self._state:
+        if (
+            state := (
+                workspace.subject.history,
+                workspace.selection.pair,
+                workspace.navigation.snapshot,
+            )
+        ) != self._state:
             self._state = state
-            step = workspace.snapshot.step
+            step = workspace.navigation.snapshot.step
             self.merges.show_rows(step, self._paint_merge, empty="None yet.")
             self.merges.reveal(step - 1)
-            self.force.setVisible(workspace.can_force)
-            self.what_if.setVisible(bool(workspace.history and workspace.history.forced_rounds))
-        self.bars.setVisible(workspace.history is not None)
+            self.force.setVisible(workspace.selection.can_force)
+            self.what_if.setVisible(
+                bool(workspace.subject.history and workspace.subject.history.forced_rounds)
+            )
+        self.bars.setVisible(workspace.subject.history is not None)
         self.hide_counts.setVisible(quiz.active)
         self.hide_counts.setChecked(quiz.hide_counts)
         self.score.setText(quiz.score_line if quiz.active else "")
         self.score.setVisible(quiz.active)
         self._predict.setText("Stop predicting" if quiz.active else "Predict")
-        self._predict.setVisible(workspace.history is not None and not self._in_lesson)
+        self._predict.setVisible(workspace.subject.history is not None and not self._in_lesson)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.outdate()

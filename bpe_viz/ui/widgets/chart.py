@@ -17,24 +17,60 @@ from PySide6.QtWidgets import (
 
 # isort: split
 import pyqtgraph as pg  # after PySide6, or it looks for PyQt first
+from PySide6.QtGui import QPen
+from PySide6.QtWidgets import QGraphicsEllipseItem
 
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.paint.style import Style, font_of
+from bpe_viz.paint.theme import Theme
 from bpe_viz.story.axes import log_ticks, thinned, ticks
 from bpe_viz.ui.widgets.appearance import Appearance
-from bpe_viz.ui.widgets.chart_cursor import ChartCursor
 from bpe_viz.ui.widgets.labels import label, tip
 from bpe_viz.ui.widgets.layouts import column
 
+_DOT = 11  # pixels across
 # Curves differ in their dashes too, so that none is told by colour alone.
 DASHES = ((), (5, 2), (1.5, 1.5), (6, 2, 1.5, 2))
 _AXIS_CELLS = {"left": (0, 0), "bottom": (1, 1)}
 _SAMPLE = 28  # pixels of a curve in the legend, with the gap after it
 
 
+class ChartCursor:
+    """It moves with every step, so it is made of plain Qt items, which paint faster."""
+
+    def __init__(self, view_box: Any) -> None:
+        self._box = view_box
+        self._x: float | None = None
+        self._y: float | None = None
+        self._line = QGraphicsLineItem(view_box)
+        self._dot = QGraphicsEllipseItem(-_DOT / 2, -_DOT / 2, _DOT, _DOT, view_box)
+        for item in (self._line, self._dot):
+            item.setZValue(10)
+        view_box.sigTransformChanged.connect(self._place)
+
+    def reset(self, theme: Theme, width: float) -> None:
+        """Set the cursor's colours, and hide it until it is next moved."""
+        self._line.setPen(QPen(QColor(theme.accent), width, c=Qt.PenCapStyle.FlatCap))
+        self._dot.setPen(QPen(QColor(theme.card)))
+        self._dot.setBrush(QColor(theme.accent))
+        self.move_to(None, None)
+
+    def move_to(self, x: float | None, y: float | None) -> None:
+        self._x, self._y = x, y
+        self._box.updateMatrix()
+        self._place()
+
+    def _place(self) -> None:
+        self._line.setVisible(self._x is not None)
+        self._dot.setVisible(self._y is not None)
+        at = self._box.childGroup.transform().map(QPointF(self._x or 0, self._y or 0))
+        self._line.setLine(at.x(), 0, at.x(), self._box.height())
+        self._dot.setPos(at)
+
+
 class Chart(QWidget):
-    """`read` gives the tooltip for an x; `go` is told of a click or a drag there."""
+    """Set `read` to give the tooltip for an x, and `go` to hear of a click or a drag there."""
 
     def __init__(self, appearance: Appearance, name: str, axes: bool = True) -> None:
         super().__init__()
@@ -73,7 +109,7 @@ class Chart(QWidget):
         return QSize(100, 60)
 
     def say(self, message: str) -> None:
-        """In place of the plot."""
+        """Show a message in place of the plot."""
         self.curves = []
         self.plot.hide()
         self.message.setText(message)
@@ -132,7 +168,7 @@ class Chart(QWidget):
         return self.add(pg.PlotCurveItem(x[at].astype(float), y[at].astype(float), **options))
 
     def keep_as_images(self, *items: Any) -> None:
-        """For curves that stay as they are while something moves over them."""
+        """Cache curves that stay as they are while the cursor moves over them."""
         self._kept += items
         self._cache(True)
 
@@ -142,7 +178,7 @@ class Chart(QWidget):
             item.setCacheMode(modes.DeviceCoordinateCache if on else modes.NoCache)
 
     def clip(self, item: Any) -> QGraphicsRectItem:
-        """The item shows only inside the rectangle that this gives."""
+        """Return a rectangle, outside which the item is not drawn."""
         window = QGraphicsRectItem()
         window.setPen(Qt.PenStyle.NoPen)
         window.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape)
@@ -182,8 +218,12 @@ class Chart(QWidget):
         right = self.appearance.style.px(12) if self._axes else 1  # for half of the last label
         self._grid.setContentsMargins(1, top, right, 1)
 
+    def read_whole(self, least: int, most: int, tooltip: Callable[[int], str]) -> None:
+        """Set `read` for an x that is a whole number in this range, such as a step."""
+        self.read = lambda x: tooltip(min(max(round(x), least), most))
+
     def set_cursor(self, x: float, y: float | None = None) -> None:
-        """With a `y`, it has a dot there."""
+        """Move the cursor's line to `x`, with a dot at `y` if that is given."""
         self._cursor.move_to(x, y)
 
     def point_of(self, x: float) -> QPointF:

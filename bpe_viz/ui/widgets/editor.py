@@ -6,15 +6,18 @@ from PySide6.QtCore import QMimeData, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QTextCursor, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit
 
+from bpe_viz.corpus.document import fits_editor
 from bpe_viz.paint.style import font_of
 from bpe_viz.paint.underlay import Utf16Offsets
 from bpe_viz.ui.widgets.rows import ENTER
 
+_MOST_LINES = 8
+
 
 class Editor(QPlainTextEdit):
-    edited = Signal(object)  # by the user
+    edited = Signal(object)  # the user changed the text
     overflowed = Signal(object)  # the text that a paste would have made
-    undo_wanted = Signal()  # while it is read-only, and so has no history of its own
+    undo_wanted = Signal()  # Undo was pressed while it is read-only
 
     def __init__(self, name: str, fits: Callable[[str], bool] = lambda _: True) -> None:
         super().__init__(tabChangesFocus=True)
@@ -27,7 +30,7 @@ class Editor(QPlainTextEdit):
 
     @property
     def text(self) -> str:
-        """`toPlainText` would turn no-break spaces and U+2028 into something else."""
+        """The exact text. Qt's `toPlainText` would replace no-break spaces and U+2028."""
         return self.document().toRawText().replace("\u2029", "\n")
 
     def show_text(self, text: str, undoable: bool = False) -> None:
@@ -42,11 +45,11 @@ class Editor(QPlainTextEdit):
         self._showing, self._last = False, text
 
     def unit_at(self, position: int) -> int:
-        """A position in the document, as UTF-16 units of `text`."""
+        """Turn a position in the document into an offset in `text`, in UTF-16 units."""
         return position
 
     def insert(self, text: str) -> None:
-        """As if it were typed."""
+        """Insert a text as if it were typed."""
         cursor = self.textCursor()
         self._insert(cursor, text)
         self.setTextCursor(cursor)
@@ -110,4 +113,28 @@ class Editor(QPlainTextEdit):
         if event.key() in ENTER and shifted and not self.isReadOnly():
             self.insertPlainText("\n")  # not Qt's U+2028
         else:
+            super().keyPressEvent(event)
+
+
+class GrowingEditor(Editor):
+    def __init__(self, name: str, placeholder: str, least_lines: int = 1) -> None:
+        """It is as tall as its text. If `least_lines` is 1, Enter starts no new line."""
+        super().__init__(name, fits_editor)
+        self._least = least_lines
+        self.setPlaceholderText(placeholder)
+        self.document().documentLayout().documentSizeChanged.connect(self.fit)
+
+    def fit(self) -> None:
+        lines = int(self.document().size().height())  # a plain text layout counts lines
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(
+            policy.ScrollBarAsNeeded if lines > _MOST_LINES else policy.ScrollBarAlwaysOff
+        )
+        margins = self.contentsMargins()
+        around = margins.top() + margins.bottom() + 2 * int(self.document().documentMargin()) + 2
+        shown = min(max(lines, self._least), _MOST_LINES)
+        self.setFixedHeight(shown * (self.fontMetrics().lineSpacing() + 1) + around)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self._least > 1 or event.key() not in ENTER:
             super().keyPressEvent(event)

@@ -1,4 +1,4 @@
-"""Rows, columns and frames, written as nested calls."""
+"""RowList, columns and frames, written as nested calls."""
 
 from typing import TypeVar
 
@@ -21,7 +21,7 @@ _NO_MARGINS = 0, 0, 0, 0
 
 
 def grid(across: int, down: int) -> QGridLayout:
-    """With these gaps. Its second column takes the spare room."""
+    """Return a grid with these gaps, whose second column takes the spare room."""
     made = QGridLayout()
     made.setHorizontalSpacing(across)
     made.setVerticalSpacing(down)
@@ -29,10 +29,10 @@ def grid(across: int, down: int) -> QGridLayout:
     return made
 
 
-Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | int | None
+LayoutItem = QWidget | QLayout | tuple[QWidget | QLayout, int] | int | None
 
 
-def _filled(layout: L, parts: tuple[Part, ...], spacing: int, margins: Margins) -> L:
+def _filled(layout: L, parts: tuple[LayoutItem, ...], spacing: int, margins: Margins) -> L:
     layout.setSpacing(spacing)
     layout.setContentsMargins(*margins)
     for part in parts:
@@ -48,12 +48,12 @@ def _filled(layout: L, parts: tuple[Part, ...], spacing: int, margins: Margins) 
     return layout
 
 
-def row(*parts: Part, spacing: int = 8, margins: Margins = _NO_MARGINS) -> QHBoxLayout:
-    """A number is a space; (part, n) stretches the part."""
+def row(*parts: LayoutItem, spacing: int = 8, margins: Margins = _NO_MARGINS) -> QHBoxLayout:
+    """Lay parts side by side. A number is a gap, and (part, n) stretches the part."""
     return _filled(QHBoxLayout(), parts, spacing, margins)
 
 
-def column(*parts: Part, spacing: int = 8, margins: Margins = _NO_MARGINS) -> QVBoxLayout:
+def column(*parts: LayoutItem, spacing: int = 8, margins: Margins = _NO_MARGINS) -> QVBoxLayout:
     return _filled(QVBoxLayout(), parts, spacing, margins)
 
 
@@ -73,14 +73,14 @@ def rule(vertical: bool = False) -> QFrame:
 
 
 def show_instead(substitute: QWidget, usual: QWidget, *, when: bool) -> None:
-    """The substitute starts hidden. Hiding comes first, or the window would grow to hold both."""
+    """Show one of two widgets. The other is hidden first, or the window would grow for both."""
     if when == substitute.isHidden():
         coming, going = (substitute, usual) if when else (usual, substitute)
         going.hide()
         coming.show()
 
 
-class Ground(QFrame):
+class WorkArea(QFrame):
     """As large as its layout needs, and never smaller than `least`."""
 
     def __init__(self, layout: QLayout) -> None:
@@ -123,3 +123,8 @@ def scrolling(content: QWidget) -> QScrollArea:
     area.viewport().setAutoFillBackground(False)
     content.setAutoFillBackground(False)
     return area
+
+
+def banner(text: QWidget, *links: QWidget, padding: int) -> QFrame:
+    """A tinted strip that holds a text and the links that act on it."""
+    return frame(row((text, 1), *links, margins=(10, padding, 6, padding)), "banner")
