@@ -1,23 +1,76 @@
-"""Tokens as chips. A token has one colour everywhere and at every step."""
+"""Tokens as chips. A token has one colour everywhere and at every step.
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+A small drawing is cached as an image and *stamped*, which is ten times as fast as drawing it.
+"""
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
 import regex
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QImage, QPainter
 
 from bpe_viz.analysis.meanings import stands_for
 from bpe_viz.core.text.spelling import Spelling, is_partial, to_gpt2, visible
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, TokenKind
 from bpe_viz.core.tokenizer.snapshot import as_snapshot
-from bpe_viz.paint.stamps import Drawing, scale_of, stamp
-from bpe_viz.paint.style import CENTRE, ONE_LINE, Style, advance, fill, font_of, pen_of, ring
+from bpe_viz.paint.style import (
+    CENTRE,
+    ONE_LINE,
+    Style,
+    advance,
+    fill,
+    font_of,
+    pen_of,
+    ring,
+    smooth,
+)
 from bpe_viz.paint.theme import Theme
 from bpe_viz.story.merging.passage import DOCUMENT_END
 from bpe_viz.story.scripts import Direction, direction_of
 from bpe_viz.story.shades import shade_of
+
+# A function that takes (painter, width, height, *details), then those three.
+Drawing: TypeAlias = tuple[Callable[..., None], float, float, tuple[Hashable, ...]]
+
+
+@lru_cache(maxsize=1000)
+def _blank(width: int, height: int, scale: float) -> QImage:
+    image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(scale)
+    image.fill(0)
+    return image
+
+
+@lru_cache(maxsize=6000)
+def _image(drawing: Drawing, scale: float) -> QImage:
+    draw, width, height, details = drawing
+    size = math.ceil(width * scale), math.ceil(height * scale)
+    image = _blank(*size, scale).copy()
+    with QPainter(image) as painter:
+        draw(smooth(painter), width, height, *details)
+    return image
+
+
+def scale_of(painter: QPainter, vector: bool) -> float:
+    """Return the device pixels for one unit of the painter's, or 0 for vector output."""
+    return 0.0 if vector else painter.deviceTransform().m11()
+
+
+def stamp(painter: QPainter, scale: float, x: float, y: float, drawing: Drawing) -> None:
+    if scale == 1:
+        painter.drawImage(round(x), round(y), _image(drawing, scale))
+    elif scale:
+        at = QPointF(round(x * scale) / scale, round(y * scale) / scale)
+        painter.drawImage(at, _image(drawing, scale))
+    else:
+        painter.translate(x, y)
+        drawing[0](painter, *drawing[1:3], *drawing[3])
+        painter.translate(-x, -y)
+
 
 _LONGEST = 28
 _PARTS = regex.compile(r"[\udc80-\udcff]|[^\udc80-\udcff]+")
@@ -59,15 +112,13 @@ def origin_of(tokenizer: BaseTokenizer, id: int) -> str:
         symbols = model.bare(id) if model.alphabet.is_bytes else model.bare(id).decode()
         is_base = len(symbols) == 1 or id == model.symbol_ids.marker
         return "base symbol" if is_base else "made by no merge"
-    origin, score = (
-        "learned token" if is_learned else "base symbol",
-        snapshot.ordinary_scores.get(id),
-    )
+    origin = "learned token" if is_learned else "base symbol"
+    score = snapshot.ordinary_scores.get(id)
     return origin if score is None else f"{origin} · score {score:.2f}"
 
 
 def described(tokenizer: BaseTokenizer, id: int) -> str:
-    """What a tooltip says about a token."""
+    """Write the tooltip of a token."""
     data = tokenizer.token(id)
     lines = [spelled(data, id, Spelling.TEXT, 80), f"id {id}"]
     if tokenizer.kind_of(id) is not TokenKind.OPAQUE:
@@ -121,13 +172,13 @@ class Chip(NamedTuple):
     is_fragment: bool
 
     def byte_box(self, offset: int) -> tuple[float, float]:
-        """The left and right edge of where a byte is written."""
+        """Return the left and right edge of where a byte is written."""
         run = next((r for r in self.runs if r.is_byte and r.offset == offset), None)
         return (run.left, run.left + run.width) if run else (0, self.width)
 
 
 def _parts(data: bytes, longest: int) -> Iterator[tuple[str, bool, int]]:
-    """(text, whether it is a lone byte, its offset), up to about `longest` characters."""
+    """Yield (text, whether it is a lone byte, its offset), up to about `longest` characters."""
     offset = 0
     for part in _PARTS.findall(data[: 4 * longest + 4].decode("utf-8", "surrogateescape")):
         raw = part.encode("utf-8", "surrogateescape")
@@ -171,12 +222,12 @@ class Chips:
         return chip
 
     def data_of(self, id: int) -> bytes:
-        """Without making a chip that may never be drawn."""
+        """Return a token's bytes without making a chip, which might never be drawn."""
         chip = self._known.get(id)
         return chip.data if chip else self.tokenizer.token(id)
 
     def facing(self, id: int, right_to_left: bool) -> Chip:
-        """In right-to-left text, the bytes of a fragment run that way too."""
+        """Return a token's chip. In right-to-left text, a fragment's bytes run that way too."""
         chip = self[id]
         if not (right_to_left and len(chip.runs) > 1):
             return chip
@@ -185,7 +236,7 @@ class Chips:
         return chip._replace(runs=runs, drawing=drawing)
 
     def without_prefix(self, id: int, chip: Chip) -> tuple[Chip | None, Chip]:
-        """A label in two parts, each in its place: WordPiece's `##`, if any, and the rest."""
+        """Split a chip's label into WordPiece's `##`, if it has that, and the rest."""
         snapshot, run = as_snapshot(self.tokenizer), chip.runs[0]
         model = snapshot.model if snapshot else None
         if not (model and model.continues_word(id)):
@@ -219,7 +270,7 @@ class Chips:
         return Chip(label, width, colour, data, drawing, runs, direction, is_fragment)
 
     def _whole(self, label: str) -> tuple[tuple[LabelPart, ...], int]:
-        """`_laid_out` for a label of one part, as nearly all are."""
+        """Do as `_laid_out` does, but faster, for a label of one part, as nearly all are."""
         if direction_of(label) is Direction.RIGHT_TO_LEFT:
             return self._laid_out([(label, False, 0)])
         width = advance(label, self.pixels, 400, True)
@@ -235,9 +286,7 @@ class Chips:
                 width = advance(text, _byte_pixels(self.pixels), 400, True) + self.pixels / 5
             else:
                 width = advance(text, self.pixels, 400, True)
-            if (
-                direction_of(text) is Direction.RIGHT_TO_LEFT
-            ):  # so its leading space is on the right
+            if direction_of(text) is Direction.RIGHT_TO_LEFT:  # a leading space goes on the right
                 text = _RIGHT_TO_LEFT_MARK + text + _RIGHT_TO_LEFT_MARK
             runs.append(LabelPart(text, x, width, is_byte, offset))
             x += width
@@ -253,7 +302,7 @@ class Chips:
         return _chip, width, self.height, (runs, self.pixels, colour, ink, outline)
 
     def plain(self, label: str, colour: str, ink: str, outline: str | None = None) -> Drawing:
-        """A chip with any label. An empty colour leaves that part out."""
+        """Make a chip with any label. An empty colour leaves that part out."""
         return self._drawing(*self._whole(label), colour, ink, outline)
 
     def recoloured(self, chip: Chip, colour: str, ink: str, outline: str | None = None) -> Drawing:
@@ -276,7 +325,7 @@ class Chips:
         lit: float = 0,
         right_to_left: bool = False,
     ) -> float:
-        """`lit` fades in the winner's amber. Gives the right edge."""
+        """Draw a token and return its right edge. `lit` fades in the winner's amber."""
         chip, theme = self.facing(id, True) if right_to_left else self[id], self.style.theme
         if lit < 1:
             self.put(painter, x, y, chip.drawing)
@@ -296,7 +345,7 @@ class Chips:
     def row(
         self, painter: QPainter, x: float, line: QRectF, ids: Iterable[int], lit: float = 0
     ) -> float:
-        """Chips side by side from `x`, in the middle of a line, as far as they fit."""
+        """Draw tokens side by side from `x`, as far as they fit the line. Return where they end."""
         y, ids = round(line.center().y() - self.height / 2), list(ids)
         backwards = self._reads_backwards(ids) and x + self.width(ids) <= line.right()
         for id in reversed(ids) if backwards else ids:
