@@ -5,6 +5,7 @@ from itertools import combinations
 
 import pytest
 from pyqtgraph import ViewBox
+from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
 from bpe_viz import train
@@ -61,4 +62,7 @@ def test_an_axis_of_counts_has_no_fractions(tab):
     tab.settle()
     items = tab.panel.lengths.plot.scene().items()
     (axis,) = (item for item in items if getattr(item, "orientation", "") == "left")
-    assert [text for _, text in axis._tickLevels[0]] == ["0", "1", "2"]
+    canvas = QPixmap(1, 1)
+    with QPainter(canvas) as painter:
+        *_, labels = axis.generateDrawSpecs(painter)
+    assert [text for *_, text in labels] == ["0", "1", "2"]

@@ -76,7 +76,7 @@ def test_regex_search_finds_tokens_and_names_a_bad_pattern(tab):
     assert listed(panel) == [97, 98, 99]
     tab.enter(panel.search, "(")
     assert panel.table.listing is None
-    assert "not valid" in panel.table._empty
+    assert "not valid" in panel.table.empty
 
 
 def test_an_import_s_uses_come_from_the_corpus(tab, tmp_path):

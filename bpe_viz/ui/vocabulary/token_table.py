@@ -160,7 +160,7 @@ class TokenTableView(QTableView):
         self.setTabKeyNavigation(False)
         self.setAccessibleName("Tokens")
         self.workspace, self.appearance = workspace, appearance
-        self._model, self._empty, self._following = _Model(self), "", False
+        self._model, self.empty, self._following = _Model(self), "", False
         self.columns: tuple[str, ...] = COLUMNS
         self.setModel(self._model)
         self.setItemDelegate(_Cells(self))
@@ -209,7 +209,7 @@ class TokenTableView(QTableView):
             self.setColumnWidth(at, self.viewport().width() * _SHARES[name] // total)
 
     def show_listing(self, listing: Listing | None, empty: str) -> None:
-        self._empty = empty
+        self.empty = empty
         self.verticalHeader().setDefaultSectionSize(self.appearance.style.px(27))
         if listing is not self.listing:
             first = self.listing is None
@@ -250,4 +250,4 @@ class TokenTableView(QTableView):
         if not self._model.rowCount():
             style, box = self.appearance.style, QRectF(self.viewport().rect())
             with QPainter(self.viewport()) as painter:
-                style.text(painter, box, self._empty, 13, style.theme.dim, CENTRE)
+                style.text(painter, box, self.empty, 13, style.theme.dim, CENTRE)
