@@ -21,6 +21,7 @@ def blocks(language):
     )
 
 
+@pytest.mark.slow
 def test_the_commands_print_what_is_shown(tmp_path):
     (tmp_path / "text.txt").write_text("aaabdaaabac")
     examples = regex.findall(r"(?m)^\$ bpe-viz (.*)\n((?:[^$].*\n)*)", blocks("console"))

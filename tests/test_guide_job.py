@@ -5,6 +5,7 @@ import shutil
 
 import pyarrow
 import pyarrow.parquet
+import pytest
 import regex
 
 from bpe_viz import load
@@ -12,6 +13,7 @@ from tests.support.data import ROOT, hub_file, translation
 from tests.support.peers import process, with_tokenizers
 
 
+@pytest.mark.network
 def test_the_job_runs_and_shortens_the_new_language_alone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     guide = (ROOT / "docs/guide.md").read_text("utf-8").partition("### From Parquet shards")[2]

@@ -43,6 +43,7 @@ def installed(tmp_path_factory):
     return folder / "site"
 
 
+@pytest.mark.slow
 def test_the_wheel_opens_the_window_on_a_lesson(installed, tmp_path):
     env = os.environ | {"PYTHONPATH": str(installed)}
     done = subprocess.run(
@@ -67,6 +68,7 @@ def test_the_wheel_trains_with_its_own_kernels_and_holds_no_sources(installed, t
     assert "Tag: cp311-abi3-" in next(installed.glob("*.dist-info/WHEEL")).read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 @pytest.mark.parametrize("env", [{"QT_QPA_PLATFORM": ""}, {"QT_QPA_PLATFORM": "xcb"}])
 def test_without_a_display_the_app_says_so_in_one_line(env):
@@ -75,5 +77,6 @@ def test_without_a_display_the_app_says_so_in_one_line(env):
     assert b"display" in done.stderr
 
 
+@pytest.mark.slow
 def test_version():
     assert process("--version").stdout.decode().split() == ["bpe-viz", __version__]

@@ -35,6 +35,7 @@ def resolved(platform, *options):
     return dict(line.split("==") for line in done.stdout.splitlines())
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_it_installs_from_wheels_alone(system):
     wheels = resolved(SYSTEMS[system], "--only-binary", ":all:")
@@ -68,6 +69,7 @@ resolve_name(entry)()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "status", "shown"),
     [([], 0, "opened True"), (["gone.txt"], 2, "gone.txt does not exist")],
@@ -96,6 +98,7 @@ WITHOUT_OUR_FONTS = """<fontconfig>
 </fontconfig>"""
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("fc-list"), reason="needs fontconfig to hide fonts")
 def test_without_our_fonts_known_ones_stand_in_and_nothing_is_cut(tmp_path):
     (tmp_path / "fonts.conf").write_text(WITHOUT_OUR_FONTS)

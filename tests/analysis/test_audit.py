@@ -57,6 +57,7 @@ def test_trained_tokens_are_reachable(preset):
     assert audit(run.tokenizer()).unreachable == []
 
 
+@pytest.mark.network
 def test_smollm2_agrees_with_its_own_library():
     path = hub_file("HuggingFaceTB/SmolLM2-135M-Instruct")
     ours, theirs = load(path), library_tokenizer(path)
@@ -68,6 +69,7 @@ def test_smollm2_agrees_with_its_own_library():
     assert len(found.missing_bytes) == 21
 
 
+@pytest.mark.network
 def test_a_word_s_inside_is_not_given_sentencepiece_s_space():
     mistral = load(makers_file("mistral_common/data/tokenizer.model.v1"))
     found = audit(mistral)

@@ -163,6 +163,7 @@ def listed(cli, *arguments):
     Path("list").write_text(json.dumps(pairs))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", MERGING)
 def test_check_takes_a_right_list_and_names_a_wrong_tie_rule(cli, preset):
     Path("c.txt").write_text(PROSE[:600])

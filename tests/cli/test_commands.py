@@ -55,12 +55,14 @@ def test_encode_decode_and_convert(cli, trained):
     assert cli("encode", "t.json", "--file", "crlf.txt").out == "97 13 10\n"
 
 
+@pytest.mark.network
 def test_longest_match_differs_from_rank_in_gpt2(cli):
     gpt2 = hub_file("openai-community/gpt2")
     assert cli("encode", gpt2, "teapots").out == "660 499 1747\n"
     assert cli("encode", gpt2, "teapots", "--longest-match").out == "660 41817 912\n"
 
 
+@pytest.mark.network
 def test_compare_lists_tokenizers_and_files_in_order(cli, trained):
     bert = hub_file("google-bert/bert-base-uncased")
     Path("é.txt").write_text("hello wörld", "utf-8")
@@ -90,6 +92,7 @@ def test_compare_reads_its_files_as_a_corpus_is_read(cli, trained):
     assert counted("empty.txt") == (0, 0, 0)
 
 
+@pytest.mark.network
 def test_compare_shows_unknown_tokens(cli, trained):
     Path("zh.txt").write_text("中文 汉字", "utf-8")
     arguments = "compare", hub_file("google-t5/t5-small"), "t.json", "--file", "zh.txt"
@@ -120,6 +123,7 @@ def test_bad_input_exits_2_with_its_cause(cli, trained, arguments, cause):
     assert cause in done.err.splitlines()[-1]
 
 
+@pytest.mark.slow
 def test_a_small_corpus_imports_no_large_library():
     done = process(
         "train", "-", "--steps", stdin=PROSE.encode(), env={"PYTHONPROFILEIMPORTTIME": "1"}
@@ -130,6 +134,7 @@ def test_a_small_corpus_imports_no_large_library():
     assert imported.isdisjoint({"PySide6", "huggingface_hub"})
 
 
+@pytest.mark.slow
 def test_a_locale_that_is_not_utf8(tmp_path):
     env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     folder = tmp_path / "größe [1]"
@@ -142,6 +147,7 @@ def test_a_locale_that_is_not_utf8(tmp_path):
         assert process("decode", folder / name, int(ids[0]), env=env).stdout == "größe".encode()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
 def test_a_terminal_gets_a_progress_bar_and_ctrl_c_no_traceback(tmp_path):
     import pty

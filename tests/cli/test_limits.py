@@ -41,10 +41,12 @@ def test_too_many_symbols_in_distinct_words(capped):
     assert "50,000,000 symbols" in capped(b"ab" * 25_000_001, "train", "f", "--split", "none")
 
 
+@pytest.mark.slow
 def test_one_endless_word_in_a_small_gzip_file(capped):
     assert "in one piece" in capped(gzip.compress(b"a" * 10**7) * 30, "train", "f")
 
 
+@pytest.mark.slow
 def test_a_tokenizer_over_256_mb(capped):
     assert "limit of 256 MB" in capped((256 << 20) + 1, "encode", "f", "x")
     assert "limit of 256 MB" in capped(gzip.compress(b" " * 10**7) * 30, "encode", "f", "x")
@@ -70,5 +72,6 @@ def test_deeply_nested_json(capped):
     assert "nested" in capped(b"[" * 200_000, "check", "f", "--against", "f")
 
 
+@pytest.mark.slow
 def test_a_backtracking_pattern(capped):
     assert "more than 5 s" in capped(b"a" * 60 + b"!", "train", "f", "--pattern", "(a|aa)+$")

@@ -8,6 +8,7 @@ def pages(path):
     return [" ".join(page.extract_text().split()) for page in PdfReader(path).pages]
 
 
+@pytest.mark.slow
 def test_numbered_sheets_and_their_keys_need_no_display(tmp_path, monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
         monkeypatch.setenv(name, "")

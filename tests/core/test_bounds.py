@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 
 import numpy as np
+import pytest
 
 from bpe_viz.core.kernels.compiled import count_characters
 from tests.support.data import ROOT
@@ -26,6 +27,7 @@ CHECKED_TESTS = [
 ]
 
 
+@pytest.mark.slow
 def test_no_kernel_reads_or_writes_outside_an_array(pytestconfig):
     compiling, folder = script("compiling"), pytestconfig.cache.mkdir("checked-kernels")
     checked = folder / compiling.this_system().file_name

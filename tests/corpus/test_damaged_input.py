@@ -19,6 +19,7 @@ from tests.support.damage import damaged
 TEXT = "low lower lowest größe größe"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "preset", "file"),
     [
@@ -56,6 +57,7 @@ def test_tokenizers(tmp_path, name, preset, file):
     attempt()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "data", "counts"),
     [
@@ -88,6 +90,7 @@ def test_corpora(tmp_path, name, data, counts):
     attempt()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "data",
     [

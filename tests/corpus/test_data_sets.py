@@ -118,6 +118,7 @@ def test_no_later_stream_disappears(tmp_path, suffix, padding):
             text_of(path)
 
 
+@pytest.mark.slow
 def test_a_python_without_the_compression_modules_starts(tmp_path):
     (tmp_path / "a.txt").write_text("ab ab")
     (tmp_path / "b.xz").write_bytes(lzma.compress(b"ab ab"))

@@ -60,6 +60,7 @@ def test_projects_and_locks_are_no_corpus(tmp_path):
     assert open_corpus([tmp_path]).files == (tmp_path / "a.txt",)
 
 
+@pytest.mark.slow
 def test_only_our_pictures_are_no_corpus(tmp_path):
     (tmp_path / "a.svg").write_text('<?xml version="1.0"?>\n<svg><desc>A cat</desc></svg>')
     render = ["render", tmp_path / "a.svg", "-o", tmp_path / "b.svg"]

@@ -27,6 +27,7 @@ def test_a_kill_in_mid_save_leaves_the_old_file(tmp_path):
     assert (tmp_path / "v.json").read_bytes() == b"old"
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize("target", [("-o", "vocab.json"), ("-o", ".", "--format", "gpt2")])
 def test_a_disk_that_fills_leaves_the_old_files_and_says_so(tmp_path, target):

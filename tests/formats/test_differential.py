@@ -3,6 +3,7 @@
 import json
 import random
 
+import pytest
 import sentencepiece
 
 from bpe_viz import BpeVizError, load
@@ -67,6 +68,7 @@ def test_random_tokenizer_json_files_encode_and_decode_as_in_tokenizers(tmp_path
     assert followed > 0.9 * DRAWS
 
 
+@pytest.mark.slow
 def test_random_folders_encode_as_in_transformers(tmp_path):
     cases, wrong, opened = [], [], 0
     for seed in range(DRAWS):

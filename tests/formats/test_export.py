@@ -50,6 +50,7 @@ def run_loader(code, text):
     return scope
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["0.23", "1."])
 @pytest.mark.parametrize(("name", "choices"), [("huggingface", EVERY), ("gpt2", BYTES)])
 def test_tokenizers_gives_our_ids_and_text(tmp_path, version, name, choices):
@@ -71,6 +72,7 @@ for loader in given[0]:
             assert back.rstrip(" ") == tokenizer.decode(ids[0]).rstrip(" "), choice
 
 
+@pytest.mark.slow
 def test_tiktoken_gives_our_ids(tmp_path):
     for choice, tokenizer in tokenizers_for(BYTES):
         code = written(tokenizer, "tiktoken", tmp_path / "t")
@@ -88,6 +90,7 @@ def test_subword_nmt_gives_our_pieces(tmp_path, attached):
     assert load(tmp_path / "t").encode_with_spans(text).spans == spans
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "choices"),
     [
@@ -107,6 +110,7 @@ def test_export_then_import_gives_the_same_ids(tmp_path, name, choices):
             assert loaded.encode(text) == tokenizer.encode(text), choice
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("version", ["0.23", "1."])
 @pytest.mark.parametrize(
     "repository", ["FacebookAI/roberta-base", "HuggingFaceTB/SmolLM2-135M-Instruct"]
@@ -163,6 +167,7 @@ def test_tiktoken_refuses_an_edited_list_that_it_would_encode_differently(tmp_pa
         save(load(tmp_path / "merges.txt"), tmp_path / "t.tiktoken")
 
 
+@pytest.mark.slow
 def test_tiktoken_refuses_what_would_take_minutes_to_verify(tmp_path):
     tokenizer = train(
         PROSE * 3 + MULTILINGUAL, Settings(split="none", min_count=1, merges=9000)

@@ -63,6 +63,7 @@ def loaded_by_its_loader(tokenizer, format, path):
     return scope
 
 
+@pytest.mark.network
 def test_what_is_old_stays_and_what_is_new_can_be_reached(folders):
     for name in BASES:
         base, grown = continued(name)
@@ -84,6 +85,7 @@ def test_what_is_old_stays_and_what_is_new_can_be_reached(folders):
             assert merge_word(symbols, model.ranks, model.merges, new.step)[0] == [token["id"]]
 
 
+@pytest.mark.network
 def test_post_processor_and_chat_template_are_written_unchanged(folders):
     for name, repository in ON_THE_HUB.items():
         files = hub_file(repository), folders[name] / "tokenizer.json"
@@ -94,6 +96,7 @@ def test_post_processor_and_chat_template_are_written_unchanged(folders):
     assert (template.chat, template.roles["eos"]) == (config["chat_template"], "<|im_end|>")
 
 
+@pytest.mark.network
 def test_transformers_gives_our_ids(folders):
     # In transformers, a typed <unk> of Mistral's stays text only because no role names it.
     found = in_transformers(dict.fromkeys(folders.values(), texts()))
@@ -106,6 +109,7 @@ def test_transformers_gives_our_ids(folders):
     assert f"<|im_start|>user\n{texts()[0]}<|im_end|>" in found[folders["SmolLM2"]]["chat"]
 
 
+@pytest.mark.network
 def test_both_versions_of_tokenizers_give_our_ids(folders):
     code = """
 result = []
@@ -120,6 +124,7 @@ for path in given["paths"]:
         assert found == [our_ids(name) for name in ON_THE_HUB], version
 
 
+@pytest.mark.network
 def test_tiktoken_and_sentencepiece_give_our_ids(tmp_path):
     peer = loaded_by_its_loader(continued("Llama 3")[1], "tiktoken", tmp_path / "l")["tokenizer"]
     assert [peer.encode(text, allowed_special="all") for text in texts()] == our_ids("Llama 3")
@@ -161,6 +166,7 @@ def test_the_list_is_neither_corpus_nor_tokenizer(small, tmp_path):
     assert open_corpus([tmp_path]).files == (tmp_path / "a.txt",)
 
 
+@pytest.mark.slow
 def test_the_list_never_replaces_an_input(small, tmp_path):
     save(small, tmp_path / "base.json")
     corpus = tmp_path / "t.json.new_tokens.json"
@@ -180,6 +186,7 @@ def test_a_cancelled_export_leaves_no_file_or_folder(small, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.network
 def test_a_new_run_of_spaces_is_passed_over_so_that_sentencepiece_can_follow(tmp_path):
     text = ("да" + " " * 15 + "\n") * 20
     grown = train(text, Settings(base=continued("Mistral")[0], merges=5)).tokenizer()
@@ -187,6 +194,7 @@ def test_a_new_run_of_spaces_is_passed_over_so_that_sentencepiece_can_follow(tmp
     assert peer.encode(text) == grown.encode(text)
 
 
+@pytest.mark.network
 def test_a_control_token_of_the_base_that_is_named_as_special_is_found_in_text():
     settings = Settings(base=continued("Mistral")[0], merges=5, specials=["</s>"])
     assert train("да</s>да</s>", settings).tokenizer().encode("</s>") == [2]

@@ -65,6 +65,7 @@ def hard_texts():
     return [*awkward, mixed_megabyte()[::-1][:150_000], mixed_megabyte() + " ".join(awkward)]
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("name", MODELS)
 def test_a_model_file_gives_sentencepieces_ids(name):
     path, texts = MODELS[name](), hard_texts()
@@ -75,18 +76,21 @@ def test_a_model_file_gives_sentencepieces_ids(name):
         assert opened(path).decode(library.encode(text)) == library.decode(library.encode(text))
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("repository", REPOSITORIES)
 def test_a_tokenizer_json_gives_the_ids_of_tokenizers(repository):
     path, texts = hub_file(repository), hard_texts()
     check(opened(path), texts, by_tokenizers(path, texts))
 
 
+@pytest.mark.network
 def test_vocab_txt_gives_the_ids_of_its_tokenizer_json(tmp_path):
     (tmp_path / "words").write_bytes(hub_file(BERT, "vocab.txt").read_bytes())
     texts = [*awkward_strings(300), *SPECIALS]
     check(load(tmp_path / "words"), texts, by_tokenizers(hub_file(BERT), texts))
 
 
+@pytest.mark.network
 @pytest.mark.parametrize(
     ("source", "pieces"),
     [
@@ -101,6 +105,7 @@ def test_spans_lead_back_to_the_typed_text(source, pieces):
     assert [text[a:b] for a, b in opened(source()).encode_with_spans(text).spans] == pieces
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ["bpe", "unigram"])
 @pytest.mark.parametrize(
     "options",
@@ -131,6 +136,7 @@ def test_sentencepieces_options(tmp_path, algorithm, options):
     assert again.encode(texts) == expected
 
 
+@pytest.mark.network
 @pytest.mark.parametrize(
     ("source", "names"),
     [
@@ -153,6 +159,7 @@ def test_what_is_written_is_read_back_and_loads_in_its_library(tmp_path, source,
     assert json.loads((tmp_path / "ours.json").read_bytes())["version"] == 3
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("repository", ["FacebookAI/roberta-base", T5])
 def test_the_post_processor_survives_conversion(tmp_path, repository):
     save(opened(hub_file(repository)), tmp_path / "ours.json")
@@ -162,11 +169,13 @@ def test_the_post_processor_survives_conversion(tmp_path, repository):
     assert expected != [opened(hub_file(repository)).encode("Hello")]
 
 
+@pytest.mark.network
 def test_a_format_without_templates_keeps_the_template_in_its_companion(tmp_path):
     save(opened(hub_file(BERT)), tmp_path / "vocab.txt")
     assert load(tmp_path / "vocab.txt").encode("Hello", template=True) == [101, 7592, 102]
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("repository", [BERT, T5, "FacebookAI/roberta-base"])
 def test_the_layout_of_tokenizers_1_opens_too(tmp_path, repository):
     from tokenizers import Tokenizer
@@ -180,6 +189,7 @@ def test_the_layout_of_tokenizers_1_opens_too(tmp_path, repository):
     assert by_tokenizers(tmp_path / "tokenizer.json", texts, template=True) == expected
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("length", [20, 1000, 400_000, -3])
 def test_a_model_that_is_cut_off_says_so(tmp_path, length):
     (tmp_path / "m").write_bytes(MODELS["Mistral v1"]().read_bytes()[:length])
@@ -194,6 +204,7 @@ def test_stored_files_of_version_2_open(name):
     assert " ".join(pieces) == STORED[name]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["json", "huggingface", "own"])
 @pytest.mark.parametrize("name", ["bpe", "wordpiece", "unigram"])
 @settings(max_examples=60, deadline=None)

@@ -45,6 +45,7 @@ def configure(folder, name="tokenizer_config.json", **fields):
     (folder / name).write_text(json.dumps(fields))
 
 
+@pytest.mark.network
 def test_clip_gives_the_ids_of_a_plain_encoder_over_its_merge_list(tmp_path):
     path = makers_file("open_clip/bpe_simple_vocab_16e6.txt.gz")
     lines = gzip.decompress(path.read_bytes()).decode().split("\n")[1:48_895]
@@ -77,6 +78,7 @@ def test_clip_gives_the_ids_of_a_plain_encoder_over_its_merge_list(tmp_path):
         save(tokenizer, tmp_path / "tokenizer.json")
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("main", ["vocab.json", "merges.txt"])
 def test_whispers_two_files_with_their_added_tokens(tmp_path, main):
     repository, text = "openai/whisper-tiny", f"<|de|><|0.02|>{MULTILINGUAL}<|endoftext|>"
@@ -86,6 +88,7 @@ def test_whispers_two_files_with_their_added_tokens(tmp_path, main):
     assert tokenizer.token(50256) == b""
 
 
+@pytest.mark.network
 @pytest.mark.parametrize(
     ("repository", "main", "text"),
     [
@@ -110,6 +113,7 @@ def test_berts_options(tmp_path):
     assert load(tmp_path).encode("É") == [3]
 
 
+@pytest.mark.network
 def test_llamas_options(tmp_path):
     shutil.copy(makers_file("mistral_common/data/tokenizer.model.v1"), tmp_path / "tokenizer.model")
 
@@ -165,6 +169,7 @@ def test_a_corpus_with_a_vocab_txt_stays_a_corpus(tmp_path, other):
     assert kind_of(tmp_path) == "corpus"
 
 
+@pytest.mark.network
 def test_an_import_is_named_by_its_folder_or_repository():
     assert open_tokenizer(PAIR / "merges.txt").name == "t"
     assert open_tokenizer(hub_file(BERT)).name == BERT

@@ -25,6 +25,7 @@ def theirs(path, text):
     return compiled.encode(text, add_special_tokens=False).ids
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("file", ["tokenizer.json", "merges.txt", "vocab.json"])
 def test_gpt2_gives_the_known_ids(file):
     hub_file(GPT2, "merges.txt"), hub_file(GPT2, "vocab.json")
@@ -33,6 +34,7 @@ def test_gpt2_gives_the_known_ids(file):
     assert tokenizer.at_step(10).encode("<|endoftext|>") == [50256]
 
 
+@pytest.mark.network
 @pytest.mark.parametrize(
     "repository", [GPT2, "FacebookAI/roberta-base", "HuggingFaceTB/SmolLM2-135M-Instruct"]
 )
@@ -46,6 +48,7 @@ def test_real_tokenizers_equal_their_library_in_both_layouts(repository, tmp_pat
     assert tokenizer.encode_with_spans(TEXT).ids == ids
 
 
+@pytest.mark.network
 @pytest.mark.parametrize(
     "change",
     [
@@ -75,6 +78,7 @@ def test_options_of_tokenizer_json_equal_the_library(tmp_path, change):
     assert lengths[-1] == len(tokenizer.encode(text))
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("name", ["r50k_base", "p50k_base", "cl100k_base", "o200k_base"])
 def test_published_rank_files_equal_tiktoken(name, rank_files, monkeypatch):
     path = rank_files / f"{name}.tiktoken"
@@ -87,6 +91,7 @@ def test_published_rank_files_equal_tiktoken(name, rank_files, monkeypatch):
     assert set(tokenizer.specials) == peer.special_tokens_set
 
 
+@pytest.mark.network
 @pytest.mark.parametrize(
     "damage",
     [

@@ -71,6 +71,7 @@ def in_transformers(tmp_path_factory):
     return {name: (root / name, each) for name, each in zip(texts, found, strict=True)}
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("repository", [row[0] for row in FOLDERS])
 def test_a_folder_gives_the_ids_of_its_class(in_transformers, repository):
     folder, theirs = in_transformers[repository]
@@ -78,6 +79,7 @@ def test_a_folder_gives_the_ids_of_its_class(in_transformers, repository):
     assert [tokenizer.encode_with_spans(t, template=True).ids for t in TEXTS] == theirs["ids"]
 
 
+@pytest.mark.network
 def test_makers_files_get_their_bos_and_control_tokens(in_transformers):
     assert in_transformers["Llama 3"][1]["ids"][0] == [128000, 13347, 128009]
     for name in ("Mistral", "Tekken"):
@@ -91,11 +93,13 @@ def test_makers_files_get_their_bos_and_control_tokens(in_transformers):
     assert in_transformers["Mistral"][1]["ids"][1:] == pieces
 
 
+@pytest.mark.network
 def test_settings_and_named_chat_templates_survive_conversion(in_transformers):
     theirs = in_transformers["kept"][1]
     assert (theirs["limits"], theirs["chats"]) == ([77, "left"], {"default": "D", "tool_use": "T"})
 
 
+@pytest.mark.network
 def test_a_stage_that_the_class_would_throw_away_is_kept(tmp_path):
     for name in ("tokenizer.json", "tokenizer_config.json"):
         shutil.copy(hub_file(SMOL, name), tmp_path)

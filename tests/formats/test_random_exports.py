@@ -91,6 +91,7 @@ def differences(path, tokenizer, texts, found):
     return [(str(path), t, a, b) for t, a, b in triples if a != b and not are_tied(a, b)][:1]
 
 
+@pytest.mark.slow
 def test_each_export_opens_with_the_same_ids_here_and_in_its_library(exports):
     wrong = []
     for path, format, tokenizer, texts in exports[0]:
@@ -105,6 +106,7 @@ def test_each_export_opens_with_the_same_ids_here_and_in_its_library(exports):
     assert not wrong, "\n".join(map(repr, wrong))
 
 
+@pytest.mark.slow
 def test_transformers_and_its_tokenizers_give_the_same_ids(exports):
     cases = [each for each in exports[0] if each[1] in ("huggingface", "transformers")]
     results = with_tokenizers("0.23", _OLDER_LIBRARIES, [(str(c[0]), c[3]) for c in cases])

@@ -43,6 +43,7 @@ def assert_same_ids(tokenizer, encode):
         assert tokenizer.encode(text) == encode(text), text[:200]
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("name", RANK_FILES)
 def test_makers_rank_files_equal_tiktoken(name):
     file, source, variable = RANK_FILES[name]
@@ -63,6 +64,7 @@ def test_makers_rank_files_equal_tiktoken(name):
     assert not is_remote(name)
 
 
+@pytest.mark.network
 @pytest.mark.parametrize(
     ("name", "size", "text", "ids"),
     [
@@ -80,6 +82,7 @@ def test_known_files_get_their_special_tokens(name, size, text, ids):
     assert (opened(name).vocab_size, opened(name).encode(text)) == (size, ids)
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("name", ["Llama 3", "Qwen"])
 def test_a_rank_file_is_written_back_unchanged(tmp_path, name):
     exported = table.write(snapshot_of(opened(name)), table.FORMATS["tiktoken"])
@@ -89,6 +92,7 @@ def test_a_rank_file_is_written_back_unchanged(tmp_path, name):
     assert scope["ids"] == opened(name).encode("cafe\u0301 Việt<|im_end|><|eot_id|>")
 
 
+@pytest.mark.network
 def test_tekken_equals_tiktoken():
     path = makers_file("mistral_common/data/tekken_240911.json")
     document = json.loads(path.read_bytes())
@@ -186,6 +190,7 @@ def test_a_pattern_is_read_as_tiktoken_reads_it_or_refused(tmp_path):
             load(path, pattern=pattern)
 
 
+@pytest.mark.network
 def test_whispers_rank_files_are_known(tmp_path, rank_files):
     """The multilingual file is its vocab.json in another spelling, so it can be made here."""
     whisper = load(hub_file("openai/whisper-tiny"))

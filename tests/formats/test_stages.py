@@ -111,6 +111,7 @@ def chains(tmp_path_factory):
     return dict(zip(CHAINS, zip(documents, ids, strict=True), strict=True))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CHAINS)
 def test_a_chain_gives_the_ids_of_tokenizers_and_survives_export(chains, tmp_path, name):
     document, expected = chains[name]

@@ -41,6 +41,7 @@ def loaded(tmp_path_factory):
     return {name: (ours[name], *found) for name, found in zip(ours, theirs.items(), strict=True)}
 
 
+@pytest.mark.network
 def test_auto_tokenizer_gives_our_ids_and_roles_and_pads(loaded):
     for name, (tokenizer, folder, theirs) in loaded.items():
         roles = OPENED.get(name) or TRAINED[name][1:]

@@ -15,6 +15,7 @@ FILES = {
 }
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("name", FILES)
 def test_a_published_tokenizer_gives_the_worked_ids(name):
     tokenizer = load(FILES[name]())
@@ -25,6 +26,7 @@ def test_a_published_tokenizer_gives_the_worked_ids(name):
             assert tokenizer.decode(case["ids"]) == case["decoded"]
 
 
+@pytest.mark.network
 def test_t5s_json_settles_ties_as_tokenizers_does():
     tokenizer = load(hub_file("google-t5/t5-small"))
     for case in CASES["unigram-t5"]["encodings"]:

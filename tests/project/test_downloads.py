@@ -17,6 +17,7 @@ def server(monkeypatch, tmp_path):
         yield running
 
 
+@pytest.mark.network
 def test_a_rank_file_is_downloaded_once_with_progress_and_can_be_cancelled(server, rank_files):
     data = (rank_files / "cl100k_base.tiktoken").read_bytes()
     server.files["/cl100k_base.tiktoken"] = 200, data, ""
@@ -42,6 +43,7 @@ def test_a_wrong_hash_or_a_missing_file_is_explained_and_not_cached(server, home
     assert not list(home.rglob("*.tiktoken"))
 
 
+@pytest.mark.slow
 def test_the_hub(server, tmp_path):
     save(train("aaabdaaabac").tokenizer(), tmp_path / "tokenizer.json")
     server.files = {
@@ -72,6 +74,7 @@ def test_the_hub(server, tmp_path):
     assert "not a repository's name" in encode("a b")
 
 
+@pytest.mark.network
 def test_offline_forbids_every_download_but_cached_files_open(
     server, rank_files, tmp_path, monkeypatch
 ):

@@ -43,6 +43,7 @@ def test_deep_nesting_is_refused(tmp_path):
         project_file.load(path, Progress())
 
 
+@pytest.mark.slow
 def test_opening_fetches_nothing(tmp_path):
     stored = json.loads(STORED.read_bytes())
     stored["tokenizers"][1]["remote"] = "hf:nobody/nothing"

@@ -39,6 +39,7 @@ def spelled(stages, symbols):
     return [(s.text if s.id < 0 else stages.snapshot.token(s.id)).decode() for s in symbols]
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("name", SOURCES)
 def test_the_models_row_ends_in_the_ids_of_encode_and_no_text_is_left_out(name):
     snapshot = opened(name)
@@ -52,6 +53,7 @@ def test_the_models_row_ends_in_the_ids_of_encode_and_no_text_is_left_out(name):
         assert normalized == "".join(part.text for part in snapshot.pipeline.parts(text))
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("name", SOURCES)
 def test_every_round_says_what_it_does_and_where(name):
     stages = stages_of(opened(name), "unaffable tokenizers नमस्ते a🦊 " + "x" * 101)
@@ -65,6 +67,7 @@ def test_every_round_says_what_it_does_and_where(name):
         assert sum(option.is_chosen for option in timeline.options(picked)) <= 1
 
 
+@pytest.mark.network
 def test_wordpiece_tries_ever_shorter_matches_and_gives_up_on_a_whole_word():
     stages = stages_of(opened("bert"), "hugs🦊")
     timeline = stages.timeline
@@ -76,6 +79,7 @@ def test_wordpiece_tries_ever_shorter_matches_and_gives_up_on_a_whole_word():
     assert "gives up" in timeline.sentence(Moment.after(2))
 
 
+@pytest.mark.network
 def test_the_normalizers_changes_are_marked():
     first, second = stages_of(opened("bert"), "Café a\0b").columns
     assert marked(first.normalized, Mark.CHANGED) == ["c", "e"]

@@ -2,6 +2,7 @@ from collections import Counter
 from itertools import pairwise
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -20,6 +21,7 @@ def pairs_of(passage, step):
     ]
 
 
+@pytest.mark.slow
 @settings(max_examples=150, deadline=None)
 @given(st.text("aab é\n", min_size=2, max_size=120), st.booleans(), st.data())
 def test_each_bar_is_a_recount_of_what_has_been_swept(text, distinct, data):

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from bpe_viz import train
 from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.story.encoding.stages import stages_of
@@ -21,6 +23,7 @@ print(timeline.beats[1], timeline.frame(1).sentences[1], timeline.final.earlier(
 """
 
 
+@pytest.mark.slow
 def test_a_frame_is_made_from_a_corpus_without_qt():
     printed = subprocess.check_output([sys.executable, "-c", WITHOUT_QT], text=True)
     assert printed == "Pick This pair occurs 4 times, more than any other, so it wins. 257\n"

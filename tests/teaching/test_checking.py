@@ -131,6 +131,7 @@ def id_rows(right):
     return [tuple(map(int, row.split(","))) for row in FORMS["id-triples"](right).split()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "save",
     [

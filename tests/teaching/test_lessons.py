@@ -183,6 +183,7 @@ def test_what_a_caption_claims_in_words_holds(name, page, claim):
     assert claim in captions(name)[page]
 
 
+@pytest.mark.network
 def test_what_the_captions_claim_of_gpt2_holds():
     gpt2 = snapshot_of(load(hub_file("openai-community/gpt2")))
 

@@ -72,6 +72,7 @@ def test_keys_equal_a_recount(preset, source):
         assert len(unseen) < len(RULES[preset][0](sheet.unseen))
 
 
+@pytest.mark.slow
 def test_sheets_differ_have_no_ties_and_repeat_for_their_seed():
     sheets = made(copies=12)
     answers = [by_hand(sheet, *RULES["characters"])[0] for sheet in sheets]

@@ -64,6 +64,7 @@ def in_scroll_area(widget):
     return widget is not None and widget.widget().objectName() != "ground"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scene", SCENES)
 def test_every_scene_fits_a_projector_and_names_its_controls(windows, scene):
     app = windows((1280, 720))
@@ -106,6 +107,7 @@ def test_every_scene_fits_a_projector_and_names_its_controls(windows, scene):
                 assert top.rect().contains(widget.mapTo(top, QPoint(1, 1))), widget
 
 
+@pytest.mark.slow
 def test_the_largest_text_scrolls_and_never_outgrows_the_screen(windows):
     app = windows((1280, 720))
     app.press(*["Ctrl+="] * 8)

@@ -1,9 +1,12 @@
 import csv
 
+import pytest
+
 from bpe_viz import Settings, train
 from tests.support.merge_files import FORMS, lossy
 
 
+@pytest.mark.slow
 def test_the_spelling_the_loss_and_the_evidence_are_told(app):
     text = "café café cafés xy xy q qz qz yz"
     app.enter(app.corpus.editor, text)
@@ -23,6 +26,7 @@ def test_the_spelling_the_loss_and_the_evidence_are_told(app):
     assert "Read as hex." in said
 
 
+@pytest.mark.slow
 def test_a_folder_is_graded_and_saved(app, tmp_path):
     folder = tmp_path / "class"
     folder.mkdir()
@@ -44,6 +48,7 @@ def test_a_folder_is_graded_and_saved(app, tmp_path):
     assert grades.saved.text() == "Saved grades.csv."
 
 
+@pytest.mark.slow
 def test_grades_replace_neither_the_corpus_nor_a_graded_list(app, tmp_path):
     corpus, listed = tmp_path / "corpus.txt", tmp_path / "class" / "first.txt"
     listed.parent.mkdir()
@@ -62,6 +67,7 @@ def test_grades_replace_neither_the_corpus_nor_a_graded_list(app, tmp_path):
         assert f"{path.name} is one of the inputs" in grades.saved.text()
 
 
+@pytest.mark.slow
 def test_a_student_is_led_to_the_settings_and_keeps_the_list(app):
     app.enter(app.corpus.editor, "the cat sat on the mat. the other cat ate the rat. banana and")
     app.press("Ctrl+K")

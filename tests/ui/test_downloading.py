@@ -59,6 +59,7 @@ def from_lesson(app):
     app.click(button_named(app.window.lesson, "Download GPT-2"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "ask",
     [from_file_menu, from_toolbar, from_compare_menu, from_invitation, from_project, from_lesson],
@@ -73,6 +74,7 @@ def test_every_way_to_a_download_is_marked_and_asks_first(app, server, ask):
     assert bool(app.workspace.library.active) == (ask in (from_file_menu, from_toolbar))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ["Return", "Enter", "Space", "Esc"])
 def test_a_stray_key_says_no(app, server, key):
     from_file_menu(app)
@@ -85,6 +87,7 @@ def test_a_stray_key_says_no(app, server, key):
     assert names(app) == ["GPT-2"]
 
 
+@pytest.mark.slow
 def test_a_yes_is_remembered_for_that_host_alone(windows, server, monkeypatch):
     first = windows()
     from_file_menu(first)
@@ -112,6 +115,7 @@ def test_downloads_that_wait_together_get_one_question_a_host(app, server, monke
     assert not [path for path in server.requests if path.endswith(".tiktoken")]
 
 
+@pytest.mark.slow
 def test_the_hub_dialog_names_the_host_and_counts_as_a_yes(app, server):
     app.menu("File", "Open tokenizer", "From Hugging Face")
     assert server.host in app.dialog_text
@@ -121,6 +125,7 @@ def test_the_hub_dialog_names_the_host_and_counts_as_a_yes(app, server):
     assert (app.dialogs, names(app)) == ([], ["me/open", "GPT-2"])
 
 
+@pytest.mark.slow
 def test_offline_explains_and_asks_nothing_and_cached_files_open(windows, server, monkeypatch):
     app = windows()
     app.session.importer.open("hf:openai-community/gpt2", online=True)  # as the command line does
@@ -143,6 +148,7 @@ def test_offline_explains_and_asks_nothing_and_cached_files_open(windows, server
     assert (names(app), server.requests, allowed_hosts()) == (["GPT-2"], [], [])
 
 
+@pytest.mark.slow
 def test_open_tokenizers_never_move_the_entries_above_them(app, tmp_path):
     in_file_menu = next(m for m in app.window.findChildren(QMenu) if m.title() == "Open &tokenizer")
     in_toolbar = button_named(app.window.toolbar, "Open tokenizer").menu()
@@ -176,6 +182,7 @@ def test_a_lessons_download_button_stays_where_it_is(app):
     assert len(set(places)) == 1
 
 
+@pytest.mark.slow
 def test_once_it_is_downloaded_a_lesson_shows_gpt2_to_a_clicker(app, server):
     from_lesson(app)
     app.answer("Download")

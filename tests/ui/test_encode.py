@@ -36,6 +36,7 @@ def test_the_speed_keys_and_menu_drive_the_playback_on_show(app):
     assert (panel.controls.speed.currentText(), app.playback.speed.title) == ("8×", "1×")
 
 
+@pytest.mark.network
 @pytest.mark.parametrize(
     ("repository", "options"),
     [("google-bert/bert-base-uncased", "Attempts"), ("google-t5/t5-small", "Best paths so far")],
@@ -70,6 +71,7 @@ def test_a_long_text_scrolls_to_the_merge_and_paints_only_what_is_in_sight(tab):
     assert len(drawn) < 100
 
 
+@pytest.mark.network
 def test_an_encode_only_tokenizer_says_why_it_shows_no_steps(tab, tmp_path):
     document = json.loads(hub_file("google-bert/bert-base-uncased").read_bytes())
     vocab = document["model"]["vocab"]

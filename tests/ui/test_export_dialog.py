@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from bpe_viz import Settings, load, save, train
 
 
@@ -34,6 +36,7 @@ def test_a_folder_can_be_named_that_does_not_exist_yet(app, tmp_path):
     assert load(tmp_path / "mine").encode(app.workspace.try_it.text) == app.ids
 
 
+@pytest.mark.slow
 def test_another_programs_files_are_replaced_only_after_a_yes(app, tmp_path):
     settings = tmp_path / "tokenizer_config.json"
     settings.write_text('{"tokenizer_class": "BertTokenizer"}')

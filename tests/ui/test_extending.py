@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 from bpe_viz import Settings, load, save, train
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.api.tokenizer import snapshot_of
@@ -15,6 +17,7 @@ def start_from(app, path):
     app.choose(app.settings.alphabet, f"open:{entry.name}")
 
 
+@pytest.mark.network
 def test_an_open_tokenizer_is_continued_shown_in_every_tab_and_left_again(app):
     path = makers_file("mistral_common/data/tokenizer.model.v1")
     base, text = load(path), translation("ru")[:900] + " ᚠᚢ"
@@ -35,6 +38,7 @@ def test_an_open_tokenizer_is_continued_shown_in_every_tab_and_left_again(app):
     assert app.settings.split.isVisible()
 
 
+@pytest.mark.slow
 def test_a_project_keeps_its_base_even_if_that_was_closed_and_deleted(app, tmp_path):
     save(train(PROSE, Settings(merges=9)).tokenizer(), tmp_path / "base.json")
     start_from(app, tmp_path / "base.json")
@@ -53,6 +57,7 @@ def test_a_project_keeps_its_base_even_if_that_was_closed_and_deleted(app, tmp_p
         assert app.workspace.subject.final.finished().merges == merges
 
 
+@pytest.mark.slow
 def test_a_role_typed_twice_leaves_one_special_token(app):
     app.click(app.settings.more)
     for text in ("<e>", "<end>"):
@@ -70,6 +75,7 @@ def test_a_long_pattern_can_be_read_without_scrolling(app):
     assert pattern.verticalScrollBar().maximum() == 0
 
 
+@pytest.mark.slow
 def test_the_tabs_set_a_continued_run_against_its_base(app, text_file):
     base = train("low low", Settings(specials=["<s>"])).tokenizer()
     app.drop(text_file("zip\nzip\nlow"))

@@ -38,6 +38,7 @@ def library_of(path):
     return real.compile() if hasattr(real, "compile") else real
 
 
+@pytest.mark.network
 def test_unigram_has_scores_and_no_timeline(app):
     app.drop(t5())
     assert "Unigram" in app.train.placeholder.reason.text()
@@ -67,6 +68,7 @@ def test_unigram_has_scores_and_no_timeline(app):
     assert app.tab("vocabulary").table.order == ("round", True)
 
 
+@pytest.mark.network
 def test_template_tokens_are_added_only_when_asked_and_a_project_keeps_them(app, tmp_path):
     panel, real = app.window.try_it, library_of(bert())
     assert not panel.template.isVisible()
@@ -90,6 +92,7 @@ def test_template_tokens_are_added_only_when_asked_and_a_project_keeps_them(app,
     assert app.ids == real.encode(TEXT).ids
 
 
+@pytest.mark.network
 def test_sentencepiece_merges_play_without_a_count(app):
     app.drop(mistral())
     final = app.workspace.subject.final
@@ -122,6 +125,7 @@ def test_sentencepiece_merges_play_without_a_count(app):
     assert {length: count for length, count in zip(*drawn, strict=True) if count} == lengths
 
 
+@pytest.mark.network
 def test_families_meet_by_meaning_and_by_spans(capsys, text_file):
     ours = snapshot_of(train(PROSE).tokenizer())
     others = [open_tokenizer(path()).tokenizer for path in (mistral, bert, t5)]
@@ -142,6 +146,7 @@ def test_families_meet_by_meaning_and_by_spans(capsys, text_file):
     assert (row["tokens"], row["unknown"]) == (len(others[1].encode(TEXT).ids), 1)
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("tab", ["train", "vocabulary", "measure"])
 def test_the_run_is_never_shown_under_an_encode_only_name(app, tab):
     opaque = EncodeOnlyTokenizer(json.loads(bert().read_bytes()), "it has a strange stage")

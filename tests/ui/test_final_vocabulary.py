@@ -23,6 +23,7 @@ def test_the_tabs_show_the_final_vocabulary_and_say_so(app):
     assert "tokens now" in caption.text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pinned", [False, True])
 @pytest.mark.parametrize(("key", "size"), [("Home", 256), ("Space", 256), ("Shift+Right", 257)])
 def test_playing_or_scrubbing_ends_it_whatever_try_it_uses(app, key, size, pinned):
@@ -75,6 +76,7 @@ def test_nothing_later_shows_while_predicting(app):
     assert app.tab("measure").size_field.value() == 256
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys", [(), ("Home",), ("End",), ("Shift+Right",)])
 def test_export_starts_from_the_size_chosen_in_measure(app, tmp_path, keys):
     app.fill(app.tab("measure").size_field, "270")

@@ -73,6 +73,7 @@ def test_the_encoding_ends_in_the_ids_of_encode(app):
     assert app.playback.moment.beats == 0  # the training's place is left alone
 
 
+@pytest.mark.network
 def test_longest_match_beside_rank(gpt2):
     gpt2.enter(gpt2.window.try_it.field, "teapots")
     gpt2.press("Ctrl+2")
@@ -85,6 +86,7 @@ def test_longest_match_beside_rank(gpt2):
     assert Stage.LONGEST_MATCH in panel.view.rows()
 
 
+@pytest.mark.network
 def test_an_import_is_scrubbed_and_the_run_is_one_click_away(gpt2):
     real = load("hf:openai-community/gpt2")
     text = gpt2.workspace.try_it.text
@@ -200,6 +202,7 @@ def test_unknown_tokens_are_counted_apart_and_dropped_spaces_count_as_bytes(app)
     assert app.window.tabs.panel(Tab.COMPARE).per_text.token_counts.unknown == unknown
 
 
+@pytest.mark.network
 def test_an_encode_only_tokenizer_joins_the_strip_and_the_comparison(app, text_file):
     document = json.loads(hub_file("google-bert/bert-base-uncased").read_bytes())
     vocab = document["model"]["vocab"]

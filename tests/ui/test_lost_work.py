@@ -74,6 +74,7 @@ DIALOGS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dialog", DIALOGS)
 @pytest.mark.parametrize("name", ["corpus.txt", "other.json", "held.txt"])
 def test_no_dialog_writes_over_an_input(app, tmp_path, text_file, dialog, name):
@@ -114,6 +115,7 @@ def leave_autosave(home, name, document):
     path.write_bytes(project_file.to_bytes(Project(document=document), path))
 
 
+@pytest.mark.slow
 def test_the_work_of_every_killed_window_is_offered(app, home):
     for text in ("first", "second"):
         leave_autosave(home, text, Document("typed", text))
@@ -126,6 +128,7 @@ def test_the_work_of_every_killed_window_is_offered(app, home):
     assert sorted([*recovered, app.corpus.editor.text]) == ["first", "second"]
 
 
+@pytest.mark.slow
 def test_recovery_offers_to_find_a_corpus_that_has_moved(app, home, text_file, tmp_path):
     leave_autosave(home, "big", open_corpus([path := text_file("ab" * 20_000)]))
     path.rename(tmp_path / "moved.txt")
@@ -137,6 +140,7 @@ def test_recovery_offers_to_find_a_corpus_that_has_moved(app, home, text_file, t
     assert app.workspace.stage.frame.facts.count == 20_000
 
 
+@pytest.mark.slow
 def test_closing_the_window_keeps_the_try_it_text_without_a_question(windows):
     for text in ("first window", "नमस्ते 🦊"):
         app = windows()
@@ -151,6 +155,7 @@ def test_closing_the_window_keeps_the_try_it_text_without_a_question(windows):
     assert app.window.try_it.field.text == "first window"
 
 
+@pytest.mark.slow
 def test_work_typed_in_a_lesson_is_recovered_with_the_lesson(windows, home):
     app = windows()
     app.lesson("ties")

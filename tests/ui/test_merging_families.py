@@ -65,6 +65,7 @@ def test_a_size_that_cannot_work_under_another_algorithm_is_dropped():
     assert under_preset("unigram", Settings(merges=500), False).merges is None
 
 
+@pytest.mark.slow
 def test_editing_one_setting_keeps_all_the_others(app):
     form, training = app.settings, app.workspace.training
     app.click(form.more)
@@ -146,6 +147,7 @@ def test_a_pair_that_may_not_merge_is_passed_over_with_its_reason(app):
     assert app.workspace.quiz.score == (0, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("preset", "changes"),
     [

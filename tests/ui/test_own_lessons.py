@@ -34,6 +34,7 @@ def corpus(app):
     return app.workspace.training.document.raw
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["menu", "drop", "argument", "flag"])
 def test_a_lesson_file_opens_and_the_users_work_waits(app, file, way):
     app.fill(app.corpus.editor, "my own words")
@@ -110,6 +111,7 @@ def test_a_project_saved_in_a_lesson_opens_in_it(app, saved):
     assert app.session.work.modified
 
 
+@pytest.mark.slow
 def test_a_project_whose_lesson_is_damaged_asks_before_it_replaces_work(app, saved):
     saved.write_text(saved.read_text().replace("round = 1", "round = 99"))
     app.drop(saved)
@@ -120,6 +122,7 @@ def test_a_project_whose_lesson_is_damaged_asks_before_it_replaces_work(app, sav
     assert "without its lesson" in app.notice
 
 
+@pytest.mark.slow
 def test_it_can_be_opened_without_its_lesson_after_a_question(app, saved):
     notices = []
     app.workspace.noticed.connect(notices.append)

@@ -36,6 +36,7 @@ def render(output, *arguments, **options):
     return output
 
 
+@pytest.mark.slow
 def test_a_gif_moves_at_twenty_frames_a_second(tmp_path):
     with Image.open(
         render(tmp_path / "a.GIF", "--lesson", "first-merges", "--rounds", "1-2")
@@ -46,6 +47,7 @@ def test_a_gif_moves_at_twenty_frames_a_second(tmp_path):
     assert frames[44][1] == 0 < frames[88][1] < frames[66][1]  # the ends of Count, Merge and Pick
 
 
+@pytest.mark.slow
 def test_a_pdf_has_a_page_for_each_round(tmp_path):
     pages = PdfReader(render(tmp_path / "a.pdf", "--lesson", "cs336", "--rounds", "1-10")).pages
     assert [page.extract_text().split()[:2] for page in pages] == [
@@ -53,6 +55,7 @@ def test_a_pdf_has_a_page_for_each_round(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_a_still_shows_the_first_round_and_markup_stays_text(tmp_path):
     svg = render(tmp_path / "a.svg", "-", "--special", "<b>&", stdin=b"<b>&ab\x01ab").read_bytes()
     assert {"Round 1", "<b>&", "‹U+0001›", "ab"} <= set(svg_texts(svg))
@@ -60,6 +63,7 @@ def test_a_still_shows_the_first_round_and_markup_stays_text(tmp_path):
         assert amber(image) > 1000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -77,6 +81,7 @@ def test_bad_input_gets_one_line(tmp_path, arguments, cause):
     assert cause in done.stderr.decode()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scene", ["train", "vocabulary", "measure", "encoding", "what-if"])
 def test_everything_on_offer_can_be_copied_as_png_and_svg(app, scene):
     SCENES[scene](app)
@@ -99,6 +104,7 @@ def test_everything_on_offer_can_be_copied_as_png_and_svg(app, scene):
     QApplication.clipboard().clear()
 
 
+@pytest.mark.slow
 def test_saving_a_range_from_the_window_and_cancelling_one(app, tmp_path):
     app.press("Shift+Right", "Shift+Right", "Ctrl+P")
     app.click(app.dialog.kind.buttons["pdf"])
@@ -116,6 +122,7 @@ def test_saving_a_range_from_the_window_and_cancelling_one(app, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["a.pdf"]
 
 
+@pytest.mark.slow
 def test_a_worksheet_and_its_key(app, tmp_path):
     app.menu("Learn", "Make a worksheet")
     app.fill(app.dialog.seed, "7")
@@ -131,6 +138,7 @@ def test_a_worksheet_and_its_key(app, tmp_path):
     assert lengths[0] not in sheet
 
 
+@pytest.mark.slow
 def test_worksheets_for_a_class_from_the_corpus(app, tmp_path, text_file):
     app.drop(text_file("кошка мошка крошка окошко ложка дорожка картошка"))
     app.menu("Learn", "Make a worksheet")

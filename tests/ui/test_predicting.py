@@ -1,6 +1,9 @@
+import pytest
+
 from tests.support.data import PROSE
 
 
+@pytest.mark.slow
 def test_counts_are_hidden_on_a_small_corpus_until_the_user_decides(app):
     app.press("Ctrl+R")
     assert app.workspace.stage.state.hide_counts

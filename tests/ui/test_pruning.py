@@ -30,6 +30,7 @@ def click_loss(app, text):
     app.click(losses, next(line for line, id in losses.hits if step.text(id) == text).center())
 
 
+@pytest.mark.slow
 def test_every_beat_plays_and_try_it_follows(toy):
     run, workspace, stage = train(TOY, SETTINGS), toy.workspace, toy.train.pruning.stage
     assert stage.isVisible()
@@ -50,6 +51,7 @@ def test_every_beat_plays_and_try_it_follows(toy):
     assert workspace.library.entries[-1].name == f"toy, {len(run.rounds)} rounds"
 
 
+@pytest.mark.slow
 def test_a_click_on_a_bar_or_a_word_shows_its_lattice(toy):
     pruning, stage = toy.workspace.stage.pruning, toy.train.pruning.stage
     toy.press("End")
@@ -77,6 +79,7 @@ def test_predicting_the_cheapest_token(toy):
     assert toy.workspace.quiz.score == (0, 1)
 
 
+@pytest.mark.slow
 def test_vocabulary_and_measure_are_of_the_step(toy):
     run, workspace, theme = train(TOY, SETTINGS), toy.workspace, toy.window.appearance.style.theme
     toy.press("Home")
@@ -104,6 +107,7 @@ def test_vocabulary_and_measure_are_of_the_step(toy):
     assert workspace.navigation.snapshot.size == measure.size_field.value() == sizes[-2]
 
 
+@pytest.mark.slow
 def test_a_project_returns_to_its_round_and_bpe_comes_back(toy):
     workspace = toy.workspace
     toy.press("Shift+Right")
@@ -122,6 +126,7 @@ def test_a_project_returns_to_its_round_and_bpe_comes_back(toy):
     assert (workspace.navigation.snapshot.step, toy.train.pruning.isVisible()) == (1, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["", "abc", "ab" * 200, PROSE[:600]], ids=len)
 def test_every_tab_and_picture_copes_with_any_corpus(app, text):
     app.workspace.training.ask(Document("any", text), Settings.preset("unigram"))

@@ -279,6 +279,7 @@ class Walker:
             assert app.train.stage.stage.page.frame.snapshot is workspace.subject.final
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2])
 def test_the_view_always_matches_the_run(app, seed, tmp_path):
     walker = Walker(app, seed, tmp_path)

@@ -17,6 +17,7 @@ from tests.support.old_projects import unpack
 RECORD = json.dumps({"source": "web", "q": {"text": "abab"}, "a": {"text": "abcd"}})
 
 
+@pytest.mark.slow
 def test_the_flag_is_repeatable(tmp_path):
     (path := tmp_path / "f.jsonl").write_text(RECORD)
     flags = ["--field", "q.text", "--field", "a.text", "--steps"]
@@ -25,6 +26,7 @@ def test_the_flag_is_repeatable(tmp_path):
     assert json.loads(steps.splitlines()[0])["count"] == 3
 
 
+@pytest.mark.slow
 def test_the_window_asks_and_takes_several(app, tmp_path):
     (path := tmp_path / "f.jsonl").write_text(RECORD)
     app.drop(path)
@@ -45,6 +47,7 @@ def test_the_window_asks_and_takes_several(app, tmp_path):
     assert app.workspace.training.document.options.fields == ("q.text", "a.text")
 
 
+@pytest.mark.slow
 def test_an_encoding_is_chosen_beside_a_live_preview(app, text_file):
     app.drop(text_file("Привет, мир".encode("cp1251")))
     assert "not UTF-8: line 1" in app.dialog_text
@@ -96,6 +99,7 @@ def test_a_doubtful_total_is_asked_about_in_a_file_and_as_it_is_typed(app, text_
     assert (words(), app.corpus.problem.isVisible()) == (3, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_autosave", [False, True])
 def test_an_old_project_asks_for_its_encoding_and_keeps_the_rest(app, home, tmp_path, is_autosave):
     folder = home / "state/autosave" if is_autosave else tmp_path

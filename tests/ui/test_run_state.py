@@ -36,6 +36,7 @@ def exported(app, path):
     return load(path).merges
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("round", [1, 6])
 def test_the_dialog_waits_for_the_run_and_follows_it(app, hold, tmp_path, round):
     go_on = hold(round)

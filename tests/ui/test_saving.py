@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 
+import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -26,6 +27,7 @@ def save_project(app, path):
     app.pick(path)
 
 
+@pytest.mark.slow
 def test_a_project_brings_everything_back_in_another_window(app, windows, tmp_path, text_file):
     save(train(PROSE).tokenizer(), tmp_path / "other.json")
     app.session.importer.open(tmp_path / "other.json", show=False)
@@ -151,6 +153,7 @@ def test_a_full_disk_leaves_the_old_project_whole(app, tmp_path, monkeypatch):
     assert app.window.isWindowModified()
 
 
+@pytest.mark.slow
 def test_work_comes_back_after_a_kill(windows):
     script = """
 import os
@@ -169,6 +172,7 @@ os.kill(os.getpid(), 9)
     assert app.window.isWindowModified()
 
 
+@pytest.mark.slow
 def test_two_windows_keep_their_own_autosaves(windows, home):
     for text in ("first first", "second second"):
         app = windows()
@@ -193,6 +197,7 @@ def test_an_error_in_a_job_shows_details_and_the_work_survives(app):
     assert app.workspace.navigation.snapshot.step == 38
 
 
+@pytest.mark.slow
 def test_layout_and_theme_persist(windows):
     app = windows()
     app.menu("View", "Theme", "Dark")
@@ -208,6 +213,7 @@ def test_layout_and_theme_persist(windows):
     assert again.window.sidebar.width() == width
 
 
+@pytest.mark.slow
 def test_cancelling_a_training_keeps_the_last_run(app, text_file):
     app.choose(app.settings.split, "pattern")
     app.enter(app.settings.pattern, "(a|aa)+$|.")

@@ -8,6 +8,7 @@ from bpe_viz.controller.navigation import Tab
 from bpe_viz.teaching.lessons.lessons import catalogue
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", catalogue())
 def test_a_lesson_plays_to_its_end_and_gives_the_work_back(app, name):
     app.enter(app.corpus.editor, "my own text, my own")
@@ -37,6 +38,7 @@ def test_a_lesson_plays_to_its_end_and_gives_the_work_back(app, name):
     assert app.window.isWindowModified()
 
 
+@pytest.mark.slow
 def test_predicting(app):
     app.enter(app.corpus.editor, "aaabdaaabac")
     app.click(app.window.tabs.predict)
@@ -62,6 +64,7 @@ def test_predicting(app):
     assert app.train.predicting.score.text() == "Score: 1 of 2"
 
 
+@pytest.mark.slow
 def test_with_counts_hidden_the_winner_leaves_no_trace_on_screen(app):
     """Under two tie rules, one corpus has different winners and must look the same."""
     pictures = []

@@ -73,6 +73,7 @@ def test_word_counts(app):
     assert "2 distinct words" in app.corpus.facts.text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "value", "expected"),
     [

@@ -33,6 +33,7 @@ def put_cursor(field, position):
     field.setTextCursor(cursor)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("theme", ["light", "dark"])
 @pytest.mark.parametrize("text", [SAMPLE, "the the the 12345", "किताब", "في كتاب ab", "本 😀"])
 def test_every_token_has_an_outline_and_a_gap(try_it, theme, text):
@@ -96,6 +97,7 @@ def test_keys_pass_over_a_soft_break(try_it, side):
         assert try_it.workspace.try_it.text == text
 
 
+@pytest.mark.slow
 def test_random_edits_of_a_long_line_are_exact_and_can_be_undone(try_it):
     field, draw, text = try_it.panel.field, random.Random(2), LONG
     try_it.fill(field, text)

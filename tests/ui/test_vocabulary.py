@@ -55,6 +55,7 @@ def test_the_vocabulary_table(tab):
     ) - set(uses)
 
 
+@pytest.mark.slow
 def test_a_finding_filters_the_table_and_says_why(tab):
     panel, workspace = tab.panel, tab.workspace
     tab.click(panel.sides.buttons["findings"])
@@ -69,6 +70,7 @@ def test_a_finding_filters_the_table_and_says_why(tab):
     assert len(listed(panel)) == workspace.subject.final.size
 
 
+@pytest.mark.slow
 def test_regex_search_finds_tokens_and_names_a_bad_pattern(tab):
     panel = tab.panel
     panel.regex.click()
@@ -79,6 +81,7 @@ def test_regex_search_finds_tokens_and_names_a_bad_pattern(tab):
     assert "not valid" in panel.table.empty
 
 
+@pytest.mark.slow
 def test_an_import_s_uses_come_from_the_corpus(tab, tmp_path):
     save(train("zig zig").tokenizer(), tmp_path / "zig.json")
     tab.train("zig zig zig zip")

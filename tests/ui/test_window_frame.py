@@ -54,6 +54,7 @@ def test_the_first_window_leaves_room_for_its_frame(qtbot):
     window.deleteLater()
 
 
+@pytest.mark.slow
 def test_the_side_column_folds_by_button_key_and_menu_and_is_remembered(windows):
     app = windows((1280, 720))
     side, width = app.window.sidebar, app.train.stage.width()
@@ -101,6 +102,7 @@ def cut(window):
     ]
 
 
+@pytest.mark.slow
 def test_no_text_size_cuts_a_tab_the_toolbar_or_a_label(windows, tmp_path):
     app = windows((1280, 720))
     path = tmp_path / f"{'WIDE-' * 20}.json"
@@ -123,6 +125,7 @@ def test_no_text_size_cuts_a_tab_the_toolbar_or_a_label(windows, tmp_path):
         app.press("Ctrl+=")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["light", "dark"])
 def test_a_blue_button_shows_its_focus_in_two_tones(app, name):
     app.menu("View", "Theme", name.title())

@@ -92,6 +92,7 @@ def unsplit():
     return final_of(Settings(split="none", merges=700, min_count=1, specials=["<|end|>"]), text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", KNOWN_PATTERNS)
 def test_every_split(encode, unsplit, name):
     rules = Splitter.of(name).rules
@@ -106,6 +107,7 @@ def test_every_split(encode, unsplit, name):
         assert [got["ids"] for got in results] == list(map(final.encode_ids, TEXTS))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "changes",
     [
@@ -165,6 +167,7 @@ def test_a_run_that_continues_another(encode, whole_words):
     assert_same(encode, final)
 
 
+@pytest.mark.network
 @pytest.mark.parametrize(
     "name", ["openai-community/gpt2", "google-bert/bert-base-uncased", "google-t5/t5-small"]
 )
@@ -173,6 +176,7 @@ def test_published_tokenizers(encode, name):
     assert_same(encode, final, [*TEXTS, PROSE[:3000]], may_refuse="t5" in name)
 
 
+@pytest.mark.slow
 def test_characters_of_any_unicode_version_are_exact_or_refused(encode, unsplit):
     draw = random.Random(2)
     texts = [f"a{chr(draw.randrange(0xE000, 0x20000))}1" for _ in range(500)]

@@ -44,6 +44,7 @@ def recorded(lesson):
     return lesson_page(lesson, Progress()).story["lesson"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", lessons.catalogue())
 def test_a_built_in_lesson_is_small(name):
     page = lesson_page(built_in(name), Progress())
@@ -79,6 +80,7 @@ def test_a_run_without_rounds_is_recorded_as_such():
     assert story["views"] == [{"kind": "empty", "note": "There are no rounds to measure."}]
 
 
+@pytest.mark.slow
 def test_a_reader_on_a_phone_walks_through_every_view(open_page):
     lesson = own(EVERY_VIEW)
     page = open_page(lesson_page(lesson, Progress()).html(), width=390)

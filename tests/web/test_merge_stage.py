@@ -83,6 +83,7 @@ def tally_of(words, tokens):
     return counts
 
 
+@pytest.mark.slow
 def test_chips_bars_and_sentences_are_pythons_at_every_beat(stage_of):
     timeline = trained(HARBOUR).timeline
     at = stage_of(timeline)
@@ -107,6 +108,7 @@ def test_chips_bars_and_sentences_are_pythons_at_every_beat(stage_of):
         assert at(start + 2.7)["bars"] == merged["bars"]
 
 
+@pytest.mark.slow
 def test_an_excerpt_has_the_true_counts_and_finds_its_winner(stage_of):
     timeline = trained(LONG, Settings(split="none", merges=120)).timeline
     at = stage_of(timeline, range(3, 121))
@@ -122,6 +124,7 @@ def test_an_excerpt_has_the_true_counts_and_finds_its_winner(stage_of):
     assert tuple(shown["elsewhere"][:2]) == timeline.frame(round).pair
 
 
+@pytest.mark.slow
 def test_a_table_is_tallied_by_its_counts_and_scored_by_the_ratio(stage_of):
     table = "hug 10\npug 5\npun 12\nbun 4\nhugs 5\n"
     timeline = trained(table, Settings.preset("wordpiece"), counts=True).timeline
@@ -132,6 +135,7 @@ def test_a_table_is_tallied_by_its_counts_and_scored_by_the_ratio(stage_of):
     assert at(2)["scores"] == [short_score_text(ratio) for ratio in frame.scores.values()]
 
 
+@pytest.mark.slow
 def test_a_pair_that_is_passed_over_says_why(stage_of):
     timeline = trained("a1 a1 a1 a1 bc bc\n", Settings.preset("sentencepiece")).timeline
     at = stage_of(timeline)
@@ -139,6 +143,7 @@ def test_a_pair_that_is_passed_over_says_why(stage_of):
         assert at(beats)["passed"] == ["passed over: two scripts"]
 
 
+@pytest.mark.slow
 def test_an_import_acts_on_its_text_in_any_script(stage_of):
     final, text = trained(translation("ru")[:2000] + HARBOUR).final, "שלום\nthe sailor, вода"
     timeline = ImportTimeline(trace(final, text))
@@ -153,6 +158,7 @@ def test_an_import_acts_on_its_text_in_any_script(stage_of):
         assert len(shown["merges"]) < 30 < timeline.steps
 
 
+@pytest.mark.slow
 def test_a_continued_run_starts_from_the_old_tokens(stage_of, tmp_path):
     base = train(HARBOUR, Settings(merges=10)).tokenizer()
     save(base, tmp_path / "base.json")
@@ -164,6 +170,7 @@ def test_a_continued_run_starts_from_the_old_tokens(stage_of, tmp_path):
     assert at(15)["merges"] == list("12345")
 
 
+@pytest.mark.slow
 def test_without_rounds_there_is_a_sentence(stage_of, open_page):
     timeline = trained("abc").timeline
     shown = stage_of(timeline)(0)

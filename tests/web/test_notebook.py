@@ -14,6 +14,7 @@ from tests.support.data import AWKWARD, PROSE, ROOT
 NO_QT = "import sys\nassert not [name for name in sys.modules if name.startswith('PySide6')]"
 
 
+@pytest.mark.slow
 def test_the_example_runs_without_qt_and_its_two_players_are_independent(open_page, tmp_path):
     notebook = nbformat.read(ROOT / "docs/example.ipynb", as_version=4)
     notebook.cells.append(nbformat.v4.new_code_cell(NO_QT))

@@ -1,5 +1,6 @@
 """The transport and the keys, in a real browser."""
 
+import pytest
 from playwright.sync_api import expect
 
 from bpe_viz import Settings
@@ -8,6 +9,7 @@ from tests.support.pages import page_of, trained
 RUN = trained("aaabdaaabac", Settings(merges=3))
 
 
+@pytest.mark.slow
 def test_the_windows_keys_move_through_the_rounds(open_page):
     page = open_page(page_of(RUN.timeline), reduced_motion="reduce")
     for keys, step in [
@@ -26,6 +28,7 @@ def test_the_windows_keys_move_through_the_rounds(open_page):
     expect(page.locator(".transport")).to_contain_text("11 → 7 tokens now → 5 at the end")
 
 
+@pytest.mark.slow
 def test_it_plays_to_the_end_and_stops(open_page):
     page = open_page(page_of(RUN.timeline))
     for key in "]]]] ":

@@ -88,6 +88,7 @@ def step_through(page, timeline, rounds, most_words=None):
     assert len(heights) == 1
 
 
+@pytest.mark.slow
 def test_a_small_run_is_there_whole_and_each_word_has_its_lattice(open_page):
     timeline = unigram(HUGS, 10)
     page = open_page(page_of(timeline), reduced_motion="reduce")
@@ -102,6 +103,7 @@ def test_a_small_run_is_there_whole_and_each_word_has_its_lattice(open_page):
     expect(page.get_by_role("button", name="12 ×")).to_be_focused()
 
 
+@pytest.mark.slow
 def test_later_rounds_of_a_large_run_have_the_true_figures_on_a_phone(open_page, large):
     rounds = range(2, large.steps + 1)
     page = open_page(page_of(large, rounds), width=390, reduced_motion="reduce")
@@ -109,6 +111,7 @@ def test_later_rounds_of_a_large_run_have_the_true_figures_on_a_phone(open_page,
     expect(page.locator(".prune-note")).to_contain_text(f"{MOST_WORDS} of {len(large.words)}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["", "a b", HUGS], ids=["empty", "characters", "words"])
 def test_a_run_without_rounds_says_why(open_page, text):
     timeline = unigram(text, 1000)

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import pytest
 from playwright.sync_api import expect
 
 from bpe_viz import Settings, save, train
@@ -16,6 +17,7 @@ def ids_on(page):
     return page.locator("#try-it [data-id]").evaluate_all("all => all.map((e) => +e.dataset.id)")
 
 
+@pytest.mark.slow
 def test_a_corpus_becomes_a_page_without_qt(open_page, tmp_path):
     (tmp_path / "a&b.txt").write_text(HOSTILE * 3, "utf-8")
     program = "from bpe_viz.cli.main import main; import sys; main(sys.argv[1:]); "
@@ -33,6 +35,7 @@ def test_a_corpus_becomes_a_page_without_qt(open_page, tmp_path):
     expect(page.locator("body")).to_have_css("background-color", "rgb(244, 245, 247)")
 
 
+@pytest.mark.slow
 def test_a_tokenizer_and_a_lesson_become_pages(open_page, tmp_path):
     tokenizer, out = train(PROSE, Settings(merges=50)).tokenizer(), tmp_path / "out.html"
     save(tokenizer, tmp_path / "mine.json")

@@ -31,6 +31,7 @@ def scrub(page, step):
     page.get_by_role("slider").fill(str(step))
 
 
+@pytest.mark.slow
 def test_typing_gives_pythons_ids_at_the_chosen_step(open_page):
     final = RUN.timeline.final
     page = open_page(page_of(RUN.timeline, try_it=HOSTILE), width=390)
@@ -72,6 +73,7 @@ def test_typing_gives_pythons_ids_at_the_chosen_step(open_page):
     assert ids_on(page) == final.earlier(3).encode_ids(PROSE[:4000])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [Settings(merges=25), Settings.preset("unigram", vocab_size=150, split="gpt2", normalize=())],
@@ -90,6 +92,7 @@ def test_a_custom_pattern_shows_the_recorded_tokens_and_says_why(open_page, sett
         assert ids_on(page) == timeline.final.earlier(step).encode_ids(text)
 
 
+@pytest.mark.network
 def test_a_page_without_rounds_offers_no_steps(open_page):
     final = snapshot_of(load(hub_file("google-bert/bert-base-uncased")))
     page = open_page(page_of(ImportTimeline(trace(final, "Unaffable")), try_it="Unaffable"))
@@ -97,6 +100,7 @@ def test_a_page_without_rounds_offers_no_steps(open_page):
     expect(page.get_by_role("button", name="Final vocabulary")).to_be_hidden()
 
 
+@pytest.mark.network
 def test_gpt2_fits_in_two_megabytes(open_page):
     final, text = snapshot_of(load(hub_file("openai-community/gpt2"))), "Hello world"
     html = page_of(ImportTimeline(trace(final, text)), try_it=text)

@@ -154,6 +154,7 @@ def trained(preset):
     return train(TEXT * 2, Settings.preset(preset, merges=12)).tokenizer()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("preset", "name"),
     [

@@ -1,6 +1,7 @@
 """Work that is done in pieces gives what one call would."""
 
 import numpy as np
+import pytest
 
 from bpe_viz import Settings, train
 from bpe_viz.core.support import piecewise
@@ -8,6 +9,7 @@ from bpe_viz.core.support.arrays import offsets_of, sum_by
 from bpe_viz.core.tokenizer.models.symbols import Symbols
 
 
+@pytest.mark.slow
 def test_a_character_may_lie_across_two_slices():
     text = "aö本😀b" * 700_000
     data = text.encode() + b"\xe6\x9c" + text.encode()

@@ -52,6 +52,7 @@ def assert_counts(documents, splitter, block):
     assert list(zip(distinct, words.counts.tolist(), strict=True)) == list(counted.items())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("split", KNOWN_PATTERNS)
 @settings(max_examples=40)
 @given(st.lists(WITH_DIGITS, min_size=1, max_size=3), st.integers(1, 60))
@@ -95,6 +96,7 @@ def streamed(documents, names, block):
     return blocks
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(
     st.lists(awkward | st.text(LEANING, max_size=30), min_size=1, max_size=3),

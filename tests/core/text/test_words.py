@@ -57,6 +57,7 @@ def test_blocks_of_any_size_give_regexs_words(split, documents, specials, read, 
     assert_counts(documents, split, specials, read, block)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("split", KNOWN_PATTERNS)
 def test_the_scanner_on_real_text_and_every_kind_of_character(split):
     characters = "".join(
@@ -90,6 +91,7 @@ def test_a_custom_pattern_loses_nothing(pattern, words):
     assert list(Splitter.custom(pattern).words("ab 12 c")) == words
 
 
+@pytest.mark.slow
 def test_a_custom_pattern_goes_on_past_each_megabyte():
     text = "abcdefg " * 300_000
     assert Counter(Splitter.custom(r"(?<= )\w+").words(text)) == {

@@ -118,6 +118,7 @@ def test_an_encoding_that_was_cancelled_leaves_later_ones_right(rules):
     assert snapshot.encode_ids(text[-9000:]) == expected
 
 
+@pytest.mark.slow
 def test_threads_can_share_a_tokenizer():
     texts = [" ".join(map(str, range(start, start + 3000))) for start in range(0, 40_000, 1000)]
     tokenizer = train(texts[0]).tokenizer()

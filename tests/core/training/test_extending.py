@@ -33,6 +33,7 @@ def test_continuing_gives_the_merges_of_training_for_longer(text, rules, k, m):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", RULES)
 def test_both_trainers_continue_a_saved_tokenizer(rules, either_trainer, tmp_path):
     save(train(PROSE, replace(rules, merges=30)).tokenizer(), tmp_path / "base.json")
@@ -58,6 +59,7 @@ def test_no_new_token_is_half_of_one_that_only_a_whole_word_gives(either_trainer
     assert made and not made & {whole, whole[:-1], whole[1:]}
 
 
+@pytest.mark.network
 def test_new_ids_follow_special_tokens_that_come_first_or_last():
     base = load(hub_file("FacebookAI/roberta-base"))
     run = train("кот кот кот <new>", Settings(base=base, merges=2, specials=["<new>", "<s>"]))
@@ -68,6 +70,7 @@ def test_new_ids_follow_special_tokens_that_come_first_or_last():
     )
 
 
+@pytest.mark.network
 def test_characters_in_fallback_bytes_become_tokens_first_by_frequency():
     base = load(makers_file("mistral_common/data/tokenizer.model.v1"))
     text = "ᚠᚢᚢ ᚠᚢᚢ\nᚦ 12 12 12"
@@ -84,6 +87,7 @@ def test_characters_in_fallback_bytes_become_tokens_first_by_frequency():
     ]
 
 
+@pytest.mark.network
 @pytest.mark.parametrize(
     "find",
     [

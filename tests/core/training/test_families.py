@@ -181,6 +181,7 @@ RULES = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=300, deadline=None)
 @given(st.text("aaabb##  1б\u0301.\n", max_size=70), RULES)
 def test_the_twins_agree_and_the_record_ranks_as_they_pick(text, rules):
@@ -221,6 +222,7 @@ def test_unigram_toy():
         assert run.tokenizer().encode(encoding["text"]) == encoding["ids"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", ["llama2", "sentencepiece", "wordpiece", "bert", "unigram"])
 @pytest.mark.parametrize("step", [None, 2])
 def test_each_export_gives_our_ids_in_its_library(tmp_path, preset, step):

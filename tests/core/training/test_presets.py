@@ -2,6 +2,7 @@
 
 import io
 
+import pytest
 import regex
 import rustbpe
 from subword_nmt.learn_bpe import learn_bpe
@@ -40,6 +41,7 @@ result = json.loads(peer.to_str())["model"]["merges"]
     assert ours == with_tokenizers("0.23", code, translated_text())
 
 
+@pytest.mark.slow
 def test_subword_nmt():
     text = regex.sub(r"[^\S\n]", " ", translated_text())  # it keeps other spaces inside words
     codes = io.StringIO()

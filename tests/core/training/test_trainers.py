@@ -66,6 +66,7 @@ def test_both_trainers_follow_a_forced_pair(text, settings, data):
         assert runs[0].forced_rounds == [step + 1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tie", ["first", "largest"])
 def test_trainers_agree_on_a_large_alphabet_while_arrays_grow(tie, monkeypatch):
     monkeypatch.setattr(compiled_trainer, "BUDGET", 30)

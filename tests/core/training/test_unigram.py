@@ -59,12 +59,14 @@ RULES = st.builds(
 TEXTS = st.lists(st.sampled_from([*"aaabb  1б\u0301.\n\0日🙂", "ab", "aba", "   "]), max_size=50)
 
 
+@pytest.mark.slow
 @settings(max_examples=200, deadline=None)
 @given(TEXTS.map("".join), RULES)
 def test_the_twins_agree(corpus, rules):
     assert_twins_agree(corpus, rules)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("longest", [2, 3, 16])
 @pytest.mark.parametrize("parts", [["a", "b"], ["a"], ["ab", "aab", "c", "dd", "a" * 20]])
 def test_the_twins_agree_on_a_long_word(parts, longest):
@@ -151,6 +153,7 @@ def test_expected_counts_equal_brute_force(word, scores):
     assert readable.expected_counts({word: 3}, scores) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("twin", TWINS)
 @settings(max_examples=30, deadline=None)
 @given(st.dictionaries(st.text("abc", min_size=1, max_size=7), st.integers(1, 9), min_size=1))
