@@ -47,7 +47,7 @@ class LaterMatches:
 
 
 @dataclass(frozen=True, eq=False)
-class TokenTable:
+class TokenListing:
     """One row for each token of the final step."""
 
     final: Snapshot
@@ -60,7 +60,7 @@ class TokenTable:
     mergeless: Array  # learned, though no merge makes it
 
     @staticmethod
-    def of(final: Snapshot) -> "TokenTable":
+    def of(final: Snapshot) -> "TokenListing":
         vocabulary = final.vocabulary
         ids = sorted({*final.model.tokens, *final.special_by_id})
         texts = [final.token(id) for id in ids]
@@ -80,7 +80,7 @@ class TokenTable:
         fallback = np.isin(columns["id"], list(final.model.fallback))
         mergeless = (rounds == 0) & ~special
         mergeless[mergeless] = list(map(final.model.is_learned, columns["id"][mergeless].tolist()))
-        return TokenTable(
+        return TokenListing(
             final, columns["id"], texts, columns, partial, special, fallback, mergeless
         )
 

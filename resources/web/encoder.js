@@ -1,4 +1,4 @@
-// From text to ids, as core/tokenizer/pipeline.py: special tokens → normalize → split into words → model.
+// From text to ids, in the same stages as in Python: special tokens → normalize → split → model.
 // It gives Python's ids or none. web/encoders.py says what it needs, or why it cannot.
 
 import { createBpe } from "./bpe.js";

@@ -9,7 +9,7 @@ from hypothesis import given
 from bpe_viz import Settings
 from bpe_viz.analysis import comparison, curves, inspection
 from bpe_viz.analysis.held_out import HeldOut
-from bpe_viz.analysis.token_table import TokenTable
+from bpe_viz.analysis.token_table import TokenListing
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.splitting import Splitter
@@ -59,7 +59,7 @@ def test_a_pair_story_names_its_words_and_what_ate_it():
 def test_token_table_filters_and_sorts():
     text = PROSE + LANGUAGES["Hindi"]
     history, final = trained(text, Settings(merges=200, specials=["<s>"]))
-    table, step = TokenTable.of(final), 150
+    table, step = TokenListing.of(final), 150
     uses, seen = table.uses(history, step), Counter(final.earlier(step).encode_ids(text))
 
     def ids(only="all", query="", by="id", descending=False):

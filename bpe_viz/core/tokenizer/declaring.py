@@ -87,7 +87,7 @@ class Flag:
 
 
 @dataclass(frozen=True)
-class Row:
+class FormRow:
     """A row of the window's form. Its control follows from the setting's kind."""
 
     title: str
@@ -104,10 +104,10 @@ class Setting:
     stored_as: str  # its name in files, written out so that renaming the field changes none
     kind: Kind | None  # None for a value that is checked where it is used
     flag: Flag
-    row: Row | None  # None for a setting that another one's row sets too
+    row: FormRow | None  # None for a setting that another one's row sets too
 
 
-def setting(stored_as: str, kind: Kind | None, flag: Flag, row: Row | None = None) -> Any:
+def setting(stored_as: str, kind: Kind | None, flag: Flag, row: FormRow | None = None) -> Any:
     """Declare a dataclass field that has the default of its kind."""
     declared = Setting(stored_as, kind, flag, row)
     return field(default=kind.default if kind else None, metadata={Setting: declared})

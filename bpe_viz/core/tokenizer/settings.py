@@ -23,9 +23,9 @@ from bpe_viz.core.text.splitting import (
 )
 from bpe_viz.core.tokenizer.declaring import (
     Flag,
+    FormRow,
     ListOf,
     OneOf,
-    Row,
     Setting,
     Share,
     Switch,
@@ -83,7 +83,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 def _role(stored_as: str, title: str, does: str) -> Any:
     flag = Flag(f"the special token that {does}", "TEXT")
-    row = Row(title, f"The special token that {does}", f"The {stored_as} token")
+    row = FormRow(title, f"The special token that {does}", f"The {stored_as} token")
     return setting(stored_as, Text(row.label), flag, row)
 
 
@@ -128,7 +128,7 @@ class Settings:
         "alphabet",
         OneOf(("bytes", "chars"), default="bytes"),
         Flag("the base symbols (default: bytes)"),
-        Row(
+        FormRow(
             "Start from",
             "The base symbols that merges build on, or a tokenizer to continue",
             not_for=("sentencepiece", "wordpiece", "unigram"),
@@ -138,7 +138,7 @@ class Settings:
         "split",
         OneOf((*PATTERNS, "bert", "sentencepiece"), default="gpt2"),
         Flag("how text is cut into words"),
-        Row(
+        FormRow(
             "Split text",
             "How text is cut into words. No token crosses them",
             not_for=("sentencepiece",),
@@ -148,13 +148,13 @@ class Settings:
         "pattern",
         Text("The pattern"),
         Flag("a `regex` pattern that matches words", "RE"),
-        Row("Pattern", "A regular expression that matches one word"),
+        FormRow("Pattern", "A regular expression that matches one word"),
     )
     end_of_word: str | None = setting(
         "end_of_word",
         Text("The end-of-word marker"),
         Flag("a marker; needs chars and whitespace", "MARK"),
-        Row(
+        FormRow(
             "Marker",
             "Ends each word. Needs characters and whitespace",
             not_for=("sentencepiece", "wordpiece", "unigram"),
@@ -165,7 +165,7 @@ class Settings:
         "tie",
         OneOf(TIE_RULES, default="first"),
         Flag("who wins among equal counts (default: first)"),
-        Row(
+        FormRow(
             "Break ties",
             "Which pair wins when several lead",
             choices={name: rule.title for name, rule in TIE_RULES.items()},
@@ -178,7 +178,7 @@ class Settings:
         "merges",
         Whole("The number of merges", least=0),
         Flag("stop after N merges (default: 500); Unigram keeps N tokens beside the characters"),
-        Row("Stop at", "A number of merges, or of all tokens, special ones included"),
+        FormRow("Stop at", "A number of merges, or of all tokens, special ones included"),
     )
     vocab_size: int | None = setting(
         "vocab_size", Whole("The vocabulary size"), Flag("stop at V tokens in all", "V")
@@ -187,25 +187,25 @@ class Settings:
         "min_count",
         Whole("The minimum count", default=2),
         Flag("stop when no pair occurs K times (default: 2)", "K"),
-        Row("Min. count", "A rarer pair is never merged", "Minimum count"),
+        FormRow("Min. count", "A rarer pair is never merged", "Minimum count"),
     )
     specials: Sequence[str] = setting(
         "specials",
         ListOf("The special tokens", Text("A special token")),
         Flag("a special token; repeatable", "TEXT", "--special"),
-        Row("Special tokens", "Texts that are never counted, split or merged"),
+        FormRow("Special tokens", "Texts that are never counted, split or merged"),
     )
     algorithm: str = setting(
         "algorithm",
         OneOf(("bpe", "wordpiece", "unigram"), default="bpe"),
         Flag("default: bpe; without --preset, the others start from the preset of their name"),
-        Row("Algorithm", "How the vocabulary is learned from this corpus"),
+        FormRow("Algorithm", "How the vocabulary is learned from this corpus"),
     )
     score: str = setting(
         "score",
         OneOf(("ratio", "count"), default="ratio"),
         Flag("what WordPiece ranks pairs by (default: ratio, which is count / (left × right))"),
-        Row(
+        FormRow(
             "Score",
             "The winner has the highest count / (left × right), or the highest count",
             choices={"ratio": "Count ÷ parts' counts", "count": "Count"},
@@ -215,25 +215,25 @@ class Settings:
         "normalize",
         ListOf("The normalizers", OneOf(NORMALIZERS)),
         Flag(f"rewrite the text first; repeatable, applied in order: {_NAMES}", "NAME"),
-        Row("Normalize", f"Applied in order, with commas between: {_NAMES}", "Normalizers"),
+        FormRow("Normalize", f"Applied in order, with commas between: {_NAMES}", "Normalizers"),
     )
     split_digits: bool = setting(
         "split_digits",
         Switch(),
         Flag("digits never merge"),
-        Row("Digits", "No token holds a digit beside anything else", "Each on its own"),
+        FormRow("Digits", "No token holds a digit beside anything else", "Each on its own"),
     )
     max_token_length: int | None = setting(
         "max_token_length",
         Whole("The longest token"),
         Flag("no token has over N base symbols"),
-        Row("Longest", "The longest token, in base symbols. 0 sets no limit", "Longest token"),
+        FormRow("Longest", "The longest token, in base symbols. 0 sets no limit", "Longest token"),
     )
     byte_fallback: bool = setting(
         "byte_fallback",
         Switch(),
         Flag("spell a character without a token in bytes; needs chars"),
-        Row(
+        FormRow(
             "Unknown",
             "Byte fallback: a character without a token is spelled in bytes",
             "Spell in bytes",
@@ -244,7 +244,7 @@ class Settings:
         "coverage",
         Share("The coverage"),
         Flag("keep the most frequent characters that make up this share of the text (default: 1)"),
-        Row("Coverage", "The share of the corpus that the characters with a token make up"),
+        FormRow("Coverage", "The share of the corpus that the characters with a token make up"),
     )
     base: object = setting("base", None, Flag("continue this BPE tokenizer", "TOKENIZER", "--from"))
     bos: str | None = _role("bos", "Start (bos)", "begins a text")
@@ -254,7 +254,7 @@ class Settings:
         "pad_to",
         Whole("The multiple to pad to"),
         Flag("reserved tokens fill the size to a multiple of N"),
-        Row(
+        FormRow(
             "Pad size to",
             "On export, reserved tokens fill the size up to a multiple of this",
             "Pad the size to a multiple of",
@@ -269,7 +269,7 @@ class Settings:
             "under the sentencepiece split, skip longer lines and those with U+2585, as that "
             "library does with 4192 (default: every line is trained on)"
         ),
-        Row(
+        FormRow(
             "Line limit",
             "Lines of more bytes are skipped. sentencepiece uses 4,192",
             "Longest line in bytes",

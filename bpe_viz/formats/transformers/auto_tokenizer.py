@@ -18,7 +18,7 @@ from bpe_viz.formats.huggingface.reading import ids_of_model, kind_of_model
 from bpe_viz.formats.huggingface.stage_export import Component, sequence, splitting
 from bpe_viz.formats.huggingface.template import Layout, template_processing
 from bpe_viz.formats.transformers import model_classes
-from bpe_viz.formats.transformers.model_classes import CannotFollow, ModelClass, Stages
+from bpe_viz.formats.transformers.model_classes import CannotFollow, ClassStages, ModelClass
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ def with_added_tokens(document: dict[str, Any], tokens: list[AddedToken]) -> dic
     return document | {"added_tokens": [token.entry(id) for id, token in added.items()]}
 
 
-def _stored_stages(document: dict[str, Any]) -> Stages:
-    return Stages(
+def _stored_stages(document: dict[str, Any]) -> ClassStages:
+    return ClassStages(
         steps_of(optional(document, "normalizer", dict), "normalizers"),
         steps_of(optional(document, "pre_tokenizer", dict), "pretokenizers"),
         [],
@@ -61,7 +61,7 @@ def _marks_spaces(step: Component) -> bool:
     )
 
 
-def _throws_away_a_stage(own: Stages, stored: Stages) -> bool:
+def _throws_away_a_stage(own: ClassStages, stored: ClassStages) -> bool:
     has = {_identity(step) for step in (*own.normalizers, *own.splits)}
     if any(step.get("use_regex") for step in own.splits):  # that is GPT-2's pattern
         has.add(_identity(splitting(PATTERNS["gpt2"])))
@@ -72,7 +72,7 @@ def _throws_away_a_stage(own: Stages, stored: Stages) -> bool:
     )
 
 
-def _stages(own: Stages, loaded: Loaded, keeps_stages: bool) -> Stages:
+def _stages(own: ClassStages, loaded: Loaded, keeps_stages: bool) -> ClassStages:
     stored = _stored_stages(loaded.document)
     if not (keeps_stages and loaded.is_complete and _throws_away_a_stage(own, stored)):
         if {"type": "Precompiled"} not in own.normalizers:
@@ -87,7 +87,7 @@ def _stages(own: Stages, loaded: Loaded, keeps_stages: bool) -> Stages:
         elif step["type"] == "BertNormalizer":
             options["BertNormalizer"] = step
     normalizers, splits = ([s | options.get(s["type"], {}) for s in each] for each in stored[:2])
-    return Stages(normalizers, splits, own.decoders)
+    return ClassStages(normalizers, splits, own.decoders)
 
 
 def _rebuilt(

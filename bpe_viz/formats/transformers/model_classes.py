@@ -18,7 +18,7 @@ from bpe_viz.formats.huggingface.stage_export import (
 )
 
 
-class Stages(NamedTuple):
+class ClassStages(NamedTuple):
     """A class's stages, in the form in which tokenizer.json lists them."""
 
     normalizers: list[Component]
@@ -30,7 +30,7 @@ class Stages(NamedTuple):
 class ModelClass:
     name: str
     model: Component  # its options in tokenizer.json, without the vocabulary
-    stages: Callable[[Config], Stages]
+    stages: Callable[[Config], ClassStages]
     roles: Mapping[str, AddedToken]  # where the settings name none
     # What goes around one text, and around two: roles, and A and B for the texts. After a `|`,
     # tokens belong to the second segment.
@@ -52,44 +52,44 @@ def metaspace(scheme: str, split: bool) -> Component:
     return {"type": "Metaspace", **options}
 
 
-def _gpt2(config: Config) -> Stages:
-    return Stages([], [_byte_level(config)], [_byte_level(config)])
+def _gpt2(config: Config) -> ClassStages:
+    return ClassStages([], [_byte_level(config)], [_byte_level(config)])
 
 
-def _neox(config: Config) -> Stages:
+def _neox(config: Config) -> ClassStages:
     return _gpt2(config)._replace(normalizers=[{"type": "NFC"}])
 
 
-def _qwen2(config: Config) -> Stages:
+def _qwen2(config: Config) -> ClassStages:
     splits = [splitting(KNOWN_PATTERNS["qwen"]), _byte_level(config, use_regex=False)]
     return _neox(config)._replace(splits=splits)
 
 
-def _clip(config: Config) -> Stages:
+def _clip(config: Config) -> ClassStages:
     words = (
         r"<\|startoftext\|>|<\|endoftext\|>|'s|'t|'re|'ve|'m|'ll|'d"
         r"|[\p{L}]+|[\p{N}]|[^\s\p{L}\p{N}]+"
     )
-    return Stages(
+    return ClassStages(
         [{"type": "NFC"}, replacing({"Regex": r"\s+"}, " "), {"type": "Lowercase"}],
         [splitting(words, "Removed", invert=True), _byte_level(Config())],
         [_byte_level(config), *marker_decoders("</w>")],
     )
 
 
-def _llama(config: Config) -> Stages:
+def _llama(config: Config) -> ClassStages:
     prefix = config.flag("add_prefix_space", True)
     scheme = "never" if not prefix else "always" if config.flag("legacy", False) else "first"
-    return Stages([], [metaspace(scheme, split=False)], mark_decoders(True, strips=prefix))
+    return ClassStages([], [metaspace(scheme, split=False)], mark_decoders(True, strips=prefix))
 
 
-def _gemma(config: Config) -> Stages:
+def _gemma(config: Config) -> ClassStages:
     at_spaces = splitting(" ", "MergedWithPrevious") | {"pattern": {"String": " "}}
     marking = replacing({"String": " "}, SPACE_MARK)
-    return Stages([marking], [at_spaces], mark_decoders(True, strips=False))
+    return ClassStages([marking], [at_spaces], mark_decoders(True, strips=False))
 
 
-def _bert(config: Config) -> Stages:
+def _bert(config: Config) -> ClassStages:
     normalizer = {
         "type": "BertNormalizer",
         "clean_text": True,
@@ -98,13 +98,13 @@ def _bert(config: Config) -> Stages:
         "lowercase": config.flag("do_lower_case", True),
     }
     decoder = {"type": "WordPiece", "prefix": "##", "cleanup": True}
-    return Stages([normalizer], [{"type": "BertPreTokenizer"}], [decoder])
+    return ClassStages([normalizer], [{"type": "BertPreTokenizer"}], [decoder])
 
 
-def _t5(config: Config, prefix: bool = True) -> Stages:
+def _t5(config: Config, prefix: bool = True) -> ClassStages:
     """Return T5's stages. The table of replacements is the file's own."""
     marking = metaspace("always" if prefix else "never", split=True)
-    return Stages([{"type": "Precompiled"}], [{"type": "WhitespaceSplit"}, marking], [marking])
+    return ClassStages([{"type": "Precompiled"}], [{"type": "WhitespaceSplit"}, marking], [marking])
 
 
 _END = "<|endoftext|>"

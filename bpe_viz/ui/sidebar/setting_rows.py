@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from bpe_viz.core.tokenizer.declaring import Kind, ListOf, OneOf, Row, Share, Switch, Whole
+from bpe_viz.core.tokenizer.declaring import FormRow, Kind, ListOf, OneOf, Share, Switch, Whole
 from bpe_viz.core.tokenizer.settings import SETTINGS
 from bpe_viz.ui.widgets.controls import Choice, Number, checkbox, field
 from bpe_viz.ui.widgets.labels import label, tip
@@ -20,7 +20,7 @@ _ORDER = (
     "max_line_bytes", "coverage", "split_digits",
 )  # fmt: skip
 _DECLARED = {name: each.row for name, each in SETTINGS.items() if each.row}
-_DECLARED["preset"] = Row("Preset", "Settings that reproduce a tool or a textbook")
+_DECLARED["preset"] = FormRow("Preset", "Settings that reproduce a tool or a textbook")
 _ROWS = {name: _DECLARED[name] for name in (*_ORDER, *_DECLARED)}
 _WIDE = "pattern", "specials"  # these stand under their titles, to have room
 
@@ -33,7 +33,7 @@ class Control(NamedTuple):
     read: Callable[[], object]
 
 
-def control_for(kind: Kind, shown: Row, chosen: Callable[[object], None]) -> Control:
+def control_for(kind: Kind, shown: FormRow, chosen: Callable[[object], None]) -> Control:
     """Make the control for a kind of value. A drop-down or a checkbox calls `chosen`."""
     name = shown.label or shown.title
     if isinstance(kind, OneOf):

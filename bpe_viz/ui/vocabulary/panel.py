@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QStackedWidget
 
 from bpe_viz.analysis.findings import FINDINGS, Findings, vocabulary_findings
-from bpe_viz.analysis.token_table import LaterMatches, TokenTable, columns_of
+from bpe_viz.analysis.token_table import LaterMatches, TokenListing, columns_of
 from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.progress import Progress
@@ -36,7 +36,7 @@ _FILTERS = {
 }
 
 
-def _filters(workspace: Workspace, table: TokenTable | None) -> dict[str, str]:
+def _filters(workspace: Workspace, table: TokenListing | None) -> dict[str, str]:
     """Return the filters that can find something in this tokenizer."""
     subject, pruning = workspace.subject, workspace.stage.pruning
     model = subject.final.model
@@ -212,7 +212,7 @@ class VocabularyPanel(Panel):
         final, history = workspace.selection.numbering, workspace.subject.history
         snapshot = workspace.navigation.snapshot_in(Tab.VOCABULARY)
         record = workspace.subject.run.history if workspace.subject.run else None
-        table = self._table.get(final, None, lambda _: TokenTable.of(final))
+        table = self._table.get(final, None, lambda _: TokenListing.of(final))
         mergeless = int(table.mergeless.sum()) if table else 0
         self.sum.setText(_sum(snapshot, mergeless) if table or history else "")
         if (columns := columns_of(final, record is not None)) != self.table.columns:

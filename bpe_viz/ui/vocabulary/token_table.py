@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 
 from bpe_viz.analysis.inspection import parents
 from bpe_viz.analysis.meanings import stands_for
-from bpe_viz.analysis.token_table import COLUMNS, LaterMatches, TokenTable
+from bpe_viz.analysis.token_table import COLUMNS, LaterMatches, TokenListing
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.text.spelling import Spelling, visible
@@ -55,7 +55,7 @@ def _first_order(columns: tuple[str, ...]) -> tuple[str, bool]:
 
 @dataclass(frozen=True, eq=False)
 class Listing:
-    table: TokenTable
+    table: TokenListing
     snapshot: Snapshot
     rows: Array
     uses: Array | None
