@@ -1,5 +1,6 @@
 """Our own JSON: readable, versioned, and the only format that holds everything."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
@@ -123,6 +124,14 @@ def _stored_merges(snapshot: Snapshot) -> list[_Merge]:
     return merges
 
 
+def _row_by_row(rows: Sequence[Struct]) -> bytes:
+    if not rows:
+        return b"[]"
+    # No text can be mistaken for this, since its quotation marks would be escaped.
+    start = b'{"%s": ' % rows[0].__struct_fields__[0].encode()
+    return b"[\n  %s\n ]" % json_line(rows)[1:-1].replace(b", " + start, b",\n  " + start)
+
+
 def to_bytes(snapshot: Snapshot) -> bytes:
     """Each field takes one line, and so does each token and each merge."""
     vocabulary, alphabet = snapshot.vocabulary, snapshot.model.alphabet
@@ -146,8 +155,7 @@ def to_bytes(snapshot: Snapshot) -> bytes:
         **stages,
     }
     members = {name: json_line(value) for name, value in head.items()}
-    for name, rows in lists.items():
-        members[name] = b"[\n  %s\n ]" % b",\n  ".join(map(json_line, rows)) if rows else b"[]"
+    members |= {name: _row_by_row(rows) for name, rows in lists.items()}
     lines = (b' "%s": %s' % (name.encode(), text) for name, text in members.items())
     return b"{\n%s\n}\n" % b",\n".join(lines)
 
@@ -167,7 +175,9 @@ def recognise(file: TokenizerFile) -> Match:
 
 def _bytes_of(token: _Token) -> bytes:
     if token.hex is None:
-        return strict_utf8(checked(token.text, str, "text"))
+        if token.text is None:
+            raise BpeVizError(f"Token {token.id} has neither a text nor a hex.")
+        return strict_utf8(token.text)
     try:
         return bytes.fromhex(token.hex)
     except ValueError:
