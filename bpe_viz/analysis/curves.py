@@ -95,7 +95,6 @@ def text_curve(text: HeldOut, final: Snapshot, progress: Progress) -> Curve:
 
 
 def vocabulary_sizes(final: Snapshot) -> Array:
-    """Return the vocabulary's size at each step."""
     if final.vocabulary.earlier_models:
         return np.array([final.earlier(step).size for step in range(final.step + 1)])
     new = np.bincount(np.fromiter(final.model.rounds.values(), np.int64), minlength=final.step + 1)

@@ -191,7 +191,6 @@ def ids_of(
 
 
 def has_spans(tokenizer: Tokenizer) -> bool:
-    """Return False for an encode-only tokenizer."""
     return isinstance(tokenizer._inner, Snapshot)
 
 

@@ -39,7 +39,7 @@ def test_the_stage_reads_the_corpus_in_order_and_numbers_each_occurrence(text, s
         frame = MergeTimeline.of(history).frame(round)
         neighbours = pairwise(passage.tokens(0, round - 1))
         places = [a.place for a, b in neighbours if b.joined and (a.id, b.id) == frame.pair]
-        found = Occurrences(passage, frame.positions)
+        found = Occurrences(passage, frame.positions_below(passage.length)[0])
         assert len(places) == frame.facts.count
         assert [found.count_before(place) for place in places] == list(range(len(places)))
         assert [found.after(place + 1) for place in places] == [*places[1:], places[0]]

@@ -8,12 +8,12 @@ import pytest
 
 from bpe_viz import BpeVizError, Settings, load, save, train
 from bpe_viz.api.tokenizer import snapshot_of
-from bpe_viz.core.tokenizer.models.merging import merge_word
 from bpe_viz.corpus.files import open_corpus
 from bpe_viz.formats import table
 from bpe_viz.project.exporting.storing import Request, export
 from tests.support.data import LANGUAGES, PROSE, awkward_strings, hub_file, makers_file, translation
 from tests.support.peers import in_transformers, process, with_tokenizers
+from tests.support.readings import merge_word
 
 NEW = 400
 ON_THE_HUB = {

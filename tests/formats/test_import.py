@@ -15,6 +15,7 @@ from bpe_viz.project.importing.opening import kind_of, open_tokenizer
 from bpe_viz.story.merging.trace import trace
 from tests.support.data import GPT2_IDS, MULTILINGUAL, ROOT, hub_file, translated_text
 from tests.support.peers import library_tokenizer
+from tests.support.readings import traced_ids
 
 GPT2 = "openai-community/gpt2"
 TEXT = MULTILINGUAL + translated_text(4000) + " a  <mask> b<|endoftext|><|im_end|> 1111 a\x04b"
@@ -42,7 +43,7 @@ def test_real_tokenizers_equal_their_library_in_both_layouts(repository, tmp_pat
     ids, tokenizer = theirs(path, TEXT), load(f"hf:{repository}")
     assert tokenizer.encode(TEXT) == load(tmp_path / "v2").encode(TEXT) == ids
     traced = trace(snapshot_of(tokenizer), TEXT)
-    assert traced.ids(len(traced.ranks)) == ids
+    assert traced_ids(traced) == ids
     assert tokenizer.encode_with_spans(TEXT).ids == ids
 
 
@@ -69,7 +70,7 @@ def test_options_of_tokenizer_json_equal_the_library(tmp_path, change):
     (tmp_path / "t").write_text(json.dumps(document))
     text, tokenizer = MULTILINGUAL + "<|endoftext|>  the<|endoftext|>the", load(tmp_path / "t")
     traced = trace(snapshot_of(tokenizer), text)
-    assert tokenizer.encode(text) == theirs(tmp_path / "t", text) == traced.ids(len(traced.ranks))
+    assert tokenizer.encode(text) == theirs(tmp_path / "t", text) == traced_ids(traced)
     assert all(0 <= a <= b <= len(text) for a, b in tokenizer.encode_with_spans(text).spans)
     lengths = lengths_by_step(snapshot_of(tokenizer), [text], Progress())
     assert lengths[-1] == len(tokenizer.encode(text))

@@ -9,6 +9,7 @@ from bpe_viz.project.importing.opening import open_tokenizer
 from bpe_viz.story.merging.trace import trace
 from tests.support.data import MULTILINGUAL, ROOT, awkward_strings
 from tests.support.peers import with_tokenizers
+from tests.support.readings import traced_ids
 
 TEXTS = [*awkward_strings(250), MULTILINGUAL, "ＡＤＤ add Add  adD"]
 BYTES = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
@@ -122,7 +123,7 @@ def test_a_chain_gives_the_ids_of_tokenizers_and_survives_export(chains, tmp_pat
         save(load(tmp_path / "in.json"), tmp_path / target)
         assert list(map(load(tmp_path / target).encode, TEXTS)) == expected
     traced = trace(snapshot, TEXTS[-2])
-    assert traced.ids(len(traced.ranks)) == expected[-2]
+    assert traced_ids(traced) == expected[-2]
 
 
 @pytest.mark.parametrize(

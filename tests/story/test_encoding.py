@@ -14,6 +14,7 @@ from bpe_viz.story.encoding.columns import Mark
 from bpe_viz.story.encoding.stages import Stage, stages_of
 from bpe_viz.story.moment import Beat, Moment
 from tests.support.data import AWKWARD, PROSE, UNSEEN, awkward_strings, hub_file, makers_file
+from tests.support.readings import row_ids
 
 SOURCES = {
     "gpt2": lambda: load(hub_file("openai-community/gpt2")),
@@ -46,7 +47,11 @@ def test_the_models_row_ends_in_the_ids_of_encode_and_no_text_is_left_out(name):
     for text in (AWKWARD, UNSEEN, specials, "x" * 120, " ", "\0", *awkward_strings(80)):
         stages = stages_of(snapshot, text)
         timeline = stages.timeline
-        assert timeline.ids(Moment.after(timeline.steps)) == stages.ids == snapshot.encode(text).ids
+        assert (
+            row_ids(timeline, Moment.after(timeline.steps))
+            == stages.ids
+            == snapshot.encode(text).ids
+        )
         assert "".join(s.text for column in stages.columns for s in column.typed) == text
         normalized = "".join(s.text for column in stages.columns for s in column.normalized)
         assert normalized == "".join(part.text for part in snapshot.pipeline.parts(text))

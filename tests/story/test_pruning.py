@@ -10,6 +10,7 @@ from bpe_viz.project.training import train_document
 from bpe_viz.story.pruning.state import sums, verdict
 from bpe_viz.story.pruning.steps import LONGEST_WORD, WordIndex
 from tests.support.data import PROSE
+from tests.support.readings import exact_scores
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +26,7 @@ def frames(timeline):
 
 def test_words_take_the_trainers_paths(timeline):
     for frame in frames(timeline):
-        before, after = map(timeline.history.scores, (frame.round - 1, frame.round))
+        before, after = (exact_scores(timeline.history, frame.round - ago) for ago in (1, 0))
         for word, old, new in frame.words:
             for path, step, scores in ((old, frame.before, before), (new, frame.after, after)):
                 wanted = unigram.best_path(word.text, scores)[1]

@@ -13,6 +13,7 @@ from bpe_viz.controller.navigation import Tab
 from bpe_viz.story.encoding.stages import Stage
 from bpe_viz.ui.widgets.controls import Choice
 from tests.support.data import LANGUAGES, PROSE, hub_file
+from tests.support.readings import row_ids
 
 
 @pytest.fixture
@@ -69,7 +70,7 @@ def test_the_encoding_ends_in_the_ids_of_encode(app):
     app.press("Space")
     app.advance(600)
     assert panel.ids.text() == "ids: " + " ".join(map(str, app.ids))
-    assert panel.view.stages.timeline.ids(panel.view.moment) == app.ids
+    assert row_ids(panel.view.stages.timeline, panel.view.moment) == app.ids
     assert app.playback.moment.beats == 0  # the training's place is left alone
 
 

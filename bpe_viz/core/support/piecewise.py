@@ -21,7 +21,6 @@ def encoded(text: str, encoding: str = "utf-8", errors: str = "strict") -> bytes
 
 
 def decoded(data: bytes, errors: str = "strict") -> str:
-    """Decode UTF-8."""
     if len(data) <= _SLICE:
         return data.decode(errors=errors)
     slices = (data[at : at + _SLICE] for at in range(0, len(data), _SLICE))

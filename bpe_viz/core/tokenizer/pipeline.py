@@ -101,7 +101,6 @@ class Pipeline:
                 yield Piece(part.text[span[0] : span[1]], part.source(span), part.special)
 
     def segmented(self, words: Iterable[str]) -> Iterator[Encoding]:
-        """Segment the words of one part, in their order."""
         if self.segment_in_turn:
             return self.segment_in_turn(words)
         return map(self._segmented, words)

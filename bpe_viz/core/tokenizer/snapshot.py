@@ -170,7 +170,6 @@ class Snapshot(BaseTokenizer):
         return self.model.has(id, self.step)
 
     def ordinary(self) -> dict[int, bytes]:
-        """Return all tokens but the special ones, by rising id."""
         tokens = self.model.tokens_at(self.step)
         for id in self.special_by_id:
             tokens.pop(id, None)

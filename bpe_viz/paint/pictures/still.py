@@ -123,7 +123,6 @@ def tree_picture(style: Style, snapshot: Snapshot, id: int) -> Picture:
 
 
 def text_picture(style: Style, result: TryItResult) -> Picture:
-    """Picture the first lines of the coloured text."""
     layout = QTextLayout(result.text[: 200 * _MOST_LINES].replace("\n", "\u2028"))
     layout.setFont(font_of(26, mono=True))
     option = QTextOption()

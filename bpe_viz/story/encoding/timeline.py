@@ -78,14 +78,3 @@ class EncodingTimeline(ABC):
     def widest_rows(self, column: int) -> Iterable[Sequence[Symbol]]:
         """List the rows that may need more room than the base symbols and the tokens do."""
         return ()
-
-    def ids(self, moment: Moment) -> list[int]:
-        """List the tokens that stand in the model's row at a moment."""
-        is_over = moment.step == moment.round
-        return [
-            symbol.id
-            for column in range(len(self.columns))
-            for symbols, becomes in self.row(column, moment)
-            for symbol in (becomes if is_over and becomes is not None else symbols)
-            if symbol.id >= 0
-        ]

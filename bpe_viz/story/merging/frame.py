@@ -13,7 +13,6 @@ from bpe_viz.core.tokenizer.pairs import Pair, packed
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.constraints import Obstacle
 from bpe_viz.core.training.merging.history import MergeHistory, Ratio, Round
-from bpe_viz.core.training.merging.record import NEVER
 from bpe_viz.story.merging import standings
 from bpe_viz.story.merging.captions import Sentences
 from bpe_viz.story.merging.passage import Passage
@@ -107,11 +106,6 @@ class MergeFrame:
             return {}
         counts = ((pair, after) for pair, (_, after) in self.next_bars[0].items())
         return standings.ratios(self.history, self.after, counts)
-
-    @property
-    def positions(self) -> Array:
-        """Where the winner stands before the merge."""
-        return self.positions_below(NEVER)[0]
 
     def positions_below(self, bound: int) -> tuple[Array, bool]:
         """Return at least the winner's positions below a bound, and whether those are all."""

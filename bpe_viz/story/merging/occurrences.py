@@ -73,7 +73,6 @@ class Occurrences:
         return low + np.flatnonzero(self._per_word.take(self._passage.order[low:high]))
 
     def following(self, place: int) -> int | None:
-        """Find the first occurrence from this place on."""
         if self.first is None or place <= self.first:
             return self.first
         return self.between(place, None)
@@ -95,7 +94,6 @@ class Occurrences:
         return None
 
     def preceding(self, place: int) -> int | None:
-        """Find the last occurrence before this place."""
         if self.first is None or place <= self.first:
             return None
         for high in range(self._passage.index_at(place) + 1, 0, -CHUNK):

@@ -43,9 +43,6 @@ class Trace:
     def events_by(self, step: int) -> int:
         return bisect_right(self.rounds, step)
 
-    def ids(self, events: int) -> list[int]:
-        return [token.id for token in self.passage.tokens(0, events)]
-
     def candidates(self, events: int) -> list[tuple[int, Pair]]:
         """List the neighbouring pairs that have a merge, as (rank, pair), lowest rank first."""
         segmentation, ranks = self.passage.segmentation, self.snapshot.model.ranks

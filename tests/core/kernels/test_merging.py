@@ -14,12 +14,13 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.counting.listed_words import words_of_table
 from bpe_viz.core.text.marks import BYTE_NAMES
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
-from bpe_viz.core.tokenizer.models.merging import merge_in_place, merge_word
+from bpe_viz.core.tokenizer.models.merging import merge_in_place
 from bpe_viz.core.tokenizer.models.model import Alphabet
 from bpe_viz.core.tokenizer.models.symbols import Symbols, spell_out
 from bpe_viz.core.tokenizer.ties import TIE_RULES
 from bpe_viz.core.training.merging.record import FORCED, Task
 from bpe_viz.core.training.merging.trainer import Trainer
+from tests.support.readings import merge_word
 from tests.support.textbook_trainer import TextbookTrainer
 
 IDS = st.integers(0, 4)

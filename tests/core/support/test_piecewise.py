@@ -6,6 +6,7 @@ from bpe_viz import Settings, train
 from bpe_viz.core.support import piecewise
 from bpe_viz.core.support.arrays import offsets_of, sum_by
 from bpe_viz.core.tokenizer.models.symbols import Symbols
+from tests.support.readings import weights
 
 
 def test_a_character_may_lie_across_two_slices():
@@ -28,4 +29,4 @@ def test_weights_add_up_across_parts():
     lengths, counts = draw.integers(0, 10, 200_000), draw.integers(1, 2**40, 200_000)
     ids = np.arange(lengths.sum()) % 3
     spelled = Symbols(ids, offsets_of(lengths), counts)
-    assert spelled.weighed_sums(ids, 3).tolist() == sum_by(ids, spelled.weights(), 3).tolist()
+    assert spelled.weighed_sums(ids, 3).tolist() == sum_by(ids, weights(spelled), 3).tolist()

@@ -9,9 +9,9 @@ from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.core.support.errors import Cancelled
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.spelling import visible
-from bpe_viz.core.tokenizer.models.merging import merge_word
 from bpe_viz.core.training.algorithms import lengths_by_step
 from bpe_viz.story.merging.trace import trace
+from tests.support.readings import merge_word, traced_ids
 from tests.support.strategies import all_settings, awkward, corpora
 
 
@@ -50,7 +50,7 @@ def test_bulk_encoding_curves_and_traces_agree_with_encoding_by_words(corpus, se
     assert lengths_by_step(final, [text], Progress()).tolist() == list(map(len, steps))
     assert lengths_by_step(final, [text] * 2, Progress()).tolist() == [2 * len(s) for s in steps]
     traced = trace(final, text)
-    assert traced.ids(len(traced.ranks)) == steps[-1]
+    assert traced_ids(traced) == steps[-1]
     for event, rank in enumerate(traced.ranks):
         assert traced.candidates(event)[0][0] == rank
     assert traced.candidates(len(traced.ranks)) == []

@@ -22,6 +22,7 @@ from bpe_viz.core.training.merging import training
 from bpe_viz.formats.table import FORMATS, write
 from tests.support.data import PROSE, ROOT, awkward_strings, translation
 from tests.support.peers import with_tokenizers
+from tests.support.readings import exact_scores
 from tests.support.textbook_trainer import TextbookTrainer
 
 CASES = {c["id"]: c for c in json.loads((ROOT / "tests/cases/families.json").read_bytes())}
@@ -216,7 +217,7 @@ def test_unigram_toy():
         assert (ours.size, list(ours.removed)) == (expected["size"], expected["removed"])
         assert ours.loss == pytest.approx(expected["loss"], abs=1e-4)
     assert len(run.rounds) == 3
-    assert run._history.scores(3) == case["final_scores_times_2_20"]
+    assert exact_scores(run._history, 3) == case["final_scores_times_2_20"]
     for encoding in case["encodings"]:
         assert run.tokenizer().encode(encoding["text"]) == encoding["ids"]
 

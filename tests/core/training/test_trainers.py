@@ -18,6 +18,7 @@ from bpe_viz.core.training.merging import training
 from bpe_viz.core.training.merging.training import train_corpus
 from tests.support import naive
 from tests.support.data import PROSE, translated_text
+from tests.support.readings import weights
 from tests.support.strategies import all_settings, corpora
 from tests.support.textbook_trainer import TextbookTrainer
 
@@ -95,7 +96,7 @@ def test_every_step_equals_encoding_and_a_recount(text, settings, trainer):
         assert {id: n for id, n in enumerate(history.uses(step).tolist()) if n} == uses
         for pair, count in ranked[:4]:
             assert history.count(pair, step) == history.counts_over_time(pair)[step] == count
-            assert history.symbols.weights()[history.occurrences(pair, step)].sum() == count
+            assert weights(history.symbols)[history.occurrences(pair, step)].sum() == count
         if step < history.steps:
             round = history.round(step + 1)
             assert (round.pair, round.count) == ranked[0]

@@ -19,6 +19,7 @@ from bpe_viz.core.training.pruning import training
 from bpe_viz.core.training.pruning.estimator import Estimator
 from bpe_viz.core.training.pruning.history import UNIT
 from tests.support.data import PROSE, ROOT, translation
+from tests.support.readings import exact_scores
 from tests.support.textbook_estimator import TextbookEstimator
 
 CASES = {c["id"]: c for c in json.loads((ROOT / "tests/cases/families.json").read_bytes())}
@@ -160,7 +161,7 @@ def test_a_removals_loss_equals_a_recomputation(twin, words):
 
     history = history_by(twin, words, unigram("characters", merges=2))
     for step, losses in enumerate(history.by_step):
-        scores = history.scores(step)
+        scores = exact_scores(history, step)
         assert losses.loss == loss(scores)
         for token, cost in zip(scores, losses.costs.tolist(), strict=True):
             others = {t: score for t, score in scores.items() if t != token or len(t) == 1}

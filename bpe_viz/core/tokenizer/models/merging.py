@@ -10,17 +10,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from bpe_viz.core.tokenizer.pairs import Merge, Pair
 
 
-def merge_word(
-    symbols: Sequence[int], ranks: Mapping[Pair, int], merges: Sequence[Merge], step: int
-) -> tuple[list[int], list[int]]:
-    """Return a word's tokens after the first `step` merges, and the symbol where each starts."""
-    ids = list(symbols)
-    for _ in merge_in_place(ids, ranks, merges, step):
-        pass
-    starts = [start for start, id in enumerate(ids) if id >= 0]
-    return [ids[start] for start in starts], starts
-
-
 def merge_in_place(
     ids: list[int],
     ranks: Mapping[Pair, int],

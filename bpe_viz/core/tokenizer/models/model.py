@@ -305,7 +305,6 @@ class Model(ABC):
         return at < len(texts) and texts[at].startswith(prefix)
 
     def until(self, step: int) -> "Model":
-        """Return the same model without the merges after this step."""
         tokens = self.tokens_at(step)
         return replace(
             self,
@@ -316,7 +315,6 @@ class Model(ABC):
         )
 
     def tokens_at(self, step: int) -> dict[int, bytes]:
-        """Return the tokens that exist at a step, by rising id."""
         ids = sorted(self.tokens)
         if step < len(self.merges):
             ids = [id for id in ids if self.has(id, step)]

@@ -36,10 +36,6 @@ class Symbols:
         """The corpus's length before any merge."""
         return int(self.running_total[-1])
 
-    def weights(self) -> Array:
-        """Return, for each position, how often its word occurs."""
-        return np.repeat(self.counts, np.diff(self.offsets))
-
     def weighed_sums(self, values: Array, size: int) -> Array:
         """For each value below `size`, add up the word counts of the positions that have it.
 

@@ -309,7 +309,6 @@ class MergeHistory:
         return self.pairs_of(self.ranked(step, most)[0])
 
     def counts_over_time(self, pair: Pair) -> Array:
-        """Return a pair's count at every step."""
         log = self.record.log
         counts = np.zeros(self.steps + 1, np.int64)
         for entry in np.flatnonzero(log.pair == packed(pair)):
@@ -389,7 +388,6 @@ class MergeHistory:
         return uses
 
     def prepare(self) -> None:
-        """Build the look-up tables now, so that a worker does it and not the window."""
         self.vocabulary.model.prepare()
         _ = self.lengths, self.widths, self.ranked(0, 1), self.passed_over(0, 1)
         if self._has_index:

@@ -20,7 +20,6 @@ class Segmentation:
     made: Array
 
     def token_start(self, position: int, step: int) -> int:
-        """Return the start of the token that covers a position."""
         if self.joined_at.item(position) > step:
             return position
         reach = _WINDOW

@@ -33,7 +33,6 @@ class Trainer:
 
     @property
     def rounds(self) -> int:
-        """How many rounds are done."""
         return self._kernel.finished_rounds
 
     def advance(self) -> Stop | None:

@@ -127,12 +127,6 @@ class PruneHistory:
         round = self.round(number)
         return {"round": number, "size": round.size, "loss": round.loss, "removed": round.removed}
 
-    def scores(self, step: int) -> dict[str, int]:
-        """Return each token's score at a step, in `UNIT`s, by its text."""
-        losses = self.by_step[step]
-        texts = (self.pieces[token] for token in losses.tokens.tolist())
-        return dict(zip(texts, losses.scores.tolist(), strict=True))
-
     def rows_by_id(self, step: int) -> Array:
         """List the rows of `by_step[step]` in the order of their ids, which start at `first_id`."""
         losses = self.by_step[step]
@@ -162,7 +156,6 @@ class PruneHistory:
 
     @cached_property
     def models(self) -> list[UnigramModel]:
-        """The model at each step."""
         return [self._model(step) for step in range(self.steps + 1)]
 
     @cached_property
