@@ -33,6 +33,7 @@ WINE = Path("/usr/lib/wine/wine64")
 BINUTILS = "x86_64-w64-mingw32-"
 PYTHON_VERSION = "3.11"  # later ones call functions that Wine 8 lacks
 ICU_VERSION = 78
+EXTENSION = compiling.KERNELS / "compiled.pyd"
 MODULES = {"test": ["-m", "pytest"], "app": ["-m", "bpe_viz"], "python": []}
 
 
@@ -52,6 +53,8 @@ def variables() -> dict[str, str]:
         # No offer to download Mono and Gecko, and no debugger's dialog after a crash. numpy
         # needs Microsoft's C runtime, which comes with Python.
         "WINEDLLOVERRIDES": "mscoree=d;mshtml=d;winedbg.exe=d;ucrtbase=n,b;mscms=n,b",
+        # Zig cannot open its cache under Wine 8, so a build there packs the kernels that we made.
+        "BPE_VIZ_EXTENSION": windows_path(EXTENSION),
         "LANG": "C.UTF-8",
         "HF_HUB_DISABLE_SYMLINKS": "1",  # Wine reports success and makes no link
         "HF_HUB_ETAG_TIMEOUT": "60",  # an inherited one may not fit Windows' 32 bits
@@ -74,7 +77,7 @@ def install_python() -> None:
     # micromamba puts pip where Linux would, and to Wine that "lib" is the standard library's "Lib".
     shutil.rmtree(PYTHON / "lib", ignore_errors=True)
     target = ("--python-platform", "x86_64-pc-windows-msvc", "--python-version", PYTHON_VERSION)
-    uv("pip", "install", *target, "--target", PACKAGES, *DEPENDENCIES, *TEST_TOOLS, compiling.ZIG)
+    uv("pip", "install", *target, "--target", PACKAGES, *DEPENDENCIES, *TEST_TOOLS)
     environments.install_peers(PYTHON, *target)
 
 
@@ -134,11 +137,10 @@ def install() -> None:
 
 def install_kernels() -> None:
     """Take the extension out of the Windows wheel. The rest of it is the checkout's files."""
-    extension = compiling.KERNELS / "compiled.pyd"
-    if not compiling.is_current(extension):
+    if not compiling.is_current(EXTENSION):
         wheels.prepare()
         with zipfile.ZipFile(wheels.build_wheel(wheels.SYSTEMS["windows"], HOME)) as wheel:
-            wheel.extract(extension.relative_to(bootstrap.ROOT).as_posix(), bootstrap.ROOT)
+            wheel.extract(EXTENSION.relative_to(bootstrap.ROOT).as_posix(), bootstrap.ROOT)
 
 
 def relay(source: BinaryIO, target: BinaryIO) -> None:

@@ -17,6 +17,7 @@ REQUIREMENTS = "from hatchling import build; print(*build.get_requires_for_build
 def python(program, folder, **env):
     command = [sys.executable, "-c", program]
     env = os.environ | {"PYTHONPATH": ""} | env
+    env.pop("BPE_VIZ_EXTENSION", None)
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
 
 

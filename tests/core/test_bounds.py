@@ -26,6 +26,7 @@ CHECKED_TESTS = [
 ]
 
 
+@pytest.mark.skipif("BPE_VIZ_EXTENSION" in os.environ, reason="nothing can be compiled here")
 def test_no_kernel_reads_or_writes_outside_an_array(pytestconfig):
     compiling, folder = script("compiling"), pytestconfig.cache.mkdir("checked-kernels")
     checked = folder / compiling.this_system().file_name
