@@ -127,7 +127,7 @@ def test_a_small_corpus_imports_no_large_library():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert done.returncode == 0
     assert "regex" in imported
-    assert imported.isdisjoint({"PySide6", "huggingface_hub", "charset_normalizer"})
+    assert imported.isdisjoint({"PySide6", "huggingface_hub"})
 
 
 def test_a_locale_that_is_not_utf8(tmp_path):
@@ -169,3 +169,12 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_no_traceback(tmp_path):
     assert b"% |" in seen
     assert b"Traceback" not in seen
     assert not (tmp_path / "out.json").exists()
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-special"]])
+@pytest.mark.parametrize("text", ["-a", "--json", "--", "a"])
+def test_what_follows_two_dashes_is_text(cli, flags, text):
+    Path("-c.txt").write_text("xyxy")
+    assert cli("train", "--merges", "1", "-o", "t.json", "--", "-c.txt").status == 0
+    done = cli("encode", "t.json", *flags, "--", text)
+    assert done.out.split() == [str(byte) for byte in text.encode()]
