@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 
 import numpy as np
+import pytest
 
 from bpe_viz.core.kernels.compiled import count_characters
 from tests.support.data import ROOT
