@@ -3,25 +3,42 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
+from enum import Enum
 
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
 from bpe_viz.story.moment import BEAT_LENGTHS, BEATS, Beat, Moment
 
 BEAT_SECONDS = 1.2
-SPEEDS = {
-    **{f"{factor:g}×": factor / BEAT_SECONDS for factor in (0.25, 0.5, 1, 2, 4, 8)},
-    **{f"{rounds:,} rounds/s": BEATS * rounds for rounds in (10, 100, 1000, 5000)},
-}  # in beats a second
-_USUAL_SPEED = "1×"
 # Faster than this, the beats would only flicker, so whole rounds are shown.
 _FASTEST_ANIMATED = 10
 _SETTLING = 3.0  # beats a second, from a pause to the end of its beat
 _STEPPING = 1.2  # beats a second, for a single step
 
 
+class Speed(Enum):
+    """Each value is in beats a second."""
+
+    QUARTER = 0.25 / BEAT_SECONDS
+    HALF = 0.5 / BEAT_SECONDS
+    NORMAL = 1 / BEAT_SECONDS
+    TIMES_2 = 2 / BEAT_SECONDS
+    TIMES_4 = 4 / BEAT_SECONDS
+    TIMES_8 = 8 / BEAT_SECONDS
+    ROUNDS_10 = 10.0 * BEATS
+    ROUNDS_100 = 100.0 * BEATS
+    ROUNDS_1000 = 1000.0 * BEATS
+    ROUNDS_5000 = 5000.0 * BEATS
+
+    @property
+    def title(self) -> str:
+        if self.value > _FASTEST_ANIMATED:
+            return f"{self.value / BEATS:,.0f} rounds/s"
+        return f"{self.value * BEAT_SECONDS:g}×"
+
+
 def _later(beats: float, time: float) -> float:
-    """Where playback is after the time of so many ordinary beats."""
+    """Return the position after `time`, which is counted in beats of ordinary length."""
     while time > 0:
         length = BEAT_LENGTHS[int(beats) % BEATS]
         left = (int(beats) + 1 - beats) * length
@@ -32,15 +49,15 @@ def _later(beats: float, time: float) -> float:
 
 class Playback(QObject):
     moved = Signal()
-    changed = Signal()  # playing, or the speed
-    pressed_on = Signal()  # the user asked for a beat that the gate holds back
+    changed = Signal()  # it started or stopped, or has another speed
+    pressed_on = Signal()  # the user asked for a beat that is held back for a prediction
     used = Signal()  # the user played or scrubbed
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.rounds = 0
         self.growing = False  # more rounds are being trained
-        self.speed = _USUAL_SPEED
+        self.speed = Speed.NORMAL
         self.playing = False
         self.reduced_motion = False
         self.stops: Sequence[int] | None = None  # the only rounds worth stopping at
@@ -48,14 +65,14 @@ class Playback(QObject):
         self.gate: Callable[[Moment], Moment] = lambda moment: moment
         self._beats = 0.0
         self._goal: float | None = None
-        self._least_rate = 0.0  # on the way to the goal
+        self._least_rate = 0.0  # beats a second, on the way to `_goal`
         self._elapsed = QElapsedTimer()
         self.clock = QTimer(self, interval=16, timerType=Qt.TimerType.PreciseTimer)
         self.clock.timeout.connect(lambda: self.advance(self._elapsed.restart() / 1000))
 
     @property
     def moment(self) -> Moment:
-        if self.playing and SPEEDS[self.speed] > _FASTEST_ANIMATED:
+        if self.playing and self.speed.value > _FASTEST_ANIMATED:
             return self.gate(Moment(BEATS * (self._beats // BEATS)))
         return Moment(math.ceil(self._beats) if self.reduced_motion else self._beats)
 
@@ -64,7 +81,7 @@ class Playback(QObject):
         return self.playing or self._goal is not None
 
     def set_rounds(self, rounds: int, growing: bool = False, at: Moment | None = None) -> None:
-        """Says nothing: the owner announces the new run and the moment together."""
+        """Emits no signal, since the owner announces the new run and the moment together."""
         self.rounds, self.growing = rounds, growing
         self._beats = self._allowed(at.beats if at else self._beats)
         if at:
@@ -73,19 +90,19 @@ class Playback(QObject):
         if self._goal is not None:
             self._goal = min(self._goal, BEATS * rounds)
 
-    def set_speed(self, speed: str) -> None:
+    def set_speed(self, speed: Speed) -> None:
         self.speed = speed
         self.changed.emit()
 
     def change_speed(self, by: int) -> None:
-        names = list(SPEEDS)
-        self.set_speed(names[min(max(names.index(self.speed) + by, 0), len(names) - 1)])
+        speeds = list(Speed)
+        self.set_speed(speeds[min(max(speeds.index(self.speed) + by, 0), len(speeds) - 1)])
 
     def advance(self, seconds: float) -> None:
         """Let time pass. A slow frame skips ahead; nothing queues up."""
         if not self.moving:
             return
-        rate = SPEEDS[self.speed] if self.playing else max(SPEEDS[self.speed], self._least_rate)
+        rate = self.speed.value if self.playing else max(self.speed.value, self._least_rate)
         end = BEATS * self.rounds if self._goal is None else self._goal
         animated = rate <= _FASTEST_ANIMATED
         if self._beats % BEATS == 0 and self.playing and animated:
@@ -108,7 +125,7 @@ class Playback(QObject):
             self.seek(self._clean_moment())
 
     def _clean_moment(self) -> Moment:
-        """A tally can stand still at any point. Pick and Merge fade, and so must end."""
+        """Where to pause. Counting can stop anywhere, but Pick and Merge must finish fading."""
         moment = self.moment
         return moment if moment.beat is Beat.COUNT else Moment(math.ceil(moment.beats))
 
@@ -171,7 +188,7 @@ class Playback(QObject):
         self.seek(Moment(self._previous_end(BEATS * (math.ceil(self._beats / BEATS) - 1))))
 
     def _first_beat(self, beats: float) -> float:
-        """Where the next round begins to play."""
+        """Return the position at which the next round begins to play."""
         start = self._next_start(beats)
         return start + Beat.PICK if self.skips_count and start < BEATS * self.rounds else start
 
@@ -194,7 +211,7 @@ class Playback(QObject):
         self._beats, self.playing = self._allowed(start), False
         self._goal = self._allowed(goal)
         # A step is a little brisker than playing, unless the user has slowed things down.
-        self._least_rate = _STEPPING if SPEEDS[self.speed] >= SPEEDS[_USUAL_SPEED] else 0.0
+        self._least_rate = _STEPPING if self.speed.value >= Speed.NORMAL.value else 0.0
         self._start()
 
     def _start(self) -> None:

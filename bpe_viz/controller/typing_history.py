@@ -1,18 +1,29 @@
 """Typing in the corpus and in Try it. What was typed is kept when something takes its place."""
 
+import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from bpe_viz.controller.training import Training
 from bpe_viz.controller.try_it import TryIt
+from bpe_viz.core.support import limits
+from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.corpus.document import Document
+from bpe_viz.files.atomic import write_file
+from bpe_viz.files.literals import parse_json
+from bpe_viz.files.paths import user_folder
+from bpe_viz.files.structs import take
+
+_MOST_KEPT = 5  # so that one window's text does not push out another's
 
 
 @dataclass(eq=False)
 class Typed:
     text: str
     document: Document | None  # None for the try-it field
-    worth_a_question: bool  # before the window closes on it
+    worth_a_question: bool  # whether to ask before the window closes on this text
 
 
 class TypingHistory:
@@ -39,7 +50,7 @@ class TypingHistory:
         self._training.ask(document, typing=True)
 
     def paste_corpus(self, document: Document) -> None:
-        """A paste too large for the editor, whose own undo is lost with it."""
+        """Take a paste that is too large for the editor, and offer the undo that it loses."""
         self.note_corpus(self._training.document)
         replaced = self.retire_corpus()
         for typed in replaced:
@@ -52,7 +63,7 @@ class TypingHistory:
         self._try_it.set_text(text)
 
     def bring_back(self, *replaced: Typed) -> None:
-        """What the fields hold now is kept in turn."""
+        """Put replaced texts back in their fields, and keep what the fields hold now."""
         for typed in replaced:
             if typed in self.replaced:
                 self.replaced.remove(typed)
@@ -68,7 +79,7 @@ class TypingHistory:
             self._notify(notice, ("Undo", lambda: self.bring_back(*replaced)))
 
     def retire_corpus(self) -> list[Typed]:
-        """Call before the corpus is replaced. Gives what was kept."""
+        """Keep the typed corpus before it is replaced, and return what was kept."""
         typed, self.corpus = self.corpus, None
         return self._keep(typed)
 
@@ -91,3 +102,24 @@ class TypingHistory:
         """The user chose to discard what the fields hold."""
         for typed in self.current:
             typed.worth_a_question = False
+
+
+def _file() -> Path:
+    return user_folder("state") / "try-it.json"
+
+
+def kept_texts() -> list[str]:
+    """Return the texts that windows were closed with, newest first. A cleared one is empty."""
+    try:
+        texts = take(parse_json(_file().read_text("utf-8")), "texts", list[str], [])
+    except (OSError, ValueError):
+        return []
+    return [text.encode(errors="replace").decode()[: limits.TRY_IT_CHARACTERS] for text in texts]
+
+
+def keep_text(text: str) -> None:
+    """A folder that cannot be written must not keep a window open."""
+    kept = list(dict.fromkeys([text, *kept_texts()]))[:_MOST_KEPT]
+    with suppress(OSError, BpeVizError):
+        _file().parent.mkdir(parents=True, exist_ok=True)
+        write_file(_file(), json.dumps({"texts": kept}).encode())

@@ -9,7 +9,7 @@ from hypothesis import given
 from bpe_viz import Settings
 from bpe_viz.analysis import comparison, curves, inspection
 from bpe_viz.analysis.held_out import HeldOut
-from bpe_viz.analysis.token_table import TokenTable
+from bpe_viz.analysis.token_table import TokenListing
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.splitting import Splitter
@@ -39,7 +39,7 @@ def test_the_stage_reads_the_corpus_in_order_and_numbers_each_occurrence(text, s
         frame = MergeTimeline.of(history).frame(round)
         neighbours = pairwise(passage.tokens(0, round - 1))
         places = [a.place for a, b in neighbours if b.joined and (a.id, b.id) == frame.pair]
-        found = Occurrences(passage, frame.positions)
+        found = Occurrences(passage, frame.positions_below(passage.length)[0])
         assert len(places) == frame.facts.count
         assert [found.count_before(place) for place in places] == list(range(len(places)))
         assert [found.after(place + 1) for place in places] == [*places[1:], places[0]]
@@ -59,7 +59,7 @@ def test_a_pair_story_names_its_words_and_what_ate_it():
 def test_token_table_filters_and_sorts():
     text = PROSE + LANGUAGES["Hindi"]
     history, final = trained(text, Settings(merges=200, specials=["<s>"]))
-    table, step = TokenTable.of(final), 150
+    table, step = TokenListing.of(final), 150
     uses, seen = table.uses(history, step), Counter(final.earlier(step).encode_ids(text))
 
     def ids(only="all", query="", by="id", descending=False):

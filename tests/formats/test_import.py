@@ -15,6 +15,7 @@ from bpe_viz.project.importing.opening import kind_of, open_tokenizer
 from bpe_viz.story.merging.trace import trace
 from tests.support.data import GPT2_IDS, MULTILINGUAL, ROOT, hub_file, translated_text
 from tests.support.peers import library_tokenizer
+from tests.support.readings import traced_ids
 
 GPT2 = "openai-community/gpt2"
 TEXT = MULTILINGUAL + translated_text(4000) + " a  <mask> b<|endoftext|><|im_end|> 1111 a\x04b"
@@ -25,6 +26,7 @@ def theirs(path, text):
     return compiled.encode(text, add_special_tokens=False).ids
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("file", ["tokenizer.json", "merges.txt", "vocab.json"])
 def test_gpt2_gives_the_known_ids(file):
     hub_file(GPT2, "merges.txt"), hub_file(GPT2, "vocab.json")
@@ -33,6 +35,7 @@ def test_gpt2_gives_the_known_ids(file):
     assert tokenizer.at_step(10).encode("<|endoftext|>") == [50256]
 
 
+@pytest.mark.network
 @pytest.mark.parametrize(
     "repository", [GPT2, "FacebookAI/roberta-base", "HuggingFaceTB/SmolLM2-135M-Instruct"]
 )
@@ -42,10 +45,11 @@ def test_real_tokenizers_equal_their_library_in_both_layouts(repository, tmp_pat
     ids, tokenizer = theirs(path, TEXT), load(f"hf:{repository}")
     assert tokenizer.encode(TEXT) == load(tmp_path / "v2").encode(TEXT) == ids
     traced = trace(snapshot_of(tokenizer), TEXT)
-    assert traced.ids(len(traced.ranks)) == ids
+    assert traced_ids(traced) == ids
     assert tokenizer.encode_with_spans(TEXT).ids == ids
 
 
+@pytest.mark.network
 @pytest.mark.parametrize(
     "change",
     [
@@ -69,12 +73,13 @@ def test_options_of_tokenizer_json_equal_the_library(tmp_path, change):
     (tmp_path / "t").write_text(json.dumps(document))
     text, tokenizer = MULTILINGUAL + "<|endoftext|>  the<|endoftext|>the", load(tmp_path / "t")
     traced = trace(snapshot_of(tokenizer), text)
-    assert tokenizer.encode(text) == theirs(tmp_path / "t", text) == traced.ids(len(traced.ranks))
+    assert tokenizer.encode(text) == theirs(tmp_path / "t", text) == traced_ids(traced)
     assert all(0 <= a <= b <= len(text) for a, b in tokenizer.encode_with_spans(text).spans)
     lengths = lengths_by_step(snapshot_of(tokenizer), [text], Progress())
     assert lengths[-1] == len(tokenizer.encode(text))
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("name", ["r50k_base", "p50k_base", "cl100k_base", "o200k_base"])
 def test_published_rank_files_equal_tiktoken(name, rank_files, monkeypatch):
     path = rank_files / f"{name}.tiktoken"
@@ -87,6 +92,7 @@ def test_published_rank_files_equal_tiktoken(name, rank_files, monkeypatch):
     assert set(tokenizer.specials) == peer.special_tokens_set
 
 
+@pytest.mark.network
 @pytest.mark.parametrize(
     "damage",
     [

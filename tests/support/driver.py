@@ -1,4 +1,4 @@
-"""Uses the real window as a person would: by keys, clicks and dialogs."""
+"""Uses the real window, or one panel, as a person would: by keys, clicks and dialogs."""
 
 from PySide6 import __version_info__
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
@@ -8,15 +8,22 @@ from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
     QDialog,
+    QDialogButtonBox,
     QFileDialog,
     QLabel,
     QLineEdit,
     QMenu,
     QRadioButton,
+    QWidget,
 )
 
+from bpe_viz.controller.navigation import Tab
+from bpe_viz.controller.session import Session
+from bpe_viz.corpus.document import Document
 from bpe_viz.ui.shell.window import Window
-from tests.support.waiting import job_threads, pump, until
+from bpe_viz.ui.widgets.appearance import Appearance
+from bpe_viz.ui.widgets.layouts import column
+from tests.support.waiting import job_threads, pump, settle, until
 
 
 def submenu(parent, action):
@@ -24,10 +31,15 @@ def submenu(parent, action):
     return next((menu for menu in parent.findChildren(QMenu) if menu.menuAction() is action), None)
 
 
-class Driver:
-    def __init__(self, size=(1440, 900)):
-        self.window = Window()
-        self.session, self.workspace = self.window.session, self.window.workspace
+def buttons_of(dialog):
+    """The buttons at the foot of a dialog, by what they say."""
+    box = dialog.findChild(QDialogButtonBox, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    return {button.text(): button for button in box.buttons()}
+
+
+class _Hands:
+    def __init__(self, window, session, size):
+        self.window, self.session, self.workspace = window, session, session.workspace
         self.playback = self.workspace.playback
         for playback in (self.playback, self.session.stepper.playback):
             playback.clock.blockSignals(True)  # time passes only by `advance`
@@ -50,7 +62,7 @@ class Driver:
     def close(self):
         for dialog in self.dialogs:
             dialog.reject()
-        self.window.leave()
+        self.leave()
         # A QMimeData made in Python crashes a process that ends without the app's `os._exit`.
         QApplication.clipboard().clear()
         for thread in job_threads():
@@ -63,14 +75,7 @@ class Driver:
     until = staticmethod(until)
 
     def settle(self):
-        typing = self.window.sidebar.settings.typing
-        self.until(
-            lambda: (
-                not (
-                    self.workspace.jobs.busy or self.workspace.training.pending or typing.isActive()
-                )
-            )
-        )
+        settle(self.workspace)
         pump()
 
     def press(self, *keys):
@@ -159,8 +164,11 @@ class Driver:
     def dialog_text(self):
         return "\n".join(label.text() for label in self.dialog.findChildren(QLabel))
 
+    def button(self, text):
+        return buttons_of(self.dialog)[text]
+
     def answer(self, text):
-        self.click(self.dialog.buttons[text])
+        self.click(self.button(text))
         self._after_dialog()
 
     def pick(self, path, wait=True):
@@ -177,6 +185,54 @@ class Driver:
         self.settle()
         if not self.dialogs and self.window.isVisible():
             self.activate()
+
+
+class PanelDriver(_Hands):
+    """One panel on a workspace. There are no menus or shortcuts, so call the controllers."""
+
+    def __init__(self, make, size):
+        session, window = Session(), QWidget()
+        session.workspace.setParent(window)
+        self.appearance = Appearance(window)
+        self.panel = make(session, self.appearance)
+        window.setLayout(column(self.panel))
+        self.appearance.apply()
+        super().__init__(window, session, size)
+        self.settle()
+
+    def leave(self):
+        self.window.close()
+        self.session.close()
+
+    def train(self, text=None, settings=None):
+        if text is not None:
+            self.session.opener.use(Document("corpus.txt", text))
+        if settings:
+            self.workspace.training.ask(settings=settings)
+        self.settle()
+
+    def open(self, path, show=True):
+        self.session.importer.open(path, show=show)
+        self.settle()
+
+    def type(self, text):
+        self.workspace.typing.type_try_it(text)
+        self.settle()
+
+
+class Driver(_Hands):
+    """The whole window."""
+
+    def __init__(self, size=(1440, 900)):
+        window = Window()
+        super().__init__(window, window.session, size)
+
+    def leave(self):
+        self.window.leave()
+
+    def settle(self):
+        self.until(lambda: not self.window.sidebar.settings.typing.isActive())
+        super().settle()
 
     def drop(self, *paths, wait=True, on=None):
         data = QMimeData()
@@ -200,10 +256,10 @@ class Driver:
         index = next(at for at in range(bar.count()) if bar.tabText(at).lower() == name)
         self.click(bar, QPointF(bar.tabRect(index).center()))
         self.settle()
-        return self.window.tabs.panel(self.workspace.tab)
+        return self.window.tabs.panel(self.workspace.navigation.tab)
 
     def click_bar(self, left, right):
-        bars, tokens = self.train.bars, self.workspace.final.vocabulary.tokens
+        bars, tokens = self.train.bars, self.workspace.subject.final.vocabulary.tokens
         bars.viewport().repaint()
         line = next(line for line, (a, b) in bars.hits if (tokens[a], tokens[b]) == (left, right))
         self.click(bars, line.center())
@@ -215,7 +271,7 @@ class Driver:
 
     @property
     def train(self):
-        return self.window.tabs.panel("train")
+        return self.window.tabs.panel(Tab.TRAIN)
 
     @property
     def corpus(self):

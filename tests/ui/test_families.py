@@ -38,11 +38,12 @@ def library_of(path):
     return real.compile() if hasattr(real, "compile") else real
 
 
+@pytest.mark.network
 def test_unigram_has_scores_and_no_timeline(app):
     app.drop(t5())
-    assert "Unigram" in app.train.stand_in.reason.text()
+    assert "Unigram" in app.train.placeholder.reason.text()
     assert not app.train.stage.isVisible()
-    assert not app.window.tabs.transport.buttons["play"].isVisible()
+    assert not app.window.tabs.transport.controls.buttons["play"].isVisible()
     assert not app.window.try_it.when.isVisible()
     panel = app.tab("vocabulary")
     assert panel.table.columns == ("id", "token", "bytes", "uses", "score")
@@ -51,7 +52,7 @@ def test_unigram_has_scores_and_no_timeline(app):
     name, score = pieces[listing.id(0)]
     assert (name, listing.cell(0, "bytes")) == ("▁the", "20 74 68 65")
     assert listing.cell(0, "score") == f"−{-score:.3f}"
-    app.workspace.select_token(listing.id(0))
+    app.workspace.selection.select_token(listing.id(0))
     app.settle()
     assert panel.details.rows.count == sum("▁the" in name for name, _ in pieces) - 1
 
@@ -67,6 +68,7 @@ def test_unigram_has_scores_and_no_timeline(app):
     assert app.tab("vocabulary").table.order == ("round", True)
 
 
+@pytest.mark.network
 def test_template_tokens_are_added_only_when_asked_and_a_project_keeps_them(app, tmp_path):
     panel, real = app.window.try_it, library_of(bert())
     assert not panel.template.isVisible()
@@ -90,9 +92,10 @@ def test_template_tokens_are_added_only_when_asked_and_a_project_keeps_them(app,
     assert app.ids == real.encode(TEXT).ids
 
 
+@pytest.mark.network
 def test_sentencepiece_merges_play_without_a_count(app):
     app.drop(mistral())
-    final = app.workspace.final
+    final = app.workspace.subject.final
     assert not app.train.bars.isVisible()
     assert not app.train.beats.buttons["COUNT"].isVisible()
     beats = []
@@ -109,7 +112,7 @@ def test_sentencepiece_merges_play_without_a_count(app):
     )
     app.playback.go_to_round(round_of(early))
     panel = app.tab("vocabulary")
-    app.workspace.select_token(early)
+    app.workspace.selection.select_token(early)
     app.window.grab()
     assert panel.table.listing.id(0) == early
     assert panel.table.listing.cell(0, "parents").replace(" ", "") == final.token(early).decode()
@@ -122,6 +125,7 @@ def test_sentencepiece_merges_play_without_a_count(app):
     assert {length: count for length, count in zip(*drawn, strict=True) if count} == lengths
 
 
+@pytest.mark.network
 def test_families_meet_by_meaning_and_by_spans(capsys, text_file):
     ours = snapshot_of(train(PROSE).tokenizer())
     others = [open_tokenizer(path()).tokenizer for path in (mistral, bert, t5)]
@@ -142,17 +146,18 @@ def test_families_meet_by_meaning_and_by_spans(capsys, text_file):
     assert (row["tokens"], row["unknown"]) == (len(others[1].encode(TEXT).ids), 1)
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("tab", ["train", "vocabulary", "measure"])
 def test_the_run_is_never_shown_under_an_encode_only_name(app, tab):
     opaque = EncodeOnlyTokenizer(json.loads(bert().read_bytes()), "it has a strange stage")
     library, panel = app.workspace.library, app.tab(tab)
     library.activate(library.add(NamedTokenizer("odd", opaque)))
-    assert panel.stand_in.title.isVisible()
-    assert "a strange stage" in panel.stand_in.reason.text()
+    assert panel.placeholder.title.isVisible()
+    assert "a strange stage" in panel.placeholder.reason.text()
     assert not app.window.tabs.pictures()
     assert app.window.status.size_text.text() == "Vocabulary: 30,522 tokens"
-    app.click(panel.stand_in.back)
-    assert not panel.stand_in.title.isVisible()
+    app.click(panel.placeholder.back)
+    assert not panel.placeholder.title.isVisible()
 
 
 def test_a_fifth_tokenizer_waits_for_room(app):

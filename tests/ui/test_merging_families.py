@@ -32,8 +32,8 @@ def go(app, round, beat):
 
 
 def bars(app):
-    found = bars_of(app.workspace.stage_state, app.train.stage.stage.page.tally, 9)
-    return {pair_name(app.workspace.final, bar.pair): bar for bar in found}
+    found = bars_of(app.workspace.stage.state, app.train.stage.stage.page.tally, 9)
+    return {pair_name(app.workspace.subject.final, bar.pair): bar for bar in found}
 
 
 def test_algorithm_switches_on_the_same_corpus_and_the_form_fits(windows):
@@ -45,17 +45,17 @@ def test_algorithm_switches_on_the_same_corpus_and_the_form_fits(windows):
         app.choose(form.algorithm, name)
         assert training.result.history.settings == Settings.preset(preset, merges=7)
         assert training.result.document is document
-        assert form.score.isVisible() == (name == "wordpiece")
-        assert not form.coverage.isVisible()
+        assert form.controls["score"].isVisible() == (name == "wordpiece")
+        assert not form.controls["coverage"].isVisible()
         assert form.area.verticalScrollBar().maximum() == 0
     app.choose(form.preset, "bert")
     assert (form.algorithm.value, training.settings.specials) == ("wordpiece", BERT_SPECIALS)
     app.choose(form.algorithm, "unigram")
     assert training.settings == Settings.preset("unigram", merges=7)
     app.click(form.more)
-    assert form.coverage.isVisible()
-    assert not form.tie.isVisible()
-    assert not form.min_count.isVisible()
+    assert form.controls["coverage"].isVisible()
+    assert not form.controls["tie"].isVisible()
+    assert not form.controls["min_count"].isVisible()
 
 
 def test_a_size_that_cannot_work_under_another_algorithm_is_dropped():
@@ -65,6 +65,7 @@ def test_a_size_that_cannot_work_under_another_algorithm_is_dropped():
     assert under_preset("unigram", Settings(merges=500), False).merges is None
 
 
+@pytest.mark.slow
 def test_editing_one_setting_keeps_all_the_others(app):
     form, training = app.settings, app.workspace.training
     app.click(form.more)
@@ -75,14 +76,14 @@ def test_editing_one_setting_keeps_all_the_others(app):
     for settings in (*map(Settings.preset, PRESETS), odd):
         training.ask(settings=settings)
         app.settle()
-        app.click(form.digits)
+        app.click(form.controls["split_digits"])
         assert training.settings == replace(settings, split_digits=not settings.split_digits)
-    app.enter(form.normalize, "nfc, lowercase")
-    app.enter(form.longest, "4")
-    app.enter(form.coverage, "most")
+    app.enter(form.controls["normalize"], "nfc, lowercase")
+    app.enter(form.controls["max_token_length"], "4")
+    app.enter(form.controls["coverage"], "most")
     assert "above 0" in form.problems["coverage"].text()
-    app.enter(form.coverage, "0.99")
-    app.click(form.fallback)
+    app.enter(form.controls["coverage"], "0.99")
+    app.click(form.controls["byte_fallback"])
     assert training.settings == replace(
         odd,
         split_digits=True,
@@ -111,7 +112,7 @@ def test_wordpiece_counts_and_then_ranks_by_score(app):
     assert "5/(36 × 5) = 1/36" in app.window.sidebar.inspector.summary.text()
     app.click(app.window.sidebar.inspector.force)
     app.settle()
-    assert app.workspace.history.round(2).right == b"##gs"
+    assert app.workspace.subject.history.round(2).right == b"##gs"
     train(app, HUGS, "wordpiece", score="count")
     go(app, 1, Beat.PICK)
     assert app.sentence == "This pair occurs 20 times, more than any other, so it wins."
@@ -146,6 +147,7 @@ def test_a_pair_that_may_not_merge_is_passed_over_with_its_reason(app):
     assert app.workspace.quiz.score == (0, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("preset", "changes"),
     [
@@ -160,19 +162,19 @@ def test_every_view_draws_with_characters_that_have_no_token(app, preset, change
     for predicting in (True, False):
         workspace.predict(predicting)
         for tick in range(1, 16):
-            state = replace(workspace.stage_state, moment=Moment(tick / 5))
+            state = replace(workspace.stage.state, moment=Moment(tick / 5))
             assert (
                 not stage_picture(app.window.appearance.style, state, Pager()).image(0.3).isNull()
             )
-    ranks, entries = search_pairs(workspace.history, 0, "")
-    assert len(entries) == workspace.frames.timeline.frame(1).pairs
+    ranks, entries = search_pairs(workspace.subject.history, 0, "")
+    assert len(entries) == workspace.stage.timeline.frame(1).pairs
     assert ranks[-1] == -1
-    assert len(search_pairs(workspace.history, 0, "hi")[1]) == 1
-    for pair, _ in workspace.history.pairs_of(entries[[0, -1]]):
-        workspace.inspect(True, pair)
+    assert len(search_pairs(workspace.subject.history, 0, "hi")[1]) == 1
+    for pair, _ in workspace.subject.history.pairs_of(entries[[0, -1]]):
+        workspace.selection.inspect(True, pair)
         app.settle()
         assert "occurs" in app.window.sidebar.inspector.summary.text()
-    workspace.select_token(workspace.history.round(1).id)
+    workspace.selection.select_token(workspace.subject.history.round(1).id)
     for tab in ("vocabulary", "measure", "compare", "encode"):
         assert not app.tab(tab).grab().isNull()
 
@@ -180,7 +182,7 @@ def test_every_view_draws_with_characters_that_have_no_token(app, preset, change
 def test_a_trained_wordpiece_token_has_its_tree_and_its_words(app):
     train(app, HUGS, "wordpiece")
     go(app, 2, Beat.MERGE)
-    app.workspace.select_token(app.workspace.history.round(2).id)  # hu
+    app.workspace.selection.select_token(app.workspace.subject.history.round(2).id)  # hu
     panel = app.tab("vocabulary")
     assert panel.sum.text() == "7 base + 2 merges + 1 special = 10 tokens"
     details = panel.findChild(TokenDetails)
@@ -195,8 +197,8 @@ def test_a_line_limit_is_on_show_and_can_be_lifted(app):
     assert not app.corpus.note.isVisible()
     app.workspace.training.ask(settings=Settings.preset("sentencepiece", max_line_bytes=4192))
     app.settle()
-    assert app.settings.line_limit.isVisible()
+    assert app.settings.controls["max_line_bytes"].isVisible()
     assert app.corpus.note.isVisible()
     assert "skipped 1 line" in app.corpus.note.text()
-    app.enter(app.settings.line_limit, "0")
+    app.enter(app.settings.controls["max_line_bytes"], "0")
     assert app.workspace.training.settings == Settings.preset("sentencepiece")

@@ -1,5 +1,6 @@
 """What the three views of the Compare tab share."""
 
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.wording import steps_taken
 from bpe_viz.core.tokenizer.base import Base, base_of
@@ -12,8 +13,8 @@ Named = tuple[str, BaseTokenizer]
 NONE_CHOSEN = "Choose tokenizers from the menu above."
 
 
-def stand_in_base(workspace: Workspace) -> Base | None:
-    """A run that continues a tokenizer is compared with that, until another is chosen."""
+def implied_base(workspace: Workspace) -> Base | None:
+    """Return the tokenizer that the run continues, if no other was chosen to compare with."""
     is_alone = list(workspace.library.compared) == [None]
     return base_of(workspace.training.result.history.settings) if is_alone else None
 
@@ -25,7 +26,7 @@ class ComparisonView(Panel):
         self.follow(workspace.library.changed, workspace.subject_changed, workspace.try_it.encoded)
 
     def compared(self) -> tuple[list[Named], object, object]:
-        """The tokenizers, then what they are and at which step, as keys for the result."""
+        """Return the tokenizers, and the source and detail that key a result about them."""
         workspace, run = self.workspace, self.workspace.run_snapshot
         named: list[Named] = []
         for entry in workspace.library.compared:
@@ -36,13 +37,16 @@ class ComparisonView(Panel):
                 named.append((f"Your run ({steps})", run))
             elif entry.tokenizer and entry.tokenizer.limitation:
                 named.append((f"{entry.name} (encode-only)", entry.tokenizer))
-            elif entry.tokenizer is workspace.final and not workspace.typing_snapshot.is_final:
-                now = workspace.typing_snapshot
+            elif (
+                entry.tokenizer is workspace.subject.final
+                and not workspace.navigation.snapshot_in(Tab.COMPARE).is_final
+            ):
+                now = workspace.navigation.snapshot_in(Tab.COMPARE)
                 steps = steps_taken(now.step, prunes=bool(now.vocabulary.earlier_models))
                 named.append((f"{entry.name} ({steps})", now))
             elif entry.tokenizer:
                 named.append((entry.name, entry.tokenizer))
-        if base := stand_in_base(workspace):
+        if base := implied_base(workspace):
             named.insert(0, (base.name, base.snapshot))
         snapshots = (as_snapshot(tokenizer) for _, tokenizer in named)
         at_steps = tuple(snapshot.step for snapshot in snapshots if snapshot)

@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication, QFileDialog, QRadioButton, QWidget
 
 from bpe_viz.controller.jobs import Job
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.training import RunState
 from bpe_viz.core.support.errors import BpeVizError
@@ -17,32 +18,32 @@ from bpe_viz.formats.common.base import Export
 from bpe_viz.formats.common.errors import CannotExport
 from bpe_viz.project.exporting.destination import NeedsForce
 from bpe_viz.project.exporting.storing import Request, export
-from bpe_viz.ui.dialogs.base import Dialog, choose_files, choose_target, code_box, message
+from bpe_viz.ui.dialogs.common import Dialog, choose_files, choose_target, code_box, message
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, grid, row
-from bpe_viz.ui.widgets.run_banner import RunBanner
+from bpe_viz.ui.widgets.panel import RunBanner
 
 _JOB = "export-formats"
-_NEW_FOLDER = "Into a new folder…"
 
 
 class ExportDialog(Dialog):
-    """Follows the run. While that is being trained, nothing can be exported."""
+    """The dialog follows the run. While that is being trained, nothing can be exported."""
 
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Export the vocabulary", 740)
         self._workspace = workspace = session.workspace
         self._session = session
         workspace.training.finish_typing()
-        self._snapshot: Snapshot | None = None  # that `_exports` are of
+        self._snapshot: Snapshot | None = None  # the tokenizer that `_exports` were written from
         self._exports: dict[str, Export] = {}
         self._chosen: Path | None = None  # where to write as soon as the export is ready
         self.step = Segments({"final": "", "step": "", "measured": ""})
         self._measured: Snapshot | None = None
-        if workspace.tab == "measure" and workspace.snapshot.step:  # that size is on show
+        navigation = workspace.navigation
+        if navigation.tab is Tab.MEASURE and navigation.snapshot.step:  # that size is on show
             self.step.show_value("step")
-        elif workspace.measured_step:
+        elif workspace.navigation.measured_step:
             self.step.show_value("measured")
         self.warning = RunBanner(workspace)
         self.stop = button("Stop here", workspace.cancel, "link", "Keep the rounds so far")
@@ -60,6 +61,8 @@ class ExportDialog(Dialog):
         self.loader = code_box("Python that loads it", lines=7)
         copy = button("Copy", lambda: QApplication.clipboard().setText(self.loader.text), "link")
         code = row(label("Load it in Python", "title"), STRETCH, copy)
+        self.start = button("Export…", self._choose)
+        self.new_folder = button("Into a new folder…", self._name_target)
         self.lay_out(
             row(self.step, self.stop, STRETCH),
             self.warning,
@@ -67,24 +70,24 @@ class ExportDialog(Dialog):
             self.caveats,
             code,
             self.loader,
-            buttons={"Export…": self._choose, _NEW_FOLDER: self._name_target},
+            buttons=[self.start, self.new_folder],
         )
         for choice in self.formats.values():
             choice.toggled.connect(lambda: self._show())
-        for signal in (self.step.chosen, workspace.run_state_changed, workspace.stepped):
+        for signal in (self.step.chosen, workspace.run_state_changed, workspace.navigation.stepped):
             signal.connect(self._follow)
         self.finished.connect(self._stop)
         self.warning.refresh()
         self._follow()
 
     def _stop(self) -> None:
-        for signal in (self._workspace.run_state_changed, self._workspace.stepped):
+        for signal in (self._workspace.run_state_changed, self._workspace.navigation.stepped):
             signal.disconnect(self._follow)
         self._workspace.jobs.drop(_JOB)
 
     def _follow(self) -> None:
         workspace, state = self._workspace, self._workspace.run_state
-        final, now = workspace.final, workspace.snapshot
+        final, now = workspace.subject.final, workspace.navigation.snapshot
         titles = {
             RunState.CURRENT: f"Final: {final.size:,} tokens",
             RunState.UNDER_WAY: "Still training…",
@@ -102,7 +105,7 @@ class ExportDialog(Dialog):
             self.step.buttons["measured"].setText(f"Chosen in Measure: {measured.size:,} tokens")
         self.step.buttons["measured"].setVisible(measured is not None and not waiting)
         if self.step.value not in offered and not waiting:
-            still_there = "step" in offered and 0 < workspace.measured_step == now.step
+            still_there = "step" in offered and 0 < workspace.navigation.measured_step == now.step
             self.step.show_value("step" if still_there else "final")
         wanted = None if waiting else offered[self.step.value]
         if wanted is not self._snapshot:
@@ -112,9 +115,9 @@ class ExportDialog(Dialog):
 
     def _measured_size(self) -> Snapshot | None:
         """The size chosen in Measure, unless one of the other buttons stands for it."""
-        workspace = self._workspace
-        final, step, known = workspace.final, workspace.measured_step, self._measured
-        if not 0 < step < final.step or step == workspace.snapshot.step:
+        final, navigation = self._workspace.subject.final, self._workspace.navigation
+        step, known = navigation.measured_step, self._measured
+        if not 0 < step < final.step or step == navigation.snapshot.step:
             return None
         if not (known and known.step == step and known.vocabulary is final.vocabulary):
             self._measured = final.earlier(step)
@@ -160,14 +163,11 @@ class ExportDialog(Dialog):
 
     def _show(self) -> None:
         exported = self._exports.get(self._name)
-        start = self.buttons["Export…"]
-        was_enabled = start.isEnabled()
-        start.setEnabled(exported is not None)
-        self.buttons[_NEW_FOLDER].setVisible(
-            exported is not None and table.FORMATS[self._name].is_folder
-        )
+        was_enabled = self.start.isEnabled()
+        self.start.setEnabled(exported is not None)
+        self.new_folder.setVisible(exported is not None and table.FORMATS[self._name].is_folder)
         if exported and not was_enabled and self.focusWidget() not in self.formats.values():
-            start.setFocus()
+            self.start.setFocus()
         wait = "Preparing…" if self._snapshot else "The export can be made once training has ended."
         whole = "This format holds everything that encoding needs."
         self.caveats.setText(" ".join(exported.caveats) or whole if exported else wait)
@@ -211,7 +211,7 @@ def _save(
     done: str,
 ) -> None:
     """This outlives the dialog, since the export is still tried before anything is replaced."""
-    workspace, run = session.workspace, session.workspace.run
+    workspace, run = session.workspace, session.workspace.subject.run
 
     def write(job: Job) -> Export:
         corpus = sample_of(run.history.words) if run else ()
@@ -229,6 +229,6 @@ def _save(
         forced = replace(request, force=True)
         again = partial(_save, window, session, snapshot, exported, forced, done)
         text = f"{error.reason} If you replace that, it is lost."
-        message(window, "Replace?", text, {"Cancel": lambda: None, "Replace": again}, "Cancel")
+        message(window, "Replace?", text, ("Replace", again), enter_closes=True)
 
     session.writer.save(request.path, write, written, failed)

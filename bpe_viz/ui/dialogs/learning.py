@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from bpe_viz.controller.jobs import Job
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.typing_history import Typed
 from bpe_viz.controller.workspace import Workspace
@@ -17,36 +18,36 @@ from bpe_viz.files.atomic import write_folder
 from bpe_viz.files.literals import parse_ids
 from bpe_viz.paint.pictures.worksheet import worksheets
 from bpe_viz.teaching import worksheet
-from bpe_viz.ui.dialogs.base import Dialog, choose_target, code_box
+from bpe_viz.ui.dialogs.common import Dialog, choose_target, code_box, form_of
 from bpe_viz.ui.widgets.appearance import Appearance
-from bpe_viz.ui.widgets.controls import Choice, Number, checkbox
+from bpe_viz.ui.widgets.controls import Choice, Number, button, checkbox
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import row
-from bpe_viz.ui.widgets.strip import TokenStrip
+from bpe_viz.ui.widgets.strip import IdStrip
 
 _MOST_SHOWN = 20_000  # bytes
-_USE = "Put it in Try it"
 
 
 class DecodeDialog(Dialog):
-    def __init__(self, parent: QWidget, workspace: Workspace, appearance: Appearance) -> None:
+    def __init__(self, parent: QWidget, session: Session, appearance: Appearance) -> None:
         super().__init__(parent, "Decode ids", 560)
-        self._workspace = workspace
+        self._workspace = workspace = session.workspace
         self.ids = Editor("Ids", fits_editor)
         self.ids.setPlaceholderText("Paste ids, such as 104 105 or [104, 105]")
         self.ids.setFixedHeight(appearance.style.px(76))
-        self.strip = TokenStrip(workspace, appearance, "Their tokens")
+        self.strip = IdStrip(workspace, appearance, "Their tokens")
         self.text = code_box("Decoded text", lines=4)
         self.problem = label(role="error", wrap=True)
         self._which = label(role="dim")
+        self.use = button("Put it in Try it", self.closing(self._use))
         self.lay_out(
             self._which,
             self.ids,
             self.strip,
             self.text,
             self.problem,
-            buttons={_USE: self.closing(self._use)},
+            buttons=[self.use],
             close="Close",
         )
         self.ids.edited.connect(self._decode)
@@ -62,7 +63,7 @@ class DecodeDialog(Dialog):
         self._workspace.typing.bring_back(typed)
 
     def _decode(self) -> None:
-        typed, snapshot = self.ids.text, self._workspace.typing_snapshot
+        typed, snapshot = self.ids.text, self._workspace.navigation.snapshot_in(Tab.ENCODE)
         self._which.setText(f"With the try-it field's vocabulary of {snapshot.size:,} tokens.")
         try:
             ids = parse_ids(typed)
@@ -74,7 +75,7 @@ class DecodeDialog(Dialog):
         self.problem.setText(problem)
         self.strip.show_tokens(snapshot, ids)
         self.text.show_text(escaped(data[:_MOST_SHOWN]))
-        self.buttons[_USE].setEnabled(bool(ids))
+        self.use.setEnabled(bool(ids))
 
 
 class WorksheetDialog(Dialog):
@@ -96,11 +97,9 @@ class WorksheetDialog(Dialog):
             "and a new word to encode. No two sheets are alike, and the same seed gives the same "
             "ones. Their answer keys are a second PDF, saved beside the first."
         )
-        form = QFormLayout()
-        for control in (self.words, self.copies, self.rounds, self.seed):
-            form.addRow(label(control.accessibleName(), "dim"), control)
-        form.addRow("", self.tie_free)
-        self.lay_out(label(what, wrap=True), form, buttons={"Save…": self._choose})
+        controls = self.words, self.copies, self.rounds, self.seed
+        form = form_of(*((each.accessibleName(), each) for each in controls), ("", self.tie_free))
+        self.lay_out(label(what, wrap=True), form, buttons=[button("Save…", self._choose)])
 
     def _choose(self) -> None:
         choose_target(self, "Save the worksheet", f"worksheet-{self.seed.value()}.pdf", self._store)
@@ -132,11 +131,11 @@ class WorksheetDialog(Dialog):
         self.accept()
 
 
-def go_to_round(parent: QWidget, workspace: Workspace) -> Dialog:
+def go_to_round(parent: QWidget, workspace: Workspace) -> None:
     dialog, playback = Dialog(parent, "Go to a round", 300), workspace.playback
     number = Number("Round", 0, playback.rounds, playback.moment.round)
-    go = dialog.closing(lambda: playback.go_to_round(number.value()))
-    dialog.lay_out(row((number, 1), label(f"of {playback.rounds:,}", "dim")), buttons={"Go": go})
+    go = button("Go", dialog.closing(lambda: playback.go_to_round(number.value())))
+    dialog.lay_out(row((number, 1), label(f"of {playback.rounds:,}", "dim")), buttons=[go])
     number.setFocus()
     number.selectAll()
-    return dialog
+    dialog.open()

@@ -13,11 +13,10 @@ from bpe_viz.corpus.document import SourceShare
 from bpe_viz.corpus.mixing import percent
 from bpe_viz.files.options import MOST_WEIGHT, ReadOptions, normal_path
 from bpe_viz.files.sizes import exact_size, parse_size
-from bpe_viz.ui.dialogs.base import Dialog, choose_files
-from bpe_viz.ui.dialogs.sources import form_of
+from bpe_viz.ui.dialogs.common import Dialog, choose_files, form_of
 from bpe_viz.ui.widgets.controls import Number, button, field
 from bpe_viz.ui.widgets.labels import Line, label, say
-from bpe_viz.ui.widgets.layouts import STRETCH, Part, frame, row, scrolling
+from bpe_viz.ui.widgets.layouts import STRETCH, LayoutItem, frame, row, scrolling
 
 _MOST_UNSCROLLED = 8
 _FIRST_SAMPLE = 500 * 10**6
@@ -25,7 +24,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class MixDialog(Dialog):
-    """Without `sources`, the corpus could not be read whole, and `why` says so."""
+    """Without `sources` it only asks for a sample of too large a corpus, and says `why`."""
 
     def __init__(
         self,
@@ -48,7 +47,7 @@ class MixDialog(Dialog):
         self.include.setText("; ".join(options.include))
         self.problem = label(role="error", wrap=True)
         self.problem.hide()
-        parts: list[Part] = [label(why, wrap=True)] if why else []
+        parts: list[LayoutItem] = [label(why, wrap=True)] if why else []
         if sources:
             modes = QFileDialog.FileMode
             files = button("Add files…", lambda: self._add(modes.ExistingFiles), "link")
@@ -60,7 +59,7 @@ class MixDialog(Dialog):
             form_of(("Sample", self.sample), ("Include", self.include)),
             label(note, "small", wrap=True),
             self.problem,
-            buttons={"Apply": self._apply},
+            buttons=[button("Apply", self._apply)],
         )
         for control in self.weights:
             control.valueChanged.connect(self._show_shares)
@@ -76,10 +75,8 @@ class MixDialog(Dialog):
         for at, title in enumerate(("Text", "Weight", "Share"), 1):
             grid.addWidget(label(title, "small"), 0, at, _RIGHT)
         for at, source in enumerate(self._sources):
-            name = Line("")
-            name.setText(source.name)
             self.weights[at].setAlignment(_RIGHT)
-            grid.addWidget(name, at + 1, 0)
+            grid.addWidget(Line("", text=source.name), at + 1, 0)
             grid.addWidget(label(file_size(source.whole), "dim"), at + 1, 1, _RIGHT)
             grid.addWidget(self.weights[at], at + 1, 2, _RIGHT)
             grid.addWidget(self.shares[at], at + 1, 3, _RIGHT)

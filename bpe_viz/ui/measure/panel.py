@@ -3,10 +3,12 @@
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QResizeEvent
 
 from bpe_viz.analysis.curves import Measures, SplitHint, first_split_hint, measures
 from bpe_viz.analysis.held_out import HeldOut
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array
@@ -14,17 +16,14 @@ from bpe_viz.core.support.wording import plural, shortened
 from bpe_viz.core.tokenizer.settings import with_split
 from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.teaching.lessons.lessons import translations
-from bpe_viz.ui.measure.readout_table import ReadoutTable, cells_of, text_facts
-from bpe_viz.ui.measure.text_bars import TextBars
-from bpe_viz.ui.titles import SPLIT_TITLES
+from bpe_viz.ui.measure.readout_table import ReadoutTable, TextBars, cells_of, text_facts
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.chart import Chart
 from bpe_viz.ui.widgets.controls import Number, button, menu_button
-from bpe_viz.ui.widgets.labels import Line, label
-from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
-from bpe_viz.ui.widgets.panel import Panel
-from bpe_viz.ui.widgets.stand_in import StandIn
-from bpe_viz.ui.widgets.texts_menu import fill_texts_menu
+from bpe_viz.ui.widgets.labels import SPLIT_TITLES, Line, label
+from bpe_viz.ui.widgets.layouts import STRETCH, banner, column, frame, row, rule
+from bpe_viz.ui.widgets.library_menus import fill_texts_menu
+from bpe_viz.ui.widgets.panel import Panel, Placeholder
 
 _LONGEST = 24  # bytes; longer tokens share the last bar
 
@@ -46,7 +45,7 @@ class MeasurePanel(Panel):
         self._size = 0  # kept, since every key in Try it comes by here
         self._heading = Line("title")
         self._counts, self._scores = (
-            frame(column(self._title(chart), (chart, 1), 4, spacing=3))
+            frame(column(Line("title", text=chart.name), (chart, 1), 4, spacing=3))
             for chart in (self.counts, self.scores)
         )
         fill = partial(
@@ -59,7 +58,7 @@ class MeasurePanel(Panel):
         self.readout, self._facts = ReadoutTable(workspace, appearance), self.derived("text-facts")
         self.hint = label(role="note", wrap=True)
         self.change = button("", self._change_split, "link")
-        self.banner = frame(row((self.hint, 1), self.change, margins=(10, 4, 6, 4)), "banner")
+        self.banner = banner(self.hint, self.change, padding=4)
         self._sizing = frame(
             row(label("With", "dim"), self.size_field, label("tokens:", "dim"), STRETCH, spacing=6)
         )
@@ -70,74 +69,59 @@ class MeasurePanel(Panel):
             (self.by_text, 1),
             self._sizing,
             self.readout.with_head(),
-            row(
-                label("At width", "dim"),
-                self.width_field,
-                (self.parameters, 1),
-                spacing=6,
-            ),
+            row(label("At width", "dim"), self.width_field, (self.parameters, 1), spacing=6),
             spacing=5,
             margins=(18, 8, 14, 8),
         )
         side = column(
             (self._counts, 1),
             (self._scores, 1),
-            (column(self._title(self.lengths), (self.lengths, 1), spacing=3), 1),
+            (column(Line("title", text=self.lengths.name), (self.lengths, 1), spacing=3), 1),
             spacing=3,
             margins=(14, 13, 12, 6),
         )
-        self.stand_in = StandIn(
+        self.placeholder = Placeholder(
             workspace, row((main, 5), rule(vertical=True), (side, 3), spacing=0)
         )
-        self.setLayout(column(self.stand_in))
-        self.follow(workspace.library.switched)
+        self.setLayout(column(self.placeholder))
         self.compression.go = self._go_to_size
         self.compression.read = self._read_size
         self.counts.go = lambda x: workspace.playback.go_to_round(round(x))
         self.size_field.setKeyboardTracking(False)
         self.size_field.valueChanged.connect(self._go_to_size)
-        self.follow(workspace.tab_snapshot_changed, workspace.library.changed, workspace.revealed)
+        self.follow(
+            workspace.navigation.tab_snapshot_changed,
+            workspace.library.changed,
+            workspace.library.switched,
+            workspace.quiz.changed,
+        )
         self.follow(workspace.try_it.changed, self.width_field.valueChanged)
-
-    @staticmethod
-    def _title(chart: Chart) -> Line:
-        title = Line("title")
-        title.setText(chart.name)
-        return title
 
     def refresh(self) -> None:
         workspace = self.workspace
-        if self.stand_in.take_over():
+        if self.placeholder.take_over():
             return
-        final, texts = workspace.final, tuple(workspace.library.texts)
-        history = workspace.run.history if workspace.run else None
+        final, texts = workspace.subject.final, tuple(workspace.library.texts)
+        history = workspace.subject.run.history if workspace.subject.run else None
         self._arrange()
-        if not (workspace.has_timeline or texts):
+        if not (workspace.subject.has_timeline or texts):
             texts = tuple(translations())
         self.measures = found = self._measures.latest(
             final, texts, partial(measures, final, history, texts)
         )
-        step = workspace.tab_snapshot.step
-        last = workspace.last_revealed_step
-        key = (
-            found,
-            self._measures.problem,
-            last,
-            self.appearance.style,
-            self.width(),
-            self.height(),
-        )
+        snapshot = workspace.navigation.snapshot_in(Tab.MEASURE)
+        step, last = snapshot.step, workspace.navigation.last_revealed_step
+        key = found, self._measures.problem, last, self.appearance.style, self.size()
         if key != self._drawn:
             self._drawn = key
             self.by_text.show_curves(found.curves if found else (), self._why_unmeasured)
             self._draw_compression(found, last)
             self._draw_counts(found, last)
         self._show_hint(texts)
-        if workspace.tab_snapshot is not self._sized:
-            self._sized, self._size = workspace.tab_snapshot, workspace.tab_snapshot.size
-        self.size_field.blockSignals(True)
-        self.size_field.setValue(self._size)
-        self.size_field.blockSignals(False)
+        if snapshot is not self._sized:
+            self._sized, self._size = snapshot, snapshot.size
+        with QSignalBlocker(self.size_field):
+            self.size_field.setValue(self._size)
         parameters = self._size * self.width_field.value()
         self.parameters.setText(f"the embedding has {parameters:,} parameters.")
 
@@ -151,10 +135,10 @@ class MeasurePanel(Panel):
         self._show_readout(found, texts, step)
 
     def _show_readout(self, found: Measures | None, texts: tuple[HeldOut, ...], step: int) -> None:
-        final, run = self.workspace.final, self.workspace.run
+        final, run = self.workspace.subject.final, self.workspace.subject.run
         facts, curves = None, found.curves if found else []
         measured = [(curve.name, curve.size) for curve in curves[1 if run else 0 :]]
-        if found and measured == [(text.name, text.size) for text in texts]:  # else they lag
+        if found and measured == [(text.name, text.size) for text in texts]:  # they may be stale
             facts = self._facts.get((final, texts), None, partial(text_facts, final, run, texts))
         self.readout.show_cells(
             [
@@ -164,13 +148,15 @@ class MeasurePanel(Panel):
         )
 
     def _arrange(self) -> None:
-        """Only the charts that this tokenizer has figures for."""
-        workspace, has_steps = self.workspace, self.workspace.has_timeline
+        """Show only the charts that this tokenizer has figures for."""
+        workspace, has_steps = self.workspace, self.workspace.subject.has_timeline
         self.by_text.setVisible(not has_steps)
         self.compression.setVisible(has_steps)
         self._sizing.setVisible(has_steps)
-        self._counts.setVisible(bool(workspace.history or workspace.final.model.counts))
-        self._scores.setVisible(bool(workspace.final.ordinary_scores))
+        self._counts.setVisible(
+            bool(workspace.subject.history or workspace.subject.final.model.counts)
+        )
+        self._scores.setVisible(bool(workspace.subject.final.ordinary_scores))
         sample = "Bytes per token, on one model-translated paragraph"
         by_text = self.by_text.accessibleName() if workspace.library.texts else sample
         self._heading.setText(self.compression.name if has_steps else by_text)
@@ -181,12 +167,7 @@ class MeasurePanel(Panel):
             return
         self.scores.begin((1, max(2, len(scores))), (min(float(scores[-1]), -1), 0))
         self.scores.curve(np.arange(1, len(scores) + 1), scores)
-
-        def read(x: float) -> str:
-            rank = min(max(round(x), 1), len(scores))
-            return f"rank {rank:,}: score {scores[rank - 1]:.2f}"
-
-        self.scores.read = read
+        self.scores.read_whole(1, len(scores), lambda n: f"rank {n:,}: score {scores[n - 1]:.2f}")
 
     @property
     def _why_unmeasured(self) -> str:
@@ -199,7 +180,7 @@ class MeasurePanel(Panel):
         elif not found.curves:
             chart.say("Add a held-out text to measure this tokenizer on.")
         elif len(found.sizes) < 2:
-            steps = "rounds" if self.workspace.pruning else "merges"
+            steps = "rounds" if self.workspace.stage.pruning else "merges"
             chart.say(f"There are no {steps} to measure.")
         else:
             sizes = found.sizes[: last + 1]
@@ -219,12 +200,9 @@ class MeasurePanel(Panel):
             (1, len(found.counts)), (0, float(np.log10(counts.max(initial=1)))), log=True
         )
         self.counts.curve(np.arange(1, len(counts) + 1), np.log10(counts))
-
-        def read(x: float) -> str:
-            number = min(max(round(x), 1), len(counts))
-            return f"round {number:,}: count {counts[number - 1]:,}" if number else ""
-
-        self.counts.read = read
+        self.counts.read_whole(
+            1, len(counts), lambda n: f"round {n:,}: count {counts[n - 1]:,}" if n else ""
+        )
 
     def _draw_lengths(self, found: Measures | None, step: int) -> None:
         lengths = found.lengths_at(step) if found else np.empty(0)
@@ -235,14 +213,11 @@ class MeasurePanel(Panel):
         self.lengths.begin((0.4, max(len(heights), 8) - 0.4), (0, int(heights.max())), whole=True)
         self.lengths.bars(np.arange(len(heights)), heights)
 
-        def read(x: float) -> str:
-            at = min(max(round(x), 1), len(heights) - 1)
-            return (
-                f"{plural(at, 'byte')}{' or more' if at == _LONGEST else ''}: "
-                f"{plural(heights[at], 'token')}"
-            )
+        def tooltip(length: int) -> str:
+            more = " or more" if length == _LONGEST else ""
+            return f"{plural(length, 'byte')}{more}: {plural(heights[length], 'token')}"
 
-        self.lengths.read = read
+        self.lengths.read_whole(1, len(heights) - 1, tooltip)
 
     def _step_at(self, size: float) -> int:
         sizes = self.measures.sizes if self.measures else np.zeros(1)
@@ -255,13 +230,14 @@ class MeasurePanel(Panel):
             return
         step = self._step_at(size)
         if self.measures.earlier and abs(size - self._size) == 1:  # an arrow goes a whole step
-            step = self.workspace.tab_snapshot.step - round(size - self._size)
+            shown = self.workspace.navigation.snapshot_in(Tab.MEASURE)
+            step = shown.step - round(size - self._size)
         self.workspace.playback.go_to_round(max(step, 0))
         self.outdate()  # the field shows the step's own size
 
     def _read_size(self, size: float) -> str:
         found, step = self.measures, self._step_at(size)
-        if not found or step > self.workspace.last_revealed_step:
+        if not found or step > self.workspace.navigation.last_revealed_step:
             return ""
         lines = (
             f"{curve.name}: {curve.bytes_per_token[step]:.2f} bytes per token"
@@ -270,14 +246,14 @@ class MeasurePanel(Panel):
         return "\n".join([f"{found.sizes[step]:,} tokens (step {step:,})", *lines])
 
     def _show_hint(self, held_out: tuple[HeldOut, ...]) -> None:
-        workspace = self.workspace
-        splitter, document = workspace.final.vocabulary.splitter, workspace.training.result.document
+        workspace, document = self.workspace, self.workspace.training.result.document
+        splitter = workspace.subject.final.vocabulary.splitter
         texts = (*held_out, HeldOut.of("your try-it text", workspace.try_it.text))
         if not document.options.counts:
             texts += (HeldOut.of("the corpus", document.raw),)
         found = (
             self._hints.latest(splitter, texts, lambda _: first_split_hint(splitter, texts))
-            if workspace.history
+            if workspace.subject.history
             else None
         )
         self.banner.setVisible(found is not None)
@@ -302,5 +278,5 @@ class MeasurePanel(Panel):
         return [
             chart.picture()
             for chart in (self.compression, self.counts, self.scores, self.lengths)
-            if chart.curves and not self.stand_in.active
+            if chart.curves and not self.placeholder.active
         ]

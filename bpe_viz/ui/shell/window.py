@@ -23,22 +23,20 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.session import Session
 from bpe_viz.files.paths import resource
 from bpe_viz.ui.dialogs.about import crash_dialog, shortcut_sheet
-from bpe_viz.ui.dialogs.base import choose_target, message
+from bpe_viz.ui.dialogs.common import choose_target, message
 from bpe_viz.ui.dialogs.downloads import DownloadConsent
 from bpe_viz.ui.dialogs.picture import PictureDialog
 from bpe_viz.ui.shell.chrome import StatusLine, Toolbar
-from bpe_viz.ui.shell.commands import Commands
+from bpe_viz.ui.shell.commands import Commands, KeyGuard
 from bpe_viz.ui.shell.file_actions import FileActions
-from bpe_viz.ui.shell.keys import KeyGuard
 from bpe_viz.ui.shell.menus import command_table
-from bpe_viz.ui.shell.presented_notes import PresentedNotes
-from bpe_viz.ui.shell.projection import Projection
+from bpe_viz.ui.shell.presenting import PresentedNotes, Projection
 from bpe_viz.ui.shell.tabs import Tabs
-from bpe_viz.ui.sidebar.folding import Folding
-from bpe_viz.ui.sidebar.panel import Sidebar
+from bpe_viz.ui.sidebar.panel import Folding, Sidebar
 from bpe_viz.ui.teaching.panel import LessonPanel
 from bpe_viz.ui.teaching.slides import slides_pdf
 from bpe_viz.ui.train.presentation import Presentation
@@ -46,7 +44,7 @@ from bpe_viz.ui.try_it.panel import TryItPanel
 from bpe_viz.ui.widgets.appearance import Appearance, stored_settings
 from bpe_viz.ui.widgets.controls import button
 from bpe_viz.ui.widgets.labels import named
-from bpe_viz.ui.widgets.layouts import Ground, column, frame
+from bpe_viz.ui.widgets.layouts import WorkArea, column, frame
 from bpe_viz.ui.widgets.round_views import StageView
 
 _FIRST_SIZE = QSize(1440, 900)
@@ -109,7 +107,7 @@ class Window(QMainWindow):
         )
         self._splitters = {"across": across, "down": right}
         self._pages = QStackedWidget()
-        self._work = Ground(column(across, margins=(12, 8, 12, 1)))
+        self._work = WorkArea(column(across, margins=(12, 8, 12, 1)))
         area = QScrollArea(widgetResizable=True)
         area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         area.setWidget(self._work)
@@ -124,7 +122,11 @@ class Window(QMainWindow):
         for panel in (self.sidebar, self.tabs, self.try_it, self.toolbar, self.presentation):
             panel.command_requested.connect(commands.run)
         self.lesson.command_requested.connect(commands.run)
-        for signal in (session.lessons.changed, workspace.navigated, workspace.library.switched):
+        for signal in (
+            session.lessons.changed,
+            workspace.navigation.changed,
+            workspace.library.switched,
+        ):
             signal.connect(self._choose_page)
         workspace.jobs.failed.connect(self._report)
         workspace.jobs.crashed.connect(self.report_crash)
@@ -201,12 +203,12 @@ class Window(QMainWindow):
         self.setWindowModified(work.modified)
 
     def _rest_focus(self) -> None:
-        """On the stage, or on nothing, so that the transport's keys work."""
+        """Put the focus on the stage, or on no control, so that Space and the arrows play."""
         page = self._pages.currentWidget()
         if isinstance(page, Presentation | LessonPanel):
             page.focus_target.setFocus()
             return
-        stage = self.tabs.panel(self.workspace.tab).findChild(StageView)
+        stage = self.tabs.panel(self.workspace.navigation.tab).findChild(StageView)
         (stage if stage and stage.isVisibleTo(self) else self.tabs).setFocus()
 
     @property
@@ -225,12 +227,16 @@ class Window(QMainWindow):
         self._rest_focus()
 
     def _choose_page(self) -> None:
-        """A lesson's page, the large stage, or the tabs, which a presentation enlarges."""
+        """Show a lesson's page, the large stage of a presentation, or the tabs."""
         workspace, lessons = self.workspace, self.session.lessons
         page: QWidget = self._tools
         if lessons.fills_window:
             page = self.lesson
-        elif self.presenting and workspace.tab == "train" and workspace.has_timeline:
+        elif (
+            self.presenting
+            and workspace.navigation.tab is Tab.TRAIN
+            and workspace.subject.has_timeline
+        ):
             page = self.presentation
         self.projection.enlarge(self.presenting and page is self._tools)
         if page is not self._pages.currentWidget():
@@ -257,7 +263,7 @@ class Window(QMainWindow):
         if self.presenting and not self.lesson.field.hasFocus():
             self._toggle_presentation()
         elif isinstance(QApplication.focusWidget(), StageView):
-            self.workspace.inspect(False)
+            self.workspace.selection.inspect(False)
         self._rest_focus()
 
     def _save_picture(self) -> None:
@@ -265,7 +271,7 @@ class Window(QMainWindow):
             self._save_slides()
             return
         pictures = [*self.tabs.pictures(), *self.try_it.pictures(), *self.sidebar.pictures()]
-        pictures = pictures or self.tabs.panel("train").pictures()
+        pictures = pictures or self.tabs.panel(Tab.TRAIN).pictures()
         if pictures:
             PictureDialog(self, self.session, self.appearance.style, pictures).open()
         else:

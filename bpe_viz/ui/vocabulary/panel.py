@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtWidgets import QStackedWidget
 
 from bpe_viz.analysis.findings import FINDINGS, Findings, vocabulary_findings
-from bpe_viz.analysis.token_table import LaterMatches, TokenTable, columns_of
+from bpe_viz.analysis.token_table import LaterMatches, TokenListing, columns_of
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural
@@ -19,9 +20,8 @@ from bpe_viz.ui.vocabulary.token_table import Listing, TokenTableView
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Choice, Segments, button, checkbox, field
 from bpe_viz.ui.widgets.labels import Line, label
-from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
-from bpe_viz.ui.widgets.panel import Panel
-from bpe_viz.ui.widgets.stand_in import StandIn
+from bpe_viz.ui.widgets.layouts import STRETCH, banner, column, row, rule
+from bpe_viz.ui.widgets.panel import Panel, Placeholder
 
 _FINDING = "finding"  # the filter that lists the chosen finding or script
 _FILTERS = {
@@ -36,19 +36,20 @@ _FILTERS = {
 }
 
 
-def _filters(workspace: Workspace, table: TokenTable | None) -> dict[str, str]:
-    """Those that can find something in this tokenizer."""
-    model = workspace.final.model
+def _filters(workspace: Workspace, table: TokenListing | None) -> dict[str, str]:
+    """Return the filters that can find something in this tokenizer."""
+    subject, pruning = workspace.subject, workspace.stage.pruning
+    model = subject.final.model
     useful = {
-        "new": workspace.final.vocabulary.first_new,
-        "merged": workspace.has_timeline and not workspace.pruning,
-        "mergeless": workspace.pruning or (table and table.mergeless.any()),
+        "new": subject.final.vocabulary.first_new,
+        "merged": subject.has_timeline and not pruning,
+        "mergeless": pruning or (table and table.mergeless.any()),
         "fallback": model.fallback,
-        "unused": workspace.run,
-        "partial": workspace.history or model.alphabet.is_bytes or model.fallback,
+        "unused": subject.run,
+        "partial": subject.history or model.alphabet.is_bytes or model.fallback,
     }
     titles = _FILTERS if model.merges_apply else _FILTERS | {"mergeless": "Learned tokens"}
-    if workspace.pruning:
+    if workspace.stage.pruning:
         titles = titles | {"unused": "On no best path"}
     return {key: title for key, title in titles.items() if useful.get(key, True)}
 
@@ -103,14 +104,12 @@ class VocabularyPanel(Panel):
         self.to_end = button("Show all merges", workspace.playback.to_end, "link")
         self.later = Line("note")
         self.to_match = button("", self._go_to_match, "link")
-        self._later_banner = frame(
-            row((self.later, 1), self.to_match, margins=(10, 3, 6, 3)), "banner"
-        )
+        self._later_banner = banner(self.later, self.to_match, padding=3)
         self.details = TokenDetails(workspace, appearance)
         self.findings = FindingsView(workspace, appearance)
         self.findings.chosen.connect(self._choose_finding)
         self.why = label(role="note", wrap=True)
-        self._why_banner = frame(row((self.why, 1), margins=(10, 5, 6, 5)), "banner")
+        self._why_banner = banner(self.why, padding=5)
         self.sides = Segments({"token": "Token", "findings": "Audit"})
         self.with_base = checkbox("Old tokens too", lambda _: self.outdate(), "Those of the base")
         self._side = QStackedWidget()
@@ -120,7 +119,7 @@ class VocabularyPanel(Panel):
         side = column(head, (self._side, 1), spacing=0)
         main = column(
             row((self.search, 1), self.regex, self.filter, self.sorting),
-            frame(row((self.sum, 1), self.to_end, margins=(10, 3, 6, 3)), "banner"),
+            banner(self.sum, self.to_end, padding=3),
             self._why_banner,
             self._later_banner,
             (self.table, 1),
@@ -128,27 +127,27 @@ class VocabularyPanel(Panel):
             margins=(18, 10, 12, 6),
         )
         content = row((main, 8), rule(vertical=True), (side, 5), spacing=0)
-        self.stand_in = StandIn(workspace, content)
-        self.setLayout(column(self.stand_in))
+        self.placeholder = Placeholder(workspace, content)
+        self.setLayout(column(self.placeholder))
         self.follow(
             workspace.library.switched,
-            workspace.tab_snapshot_changed,
-            workspace.revealed,
+            workspace.navigation.tab_snapshot_changed,
+            workspace.quiz.changed,
             self.search.textChanged,
             self.table.resorted,
             self.sides.chosen,
             workspace.training.trained,
         )
-        workspace.selected.connect(self._show_token_side)
+        workspace.selection.changed.connect(self._show_token_side)
 
     def _show_token_side(self) -> None:
-        """For a token that was clicked elsewhere, to be looked up here."""
+        """Show the details of a token that was clicked in another tab."""
         if not self.isVisible():
             self.sides.show_value("token")
             self.outdate()
 
     def _choose_finding(self, key: str) -> None:
-        """Chosen again, it gives way to all tokens."""
+        """List a finding's tokens, or all tokens again if it was already chosen."""
         is_on_show = self.filter.value == _FINDING and key == self._finding
         self._finding = key
         self._offer_filters(self._filters | {_FINDING: self._finding_title})
@@ -165,9 +164,10 @@ class VocabularyPanel(Panel):
             self.filter.offer(filters)
 
     def _audit(self) -> tuple[Findings | None, CorpusUse | None]:
-        """Only what is on show is worked out. The uses are None until they are this step's."""
+        """Return the findings and the uses, each None if it is out of sight or not ready."""
         workspace = self.workspace
-        final, snapshot, run = workspace.naming, workspace.tab_snapshot, workspace.run
+        final, run = workspace.selection.numbering, workspace.subject.run
+        snapshot = workspace.navigation.snapshot_in(Tab.VOCABULARY)
         is_wanted = self.sides.value == "findings" or self.filter.value == _FINDING
         use = findings = None
         first_new = final.vocabulary.first_new or 0
@@ -181,14 +181,14 @@ class VocabularyPanel(Panel):
             whole := self._findings.get(final, None, partial(vocabulary_findings, final))
         ):
             findings = self._findings_now.latest(
-                (final, workspace.reveals_later_rounds),
+                (final, workspace.quiz.reveals_later_rounds),
                 (snapshot.step, use, lowest_id),
                 lambda _: findings_at(snapshot, whole, use, lowest_id),
             )
         return findings, use
 
     def _show_findings(self, findings: Findings | None, use: CorpusUse | None) -> list[int] | None:
-        """Gives the ids that the table is to be narrowed to, if any."""
+        """Show the findings, and return the ids of the chosen one, or None if none is chosen."""
         self._side.setCurrentWidget(self.details if self.sides.value == "token" else self.findings)
         key = self._finding if self.filter.value == _FINDING else ""
         found, scripts = (findings.found, findings.scripts) if findings else ({}, {})
@@ -207,11 +207,12 @@ class VocabularyPanel(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        if self.stand_in.take_over():
+        if self.placeholder.take_over():
             return
-        final, snapshot, history = workspace.naming, workspace.tab_snapshot, workspace.history
-        record = workspace.run.history if workspace.run else None
-        table = self._table.get(final, None, lambda _: TokenTable.of(final))
+        final, history = workspace.selection.numbering, workspace.subject.history
+        snapshot = workspace.navigation.snapshot_in(Tab.VOCABULARY)
+        record = workspace.subject.run.history if workspace.subject.run else None
+        table = self._table.get(final, None, lambda _: TokenListing.of(final))
         mergeless = int(table.mergeless.sum()) if table else 0
         self.sum.setText(_sum(snapshot, mergeless) if table or history else "")
         if (columns := columns_of(final, record is not None)) != self.table.columns:
@@ -222,12 +223,12 @@ class VocabularyPanel(Panel):
         findings, use = self._audit()
         among = self._show_findings(findings, use)
         self.sorting.show_value(self.table.order[0])
-        self.to_end.setText("Go to the end" if workspace.pruning else "Show all merges")
-        self.to_end.setVisible(snapshot.step < workspace.last_revealed_step)
+        self.to_end.setText("Go to the end" if workspace.stage.pruning else "Show all merges")
+        self.to_end.setVisible(snapshot.step < workspace.navigation.last_revealed_step)
         listing, only = None, "all" if chosen else self.filter.value
         if table:
             query, order = self.search.text(), self.table.order
-            step, reveals = snapshot.step, workspace.reveals_later_rounds
+            step, reveals = snapshot.step, workspace.quiz.reveals_later_rounds
             by_pattern, counted = self.regex.isChecked(), None if record else use
 
             def listed(job: Progress) -> Listing:
@@ -241,7 +242,7 @@ class VocabularyPanel(Panel):
                 later = table.later_matches(step, query, matching, only, history)
                 return Listing(table, snapshot, rows, uses, later if reveals else None)
 
-            # With `reveals` in the subject, no earlier listing lingers once predicting begins.
+            # With `reveals` in the source, no earlier listing lingers once predicting begins.
             detail = step, query, by_pattern, only, order, counted, among
             listing = self._listing.latest((table, reveals), detail, listed)
         self._show_later(listing.later if listing else None)
@@ -261,4 +262,4 @@ class VocabularyPanel(Panel):
             self.workspace.playback.go_to_round(listing.later.step)
 
     def pictures(self) -> list[Picture]:
-        return [] if self.stand_in.active else self.details.pictures()
+        return [] if self.placeholder.active else self.details.pictures()

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
 from bpe_viz.analysis.inspection import Example, children, examples, holders, merges_using
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.merging.history import MergeHistory
@@ -22,7 +23,7 @@ from bpe_viz.ui.widgets.controls import Segments
 from bpe_viz.ui.widgets.labels import Line, label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, row
 from bpe_viz.ui.widgets.panel import Panel
-from bpe_viz.ui.widgets.rows import Rows
+from bpe_viz.ui.widgets.rows import RowList
 from bpe_viz.ui.widgets.view import View
 
 _MOST_EXAMPLES = 40
@@ -34,7 +35,7 @@ class _Related:
     step: int
     children: list[int]
     examples: list[Example]
-    rounds: list[int] = field(default_factory=list)  # that build the children, if merges do
+    rounds: list[int] = field(default_factory=list)  # the round that makes each child
     paths: list[tuple[int, list[int]]] = field(default_factory=list)  # Unigram: count and ids
 
 
@@ -64,9 +65,10 @@ def _related_by_merging(
     return _Related(snapshot.step, children(snapshot, id), found, merges_using(snapshot, id))
 
 
-class TreeView(View):
+class MergeTreeView(View):
     def draw(self, painter: QPainter) -> None:
-        id, final, box = self.workspace.revealed_token, self.workspace.naming, self.box
+        selection, box = self.workspace.selection, self.box
+        id, final = selection.revealed_token, selection.numbering
         width = height = 0.0
         if id is None:
             has_trees = final.model.merges_apply or final.model.merges
@@ -82,13 +84,7 @@ class TreeView(View):
             x = max(3, (box.width() - tree.width) / 2) - self.horizontalScrollBar().value()
             y = max(3, (box.height() - tree.height) / 2) - self.verticalScrollBar().value()
             tree.paint(painter, round(x), round(y))
-        for bar, size, room in (
-            (self.horizontalScrollBar(), round(width), round(box.width())),
-            (self.verticalScrollBar(), round(height), round(box.height())),
-        ):
-            bar.setRange(0, max(0, size - room))
-            bar.setPageStep(room)
-            bar.setSingleStep(12)
+        self.scroll_over(QSizeF(width, height), box.size(), 12)
 
 
 class TokenDetails(Panel):
@@ -96,9 +92,9 @@ class TokenDetails(Panel):
         super().__init__(workspace, appearance)
         self._related = self.derived("related-tokens")
         self.title, self.facts = label(role="title"), Line(right=True)
-        self.tree = TreeView(workspace, appearance, "Merge tree")
+        self.tree = MergeTreeView(workspace, appearance, "Merge tree")
         self.views = Segments({"children": "Built from it", "words": "Example words"}, "choice")
-        self.rows = Rows(workspace, appearance, "The token's family")
+        self.rows = RowList(workspace, appearance, "The token's family")
         self._column = column(
             row(self.title, (self.facts, 1)),
             (self.tree, 5),
@@ -109,15 +105,15 @@ class TokenDetails(Panel):
         )
         self.setLayout(self._column)
         self.follow(
-            workspace.selected,
-            workspace.tab_snapshot_changed,
-            workspace.revealed,
+            workspace.selection.changed,
+            workspace.navigation.tab_snapshot_changed,
+            workspace.quiz.changed,
             self.views.chosen,
         )
 
     def refresh(self) -> None:
-        workspace = self.workspace
-        id, final, history = workspace.revealed_token, workspace.naming, workspace.history
+        workspace, history = self.workspace, self.workspace.subject.history
+        id, final = workspace.selection.revealed_token, workspace.selection.numbering
         has_trees = final.model.merges_apply
         has_trees |= bool(final.model.merges)  # WordPiece learns by merges, and encodes without
         self.title.setText("Merge tree" if has_trees else "Token")
@@ -125,8 +121,8 @@ class TokenDetails(Panel):
         self.views.buttons["children"].setText(
             "Built from it" if has_trees else "Tokens that hold it"
         )
-        self.views.buttons["words"].setVisible(workspace.run is not None)
-        if workspace.run is None:
+        self.views.buttons["words"].setVisible(workspace.subject.run is not None)
+        if workspace.subject.run is None:
             self.views.show_value("children")
         self.tree.redraw()
         self.views.setVisible(id is not None)
@@ -137,12 +133,13 @@ class TokenDetails(Panel):
         origin = origin_of(final, id)
         self.facts.setText(origin if id in final.special_by_id else f"id {id} · {origin}")
         self.tree.setAccessibleDescription(described(final, id))
-        snapshot, subject = workspace.tab_snapshot, (final, id, workspace.reveals_later_rounds)
-        if workspace.pruning:
-            work = partial(_related_by_pruning, workspace.pruning.timeline, snapshot, id)
+        snapshot = workspace.navigation.snapshot_in(Tab.VOCABULARY)
+        source = final, id, workspace.quiz.reveals_later_rounds
+        if workspace.stage.pruning:
+            work = partial(_related_by_pruning, workspace.stage.pruning.timeline, snapshot, id)
         else:
             work = partial(_related_by_merging, snapshot, history, id)
-        related = self._related.latest(subject, snapshot.step, work) or _Related(0, [], [])
+        related = self._related.latest(source, snapshot.step, work) or _Related(0, [], [])
 
         def paint_child(painter: QPainter, line: QRectF, at: int) -> None:
             child = related.children[at]
@@ -168,7 +165,7 @@ class TokenDetails(Panel):
             self.rows.show_rows(
                 len(related.children),
                 paint_child,
-                lambda at: workspace.select_token(related.children[at]),
+                lambda at: workspace.selection.select_token(related.children[at]),
                 "No token is built from it at this step."
                 if has_trees
                 else "No other token holds it.",
@@ -178,7 +175,5 @@ class TokenDetails(Panel):
             self.rows.show_rows(len(related.examples or related.paths), paint_word, empty=empty)
 
     def pictures(self) -> list[Picture]:
-        id = self.workspace.revealed_token
-        return (
-            [] if id is None else [tree_picture(self.appearance.style, self.workspace.naming, id)]
-        )
+        id, final = self.workspace.selection.revealed_token, self.workspace.selection.numbering
+        return [] if id is None else [tree_picture(self.appearance.style, final, id)]

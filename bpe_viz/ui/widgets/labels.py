@@ -5,16 +5,25 @@ from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import (
-    QLabel,
-    QWidget,
-)
+from PySide6.QtWidgets import QLabel, QWidget
 
 W = TypeVar("W", bound=QWidget)
 
+SPLIT_TITLES = {
+    "gpt2": "GPT-2 pattern",
+    "gpt4": "GPT-4 pattern",
+    "gpt4o": "GPT-4o pattern",
+    "whitespace": "At whitespace",
+    "spaces": "At spaces only",
+    "none": "Not at all",
+    "bert": "As BERT",
+    "sentencepiece": "As SentencePiece",
+    "pattern": "Custom pattern",
+}
+
 
 def tip(text: str) -> str:
-    """A tooltip, which Qt would otherwise read as markup."""
+    """Escape a tooltip, which Qt would otherwise read as markup."""
     space = "pre-wrap" if max(map(len, text.split("\n"))) > 110 else "pre"
     return f'<p style="white-space:{space}">{html.escape(text, quote=False)}</p>' if text else ""
 
@@ -36,16 +45,17 @@ def say(target: QLabel, text: str) -> None:
 
 
 class Line(QLabel):
-    """One line that is elided when room runs out. Unless `fitted`, it takes the room it is given,
-    so a new text costs no new layout.
-    """
+    """One line, elided to fit. Unless it is `fitted`, a new text does not change its size."""
 
-    def __init__(self, role: str = "small", right: bool = False, fitted: bool = False) -> None:
+    def __init__(
+        self, role: str = "small", right: bool = False, fitted: bool = False, text: str = ""
+    ) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
         self._text, self._fitted = "", fitted
         self.setProperty("role", role)
         side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
         self.setAlignment(side | Qt.AlignmentFlag.AlignVCenter)
+        self.setText(text)
 
     def text(self) -> str:
         return self._text
@@ -77,6 +87,6 @@ class Line(QLabel):
 
 
 def named(widget: W, name: str) -> W:
-    """For a screen reader."""
+    """Give a widget the name that a screen reader says."""
     widget.setAccessibleName(name)
     return widget

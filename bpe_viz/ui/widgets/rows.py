@@ -15,7 +15,7 @@ UP_DOWN: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 PaintRow = Callable[[QPainter, QRectF, int], object]
 
 
-class Rows(View):
+class RowList(View):
     def __init__(
         self, workspace: Workspace, appearance: Appearance, name: str, pitch: int = 25
     ) -> None:
@@ -66,7 +66,7 @@ class Rows(View):
         if not self.count:
             self.say_empty(painter, self._empty)
         first = self.verticalScrollBar().value()
-        marked = self.current if self.keyed and self.hasFocus() else None
+        marked = self.current if self.shows_focus and self.hasFocus() else None
         for index in range(first, min(self.count, first + self.fitting)):
             if self._act and (index == marked or (index == self._hovered and self.underMouse())):
                 fill(
@@ -90,7 +90,7 @@ class Rows(View):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._act and event.key() in UP_DOWN:
-            self.keyed = True
+            self.shows_focus = True
             self.reveal(self.current + UP_DOWN[event.key()])
         elif self._act and event.key() in ENTER and self.count:
             self._act(self.current)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QFocusEvent, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QToolTip
 
@@ -25,14 +25,14 @@ class View(QAbstractScrollArea):
         self.workspace, self.appearance = workspace, appearance
         self.projected: Style | None = None  # presentation mode's larger style
         self.painted: list[Chips] = []
-        self.keyed = False  # the focus came by keyboard, and so is shown
+        self.shows_focus = False  # the focus came by keyboard, and so is shown
         self.setAccessibleName(name)
         self.setFrameShape(self.Shape.NoFrame)
         # Opaque, so that the card behind it is not painted again for every frame.
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         appearance.changed.connect(self.restyle)
-        workspace.selected.connect(self.redraw)
+        workspace.selection.changed.connect(self.redraw)
 
     @property
     def paint_style(self) -> Style:
@@ -47,7 +47,7 @@ class View(QAbstractScrollArea):
 
     @contextmanager
     def drawing_in(self, style: Style) -> Iterator[None]:
-        """For a picture, whose chips must not be taken for those on screen."""
+        """Draw for a picture, without taking its chips for those that can be clicked."""
         before = self.projected, self.painted
         self.projected, self.painted = style, []
         try:
@@ -56,7 +56,7 @@ class View(QAbstractScrollArea):
             self.projected, self.painted = before
 
     def picture(self, name: str, file_stem: str, caption: str, height: float = 0) -> Picture:
-        """What is on show, or only the top `height` of it."""
+        """Return a picture of what is on show, or of only its top `height` pixels."""
 
         def paint(painter: QPainter, style: Style) -> None:
             with self.drawing_in(style):
@@ -73,9 +73,21 @@ class View(QAbstractScrollArea):
         self.redraw()
 
     def chips(self, tokenizer: BaseTokenizer, size: float = 13, longest: int = 28) -> Chips:
-        chips = Chips(self.paint_style, tokenizer, size, self.workspace.token_text, longest)
+        chips = Chips(
+            self.paint_style, tokenizer, size, self.workspace.selection.token_text, longest
+        )
         self.painted.append(chips)
         return chips
+
+    def scroll_over(self, content: QSizeF, room: QSizeF, step: int) -> None:
+        """Set both scroll bars, in pixels, for content of this size."""
+        for bar, size, fitting in (
+            (self.horizontalScrollBar(), content.width(), room.width()),
+            (self.verticalScrollBar(), content.height(), room.height()),
+        ):
+            bar.setRange(0, max(0, round(size - fitting)))
+            bar.setPageStep(round(fitting))
+            bar.setSingleStep(step)
 
     def say_empty(self, painter: QPainter, text: str) -> None:
         box, wrap = self.box.adjusted(16, 0, -16, 0), Qt.TextFlag.TextWordWrap.value
@@ -91,9 +103,9 @@ class View(QAbstractScrollArea):
 
     def click(self, point: QPointF) -> None:
         if token := self.token_at(point):
-            self.workspace.select_like(*token)
+            self.workspace.selection.select_like(*token)
         else:
-            self.workspace.select_token(None)
+            self.workspace.selection.select_token(None)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(40, self.paint_style.px(30))
@@ -103,7 +115,7 @@ class View(QAbstractScrollArea):
         with QPainter(self.viewport()) as painter:
             painter.fillRect(event.rect(), QColor(self.paint_style.theme.card))
             self.draw(smooth(painter))
-            if self.keyed and self.hasFocus():
+            if self.shows_focus and self.hasFocus():
                 painter.resetTransform()
                 ring(painter, self.box, self.paint_style.theme.accent, 6, 1.5, -1)
 
@@ -119,7 +131,7 @@ class View(QAbstractScrollArea):
             self.click(event.position())
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        self.keyed = event.reason() in _BY_KEY
+        self.shows_focus = event.reason() in _BY_KEY
         self.redraw()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:

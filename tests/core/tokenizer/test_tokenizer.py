@@ -9,9 +9,9 @@ from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.core.support.errors import Cancelled
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.spelling import visible
-from bpe_viz.core.tokenizer.models.merging import merge_word
 from bpe_viz.core.training.algorithms import lengths_by_step
 from bpe_viz.story.merging.trace import trace
+from tests.support.readings import merge_word, traced_ids
 from tests.support.strategies import all_settings, awkward, corpora
 
 
@@ -50,7 +50,7 @@ def test_bulk_encoding_curves_and_traces_agree_with_encoding_by_words(corpus, se
     assert lengths_by_step(final, [text], Progress()).tolist() == list(map(len, steps))
     assert lengths_by_step(final, [text] * 2, Progress()).tolist() == [2 * len(s) for s in steps]
     traced = trace(final, text)
-    assert traced.ids(len(traced.ranks)) == steps[-1]
+    assert traced_ids(traced) == steps[-1]
     for event, rank in enumerate(traced.ranks):
         assert traced.candidates(event)[0][0] == rank
     assert traced.candidates(len(traced.ranks)) == []
@@ -118,6 +118,7 @@ def test_an_encoding_that_was_cancelled_leaves_later_ones_right(rules):
     assert snapshot.encode_ids(text[-9000:]) == expected
 
 
+@pytest.mark.slow
 def test_threads_can_share_a_tokenizer():
     texts = [" ".join(map(str, range(start, start + 3000))) for start in range(0, 40_000, 1000)]
     tokenizer = train(texts[0]).tokenizer()

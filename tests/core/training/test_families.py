@@ -22,6 +22,7 @@ from bpe_viz.core.training.merging import training
 from bpe_viz.formats.table import FORMATS, write
 from tests.support.data import PROSE, ROOT, awkward_strings, translation
 from tests.support.peers import with_tokenizers
+from tests.support.readings import exact_scores
 from tests.support.textbook_trainer import TextbookTrainer
 
 CASES = {c["id"]: c for c in json.loads((ROOT / "tests/cases/families.json").read_bytes())}
@@ -181,6 +182,7 @@ RULES = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=300, deadline=None)
 @given(st.text("aaabb##  1б\u0301.\n", max_size=70), RULES)
 def test_the_twins_agree_and_the_record_ranks_as_they_pick(text, rules):
@@ -216,11 +218,12 @@ def test_unigram_toy():
         assert (ours.size, list(ours.removed)) == (expected["size"], expected["removed"])
         assert ours.loss == pytest.approx(expected["loss"], abs=1e-4)
     assert len(run.rounds) == 3
-    assert run._history.scores(3) == case["final_scores_times_2_20"]
+    assert exact_scores(run._history, 3) == case["final_scores_times_2_20"]
     for encoding in case["encodings"]:
         assert run.tokenizer().encode(encoding["text"]) == encoding["ids"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", ["llama2", "sentencepiece", "wordpiece", "bert", "unigram"])
 @pytest.mark.parametrize("step", [None, 2])
 def test_each_export_gives_our_ids_in_its_library(tmp_path, preset, step):

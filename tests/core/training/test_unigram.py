@@ -19,6 +19,7 @@ from bpe_viz.core.training.pruning import training
 from bpe_viz.core.training.pruning.estimator import Estimator
 from bpe_viz.core.training.pruning.history import UNIT
 from tests.support.data import PROSE, ROOT, translation
+from tests.support.readings import exact_scores
 from tests.support.textbook_estimator import TextbookEstimator
 
 CASES = {c["id"]: c for c in json.loads((ROOT / "tests/cases/families.json").read_bytes())}
@@ -59,12 +60,14 @@ RULES = st.builds(
 TEXTS = st.lists(st.sampled_from([*"aaabb  1б\u0301.\n\0日🙂", "ab", "aba", "   "]), max_size=50)
 
 
+@pytest.mark.slow
 @settings(max_examples=200, deadline=None)
 @given(TEXTS.map("".join), RULES)
 def test_the_twins_agree(corpus, rules):
     assert_twins_agree(corpus, rules)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("longest", [2, 3, 16])
 @pytest.mark.parametrize("parts", [["a", "b"], ["a"], ["ab", "aab", "c", "dd", "a" * 20]])
 def test_the_twins_agree_on_a_long_word(parts, longest):
@@ -151,6 +154,7 @@ def test_expected_counts_equal_brute_force(word, scores):
     assert readable.expected_counts({word: 3}, scores) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("twin", TWINS)
 @settings(max_examples=30, deadline=None)
 @given(st.dictionaries(st.text("abc", min_size=1, max_size=7), st.integers(1, 9), min_size=1))
@@ -160,7 +164,7 @@ def test_a_removals_loss_equals_a_recomputation(twin, words):
 
     history = history_by(twin, words, unigram("characters", merges=2))
     for step, losses in enumerate(history.by_step):
-        scores = history.scores(step)
+        scores = exact_scores(history, step)
         assert losses.loss == loss(scores)
         for token, cost in zip(scores, losses.costs.tolist(), strict=True):
             others = {t: score for t, score in scores.items() if t != token or len(t) == 1}
