@@ -13,8 +13,8 @@ from bpe_viz.api.tokenizer import Tokenizer, checked_text, has_spans, snapshot_o
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.corpus.files import read_held_out
 from bpe_viz.files.options import ReadOptions
-from bpe_viz.project.held_out_files import read_held_out
 
 Texts = str | PathLike[str] | Iterable[str | PathLike[str]]
 

@@ -21,8 +21,7 @@ from bpe_viz.core.training.corpus_words import words_of
 from bpe_viz.corpus.document import Document
 from bpe_viz.corpus.files import open_corpus
 from bpe_viz.corpus.texts import corpus_of_text, corpus_of_texts
-from bpe_viz.files.options import ReadOptions
-from bpe_viz.files.sizes import parse_size
+from bpe_viz.files.options import ReadOptions, parse_size
 from bpe_viz.formats import table
 from bpe_viz.formats.common.base import Hints
 from bpe_viz.project.exporting.storing import Request, export

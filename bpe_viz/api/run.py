@@ -5,7 +5,7 @@ from typing import Any
 
 from bpe_viz.api.tokenizer import Tokenizer
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.text.counting.sample import sample_of
+from bpe_viz.core.text.words import sample_of
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot, check_step

@@ -9,12 +9,10 @@ from bpe_viz.cli.terminal import progress_shown, say
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.corpus.document import Document
-from bpe_viz.corpus.files import open_corpus
+from bpe_viz.corpus.files import open_corpus, read_held_out
 from bpe_viz.files.decoding import read_text
-from bpe_viz.files.options import TOTAL_ROWS, ReadOptions
-from bpe_viz.files.sizes import parse_size
+from bpe_viz.files.options import TOTAL_ROWS, ReadOptions, parse_size
 from bpe_viz.files.source import Source
-from bpe_viz.project.held_out_files import read_held_out
 
 _MOST_DIGITS = 18  # a weight with no more digits fits in 64 bits
 

@@ -14,7 +14,7 @@ from typing import NoReturn
 from bpe_viz._version import __version__
 from bpe_viz.cli.terminal import say
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.files.hidden import is_hidden
+from bpe_viz.files.paths import is_hidden
 
 COMMANDS = (
     "train",

@@ -7,7 +7,7 @@ from pathlib import Path
 from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
 from bpe_viz.cli.terminal import progress_shown, say, write_json
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.text.counting.sample import sample_of
+from bpe_viz.core.text.words import sample_of
 from bpe_viz.core.tokenizer.base import base_of
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.algorithms import history_of

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
@@ -18,7 +19,6 @@ from bpe_viz.corpus import folders
 from bpe_viz.corpus.corpus_file import CorpusFile, read_file
 from bpe_viz.corpus.document import Document, fits_editor, preview_of
 from bpe_viz.corpus.mixing import mix_notices, read_parts, source_parts
-from bpe_viz.corpus.own_files import is_own_file
 from bpe_viz.corpus.records.records import RECORD_SUFFIXES
 from bpe_viz.files.binary import NotText
 from bpe_viz.files.decoding import Decoded
@@ -60,6 +60,25 @@ def open_corpus(
             raise
         advice = "a smaller sample" if options.sample else "a sample of it (--sample)"
         raise NeedsSample(f"{error} Take {advice}.") from None
+
+
+def read_held_out(
+    path: Path, options: ReadOptions, progress: Progress
+) -> tuple[HeldOut, tuple[str, ...]]:
+    """Read a held-out text exactly as a corpus is read. Return it, and the notices about it."""
+    if options.weights:
+        raise BpeVizError("A weight is for training. A text that is measured counts once.")
+    if os.path.isfile(path) and not os.path.getsize(path):
+        return HeldOut(path.name, (), (path.absolute(),)), ()
+    document = open_corpus([path], options, progress)
+    corpus = document.corpus()[0]
+    if corpus.size > limits.STORED_FILE:
+        raise too_large(str(path), limits.STORED_FILE)
+    if corpus.table is None:
+        documents = [part.decode() for part in b"".join(corpus.read()).split(SEPARATOR) if part]
+    else:
+        documents = [word for word, count in corpus.table for _ in range(count)]
+    return HeldOut(document.name, tuple(documents), document.files), document.notices
 
 
 def _opened(paths: Sequence[Path], options: ReadOptions, progress: Progress) -> Document:
@@ -181,7 +200,7 @@ def _files(
             source = _source(path, most)
             source = source.held() if source.size <= room_to_hold else source
             is_settled = options.format_of(path).kind is not None
-            if folder and not is_settled and is_own_file(path, True, source.data):
+            if folder and not is_settled and folders.is_own_file(path, True, source.data):
                 own.append(path)
                 continue
             try:

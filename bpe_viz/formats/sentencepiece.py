@@ -14,10 +14,10 @@ from bpe_viz.core.support.wording import plural, shortened
 from bpe_viz.core.text.charsmap import SentencePieceNormalizer
 from bpe_viz.core.text.decoders import SentencePieceDecoder
 from bpe_viz.core.text.features import Feature
-from bpe_viz.core.text.marks import BYTE_NAMES, finest_harmless_split, is_harmless
 from bpe_viz.core.text.normalizing import Normalizers
 from bpe_viz.core.text.specials import Special
-from bpe_viz.core.text.splitting import SPACE_MARK
+from bpe_viz.core.text.spelling import BYTE_NAMES
+from bpe_viz.core.text.splitting import SPACE_MARK, finest_harmless_split, is_harmless
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.models.from_scores import merges_from_scores, text_that_differs
 from bpe_viz.core.tokenizer.models.model import Alphabet, Model, check_size

@@ -15,9 +15,8 @@ from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.corpus.document import Document, typed_document
 from bpe_viz.corpus.files import open_corpus
 from bpe_viz.files.decoding import known_encoding
-from bpe_viz.files.options import FileFormat, Kind, ReadOptions, normal_path
+from bpe_viz.files.options import FileFormat, Kind, ReadOptions, normal_path, parse_size
 from bpe_viz.files.questions import Question
-from bpe_viz.files.sizes import parse_size
 from bpe_viz.files.structs import checked, optional, take
 
 

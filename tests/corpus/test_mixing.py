@@ -15,8 +15,7 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.corpus import mixing
 from bpe_viz.corpus.files import open_corpus
 from bpe_viz.corpus.sampling import Sampler
-from bpe_viz.files.options import ReadOptions
-from bpe_viz.files.sizes import exact_size, parse_size
+from bpe_viz.files.options import ReadOptions, exact_size, parse_size
 from bpe_viz.project import project_file
 
 LINES = [f"line {n:04}\n" for n in range(1000)]

@@ -10,8 +10,7 @@ import sentencepiece
 
 from bpe_viz import Settings, train
 from bpe_viz.core.text.charsmap import nmt_nfkc_table
-from bpe_viz.core.text.marks import BYTE_NAMES
-from bpe_viz.core.text.spelling import to_gpt2
+from bpe_viz.core.text.spelling import BYTE_NAMES, to_gpt2
 from tests.support.data import PROSE
 
 # Each test draws this many, or a share of them.

@@ -14,11 +14,10 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.corpus.document import Document
-from bpe_viz.corpus.files import NeedsSample, open_corpus
+from bpe_viz.corpus.files import NeedsSample, open_corpus, read_held_out
 from bpe_viz.corpus.folders import size_of
 from bpe_viz.files.options import ReadOptions
 from bpe_viz.files.questions import Question, UnclearTotal, UnknownEncoding
-from bpe_viz.project.held_out_files import read_held_out
 from bpe_viz.story.moment import Moment
 
 

@@ -15,6 +15,7 @@ _TO_GPT2 = {byte: byte for byte in _PRINTABLE} | {b: 256 + n for n, b in enumera
 _GPT2_CHARACTERS = "".join(chr(_TO_GPT2[byte]) for byte in range(256))
 _FROM_GPT2 = codecs.charmap_build(_GPT2_CHARACTERS)
 
+BYTE_NAMES = tuple(f"<0x{value:02X}>" for value in range(256))  # of the fallback tokens
 MARKS = {" ": "·", "\n": "↵", "\t": "→", "\r": "‹CR›", "\xa0": "°", "\u200d": "‹ZWJ›"}
 _INVISIBLE = regex.compile(r"[\s\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]")
 _CONTROL = regex.compile(r"[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}]")

@@ -1,6 +1,6 @@
 """The stage that cuts text into words. `regex` is the authority on every pattern."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from math import prod
@@ -215,3 +215,20 @@ class Splitter:
 def longest_first(texts: tuple[str, ...]) -> regex.Pattern[str]:
     """Make a pattern that finds the leftmost of these texts, and there the longest."""
     return regex.compile("|".join(map(regex.escape, sorted(texts, key=len, reverse=True))))
+
+
+def finest_harmless_split(tokens: Collection[bytes]) -> Splitter:
+    """Choose a split at space marks that no token reaches across.
+
+    It changes no id, but it makes words that repeat and so are encoded once.
+    """
+    mark = SPACE_MARK.encode()
+    inner = [token for token in tokens if token.find(mark, 1) > 0]
+    if mark not in tokens or any(regex.search("[^▁]▁", token.decode()) for token in inner):
+        return Splitter.of("none")
+    return Splitter.of("mark-runs" if inner else "marks")
+
+
+def is_harmless(splitter: Splitter, tokens: Collection[bytes]) -> bool:
+    coarser = ("marks", "mark-runs", "none")
+    return splitter.name in coarser[coarser.index(str(finest_harmless_split(tokens).name)) :]

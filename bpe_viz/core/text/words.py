@@ -2,12 +2,19 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array, offsets_of, ranges, sum_by
 from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.text.corpus import SEPARATOR, Corpus
+from bpe_viz.core.text.splitting import SPACE_MARK
+
+T = TypeVar("T")
+
+_WORDS, _LONGEST_WORD, _OPENING_BYTES = 600, 100, 6000
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,3 +69,16 @@ def too_many_symbols() -> BpeVizError:
         f"The distinct words hold more than {limits.SYMBOLS:,} symbols, which is the limit. "
         "Use a split that makes shorter words, or a part of the corpus."
     )
+
+
+def spread(items: Sequence[T], most: int) -> Sequence[T]:
+    """Pick at most this many, at even distances."""
+    return items[:: len(items) // most + 1]
+
+
+def sample_of(words: Words, corpus: Corpus | None = None) -> list[str]:
+    """Return some distinct words, and the start of the corpus before it was normalized."""
+    picked = [words[index][:_LONGEST_WORD] for index in spread(range(len(words)), _WORDS)]
+    if corpus and corpus.table is None:
+        picked += next(iter(corpus.read()), b"")[:_OPENING_BYTES].split(SEPARATOR)
+    return [data.decode(errors="ignore").replace(SPACE_MARK, " ") for data in picked]

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.text.marks import BYTE_NAMES
 from bpe_viz.core.text.specials import Special
-from bpe_viz.core.text.spelling import GPT2_BYTE_ORDER
+from bpe_viz.core.text.spelling import BYTE_NAMES, GPT2_BYTE_ORDER
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.models.model import Alphabet, check_size
 from bpe_viz.core.tokenizer.pairs import Pair

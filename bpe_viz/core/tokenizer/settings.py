@@ -11,9 +11,9 @@ from typing import Any
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import SettingsError
 from bpe_viz.core.text.charsmap import Precompiled, SentencePieceNormalizer, nmt_nfkc_table
-from bpe_viz.core.text.marks import BYTE_NAMES
 from bpe_viz.core.text.normalizers import BertNormalizer, Lowercase, UnicodeForm
 from bpe_viz.core.text.normalizing import Normalizer, Normalizers
+from bpe_viz.core.text.spelling import BYTE_NAMES
 from bpe_viz.core.text.splitting import (
     DROPPING_SPLITS,
     PATTERNS,

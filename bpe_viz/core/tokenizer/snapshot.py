@@ -14,10 +14,10 @@ from bpe_viz.core.text.charsmap import SentencePieceNormalizer
 from bpe_viz.core.text.counting.word_encoder import WordEncoder
 from bpe_viz.core.text.decoders import NamedToken
 from bpe_viz.core.text.features import Feature
-from bpe_viz.core.text.marks import is_harmless
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.specials import Special, SpecialTokens
 from bpe_viz.core.text.spelling import to_gpt2
+from bpe_viz.core.text.splitting import is_harmless
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, Encoding, TokenKind
 from bpe_viz.core.tokenizer.models.extended import ExtendedModel

@@ -13,8 +13,8 @@ from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.text.counting.sentences import BLANK, Sentences
 from bpe_viz.core.text.counting.word_counts import count_words
 from bpe_viz.core.text.features import Feature
-from bpe_viz.core.text.marks import BYTE_NAMES
 from bpe_viz.core.text.specials import Special, SpecialTokens
+from bpe_viz.core.text.spelling import BYTE_NAMES
 from bpe_viz.core.text.splitting import PATTERNS, SplitRule, Splitter, longest_first
 from bpe_viz.core.text.words import Words, refined
 from bpe_viz.core.tokenizer.base import Base, base_of, specials_of

@@ -18,9 +18,10 @@ from bpe_viz.corpus.counts.table_layouts import (
     WHOLE_QUOTED,
     Row,
     RowLayout,
+    is_literal,
+    literal_rows,
     whole_count,
 )
-from bpe_viz.corpus.counts.table_literals import is_literal, literal_rows
 from bpe_viz.files.questions import UnclearTotal
 
 Line: TypeAlias = tuple[int, str]

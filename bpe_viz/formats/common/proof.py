@@ -7,8 +7,8 @@ from functools import cached_property
 
 import regex
 
-from bpe_viz.core.text.counting.sample import spread
 from bpe_viz.core.text.splitting import SPACE_MARK, longest_first
+from bpe_viz.core.text.words import spread
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 
 Encode = Callable[[str], Sequence[int]]

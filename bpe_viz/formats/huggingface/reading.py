@@ -8,11 +8,10 @@ from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.core.text.decoders import Decoder
-from bpe_viz.core.text.marks import BYTE_NAMES, finest_harmless_split
 from bpe_viz.core.text.normalizing import Normalizers
 from bpe_viz.core.text.specials import Special
-from bpe_viz.core.text.spelling import all_from_gpt2, from_gpt2
-from bpe_viz.core.text.splitting import Splitter
+from bpe_viz.core.text.spelling import BYTE_NAMES, all_from_gpt2, from_gpt2
+from bpe_viz.core.text.splitting import Splitter, finest_harmless_split
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.models.model import Alphabet, Model, check_size
 from bpe_viz.core.tokenizer.models.unigram import UnigramModel

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from bpe_viz.core.text.charsmap import Precompiled, SentencePieceNormalizer
-from bpe_viz.core.text.marks import is_harmless
 from bpe_viz.core.text.normalizers import (
     BertNormalizer,
     Lowercase,
@@ -17,7 +16,7 @@ from bpe_viz.core.text.normalizers import (
     UnicodeForm,
 )
 from bpe_viz.core.text.normalizing import Normalizer, Normalizers
-from bpe_viz.core.text.splitting import DIGIT, SPACE_MARK, SplitRule, Splitter
+from bpe_viz.core.text.splitting import DIGIT, SPACE_MARK, SplitRule, Splitter, is_harmless
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.formats.common.errors import CannotExport
 from bpe_viz.formats.common.patterns import literal, portable

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.corpus.own_files import is_export
+from bpe_viz.corpus.folders import is_export
 from bpe_viz.files.overwriting import is_among, refuse_overwriting
 from bpe_viz.formats.common import companion, new_tokens
 from bpe_viz.formats.common.base import Format, other_chat_files

@@ -15,9 +15,9 @@ from bpe_viz.core.tokenizer.base import Base
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, encode_only
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
-from bpe_viz.corpus.own_files import is_export
+from bpe_viz.corpus.folders import is_export
 from bpe_viz.files.decoding import read_text
-from bpe_viz.files.hidden import is_hidden
+from bpe_viz.files.paths import is_hidden
 from bpe_viz.files.source import Source, shown_name
 from bpe_viz.formats.common import companion
 from bpe_viz.formats.common.base import Hints, Match, TokenizerFile, file_among

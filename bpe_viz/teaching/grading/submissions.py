@@ -10,7 +10,7 @@ from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.spelling import printable
-from bpe_viz.files.hidden import is_hidden
+from bpe_viz.files.paths import is_hidden
 from bpe_viz.files.source import Source
 from bpe_viz.teaching.grading.checker import Checker
 from bpe_viz.teaching.grading.merge_lists import merge_list_texts, read_merge_lists

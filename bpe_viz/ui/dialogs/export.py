@@ -11,7 +11,7 @@ from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.training import RunState
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.text.counting.sample import sample_of
+from bpe_viz.core.text.words import sample_of
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.formats import table
 from bpe_viz.formats.common.base import Export

@@ -11,8 +11,7 @@ from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.wording import file_size
 from bpe_viz.corpus.document import SourceShare
 from bpe_viz.corpus.mixing import percent
-from bpe_viz.files.options import MOST_WEIGHT, ReadOptions, normal_path
-from bpe_viz.files.sizes import exact_size, parse_size
+from bpe_viz.files.options import MOST_WEIGHT, ReadOptions, exact_size, normal_path, parse_size
 from bpe_viz.ui.dialogs.common import Dialog, choose_files, form_of
 from bpe_viz.ui.widgets.controls import Number, button, field
 from bpe_viz.ui.widgets.labels import Line, label, say

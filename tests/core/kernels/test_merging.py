@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.counting.word_counts import words_of_table
-from bpe_viz.core.text.marks import BYTE_NAMES
+from bpe_viz.core.text.spelling import BYTE_NAMES
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.models.merging import merge_in_place
 from bpe_viz.core.tokenizer.models.model import Alphabet

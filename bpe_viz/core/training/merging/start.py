@@ -7,7 +7,7 @@ import numpy as np
 
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.support.progress import Progress
-from bpe_viz.core.text.marks import BYTE_NAMES
+from bpe_viz.core.text.spelling import BYTE_NAMES
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.building import base_vocabulary
 from bpe_viz.core.tokenizer.models.bpe import BpeModel

@@ -12,7 +12,7 @@ import numpy as np
 
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.support.wording import plural
-from bpe_viz.core.text.marks import BYTE_NAMES
+from bpe_viz.core.text.spelling import BYTE_NAMES
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.models.unigram import UnigramModel
 from bpe_viz.core.tokenizer.settings import Settings, normalizer_of, splitter_of
