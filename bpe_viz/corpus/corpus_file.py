@@ -34,7 +34,7 @@ class CorpusFile(NamedTuple):
     notices: list[str]
     decoded: Decoded | None = None  # Parquet has no encoding to settle
     rows: Sequence[Row] = ()
-    fields: tuple[str, ...] = ()  # that its records offer
+    fields: tuple[str, ...] = ()  # the text fields that the user can choose from
 
     @property
     def has_records(self) -> bool:

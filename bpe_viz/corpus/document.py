@@ -29,7 +29,7 @@ class SourceShare:
     whole: int
     size: int  # less than `whole` if it is sampled
     weight: int
-    counted: int  # with its weight, and those inside it
+    counted: int  # the size times its weight, or the weights of the files inside it
 
     @property
     def name(self) -> str:
@@ -55,7 +55,7 @@ class Document:
     encoding: str = "utf-8"
     mark: bytes = b""
     paths: tuple[Path, ...] = ()
-    files: tuple[Path, ...] = ()  # that were read, those inside folders too
+    files: tuple[Path, ...] = ()  # every file that was read, also those inside folders
     sources: tuple[SourceShare, ...] = ()  # one for each of `paths`
     # How each file was read, unless it was plain UTF-8 and could have been nothing else.
     formats: tuple[tuple[Path, FileFormat], ...] = ()
@@ -63,7 +63,7 @@ class Document:
     excerpt: bytes = b""  # of the first file, to try other encodings on
     stream: Corpus | None = None
     held: str = ""  # the whole of a previewed text that is in no file
-    fields: tuple[str, ...] = ()  # that its records offer
+    fields: tuple[str, ...] = ()  # the text fields that the user can choose from
     notices: tuple[str, ...] = ()
 
     @property

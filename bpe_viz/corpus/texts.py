@@ -10,7 +10,7 @@ from bpe_viz.files.source import BLOCK
 
 # Read ahead, to tell a small corpus from one that is worth the compiled code.
 _BLOCKS_AHEAD = 4
-# Multiples of the golden ratio spread evenly, and fall in with no period of the data.
+# Multiples of the golden ratio spread evenly, and never keep step with a pattern in the data.
 _GOLDEN, _TURN = 0x9E3779B97F4A7C15, 1 << 64
 
 

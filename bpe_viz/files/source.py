@@ -97,7 +97,7 @@ class Source(NamedTuple):
             return self
         with self.stored() as stream:
             data = stream.read(self.size + 1)
-        if len(data) != self.size:  # the system made its size up
+        if len(data) != self.size:  # some system files report a size that they do not have
             return self
         return Source(self.name, self.path, data, self.size, self.modified_ns)
 
@@ -148,7 +148,9 @@ class Source(NamedTuple):
         with self.stored() as stored:
             compression = compression_of(stored.read(SIGNATURE_BYTES))
             stored.seek(0)
-            damage = (OSError, *compression.damage) if compression else ()
+            damage: tuple[type[Exception], ...] = ()
+            if compression:
+                damage = (OSError, *compression.damage)
             try:
                 with compression.open(stored) if compression else stored as stream:
                     while block := stream.read(BLOCK):

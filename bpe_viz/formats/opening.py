@@ -8,10 +8,10 @@ from typing import Any, cast
 import regex
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.piecewise import collection_paused
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
+from bpe_viz.files.literals import collection_paused
 from bpe_viz.formats import native
 from bpe_viz.formats.common import companion, new_tokens
 from bpe_viz.formats.common.added_tokens import AddedToken, with_added

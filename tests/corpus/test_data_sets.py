@@ -153,3 +153,10 @@ def test_parquet_columns_of_one_name_are_all_read(tmp_path):
     table = pa.table([["a", "c"], ["b", "d"]], names=["text", "text"])
     pq.write_table(table, path := tmp_path / "a.parquet")
     assert text_of(path) == b"a\xffb\xffc\xffd\xff"
+
+
+def test_a_late_parquet_string_that_is_not_utf8_is_named_by_its_field(tmp_path):
+    texts = pa.array([b"low"] * 300 + [b"\xff"]).view(pa.string())
+    pq.write_table(pa.table({"text": texts}), tmp_path / "a.parquet")
+    with pytest.raises(UnclearField, match="'text' holds bytes that are not UTF-8"):
+        text_of(tmp_path / "a.parquet")

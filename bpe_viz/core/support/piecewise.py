@@ -5,9 +5,6 @@ second on 40 MB. Joining a few large pieces of bytes does not.
 """
 
 import codecs
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 _SLICE = 1 << 20
 
@@ -28,15 +25,3 @@ def decoded(data: bytes, errors: str = "strict") -> str:
     for piece in codecs.iterdecode(slices, "utf-8", errors):
         text += piece  # CPython grows it in place, where `join` would copy it all in one call
     return text
-
-
-@contextmanager
-def collection_paused() -> Iterator[None]:
-    """A vocabulary is very many objects and no garbage, so looking for any only costs time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

@@ -78,7 +78,7 @@ class DelimitedFile:
         if titles >= min(len(head), _MOST_TITLES):
             titles = 0
         if self.width == 1 and titles and head[titles][1][0] not in known.fields:
-            # Only a gap sets it off from records.
+            # In one column, only a blank line tells a title from a record.
             titles = titles if head[titles][0] > head[titles - 1][0] + 1 else 0
         if known.header is not None:
             return titles if known.header else 0, known.header
@@ -110,7 +110,7 @@ class DelimitedFile:
         rows = islice(self.rows(), self._titles + bool(header), None)
         while batch := list(islice(rows, _ROWS_AT_ONCE)):
             cells = list(self._checked(batch, width))
-            # A keyword for `zip` would double its time.
+            # A row may be shorter than the header. Passing `strict=False` would double the time.
             records: list[Record] = [dict(zip(names, row)) for row in cells]  # noqa: B905
             for record, row in zip(records, cells, strict=True) if repeated or numbered else ():
                 for name in repeated:  # columns of one name are one field, with several texts

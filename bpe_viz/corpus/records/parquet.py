@@ -121,7 +121,15 @@ class ParquetRecords:
                 rows = group.num_rows * BLOCK // max(group.total_byte_size, 1)
                 rows = min(max(rows, 1), _MOST_BATCH_ROWS)
                 for batch in file.iter_batches(rows, [number], columns, use_threads=False):
+                    for name, column in zip(batch.schema.names, batch.columns, strict=True):
+                        try:
+                            column.validate(full=True)
+                        except pa.ArrowInvalid:
+                            raise self._not_utf8(name) from None
                     yield batch, _records(batch, keeps_bytes)
+
+    def _not_utf8(self, path: str) -> UnclearField:
+        return UnclearField(f"The field {path!r} holds bytes that are not UTF-8.", self.declared)
 
     def late_records(self, progress: Progress) -> list[Record]:
         paths = [*self.declared, *self.binary]
@@ -144,8 +152,7 @@ class ParquetRecords:
                 try:
                     "".join(text for row in records for text in fields.texts_at(row, path)).encode()
                 except UnicodeEncodeError:
-                    cause = f"The field {path!r} holds bytes that are not UTF-8."
-                    raise UnclearField(cause, self.declared) from None
+                    raise self._not_utf8(path) from None
             yield records
 
 

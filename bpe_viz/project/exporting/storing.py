@@ -10,7 +10,6 @@ from itertools import count
 from pathlib import Path
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.support.piecewise import collection_paused
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.features import Feature
@@ -19,6 +18,7 @@ from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.algorithms import algorithm_of, history_of
 from bpe_viz.core.training.corpus_words import words_of
 from bpe_viz.files.atomic import LastCheck, parents_made, write_file, write_folder
+from bpe_viz.files.literals import collection_paused
 from bpe_viz.formats import native, table
 from bpe_viz.formats.common.base import Export, Format
 from bpe_viz.formats.common.errors import CannotExport

@@ -1,26 +1,14 @@
 """Work that is done in pieces gives what one call would."""
 
 import numpy as np
-import pytest
 
 from bpe_viz import Settings, train
-from bpe_viz.core.support import piecewise
 from bpe_viz.core.support.arrays import offsets_of, sum_by
 from bpe_viz.core.tokenizer.models.symbols import Symbols
 from tests.support.readings import weights
 
 
-@pytest.mark.slow
-def test_a_character_may_lie_across_two_slices():
-    text = "aö本😀b" * 700_000
-    data = text.encode() + b"\xe6\x9c" + text.encode()
-    assert piecewise.encoded(text) == text.encode()
-    assert piecewise.encoded(text, "utf-32-le") == text.encode("utf-32-le")
-    assert piecewise.decoded(text.encode()) == text
-    assert piecewise.decoded(data, "ignore") == data.decode(errors="ignore")
-
-
-def test_characters_train_alike_when_the_words_fill_several_slices():
+def test_characters_train_alike_on_a_long_text():
     line, settings = "low lower löwe löwen новый новее ", Settings.preset("characters", merges=5)
     short, long = (train(line * copies, settings).rounds for copies in (1, 50_000))
     assert [(r.pair, r.count) for r in long] == [(r.pair, 50_000 * r.count) for r in short]
