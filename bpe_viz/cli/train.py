@@ -59,11 +59,13 @@ def run(args: Namespace) -> int:
         f"{history.summary}. The vocabulary has {final.size:,} tokens; the corpus went "
         f"from {history.lengths[0]:,} to {history.lengths[-1]:,}."
     )
+    rounds = map(history.round_as_json, range(1, history.steps + 1)) if args.steps else ()
     if request:
-        final = with_template(final, args.add_bos, chat)
-        _export(final, replace(request, corpus=sample_of(words, corpus)))
+        request = replace(request, corpus=sample_of(words, corpus))
+        del words, history  # their arrays make room for the export
+        _export(with_template(final, args.add_bos, chat), request)
     elif not args.steps:
         say("Nothing was saved. Add -o FILE to save the vocabulary, or --steps to see the rounds.")
     if args.steps:
-        write_json(map(history.round_as_json, range(1, history.steps + 1)))
+        write_json(rounds)
     return 0

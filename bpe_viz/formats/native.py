@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import regex
-from msgspec import Meta, Struct, field, structs
+from msgspec import Meta, MsgspecError, Struct, field, json, structs
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
@@ -63,7 +63,10 @@ class _Merge(Struct, omit_defaults=True):
     right: int
     id: int
     count: Annotated[int, Meta(ge=0, le=limits.TOTAL_COUNT)] | None = None
-    reads: Any = None  # only for people
+
+
+class _ShownMerge(_Merge, kw_only=True):
+    reads: tuple[str, str]  # only for people, so it is never read
 
 
 class _Model(Struct, omit_defaults=True):
@@ -77,6 +80,7 @@ class _Model(Struct, omit_defaults=True):
 
 
 class _File(Stages, kw_only=True):
+    version: Annotated[int, Meta(ge=1, le=VERSION)]
     settings: dict[str, Any] | None = None
     alphabet: str
     end_of_word: str | None = None
@@ -111,16 +115,15 @@ def _stored_tokens(snapshot: Snapshot) -> list[_Token]:
     return tokens
 
 
-def _stored_merges(snapshot: Snapshot) -> list[_Merge]:
+def _stored_merges(snapshot: Snapshot) -> list[_ShownMerge]:
     counts, merges = snapshot.model.counts, []
     tokens = snapshot.model.tokens_at(snapshot.step)
     shown = {id: shortened(escaped(data[:200])) for id, data in tokens.items()}
     for rank, (left, right, id) in enumerate(snapshot.merges):
         if left not in shown or right not in shown:
             raise too_early(rank)
-        merges.append(
-            _Merge(left, right, id, counts[rank] if counts else None, (shown[left], shown[right]))
-        )
+        count = counts[rank] if counts else None
+        merges.append(_ShownMerge(left, right, id, count, reads=(shown[left], shown[right])))
     return merges
 
 
@@ -211,9 +214,8 @@ def _model_from(file: _File) -> Model:
     return UnigramModel(scores=scores, sums_like=stored.sums_like or "sentencepiece", **common)
 
 
-def from_document(document: dict[str, Any]) -> Vocabulary:
-    check_version(document, VERSION)
-    file, is_older = checked(document, _File), document["version"] < VERSION
+def _vocabulary_from(file: _File) -> Vocabulary:
+    is_older = file.version < VERSION
     settings = file.settings and (upgraded_settings(file.settings) if is_older else file.settings)
     vocabulary = Vocabulary(
         model=_model_from(file),
@@ -227,6 +229,19 @@ def from_document(document: dict[str, Any]) -> Vocabulary:
     return with_specials_as_pieces(vocabulary) if is_older else vocabulary
 
 
+def from_document(document: dict[str, Any]) -> Vocabulary:
+    check_version(document, VERSION)
+    return _vocabulary_from(checked(document, _File))
+
+
+def read(file: TokenizerFile) -> Vocabulary:
+    try:
+        stored = json.decode(file.text, type=_File)
+    except (ValueError, RecursionError, MsgspecError):  # this way says what is wrong, and where
+        return from_document(file.document)
+    return _vocabulary_from(stored)
+
+
 FORMAT = Format(
     name="json",
     title="bpe-viz JSON",
@@ -237,6 +252,6 @@ FORMAT = Format(
     holds=frozenset(Feature),
     write=write,
     recognise=recognise,
-    read=lambda file: from_document(file.document),
+    read=read,
     signature=rb'\s*\{\s*"format":\s*"bpe-viz-(?:tokenizer|new-tokens|companion)"',
 )
