@@ -24,7 +24,7 @@ from bpe_viz.formats.huggingface import tokenizer_json
 from bpe_viz.formats.huggingface.encode_only import EncodeOnlyTokenizer
 from bpe_viz.formats.huggingface.tokenizer_json import vocabulary_of
 from bpe_viz.formats.merge_files import MERGES_NAMES, VOCAB_NAMES
-from bpe_viz.formats.table import MAIN_FILES, READERS
+from bpe_viz.formats.table import MAIN_FILES, READERS, SUFFIXES
 from bpe_viz.formats.transformers.auto_tokenizer import with_added_tokens
 
 PROJECT_KIND = "bpe-viz-project"
@@ -54,7 +54,7 @@ def main_file_of(folder: Path) -> Path | None:
 def file_to_open(folder: Path) -> Path:
     if found := main_file_of(folder):
         return found
-    kinds = (".json", ".tiktoken", ".model", ".codes")
+    kinds = SUFFIXES - {".txt", ".csv"}  # a corpus has those too
     files = [file for file in folder.glob("*") if file.suffix.lower() in kinds]
     files = [file for file in files if file.name.lower() not in (*CONFIG_FILES, MODEL)]
     files = [file for file in files if not file.name.endswith((new_tokens.NAME, companion.ENDING))]

@@ -16,6 +16,8 @@ from bpe_viz.formats.huggingface import tokenizer_json
 from bpe_viz.formats.tiktoken import rank_file, tekken
 from bpe_viz.formats.transformers import folder
 
+# The order matters. Among equal matches the earlier format opens a file, and of two with the same
+# suffix the later one is written, unless it sets `needs_its_name`.
 FORMATS: dict[str, Format] = {
     module.FORMAT.name: module.FORMAT
     for module in (
@@ -33,6 +35,7 @@ FORMATS: dict[str, Format] = {
 }
 # With the formats that cannot be written.
 READERS: tuple[Reader, ...] = (tekken.READER, *FORMATS.values())
+SUFFIXES = {Path(format.filename).suffix for format in READERS} - {""}
 # The files that a model's folder is opened by, best first: tokenizer.json says the most.
 _BY_RANK = sorted(READERS, key=lambda format: format is not tokenizer_json.FORMAT)
 MAIN_FILES = tuple(name for format in _BY_RANK for name in format.main_files)

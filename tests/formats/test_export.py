@@ -185,7 +185,7 @@ def test_a_stage_that_a_format_does_not_declare_is_refused():
             table.write(Snapshot.final(spaced), format)
         except CannotExport:
             refusing.add(name)
-    assert refusing == {"gpt2", "tiktoken", "minbpe", "subword-nmt", "sentencepiece", "bert"}
+    assert set(table.FORMATS) - refusing == {"huggingface", "transformers", "json", "csv"}
 
 
 def test_a_vocab_txt_with_very_long_tokens_is_exported(tmp_path):

@@ -173,12 +173,12 @@ def run_loader(exported: Export, path: Path) -> Any:
 class Reader:
     """A format that can be opened."""
 
-    name: str
-    filename: str
-    owns_suffix: bool = False  # no corpus would have it
-    recognise: Callable[[TokenizerFile], Match]
+    name: str  # as `--format` takes it
+    filename: str  # the usual one; its suffix picks the format of an export
+    owns_suffix: bool = False  # no corpus would have that suffix
+    recognise: Callable[[TokenizerFile], Match]  # may get only the file's start
     read: Callable[[TokenizerFile], Vocabulary]
-    stores_split: bool = True
+    stores_split: bool = True  # if not, the user or the companion file gives the split
     main_files: tuple[str, ...] = ()  # the names under which a model's folder holds it
 
 
@@ -187,14 +187,14 @@ class Format(Reader):
     """A format that can be written too."""
 
     title: str
-    purpose: str
+    purpose: str  # a sentence under the title in the export dialog
     holds: frozenset[Feature]  # `write` is never given a tokenizer with any other
     refusals: Mapping[Feature, str] = field(default_factory=dict)  # where the usual would mislead
     write: Callable[[Snapshot], Export]
     signature: bytes  # a pattern for the start of what it writes, which is no part of a corpus
-    is_folder: bool = False
+    is_folder: bool = False  # it writes several files
     needs_its_name: bool = False  # since the suffix alone would be taken for another format
-    opens_again: bool = True
+    opens_again: bool = True  # if not, an export cannot be tried
     library: "Library | None" = None  # in which an export is tried before it is handed out
 
 

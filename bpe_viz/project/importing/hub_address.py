@@ -8,6 +8,7 @@ import regex
 
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.formats.common.config import CONFIG_FILES
+from bpe_viz.formats.table import SUFFIXES
 from bpe_viz.project.importing.downloads import host_of
 
 PREFIX = "hf:"
@@ -20,7 +21,7 @@ _PAGE = regex.compile(rf"{_REPOSITORY}(?:/(?:tree|blob|resolve|raw)/{_REVISION}{
 _SPEC = regex.compile(
     rf"(?=[^/@]+(?:@|\Z)|{_NAME}/{_NAME}(?:[/@]|\Z)){_REPOSITORY}(?:@{_REVISION}{_PATH}|{_PATH}(?:@(?P<revision>.+))?)"
 )
-_FILE_SUFFIXES = (".json", ".model", ".txt", ".tiktoken", ".codes", ".bpe", ".gz", ".jinja")
+_FILE_SUFFIXES = (*SUFFIXES, ".bpe", ".gz", ".jinja")
 
 
 def endpoint() -> str:
