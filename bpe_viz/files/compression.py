@@ -101,11 +101,17 @@ _ZSTD = Compression(
     "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
 )
 COMPRESSIONS = (GZIP, _BZIP2, Compression("xz", ".xz", rb"\xfd7zXZ\x00", "lzma"), _ZSTD)
+_ANY_SIGNATURE = re.compile(b"|".join(kind.signature for kind in COMPRESSIONS))
+_ANY_SUFFIX = tuple(kind.suffix for kind in COMPRESSIONS)
 
 
 def compression_of(head: bytes) -> Compression | None:
+    if not _ANY_SIGNATURE.match(head):
+        return None
     return next((kind for kind in COMPRESSIONS if re.match(kind.signature, head)), None)
 
 
 def compression_named(name: str) -> Compression | None:
-    return next((kind for kind in COMPRESSIONS if name.lower().endswith(kind.suffix)), None)
+    if not name.lower().endswith(_ANY_SUFFIX):
+        return None
+    return next(kind for kind in COMPRESSIONS if name.lower().endswith(kind.suffix))

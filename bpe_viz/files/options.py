@@ -102,6 +102,8 @@ class ReadOptions:
     def format_of(self, path: Path | None) -> FileFormat:
         """Return the file's own format, with the other options where that leaves a choice open."""
         own = (self.formats and path and self.own_formats.get(normal_path(path))) or UNSETTLED
+        if not (self.encoding or self.field) and self.header is None:
+            return own
         return replace(
             own,
             encoding=own.encoding or self.encoding,
