@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpe_viz.core.support.piecewise import encoded
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.snapshot import as_snapshot
@@ -31,7 +30,7 @@ class HeldOut:
     @cached_property
     def size(self) -> int:
         """The text's length in bytes."""
-        return sum(len(encoded(document, errors="surrogatepass")) for document in self.documents)
+        return sum(len(document.encode(errors="surrogatepass")) for document in self.documents)
 
     @property
     def characters(self) -> int:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from bpe_viz.core.support.arrays import Array, ranges
-from bpe_viz.core.support.piecewise import decoded
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.tokenizer.snapshot import Snapshot
@@ -34,7 +33,7 @@ def first_documents(corpus: Corpus, progress: Progress) -> tuple[list[str], bool
         if size > SAMPLE_BYTES:
             break
     parts = b"".join(blocks).split(SEPARATOR)
-    return [decoded(part, "ignore") for part in parts if part], size <= SAMPLE_BYTES
+    return [part.decode(errors="ignore") for part in parts if part], size <= SAMPLE_BYTES
 
 
 def id_count(snapshot: Snapshot) -> int:

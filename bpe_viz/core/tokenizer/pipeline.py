@@ -8,7 +8,6 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from bpe_viz.core.support import limits
-from bpe_viz.core.support.piecewise import encoded
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.text.counting.word_counts import count_words
@@ -168,7 +167,7 @@ class Pipeline:
             for part in self.parts(text, special, located=False):
                 if part.special:
                     specials.append(part.special.id)
-                yield SEPARATOR if part.special else encoded(part.text)
+                yield SEPARATOR if part.special else part.text.encode()
 
         try:
             return SEPARATOR.join(b"".join(parts(text)) for text in documents), specials

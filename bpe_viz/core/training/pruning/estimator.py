@@ -7,7 +7,6 @@ import numpy as np
 
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support.arrays import Array
-from bpe_viz.core.support.piecewise import encoded
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.threads import Helper, result_of
 from bpe_viz.core.text.unicode_scripts import ANY
@@ -27,7 +26,7 @@ class Estimator:
         self._task, self._progress = task, progress
         # A space follows each word here, so that a position of the codes is one of this text too.
         self._whole = " ".join([*task.words, ""])
-        points = np.frombuffer(encoded(self._whole, "utf-32-le"), np.uint32)
+        points = np.frombuffer(self._whole.encode("utf-32-le"), np.uint32)
         progress.check()
         self._characters = sorted(task.traits)
         by_point = np.zeros(int(points.max(initial=0)) + 1, np.int32)
