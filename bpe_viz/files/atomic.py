@@ -22,7 +22,8 @@ def _beside(path: Path) -> Path:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
+    """Turn the system's errors into a message that says why the path could not be written."""
     try:
         yield
     except BpeVizError:
@@ -71,7 +72,7 @@ def parents_made(path: Path) -> Iterator[None]:
     """Create a path's missing folders, and remove them again if the writing fails."""
     missing: list[Path] = []
     try:
-        with _explained(path):
+        with explained(path):
             missing += (folder for folder in path.resolve().parents if not folder.exists())
             for folder in reversed(missing):
                 folder.mkdir(exist_ok=True)
@@ -95,7 +96,7 @@ def write_file(
     A pipe gets only the data.
     """
     data = as_named(path, data)
-    with _explained(path):
+    with explained(path):
         if path.is_char_device() or path.is_fifo():  # renaming would destroy it
             last_check()
             path.write_bytes(data)
@@ -112,7 +113,7 @@ def write_folder(
     removed: Sequence[Path] = (),
 ) -> None:
     """A new folder appears whole. In an old one, all files are staged before any is replaced."""
-    with _explained(folder):
+    with explained(folder):
         if folder.exists():
             if not folder.is_dir():
                 raise NotADirectoryError(0, "it is a file, and this format needs a folder")

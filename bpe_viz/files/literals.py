@@ -43,7 +43,8 @@ def collection_paused() -> Iterator[None]:
 
 def parse_json(text: str, **options: Any) -> Any:
     try:
-        return json.loads(text, **options)
+        # Each call into Python lets the window draw while a large Unigram model is parsed.
+        return json.loads(text, **{"parse_float": lambda digits: float(digits), **options})
     except json.JSONDecodeError as error:
         raise InvalidJson.of(error) from None
     except RecursionError:

@@ -69,6 +69,8 @@ def _records(batch: Any, keeps_bytes: bool = False) -> list[Record]:
     for name, column in zip(batch.schema.names, batch.columns, strict=True):
         if _is_string(column.type):
             values = column.to_numpy(zero_copy_only=False).tolist()
+        elif all(_is_string(kind) for _, kind in _leaves(column.type, name)):
+            values = column.to_pylist()
         else:
             values = _as_text(column.to_pylist(maps_as_pydicts="strict"), keeps_bytes)
         for record, value in zip(records, values, strict=True):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.corpus.folders import is_export
+from bpe_viz.files.atomic import explained
 from bpe_viz.files.overwriting import is_among, refuse_overwriting
 from bpe_viz.formats.common import companion, new_tokens
 from bpe_viz.formats.common.base import Format, other_chat_files
@@ -139,6 +140,8 @@ def destination_for(
     removed = [file for file in stale if not is_among(file, inputs)]
     if not force:
         for file in replaced:
+            with explained(file):  # or a locked tokenizer would be taken for some other file
+                file.open("rb").close()
             if file not in present and not (is_export(file) or is_a_tokenizer(file)):
                 raise NeedsForce(f"{file} exists, and is no tokenizer.")
         if theirs := [f for f in (*replaced, *removed) if f in present and not _is_ours(f)]:
