@@ -23,10 +23,11 @@ def test_the_dialog_says_what_the_file_holds_and_takes_a_range(app, tmp_path):
     assert "the whole corpus" in dialog.contents.text()
     assert "The sailor sails" in dialog.preview.toPlainText()
     assert "The painter is waiting" in dialog.preview.toPlainText()
-    assert dialog.focusWidget() is app.button("Save…")
+    saving = app.button("Save…")  # looking for it later would let the job finish
+    assert dialog.focusWidget() is saving
     dialog.first.setValue(3)
     dialog.last.setValue(5)
-    assert not app.button("Save…").isEnabled()
+    assert not saving.isEnabled()
     app.settle()
     story = shared(app, tmp_path / "run.html")
     assert (story["timeline"]["first"], story["timeline"]["last"]) == (3, 5)
