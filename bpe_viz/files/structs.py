@@ -43,6 +43,9 @@ def checked(value: object, kind: type[T], name: str = "") -> T:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
         raise BpeVizError(_explained(error, name)) from None
+    except UnicodeEncodeError:  # JSON can spell one, but msgspec cannot look at it
+        subject = f"The field {name!r}" if name else "A field"
+        raise BpeVizError(f"{subject} holds half a surrogate pair.") from None
 
 
 def take(source: object, name: str, kind: type[T], default: T = _REQUIRED) -> T:

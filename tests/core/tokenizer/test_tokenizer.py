@@ -17,7 +17,7 @@ from tests.support.strategies import all_settings, awkward, corpora
 
 @given(corpora, all_settings(), awkward | st.text(st.characters()))
 def test_bytes_round_trip_with_spans_that_cover_the_text(corpus, settings, text):
-    if settings.split in ("whitespace", "spaces"):
+    if settings.split in ("whitespace", "spaces", "bert"):  # these drop the spaces
         settings = Settings(specials=settings.specials, min_count=1)
     tokenizer = train(corpus, Settings(**vars(settings) | {"alphabet": "bytes"})).tokenizer()
     encoded = tokenizer.encode_with_spans(text)
