@@ -151,8 +151,12 @@ cdef class Chains:
                 checkpoint.spend(1)
         return result
 
-    def expected_counts(self, const double[::1] before, const double[::1] after, report):
-        """Return each token's uses over all paths, weighed by the paths' probabilities."""
+    def expected_counts(self, const double[::1] before, const double[::1] after, bint odd, report):
+        """Return each token's uses over all paths, weighed by the paths' probabilities.
+
+        It counts only the tokens whose first character has an `odd` code, or else only the others.
+        So two threads can share the work, and yet each token's sum keeps its order.
+        """
         cdef CodedWords text = self.text
         require(self.are_starting, "the chains must be those of starting tokens")
         require(before.shape[0] == after.shape[0] == text.size, "each position needs its sums")
@@ -167,7 +171,8 @@ cdef class Chains:
             for word in range(text.words):
                 whole = before[text.ends[word]]
                 for start in range(text.start_of(word), text.ends[word]):
-                    token = self.first(start)
+                    token = self.first(start) if text.codes[start] & 1 == odd else NONE
+                    checkpoint.spend(1)
                     while token != NONE:
                         link = &self.links[token]
                         share = before[start] + link.score * PER_UNIT + after[start + link.length]

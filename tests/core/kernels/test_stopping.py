@@ -61,7 +61,7 @@ KERNELS = {
     "substrings": lambda r: compiled.SubstringCounter(CODED, IDS[:2], IDS[:2], 4, r),
     "chains": lambda r: compiled.Chains(CODED, SEED, True, r),
     "sums": lambda r: chains(True).sum_paths(r),
-    "expected counts": lambda r: chains(True).expected_counts(SUMS, SUMS, r),
+    "expected counts": lambda r: chains(True).expected_counts(SUMS, SUMS, True, r),
     "removal losses": lambda r: compiled.removal_losses(chains(False), 0, 1, r),
 }
 

@@ -98,8 +98,9 @@ class Estimator:
         with Helper(self._progress) as helper:
             after = helper.submit(self._starting.sum_paths)
             sums = self._ending.sum_paths(report), result_of(after)
-        counts: Array = self._starting.expected_counts(*sums, report)[tokens]
-        return counts
+            odd = helper.submit(partial(self._starting.expected_counts, *sums, True))
+            counts: Array = self._starting.expected_counts(*sums, False, report) + result_of(odd)
+        return counts.take(tokens)
 
     def removal_losses(self, tokens: Array, scores: Array) -> RemovalLosses:
         """Find what removing each token would cost. Two threads share these exact sums."""

@@ -40,6 +40,17 @@ _WORDS_BETWEEN_CHECKS = 10_000
 _MOST_CHARACTERS = 2**36  # with counts; beyond, a loss would not fit in 64 bits
 
 
+def _cut_at(characters: set[str], table: dict[str, int], progress: Progress) -> dict[str, int]:
+    cut = regex.compile(f"[{regex.escape(''.join(characters), special_only=False)}]")
+    parts: dict[str, int] = {}
+    for index, (word, count) in enumerate(table.items()):
+        if not index % _WORDS_BETWEEN_CHECKS:
+            progress.check()
+        for part in [word] if characters.isdisjoint(word) else cut.split(word):
+            parts[part] = parts.get(part, 0) + count
+    return parts
+
+
 def task_of(words: Words, settings: Settings, progress: Progress) -> PruneTask:
     """Prepare the words. A character that is too rare to get a token cuts its word in two."""
     characters = covered_characters(words, settings, progress)
@@ -47,16 +58,12 @@ def task_of(words: Words, settings: Settings, progress: Progress) -> PruneTask:
     if counts[list(map(ord, characters))].sum() > _MOST_CHARACTERS:
         raise BpeVizError("The counts are too large for Unigram's exact sums.")
     others = set(map(chr, np.flatnonzero(counts).tolist())).difference(characters)
-    cut = (
-        regex.compile(f"[{regex.escape(''.join(others), special_only=False)}]") if others else None
+    texts = (
+        words.data[start:end].decode() for start, end in itertools.pairwise(words.offsets.tolist())
     )
-    table, offsets = dict[str, int](), words.offsets.tolist()
-    for index, count in enumerate(words.counts.tolist()):
-        if not index % _WORDS_BETWEEN_CHECKS:
-            progress.check()
-        word = words.data[offsets[index] : offsets[index + 1]].decode()
-        for part in cut.split(word) if cut and not others.isdisjoint(word) else [word]:
-            table[part] = table.get(part, 0) + count
+    table = dict(zip(texts, words.counts.tolist(), strict=True))
+    if others:
+        table = _cut_at(others, table, progress)
     table.pop("", None)
     # Scripts are kept apart under any split.
     rules = replace(settings, split="sentencepiece", pattern=None)
