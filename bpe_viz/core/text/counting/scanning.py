@@ -66,20 +66,6 @@ def scanned(text: bytes, split: KnownSplit, report: Report) -> tuple[Array, Arra
     return compiled.split_words(text, _classes(), split.name, digits, split.digits_first, report)
 
 
-def scanned_ahead(
-    blocks: Iterator[bytes], split: KnownSplit, progress: Progress
-) -> Iterator[tuple[bytes, Array, Array]]:
-    """Yield each block with its words' bounds, while another thread scans the next block."""
-    block = next(blocks, b"")
-    bounds = scanned(block, split, progress.checkpoint)
-    for following in blocks:
-        with Helper(progress) as helper:
-            scanning = helper.submit(partial(scanned, following, split))
-            yield block, *bounds
-            block, bounds = following, result_of(scanning)
-    yield block, *bounds
-
-
 class _Counted(NamedTuple):
     """One block, as it was added to a table."""
 

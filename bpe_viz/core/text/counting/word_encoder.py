@@ -14,7 +14,7 @@ from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array, offsets_of
 from bpe_viz.core.support.progress import ENCODING, Progress
 from bpe_viz.core.text.counting.blocks import cut_safely, word_cuts
-from bpe_viz.core.text.counting.scanning import scanned_ahead
+from bpe_viz.core.text.counting.scanning import scanned
 from bpe_viz.core.text.counting.word_counts import (
     REGEX_BLOCK,
     SCANNED_BLOCK,
@@ -72,8 +72,8 @@ class WordEncoder:
         """Yield blocks of text with their words' bounds. A separator is an empty word."""
         splitter, cuts = self._splitter, word_cuts(self._splitter)
         if splitter.known:
-            blocks = cut_safely([text], cuts, SCANNED_BLOCK, progress)
-            yield from scanned_ahead(blocks, splitter.known, progress)
+            for block in cut_safely([text], cuts, SCANNED_BLOCK, progress):
+                yield block, *scanned(block, splitter.known, progress.checkpoint)
             return
         blocks = cut_safely([text], cuts, REGEX_BLOCK, progress)
         words = chain.from_iterable(words_and_separators(blocks, splitter))
