@@ -7,7 +7,7 @@ import { createTokenField } from "./token-field.js";
 
 const LONGEST_TEXT = 10_000; // UTF-16 units; every token is an element
 
-/** Replays the edits that web/samples.py recorded. */
+/** Replays the edits that Python recorded. */
 function recordedAt({ recorded }, vocabulary, step) {
   const tokens = [];
   for (const change of recorded.filter((each) => each.step <= step)) {
