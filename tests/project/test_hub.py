@@ -162,7 +162,10 @@ def test_what_another_program_has_cached_decides_no_id(server, tmp_path):
     settings = b'{"tokenizer_class": "GPT2Tokenizer", "add_prefix_space": true}'
     server.files["/me/open/resolve/main/tokenizer_config.json"] = 200, settings, ""
     hf_hub_download("me/open", "tokenizer.json", endpoint=server.address)
+    with pytest.raises(downloads.NotFetched):  # so the window asks, and does not open a part
+        open_tokenizer("hf:me/open", online=False)
     assert load("hf:me/open").encode("aaab") == [32, 258]
+    assert open_tokenizer("hf:me/open", online=False).exact().encode_ids("aaab") == [32, 258]
 
 
 def test_a_cached_pair_opens_offline(server, monkeypatch):

@@ -81,7 +81,7 @@ def fetch(address: HubAddress, progress: Progress, online: bool) -> tuple[Path, 
                 unknown += names[:1] if None in paths[:1] or isinstance(paths[0], str) else ()
             elif not unknown or (f"hf:{address}" == GPT2 and not online):
                 return Path(str(paths[0])), ()
-            elif online and not is_offline():
+            elif not is_offline():
                 break
             else:
                 return Path(str(paths[0])), (_PARTLY_CACHED,) if SETTINGS in unknown else ()
