@@ -66,17 +66,24 @@ def in_scroll_area(widget):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("scene", SCENES)
-def test_every_scene_fits_a_projector_and_names_its_controls(windows, scene):
+def test_every_scene_fits_small_screens_and_names_its_controls(windows, scene):
     app = windows((1280, 720))
     SCENES[scene](app)
-    app.settle()
+    for size in ((1280, 720), (1024, 640)):
+        app.window.resize(*size)
+        app.settle()
+        app.settle()
+        check_fit_and_names(app, *size)
+
+
+def check_fit_and_names(app, width, height):
     work = app.window.findChild(QWidget, "ground")
     assert work.size() == work.parentWidget().size()
     assert work.layout().minimumSize().boundedTo(work.size()) == work.layout().minimumSize()
     for top in (app.window, *app.dialogs):
-        assert top.minimumSizeHint().width() <= 1280
-        assert top.minimumSizeHint().height() <= 690
-        assert top.height() <= 720 or top.isFullScreen()
+        assert top.minimumSizeHint().width() <= width
+        assert top.minimumSizeHint().height() <= height - 30
+        assert top.height() <= height or top.isFullScreen()
         for widget in filter(QWidget.isVisible, top.findChildren(QWidget)):
             if widget.window() is not top:
                 continue

@@ -110,7 +110,7 @@ def test_the_stage_turns_to_a_winner_far_down_and_lays_out_one_page(app, text_fi
     assert len(page.before) < 600
     app.click(app.train.find_next)
     assert int(app.train.stage.stage.page.numbers[0]) > 1
-    app.click(app.train.order.buttons["distinct"])
+    app.choose(app.train.order, "distinct")
     assert app.train.stage.stage.page.numbers == ["+900"]
 
 

@@ -72,13 +72,13 @@ def test_a_sparse_winner_is_shown_by_its_occurrences(tab):
     tab.settle()
     assert tab.workspace.stage.text is StageText.OCCURRENCES
     assert len(page(tab).winners) >= page(tab).rows > 3
-    tab.click(tab.panel.order.buttons[StageText.IN_ORDER])
+    tab.choose(tab.panel.order, "order")
     assert len(page(tab).winners) < page(tab).rows
 
 
 def test_the_end_of_a_long_corpus_does_not_leave_the_stage_blank(tab):
     tab.train(" ".join(f"{n}" for n in range(600)) + " zq zq")
-    tab.click(tab.panel.order.buttons[StageText.IN_ORDER])
+    tab.choose(tab.panel.order, "order")
     full = page(tab).rows
     tab.playback.to_end()
     tab.settle()

@@ -81,12 +81,13 @@ def test_with_counts_hidden_the_winner_leaves_no_trace_on_screen(app):
             shown += [panel.grab().toImage() for panel in (app.window.tabs, app.window.try_it)]
         pictures.append((winner, shown))
     assert pictures[0][0] != pictures[1][0]
+    [pictures[i][1][0].save(f"/tmp/p{i}.png") for i in (0,1)]
     assert pictures[0][1] == pictures[1][1]
 
 
 def test_what_if_can_beat_greedy_and_is_undone(app):
-    app.click(app.corpus.kind.buttons["counts"])
     app.enter(app.corpus.editor, "abcd 3\nab 2\ncd 2\nbc 3")
+    app.click(app.corpus.kind.buttons["counts"])
     app.enter(app.settings.amount, "2")
     greedy = train({"abcd": 3, "ab": 2, "cd": 2, "bc": 3}, Settings(merges=2)).corpus_length(2)
     app.click_bar(b"a", b"b")
@@ -94,12 +95,11 @@ def test_what_if_can_beat_greedy_and_is_undone(app):
     app.settle()
     assert "You forced it" in app.sentence
     assert (
-        f"has 16 tokens, {greedy - 16} fewer than in the greedy run"
-        in app.train.what_if.text.text()
+        f"has 16 tokens, {greedy - 16} fewer than without forcing" in app.train.what_if.text.text()
     )
     app.click(app.train.what_if.compare)
     app.settle()
-    assert app.window.tabs.panel(Tab.COMPARE).same_text.view.aligned.names[1] == "Greedy run"
+    assert app.window.tabs.panel(Tab.COMPARE).same_text.view.aligned.names[1] == "Without forcing"
     app.tab("train")
     app.click(app.train.what_if.undo)
     app.settle()

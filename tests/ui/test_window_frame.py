@@ -2,9 +2,17 @@
 
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QLabel,
+    QPlainTextEdit,
+    QSpinBox,
+    QWidget,
+)
 
-from bpe_viz import save, train
+from bpe_viz import Settings, save, train
 from bpe_viz.controller.navigation import Tab
 from bpe_viz.paint.theme import theme
 from bpe_viz.ui.shell.window import Window
@@ -14,11 +22,8 @@ from tests.support.scenes import SCENES
 from tests.ui.test_pictures import svg_texts
 
 
-def test_the_introduction_plays_and_makes_way_for_lessons_and_notices(app):
+def test_the_introduction_makes_way_for_lessons_and_notices(app):
     line = app.window.toolbar.introduction
-    app.tab("measure")
-    app.click(line.play)
-    assert (app.workspace.navigation.tab, app.playback.playing) == (Tab.TRAIN, True)
     app.click(line.lesson)
     app.settle()
     assert app.window.lesson.isVisible()
@@ -130,14 +135,11 @@ def test_no_text_size_cuts_a_tab_the_toolbar_or_a_label(windows, tmp_path):
 def test_a_blue_button_shows_its_focus_in_two_tones(app, name):
     app.menu("View", "Theme", name.title())
     colours = theme(name)
-    for blue in (
-        app.window.tabs.transport.controls.buttons["play"],
-        app.train.beats.buttons["COUNT"],
-    ):
-        blue.setFocus(Qt.FocusReason.TabFocusReason)
-        image = blue.grab().toImage()
-        edge = [image.pixelColor(x, image.height() // 2).name() for x in range(5)]
-        assert edge == [colours.ink] * 2 + [colours.on_accent] * 2 + [colours.accent]
+    blue = app.window.tabs.transport.controls.buttons["play"]
+    blue.setFocus(Qt.FocusReason.TabFocusReason)
+    image = blue.grab().toImage()
+    edge = [image.pixelColor(x, image.height() // 2).name() for x in range(5)]
+    assert edge == [colours.ink] * 2 + [colours.on_accent] * 2 + [colours.accent]
 
 
 def copied_texts(app):
@@ -181,3 +183,53 @@ def test_the_mac_keys_for_full_screen_present_only_on_a_mac(windows, monkeypatch
 def test_quit(app):
     app.press("Ctrl+Q")
     assert not app.window.isVisible()
+
+
+def test_the_first_screen_has_one_state_one_strong_button_and_few_controls(app):
+    app.settle()
+    shown = [each for each in app.window.findChildren(QWidget) if each.isVisible()]
+    strong = [each.text() for each in shown if each.property("role") == "primary"]
+    assert strong == ["Play"]
+    kinds = QAbstractButton | QComboBox | QSpinBox | QPlainTextEdit
+    assert sum(isinstance(each, kinds) for each in shown) <= 29
+    assert app.window.status.text.text() == "Press Play or Space to watch 38 rounds of training."
+    app.press("End")
+    assert app.window.status.text.text().startswith("Training took 38 rounds, and stopped because")
+
+
+@pytest.mark.parametrize(
+    ("preset", "explained"),
+    [
+        ("default", {"·": "a space", "a": "a byte"}),
+        ("sennrich", {"</w>": "the end of a word", "a": "a character"}),
+        ("llama2", {"▁": "a space", "a": "a character"}),
+        ("wordpiece", {"##": "inside a word", "a": "a character"}),
+    ],
+)
+def test_the_legend_explains_the_marks_of_this_run_and_no_others(alone, preset, explained):
+    tab = alone(Tab.TRAIN)
+    tab.train(settings=Settings.preset(preset))
+    entries = {entry.sample: entry.meaning for entry in tab.panel.legend.entries}
+    assert entries == explained | {"he": "a learned token", "i": "this round's pair"}
+
+
+def test_a_setting_that_is_not_the_usual_one_stays_in_view(app):
+    form = app.settings
+    assert not form.preset.isVisible()
+    app.click(form.more)
+    app.choose(form.preset, "cs336")
+    app.click(form.more)
+    assert form.preset.isVisible()
+    assert not form.controls["tie"].isVisible()
+    app.choose(form.controls["tie"], "smallest")
+    app.click(form.more)
+    app.click(form.more)
+    assert form.controls["tie"].isVisible()
+
+
+def test_in_a_small_window_the_side_column_gives_way_to_the_stage(windows):
+    app = windows((1024, 640))
+    app.settle()
+    assert not app.window.sidebar.isVisible()
+    assert app.train.stage.stage.page.rows >= 3
+    assert cut(app.window) == []

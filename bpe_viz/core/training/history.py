@@ -65,6 +65,10 @@ class History(Protocol):
         """Why training ended, or None for a preview of a run that is still going."""
 
     @property
+    def why_it_stopped(self) -> str:
+        """The end of a sentence that begins with "Training"."""
+
+    @property
     def summary(self) -> str:
         """How many rounds there are and why there are no more, for the user."""
 

@@ -132,5 +132,9 @@ def branch_summary(branch: History, greedy: History) -> str:
     change = f"{abs(ours - theirs):,} {'fewer' if ours < theirs else 'more'} than"
     return (
         f"After {plural(step, 'merge')} the corpus has {plural(ours, 'token')}, "
-        f"{change if ours != theirs else 'as many as'} in the greedy run. "
-    ) + (f"That run lacks {other:,} of these merges." if other else "Both make the same tokens.")
+        f"{change if ours != theirs else 'as many as'} without forcing. "
+    ) + (
+        f"Unforced, {other:,} of these merges are not made."
+        if other
+        else "Both make the same tokens."
+    )

@@ -64,7 +64,9 @@ class DecodeDialog(Dialog):
 
     def _decode(self) -> None:
         typed, snapshot = self.ids.text, self._workspace.navigation.snapshot_in(Tab.ENCODE)
-        self._which.setText(f"With the try-it field's vocabulary of {snapshot.size:,} tokens.")
+        self._which.setText(
+            f"These ids are looked up in Try it's vocabulary of {snapshot.size:,} tokens."
+        )
         try:
             ids = parse_ids(typed)
             data, problem = snapshot.decode(ids), ""
@@ -90,7 +92,9 @@ class WorksheetDialog(Dialog):
         self.copies = Number("Sheets", 1, 9999, 1)
         self.rounds = Number("Rounds", 1, worksheet.MOST_ROUNDS, worksheet.ROUNDS)
         self.seed = Number("Seed", 0, 999_999, 1)
-        self.tie_free = checkbox("Avoid ties", lambda _: None, "Seek one clear winner a round")
+        self.tie_free = checkbox(
+            "Avoid ties", lambda _: None, "Choose words that give each round one clear winner"
+        )
         self.tie_free.setChecked(True)
         what = (
             "Each sheet has a few words with counts, rounds of BPE on characters to do by hand, "

@@ -13,6 +13,7 @@ from bpe_viz.controller.subject import EncodeOnly, OpenedTokenizer, OwnRun
 from bpe_viz.controller.workspace import Notice, Workspace
 from bpe_viz.core.support.progress import ProgressReport
 from bpe_viz.core.support.wording import plural
+from bpe_viz.core.training.history import History, Stop
 from bpe_viz.teaching.lessons.lessons import catalogue
 from bpe_viz.ui.widgets.appearance import Appearance, stored_settings
 from bpe_viz.ui.widgets.controls import button
@@ -24,7 +25,8 @@ _SENTENCES = (
     "Models read text in pieces called tokens.",
     "BPE learns them by merging frequent pairs.",
 )
-_LEAST_MIDDLE = 470  # pixels that the introduction needs between the toolbar's buttons
+_LEAST_MIDDLE = 400  # pixels that the introduction needs between the toolbar's buttons
+_CUT_SHORT = Stop.CANCELLED, Stop.TOKEN_LIMIT, Stop.TEXT_LIMIT
 _QUIET_MS = 150  # a job that ends sooner shows no progress
 
 
@@ -38,20 +40,14 @@ class Introduction(Panel):
         self.text = label(" ".join(_SENTENCES), "note")
         self.text.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.text.setMinimumWidth(1)
-        self.play = button("Play", self._play, "link", "Watch it learn (Space)")
         self.lesson = button("Start with a lesson", self._open_lesson, "link")
         self.dismiss = named(button("×", self._dismiss, "choice", "Dismiss for good"), "Dismiss")
-        parts = self.text, STRETCH, self.play, self.lesson, self.dismiss
+        parts = self.text, STRETCH, self.lesson, self.dismiss
         self.setLayout(row(*parts, spacing=4, margins=(10, 0, 4, 0)))
 
     @property
     def wanted(self) -> bool:
         return not self._dismissed and self._lessons.lesson is None
-
-    def _play(self) -> None:
-        self.workspace.navigation.go_to(Tab.TRAIN)
-        if not self.workspace.playback.playing:
-            self.workspace.playback.toggle()
 
     def _open_lesson(self) -> None:
         self._lessons.open(next(iter(catalogue())))
@@ -63,7 +59,7 @@ class Introduction(Panel):
 
     def refresh(self) -> None:
         """Where one line would be cut, each sentence gets its own."""
-        buttons = sum(each.sizeHint().width() for each in (self.play, self.lesson, self.dismiss))
+        buttons = sum(each.sizeHint().width() for each in (self.lesson, self.dismiss))
         line = " ".join(_SENTENCES)
         fits = self.text.fontMetrics().horizontalAdvance(line) + buttons + 32 <= self.width()
         self.text.setText(line if fits else "\n".join(_SENTENCES))
@@ -185,7 +181,7 @@ class StatusLine(Panel):
             # The bar repaints the window at once, while other panels may not be up to date yet.
             QTimer.singleShot(0, self, partial(self._show_progress, now or ProgressReport("")))
         elif isinstance(subject, OwnRun):
-            self.text.setText(subject.run.history.summary)
+            self.text.setText(self._state_of(subject.run.history))
         else:
             self.text.setText(f"{subject.name}: {_kind(subject)}. Your own run is kept.")
         # Every job comes by here, and counting an opened tokenizer's tokens can take milliseconds.
@@ -193,6 +189,16 @@ class StatusLine(Panel):
         if sized != self._sized:
             self._sized = sized
             self.size_text.setText(self._size())
+
+    def _state_of(self, history: History) -> str:
+        """Before the first round has played, the end of the run is not spoken of yet."""
+        navigation = self.workspace.navigation
+        is_waiting = navigation.tab is Tab.TRAIN and navigation.snapshot.step == 0
+        if is_waiting and history.steps and history.stop not in _CUT_SHORT:
+            return f"Press Play or Space to watch {plural(history.steps, 'round')} of training."
+        if history.stop is None:
+            return history.summary
+        return f"Training took {plural(history.steps, 'round')}, and {history.why_it_stopped}."
 
     def _size(self) -> str:
         subject, navigation = self.workspace.subject, self.workspace.navigation

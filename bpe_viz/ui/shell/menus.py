@@ -176,7 +176,7 @@ def command_table(
                 enabled=lambda: training.document.editable or training.document.held,
             ),
             None,
-            Command("export", "&Export vocab…", unless_encode_only(ExportDialog), "Ctrl+E"),
+            Command("export", "&Export vocabulary…", unless_encode_only(ExportDialog), "Ctrl+E"),
             Command("picture", "Save p&icture…", own["picture"], "Ctrl+P"),
             Command(
                 "share", "S&hare as a web page…", unless_encode_only(_share_dialog), "Ctrl+Shift+E"

@@ -51,7 +51,7 @@ _FIRST_SIZE = QSize(1440, 900)
 _FRAME = QSize(16, 48)  # room for a frame, whose true size is unknown until the window shows
 _LEAST_WORK = QSize(620, 460)  # the tabs and Try it, at normal text size
 _LEAST_SIDE = 280
-_FOLDING_WIDTH = 1020  # in a narrower window the side column would crowd the stage
+_FOLDING_WIDTH = 1160  # in a narrower window the side column would crowd the stage
 
 
 def _split(direction: Qt.Orientation, parts: dict[QWidget, int], growing: int) -> QSplitter:
@@ -98,7 +98,7 @@ class Window(QMainWindow):
         self.fold = named(button("", self.folding.toggle, "icon"), "Side column")
         self.fold.setIcon(QIcon(str(resource("icons", "side-column.svg"))))
         self.toolbar: Toolbar = Toolbar(
-            session, appearance, [self.fold, *tools], commands.button("export", "primary")
+            session, appearance, [self.fold, *tools], commands.button("export")
         )
 
         right = _split(Qt.Orientation.Vertical, {self.tabs: 600, self.try_it: 1}, 0)

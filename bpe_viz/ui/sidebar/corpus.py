@@ -15,6 +15,7 @@ from bpe_viz.corpus.document import Document, SourceShare, fits_editor, typed_do
 from bpe_viz.corpus.mixing import percent
 from bpe_viz.files.decoding import encoding_name
 from bpe_viz.files.questions import UnclearTotal
+from bpe_viz.teaching.lessons.lessons import opening_project
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.editor import Editor
@@ -70,6 +71,7 @@ class CorpusPanel(Panel):
         super().__init__(workspace, appearance, "card")
         self._typed: Document | None = None  # the last document that came from this editor
         self._pasted: Document | None = None  # the last one that was too large for it
+        self._opening = opening_project().document
         self.name = Line(right=True)
         self.kind = Segments({"text": "Text", "counts": "Word counts"}, "choice")
         self.editor = Editor("Corpus", fits_editor)
@@ -115,6 +117,7 @@ class CorpusPanel(Panel):
         self.editor.setPlaceholderText(hint if counts else "Type or paste text, or drop a file.")
         self.name.setText(document.name)
         self.kind.show_value("counts" if counts else "text")
+        self.kind.setVisible(document != self._opening)  # which keeps the first screen calm
         self.kind.setEnabled(document.editable or bool(document.held))
         bad = problem.message if problem and problem.field == "corpus" else ""
         asks_total = bad.endswith(UnclearTotal.ADVICE)

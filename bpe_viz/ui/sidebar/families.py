@@ -27,11 +27,9 @@ class Family:
 
 
 FAMILIES = {
-    "bpe": Family("BPE", "default", ("alphabet", "split", "tie")),
-    "sentencepiece": Family(
-        "SentencePiece BPE", "sentencepiece", ("tie", "min_count"), has_marks=True
-    ),
-    "wordpiece": Family("WordPiece", "wordpiece", ("score", "split", "min_count")),
+    "bpe": Family("BPE", "default", ("split",)),
+    "sentencepiece": Family("SentencePiece BPE", "sentencepiece", (), has_marks=True),
+    "wordpiece": Family("WordPiece", "wordpiece", ("score", "split")),
     "unigram": Family("Unigram", "unigram", ("split",), has_marks=True, prunes=True),
 }
 
@@ -52,12 +50,11 @@ def rows_of(settings: Settings) -> tuple[set[str], set[str]]:
         rows -= set(RULES_OF_A_BASE) - {"alphabet"}  # that row also chooses what to continue
     main = {
         "algorithm",
-        "preset",
         "pattern",
         "merges",
         *rows.intersection(FAMILIES[family].main_rows),
     }
-    return main, rows - main
+    return main, (rows | {"preset"}) - main
 
 
 def plain_specials(settings: Settings) -> list[str]:
@@ -72,7 +69,11 @@ def unusual_rows(settings: Settings) -> set[str]:
         preset_of(settings) or family.preset, end_of_word=None, attach_marker=False
     )
     values = vars(settings) | {"specials": tuple(plain_specials(settings))}
-    return {name for name in rows_of(settings)[1] if values[name] != getattr(usual, name)}
+    rows = rows_of(settings)[1] - {"preset"}
+    unusual = {name for name in rows if values[name] != getattr(usual, name)}
+    if settings.base is not None or settings.byte_order != usual.byte_order:
+        unusual.add("alphabet")
+    return unusual if preset_of(settings) in (None, family.preset) else unusual | {"preset"}
 
 
 def under_preset(name: str, now: Settings, made_all_merges: bool) -> Settings:

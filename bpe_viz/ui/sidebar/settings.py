@@ -39,7 +39,7 @@ from bpe_viz.ui.widgets.panel import Panel
 
 _PRESETS = {name: name for name in PRESETS} | {"custom": "Custom"}
 _ALGORITHMS = {name: family.title for name, family in FAMILIES.items()}
-_MORE = "Special tokens and more"
+_MORE = "More settings"
 _ROW_OF = {"vocab_size": "merges", "attach_marker": "end_of_word", "base": "alphabet"}
 _TYPING_PAUSE_MS = 500  # or typing 32000 would first train to 3
 _MOST = 2**31 - 1
@@ -68,6 +68,7 @@ class SettingsPanel(Panel):
         self.marker.setMinimumWidth(40)
         self.attach = checkbox("Attached", lambda _: self._apply())
         self.more = button(_MORE, self._disclose, "link")
+        self.more.setToolTip(tip("Presets, ties, special tokens and the other settings"))
         self.more.setCheckable(True)
         self._lay_out()
 
@@ -139,7 +140,7 @@ class SettingsPanel(Panel):
         if training.settings.max_line_bytes:  # a setting that drops text is never hidden
             shown.add("max_line_bytes")
         if training.settings.base is not None:
-            shown.remove("preset")
+            shown.discard("preset")
         self._rows.show_only(shown)
 
     def _disclose(self) -> None:
@@ -169,7 +170,7 @@ class SettingsPanel(Panel):
 
     def _fill_size(self, settings: Settings, prunes: bool) -> None:
         """Unigram takes a number of merges as that many tokens beyond the characters."""
-        units = {"merges": "longer" if prunes else "merges", "vocab_size": "tokens"}
+        units = {"merges": "long tokens" if prunes else "merges", "vocab_size": "tokens"}
         if prunes and settings.merges is None:
             del units["merges"]
         self.unit.offer(units)

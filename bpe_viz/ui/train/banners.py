@@ -65,7 +65,7 @@ class WhatIfBanner(Panel):
     def _compare(self) -> None:
         workspace = self.workspace
         if greedy := workspace.training.result.greedy:
-            entry = NamedTokenizer("Greedy run", Snapshot.final(greedy.vocabulary))
+            entry = NamedTokenizer("Without forcing", Snapshot.final(greedy.vocabulary))
             self._greedy = workspace.library.add(entry, replacing=self._greedy)
             workspace.try_it.set_use_final(True)
             workspace.navigation.go_to(Tab.COMPARE, "text")

@@ -12,9 +12,10 @@ from bpe_viz.paint.pictures.still import Picture, prune_picture, stage_picture
 from bpe_viz.story.merging.frame import StageText
 from bpe_viz.story.moment import Beat
 from bpe_viz.ui.train.banners import PredictBanner, WhatIfBanner
+from bpe_viz.ui.train.legend import Legend
 from bpe_viz.ui.train.pruning import PrunePanel
 from bpe_viz.ui.widgets.appearance import Appearance
-from bpe_viz.ui.widgets.controls import Segments, button
+from bpe_viz.ui.widgets.controls import Choice, Segments, button
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule, show_instead
 from bpe_viz.ui.widgets.panel import Panel, Placeholder
@@ -22,9 +23,9 @@ from bpe_viz.ui.widgets.round_views import BarsView, HeadingView, SentenceView, 
 from bpe_viz.ui.widgets.rows import RowList
 
 _STAGE_TEXTS: dict[str, str] = {
-    StageText.IN_ORDER: "In order",
-    StageText.DISTINCT_WORDS: "Distinct words",
-    StageText.OCCURRENCES: "Occurrences",
+    StageText.IN_ORDER: "The text in order",
+    StageText.DISTINCT_WORDS: "Each word once",
+    StageText.OCCURRENCES: "Where the pair occurs",
 }
 _SMALL_CORPUS = 400  # symbols, which fit on any stage
 
@@ -33,13 +34,15 @@ class TrainPanel(Panel):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
         self._state: object = None
-        self._arranged: tuple[bool, bool] | None = None
         self.heading = HeadingView(workspace, appearance)
         self.sentence = SentenceView(workspace, appearance)
         self.stage = StageView(workspace, appearance)
         self.bars = BarsView(workspace, appearance, self.stage)
         self.beats = Segments({beat.name: "" for beat in Beat})
-        self.order = Segments(_STAGE_TEXTS, "choice")
+        self.order = Choice("What the stage shows", _STAGE_TEXTS, self._choose_text)
+        self.order.setProperty("role", "quiet")
+        self.order.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.legend = Legend(workspace, appearance, "this round's pair")
         self.find_next = button(
             "Find next",
             self.stage.next_occurrence,
@@ -49,22 +52,17 @@ class TrainPanel(Panel):
         self.merges = RowList(workspace, appearance, "Merges so far")
         self.predicting = PredictBanner(workspace, appearance)
         self.what_if = WhatIfBanner(workspace, appearance)
-        self.all_pairs = button(
-            "All pairs…", self.requester("inspect"), "link", "Search every pair"
-        )
         merges_title = row(label("Merges so far", "title"), STRETCH, margins=(5, 4, 0, 0))
         self._lists = column(
             (self.bars, 5), merges_title, (self.merges, 3), spacing=4, margins=(10, 9, 6, 4)
         )
         self._side = frame(self._lists)
-        # In a low window this turns sideways, which leaves the stage another row.
-        options = frame(row(self.order, STRETCH, self.find_next, self.all_pairs, spacing=2))
-        self._captions = column((self.sentence, 1), options, spacing=2, margins=(0, 0, 10, 0))
         main = column(
             row((self.heading, 1), self.beats, margins=(0, 0, 10, 0)),
-            self._captions,
+            row(self.sentence, margins=(0, 0, 10, 0)),
             column(self.predicting, self.what_if, spacing=4, margins=(4, 0, 10, 0)),
             (self.stage, 1),
+            row((self.legend, 1), self.find_next, self.order, spacing=2, margins=(0, 0, 6, 2)),
             spacing=2,
             margins=(13, 8, 4, 0),
         )
@@ -74,7 +72,6 @@ class TrainPanel(Panel):
         self.placeholder = Placeholder(workspace, column(self._merging, self.pruning))
         self.setLayout(column(self.placeholder))
         self.beats.chosen.connect(lambda name: workspace.playback.play_beat(Beat[name]))
-        self.order.chosen.connect(lambda key: workspace.stage.choose_text(StageText(key)))
         self.follow(workspace.stage.changed, workspace.library.switched)
 
     def refresh(self) -> None:
@@ -108,15 +105,17 @@ class TrainPanel(Panel):
         has_order = own and not timeline.passage().distinct
         is_long = self._is_long
         self._arrange()
+        offered: dict[str, bool] = {
+            StageText.IN_ORDER: has_order,
+            StageText.OCCURRENCES: is_long and workspace.can_inspect,
+        }
+        self.order.offer({k: title for k, title in _STAGE_TEXTS.items() if offered.get(k, True)})
         self.order.show_value(workspace.stage.text)
-        self.order.buttons[StageText.IN_ORDER].setVisible(has_order)
-        self.order.buttons[StageText.OCCURRENCES].setVisible(is_long and workspace.can_inspect)
         self.order.setVisible(own and (has_order or is_long))
         for beat, title in zip(Beat, workspace.stage.timeline.beats, strict=True):
             self.beats.buttons[beat.name].setText(f"{beat + 1 if own else beat:d} {title}")
         self.beats.buttons[Beat.COUNT.name].setVisible(own)
         self.find_next.setVisible(is_long and not hidden)
-        self.all_pairs.setVisible(workspace.can_inspect)
         self.beats.setEnabled(workspace.subject.final.step > 0)
         self.bars.setVisible(own)
         self.predicting.setVisible(not workspace.quiz.reveals_later_rounds)
@@ -124,7 +123,7 @@ class TrainPanel(Panel):
             bool(workspace.subject.history and workspace.subject.history.forced_rounds)
         )
         step = moment.step
-        empty = "None yet. Press Space to play." if workspace.subject.final.step else ""
+        empty = "Each round adds its merge here." if workspace.subject.final.step else ""
         self.merges.show_rows(step, self._paint_merge, self._go_to_merge, empty)
         self.merges.reveal(step - 1)
 
@@ -139,6 +138,9 @@ class TrainPanel(Panel):
             note = ["forced", *note[-1:]]
         paint_merge(painter, line, self.merges.chips, final, at + 1, "  ".join(note))
 
+    def _choose_text(self, key: str) -> None:
+        self.workspace.stage.choose_text(StageText(key))
+
     def _go_to_merge(self, at: int) -> None:
         self.workspace.playback.go_to_round(at + 1)
 
@@ -150,18 +152,9 @@ class TrainPanel(Panel):
         self._arrange()
 
     def _arrange(self) -> None:
-        px, directions = self.appearance.style.px, self._captions.Direction
-        low = self.height() < px(400) and self.width() > px(900)
-        beside = low and (self.width() > px(1100) or not self._is_long)
-        if (low, beside) != self._arranged:  # either call has the whole window laid out again
-            self._arranged = low, beside
-            self._captions.setDirection(
-                directions.LeftToRight if beside else directions.TopToBottom
-            )
-            self._lists.setStretchFactor(self.merges, 2 if low else 3)
-        self._side.setFixedWidth(
-            min(max(round(self.width() * 0.3), 220), self.appearance.style.px(380))
-        )
+        px = self.appearance.style.px
+        self._lists.setStretchFactor(self.merges, 2 if self.height() < px(400) else 3)
+        self._side.setFixedWidth(min(max(round(self.width() * 0.28), 220), px(380)))
 
     def pictures(self) -> list[Picture]:
         if not self.workspace.subject.has_timeline:

@@ -12,6 +12,7 @@ from bpe_viz.paint.style import Style
 from bpe_viz.story.moment import Beat
 from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.ui.train.banners import PredictBanner
+from bpe_viz.ui.train.legend import Legend
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Segments
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
@@ -77,7 +78,8 @@ class PrunePanel(Panel):
         sentence = SentenceView(workspace, appearance)
         self.stage = PruneStageView(workspace, appearance)
         self.losses = LossesView(workspace, appearance)
-        self._views = heading, sentence, self.stage, self.losses
+        self.legend = Legend(workspace, appearance, "on the word's best path")
+        self._views = heading, sentence, self.stage, self.losses, self.legend
         titles = zip(Beat, PruneTimeline.beats, strict=True)
         self.beats = Segments({beat.name: f"{beat + 1:d} {title}" for beat, title in titles})
         self.predicting = PredictBanner(workspace, appearance)
@@ -87,6 +89,7 @@ class PrunePanel(Panel):
             sentence,
             self.predicting,
             (self.stage, 1),
+            self.legend,
             spacing=2,
             margins=(13, 8, 14, 0),
         )

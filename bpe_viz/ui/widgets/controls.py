@@ -30,10 +30,7 @@ class _Button(QPushButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if not self.hasFocus():
-            return
-        role = self.property("role")
-        if role == "primary" or (role == "segment" and self.isChecked()):
+        if self.hasFocus() and self.property("role") == "primary":
             palette = QApplication.palette()
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -119,7 +116,7 @@ class Choice(QComboBox):
         value, self._titles = self.value, dict(titles)
         self.clear()
         for key, title in titles.items():
-            self.addItem(title, key)
+            self.addItem(title, str(key))
         self.setCurrentIndex(max(0, self.findData(value)))
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 30)
 
@@ -137,7 +134,7 @@ class Choice(QComboBox):
         return str(self.currentData())
 
     def show_value(self, value: str) -> None:
-        self.setCurrentIndex(self.findData(value))
+        self.setCurrentIndex(self.findData(str(value)))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling past a setting must not change it

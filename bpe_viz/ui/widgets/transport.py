@@ -95,7 +95,9 @@ class Transport(Panel):
         self._played: Any = None
         self.controls = PlayControls(self, workspace.playback)
         self.caption = Line(right=True)
-        self.timeline = Chart(appearance, "Timeline: length in tokens at each step", axes=False)
+        self.timeline = Chart(
+            appearance, "Timeline: the length in tokens after each round", axes=False
+        )
         self.timeline.plot.setMinimumHeight(20)
         self.timeline.go = lambda step: workspace.playback.go_to_round(round(step))
         curve = column(self.caption, self.timeline, spacing=0)
@@ -142,10 +144,10 @@ class Transport(Panel):
         self.timeline.set_cursor(step, float(lengths[step]))
 
     def _caption(self, known: Array, step: int) -> str:
-        subject = "corpus" if self.workspace.subject.run else "your text"
+        subject = "The corpus" if self.workspace.subject.run else "Your text"
         if self.workspace.navigation.tab_is_ahead:
             change = f"{known[0]:,} → {known[-1]:,} tokens"
-            return f"{subject}: {change} · this tab shows the end until you play or scrub"
+            return f"{subject}: {change}. This tab shows the end until you choose a round."
         start = f"{known[0]:,} → " if step > 0 else ""
         end = f" → {known[-1]:,} at the end" if step < len(known) - 1 else ""
         return f"{subject}: {start}{known[step]:,} tokens now{end}"
@@ -172,10 +174,13 @@ class Transport(Panel):
             chart.diamonds(forced, lengths[forced].tolist(), theme.series[1])
 
         def tooltip(step: int) -> str:
+            when = f"After round {step:,}" if step else "Before round 1"
             if step >= len(lengths):
-                return f"step {step:,}"
-            other = f"\ngreedy run: {greedy.lengths[min(step, greedy.steps)]:,}" if greedy else ""
-            return f"step {step:,}: {lengths[step]:,} tokens{other}"
+                return when
+            other = (
+                f"\nWithout forcing: {greedy.lengths[min(step, greedy.steps)]:,}" if greedy else ""
+            )
+            return f"{when}: {lengths[step]:,} tokens{other}"
 
         chart.read_whole(0, last, tooltip)
 

@@ -1,0 +1,80 @@
+"""The line under the stage that says what its marks and colours mean."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.text.spelling import Spelling
+from bpe_viz.core.tokenizer.models.model import Model
+from bpe_viz.core.training.history import History
+from bpe_viz.paint.chips import Chips
+from bpe_viz.ui.widgets.appearance import Appearance
+from bpe_viz.ui.widgets.view import PaintedLine
+
+_MARKS = {" ": ("·", "a space"), "▁": ("▁", "a space")}
+_WORDS_LOOKED_AT = 200
+_SIZE = 11.5
+
+
+class Entry(NamedTuple):
+    sample: str
+    meaning: str
+    fill: str
+    ink: str
+
+
+def _marks(history: History, model: Model) -> list[tuple[str, str]]:
+    """Return the marks that this run writes beside the corpus's own letters, with their meaning."""
+    words, settings = history.words, history.settings
+    text = b"".join(words[at][:80] for at in range(min(len(words), _WORDS_LOOKED_AT)))
+    marks = [mark for character, mark in _MARKS.items() if character.encode() in text]
+    if settings.end_of_word:
+        marks.append((settings.end_of_word, "the end of a word"))
+    if prefix := model.prefix:
+        marks.append((prefix, "inside a word"))
+    return marks
+
+
+class Legend(PaintedLine):
+    """`amber` is what that colour means on this stage."""
+
+    def __init__(self, workspace: Workspace, appearance: Appearance, amber: str) -> None:
+        super().__init__(workspace, appearance, "Legend", 24)
+        self._amber = amber
+        self.show_line(self._paint_entries)
+        workspace.subject_changed.connect(self.redraw)
+
+    @property
+    def entries(self) -> list[Entry]:
+        subject, style = self.workspace.subject, self.paint_style
+        theme, symbol = (
+            style.theme,
+            "byte" if subject.final.model.alphabet.is_bytes else "character",
+        )
+        marks = (
+            _marks(subject.run.history, subject.final.model)
+            if subject.run and style.spelling is Spelling.TEXT
+            else []
+        )
+        return [
+            *(Entry(*mark, theme.base, theme.ink) for mark in marks),
+            Entry("a", f"a {symbol}", theme.base, theme.ink),
+            Entry("he", "a learned token", theme.tokens[0], theme.ink),
+            Entry("i", self._amber, theme.winner, theme.on_winner),
+        ]
+
+    def _paint_entries(self, painter: QPainter, line: QRectF) -> None:
+        if not self.workspace.subject.has_timeline:
+            return
+        style, entries = self.paint_style, self.entries
+        self.setAccessibleDescription("; ".join(f"{e.sample} is {e.meaning}" for e in entries))
+        chips, x = Chips(style, self.workspace.subject.final, _SIZE), line.left()
+        for sample, meaning, fill, ink in entries:
+            chip = chips.plain(sample, fill, ink)
+            end = x + chip[1] + style.px(5)
+            if end + style.width(meaning, _SIZE) > line.right():
+                return
+            chips.put(painter, x, line.center().y() - chips.height / 2, chip)
+            x = style.run(painter, end, line, meaning, _SIZE, style.theme.dim) + style.px(14)
