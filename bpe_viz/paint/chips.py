@@ -1,22 +1,18 @@
-"""Tokens as chips. A token has one colour everywhere and at every step.
+"""Tokens as chips. A token has one colour everywhere and at every step."""
 
-A small drawing is cached as an image and *stamped*, which is ten times as fast as drawing it.
-"""
-
-import math
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import regex
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QPainter
 
 from bpe_viz.analysis.meanings import stands_for
 from bpe_viz.core.text.spelling import Spelling, is_partial, to_gpt2, visible
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, TokenKind
 from bpe_viz.core.tokenizer.snapshot import as_snapshot
+from bpe_viz.paint.stamps import Drawing, scale_of, stamp
 from bpe_viz.paint.style import (
     CENTRE,
     ONE_LINE,
@@ -26,51 +22,11 @@ from bpe_viz.paint.style import (
     font_of,
     pen_of,
     ring,
-    smooth,
 )
 from bpe_viz.paint.theme import Theme
 from bpe_viz.story.merging.passage import DOCUMENT_END
-from bpe_viz.story.scripts import Direction, direction_of
+from bpe_viz.story.scripts import Direction, direction_of, reads_right_to_left
 from bpe_viz.story.shades import shade_of
-
-# A function that takes (painter, width, height, *details), then those three.
-Drawing: TypeAlias = tuple[Callable[..., None], float, float, tuple[Hashable, ...]]
-
-
-@lru_cache(maxsize=1000)
-def _blank(width: int, height: int, scale: float) -> QImage:
-    image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
-    image.setDevicePixelRatio(scale)
-    image.fill(0)
-    return image
-
-
-@lru_cache(maxsize=6000)
-def _image(drawing: Drawing, scale: float) -> QImage:
-    draw, width, height, details = drawing
-    size = math.ceil(width * scale), math.ceil(height * scale)
-    image = _blank(*size, scale).copy()
-    with QPainter(image) as painter:
-        draw(smooth(painter), width, height, *details)
-    return image
-
-
-def scale_of(painter: QPainter, vector: bool) -> float:
-    """Return the device pixels for one unit of the painter's, or 0 for vector output."""
-    return 0.0 if vector else painter.deviceTransform().m11()
-
-
-def stamp(painter: QPainter, scale: float, x: float, y: float, drawing: Drawing) -> None:
-    if scale == 1:
-        painter.drawImage(round(x), round(y), _image(drawing, scale))
-    elif scale:
-        at = QPointF(round(x * scale) / scale, round(y * scale) / scale)
-        painter.drawImage(at, _image(drawing, scale))
-    else:
-        painter.translate(x, y)
-        drawing[0](painter, *drawing[1:3], *drawing[3])
-        painter.translate(-x, -y)
-
 
 _LONGEST = 28
 _PARTS = regex.compile(r"[\udc80-\udcff]|[^\udc80-\udcff]+")
@@ -342,25 +298,41 @@ class Chips:
     def width(self, ids: Iterable[int]) -> int:
         return max(0, sum([self[id].width + self.gap for id in ids]) - self.gap)
 
+    def right_to_left(self, ids: Iterable[int]) -> bool:
+        """Whether these tokens, side by side, stand with the first one on the right."""
+        return reads_right_to_left(b"".join([self[id].data[:64] for id in ids]))
+
     def row(
         self, painter: QPainter, x: float, line: QRectF, ids: Iterable[int], lit: float = 0
     ) -> float:
-        """Draw tokens side by side from `x`, as far as they fit the line. Return where they end."""
-        y, ids = round(line.center().y() - self.height / 2), list(ids)
-        backwards = self._reads_backwards(ids) and x + self.width(ids) <= line.right()
-        for id in reversed(ids) if backwards else ids:
-            if x + self[id].width > line.right():
-                self.style.text(
-                    painter, QRectF(x, y, 20, self.height), "…", 12, self.style.theme.dim
-                )
-                return line.right()
-            x = self.draw(painter, x, y, id, lit, backwards) + self.gap
-        return x - self.gap
+        """Draw tokens side by side from `x`, in the direction that they are read.
 
-    def _reads_backwards(self, ids: list[int]) -> bool:
-        data = b"".join(self[id].data[:64] for id in ids)
-        text = "" if data.isascii() else data.decode(errors="ignore")
-        return direction_of(text) is Direction.RIGHT_TO_LEFT
+        Those that do not fit the line are left out. Return where the row ends.
+        """
+        y, ids = round(line.center().y() - self.height / 2), list(ids)
+        backwards = self.right_to_left(ids)
+        shown = self._fitting(ids, line.right() - x)
+        is_cut = len(shown) < len(ids)
+        if backwards and is_cut:  # the text goes on to the left
+            x = self._ellipsis(painter, x, y) + self.gap
+            shown = self._fitting(ids, line.right() - x)
+        for id in reversed(shown) if backwards else shown:
+            x = self.draw(painter, x, y, id, lit, backwards) + self.gap
+        if is_cut and not backwards:
+            self._ellipsis(painter, x, y)
+        return line.right() if is_cut else x - self.gap
+
+    def _fitting(self, ids: list[int], room: float) -> list[int]:
+        for at, id in enumerate(ids):
+            width = self[id].width
+            if width > room:
+                return ids[:at]
+            room -= width + self.gap
+        return ids
+
+    def _ellipsis(self, painter: QPainter, x: float, y: float) -> float:
+        box = QRectF(x, y, self.style.px(20), self.height)
+        return self.style.run(painter, x, box, "…", 12, self.style.theme.dim)
 
     def begin(self) -> "Chips":
         """Forget the last painting, for chips that are kept between paintings."""

@@ -1,4 +1,4 @@
-"""Tokens, and text that is no token, side by side. Unknown and dropped ones are marked."""
+"""Tokens side by side with text that has no token yet. Unknown and dropped ones are marked."""
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QPainter, QTextLayout
 
 from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.spelling import is_partial, utf8, visible
-from bpe_viz.paint.chips import Chips, Drawing
+from bpe_viz.paint.chips import Chips
+from bpe_viz.paint.stamps import Drawing
 from bpe_viz.paint.style import Style, blend, fill, font_of, ring, stroke
 from bpe_viz.story.encoding.columns import Mark, MarkedText, Symbol
 
@@ -41,11 +42,17 @@ def symbols_width(chips: Chips, symbols: Iterable[Symbol]) -> float:
 
 
 def paint_symbol(
-    painter: QPainter, chips: Chips, x: float, y: float, symbol: Symbol, lit: float = 0
+    painter: QPainter,
+    chips: Chips,
+    x: float,
+    y: float,
+    symbol: Symbol,
+    lit: float = 0,
+    right_to_left: bool = False,
 ) -> float:
-    """Draw a symbol, and return its right edge."""
+    """Draw a symbol, and return its right edge. `right_to_left` is the direction of its word."""
     if symbol.id >= 0 and symbol.mark is Mark.NONE:
-        return chips.draw(painter, x, y, symbol.id, lit)
+        return chips.draw(painter, x, y, symbol.id, lit, right_to_left)
     drawing = _drawing(chips, symbol)
     chips.put(painter, x, y, drawing)
     if symbol.id >= 0:

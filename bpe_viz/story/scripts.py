@@ -30,6 +30,7 @@ _RANGES = {
     b"\xf0": "emoji",
     b"\xf0\x9f": "emoji",
 }
+_BEGINS_RIGHT_TO_LEFT = range(0xD7, 0xE0)  # the first bytes of U+05C0 to U+07FF
 _NAMES = {"CJK": "Han", "COMBINING": "accent"}
 
 
@@ -52,6 +53,20 @@ def direction_of(text: str) -> Direction:
         if kind in ("EN", "AN"):
             found = Direction.NUMBER
     return found
+
+
+def reads_right_to_left(data: bytes) -> bool:
+    """Whether a pair or a word with these bytes is drawn with its first token on the right.
+
+    Every view asks this, so that a pair looks the same wherever it is shown. The first letter
+    decides. Where no letter is whole, a byte that begins a Hebrew or Arabic one does.
+    """
+    if data.isascii():
+        return False
+    direction = direction_of(data.decode(errors="ignore"))
+    if direction is Direction.NEUTRAL:
+        return data[-1] in _BEGINS_RIGHT_TO_LEFT
+    return direction is Direction.RIGHT_TO_LEFT
 
 
 def right_to_left(directions: Sequence[Direction], line_is_rtl: bool) -> list[bool]:

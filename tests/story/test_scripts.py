@@ -1,6 +1,6 @@
 import pytest
 
-from bpe_viz.story.scripts import joint_note, script_begun, split_characters
+from bpe_viz.story.scripts import joint_note, reads_right_to_left, script_begun, split_characters
 
 
 @pytest.mark.parametrize(
@@ -21,3 +21,13 @@ def test_a_pair_that_completes_a_character_is_named_by_it():
 def test_only_characters_that_span_tokens_are_split():
     data = "é水a".encode()
     assert split_characters([data[:3], data[3:4], data[4:]]) == [("水", 0, 2, 2, 1)]
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [(" في".encode(), True), ("##של".encode(), True), (b" \xd8", True), (b"\xa7\xd9", True),
+     ("ab في".encode(), False), ("١٢".encode(), False), (b"\xa7", False), (b"\xd0", False),
+     (b"", False)],
+)  # fmt: skip
+def test_the_first_letter_or_a_begun_one_decides_the_direction(data, expected):
+    assert reads_right_to_left(data) is expected

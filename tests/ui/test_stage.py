@@ -93,3 +93,19 @@ def test_the_end_of_a_line_never_has_a_row_to_itself(tab):
     lines = list(flow.rows(0, 0, 0))
     assert len(lines) > 129  # the longer lines wrap
     assert all(next(passage.tokens(row.start, 0)).id != DOCUMENT_END for row in lines)
+
+
+@pytest.mark.parametrize(
+    ("text", "backwards"), [("في في", True), ("של של", True), ("ab ab", False)]
+)
+def test_a_pair_runs_one_way_in_the_heading_the_stage_and_the_merge_list(tab, text, backwards):
+    tab.train(text)
+    for round in range(1, tab.workspace.subject.final.step + 1):
+        tab.playback.go_to_round(round)
+        tab.window.grab()
+        first, second = tab.workspace.stage.frame.pair
+        in_heading = [id for _, _, id in sorted(tab.panel.heading.painted[0].drawn)]
+        in_list = [id for _, _, id in sorted(tab.panel.merges.painted[-1].drawn)]
+        on_stage = [token.id for token in sorted(page(tab).winners[0], key=lambda token: token.x)]
+        expected = [second, first] if backwards else [first, second]
+        assert in_heading[:2] == in_list[:2] == on_stage == expected

@@ -14,7 +14,7 @@ _BAND = 58  # the fraction's height, where it stands under running text
 _SIDE = 0.5  # its share of the width, where it stands beside a short list of words
 _SIZES = ((19, 12), (17, 12), (15, 12), (13, 12), (11, 8), (10, 4))  # each with its longest label
 
-_Term = str | int  # text, or a token's id
+_Term = str | tuple[int, ...]  # text, or the ids of tokens
 
 
 def share_stage(box: QRectF, style: Style, state: StageState) -> tuple[QRectF, QRectF | None]:
@@ -35,7 +35,7 @@ def share_stage(box: QRectF, style: Style, state: StageState) -> tuple[QRectF, Q
 
 def _width(chips: Chips, parts: list[_Term]) -> float:
     return sum(
-        chips.style.width(part, chips.size) if isinstance(part, str) else chips[part].width + 1
+        chips.style.width(part, chips.size) if isinstance(part, str) else chips.width(part) + 1
         for part in parts
     )
 
@@ -48,7 +48,7 @@ def _paint_line(
         if isinstance(part, str):
             x = chips.style.run(painter, x, line, part, chips.size, colour)
         else:
-            x = chips.row(painter, x, line, [part]) + 1
+            x = chips.row(painter, x, line, part) + 1
 
 
 def paint_fraction(painter: QPainter, box: QRectF, style: Style, state: StageState) -> None:
@@ -60,8 +60,8 @@ def paint_fraction(painter: QPainter, box: QRectF, style: Style, state: StageSta
     result, ink = "", theme.dim
     if shown > 0.5:
         (left, right), ratio = frame.pair, frame.scores[frame.pair]
-        above = [f"{ratio.pair:,} of ", left, right]
-        below = [f"{ratio.left:,} of ", left, f"  ×  {ratio.right:,} of ", right]
+        above = [f"{ratio.pair:,} of ", frame.pair]
+        below = [f"{ratio.left:,} of ", (left,), f"  ×  {ratio.right:,} of ", (right,)]
         result, ink = f" = {score_text(ratio)}", theme.ink
     for size, longest in _SIZES:
         chips = Chips(style, frame.snapshot, size, state.token, longest)

@@ -59,11 +59,16 @@ def _paint_equation(
         signs = style.px(28) * (len(ids) - 1) + (style.width(note, 13) + style.px(9) if note else 0)
         if chips.width(ids) + signs <= box.width():
             break
-    x = box.left()
+    else:  # half an equation would mislead, and the sentence below names the pair
+        return chips
+    backwards = chips.right_to_left(frame.pair)
+    if backwards:
+        ids = (ids[1], ids[0], *ids[2:])
+    x, y = box.left(), round(box.center().y() - chips.height / 2)
     for id, sign in zip(ids, ("", "+", "→"), strict=False):
         if sign:
             x = style.run(painter, x + style.px(7), box, sign, 17, dim) + style.px(7)
-        x = chips.row(painter, x, box, [id], 0 if sign == "→" else lit)
+        x = chips.draw(painter, x, y, id, 0 if sign == "→" else lit, backwards)
     style.run(painter, x + style.px(9), box, note, 13, dim)
     return chips
 
