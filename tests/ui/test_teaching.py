@@ -78,10 +78,10 @@ def test_with_counts_hidden_the_winner_leaves_no_trace_on_screen(app):
         winner, shown = app.workspace.stage.frame.pair, []
         for tab in ("vocabulary", "measure", "compare", "train"):
             app.tab(tab)
+            app.settle()  # a drop-down that got its items is laid out one pass later
             shown += [panel.grab().toImage() for panel in (app.window.tabs, app.window.try_it)]
         pictures.append((winner, shown))
     assert pictures[0][0] != pictures[1][0]
-    [pictures[i][1][0].save(f"/tmp/p{i}.png") for i in (0,1)]
     assert pictures[0][1] == pictures[1][1]
 
 
