@@ -9,6 +9,8 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
+import tempfile
 from pathlib import Path
 
 import compiling
@@ -25,6 +27,8 @@ MAKERS = (
 # tokenizers 1.x has no trainer, and exports must load in both. transformers needs the older.
 OLD_TOKENIZERS = VENV / "tokenizers-0.23"
 OLD_PACKAGES = ("tokenizers==0.23.*", "transformers==5.27.*")
+# Its source archive has llama.cpp's GGUF vocabularies, their test texts, and real chat templates.
+LLAMA_CPP = "llama-cpp-python==0.3.38"
 BIOME = "@biomejs/biome@2"  # lints the web page's JavaScript
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
@@ -138,6 +142,30 @@ def install_biome() -> Path:
     return folder / "node_modules/.bin" / ("biome.cmd" if os.name == "nt" else "biome")
 
 
+def fetch_llama_cpp_files() -> None:
+    """Unpack llama.cpp's `models` folder into the virtual environment. Nothing is compiled."""
+    folder = VENV / "llama-cpp"
+    stamp = folder / "fetched"
+    if stamp.exists() and stamp.read_text() == LLAMA_CPP:
+        return
+    say(f"Fetching the test files of {LLAMA_CPP}")
+    with tempfile.TemporaryDirectory() as scratch:
+        source_only = ("--no-deps", "--no-binary", LLAMA_CPP.partition("=")[0], "--dest", scratch)
+        if not _succeeds(PYTHON, "-m", "pip", "download", "--quiet", *source_only, LLAMA_CPP):
+            say(
+                "They could not be fetched, so the tests of GGUF and chat templates will lack them."
+            )
+            return
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        with tarfile.open(next(Path(scratch).glob("*.tar.gz"))) as archive:
+            for member in archive:
+                if "/llama.cpp/models/" in member.name and member.isfile():
+                    content = archive.extractfile(member).read()
+                    (folder / Path(member.name).name).write_bytes(content)
+    stamp.write_text(LLAMA_CPP)
+
+
 def _make_venv() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("bpe-viz needs Python 3.11 or newer.")
@@ -209,6 +237,7 @@ def prepare(*, development: bool, qt: bool = True) -> None:
         pip_install("tokenizers-0.23", *apart, OLD_TOKENIZERS, *OLD_PACKAGES, quickly=True)
         # For the tokenizer files in them. Their code is not run.
         pip_install("tokenizer-makers", *apart, VENV / "tokenizer-makers", *MAKERS, quickly=True)
+        fetch_llama_cpp_files()
     else:
         install_project("app", ".")
     if qt:

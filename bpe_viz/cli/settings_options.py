@@ -11,6 +11,7 @@ from bpe_viz.core.tokenizer.declaring import ListOf, OneOf, Share, Switch, Whole
 from bpe_viz.core.tokenizer.settings import CHOICES, PRESETS, SETTINGS, Settings
 from bpe_viz.core.training.algorithms import algorithm_of
 from bpe_viz.formats.common.base import Hints
+from bpe_viz.formats.common.named_splits import NAMED_SPLITS
 from bpe_viz.project.importing.opening import with_base_opened
 
 # The order of --help. A setting that is not named here comes last.
@@ -46,7 +47,13 @@ def add_splitting(group: Any) -> None:
     """Add the flags that complete a tokenizer whose format does not store everything."""
     either = group.add_mutually_exclusive_group()
     # sentencepiece's split does not work without its normalizer, and only training adds that.
-    _add_flag(either, "split", choices=[s for s in CHOICES["split"] if s != "sentencepiece"])
+    ours = [name for name in CHOICES["split"] if name != "sentencepiece"]
+    either.add_argument(
+        "--split",
+        choices=list(dict.fromkeys([*ours, *sorted(NAMED_SPLITS)])),
+        metavar="NAME",
+        help=f"how text is cut into words: {', '.join(ours)}, or a name of llama.cpp's",
+    )
     _add_flag(either, "pattern")
     _add_flag(group, "specials")
 

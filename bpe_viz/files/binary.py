@@ -28,6 +28,7 @@ _SIGNATURES = [
     (rb".{257}ustar[\x00 ]{1,2}(?:00|\x00)", "a tar archive", _UNPACK),
     (rb"PAR1\x15", "a Parquet table", "Open it as a corpus of text, and uncompressed."),
     (rb"SQLite format 3\x00", "an SQLite database", "Export it as CSV and open that."),
+    (rb"GGUF(?:.\x00{3}|\x00{3}.)", "a GGUF model", "Open it as a tokenizer, not as a corpus."),
     (rb"\x7fELF", "a program", _TEXT),
     (
         rb"\n[\x0e\x0f]\n.{1,6}?(?:<unk>|<pad>|<s>)",

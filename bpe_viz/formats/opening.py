@@ -84,12 +84,14 @@ def read_tokenizer(
 
     Without `keeps_stages`, a folder loses whatever its class drops in transformers.
     """
-    if not (file.binary or file.text.strip()):
+    if file.gguf is None and not (file.binary or file.text.strip()):
         raise BpeVizError("It is empty.")
     if is_project(file):
         raise BpeVizError("It is a project, not a tokenizer. Open it and export the vocabulary.")
     format = max(READERS, key=lambda format: format.recognise(file))
     if not format.recognise(file):
+        if file.name.endswith(".gguf"):
+            raise BpeVizError("It does not start with a GGUF header, so it is damaged or cut off.")
         raise BpeVizError("It is in no tokenizer format that bpe-viz knows.")
     folder = document_of(file, format, keeps_stages)
     try:

@@ -12,6 +12,7 @@ from bpe_viz.formats.common.base import Export, Format, Reader
 from bpe_viz.formats.common.errors import CannotExport
 from bpe_viz.formats.common.new_tokens import with_new_tokens
 from bpe_viz.formats.common.patterns import NotPortable
+from bpe_viz.formats.gguf import reading as gguf
 from bpe_viz.formats.huggingface import tokenizer_json
 from bpe_viz.formats.tiktoken import rank_file, tekken
 from bpe_viz.formats.transformers import folder
@@ -34,7 +35,7 @@ FORMATS: dict[str, Format] = {
     )
 }
 # With the formats that cannot be written.
-READERS: tuple[Reader, ...] = (tekken.READER, *FORMATS.values())
+READERS: tuple[Reader, ...] = (tekken.READER, gguf.READER, *FORMATS.values())
 SUFFIXES = {Path(format.filename).suffix for format in READERS} - {""}
 # The files that a model's folder is opened by, best first: tokenizer.json says the most.
 _BY_RANK = sorted(READERS, key=lambda format: format is not tokenizer_json.FORMAT)

@@ -44,7 +44,7 @@ class PendingDownload:
 class Importer(QObject):
     needs_consent = Signal(object)  # a PendingDownload
     opened = Signal(object)  # a path for the list of recent files
-    needs_split = Signal(str, object)  # a tokenizer's name, and what opens it with `Hints`
+    needs_split = Signal(object, object)  # a `SplitNotKnown`, and what opens it with `Hints`
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -76,7 +76,7 @@ class Importer(QObject):
 
         def failed(error: BpeVizError) -> None:
             if isinstance(error, SplitNotKnown):
-                self.needs_split.emit(error.name, partial(self.open, spec, show=show))
+                self.needs_split.emit(error, partial(self.open, spec, show=show))
                 return
             if not isinstance(error, NotFetched):
                 workspace.jobs.failed.emit(error)

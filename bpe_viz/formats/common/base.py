@@ -13,8 +13,8 @@ from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.features import Feature
-from bpe_viz.core.text.splitting import Splitter
-from bpe_viz.core.tokenizer.settings import Settings, splitter_of
+from bpe_viz.core.text.splitting import PATTERNS, Splitter
+from bpe_viz.core.tokenizer.settings import CHOICES, Settings, splitter_of
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.files.decoding import read_text, text_with_lf
@@ -23,6 +23,7 @@ from bpe_viz.files.source import Source
 from bpe_viz.files.structs import checked, take
 from bpe_viz.formats.common import companion
 from bpe_viz.formats.common.config import CONFIG_FILES, MODEL, OTHER_CHATS, Config, parse_config
+from bpe_viz.formats.common.named_splits import NamedSplit, named_split
 from bpe_viz.formats.common.proof import Encode
 from bpe_viz.formats.common.stored import Stages, splitter_from
 
@@ -41,9 +42,13 @@ class Hints:
     splitter: Splitter | None = None
     specials: tuple[str, ...] = ()
     pattern: str | None = None  # as it was given, if the split is no built-in one
+    named_split: NamedSplit | None = None  # if the split was given by one of llama.cpp's names
 
     @staticmethod
     def of(split: str | None, pattern: str | None, specials: Sequence[str]) -> "Hints":
+        if split and split not in CHOICES["split"] and not pattern:
+            named = named_split(split, others=PATTERNS)
+            return Hints(named.splitter, tuple(Settings(specials=specials).specials), None, named)
         checked = Settings(split=split or "gpt2", pattern=pattern, specials=specials)
         splitter = splitter_of(checked) if split or pattern else None
         return Hints(splitter, tuple(checked.specials), pattern)
@@ -59,6 +64,7 @@ class TokenizerFile:
     progress: Progress = field(default_factory=Progress)
     notices: list[str] = field(default_factory=list)
     binary: bytes | None = None  # the content of a file that is not text
+    gguf: Mapping[str, Any] | None = None  # the header of a GGUF file, whose rest is never read
     neighbours: list[Path] = field(default_factory=list)  # other files that were read with it
     config: Config = field(default_factory=Config)
     stands_for_folder: bool = False  # so the folder's settings and class decide the ids
@@ -66,7 +72,7 @@ class TokenizerFile:
 
     @staticmethod
     def if_binary(data: bytes, path: Path) -> "TokenizerFile | None":
-        """Return the file if it is a SentencePiece model, the one format that is not text."""
+        """Return the file if it is a SentencePiece model, which is not text."""
         first_piece = _FIRST_PIECE.match(data)
         if first_piece and data[first_piece.end() + data[3] :][:1] in _AFTER_PIECE_TEXT:
             return TokenizerFile("", path, binary=data)

@@ -13,3 +13,7 @@ class NotReproducible(BpeVizError):
 
 class NeedsSplit(BpeVizError):
     """The file does not say how text is cut into words, and its ids depend on that."""
+
+    def __init__(self, reason: str, by_name: bool = False) -> None:
+        super().__init__(reason)
+        self.by_name = by_name  # the answer is likely one of llama.cpp's names

@@ -1,6 +1,7 @@
 """Opening what the user names: a file, a folder, or a tokenizer to download."""
 
 import os
+import sys
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,6 +24,7 @@ from bpe_viz.formats.common import companion
 from bpe_viz.formats.common.base import Hints, Match, TokenizerFile, file_among
 from bpe_viz.formats.common.config import ADDED, CONFIG_FILES, MODEL, SETTINGS
 from bpe_viz.formats.common.errors import NeedsSplit, NotReproducible
+from bpe_viz.formats.gguf.header import is_gguf, read_header, starts_as_gguf
 from bpe_viz.formats.merge_files import MERGES_NAMES, VOCAB_NAMES, partner_of
 from bpe_viz.formats.opening import (
     PARTIAL_FILES,
@@ -69,12 +71,14 @@ class Imported:
 class SplitNotKnown(BpeVizError):
     """A file does not store its split. The window asks, and the command line names the flags."""
 
-    def __init__(self, name: str, reason: str) -> None:
+    def __init__(self, name: str, cause: NeedsSplit) -> None:
+        names = " llama.cpp's names work too, such as --split llama-bpe, qwen2 or gpt-2."
         super().__init__(
-            f"{name} cannot be opened as it is. {reason} Give the split that it was trained with "
+            f"{name} cannot be opened as it is. {cause} Give the split that it was trained with "
             "as --split or --pattern, or in Python as split= or pattern= to load()."
+            + (names if cause.by_name else "")
         )
-        self.name = name
+        self.name, self.cause = name, cause
 
 
 def not_reproducible(name: str, reason: str) -> NotReproducible:
@@ -129,7 +133,8 @@ def open_tokenizer(
         name = WELL_KNOWN.get(remote, str(address))
         path, unsure = hub.fetch(address, progress, online)
     progress.report(f"Reading {name}")
-    file, notices = _read(path)
+    file, notices = _read(path, progress)
+    with_config = with_config and file.gguf is None  # llama.cpp reads nothing beside the model
     file.hints, file.progress = hints or Hints(), progress
     is_our_list = file.name == WORD_LIST and os.path.isfile(f"{path}{companion.ENDING}")
     file.stands_for_folder = with_config or (file.name in PARTIAL_FILES and not is_our_list)
@@ -140,7 +145,7 @@ def open_tokenizer(
             file.notices.append(f"For the tokens in the {ADDED} beside it, open the folder.")
         tokenizer = read_tokenizer(file, allow_encode_only, keeps_stages)
     except NeedsSplit as error:
-        raise SplitNotKnown(name, str(error)) from None
+        raise SplitNotKnown(name, error) from None
     except NotReproducible as error:
         raise not_reproducible(remote or str(path), str(error)) from None
     except BpeVizError as error:
@@ -150,8 +155,13 @@ def open_tokenizer(
     return Imported(name, tokenizer, remote, notices, files)
 
 
-def _read(path: Path) -> tuple[TokenizerFile, tuple[str, ...]]:
-    source = Source.of(path, limits.STORED_FILE)
+def _read(path: Path, progress: Progress) -> tuple[TokenizerFile, tuple[str, ...]]:
+    source = Source.of(path, sys.maxsize if is_gguf(path) else limits.STORED_FILE)
+    if starts_as_gguf(source.signature()):
+        try:
+            return TokenizerFile("", path, gguf=read_header(source, progress)), ()
+        except BpeVizError as error:
+            raise BpeVizError(f"{path} cannot be opened. {error}") from None
     if TokenizerFile.if_binary(next(source.blocks(), b"")[:256], path) and (
         file := TokenizerFile.if_binary(b"".join(source.blocks()), path)
     ):
@@ -171,9 +181,9 @@ def _has_corpus_files(folder: Path) -> bool:
 
 def _is_a_models_folder(folder: Path) -> bool:
     main = main_file_of(folder)
-    if main is None or _has_corpus_files(folder):
+    if not (main or any(folder.glob("*.gguf"))) or _has_corpus_files(folder):
         return False
-    if main.name.lower() != WORD_LIST:
+    if main is None or main.name.lower() != WORD_LIST:
         return True
     # Corpora come with word lists of that name too.
     if file_among(folder, (SETTINGS, WORD_LIST + companion.ENDING)):
@@ -205,6 +215,8 @@ def kind_of(
         return "tokenizer" if _is_a_models_folder(path) else "corpus"
     if not os.path.isfile(path):  # a pipe can be read only once
         return "corpus"
+    if is_gguf(path):
+        return "tokenizer"
     head = next(Source.of(path, limits.CORPUS_BYTES).blocks(), b"")[:65536]
     if TokenizerFile.if_binary(head, path):
         return "tokenizer"
@@ -219,7 +231,10 @@ def kind_of(
 
 
 def is_a_tokenizer(path: Path) -> bool:
-    """Tell by a file's content, whatever its name suggests."""
+    """Tell by a file's content, whatever its name suggests.
+
+    A GGUF file does not count, since an export that replaced it would destroy a model's weights.
+    """
     try:
         head = next(Source.of(path, limits.CORPUS_BYTES).blocks(), b"")[:65536]
     except BpeVizError:

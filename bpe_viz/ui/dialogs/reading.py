@@ -19,6 +19,8 @@ from bpe_viz.files.questions import (
     UnknownEncoding,
 )
 from bpe_viz.formats.common.base import Hints
+from bpe_viz.formats.common.named_splits import NAMED_SPLITS
+from bpe_viz.project.importing.opening import SplitNotKnown
 from bpe_viz.ui.dialogs.common import Act, Dialog, form_of, message
 from bpe_viz.ui.dialogs.encodings import EncodingChooser
 from bpe_viz.ui.widgets.controls import Choice, button, checkbox, field
@@ -177,17 +179,26 @@ def reopen_dialog(parent: QWidget, document: Document, reopen: Reopen) -> Dialog
     return dialog
 
 
-def hints_dialog(parent: QWidget, name: str, reopen: Callable[[Hints], object]) -> Dialog:
+def hints_dialog(
+    parent: QWidget, question: SplitNotKnown, reopen: Callable[[Hints], object]
+) -> Dialog:
     dialog = Dialog(parent, "Split and special tokens")
     pattern = field("Pattern")
     pattern.setEnabled(False)
-    split = Choice("Split text", SPLIT_TITLES, lambda value: pattern.setEnabled(value == "pattern"))
+    titles = SPLIT_TITLES
+    if question.cause.by_name:  # nothing is chosen at first, since a wrong split changes the ids
+        names = {name: name for name in sorted(NAMED_SPLITS)}
+        titles = {"": "Choose llama.cpp's name for it", **names, "pattern": titles["pattern"]}
+    split = Choice("Split text", titles, lambda value: pattern.setEnabled(value == "pattern"))
     specials, problem = Editor("Special tokens"), label(role="error", wrap=True)
     specials.setPlaceholderText("one on each line")
     specials.setFixedHeight(70)
 
     def done() -> None:
         custom, texts = split.value == "pattern", list(filter(None, specials.text.split("\n")))
+        if not split.value:
+            problem.setText("Choose a split first. It is usually named after the model's family.")
+            return
         try:
             hints = Hints.of(
                 None if custom else split.value, pattern.text() if custom else None, texts
@@ -198,10 +209,11 @@ def hints_dialog(parent: QWidget, name: str, reopen: Callable[[Hints], object]) 
         dialog.accept()
         reopen(hints)
 
-    why = label(
-        f"{name} does not store these. Its ids are only right with those it was trained with.",
-        wrap=True,
-    )
+    name = question.name
+    text = f"{name} does not store these. Its ids are only right with those it was trained with."
+    if question.cause.by_name:
+        text = f"{name}: {question.cause} Its ids are only right with the one it was trained with."
+    why = label(text, wrap=True)
     form = form_of(("Split text", split), ("Pattern", pattern), ("Special", specials))
     dialog.lay_out(why, form, problem, buttons=[button("Open", done)])
     return dialog
