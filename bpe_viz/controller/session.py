@@ -30,6 +30,7 @@ class Session:
         self.autosave = Autosave(self.workspace, self.work)
         self.lessons = LessonPlayer(self.workspace, self.work)
         self.stepper = EncodingStepper(self.workspace)
+        self._idle = Playback(self.workspace)  # it has no rounds, for tabs in which nothing plays
 
     def _restore_try_it(self) -> None:
         """The newest text that a window was closed with returns. The Edit menu has the others."""
@@ -46,11 +47,10 @@ class Session:
     @property
     def active_player(self) -> Playback:
         """The playback that Space and the arrow keys drive."""
-        return (
-            self.stepper.playback
-            if self.workspace.navigation.tab is Tab.ENCODE
-            else self.workspace.playback
-        )
+        navigation = self.workspace.navigation
+        if navigation.has_playback(navigation.tab):
+            return self.workspace.playback
+        return self.stepper.playback if navigation.tab is Tab.ENCODE else self._idle
 
     @property
     def _turns_pages(self) -> bool:
@@ -95,6 +95,7 @@ class Session:
 
     def close(self) -> None:
         self._keep_try_it()
-        self.stepper.playback.clock.stop()
+        for playback in (self.stepper.playback, self._idle):
+            playback.clock.stop()
         self.workspace.close()
         self.autosave.release()

@@ -12,7 +12,7 @@ from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.quiz import Quiz
 from bpe_viz.controller.selection import Selection
 from bpe_viz.controller.stage import StageController
-from bpe_viz.controller.subject import EncodeOnly, OwnRun, Subject, subject_for
+from bpe_viz.controller.subject import EncodeOnly, OpenedTokenizer, OwnRun, Subject, subject_for
 from bpe_viz.controller.training import TRAIN_JOB, RunState, Training
 from bpe_viz.controller.try_it import TryIt
 from bpe_viz.controller.typing_history import TypingHistory
@@ -51,6 +51,8 @@ class Workspace(QObject):
         self.stage = StageController(jobs, playback, quiz, self.selection, try_it, self)
         # How the run was left, for the way back from an opened tokenizer.
         self._run_moment, self._run_uses_final = Moment(), True
+        self._left_train = False  # whether opening a tokenizer took the user out of the Train tab
+        self._last_opened: NamedTokenizer | None = None
         self._arrival: Moment | None = None  # where to go once training has got that far
 
         self.stage.show(self.subject)
@@ -213,6 +215,20 @@ class Workspace(QObject):
             if not (old.run and old.run.history.origin is new.run.history.origin):
                 self._forget_tokens(predicting=self.quiz.active)
             self._take_subject(new, arrival)
+        self._choose_tab(old, new)
+
+    def _choose_tab(self, old: Subject, new: Subject) -> None:
+        """A tokenizer opens on Encode. Switching between it and the run keeps any shared tab."""
+        navigation, was_opened = self.navigation, isinstance(old, OpenedTokenizer)
+        if isinstance(new, OpenedTokenizer):
+            if not was_opened:
+                self._left_train = navigation.tab is Tab.TRAIN
+            is_another = self.library.active is not self._last_opened
+            self._last_opened = self.library.active
+            if is_another or (not was_opened and self._left_train):
+                navigation.go_to(Tab.ENCODE)
+        elif was_opened and self._left_train and navigation.tab is Tab.ENCODE:
+            navigation.go_to(Tab.TRAIN)
 
     def _forget_tokens(self, predicting: bool) -> None:
         self.selection.forget()
@@ -225,7 +241,7 @@ class Workspace(QObject):
         self.selection.inspecting &= subject.history is not None
         growing = subject.run is not None and subject.run.history.stop is None
         self.playback.set_rounds(subject.final.step, growing, at)
-        self.navigation.run_through(subject.final)
+        self.navigation.run_through(subject.final, is_whole=subject.run is None)
         self.stage.show(subject)
         self.subject_changed.emit()
         for signal in (self.selection.changed, self.navigation.stepped, self.quiz.changed):
@@ -246,7 +262,8 @@ class Workspace(QObject):
 
     def _used(self) -> None:
         self._arrival, self.navigation.timeline_used = None, True
-        self.try_it.follow_timeline()
+        if self.subject.run:
+            self.try_it.follow_timeline()
 
     def _moved(self) -> None:
         if self._arrival is None:

@@ -41,6 +41,7 @@ def library_of(path):
 @pytest.mark.network
 def test_unigram_has_scores_and_no_timeline(app):
     app.drop(t5())
+    app.press("Ctrl+1")
     assert "Unigram" in app.train.placeholder.reason.text()
     assert not app.train.stage.isVisible()
     assert not app.window.tabs.transport.controls.buttons["play"].isVisible()
@@ -95,6 +96,7 @@ def test_template_tokens_are_added_only_when_asked_and_a_project_keeps_them(app,
 @pytest.mark.network
 def test_sentencepiece_merges_play_without_a_count(app):
     app.drop(mistral())
+    app.tab("merges")
     final = app.workspace.subject.final
     assert not app.train.bars.isVisible()
     assert not app.train.beats.buttons["COUNT"].isVisible()
@@ -114,8 +116,9 @@ def test_sentencepiece_merges_play_without_a_count(app):
     panel = app.tab("vocabulary")
     app.workspace.selection.select_token(early)
     app.window.grab()
-    assert panel.table.listing.id(0) == early
-    assert panel.table.listing.cell(0, "parents").replace(" ", "") == final.token(early).decode()
+    at = panel.table.currentIndex().row()
+    assert panel.table.listing.id(at) == early
+    assert panel.table.listing.cell(at, "parents").replace(" ", "") == final.token(early).decode()
 
     app.playback.to_end()
     lengths = Counter(

@@ -92,10 +92,11 @@ def test_an_import_is_scrubbed_and_the_run_is_one_click_away(gpt2):
     real = load("hf:openai-community/gpt2")
     text = gpt2.workspace.try_it.text
     assert gpt2.ids == real.encode(text)
-    assert "no counts" in gpt2.sentence
+    gpt2.tab("merges")
     gpt2.press(*["Shift+Right"] * 4)
-    assert gpt2.ids == real.at_step(gpt2.workspace.navigation.snapshot.step).encode(text)
-    assert len(gpt2.staged) == len(gpt2.ids) < len(text) - 3
+    replayed = real.at_step(gpt2.workspace.navigation.snapshot.step).encode(text)
+    assert len(gpt2.staged) == len(replayed) < len(text) - 3
+    assert gpt2.ids == real.encode(text)
     gpt2.click(gpt2.window.tabs.subject.buttons["run"])
     assert gpt2.workspace.subject.final.step == 38
 

@@ -15,6 +15,20 @@ from bpe_viz.core.text.timeouts import in_time
 # An escape, a character class, or one character.
 _ATOM = regex.compile(r"\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]])*\]|.", regex.DOTALL)
 _FLAGS = regex.compile(r"\(\?[a-zA-Z]+\)")
+SPLIT_TITLES = {
+    "gpt2": "GPT-2's pattern",
+    "gpt4": "GPT-4's pattern",
+    "gpt4o": "GPT-4o's pattern",
+    "llama3": "Llama 3's pattern",
+    "qwen": "Qwen's pattern",
+    "tekken": "Tekken's pattern",
+    "whitespace": "at whitespace",
+    "spaces": "at spaces",
+    "none": "not split",
+    "bert": "BERT's rule",
+    "marks": "before each ▁",
+    "mark-runs": "before ▁",
+}
 _TITLES = {
     "gpt2": (*["contraction"] * 7, "letters", "digits", "symbols", "spaces", "last space"),
     "gpt4": (

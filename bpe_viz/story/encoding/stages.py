@@ -10,24 +10,13 @@ from bpe_viz.core.support.wording import plural
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.best_path import BestPathTimeline
+from bpe_viz.story.encoding.branches import SPLIT_TITLES
 from bpe_viz.story.encoding.columns import Mark, Symbol, WordColumn, columns_of
 from bpe_viz.story.encoding.matching import MatchingTimeline
 from bpe_viz.story.encoding.merging import LowestRankTimeline
 from bpe_viz.story.encoding.timeline import EncodingTimeline
 from bpe_viz.story.merging.trace import trace
 from bpe_viz.story.moment import Moment
-
-_SPLITS = {
-    "gpt2": "GPT-2 pattern",
-    "gpt4": "GPT-4 pattern",
-    "gpt4o": "GPT-4o pattern",
-    "whitespace": "at whitespace",
-    "spaces": "at spaces",
-    "none": "none",
-    "bert": "BERT's rule",
-    "marks": "before each ▁",
-    "mark-runs": "before ▁",
-}
 
 
 class Stage(StrEnum):
@@ -67,7 +56,7 @@ class EncodingStages:
         changes += sum(s.mark is Mark.DROPPED for c in columns for s in c.typed)
         changed = plural(changes, "change") if changes else "no change"
         normalizer = vocabulary.normalizer.title
-        split = _SPLITS.get(vocabulary.splitter.name or "", "own pattern")
+        split = SPLIT_TITLES.get(vocabulary.splitter.name or "", "own pattern")
         symbols = [symbol for column in columns for symbol in column.symbols]
         unit = "byte" if vocabulary.model.alphabet.is_bytes else "symbol"
         spelled = [plural(len(symbols), unit)]

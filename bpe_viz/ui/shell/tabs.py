@@ -35,6 +35,9 @@ PANELS: dict[Tab, Callable[[Session, Appearance], Panel]] = {
     Tab.MEASURE: lambda session, appearance: MeasurePanel(session.workspace, appearance),
     Tab.COMPARE: ComparePanel,
 }
+# The bar's last tab is Merges. It shows an opened tokenizer in the panel that Train has for a run.
+_BAR = (*Tab, Tab.TRAIN)
+_MERGES = len(_BAR) - 1
 _IDLE_MS = 700
 _GAPS, _PADDING = 66, 26  # in pixels: all those of the tabs' row, and around a button's text
 _NO_ROOM = QSizePolicy.Policy.Ignored  # a hidden tab must not claim any
@@ -49,8 +52,10 @@ class Tabs(Panel):
         self.bar = named(QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), "Tabs")
         self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.bar.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        for tab in Tab:
-            self.bar.addTab(TAB_TITLES[tab])
+        for title in (*TAB_TITLES.values(), "Merges"):
+            self.bar.addTab(title)
+        self.bar.setTabVisible(_MERGES, False)
+        self.bar.setTabToolTip(_MERGES, "Replay its merges on your text. No other tab changes")
         self.subject = Segments({"run": "Your run", "imported": ""})
         self.predict = button(
             "Predict", self.requester("predict"), "link", "Guess each round's winner"
@@ -88,8 +93,19 @@ class Tabs(Panel):
         return self.panels[tab]
 
     def _chosen(self, index: int) -> None:
-        if list(Tab)[index] != self.workspace.navigation.tab:
-            self.workspace.navigation.go_to(list(Tab)[index])
+        if _BAR[index] != self.workspace.navigation.tab:
+            self.workspace.navigation.go_to(_BAR[index])
+
+    def _arrange_bar(self) -> None:
+        navigation = self.workspace.navigation
+        in_merges = navigation.is_whole and navigation.tab is Tab.TRAIN
+        has_merges = navigation.is_whole and self.workspace.subject.has_timeline
+        with QSignalBlocker(self.bar):
+            for at, shown in ((0, not navigation.is_whole), (_MERGES, has_merges or in_merges)):
+                if shown != self.bar.isTabVisible(at):
+                    self.bar.setTabVisible(at, shown)
+                    self.bar.updateGeometry()
+            self.bar.setCurrentIndex(_MERGES if in_merges else _BAR.index(navigation.tab))
 
     def refresh(self) -> None:
         workspace, library = self.workspace, self.workspace.library
@@ -102,9 +118,8 @@ class Tabs(Panel):
         ):
             self.setFocus()  # or Qt would hand it to the first control, which takes Space
         self._stack.setCurrentWidget(current)
-        with QSignalBlocker(self.bar):
-            self.bar.setCurrentIndex(list(Tab).index(workspace.navigation.tab))
-        self._footer.setVisible(workspace.navigation.tab is not Tab.ENCODE)
+        self._arrange_bar()
+        self._footer.setVisible(workspace.navigation.has_playback(workspace.navigation.tab))
         self.predict.setVisible(workspace.navigation.tab is Tab.TRAIN and workspace.can_inspect)
         self.subject.setVisible(library.last_active is not None)
         self.subject.show_value("imported" if library.active else "run")
