@@ -41,7 +41,8 @@ class ExportDialog(Dialog):
         self.step = Segments({"final": "", "step": "", "measured": ""})
         self._measured: Snapshot | None = None
         navigation = workspace.navigation
-        if navigation.tab is Tab.MEASURE and navigation.snapshot.step:  # that size is on show
+        is_measuring = navigation.tab is Tab.MEASURE and not navigation.is_whole
+        if is_measuring and navigation.snapshot.step:  # that size is on show
             self.step.show_value("step")
         elif workspace.navigation.measured_step:
             self.step.show_value("measured")

@@ -86,7 +86,7 @@ class MeasurePanel(Panel):
         self.setLayout(column(self.placeholder))
         self.compression.go = self._go_to_size
         self.compression.read = self._read_size
-        self.counts.go = lambda x: workspace.playback.go_to_round(round(x))
+        self.counts.go = lambda x: workspace.navigation.measure_at(round(x))
         self.size_field.setKeyboardTracking(False)
         self.size_field.valueChanged.connect(self._go_to_size)
         self.follow(
@@ -232,7 +232,7 @@ class MeasurePanel(Panel):
         if self.measures.earlier and abs(size - self._size) == 1:  # an arrow goes a whole step
             shown = self.workspace.navigation.snapshot_in(Tab.MEASURE)
             step = shown.step - round(size - self._size)
-        self.workspace.playback.go_to_round(max(step, 0))
+        self.workspace.navigation.measure_at(max(step, 0))
         self.outdate()  # the field shows the step's own size
 
     def _read_size(self, size: float) -> str:

@@ -203,7 +203,7 @@ class StatusLine(Panel):
     def _size(self) -> str:
         subject, navigation = self.workspace.subject, self.workspace.navigation
         now, end = navigation.snapshot, subject.final
-        if not subject.has_timeline:
+        if navigation.is_whole or not subject.has_timeline:
             return f"Vocabulary: {plural(subject.tokenizer.size, 'token')}"
         if navigation.tab_is_ahead:
             return f"Final vocabulary: {end.size:,} tokens"

@@ -7,6 +7,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QMainWindow
 
 from bpe_viz.controller.session import Session
+from bpe_viz.controller.subject import OwnRun
 from bpe_viz.paint.lines import paint_merge
 from bpe_viz.story.merging.frame import StageState
 from bpe_viz.story.merging.standings import pair_name
@@ -77,7 +78,7 @@ class PresentedNotes(Panel):
     @property
     def _step(self) -> int:
         workspace = self.workspace
-        if workspace.stage.pruning or not workspace.subject.has_timeline:
+        if workspace.stage.pruning or not isinstance(workspace.subject, OwnRun):
             return 0
         return workspace.navigation.snapshot_in(workspace.navigation.tab).step
 

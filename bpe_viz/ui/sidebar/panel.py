@@ -1,11 +1,13 @@
-"""The left column: the corpus and settings, or the inspector."""
+"""The left column: the corpus and settings, an opened tokenizer's facts, or the inspector."""
 
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QSizePolicy
 
 from bpe_viz.controller.session import Session
+from bpe_viz.controller.subject import OwnRun
 from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.ui.sidebar.corpus import CorpusPanel
+from bpe_viz.ui.sidebar.facts import FactsPanel
 from bpe_viz.ui.sidebar.inspector import Inspector
 from bpe_viz.ui.sidebar.settings import SettingsPanel
 from bpe_viz.ui.widgets.appearance import Appearance, stored_settings
@@ -18,26 +20,29 @@ class Sidebar(Panel):
         workspace = session.workspace
         super().__init__(workspace, appearance)
         self.inspector = Inspector(workspace, appearance)
+        self.facts = FactsPanel(workspace, appearance)
         self.corpus = CorpusPanel(workspace, appearance)
         self.settings = SettingsPanel(workspace, appearance)
         # Room goes to the settings first; the corpus takes what is left.
         for panel, least in ((self.corpus, 150), (self.settings, 90)):
             panel.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
             panel.setMinimumHeight(appearance.style.px(least))
-        self.setLayout(
-            column((self.inspector, 1), (self.corpus, 1), (self.settings, 99), spacing=9)
-        )
+        parts = (self.inspector, 1), (self.facts, 1), (self.corpus, 1), (self.settings, 99)
+        self.setLayout(column(*parts, spacing=9))
         self.refresh()
         self.corpus.command_requested.connect(self.command_requested)
-        self.follow(workspace.selection.changed)
+        self.facts.command_requested.connect(self.command_requested)
+        self.follow(workspace.selection.changed, workspace.library.switched)
 
     def refresh(self) -> None:
         inspecting = self.workspace.selection.inspecting
+        is_own = isinstance(self.workspace.subject, OwnRun)
         self.setMinimumWidth(self.appearance.style.px(270))
         shown = {
             self.inspector: inspecting,
-            self.corpus: not inspecting,
-            self.settings: not inspecting,
+            self.facts: not is_own,
+            self.corpus: is_own and not inspecting,
+            self.settings: is_own and not inspecting,
         }
         for panel in sorted(shown, key=shown.__getitem__):  # hide first, or the window grows
             panel.setVisible(shown[panel])

@@ -101,7 +101,7 @@ class TryItPanel(Panel):
         taken = steps_taken(workspace.navigation.snapshot.step, bool(workspace.stage.pruning))
         self.when.show_counter("step", f"At this step ({taken})", self.appearance.style)
         self.when.show_value("final" if workspace.navigation.types_with_final else "step")
-        self.when.setVisible(workspace.subject.has_timeline)
+        self.when.setVisible(workspace.subject.has_timeline and not workspace.navigation.is_whole)
         self.template.setVisible(template_of(workspace.subject.tokenizer) is not None)
         self.template.setChecked(try_it.with_template)
         self.when.setEnabled(workspace.quiz.reveals_later_rounds)
