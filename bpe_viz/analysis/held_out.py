@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.text.corpus import SEPARATOR, Corpus, strict_utf8
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.snapshot import as_snapshot
 
@@ -35,6 +36,10 @@ class HeldOut:
     @property
     def characters(self) -> int:
         return sum(map(len, self.documents))
+
+    @property
+    def corpus(self) -> Corpus:
+        return Corpus(self.size, lambda: (strict_utf8(text) + SEPARATOR for text in self.documents))
 
     def start(self, characters: int) -> str:
         return "\n".join(document[:characters] for document in self.documents[:2000])[:characters]

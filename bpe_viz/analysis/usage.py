@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bpe_viz.analysis.documents import batches
 from bpe_viz.core.support.arrays import Array, ranges
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import SEPARATOR, Corpus
+from bpe_viz.core.tokenizer.encoding import END
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 
 SAMPLE_BYTES = 50_000_000  # the window encodes at most this much of a corpus again
 _BATCH = 4_000_000  # characters
 _PART = 50_000  # words at a time, since numpy keeps other threads waiting for some of this
-_END = -1  # this marks the end of a document among ids
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +59,10 @@ def usage_in(snapshot: Snapshot, documents: Iterable[str], progress: Progress) -
     uses, spread = np.zeros(size, np.int64), np.zeros(size, np.int64)
     # A document can go on in the next part, so each id remembers the last one that had it.
     last_document, ended, count = np.full(size, -1), 0, 0
-    for batch in _batches(documents):
+    for batch in batches(documents, _BATCH):
         for ids in _ids_of(snapshot, batch, progress):
             progress.check()
-            ends = ids == _END
+            ends = ids == END
             numbers, ids = ended + np.cumsum(ends)[~ends], ids[~ends]
             ended += int(ends.sum())
             uses += np.bincount(ids, minlength=size)
@@ -74,32 +75,16 @@ def usage_in(snapshot: Snapshot, documents: Iterable[str], progress: Progress) -
     return Usage(uses, spread, count)
 
 
-def _batches(documents: Iterable[str]) -> Iterator[list[str]]:
-    batch, size = list[str](), 0
-    for document in documents:
-        batch.append(document)
-        size += len(document)
-        if size >= _BATCH:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
 def _ids_of(snapshot: Snapshot, documents: Sequence[str], progress: Progress) -> Iterator[Array]:
     found = snapshot.segment_words(documents, True, progress)
     if found is None:
-        listed: list[int] = []
-        for document in documents:
-            progress.check()
-            listed += (*snapshot.encode_ids(document, progress=progress), _END)
-        ids = np.array(listed, np.int64)
-        ids[np.isin(ids, [s.id for s in snapshot.specials if s.id != snapshot.unknown])] = _END
+        ids = np.array(snapshot.encode_batch(documents, progress), np.int64)
+        ids[np.isin(ids, [s.id for s in snapshot.specials if s.id != snapshot.unknown])] = END
         yield ids
         return
     words, ids, offsets, _ = found
-    # One more word, of the one id `_END`, stands for every separator.
-    ids, sizes = np.append(ids, _END), np.append(np.diff(offsets), 1)
+    # One more word, of the one id `END`, stands for every separator.
+    ids, sizes = np.append(ids, END), np.append(np.diff(offsets), 1)
     for first in range(0, len(words.order), _PART):
         rows = np.maximum(words.order[first : first + _PART], -1)
         yield ids.take(ranges(offsets[rows], sizes[rows]))

@@ -1,46 +1,73 @@
 """The public functions that examine tokenizers."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from bpe_viz.analysis.agreement import Agreement, agreement
 from bpe_viz.analysis.curves import text_curve, vocabulary_sizes
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.analysis.reports import Audit, Diff, audit_of, diff_of
-from bpe_viz.api.tokenizer import Tokenizer, checked_text, has_spans, snapshot_of
+from bpe_viz.api.tokenizer import Tokenizer, checked_text, has_spans, inner_of, snapshot_of
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.corpus.files import read_held_out
+from bpe_viz.corpus.files import open_corpus, read_held_out
 from bpe_viz.files.options import ReadOptions
 
 Texts = str | PathLike[str] | Iterable[str | PathLike[str]]
 
 
-def _snapshot(tokenizer: Tokenizer) -> Snapshot:
+def _checked(tokenizer: Tokenizer) -> Tokenizer:
     if not isinstance(tokenizer, Tokenizer):
         raise BpeVizError("Only a tokenizer can be examined: use load() or run.tokenizer().")
-    if not has_spans(tokenizer):
+    return tokenizer
+
+
+def _snapshot(tokenizer: Tokenizer) -> Snapshot:
+    if not has_spans(_checked(tokenizer)):
         raise BpeVizError("This tokenizer is encode-only, so its tokens cannot be examined.")
     return snapshot_of(tokenizer)
 
 
-def _held_out(texts: Texts) -> list[HeldOut]:
+def _each(texts: Texts) -> Iterator[str | Path]:
     is_many = isinstance(texts, Iterable) and not isinstance(texts, str | bytes)
+    for text in texts if is_many else [texts]:  # type: ignore[union-attr]
+        if not isinstance(text, str | PathLike):
+            raise BpeVizError(f"A text is a str or a Path, not {type(text).__name__}.")
+        yield text if isinstance(text, str) else Path(text)
+
+
+def _say(notices: Iterable[str]) -> None:
+    for notice in notices:
+        logging.getLogger("bpe_viz").warning("%s", notice)
+
+
+def _held_out(texts: Texts) -> list[HeldOut]:
     found = []
-    for number, text in enumerate(texts if is_many else [texts], 1):  # type: ignore[arg-type]
+    for number, text in enumerate(_each(texts), 1):
         if isinstance(text, str):
             found.append(HeldOut.of(f"text {number}", text))
-        elif isinstance(text, PathLike):
-            read, notices = read_held_out(Path(text), ReadOptions(), Progress())
-            found.append(read)
-            for notice in notices:
-                logging.getLogger("bpe_viz").warning("%s", notice)
         else:
-            raise BpeVizError(f"A text is a str or a Path, not {type(text).__name__}.")
+            read, notices = read_held_out(text, ReadOptions(), Progress())
+            found.append(read)
+            _say(notices)
     return found
+
+
+def _corpora(texts: Texts) -> list[Corpus]:
+    """Files stay on disk, and are streamed when their turn comes."""
+    given = list(_each(texts))
+    typed = tuple(text for text in given if isinstance(text, str))
+    corpora = [HeldOut("", typed).corpus] if typed else []
+    if paths := [text for text in given if isinstance(text, Path)]:
+        document = open_corpus(paths)
+        _say(document.notices)
+        corpora.append(document.corpus()[0])
+    return corpora
 
 
 def audit(tokenizer: Tokenizer, texts: Texts = ()) -> Audit:
@@ -70,6 +97,26 @@ def diff(first: Tokenizer, second: Tokenizer, texts: Texts = ()) -> Diff:
     ['aaa', 'aaab']
     """
     return diff_of(_snapshot(first), _snapshot(second), _held_out(texts), Progress())
+
+
+def verify(first: Tokenizer, second: Tokenizer, texts: Texts = ()) -> Agreement:
+    """Check that two tokenizers give the same ids, as a converted copy should.
+
+    It tries texts made from both vocabularies, their special tokens and awkward Unicode.
+
+    Args:
+        first: From `Run.tokenizer` or `load`.
+        second: Another.
+        texts: What to try as well: a text, a file or folder as a `Path`, or several of them.
+
+    >>> run = train("aaabdaaabac", Settings(merges=3))
+    >>> verify(run.tokenizer(), run.tokenizer()).agree
+    True
+    >>> verify(run.tokenizer(), run.tokenizer(step=2)).example
+    Example(text='aaab', first=[258], second=[257, 98], stage='model')
+    """
+    both = inner_of(_checked(first)), inner_of(_checked(second))
+    return agreement(*both, _corpora(texts), Progress())
 
 
 def curve(tokenizer: Tokenizer, texts: Texts) -> list[dict[str, Any]]:

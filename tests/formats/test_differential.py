@@ -8,7 +8,6 @@ import sentencepiece
 
 from bpe_viz import BpeVizError, load
 from bpe_viz.api.tokenizer import has_spans, snapshot_of
-from bpe_viz.formats.common.proof import Proof
 from tests.support import generated
 from tests.support.generated import DRAWS
 from tests.support.peers import with_tokenizers
@@ -39,7 +38,7 @@ for path, texts in given:
 def differences(tokenizer, texts, expected):
     """Two paths with equal scores are the one thing on which libraries may differ."""
     found = [(text, tokenizer.encode(text), ids) for text, ids in zip(texts, expected, strict=True)]
-    are_tied = Proof(snapshot_of(tokenizer)).are_tied if has_spans(tokenizer) else lambda *_: False
+    are_tied = snapshot_of(tokenizer).are_tied if has_spans(tokenizer) else lambda *_: False
     return [
         (text, ours, ids) for text, ours, ids in found if ours != ids and not are_tied(ours, ids)
     ]

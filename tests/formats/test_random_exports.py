@@ -10,7 +10,6 @@ from bpe_viz import Settings, load, save, train
 from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.core.tokenizer.settings import PRESETS
 from bpe_viz.formats.common.errors import CannotExport
-from bpe_viz.formats.common.proof import Proof
 from bpe_viz.formats.table import FORMATS
 from tests.support import generated
 from tests.support.peers import library_tokenizer, with_tokenizers
@@ -86,7 +85,7 @@ def exports(tmp_path_factory):
 
 
 def differences(path, tokenizer, texts, found):
-    are_tied = Proof(snapshot_of(tokenizer)).are_tied
+    are_tied = snapshot_of(tokenizer).are_tied
     triples = zip(texts, map(tokenizer.encode, texts), found, strict=True)
     return [(str(path), t, a, b) for t, a, b in triples if a != b and not are_tied(a, b)][:1]
 

@@ -48,3 +48,24 @@ def test_two_vocabularies_never_pair_old_ids_with_a_new_step(tab, tmp_path):
         )
     assert at_end != view.summary.text()
     assert " 0 are only in the first" in view.summary.text()
+
+
+def test_the_verdict_follows_the_pair_and_a_click_puts_its_example_in_try_it(tab, tmp_path):
+    verdict, run = tab.panel.verdict, train(tab.workspace.training.document.raw)
+    assert not verdict.isVisible()
+    save(run.tokenizer(), tmp_path / "copy.tiktoken")
+    tab.open(tmp_path / "copy.tiktoken", show=False)
+    assert "and copy.tiktoken agree" in verdict.text.text()
+    assert not verdict.try_it.isVisible()
+    shorter = run.tokenizer(step=len(run.rounds) - 1)
+    save(shorter, tmp_path / "shorter.json")
+    tab.open(tmp_path / "shorter.json", show=False)
+    tab.type("mine")
+    assert "and shorter.json differ on" in verdict.text.text()
+    tab.click(verdict.try_it)
+    example = tab.workspace.try_it.text
+    assert shorter.encode(example) != run.tokenizer().encode(example) == [256 + shorter.step]
+    assert tab.workspace.typing.replaced[-1].text == "mine"
+    tab.click(tab.panel.views.buttons["vocabularies"])
+    tab.choose(tab.panel.vocabularies.second, "1")
+    assert "and copy.tiktoken agree" in verdict.text.text()

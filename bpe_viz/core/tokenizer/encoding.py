@@ -1,13 +1,15 @@
 """What encoding gives, and the interface that every kind of tokenizer meets."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.offsets import Span
+
+END = -1  # among the ids of several texts, this marks the end of each
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,13 @@ class BaseTokenizer(ABC):
     ) -> list[int]:
         return self.encode(text, special).ids
 
+    def encode_batch(self, texts: Sequence[str], progress: Progress) -> list[int]:
+        """Encode each text by itself. Return the ids in one list, with `END` after each text."""
+        return [id for text in texts for id in (*self.encode_ids(text, progress=progress), END)]
+
+    @abstractmethod
+    def decode(self, ids: Iterable[int], as_text: bool = False) -> bytes: ...
+
     def encode_edit(self, old_text: str, old: Encoding, text: str, special: bool) -> Encoding:
         """Encode a text as `encode` does, reusing what still holds of the text before the edit."""
         return self.encode(text, special)
@@ -100,9 +109,6 @@ class ExternalTokenizer(BaseTokenizer):
 
     @abstractmethod
     def encode_in_template(self, text: str, special: bool) -> list[int]: ...
-
-    @abstractmethod
-    def decode(self, ids: Iterable[int], as_text: bool = False) -> bytes: ...
 
 
 def encode_only(name: str, reason: str, consequence: str) -> str:

@@ -17,7 +17,7 @@ from bpe_viz.core.text.offsets import Offsets, Span
 from bpe_viz.core.text.specials import Finder, Special, SpecialTokens
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.text.words import Words
-from bpe_viz.core.tokenizer.encoding import Encoding
+from bpe_viz.core.tokenizer.encoding import END, Encoding
 
 _MEMO_WORDS = 100_000
 _LONGEST_MEMO_WORD = 255
@@ -156,10 +156,13 @@ class Pipeline:
             + [(a + grown, b + grown) for a, b in old.spans[last:]],
         )
 
-    def separated(self, documents: Sequence[str], special: bool) -> tuple[bytes, list[int]] | None:
+    def separated(
+        self, documents: Sequence[str], special: bool, marks_ends: bool = False
+    ) -> tuple[bytes, list[int]] | None:
         """Return the normalized texts, with separators for special tokens, and those tokens' ids.
 
-        Return None if one has half a surrogate pair, since it must then go word by word.
+        With `marks_ends`, each text ends in one more separator, which has the id `END`.
+        Return None if a text has half a surrogate pair, since it must then go word by word.
         """
         specials: list[int] = []
 
@@ -168,9 +171,13 @@ class Pipeline:
                 if part.special:
                     specials.append(part.special.id)
                 yield SEPARATOR if part.special else part.text.encode()
+            if marks_ends:
+                specials.append(END)
+                yield SEPARATOR
 
+        between = b"" if marks_ends else SEPARATOR
         try:
-            return SEPARATOR.join(b"".join(parts(text)) for text in documents), specials
+            return between.join(b"".join(parts(text)) for text in documents), specials
         except UnicodeEncodeError:
             return None
 

@@ -1,5 +1,6 @@
 """A vocabulary as it stands at one step. Making one copies nothing, so scrubbing is free."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
@@ -249,14 +250,39 @@ class Snapshot(BaseTokenizer):
         self, text: str, special: bool = True, progress: Progress | None = None
     ) -> list[int]:
         """Encode a text without spans, which is faster: each distinct word is segmented once."""
-        progress = progress or Progress()
-        pipeline, model = self.pipeline, self.model
+        ids = self._encode_in_bulk([text], special, False, progress or Progress())
+        return self.pipeline.encode_ids(text, special) if ids is None else ids
+
+    def encode_batch(self, texts: Sequence[str], progress: Progress) -> list[int]:
+        ids = self._encode_in_bulk(texts, True, True, progress)
+        return super().encode_batch(texts, progress) if ids is None else ids
+
+    def _encode_in_bulk(
+        self, texts: Sequence[str], special: bool, marks_ends: bool, progress: Progress
+    ) -> list[int] | None:
+        """Encode in the kernels, or return None if the texts must go word by word."""
+        pipeline = self.pipeline
+        if pipeline.segment_in_turn and not self._split_is_harmless:
+            return None
+        if (separated := pipeline.separated(texts, special, marks_ends)) is None:
+            return None
         if pipeline.segment_in_turn:
-            if self._split_is_harmless and (separated := pipeline.separated([text], special)):
-                return model.encode_unsplit(*separated, self.unknown, progress)
-        elif separated := pipeline.separated([text], special):
-            return self._word_encoder.encode(*separated, progress)
-        return pipeline.encode_ids(text, special)
+            return self.model.encode_unsplit(*separated, self.unknown, progress)
+        return self._word_encoder.encode(*separated, progress)
+
+    def are_tied(self, ours: Sequence[int], theirs: Sequence[int]) -> bool:
+        """Whether two encodings are Unigram paths through one text that have the same score.
+
+        Libraries round their sums differently, and so may pick either.
+        """
+        model = self.model
+        if not model.scores:
+            return False
+        unscored = [Counter(id for id in ids if id not in model.scores) for ids in (ours, theirs)]
+        spelled = [b"".join(model.tokens.get(id, b"") for id in ids) for ids in (ours, theirs)]
+        first, second = (sum(model.scores.get(id, 0) for id in ids) for ids in (ours, theirs))
+        is_close = abs(first - second) <= 1e-6 * (100 + abs(first))
+        return unscored[0] == unscored[1] and spelled[0] == spelled[1] and is_close
 
     def segment_words(
         self, documents: Sequence[str], special: bool, progress: Progress

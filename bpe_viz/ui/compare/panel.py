@@ -11,6 +11,7 @@ from bpe_viz.project.importing.hub import GPT2
 from bpe_viz.ui.compare.same_text import SameText
 from bpe_viz.ui.compare.tokens_per_text import TokensPerText
 from bpe_viz.ui.compare.two_vocabularies import TwoVocabularies
+from bpe_viz.ui.compare.verdict import VerdictStrip
 from bpe_viz.ui.compare.view import implied_base
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Segments, button, menu_button
@@ -31,6 +32,8 @@ class ComparePanel(Panel):
         self.same_text = SameText(workspace, appearance)
         self.per_text = TokensPerText(workspace, appearance)
         self.vocabularies = TwoVocabularies(workspace, appearance)
+        self.verdict = VerdictStrip(workspace, appearance)
+        self.vocabularies.paired.connect(self.verdict.judge)
         self._stack = QStackedWidget()
         for view in (self.same_text, self.per_text, self.vocabularies):
             self._stack.addWidget(view)
@@ -59,6 +62,7 @@ class ComparePanel(Panel):
                 row(self.views, STRETCH, self.texts, self.tokenizers),
                 self.invitation,
                 self.download,
+                self.verdict,
                 (self._stack, 1),
                 margins=(18, 10, 16, 6),
             )
@@ -78,6 +82,11 @@ class ComparePanel(Panel):
         # One banner at a time, so that neither pushes the other's download about.
         is_lonely = len(library.compared) < 2 and not implied_base(self.workspace)
         self.invitation.setVisible(is_lonely and not missing)
+        if self.views.value == "vocabularies":
+            self.vocabularies.outdate()  # it tells the verdict which two are on show
+        else:
+            self.verdict.judge(None)
+        self.verdict.setVisible(len(self.verdict.compared()[0]) > 1 and self.views.value != "texts")
         self.add_gpt2.setText(download_title(self._importer, GPT2, "Add GPT-2"))
         self.download.setVisible(bool(missing))
         self.missing.setText(f"Not downloaded yet: {', '.join(missing)}.")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QPainter
 
 from bpe_viz.analysis.comparison import Overlap, misread, overlap
@@ -60,6 +60,8 @@ def _paint_own(
 
 
 class TwoVocabularies(ComparisonView):
+    paired = Signal(object)  # the places of the two on show among the compared, or None
+
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
         self._overlap = self.derived("overlap")  # a job of its own, which typing does not restart
@@ -99,10 +101,14 @@ class TwoVocabularies(ComparisonView):
                 choice.offer({str(at): name for at, name in enumerate(names)})
                 choice.setEnabled(len(names) > 1)
             if fresh:
-                self.second.setCurrentIndex(len(names) - 1)
-        swap = None
+                for choice, at in zip(
+                    (self.first, self.second), self.usual_pair(list(exact)), strict=True
+                ):
+                    choice.setCurrentIndex(max(at, 0))
+        swap, places = None, [at for at, (_, each) in enumerate(named) if as_snapshot(each)]
+        a, b = self.first.currentIndex(), self.second.currentIndex()
+        self.paired.emit((places[a], places[b]) if len(exact) > 1 else None)
         if len(exact) > 1:
-            a, b = self.first.currentIndex(), self.second.currentIndex()
             text = self.workspace.try_it.text
             pair = source, a, b
             if both := self._overlap.latest(pair, steps, partial(_compare, exact[a], exact[b])):

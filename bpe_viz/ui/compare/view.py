@@ -25,6 +25,12 @@ class ComparisonView(Panel):
         self._result = self.derived(type(self).__name__)
         self.follow(workspace.library.changed, workspace.subject_changed, workspace.try_it.encoded)
 
+    def usual_pair(self, named: list[Named]) -> tuple[int, int]:
+        """Pair the tokenizer on show with the newest other one. Return their places in `named`."""
+        active, last = self.workspace.library.active, len(named) - 1
+        places = (at for at, (_, each) in enumerate(named) if active and each is active.tokenizer)
+        return min(next(places, 0), last - 1), last
+
     def compared(self) -> tuple[list[Named], object, object]:
         """Return the tokenizers, and the source and detail that key a result about them."""
         workspace, run = self.workspace, self.workspace.run_snapshot
