@@ -4,9 +4,10 @@ The names in `__all__` are the public API. Every submodule is internal and may c
 """
 
 from bpe_viz._version import __version__
+from bpe_viz.analysis.agreement import Agreement
 from bpe_viz.analysis.held_out import Readout
 from bpe_viz.analysis.reports import Audit, Diff
-from bpe_viz.api.auditing import audit, curve, diff, trace
+from bpe_viz.api.auditing import audit, curve, diff, trace, verify
 from bpe_viz.api.functions import load, save, train
 from bpe_viz.api.run import Run
 from bpe_viz.api.tokenizer import Tokenizer
@@ -17,6 +18,7 @@ from bpe_viz.core.training.merging.history import Round
 from bpe_viz.core.training.pruning.history import PruneRound
 
 __all__ = [
+    "Agreement",
     "Audit",
     "BpeVizError",
     "Diff",
@@ -35,4 +37,5 @@ __all__ = [
     "save",
     "trace",
     "train",
+    "verify",
 ]

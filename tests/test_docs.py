@@ -28,7 +28,7 @@ def test_the_commands_print_what_is_shown(tmp_path):
     assert len(examples) >= 8
     for command, shown in examples:
         done = process(*shlex.split(command), cwd=tmp_path)
-        assert done.returncode == int(command.startswith("check")), done.stderr
+        assert done.returncode == int(command.startswith(("check", "verify"))), done.stderr
         assert done.stdout.decode().splitlines() == shown.splitlines()
 
 

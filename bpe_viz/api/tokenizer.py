@@ -190,6 +190,10 @@ def ids_of(
     return snapshot.template.around(ids) if template else ids
 
 
+def inner_of(tokenizer: Tokenizer) -> BaseTokenizer:
+    return tokenizer._inner
+
+
 def has_spans(tokenizer: Tokenizer) -> bool:
     return isinstance(tokenizer._inner, Snapshot)
 

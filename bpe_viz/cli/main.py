@@ -24,6 +24,7 @@ COMMANDS = (
     "compare",
     "audit",
     "diff",
+    "verify",
     "check",
     "render",
     "worksheet",
