@@ -64,7 +64,7 @@ class FileActions(QObject):
         session.work.needs_answer.connect(partial(reading.ask, window))
         session.opener.needs_sample.connect(self._ask_sample)
         session.importer.needs_split.connect(
-            lambda name, retry: hints_dialog(window, name, retry).open()
+            lambda question, retry: hints_dialog(window, question, retry).open()
         )
         session.work.corpus_moved.connect(self._find_corpus)
         session.store.changed_on_disk.connect(self._ask_overwrite)
