@@ -8,11 +8,11 @@ from bpe_viz.project.training import TrainedRun
 from bpe_viz.teaching.lessons.lessons import runs_of, snapshot_of, view_of
 from bpe_viz.teaching.lessons.page import Caption, Lesson, LessonPage
 from bpe_viz.teaching.lessons.views import Named
-from bpe_viz.web.lesson_views import token_data, view_data
+from bpe_viz.web.lesson_views import view_data
 from bpe_viz.web.pages import WebPage, sample_data, timeline_data
-from bpe_viz.web.vocabularies import Data, Vocabularies
+from bpe_viz.web.vocabularies import Data, Pool, Vocabularies, token_data
 
-_SHORT_RUN = 30  # rounds
+_SHORT_RUN = 40  # rounds
 _SMALL_VOCABULARY = 200  # tokens; pruning stores a whole vocabulary for each round
 _WIDEST_GAP = 10  # rounds; a few more cost less than another excerpt of the corpus
 
@@ -22,8 +22,8 @@ def lesson_page(lesson: Lesson, progress: Progress) -> WebPage:
     trained = list(zip(lesson.pages, runs_of(lesson, progress), strict=True))
     vocabularies = Vocabularies()
     recorded: list[tuple[TrainedRun, range]] = []
-    samples: list[Data] = []
-    views: list[Data] = []
+    samples, views = Pool(), Pool()
+    held: list[range] = []
     pages = []
     for index, (page, run) in enumerate(trained):
         progress.report("Recording the lesson", index, len(trained))
@@ -38,22 +38,22 @@ def lesson_page(lesson: Lesson, progress: Progress) -> WebPage:
         else:
             steps = range(step, step + 1)
             view = view_data(view_of(page, run, text, _at_hand(page), progress))
-            data |= {"view": _stored(views, view), "step": step}
+            data |= {"view": views.place(view), "step": step}
         data["vocabulary"] = vocabularies.number(run.final, steps)
-        data["sample"] = _stored(samples, sample_data(run.final, text, [*steps, run.final.step]))
         pages.append(data)
+        held.append(steps)
+    for data, steps, (page, run) in zip(pages, held, trained, strict=True):
+        # Try it goes as far as the furthest page of its run.
+        last = max(each[-1] for each, (_, its) in zip(held, trained, strict=True) if its is run)
+        data["sample"] = samples.place(
+            sample_data(run.final.earlier(last), page.project.try_it, steps)
+        )
     timelines = [
         timeline_data(run.timeline, rounds, vocabularies, progress) for run, rounds in recorded
     ]
     progress.check()
-    story = {"pages": pages, "timelines": timelines, "views": views, "samples": samples}
+    story = {"pages": pages, "timelines": timelines, "views": views.items, "samples": samples.items}
     return WebPage(lesson.title, {"lesson": story, "vocabularies": vocabularies.data()})
-
-
-def _stored(items: list[Data], item: Data) -> int:
-    if item not in items:
-        items.append(item)
-    return items.index(item)
 
 
 def _rounds_around(page: LessonPage, staged: Iterable[LessonPage], run: TrainedRun) -> range:

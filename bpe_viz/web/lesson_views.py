@@ -1,31 +1,12 @@
 """A page's view, as lesson-views.js reads it. Every token comes with its text."""
 
-from collections.abc import Iterable
-
 from bpe_viz.analysis.inspection import MergeTree, merge_tree
-from bpe_viz.core.text.spelling import utf8
-from bpe_viz.core.tokenizer.encoding import BaseTokenizer, TokenKind
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.axes import thinned, ticks
-from bpe_viz.story.encoding.columns import Mark, Symbol
-from bpe_viz.story.encoding.stages import EncodingStages, Stage
-from bpe_viz.story.moment import Moment
 from bpe_viz.story.scripts import Direction, direction_of
-from bpe_viz.story.shades import shade_of
 from bpe_viz.teaching.lessons import views
-from bpe_viz.web.vocabularies import Data, token_text
-
-_MOST_BYTES = 128  # a token is cut to this, which is more than a chip shows
-
-
-def token_data(tokenizer: BaseTokenizer, id: int) -> Data:
-    """Describe a token for `chip`, the script's function that draws one."""
-    data: Data = {"id": id, "text": token_text(tokenizer.token(id)[:_MOST_BYTES])}
-    if tokenizer.kind_of(id) is TokenKind.SPECIAL:
-        data["shade"] = "special"
-    elif (shade := shade_of(tokenizer, id)) is not None:
-        data |= {"shade": shade, "round": tokenizer.round_of(id)}
-    return data
+from bpe_viz.web.encoding import encoding_data
+from bpe_viz.web.vocabularies import Data, token_data
 
 
 def view_data(view: views.View) -> Data:
@@ -43,7 +24,7 @@ def view_data(view: views.View) -> Data:
                 "root": _node(view.snapshot, merge_tree(view.snapshot, view.id)),
             }
         case views.EncodingView():
-            return {"kind": "encoding", "rows": [_stage(view.stages, each) for each in view.shown]}
+            return encoding_data(view.stages, view.shown)
         case views.ChartView():
             plots = [_plot(plot) for plot in (view.compression, view.counts) if plot]
             return {"kind": "chart", "plots": plots}
@@ -63,50 +44,6 @@ def _row(row: views.TokenRow) -> Data:
 def _node(snapshot: Snapshot, tree: MergeTree) -> Data:
     parts = [_node(snapshot, part) for part in tree.parts]
     return {"token": token_data(snapshot, tree.id), "parts": parts}
-
-
-def _stage(stages: EncodingStages, stage: Stage) -> Data:
-    end = Moment.after(stages.timeline.steps)
-    title, note = stages.heading(stage, end)
-    cells = [_cell(stages, stage, at, end) for at in range(len(stages.columns))]
-    return {"title": title, "note": note, "isModel": stage is Stage.MODEL, "cells": cells}
-
-
-def _cell(stages: EncodingStages, stage: Stage, at: int, end: Moment) -> Data:
-    column = stages.columns[at]
-
-    def chips(symbols: Iterable[Symbol]) -> list[Data]:
-        return [_symbol(stages.snapshot, symbol) for symbol in symbols]
-
-    match stage:
-        case Stage.TEXT | Stage.NORMALIZE:
-            text = column.typed if stage is Stage.TEXT else column.normalized
-            return {"stretches": [{"text": each.text, **_mark(each.mark)} for each in text]}
-        case Stage.SPLIT if column.branch:
-            word = Symbol(text=utf8(column.word)) if column.word else column.tokens[0]
-            return {"chips": chips([word]), "note": column.branch.title}
-        case Stage.SYMBOLS:
-            return {"chips": chips(column.symbols)}
-        case Stage.MODEL:
-            groups = stages.timeline.row(at, end)
-            done = (before if after is None else after for before, after in groups)
-            return {"chips": chips(symbol for symbols in done for symbol in symbols)}
-        case Stage.TOKENS:
-            return {"tokens": chips(column.tokens)}
-        case Stage.LONGEST_MATCH if column.by_longest_match != column.tokens:
-            return {"tokens": chips(column.by_longest_match)}
-        case Stage.LONGEST_MATCH if column.word:
-            return {"note": "same"}
-    return {}
-
-
-def _symbol(snapshot: Snapshot, symbol: Symbol) -> Data:
-    data = {"text": token_text(symbol.text)} if symbol.id < 0 else token_data(snapshot, symbol.id)
-    return data | _mark(symbol.mark)
-
-
-def _mark(mark: Mark) -> Data:
-    return {} if mark is Mark.NONE else {"mark": mark.name.lower()}
 
 
 def _plot(plot: views.Plot) -> Data:

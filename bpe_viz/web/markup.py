@@ -3,7 +3,7 @@
 import html
 import json
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from graphlib import TopologicalSorter
 
@@ -11,6 +11,7 @@ import regex
 
 from bpe_viz.files.paths import resource
 
+SIGNATURE = '<meta name="generator" content="bpe-viz">'
 _POLICY = "; ".join(
     f"{kind}-src 'none'" for kind in ("connect", "font", "frame", "media", "object", "worker")
 )
@@ -18,29 +19,40 @@ _POLICY = "; ".join(
 _UNSAFE = regex.compile("[<\0\ud800-\udfff]")
 
 
-def page_html(title: str, story: Mapping[str, object], theme: str | None) -> str:
-    """Make the whole page. Without a theme, it follows the reader's system."""
+def story_html(title: str, story: Mapping[str, object], theme: str | None) -> str:
+    """Make the page of a run, a tokenizer or a lesson."""
     data = json.dumps(story, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
     data = _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", data)
-    title = html.escape(title.encode(errors="replace").decode())
+    body = f"""<noscript>This page needs JavaScript.</noscript>
+<script type="application/json" id="story">{data}</script>"""
+    sheets = sorted({path.stem for path in resource("web").glob("*.css")} - {"page", "course"})
+    return page_html(title, body, "main", sheets, theme)
+
+
+def page_html(title: str, body: str, entry: str, sheets: Sequence[str], theme: str | None) -> str:
+    """Make a whole page around a script. Without a theme, it follows the reader's system."""
     chosen = f' data-theme="{theme}"' if theme else ""
     return f"""<!doctype html>
 <html lang="en"{chosen}>
 <head>
 <meta charset="utf-8">
+{SIGNATURE}
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}; img-src data:">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
-<title>{title}</title>
-<style>{_style_sheet()}</style>
+<title>{escaped(title)}</title>
+<style>{_style_sheet("page", *sheets)}</style>
 </head>
 <body>
-<noscript>This page needs JavaScript.</noscript>
-<script type="application/json" id="story">{data}</script>
-<script type="module">{script("main")}</script>
+{body}
+<script type="module">{script(entry)}</script>
 </body>
 </html>
 """
+
+
+def escaped(text: str) -> str:
+    return html.escape(text.encode(errors="replace").decode())
 
 
 def theme_colours(name: str) -> dict[str, str]:
@@ -55,16 +67,15 @@ def theme_colours(name: str) -> dict[str, str]:
 
 
 @cache
-def _style_sheet() -> str:
+def _style_sheet(*sheets: str) -> str:
     light, dark = (
         f"color-scheme:{name};" + "".join(f"--{k}:{v};" for k, v in theme_colours(name).items())
         for name in ("light", "dark")
     )
-    sheets = sorted(resource("web").glob("*.css"), key=lambda path: (path.stem != "page", path))
     return (
         f':root{{{light}}}:root[data-theme="dark"]{{{dark}}}'
         f"@media (prefers-color-scheme: dark){{:root:not([data-theme]){{{dark}}}}}\n"
-    ) + "".join(sheet.read_text("utf-8") for sheet in sheets)
+    ) + "".join(resource("web", f"{sheet}.css").read_text("utf-8") for sheet in sheets)
 
 
 _IMPORT = regex.compile(r'^import (\{[^}]*\}) from "\./([\w-]+)\.js";$', regex.MULTILINE)

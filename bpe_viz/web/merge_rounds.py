@@ -9,6 +9,7 @@ from bpe_viz.story.merging import captions
 from bpe_viz.story.merging.frame import MergeFrame
 from bpe_viz.story.merging.standings import Counted, score_text, short_score_text
 from bpe_viz.story.merging.timeline import ImportTimeline, MergeTimeline
+from bpe_viz.story.merging.trace import trace as traced
 from bpe_viz.story.scripts import joint_note, script_begun
 from bpe_viz.web.excerpts import Excerpt, counted_text, places_of
 from bpe_viz.web.vocabularies import Data
@@ -27,9 +28,14 @@ def imported_rounds(timeline: ImportTimeline, rounds: range, progress: Progress)
     if not timeline.steps:
         notice = captions.no_merges(model) if model.merges_apply else captions.no_history(model)
         return {"kind": "merge", "notice": notice} | _corpus_text("", whole=False)
+    if rounds.stop <= timeline.steps:
+        trace = traced(trace.snapshot.earlier(rounds.stop - 1), trace.text)
     excerpt = Excerpt.of(trace.passage, range(len(trace.rounds) + 1))
-    applied = captions.imported_round("{round}", applies=True)
-    idle = captions.imported_round("{round}", applies=False)
+    # The window's stage follows what is typed, but a page's stays with the text that was saved.
+    applied, idle = (
+        [said.replace("your text", "the saved text") for said in sentences]
+        for sentences in (captions.imported_round("{round}", each) for each in (True, False))
+    )
     return {
         "kind": "merge",
         "passage": excerpt.data(),
@@ -99,7 +105,10 @@ def _standing(frame: MergeFrame, history: MergeHistory) -> Data:
     standing = {"pairs": frame.pairs, "counted": _flat(frame.counted[: BARS + passed])}
     if frame.by_ratio:
         leaders = frame.bars[:BARS]
-        standing["scored"] = [[*pair, n, *_score(frame, history, pair)] for pair, n in leaders]
+        standing["scored"] = [
+            [*pair, count, *_score(frame, history, pair), *frame.scores[pair][1:]]
+            for pair, count in leaders
+        ]
     return standing
 
 

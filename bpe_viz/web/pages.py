@@ -16,7 +16,8 @@ from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.story.sample_line import SAMPLE_SENTENCE
 from bpe_viz.story.timeline import Timeline
 from bpe_viz.web.encoders import encoder_data
-from bpe_viz.web.markup import page_html
+from bpe_viz.web.encoding import saved_text_encoding
+from bpe_viz.web.markup import story_html
 from bpe_viz.web.merge_rounds import imported_rounds, trained_rounds
 from bpe_viz.web.prune_rounds import prune_rounds
 from bpe_viz.web.vocabularies import Data, Vocabularies
@@ -46,10 +47,11 @@ class WebPage:
             [text] = self._corpus_texts
             part = "the whole corpus" if text["whole"] else "an excerpt of the corpus"
             shown = f"{part} ({plural(text['characters'], 'character')}), the Try it text"
-        return f"{shown}, and the tokens and pairs, which are pieces of the corpus too"
+        tokens = "the tokens and pairs up to its last round"
+        return f"{shown}, and {tokens}, which are pieces of the corpus too"
 
     def html(self, theme: str | None = None) -> str:
-        return page_html(self.title, {"title": self.title, **self.story}, theme)
+        return story_html(self.title, {"title": self.title, **self.story}, theme)
 
 
 def rounds_of(timeline: Timeline, wanted: range | None) -> range:
@@ -76,11 +78,13 @@ def timeline_page(
     try_it = timeline.sample if try_it is None else try_it[:STAGED_CHARACTERS]
     rounds, vocabularies = rounds_of(timeline, wanted), Vocabularies()
     stops = rounds if timeline.stops is None else timeline.stops
-    final, steps = timeline.final, [rounds.start - 1, *(stop for stop in stops if stop in rounds)]
+    last = timeline.final.earlier(rounds.stop - 1)
+    steps = [rounds.start - 1, *(stop for stop in stops if stop in rounds)]
     story = {
         "timeline": timeline_data(timeline, rounds, vocabularies, progress),
         "start": Moment.after(rounds.start - 1).beats,
-        "sample": sample_data(final, try_it, [*steps, final.step]),
+        "sample": sample_data(last, try_it, steps),
+        "encoding": saved_text_encoding(last, try_it) if try_it else None,
     }
     return WebPage(title, story | {"vocabularies": vocabularies.data()})
 

@@ -9,7 +9,15 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import signed
 from bpe_viz.core.tokenizer.models.unigram import Edge
 from bpe_viz.story.moment import Beat, Moment
-from bpe_viz.story.pruning.state import WEIGH, PruneState, cut_text, loss_text, sums, words_note
+from bpe_viz.story.pruning.state import (
+    WEIGH,
+    PruneState,
+    cut_text,
+    loss_text,
+    sums,
+    verdict,
+    words_note,
+)
 from bpe_viz.story.pruning.steps import CountedWord, PruneStep
 from bpe_viz.story.pruning.timeline import Focus, PruneFrame, PruneTimeline, StagedWord
 from bpe_viz.story.shades import shade_of
@@ -69,6 +77,10 @@ class _Recorder:
             "note": words_note(len(words), total, len(focuses) > 1) if words else "",
             "likeliest": self._likeliest(frame.before),
             "losses": self._losses(frame),
+            "choices": [
+                [self._token(frame.before, id), *verdict(frame, id)]
+                for id in frame.choices(BAR_ROWS - 1)
+            ],
         }
 
     def removed(self, frame: PruneFrame) -> Data:

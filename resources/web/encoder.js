@@ -40,7 +40,7 @@ function createPipeline(vocabulary) {
   const [parts, split, models] = [createCutter(data), createSplitter(data.split, data.classes), new Map()];
 
   return (text, step) => {
-    const stored = vocabulary.prunes ? step : vocabulary.steps;
+    const stored = vocabulary.prunes ? step : vocabulary.last;
     const rules = data.models[stored];
     if (!rules) return null;
     refuse(text, LONE_SURROGATE);
@@ -77,7 +77,7 @@ export function createEncoder(vocabulary) {
   const encoder = {
     limitation: vocabulary.data.encoder.limitation ?? "",
     refused: "",
-    encode(text, step = vocabulary.steps) {
+    encode(text, step = vocabulary.last) {
       encoder.refused = "";
       if (encoder.limitation) return null;
       pipeline ??= createPipeline(vocabulary);

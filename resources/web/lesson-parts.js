@@ -20,7 +20,7 @@ export function overId(token) {
  * `layout.before()` and `layout.after(width)` are called around each fitting.
  */
 export function fitted(content, { largest = Infinity, smallest = 0, ...layout } = {}) {
-  const frame = element("div", { class: "fitted" }, content);
+  const frame = element("div", { class: "fitted scrolls sideways" }, content);
   function fit() {
     const [width, height] = [frame.clientWidth, parseFloat(getComputedStyle(frame).minHeight)];
     if (!width) return;

@@ -3,7 +3,7 @@
 import { visible } from "./chips.js";
 import { element, plural } from "./dom.js";
 import { chartView, countsView } from "./lesson-charts.js";
-import { encodingView, treeView } from "./lesson-diagrams.js";
+import { treeView } from "./lesson-diagrams.js";
 import { fitted, overId, prose } from "./lesson-parts.js";
 
 /** A row wraps rather than shrink below this size. */
@@ -35,7 +35,6 @@ const VIEWS = {
   rows: rowsView,
   counts: countsView,
   tree: treeView,
-  encoding: encodingView,
   chart: chartView,
   empty: () => fitted(element("div")),
 };

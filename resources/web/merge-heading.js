@@ -4,6 +4,7 @@ import { chip } from "./chips.js";
 import { element, figure, setText } from "./dom.js";
 import { ease } from "./easing.js";
 import { PICK } from "./playback.js";
+import { holdsAllRounds } from "./transport.js";
 
 export function createMergeHeading(timeline, vocabulary, playback) {
   const [title, equation] = [element("h2"), element("div", { class: "equation" })];
@@ -18,7 +19,7 @@ export function createMergeHeading(timeline, vocabulary, playback) {
 
   function name(round, facts) {
     if (!timeline.steps) return setText(title, "No merges");
-    title.replaceChildren(`Round ${figure(round)} `, element("span", {}, `of ${figure(timeline.steps)}`));
+    title.replaceChildren(`Round ${figure(round)} `, element("span", {}, holdsAllRounds(timeline) && `of ${figure(timeline.steps)}`));
     const [left, right, made] = vocabulary.merge(round).map((id) => vocabulary.token(id));
     const notes = [`id ${made.id}`, facts.script && `begins a character: ${facts.script}`, facts.forced && "forced"];
     const [lit, sign] = [{ class: "chip lit" }, (text) => element("i", {}, text)];

@@ -1,9 +1,11 @@
 // Rounds that merge, as web/merge_rounds.py recorded them: heading, text, bars and merge list.
 
+import { chip } from "./chips.js";
 import { element, figure, setText } from "./dom.js";
 import { ease } from "./easing.js";
 import { createFraction, createMergeHeading } from "./merge-heading.js";
 import { createMergeList } from "./merge-list.js";
+import { createMergeQuiz } from "./merge-quiz.js";
 import { createPairBars } from "./pair-bars.js";
 import { Passage } from "./passage.js";
 import { createPassageView } from "./passage-view.js";
@@ -50,6 +52,18 @@ function captionOf({ passage: { whole, table }, events }) {
   return `An excerpt: the ${table ? "first words" : "start"} of the corpus. The counts are of all of it.`;
 }
 
+function legend({ words }, vocabulary) {
+  const hasSpaces = words.some(({ ids }) => ids.some((id) => vocabulary.token(id).text.includes(" ")));
+  const entry = (token, meaning, name = "chip") => element("span", {}, chip(token, { class: name }), ` ${meaning}`);
+  return element(
+    "span",
+    { class: "legend" },
+    hasSpaces && entry({ text: " " }, "a space"),
+    entry({ text: "ab", shade: 0 }, "a learned token"),
+    entry({ text: "a" }, "this round's pair", "chip amber"),
+  );
+}
+
 function sizeOf({ length }) {
   if (length > FEW_TOKENS) return "";
   return length > TINY_TOKENS ? "few" : "few tiny";
@@ -92,16 +106,30 @@ export function createMergeStage(timeline, vocabulary, playback) {
   const standings = new Standings(timeline, vocabulary);
   const bars = !events && createPairBars(vocabulary, timeline.notes);
   const list = timeline.steps > 0 && createMergeList(timeline, vocabulary, playback);
-  const caption = element("p", { class: "small" }, captionOf(timeline));
+  const caption = element("p", { class: "about small" }, element("span", {}, captionOf(timeline)), legend(passage, vocabulary));
+  const side = element("div", { class: "merge-side" }, bars.element, list.element);
+  const quiz = !events && { ...createMergeQuiz(timeline, vocabulary, standings, passage), side };
   const main = [heading.element, caption, text.element, elsewhere.element, fraction.element];
   const stage = element(
     "div",
     { class: `merge-stage ${sizeOf(passage)}` },
     element("div", { class: "merge-text" }, main),
-    element("div", { class: "merge-side" }, bars.element, list.element),
+    side,
   );
   text.element.tabIndex = 0;
   let [scene, turned, fitted] = [null, null, null];
+
+  // In Predict, a click on a token and then on its neighbour guesses that pair.
+  text.element.addEventListener("click", ({ target }) => {
+    const [first, second] = [text.element.querySelector(".chosen"), target.closest(".chip[data-place]")];
+    first?.classList.remove("chosen");
+    if (!second || !stage.hasAttribute("data-asking")) return;
+    const places = [first, second].map((node) => Number(node?.dataset.place));
+    const pair = scene.pairs.find(({ left, right }) => places.includes(left.place) && places.includes(right.place));
+    const guess = pair && quiz.inText(scene.pairs, pair, scene.round);
+    if (guess) quiz.onGuess(guess);
+    else if (first !== second) second.classList.add("chosen");
+  });
 
   function tallyAt({ round, beat, progress }) {
     if (events || beat !== COUNT || !progress || Tally.isDone(progress)) return null;
@@ -145,5 +173,5 @@ export function createMergeStage(timeline, vocabulary, playback) {
     if (list) list.draw(moment.step);
   }
 
-  return { element: stage, draw };
+  return { element: stage, draw, quiz };
 }

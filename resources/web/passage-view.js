@@ -34,7 +34,7 @@ function createChips(vocabulary, ruler) {
 export function createPassageView(vocabulary, name, redraw) {
   const sheet = element("div", { class: "sheet" });
   const ruler = element("div", { class: "ruler", "aria-hidden": "true" });
-  const attributes = { class: "passage", role: "group", "aria-label": name, onscroll: redraw };
+  const attributes = { class: "passage scrolls", role: "group", "aria-label": name, onscroll: redraw };
   const view = element("div", attributes, sheet, ruler);
   const chips = createChips(vocabulary, ruler);
   let layout = { lines: [] };

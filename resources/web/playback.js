@@ -31,10 +31,12 @@ export function momentAt(beats, start = 0) {
   };
 }
 
-/** Dispatches "change". */
+/** Dispatches "change", and "blocked" when the reader presses on at the gate. */
 export class Playback extends EventTarget {
   playing = false;
   speed = "1×";
+  /** Gives the furthest time, up to this one, that may be shown. */
+  gate = (beats) => beats;
   #beats;
   #goal = null;
   #frame = 0;
@@ -50,6 +52,11 @@ export class Playback extends EventTarget {
     return this.playing || this.#goal !== null;
   }
 
+  /** Where a glide will end, or else the time now. */
+  get destination() {
+    return this.#goal ?? this.#beats;
+  }
+
   get moment() {
     if (this.playing && SPEEDS.get(this.speed) > FASTEST_ANIMATED) {
       return momentAt(3 * Math.floor(this.#beats / 3), this.start);
@@ -61,6 +68,10 @@ export class Playback extends EventTarget {
     this.#move(beats, null, false);
   }
 
+  pause() {
+    this.seek(this.moment.beats);
+  }
+
   /** Plays from one time to another. */
   glide(from, to) {
     if (reducedMotion.matches) this.seek(to);
@@ -70,12 +81,14 @@ export class Playback extends EventTarget {
   /** A tally can stand still at any point. Pick and Merge fade, and so must end. */
   toggle() {
     const { beats, beat } = this.moment;
+    if (this.#isBlocked()) return;
     if (!this.playing) this.#move(beats >= this.end ? this.start : beats, null, true);
     else if (beat === COUNT) this.seek(beats);
     else this.glide(beats, Math.ceil(beats));
   }
 
   nextBeat() {
+    if (this.#isBlocked()) return;
     const from = this.#onward(this.#goal ?? this.#beats); // a second press skips ahead
     this.glide(from, Math.floor(from) + 1);
   }
@@ -87,6 +100,7 @@ export class Playback extends EventTarget {
   }
 
   nextRound() {
+    if (this.#isBlocked()) return;
     this.seek(3 * Math.floor(this.#onward(3 * Math.floor(this.#beats / 3)) / 3) + 3);
   }
 
@@ -104,6 +118,12 @@ export class Playback extends EventTarget {
     this.setSpeed(names[names.indexOf(this.speed) + by] ?? this.speed);
   }
 
+  #isBlocked() {
+    const isBlocked = this.gate(Math.min(Math.floor(this.#beats) + 1, this.end)) === this.#beats && this.#beats < this.end;
+    if (isBlocked) this.dispatchEvent(new Event("blocked"));
+    return isBlocked;
+  }
+
   /** Between two rounds, where the next begins to play. */
   #onward(beats) {
     if (!this.stops || beats % 3) return beats;
@@ -116,8 +136,9 @@ export class Playback extends EventTarget {
   }
 
   #move(beats, goal, playing) {
-    this.#beats = Math.min(Math.max(beats, this.start), this.end);
-    const isOver = this.#beats >= (goal ?? this.end);
+    const wanted = Math.min(Math.max(beats, this.start), this.end);
+    this.#beats = this.gate(wanted);
+    const isOver = this.#beats < wanted || this.#beats >= (goal ?? this.end);
     [this.#goal, this.playing] = isOver ? [null, false] : [goal, playing];
     cancelAnimationFrame(this.#frame);
     if (this.moving) {
@@ -131,7 +152,7 @@ export class Playback extends EventTarget {
     const chosen = SPEEDS.get(this.speed);
     const rate = this.playing ? chosen : Math.max(chosen, 1.2);
     let [beats, time] = [this.#beats, Math.min(seconds, LONGEST_FRAME) * rate];
-    while (time > 0 && beats < this.end) {
+    while (time > 0 && beats < this.end && this.gate(beats) === beats) {
       beats = this.#onward(beats);
       const length = rate > FASTEST_ANIMATED ? 1 : BEAT_LENGTHS[Math.floor(beats) % 3];
       const left = (Math.floor(beats) + 1 - beats) * length;

@@ -1,10 +1,12 @@
 // A round of pruning: one word's lattice with its sums, over the corpus's words, beside the bars.
 
+import { chip } from "./chips.js";
 import { element, figure, setText } from "./dom.js";
 import { createLattice } from "./lattice.js";
 import { barRows, createBars, removedList } from "./prune-bars.js";
 import { PRUNE, SPLIT, WEIGH, fades, setVariables } from "./prune-motion.js";
 import { createWords } from "./prune-words.js";
+import { holdsAllRounds } from "./transport.js";
 
 const SCROLL_BAR = 10; // pixels, under the lattice of a long word
 const RIGHT_TO_LEFT =
@@ -40,7 +42,7 @@ function createHeading(timeline, playBeat) {
     element("button", { type: "button", onclick: () => playBeat(beat) }, `${beat + 1} ${name}`),
   );
   const rest = timeline.steps > 0 && [
-    element("span", { class: "prune-of" }, `of ${figure(timeline.steps)}`),
+    holdsAllRounds(timeline) && element("span", { class: "prune-of" }, `of ${figure(timeline.steps)}`),
     sizes,
     element("div", { class: "prune-beats", role: "group", "aria-label": "Beats" }, pills),
   ];
@@ -55,7 +57,7 @@ function createHeading(timeline, playBeat) {
 /** Half way through Prune it fades out, and comes back as the next step has it. */
 function createFocusView(focuses, tokens) {
   const times = element("span", { class: "prune-times" });
-  const lattice = createSlot("prune-lattice");
+  const lattice = createSlot("prune-lattice scrolls sideways");
   const sums = createSlot("prune-sums", sumsOf(longest(focuses.map(({ before }) => before.sums))));
   const figured = element("div", { class: "prune-figure" }, times, lattice.element);
 
@@ -131,5 +133,12 @@ export function createPruneStage(timeline, _vocabulary, playback) {
     removed.show(moment.step, () => removedList(timeline, tokens, moment.step));
   }
 
-  return { element: stage, draw };
+  function choices(round) {
+    return timeline.rounds[round].choices.map(([token, isRight, verdict]) => {
+      return { label: chip(tokens[token]), isRight, verdict: () => isolated(verdict) };
+    });
+  }
+
+  const quiz = { question: "Which token would the corpus miss least? Choose it from the list.", side: columns[1], choices };
+  return { element: stage, draw, quiz };
 }

@@ -55,7 +55,7 @@ export function createWords(round, tokens, chosen, choose) {
       word.isPart && element("span", { class: "small" }, "…"),
     ),
   );
-  const root = element("div", { class: "prune-words", "data-many": words.length >= 20 }, words);
+  const root = element("div", { class: "prune-words scrolls", "data-many": words.length >= 20 }, words);
 
   function draw(through) {
     const prune = through[PRUNE];

@@ -25,9 +25,10 @@ export class Standings {
     });
   }
 
-  #scored(step) {
-    return this.#at(step).scored?.map(([left, right, count, score, length]) => {
-      return { key: `${left},${right}`, pair: [left, right], count, score, length };
+  /** The leaders by WordPiece's score, if that decides. `parts` are the counts of a pair's two tokens. */
+  scored(step) {
+    return this.#at(step).scored?.map(([left, right, count, score, length, ...parts]) => {
+      return { key: `${left},${right}`, pair: [left, right], count, score, length, parts };
     });
   }
 
@@ -45,7 +46,7 @@ export class Standings {
   /** With the winner, which is far down the list if it was forced, and with its ties. */
   #contest(round, rows) {
     const { count, tied, forced, score = [] } = this.timeline.rounds[round - this.timeline.first];
-    const leaders = this.#scored(round - 1) ?? this.counted(round - 1);
+    const leaders = this.scored(round - 1) ?? this.counted(round - 1);
     const bars = this.#fitted(leaders, rows);
     if (!count) return bars;
     const pair = this.vocabulary.merge(round).slice(0, 2);
@@ -90,11 +91,11 @@ export class Standings {
     }
     const contest = this.#contest(round, rows);
     if (through(MERGE)) {
-      const next = this.#fitted(this.#scored(round) ?? this.counted(round), rows);
+      const next = this.#fitted(this.scored(round) ?? this.counted(round), rows);
       const share = ease(through(MERGE), 0.15, 0.85);
       return this.#titled(between(contest, next, share), share < 0.5 ? round - 1 : round);
     }
-    if (through(COUNT) && this.#scored(round - 1)) {
+    if (through(COUNT) && this.scored(round - 1)) {
       // Count ends on the ranking that BPE would use, and Pick turns that into scores.
       const byCount = this.#fitted(this.counted(round - 1), rows);
       return this.#titled(between(byCount, contest, ease(through(PICK), 0, 0.5)), round - 1);

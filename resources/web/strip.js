@@ -9,7 +9,7 @@ function item(token) {
 
 /** Builds only the chips that change: a keystroke keeps both ends, and a merge keeps places. */
 export function createStrip() {
-  const strip = element("ol", { class: "strip", tabindex: 0, "aria-label": "Tokens and ids" });
+  const strip = element("ol", { class: "strip scrolls", tabindex: 0, "aria-label": "Tokens and ids" });
   let shown = [];
 
   function show(tokens) {

@@ -25,7 +25,7 @@ export function createTokenField(textarea) {
   const copy = document.createTextNode("");
   const underlay = element("div", { class: "underlay", dir: "auto", "aria-hidden": "true" }, copy);
   const colours = element("div", { class: "colours" });
-  const field = element("div", { class: "field" }, element("div", {}, colours, underlay, textarea));
+  const field = element("div", { class: "field scrolls" }, element("div", {}, colours, underlay, textarea));
   const range = document.createRange();
   let [boxes, frame] = [[], 0];
 

@@ -1,8 +1,9 @@
 // The buttons, the scrubber and the keys that drive playback.
 
-import { element, figure, setText, svg } from "./dom.js";
+import { element, figure, plural, setText, svg } from "./dom.js";
 import { SPEEDS } from "./playback.js";
 
+const SCROLLING_KEYS = ["PageUp", "PageDown", "Home", "End"];
 const ICONS = {
   start: "M3 3h2v10H3zM13 3v10L6 8z",
   back: "M10.5 2.5 12 4 8 8l4 4-1.5 1.5L5 8z",
@@ -35,13 +36,44 @@ function curve(lengths = [1, 1]) {
   ];
 }
 
-function status({ lengths, corpusLengths, first, steps }, step) {
-  if (!lengths) return `${figure(step)} of ${figure(steps)} merges`;
+function status({ lengths, corpusLengths, first, last, steps, summary, stops }, step) {
+  if (!lengths) return stops ? `${figure(step)} of ${plural(last, "merge")}` : (summary ?? "");
   const [atStart, now, atEnd] = [corpusLengths[0], lengths[step - first + 1], corpusLengths[1]];
-  return `corpus: ${figure(atStart)} → ${figure(now)} tokens now → ${figure(atEnd)} at the end`;
+  return `corpus: ${figure(atStart)} → ${figure(now)} tokens now${last === steps ? ` → ${figure(atEnd)} at the end` : ""}`;
 }
 
-export function createTransport(playback, timeline) {
+/** A heading may say "of 38" only if all of those rounds can be played. */
+export function holdsAllRounds({ first, last, steps }) {
+  return first === 1 && last === steps;
+}
+
+function heldNote({ first, last, steps }) {
+  const rounds = first === last ? `round ${figure(first)}` : `rounds ${figure(first)} to ${figure(last)}`;
+  return element("p", { class: "held small" }, `This page holds only ${rounds}. There are ${figure(steps)} in all.`);
+}
+
+/** It shows the step, except while the reader is typing another into it. */
+function createStepField(playback, range) {
+  const field = element("input", { type: "number", class: "go-to", ...range });
+  let isEdited = false;
+  function show() {
+    if (!isEdited && field.value !== `${playback.moment.step}`) field.value = playback.moment.step;
+  }
+  function settle() {
+    const wanted = isEdited ? Math.round(field.valueAsNumber) : Number.NaN;
+    isEdited = false;
+    if (!Number.isNaN(wanted)) playback.seek(3 * wanted);
+    show();
+  }
+  field.addEventListener("input", () => (isEdited = true));
+  for (const type of ["change", "blur"]) field.addEventListener(type, settle);
+  field.addEventListener("keydown", ({ key }) => key === "Enter" && settle());
+  playback.addEventListener("change", show);
+  show();
+  return field;
+}
+
+export function createTransport(playback, timeline, modes) {
   const play = element("button", {
     type: "button",
     class: "primary play",
@@ -57,19 +89,16 @@ export function createTransport(playback, timeline) {
   const range = { min: timeline.first - 1, max: timeline.last };
   const slider = element("input", { type: "range", "aria-label": "Step", ...range });
   slider.addEventListener("input", () => playback.seek(3 * slider.valueAsNumber));
-  const round = element("input", { type: "number", class: "go-to", ...range });
-  round.addEventListener("change", () => playback.seek(3 * Math.round(round.valueAsNumber || 0)));
-  const summary = element("span", { class: "small" });
+  const summary = element("span", { class: "summary small" });
   const scrubber = element("div", { class: "scrubber" }, curve(timeline.lengths), slider);
 
   function show() {
     const { step, beats } = playback.moment;
     const title = playback.playing ? "Pause" : "Play";
-    if (play.textContent !== title) play.replaceChildren(icon(title.toLowerCase()), title);
+    if (play.textContent !== title) play.replaceChildren(icon(title.toLowerCase()), element("span", {}, title));
     [speed.value, slider.value] = [playback.speed, step];
-    if (document.activeElement !== round) round.value = step;
     setText(summary, status(timeline, step));
-    slider.setAttribute("aria-valuetext", `Step ${figure(step)} of ${figure(timeline.steps)}`);
+    slider.setAttribute("aria-valuetext", `Step ${figure(step)} of ${figure(timeline.last)}`);
     const played = (beats - playback.start) / Math.max(playback.end - playback.start, 1);
     scrubber.style.setProperty("--played", `${100 * played}%`);
   }
@@ -83,12 +112,15 @@ export function createTransport(playback, timeline) {
     iconButton("forward", "Next beat", () => playback.nextBeat()),
     iconButton("end", "End", () => playback.seek(playback.end)),
   ];
-  const goTo = element("label", { class: "small", title: "Go to a step (Ctrl+G)" }, "Step ", round);
+  const about = "How many rounds are complete. Type a number to go there (Ctrl+G)";
+  const goTo = element("label", { class: "small", title: about }, "Step ", createStepField(playback, range));
   return element(
     "div",
     { class: "transport", role: "group", "aria-label": "Playback" },
     element("div", { class: "buttons" }, buttons, speed),
-    element("div", { class: "timeline" }, element("div", {}, goTo, summary), scrubber),
+    element("div", { class: "timeline" }, goTo, summary, scrubber),
+    element("div", { class: "modes" }, modes),
+    !holdsAllRounds(timeline) && heldNote(timeline),
   );
 }
 
@@ -117,7 +149,9 @@ export function listenToKeys(currentKeys) {
     if (key === "Escape") target.blur();
     const isControl = (event.ctrlKey || event.metaKey) && !event.altKey;
     const isTaken =
-      (target.matches("textarea, input:not([type=range]), select") && !key.startsWith("Page")) ||
+      event.defaultPrevented ||
+      target.matches("textarea, input:not([type=range]), select") ||
+      (target.closest(".scrolls:not(.sideways)") && SCROLLING_KEYS.includes(key)) ||
       (target.matches("[type=range]") && key.startsWith("Arrow")) ||
       (target.matches("button:focus-visible, summary") && key === " ");
     const modifier = isControl ? "Ctrl+" : event.shiftKey && key.length > 1 ? "Shift+" : "";

@@ -2,6 +2,7 @@
 
 import { element, figure, plural, setText } from "./dom.js";
 import { createEncoder } from "./encoder.js";
+import { keepTypedText, typedText } from "./memory.js";
 import { createStrip } from "./strip.js";
 import { createTokenField } from "./token-field.js";
 
@@ -35,12 +36,16 @@ function noteOn(text, { limitation, refused }) {
   return text.length >= LONGEST_TEXT ? `This field holds up to ${figure(LONGEST_TEXT)} characters.` : "";
 }
 
-/** Final until the reader first moves through the rounds, unless they have chosen. */
+function lastTitle({ last, steps }) {
+  return last === steps ? "Final vocabulary" : `After round ${figure(last)}`;
+}
+
+/** The page's last step until the reader first moves through the rounds, unless they have chosen. */
 function createStepChoice(vocabulary, playback, following, onChange) {
   let choice = following ? "step" : null;
   let { beats, step } = playback.moment;
   const button = (value, title) => element("button", { type: "button", onclick: () => choose(value) }, title);
-  const [atStep, final] = [button("step"), button("final", "Final vocabulary")];
+  const [atStep, final] = [button("step"), button("final", lastTitle(vocabulary))];
 
   function show() {
     setText(atStep, `At this step (${plural(step, vocabulary.prunes ? "round" : "merge")})`);
@@ -61,7 +66,7 @@ function createStepChoice(vocabulary, playback, following, onChange) {
   const group = { class: "when", role: "group", "aria-label": "Vocabulary" };
   return {
     element: element("div", { ...group, hidden: playback.end <= playback.start }, atStep, final),
-    step: () => (choice === "step" ? step : vocabulary.steps),
+    step: () => (choice === "step" ? step : vocabulary.last),
   };
 }
 
@@ -80,12 +85,28 @@ export function createTryIt(vocabulary, sample, playback, { following = false } 
     autocomplete: "off",
     "aria-label": "Try it",
     "aria-describedby": "try-it-note try-it-counts",
-    oninput: update,
+    oninput: () => type(field.value),
   });
-  field.value = sample.text.slice(0, LONGEST_TEXT).replace(/[\ud800-\udbff]$/, "");
+  const ownText = sample.text.slice(0, LONGEST_TEXT).replace(/[\ud800-\udbff]$/, "");
+  const restore = element("button", { type: "button", class: "link", onclick: () => type(null) }, "Use the page's text");
+  const key = element("p", { class: "small" }, "Under each token is its id, the number that a model reads. A dot · stands for a space.");
   const [coloured, strip] = [createTokenField(field), createStrip()];
   const when = createStepChoice(vocabulary, playback, following, update);
   let shown = {};
+
+  function type(text) {
+    keepTypedText(text);
+    refresh();
+    if (text === null) field.focus(); // the button has gone
+  }
+
+  /** What the reader typed stays, whichever page of a lesson is on show. */
+  function refresh() {
+    const typed = encoder.limitation ? null : typedText();
+    if (field.value !== (typed ?? ownText)) field.value = typed ?? ownText;
+    restore.hidden = !ownText || typed === null || typed === ownText;
+    update();
+  }
 
   function update() {
     const [text, step] = [field.value, when.step()];
@@ -96,17 +117,20 @@ export function createTryIt(vocabulary, sample, playback, { following = false } 
     const tokens = found?.ids.map((id, at) => ({ ...known.get(id), span: found.spans[at] })) ?? [];
     coloured.show(text, tokens);
     strip.show(tokens);
+    key.hidden = !tokens.length;
     setText(counts, found ? facts(text, tokens.length) : "");
     setText(note, noteOn(text, encoder));
   }
-  update();
+  refresh();
 
-  return element(
+  const section = element(
     "section",
     { id: "try-it", class: "card", "aria-labelledby": "try-it-title" },
-    element("header", {}, element("h2", { id: "try-it-title" }, "Try it"), when.element, counts),
+    element("header", {}, element("h2", { id: "try-it-title" }, "Try it"), when.element, restore, counts),
     coloured.element,
     note,
     strip.element,
+    key,
   );
+  return { element: section, refresh };
 }

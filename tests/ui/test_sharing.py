@@ -57,6 +57,23 @@ def test_a_lesson_and_an_import_are_shared_as_such(app, tmp_path):
     assert (story["title"], story["timeline"]["steps"]) == ("mine.json", 3)
 
 
+def test_a_course_of_ones_own_lessons_is_saved_as_a_site(app, tmp_path):
+    lesson, site = tmp_path / "Week 1.toml", tmp_path / "site"
+    lesson.write_text('title = "Cats"\ncorpus = "cat cats"\npages = [{ text = "Look" }]')
+    site.mkdir()
+    app.press("Ctrl+Shift+E")
+    dialog = app.dialog
+    app.click(dialog.what.buttons["course"])
+    app.click(dialog.own)
+    app.pick(lesson)
+    app.settle()
+    assert "index.html and 1 lesson," in dialog.contents.text()
+    assert dialog.preview.toPlainText() == "cat cats"
+    app.click(app.button("Save…"))
+    app.pick(site)
+    assert sorted(path.name for path in site.iterdir()) == ["index.html", "week-1.html"]
+
+
 def test_a_lesson_that_shows_no_corpus_has_no_empty_preview(app):
     app.lesson("swapping-tokenizers")
     app.press("Ctrl+Shift+E")

@@ -19,21 +19,26 @@ def browser():
 
 @pytest.fixture
 def open_page(browser, tmp_path):
-    """Opens HTML from disk. Any request, console error or exception fails the test."""
+    """Opens HTML or a file from disk. Any request, console error or exception fails the test."""
     contexts, faults = [], []
 
-    def open_(html, width=1280, height=800, **options):
-        path = tmp_path / f"page-{len(contexts)}.html"
-        path.write_text(html, "utf-8")
+    def open_(source, width=1280, height=800, **options):
+        path = source
+        if isinstance(source, str):
+            path = tmp_path / f"page-{len(contexts)}.html"
+            path.write_text(source, "utf-8")
         size = {"width": width, "height": height}
         contexts.append(browser.new_context(viewport=size, offline=True, **options))
         page = contexts[-1].new_page()
         page.set_default_timeout(15_000)
-        page.on("request", lambda sent: sent.url == path.as_uri() or faults.append(sent.url))
+        page.on("request", lambda sent: is_a_page(sent) or faults.append(sent.url))
         page.on("console", lambda said: said.type != "error" or faults.append(said.text))
         page.on("pageerror", faults.append)
         page.goto(path.as_uri())
         return page
+
+    def is_a_page(sent):
+        return sent.is_navigation_request() and sent.url.startswith(tmp_path.as_uri())
 
     yield open_
     for context in contexts:

@@ -48,7 +48,7 @@ def recorded(lesson):
 @pytest.mark.parametrize("name", lessons.catalogue())
 def test_a_built_in_lesson_is_small(name):
     page = lesson_page(built_in(name), Progress())
-    assert len(page.html().encode()) < 270_000
+    assert len(page.html().encode()) < 300_000
 
 
 def test_of_a_long_run_only_the_rounds_on_show_are_recorded():

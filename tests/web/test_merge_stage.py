@@ -151,7 +151,10 @@ def test_an_import_acts_on_its_text_in_any_script(stage_of):
     assert "".join(at(0)["over"]) == "שלוםвода"
     assert at(0)["lefts"][:8] == sorted(at(0)["lefts"][:8], reverse=True)
     for round in (*timeline.stops[::3], timeline.steps):
-        assert at(3 * round - 1)["sentence"] == timeline.frame(round).sentences[1]
+        assert at(3 * round - 1)["sentence"] == timeline.frame(round).sentences[1].replace(
+            "your text", "the saved text"
+        )
+        assert "your" not in at(3 * round - 1)["sentence"] + at(3 * round - 2)["sentence"]
         shown = at(3 * round)
         assert shown["chips"] == list(final.earlier(round).encode(text).ids)
         assert str(round) in shown["merges"]

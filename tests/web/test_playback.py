@@ -36,3 +36,18 @@ def test_it_plays_to_the_end_and_stops(open_page):
     expect(page.get_by_label("Speed")).to_have_value("10 rounds/s")
     expect(page.get_by_role("slider")).to_have_value("3")
     expect(page.get_by_role("button", name="Play")).to_be_visible()
+
+
+@pytest.mark.slow
+def test_fields_and_lists_keep_their_own_keys(open_page):
+    page = open_page(page_of(RUN.timeline), reduced_motion="reduce")
+    slider, rows = page.get_by_role("slider"), page.get_by_role("listbox", name="Merges so far")
+    page.keyboard.press("End")
+    for part in ("textarea", ".go-to", ".strip", ".passage", ".rows"):
+        for key in ("PageUp", "Home"):
+            page.locator(part).press(key)
+        expect(slider).to_have_value("3")
+    rows.press("ArrowDown")
+    expect(rows.get_by_role("option", selected=True)).to_contain_text("id 257")
+    rows.press("Enter")
+    expect(slider).to_have_value("2")
