@@ -3,6 +3,7 @@
     python3 scripts/wine.py test [PYTEST ARGS]
     python3 scripts/wine.py app [ARGS]            needs an X display
     python3 scripts/wine.py python [ARGS]
+    python3 scripts/wine.py bundle                builds the Windows app and its installer
 
 The kernels are those of our Windows wheel. Python comes from conda-forge, through micromamba.
 Everything but Wine itself is kept in .venv-wine, or where BPE_VIZ_WINE says.
@@ -20,6 +21,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import bootstrap
+import bundle
 import compiling
 import environments
 import wheels
@@ -44,7 +46,7 @@ def windows_path(path: Path | str) -> str:
 
 def variables() -> dict[str, str]:
     found = environments.variables()
-    for name in ("PYTHONPATH", "BPE_VIZ_HOME", "BPE_VIZ_CS336"):
+    for name in ("PYTHONPATH", "BPE_VIZ_HOME", "BPE_VIZ_CS336", "BPE_VIZ_APP"):
         if name in found:
             found[name] = windows_path(Path(found[name]).resolve())
     return found | {
@@ -77,7 +79,16 @@ def install_python() -> None:
     # micromamba puts pip where Linux would, and to Wine that "lib" is the standard library's "Lib".
     shutil.rmtree(PYTHON / "lib", ignore_errors=True)
     target = ("--python-platform", "x86_64-pc-windows-msvc", "--python-version", PYTHON_VERSION)
-    uv("pip", "install", *target, "--target", PACKAGES, *DEPENDENCIES, *TEST_TOOLS)
+    uv(
+        "pip",
+        "install",
+        *target,
+        "--target",
+        PACKAGES,
+        *DEPENDENCIES,
+        *TEST_TOOLS,
+        bundle.PYINSTALLER,
+    )
     environments.install_peers(PYTHON, *target)
 
 
@@ -161,8 +172,18 @@ def run_python(arguments: list[str], folder: Path | None) -> int:
     return child.returncode
 
 
+def build_app() -> int:
+    """This Wine runs only 64-bit programs, so Debian's NSIS packs, and makes a 64-bit installer."""
+    if not shutil.which("makensis"):
+        bootstrap.install_system_packages(["nsis"])
+    if status := run_python(bundle.freezing_arguments(), bootstrap.ROOT):
+        return status
+    bundle.report(bundle.pack_windows("-XTarget amd64-unicode"))
+    return 0
+
+
 def main() -> int:
-    if len(sys.argv) < 2 or sys.argv[1] not in MODULES:
+    if len(sys.argv) < 2 or sys.argv[1] not in (*MODULES, "bundle"):
         sys.exit(__doc__)
     if sys.argv[1:] == ["app"] and not os.environ.get("DISPLAY"):
         sys.exit("There is no X display. Wine would open a window that nobody can see.")
@@ -170,6 +191,8 @@ def main() -> int:
     environments.install_once(HOME, install)
     install_kernels()
     action, *arguments = sys.argv[1:]
+    if action == "bundle":
+        return build_app()
     return run_python([*MODULES[action], *arguments], bootstrap.ROOT if action == "test" else None)
 
 

@@ -12,10 +12,18 @@ _PACKAGE = Path(__file__).parents[1]
 _LITTER = frozenset({"desktop.ini", "thumbs.db", "ehthumbs.db", "__macosx"})
 
 
+def _shipped(folder: str) -> Path:
+    """A wheel and the app have these folders inside the package, and a checkout one level up."""
+    inside = _PACKAGE / folder
+    return inside if inside.is_dir() else _PACKAGE.parent / folder
+
+
 def resource(*parts: str) -> Path:
-    """Find a resource. A wheel has them inside the package, and a checkout one level up."""
-    inside = _PACKAGE / "resources"
-    return (inside if inside.is_dir() else _PACKAGE.parent / "resources").joinpath(*parts)
+    return _shipped("resources").joinpath(*parts)
+
+
+def manual_folder() -> Path:
+    return _shipped("docs")
 
 
 def user_folder(kind: str) -> Path:

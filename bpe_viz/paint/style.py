@@ -18,6 +18,7 @@ from PySide6.QtGui import (
 )
 
 from bpe_viz.core.text.spelling import Spelling
+from bpe_viz.files.paths import resource
 from bpe_viz.paint.shaped_text import draw_again
 from bpe_viz.paint.theme import Theme
 
@@ -46,7 +47,15 @@ _fonts = threading.local()  # a QFont must not be shared between threads
 
 
 @cache
+def _add_own_fonts() -> None:
+    """The bundled app brings its fonts along. Otherwise that folder does not exist."""
+    for file in resource("fonts").glob("*"):
+        QFontDatabase.addApplicationFont(str(file))
+
+
+@cache
 def family(mono: bool) -> str:
+    _add_own_fonts()
     kinds = QFontDatabase.SystemFont
     system = QFontDatabase.systemFont(kinds.FixedFont if mono else kinds.GeneralFont)
     return next(filter(QFontDatabase.hasFamily, _PREFERRED[mono]), system.family())

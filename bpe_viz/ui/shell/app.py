@@ -7,7 +7,8 @@ import threading
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from bpe_viz._version import __version__
@@ -38,12 +39,25 @@ class Collector(QTimer):
             gc.collect(2 if middle >= 20 else 1 if young >= 4 else 0)
 
 
-def application() -> QApplication:
+class Application(QApplication):
+    """macOS does not pass a double-clicked file as an argument. It sends this event instead."""
+
+    file_opened = Signal(object)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.file_opened.emit([Path(event.file())])
+            return True
+        return super().event(event)
+
+
+def application() -> Application:
     # With Python's 5 ms, every call into Qt would wait that long for a busy worker.
     sys.setswitchinterval(0.0002)
     threading.stack_size(16 << 20)  # macOS gives a thread too little for deeply nested JSON
-    made = QApplication(["bpe-viz"])
+    made = Application(["bpe-viz"])
     made.setApplicationVersion(__version__)
+    made.setDesktopFileName("bpe-viz")
     Collector(made)
     return made
 
@@ -79,6 +93,7 @@ def run(file: str | None, lesson: str | Path | None, remote: str | None) -> int:
     app = application()
     window = Window()
     catch_errors(window)
+    app.file_opened.connect(window.files.open_any)
     signal.signal(signal.SIGINT, lambda *_: app.exit(130))  # like a kill, it keeps the autosave
     window.show_on_screen()
     start(window, file, lesson)

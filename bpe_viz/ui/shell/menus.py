@@ -17,6 +17,7 @@ from bpe_viz.ui.dialogs.check import show_check
 from bpe_viz.ui.dialogs.common import Dialog
 from bpe_viz.ui.dialogs.export import ExportDialog
 from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_round
+from bpe_viz.ui.dialogs.manual import ManualDialog
 from bpe_viz.ui.shell.commands import Command, Submenu, Table
 from bpe_viz.ui.shell.file_actions import FileActions
 from bpe_viz.ui.shell.tabs import TAB_TITLES
@@ -127,6 +128,9 @@ def command_table(
     def new_corpus() -> None:
         folding.show(True)  # it is typed there
         files.new_corpus()
+
+    def read(page: str) -> None:
+        ManualDialog(window, appearance.style, page).show()  # the window stays usable beside it
 
     def copy_ids() -> None:
         QApplication.clipboard().setText(" ".join(map(str, workspace.try_it.result.ids)))
@@ -271,6 +275,9 @@ def command_table(
             ),
         ],
         "&Help": [
+            Command("tutorial", "&Tutorial", partial(read, "tutorial.md")),
+            Command("guide", "&User guide", partial(read, "guide.md")),
+            Command("glossary", "&Glossary", partial(read, "glossary.md")),
             Command("shortcuts", "&Keyboard shortcuts", own["shortcuts"], "F1"),
             Command("about", "&About bpe-viz", partial(about, window)),
         ],
