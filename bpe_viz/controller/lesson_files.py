@@ -11,6 +11,7 @@ from bpe_viz.controller.jobs import OPEN_JOB, Job
 from bpe_viz.controller.session import Session
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.files.atomic import write_file
+from bpe_viz.files.overwriting import refuse_overwriting
 from bpe_viz.project.project_file import KeptLesson, Project
 from bpe_viz.teaching.lessons import lessons
 from bpe_viz.teaching.lessons.page import Lesson
@@ -28,6 +29,10 @@ def _stamp(path: Path) -> object:
     except OSError:
         return None
     return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def _how_to_edit(path: Path) -> str:
+    return f"Edit {path.name} in any text editor: it reloads when you save it."
 
 
 class LessonFiles(QObject):
@@ -50,12 +55,12 @@ class LessonFiles(QObject):
         session.store.lesson_opened.connect(self._resume)
         session.autosave.lesson_recovered.connect(self._recover)
 
-    def open(self, path: Path, notice: str = "") -> None:
+    def open(self, path: Path, notice: str = "", page: int = 0) -> None:
         path = path.absolute()
 
         def done(read: tuple[object, Lesson]) -> None:
             self._mistake = ""
-            self._player.show(read[1])
+            self._player.show(read[1], page)
             self._stamp = read[0]
             self._schedule()  # it may have been saved while it was loading
             self.opened.emit(path)
@@ -80,10 +85,22 @@ class LessonFiles(QObject):
             return left_out
 
         def done(left_out: str) -> None:
-            notice = f"Edit {path.name} in any text editor: it reloads when you save it."
-            self.open(path, f"{notice} {left_out}".strip())
+            self.open(path, f"{_how_to_edit(path)} {left_out}".strip())
 
         self._writer.save(path, write, done)
+
+    def copy(self, path: Path) -> None:
+        """Write the whole lesson on show to a file, and open that on the same page."""
+        lesson, page = self._player.lesson, self._player.index
+        if lesson is None:
+            return
+
+        def write(job: Job) -> None:
+            # The lesson's own file may hold newer text, with a mistake that kept it from loading.
+            refuse_overwriting([path], [lesson.path] if lesson.path else [])
+            write_file(path, lesson.source.encode(), job.commit)
+
+        self._writer.save(path, write, lambda _: self.open(path, _how_to_edit(path), page))
 
     def _resume(self, lesson: Lesson, project: Project) -> None:
         """Open a project that was saved in a lesson. The user's own work is set aside."""

@@ -8,14 +8,18 @@ from bpe_viz.controller.files.user_work import UserWork
 from bpe_viz.controller.jobs import OPEN_JOB
 from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.project.project_file import Project
 from bpe_viz.story.moment import BEATS
+from bpe_viz.story.pruning.timeline import Focus
 from bpe_viz.teaching.lessons import lessons
+from bpe_viz.teaching.lessons.facts import id_of
 from bpe_viz.teaching.lessons.page import Lesson, LessonPage
 
 
 class LessonPlayer(QObject):
     changed = Signal()
+    resumed = Signal()
     completed = Signal(str)  # the name of a lesson of the course
 
     def __init__(self, workspace: Workspace, work: UserWork) -> None:
@@ -31,6 +35,7 @@ class LessonPlayer(QObject):
         workspace.selection.changed.connect(self._follow_user)
         workspace.library.switched.connect(self._follow_user)
         workspace.quiz.changed.connect(self._follow_quiz)
+        workspace.subject_changed.connect(self._show_focus)
 
     @property
     def fills_window(self) -> bool:
@@ -80,6 +85,58 @@ class LessonPlayer(QObject):
         return self.page.text if self.page else ""
 
     @property
+    def has_left_the_moment(self) -> bool:
+        """Whether the reader has played on, so that the stage is not what the caption speaks of."""
+        workspace, page = self._workspace, self._staged_page
+        if page is None or workspace.quiz.active:
+            return False
+        playback, pruning = workspace.playback, workspace.stage.pruning
+        if playback.playing or playback.destination != page.project.moment:
+            return True
+        return not playback.moving and pruning is not None and pruning.state.focus != self._lattice
+
+    @property
+    def _staged_page(self) -> LessonPage | None:
+        """The page on show, if it is a stage and its own run is on that stage."""
+        workspace, page = self._workspace, self.page
+        if not (page and page.is_stage and self.fills_window and not self.finished):
+            return None
+        run, project = workspace.subject.run, page.project
+        if run is None or run.history.stop is None or run.history.forced_rounds:
+            return None
+        is_its_run = (run.document.raw, run.history.settings) == (
+            project.document.raw,
+            project.settings,
+        )
+        return page if is_its_run else None
+
+    @property
+    def _lattice(self) -> Focus | None:
+        """What the caption of a page on Unigram's stage speaks of."""
+        page, pruning = self._staged_page, self._workspace.stage.pruning
+        if not (page and pruning):
+            return None
+        frame = pruning.timeline.frame(page.project.moment.round)
+        return frame.focus_on(page.focus) or frame.focus
+
+    def _show_focus(self) -> None:
+        """Point out the page's word or token. Its run may arrive after the page does."""
+        workspace, page = self._workspace, self._staged_page
+        if page is None:
+            return
+        if workspace.stage.pruning:
+            workspace.stage.pruning.show_focus(
+                page.project.moment.round, self._lattice if page.focus else None
+            )
+            workspace.stage.changed.emit()
+        else:
+            snapshot = Snapshot(workspace.subject.final.vocabulary, page.project.moment.step)
+            if page.focus:
+                workspace.selection.select_like(snapshot, id_of(page.focus, snapshot))
+            else:
+                workspace.selection.select_token(None)
+
+    @property
     def has_typing(self) -> bool:
         """Whether the lesson's fields hold something that the user typed."""
         return bool(self.lesson and self._workspace.typing.current)
@@ -117,7 +174,16 @@ class LessonPlayer(QObject):
         else:
             workspace.restore(project)
         workspace.navigation.go_to(Tab(page.tab), page.view)
+        self._show_focus()
         self._turning = False
+        self.changed.emit()
+
+    def resume(self) -> None:
+        """Go back to the page as its caption describes it, after playing on or exploring."""
+        answered = self.answered
+        self.turn_to(self.index)
+        self.answered = answered
+        self.resumed.emit()
         self.changed.emit()
 
     def _project_of(self, page: LessonPage) -> Project:

@@ -25,6 +25,7 @@ text = 'One "page'
 [[pages]]
 '''
 NEXT_LINE = START.count("\n") + 1
+RECORDED = START + 'text = "Two"\n[[recorded]]\ntokenizer = "hf:a/b"\n'
 
 
 def loaded(source):
@@ -45,6 +46,44 @@ def test_the_manuals_example_loads_from_a_file_as_windows_saves_it(tmp_path):
     assert lesson.pages[-1].show.name == "text"
     assert loaded(lesson.source).pages[1].token == lesson.pages[1].token
     assert lessons.setup_of(path)[1].merges == 3
+
+
+def test_a_lesson_file_of_the_last_release_still_opens():
+    lesson = lessons.load(ROOT / "tests/stored/lesson-v1.toml", Progress())
+    assert len(lesson.pages) == 6
+    assert (
+        lesson.pages[4].text
+        == "Removing ‘pug’ costs 55.2, and its word falls apart into p | u | g."
+    )
+
+
+@pytest.mark.parametrize(
+    ("other", "name"),
+    [
+        ('corpus = "low low", settings = { algorithm = "unigram", alphabet = "chars" }', "BPE"),
+        ('corpus = "low low", settings = { tie = "largest" }', 'tie = "first"'),
+        ('sample = "dna"', "Trained on this lesson's corpus"),
+        ('corpus = "low low", settings = { merges = 1 }', "BPE after 2 merges"),
+    ],
+)
+def test_a_run_without_a_name_is_named_by_what_differs(other, name):
+    top = f'title = "a"\ncorpus = "low low"\ncompare = [{{ name = "Other", {other} }}]\n'
+    assert loaded(top + 'pages = [{ text = "", round = 2 }]').pages[0].name == name
+
+
+def test_a_name_lasts_until_the_run_changes():
+    pages = 'name = "Mine"\ntext = ""\n[[pages]]\nround = 1\ntext = ""\n[[pages]]\n'
+    lesson = loaded(START + pages + 'settings = { tie = "largest" }\ntext = ""')
+    assert [page.name for page in lesson.pages[1:]] == ["Mine", "Mine", "BPE after 1 merge"]
+
+
+def test_a_recording_is_read_as_the_encode_command_writes_it():
+    source = RECORDED.replace('text = "Two"', 'needs = "hf:a/b"\ntext = "{pieces of a/b:é}"')
+    table = 'text = "é"\nids = [7, 9]\ntokens = ["\\\\xc3", "\\\\xa9"]'
+    page = loaded(source + table).pages[1]
+    assert [page.recorded.token(id) for id in page.caption[0].ids] == [b"\xc3", b"\xa9"]
+    with pytest.raises(BpeVizError, match=f"line {NEXT_LINE + 1}: .*tokens of a/b for 'é'"):
+        loaded(source + table.replace("é", "e"))
 
 
 def test_the_manual_has_every_placeholder():
@@ -101,6 +140,13 @@ def test_a_page_may_have_its_own_corpus():
         ('heading = "{passed}"', "No pair is passed over"),
         ('heading = "{rival:z z}"', "does not occur"),
         ('heading = "{chip:zebra}"', "no token 'zebra'"),
+        ('heading = "{without:low}"', "Only Unigram"),
+        ('focus = "zebra"', "no token 'zebra'"),
+        ('show = "loss"', "only for Unigram"),
+        ("steps = 1", "no use for steps"),
+        ("steps = -1", "whole number"),
+        ('ask = "low"', "needs an answer"),
+        ('name = ""', "not empty"),
         ('heading = "a { b"', "write two"),
     ],
 )
@@ -116,6 +162,15 @@ def test_a_mistake_is_named_by_its_line(line, cause):
         (START, NEXT_LINE - 1, "text is missing"),
         (START + 'text = """\nfine\n{wrong}\n"""', NEXT_LINE + 2, "no such placeholder"),
         (START.replace("= 2", "= -2") + 'text = ""', 7, "number of merges"),
+        (RECORDED + "ids = [1]\ntokens = []", NEXT_LINE + 4, "one token for each id"),
+        (RECORDED + "ids = [1, 1]\ntokens = ['a', 'b']", NEXT_LINE + 4, "two different tokens"),
+        (RECORDED + "ids = ['a']\ntokens = ['a']", NEXT_LINE + 3, "list of whole numbers"),
+        (RECORDED + "id = [1]\nids = []\ntokens = []", NEXT_LINE + 3, "Did you mean ids"),
+        (
+            RECORDED.replace("hf:a/b", "b.json") + "ids = []\ntokens = []",
+            NEXT_LINE + 2,
+            "published",
+        ),
         ('title = "a"\n[[pages]]\ntext = ""', 1, "nothing to train on"),
     ],
 )

@@ -29,10 +29,34 @@ def test_a_starter_loads_with_the_same_corpus_and_settings(preset):
     assert not left_out
 
 
-@pytest.mark.parametrize("show", [show for show in SHOWS if show is show_named(show.name)])
+@pytest.mark.parametrize(
+    "show", [show for show in SHOWS if show is show_named(show.name) and not show.algorithm]
+)
 def test_it_opens_on_the_view_and_round_that_were_on_show(show):
     page, _ = first_page(show=show, try_it="ab", moment=Moment.after(2))
     assert (page.show, page.project.moment) == (show, Moment.after(2))
+
+
+@pytest.mark.parametrize(
+    ("preset", "said", "hint"),
+    [
+        ("default", "wins this round, with a count of", "{count}"),
+        ("wordpiece", "wins this round, with a score of", "{ratio}"),
+        ("bert", "wins this round, with a count of", "{count}"),
+        ("unigram", "This round removes", "{removed}"),
+    ],
+)
+def test_a_new_lessons_text_fits_its_algorithm(preset, said, hint):
+    settings = Settings.preset(preset, merges=3)
+    project = Project(document=lessons.sample("harbour"), settings=settings)
+    source, _ = starter.starter(project, STAGE, "Mine", Progress())
+    assert said in lessons.from_source(source, "mine.toml", Progress()).pages[0].text
+    assert hint in source.partition("title")[0]
+    assert (
+        ('beat = "prune"' in source)
+        == (preset == "unigram")
+        == ("tree" not in source.partition("title")[0])
+    )
 
 
 def test_counts_stay_a_table_and_what_is_left_out_is_named():

@@ -8,8 +8,10 @@ from bpe_viz.analysis.curves import measures
 from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.cli import settings_options
 from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.text.spelling import escaped
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.project.training import train_document
+from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.teaching.lessons import lessons
 from bpe_viz.teaching.lessons.facts import FACT, OF_MERGE, OF_PRUNING, OF_TEXT
 from bpe_viz.teaching.lessons.page import TokenGroup
@@ -109,13 +111,15 @@ def figure_on_show(fact, page, run):
         ).curves
         curve = next(curve for curve in curves if curve.name == (argument or "the corpus"))
         return f"{curve.bytes_per_token[step]:.2f}"
-    if fact["run"]:
+    if fact["run"] and page.recorded:
+        tokenizer = page.recorded
+    elif fact["run"]:
         assert page.show.name == "comparison"
         tokenizer = next(e.tokenizer for e in project.tokenizers if e.name == fact["run"])
     if name in (*OF_MERGE, *OF_PRUNING):
-        assert page.show.name in ("stage", "tree")
-        assert argument is None
-        round = run.rounds[project.moment.round - 1]
+        # Only a vocabulary shows the tokens of other rounds.
+        assert page.show.name in (("vocabulary",) if argument else ("stage", "tree", "code"))
+        round = run.rounds[int(argument or project.moment.round) - 1]
         if name in ("pair", "token"):
             assert page.token in (None, round.id)
             return [(id,) for id in round.pair] if name == "pair" else [(round.id,)]
@@ -150,18 +154,19 @@ def test_a_captions_figures_and_chips_are_those_on_show(name):
             assert [part.ids for part in chips] == [(page.token,)]
         if page.show.name == "text" and not page.answer:
             tokenizer = snapshot_of(run.tokenizer(project.moment.step))
-            lines = [tokenizer.encode_ids(line) for line in project.try_it.splitlines()]
             for part in chips:
+                its = page.recorded if part.tokenizer is page.recorded else tokenizer
+                lines = [its.encode_ids(line) for line in project.try_it.splitlines()]
                 assert any(set(part.ids) <= set(ids) for ids in lines), page.text
 
 
 @pytest.mark.parametrize(
     ("name", "page", "claim"),
     [
-        ("unseen-words", 0, "de | serial | ization"),
-        ("unseen-words", 2, "Donau | dampf | schiff | fahrt"),
-        ("unseen-words", 3, "gives t | ear."),
-        ("unseen-words", 3, "give tea | r."),
+        ("unseen-words", 1, "de | serial | ization"),
+        ("unseen-words", 3, "Donau | dampf | schiff | fahrt"),
+        ("unseen-words", 4, "into t | ear."),
+        ("unseen-words", 4, "give tea | r."),
         ("across-spaces", 2, "‘·low·low’: one token for two words"),
         ("bytes-and-characters", 1, "becomes <unk>"),
         ("bytes-and-characters", 3, "The smile is now 1 token. The fox takes 3"),
@@ -173,29 +178,54 @@ def test_a_captions_figures_and_chips_are_those_on_show(name):
         ("capitals", 2, "each spelling is ·harbour."),
         ("sentencepiece", 2, "only 3. The pair ‘▁’ + ‘1’, with a count of 4, is passed over"),
         ("wordpiece", 1, "‘##g’ + ‘##s’ wins with 5/(20 × 5) = 1/20"),
-        ("wordpiece", 3, "1/15 too, and learns “hug”. That pair scores 10/(15 × 15) = 2/45"),
+        ("wordpiece", 6, "“bugs” is b | ##u | ##gs"),
+        ("hugging-face-course", 3, "‘hu’ + ‘##gs’ wins with 5/(15 × 5) = 1/15"),
+        ("hugging-face-course", 3, "‘hu’ + ‘##g’. That pair scores only 10/(15 × 15) = 2/45"),
+        ("digits", 2, "into 12 | 50 and 3 | 125."),
+        ("beside-gpt2", 2, "into The | ·keeper | ·wrote,"),
+        ("cs336", -1, "‘n’ + ‘e’."),
         ("wordpiece", -1, "As [UNK] alone"),
         ("ratio-or-count", 0, "with 1/("),
-        ("unigram", 4, "Removing ‘pug’ costs 55.2, and its word falls apart into p | u | g"),
+        ("unigram", 6, "removing ‘he’ would be a loss of 24.3"),
+        ("unigram", 9, "“the” is now t | he."),
+        ("unigram", -1, "w | he | at."),
     ],
 )
 def test_what_a_caption_claims_in_words_holds(name, page, claim):
     assert claim in captions(name)[page]
 
 
+WITH_GPT2 = "spelling", "digits", "trailing-space", "capitals", "untrained-tokens", "beside-gpt2"
+
+
+@pytest.mark.parametrize("name", WITH_GPT2)
+def test_every_page_about_gpt2_shows_it_with_no_download(name):
+    lesson = built_in(name)
+    staged = zip(lesson.pages, lessons.runs_of(lesson, Progress()), strict=True)
+    about_it = [(page, run) for page, run in staged if page.needs or "GPT-2" in page.heading]
+    assert about_it
+    for page, run in about_it:
+        view = lessons.view_of(page, run, page.project.try_it, (), Progress())
+        title, rows = view.columns[-1]
+        assert (title or rows[-1].label) == "GPT-2"
+        assert len(rows) == 3 or page.view != "vocabularies"
+
+
 @pytest.mark.network
-def test_what_the_captions_claim_of_gpt2_holds():
+@pytest.mark.slow
+def test_the_recorded_tokens_are_those_of_the_real_gpt2():
     gpt2 = snapshot_of(load(hub_file("openai-community/gpt2")))
+    tables = [table for stored in lessons.catalogue().values() for table in stored.recorded]
+    assert {table.tokenizer for table in tables} == {"hf:openai-community/gpt2"}
+    for table in tables:
+        assert table.text is None or gpt2.encode_ids(table.text) == table.ids
+        assert [escaped(gpt2.token(id)) for id in table.ids] == table.tokens
 
-    def lengths(*texts):
-        return [len(gpt2.encode_ids(text)) for text in texts]
 
-    for name in ("spelling", "digits", "trailing-space", "capitals", "untrained-tokens"):
-        assert any(page.needs == "hf:openai-community/gpt2" for page in pages_of(name))
-    assert lengths(" strawberry", " SolidGoldMagikarp", " harbour") == [1, 1, 1]
-    assert min(lengths(" strawbery", " HARBOUR")) > 1
-    assert set(lengths("2020", " 2021", " 2019", " 1250", " 3125")) == {1, 2}
-    assert gpt2.token(gpt2.encode_ids("the tide is ")[-1]) == b" "
+def test_no_built_in_lesson_leaves_a_compared_run_to_be_named_by_its_settings():
+    pages = (page for name in lessons.catalogue() for page in pages_of(name))
+    compared = [page for page in pages if page.needs or page.show.name == "comparison"]
+    assert [page.name for page in compared if regex.search("=|after|lesson", page.name)] == []
 
 
 def test_sharing_the_merges_helps_hindi_and_costs_english():
@@ -212,10 +242,15 @@ def test_the_ratio_compresses_worse_than_the_count():
     assert figures(pages[3])[0] < 0.7 * figures(pages[3])[1]
 
 
-def test_the_unigram_lesson_prunes_free_tokens_first():
-    first, _, third = run_of(pages_of("unigram")[-1].project).rounds
-    assert "hu" in first.removed
-    assert max(first.costs) == 0 < min(third.costs)
+def test_the_unigram_lessons_first_cut_has_losses_and_a_tie_that_the_alphabet_decides():
+    project = pages_of("unigram")[0].project
+    history = train_document(project.document, project.settings, {}, Progress()).history
+    first, step = history.round(1), PruneTimeline(history).by_step[0]
+    assert (first.size, first.removed) == (13, ("th", "the", "me"))
+    assert 0 == first.costs[0] < first.costs[1] < first.costs[2]
+    me, we = step.id_of("me"), step.id_of("we")
+    assert (step.costs[me], step.scores[me]) == (step.costs[we], step.scores[we])
+    assert step.id_of("she") is None
 
 
 def test_only_the_two_that_have_bytes_give_the_text_back():

@@ -37,6 +37,9 @@ class WordIndex:
         start = max(0, min(start, len(word) - length))
         return CountedWord(word[start : start + length], self._table[word], len(word) > length)
 
+    def find(self, word: str) -> CountedWord | None:
+        return self._staged(word) if word in self._table else None
+
     def first(self, most: int) -> list[CountedWord]:
         """Return the `most` commonest words, or all in the corpus's order if there are no more."""
         words = self._table if len(self) <= most else self._words[:most]
@@ -85,6 +88,9 @@ class PruneStep:
 
     def text(self, id: int) -> str:
         return self.model.tokens[id].decode()
+
+    def id_of(self, token: str) -> int | None:
+        return self.model.ids.get((token.encode(), False))
 
     def cost(self, id: int) -> float:
         return int(self.costs[id]) / UNIT

@@ -1,6 +1,7 @@
 """All that one round of pruning shows. Its cost does not grow with the corpus."""
 
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, zip_longest
 from typing import NamedTuple
@@ -56,6 +57,7 @@ class PruneFrame:
     round: int
     before: PruneStep
     after: PruneStep
+    named: str = ""  # the word or token that a lesson's page puts in focus
 
     @property
     def going(self) -> Array:
@@ -127,9 +129,19 @@ class PruneFrame:
             token = min(longer, key=self.before.cost, default=None)
         return self._focus(word, token)
 
+    def focus_on(self, name: str) -> Focus | None:
+        """Show the token of this name if it can be removed, and otherwise the corpus's word."""
+        id, word = self.before.id_of(name), self.timeline.words.find(name)
+        is_removable = id is not None and len(name) > 1
+        if word and (not is_removable or len(self.before.best_path(word.text)) == 1):
+            return self.focus_on_word(word)
+        return self.focus_on_token(id) if id is not None and is_removable else None
+
     @cached_property
     def focus(self) -> Focus | None:
         """What is shown unasked: a token that goes, if possible one that some word will miss."""
+        if self.named and (named := self.focus_on(self.named)):
+            return named
         used = self.going_in_use
         # The middle of a long list has no bars.
         ids = [*(used[:1] if len(self.going) < 7 else used[-1:]), *self.going[:1]]
@@ -165,3 +177,9 @@ class PruneTimeline:
 
     def frame(self, round: int) -> PruneFrame:
         return self._frames[round - 1]
+
+    def about(self, round: int, name: str) -> "PruneTimeline":
+        """Return the same rounds, with a word or a token in the focus of one of them."""
+        focused = copy(self)
+        focused._frames = [replace(f, named=name) if f.round == round else f for f in self._frames]
+        return focused

@@ -1,5 +1,6 @@
 """The figures and tokens in a lesson's captions, computed from what its page shows."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,13 +8,17 @@ from typing import NamedTuple
 import regex
 
 from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.wording import signed
 from bpe_viz.core.text.spelling import visible
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.snapshot import Snapshot, check_step
 from bpe_viz.core.training.history import History
 from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.core.training.pruning.history import PruneHistory
 from bpe_viz.story.moment import Moment
+from bpe_viz.story.pruning.state import loss_text
+from bpe_viz.story.pruning.steps import PruneStep
 from bpe_viz.teaching.lessons.lesson_file import advice
 from bpe_viz.teaching.lessons.lines import Location, Mistake
 from bpe_viz.teaching.lessons.page import Caption, TokenGroup
@@ -26,9 +31,10 @@ FACT = regex.compile(
 OF_MERGE = ("pair", "token", "count", "replaced", "tied", "id", "score", "ratio")
 OF_PAIRS = ("rival", "passed", "once")
 OF_PRUNING = ("before", "removed", "free", "cheapest", "dearest", "cost", "loss")
+OF_TOKEN = ("probability", "log", "without")
 OF_STEP = ("merges", "rounds", "size", "length", "chip")
 OF_TEXT = ("pieces", "longest", "ids", "tokens", "ordinary", "bytes", "characters", "rate")
-NAMES = (*OF_MERGE, *OF_PAIRS, *OF_PRUNING, *OF_STEP, *OF_TEXT)
+NAMES = (*OF_MERGE, *OF_PAIRS, *OF_PRUNING, *OF_TOKEN, *OF_STEP, *OF_TEXT)
 
 
 class Filled(NamedTuple):
@@ -44,6 +50,7 @@ class Scene:
     moment: Moment
     try_it: str
     compared: Mapping[str, History]
+    recorded: Mapping[str, BaseTokenizer]  # published tokenizers, by name
     texts: Mapping[str, str]  # the translations, which a placeholder may name as its text
 
 
@@ -81,9 +88,15 @@ def _fact(written: str, scene: Scene) -> Filled | str:
     if name not in NAMES:
         raise BpeVizError(f"There is no such placeholder. {advice(name, NAMES)}")
     step, number = scene.moment.step, scene.moment.round
+    if match["run"] in scene.recorded and match["run"] not in scene.compared:
+        if name not in ("pieces", "ids", "tokens"):
+            raise BpeVizError("A recorded tokenizer has only pieces, ids and tokens.")
+        recorded = scene.recorded[match["run"]]
+        text = _text(argument, match["line"], scene)
+        return _of_ids(name, text, recorded.encode_ids(text), recorded)
     if match["run"]:
         if match["run"] not in scene.compared:
-            raise BpeVizError(f"No [[compare]] has the name {match['run']!r}.")
+            raise BpeVizError(f"No [[compare]] or [[recorded]] has the name {match['run']!r}.")
         history = scene.compared[match["run"]]
         step = number = history.steps
     step = int(match["step"] or step)
@@ -95,9 +108,11 @@ def _fact(written: str, scene: Scene) -> Filled | str:
         return _of_text(name, _text(argument, match["line"], scene), snapshot)
     if name in OF_STEP:
         return _of_step(name, argument or "", snapshot, history)
-    if name in OF_PRUNING:
+    if name in (*OF_PRUNING, *OF_TOKEN):
         if not isinstance(history, PruneHistory):
-            raise BpeVizError("Only Unigram prunes.")
+            raise BpeVizError("Only Unigram has scores, and prunes.")
+        if name in OF_TOKEN:
+            return _of_token(name, argument or "", PruneStep.of(history, snapshot))
         return _of_pruning(name, _round_named(argument, number, history), history)
     if not isinstance(history, MergeHistory):
         raise BpeVizError("Unigram has no pairs.")
@@ -143,9 +158,9 @@ def _chip(id: int, snapshot: Snapshot) -> Filled:
     return Filled((TokenGroup(snapshot, (id,)),), f"‘{visible(snapshot.token(id))}’")
 
 
-def _chips(ids: Iterable[int], snapshot: Snapshot) -> Filled:
-    chips = TokenGroup(snapshot, tuple(ids))
-    text = " | ".join(visible(snapshot.token(id)) for id in chips.ids)
+def _chips(ids: Iterable[int], tokenizer: BaseTokenizer) -> Filled:
+    chips = TokenGroup(tokenizer, tuple(ids))
+    text = " | ".join(visible(tokenizer.token(id)) for id in chips.ids)
     return Filled((chips,) if chips.ids else (), text)
 
 
@@ -194,10 +209,19 @@ def _of_pruning(name: str, number: int, history: PruneHistory) -> Filled | str:
         "before": str(round.size),
         "removed": str(len(round.removed)),
         "free": str(round.costs.count(0)),
-        "cost": f"{round.costs[-1]:,.1f}",  # of the dearest token that was removed
-        "loss": f"{round.loss:,.1f}",
+        "cost": loss_text(round.costs[-1]),  # of the dearest token that was removed
+        "loss": loss_text(round.loss),
     }
     return facts[name]
+
+
+def _of_token(name: str, token: str, step: PruneStep) -> str:
+    id = id_of(token, step.snapshot)
+    if (score := step.snapshot.ordinary_scores.get(id)) is None:
+        raise BpeVizError(f"{token!r} has no score.")
+    if name == "without":
+        return loss_text(step.cost(id))
+    return signed(score, 2) if name == "log" else f"{math.exp(score):.2g}"
 
 
 def _of_step(name: str, token: str, snapshot: Snapshot, history: History) -> Filled | str:
@@ -214,9 +238,12 @@ def _rate(size: int, tokens: int) -> str:
 
 def _of_text(name: str, text: str, snapshot: Snapshot) -> Filled | str:
     pipeline = snapshot.longest_match if name == "longest" else snapshot.pipeline
-    ids = pipeline.encode_ids(text, special=name != "ordinary")
+    return _of_ids(name, text, pipeline.encode_ids(text, special=name != "ordinary"), snapshot)
+
+
+def _of_ids(name: str, text: str, ids: list[int], tokenizer: BaseTokenizer) -> Filled | str:
     if name in ("pieces", "longest"):
-        return _chips(ids, snapshot)
+        return _chips(ids, tokenizer)
     if name == "rate":
         return _rate(len(text.encode()), len(ids))
     if name == "ids":

@@ -22,9 +22,10 @@ from bpe_viz.teaching.lessons.views import SHOWS
 MOST_BYTES = 2 * limits.MB
 MOST_CHARACTERS = 2000  # in any text but a corpus
 CORPUS_KEYS = ("corpus", "sample", "counts")
+MERGING_BEATS, PRUNING_BEATS = ("count", "pick", "merge"), ("split", "weigh", "prune")
 BEAT_BY_NAME = {
     name: beat
-    for names in (("count", "pick", "merge"), ("split", "weigh", "prune"))
+    for names in (MERGING_BEATS, PRUNING_BEATS)
     for name, beat in zip(names, Beat, strict=True)
 }
 
@@ -63,13 +64,26 @@ class SceneTable(RunTable, kw_only=True, frozen=True):
     try_it: Text | None = None
     held_out: list[str] | None = None
     needs: Text | None = None
+    name: Name | None = None
 
 
 class PageTable(SceneTable, kw_only=True, frozen=True):
     heading: Text | None = None
     text: Text
     token: Text | None = None
+    focus: Text | None = None
+    steps: Annotated[int, Meta(ge=0)] | None = None
+    ask: Name | None = None
     answer: Text | None = None
+
+
+class RecordedTable(Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
+    """A published tokenizer's tokens for one text. Without a text, it only says what ids mean."""
+
+    tokenizer: Name
+    text: Text | None = None
+    ids: list[Annotated[int, Meta(ge=0)]]
+    tokens: list[Text]
 
 
 class LessonFile(SceneTable, kw_only=True, frozen=True):
@@ -79,6 +93,7 @@ class LessonFile(SceneTable, kw_only=True, frozen=True):
     answer: Text | None = None
     pages: Annotated[list[PageTable], Meta(max_length=100)]
     compare: Annotated[list[CompareTable], Meta(max_length=5)] = []
+    recorded: list[RecordedTable] = []
 
     def tables(self) -> list[tuple[Location, RunTable]]:
         return [
@@ -92,10 +107,19 @@ class LessonFile(SceneTable, kw_only=True, frozen=True):
 _EXPECTED = {
     "pages": "a list of tables, each under [[pages]]",
     "compare": "a list of tables, each under [[compare]]",
+    "recorded": "a list of tables, each under [[recorded]]",
+    "ids": "a list of whole numbers",
+    "tokens": "a list of texts in quotes",
+    "steps": "a whole number",
     "settings": "a table",
     "counts": "a table of words and their counts",
     "round": 'a whole number or "last"',
     "held_out": "a list of languages",
+}
+_TABLES: dict[str, type[Struct]] = {
+    "pages": PageTable,
+    "compare": CompareTable,
+    "recorded": RecordedTable,
 }
 _CHOICES: dict[str, Collection[str]] = {
     "show": dict.fromkeys(show.name for show in SHOWS),
@@ -170,7 +194,7 @@ def _in_plain_words(error: msgspec.ValidationError) -> Mistake:
             return Mistake(
                 (*location, word), f"{word} belongs at the top, before the first [table]."
             )
-        known = {"pages": PageTable, "compare": CompareTable}.get(key, LessonFile).__struct_fields__
+        known = _TABLES.get(key, LessonFile).__struct_fields__
         return Mistake((*location, word), f"Unknown key {word!r}. {advice(word, known)}", word)
     expected = _EXPECTED.get(key, "a text in quotes")
     if most := regex.search(r"`(str|array)` of length <= (\d+)", problem):
@@ -219,6 +243,8 @@ def _check_whole(lesson: LessonFile) -> None:
     for index, page in enumerate(lesson.pages):
         if page.answer is not None and (has_question or index < len(lesson.pages) - 1):
             raise Mistake(("pages", index, "answer"), "Only the last page can have an answer.")
+        if page.ask is not None and page.answer is None:
+            raise Mistake(("pages", index, "ask"), "A page that has ask needs an answer.")
     with at():
         settings_of(lesson)
 

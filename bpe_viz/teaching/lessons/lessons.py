@@ -1,8 +1,9 @@
 """Lessons and samples, from resources/. A caption's figures are computed, never typed in."""
 
+import json
 import os
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,12 +13,14 @@ import msgspec
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
-from bpe_viz.core.tokenizer.settings import Settings
+from bpe_viz.core.support.wording import steps_taken
+from bpe_viz.core.tokenizer.settings import SETTINGS, Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.training.algorithms import history_of
+from bpe_viz.core.training.algorithms import ALGORITHMS, algorithm_of, history_of
 from bpe_viz.core.training.corpus_words import words_of
 from bpe_viz.core.training.history import History
 from bpe_viz.core.training.merging.history import MergeHistory
+from bpe_viz.core.training.pruning.history import PruneHistory
 from bpe_viz.corpus.document import Document
 from bpe_viz.files.options import ReadOptions
 from bpe_viz.files.paths import resource
@@ -26,6 +29,7 @@ from bpe_viz.project.importing.opening import is_remote
 from bpe_viz.project.project_file import NamedTokenizer, Project
 from bpe_viz.project.training import TrainedRun, train_document
 from bpe_viz.story.moment import Moment
+from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.story.sample_line import SAMPLE_SENTENCE
 from bpe_viz.teaching.lessons.facts import Scene, check_round, filled, id_of
 from bpe_viz.teaching.lessons.lesson_file import (
@@ -42,7 +46,9 @@ from bpe_viz.teaching.lessons.lesson_file import (
 )
 from bpe_viz.teaching.lessons.lines import Location, Mistake, at, naming_lines
 from bpe_viz.teaching.lessons.page import Lesson, LessonPage
-from bpe_viz.teaching.lessons.views import Named, View, ViewInput, show_named
+from bpe_viz.teaching.lessons.recorded import RecordedTokenizer
+from bpe_viz.teaching.lessons.views import STAGE, Named, Show, View, ViewInput, show_named
+from bpe_viz.teaching.lessons.worked import WorkedView
 
 SAMPLES = {
     "harbour": "Harbour (short)",
@@ -119,15 +125,18 @@ def _checked(source: str, name: str) -> LessonFile:
                 for language in table.held_out or ():
                     check_choice((*location, "held_out"), "language", language, languages())
                 with at(*location, "needs"):
-                    _check_offer(table.needs or "")
+                    _check_offer("needs", table.needs or "")
+        for index, recorded in enumerate(stored.recorded):
+            with at("recorded", index, "tokenizer"):
+                _check_offer("tokenizer", recorded.tokenizer)
     return stored
 
 
-def _check_offer(needs: str) -> None:
+def _check_offer(key: str, needs: str) -> None:
     if needs.startswith(hub_address.PREFIX):
         hub_address.parse(needs)
     elif needs and (not is_remote(needs) or hub_address.is_web_address(needs)):
-        raise BpeVizError("needs must name a published tokenizer, such as hf:OWNER/MODEL.")
+        raise BpeVizError(f"{key} must name a published tokenizer, such as hf:OWNER/MODEL.")
 
 
 def document_of(table: RunTable, name: str | Path) -> Document:
@@ -164,17 +173,27 @@ def kept_in(project: Project, progress: Progress, notices: list[str]) -> Lesson 
 
 
 def runs_of(lesson: Lesson, progress: Progress) -> Iterator[TrainedRun]:
-    """Train the run of each page. Pages with the same corpus and settings share one."""
+    """Train the run of each page. Pages with the same corpus and settings share one.
+
+    If a page puts something in the focus of Unigram's stage, its run's timeline has that focus.
+    """
     runs: dict[object, TrainedRun] = {}
     run = None
-    for project in (page.project for page in lesson.pages):
+    for page in lesson.pages:
+        project = page.project
         document, settings, forced = project.document, project.settings, project.forced
         key = document.raw, document.options, settings, forced
         if key not in runs:
             runs[key] = train_document(document, settings, dict(forced), progress, run)
             progress.check()  # a cancelled training gives only its first rounds
         run = runs[key]
-        yield run
+        if page.focus and page.is_stage and isinstance(run.timeline, PruneTimeline):
+            about = project.moment.round, page.focus
+            if (key, about) not in runs:
+                runs[key, about] = replace(run, timeline=run.timeline.about(*about))
+            yield runs[key, about]
+        else:
+            yield run
 
 
 def snapshot_of(page: LessonPage, run: TrainedRun) -> Snapshot:
@@ -184,19 +203,35 @@ def snapshot_of(page: LessonPage, run: TrainedRun) -> Snapshot:
 def view_of(
     page: LessonPage, run: TrainedRun, text: str, fetched: Sequence[Named], progress: Progress
 ) -> View:
-    """Work out the view of a page that is not a stage."""
+    """Work out the view of a page that is not a stage. `text` is the page's, or the reader's."""
     assert page.show.work_out
+    is_typed = text != page.project.try_it
     given = ViewInput(
         project=page.project,
         run=run,
         snapshot=snapshot_of(page, run),
         text=text,
         token=page.token,
+        focus=page.focus,
+        ask="" if is_typed else page.ask,
+        name=page.name,
         fetched=fetched,
+        recorded=page.recorded,
         translations=translations(),
         progress=progress,
     )
-    return page.show.work_out(given)
+    view = page.show.work_out(given)
+    if isinstance(view, WorkedView) and not is_typed:
+        return replace(view, steps=page.steps)
+    return view
+
+
+def lacks_published(page: LessonPage, text: str) -> bool:
+    """Tell whether a page can show its published tokenizer on a text only once that is open."""
+    if not (page.needs and page.show.compares):
+        return False
+    lines = filter(None, text.split("\n")) if page.show.name == "text" else [text]
+    return not (page.recorded and page.show.reads_text and page.recorded.has_texts(lines))
 
 
 def _turned(before: SceneTable, page: PageTable) -> PageTable:
@@ -204,11 +239,13 @@ def _turned(before: SceneTable, page: PageTable) -> PageTable:
 
     A key that depends on another, as `beat` does on `round`, is not kept when that one changes.
     """
-    given, dropped = page.given(), {"heading", "answer"}
+    given, dropped = page.given(), {"heading", "answer", "ask", "steps"}
     for keys, dependent in (
-        (CORPUS_KEYS, (*CORPUS_KEYS, "token")),
-        (("round",), ("beat", "token")),
-        (("show",), ("view", "token")),
+        (CORPUS_KEYS, (*CORPUS_KEYS, "token", "focus", "name")),
+        (("settings",), ("name",)),
+        (("round",), ("beat", "token", "focus")),
+        (("show",), ("view", "token", "focus")),
+        (("try_it",), ("focus",)),
     ):
         if given.keys() & keys:
             dropped.update(dependent)
@@ -235,6 +272,11 @@ class _Builder:
             NamedTokenizer(title, Snapshot.final(other.vocabulary))
             for title, other in self._compared.items()
         )
+        self._recorded: dict[str, RecordedTokenizer] = {}
+        for index, table in enumerate(stored.recorded):
+            known = self._recorded.setdefault(table.tokenizer, RecordedTokenizer(table.tokenizer))
+            with at("recorded", index, "tokens"):
+                known.record(table.text, table.ids, table.tokens)
 
     def _trained(self, table: RunTable) -> tuple[Document, History]:
         document, settings = document_of(table, self._name), settings_of(table)
@@ -274,6 +316,10 @@ class _Builder:
             raise Mistake(location("view"), f'show = "{name}" has no view {state.view!r}.')
         if show.needs_text and not try_it:
             raise Mistake(location("show"), "There is no text to show: give try_it.")
+        _check_fit(show, state, location)
+        if state.focus:
+            with at(*location("focus")):
+                _check_focus(state.focus, show, history, moment)
         if show.needs_token:
             with at(*location("show" if state.token is None else "token")):
                 token = _root(state.token, history, moment.step)
@@ -286,9 +332,64 @@ class _Builder:
             compared=(None, *self._entries),
             texts=tuple(map(translation, dict.fromkeys(state.held_out or ()))),
         )
-        needs = state.needs or None
-        page = LessonPage(caption=(), text="", project=project, show=show, token=token, needs=needs)
-        return page, Scene(history, moment, try_it, self._compared, languages())
+        page = LessonPage(
+            caption=(),
+            text="",
+            project=project,
+            show=show,
+            token=token,
+            focus=state.focus or "",
+            steps=state.steps,
+            ask=state.ask or "",
+            name=state.name or _name_of(state, moment.step, self._stored.compare),
+            needs=state.needs or None,
+            recorded=self._recorded.get(state.needs or ""),
+        )
+        recorded = {each.name: each for each in self._recorded.values()}
+        return page, Scene(history, moment, try_it, self._compared, recorded, languages())
+
+
+def _check_fit(show: Show, page: PageTable, location: Callable[[str], Location]) -> None:
+    """Refuse a view that the page's algorithm lacks, and keys that the view has no use for."""
+    if show.algorithm not in ("", settings_of(page).algorithm):
+        only = ALGORITHMS[show.algorithm].title
+        raise Mistake(location("show"), f'show = "{show.name}" is only for {only}.')
+    for key, fits in (("ask", show.asks), ("steps", show.has_steps)):
+        if key in page.given() and not fits:
+            raise Mistake(location(key), f'show = "{show.name}" has no use for {key}.')
+
+
+def _check_focus(name: str, show: Show, history: History, moment: Moment) -> None:
+    """Any view can point out a token. Unigram's stage can also draw a word's lattice."""
+    has_lattice = show is STAGE and isinstance(history, PruneHistory)
+    if isinstance(history, PruneHistory) and has_lattice and name in history.task.words:
+        return
+    id_of(name, Snapshot(history.vocabulary, moment.round - 1 if has_lattice else moment.step))
+    if len(name) == 1 and (has_lattice or show.name == "loss"):
+        raise BpeVizError("A single character is never removed, so it has no loss.")
+
+
+def _name_of(own: RunTable, step: int, others: Sequence[RunTable]) -> str:
+    """Name a run by what sets it apart from those that it is compared with."""
+    settings, theirs = settings_of(own), [settings_of(other) for other in others]
+    algorithm, corpus = algorithm_of(settings), document_of(own, "").raw
+    differing = [
+        key
+        for key in SETTINGS
+        if any(getattr(other, key) != getattr(settings, key) for other in theirs)
+    ]
+    if "algorithm" in differing:
+        return algorithm.title
+    parts = [
+        f"{SETTINGS[key].stored_as} = {json.dumps(getattr(settings, key), ensure_ascii=False)}"
+        for key in differing
+        if key not in ("merges", "vocab_size")
+    ]
+    if any(document_of(other, "").raw != corpus for other in others):
+        source = f"the {own.sample} sample" if own.sample else "this lesson's corpus"
+        parts.insert(0, f"Trained on {source}")
+    taken = steps_taken(step, prunes=not algorithm.makes_merges)
+    return ", ".join(parts[:2]) or f"{algorithm.title} after {taken}"
 
 
 def _root(token: str | None, history: History, step: int) -> int:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.project.project_file import Project
+from bpe_viz.teaching.lessons.recorded import RecordedTokenizer
 from bpe_viz.teaching.lessons.views import STAGE, Show
 
 
@@ -13,7 +14,7 @@ from bpe_viz.teaching.lessons.views import STAGE, Show
 class TokenGroup:
     """Tokens that stand together in a caption."""
 
-    tokenizer: Snapshot
+    tokenizer: BaseTokenizer
     ids: tuple[int, ...]
 
 
@@ -28,7 +29,12 @@ class LessonPage:
     project: Project  # the corpus, the settings and the moment that are on show
     show: Show
     token: int | None = None  # the id of the token that the view is about
-    needs: str | None = None  # a published tokenizer to offer beside the lesson's own
+    focus: str = ""  # the word or the token that the picture points out
+    steps: int | None = None  # how much of a worked example is uncovered, if not all
+    ask: str = ""  # a text whose tokens are withheld until the answer
+    name: str = ""  # what the page's own run is called beside others
+    needs: str | None = None  # a published tokenizer to show beside the lesson's own
+    recorded: RecordedTokenizer | None = None  # what the lesson holds of that tokenizer
     answer: str | None = None
     answer_caption: Caption = ()
 

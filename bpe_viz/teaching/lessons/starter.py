@@ -14,19 +14,18 @@ from bpe_viz.core.training.algorithms import algorithm_of
 from bpe_viz.corpus.document import Document
 from bpe_viz.project.project_file import Project
 from bpe_viz.project.training import train_document
+from bpe_viz.story.moment import Beat
 from bpe_viz.teaching.lessons import lessons
-from bpe_viz.teaching.lessons.lesson_file import MOST_CHARACTERS, RunTable
+from bpe_viz.teaching.lessons.lesson_file import (
+    MERGING_BEATS,
+    MOST_CHARACTERS,
+    PRUNING_BEATS,
+    RunTable,
+)
 from bpe_viz.teaching.lessons.views import SHOWS, STAGE, Show
 
 _MOST_TEXT = 250_000  # characters; even if all are escaped, the file stays under its limit
 _MOST_ROWS = 5_000
-*_OTHER_SHOWS, _LAST_SHOW = dict.fromkeys(show.name for show in SHOWS)
-_INTRODUCTION = f"""\
-# A lesson for bpe-viz. While it is open there, it reloads whenever you save it.
-# Each [[pages]] is a page, and keeps what it does not set from the page before.
-# show is {", ".join(_OTHER_SHOWS)} or {_LAST_SHOW}.
-# Braces are filled in from what the page shows: {{pair}}, {{count}}, {{size}}, {{pieces:a word}}.
-"""
 
 
 def _value(value: object) -> str:
@@ -76,18 +75,50 @@ def _settings(settings: Settings) -> str:
     return _lines(preset=name, **{SETTINGS[k].stored_as: getattr(settings, k) for k in changed})
 
 
+def _wording(settings: Settings) -> tuple[str, str]:
+    """Return a caption for a round of this algorithm, and the placeholders that suit it."""
+    if not algorithm_of(settings).makes_merges:
+        caption = "This round removes {removed} of {before} tokens, those with the lowest loss."
+        return caption, "{removed}, {cheapest}, {loss}"
+    if settings.algorithm == "wordpiece" and settings.score == "ratio":
+        return "{pair} wins this round, with a score of {ratio}.", "{pair}, {score}, {ratio}"
+    return "{pair} wins this round, with a count of {count}.", "{pair}, {token}, {count}"
+
+
+def _introduction(settings: Settings) -> str:
+    *others, last = dict.fromkeys(
+        s.name
+        for s in SHOWS
+        if s.algorithm in ("", settings.algorithm)
+        and (algorithm_of(settings).makes_merges or not s.needs_token)
+    )
+    return (
+        "# A lesson for bpe-viz. While it is open there, it reloads whenever you save it.\n"
+        "# Each [[pages]] is a page, and keeps what it does not set from the page before.\n"
+        f"# show is {', '.join(others)} or {last}.\n"
+        "# Braces are filled in from what the page shows:\n"
+        f"# {_wording(settings)[1]}, {{size}}, {{pieces:a word}}.\n"
+    )
+
+
 def _pages(project: Project, show: Show, steps: int, try_it: str) -> list[str]:
-    moment, merges = project.moment, algorithm_of(project.settings).makes_merges
+    moment, settings = project.moment, project.settings
+    merges = algorithm_of(settings).makes_merges
     round = min(moment.round, steps)
-    beat = moment.beat.name.lower() if moment.beats and round == moment.round else "merge"
+    beat = moment.beat if moment.beats and round == moment.round else Beat.MERGE
     if show.needs_token and merges and round:
-        beat = "merge"
-    elif show.needs_token or (show.needs_text and not try_it):
+        beat = Beat.MERGE
+    elif (
+        show.needs_token
+        or (show.needs_text and not try_it)
+        or show.algorithm not in ("", settings.algorithm)
+    ):
         show = STAGE
     text = "The vocabulary has {size} tokens."
-    if show is STAGE and merges and round:
-        text = "{pair} wins this round, with a count of {count}."
-    pages = [_lines(heading="A first look", show=show.name, round=round, beat=beat, text=text)]
+    if show is STAGE and round:
+        text = _wording(settings)[0]
+    name = (MERGING_BEATS if merges else PRUNING_BEATS)[beat]
+    pages = [_lines(heading="A first look", show=show.name, round=round, beat=name, text=text)]
     if try_it:
         text = "After the last round, the first line is {tokens#1} tokens long."
         pages.append(_lines(heading="At the end", show="text", round="last", text=text))
@@ -121,5 +152,7 @@ def starter(project: Project, show: Show, title: str, progress: Progress) -> tup
         head += _lines(sample=name)
     else:
         head += f"corpus = {_long_text(text)}\n"
-    source = "\n".join([_INTRODUCTION, head, *tables, *_pages(project, show, steps, try_it)])
+    source = "\n".join(
+        [_introduction(settings), head, *tables, *_pages(project, show, steps, try_it)]
+    )
     return _without_surrogates(source), f"Left out: {', '.join(left_out)}." if left_out else ""

@@ -6,9 +6,9 @@ page in `web/lesson_views.py` and `lesson-views.js`.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -17,13 +17,17 @@ from bpe_viz.analysis.curves import measures
 from bpe_viz.analysis.held_out import HeldOut, count_tokens
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.support.progress import Progress
-from bpe_viz.core.support.wording import plural, steps_taken
+from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 from bpe_viz.project.project_file import Project
 from bpe_viz.project.training import TrainedRun
 from bpe_viz.story.encoding.stages import EncodingStages, Stage, stages_of
+from bpe_viz.story.pruning.timeline import PruneTimeline
+from bpe_viz.teaching.lessons import worked
+from bpe_viz.teaching.lessons.recorded import RecordedTokenizer
+from bpe_viz.teaching.lessons.worked import WorkedView
 
 _MOST_LINES = 12
 
@@ -36,6 +40,7 @@ class TokenRow:
     tokenizer: BaseTokenizer
     ids: Sequence[int]
     is_text: bool = True  # whether the label is the encoded text, or a tokenizer's name
+    withheld: bool = False  # the tokens are not shown before the answer
 
 
 @dataclass(frozen=True)
@@ -89,7 +94,9 @@ class EmptyView:
     reason: str
 
 
-View: TypeAlias = RowsView | CountsView | AncestryView | EncodingView | ChartView | EmptyView
+View: TypeAlias = (
+    RowsView | CountsView | AncestryView | EncodingView | ChartView | WorkedView | EmptyView
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,31 +108,40 @@ class ViewInput:
     snapshot: Snapshot  # the run's tokenizer at the page's step
     text: str  # the page's try-it text, or what the reader has typed instead
     token: int | None
+    focus: str
+    ask: str  # a text whose tokens are withheld until the answer
+    name: str  # of the page's own run
     fetched: Sequence[Named]  # the published tokenizer that the page needs, if it is at hand
+    recorded: RecordedTokenizer | None  # what the lesson holds of it, which serves otherwise
     translations: Sequence[HeldOut]
     progress: Progress
 
     @property
     def own(self) -> Named:
-        steps = steps_taken(self.snapshot.step, prunes=self.run.merging is None)
-        return f"This lesson ({self.snapshot.model.title}, {steps})", self.snapshot
+        return self.name, self.snapshot
 
-    @property
-    def compared(self) -> list[Named]:
-        """The page's own tokenizer, then those of the lesson's other runs, then the fetched one."""
+    def published(self, texts: Sequence[str]) -> Sequence[Named]:
+        """Return the tokenizer that the page needs, if its tokens for these texts can be had."""
+        if self.fetched or not (texts and self.recorded and self.recorded.has_texts(texts)):
+            return self.fetched
+        return [(self.recorded.name, self.recorded)]
+
+    def compared(self, *texts: str) -> list[Named]:
+        """List the page's own tokenizer, the lesson's other runs, and the published one."""
         entries = self.project.compared
         others = [(each.name, each.tokenizer) for each in entries if each and each.tokenizer]
-        return [self.own, *others, *(each for each in self.fetched if each not in others)]
+        return [self.own, *others, *(each for each in self.published(texts) if each not in others)]
 
 
 def _lines(page: ViewInput) -> View:
     """Show each line of the text over its tokens and their ids."""
     lines = [line for line in page.text.split("\n") if line][:_MOST_LINES]
+    lines += [page.ask] if page.ask else []
     if not lines:
         return EmptyView("Type some text below to see its tokens.")
     columns = [
-        (name, [TokenRow(line, each, each.encode(line, True).ids) for line in lines])
-        for name, each in (page.own, *page.fetched)
+        (name, [TokenRow(t, each, each.encode(t).ids, withheld=t == page.ask) for t in lines])
+        for name, each in (page.own, *page.published(lines))
     ]
     return RowsView(columns)
 
@@ -166,7 +182,7 @@ def _chart(page: ViewInput) -> View:
 
 def _token_counts(page: ViewInput) -> View:
     """Show how many tokens each tokenizer needs for each of several texts."""
-    named, texts = page.compared, []
+    named, texts = page.compared(), []
     for held_out in dict.fromkeys((*page.project.texts, *page.translations)):
         counts = [count_tokens(each, held_out, page.progress) for _, each in named]
         texts.append((held_out.name, [(count.tokens, count.unknown) for count in counts]))
@@ -175,7 +191,8 @@ def _token_counts(page: ViewInput) -> View:
 
 def _side_by_side(page: ViewInput) -> RowsView:
     """Show the same text under each tokenizer."""
-    rows = [TokenRow(n, each, each.encode(page.text, True).ids, False) for n, each in page.compared]
+    named = page.compared(page.text)
+    rows = [TokenRow(name, each, each.encode(page.text).ids, False) for name, each in named]
     return RowsView([("", rows)])
 
 
@@ -183,17 +200,47 @@ def _vocabularies(page: ViewInput) -> View:
     """Show that ids mean nothing to another tokenizer, and how many tokens the two share."""
     plain = _side_by_side(page)
     own, *others = plain.columns[0][1]
-    if not others or not (other := as_snapshot(others[-1].tokenizer)):
+    other, summary = others[-1].tokenizer if others else None, ""
+    if whole := as_snapshot(other):
+        known, found = [id for id in own.ids if whole.has(id)], overlap(page.snapshot, whole)
+        summary = (
+            f"They share {plural(found.shared, 'token')}: {found.same_id:,} with the same "
+            f"id and {len(found.moved):,} with another."
+        )
+    elif isinstance(other, RecordedTokenizer) and other.tokens.keys() >= set(own.ids):
+        known = list(own.ids)
+    else:
         return plain
-    known = [id for id in own.ids if other.has(id)]
+    assert other
     which = "The same ids" if len(known) == len(own.ids) else "Those of the ids that it has"
     misread = TokenRow(f"{which}, read by “{others[-1].label}”", other, known, False)
-    found = overlap(page.snapshot, other)
-    summary = (
-        f"They share {plural(found.shared, 'token')}: {found.same_id:,} with the same "
-        f"id and {len(found.moved):,} with another."
-    )
     return RowsView([("", [own, misread, others[-1]])], summary)
+
+
+def _vocabulary(page: ViewInput) -> View:
+    """Show the tokens. Unigram's come with the words that their scores are made from."""
+    timeline = page.run.timeline
+    words = timeline.words if isinstance(timeline, PruneTimeline) else None
+    return worked.vocabulary(page.snapshot, words)
+
+
+def _on_a_word(work: Callable[[Snapshot, str], WorkedView], page: ViewInput) -> View:
+    """Work an example out on the word that the page asks about, or else on its first word."""
+    if not (word := worked.first_word(page.snapshot, page.ask or page.text)):
+        return EmptyView("Type a word below to see how it is cut.")
+    return replace(work(page.snapshot, word), withheld=bool(page.ask))
+
+
+def _loss(page: ViewInput) -> View:
+    """Work out the loss of the token in focus, or else of the cheapest that some word uses."""
+    timeline = page.run.timeline
+    assert isinstance(timeline, PruneTimeline)
+    step = timeline.by_step[page.snapshot.step]
+    in_use = (id for id in step.cheapest.tolist() if step.uses[id])
+    id = step.id_of(page.focus) if page.focus else next(in_use, None)
+    if id is None:
+        return EmptyView("No word uses a token that could be removed.")
+    return worked.loss(step, timeline.words, id)
 
 
 @dataclass(frozen=True)
@@ -209,13 +256,17 @@ class Show:
     needs_token: bool = False  # it is about one token: by default, the one that the round made
     compares: bool = False  # a published tokenizer can be put beside the lesson's
     replays: bool = False  # it can be played step by step
+    asks: bool = False  # it can withhold the tokens of a text until the answer
+    has_steps: bool = False  # it is a worked example, which `steps` can uncover bit by bit
+    algorithm: str = ""  # the only one that has this view
 
 
-_ENCODING = {"reads_text": True, "needs_text": True, "replays": True}
+_ENCODING: dict[str, Any] = {"reads_text": True, "needs_text": True, "replays": True}
+_ON_A_WORD: dict[str, Any] = dict.fromkeys(("reads_text", "needs_text", "asks", "has_steps"), True)
 # The first of each name is its default variant, and the first of each tab is the tab's default.
 SHOWS = (
     Show("stage", "train", None),
-    Show("text", "train", _lines, reads_text=True, needs_text=True, compares=True),
+    Show("text", "train", _lines, reads_text=True, needs_text=True, compares=True, asks=True),
     Show("encoding", "encoding", _encoding, "", **_ENCODING),
     Show("encoding", "encoding", partial(_encoding, longest_match=True), "longest", **_ENCODING),
     Show("tree", "vocabulary", _tree, needs_token=True),
@@ -223,6 +274,16 @@ SHOWS = (
     Show("comparison", "compare", _side_by_side, "text", reads_text=True, compares=True),
     Show("comparison", "compare", _token_counts, "texts", compares=True),
     Show("comparison", "compare", _vocabularies, "vocabularies", reads_text=True, compares=True),
+    Show("vocabulary", "vocabulary", _vocabulary),
+    Show(
+        "matching",
+        "encoding",
+        partial(_on_a_word, worked.matching),
+        algorithm="wordpiece",
+        **_ON_A_WORD,
+    ),
+    Show("paths", "encoding", partial(_on_a_word, worked.paths), algorithm="unigram", **_ON_A_WORD),
+    Show("loss", "train", _loss, has_steps=True, algorithm="unigram"),
 )
 STAGE = SHOWS[0]
 

@@ -13,12 +13,13 @@ from bpe_viz.core.support.wording import plural
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.merging.paging import Pager
-from bpe_viz.paint.scenes import paint_frame
-from bpe_viz.paint.style import CENTRE, RIGHT, Style, fill, stroke
+from bpe_viz.paint.scenes import paint_frame, paint_merge_scene
+from bpe_viz.paint.style import CENTRE, RIGHT, Style, fill, ring, stroke
 from bpe_viz.paint.tree import Tree
 from bpe_viz.project.training import TrainedRun
 from bpe_viz.story.axes import thinned, ticks
 from bpe_viz.story.encoding.stages import Stage
+from bpe_viz.story.merging.frame import MergeFrame, StageState
 from bpe_viz.story.merging.trace import STAGED_CHARACTERS
 from bpe_viz.story.moment import Moment
 from bpe_viz.story.scripts import Direction, direction_of
@@ -35,7 +36,9 @@ from bpe_viz.teaching.lessons.views import (
     RowsView,
     TokenRow,
 )
+from bpe_viz.teaching.lessons.worked import WorkedView
 from bpe_viz.ui.encode.cells import Cells, model_ground
+from bpe_viz.ui.teaching.worked import paint_worked
 from bpe_viz.ui.widgets.chart import DASHES
 
 SLIDE_SIZE = 1280, 720  # a page of this size has a zoom of 1
@@ -55,6 +58,7 @@ class Canvas:
     moment: Moment | None = None  # how far an encoding has been replayed
     painted: list[Chips] = field(default_factory=list)  # the chips drawn, for their tooltips
     links: dict[str, QRectF] = field(default_factory=dict)  # where each lesson can be clicked
+    answered: bool = False
 
     def chips(self, tokenizer: BaseTokenizer, size: float, longest: int = 28) -> Chips:
         self.painted.append(Chips(self.style, tokenizer, size, None, longest))
@@ -79,12 +83,32 @@ def figure_of(
         return _stage(page, run)
     text = (typed or page.project.try_it)[:STAGED_CHARACTERS]
     view = view_of(page, run, text, fetched, progress)
-    return partial(_PAINTERS[type(view)], view)
+    figure = partial(_PAINTERS[type(view)], view)
+    return partial(_with_rings, figure, page.focus.encode()) if page.focus else figure
+
+
+def _with_rings(figure: Figure, token: bytes, canvas: Canvas) -> None:
+    """Paint a figure, and ring a token wherever it stands."""
+    figure(canvas)
+    for chips in canvas.painted:
+        pen, colour = max(2, chips.pixels / 11), chips.style.theme.accent
+        for x, y, id in chips.drawn:
+            if chips[id].data == token:
+                ring(canvas.painter, chips.box(x, y, id), colour, chips.radius, pen, pen / 3)
 
 
 def _stage(page: LessonPage, run: TrainedRun) -> Figure:
     moment = page.project.moment
     frame = run.timeline.frame(moment.round)
+    if page.focus and isinstance(frame, MergeFrame):  # Unigram's focus comes with its frame
+        state = StageState(
+            frame,
+            moment,
+            frame.passage,
+            only_occurrences=frame.is_sparse,
+            token=page.focus.encode(),
+        )
+        return lambda on: paint_merge_scene(on.painter, on.box, on.style, state, Pager())
     return lambda on: paint_frame(on.painter, on.box, on.style, frame, moment, Pager())
 
 
@@ -129,6 +153,10 @@ class _Block:
         line = QRectF(left, top, self._label_width + 2, self._label_height)
         colour = dim if row.is_text else None
         style.text(painter, line, row.label, self.label_size, colour, mono=row.is_text)
+        if row.withheld and not canvas.answered:
+            asking = chips.plain(" ? ", style.theme.card, dim, style.theme.outline)
+            chips.put(painter, round(left), round(line.bottom()), asking)
+            return
         line = QRectF(line.right() + style.px(14), top, self._count_width, self._label_height)
         style.text(painter, line, self._count, self._count_size, dim)
         backwards = row.is_text and direction_of(row.label) is Direction.RIGHT_TO_LEFT
@@ -199,7 +227,8 @@ def _paint_stages(view: EncodingView, canvas: Canvas) -> None:
     canvas = replace(canvas, style=replace(canvas.style, zoom=int(zoom * 20) / 20))
     style, theme, px = canvas.style, canvas.style.theme, canvas.style.px
     sentence = QRectF(box.left(), box.bottom() - px(_SENTENCE), box.width(), px(_SENTENCE))
-    style.text(painter, sentence, stages.timeline.sentence(moment), 12, theme.dim, CENTRE)
+    if canvas.moment:  # at rest it would speak of the last merge, which is not marked
+        style.text(painter, sentence, stages.timeline.sentence(moment), 12, theme.dim, CENTRE)
     spare = max(0, box.width() - px(width + 2 * _GAP)) / 2
     box = box.adjusted(spare, 0, -spare, 0)
     words = box.adjusted(px(_HEADINGS), 0, 0, 0)
@@ -221,6 +250,11 @@ def _paint_stages(view: EncodingView, canvas: Canvas) -> None:
             cells.paint(painter, stage, at, cell)
             x = cell.right() + px(_GAP)
         top = row.bottom()
+
+
+def _paint_worked(view: WorkedView, canvas: Canvas) -> None:
+    chips_at = partial(canvas.chips, view.snapshot)
+    paint_worked(canvas.painter, canvas.box, view, chips_at, canvas.answered)
 
 
 def paint_course(lessons: Sequence[tuple[str, str, bool]], following: int, canvas: Canvas) -> None:
@@ -327,5 +361,6 @@ _PAINTERS: dict[type, Callable[[Any, Canvas], None]] = {
     EncodingView: _paint_stages,
     ChartView: _paint_chart,
     CountsView: _paint_counts,
+    WorkedView: _paint_worked,
     EmptyView: lambda view, canvas: canvas.say(view.reason),
 }

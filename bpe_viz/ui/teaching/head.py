@@ -88,6 +88,7 @@ class Head:
     heading: str
     caption: Caption
     answer: Caption = ()
+    dimmed: bool = False  # the picture has moved on from what the words say
 
     @staticmethod
     def of(lesson: Lesson, index: int, answered: bool = False) -> "Head":
@@ -122,9 +123,9 @@ class Head:
             fill(painter, dot, theme.accent if at <= self.index else theme.line, side / 2)
         heading, caption, answer = self._paragraphs(style, box.width(), page_height)
         top = box.top() + px(_TITLE_HEIGHT)
-        heading.paint(canvas, box.left(), top)
+        heading.paint(canvas, box.left(), top, theme.dim if self.dimmed else None)
         top += heading.height
-        caption.paint(canvas, box.left(), top, theme.dim if answer.height else None)
+        caption.paint(canvas, box.left(), top, theme.dim if answer.height or self.dimmed else None)
         if answer.height:
             top += caption.height + px(_GAP)
             fill(painter, QRectF(box.left(), top, px(4), answer.height), theme.accent, 2)

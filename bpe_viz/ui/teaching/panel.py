@@ -12,7 +12,8 @@ from bpe_viz.controller.session import Session
 from bpe_viz.controller.workspace import Notice, Workspace
 from bpe_viz.paint.style import Style
 from bpe_viz.project.importing.opening import WELL_KNOWN
-from bpe_viz.teaching.lessons.lessons import catalogue
+from bpe_viz.story.moment import Moment
+from bpe_viz.teaching.lessons.lessons import catalogue, lacks_published
 from bpe_viz.teaching.lessons.page import Lesson, LessonPage
 from bpe_viz.ui.teaching.figures import (
     MARGIN,
@@ -81,6 +82,15 @@ class FigureView(View):
             self.viewport().unsetCursor()
 
 
+def resume_bar(session: Session) -> QWidget:
+    """Make the way back from Explore in presentation mode, which hides the toolbar and menus."""
+    tip = "Back to the page that you left (Ctrl+L)"
+    resume = button("Back to the lesson", session.lessons.resume, "primary", tip)
+    bar = frame(row(STRETCH, resume, margins=(12, 4, 12, 4)), "toolbar")
+    bar.hide()
+    return bar
+
+
 class LessonPanel(Panel):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         workspace, player = session.workspace, session.lessons
@@ -88,7 +98,7 @@ class LessonPanel(Panel):
         self._player, self._importer, self._stepper = player, session.importer, session.stepper
         self._figure, self._notice = self.derived("lesson-figure"), Notice("")
         self._needs = ""  # the tokenizer that the page on show asks for
-        self._was_opening = False
+        self._was_opening = self._was_away = False
         self._page: LessonPage | None = None  # the page that the typed text belongs to
         self.head: Head | None = None
         self.caption = FigureView(workspace, appearance, "Caption")
@@ -104,6 +114,8 @@ class LessonPanel(Panel):
         self.note = Line("note")
         self.action = button("", self._act, "link")
         self.cancel = button("Cancel", workspace.cancel, "link")
+        tip = "Show what the caption speaks of (Ctrl+L)"
+        self.to_caption = button("Return to the caption", player.resume, "link", tip)
         self.predict = button("Predict", self.requester("predict"), "link")
         self.replay = button("Replay", self.requester("play"), "link", "Step by step (Space)")
         self.explore = button("Explore", player.explore, "link", "This page with every tool")
@@ -113,9 +125,9 @@ class LessonPanel(Panel):
         self._banner = frame(
             row((self.note, 1), self.action, self.cancel, margins=(10, 3, 4, 3)), "banner"
         )
-        links = self.predict, self.replay, self.explore, self.leave
-        # The download comes first, where nothing can push it under the pointer.
-        footer = row(self.fetch, (self.field, 9), STRETCH, *links, self.back, self.next)
+        links = self.to_caption, self.predict, self.replay, self.explore, self.leave
+        # The download stays on the left, where nothing can push it under the pointer.
+        footer = row((self.field, 9), self.fetch, STRETCH, *links, self.back, self.next)
         self._column = column(
             self.caption, rule(), (self._views, 1), self._banner, rule(), footer, spacing=10
         )
@@ -126,6 +138,9 @@ class LessonPanel(Panel):
         self.view.lesson_chosen.connect(player.open)
         player.completed.connect(_mark_done)
         player.changed.connect(self._add_needed)
+        player.resumed.connect(self._resume)
+        for signal in (workspace.stage.changed, workspace.playback.changed):
+            signal.connect(self._follow_stage)
         self.follow(player.changed, workspace.library.changed, workspace.quiz.changed)
         self.follow(workspace.run_state_changed, self.field.textEdited, session.stepper.changed)
 
@@ -141,6 +156,7 @@ class LessonPanel(Panel):
         if page is not self._page:
             self._page = page
             self.field.clear()
+        self._was_away = self.is_away
         fit = min(self.width() / SLIDE_SIZE[0], self.height() / SLIDE_SIZE[1])
         zoom = max(0.7, round(fit * self.appearance.zoom**0.5, 1))
         style = replace(self.appearance.style, zoom=zoom, outlined=True)
@@ -161,6 +177,32 @@ class LessonPanel(Panel):
             self._was_opening = not self._was_opening
             self.outdate()
 
+    @property
+    def is_away(self) -> bool:
+        """Whether the picture is no longer the one that the caption speaks of."""
+        player, page = self._player, self._player.page
+        if page is None or player.finished or self.workspace.quiz.active:
+            return False
+        if page.is_stage:
+            return player.has_left_the_moment
+        return bool(self.field.text()) or (page.show.replays and self._replayed is not None)
+
+    @property
+    def _replayed(self) -> Moment | None:
+        """How far the page's encoding has been played, unless it stands complete."""
+        playback = self._stepper.playback
+        is_complete = playback.moment in (Moment(), Moment.after(playback.rounds))
+        return None if is_complete else playback.moment
+
+    def _follow_stage(self) -> None:
+        if self.isVisible() and self.is_away != self._was_away:
+            self.outdate()
+
+    def _resume(self) -> None:
+        self.field.clear()
+        self._stepper.playback.to_start()
+        self.focus_target.setFocus()
+
     def _add_needed(self) -> None:
         """Open the page's tokenizer unasked, unless that takes a download.
 
@@ -178,6 +220,7 @@ class LessonPanel(Panel):
     def _show_head(self, lesson: Lesson, style: Style, width: int) -> None:
         player, height = self._player, self.height()
         head, spoken = Head.of(lesson, player.index, player.answered), player.caption
+        head = replace(head, dimmed=self.is_away)
         if player.finished:
             head = replace(head, heading="That is the end of this lesson.", answer=())
             head = replace(head, caption=(spoken,))
@@ -209,17 +252,26 @@ class LessonPanel(Panel):
         )
         if self._figure.problem:
             return partial(Canvas.say, text=self._figure.problem)
-        if figure and page.show.compares and page.needs and self._offers(page):
+        if figure is None:
+            return None
+        moment, answered = (
+            self._replayed if page.show.replays and not typed else None,
+            self._player.answered,
+        )
+
+        def drawn(canvas: Canvas) -> None:
+            figure(replace(canvas, moment=moment, answered=answered))
+
+        if page.show.compares and page.needs and self._offers(page):
             name = WELL_KNOWN.get(page.needs, page.needs)
-            return partial(over_note, figure, f"The button below puts {name} beside it.")
-        playback = self._stepper.playback
-        if figure and page.show.replays and not typed and playback.moment.beats:
-            return lambda canvas: figure(replace(canvas, moment=playback.moment))
-        return figure
+            return partial(over_note, drawn, f"The button below puts {name} beside it.")
+        return drawn
 
     def _offers(self, page: LessonPage) -> bool:
-        """Tell whether the page needs a tokenizer that is neither open nor being opened."""
+        """Tell whether the page needs a tokenizer that is not recorded, open or being opened."""
         if not page.needs or self._importer.loaded(page.needs):
+            return False
+        if page.recorded and not lacks_published(page, self.field.text() or page.project.try_it):
             return False
         return self.workspace.jobs.current(import_job(page.needs)) is None
 
@@ -236,6 +288,7 @@ class LessonPanel(Panel):
         )
         self.predict.setVisible(staged and self.workspace.subject.final.step > 0)
         self.predict.setText("Stop predicting" if self.workspace.quiz.active else "Predict")
+        self.to_caption.setVisible(self.is_away)
         self.explore.setVisible(is_open)
         self.back.setEnabled(player.index > 0 or player.answered or player.finished)
         self.next.setText(player.next_title)

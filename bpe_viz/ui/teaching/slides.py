@@ -41,11 +41,11 @@ def slides_pdf(lesson: Lesson, style: Style, progress: Progress) -> bytes:
                 if index or answered:
                     writer.newPage()
                 head = Head.of(lesson, index, answered)
-                _paint_slide(painter, style, head, figure, page.is_stage)
+                paint_slide(painter, style, head, figure, page.is_stage)
     return bytes(buffer.data().data())
 
 
-def _paint_slide(
+def paint_slide(
     painter: QPainter, style: Style, head: Head, figure: Figure, is_stage: bool
 ) -> None:
     slide = QRectF(0, 0, *SLIDE_SIZE)
@@ -59,5 +59,5 @@ def _paint_slide(
         box, style = box.adjusted(-30, -14, 26, 14), replace(style, zoom=_STAGE_ZOOM)
     painter.save()
     painter.setClipRect(box.adjusted(-4, -4, 4, 4))
-    figure(Canvas(painter, box, style))
+    figure(Canvas(painter, box, style, answered=bool(head.answer)))
     painter.restore()

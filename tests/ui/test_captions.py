@@ -1,0 +1,132 @@
+"""A caption speaks only of what is on show. This holds for every page of every built-in lesson.
+
+Each page's picture is painted as for its slide, and what the painter writes is kept.
+"""
+
+import pytest
+import regex
+from PySide6.QtGui import QImage, QPainter
+
+from bpe_viz.core.support.progress import Progress
+from bpe_viz.paint.chips import Chips
+from bpe_viz.paint.style import Style
+from bpe_viz.paint.theme import theme
+from bpe_viz.story.pruning.timeline import PruneFrame
+from bpe_viz.teaching.lessons import lessons
+from bpe_viz.teaching.lessons.page import TokenGroup
+from bpe_viz.ui.teaching.figures import figure_of
+from bpe_viz.ui.teaching.head import Head
+from bpe_viz.ui.teaching.slides import paint_slide
+from tests.support.course import built_in
+
+QUOTED = regex.compile("“([^”]*)”")
+
+
+class ReadingPainter(QPainter):
+    def __init__(self, image):
+        super().__init__(image)
+        self.written = []
+
+    def drawText(self, *arguments):
+        self.written.append(arguments[-1])
+
+
+def written_in_picture(lesson, index, run, answered):
+    style, image = Style(theme("light"), vector=True), QImage(1, 1, QImage.Format.Format_RGB32)
+    page = lesson.pages[index]
+    figure = figure_of(page, run, "", (), Progress())
+
+    def without_the_caption(canvas):
+        painter.written.clear()
+        figure(canvas)
+
+    with ReadingPainter(image) as painter:
+        head = Head.of(lesson, index, answered)
+        paint_slide(painter, style, head, without_the_caption, page.is_stage)
+    return painter.written
+
+
+def labels_of(group):
+    chips = Chips(Style(theme("light")), group.tokenizer)
+    return [run.text for id in group.ids for run in chips[id].runs]
+
+
+def spoken_of(caption):
+    """List the rows of chips and the quoted words in a caption, in their order."""
+    found = []
+    for part in caption:
+        found += [labels_of(part)] if isinstance(part, TokenGroup) else QUOTED.findall(part)
+    return found
+
+
+def is_among(spoken, written):
+    """A row of chips must be there in its order. A word may be there in several tokens."""
+    if isinstance(spoken, str):
+        return spoken.replace(" ", "") in regex.sub(r"##|[ ·▁]", "", "".join(written))
+    # Between two chips, a picture may write an id or a score.
+    between = r"\n(?:[−\d.,]+\n)?"
+    row = between.join(map(regex.escape, spoken))
+    return bool(regex.search(f"(?m)^{row}$", "\n".join(written)))
+
+
+def not_on_show(lesson):
+    """List (page number, what its caption or answer speaks of but its picture lacks)."""
+    missing = []
+    for index, run in enumerate(lessons.runs_of(lesson, Progress())):
+        page = lesson.pages[index]
+        for answered in (False, True) if page.answer else (False,):
+            spoken = spoken_of((page.heading, *page.caption, *page.answer_caption * answered))
+            written = written_in_picture(lesson, index, run, answered) if spoken else []
+            missing += [(index + 1, each) for each in spoken if not is_among(each, written)]
+            frame = run.timeline.frame(page.project.moment.round) if page.is_stage else None
+            # Unigram's stage lists every word, but its picture is the lattice of one.
+            if spoken and isinstance(frame, PruneFrame):
+                first = "".join(spoken[0])
+                missing += [(index + 1, first)] if first not in frame.focus.word.text else []
+    return missing
+
+
+@pytest.mark.parametrize("name", lessons.catalogue())
+def test_a_captions_tokens_and_quoted_words_are_in_its_picture(qapp, name):
+    assert not_on_show(built_in(name)) == []
+
+
+HUGS = """
+title = "Hugs"
+counts = { hug = 10, pug = 5, pun = 12, bun = 4, hugs = 5 }
+try_it = "hugs"
+"""
+UNIGRAM = HUGS + 'settings = { preset = "characters", algorithm = "unigram", vocab_size = 10 }\n'
+WORDPIECE = HUGS + 'settings = { preset = "wordpiece", merges = 3 }\n'
+
+
+@pytest.mark.parametrize(
+    ("top", "page", "missing", "remedy"),
+    [
+        (UNIGRAM, 'round = 3, text = "{dearest} goes."', "pug", 'focus = "pug"'),
+        (UNIGRAM, 'round = 1, beat = "split", text = "Why “hu”?"', "hu", 'focus = "hu"'),
+        (WORDPIECE, 'show = "text", text = "“bum”?", answer = "No."', "bum", 'ask = "bum"'),
+        (
+            WORDPIECE,
+            'show = "text", text = "{pieces:hug}", round = 3',
+            ["hu", "##g"],
+            'try_it = "hug"',
+        ),
+    ],
+)
+def test_a_caption_that_speaks_of_something_else_is_found(qapp, top, page, missing, remedy):
+    def faults(keys):
+        return not_on_show(lessons.from_source(f"{top}pages = [{{ {keys} }}]", "a", Progress()))
+
+    assert faults(page)[0] == (1, missing)
+    assert faults(f"{page}, {remedy}") == []
+
+
+@pytest.mark.parametrize("name", ["wordpiece", "unigram", "sennrich"])
+def test_what_a_question_asks_for_is_withheld_until_its_answer(qapp, name):
+    lesson = built_in(name)
+    *_, run = lessons.runs_of(lesson, Progress())
+    asked, answered = (written_in_picture(lesson, -1, run, each) for each in (False, True))
+    tokens = spoken_of(lesson.pages[-1].answer_caption)[0]
+    assert is_among(lesson.pages[-1].ask, asked)
+    assert answered.count(tokens[0]) > asked.count(tokens[0])
