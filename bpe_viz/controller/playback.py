@@ -80,6 +80,11 @@ class Playback(QObject):
     def moving(self) -> bool:
         return self.playing or self._goal is not None
 
+    @property
+    def destination(self) -> Moment:
+        """Where a glide will end, or else the moment on show."""
+        return self.moment if self._goal is None else Moment(self._goal)
+
     def set_rounds(self, rounds: int, growing: bool = False, at: Moment | None = None) -> None:
         """Emits no signal, since the owner announces the new run and the moment together."""
         self.rounds, self.growing = rounds, growing

@@ -46,6 +46,10 @@ class PruningStage:
         remark = question(quiz.was_asked_to_pass(frame.round)) if hidden else quiz.remark(moment)
         return PruneState(frame, moment, focus or frame.focus, hidden, remark)
 
+    def show_focus(self, round: int, focus: Focus | None) -> None:
+        """Forget what the user chose, and show this lattice in one round."""
+        self._chosen = {round: focus}
+
     def choose_token(self, id: int) -> None:
         """Take the token as a guess while the user predicts, and otherwise show its loss."""
         frame = self.frame

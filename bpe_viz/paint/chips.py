@@ -57,8 +57,10 @@ def origin_of(tokenizer: BaseTokenizer, id: int) -> str:
     if round := tokenizer.round_of(id):
         return f"made in round {round:,}"
     snapshot, kind = as_snapshot(tokenizer), tokenizer.kind_of(id)
-    if kind is TokenKind.SPECIAL or snapshot is None:
+    if kind is TokenKind.SPECIAL:
         return "special token"
+    if snapshot is None:
+        return "base symbol" if kind is TokenKind.BASE else "learned token"
     model, is_learned = snapshot.model, kind is TokenKind.LEARNED
     if id in model.fallback_bytes:
         return "fallback byte"

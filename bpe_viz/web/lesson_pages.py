@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.project.importing.opening import WELL_KNOWN
 from bpe_viz.project.training import TrainedRun
-from bpe_viz.teaching.lessons.lessons import runs_of, snapshot_of, view_of
+from bpe_viz.teaching.lessons.lessons import lacks_published, runs_of, snapshot_of, view_of
 from bpe_viz.teaching.lessons.page import Caption, Lesson, LessonPage
 from bpe_viz.teaching.lessons.views import Named
 from bpe_viz.web.lesson_views import token_data, view_data
@@ -87,7 +87,9 @@ def _words(page: LessonPage) -> Data:
     }
     if page.answer:
         data["answer"] = _caption(page.answer_caption)
-    if page.needs and not _at_hand(page) and page.show.compares:
+    if page.focus and not (page.is_stage and page.project.settings.algorithm == "unigram"):
+        data["focus"] = page.focus  # Unigram's stage has its focus in its timeline
+    if page.needs and lacks_published(page, page.project.try_it) and not _at_hand(page):
         name = WELL_KNOWN.get(page.needs, page.needs)
         data["offer"] = f"The bpe-viz app can put {name} beside this tokenizer."
     return data

@@ -1,6 +1,7 @@
 """A page's view, as lesson-views.js reads it. Every token comes with its text."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from bpe_viz.analysis.inspection import MergeTree, merge_tree
 from bpe_viz.core.text.spelling import utf8
@@ -13,7 +14,9 @@ from bpe_viz.story.moment import Moment
 from bpe_viz.story.scripts import Direction, direction_of
 from bpe_viz.story.shades import shade_of
 from bpe_viz.teaching.lessons import views
+from bpe_viz.teaching.lessons.worked import WorkedView
 from bpe_viz.web.vocabularies import Data, token_text
+from bpe_viz.web.worked import worked_data
 
 _MOST_BYTES = 128  # a token is cut to this, which is more than a chip shows
 
@@ -47,6 +50,8 @@ def view_data(view: views.View) -> Data:
         case views.ChartView():
             plots = [_plot(plot) for plot in (view.compression, view.counts) if plot]
             return {"kind": "chart", "plots": plots}
+        case WorkedView():
+            return worked_data(view, partial(token_data, view.snapshot))
         case views.EmptyView():
             return {"kind": "empty", "note": view.reason}
 
@@ -55,6 +60,7 @@ def _row(row: views.TokenRow) -> Data:
     return {
         "label": row.label,
         "isText": row.is_text,
+        "withheld": row.withheld,
         "backwards": row.is_text and direction_of(row.label) is Direction.RIGHT_TO_LEFT,
         "tokens": [token_data(row.tokenizer, id) for id in row.ids],
     }

@@ -39,6 +39,6 @@ export function chip({ id, text, shade = "base", round }, attributes = {}) {
   const notes = [id === undefined ? "" : `id ${id}`, round ? `made in round ${figure(round)}` : ""];
   const title = notes.filter(Boolean).join(", ") || null;
   const direction = LOOSE_BYTES.test(text) ? "ltr" : "auto";
-  const own = { class: "chip", "data-shade": shade, dir: direction, title };
+  const own = { class: "chip", "data-shade": shade, "data-text": text, dir: direction, title };
   return element("span", { ...own, ...attributes }, label(text));
 }

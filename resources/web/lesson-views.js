@@ -5,15 +5,17 @@ import { element, plural } from "./dom.js";
 import { chartView, countsView } from "./lesson-charts.js";
 import { encodingView, treeView } from "./lesson-diagrams.js";
 import { fitted, overId, prose } from "./lesson-parts.js";
+import { workedView } from "./worked.js";
 
 /** A row wraps rather than shrink below this size. */
 const largestWrapped = () => (innerWidth < 600 ? 18 : 26);
 
-function row({ label, isText, backwards, tokens }) {
+function row({ label, isText, backwards, tokens, withheld }) {
   const shown = isText ? label.replace(/[\p{Cc}\p{Bidi_Control}]/gu, visible) : prose(label);
   const name = element("bdi", { class: isText ? "typed" : "name" }, shown);
   const count = element("span", { class: "count" }, plural(tokens.length, "token"));
   const chips = element("div", { class: "with-ids", dir: backwards && "rtl" }, tokens.map(overId));
+  if (withheld) for (const part of [count, chips]) part.classList.add("withheld");
   return element("div", { class: "token-row" }, element("p", {}, name, " ", count), chips);
 }
 
@@ -37,6 +39,7 @@ const VIEWS = {
   tree: treeView,
   encoding: encodingView,
   chart: chartView,
+  worked: workedView,
   empty: () => fitted(element("div")),
 };
 

@@ -8,6 +8,7 @@ import { Playback } from "./playback.js";
 import { createPlayer } from "./player.js";
 import { listenToKeys, playbackKeys } from "./transport.js";
 import { createTryIt } from "./try-it.js";
+import { pointOut } from "./worked.js";
 
 const MOST_DOTS = 12;
 
@@ -123,6 +124,7 @@ export function createLesson({ pages, timelines, views, samples }, vocabularies)
       figures[page.view] ??= createView(views[page.view]);
       hold(view, figures[page.view]);
     }
+    pointOut(page.focus);
     setText(offer, page.offer ?? "");
     showTryIt(page);
   }

@@ -131,7 +131,7 @@ def test_a_reader_on_a_phone_walks_through_every_view(open_page):
     turn("ArrowRight", "Chart")
     expect(view.locator("li b")).to_have_text(["the corpus", "Hindi"])
     turn("ArrowRight", "Text")
-    expect(view.locator(".name")).to_have_text(["This lesson (BPE, 3 merges)", "<b>Other"])
+    expect(view.locator(".name")).to_have_text(["Trained on this lesson's corpus", "<b>Other"])
     turn("ArrowRight", "Texts")
     expect(view.get_by_role("rowheader")).to_have_count(len(lessons.languages()))
     turn("ArrowRight", "Vocabularies")

@@ -19,7 +19,6 @@ class MergeTimeline:
     distinct: Passage
     in_order: Passage | None  # a word-count table has no order
 
-    title = "Byte-pair encoding"
     beats = "Count", "Pick", "Merge"
     stops = None
 
@@ -38,6 +37,11 @@ class MergeTimeline:
             )
         distinct = Passage.of_distinct_words(history.segmentation)
         return MergeTimeline(history, final, distinct, in_order)
+
+    @property
+    def title(self) -> str:
+        title = self.final.model.title
+        return "Byte-pair encoding" if title == "BPE" else title
 
     @property
     def steps(self) -> int:

@@ -75,7 +75,7 @@ class Toolbar(Panel):
         workspace = session.workspace
         super().__init__(workspace, appearance, "toolbar")
         self._lessons = lessons = session.lessons
-        self.resume = button("Back to the lesson", lambda: lessons.turn_to(lessons.index), "link")
+        self.resume = button("Back to the lesson", lessons.resume, "link")
         self._buttons = [*left, right]
         self.introduction = Introduction(session, appearance)
         self.notice = Notice("")

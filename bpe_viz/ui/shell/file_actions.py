@@ -180,6 +180,11 @@ class FileActions(QObject):
         name = f"my-lesson{LESSON_SUFFIX}"
         choose_target(self._window, "Save the new lesson", name, self.lesson_files.create)
 
+    def copy_lesson(self) -> None:
+        if lesson := self._session.lessons.lesson:
+            name = f"my-{Path(lesson.name).stem}{LESSON_SUFFIX}"
+            choose_target(self._window, "Save the copy", name, self.lesson_files.copy)
+
     def open_tokenizer(self, show: bool = True) -> None:
         choose_files(
             self._window,

@@ -246,6 +246,7 @@ def command_table(
                 "next-page", "&Next page of the lesson", lessons.go_on, "Ctrl+Right", in_lesson
             ),
             Command("previous-page", "Previous pa&ge", lessons.go_back, "Ctrl+Left", in_lesson),
+            Command("resume", "&Back to the lesson", lessons.resume, "Ctrl+L", in_lesson),
             Command("slides", "Save the lesson as &slides…", own["slides"], "", in_lesson),
             None,
             Command(
@@ -266,6 +267,9 @@ def command_table(
             None,
             Command("open-lesson", "&Open a lesson file…", files.open_lesson),
             Command("new-lesson", "New lesson from &this…", files.new_lesson),
+            Command(
+                "copy-lesson", "&Edit a copy of this lesson…", files.copy_lesson, "", in_lesson
+            ),
             Command(
                 "worksheet", "Make a &worksheet…", lambda: WorksheetDialog(window, session).open()
             ),

@@ -37,7 +37,7 @@ from bpe_viz.ui.shell.menus import command_table
 from bpe_viz.ui.shell.presenting import PresentedNotes, Projection
 from bpe_viz.ui.shell.tabs import Tabs
 from bpe_viz.ui.sidebar.panel import Folding, Sidebar
-from bpe_viz.ui.teaching.panel import LessonPanel
+from bpe_viz.ui.teaching.panel import LessonPanel, resume_bar
 from bpe_viz.ui.teaching.slides import slides_pdf
 from bpe_viz.ui.train.presentation import Presentation
 from bpe_viz.ui.try_it.panel import TryItPanel
@@ -116,7 +116,8 @@ class Window(QMainWindow):
         self._tools = frame(column(self.toolbar, self.notes, (area, 1), self.status, spacing=0))
         for page in (self._tools, self.presentation, self.lesson):
             self._pages.addWidget(page)
-        self.setCentralWidget(self._pages)
+        self.resume_bar = resume_bar(session)
+        self.setCentralWidget(frame(column(self.resume_bar, (self._pages, 1), spacing=0)))
         self.setWindowIcon(QIcon(str(resource("icons", "bpe-viz.svg"))))
 
         for panel in (self.sidebar, self.tabs, self.try_it, self.toolbar, self.presentation):
@@ -238,6 +239,7 @@ class Window(QMainWindow):
             and workspace.subject.has_timeline
         ):
             page = self.presentation
+        self.resume_bar.setVisible(self.presenting and bool(lessons.lesson) and lessons.exploring)
         self.projection.enlarge(self.presenting and page is self._tools)
         if page is not self._pages.currentWidget():
             self._pages.setCurrentWidget(page)
