@@ -1,12 +1,16 @@
 """A page's view, as lesson-views.js reads it. Every token comes with its text."""
 
+from functools import partial
+
 from bpe_viz.analysis.inspection import MergeTree, merge_tree
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.axes import thinned, ticks
 from bpe_viz.story.scripts import Direction, direction_of
 from bpe_viz.teaching.lessons import views
+from bpe_viz.teaching.lessons.worked import WorkedView
 from bpe_viz.web.encoding import encoding_data
 from bpe_viz.web.vocabularies import Data, token_data
+from bpe_viz.web.worked import worked_data
 
 
 def view_data(view: views.View) -> Data:
@@ -28,6 +32,8 @@ def view_data(view: views.View) -> Data:
         case views.ChartView():
             plots = [_plot(plot) for plot in (view.compression, view.counts) if plot]
             return {"kind": "chart", "plots": plots}
+        case WorkedView():
+            return worked_data(view, partial(token_data, view.snapshot))
         case views.EmptyView():
             return {"kind": "empty", "note": view.reason}
 
@@ -36,6 +42,7 @@ def _row(row: views.TokenRow) -> Data:
     return {
         "label": row.label,
         "isText": row.is_text,
+        "withheld": row.withheld,
         "backwards": row.is_text and direction_of(row.label) is Direction.RIGHT_TO_LEFT,
         "tokens": [token_data(row.tokenizer, id) for id in row.ids],
     }

@@ -10,6 +10,7 @@ import { Playback } from "./playback.js";
 import { createPlayer } from "./player.js";
 import { listenToKeys, playbackKeys } from "./transport.js";
 import { createTryIt } from "./try-it.js";
+import { pointOut } from "./worked.js";
 
 const MOST_DOTS = 12;
 
@@ -175,6 +176,7 @@ export function createLesson({ pages, timelines, views, samples }, vocabularies,
     showWords(false);
     if ("timeline" in page) showStage(page, goesOn && player);
     else showFigure(page);
+    pointOut(page.focus);
     showWhetherAway();
     setText(offer, page.offer ?? "");
     showTryIt(page);
