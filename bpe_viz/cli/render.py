@@ -6,7 +6,7 @@ from typing import Any
 
 import regex
 
-from bpe_viz.cli import corpus_options, settings_options, tokenizer_options
+from bpe_viz.cli import corpus_options, course, settings_options, tokenizer_options
 from bpe_viz.cli.qt import qt_errors
 from bpe_viz.cli.terminal import progress_shown, say
 from bpe_viz.core.support.errors import BpeVizError
@@ -42,6 +42,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--lesson", metavar="NAME_OR_FILE", help="take the corpus and settings from a lesson")
     add(
+        "--course",
+        action="store_true",
+        help="write a site into the folder OUT: the lessons given as CORPUS, or the built-in ones",
+    )
+    add(
         "--rounds",
         metavar="A-B",
         help="default: the first ten; for PNG and SVG the first, and for a web page the first 500",
@@ -72,6 +77,8 @@ def _rounds(typed: str | None) -> range | None:
 
 
 def run(args: Namespace) -> int:
+    if args.course:
+        return course.run(args)
     output, rounds = Path(args.output), _rounds(args.rounds)
     kind = output.suffix.lower().lstrip(".")
     if kind not in KINDS:
