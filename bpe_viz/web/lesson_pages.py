@@ -43,11 +43,8 @@ def lesson_page(lesson: Lesson, progress: Progress) -> WebPage:
         pages.append(data)
         held.append(steps)
     for data, steps, (page, run) in zip(pages, held, trained, strict=True):
-        # Try it goes as far as the furthest page of its run.
-        last = max(each[-1] for each, (_, its) in zip(held, trained, strict=True) if its is run)
-        data["sample"] = samples.place(
-            sample_data(run.final.earlier(last), page.project.try_it, steps)
-        )
+        last = vocabularies.furthest(run.final)
+        data["sample"] = samples.place(sample_data(last, page.project.try_it, steps))
     timelines = [
         timeline_data(run.timeline, rounds, vocabularies, progress) for run, rounds in recorded
     ]

@@ -15,6 +15,7 @@ SIGNATURE = '<meta name="generator" content="bpe-viz">'
 _POLICY = "; ".join(
     f"{kind}-src 'none'" for kind in ("connect", "font", "frame", "media", "object", "worker")
 )
+_COMMENT_OR_INDENT = regex.compile(r"(?m)^ *(?://.*\n|/\*(?:(?!\*/)(?s:.))*\*/\n|\n)|^ +")
 # Text must not close its script element, and a lone surrogate has no UTF-8.
 _UNSAFE = regex.compile("[<\0\ud800-\udfff]")
 
@@ -66,6 +67,11 @@ def theme_colours(name: str) -> dict[str, str]:
     return colours
 
 
+def _compact(source: str) -> str:
+    """Drop indentation, and lines that hold only a comment. No string in these files spans lines."""
+    return _COMMENT_OR_INDENT.sub("", source)
+
+
 @cache
 def _style_sheet(*sheets: str) -> str:
     light, dark = (
@@ -75,7 +81,7 @@ def _style_sheet(*sheets: str) -> str:
     return (
         f':root{{{light}}}:root[data-theme="dark"]{{{dark}}}'
         f"@media (prefers-color-scheme: dark){{:root:not([data-theme]){{{dark}}}}}\n"
-    ) + "".join(resource("web", f"{sheet}.css").read_text("utf-8") for sheet in sheets)
+    ) + "".join(_compact(resource("web", f"{sheet}.css").read_text("utf-8")) for sheet in sheets)
 
 
 _IMPORT = regex.compile(r'^import (\{[^}]*\}) from "\./([\w-]+)\.js";$', regex.MULTILINE)
@@ -98,5 +104,5 @@ def script(entry: str) -> str:
 
 def _scoped(name: str, source: str) -> str:
     exports = ", ".join(_EXPORT.findall(source))
-    body = _IMPORT.sub(r'const \1 = modules["\2"];', _EXPORT.sub("", source))
+    body = _compact(_IMPORT.sub(r'const \1 = modules["\2"];', _EXPORT.sub("", source)))
     return f'modules["{name}"] = (() => {{\n{body}return {{ {exports} }};\n}})();\n'

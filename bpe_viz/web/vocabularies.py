@@ -54,6 +54,10 @@ class Vocabularies:
         self._steps.setdefault(snapshot.vocabulary, set()).update(steps)
         return list(self._steps).index(snapshot.vocabulary)
 
+    def furthest(self, final: Snapshot) -> Snapshot:
+        """Return the tokenizer at the last step that is stored of it."""
+        return final.earlier(max(self._steps[final.vocabulary]))
+
     def data(self) -> list[Data]:
         return [_vocabulary(vocabulary, steps) for vocabulary, steps in self._steps.items()]
 

@@ -1,6 +1,7 @@
 // Tokens as chips, spelled as the window spells them.
 
 import { element, figure } from "./dom.js";
+import { directionOf } from "./writing.js";
 
 const LONGEST = 28;
 const MARKS = { " ": "·", "\n": "↵", "\t": "→", "\r": "‹CR›", "\xa0": "°", "\u200d": "‹ZWJ›" };
@@ -41,4 +42,10 @@ export function chip({ id, text, shade = "base", round }, attributes = {}) {
   const direction = LOOSE_BYTES.test(text) ? "ltr" : "auto";
   const own = { class: "chip", "data-shade": shade, "data-text": text, dir: direction, title };
   return element("span", { ...own, ...attributes }, label(text));
+}
+
+/** Neighbouring tokens, in the direction of their script, so that a pair looks the same everywhere. */
+export function inOrder(tokens, parts = tokens.map((token) => chip(token))) {
+  const direction = directionOf(tokens.map(({ text }) => text)) === "rtl" ? "rtl" : "ltr";
+  return element("span", { class: "in-order", dir: direction }, parts);
 }

@@ -1,6 +1,6 @@
 // The round's number, its merge as an equation, its beats, and WordPiece's score as a fraction.
 
-import { chip } from "./chips.js";
+import { chip, inOrder } from "./chips.js";
 import { element, figure, setText } from "./dom.js";
 import { ease } from "./easing.js";
 import { PICK } from "./playback.js";
@@ -24,7 +24,7 @@ export function createMergeHeading(timeline, vocabulary, playback) {
     const notes = [`id ${made.id}`, facts.script && `begins a character: ${facts.script}`, facts.forced && "forced"];
     const [lit, sign] = [{ class: "chip lit" }, (text) => element("i", {}, text)];
     const note = element("small", {}, notes.filter(Boolean).join(" · "));
-    equation.replaceChildren(chip(left, lit), sign("+"), chip(right, lit), sign("→"), chip(made), note);
+    equation.replaceChildren(inOrder([left, right], [chip(left, lit), sign("+"), chip(right, lit)]), sign("→"), chip(made), note);
     equation.classList.toggle("long", [...made.text].length > 7);
   }
 

@@ -1,6 +1,6 @@
 // The merges in order. There can be 50,000, so only the rows in view exist.
 
-import { chip } from "./chips.js";
+import { chip, inOrder } from "./chips.js";
 import { element, figure } from "./dom.js";
 
 const ROW = 24; // px
@@ -48,7 +48,7 @@ export function createMergeList(timeline, vocabulary, playback) {
         "aria-disabled": !isHeld(round) && "true",
       },
       element("span", { class: "number" }, figure(round)),
-      element("span", { class: "pair" }, chip(left), chip(right), element("i", {}, "→"), chip(made)),
+      element("span", { class: "pair" }, inOrder([left, right]), element("i", {}, "→"), chip(made)),
       element("span", { class: "small" }, `id ${made.id}`),
       times && element("span", { class: "small" }, times),
     );

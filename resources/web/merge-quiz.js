@@ -1,6 +1,6 @@
 // Predict's questions about rounds that merge, judged by the counts and scores that Python recorded.
 
-import { chip } from "./chips.js";
+import { inOrder } from "./chips.js";
 import { element, figure, plural } from "./dom.js";
 
 const COUNTABLE = 400; // students can count the pairs in a corpus of this many symbols
@@ -9,7 +9,7 @@ const CHOICES = 8;
 export function createMergeQuiz(timeline, vocabulary, standings, passage) {
   const byRatio = Boolean(standings.scored(timeline.first - 1));
   const isCountable = timeline.passage.whole && !byRatio && passage.length <= COUNTABLE;
-  const named = ({ pair }) => element("span", { class: "pair" }, pair.map((id) => chip(vocabulary.token(id))));
+  const named = ({ pair }) => inOrder(pair.map((id) => vocabulary.token(id)));
   const worth = ({ count, score }) => (byRatio ? ` scores ${score}` : ` occurs ${plural(count, "time")}`);
   const obstacleOf = ({ key, length }) => (length === null ? "too rare" : timeline.obstacles[key]);
   const leaders = (round) => standings.scored(round - 1) ?? standings.counted(round - 1);

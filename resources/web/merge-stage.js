@@ -53,12 +53,13 @@ function captionOf({ passage: { whole, table }, events }) {
 }
 
 function legend({ words }, vocabulary) {
-  const hasSpaces = words.some(({ ids }) => ids.some((id) => vocabulary.token(id).text.includes(" ")));
+  const texts = [...new Set(words.flatMap(({ ids }) => ids))].map((id) => vocabulary.token(id).text);
+  const space = [" ", "▁"].find((mark) => texts.some((text) => text.includes(mark)));
   const entry = (token, meaning, name = "chip") => element("span", {}, chip(token, { class: name }), ` ${meaning}`);
   return element(
     "span",
     { class: "legend" },
-    hasSpaces && entry({ text: " " }, "a space"),
+    space && entry({ text: space }, "a space"),
     entry({ text: "ab", shade: 0 }, "a learned token"),
     entry({ text: "a" }, "this round's pair", "chip amber"),
   );

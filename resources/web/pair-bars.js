@@ -1,11 +1,12 @@
 // The leading pairs as bars: they are tallied in Count, light up in Pick, and re-rank in Merge.
 
-import { chip } from "./chips.js";
+import { chip, inOrder } from "./chips.js";
 import { element, figure, setText } from "./dom.js";
 
 function createRow({ key, pair }, vocabulary, note) {
-  const chips = pair.map((id) => chip(vocabulary.token(id)));
-  const label = element("span", { class: "pair" }, chips, note && element("bdi", {}, note));
+  const tokens = pair.map((id) => vocabulary.token(id));
+  const chips = tokens.map((token) => chip(token));
+  const label = element("span", { class: "pair" }, inOrder(tokens, chips), note && element("bdi", {}, note));
   const [body, score, count, remark] = ["body", "score", "count", "remark"].map((name) =>
     element("span", { class: name }),
   );
