@@ -1,7 +1,9 @@
 """A caption speaks only of what is on show. This holds for every page of every built-in lesson.
 
-Each page's picture is painted as for its slide, and what the painter writes is kept.
+Each page's picture is painted, as a slide and in a small window, and what the painter writes is kept.
 """
+
+from dataclasses import replace
 
 import pytest
 import regex
@@ -17,14 +19,18 @@ from bpe_viz.teaching.lessons.page import TokenGroup
 from bpe_viz.ui.teaching.figures import figure_of
 from bpe_viz.ui.teaching.head import Head
 from bpe_viz.ui.teaching.slides import paint_slide
+from bpe_viz.ui.widgets.view import View
 from tests.support.course import built_in
 
 QUOTED = regex.compile("“([^”]*)”")
 
 
 class ReadingPainter(QPainter):
-    def __init__(self, image):
-        super().__init__(image)
+    """Keeps every text that is drawn with it, the labels of chips included."""
+
+    def __init__(self):
+        self._image = QImage(1, 1, QImage.Format.Format_RGB32)
+        super().__init__(self._image)
         self.written = []
 
     def drawText(self, *arguments):
@@ -32,15 +38,14 @@ class ReadingPainter(QPainter):
 
 
 def written_in_picture(lesson, index, run, answered):
-    style, image = Style(theme("light"), vector=True), QImage(1, 1, QImage.Format.Format_RGB32)
-    page = lesson.pages[index]
+    style, page = Style(theme("light"), vector=True), lesson.pages[index]
     figure = figure_of(page, run, "", (), Progress())
 
     def without_the_caption(canvas):
         painter.written.clear()
         figure(canvas)
 
-    with ReadingPainter(image) as painter:
+    with ReadingPainter() as painter:
         head = Head.of(lesson, index, answered)
         paint_slide(painter, style, head, without_the_caption, page.is_stage)
     return painter.written
@@ -89,6 +94,38 @@ def not_on_show(lesson):
 @pytest.mark.parametrize("name", lessons.catalogue())
 def test_a_captions_tokens_and_quoted_words_are_in_its_picture(qapp, name):
     assert not_on_show(built_in(name)) == []
+
+
+def written_in_window(panel):
+    views = (view for view in panel.findChildren(View) if view.isVisible())
+    with ReadingPainter() as painter:
+        for view in views:
+            if view is not panel.caption:
+                with view.drawing_in(replace(view.paint_style, vector=True)):
+                    view.draw(painter)
+    return painter.written
+
+
+@pytest.mark.slow
+def test_a_small_window_leaves_out_nothing_that_a_caption_speaks_of(windows, monkeypatch):
+    app, missing = windows(), []
+    player, panel = app.session.lessons, app.window.lesson
+    monkeypatch.setattr(app.session.importer, "would_download", lambda _: True)
+    for name in lessons.catalogue():
+        player.show(built_in(name))
+        app.settle()
+        app.window.resize(1024, 640)
+        while not player.finished:
+            app.settle()
+            app.advance()
+            page = player.page
+            spoken = spoken_of((*page.caption, *page.answer_caption * player.answered))
+            written = written_in_window(panel) if spoken else []
+            missing += [(name, player.index + 1, s) for s in spoken if not is_among(s, written)]
+            assert not panel.to_caption.isVisible(), (name, player.index + 1)
+            player.go_on()
+    assert missing == []
+    assert app.window.size().toTuple() == (1024, 640)
 
 
 HUGS = """

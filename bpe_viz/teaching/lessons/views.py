@@ -231,6 +231,12 @@ def _on_a_word(work: Callable[[Snapshot, str], WorkedView], page: ViewInput) -> 
     return replace(work(page.snapshot, word), withheld=bool(page.ask))
 
 
+def _paths(page: ViewInput) -> View:
+    """Show a word's paths. The vocabulary takes room from them, so only a question has it."""
+    view = _on_a_word(worked.paths, page)
+    return replace(view, strips=()) if isinstance(view, WorkedView) and not page.ask else view
+
+
 def _loss(page: ViewInput) -> View:
     """Work out the loss of the token in focus, or else of the cheapest that some word uses."""
     timeline = page.run.timeline
@@ -282,7 +288,7 @@ SHOWS = (
         algorithm="wordpiece",
         **_ON_A_WORD,
     ),
-    Show("paths", "encoding", partial(_on_a_word, worked.paths), algorithm="unigram", **_ON_A_WORD),
+    Show("paths", "encoding", _paths, algorithm="unigram", **_ON_A_WORD),
     Show("loss", "train", _loss, has_steps=True, algorithm="unigram"),
 )
 STAGE = SHOWS[0]
