@@ -74,12 +74,13 @@ def _paint_lattice(
     count = f"{focus.word.times:,} ×"
     line = QRectF(box.left(), box.bottom() - px(26), box.width(), px(26))
     area = box.adjusted(style.width(count, 14) + px(22), 0, -px(10), -line.height())
+    edges, best = step.model.lattice(word), step.best_path(word)
+    rows = 5.8 if len(edges) - len(word) in (3, 4) else 4.2  # so few arcs should all get a label
     for size in (18, 16, 14, 12, 10, 8):
         chips = Chips(style, step.snapshot, size)
         least = node_offsets(chips, word)[-1]
-        if least <= area.width() and (size <= 12 or 4.2 * chips.height <= area.height()):
+        if least <= area.width() and (size <= 12 or rows * chips.height <= area.height()):
             break
-    edges, best = step.model.lattice(word), step.best_path(word)
     second = focus.second or [edge for edge in edges if edge.id == focus.token]
     shows_second = focus.second and weigh > 0.45 and not is_pruned
     width = min(area.width(), max(least, px(150) * len(word)))

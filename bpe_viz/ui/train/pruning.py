@@ -78,7 +78,7 @@ class PrunePanel(Panel):
         sentence = SentenceView(workspace, appearance)
         self.stage = PruneStageView(workspace, appearance)
         self.losses = LossesView(workspace, appearance)
-        self.legend = Legend(workspace, appearance, "on the word's best path")
+        self.legend = Legend(workspace, appearance, "the token that is weighed")
         self._views = heading, sentence, self.stage, self.losses, self.legend
         titles = zip(Beat, PruneTimeline.beats, strict=True)
         self.beats = Segments({beat.name: f"{beat + 1:d} {title}" for beat, title in titles})
