@@ -25,6 +25,7 @@ class EncodingStepper(QObject):
         self.shows_longest_match = False
         self.playback = Playback(self)
         self.playback.moved.connect(self.changed)
+        self.playback.used.connect(workspace.selection.close_word)
         workspace.navigation.changed.connect(self._navigated)
         for signal in (workspace.try_it.encoded, self._derived.ready):
             signal.connect(self._follow)

@@ -1,4 +1,4 @@
-"""The token or the pair that the user clicked, which every view marks."""
+"""The token, the pair or the word that the user clicked."""
 
 from typing import NamedTuple
 
@@ -9,6 +9,8 @@ from bpe_viz.controller.subject import Subject
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
+from bpe_viz.story.encoding.why import AskedWord, TypedWord
+from bpe_viz.story.typed_text import TryItResult
 
 
 class _Token(NamedTuple):
@@ -18,6 +20,7 @@ class _Token(NamedTuple):
 
 class Selection(QObject):
     changed = Signal()
+    word_changed = Signal()
 
     def __init__(self, subject: Subject, navigation: Navigation, parent: QObject) -> None:
         super().__init__(parent)
@@ -25,6 +28,8 @@ class Selection(QObject):
         self._token: _Token | None = None
         self.pair: Pair | None = None
         self.inspecting = False  # whether the side column shows the pair inspector
+        self.word: AskedWord | None = None  # the word whose story is on show
+        navigation.changed.connect(self.close_word)
 
     @property
     def _ids_shift(self) -> bool:
@@ -86,11 +91,27 @@ class Selection(QObject):
         found = largest.model.ids.get((other.token(id), id in other.model.word_ends))
         return None if found is None else _Token(largest, found)
 
+    def ask_why(self, word: AskedWord | None) -> None:
+        if word != self.word:
+            self.word = word
+            self.word_changed.emit()
+
+    def ask_why_token(self, result: TryItResult, index: int) -> None:
+        """Ask about the word that a token of Try it is in. A template's token is in none."""
+        own = range(len(result.template.before), len(result.spans) - len(result.template.after))
+        is_typed = index in own
+        self.ask_why(TypedWord(result.spans[index][0], result.ids[index]) if is_typed else None)
+
+    def close_word(self) -> None:
+        self.ask_why(None)
+
     def inspect(self, inspecting: bool, pair: Pair | None = None) -> None:
         """Open or close the pair inspector. Without a pair, it lists all pairs."""
         self.inspecting, self.pair, self._token = inspecting, pair, None
+        self.close_word()
         self.changed.emit()
 
     def forget(self) -> None:
         """Drop the token and the pair, whose ids would mean other tokens under a new subject."""
         self._token = self.pair = None
+        self.close_word()

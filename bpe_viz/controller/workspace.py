@@ -248,6 +248,8 @@ class Workspace(QObject):
             signal.emit()
 
     def _text_changed(self) -> None:
+        if self.navigation.tab is not Tab.ENCODE:  # there, a word's story follows the typing
+            self.selection.close_word()
         if self.subject.run:
             self._encode_text()
         else:
@@ -261,6 +263,7 @@ class Workspace(QObject):
             self.try_it.encode_with(self.navigation.snapshot_in(Tab.ENCODE))
 
     def _used(self) -> None:
+        self.selection.close_word()  # its story would cover the stage
         self._arrival, self.navigation.timeline_used = None, True
         if self.subject.run:
             self.try_it.follow_timeline()

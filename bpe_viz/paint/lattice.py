@@ -12,15 +12,10 @@ from bpe_viz.core.tokenizer.models.unigram import Edge
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.style import CENTRE, blend, fill, ring, stroke
 from bpe_viz.paint.symbols import paint_symbol, symbol_width
-from bpe_viz.story.encoding.columns import Mark, Symbol
+from bpe_viz.story.encoding.columns import Symbol, edge_symbol
+from bpe_viz.story.scripts import reads_right_to_left
 
 _NOT_REACHED = 0.6  # opacity
-
-
-def _symbol(word: str, edge: Edge) -> Symbol:
-    if edge.id >= 0:
-        return Symbol(edge.id)
-    return Symbol(text=utf8(word[edge.start : edge.end]), mark=Mark.UNKNOWN)
 
 
 def node_offsets(chips: Chips, word: str) -> list[float]:
@@ -51,6 +46,8 @@ class Lattice:
         self.word, self.edges, self.best, self.second = word, edges, best, second
         offsets = node_offsets(chips, word)
         self.nodes = [offset * max(1, width / offsets[-1]) for offset in offsets]
+        if reads_right_to_left(utf8(word)):
+            self.nodes = [self.nodes[-1] - offset for offset in self.nodes]
         self._score_size = chips.size * 0.8
         self._under = chips.style.px(self._score_size) + 2  # for the characters' scores
         least = chips.height + 2
@@ -82,6 +79,11 @@ class Lattice:
                 break
         return lanes | arcs
 
+    def _ends(self, edge: Edge) -> tuple[float, float]:
+        """Return the left and the right end of an arc, whichever way the word is read."""
+        start, end = self.nodes[edge.start], self.nodes[edge.end]
+        return (start, end) if start < end else (end, start)
+
     def _rise(self, edge: Edge) -> float:
         lane = self._lanes.get(edge, 0.5)
         return -lane * self._pitch + (self._under if lane < 0 else 0)
@@ -108,7 +110,7 @@ class Lattice:
         best, second = set(self.best if path is None else path), set(self.second)
         reached = len(self.word) if reached is None else reached
         low, high = within.left() - left, within.right() - left
-        edges = [e for e in self.edges if self.nodes[e.end] > low and self.nodes[e.start] < high]
+        edges = [e for e in self.edges if (ends := self._ends(e))[1] > low and ends[0] < high]
         edges.sort(key=lambda edge: (edge in best, edge in second))
         for edge in edges:
             painter.setOpacity(1 if edge.end <= reached else _NOT_REACHED)
@@ -131,7 +133,7 @@ class Lattice:
                 fill(painter, dot, theme.ink if at <= reached else theme.bar, radius)
 
     def _arc(self, edge: Edge) -> QPainterPath:
-        left, right, rise = self.nodes[edge.start], self.nodes[edge.end], self._rise(edge)
+        (left, right), rise = self._ends(edge), self._rise(edge)
         bend = min((right - left) / 2, self._pitch * 1.3)
         arc = QPainterPath(QPointF(left, 0))
         arc.quadTo(left + bend / 8, rise, left + bend, rise)
@@ -149,7 +151,7 @@ class Lattice:
         lit: float,
         ground: str | None,
     ) -> None:
-        style, symbol, score = chips.style, _symbol(self.word, edge), signed(edge.score, 1)
+        style, symbol, score = chips.style, edge_symbol(self.word, edge), signed(edge.score, 1)
         width, room = symbol_width(chips, symbol), style.width(score, self._score_size) + 4
         middle = origin.x() + (self.nodes[edge.start] + self.nodes[edge.end]) / 2
         top = round(origin.y() + self._rise(edge) - chips.height / 2)

@@ -37,4 +37,4 @@ def test_an_import_counts_all_its_merges_and_an_encoding_only_those_that_apply()
     assert imported.frame(3).pair == tuple(symbol.id for symbol in picked.symbols) == tuple(b"cd")
     assert "does not apply" in imported.frame(2).sentences[Beat.PICK]
     assert imported.beats[0] == "Count"
-    assert encoding.sentence(Moment()).startswith("Look each pair")
+    assert encoding.sentence(Moment()).startswith("Look up each pair")

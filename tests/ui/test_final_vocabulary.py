@@ -55,7 +55,7 @@ def test_a_search_leads_to_a_later_match(app):
     app.enter(panel.search, " sail")
     assert listed(panel) == []
     count = sum(b" sail" in token for token in final.vocabulary.tokens.values())
-    assert panel.later.text() == f"Later steps add {count} matching tokens."
+    assert panel.later.text() == f"Later rounds add {count} matching tokens."
     app.click(panel.to_match)
     app.settle()
     assert listed(panel) == [b" sail"]

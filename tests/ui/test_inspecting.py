@@ -28,7 +28,7 @@ def test_a_bar_opens_the_pairs_story(app):
     app.click_bar(b"t", b"h")
     inspector = app.window.sidebar.inspector
     assert (
-        f"occurs {text.count('th')} times in 4 distinct words: rank 4 of 65"
+        f"occurs {text.count('th')} times in 4 different words. That is place 4 of 65"
         in inspector.summary.text()
     )
     assert "never merged" in inspector.summary.text()
@@ -65,7 +65,7 @@ def test_the_encoding_ends_in_the_ids_of_encode(app):
     assert [column.word for column in panel.view.stages.columns][:3] == ["The", " painter", " is"]
     app.press("Right", "Right")
     app.advance()
-    assert "round 1 of training" in panel.sentence.text()
+    assert "Merge 1 has the lowest rank" in panel.sentence.text()
     assert panel.options.count == 8
     app.press("Space")
     app.advance(600)
@@ -84,7 +84,7 @@ def test_longest_match_beside_rank(gpt2):
     (word,) = panel.view.stages.columns
     assert [token.id for token in word.tokens] == [660, 499, 1747]
     assert [token.id for token in word.by_longest_match] == [660, 41817, 912]
-    assert Stage.LONGEST_MATCH in panel.view.rows()
+    assert Stage.LONGEST_MATCH in panel.view.bands[0].rows
 
 
 @pytest.mark.network

@@ -184,9 +184,9 @@ def test_a_trained_wordpiece_token_has_its_tree_and_its_words(app):
     go(app, 2, Beat.MERGE)
     app.workspace.selection.select_token(app.workspace.subject.history.round(2).id)  # hu
     panel = app.tab("vocabulary")
-    assert panel.sum.text() == "7 base + 2 merges + 1 special = 10 tokens"
+    assert panel.sum.text() == "7 base symbols + 2 merges + 1 special = 10 tokens"
     details = panel.findChild(TokenDetails)
-    assert details.title.text() == "Merge tree"
+    assert details.title.text() == "How it was built"
     app.click(details.views.buttons["words"])
     app.settle()
     assert details.rows.count == 2  # hug and hugs

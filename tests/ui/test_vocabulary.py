@@ -35,7 +35,7 @@ def test_the_vocabulary_table(tab):
     tab.playback.go_to_round(20)
     tab.settle()
     panel = tab.panel
-    assert panel.sum.text() == "256 base + 20 merges + 0 special = 276 tokens"
+    assert panel.sum.text() == "256 base symbols + 20 merges + 0 special = 276 tokens"
     uses, listing = Counter(run.tokenizer(step=20).encode(text)), panel.table.listing
     for row, round in enumerate(reversed(run.rounds[:20])):
         cells = [listing.cell(row, name) for name in ("id", "round", "count", "uses")]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.spelling import utf8
+from bpe_viz.core.tokenizer.models.unigram import Edge
 from bpe_viz.core.tokenizer.pipeline import TextPart
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.branches import Branch, branches
@@ -38,7 +39,7 @@ class MarkedText(NamedTuple):
 
 @dataclass(frozen=True)
 class WordColumn:
-    """A word or a special token. Its two texts run on to the next, so that nothing is left out."""
+    """A word or a special token. Its two texts include whatever is dropped after it."""
 
     part: int  # which of the pipeline's parts it lies in
     typed: tuple[MarkedText, ...] = ()
@@ -54,7 +55,14 @@ def as_symbols(ids: Iterable[int], unknown: int) -> tuple[Symbol, ...]:
     return tuple(Symbol(id, mark=Mark.UNKNOWN if id == unknown else Mark.NONE) for id in ids)
 
 
-def _base_symbols(snapshot: Snapshot, word: str) -> tuple[Symbol, ...]:
+def edge_symbol(word: str, edge: Edge) -> Symbol:
+    """Return the token on an edge of a word's lattice, or the character that no token fits."""
+    if edge.id >= 0:
+        return Symbol(edge.id)
+    return Symbol(text=utf8(word[edge.start : edge.end]), mark=Mark.UNKNOWN)
+
+
+def base_symbols(snapshot: Snapshot, word: str) -> tuple[Symbol, ...]:
     """Spell a word. A character without a token stands as itself, marked unknown or dropped."""
     model, found = snapshot.model, []
     ids, owners = model.base_symbols(word, _UNSEEN)
@@ -95,7 +103,7 @@ def _words(snapshot: Snapshot, part: TextPart, number: int) -> Iterator[tuple[Sp
             number,
             word=word,
             branch=branch,
-            symbols=_base_symbols(snapshot, word),
+            symbols=base_symbols(snapshot, word),
             tokens=as_symbols(tokens.ids, snapshot.unknown),
             by_longest_match=as_symbols(longest.ids, snapshot.unknown),
         )

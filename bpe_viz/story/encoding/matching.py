@@ -1,15 +1,20 @@
 """WordPiece at work: each round tries ever shorter matches, and takes one or gives the word up."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple, cast
 
-from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.spelling import utf8
 from bpe_viz.core.tokenizer.models.wordpiece import Attempt, WordPieceModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.columns import Mark, Symbol, WordColumn, as_symbols
 from bpe_viz.story.encoding.timeline import EncodingTimeline, Group, Option, settled
+from bpe_viz.story.encoding.word_story import Sentence, StoryLine, WordStory
 from bpe_viz.story.moment import Beat, Moment
+
+_RULE = "From the left, ever shorter pieces are tried, and the first that is a token is taken."
 
 
 class Search(NamedTuple):
@@ -29,9 +34,9 @@ class Search(NamedTuple):
 
 
 class MatchingTimeline(EncodingTimeline):
-    title, rule = "Longest match", "left to right"
-    options_title, figure_title = "Attempts", "id"
-    no_options = "Nothing is looked up."
+    title, hint = "Longest match", _RULE
+    options_title, figure_title = "Pieces tried", ""
+    no_options = "There is nothing to try."
     has_contrast = False
 
     def __init__(
@@ -99,9 +104,9 @@ class MatchingTimeline(EncodingTimeline):
             return []
         search = self._searches[moment.round - 1]
         return [
-            Option((self._tried(search, attempt, Mark.NONE),), "no token")
+            Option((self._tried(search, attempt, Mark.NONE),), "not a token")
             if attempt.id is None
-            else Option((Symbol(attempt.id),), str(attempt.id), moment.beat is Beat.PICK)
+            else Option((Symbol(attempt.id),), f"id {attempt.id}", moment.beat is Beat.PICK)
             for attempt in search.so_far(moment)
         ]
 
@@ -113,10 +118,9 @@ class MatchingTimeline(EncodingTimeline):
         if search.found:
             trying = f"Do the same with the rest of the word, with {model.prefix} before it."
         if search.match is not None:
-            tries = plural(len(search.attempts), "attempt")
-            picked = f"This is the longest token that fits, found in {tries}."
+            picked = f"This is the longest token that fits. Try {len(search.attempts):,} found it."
             is_whole = search.attempts[-1].end == len(self.columns[search.column].word)
-            taken = "The word is done." if is_whole else "It is taken, and never reconsidered."
+            taken = "The word is done." if is_whole else "It is taken for good, whatever follows."
             return (trying, picked, taken)[moment.beat]
         picked = "Not even one character fits here."
         if not search.attempts:
@@ -130,3 +134,43 @@ class MatchingTimeline(EncodingTimeline):
         search = self._searches[moment.round - 1]
         start = search.attempts[0].start if search.attempts else 0
         return search.column, start / len(self.columns[search.column].word)
+
+
+@dataclass(frozen=True, eq=False)
+class MatchingStory(WordStory):
+    rule = _RULE
+
+    @property
+    def _model(self) -> WordPieceModel:
+        return cast(WordPieceModel, self.snapshot.model)
+
+    @cached_property
+    def _attempts(self) -> list[Attempt]:
+        return list(self._model.attempts(self.word, self.snapshot.step))
+
+    def _tried(self, attempt: Attempt) -> bytes:
+        return utf8(self._model.spelled(self.word, attempt.start, attempt.end))
+
+    def lines(self) -> Iterator[StoryLine]:
+        for _, group in groupby(self._attempts, lambda attempt: attempt.start):
+            attempts = list(group)
+            tried = [
+                Symbol(text=self._tried(a)) if a.id is None else Symbol(a.id) for a in attempts
+            ]
+            label = "1 try" if len(tried) == 1 else f"{len(tried):,} tries"
+            yield StoryLine(label, tried, made=tried[-1].id, is_word=False)
+
+    def ending(self) -> Sentence:
+        fate = f"so the whole word {self.fate_of_unseen}."
+        if not self._attempts:
+            return [f"A word of over {self._model.longest_word:,} characters is not tried, {fate}"]
+        if (last := self._attempts[-1]).id is None:
+            return ["Not even ", (Symbol(text=self._tried(last)),), f" is a token, {fate}"]
+        if len(self._attempts) == 1:
+            return ["The whole word is a token, so the first try fits."]
+        prefix = self._model.prefix
+        marked = f" {prefix} marks a token that continues a word." if last.start and prefix else ""
+        return [f"The last token reaches the end of the word, so it is done.{marked}"]
+
+    def fields(self) -> dict[str, Any]:
+        return {"attempts": [(self._tried(attempt), attempt.id) for attempt in self._attempts]}

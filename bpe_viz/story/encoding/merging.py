@@ -1,19 +1,31 @@
 """BPE at work: each round looks the pairs up, takes the lowest rank, and merges it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, chain, pairwise
+from typing import Any, cast
 
+from bpe_viz.core.support.wording import plural
+from bpe_viz.core.tokenizer.models.bpe import BpeModel
+from bpe_viz.core.tokenizer.models.merging import merge_in_place
+from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.story.encoding.columns import Symbol, WordColumn, as_symbols
+from bpe_viz.story.encoding.columns import Mark, Symbol, WordColumn, as_symbols, base_symbols
 from bpe_viz.story.encoding.timeline import EncodingTimeline, Group, Option, settled
-from bpe_viz.story.merging import captions
+from bpe_viz.story.encoding.word_story import GAP, Sentence, StoryLine, WordStory, listed
 from bpe_viz.story.merging.trace import Trace
 from bpe_viz.story.moment import Beat, Moment
 
+# A story shows a word of up to this many symbols whole, and a longer one only around each merge.
+_WHOLE_UP_TO, _AROUND = 64, 12
+_RULE = "Of the merges that fit, the earliest in the list is applied, until none fits."
+
 
 class LowestRankTimeline(EncodingTimeline):
-    title, rule = "Merge", "lowest rank first"
-    options_title, figure_title = "Candidates", "rank"
-    no_options = "No pair of neighbours has a merge."
+    title, hint = "Merge", _RULE
+    options_title, figure_title = "Merges that fit", ""
+    no_options = "No pair of neighbours is in the merge list."
     lists_gradually = False
 
     def __init__(self, snapshot: Snapshot, columns: Sequence[WordColumn], trace: Trace) -> None:
@@ -50,15 +62,22 @@ class LowestRankTimeline(EncodingTimeline):
     def options(self, moment: Moment) -> Sequence[Option]:
         is_picked = moment.beat > Beat.COUNT and moment.step < moment.round
         return [
-            Option((Symbol(left), Symbol(right)), f"{rank + 1:,}", is_picked and at == 0)
+            Option((Symbol(left), Symbol(right)), f"merge {rank + 1:,}", is_picked and at == 0)
             for at, (rank, (left, right)) in enumerate(self.trace.candidates(moment.step))
         ]
 
     def sentence(self, moment: Moment) -> str:
+        done = f"No other merge fits, so the text is {plural(self._tokens, 'token')}."
         if not self.steps:
-            return captions.encoding_done(self._tokens)
-        at_end = self._tokens if moment.round == self.steps else None
-        return captions.encoding_round(self.trace.ranks[moment.round - 1], at_end)[moment.beat]
+            return done.replace("other ", "")
+        if moment.beat is Beat.COUNT:
+            return "Look up each pair of neighbours in the merge list. Its place there is its rank."
+        if moment.beat is Beat.MERGE:
+            merged = "It becomes one token wherever it stands."
+            return f"{merged} {done}" if moment.round == self.steps else merged
+        if (rank := self.trace.ranks[moment.round - 1]) is None:
+            return "This whole word is a token, and this tokenizer takes such a word as it is."
+        return f"Merge {rank + 1:,} has the lowest rank: of those that fit, it was learned first."
 
     def focus(self, moment: Moment) -> tuple[int, float] | None:
         if moment.beat is Beat.COUNT:
@@ -73,3 +92,92 @@ class LowestRankTimeline(EncodingTimeline):
                 before = next(n for n, group in enumerate(row) if group.becomes)
                 return at, before / len(column.symbols)
         return None
+
+
+@dataclass(frozen=True, eq=False)
+class MergingStory(WordStory):
+    rule = _RULE
+
+    @property
+    def _model(self) -> BpeModel:
+        return cast(BpeModel, self.snapshot.model)
+
+    @cached_property
+    def _is_looked_up(self) -> bool:
+        return self._model.whole_word(self.word, self.snapshot.step) is not None
+
+    @cached_property
+    def _base(self) -> tuple[list[int], list[int]]:
+        """The base symbols, and the positions among them that no merge may cross."""
+        parts = self._model.merging_parts(self.word, self.snapshot.unknown)
+        return list(chain.from_iterable(parts)), list(accumulate(map(len, parts), initial=0))
+
+    def _merge(self, ids: list[int]) -> Iterable[tuple[int, int]]:
+        model, step = self._model, self.snapshot.step
+        if self._is_looked_up:
+            return ()
+        return merge_in_place(ids, model.ranks, model.merges, step, self._base[1])
+
+    @cached_property
+    def _outcome(self) -> tuple[list[int], list[tuple[Pair, bool]]]:
+        """The ranks as they apply, and each pair that is left with whether a split parts it."""
+        ids, cuts = list(self._base[0]), set(self._base[1])
+        ranks = [rank for rank, _ in self._merge(ids)]
+        starts = [] if self._is_looked_up else [at for at, id in enumerate(ids) if id >= 0]
+        return ranks, [((ids[a], ids[b]), b in cuts) for a, b in pairwise(starts)]
+
+    def lines(self) -> Iterator[StoryLine]:
+        symbols, unknown = base_symbols(self.snapshot, self.word), self.snapshot.unknown
+        is_bytes = self._model.alphabet.is_bytes and not self._model.alphabet.marker
+        yield StoryLine(plural(len(symbols), "byte" if is_bytes else "symbol"), symbols)
+        ids, ranks = list(self._base[0]), self._outcome[0]
+        for done, (rank, joint) in enumerate(self._merge(ids), 1):
+            if ranks[done : done + 1] == [rank]:
+                continue  # one line shows a merge in all the places where it applies
+            low, high = 0, len(ids)
+            if len(ids) > _WHOLE_UP_TO:
+                low, high = max(0, joint - _AROUND), joint + _AROUND
+                while ids[low] < 0:  # back to the start of the token that stands there
+                    low -= 1
+            shown = as_symbols((id for id in ids[low:high] if id >= 0), unknown)
+            row = [*[GAP] * (low > 0), *shown, *[GAP] * (high < len(ids))]
+            left, right, made = self._model.merges[rank]
+            yield StoryLine(f"merge {rank + 1:,}", row, (Symbol(left), Symbol(right)), made)
+
+    def ending(self) -> Sentence:
+        if self._is_looked_up:
+            return ["The whole word is a token. This tokenizer looks that up, and merges nothing."]
+        sentence, model = [], self._model
+        symbols = base_symbols(self.snapshot, self.word)
+        if any(s.mark is not Mark.NONE or s.id in model.fallback_bytes for s in symbols):
+            sentence.append(f"A symbol that has no token {self.fate_of_unseen}. ")
+        if not (left := self._outcome[1]):
+            return [*sentence, "It stops here: there is no pair left to merge."]
+        parted = list(dict.fromkeys(pair for pair, is_parted in left if is_parted))
+        pairs = list(dict.fromkeys(pair for pair, is_parted in left if not is_parted))
+        said = [*sentence, "It stops here", *self._why_unmerged(pairs)]
+        return (
+            [*said, " A second split keeps ", *self._named(parted), " apart."] if parted else said
+        )
+
+    def _named(self, pairs: Sequence[Pair]) -> Sentence:
+        return listed([as_symbols(pair, self.snapshot.unknown) for pair in pairs])
+
+    def _why_unmerged(self, pairs: Sequence[Pair]) -> Sentence:
+        if not pairs:
+            return ["."]
+        step, ranks = self.snapshot.step, self._model.ranks
+        where = "in the merge list" if self.snapshot.is_final else "in the merge list yet"
+        said = [": ", *self._named(pairs), f" {'is' if len(pairs) == 1 else 'are'} not {where}."]
+        later = [(ranks[p], p) for p in pairs if step <= ranks.get(p, -1) < self.last_step]
+        if later:
+            rank, pair = min(later)
+            said += [f" Merge {rank + 1:,} will join ", *self._named([pair]), "."]
+        return said
+
+    def fields(self) -> dict[str, Any]:
+        (ranks, left), merges, token = self._outcome, self._model.merges, self.snapshot.token
+        return {
+            "merges": [(r + 1, token(merges[r][0]), token(merges[r][1])) for r in ranks],
+            "unmerged": [(token(a), token(b)) for (a, b), _ in left],
+        }

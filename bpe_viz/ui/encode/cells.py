@@ -1,14 +1,21 @@
-"""One word's cell in each stage's row: how wide it is, and how it is painted."""
+"""One word's cell in each stage's row: how large it is, and how it is painted.
 
-from collections.abc import Callable, Sequence
+A word that is wider than its cell wraps, and the cell then has several lines.
+"""
 
-from PySide6.QtCore import QPointF, QRectF
+from collections.abc import Callable, Hashable, Sequence
+from functools import reduce
+from itertools import groupby, pairwise
+from typing import Any, TypeAlias
+
+import regex
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from bpe_viz.core.text.spelling import utf8
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.lattice import Lattice, node_offsets
-from bpe_viz.paint.style import blend, ease, mix, ring
+from bpe_viz.paint.style import LEFT, RIGHT, blend, ease, mix, ring
 from bpe_viz.paint.symbols import (
     paint_stretches,
     paint_symbol,
@@ -17,19 +24,39 @@ from bpe_viz.paint.symbols import (
     symbols_width,
 )
 from bpe_viz.paint.theme import Theme
-from bpe_viz.story.encoding.columns import Symbol
+from bpe_viz.story.encoding.columns import MarkedText, Symbol
 from bpe_viz.story.encoding.stages import EncodingStages, Stage
-from bpe_viz.story.encoding.timeline import Group, settled
+from bpe_viz.story.encoding.timeline import Group
 from bpe_viz.story.moment import Beat, Moment
+from bpe_viz.story.scripts import reads_right_to_left
+from bpe_viz.ui.encode.symbol_rows import (
+    FIGURE_SIZE,
+    Placed,
+    Wrapper,
+    figure_height,
+    headroom,
+    paint_placed,
+    place_symbols,
+    slot_width,
+)
 
-_TEXT, _CHIP, _SYMBOL, _EDGE, _NOTE = 16, 14, 13, 12, 10.5  # font sizes
+_TEXT, _CHIP, _SYMBOL, _EDGE = 16, 14, 13, 12  # font sizes
+_LATTICE_HEIGHT, _LINE_GAP = 116, 4
+_MOST_IN_A_LINE = 150  # characters of text, which is fewer than `paint_stretches` cuts off at
+_CLUSTER = regex.compile(r"\X")
+_WITH_FIGURES = Stage.SPLIT, Stage.TOKENS, Stage.LONGEST_MATCH
 
-Lattices = dict[tuple[int, float], Lattice]  # by column and height
+# Layouts that outlast one painting. Its owner empties it for another text, style or size.
+LayoutCache: TypeAlias = dict[Hashable, Any]
 
 
 def model_ground(theme: Theme) -> str:
     """Return the colour behind the model's row, pale enough for unmerged symbols to show."""
     return blend(theme.card, theme.wash, 0.3)
+
+
+def _ids(tokens: Sequence[Symbol]) -> list[str]:
+    return [str(token.id) for token in tokens]
 
 
 class Cells:
@@ -41,24 +68,30 @@ class Cells:
         chips_at: Callable[[float], Chips],
         moment: Moment,
         within: QRectF,
-        lattices: Lattices,
+        cache: LayoutCache,
     ) -> None:
-        self._stages, self._moment, self._within, self._lattices = stages, moment, within, lattices
+        self._stages, self._moment, self._within, self._cache = stages, moment, within, cache
         self._chips, self._small, self._edges = map(chips_at, (_CHIP, _SYMBOL, _EDGE))
         self._style = self._chips.style
 
+    # Measuring
+
     def width(self, index: int) -> float:
+        """Return the width that a word needs to stand on one line in every stage."""
         column, timeline = self._stages.columns[index], self._stages.timeline
         style, chips = self._style, self._chips
         widths = [
             *(
-                stretches_width(style, text, _TEXT) + 4
+                stretches_width(style, text, _TEXT) + 2 * chips.padding
                 for text in (column.typed, column.normalized)
             ),
-            style.width(column.branch.title, _NOTE) if column.branch else 0,
+            style.width(column.branch.title, FIGURE_SIZE) + 2 if column.branch else 0,
             symbols_width(self._small, column.symbols),
             symbol_width(chips, Symbol(text=utf8(column.word))),
-            *(sum(map(self._slot, row)) for row in (column.tokens, column.by_longest_match)),
+            *(
+                sum(slot_width(chips, token, str(token.id)) for token in row)
+                for row in (column.tokens, column.by_longest_match)
+            ),
             *(symbols_width(chips, row) for row in timeline.widest_rows(index)),
         ]
         if index in timeline.lattices:
@@ -67,100 +100,192 @@ class Cells:
             widths.append(symbols_width(chips, column.symbols))
         return max(widths)
 
-    def _slot(self, token: Symbol) -> float:
-        """The room for a token over its id."""
-        figure = self._style.width(f"{token.id} ", _NOTE, mono=True)
-        return max(symbol_width(self._chips, token), figure) + self._chips.gap
+    def line_height(self, stage: Stage) -> int:
+        if stage is Stage.MODEL and self._stages.timeline.lattices:
+            return self._style.px(_LATTICE_HEIGHT)
+        chips = self._chips_of(stage)
+        under = figure_height(chips) if stage in _WITH_FIGURES else 0
+        return self._headroom(stage) + chips.height + under + self._style.px(_LINE_GAP)
 
-    def paint(self, painter: QPainter, stage: Stage, index: int, box: QRectF) -> None:
+    def lines(self, stage: Stage, index: int, width: float) -> int:
+        """Count the lines that a word takes in a stage, at the moment when it takes the most."""
         column, timeline = self._stages.columns[index], self._stages.timeline
+
+        def count(symbols: Sequence[Symbol], figures: Sequence[str] = (), spare: int = 0) -> int:
+            wrapper = Wrapper(QRectF(0, 0, width - spare, 1), 1)
+            place_symbols(self._chips_of(stage), wrapper, symbols, figures)
+            return wrapper.lines
+
         match stage:
             case Stage.TEXT | Stage.NORMALIZE:
-                text = column.typed if stage is Stage.TEXT else column.normalized
-                start = QPointF(box.left() + self._chips.padding, box.center().y())
-                paint_stretches(painter, self._style, start, text, _TEXT)
+                return max(1, len(self._text_lines(stage, index, width)))
+            case Stage.SYMBOLS:
+                return count(column.symbols)
+            case Stage.MODEL if index in timeline.lattices:
+                return len(self._lattice_cuts(index, width)) - 1
+            case Stage.MODEL:  # a pair that is being merged stays on one line, which wastes room
+                rows = [column.tokens, *timeline.widest_rows(index)]
+                rows += [column.symbols] * self._stages.snapshot.model.merges_apply
+                return max(count(row, spare=self._style.px(48)) for row in rows)
+            case Stage.TOKENS:
+                return count(column.tokens, _ids(column.tokens))
+            case Stage.LONGEST_MATCH if column.by_longest_match != column.tokens:
+                return count(column.by_longest_match, _ids(column.by_longest_match))
+        return 1
+
+    def _chips_of(self, stage: Stage) -> Chips:
+        return self._small if stage is Stage.SYMBOLS else self._chips
+
+    def _headroom(self, stage: Stage) -> int:
+        return headroom(self._chips_of(stage)) if stage in self._stages.with_fragments else 0
+
+    def _text_lines(self, stage: Stage, index: int, width: float) -> list[list[MarkedText]]:
+        if (key := (stage, index, width)) not in self._cache:
+            column, lines = self._stages.columns[index], list[list[MarkedText]]()
+            wrapper = Wrapper(QRectF(0, 0, width - 2 * self._chips.padding, 1), 1)
+            for text, mark in column.typed if stage is Stage.TEXT else column.normalized:
+                for cluster in (MarkedText(each, mark) for each in _CLUSTER.findall(text)):
+                    room = max(
+                        stretches_width(self._style, [cluster], _TEXT), width / _MOST_IN_A_LINE
+                    )
+                    wrapper.place(room, 1, room)
+                    lines += [[]] * (wrapper.lines - len(lines))
+                    lines[-1].append(cluster)
+            self._cache[key] = [
+                [
+                    MarkedText("".join(cluster.text for cluster in run), mark)
+                    for mark, run in groupby(line, lambda cluster: cluster.mark)
+                ]
+                for line in lines
+            ]
+        return list(self._cache[key])
+
+    def _lattice_cuts(self, index: int, width: float) -> list[float]:
+        """Return how far along a lattice each of its lines begins, and then where it ends."""
+        if (key := ("cuts", index, width)) not in self._cache:
+            offsets, cuts = node_offsets(self._edges, self._stages.columns[index].word), [0.0]
+            for last, offset in pairwise(offsets):
+                if offset - cuts[-1] > width - self._style.px(6) + 1 and last > cuts[-1]:
+                    cuts.append(last)
+            self._cache[key] = [*cuts, offsets[-1]]
+        return list(self._cache[key])
+
+    # Painting
+
+    def paint(
+        self, painter: QPainter, stage: Stage, index: int, box: QRectF, lines: int = 1
+    ) -> None:
+        """Paint a cell in the middle of `box`. `lines` is what the method of that name gave."""
+        column, timeline = self._stages.columns[index], self._stages.timeline
+        if stage is Stage.MODEL and index in timeline.lattices:
+            self._lattice(painter, index, box, lines)
+            return
+        chips, backwards = self._chips_of(stage), reads_right_to_left(utf8(column.word))
+        pitch, gap = self.line_height(stage), self._style.px(_LINE_GAP)
+        if stage is Stage.MODEL and timeline.lattices:  # a special token, among lattices
+            pitch = chips.height + gap
+        top = box.center().y() - (lines * pitch - gap) / 2 + self._headroom(stage)
+        first = QRectF(box.left(), round(top), box.width(), chips.height)
+        wrapper, placed = Wrapper(first, pitch, backwards), []
+        side = RIGHT if backwards else LEFT
+        match stage:
+            case Stage.TEXT | Stage.NORMALIZE:
+                whole = [list(column.typed if stage is Stage.TEXT else column.normalized)]
+                texts = whole if lines == 1 else self._text_lines(stage, index, box.width())
+                for number, text in enumerate(texts):
+                    self._text(painter, first.translated(0, number * pitch), text, backwards)
             case Stage.SPLIT if column.branch:
                 word = Symbol(text=utf8(column.word)) if column.word else column.tokens[0]
-                self._noted(painter, box, word, column.branch.title)
+                width = symbol_width(chips, word)
+                paint_symbol(painter, chips, wrapper.place(width, 1, 0).left(), first.top(), word)
+                under = QRectF(first.left(), first.bottom() + 1, box.width(), figure_height(chips))
+                self._note(painter, under, column.branch.title, side)
             case Stage.SYMBOLS:
-                self._groups(painter, self._small, box, settled(column.symbols))
-            case Stage.MODEL if index in timeline.lattices:
-                self._lattice(painter, index, box)
+                placed = place_symbols(chips, wrapper, column.symbols)
             case Stage.MODEL:
-                self._groups(painter, self._chips, box, timeline.row(index, self._moment))
+                self._groups(painter, wrapper, timeline.row(index, self._moment), backwards)
             case Stage.TOKENS:
-                self._tokens(painter, box, column.tokens)
-            case Stage.LONGEST_MATCH if column.by_longest_match != column.tokens:
-                self._tokens(painter, box, column.by_longest_match)
+                placed = place_symbols(chips, wrapper, column.tokens, _ids(column.tokens))
+            case Stage.LONGEST_MATCH if (other := column.by_longest_match) != column.tokens:
+                placed = place_symbols(chips, wrapper, other, _ids(other))
             case Stage.LONGEST_MATCH if column.word:
-                self._style.text(painter, box, "same", _NOTE, self._style.theme.dim)
+                self._note(painter, first, "same", side)
+        paint_placed(painter, chips, placed, self._within, backwards, self._headroom(stage) > 0)
 
-    def _noted(
-        self, painter: QPainter, box: QRectF, symbol: Symbol, note: str, mono: bool = False
+    def _note(self, painter: QPainter, box: QRectF, note: str, side: int) -> None:
+        self._style.text(painter, box, note, FIGURE_SIZE, self._style.theme.dim, side)
+
+    def _text(
+        self, painter: QPainter, line: QRectF, text: Sequence[MarkedText], backwards: bool
     ) -> None:
-        style, chips, under = self._style, self._chips, self._style.px(_NOTE + 5)
-        top = round(box.center().y() - (chips.height + under) / 2) + 1
-        paint_symbol(painter, chips, box.left(), top, symbol)
-        line = QRectF(box.left() + 1, top + chips.height + 1, box.width(), under)
-        style.text(painter, line, note, _NOTE, style.theme.dim, mono=mono)
-
-    def _tokens(self, painter: QPainter, box: QRectF, tokens: Sequence[Symbol]) -> None:
-        slot = QRectF(box)
-        for token in tokens:
-            slot.setWidth(self._slot(token))
-            if slot.left() > self._within.right():
-                return
-            if slot.right() > self._within.left():
-                self._noted(painter, slot, token, str(token.id), mono=True)
-            slot.moveLeft(round(slot.right()))
+        if line.intersects(self._within):
+            x = line.left() + self._chips.padding
+            if backwards:
+                x = line.right() - self._chips.padding - stretches_width(self._style, text, _TEXT)
+            paint_stretches(painter, self._style, QPointF(x, line.center().y()), text, _TEXT)
 
     def _groups(
-        self, painter: QPainter, chips: Chips, box: QRectF, groups: Sequence[Group]
+        self, painter: QPainter, wrapper: Wrapper, groups: Sequence[Group], backwards: bool
     ) -> None:
-        x, y = box.left(), round(box.center().y() - chips.height / 2)
-        joined = ease(self._moment.through(Beat.MERGE))
-        picked = ease(self._moment.through(Beat.PICK), 0, 0.6)
-        lit = picked * (1 - ease(joined, 0.5, 1))
+        chips, joined = self._chips, ease(self._moment.through(Beat.MERGE))
+        lit = ease(self._moment.through(Beat.PICK), 0, 0.6) * (1 - ease(joined, 0.5, 1))
+        placed, outlines = list[Placed](), list[QRectF]()
         for symbols, becomes in groups:
-            if x > self._within.right():
-                return
-            width = before = symbols_width(chips, symbols)
-            if becomes is not None:
-                width = mix(before, symbols_width(chips, becomes), joined)
-            if x + before > self._within.left():
-                is_new = becomes is not None and joined > 0.5
-                at, squeeze = x, (before - width) / max(1, len(symbols) - 1)
-                for symbol in becomes or () if is_new else symbols:
-                    glow = 0 if becomes is None else lit
-                    at = paint_symbol(painter, chips, at, y, symbol, glow) + chips.gap - squeeze
-                if becomes is not None and lit > 0:
-                    painter.setOpacity(lit)
-                    outline = QRectF(x, y, width - chips.gap, chips.height)
-                    ring(painter, outline, self._style.theme.ink, chips.radius, 1.5, 0.5)
-                    painter.setOpacity(1)
-            x += width
+            if becomes is None:
+                placed += place_symbols(chips, wrapper, symbols)
+                continue
+            width = mix(symbols_width(chips, symbols), symbols_width(chips, becomes), joined)
+            shown = becomes if joined > 0.5 else symbols
+            wrapper.make_room(width - chips.gap)
+            # The chips close up until they overlap, and then the new token takes their room.
+            spare, boxes = width - symbols_width(chips, shown), []
+            for at, symbol in enumerate(shown):
+                own = symbol_width(chips, symbol)
+                shift = spare if at == max(0, len(shown) - 2) else 0
+                boxes.append(wrapper.place(own, chips.height, own + chips.gap + shift))
+                placed.append(Placed(symbol, boxes[-1], lit))
+            outlines += (reduce(QRectF.united, line) for _, line in groupby(boxes, QRectF.top))
+        has_overlines = self._headroom(Stage.MODEL) > 0
+        paint_placed(painter, chips, placed, self._within, backwards, has_overlines)
+        if lit > 0:
+            painter.setOpacity(lit)
+            for outline in outlines:
+                ring(painter, outline, self._style.theme.ink, chips.radius, 1.5, 0.5)
+            painter.setOpacity(1)
 
-    def _lattice(self, painter: QPainter, index: int, box: QRectF) -> None:
+    def _lattice(self, painter: QPainter, index: int, box: QRectF, lines: int) -> None:
+        """A lattice that wraps is painted once for each line, shifted and clipped."""
         found, moment, style = self._stages.timeline.lattices[index], self._moment, self._style
-        word, key = self._stages.columns[index].word, (index, box.height())
-        if key not in self._lattices:
-            self._lattices[key] = Lattice(
-                self._edges,
-                word,
-                found.edges,
-                found.path_to(len(word)),
-                height=box.height() - style.px(6),
-                width=box.width() - style.px(6),
+        word, inset = self._stages.columns[index].word, style.px(3)
+        room, height = box.width() - 2 * inset, box.height() / lines
+        if (key := ("lattice", index, height)) not in self._cache:
+            path = found.path_to(len(word))
+            stretched = room if lines == 1 else 0
+            self._cache[key] = Lattice(
+                self._edges, word, found.edges, path, height=height - 2 * inset, width=stretched
             )
         lit = ease(moment.through(Beat.PICK), 0, 0.6) - ease(moment.through(Beat.MERGE))
         reached = found.reached(moment)
-        self._lattices[key].paint(
-            painter,
-            self._edges,
-            box.topLeft() + QPointF(style.px(3), style.px(3)),
-            self._within,
-            lit=lit if moment.round == found.round else 0,
-            reached=reached,
-            path=found.path_to(reached),
-            ground=model_ground(style.theme),
-        )
+        cuts = self._lattice_cuts(index, box.width()) if lines > 1 else [0, room]
+        for number, (start, end) in enumerate(pairwise(cuts)):
+            line = QRectF(box.left(), box.top() + number * height, end - start + 2 * inset, height)
+            origin = line.left() + inset - start
+            if reads_right_to_left(utf8(word)):
+                line.moveRight(box.right())
+                origin = line.right() - inset + start - cuts[-1]
+            if not line.intersects(self._within):
+                continue
+            painter.save()
+            if lines > 1:
+                painter.setClipRect(line, Qt.ClipOperation.IntersectClip)
+            self._cache[key].paint(
+                painter,
+                self._edges,
+                QPointF(origin, line.top() + inset),
+                line,
+                lit=lit if moment.round == found.round else 0,
+                reached=reached,
+                path=found.path_to(reached),
+                ground=model_ground(style.theme),
+            )
+            painter.restore()

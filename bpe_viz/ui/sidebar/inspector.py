@@ -1,4 +1,4 @@
-"""Why a pair wins or loses: its count and rank, its words, and what becomes of it."""
+"""Why a pair wins or loses: its count and place, its words, and what becomes of it."""
 
 from functools import partial
 
@@ -28,22 +28,27 @@ from bpe_viz.ui.widgets.view import PaintedLine
 _NO_PAIR = "Click a bar, two neighbouring tokens on the stage, or a pair below."
 
 
+def _when(step: int) -> str:
+    return f"After round {step:,}" if step else "Before round 1"
+
+
 def summary_of(report: PairReport) -> str:
-    now = f"At step {report.step:,} it does not occur."
+    when = _when(report.step)
+    now = f"{when} it does not occur."
     if report.count:
-        words = plural(report.words, "distinct word")
-        now = f"At step {report.step:,} it occurs {times(report.count)} in {words}"
+        words = plural(report.words, "different word")
+        now = f"{when} it occurs {times(report.count)} in {words}"
         if ratio := report.ratio:
             now += f", and scores {ratio.pair:,}/({ratio.left:,} × {ratio.right:,}) = "
             now += score_text(ratio)
-        now += f": rank {report.rank:,} of {report.pairs:,}." if report.rank else "."
+        now += f". That is place {report.rank:,} of {report.pairs:,} pairs." if report.rank else "."
     if report.obstacle:
-        return f"{now} It is passed over, and cannot be forced: {report.obstacle.title}."
+        return f"{now} The rules do not let it merge: {report.obstacle.title}."
     if report.merged:
         verb = "merges" if report.merged > report.step else "merged"
         return f"{now} Round {report.merged:,} {verb} it."
     if report.losses:
-        return f"{now} It is never merged; other merges take its tokens."
+        return f"{now} It is never merged, because other merges take its tokens first."
     return f"{now} It is never merged."
 
 
@@ -54,12 +59,16 @@ class Inspector(Panel):
         self._charted: object = None
         self.head = PaintedLine(workspace, appearance, "Inspected pair", 34)
         self.summary = label(role="dim", wrap=True)
-        self.chart = Chart(appearance, "The pair's count at each step")
+        self.chart = Chart(appearance, "The pair's count after each round")
         self.chart.go = lambda step: workspace.playback.go_to_round(round(step))
         self.force = button(
             "Merge this pair instead", workspace.force, hint="What if it won this round?"
         )
-        self.views = Segments({"words": "Words", "eaten": "Eaten by", "all": "All pairs"}, "choice")
+        self.views = Segments(
+            {"words": "Words", "eaten": "Rival merges", "all": "All pairs"}, "choice"
+        )
+        self.views.buttons["words"].setToolTip("The words that have this pair, and how often")
+        self.views.buttons["eaten"].setToolTip("The merges that use up one of its two tokens")
         self.search = field("Search pairs", "Search pairs")
         self.rows = RowList(workspace, appearance, "Details of the pair")
         close = button("Close", lambda: workspace.selection.inspect(False), "link")
@@ -122,7 +131,7 @@ class Inspector(Panel):
                 len(report.losses),
                 partial(self._paint_loss, report),
                 lambda at: self.workspace.playback.go_to_round(report.losses[at][0], Beat.PICK),
-                "No later merge takes one of its tokens.",
+                "No later merge uses up one of its tokens.",
             )
 
     def _show_chart(self, report: PairReport) -> None:
@@ -133,7 +142,7 @@ class Inspector(Panel):
             self.chart.setFixedHeight(self.appearance.style.px(104))
             self.chart.begin((0, len(counts) - 1), (0, int(counts.max())), whole=True)
             self.chart.curve(np.arange(len(counts)), counts)
-            self.chart.read_whole(0, len(counts) - 1, lambda n: f"step {n:,}: count {counts[n]:,}")
+            self.chart.read_whole(0, len(counts) - 1, lambda n: f"{_when(n)}: {times(counts[n])}")
         self.chart.set_cursor(report.step)
 
     def _show_pairs(self, history: MergeHistory, step: int) -> None:

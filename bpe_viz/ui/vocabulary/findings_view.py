@@ -34,7 +34,7 @@ class FindingsView(QFrame):
                 (self.findings, 9),
                 self.source,
                 6,
-                label("Scripts", "title"),
+                label("Tokens by script", "title"),
                 (self.scripts, 1),
                 spacing=3,
                 margins=(14, 8, 14, 4),

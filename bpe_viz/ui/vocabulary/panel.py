@@ -16,7 +16,7 @@ from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.ui.vocabulary.auditing import CorpusUse, corpus_use, findings_at
 from bpe_viz.ui.vocabulary.findings_view import FindingsView
 from bpe_viz.ui.vocabulary.token_details import TokenDetails
-from bpe_viz.ui.vocabulary.token_table import Listing, TokenTableView
+from bpe_viz.ui.vocabulary.token_table import TITLES, Listing, TokenTableView
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Choice, Segments, button, checkbox, field
 from bpe_viz.ui.widgets.labels import Line, label
@@ -28,10 +28,10 @@ _FILTERS = {
     "all": "All tokens",
     "new": "New tokens",
     "merged": "Merged tokens",
-    "mergeless": "Made by no merge",
+    "mergeless": "Not made by a merge",
     "fallback": "Fallback bytes",
-    "unused": "No longer used",
-    "partial": "Partial characters",
+    "unused": "Unused in the corpus",
+    "partial": "Parts of characters",
     "special": "Special tokens",
 }
 
@@ -49,8 +49,6 @@ def _filters(workspace: Workspace, table: TokenListing | None) -> dict[str, str]
         "partial": subject.history or model.alphabet.is_bytes or model.fallback,
     }
     titles = _FILTERS if model.merges_apply else _FILTERS | {"mergeless": "Learned tokens"}
-    if workspace.stage.pruning:
-        titles = titles | {"unused": "On no best path"}
     return {key: title for key, title in titles.items() if useful.get(key, True)}
 
 
@@ -58,7 +56,7 @@ def _sum(snapshot: Snapshot, mergeless: int) -> str:
     model, merged = snapshot.model, snapshot.merged_count
     unmerged = [id for id in model.unmerged if id not in snapshot.special_by_id]
     merged -= sum(snapshot.has(id) and id in model.rounds for id in snapshot.special_by_id)
-    parts = [f"{len(unmerged) - len(model.fallback) - mergeless:,} base"]
+    parts = [f"{len(unmerged) - len(model.fallback) - mergeless:,} base symbols"]
     settings, first_new = snapshot.vocabulary.settings, snapshot.vocabulary.first_new
     if snapshot.inherited and settings and first_new:
         added = sum(id >= first_new for id in model.unmerged)
@@ -79,7 +77,7 @@ def _sum(snapshot: Snapshot, mergeless: int) -> str:
 
 def _explained(key: str, findings: Findings) -> str:
     if key not in FINDINGS:
-        return "Tokens go by the script of their first letter. Few tokens make a script costly."
+        return "A token counts for its first letter's script. A script with few tokens is costly."
     values = findings.found[key] if key == "missing_bytes" else ()
     return " ".join([FINDINGS[key].why, *(f"{value:02X}" for value in values)])
 
@@ -91,7 +89,7 @@ class VocabularyPanel(Panel):
         self._findings, self._use = self.derived("findings"), self.derived("token-uses")
         self._findings_now = self.derived("findings-at-step")
         self._finding = ""  # a key of `FINDINGS`, or a script's name
-        self.search = field("Search tokens", "Search text or id")
+        self.search = field("Search tokens", "Search for a text, or an id (a token's number)")
         self.regex = checkbox("Regex", lambda _: self.outdate(), "Search by a regular expression")
         self.filter = Choice("Filter", _FILTERS, lambda _: self.outdate())
         self.table = TokenTableView(workspace, appearance)
@@ -111,7 +109,11 @@ class VocabularyPanel(Panel):
         self.why = label(role="note", wrap=True)
         self._why_banner = banner(self.why, padding=5)
         self.sides = Segments({"token": "Token", "findings": "Audit"})
-        self.with_base = checkbox("Old tokens too", lambda _: self.outdate(), "Those of the base")
+        self.with_base = checkbox(
+            "Old tokens too",
+            lambda _: self.outdate(),
+            "Also audit the tokens that the run started from",
+        )
         self._side = QStackedWidget()
         self._side.addWidget(self.details)
         self._side.addWidget(self.findings)
@@ -217,7 +219,7 @@ class VocabularyPanel(Panel):
         self.sum.setText(_sum(snapshot, mergeless) if table or history else "")
         if (columns := columns_of(final, record is not None)) != self.table.columns:
             self.table.show_columns(columns)
-            self.sorting.offer({column: f"By {column}" for column in columns})
+            self.sorting.offer({name: f"By {TITLES[name].lower()}" for name in columns})
         chosen = {_FINDING: self._finding_title} if self.filter.value == _FINDING else {}
         self._offer_filters(_filters(workspace, table) | chosen)
         findings, use = self._audit()
@@ -246,7 +248,7 @@ class VocabularyPanel(Panel):
             detail = step, query, by_pattern, only, order, counted, among
             listing = self._listing.latest((table, reveals), detail, listed)
         self._show_later(listing.later if listing else None)
-        empty = "No token matches." if snapshot.is_final else "No token matches at this step."
+        empty = "No token matches." if snapshot.is_final else "No token matches in this round."
         self.table.show_listing(
             listing, empty if listing else self._listing.problem or "Listing the tokens…"
         )
@@ -254,8 +256,8 @@ class VocabularyPanel(Panel):
     def _show_later(self, later: LaterMatches | None) -> None:
         self._later_banner.setVisible(later is not None)
         if later:
-            self.later.setText(f"Later steps add {plural(later.count, 'matching token')}.")
-            self.to_match.setText(f"Go to step {later.step:,}")
+            self.later.setText(f"Later rounds add {plural(later.count, 'matching token')}.")
+            self.to_match.setText(f"Go to round {later.step:,}")
 
     def _go_to_match(self) -> None:
         if (listing := self.table.listing) and listing.later:

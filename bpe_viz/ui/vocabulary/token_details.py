@@ -72,7 +72,7 @@ class MergeTreeView(View):
         width = height = 0.0
         if id is None:
             has_trees = final.model.merges_apply or final.model.merges
-            purpose = "how it was built" if has_trees else "the tokens that hold it"
+            purpose = "how it was built" if has_trees else "the longer tokens that contain it"
             self.say_empty(painter, f"Click a token, here or anywhere, to see {purpose}.")
         else:
             for size in (18, 15, 13, 11):
@@ -94,7 +94,7 @@ class TokenDetails(Panel):
         self.title, self.facts = label(role="title"), Line(right=True)
         self.tree = MergeTreeView(workspace, appearance, "Merge tree")
         self.views = Segments({"children": "Built from it", "words": "Example words"}, "choice")
-        self.rows = RowList(workspace, appearance, "The token's family")
+        self.rows = RowList(workspace, appearance, "Related tokens and words")
         self._column = column(
             row(self.title, (self.facts, 1)),
             (self.tree, 5),
@@ -116,10 +116,10 @@ class TokenDetails(Panel):
         id, final = workspace.selection.revealed_token, workspace.selection.numbering
         has_trees = final.model.merges_apply
         has_trees |= bool(final.model.merges)  # WordPiece learns by merges, and encodes without
-        self.title.setText("Merge tree" if has_trees else "Token")
+        self.title.setText("How it was built" if has_trees else "Token")
         self._column.setStretchFactor(self.rows, 2 if has_trees else 20)
         self.views.buttons["children"].setText(
-            "Built from it" if has_trees else "Tokens that hold it"
+            "Built from it" if has_trees else "Tokens that contain it"
         )
         self.views.buttons["words"].setVisible(workspace.subject.run is not None)
         if workspace.subject.run is None:
@@ -166,12 +166,10 @@ class TokenDetails(Panel):
                 len(related.children),
                 paint_child,
                 lambda at: workspace.selection.select_token(related.children[at]),
-                "No token is built from it at this step."
-                if has_trees
-                else "No other token holds it.",
+                "No token is built from it so far." if has_trees else "No other token contains it.",
             )
         else:
-            empty = "No word has it at this step."
+            empty = "No word uses it in this round."
             self.rows.show_rows(len(related.examples or related.paths), paint_word, empty=empty)
 
     def pictures(self) -> list[Picture]:

@@ -39,11 +39,15 @@ _SHARES = {
     "uses": 12,
     "score": 12,
 }
+TITLES = {name: name.title() for name in COLUMNS} | {"parents": "Made from", "round": "Merge"}
 _HINTS = {
-    "bytes": "What it stands for, in hex. Sorts by length",
-    "score": "The logarithm of its probability",
-    "count": "The pair's count when it was merged",
-    "uses": "How often it stands in the corpus at this step",
+    "id": "The token's number, which is all that a model sees of it",
+    "parents": "The two tokens that were merged to make it",
+    "round": "Which merge made it: its place in the merge list",
+    "bytes": "The bytes that it stands for, in hexadecimal. This column sorts by length",
+    "score": "The logarithm of its probability: the nearer to 0, the likelier the token",
+    "count": "How often its pair occurred when it was merged",
+    "uses": "How often the corpus uses it, with the vocabulary on show",
 }
 _NUMBERS = ("id", "round", "count", "uses", "score")
 
@@ -104,7 +108,7 @@ class _Model(QAbstractTableModel):
         name, roles = COLUMNS[section], Qt.ItemDataRole
         arrow = " ↓" if self.order[1] else " ↑"
         answers: dict[int, Any] = {
-            roles.DisplayRole: name.title() + (arrow if name == self.order[0] else ""),
+            roles.DisplayRole: TITLES[name] + (arrow if name == self.order[0] else ""),
             roles.TextAlignmentRole: RIGHT if name in _NUMBERS else LEFT,
             roles.ToolTipRole: _HINTS.get(name),
         }

@@ -16,7 +16,6 @@ from bpe_viz.core.text.spelling import to_gpt2, utf8
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.encoding import Encoding
-from bpe_viz.core.tokenizer.models.merging import merge_in_place
 from bpe_viz.core.tokenizer.models.model import Model
 from bpe_viz.core.tokenizer.models.symbols import Symbols, spell_out
 
@@ -76,16 +75,6 @@ class BpeModel(Model):
 
     def whole_word(self, word: str, step: int) -> int | None:
         return self.ids.get((utf8(word), False)) if self._looks_words_up(step) else None
-
-    def applied_ranks(self, word: str, step: int, unknown: int) -> list[int]:
-        """List the rank of each merge as it applies. A word that is looked up whole has none."""
-        if self.whole_word(word, step) is not None:
-            return []
-        return [
-            rank
-            for ids in self.merging_parts(word, unknown)
-            for rank, _ in merge_in_place(ids, self.ranks, self.merges, step)
-        ]
 
     def longest_match(self, word: str, step: int, unknown: int) -> Encoding:
         if (whole := self.whole_word(word, step)) is not None:
