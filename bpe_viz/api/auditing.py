@@ -158,7 +158,12 @@ def trace(tokenizer: Tokenizer, text: str, *, special: bool = True) -> list[dict
 
     An entry has the `text` as typed and as `normalized`, the `word` that the model gets (empty for
     a special token), its base `symbols`, the `merges` that BPE applies to them in order, each as
-    (round, left, right), and the resulting `tokens` and `ids`. Symbols and tokens are bytes.
+    (number, left, right), and the resulting `tokens` and `ids`. Symbols and tokens are bytes.
+
+    `why` says in words why the word ends up so, and each model adds its evidence. BPE adds the
+    `unmerged` pairs that are left. WordPiece adds its `attempts`, each as (piece, id or None).
+    Unigram adds the `best` path and the `runner_up` (None if there is no other path), each with
+    its `tokens`, their `scores` and the `sum`.
 
     Args:
         tokenizer: From `Run.tokenizer` or `load`.
@@ -169,7 +174,9 @@ def trace(tokenizer: Tokenizer, text: str, *, special: bool = True) -> list[dict
     >>> [word] = trace(tokenizer, "aaac")
     >>> word["merges"], word["tokens"]
     ([(1, b'a', b'a'), (2, b'aa', b'a')], [b'aaa', b'c'])
+    >>> word["why"]
+    'It stops here: “aaa” + “c” is not in the merge list.'
     """
-    from bpe_viz.story.encoding.stages import entries_of
+    from bpe_viz.story.encoding.why import entries_of
 
     return entries_of(_snapshot(tokenizer).flattened(), checked_text(text), special)

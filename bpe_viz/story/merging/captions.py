@@ -102,24 +102,6 @@ def imported_round(number: str, applies: bool) -> Sentences:
     )
 
 
-def encoding_done(tokens: int) -> str:
-    return f"No pair that is left has a merge: {plural(tokens, 'token')}."
-
-
-def encoding_round(rank: int | None, tokens_at_end: int | None) -> Sentences:
-    """Caption a round of encoding. It has no rank if the word was looked up whole."""
-    if rank is None:
-        picked = "This word is a token as a whole, and this tokenizer takes such words as they are."
-    else:
-        picked = f"This pair has the lowest rank: round {rank + 1:,} of training merged it."
-    merged = "It becomes one token wherever it stands."
-    return (
-        "Look each pair of neighbouring tokens up in the merge list. Nothing is counted.",
-        picked,
-        merged if tokens_at_end is None else f"{merged} {encoding_done(tokens_at_end)}",
-    )
-
-
 def branch_summary(branch: History, greedy: History) -> str:
     """Compare a run that has forced rounds with the greedy one, at the last step that both have."""
     step = min(branch.steps, greedy.steps)

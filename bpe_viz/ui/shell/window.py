@@ -30,6 +30,7 @@ from bpe_viz.ui.dialogs.about import crash_dialog, shortcut_sheet
 from bpe_viz.ui.dialogs.common import choose_target, message
 from bpe_viz.ui.dialogs.downloads import DownloadConsent
 from bpe_viz.ui.dialogs.picture import PictureDialog
+from bpe_viz.ui.encode.word_panel import WordCard
 from bpe_viz.ui.shell.chrome import StatusLine, Toolbar
 from bpe_viz.ui.shell.commands import Commands, KeyGuard
 from bpe_viz.ui.shell.file_actions import FileActions
@@ -81,6 +82,8 @@ class Window(QMainWindow):
         )
         self.presentation = Presentation(workspace, appearance)
         self.lesson = LessonPanel(session, appearance)
+        hosts = self.tabs, self.presentation, self.lesson
+        self.word_cards = [WordCard(workspace, appearance, host) for host in hosts]
         self.folding = Folding(session, self)
         own: dict[str, Callable[[], object]] = {
             "picture": self._save_picture,
@@ -262,7 +265,9 @@ class Window(QMainWindow):
             choose_target(self, "Save the slides", f"{Path(lesson.name).stem}.pdf", save)
 
     def _escape(self) -> None:
-        if self.presenting and not self.lesson.field.hasFocus():
+        if self.workspace.selection.word:
+            self.workspace.selection.close_word()
+        elif self.presenting and not self.lesson.field.hasFocus():
             self._toggle_presentation()
         elif isinstance(QApplication.focusWidget(), StageView):
             self.workspace.selection.inspect(False)

@@ -220,6 +220,7 @@ def _paint_stages(view: EncodingView, canvas: Canvas) -> None:
         heights[Stage.MODEL] = _LATTICE
     plain = partial(Chips, replace(canvas.style, zoom=1), stages.snapshot)
     measured = Cells(stages, plain, moment, QRectF(), {})
+    heights |= {s: measured.line_height(s) + 4 for s in stages.with_fragments if s in heights}
     columns = range(len(stages.columns))
     width = _HEADINGS + sum(measured.width(at) + _GAP for at in columns)
     height = sum(heights.values()) + _SENTENCE

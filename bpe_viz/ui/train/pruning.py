@@ -9,6 +9,7 @@ from bpe_viz.paint.pruning.losses import Hits, paint_losses
 from bpe_viz.paint.pruning.stage import paint_prune_stage
 from bpe_viz.paint.pruning.words import Slot
 from bpe_viz.paint.style import Style
+from bpe_viz.story.encoding.why import StagedWord
 from bpe_viz.story.moment import Beat
 from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.ui.train.banners import PredictBanner
@@ -39,7 +40,12 @@ class PruneStageView(RoundView):
         pruning = self.workspace.stage.pruning
         slot = next((slot for slot in self.slots if slot.box.contains(point)), None)
         if pruning and slot:
-            pruning.choose_word(slot.staged.word, self.painted[0].at(point))
+            # The first click shows the word's lattice, which its story would cover.
+            word, state = slot.staged.word, pruning.state
+            pruning.choose_word(word, self.painted[0].at(point))
+            is_same = (pruning.state.focus, pruning.state.moment) == (state.focus, state.moment)
+            if is_same and not state.hidden:
+                self.workspace.selection.ask_why(StagedWord(word.text))
         else:
             super().click(point)
 

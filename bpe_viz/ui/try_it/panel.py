@@ -87,6 +87,7 @@ class TryItPanel(Panel):
         self.field.hovered.connect(self.strip.mark)
         self.field.cursorPositionChanged.connect(self._follow_cursor)
         self.strip.hovered.connect(self.field.mark)
+        self.strip.chosen.connect(lambda at: workspace.selection.ask_why_token(try_it.result, at))
         self.when.chosen.connect(lambda when: try_it.set_use_final(when == "final"))
         workspace.selection.changed.connect(self.field.viewport().update)
         self.follow(

@@ -170,6 +170,15 @@ class TokenField(LongLineEditor):
             )
             QToolTip.showText(corner.toPoint(), tip(text), self)
 
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        index = self._index_at(event.position())
+        is_click = (
+            event.button() == Qt.MouseButton.LeftButton and not self.textCursor().hasSelection()
+        )
+        if index is not None and is_click:
+            self._workspace.selection.ask_why_token(self._result, index)
+
     def leaveEvent(self, event: object) -> None:
         self.mark(None)
         self.hovered.emit(None)

@@ -20,6 +20,7 @@ from bpe_viz.paint.merging.paging import Pager
 from bpe_viz.paint.merging.stage import StagePainter, page_in
 from bpe_viz.paint.pruning.stage import paint_prune_heading
 from bpe_viz.paint.style import ring
+from bpe_viz.story.encoding.why import staged_word
 from bpe_viz.story.merging.passage import DOCUMENT_END
 from bpe_viz.story.moment import Beat
 from bpe_viz.ui.widgets.appearance import Appearance
@@ -175,6 +176,7 @@ class StageView(RoundView):
         stage, first = self.stage, self._clicked
         at, tokens = stage.token_at(point), stage.standing
         self._clicked = None
+        self.workspace.selection.close_word()
         if at is None or tokens[at].id == DOCUMENT_END:
             self.workspace.selection.select_token(None)
             return
@@ -190,6 +192,7 @@ class StageView(RoundView):
             self.redraw()
         else:
             self.workspace.selection.select_like(stage.chips.tokenizer, tokens[at].id)
+            self.workspace.selection.ask_why(staged_word(stage.state, tokens[at].place))
 
 
 class CandidatesView(RoundView, Generic[T]):

@@ -24,6 +24,7 @@ _SAMPLE = 2000  # tokens that decide whether there is room for characters over t
 
 class IdStrip(View):
     hovered = Signal(object)  # an index, or None
+    chosen = Signal(int)  # the index of a token that was clicked, or chosen with Enter
 
     def __init__(
         self, workspace: Workspace, appearance: Appearance, name: str, empty: str = ""
@@ -142,6 +143,11 @@ class IdStrip(View):
     def _index_at(self, point: QPointF) -> int | None:
         return next((index for index, box in self.boxes.items() if box.contains(point)), None)
 
+    def click(self, point: QPointF) -> None:
+        super().click(point)
+        if (index := self._index_at(point)) is not None:
+            self.chosen.emit(index)
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._hover(self._index_at(event.position()))
 
@@ -159,6 +165,7 @@ class IdStrip(View):
             self._hover(min(max(index, 0), len(self.ids) - 1))
         elif event.key() in ENTER and self.marked is not None:
             self.workspace.selection.select_like(self.tokenizer, self.ids[self.marked])
+            self.chosen.emit(self.marked)
         else:
             event.ignore()
 
