@@ -13,15 +13,16 @@ from bpe_viz.api.run import Run
 from bpe_viz.api.tokenizer import Tokenizer, corpus_of, snapshot_of
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
-from bpe_viz.core.text.corpus import Corpus
+from bpe_viz.core.text.corpus import Corpus, Language
 from bpe_viz.core.tokenizer.base import Base
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.training.algorithms import history_of
 from bpe_viz.core.training.corpus_words import words_of
 from bpe_viz.corpus.document import Document
 from bpe_viz.corpus.files import open_corpus
+from bpe_viz.corpus.parallel import side_without_source, source_without_side
 from bpe_viz.corpus.texts import corpus_of_text, corpus_of_texts
-from bpe_viz.files.options import ReadOptions, parse_size
+from bpe_viz.files.options import ReadOptions, Side, parse_size
 from bpe_viz.formats import table
 from bpe_viz.formats.common.base import Hints
 from bpe_viz.project.exporting.storing import Request, export
@@ -90,8 +91,49 @@ def _read(corpus: Any, options: ReadOptions) -> tuple[Corpus, Sequence[str]]:
     return corpus_of_texts(corpus, options.sample), ()
 
 
+def _read_parallel(
+    corpus: Any, options: ReadOptions, parallel: Mapping[Any, Any]
+) -> tuple[Corpus, Sequence[str]]:
+    if not (parallel and isinstance(parallel, Mapping)) or not all(
+        isinstance(each, str | PathLike) for entry in parallel.items() for each in entry
+    ):
+        raise BpeVizError("parallel is a dict from each source to a Path, or to the text itself.")
+    for side in parallel.values():
+        if isinstance(side, str) and _notices_if_a_path(side):
+            raise BpeVizError(f"To read the parallel text {side!r}, pass it as a pathlib.Path.")
+    if isinstance(corpus, Mapping):
+        return _of_languages(corpus, options, parallel), ()
+    sides = tuple(
+        (Path(source), Side("The text", (side,)) if isinstance(side, str) else Path(side))
+        for source, side in parallel.items()
+    )
+    paths = [corpus] if isinstance(corpus, PathLike) else corpus
+    if not isinstance(paths, list | tuple) or not all(isinstance(p, PathLike) for p in paths):
+        raise BpeVizError("With parallel, the corpus is a list of Paths, or a dict of texts.")
+    document = open_corpus(_paths(paths), replace(options, parallel=sides))
+    return document.corpus()[0], document.notices
+
+
+def _of_languages(
+    texts: Mapping[Any, Any], options: ReadOptions, parallel: Mapping[Any, Any]
+) -> Corpus:
+    """Each language's text may be of any kind that `train` takes as a corpus."""
+    for name in parallel.keys() - texts.keys():
+        raise side_without_source("A text", str(name))
+    languages = []
+    for name, text in texts.items():
+        if name not in parallel:
+            raise source_without_side(str(name))
+        own, notices = _read(text, options)
+        whole = replace(options, counts=False, include=(), sample=None)
+        side, remarks = _read(parallel[name], whole)
+        _say((*notices, *remarks))
+        languages.append(Language(str(name), own, side))
+    return Corpus(sum(each.corpus.size for each in languages), tuple, languages=tuple(languages))
+
+
 def train(
-    corpus: str | PathLike[str] | Iterable[PathLike[str]] | Iterable[str] | Mapping[str, int],
+    corpus: str | PathLike[str] | Iterable[PathLike[str]] | Iterable[str] | Mapping[str, Any],
     settings: Settings | None = None,
     *,
     counts: bool = False,
@@ -103,6 +145,7 @@ def train(
     include: str | Sequence[str] = (),
     weight: Mapping[str, int] | Mapping[Path, int] | None = None,
     sample: int | str | None = None,
+    parallel: Mapping[str, str | Path] | Mapping[Path, str | Path] | None = None,
 ) -> Run:
     """Train a vocabulary, with every round on record.
 
@@ -122,6 +165,9 @@ def train(
         weight: How many times a file or folder of the corpus counts, by its path.
         sample: The most text to take of each file or folder given, or of the texts: bytes, or a
             size such as `"200MB"`. Whole documents or lines are taken, spread evenly.
+        parallel: For parity-aware BPE: each file or folder of the corpus, with its language's side
+            of a parallel text, as a `Path` or as the text itself. The corpus may then also be a
+            dict from each language's name to its text.
 
     >>> train("aaabdaaabac", Settings(split="none", merges=3)).rounds[0].count
     4
@@ -141,7 +187,9 @@ def train(
         weights=tuple((Path(path), times) for path, times in (weight or {}).items()),
         sample=None if sample is None else parse_size(sample),
     )
-    source, notices = _read(corpus, options)
+    source, notices = (
+        _read(corpus, options) if parallel is None else _read_parallel(corpus, options, parallel)
+    )
     asked, progress = settings or Settings(), Progress()
     settings = asked
     if isinstance(asked.base, Tokenizer):

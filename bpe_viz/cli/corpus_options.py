@@ -2,6 +2,7 @@
 
 import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from bpe_viz.analysis.held_out import HeldOut, Readout
@@ -11,7 +12,7 @@ from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.corpus.document import Document
 from bpe_viz.corpus.files import open_corpus, read_held_out
 from bpe_viz.files.decoding import read_text
-from bpe_viz.files.options import TOTAL_ROWS, ReadOptions, parse_size
+from bpe_viz.files.options import TOTAL_ROWS, ReadOptions, normal_path, parse_size
 from bpe_viz.files.source import Source
 
 _MOST_DIGITS = 18  # a weight with no more digits fits in 64 bits
@@ -61,6 +62,31 @@ def add_reading(parser: ArgumentParser) -> None:
     )
 
 
+def add_parallel(parser: ArgumentParser) -> None:
+    parser.add_argument_group("parity-aware BPE").add_argument(
+        "--parallel",
+        action="append",
+        metavar="SOURCE=FILE",
+        help="FILE is the side of a parallel text in this source's language; give it once for each "
+        "source, and the language that needs the most tokens for it picks each merge",
+    )
+
+
+def _parallel(given: str, sources: list[str]) -> tuple[Path, Path]:
+    """Either path may hold a =, as `lang=en` does, so the cut that leaves a source is preferred."""
+    known = {normal_path(Path(source)) for source in sources}
+    cuts = [
+        (Path(os.path.expanduser(given[:at])), Path(os.path.expanduser(given[at + 1 :])))
+        for at in range(1, len(given) - 1)
+        if given[at] == "="
+    ]
+    if not cuts:
+        raise BpeVizError(
+            f"--parallel takes a source and a file, as in ru.txt=dev.ru.txt, not {given!r}."
+        )
+    return next((cut for cut in cuts if normal_path(cut[0]) in known), cuts[0])
+
+
 def _weight(given: str) -> tuple[Path, int]:
     path, _, times = given.rpartition("=")
     if not path or not times.isdecimal() or len(times) > _MOST_DIGITS:
@@ -83,7 +109,8 @@ def read_options_from(args: Namespace) -> ReadOptions:
 
 
 def document_from(args: Namespace, names: list[str]) -> Document:
-    options = read_options_from(args)
+    parallel = tuple(_parallel(given, names) for given in getattr(args, "parallel", None) or ())
+    options = replace(read_options_from(args), parallel=parallel)
     with progress_shown() as progress:
         document = open_corpus([Path(name) for name in names], options, progress)
     say(*document.notices)

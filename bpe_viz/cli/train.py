@@ -12,6 +12,7 @@ from bpe_viz.core.tokenizer.base import base_of
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.algorithms import history_of
 from bpe_viz.core.training.corpus_words import words_of
+from bpe_viz.core.training.merging.parity import ParityHistory
 from bpe_viz.project.exporting.storing import Request, keep_as_json, refuse_early, with_template
 
 
@@ -21,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     tokenizer_options.add_output(parser, required=False)
     settings_options.add_settings(parser)
     corpus_options.add_reading(parser)
+    corpus_options.add_parallel(parser)
 
 
 def _export(final: Snapshot, request: Request) -> None:
@@ -59,6 +61,8 @@ def run(args: Namespace) -> int:
         f"{history.summary}. The vocabulary has {final.size:,} tokens; the corpus went "
         f"from {history.lengths[0]:,} to {history.lengths[-1]:,}."
     )
+    if isinstance(history, ParityHistory):
+        say(history.outcome)
     rounds = map(history.round_as_json, range(1, history.steps + 1)) if args.steps else ()
     if request:
         request = replace(request, corpus=sample_of(words, corpus))

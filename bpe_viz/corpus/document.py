@@ -42,6 +42,15 @@ class SourceShare:
 
 
 @dataclass(frozen=True)
+class LanguageTexts:
+    """A language's text to train on, and its side of a parallel text."""
+
+    name: str
+    text: str
+    side: str
+
+
+@dataclass(frozen=True)
 class Document:
     """`raw` is the file as it is: its own line ends, and damaged bytes as lone surrogates.
 
@@ -63,6 +72,7 @@ class Document:
     excerpt: bytes = b""  # of the first file, to try other encodings on
     stream: Corpus | None = None
     held: str = ""  # the whole of a previewed text that is in no file
+    languages: tuple[LanguageTexts, ...] = ()  # the parts of that text, if it has parallel texts
     fields: tuple[str, ...] = ()  # the text fields that the user can choose from
     notices: tuple[str, ...] = ()
 

@@ -14,15 +14,16 @@ from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural
-from bpe_viz.core.text.corpus import SEPARATOR, Corpus
+from bpe_viz.core.text.corpus import SEPARATOR, Corpus, Language
 from bpe_viz.corpus import folders
 from bpe_viz.corpus.corpus_file import CorpusFile, read_file
 from bpe_viz.corpus.document import Document, fits_editor, preview_of
-from bpe_viz.corpus.mixing import mix_notices, read_parts, source_parts
+from bpe_viz.corpus.mixing import FilePart, mix_notices, read_parts, source_parts
+from bpe_viz.corpus.parallel import check_pairing, corpus_of_documents, language_names
 from bpe_viz.corpus.records.records import RECORD_SUFFIXES
 from bpe_viz.files.binary import NotText
 from bpe_viz.files.decoding import Decoded
-from bpe_viz.files.options import FileFormat, Kind, ReadOptions, normal_path
+from bpe_viz.files.options import FileFormat, Kind, ReadOptions, Side, normal_path
 from bpe_viz.files.questions import Question, UnclearHeader, UnknownEncoding
 from bpe_viz.files.source import STANDARD_INPUT, Source, TooLarge, shown_name, too_large
 
@@ -82,6 +83,7 @@ def read_held_out(
 
 
 def _opened(paths: Sequence[Path], options: ReadOptions, progress: Progress) -> Document:
+    check_pairing(paths, options)
     selections = [_select(path, options, progress) for path in paths]
     _refuse_idle_weights(selections, options)
     size = sum(folders.size_of(file) for selection in selections for file in selection.files)
@@ -106,6 +108,8 @@ def _opened(paths: Sequence[Path], options: ReadOptions, progress: Progress) -> 
     shares, parts = [share for share, _ in mixed], [part for _, some in mixed for part in some]
     if options.sample and sum(share.size for share in shares) > limits.CORPUS_BYTES:
         raise too_large("The corpus", limits.CORPUS_BYTES)
+    sides = {source: _side(given, options, progress, notices) for source, given in options.parallel}
+    options = replace(options, parallel=tuple(sides.items()))
     notices += mix_notices(shares)
     notices += (notice for file in files for notice in file.notices)
     if len(notices) > _MOST_NOTICES:
@@ -122,7 +126,10 @@ def _opened(paths: Sequence[Path], options: ReadOptions, progress: Progress) -> 
         encoding=first.encoding if first else "utf-8",
         mark=first.mark if first else b"",
         paths=tuple(path.absolute() for path in paths),
-        files=tuple(path for file in files if (path := file.source.path)),
+        files=(
+            *(path for file in files if (path := file.source.path)),
+            *(path for side in sides.values() for path in side.files),
+        ),
         sources=tuple(shares),
         digest=hashlib.sha256("".join(file.digest for file in files).encode()).hexdigest(),
         fields=tuple(dict.fromkeys(field for file in files for field in file.fields)),
@@ -131,19 +138,46 @@ def _opened(paths: Sequence[Path], options: ReadOptions, progress: Progress) -> 
         notices=tuple(notices),
     )
     is_as_stored = all(share.whole == share.size == share.counted for share in shares)
-    is_one_text = len(files) == 1 and not files[0].fields and is_as_stored
+    is_one_text = len(files) == 1 and not files[0].fields and is_as_stored and not sides
     if is_one_text and first and (raw := _editable_text(first)) is not None:
         return replace(document, raw=raw)
-    if options.counts:
-        stream = Corpus.of_counts(
-            (word, count * part.weight)
-            for file, part in zip(files, parts, strict=True)
-            for word, count in file.rows
+    stream = _stream(files, parts, options)
+    if sides:
+        names = language_names(paths)
+        languages = tuple(
+            Language(
+                name,
+                _stream(source, some, options),
+                corpus_of_documents(sides[normal_path(path)].documents),
+            )
+            for name, path, source, (_, some) in zip(names, paths, by_source, mixed, strict=True)
         )
-    else:
-        stream = Corpus(sum(share.counted for share in shares), partial(read_parts, parts))
+        stream = replace(stream, languages=languages)
     preview = _preview(read_parts(part._replace(weight=1) for part in parts))
     return replace(document, raw=preview, stream=stream)
+
+
+def _stream(files: list[CorpusFile], parts: list[FilePart], options: ReadOptions) -> Corpus:
+    if not options.counts:
+        return Corpus(sum(part.size * part.weight for part in parts), partial(read_parts, parts))
+    return Corpus.of_counts(
+        (word, count * part.weight)
+        for file, part in zip(files, parts, strict=True)
+        for word, count in file.rows
+    )
+
+
+def _side(given: Side | Path, options: ReadOptions, progress: Progress, notices: list[str]) -> Side:
+    """Read a side as its source is read, but whole: a sample would no longer say the same."""
+    if isinstance(given, Side):
+        return given
+    whole = replace(options, counts=False, include=(), weights=(), sample=None, parallel=())
+    try:
+        text, remarks = read_held_out(given, whole, progress)
+    except TooLarge:  # no sample of the corpus would help
+        raise BpeVizError(str(too_large(str(given), limits.STORED_FILE))) from None
+    notices += remarks
+    return Side(text.name, text.documents, text.files)
 
 
 def _formats(files: list[CorpusFile], options: ReadOptions) -> tuple[tuple[Path, FileFormat], ...]:

@@ -47,6 +47,15 @@ UNSETTLED = FileFormat()
 
 
 @dataclass(frozen=True)
+class Side:
+    """One language's side of a parallel text, once it has been read."""
+
+    name: str
+    documents: tuple[str, ...]
+    files: tuple[Path, ...] = field(default=(), compare=False)
+
+
+@dataclass(frozen=True)
 class ReadOptions:
     counts: bool = False
     encoding: str | None = None
@@ -61,6 +70,8 @@ class ReadOptions:
     include: tuple[str, ...] = ()  # globs, of which a file in a folder must match one
     weights: tuple[tuple[Path, int], ...] = ()  # of sources, or of files and folders inside them
     sample: int | None = None  # the most bytes of text from each source
+    # For parity-aware BPE: each source with its side of a parallel text, or with that side's file.
+    parallel: tuple[tuple[Path, Side | Path], ...] = ()
 
     def __post_init__(self) -> None:
         for path, weight in self.weights:
@@ -71,6 +82,11 @@ class ReadOptions:
                 )
         weights = {normal_path(path): weight for path, weight in self.weights}
         object.__setattr__(self, "weights", tuple(weights.items()))
+        sides: dict[Path, Side | Path] = {}
+        for source, side in self.parallel:
+            if sides.setdefault(normal_path(source), side) != side:
+                raise BpeVizError(f"{shown_name(source)} is given two parallel texts.")
+        object.__setattr__(self, "parallel", tuple(sides.items()))
         if not all(isinstance(glob, str) and glob for glob in self.include):
             raise BpeVizError("Files are included by a pattern, such as *.parquet.")
         if self.total_row not in (None, *TOTAL_ROWS):

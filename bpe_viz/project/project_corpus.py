@@ -12,10 +12,11 @@ from msgspec import Meta, Struct, structs
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import strict_utf8
-from bpe_viz.corpus.document import Document, typed_document
+from bpe_viz.corpus.document import Document, LanguageTexts, typed_document
 from bpe_viz.corpus.files import open_corpus
+from bpe_viz.corpus.parallel import parallel_document, side_without_source
 from bpe_viz.files.decoding import known_encoding
-from bpe_viz.files.options import FileFormat, Kind, ReadOptions, normal_path, parse_size
+from bpe_viz.files.options import FileFormat, Kind, ReadOptions, Side, normal_path, parse_size
 from bpe_viz.files.questions import Question
 from bpe_viz.files.structs import checked, optional, take
 
@@ -44,6 +45,18 @@ class _Format(_Place):
     header: bool | None = None
 
 
+class _Side(Struct):
+    file: int  # the source's number
+    name: str
+    documents: tuple[str, ...]
+
+
+class _Language(Struct):
+    name: str
+    text: str
+    side: str
+
+
 class _Options(Struct):
     counts: bool = False
     encoding: str | None = None
@@ -56,6 +69,7 @@ class _Options(Struct):
     sample: int | None = None
     weights: tuple[_Weight, ...] = ()
     formats: tuple[_Format, ...] = ()
+    parallel: tuple[_Side, ...] = ()
 
 
 def valid_text(text: str) -> str:
@@ -81,7 +95,7 @@ def _places(path: Path, sources: Sequence[Path]) -> Iterator[dict[str, object]]:
 
 
 def options_to_json(options: ReadOptions, paths: Sequence[Path]) -> dict[str, Any]:
-    stored = {
+    stored: dict[str, Any] = {
         "counts": options.counts,
         "encoding": options.encoding,
         "keep_line_ends": options.keep_line_ends,
@@ -94,6 +108,12 @@ def options_to_json(options: ReadOptions, paths: Sequence[Path]) -> dict[str, An
         return stored
     sources = list(map(normal_path, paths))
     weights = {source: k for source in sources if (k := options.weight_of(source)) > 1}
+    if sides := dict(options.parallel):  # they are short, so the project holds their text
+        stored["parallel"] = [
+            {"file": number, "name": side.name, "documents": list(side.documents)}
+            for number, source in enumerate(sources)
+            if isinstance(side := sides.get(source), Side)
+        ]
     return stored | {
         "include": list(options.include),
         "sample": options.sample,
@@ -127,16 +147,25 @@ def options_from_json(corpus: dict[str, Any], paths: Sequence[Path]) -> ReadOpti
     for known in map(structs.asdict, stored.formats):
         if 0 <= (number := known.pop("file")) < len(paths):
             formats.append((paths[number] / known.pop("inside"), FileFormat(**known)))
+    parallel = []
+    for side in stored.parallel:
+        name = valid_text(side.name)
+        if not 0 <= side.file < len(paths):
+            raise side_without_source(name, f"source {side.file + 1}")
+        parallel.append((paths[side.file], Side(name, tuple(map(valid_text, side.documents)))))
     sample = None if stored.sample is None else parse_size(stored.sample)
     changed: dict[str, Any] = {
         "weights": tuple(weights),
         "formats": tuple(formats),
         "sample": sample,
+        "parallel": tuple(parallel),
     }
     return ReadOptions(**structs.asdict(stored) | changed)
 
 
 def corpus_to_json(document: Document, path: Path) -> dict[str, Any]:
+    if document.languages:
+        return {"name": document.name, "languages": list(map(vars, document.languages))}
     if document.editable or document.held:
         return {
             "name": document.name,
@@ -176,6 +205,9 @@ def corpus_from_json(
 ) -> Document:
     """`is_answered` says that the user has just said how the files are to be read."""
     options = options_from_json(corpus, paths)
+    if stored := take(corpus, "languages", list[_Language], []):
+        languages = [LanguageTexts(*map(valid_text, structs.astuple(each))) for each in stored]
+        return parallel_document(valid_text(take(corpus, "name", str, "")), languages)
     if "files" not in corpus:
         mark = take(corpus, "mark", str, "")
         if mark not in ("", "efbbbf", "fffe", "feff", "fffe0000", "0000feff"):

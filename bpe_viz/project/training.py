@@ -9,7 +9,7 @@ from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.algorithms import algorithm_of
-from bpe_viz.core.training.corpus_words import word_rules, words_of
+from bpe_viz.core.training.corpus_words import check_parity, word_rules, words_of
 from bpe_viz.core.training.history import History
 from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.corpus.document import Document
@@ -49,6 +49,8 @@ def train_document(
         and word_rules(earlier.history.settings) == word_rules(settings)
     ):
         words, notices = earlier.history.words, earlier.notices
+        if words.languages:
+            check_parity(settings)
     else:
         corpus, remarks = document.corpus()
         words = words_of(corpus, settings, progress, limits.WORDS_IN_ORDER)

@@ -24,6 +24,7 @@ include "rewriter.pxi"
 # From words to ids.
 include "speller.pxi"
 include "merge_table.pxi"
+include "seams.pxi"
 include "trie.pxi"
 include "best_paths.pxi"
 include "id_lists.pxi"
@@ -33,6 +34,7 @@ include "token_table.pxi"
 include "pair_heap.pxi"
 include "count_log.pxi"
 include "merge_trainer.pxi"
+include "parity_trainer.pxi"
 
 # Training by pruning tokens: Unigram.
 include "substrings.pxi"

@@ -61,6 +61,7 @@ cdef enum:
     # For how many occurrences the nodes, and then their pairs, are asked for ahead of their use.
     NODES_AHEAD = 128
     PAIRS_AHEAD = 12
+    CACHED_PAIRS = 1 << 15  # with more pairs of base symbols, step 0 asks for them ahead too
 
 
 @cython.final
@@ -69,6 +70,7 @@ cdef class MergeTrainer:
 
     `forced` maps rounds, from 1, to the pairs that they must merge if they can. With
     `keeps_steps`, it notes the round that joins each position, and keeps a log of the counts.
+    A trainer that is `in_race` serves a `ParityTrainer`, and may get merges that its text lacks.
     Once `report` has raised an error, the finished rounds can be read, but no more can be made.
     """
 
@@ -79,18 +81,21 @@ cdef class MergeTrainer:
     cdef Pair[::1] pairs
     cdef int32_t[::1] occurrences
     cdef int64_t pair_count, occurrence_count
+    cdef KeyMap first_pairs  # the pairs of base symbols; kept only if any will be looked up
     # The candidates
     cdef PairHeap waiting, ties
     cdef int64_t top_count, floor
     cdef int64_t tied  # how many pairs that may merge have the top count, or the top score
     # The round under way
+    cdef int64_t winner
+    cdef Round picked
     cdef Pending[::1] pending
     cdef int64_t pending_count, first_new_pair
     cdef int32_t round
     # The rules
     cdef int tie_rule
     cdef int64_t min_count, most_text
-    cdef bint by_ratio
+    cdef bint by_ratio, in_race
     cdef int64_t[:, ::1] forced
     # The record
     cdef Round[::1] rounds
@@ -119,6 +124,7 @@ cdef class MergeTrainer:
         forced,
         bint keeps_steps,
         report,
+        bint in_race=False,
     ):
         cdef int64_t size = ids.shape[0]
         checked_offsets(offsets, size)
@@ -126,15 +132,16 @@ cdef class MergeTrainer:
         require(weights.shape[0] == offsets.shape[0] - 1, "each word needs a count")
         require(tokens.size == tokens.base, "the token table has been used")
         require(merges >= 0 and most_text < INT32_MAX // 2, "a limit is out of range")
-        merges = min(merges, size + 1)
+        merges = min(merges, INT32_MAX // 4 if in_race else size + 1)
         self.weights, self.tokens, self.checkpoint = weights, tokens, Checkpoint(report)
-        self.tie_rule, self.by_ratio = TIE_RULES[tie], by_ratio
+        self.tie_rule, self.by_ratio, self.in_race = TIE_RULES[tie], by_ratio, in_race
         self.min_count, self.most_text = min_count, most_text
         self.waiting, self.ties = PairHeap(tokens, FIRST), PairHeap(tokens, self.tie_rule)
+        cdef bint looks_up = in_race
         self.forced = np.full((merges, 2), NONE, np.int64)
         for round, (left, right) in forced.items():
             if 1 <= round <= merges and 0 <= min(left, right) and max(left, right) < INT32_MAX:
-                self.forced.base[round - 1] = left, right
+                self.forced.base[round - 1], looks_up = (left, right), True
         self.rounds, self.log_ends = np.zeros(merges, ROUND), np.zeros(merges + 1, np.int64)
         self.keeps_steps, self.log = keeps_steps, LogWriter()
         # One more position closes the last word.
@@ -148,6 +155,7 @@ cdef class MergeTrainer:
         with nogil:
             self.link(ids, offsets, numbers)
             self.list_first_pairs()
+        self.first_pairs = numbers if looks_up else None
 
     def advance(self, int64_t budget):
         """Make rounds until about `budget` occurrences are merged. Return why it ended, if so."""
@@ -187,6 +195,8 @@ cdef class MergeTrainer:
                     require(False, "the counts must be positive, and fit in 64 bits together")
             for at in range(start, last + 1):
                 number = NONE
+                if self.pair_count > CACHED_PAIRS and at + 2 * PAIRS_AHEAD < ids.shape[0]:
+                    self.expect_first_pairs(ids, at, numbers)
                 if at < last:
                     numbers.reserve(1, self.checkpoint)
                     number = numbers.number(pair_key(ids[at], ids[at + 1]))
@@ -202,10 +212,22 @@ cdef class MergeTrainer:
                 self.checkpoint.spend(1)
         return 0
 
+    cdef inline void expect_first_pairs(
+        self, const int32_t[::1] ids, int64_t at, KeyMap numbers
+    ) noexcept nogil:
+        """Ask for the slot of a pair far ahead, and for the row of one whose slot has come."""
+        cdef int64_t near = at + PAIRS_AHEAD, far = at + 2 * PAIRS_AHEAD
+        numbers.expect(pair_key(ids[far - 1], ids[far]))
+        prefetch(&self.pairs[0] + numbers.get(pair_key(ids[near - 1], ids[near])))
+
     cdef int list_first_pairs(self) except -1 nogil:
         cdef int64_t at, number
         self.make_stretches(0, 0)
         for at in range(self.nodes.shape[0]):
+            if self.pair_count > CACHED_PAIRS and at + 2 * PAIRS_AHEAD < self.nodes.shape[0]:
+                prefetch(&self.pairs[0] + self.nodes[at + 2 * PAIRS_AHEAD].pair)
+                number = max(self.nodes[at + PAIRS_AHEAD].pair, 0)
+                prefetch(&self.occurrences[0] + self.pairs[number].stop)
             if self.nodes[at].pair != NONE:
                 self.list_occurrence(at, self.nodes[at].pair)
             self.checkpoint.spend(1)
@@ -222,6 +244,13 @@ cdef class MergeTrainer:
     # A round
 
     cdef int make_round(self) except -1 nogil:
+        cdef int stop = self.pick()
+        if stop == GOING_ON:
+            self.play(self.picked, self.winner)
+        return stop
+
+    cdef int pick(self) except -1 nogil:
+        """Set `winner` and `picked` for the next round, or return why there is none."""
         if self.round == self.rounds.shape[0]:
             return ENOUGH_MERGES
         cdef int64_t winner = self.winner_by_ratio() if self.by_ratio else self.winner_by_count()
@@ -232,28 +261,41 @@ cdef class MergeTrainer:
             return NO_PAIRS
         elif winner == TOO_RARE or self.pairs[winner].count < self.min_count:
             return MIN_COUNT
-        cdef Pair pair = self.pairs[winner]  # a copy, of how it was before the merge
+        cdef Pair* pair = &self.pairs[winner]
         cdef int64_t text = self.tokens.text_size(pair.left) + self.tokens.text_size(pair.right)
         if self.tokens.total_text_size() + text > self.most_text:
             return TEXT_LIMIT
+        self.winner = winner
+        self.picked = Round(pair.left, pair.right, pair.count, 0, self.tied, forced != NONE)
+        return GOING_ON
 
+    cdef int64_t follow(self, Round picked) except -1 nogil:
+        """Play a round that was picked in another text. Its pair need not occur in this one."""
+        return self.play(picked, self.find_pair(picked.left, picked.right))
+
+    cdef int64_t play(self, Round picked, int64_t winner) except -1 nogil:
+        """Make the round's token, and merge the pair `winner`. Return how often it was replaced."""
         cdef Round* row = &self.rounds[self.round]
-        row[0] = Round(pair.left, pair.right, pair.count, 0, self.tied, forced != NONE)
+        row[0] = picked
         self.round += 1
-        self.tokens.add(pair.left, pair.right, self.checkpoint)
+        self.tokens.add(picked.left, picked.right, self.checkpoint)
         cdef Token* token = &self.tokens.tokens[self.tokens.size - 1]
         token.first_pair = self.first_new_pair = self.pair_count
-        self.drop_stale(winner, token.span)
-        self.reserve(self.pairs[winner].stop - pair.start)
-        self.budget -= self.pairs[winner].stop - pair.start + ROUND_COST
-        row.replaced = token.uses = self.merge(winner)
-        self.tokens.tokens[pair.left].uses -= token.uses
-        self.tokens.tokens[pair.right].uses -= token.uses
-        self.list_new_pairs(pair.start, pair.stop)
+        self.budget -= ROUND_COST
+        cdef Pair pair
+        if winner != NONE:
+            pair = self.pairs[winner]  # a copy, of how it was before the merge
+            self.drop_stale(winner, token.span)
+            self.reserve(self.pairs[winner].stop - pair.start)
+            self.budget -= self.pairs[winner].stop - pair.start
+            row.replaced = token.uses = self.merge(winner)
+            self.tokens.tokens[pair.left].uses -= token.uses
+            self.tokens.tokens[pair.right].uses -= token.uses
+            self.list_new_pairs(pair.start, pair.stop)
         if self.keeps_steps:
             self.write_log()
         self.finished_rounds = self.round
-        return GOING_ON
+        return row.replaced
 
     cdef int reserve(self, int64_t positions) except -1 nogil:
         """Make room for the pairs that a merge at this many positions can create."""
@@ -334,15 +376,25 @@ cdef class MergeTrainer:
 
     cdef int64_t forced_pair(self) noexcept nogil:
         """Return the pair that this round is to merge, if it occurs and may merge; else NONE."""
-        cdef int64_t left = self.forced[self.round, 0], right = self.forced[self.round, 1], number
-        cdef Pair* pair
+        cdef int64_t left = self.forced[self.round, 0], right = self.forced[self.round, 1]
         if left == NONE or max(left, right) >= self.tokens.size:
             return NONE
-        # It was created with the younger of its tokens.
-        for number in range(self.tokens.tokens[max(left, right)].first_pair, self.pair_count):
+        return self.find_pair(left, right) if self.tokens.may_merge(left, right) else NONE
+
+    cdef int64_t find_pair(self, int32_t left, int32_t right) noexcept nogil:
+        """Return the pair of these two tokens, or NONE if it does not occur."""
+        cdef int64_t younger = max(left, right), stop = self.pair_count, number
+        cdef Pair* pair
+        if younger < self.tokens.base:
+            number = self.first_pairs.get(pair_key(left, right))
+            return number if number != NONE and self.pairs[number].count else NONE
+        # It was created in the round that made the younger of its tokens.
+        if younger + 1 < self.tokens.size:
+            stop = self.tokens.tokens[younger + 1].first_pair
+        for number in range(self.tokens.tokens[younger].first_pair, stop):
             pair = &self.pairs[number]
             if pair.left == left and pair.right == right and pair.count:
-                return number if self.tokens.may_merge(left, right) else NONE
+                return number
         return NONE
 
     cdef inline int64_t tie_key(self, int64_t number) noexcept nogil:

@@ -32,6 +32,7 @@ CLASS_FLAGS = {
 
 cdef enum:
     GPT2, GPT4, LLAMA3, QWEN, GPT4O, TEKKEN, WHITESPACE, SPACES, BERT, MARKS, MARK_RUNS, UNSPLIT
+    SUPERWORDS
 
 cdef dict SPLITS = {
     "gpt2": GPT2,
@@ -46,6 +47,7 @@ cdef dict SPLITS = {
     "marks": MARKS,
     "mark-runs": MARK_RUNS,
     "none": UNSPLIT,
+    "superwords": SUPERWORDS,
 }
 
 cdef enum:  # how digits are cut out
@@ -134,6 +136,8 @@ cdef class Scanner:
             return self.bert_end(at)
         if self.split == WHITESPACE:
             return self.run_end(at, LETTER | NUMBER | OTHER)
+        if self.split == SUPERWORDS:
+            return self.superword_end(at)
         return self.run_end(at, LETTER | NUMBER | OTHER | SPACE)
 
     # Parts that several patterns have
@@ -183,7 +187,7 @@ cdef class Scanner:
     cdef int64_t wordless_end(self, int64_t at) noexcept nogil:
         """Match numbers, punctuation or whitespace, where gpt4 and its successors differ a bit."""
         cdef int64_t end, last, body = at + (self.text[at] == c" ")
-        cdef bint takes_slashes = self.split in (GPT4O, TEKKEN)
+        cdef bint takes_slashes = self.split in (GPT4O, TEKKEN, SUPERWORDS)
         if self.kinds[at] & NUMBER:
             for _ in range(1 if self.split in (QWEN, TEKKEN) else MOST_DIGITS):
                 if self.kinds[at] & NUMBER:
@@ -268,6 +272,28 @@ cdef class Scanner:
             at += 1
         return at
 
+    cdef int64_t superword_end(self, int64_t at) noexcept nogil:
+        """This pattern matches only what interrupts a text. All up to its next match is a word."""
+        cdef int64_t end = self.interruption_end(at)
+        if end > at:
+            return end
+        while True:
+            at = self.run_end(self.character_end(at), LETTER)
+            if not self.kinds[at] or self.interruption_end(at) > at:
+                return at
+
+    cdef inline int64_t interruption_end(self, int64_t at) noexcept nogil:
+        """Match digits, several punctuation marks, or spare spaces. Return `at` if none is here."""
+        cdef int64_t end = at, body = at + (self.text[at] == c" ")
+        if self.kinds[at] & NUMBER:
+            return self.wordless_end(at)
+        if self.kinds[body] & OTHER and self.kinds[self.character_end(body)] & OTHER:
+            return self.wordless_end(at)
+        while self.text[end] == c" ":
+            end += 1
+        # The last space stays with what follows it, unless that is whitespace too.
+        return end - 1 if end > at and self.kinds[end] & (LETTER | NUMBER | OTHER) else end
+
     # Cutting out digits
 
     cdef int64_t hidden_digits_end(self, int64_t at) noexcept nogil:
@@ -275,7 +301,7 @@ cdef class Scanner:
         cdef int64_t allowed = INT64_MAX
         if self.digits == SINGLY or self.split in (QWEN, TEKKEN):
             allowed = 1
-        elif self.split in (GPT4, LLAMA3, GPT4O):
+        elif self.split in (GPT4, LLAMA3, GPT4O, SUPERWORDS):
             allowed = MOST_DIGITS
         while allowed and self.kinds[at] == 0 and self.text[at] != SEPARATOR:
             at, allowed = self.character_end(at), allowed - 1

@@ -15,7 +15,7 @@ cdef struct Token:
     int32_t start
     int32_t stop
     int32_t span  # how many positions of the corpus it covers
-    # Its traits, as `Traits` in legality.py explains them.
+    # Its traits, as `Traits` in constraints.py explains them.
     int32_t width
     int32_t script
     int32_t marks
@@ -74,7 +74,7 @@ cdef class TokenTable:
         self.tokens = rows
 
     def restrict(self, traits, int64_t most_width, barred, taken):
-        """Set the limits, as `Legality` in legality.py explains them."""
+        """Set the limits, as `MergeConstraints` in constraints.py explains them."""
         require(len(traits) == self.size == self.base, "each base symbol needs traits")
         rows, columns = self.tokens.base, np.array(traits, np.int32).reshape(self.base, 4).T
         rows["width"], rows["script"], rows["marks"], rows["first"] = columns

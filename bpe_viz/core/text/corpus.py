@@ -13,12 +13,14 @@ SEPARATOR = b"\xff"
 class Corpus:
     """`read()` gives the UTF-8 text in blocks that end anywhere. A separator ends a document.
 
-    With a `table`, the words are those and there is no text to read.
+    With a `table`, the words are those and there is no text to read. With `languages`, it is
+    trained with parity, and they are its parts.
     """
 
     size: int
     read: Callable[[], Iterable[bytes]]
     table: tuple[tuple[str, int], ...] | None = None
+    languages: tuple["Language", ...] = ()
 
     @staticmethod
     def of_text(text: str) -> "Corpus":
@@ -32,6 +34,15 @@ class Corpus:
             if not isinstance(word, str) or type(count) is not int or count < 1:
                 raise BpeVizError(f"{word!r}: {count!r} is not a word with a count of 1 or more.")
         return Corpus(sum(len(strict_utf8(word)) * count for word, count in table), tuple, table)
+
+
+@dataclass(frozen=True)
+class Language:
+    """One source of a corpus, with its side of a text that says the same in every language."""
+
+    name: str
+    corpus: Corpus
+    side: Corpus
 
 
 def strict_utf8(text: str) -> bytes:

@@ -38,8 +38,11 @@ PATTERNS = {
 DROPPING_SPLITS = ("whitespace", "spaces")  # what lies between their words is lost
 SPACE_MARK = "▁"
 BERT_PUNCTUATION = r"\p{P}$+<=>^`|~"
-# Splits that imports bring. Like ours, they are known to take linear time.
+SUPERWORDS = "superwords"
+# SuperBPE's split, and those that imports bring. Like ours, they are known to take linear time.
 KNOWN_PATTERNS = PATTERNS | {
+    # It matches only what interrupts a text. All that lies between two matches is one word.
+    SUPERWORDS: r"\p{N}{1,3}| ?[^\s\p{L}\p{N}]{2,}[\r\n/]*| +(?!\S)",
     "llama3": (
         rf"{_CONTRACTION}|{_PREFIX}?\p{{L}}+|\p{{N}}{{1,3}}"
         rf"| ?[^\s\p{{L}}\p{{N}}]+[\r\n]*|{_WHITESPACE}"
@@ -201,7 +204,7 @@ class Splitter:
         return spans
 
     def words(self, text: str) -> Iterable[str]:
-        if not (known := self.known):
+        if not (known := self.known) or known.name == SUPERWORDS:
             return (text[start:end] for start, end in self.spans(text))
         words = compile_pattern(KNOWN_PATTERNS[known.name]).findall
         if not known.digits:

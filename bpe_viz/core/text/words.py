@@ -6,9 +6,11 @@ from typing import TypeVar
 
 import numpy as np
 
+from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array, offsets_of, ranges, sum_by
 from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.text.splitting import SPACE_MARK
 
@@ -31,12 +33,42 @@ class Words:
     order: Array
     text_bytes: int = 0  # without special tokens, but with whitespace that the split dropped
     notices: tuple[str, ...] = ()  # of what was left out
+    languages: tuple["LanguageWords", ...] = ()  # its parts, if it is trained with parity
 
     def __len__(self) -> int:
         return len(self.counts)
 
     def __getitem__(self, index: int) -> bytes:
         return self.data[self.offsets[index] : self.offsets[index + 1]]
+
+
+@dataclass(frozen=True)
+class LanguageWords:
+    name: str
+    words: Words
+    side: Words  # of the parallel text
+
+
+def joined(parts: Sequence[Words], in_order: int, progress: Progress) -> Words:
+    """Count several texts as one, in which each is a document, and keep `in_order` in order."""
+    table, order = compiled.WordTable(), list[Array]()
+    for part in parts:
+        bounds = part.offsets.astype(np.int32)
+        numbers = table.add(part.data, bounds[:-1], bounds[1:], part.counts, progress.checkpoint)
+        if table.text_size > 4 * limits.SYMBOLS:
+            raise too_many_symbols()
+        renumbered, is_word = np.append(part.order, np.int32(-1)), part.order >= 0
+        renumbered[:-1][is_word] = numbers[part.order[is_word]]
+        order.append(renumbered)
+    text, offsets, counts = table.contents()
+    return Words(
+        text.tobytes(),
+        offsets.astype(np.int64),
+        counts.copy(),
+        np.concatenate(order)[:-1][:in_order],
+        sum(part.text_bytes for part in parts),
+        tuple(dict.fromkeys(notice for part in parts for notice in part.notices)),
+    )
 
 
 def label_separators(words: Words, separators: Sequence[int]) -> None:

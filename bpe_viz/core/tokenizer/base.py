@@ -1,10 +1,12 @@
 """The tokenizer that a run continues."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from bpe_viz.core.support.errors import SettingsError
 from bpe_viz.core.text.specials import Special
+from bpe_viz.core.text.splitting import SPACE_MARK, SUPERWORDS, Splitter
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.settings import Settings
@@ -32,13 +34,36 @@ class Base:
             raise SettingsError("base", f"Only BPE can be continued, and {name} is {kind}.")
         return Base(name, snapshot, snapshot.model, remote, files)
 
+    @cached_property
+    def across_spaces(self) -> "Base":
+        """The same tokens under SuperBPE's split, where later merges can cross spaces."""
+        if reason := self.why_spaces_cannot_be_crossed:
+            raise SettingsError("split", f"{self} cannot be continued across spaces: {reason}.")
+        vocabulary, own = self.snapshot.vocabulary, self.snapshot.vocabulary.settings
+        settings = own and replace(own, split=SUPERWORDS, pattern=None, split_digits=False)
+        vocabulary = replace(vocabulary, splitter=Splitter.of(SUPERWORDS), settings=settings)
+        return replace(self, snapshot=Snapshot.final(vocabulary))
+
+    @property
+    def why_spaces_cannot_be_crossed(self) -> str:
+        if self.model.alphabet.marker or not self.snapshot.vocabulary.splitter.keeps_all_text:
+            return "it drops the spaces between words, so it has no token for them"
+        if not self.model.alphabet.is_bytes and ord(SPACE_MARK) in self.model.symbol_ids.inner:
+            return f"under SentencePiece's rules, {SPACE_MARK} only ever begins a token"
+        if self.model.byte_splitter:
+            return "it splits words again after spelling them in bytes"
+        return ""
+
     def __str__(self) -> str:
         return self.name
 
 
 def base_of(settings: Settings) -> Base | None:
-    if settings.base is None or isinstance(settings.base, Base):
-        return settings.base
+    """Return the tokenizer that these settings continue, with the split that they give it."""
+    if settings.base is None:
+        return None
+    if isinstance(settings.base, Base):
+        return settings.base.across_spaces if settings.split == SUPERWORDS else settings.base
     raise SettingsError("base", f"The tokenizer to start from, {settings.base}, is not open.")
 
 

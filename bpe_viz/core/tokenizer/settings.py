@@ -94,7 +94,7 @@ class Settings:
     Args:
         alphabet: The base symbols: `bytes` or `chars`.
         split: How text is cut into words: `gpt2`, `gpt4`, `gpt4o`, `whitespace`, `spaces`
-            (only at spaces and line ends), `none`, `bert` or `sentencepiece`.
+            (only at spaces and line ends), `none`, `bert`, `sentencepiece` or `superwords`.
         pattern: A `regex` pattern that matches words. It takes the place of `split`.
         end_of_word: A marker that ends each word. It needs `chars`, and `whitespace` or `spaces`.
         attach_marker: Glue the marker to a word's last character.
@@ -112,7 +112,7 @@ class Settings:
         byte_fallback: A character without a token is spelled in bytes. It needs `chars`.
         coverage: The share of the corpus that the characters with a token must make up.
         base: A BPE tokenizer to continue (`--from`): a `Tokenizer`, or what `load` takes. Its
-            alphabet, normalizer, split, ids and special tokens stay as they are.
+            ids, special tokens and rules stay, but `superwords` replaces its split (SuperBPE).
         bos: The special token that begins a text. Like the next two, it joins `specials`.
         eos: The special token that ends a text.
         pad: The special token that fills a batch.
@@ -136,8 +136,8 @@ class Settings:
     )
     split: str = setting(
         "split",
-        OneOf((*PATTERNS, "bert", "sentencepiece"), default="gpt2"),
-        Flag("how text is cut into words"),
+        OneOf((*PATTERNS, "bert", "sentencepiece", "superwords"), default="gpt2"),
+        Flag("how text is cut into words; superwords with --from is SuperBPE"),
         FormRow(
             "Split text",
             "How text is cut into words. No token crosses them",

@@ -8,6 +8,7 @@ import numpy as np
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array
+from bpe_viz.core.support.errors import BpeVizError, SettingsError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.text.counting.sentences import BLANK, Sentences
@@ -15,8 +16,8 @@ from bpe_viz.core.text.counting.word_counts import count_words
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.specials import Special, SpecialTokens
 from bpe_viz.core.text.spelling import BYTE_NAMES
-from bpe_viz.core.text.splitting import PATTERNS, SplitRule, Splitter, longest_first
-from bpe_viz.core.text.words import Words, refined
+from bpe_viz.core.text.splitting import PATTERNS, SUPERWORDS, SplitRule, Splitter, longest_first
+from bpe_viz.core.text.words import LanguageWords, Words, joined, refined
 from bpe_viz.core.tokenizer.base import Base, base_of, specials_of
 from bpe_viz.core.tokenizer.settings import (
     BERT_SPECIALS,
@@ -34,7 +35,8 @@ from bpe_viz.core.training.base_words import words_under
 def word_rules(settings: Settings) -> object:
     """Return a key that is equal for any two settings that cut a corpus into the same words."""
     if settings.base is not None:
-        return settings.base, settings.specials, settings.max_line_bytes
+        crosses_spaces = settings.split == SUPERWORDS
+        return settings.base, crosses_spaces, settings.specials, settings.max_line_bytes
     by_lines = settings.split == "sentencepiece"
     blanks_byte_names = by_lines and settings.byte_fallback
     stages = splitter_of(settings), settings.normalize, settings.specials
@@ -86,6 +88,7 @@ def _words_for(
         name.replace("_", " ")
         for name in RULES_OF_A_BASE
         if getattr(settings, name) not in (getattr(usual, name), getattr(Settings(), name))
+        and getattr(settings, name) != SUPERWORDS
     ]
     if not idle:
         return words
@@ -93,10 +96,35 @@ def _words_for(
     return replace(words, notices=(*words.notices, notice))
 
 
+def _words_by_language(
+    corpus: Corpus, settings: Settings, progress: Progress, in_order: int
+) -> Words:
+    check_parity(settings)
+    languages = []
+    for each in corpus.languages:
+        if not len(side := words_of(each.side, settings, progress)):
+            raise BpeVizError(f"The parallel text of {each.name} has no words.")
+        words = words_of(each.corpus, settings, progress, in_order)
+        languages.append(LanguageWords(each.name, words, side))
+    whole = joined([language.words for language in languages], in_order, progress)
+    return replace(whole, languages=tuple(languages))
+
+
+def check_parity(settings: Settings) -> None:
+    if settings.algorithm != "bpe":
+        raise SettingsError(
+            "algorithm", f"Only BPE can be trained with parallel texts, not {settings.algorithm}."
+        )
+
+
 def words_of(corpus: Corpus, settings: Settings, progress: Progress, in_order: int = 0) -> Words:
+    if corpus.languages:
+        return _words_by_language(corpus, settings, progress, in_order)
     if base := base_of(settings):
         return _words_for(base, corpus, settings, progress, in_order)
-    most_bytes = limits.SYMBOLS * (1 if settings.alphabet == "bytes" else 4)
+    # Superwords are mostly counted for a base, whose tokens are several bytes long.
+    is_a_byte_a_symbol = settings.alphabet == "bytes" and settings.split != SUPERWORDS
+    most_bytes = limits.SYMBOLS * (1 if is_a_byte_a_symbol else 4)
     normalizer, specials, lines = normalizer_of(settings), settings.specials, None
     if settings.split == "sentencepiece":
         reserved = [UNKNOWN, *SENTENCEPIECE_CONTROLS, *specials]

@@ -48,12 +48,16 @@ def int64s(*numbers):
     return np.array(numbers, np.int64)
 
 
-def trainer(ids, offsets, counts):
+def trainer(ids, offsets, counts, **changes):
     rules = {"merges": 1, "tie": "first", "min_count": 1, "most_text": 9, "by_ratio": False}
     tokens = compiled.TokenTable([b"a"])
     return compiled.MergeTrainer(
-        ids, offsets, counts, tokens, **rules, forced={}, keeps_steps=True, report=None
+        ids, offsets, counts, tokens, **rules | changes, forced={}, keeps_steps=True, report=None
     )
+
+
+def racer(**changes):
+    return trainer(int32s(0, 0), int64s(0, 2), int64s(1), **{"in_race": True} | changes)
 
 
 def trie():
@@ -74,6 +78,14 @@ REFUSED = {
     "too few counts": lambda: trainer(int32s(0, 0), int64s(0, 1, 2), int64s(1)),
     "a count of 0": lambda: trainer(int32s(0, 0), int64s(0, 2), int64s(0)),
     "counts that overflow": lambda: trainer(int32s(0, 0), int64s(0, 2), int64s(2**62)),
+    "a language without a side": lambda: compiled.ParityTrainer([racer()], [], racer()),
+    "a trainer that races twice": lambda: compiled.ParityTrainer([r := racer()], [r], racer()),
+    "another goal": lambda: compiled.ParityTrainer([racer()], [racer(merges=0)], racer()),
+    "a lone trainer": lambda: compiled.ParityTrainer([racer()], [racer(in_race=False)], racer()),
+    "too few seams": lambda: compiled.cut_at_seams(b"ab", int64s(0, 2), b"1", None),
+    "a piece without ids": lambda: compiled.join_pieces(
+        int32s(1), int64s(0, 1), int32s(0), int64s(0, 1), None
+    ),
     "a merge with a negative id": lambda: compiled.MergeTable([(0, 0, -1)], None),
     "a word outside the text": lambda: compiled.WordTable().add(
         b"a", int32s(0), int32s(2), None, None

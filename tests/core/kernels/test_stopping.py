@@ -53,6 +53,8 @@ KERNELS = {
     "spell": lambda r: SPELLER.spell(TEXT, WHOLE, 0, r),
     "list merges": lambda r: compiled.MergeTable([(0, 0, 1)] * SIZE, r),
     "merge": lambda r: MERGES.merge_words(IDS, WHOLE, 1, r),
+    "seams": lambda r: compiled.cut_at_seams(TEXT, EACH.astype(np.int64), bytes(1 << 16), r),
+    "join pieces": lambda r: compiled.join_pieces(IDS, WHOLE, IDS[:1], np.arange(2), r),
     "savings": lambda r: MERGES.savings(IDS, WHOLE, ONCE, 1, r),
     "recover merges": lambda r: compiled.recover_merges(TEXT, WHOLE, r),
     "trie": lambda r: compiled.Trie(TEXT, WHOLE, IDS[:1], r),

@@ -18,6 +18,7 @@ from bpe_viz.core.text.counting import normalized_blocks as streaming
 from bpe_viz.core.text.counting import word_counts
 from bpe_viz.core.text.splitting import DIGIT, DIGITS, KNOWN_PATTERNS, SplitRule, Splitter
 from bpe_viz.core.tokenizer.settings import NORMALIZERS, normalizer_of
+from bpe_viz.formats.common.patterns import matching_everything
 from tests.support.data import awkward_strings, translated_text
 from tests.support.strategies import awkward
 
@@ -36,7 +37,7 @@ def regex_words(splitter, text):
         if rule.pattern in (DIGIT, DIGITS):
             words = [p for word in words for p in regex.split(f"({rule.pattern})", word) if p]
         else:
-            words = [p for word in words for p in regex.findall(rule.pattern, word)]
+            words = [p for word in words for p in regex.findall(matching_everything(rule), word)]
     return words
 
 

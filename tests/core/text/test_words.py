@@ -13,12 +13,13 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.text.counting import word_counts as counting
 from bpe_viz.core.text.splitting import KNOWN_PATTERNS, Splitter
+from bpe_viz.formats.common.patterns import matching_everything
 from tests.support.data import awkward_strings, translated_text
 from tests.support.strategies import awkward, specials
 
 
 def expected_items(documents, split, specials):
-    items, pattern = [], KNOWN_PATTERNS[split]
+    items, pattern = [], matching_everything(Splitter.of(split).rules[0])
     cutter = "(" + "|".join(map(regex.escape, sorted(specials, key=len, reverse=True))) + ")"
     for document in documents:
         for at, part in enumerate(regex.split(cutter, document) if specials else [document]):
@@ -46,7 +47,7 @@ def assert_counts(documents, split, specials, read_size, block_size):
 @pytest.mark.parametrize("split", KNOWN_PATTERNS)
 @given(
     st.lists(
-        awkward | st.text(max_size=20) | st.text("▁▂a .", max_size=20), min_size=1, max_size=3
+        awkward | st.text(max_size=20) | st.text("▁▂a ./\n1", max_size=20), min_size=1, max_size=3
     ),
     specials,
     st.integers(1, 90),

@@ -9,11 +9,24 @@ from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import SEPARATOR
-from bpe_viz.core.text.splitting import BERT_PUNCTUATION, DIGIT, GPT_LIKE_SPLITS, Splitter
+from bpe_viz.core.text.splitting import (
+    BERT_PUNCTUATION,
+    DIGIT,
+    GPT_LIKE_SPLITS,
+    SUPERWORDS,
+    Splitter,
+)
 
 # Places where a word ends whatever lies further left or right. Searched from the right.
 _GPT_CUT = regex.compile(r"(?r)(?<=\S) |(?<=[\p{L}\p{N}])[^\p{L}\p{N}\p{M}'\p{Cs}]")
+_AFTER_DIGITS = regex.compile(r"(?r)(?<=\p{N})[^\p{N}\p{Cs}]")
+# After digits, before two spaces, or after a whole run of several punctuation marks.
+_SUPERWORD_CUT = regex.compile(
+    rf"{_AFTER_DIGITS.pattern}|(?<=\S)  "
+    r"|(?<=[\p{L} ][^\s\p{L}\p{N}\p{Cs}]{2,9})[\p{L} ]"
+)
 _CUTS = {
+    SUPERWORDS: _SUPERWORD_CUT,
     **dict.fromkeys(GPT_LIKE_SPLITS, _GPT_CUT),
     "whitespace": regex.compile(r"(?r)\s"),
     "spaces": regex.compile(r"(?r)[ \r\n]"),
@@ -22,7 +35,6 @@ _CUTS = {
     "mark-runs": regex.compile("(?r)(?<=[^▁])▁"),
 }
 _AFTER_DIGIT = regex.compile(r"(?r)(?<=\p{N})")
-_AFTER_DIGITS = regex.compile(r"(?r)(?<=\p{N})[^\p{N}\p{Cs}]")
 _TAIL = 4096
 
 

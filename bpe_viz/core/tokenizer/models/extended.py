@@ -53,7 +53,7 @@ class ExtendedModel(BpeModel):
         old = self.old
         if old.byte_splitter:
             old = replace(old, byte_splitter=None, whole_words=False)
-        ids, offsets = old.segment_all(words, self._old_step, unknown, progress)
+        ids, offsets = old.segment_in_pieces(words, unknown, progress)
         return Symbols(ids, offsets, words.counts)
 
     def segment(self, word: str, step: int, unknown: int) -> Encoding:

@@ -49,6 +49,8 @@ class Round:
         tied: The pairs with the top count, the winner included.
         tokens: The corpus's length afterwards, special tokens left out.
         forced: Whether the user chose the pair, and not its count.
+        source: Under parity-aware BPE, the place from 0 of the source that chose the round.
+            `count` and `tied` are then those in that source alone.
     """
 
     number: int
@@ -61,6 +63,7 @@ class Round:
     tied: int
     tokens: int
     forced: bool
+    source: int | None = None
 
 
 class Ratio(NamedTuple):
@@ -171,6 +174,10 @@ class MergeHistory:
         return f"{plural(self.steps, 'merge')}: {self.why_it_stopped}"
 
     # Pairs
+
+    def counted_at(self, step: int) -> "MergeHistory":
+        """Return the run in just the text whose pairs decide the round after this step."""
+        return self
 
     @cached_property
     def _texts(self) -> TokenTexts:

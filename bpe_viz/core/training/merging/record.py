@@ -33,6 +33,7 @@ class Task:
     constraints: MergeConstraints | None = None
     by_ratio: bool = False  # count / (left × right) wins, of the pairs with the minimum count
     keeps_steps: bool = True  # if not, a trainer may leave all of its record empty but the rounds
+    in_race: bool = False  # it is one of the texts of parity-aware BPE, which take turns to pick
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +66,11 @@ class Record:
     rounds: Array
     log: CountLog
     joined_at: Array
+
+    def up_to(self, step: int) -> "Record":
+        log, size = self.log, self.log.ends[step]
+        columns = log.pair[:size], log.count[:size], log.first[:size], log.until[:size]
+        return Record(self.rounds[:step], CountLog(*columns, log.ends[: step + 1]), self.joined_at)
 
     def renumbered(self, ids: Array) -> "Record":
         rounds, pairs = self.rounds.copy(), self.log.pair

@@ -9,27 +9,37 @@ from bpe_viz.core.training.merging.record import CountLog, Record, Task
 BUDGET = 200_000
 
 
+def kernel_for(task: Task, progress: Progress) -> compiled.MergeTrainer:
+    symbols, tokens = task.symbols, compiled.TokenTable(task.texts)
+    if rules := task.constraints:
+        tokens.restrict(rules.traits, rules.most_width, rules.barred, rules.taken)
+    return compiled.MergeTrainer(
+        symbols.ids,
+        symbols.offsets,
+        symbols.counts,
+        tokens,
+        merges=task.merges,
+        tie=task.tie,
+        min_count=task.min_count,
+        most_text=task.most_text,
+        by_ratio=task.by_ratio,
+        forced=task.forced,
+        keeps_steps=task.keeps_steps,
+        report=progress.checkpoint,
+        in_race=task.in_race,
+    )
+
+
+def record_of(kernel: compiled.MergeTrainer) -> Record:
+    rounds, (pair, count, first, until), ends, joined_at = kernel.record()
+    return Record(rounds, CountLog(pair, count, first, until, ends), joined_at)
+
+
 class Trainer:
     """A cancel raises `Cancelled` even in the middle of a round. The earlier rounds stay true."""
 
     def __init__(self, task: Task, progress: Progress) -> None:
-        symbols, tokens = task.symbols, compiled.TokenTable(task.texts)
-        if rules := task.constraints:
-            tokens.restrict(rules.traits, rules.most_width, rules.barred, rules.taken)
-        self._kernel = compiled.MergeTrainer(
-            symbols.ids,
-            symbols.offsets,
-            symbols.counts,
-            tokens,
-            merges=task.merges,
-            tie=task.tie,
-            min_count=task.min_count,
-            most_text=task.most_text,
-            by_ratio=task.by_ratio,
-            forced=task.forced,
-            keeps_steps=task.keeps_steps,
-            report=progress.checkpoint,
-        )
+        self._kernel = kernel_for(task, progress)
 
     @property
     def rounds(self) -> int:
@@ -41,5 +51,4 @@ class Trainer:
         return Stop(reason) if reason else None
 
     def record(self) -> Record:
-        rounds, (pair, count, first, until), ends, joined_at = self._kernel.record()
-        return Record(rounds, CountLog(pair, count, first, until, ends), joined_at)
+        return record_of(self._kernel)
