@@ -25,6 +25,7 @@ PARTS = (
     "stopping",
     "algorithms",
     "extending",
+    "variants_of_bpe",
     "auditing",
     "data_sets",
     "many_parts",

@@ -63,6 +63,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.set_defaults(page_theme=None)
     settings_options.add_settings(parser)
     corpus_options.add_reading(parser)
+    corpus_options.add_parallel(parser)
 
 
 def _rounds(typed: str | None) -> range | None:

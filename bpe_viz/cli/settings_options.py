@@ -1,18 +1,20 @@
 """The flags that say how a tokenizer is trained."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from bpe_viz.cli.terminal import progress_shown, say
 from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.text.splitting import SUPERWORDS
 from bpe_viz.core.tokenizer.base import base_of
 from bpe_viz.core.tokenizer.declaring import ListOf, OneOf, Share, Switch, Whole
 from bpe_viz.core.tokenizer.settings import CHOICES, PRESETS, SETTINGS, Settings
 from bpe_viz.core.training.algorithms import algorithm_of
 from bpe_viz.formats.common.base import Hints
 from bpe_viz.formats.common.named_splits import NAMED_SPLITS
-from bpe_viz.project.importing.opening import with_base_opened
+from bpe_viz.project.importing.opening import SplitNotKnown, with_base_opened
 
 # The order of --help. A setting that is not named here comes last.
 _ORDER = (
@@ -90,6 +92,11 @@ def settings_from(args: Namespace, start: Settings | None = None) -> Settings:
     # A rank file stores no split, so the flags may have to give that of the tokenizer to continue.
     hints = Hints.of(args.split, args.pattern, ()) if args.base else None
     with progress_shown() as progress:
+        if args.split == SUPERWORDS:  # which takes the place of the base's own split, if it has one
+            with suppress(SplitNotKnown):
+                settings, notices = with_base_opened(settings, progress)
+                say(*notices)
+                return settings
         settings, notices = with_base_opened(settings, progress, hints)
     say(*notices)
     if (

@@ -17,7 +17,7 @@ Step = dict[str, Any]
 
 _SPLITS = (
     *("gpt2", "gpt4", "gpt4o", "llama3", "qwen", "tekken"),
-    *("whitespace", "spaces", "none", "bert", "marks", "mark-runs"),
+    *("whitespace", "spaces", "none", "bert", "marks", "mark-runs", "superwords"),
 )
 _PATTERNS = {DIGIT, DIGITS, *(KNOWN_PATTERNS[name] for name in _SPLITS)}
 # In these patterns, no possessive quantifier holds anything that another match could use.

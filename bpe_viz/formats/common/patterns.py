@@ -6,7 +6,7 @@ Only constructs known to mean the same in all three get through. A few more are 
 import regex
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.text.splitting import KNOWN_PATTERNS, SplitRule, Splitter
+from bpe_viz.core.text.splitting import KNOWN_PATTERNS, SUPERWORDS, SplitRule, Splitter
 
 
 class NotPortable(BpeVizError):
@@ -209,6 +209,6 @@ def matching_everything(rule: SplitRule) -> str:
     """Return a portable pattern that also matches the gaps, for tools that would drop them."""
     pattern = portable(rule.pattern)
     complete = [known for name, known in KNOWN_PATTERNS.items() if Splitter.of(name).keeps_all_text]
-    if not rule.keeps_gaps or pattern in complete:
+    if not rule.keeps_gaps or (pattern in complete and rule.name != SUPERWORDS):
         return pattern
     return rf"(?:{pattern})|(?:(?!{pattern})[\s\S])+"

@@ -39,6 +39,7 @@ _TITLES = {
     "whitespace": ("no spaces",),
     "spaces": ("no spaces",),
     "none": ("all the text",),
+    "superwords": ("1–3 digits", "symbols", "spaces"),
     "bert": ("punctuation", "word"),
     "marks": ("to the next ▁", "lone ▁"),
     "mark-runs": ("to the next ▁", "only ▁"),

@@ -36,6 +36,8 @@ class Checker:
     ) -> None:
         if not algorithm_of(settings).makes_merges:
             raise BpeVizError(NO_MERGES)
+        if corpus.languages:
+            raise BpeVizError("Only plain BPE can be checked, and this corpus has parallel texts.")
         self._corpus, self._settings, self._progress, self._cut = corpus, settings, progress, cut
         self._words = words_of(corpus, settings, progress)
         self.notices = self._words.notices

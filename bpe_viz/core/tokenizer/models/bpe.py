@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from bpe_viz.core.kernels import compiled
+from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array, offsets_of
 from bpe_viz.core.support.progress import ENCODING, Progress, let_others_run
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.spelling import to_gpt2, utf8
 from bpe_viz.core.text.splitting import Splitter
-from bpe_viz.core.text.words import Words
+from bpe_viz.core.text.words import Words, too_many_symbols
 from bpe_viz.core.tokenizer.encoding import Encoding
 from bpe_viz.core.tokenizer.models.merging import merge_in_place
 from bpe_viz.core.tokenizer.models.model import Model
@@ -125,6 +126,41 @@ class BpeModel(Model):
         if self._looks_words_up(step):
             return self._with_whole_words(words, ids, offsets)
         return ids, offsets
+
+    @cached_property
+    def _seams(self) -> Array:
+        """Mark each pair of bytes that no merge can join, since no token holds both in a row."""
+        is_seam = np.zeros((256, 256), np.uint8)
+        # A byte without a token may be dropped, and then its two neighbours would meet.
+        known = list(self.symbol_ids.inner)
+        is_seam[np.ix_(known, known)] = 1
+        tokens = self.tokens
+        is_seam[
+            [tokens[left][-1] for left, _, _ in self.merges],
+            [tokens[right][0] for _, right, _ in self.merges],
+        ] = 0
+        return is_seam.ravel()
+
+    def segment_in_pieces(
+        self, words: Words, unknown: int, progress: Progress
+    ) -> tuple[Array, Array]:
+        """Segment words as the last step does, also if they are much longer than any token.
+
+        Such words hardly repeat. But the pieces between their seams do, and are merged only once.
+        """
+        step, report = len(self.merges), progress.checkpoint
+        if not self.alphabet.is_bytes:
+            return self.segment_all(words, step, unknown, progress)
+        bounds, firsts = compiled.cut_at_seams(words.data, words.offsets, self._seams, report)
+        table = compiled.WordTable()
+        pieces = table.add(words.data, bounds[:-1], bounds[1:], None, report)
+        text, starts, _ = table.contents()
+        spelled = self.speller.spell(text, starts.astype(np.int64), unknown, report)
+        merged = self.merge_table.merge_words(*spelled, step, report)
+        ids, offsets = compiled.join_pieces(pieces, firsts, *merged, report)
+        if len(ids) > limits.SYMBOLS:
+            raise too_many_symbols()
+        return self._with_whole_words(words, ids, offsets) if self.whole_words else (ids, offsets)
 
     def _with_whole_words(self, words: Words, ids: Array, offsets: Array) -> tuple[Array, Array]:
         """Give each word that is a token that token alone, in place of what the merges made."""
