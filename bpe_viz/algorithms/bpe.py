@@ -22,6 +22,7 @@ from collections import Counter
 from itertools import pairwise
 
 Word = tuple[bytes, ...]  # its tokens
+Words = list[tuple[Word, int]]  # each word with its frequency
 Pair = tuple[bytes, bytes]
 
 
@@ -47,13 +48,21 @@ def spell(word: str) -> Word:
     >>> spell("né")
     (b'n', b'\xc3', b'\xa9')
     """
-    return tuple(bytes([byte]) for byte in word.encode())
+    return tuple(bytes([b]) for b in word.encode())
 
 
-def count_pairs(words: dict[Word, int]) -> Counter[Pair]:
+def spell_all(word_counts: dict[str, int]) -> Words:
+    """Spell each distinct word, and keep its frequency beside it."""
+    words = []
+    for word, frequency in word_counts.items():
+        words.append((spell(word), frequency))
+    return words
+
+
+def count_pairs(words: Words) -> Counter[Pair]:
     """Count how often each pair of neighbours occurs. Overlaps count, so `aaa` has `aa` twice."""
     counts: Counter[Pair] = Counter()
-    for word, frequency in words.items():
+    for word, frequency in words:
         for pair in pairwise(word):
             counts[pair] += frequency
     return counts
@@ -65,7 +74,7 @@ def pick(counts: Counter[Pair]) -> Pair:
     That is so because `counts` lists the pairs as they were met, and `max` keeps the first of
     equals. Trainers differ here: some take the pair that is last in the alphabet.
     """
-    return max(counts, key=lambda pair: counts[pair])
+    return max(counts, key=lambda p: counts[p])
 
 
 def merge(word: Word, pair: Pair) -> Word:
@@ -86,29 +95,48 @@ def merge(word: Word, pair: Pair) -> Word:
     return tuple(merged)
 
 
+def merge_all(words: Words, pair: Pair) -> Words:
+    """Join the pair in every word."""
+    result = []
+    for word, frequency in words:
+        tokens = merge(word, pair)
+        result.append((tokens, frequency))
+    return result
+
+
 def train(word_counts: dict[str, int], rounds: int, min_count: int = 2) -> list[Pair]:
     """Learn one merge a round. Stop early once no pair occurs `min_count` times."""
-    words = {spell(word): frequency for word, frequency in word_counts.items()}
-    merges = []
-    for _ in range(rounds):
+    words = spell_all(word_counts)
+    merges: list[Pair] = []
+    while len(merges) < rounds:
         counts = count_pairs(words)
-        if max(counts.values(), default=0) < min_count:
+        if not counts:
             break
         pair = pick(counts)
-        words = {merge(word, pair): frequency for word, frequency in words.items()}
+        if counts[pair] < min_count:
+            break
+        words = merge_all(words, pair)
         merges.append(pair)
     return merges
 
 
+def look_up(tokens: Word, merges: list[Pair]) -> dict[Pair, int]:
+    """Find the neighbours that have a merge. The first merge has rank 1, the next rank 2."""
+    ranks = {}
+    for pair in pairwise(tokens):
+        if pair in merges:
+            ranks[pair] = merges.index(pair) + 1
+    return ranks
+
+
 def tokenize(word: str, merges: list[Pair]) -> list[bytes]:
     """Apply the merges to one word, the earliest first. Nothing is counted any more."""
-    ranks = {pair: rank for rank, pair in enumerate(merges)}
     tokens = spell(word)
     while True:
-        known = [pair for pair in pairwise(tokens) if pair in ranks]
-        if not known:
+        ranks = look_up(tokens, merges)
+        if not ranks:
             return list(tokens)
-        pair = min(known, key=lambda pair: ranks[pair])
+        pair = min(ranks, key=lambda p: ranks[p])
         tokens = merge(tokens, pair)
 
 

@@ -19,112 +19,170 @@ Encoding finds each word's best path. A word starts with the mark ▁, which sta
 import math
 from collections import Counter
 
+Words = dict[str, int]  # each word with its frequency
 Scores = dict[str, float]
+Path = tuple[float, list[str]]  # the sum of its tokens' scores, and those tokens
 
 LONGEST = 16  # characters in a token
 PRECISION = 2**20  # scores are multiples of 1 / PRECISION, so that their sums and ties are exact
 
 
 def count_words(text: str) -> Counter[str]:
+    """Training looks at each distinct word once, and weighs it by how often it occurs."""
     return Counter("▁" + word for word in text.split())
 
 
-def seed(word_counts: dict[str, int], most: int) -> dict[str, float]:
+def substrings(word: str) -> list[tuple[int, int, str]]:
+    """List every part of the word that could be a token, with its start and end, from the left."""
+    found = []
+    for start in range(len(word)):
+        last = min(len(word), start + LONGEST)
+        for end in range(start + 1, last + 1):
+            token = word[start:end]
+            found.append((start, end, token))
+    return found
+
+
+def seed(words: Words, most: int) -> dict[str, float]:
     """Count every character, and the `most` repeated substrings that cover the most text."""
     counts: Counter[str] = Counter()
-    for word, frequency in word_counts.items():
-        for start in range(len(word)):
-            for end in range(start + 1, min(len(word), start + LONGEST) + 1):
-                counts[word[start:end]] += frequency
-    characters = sorted(token for token in counts if len(token) == 1)
-    longer = [token for token in counts if len(token) > 1 and counts[token] > 1]
-    longer.sort(key=lambda token: (-counts[token] * len(token), token))
-    return {token: counts[token] for token in characters + longer[:most]}
+    for word, frequency in words.items():
+        for _, _, token in substrings(word):
+            counts[token] += frequency
+    single = [t for t in counts if len(t) == 1]
+    longer = [t for t in counts if len(t) > 1]
+    longer = [t for t in longer if counts[t] > 1]
+    longer.sort()
+    longer.sort(key=lambda t: -counts[t] * len(t))
+    tokens = sorted(single) + longer[:most]
+    return {t: counts[t] for t in tokens}
 
 
 def scores_from(counts: dict[str, float]) -> Scores:
     """Turn counts into scores. Each counts as a half at least, since 0 has no logarithm."""
-    counts = {token: max(count, 0.5) for token, count in counts.items()}
-    total = math.fsum(counts.values())
-    return {
-        t: round(math.log(count / total) * PRECISION) / PRECISION for t, count in counts.items()
-    }
+    floored = [max(n, 0.5) for n in counts.values()]
+    total = math.fsum(floored)
+    scores = {}
+    for token, count in counts.items():
+        score = math.log(max(count, 0.5) / total)
+        steps = round(score * PRECISION)
+        scores[token] = steps / PRECISION
+    return scores
 
 
-def lattice(word: str, scores: Scores) -> list[tuple[int, int, str]]:
-    """List every token that fits somewhere in the word, with its start and end, from the left."""
-    return [
-        (start, end, word[start:end])
-        for start in range(len(word))
-        for end in range(start + 1, min(len(word), start + LONGEST) + 1)
-        if word[start:end] in scores
-    ]
+def extend(path: Path, token: str, scores: Scores) -> Path:
+    """Add one token to the end of a path."""
+    total, tokens = path
+    return total + scores[token], [*tokens, token]
 
 
-def best_path(word: str, scores: Scores, without: str = "") -> tuple[float, list[str]]:
-    """Find the best path and its sum (the Viterbi algorithm), perhaps without one token.
+def best_path(word: str, scores: Scores, without: str = "") -> Path:
+    """Find the path with the highest sum (the Viterbi algorithm), perhaps without one token.
 
-    The best path to any place ends in some token, after the best path to that token's start. Only
-    a better sum replaces an earlier one, so in a tie the longer last token wins.
+    The best path to any place ends in some token, after the best path to that token's start. `max`
+    keeps the first of equals, so in a tie the longer last token wins.
     """
-    best: dict[int, tuple[float, list[str]]] = {0: (0, [])}
-    for start, end, token in lattice(word, scores):
-        total = best[start][0] + scores[token]
-        if token != without and (end not in best or total > best[end][0]):
-            best[end] = total, best[start][1] + [token]
-    return best[len(word)]
+    best: list[Path] = [(0, [])]
+    for end in range(1, len(word) + 1):
+        ways = []
+        for start in range(end)[-LONGEST:]:
+            last = word[start:end]
+            if last in scores and last != without:
+                way = best[start]
+                way = extend(way, last, scores)
+                ways.append(way)
+        best.append(max(ways, key=lambda w: w[0]))
+    return best[-1]
+
+
+def best_paths(words: Words, scores: Scores) -> dict[str, Path]:
+    """Split each word along its best path."""
+    paths = {}
+    for word in words:
+        paths[word] = best_path(word, scores)
+    return paths
 
 
 def log_add(a: float, b: float) -> float:
     """Add two probabilities that are given as logarithms. Plain ones would round to 0."""
-    return max(a, b) + math.log1p(math.exp(-abs(a - b)))
+    ratio = math.exp(-abs(a - b))
+    return max(a, b) + math.log1p(ratio)
 
 
-def expected_counts(word_counts: dict[str, int], scores: Scores) -> dict[str, float]:
+def expected_counts(words: Words, scores: Scores) -> dict[str, float]:
     """Count each token's uses on all paths, where a path counts as much as it is probable."""
-    expected = dict.fromkeys(scores, 0.0)
-    for word, frequency in word_counts.items():
-        edges = lattice(word, scores)
-        before = [0.0] + [-math.inf] * len(word)  # all ways from the word's start to each place
-        after = [-math.inf] * len(word) + [0.0]  # all ways from each place to the word's end
+    counts = dict.fromkeys(scores, 0.0)
+    for word, frequency in words.items():
+        parts = substrings(word)
+        edges = [p for p in parts if p[2] in scores]
+        # All ways from the start to each place,
+        # and from each place to the end.
+        to = [0.0] + [-math.inf] * len(word)
+        on = [-math.inf] * len(word) + [0.0]
         for start, end, token in edges:
-            before[end] = log_add(before[end], before[start] + scores[token])
+            way = to[start] + scores[token]
+            to[end] = log_add(to[end], way)
         for start, end, token in reversed(edges):
-            after[start] = log_add(after[start], after[end] + scores[token])
+            way = on[end] + scores[token]
+            on[start] = log_add(on[start], way)
         for start, end, token in edges:
-            share = math.exp(before[start] + scores[token] + after[end] - before[-1])
-            expected[token] += frequency * share
-    return expected
+            way = to[start] + scores[token]
+            share = math.exp(way + on[end] - to[-1])
+            counts[token] += frequency * share
+    return counts
 
 
-def removal_losses(word_counts: dict[str, int], scores: Scores) -> dict[str, float]:
+def rescore(words: Words, scores: Scores) -> Scores:
+    """Better counts give better scores, and those give better counts. Go around twice."""
+    for _ in range(2):
+        counts = expected_counts(words, scores)
+        scores = scores_from(counts)
+    return scores
+
+
+def removal_losses(words: Words, paths: dict[str, Path], scores: Scores) -> dict[str, float]:
     """Work out how much worse the best paths would be without each token. Characters stay."""
-    losses: dict[str, float] = {token: 0 for token in scores if len(token) > 1}
-    for word, frequency in word_counts.items():
-        total, path = best_path(word, scores)
+    longer = [t for t in scores if len(t) > 1]
+    losses: dict[str, float] = dict.fromkeys(longer, 0)
+    for word, frequency in words.items():
+        total, path = paths[word]
         for token in losses.keys() & path:
-            losses[token] += frequency * (total - best_path(word, scores, without=token)[0])
+            detour = best_path(word, scores, token)
+            loss = frequency * (total - detour[0])
+            losses[token] += loss
     return losses
 
 
-def train(word_counts: dict[str, int], size: int) -> Scores:
+def cheapest(losses: dict[str, float], scores: Scores, size: int) -> list[str]:
+    """Choose the quarter of the tokens with the lowest losses, but leave at least `size`."""
+    order = sorted(losses)
+    order.sort(key=lambda t: (losses[t], scores[t]))
+    quarter = max(len(scores) // 4, 1)
+    return order[: min(quarter, len(scores) - size)]
+
+
+def train(words: Words, size: int) -> Scores:
     """Drop a quarter of the tokens a round, until `size` are left."""
-    scores = scores_from(seed(word_counts, 4 * size))
-    while True:
-        for _ in range(2):  # better counts give better scores, and those give better counts
-            scores = scores_from(expected_counts(word_counts, scores))
-        losses = removal_losses(word_counts, scores)
-        if len(scores) <= size or not losses:
-            return scores
-        cheapest = sorted(losses, key=lambda token: (losses[token], scores[token], token))
-        for token in cheapest[: min(max(len(scores) // 4, 1), len(scores) - size)]:
+    counts = seed(words, 4 * size)
+    scores = rescore(words, scores_from(counts))
+    while len(scores) > size:
+        paths = best_paths(words, scores)
+        losses = removal_losses(words, paths, scores)
+        if not losses:
+            break
+        going = cheapest(losses, scores, size)
+        for token in going:
             del scores[token]
+        scores = rescore(words, scores)
+    return scores
 
 
 def tokenize(word: str, scores: Scores) -> list[str]:
-    """A character that training never saw gets a score far below all others."""
-    unseen = {character: min(scores.values()) - 10 for character in word}
-    return best_path(word, unseen | scores)[1]
+    """Cut a word along its best path. A character that training never saw gets a very low score."""
+    lowest = min(scores.values()) - 10
+    scores = dict.fromkeys(word, lowest) | scores
+    path = best_path(word, scores)
+    return path[1]
 
 
 def vocabulary(scores: Scores) -> list[str]:

@@ -25,9 +25,15 @@ from fractions import Fraction
 from itertools import pairwise
 
 Word = tuple[str, ...]  # its tokens
+Words = list[tuple[Word, int]]  # each word with its frequency
 Pair = tuple[str, str]
 
 UNKNOWN = "[UNK]"
+
+
+def count_words(text: str) -> Counter[str]:
+    """Training looks at each distinct word once, and weighs it by how often it occurs."""
+    return Counter(text.split())
 
 
 def spell(word: str) -> Word:
@@ -36,34 +42,50 @@ def spell(word: str) -> Word:
     >>> spell("hug")
     ('h', '##u', '##g')
     """
-    return (word[0], *("##" + character for character in word[1:]))
+    return (word[0], *("##" + c for c in word[1:]))
+
+
+def spell_all(word_counts: dict[str, int]) -> Words:
+    """Spell each distinct word, and keep its frequency beside it."""
+    words = []
+    for word, frequency in word_counts.items():
+        words.append((spell(word), frequency))
+    return words
 
 
 def join(pair: Pair) -> str:
+    """Make one token of two. Only the first keeps its `##`."""
     return pair[0] + pair[1].removeprefix("##")
 
 
-def score_pairs(words: dict[Word, int]) -> dict[Pair, Fraction]:
+def count_pairs(words: Words) -> Counter[Pair]:
+    """Count how often each pair of neighbours occurs."""
+    counts: Counter[Pair] = Counter()
+    for word, frequency in words:
+        for pair in pairwise(word):
+            counts[pair] += frequency
+    return counts
+
+
+def score_pairs(words: Words, counts: Counter[Pair]) -> dict[Pair, Fraction]:
     """Divide each pair's count by the counts of its two tokens.
 
     Fractions are exact, so two scores that should be equal really tie.
     """
-    token_counts: Counter[str] = Counter()
-    pair_counts: Counter[Pair] = Counter()
-    for word, frequency in words.items():
+    uses: Counter[str] = Counter()
+    for word, frequency in words:
         for token in word:
-            token_counts[token] += frequency
-        for pair in pairwise(word):
-            pair_counts[pair] += frequency
-    return {
-        (left, right): Fraction(count, token_counts[left] * token_counts[right])
-        for (left, right), count in pair_counts.items()
-    }
+            uses[token] += frequency
+    scores = {}
+    for pair, count in counts.items():
+        parts = uses[pair[0]] * uses[pair[1]]
+        scores[pair] = Fraction(count, parts)
+    return scores
 
 
 def pick(scores: dict[Pair, Fraction]) -> Pair:
     """Choose the best score. In a tie, the pair that comes first in the corpus wins."""
-    return max(scores, key=lambda pair: scores[pair])
+    return max(scores, key=lambda p: scores[p])
 
 
 def merge(word: Word, pair: Pair) -> Word:
@@ -80,16 +102,26 @@ def merge(word: Word, pair: Pair) -> Word:
     return tuple(merged)
 
 
+def merge_all(words: Words, pair: Pair) -> Words:
+    """Join the pair in every word."""
+    result = []
+    for word, frequency in words:
+        tokens = merge(word, pair)
+        result.append((tokens, frequency))
+    return result
+
+
 def train(word_counts: dict[str, int], rounds: int) -> list[Pair]:
     """Learn one merge a round. Stop early once every word is a single token."""
-    words = {spell(word): frequency for word, frequency in word_counts.items()}
-    merges = []
-    for _ in range(rounds):
-        scores = score_pairs(words)
-        if not scores:
+    words = spell_all(word_counts)
+    merges: list[Pair] = []
+    while len(merges) < rounds:
+        counts = count_pairs(words)
+        if not counts:
             break
+        scores = score_pairs(words, counts)
         pair = pick(scores)
-        words = {merge(word, pair): frequency for word, frequency in words.items()}
+        words = merge_all(words, pair)
         merges.append(pair)
     return merges
 
@@ -105,12 +137,12 @@ def tokenize(word: str, tokens: list[str]) -> list[str]:
 
     There is no going back. If nothing fits somewhere, the whole word is unknown.
     """
-    known = set(tokens)
     found = []
     start, end = 0, len(word)
     while start < len(word):
-        candidate = ("##" if start > 0 else "") + word[start:end]
-        if candidate in known:
+        prefix = "##" if start > 0 else ""
+        candidate = prefix + word[start:end]
+        if candidate in tokens:
             found.append(candidate)
             start, end = end, len(word)
         elif end > start + 1:

@@ -44,7 +44,7 @@ class TextbookEstimator:
             total, path = unigram.best_path(word, by_text)
             loss -= count * total
             uses.update({token: count * path.count(token) for token in path})
-        losses = unigram.removal_losses(words, by_text)
+        losses = unigram.removal_losses(words, unigram.best_paths(words, by_text), by_text)
         costs = np.array([losses.get(text, 0) for text in by_text], np.int64)
         return RemovalLosses(
             tokens, scores, np.array([uses[t] for t in by_text], np.int64), costs, loss

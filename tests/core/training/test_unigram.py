@@ -178,7 +178,8 @@ def test_the_courses_toy():
     chances = {token: Fraction(count, case["total"]) for token, count in frequencies.items()}
     scores = {token: round(math.log(chance) * UNIT) for token, chance in chances.items()}
     loss = -sum(count * readable.best_path(w, scores)[0] for w, count in case["counts"].items())
-    costs = readable.removal_losses(case["counts"], scores)
+    paths = readable.best_paths(case["counts"], scores)
+    costs = readable.removal_losses(case["counts"], paths, scores)
     assert loss / UNIT == pytest.approx(case["loss"], abs=1e-4)
     removal = {token: costs[token] / UNIT for token in scores if len(token) > 1}
     assert removal == pytest.approx(case["removal_loss"], abs=1e-4)
