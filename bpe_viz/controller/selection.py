@@ -99,8 +99,12 @@ class Selection(QObject):
     def ask_why_token(self, result: TryItResult, index: int) -> None:
         """Ask about the word that a token of Try it is in. A template's token is in none."""
         own = range(len(result.template.before), len(result.spans) - len(result.template.after))
-        is_typed = index in own
-        self.ask_why(TypedWord(result.spans[index][0], result.ids[index]) if is_typed else None)
+        if result.tokenizer.limitation:  # it has no spans, and the story's place will say so
+            self.ask_why(TypedWord(0))
+        elif index in own:
+            self.ask_why(TypedWord(result.spans[index][0], result.ids[index]))
+        else:
+            self.close_word()
 
     def close_word(self) -> None:
         self.ask_why(None)

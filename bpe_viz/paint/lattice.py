@@ -124,7 +124,7 @@ class Lattice:
         for edge in filter(self._lanes.__contains__, edges):
             painter.setOpacity(1 if edge.end <= reached else _NOT_REACHED + 0.25)
             amber = (lit if edge in best else 0) if marked is None else marked.get(edge.id, 0)
-            self._label(painter, chips, QPointF(left, y), edge, edge in best, amber, ground)
+            self._label(painter, chips, QPointF(left, y), within, edge, edge in best, amber, ground)
         painter.setOpacity(1)
         radius = chips.pixels / 4.5
         for at, offset in enumerate(self.nodes):
@@ -146,6 +146,7 @@ class Lattice:
         painter: QPainter,
         chips: Chips,
         origin: QPointF,
+        within: QRectF,
         edge: Edge,
         is_best: bool,
         lit: float,
@@ -154,6 +155,9 @@ class Lattice:
         style, symbol, score = chips.style, edge_symbol(self.word, edge), signed(edge.score, 1)
         width, room = symbol_width(chips, symbol), style.width(score, self._score_size) + 4
         middle = origin.x() + (self.nodes[edge.start] + self.nodes[edge.end]) / 2
+        if self._lanes[edge]:  # where the arc runs out of sight, its label stays in
+            half = (width + room) / 2
+            middle = max(min(middle, within.right() - half), within.left() + half)
         top = round(origin.y() + self._rise(edge) - chips.height / 2)
         if self._lanes[edge]:
             box = QRectF(round(middle - (width + room) / 2), top, width, chips.height)

@@ -88,6 +88,9 @@ def test_an_encode_only_tokenizer_says_why_it_shows_no_steps(tab, tmp_path):
     assert panel.view.stages is None
     assert "WordLevel" in panel.view.empty
     assert not panel.controls.buttons["play"].isEnabled()
+    tab.workspace.selection.ask_why_token(tab.workspace.try_it.result, 0)
+    assert panel.word.isVisible()
+    assert "WordLevel" in panel.word.view.empty
 
 
 @pytest.mark.parametrize("preset", ["default", "bert", "unigram"])

@@ -138,7 +138,13 @@ class WorksheetDialog(Dialog):
 def go_to_round(parent: QWidget, workspace: Workspace) -> None:
     dialog, playback = Dialog(parent, "Go to a round", 300), workspace.playback
     number = Number("Round", 0, playback.rounds, playback.moment.round)
-    go = button("Go", dialog.closing(lambda: playback.go_to_round(number.value())))
+
+    def go_there() -> None:
+        if workspace.navigation.is_whole:  # an opened tokenizer has rounds only in its Merges tab
+            workspace.navigation.go_to(Tab.TRAIN)
+        playback.go_to_round(number.value())
+
+    go = button("Go", dialog.closing(go_there))
     dialog.lay_out(row((number, 1), label(f"of {playback.rounds:,}", "dim")), buttons=[go])
     number.setFocus()
     number.selectAll()

@@ -3,9 +3,10 @@
 A word that is wider than its cell wraps, and the cell then has several lines.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import reduce
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, repeat
 from typing import Any, TypeAlias
 
 import regex
@@ -35,6 +36,7 @@ from bpe_viz.ui.encode.symbol_rows import (
     Wrapper,
     figure_height,
     headroom,
+    line_starts,
     paint_placed,
     place_symbols,
     slot_width,
@@ -55,8 +57,8 @@ def model_ground(theme: Theme) -> str:
     return blend(theme.card, theme.wash, 0.3)
 
 
-def _ids(tokens: Sequence[Symbol]) -> list[str]:
-    return [str(token.id) for token in tokens]
+def _figures(stage: Stage, tokens: Sequence[Symbol]) -> list[str]:
+    return [str(token.id) for token in tokens] if stage in _WITH_FIGURES else []
 
 
 class Cells:
@@ -111,27 +113,48 @@ class Cells:
         """Count the lines that a word takes in a stage, at the moment when it takes the most."""
         column, timeline = self._stages.columns[index], self._stages.timeline
 
-        def count(symbols: Sequence[Symbol], figures: Sequence[str] = (), spare: int = 0) -> int:
-            wrapper = Wrapper(QRectF(0, 0, width - spare, 1), 1)
-            place_symbols(self._chips_of(stage), wrapper, symbols, figures)
-            return wrapper.lines
-
         match stage:
             case Stage.TEXT | Stage.NORMALIZE:
                 return max(1, len(self._text_lines(stage, index, width)))
-            case Stage.SYMBOLS:
-                return count(column.symbols)
             case Stage.MODEL if index in timeline.lattices:
                 return len(self._lattice_cuts(index, width)) - 1
             case Stage.MODEL:  # a pair that is being merged stays on one line, which wastes room
                 rows = [column.tokens, *timeline.widest_rows(index)]
                 rows += [column.symbols] * self._stages.snapshot.model.merges_apply
-                return max(count(row, spare=self._style.px(48)) for row in rows)
-            case Stage.TOKENS:
-                return count(column.tokens, _ids(column.tokens))
-            case Stage.LONGEST_MATCH if column.by_longest_match != column.tokens:
-                return count(column.by_longest_match, _ids(column.by_longest_match))
-        return 1
+                slots = ((slot_width(self._chips, symbol) for symbol in row) for row in rows)
+                return max(len(line_starts(row, width - self._style.px(48))) - 1 for row in slots)
+            case Stage.LONGEST_MATCH if column.by_longest_match == column.tokens:
+                return 1
+        return len(self._starts(stage, index, width)) - 1
+
+    def acting_line(self, index: int, width: float) -> int | None:
+        """Return the line of the model's row in which this round merges or takes something."""
+        groups = self._stages.timeline.row(index, self._moment)
+        at = next((at for at, group in enumerate(groups) if group.becomes is not None), None)
+        return None if at is None else bisect_right(self._starts(Stage.MODEL, index, width), at) - 1
+
+    def _symbols(self, stage: Stage, index: int) -> Sequence[Symbol]:
+        column = self._stages.columns[index]
+        return {
+            Stage.SYMBOLS: column.symbols,
+            Stage.TOKENS: column.tokens,
+            Stage.LONGEST_MATCH: column.by_longest_match,
+        }.get(stage, ())
+
+    def _starts(self, stage: Stage, index: int, width: float) -> list[int]:
+        """Wrap a row. The model's row keeps its line breaks while a round moves its chips."""
+        chips, is_model = self._chips_of(stage), stage is Stage.MODEL
+        groups = self._stages.timeline.row(index, self._moment) if is_model else ()
+        when = (self._moment.round, len(groups)) if is_model else None
+        if (key := (stage, index, width, when)) not in self._cache:
+            symbols = self._symbols(stage, index)
+            figures = _figures(stage, symbols) or repeat("")
+            widths = [
+                *(slot_width(chips, *each) for each in zip(symbols, figures, strict=False)),
+                *(symbols_width(chips, group.symbols) for group in groups),
+            ]
+            self._cache[key] = line_starts(widths, width)
+        return list(self._cache[key])
 
     def _chips_of(self, stage: Stage) -> Chips:
         return self._small if stage is Stage.SYMBOLS else self._chips
@@ -186,7 +209,6 @@ class Cells:
             pitch = chips.height + gap
         top = box.center().y() - (lines * pitch - gap) / 2 + self._headroom(stage)
         first = QRectF(box.left(), round(top), box.width(), chips.height)
-        wrapper, placed = Wrapper(first, pitch, backwards), []
         side = RIGHT if backwards else LEFT
         match stage:
             case Stage.TEXT | Stage.NORMALIZE:
@@ -196,21 +218,14 @@ class Cells:
                     self._text(painter, first.translated(0, number * pitch), text, backwards)
             case Stage.SPLIT if column.branch:
                 word = Symbol(text=utf8(column.word)) if column.word else column.tokens[0]
-                width = symbol_width(chips, word)
-                paint_symbol(painter, chips, wrapper.place(width, 1, 0).left(), first.top(), word)
+                x = first.right() - symbol_width(chips, word) if backwards else first.left()
+                paint_symbol(painter, chips, x, first.top(), word)
                 under = QRectF(first.left(), first.bottom() + 1, box.width(), figure_height(chips))
                 self._note(painter, under, column.branch.title, side)
-            case Stage.SYMBOLS:
-                placed = place_symbols(chips, wrapper, column.symbols)
-            case Stage.MODEL:
-                self._groups(painter, wrapper, timeline.row(index, self._moment), backwards)
-            case Stage.TOKENS:
-                placed = place_symbols(chips, wrapper, column.tokens, _ids(column.tokens))
-            case Stage.LONGEST_MATCH if (other := column.by_longest_match) != column.tokens:
-                placed = place_symbols(chips, wrapper, other, _ids(other))
-            case Stage.LONGEST_MATCH if column.word:
-                self._note(painter, first, "same", side)
-        paint_placed(painter, chips, placed, self._within, backwards, self._headroom(stage) > 0)
+            case Stage.LONGEST_MATCH if column.by_longest_match == column.tokens:
+                self._note(painter, first, "same" if column.word else "", side)
+            case Stage.SYMBOLS | Stage.MODEL | Stage.TOKENS | Stage.LONGEST_MATCH:
+                self._row(painter, stage, index, first, lines)
 
     def _note(self, painter: QPainter, box: QRectF, note: str, side: int) -> None:
         self._style.text(painter, box, note, FIGURE_SIZE, self._style.theme.dim, side)
@@ -224,11 +239,20 @@ class Cells:
                 x = line.right() - self._chips.padding - stretches_width(self._style, text, _TEXT)
             paint_stretches(painter, self._style, QPointF(x, line.center().y()), text, _TEXT)
 
-    def _groups(
-        self, painter: QPainter, wrapper: Wrapper, groups: Sequence[Group], backwards: bool
-    ) -> None:
+    def _in_sight(
+        self, starts: Sequence[int], first: QRectF, pitch: int
+    ) -> Iterator[tuple[slice, QRectF]]:
+        """Yield the items and the box of each line that can be seen, and of its neighbours."""
+        low = max(0, int((self._within.top() - first.top()) // pitch) - 1)
+        high = min(len(starts) - 1, int((self._within.bottom() - first.top()) // pitch) + 2)
+        for line in range(low, high):
+            yield slice(starts[line], starts[line + 1]), first.translated(0, line * pitch)
+
+    def _place_groups(
+        self, wrapper: Wrapper, groups: Sequence[Group], lit: float
+    ) -> tuple[list[Placed], list[QRectF]]:
+        """Place a line of the model's row, and boxes around what the round acts on."""
         chips, joined = self._chips, ease(self._moment.through(Beat.MERGE))
-        lit = ease(self._moment.through(Beat.PICK), 0, 0.6) * (1 - ease(joined, 0.5, 1))
         placed, outlines = list[Placed](), list[QRectF]()
         for symbols, becomes in groups:
             if becomes is None:
@@ -236,7 +260,6 @@ class Cells:
                 continue
             width = mix(symbols_width(chips, symbols), symbols_width(chips, becomes), joined)
             shown = becomes if joined > 0.5 else symbols
-            wrapper.make_room(width - chips.gap)
             # The chips close up until they overlap, and then the new token takes their room.
             spare, boxes = width - symbols_width(chips, shown), []
             for at, symbol in enumerate(shown):
@@ -245,9 +268,31 @@ class Cells:
                 boxes.append(wrapper.place(own, chips.height, own + chips.gap + shift))
                 placed.append(Placed(symbol, boxes[-1], lit))
             outlines += (reduce(QRectF.united, line) for _, line in groupby(boxes, QRectF.top))
-        has_overlines = self._headroom(Stage.MODEL) > 0
-        paint_placed(painter, chips, placed, self._within, backwards, has_overlines)
-        if lit > 0:
+        return placed, outlines
+
+    def _row(self, painter: QPainter, stage: Stage, index: int, first: QRectF, lines: int) -> None:
+        chips, pitch, moment = self._chips_of(stage), self.line_height(stage), self._moment
+        backwards = reads_right_to_left(utf8(self._stages.columns[index].word))
+        lit = ease(moment.through(Beat.PICK), 0, 0.6) * (
+            1 - ease(ease(moment.through(Beat.MERGE)), 0.5, 1)
+        )
+        groups = self._stages.timeline.row(index, moment) if stage is Stage.MODEL else ()
+        symbols = self._symbols(stage, index)
+        starts = (
+            self._starts(stage, index, first.width()) if lines > 1 else [0, len(groups or symbols)]
+        )
+        placed, outlines = list[Placed](), list[QRectF]()
+        for items, line in self._in_sight(starts, first, pitch):
+            wrapper = Wrapper(line, pitch, backwards)
+            if stage is Stage.MODEL:
+                more, around = self._place_groups(wrapper, groups[items], lit)
+                placed, outlines = placed + more, outlines + around
+            else:
+                placed += place_symbols(
+                    chips, wrapper, symbols[items], _figures(stage, symbols[items])
+                )
+        paint_placed(painter, chips, placed, self._within, backwards, self._headroom(stage) > 0)
+        if outlines and lit > 0:
             painter.setOpacity(lit)
             for outline in outlines:
                 ring(painter, outline, self._style.theme.ink, chips.radius, 1.5, 0.5)
@@ -282,7 +327,7 @@ class Cells:
                 painter,
                 self._edges,
                 QPointF(origin, line.top() + inset),
-                line,
+                line.adjusted(inset + 1, 0, -inset - 1, 0) if lines > 1 else line,
                 lit=lit if moment.round == found.round else 0,
                 reached=reached,
                 path=found.path_to(reached),

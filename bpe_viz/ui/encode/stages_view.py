@@ -59,6 +59,7 @@ class StagesView(View):
         self._current: int | None = None  # the column under the pointer, or chosen by key
         self._headings = 0.0  # their width
         self._widths: dict[object, float] = {}  # so that a keystroke measures only its word
+        self._lines: dict[object, dict[Stage, int]] = {}  # the same, for words that wrap
         self._cache: LayoutCache = {}
         self.viewport().setMouseTracking(True)
         # Always there, though invisible when idle: coming and going would wrap the words anew.
@@ -70,7 +71,7 @@ class StagesView(View):
         shown = _stages_to_show(stages, contrast)
         is_new, has_moved = stages is not self.stages, moment != self.moment
         if is_new and not (stages and self.stages and stages.snapshot is self.stages.snapshot):
-            self._widths = {}
+            self._widths, self._lines = {}, {}
         self.stages, self.moment, self.empty = stages, moment, empty
         if is_new or shown != self.shown:
             self.shown, self._current = shown, None
@@ -81,21 +82,29 @@ class StagesView(View):
 
     # Layout
 
+    def _measuring(self, stages: EncodingStages) -> Cells:
+        chips_at = partial(Chips, self.paint_style, stages.snapshot)
+        return Cells(stages, chips_at, self.moment, QRectF(), self._cache)
+
     def _lay_out(self) -> None:
         self._cache, self.bands, top, px = {}, [], 1.0, self.paint_style.px
         if stages := self.stages:
-            chips_at = partial(Chips, self.paint_style, stages.snapshot)
-            cells = Cells(stages, chips_at, self.moment, QRectF(), self._cache)
+            cells = self._measuring(stages)
             self._headings = self._headings_width(stages)
             room = max(self.box.width() - self._headings - px(8), px(60))
             groups = list(self._wrapped(stages, cells, room))
             heights = self._row_heights(
                 stages, cells, len(groups), max(self._widths.values()) <= room
             )
+            wrapped, self._lines = self._lines, {}
             for widths in groups:
                 first = next(iter(widths))
                 is_wide = widths[first] > room
-                lines = {s: cells.lines(s, first, room) if is_wide else 1 for s in self.shown}
+                lines = dict.fromkeys(self.shown, 1)
+                if is_wide:
+                    key = stages.columns[first], room, tuple(self.shown)
+                    lines = wrapped.get(key) or {s: cells.lines(s, first, room) for s in self.shown}
+                    self._lines[key] = lines
                 rows, start = {}, top
                 for stage, count in lines.items():
                     height = heights[stage] + (count - 1) * cells.line_height(stage)
@@ -173,7 +182,10 @@ class StagesView(View):
         if bottom - top > room:
             top, bottom = row.top(), row.bottom()
         if bottom - top > room:
-            spot, pitch = top + along * row.height(), row.height() / lines
+            pitch, line = row.height() / lines, None
+            if self.stages:
+                line = self._measuring(self.stages).acting_line(column, band.words[column].width())
+            spot = top + (along * lines if line is None else line + 0.5) * pitch
             top, bottom = spot - min(pitch, room / 2), spot + min(pitch, room / 2)
         if top < bar.value() or bottom > bar.value() + room:
             bar.setValue(round((top + bottom - room) / 2))
@@ -295,7 +307,7 @@ class StagesView(View):
             event.ignore()
 
     def restyle(self) -> None:
-        self._widths = {}
+        self._widths, self._lines = {}, {}
         self._lay_out()
         super().restyle()
 

@@ -1,6 +1,6 @@
 """Rows of symbols that wrap, run the way their word is read, and have characters over bytes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -32,16 +32,24 @@ class Wrapper:
         self._box, self._pitch, self._right_to_left = box, pitch, right_to_left
         self._x, self.lines, self.widest = 0.0, 1, 0.0
 
-    def make_room(self, width: float) -> None:
+    def place(self, width: float, height: float, advance: float) -> QRectF:
         if self._x and self._x + width > self._box.width() + 1:
             self._x, self.lines = 0, self.lines + 1
-
-    def place(self, width: float, height: float, advance: float) -> QRectF:
-        self.make_room(width)
         box, x = self._box, self._x
         self._x, self.widest = x + advance, max(self.widest, x + advance)
         left = box.right() - x - width if self._right_to_left else box.left() + x
         return QRectF(round(left), round(box.top() + (self.lines - 1) * self._pitch), width, height)
+
+
+def line_starts(widths: Iterable[float], room: float) -> list[int]:
+    """Return the index of the first item of each line, and then the number of items."""
+    starts, taken, count = [0], 0.0, 0
+    for count, width in enumerate(widths, 1):
+        if taken and taken + width > room:
+            starts.append(count - 1)
+            taken = 0
+        taken += width
+    return [*starts, count]
 
 
 def _meaning(chips: Chips, symbol: Symbol) -> bytes:
@@ -111,7 +119,9 @@ def _paint_overlines(
     painter: QPainter, chips: Chips, placed: Sequence[Placed], right_to_left: bool
 ) -> None:
     for character in split_characters([_meaning(chips, each.symbol) or b" " for each in placed]):
-        parts = (each for each in placed[character.first : character.last + 1] if each[0].id >= 0)
+        parts = (
+            each for each in placed[character.first : character.last + 1] if each.symbol.id >= 0
+        )
         for top, line in groupby(parts, lambda each: each.box.top()):
             ends = [(each.box.left(), chips.facing(each.symbol.id, right_to_left)) for each in line]
             paint_overline(painter, chips, overline_of(character, ends[0], ends[-1]), 0, top)

@@ -82,6 +82,9 @@ class WordPanel(Panel):
         if asked is None:
             self.view.show_explanation(None, "")
             return
+        if reason := workspace.subject.tokenizer.limitation:
+            self.view.show_explanation(None, f"Its words cannot be followed, since {reason}.")
+            return
         navigation, last = workspace.navigation, workspace.navigation.last_revealed_step
         snapshot = navigation.snapshot_in(Tab.ENCODE)
         if isinstance(asked, StagedWord):

@@ -39,7 +39,7 @@ _SHARES = {
     "uses": 12,
     "score": 12,
 }
-TITLES = {name: name.title() for name in COLUMNS} | {"parents": "Made from", "round": "Merge"}
+TITLES = {name: name.title() for name in COLUMNS} | {"parents": "Parts", "round": "Merge"}
 _HINTS = {
     "id": "The token's number, which is all that a model sees of it",
     "parents": "The two tokens that were merged to make it",
