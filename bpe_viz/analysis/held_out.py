@@ -1,19 +1,26 @@
 """Texts that tokenizers are measured on, and what each text costs."""
 
+import math
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from bpe_viz.analysis.documents import batches
+from bpe_viz.core.support.arrays import Array, sum_by
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import SEPARATOR, Corpus, strict_utf8
-from bpe_viz.core.tokenizer.encoding import BaseTokenizer
+from bpe_viz.core.text.words import Words
+from bpe_viz.core.tokenizer.encoding import END, BaseTokenizer
 from bpe_viz.core.tokenizer.snapshot import as_snapshot
 
-_SLICE = 1 << 17  # characters
+RENYI_ORDER = 2.5  # as in Zouhar et al. 2023, who proposed the measure
+_SLICE = 1 << 17  # characters or ids at a time, between which other threads get their turn
+_BATCH = 4_000_000  # characters
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,8 @@ class HeldOut:
     name: str
     documents: tuple[str, ...]
     files: tuple[Path, ...] = field(default=(), compare=False)  # the files that it was read from
+    # The user has said that it is a translation of their other texts that have this flag.
+    parallel: bool = field(default=False, compare=False)
 
     @staticmethod
     def of(name: str, text: str) -> "HeldOut":
@@ -51,28 +60,77 @@ class TokenCount(NamedTuple):
 
 
 def count_tokens(tokenizer: BaseTokenizer, text: HeldOut, progress: Progress) -> TokenCount:
-    tokens = unknown = 0
+    uses = token_uses(tokenizer, text.documents, progress)
+    return TokenCount(uses.total(), uses[tokenizer.unknown])
+
+
+def token_uses(
+    tokenizer: BaseTokenizer, documents: Iterable[str], progress: Progress
+) -> Counter[int]:
+    """Count by distinct words where possible, since listing all ids would hold up other threads."""
+    snapshot, uses = as_snapshot(tokenizer), Counter[int]()
+    for batch in batches(documents, _BATCH):
+        progress.check()
+        if found := snapshot.segment_words(batch, True, progress) if snapshot else None:
+            uses.update(uses_by_word(found.words, found.ids, found.offsets))
+            uses.update(found.specials)
+            continue
+        ids = tokenizer.encode_batch(batch, progress)
+        for start in range(0, len(ids), _SLICE):
+            uses.update(ids[start : start + _SLICE])
+    del uses[END]
+    return uses
+
+
+def uses_by_word(words: Words, ids: Array, offsets: Array) -> Counter[int]:
+    """Count the tokens of distinct words, each as often as its word occurs."""
+    sums = sum_by(ids, np.repeat(words.counts, np.diff(offsets)), int(ids.max(initial=-1)) + 1)
+    used = np.flatnonzero(sums)
+    return Counter(dict(zip(used.tolist(), sums[used].tolist(), strict=True)))
+
+
+def renyi_efficiency(uses: Counter[int], size: int) -> float:
+    """Divide the Rényi entropy of the tokens' frequencies by the most that this size allows."""
+    if len(uses) < 2:
+        return 0.0
+    shares = np.array(list(uses.values()), np.float64) / uses.total()
+    return math.log((shares**RENYI_ORDER).sum()) / (1 - RENYI_ORDER) / math.log(size)
+
+
+def lost_characters(tokenizer: BaseTokenizer, text: HeldOut, progress: Progress) -> int:
+    """Count the characters that a text has more of than its decoded ids have.
+
+    So a line end that comes back as a space is lost, but a space that decoding adds is no loss.
+    """
+    snapshot, lost = as_snapshot(tokenizer), 0
     for document, repeats in Counter(text.documents).items():
         progress.check()
-        count = _count(tokenizer, document, progress)
-        tokens += repeats * count.tokens
-        unknown += repeats * count.unknown
-    return TokenCount(tokens, unknown)
+        if snapshot and snapshot.gives_back(document):
+            continue
+        ids = tokenizer.encode_ids(document, progress=progress)
+        decoded = tokenizer.decode(_checking(ids, progress), as_text=True).decode(errors="replace")
+        if decoded == document:
+            continue
+        returned = _characters_in(decoded)
+        if unknowns := ids.count(tokenizer.unknown):  # the letters of `[UNK]` replace no lost ones
+            name = tokenizer.decode([tokenizer.unknown]).decode(errors="replace").strip()
+            for character in name:
+                returned[character] -= max(0, unknowns - document.count(name))
+        lost += repeats * (_characters_in(document) - +returned).total()
+    return lost
 
 
-def _count(tokenizer: BaseTokenizer, text: str, progress: Progress) -> TokenCount:
-    """Count by distinct words where possible, since listing all ids would hold up other threads."""
-    snapshot, unknown = as_snapshot(tokenizer), tokenizer.unknown
-    found = snapshot.segment_words([text], True, progress) if snapshot else None
-    if found is None:
-        listed = tokenizer.encode_ids(text, progress=progress)
-        return TokenCount(len(listed), listed.count(unknown))
-    words, ids, offsets, specials = found
-    holders = np.searchsorted(offsets, np.flatnonzero(ids == unknown), "right") - 1
-    return TokenCount(
-        tokens=int(np.diff(offsets) @ words.counts) + len(specials),
-        unknown=int(words.counts[holders].sum()) + specials.count(unknown),
-    )
+def _checking(ids: list[int], progress: Progress) -> Iterator[int]:
+    for start in range(0, len(ids), _SLICE):
+        progress.check()
+        yield from ids[start : start + _SLICE]
+
+
+def _characters_in(text: str) -> Counter[str]:
+    found = Counter[str]()
+    for start in range(0, len(text), _SLICE):
+        found.update(text[start : start + _SLICE])
+    return found
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +143,9 @@ class Readout:
         characters: Its length in code points.
         words: Its stretches between whitespace, whatever the tokenizer's split.
         unknown: How many of the tokens are the unknown token.
+        renyi: Rényi efficiency of order 2.5: how evenly it uses the vocabulary, from 0 to 1.
+        vocabulary_used: The share of the vocabulary that occurs in it.
+        lost: How many of its characters decoding does not give back.
     """
 
     name: str
@@ -92,6 +153,9 @@ class Readout:
     characters: int
     words: int
     unknown: int
+    renyi: float = 0.0
+    vocabulary_used: float = 0.0
+    lost: int = 0
 
     @property
     def characters_per_token(self) -> float:
@@ -112,8 +176,22 @@ def _words_in(text: str) -> int:
 
 
 def readout_of(tokenizer: BaseTokenizer, text: HeldOut, progress: Progress) -> Readout:
-    tokens, unknown = count_tokens(tokenizer, text, progress)
-    words = sum(map(_words_in, text.documents))
-    return Readout(
-        name=text.name, tokens=tokens, characters=text.characters, words=words, unknown=unknown
+    words, lost = sum(map(_words_in, text.documents)), lost_characters(tokenizer, text, progress)
+    fixed = Readout(
+        name=text.name, tokens=0, characters=text.characters, words=words, unknown=0, lost=lost
+    )
+    return recounted(fixed, tokenizer, text, progress)
+
+
+def recounted(
+    readout: Readout, tokenizer: BaseTokenizer, text: HeldOut, progress: Progress
+) -> Readout:
+    """Fill in the figures that change from one step of a tokenizer to the next."""
+    uses = token_uses(tokenizer, text.documents, progress)
+    return replace(
+        readout,
+        tokens=uses.total(),
+        unknown=uses[tokenizer.unknown],
+        renyi=renyi_efficiency(uses, tokenizer.size),
+        vocabulary_used=len(uses) / tokenizer.size,
     )

@@ -1,7 +1,7 @@
-"""The public functions that examine tokenizers."""
+"""The public functions that examine tokenizers, and the one that shrinks them."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,8 @@ from bpe_viz.analysis.agreement import Agreement, agreement
 from bpe_viz.analysis.curves import text_curve, vocabulary_sizes
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.analysis.reports import Audit, Diff, audit_of, diff_of
+from bpe_viz.analysis.scorecard import scorecard
+from bpe_viz.analysis.shrinking import check_request, shrinker_for, shrunk
 from bpe_viz.api.tokenizer import Tokenizer, checked_text, has_spans, inner_of, snapshot_of
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
@@ -117,6 +119,67 @@ def verify(first: Tokenizer, second: Tokenizer, texts: Texts = ()) -> Agreement:
     """
     both = inner_of(_checked(first)), inner_of(_checked(second))
     return agreement(*both, _corpora(texts), Progress())
+
+
+def compare(
+    tokenizers: Tokenizer | Iterable[Tokenizer] | Mapping[str, Tokenizer],
+    texts: Texts,
+    *,
+    parallel: bool = False,
+) -> list[dict[str, Any]]:
+    """Score each tokenizer on each text, in rows that suit a data frame.
+
+    A row has the names of its `tokenizer` and `file`, the text's `bytes` and `characters`, and
+    `tokens`, `bytes_per_token`, `tokens_per_word`, `renyi`, `vocabulary_used`, `lost` and
+    `unknown`, as in a `Readout`. It is `best` if it has the fewest tokens of those that lose none
+    of the text, unless all do equally well.
+
+    Args:
+        tokenizers: One or several, or a dict of them by name.
+        texts: A text, a file or folder as a `Path`, or several of them.
+        parallel: The texts say the same in different languages. Each row then has a `cost`, which
+            is its tokens divided by those of the first text.
+
+    >>> run = train("aaabdaaabac", Settings(merges=3))
+    >>> rows = compare({"small": run.tokenizer(step=1), "large": run.tokenizer()}, "aaab")
+    >>> [(row["tokenizer"], row["tokens"], row["best"]) for row in rows]
+    [('small', 3, False), ('large', 1, True)]
+    """
+    if not isinstance(tokenizers, Mapping):
+        listed = tokenizers if isinstance(tokenizers, Iterable) else [tokenizers]
+        tokenizers = {f"tokenizer {number}": each for number, each in enumerate(listed, 1)}
+    named = [(name, inner_of(_checked(each))) for name, each in tokenizers.items()]
+    return scorecard(named, _held_out(texts), parallel, Progress())
+
+
+def shrink(
+    tokenizer: Tokenizer,
+    texts: Texts = (),
+    *,
+    min_count: int | None = None,
+    vocab_size: int | None = None,
+) -> Tokenizer:
+    """Make a smaller tokenizer, which can still encode any text that this one can.
+
+    By default it keeps just what is needed to cut the texts into the same tokens as before. Its ids
+    run from 0 without gaps, and its `old_ids` lists the id that each token had.
+
+    Args:
+        tokenizer: From `Run.tokenizer` or `load`.
+        texts: The corpus: a text, a file or folder as a `Path`, or several of them.
+        min_count: Keep only the tokens that the corpus has this often, and what those are made of.
+        vocab_size: Keep this many tokens, the most used first. Without texts, the earliest merges
+            or the likeliest tokens stay.
+
+    >>> tokenizer = train("aa aa aa bb bb", Settings(split="whitespace", merges=2)).tokenizer()
+    >>> small = shrink(tokenizer, "bb")
+    >>> tokenizer.encode("bb"), small.encode("bb"), small.old_ids[256]
+    ([257], [256], 257)
+    """
+    corpora = _corpora(texts)
+    check_request(bool(corpora), min_count, vocab_size)
+    shrinker = shrinker_for(_snapshot(tokenizer), corpora, Progress())
+    return Tokenizer(shrunk(shrinker, min_count, vocab_size))
 
 
 def curve(tokenizer: Tokenizer, texts: Texts) -> list[dict[str, Any]]:

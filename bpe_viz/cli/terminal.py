@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -57,14 +57,17 @@ def progress_shown() -> Iterator[Progress]:
         close()
 
 
-def write_table(rows: list[dict[str, Any]]) -> None:
+def write_table(rows: list[dict[str, Any]], formats: Mapping[str, str] | None = None) -> None:
     """Print rows under their keys, with texts aligned to the left and numbers to the right."""
-    styles = {str: "", int: ",", float: ".2f"}
+    usual = {str: "", int: ",", float: ".2f"}
+    styles = {key: usual[type(value)] for key, value in rows[0].items()} | dict(formats or {})
     cells = [[key.replace("_", " ") for key in rows[0]]]
-    cells += ([printable(format(v, styles[type(v)])) for v in row.values()] for row in rows)
+    cells += ([printable(format(row[key], styles[key])) for key in row] for row in rows)
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     pads = [str.ljust if isinstance(value, str) else str.rjust for value in rows[0].values()]
     write_lines(
-        "  ".join(pad(cell, width) for pad, cell, width in zip(pads, line, widths, strict=True))
+        "  ".join(
+            pad(cell, width) for pad, cell, width in zip(pads, line, widths, strict=True)
+        ).rstrip()
         for line in cells
     )

@@ -35,6 +35,19 @@ def add_output(parser: ArgumentParser, required: bool) -> None:
     add("--chat-template", metavar="FILE", help="a Jinja file that lays out a conversation")
 
 
+def add_roles(parser: ArgumentParser) -> None:
+    for role in ROLES:
+        parser.add_argument(f"--{role}", metavar="TEXT", help=f"make this the {role} token")
+
+
+def with_roles(args: Namespace, snapshot: Snapshot) -> Snapshot:
+    if not (roles := {role: text for role in ROLES if (text := getattr(args, role))}):
+        return snapshot
+    vocabulary = snapshot.vocabulary
+    template = replace(vocabulary.template, roles={**vocabulary.template.roles, **roles})
+    return Snapshot(replace(vocabulary, template=template), snapshot.step)
+
+
 def imported_from(args: Namespace, spec: str, allow_encode_only: bool = False) -> Imported:
     roles = filter(None, (getattr(args, role, None) for role in ROLES))
     hints = Hints.of(args.split, args.pattern, (*(args.specials or ()), *roles))

@@ -71,7 +71,7 @@ def test_compare_lists_tokenizers_and_files_in_order(cli, trained):
     assert [(r["tokenizer"], r["file"]) for r in rows] == [
         (tokenizer, file) for tokenizer in ("t.json", str(bert)) for file in ("c.txt", "é.txt")
     ]
-    assert list(rows[3].values())[2:] == [2, 12, 11, 6.0, 0]
+    assert list(rows[3].values())[2:7] == [2, 12, 11, 6.0, 0]
     assert not done.err
     assert "2.20" in cli("compare", "t.json", "--file", "c.txt").out
 

@@ -108,6 +108,9 @@ def test_the_tabs_set_a_continued_run_against_its_base(app, text_file):
         "Change": "−40.0%",
         "Chars/token": "2.33",
         "Tokens/word": "1.50",
+        "Rényi": "0.197",
+        "In use": "1.1%",
+        "Lost": "0",
         "Unknown": "0",
     }
     compare = app.tab("compare")

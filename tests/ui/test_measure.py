@@ -5,12 +5,18 @@ from itertools import combinations
 
 import pytest
 from pyqtgraph import ViewBox
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
-from bpe_viz import train
+from bpe_viz import Settings, compare, train
+from bpe_viz.analysis.held_out import HeldOut
+from bpe_viz.analysis.scorecard import FIGURES
 from bpe_viz.controller.navigation import Tab
-from tests.support.data import PROSE
+from bpe_viz.core.support.progress import Progress
+from bpe_viz.project import project_file
+from bpe_viz.teaching.lessons.lessons import translation
+from tests.support.data import LANGUAGES, PROSE
 
 
 @pytest.fixture
@@ -66,3 +72,54 @@ def test_an_axis_of_counts_has_no_fractions(tab):
     with QPainter(canvas) as painter:
         *_, labels = axis.generateDrawSpecs(painter)
     assert [text for *_, text in labels] == ["0", "1", "2"]
+
+
+def cells(panel):
+    return [{key.title: cell for key, cell in row.items()} for row in panel.readout.cells]
+
+
+def test_the_scorecard_follows_the_step_and_is_that_of_python(tab):
+    tab.workspace.library.set_texts([translation("English"), translation("Hindi")])
+    tab.playback.go_to_round(20)
+    tab.settle()
+    tokenizer = train(tab.workspace.training.document.raw).tokenizer(step=20)
+    _, row = compare(tokenizer, [LANGUAGES["English"], LANGUAGES["Hindi"]], parallel=True)
+    wanted = {FIGURES[key].title: format(row[key], FIGURES[key].style) for key in FIGURES}
+    del wanted["Bytes/token"]
+    assert wanted.items() <= cells(tab.panel)[2].items()
+    assert "Cost" not in cells(tab.panel)[0]
+    head = tab.panel.readout.head
+    for key, left, right in head.columns:
+        assert head.tip_at(QPointF((left + right) / 2, 5)).split() == key.meaning.split()
+    tab.click(tab.panel.explain)
+    assert FIGURES["renyi"].meaning in tab.dialog_text
+
+
+def test_a_pinned_run_is_drawn_and_scored_and_a_lossy_one_is_never_best(tab):
+    corpus, text = tab.workspace.training.document.raw, "the\n\n\nthe\n\n\nthe"
+    tab.workspace.library.set_texts([HeldOut.of("lines", text)])
+    tab.workspace.pin_run()
+    tab.train(settings=Settings(split="whitespace"))
+    pinned, rows = train(corpus).tokenizer(), tab.panel.readout.rows
+    own, rival = cells(tab.panel)[2:]
+    assert (own["Lost"], rival["Lost"]) == ("6", "0")
+    assert int(own["Tokens"]) < int(rival["Tokens"]) == len(pinned.encode(text))
+    assert [row.is_best for row in rows[2:]] == [False, True]
+    for row, measured in ((2, text), (0, corpus)):
+        tab.click(tab.panel.readout, tab.panel.readout.line(row).center())
+        tab.settle()
+        sizes, ratios = tab.panel.compression.curves[-1]
+        steps = [pinned.at_step(step) for step in range(pinned.step + 1)]
+        assert sizes.tolist() == [each.vocab_size for each in steps]
+        assert ratios.tolist() == [len(measured) / len(each.encode(measured)) for each in steps]
+
+
+def test_own_texts_have_a_cost_once_they_are_said_to_be_parallel(app, tmp_path):
+    app.workspace.library.set_texts([HeldOut.of("a", "qq"), HeldOut.of("b", "qqq")])
+    panel = app.tab("measure")
+    assert "Cost" not in cells(panel)[2]
+    app.menu(panel.texts, "These say the same")
+    assert [row.get("Cost") for row in cells(panel)] == [None, "1.00", "1.50"]
+    path = tmp_path / "work.bpeviz"
+    path.write_bytes(project_file.to_bytes(app.workspace.capture(), path))
+    assert [text.parallel for text in project_file.load(path, Progress())[0].texts] == [True, True]

@@ -22,7 +22,7 @@ from bpe_viz.core.text.splitting import is_harmless
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, Encoding, TokenKind
 from bpe_viz.core.tokenizer.models.extended import ExtendedModel
-from bpe_viz.core.tokenizer.models.model import Model
+from bpe_viz.core.tokenizer.models.model import Alphabet, Model
 from bpe_viz.core.tokenizer.pairs import Merge
 from bpe_viz.core.tokenizer.pipeline import Pipeline
 from bpe_viz.core.tokenizer.vocabulary import Template, Vocabulary
@@ -333,6 +333,17 @@ class Snapshot(BaseTokenizer):
             parts.append(data)
             last = id
         return normalizer.decoded(b"".join(parts))
+
+    def gives_back(self, text: str) -> bool:
+        """Whether decoding is sure to give this text back, which spares trying it."""
+        vocabulary, model = self.vocabulary, self.model
+        return (
+            model.alphabet == Alphabet("bytes")
+            and model.spells_everything
+            and vocabulary.splitter.keeps_all_text
+            and Feature.STRIPPING_SPECIALS not in self._special_stage.features
+            and vocabulary.normalizer.normalized(text) == text
+        )
 
     def lost(self, text: str, encoded: Encoding) -> list[Span]:
         vocabulary = self.vocabulary

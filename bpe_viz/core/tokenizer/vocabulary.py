@@ -58,6 +58,7 @@ class Vocabulary:
     # Pruning changes every score and id, so each step before the last has a model of its own.
     earlier_models: tuple[Model, ...] = ()
     first_new: int | None = None  # if it continues another tokenizer: the lowest id that it added
+    old_ids: tuple[int, ...] = ()  # if it was shrunk from another: the id that each token had there
 
     @property
     def steps(self) -> int:

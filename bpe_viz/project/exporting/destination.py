@@ -5,20 +5,22 @@ import os
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.corpus.folders import is_export
 from bpe_viz.files.atomic import explained
 from bpe_viz.files.overwriting import is_among, refuse_overwriting
-from bpe_viz.formats.common import companion, new_tokens
+from bpe_viz.formats.common import companion, id_map, new_tokens
 from bpe_viz.formats.common.base import Format, other_chat_files
 from bpe_viz.formats.common.config import CHAT, CONFIG_FILES, MODEL, SETTINGS
 from bpe_viz.formats.merge_files import MERGES_NAMES, VOCAB_NAMES
 from bpe_viz.formats.table import MAIN_FILES
 from bpe_viz.project.importing.opening import is_a_tokenizer
 
-_ENDINGS = (companion.ENDING, f".{new_tokens.NAME}")
+_LISTS = (new_tokens.NAME, id_map.NAME)  # what an extended or a shrunk tokenizer comes with
+_ENDINGS = (companion.ENDING, *(f".{name}" for name in _LISTS))
 # How the files that we write begin. transformers and tokenizers lay theirs out otherwise.
 _OUR_SETTINGS = b'{\n  "tokenizer_class": "PreTrainedTokenizerFast",\n  "model_input_names": [\n'
 _OUR_TOKENIZER = b'{"version": "1.0", "truncation": null, "padding": null, "added_tokens": ['
@@ -72,7 +74,7 @@ def _tokenizer_files(folder: Path) -> list[Path]:
     for file in sorted(folder.glob("*")):
         name = file.name.lower()
         if file.is_file() and (
-            name in (*CONFIG_FILES, new_tokens.NAME)
+            name in (*CONFIG_FILES, *_LISTS)
             or (name in mains and is_a_tokenizer(file))
             or any(name.endswith(end) and name.removesuffix(end) in mains for end in _ENDINGS)
         ):
@@ -81,12 +83,12 @@ def _tokenizer_files(folder: Path) -> list[Path]:
 
 
 def _is_a_setting(path: Path) -> bool:
-    return path.name.lower() in (*CONFIG_FILES, new_tokens.NAME) or path.suffix == ".jinja"
+    return path.name.lower() in (*CONFIG_FILES, *_LISTS) or path.suffix == ".jinja"
 
 
 def _outranks(path: Path, name: str) -> bool:
     """Tell whether opening the folder would choose this file over the one called `name`."""
-    own = path.name.lower().removesuffix(_ENDINGS[0]).removesuffix(_ENDINGS[1])
+    own = reduce(str.removesuffix, _ENDINGS, path.name.lower())
     own = dict(zip(VOCAB_NAMES, MERGES_NAMES, strict=True)).get(own, own)
     return own in MAIN_FILES[: MAIN_FILES.index(name) + 1]
 

@@ -47,7 +47,9 @@ def with_template(snapshot: Snapshot, add_bos: bool, chat: str | None) -> Snapsh
     """Put `bos` before each text, or give the tokenizer a chat template."""
     if not add_bos and chat is None:
         return snapshot
-    snapshot = snapshot.finished().alone()
+    snapshot = snapshot.finished()
+    if snapshot.vocabulary.specials_follow or snapshot.vocabulary.earlier_models:
+        snapshot = snapshot.alone()
     template = snapshot.template if chat is None else replace(snapshot.template, chat=chat)
     if add_bos:
         ids, bos = {s.text: s.id for s in snapshot.specials}, roles_for(snapshot).get("bos", "")
@@ -56,7 +58,7 @@ def with_template(snapshot: Snapshot, add_bos: bool, chat: str | None) -> Snapsh
         template = replace(template, roles={**template.roles, "bos": bos})
         if template.before[:1] != (ids[bos],):
             template = replace(template, before=(ids[bos], *template.before), post_processor=None)
-    return Snapshot.final(replace(snapshot.vocabulary, template=template))
+    return Snapshot(replace(snapshot.vocabulary, template=template), snapshot.step)
 
 
 def _format_that_works(snapshot: Snapshot, request: Request) -> str:

@@ -45,10 +45,13 @@ class ComparePanel(Panel):
         self.tokenizers = menu_button(
             "Tokenizers",
             partial(fill_compare_menu, session, from_file, from_hub),
-            "Choose two to four",
+            "Choose up to four tokenizers to compare",
         )
         self.pin = button(
-            "Pin this run", workspace.pin_run, "link", "Keep it, then change the settings"
+            "Pin this run",
+            workspace.pin_run,
+            "link",
+            "Keep a copy of this run, to compare it with the next one after you change a setting",
         )
         self.add_gpt2 = button("Add GPT-2", partial(self._fetch, GPT2), "link")
         lonely = label("A comparison needs a second tokenizer.", "note", wrap=True)

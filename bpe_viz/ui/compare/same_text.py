@@ -23,14 +23,14 @@ from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.paint.style import RIGHT, fill, ring
 from bpe_viz.ui.compare.view import NONE_CHOSEN, ComparisonView, Named
 from bpe_viz.ui.widgets.appearance import Appearance
-from bpe_viz.ui.widgets.labels import Line
+from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import column
 from bpe_viz.ui.widgets.view import View
 
 _MOST_IN_COLUMN = 12  # tokens; a longer stretch without a shared boundary is cut up to wrap
 _FEW_COLUMNS = 12
 _NOTE = (
-    "The try-it text, with each tokenizer's token count. Boxes mark where their boundaries differ."
+    "The text in Try it, and how many tokens it takes. A box marks where they cut it differently."
 )
 
 
@@ -177,13 +177,13 @@ class SameText(ComparisonView):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
         self.view = AlignedView(workspace, appearance, "The same text under each tokenizer")
-        self.setLayout(column(Line(text=_NOTE), (self.view, 1)))
+        self.setLayout(column(label(_NOTE, "small", wrap=True), (self.view, 1)))
 
     def refresh(self) -> None:
         named, source, steps = self.compared()
         request = self.workspace.try_it.text, self.workspace.try_it.special
         aligned = self._result.latest(source, (steps, request), partial(_aligned, named, *request))
-        empty = "Type something in the try-it field below." if named else NONE_CHOSEN
+        empty = "Type something in Try it, below." if named else NONE_CHOSEN
         self.view.show_aligned(
             aligned or Aligned([], [], [], []), empty if aligned else self._result.problem
         )

@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from bpe_viz.analysis.held_out import HeldOut, count_tokens
+from bpe_viz.analysis.held_out import HeldOut, count_tokens, lost_characters
+from bpe_viz.analysis.scorecard import winners
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import file_size
@@ -15,14 +16,14 @@ from bpe_viz.paint.style import RIGHT, Style, fill
 from bpe_viz.teaching.lessons.lessons import translations
 from bpe_viz.ui.compare.view import NONE_CHOSEN, ComparisonView, Named
 from bpe_viz.ui.widgets.appearance import Appearance
-from bpe_viz.ui.widgets.labels import Line
+from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import column
 from bpe_viz.ui.widgets.rows import RowList
 from bpe_viz.ui.widgets.view import PaintedLine
 
 _NOTE = (
-    "Tokens for one paragraph in each language (model-translated from the English), and "
-    "for your own texts."
+    "How many tokens your own texts take, and one paragraph in several languages (model-translated "
+    "from the English). The fewest are in bold, unless that tokenizer loses characters."
 )
 
 
@@ -30,17 +31,17 @@ _NOTE = (
 class TokenCounts:
     tokenizers: list[str]
     texts: list[tuple[str, int, list[int]]]  # a name, its bytes, and its tokens under each
-    unknown: list[list[int]]  # how many of those stand for text that the tokenizer cannot spell
+    lost: list[list[int]]  # how many of its characters each one does not give back
     own: int = 0  # the user's texts come first, then the translations
 
 
 def _count_tokens(named: list[Named], own: list[HeldOut], progress: Progress) -> TokenCounts:
-    rows, unknown = [], []
+    rows, lost = [], []
     for text in (*own, *translations()):
         counts = [count_tokens(each, text, progress) for _, each in named]
         rows.append((text.name, text.size, [count.tokens for count in counts]))
-        unknown.append([count.unknown for count in counts])
-    return TokenCounts([name for name, _ in named], rows, unknown, len(own))
+        lost.append([lost_characters(each, text, progress) for _, each in named])
+    return TokenCounts([name for name, _ in named], rows, lost, len(own))
 
 
 class TokensPerText(ComparisonView):
@@ -49,7 +50,9 @@ class TokensPerText(ComparisonView):
         self.token_counts = TokenCounts([], [], [])
         self.head = PaintedLine(workspace, appearance, "Tokenizers", 22)
         self.rows = RowList(workspace, appearance, "Tokens per text", 23)
-        self.setLayout(column(Line(text=_NOTE), 8, self.head, (self.rows, 1), spacing=0))
+        self.setLayout(
+            column(label(_NOTE, "small", wrap=True), 8, self.head, (self.rows, 1), spacing=0)
+        )
 
     def refresh(self) -> None:
         named, source, steps = self.compared()
@@ -87,14 +90,11 @@ class TokensPerText(ComparisonView):
         box = QRectF(line.left(), line.top(), style.px(174), line.height())
         style.text(painter, box.adjusted(0, 0, -style.px(66), 0), name, 13)
         style.text(painter, box, file_size(size), 11.5, style.theme.dim, RIGHT)
-        unknown = self.token_counts.unknown[at]
-        # A tokenizer that loses text needs few tokens, but that is no win.
-        least = min((c for c, lost in zip(counts, unknown, strict=True) if not lost), default=0)
-        room = style.width(f"{top:,}", 12.5, 700) + style.px(
-            108 if any(map(any, self.token_counts.unknown)) else 8
-        )
-        for cell, count, lost in zip(self._cells(line), counts, unknown, strict=True):
-            fewest = count == least and not lost and (count < max(counts) or any(unknown))
+        losses, most_lost = self.token_counts.lost[at], max(map(max, self.token_counts.lost))
+        room = style.width(f"{top:,}", 12.5, 700) + style.px(8)
+        room += style.width(f"{most_lost:,} lost", 11.5) + style.px(8) if most_lost else 0
+        cells = zip(self._cells(line), counts, losses, winners(counts, losses), strict=True)
+        for cell, count, lost, fewest in cells:
             length = max(2.0, (cell.width() - room) * count / top)
             bar = QRectF(cell.left(), cell.center().y() - style.px(7), length, style.px(14))
             fill(painter, bar, style.theme.accent if fewest else style.theme.bar, 3)
@@ -102,7 +102,7 @@ class TokensPerText(ComparisonView):
                 painter, bar.right() + 6, cell, f"{count:,}", 12.5, weight=700 if fewest else 400
             )
             if lost:
-                style.run(painter, x + 6, cell, f"{lost:,} unknown", 11.5, style.theme.error)
+                style.run(painter, x + 6, cell, f"{lost:,} lost", 11.5, style.theme.error)
 
     def pictures(self) -> list[Picture]:
         """The picture has every text, also those that are scrolled out of sight."""

@@ -116,7 +116,7 @@ class TwoVocabularies(ComparisonView):
         self._swap = swap
         self._body.setVisible(swap is not None)
         if swap is None:
-            need = "This view needs two tokenizers that are not encode-only."
+            need = "This view needs two tokenizers. One that can only encode does not count."
             self.summary.setText(self._result.problem or "Comparing…" if len(exact) > 1 else need)
             return
         found = swap.overlap

@@ -10,7 +10,7 @@ from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.panel import Panel
 
 Named = tuple[str, BaseTokenizer]
-NONE_CHOSEN = "Choose tokenizers from the menu above."
+NONE_CHOSEN = "Choose what to compare under Tokenizers, above."
 
 
 def implied_base(workspace: Workspace) -> Base | None:

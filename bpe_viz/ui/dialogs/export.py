@@ -21,10 +21,11 @@ from bpe_viz.project.exporting.storing import Request, export
 from bpe_viz.ui.dialogs.common import Dialog, choose_files, choose_target, code_box, message
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.labels import label
-from bpe_viz.ui.widgets.layouts import STRETCH, grid, row
+from bpe_viz.ui.widgets.layouts import STRETCH, frame, grid, row, scrolling
 from bpe_viz.ui.widgets.panel import RunBanner
 
 _JOB = "export-formats"
+_TITLE_BAR = 30  # pixels
 
 
 class ExportDialog(Dialog):
@@ -49,6 +50,7 @@ class ExportDialog(Dialog):
         self.warning = RunBanner(workspace)
         self.stop = button("Stop here", workspace.cancel, "link", "Keep the rounds so far")
         listed = grid(14, 5)
+        listed.setContentsMargins(0, 0, 4, 0)
         self.formats = {name: QRadioButton(each.title) for name, each in table.FORMATS.items()}
         self.reasons = {
             name: label(each.purpose, "small", wrap=True) for name, each in table.FORMATS.items()
@@ -59,7 +61,9 @@ class ExportDialog(Dialog):
         next(iter(self.formats.values())).setChecked(True)
         self.caveats = label(role="note", wrap=True)
         self.caveats.setMinimumHeight(2 * self.fontMetrics().height())
-        self.loader = code_box("Python that loads it", lines=7)
+        vocabulary = workspace.subject.final.vocabulary
+        has_embedding_code = vocabulary.old_ids or vocabulary.first_new is not None
+        self.loader = code_box("Python that loads it", lines=11 if has_embedding_code else 6)
         copy = button("Copy", lambda: QApplication.clipboard().setText(self.loader.text), "link")
         code = row(label("Load it in Python", "title"), STRETCH, copy)
         self.start = button("Export…", self._choose)
@@ -67,7 +71,7 @@ class ExportDialog(Dialog):
         self.lay_out(
             row(self.step, self.stop, STRETCH),
             self.warning,
-            listed,
+            (scrolling(frame(listed)), 1),
             self.caveats,
             code,
             self.loader,
@@ -80,6 +84,11 @@ class ExportDialog(Dialog):
         self.finished.connect(self._stop)
         self.warning.refresh()
         self._follow()
+
+    def heightForWidth(self, width: int) -> int:
+        """The dialog does not outgrow a small window. The list of formats scrolls instead."""
+        window = self.parentWidget() or self
+        return min(super().heightForWidth(width), window.height() - _TITLE_BAR)
 
     def _stop(self) -> None:
         for signal in (self._workspace.run_state_changed, self._workspace.navigation.stepped):
@@ -172,9 +181,6 @@ class ExportDialog(Dialog):
         wait = "Preparing…" if self._snapshot else "The export can be made once training has ended."
         whole = "This format holds everything that encoding needs."
         self.caveats.setText(" ".join(exported.caveats) or whole if exported else wait)
-        if self.isVisible() and (layout := self.layout()):  # a shown window does not grow by itself
-            needed = layout.totalHeightForWidth(self.width())
-            self.resize(self.width(), max(self.height(), needed))
         self.loader.show_text(
             exported.loader_for(table.FORMATS[self._name].filename) if exported else ""
         )

@@ -14,14 +14,16 @@ from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.support.wording import plural, shortened
 from bpe_viz.core.tokenizer.settings import with_split
+from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.teaching.lessons.lessons import translations
-from bpe_viz.ui.measure.readout_table import ReadoutTable, TextBars, cells_of, text_facts
+from bpe_viz.ui.measure.readout_table import ReadoutTable, TextBars, rows_of
+from bpe_viz.ui.measure.scoring import Overlay, Scored, at_step, overlays, rivals_of, scored_texts
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.chart import Chart
 from bpe_viz.ui.widgets.controls import Number, button, menu_button
-from bpe_viz.ui.widgets.labels import SPLIT_TITLES, Line, label
-from bpe_viz.ui.widgets.layouts import STRETCH, banner, column, frame, row, rule
+from bpe_viz.ui.widgets.labels import SPLIT_TITLES, Line, label, tip
+from bpe_viz.ui.widgets.layouts import banner, column, frame, row, rule
 from bpe_viz.ui.widgets.library_menus import fill_texts_menu
 from bpe_viz.ui.widgets.panel import Panel, Placeholder
 
@@ -36,8 +38,8 @@ class MeasurePanel(Panel):
         self._hint: SplitHint | None = None
         self.measures: Measures | None = None
         self.compression = Chart(appearance, "Bytes per token, by vocabulary size")
-        self.counts = Chart(appearance, "The winner's count, by round")
-        self.scores = Chart(appearance, "Score, from the likeliest token down")
+        self.counts = Chart(appearance, "How often each merged pair occurred")
+        self.scores = Chart(appearance, "Token scores, the likeliest first")
         self.lengths = Chart(appearance, "Learned tokens, by length in bytes")
         self.by_text = TextBars(workspace, appearance)
         self._lengths_drawn: object = None
@@ -51,27 +53,31 @@ class MeasurePanel(Panel):
         fill = partial(
             fill_texts_menu, workspace.library, self.requester("add-texts"), bundled=True
         )
-        self.texts = menu_button("Held-out texts", fill, "Texts that the run was not trained on")
+        self.texts = menu_button(
+            "Held-out texts", fill, "Measure on texts that the tokenizer was not trained on"
+        )
         self.size_field = Number("Vocabulary size", 1, limits.TOKENS)
         self.width_field = Number("Embedding width", 1, 1_000_000, 768)
         self.parameters = Line("")
-        self.readout, self._facts = ReadoutTable(workspace, appearance), self.derived("text-facts")
+        self.readout = ReadoutTable(workspace, appearance, self._choose_text)
+        self.explain = button("Explain the columns", self.readout.explain, "link")
+        self._scored, self._recounts = self.derived("scorecard"), self.derived("recounts")
+        self._overlays = self.derived("overlays")
+        self.overlays: list[Overlay] = []
+        self._overlaid = 1  # the text that pinned runs are drawn for: the first held-out one
         self.hint = label(role="note", wrap=True)
         self.change = button("", self._change_split, "link")
         self.banner = banner(self.hint, self.change, padding=4)
-        self._sizing = frame(
-            row(label("With", "dim"), self.size_field, label("tokens:", "dim"), STRETCH, spacing=6)
-        )
+        self._sizing = frame(row(label("Vocabulary size", "dim"), self.size_field, 8, spacing=6))
+        width = label("Embedding width", "dim")
+        width.setToolTip(tip("How many numbers a model keeps for each token"))
         main = column(
             row((self._heading, 1), self.texts),
             self.banner,
             (self.compression, 1),
             (self.by_text, 1),
-            self._sizing,
-            self.readout.with_head(),
-            row(label("At width", "dim"), self.width_field, (self.parameters, 1), spacing=6),
             spacing=5,
-            margins=(18, 8, 14, 8),
+            margins=(18, 8, 14, 4),
         )
         side = column(
             (self._counts, 1),
@@ -80,9 +86,12 @@ class MeasurePanel(Panel):
             spacing=3,
             margins=(14, 13, 12, 6),
         )
-        self.placeholder = Placeholder(
-            workspace, row((main, 5), rule(vertical=True), (side, 3), spacing=0)
+        charts = row((main, 5), rule(vertical=True), (side, 3), spacing=0)
+        sizes = row(
+            self._sizing, width, self.width_field, (self.parameters, 1), self.explain, spacing=6
         )
+        scorecard = column(sizes, self.readout.with_head(), spacing=2, margins=(18, 6, 12, 4))
+        self.placeholder = Placeholder(workspace, column((charts, 1), rule(), scorecard, spacing=0))
         self.setLayout(column(self.placeholder))
         self.compression.go = self._go_to_size
         self.compression.read = self._read_size
@@ -111,7 +120,8 @@ class MeasurePanel(Panel):
         )
         snapshot = workspace.navigation.snapshot_in(Tab.MEASURE)
         step, last = snapshot.step, workspace.navigation.last_revealed_step
-        key = found, self._measures.problem, last, self.appearance.style, self.size()
+        self._show_scorecard(found, texts, snapshot)
+        key = found, self.overlays, self._measures.problem, last, self.appearance.style, self.size()
         if key != self._drawn:
             self._drawn = key
             self.by_text.show_curves(found.curves if found else (), self._why_unmeasured)
@@ -123,7 +133,7 @@ class MeasurePanel(Panel):
         with QSignalBlocker(self.size_field):
             self.size_field.setValue(self._size)
         parameters = self._size * self.width_field.value()
-        self.parameters.setText(f"the embedding has {parameters:,} parameters.")
+        self.parameters.setText(f"makes {parameters:,} parameters")
 
         if (key, step) != self._lengths_drawn:
             self._lengths_drawn = key, step
@@ -132,20 +142,44 @@ class MeasurePanel(Panel):
         if found:
             self.compression.set_cursor(found.sizes[step])
             self.counts.set_cursor(max(step, 1))
-        self._show_readout(found, texts, step)
 
-    def _show_readout(self, found: Measures | None, texts: tuple[HeldOut, ...], step: int) -> None:
-        final, run = self.workspace.subject.final, self.workspace.subject.run
-        facts, curves = None, found.curves if found else []
+    def _show_scorecard(
+        self, found: Measures | None, texts: tuple[HeldOut, ...], snapshot: Snapshot
+    ) -> None:
+        """Fill in the table, and find the curves of the pinned runs."""
+        final, run, rivals = (
+            self.workspace.subject.final,
+            self.workspace.subject.run,
+            rivals_of(self.workspace),
+        )
+        listed = [None, *texts] if run else [*texts]
+        curves, scored, recounts = found.curves[: len(listed)] if found else [], None, None
         measured = [(curve.name, curve.size) for curve in curves[1 if run else 0 :]]
         if found and measured == [(text.name, text.size) for text in texts]:  # they may be stale
-            facts = self._facts.get((final, texts), None, partial(text_facts, final, run, texts))
-        self.readout.show_cells(
-            [
-                cells_of(curve.name, int(curve.lengths[step]), known)
-                for curve, known in zip(curves, facts or [None] * len(curves), strict=True)
-            ]
+            work = partial(scored_texts, final, run, texts, rivals)
+            scored = self._scored.get((final, texts, rivals), None, work)
+        if scored and snapshot.is_final:
+            recounts = [each and each.readout for each in scored]
+        elif scored:
+            recounts = self._recounts.get(scored, snapshot.step, partial(at_step, scored, snapshot))
+        rows = rows_of(curves, snapshot.step, listed, scored, recounts)
+        self.readout.show_scores(
+            list(rows), most=max(3, self.height() // self.appearance.style.px(95))
         )
+        self.overlays = []
+        if rivals and scored and (chosen := self._chosen_text(scored)):
+            self.overlays = (
+                self._overlays.get((rivals, chosen), None, partial(overlays, rivals, chosen.text))
+                or []
+            )
+
+    def _chosen_text(self, scored: list[Scored | None]) -> Scored | None:
+        first = 0 if self.workspace.subject.run else 1  # without a run there is no corpus
+        return scored[min(max(self._overlaid - first, 0), len(scored) - 1)]
+
+    def _choose_text(self, place: int) -> None:
+        self._overlaid = place if self.workspace.subject.run else place + 1
+        self.outdate()
 
     def _arrange(self) -> None:
         """Show only the charts that this tokenizer has figures for."""
@@ -185,11 +219,28 @@ class MeasurePanel(Panel):
         else:
             sizes = found.sizes[: last + 1]
             ratios = [curve.bytes_per_token[: last + 1] for curve in found.curves]
-            top = max(float(ratio.max()) for ratio in ratios)
-            chart.begin((found.sizes.min(), found.sizes.max()), (0, top * 1.12))
+            pinned = [each.curve.bytes_per_token for each in self.overlays]
+            top = max(float(ratio.max()) for ratio in (*ratios, *pinned))
+            every = np.concatenate([found.sizes, *(each.sizes for each in self.overlays)])
+            chart.begin((every.min(), every.max()), (0, top * 1.12))
             rising = slice(None, None, -1 if found.earlier else 1)  # pruning's sizes fall
             for series, (curve, ratio) in enumerate(zip(found.curves, ratios, strict=True)):
                 chart.curve(sizes[rising], ratio[rising], series, shortened(curve.name, 30))
+            for series, overlay in enumerate(self.overlays, len(ratios)):
+                self._draw_overlay(overlay, series)
+
+    def _draw_overlay(self, overlay: Overlay, series: int) -> None:
+        """A diamond marks where a pinned run ends. Of a Unigram run, only that end was kept."""
+        sizes, ratios, colours = (
+            overlay.sizes,
+            overlay.curve.bytes_per_token,
+            self.appearance.style.theme.series,
+        )
+        name = f"{shortened(overlay.curve.name, 16)} with {shortened(overlay.name, 30)}"
+        self.compression.curve(sizes, ratios, series, name)
+        self.compression.diamonds(
+            sizes[-1:].tolist(), ratios[-1:].tolist(), colours[series % len(colours)]
+        )
 
     def _draw_counts(self, found: Measures | None, last: int) -> None:
         if not (found and len(found.counts)):
@@ -261,8 +312,8 @@ class MeasurePanel(Panel):
             name, hint = found
             self._hint, better = hint, SPLIT_TITLES[hint.better]
             self.hint.setText(
-                f"The split holds {name} back: it makes {plural(hint.words, 'word')}, and no "
-                f"merge crosses a word. The {better} makes {hint.better_words:,}."
+                f"The split cuts {name} into {plural(hint.words, 'word')}, and each needs at least "
+                f"one token. The {better} would make only {hint.better_words:,}."
             )
             self.change.setText(f"Use the {better}")
 

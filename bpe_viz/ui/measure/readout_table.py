@@ -1,133 +1,237 @@
-"""What each text costs: a table for the step on show, and bars where there are no steps."""
+"""What each text costs: the scorecard for the step on show, and bars where there are no steps."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
+from itertools import accumulate
+from textwrap import wrap
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from bpe_viz.analysis.curves import Curve
-from bpe_viz.analysis.held_out import HeldOut, Readout, count_tokens, readout_of
-from bpe_viz.analysis.usage import SAMPLE_BYTES, first_documents
+from bpe_viz.analysis.held_out import HeldOut, Readout
+from bpe_viz.analysis.scorecard import FIGURES, Figure, cost_of, winners
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural
-from bpe_viz.core.tokenizer.base import base_of
-from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.paint.style import LEFT, RIGHT, fill
-from bpe_viz.project.training import TrainedRun
+from bpe_viz.teaching.lessons.lessons import translations
+from bpe_viz.ui.dialogs.common import Dialog, form_of
+from bpe_viz.ui.measure.scoring import Scored
 from bpe_viz.ui.widgets.appearance import Appearance
+from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import column, frame
 from bpe_viz.ui.widgets.rows import RowList
 from bpe_viz.ui.widgets.view import PaintedLine
 
-_PITCH, _MOST_ROWS = 21, 4
+_PITCH, _GAP, _ROOM_FOR_NAMES = 21, 14, 150
 
 
 class ReadoutColumn(Enum):
-    """Each column has a title and a width. The text's name takes the room that is left."""
+    TEXT = Figure(
+        "Text",
+        "",
+        "Under each text stand the other tokenizers in Compare, such as pinned runs, and the best "
+        "is in bold. Click a text to draw the pinned runs' curves for it.",
+    )
+    BEFORE = Figure("Before", ",", "The text's tokens under the tokenizer that your run continues.")
+    TOKENS = FIGURES["tokens"]
+    CHANGE = Figure("Change", "+.1%", "How the new merges have changed the number of tokens.")
+    CHARACTERS_PER_TOKEN = Figure(
+        "Chars/token", ".2f", "How many characters of the text a token covers, on average."
+    )
+    TOKENS_PER_WORD = FIGURES["tokens_per_word"]
+    RENYI = FIGURES["renyi"]
+    VOCABULARY_USED = FIGURES["vocabulary_used"]
+    COST = FIGURES["cost"]
+    LOST = FIGURES["lost"]
+    UNKNOWN = FIGURES["unknown"]
 
-    TEXT = "Text", 0
-    BEFORE = "Before", 70
-    TOKENS = "Tokens", 70
-    CHANGE = "Change", 62
-    CHARACTERS_PER_TOKEN = "Chars/token", 84
-    TOKENS_PER_WORD = "Tokens/word", 86
-    UNKNOWN = "Unknown", 68
-
-    def __init__(self, title: str, width: int) -> None:
-        self.title, self.width = title, width
-
-
-_AGAINST_A_BASE = ReadoutColumn.BEFORE, ReadoutColumn.CHANGE
+    def __init__(self, title: str, style: str, meaning: str) -> None:
+        self.title, self.style, self.meaning = title, style, meaning
 
 
 @dataclass(frozen=True)
-class TextFacts:
-    """The figures of a text that are the same at every step, such as its unknown tokens."""
+class ReadoutRow:
+    text: int  # its text's place among the curves
+    name: str
+    figures: dict[ReadoutColumn, float]
+    is_best: bool = False
+    is_rival: bool = False
 
-    readout: Readout
-    before: int | None  # its tokens under the tokenizer that the run continues
-
-
-def text_facts(
-    final: Snapshot, run: TrainedRun | None, texts: Sequence[HeldOut], progress: Progress
-) -> list[TextFacts | None]:
-    """Return the facts for each curve. A corpus that is a table, or too long, gets None."""
-    base = base_of(run.history.settings) if run else None
-
-    def facts(text: HeldOut) -> TextFacts:
-        before = count_tokens(base.snapshot, text, progress).tokens if base else None
-        return TextFacts(readout_of(final, text, progress), before)
-
-    if run is None:
-        return [facts(text) for text in texts]
-    corpus = _corpus_text(run, progress)
-    return [facts(corpus) if corpus else None, *map(facts, texts)]
+    @property
+    def cells(self) -> dict[ReadoutColumn, str]:
+        shown = {key: format(value, key.style) for key, value in self.figures.items()}
+        if change := shown.get(ReadoutColumn.CHANGE):
+            shown[ReadoutColumn.CHANGE] = "0%" if change == "+0.0%" else change.replace("-", "−")
+        return {ReadoutColumn.TEXT: self.name} | shown
 
 
-def _corpus_text(run: TrainedRun, progress: Progress) -> HeldOut | None:
-    """Return the corpus without its special tokens, which its curve leaves out too."""
-    corpus = run.document.corpus()[0]
-    if corpus.table is not None or corpus.size > SAMPLE_BYTES:
-        return None
-    documents, is_all = first_documents(corpus, progress)
-    for special in run.final.specials:
-        if special.matched:
-            documents = [part for text in documents for part in text.split(special.text)]
-    return HeldOut("", tuple(documents)) if is_all else None
+def _figures(readout: Readout, is_recounted: bool = True) -> dict[ReadoutColumn, float]:
+    figures = {
+        ReadoutColumn.TOKENS: readout.tokens,
+        ReadoutColumn.CHARACTERS_PER_TOKEN: readout.characters_per_token,
+        ReadoutColumn.TOKENS_PER_WORD: readout.tokens_per_word,
+        ReadoutColumn.LOST: readout.lost,
+        ReadoutColumn.UNKNOWN: readout.unknown,
+    }
+    if is_recounted:
+        figures[ReadoutColumn.RENYI] = readout.renyi
+        figures[ReadoutColumn.VOCABULARY_USED] = readout.vocabulary_used
+    return figures
 
 
-def cells_of(name: str, tokens: int, facts: TextFacts | None) -> dict[ReadoutColumn, str]:
-    cells = {ReadoutColumn.TEXT: name, ReadoutColumn.TOKENS: f"{tokens:,}"}
-    if facts is None:
-        return cells
-    now = replace(facts.readout, tokens=tokens)
-    cells[ReadoutColumn.CHARACTERS_PER_TOKEN] = f"{now.characters_per_token:.2f}"
-    cells[ReadoutColumn.TOKENS_PER_WORD] = f"{now.tokens_per_word:.2f}"
-    cells[ReadoutColumn.UNKNOWN] = f"{now.unknown:,}"
-    if facts.before is not None:
-        cells[ReadoutColumn.BEFORE] = f"{facts.before:,}"
-        is_same = tokens == facts.before or not facts.before
-        change = "0%" if is_same else f"{tokens / facts.before - 1:+.1%}"
-        cells[ReadoutColumn.CHANGE] = change.replace("-", "−")
-    return cells
+def _first_languages(texts: Sequence[HeldOut | None]) -> dict[int, int]:
+    """For the place of each text that has translations here, give the place of the first."""
+    built_in = [at for at, text in enumerate(texts) if text in translations()]
+    own = [at for at, text in enumerate(texts) if text and text.parallel and at not in built_in]
+    return {at: group[0] for group in (built_in, own) if len(group) > 1 for at in group}
+
+
+def rows_of(
+    curves: Sequence[Curve],
+    step: int,
+    texts: Sequence[HeldOut | None],
+    scored: Sequence[Scored | None] | None,
+    recounts: Sequence[Readout | None] | None,
+) -> Iterator[ReadoutRow]:
+    """Lay out the scorecard. The curves have each step's tokens at once; the rest comes later."""
+    firsts = _first_languages(texts)
+    for at, curve in enumerate(curves):
+        tokens, known = int(curve.lengths[step]), scored[at] if scored else None
+        if known is None:
+            yield ReadoutRow(at, curve.name, {ReadoutColumn.TOKENS: tokens})
+            continue
+        recount = recounts[at] if recounts else None
+        now = replace(recount or known.readout, tokens=tokens)
+        figures = [_figures(now, recount is not None), *map(_figures, known.rivals.values())]
+        if known.before is not None:
+            change = tokens / known.before - 1 if known.before else 0
+            figures[0] |= {ReadoutColumn.BEFORE: known.before, ReadoutColumn.CHANGE: change}
+        readouts = [now, *known.rivals.values()]
+        if scored and at in firsts and (first := scored[firsts[at]]):
+            against = [
+                int(curves[firsts[at]].lengths[step]),
+                *(r.tokens for r in first.rivals.values()),
+            ]
+            for row, readout, others in zip(figures, readouts, against, strict=True):
+                row[ReadoutColumn.COST] = cost_of(readout.tokens, others)
+        best = winners([each.tokens for each in readouts], [each.lost for each in readouts])
+        for place, name in enumerate([curve.name, *known.rivals]):
+            yield ReadoutRow(at, name, figures[place], best[place], is_rival=place > 0)
+
+
+class _Head(PaintedLine):
+    """The titles of the columns. Each explains itself in a tooltip."""
+
+    columns: Sequence[tuple[ReadoutColumn, float, float]] = ()
+
+    def tip_at(self, point: QPointF) -> str:
+        found = (key.meaning for key, left, right in self.columns if left <= point.x() <= right)
+        return "\n".join(wrap(next(found, ""), 60))
 
 
 class ReadoutTable(RowList):
-    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+    def __init__(
+        self, workspace: Workspace, appearance: Appearance, choose: Callable[[int], object]
+    ) -> None:
+        """`choose` is told the place of a text that the user clicks."""
         super().__init__(workspace, appearance, "What each text costs", _PITCH)
+        self.rows: list[ReadoutRow] = []
         self.cells: list[dict[ReadoutColumn, str]] = []
-        self._head = PaintedLine(workspace, appearance, "Columns", _PITCH)
+        self._choose = choose
+        self.head = _Head(workspace, appearance, "Columns", _PITCH)
 
     def with_head(self) -> QWidget:
-        return frame(column(self._head, self, spacing=0))
+        return frame(column(self.head, self, spacing=0))
 
-    def show_cells(self, cells: list[dict[ReadoutColumn, str]]) -> None:
-        self.cells = cells
-        self._head.setVisible(bool(cells))
-        self.setFixedHeight(self.paint_style.px(_PITCH) * min(max(len(cells), 1), _MOST_ROWS) + 2)
-        rows = (", ".join(f"{key.title} {cell}" for key, cell in row.items()) for row in cells)
-        self.setAccessibleDescription("; ".join(rows))
-        self.show_rows(len(cells), self._paint_cells)
-        self._head.show_line(lambda painter, line: self._paint_cells(painter, line, None))
+    def show_scores(self, rows: list[ReadoutRow], most: int) -> None:
+        """Show `most` rows at a time. The others are reached by scrolling."""
+        self.rows, self.cells = rows, [row.cells for row in rows]
+        self.head.setVisible(bool(rows))
+        self.setFixedHeight(self.paint_style.px(_PITCH) * min(max(len(rows), 1), most) + 2)
+        said = (
+            ", ".join(f"{key.title} {cell}" for key, cell in cells.items()) + ", best" * row.is_best
+            for row, cells in zip(rows, self.cells, strict=True)
+        )
+        self.setAccessibleDescription("; ".join(said))
+        has_rivals = any(row.is_rival for row in rows)
+        act = (lambda at: self._choose(rows[at].text)) if has_rivals else None
+        self.show_rows(len(rows), self._paint_row, act)
+        self.head.show_line(self._paint_head)
 
-    def _paint_cells(self, painter: QPainter, line: QRectF, at: int | None) -> None:
-        """Paint the row `at`, or the table's head if that is None."""
-        style, has_base = self.paint_style, any(ReadoutColumn.BEFORE in row for row in self.cells)
-        shown = [each for each in ReadoutColumn if has_base or each not in _AGAINST_A_BASE]
-        size, colour = (11.5, style.theme.dim) if at is None else (12.5, None)
-        right = self.box.width() - 4
-        for each in reversed(shown):
-            left = 4 if each is ReadoutColumn.TEXT else right - style.px(each.width)
-            text = each.title if at is None else self.cells[at].get(each, "–")
+    def explain(self) -> None:
+        dialog = Dialog(self, "What the columns mean", 640)
+        meanings = ((key.title, label(key.meaning, wrap=True)) for key in self._keys())
+        dialog.lay_out(form_of(*meanings), close="Close")
+        dialog.open()
+
+    def _keys(self) -> list[ReadoutColumn]:
+        """List the columns that have something to say."""
+        rows, optional = self.rows, (ReadoutColumn.BEFORE, ReadoutColumn.CHANGE, ReadoutColumn.COST)
+        idle = {key for key in optional if not any(key in row.figures for row in rows)}
+        if not any(row.figures.get(ReadoutColumn.UNKNOWN) for row in rows):
+            idle.add(ReadoutColumn.UNKNOWN)
+        return [key for key in ReadoutColumn if key not in idle]
+
+    def _columns(self) -> list[tuple[ReadoutColumn, float, float]]:
+        """Give each column its left and right edge. The names take the room that is left."""
+        style, right = self.paint_style, self.box.width() - 4
+        widths = {}
+        for key in self._keys()[1:]:
+            longest = max((cells.get(key, "") for cells in self.cells), key=len, default="")
+            title, digits = style.width(key.title, 11.5), style.width("0" * len(longest), 12.5, 700)
+            widths[key] = max(title, digits, style.px(42)) + style.px(_GAP)
+        for spare in (ReadoutColumn.CHARACTERS_PER_TOKEN, ReadoutColumn.UNKNOWN):
+            if right - sum(widths.values()) < style.px(_ROOM_FOR_NAMES):
+                widths.pop(spare, None)
+        edges = list(accumulate(widths.values(), initial=right - sum(widths.values())))
+        return list(zip([ReadoutColumn.TEXT, *widths], [4, *edges], edges, strict=False))
+
+    def draw(self, painter: QPainter) -> None:
+        if (columns := self._columns()) != self.head.columns:
+            self.head.columns = columns
+            self.head.redraw()
+        super().draw(painter)
+
+    def _paint_head(self, painter: QPainter, line: QRectF) -> None:
+        style = self.paint_style
+        for key, left, right in self.head.columns:
             box = QRectF(left, line.top(), max(0, right - left), line.height())
-            style.text(
-                painter, box, text, size, colour, LEFT if each is ReadoutColumn.TEXT else RIGHT
+            side = LEFT if key is ReadoutColumn.TEXT else RIGHT
+            style.text(painter, box, key.title, 11.5, style.theme.dim, side)
+
+    def _paint_row(self, painter: QPainter, line: QRectF, at: int) -> None:
+        style, row = self.paint_style, self.rows[at]
+        if at and not row.is_rival and self.rows[at - 1].is_rival:
+            fill(painter, QRectF(line.left(), line.top(), line.width(), 1), style.theme.line, 0)
+        for key, left, right in self.head.columns:
+            box = QRectF(left, line.top(), max(0, right - left), line.height())
+            if key is ReadoutColumn.TEXT:
+                name = f"   with {row.name}" if row.is_rival else row.name
+                style.text(painter, box, name, 12.5, style.theme.dim if row.is_rival else None)
+                continue
+            is_loss = key is ReadoutColumn.LOST and row.figures.get(key)
+            text = self.cells[at].get(key, "–")
+            weight = 700 if row.is_best and key is ReadoutColumn.TOKENS else 400
+            colour = style.theme.error if is_loss else None
+            style.text(painter, box, text, 12.5, colour, RIGHT, weight=weight)
+
+    def tip_at(self, point: QPointF) -> str:
+        at = self._index_at(point)
+        if at is None:
+            return ""
+        row = self.rows[at]
+        if lost := int(row.figures.get(ReadoutColumn.LOST, 0)):
+            return (
+                f"{row.name}\nDecoding does not give back {plural(lost, 'character')} of the text."
             )
-            right = left
+        return (
+            f"{row.name}\nIt takes the fewest tokens without losing text."
+            if row.is_best
+            else row.name
+        )
 
 
 class TextBars(RowList):

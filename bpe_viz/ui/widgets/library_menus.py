@@ -1,6 +1,7 @@
 """The menus that open, compare and remove tokenizers and held-out texts."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QMenu
@@ -68,9 +69,16 @@ def fill_texts_menu(
             menu_item(menu, text.name, partial(library.add_texts, [text]), ticked=False)
 
     menu_item(menu, "From a file…", from_file)
-    for text in library.texts:
-        if text not in translations():
-            add_item(text)
+    own = [text for text in library.texts if text not in translations()]
+    for text in own:
+        add_item(text)
+    if bundled and len(own) > 1:
+        parallel = all(text.parallel for text in own)
+        marked = [
+            replace(text, parallel=not parallel) if text in own else text for text in library.texts
+        ]
+        title = "These say the same, in different languages"
+        menu_item(menu, title, partial(library.set_texts, marked), ticked=parallel)
     if bundled:
         menu.addSeparator()
         menu.addAction("A short paragraph, model-translated").setEnabled(False)

@@ -127,6 +127,15 @@ class Model(ABC):
         """Whether a token is more than a base symbol."""
         return id in self.rounds
 
+    @cached_property
+    def halves(self) -> Mapping[int, Pair]:
+        """The two tokens from which encoding makes each token, if this model merges."""
+        return {}
+
+    def bearing_on_unseen(self, word: str, step: int) -> Iterable[int]:
+        """List the tokens that decide how a word with unseen text is cut, without being in it."""
+        return ()
+
     def text_of(self, id: int) -> bytes:
         """Return the bytes that a token adds to decoded text."""
         return self.fallback_bytes.get(id) or self.bare(id)

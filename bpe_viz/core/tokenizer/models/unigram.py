@@ -209,6 +209,13 @@ class UnigramModel(Model):
         is_reached = (np.diff(offsets) == 1) & (np.append(ids, -1)[offsets[:-1]] == own)
         return [int(id) for id in own[~is_reached]]
 
+    @cached_property
+    def _least_likely(self) -> list[int]:
+        return sorted(self.scores, key=self.scores.__getitem__)[:1]
+
+    def bearing_on_unseen(self, word: str, step: int) -> Iterable[int]:
+        return self._least_likely  # an unseen character's score is set just below this token's
+
     def is_learned(self, id: int) -> bool:
         return id in self.scores and len(self.tokens[id].decode()) > 1
 

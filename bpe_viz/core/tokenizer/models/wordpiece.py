@@ -85,6 +85,10 @@ class WordPieceModel(Model):
             found = [(unknown, (0, len(word)))] if unknown >= 0 else []
         return Encoding([id for id, _ in found], [span for _, span in found])
 
+    def bearing_on_unseen(self, word: str, step: int) -> Iterable[int]:
+        # Without the matches that led into a dead end, shorter ones might get through.
+        return [id for _, _, id in self.attempts(word, step) if id is not None]
+
     def longest_match(self, word: str, step: int, unknown: int) -> Encoding:
         return self.segment(word, step, unknown)
 
