@@ -27,6 +27,7 @@ PARTS = (
     "extending",
     "variants_of_bpe",
     "auditing",
+    "shrinking",
     "data_sets",
     "many_parts",
     "grading",

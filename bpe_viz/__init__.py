@@ -7,7 +7,7 @@ from bpe_viz._version import __version__
 from bpe_viz.analysis.agreement import Agreement
 from bpe_viz.analysis.held_out import Readout
 from bpe_viz.analysis.reports import Audit, Diff
-from bpe_viz.api.auditing import audit, curve, diff, trace, verify
+from bpe_viz.api.auditing import audit, compare, curve, diff, shrink, trace, verify
 from bpe_viz.api.functions import load, save, train
 from bpe_viz.api.run import Run
 from bpe_viz.api.tokenizer import Tokenizer
@@ -31,10 +31,12 @@ __all__ = [
     "Tokenizer",
     "__version__",
     "audit",
+    "compare",
     "curve",
     "diff",
     "load",
     "save",
+    "shrink",
     "trace",
     "train",
     "verify",

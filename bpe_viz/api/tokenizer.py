@@ -6,7 +6,7 @@ from typing import cast
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, Encoding, ExternalTokenizer, encode_only
-from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 
 
 class Tokenizer:
@@ -52,6 +52,12 @@ class Tokenizer:
         if isinstance(self._inner, ExternalTokenizer):
             return self._inner.special_ids
         return {special.text: special.id for special in self._inner.specials}
+
+    @property
+    def old_ids(self) -> list[int] | None:
+        """For a tokenizer from `shrink`, the id that each token had before. Otherwise None."""
+        snapshot = as_snapshot(self._inner)
+        return list(snapshot.vocabulary.old_ids) or None if snapshot else None
 
     def at_step(self, step: int) -> "Tokenizer":
         """A smaller tokenizer.

@@ -21,6 +21,7 @@ COMMANDS = (
     "encode",
     "decode",
     "convert",
+    "shrink",
     "compare",
     "audit",
     "diff",

@@ -89,6 +89,7 @@ class _File(Stages, kw_only=True):
     whole_words: bool = False
     specials_follow: bool = False
     first_new_id: int | None = None
+    old_ids: tuple[Annotated[int, Meta(ge=0, le=limits.HIGHEST_ID)], ...] = ()
     model: _Model = field(default_factory=lambda: _Model("bpe"))
     merges: list[_Merge]
     vocabulary: list[_Token]
@@ -154,6 +155,7 @@ def to_bytes(snapshot: Snapshot) -> bytes:
         "whole_words": Feature.WHOLE_WORDS in snapshot.features,
         "specials_follow": vocabulary.specials_follow,
         "first_new_id": vocabulary.first_new,
+        **({"old_ids": vocabulary.old_ids} if vocabulary.old_ids else {}),
         "model": _stored_model(snapshot.model),
         **stages,
     }
@@ -221,6 +223,7 @@ def _vocabulary_from(file: _File) -> Vocabulary:
         model=_model_from(file),
         specials_follow=file.specials_follow,
         first_new=file.first_new_id,
+        old_ids=file.old_ids,
         settings=None if settings is None else settings_from_json(settings),
         **vocabulary_fields(file),
     )
@@ -253,5 +256,5 @@ FORMAT = Format(
     write=write,
     recognise=recognise,
     read=read,
-    signature=rb'\s*\{\s*"format":\s*"bpe-viz-(?:tokenizer|new-tokens|companion)"',
+    signature=rb'\s*\{\s*"format":\s*"bpe-viz-(?:tokenizer|new-tokens|id-map|companion)"',
 )

@@ -13,7 +13,7 @@ from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.files.literals import collection_paused
 from bpe_viz.formats import native
-from bpe_viz.formats.common import companion, new_tokens
+from bpe_viz.formats.common import companion, id_map, new_tokens
 from bpe_viz.formats.common.added_tokens import AddedToken, with_added
 from bpe_viz.formats.common.base import Match, Reader, TokenizerFile, file_among
 from bpe_viz.formats.common.config import CONFIG_FILES, MODEL
@@ -57,7 +57,11 @@ def file_to_open(folder: Path) -> Path:
     kinds = SUFFIXES - {".txt", ".csv"}  # a corpus has those too
     files = [file for file in folder.glob("*") if file.suffix.lower() in kinds]
     files = [file for file in files if file.name.lower() not in (*CONFIG_FILES, MODEL)]
-    files = [file for file in files if not file.name.endswith((new_tokens.NAME, companion.ENDING))]
+    files = [
+        file
+        for file in files
+        if not file.name.endswith((new_tokens.NAME, id_map.NAME, companion.ENDING))
+    ]
     if len(files) != 1:
         raise BpeVizError(
             f"{folder} has no tokenizer.json or merges.txt, nor another model's file. "

@@ -10,6 +10,7 @@ from bpe_viz.formats import bert, gpt2, minbpe, native, sentencepiece, spreadshe
 from bpe_viz.formats.common import companion
 from bpe_viz.formats.common.base import Export, Format, Reader
 from bpe_viz.formats.common.errors import CannotExport
+from bpe_viz.formats.common.id_map import with_id_map
 from bpe_viz.formats.common.new_tokens import with_new_tokens
 from bpe_viz.formats.common.patterns import NotPortable
 from bpe_viz.formats.gguf import reading as gguf
@@ -109,4 +110,4 @@ def write(snapshot: Snapshot, format: Format) -> Export:
         exported = format.write(snapshot)
     except NotPortable as error:
         raise CannotExport(f"It would split differently: {error}.") from None
-    return with_new_tokens(_with_companion(exported, snapshot), snapshot)
+    return with_new_tokens(with_id_map(_with_companion(exported, snapshot), snapshot), snapshot)

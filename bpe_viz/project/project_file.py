@@ -105,6 +105,7 @@ class _Text(Struct):
     name: str = ""
     text: str = ""
     documents: tuple[str, ...] = ()
+    parallel: bool = False
 
 
 class _Entry(Struct):
@@ -135,9 +136,10 @@ class _File(Struct):
 
 
 def _held_out_json(text: HeldOut) -> dict[str, object]:
+    head: dict[str, object] = {"name": text.name} | ({"parallel": True} if text.parallel else {})
     if len(text.documents) > 1:
-        return {"name": text.name, "documents": text.documents}
-    return {"name": text.name, "text": "".join(text.documents)}
+        return head | {"documents": text.documents}
+    return head | {"text": "".join(text.documents)}
 
 
 def _entry_json(entry: NamedTokenizer, compared: bool) -> bytes:
@@ -257,7 +259,11 @@ def _from_json(
         tokenizers=tuple(entries),
         compared=tuple(compared[:MOST_COMPARED]),
         texts=tuple(
-            HeldOut(valid_text(text.name), tuple(map(valid_text, text.documents or [text.text])))
+            HeldOut(
+                valid_text(text.name),
+                tuple(map(valid_text, text.documents or [text.text])),
+                parallel=text.parallel,
+            )
             for text in stored.texts
         ),
         origin=Path(stored.origin) if stored.origin else None,

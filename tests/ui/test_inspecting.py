@@ -200,8 +200,8 @@ def test_unknown_tokens_are_counted_apart_and_dropped_spaces_count_as_bytes(app)
     assert app.tab("measure").compression.curves[0][1][0] == len(text) / len("".join(text.split()))
     app.workspace.navigation.go_to(Tab.COMPARE, "texts")
     app.settle()
-    unknown = [[sum(c not in text for c in "".join(words.split()))] for words in LANGUAGES.values()]
-    assert app.window.tabs.panel(Tab.COMPARE).per_text.token_counts.unknown == unknown
+    lost = [[sum(c.isspace() or c not in text for c in words)] for words in LANGUAGES.values()]
+    assert app.window.tabs.panel(Tab.COMPARE).per_text.token_counts.lost == lost
 
 
 @pytest.mark.network

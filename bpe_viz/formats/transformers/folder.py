@@ -13,6 +13,7 @@ from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.files.structs import json_line
 from bpe_viz.formats.common.base import Export, Format, Library, Match
 from bpe_viz.formats.common.config import CHAT, SETTINGS, TABLE, Config
+from bpe_viz.formats.common.errors import CannotExport
 from bpe_viz.formats.common.new_tokens import with_new_tokens
 from bpe_viz.formats.huggingface import tokenizer_json
 from bpe_viz.formats.sentencepiece import sentencepiece_normalizer
@@ -151,8 +152,26 @@ def _settings(snapshot: Snapshot, roles: dict[str, str], splits: bool) -> dict[s
     }
 
 
+def _gap_caveats(snapshot: Snapshot) -> list[str]:
+    """Refuse the gaps that an earlier step leaves. Those that a model came with may stay."""
+    highest = max([*snapshot.ordinary(), *snapshot.special_by_id])
+    gaps = f"it has {snapshot.size:,} tokens, but its highest id is {highest:,}"
+    if highest < snapshot.size:
+        return []
+    if highest + 1 - snapshot.size > _unused_ids(Snapshot.final(snapshot.vocabulary)):
+        raise CannotExport(
+            f"At this step {gaps}, which embeddings of len(tokenizer) rows would not have. "
+            f"To number the tokens without gaps, use shrink with --vocab-size {snapshot.size}."
+        )
+    return [f"Its ids have gaps: {gaps}. Size the embeddings by that, not by len(tokenizer)."]
+
+
+def _unused_ids(snapshot: Snapshot) -> int:
+    return max([*snapshot.model.tokens, *snapshot.special_by_id]) + 1 - snapshot.size
+
+
 def write(snapshot: Snapshot) -> Export:
-    caveats: list[str] = []
+    caveats = _gap_caveats(snapshot)
     matched = {special.text for special in snapshot.specials if special.matched}
     snapshot = _with_a_token_to_pad_with(snapshot, caveats)
     template, roles = snapshot.vocabulary.template, roles_for(snapshot)

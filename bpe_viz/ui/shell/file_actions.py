@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 from bpe_viz.controller.files.autosave import orphans
 from bpe_viz.controller.jobs import OPEN_JOB
 from bpe_viz.controller.lesson_files import LessonFiles
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.typing_history import Typed
 from bpe_viz.core.support.errors import BpeVizError
@@ -191,6 +192,17 @@ class FileActions(QObject):
             "Open a tokenizer",
             lambda paths: self._session.importer.open(paths[0], show=show),
         )
+
+    def check_copy(self) -> None:
+        """Open a tokenizer beside the one on show, where Compare says whether they agree."""
+        workspace = self._workspace
+
+        def chosen(paths: Sequence[Path]) -> None:
+            workspace.library.compare(workspace.library.active, True)
+            self._session.importer.open(paths[0], show=False)
+            workspace.navigation.go_to(Tab.COMPARE, "text")
+
+        choose_files(self._window, "Choose the copy to check", chosen)
 
     def open_from_hub(self, show: bool = True) -> None:
         hub_dialog(

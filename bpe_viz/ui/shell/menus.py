@@ -18,6 +18,7 @@ from bpe_viz.ui.dialogs.common import Dialog
 from bpe_viz.ui.dialogs.export import ExportDialog
 from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_round
 from bpe_viz.ui.dialogs.manual import ManualDialog
+from bpe_viz.ui.dialogs.shrink import ShrinkDialog
 from bpe_viz.ui.shell.commands import Command, Submenu, Table
 from bpe_viz.ui.shell.file_actions import FileActions
 from bpe_viz.ui.shell.tabs import TAB_TITLES
@@ -181,6 +182,11 @@ def command_table(
             ),
             None,
             Command("export", "&Export vocabulary…", unless_encode_only(ExportDialog), "Ctrl+E"),
+            Command(
+                "shrink",
+                "Shrin&k vocabulary…",
+                unless_encode_only(partial(ShrinkDialog, appearance=appearance)),
+            ),
             Command("picture", "Save p&icture…", own["picture"], "Ctrl+P"),
             Command(
                 "share", "S&hare as a web page…", unless_encode_only(_share_dialog), "Ctrl+Shift+E"
@@ -288,6 +294,7 @@ def command_table(
         "": [
             Command("escape", "Leave a field or a mode", own["escape"], "Esc"),
             Command("notice", "Read the notice", own["notice"]),
+            Command("check-copy", "Check a copy", files.check_copy),
             Command("add-texts", "Add texts", files.add_texts),
             Command(
                 "compare-file", "Compare with a file", partial(files.open_tokenizer, show=False)

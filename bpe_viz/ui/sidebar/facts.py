@@ -122,7 +122,19 @@ class FactsPanel(Panel):
         self._patterns = frame(column(label("Split pattern", "dim"), self.pattern, spacing=4))
         self.limitation = label(role="dim", wrap=True)
         self.extend = button("Extend it…", self._offer_extending, "link", "Learn more merges")
-        self.links = row(self.extend, STRETCH, spacing=2)  # what can be done with the tokenizer
+        self.shrink = button(
+            "Shrink it…",
+            self.requester("shrink"),
+            "link",
+            "Keep only the tokens that a corpus needs",
+        )
+        self.check = button(
+            "Check a copy…",
+            self.requester("check-copy"),
+            "link",
+            "See whether a converted copy gives the same ids",
+        )
+        self.links = row(self.extend, self.shrink, self.check, STRETCH, spacing=0)
         self.back = button("← Back to your run", lambda: workspace.library.activate(None), "link")
         facts = column(
             self.name,
@@ -178,6 +190,7 @@ class FactsPanel(Panel):
         self._patterns.setVisible(bool(rules))
         reason = subject.tokenizer.limitation
         say(self.limitation, reason and f"It is encode-only, since {reason}.")
+        self.shrink.setVisible(snapshot is not None)
         self.extend.setVisible(snapshot is not None and snapshot.model.merges_apply)
 
     def _show_chat(self) -> None:

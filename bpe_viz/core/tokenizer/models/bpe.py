@@ -1,5 +1,6 @@
 """BPE as a model: spell a word in base symbols, then apply merges by rank."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,7 @@ from bpe_viz.core.text.words import Words, too_many_symbols
 from bpe_viz.core.tokenizer.encoding import Encoding
 from bpe_viz.core.tokenizer.models.model import Model
 from bpe_viz.core.tokenizer.models.symbols import Symbols, spell_out
+from bpe_viz.core.tokenizer.pairs import Pair
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -49,6 +51,17 @@ class BpeModel(Model):
 
     def is_learned(self, id: int) -> bool:
         return id in self.rounds or (self.whole_words and len(self.tokens[id]) > 1)
+
+    @cached_property
+    def halves(self) -> Mapping[int, Pair]:
+        merges, ways = self.merges, Counter(merge[2] for merge in self.merges)
+        found = {id: merges[round - 1][:2] for id, round in self.rounds.items()}
+        # An imported list may have several merges for a token. Only one of them ever applies.
+        for id in (id for id, count in ways.items() if count > 1):
+            for rank, _ in merge_in_place(_spelled(self, id), self.ranks, merges, len(merges)):
+                if merges[rank][2] == id:
+                    found[id] = merges[rank][:2]
+        return found
 
     def merging_parts(self, word: str, unknown: int) -> list[list[int]]:
         symbols = self.base_symbols(word, unknown)[0]
