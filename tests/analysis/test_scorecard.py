@@ -54,7 +54,7 @@ def test_one_that_deletes_line_ends_is_marked_and_never_best(tmp_path, monkeypat
     assert [(row["lost"], row["best"]) for row in rows] == [(99, False), (0, False), (0, True)]
     main(arguments)
     out, err = capsys.readouterr()
-    assert [line.split("  ")[-1] for line in out.splitlines()] == [
+    assert [line.split("  ")[-1].strip() for line in out.splitlines()] == [
         "lost",
         "loses text",
         "0",
