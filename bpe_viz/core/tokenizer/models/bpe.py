@@ -18,6 +18,7 @@ from bpe_viz.core.text.spelling import to_gpt2, utf8
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.text.words import Words, too_many_symbols
 from bpe_viz.core.tokenizer.encoding import Encoding
+from bpe_viz.core.tokenizer.models.merging import merge_in_place
 from bpe_viz.core.tokenizer.models.model import Model
 from bpe_viz.core.tokenizer.models.symbols import Symbols, spell_out
 from bpe_viz.core.tokenizer.pairs import Pair
