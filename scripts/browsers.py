@@ -147,8 +147,10 @@ def play_and_type(browser: Browser, folder: Path, name: str) -> None:
         browser.ask("/url", {"url": f"{(folder / 'run.html').as_uri()}?{preset}"})
         ids = "[...document.querySelectorAll('#try-it [data-id]')].map((e) => +e.dataset.id)"
         browser.expect(ids, timeline.final.encode_ids(text))
+        browser.click("Code")
         browser.click("Play")
         browser.expect("$('[type=range]').value > 0")
+        browser.expect("!!$('.listing [aria-current]')")
         browser.picture(f"{name}-{preset}")
         browser.click("Encode")
         browser.type("body", END)

@@ -25,6 +25,7 @@ def _refuse_other_options(args: Namespace) -> None:
     others = ArgumentParser()
     settings_options.add_settings(others)
     corpus_options.add_reading(others)
+    corpus_options.add_parallel(others)
     unset = vars(others.parse_args([])) | dict.fromkeys(("lesson", "rounds", "try_it"))
     if any(getattr(args, name) != value for name, value in unset.items()):
         raise BpeVizError(

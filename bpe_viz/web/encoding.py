@@ -7,10 +7,12 @@ from bpe_viz.core.support.wording import signed
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.spelling import utf8
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.story.encoding.columns import Mark, Symbol
+from bpe_viz.story.code.encoding import follow_encoding
+from bpe_viz.story.encoding.columns import Mark, Symbol, edge_symbol
 from bpe_viz.story.encoding.stages import EncodingStages, Stage, stages_of
 from bpe_viz.story.encoding.timeline import Group, WordLattice
 from bpe_viz.story.moment import BEATS, Beat, Moment
+from bpe_viz.web.code import CodeRecorder
 from bpe_viz.web.vocabularies import Data, Pool, token_data, token_text
 
 MOST_ENCODED = 120  # characters of a run's Try it text
@@ -32,7 +34,9 @@ def saved_text_encoding(snapshot: Snapshot, text: str) -> Data:
 def encoding_data(stages: EncodingStages, shown: Sequence[Stage]) -> Data:
     timeline, recorder = stages.timeline, _Recorder(stages)
     frames: list[Data] = []
+    code = CodeRecorder(follow_encoding(timeline, Moment()))
     for start, moment in _moments(stages):
+        code.add(start, follow_encoding(timeline, moment))
         frame = recorder.frame(moment)
         if not frames or frame | {"from": frames[-1]["from"]} != frames[-1]:
             frames.append(frame | {"from": round(start, 3)})
@@ -42,6 +46,7 @@ def encoding_data(stages: EncodingStages, shown: Sequence[Stage]) -> Data:
         "rows": [_stage(stages, stage) for stage in shown],
         "steps": timeline.steps,
         "frames": frames,
+        "code": code.data(),
         "lattices": lattices,
         "optionsTitle": timeline.options_title,
         "figureTitle": timeline.figure_title,
@@ -59,7 +64,8 @@ def _moments(stages: EncodingStages) -> Iterator[tuple[float, Moment]]:
         for look in range(looks):
             yield start + look / looks + 0.001, Moment(start + (look + 1) / looks)
         yield start + 1.001, Moment.after(round, Beat.PICK)
-        yield start + 2.3, Moment.after(round)
+        yield start + 2.2, Moment(start + 2.5)
+        yield start + 2.7, Moment.after(round)
 
 
 class _Recorder:
@@ -92,9 +98,7 @@ class _Recorder:
     def lattice(self, column: int, lattice: WordLattice) -> Data:
         word = self._stages.columns[column].word
         edges = sorted({*lattice.edges, *lattice.best}, key=lambda e: (-e.score, e.start, e.end))
-        tokens = self._symbols(
-            Symbol(e.id) if e.id >= 0 else Symbol(text=utf8(word[e.start : e.end])) for e in edges
-        )
+        tokens = self._symbols(edge_symbol(word, edge) for edge in edges)
         return {
             "edges": [
                 [edge.start, edge.end, token, signed(edge.score, 1)]

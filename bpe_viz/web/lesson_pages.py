@@ -49,7 +49,16 @@ def lesson_page(lesson: Lesson, progress: Progress) -> WebPage:
         timeline_data(run.timeline, rounds, vocabularies, progress) for run, rounds in recorded
     ]
     progress.check()
-    story = {"pages": pages, "timelines": timelines, "views": views.items, "samples": samples.items}
+    listings = Pool()  # a lesson's runs mostly have the same code
+    for code in filter(None, (timeline.get("code") for timeline in timelines)):
+        code["functions"] = listings.place(code["functions"])
+    story = {
+        "listings": listings.items,
+        "pages": pages,
+        "timelines": timelines,
+        "views": views.items,
+        "samples": samples.items,
+    }
     return WebPage(lesson.title, {"lesson": story, "vocabularies": vocabularies.data()})
 
 

@@ -68,7 +68,7 @@ def theme_colours(name: str) -> dict[str, str]:
 
 
 def _compact(source: str) -> str:
-    """Drop indentation, and lines that hold only a comment. No string in these files spans lines."""
+    """Drop indentation, and lines that hold only a comment. No string in them spans lines."""
     return _COMMENT_OR_INDENT.sub("", source)
 
 

@@ -11,6 +11,7 @@ from bpe_viz.story.merging.standings import Counted, score_text, short_score_tex
 from bpe_viz.story.merging.timeline import ImportTimeline, MergeTimeline
 from bpe_viz.story.merging.trace import trace as traced
 from bpe_viz.story.scripts import joint_note, script_begun
+from bpe_viz.web.code import rounds_code, training_code
 from bpe_viz.web.excerpts import Excerpt, counted_text, places_of
 from bpe_viz.web.vocabularies import Data
 
@@ -41,6 +42,7 @@ def imported_rounds(timeline: ImportTimeline, rounds: range, progress: Progress)
         "passage": excerpt.data(),
         "events": {"rounds": trace.rounds, "made": trace.passage.segmentation.made.tolist()},
         "sentences": {"applied": applied, "idle": idle},
+        "code": rounds_code(ImportTimeline(trace), rounds, progress),
     } | _corpus_text(excerpt.text(trace.snapshot), excerpt.is_whole)
 
 
@@ -74,6 +76,7 @@ def trained_rounds(timeline: MergeTimeline, rounds: range, progress: Progress) -
         "passage": excerpt.data(),
         "rounds": recorded,
         "standings": standings,
+        "code": training_code(timeline, rounds, progress) if rounds else None,
         "notes": _by_pair(notes),
         "obstacles": _by_pair({pair: history.obstacle(pair).title for pair in pairs}),
     } | _corpus_text("\n".join([excerpt.text(final), *dict.fromkeys(elsewhere)]), excerpt.is_whole)

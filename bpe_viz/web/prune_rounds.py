@@ -21,6 +21,7 @@ from bpe_viz.story.pruning.state import (
 from bpe_viz.story.pruning.steps import CountedWord, PruneStep
 from bpe_viz.story.pruning.timeline import Focus, PruneFrame, PruneTimeline, StagedWord
 from bpe_viz.story.shades import shade_of
+from bpe_viz.web.code import rounds_code
 from bpe_viz.web.vocabularies import Data
 
 MOST_WORDS = 36  # in a round, of a corpus that is not there whole
@@ -46,6 +47,7 @@ def prune_rounds(timeline: PruneTimeline, rounds: range, progress: Progress) -> 
         "removed": removed,
         "removedRows": min(_REMOVED_ROWS, timeline.steps),
         "tokens": list(recorder.tokens),
+        "code": rounds_code(timeline, rounds, progress) if rounds else None,
         "corpusText": recorder.corpus_text(len(timeline.words)),
     }
 

@@ -74,7 +74,7 @@ function optionRow([own, amount, isChosen], symbols) {
 
 export function createEncodingPlayer(data) {
   const { rows, symbols, groups, options, sentences, frames, lattices, steps } = data;
-  const timeline = { first: 1, last: steps, steps, summary: data.summary };
+  const timeline = { first: 1, last: steps, steps, summary: data.summary, code: data.code };
   const playback = new Playback(timeline);
   let [drawn, drawnLattice] = [{}, {}];
   const tables = createTables(rows, lattices.length > 0, () => {
@@ -82,7 +82,7 @@ export function createEncodingPlayer(data) {
     draw(playback.moment, false);
   });
   const list = element("ol", { "aria-label": data.optionsTitle });
-  const titles = element("h3", {}, data.optionsTitle, element("span", { class: "small" }, ` with their ${data.figureTitle}`));
+  const titles = element("h3", {}, data.optionsTitle, element("span", { class: "small" }, data.figureTitle && ` with their ${data.figureTitle}`));
   const choices = steps > 0 && element("div", { class: "options" }, titles, list);
   const lattice = lattices.length > 0 && element("div", { class: "word-lattice scrolls sideways" });
   const stage = element("div", { class: "still encoding" }, tables);

@@ -48,7 +48,8 @@ export function lessonLink({ file, title }, name, attributes) {
 }
 
 /** `course` says where the lesson stands in one, if it does. */
-export function createLesson({ pages, timelines, views, samples }, vocabularies, course) {
+export function createLesson({ pages, timelines, views, samples, listings }, vocabularies, course) {
+  for (const { code } of timelines) if (code) code.functions = listings[code.functions];
   const [players, figures, fields] = [[], [], new Map()]; // each is made when first shown
   let [index, answered] = [0, false];
   let [player, captioned] = [null, 0]; // the page's player, and the time that its caption speaks of

@@ -6,6 +6,7 @@ import { ease } from "./easing.js";
 import { createFraction, createMergeHeading } from "./merge-heading.js";
 import { createMergeList } from "./merge-list.js";
 import { createMergeQuiz } from "./merge-quiz.js";
+import { createMergeValues } from "./merge-values.js";
 import { createPairBars } from "./pair-bars.js";
 import { Passage } from "./passage.js";
 import { createPassageView } from "./passage-view.js";
@@ -104,6 +105,7 @@ export function createMergeStage(timeline, vocabulary, playback) {
   const text = createPassageView(vocabulary, "The text as tokens", redraw);
   const elsewhere = rounds.some(({ places }) => places) && createElsewhere(timeline, vocabulary, made, redraw);
   const fraction = rounds.some(({ ratio }) => ratio) && createFraction(vocabulary);
+  const values = createMergeValues(passage, timeline.passage, vocabulary);
   const standings = new Standings(timeline, vocabulary);
   const bars = !events && createPairBars(vocabulary, timeline.notes);
   const list = timeline.steps > 0 && createMergeList(timeline, vocabulary, playback);
@@ -152,6 +154,7 @@ export function createMergeStage(timeline, vocabulary, playback) {
     bars.draw(standing);
   }
 
+  /** Returns a function that gives the Code view its values of this moment. */
   function draw(moment, moving) {
     if (!stage.clientWidth) return;
     const { round, through } = moment;
@@ -172,6 +175,7 @@ export function createMergeStage(timeline, vocabulary, playback) {
     drawScene(text, scene, moment, tally?.swept(tally.passed(moment.progress)));
     if (bars) drawBars(moment, tally, moving);
     if (list) list.draw(moment.step);
+    return () => (events ? {} : values(moment, tally));
   }
 
   return { element: stage, draw, quiz };

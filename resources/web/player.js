@@ -1,5 +1,6 @@
 // One timeline: its stage over its transport.
 
+import { createCode } from "./code.js";
 import { element } from "./dom.js";
 import { createMergeStage } from "./merge-stage.js";
 import { Playback } from "./playback.js";
@@ -12,9 +13,28 @@ import { createTransport } from "./transport.js";
  * The dock has the transport, with any `buttons`, and over it what is `said`.
  */
 export function withTransport(stage, playback, timeline, { said, buttons = [] } = {}) {
-  const draw = () => stage.element.isConnected && stage.draw(playback.moment, playback.moving);
+  const about = "Show the program that does this";
+  const codeButton = element("button", { type: "button", title: about, "aria-pressed": "false", onclick: () => showCode(!hasCode()) }, "Code");
+  let code = null; // it is made when first shown
+  const hasCode = () => Boolean(code?.element.parentNode);
+
+  function draw() {
+    if (!stage.element.isConnected) return;
+    const values = stage.draw(playback.moment, playback.moving);
+    if (hasCode()) code.draw(playback.moment, values?.(), stage.element.hasAttribute("data-asking"));
+  }
+
+  function showCode(isShown) {
+    if (!timeline.code || isShown === hasCode()) return;
+    code ??= createCode(timeline.code);
+    if (isShown) player.prepend(code.element);
+    else code.element.remove();
+    codeButton.setAttribute("aria-pressed", isShown);
+    draw();
+  }
+
   playback.addEventListener("change", draw);
-  const transport = timeline.last >= timeline.first && createTransport(playback, timeline, buttons);
+  const transport = timeline.last >= timeline.first && createTransport(playback, timeline, [buttons, timeline.code && codeButton]);
   const dock = element("div", { class: "dock" }, said, transport);
   const player = element("section", { class: "player" }, stage.element, dock);
   // Also its first drawing, once it has a size.
@@ -24,8 +44,8 @@ export function withTransport(stage, playback, timeline, { said, buttons = [] } 
       draw();
     });
   });
-  for (const node of [player, dock]) observer.observe(node);
-  return { element: player, playback };
+  for (const node of [stage.element, dock]) observer.observe(node);
+  return { element: player, playback, showCode };
 }
 
 export function createPlayer(timeline, vocabularies) {

@@ -23,8 +23,8 @@ FAULTS = """async () => {
     const isWide = style.overflowX !== "visible" && node.scrollWidth > node.clientWidth + 1;
     const isTall = style.overflowY !== "visible" && node.scrollHeight > node.clientHeight + 4;
     const hasShadow = node.matches(".scrolls") && style.backgroundImage !== "none";
-    const signalsWide = style.textOverflow === "ellipsis" || (hasShadow && node.matches(".sideways"));
-    if (isWide && !signalsWide) faults.push(`${node.className || node.tagName} is cut at its side`);
+    const hasSign = style.textOverflow === "ellipsis" || (hasShadow && node.matches(".sideways"));
+    if (isWide && !hasSign) faults.push(`${node.className || node.tagName} is cut at its side`);
     if (isTall && !hasShadow) faults.push(`${node.className || node.tagName} is cut at its foot`);
   }
   return faults;
