@@ -35,7 +35,7 @@ function table({ titles, rows, hasTotal }) {
 export function workedView(view) {
   const strips = view.strips.map((strip) => element("div", {}, element("h3", {}, strip.title), items(strip.items)));
   const content = element("div", { class: "worked" }, strips, view.rows.length > 0 && table(view));
-  return fitted(content, { largest: 44, smallest: 16 });
+  return fitted(content, { largest: 44, smallest: 14 });
 }
 
 const ring = element("style");

@@ -72,7 +72,7 @@ def test_longest_match_is_uncovered_a_token_at_a_time():
 
 
 @pytest.mark.parametrize(
-    "typed", ["   ", "[UNK]", "<unk>", "שלום", "🦊é", "hu" * 200, "b" + "u" * 30]
+    "typed", ["   ", "[UNK]", "<unk>", "שלום", "🦊é", "hu" * 200, "b" + "u" * 23]
 )
 @pytest.mark.parametrize(("name", "index"), [("wordpiece", 4), ("unigram", 2)])
 def test_any_typed_text_gives_a_small_table_or_a_reason(name, index, typed):

@@ -1,6 +1,6 @@
 """A caption speaks only of what is on show. This holds for every page of every built-in lesson.
 
-Each page's picture is painted, as a slide and in a small window, and what the painter writes is kept.
+Each page's picture is painted as a slide and in a small window, and what is written is kept.
 """
 
 from dataclasses import replace
@@ -13,6 +13,7 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.style import Style
 from bpe_viz.paint.theme import theme
+from bpe_viz.story.moment import Moment
 from bpe_viz.story.pruning.timeline import PruneFrame
 from bpe_viz.teaching.lessons import lessons
 from bpe_viz.teaching.lessons.page import TokenGroup
@@ -123,6 +124,10 @@ def test_a_small_window_leaves_out_nothing_that_a_caption_speaks_of(windows, mon
             written = written_in_window(panel) if spoken else []
             missing += [(name, player.index + 1, s) for s in spoken if not is_among(s, written)]
             assert not panel.to_caption.isVisible(), (name, player.index + 1)
+            if page.is_stage and app.playback.rounds:
+                app.playback.seek(Moment(abs(page.project.moment.beats - 1)))
+                assert panel.to_caption.isVisible(), (name, player.index + 1)
+                app.playback.seek(page.project.moment)
             player.go_on()
     assert missing == []
     assert app.window.size().toTuple() == (1024, 640)

@@ -230,7 +230,9 @@ def lacks_published(page: LessonPage, text: str) -> bool:
     """Tell whether a page can show its published tokenizer on a text only once that is open."""
     if not (page.needs and page.show.compares):
         return False
-    lines = filter(None, text.split("\n")) if page.show.name == "text" else [text]
+    lines = [text]
+    if page.show.name == "text":
+        lines = [line for line in (*text.split("\n"), page.ask) if line]
     return not (page.recorded and page.show.reads_text and page.recorded.has_texts(lines))
 
 

@@ -24,6 +24,7 @@ from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 from bpe_viz.project.project_file import Project
 from bpe_viz.project.training import TrainedRun
 from bpe_viz.story.encoding.stages import EncodingStages, Stage, stages_of
+from bpe_viz.story.pruning.steps import LONGEST_WORD
 from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.teaching.lessons import worked
 from bpe_viz.teaching.lessons.recorded import RecordedTokenizer
@@ -226,8 +227,9 @@ def _vocabulary(page: ViewInput) -> View:
 
 def _on_a_word(work: Callable[[Snapshot, str], WorkedView], page: ViewInput) -> View:
     """Work an example out on the word that the page asks about, or else on its first word."""
-    if not (word := worked.first_word(page.snapshot, page.ask or page.text)):
-        return EmptyView("Type a word below to see how it is cut.")
+    word = worked.first_word(page.snapshot, page.ask or page.text)
+    if not 0 < len(word) <= LONGEST_WORD:
+        return EmptyView(f"Type a word of up to {LONGEST_WORD} characters to see how it is cut.")
     return replace(work(page.snapshot, word), withheld=bool(page.ask))
 
 

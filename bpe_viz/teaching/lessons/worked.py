@@ -18,7 +18,7 @@ from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.columns import columns_of
 from bpe_viz.story.pruning.state import loss_text
-from bpe_viz.story.pruning.steps import LONGEST_WORD, PruneStep, WordIndex
+from bpe_viz.story.pruning.steps import PruneStep, WordIndex
 
 _MOST_TOKENS = 40
 _MOST_AT_HAND = 24
@@ -76,9 +76,9 @@ class WorkedView:
 
 
 def first_word(snapshot: Snapshot, text: str) -> str:
-    """Return the first word of a text as the model gets it, cut to a length that fits a page."""
+    """Return the first word of a text as the model gets it."""
     words = (column.word for column in columns_of(snapshot, text, True) if column.word)
-    return next(words, "")[:LONGEST_WORD]
+    return next(words, "")
 
 
 def _written(text: str, look: Look = Look.WORD) -> Item:
