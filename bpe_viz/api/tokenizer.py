@@ -1,12 +1,15 @@
 """The public face of a tokenizer: text to ids and back, at any step of a vocabulary."""
 
-from collections.abc import Iterable, Sequence
-from typing import cast
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, cast
 
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, Encoding, ExternalTokenizer, encode_only
 from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.formats.chat.conversation import Conversation
+from bpe_viz.formats.chat.encoding import encode_chat
 
 
 class Tokenizer:
@@ -127,6 +130,47 @@ class Tokenizer:
         vars(found)["tokens"] = [tokens[id] for id in found.ids]
         return found
 
+    def encode_chat(
+        self,
+        messages: Sequence[Mapping[str, Any]] | Mapping[str, Any],
+        *,
+        tools: Sequence[Mapping[str, Any]] | None = None,
+        add_generation_prompt: bool | None = None,
+        chat_template: str | None = None,
+        **variables: Any,
+    ) -> list[int]:
+        """A chat's ids, as transformers' `apply_chat_template` gives them.
+
+        The model's chat template runs in a sandbox, in another process. A doubled BOS, or a special
+        token that is typed in a message, is said through `logging`.
+
+        Args:
+            messages: Each has a `role` and its `content`. As with `encode --chat`, this may also be
+                a mapping with the key `messages` and any of the arguments below.
+            tools: A JSON schema for each tool that the model may call.
+            add_generation_prompt: End where the assistant's answer begins. This is the default.
+            chat_template: The name of one of the model's templates. By default it is `tool_use` if
+                there are tools and such a template, and otherwise `default`.
+            variables: More variables for the template, such as `enable_thinking=False`.
+
+        >>> from pathlib import Path
+        >>> save(tokenizer, "model", "transformers")
+        >>> _ = Path("model/chat_template.jinja").write_text("<s>{{ messages[0].content }}")
+        >>> load("model").encode_chat([{"role": "user", "content": "aaab"}])
+        [259, 258]
+        """
+        options = {
+            "tools": tools,
+            "add_generation_prompt": add_generation_prompt,
+            "chat_template": chat_template,
+        }
+        given = dict(messages) if isinstance(messages, Mapping) else {"messages": messages}
+        given |= {name: value for name, value in options.items() if value is not None}
+        chat = encode_chat(chatting(self), Conversation.of(given | variables), Progress())
+        for warning in chat.warnings:
+            logging.getLogger("bpe_viz").warning("%s", warning)
+        return chat.ids
+
     def show(self, text: str) -> object:
         """A text's tokens to look at: coloured in a notebook, and between bars in a terminal.
 
@@ -201,6 +245,11 @@ def has_spans(tokenizer: Tokenizer) -> bool:
 def snapshot_of(tokenizer: Tokenizer) -> Snapshot:
     """Return the snapshot behind a public tokenizer, or refuse an encode-only one."""
     return tokenizer._exact("it cannot be saved or converted")
+
+
+def chatting(tokenizer: Tokenizer) -> Snapshot:
+    """Return the snapshot that encodes a chat, or refuse an encode-only tokenizer."""
+    return tokenizer._exact("its chat template cannot be applied")
 
 
 def corpus_of(tokenizer: Tokenizer) -> Sequence[str]:

@@ -1,12 +1,16 @@
-"""The user's own text, encoded with whichever tokenizer is on show."""
+"""The user's own text or chat, encoded with whichever tokenizer is on show."""
 
 import time
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
 from bpe_viz.controller.jobs import Jobs
+from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.editing import changed_part, words_around_edit
 from bpe_viz.core.text.features import Feature
@@ -14,6 +18,9 @@ from bpe_viz.core.text.spelling import utf8
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 from bpe_viz.core.tokenizer.vocabulary import Template
+from bpe_viz.formats.chat.conversation import Conversation, chats_of
+from bpe_viz.formats.chat.encoding import EncodedChat, encode_chat
+from bpe_viz.formats.chat.sandbox import ChatRefused
 from bpe_viz.story.sample_line import foreign_line
 from bpe_viz.story.typed_text import PackedSpans, TryItResult
 
@@ -24,6 +31,12 @@ KEY_SECONDS = 0.012  # for the window to paint a key before a job competes for t
 _WHOLE_AT_ONCE = 400  # bytes of a text that every key encodes anew
 _EXCERPT, _LEAD = 90, 20  # characters of decoded text, and of those before its first change
 _EDIT_AT_ONCE = 2_000  # bytes around an edit that have no space to cut at
+SAMPLE_CHAT = Conversation(
+    (
+        {"role": "system", "content": "Be brief."},
+        {"role": "user", "content": "Unbelievable tokenization!"},
+    )
+)
 
 
 class _Request(NamedTuple):
@@ -33,6 +46,37 @@ class _Request(NamedTuple):
     text: str
     special: bool
     with_template: bool
+
+
+class _ChatRequest(NamedTuple):
+    snapshot: Snapshot
+    conversation: Conversation
+    with_template: bool
+
+
+@dataclass(frozen=True, eq=False)
+class ChatResult(TryItResult):
+    """Its `text` is what the chat template wrote."""
+
+    chat: EncodedChat | None = None  # None until the template has run, or if it has failed
+
+
+def _encode_conversation(request: _ChatRequest, progress: Progress) -> ChatResult:
+    snapshot, conversation, with_template = request
+    chat = encode_chat(
+        snapshot,
+        conversation,
+        progress,
+        with_template=with_template,
+        most_characters=limits.TRY_IT_CHARACTERS,
+    )
+    template = snapshot.template if with_template else Template()
+    return ChatResult(chat.text, snapshot, chat.ids, chat.spans, [], template=template, chat=chat)
+
+
+def chats_in(tokenizer: BaseTokenizer) -> dict[str, str]:
+    snapshot = as_snapshot(tokenizer)
+    return chats_of(snapshot.vocabulary.template) if snapshot else {}
 
 
 def template_of(tokenizer: BaseTokenizer) -> Template | None:
@@ -108,15 +152,44 @@ class TryIt(QObject):
         self.is_sample = True  # no user, project or lesson has set the text
         self._first_sample = text
         self._chosen, self._encoded_special = False, True
-        self._request = _Request(tokenizer, text, self.special, self.with_template)
-        self.result = encode_typed(*self._request)
+        self.conversation = SAMPLE_CHAT
+        # The templates that the user has asked to run. Another tokenizer's must be asked for anew.
+        self._chats: dict[str, str] = {}
+        request = _Request(tokenizer, text, self.special, self.with_template)
+        self._request: _Request | _ChatRequest = request
+        self.result = encode_typed(*request)
+
+    @property
+    def in_chat(self) -> bool:
+        return bool(self._chats)
+
+    @property
+    def shown_text(self) -> str:
+        """The typed text, or in Chat what the template has made of the messages."""
+        return self.result.text if self.in_chat else self.text
+
+    def set_in_chat(self, in_chat: bool) -> None:
+        """A chat starts with the options under which its ids are those that the model gets."""
+        if in_chat != self.in_chat:
+            self._chats = chats_in(self._request[0]) if in_chat else {}
+            self.special, self.with_template = True, False
+            if self.conversation.template_name not in (None, *self._chats) and in_chat:
+                self.conversation = replace(self.conversation, template_name=None)
+            self.changed.emit()
+
+    def set_conversation(self, conversation: Conversation) -> None:
+        self.conversation = conversation
+        self.changed.emit()
 
     def sample_for(self, corpus: str) -> str:
         return foreign_line(corpus) or self._first_sample
 
     def set_text(self, text: str, is_sample: bool = False) -> None:
         self.is_sample = is_sample
-        if text != self.text:
+        leaves_chat = self.in_chat and not is_sample  # or the new text would not be on show
+        if leaves_chat:
+            self._chats = {}
+        if text != self.text or leaves_chat:
             self.text = text
             self.changed.emit()
 
@@ -142,10 +215,17 @@ class TryIt(QObject):
             self.set_use_final(False)
 
     def encode_with(self, tokenizer: BaseTokenizer) -> None:
+        if self.in_chat and chats_in(tokenizer) != self._chats:
+            self._chats = {}
+        if self.in_chat and (snapshot := as_snapshot(tokenizer)):
+            self._encode_chat(_ChatRequest(snapshot, self.conversation, self.with_template))
+            return
         request = _Request(tokenizer, self.text, self.special, self.with_template)
         if request == self._request:
             return
         self._request = request
+        if isinstance(self.result, ChatResult):
+            self.result = TryItResult("", tokenizer, [], [], [])
         same_rules = self.result.tokenizer is tokenizer and self._encoded_special == self.special
         earlier = self.result if same_rules else None
         if tokenizer.takes_linear_time and _is_quick(tokenizer, self.text, earlier):
@@ -159,6 +239,27 @@ class TryIt(QObject):
 
             self._jobs.submit("try-it", encode, self._take)
 
+    def _encode_chat(self, request: _ChatRequest) -> None:
+        if request == self._request:
+            return
+        self._request = request
+        nothing = ChatResult("", request.snapshot, [], [], [])
+
+        def failed(error: BpeVizError) -> None:
+            if request.conversation is SAMPLE_CHAT and isinstance(error, ChatRefused):
+                # Some models take no system message, and the user has not asked for one.
+                self.set_conversation(Conversation(SAMPLE_CHAT.messages[1:]))
+            else:
+                self._take(replace(nothing, problem=str(error)))
+
+        self._jobs.submit("try-it", partial(_encode_conversation, request), self._take, failed)
+        if not isinstance(self.result, ChatResult):
+            self._take(nothing)
+
     def _take(self, result: TryItResult) -> None:
-        self.result, self._encoded_special = result, self._request.special
+        is_rewritten = self.in_chat and result.text != self.result.text
+        self.result = result
+        self._encoded_special = not isinstance(self._request, _Request) or self._request.special
         self.encoded.emit()
+        if is_rewritten:  # `shown_text` has only now caught up with the messages
+            self.changed.emit()

@@ -15,6 +15,7 @@ from bpe_viz.files.atomic import write_file
 from bpe_viz.files.literals import parse_json
 from bpe_viz.files.paths import user_folder
 from bpe_viz.files.structs import take
+from bpe_viz.formats.chat.conversation import Conversation
 
 _MOST_KEPT = 5  # so that one window's text does not push out another's
 
@@ -117,9 +118,25 @@ def kept_texts() -> list[str]:
     return [text.encode(errors="replace").decode()[: limits.TRY_IT_CHARACTERS] for text in texts]
 
 
-def keep_text(text: str) -> None:
+def _keep(path: Path, text: str) -> None:
     """A folder that cannot be written must not keep a window open."""
-    kept = list(dict.fromkeys([text, *kept_texts()]))[:_MOST_KEPT]
     with suppress(OSError, BpeVizError):
-        _file().parent.mkdir(parents=True, exist_ok=True)
-        write_file(_file(), json.dumps({"texts": kept}).encode())
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_file(path, text.encode(errors="replace"))
+
+
+def keep_text(text: str) -> None:
+    kept = list(dict.fromkeys([text, *kept_texts()]))[:_MOST_KEPT]
+    _keep(_file(), json.dumps({"texts": kept}))
+
+
+def kept_chat() -> Conversation | None:
+    """Return the chat that a window was last closed with, if the user had written one."""
+    try:
+        return Conversation.from_json(_file().with_name("chat.json").read_text("utf-8"))
+    except (OSError, ValueError):
+        return None
+
+
+def keep_chat(conversation: Conversation) -> None:
+    _keep(_file().with_name("chat.json"), conversation.to_json())

@@ -3,12 +3,17 @@
 from bpe_viz.controller.navigation import Tab
 from bpe_viz.corpus.document import Document
 from bpe_viz.files.questions import UnknownEncoding
+from bpe_viz.formats.common.errors import NeedsSplit
+from bpe_viz.project.importing.opening import SplitNotKnown
+from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.teaching.lessons.lessons import sample, translation
 from bpe_viz.ui.dialogs.about import crash_dialog
 from bpe_viz.ui.dialogs.downloads import consent_dialog, hub_dialog
 from bpe_viz.ui.dialogs.reading import ask, hints_dialog, reopen_dialog
+from tests.support.chats import CHATML, chat_model
 
 _RECORDS = Document("a.csv", "", fields=("text", "id"), excerpt=b"id,text\n1,low")
+_NO_SPLIT = SplitNotKnown("a.gguf", NeedsSplit("Its header does not name its split.", True))
 _NOT_UTF8 = UnknownEncoding("a.txt is not UTF-8: line 1 has the byte 0xE9.", "", b"caf\xe9 au lait")
 
 
@@ -78,6 +83,12 @@ def _stale_export(app):
     app.workspace.cancel()
 
 
+def _chat(app):
+    library = app.workspace.library
+    library.activate(library.add(NamedTokenizer("chat", chat_model(CHATML, rag=CHATML))))
+    app.workspace.try_it.set_in_chat(True)
+
+
 def _discard(app):
     app.enter(app.corpus.editor, "mine")
     app.press("Ctrl+Q")
@@ -108,7 +119,8 @@ SCENES = {
     "discard": _discard,
     "reopen": lambda app: reopen_dialog(app.window, _RECORDS, print).open(),
     "which-encoding": lambda app: ask(app.window, _NOT_UTF8, print),
-    "hints": lambda app: hints_dialog(app.window, "a.tiktoken", print).open(),
+    "hints": lambda app: hints_dialog(app.window, _NO_SPLIT, print).open(),
+    "chat": _chat,
     "hub": lambda app: hub_dialog(app.window, print).open(),
     "consent": lambda app: consent_dialog(app.window, "GPT-4", "files.example.org").open(),
     "crash": lambda app: crash_dialog(app.window, ZeroDivisionError("division by zero")).open(),

@@ -12,6 +12,9 @@ TOKEN_TEXT = 64 * MB
 STORED_FILE = 256 * MB
 TRY_IT_CHARACTERS = 200_000
 PATTERN_SECONDS = 5.0
+CHAT_SECONDS = 3.0
+CHAT_CHARACTERS = 16_000_000
+TEMPLATE_CHARACTERS = 1_000_000  # that a chat template may write, beyond four times the chat
 
 # Counts are 64-bit integers, and ids 32-bit ones.
 TOTAL_COUNT = 1 << 62

@@ -1,21 +1,26 @@
-"""Try it: the user's text in colour, and its tokens with their ids."""
+"""Try it: the user's text in colour, and its tokens with their ids. Or a chat and its tokens."""
 
 from bisect import bisect_left
+from dataclasses import replace
 
 from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.subject import EncodeOnly
-from bpe_viz.controller.try_it import template_of
+from bpe_viz.controller.try_it import ChatResult, chats_in, template_of
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support import limits
-from bpe_viz.core.support.wording import plural, steps_taken
+from bpe_viz.core.support.wording import plural, shortened, steps_taken
 from bpe_viz.core.text.spelling import printable
+from bpe_viz.core.tokenizer.snapshot import as_snapshot
+from bpe_viz.formats.chat.encoding import doubled_bos, would_double_bos
 from bpe_viz.paint.pictures.still import Picture, text_picture
 from bpe_viz.story.typed_text import TryItResult
+from bpe_viz.ui.try_it.chat_form import ChatForm
+from bpe_viz.ui.try_it.chat_tokens import ChatTokens
 from bpe_viz.ui.try_it.token_field import TokenField
 from bpe_viz.ui.widgets.appearance import Appearance
-from bpe_viz.ui.widgets.controls import Segments, button, checkbox
-from bpe_viz.ui.widgets.labels import Line, label, say
-from bpe_viz.ui.widgets.layouts import STRETCH, column, row
+from bpe_viz.ui.widgets.controls import Choice, Segments, button, checkbox
+from bpe_viz.ui.widgets.labels import Line, label, say, tip
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, show_instead
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.strip import IdStrip
 
@@ -31,12 +36,30 @@ def _facts(result: TryItResult) -> str:
 def _note(result: TryItResult) -> str:
     if result.problem:
         return result.problem
+    snapshot = as_snapshot(result.tokenizer)
+    if snapshot and (doubled := doubled_bos(snapshot, result.ids)):
+        return doubled
     if result.tokenizer.limitation:
         return f"Encode-only: {result.tokenizer.limitation}."
     if result.decoded is not None:
         lost = "The dotted text is lost. " if result.lost else ""
         return f"{lost}These ids decode to: {printable(result.decoded) or 'nothing'}"
     return "The dotted text does not come back when these ids are decoded." if result.lost else ""
+
+
+def _chat_facts(result: ChatResult) -> str:
+    if result.chat is None:
+        return ""
+    tokens = plural(len(result.ids), "token")
+    return f"{tokens}, {result.chat.from_template:,} of them from the template (underlined)"
+
+
+def _bos_advice(result: ChatResult) -> str:
+    snapshot, chat = as_snapshot(result.tokenizer), result.chat
+    if not (snapshot and chat and would_double_bos(snapshot, chat)) or result.added:
+        return ""
+    bos = shortened(snapshot.token(chat.ids[0]).decode())
+    return f"The template writes {bos} itself. Encoding its text with template tokens doubles that."
 
 
 class TryItPanel(Panel):
@@ -65,29 +88,51 @@ class TryItPanel(Panel):
             "Show how it was encoded", lambda: workspace.navigation.go_to(Tab.ENCODE), "link"
         )
         links = column(row(STRETCH, self.copy), row(STRETCH, self.explain), STRETCH, spacing=0)
+        self.mode = Segments({"text": "Text", "chat": "Chat"})
+        self.prompt = checkbox(
+            "Generation prompt",
+            lambda on: try_it.set_conversation(replace(try_it.conversation, generation_prompt=on)),
+            "End where the assistant's answer begins",
+        )
+        self.chat_name = Choice("Chat template", {}, self._choose_chat).narrow(8)
+        self.chat_name.setToolTip(tip("Which chat template to use. Automatic goes by the tools"))
+        self.form, self.chat_tokens = ChatForm(workspace), ChatTokens(workspace, appearance)
+        self.warning = label(role="error", wrap=True)
+        self.copy_chat = button("Copy ids", self.requester("copy-ids"), "link")
+        sides = row((self.form, 2), (self.chat_tokens, 3), spacing=14)
+        self._text_page = frame(column((self.field, 1), row((self.strip, 1), links), spacing=5))
+        self._chat_page = frame(column((sides, 1), self.warning, spacing=2, margins=(0, 3, 0, 3)))
+        for widget in (self._chat_page, self.mode, self.prompt, self.chat_name, self.copy_chat):
+            widget.hide()
         self.setLayout(
             column(
                 row(
                     label("Try it", "title"),
                     8,
+                    self.mode,
+                    self.chat_name,
+                    self.prompt,
                     self.when,
                     self.ordinary,
                     self.template,
                     (self.facts, 1),
+                    self.copy_chat,
                 ),
-                (self.field, 1),
-                row((self.strip, 1), links),
+                (self._text_page, 1),
+                (self._chat_page, 1),
                 self.note,
                 spacing=5,
                 margins=(18, 8, 14, 3),
             )
         )
+        self.mode.chosen.connect(lambda mode: try_it.set_in_chat(mode == "chat"))
         self.field.edited.connect(self._edited)
         self.field.overflowed.connect(self._refuse)
         self.field.hovered.connect(self.strip.mark)
         self.field.cursorPositionChanged.connect(self._follow_cursor)
         self.strip.hovered.connect(self.field.mark)
-        self.strip.chosen.connect(lambda at: workspace.selection.ask_why_token(try_it.result, at))
+        for view in (self.strip, self.chat_tokens):
+            view.chosen.connect(lambda at: workspace.selection.ask_why_token(try_it.result, at))
         self.when.chosen.connect(lambda when: try_it.set_use_final(when == "final"))
         workspace.selection.changed.connect(self.field.viewport().update)
         self.follow(
@@ -107,19 +152,57 @@ class TryItPanel(Panel):
         self.template.setChecked(try_it.with_template)
         self.when.setEnabled(workspace.quiz.reveals_later_rounds)
         self.ordinary.setVisible(
-            not encode_only and any(s.matched for s in workspace.subject.final.specials)
+            not (encode_only or try_it.in_chat)
+            and any(s.matched for s in workspace.subject.final.specials)
         )
         self.ordinary.setChecked(not try_it.special)
         self.explain.setEnabled(not encode_only)
+        self._show_mode()
         if (result, self.appearance.style) == self._shown:
             return
         self._shown = result, self.appearance.style
+        if isinstance(result, ChatResult):
+            self._show_chat(result)
+            return
         self.field.show_tokens(result)
         self.strip.show_tokens(result.tokenizer, result.ids)
         self.copy.setEnabled(bool(result.ids))
         self.facts.setText(_facts(result))
         say(self.note, _note(result))
         self._follow_cursor()
+
+    def _show_mode(self) -> None:
+        try_it, names = self.workspace.try_it, chats_in(self.workspace.subject.tokenizer)
+        in_chat = try_it.in_chat
+        self.mode.setVisible(bool(names))
+        self.mode.show_value("chat" if in_chat else "text")
+        self.prompt.setVisible(in_chat)
+        self.copy_chat.setVisible(in_chat)
+        self.chat_name.setVisible(in_chat and list(names) != ["default"])
+        if in_chat == self._chat_page.isHidden():
+            show_instead(self._chat_page, self._text_page, when=in_chat)
+            self.field.refitted.emit()
+        if in_chat:
+            self.prompt.setChecked(try_it.conversation.generation_prompt)
+            self.chat_name.offer({"": "Automatic"} | {name: shortened(name) for name in names})
+            self.chat_name.show_value(try_it.conversation.template_name or "")
+            self.form.refresh()
+
+    def _choose_chat(self, name: str) -> None:
+        try_it = self.workspace.try_it
+        try_it.set_conversation(replace(try_it.conversation, template_name=name or None))
+
+    def _show_chat(self, result: ChatResult) -> None:
+        self.chat_tokens.show_chat(result)
+        self.copy_chat.setEnabled(bool(result.ids))
+        self.facts.setText(_chat_facts(result))
+        say(self.warning, "\n".join(result.chat.warnings[:2]) if result.chat else result.problem)
+        say(self.note, "" if self.warning.text() else _bos_advice(result))
+
+    def start_typing(self) -> None:
+        """Put the cursor into the text, or into the chat's last message."""
+        rows = [made for made in self.form.rows if made.isVisible()]
+        (rows[-1].content if rows else self.field).setFocus()
 
     def _edited(self, text: str) -> None:
         if len(text) > limits.TRY_IT_CHARACTERS:
