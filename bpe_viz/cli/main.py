@@ -130,6 +130,10 @@ def _open_missing_streams() -> None:
 
 def program(complain: Callable[[str], None] = say) -> NoReturn:
     _open_missing_streams()
+    if sys.argv[1:] == ["--render-chat-templates"]:  # a frozen app has no other Python to start
+        from bpe_viz.formats.chat.renderer import serve
+
+        serve()
     gc.set_threshold(100_000)  # importing Qt makes that many objects, and no garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

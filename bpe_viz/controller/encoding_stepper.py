@@ -48,9 +48,9 @@ class EncodingStepper(QObject):
             self.playback.pause()
             return
         snapshot, try_it = workspace.navigation.snapshot_in(Tab.ENCODE), workspace.try_it
-        request = try_it.text[:STAGED_CHARACTERS], try_it.special
+        request = try_it.shown_text[:STAGED_CHARACTERS], try_it.special
         stages = None
-        if try_it.text and not isinstance(workspace.subject, EncodeOnly):
+        if try_it.shown_text and not isinstance(workspace.subject, EncodeOnly):
             stages = self._derived.latest(
                 snapshot, request, lambda _: stages_of(snapshot, *request)
             )

@@ -12,7 +12,7 @@ from bpe_viz.controller.files.user_work import UserWork
 from bpe_viz.controller.lesson_player import LessonPlayer
 from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.playback import Playback
-from bpe_viz.controller.typing_history import Typed, keep_text, kept_texts
+from bpe_viz.controller.typing_history import Typed, keep_chat, keep_text, kept_chat, kept_texts
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.story.moment import Beat, Moment
 from bpe_viz.teaching.lessons.lessons import opening_project
@@ -38,11 +38,14 @@ class Session:
         if texts and texts[0]:
             try_it.set_text(texts[0], is_sample=texts[0] == try_it.text)
         typing.replaced += [Typed(text, None, False) for text in reversed(texts[1:]) if text]
+        self._first_chat = try_it.conversation = kept_chat() or try_it.conversation
 
     def _keep_try_it(self) -> None:
         """Keep the text for the next window, unless a project file is there to hold it."""
         if (typed := self.work.typed_try_it) and self.work.path is None:
             keep_text(typed.text)
+        if (chat := self.workspace.try_it.conversation) != self._first_chat:
+            keep_chat(chat)
 
     @property
     def active_player(self) -> Playback:

@@ -153,7 +153,7 @@ class StageController(QObject):
         if subject.run:
             self._show_run(subject.run)
         else:
-            self._show_opened(subject.final, self._try_it.text, self._try_it.special)
+            self._show_opened(subject.final, self._try_it.shown_text, self._try_it.special)
         self._quiz.ask_about(subject.history)
         self._quiz.task = "Predict the cheapest token" if self.pruning else "Predict the merge"
 

@@ -20,7 +20,7 @@ class Template:
     # This is kept as tokenizer.json has it, since it also says how to lay out a pair of texts.
     post_processor: Mapping[str, Any] | None = None
     roles: Mapping[str, str] = field(default_factory=dict)  # such as "eos": "</s>"
-    chat: str | None = None  # Jinja source. It is kept, and never run
+    chat: str | None = None  # Jinja source. It runs only when a chat is encoded
     other_chats: Mapping[str, str] = field(default_factory=dict)  # by name, such as "tool_use"
     # What tokenizer_config.json says beyond the tokenizer itself, such as `model_max_length`.
     config: Mapping[str, Any] = field(default_factory=dict)

@@ -181,7 +181,7 @@ class SameText(ComparisonView):
 
     def refresh(self) -> None:
         named, source, steps = self.compared()
-        request = self.workspace.try_it.text, self.workspace.try_it.special
+        request = self.workspace.try_it.shown_text, self.workspace.try_it.special
         aligned = self._result.latest(source, (steps, request), partial(_aligned, named, *request))
         empty = "Type something in Try it, below." if named else NONE_CHOSEN
         self.view.show_aligned(

@@ -109,7 +109,7 @@ class TwoVocabularies(ComparisonView):
         a, b = self.first.currentIndex(), self.second.currentIndex()
         self.paired.emit((places[a], places[b]) if len(exact) > 1 else None)
         if len(exact) > 1:
-            text = self.workspace.try_it.text
+            text = self.workspace.try_it.shown_text
             pair = source, a, b
             if both := self._overlap.latest(pair, steps, partial(_compare, exact[a], exact[b])):
                 swap = self._result.latest(pair, (both, text), partial(_swap, both, text))

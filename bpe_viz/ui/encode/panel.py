@@ -104,7 +104,7 @@ class EncodingPanel(Panel):
     def _why_empty(self) -> str:
         if limitation := self.workspace.subject.tokenizer.limitation:
             return f"This tokenizer gives ids, but its stages cannot be followed: {limitation}."
-        if not self.workspace.try_it.text:
+        if not self.workspace.try_it.shown_text:
             return "Type something in Try it, below."
         return self.stepper.problem
 
@@ -116,7 +116,7 @@ class EncodingPanel(Panel):
             status = f"The merge list has {plural(snapshot.step, 'merge')}"
         else:
             status = f"The vocabulary has {plural(snapshot.size, 'token')}"
-        if len(stages.text) == STAGED_CHARACTERS < len(self.workspace.try_it.text):
+        if len(stages.text) == STAGED_CHARACTERS < len(self.workspace.try_it.shown_text):
             return f"The first {STAGED_CHARACTERS:,} characters · {status}"
         return status
 

@@ -256,7 +256,7 @@ class Window(QMainWindow):
             # After the focus that the page held has come to rest.
             QTimer.singleShot(0, self, self.try_it.field.setFocus)
         else:
-            self.try_it.field.setFocus()
+            self.try_it.start_typing()
 
     def _save_slides(self) -> None:
         if lesson := self.session.lessons.lesson:

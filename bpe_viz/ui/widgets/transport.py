@@ -116,7 +116,7 @@ class Transport(Panel):
         workspace = self.workspace
         if workspace.subject.run:
             return workspace.subject.run.history.lengths
-        final, text = workspace.subject.final, workspace.try_it.text
+        final, text = workspace.subject.final, workspace.try_it.shown_text
         return self._text_lengths.latest(
             final, text, lambda job: lengths_by_step(final, [text], job)
         )
