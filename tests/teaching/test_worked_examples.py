@@ -27,7 +27,8 @@ def table_of(view, answered=True):
 
 def test_a_loss_is_worked_out_in_figures_that_add_up():
     scores = unigram.train(COUNTS, 13)
-    assert unigram.removal_losses(COUNTS, scores)["he"] == pytest.approx(18.24 + 6.08, abs=0.01)
+    losses = unigram.removal_losses(COUNTS, unigram.best_paths(COUNTS, scores), scores)
+    assert losses["he"] == pytest.approx(18.24 + 6.08, abs=0.01)
     assert table_of(view_at(built_in("unigram"), 6)) == [
         ["he", "[he] = −1.76", "[h] [e] = −7.84", "6.08", "3 × 6.08 = 18.24"],
         ["she", "[s] [he] = −4.99", "[s] [h] [e] = −11.07", "6.08", "1 × 6.08 = 6.08"],

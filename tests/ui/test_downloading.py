@@ -56,6 +56,8 @@ def from_lesson(app):
     app.lesson("beside-gpt2")
     app.press("Ctrl+Right")
     app.settle()
+    app.fill(app.window.lesson.field, "not recorded")
+    app.settle()
     app.click(button_named(app.window.lesson, "Download GPT-2"))
 
 
@@ -173,7 +175,8 @@ def test_a_lessons_download_button_stays_where_it_is(app):
     app.lesson("beside-gpt2")
     places = []
     while not app.session.lessons.answered:
-        app.press("Ctrl+Right")
+        app.press("PgDown")
+        app.fill(app.window.lesson.field, "not recorded")
         app.settle()
         fetch = button_named(app.window.lesson, "Download GPT-2")
         if fetch.isVisible():
