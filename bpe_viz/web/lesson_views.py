@@ -1,7 +1,5 @@
 """A page's view, as lesson-views.js reads it. Every token comes with its text."""
 
-from functools import partial
-
 from bpe_viz.analysis.inspection import MergeTree, merge_tree
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.axes import thinned, ticks
@@ -33,7 +31,7 @@ def view_data(view: views.View) -> Data:
             plots = [_plot(plot) for plot in (view.compression, view.counts) if plot]
             return {"kind": "chart", "plots": plots}
         case WorkedView():
-            return worked_data(view, partial(token_data, view.snapshot))
+            return worked_data(view)
         case views.EmptyView():
             return {"kind": "empty", "note": view.reason}
 

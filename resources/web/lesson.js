@@ -104,12 +104,14 @@ export function createLesson({ pages, timelines, views, samples }, vocabularies,
 
   function returnToCaption() {
     player.stopPredicting?.();
+    player.chosen?.clear();
     player.playback.seek(captioned);
     next.focus();
   }
 
   function showWhetherAway() {
-    const isAway = Boolean(player) && (player.playback.playing || player.playback.destination !== captioned);
+    const hasMoved = Boolean(player) && (player.playback.playing || player.playback.destination !== captioned);
+    const isAway = hasMoved || player?.chosen?.get(player.playback.moment.round) > 0; // another word's lattice
     toCaption.hidden = !isAway;
     card.toggleAttribute("data-away", isAway);
   }
@@ -170,6 +172,7 @@ export function createLesson({ pages, timelines, views, samples }, vocabularies,
     const goesOn = target === index + 1 && "timeline" in before && before.vocabulary === page.vocabulary;
     index = target;
     player?.stopPredicting?.();
+    player?.chosen?.clear();
     player?.playback.pause(); // or it would play on unseen
     place.replaceChildren(progress(index, pages.length));
     reserveHead(page);

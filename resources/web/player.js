@@ -34,5 +34,5 @@ export function createPlayer(timeline, vocabularies) {
   const stage = createStage(timeline, vocabularies[timeline.vocabulary], playback);
   const predict = stage.quiz && timeline.last >= timeline.first ? createPredict(stage, playback) : null;
   const player = withTransport(stage, playback, timeline, { said: predict?.element, buttons: [predict?.button] });
-  return { ...player, stopPredicting: predict?.stop };
+  return { ...player, stopPredicting: predict?.stop, chosen: stage.chosen };
 }

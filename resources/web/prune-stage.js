@@ -140,5 +140,5 @@ export function createPruneStage(timeline, _vocabulary, playback) {
   }
 
   const quiz = { question: "Which token would the corpus miss least? Choose it from the list.", side: columns[1], choices };
-  return { element: stage, draw, quiz };
+  return { element: stage, draw, quiz, chosen };
 }
