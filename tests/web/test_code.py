@@ -17,7 +17,7 @@ from tests.support.pages import page_of, trained
 
 HUGS, TEXT = "hug " * 10 + "pug " * 5 + "pun " * 12 + "bun " * 4 + "hugs " * 5, "hugs pug"
 SHOWN = """() => [
-  [...document.querySelectorAll(".listing [aria-current]")].map((line) => +line.dataset.line).sort(),
+  [...document.querySelectorAll(".listing [aria-current]")].map((e) => +e.dataset.line).sort(),
   Object.fromEntries([...document.querySelectorAll(".now dd")].map((value) => [
     value.dataset.name, [...value.querySelectorAll(".entry")].map((entry) => entry.textContent),
   ])),
@@ -70,7 +70,7 @@ def test_count_pairs_moves_with_the_sweep_and_predict_hides_its_counts(open_page
     html = page_of(trained("that cat sat").timeline)
     page = open_page(html.replace(made, f"{made} window.playback = playback;"))
     open_code(page)
-    page.evaluate("playback.seek(0.78)")
+    page.evaluate("playback.seek(0.73)")
     swept = "".join(page.locator(".passage .chip:not(.unswept)").all_text_contents())
     assert swept == "that·cat"
     counts = Counter("".join(pair) for word in ("that", "·cat") for pair in pairwise(word))
