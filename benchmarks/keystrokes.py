@@ -1,5 +1,6 @@
-"""Typing in the try-it field, in the middle of one long line of each script.
+"""Typing in Try it, in the middle of one long line of each script, under each algorithm.
 
+A key's time is the longest that the window is busy at once until the key's colours are there.
 Not named typing.py, which would hide the standard library's module from every benchmark.
 """
 
@@ -8,16 +9,24 @@ import os
 import random
 import statistics
 import sys
-import time
+from functools import partial
 
+from driving import (
+    ALGORITHMS,
+    both,
+    field,
+    keystroke,
+    move_cursor,
+    open_corpus,
+    painted,
+    settle,
+    watch,
+    workspace,
+)
 from measuring import ms, report
-from PySide6.QtCore import QEvent, QMimeData, Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QMimeData
 
 from bpe_viz.core.support import limits
-from bpe_viz.ui.shell.app import application
-from bpe_viz.ui.shell.window import Window
 
 WORDS = {
     "English": [f"{word} " for word in ("the", "painter", "is", "waiting", "in", "a", "kitchen")],
@@ -26,45 +35,11 @@ WORDS = {
     "Hindi": [f"{word} " for word in ("चित्रकार", "रसोई", "में", "इंतज़ार", "कर", "रहा", "है")],
     "Arabic": [f"{word} " for word in ("الرسام", "ينتظر", "في", "المطبخ", "كتاب", "جديد")],
 }
-KEYS = {10_000: 20, limits.TRY_IT_CHARACTERS - 100: 3}
-
-qt, window = application(), Window()
-workspace, field = window.workspace, window.try_it.field
-window.resize(1440, 900)
-window.show()
-QTest.qWaitForWindowExposed(window)
-field.setFocus()
+SCRIPTS = sys.argv[2:] or WORDS
 
 
-def painted(act):
-    """Time on the clock, and this thread's processor time, which other programs do not touch."""
-    clock, processor = time.perf_counter(), time.thread_time()
-    act()
-    qt.processEvents()
-    qt.processEvents()
-    return time.perf_counter() - clock, time.thread_time() - processor
-
-
-def settle():
-    """The turns of the event loop until the colours are there."""
-    turns = []
-    while workspace.jobs.busy:
-        time.sleep(0.002)
-        turns.append(painted(lambda: None))
-    return turns
-
-
-def press(character):
-    for kind in (QEvent.Type.KeyPress, QEvent.Type.KeyRelease):
-        qt.sendEvent(field, QKeyEvent(kind, 0, Qt.KeyboardModifier.NoModifier, character))
-
-
-def both(times, summary):
-    clock, processor = (ms(summary(column)) for column in zip(*times, strict=True))
-    return f"{clock} ({processor} CPU)"
-
-
-def measure(script, length, presses):
+def typed(script, length, presses):
+    """Paste a line and type in it. Return the paste's time, the other turns, and the keys."""
     text = "".join(random.Random(1).choices(WORDS[script], k=length))[:length]
     workspace.try_it.set_text("")
     settle()
@@ -72,24 +47,25 @@ def measure(script, length, presses):
     data = QMimeData()
     data.setText(text)
     paste = painted(lambda: field.insertFromMimeData(data))
-    turns, keys, waits = settle(), [], []
-    cursor = field.textCursor()
-    cursor.setPosition(length // 2)
-    turns.append(painted(lambda: field.setTextCursor(cursor)))
-    for character in text[:presses]:
-        began = time.perf_counter()
-        keys.append(painted(lambda character=character: press(character)))
-        turns += settle()
-        waits.append(time.perf_counter() - began)
+    turns = [*settle(), move_cursor(length // 2)]
+    keys = [keystroke(character) for character in text[:presses]]
     assert len(workspace.try_it.result.text) == length + presses
-    report(
-        f"{script}, {length:,} characters",
-        f"key {both(keys, statistics.median)}; colours {ms(statistics.median(waits))}; "
-        f"longest stall {both(keys + turns, max)}; paste {both([paste], max)}",
-    )
+    return paste, turns, keys
 
 
-for length, presses in KEYS.items():
-    for script in sys.argv[2:] or WORDS:
-        measure(script, length, presses)
+for script in SCRIPTS:
+    length = limits.TRY_IT_CHARACTERS - 100
+    paste, turns, keys = typed(script, length, 3)
+    stall = both(turns + [key for key, _ in keys], max)
+    report(f"{script}, {length:,} characters", f"longest stall {stall}; paste {both([paste], max)}")
+for algorithm in ALGORITHMS:
+    workspace.try_it.set_text("")
+    watch(partial(open_corpus, algorithm))
+    workspace.try_it.set_use_final(True)
+    for script in SCRIPTS:
+        times, waits = zip(*typed(script, 10_000, 40)[2], strict=True)
+        report(
+            f"{algorithm}, {script}, 10,000 characters",
+            f"key, 95th percentile {both(times)}; colours, median {ms(statistics.median(waits))}",
+        )
 os._exit(0)

@@ -28,12 +28,6 @@ def ms(seconds):
     return f"{1000 * seconds:.1f} ms" if seconds < 0.02 else f"{1000 * seconds:.0f} ms"
 
 
-def percentiles(seconds):
-    return (
-        f"{ms(statistics.quantiles(seconds, n=20)[-1])} (median {ms(statistics.median(seconds))})"
-    )
-
-
 def _once(arguments, env):
     began = time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

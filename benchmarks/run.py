@@ -34,6 +34,7 @@ PARTS = (
     "library",
     "families",
     "window",
+    "waits",
     "keystrokes",
 )
 
