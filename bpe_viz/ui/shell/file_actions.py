@@ -64,7 +64,7 @@ class FileActions(QObject):
         session.work.needs_answer.connect(partial(reading.ask, window))
         session.opener.needs_sample.connect(self._ask_sample)
         session.importer.needs_split.connect(
-            lambda name, retry: hints_dialog(window, name, retry).open()
+            lambda question, retry: hints_dialog(window, question, retry).open()
         )
         session.work.corpus_moved.connect(self._find_corpus)
         session.store.changed_on_disk.connect(self._ask_overwrite)
@@ -179,6 +179,11 @@ class FileActions(QObject):
     def new_lesson(self) -> None:
         name = f"my-lesson{LESSON_SUFFIX}"
         choose_target(self._window, "Save the new lesson", name, self.lesson_files.create)
+
+    def copy_lesson(self) -> None:
+        if lesson := self._session.lessons.lesson:
+            name = f"my-{Path(lesson.name).stem}{LESSON_SUFFIX}"
+            choose_target(self._window, "Save the copy", name, self.lesson_files.copy)
 
     def open_tokenizer(self, show: bool = True) -> None:
         choose_files(

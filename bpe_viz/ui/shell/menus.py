@@ -17,6 +17,7 @@ from bpe_viz.ui.dialogs.check import show_check
 from bpe_viz.ui.dialogs.common import Dialog
 from bpe_viz.ui.dialogs.export import ExportDialog
 from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_round
+from bpe_viz.ui.dialogs.manual import ManualDialog
 from bpe_viz.ui.shell.commands import Command, Submenu, Table
 from bpe_viz.ui.shell.file_actions import FileActions
 from bpe_viz.ui.shell.tabs import TAB_TITLES
@@ -128,6 +129,9 @@ def command_table(
         folding.show(True)  # it is typed there
         files.new_corpus()
 
+    def read(page: str) -> None:
+        ManualDialog(window, appearance.style, page).show()  # the window stays usable beside it
+
     def copy_ids() -> None:
         QApplication.clipboard().setText(" ".join(map(str, workspace.try_it.result.ids)))
         workspace.notify("The ids are on the clipboard.")
@@ -176,7 +180,7 @@ def command_table(
                 enabled=lambda: training.document.editable or training.document.held,
             ),
             None,
-            Command("export", "&Export vocab…", unless_encode_only(ExportDialog), "Ctrl+E"),
+            Command("export", "&Export vocabulary…", unless_encode_only(ExportDialog), "Ctrl+E"),
             Command("picture", "Save p&icture…", own["picture"], "Ctrl+P"),
             Command(
                 "share", "S&hare as a web page…", unless_encode_only(_share_dialog), "Ctrl+Shift+E"
@@ -246,6 +250,7 @@ def command_table(
                 "next-page", "&Next page of the lesson", lessons.go_on, "Ctrl+Right", in_lesson
             ),
             Command("previous-page", "Previous pa&ge", lessons.go_back, "Ctrl+Left", in_lesson),
+            Command("resume", "&Back to the lesson", lessons.resume, "Ctrl+L", in_lesson),
             Command("slides", "Save the lesson as &slides…", own["slides"], "", in_lesson),
             None,
             Command(
@@ -267,10 +272,16 @@ def command_table(
             Command("open-lesson", "&Open a lesson file…", files.open_lesson),
             Command("new-lesson", "New lesson from &this…", files.new_lesson),
             Command(
+                "copy-lesson", "&Edit a copy of this lesson…", files.copy_lesson, "", in_lesson
+            ),
+            Command(
                 "worksheet", "Make a &worksheet…", lambda: WorksheetDialog(window, session).open()
             ),
         ],
         "&Help": [
+            Command("tutorial", "&Tutorial", partial(read, "tutorial.md")),
+            Command("guide", "&User guide", partial(read, "guide.md")),
+            Command("glossary", "&Glossary", partial(read, "glossary.md")),
             Command("shortcuts", "&Keyboard shortcuts", own["shortcuts"], "F1"),
             Command("about", "&About bpe-viz", partial(about, window)),
         ],
