@@ -1,7 +1,7 @@
-"""The public functions that examine tokenizers."""
+"""The public functions that examine tokenizers, and the one that shrinks them."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,8 @@ from bpe_viz.analysis.agreement import Agreement, agreement
 from bpe_viz.analysis.curves import text_curve, vocabulary_sizes
 from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.analysis.reports import Audit, Diff, audit_of, diff_of
+from bpe_viz.analysis.scorecard import scorecard
+from bpe_viz.analysis.shrinking import check_request, shrinker_for, shrunk
 from bpe_viz.api.tokenizer import Tokenizer, checked_text, has_spans, inner_of, snapshot_of
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
@@ -119,6 +121,67 @@ def verify(first: Tokenizer, second: Tokenizer, texts: Texts = ()) -> Agreement:
     return agreement(*both, _corpora(texts), Progress())
 
 
+def compare(
+    tokenizers: Tokenizer | Iterable[Tokenizer] | Mapping[str, Tokenizer],
+    texts: Texts,
+    *,
+    parallel: bool = False,
+) -> list[dict[str, Any]]:
+    """Score each tokenizer on each text, in rows that suit a data frame.
+
+    A row has the names of its `tokenizer` and `file`, the text's `bytes` and `characters`, and
+    `tokens`, `bytes_per_token`, `tokens_per_word`, `renyi`, `vocabulary_used`, `lost` and
+    `unknown`, as in a `Readout`. It is `best` if it has the fewest tokens of those that lose none
+    of the text, unless all do equally well.
+
+    Args:
+        tokenizers: One or several, or a dict of them by name.
+        texts: A text, a file or folder as a `Path`, or several of them.
+        parallel: The texts say the same in different languages. Each row then has a `cost`, which
+            is its tokens divided by those of the first text.
+
+    >>> run = train("aaabdaaabac", Settings(merges=3))
+    >>> rows = compare({"small": run.tokenizer(step=1), "large": run.tokenizer()}, "aaab")
+    >>> [(row["tokenizer"], row["tokens"], row["best"]) for row in rows]
+    [('small', 3, False), ('large', 1, True)]
+    """
+    if not isinstance(tokenizers, Mapping):
+        listed = tokenizers if isinstance(tokenizers, Iterable) else [tokenizers]
+        tokenizers = {f"tokenizer {number}": each for number, each in enumerate(listed, 1)}
+    named = [(name, inner_of(_checked(each))) for name, each in tokenizers.items()]
+    return scorecard(named, _held_out(texts), parallel, Progress())
+
+
+def shrink(
+    tokenizer: Tokenizer,
+    texts: Texts = (),
+    *,
+    min_count: int | None = None,
+    vocab_size: int | None = None,
+) -> Tokenizer:
+    """Make a smaller tokenizer, which can still encode any text that this one can.
+
+    By default it keeps just what is needed to cut the texts into the same tokens as before. Its ids
+    run from 0 without gaps, and its `old_ids` lists the id that each token had.
+
+    Args:
+        tokenizer: From `Run.tokenizer` or `load`.
+        texts: The corpus: a text, a file or folder as a `Path`, or several of them.
+        min_count: Keep only the tokens that the corpus has this often, and what those are made of.
+        vocab_size: Keep this many tokens, the most used first. Without texts, the earliest merges
+            or the likeliest tokens stay.
+
+    >>> tokenizer = train("aa aa aa bb bb", Settings(split="whitespace", merges=2)).tokenizer()
+    >>> small = shrink(tokenizer, "bb")
+    >>> tokenizer.encode("bb"), small.encode("bb"), small.old_ids[256]
+    ([257], [256], 257)
+    """
+    corpora = _corpora(texts)
+    check_request(bool(corpora), min_count, vocab_size)
+    shrinker = shrinker_for(_snapshot(tokenizer), corpora, Progress())
+    return Tokenizer(shrunk(shrinker, min_count, vocab_size))
+
+
 def curve(tokenizer: Tokenizer, texts: Texts) -> list[dict[str, Any]]:
     """How many tokens held-out text takes at every step, in rows that suit a data frame.
 
@@ -158,7 +221,12 @@ def trace(tokenizer: Tokenizer, text: str, *, special: bool = True) -> list[dict
 
     An entry has the `text` as typed and as `normalized`, the `word` that the model gets (empty for
     a special token), its base `symbols`, the `merges` that BPE applies to them in order, each as
-    (round, left, right), and the resulting `tokens` and `ids`. Symbols and tokens are bytes.
+    (number, left, right), and the resulting `tokens` and `ids`. Symbols and tokens are bytes.
+
+    `why` says in words why the word ends up so, and each model adds its evidence. BPE adds the
+    `unmerged` pairs that are left. WordPiece adds its `attempts`, each as (piece, id or None).
+    Unigram adds the `best` path and the `runner_up` (None if there is no other path), each with
+    its `tokens`, their `scores` and the `sum`.
 
     Args:
         tokenizer: From `Run.tokenizer` or `load`.
@@ -169,7 +237,9 @@ def trace(tokenizer: Tokenizer, text: str, *, special: bool = True) -> list[dict
     >>> [word] = trace(tokenizer, "aaac")
     >>> word["merges"], word["tokens"]
     ([(1, b'a', b'a'), (2, b'aa', b'a')], [b'aaa', b'c'])
+    >>> word["why"]
+    'It stops here: “aaa” + “c” is not in the merge list.'
     """
-    from bpe_viz.story.encoding.stages import entries_of
+    from bpe_viz.story.encoding.why import entries_of
 
     return entries_of(_snapshot(tokenizer).flattened(), checked_text(text), special)
