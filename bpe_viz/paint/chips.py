@@ -55,7 +55,7 @@ def spelled(data: bytes, id: int, spelling: Spelling, longest: int = _LONGEST) -
 
 def origin_of(tokenizer: BaseTokenizer, id: int) -> str:
     if round := tokenizer.round_of(id):
-        return f"made in round {round:,}"
+        return f"made by merge {round:,}"
     snapshot, kind = as_snapshot(tokenizer), tokenizer.kind_of(id)
     if kind is TokenKind.SPECIAL:
         return "special token"
@@ -65,7 +65,7 @@ def origin_of(tokenizer: BaseTokenizer, id: int) -> str:
     if id in model.fallback_bytes:
         return "fallback byte"
     if (first_new := snapshot.vocabulary.first_new) is not None:
-        return "added character" if id >= first_new else "from the base"
+        return "added character" if id >= first_new else "from the tokenizer that was extended"
     if model.merges_apply:
         symbols = model.bare(id) if model.alphabet.is_bytes else model.bare(id).decode()
         is_base = len(symbols) == 1 or id == model.symbol_ids.marker
@@ -78,7 +78,7 @@ def origin_of(tokenizer: BaseTokenizer, id: int) -> str:
 def described(tokenizer: BaseTokenizer, id: int) -> str:
     """Write the tooltip of a token."""
     data = tokenizer.token(id)
-    lines = [spelled(data, id, Spelling.TEXT, 80), f"id {id}"]
+    lines = [spelled(data, id, Spelling.TEXT, 80), f"id {id}, its number in the vocabulary"]
     if tokenizer.kind_of(id) is not TokenKind.OPAQUE:
         meant = spelled(stands_for(tokenizer, id), id, Spelling.HEX, 72)
         lines += [f"bytes {meant}", origin_of(tokenizer, id)]
@@ -316,7 +316,7 @@ class Chips:
         shown = self._fitting(ids, line.right() - x)
         is_cut = len(shown) < len(ids)
         if backwards and is_cut:  # the text goes on to the left
-            x = self._ellipsis(painter, x, y) + self.gap
+            x = round(self._ellipsis(painter, x, y)) + self.gap
             shown = self._fitting(ids, line.right() - x)
         for id in reversed(shown) if backwards else shown:
             x = self.draw(painter, x, y, id, lit, backwards) + self.gap

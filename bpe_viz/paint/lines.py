@@ -13,7 +13,8 @@ from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.style import RIGHT
-from bpe_viz.story.scripts import script_begun
+from bpe_viz.paint.titles import first_fitting
+from bpe_viz.story.scripts import begun_note
 
 # Takes a tokenizer, a size, and the most characters on a chip.
 ChipsAt: TypeAlias = Callable[[Snapshot, float, int], Chips]
@@ -47,8 +48,9 @@ def paint_merge(
     x = max(x + 4, min(line.left() + style.px(58), line.right() - chips[made].width - arrow))
     style.run(painter, x, line, "→", 12, style.theme.dim)
     x = chips.row(painter, x + arrow - 5, line, [made])
-    if (script := script_begun(chips[made].data)) and line.right() - x > style.px(30):
-        style.run(painter, x + 5, line, f"{script}…", 10.5, style.theme.dim)
+    if chips[made].is_fragment and (begun := begun_note(chips[made].data)):
+        begun = first_fitting(style, line.right() - x - 5, 10.5, begun, "part of a character")
+        style.run(painter, x + 5, line, begun, 10.5, style.theme.dim)
 
 
 def paint_example(

@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from bpe_viz.paint.backdrop import Backdrop
 from bpe_viz.paint.merging.bars import paint_bars
 from bpe_viz.paint.merging.heading import (
     HEADING_HEIGHT,
@@ -16,7 +17,7 @@ from bpe_viz.paint.merging.heading import (
 from bpe_viz.paint.merging.paging import Pager
 from bpe_viz.paint.merging.stage import StagePainter, page_in
 from bpe_viz.paint.pruning.losses import paint_losses
-from bpe_viz.paint.pruning.stage import paint_prune_heading, paint_prune_stage
+from bpe_viz.paint.pruning.stage import PruneStagePainter, paint_prune_heading
 from bpe_viz.paint.style import Style, fill
 from bpe_viz.story.merging.frame import MergeFrame, StageState
 from bpe_viz.story.moment import Moment
@@ -63,8 +64,8 @@ def paint_prune_scene(painter: QPainter, box: QRectF, style: Style, state: Prune
     line.setHeight(style.px(SENTENCE_HEIGHT))
     paint_sentence(painter, line, style, state.sentence)
     box.setTop(line.bottom())
-    paint_prune_stage(painter, box, style, state)
-    paint_losses(painter, side, style, state)
+    PruneStagePainter().paint(painter, box, style, state)
+    paint_losses(painter, side, style, state, Backdrop())
 
 
 def _paint_merge_frame(

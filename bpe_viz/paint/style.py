@@ -97,7 +97,7 @@ def _round_pen(colour: str, width: float) -> QPen:
 
 
 @lru_cache(maxsize=1024)
-def _brush(colour: str) -> QBrush:
+def brush_of(colour: str) -> QBrush:
     return QBrush(QColor(colour))
 
 
@@ -129,6 +129,8 @@ class Style:
         mono: bool = False,
     ) -> None:
         """Draw plain text. Unless it wraps, it is shortened to fit its box."""
+        if not text:
+            return
         pixels = self.px(size)
         font = font_of(pixels, weight, mono)
         if not align & _WRAP:
@@ -163,7 +165,7 @@ class Style:
 
 def fill(painter: QPainter, box: QRectF, colour: str, radius: float) -> None:
     painter.setPen(_NO_PEN)
-    painter.setBrush(_brush(colour))
+    painter.setBrush(brush_of(colour))
     painter.drawRoundedRect(box, radius, radius)
 
 

@@ -2,18 +2,20 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterator, Sequence
-from functools import lru_cache
 from itertools import pairwise
 from operator import itemgetter
 
 import numpy as np
 import regex
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTextLine
+from PySide6.QtGui import QColor, QPainter, QPen, QTextLine
 
 from bpe_viz.core.text.offsets import Span
+from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.paint.chips import colour_of
-from bpe_viz.paint.style import Style, fill, ring, smooth
+from bpe_viz.paint.stamps import scale_of, stamp
+from bpe_viz.paint.style import Style, blend, fill
+from bpe_viz.paint.theme import Theme
 from bpe_viz.story.typed_text import TryItResult
 
 
@@ -38,8 +40,7 @@ _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}\p{Bidi_Class
 _ONE_WAY = regex.compile(  # a cluster with right-to-left letters on both sides
     r"(?<=[\p{bc=R}\p{bc=AL}]\p{M}* ?)[\p{bc=R}\p{bc=AL} ]\p{M}* ?[\p{bc=R}\p{bc=AL}]"
 )
-_NARROW = 9  # pixels
-_GAP = 2  # between two boxes, in pixels
+_GAP = 1  # between two tints, in pixels
 
 
 def _touching(spans: Sequence[Span], start: int, end: int) -> range:
@@ -47,25 +48,16 @@ def _touching(spans: Sequence[Span], start: int, end: int) -> range:
     return range(first, bisect_left(spans, end, first, key=itemgetter(0)))
 
 
-def _draw_box(painter: QPainter, box: QRectF, colour: str, outline: str) -> None:
-    radius = min(4, box.width() / 3)
-    fill(painter, box, colour, radius)
-    ring(painter, box, outline, radius, 1, -0.5)
-    # The sides fade behind the letters, or a letter cut into bytes could not be read.
-    veil, clear = QColor(colour), box.height() / 7
-    veil.setAlphaF(0.45 if box.width() >= _NARROW else 0.88)
-    painter.fillRect(box.adjusted(0, round(clear), 0, -round(clear)), veil)
+def tint_of(theme: Theme, tokenizer: BaseTokenizer, id: int) -> str:
+    """Return a token's colour. The palest are deepened, since only a gap divides two tints."""
+    colour = colour_of(theme, tokenizer, id)
+    if colour == theme.wash:
+        return blend(theme.card, theme.accent, 0.35)
+    return blend(theme.line, theme.bar, 0.2) if colour == theme.base else colour
 
 
-@lru_cache(maxsize=1024)
-def _box_image(width: int, height: int, scale: float, colour: str, outline: str) -> QImage:
-    """Draw a box once, in device pixels, since copying it is ten times as quick as drawing it."""
-    image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
-    image.setDevicePixelRatio(scale)
-    image.fill(0)
-    with QPainter(image) as painter:
-        _draw_box(smooth(painter), QRectF(0, 0, width / scale, height / scale), colour, outline)
-    return image
+def _tint(painter: QPainter, width: float, height: float, colour: str) -> None:
+    fill(painter, QRectF(0, 0, width, height), colour, min(4, width / 3))
 
 
 class Underlay:
@@ -167,19 +159,12 @@ class Underlay:
     ) -> list[tuple[QRectF, int]]:
         """Paint the boxes on whole pixels, or the gaps between them would blur away."""
         result, theme, colours = self._result, self._style.theme, self._colours
-        scale, vector = painter.deviceTransform().m11(), self._style.vector
-        boxes, tall = [], round(height * scale)
+        scale, boxes = scale_of(painter, self._style.vector), []
         for left, right, index in pieces:
             if (id := result.ids[index]) not in colours:
-                colours[id] = colour_of(theme, result.tokenizer, id)
+                colours[id] = tint_of(theme, result.tokenizer, id)
             x = round(left)
-            room = round(right) - x
-            width = max(1, room - (_GAP if room > 2 * _GAP else 1))
-            box = QRectF(x + 1, top, width, height)
-            if vector:
-                _draw_box(painter, box, colours[id], theme.outline)
-            else:
-                image = _box_image(round(width * scale), tall, scale, colours[id], theme.outline)
-                painter.drawImage(x + 1, top, image)
-            boxes.append((box, index))
+            width = max(1, round(right) - x - _GAP)
+            stamp(painter, scale, x, top, (_tint, width, height, (colours[id],)))
+            boxes.append((QRectF(x, top, width, height), index))
         return boxes

@@ -31,7 +31,13 @@ _RANGES = {
     b"\xf0\x9f": "emoji",
 }
 _BEGINS_RIGHT_TO_LEFT = range(0xD7, 0xE0)  # the first bytes of U+05C0 to U+07FF
-_NAMES = {"CJK": "Han", "COMBINING": "accent"}
+_KINDS = {
+    "symbol": "symbol",
+    "punctuation": "punctuation mark",
+    "emoji": "emoji",
+    "accent": "accent",
+}
+_NAMES = {"CJK": "Chinese", "COMBINING": "accent"}
 
 
 class Direction(Enum):
@@ -137,10 +143,16 @@ def script_begun(data: bytes) -> str:
     return _script_of(match[0]) if match else ""
 
 
+def begun_note(data: bytes) -> str:
+    """Say what these bytes leave unfinished, such as "starts a Chinese character"."""
+    if not (script := script_begun(data)):
+        return ""
+    kind = _KINDS.get(script, f"{script} character")
+    return f"starts {'an' if kind[0] in 'AEIOaeio' else 'a'} {kind}"
+
+
 def joint_note(left: bytes, right: bytes) -> str:
-    """Say what joining two fragments makes: a whole character, or the start of one in a script."""
+    """Say what joining two fragments makes: a whole character, or still only a part of one."""
     if completed := split_characters([left[-3:], right[:3]]):
         return visible(completed[0].text.encode())
-    if script := script_begun(left + right):
-        return f"{script}…"
-    return "…ending" if 0x80 <= left[0] < 0xC0 else ""
+    return "part of a character" if script_begun(left + right) or 0x80 <= left[0] < 0xC0 else ""

@@ -6,6 +6,8 @@ import pytest
 
 from bpe_viz import Settings
 from bpe_viz.controller.navigation import Tab
+from bpe_viz.corpus.document import Document
+from bpe_viz.paint.style import LEFT, WRAPPED, Style
 from bpe_viz.story.merging.frame import StageText
 from bpe_viz.story.merging.passage import DOCUMENT_END
 from bpe_viz.story.moment import Beat
@@ -109,3 +111,27 @@ def test_a_pair_runs_one_way_in_the_heading_the_stage_and_the_merge_list(tab, te
         on_stage = [token.id for token in sorted(page(tab).winners[0], key=lambda token: token.x)]
         expected = [second, first] if backwards else [first, second]
         assert in_heading[:2] == in_list[:2] == on_stage == expected
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("preset", ["default", "wordpiece", "unigram"])
+def test_no_heading_or_note_is_cut_in_a_small_window(windows, monkeypatch, preset):
+    app, draw, written = windows((1024, 640)), random.Random(1), Style.text
+    cut = set()
+
+    def text(style, painter, box, text, size=13, colour=None, align=LEFT, weight=400, mono=False):
+        if align != WRAPPED and style.width(text, size, weight, mono) > max(0, box.width()) + 1:
+            cut.add(text)
+        written(style, painter, box, text, size, colour, align, weight, mono)
+
+    words = ["".join(draw.choices("abcdefghijk水火", k=5)) for _ in range(2500)]
+    settings = Settings.preset(preset, vocab_size=1400)
+    app.workspace.training.ask(Document("words", " ".join(words * 2)), settings)
+    app.settle()
+    monkeypatch.setattr(Style, "text", text)
+    for round in (1, app.playback.rounds):
+        for beat in Beat:
+            app.playback.go_to_round(round, beat)
+            app.settle()
+            app.train.grab()
+    assert not cut

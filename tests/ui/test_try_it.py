@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage, QInputMethodEvent, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from bpe_viz.paint.underlay import Utf16Offsets
+from bpe_viz.paint.underlay import Utf16Offsets, tint_of
 from bpe_viz.ui.try_it.long_line_editor import LONGEST_PARAGRAPH
 from bpe_viz.ui.try_it.panel import TryItPanel
 
@@ -21,9 +21,9 @@ def try_it(alone):
     return alone(lambda session, look: TryItPanel(session.workspace, look), (1100, 190))
 
 
-def runs_of(colour, image, y):
-    """How many stretches of a row of pixels have this colour."""
-    hits = [image.pixelColor(x, y) == QColor(colour) for x in range(image.width())]
+def runs_off(ground, image, y):
+    """How many stretches of a row of pixels differ from the ground."""
+    hits = [image.pixelColor(x, y) != QColor(ground) for x in range(image.width())]
     return sum(now and not before for before, now in pairwise([False, *hits]))
 
 
@@ -36,7 +36,7 @@ def put_cursor(field, position):
 @pytest.mark.slow
 @pytest.mark.parametrize("theme", ["light", "dark"])
 @pytest.mark.parametrize("text", [SAMPLE, "the the the 12345", "किताब", "في كتاب ab", "本 😀"])
-def test_every_token_has_an_outline_and_a_gap(try_it, theme, text):
+def test_every_token_has_a_tint_without_a_border_and_a_gap(try_it, theme, text):
     try_it.appearance.set_theme(theme)
     field, colours = try_it.panel.field, try_it.appearance.style.theme
     try_it.enter(field, text)
@@ -45,25 +45,30 @@ def test_every_token_has_an_outline_and_a_gap(try_it, theme, text):
     assert {index for _, index in field.boxes} == set(range(len(try_it.panel.strip.ids)))
     ground = image.pixelColor(2, boxes[0].top())
     for left, right in pairwise(boxes):
-        assert right.left() - left.right() > 1
+        assert right.left() - left.right() >= 2
         # A vowel sign may cross the gap at its top, or a letter's tail at its bottom.
         assert ground in [
             image.pixelColor(left.right() + 1, y) for y in (left.top(), left.bottom())
         ]
-    for box in boxes:
-        edge = image.pixelColor(box.center().x(), box.top())
-        assert abs(edge.lightness() - ground.lightness()) > 60
-        assert box.width() < 9 or edge == QColor(colours.outline)
+    result = try_it.workspace.try_it.result
+    for box, index in field.boxes:
+        tint = QColor(tint_of(colours, result.tokenizer, result.ids[index]))
+        assert abs(tint.lightness() - ground.lightness()) >= 18
+        box = box.toRect()
+        if box.width() >= 9:  # a narrower one is round at its ends
+            assert tint in [
+                image.pixelColor(box.center().x(), y) for y in (box.top(), box.bottom())
+            ]
 
 
-def test_the_picture_outlines_every_token(try_it):
+def test_the_picture_has_a_gap_between_any_two_tokens(try_it):
     try_it.enter(try_it.panel.field, "the the the 12345")
     (picture,) = try_it.panel.pictures()
     image = QImage(picture.width, picture.height, QImage.Format.Format_RGB32)
     image.fill(QColor(picture.style.theme.card))
     with QPainter(image) as painter:
         picture.paint(painter, picture.style)
-    rows = (runs_of(picture.style.theme.outline, image, y) for y in range(image.height()))
+    rows = (runs_off(picture.style.theme.card, image, y) for y in range(image.height()))
     assert next(filter(None, rows)) == len(try_it.panel.strip.ids)
 
 
@@ -173,6 +178,9 @@ def test_hovering_links_the_field_and_the_strip(try_it):
     try_it.window.grab()
     QTest.mouseMove(strip.viewport(), strip.boxes[4].center().toPoint())
     assert field.marked == 4
-    assert strip.tip_at(strip.boxes[4].center()) == "in\nid 258\nbytes 69 6E\nmade in round 3"
+    assert (
+        strip.tip_at(strip.boxes[4].center())
+        == "in\nid 258, its number in the vocabulary\nbytes 69 6E\nmade by merge 3"
+    )
     QTest.mouseMove(field.viewport(), field.boxes[0][0].center().toPoint())
     assert strip.marked == 0

@@ -1,6 +1,8 @@
 """The leading pairs as bars: they are tallied in Count, light up in Pick, and re-rank in Merge."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QPainter
@@ -15,8 +17,20 @@ from bpe_viz.paint.merging.bar_motion import (
     pairs_at_rest,
     scored,
 )
-from bpe_viz.paint.style import RIGHT, WRAPPED, Style, blend, ease, fill, mix, ring, stroke
-from bpe_viz.story.merging.frame import StageState
+from bpe_viz.paint.style import (
+    RIGHT,
+    WRAPPED,
+    Style,
+    blend,
+    brush_of,
+    ease,
+    fill,
+    mix,
+    ring,
+    stroke,
+)
+from bpe_viz.paint.titles import first_fitting, paint_list_title
+from bpe_viz.story.merging.frame import MergeFrame, StageState
 from bpe_viz.story.merging.standings import pair_name, short_score_text
 from bpe_viz.story.merging.tally import Tally
 from bpe_viz.story.moment import Beat
@@ -31,32 +45,54 @@ def rows_in(box: QRectF, style: Style) -> int:
     return max(1, int(box.height() - style.px(TITLE)) // style.px(ROW))
 
 
+class _Label(NamedTuple):
+    chips: Chips
+    note: str  # on what the pair's fragments make
+    width: float
+
+
 class _Labels:
-    """Each pair as chips, with a word on what its fragments are. Only the long ones are cut."""
+    """Lays out each pair of a round once, as chips. Only the long ones are cut."""
 
     def __init__(self, style: Style, state: StageState, width: float) -> None:
         self._style, self._width = style, width
         sizes = (12.5, 28), (10.5, 28), (10.5, 12), (10.5, 6), (10.5, 3)
         snapshot = state.frame.snapshot
         self._choices = [Chips(style, snapshot, size, state.token, most) for size, most in sizes]
+        self._known: dict[Pair, _Label] = {}
 
-    def chips(self, pair: Pair) -> Chips:
+    def begin(self) -> "_Labels":
+        for chips in self._choices:
+            chips.begin()
+        return self
+
+    def __getitem__(self, pair: Pair) -> _Label:
+        if pair not in self._known:
+            self._known[pair] = self._laid_out(pair)
+        return self._known[pair]
+
+    def _laid_out(self, pair: Pair) -> _Label:
         room = 0.68 * self._width - self._style.px(8)
-        return next((c for c in self._choices if c.width(pair) <= room), self._choices[-1])
-
-    def note(self, pair: Pair) -> str:
-        left, right = (self._choices[0][id] for id in pair)
-        return joint_note(left.data, right.data) if left.is_fragment or right.is_fragment else ""
+        chips = next((c for c in self._choices if c.width(pair) <= room), self._choices[-1])
+        left, right, width = chips[pair[0]], chips[pair[1]], chips.width(pair)
+        note = joint_note(left.data, right.data) if left.is_fragment or right.is_fragment else ""
+        with_note = width + self._style.width(note, _note_size(note)) + 6
+        fits = note and with_note <= room
+        return _Label(chips, note, with_note) if fits else _Label(chips, "", width)
 
     def column(self, pairs: Iterable[Pair]) -> float:
-        def width(pair: Pair) -> float:
-            note = self.note(pair)
-            return self.chips(pair).width(pair) + (
-                self._style.width(note, _note_size(note)) + 6 if note else 0
-            )
-
-        widest = max(map(width, pairs), default=0) + self._style.px(8)
+        widest = max([self[pair].width for pair in pairs], default=0) + self._style.px(8)
         return min(max(widest, 0.26 * self._width), 0.68 * self._width)
+
+
+_last_labels: WeakKeyDictionary[MergeFrame, tuple[object, _Labels]] = WeakKeyDictionary()
+
+
+def _labels_of(style: Style, state: StageState, width: float) -> _Labels:
+    key, last = (style, state.token, width), _last_labels.get(state.frame)
+    if last is None or last[0] != key:
+        last = _last_labels[state.frame] = key, _Labels(style, state, width)
+    return last[1].begin()
 
 
 def _note_size(note: str) -> float:
@@ -70,20 +106,27 @@ def _paint_title(
     frame, merge = state.frame, state.through(Beat.MERGE)
     line = QRectF(box.left(), box.top(), box.width(), style.px(TITLE - 4))
     if scored(state) > 0.5 and frame.bars:
-        style.text(painter, line, "Pair scores", 14, weight=600)
+        x = style.run(painter, line.left(), line, "Pair scores", 14, weight=600)
         style.text(painter, line, "count", 11.5, style.theme.dim, RIGHT)
-        style.text(painter, line.adjusted(0, 0, -counts, 0), "score", 11.5, style.theme.dim, RIGHT)
+        line.adjust(0, 0, -counts, 0)
+        score = first_fitting(style, line.right() - x - style.px(4), 11.5, "score")
+        style.text(painter, line, score, 11.5, style.theme.dim, RIGHT)
         return
-    counting = is_counting(state) and bool(frame.bars)
-    style.text(painter, line, "Pair counts so far" if counting else "Pair counts", 14, weight=600)
-    if counting or not frame.bars:
+    if is_counting(state) or not frame.bars:
+        paint_list_title(painter, line, style, "Pair counts" + " so far" * bool(frame.bars), 14)
         return
     after = merge > 0.5 and not state.predicting and frame.pair is not None
     total = frame.next_bars[1] if after else frame.pairs
     shown = len(pairs_at_rest(frame, rows, after))
-    amount = f"all {total}" if shown == total else f"top {shown} of {total:,}"
-    amount = f"top {shown}, unranked" if state.hidden else amount
-    style.text(painter, line, amount if total else "none left", 12, style.theme.dim, RIGHT)
+    if not total:
+        notes = ["none left"]
+    elif state.hidden:
+        notes = [f"top {shown}, not ranked", "not ranked"]
+    elif shown == total:
+        notes = [f"all {total}"]
+    else:
+        notes = [f"top {shown} of {total:,}", f"top {shown}"]
+    paint_list_title(painter, line, style, "Pair counts", 14, *notes)
 
 
 def _paint_by_count(painter: QPainter, line: QRectF, style: Style, state: StageState) -> None:
@@ -133,19 +176,19 @@ def paint_bars(
     if not frame.bars:
         _paint_title(painter, box, style, state, rows, 0)
         why = "No pair that may merge is left." if frame.pairs else "No pair is left."
-        why = why if frame.history else "Unknown: a tokenizer's file has no corpus."
+        why = why if frame.history else "A tokenizer's file has no corpus to count pairs in."
         style.text(painter, box.adjusted(0, style.px(TITLE), 0, 0), why, 13, theme.dim, WRAPPED)
         return []
     bars, standing = bars_of(state, tally, rows), pairs_at_rest(frame, rows, merged=False)
     later = pairs_at_rest(frame, rows, merged=True) if merge and not state.predicting else []
-    score_width, count_width = (
-        mix(now, then, ease(merge, 0.2, 0.5))
-        for now, then in zip(
-            _score_columns(style, standing), _score_columns(style, later or standing), strict=True
+    score_width = count_width = 0.0
+    if frame.by_ratio:
+        widths = _score_columns(style, standing), _score_columns(style, later or standing)
+        score_width, count_width = (
+            mix(now, then, ease(merge, 0.2, 0.5)) for now, then in zip(*widths, strict=True)
         )
-    )
     _paint_title(painter, box, style, state, rows, count_width)
-    labels = _Labels(style, state, box.width() * (0.72 if frame.by_ratio else 1))
+    labels = _labels_of(style, state, box.width() * (0.72 if frame.by_ratio else 1))
     column, latest = labels.column(bar.pair for bar in standing), None
     if frame.by_ratio:
         column = mix(labels.column(pair for pair, _ in frame.counted[:rows]), column, scored(state))
@@ -160,9 +203,8 @@ def paint_bars(
     elif later:
         column = mix(column, labels.column(bar.pair for bar in later), ease(merge, 0.5, 0.8))
     numbers = style.width(f"{frame.counted[0][1]:,}", 12.5, 700) + style.px(40)
-    longest = max(
-        8.0, box.width() - column - mix(numbers, score_width + count_width, scored(state))
-    )
+    counting, by_score = is_counting(state), scored(state)
+    longest = max(8.0, box.width() - column - mix(numbers, score_width + count_width, by_score))
 
     hits = []
     for bar in reversed(bars):  # a bar that overtakes passes in front
@@ -173,13 +215,14 @@ def paint_bars(
         line = QRectF(box.left(), y, box.width(), style.px(ROW))
         if bar.pair == state.pair:
             fill(painter, line.adjusted(-4, 0, 4, 0), theme.wash, 5)
-        elif is_counting(state) or (0 < scored(state) < 1 and bar.opacity == 1):
-            fill(painter, line.adjusted(0, 2, 0, -2), theme.card, 0)
+        elif counting or (0 < by_score < 1 and bar.opacity == 1):
+            painter.fillRect(line.adjusted(0, 2, 0, -2), brush_of(theme.card))
         lit = ease(pick, 0.1, 0.55) if bar.pair == frame.pair else 0
-        x = labels.chips(bar.pair).row(painter, line.left(), line, bar.pair, lit)
+        chips, note, _ = labels[bar.pair]
+        x = chips.row(painter, line.left(), line, bar.pair, lit)
         hits.append((line, bar.pair))
         left = max(line.left() + column, x + 4)
-        if (note := labels.note(bar.pair)) and left - x > style.px(16):
+        if note and left - x - 6 >= style.width(note, _note_size(note)):
             room = QRectF(x + 5, line.top(), left - x - 7, line.height())
             style.text(painter, room, note, _note_size(note), theme.dim)
         line = line.adjusted(left - line.left(), 0, 0, 0)
@@ -193,7 +236,7 @@ def paint_bars(
             colour = theme.accent if bar.pair == latest else blend(theme.bar, theme.winner, lit)
             body = _paint_body(painter, line, style, longest * min(1.0, bar.length), colour)
             weight = 700 if lit > 0.5 or bar.pair == latest else 400
-            if bar.score and scored(state) > 0.5:
+            if bar.score and by_score > 0.5:
                 _paint_score(painter, line, style, bar, weight, count_width)
                 _paint_inner_note(painter, body, style, bar, lit, left + longest)
             else:

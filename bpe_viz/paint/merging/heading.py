@@ -5,27 +5,30 @@ from PySide6.QtGui import QFontMetricsF, QPainter
 
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.style import WRAPPED, Style, ease, font_of
+from bpe_viz.paint.titles import paint_round_title
 from bpe_viz.story.merging.frame import StageState
 from bpe_viz.story.moment import Beat
-from bpe_viz.story.scripts import script_begun
+from bpe_viz.story.scripts import begun_note
 
 HEADING_HEIGHT = 40
 SENTENCE_HEIGHT = 38  # two lines
 
 
-def paint_heading(painter: QPainter, box: QRectF, style: Style, state: StageState) -> Chips:
-    frame, dim = state.frame, style.theme.dim
-    exists = frame.round <= frame.rounds
-    title = f"Round {frame.round:,}" if exists else "No merges"
-    x = style.run(painter, box.left(), box, title, 23, weight=600) + style.px(8)
-    if exists:
-        x = style.run(painter, x, box.translated(0, style.px(3)), f"of {frame.rounds:,}", 14, dim)
-    x += style.px(22)
+def equation_fades(state: StageState) -> tuple[float, float]:
+    """Return how far the equation has appeared, and how much its pair is lit."""
     shown = 0 if state.hidden else ease(state.through(Beat.PICK), 0.2, 0.7)
+    return shown, 1 - ease(state.through(Beat.MERGE), 0.3, 0.7)
+
+
+def paint_heading(painter: QPainter, box: QRectF, style: Style, state: StageState) -> Chips:
+    frame = state.frame
+    if frame.round <= frame.rounds:
+        x = paint_round_title(painter, box, style, f"Round {frame.round:,}", f"of {frame.rounds:,}")
+    else:
+        x = paint_round_title(painter, box, style, "No merges")
+    shown, lit = equation_fades(state)
     if not (frame.pair and shown):
         return Chips(style, frame.snapshot)
-
-    lit = 1 - ease(state.through(Beat.MERGE), 0.3, 0.7)
     painter.setOpacity(shown)
     chips = _paint_equation(
         painter, QRectF(QPointF(x, box.top()), box.bottomRight()), style, state, lit
@@ -37,14 +40,11 @@ def paint_heading(painter: QPainter, box: QRectF, style: Style, state: StageStat
 def _paint_equation(
     painter: QPainter, box: QRectF, style: Style, state: StageState, lit: float
 ) -> Chips:
-    """Paint `a + b → ab`. If room runs out, drop the id, then the new token, then cut labels."""
+    """Paint `a + b → ab`. If room runs out, drop the notes and `ab`, then cut the labels."""
     frame, dim = state.frame, style.theme.dim
     assert frame.pair
-    script = script_begun(frame.snapshot.token(frame.made))
-    notes = [
-        f"begins a character: {script}" if script else "",
-        "forced" if frame.facts and frame.facts.forced else "",
-    ]
+    forced = "forced" if frame.facts and frame.facts.forced else ""
+    notes = [begun_note(frame.snapshot.token(frame.made)), forced]
     short, long = (
         " · ".join(filter(None, parts)) for parts in (notes, [f"id {frame.made}", *notes])
     )
@@ -52,7 +52,8 @@ def _paint_equation(
     for ids, note, size, longest in (
         *((whole, long, size, 64) for size in (20, 17, 14)),
         *((whole, short, size, 64) for size in (17, 14, 12)),
-        *((frame.pair, short, size, 64) for size in (17, 14, 12)),
+        *((whole, forced, size, 64) for size in (17, 14, 12)),
+        *((frame.pair, forced, size, 64) for size in (17, 14, 12)),
         *((frame.pair, "", 11, longest) for longest in (64, 28, 12, 7, 4)),
     ):
         chips = Chips(style, frame.snapshot, size, state.token, longest)

@@ -2,12 +2,13 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
 from PySide6.QtCore import QSize
 
+from bpe_viz.paint.backdrop import Backdrop
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.merging.flow import Flow, Row
 from bpe_viz.paint.merging.placing import PlacedToken, Placement, lay_out
@@ -36,6 +37,7 @@ class StagePage:
     only_occurrences: bool
     # How the last round left the text, if that was wrapped otherwise.
     earlier: Callable[[], Placement] | None
+    backdrop: Backdrop = field(default_factory=Backdrop)  # of the chips that stand still
 
     @property
     def rows(self) -> int:
@@ -94,6 +96,11 @@ class StagePage:
         if self.frame.trace:
             return [old for old, _ in self.moves if len(old) > 1]
         return [[a, b] for a, b in self.neighbours if (a.id, b.id) == self.frame.pair]
+
+    @cached_property
+    def winning(self) -> dict[int, PlacedToken]:
+        """The chips of those occurrences, by their places."""
+        return {token.place: token for tokens in self.winners for token in tokens}
 
     @cached_property
     def numbers(self) -> list[str]:

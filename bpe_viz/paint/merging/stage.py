@@ -73,12 +73,9 @@ class StagePainter:
             self._rewrap(painter, earlier, ease(count, 0, SWEEP_START))
         else:
             lit = ease(pick, 0.1, 0.55)
-            winning = (
-                {token.place for tokens in self.page.winners for token in tokens} if lit else ()
-            )
-            for token in self.page.before:
-                self._chip(painter, token, token.x, lit if token.place in winning else 0)
-            self._annotate(painter, self.page.layout_before)
+            self._bystanders(painter)
+            for token in self.page.winning.values():
+                self._chip(painter, token, token.x, lit)
             if self.page.frame.looks_at_pairs and count and pick < 0.3:
                 self._sweep(painter, count, 1 - ease(pick, 0, 0.3))
             if lit:
@@ -88,6 +85,18 @@ class StagePainter:
         painter.restore()
         if self._fraction:
             paint_fraction(painter, self._fraction, self.style, self.state)
+
+    def _bystanders(self, painter: QPainter) -> None:
+        """Paint all but the winner's chips. They stand still until the rows close up."""
+        page = self.page
+
+        def draw(painter: QPainter) -> None:
+            for token in page.before:
+                if token.place not in page.winning:
+                    self._chip(painter, token, token.x)
+            self._annotate(painter, page.layout_before)
+
+        page.backdrop.paint(painter, self.box, self.style, "before", draw, self.chips)
 
     def _chip(self, painter: QPainter, token: PlacedToken, x: float, lit: float = 0) -> None:
         y = self._top + token.top
@@ -222,23 +231,34 @@ class StagePainter:
         """First the pairs fuse where they stand; then each row closes up."""
         page, fused, closed = self.page, ease(progress, 0.05, 0.5), ease(progress, 0.45, 1)
         if closed:
-            shifts = {}
-            for old, new in page.moves:
-                shifts[new.place] = (self._fused_x(old, new) - new.x) * (1 - closed)
-                self._landed(painter, new, new.x + shifts[new.place], len(old) > 1)
-            self._annotate(painter, page.layout_after, shifts)
+            self._close_up(painter, closed)
             return
         fading = 1 - ease(progress, 0, 0.2)
-        winning = {token.place for tokens in page.winners for token in tokens}
+        self._bystanders(painter)
         for old, _ in page.moves:
-            if len(old) == 1:  # an overlap that is not replaced dims
-                self._chip(painter, old[0], old[0].x, fading if old[0].place in winning else 0)
+            if len(old) == 1 and old[0].place in page.winning:  # an overlap that is not replaced
+                self._chip(painter, old[0], old[0].x, fading)
         for old, new in page.moves:
             if len(old) > 1:
                 self._fuse(painter, old, new, fused)
-        self._annotate(painter, page.layout_before)
         if fading:
             self._mark_winners(painter, 1, 1, fading)
+
+    def _close_up(self, painter: QPainter, progress: float) -> None:
+        page = self.page
+        ways = {new.place: self._fused_x(old, new) - new.x for old, new in page.moves}
+
+        def draw(painter: QPainter) -> None:
+            for old, new in page.moves:
+                if len(old) == 1 and not ways[new.place]:
+                    self._chip(painter, new, new.x)
+
+        page.backdrop.paint(painter, self.box, self.style, "after", draw, self.chips)
+        shifts = {place: way * (1 - progress) for place, way in ways.items()}
+        for old, new in page.moves:
+            if len(old) > 1 or ways[new.place]:
+                self._landed(painter, new, new.x + shifts[new.place], len(old) > 1)
+        self._annotate(painter, page.layout_after, shifts)
 
     def _fused_x(self, old: list[PlacedToken], new: PlacedToken) -> float:
         if len(old) == 1:

@@ -6,8 +6,10 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from bpe_viz.core.support.wording import signed
+from bpe_viz.paint.backdrop import Backdrop
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.style import RIGHT, Style, blend, ease, fill
+from bpe_viz.paint.titles import paint_list_title
 from bpe_viz.story.pruning.state import PRUNE, WEIGH, PruneState, cut_text, loss_text
 from bpe_viz.story.pruning.steps import PruneStep
 
@@ -29,31 +31,41 @@ def _gone(painter: QPainter, chips: Chips, x: float, line: QRectF, id: int) -> N
     chips.put(painter, x, round(line.center().y() - chips.height / 2), hollow)
 
 
-def paint_losses(painter: QPainter, box: QRectF, style: Style, state: PruneState) -> Hits:
+def paint_losses(
+    painter: QPainter, box: QRectF, style: Style, state: PruneState, backdrop: Backdrop
+) -> Hits:
     """Paint the losses, or before Weigh the scores. Return each loss's box with its token."""
     frame, rows = state.frame, int(box.height() // style.px(_ROW))
     listed = min(frame.timeline.steps, max(0, (rows - 7) // 2))  # the same in every round
     room = max(4, min(_MOST_BARS, rows - 2 - (listed + 2 if listed else 0)))
     room = min(room, len(frame.before.cheapest) + 1 if frame.timeline.steps else room)
     chips = Chips(style, frame.before.snapshot, 12.5, longest=12)
-    if state.hidden and len(frame.before.cheapest):
-        title, note = "Loss if removed", "pick one"
-        choices = frame.choices(min(room, _MOST_CHOICES))
-        hits = [(_line(box, style, row), id) for row, id in enumerate(choices, 1)]
-        for line, id in hits:
-            chips.row(painter, line.left(), line, [id])
-            style.text(painter, line, "?", 12, style.theme.dim, RIGHT)
-    elif state.through(WEIGH) and len(frame.before.cheapest):
-        title, note = "Loss if removed", "lowest first"
-        hits = _paint_bars(painter, box, chips, state, room)
-    else:
-        title, note, hits = "Likeliest tokens", "score = ln p", []
-        _paint_scores(painter, box, chips, frame.before, room)
-    style.text(painter, _line(box, style, 0), title, 13, weight=600)
-    style.text(painter, _line(box, style, 0), note, 11.5, style.theme.dim, RIGHT)
-    if listed:
-        below = box.adjusted(0, (room + 2.5) * style.px(_ROW), 0, 0)
-        _paint_removed(painter, below, style, state, listed)
+    weighs = len(frame.before.cheapest) > 0 and (state.hidden or state.through(WEIGH) > 0)
+
+    def draw_still(painter: QPainter) -> None:
+        title = _line(box, style, 0)
+        if weighs:
+            note = "pick one" if state.hidden else "lowest first"
+            paint_list_title(painter, title, style, "Loss if removed", 13, note)
+        else:
+            notes = "score (log probability)", "score"
+            paint_list_title(painter, title, style, "Likeliest tokens", 13, *notes)
+            _paint_scores(painter, box, chips, frame.before, room)
+        if listed:
+            below = box.adjusted(0, (room + 2.5) * style.px(_ROW), 0, 0)
+            _paint_removed(painter, below, style, state, listed)
+
+    key = frame, weighs, state.hidden, state.moment.step
+    backdrop.paint(painter, box, style, key, draw_still)
+    if not weighs:
+        return []
+    if not state.hidden:
+        return _paint_bars(painter, box, chips, state, room)
+    choices = frame.choices(min(room, _MOST_CHOICES))
+    hits = [(_line(box, style, row), id) for row, id in enumerate(choices, 1)]
+    for line, id in hits:
+        chips.row(painter, line.left(), line, [id])
+        style.text(painter, line, "?", 12, style.theme.dim, RIGHT)
     return hits
 
 

@@ -2,9 +2,9 @@
 
 from string import Template
 
-from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSettings, Qt, Signal
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from bpe_viz.core.text.spelling import Spelling
 from bpe_viz.files.paths import resource, user_folder
@@ -45,6 +45,29 @@ def _palette(colours: Theme) -> QPalette:
     return palette
 
 
+class _Recolouring(QObject):
+    """Gives each widget a new sheet's colours, but a hidden one only when it is next shown.
+
+    Seven widgets in eight are hidden, and Qt by itself would style them all at once.
+    """
+
+    def recolour(self, widget: QWidget) -> None:
+        if not widget.isVisible():
+            widget.installEventFilter(self)
+            return
+        widget.style().polish(widget)
+        widget.update()
+        for child in widget.children():
+            if isinstance(child, QWidget) and not child.isWindow():
+                self.recolour(child)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show and isinstance(watched, QWidget):
+            watched.removeEventFilter(self)
+            self.recolour(watched)
+        return False
+
+
 class Appearance(QObject):
     changed = Signal()
 
@@ -57,6 +80,8 @@ class Appearance(QObject):
         self.spelling = Spelling.TEXT
         self._scheme = QApplication.styleHints().colorScheme()
         self.style = self._style()
+        self._recolouring = _Recolouring(self)
+        self._applied: tuple[str, float] | None = None  # the last sheet, and its zoom
         QApplication.setFont(font_of(self.style.px(13)))
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
@@ -105,12 +130,21 @@ class Appearance(QObject):
         )
         application = QApplication.instance()
         assert isinstance(application, QApplication)
-        if sheet != application.styleSheet():
-            if not application.styleSheet():
+        old = application.styleSheet()
+        if sheet != old and self._applied == (old, self.zoom):  # only the colours differ
+            application.setPalette(_palette(colours))
+            # Qt now forgets which widgets it has styled, so the new sheet restyles none of them.
+            application.style().unpolish(application)
+            application.setStyleSheet(sheet)
+            for window in application.topLevelWidgets():
+                self._recolouring.recolour(window)
+        elif sheet != old:
+            if not old:
                 application.setStyle("Fusion")
             # In replacing a sheet, Qt styles each widget once for each of its ancestors.
             application.setStyleSheet("")
             application.setFont(font_of(self.style.px(13)))
             application.setPalette(_palette(colours))
             application.setStyleSheet(sheet)
+        self._applied = sheet, self.zoom
         self.changed.emit()

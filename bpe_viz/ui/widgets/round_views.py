@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QPainter, QWheelEvent
+from PySide6.QtCore import QCoreApplication, QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QHideEvent, QKeyEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QAbstractSlider, QSizePolicy
 
 from bpe_viz.controller.workspace import Workspace
@@ -13,6 +13,7 @@ from bpe_viz.paint.merging.bars import paint_bars
 from bpe_viz.paint.merging.heading import (
     HEADING_HEIGHT,
     SENTENCE_HEIGHT,
+    equation_fades,
     paint_heading,
     paint_sentence,
 )
@@ -49,8 +50,34 @@ class RoundView(View):
         return QSize(100, self.paint_style.px(self.fixed_height or 200))
 
 
-class HeadingView(RoundView):
+class _CaptionView(RoundView):
+    """A line over the stage. Most frames leave it as it is, and then it is not painted again."""
+
+    _shown: object = None
+
+    def content(self) -> object:
+        """Return all that decides its look, apart from the style."""
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        shown = (self.content(), self.paint_style) if self.isVisible() else None
+        if shown is None or shown != self._shown:
+            super().redraw()
+        self._shown = shown
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._shown = None  # a hidden panel is not told of changes
+
+
+class HeadingView(_CaptionView):
     title, fixed_height = "Round", HEADING_HEIGHT
+
+    def content(self) -> object:
+        stage = self.workspace.stage
+        if stage.pruning:
+            return stage.pruning.frame, stage.pruning.state.sizes
+        state = stage.state
+        return state.frame, state.token, equation_fades(state)
 
     def draw(self, painter: QPainter) -> None:
         style, stage = self.paint_style, self.workspace.stage
@@ -61,13 +88,16 @@ class HeadingView(RoundView):
             self.painted = [paint_heading(painter, box, style, stage.state)]
 
 
-class SentenceView(RoundView):
+class SentenceView(_CaptionView):
     title, fixed_height = "What is happening", SENTENCE_HEIGHT
 
+    def content(self) -> str:
+        stage = self.workspace.stage
+        return (stage.pruning or stage).state.sentence
+
     def draw(self, painter: QPainter) -> None:
-        style, stage = self.paint_style, self.workspace.stage
-        box = self.box.adjusted(style.px(5), 0, 0, 0)
-        paint_sentence(painter, box, style, (stage.pruning or stage).state.sentence)
+        box = self.box.adjusted(self.paint_style.px(5), 0, 0, 0)
+        paint_sentence(painter, box, self.paint_style, self.content())
 
 
 def _layout_key(stage: StagePainter) -> object:
@@ -103,11 +133,29 @@ class StageView(RoundView):
         )
 
     def redraw(self) -> None:
-        if self.isVisible():
-            sentence = self.workspace.stage.state.sentence
-            if sentence != self.accessibleDescription():
-                self.setAccessibleDescription(sentence)
+        # Qt makes one of several such requests, and delivers it before it paints.
+        QCoreApplication.postEvent(self.viewport(), QEvent(QEvent.Type.LayoutRequest))
         super().redraw()
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest and self.isVisible():
+            self._lay_out()
+        elif event.type() in (QEvent.Type.Resize, QEvent.Type.Show):
+            self.redraw()
+        return super().viewportEvent(event)
+
+    def _lay_out(self) -> None:
+        """Find the page, and set the scroll bar and the screen reader's text to match it."""
+        stage, bar = self.stage, self.verticalScrollBar()
+        if stage.state.sentence != self.accessibleDescription():
+            self.setAccessibleDescription(stage.state.sentence)
+        page, length = stage.page, stage.page.flow.passage.length
+        unit = 1 + length // _SCROLL_STEPS
+        bar.setEnabled(page.start > 0 or page.end < length)
+        if not bar.isSliderDown():
+            bar.setRange(0, max(page.start, length - (page.end - page.start)) // unit)
+            bar.setPageStep((page.end - page.start) // unit)
+            bar.setValue(page.start // unit)
 
     def draw(self, painter: QPainter) -> None:
         stage = self.stage
@@ -116,17 +164,9 @@ class StageView(RoundView):
         if stage.state.hidden and self._clicked and self._clicked[0] == _layout_key(stage):
             box = stage.box_of(stage.standing[self._clicked[1]])
             ring(painter, box, self.paint_style.theme.accent, stage.chips.radius, 2)
-        page, bar = stage.page, self.verticalScrollBar()
-        length = page.flow.passage.length
-        unit = 1 + length // _SCROLL_STEPS
-        bar.setEnabled(page.start > 0 or page.end < length)
-        if not bar.isSliderDown():
-            bar.setRange(0, max(page.start, length - (page.end - page.start)) // unit)
-            bar.setPageStep((page.end - page.start) // unit)
-            bar.setValue(page.start // unit)
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
-        """The scroll bar follows the painting, so its moves need no second one."""
+        """The scroll bar follows the page, so its moves need no painting of their own."""
 
     def next_occurrence(self) -> None:
         page = self.stage.page

@@ -36,12 +36,18 @@ class IdStrip(View):
         self.marked: int | None = None
         self.empty = empty
         self._has_fragments = False
+        self._whole: set[int] = set()  # the ids that are known to be no fragments
         self.viewport().setMouseTracking(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
 
     def show_tokens(self, tokenizer: BaseTokenizer, ids: Sequence[int]) -> None:
+        if tokenizer is not self.tokenizer:
+            self._whole = set()
         self.tokenizer, self.ids, self.marked = tokenizer, ids, None
-        fragments = any(is_partial(stands_for(tokenizer, id)[:64]) for id in set(ids[:_SAMPLE]))
+        unseen = set(ids[:_SAMPLE]) - self._whole
+        fragments = any(is_partial(stands_for(tokenizer, id)[:64]) for id in unseen)
+        if not fragments:
+            self._whole |= unseen
         if fragments != self._has_fragments:
             self._has_fragments = fragments
             self.updateGeometry()
@@ -81,11 +87,12 @@ class IdStrip(View):
     def _first_showing(self, last: int) -> int:
         """The earliest first token with which this one is still visible."""
         chips, x, row = Chips(self.paint_style, self.tokenizer, 15), 0.0, 1
+        width, rows = self.box.width() - 2, self._rows
         for index in range(min(last, len(self.ids) - 1), -1, -1):
             cell = self._cell(chips, self.ids[index])
-            if x and x + cell > self.box.width() - 2:
+            if x and x + cell > width:
                 x, row = 0, row + 1
-            if row > self._rows:
+            if row > rows:
                 return index + 1
             x += cell
         return 0
@@ -97,12 +104,12 @@ class IdStrip(View):
         bar.setEnabled(most > 0)
 
     def _visible_rows(self, chips: Chips) -> Iterator[range]:
-        start = self.horizontalScrollBar().value()
+        start, width = self.horizontalScrollBar().value(), self.box.width()
         for _ in range(self._rows):
             x, stop = 2.0, start
             while stop < len(self.ids):
                 x += self._cell(chips, self.ids[stop])
-                if stop > start and x > self.box.width():
+                if stop > start and x > width:
                     break
                 stop += 1
             yield range(start, stop)
