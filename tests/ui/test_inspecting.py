@@ -28,7 +28,7 @@ def test_a_bar_opens_the_pairs_story(app):
     app.click_bar(b"t", b"h")
     inspector = app.window.sidebar.inspector
     assert (
-        f"occurs {text.count('th')} times in 4 different words. That is place 4 of 65"
+        f"occurs {text.count('th')} times in 4 distinct words. That is place 4 of 65"
         in inspector.summary.text()
     )
     assert "never merged" in inspector.summary.text()

@@ -139,7 +139,7 @@ def test_a_pair_that_may_not_merge_is_passed_over_with_its_reason(app):
     assert app.staged.count("¶") == 2
     app.click_bar(b"b", b".")
     inspector = app.window.sidebar.inspector
-    assert "cannot be forced: two scripts" in inspector.summary.text()
+    assert "do not let it merge: two scripts" in inspector.summary.text()
     assert not inspector.force.isEnabled()
     app.workspace.predict(True)
     go(app, 2, Beat.COUNT)

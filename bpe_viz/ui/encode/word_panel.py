@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from PySide6.QtCore import QEvent, QObject, QSizeF, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSizeF, Qt
 from PySide6.QtGui import QColor, QCursor, QPainter
 from PySide6.QtWidgets import QGraphicsDropShadowEffect, QWidget
 
@@ -106,7 +106,7 @@ class WordCard(WordPanel):
 
     def __init__(self, workspace: Workspace, appearance: Appearance, host: QWidget) -> None:
         super().__init__(workspace, appearance, "card")
-        self.setParent(host)
+        self.setParent(host)  # until the host is in its window
         self._host, self._avoided = host, -1
         named(self.dismiss, "Close the word's story").setText("Close")
         shadow = QGraphicsDropShadowEffect(self, blurRadius=24, color=QColor(0, 0, 0, 70))
@@ -116,11 +116,15 @@ class WordCard(WordPanel):
         host.installEventFilter(self)
         workspace.selection.word_changed.connect(self._note_pointer)
 
+    @property
+    def _host_box(self) -> QRect:
+        return QRect(self._host.mapTo(self._host.window(), QPoint()), self._host.size())
+
     def _note_pointer(self) -> None:
         """The card keeps clear of the clicked line, so that a neighbour can be clicked next."""
-        pointer = self._host.mapFromGlobal(QCursor.pos())
+        pointer = self._host.window().mapFromGlobal(QCursor.pos())
         is_staged = isinstance(self.workspace.selection.word, StagedWord)
-        self._avoided = pointer.y() if is_staged and self._host.rect().contains(pointer) else -1
+        self._avoided = pointer.y() if is_staged and self._host_box.contains(pointer) else -1
         if self.isVisible():
             self._place()
 
@@ -142,7 +146,11 @@ class WordCard(WordPanel):
             self.hide()
 
     def _place(self) -> None:
-        px, host = self.view.paint_style.px, self._host.rect()
+        px, host, window = self.view.paint_style.px, self._host_box, self._host.window()
+        if self.parentWidget() is not window:
+            self.setParent(window)
+        if self._avoided >= 0:  # the word is on the stage, so the card may cover Try it
+            host.setBottom(window.height())
         room = host.adjusted(_CARD_MARGIN, _CARD_MARGIN, -_CARD_MARGIN, -_CARD_MARGIN)
         margins, bar = self.contentsMargins(), self.view.verticalScrollBar().sizeHint().width()
         beside = self.dismiss.sizeHint().width() + bar + 25 + margins.left() + margins.right()

@@ -36,7 +36,7 @@ def summary_of(report: PairReport) -> str:
     when = _when(report.step)
     now = f"{when} it does not occur."
     if report.count:
-        words = plural(report.words, "different word")
+        words = plural(report.words, "distinct word")
         now = f"{when} it occurs {times(report.count)} in {words}"
         if ratio := report.ratio:
             now += f", and scores {ratio.pair:,}/({ratio.left:,} × {ratio.right:,}) = "

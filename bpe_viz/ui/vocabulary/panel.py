@@ -89,7 +89,8 @@ class VocabularyPanel(Panel):
         self._findings, self._use = self.derived("findings"), self.derived("token-uses")
         self._findings_now = self.derived("findings-at-step")
         self._finding = ""  # a key of `FINDINGS`, or a script's name
-        self.search = field("Search tokens", "Search for a text, or an id (a token's number)")
+        self.search = field("Search tokens", "Search text or id")
+        self.search.setToolTip("An id is a token's number in the vocabulary")
         self.regex = checkbox("Regex", lambda _: self.outdate(), "Search by a regular expression")
         self.filter = Choice("Filter", _FILTERS, lambda _: self.outdate())
         self.table = TokenTableView(workspace, appearance)
