@@ -164,7 +164,7 @@ def test_a_token_selected_anywhere_is_selected_everywhere(app):
     app.click(strip, strip.boxes[4].center())
     panel = app.tab("vocabulary")
     assert panel.table.listing.id(panel.table.currentIndex().row()) == 258
-    assert panel.details.facts.text() == "id 258 · made in round 3"
+    assert panel.details.facts.text() == "id 258 · made by merge 3"
     assert panel.details.rows.count == sum(
         258 in r.pair for r in train(app.corpus.editor.text).rounds
     )

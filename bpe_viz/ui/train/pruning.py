@@ -5,8 +5,9 @@ from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from bpe_viz.controller.workspace import Workspace
+from bpe_viz.paint.backdrop import Backdrop
 from bpe_viz.paint.pruning.losses import Hits, paint_losses
-from bpe_viz.paint.pruning.stage import paint_prune_stage
+from bpe_viz.paint.pruning.stage import PruneStagePainter
 from bpe_viz.paint.pruning.words import Slot
 from bpe_viz.paint.style import Style
 from bpe_viz.story.encoding.why import StagedWord
@@ -28,11 +29,12 @@ class PruneStageView(RoundView):
     def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
         super().__init__(workspace, appearance)
         self.slots: list[Slot] = []
+        self._stage = PruneStagePainter()
 
     def draw(self, painter: QPainter) -> None:
         if pruning := self.workspace.stage.pruning:
             box, token = self.box.adjusted(5, 0, -5, -4), self.workspace.selection.token_text
-            self.slots, self.painted = paint_prune_stage(
+            self.slots, self.painted = self._stage.paint(
                 painter, box, self.paint_style, pruning.state, token
             )
 
@@ -62,9 +64,15 @@ class PruneStageView(RoundView):
 class LossesView(CandidatesView[int]):
     title = "Loss if removed"
 
+    def __init__(self, workspace: Workspace, appearance: Appearance) -> None:
+        super().__init__(workspace, appearance)
+        self._backdrop = Backdrop()
+
     def paint_rows(self, painter: QPainter) -> Hits:
         box, pruning = self.box.adjusted(6, 0, -8, 0), self.workspace.stage.pruning
-        return paint_losses(painter, box, self.paint_style, pruning.state) if pruning else []
+        if pruning is None:
+            return []
+        return paint_losses(painter, box, self.paint_style, pruning.state, self._backdrop)
 
     def tip_at(self, point: QPointF) -> str:
         if self.candidate_at(point) is None:
@@ -85,7 +93,7 @@ class PrunePanel(Panel):
         self.stage = PruneStageView(workspace, appearance)
         self.losses = LossesView(workspace, appearance)
         self.legend = Legend(workspace, appearance, "the token that is weighed")
-        self._views = heading, sentence, self.stage, self.losses, self.legend
+        self._views = heading, sentence, self.stage, self.losses
         titles = zip(Beat, PruneTimeline.beats, strict=True)
         self.beats = Segments({beat.name: f"{beat + 1:d} {title}" for beat, title in titles})
         self.predicting = PredictBanner(workspace, appearance)
@@ -107,7 +115,7 @@ class PrunePanel(Panel):
     def project(self, style: Style) -> None:
         """Draw in presentation mode's larger style."""
         if self.stage.projected != style:
-            for view in self._views:
+            for view in (*self._views, self.legend):
                 view.projected = style
                 view.restyle()
             self._arrange()
