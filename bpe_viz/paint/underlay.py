@@ -53,7 +53,7 @@ def tint_of(theme: Theme, tokenizer: BaseTokenizer, id: int) -> str:
     colour = colour_of(theme, tokenizer, id)
     if colour == theme.wash:
         return blend(theme.card, theme.accent, 0.35)
-    return blend(theme.line, theme.bar, 0.2) if colour == theme.base else colour
+    return theme.line if colour == theme.base else colour
 
 
 def _tint(painter: QPainter, width: float, height: float, colour: str) -> None:
@@ -89,11 +89,11 @@ class Underlay:
         return indexes.start, (result.text[start:end], ids, begun, lost)
 
     def _clusters(
-        self, line: QTextLine, block: int, part: Span
+        self, line: QTextLine, block: int, shown: Span
     ) -> Iterator[tuple[int, int, float, float]]:
         """Yield each cluster's span and its two edges, in reading order."""
         offsets, text = self.offsets, self._result.text
-        start, end = self.line_span(line, block, part)
+        start, end = shown
         if start >= end:
             return
         # A line of neutral signs takes its direction from the paragraph.
@@ -133,12 +133,16 @@ class Underlay:
         top, height = round(origin.y() + line.y()) + 1, round(line.height()) - 2
         pieces: list[tuple[float, float, int]] = []
         lost = []
-        for start, end, near, far in self._clusters(line, block, part or (0, len(result.text))):
+        shown = self.line_span(line, block, part or (0, len(result.text)))
+        # Searching this short list for each cluster is far quicker than searching all the spans.
+        tokens = _touching(result.spans, *shown)
+        spans = result.spans[tokens.start : tokens.stop]
+        for start, end, near, far in self._clusters(line, block, shown):
             if result.lost and _touching(result.lost, start, end):
                 lost.append(sorted((x + near, x + far)))
-            indexes = _touching(result.spans, start, end)
+            indexes = _touching(spans, start, end)
             edge, share = x + near, (far - near) / (len(indexes) or 1)
-            for index in indexes:
+            for index in tokens[indexes.start : indexes.stop]:
                 left, right = (edge, edge + share) if share > 0 else (edge + share, edge)
                 edge += share
                 if pieces and pieces[-1][2] == index:

@@ -1,6 +1,7 @@
 """The leading pairs as bars: they are tallied in Count, light up in Pick, and re-rank in Merge."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -39,6 +40,7 @@ from bpe_viz.story.scripts import joint_note
 ROW = 27
 TITLE = 28
 _FOOT = 22  # for what counting would have picked
+_score_text = lru_cache(maxsize=256)(short_score_text)  # reducing a fraction is slow
 
 
 def rows_in(box: QRectF, style: Style) -> int:
@@ -160,7 +162,7 @@ def _paint_passed_over(
 
 def _score_columns(style: Style, bars: list[Bar]) -> tuple[float, float]:
     """Return the widths of the columns of scores and of counts, each with a gap before it."""
-    scores = (style.width(short_score_text(bar.score), 12.5, 700) for bar in bars if bar.score)
+    scores = (style.width(_score_text(bar.score), 12.5, 700) for bar in bars if bar.score)
     counts = (style.width(f"{round(bar.count):,}", 12.5) for bar in bars)
     gap = style.px(8)
     return max([style.px(30), *scores]) + gap, max([style.px(31), *counts]) + gap
@@ -271,7 +273,7 @@ def _paint_score(
     assert bar.score
     style.text(painter, line, f"{bar.score.pair:,}", 12.5, style.theme.dim, RIGHT)
     line = line.adjusted(0, 0, -count_width, 0)
-    style.text(painter, line, short_score_text(bar.score), 12.5, align=RIGHT, weight=weight)
+    style.text(painter, line, _score_text(bar.score), 12.5, align=RIGHT, weight=weight)
 
 
 def _paint_inner_note(

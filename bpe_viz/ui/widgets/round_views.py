@@ -134,13 +134,16 @@ class StageView(RoundView):
 
     def redraw(self) -> None:
         # Qt makes one of several such requests, and delivers it before it paints.
-        QCoreApplication.postEvent(self.viewport(), QEvent(QEvent.Type.LayoutRequest))
+        request, first = QEvent(QEvent.Type.LayoutRequest), Qt.EventPriority.HighEventPriority
+        QCoreApplication.postEvent(self.viewport(), request, first.value)
         super().redraw()
 
     def viewportEvent(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.LayoutRequest and self.isVisible():
-            self._lay_out()
-        elif event.type() in (QEvent.Type.Resize, QEvent.Type.Show):
+        if event.type() == QEvent.Type.LayoutRequest:
+            if self.isVisible():
+                self._lay_out()
+            return True
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.Show):
             self.redraw()
         return super().viewportEvent(event)
 
