@@ -1,5 +1,6 @@
 """A chat gets the ids of transformers' `apply_chat_template`, and its template does no harm."""
 
+import ctypes
 import json
 import shutil
 import sys
@@ -234,13 +235,22 @@ def test_a_tokenizer_without_a_template_says_so():
         ("{{ messages.append(1) }}", "unsafe"),
         ("{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}", "recursion"),
         ("{% for i in range(99999) %}{{ 'a' * 99999 }}{% endfor %}", "wrote more than 1,000,"),
-        ("{% set n = messages | length %}{{ ('a' * n * 2**30) | length }}", "512 MB of memory"),
     ],
 )
 def test_a_templates_errors_and_excesses_become_messages(template, message):
     with pytest.raises(BpeVizError, match=f"^The chat template .*{message}"):
         encoded(template)
     assert encoded("{{ messages | pprint | length > 0 }}").text == "True"
+
+
+@pytest.mark.skipif(
+    sys.platform == "win32" and hasattr(ctypes.cdll.ntdll, "wine_get_version"),
+    reason="Wine accepts a job object's limit on memory, but does not enforce it",
+)
+def test_a_template_that_fills_the_memory_is_stopped():
+    with pytest.raises(BpeVizError, match="needed more than 512 MB of memory"):
+        encoded("{{ ('a' * messages | length * 2**30) | length }}")
+    assert encoded("a").text == "a"
 
 
 @pytest.mark.parametrize("template", [ENDLESS, "{{ 9 ** (9 ** 9) }}"], ids=["loop", "power"])

@@ -1,6 +1,6 @@
 """Running a chat template in another process, which is ended if it takes too long.
 
-The process starts with the first chat and then stays, so that later ones take a millisecond.
+The process starts with the first chat and then stays, so that later ones need not wait for it.
 """
 
 import atexit
@@ -29,7 +29,9 @@ _POLL_SECONDS = 0.02
 
 class TemplateProblem(BpeVizError):
     def __init__(self, problem: str) -> None:
-        super().__init__(f"The chat template {problem}.")
+        super().__init__(
+            f"The chat template {problem}{'' if problem.endswith(('?', '!')) else '.'}"
+        )
 
 
 class ChatRefused(TemplateProblem):
@@ -80,8 +82,9 @@ class _Renderer:
             try:
                 return cast(dict[str, str], json.loads(b"".join(lines)))
             except ValueError:
-                doing = "crashed the process that ran it" if request else "needs Jinja2 to start"
-                raise TemplateProblem(doing) from None
+                ended = "was stopped, since its process ended unexpectedly"
+                failed = "could not be run, since its process did not start. Is Jinja2 installed?"
+                raise TemplateProblem(ended if request else failed) from None
         except BaseException:
             self.stop()
             thread.join()

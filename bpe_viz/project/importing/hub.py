@@ -174,6 +174,11 @@ def _download(address: HubAddress, progress: Progress) -> Path:
         def update(self, n: float | None = 1) -> None:
             self.n += int(n or 0)
             if max(self.n, self.total or 0) > limits.STORED_FILE:
+                if address.file.endswith(".gguf"):
+                    raise BpeVizError(
+                        f"{address} is a whole model, which is too large to download for its "
+                        "tokenizer. Download it yourself, and then open the file."
+                    )
                 raise too_large(f"The tokenizer of {address}", limits.STORED_FILE)
             progress.report(f"Downloading {address}", int(self.n), int(self.total or 0))
 
