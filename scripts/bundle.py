@@ -14,9 +14,8 @@ import tarfile
 from pathlib import Path
 
 import bootstrap
-from environments import run
+from environments import PYINSTALLER, run
 
-PYINSTALLER = "pyinstaller>=6.16"
 PARTS = bootstrap.ROOT / "scripts/bundling"
 DIST = bootstrap.ROOT / "dist"
 APP = DIST / "bpe-viz"

@@ -13,6 +13,7 @@ import bootstrap
 
 _PROJECT = tomllib.loads((bootstrap.ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 DEPENDENCIES: list[str] = _PROJECT["dependencies"]
+PYINSTALLER = "pyinstaller>=6.16"
 _LINTERS = ("cython-lint", "import-linter", "mypy", "ruff", "types-")
 TEST_TOOLS: list[str] = [
     name for name in _PROJECT["optional-dependencies"]["dev"] if not name.startswith(_LINTERS)
@@ -48,7 +49,9 @@ def uv(*arguments: object, **options: object) -> str:
 
 def install_once(home: Path, install: Callable[[], None]) -> None:
     """And again whenever the requirements change."""
-    wanted = ascii((DEPENDENCIES, TEST_TOOLS, bootstrap.OLD_PACKAGES, bootstrap.MAKERS))
+    wanted = ascii(
+        (DEPENDENCIES, TEST_TOOLS, PYINSTALLER, bootstrap.OLD_PACKAGES, bootstrap.MAKERS)
+    )
     stamp = home / "installed"
     if not (stamp.exists() and stamp.read_text() == wanted):
         stamp.unlink(missing_ok=True)

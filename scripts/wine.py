@@ -87,7 +87,7 @@ def install_python() -> None:
         PACKAGES,
         *DEPENDENCIES,
         *TEST_TOOLS,
-        bundle.PYINSTALLER,
+        environments.PYINSTALLER,
     )
     environments.install_peers(PYTHON, *target)
 
