@@ -25,7 +25,9 @@ PARTS = (
     "stopping",
     "algorithms",
     "extending",
+    "variants_of_bpe",
     "auditing",
+    "shrinking",
     "data_sets",
     "many_parts",
     "grading",
@@ -34,6 +36,7 @@ PARTS = (
     "library",
     "families",
     "window",
+    "waits",
     "keystrokes",
 )
 

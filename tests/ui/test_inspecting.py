@@ -28,7 +28,7 @@ def test_a_bar_opens_the_pairs_story(app):
     app.click_bar(b"t", b"h")
     inspector = app.window.sidebar.inspector
     assert (
-        f"occurs {text.count('th')} times in 4 distinct words: rank 4 of 65"
+        f"occurs {text.count('th')} times in 4 distinct words. That is place 4 of 65"
         in inspector.summary.text()
     )
     assert "never merged" in inspector.summary.text()
@@ -65,7 +65,7 @@ def test_the_encoding_ends_in_the_ids_of_encode(app):
     assert [column.word for column in panel.view.stages.columns][:3] == ["The", " painter", " is"]
     app.press("Right", "Right")
     app.advance()
-    assert "round 1 of training" in panel.sentence.text()
+    assert "Merge 1 has the lowest rank" in panel.sentence.text()
     assert panel.options.count == 8
     app.press("Space")
     app.advance(600)
@@ -84,7 +84,7 @@ def test_longest_match_beside_rank(gpt2):
     (word,) = panel.view.stages.columns
     assert [token.id for token in word.tokens] == [660, 499, 1747]
     assert [token.id for token in word.by_longest_match] == [660, 41817, 912]
-    assert Stage.LONGEST_MATCH in panel.view.rows()
+    assert Stage.LONGEST_MATCH in panel.view.bands[0].rows
 
 
 @pytest.mark.network
@@ -164,7 +164,7 @@ def test_a_token_selected_anywhere_is_selected_everywhere(app):
     app.click(strip, strip.boxes[4].center())
     panel = app.tab("vocabulary")
     assert panel.table.listing.id(panel.table.currentIndex().row()) == 258
-    assert panel.details.facts.text() == "id 258 · made in round 3"
+    assert panel.details.facts.text() == "id 258 · made by merge 3"
     assert panel.details.rows.count == sum(
         258 in r.pair for r in train(app.corpus.editor.text).rounds
     )
@@ -200,8 +200,8 @@ def test_unknown_tokens_are_counted_apart_and_dropped_spaces_count_as_bytes(app)
     assert app.tab("measure").compression.curves[0][1][0] == len(text) / len("".join(text.split()))
     app.workspace.navigation.go_to(Tab.COMPARE, "texts")
     app.settle()
-    unknown = [[sum(c not in text for c in "".join(words.split()))] for words in LANGUAGES.values()]
-    assert app.window.tabs.panel(Tab.COMPARE).per_text.token_counts.unknown == unknown
+    lost = [[sum(c.isspace() or c not in text for c in words)] for words in LANGUAGES.values()]
+    assert app.window.tabs.panel(Tab.COMPARE).per_text.token_counts.lost == lost
 
 
 @pytest.mark.network

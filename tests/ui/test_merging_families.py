@@ -139,7 +139,7 @@ def test_a_pair_that_may_not_merge_is_passed_over_with_its_reason(app):
     assert app.staged.count("¶") == 2
     app.click_bar(b"b", b".")
     inspector = app.window.sidebar.inspector
-    assert "cannot be forced: two scripts" in inspector.summary.text()
+    assert "do not let it merge: two scripts" in inspector.summary.text()
     assert not inspector.force.isEnabled()
     app.workspace.predict(True)
     go(app, 2, Beat.COUNT)
@@ -184,9 +184,9 @@ def test_a_trained_wordpiece_token_has_its_tree_and_its_words(app):
     go(app, 2, Beat.MERGE)
     app.workspace.selection.select_token(app.workspace.subject.history.round(2).id)  # hu
     panel = app.tab("vocabulary")
-    assert panel.sum.text() == "7 base + 2 merges + 1 special = 10 tokens"
+    assert panel.sum.text() == "7 base symbols + 2 merges + 1 special = 10 tokens"
     details = panel.findChild(TokenDetails)
-    assert details.title.text() == "Merge tree"
+    assert details.title.text() == "How it was built"
     app.click(details.views.buttons["words"])
     app.settle()
     assert details.rows.count == 2  # hug and hugs

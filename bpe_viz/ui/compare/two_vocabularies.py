@@ -109,14 +109,14 @@ class TwoVocabularies(ComparisonView):
         a, b = self.first.currentIndex(), self.second.currentIndex()
         self.paired.emit((places[a], places[b]) if len(exact) > 1 else None)
         if len(exact) > 1:
-            text = self.workspace.try_it.text
+            text = self.workspace.try_it.shown_text
             pair = source, a, b
             if both := self._overlap.latest(pair, steps, partial(_compare, exact[a], exact[b])):
                 swap = self._result.latest(pair, (both, text), partial(_swap, both, text))
         self._swap = swap
         self._body.setVisible(swap is not None)
         if swap is None:
-            need = "This view needs two tokenizers that are not encode-only."
+            need = "This view needs two tokenizers. One that can only encode does not count."
             self.summary.setText(self._result.problem or "Comparing…" if len(exact) > 1 else need)
             return
         found = swap.overlap
