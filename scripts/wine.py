@@ -51,6 +51,7 @@ def variables() -> dict[str, str]:
             found[name] = windows_path(Path(found[name]).resolve())
     return found | {
         "WINEPREFIX": str(WINDOWS.parents[1]),
+        "WINEPATH": windows_path(PYTHON / "Library/bin"),  # where PyInstaller finds Python's DLLs
         "WINEDEBUG": "-all",
         # No offer to download Mono and Gecko, and no debugger's dialog after a crash. numpy
         # needs Microsoft's C runtime, which comes with Python.

@@ -45,7 +45,7 @@ def test_unigram_has_scores_and_no_timeline(app):
     assert "Unigram" in app.train.placeholder.reason.text()
     assert not app.train.stage.isVisible()
     assert not app.window.tabs.transport.controls.buttons["play"].isVisible()
-    assert not app.window.try_it.when.isVisible()
+    assert not app.window.try_it.follows.isVisible()
     panel = app.tab("vocabulary")
     assert panel.table.columns == ("id", "token", "bytes", "uses", "score")
     app.enter(panel.search, " the")

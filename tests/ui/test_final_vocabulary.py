@@ -28,7 +28,8 @@ def test_the_tabs_show_the_final_vocabulary_and_say_so(app):
 @pytest.mark.parametrize(("key", "size"), [("Home", 256), ("Space", 256), ("Shift+Right", 257)])
 def test_playing_or_scrubbing_ends_it_whatever_try_it_uses(app, key, size, pinned):
     if pinned:
-        app.click(app.window.try_it.when.buttons["final"])
+        app.click(app.window.try_it.follows)
+        app.click(app.window.try_it.follows)  # off again, and now by choice
     panel = app.tab("vocabulary")
     assert len(listed(panel)) == app.workspace.subject.final.size
     app.press(key)

@@ -59,7 +59,7 @@ def test_searching_all_pairs(app):
 
 
 def test_the_encoding_ends_in_the_ids_of_encode(app):
-    app.click(app.window.try_it.explain)
+    app.tab("encode")
     app.settle()
     panel = app.window.tabs.panel(Tab.ENCODE)
     assert [column.word for column in panel.view.stages.columns][:3] == ["The", " painter", " is"]

@@ -165,7 +165,7 @@ def test_closing_a_lesson_gives_try_it_its_vocabulary_back(app, file):
     app.lesson(str(file))
     app.click(app.window.lesson.leave)
     app.settle()
-    assert app.window.try_it.when.value == "final"
+    assert not app.window.try_it.follows.isChecked()
     assert app.ids == before
 
 

@@ -42,7 +42,7 @@ def test_replaying_its_merges_changes_no_other_tab(app, tokenizer):
     app.press("Shift+Right", "Space")
     assert len(app.staged) > len(ids)
     assert app.ids == ids
-    assert not app.window.try_it.when.isVisible()
+    assert not app.window.try_it.follows.isVisible()
     assert len(app.tab("vocabulary").table.listing.rows) == tokenizer.vocab_size
     moment = app.playback.moment
     app.press("Space", "End")

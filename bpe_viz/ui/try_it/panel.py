@@ -3,12 +3,11 @@
 from bisect import bisect_left
 from dataclasses import replace
 
-from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.subject import EncodeOnly
 from bpe_viz.controller.try_it import ChatResult, chats_in, template_of
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support import limits
-from bpe_viz.core.support.wording import plural, shortened, steps_taken
+from bpe_viz.core.support.wording import plural, shortened
 from bpe_viz.core.text.spelling import printable
 from bpe_viz.core.tokenizer.snapshot import as_snapshot
 from bpe_viz.formats.chat.encoding import doubled_bos, would_double_bos
@@ -70,9 +69,14 @@ class TryItPanel(Panel):
         self.field = TokenField(workspace, appearance)
         self.field.show_text(try_it.text)
         self.strip = IdStrip(workspace, appearance, "Tokens and ids", "Its tokens appear here.")
-        self.when = Segments({"step": "At this step", "final": "Final vocabulary"})
+        self.follows = checkbox(
+            "Follow the rounds",
+            lambda follows: try_it.set_use_final(not follows),
+            "Use the vocabulary as it is at the round on show, instead of the final one",
+        )
         self.facts, self.note = Line(right=True), Line()
         self.note.hide()
+        self.vocabulary = Line()
         self.ordinary = checkbox(
             "Special tokens as text",
             lambda on: try_it.set_special(not on),
@@ -84,10 +88,11 @@ class TryItPanel(Panel):
             "The tokens that its model expects around a text",
         )
         self.copy = button("Copy ids", self.requester("copy-ids"), "link")
-        self.explain = button(
-            "Show how it was encoded", lambda: workspace.navigation.go_to(Tab.ENCODE), "link"
+        about_ids = label("A token's id is under it", "small")
+        about_ids.setToolTip(
+            tip("An id is a token's number in the vocabulary. A model reads only ids")
         )
-        links = column(row(STRETCH, self.copy), row(STRETCH, self.explain), STRETCH, spacing=0)
+        links = column(row(STRETCH, self.copy), row(STRETCH, about_ids, 4), STRETCH, spacing=0)
         self.mode = Segments({"text": "Text", "chat": "Chat"})
         self.prompt = checkbox(
             "Generation prompt",
@@ -112,10 +117,11 @@ class TryItPanel(Panel):
                     self.mode,
                     self.chat_name,
                     self.prompt,
-                    self.when,
+                    self.follows,
                     self.ordinary,
                     self.template,
-                    (self.facts, 1),
+                    (self.vocabulary, 1),
+                    (self.facts, 2),
                     self.copy_chat,
                 ),
                 (self._text_page, 1),
@@ -133,7 +139,6 @@ class TryItPanel(Panel):
         self.strip.hovered.connect(self.field.mark)
         for view in (self.strip, self.chat_tokens):
             view.chosen.connect(lambda at: workspace.selection.ask_why_token(try_it.result, at))
-        self.when.chosen.connect(lambda when: try_it.set_use_final(when == "final"))
         workspace.selection.changed.connect(self.field.viewport().update)
         self.follow(
             try_it.encoded, try_it.changed, workspace.navigation.stepped, workspace.quiz.changed
@@ -144,19 +149,19 @@ class TryItPanel(Panel):
         try_it, encode_only = workspace.try_it, isinstance(workspace.subject, EncodeOnly)
         result = try_it.result
         self.field.show_text(try_it.text, undoable=True)
-        taken = steps_taken(workspace.navigation.snapshot.step, bool(workspace.stage.pruning))
-        self.when.show_counter("step", f"At this step ({taken})", self.appearance.style)
-        self.when.show_value("final" if workspace.navigation.types_with_final else "step")
-        self.when.setVisible(workspace.subject.has_timeline and not workspace.navigation.is_whole)
+        self.follows.setChecked(not workspace.navigation.types_with_final)
+        self.follows.setVisible(
+            workspace.subject.has_timeline and not workspace.navigation.is_whole
+        )
         self.template.setVisible(template_of(workspace.subject.tokenizer) is not None)
         self.template.setChecked(try_it.with_template)
-        self.when.setEnabled(workspace.quiz.reveals_later_rounds)
+        self.follows.setEnabled(workspace.quiz.reveals_later_rounds)
         self.ordinary.setVisible(
             not (encode_only or try_it.in_chat)
             and any(s.matched for s in workspace.subject.final.specials)
         )
         self.ordinary.setChecked(not try_it.special)
-        self.explain.setEnabled(not encode_only)
+        say(self.vocabulary, self._vocabulary_in_use())
         self._show_mode()
         if (result, self.appearance.style) == self._shown:
             return
@@ -170,6 +175,15 @@ class TryItPanel(Panel):
         self.facts.setText(_facts(result))
         say(self.note, _note(result))
         self._follow_cursor()
+
+    def _vocabulary_in_use(self) -> str:
+        navigation = self.workspace.navigation
+        if self.follows.isHidden():
+            return ""
+        if navigation.types_with_final:
+            return "The final vocabulary"
+        step = navigation.snapshot.step
+        return f"After round {step:,}" if step else "Before round 1"
 
     def _show_mode(self) -> None:
         try_it, names = self.workspace.try_it, chats_in(self.workspace.subject.tokenizer)

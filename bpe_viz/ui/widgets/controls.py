@@ -22,8 +22,6 @@ from PySide6.QtWidgets import (
 from bpe_viz.ui.widgets.labels import named, no_mnemonic, tip
 from bpe_viz.ui.widgets.layouts import row
 
-_TO_ZEROS = str.maketrans("123456789", "0" * 9)
-
 
 class _Button(QPushButton):
     """On a filled button a thin border is lost, so its focus ring has two tones."""
@@ -169,7 +167,6 @@ class Segments(QWidget):
     def __init__(self, titles: Mapping[str, str], role: str = "segment") -> None:
         super().__init__()
         self.value = ""
-        self._counter: object = None
         self.buttons = {key: button(title, role=role) for key, title in titles.items()}
         for key, made in self.buttons.items():
             made.setCheckable(True)
@@ -180,15 +177,6 @@ class Segments(QWidget):
     def _choose(self, value: str) -> None:
         self.show_value(value)
         self.chosen.emit(value)
-
-    def show_counter(self, key: str, title: str, look: object) -> None:
-        """Set a title whose digits change often. It resizes only for more or fewer digits."""
-        made, widest = self.buttons[key], title.translate(_TO_ZEROS)
-        if (widest, look, made.font()) != self._counter:
-            made.setText(widest)
-            made.setFixedSize(made.sizeHint())
-            self._counter = widest, look, made.font()
-        made.setText(title)
 
     def show_value(self, value: str) -> None:
         self.value = value
