@@ -124,6 +124,7 @@ def _verdict(
     history: MergeHistory, round: int, pair: Pair, name: Callable[[Pair], str]
 ) -> tuple[bool, str]:
     step, tied, least = round - 1, history.round(round).tied, history.settings.min_count
+    history = history.counted_at(step)
     (winner, top), count = history.top_pairs(step, 1)[0], history.count(pair, step)
     if obstacle := history.obstacle(pair):
         return False, f"Not quite: {passed_over(name(pair), count, obstacle)} {name(winner)} wins."

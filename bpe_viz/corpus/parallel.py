@@ -18,9 +18,9 @@ def check_pairing(paths: Sequence[Path], options: ReadOptions) -> None:
         if source not in sources:
             name = side.name if isinstance(side, Side) else shown_name(side)
             raise side_without_source(name, shown_name(source))
-    for path in paths if sides else ():
+    for path, name in zip(paths, language_names(paths), strict=True) if sides else ():
         if normal_path(path) not in sides:
-            raise source_without_side(shown_name(path))
+            raise source_without_side(name)
 
 
 def side_without_source(side: str, source: str) -> BpeVizError:

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.algorithms import algorithm_of
 from bpe_viz.core.training.history import History
+from bpe_viz.story.merging.parity import ParityTimeline
 from bpe_viz.story.merging.timeline import MergeTimeline
 from bpe_viz.story.pruning.timeline import PruneTimeline
 
@@ -48,8 +49,13 @@ class Timeline(Protocol):
     def frame(self, round: int) -> Frame: ...
 
 
+def _merging(history: Any, has_order: bool, earlier: Any) -> Timeline:
+    make = ParityTimeline.of_languages if history.words.languages else MergeTimeline.of
+    return make(history, has_order, earlier)
+
+
 _TIMELINES: dict[str, Callable[[Any, bool, Any], Timeline]] = {
-    "merging": MergeTimeline.of,
+    "merging": _merging,
     "pruning": lambda history, has_order, earlier: PruneTimeline(history),
 }
 

@@ -59,12 +59,15 @@ class Base:
 
 
 def base_of(settings: Settings) -> Base | None:
-    """Return the tokenizer that these settings continue, with the split that they give it."""
-    if settings.base is None:
-        return None
-    if isinstance(settings.base, Base):
-        return settings.base.across_spaces if settings.split == SUPERWORDS else settings.base
+    if settings.base is None or isinstance(settings.base, Base):
+        return settings.base
     raise SettingsError("base", f"The tokenizer to start from, {settings.base}, is not open.")
+
+
+def base_to_train(settings: Settings) -> Base | None:
+    """Return the base as step 0 of the run has it, which for SuperBPE is with another split."""
+    base = base_of(settings)
+    return base.across_spaces if base and settings.split == SUPERWORDS else base
 
 
 def specials_of(base: Base, settings: Settings) -> tuple[Special, ...]:

@@ -18,7 +18,7 @@ from bpe_viz.core.text.specials import Special, SpecialTokens
 from bpe_viz.core.text.spelling import BYTE_NAMES
 from bpe_viz.core.text.splitting import PATTERNS, SUPERWORDS, SplitRule, Splitter, longest_first
 from bpe_viz.core.text.words import LanguageWords, Words, joined, refined
-from bpe_viz.core.tokenizer.base import Base, base_of, specials_of
+from bpe_viz.core.tokenizer.base import Base, base_to_train, specials_of
 from bpe_viz.core.tokenizer.settings import (
     BERT_SPECIALS,
     RULES_OF_A_BASE,
@@ -90,10 +90,12 @@ def _words_for(
         if getattr(settings, name) not in (getattr(usual, name), getattr(Settings(), name))
         and getattr(settings, name) != SUPERWORDS
     ]
-    if not idle:
-        return words
-    notice = f"{base} keeps its own rules, so this was not used: {', '.join(idle)}."
-    return replace(words, notices=(*words.notices, notice))
+    notices = list(words.notices)
+    if idle:
+        notices.append(f"{base} keeps its own rules, so this was not used: {', '.join(idle)}.")
+    if settings.split == SUPERWORDS and corpus.table is not None:
+        notices.append("A table has each word on its own, so no merge can join two of its words.")
+    return replace(words, notices=tuple(notices))
 
 
 def _words_by_language(
@@ -120,7 +122,7 @@ def check_parity(settings: Settings) -> None:
 def words_of(corpus: Corpus, settings: Settings, progress: Progress, in_order: int = 0) -> Words:
     if corpus.languages:
         return _words_by_language(corpus, settings, progress, in_order)
-    if base := base_of(settings):
+    if base := base_to_train(settings):
         return _words_for(base, corpus, settings, progress, in_order)
     # Superwords are mostly counted for a base, whose tokens are several bytes long.
     is_a_byte_a_symbol = settings.alphabet == "bytes" and settings.split != SUPERWORDS

@@ -16,6 +16,7 @@ from bpe_viz.core.training.merging.history import MergeHistory, Ratio, Round
 from bpe_viz.story.merging import standings
 from bpe_viz.story.merging.captions import Sentences
 from bpe_viz.story.merging.passage import Passage
+from bpe_viz.story.merging.race import FINISH, QUESTION, RACE_SHARE, Race
 from bpe_viz.story.merging.standings import Counted
 from bpe_viz.story.merging.trace import Trace
 from bpe_viz.story.moment import Beat, Moment
@@ -24,6 +25,7 @@ BARS = 16
 # The stage's lines are wrapped anew each time the text has shrunk by this factor.
 _REWRAP_AT = 0.85
 _TOKENS_ON_A_STAGE = 150
+_JUST_BEGUN = 1e-6
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -49,6 +51,7 @@ class MergeFrame:
     scores: dict[Pair, Ratio] = field(default_factory=dict)  # of the bars, where the ratio decides
     pairs: int = 0
     trace: Trace | None = None
+    race: Race | None = None  # under parity-aware BPE; `history` is then the winning language's
 
     @property
     def by_ratio(self) -> bool:
@@ -142,7 +145,18 @@ class StageState:
 
     @property
     def sentence(self) -> str:
+        if self.frame.race and self.racing < FINISH:
+            return QUESTION
         return self.remark or self.frame.sentences[self.moment.beat]
 
     def through(self, beat: Beat) -> float:
-        return self.moment.through(beat)
+        """Return how far a beat has come. Where a race opens the round, the tally waits for it."""
+        progress = self.moment.through(beat)
+        if self.frame.race and beat is Beat.COUNT and 0 < progress < 1:
+            return max(_JUST_BEGUN, (progress - RACE_SHARE) / (1 - RACE_SHARE))
+        return progress
+
+    @property
+    def racing(self) -> float:
+        """How far the race has come. Before anything has played, it is shown as decided."""
+        return min(self.moment.through(Beat.COUNT) / RACE_SHARE, 1) or 1

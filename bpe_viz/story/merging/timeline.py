@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.core.training.merging.history import MergeHistory
+from bpe_viz.core.training.merging.history import MergeHistory, Round
 from bpe_viz.story.merging import captions, standings
 from bpe_viz.story.merging.frame import BARS, MergeFrame
 from bpe_viz.story.merging.passage import Passage
@@ -47,7 +47,8 @@ class MergeTimeline:
     def steps(self) -> int:
         return self.history.steps
 
-    def passage(self, distinct: bool = False) -> Passage:
+    def passage(self, distinct: bool = False, round: int = 1) -> Passage:
+        """Return the text on the stage. Only under parity does it depend on the round."""
         return self.distinct if distinct else self.in_order or self.distinct
 
     def showing(self, distinct: bool) -> "MergeTimeline":
@@ -58,12 +59,15 @@ class MergeTimeline:
     def sample(self) -> str:
         return opening_line(self.history)
 
+    def facts_of(self, round: int) -> Round | None:
+        return self.history.round(round) if round <= self.steps else None
+
     def frame(self, round: int) -> MergeFrame:
         history = self.history
         entries, pairs = history.ranked(round - 1, BARS)
         bars = history.pairs_of(entries)
         passed = standings.passed_over(history, round - 1)
-        facts = history.round(round) if round <= history.steps else None
+        facts = self.facts_of(round)
         if facts and facts.pair not in dict(bars):  # a forced pair can be far down the list
             bars[-1] = facts.pair, facts.count
         counted, scores = standings.by_count(bars, passed), {}
@@ -124,7 +128,7 @@ class ImportTimeline:
     def stops(self) -> list[int]:
         return sorted(set(self.trace.rounds))
 
-    def passage(self, distinct: bool = False) -> Passage:
+    def passage(self, distinct: bool = False, round: int = 1) -> Passage:
         return self.trace.passage
 
     def showing(self, distinct: bool) -> "ImportTimeline":

@@ -179,6 +179,10 @@ class MergeHistory:
         """Return the run in just the text whose pairs decide the round after this step."""
         return self
 
+    def counted_in(self, step: int) -> str:
+        """Name that text, or return "" if it is the whole corpus."""
+        return ""
+
     @cached_property
     def _texts(self) -> TokenTexts:
         texts = list(self.start.texts)

@@ -14,6 +14,7 @@ from bpe_viz.core.support.arrays import Array, offsets_of
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.models.symbols import Symbols
 from bpe_viz.core.tokenizer.pairs import Pair
+from bpe_viz.core.tokenizer.snapshot import check_step
 from bpe_viz.core.training.history import Stop
 from bpe_viz.core.training.merging.history import MergeHistory, Round
 from bpe_viz.core.training.merging.record import REPLACED, Record, Task
@@ -46,19 +47,18 @@ class ParityHistory(MergeHistory):
     def counted_at(self, step: int) -> MergeHistory:
         return self.languages[self.turn_at(step)]
 
+    def counted_in(self, step: int) -> str:
+        return self.names[self.turn_at(step)]
+
     def top_pairs(self, step: int, most: int | None) -> list[tuple[Pair, int]]:
-        return self.counted_at(max(step, 0)).top_pairs(step, most)
+        check_step(step, self.steps)
+        return self.counted_at(step).top_pairs(step, most)
 
     def round(self, number: int) -> Round:
         return replace(super().round(number), source=int(self.turns[number - 1]))
 
     def round_as_json(self, number: int) -> dict[str, object]:
         return super().round_as_json(number) | {"source": self.round(number).source}
-
-    def prepare(self) -> None:
-        super().prepare()
-        for language in self.languages:
-            language.prepare()
 
 
 class ParityTrainer:

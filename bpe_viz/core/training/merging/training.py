@@ -13,7 +13,7 @@ from bpe_viz.core.support.progress import Progress, ProgressReport
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.words import Words
-from bpe_viz.core.tokenizer.base import base_of
+from bpe_viz.core.tokenizer.base import base_to_train
 from bpe_viz.core.tokenizer.building import extended
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.models.symbols import Symbols, spell_out
@@ -58,7 +58,7 @@ def train_words(
     """
     if settings.algorithm == "unigram":
         raise SettingsError("algorithm", "Unigram prunes tokens, so it has no merges.")
-    if base := base_of(settings):
+    if base := base_to_train(settings):
         start, spelled = start_from(base, words, settings, progress)
     else:
         start = start_of(words, settings, progress)
