@@ -36,6 +36,7 @@ PARTS = (
     "library",
     "families",
     "window",
+    "waits",
     "keystrokes",
 )
 

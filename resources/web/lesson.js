@@ -48,7 +48,8 @@ export function lessonLink({ file, title }, name, attributes) {
 }
 
 /** `course` says where the lesson stands in one, if it does. */
-export function createLesson({ pages, timelines, views, samples }, vocabularies, course) {
+export function createLesson({ pages, timelines, views, samples, listings }, vocabularies, course) {
+  for (const { code } of timelines) if (code) code.functions = listings[code.functions];
   const [players, figures, fields] = [[], [], new Map()]; // each is made when first shown
   let [index, answered] = [0, false];
   let [player, captioned] = [null, 0]; // the page's player, and the time that its caption speaks of
@@ -104,12 +105,14 @@ export function createLesson({ pages, timelines, views, samples }, vocabularies,
 
   function returnToCaption() {
     player.stopPredicting?.();
+    player.chosen?.clear();
     player.playback.seek(captioned);
     next.focus();
   }
 
   function showWhetherAway() {
-    const isAway = Boolean(player) && (player.playback.playing || player.playback.destination !== captioned);
+    const hasMoved = Boolean(player) && (player.playback.playing || player.playback.destination !== captioned);
+    const isAway = hasMoved || player?.chosen?.get(player.playback.moment.round) > 0; // another word's lattice
     toCaption.hidden = !isAway;
     card.toggleAttribute("data-away", isAway);
   }
@@ -170,6 +173,7 @@ export function createLesson({ pages, timelines, views, samples }, vocabularies,
     const goesOn = target === index + 1 && "timeline" in before && before.vocabulary === page.vocabulary;
     index = target;
     player?.stopPredicting?.();
+    player?.chosen?.clear();
     player?.playback.pause(); // or it would play on unseen
     place.replaceChildren(progress(index, pages.length));
     reserveHead(page);

@@ -6,6 +6,7 @@ import { ease } from "./easing.js";
 import { createFraction, createMergeHeading } from "./merge-heading.js";
 import { createMergeList } from "./merge-list.js";
 import { createMergeQuiz } from "./merge-quiz.js";
+import { createMergeValues } from "./merge-values.js";
 import { createPairBars } from "./pair-bars.js";
 import { Passage } from "./passage.js";
 import { createPassageView } from "./passage-view.js";
@@ -53,12 +54,13 @@ function captionOf({ passage: { whole, table }, events }) {
 }
 
 function legend({ words }, vocabulary) {
-  const hasSpaces = words.some(({ ids }) => ids.some((id) => vocabulary.token(id).text.includes(" ")));
+  const texts = [...new Set(words.flatMap(({ ids }) => ids))].map((id) => vocabulary.token(id).text);
+  const space = [" ", "▁"].find((mark) => texts.some((text) => text.includes(mark)));
   const entry = (token, meaning, name = "chip") => element("span", {}, chip(token, { class: name }), ` ${meaning}`);
   return element(
     "span",
     { class: "legend" },
-    hasSpaces && entry({ text: " " }, "a space"),
+    space && entry({ text: space }, "a space"),
     entry({ text: "ab", shade: 0 }, "a learned token"),
     entry({ text: "a" }, "this round's pair", "chip amber"),
   );
@@ -103,6 +105,7 @@ export function createMergeStage(timeline, vocabulary, playback) {
   const text = createPassageView(vocabulary, "The text as tokens", redraw);
   const elsewhere = rounds.some(({ places }) => places) && createElsewhere(timeline, vocabulary, made, redraw);
   const fraction = rounds.some(({ ratio }) => ratio) && createFraction(vocabulary);
+  const values = createMergeValues(passage, timeline.passage, vocabulary);
   const standings = new Standings(timeline, vocabulary);
   const bars = !events && createPairBars(vocabulary, timeline.notes);
   const list = timeline.steps > 0 && createMergeList(timeline, vocabulary, playback);
@@ -151,6 +154,7 @@ export function createMergeStage(timeline, vocabulary, playback) {
     bars.draw(standing);
   }
 
+  /** Returns a function that gives the Code view its values of this moment. */
   function draw(moment, moving) {
     if (!stage.clientWidth) return;
     const { round, through } = moment;
@@ -171,6 +175,7 @@ export function createMergeStage(timeline, vocabulary, playback) {
     drawScene(text, scene, moment, tally?.swept(tally.passed(moment.progress)));
     if (bars) drawBars(moment, tally, moving);
     if (list) list.draw(moment.step);
+    return () => (events ? {} : values(moment, tally));
   }
 
   return { element: stage, draw, quiz };

@@ -27,7 +27,8 @@ def table_of(view, answered=True):
 
 def test_a_loss_is_worked_out_in_figures_that_add_up():
     scores = unigram.train(COUNTS, 13)
-    assert unigram.removal_losses(COUNTS, scores)["he"] == pytest.approx(18.24 + 6.08, abs=0.01)
+    losses = unigram.removal_losses(COUNTS, unigram.best_paths(COUNTS, scores), scores)
+    assert losses["he"] == pytest.approx(18.24 + 6.08, abs=0.01)
     assert table_of(view_at(built_in("unigram"), 6)) == [
         ["he", "[he] = −1.76", "[h] [e] = −7.84", "6.08", "3 × 6.08 = 18.24"],
         ["she", "[s] [he] = −4.99", "[s] [h] [e] = −11.07", "6.08", "1 × 6.08 = 6.08"],
@@ -72,7 +73,7 @@ def test_longest_match_is_uncovered_a_token_at_a_time():
 
 
 @pytest.mark.parametrize(
-    "typed", ["   ", "[UNK]", "<unk>", "שלום", "🦊é", "hu" * 200, "b" + "u" * 30]
+    "typed", ["   ", "[UNK]", "<unk>", "שלום", "🦊é", "hu" * 200, "b" + "u" * 23]
 )
 @pytest.mark.parametrize(("name", "index"), [("wordpiece", 4), ("unigram", 2)])
 def test_any_typed_text_gives_a_small_table_or_a_reason(name, index, typed):
