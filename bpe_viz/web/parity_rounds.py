@@ -5,6 +5,7 @@ from dataclasses import astuple
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.story.merging.parity import ParityTimeline
 from bpe_viz.story.merging.race import RACE_SHARE, Race
+from bpe_viz.web.code import training_code
 from bpe_viz.web.merge_rounds import trained_rounds
 from bpe_viz.web.vocabularies import Data
 
@@ -16,7 +17,8 @@ def parity_rounds(timeline: ParityTimeline, rounds: range, progress: Progress) -
         return trained_rounds(timeline.languages[history.turn_at(0)], rounds, progress)
     turns = [history.turn_at(round - 1) for round in rounds]
     stages = {
-        n: trained_rounds(timeline.languages[n], rounds, progress) for n in sorted(set(turns))
+        n: trained_rounds(timeline.languages[n], rounds, progress, with_code=False)
+        for n in sorted(set(turns))
     }
     for language, stage in stages.items():
         # A language needs its counts only on either side of its own rounds.
@@ -25,12 +27,13 @@ def parity_rounds(timeline: ParityTimeline, rounds: range, progress: Progress) -
                 stage["standings"][at] = {"counted": []}
             if at < len(rounds) and turns[at] != language:
                 stage["rounds"][at] = {}
-        del stage["counts"]
+        del stage["counts"], stage["code"]
     texts = [stage.pop("corpusText") for stage in stages.values()]
     races = [Race.of(history, round) for round in rounds]
     return {
         "kind": "parity",
         "counts": [history.round(round).count for round in rounds],
+        "code": training_code(timeline, rounds, progress),
         "turns": turns,
         "stages": stages,
         "race": {"title": races[0].title, "scale": races[0].scale, "share": RACE_SHARE},

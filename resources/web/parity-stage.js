@@ -97,7 +97,7 @@ export function createParityStage(timeline, vocabulary, playback) {
     const stage = stageOf(moment.round);
     if (stage !== shown) show(stage);
     outer.style.setProperty("--decided", race.draw(moment, timeline.lanes[moment.round - first]));
-    stage.draw(afterRace(moment, share), moving);
+    return stage.draw(afterRace(moment, share), moving);
   }
 
   return { element: outer, draw, quiz };

@@ -19,6 +19,7 @@ def timeline():
 @pytest.mark.slow
 def test_each_round_shows_its_race_and_its_winners_counts(open_page, timeline):
     page = open_page(page_of(timeline), reduced_motion="reduce")
+    page.get_by_role("button", name="Code", exact=True).click()
     for round in range(1, 8):
         frame = timeline.frame(round)
         page.keyboard.press("ArrowRight")

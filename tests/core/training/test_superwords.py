@@ -1,7 +1,5 @@
 """SuperBPE: a tokenizer goes on under a split that lets merges cross spaces."""
 
-from collections import Counter
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -38,11 +36,11 @@ def test_only_numbers_runs_of_punctuation_and_spare_spaces_cut_a_text():
 @given(texts, st.integers(0, 12))
 def test_it_equals_plain_bpe_that_goes_on_with_longer_words(text, first):
     base = train(text, Settings(merges=first, min_count=1)).tokenizer()
-    words = {tuple(bpe.tokenize(w, base.merges)): n for w, n in Counter(SPLIT.words(text)).items()}
+    words = [(bpe.tokenize(word, base.merges), 1) for word in SPLIT.words(text)]
     expected = list(base.merges)
     while len(expected) < len(base.merges) + 10 and (counts := bpe.count_pairs(words)):
         expected.append(bpe.pick(counts))
-        words = {bpe.merge(word, expected[-1]): n for word, n in words.items()}
+        words = bpe.merge_all(words, expected[-1])
     assert superbpe(base, text, merges=10, min_count=1).tokenizer().merges == expected
 
 
