@@ -103,7 +103,7 @@ def vocabulary_sizes(final: Snapshot) -> Array:
 
 def split_hint(splitter: Splitter, sample: str) -> SplitHint | None:
     """Suggest another built-in pattern, if it cuts the text into at least a third fewer words."""
-    if splitter.name in ("none", "whitespace", "spaces"):
+    if splitter.name in ("none", "whitespace", "spaces", "superwords"):
         return None
     words = sum(1 for _ in splitter.words(sample))
     others = {

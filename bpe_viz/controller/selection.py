@@ -70,7 +70,7 @@ class Selection(QObject):
         history, pair, step = self.subject.history, self.pair, self._navigation.snapshot.step
         if not (history and pair and step < history.steps):
             return False
-        is_possible = history.count(pair, step) > 0 and not history.obstacle(pair)
+        is_possible = history.counted_at(step).count(pair, step) > 0 and not history.obstacle(pair)
         return is_possible and pair != history.round(step + 1).pair
 
     def select_token(self, id: int | None) -> None:

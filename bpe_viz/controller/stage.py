@@ -112,7 +112,8 @@ class StageController(QObject):
 
     @property
     def passage(self) -> Passage:
-        return self.timeline.passage(self.chosen_text is StageText.DISTINCT_WORDS)
+        distinct = self.chosen_text is StageText.DISTINCT_WORDS
+        return self.timeline.passage(distinct, self._playback.moment.round)
 
     @property
     def text(self) -> StageText:

@@ -64,7 +64,7 @@ def _plot(plot: views.Plot) -> Data:
             "name": name,
             "points": list(dict.fromkeys(point(xs[at], ys[at]) for at in thinned(len(xs)))),
             "dot": point(xs[plot.at], ys[plot.at]),
-            "value": f"{ys[plot.at]:.2f}" if has_legend else f"{ys[plot.at]:,}",
+            "value": f"{ys[plot.at]:.2f}" if ys.dtype.kind == "f" else f"{ys[plot.at]:,}",
         }
         for name, ys in plot.curves
     ]

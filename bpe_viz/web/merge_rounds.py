@@ -46,7 +46,9 @@ def imported_rounds(timeline: ImportTimeline, rounds: range, progress: Progress)
     } | _corpus_text(excerpt.text(trace.snapshot), excerpt.is_whole)
 
 
-def trained_rounds(timeline: MergeTimeline, rounds: range, progress: Progress) -> Data:
+def trained_rounds(
+    timeline: MergeTimeline, rounds: range, progress: Progress, with_code: bool = True
+) -> Data:
     """Describe a training's rounds. `standings` has an entry for each step, and so one more."""
     history, final = timeline.history, timeline.final
     if not history.lengths[0]:
@@ -76,7 +78,7 @@ def trained_rounds(timeline: MergeTimeline, rounds: range, progress: Progress) -
         "passage": excerpt.data(),
         "rounds": recorded,
         "standings": standings,
-        "code": training_code(timeline, rounds, progress) if rounds else None,
+        "code": training_code(timeline, rounds, progress) if rounds and with_code else None,
         "notes": _by_pair(notes),
         "obstacles": _by_pair({pair: history.obstacle(pair).title for pair in pairs}),
     } | _corpus_text("\n".join([excerpt.text(final), *dict.fromkeys(elsewhere)]), excerpt.is_whole)

@@ -9,6 +9,7 @@ from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.story.merging.parity import ParityTimeline
 from bpe_viz.story.merging.timeline import ImportTimeline, MergeTimeline
 from bpe_viz.story.merging.trace import STAGED_CHARACTERS, trace
 from bpe_viz.story.moment import Moment
@@ -19,6 +20,7 @@ from bpe_viz.web.encoders import encoder_data
 from bpe_viz.web.encoding import saved_text_encoding
 from bpe_viz.web.markup import story_html
 from bpe_viz.web.merge_rounds import imported_rounds, trained_rounds
+from bpe_viz.web.parity_rounds import parity_rounds
 from bpe_viz.web.prune_rounds import prune_rounds
 from bpe_viz.web.vocabularies import Data, Vocabularies
 
@@ -91,6 +93,7 @@ def timeline_page(
 
 _ROUNDS_DATA: dict[type, Callable[[Any, range, Progress], Data]] = {
     MergeTimeline: trained_rounds,
+    ParityTimeline: parity_rounds,
     ImportTimeline: imported_rounds,
     PruneTimeline: prune_rounds,
 }

@@ -3,6 +3,7 @@
 import { createCode } from "./code.js";
 import { element } from "./dom.js";
 import { createMergeStage } from "./merge-stage.js";
+import { createParityStage } from "./parity-stage.js";
 import { Playback } from "./playback.js";
 import { createPredict } from "./predict.js";
 import { createPruneStage } from "./prune-stage.js";
@@ -50,7 +51,7 @@ export function withTransport(stage, playback, timeline, { said, buttons = [] } 
 
 export function createPlayer(timeline, vocabularies) {
   const playback = new Playback(timeline);
-  const createStage = timeline.kind === "prune" ? createPruneStage : createMergeStage;
+  const createStage = { merge: createMergeStage, parity: createParityStage, prune: createPruneStage }[timeline.kind];
   const stage = createStage(timeline, vocabularies[timeline.vocabulary], playback);
   const predict = stage.quiz && timeline.last >= timeline.first ? createPredict(stage, playback) : null;
   const player = withTransport(stage, playback, timeline, { said: predict?.element, buttons: [predict?.button] });

@@ -68,6 +68,9 @@ def written_pages(name):
 
 
 def run_of(project):
+    if languages := project.document.languages:
+        texts, sides = ({n.name: getattr(n, key) for n in languages} for key in ("text", "side"))
+        return train(texts, project.settings, parallel=sides)
     return train(project.document.raw, project.settings, counts=project.document.options.counts)
 
 
@@ -167,6 +170,8 @@ def test_a_captions_figures_and_chips_are_those_on_show(name):
         ("unseen-words", 3, "Donau | dampf | schiff | fahrt"),
         ("unseen-words", 4, "into t | ear."),
         ("unseen-words", 4, "give tea | r."),
+        ("superbpe", 2, "makes ‘·of·the’"),
+        ("parity", 2, "merges ‘·’ + ‘‹D0›’"),
         ("across-spaces", 2, "‘·low·low’: one token for two words"),
         ("bytes-and-characters", 1, "becomes <unk>"),
         ("bytes-and-characters", 3, "The smile is now 1 token. The fox takes 3"),
@@ -232,6 +237,13 @@ def test_sharing_the_merges_helps_hindi_and_costs_english():
     english, _, hindi = figures(captions("languages")[1])
     shared_hindi, shared_english = figures(captions("languages")[2])
     assert english < shared_english < shared_hindi < hindi
+
+
+def test_parity_closes_the_gap_and_superwords_shorten_the_phrase():
+    plain_english, plain_greek, english, greek = figures(captions("parity")[4])
+    assert plain_english < english <= greek < plain_greek
+    across, as_usual = figures(captions("superbpe")[4])
+    assert across < as_usual
 
 
 def test_the_ratio_compresses_worse_than_the_count():

@@ -182,7 +182,8 @@ class Pager:
 
     def page(self, style: Style, state: StageState, box: QSize) -> StagePage:
         frame, passage, last = state.frame, state.passage, self._page
-        if last and last.flow.passage.distinct != passage.distinct:
+        is_new_language = frame.race and last and last.frame.history is not frame.history
+        if is_new_language or (last and last.flow.passage.distinct != passage.distinct):
             self.start = 0
         key = style, passage, box.width(), box.height(), state.token, state.only_occurrences
         if key != self._key:

@@ -10,6 +10,7 @@ from bpe_viz.paint.merging.fraction import paint_fraction, share_stage
 from bpe_viz.paint.merging.overline import paint_overline
 from bpe_viz.paint.merging.paging import Pager, StagePage
 from bpe_viz.paint.merging.placing import PlacedToken, Placement
+from bpe_viz.paint.merging.race import below_race, paint_race
 from bpe_viz.paint.style import CENTRE, RIGHT, Style, ease, fill, mix, ring, stroke
 from bpe_viz.story.merging.frame import StageState
 from bpe_viz.story.merging.tally import SWEEP_START
@@ -24,7 +25,7 @@ def _arc(painter: QPainter, width: float, height: float, colour: str, pen: float
 
 
 def page_in(pager: Pager, style: Style, state: StageState, box: QRectF) -> StagePage:
-    box = share_stage(box, style, state)[0]
+    box = share_stage(below_race(box, style, state.frame.race), style, state)[0]
     size = QSize(int(box.width()) - 2 * style.px(_INSET), int(box.height()))
     return pager.page(style, state, size)
 
@@ -36,6 +37,7 @@ class StagePainter:
         self.page, self.state = page, state
         self.chips, self.style = page.flow.chips, page.flow.chips.style
         self.theme = self.style.theme
+        self._whole, box = box, below_race(box, self.style, state.frame.race)
         self.box, self._fraction = share_stage(box, self.style, state)
         self._left, self._top = box.left() + self.style.px(_INSET), box.top()
         self._number_size = max(10.5, self.chips.size * 0.48)
@@ -83,6 +85,7 @@ class StagePainter:
         if merge in (0, 1):
             self._mark_inspected(painter)
         painter.restore()
+        paint_race(painter, self._whole, self.style, self.state)
         if self._fraction:
             paint_fraction(painter, self._fraction, self.style, self.state)
 

@@ -40,6 +40,7 @@ class RunTable(Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
     sample: Text | None = None
     counts: Annotated[dict[str, Any], Meta(min_length=1)] | None = None
     settings: dict[str, Any] | None = None
+    across_spaces_after: Annotated[int, Meta(ge=0)] | None = None  # merges, for SuperBPE
 
     def given(self) -> dict[str, Any]:
         values = msgspec.structs.asdict(self)
@@ -111,6 +112,7 @@ _EXPECTED = {
     "ids": "a list of whole numbers",
     "tokens": "a list of texts in quotes",
     "steps": "a whole number",
+    "across_spaces_after": "a whole number",
     "settings": "a table",
     "counts": "a table of words and their counts",
     "round": 'a whole number or "last"',

@@ -14,6 +14,8 @@ from bpe_viz.analysis.held_out import HeldOut
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import steps_taken
+from bpe_viz.core.text.splitting import SUPERWORDS
+from bpe_viz.core.tokenizer.base import Base
 from bpe_viz.core.tokenizer.settings import SETTINGS, Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.algorithms import ALGORITHMS, algorithm_of, history_of
@@ -21,7 +23,8 @@ from bpe_viz.core.training.corpus_words import words_of
 from bpe_viz.core.training.history import History
 from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.core.training.pruning.history import PruneHistory
-from bpe_viz.corpus.document import Document
+from bpe_viz.corpus.document import Document, LanguageTexts
+from bpe_viz.corpus.parallel import parallel_document
 from bpe_viz.files.options import ReadOptions
 from bpe_viz.files.paths import resource
 from bpe_viz.project.importing import hub_address
@@ -55,6 +58,8 @@ SAMPLES = {
     "prose": "Prose",
     "python-code": "Python code",
     "languages": "Several languages (model-translated)",
+    "three-languages": "Three languages (model-written)",
+    "parity": "The same, with parallel texts",
     "dna": "DNA (made up)",
 }
 
@@ -77,6 +82,12 @@ def translations() -> tuple[HeldOut, ...]:
 def sample(name: str) -> Document:
     if name == "languages":
         return Document("languages.txt", "\n\n".join(languages().values()) + "\n")
+    if name in ("three-languages", "parity"):
+        more = tomllib.loads(resource("samples", "two-more-languages.toml").read_text("utf-8"))
+        texts = {"English": sample("prose").raw.strip(), **more}
+        parts = [LanguageTexts(each, text, languages()[each]) for each, text in texts.items()]
+        document = parallel_document(f"{name}.txt", parts)
+        return document if name == "parity" else Document(document.name, document.held)
     return Document(f"{name}.txt", resource("samples", f"{name}.txt").read_text("utf-8"))
 
 
@@ -182,7 +193,7 @@ def runs_of(lesson: Lesson, progress: Progress) -> Iterator[TrainedRun]:
     for page in lesson.pages:
         project = page.project
         document, settings, forced = project.document, project.settings, project.forced
-        key = document.raw, document.options, settings, forced
+        key = document.raw, document.languages, document.options, settings, forced
         if key not in runs:
             runs[key] = train_document(document, settings, dict(forced), progress, run)
             progress.check()  # a cancelled training gives only its first rounds
@@ -282,8 +293,15 @@ class _Builder:
 
     def _trained(self, table: RunTable) -> tuple[Document, History]:
         document, settings = document_of(table, self._name), settings_of(table)
-        key = document.raw, document.options.counts, settings
+        first = table.across_spaces_after
+        key = document.raw, document.languages, document.options.counts, settings, first
         if key not in self._runs:
+            if first:
+                sized = replace(settings, merges=first, vocab_size=None)
+                words = words_of(document.corpus()[0], sized, self._progress)
+                usual = Snapshot.final(history_of(words, sized, self._progress).vocabulary)
+                base = Base.of(f"the first {first:,} merges", usual)
+                settings = replace(settings, base=base, split=SUPERWORDS, pattern=None)
             words = words_of(document.corpus()[0], settings, self._progress)
             self._runs[key] = document, history_of(words, settings, self._progress)
         return self._runs[key]
@@ -327,7 +345,7 @@ class _Builder:
                 token = _root(state.token, history, moment.step)
         project = Project(
             document=document,
-            settings=settings_of(state),
+            settings=history.settings,
             moment=moment,
             try_it=try_it,
             tokenizers=self._entries,

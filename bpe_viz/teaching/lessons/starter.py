@@ -133,6 +133,7 @@ def starter(project: Project, show: Show, title: str, progress: Progress) -> tup
         raise BpeVizError("The corpus is empty, and a lesson needs one.")
     for is_there, what in (
         (project.settings.base, "the tokenizer that the run continues"),
+        (project.document.corpus()[0].languages, "the parallel texts"),
         (project.forced, "forced rounds"),
         (project.tokenizers, "other tokenizers"),
         (project.texts, "held-out texts"),

@@ -23,6 +23,7 @@ from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 from bpe_viz.project.project_file import Project
 from bpe_viz.project.training import TrainedRun
+from bpe_viz.project.variant_curves import VARIANTS
 from bpe_viz.story.encoding.stages import EncodingStages, Stage, stages_of
 from bpe_viz.story.pruning.steps import LONGEST_WORD
 from bpe_viz.story.pruning.timeline import PruneTimeline
@@ -173,6 +174,9 @@ def _chart(page: ViewInput) -> View:
     found = measures(page.run.final, page.run.history, page.project.texts, page.progress)
     if len(found.sizes) < 2:
         return EmptyView("There are no rounds to measure.")
+    if variant := next((each for each in VARIANTS if each.applies(page.run)), None):
+        own = variant.work_out(page.run, page.project.texts, page.progress)
+        return ChartView(Plot(variant.title, own.sizes, own.curves, page.snapshot.step), None)
     curves = [(curve.name, curve.bytes_per_token) for curve in found.curves]
     step, counts = page.snapshot.step, None
     if len(found.counts):

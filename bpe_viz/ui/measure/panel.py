@@ -19,6 +19,7 @@ from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.teaching.lessons.lessons import translations
 from bpe_viz.ui.measure.readout_table import ReadoutTable, TextBars, rows_of
 from bpe_viz.ui.measure.scoring import Overlay, Scored, at_step, overlays, rivals_of, scored_texts
+from bpe_viz.ui.measure.variant_chart import VariantChart
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.chart import Chart
 from bpe_viz.ui.widgets.controls import Number, button, menu_button
@@ -42,6 +43,8 @@ class MeasurePanel(Panel):
         self.scores = Chart(appearance, "Token scores, the likeliest first")
         self.lengths = Chart(appearance, "Learned tokens, by length in bytes")
         self.by_text = TextBars(workspace, appearance)
+        self.variant = VariantChart(workspace, appearance, self.compression.name, self._go_to_size)
+        self.variant.choice.activated.connect(self.outdate)
         self._lengths_drawn: object = None
         self._sized: object = None
         self._size = 0  # kept, since every key in Try it comes by here
@@ -72,9 +75,10 @@ class MeasurePanel(Panel):
         width = label("Embedding width", "dim")
         width.setToolTip(tip("How many numbers a model keeps for each token"))
         main = column(
-            row((self._heading, 1), self.texts),
+            row((self._heading, 1), (self.variant.choice, 1), self.texts),
             self.banner,
             (self.compression, 1),
+            (self.variant, 1),
             (self.by_text, 1),
             spacing=5,
             margins=(18, 8, 14, 4),
@@ -185,7 +189,8 @@ class MeasurePanel(Panel):
         """Show only the charts that this tokenizer has figures for."""
         workspace, has_steps = self.workspace, self.workspace.subject.has_timeline
         self.by_text.setVisible(not has_steps)
-        self.compression.setVisible(has_steps)
+        self.compression.setVisible(not self.variant.take_over() and has_steps)
+        self._heading.setVisible(self.variant.choice.isHidden())
         self._sizing.setVisible(has_steps)
         self._counts.setVisible(
             bool(workspace.subject.history or workspace.subject.final.model.counts)
@@ -326,8 +331,9 @@ class MeasurePanel(Panel):
         self.outdate()
 
     def pictures(self) -> list[Picture]:
+        main = self.compression if self.variant.isHidden() else self.variant.chart
         return [
             chart.picture()
-            for chart in (self.compression, self.counts, self.scores, self.lengths)
+            for chart in (main, self.counts, self.scores, self.lengths)
             if chart.curves and not self.placeholder.active
         ]

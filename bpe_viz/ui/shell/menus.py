@@ -23,6 +23,7 @@ from bpe_viz.ui.shell.commands import Command, Submenu, Table
 from bpe_viz.ui.shell.file_actions import FileActions
 from bpe_viz.ui.shell.tabs import TAB_TITLES
 from bpe_viz.ui.sidebar.panel import Folding
+from bpe_viz.ui.sidebar.starts import can_cross_spaces, continue_across_spaces
 from bpe_viz.ui.teaching.panel import done_lessons
 from bpe_viz.ui.widgets.appearance import THEMES, Appearance
 from bpe_viz.ui.widgets.controls import menu_item
@@ -218,6 +219,12 @@ def command_table(
             Command("start", "To the &start", playing(Playback.to_start), "Home"),
             Command("end", "To the &end", playing(Playback.to_end), "End"),
             Command("go", "&Go to a round…", partial(go_to_round, window, workspace), "Ctrl+G"),
+            Command(
+                "across-spaces",
+                "&Continue across spaces from here",
+                partial(continue_across_spaces, workspace),
+                enabled=partial(can_cross_spaces, workspace),
+            ),
             None,
             Command("faster", "&Faster", lambda: session.active_player.change_speed(1), "]"),
             Command("slower", "S&lower", lambda: session.active_player.change_speed(-1), "["),

@@ -84,7 +84,9 @@ class CorpusPanel(Panel):
         self.facts = Line()
         self.reopen = button("Reopen…", self.requester("reopen"), "link", "With another encoding")
         self.sources = SourceList()
-        self.mix = button("Sources…", self.requester("sources"), "link", "Weights and sample")
+        self.mix = button(
+            "Sources…", self.requester("sources"), "link", "Weights, sample and parallel texts"
+        )
         self.setLayout(
             column(
                 row(label("Corpus", "title"), (self.name, 1), margins=(4, 0, 4, 0)),
@@ -118,7 +120,7 @@ class CorpusPanel(Panel):
         self.name.setText(document.name)
         self.kind.show_value("counts" if counts else "text")
         self.kind.setVisible(document != self._opening)  # which keeps the first screen calm
-        self.kind.setEnabled(document.editable or bool(document.held))
+        self.kind.setEnabled(document.editable or bool(document.held and not document.languages))
         bad = problem.message if problem and problem.field == "corpus" else ""
         asks_total = bad.endswith(UnclearTotal.ADVICE)
         say(self.problem, bad.removesuffix(UnclearTotal.ADVICE).strip())
@@ -129,6 +131,8 @@ class CorpusPanel(Panel):
         current = result.document is document
         is_sampled = any(source.size < source.whole for source in document.sources)
         preview = f"Read-only preview; {'a sample' if is_sampled else 'all of it'} is trained on."
+        if document.stream and document.stream.languages:
+            preview += " Parallel texts decide whose turn it is."
         self.sources.show_sources(() if document.editable else document.sources)
         self.mix.setVisible(bool(document.sources) and not document.editable)
         notices = " ".join(result.notices) if current else ""

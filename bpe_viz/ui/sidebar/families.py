@@ -47,12 +47,13 @@ def rows_of(settings: Settings) -> tuple[set[str], set[str]]:
     particular = {name for each in ALGORITHMS.values() for name in each.settings}
     rows -= particular.difference(algorithm_of(settings).settings)
     if settings.base is not None:
-        rows -= set(RULES_OF_A_BASE) - {"alphabet"}  # that row also chooses what to continue
+        # One row also chooses what to continue, and the other whether to cross spaces.
+        rows -= set(RULES_OF_A_BASE) - {"alphabet", "split"}
     main = {
         "algorithm",
         "pattern",
         "merges",
-        *rows.intersection(FAMILIES[family].main_rows),
+        *rows.intersection(FAMILIES[family].main_rows if settings.base is None else ()),
     }
     return main, (rows | {"preset"}) - main
 

@@ -103,7 +103,7 @@ class Inspector(Panel):
         step = self.workspace.navigation.snapshot.step
         if history is None:
             return
-        report = None
+        report, language, history = None, history.counted_in(step), history.counted_at(step)
         if pair:
             report = self._report.latest(
                 (history, pair), step, lambda _: pair_report(history, pair, step)
@@ -112,13 +112,14 @@ class Inspector(Panel):
         self.head.show_line(
             lambda p, line: self.head.chips(final, 16, 9).row(p, line.left(), line, pair or ())
         )
-        self.summary.setText(summary_of(report) if report else "Counting…" if pair else _NO_PAIR)
+        summary = summary_of(report) if report else "Counting…" if pair else _NO_PAIR
+        self.summary.setText(f"Only {language} counts now. {summary}" if language else summary)
         for widget in (self.chart, self.force, self.views):
             widget.setVisible(pair is not None)
         self.force.setEnabled(self.workspace.selection.can_force)
         self.search.setVisible(self.views.value == "all")
         if report:
-            self._show_chart(report)
+            self._show_chart(history, report)
         if self.views.value == "all":
             self._show_pairs(history, step)
         elif report is None:
@@ -134,9 +135,9 @@ class Inspector(Panel):
                 "No later merge uses up one of its tokens.",
             )
 
-    def _show_chart(self, report: PairReport) -> None:
+    def _show_chart(self, history: MergeHistory, report: PairReport) -> None:
         counts = report.counts
-        key = self.workspace.subject.history, report.pair, self.appearance.style
+        key = history, report.pair, self.appearance.style
         if key != self._charted:
             self._charted = key
             self.chart.setFixedHeight(self.appearance.style.px(104))

@@ -123,6 +123,7 @@ class SettingsPanel(Panel):
         self.alphabet.disable(starts.HINT)
         if training.settings != self._shown:
             self._fill(training.settings)
+        self.split.offer(starts.split_titles(training.settings))
         culprit, message = training.problem or ("", "")
         culprit = _ROW_OF.get(culprit, culprit)
         for name, problem in self.problems.items():
@@ -153,9 +154,7 @@ class SettingsPanel(Panel):
         self.typing.stop()
         family = FAMILIES[family_of(settings)]
         self.alphabet.show_value(starts.start_of(settings))
-        self.split.offer(
-            {k: v for k, v in SPLIT_TITLES.items() if family.has_marks or k != "sentencepiece"}
-        )
+        self.split.offer(starts.split_titles(settings))
         self.split.show_value("pattern" if settings.pattern else settings.split)
         self.pattern.show_text(settings.pattern or "")
         self._fill_size(settings, family.prunes)
@@ -226,6 +225,8 @@ class SettingsPanel(Panel):
             self._plain["coverage"].show(1)
         if before.base and self.alphabet.value in ("value", "gpt2"):
             self._plain["coverage"].show(1)
+        if before.base and self.alphabet.value != starts.BASE:
+            self.split.show_value(Settings().split)
         if self.split.value == "pattern" and not self.pattern.text:
             self.pattern.show_text(PATTERNS.get(before.split, PATTERNS["gpt2"]))
         self._apply()

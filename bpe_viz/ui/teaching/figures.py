@@ -324,7 +324,7 @@ def _paint_curves(canvas: Canvas, box: QRectF, shown: Plot) -> None:
             y = max(point(high, ys[end]).y() - px(12), floor)
             line = QRectF(plot.right() + px(14), y, px(_LEGEND - 14), px(24))
             style.text(painter, line, name, 16, colour, weight=600)
-            now = f"{ys[at]:.2f} at the dot"
+            now = f"{ys[at]:,.{2 if ys.dtype.kind == 'f' else 0}f} at the dot"
             line.translate(0, px(18))
             style.text(painter, line, now, 14, theme.dim)
             floor = line.bottom()

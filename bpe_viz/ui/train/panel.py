@@ -95,7 +95,7 @@ class TrainPanel(Panel):
             workspace.stage.passage,
             workspace.stage.text,
             workspace.quiz.reveals_later_rounds,
-            workspace.stage.state.remark,
+            workspace.stage.state.sentence,
         )
         if state == self._state:
             return

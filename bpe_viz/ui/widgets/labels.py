@@ -18,6 +18,7 @@ SPLIT_TITLES = {
     "none": "Not at all",
     "bert": "As BERT",
     "sentencepiece": "As SentencePiece",
+    "superwords": "Across spaces",
     "pattern": "Custom pattern",
 }
 
