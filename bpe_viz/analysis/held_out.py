@@ -108,28 +108,41 @@ def lost_characters(tokenizer: BaseTokenizer, text: HeldOut, progress: Progress)
         if snapshot and snapshot.gives_back(document):
             continue
         ids = tokenizer.encode_ids(document, progress=progress)
-        decoded = tokenizer.decode(_checking(ids, progress), as_text=True).decode(errors="replace")
-        if decoded == document:
-            continue
-        returned = _characters_in(decoded)
+        returned = _characters_in(_decoded_in_parts(tokenizer, ids, progress))
         if unknowns := ids.count(tokenizer.unknown):  # the letters of `[UNK]` replace no lost ones
             name = tokenizer.decode([tokenizer.unknown]).decode(errors="replace").strip()
             for character in name:
                 returned[character] -= max(0, unknowns - document.count(name))
-        lost += repeats * (_characters_in(document) - +returned).total()
+        lost += repeats * (_characters_in([document]) - +returned).total()
     return lost
 
 
-def _checking(ids: list[int], progress: Progress) -> Iterator[int]:
-    for start in range(0, len(ids), _SLICE):
+def _decoded_in_parts(
+    tokenizer: BaseTokenizer, ids: list[int], progress: Progress
+) -> Iterator[str]:
+    """Decode each part behind the token before it, since a text's start is decoded differently."""
+
+    def text_of(part: list[int]) -> str:
+        return tokenizer.decode(part, as_text=True).decode(errors="replace")
+
+    start, before = 0, ""
+    while start < len(ids):
         progress.check()
-        yield from ids[start : start + _SLICE]
+        end, last = start + _SLICE, ""
+        # That token must be whole characters, and more than the space that a decoder may strip.
+        while end < len(ids) and not (last := text_of(ids[end - 1 : end])).strip().isalnum():
+            end += 1
+        yield text_of(ids[max(start - 1, 0) : end])[len(before) :]
+        start, before = end, last
 
 
-def _characters_in(text: str) -> Counter[str]:
+def _characters_in(texts: Iterable[str]) -> Counter[str]:
     found = Counter[str]()
-    for start in range(0, len(text), _SLICE):
-        found.update(text[start : start + _SLICE])
+    for text in texts:
+        for start in range(0, len(text), _SLICE):
+            data = text[start : start + _SLICE].encode("utf-32-le", "surrogatepass")
+            counts = np.bincount(np.frombuffer(data, "<u4"))
+            found.update({chr(code): int(counts[code]) for code in np.flatnonzero(counts).tolist()})
     return found
 
 

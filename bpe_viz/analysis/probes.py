@@ -12,6 +12,7 @@ from itertools import product
 import regex
 
 from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.text.spelling import is_partial
 from bpe_viz.core.text.splitting import SPACE_MARK
 from bpe_viz.core.text.words import spread
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, ExternalTokenizer
@@ -64,7 +65,7 @@ def around_specials(names: Sequence[str]) -> Iterator[str]:
 
 def typed(data: bytes) -> str:
     """Return what one would type to get a token's bytes, completing any part of a character."""
-    with suppress(UnicodeDecodeError):
+    if not is_partial(data):
         return data.decode().replace(SPACE_MARK, " ")
     for head, tail in product(_HEADS, _TAILS):
         with suppress(UnicodeDecodeError):

@@ -69,3 +69,14 @@ def test_parallel_texts_cost_against_the_first():
     costs = [row["cost"] for row in compare(tokenizer, texts, parallel=True)]
     assert costs == [length / lengths[0] for length in lengths]
     assert "cost" not in compare(tokenizer, texts)[0]
+
+
+@pytest.mark.parametrize("preset", ["sentencepiece", "sennrich"])
+def test_a_text_that_is_decoded_in_several_parts_loses_what_it_would_in_one(preset):
+    tokenizer, text = train(PROSE, Settings.preset(preset, merges=5)).tokenizer(), PROSE * 70
+    ids = tokenizer.encode(text)
+    assert len(ids) > 150_000
+    assert (
+        compare(tokenizer, text)[0]["lost"]
+        == (Counter(text) - Counter(tokenizer.decode(ids))).total()
+    )

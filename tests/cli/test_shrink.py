@@ -65,13 +65,13 @@ def test_an_input_is_never_replaced(cli, big):
     assert load("big.json").vocab_size == 457
 
 
-@pytest.mark.parametrize("format", ["json", "transformers"])
+@pytest.mark.parametrize("format", ["json", "huggingface", "gpt2"])
 def test_the_python_of_an_export_slices_the_embeddings(big, format):
     small, chosen = shrink(big, PROSE[:500]), table.FORMATS[format]
     save(small, "out", format)
     loader = table.write(snapshot_of(small), chosen).loader_for("out")
-    scope, embeddings = {}, np.random.default_rng(0).random((big.vocab_size, 3))
-    exec(loader[loader.index("import json") :], scope)
+    scope, embeddings = {"text": ""}, np.random.default_rng(0).random((big.vocab_size, 3))
+    exec(loader, scope)
     rows = scope["shrink_rows"](embeddings)[small.encode(PROSE[:500])]
     assert (rows == embeddings[big.encode(PROSE[:500])]).all()
 

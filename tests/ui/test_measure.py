@@ -74,6 +74,21 @@ def test_an_axis_of_counts_has_no_fractions(tab):
     assert [text for *_, text in labels] == ["0", "1", "2"]
 
 
+def legend_of(chart):
+    items = chart.plot.scene().items()
+    return [item.text() for item in items if isinstance(item, QGraphicsSimpleTextItem)]
+
+
+def test_a_low_window_shows_the_charts_or_the_scorecard(alone):
+    tab = alone(Tab.MEASURE, (1000, 300))
+    assert tab.panel.compression.isVisible() and not tab.panel.readout.isVisible()
+    tab.click(tab.panel.parts.buttons["scorecard"])
+    assert tab.panel.readout.isVisible() and not tab.panel.compression.isVisible()
+    tab.window.resize(1000, 600)
+    tab.settle()
+    assert tab.panel.readout.isVisible() and tab.panel.compression.isVisible()
+
+
 def cells(panel):
     return [{key.title: cell for key, cell in row.items()} for row in panel.readout.cells]
 
@@ -105,6 +120,7 @@ def test_a_pinned_run_is_drawn_and_scored_and_a_lossy_one_is_never_best(tab):
     assert (own["Lost"], rival["Lost"]) == ("6", "0")
     assert int(own["Tokens"]) < int(rival["Tokens"]) == len(pinned.encode(text))
     assert [row.is_best for row in rows[2:]] == [False, True]
+    assert "lines (loses text)" in legend_of(tab.panel.compression)
     for row, measured in ((2, text), (0, corpus)):
         tab.click(tab.panel.readout, tab.panel.readout.line(row).center())
         tab.settle()

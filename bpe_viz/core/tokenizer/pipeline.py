@@ -21,6 +21,7 @@ from bpe_viz.core.tokenizer.encoding import END, Encoding
 
 _MEMO_WORDS = 100_000
 _LONGEST_MEMO_WORD = 255
+_UNMOVED = Offsets()
 _SPANS: dict[Span, Span] = {}  # bounded by the longest word of the memo
 
 
@@ -68,13 +69,13 @@ class Pipeline:
     def _loses_start(self, text: str) -> bool:
         """Whether the normalizer removes the text's start, so that nothing marks it as a start."""
         early, late = self._normalizers
-        return late != late.after_a_special and early.drops_start(text)
+        return bool(late.steps) and late != late.after_a_special and early.drops_start(text)
 
     def parts(self, text: str, special: bool = True, located: bool = True) -> Iterator[TextPart]:
         """Cut a text at special tokens and normalize the rest. `located` tracks the offsets."""
 
         def changed(normalizer: Normalizers, text: str) -> tuple[str, Offsets]:
-            return normalizer.apply(text) if located else (normalizer.normalized(text), Offsets())
+            return normalizer.apply(text) if located else (normalizer.normalized(text), _UNMOVED)
 
         (early, late), (in_typed, in_normalized) = self._normalizers, self._finders[special]
         for start, end, token in in_typed.cut(text):
@@ -83,11 +84,11 @@ class Pipeline:
                 continue
             normalized, offsets = changed(early, text[start:end])
             for left, right, token in in_normalized.cut(normalized):
-                part, later = normalized[left:right], Offsets()
-                if not token:
+                part, later = normalized[left:right], _UNMOVED
+                if late.steps and not token:
                     is_first = not (start or left or self._loses_start(text[:end]))
                     part, later = changed(late if is_first else late.after_a_special, part)
-                if early.steps:
+                if early.steps and located:
                     yield TextPart(
                         part, token, start, offsets.then(Offsets.shifted(left)).then(later)
                     )

@@ -320,19 +320,23 @@ class Snapshot(BaseTokenizer):
     def decode(self, ids: Iterable[int], as_text: bool = False) -> bytes:
         if decoder := self.vocabulary.decoder:
             return decoder.decode(list(map(cache(self._named), ids)), as_text)
-        model, normalizer = self.model, self.vocabulary.normalizer
-        parts, last, unknown = [], None, normalizer.decoded_unknown
-        for id in ids:
-            data = self.token(id)
-            if id not in self.special_by_id:
-                data = model.text_of(id)
-            elif id == self.unknown and unknown:
-                data = unknown
-            if last is not None and self._space_between(last, id):
-                parts.append(b" ")
-            parts.append(data)
-            last = id
-        return normalizer.decoded(b"".join(parts))
+        normalizer, listed = self.vocabulary.normalizer, list(ids)
+        texts = {id: self._decoded_token(id) for id in dict.fromkeys(listed)}
+        before = {id: b" " * self._space_between(-1, id) for id in texts}
+        after = {
+            id: b" " * (id in self.model.word_ends and id not in self.special_by_id) for id in texts
+        }
+        spaced = {id: before[id] + text + after[id] for id, text in texts.items()}
+        data = b"".join([spaced[id] for id in listed])
+        if listed:  # those spaces belong between tokens, and not at the ends of the text
+            data = data.removeprefix(before[listed[0]]).removesuffix(after[listed[-1]])
+        return normalizer.decoded(data)
+
+    def _decoded_token(self, id: int) -> bytes:
+        data = self.token(id)  # which refuses an id that no token has
+        if id not in self.special_by_id:
+            return self.model.text_of(id)
+        return (id == self.unknown and self.vocabulary.normalizer.decoded_unknown) or data
 
     def gives_back(self, text: str) -> bool:
         """Whether decoding is sure to give this text back, which spares trying it."""

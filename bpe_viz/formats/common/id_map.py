@@ -9,10 +9,7 @@ from bpe_viz.formats.common.base import Export
 NAME = "id_map.json"
 KIND = "bpe-viz-id-map"
 _LOADER = """
-import json
-
-
-def shrink_rows(weights):  # the old model's embeddings, and its output layer's weights and bias
+def shrink_rows(weights):  # the old model's embeddings, or its output layer
     with open(PATH + "{ending}", encoding="utf-8") as file:
         return weights[json.load(file)["old_ids"]]
 """
@@ -34,6 +31,6 @@ def with_id_map(exported: Export, snapshot: Snapshot) -> Export:
     )
     return replace(
         exported,
-        loader=exported.loader + _LOADER.format(ending=ending),
+        loader=f"import json\n{exported.loader}{_LOADER.format(ending=ending)}",
         caveats=(*exported.caveats, caveat),
     )

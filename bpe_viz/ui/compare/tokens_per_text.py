@@ -22,8 +22,8 @@ from bpe_viz.ui.widgets.rows import RowList
 from bpe_viz.ui.widgets.view import PaintedLine
 
 _NOTE = (
-    "How many tokens your own texts take, and one paragraph in several languages (model-translated "
-    "from the English). The fewest are in bold, unless that tokenizer loses characters."
+    "Tokens for your own texts, and for one paragraph in several languages (model-translated). "
+    "Bold is the fewest with no characters lost."
 )
 
 

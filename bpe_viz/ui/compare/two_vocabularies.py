@@ -67,10 +67,10 @@ class TwoVocabularies(ComparisonView):
         self._overlap = self.derived("overlap")  # a job of its own, which typing does not restart
         self._offered: list[str] = []
         self._swap: VocabularySwap | None = None
-        self.first = Choice("First vocabulary", {}, lambda _: self.outdate()).narrow(26)
-        self.second = Choice("Second vocabulary", {}, lambda _: self.outdate()).narrow(26)
-        self.summary = label(wrap=True)
-        why = "A model knows only ids. That is why its tokenizer cannot be swapped after training."
+        self.first = Choice("First vocabulary", {}, lambda _: self.outdate()).narrow(20)
+        self.second = Choice("Second vocabulary", {}, lambda _: self.outdate()).narrow(20)
+        self.summary = label(role="note", wrap=True)
+        why = "A model knows only ids, so it cannot take another tokenizer."
         self.moved = RowList(workspace, appearance, "Shared tokens whose id changed")
         self.misread = Editor("The first's ids, decoded by the second")
         self.misread.setObjectName("code")
@@ -88,9 +88,9 @@ class TwoVocabularies(ComparisonView):
             label(why, "small", wrap=True),
             spacing=4,
         )
-        self._body = frame(row(*lists, (left, 4), (right, 4), spacing=18, margins=(0, 6, 0, 0)))
-        choices = row(self.first, label("against", "dim"), self.second, STRETCH)
-        self.setLayout(column(choices, self.summary, (self._body, 99), STRETCH))
+        self._body = frame(row(*lists, (left, 4), (right, 7), spacing=14))
+        choices = row(self.first, label("against", "dim"), self.second, (self.summary, 1))
+        self.setLayout(column(choices, (self._body, 99), STRETCH, spacing=6))
 
     def refresh(self) -> None:
         named, source, steps = self.compared()
@@ -133,7 +133,7 @@ class TwoVocabularies(ComparisonView):
         self.moved.show_rows(len(found.moved), partial(self._paint_moved, swap), empty=_NONE_MOVED)
         ids = shortened(" ".join(map(str, swap.ids)), 300)
         self.misread.show_text(
-            f"{swap.first[0]} encodes your text as\n{ids}\n\n{swap.second[0]} decodes that "
+            f"{swap.first[0]} encodes your text as\n{ids}\n{swap.second[0]} decodes that "
             f"as\n{printable(swap.misread)}"
         )
 

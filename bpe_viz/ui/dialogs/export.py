@@ -11,6 +11,7 @@ from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.training import RunState
 from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.support.wording import steps_taken
 from bpe_viz.core.text.words import sample_of
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.formats import table
@@ -32,7 +33,7 @@ class ExportDialog(Dialog):
     """The dialog follows the run. While that is being trained, nothing can be exported."""
 
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, "Export the vocabulary", 740)
+        super().__init__(parent, "Export the vocabulary", 900)
         self._workspace = workspace = session.workspace
         self._session = session
         workspace.training.finish_typing()
@@ -63,15 +64,17 @@ class ExportDialog(Dialog):
         self.caveats.setMinimumHeight(2 * self.fontMetrics().height())
         vocabulary = workspace.subject.final.vocabulary
         has_embedding_code = vocabulary.old_ids or vocabulary.first_new is not None
-        self.loader = code_box("Python that loads it", lines=11 if has_embedding_code else 6)
+        self.loader = code_box("Python that loads it", lines=12 if has_embedding_code else 7)
         copy = button("Copy", lambda: QApplication.clipboard().setText(self.loader.text), "link")
         code = row(label("Load it in Python", "title"), STRETCH, copy)
         self.start = button("Export…", self._choose)
         self.new_folder = button("Into a new folder…", self._name_target)
+        formats = scrolling(frame(listed))
+        formats.resize(self.minimumWidth(), 0)  # or its first height would be for narrower lines
         self.lay_out(
             row(self.step, self.stop, STRETCH),
             self.warning,
-            (scrolling(frame(listed)), 1),
+            (formats, 1),
             self.caveats,
             code,
             self.loader,
@@ -104,12 +107,15 @@ class ExportDialog(Dialog):
             RunState.CUT_SHORT: f"Cancelled at {final.size:,} tokens",
             RunState.STALE: f"Earlier run: {final.size:,} tokens",
         }
+        taken = steps_taken(now.step, prunes=bool(final.vocabulary.earlier_models))
         self.step.buttons["final"].setText(titles[state])
-        self.step.buttons["step"].setText(f"At step {now.step:,}: {now.size:,} tokens")
+        self.step.buttons["step"].setText(f"After {taken}: {now.size:,} tokens")
         waiting = state is RunState.UNDER_WAY
-        self.step.buttons["step"].setVisible(not now.is_final and not waiting)
+        # An opened tokenizer's timeline rests at its start, which nobody has chosen.
+        has_step = not now.is_final and bool(now.step or workspace.subject.run)
+        self.step.buttons["step"].setVisible(has_step and not waiting)
         self.stop.setVisible(waiting)
-        offered = {"final": final} if now.is_final else {"final": final, "step": now}
+        offered = {"final": final, "step": now} if has_step else {"final": final}
         if measured := self._measured_size():
             offered["measured"] = measured
             self.step.buttons["measured"].setText(f"Chosen in Measure: {measured.size:,} tokens")

@@ -72,7 +72,7 @@ class ShrinkDialog(Dialog):
         self._sources: dict[str, Document | Corpus | None] = {
             f"Your corpus, {document.name}": document,
             **{text.name: text.corpus for text in workspace.library.texts},
-            "None": None,
+            "No corpus": None,
         }
         self.corpus = Choice("Corpus", {name: name for name in self._sources}, self._use).narrow(24)
         self.files = button("Other files…", self._choose_files, "link")
@@ -81,7 +81,7 @@ class ShrinkDialog(Dialog):
         self.size_field = Number("Vocabulary size", 1, self._original.finished().size)
         self.size_field.setKeyboardTracking(False)
         self.lossless = button(
-            "Keep the corpus's tokens",
+            "Just what the corpus needs",
             self._to_lossless,
             "link",
             "The smallest size at which the corpus is cut exactly as before",
@@ -169,6 +169,8 @@ class ShrinkDialog(Dialog):
         self.lossless.setEnabled(shrinker.corpus is not None)
         self.size_field.setEnabled(True)
         self.start.setEnabled(True)
+        if self.focusWidget() is self.close_button:
+            self.size_field.setFocus()
         with QSignalBlocker(self.size_field):
             self.size_field.setMinimum(shrinker.least_size)
             self.size_field.setValue(
@@ -211,9 +213,9 @@ class ShrinkDialog(Dialog):
             self._session,
             self.parentWidget() or self,
         )
-        entry = library.add(
-            NamedTokenizer(f"{self._name}, shrunk to {self._smaller.size:,}", self._smaller)
-        )
+        # The name starts with what is new, since the end of a long one is often cut off.
+        name = f"Shrunk to {self._smaller.size:,}: {self._name.rpartition('/')[2]}"
+        entry = library.add(NamedTokenizer(name, self._smaller))
 
         def export() -> None:
             if entry in library.entries:

@@ -18,16 +18,22 @@ from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.paint.pictures.still import Picture
 from bpe_viz.teaching.lessons.lessons import translations
 from bpe_viz.ui.measure.readout_table import ReadoutTable, TextBars, rows_of
-from bpe_viz.ui.measure.scoring import Overlay, Scored, at_step, overlays, rivals_of, scored_texts
+from bpe_viz.ui.measure.scoring import Overlay, at_step, overlays, rivals_of, scored_texts
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.chart import Chart
-from bpe_viz.ui.widgets.controls import Number, button, menu_button
+from bpe_viz.ui.widgets.controls import Number, Segments, button, menu_button
 from bpe_viz.ui.widgets.labels import SPLIT_TITLES, Line, label, tip
 from bpe_viz.ui.widgets.layouts import banner, column, frame, row, rule
 from bpe_viz.ui.widgets.library_menus import fill_texts_menu
 from bpe_viz.ui.widgets.panel import Panel, Placeholder
 
 _LONGEST = 24  # bytes; longer tokens share the last bar
+_ROOM_FOR_BOTH = 380  # pixels of height
+
+
+def _marked(name: str, loses_text: bool) -> str:
+    """A curve can be high only because text is thrown away, and the legend must say so."""
+    return f"{name} (loses text)" if loses_text else name
 
 
 class MeasurePanel(Panel):
@@ -64,7 +70,8 @@ class MeasurePanel(Panel):
         self._scored, self._recounts = self.derived("scorecard"), self.derived("recounts")
         self._overlays = self.derived("overlays")
         self.overlays: list[Overlay] = []
-        self._overlaid = 1  # the text that pinned runs are drawn for: the first held-out one
+        self._overlaid = ""  # the name of the text that the user wants pinned runs drawn for
+        self._lossy: set[str] = set()  # the names of the texts that lose characters
         self.hint = label(role="note", wrap=True)
         self.change = button("", self._change_split, "link")
         self.banner = banner(self.hint, self.change, padding=4)
@@ -86,12 +93,22 @@ class MeasurePanel(Panel):
             spacing=3,
             margins=(14, 13, 12, 6),
         )
-        charts = row((main, 5), rule(vertical=True), (side, 3), spacing=0)
+        self._charts = frame(row((main, 5), rule(vertical=True), (side, 3), spacing=0))
+        self._table = self.readout.with_head()
+        self.parts = Segments({"charts": "Charts", "scorecard": "Scorecard"})
+        self.parts.chosen.connect(self.outdate)
         sizes = row(
-            self._sizing, width, self.width_field, (self.parameters, 1), self.explain, spacing=6
+            self._sizing,
+            width,
+            self.width_field,
+            (self.parameters, 1),
+            self.explain,
+            self.parts,
+            spacing=6,
         )
-        scorecard = column(sizes, self.readout.with_head(), spacing=2, margins=(18, 6, 12, 4))
-        self.placeholder = Placeholder(workspace, column((charts, 1), rule(), scorecard, spacing=0))
+        sizes.setContentsMargins(18, 4, 12, 4)
+        self._body = column((self._charts, 1), rule(), self._table, sizes, spacing=0)
+        self.placeholder = Placeholder(workspace, self._body)
         self.setLayout(column(self.placeholder))
         self.compression.go = self._go_to_size
         self.compression.read = self._read_size
@@ -121,7 +138,8 @@ class MeasurePanel(Panel):
         snapshot = workspace.navigation.snapshot_in(Tab.MEASURE)
         step, last = snapshot.step, workspace.navigation.last_revealed_step
         self._show_scorecard(found, texts, snapshot)
-        key = found, self.overlays, self._measures.problem, last, self.appearance.style, self.size()
+        looks = self.appearance.style, self.size(), self.parts.value
+        key = found, self.overlays, self._lossy, self._measures.problem, last, looks
         if key != self._drawn:
             self._drawn = key
             self.by_text.show_curves(found.curves if found else (), self._why_unmeasured)
@@ -133,7 +151,7 @@ class MeasurePanel(Panel):
         with QSignalBlocker(self.size_field):
             self.size_field.setValue(self._size)
         parameters = self._size * self.width_field.value()
-        self.parameters.setText(f"makes {parameters:,} parameters")
+        self.parameters.setText(f"gives {parameters:,} parameters")
 
         if (key, step) != self._lengths_drawn:
             self._lengths_drawn = key, step
@@ -147,13 +165,9 @@ class MeasurePanel(Panel):
         self, found: Measures | None, texts: tuple[HeldOut, ...], snapshot: Snapshot
     ) -> None:
         """Fill in the table, and find the curves of the pinned runs."""
-        final, run, rivals = (
-            self.workspace.subject.final,
-            self.workspace.subject.run,
-            rivals_of(self.workspace),
-        )
-        listed = [None, *texts] if run else [*texts]
-        curves, scored, recounts = found.curves[: len(listed)] if found else [], None, None
+        final, run = self.workspace.subject.final, self.workspace.subject.run
+        rivals, listed = rivals_of(self.workspace), [None, *texts] if run else [*texts]
+        curves, scored, recounts = found.curves if found else [], None, None
         measured = [(curve.name, curve.size) for curve in curves[1 if run else 0 :]]
         if found and measured == [(text.name, text.size) for text in texts]:  # they may be stale
             work = partial(scored_texts, final, run, texts, rivals)
@@ -162,24 +176,34 @@ class MeasurePanel(Panel):
             recounts = [each and each.readout for each in scored]
         elif scored:
             recounts = self._recounts.get(scored, snapshot.step, partial(at_step, scored, snapshot))
-        rows = rows_of(curves, snapshot.step, listed, scored, recounts)
-        self.readout.show_scores(
-            list(rows), most=max(3, self.height() // self.appearance.style.px(95))
-        )
+        self.readout.show_scores(list(rows_of(curves, snapshot.step, listed, scored, recounts)))
+        self._share_the_height()
+        known = [each for each in scored or () if each]
+        self._lossy = {each.text.name for each in known if each.readout.lost}
         self.overlays = []
-        if rivals and scored and (chosen := self._chosen_text(scored)):
-            self.overlays = (
-                self._overlays.get((rivals, chosen), None, partial(overlays, rivals, chosen.text))
-                or []
-            )
+        if rivals and known:
+            # Until the user clicks a text, it is the first held-out one, or else the corpus.
+            wanted = (self._overlaid, *(text.name for text in texts))
+            chosen = next((k for name in wanted for k in known if k.text.name == name), known[0])
+            work_out = partial(overlays, rivals, chosen)
+            self.overlays = self._overlays.get((rivals, chosen), None, work_out) or []
 
-    def _chosen_text(self, scored: list[Scored | None]) -> Scored | None:
-        first = 0 if self.workspace.subject.run else 1  # without a run there is no corpus
-        return scored[min(max(self._overlaid - first, 0), len(scored) - 1)]
-
-    def _choose_text(self, place: int) -> None:
-        self._overlaid = place if self.workspace.subject.run else place + 1
+    def _choose_text(self, name: str) -> None:
+        self._overlaid = name
         self.outdate()
+
+    def _share_the_height(self) -> None:
+        """A low window has no room for both the charts and the scorecard, so the user picks one."""
+        px, has_rows = self.appearance.style.px, bool(self.readout.rows)
+        is_low = self.height() < px(_ROOM_FOR_BOTH)
+        is_alone = is_low and has_rows and self.parts.value == "scorecard"
+        shows_table = is_alone or (has_rows and not is_low)
+        self.parts.setVisible(is_low and has_rows)
+        self._charts.setVisible(not is_alone)
+        self._table.setVisible(shows_table)
+        self.explain.setVisible(shows_table)
+        self._body.setStretchFactor(self._table, int(is_alone))
+        self.readout.limit_rows(None if is_alone else self.height() // px(85))
 
     def _arrange(self) -> None:
         """Show only the charts that this tokenizer has figures for."""
@@ -212,7 +236,7 @@ class MeasurePanel(Panel):
         if found is None:
             chart.say(self._why_unmeasured)
         elif not found.curves:
-            chart.say("Add a held-out text to measure this tokenizer on.")
+            chart.say("Choose a text under “Held-out texts” to measure this tokenizer on.")
         elif len(found.sizes) < 2:
             steps = "rounds" if self.workspace.stage.pruning else "merges"
             chart.say(f"There are no {steps} to measure.")
@@ -225,7 +249,12 @@ class MeasurePanel(Panel):
             chart.begin((every.min(), every.max()), (0, top * 1.12))
             rising = slice(None, None, -1 if found.earlier else 1)  # pruning's sizes fall
             for series, (curve, ratio) in enumerate(zip(found.curves, ratios, strict=True)):
-                chart.curve(sizes[rising], ratio[rising], series, shortened(curve.name, 30))
+                chart.curve(
+                    sizes[rising],
+                    ratio[rising],
+                    series,
+                    _marked(shortened(curve.name, 30), curve.name in self._lossy),
+                )
             for series, overlay in enumerate(self.overlays, len(ratios)):
                 self._draw_overlay(overlay, series)
 
@@ -237,7 +266,7 @@ class MeasurePanel(Panel):
             self.appearance.style.theme.series,
         )
         name = f"{shortened(overlay.curve.name, 16)} with {shortened(overlay.name, 30)}"
-        self.compression.curve(sizes, ratios, series, name)
+        self.compression.curve(sizes, ratios, series, _marked(name, overlay.loses_text))
         self.compression.diamonds(
             sizes[-1:].tolist(), ratios[-1:].tolist(), colours[series % len(colours)]
         )

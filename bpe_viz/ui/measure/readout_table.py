@@ -54,8 +54,8 @@ class ReadoutColumn(Enum):
 
 @dataclass(frozen=True)
 class ReadoutRow:
-    text: int  # its text's place among the curves
-    name: str
+    text: str  # the name of its text
+    name: str  # the same, or the name of a rival
     figures: dict[ReadoutColumn, float]
     is_best: bool = False
     is_rival: bool = False
@@ -101,7 +101,7 @@ def rows_of(
     for at, curve in enumerate(curves):
         tokens, known = int(curve.lengths[step]), scored[at] if scored else None
         if known is None:
-            yield ReadoutRow(at, curve.name, {ReadoutColumn.TOKENS: tokens})
+            yield ReadoutRow(curve.name, curve.name, {ReadoutColumn.TOKENS: tokens})
             continue
         recount = recounts[at] if recounts else None
         now = replace(recount or known.readout, tokens=tokens)
@@ -119,7 +119,7 @@ def rows_of(
                 row[ReadoutColumn.COST] = cost_of(readout.tokens, others)
         best = winners([each.tokens for each in readouts], [each.lost for each in readouts])
         for place, name in enumerate([curve.name, *known.rivals]):
-            yield ReadoutRow(at, name, figures[place], best[place], is_rival=place > 0)
+            yield ReadoutRow(curve.name, name, figures[place], best[place], is_rival=place > 0)
 
 
 class _Head(PaintedLine):
@@ -134,9 +134,9 @@ class _Head(PaintedLine):
 
 class ReadoutTable(RowList):
     def __init__(
-        self, workspace: Workspace, appearance: Appearance, choose: Callable[[int], object]
+        self, workspace: Workspace, appearance: Appearance, choose: Callable[[str], object]
     ) -> None:
-        """`choose` is told the place of a text that the user clicks."""
+        """`choose` is told the name of a text that the user clicks."""
         super().__init__(workspace, appearance, "What each text costs", _PITCH)
         self.rows: list[ReadoutRow] = []
         self.cells: list[dict[ReadoutColumn, str]] = []
@@ -144,13 +144,19 @@ class ReadoutTable(RowList):
         self.head = _Head(workspace, appearance, "Columns", _PITCH)
 
     def with_head(self) -> QWidget:
-        return frame(column(self.head, self, spacing=0))
+        return frame(column(self.head, self, spacing=0, margins=(14, 4, 12, 0)))
 
-    def show_scores(self, rows: list[ReadoutRow], most: int) -> None:
-        """Show `most` rows at a time. The others are reached by scrolling."""
+    def limit_rows(self, most: int | None) -> None:
+        """Show so many rows at a time and scroll to the others, or with None fill the room."""
+        pitch = self.paint_style.px(_PITCH)
+        if most is None:
+            self.setMinimumHeight(pitch)
+            self.setMaximumHeight(self.screen().size().height())
+        else:
+            self.setFixedHeight(pitch * min(len(self.rows), most) + 2)
+
+    def show_scores(self, rows: list[ReadoutRow]) -> None:
         self.rows, self.cells = rows, [row.cells for row in rows]
-        self.head.setVisible(bool(rows))
-        self.setFixedHeight(self.paint_style.px(_PITCH) * min(max(len(rows), 1), most) + 2)
         said = (
             ", ".join(f"{key.title} {cell}" for key, cell in cells.items()) + ", best" * row.is_best
             for row, cells in zip(rows, self.cells, strict=True)
@@ -186,6 +192,9 @@ class ReadoutTable(RowList):
         for spare in (ReadoutColumn.CHARACTERS_PER_TOKEN, ReadoutColumn.UNKNOWN):
             if right - sum(widths.values()) < style.px(_ROOM_FOR_NAMES):
                 widths.pop(spare, None)
+        # In a wide window the columns spread out, so that no number is far from its name.
+        spread = max(0, right - sum(widths.values()) - 2 * style.px(_ROOM_FOR_NAMES)) / len(widths)
+        widths = {key: width + spread for key, width in widths.items()}
         edges = list(accumulate(widths.values(), initial=right - sum(widths.values())))
         return list(zip([ReadoutColumn.TEXT, *widths], [4, *edges], edges, strict=False))
 

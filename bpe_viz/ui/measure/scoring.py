@@ -32,6 +32,7 @@ class Overlay:
     name: str
     sizes: Array
     curve: Curve
+    loses_text: bool
 
 
 def rivals_of(workspace: Workspace) -> tuple[NamedTokenizer, ...]:
@@ -69,11 +70,16 @@ def at_step(
     return [recounted(s.readout, snapshot, s.text, progress) if s else None for s in scored]
 
 
-def overlays(rivals: Sequence[NamedTokenizer], text: HeldOut, progress: Progress) -> list[Overlay]:
+def overlays(rivals: Sequence[NamedTokenizer], scored: Scored, progress: Progress) -> list[Overlay]:
     """Draw only what was trained here, since a real model's sizes would dwarf a run's."""
     snapshots = ((entry.name, as_snapshot(entry.tokenizer)) for entry in rivals)
     return [
-        Overlay(name, vocabulary_sizes(snapshot), text_curve(text, snapshot, progress))
+        Overlay(
+            name,
+            vocabulary_sizes(snapshot),
+            text_curve(scored.text, snapshot, progress),
+            scored.rivals[name].lost > 0,
+        )
         for name, snapshot in snapshots
         if snapshot and snapshot.vocabulary.settings
     ]
