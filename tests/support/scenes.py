@@ -108,6 +108,7 @@ SCENES = {
     "settings": _settings,
     "export": lambda app: app.press("Shift+Right", "Ctrl+E"),
     "stale-export": _stale_export,
+    "shrink": lambda app: app.menu("File", "Shrink vocabulary"),
     "picture": lambda app: app.press("Ctrl+P"),
     "share": lambda app: app.press("Ctrl+Shift+E"),
     "check": _check,
