@@ -50,6 +50,7 @@ def encoding_data(stages: EncodingStages, shown: Sequence[Stage]) -> Data:
         "lattices": lattices,
         "optionsTitle": timeline.options_title,
         "figureTitle": timeline.figure_title,
+        "listsGradually": timeline.lists_gradually,
         "noOptions": timeline.no_options,
         **{name: pool.items for name, pool in recorder.pools.items()},
     }

@@ -12,7 +12,7 @@ from bpe_viz.web.lesson_views import view_data
 from bpe_viz.web.pages import WebPage, sample_data, timeline_data
 from bpe_viz.web.vocabularies import Data, Pool, Vocabularies, token_data
 
-_SHORT_RUN = 40  # rounds
+_SHORT_RUN = 50  # rounds
 _SMALL_VOCABULARY = 200  # tokens; pruning stores a whole vocabulary for each round
 _WIDEST_GAP = 10  # rounds; a few more cost less than another excerpt of the corpus
 

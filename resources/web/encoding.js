@@ -81,7 +81,7 @@ export function createEncodingPlayer(data) {
     drawn = {};
     draw(playback.moment, false);
   });
-  const list = element("ol", { "aria-label": data.optionsTitle });
+  const list = element("ol", { class: "scrolls", "aria-label": data.optionsTitle });
   const titles = element("h3", {}, data.optionsTitle, element("span", { class: "small" }, data.figureTitle && ` with their ${data.figureTitle}`));
   const choices = steps > 0 && element("div", { class: "options" }, titles, list);
   const lattice = lattices.length > 0 && element("div", { class: "word-lattice scrolls sideways" });
@@ -112,6 +112,7 @@ export function createEncodingPlayer(data) {
     for (const note of tables.querySelectorAll("[data-model] th small")) setText(note, sentences[frame.note]);
     setText(sentence, sentences[frame.sentence]);
     list.replaceChildren(...options[frame.options].map((option) => optionRow(option, symbols)));
+    list.scrollTop = data.listsGradually ? list.scrollHeight : 0;
     list.dataset.empty = data.noOptions;
     if (lattice) drawLattice(moment, frame);
     if (moving && frame.focus !== drawn.focus) {

@@ -56,7 +56,7 @@ function captionOf({ passage: { whole, table }, events }) {
 function legend({ words }, vocabulary) {
   const texts = [...new Set(words.flatMap(({ ids }) => ids))].map((id) => vocabulary.token(id).text);
   const space = [" ", "▁"].find((mark) => texts.some((text) => text.includes(mark)));
-  const entry = (token, meaning, name = "chip") => element("span", {}, chip(token, { class: name }), ` ${meaning}`);
+  const entry = (token, meaning, name = "chip") => element("span", {}, chip(token, { class: name, "data-text": null }), ` ${meaning}`);
   return element(
     "span",
     { class: "legend" },
@@ -75,6 +75,7 @@ function sizeOf({ length }) {
 function createElsewhere(timeline, vocabulary, made, redraw) {
   const caption = element("p", { class: "small" });
   const view = createPassageView(vocabulary, "Elsewhere in the corpus", redraw);
+  const row = element("div", { class: "elsewhere" }, caption, view.element);
   let scene = null;
 
   function draw(moment, { places: pieces }) {
@@ -82,17 +83,20 @@ function createElsewhere(timeline, vocabulary, made, redraw) {
     setText(caption, isShown ? "Not in the excerpt, but elsewhere in the corpus:" : "");
     view.element.style.visibility = isShown ? "" : "hidden";
     if (!isShown) return;
-    const isNew = scene?.after !== moment.round;
-    if (isNew) {
-      const passage = new Passage({ pieces, order: [...pieces.keys()], table: true }, made);
-      scene = sceneOf(passage, moment.round, timeline, vocabulary);
+    const isNew = scene?.after !== moment.round || scene.width !== row.clientWidth;
+    // As many of the words as fit on a line. One that is longer by itself gets more lines.
+    for (let count = pieces.length; isNew && count; count--) {
+      const passage = new Passage({ pieces, order: [...pieces.keys()].slice(0, count), table: true }, made);
+      scene = { ...sceneOf(passage, moment.round, timeline, vocabulary), width: row.clientWidth };
+      view.show(passage, scene.before, false);
+      if (view.lines() === 1) break;
     }
     view.show(scene.passage, scene.before, false);
-    if (isNew) view.turnTo(scene.picked);
+    row.style.setProperty("--lines", view.lines());
     drawScene(view, scene, moment);
   }
 
-  return { element: element("div", { class: "elsewhere" }, caption, view.element), draw };
+  return { element: row, draw };
 }
 
 export function createMergeStage(timeline, vocabulary, playback) {

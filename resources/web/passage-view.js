@@ -113,5 +113,5 @@ export function createPassageView(vocabulary, name, redraw) {
     }
   }
 
-  return { element: view, show, span, turnTo, draw };
+  return { element: view, show, lines: () => layout.lines.length, span, turnTo, draw };
 }

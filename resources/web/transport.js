@@ -49,7 +49,7 @@ export function holdsAllRounds({ first, last, steps }) {
 
 function heldNote({ first, last, steps }) {
   const rounds = first === last ? `round ${figure(first)}` : `rounds ${figure(first)} to ${figure(last)}`;
-  return element("p", { class: "held small" }, `This page holds only ${rounds}. There are ${figure(steps)} in all.`);
+  return element("p", { class: "held small" }, `This page holds only ${rounds}. There are ${figure(steps)} rounds in all.`);
 }
 
 /** It shows the step, except while the reader is typing another into it. */

@@ -57,6 +57,8 @@ def test_a_winner_from_elsewhere_and_the_longest_speed_are_shown_whole(open_page
     page.get_by_role("button", name="2 Pick").click()
     assert page.evaluate(FAULTS) == []
     assert page.locator(".elsewhere .chip.lit").count() >= 2
+    row = page.locator(".elsewhere .passage")
+    assert row.evaluate("(row) => row.scrollHeight <= row.clientHeight")
     speed = page.get_by_label("Speed")
     room = speed.bounding_box()["width"]
     assert (
