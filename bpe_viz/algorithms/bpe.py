@@ -108,7 +108,7 @@ def train(word_counts: dict[str, int], rounds: int, min_count: int = 2) -> list[
     """Learn one merge a round. Stop early once no pair occurs `min_count` times."""
     words = spell_all(word_counts)
     merges: list[Pair] = []
-    while len(merges) < rounds:
+    for round in range(1, rounds + 1):
         counts = count_pairs(words)
         if not counts:
             break

@@ -27,9 +27,14 @@ LONGEST = 16  # characters in a token
 PRECISION = 2**20  # scores are multiples of 1 / PRECISION, so that their sums and ties are exact
 
 
+def split(text: str) -> list[str]:
+    """Cut a text into words, and start each with the mark that stands for its space."""
+    return ["▁" + word for word in text.split()]
+
+
 def count_words(text: str) -> Counter[str]:
     """Training looks at each distinct word once, and weighs it by how often it occurs."""
-    return Counter("▁" + word for word in text.split())
+    return Counter(split(text))
 
 
 def substrings(word: str) -> list[tuple[int, int, str]]:
@@ -192,7 +197,7 @@ def vocabulary(scores: Scores) -> list[str]:
 
 def encode(text: str, scores: Scores) -> list[int]:
     ids = {token: id for id, token in enumerate(vocabulary(scores))}
-    return [ids.get(token, 0) for word in text.split() for token in tokenize("▁" + word, scores)]
+    return [ids.get(token, 0) for word in split(text) for token in tokenize(word, scores)]
 
 
 def decode(ids: list[int], scores: Scores) -> str:

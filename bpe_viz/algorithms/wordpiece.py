@@ -31,9 +31,14 @@ Pair = tuple[str, str]
 UNKNOWN = "[UNK]"
 
 
+def split(text: str) -> list[str]:
+    """Cut a text into words, so that no token will reach from one word into the next."""
+    return text.split()
+
+
 def count_words(text: str) -> Counter[str]:
     """Training looks at each distinct word once, and weighs it by how often it occurs."""
-    return Counter(text.split())
+    return Counter(split(text))
 
 
 def spell(word: str) -> Word:
@@ -115,7 +120,7 @@ def train(word_counts: dict[str, int], rounds: int) -> list[Pair]:
     """Learn one merge a round. Stop early once every word is a single token."""
     words = spell_all(word_counts)
     merges: list[Pair] = []
-    while len(merges) < rounds:
+    for round in range(1, rounds + 1):
         counts = count_pairs(words)
         if not counts:
             break
@@ -154,7 +159,7 @@ def tokenize(word: str, tokens: list[str]) -> list[str]:
 
 def encode(text: str, tokens: list[str]) -> list[int]:
     ids = {token: id for id, token in enumerate(tokens)}
-    return [ids[token] for word in text.split() for token in tokenize(word, tokens)]
+    return [ids[token] for word in split(text) for token in tokenize(word, tokens)]
 
 
 def decode(ids: list[int], tokens: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""Draw rounds as a GIF, PNG, SVG, PDF or web page. Needs no display."""
+"""Draw rounds as a GIF, PNG, SVG, PDF or web page, or write a script. Needs no display."""
 
 from argparse import Action, ArgumentParser, Namespace
 from pathlib import Path
@@ -18,10 +18,12 @@ from bpe_viz.files.overwriting import refuse_overwriting
 from bpe_viz.project.importing.opening import is_remote, kind_of
 from bpe_viz.project.training import train_document
 from bpe_viz.teaching.lessons import lessons
+from bpe_viz.teaching.script.writing import script_of
 from bpe_viz.web.lesson_pages import lesson_page
 from bpe_viz.web.pages import WebPage, import_timeline, timeline_page
 
-KINDS = ("gif", "png", "svg", "pdf", "html", "htm")
+KINDS = ("gif", "png", "svg", "pdf", "html", "htm", "py")
+_SUFFIXES = ".gif, .png, .svg, .pdf, .html or .py"
 _HINTS = ("split", "pattern", "specials")  # what a tokenizer's format may not store
 
 
@@ -59,7 +61,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="default: light; for a web page, the reader's",
     )
     add("--try-it", metavar="TEXT", help="what a web page's Try it starts with")
-    add("-o", "--output", metavar="OUT", required=True, help=".gif, .png, .svg, .pdf or .html")
+    add("-o", "--output", metavar="OUT", required=True, help=_SUFFIXES)
     parser.set_defaults(page_theme=None)
     settings_options.add_settings(parser)
     corpus_options.add_reading(parser)
@@ -83,7 +85,7 @@ def run(args: Namespace) -> int:
     output, rounds = Path(args.output), _rounds(args.rounds)
     kind = output.suffix.lower().lstrip(".")
     if kind not in KINDS:
-        raise BpeVizError(f"{output.name} must end in .gif, .png, .svg, .pdf or .html.")
+        raise BpeVizError(f"{output.name} must end in {_SUFFIXES}.")
     if bool(args.corpus) == bool(args.lesson):
         raise BpeVizError("Give either a CORPUS or --lesson NAME.")
     if args.lesson:
@@ -92,6 +94,8 @@ def run(args: Namespace) -> int:
         page = _web_page(args, output, rounds)
         data = page.html(args.page_theme).encode()
         notice = f"{file_size(len(data))}. It contains {page.contents}"
+    elif kind == "py":
+        data, notice = _script(args, output)
     else:
         data, notice = _picture(args, output, kind, rounds)
     write_file(output, data)
@@ -112,6 +116,17 @@ def _setup(args: Namespace, output: Path) -> tuple[Document, Settings, bool]:
     document = corpus_options.document_from(args, args.corpus)
     refuse_overwriting([output], (*document.files, *map(Path, args.corpus)))
     return document, settings, False
+
+
+def _script(args: Namespace, output: Path) -> tuple[bytes, str]:
+    if args.try_it is not None or args.rounds is not None:
+        raise BpeVizError(
+            "A script takes neither --try-it nor --rounds. Give --merges for its size."
+        )
+    document, settings, _ = _setup(args, output)
+    with progress_shown() as progress:
+        script = script_of(document, settings, progress)
+    return script.encode(), "a script that needs only Python and the regex package"
 
 
 def _picture(args: Namespace, output: Path, kind: str, rounds: range | None) -> tuple[bytes, str]:

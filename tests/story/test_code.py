@@ -244,4 +244,4 @@ def test_a_winner_that_is_to_be_guessed_stays_hidden():
     frame = run_of(SETTINGS["bpe"]).timeline.frame(2)
     stage = StageState(frame, Moment.after(2, Beat.COUNT), frame.passage, hidden=True)
     shown = follow_merging(stage).variables(opened={"count_pairs"})
-    assert [each.name for each in shown] == ["words", "merges"]
+    assert [each.name for each in shown] == ["round", "words", "merges"]

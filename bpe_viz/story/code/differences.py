@@ -9,6 +9,7 @@ from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.ties import TIE_RULES
 
 FORCED = "You chose this round's pair yourself, where pick would take the best one."
+PARITY = "Each round counts only the language that is compressed worst, where train counts all."
 RUNNING_TEXT = (
     "The stage counts the running text, so each word on it has frequency 1; train visits a "
     "distinct word only once, and gets the same totals."

@@ -92,7 +92,11 @@ class _Round:
         first = max(0, step - MOST_ENTRIES)
         latest = tuple(Entry(history.round(made + 1).pair) for made in range(first, step))
         merges = Variable("merges", latest, "start" if first else "")
-        return call(self.algorithm, "train", line, first_of("words", words), merges, *others)
+        is_in_loop = line not in ("merges = []", "return merges")
+        round = [number("round", self.frame.round)] * is_in_loop
+        return call(
+            self.algorithm, "train", line, *round, first_of("words", words), merges, *others
+        )
 
     def _word(self, word: int, step: int) -> Iterator[int]:
         return (id for _, id in self.history.segmentation.word(word, step))
@@ -182,6 +186,8 @@ def follow_merging(state: StageState, tally: Tally | None = None) -> CodeState:
     assert history, "an opened tokenizer has no training to follow"
     calls = tuple(_Round(state, history, tally or opening_tally(state)).calls())
     notes = list(differences.of_merging(history.settings))
+    if history.words.languages:
+        notes.append(differences.PARITY)
     if frame.facts and frame.facts.forced:
         notes.append(differences.FORCED)
     return CodeState(history.settings.algorithm, frame.snapshot, calls, tuple(notes))

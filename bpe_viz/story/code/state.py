@@ -50,6 +50,17 @@ class CodeState:
     def functions(self) -> tuple[Function, ...]:
         return listing(self.algorithm, self.calls[0].function)
 
+    @property
+    def lines(self) -> list[int]:
+        """The lit lines, the innermost last. There are none while the code has nothing to do."""
+        return [call.line for call in self.calls] if self.calls[0].variables else []
+
+    @property
+    def usually_open(self) -> frozenset[str]:
+        """The helpers that are open at first, since they do all of the work."""
+        is_viterbi = (self.algorithm, self.calls[0].function) == ("unigram", "tokenize")
+        return frozenset(["best_path"] if is_viterbi else [])
+
     def variables(self, opened: Collection[str]) -> list[Variable]:
         """List the variables of the functions that are open. Of two namesakes, the inner wins."""
         calls = [self.calls[0], *(call for call in self.calls[1:] if call.function in opened)]

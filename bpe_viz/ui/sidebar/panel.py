@@ -1,48 +1,92 @@
-"""The left column: the corpus and settings, an opened tokenizer's facts, or the inspector."""
+"""The left column: the corpus and settings or a tokenizer's facts, the code, or the inspector."""
 
-from PySide6.QtCore import QEvent, QObject, Signal
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QTabBar, QWidget
 
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.subject import OwnRun
 from bpe_viz.paint.pictures.still import Picture
+from bpe_viz.ui.code.panel import CodePanel
 from bpe_viz.ui.sidebar.corpus import CorpusPanel
 from bpe_viz.ui.sidebar.facts import FactsPanel
 from bpe_viz.ui.sidebar.inspector import Inspector
 from bpe_viz.ui.sidebar.settings import SettingsPanel
 from bpe_viz.ui.widgets.appearance import Appearance, stored_settings
-from bpe_viz.ui.widgets.layouts import column
+from bpe_viz.ui.widgets.controls import button
+from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
+
+_WIDTH, _LEAST_WIDTH = 300, 270
+_CODE_WIDTH, _LEAST_CODE_WIDTH = 450, 390
 
 
 class Sidebar(Panel):
     def __init__(self, session: Session, appearance: Appearance) -> None:
         workspace = session.workspace
         super().__init__(workspace, appearance)
+        self._code = session.code
+        self._code.show(stored_settings().value("side-tab") == "code")
+        self._width_without_code = appearance.style.px(_WIDTH)
         self.inspector = Inspector(workspace, appearance)
         self.facts = FactsPanel(workspace, appearance)
         self.corpus = CorpusPanel(workspace, appearance)
         self.settings = SettingsPanel(workspace, appearance)
+        self.code = CodePanel(session, appearance)
+        self.code.setContentsMargins(0, 8, 0, 6)
+        self.bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.bar.setAccessibleName("Corpus or code")
+        self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.bar.addTab("Corpus")
+        self.bar.addTab("Code")
+        self.bar.setTabToolTip(1, "The algorithm in Python, following the animation line by line")
+        hint = "One Python file with this code, your corpus and your settings"
+        self.save = button("Save as a script…", self.requester("script"), "link", hint)
+        head = row(self.bar, (self.corpus.name, 99), STRETCH, self.save, margins=(14, 0, 10, 0))
+        pages = ((page, 1) for page in (self.corpus, self.facts, self.code))
+        self._card = frame(column(head, rule(), *pages, spacing=0), "card")
+        for page in (self.corpus, self.facts):
+            page.setObjectName("bare")
         # Room goes to the settings first; the corpus takes what is left.
-        for panel, least in ((self.corpus, 150), (self.settings, 90)):
+        for panel, least in ((self._card, 160), (self.settings, 90)):
             panel.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
             panel.setMinimumHeight(appearance.style.px(least))
-        parts = (self.inspector, 1), (self.facts, 1), (self.corpus, 1), (self.settings, 99)
-        self.setLayout(column(*parts, spacing=9))
+        self.setLayout(column((self.inspector, 1), (self._card, 1), (self.settings, 99), spacing=9))
         self.refresh()
+        self.bar.currentChanged.connect(lambda at: self._code.show(at == 1))
         self.corpus.command_requested.connect(self.command_requested)
         self.facts.command_requested.connect(self.command_requested)
+        self._code.switched.connect(self._switched)
         self.follow(workspace.selection.changed, workspace.library.switched)
 
+    def _switched(self) -> None:
+        """The code needs a wider column, and gives the room back when it goes."""
+        shown, splitter = self._code.shown, self.parentWidget()
+        stored_settings().setValue("side-tab", "code" if shown else "corpus")
+        if shown and self.isVisible():
+            self._width_without_code = self.width()
+        self.refresh()
+        if isinstance(splitter, QSplitter):
+            wide = min(self.appearance.style.px(_CODE_WIDTH), splitter.width() // 3)
+            width = max(wide if shown else 0, self._width_without_code)
+            splitter.setSizes([width, splitter.width() - splitter.handleWidth() - width])
+
     def refresh(self) -> None:
-        inspecting = self.workspace.selection.inspecting
+        inspecting, has_code = self.workspace.selection.inspecting, self._code.shown
         is_own = isinstance(self.workspace.subject, OwnRun)
-        self.setMinimumWidth(self.appearance.style.px(270))
-        shown = {
+        self.setMinimumWidth(
+            self.appearance.style.px(_LEAST_CODE_WIDTH if has_code else _LEAST_WIDTH)
+        )
+        self.bar.setTabText(0, "Corpus" if is_own else "Tokenizer")
+        self.bar.setCurrentIndex(int(has_code))
+        shown: dict[QWidget, bool] = {
             self.inspector: inspecting,
-            self.facts: not is_own,
-            self.corpus: is_own and not inspecting,
-            self.settings: is_own and not inspecting,
+            self._card: not (is_own and inspecting),
+            self.facts: not (is_own or has_code),
+            self.corpus: is_own and not has_code,
+            self.corpus.name: is_own and not has_code,
+            self.settings: is_own and not (inspecting or has_code),
+            self.code: has_code,
+            self.save: is_own and has_code,
         }
         for panel in sorted(shown, key=shown.__getitem__):  # hide first, or the window grows
             panel.setVisible(shown[panel])

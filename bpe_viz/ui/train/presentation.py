@@ -6,8 +6,10 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from bpe_viz.controller.workspace import Workspace
+from bpe_viz.controller.session import Session
+from bpe_viz.paint.code import CODE_SHARE
 from bpe_viz.paint.lines import paint_merge
+from bpe_viz.ui.code.panel import CodePanel
 from bpe_viz.ui.train.banners import WhatIfBanner
 from bpe_viz.ui.train.pruning import PrunePanel
 from bpe_viz.ui.widgets.appearance import Appearance
@@ -19,12 +21,13 @@ from bpe_viz.ui.widgets.round_views import BarsView, HeadingView, SentenceView, 
 from bpe_viz.ui.widgets.rows import RowList
 from bpe_viz.ui.widgets.view import PaintedLine
 
+_CODE_ZOOM, _BESIDE_CODE = 0.7, 0.75  # how much smaller the two are drawn, to share the screen
+
 
 class Presentation(Panel):
-    def __init__(
-        self, workspace: Workspace, appearance: Appearance, in_lesson: bool = False
-    ) -> None:
+    def __init__(self, session: Session, appearance: Appearance, in_lesson: bool = False) -> None:
         """With `in_lesson`, it leaves the margins and buttons to the lesson's page."""
+        workspace, self._session = session.workspace, session
         super().__init__(workspace, appearance, "presentation")
         self._in_lesson = in_lesson
         self._zoom: float | None = None
@@ -44,6 +47,9 @@ class Presentation(Panel):
         self.what_if = WhatIfBanner(workspace, appearance)
         self.what_if.compare.hide()
         leave = button("Leave (Esc)", self.requester("present"))
+        self.code = CodePanel(session, appearance)
+        self.code.hide()
+        self._code_buttons = [button("Code", self.requester("code")) for _ in range(2)]
         main = column(heading, sentence, (self.stage, 1), self.what_if, spacing=6)
         side = column(
             (self.bars, 5),
@@ -51,7 +57,8 @@ class Presentation(Panel):
             (self.merges, 2),
             self.force,
             self.score,
-            row(self.hide_counts, STRETCH, self._predict, leave),
+            self.hide_counts,
+            row(STRETCH, self._code_buttons[0], self._predict, leave),
             spacing=4,
         )
         margins = (0, 0, 0, 0) if in_lesson else (28, 22, 22, 12)
@@ -60,16 +67,21 @@ class Presentation(Panel):
         )
         if in_lesson:
             leave.hide()
+            self._code_buttons[0].hide()
             self.pruning = PrunePanel(workspace, appearance)
         else:
             predict = button("Predict", self.requester("predict"))
             leave_pruning = button("Leave (Esc)", self.requester("present"))
-            self.pruning = PrunePanel(workspace, appearance, predict, leave_pruning)
+            self.pruning = PrunePanel(
+                workspace, appearance, self._code_buttons[1], predict, leave_pruning
+            )
             self.pruning.setContentsMargins(14, 12, 14, 8)
+            self.code.setContentsMargins(0, 22, 0, 12)
         self.pruning.hide()
-        self.setLayout(column(self._merging, self.pruning))
+        self.setLayout(row(self.code, (column(self._merging, self.pruning), 1), spacing=0))
         self._state: object = None
-        self.follow(workspace.stage.changed, workspace.selection.changed)
+        self.follow(workspace.stage.changed, workspace.selection.changed, session.code.switched)
+        self.follow(session.lessons.changed)
 
     @property
     def focus_target(self) -> QWidget:
@@ -87,9 +99,19 @@ class Presentation(Panel):
             note = f"×{final.model.counts[at]:,}" if final.model.counts else ""
             paint_merge(painter, line, self.merges.chips, final, at + 1, note)
 
+    @property
+    def _has_code(self) -> bool:
+        page = self._session.lessons.page
+        return bool(page and page.show.has_code) if self._in_lesson else self._session.code.shown
+
     def refresh(self) -> None:
         zoom = round(1.6 * min(self.width() / 1280, self.height() / 720) * self.appearance.zoom, 1)
         style = replace(self.appearance.style, zoom=self._zoom or max(zoom, 1), outlined=True)
+        if has_code := self._has_code:
+            self.code.project(replace(style, zoom=round(style.zoom * _CODE_ZOOM, 1)))
+            self.code.setFixedWidth(round(self.width() * CODE_SHARE))
+            style = replace(style, zoom=max(1, round(style.zoom * _BESIDE_CODE, 1)))
+        self.code.setVisible(has_code)
         quiz = self.workspace.quiz
         prunes = self.workspace.stage.pruning is not None
         show_instead(self.pruning, self._merging, when=prunes)

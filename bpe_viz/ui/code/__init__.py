@@ -1,0 +1,1 @@
+"""The Code view: the plain code of `algorithms/`, following the animation."""
