@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from bpe_viz.controller.code import CodeFollower
 from bpe_viz.controller.encoding_stepper import EncodingStepper
 from bpe_viz.controller.files.autosave import Autosave
 from bpe_viz.controller.files.file_writer import FileWriter
@@ -30,6 +31,7 @@ class Session:
         self.autosave = Autosave(self.workspace, self.work)
         self.lessons = LessonPlayer(self.workspace, self.work)
         self.stepper = EncodingStepper(self.workspace)
+        self.code = CodeFollower(self.workspace, self.stepper)
         self._idle = Playback(self.workspace)  # it has no rounds, for tabs in which nothing plays
 
     def _restore_try_it(self) -> None:

@@ -28,6 +28,7 @@ from bpe_viz.project.importing import hub_address
 from bpe_viz.project.importing.opening import is_remote
 from bpe_viz.project.project_file import NamedTokenizer, Project
 from bpe_viz.project.training import TrainedRun, train_document
+from bpe_viz.story.code.listing import listing
 from bpe_viz.story.moment import Moment
 from bpe_viz.story.pruning.timeline import PruneTimeline
 from bpe_viz.story.sample_line import SAMPLE_SENTENCE
@@ -319,7 +320,10 @@ class _Builder:
         if show.needs_text and not try_it:
             raise Mistake(location("show"), "There is no text to show: give try_it.")
         _check_fit(show, state, location)
-        if state.focus:
+        if state.focus and show.has_code:
+            helpers = listing(history.settings.algorithm, "tokenize" if show.replays else "train")
+            check_choice(location("focus"), "function", state.focus, [f.name for f in helpers[1:]])
+        elif state.focus:
             with at(*location("focus")):
                 _check_focus(state.focus, show, history, moment)
         if show.needs_token:
@@ -340,7 +344,8 @@ class _Builder:
             project=project,
             show=show,
             token=token,
-            focus=state.focus or "",
+            focus="" if show.has_code else state.focus or "",
+            helper=state.focus or "" if show.has_code else "",
             steps=state.steps,
             ask=state.ask or "",
             name=state.name or _name_of(state, moment.step, self._stored.compare),

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.project.project_file import Project
 from bpe_viz.teaching.lessons.recorded import RecordedTokenizer
-from bpe_viz.teaching.lessons.views import STAGE, Show
+from bpe_viz.teaching.lessons.views import Show
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class LessonPage:
     show: Show
     token: int | None = None  # the id of the token that the view is about
     focus: str = ""  # the word or the token that the picture points out
+    helper: str = ""  # the function that is open in the code
     steps: int | None = None  # how much of a worked example is uncovered, if not all
     ask: str = ""  # a text whose tokens are withheld until the answer
     name: str = ""  # what the page's own run is called beside others
@@ -40,7 +41,7 @@ class LessonPage:
 
     @property
     def is_stage(self) -> bool:
-        return self.show is STAGE
+        return self.show.work_out is None
 
     @property
     def tab(self) -> str:

@@ -266,6 +266,7 @@ class Show:
     replays: bool = False  # it can be played step by step
     asks: bool = False  # it can withhold the tokens of a text until the answer
     has_steps: bool = False  # it is a worked example, which `steps` can uncover bit by bit
+    has_code: bool = False  # the plain code stands beside it
     algorithm: str = ""  # the only one that has this view
 
 
@@ -292,6 +293,8 @@ SHOWS = (
     ),
     Show("paths", "encoding", _paths, algorithm="unigram", **_ON_A_WORD),
     Show("loss", "train", _loss, has_steps=True, algorithm="unigram"),
+    Show("code", "train", None, has_code=True),
+    Show("code", "encoding", _encoding, "encoding", has_code=True, **_ENCODING),
 )
 STAGE = SHOWS[0]
 

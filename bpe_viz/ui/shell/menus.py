@@ -12,6 +12,7 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.spelling import Spelling, printable
 from bpe_viz.teaching.lessons.lessons import SAMPLES, catalogue
+from bpe_viz.ui.code.saving import save_script
 from bpe_viz.ui.dialogs.about import about
 from bpe_viz.ui.dialogs.check import show_check
 from bpe_viz.ui.dialogs.common import Dialog
@@ -128,6 +129,7 @@ def command_table(
 
     def new_corpus() -> None:
         folding.show(True)  # it is typed there
+        session.code.show(False)
         files.new_corpus()
 
     def read(page: str) -> None:
@@ -187,6 +189,7 @@ def command_table(
                 "Shrin&k vocabulary…",
                 unless_encode_only(partial(ShrinkDialog, appearance=appearance)),
             ),
+            Command("script", "Sa&ve as a script…", partial(save_script, window, session)),
             Command("picture", "Save p&icture…", own["picture"], "Ctrl+P"),
             Command(
                 "share", "S&hare as a web page…", unless_encode_only(_share_dialog), "Ctrl+Shift+E"
@@ -235,6 +238,7 @@ def command_table(
             Command(
                 "sidebar", "Si&de column", folding.toggle, "Ctrl+B", ticked=lambda: folding.shown
             ),
+            Command("code", "C&ode", own["code"], "Ctrl+J", ticked=lambda: session.code.shown),
             Command(
                 "present", "&Presentation mode", own["present"], "F11 F5", mac_keys="Ctrl+Meta+F"
             ),

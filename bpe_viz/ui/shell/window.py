@@ -80,7 +80,7 @@ class Window(QMainWindow):
             TryItPanel(workspace, appearance),
             StatusLine(workspace, appearance),
         )
-        self.presentation = Presentation(workspace, appearance)
+        self.presentation = Presentation(session, appearance)
         self.lesson = LessonPanel(session, appearance)
         hosts = self.tabs, self.presentation, self.lesson
         self.word_cards = [WordCard(workspace, appearance, host) for host in hosts]
@@ -88,6 +88,7 @@ class Window(QMainWindow):
         own: dict[str, Callable[[], object]] = {
             "picture": self._save_picture,
             "present": self._toggle_presentation,
+            "code": self._toggle_code,
             "escape": self._escape,
             "type": self._type,
             "slides": self._save_slides,
@@ -137,6 +138,7 @@ class Window(QMainWindow):
         session.work.changed.connect(self._retitle)
         appearance.changed.connect(self._follow_appearance)
         self.folding.changed.connect(self._fit_work)
+        session.code.switched.connect(self._fit_work)
         self._height_chosen = stored_settings().contains("down")
         right.splitterMoved.connect(lambda: setattr(self, "_height_chosen", True))
         self.try_it.field.refitted.connect(lambda: QTimer.singleShot(0, self, self._fit_try_it))
@@ -179,7 +181,7 @@ class Window(QMainWindow):
         self.folding.set_cramped(self.isVisible() and self.width() < least)
 
     def _fit_work(self) -> None:
-        shown = self.folding.shown and not self.presenting
+        shown = self.session.code.shown if self.presenting else self.folding.shown
         if not shown and self.sidebar.isAncestorOf(self.focusWidget()):
             self._rest_focus()
         self.sidebar.setVisible(shown)
@@ -218,6 +220,16 @@ class Window(QMainWindow):
     @property
     def presenting(self) -> bool:
         return self.projection.active
+
+    def _toggle_code(self) -> None:
+        """Hide the code if it can be seen. Otherwise show it, and put away what would cover it."""
+        code = self.session.code
+        code.show(not (self.sidebar.code.isVisible() or self.presentation.code.isVisible()))
+        if code.shown:
+            self.session.lessons.explore()
+            self.workspace.selection.inspect(False)
+            if not self.presenting:
+                self.folding.show(True)
 
     def _toggle_presentation(self) -> None:
         self.projection.toggle(self._arrange_presentation)

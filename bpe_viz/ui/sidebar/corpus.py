@@ -72,7 +72,7 @@ class CorpusPanel(Panel):
         self._typed: Document | None = None  # the last document that came from this editor
         self._pasted: Document | None = None  # the last one that was too large for it
         self._opening = opening_project().document
-        self.name = Line(right=True)
+        self.name = Line(right=True)  # the side column shows it beside its tabs
         self.kind = Segments({"text": "Text", "counts": "Word counts"}, "choice")
         self.editor = Editor("Corpus", fits_editor)
         self.editor.setObjectName("corpus")
@@ -87,7 +87,6 @@ class CorpusPanel(Panel):
         self.mix = button("Sources…", self.requester("sources"), "link", "Weights and sample")
         self.setLayout(
             column(
-                row(label("Corpus", "title"), (self.name, 1), margins=(4, 0, 4, 0)),
                 row(self.kind, STRETCH, self.mix),
                 self.sources,
                 (self.editor, 1),
@@ -95,7 +94,7 @@ class CorpusPanel(Panel):
                 row(self.tabulate, self.total_is_word, self.total_is_sum, STRETCH),
                 row((self.facts, 1), self.reopen, spacing=2, margins=(4, 0, 0, 0)),
                 spacing=4,
-                margins=(10, 11, 10, 8),
+                margins=(10, 6, 10, 8),
             )
         )
         self.editor.edited.connect(self._edited)

@@ -12,12 +12,16 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.paint.chips import Chips
+from bpe_viz.paint.code import CODE_SHARE, paint_code
 from bpe_viz.paint.merging.paging import Pager
 from bpe_viz.paint.scenes import paint_frame, paint_merge_scene
 from bpe_viz.paint.style import CENTRE, RIGHT, Style, fill, ring, stroke
 from bpe_viz.paint.tree import Tree
 from bpe_viz.project.training import TrainedRun
 from bpe_viz.story.axes import thinned, ticks
+from bpe_viz.story.code.encoding import follow_encoding
+from bpe_viz.story.code.following import follow_frame
+from bpe_viz.story.code.state import CodeState
 from bpe_viz.story.encoding.stages import Stage
 from bpe_viz.story.merging.frame import MergeFrame, StageState
 from bpe_viz.story.merging.trace import STAGED_CHARACTERS
@@ -48,6 +52,7 @@ _COLUMN_TITLE = 34
 _HEADINGS, _GAP, _ROW, _LATTICE, _SENTENCE = 170, 12, 40, 130, 26
 _LIST_PITCH, _LIST_WIDTH = 40, 400
 _LEGEND = 190
+_CODE_HEIGHT = 530  # what the code and its variables need at a zoom of 1
 
 
 @dataclass(frozen=True)
@@ -79,12 +84,32 @@ def figure_of(
     progress: Progress,
 ) -> Figure:
     """Work out a page's view, with any `typed` text in place of its own. This can be slow."""
+    if page.is_stage and page.show.has_code:
+        frame = run.timeline.frame(page.project.moment.round)
+        state = follow_frame(frame, page.project.moment)
+        return partial(_beside_code, _stage(page, run), lambda _: state, page.helper)
     if page.is_stage:
         return _stage(page, run)
     text = (typed or page.project.try_it)[:STAGED_CHARACTERS]
     view = view_of(page, run, text, fetched, progress)
     figure = partial(_PAINTERS[type(view)], view)
+    if page.show.has_code and isinstance(view, EncodingView):
+        timeline, end = view.stages.timeline, Moment.after(view.stages.timeline.steps)
+        return partial(
+            _beside_code, figure, lambda at: follow_encoding(timeline, at or end), page.helper
+        )
     return partial(_with_rings, figure, page.focus.encode()) if page.focus else figure
+
+
+def _beside_code(
+    figure: Figure, follow: Callable[[Moment | None], CodeState], helper: str, canvas: Canvas
+) -> None:
+    box, state = canvas.box, follow(canvas.moment)
+    style = replace(canvas.style, zoom=round(box.height() / _CODE_HEIGHT, 1))
+    left = QRectF(box.left(), box.top() + 8, box.width() * CODE_SHARE, box.height() - 16)
+    opened = state.usually_open | {helper}
+    canvas.painted.append(paint_code(canvas.painter, left, style, state, opened))
+    figure(replace(canvas, box=box.adjusted(left.width() + 8, 0, 0, 0), style=style))
 
 
 def _with_rings(figure: Figure, token: bytes, canvas: Canvas) -> None:

@@ -97,13 +97,14 @@ class LessonPanel(Panel):
         super().__init__(workspace, appearance, "presentation")
         self._player, self._importer, self._stepper = player, session.importer, session.stepper
         self._figure, self._notice = self.derived("lesson-figure"), Notice("")
+        self._code = session.code
         self._needs = ""  # the tokenizer that the page on show asks for
         self._was_opening = self._was_away = False
         self._page: LessonPage | None = None  # the page that the typed text belongs to
         self.head: Head | None = None
         self.caption = FigureView(workspace, appearance, "Caption")
         self.view = FigureView(workspace, appearance, "The page's view")
-        self.round = Presentation(workspace, appearance, in_lesson=True)
+        self.round = Presentation(session, appearance, in_lesson=True)
         self._views = QStackedWidget()
         self._views.addWidget(self.view)
         self._views.addWidget(self.round)
@@ -155,6 +156,8 @@ class LessonPanel(Panel):
             return
         if page is not self._page:
             self._page = page
+            if page.show.has_code:
+                self._code.open_only(page.helper)
             self.field.clear()
         self._was_away = self.is_away
         fit = min(self.width() / SLIDE_SIZE[0], self.height() / SLIDE_SIZE[1])
