@@ -36,7 +36,7 @@ def test_only_numbers_runs_of_punctuation_and_spare_spaces_cut_a_text():
 @given(texts, st.integers(0, 12))
 def test_it_equals_plain_bpe_that_goes_on_with_longer_words(text, first):
     base = train(text, Settings(merges=first, min_count=1)).tokenizer()
-    words = [(bpe.tokenize(word, base.merges), 1) for word in SPLIT.words(text)]
+    words = [(tuple(bpe.tokenize(word, base.merges)), 1) for word in SPLIT.words(text)]
     expected = list(base.merges)
     while len(expected) < len(base.merges) + 10 and (counts := bpe.count_pairs(words)):
         expected.append(bpe.pick(counts))
