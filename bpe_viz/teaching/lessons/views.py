@@ -23,6 +23,7 @@ from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 from bpe_viz.project.project_file import Project
 from bpe_viz.project.training import TrainedRun
+from bpe_viz.project.variant_curves import VARIANTS
 from bpe_viz.story.encoding.stages import EncodingStages, Stage, stages_of
 from bpe_viz.story.pruning.steps import LONGEST_WORD
 from bpe_viz.story.pruning.timeline import PruneTimeline
@@ -173,6 +174,9 @@ def _chart(page: ViewInput) -> View:
     found = measures(page.run.final, page.run.history, page.project.texts, page.progress)
     if len(found.sizes) < 2:
         return EmptyView("There are no rounds to measure.")
+    if variant := next((each for each in VARIANTS if each.applies(page.run)), None):
+        own = variant.work_out(page.run, page.project.texts, page.progress)
+        return ChartView(Plot(variant.title, own.sizes, own.curves, page.snapshot.step), None)
     curves = [(curve.name, curve.bytes_per_token) for curve in found.curves]
     step, counts = page.snapshot.step, None
     if len(found.counts):
@@ -266,6 +270,7 @@ class Show:
     replays: bool = False  # it can be played step by step
     asks: bool = False  # it can withhold the tokens of a text until the answer
     has_steps: bool = False  # it is a worked example, which `steps` can uncover bit by bit
+    has_code: bool = False  # the plain code stands beside it
     algorithm: str = ""  # the only one that has this view
 
 
@@ -292,6 +297,8 @@ SHOWS = (
     ),
     Show("paths", "encoding", _paths, algorithm="unigram", **_ON_A_WORD),
     Show("loss", "train", _loss, has_steps=True, algorithm="unigram"),
+    Show("code", "train", None, has_code=True),
+    Show("code", "encoding", _encoding, "encoding", has_code=True, **_ENCODING),
 )
 STAGE = SHOWS[0]
 
