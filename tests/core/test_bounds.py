@@ -17,6 +17,8 @@ CHECKED_TESTS = [
     "tests/core/kernels",
     "tests/core/training/test_extending.py",
     "tests/core/training/test_trainers.py",
+    "tests/core/training/test_parity.py::test_the_record_is_true_at_every_step",
+    "tests/core/training/test_superwords.py::test_it_equals_plain_bpe_on_longer_words",
     "tests/core/training/test_families.py::test_the_twins_agree_and_the_record_ranks_as_they_pick",
     "tests/core/tokenizer/test_tokenizer.py",
     "tests/core/training/test_unigram.py",

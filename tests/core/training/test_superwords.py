@@ -34,7 +34,7 @@ def test_only_numbers_runs_of_punctuation_and_spare_spaces_cut_a_text():
 
 
 @given(texts, st.integers(0, 12))
-def test_it_equals_plain_bpe_that_goes_on_with_longer_words(text, first):
+def test_it_equals_plain_bpe_on_longer_words(text, first):
     base = train(text, Settings(merges=first, min_count=1)).tokenizer()
     words = [(tuple(bpe.tokenize(word, base.merges)), 1) for word in SPLIT.words(text)]
     expected = list(base.merges)
