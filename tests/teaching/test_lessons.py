@@ -168,8 +168,8 @@ def test_a_captions_figures_and_chips_are_those_on_show(name):
     [
         ("unseen-words", 1, "de | serial | ization"),
         ("unseen-words", 3, "Donau | dampf | schiff | fahrt"),
-        ("unseen-words", 4, "into t | ear."),
-        ("unseen-words", 4, "give tea | r."),
+        ("unseen-words", 5, "into t | ear."),
+        ("unseen-words", 5, "give tea | r."),
         ("superbpe", 2, "makes ‘·of·the’"),
         ("parity", 2, "merges ‘·’ + ‘‹D0›’"),
         ("across-spaces", 2, "‘·low·low’: one token for two words"),

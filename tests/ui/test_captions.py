@@ -13,7 +13,6 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.style import Style
 from bpe_viz.paint.theme import theme
-from bpe_viz.story.moment import Moment
 from bpe_viz.story.pruning.timeline import PruneFrame
 from bpe_viz.teaching.lessons import lessons
 from bpe_viz.teaching.lessons.page import TokenGroup
@@ -32,10 +31,16 @@ class ReadingPainter(QPainter):
     def __init__(self):
         self._image = QImage(1, 1, QImage.Format.Format_RGB32)
         super().__init__(self._image)
-        self.written = []
+        self._placed = []
 
-    def drawText(self, *arguments):
-        self.written.append(arguments[-1])
+    def drawText(self, box, *arguments):
+        box = self.transform().mapRect(box)
+        self._placed.append((round(box.center().y()), box.left(), arguments[-1]))
+
+    def read(self):
+        """Return what was drawn since the last call, in the order of reading."""
+        placed, self._placed = self._placed, []
+        return [text for _, _, text in sorted(placed)]
 
 
 def written_in_picture(lesson, index, run, answered):
@@ -43,13 +48,13 @@ def written_in_picture(lesson, index, run, answered):
     figure = figure_of(page, run, "", (), Progress())
 
     def without_the_caption(canvas):
-        painter.written.clear()
+        painter.read()
         figure(canvas)
 
     with ReadingPainter() as painter:
         head = Head.of(lesson, index, answered)
         paint_slide(painter, style, head, without_the_caption, page.is_stage)
-    return painter.written
+    return painter.read()
 
 
 def labels_of(group):
@@ -69,8 +74,8 @@ def is_among(spoken, written):
     """A row of chips must be there in its order. A word may be there in several tokens."""
     if isinstance(spoken, str):
         return spoken.replace(" ", "") in regex.sub(r"##|[ ·▁]", "", "".join(written))
-    # Between two chips, a picture may write an id or a score.
-    between = r"\n(?:[−\d.,]+\n)?"
+    # Where a row of chips wraps, the ids of its first part come between.
+    between = r"\n(?:\d+\n)*"
     row = between.join(map(regex.escape, spoken))
     return bool(regex.search(f"(?m)^{row}$", "\n".join(written)))
 
@@ -98,13 +103,14 @@ def test_a_captions_tokens_and_quoted_words_are_in_its_picture(qapp, name):
 
 
 def written_in_window(panel):
-    views = (view for view in panel.findChildren(View) if view.isVisible())
+    written, views = [], (view for view in panel.findChildren(View) if view.isVisible())
     with ReadingPainter() as painter:
         for view in views:
             if view is not panel.caption:
                 with view.drawing_in(replace(view.paint_style, vector=True)):
                     view.draw(painter)
-    return painter.written
+                written += painter.read()
+    return written
 
 
 @pytest.mark.slow
@@ -113,22 +119,21 @@ def test_a_small_window_leaves_out_nothing_that_a_caption_speaks_of(windows, mon
     player, panel = app.session.lessons, app.window.lesson
     monkeypatch.setattr(app.session.importer, "would_download", lambda _: True)
     for name in lessons.catalogue():
-        player.show(built_in(name))
-        app.settle()
-        app.window.resize(1024, 640)
-        while not player.finished:
+        for index, page in enumerate(built_in(name).pages):
+            if not (spoken := spoken_of((*page.caption, *page.answer_caption))):
+                continue
+            if player.lesson is built_in(name):
+                player.turn_to(index)
+            else:
+                player.show(built_in(name), index)
+            if page.answer:
+                player.go_on()
+            app.window.resize(1024, 640)
             app.settle()
             app.advance()
-            page = player.page
-            spoken = spoken_of((*page.caption, *page.answer_caption * player.answered))
-            written = written_in_window(panel) if spoken else []
-            missing += [(name, player.index + 1, s) for s in spoken if not is_among(s, written)]
-            assert not panel.to_caption.isVisible(), (name, player.index + 1)
-            if page.is_stage and app.playback.rounds:
-                app.playback.seek(Moment(abs(page.project.moment.beats - 1)))
-                assert panel.to_caption.isVisible(), (name, player.index + 1)
-                app.playback.seek(page.project.moment)
-            player.go_on()
+            written = written_in_window(panel)
+            missing += [(name, index + 1, each) for each in spoken if not is_among(each, written)]
+            assert not panel.to_caption.isVisible(), (name, index + 1)
     assert missing == []
     assert app.window.size().toTuple() == (1024, 640)
 

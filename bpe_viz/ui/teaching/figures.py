@@ -52,7 +52,8 @@ _COLUMN_TITLE = 34
 _HEADINGS, _GAP, _ROW, _LATTICE, _SENTENCE = 170, 12, 40, 130, 26
 _LIST_PITCH, _LIST_WIDTH = 40, 400
 _LEGEND = 190
-_CODE_HEIGHT = 530  # what the code and its variables need at a zoom of 1
+# The code's share of the width, and the height that it and its variables need at a zoom of 1.
+_LONG_CODE, _SHORT_CODE = (CODE_SHARE, 530), (0.52, 330)
 
 
 @dataclass(frozen=True)
@@ -87,26 +88,33 @@ def figure_of(
     if page.is_stage and page.show.has_code:
         frame = run.timeline.frame(page.project.moment.round)
         state = follow_frame(frame, page.project.moment)
-        return partial(_beside_code, _stage(page, run), lambda _: state, page.helper)
+        return partial(_beside_code, _stage(page, run), lambda _: state, page.helper, _LONG_CODE)
     if page.is_stage:
         return _stage(page, run)
     text = (typed or page.project.try_it)[:STAGED_CHARACTERS]
     view = view_of(page, run, text, fetched, progress)
     figure = partial(_PAINTERS[type(view)], view)
     if page.show.has_code and isinstance(view, EncodingView):
+        is_short = not page.helper and page.project.settings.algorithm == "bpe"
+        room = _SHORT_CODE if is_short else _LONG_CODE
         timeline, end = view.stages.timeline, Moment.after(view.stages.timeline.steps)
         return partial(
-            _beside_code, figure, lambda at: follow_encoding(timeline, at or end), page.helper
+            _beside_code, figure, lambda at: follow_encoding(timeline, at or end), page.helper, room
         )
     return partial(_with_rings, figure, page.focus.encode()) if page.focus else figure
 
 
 def _beside_code(
-    figure: Figure, follow: Callable[[Moment | None], CodeState], helper: str, canvas: Canvas
+    figure: Figure,
+    follow: Callable[[Moment | None], CodeState],
+    helper: str,
+    room: tuple[float, int],
+    canvas: Canvas,
 ) -> None:
     box, state = canvas.box, follow(canvas.moment)
-    style = replace(canvas.style, zoom=round(box.height() / _CODE_HEIGHT, 1))
-    left = QRectF(box.left(), box.top() + 8, box.width() * CODE_SHARE, box.height() - 16)
+    share, height = room
+    style = replace(canvas.style, zoom=round(box.height() / height, 1))
+    left = QRectF(box.left(), box.top() + 8, box.width() * share, box.height() - 16)
     opened = state.usually_open | {helper}
     canvas.painted.append(paint_code(canvas.painter, left, style, state, opened))
     figure(replace(canvas, box=box.adjusted(left.width() + 8, 0, 0, 0), style=style))

@@ -21,9 +21,15 @@ Atom = str | TokenGroup
 
 
 def _groups(caption: Caption) -> Iterator[list[Atom]]:
-    """Cut a caption at its spaces, so that a chip and its punctuation stay on one line."""
+    """Cut a caption at its spaces, so that a chip and its punctuation stay on one line.
+
+    So do the two chips of a pair.
+    """
     group: list[Atom] = []
     for part in caption:
+        if part == " + ":
+            group.append(part)
+            continue
         atoms: list[Atom] = _WORDS.findall(part) if isinstance(part, str) else [part]
         for atom in atoms:
             if not (isinstance(atom, str) and atom.isspace()):
