@@ -9,7 +9,7 @@ from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.ties import TIE_RULES
 
 FORCED = "You chose this round's pair yourself, where pick would take the best one."
-PARITY = "Each round counts only the language that is compressed worst, where train counts all."
+PARITY = "Only the language that wins the race is counted here, as in algorithms/parity.py."
 RUNNING_TEXT = (
     "The stage counts the running text, so each word on it has frequency 1; train visits a "
     "distinct word only once, and gets the same totals."
@@ -27,6 +27,8 @@ def of_merging(settings: Settings) -> Iterator[str]:
         yield "Words start in the tokens of the tokenizer that this run continues."
     elif settings.algorithm == "bpe" and settings.alphabet == "chars":
         yield _MARKER if settings.end_of_word else _CHARACTERS
+    if settings.split == "superwords":
+        yield "Words run on across spaces here, so a merge can join what split would keep apart."
     if settings.algorithm == "wordpiece" and settings.score == "count":
         yield "This run picks the highest count, so it skips score_pairs."
     if settings.algorithm == "wordpiece" and settings.min_count > 1:

@@ -186,7 +186,7 @@ def follow_merging(state: StageState, tally: Tally | None = None) -> CodeState:
     assert history, "an opened tokenizer has no training to follow"
     calls = tuple(_Round(state, history, tally or opening_tally(state)).calls())
     notes = list(differences.of_merging(history.settings))
-    if history.words.languages:
+    if frame.race:
         notes.append(differences.PARITY)
     if frame.facts and frame.facts.forced:
         notes.append(differences.FORCED)

@@ -111,7 +111,7 @@ def write_split(source: Source, settings: Settings) -> None:
             steps.append('text = regex.sub(" +", " ", text).strip(" ")')
         steps.append('text = text and "▁" + text.replace(" ", "▁")')
     words = "regex.findall(PATTERN, text)"
-    if settings.pattern:
+    if settings.pattern or settings.split == "superwords":
         words = "matches_and_gaps(text)"
         source.define(_WITH_GAPS)
     if settings.split_digits:
