@@ -26,6 +26,7 @@ from bpe_viz.story.typed_text import PackedSpans, TryItResult
 
 # Up to here the colours come with the keystroke; past it, a moment later.
 _AT_ONCE = 15_000  # bytes of text
+_TOKENS_AT_ONCE = 6_000
 _PACKED_FROM = 16_000  # tokens
 KEY_SECONDS = 0.012  # for the window to paint a key before a job competes for the interpreter
 _WHOLE_AT_ONCE = 400  # bytes of a text that every key encodes anew
@@ -134,6 +135,8 @@ def _is_quick(tokenizer: BaseTokenizer, text: str, earlier: TryItResult | None) 
         return False
     if earlier is None:
         return True
+    if len(earlier.ids) > _TOKENS_AT_ONCE:
+        return False
     start, end = words_around_edit(earlier.text, text)
     return len(utf8(text[start:end])) <= _EDIT_AT_ONCE
 

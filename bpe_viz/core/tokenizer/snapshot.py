@@ -354,16 +354,21 @@ class Snapshot(BaseTokenizer):
         whole = self.model.spells_everything and vocabulary.splitter.keeps_all_text
         if whole and Feature.NORMALIZER not in vocabulary.normalizer.features:
             return []
+        # This runs for each key in Try it, so each distinct id is asked about only once.
+        model, specials, ids = self.model, self.special_by_id, set(encoded.ids)
+        space_after = ids.intersection(model.word_ends).difference(specials)
+        space_before = {id for id in ids if model.space_before(-1 if id in specials else id)}
         spans, done, last = [], 0, None
         for id, (start, end) in zip(encoded.ids, encoded.spans, strict=True):
-            if start > done and not (
-                text[done:start] == " " and last is not None and self._space_between(last, id)
-            ):
-                spans.append((done, start))
-            special = self.special_by_id.get(id)
-            if special and text[start:end] != special.text:
+            if start > done:
+                is_implied = last is not None and (last in space_after or id in space_before)
+                if not (is_implied and text[done:start] == " "):
+                    spans.append((done, start))
+            if id in specials and text[start:end] != specials[id].text:
                 spans.append((start, end))
-            done, last = max(done, end), id
+            last = id
+            if end > done:
+                done = end
         if done < len(text):
             spans.append((done, len(text)))
         return spans
