@@ -34,7 +34,8 @@ def split(text: str) -> list[str]:
     >>> split("Low, lower")
     ['Low', ',', ' lower']
     """
-    return re.findall(r" ?\w+| ?[^\w\s]+|\s+(?!\S)|\s+", text)
+    pattern = r" ?\w+| ?[^\w\s]+|\s+(?!\S)|\s+"
+    return re.findall(pattern, text)
 
 
 def count_words(text: str) -> Counter[str]:

@@ -10,6 +10,8 @@ from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.files.source import Source
+from bpe_viz.story.code.listing import source_of
+from bpe_viz.teaching.grading.causes import CAUSES, place_of
 from bpe_viz.teaching.grading.checker import Checker
 from bpe_viz.teaching.grading.merge_lists import merge_list_texts, read_merge_list, read_merge_lists
 from tests.support import beginners
@@ -39,7 +41,31 @@ def right():
 def test_a_beginners_bug_is_named(bug):
     verdict = check(beginners.train(TEXT, 60, bug))
     assert (verdict.result, verdict.causes) == ("wrong", (bug,))
-    assert verdict.report()[3].endswith(f"({bug}).")
+    assert verdict.report()[0] == f"Likely bug: {CAUSES[bug].words} ({bug})."
+    assert verdict.report()[-1].endswith(verdict.place.line.text.strip())
+    if not bug.startswith("tie-"):
+        assert verdict.explanation()[0] == f"Likely bug: {CAUSES[bug].words}."
+
+
+@pytest.mark.parametrize("algorithm", ["bpe", "wordpiece"])
+def test_each_kind_of_bug_has_its_line_in_our_code(algorithm):
+    for cause in CAUSES:
+        if algorithm == "wordpiece" or not cause.startswith("score-"):
+            place = place_of(cause, algorithm)
+            assert place.line.text.strip() in source_of(algorithm).splitlines()[
+                place.line.number - 1
+            ].replace(": Counter[Pair]", "")
+
+
+def test_ties_that_follow_no_known_rule_are_valid_until_a_merge_is_not_among_the_best():
+    text = "ab,cd,ef,gh,ij,ab,cd,ef,gh,ij,xy,xy,xy,kl"
+    listed = [(pair[:1], pair[1:]) for pair in (b"xy", b"ef", b"ab", b"ij", b"cd", b"gh")]
+    verdict = check(listed, text)
+    assert (verdict.result, verdict.causes, verdict.adoptable_tie) == ("wrong", (), None)
+    assert verdict.explanation()[0].startswith("Right, with another tie rule")
+    verdict = check([*listed[:4], (b"k", b"l")], text)
+    assert (verdict.has_other_tie_rule, verdict.beyond_ties) == (False, 5)
+    assert "no tie rule would choose your merge 5" in " ".join(verdict.explanation())
 
 
 def test_a_tie_that_goes_to_the_pair_seen_last():
@@ -54,9 +80,9 @@ def test_a_tie_rule_together_with_another_mistake(bug):
 def test_where_no_mistake_fits_the_words_are_shown():
     verdict = check([(b"q", b"z")], "ab,ab,ab,abc,qz,qz,xy,xy,xy,zz,yx,cab")
     assert verdict.report()[3:] == [
-        "None of the usual mistakes reproduces the whole list.",
-        "a + b is ahead in these words: ab +3, abc +1, cab +1.",
-        "q + z is ahead in these words: qz +2.",
+        "None of the usual mistakes would give your whole list.",
+        "These words count more for a + b than for the other pair: ab +3, abc +1, cab +1.",
+        "These words count more for q + z than for the other pair: qz +2.",
     ]
 
 

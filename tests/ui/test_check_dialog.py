@@ -19,11 +19,32 @@ def test_the_spelling_the_loss_and_the_evidence_are_told(app):
         app.answer("Check")
         return dialog.verdict.text()
 
-    assert told(lossy(right)).startswith("Lossy")
-    assert "is ahead in these words: ·xy +2" in told("x y\nz z")
+    assert "as far as can be told" in told(lossy(right))
+    assert "than for the other pair: ·xy +2" in told("x y\nz z")
     said = told(FORMS["hex-tab"](right[:2])) + dialog.remarks.text()
     assert f"{len(right) - 2} merges remain" in said
     assert "Read as hex." in said
+
+
+@pytest.mark.slow
+def test_a_bug_comes_first_with_its_line_and_another_tie_rule_can_be_adopted(app):
+    text = app.corpus.editor.text
+    app.press("Ctrl+K")
+    dialog = app.dialog
+    app.fill(dialog.editor, repr(train(text.lower(), Settings()).tokenizer().merges))
+    app.answer("Check")
+    assert dialog.verdict.text().startswith("Likely bug: the text is put into lower case")
+    assert dialog.code.isVisible()
+    assert dialog.code.lit_text.startswith("return re.findall")
+    assert not dialog.adopt.isVisible()
+    app.fill(dialog.editor, repr(train(text, Settings(tie="largest")).tokenizer().merges))
+    app.answer("Check")
+    assert not {"wrong", "bug"} & set(app.dialog_text.replace(":", " ").split())
+    app.click(dialog.adopt)
+    app.settle()
+    assert app.workspace.training.settings.tie == "largest"
+    assert dialog.verdict.text().startswith("Right: all")
+    assert not (dialog.adopt.isVisible() or dialog.code.isVisible())
 
 
 @pytest.mark.slow
@@ -38,9 +59,11 @@ def test_a_folder_is_graded_and_saved(app, tmp_path):
     app.answer("Grade a folder…")
     app.pick(folder)
     grades = app.dialog
-    assert grades.summary.text() == "3 files: 1 right, 1 wrong, 1 unreadable."
+    assert grades.summary.text().startswith(
+        "3 files: 1 right; 1 right, with another tie rule; 1 unreadable."
+    )
     grades.table.selectRow(1)
-    assert "(tie-largest)" in grades.report.text()
+    assert "the largest pair of bytes" in grades.report.text()
     app.answer("Save as CSV…")
     app.pick(tmp_path / "grades.csv")
     rows = csv.DictReader((tmp_path / "grades.csv").read_text("utf-8-sig").splitlines())

@@ -118,8 +118,8 @@ def test_checking_a_list_takes_the_stage_to_the_first_wrong_round(app):
     dialog = app.dialog
     app.fill(dialog.editor, repr(wrong))
     app.answer("Check")
-    assert f"Round {first} is the first wrong one" in dialog.verdict.text()
-    assert "(tie-largest)" in dialog.verdict.text()
+    assert f"Round {first} is the first tie that you break" in dialog.verdict.text()
+    assert "ties go to the largest pair of bytes" in dialog.verdict.text()
     assert app.playback.moment.round == first
     app.fill(dialog.editor, repr(right))
     app.answer("Check")

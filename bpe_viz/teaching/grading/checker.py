@@ -74,6 +74,7 @@ class Checker:
         step = listed.agreed(right)
         verdict = Verdict(
             checked=size,
+            algorithm=self._settings.algorithm,
             notices=self.notices,
             spelling=listed.reading.spelling,
             skipped=listed.reading.skipped,
@@ -113,7 +114,7 @@ class Checker:
         due = truth.round(step + 1) if step < truth.steps else None
         chosen = self._pair_of(got, step)
         causes = self._suspects.causes(listed)
-        return replace(
+        verdict = replace(
             verdict,
             round=step + 1,
             expected=self._right[step] if due else None,
@@ -127,6 +128,22 @@ class Checker:
             stop=f"no merge; training {truth.why_it_stopped}",
             evidence=_evidence(truth, step, due.pair, chosen) if due and not causes else (),
         )
+        return (
+            self._after_a_tie(verdict, listed, step) if verdict.is_tie and not causes else verdict
+        )
+
+    def _after_a_tie(self, verdict: Verdict, listed: Listed, step: int) -> Verdict:
+        """Train with the list's own pairs, to see whether each is among the best of its round."""
+        pairs = [*self._right[:step], *listed.pairs[step:]]
+        forced = dict(enumerate(as_ids(pairs, self._truth.start), 1))
+        settings = replace(self._settings, merges=len(forced), vocab_size=None)
+        run = train_words(self._words, settings, self._progress, forced=forced)
+        made = merges_of(run)
+        for at in range(step, len(forced)):
+            self._progress.check()
+            if made[at : at + 1] != [pairs[at]] or not _is_among_the_best(run, at):
+                return replace(verdict, beyond_ties=at + 1)
+        return replace(verdict, only_ties_differ=len(forced) == len(pairs))
 
     def _pair_of(self, texts: Texts, step: int) -> Pair | None:
         """Return a pair's ids, or None if either token does not exist at this step."""
@@ -135,6 +152,13 @@ class Checker:
             return None
         real = self._truth.start.real_ids(self._truth.steps)
         return int(real[ids[step][0]]), int(real[ids[step][1]])
+
+
+def _is_among_the_best(run: MergeHistory, step: int) -> bool:
+    (best, count), chosen = run.top_pairs(step, 1)[0], run.round(step + 1)
+    if run.by_ratio:
+        return run.ratio(chosen.pair, step).value == run.ratio(best, step).value
+    return chosen.count == count
 
 
 def _evidence(

@@ -7,42 +7,11 @@ from enum import Enum, auto
 from operator import add
 from typing import NamedTuple, TypeAlias
 
-from bpe_viz.core.tokenizer.settings import CHOICES
-from bpe_viz.core.tokenizer.ties import TIE_RULES
-
 # A word is a string with one character for each token, and a pair is a string of two. That lets
 # Python's own string methods do the counting and merging, which is many times faster than a loop.
 Word: TypeAlias = str
 Pair: TypeAlias = str
 GAP = "\0"  # stands for no token
-
-CAUSES = {
-    "score-count": "pairs are ranked by their count alone",
-    "score-ratio": "pairs are ranked by count / (left × right)",
-    **{f"tie-{name}": f"ties go to {rule.winner}" for name, rule in TIE_RULES.items()},
-    "tie-last": "ties go to the pair seen last, as with >= for >",
-    "tie-highest-id": "ties go to the highest pair of ids, comparing ids in place of bytes",
-    "tie-joined-bytes": "ties compare the two tokens joined together, not one after the other",
-    "no-overlap": "overlapping pairs are not counted, so aaa counts aa once",
-    "skips-last-pair": "the counting loop stops one pair early",
-    "skips-last-two-pairs": "the counting loop stops two pairs early",
-    "skips-first-pair": "the counting loop starts one pair late",
-    "every-other-pair": "the counting loop moves on two tokens at a time",
-    "wraps-around": "the counting loop starts at -1, pairing a word's last token with its first",
-    "count-assigned": "a pair's count is set with = where it should be added to with +=",
-    "once-per-word": "a pair counts once in a word, however often it stands there",
-    "never-reset": "each round's counts are added to those of the rounds before",
-    "never-recounted": "pairs are counted once, and not again after a merge",
-    "first-occurrence": "only the first occurrence in each word is merged",
-    "drops-last-token": "merging drops a word's last token",
-    "across-tokens": "the pair is replaced in a string, where it also matches parts of tokens",
-    "last-pair": "the last pair counted wins, whatever its count",
-    "rarest": "the rarest pair wins",
-    "unweighted": "each distinct word counts once, however often it occurs",
-    "specials-counted": "special tokens are counted as ordinary text",
-    "lowercase": "the text is put in lower case",
-    "by-line": "the text is read a line at a time",
-} | {f"split-{name}": f"the text is split with the {name} rule" for name in CHOICES["split"]}
 
 
 class Tokens:

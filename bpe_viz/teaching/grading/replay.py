@@ -4,12 +4,17 @@ import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+import numpy as np
 
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.models.symbols import spell_out
+from bpe_viz.core.tokenizer.pairs import packed
 from bpe_viz.core.tokenizer.settings import Settings
+from bpe_viz.core.tokenizer.ties import TIE_RULES, TieRule, TokenTexts
 from bpe_viz.core.training.merging.start import start_of
 from bpe_viz.teaching.grading.listed import Listed, Texts
 from bpe_viz.teaching.grading.mistakes import (
@@ -24,6 +29,7 @@ from bpe_viz.teaching.grading.mistakes import (
 )
 
 _MARGIN = 4  # tokens beside a merge, and at a word's ends, whose pairs it can change
+_TIE_RULES = TIE_RULES | {"highest-id": replace(TIE_RULES["lowest-id"], descending=True)}
 
 
 @dataclass(frozen=True)
@@ -179,34 +185,33 @@ class _Trainer:
     def _texts(self, pair: Pair) -> Texts:
         return self._tokens.texts[pair[0]], self._tokens.texts[pair[1]]
 
+    def _by_rule(self, tied: Sequence[Pair]) -> Callable[[TieRule], Pair]:
+        """Number only the tokens of these pairs, so that the app's own tie rules can sort them."""
+        texts, unknown = self._tokens.texts, len(self._ids)
+        halves = sorted(set("".join(tied)), key=lambda h: (self._ids.get(h, unknown), texts[h]))
+        ids = {half: id for id, half in enumerate(halves)}
+        tokens = TokenTexts([texts[half] for half in halves], list(map(self._width, halves)))
+        pairs = np.array([packed((ids[pair[0]], ids[pair[1]])) for pair in tied], np.int64)
+        return lambda rule: tied[np.lexsort(rule.sort_keys(pairs, pairs, tokens)[::-1])[0]]
+
     def winners(self, ties: Sequence[str]) -> dict[Texts, list[str]]:
         """Return each pair that could win this round, with the tie rules that would pick it."""
         tied, texts = self._leaders(), self._texts
         if len(tied) < 2:
             return {texts(pair): list(ties) for pair in tied}
-        if not {"first", "last"}.issuperset(ties):
-            tied.sort(key=texts)
+        by_rule = cache(lambda: self._by_rule(tied))
 
-        def ids(pair: Pair) -> list[int]:
-            return [self._ids.get(half, len(self._ids)) for half in pair]
+        def winner(tie: str) -> Pair:
+            if tie in ("first", "last"):  # a student's dictionary decides, and not the corpus
+                return self._first_or_last(tied, last=tie == "last")
+            if tie.startswith("joined"):
+                pick = min if tie == "joined-smallest" else max
+                return pick(sorted(tied, key=texts), key=lambda pair: b"".join(texts(pair)))
+            return by_rule()(_TIE_RULES[tie])
 
-        def joined(pair: Pair) -> bytes:
-            return b"".join(texts(pair))
-
-        rules: dict[str, Callable[[], Pair]] = {
-            "first": lambda: self._first_or_last(tied, last=False),
-            "last": lambda: self._first_or_last(tied, last=True),
-            "smallest": lambda: tied[0],
-            "largest": lambda: tied[-1],
-            "lowest-id": lambda: min(tied, key=ids),
-            "highest-id": lambda: max(tied, key=ids),
-            "shortest": lambda: min(tied, key=lambda p: (self._width(p), joined(p), ids(p))),
-            "joined-smallest": lambda: min(tied, key=joined),
-            "joined-largest": lambda: max(tied, key=joined),
-        }
         winners = defaultdict(list)
         for tie in ties:
-            winners[texts(rules[tie]())].append(tie)
+            winners[texts(winner(tie))].append(tie)
         return winners
 
 

@@ -1,9 +1,11 @@
 """Check my merges: the first wrong round of a student's list, and the likely mistake."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFileDialog, QSizePolicy, QWidget
 
 from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.session import Session
@@ -17,11 +19,14 @@ from bpe_viz.teaching.grading.checker import NO_MERGES, Checker
 from bpe_viz.teaching.grading.merge_lists import merge_list_texts, read_merge_lists
 from bpe_viz.teaching.grading.submissions import Grade, grade_folder
 from bpe_viz.teaching.grading.verdict import Verdict
+from bpe_viz.ui.code.views import ListingView
 from bpe_viz.ui.dialogs.common import Dialog, choose_files
 from bpe_viz.ui.dialogs.grades import GradesDialog
+from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import button
 from bpe_viz.ui.widgets.editor import Editor
 from bpe_viz.ui.widgets.labels import label, say
+from bpe_viz.ui.widgets.layouts import STRETCH, row
 
 _JOB = "check"
 _OTHER_RULES = (
@@ -30,9 +35,9 @@ _OTHER_RULES = (
 )
 
 
-def show_check(window: QWidget, session: Session) -> None:
+def show_check(window: QWidget, session: Session, appearance: Appearance) -> None:
     """There is one dialog, which keeps its list while it is closed."""
-    dialog = window.findChild(CheckDialog) or CheckDialog(window, session)
+    dialog = window.findChild(CheckDialog) or CheckDialog(window, session, appearance)
     dialog.show()
     dialog.activateWindow()
 
@@ -40,8 +45,8 @@ def show_check(window: QWidget, session: Session) -> None:
 class CheckDialog(Dialog):
     """Not modal, so that the stage and the settings stay within reach."""
 
-    def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, "Check my merges", 480)
+    def __init__(self, parent: QWidget, session: Session, appearance: Appearance) -> None:
+        super().__init__(parent, "Check my merges", 500)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
         self._session, self._workspace = session, session.workspace
         # The list, in each encoding that its file may have. The editor may show only its start.
@@ -49,22 +54,33 @@ class CheckDialog(Dialog):
         self.against = label(role="dim", wrap=True)
         self.editor = Editor("Your merge list", fits_editor)
         self.editor.setPlaceholderText(
-            "Paste merges.txt, a printed Python list, JSON, ids, hex or a training log"
+            "Paste the merges that your program learned, one a line, such as: h e\n"
+            "A printed Python list, JSON, ids, hex or a training log will do too."
         )
-        self.editor.setMinimumHeight(110)
+        self.editor.setMinimumHeight(90)
         self.verdict = label(role="answer", wrap=True)
         self.remarks = label(role="dim", wrap=True)
+        self.where = label(role="dim", wrap=True)
+        self.code = ListingView(self._workspace, appearance, "Our code")
+        self.code.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.code.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._tie: str | None = None  # the list's own tie rule, if the settings have it too
+        hint = "Set “Break ties” under Training to your rule, and check again"
+        self.adopt = button("Use my tie rule", self._adopt, hint=hint)
         self._say("")
         self._describe()
         buttons = [
             button("Check", self._check),
             button("Open a file…", lambda: choose_files(self, "Open a merge list", self._read)),
-            button("Grade a folder…", self._choose_folder),
+            button("Grade a folder…", self._choose_folder, hint="Check a whole class's lists"),
         ]
         self.lay_out(
             self.against,
             (self.editor, 1),
             self.verdict,
+            row(self.adopt, STRETCH),
+            self.where,
+            self.code,
             self.remarks,
             buttons=buttons,
             close="Close",
@@ -78,6 +94,13 @@ class CheckDialog(Dialog):
         session.workspace.training.asked.connect(self._describe)
         self.finished.connect(self._stop)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """A verdict makes the dialog taller, which must not push its buttons off the screen."""
+        super().resizeEvent(event)
+        room, frame = self.screen().availableGeometry(), self.frameGeometry()
+        if self.isVisible() and frame.bottom() > room.bottom():
+            self.move(frame.left(), max(room.top(), room.bottom() - frame.height()))
+
     def _stop(self) -> None:
         self._workspace.jobs.drop(_JOB)
         self._say("")  # the corpus may be another by the next time
@@ -88,10 +111,10 @@ class CheckDialog(Dialog):
             self.against.setText(NO_MERGES)
             return
         preset = preset_of(training.settings)
-        rules = f"the {preset} preset" if preset else "your settings"
+        named = f" (the {preset} preset)" if preset not in (None, "default") else ""
         self.against.setText(
-            f"Your list is checked against {training.document.name} under {rules}, as set in the "
-            "main window."
+            f"Train your own program on {training.document.name}. Its merges are compared with "
+            f"those that bpe-viz finds with the Training settings of the main window{named}."
         )
 
     def _edited(self, text: str) -> None:
@@ -138,13 +161,28 @@ class CheckDialog(Dialog):
         self._workspace.jobs.submit(_JOB, work, done, self._say, shown=True)
 
     def _report(self, verdict: Verdict) -> None:
-        self._say("\n".join(verdict.report()))
-        unexplained = verdict.expected and verdict.got and not verdict.causes
-        advice = [_OTHER_RULES] if unexplained else []
+        self._say("\n".join(verdict.explanation()))
+        self._tie, place = verdict.adoptable_tie, verdict.place
+        self.adopt.setVisible(self._tie is not None)
+        if place:
+            what = "Ties are decided" if verdict.has_other_tie_rule else "This kind of bug would be"
+            say(self.where, f"{what} in the lit line of our {place.file}. Compare it with yours:")
+            self.code.show_code([place.function], [place.line.number])
+            self.code.show()
+        advice = [_OTHER_RULES] if verdict.expected and verdict.got and not place else []
         say(self.remarks, " ".join([*verdict.remarks(), *advice]))
         if verdict.round and verdict.expected:
             self._session.show_greedy_round(verdict.round)
 
+    def _adopt(self) -> None:
+        training = self._workspace.training
+        if self._tie:
+            self.editor.setFocus()
+            training.ask(settings=replace(training.settings, tie=self._tie))
+            self._check()
+
     def _say(self, text: str | BpeVizError) -> None:
         say(self.verdict, str(text))
+        for part in (self.adopt, self.where, self.code):
+            part.hide()
         say(self.remarks, "")

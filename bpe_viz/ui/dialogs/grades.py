@@ -1,5 +1,6 @@
 """A class's merge lists as a table, with the report on the chosen one."""
 
+from collections import Counter
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -12,22 +13,48 @@ from bpe_viz.controller.jobs import Job
 from bpe_viz.core.support.wording import plural
 from bpe_viz.files.atomic import write_file
 from bpe_viz.files.overwriting import refuse_overwriting
-from bpe_viz.teaching.grading.submissions import Grade, as_csv, summary
+from bpe_viz.teaching.grading.submissions import Grade, as_csv
 from bpe_viz.ui.dialogs.common import Dialog, choose_target
 from bpe_viz.ui.widgets.controls import button
 from bpe_viz.ui.widgets.labels import label, named, say, tip
 from bpe_viz.ui.widgets.layouts import column, frame, scrolling
 
-_WIDTHS = {"file": 22, "result": 12, "round": 8, "remaining": 11, "spelling": 16, "causes": 0}
+# Each column's title, with its width in letters.
+_COLUMNS = {"File": 22, "Result": 25, "Differs in round": 16, "Merges missing": 16, "Likely bug": 0}
+_OTHER_TIES = "right, with another tie rule"
+_RESULTS = {
+    "right": "right",
+    "other-ties": _OTHER_TIES,
+    "lossy": "right as far as can be told",
+    "short": "unfinished",
+    "wrong": "wrong",
+    "unreadable": "unreadable",
+}
+_STRICT_CSV = (
+    " The CSV file holds strictly to the tie rule in the settings, so there another one counts as "
+    "wrong."
+)
+
+
+def _result(grade: Grade) -> str:
+    has_other_ties = grade.verdict and grade.verdict.has_other_tie_rule
+    return _OTHER_TIES if has_other_ties else _RESULTS[grade.result]
+
+
+def _summary(grades: list[Grade]) -> str:
+    counts = Counter(map(_result, grades))
+    parts = [f"{counts[result]:,} {result}" for result in _RESULTS.values() if counts[result]]
+    text = f"{plural(len(grades), 'file')}: {'; '.join(parts)}. Choose a row to read its report."
+    return text + (_STRICT_CSV if counts[_OTHER_TIES] else "")
 
 
 class GradesDialog(Dialog):
     def __init__(
         self, parent: QWidget, writer: FileWriter, folder: Path, grades: list[Grade]
     ) -> None:
-        super().__init__(parent, f"Grades for {folder.name}", 820)
+        super().__init__(parent, f"Grades for {folder.name}", 920)
         self._writer, self._folder, self._grades = writer, folder, grades
-        self.summary = label(f"{plural(len(grades), 'file')}: {summary(grades)}", "dim", wrap=True)
+        self.summary = label(_summary(grades), "dim", wrap=True)
         self.table = _table(grades)
         self.report = label(role="answer", wrap=True)
         self.report.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -48,7 +75,7 @@ class GradesDialog(Dialog):
 
     def _show(self, row: int) -> None:
         grade = self._grades[row]
-        lines = [*grade.verdict.report(), *grade.verdict.remarks()] if grade.verdict else []
+        lines = [*grade.verdict.explanation(), *grade.verdict.remarks()] if grade.verdict else []
         self.report.setText("\n".join(lines) or grade.problem)
 
     def _save(self, path: Path) -> None:
@@ -76,11 +103,13 @@ def _table(grades: list[Grade]) -> QTableView:
     model = QStandardItemModel(table)
     for grade in grades:
         cells = grade.cells()
-        items = [QStandardItem(cells[name]) for name in _WIDTHS]
+        bug = grade.verdict.likely_bug if grade.verdict else ""
+        texts = cells["file"], _result(grade), cells["round"], cells["remaining"], bug
+        items = list(map(QStandardItem, texts))
         for item in items:
             item.setToolTip(tip(item.text()))  # a long one is elided
         model.appendRow(items)
-    model.setHorizontalHeaderLabels([name.title() for name in _WIDTHS])
+    model.setHorizontalHeaderLabels(list(_COLUMNS))
     table.setModel(model)
     table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
     table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -94,6 +123,6 @@ def _table(grades: list[Grade]) -> QTableView:
     header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
     header.setHighlightSections(False)
     header.setStretchLastSection(True)
-    for at, letters in enumerate(_WIDTHS.values()):
+    for at, letters in enumerate(_COLUMNS.values()):
         header.resizeSection(at, letters * table.fontMetrics().horizontalAdvance("n"))
     return table
