@@ -12,6 +12,7 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.spelling import Spelling, printable
 from bpe_viz.teaching.lessons.lessons import SAMPLES, catalogue
+from bpe_viz.ui.code.saving import save_script
 from bpe_viz.ui.dialogs.about import about
 from bpe_viz.ui.dialogs.check import show_check
 from bpe_viz.ui.dialogs.common import Dialog
@@ -23,6 +24,7 @@ from bpe_viz.ui.shell.commands import Command, Submenu, Table
 from bpe_viz.ui.shell.file_actions import FileActions
 from bpe_viz.ui.shell.tabs import TAB_TITLES
 from bpe_viz.ui.sidebar.panel import Folding
+from bpe_viz.ui.sidebar.starts import can_cross_spaces, continue_across_spaces
 from bpe_viz.ui.teaching.panel import done_lessons
 from bpe_viz.ui.widgets.appearance import THEMES, Appearance
 from bpe_viz.ui.widgets.controls import menu_item
@@ -128,6 +130,7 @@ def command_table(
 
     def new_corpus() -> None:
         folding.show(True)  # it is typed there
+        session.code.show(False)
         files.new_corpus()
 
     def read(page: str) -> None:
@@ -187,6 +190,7 @@ def command_table(
                 "Shrin&k vocabulary…",
                 unless_encode_only(partial(ShrinkDialog, appearance=appearance)),
             ),
+            Command("script", "Sa&ve as a script…", partial(save_script, window, session)),
             Command("picture", "Save p&icture…", own["picture"], "Ctrl+P"),
             Command(
                 "share", "S&hare as a web page…", unless_encode_only(_share_dialog), "Ctrl+Shift+E"
@@ -218,6 +222,12 @@ def command_table(
             Command("start", "To the &start", playing(Playback.to_start), "Home"),
             Command("end", "To the &end", playing(Playback.to_end), "End"),
             Command("go", "&Go to a round…", partial(go_to_round, window, workspace), "Ctrl+G"),
+            Command(
+                "across-spaces",
+                "&Continue across spaces from here",
+                partial(continue_across_spaces, workspace),
+                enabled=partial(can_cross_spaces, workspace),
+            ),
             None,
             Command("faster", "&Faster", lambda: session.active_player.change_speed(1), "]"),
             Command("slower", "S&lower", lambda: session.active_player.change_speed(-1), "["),
@@ -235,6 +245,7 @@ def command_table(
             Command(
                 "sidebar", "Si&de column", folding.toggle, "Ctrl+B", ticked=lambda: folding.shown
             ),
+            Command("code", "C&ode", own["code"], "Ctrl+J", ticked=lambda: session.code.shown),
             Command(
                 "present", "&Presentation mode", own["present"], "F11 F5", mac_keys="Ctrl+Meta+F"
             ),
