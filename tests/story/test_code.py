@@ -102,6 +102,7 @@ def as_entry(value, name):
 
 
 def holds(variable, values, snapshot):
+    values = values | {"best[-1]": values.get("best", [()])[-1]}
     if variable.name not in values:
         return False
     value, name = values[variable.name], variable.name
@@ -112,7 +113,7 @@ def holds(variable, values, snapshot):
     if isinstance(value, dict):  # its leaders are shown
         real = [as_entry(item, name) for item in value.items()]
         return set(shown) <= set(real) and bool(variable.cut or len(shown) == len(real))
-    is_list = name in ("words", "merges", "going", "ways", "best")
+    is_list = name in ("words", "merges", "going", "ways")
     real = [as_entry(item, name) for item in (value if is_list else [value] if value != [] else [])]
     parts = {"": real, "end": real[: len(shown)], "start": real[-len(shown) :]}
     return shown == parts[variable.cut]

@@ -23,7 +23,7 @@ def test_the_spelling_the_loss_and_the_evidence_are_told(app):
     assert "than for the other pair: ·xy +2" in told("x y\nz z")
     said = told(FORMS["hex-tab"](right[:2])) + dialog.remarks.text()
     assert f"{len(right) - 2} merges remain" in said
-    assert "Read as hex." in said
+    assert "were read as hex." in said
 
 
 @pytest.mark.slow

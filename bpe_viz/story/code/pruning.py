@@ -54,7 +54,7 @@ def inside_best_path(word: str, edges: Iterable[Edge], best: list[Edge]) -> Call
         text("word", word),
         number("end", end),
         first_of("ways", ways),
-        Variable("best", (latest,), "start"),
+        Variable("best[-1]", (latest,)),
     )
 
 

@@ -13,6 +13,8 @@ from bpe_viz.teaching.grading.listed import Texts
 
 LOOKAHEAD = 1000  # rounds that are trained beyond a list, to say how many remain
 
+TOKENS_READ_AS = "The tokens in the list were read as"  # the window has room to say so in full
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -125,10 +127,10 @@ class Verdict:
             lines.append("Your program also breaks ties in another way, which is no bug.")
         return [*lines, *self._without_a_cause(), *self._loss()]
 
-    def remarks(self) -> list[str]:
+    def remarks(self, opening: str = "Read as") -> list[str]:
         """Return what is worth knowing, but does not change the result."""
         skipped = f", passing over {plural(self.skipped, 'line')} with no merge"
-        lines = [f"Read as {self.spelling}{skipped if self.skipped else ''}."]
+        lines = [f"{opening} {self.spelling}{skipped if self.skipped else ''}."]
         if self.remaining != 0 and not self.round:
             lines.append(f"{self._remain()} before training would stop.")
         return lines

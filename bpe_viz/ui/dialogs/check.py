@@ -18,7 +18,7 @@ from bpe_viz.files.source import Source
 from bpe_viz.teaching.grading.checker import NO_MERGES, Checker
 from bpe_viz.teaching.grading.merge_lists import merge_list_texts, read_merge_lists
 from bpe_viz.teaching.grading.submissions import Grade, grade_folder
-from bpe_viz.teaching.grading.verdict import Verdict
+from bpe_viz.teaching.grading.verdict import TOKENS_READ_AS, Verdict
 from bpe_viz.ui.code.views import ListingView
 from bpe_viz.ui.dialogs.common import Dialog, choose_files
 from bpe_viz.ui.dialogs.grades import GradesDialog
@@ -165,12 +165,12 @@ class CheckDialog(Dialog):
         self._tie, place = verdict.adoptable_tie, verdict.place
         self.adopt.setVisible(self._tie is not None)
         if place:
-            what = "Ties are decided" if verdict.has_other_tie_rule else "This kind of bug would be"
-            say(self.where, f"{what} in the lit line of our {place.file}. Compare it with yours:")
+            what = "ties are decided" if verdict.has_other_tie_rule else "this kind of bug would be"
+            say(self.where, f"In our {place.file}, {what} on the lit line:")
             self.code.show_code([place.function], [place.line.number])
             self.code.show()
         advice = [_OTHER_RULES] if verdict.expected and verdict.got and not place else []
-        say(self.remarks, " ".join([*verdict.remarks(), *advice]))
+        say(self.remarks, " ".join([*verdict.remarks(TOKENS_READ_AS), *advice]))
         if verdict.round and verdict.expected:
             self._session.show_greedy_round(verdict.round)
 

@@ -14,13 +14,14 @@ from bpe_viz.core.support.wording import plural
 from bpe_viz.files.atomic import write_file
 from bpe_viz.files.overwriting import refuse_overwriting
 from bpe_viz.teaching.grading.submissions import Grade, as_csv
+from bpe_viz.teaching.grading.verdict import TOKENS_READ_AS
 from bpe_viz.ui.dialogs.common import Dialog, choose_target
 from bpe_viz.ui.widgets.controls import button
 from bpe_viz.ui.widgets.labels import label, named, say, tip
 from bpe_viz.ui.widgets.layouts import column, frame, scrolling
 
 # Each column's title, with its width in letters.
-_COLUMNS = {"File": 22, "Result": 25, "Differs in round": 16, "Merges missing": 16, "Likely bug": 0}
+_COLUMNS = {"File": 18, "Result": 22, "Differs in round": 13, "Merges missing": 13, "Likely bug": 0}
 _OTHER_TIES = "right, with another tie rule"
 _RESULTS = {
     "right": "right",
@@ -74,8 +75,9 @@ class GradesDialog(Dialog):
         self.table.setFocus()
 
     def _show(self, row: int) -> None:
-        grade = self._grades[row]
-        lines = [*grade.verdict.explanation(), *grade.verdict.remarks()] if grade.verdict else []
+        grade, lines = self._grades[row], []
+        if verdict := grade.verdict:
+            lines = [*verdict.explanation(), *verdict.remarks(TOKENS_READ_AS)]
         self.report.setText("\n".join(lines) or grade.problem)
 
     def _save(self, path: Path) -> None:

@@ -67,6 +67,7 @@ class Presentation(Panel):
         )
         if in_lesson:
             leave.hide()
+            self.code.setContentsMargins(0, 0, 12, 0)
             self._code_buttons[0].hide()
             self.pruning = PrunePanel(workspace, appearance)
         else:
@@ -108,7 +109,7 @@ class Presentation(Panel):
         zoom = round(1.6 * min(self.width() / 1280, self.height() / 720) * self.appearance.zoom, 1)
         style = replace(self.appearance.style, zoom=self._zoom or max(zoom, 1), outlined=True)
         if has_code := self._has_code:
-            self.code.project(replace(style, zoom=round(style.zoom * _CODE_ZOOM, 1)))
+            self.code.project(replace(style, zoom=max(1, round(style.zoom * _CODE_ZOOM, 1))))
             self.code.setFixedWidth(round(self.width() * CODE_SHARE))
             style = replace(style, zoom=max(1, round(style.zoom * _BESIDE_CODE, 1)))
         self.code.setVisible(has_code)
