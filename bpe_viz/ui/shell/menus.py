@@ -12,13 +12,13 @@ from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.spelling import Spelling, printable
 from bpe_viz.teaching.lessons.lessons import SAMPLES, catalogue
-from bpe_viz.ui.code.saving import save_script
 from bpe_viz.ui.dialogs.about import about
 from bpe_viz.ui.dialogs.check import show_check
 from bpe_viz.ui.dialogs.common import Dialog
 from bpe_viz.ui.dialogs.export import ExportDialog
 from bpe_viz.ui.dialogs.learning import DecodeDialog, WorksheetDialog, go_to_round
 from bpe_viz.ui.dialogs.manual import ManualDialog
+from bpe_viz.ui.dialogs.script import save_script
 from bpe_viz.ui.dialogs.shrink import ShrinkDialog
 from bpe_viz.ui.shell.commands import Command, Submenu, Table
 from bpe_viz.ui.shell.file_actions import FileActions
@@ -284,7 +284,12 @@ def command_table(
                 training.undo_force,
                 enabled=lambda: training.forced,
             ),
-            Command("check", "&Check my merges…", partial(show_check, window, session), "Ctrl+K"),
+            Command(
+                "check",
+                "&Check my merges…",
+                partial(show_check, window, session, appearance),
+                "Ctrl+K",
+            ),
             None,
             Command("open-lesson", "&Open a lesson file…", files.open_lesson),
             Command("new-lesson", "New lesson from &this…", files.new_lesson),
