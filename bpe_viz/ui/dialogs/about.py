@@ -13,6 +13,8 @@ from bpe_viz.ui.widgets.controls import button
 from bpe_viz.ui.widgets.labels import label
 from bpe_viz.ui.widgets.layouts import frame, grid, scrolling
 
+_SHEET_HEIGHT = 460  # with its title and button, this fits a screen of 640 pixels
+
 
 def _versions() -> str:
     return (
@@ -40,7 +42,9 @@ def shortcut_sheet(parent: QWidget, shortcuts: Sequence[tuple[str, str]]) -> Dia
         "In a text field the keys edit text; Esc leaves the field. Tab reaches every control; "
         "Up, Down and Enter choose in bars and lists."
     )
-    dialog.lay_out((scrolling(frame(sheet)), 1), label(note, "small", wrap=True), close="Close")
+    area = scrolling(frame(sheet))
+    area.setMaximumHeight(_SHEET_HEIGHT)
+    dialog.lay_out((area, 1), label(note, "small", wrap=True), close="Close")
     return dialog
 
 
