@@ -14,7 +14,7 @@ from bpe_viz.core.support.wording import file_size
 PAGES = {
     "GPT-2": ["hf:openai-community/gpt2"],
     "The first lesson": ["--lesson", "tokens"],
-    "500 rounds of 40 MB, with all 50,000 tokens": [str(corpus_path()), "--vocab-size", "50000"],
+    "The first 500 of 50,000 rounds on 40 MB": [str(corpus_path()), "--vocab-size", "50000"],
 }
 
 

@@ -75,6 +75,7 @@ class ShareDialog(Dialog):
             self.contents,
             self.preview,
             self.warning,
+            STRETCH,
             buttons=[self.save],
         )
         self.what.show_value("lesson" if session.lessons.fills_window else "subject")
