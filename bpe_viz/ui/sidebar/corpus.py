@@ -72,7 +72,7 @@ class CorpusPanel(Panel):
         self._typed: Document | None = None  # the last document that came from this editor
         self._pasted: Document | None = None  # the last one that was too large for it
         self._opening = opening_project().document
-        self.name = Line(right=True)
+        self.name = Line(right=True)  # the side column shows it beside its tabs
         self.kind = Segments({"text": "Text", "counts": "Word counts"}, "choice")
         self.editor = Editor("Corpus", fits_editor)
         self.editor.setObjectName("corpus")
@@ -84,10 +84,11 @@ class CorpusPanel(Panel):
         self.facts = Line()
         self.reopen = button("Reopen…", self.requester("reopen"), "link", "With another encoding")
         self.sources = SourceList()
-        self.mix = button("Sources…", self.requester("sources"), "link", "Weights and sample")
+        self.mix = button(
+            "Sources…", self.requester("sources"), "link", "Weights, sample and parallel texts"
+        )
         self.setLayout(
             column(
-                row(label("Corpus", "title"), (self.name, 1), margins=(4, 0, 4, 0)),
                 row(self.kind, STRETCH, self.mix),
                 self.sources,
                 (self.editor, 1),
@@ -95,7 +96,7 @@ class CorpusPanel(Panel):
                 row(self.tabulate, self.total_is_word, self.total_is_sum, STRETCH),
                 row((self.facts, 1), self.reopen, spacing=2, margins=(4, 0, 0, 0)),
                 spacing=4,
-                margins=(10, 11, 10, 8),
+                margins=(10, 6, 10, 8),
             )
         )
         self.editor.edited.connect(self._edited)
@@ -118,7 +119,7 @@ class CorpusPanel(Panel):
         self.name.setText(document.name)
         self.kind.show_value("counts" if counts else "text")
         self.kind.setVisible(document != self._opening)  # which keeps the first screen calm
-        self.kind.setEnabled(document.editable or bool(document.held))
+        self.kind.setEnabled(document.editable or bool(document.held and not document.languages))
         bad = problem.message if problem and problem.field == "corpus" else ""
         asks_total = bad.endswith(UnclearTotal.ADVICE)
         say(self.problem, bad.removesuffix(UnclearTotal.ADVICE).strip())
@@ -129,6 +130,8 @@ class CorpusPanel(Panel):
         current = result.document is document
         is_sampled = any(source.size < source.whole for source in document.sources)
         preview = f"Read-only preview; {'a sample' if is_sampled else 'all of it'} is trained on."
+        if document.stream and document.stream.languages:
+            preview += " Parallel texts decide whose turn it is."
         self.sources.show_sources(() if document.editable else document.sources)
         self.mix.setVisible(bool(document.sources) and not document.editable)
         notices = " ".join(result.notices) if current else ""
