@@ -67,6 +67,7 @@ class CodeRecorder:
         return {
             "file": f"{self._first.algorithm}.py",
             "functions": functions_as_json(self._first.functions),
+            "open": sorted(self._first.usually_open),
             "frames": self._frames,
             **{name: pool.items for name, pool in self._pools.items()},
         }

@@ -91,6 +91,8 @@ def _words(page: LessonPage) -> Data:
         "heading": page.heading,
         "caption": _caption(page.caption),
     }
+    if page.show.has_code:
+        data["code"] = page.helper
     if page.answer:
         data["answer"] = _caption(page.answer_caption)
     if page.focus and not (page.is_stage and page.project.settings.algorithm == "unigram"):

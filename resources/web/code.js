@@ -24,7 +24,8 @@ export function createCode(data) {
   const folds = helpers.map(({ name, summary, lines: [head, ...body] }) => {
     const about = element("p", { class: "small" }, summary);
     const lines = body.map((line) => sourceLine(line));
-    return element("details", { "data-function": name, ontoggle: () => draw(...latest) }, sourceLine(head, "summary"), about, lines);
+    const attributes = { "data-function": name, open: data.open.includes(name), ontoggle: () => draw(...latest) };
+    return element("details", attributes, sourceLine(head, "summary"), about, lines);
   });
   const attributes = { class: "listing scrolls", role: "group", "aria-label": data.file, tabindex: 0 };
   const listing = element("div", attributes, main.lines.map((line) => sourceLine(line)), element("hr"), folds);
@@ -46,6 +47,7 @@ export function createCode(data) {
     if (key === drawnLines) return;
     drawnLines = key;
     for (const node of listing.querySelectorAll("[aria-current]")) node.removeAttribute("aria-current");
+    if (!calls.length) return;
     const lit = calls.map(({ name, line, isOpen }) => {
       return listing.querySelector(isOpen ? `[data-line="${line}"]` : `[data-function="${name}"] summary`);
     });
@@ -67,7 +69,7 @@ export function createCode(data) {
       calls[0].variables.push(sweep.counts);
       Object.assign(calls[1], { line: data.sweepLines[sweep.at], variables: sweep.variables });
     }
-    light(calls);
+    light(calls[0].variables.length ? calls : []); // without any, the code has nothing to do
     // Of two variables with one name, the inner wins.
     const known = new Map(calls.flatMap(({ isOpen, variables }) => (isOpen ? variables : [])).map((each) => [each.name, each]));
     if (words && known.has("words")) known.set("words", words);
@@ -78,5 +80,11 @@ export function createCode(data) {
     setText(notes, [...data.notes[said], (sweep && data.sweepNote) ?? ""].join(" ").trim());
   }
 
-  return { element: panel, draw };
+  /** Opens one helper, or else the usual ones. */
+  function openOnly(helper) {
+    for (const fold of folds) fold.open = (helper ? [helper] : data.open).includes(fold.dataset.function);
+    drawnLines = null;
+  }
+
+  return { element: panel, draw, openOnly };
 }

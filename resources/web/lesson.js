@@ -174,12 +174,14 @@ export function createLesson({ pages, timelines, views, samples, listings }, voc
     index = target;
     player?.stopPredicting?.();
     player?.chosen?.clear();
+    if ("code" in before) player?.showCode(false);
     player?.playback.pause(); // or it would play on unseen
     place.replaceChildren(progress(index, pages.length));
     reserveHead(page);
     showWords(false);
     if ("timeline" in page) showStage(page, goesOn && player);
     else showFigure(page);
+    if ("code" in page) player?.showCode(true, page.code);
     pointOut(page.focus);
     showWhetherAway();
     setText(offer, page.offer ?? "");

@@ -172,7 +172,7 @@ export function createMergeStage(timeline, vocabulary, playback) {
     if (elsewhere) elsewhere.draw(moment, facts);
     text.show(passage, scene.before, passage.isTable);
     // Only once a beat, so that the reader can scroll away.
-    const turn = `${round} ${moment.beat} ${stage.clientWidth}`;
+    const turn = `${round} ${moment.beat} ${stage.clientWidth} ${text.element.clientHeight}`;
     if (through(PICK) && turn !== turned) text.turnTo(scene.picked);
     turned = turn;
     const tally = tallyAt(moment);

@@ -25,9 +25,10 @@ export function withTransport(stage, playback, timeline, { said, buttons = [] } 
     if (hasCode()) code.draw(playback.moment, values?.(), stage.element.hasAttribute("data-asking"));
   }
 
-  function showCode(isShown) {
-    if (!timeline.code || isShown === hasCode()) return;
+  function showCode(isShown, helper) {
+    if (!timeline.code) return;
     code ??= createCode(timeline.code);
+    if (helper !== undefined) code.openOnly(helper);
     if (isShown) player.prepend(code.element);
     else code.element.remove();
     codeButton.setAttribute("aria-pressed", isShown);

@@ -7,11 +7,14 @@ import pytest
 from playwright.sync_api import expect
 
 from bpe_viz import Settings
+from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.spelling import visible
 from bpe_viz.story.code.encoding import follow_encoding
 from bpe_viz.story.code.following import follow_frame
 from bpe_viz.story.encoding.stages import stages_of
 from bpe_viz.story.moment import Moment
+from bpe_viz.teaching.lessons import lessons
+from bpe_viz.web.lesson_pages import lesson_page
 from bpe_viz.web.pages import import_timeline
 from tests.support.pages import page_of, trained
 
@@ -35,7 +38,7 @@ def expected(state):
         return "".join(map(visible, texts)) + entry.figure
 
     variables = state.variables([call.function for call in state.calls])
-    lines = sorted((call.line for call in state.calls), key=str)
+    lines = sorted(state.lines, key=str)
     return [lines, {each.name: list(map(spelled, each.entries)) for each in variables}]
 
 
@@ -89,3 +92,19 @@ def test_an_opened_tokenizer_shows_how_its_merges_apply(open_page):
     page.keyboard.press("ArrowRight")
     moment = Moment(3 * timeline.stops[0] - 1)
     assert page.evaluate(SHOWN) == expected(follow_frame(timeline.frame(moment.round), moment))
+
+
+@pytest.mark.slow
+def test_a_lessons_page_shows_the_code_with_its_helper_open(open_page):
+    source = """
+    title = "Code"
+    corpus = "that cat sat"
+    pages = [
+        { text = "In", show = "code", focus = "count_pairs", round = 1, beat = "count" },
+        { text = "Out", show = "stage" },
+    ]
+    """
+    page = open_page(lesson_page(lessons.from_source(source, "a", Progress()), Progress()).html())
+    expect(page.locator("details[open] [aria-current]")).to_have_text("return counts")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".code")).to_have_count(0)

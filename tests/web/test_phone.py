@@ -27,6 +27,10 @@ FAULTS = """async () => {
     if (isWide && !hasSign) faults.push(`${node.className || node.tagName} is cut at its side`);
     if (isTall && !hasShadow) faults.push(`${node.className || node.tagName} is cut at its foot`);
   }
+  const [text] = shown(".merge-text > .passage");
+  const rings = shown(".merge-text > .passage .ring");
+  const isInView = (ring) => box(ring).top >= box(text).top && box(ring).bottom <= box(text).bottom;
+  if (rings.length && !rings.some(isInView)) faults.push("the winner is out of sight");
   return faults;
 }"""
 PHONE = {
@@ -39,7 +43,7 @@ PHONE = {
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["tokens", "wordpiece", "unigram", "untrained-tokens"])
+@pytest.mark.parametrize("name", ["tokens", "wordpiece", "unigram", "superbpe"])
 def test_every_page_of_a_lesson_fits(open_page, name):
     lesson = built_in(name)
     page = open_page(lesson_page(lesson, Progress()).html(), **PHONE)
