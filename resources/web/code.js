@@ -24,7 +24,7 @@ export function createCode(data) {
   const folds = helpers.map(({ name, summary, lines: [head, ...body] }) => {
     const about = element("p", { class: "small" }, summary);
     const lines = body.map((line) => sourceLine(line));
-    const attributes = { "data-function": name, open: data.open.includes(name), ontoggle: () => draw(...latest) };
+    const attributes = { "data-function": name, open: data.open.includes(name), ontoggle: () => latest && draw(...latest) };
     return element("details", attributes, sourceLine(head, "summary"), about, lines);
   });
   const attributes = { class: "listing scrolls", role: "group", "aria-label": data.file, tabindex: 0 };
@@ -34,7 +34,7 @@ export function createCode(data) {
   const hint = element("span", { class: "small" }, "Open a function to follow it too");
   const title = element("header", {}, element("h3", {}, data.file), hint);
   const panel = element("aside", { class: "code", "aria-label": "Code" }, title, listing, element("h3", {}, "Right now"), now);
-  let [latest, drawnLines, drawnValues] = [[], "", ""];
+  let [latest, drawnLines, drawnValues] = [null, "", ""];
 
   function variable(place) {
     const [name, entries, cut, isWinner] = data.variables[place];
@@ -72,7 +72,7 @@ export function createCode(data) {
     light(calls[0].variables.length ? calls : []); // without any, the code has nothing to do
     // Of two variables with one name, the inner wins.
     const known = new Map(calls.flatMap(({ isOpen, variables }) => (isOpen ? variables : [])).map((each) => [each.name, each]));
-    if (words && known.has("words")) known.set("words", words);
+    if (words && known.delete("words")) known.set("words", words); // last, since it is the longest
     if (isAsking) for (const name of ["counts", "scores"]) known.delete(name); // they would give the answer
     const key = JSON.stringify([...known.values()]);
     if (key !== drawnValues) values.replaceChildren(...[...known.values()].flatMap(variableRow));

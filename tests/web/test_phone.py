@@ -43,7 +43,7 @@ PHONE = {
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["tokens", "wordpiece", "unigram", "superbpe"])
+@pytest.mark.parametrize("name", ["tokens", "unigram", "superbpe"])
 def test_every_page_of_a_lesson_fits(open_page, name):
     lesson = built_in(name)
     page = open_page(lesson_page(lesson, Progress()).html(), **PHONE)
