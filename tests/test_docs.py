@@ -75,3 +75,28 @@ def test_every_link_leads_somewhere():
                 page.name,
                 anchor,
             )
+
+
+def test_the_installed_manual_links_only_to_what_is_installed_with_it():
+    for page in (ROOT / "docs").glob("*.md"):
+        if page.name != "architecture.md":  # which is read in a checkout
+            assert "](../" not in page.read_text("utf-8"), page.name
+
+
+def test_every_picture_is_shown():
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    shown = set(regex.findall(r"pictures/([^)`]+)\)", text))
+    assert shown == {picture.name for picture in (ROOT / "docs/pictures").iterdir()}
+
+
+def test_every_control_that_the_manual_names_in_bold_is_in_the_program():
+    sources = "".join(path.read_text("utf-8") for path in (ROOT / "bpe_viz").rglob("*.py"))
+    titles = set(regex.findall(r'"([^"\n]+?)…?(?=")', sources.replace("&", "")))
+    for name in ("tutorial.md", "guide.md", "lessons.md", "sharing.md"):
+        text = " ".join((ROOT / "docs" / name).read_text("utf-8").split())
+        bold = regex.findall(r"\*\*(.+?)\*\*", text)
+        assert {title for path in bold for title in path.split(" › ")} - titles == set(), name
+
+
+def test_the_changelog_leads_to_this_version():
+    assert f" to {bpe_viz.__version__}." in (ROOT / "CHANGELOG.md").read_text("utf-8")

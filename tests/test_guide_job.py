@@ -16,7 +16,7 @@ from tests.support.peers import process, with_tokenizers
 @pytest.mark.network
 def test_the_job_runs_and_shortens_the_new_language_alone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    guide = (ROOT / "docs/guide.md").read_text("utf-8").partition("### From Parquet shards")[2]
+    guide = (ROOT / "docs/guide.md").read_text("utf-8").partition("## Extend a tokenizer")[2]
     commands, python = regex.findall(r"(?s)```(?:bash|python)\n(.*?)```", guide)[:2]
     lines = translation("ru").splitlines()
     for folder in ("shards", "base"):
@@ -68,7 +68,6 @@ def test_the_recipe_for_shrinking_feeds_the_model_the_same_rows(tmp_path, monkey
         shutil.copy(hub_file("HuggingFaceTB/SmolLM2-135M-Instruct", name), f"base/{name}")
     chat = f"<|im_start|>system\n{PROSE}<|im_end|>\n"
     (tmp_path / "corpus.txt").write_text(chat, "utf-8")
-    (tmp_path / "held-out.txt").write_text("Open the file", "utf-8")
 
     for command in commands.splitlines():
         done = process(*shlex.split(command)[1:])

@@ -30,7 +30,7 @@ _WIDTH, _HEIGHT = 860, 760
 _PICTURE_WIDTH = 760
 PAGES = {
     "Tutorial": "tutorial.md",
-    "Guide": "guide.md",
+    "User guide": "guide.md",
     "Glossary": "glossary.md",
 }
 
