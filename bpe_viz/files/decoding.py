@@ -109,7 +109,9 @@ def decode(
             total = source.size if size <= source.size else 0  # unknown if it is compressed
             progress.report("Reading", size, total)
         try:
-            if not damaged_line:
+            # ASCII is valid UTF-8, unless the block before it ended inside a character.
+            is_valid = encoding == "utf-8" and block.isascii() and not decoder.getstate()[0]
+            if not (damaged_line or is_valid):
                 decoder.decode(block, final=not block)
         except UnicodeDecodeError as error:
             offset = size - len(error.object) + error.start

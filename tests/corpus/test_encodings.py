@@ -68,3 +68,9 @@ def test_no_file_of_a_folder_is_skipped_for_its_encoding(tmp_path):
     (tmp_path / "b").write_bytes("some text".encode("utf-16-le"))
     with pytest.raises(UnknownEncoding, match="b is not UTF-8"):
         open_corpus([tmp_path])
+
+
+def test_a_character_that_a_block_of_ascii_cuts_off_is_damage():
+    data = b"a" * (source.BLOCK - 1) + b"\xc3" + b"b" * source.BLOCK + b"\xa9"
+    with pytest.raises(UnknownEncoding, match="line 1 has the byte 0xC3"):
+        read(data)

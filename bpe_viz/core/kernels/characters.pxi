@@ -68,9 +68,18 @@ cdef class CharacterClasses:
         self.flags.base[start : start + PAGE] = np.frombuffer(page, np.uint8)
         return 0
 
+    cdef inline uint64_t of_four(self, uint32_t group) noexcept nogil:
+        """Replace four ASCII characters by their classes. Compilers would not unroll a loop."""
+        return (
+            self.flags[group & 0xFF]
+            | self.flags[group >> 8 & 0xFF] << 8
+            | self.flags[group >> 16 & 0xFF] << 16
+            | <uint64_t> self.flags[group >> 24] << 24
+        )
+
     cdef object of_each_byte(self, const uint8_t[::1] text, Checkpoint checkpoint):
         """Return, for each byte of a padded text, its character's class, or 0 for a separator."""
-        cdef int64_t size = text.shape[0] - PADDING, at = 0, byte
+        cdef int64_t size = text.shape[0] - PADDING, at = 0
         cdef uint64_t group, of_group
         cdef Character character
         result = np.empty(text.shape[0], np.uint8)
@@ -80,9 +89,7 @@ cdef class CharacterClasses:
                 checkpoint.spend(1)
                 group = group_ending_at(&text[at + GROUP - 1])
                 if not group & HIGH_BITS:  # all are ASCII
-                    of_group = 0
-                    for byte in range(GROUP):
-                        of_group |= <uint64_t> self.flags[group >> 8 * byte & 0xFF] << 8 * byte
+                    of_group = self.of_four(group) | self.of_four(group >> 32) << 32
                     memcpy(&classes[at + GROUP - 1] - (GROUP - 1), &of_group, GROUP)
                     at += GROUP
                 elif text[at] == SEPARATOR:

@@ -9,12 +9,6 @@ For example, with 4 remainders, the ids 301 302 301 305 301 need four objects: t
 the first one's, but 305 then takes the place of 301.
 """
 
-from cpython.list cimport PyList_New
-from cpython.ref cimport Py_INCREF
-
-cdef extern from *:
-    int PyList_SetItem(object items, Py_ssize_t index, object item) except -1
-
 cdef struct Number:
     int64_t id
     uint64_t address
@@ -34,7 +28,7 @@ def as_list(const int32_t[::1] ids, report):
     cdef Checkpoint checkpoint = Checkpoint(report)
     cdef Number[::1] latest = np.zeros(remainders, NUMBER_ROW)
     cdef Number* known
-    cdef list result = PyList_New(size)
+    cdef list result = []
     for at in range(size):
         known = &latest[ids[at] & (remainders - 1)]
         if known.address and known.id == ids[at]:
@@ -42,7 +36,6 @@ def as_list(const int32_t[::1] ids, report):
         else:
             number = ids[at]
             known.id, known.address = ids[at], <uint64_t> <void*> number
-        Py_INCREF(number)  # the list takes this reference over
-        PyList_SetItem(result, at, number)
+        result.append(number)
         checkpoint.spend(1)
     return result

@@ -4,9 +4,14 @@ No lattice is stored. The tokens that start at a position are the longest one an
 it, so they form a *chain*: with h, hu and hug, the word `hugs` has the chain hug, hu, h at
 position 0. The tokens that end at a position form a chain in the same way.
 
+A position's chain and its sum depend only on the text between it and one *edge* of its word: the
+end for starting tokens, and the start for ending ones. So `pugs` copies those of its last three
+characters from its *donor* `hugs`, and works out only the first.
+
 Invariants:
 - A token is known by its place in the seed, and a chain passes over those that have been pruned.
 - Every character is a token and is never pruned, so only a word's edge has an empty chain.
+- A word's donor is an earlier word, so its sums are there when they are needed.
 - Floats are added in the order of algorithms/unigram.py, so the sums are equal to the last bit.
 """
 
@@ -15,8 +20,24 @@ cdef struct Link:  # a token in its chain
     int32_t length
     int32_t shorter  # the next token that has not been pruned, or NONE
 
+cdef struct Donor:
+    int32_t edge
+    int32_t shared  # how many characters from the edge on are the same in both words
+
+cdef struct WordPosition:
+    int32_t word
+    int32_t position
+
 cdef Link a_link
+cdef Donor a_donor
+cdef WordPosition a_word_position
 cdef object LINK = dtype_of(<Link[:1]> &a_link)
+cdef object DONOR = dtype_of(<Donor[:1]> &a_donor)
+cdef object WORD_POSITION = dtype_of(<WordPosition[:1]> &a_word_position)
+
+cdef enum:
+    DONORS_AHEAD = 4  # for how many words the donors' sums are asked for ahead of their use
+    POSITIONS_AT_ONCE = 1024
 
 cdef extern from *:
     const double PER_UNIT "(1.0 / (1 << 20))"  # a score counts in the `UNIT` of record.py
@@ -31,6 +52,8 @@ cdef class Chains:
 
     cdef CodedWords text
     cdef bint are_starting
+    cdef int64_t inward  # the step from a word's edge into the word: 1 or -1
+    cdef Donor[::1] donors  # by word
     cdef int32_t[::1] longest  # by position, among the whole seed
     cdef int32_t[::1] shorter_in_seed  # by token
     cdef int32_t[::1] first_kept  # by token: itself, or else the next in its chain that is kept
@@ -45,11 +68,13 @@ cdef class Chains:
             require(0 <= at and 0 < seed[token].length < text.size - at, "a token is out of range")
             characters += seed[token].length
         require(characters < INT32_MAX, "the seed is too large")
-        self.text, self.are_starting = text, are_starting
+        self.text, self.are_starting, self.inward = text, are_starting, -1 if are_starting else 1
+        self.donors = np.zeros(text.words, DONOR)
         self.longest = np.empty(text.size, np.int32)
         self.shorter_in_seed = np.empty(tokens, np.int32)
         self.first_kept, self.links = np.full(tokens, NONE, np.int32), np.zeros(tokens, LINK)
         cdef Checkpoint checkpoint = Checkpoint(report)
+        self.find_donors(checkpoint)
         # A trie, read away from the position: a node's key is its parent and its character.
         cdef KeyMap nodes = KeyMap(tokens)
         cdef int32_t[::1] token_at = np.full(characters, NONE, np.int32)
@@ -67,9 +92,59 @@ cdef class Chains:
             for token in range(tokens):
                 position, at = self.anchor(&seed[token]), seed[token].length - 1
                 self.shorter_in_seed[token] = self.match(nodes, token_at, position, at, checkpoint)
-            for position in range(text.size):
-                at = text.size - position if are_starting else position
-                self.longest[position] = self.match(nodes, token_at, position, at, checkpoint)
+            self.find_longest(nodes, token_at, checkpoint)
+
+    cdef inline int64_t edge(self, int64_t word) noexcept nogil:
+        return self.text.ends[word] if self.are_starting else self.text.start_of(word)
+
+    cdef int find_donors(self, Checkpoint checkpoint) except -1:
+        """Give each word the earlier one that shares the most characters with it.
+
+        A word is compared with the first until they differ. `forks` then leads, from that position
+        and the word's own character, to the earliest word that has turned off there too.
+        """
+        cdef KeyMap forks = KeyMap(self.text.words)
+        cdef int64_t word, donor, shared, position, other
+        cdef int32_t code
+        with nogil:
+            for word in range(1, self.text.words):
+                donor = shared = 0
+                while shared < self.text.length_of(word):
+                    code = self.code(self.edge(word) + self.inward * (shared + 1), 0)
+                    position = self.edge(donor) + self.inward * shared
+                    if (
+                        shared == self.text.length_of(donor)
+                        or self.code(position + self.inward, 0) != code
+                    ):
+                        other = forks.get(pair_key(position, code))
+                        if other == NONE:
+                            forks.put(pair_key(position, code), word)
+                            break
+                        donor = other
+                    shared += 1
+                    checkpoint.spend(1)
+                self.donors[word] = Donor(self.edge(donor), shared)
+                checkpoint.spend(1)
+        return 0
+
+    cdef int find_longest(
+        self, KeyMap nodes, int32_t[::1] token_at, Checkpoint checkpoint
+    ) except -1 nogil:
+        cdef int64_t word, depth, position
+        cdef int32_t token
+        cdef Donor donor
+        for word in range(self.text.words):
+            position, donor = self.edge(word), self.donors[word]
+            self.longest[position] = NONE
+            for depth in range(1, self.text.length_of(word) + 1):
+                position += self.inward
+                if depth <= donor.shared:
+                    token = self.longest[donor.edge + self.inward * depth]
+                else:
+                    token = self.match(nodes, token_at, position, depth, checkpoint)
+                self.longest[position] = token
+                checkpoint.spend(1)
+        return 0
 
     cdef inline int64_t anchor(self, const Substring* token) noexcept nogil:
         return token.start if self.are_starting else token.start + token.length
@@ -125,31 +200,42 @@ cdef class Chains:
 
         That is the word's end for starting tokens (the backward sums), and else its start.
         """
-        cdef int64_t size = self.text.size, direction = 1 if self.are_starting else -1
-        cdef int64_t done, position
-        cdef int32_t token
-        cdef double total, other
-        cdef Link* link
+        cdef int64_t words = self.text.words, inward = self.inward, word, edge, depth
+        cdef Donor donor
         cdef Checkpoint checkpoint = Checkpoint(report)
-        result = np.empty(size)
+        result = np.empty(self.text.size)
         cdef double[::1] sums = result
         with nogil:
-            for done in range(size):
-                position = size - 1 - done if self.are_starting else done
-                token, total = self.first(position), 0
-                if token != NONE:
-                    link = &self.links[token]
-                    total = sums[position + direction * link.length] + link.score * PER_UNIT
-                    token = link.shorter
-                while token != NONE:
-                    link = &self.links[token]
-                    other = sums[position + direction * link.length] + link.score * PER_UNIT
-                    total = max(total, other) + log1p(exp(-fabs(total - other)))
-                    token = link.shorter
+            for word in range(words):
+                donor = self.donors[min(word + DONORS_AHEAD, words - 1)]
+                prefetch(&sums[donor.edge])
+                prefetch(&sums[donor.edge + inward * donor.shared])
+                edge, donor = self.edge(word), self.donors[word]
+                sums[edge] = 0
+                for depth in range(1, donor.shared + 1):
+                    sums[edge + inward * depth] = sums[donor.edge + inward * depth]
                     checkpoint.spend(1)
-                sums[position] = total
-                checkpoint.spend(1)
+                for depth in range(donor.shared + 1, self.text.length_of(word) + 1):
+                    self.sum_at(edge + inward * depth, sums, checkpoint)
         return result
+
+    cdef inline int sum_at(
+        self, int64_t position, double[::1] sums, Checkpoint checkpoint
+    ) except -1 nogil:
+        cdef int32_t longest = self.first(position), token = longest
+        cdef double total = 0, other
+        cdef Link* link
+        while token != NONE:
+            link = &self.links[token]
+            other = sums[position - self.inward * link.length] + link.score * PER_UNIT
+            if token == longest:
+                total = other
+            else:
+                total = max(total, other) + log1p(exp(-fabs(total - other)))
+            token = link.shorter
+            checkpoint.spend(1)
+        sums[position] = total
+        return checkpoint.spend(1)
 
     def expected_counts(self, const double[::1] before, const double[::1] after, bint odd, report):
         """Return each token's uses over all paths, weighed by the paths' probabilities.
@@ -160,23 +246,30 @@ cdef class Chains:
         cdef CodedWords text = self.text
         require(self.are_starting, "the chains must be those of starting tokens")
         require(before.shape[0] == after.shape[0] == text.size, "each position needs its sums")
-        cdef int64_t word, start
-        cdef int32_t token
+        cdef int64_t position = 0, word = 0, taken, item, start, count
+        cdef int32_t token, code
         cdef double whole, share
         cdef Link* link
         cdef Checkpoint checkpoint = Checkpoint(report)
+        cdef WordPosition[::1] starts = np.empty(POSITIONS_AT_ONCE, WORD_POSITION)
         result = np.zeros(self.links.shape[0])
         cdef double[::1] expected = result
         with nogil:
-            for word in range(text.words):
-                whole = before[text.ends[word]]
-                for start in range(text.start_of(word), text.ends[word]):
-                    token = self.first(start) if text.codes[start] & 1 == odd else NONE
-                    checkpoint.spend(1)
+            while position < text.size:
+                # This thread's positions are listed first, since no branch could guess them.
+                taken = 0
+                for _ in range(min(POSITIONS_AT_ONCE, text.size - position)):
+                    starts[taken], code = WordPosition(word, position), text.codes[position]
+                    taken += (code & 1 == odd) & (code != 0)
+                    word, position = word + (code == 0), position + 1
+                checkpoint.spend(POSITIONS_AT_ONCE)
+                for item in range(taken):
+                    start, count = starts[item].position, text.counts[starts[item].word]
+                    token, whole = self.first(start), before[text.ends[starts[item].word]]
                     while token != NONE:
                         link = &self.links[token]
                         share = before[start] + link.score * PER_UNIT + after[start + link.length]
-                        expected[token] += text.counts[word] * exp(share - whole)
+                        expected[token] += count * exp(share - whole)
                         token = link.shorter
                         checkpoint.spend(1)
         return result

@@ -18,6 +18,7 @@ cdef enum:  # the flags of a character's class
     LOWER = 32
     NEWLINE = 64
     PUNCTUATION = 128
+    GOES_ON = PUNCTUATION  # for gpt2, this flag says instead that the word has another byte
 
 CLASS_FLAGS = {
     "letter": LETTER,
@@ -82,6 +83,12 @@ def split_words(
     return starts[: scanner.found], ends[: scanner.found]
 
 
+cdef inline uint64_t bytes_with(uint64_t group, uint8_t flags) noexcept nogil:
+    """Return the top bit of each byte in the group that has any of these flags."""
+    group &= flags * LOW_BITS
+    return ((group & ~HIGH_BITS) + ~HIGH_BITS | group) & HIGH_BITS
+
+
 @cython.final
 @cython.internal
 cdef class Scanner:
@@ -97,11 +104,13 @@ cdef class Scanner:
             for at in range(size):
                 if self.kinds[at] & NUMBER:
                     self.kinds[at] = 0
+        if self.split == GPT2:
+            self.flag_gpt2_words(size, checkpoint)
         at = 0
         while at < size:
             checkpoint.spend(1)
             if self.kinds[at]:
-                end = self.word_end(at)
+                end = self.gpt2_end(at) if self.split == GPT2 else self.word_end(at)
             elif self.text[at] == SEPARATOR:
                 self.write(at, at)
                 end = at
@@ -122,8 +131,6 @@ cdef class Scanner:
         self.found += 1
 
     cdef inline int64_t word_end(self, int64_t at) noexcept nogil:
-        if self.split == GPT2:
-            return self.gpt2_end(at)
         if self.split in (GPT4, LLAMA3, QWEN):
             return self.gpt4_end(at)
         if self.split in (GPT4O, TEKKEN):
@@ -207,15 +214,40 @@ cdef class Scanner:
 
     # The patterns
 
+    cdef int flag_gpt2_words(self, int64_t size, Checkpoint checkpoint) except -1 nogil:
+        """Apart from contractions, a byte's neighbours tell whether its word ends with it.
+
+        A word goes on while its class does, and from a space into what is not whitespace. But the
+        last whitespace before that begins a word.
+        """
+        cdef uint8_t solid = LETTER | NUMBER | OTHER
+        cdef uint64_t text, kinds, second, third, is_space, is_same, goes_on
+        cdef int64_t last = GROUP - 1
+        while last < size + GROUP - 1:
+            text, kinds = group_ending_at(&self.text[last]), group_ending_at(&self.kinds[last])
+            second = group_ending_at(&self.kinds[last + 1])
+            third = group_ending_at(&self.kinds[last + 2])
+            is_space = ~bytes_with(text ^ c" " * LOW_BITS, 0xFF)
+            is_same = bytes_with(kinds & second, solid | SPACE)
+            goes_on = is_same & ~(bytes_with(second, SPACE) & bytes_with(third, solid))
+            goes_on |= is_space & bytes_with(second, solid)
+            kinds = kinds & ~HIGH_BITS | goes_on
+            memcpy(&self.kinds[last] - (GROUP - 1), &kinds, GROUP)
+            last += GROUP
+            checkpoint.spend(1)
+        return 0
+
     cdef inline int64_t gpt2_end(self, int64_t at) noexcept nogil:
         cdef int64_t end = self.contraction_end(at, EXACT_CASE)
         if end > at:
             return end
-        cdef int64_t body = at + (self.text[at] == c" ")
-        cdef uint8_t kind = self.kinds[body] & (LETTER | NUMBER | OTHER)
-        if kind:
-            return self.run_end(body, kind)
-        return self.space_end(at, self.run_end(at, SPACE))
+        end = self.run_end(at, GOES_ON) + 1
+        # The flags cut before the last byte of whitespace, which may be inside a character.
+        while continues_character(self.text[end]):
+            end -= 1
+            if end == at:
+                return self.character_end(at)
+        return end
 
     cdef inline int64_t gpt4_end(self, int64_t at) noexcept nogil:
         cdef int64_t end = self.contraction_end(at, ANY_CASE)

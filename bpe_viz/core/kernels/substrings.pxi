@@ -58,6 +58,9 @@ cdef class CodedWords:
     cdef inline int64_t start_of(self, int64_t word) noexcept nogil:
         return self.ends[word - 1] + 1 if word else 0
 
+    cdef inline int64_t length_of(self, int64_t word) noexcept nogil:
+        return self.ends[word] - self.start_of(word)
+
 
 @cython.final
 cdef class SubstringCounter:

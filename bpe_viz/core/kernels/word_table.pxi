@@ -44,7 +44,7 @@ cdef inline uint64_t long_word_key(
 
 @cython.final
 cdef class WordTable:
-    """It serves one thread at a time.
+    """It has `room` for so many words before it must grow, and serves one thread at a time.
 
     Nearly all of its time would go to waiting for memory and to branches that the processor cannot
     guess. So it takes a batch of words through one step after another: each step asks for what
@@ -62,8 +62,9 @@ cdef class WordTable:
     cdef uint64_t[::1] keys  # of the batch at hand
     cdef int32_t[::1] set_aside
 
-    def __cinit__(self):
-        self.numbers = KeyMap(WORDS_AT_ONCE // 4)
+    def __cinit__(self, int64_t room=WORDS_AT_ONCE // 4):
+        require(0 <= room < INT32_MAX, "the room is out of range")
+        self.numbers = KeyMap(room)
         self.pool = np.empty(WORDS_AT_ONCE, np.uint8)
         self.offsets = np.zeros(WORDS_AT_ONCE + 1, np.int32)
         self.counts = np.empty(WORDS_AT_ONCE, np.int64)
@@ -96,14 +97,15 @@ cdef class WordTable:
         Without weights, each counts once.
         """
         cdef int64_t words = starts.shape[0], low = 0, high, word, size
-        cdef bint is_weighed = weights is not None, are_inside = True
+        cdef int64_t margins = 0  # negative if any one of them is
+        cdef bint is_weighed = weights is not None
         require(ends.shape[0] == words, "each word needs an end")
         require(not is_weighed or weights.shape[0] == words, "each word needs a weight")
         with nogil:
             for word in range(words):
-                are_inside &= (0 <= starts[word]) & (starts[word] <= ends[word])
-                are_inside &= ends[word] <= text.shape[0]
-        require(are_inside, "a word lies outside the text")
+                size = <int64_t> ends[word] - starts[word]
+                margins |= starts[word] | size | text.shape[0] - ends[word]
+        require(margins >= 0, "a word lies outside the text")
         cdef Checkpoint checkpoint = Checkpoint(report)
         result = np.empty(words, np.int32)
         self.text, self.starts, self.ends, self.found = text, starts, ends, result
@@ -130,7 +132,7 @@ cdef class WordTable:
             length = self.ends[word] - self.starts[word]
             key = first_bytes(self.text, self.starts[word], length) | <uint64_t> length << 56
             self.keys[word - low] = key
-            self.numbers.expect(key if length < GROUP else 0)
+            self.numbers.expect(key * (length < GROUP))  # a long word's key is yet to be made
             self.set_aside[long_words] = word
             long_words += length >= GROUP
             size += length

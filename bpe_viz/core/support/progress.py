@@ -24,19 +24,19 @@ class ProgressReport:
 class Progress:
     def __init__(self, listener: Callable[[ProgressReport], None] | None = None) -> None:
         self._listener = listener
-        self._cancelled = threading.Event()
-        self._committed = False
+        self._cancelled = self._committed = False
+        self._whole: Progress | None = None  # the work that this is a part of
         self._deciding = threading.Lock()
 
     @property
     def cancelled(self) -> bool:
-        return self._cancelled.is_set()
+        return self._cancelled or (self._whole is not None and self._whole.cancelled)
 
     def cancel(self) -> None:
         """Ask the work to stop, unless it has already committed."""
         with self._deciding:
             if not self._committed:
-                self._cancelled.set()
+                self._cancelled = True
 
     def commit(self) -> None:
         """Raise `Cancelled`, or else promise to finish: what follows cannot be taken back."""
@@ -60,7 +60,7 @@ class Progress:
     def without_progress(self) -> "Progress":
         """Return a silent `Progress` for a part of this work, which is cancelled along with it."""
         silent = Progress()
-        silent._cancelled = self._cancelled
+        silent._whole = self
         return silent
 
     def reporter(self, label: str) -> Report:

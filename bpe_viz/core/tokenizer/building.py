@@ -67,11 +67,15 @@ def extended(
     text = sum(map(len, tokens.values()))
     prefix = len(start.model.prefix)
     for id, (left, right) in enumerate(pairs, first):
-        if left not in tokens or right not in tokens:
-            raise BpeVizError(f"Merge {len(merges) + 1:,} uses a token that no earlier one made.")
-        text += len(tokens[left]) + len(tokens[right])
+        try:
+            first_half, second_half = tokens[left], tokens[right]
+        except KeyError:
+            raise BpeVizError(
+                f"Merge {len(merges) + 1:,} uses a token that no earlier one made."
+            ) from None
+        text += len(first_half) + len(second_half)
         check_size(id + 1, text)
-        tokens[id] = tokens[left] + tokens[right][prefix:]
+        tokens[id] = first_half + second_half[prefix:]
         merges.append((left, right, id))
         if right in ends:
             ends.add(id)

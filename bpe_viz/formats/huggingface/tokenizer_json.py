@@ -48,6 +48,8 @@ _SURE = regex.compile(
     r'"added_tokens"\s*:\s*\[|"pre_tokenizer"\s*:\s*[{n]|"model"\s*:\s*\{[^{]*"vocab"'
 )
 _POSSIBLE = regex.compile(r'"model"\s*:\s*\{')
+# Our own JSON says so at once, and would otherwise be searched to its end.
+_OUR_OWN = regex.compile(r'\s*\{\s*"format":\s*"bpe-viz-tokenizer"')
 COMPILE = """\
 if hasattr(tokenizer, "compile"):  # tokenizers 1.x
     tokenizer = tokenizer.compile()
@@ -309,7 +311,7 @@ TOKENIZERS = Library("tokenizers", encoder_of)
 
 
 def recognise(file: TokenizerFile) -> Match:
-    if not file.is_json:
+    if not file.is_json or _OUR_OWN.match(file.text):
         return Match.NO
     if _SURE.search(file.text):
         return Match.SURE

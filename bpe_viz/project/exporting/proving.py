@@ -44,7 +44,7 @@ def _opens_otherwise(path: Path, proof: Proof, progress: Progress) -> str | None
         snapshot, wanted = as_snapshot(tokenizer), proof.snapshot.template.around([])
         if snapshot and snapshot.template.around([]) != wanted:
             raise BpeVizError("Other tokens would go around a text")
-        return snapshot.pipeline.encode_ids if snapshot else tokenizer.encode_ids
+        return tokenizer.encode_ids
 
     return _difference(proof, opened, "Opened again")
 

@@ -108,7 +108,7 @@ def cut_safely(
         # A run of letters, such as DNA, would be searched in vain.
         is_due = len(held) + len(part) >= size and not part.isalpha()
         if cut := _last_cut(part, cuts) if is_due else 0:
-            yield bytes(held) + part[:cut]
+            yield b"".join([held, memoryview(part)[:cut]])
             held.clear()
         held += part[cut:]
         if len(held) > 4 * limits.SYMBOLS:

@@ -106,7 +106,7 @@ def _joined(counted: list[_Counted], progress: Progress) -> tuple[compiled.WordT
     tables = {block.table for block in counted}
     if len(tables) == 1:
         return tables.pop(), [block.numbers for block in counted]
-    whole, order = compiled.WordTable(), []
+    whole, order = compiled.WordTable(max(map(len, tables))), []
     # As an index, a separator's -1 picks the last item, and so stays what it is.
     renumbered = {table: np.full(len(table) + 1, -1, np.int32) for table in tables}
     for block in counted:

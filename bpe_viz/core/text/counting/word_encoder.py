@@ -35,6 +35,7 @@ class WordEncoder:
 
     def __init__(self, splitter: Splitter, segment_all: Callable[..., tuple[Array, Array]]) -> None:
         self._splitter, self._segment_all = splitter, segment_all
+        self._cuts = word_cuts(splitter)
         # A thread takes one out while it works, so that it never has to wait for another.
         self._idle: list[compiled.Rewriter] = []
 
@@ -70,7 +71,7 @@ class WordEncoder:
 
     def _words(self, text: bytes, progress: Progress) -> Iterator[tuple[bytes, Array, Array]]:
         """Yield blocks of text with their words' bounds. A separator is an empty word."""
-        splitter, cuts = self._splitter, word_cuts(self._splitter)
+        splitter, cuts = self._splitter, self._cuts
         if splitter.known:
             for block in cut_safely([text], cuts, SCANNED_BLOCK, progress):
                 yield block, *scanned(block, splitter.known, progress.checkpoint)

@@ -31,10 +31,10 @@ class Estimator:
         self._characters = sorted(task.traits)
         by_point = np.zeros(int(points.max(initial=0)) + 1, np.int32)
         by_point[list(map(ord, self._characters))] = range(1, len(self._characters) + 1)
-        self._ends = np.cumsum(np.fromiter(map(len, task.words), np.int64) + 1) - 1
+        ends = np.cumsum(np.fromiter(map(len, task.words), np.int64) + 1) - 1
         progress.check()
         self._codes = by_point[points]
-        self._codes[self._ends] = 0
+        self._codes[ends] = 0
         progress.check()
         counts = np.fromiter(task.words.values(), np.int64)
         self._text = compiled.CodedWords(self._codes, counts, len(self._characters) + 1)
@@ -106,12 +106,9 @@ class Estimator:
         """Find what removing each token would cost. Two threads share these exact sums."""
         self._progress.check()
         self._ending.keep(tokens.astype(np.int32), scores)
-        words, middle = len(self._ends), int(np.searchsorted(self._ends, len(self._codes) // 2))
         with Helper(self._progress) as helper:
-            first_half = helper.submit(partial(compiled.removal_losses, self._ending, 0, middle))
-            loss, uses, costs = compiled.removal_losses(
-                self._ending, middle, words, self._progress.checkpoint
-            )
-            more_loss, more_uses, more_costs = result_of(first_half)
+            first_half = helper.submit(partial(compiled.removal_losses, self._ending, False))
+            uses, costs = compiled.removal_losses(self._ending, True, self._progress.checkpoint)
+            more_uses, more_costs = result_of(first_half)
         uses, costs = (uses + more_uses)[tokens], (costs + more_costs)[tokens]
-        return RemovalLosses(tokens, scores, uses, costs, loss + more_loss)
+        return RemovalLosses(tokens, scores, uses, costs, -int(uses @ scores))

@@ -14,6 +14,7 @@ from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.support.errors import BpeVizError, Cancelled, SettingsError
 from bpe_viz.core.support.progress import Progress, ProgressReport
 from bpe_viz.core.support.wording import plural
+from bpe_viz.core.text.corpus import SEPARATOR
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.settings import DEFAULT_MERGES, Settings
@@ -37,6 +38,7 @@ SEED_FACTOR = 4
 EM_PASSES = 2
 PREVIEW_SECONDS = 0.3  # a run that has made round 1 sooner is about to end
 _WORDS_BETWEEN_CHECKS = 10_000
+_DECODED_SEPARATOR = SEPARATOR.decode(errors="surrogateescape")
 _MOST_CHARACTERS = 2**36  # with counts; beyond, a loss would not fit in 64 bits
 
 
@@ -58,10 +60,10 @@ def task_of(words: Words, settings: Settings, progress: Progress) -> PruneTask:
     if counts[list(map(ord, characters))].sum() > _MOST_CHARACTERS:
         raise BpeVizError("The counts are too large for Unigram's exact sums.")
     others = set(map(chr, np.flatnonzero(counts).tolist())).difference(characters)
-    texts = (
-        words.data[start:end].decode() for start, end in itertools.pairwise(words.offsets.tolist())
-    )
-    table = dict(zip(texts, words.counts.tolist(), strict=True))
+    separated = np.insert(np.frombuffer(words.data, np.uint8), words.offsets[1:], ord(SEPARATOR))
+    texts = separated.tobytes().decode(errors="surrogateescape").split(_DECODED_SEPARATOR)
+    progress.check()
+    table = dict(zip(texts[:-1], words.counts.tolist(), strict=True))
     if others:
         table = _cut_at(others, table, progress)
     table.pop("", None)
