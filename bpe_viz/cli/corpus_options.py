@@ -112,7 +112,7 @@ def document_from(args: Namespace, names: list[str]) -> Document:
     parallel = tuple(_parallel(given, names) for given in getattr(args, "parallel", None) or ())
     options = replace(read_options_from(args), parallel=parallel)
     with progress_shown() as progress:
-        document = open_corpus([Path(name) for name in names], options, progress)
+        document = open_corpus([Path(name) for name in names], options, progress, digests=False)
     say(*document.notices)
     return document
 

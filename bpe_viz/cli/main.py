@@ -144,6 +144,8 @@ def program(complain: Callable[[str], None] = say) -> NoReturn:
     argv = sys.argv[1:]
     if argv[:1] == ["train"]:
         gc.disable()  # training makes no reference cycles, so searching for them only costs time
+        # numpy's library for matrices would start threads, which spin while they wait for work.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     outputs = {at + 1 for at, flag in enumerate(argv) if flag in ("-o", "--output")}
     words = [word if at in outputs else _as_typed(word) for at, word in enumerate(argv)]
     status = main(words, complain)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from bpe_viz.api.tokenizer import Tokenizer
+import bpe_viz
 from bpe_viz.cli.corpus_options import text_from
 from bpe_viz.cli.settings_options import add_splitting
 from bpe_viz.cli.terminal import progress_shown, say
@@ -62,9 +62,9 @@ def snapshot_at_step(args: Namespace, imported: Imported) -> Snapshot:
     return final if args.step is None else final.earlier(args.step)
 
 
-def tokenizer_from(args: Namespace) -> Tokenizer:
+def tokenizer_from(args: Namespace) -> "bpe_viz.Tokenizer":
     imported = imported_from(args, args.tokenizer, allow_encode_only=True)
-    tokenizer = Tokenizer(imported.tokenizer)
+    tokenizer = bpe_viz.Tokenizer(imported.tokenizer)
     if args.step is not None:
         tokenizer = tokenizer.at_step(args.step)
     say(*imported.limitations)

@@ -46,11 +46,16 @@ def is_parquet(source: Source) -> bool:
 
 
 def read_file(
-    source: Source, options: ReadOptions, progress: Progress, most: int, most_held: int
+    source: Source,
+    options: ReadOptions,
+    progress: Progress,
+    most: int,
+    most_held: int,
+    digests: bool,
 ) -> CorpusFile:
     """The text of records stays in memory if it fits into `most_held` bytes."""
     known = options.format_of(source.path)
-    survey = Survey(source.name, options.keep_line_ends, progress, most)
+    survey = Survey(source.name, options.keep_line_ends, progress, most, digests)
     held: list[bytes] = []
 
     def inspect(blocks: Iterator[bytes]) -> None:

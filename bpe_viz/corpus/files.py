@@ -45,14 +45,21 @@ class _Selection(NamedTuple):
 
 
 def open_corpus(
-    paths: Sequence[Path], options: ReadOptions | None = None, progress: Progress | None = None
+    paths: Sequence[Path],
+    options: ReadOptions | None = None,
+    progress: Progress | None = None,
+    *,
+    digests: bool = True,
 ) -> Document:
-    """Check every file once, then give a corpus that reads them again whenever it is trained on."""
+    """Check every file once, then give a corpus that reads them again whenever it is trained on.
+
+    `digests` takes time, and only a document that may be saved in a project needs it.
+    """
     options, progress = options or ReadOptions(), progress or Progress()
     if not paths:
         raise BpeVizError("No file was given as the corpus.")
     try:
-        return _opened(paths, options, progress)
+        return _opened(paths, options, progress, digests)
     except Question as question:
         question.options = options
         raise
@@ -82,7 +89,9 @@ def read_held_out(
     return HeldOut(document.name, tuple(documents), document.files), document.notices
 
 
-def _opened(paths: Sequence[Path], options: ReadOptions, progress: Progress) -> Document:
+def _opened(
+    paths: Sequence[Path], options: ReadOptions, progress: Progress, digests: bool
+) -> Document:
     check_pairing(paths, options)
     selections = [_select(path, options, progress) for path in paths]
     _refuse_idle_weights(selections, options)
@@ -93,7 +102,7 @@ def _opened(paths: Sequence[Path], options: ReadOptions, progress: Progress) -> 
     if options.include and not any(selection.folder for selection in selections):
         notices.append("Patterns choose among a folder's files, and no folder was given.")
     try:
-        by_source = list(_files(selections, options, progress, notices))
+        by_source = list(_files(selections, options, progress, notices, digests))
     except UnknownEncoding as question:
         if len(question.paths) < sum(len(selection.files) for selection in selections):
             question.advice += " It holds for every file: if others are UTF-8, save all as that."
@@ -119,6 +128,7 @@ def _opened(paths: Sequence[Path], options: ReadOptions, progress: Progress) -> 
     first = next((file for file in files if file.format.encoding), files[0]).decoded
     name = files[0].source.name if paths[0] == STANDARD_INPUT else os.path.abspath(paths[0])
     name = shown_name(Path(name).name)
+    digest = hashlib.sha256("".join(file.digest for file in files).encode())
     document = Document(
         name=name if len(paths) == 1 else f"{name} and {len(paths) - 1} more",
         raw="",
@@ -131,7 +141,7 @@ def _opened(paths: Sequence[Path], options: ReadOptions, progress: Progress) -> 
             *(path for side in sides.values() for path in side.files),
         ),
         sources=tuple(shares),
-        digest=hashlib.sha256("".join(file.digest for file in files).encode()).hexdigest(),
+        digest=digest.hexdigest() if digests else "",
         fields=tuple(dict.fromkeys(field for file in files for field in file.fields)),
         formats=_formats(files, options),
         excerpt=first.excerpt if first else b"",
@@ -220,7 +230,11 @@ def _refuse_idle_weights(selections: Sequence[_Selection], options: ReadOptions)
 
 
 def _files(
-    selections: Sequence[_Selection], options: ReadOptions, progress: Progress, notices: list[str]
+    selections: Sequence[_Selection],
+    options: ReadOptions,
+    progress: Progress,
+    notices: list[str],
+    digests: bool,
 ) -> Iterator[list[CorpusFile]]:
     """Yield the files of each selection, and add to `notices` what each folder leaves out."""
     room = sys.maxsize if options.sample else limits.CORPUS_BYTES
@@ -238,7 +252,7 @@ def _files(
                 own.append(path)
                 continue
             try:
-                file = read_file(source, options, progress, most, room_to_hold)
+                file = read_file(source, options, progress, most, room_to_hold, digests)
             except NotText as error:
                 if folder is None:
                     raise

@@ -15,17 +15,20 @@ _NO_BREAK_SPACES = ("\N{NO-BREAK SPACE}".encode(), "\N{NARROW NO-BREAK SPACE}".e
 
 
 class Survey:
-    def __init__(self, name: str, keep_line_ends: bool, progress: Progress, most: int) -> None:
+    def __init__(
+        self, name: str, keep_line_ends: bool, progress: Progress, most: int, digests: bool = True
+    ) -> None:
         self._name, self._keep_line_ends = name, keep_line_ends
         self._progress, self._most = progress, most
-        self._digest = hashlib.sha256()
+        self._digest = hashlib.sha256() if digests else None
         self._has_cr = self._has_decomposed = self._has_no_break = False
         self.size = 0  # of the text as it is trained on
 
     def read(self, blocks: Iterable[bytes]) -> None:
         seen = map(self._look_at, blocks)
         for block in seen if self._keep_line_ends else with_lf(seen):
-            self._digest.update(block)
+            if self._digest:
+                self._digest.update(block)
             self.size += len(block) - (block.count(SEPARATOR) if SEPARATOR in block else 0)
             if self.size > self._most:
                 raise too_large(self._name, self._most)
@@ -40,7 +43,7 @@ class Survey:
 
     @property
     def digest(self) -> str:
-        return self._digest.hexdigest()
+        return self._digest.hexdigest() if self._digest else ""
 
     @property
     def notices(self) -> list[str]:

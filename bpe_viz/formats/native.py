@@ -1,7 +1,8 @@
 """Our own JSON: readable, versioned, and the only format that holds everything."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import repeat
 from typing import Annotated, Any, Literal
 
 import regex
@@ -42,6 +43,7 @@ from bpe_viz.formats.common.token_names import too_early
 KIND = "bpe-viz-tokenizer"
 VERSION = 3
 _OURS = regex.compile(rf'"format"\s*:\s*"{KIND}"')
+_MERGE_LINE = b'{"left": %d, "right": %d, "id": %d%s, "reads": [%s, %s]}'
 _LOADER = """\
 import bpe_viz
 
@@ -50,7 +52,7 @@ ids = tokenizer.encode(text)
 """
 
 
-class _Token(Struct, omit_defaults=True):
+class _Token(Struct, omit_defaults=True, gc=False):
     id: int
     text: str | None = None
     hex: str | None = None  # where a text would not be exact
@@ -58,15 +60,11 @@ class _Token(Struct, omit_defaults=True):
     score: Annotated[float, Meta(gt=-1e30, lt=1e30)] | None = None
 
 
-class _Merge(Struct, omit_defaults=True):
+class _Merge(Struct, gc=False):
     left: int
     right: int
     id: int
     count: Annotated[int, Meta(ge=0, le=limits.TOTAL_COUNT)] | None = None
-
-
-class _ShownMerge(_Merge, kw_only=True):
-    reads: tuple[str, str]  # only for people, so it is never read
 
 
 class _Model(Struct, omit_defaults=True):
@@ -104,46 +102,48 @@ def _stored_model(model: Model) -> _Model:
     return stored
 
 
-def _stored_tokens(snapshot: Snapshot) -> list[_Token]:
-    model, tokens = snapshot.model, []
-    for id, data in model.tokens_at(snapshot.step).items():
-        token = _Token(id, ends_word=id in model.word_ends, score=model.scores.get(id))
+def _stored_tokens(model: Model, tokens: Mapping[int, bytes]) -> list[_Token]:
+    stored, word_ends, scores = [], model.word_ends, model.scores
+    for id, data in tokens.items():
         try:
-            token.text = data.decode()
+            text, hex = data.decode(), None
         except UnicodeDecodeError:
-            token.hex = data.hex()
-        tokens.append(token)
-    return tokens
+            text, hex = None, data.hex()
+        stored.append(_Token(id, text, hex, id in word_ends, scores.get(id)))
+    return stored
 
 
-def _stored_merges(snapshot: Snapshot) -> list[_ShownMerge]:
-    counts, merges = snapshot.model.counts, []
-    tokens = snapshot.model.tokens_at(snapshot.step)
-    shown = {id: shortened(escaped(data[:200])) for id, data in tokens.items()}
-    for rank, (left, right, id) in enumerate(snapshot.merges):
-        if left not in shown or right not in shown:
-            raise too_early(rank)
-        count = counts[rank] if counts else None
-        merges.append(_ShownMerge(left, right, id, count, reads=(shown[left], shown[right])))
-    return merges
+def _merge_lines(snapshot: Snapshot, tokens: Mapping[int, bytes]) -> list[bytes]:
+    """Write each merge as a `_Merge`, and add how it `reads`, which is only for people."""
+    counts, merges = snapshot.model.counts, snapshot.merges
+    shown = {id: json.encode(shortened(escaped(data[:200]))) for id, data in tokens.items()}
+    counted = (b', "count": %d' % count for count in counts) if counts else repeat(b"")
+    lines: list[bytes] = []
+    try:
+        for (left, right, id), count in zip(merges, counted, strict=False):
+            lines.append(_MERGE_LINE % (left, right, id, count, shown[left], shown[right]))
+    except KeyError:
+        raise too_early(len(lines)) from None
+    return lines
 
 
-def _row_by_row(rows: Sequence[Struct]) -> bytes:
+def _lines(rows: Sequence[Struct]) -> list[bytes]:
     if not rows:
-        return b"[]"
+        return []
     # No text can be mistaken for this, since its quotation marks would be escaped.
     start = b'{"%s": ' % rows[0].__struct_fields__[0].encode()
-    return b"[\n  %s\n ]" % json_line(rows)[1:-1].replace(b", " + start, b",\n  " + start)
+    return json_line(rows)[1:-1].replace(b", " + start, b"\n" + start).split(b"\n")
 
 
 def to_bytes(snapshot: Snapshot) -> bytes:
     """Each field takes one line, and so does each token and each merge."""
     vocabulary, alphabet = snapshot.vocabulary, snapshot.model.alphabet
     stages = structs.asdict(stages_of(snapshot))
+    tokens = snapshot.model.tokens_at(snapshot.step)
     lists = {
-        "specials": stages.pop("specials"),
-        "merges": _stored_merges(snapshot),
-        "vocabulary": _stored_tokens(snapshot),
+        "specials": _lines(stages.pop("specials")),
+        "merges": _merge_lines(snapshot, tokens),
+        "vocabulary": _lines(_stored_tokens(snapshot.model, tokens)),
     }
     head = {
         "format": KIND,
@@ -160,7 +160,8 @@ def to_bytes(snapshot: Snapshot) -> bytes:
         **stages,
     }
     members = {name: json_line(value) for name, value in head.items()}
-    members |= {name: _row_by_row(rows) for name, rows in lists.items()}
+    for name, rows in lists.items():
+        members[name] = b"[\n  %s\n ]" % b",\n  ".join(rows) if rows else b"[]"
     lines = (b' "%s": %s' % (name.encode(), text) for name, text in members.items())
     return b"{\n%s\n}\n" % b",\n".join(lines)
 

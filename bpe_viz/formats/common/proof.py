@@ -38,7 +38,7 @@ class Proof:
     @cached_property
     def expected(self) -> dict[str, list[int]]:
         texts = self._texts()
-        return {t: self.snapshot.pipeline.encode_ids(t) for t in texts if not self._is_excused(t)}
+        return {t: self.snapshot.encode_ids(t) for t in texts if not self._is_excused(t)}
 
     def _is_excused(self, text: str) -> bool:
         spellings = text, self.snapshot.vocabulary.normalizer.normalized(text)
@@ -53,6 +53,6 @@ class Proof:
         for text, ids in self.expected.items():
             if self._differs(text, ids, encode):
                 words = sorted(regex.findall(r"\s*\S+", text), key=len)[:200]
-                ours = self.snapshot.pipeline.encode_ids
+                ours = self.snapshot.encode_ids
                 return next((w for w in words if self._differs(w, ours(w), encode)), text)
         return None

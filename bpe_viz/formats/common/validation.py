@@ -62,10 +62,11 @@ def _check_alphabet(model: Model) -> None:
 
 
 def _check_merges(model: Model) -> None:
-    tokens, ends, joined = model.tokens, model.word_ends, model.joined
+    tokens, ends = model.tokens, model.word_ends
+    rests = {id: model.without_prefix(id) for id in tokens} if model.prefix else tokens
     for number, (left, right, made) in enumerate(model.merges, 1):
         try:
-            is_right = joined(left, right) == tokens[made]
+            is_right = tokens[left] + rests[right] == tokens[made]
         except KeyError:
             raise BpeVizError(
                 f"Merge {number:,} names a token that is not in the vocabulary."

@@ -101,7 +101,7 @@ REFUSED = {
     "a token outside the corpus": lambda: chains((3, 5, 1)),
     "a token across two words": lambda: chains((0, 3, 1)),
     "a token outside the seed": lambda: chains((0, 1, 1)).keep(int32s(1), int64s(0)),
-    "a character without a token": lambda: compiled.removal_losses(chains((0, 1, 1)), 0, 2, None),
+    "a character without a token": lambda: compiled.removal_losses(chains((0, 1, 1)), False, None),
 }
 
 

@@ -64,7 +64,7 @@ KERNELS = {
     "chains": lambda r: compiled.Chains(CODED, SEED, True, r),
     "sums": lambda r: chains(True).sum_paths(r),
     "expected counts": lambda r: chains(True).expected_counts(SUMS, SUMS, True, r),
-    "removal losses": lambda r: compiled.removal_losses(chains(False), 0, 1, r),
+    "removal losses": lambda r: compiled.removal_losses(chains(False), False, r),
 }
 
 
