@@ -241,6 +241,11 @@ def test_any_state_is_plain_data(algorithm, text):
         assert {call["line"] for call in data[0]["calls"]} <= numbers
 
 
+def test_a_word_that_is_too_long_for_wordpiece_is_named_as_a_difference():
+    timeline = stages_of(run_of(SETTINGS["wordpiece"]).final, "a" * 101).timeline
+    assert follow_encoding(timeline, Moment(1)).notes == (differences.LONG_WORD,)
+
+
 def test_a_winner_that_is_to_be_guessed_stays_hidden():
     frame = run_of(SETTINGS["bpe"]).timeline.frame(2)
     stage = StageState(frame, Moment.after(2, Beat.COUNT), frame.passage, hidden=True)

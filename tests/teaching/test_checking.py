@@ -52,6 +52,7 @@ def test_each_kind_of_bug_has_its_line_in_our_code(algorithm):
     for cause in CAUSES:
         if algorithm == "wordpiece" or not cause.startswith("score-"):
             place = place_of(cause, algorithm)
+            assert place.line in place.function.around(place.line).lines[1:8]
             assert place.line.text.strip() in source_of(algorithm).splitlines()[
                 place.line.number - 1
             ].replace(": Counter[Pair]", "")

@@ -16,6 +16,9 @@ RUNNING_TEXT = (
 )
 ONE_WORD = "The picture merges in all words at once, while the code follows one word."
 WHOLE_WORD = "This tokenizer takes a word that is a token as it is, which the plain code does not."
+LONG_WORD = (
+    "This tokenizer gives up on a very long word at once, where the plain code would try it."
+)
 
 _CHARACTERS = "Words start as characters here, where spell starts from bytes."
 _MARKER = "Words start as characters and an end-of-word marker here, where spell starts from bytes."

@@ -133,9 +133,14 @@ def _follow_trace(trace: Trace, moment: Moment) -> CodeState:
     return _state(trace.snapshot, _lowest_rank(trace, moment), *notes)
 
 
+def _follow_matching(timeline: MatchingTimeline, moment: Moment) -> CodeState:
+    notes = [differences.LONG_WORD] * (timeline.steps > 0 and not timeline.options(moment))
+    return _state(timeline.snapshot, _longest_match(timeline, moment), *notes)
+
+
 _FOLLOWERS: dict[type, Callable[[Any, Moment], CodeState]] = {
     LowestRankTimeline: lambda timeline, at: _follow_trace(timeline.trace, at),
-    MatchingTimeline: lambda timeline, at: _state(timeline.snapshot, _longest_match(timeline, at)),
+    MatchingTimeline: _follow_matching,
     BestPathTimeline: lambda timeline, at: _state(timeline.snapshot, _best_path(timeline, at)),
 }
 

@@ -2,7 +2,7 @@
 
 import ast
 import keyword
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from typing import Literal, NamedTuple, TypeAlias
@@ -47,6 +47,16 @@ class Function:
         """Find the one line that begins like this, so that an edit elsewhere does not matter."""
         (found,) = (line for line in self.lines if line.text.lstrip().startswith(beginning))
         return found
+
+    def around(self, line: Line, reach: int = 2) -> "Function":
+        """Shorten a long function to the lines near one of them, with … for the others."""
+        head, *body = self.lines
+        at, gap = body.index(line), [Line(-1, "    …")]
+        if len(body) <= 2 * reach + 2:
+            return self
+        start, stop = max(0, at - reach), at + reach + 1
+        kept = *gap * (start > 0), *body[start:stop], *gap * (stop < len(body))
+        return replace(self, lines=(head, *kept))
 
 
 def source_of(algorithm: str) -> str:

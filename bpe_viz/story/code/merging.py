@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from bpe_viz.story.code.state import (
     number,
     tokens,
 )
-from bpe_viz.story.merging.frame import StageState
+from bpe_viz.story.merging.frame import MergeFrame, StageState
 from bpe_viz.story.merging.standings import Counted, short_score_text
 from bpe_viz.story.merging.tally import SeenPair, Swept, Tally
 from bpe_viz.story.moment import Beat
@@ -28,6 +29,9 @@ from bpe_viz.story.moment import Beat
 _SCORING_ENDS = 0.5  # as a share of Pick, by when the bars have turned into scores
 _MERGING_ENDS = 0.85  # as a share of Merge
 _OPENING_TOKENS = 80
+
+# The variables that stand still through a round, before and after its merge.
+_standing: WeakKeyDictionary[MergeFrame, dict[int, tuple[Variable, ...]]] = WeakKeyDictionary()
 
 
 def opening_tally(state: StageState) -> Tally:
@@ -84,6 +88,14 @@ class _Round:
 
     def _train(self, line: str, step: int, *others: Variable) -> Call:
         """Light a line of `train`, with `words` and `merges` as they are after `step` rounds."""
+        known = _standing.setdefault(self.frame, {})
+        if step not in known:
+            known[step] = self._words_and_merges(step)
+        is_in_loop = line not in ("merges = []", "return merges")
+        round = [number("round", self.frame.round)] * is_in_loop
+        return call(self.algorithm, "train", line, *round, *known[step], *others)
+
+    def _words_and_merges(self, step: int) -> tuple[Variable, Variable]:
         history, counts = self.history, self.history.symbols.counts
         words = (
             Entry(tuple(islice(self._word(word, step), MOST_TOKENS)), f"{counts[word]:,}")
@@ -91,12 +103,7 @@ class _Round:
         )
         first = max(0, step - MOST_ENTRIES)
         latest = tuple(Entry(history.round(made + 1).pair) for made in range(first, step))
-        merges = Variable("merges", latest, "start" if first else "")
-        is_in_loop = line not in ("merges = []", "return merges")
-        round = [number("round", self.frame.round)] * is_in_loop
-        return call(
-            self.algorithm, "train", line, *round, first_of("words", words), merges, *others
-        )
+        return first_of("words", words), Variable("merges", latest, "start" if first else "")
 
     def _word(self, word: int, step: int) -> Iterator[int]:
         return (id for _, id in self.history.segmentation.word(word, step))

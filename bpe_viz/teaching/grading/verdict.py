@@ -122,7 +122,10 @@ class Verdict:
             lines += [f"Round {self.round:,} is the first that differs.", *self._two_pairs("Ours")]
         else:
             lines += [f"Round {self.round:,} is the first wrong one.", *self._two_pairs("Expected")]
-        lines += [f"You would get the same list if {in_words(bug)}." for bug in self._bugs[1:]]
+        others = self._bugs[1:]
+        lines += [f"You would get the same list if {in_words(bug)}." for bug in others[:1]]
+        if len(others) > 1:
+            lines.append("Still other bugs would give it too; a longer list tells them apart.")
         if self.causes and is_tie_rule(self.causes[0].rpartition("+")[2]):
             lines.append("Your program also breaks ties in another way, which is no bug.")
         return [*lines, *self._without_a_cause(), *self._loss()]

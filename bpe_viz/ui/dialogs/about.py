@@ -33,7 +33,7 @@ def about(parent: QWidget) -> None:
 
 def shortcut_sheet(parent: QWidget, shortcuts: Sequence[tuple[str, str]]) -> Dialog:
     dialog = Dialog(parent, "Keyboard shortcuts", 720)
-    sheet, half = grid(16, 5), -(-len(shortcuts) // 2)
+    sheet, half = grid(16, 3), -(-len(shortcuts) // 2)
     sheet.setContentsMargins(0, 0, 0, 0)
     for at, (title, keys) in enumerate(shortcuts):
         sheet.addWidget(label(title), at % half, at // half * 2)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFileDialog, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from bpe_viz.controller.jobs import Job
 from bpe_viz.controller.session import Session
@@ -57,12 +57,11 @@ class CheckDialog(Dialog):
             "Paste the merges that your program learned, one a line, such as: h e\n"
             "A printed Python list, JSON, ids, hex or a training log will do too."
         )
-        self.editor.setMinimumHeight(90)
+        self.editor.setMinimumHeight(70)
         self.verdict = label(role="answer", wrap=True)
         self.remarks = label(role="dim", wrap=True)
         self.where = label(role="dim", wrap=True)
         self.code = ListingView(self._workspace, appearance, "Our code")
-        self.code.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.code.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._tie: str | None = None  # the list's own tie rule, if the settings have it too
         hint = "Set “Break ties” under Training to your rule, and check again"
@@ -167,7 +166,7 @@ class CheckDialog(Dialog):
         if place:
             what = "ties are decided" if verdict.has_other_tie_rule else "this kind of bug would be"
             say(self.where, f"In our {place.file}, {what} on the lit line:")
-            self.code.show_code([place.function], [place.line.number])
+            self.code.show_code([place.function.around(place.line)], [place.line.number])
             self.code.show()
         advice = [_OTHER_RULES] if verdict.expected and verdict.got and not place else []
         say(self.remarks, " ".join([*verdict.remarks(TOKENS_READ_AS), *advice]))
