@@ -36,6 +36,7 @@ PARTS = (
     "library",
     "families",
     "window",
+    "code_view",
     "waits",
     "keystrokes",
 )

@@ -102,6 +102,7 @@ SCENES = {
     "tokens-per-text": _compare("texts"),
     "two-vocabularies": _compare("vocabularies"),
     "encoding": _encoding,
+    "code": lambda app: app.press("Ctrl+J", *["Shift+Right"] * 3, "Left"),
     "what-if": _what_if,
     "predict": lambda app: app.press("Shift+Right", "Ctrl+R"),
     "lesson": _lesson,
