@@ -12,6 +12,7 @@ def test_the_tutorial_can_be_followed(app, tmp_path):
     page = (ROOT / "docs/tutorial.md").read_text("utf-8")
     said = " ".join(page.split())
     app.menu("File", "New corpus")
+    assert app.corpus.editor.hasFocus()
     app.enter(app.corpus.editor, regex.search(r"(?s)```text\n(.*?)\n```", page)[1])
 
     for _ in range(2):

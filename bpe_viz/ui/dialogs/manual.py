@@ -11,6 +11,7 @@ from PySide6.QtGui import (
     QDesktopServices,
     QGuiApplication,
     QImage,
+    QPainter,
     QTextBlock,
     QTextCursor,
     QTextDocument,
@@ -47,15 +48,21 @@ def _anchor(heading: str) -> str:
     return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
-def _shrink_picture(document: QTextDocument, picture: QTextImageFormat, widest: int) -> None:
-    """Scale it here, since the page would do so without smoothing."""
+def _shrink_picture(document: QTextDocument, picture: QTextImageFormat, style: Style) -> None:
+    """Scale it here, since the page would do so without smoothing.
+
+    A frame keeps a picture of the window from looking like a part of this dialog.
+    """
     image, density = (
         QImage(str(manual_folder() / picture.name())),
         QGuiApplication.primaryScreen().devicePixelRatio(),
     )
-    picture.setWidth(min(image.width(), widest))
+    picture.setWidth(min(image.width(), style.px(_PICTURE_WIDTH)))
     smooth = Qt.TransformationMode.SmoothTransformation
     scaled = image.scaledToWidth(round(picture.width() * density), smooth)
+    with QPainter(scaled) as painter:
+        painter.setPen(QColor(style.theme.dim))
+        painter.drawRect(scaled.rect().adjusted(0, 0, -1, -1))
     picture.setName(f"scaled:/{picture.name()}")
     document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(picture.name()), scaled)
 
@@ -77,7 +84,7 @@ def _dress_block(block: QTextBlock, style: Style) -> None:
             look.setAnchor(True)
         elif look.isImageFormat():
             look = picture = look.toImageFormat()
-            _shrink_picture(block.document(), picture, style.px(_PICTURE_WIDTH))
+            _shrink_picture(block.document(), picture, style)
         elif look.isAnchor():
             look.setForeground(QColor(style.theme.accent))
         if look.fontFixedPitch() or is_code:
