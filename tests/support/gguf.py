@@ -1,19 +1,17 @@
 """Writing small GGUF files, and finding llama.cpp's own."""
 
 import struct
-import sys
-from pathlib import Path
 
 from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.core.text.spelling import to_gpt2
-from tests.support.data import unavailable
+from tests.support.data import ROOT, unavailable
 
 _TYPES = {bool: (7, "?"), int: (5, "i"), float: (6, "f"), str: (8, ""), bytes: (8, "")}
 
 
 def llama_cpp_file(name):
     """A file from the `models` folder of llama.cpp's source."""
-    path = Path(sys.prefix, "llama-cpp", name)
+    path = ROOT / ".venv/llama-cpp" / name  # also for the environments that other scripts make
     if not path.exists():
         unavailable(f"{name} is fetched by scripts/test.py")
     return path

@@ -1,10 +1,10 @@
 """Presets give the whole merge lists of the tools that they name."""
 
 import io
+import sys
 
 import pytest
 import regex
-import rustbpe
 from subword_nmt.learn_bpe import learn_bpe
 
 from bpe_viz import Settings, train
@@ -22,6 +22,10 @@ def merges(text, preset):
 
 
 def test_rustbpe():
+    if sys.version_info >= (3, 15):
+        pytest.skip("rustbpe has no wheels for this Python")
+    import rustbpe
+
     peer = rustbpe.Tokenizer()
     peer.train_from_iterator(iter([translated_text()]), 256 + MERGES)
     theirs = [bytes(token) for token, _ in sorted(peer.get_mergeable_ranks(), key=lambda x: x[1])]
