@@ -79,3 +79,18 @@ def test_longest_match_is_uncovered_a_token_at_a_time():
 def test_any_typed_text_gives_a_small_table_or_a_reason(name, index, typed):
     view = view_at(built_in(name), index, typed)
     assert getattr(view, "reason", "").startswith("Type a word") or 0 < len(table_of(view)) <= 8
+
+
+@pytest.mark.parametrize(("preset", "show"), [("unigram", "paths"), ("wordpiece", "matching")])
+def test_a_word_that_reads_from_the_right_has_its_first_token_on_the_right(preset, show):
+    source = f'title = "a"\ncorpus = "אב אב גד גד"\nsettings = {{ preset = "{preset}" }}\n'
+    page = f'pages = [{{ text = "a", show = "{show}", round = 0, try_it = "אד" }}]'
+    rows = table_of(view_at(lessons.from_source(source + page, "a", Progress()), 0))
+    tokens = rows[0 if show == "paths" else -1][1]
+    assert tokens.index("ד") < tokens.index("א")
+
+
+def test_a_question_about_paths_shows_the_scores_that_answer_it():
+    lesson = built_in("unigram")
+    (listed,) = view_at(lesson, len(lesson.pages) - 1).strips
+    assert all(item.under.startswith("−") for item in listed.items)

@@ -123,11 +123,11 @@ def _paint_title(
     if not total:
         notes = ["none left"]
     elif state.hidden:
-        notes = [f"top {shown}, not ranked", "not ranked"]
+        notes = [f"the best {shown}, in no order", "in no order"]
     elif shown == total:
-        notes = [f"all {total}"]
+        notes = [f"all {total} pairs" if total > 1 else "the only pair", f"all {total}"]
     else:
-        notes = [f"top {shown} of {total:,}", f"top {shown}"]
+        notes = [f"showing {shown} of {total:,}", f"{shown} of {total:,}"]
     paint_list_title(painter, line, style, "Pair counts", 14, *notes)
 
 

@@ -60,7 +60,7 @@ def _paint_equation(
         signs = style.px(28) * (len(ids) - 1) + (style.width(note, 13) + style.px(9) if note else 0)
         if chips.width(ids) + signs <= box.width():
             break
-    else:  # half an equation would mislead, and the sentence below names the pair
+    else:  # half an equation would mislead, and the bars show the pair too
         return chips
     backwards = chips.right_to_left(frame.pair)
     if backwards:

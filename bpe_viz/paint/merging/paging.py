@@ -177,6 +177,7 @@ class Pager:
         self.start = start
         self._page: StagePage | None = None
         self._key: object = None
+        self._box = QSize()
         self._wrappings: dict[tuple[int, int], _Wrapping] = {}
         self._followed: tuple[MergeFrame, Passage, bool] | None = None
 
@@ -188,6 +189,9 @@ class Pager:
         key = style, passage, box.width(), box.height(), state.token, state.only_occurrences
         if key != self._key:
             self._key, self._wrappings = key, {}
+            if last and last.frame is frame and self._box != box and last.winners:
+                self._followed = None  # a smaller stage must not lose sight of the winner
+            self._box = box
         elif last and (last.frame, last.start) == (frame, self.start) and self._has_followed(state):
             return last
 

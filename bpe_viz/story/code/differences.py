@@ -8,10 +8,10 @@ from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.ties import TIE_RULES
 
-FORCED = "You chose this round's pair yourself, where pick would take the best one."
+FORCED = "You chose this round's pair yourself, where pick() would take the best one."
 PARITY = "Only the language that wins the race is counted here, as in algorithms/parity.py."
 RUNNING_TEXT = (
-    "The stage counts the running text, so each word on it has frequency 1; train visits a "
+    "The stage counts the running text, so each word on it has frequency 1; train() visits a "
     "distinct word only once, and gets the same totals."
 )
 ONE_WORD = "The picture merges in all words at once, while the code follows one word."
@@ -20,8 +20,10 @@ LONG_WORD = (
     "This tokenizer gives up on a very long word at once, where the plain code would try it."
 )
 
-_CHARACTERS = "Words start as characters here, where spell starts from bytes."
-_MARKER = "Words start as characters and an end-of-word marker here, where spell starts from bytes."
+_CHARACTERS = "Words start as characters here, where spell() starts from bytes."
+_MARKER = (
+    "Words start as characters and an end-of-word marker here, where spell() starts from bytes."
+)
 
 
 def of_merging(settings: Settings) -> Iterator[str]:
@@ -31,14 +33,14 @@ def of_merging(settings: Settings) -> Iterator[str]:
     elif settings.algorithm == "bpe" and settings.alphabet == "chars":
         yield _MARKER if settings.end_of_word else _CHARACTERS
     if settings.split == "superwords":
-        yield "Words run on across spaces here, so a merge can join what split would keep apart."
+        yield "Words run on across spaces here, so a merge can join what split() would keep apart."
     if settings.algorithm == "wordpiece" and settings.score == "count":
-        yield "This run picks the highest count, so it skips score_pairs."
+        yield "This run picks the highest count, so it skips score_pairs()."
     if settings.algorithm == "wordpiece" and settings.min_count > 1:
         yield f"This run passes over pairs that occur fewer than {settings.min_count:,} times."
     if settings.tie != "first":
         winner = TIE_RULES[settings.tie].winner
-        yield f"Ties go to {winner} here, where pick takes the pair seen first."
+        yield f"Ties go to {winner} here, where pick() takes the pair seen first."
     if settings.split == "sentencepiece":
         yield "This run passes over pairs that break SentencePiece's rules, such as mixed scripts."
     elif settings.max_token_length:
@@ -64,7 +66,7 @@ def of_encoding(snapshot: Snapshot) -> Iterator[str]:
     if model.merges_apply and not model.alphabet.is_bytes:
         yield _MARKER if model.alphabet.marker else _CHARACTERS
     elif model.alphabet.marker:
-        yield "Each word ends in a marker here, which spell does not add."
+        yield "Each word ends in a marker here, which spell() does not add."
     if Feature.BYTE_SPLIT in snapshot.features:
         yield "This tokenizer cuts a word's bytes into parts first, and no merge crosses those."
     if model.prefix not in ("", "##"):

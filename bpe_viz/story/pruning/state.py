@@ -68,6 +68,11 @@ def _name(step: PruneStep, id: int) -> str:
     return shortened(visible(step.model.tokens[id]), 18)
 
 
+def _quoted(step: PruneStep, id: int) -> str:
+    """In a sentence, a token such as "me" or "the" would read as one of its words."""
+    return f"“{_name(step, id)}”"
+
+
 def _splitting(frame: PruneFrame) -> str:
     tokens = plural(frame.before.size, "token")
     start = f"Start with too many: {tokens}." if frame.round == 1 else f"{tokens} are left."
@@ -78,7 +83,7 @@ def _weighing(frame: PruneFrame, focus: Focus | None) -> str:
     if focus is None or focus.token is None:
         return "This word's best path has only single characters, and those are never removed."
     before, id = frame.before, focus.token
-    name, fate = _name(before, id), "so it goes" if frame.goes[id] else "so it stays"
+    name, fate = _quoted(before, id), "so it goes" if frame.goes[id] else "so it stays"
     if_free = fate if frame.goes[id] else "but enough others go before it in this round"
     if not before.uses[id]:
         return f"No word's best path uses {name}. Removing it costs nothing, {if_free}."
@@ -139,8 +144,8 @@ def question(pressed_on: bool) -> str:
 def verdict(frame: PruneFrame, guess: int) -> tuple[bool, str]:
     """Judge a guess, and say why. Any token with the lowest loss is right."""
     before, cheapest = frame.before, int(frame.before.cheapest[0])
-    cost = f"Removing {_name(before, guess)} costs {loss_text(before.cost(guess))}"
+    cost = f"Removing {_quoted(before, guess)} costs {loss_text(before.cost(guess))}"
     if before.costs[guess] == before.costs[cheapest]:
         return True, f"Right! {cost}, and no token costs less."
-    lowest = f"{_name(before, cheapest)} only {loss_text(before.cost(cheapest))}"
+    lowest = f"{_quoted(before, cheapest)} only {loss_text(before.cost(cheapest))}"
     return False, f"Not quite. {cost}, but removing {lowest}."

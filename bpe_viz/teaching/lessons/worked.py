@@ -19,6 +19,7 @@ from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.columns import columns_of
 from bpe_viz.story.pruning.state import loss_text
 from bpe_viz.story.pruning.steps import PruneStep, WordIndex
+from bpe_viz.story.scripts import reads_right_to_left
 
 _MOST_TOKENS = 40
 _MOST_AT_HAND = 24
@@ -100,8 +101,14 @@ def _tokens(snapshot: Snapshot, with_figures: bool) -> Strip:
 
 
 def _at_hand(snapshot: Snapshot) -> list[Strip]:
-    """List a small vocabulary, so that the reader can check each look-up."""
-    return [_tokens(snapshot, with_figures=False)] if snapshot.size <= _MOST_AT_HAND else []
+    """List a small vocabulary, so that the reader can check each look-up, and add up scores."""
+    has_scores = bool(snapshot.ordinary_scores)
+    return [_tokens(snapshot, has_scores)] if snapshot.size <= _MOST_AT_HAND else []
+
+
+def _as_read(word: str, tokens: list[Item]) -> list[Item]:
+    """Order a word's tokens from left to right as they stand on the page."""
+    return tokens[::-1] if reads_right_to_left(utf8(word)) else tokens
 
 
 def vocabulary(snapshot: Snapshot, words: WordIndex | None) -> WorkedView:
@@ -128,12 +135,13 @@ def _gives(exactly: Decimal, figure: str) -> str:
 
 def _scored(word: str, path: Iterable[Edge]) -> list[Item]:
     """Put each token of a path over its score. A character that has no token stands as text."""
-    return [
+    items = [
         Item(id=edge.id, under=signed(edge.score, 2))
         if edge.id >= 0
         else _written(word[edge.start], Look.MISS)._replace(under=signed(edge.score, 2))
         for edge in path
     ]
+    return _as_read(word, items)
 
 
 def _sum(path: Sequence[Edge]) -> str:
@@ -225,6 +233,8 @@ def matching(snapshot: Snapshot, word: str) -> WorkedView:
     if len(searches) > last:
         rows.append([Cell(last, [Item("…", Look.DIM)]), Cell(0, []), Cell(0, [])])
     result = [Item(id=id) for id in model.segment(word, snapshot.step, snapshot.unknown).ids]
-    rows.append([Cell(last, [Item("Result", Look.DIM)]), Cell(last, result), Cell(0, [])])
+    rows.append(
+        [Cell(last, [Item("Result", Look.DIM)]), Cell(last, _as_read(word, result)), Cell(0, [])]
+    )
     titles = "Left to cut", "Not in the vocabulary", "Longest match"
     return WorkedView(snapshot, _at_hand(snapshot), titles, rows, has_total=True)

@@ -87,6 +87,9 @@ class Toolbar(Panel):
             row((self.text, 1), self.more, self.action, dismiss, spacing=4, margins=(10, 2, 4, 2)),
             "banner",
         )
+        # With all of its parts on show at once, the toolbar would widen a small window for good.
+        self.resume.hide()
+        self.banner.hide()
         self._middle = frame(row(self.banner, (self.introduction, 99), STRETCH, spacing=0))
         self._between, self._below = row(), row()
         self._between.addWidget(self._middle, 1)

@@ -16,13 +16,16 @@ from bpe_viz.ui.widgets.view import PaintedLine
 _MARKS = {" ": ("·", "a space"), "▁": ("▁", "a space")}
 _WORDS_LOOKED_AT = 200
 _SIZE = 11.5
+_INSIDE, _BETWEEN = 5, 14  # the gaps within an entry and after it
 
 
 class Entry(NamedTuple):
-    sample: str
+    """A colour's chip has no mark, because letters on it would pass for a token of the run."""
+
+    name: str
     meaning: str
     fill: str
-    ink: str
+    mark: str = " "
 
 
 def _marks(history: History, model: Model) -> list[tuple[str, str]]:
@@ -59,22 +62,35 @@ class Legend(PaintedLine):
             else []
         )
         return [
-            *(Entry(*mark, theme.base, theme.ink) for mark in marks),
-            Entry("a", f"a {symbol}", theme.base, theme.ink),
-            Entry("he", "a learned token", theme.tokens[0], theme.ink),
-            Entry("i", self._amber, theme.winner, theme.on_winner),
+            *(Entry(mark, meaning, theme.base, mark) for mark, meaning in marks),
+            Entry("grey", f"a {symbol}", theme.base),
+            Entry("a colour", "a learned token", theme.tokens[0]),
+            Entry("amber", self._amber, theme.winner),
         ]
+
+    def fitting(self, room: float) -> list[Entry]:
+        """Leave out what can best be guessed: grey first, then the colours, and amber last."""
+        style, entries = self.paint_style, self.entries
+        chips = Chips(style, self.workspace.subject.final, _SIZE)
+
+        def width(entry: Entry) -> float:
+            chip = chips.plain(entry.mark, entry.fill, style.theme.ink)
+            return chip[1] + style.width(entry.meaning, _SIZE) + style.px(_INSIDE + _BETWEEN)
+
+        *marks, grey, learned, amber = entries
+        for entry in (grey, learned, *reversed(marks), amber):
+            if sum(map(width, entries)) > room + style.px(_BETWEEN):
+                entries.remove(entry)
+        return entries
 
     def _paint_entries(self, painter: QPainter, line: QRectF) -> None:
         if not self.workspace.subject.has_timeline:
             return
         style, entries = self.paint_style, self.entries
-        self.setAccessibleDescription("; ".join(f"{e.sample} is {e.meaning}" for e in entries))
+        self.setAccessibleDescription("; ".join(f"{e.name} is {e.meaning}" for e in entries))
         chips, x = Chips(style, self.workspace.subject.final, _SIZE), line.left()
-        for sample, meaning, fill, ink in entries:
-            chip = chips.plain(sample, fill, ink)
-            end = x + chip[1] + style.px(5)
-            if end + style.width(meaning, _SIZE) > line.right():
-                return
+        for _, meaning, fill, mark in self.fitting(line.width()):
+            chip = chips.plain(mark, fill, style.theme.ink)
+            end = x + chip[1] + style.px(_INSIDE)
             chips.put(painter, x, line.center().y() - chips.height / 2, chip)
-            x = style.run(painter, end, line, meaning, _SIZE, style.theme.dim) + style.px(14)
+            x = style.run(painter, end, line, meaning, _SIZE, style.theme.dim) + style.px(_BETWEEN)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QResizeEvent
 
 from bpe_viz.controller.workspace import Workspace
+from bpe_viz.core.text.spelling import is_partial
 from bpe_viz.paint.lines import paint_merge
 from bpe_viz.paint.merging.paging import Pager
 from bpe_viz.paint.pictures.still import Picture, prune_picture, stage_picture
@@ -132,7 +133,7 @@ class TrainPanel(Panel):
         counts = final.model.counts
         roomy = line.width() > self.appearance.style.px(250) and at < 999
         made = final.vocabulary.merges[at][2]
-        note = [f"id {made}"] if roomy and final.token(made).isascii() else []
+        note = [f"id {made}"] if roomy and not is_partial(final.token(made)) else []
         note += [f"×{counts[at]:,}"] if counts else []
         if history and at + 1 in history.forced_rounds:
             note = ["forced", *note[-1:]]

@@ -134,7 +134,8 @@ class Presentation(Panel):
         ) != self._state:
             self._state = state
             step = workspace.navigation.snapshot.step
-            self.merges.show_rows(step, self._paint_merge, empty="None yet.")
+            empty = "Each round adds its merge here." if workspace.subject.final.step else ""
+            self.merges.show_rows(step, self._paint_merge, empty=empty)
             self.merges.reveal(step - 1)
             self.force.setVisible(workspace.selection.can_force)
             self.what_if.setVisible(
