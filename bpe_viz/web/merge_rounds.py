@@ -10,7 +10,7 @@ from bpe_viz.story.merging.frame import MergeFrame
 from bpe_viz.story.merging.standings import Counted, score_text, short_score_text
 from bpe_viz.story.merging.timeline import ImportTimeline, MergeTimeline
 from bpe_viz.story.merging.trace import trace as traced
-from bpe_viz.story.scripts import joint_note, script_begun
+from bpe_viz.story.scripts import begun_note, joint_note
 from bpe_viz.web.code import rounds_code, training_code
 from bpe_viz.web.excerpts import Excerpt, counted_text, places_of
 from bpe_viz.web.vocabularies import Data
@@ -124,8 +124,8 @@ def _round(frame: MergeFrame, history: MergeHistory) -> Data:
     data |= {"count": facts.count, "tied": facts.tied}
     if facts.forced:
         data["forced"] = True
-    if script := script_begun(frame.snapshot.token(facts.id)):
-        data["script"] = script
+    if begun := begun_note(frame.snapshot.token(facts.id)):
+        data["begun"] = begun
     if frame.by_ratio:
         ratio = frame.scores[facts.pair]
         data["ratio"] = [ratio.left, ratio.right, score_text(ratio)]

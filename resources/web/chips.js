@@ -37,7 +37,7 @@ function label(text) {
 
 /** Of a `Vocabulary.token`, or of any { text, shade }. */
 export function chip({ id, text, shade = "base", round }, attributes = {}) {
-  const notes = [id === undefined ? "" : `id ${id}`, round ? `made in round ${figure(round)}` : ""];
+  const notes = [id === undefined ? "" : `id ${id}`, round ? `merge ${figure(round)}` : ""];
   const title = notes.filter(Boolean).join(", ") || null;
   const direction = LOOSE_BYTES.test(text) ? "ltr" : "auto";
   const own = { class: "chip", "data-shade": shade, "data-text": text, dir: direction, title };

@@ -14,14 +14,14 @@ export function createMergeHeading(timeline, vocabulary, playback) {
     const disabled = Boolean(timeline.stops) && beat < PICK;
     return element("button", { type: "button", onclick, disabled }, `${beat + 1} ${name}`);
   });
-  const beats = timeline.steps > 0 && element("div", { class: "pills", role: "group", "aria-label": "Beats" }, pills);
+  const beats = timeline.steps > 0 && element("div", { class: "pills", role: "group", "aria-label": "Parts of a round" }, pills);
   let drawn = null;
 
   function name(round, facts) {
     if (!timeline.steps) return setText(title, "No merges");
     title.replaceChildren(`Round ${figure(round)} `, element("span", {}, holdsAllRounds(timeline) && `of ${figure(timeline.steps)}`));
     const [left, right, made] = vocabulary.merge(round).map((id) => vocabulary.token(id));
-    const notes = [`id ${made.id}`, facts.script && `begins a character: ${facts.script}`, facts.forced && "forced"];
+    const notes = [`id ${made.id}`, facts.begun, facts.forced && "forced"];
     const [lit, sign] = [{ class: "chip lit" }, (text) => element("i", {}, text)];
     const note = element("small", {}, notes.filter(Boolean).join(" · "));
     equation.replaceChildren(inOrder([left, right], [chip(left, lit), sign("+"), chip(right, lit)]), sign("→"), chip(made), note);

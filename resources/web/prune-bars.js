@@ -47,7 +47,7 @@ export function barRows({ likeliest, losses }) {
 export function createBars({ likeliest, losses }, tokens, weighed) {
   const scoreRows = likeliest.map((bar) => barRow(bar, tokens));
   const scoreList = barList("scores", likeliest, scoreRows);
-  const scores = titled("Likeliest tokens", "score = ln p", scoreList);
+  const scores = titled("Likeliest tokens", "score (log probability)", scoreList);
   const rows = losses?.bars.map((bar, at) => barRow(bar, tokens, weighed, at < losses.going)) ?? [];
   const costs = losses && titled("Loss if removed", "lowest first", lossList(losses, rows));
 

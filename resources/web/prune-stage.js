@@ -44,7 +44,7 @@ function createHeading(timeline, playBeat) {
   const rest = timeline.steps > 0 && [
     holdsAllRounds(timeline) && element("span", { class: "prune-of" }, `of ${figure(timeline.steps)}`),
     sizes,
-    element("div", { class: "prune-beats", role: "group", "aria-label": "Beats" }, pills),
+    element("div", { class: "prune-beats", role: "group", "aria-label": "Parts of a round" }, pills),
   ];
   function draw(moment, text) {
     setText(title, timeline.steps ? `Round ${figure(moment.round)}` : "No rounds");

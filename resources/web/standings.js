@@ -76,8 +76,8 @@ export class Standings {
 
   #titled(bars, step) {
     const { pairs } = this.#at(step);
-    const [shown, top] = [bars.length, bars.some(({ isAdded }) => isAdded) ? "" : "top "];
-    const amount = shown === pairs ? `all ${pairs}` : `${top}${shown} of ${figure(pairs)}`;
+    const all = pairs > 1 ? `all ${pairs} pairs` : "the only pair";
+    const amount = bars.length === pairs ? all : `showing ${bars.length} of ${figure(pairs)}`;
     if (bars.some(({ score }) => score)) return { bars, title: "Pair scores", aside: "score · count" };
     return { bars, title: "Pair counts", aside: pairs ? amount : "none left" };
   }

@@ -87,7 +87,7 @@ export function createTransport(playback, timeline, modes) {
   );
   speed.addEventListener("change", () => playback.setSpeed(speed.value));
   const range = { min: timeline.first - 1, max: timeline.last };
-  const slider = element("input", { type: "range", "aria-label": "Step", ...range });
+  const slider = element("input", { type: "range", "aria-label": "Rounds done", ...range });
   slider.addEventListener("input", () => playback.seek(3 * slider.valueAsNumber));
   const summary = element("span", { class: "summary small" });
   const scrubber = element("div", { class: "scrubber" }, curve(timeline.lengths), slider);
@@ -98,7 +98,7 @@ export function createTransport(playback, timeline, modes) {
     if (play.textContent !== title) play.replaceChildren(icon(title.toLowerCase()), element("span", {}, title));
     [speed.value, slider.value] = [playback.speed, step];
     setText(summary, status(timeline, step));
-    slider.setAttribute("aria-valuetext", `Step ${figure(step)} of ${figure(timeline.last)}`);
+    slider.setAttribute("aria-valuetext", `${figure(step)} of ${figure(timeline.last)}`);
     const played = (beats - playback.start) / Math.max(playback.end - playback.start, 1);
     scrubber.style.setProperty("--played", `${100 * played}%`);
   }
@@ -107,13 +107,13 @@ export function createTransport(playback, timeline, modes) {
 
   const buttons = [
     iconButton("start", "Start", () => playback.seek(playback.start)),
-    iconButton("back", "Previous beat", () => playback.previousBeat()),
+    iconButton("back", "Step back", () => playback.previousBeat()),
     play,
-    iconButton("forward", "Next beat", () => playback.nextBeat()),
+    iconButton("forward", "Step forward", () => playback.nextBeat()),
     iconButton("end", "End", () => playback.seek(playback.end)),
   ];
   const about = "How many rounds are complete. Type a number to go there (Ctrl+G)";
-  const goTo = element("label", { class: "small", title: about }, "Step ", createStepField(playback, range));
+  const goTo = element("label", { class: "small", title: about }, "Rounds done ", createStepField(playback, range));
   return element(
     "div",
     { class: "transport", role: "group", "aria-label": "Playback" },

@@ -48,7 +48,7 @@ function createStepChoice(vocabulary, playback, following, onChange) {
   const [atStep, final] = [button("step"), button("final", lastTitle(vocabulary))];
 
   function show() {
-    setText(atStep, `At this step (${plural(step, vocabulary.prunes ? "round" : "merge")})`);
+    setText(atStep, `Follow the rounds (${plural(step, vocabulary.prunes ? "round" : "merge")})`);
     atStep.setAttribute("aria-pressed", choice === "step");
     final.setAttribute("aria-pressed", choice !== "step");
   }

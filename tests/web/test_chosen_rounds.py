@@ -34,7 +34,7 @@ def test_the_controls_and_try_it_stop_at_the_last_round_held(open_page, preset):
     ids = page.locator("#try-it [data-id]").evaluate_all("all => all.map((e) => +e.dataset.id)")
     assert ids == final.earlier(2).encode_ids(text)
     expect(page.locator(".held")).to_contain_text(f"only rounds 1 to 2. There are {final.step} ")
-    field = page.get_by_role("spinbutton", name="Step")
+    field = page.get_by_role("spinbutton", name="Rounds done")
     for typed, step in [("9", "2"), ("9", "2"), ("", "2"), ("0.6", "1"), ("-4", "0")]:
         field.fill(typed)
         field.press("Enter")

@@ -102,7 +102,7 @@ def test_a_reader_on_a_phone_walks_through_every_view(open_page):
     assert words.locator("h2").text_content() == HOSTILE
     expect(words.locator("p")).to_have_css("direction", "ltr")
     expect(words.locator(".chip")).to_have_text(["a", "t"])
-    slider = page.get_by_role("slider", name="Step")
+    slider = page.get_by_role("slider", name="Rounds done")
     slider.evaluate(
         """(slider) => {
             window.steps = new Set();

@@ -57,7 +57,9 @@ def test_typing_gives_pythons_ids_at_the_chosen_step(open_page):
 
     scrub(page, 2)
     assert ids_on(page) == final.earlier(2).encode_ids(text) != final.encode_ids(text)
-    expect(page.get_by_role("button", name="At this step (2 merges)", pressed=True)).to_be_visible()
+    expect(
+        page.get_by_role("button", name="Follow the rounds (2 merges)", pressed=True)
+    ).to_be_visible()
     page.get_by_role("button", name="Final vocabulary").click()
     scrub(page, 1)
     assert ids_on(page) == final.encode_ids(text)
@@ -69,7 +71,7 @@ def test_typing_gives_pythons_ids_at_the_chosen_step(open_page):
     expect(page.locator("#try-it-note")).to_be_hidden()
     assert ids_on(page) == final.encode_ids(PROSE[:4000])
     scrub(page, 3)
-    page.get_by_role("button", name="At this step").click()
+    page.get_by_role("button", name="Follow the rounds").click()
     assert ids_on(page) == final.earlier(3).encode_ids(PROSE[:4000])
 
 

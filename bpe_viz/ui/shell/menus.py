@@ -213,8 +213,8 @@ def command_table(
         ],
         "&Play": [
             Command("play", "&Play or pause", playing(Playback.toggle), "Space"),
-            Command("next", "&Next beat", session.forward, "Right PgDown"),
-            Command("previous", "Pre&vious beat", session.backward, "Left PgUp"),
+            Command("next", "Step for&ward", session.forward, "Right PgDown"),
+            Command("previous", "Step &back", session.backward, "Left PgUp"),
             Command("next-round", "Next &round", playing(Playback.next_round), "Shift+Right"),
             Command(
                 "previous-round", "Previous r&ound", playing(Playback.previous_round), "Shift+Left"

@@ -1,6 +1,7 @@
 """Text on screen. Whatever it holds, it stays plain text."""
 
 import html
+from collections.abc import Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
@@ -46,13 +47,17 @@ def say(target: QLabel, text: str) -> None:
 
 
 class Line(QLabel):
-    """One line, elided to fit. Unless it is `fitted`, a new text does not change its size."""
+    """One line. Unless it is `fitted`, a new text does not change its size.
+
+    Where room runs out, whole details are left out first, since a cut figure reads as another.
+    """
 
     def __init__(
         self, role: str = "small", right: bool = False, fitted: bool = False, text: str = ""
     ) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
         self._text, self._fitted = "", fitted
+        self._shorter: Sequence[str] = ()
         self.setProperty("role", role)
         side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
         self.setAlignment(side | Qt.AlignmentFlag.AlignVCenter)
@@ -62,8 +67,13 @@ class Line(QLabel):
         return self._text
 
     def setText(self, text: str) -> None:
+        details = text.split(" · ")
+        self.set_wordings(text, *(" · ".join(details[:n]) for n in range(len(details) - 1, 0, -1)))
+
+    def set_wordings(self, text: str, *shorter: str) -> None:
+        """Show the first of these that fits. The tooltip and a screen reader get the first."""
         if text != self._text:
-            self._text = text
+            self._text, self._shorter = text, shorter
             self.setAccessibleName(text)
             self.setToolTip(tip(text) if len(text) > 24 else "")
             self.update()
@@ -79,12 +89,17 @@ class Line(QLabel):
     def minimumSizeHint(self) -> QSize:
         return QSize(10, self.fontMetrics().height())
 
+    @property
+    def shown(self) -> str:
+        metrics, room = self.fontMetrics(), self.width() + 1
+        for text in (self._text, *self._shorter):
+            if metrics.horizontalAdvance(text) <= room:
+                return text
+        return metrics.elidedText(self._text, Qt.TextElideMode.ElideRight, room)
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(
-            self.text(), Qt.TextElideMode.ElideRight, self.width() + 1
-        )
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, text)
+            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, self.shown)
 
 
 def named(widget: W, name: str) -> W:
