@@ -122,7 +122,7 @@ def test_a_reader_on_a_phone_walks_through_every_view(open_page):
     expect(view.locator(".with-ids").last).to_have_css("direction", "rtl")
     expect(page.get_by_text("app can put GPT-2 beside")).to_be_visible()
     turn("ArrowRight", "Stages")
-    expect(view.locator("table").nth(1)).to_contain_text("Longest match")
+    expect(view.get_by_role("rowheader").last).to_contain_text("Longest match")
     shown = view.locator("tr", has_text="with ids").locator(".id")
     expect(shown).to_have_text(list(map(str, final.encode(lesson.pages[0].project.try_it).ids)))
     expect(page.get_by_text("app can put")).to_have_count(0)
