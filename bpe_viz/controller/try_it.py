@@ -38,6 +38,7 @@ SAMPLE_CHAT = Conversation(
         {"role": "user", "content": "Unbelievable tokenization!"},
     )
 )
+_SAMPLE_WITHOUT_SYSTEM = Conversation(SAMPLE_CHAT.messages[1:])
 
 
 class _Request(NamedTuple):
@@ -167,6 +168,12 @@ class TryIt(QObject):
         return bool(self._chats)
 
     @property
+    def own_chat(self) -> Conversation | None:
+        """The chat, or None while it is the sample."""
+        is_sample = self.conversation in (SAMPLE_CHAT, _SAMPLE_WITHOUT_SYSTEM)
+        return None if is_sample else self.conversation
+
+    @property
     def shown_text(self) -> str:
         """The typed text, or in Chat what the template has made of the messages."""
         return self.result.text if self.in_chat else self.text
@@ -251,7 +258,7 @@ class TryIt(QObject):
         def failed(error: BpeVizError) -> None:
             if request.conversation is SAMPLE_CHAT and isinstance(error, ChatRefused):
                 # Some models take no system message, and the user has not asked for one.
-                self.set_conversation(Conversation(SAMPLE_CHAT.messages[1:]))
+                self.set_conversation(_SAMPLE_WITHOUT_SYSTEM)
             else:
                 self._take(replace(nothing, problem=str(error)))
 

@@ -63,7 +63,10 @@ def format_for(path: Path, name: str | None = None) -> Format:
     by_suffix[".model"] = _EITHER_MODEL
     if path.suffix and path.suffix.lower() in by_suffix:
         return by_suffix[path.suffix.lower()]
-    raise BpeVizError(f"The name {path.name!r} does not tell the format. Choose one: {choices}.")
+    raise BpeVizError(
+        f"The name {path.name!r} does not tell the format. Give one of these as --format, or in "
+        f"Python as format=: {choices}."
+    )
 
 
 _REFUSALS = {

@@ -61,7 +61,7 @@ def test_what_was_filled_in_is_said(tmp_path, caplog):
     save(train(PROSE, Settings(merges=4, eos="<e>")).tokenizer(), tmp_path, "transformers")
     assert "filled in: <e> as pad." in caplog.text
     save(train(PROSE, Settings(merges=4)).tokenizer(), tmp_path, "transformers")
-    assert f"{END} was added with the id 260" in caplog.text
+    assert f"{END} was added with the id 260. That makes 261 tokens." in caplog.text
     save(load(ROOT / "tests/stored/tokenizer-v2-unigram.json"), tmp_path, "transformers")
     assert "finds </s>, <s> and <unk> in a text" in caplog.text
 

@@ -11,6 +11,7 @@ import pytest
 from huggingface_hub import close_session, constants, hf_hub_download
 
 from bpe_viz import BpeVizError, load
+from bpe_viz.core.support import limits
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.project.importing import downloads
 from bpe_viz.project.importing.hub_address import HubAddress, parse
@@ -187,3 +188,17 @@ def test_named_chat_templates_come_with_a_repository(server, tmp_path):
     server.files[f"/api/models/me/open/tree/main/{query}"] = 200, listing, ""
     template = open_tokenizer("hf:me/open").exact().template
     assert (template.chat, template.other_chats) == ("D", {"tool_use": "T"})
+
+
+def test_a_whole_gguf_model_is_not_downloaded_for_its_tokenizer(server, monkeypatch, tmp_path):
+    monkeypatch.setattr(limits, "STORED_FILE", 1000)
+    server.files["/me/model/resolve/main/q4.gguf"] = 200, b"GGUF" + bytes(5000), ""
+    with pytest.raises(BpeVizError, match=r"q4\.gguf is a whole model.*Download it yourself"):
+        load("hf:me/model/q4.gguf")
+    assert not list(tmp_path.rglob("*.gguf"))
+
+
+def test_a_name_without_its_prefix_asks_no_server_and_is_told_the_prefix(server):
+    with pytest.raises(BpeVizError, match=r"does not exist.* write hf:me/open"):
+        load("me/open")
+    assert not server.requests

@@ -70,7 +70,8 @@ class UserWork(QObject):
 
     @property
     def needs_autosave(self) -> bool:
-        return self.modified or self._saved is None or self.project.try_it != self._saved.try_it
+        work, saved = self.project, self._saved
+        return self.modified or not saved or (work.try_it, work.chat) != (saved.try_it, saved.chat)
 
     @property
     def corpus_edited(self) -> bool:
@@ -134,7 +135,7 @@ class UserWork(QObject):
         self.path, self._saved = path, project if saved else None
         self._loaded, self._set_aside = project.document, None
         self.times_replaced += 1
-        self._workspace.restore(project)
+        self._workspace.restore(project, whole=True)
         if not saved and path is None:  # recovered, so nothing else holds this text
             self._workspace.typing.type_try_it(project.try_it)
         if project.moment != Moment():

@@ -68,7 +68,8 @@ def _with_a_token_to_pad_with(snapshot: Snapshot, caveats: list[str]) -> Snapsho
     kept = {s.text: s for s in snapshot.specials}
     spare = kept.pop(_SPARE, None)
     id = spare.id if spare else max([*snapshot.ordinary(), *snapshot.special_by_id]) + 1
-    caveats.append(f"No token could end or pad a text, so {_END} was added with the id {id}.")
+    more = "" if spare else f" That makes {snapshot.size + 1:,} tokens."
+    caveats.append(f"No token could end or pad a text, so {_END} was added with the id {id}.{more}")
     specials = tuple(sorted([*kept.values(), Special(_END, id)], key=lambda special: special.id))
     return Snapshot.final(replace(snapshot.alone().vocabulary, specials=specials)).finished()
 

@@ -109,6 +109,16 @@ def _name_of(spec: str | Path) -> str:
     return shown_name(path.name)
 
 
+def _check_is_no_repository(spec: str | Path) -> None:
+    """People bring OWNER/NAME from `from_pretrained`, but a mistyped path must not go online."""
+    parts = spec.split("/") if isinstance(spec, str) else []
+    if len(parts) == 2 and all(parts) and not os.path.exists(parts[0]):
+        raise BpeVizError(
+            f"{spec} does not exist. For a repository of Hugging Face, write "
+            f"{hub_address.PREFIX}{spec}."
+        )
+
+
 def open_tokenizer(
     spec: str | Path,
     hints: Hints | None = None,
@@ -122,6 +132,7 @@ def open_tokenizer(
     unsure: tuple[str, ...] = ()
     progress, remote = progress or Progress(), None
     if not isinstance(spec, str) or not is_remote(spec) or os.path.isfile(spec):
+        _check_is_no_repository(spec)
         with_config = os.path.isdir(spec)
         path, name = file_to_open(Path(spec)) if with_config else Path(spec), _name_of(spec)
     elif spec in PUBLISHED:

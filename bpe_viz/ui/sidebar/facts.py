@@ -7,10 +7,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QTextOption
 from PySide6.QtWidgets import QLabel, QWidget
 
-from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.subject import OwnRun
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.support.errors import SettingsError
 from bpe_viz.core.support.wording import plural, shortened
 from bpe_viz.core.text.spelling import printable
 from bpe_viz.core.text.splitting import DIGIT, DIGITS, Splitter
@@ -208,21 +206,10 @@ class FactsPanel(Panel):
         corpus = self.workspace.training.document.name or "your corpus"
         text = (
             f"Your run will start from {self.name.text()}, and learn new merges from {corpus}. "
-            "Every token keeps its id. To undo this, change “Start from” under Training."
+            "Every token keeps its id."
         )
-        message(self, "Extend this tokenizer", text, ("Extend it", self._extend))
-
-    def _extend(self) -> None:
-        workspace, training = self.workspace, self.workspace.training
-        if entry := workspace.library.active:
-            training.finish_typing()
-            try:
-                training.ask(settings=starts.continuing(training.settings, entry))
-            except SettingsError as error:
-                workspace.notify(f"It cannot be extended with your settings. {error}")
-                return
-            workspace.library.activate(None)
-            workspace.navigation.go_to(Tab.TRAIN)
+        extend = partial(starts.extend, self.workspace)
+        message(self, "Extend this tokenizer", text, ("Extend it", extend))
 
 
 def _paint_tokens(

@@ -104,7 +104,7 @@ class TryItPanel(Panel):
         self.form, self.chat_tokens = ChatForm(workspace), ChatTokens(workspace, appearance)
         self.warning = label(role="error", wrap=True)
         self.copy_chat = button("Copy ids", self.requester("copy-ids"), "link")
-        sides = row((self.form, 2), (self.chat_tokens, 3), spacing=14)
+        sides = row((self.form, 1), (self.chat_tokens, 1), spacing=14)
         self._text_page = frame(column((self.field, 1), row((self.strip, 1), links), spacing=5))
         self._chat_page = frame(column((sides, 1), self.warning, spacing=2, margins=(0, 3, 0, 3)))
         for widget in (self._chat_page, self.mode, self.prompt, self.chat_name, self.copy_chat):
