@@ -23,7 +23,7 @@ EXPLANATIONS: dict[Stage | None, str] = {
     "normalize": "Their normalizers change it in different ways.",
     "split": "They split it into different words.",
     "model": "Their models cut the same word into different tokens.",
-    "ids": "They make the same tokens, but give them different ids.",
+    "ids": "They cut it into the same tokens, but give those different ids.",
     "template": "Their templates put different tokens around a text.",
     None: "One of them is encode-only, so the stage at which they part is not known.",
 }

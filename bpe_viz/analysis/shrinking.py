@@ -31,6 +31,7 @@ from bpe_viz.core.tokenizer.subset import ids_in, subset
 
 _BATCH = 1_000_000  # characters
 _POINTS = 16  # on the curve of the corpus's length
+_CHAT_ROLES = "system", "user", "assistant"
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +109,24 @@ def shrunk(shrinker: Shrinker, min_count: int | None, vocab_size: int | None) ->
 
 def summary(shrinker: Shrinker, smaller: Snapshot, progress: Progress) -> str:
     """Say how many tokens stay, and what that does to the corpus."""
+    return " ".join(
+        [_effect_on_corpus(shrinker, smaller, progress), *_lost_roles(shrinker, smaller)]
+    )
+
+
+def _lost_roles(shrinker: Shrinker, smaller: Snapshot) -> list[str]:
+    """Every chat has the names of its roles, but few corpora do."""
+    original, kept = shrinker.original, set(smaller.vocabulary.old_ids)
+    lost = [role for role in _CHAT_ROLES if not kept.issuperset(original.encode_ids(role))]
+    if not (lost and original.template.chat):
+        return []
+    return [
+        f"Chats change, since “{lost[-1]}” no longer has its tokens. To keep them, shrink to a "
+        "corpus that has some chats in it."
+    ]
+
+
+def _effect_on_corpus(shrinker: Shrinker, smaller: Snapshot, progress: Progress) -> str:
     kept = f"It keeps {smaller.size:,} of {shrinker.original.size:,} tokens."
     if shrinker.corpus is None:
         return kept

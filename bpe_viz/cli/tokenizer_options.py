@@ -13,6 +13,7 @@ from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.tokenizer.settings import ROLES
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.formats import table
+from bpe_viz.formats.chat.sandbox import check_syntax
 from bpe_viz.formats.common.base import Format, Hints
 from bpe_viz.project.exporting.storing import Request, export
 from bpe_viz.project.importing.opening import Imported, open_tokenizer
@@ -82,6 +83,7 @@ def chat_template_from(args: Namespace) -> str | None:
         return None
     if not (text := text_from(args.chat_template).replace("\r\n", "\n")).strip():
         raise BpeVizError(f"The chat template {args.chat_template} is empty.")
+    check_syntax(text)  # now, and not after the training or in front of a model
     return text
 
 

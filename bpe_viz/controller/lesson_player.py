@@ -203,7 +203,9 @@ class LessonPlayer(QObject):
             return False
         if workspace.typing.current or workspace.quiz.active or workspace.selection.inspecting:
             return False
-        now = replace(workspace.capture(), moment=project.moment, try_it=project.try_it)
+        now = replace(
+            workspace.capture(), moment=project.moment, try_it=project.try_it, chat=project.chat
+        )
         return now == project
 
     def go_on(self) -> None:

@@ -40,13 +40,13 @@ class Session:
         if texts and texts[0]:
             try_it.set_text(texts[0], is_sample=texts[0] == try_it.text)
         typing.replaced += [Typed(text, None, False) for text in reversed(texts[1:]) if text]
-        self._first_chat = try_it.conversation = kept_chat() or try_it.conversation
+        typing.replace_chat(kept_chat())
 
     def _keep_try_it(self) -> None:
         """Keep the text for the next window, unless a project file is there to hold it."""
         if (typed := self.work.typed_try_it) and self.work.path is None:
             keep_text(typed.text)
-        if (chat := self.workspace.try_it.conversation) != self._first_chat:
+        if chat := self.workspace.typing.chat:
             keep_chat(chat)
 
     @property

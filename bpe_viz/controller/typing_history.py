@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bpe_viz.controller.training import Training
-from bpe_viz.controller.try_it import TryIt
+from bpe_viz.controller.try_it import SAMPLE_CHAT, TryIt
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.corpus.document import Document
@@ -25,6 +25,7 @@ class Typed:
     text: str
     document: Document | None  # None for the try-it field
     worth_a_question: bool  # whether to ask before the window closes on this text
+    chat: Conversation | None = None  # if it is a chat; `text` then has only its words
 
 
 class TypingHistory:
@@ -38,6 +39,13 @@ class TypingHistory:
         self.corpus: Typed | None = None  # what the fields hold now, if it was typed
         self.try_it: Typed | None = None
         self.replaced: list[Typed] = []  # oldest first
+        self._given_chat: Conversation | None = None  # as it came from a file
+
+    @property
+    def chat(self) -> Conversation | None:
+        """Try it's chat, if the user has changed it in this window."""
+        chat = self._try_it.own_chat
+        return None if chat == self._given_chat else chat
 
     @property
     def current(self) -> list[Typed]:
@@ -71,6 +79,9 @@ class TypingHistory:
             if typed.document:
                 self.retire_corpus()
                 self.type_corpus(typed.document)
+            elif typed.chat:
+                self.replace_chat(typed.chat)
+                self._given_chat = None
             else:
                 self.retire_try_it()
                 self.type_try_it(typed.text)
@@ -87,6 +98,15 @@ class TypingHistory:
     def retire_try_it(self) -> list[Typed]:
         typed, self.try_it = self.try_it, None
         return self._keep(typed)
+
+    def replace_chat(self, chat: Conversation | None) -> list[Typed]:
+        """Give Try it a chat, or for None the sample. Return the typed one that this replaces."""
+        typed, self._given_chat = self.chat, chat
+        self._try_it.set_conversation(chat or SAMPLE_CHAT)
+        if typed is None or typed == chat:
+            return []
+        words = " ".join(str(message.get("content") or "…") for message in typed.messages)
+        return self._keep(Typed(words, None, worth_a_question=False, chat=typed))
 
     def _keep(self, typed: Typed | None) -> list[Typed]:
         if typed is None or not typed.text.strip():

@@ -167,12 +167,15 @@ class Workspace(QObject):
             forced=tuple(self.training.forced.items()),
             moment=self._arrival or here,
             try_it=self.try_it.text,
+            chat=self.try_it.own_chat,
             tokenizers=tuple(self.library.entries),
+            shown=self.library.active,
             compared=tuple(self.library.compared),
             texts=tuple(self.library.texts),
         )
 
-    def restore(self, project: Project) -> None:
+    def restore(self, project: Project, whole: bool = False) -> None:
+        """Only a `whole` project brings its chat and the tokenizer on show. A lesson's does not."""
         replaced = [*self.typing.retire_corpus(), *self.typing.retire_try_it()]
         self.quiz.set_active(False)
         self.selection.inspect(False)
@@ -180,6 +183,11 @@ class Workspace(QObject):
         self.try_it.set_text(project.try_it)
         self.training.ask(project.document, project.settings, dict(project.forced))
         self.arrive_at(project.moment)
+        if whole:
+            replaced += self.typing.replace_chat(project.chat)
+            if project.shown:
+                self.library.activate(project.shown)
+                self._run_moment = project.moment
         self.typing.offer_back("What you typed was replaced.", replaced)
 
     def close(self) -> None:

@@ -19,7 +19,12 @@ from bpe_viz.corpus import folders
 from bpe_viz.corpus.corpus_file import CorpusFile, read_file
 from bpe_viz.corpus.document import Document, fits_editor, preview_of
 from bpe_viz.corpus.mixing import FilePart, mix_notices, read_parts, source_parts
-from bpe_viz.corpus.parallel import check_pairing, corpus_of_documents, language_names
+from bpe_viz.corpus.parallel import (
+    check_pairing,
+    corpus_of_documents,
+    language_names,
+    lopsided_notices,
+)
 from bpe_viz.corpus.records.records import RECORD_SUFFIXES
 from bpe_viz.files.binary import NotText
 from bpe_viz.files.decoding import Decoded
@@ -119,7 +124,7 @@ def _opened(
         raise too_large("The corpus", limits.CORPUS_BYTES)
     sides = {source: _side(given, options, progress, notices) for source, given in options.parallel}
     options = replace(options, parallel=tuple(sides.items()))
-    notices += mix_notices(shares)
+    notices += (*lopsided_notices(sides.values()), *mix_notices(shares))
     notices += (notice for file in files for notice in file.notices)
     if len(notices) > _MOST_NOTICES:
         notices[_MOST_NOTICES:] = [f"And {plural(len(notices) - _MOST_NOTICES, 'more notice')}."]

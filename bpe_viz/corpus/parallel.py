@@ -1,6 +1,6 @@
 """Pairing each source of a corpus with its side of a parallel text, for parity-aware BPE."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +9,8 @@ from bpe_viz.core.text.corpus import SEPARATOR, Corpus, Language, strict_utf8
 from bpe_viz.corpus.document import Document, LanguageTexts, preview_of
 from bpe_viz.files.options import ReadOptions, Side, normal_path
 from bpe_viz.files.source import shown_name
+
+_MOST_LOPSIDED = 10  # translations differ in bytes too, but by about five times at the most
 
 
 def check_pairing(paths: Sequence[Path], options: ReadOptions) -> None:
@@ -21,6 +23,18 @@ def check_pairing(paths: Sequence[Path], options: ReadOptions) -> None:
     for path, name in zip(paths, language_names(paths), strict=True) if sides else ():
         if normal_path(path) not in sides:
             raise source_without_side(name)
+
+
+def lopsided_notices(sides: Collection[Side]) -> list[str]:
+    """Point out a side that is far too long to be a translation, such as a corpus given by slip."""
+    sizes = sorted((sum(map(len, map(strict_utf8, side.documents))), side.name) for side in sides)
+    if not (sizes and 0 < _MOST_LOPSIDED * sizes[0][0] < sizes[-1][0]):
+        return []
+    (least, shortest), (most, longest) = sizes[0], sizes[-1]
+    return [
+        f"The parallel text {longest} is {most // least:,} times as long as {shortest}, so its "
+        "language will take nearly every round. They should say the same."
+    ]
 
 
 def side_without_source(side: str, source: str) -> BpeVizError:

@@ -24,6 +24,7 @@ from bpe_viz.files.options import ReadOptions
 from bpe_viz.files.questions import Question
 from bpe_viz.files.source import Source
 from bpe_viz.files.structs import check_version, checked, take
+from bpe_viz.formats.chat.conversation import Conversation
 from bpe_viz.formats.common.stored_settings import settings_from_json, settings_to_json
 from bpe_viz.formats.opening import PROJECT_KIND, from_embedded_json, to_embedded_json
 from bpe_viz.project.importing.downloads import NotFetched
@@ -77,7 +78,9 @@ class Project:
     forced: tuple[tuple[int, Pair], ...] = ()
     moment: Moment = field(default_factory=Moment)
     try_it: str = ""
+    chat: Conversation | None = None  # Try it's, unless that is the sample
     tokenizers: tuple[NamedTokenizer, ...] = ()
+    shown: NamedTokenizer | None = field(default=None, compare=False)  # None is the user's run
     compared: tuple[NamedTokenizer | None, ...] = (None,)  # None is the user's run
     texts: tuple[HeldOut, ...] = ()
     origin: Path | None = None  # of an autosave: the file that the work belongs to
@@ -128,8 +131,10 @@ class _File(Struct):
     forced: tuple[_Forced, ...] = ()
     position: _Position = _Position()
     try_it: str = ""
+    chat: dict[str, Any] | None = None
     texts: tuple[_Text, ...] = ()
     tokenizers: tuple[_Entry, ...] = ()
+    shown: int | None = None
     run_compared: bool = True
     lesson: _Lesson | None = None
     origin: str | None = None
@@ -196,6 +201,11 @@ def to_bytes(project: Project, path: Path) -> bytes:
         "texts": [_held_out_json(text) for text in project.texts],
         "run_compared": None in project.compared,
     } | ({"origin": str(project.origin)} if project.origin else {})
+    if project.shown:
+        head["shown"] = project.tokenizers.index(project.shown)
+    # Without a tokenizer to show it, a chat would travel in a shared project unseen.
+    if project.chat and (project.tokenizers or project.settings.base):
+        head["chat"] = project.chat.to_dict()
     # The tokenizers are JSON already, and can be large, so the outer object is joined by hand.
     small = json.dumps(head, indent=1).removesuffix("\n}")
     entries = [_entry_json(entry, entry in project.compared) for entry in project.tokenizers]
@@ -256,7 +266,9 @@ def _from_json(
         forced=tuple((each.round, (each.left, each.right)) for each in stored.forced),
         moment=_moment(stored.position),
         try_it=valid_text(stored.try_it)[: limits.TRY_IT_CHARACTERS],
+        chat=None if stored.chat is None else Conversation.of(stored.chat),
         tokenizers=tuple(entries),
+        shown=next((e for at, e in enumerate(entries) if at == stored.shown and e.tokenizer), None),
         compared=tuple(compared[:MOST_COMPARED]),
         texts=tuple(
             HeldOut(

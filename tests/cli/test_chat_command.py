@@ -47,3 +47,13 @@ def test_bad_input_names_the_cause(encode, chat, flags, cause):
     done = encode(chat, *flags)
     assert (done.status, done.out) == (2, "")
     assert cause in done.err
+
+
+def test_a_template_with_a_mistake_is_not_exported_and_a_sound_one_is_not_run(cli, tmp_path):
+    model, template = chat_model_file(tmp_path / "model.json"), tmp_path / "chat.jinja"
+    template.write_text("a\n{% endfor %}")
+    done = cli("convert", model, "--chat-template", template, "-o", "out.json")
+    assert (done.status, (tmp_path / "out.json").exists()) == (2, False)
+    assert "has a mistake in line 2" in done.err
+    template.write_text("{{ raise_exception('It ran') }}")
+    assert cli("convert", model, "--chat-template", template, "-o", "out.json").status == 0

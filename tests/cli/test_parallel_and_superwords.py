@@ -75,3 +75,9 @@ def test_superwords_replace_the_split_of_any_base(cli, base):
     done = cli("train", "en.txt", "--from", base, "--split", "superwords", "-o", "super.json")
     assert "not used" not in done.err
     assert len(load("super.json").encode(" of the")) == 1
+
+
+def test_a_corpus_that_is_given_as_a_side_by_a_slip_is_pointed_out(cli):
+    assert "times as long" not in cli(*TRAIN, *SIDES, "--steps").err
+    Path("dev.en").write_text(LANGUAGES["English"] * 30, "utf-8")
+    assert "dev.en is 21 times as long as dev.ru" in cli(*TRAIN, *SIDES, "--steps").err

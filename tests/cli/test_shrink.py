@@ -9,6 +9,7 @@ import pytest
 from bpe_viz import Settings, load, save, shrink, train
 from bpe_viz.api.tokenizer import snapshot_of
 from bpe_viz.formats import table
+from tests.support.chats import chat_model_file
 from tests.support.data import PROSE
 
 
@@ -92,3 +93,11 @@ def test_gaps_that_a_file_came_with_are_kept_and_pointed_out(cli, big):
     done = cli("convert", "gaps.json", "--format", "transformers", "-o", "out")
     assert "Its ids have gaps" in done.err
     assert load("out").specials == {"</s>": 456}
+
+
+def test_a_corpus_without_the_roles_of_a_chat_is_pointed_out(cli):
+    chat_model_file(Path("model.json"))
+    for text, is_told in (("Hello", True), ("Hello\nuser\nsystem\nassistant", False)):
+        Path("corpus.txt").write_text(text, "utf-8")
+        done = cli("shrink", "model.json", "--file", "corpus.txt", "-o", "small.json")
+        assert (done.status, "Chats change" in done.err) == (0, is_told)

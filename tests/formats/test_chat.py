@@ -180,6 +180,14 @@ def test_a_message_that_the_template_leaves_out_is_pointed_out():
     assert chat.warnings == ("The words of message 1 are not in the text that the template wrote.",)
 
 
+def test_tools_that_the_template_leaves_out_are_pointed_out():
+    chat = Conversation(tuple(HELLO), [{"name": "weather"}])
+    (warning,) = encode_chat(chat_model(CHATML), chat, Progress()).warnings
+    assert "leaves out the tools" in warning
+    for uses in ("{{ tools[0].name }}", "{{ tools | tojson if tools }}"):
+        assert not encode_chat(chat_model(uses + CHATML), chat, Progress()).warnings
+
+
 def test_tools_choose_the_template_for_tools_unless_one_is_named():
     snapshot = chat_model("a", tool_use="b", rag="c")
 

@@ -105,3 +105,36 @@ def test_encode_shows_the_chat_and_the_next_window_still_has_it(app, tmp_path):
     assert app.workspace.selection.word.token == try_it.result.ids[1]
     app.session.close()
     assert kept_chat() == try_it.conversation
+
+
+def type_a_chat(app, tmp_path):
+    app.drop(chat_model_file(tmp_path / "model.json"))
+    app.click(app.window.try_it.mode.buttons["chat"])
+    app.fill(app.window.try_it.form.rows[1].content, "größe")
+    app.settle()
+    return app.workspace.try_it.conversation
+
+
+@pytest.mark.slow
+def test_a_project_holds_the_chat_and_its_tokenizer_but_runs_no_template(app, tmp_path):
+    saved, try_it = type_a_chat(app, tmp_path), app.workspace.try_it
+    app.press("Ctrl+S")
+    app.pick(tmp_path / "chat.bpeviz")
+    app.fill(app.window.try_it.form.rows[1].content, "later")
+    later = try_it.conversation
+    assert app.session.work.modified
+    app.session.store.open(tmp_path / "chat.bpeviz")
+    app.settle()
+    assert (try_it.conversation, try_it.in_chat) == (saved, False)
+    assert app.workspace.library.active.name == "model.json"
+    assert not app.session.work.modified
+    app.menu("Edit", "Bring back typed text", "Chat: Be brief. later")
+    assert try_it.conversation == later
+
+
+def test_a_project_with_no_tokenizer_to_show_a_chat_does_not_carry_one(app, tmp_path):
+    type_a_chat(app, tmp_path)
+    app.workspace.library.remove(app.workspace.library.active)
+    app.press("Ctrl+S")
+    app.pick(tmp_path / "class.bpeviz")
+    assert "chat" not in json.loads((tmp_path / "class.bpeviz").read_bytes())

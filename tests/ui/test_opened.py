@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from PySide6.QtWidgets import QPushButton
 
 from bpe_viz import Settings, load, save, train
 from bpe_viz.controller.navigation import Tab
@@ -92,3 +93,33 @@ def test_the_facts_of_a_chat_model_are_those_of_its_files(app):
     assert facts.tokens["End of text"].accessibleDescription() == f"id {end}"
     app.click(facts.chat)
     assert app.dialog.findChild(Editor).text == config["chat_template"]
+
+
+def test_the_view_menu_names_the_tab_that_it_leads_to(app, tokenizer):
+    app.menu("View", "Merges")
+    assert app.workspace.navigation.tab is Tab.TRAIN
+    app.click(app.window.sidebar.facts.back)
+    app.menu("View", "Train")
+    assert tab_titles(app)[0] == "Train"
+
+
+def test_its_facts_stay_in_a_window_that_is_too_narrow_for_the_corpus(app, tokenizer):
+    sidebar = app.window.sidebar
+    app.window.resize(1024, 640)
+    app.settle()
+    assert sidebar.facts.extend.isVisible()
+    app.click(sidebar.facts.back)
+    assert not sidebar.isVisible()
+
+
+def test_extending_shows_the_gain_and_can_be_undone(app, tokenizer):
+    workspace, facts = app.workspace, app.window.sidebar.facts
+    app.click(facts.back)
+    app.press("Shift+Right")
+    before = workspace.training.settings
+    app.click(app.window.tabs.subject.buttons["imported"])
+    app.click(facts.extend)
+    app.answer("Extend it")
+    assert workspace.navigation.snapshot_in(Tab.MEASURE).size > tokenizer.vocab_size
+    app.click(next(b for b in app.window.toolbar.findChildren(QPushButton) if b.text() == "Undo"))
+    assert workspace.training.settings == before

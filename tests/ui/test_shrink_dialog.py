@@ -37,7 +37,7 @@ def test_from_the_plot_to_a_project_and_an_export(app, big, text_file, tmp_path)
     app.press("Ctrl+S")
     app.pick(tmp_path / "work.bpeviz")
     app.drop(tmp_path / "work.bpeviz")
-    app.menu("File", "Open tokenizer", "Shrunk to 300: big.json")
+    assert app.workspace.library.active.name == "Shrunk to 300: big.json"
     app.press("Ctrl+E")
     app.settle()
     assert 'weights[json.load(file)["old_ids"]]' in app.dialog.loader.text
@@ -68,3 +68,14 @@ def test_checking_a_copy_judges_it_against_the_opened_one(app, big, tmp_path):
     verdict = app.window.tabs.panel(Tab.COMPARE).verdict
     assert verdict.isVisible()
     assert verdict.text.text().startswith("big.json and copy.tiktoken agree")
+
+
+def test_after_shrinking_twice_the_map_still_leads_to_the_original(app, big):
+    for size in ("300", "280"):
+        app.menu("File", "Shrink vocabulary")
+        app.fill(app.dialog.size_field, size)
+        app.answer("Shrink")
+    twice = app.workspace.subject.final
+    assert twice.size == 280
+    before = [big.token(id) for id in twice.vocabulary.old_ids]
+    assert before == [twice.token(id) for id in range(280)]

@@ -86,3 +86,31 @@ def test_on_unigrams_stage_a_second_click_goes_from_the_lattice_to_the_story(app
         app.settle()
         assert card.isVisible() == is_told
     assert "runner-up" in card.view.accessibleDescription()
+
+
+def test_enter_on_the_stage_tells_a_story_and_the_arrows_go_from_word_to_word(app):
+    card, stage = app.window.word_cards[0], app.train.stage
+    stage.setFocus()
+    for keys, word in ((["Return"], "The"), (["Down", "Down"], "·sails"), (["Up"], "·sailor")):
+        app.press(*keys)
+        app.settle()
+        assert title_in(card).startswith(f"Why “{word}”")
+        assert not card.geometry().contains(app.window.mapFromGlobal(stage.asked_point))
+    app.press("Esc")
+    assert (card.isVisible(), stage.asked_point) == (False, None)
+    app.press("Ctrl+R")
+    stage.setFocus()
+    app.press("Return")
+    assert app.workspace.selection.word is None
+
+
+def test_enter_tells_the_story_of_the_word_in_a_lattice(app):
+    app.choose(app.settings.algorithm, "unigram")
+    app.settle()
+    app.train.pruning.stage.viewport().repaint()
+    app.train.pruning.stage.setFocus()
+    app.press("Down", "Return")
+    app.settle()
+    word = app.workspace.stage.pruning.state.focus.word.text
+    assert app.workspace.selection.word.text == word
+    assert title_in(app.window.word_cards[0]).startswith("Why “")

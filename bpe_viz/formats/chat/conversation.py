@@ -93,13 +93,16 @@ class Conversation:
             raise BpeVizError(f"A chat is limited to {limits.CHAT_CHARACTERS:,} characters.")
         return Conversation.of(parse_json(text))
 
-    def to_json(self) -> str:
+    def to_dict(self) -> dict[str, Any]:
+        """Return the object that `of` reads."""
         options = {"tools": self.tools, "chat_template": self.template_name}
         given = {key: value for key, value in options.items() if value is not None}
         if not self.generation_prompt:
             given["add_generation_prompt"] = False  # type: ignore[assignment]
-        document = {"messages": self.messages, **given, **self.variables}
-        return json.dumps(document, ensure_ascii=False, indent=2)
+        return {"messages": self.messages, **given, **self.variables}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), ensure_ascii=False, indent=2)
 
     def name_in(self, template: Template) -> str:
         """Return the name of the template to use. A chat with tools prefers `tool_use`."""

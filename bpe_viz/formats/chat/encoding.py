@@ -1,6 +1,7 @@
 """A chat's ids, as transformers' `apply_chat_template` gives them, and where each came from."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -15,7 +16,7 @@ from bpe_viz.core.text.splitting import longest_first
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.formats.chat.conversation import Conversation, chats_of
 from bpe_viz.formats.chat.quotes import Quote, quotes_in, source_of
-from bpe_viz.formats.chat.sandbox import rendered
+from bpe_viz.formats.chat.sandbox import TemplateProblem, rendered
 
 _MOST_WARNINGS = 5
 
@@ -153,5 +154,9 @@ def encode_chat(
         ]
     )
     warnings += _left_out(conversation, quotes)[:_MOST_WARNINGS]
+    if conversation.tools:
+        with suppress(TemplateProblem):  # a template that fails without tools does use them
+            if render_again(variables | {"tools": None}) == text:
+                warnings.append("This template leaves out the tools, so the model never sees them.")
     suspects = frozenset([*typed, *((0, 1) if doubled else ())])
     return EncodedChat(text, ids, spans, sources, suspects, tuple(warnings))

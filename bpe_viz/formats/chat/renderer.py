@@ -106,8 +106,11 @@ def _answer(request: dict[str, Any]) -> dict[str, str]:
     now, most = datetime.fromisoformat(request["now"]), request["most"]
     parts, length = [], 0
     try:
+        template = _compiled(request["source"])
+        if request["variables"] is None:  # it is only to be checked, and not run
+            return {"text": ""}
         variables = {"strftime_now": lambda layout: now.strftime(layout), **request["variables"]}
-        for part in _compiled(request["source"]).generate(variables):
+        for part in template.generate(variables):
             if (length := length + len(part)) > most:
                 return {"problem": f"was stopped, since it wrote more than {most:,} characters"}
             parts.append(part)

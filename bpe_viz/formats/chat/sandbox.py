@@ -123,7 +123,7 @@ if sys.platform != "win32":
 
 
 def rendered(
-    source: str, variables: Mapping[str, Any], now: datetime, most: int, progress: Progress
+    source: str, variables: Mapping[str, Any] | None, now: datetime, most: int, progress: Progress
 ) -> str:
     """Return what a template writes, up to `most` characters. `now` is the time that it is told."""
     request = {"source": source, "variables": variables, "now": now.isoformat(), "most": most}
@@ -133,3 +133,8 @@ def rendered(
     if "problem" in answer:
         raise TemplateProblem(answer["problem"])
     return answer["text"]
+
+
+def check_syntax(source: str) -> None:
+    """Raise a `TemplateProblem` if this is not valid Jinja. The template is not run."""
+    rendered(source, None, datetime.now(), 0, Progress())

@@ -1,7 +1,7 @@
 """Shrinking the tokenizer on show: choose a corpus, see what each size costs, and take one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -54,8 +54,14 @@ def _rank(snapshot: Snapshot, source: Document | Corpus | None, progress: Progre
 
 def _make(shrinker: Shrinker, size: int, progress: Progress) -> tuple[Snapshot, str]:
     smaller = shrinker.to_size(size)
+    outcome = summary(shrinker, smaller, progress)
+    if first := shrinker.original.vocabulary.old_ids:
+        # A second try at a size starts from the first one's result, for which no model exists.
+        old_ids = tuple(first[id] for id in smaller.vocabulary.old_ids)
+        smaller = Snapshot.final(replace(smaller.vocabulary, old_ids=old_ids))
+        outcome += " Its map leads back to the ids from before the first shrinking."
     smaller.model.prepare()
-    return smaller, summary(shrinker, smaller, progress)
+    return smaller, outcome
 
 
 class ShrinkDialog(Dialog):

@@ -122,7 +122,9 @@ class WordCard(WordPanel):
 
     def _note_pointer(self) -> None:
         """The card keeps clear of the clicked line, so that a neighbour can be clicked next."""
-        pointer = self._host.window().mapFromGlobal(QCursor.pos())
+        stage = self._host.findChild(StageView)
+        by_keys = stage.asked_point if stage else None
+        pointer = self._host.window().mapFromGlobal(by_keys or QCursor.pos())
         is_staged = isinstance(self.workspace.selection.word, StagedWord)
         self._avoided = pointer.y() if is_staged and self._host_box.contains(pointer) else -1
         if self.isVisible():

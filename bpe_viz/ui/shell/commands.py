@@ -37,6 +37,7 @@ class Command:
     enabled: Callable[[], object] = lambda: True
     ticked: Callable[[], bool] | None = None
     mac_keys: str = ""  # come first on macOS, where Qt's Ctrl is ⌘ and its Meta is ⌃
+    title_now: Callable[[], str] | None = None  # for a title that depends on what is on show
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,8 @@ class Commands(QObject):
             if isinstance(command := self._entries[name], Command):
                 action.setEnabled(bool(command.enabled()))
                 action.setChecked(bool(command.ticked and command.ticked()))
+                if command.title_now:
+                    action.setText(command.title_now())
 
     def _enable_all(self) -> None:
         """A shortcut must not depend on how things stood when a menu was last open."""

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
+from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.playback import Playback, Speed
 from bpe_viz.controller.session import Session
 from bpe_viz.controller.workspace import Workspace
@@ -80,7 +81,7 @@ def _editing(method: str) -> Command:
 def _replaced_typing(workspace: Workspace, menu: QMenu) -> None:
     for typed in reversed(workspace.typing.replaced):
         start = shortened(printable(" ".join(typed.text[:200].split())))
-        title = f"{'Corpus' if typed.document else 'Try it'}: {start}"
+        title = f"{'Corpus' if typed.document else 'Chat' if typed.chat else 'Try it'}: {start}"
         menu_item(menu, title, partial(workspace.typing.bring_back, typed))
     if menu.isEmpty():
         menu.addAction("Nothing was replaced").setEnabled(False)
@@ -132,6 +133,10 @@ def command_table(
         folding.show(True)  # it is typed there
         session.code.show(False)
         files.new_corpus()
+
+    def tab_title(tab: Tab) -> str:
+        is_merges = tab is Tab.TRAIN and workspace.navigation.is_whole
+        return "Mer&ges" if is_merges else f"&{TAB_TITLES[tab]}"
 
     def read(page: str) -> None:
         ManualDialog(window, appearance.style, page).show()  # the window stays usable beside it
@@ -236,9 +241,13 @@ def command_table(
         "&View": [
             *(
                 Command(
-                    tab.value, f"&{title}", partial(workspace.navigation.go_to, tab), f"Ctrl+{at}"
+                    tab.value,
+                    tab_title(tab),
+                    partial(workspace.navigation.go_to, tab),
+                    f"Ctrl+{at}",
+                    title_now=partial(tab_title, tab),
                 )
-                for at, (tab, title) in enumerate(TAB_TITLES.items(), 1)
+                for at, tab in enumerate(TAB_TITLES, 1)
             ),
             Command("inspect", "&All pairs…", list_pairs, "Ctrl+F", can_inspect),
             None,

@@ -52,7 +52,6 @@ _FIRST_SIZE = QSize(1440, 900)
 _FRAME = QSize(16, 48)  # room for a frame, whose true size is unknown until the window shows
 _LEAST_WORK = QSize(620, 460)  # the tabs and Try it, at normal text size
 _LEAST_SIDE = 280
-_FOLDING_WIDTH = 1160  # in a narrower window the side column would crowd the stage
 
 
 def _split(direction: Qt.Orientation, parts: dict[QWidget, int], growing: int) -> QSplitter:
@@ -177,8 +176,8 @@ class Window(QMainWindow):
         self._fit_work()
 
     def _fold_if_cramped(self) -> None:
-        least = self.appearance.style.px(_FOLDING_WIDTH)
-        self.folding.set_cramped(self.isVisible() and self.width() < least)
+        if self.isVisible():
+            self.folding.fit(self.width() / self.appearance.zoom)
 
     def _fit_work(self) -> None:
         shown = self.session.code.shown if self.presenting else self.folding.shown

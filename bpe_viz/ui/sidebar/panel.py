@@ -18,6 +18,8 @@ from bpe_viz.ui.widgets.panel import Panel
 
 _WIDTH, _LEAST_WIDTH = 300, 270
 _CODE_WIDTH, _LEAST_CODE_WIDTH = 450, 390
+_ROOM_BESIDE_STAGE = 1160  # in a narrower window the column would crowd the stage
+_ROOM_BESIDE_TABS = 960  # an opened tokenizer has no stage, and its facts are only here
 
 
 class Sidebar(Panel):
@@ -114,28 +116,33 @@ class Folding(QObject):
         super().__init__(parent)
         self._workspace = session.workspace
         self._folded = stored_settings().value("sidebar") == "folded"
-        self._cramped = False  # the window has no room for it
+        self._width: float = _ROOM_BESIDE_STAGE  # the window's, at normal text size
         self._asked_for = False  # the user opened it although there is no room
         self._opened_to_inspect = False
         self._inspected = self._inspection()
         self._workspace.selection.changed.connect(self._follow)
+        self._workspace.library.switched.connect(self.changed)
 
     @property
     def shown(self) -> bool:
-        has_room = self._asked_for or not self._cramped
+        least = _ROOM_BESIDE_TABS if self._workspace.library.active else _ROOM_BESIDE_STAGE
+        has_room = self._asked_for or self._width >= least
         return self._opened_to_inspect or (has_room and not self._folded)
 
     def toggle(self) -> None:
         self.show(not self.shown)
 
     def show(self, shown: bool) -> None:
-        self._folded, self._asked_for, self._opened_to_inspect = not shown, shown, False
+        self._folded, self._opened_to_inspect = not shown, False
+        self._asked_for = shown and self._width < _ROOM_BESIDE_STAGE
         stored_settings().setValue("sidebar", "shown" if shown else "folded")
         self.changed.emit()
 
-    def set_cramped(self, cramped: bool) -> None:
-        if cramped != self._cramped:
-            self._cramped, self._asked_for = cramped, False
+    def fit(self, width: float) -> None:
+        """Follow the window's width, which is given as it would be at normal text size."""
+        was_shown, self._width = self.shown, width
+        self._asked_for &= width < _ROOM_BESIDE_STAGE
+        if self.shown != was_shown:
             self.changed.emit()
 
     def _inspection(self) -> tuple[object, ...]:

@@ -80,12 +80,30 @@ def continue_across_spaces(workspace: Workspace) -> None:
     except SettingsError as error:
         workspace.notify(str(error))
         return
-    undo = partial(training.ask, training.document, before, dict(training.forced))
+    _start_anew(workspace, settings, f"Training goes on from {entry.name}, across spaces.")
+
+
+def extend(workspace: Workspace) -> None:
+    """Let the user's run continue the opened tokenizer that is on show."""
+    if entry := workspace.library.active:
+        workspace.training.finish_typing()
+        try:
+            settings = continuing(workspace.training.settings, entry)
+        except SettingsError as error:
+            workspace.notify(f"It cannot be extended with your settings. {error}")
+            return
+        _start_anew(workspace, settings, f"Training goes on from {entry.name}.")
+
+
+def _start_anew(workspace: Workspace, settings: Settings, notice: str) -> None:
+    training = workspace.training
+    undo = partial(training.ask, training.document, training.settings, dict(training.forced))
     training.ask(settings=settings)
     workspace.library.activate(None)
+    workspace.try_it.start_with(use_final=True)  # or Measure would show no gain at all
     workspace.arrive_at(Moment())
     workspace.navigation.go_to(Tab.TRAIN)
-    workspace.notify(f"Training goes on from {entry.name}, across spaces.", ("Undo", undo))
+    workspace.notify(notice, ("Undo", undo))
 
 
 def continuing(settings: Settings, entry: NamedTokenizer) -> Settings:

@@ -20,7 +20,7 @@ from bpe_viz.ui.widgets.controls import Segments
 from bpe_viz.ui.widgets.layouts import STRETCH, column, frame, row, rule
 from bpe_viz.ui.widgets.panel import Panel
 from bpe_viz.ui.widgets.round_views import CandidatesView, HeadingView, RoundView, SentenceView
-from bpe_viz.ui.widgets.rows import UP_DOWN
+from bpe_viz.ui.widgets.rows import ENTER, UP_DOWN
 
 
 class PruneStageView(RoundView):
@@ -53,10 +53,16 @@ class PruneStageView(RoundView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         pruning, words = self.workspace.stage.pruning, [slot.staged.word for slot in self.slots]
-        if not (pruning and words and event.key() in UP_DOWN):
+        if not (pruning and words and event.key() in (*UP_DOWN, *ENTER)):
             event.ignore()
             return
-        focus = pruning.state.focus
+        focus, selection = pruning.state.focus, self.workspace.selection
+        if event.key() in ENTER:
+            is_wanted = not (selection.word or pruning.state.hidden)
+            word = focus.word if focus else words[0]
+            selection.ask_why(StagedWord(word.text) if is_wanted else None)
+            return
+        selection.close_word()  # its story would cover the next word's lattice
         at = words.index(focus.word) + UP_DOWN[event.key()] if focus and focus.word in words else 0
         pruning.choose_word(words[at % len(words)])
 

@@ -1,9 +1,10 @@
 """The four parts of a round on screen: heading, sentence, stage and bars."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QAbstractSlider, QSizePolicy
 
@@ -121,6 +122,8 @@ class StageView(RoundView):
         self.pager = Pager()
         self._clicked: tuple[object, int] | None = None  # a layout's key, and a chip's index in it
         self._wheel = 0
+        self._asked: int | None = None  # the place of the word whose story the keys have opened
+        workspace.selection.word_changed.connect(self._forget_asked)
         # Always there, though invisible when idle: coming and going would reflow the text.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.verticalScrollBar().actionTriggered.connect(self._scrolled)
@@ -167,6 +170,41 @@ class StageView(RoundView):
         if stage.state.hidden and self._clicked and self._clicked[0] == _layout_key(stage):
             box = stage.box_of(stage.standing[self._clicked[1]])
             ring(painter, box, self.paint_style.theme.accent, stage.chips.radius, 2)
+        for box in self._asked_boxes(stage):
+            ring(painter, box, self.paint_style.theme.accent, stage.chips.radius, 1.5)
+
+    def _asked_boxes(self, stage: StagePainter) -> list[QRectF]:
+        if self._asked is None:
+            return []
+        rest = (token for token in stage.standing if token.place >= self._asked)
+        word = takewhile(lambda token: token.joined or token.place == self._asked, rest)
+        return [stage.box_of(token) for token in word]
+
+    @property
+    def asked_point(self) -> QPoint | None:
+        """Where on the screen the word is that the keys have asked about."""
+        boxes = self._asked_boxes(self.stage) if self._asked is not None else []
+        return self.viewport().mapToGlobal(boxes[0].center().toPoint()) if boxes else None
+
+    def _forget_asked(self) -> None:
+        if self._asked is not None and self.workspace.selection.word is None:
+            self._asked = None
+            self.redraw()
+
+    def _ask_about_next(self, direction: int) -> bool:
+        """Open the story of the next word on the page, and say whether there is one."""
+        stage, selection = self.stage, self.workspace.selection
+        for token in stage.standing[::direction]:
+            if token.id == DOCUMENT_END or (token.joined and token is not stage.standing[0]):
+                continue
+            is_next = self._asked is None or (token.place - self._asked) * direction > 0
+            if is_next and (word := staged_word(stage.state, token.place)):
+                selection.close_word()  # so that the card moves, even for the same word again
+                self._asked = token.place
+                selection.ask_why(word)
+                self.redraw()
+                return True
+        return False
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         """The scroll bar follows the page, so its moves need no painting of their own."""
@@ -203,8 +241,18 @@ class StageView(RoundView):
         self._scroll(rows)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter opens the first word's story. Up and Down then go by words, and else by rows."""
         if event.key() in UP_DOWN:
-            self._scroll(UP_DOWN[event.key()])
+            direction, by_words = UP_DOWN[event.key()], self._asked is not None
+            if not (by_words and self._ask_about_next(direction)):
+                self._scroll(direction)
+                if by_words:
+                    self._ask_about_next(direction)
+        elif event.key() in ENTER and self._asked is not None:
+            self.workspace.selection.close_word()
+        elif event.key() in ENTER and not self.workspace.stage.state.hidden:
+            self.workspace.playback.pause()
+            self._ask_about_next(1)
         else:
             event.ignore()
 
