@@ -132,6 +132,7 @@ def command_table(
     def new_corpus() -> None:
         folding.show(True)  # it is typed there
         session.code.show(False)
+        own["edit"]()
         files.new_corpus()
 
     def tab_title(tab: Tab) -> str:

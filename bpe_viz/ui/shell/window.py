@@ -90,6 +90,7 @@ class Window(QMainWindow):
             "code": self._toggle_code,
             "escape": self._escape,
             "type": self._type,
+            "edit": self.sidebar.corpus.editor.setFocus,
             "slides": self._save_slides,
             "shortcuts": lambda: shortcut_sheet(self, self.commands.shortcuts()).open(),
             "notice": lambda: message(self, "Notice", self.toolbar.notice.text),
