@@ -37,6 +37,7 @@ export class Playback extends EventTarget {
   speed = "1×";
   /** Gives the furthest time, up to this one, that may be shown. */
   gate = (beats) => beats;
+  isPredicting = false;
   #beats;
   #goal = null;
   #frame = 0;

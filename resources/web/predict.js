@@ -41,6 +41,7 @@ export function createPredict({ element: stage, quiz }, playback) {
     const { round, beat } = playback.moment;
     [isOn, warned] = [on, null];
     answers.clear();
+    playback.isPredicting = on;
     if (!on) return playback.pause();
     // A round whose winner is already on show is no question.
     const asked = beat === COUNT ? round : isLast(round) ? playback.start / 3 + 1 : round + 1;

@@ -39,7 +39,8 @@ function curve(lengths = [1, 1]) {
 function status({ lengths, corpusLengths, first, last, steps, summary, stops }, step) {
   if (!lengths) return stops ? `${figure(step)} of ${plural(last, "merge")}` : (summary ?? "");
   const [atStart, now, atEnd] = [corpusLengths[0], lengths[step - first + 1], corpusLengths[1]];
-  return `The corpus: ${figure(atStart)} → ${figure(now)} tokens now${last === steps ? ` → ${figure(atEnd)} at the end` : ""}`;
+  const others = [step > 0 && `${figure(atStart)} at first`, last === steps && step < steps && `${figure(atEnd)} at the end`];
+  return [`The corpus: ${plural(now, "token")} now`, ...others].filter(Boolean).join(" · ");
 }
 
 /** A heading may say "of 38" only if all of those rounds can be played. */

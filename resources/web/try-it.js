@@ -47,10 +47,14 @@ function createStepChoice(vocabulary, playback, following, onChange) {
   const button = (value, title) => element("button", { type: "button", onclick: () => choose(value) }, title);
   const [atStep, final] = [button("step"), button("final", lastTitle(vocabulary))];
 
+  // While the reader predicts, the tokens of later rounds would give the answers away.
+  const follows = () => choice === "step" || playback.isPredicting;
+
   function show() {
     setText(atStep, `Follow the rounds (${plural(step, vocabulary.prunes ? "round" : "merge")})`);
-    atStep.setAttribute("aria-pressed", choice === "step");
-    final.setAttribute("aria-pressed", choice !== "step");
+    atStep.setAttribute("aria-pressed", follows());
+    final.setAttribute("aria-pressed", !follows());
+    final.disabled = playback.isPredicting;
   }
   function choose(value) {
     choice = value;
@@ -66,7 +70,7 @@ function createStepChoice(vocabulary, playback, following, onChange) {
   const group = { class: "when", role: "group", "aria-label": "Vocabulary" };
   return {
     element: element("div", { ...group, hidden: playback.end <= playback.start }, atStep, final),
-    step: () => (choice === "step" ? step : vocabulary.last),
+    step: () => (follows() ? step : vocabulary.last),
   };
 }
 

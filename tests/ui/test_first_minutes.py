@@ -102,3 +102,18 @@ def test_beside_the_code_a_small_stage_keeps_its_winner_its_legend_and_whole_fig
     lines = [line for line in app.window.findChildren(Line) if line.isVisible()]
     assert any(line.shown != line.text() for line in lines)
     assert [line.shown for line in lines if line.shown.endswith("…")] == []
+
+
+def test_going_to_the_start_shows_the_start_of_the_text(windows):
+    app = windows((1024, 640))
+    app.press("End")
+    assert app.train.stage.stage.page.start > 0
+    app.press("Home")
+    assert app.train.stage.stage.page.start == 0
+
+
+def test_unigram_does_not_claim_that_its_own_size_was_asked_for(app):
+    app.choose(app.settings.algorithm, "unigram")
+    app.press("Esc", "End")
+    app.settle()
+    assert app.window.status.text.text().endswith("the size that it chose for this corpus.")

@@ -85,7 +85,7 @@ def test_scrubbing_the_merge_list_and_go_to(app):
     assert app.workspace.navigation.snapshot.step == 20
     run = train(app.corpus.editor.text)
     assert app.ids == run.tokenizer(step=20).encode(app.workspace.try_it.text)
-    assert f"→ {run.corpus_length(20)} tokens now" in app.window.tabs.transport.caption.text()
+    assert f": {run.corpus_length(20)} tokens now" in app.window.tabs.transport.caption.text()
     app.click(app.train.merges, app.train.merges.line(17).center())
     assert app.playback.moment.round == 18
     app.press("Ctrl+G")

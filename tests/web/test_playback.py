@@ -25,7 +25,7 @@ def test_the_windows_keys_move_through_the_rounds(open_page):
         for key in keys.split():
             page.keyboard.press(key)
         expect(page.get_by_role("slider")).to_have_value(str(step))
-    expect(page.locator(".transport")).to_contain_text("11 → 7 tokens now → 5 at the end")
+    expect(page.locator(".transport")).to_contain_text("7 tokens now · 11 at first · 5 at the end")
 
 
 @pytest.mark.slow

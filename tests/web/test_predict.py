@@ -62,3 +62,22 @@ def test_unigram_asks_for_the_cheapest_token(open_page):
     choices.nth(2).click()
     expect(said).to_have_text(verdict(frame, ids[2])[1])
     expect(page.get_by_text("Loss if removed")).to_be_visible()
+
+
+@pytest.mark.slow
+def test_try_it_does_not_give_the_answer_away(open_page):
+    timeline = trained("that cat sat on that hat", Settings(merges=3)).timeline
+    page = open_page(page_of(timeline), reduced_motion="reduce")
+    page.get_by_role("textbox", name="Try it").fill("that")
+    final, counts = (
+        page.get_by_role("button", name="Final vocabulary"),
+        page.locator("#try-it-counts"),
+    )
+    final.click()
+    expect(counts).to_contain_text("1 token ")
+    page.get_by_role("button", name="Predict").click()
+    expect(final).to_be_disabled()
+    expect(counts).to_contain_text("4 tokens")
+    page.get_by_role("button", name="Predict").click()
+    expect(final).to_be_enabled()
+    expect(counts).to_contain_text("1 token ")

@@ -184,7 +184,12 @@ class Pager:
     def page(self, style: Style, state: StageState, box: QSize) -> StagePage:
         frame, passage, last = state.frame, state.passage, self._page
         is_new_language = frame.race and last and last.frame.history is not frame.history
-        if is_new_language or (last and last.flow.passage.distinct != passage.distinct):
+        is_rewound = last and last.frame.round > 1 and not state.moment.beats
+        if (
+            is_new_language
+            or is_rewound
+            or (last and last.flow.passage.distinct != passage.distinct)
+        ):
             self.start = 0
         key = style, passage, box.width(), box.height(), state.token, state.only_occurrences
         if key != self._key:

@@ -175,6 +175,7 @@ class Window(QMainWindow):
         self.fold.setIconSize(QSize(16, 16) * self.appearance.zoom)
         self._fold_if_cramped()
         self._fit_work()
+        QTimer.singleShot(0, self, self._fit_try_it)  # its field follows the size of the text
 
     def _fold_if_cramped(self) -> None:
         least = self.appearance.style.px(_FOLDING_WIDTH)

@@ -118,8 +118,9 @@ class LessonPanel(Panel):
         tip = "Show what the caption speaks of (Ctrl+L)"
         self.to_caption = button("Return to the caption", player.resume, "link", tip)
         self.predict = button("Predict", self.requester("predict"), "link")
-        self.replay = button("Replay", self.requester("play"), "link", "Step by step (Space)")
-        self.explore = button("Explore", player.explore, "link", "This page with every tool")
+        self.replay = button("Replay", self.requester("play"), "link", "Watch it again (Space)")
+        tip = "Open this page's corpus and settings in the full window"
+        self.explore = button("Explore", player.explore, "link", tip)
         self.leave = button("Close", player.close, "link", "Go back to your own work")
         self.back = button("Back", player.go_back)
         self.next = button("Next", player.go_on, "primary")
