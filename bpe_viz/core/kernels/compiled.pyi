@@ -108,6 +108,10 @@ class Trie:
         report: _Report,
     ) -> tuple[_Int32s, _Int64s]: ...
 
+def last_cuts(
+    text: _Bytes, offsets: _Int64s, scores: NDArray[np.float64], report: _Report
+) -> _Int32s: ...
+
 @final
 class BestPaths:
     def __new__(

@@ -26,6 +26,7 @@ include "speller.pxi"
 include "merge_table.pxi"
 include "seams.pxi"
 include "trie.pxi"
+include "last_cuts.pxi"
 include "best_paths.pxi"
 include "id_lists.pxi"
 

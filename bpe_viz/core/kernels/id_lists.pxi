@@ -9,6 +9,10 @@ For example, with 4 remainders, the ids 301 302 301 305 301 need four objects: t
 the first one's, but 305 then takes the place of 301.
 """
 
+cdef extern from *:
+    # Given an object, Cython would count a reference of its own, which takes two more calls.
+    int append_by_address "PyList_Append" (object items, void* item) except -1
+
 cdef struct Number:
     int64_t id
     uint64_t address
@@ -18,6 +22,7 @@ cdef object NUMBER_ROW = dtype_of(<Number[:1]> &a_number)
 
 cdef enum:
     MOST_REMAINDERS = 1 << 16
+    IDS_AHEAD = 8  # for how many ids the objects are asked for ahead of their use
 
 
 def as_list(const int32_t[::1] ids, report):
@@ -28,14 +33,14 @@ def as_list(const int32_t[::1] ids, report):
     cdef Checkpoint checkpoint = Checkpoint(report)
     cdef Number[::1] latest = np.zeros(remainders, NUMBER_ROW)
     cdef Number* known
+    cdef object number
     cdef list result = []
     for at in range(size):
+        prefetch(<void*> latest[ids[min(at + IDS_AHEAD, size - 1)] & (remainders - 1)].address)
         known = &latest[ids[at] & (remainders - 1)]
-        if known.address and known.id == ids[at]:
-            number = <object> <void*> known.address
-        else:
+        if not known.address or known.id != ids[at]:
             number = ids[at]
             known.id, known.address = ids[at], <uint64_t> <void*> number
-        result.append(number)
+        append_by_address(result, <void*> known.address)
         checkpoint.spend(1)
     return result

@@ -162,7 +162,7 @@ cdef class Tournament:
 
     cdef int merge(self, int64_t size) except -1 nogil:
         """Merge the word whose ids stand in `symbols`."""
-        cdef int64_t at, rank, needed = 0
+        cdef int64_t at, rank, absorbed, needed = 0
         cdef Symbol* left
         cdef Symbol* right
         self.size = size
@@ -180,11 +180,15 @@ cdef class Tournament:
             right = &self.symbols[left.after]
             # An imported list may need a later merge first, and then this one waits for that.
             needed = max(needed, rank + 1)
-            self.replay(left.after, NO_MERGE)
+            absorbed = left.after
             left.id, left.after = self.made[rank], right.after
             right.id, right.joined_at = NONE, needed
             if left.after < size:
                 self.symbols[left.after].before = at
+                self.ranks.expect(pair_key(left.id, self.symbols[left.after].id))
+            if left.before != NONE:
+                self.ranks.expect(pair_key(self.symbols[left.before].id, left.id))
+            self.replay(absorbed, NO_MERGE)
             if left.before != NONE:
                 self.replay(left.before, self.leaf(left.before))
             self.replay(at, self.leaf(at))

@@ -61,6 +61,7 @@ cdef enum:
     # For how many occurrences the nodes, and then their pairs, are asked for ahead of their use.
     NODES_AHEAD = 128
     PAIRS_AHEAD = 12
+    USUAL_SPAN = 3  # the bytes of a Chinese character, or a short token of English
     CACHED_PAIRS = 1 << 15  # with more pairs of base symbols, step 0 asks for them ahead too
 
 
@@ -415,12 +416,10 @@ cdef class MergeTrainer:
         """This also brings the nodes that the merge will need into the cache."""
         cdef Pair* pair = &self.pairs[number]
         cdef int64_t kept = pair.start, low = pair.start, high, item, at
-        cdef Node* nodes = &self.nodes[0]
         while low < pair.stop:
             high = min(low + NODES_AHEAD, pair.stop)
             for item in range(low, high):
-                prefetch(nodes + self.occurrences[item] - 1)
-                prefetch(nodes + self.occurrences[item] + span)
+                self.expect_nodes(self.occurrences[item], span)
             for item in range(low, high):
                 at = self.occurrences[kept] = self.occurrences[item]
                 kept += self.nodes[at].pair == number
@@ -433,10 +432,11 @@ cdef class MergeTrainer:
         """Replace a pair everywhere. Return how often, by the words' counts."""
         cdef int64_t start = self.pairs[winner].start, stop = self.pairs[winner].stop, item
         cdef int64_t left_span = self.tokens.tokens[self.pairs[winner].left].span, replaced = 0
+        cdef int64_t span = self.tokens.tokens[self.tokens.size - 1].span
         self.pending_count = 0
         for item in range(start - PAIRS_AHEAD, stop):
             if start <= item + NODES_AHEAD < stop:  # a common pair's nodes have left the cache
-                prefetch(&self.nodes[self.occurrences[item + NODES_AHEAD]])
+                self.expect_nodes(self.occurrences[item + NODES_AHEAD], span)
             if item + PAIRS_AHEAD < stop:
                 self.expect_neighbours(self.occurrences[item + PAIRS_AHEAD], left_span)
             # In `aaa`, the second occurrence of (a, a) is gone once the first is merged.
@@ -444,6 +444,12 @@ cdef class MergeTrainer:
                 replaced += self.merge_at(self.occurrences[item], left_span)
                 self.checkpoint.spend(2)
         return replaced
+
+    cdef inline void expect_nodes(self, int64_t at, int64_t span) noexcept nogil:
+        """Ask for an occurrence, the token after it, and about where the one before it starts."""
+        prefetch(&self.nodes[at] - USUAL_SPAN)
+        prefetch(&self.nodes[at])
+        prefetch(&self.nodes[at] + span)
 
     cdef inline void expect_neighbours(self, int64_t at, int64_t left_span) noexcept nogil:
         prefetch(&self.weights[self.nodes[at].word])

@@ -54,17 +54,17 @@ class WordEncoder:
             known = self._idle.pop()
         except IndexError:
             known = compiled.Rewriter(_SEPARATOR_ID)
-        blocks, done = [np.empty(0, np.uint8)], 0
+        encoded, done = bytearray(), 0
         for block, starts, ends in self._words(text, progress):
             if done:
                 progress.report(ENCODING, done, len(text))
             if known.size > _MOST_REMEMBERED:
                 known = compiled.Rewriter(_SEPARATOR_ID)
-            blocks.append(known.rewrite(block, starts, ends, learn, progress.checkpoint))
+            encoded += known.rewrite(block, starts, ends, learn, progress.checkpoint).data
             done += len(block)
         if known.size <= _MOST_KEPT:
             self._idle.append(known)
-        ids = np.concatenate(blocks).view(_ID)
+        ids = np.frombuffer(encoded, _ID)
         if specials:
             ids[ids < 0] = specials
         return compiled.as_list(ids, progress.checkpoint)

@@ -7,18 +7,22 @@ from collections import Counter
 from collections.abc import Mapping
 from itertools import islice, pairwise, product
 
+import numpy as np
+
 from bpe_viz.core.kernels import compiled
+from bpe_viz.core.support.arrays import offsets_of
 from bpe_viz.core.support.progress import Progress, let_others_run
+from bpe_viz.core.text.spelling import utf8
 from bpe_viz.core.tokenizer.pairs import Merge
 
 _NONE = float("-inf")
 _MOST_PROBES = 3000
 
 
-def joined_by_score(text: str, scores: Mapping[str, float], until: int = 1) -> list[str]:
+def joined_by_score(text: str, scores: Mapping[str, float]) -> list[str]:
     parts = list(text)
     pending = [scores.get(left + right, _NONE) for left, right in pairwise(parts)]
-    while len(parts) > until and (best := max(pending)) > _NONE:
+    while pending and (best := max(pending)) > _NONE:
         at = pending.index(best)
         parts[at] += parts.pop(at + 1)
         del pending[at]
@@ -34,22 +38,28 @@ def _tied(scores: Mapping[str, float]) -> list[str]:
     return [piece for piece, score in scores.items() if piece[1:] and sharing[score] > 1]
 
 
+def _last_cuts(scores: Mapping[str, float], progress: Progress) -> dict[str, int]:
+    """Find where each piece is cut before its last join, or -1 if it is never two parts."""
+    pieces = sorted(scores)  # which sorts their bytes too
+    texts = list(map(utf8, pieces))
+    offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
+    ordered = np.fromiter(map(scores.__getitem__, pieces), np.float64, len(pieces))
+    report = progress.reporter("Recovering merges")
+    cuts = compiled.last_cuts(b"".join(texts), offsets, ordered, report)
+    return dict(zip(pieces, cuts.tolist(), strict=True))
+
+
 def merges_from_scores(
     ids: Mapping[str, int], scores: Mapping[str, float], progress: Progress
 ) -> list[Merge]:
     """List the merges. A piece with a unique score gets one, and a tied piece one for each cut."""
-    tied, merges = set(_tied(scores)), []
-    pieces = sorted((piece for piece in scores if piece[1:]), key=lambda p: (-scores[p], ids[p]))
-    for done, piece in enumerate(pieces):
-        if done % 1024 == 0:
-            progress.report("Recovering merges", done, len(pieces))
-        if piece in tied:
-            ways = [[piece[:at], piece[at:]] for at in range(1, len(piece))]
-        else:
-            ways = [joined_by_score(piece, scores, until=2)]
-        for way in ways:
-            if len(way) == 2 and way[0] in scores and way[1] in scores:
-                merges.append((ids[way[0]], ids[way[1]], ids[piece]))
+    tied, merges, cuts = set(_tied(scores)), [], _last_cuts(scores, progress)
+    for piece in sorted((p for p in scores if p[1:]), key=lambda p: (-scores[p], ids[p])):
+        progress.check()
+        for at in range(1, len(piece)) if piece in tied else [cuts[piece]]:
+            left, right = piece[:at], piece[at:]
+            if at > 0 and left in scores and right in scores:
+                merges.append((ids[left], ids[right], ids[piece]))
     return merges
 
 
