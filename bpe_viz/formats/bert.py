@@ -24,6 +24,7 @@ from bpe_viz.formats.transformers.model_classes import BERT
 
 _UNKNOWN_LINE = regex.compile(r"(?<![^\r\n])\[UNK\][ \t]*(?![^\r\n])")
 _SPACE_AT_END = regex.compile(r"(?r)\s+\Z")
+_UNFIT_FOR_A_LINE = regex.compile(r"[\r\n]|\s\Z|\A\Z")
 _LOADER = """\
 import pathlib
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
@@ -112,7 +113,7 @@ def write(snapshot: Snapshot) -> Export:
     lines, longest = list(ids_by_name(names)), model.options["longest_word"]
     if (model.prefix, longest, names.get(snapshot.unknown)) != ("##", 100, "[UNK]"):
         raise CannotExport("It implies ##, [UNK] and words of up to 100 characters.")
-    if max(names) >= len(names) or any(regex.search(r"[\r\n]|\s\Z|\A\Z", line) for line in lines):
+    if max(names) >= len(names) or any(map(_UNFIT_FOR_A_LINE.search, lines)):
         raise CannotExport("It needs ids without gaps, and tokens that can each stand on a line.")
     splits = {"bert": "BertPreTokenizer", "whitespace": "WhitespaceSplit"}
     if vocabulary.splitter.name not in splits:

@@ -57,6 +57,7 @@ KERNELS = {
     "join pieces": lambda r: compiled.join_pieces(IDS, WHOLE, IDS[:1], np.arange(2), r),
     "savings": lambda r: MERGES.savings(IDS, WHOLE, ONCE, 1, r),
     "recover merges": lambda r: compiled.recover_merges(TEXT, WHOLE, r),
+    "last cuts": lambda r: compiled.last_cuts(TEXT, WHOLE, SUMS[:1], r),
     "trie": lambda r: compiled.Trie(TEXT, WHOLE, IDS[:1], r),
     "longest match": lambda r: TRIE.longest_matches(TEXT, WHOLE, b"", SIZE, 0, r),
     "best path": lambda r: compiled.BestPaths(TRIE, SUMS[:1], 0, 1, ()).encode(TEXT, WHOLE, 0, r),
