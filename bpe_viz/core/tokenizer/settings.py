@@ -156,7 +156,7 @@ class Settings:
         Flag("a marker; needs chars and whitespace", "MARK"),
         FormRow(
             "Marker",
-            "Ends each word. Needs characters and whitespace",
+            "A symbol put after each word. Start from characters, and split at whitespace",
             not_for=("sentencepiece", "wordpiece", "unigram"),
         ),
     )
@@ -167,7 +167,7 @@ class Settings:
         Flag("who wins among equal counts (default: first)"),
         FormRow(
             "Break ties",
-            "Which pair wins when several lead",
+            "Which pair wins when several have the same count or score",
             choices={name: rule.title for name, rule in TIE_RULES.items()},
         ),
     )
@@ -207,7 +207,7 @@ class Settings:
         Flag("what WordPiece ranks pairs by (default: ratio, which is count / (left × right))"),
         FormRow(
             "Score",
-            "The winner has the highest count / (left × right), or the highest count",
+            "Which pair wins: the most frequent, or the one most frequent for its two parts",
             choices={"ratio": "Count ÷ parts' counts", "count": "Count"},
         ),
     )
@@ -244,7 +244,7 @@ class Settings:
         "coverage",
         Share("The coverage"),
         Flag("keep the most frequent characters that make up this share of the text (default: 1)"),
-        FormRow("Coverage", "The share of the corpus that the characters with a token make up"),
+        FormRow("Coverage", "At 1, every character gets a token. Below 1, the rarest get none"),
     )
     base: object = setting("base", None, Flag("continue this BPE tokenizer", "TOKENIZER", "--from"))
     bos: str | None = _role("bos", "Start (bos)", "begins a text")

@@ -25,10 +25,7 @@ from bpe_viz.ui.widgets.rows import RowList
 from bpe_viz.ui.widgets.transport import PlayControls
 
 _SIDE, _LEAST_WITH_SIDE = 200, 720  # in a narrower tab, the side list gives way to the words
-_INTRODUCTION = (
-    "A model reads each token as a number, its id. Press Play, or click a word to see why it is "
-    "cut this way."
-)
+_INTRODUCTION = "A model reads each token as a number, its id. Press Play, or click a word."
 _IDS_SHOWN = 200
 _STATES_IN_A_BEAT = 24  # how often the list follows a search
 

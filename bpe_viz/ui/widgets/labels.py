@@ -1,7 +1,6 @@
 """Text on screen. Whatever it holds, it stays plain text."""
 
 import html
-from collections.abc import Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
@@ -49,7 +48,7 @@ def say(target: QLabel, text: str) -> None:
 class Line(QLabel):
     """One line. Unless it is `fitted`, a new text does not change its size.
 
-    Where room runs out, whole details are left out first, since a cut figure reads as another.
+    Where room runs out, the details after a " · " go whole, since a cut figure reads as another.
     """
 
     def __init__(
@@ -57,7 +56,6 @@ class Line(QLabel):
     ) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
         self._text, self._fitted = "", fitted
-        self._shorter: Sequence[str] = ()
         self.setProperty("role", role)
         side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
         self.setAlignment(side | Qt.AlignmentFlag.AlignVCenter)
@@ -67,13 +65,8 @@ class Line(QLabel):
         return self._text
 
     def setText(self, text: str) -> None:
-        details = text.split(" · ")
-        self.set_wordings(text, *(" · ".join(details[:n]) for n in range(len(details) - 1, 0, -1)))
-
-    def set_wordings(self, text: str, *shorter: str) -> None:
-        """Show the first of these that fits. The tooltip and a screen reader get the first."""
         if text != self._text:
-            self._text, self._shorter = text, shorter
+            self._text = text
             self.setAccessibleName(text)
             self.setToolTip(tip(text) if len(text) > 24 else "")
             self.update()
@@ -92,10 +85,10 @@ class Line(QLabel):
     @property
     def shown(self) -> str:
         metrics, room = self.fontMetrics(), self.width() + 1
-        for text in (self._text, *self._shorter):
-            if metrics.horizontalAdvance(text) <= room:
-                return text
-        return metrics.elidedText(self._text, Qt.TextElideMode.ElideRight, room)
+        text = self._text
+        while " · " in text and metrics.horizontalAdvance(text) > room:
+            text = text.rpartition(" · ")[0]
+        return metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -133,7 +133,7 @@ class Transport(Panel):
             return
         known = lengths[: workspace.navigation.last_revealed_step + 1]
         key = len(known), style, workspace.quiz.reveals_later_rounds
-        self.caption.set_wordings(*self._captions(known, step))
+        self.caption.setText(self._caption(known, step))
         if lengths is not self._lengths_drawn or key != self._drawn:
             self._lengths_drawn, self._drawn, self._step = lengths, key, None
             self._draw(known, len(lengths) - 1)
@@ -143,20 +143,14 @@ class Transport(Panel):
         self._played.setRect(0, 0, step, 2.0 * lengths[0])
         self.timeline.set_cursor(step, float(lengths[step]))
 
-    def _captions(self, known: Array, step: int) -> list[str]:
+    def _caption(self, known: Array, step: int) -> str:
         subject = "The corpus" if self.workspace.subject.run else "Your text"
         if self.workspace.navigation.tab_is_ahead:
-            change = f"{subject}: {known[0]:,} → {known[-1]:,} tokens"
-            return [f"{change}. This tab shows the end until you choose a round.", change]
-        start = f"{known[0]:,} → " if step > 0 else ""
-        end = f" → {known[-1]:,} at the end" if step < len(known) - 1 else ""
-        now = f"{known[step]:,} tokens now"
-        return [
-            f"{subject}: {start}{now}{end}",
-            f"{subject}: {start}{now}",
-            f"{subject}: {now}",
-            now,
-        ]
+            change = f"{known[0]:,} → {known[-1]:,} tokens"
+            return f"{subject}: {change} · This tab shows the end until you choose a round."
+        start = f" · {known[0]:,} at first" if step > 0 else ""
+        end = f" · {known[-1]:,} at the end" if step < len(known) - 1 else ""
+        return f"{subject}: {known[step]:,} tokens now{start}{end}"
 
     def _draw(self, lengths: Array, last: int) -> None:
         chart, theme, steps = self.timeline, self.appearance.style.theme, np.arange(len(lengths))

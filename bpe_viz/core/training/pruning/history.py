@@ -93,6 +93,9 @@ class PruneHistory:
     def why_it_stopped(self) -> str:
         if self.stop is Stop.VOCAB_SIZE and not self.steps:
             return "found no more tokens than were asked for"
+        asked = self.settings.vocab_size, self.settings.merges
+        if self.stop is Stop.VOCAB_SIZE and asked == (None, None):
+            return "stopped at the size that it chose for this corpus"
         return self.stop.explained(min_count=2) if self.stop else "still training"
 
     @property
