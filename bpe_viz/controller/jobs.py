@@ -67,7 +67,8 @@ class Jobs(QObject):
 
     @property
     def busy(self) -> bool:
-        return bool(self._current or self._threads or self._after_saves)
+        """After `shutdown` no thread reports back, so there is none to wait for."""
+        return not self._closed and bool(self._current or self._threads or self._after_saves)
 
     @property
     def shown(self) -> Job | None:

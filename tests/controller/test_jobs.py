@@ -69,3 +69,12 @@ def test_nothing_starts_after_shutdown(jobs):
     jobs.shutdown()
     jobs.submit("a", print, print)
     assert not jobs.busy
+
+
+def test_a_job_that_was_running_at_shutdown_is_not_waited_for(jobs):
+    started, ended = threading.Event(), threading.Event()
+    jobs.submit("a", lambda _: (started.set(), ended.wait()), print)
+    until(started.is_set)
+    ended.set()
+    jobs.shutdown()
+    assert not jobs.busy

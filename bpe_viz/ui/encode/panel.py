@@ -110,9 +110,9 @@ class EncodingPanel(Panel):
         if moment.step == stages.timeline.steps:
             status = "ids: " + " ".join(map(str, stages.ids[:_IDS_SHOWN]))
         elif snapshot.model.merges_apply:
-            status = f"The merge list has {plural(snapshot.step, 'merge')}"
+            status = f"{plural(snapshot.step, 'merge')} in the list"
         else:
-            status = f"The vocabulary has {plural(snapshot.size, 'token')}"
+            status = f"{plural(snapshot.size, 'token')} in the vocabulary"
         if len(stages.text) == STAGED_CHARACTERS < len(self.workspace.try_it.shown_text):
             return f"The first {STAGED_CHARACTERS:,} characters · {status}"
         return status

@@ -50,7 +50,7 @@ def _chat_facts(result: ChatResult) -> str:
     if result.chat is None:
         return ""
     tokens = plural(len(result.ids), "token")
-    return f"{tokens}, {result.chat.from_template:,} of them from the template (underlined)"
+    return f"{tokens} · {result.chat.from_template:,} from the template (underlined)"
 
 
 def _bos_advice(result: ChatResult) -> str:
