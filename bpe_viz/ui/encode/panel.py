@@ -102,6 +102,8 @@ class EncodingPanel(Panel):
         if limitation := self.workspace.subject.tokenizer.limitation:
             return f"This tokenizer gives ids, but its stages cannot be followed: {limitation}."
         if not self.workspace.try_it.shown_text:
+            if self.workspace.try_it.in_chat:
+                return "The chat template has written no text."
             return "Type something in Try it, below."
         return self.stepper.problem
 
