@@ -200,17 +200,17 @@ def test_the_first_screen_has_one_state_one_strong_button_and_few_controls(app):
 @pytest.mark.parametrize(
     ("preset", "explained"),
     [
-        ("default", {"·": "a space", "a": "a byte"}),
-        ("sennrich", {"</w>": "the end of a word", "a": "a character"}),
-        ("llama2", {"▁": "a space", "a": "a character"}),
-        ("wordpiece", {"##": "inside a word", "a": "a character"}),
+        ("default", {"·": "a space", "grey": "a byte"}),
+        ("sennrich", {"</w>": "the end of a word", "grey": "a character"}),
+        ("llama2", {"▁": "a space", "grey": "a character"}),
+        ("wordpiece", {"##": "inside a word", "grey": "a character"}),
     ],
 )
 def test_the_legend_explains_the_marks_of_this_run_and_no_others(alone, preset, explained):
     tab = alone(Tab.TRAIN)
     tab.train(settings=Settings.preset(preset))
-    entries = {entry.sample: entry.meaning for entry in tab.panel.legend.entries}
-    assert entries == explained | {"he": "a learned token", "i": "this round's pair"}
+    entries = {entry.name: entry.meaning for entry in tab.panel.legend.entries}
+    assert entries == explained | {"a colour": "a learned token", "amber": "this round's pair"}
 
 
 def test_a_setting_that_is_not_the_usual_one_stays_in_view(app):
