@@ -1,7 +1,10 @@
 """Every tab, mode and dialog of the window, each with something in it."""
 
+from pathlib import Path
+
 from bpe_viz.controller.navigation import Tab
-from bpe_viz.corpus.document import Document
+from bpe_viz.corpus.document import Document, SourceShare
+from bpe_viz.files.options import ReadOptions
 from bpe_viz.files.questions import UnknownEncoding
 from bpe_viz.formats.common.errors import NeedsSplit
 from bpe_viz.project.importing.opening import SplitNotKnown
@@ -9,6 +12,7 @@ from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.teaching.lessons.lessons import sample, translation
 from bpe_viz.ui.dialogs.about import crash_dialog
 from bpe_viz.ui.dialogs.downloads import consent_dialog, hub_dialog
+from bpe_viz.ui.dialogs.mix import MixDialog
 from bpe_viz.ui.dialogs.reading import ask, hints_dialog, reopen_dialog
 from tests.support.chats import CHATML, chat_model
 
@@ -89,6 +93,23 @@ def _chat(app):
     app.workspace.try_it.set_in_chat(True)
 
 
+def _chat_as_json(app):
+    _chat(app)
+    app.settle()
+    app.click(app.window.try_it.form.as_json)
+
+
+def _sources(app):
+    sources = [SourceShare(Path(name), 100, 100, 1, 100) for name in ("en.txt", "zh.txt")]
+    MixDialog(app.window, [each.path for each in sources], ReadOptions(), print, sources).open()
+
+
+def _parity(app):
+    app.session.opener.use(sample("parity"))
+    app.settle()
+    app.tab("measure")
+
+
 def _discard(app):
     app.enter(app.corpus.editor, "mine")
     app.press("Ctrl+Q")
@@ -123,6 +144,9 @@ SCENES = {
     "which-encoding": lambda app: ask(app.window, _NOT_UTF8, print),
     "hints": lambda app: hints_dialog(app.window, _NO_SPLIT, print).open(),
     "chat": _chat,
+    "chat-as-json": _chat_as_json,
+    "sources": _sources,
+    "parity": _parity,
     "hub": lambda app: hub_dialog(app.window, print).open(),
     "consent": lambda app: consent_dialog(app.window, "GPT-4", "files.example.org").open(),
     "crash": lambda app: crash_dialog(app.window, ZeroDivisionError("division by zero")).open(),

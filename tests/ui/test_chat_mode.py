@@ -30,7 +30,7 @@ def test_messages_are_typed_added_and_removed_and_their_tokens_follow(chatting):
     driver.fill(panel.form.rows[0].content, "Hello")
     driver.settle()
     assert try_it.shown_text == "<|im_start|>user\nHello<|im_end|>\n<|im_start|>assistant\n"
-    assert panel.facts.text() == "17 tokens, 16 of them from the template (underlined)"
+    assert panel.facts.text() == "17 tokens · 16 from the template (underlined)"
     tokens = panel.chat_tokens
     assert tokens.tip_at(tokens.boxes[3].center()).endswith("from message 1")
     assert tokens.tip_at(tokens.boxes[0].center()).endswith("from the template")
@@ -138,3 +138,21 @@ def test_a_project_with_no_tokenizer_to_show_a_chat_does_not_carry_one(app, tmp_
     app.press("Ctrl+S")
     app.pick(tmp_path / "class.bpeviz")
     assert "chat" not in json.loads((tmp_path / "class.bpeviz").read_bytes())
+
+
+def test_a_message_stays_whole_in_a_narrow_window(app, tmp_path):
+    app.drop(chat_model_file(tmp_path / "model.json"))
+    app.click(app.window.try_it.mode.buttons["chat"])
+    app.settle()
+    first, second = (row.content for row in app.window.try_it.form.rows)
+    assert second.height() == first.height()
+    app.window.resize(1024, 640)
+    app.settle()
+    assert second.height() > first.height()
+
+
+def test_encode_asks_for_no_typing_when_the_template_has_failed(app, tmp_path):
+    app.drop(chat_model_file(tmp_path / "model.json", "{% endfor %}"))
+    app.click(app.window.try_it.mode.buttons["chat"])
+    app.settle()
+    assert app.tab("encode").view.empty == "The chat template has written no text."

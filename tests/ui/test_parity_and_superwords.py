@@ -128,6 +128,7 @@ def test_a_run_continues_across_spaces_from_the_step_on_show(app, tmp_path):
     workspace.playback.go_to_round(6)
     app.train.grab()
     assert "·of·the" in app.staged
+    assert "a token that it started with" in [entry.meaning for entry in app.train.legend.entries]
     measure = app.tab("measure")
     workspace.playback.to_end()
     app.settle()

@@ -56,6 +56,8 @@ class Legend(PaintedLine):
             style.theme,
             "byte" if subject.final.model.alphabet.is_bytes else "character",
         )
+        if subject.run and subject.run.history.settings.base is not None:
+            symbol = "token that it started with"
         marks = (
             _marks(subject.run.history, subject.final.model)
             if subject.run and style.spelling is Spelling.TEXT

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QMimeData, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QTextCursor, QTextOption
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QTextCursor, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit
 
 from bpe_viz.corpus.document import fits_editor
@@ -134,6 +134,10 @@ class GrowingEditor(Editor):
         around = margins.top() + margins.bottom() + 2 * int(self.document().documentMargin()) + 2
         shown = min(max(lines, self._least), _MOST_LINES)
         self.setFixedHeight(shown * (self.fontMetrics().lineSpacing() + 1) + around)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit()  # Qt wraps the text anew here, but does not signal that it has more lines
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._least > 1 or event.key() not in ENTER:
