@@ -84,9 +84,9 @@ def token_uses(
 
 def uses_by_word(words: Words, ids: Array, offsets: Array) -> Counter[int]:
     """Count the tokens of distinct words, each as often as its word occurs."""
-    sums = sum_by(ids, np.repeat(words.counts, np.diff(offsets)), int(ids.max(initial=-1)) + 1)
-    used = np.flatnonzero(sums)
-    return Counter(dict(zip(used.tolist(), sums[used].tolist(), strict=True)))
+    used, places = np.unique(ids, return_inverse=True)  # an id can be too high to index by
+    sums = sum_by(places, np.repeat(words.counts, np.diff(offsets)), len(used))
+    return Counter(dict(zip(used.tolist(), sums.tolist(), strict=True)))
 
 
 def renyi_efficiency(uses: Counter[int], size: int) -> float:

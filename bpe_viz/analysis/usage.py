@@ -10,6 +10,7 @@ from bpe_viz.core.support.arrays import Array, ranges
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.tokenizer.encoding import END
+from bpe_viz.core.tokenizer.models.model import rows_for
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 
 SAMPLE_BYTES = 50_000_000  # the window encodes at most this much of a corpus again
@@ -39,7 +40,7 @@ def first_documents(corpus: Corpus, progress: Progress) -> tuple[list[str], bool
 
 def id_count(snapshot: Snapshot) -> int:
     """Return the length of an array that any of the tokenizer's ids can index."""
-    return max([*snapshot.model.tokens, *snapshot.special_by_id], default=-1) + 1
+    return rows_for([*snapshot.model.tokens, *snapshot.special_by_id], "Counting the uses")
 
 
 def usage_in_table(

@@ -86,7 +86,8 @@ def read_held_out(
     document = open_corpus([path], options, progress)
     corpus = document.corpus()[0]
     if corpus.size > limits.STORED_FILE:
-        raise too_large(str(path), limits.STORED_FILE)
+        name = f"The text that {path} counts" if corpus.table else str(path)
+        raise too_large(name, limits.STORED_FILE)
     if corpus.table is None:
         documents = [part.decode() for part in b"".join(corpus.read()).split(SEPARATOR) if part]
     else:

@@ -1,10 +1,13 @@
 """Each limit is met with a message, in a process whose memory and processor time are capped."""
 
 import gzip
+import json
 import sys
 
 import pytest
 
+from bpe_viz import Settings, save, train
+from bpe_viz.core.support import limits
 from tests.support.data import translated_text
 from tests.support.peers import process
 
@@ -75,3 +78,49 @@ def test_deeply_nested_json(capped):
 @pytest.mark.slow
 def test_a_backtracking_pattern(capped):
     assert "more than 5 s" in capped(b"a" * 60 + b"!", "train", "f", "--pattern", "(a|aa)+$")
+
+
+def with_last_id(id, folder):
+    """A tokenizer.json whose one learned token, `aa`, has this id."""
+    save(train("aaa", Settings(merges=1)).tokenizer(), path := folder / "tokenizer.json")
+    document = json.loads(path.read_bytes())
+    document["model"]["vocab"]["aa"] = id
+    return json.dumps(document).encode()
+
+
+def test_the_highest_id_can_be_measured(capped, tmp_path):
+    (tmp_path / "text").write_text("aaa")
+    capped(with_last_id(limits.HIGHEST_ID, tmp_path), "compare", "f", "--file", "text", status=0)
+
+
+def test_no_table_is_made_up_to_a_very_high_id_and_shrinking_is_the_way_out(cli, tmp_path):
+    (tmp_path / "f").write_bytes(with_last_id(limits.HIGHEST_LISTED_ID + 1, tmp_path))
+    (tmp_path / "text").write_text("aaa")
+    assert cli("shrink", "f", "--file", "text", "-o", "dense.json").status == 0
+    for command, *options in (
+        ("audit", "--file", "text"),
+        ("render", "-o", "page.html"),
+        ("convert", "--format", "huggingface", "-o", "other.json"),
+    ):
+        assert "the limit is 10,000,000" in cli(command, "f", *options).err
+        assert cli(command, "dense.json", *options).status == 0
+
+
+def test_a_higher_id_never_reaches_the_tokenizers_library(capped, tmp_path):
+    higher = with_last_id(limits.HIGHEST_ID + 1, tmp_path)
+    assert "Ids must be from 0 to 2,147,483,646" in capped(higher, "encode", "f", "aa")
+
+
+def test_a_special_token_counts_once_towards_the_limit(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "TOKENS", 4)
+    (tmp_path / "vocab.txt").write_text("[UNK]\n[CLS]\n[SEP]\na\n")
+    assert cli("encode", "vocab.txt", "a").out == "3\n"
+    (tmp_path / "vocab.txt").write_text("[UNK]\n[CLS]\n[SEP]\na\nb\n")
+    assert "more than 4 tokens" in cli("encode", "vocab.txt", "a").err
+
+
+def test_a_small_table_is_not_called_large_when_its_counts_are(cli, tmp_path):
+    save(train("aaa").tokenizer(), tmp_path / "mine.json")
+    (tmp_path / "table").write_text("word 1000000000\n")
+    said = cli("compare", "mine.json", "--counts", "--file", "table").err
+    assert "The text that table counts is larger than the limit of 256 MB" in said

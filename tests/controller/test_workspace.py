@@ -1,5 +1,8 @@
+from bpe_viz import Settings
 from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.subject import OpenedTokenizer, OwnRun
+from bpe_viz.teaching.lessons.lessons import sample
+from tests.support.waiting import settle
 
 
 def steps_by_tab(workspace):
@@ -24,3 +27,13 @@ def test_a_run_pinned_at_its_end_is_a_subject_of_its_own(workspace):
     workspace.library.activate(None)
     assert isinstance(workspace.subject, OwnRun)
     assert workspace.navigation.snapshot.step == 3
+
+
+def test_try_it_returns_to_the_final_vocabulary_even_if_a_new_corpus_cannot_be_trained(session):
+    workspace = session.workspace
+    workspace.playback.go_to_round(3)
+    workspace.training.ask(settings=Settings(algorithm="wordpiece", alphabet="chars"))
+    session.opener.use(sample("parity"))
+    settle(workspace)
+    assert workspace.training.problem
+    assert workspace.try_it.result.tokenizer is workspace.navigation.snapshot_in(Tab.ENCODE)

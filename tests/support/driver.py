@@ -1,5 +1,6 @@
 """Uses the real window, or one panel, as a person would: by keys, clicks and dialogs."""
 
+from pyqtgraph import ViewBox
 from PySide6 import __version_info__
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
@@ -99,6 +100,12 @@ class _Hands:
         at = point.toPoint() if point else target.rect().center()
         QTest.mouseClick(target, Qt.MouseButton.LeftButton, pos=at)
         pump()
+
+    def click_chart(self, chart, x):
+        """Click where a value lies, half way up."""
+        box = next(item for item in chart.plot.items() if isinstance(item, ViewBox))
+        scene = box.mapViewToScene(QPointF(x, box.viewRect().center().y()))
+        self.click(chart.plot, QPointF(chart.plot.mapFromScene(scene)))
 
     def fill(self, field, text):
         """Typed where QTest has the keys for it, and pasted otherwise."""

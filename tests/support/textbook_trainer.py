@@ -11,7 +11,7 @@ from bpe_viz.core.tokenizer.ties import TIE_RULES, TokenTexts
 from bpe_viz.core.training.constraints import WIDTH, Obstacle, Traits, ids_by_text
 from bpe_viz.core.training.history import Stop
 from bpe_viz.core.training.merging.record import (
-    COLUMNS,
+    FORCED,
     NEVER,
     CountLog,
     Record,
@@ -139,4 +139,6 @@ class TextbookTrainer:
         rows = [(packed(entry.pair), entry.count, entry.first, entry.until) for entry in self._log]
         pair, count, first, until = np.array(rows, np.int64).reshape(-1, 4).T.copy()
         log = CountLog(pair, count, first, until, np.array(self._ends))
-        return Record(np.array(self._rounds, np.int64).reshape(-1, COLUMNS), log, self._joined_at)
+        return Record(
+            np.array(self._rounds, np.int64).reshape(-1, FORCED + 1), log, self._joined_at
+        )

@@ -88,7 +88,7 @@ class Opener(QObject):
         workspace = self._workspace
         workspace.library.activate(None)
         workspace.stage.chosen_text = None
-        workspace.try_it.start_with(use_final=True)
+        workspace.try_it.reset_step(use_final=True)
         reopened = bool(document.paths) and document.paths == workspace.training.document.paths
         workspace.typing.retire_corpus()
         workspace.training.ask(document)

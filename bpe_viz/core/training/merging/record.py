@@ -12,7 +12,6 @@ from bpe_viz.core.training.constraints import MergeConstraints
 
 # Columns of the rounds table.
 LEFT, RIGHT, COUNT, REPLACED, TIED, FORCED = range(6)
-COLUMNS = 6
 
 # Later than every round. A word's first position is marked later still, to tell it apart.
 NEVER = 2**31 - 2
