@@ -82,8 +82,7 @@ class Session:
         workspace.navigation.go_to(Tab.TRAIN)
         use_final = workspace.try_it.use_final
         workspace.playback.go_to_round(round, Beat.PICK)
-        workspace.try_it.start_with(use_final)  # the user did not scrub
-        workspace.try_it.changed.emit()
+        workspace.try_it.reset_step(use_final)  # the user did not scrub
         if round > workspace.subject.final.step:
             training.ask(
                 settings=replace(training.settings, merges=round, vocab_size=None), forced={}

@@ -219,6 +219,11 @@ class TryIt(QObject):
         """Start afresh for a new subject. Emits no signal, since the owner announces that."""
         self.use_final, self._chosen = use_final, False
 
+    def reset_step(self, use_final: bool) -> None:
+        """Start afresh now. The new subject may never come, if its training fails."""
+        self.start_with(use_final)
+        self.changed.emit()
+
     def follow_timeline(self) -> None:
         """Encode at the current step from now on, unless the user has chosen for themselves."""
         if not self._chosen:

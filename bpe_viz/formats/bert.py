@@ -49,8 +49,8 @@ def recognise(file: TokenizerFile) -> Match:
 
 def ids_of(file: TokenizerFile) -> dict[str, int]:
     lines = file.lines()
-    check_size(len(lines), 0)
     lines = lines if lines[-1] else lines[:-1]
+    check_size(len(lines), 0)
     return {
         _SPACE_AT_END.sub("", line) if line[-1:].isspace() else line: id
         for id, line in enumerate(lines)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, TokenKind
+from bpe_viz.core.tokenizer.models.model import rows_for
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.story.shades import shade_of
@@ -79,7 +80,7 @@ def _vocabulary(vocabulary: Vocabulary, steps: set[int]) -> Data:
 
 def _model(snapshot: Snapshot) -> Data:
     tokens = snapshot.model.tokens_at(snapshot.step)
-    ids = range(max(tokens, default=-1) + 1)
+    ids = range(rows_for(tokens, "A web page"))
     return {
         "tokens": [token_text(tokens[id]) if id in tokens else None for id in ids],
         "shades": "".join(_shade(snapshot, id) for id in ids),

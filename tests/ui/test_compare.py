@@ -69,3 +69,11 @@ def test_the_verdict_follows_the_pair_and_a_click_puts_its_example_in_try_it(tab
     tab.click(tab.panel.views.buttons["vocabularies"])
     tab.choose(tab.panel.vocabularies.second, "1")
     assert "and copy.tiktoken agree" in verdict.text.text()
+
+
+def test_a_run_pinned_at_its_end_stays_there_while_the_run_is_played(tab):
+    last = tab.workspace.subject.final.step
+    tab.click(tab.panel.pin)
+    tab.playback.go_to_round(3)
+    tab.settle()
+    assert [each.step for _, each in tab.panel.verdict.compared()[0]] == [3, last]

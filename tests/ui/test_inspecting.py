@@ -183,7 +183,7 @@ def test_measuring_a_held_out_text(app, text_file):
     assert ratios.tolist() == pytest.approx([len(PROSE) / length for length in lengths])
     assert sizes.tolist() == list(range(256, 295))
     assert (10 ** panel.counts.curves[0][1]).round().tolist() == [r.count for r in run.rounds]
-    app.click(panel.compression.plot, panel.compression.point_of(276))
+    app.click_chart(panel.compression, 276)
     assert app.workspace.navigation.snapshot.step == 20
     cells = {column.title: cell for column, cell in panel.readout.cells[1].items()}
     assert (cells["Text"], cells["Tokens"]) == ("held.txt", f"{lengths[20]:,}")

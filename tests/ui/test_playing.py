@@ -81,7 +81,7 @@ def test_space_still_plays_after_the_focused_control_has_gone(app):
 
 def test_scrubbing_the_merge_list_and_go_to(app):
     timeline = app.window.tabs.transport.timeline
-    app.click(timeline.plot, timeline.point_of(20))
+    app.click_chart(timeline, 20)
     assert app.workspace.navigation.snapshot.step == 20
     run = train(app.corpus.editor.text)
     assert app.ids == run.tokenizer(step=20).encode(app.workspace.try_it.text)

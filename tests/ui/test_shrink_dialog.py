@@ -27,7 +27,7 @@ def test_from_the_plot_to_a_project_and_an_export(app, big, text_file, tmp_path)
     assert f"the same {len(big.encode(text))} tokens" in dialog.outcome.text()
     sizes, lengths = (axis.tolist() for axis in dialog.chart.curves[0])
     assert lengths == [len(shrink(big, text, vocab_size=size).encode(text)) for size in sizes]
-    app.click(dialog.chart.plot, dialog.chart.point_of(290))
+    app.click_chart(dialog.chart, 290)
     assert dialog.size_field.value() == 290
     app.fill(app.dialog.size_field, "300")
     app.answer("Shrink")

@@ -158,7 +158,7 @@ class UserWork(QObject):
 
     def bring_back(self) -> None:
         if kept := self._set_aside:
-            self._workspace.try_it.start_with(kept.types_with_final)
+            self._workspace.try_it.reset_step(kept.types_with_final)
             self._workspace.restore(kept.project)
             self._workspace.typing.corpus, self._workspace.typing.try_it = kept.typed
             self._workspace.try_it.is_sample = kept.try_it_is_sample

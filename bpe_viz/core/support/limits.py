@@ -19,5 +19,7 @@ TEMPLATE_CHARACTERS = 1_000_000  # that a chat template may write, beyond four t
 # Counts are 64-bit integers, and ids 32-bit ones.
 TOTAL_COUNT = 1 << 62
 HIGHEST_ID = (1 << 31) - 2
+# An audit, a web page and the tokenizers library keep a row for each id, also for unused ones.
+HIGHEST_LISTED_ID = 10_000_000
 # The stage's "In order" view costs 8 bytes a word.
 WORDS_IN_ORDER = 12_000_000

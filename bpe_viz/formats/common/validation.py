@@ -10,7 +10,8 @@ from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 
 def validated(vocabulary: Vocabulary) -> Vocabulary:
     tokens, specials = vocabulary.tokens, vocabulary.specials
-    check_size(len(tokens) + len(specials), sum(map(len, tokens.values())))
+    size = len(tokens) + sum(special.id not in tokens for special in specials)
+    check_size(size, sum(map(len, tokens.values())))
     if len(vocabulary.merges) > 2 * limits.TOKENS:
         raise BpeVizError(f"There are more than {2 * limits.TOKENS:,} merges, the limit.")
     spelled = from_gpt2 if vocabulary.model.alphabet.is_bytes else strict_utf8

@@ -9,6 +9,7 @@ from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.spelling import utf8
 from bpe_viz.core.tokenizer.encoding import Encoding, ExternalTokenizer, TokenKind
+from bpe_viz.core.tokenizer.models.model import rows_for
 
 
 @contextmanager
@@ -23,12 +24,20 @@ def _explained(action: str) -> Iterator[None]:
         ) from None
 
 
+def _check_ids(document: dict[str, Any]) -> None:
+    """The library ends the whole process if it cannot get the memory for its table of ids."""
+    model = document.get("model")
+    if isinstance(model, dict) and isinstance(vocab := model.get("vocab"), dict):
+        rows_for((id for id in vocab.values() if isinstance(id, int)), "The tokenizers library")
+
+
 class EncodeOnlyTokenizer(ExternalTokenizer):
     """Gives ids and their names, without padding or truncation."""
 
     def __init__(self, document: dict[str, Any], reason: str) -> None:
         from tokenizers import Tokenizer
 
+        _check_ids(document)
         self._reason = reason
         self.document = document
         # Our own reason names the stage at fault, which tokenizers 0.23 does not.

@@ -15,6 +15,7 @@ from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.spelling import to_gpt2
 from bpe_viz.core.text.splitting import Splitter
+from bpe_viz.core.tokenizer.models.model import rows_for
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.files.structs import json_line
@@ -236,6 +237,7 @@ def _model(snapshot: Snapshot, names: dict[int, str], suffix: str | None) -> Com
 
 def tokenizer_json(snapshot: Snapshot) -> Export:
     vocabulary, model = snapshot.vocabulary, snapshot.model
+    rows_for([*model.tokens, *snapshot.special_by_id], "The tokenizers library", CannotExport)
     caveats: list[str] = []
     front, normalizers = pre_tokenizer_steps(vocabulary), normalizer_steps(vocabulary.normalizer)
     marker, decoders = "", decoder_steps(vocabulary)

@@ -1,6 +1,5 @@
 """What the three views of the Compare tab share."""
 
-from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.wording import steps_taken
 from bpe_viz.core.tokenizer.base import Base, base_of
@@ -43,13 +42,6 @@ class ComparisonView(Panel):
                 named.append((f"Your run ({steps})", run))
             elif entry.tokenizer and entry.tokenizer.limitation:
                 named.append((f"{entry.name} (encode-only)", entry.tokenizer))
-            elif (
-                entry.tokenizer is workspace.subject.final
-                and not workspace.navigation.snapshot_in(Tab.COMPARE).is_final
-            ):
-                now = workspace.navigation.snapshot_in(Tab.COMPARE)
-                steps = steps_taken(now.step, prunes=bool(now.vocabulary.earlier_models))
-                named.append((f"{entry.name} ({steps})", now))
             elif entry.tokenizer:
                 named.append((entry.name, entry.tokenizer))
         if base := implied_base(workspace):

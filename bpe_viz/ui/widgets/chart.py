@@ -226,11 +226,6 @@ class Chart(QWidget):
         """Move the cursor's line to `x`, with a dot at `y` if that is given."""
         self._cursor.move_to(x, y)
 
-    def point_of(self, x: float) -> QPointF:
-        """Where a value lies in the plot's viewport, half way up."""
-        scene = self._box.mapViewToScene(QPointF(x, self._box.viewRect().center().y()))
-        return QPointF(self.plot.mapFromScene(scene))
-
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QMouseEvent):
             return event.type() == QEvent.Type.Wheel

@@ -345,3 +345,14 @@ def check_size(tokens: int, text: int) -> None:
         raise BpeVizError(
             f"The tokens hold more than {limits.TOKEN_TEXT // limits.MB} MB of text, the limit."
         )
+
+
+def rows_for(ids: Iterable[int], holder: str, refusal: type[BpeVizError] = BpeVizError) -> int:
+    """Return the length of a table that these ids can index, unless it would fill the memory."""
+    highest = max(ids, default=-1)
+    if highest > limits.HIGHEST_LISTED_ID:
+        raise refusal(
+            f"A token has the id {highest:,}. {holder} keeps a row for every id below that, so the "
+            f"limit is {limits.HIGHEST_LISTED_ID:,}. Shrinking numbers the tokens without gaps."
+        )
+    return highest + 1
