@@ -292,7 +292,7 @@ class MeasurePanel(Panel):
     def _draw_lengths(self, found: Measures | None, step: int) -> None:
         lengths = found.lengths_at(step) if found else np.empty(0)
         if not len(lengths):
-            self.lengths.say(f"No learned tokens at step {step:,}." if found else "")
+            self.lengths.say("There are no learned tokens yet." if found else "")
             return
         heights = np.bincount(np.minimum(lengths, _LONGEST))
         self.lengths.begin((0.4, max(len(heights), 8) - 0.4), (0, int(heights.max())), whole=True)
@@ -328,7 +328,7 @@ class MeasurePanel(Panel):
             f"{curve.name}: {curve.bytes_per_token[step]:.2f} bytes per token"
             for curve in found.curves
         )
-        return "\n".join([f"{found.sizes[step]:,} tokens (step {step:,})", *lines])
+        return "\n".join([f"{found.sizes[step]:,} tokens (after {plural(step, 'round')})", *lines])
 
     def _show_hint(self, held_out: tuple[HeldOut, ...]) -> None:
         workspace, document = self.workspace, self.workspace.training.result.document

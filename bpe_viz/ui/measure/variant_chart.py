@@ -5,7 +5,7 @@ from functools import partial
 
 from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.workspace import Workspace
-from bpe_viz.core.support.wording import shortened
+from bpe_viz.core.support.wording import plural, shortened
 from bpe_viz.project.variant_curves import VARIANTS, Curves, Variant
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.chart import Chart
@@ -78,6 +78,6 @@ class VariantChart(Panel):
         def tooltip(size: int) -> str:
             step = size - int(sizes[0])
             lines = (f"{name}: {round(ys[step], 2):,} {found.unit}" for name, ys in found.curves)
-            return "\n".join([f"A vocabulary of {size:,} (step {step:,})", *lines])
+            return "\n".join([f"A vocabulary of {size:,} (after {plural(step, 'round')})", *lines])
 
         chart.read_whole(int(sizes[0]), int(sizes[-1]), tooltip)

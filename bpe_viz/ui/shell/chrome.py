@@ -212,7 +212,7 @@ class StatusLine(Panel):
             return f"Final vocabulary: {end.size:,} tokens"
         if self.workspace.stage.pruning:
             goal = "" if now.is_final else f", {end.size:,} at the end"
-            return f"Vocabulary: {plural(now.size, 'token')}{goal}"
+            return f"With special tokens: {plural(now.size, 'token')}{goal}"
         return f"Vocabulary: {now.size:,} of {end.size:,} tokens"
 
     def _show_progress(self, now: ProgressReport) -> None:
