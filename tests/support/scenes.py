@@ -6,7 +6,6 @@ from bpe_viz.controller.navigation import Tab
 from bpe_viz.corpus.document import Document, SourceShare
 from bpe_viz.files.options import ReadOptions
 from bpe_viz.files.questions import UnknownEncoding
-from bpe_viz.formats.common.errors import NeedsSplit
 from bpe_viz.project.importing.opening import SplitNotKnown
 from bpe_viz.project.project_file import NamedTokenizer
 from bpe_viz.teaching.lessons.lessons import sample, translation
@@ -17,7 +16,7 @@ from bpe_viz.ui.dialogs.reading import ask, hints_dialog, reopen_dialog
 from tests.support.chats import CHATML, chat_model
 
 _RECORDS = Document("a.csv", "", fields=("text", "id"), excerpt=b"id,text\n1,low")
-_NO_SPLIT = SplitNotKnown("a.gguf", NeedsSplit("Its header does not name its split.", True))
+_NO_SPLIT = SplitNotKnown("a.gguf", "Its header does not name its split.", True)
 _NOT_UTF8 = UnknownEncoding("a.txt is not UTF-8: line 1 has the byte 0xE9.", "", b"caf\xe9 au lait")
 
 

@@ -71,14 +71,14 @@ class Imported:
 class SplitNotKnown(BpeVizError):
     """A file does not store its split. The window asks, and the command line names the flags."""
 
-    def __init__(self, name: str, cause: NeedsSplit) -> None:
+    def __init__(self, name: str, cause: str, by_name: bool) -> None:
         names = " llama.cpp's names work too, such as --split llama-bpe, qwen2 or gpt-2."
         super().__init__(
             f"{name} cannot be opened as it is. {cause} Give the split that it was trained with "
             "as --split or --pattern, or in Python as split= or pattern= to load()."
-            + (names if cause.by_name else "")
+            + (names if by_name else "")
         )
-        self.name, self.cause = name, cause
+        self.name, self.cause, self.by_name = name, cause, by_name
 
 
 def not_reproducible(name: str, reason: str) -> NotReproducible:
@@ -156,7 +156,7 @@ def open_tokenizer(
             file.notices.append(f"For the tokens in the {ADDED} beside it, open the folder.")
         tokenizer = read_tokenizer(file, allow_encode_only, keeps_stages)
     except NeedsSplit as error:
-        raise SplitNotKnown(name, error) from None
+        raise SplitNotKnown(name, str(error), error.by_name) from None
     except NotReproducible as error:
         raise not_reproducible(remote or str(path), str(error)) from None
     except BpeVizError as error:

@@ -186,7 +186,7 @@ def hints_dialog(
     pattern = field("Pattern")
     pattern.setEnabled(False)
     titles = SPLIT_TITLES
-    if question.cause.by_name:  # nothing is chosen at first, since a wrong split changes the ids
+    if question.by_name:  # nothing is chosen at first, since a wrong split changes the ids
         names = {name: name for name in sorted(NAMED_SPLITS)}
         titles = {"": "Choose llama.cpp's name for it", **names, "pattern": titles["pattern"]}
     split = Choice("Split text", titles, lambda value: pattern.setEnabled(value == "pattern"))
@@ -211,7 +211,7 @@ def hints_dialog(
 
     name = question.name
     text = f"{name} does not store these. Its ids are only right with those it was trained with."
-    if question.cause.by_name:
+    if question.by_name:
         text = f"{name}: {question.cause} Its ids are only right with the one it was trained with."
     why = label(text, wrap=True)
     form = form_of(("Split text", split), ("Pattern", pattern), ("Special", specials))
