@@ -42,6 +42,19 @@ _DECODED_SEPARATOR = SEPARATOR.decode(errors="surrogateescape")
 _MOST_CHARACTERS = 2**36  # with counts; beyond, a loss would not fit in 64 bits
 
 
+def _table_of(words: Words, progress: Progress) -> dict[str, int]:
+    """Decode the words in batches, with a separator after each to cut them apart again."""
+    data, table = np.frombuffer(words.data, np.uint8), dict[str, int]()
+    for low in range(0, len(words), _WORDS_BETWEEN_CHECKS):
+        progress.check()
+        high = low + _WORDS_BETWEEN_CHECKS
+        bounds = words.offsets[low : high + 1]
+        separated = np.insert(data[bounds[0] : bounds[-1]], bounds[1:] - bounds[0], ord(SEPARATOR))
+        texts = separated.tobytes().decode(errors="surrogateescape").split(_DECODED_SEPARATOR)
+        table.update(zip(texts[:-1], words.counts[low:high].tolist(), strict=True))
+    return table
+
+
 def _cut_at(characters: set[str], table: dict[str, int], progress: Progress) -> dict[str, int]:
     cut = regex.compile(f"[{regex.escape(''.join(characters), special_only=False)}]")
     parts: dict[str, int] = {}
@@ -60,10 +73,7 @@ def task_of(words: Words, settings: Settings, progress: Progress) -> PruneTask:
     if counts[list(map(ord, characters))].sum() > _MOST_CHARACTERS:
         raise BpeVizError("The counts are too large for Unigram's exact sums.")
     others = set(map(chr, np.flatnonzero(counts).tolist())).difference(characters)
-    separated = np.insert(np.frombuffer(words.data, np.uint8), words.offsets[1:], ord(SEPARATOR))
-    texts = separated.tobytes().decode(errors="surrogateescape").split(_DECODED_SEPARATOR)
-    progress.check()
-    table = dict(zip(texts[:-1], words.counts.tolist(), strict=True))
+    table = _table_of(words, progress)
     if others:
         table = _cut_at(others, table, progress)
     table.pop("", None)
