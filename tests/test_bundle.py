@@ -51,7 +51,7 @@ def command(folder, tmp_path):
 def test_it_trains_and_exports_as_the_checkout_does(command, tmp_path, preset, name):
     command("train", "corpus.txt", "--preset", preset, "--vocab-size", "300", "-o", name)
     ours = train(PROSE, Settings.preset(preset, vocab_size=300)).tokenizer()
-    assert load(tmp_path / name).encode(PROSE).ids == ours.encode(PROSE).ids
+    assert load(tmp_path / name).encode(PROSE) == ours.encode(PROSE)
 
 
 def test_it_reads_parquet_and_every_kind_of_packed_file(command, tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from PIL import Image
 from PyInstaller.depend.bindepend import get_imports
-from PyInstaller.utils.hooks import copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
@@ -95,6 +95,7 @@ found = Analysis(
     datas=[
         (ROOT / "resources", "bpe_viz/resources"),
         (ROOT / "docs", "bpe_viz/docs"),
+        *collect_data_files("sentencepiece"),  # the tables of its normalizers
         (ROOT / "bpe_viz/algorithms/*.py", "bpe_viz/algorithms"),  # the Code view shows them
         *((file, "bpe_viz/resources/fonts") for file in font_files()),
         *(entry for name in packages for entry in copy_metadata(name)),  # with their licences
