@@ -1,7 +1,7 @@
 """Whole processes: the presets llama2, bert, wordpiece and unigram beside their libraries.
 
-Names after the corpus choose among them. BPE_VIZ_REPEATS says how often each runs (3), and
-BPE_VIZ_CS336 names the folder of the CS336 corpus, without which `wordpiece` takes a slice.
+Names after the corpus choose among them. BPE_VIZ_CS336 names the folder of the CS336 corpus,
+without which `wordpiece` takes a slice.
 """
 
 import os
@@ -14,7 +14,7 @@ from measuring import corpus_path, race, report
 
 from bpe_viz import Settings, load, train
 
-REPEATS = int(os.environ.get("BPE_VIZ_REPEATS", "3"))
+REPEATS = 3
 CS336_BYTES = 133_000
 UNIGRAM_BYTES, HELD_OUT_BYTES = 10_000_000, 1_000_000
 

@@ -41,7 +41,9 @@ def race(commands, repeats=REPEATS):
     """{name: (Python's arguments, environment)} to {name: (seconds, MB)}, as medians.
 
     They take turns, so that a slow minute of the machine falls on all alike.
+    BPE_VIZ_REPEATS overrides how often each runs.
     """
+    repeats = int(os.environ.get("BPE_VIZ_REPEATS", repeats))
     runs = [{name: _once(*command) for name, command in commands.items()} for _ in range(repeats)]
     return {
         name: tuple(statistics.median(run[name][at] for run in runs) for at in (0, 1))
