@@ -22,6 +22,7 @@ from bpe_viz.story.merging.frame import StageState
 from bpe_viz.story.moment import Moment
 from bpe_viz.story.pruning.state import PruneState
 from bpe_viz.ui.try_it.panel import TryItPanel
+from tests.support.driver import submenu
 
 TEXT = "aaaa hugs hug pug puns pun bun 水火水 في في\n" * 2
 STAGE, SIDE = QRectF(7, 3.5, 480, 320), QRectF(510, 4, 220, 320)
@@ -156,7 +157,8 @@ def test_a_change_of_theme_reaches_what_was_hidden_then(app):
             app.workspace.navigation.go_to(tab)
             app.settle()
             images.append(on_screen(app.window))
-        choice, menu = app.settings.split, app.window.menuBar().actions()[0].menu()
+        bar = app.window.menuBar()
+        choice, menu = app.settings.split, submenu(bar, bar.actions()[0])
         choice.showPopup()
         images.append(choice.view().window().grab().toImage())
         choice.hidePopup()

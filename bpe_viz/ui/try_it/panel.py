@@ -99,7 +99,7 @@ class TryItPanel(Panel):
             lambda on: try_it.set_conversation(replace(try_it.conversation, generation_prompt=on)),
             "End where the assistant's answer begins",
         )
-        self.chat_name = Choice("Chat template", {}, self._choose_chat).narrow(8)
+        self.chat_name = Choice("Chat template", {}, self._choose_chat).narrow(6)
         self.chat_name.setToolTip(tip("Which chat template to use. Automatic goes by the tools"))
         self.form, self.chat_tokens = ChatForm(workspace), ChatTokens(workspace, appearance)
         self.warning = label(role="error", wrap=True)

@@ -56,7 +56,7 @@ class _Recolouring(QObject):
             widget.installEventFilter(self)
             return
         widget.style().polish(widget)
-        widget.update()
+        QWidget.update(widget)  # in PySide6 6.9, a table has another method of that name
         for child in widget.children():
             if isinstance(child, QWidget) and not child.isWindow():
                 self.recolour(child)
