@@ -51,7 +51,6 @@ def variables() -> dict[str, str]:
             found[name] = windows_path(Path(found[name]).resolve())
     return found | {
         "WINEPREFIX": str(WINDOWS.parents[1]),
-        "WINEPATH": windows_path(PYTHON / "Library/bin"),  # where PyInstaller finds Python's DLLs
         "WINEDEBUG": "-all",
         # No offer to download Mono and Gecko, and no debugger's dialog after a crash. numpy
         # needs Microsoft's C runtime, which comes with Python.
@@ -115,6 +114,7 @@ def add_missing_libraries() -> None:
     """Windows 10 has these, and Wine 8 lacks them or a part of them."""
     for part in ("uc", "dt"):
         shutil.copy(PYTHON / f"Library/bin/icu{part}{ICU_VERSION}.dll", WINDOWS / "system32")
+    shutil.copy(PYTHON / "ucrtbase.dll", WINDOWS / "system32")  # for numpy in the bundled app
     # Windows' ICU has no version in its names.
     unicode = imported_functions(PACKAGES / "PySide6/Qt6Core.dll", "icuuc.dll")
     versioned = {name: f"icuuc{ICU_VERSION}.{name}_{ICU_VERSION}" for name in unicode}
@@ -177,6 +177,7 @@ def build_app() -> int:
     """This Wine runs only 64-bit programs, so Debian's NSIS packs, and makes a 64-bit installer."""
     if not shutil.which("makensis"):
         bootstrap.install_system_packages(["nsis"])
+    os.environ["WINEPATH"] = windows_path(PYTHON / "Library/bin")  # where Python's DLLs are
     if status := run_python(bundle.freezing_arguments(), bootstrap.ROOT):
         return status
     bundle.report(bundle.pack_windows("-XTarget amd64-unicode"))
