@@ -113,10 +113,11 @@ class SentencePieceNormalizer(Normalizer):
 
     def normalized_lines(self, lines: list[bytes], end: bytes) -> bytes:
         """Normalize each line on its own, and put `end` after each that is not empty then."""
+        lines = list(filter(None, lines))
         if not self.plain_steps:
             return end.join([*filter(None, self._library.normalize(lines)), b""])
         prefix = b" " if self.dummy_prefix else b""
-        joined = (end + prefix).join(filter(None, lines))
+        joined = (end + prefix).join(lines)
         return (joined and prefix + joined + end).replace(b" ", SPACE_MARK.encode())
 
     def added_token(self, text: str) -> str:

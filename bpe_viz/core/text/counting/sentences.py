@@ -1,5 +1,6 @@
 """A corpus as sentencepiece's trainer reads it: line by line, each normalized on its own."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import cast
@@ -29,7 +30,8 @@ class Sentences:
         self._first = Normalizers(normalizer.steps[:-1])
         self._last = cast(SentencePieceNormalizer, normalizer.steps[-1])
         texts = sorted((text.encode() for text in reserved), key=len, reverse=True)
-        self._reserved = regex.compile(b"|".join(map(regex.escape, texts)))
+        # They mostly begin with `<`, which `re` finds much faster than `regex` does.
+        self._reserved = re.compile(b"|".join(map(re.escape, texts)))
         self._skipped = Counter[str]()
         self.text_bytes = 0
 
