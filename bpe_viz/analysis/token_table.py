@@ -116,7 +116,7 @@ class TokenListing:
 
     def by_row(self, by_id: Array) -> Array:
         """Reorder an array from ids to rows. An id past its end gets 0."""
-        return np.append(by_id, 0)[np.minimum(self.ids, len(by_id))]
+        return np.append(by_id, [0])[np.minimum(self.ids, len(by_id))]
 
     def uses(self, history: History | None, step: int) -> Array | None:
         return None if history is None else self.by_row(history.uses(step))

@@ -85,7 +85,7 @@ def _ids_of(snapshot: Snapshot, documents: Sequence[str], progress: Progress) ->
         return
     words, ids, offsets, _ = found
     # One more word, of the one id `END`, stands for every separator.
-    ids, sizes = np.append(ids, END), np.append(np.diff(offsets), 1)
+    ids, sizes = np.append(ids, [END]), np.append(np.diff(offsets), [1])
     for first in range(0, len(words.order), _PART):
         rows = np.maximum(words.order[first : first + _PART], -1)
         yield ids.take(ranges(offsets[rows], sizes[rows]))

@@ -71,7 +71,8 @@ class _Hands:
         self.window.deleteLater()
         pump()
         assert not job_threads()
-        assert not self.crashes
+        if self.crashes:
+            raise self.crashes[0]
 
     until = staticmethod(until)
 

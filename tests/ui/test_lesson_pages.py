@@ -6,6 +6,7 @@ import pytest
 from pypdf import PdfReader
 from PySide6.QtWidgets import QMenu
 
+from bpe_viz import Settings
 from bpe_viz.cli.main import main
 from bpe_viz.controller.navigation import Tab
 from bpe_viz.project.project_file import NamedTokenizer
@@ -256,3 +257,15 @@ def test_the_introduction_is_gone_once_a_lesson_is_finished(app):
     app.click(app.window.lesson.leave)
     app.settle()
     assert not app.window.toolbar.introduction.isVisible()
+
+
+def test_a_page_on_unigram_is_not_worked_out_from_a_run_of_another_algorithm(app):
+    app.lesson("unigram")
+    lessons = app.session.lessons
+    lessons.turn_to([page.show.name for page in lessons.lesson.pages].index("paths"))
+    app.settle()
+    app.workspace.training.ask(settings=Settings())
+    app.settle()
+    app.settle()
+    assert app.window.lesson.isVisible()
+    assert not app.crashes

@@ -21,6 +21,7 @@ from bpe_viz.core.tokenizer.ties import TIE_RULES
 from bpe_viz.core.training.merging.training import train_corpus
 from bpe_viz.teaching.lessons.lessons import catalogue, sample
 from bpe_viz.ui.dialogs.export import ExportDialog
+from bpe_viz.ui.dialogs.manual import ManualDialog
 from bpe_viz.ui.dialogs.shrink import ShrinkDialog
 from bpe_viz.ui.widgets.controls import Choice
 from tests.support.chats import CHATML, chat_model_file
@@ -287,7 +288,8 @@ class Walker:
 
     def read_help(self):
         self.command(self.random.choice(["tutorial", "guide", "glossary"]))
-        self.point(self.app.dialog.text)
+        if isinstance(dialog := self.app.dialog, ManualDialog):  # a job may have asked something
+            self.point(dialog.text)
 
     def resize(self):
         usual = self.random.randint(900, 1500), self.random.randint(600, 950)

@@ -94,7 +94,7 @@ class SentencePieceNormalizer(Normalizer):
         # Characters that come from one replacement share their source.
         skip = int(self.dummy_prefix)
         starts = skip + np.flatnonzero(np.diff(sources[skip:-1], prepend=-1))
-        bounds = np.append(starts, len(text))
+        bounds = np.append(starts, [len(text)])
         origins = np.array(sources)[bounds]
         moved = np.flatnonzero((np.diff(bounds) != 1) | (np.diff(origins) != 1))
         columns = bounds[moved], bounds[moved + 1], origins[moved], origins[moved + 1]

@@ -248,6 +248,8 @@ class LessonPanel(Panel):
         if training.is_outdated:
             problem = training.problem.message if training.problem else "Training was cancelled."
             return partial(Canvas.say, text=problem)
+        if training.result.history.settings.algorithm != page.project.settings.algorithm:
+            return partial(Canvas.say, text="This page is about another algorithm than your run's.")
         entry = self._importer.loaded(page.needs) if page.needs else None
         fetched = [(entry.name, entry.tokenizer)] if entry and entry.tokenizer else []
         work = partial(figure_of, page, training.result, typed, fetched)

@@ -221,7 +221,7 @@ def _unreachable_among(
     offsets = offsets_of(np.fromiter(map(len, words), np.int64, len(words)))
     symbols = np.fromiter(chain.from_iterable(words), np.int32, offsets[-1])
     merged, bounds = model.merge_table.merge_words(symbols, offsets, step, progress.checkpoint)
-    is_reached = (np.diff(bounds) == 1) & (np.append(merged, -1)[bounds[:-1]] == ids)
+    is_reached = (np.diff(bounds) == 1) & (np.append(merged, [-1])[bounds[:-1]] == ids)
     return {
         ids[at]: merged[bounds[at] : bounds[at + 1]].tolist()
         for at in np.flatnonzero(~is_reached).tolist()

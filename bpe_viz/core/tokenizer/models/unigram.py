@@ -206,7 +206,7 @@ class UnigramModel(Model):
         together = Words(b"".join(spelled), bounds, counts, order)
         ids, offsets = self.segment_all(together, step, unknown, progress)
         own = np.array(list(words), np.int64)
-        is_reached = (np.diff(offsets) == 1) & (np.append(ids, -1)[offsets[:-1]] == own)
+        is_reached = (np.diff(offsets) == 1) & (np.append(ids, [-1])[offsets[:-1]] == own)
         return [int(id) for id in own[~is_reached]]
 
     @cached_property
