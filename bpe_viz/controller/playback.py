@@ -98,6 +98,8 @@ class Playback(QObject):
     def set_speed(self, speed: Speed) -> None:
         self.speed = speed
         self.changed.emit()
+        if self.playing:  # at a high speed only whole rounds show, so the moment may have changed
+            self.moved.emit()
 
     def change_speed(self, by: int) -> None:
         speeds = list(Speed)

@@ -1,5 +1,6 @@
 import pytest
 
+from bpe_viz.controller.playback import Speed
 from tests.support.data import PROSE
 
 
@@ -33,3 +34,12 @@ def test_a_wrong_guess_is_ringed_wherever_it_occurs_and_only_in_its_round(app):
     app.press("Right")
     app.advance()
     assert app.workspace.stage.state.pair is None
+
+
+def test_a_change_of_speed_while_playing_keeps_the_tabs_at_the_moment(app):
+    app.workspace.predict(True)
+    app.playback.go_to_round(3)
+    app.playback.toggle()
+    for speed in (*Speed, Speed.NORMAL):
+        app.playback.set_speed(speed)
+        assert app.workspace.navigation.snapshot.step == app.playback.moment.step
