@@ -10,13 +10,13 @@ import subprocess
 import pytest
 from huggingface_hub import close_session, constants, hf_hub_download
 
-from bpe_viz import BpeVizError, load
-from bpe_viz.core.support import limits
+from bpe_viz import BpeVizError, load, train
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.project.importing import downloads
 from bpe_viz.project.importing.hub_address import HubAddress, parse
 from bpe_viz.project.importing.opening import open_tokenizer, seems_cached
 from tests.support.data import ROOT
+from tests.support.gguf import gguf, keys_of
 from tests.support.server import publish, serving
 
 
@@ -190,12 +190,31 @@ def test_named_chat_templates_come_with_a_repository(server, tmp_path):
     assert (template.chat, template.other_chats) == ("D", {"tool_use": "T"})
 
 
-def test_a_whole_gguf_model_is_not_downloaded_for_its_tokenizer(server, monkeypatch, tmp_path):
-    monkeypatch.setattr(limits, "STORED_FILE", 1000)
-    server.files["/me/model/resolve/main/q4.gguf"] = 200, b"GGUF" + bytes(5000), ""
-    with pytest.raises(BpeVizError, match=r"q4\.gguf is a whole model.*Download it yourself"):
-        load("hf:me/model/q4.gguf")
-    assert not list(tmp_path.rglob("*.gguf"))
+def test_of_a_gguf_model_only_the_header_is_downloaded_and_kept(server, monkeypatch):
+    ours = train("aaabdaaabac").tokenizer()
+    header = gguf(keys_of(ours, **{"general.description": "x" * (3 << 20)}))
+    server.files["/me/model/resolve/main/q4.gguf"] = 200, header + bytes(64 << 20), ""
+    assert not seems_cached("hf:me/model/q4.gguf")
+    found = open_tokenizer("hf:me/model/q4.gguf")
+    assert found.tokenizer.encode_ids("aaabac") == ours.encode("aaabac")
+    assert len(header) <= found.files[0].stat().st_size < 3 * len(header)
+    monkeypatch.setenv("BPE_VIZ_OFFLINE", "1")
+    server.requests.clear()
+    assert load("hf:me/model/q4.gguf").merges == ours.merges
+    assert (seems_cached("hf:me/model/q4.gguf"), server.requests) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("cut.gguf", "cut off"), ("page.gguf", "does not start with"), ("none.gguf", "no such file")],
+)
+def test_a_gguf_download_that_fails_names_the_cause_and_is_not_kept(server, name, cause):
+    whole = gguf(keys_of(train("aaabdaaabac").tokenizer()))
+    server.files["/me/model/resolve/main/cut.gguf"] = 200, whole[:-9], ""
+    server.files["/me/model/resolve/main/page.gguf"] = 200, b"<html>", ""
+    with pytest.raises(BpeVizError, match=f"{name} .*{cause}"):
+        load(f"hf:me/model/{name}")
+    assert not seems_cached(f"hf:me/model/{name}")
 
 
 def test_a_name_without_its_prefix_asks_no_server_and_is_told_the_prefix(server):

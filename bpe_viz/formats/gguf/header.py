@@ -32,6 +32,10 @@ _MOST_VALUES = 8 * limits.TOKENS  # in all arrays together
 _BATCH = 8192  # strings between two looks at whether the user has cancelled
 
 
+class CutOff(BpeVizError):
+    """The file ends before its header does."""
+
+
 def starts_as_gguf(data: bytes) -> bool:
     return bool(_START.match(data))
 
@@ -91,7 +95,7 @@ class _Reader:
         if self._done > limits.STORED_FILE:
             raise _absurd(self._done, "bytes for itself")
         if self._done > self._size or len(data := self._stream.read(length)) < length:
-            raise BpeVizError(
+            raise CutOff(
                 f"Its GGUF header is cut off: the file ends after {self._size:,} bytes. "
                 "The download may be incomplete."
             )

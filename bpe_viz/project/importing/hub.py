@@ -15,6 +15,7 @@ from bpe_viz.files.source import too_large
 from bpe_viz.formats.common import companion
 from bpe_viz.formats.common.config import CHAT, CONFIG_FILES, MODEL, OTHER_CHATS, SETTINGS
 from bpe_viz.formats.table import MAIN_FILES
+from bpe_viz.project.importing import hub_headers
 from bpe_viz.project.importing.downloads import check_allowed, host_of, is_offline
 from bpe_viz.project.importing.hub_address import HubAddress, endpoint
 
@@ -54,7 +55,8 @@ def seems_cached(address: HubAddress) -> bool:
         named = folder / "refs" / address.revision
         commit = named.read_text("ascii") if named.exists() else address.revision
         files = folder / "snapshots" / commit / address.folder
-        return any((files / names[0]).is_file() for names in _file_sets(address))
+        paths = [files / names[0] for names in _file_sets(address)]
+        return any(path.is_file() for path in (*paths, hub_headers.cache_path(address)))
     except (OSError, ValueError):
         return False
 
@@ -74,7 +76,10 @@ def fetch(address: HubAddress, progress: Progress, online: bool) -> tuple[Path, 
         return try_to_load_from_cache(address.repository, path, revision=address.revision)
 
     try:
-        unknown = [name for name in _BESIDE if not cached(name)]
+        if (header := hub_headers.cache_path(address)).is_file():
+            return header, ()
+        beside = () if hub_headers.is_a_model(address) else _BESIDE
+        unknown = [name for name in beside if not cached(name)]
         for names in _file_sets(address):
             paths = [cached(name) for name in names]
             if not all(isinstance(path, str) for path in paths):
@@ -174,11 +179,6 @@ def _download(address: HubAddress, progress: Progress) -> Path:
         def update(self, n: float | None = 1) -> None:
             self.n += int(n or 0)
             if max(self.n, self.total or 0) > limits.STORED_FILE:
-                if address.file.endswith(".gguf"):
-                    raise BpeVizError(
-                        f"{address} is a whole model, which is too large to download for its "
-                        "tokenizer. Download it yourself, and then open the file."
-                    )
                 raise too_large(f"The tokenizer of {address}", limits.STORED_FILE)
             progress.report(f"Downloading {address}", int(self.n), int(self.total or 0))
 
@@ -205,6 +205,8 @@ def _download(address: HubAddress, progress: Progress) -> Path:
     try:
         _use_system_trust()
         _check_reachable(address)
+        if hub_headers.is_a_model(address):
+            return hub_headers.download(address, progress)
         for name in _BESIDE:  # first, so that a cancelled download never looks complete
             download(name)
         for name in _other_chats(address) if CHAT not in absent else ():
