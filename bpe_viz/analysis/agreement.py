@@ -11,8 +11,11 @@ from bpe_viz.analysis.meanings import stands_for
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.text.counting.blocks import cut_safely, word_cuts
+from bpe_viz.core.text.features import Feature
+from bpe_viz.core.text.specials import overlaps
 from bpe_viz.core.text.splitting import SPACE_MARK, Splitter
 from bpe_viz.core.tokenizer.encoding import BaseTokenizer, ExternalTokenizer
+from bpe_viz.core.tokenizer.models.from_scores import contested_texts
 from bpe_viz.core.tokenizer.snapshot import Snapshot, as_snapshot
 
 Stage: TypeAlias = Literal["specials", "normalize", "split", "model", "ids", "template"]
@@ -129,6 +132,13 @@ def _probes(
     tokens = sorted(by_id, key=len)
     yield tokens
     snapshots = [snapshot for snapshot in map(as_snapshot, (first, second)) if snapshot]
+    yield chain(*map(probes.read_otherwise_by_llama_cpp, snapshots))
+    if any(Feature.OVERLAPPING_SPECIALS in snapshot.features for snapshot in snapshots):
+        yield chain(*map(overlaps, names))
+    if any(Feature.DNA in snapshot.features for snapshot in snapshots):
+        yield probes.DNA
+    for snapshot in snapshots:
+        yield map(probes.typed, map(str.encode, contested_texts(snapshot.model)))
     if len(snapshots) == 2:
         yield probes.contested(*snapshots)
         yield probes.rescored(*(snapshot.model for snapshot in snapshots))

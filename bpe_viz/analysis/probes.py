@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import product
+from itertools import chain, islice, product
 
 import regex
 
@@ -29,6 +29,7 @@ AWKWARD = (
     " ",
     "\n",
 )
+DNA = ("<dna>ACGTACGT</dna>", "ACGTACGT")
 _SPECIALS = 12  # from the start of the list, and as many again from all over it
 _IN_A_TEXT = 12
 _RESCORED, _NEIGHBOURS = 200, 100
@@ -61,6 +62,20 @@ def around_specials(names: Sequence[str]) -> Iterator[str]:
         yield from (text, f"the{text}cat", f"a {text} b", f"{text}{text}s", f" {text}\n{text}  ")
         yield f"{text.upper()} {text.lower()}"
     yield "".join(chosen)
+
+
+def read_otherwise_by_llama_cpp(snapshot: Snapshot) -> Iterator[str]:
+    """Yield an example of each habit that a tokenizer from a GGUF file shares with no library.
+
+    There, a token that swallows whitespace leaves any that is not ASCII, and WordPiece takes a
+    typed ▁ for the start of a word.
+    """
+    if snapshot.vocabulary.special_search != "leftmost":
+        after = (f"{special.text}\xa0" for special in snapshot.specials if special.rstrip)
+        before = (f"\xa0{special.text}" for special in snapshot.specials if special.lstrip)
+        yield from islice(chain(after, before), 1)
+    if mark := snapshot.model.options.get("word_mark"):
+        yield f"a{mark}b"
 
 
 def typed(data: bytes) -> str:

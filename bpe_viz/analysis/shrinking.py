@@ -181,7 +181,7 @@ def _indispensable(snapshot: Snapshot) -> Iterator[int]:
     yield from (
         id for id, data in model.tokens.items() if data in named or not model.is_learned(id)
     )
-    if model.merges_apply or model.fallback:
+    if model.merges_apply or model.spells_everything:
         return
     # A character may have no token of its own. Then it can be spelled only within a longer one.
     texts = {id: model.text_of(id).decode() for id in model.tokens}

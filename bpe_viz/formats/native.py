@@ -6,7 +6,7 @@ from itertools import repeat
 from typing import Annotated, Any, Literal
 
 import regex
-from msgspec import Meta, MsgspecError, Struct, field, json, structs
+from msgspec import Meta, MsgspecError, Struct, field, json
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
@@ -18,8 +18,8 @@ from bpe_viz.core.text.spelling import escaped
 from bpe_viz.core.tokenizer.building import with_specials_as_pieces
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.models.model import Alphabet, Model
-from bpe_viz.core.tokenizer.models.unigram import UnigramModel
-from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
+from bpe_viz.core.tokenizer.models.unigram import Summing, UnigramModel
+from bpe_viz.core.tokenizer.models.wordpiece import NO_LIMIT, ByteMatchModel, WordPieceModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.files.structs import check_version, checked, json_line
@@ -73,7 +73,8 @@ class _Model(Struct, omit_defaults=True):
     byte_split: StoredSplit | None = None
     prefix: str | None = None
     longest_word: int | None = None
-    sums_like: Literal["sentencepiece", "tokenizers", "transformers"] | None = None
+    word_mark: str | None = None
+    sums_like: Summing | None = None
     fallback: tuple[int, ...] | None = None
 
 
@@ -103,7 +104,7 @@ def _stored_model(model: Model) -> _Model:
 
 
 def _stored_tokens(model: Model, tokens: Mapping[int, bytes]) -> list[_Token]:
-    stored, word_ends, scores = [], model.word_ends, model.scores
+    stored, word_ends, scores = [], model.word_ends, model.scores or model.shared_scores
     for id, data in tokens.items():
         try:
             text, hex = data.decode(), None
@@ -138,7 +139,7 @@ def _lines(rows: Sequence[Struct]) -> list[bytes]:
 def to_bytes(snapshot: Snapshot) -> bytes:
     """Each field takes one line, and so does each token and each merge."""
     vocabulary, alphabet = snapshot.vocabulary, snapshot.model.alphabet
-    stages = structs.asdict(stages_of(snapshot))
+    stages = stages_of(snapshot)
     tokens = snapshot.model.tokens_at(snapshot.step)
     lists = {
         "specials": _lines(stages.pop("specials")),
@@ -204,16 +205,21 @@ def _model_from(file: _File) -> Model:
         "fallback": stored.fallback or (),
         "fuses_unknowns": bool(stored.fuses_unknowns),
     }
+    scores = {token.id: token.score for token in file.vocabulary if token.score is not None}
     if stored.type == "bpe":
         again = splitter_from(stored.byte_split) if stored.byte_split else None
-        return BpeModel(whole_words=file.whole_words, byte_splitter=again, **common)
+        return BpeModel(
+            whole_words=file.whole_words, byte_splitter=again, shared_scores=scores, **common
+        )
+    if stored.type == "wordpiece" and common["alphabet"] == Alphabet("bytes"):
+        return ByteMatchModel(tokens=tokens)
     if common["alphabet"] != Alphabet("chars"):
-        raise BpeVizError("Only BPE can start from bytes or have an end-of-word marker.")
+        raise BpeVizError("Only BPE can have an end-of-word marker, and Unigram needs characters.")
     if stored.type == "wordpiece":
-        longest = min(checked(stored.longest_word, int, "longest_word"), 1 << 30)
+        longest = min(checked(stored.longest_word, int, "longest_word"), NO_LIMIT)
         prefix = checked(stored.prefix, str, "prefix")
-        return WordPieceModel(prefix=prefix, longest_word=longest, **common)
-    scores = {token.id: token.score for token in file.vocabulary if token.score is not None}
+        mark = stored.word_mark or ""
+        return WordPieceModel(prefix=prefix, longest_word=longest, word_mark=mark, **common)
     return UnigramModel(scores=scores, sums_like=stored.sums_like or "sentencepiece", **common)
 
 

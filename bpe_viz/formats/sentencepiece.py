@@ -19,10 +19,9 @@ from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.spelling import BYTE_NAMES
 from bpe_viz.core.text.splitting import SPACE_MARK, finest_harmless_split, is_harmless
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
-from bpe_viz.core.tokenizer.models.from_scores import merges_from_scores, text_that_differs
+from bpe_viz.core.tokenizer.models.from_scores import merges_from_scores, shared_scores
 from bpe_viz.core.tokenizer.models.model import Alphabet, Model, check_size
 from bpe_viz.core.tokenizer.models.unigram import UnigramModel
-from bpe_viz.core.tokenizer.pairs import Merge
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.vocabulary import Template, Vocabulary
 from bpe_viz.formats.common.base import Export, Format, Library, Match, TokenizerFile, run_loader
@@ -97,16 +96,6 @@ def _decoder(message: Any) -> SentencePieceDecoder:
     )
 
 
-def _bpe(file: TokenizerFile, ids: dict[str, int], scores: dict[str, float]) -> list[Merge]:
-    merges = merges_from_scores(ids, scores, file.progress)
-    if text := text_that_differs(ids, scores, merges):
-        raise BpeVizError(
-            "Some of its pieces share a score, which no list of merges can follow: "
-            f"{shortened(text)!r} would get other ids than in sentencepiece."
-        )
-    return merges
-
-
 def read(file: TokenizerFile) -> Vocabulary:
     message = message_of(file)
     file.read_companion()
@@ -143,7 +132,8 @@ def read(file: TokenizerFile) -> Vocabulary:
         model = BpeModel(
             tokens=tokens,
             alphabet=Alphabet("chars"),
-            merges=_bpe(file, ids, scores),
+            merges=merges_from_scores(ids, scores, file.progress),
+            shared_scores=shared_scores(ids, scores),
             fallback=fallback,
             fuses_unknowns=not fallback,
         )

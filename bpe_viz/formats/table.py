@@ -1,8 +1,10 @@
 """The table of formats, and writing in any of them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from bpe_viz.analysis import probes
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.tokenizer.snapshot import Snapshot
@@ -70,6 +72,11 @@ def format_for(path: Path, name: str | None = None) -> Format:
 
 
 _REFUSALS = {
+    Feature.DNA: "It cannot read DNA in groups of six bases.",
+    Feature.LONGEST_MATCH_ON_BYTES: "It cannot take the longest match of bytes.",
+    Feature.TIED_MERGES: "It puts all merges in one order, and here some of them share a score.",
+    Feature.TIES_BY_FIRST_TOKEN: "It would cut a run such as ----- at other places.",
+    Feature.OVERLAPPING_SPECIALS: "Of two special tokens that overlap, it cannot take the longer.",
     Feature.WORDPIECE: "It cannot hold WordPiece.",
     Feature.UNIGRAM: "It cannot hold Unigram.",
     Feature.BYTES: "It starts from characters, and this tokenizer from bytes.",
@@ -101,6 +108,12 @@ def _with_companion(exported: Export, snapshot: Snapshot) -> Export:
     return replace(exported, caveats=(*exported.caveats, caveat))
 
 
+def _unlike_llama_cpp(snapshot: Snapshot) -> Iterator[str]:
+    """Name the rare texts that llama.cpp reads in a way that no other library can be made to."""
+    for text in probes.read_otherwise_by_llama_cpp(snapshot):
+        yield f"No library but llama.cpp gives its ids for a text such as {text!r}."
+
+
 def write(snapshot: Snapshot, format: Format) -> Export:
     """Refuse at once what the format is known not to hold. Only a proof vouches for the rest."""
     snapshot = snapshot.finished()
@@ -113,4 +126,6 @@ def write(snapshot: Snapshot, format: Format) -> Export:
         exported = format.write(snapshot)
     except NotPortable as error:
         raise CannotExport(f"It would split differently: {error}.") from None
+    if format.holds != set(Feature):
+        exported = replace(exported, caveats=(*exported.caveats, *_unlike_llama_cpp(snapshot)))
     return with_new_tokens(with_id_map(_with_companion(exported, snapshot), snapshot), snapshot)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import regex
 
+from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.normalizers import Lowercase, UnicodeForm
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.models.extended import ExtendedModel
@@ -31,7 +32,12 @@ def encoder_data(final: Snapshot, steps: list[int]) -> dict[str, Any]:
 
 
 def _text_stages(final: Snapshot) -> dict[str, Any]:
-    pipeline = final.pipeline
+    pipeline, features = final.pipeline, final.features
+    if Feature.DNA in features:
+        raise Limitation("it reads DNA in groups of six bases")
+    is_like_llama_cpp = pipeline.specials.search != "leftmost"
+    if is_like_llama_cpp and features & {Feature.OVERLAPPING_SPECIALS, Feature.STRIPPING_SPECIALS}:
+        raise Limitation("it finds special tokens in llama.cpp's own way")
     early, late = pipeline.normalizer.only(late=False), pipeline.normalizer.only(late=True)
     keep_the_start = all(isinstance(step, Lowercase | UnicodeForm) for step in early.steps)
     if late != late.after_a_special and not keep_the_start:
@@ -68,6 +74,8 @@ def _model(model: Model) -> dict[str, Any]:
 
 
 def _wordpiece(model: WordPieceModel) -> dict[str, Any]:
+    if model.word_mark:
+        raise Limitation(f"it takes a typed {model.word_mark} for the start of a word")
     return {"kind": "wordpiece", "prefix": model.prefix, "longestWord": model.longest_word}
 
 
@@ -76,6 +84,8 @@ def _extended(model: ExtendedModel) -> dict[str, Any]:
 
 
 def _bpe(model: BpeModel) -> dict[str, Any]:
+    if model.ties_matter:
+        raise Limitation("some of its merges are tied")
     if model.byte_splitter:
         raise Limitation("it splits words again after spelling them in bytes")
     if model.whole_words and (model.word_ends or len(model.ids) < len(model.tokens)):
@@ -95,6 +105,8 @@ def _bpe(model: BpeModel) -> dict[str, Any]:
 
 def _unigram(model: UnigramModel) -> dict[str, Any]:
     """Store the scores' exact bits by id: NaN for a token with none, and the unknown one last."""
+    if model.sums_like == "plamo":
+        raise Limitation("it breaks ties in PLaMo's own way")
     scores = np.full(max(model.scores, default=0) + 2, np.nan, "<f8")
     scores[list(model.summands)] = list(model.summands.values())
     with np.errstate(over="ignore"):

@@ -5,7 +5,7 @@ from typing import Any
 from bpe_viz.core.text import normalizers
 from bpe_viz.core.text.charsmap import Precompiled, SentencePieceNormalizer
 from bpe_viz.core.text.normalizing import Normalizer, Normalizers, PrefixSpace
-from bpe_viz.core.text.splitting import DIGIT, DIGITS, KNOWN_PATTERNS, SplitRule
+from bpe_viz.core.text.splitting import DIGIT, DIGITS, GPT_LIKE_SPLITS, KNOWN_PATTERNS, SplitRule
 from bpe_viz.web.characters import (
     character_class,
     lowercase_shifts,
@@ -16,8 +16,9 @@ from bpe_viz.web.characters import (
 Step = dict[str, Any]
 
 _SPLITS = (
-    *("gpt2", "gpt4", "gpt4o", "llama3", "qwen", "tekken"),
+    *GPT_LIKE_SPLITS,
     *("whitespace", "spaces", "none", "bert", "marks", "mark-runs", "superwords"),
+    "before-spaces",
 )
 _PATTERNS = {DIGIT, DIGITS, *(KNOWN_PATTERNS[name] for name in _SPLITS)}
 # In these patterns, no possessive quantifier holds anything that another match could use.

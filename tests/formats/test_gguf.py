@@ -23,6 +23,7 @@ PIECES = {
     "scores": [0.0] * 259 + [-2.0, -1.0, -3.0, -4.0, -5.0],
     "token_type": [2, 3, 3] + [6] * 256 + [1] * 5,
 }
+RWKV = {"model": "rwkv", "tokens": [*(f"\\x{byte:02x}" for byte in range(256)), "low", "\\n\\n"]}
 TEXT_COUNTS = dict.fromkeys(
     [
         "bert-bge",
@@ -149,6 +150,9 @@ def test_every_named_split_can_be_exported():
         ("tiny_aya", "a|1|234|567| b"),
         ("kimi-k2", "camelCase's|中文|ab| |123|4"),
         ("deepseek-v3", "123|4|中文|.ab| cd"),
+        ("llama-bpe", "'S|a|'ſa"),
+        ("qwen2", "'S|a|'ſa"),
+        ("k2-horizon", "'S|a|'ſ|a"),
         ("falcon", "a|...| |123|45"),
     ],
 )
@@ -158,11 +162,11 @@ def test_named_splits_cut_where_llama_cpp_does(name, words):
 
 def test_roles_templates_and_the_longest_input_are_kept(written):
     end = OURS.specials["<|end|>"]
-    more = {"tokenizer.chat_template": "a", "tokenizer.chat_template.rag": "b"}
+    more = {"tokenizer.chat_template": "{{ a }}", "tokenizer.chat_template.rag": "b"}
     more |= {"llama.context_length": 4096, "bos_token_id": end, "eos_token_id": 99_999}
     template = snapshot_of(load(written(keys_of(OURS, pre="llama-bpe", **more)))).template
     assert (template.before, template.after, template.roles) == ((end,), (), {"bos": "<|end|>"})
-    assert (template.chat, template.other_chats) == ("a", {"rag": "b"})
+    assert (template.chat, template.other_chats) == ("{{ a }}", {"rag": "b"})
     assert template.config == {"model_max_length": 4096}
     without = keys_of(OURS, pre="llama-bpe", add_bos_token=False, **more)
     assert load(written(without)).encode("", template=True) == []
@@ -213,7 +217,9 @@ def _start(tensors=0, keys=1):
         (gguf({}, version=1), "version 1"),
         ({"general.architecture": "clip"}, "without a tokenizer"),
         ({"split.no": 2}, "first part"),
-        ({"model": "rwkv"}, "kind 'rwkv'"),
+        ({"model": "new"}, "kind 'new'"),
+        ({"model": "rwkv", "tokens": ["a"]}, "some bytes have no token"),
+        ({"model": "plamo2", "tokens": ["a"]}, "has no tokens for them"),
         (keys_of(OURS, tokens=None), "lists no tokens"),
         (keys_of(OURS, tokens=[1, 2]), "wrong type"),
         (keys_of(OURS, tokens=["a", "a"]), "'a' is listed twice"),
@@ -229,7 +235,11 @@ def test_what_cannot_be_opened_is_refused_with_the_cause(written, content, cause
         load(written(content))
 
 
-@pytest.mark.parametrize("keys", [keys_of(OURS), PIECES], ids=["bytes", "pieces"])
+@pytest.mark.parametrize(
+    "keys",
+    [keys_of(OURS), PIECES, PIECES | {"model": "plamo3"}, RWKV],
+    ids=["bytes", "pieces", "plamo", "rwkv"],
+)
 def test_any_damage_gives_a_tokenizer_or_our_own_error(written, keys):
     @given(damaged(gguf(keys)))
     def attempt(data):

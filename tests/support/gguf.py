@@ -29,7 +29,9 @@ def gguf(values, order="<", version=3):
     parts = [b"GGUF", struct.pack(order + "IQQ", version, 0, len(values))]
     for key, value in values.items():
         parts.append(_packed(key if "." in key else f"tokenizer.ggml.{key}", order))
-        if isinstance(value, list):
+        if key == "precompiled_charsmap":  # the one array of single bytes
+            parts.append(struct.pack(f"{order}IIQ{len(value)}b", 9, 1, len(value), *value))
+        elif isinstance(value, list):
             parts.append(struct.pack(order + "IIQ", 9, _TYPES[type(value[0])][0], len(value)))
             parts += (_packed(item, order) for item in value)
         else:

@@ -24,18 +24,36 @@ cdef enum:
     RESCALE_BELOW = -100_000  # where sentencepiece starts its running sum afresh
 
 
+cdef bint starts_longer(
+    Step[::1] steps, int64_t start, int64_t end, Checkpoint checkpoint
+) except -1 nogil:
+    """Compare the path whose last token is `start:end` with the best one to `end` so far.
+
+    Both are followed back to where they part. Tell whether the first has the longer token there.
+    """
+    cdef int64_t other_start = steps[end].start, other_end = end
+    while start != other_start:
+        if start > other_start:
+            start, end = steps[start].start, start
+        else:
+            other_start, other_end = steps[other_start].start, other_start
+        checkpoint.spend(1)
+    return end > other_end
+
+
 @cython.final
 cdef class BestPaths:
     """`scores` run like the trie's tokens.
 
-    With `like_sentencepiece`, sums are rounded to 32 bits as in that library. A character without
-    a token is spelled in the `fallback` tokens, if there are any.
+    If `sums_like` is "sentencepiece", sums are rounded to 32 bits as in that library. If it is
+    "plamo", they are rounded to four decimals, and a tie goes to the longer first token. A
+    character without a token is spelled in the `fallback` tokens, if there are any.
     """
 
     cdef Trie trie
     cdef const double[::1] scores
     cdef double unknown_score
-    cdef bint like_sentencepiece
+    cdef bint like_sentencepiece, like_plamo
     cdef int32_t[::1] fallback
 
     def __cinit__(
@@ -43,13 +61,14 @@ cdef class BestPaths:
         Trie trie not None,
         const double[::1] scores,
         double unknown_score,
-        bint like_sentencepiece,
+        str sums_like not None,
         fallback,
     ):
         require(scores.shape[0] == trie.ids.shape[0], "each token needs a score")
         require(len(fallback) in (0, 256), "there must be a fallback token for each byte")
         self.trie, self.scores, self.unknown_score = trie, scores, unknown_score
-        self.like_sentencepiece, self.fallback = like_sentencepiece, np.array(fallback, np.int32)
+        self.like_sentencepiece = sums_like == "sentencepiece"
+        self.like_plamo, self.fallback = sums_like == "plamo", np.array(fallback, np.int32)
 
     def encode(
         self,
@@ -118,10 +137,15 @@ cdef class BestPaths:
                 total = so_far + (self.unknown_score if token == NONE else self.scores[token])
                 if self.like_sentencepiece:
                     total = <float> total
+                elif self.like_plamo:
+                    total = rint(total * 10_000) / 10_000
                 # Only a better path replaces another, so on a tie the longest last token wins.
                 step = &steps[end - low]
                 if step.start == NONE or total > step.total:
                     step[0] = Step(total, start - low, token)
+                elif self.like_plamo and total == step.total:
+                    if starts_longer(steps, start - low, end - low, checkpoint):
+                        step[0] = Step(total, start - low, token)
             checkpoint.spend(end - start)
             start = after
         checkpoint.done = stop

@@ -78,7 +78,9 @@ class Speller:
 
 @final
 class MergeTable:
-    def __new__(cls, merges: Sequence[tuple[int, int, int]], report: _Report) -> MergeTable: ...
+    def __new__(
+        cls, merges: Sequence[tuple[int, int, int]], report: _Report, priorities: Sequence[int] = ()
+    ) -> MergeTable: ...
     def merge_word(self, symbols: Sequence[int], step: int) -> tuple[list[int], list[int]]: ...
     def merge_words(
         self, ids: _Int32s, offsets: _Int64s, step: int, report: _Report
@@ -119,7 +121,7 @@ class BestPaths:
         trie: Trie,
         scores: _Floats,
         unknown_score: float,
-        like_sentencepiece: bool,
+        sums_like: str,
         fallback: Sequence[int],
     ) -> BestPaths: ...
     def encode(

@@ -1,7 +1,5 @@
 """How SentencePiece's BPE makes each of its pieces, which its files do not say.
 
-It does for a whole vocabulary what `joined_by_score` in from_scores.py does for one text.
-
 Invariant: part `i` of the piece at hand is `text[bounds[i] : bounds[i + 1]]`, and `pending[i]` is
 the score of that part and the next together, or minus infinity if they make no piece.
 

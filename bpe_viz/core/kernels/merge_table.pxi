@@ -8,6 +8,9 @@ merge to make next. A merge changes three leaves, so a word of n symbols takes n
 
 For example, with the merges b+c and a+b, the leaves of `abc` are (rank 1, 0), (rank 0, 1) and
 NO_MERGE. The second wins and joins `bc`. The pair a+bc has no rank, which leaves `a bc`.
+
+Merges can be tied, as SentencePiece's are when their tokens share a score. Their leaves then all
+hold the lowest of their ranks, so that the leftmost wins.
 """
 
 cdef extern from *:
@@ -29,10 +32,16 @@ cdef class MergeTable:
 
     cdef KeyMap ranks
     cdef int32_t[::1] made  # by rank
+    cdef int32_t[::1] priorities  # by rank, or empty if no merges are tied
 
-    def __cinit__(self, merges, report):
-        """Each merge is (left id, right id, the id that they make)."""
+    def __cinit__(self, merges, report, priorities=()):
+        """Each merge is (left id, right id, the id that they make).
+
+        Its priority is the lowest rank that it is tied with.
+        """
+        require(len(priorities) in (0, len(merges)), "each merge needs a priority")
         self.ranks, self.made = KeyMap(len(merges)), np.empty(len(merges), np.int32)
+        self.priorities = np.array(priorities, np.int32)
         cdef Checkpoint checkpoint = Checkpoint(report)
         cdef int32_t left, right, made, rank
         for rank in range(self.made.shape[0]):
@@ -135,7 +144,7 @@ cdef class Tournament:
     """The room in which one thread merges one word after another."""
 
     cdef KeyMap ranks
-    cdef int32_t[::1] made
+    cdef int32_t[::1] made, priorities
     cdef int64_t step
     cdef Checkpoint checkpoint
     cdef Symbol[::1] symbols
@@ -146,7 +155,7 @@ cdef class Tournament:
         require(longest < INT32_MAX, "a word is too long")
         self.ranks, self.made, self.step = table.ranks, table.made, step
         self.symbols, self.tree = np.empty(longest, SYMBOL), np.empty(2 * longest, np.int64)
-        self.checkpoint = checkpoint
+        self.priorities, self.checkpoint = table.priorities, checkpoint
 
     cdef inline int64_t merge_one_of(
         self, const int32_t[::1] ids, const int64_t[::1] offsets, int64_t word
@@ -178,6 +187,8 @@ cdef class Tournament:
             rank, at = self.tree[1] >> 32, self.tree[1] & 0xFFFFFFFFLL
             left = &self.symbols[at]
             right = &self.symbols[left.after]
+            if self.priorities.shape[0]:
+                rank = self.ranks.get(pair_key(left.id, right.id))
             # An imported list may need a later merge first, and then this one waits for that.
             needed = max(needed, rank + 1)
             absorbed = left.after
@@ -200,7 +211,11 @@ cdef class Tournament:
         if after == self.size:
             return NO_MERGE
         rank = self.ranks.get(pair_key(self.symbols[at].id, self.symbols[after].id))
-        return rank << 32 | at if 0 <= rank < self.step else NO_MERGE
+        if not 0 <= rank < self.step:
+            return NO_MERGE
+        if self.priorities.shape[0]:
+            rank = self.priorities[rank]
+        return rank << 32 | at
 
     cdef inline void replay(self, int64_t at, int64_t entry) noexcept nogil:
         """Set a symbol's leaf, and the entries above it."""

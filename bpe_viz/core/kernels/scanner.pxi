@@ -33,7 +33,7 @@ CLASS_FLAGS = {
 
 cdef enum:
     GPT2, GPT4, LLAMA3, QWEN, GPT4O, TEKKEN, WHITESPACE, SPACES, BERT, MARKS, MARK_RUNS, UNSPLIT
-    SUPERWORDS
+    SUPERWORDS, BEFORE_SPACES
 
 cdef dict SPLITS = {
     "gpt2": GPT2,
@@ -47,6 +47,7 @@ cdef dict SPLITS = {
     "bert": BERT,
     "marks": MARKS,
     "mark-runs": MARK_RUNS,
+    "before-spaces": BEFORE_SPACES,
     "none": UNSPLIT,
     "superwords": SUPERWORDS,
 }
@@ -73,7 +74,8 @@ def split_words(
     """
     cdef Scanner scanner = Scanner()
     cdef Checkpoint checkpoint = Checkpoint(report)
-    scanner.split, scanner.digits = SPLITS[split], DIGIT_RULES[digits]
+    scanner.split, scanner.digits = SPLITS[split.removesuffix("-ascii")], DIGIT_RULES[digits]
+    scanner.knows_long_s = not split.endswith("-ascii")
     scanner.text = padded(text)
     scanner.kinds = classes.of_each_byte(scanner.text, checkpoint)
     starts, ends = np.empty(len(text), np.int32), np.empty(len(text), np.int32)
@@ -95,6 +97,7 @@ cdef class Scanner:
     cdef const uint8_t[::1] text
     cdef uint8_t[::1] kinds
     cdef int split, digits
+    cdef bint knows_long_s
     cdef int32_t[::1] starts, ends
     cdef int64_t found
 
@@ -139,6 +142,8 @@ cdef class Scanner:
             return self.marked_end(at)
         if self.split == SPACES:
             return self.unspaced_end(at)
+        if self.split == BEFORE_SPACES:
+            return self.spaced_end(at)
         if self.split == BERT:
             return self.bert_end(at)
         if self.split == WHITESPACE:
@@ -175,8 +180,8 @@ cdef class Scanner:
         if (first in b"rv" and second == c"e") or (first == c"l" and second == c"l"):
             return at + 3
         # The long s, ſ, is an s when case is ignored.
-        if case == ANY_CASE and self.text[at + 1] == 0xC5 and self.text[at + 2] == 0xBF:
-            return at + 3
+        if self.text[at + 1] == 0xC5 and self.text[at + 2] == 0xBF:
+            return at + 3 if case == ANY_CASE and self.knows_long_s else at
         return at
 
     cdef inline int64_t space_end(self, int64_t at, int64_t end) noexcept nogil:
@@ -282,6 +287,13 @@ cdef class Scanner:
 
     cdef inline int64_t unspaced_end(self, int64_t at) noexcept nogil:
         while self.kinds[at] and self.text[at] != c" " and not self.kinds[at] & NEWLINE:
+            at += 1
+        return at
+
+    cdef inline int64_t spaced_end(self, int64_t at) noexcept nogil:
+        """A word ends before a space, unless that space follows whitespace."""
+        at += 1
+        while self.kinds[at] and (self.text[at] != c" " or self.kinds[at - 1] & SPACE):
             at += 1
         return at
 

@@ -6,6 +6,11 @@ from enum import Enum, auto
 class Feature(Enum):
     """A stage lists those it uses, and a format those it holds. Export checks in this order."""
 
+    DNA = auto()
+    LONGEST_MATCH_ON_BYTES = auto()
+    TIED_MERGES = auto()
+    TIES_BY_FIRST_TOKEN = auto()
+    OVERLAPPING_SPECIALS = auto()
     WORDPIECE = auto()
     UNIGRAM = auto()
     BYTES = auto()

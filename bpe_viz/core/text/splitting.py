@@ -58,8 +58,18 @@ KNOWN_PATTERNS = PATTERNS | {
     "bert": rf"[{BERT_PUNCTUATION}]|[^\s{BERT_PUNCTUATION}]+",
     "marks": "▁?[^▁]+|▁",
     "mark-runs": "▁*+[^▁]+|▁+",
+    "before-spaces": r"[\s\S](?:[^ ]|(?<=\s) )*+",
 }
-GPT_LIKE_SPLITS = ("gpt2", "gpt4", "gpt4o", "llama3", "qwen", "tekken")
+# To these, `'ſ` is no contraction. llama.cpp splits so, since it ignores case only in ASCII.
+ASCII_CONTRACTION = "'(?:[sStTmMdD]|[rRvV][eE]|[lL][lL])"
+KNOWN_PATTERNS |= {
+    f"{name}-ascii": KNOWN_PATTERNS[name].replace(_CONTRACTION, ASCII_CONTRACTION)
+    for name in ("llama3", "qwen")
+}
+GPT_LIKE_SPLITS = (
+    *("gpt2", "gpt4", "gpt4o", "llama3", "qwen", "tekken"),
+    *("llama3-ascii", "qwen-ascii"),
+)
 _DROPPING = (*DROPPING_SPLITS, "bert")
 _NAMES = {pattern: name for name, pattern in KNOWN_PATTERNS.items()}
 DIGIT, DIGITS = r"\p{N}", r"\p{N}+"
@@ -195,7 +205,8 @@ class Splitter:
     @property
     def ends_words_at_spaces(self) -> bool:
         """Tell whether a word ends at each space that follows anything but whitespace."""
-        return self.known is not None and self.known.name in (*GPT_LIKE_SPLITS, *_DROPPING)
+        names = (*GPT_LIKE_SPLITS, *_DROPPING, "before-spaces")
+        return self.known is not None and self.known.name in names
 
     def spans(self, text: str) -> Iterable[tuple[int, int]]:
         spans: Iterable[tuple[int, int]] = self.rules[0].spans(text)
@@ -230,6 +241,12 @@ def finest_harmless_split(tokens: Collection[bytes]) -> Splitter:
     if mark not in tokens or any(regex.search("[^▁]▁", token.decode()) for token in inner):
         return Splitter.of("none")
     return Splitter.of("mark-runs" if inner else "marks")
+
+
+def harmless_split_at_spaces(tokens: Iterable[bytes]) -> Splitter:
+    """Give words to a tokenizer that has no split, unless a token would reach across two."""
+    is_crossed = regex.search(rb"\S ", b"\n".join(tokens))
+    return Splitter.of("none" if is_crossed else "before-spaces")
 
 
 def is_harmless(splitter: Splitter, tokens: Collection[bytes]) -> bool:

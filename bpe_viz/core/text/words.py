@@ -35,6 +35,12 @@ class Words:
     notices: tuple[str, ...] = ()  # of what was left out
     languages: tuple["LanguageWords", ...] = ()  # its parts, if it is trained with parity
 
+    @staticmethod
+    def of(words: Sequence[bytes]) -> "Words":
+        """Put these words end to end, each with the count 1."""
+        offsets = offsets_of(np.fromiter(map(len, words), np.int64, len(words)))
+        return Words(b"".join(words), offsets, np.ones(len(words), np.int64), np.empty(0, np.int32))
+
     def __len__(self) -> int:
         return len(self.counts)
 

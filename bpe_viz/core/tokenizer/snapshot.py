@@ -145,7 +145,7 @@ class Snapshot(BaseTokenizer):
 
     @cached_property
     def _special_stage(self) -> SpecialTokens:
-        return SpecialTokens(self.specials)
+        return SpecialTokens(self.specials, self.vocabulary.special_search)
 
     @property
     def unknown(self) -> int:
@@ -345,14 +345,15 @@ class Snapshot(BaseTokenizer):
             model.alphabet == Alphabet("bytes")
             and model.spells_everything
             and vocabulary.splitter.keeps_all_text
-            and Feature.STRIPPING_SPECIALS not in self._special_stage.features
+            and not self._special_stage.lose_text
             and vocabulary.normalizer.normalized(text) == text
         )
 
     def lost(self, text: str, encoded: Encoding) -> list[Span]:
         vocabulary = self.vocabulary
         whole = self.model.spells_everything and vocabulary.splitter.keeps_all_text
-        if whole and Feature.NORMALIZER not in vocabulary.normalizer.features:
+        is_unchanged = Feature.NORMALIZER not in vocabulary.normalizer.features
+        if whole and is_unchanged and not self._special_stage.reads_dna:
             return []
         # This runs for each key in Try it, so each distinct id is asked about only once.
         model, specials, ids = self.model, self.special_by_id, set(encoded.ids)

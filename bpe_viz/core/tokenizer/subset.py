@@ -62,6 +62,7 @@ def subset(finished: Snapshot, kept: Collection[int]) -> Snapshot:
         counts=[model.counts[rank] for rank in ranks] if model.counts and ranks else None,
         word_ends=frozenset(new[old] for old in model.word_ends if old in new),
         fallback=tuple(new[old] for old in model.fallback),
+        shared_scores={new[old]: s for old, s in model.shared_scores.items() if old in new},
         scores={id: model.scores[old] for old, id in new.items() if old in model.scores},
     )
     return Snapshot.final(

@@ -6,7 +6,7 @@ from typing import Any
 
 from bpe_viz.core.text.decoders import Decoder
 from bpe_viz.core.text.normalizing import Normalizers
-from bpe_viz.core.text.specials import Special
+from bpe_viz.core.text.specials import Search, Special
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.tokenizer.models.model import Model
 from bpe_viz.core.tokenizer.pairs import Merge
@@ -47,6 +47,7 @@ def bert_template(ids: dict[str, int]) -> Template:
 class Vocabulary:
     # A special token may be a token of the model too, which can then make it from ordinary text.
     specials: tuple[Special, ...] = ()
+    special_search: Search = "leftmost"
     normalizer: Normalizers = field(default_factory=Normalizers)
     splitter: Splitter
     model: Model

@@ -58,7 +58,7 @@ class _Normalizing:
             for part in self._pipeline.parts(text, located=False):
                 if part.special:
                     self.text_bytes -= len(part.special.text.encode())
-                    yield self._separator(self._kinds[part.special.id])
+                    yield self._separator(self._kinds.get(part.special.id, 0))
                 else:
                     yield part.text[skipped:].encode()
                 skipped = 0

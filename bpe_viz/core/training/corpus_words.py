@@ -72,7 +72,8 @@ def _words_for(
     else:
         # Their ids only tell them apart here.
         specials = (*old, *(Special(text, -1 - n) for n, text in enumerate(added)))
-        pipeline = replace(snapshot.pipeline, specials=SpecialTokens(specials))
+        stage = SpecialTokens(specials, snapshot.vocabulary.special_search)
+        pipeline = replace(snapshot.pipeline, specials=stage)
         words = words_under(pipeline, corpus, progress, most)
     model = snapshot.model
     if Feature.BYTE_SPLIT in snapshot.features:

@@ -11,7 +11,6 @@ from bpe_viz.core.support.progress import ENCODING, Progress
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
-from bpe_viz.core.tokenizer.models.merging import merge_in_place
 from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 
@@ -70,7 +69,7 @@ def _savings(snapshot: Snapshot, documents: Sequence[str], progress: Progress) -
         for ids in model.merging_parts(word, snapshot.unknown):
             total += len(ids) * count
             needed = 0
-            for rank, _ in merge_in_place(ids, model.ranks, model.merges, last):
+            for rank, _ in model.merge_one_by_one(ids, last):
                 needed = max(needed, rank + 1)
                 saved[needed] += count
     return total, np.array(saved, np.int64)

@@ -98,7 +98,8 @@ def _left_out(conversation: Conversation, quotes: list[Quote]) -> list[str]:
 def _check_template_is_read(snapshot: Snapshot, text: str, quotes: list[Quote]) -> None:
     """sentencepiece, for one, would spell out the `<s>` that a template writes."""
     unmatched = tuple(special.text for special in snapshot.specials if not special.matched)
-    if not unmatched or snapshot.template.config.get("split_special_tokens"):
+    is_intended = snapshot.template.config.get("split_special_tokens")
+    if not unmatched or is_intended or snapshot.pipeline.specials.reads_dna:
         return
     for found in longest_first(unmatched).finditer(text):
         if not any(quote.start <= found.start() < quote.end for quote in quotes):

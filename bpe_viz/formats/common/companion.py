@@ -29,7 +29,7 @@ def _digest(contents: Iterable[bytes]) -> str:
 def stages_of(snapshot: Snapshot) -> dict[str, Any]:
     """Return all the stages, for a format that stores only the model."""
     in_model = [id for id in snapshot.special_by_id if snapshot.has(id)]
-    return msgspec.structs.asdict(stored.stages_of(snapshot)) | {"specials_in_model": in_model}
+    return stored.stages_of(snapshot) | {"specials_in_model": in_model}
 
 
 def written(snapshot: Snapshot, contents: Iterable[bytes], lacking: Mapping[str, Any]) -> bytes:

@@ -12,6 +12,7 @@ from bpe_viz.core.support.errors import SettingsError
 from bpe_viz.core.text.normalizers import Lowercase, Prepend, Replace
 from bpe_viz.core.text.normalizing import Normalizer
 from bpe_viz.core.text.splitting import (
+    ASCII_CONTRACTION,
     DIGIT,
     DIGITS,
     KNOWN_PATTERNS,
@@ -41,8 +42,8 @@ def _whole(split: NamedSplit, adds_bos: bool = False) -> NamedSplit:
     return replace(split, whole_words=True, adds_bos=adds_bos)
 
 
-_GPT2, _LLAMA3, _QWEN = (KNOWN_PATTERNS[name] for name in ("gpt2", "llama3", "qwen"))
-_CONTRACTION = "'(?:[sStTmMdD]|[rRvV][eE]|[lL][lL])"
+_GPT2, _LLAMA3, _QWEN = (KNOWN_PATTERNS[name] for name in ("gpt2", "llama3-ascii", "qwen-ascii"))
+_CONTRACTION = ASCII_CONTRACTION
 _PREFIX = r"[^\r\n\p{L}\p{N}]?"
 _WORD = _PREFIX + r"\p{L}+"
 _OTHER = r" ?[^\s\p{L}\p{N}]+"
@@ -97,6 +98,8 @@ _CASED_LETTERS = (
 
 _GPT4O = _chain(f"{_BY_CASE}{_SUFFIX}|{_THREE}|{_OTHER_PATH}|{_WHITESPACE}")
 _TEKKEN = _whole(_chain(f"{_BY_CASE}|{DIGIT}|{_OTHER_PATH}|{_WHITESPACE}"), adds_bos=True)
+# llama.cpp gives each letter one lower-case letter, where Unicode gives İ two.
+LOWERCASE = Replace("İ", "i"), Lowercase()
 _MARKS = Replace(" ", SPACE_MARK)
 _MARKED_LINES = replace(_chain(_LINES), alphabet="chars", normalizers=(_MARKS,))
 
@@ -129,7 +132,7 @@ _BY_NAMES = {
         r"|\s{1,2}(?!\S)|\s"
     ),
     "k2-horizon": _chain(
-        rf"{_CONTRACTION}|{_PREFIX}[\p{{L}}\p{{M}}\u200c\u200d]+|{_THREE}|{_OTHER_LINE}"
+        rf"{_CONTRACTION}|'ſ|{_PREFIX}[\p{{L}}\p{{M}}\u200c\u200d]+|{_THREE}|{_OTHER_LINE}"
         f"|{_WHITESPACE}"
     ),
     "exaone-moe": _chain(

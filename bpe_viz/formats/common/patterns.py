@@ -46,6 +46,8 @@ FINAL_SIGMA = f"Σ(?<={_CASED}{_SKIPPED}Σ)(?!{_SKIPPED}{_CASED})"
 BEFORE_COMBINING = (
     "(?<=[\\s\\S])(?=[\\p{M}\u200c\u200d\u0e33\u0eb3\u11a8-\u11c2\uff9e\uff9f])|(?<=\\r)(?=\\n)"
 )
+# The place before a vowel or a last consonant of Korean that is not part of a syllable.
+BEFORE_KOREAN_LETTER = "(?<=[\\s\\S])(?=[\u1161-\u1175\u11a8-\u11c2])"
 _SET = r"(?:\\.|[^\[\]\\&])+"
 _INTERSECTION = regex.compile(rf"(?<!\\)\[(?!\^)({_SET})&&\[(\^?)({_SET})\]\]")
 
@@ -148,7 +150,7 @@ def portable(pattern: str, *, rewrite: bool = True) -> str:
 
     Without `rewrite` the pattern is another engine's, so only what they all share gets through.
     """
-    if pattern in (*KNOWN_PATTERNS.values(), FINAL_SIGMA, BEFORE_COMBINING):
+    if pattern in (*KNOWN_PATTERNS.values(), FINAL_SIGMA, BEFORE_COMBINING, BEFORE_KOREAN_LETTER):
         return pattern
     if pattern.startswith("(?i)"):
         pattern = f"(?i:{pattern[4:]})"

@@ -6,14 +6,14 @@ The names of the fields here are part of those formats, so renaming one changes 
 from dataclasses import fields
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct, field, structs
 
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.text import normalizers
 from bpe_viz.core.text.charsmap import Precompiled, SentencePieceNormalizer
 from bpe_viz.core.text.decoders import Decoder, SentencePieceDecoder, StepDecoder
 from bpe_viz.core.text.normalizing import Normalizer, Normalizers, PrefixSpace
-from bpe_viz.core.text.specials import Special
+from bpe_viz.core.text.specials import Search, Special
 from bpe_viz.core.text.splitting import SplitRule, Splitter, compile_pattern
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.tokenizer.vocabulary import Template
@@ -92,6 +92,7 @@ class Stages(Struct, kw_only=True):
     normalizers: Annotated[list[dict[str, Any]], Meta(max_length=40)] = field(default_factory=list)
     decoder: StoredSteps | StoredPieceDecoder | None = None
     template: StoredTemplate = field(default_factory=StoredTemplate)
+    special_search: Search = "leftmost"
     specials: list[StoredSpecial]
 
 
@@ -150,21 +151,25 @@ def _decoder_from(stored: StoredSteps | StoredPieceDecoder | None) -> Decoder | 
     return None if stored is None else SentencePieceDecoder(*_values(stored))
 
 
-def stages_of(snapshot: Snapshot) -> Stages:
+def stages_of(snapshot: Snapshot) -> dict[str, Any]:
+    """Return the fields of the `Stages`, without the search for special tokens if it is usual."""
     vocabulary = snapshot.vocabulary
-    return Stages(
+    stages = Stages(
         split=stored_split(vocabulary.splitter),
         normalizers=list(map(_stored_normalizer, vocabulary.normalizer.steps)),
         decoder=_stored_decoder(vocabulary.decoder),
         template=stored_template(vocabulary.template),
+        special_search=vocabulary.special_search,
         specials=[StoredSpecial(*_values(special)) for special in snapshot.specials],
     )
+    return {name: value for name, value in structs.asdict(stages).items() if value != "leftmost"}
 
 
 def vocabulary_fields(stages: Stages) -> dict[str, Any]:
     """Return the stages as arguments for a `Vocabulary`."""
     return {
         "specials": tuple(Special(*_values(special)) for special in stages.specials),
+        "special_search": stages.special_search,
         "normalizer": Normalizers(tuple(map(_normalizer_from, stages.normalizers))),
         "splitter": splitter_from(stages.split),
         "decoder": _decoder_from(stages.decoder),

@@ -4,7 +4,7 @@ from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.core.text.spelling import from_gpt2, is_partial
-from bpe_viz.core.tokenizer.models.model import Model, check_size
+from bpe_viz.core.tokenizer.models.model import Alphabet, Model, check_size
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 
 
@@ -49,6 +49,10 @@ def _check_alphabet(model: Model) -> None:
         raise BpeVizError(f"The alphabet {model.alphabet.unit!r} is unknown.")
     if model.alphabet.unit == "chars" and is_partial(b" ".join(model.tokens.values())):
         raise BpeVizError("A token of a character vocabulary is not valid UTF-8.")
+    if model.alphabet.is_bytes and not (model.merges_apply or model.spells_everything):
+        raise BpeVizError("It takes the longest match of bytes, but some bytes have no token.")
+    if model.shared_scores and model.alphabet != Alphabet("chars"):
+        raise BpeVizError("Merges can share a score only in a vocabulary of characters.")
     if (model.word_ends or model.alphabet.attached) and not marker:
         raise BpeVizError("Tokens end in a marker, but no marker is given.")
     if marker and model.alphabet.is_bytes and not model.alphabet.attached:

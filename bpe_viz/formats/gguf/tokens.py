@@ -87,7 +87,7 @@ class Tokens:
         corrected |= dict.fromkeys(_ALWAYS_FOUND, PieceType.USER_DEFINED)
         if ids.keys() & {"<|call|>", "<|calls|>"} and ids.keys() & {"<|return|>", "<|flush|>"}:
             corrected["<|end|>"] = PieceType.USER_DEFINED
-        if ids.keys() & {"<|tool_response>", '<rfl:parameter name="'}:
+        if ids.keys() & {"<|tool_response>", "<|plamo:eos|>", '<rfl:parameter name="'}:
             corrected["</s>"] = PieceType.NORMAL  # in these vocabularies it is an HTML tag
         for name in corrected.keys() & ids.keys():
             types[ids[name]] = corrected[name]

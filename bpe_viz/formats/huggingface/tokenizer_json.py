@@ -44,6 +44,13 @@ from bpe_viz.formats.huggingface.stage_export import (
 from bpe_viz.formats.huggingface.template import post_processor
 from bpe_viz.formats.sentencepiece import SPELLED_OUT, sentencepiece_normalizer
 
+_BEYOND_TOKENIZERS = {
+    Feature.DNA,
+    Feature.LONGEST_MATCH_ON_BYTES,
+    Feature.TIED_MERGES,
+    Feature.TIES_BY_FIRST_TOKEN,
+    Feature.OVERLAPPING_SPECIALS,
+}
 _FUSE = {"type": "Fuse"}
 _SURE = regex.compile(
     r'"added_tokens"\s*:\s*\[|"pre_tokenizer"\s*:\s*[{n]|"model"\s*:\s*\{[^{]*"vocab"'
@@ -344,7 +351,7 @@ FORMAT = Format(
     title="Hugging Face tokenizer.json",
     purpose="One file for the tokenizers library, with the split and special tokens.",
     filename="tokenizer.json",
-    holds=frozenset(Feature),
+    holds=frozenset(Feature) - _BEYOND_TOKENIZERS,
     needs_its_name=True,
     main_files=("tokenizer.json",),
     signature=rb'\s*\{\s*"version":\s*"1\.0",\s*"truncation":.*"added_tokens":',

@@ -12,7 +12,7 @@ from pathlib import Path
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
-from bpe_viz.core.text.features import Feature
+from bpe_viz.core.tokenizer.base import base_of
 from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.core.training.algorithms import algorithm_of, history_of
@@ -125,7 +125,8 @@ def refuse_early(settings: Settings, request: Request, add_bos: bool) -> None:
         raise BpeVizError(f"{path} is {kinds[0]}, and the {format.name} format needs {kinds[1]}.")
     written = () if format.is_folder else (path,)
     there = destination_for(path, format, written, request.inputs, request.force, lambda _: False)
-    if settings.base and format.holds == set(Feature) and not (there.kept or add_bos):
+    base, is_roomy = base_of(settings), format.holds >= table.FORMATS["huggingface"].holds
+    if base and is_roomy and base.snapshot.features <= format.holds and not (there.kept or add_bos):
         return  # with a large base the trial is slow, and such a format can hardly refuse
     few = replace(settings, merges=2, vocab_size=None, min_count=1, coverage=1.0)
     try:

@@ -69,6 +69,12 @@ def of_encoding(snapshot: Snapshot) -> Iterator[str]:
         yield "Each word ends in a marker here, which spell() does not add."
     if Feature.BYTE_SPLIT in snapshot.features:
         yield "This tokenizer cuts a word's bytes into parts first, and no merge crosses those."
+    if Feature.LONGEST_MATCH_ON_BYTES in snapshot.features:
+        yield "This tokenizer matches bytes, and puts no ## before a token inside a word."
+    if Feature.TIED_MERGES in snapshot.features:
+        yield "Some merges are tied here, and of those the leftmost wins, not the lowest rank."
+    if Feature.TIES_BY_FIRST_TOKEN in snapshot.features:
+        yield "Of two equally good paths, the one with the longer first token wins here."
     if model.prefix not in ("", "##"):
         yield f"Tokens inside a word start with {model.prefix} here, and not with ##."
     if model.fallback:

@@ -5,7 +5,6 @@ from functools import partial
 from itertools import pairwise, takewhile
 from typing import Any
 
-from bpe_viz.core.text.spelling import utf8
 from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.code import differences
@@ -81,7 +80,7 @@ def _longest_match(timeline: MatchingTimeline, moment: Moment) -> Iterator[Call]
         return
     line = partial(call, "wordpiece", "tokenize")
     word = timeline.columns[focus[0]].word
-    start = round(focus[1] * len(word))
+    start = round(focus[1] * model.length_of(word))
     attempts = list(takewhile(lambda at: at.start <= start, model.attempts(word, snapshot.step)))
     if not attempts:  # the word is too long to be looked up
         yield line("return [UNKNOWN]", text("word", word))
@@ -90,7 +89,7 @@ def _longest_match(timeline: MatchingTimeline, moment: Moment) -> Iterator[Call]
     _, end, id = [each for each in attempts if each.start == start][
         len(timeline.options(moment)) - 1
     ]
-    candidate = utf8(model.spelled(word, start, end)) if id is None else id
+    candidate = model.spelled(word, start, end) if id is None else id
     beginning = "candidate =" if moment.beat is Beat.COUNT else "if candidate"
     if moment.beat is Beat.MERGE:
         beginning = "return [UNKNOWN]" if id is None else "found.append"

@@ -163,9 +163,9 @@ class BestPathStory(WordStory):
         if not self.second:
             said = "There is no other way to cut this word."
         elif lead < _TIED:
-            said = (
-                "The sums are equal but for rounding. An exact tie goes to the longer last token."
-            )
+            which = "first" if self._model.sums_like == "plamo" else "last"
+            said = "The sums are equal but for rounding. "
+            said += f"An exact tie goes to the longer {which} token."
         else:
             said = f"The best path is ahead by {lead:,.{2 if lead >= 0.01 else 4}f}"
             is_telling = 0.1 < lead < 20

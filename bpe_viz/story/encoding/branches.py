@@ -9,7 +9,13 @@ import regex
 from bpe_viz.core.support.errors import SettingsError
 from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.offsets import Span
-from bpe_viz.core.text.splitting import KNOWN_PATTERNS, Splitter, compile_pattern, too_slow
+from bpe_viz.core.text.splitting import (
+    ASCII_CONTRACTION,
+    KNOWN_PATTERNS,
+    Splitter,
+    compile_pattern,
+    too_slow,
+)
 from bpe_viz.core.text.timeouts import in_time
 
 # An escape, a character class, or one character.
@@ -21,6 +27,8 @@ SPLIT_TITLES = {
     "gpt4o": "GPT-4o's pattern",
     "llama3": "Llama 3's pattern",
     "qwen": "Qwen's pattern",
+    "llama3-ascii": "Llama 3's pattern",
+    "qwen-ascii": "Qwen's pattern",
     "tekken": "Tekken's pattern",
     "whitespace": "at whitespace",
     "spaces": "at spaces",
@@ -28,6 +36,7 @@ SPLIT_TITLES = {
     "bert": "BERT's rule",
     "marks": "before each ▁",
     "mark-runs": "before ▁",
+    "before-spaces": "before spaces",
 }
 _TITLES = {
     "gpt2": (*["contraction"] * 7, "letters", "digits", "symbols", "spaces", "last space"),
@@ -43,10 +52,12 @@ _TITLES = {
     "bert": ("punctuation", "word"),
     "marks": ("to the next ▁", "lone ▁"),
     "mark-runs": ("to the next ▁", "only ▁"),
+    "before-spaces": ("to the next space",),
 }
 # Other makers' spellings of those branches.
 _VARIANTS = {
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)": "contraction",
+    ASCII_CONTRACTION: "contraction",
     r"[^\r\n\p{L}\p{N}]?\p{L}+": "letters",
     r" ?[^\s\p{L}\p{N}]+[\r\n]*": "symbols",
     r"\p{N}": "one digit",

@@ -63,7 +63,7 @@ class MatchingTimeline(EncodingTimeline):
 
     def _tried(self, search: Search, attempt: Attempt, mark: Mark) -> Symbol:
         word = self.columns[search.column].word
-        return Symbol(text=utf8(self._model.spelled(word, attempt.start, attempt.end)), mark=mark)
+        return Symbol(text=self._model.spelled(word, attempt.start, attempt.end), mark=mark)
 
     def _outcome(self, search: Search) -> tuple[Symbol, ...]:
         if search.match is not None:
@@ -83,7 +83,7 @@ class MatchingTimeline(EncodingTimeline):
         if not search.attempts:
             return [Group((Symbol(text=utf8(word)),), self._outcome(search))]
         attempt = search.so_far(moment)[-1]
-        rest = [Symbol(text=utf8(word[attempt.end :]))] if attempt.end < len(word) else []
+        rest = [Symbol(text=left)] if (left := self._model.letters(word, attempt.end)) else []
         if moment.beat is Beat.COUNT:
             return settled([*search.found, self._tried(search, attempt, Mark.TRIED), *rest])
         if search.match is None:
@@ -96,7 +96,7 @@ class MatchingTimeline(EncodingTimeline):
         word = self.columns[column].word
         for search in (self._searches[at] for at in self._of_column[column]):
             for attempt in search.attempts[-1:]:
-                rest = Symbol(text=utf8(word[attempt.end :]))
+                rest = Symbol(text=self._model.letters(word, attempt.end))
                 yield *search.found, self._tried(search, attempt, Mark.TRIED), rest
 
     def options(self, moment: Moment) -> Sequence[Option]:
@@ -114,12 +114,14 @@ class MatchingTimeline(EncodingTimeline):
         if not self.steps:
             return "There is no word to look up."
         search, model = self._searches[moment.round - 1], self._model
-        trying = "Look the word up. If it is not a token, drop its last character and try again."
+        letter = "byte" if model.alphabet.is_bytes else "character"
+        trying = f"Look the word up. If it is not a token, drop its last {letter} and try again."
         if search.found:
-            trying = f"Do the same with the rest of the word, with {model.prefix} before it."
+            marked = f", with {model.prefix} before it" if model.prefix else ""
+            trying = f"Do the same with the rest of the word{marked}."
         if search.match is not None:
             picked = f"This is the longest token that fits. Try {len(search.attempts):,} found it."
-            is_whole = search.attempts[-1].end == len(self.columns[search.column].word)
+            is_whole = search.attempts[-1].end == model.length_of(self.columns[search.column].word)
             taken = "The word is done." if is_whole else "It is taken for good, whatever follows."
             return (trying, picked, taken)[moment.beat]
         picked = "Not even one character fits here."
@@ -133,7 +135,7 @@ class MatchingTimeline(EncodingTimeline):
             return None
         search = self._searches[moment.round - 1]
         start = search.attempts[0].start if search.attempts else 0
-        return search.column, start / len(self.columns[search.column].word)
+        return search.column, start / self._model.length_of(self.columns[search.column].word)
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +151,7 @@ class MatchingStory(WordStory):
         return list(self._model.attempts(self.word, self.snapshot.step))
 
     def _tried(self, attempt: Attempt) -> bytes:
-        return utf8(self._model.spelled(self.word, attempt.start, attempt.end))
+        return self._model.spelled(self.word, attempt.start, attempt.end)
 
     def lines(self) -> Iterator[StoryLine]:
         for _, group in groupby(self._attempts, lambda attempt: attempt.start):

@@ -7,8 +7,8 @@ from itertools import accumulate, chain, pairwise
 from typing import Any, cast
 
 from bpe_viz.core.support.wording import plural
+from bpe_viz.core.text.features import Feature
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
-from bpe_viz.core.tokenizer.models.merging import merge_in_place
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.story.encoding.columns import Mark, Symbol, WordColumn, as_symbols, base_symbols
@@ -20,17 +20,22 @@ from bpe_viz.story.moment import Beat, Moment
 # A story shows a word of up to this many symbols whole, and a longer one only around each merge.
 _WHOLE_UP_TO, _AROUND = 64, 12
 _RULE = "Of the merges that fit, the earliest in the list is applied, until none fits."
+_TIED_RULE = "Of the merges that fit, the best score wins, and among equal scores the leftmost."
+
+
+def _rule_of(snapshot: Snapshot) -> str:
+    return _TIED_RULE if Feature.TIED_MERGES in snapshot.features else _RULE
 
 
 class LowestRankTimeline(EncodingTimeline):
-    title, hint = "Merge", _RULE
+    title = "Merge"
     options_title, figure_title = "Merges that fit", ""
     no_options = "No pair of neighbours is in the merge list."
     lists_gradually = False
 
     def __init__(self, snapshot: Snapshot, columns: Sequence[WordColumn], trace: Trace) -> None:
         super().__init__(snapshot, columns)
-        self.trace = trace
+        self.trace, self.hint = trace, _rule_of(snapshot)
         self._tokens = sum(len(column.tokens) for column in columns)
         self._rows: dict[str, tuple[int, list[Group]]] = {}  # each word's latest, by round
 
@@ -61,9 +66,10 @@ class LowestRankTimeline(EncodingTimeline):
 
     def options(self, moment: Moment) -> Sequence[Option]:
         is_picked = moment.beat > Beat.COUNT and moment.step < moment.round
+        picked = self.trace.ranks[moment.step] if is_picked and self.steps else None
         return [
-            Option((Symbol(left), Symbol(right)), f"merge {rank + 1:,}", is_picked and at == 0)
-            for at, (rank, (left, right)) in enumerate(self.trace.candidates(moment.step))
+            Option((Symbol(left), Symbol(right)), f"merge {rank + 1:,}", rank == picked)
+            for rank, (left, right) in self.trace.candidates(moment.step)
         ]
 
     def sentence(self, moment: Moment) -> str:
@@ -73,10 +79,15 @@ class LowestRankTimeline(EncodingTimeline):
         if moment.beat is Beat.COUNT:
             return "Look up each pair of neighbours in the merge list. Its place there is its rank."
         if moment.beat is Beat.MERGE:
-            merged = "It becomes one token wherever it stands."
+            is_tied = self.hint == _TIED_RULE
+            merged = f"It becomes one token{'' if is_tied else ' wherever it stands'}."
             return f"{merged} {done}" if moment.round == self.steps else merged
         if (rank := self.trace.ranks[moment.round - 1]) is None:
             return "This whole word is a token, and this tokenizer takes such a word as it is."
+        if rank != self.trace.candidates(moment.round - 1)[0][0]:
+            return (
+                f"Merge {rank + 1:,} shares the best score with others, and stands furthest left."
+            )
         return f"Merge {rank + 1:,} has the lowest rank: of those that fit, it was learned first."
 
     def focus(self, moment: Moment) -> tuple[int, float] | None:
@@ -96,7 +107,9 @@ class LowestRankTimeline(EncodingTimeline):
 
 @dataclass(frozen=True, eq=False)
 class MergingStory(WordStory):
-    rule = _RULE
+    @property
+    def rule(self) -> str:
+        return _rule_of(self.snapshot)
 
     @property
     def _model(self) -> BpeModel:
@@ -116,7 +129,7 @@ class MergingStory(WordStory):
         model, step = self._model, self.snapshot.step
         if self._is_looked_up:
             return ()
-        return merge_in_place(ids, model.ranks, model.merges, step, self._base[1])
+        return model.merge_one_by_one(ids, step, self._base[1])
 
     @cached_property
     def _outcome(self) -> tuple[list[int], list[tuple[Pair, bool]]]:

@@ -46,7 +46,7 @@ def settled(symbols: Iterable[Symbol]) -> list[Group]:
 
 class EncodingTimeline(ABC):
     title: ClassVar[str]
-    hint: ClassVar[str]  # the model's rule, in one sentence
+    hint: str  # the model's rule, in one sentence
     options_title: ClassVar[str]
     figure_title: ClassVar[str]
     no_options: ClassVar[str]

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from bpe_viz.core.text.spelling import utf8, visible
 from bpe_viz.core.tokenizer.snapshot import Snapshot
@@ -49,7 +49,10 @@ class WordStory(ABC):
     word: str  # as the model gets it, after the normalizer and the split
     last_step: int  # it speaks of no merge that is learned after this step
 
-    rule: ClassVar[str]
+    @property
+    @abstractmethod
+    def rule(self) -> str:
+        """Say in a sentence or two how this tokenizer treats such a word."""
 
     @classmethod
     def in_turn(cls, snapshot: Snapshot, words: Iterable[str], last_step: int) -> Iterator[Self]:
@@ -96,7 +99,16 @@ class WordStory(ABC):
 class SpecialStory(WordStory):
     id: int
 
-    rule = "Special tokens are cut out of the text first, before it is split into words."
+    @property
+    def _is_dna(self) -> bool:
+        """Only the groups of DNA and their tags are found without being looked for by name."""
+        return not self.snapshot.special_by_id[self.id].matched
+
+    @property
+    def rule(self) -> str:
+        if self._is_dna:
+            return "DNA stands between two tags, and is cut into groups of six bases."
+        return "Special tokens are cut out of the text first, before it is split into words."
 
     @cached_property
     def tokens(self) -> tuple[Symbol, ...]:
@@ -106,6 +118,8 @@ class SpecialStory(WordStory):
         yield StoryLine("as typed", [Symbol(text=utf8(self.word))])
 
     def ending(self) -> Sentence:
+        if self._is_dna:
+            return ["Each tag and each group has a token of its own, which is never merged."]
         return ["This text is on the list of special tokens, so it is never cut up."]
 
     def fields(self) -> dict[str, Any]:

@@ -9,7 +9,6 @@ import numpy as np
 
 from bpe_viz.core.support.arrays import Array
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
-from bpe_viz.core.tokenizer.models.merging import merge_in_place
 from bpe_viz.core.tokenizer.models.symbols import Symbols
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.snapshot import Snapshot
@@ -95,7 +94,7 @@ def trace(snapshot: Snapshot, text: str, special: bool = True) -> Trace:
     model, joined_at = snapshot.model, nothing_joined(symbols.offsets)
     ids, offsets = symbols.ids.tolist(), symbols.offsets.tolist()
     applied: list[int] = []
-    for rank, joint in merge_in_place(ids, model.ranks, model.merges, snapshot.step, offsets):
+    for rank, joint in model.merge_one_by_one(ids, snapshot.step, offsets):
         if applied[-1:] != [rank]:
             applied.append(rank)
         joined_at[joint] = len(applied)

@@ -219,7 +219,8 @@ def matching(snapshot: Snapshot, word: str) -> WorkedView:
     assert isinstance(model, WordPieceModel)
     searches: dict[int, list[Item]] = {}  # by where they start
     for start, end, id in model.attempts(word, snapshot.step):
-        item = _written(model.spelled(word, start, end), Look.MISS) if id is None else Item(id=id)
+        tried_text = visible(model.spelled(word, start, end))
+        item = Item(tried_text, Look.MISS) if id is None else Item(id=id)
         searches.setdefault(start, []).append(item)
     rows = []
     for number, (start, tried) in enumerate(islice(searches.items(), _MOST_SEARCHES), 1):

@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from functools import cache
 from itertools import pairwise
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -18,7 +19,7 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import SEPARATOR
 from bpe_viz.core.text.counting.scanning import count_blocks
 from bpe_viz.core.text.splitting import DIGIT, DIGITS, KNOWN_PATTERNS, KnownSplit
-from bpe_viz.core.tokenizer.models.unigram import UnigramModel
+from bpe_viz.core.tokenizer.models.unigram import Summing, UnigramModel
 from tests.support.damage import damaged
 from tests.support.data import PROSE
 
@@ -95,8 +96,9 @@ REFUSED = {
     ),
     "unsorted tokens": lambda: compiled.Trie(b"ba", int64s(0, 1, 2), int32s(0, 1), None),
     "a piece without a score": lambda: compiled.last_cuts(b"a", int64s(0, 1), np.zeros(0), None),
-    "too few scores": lambda: compiled.BestPaths(trie(), np.zeros(0), 0, False, ()),
-    "too few fallback tokens": lambda: compiled.BestPaths(trie(), np.zeros(1), 0, False, [1]),
+    "too few priorities": lambda: compiled.MergeTable([(0, 0, 1), (1, 1, 2)], None, [0]),
+    "too few scores": lambda: compiled.BestPaths(trie(), np.zeros(0), 0, "plamo", ()),
+    "too few fallback tokens": lambda: compiled.BestPaths(trie(), np.zeros(1), 0, "plamo", [1]),
     "a class of 0": lambda: compiled.CharacterClasses(lambda start, stop: bytes(stop - start)),
     "a word without an end": lambda: compiled.CodedWords(int32s(0, 1), int64s(1), 2),
     "a token outside the corpus": lambda: chains((3, 5, 1)),
@@ -146,7 +148,9 @@ def test_tokens_and_words_of_any_bytes_are_covered_exactly(tokens, texts, data):
     def decoded(found, offsets):
         return [b"".join(by_id[id] for id in found[a:b]) for a, b in pairwise(offsets)]
 
-    paths = compiled.BestPaths(trie, scores, -1, data.draw(st.booleans()), range(256))
+    paths = compiled.BestPaths(
+        trie, scores, -1, data.draw(st.sampled_from(get_args(Summing))), range(256)
+    )
     assert decoded(*paths.encode(*words, -1, None)) == texts
     matched = decoded(*trie.longest_matches(*words, b"", 99, -1, None))
     assert all(word in (text, b"") for word, text in zip(matched, texts, strict=True))

@@ -60,7 +60,9 @@ KERNELS = {
     "last cuts": lambda r: compiled.last_cuts(TEXT, WHOLE, SUMS[:1], r),
     "trie": lambda r: compiled.Trie(TEXT, WHOLE, IDS[:1], r),
     "longest match": lambda r: TRIE.longest_matches(TEXT, WHOLE, b"", SIZE, 0, r),
-    "best path": lambda r: compiled.BestPaths(TRIE, SUMS[:1], 0, 1, ()).encode(TEXT, WHOLE, 0, r),
+    "best path": lambda r: compiled.BestPaths(TRIE, SUMS[:1], 0, "sentencepiece", ()).encode(
+        TEXT, WHOLE, 0, r
+    ),
     "substrings": lambda r: compiled.SubstringCounter(CODED, IDS[:2], IDS[:2], 4, r),
     "chains": lambda r: compiled.Chains(CODED, SEED, True, r),
     "sums": lambda r: chains(True).sum_paths(r),

@@ -32,6 +32,7 @@ _CUTS = {
     "spaces": regex.compile(r"(?r)[ \r\n]"),
     "bert": regex.compile(rf"(?r)[\s{BERT_PUNCTUATION}]"),
     "marks": regex.compile("(?r)▁"),
+    "before-spaces": regex.compile(r"(?r)(?<=[^\s\p{Cs}]) "),
     "mark-runs": regex.compile("(?r)(?<=[^▁])▁"),
 }
 _AFTER_DIGIT = regex.compile(r"(?r)(?<=\p{N})")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from bpe_viz.core.text.spelling import to_gpt2, utf8
 from bpe_viz.core.text.splitting import Splitter
 from bpe_viz.core.text.words import Words, too_many_symbols
 from bpe_viz.core.tokenizer.encoding import Encoding
-from bpe_viz.core.tokenizer.models.merging import merge_in_place
+from bpe_viz.core.tokenizer.models.from_scores import contested_texts
 from bpe_viz.core.tokenizer.models.model import Model
 from bpe_viz.core.tokenizer.models.symbols import Symbols, spell_out
 from bpe_viz.core.tokenizer.pairs import Pair
@@ -39,7 +39,18 @@ class BpeModel(Model):
 
     @cached_property
     def merge_table(self) -> compiled.MergeTable:
-        return compiled.MergeTable(self.merges, let_others_run)
+        return compiled.MergeTable(self.merges, let_others_run, self.priorities)
+
+    @cached_property
+    def ties_matter(self) -> bool:
+        """Whether some text was found that the ranks alone would encode otherwise."""
+        if not self.shared_scores:
+            return False
+        by_rank, step = compiled.MergeTable(self.merges, let_others_run), len(self.merges)
+        words = (self.base_symbols(text, -1)[0] for text in contested_texts(self))
+        return any(
+            by_rank.merge_word(w, step) != self.merge_table.merge_word(w, step) for w in words
+        )
 
     def _looks_words_up(self, step: int) -> bool:
         return self.whole_words and step == len(self.merges)
@@ -48,6 +59,8 @@ class BpeModel(Model):
         own = {Feature.WHOLE_WORDS} if self._looks_words_up(step) else set()
         if self.byte_splitter:
             own.add(Feature.BYTE_SPLIT)
+        if self.ties_matter:
+            own.add(Feature.TIED_MERGES)
         return super().features(step) | own
 
     def is_learned(self, id: int) -> bool:
@@ -59,7 +72,7 @@ class BpeModel(Model):
         found = {id: merges[round - 1][:2] for id, round in self.rounds.items()}
         # An imported list may have several merges for a token. Only one of them ever applies.
         for id in (id for id, count in ways.items() if count > 1):
-            for rank, _ in merge_in_place(_spelled(self, id), self.ranks, merges, len(merges)):
+            for rank, _ in self.merge_one_by_one(_spelled(self, id), len(merges)):
                 if merges[rank][2] == id:
                     found[id] = merges[rank][:2]
         return found
@@ -68,7 +81,10 @@ class BpeModel(Model):
         symbols = self.base_symbols(word, unknown)[0]
         if not self.byte_splitter:
             return [symbols]
-        return [symbols[a:b] for a, b in self.byte_splitter.spans(to_gpt2(utf8(word)))]
+        data, known = utf8(word), self.symbol_ids.inner
+        # A byte that has no token may have been dropped, so the symbols before each are counted.
+        before = list(accumulate((unknown >= 0 or byte in known for byte in data), initial=0))
+        return [symbols[before[a] : before[b]] for a, b in self.byte_splitter.spans(to_gpt2(data))]
 
     def starting_symbols(self, words: Words, unknown: int, progress: Progress) -> Symbols:
         """Spell many words as they stand before the first merge."""
@@ -176,7 +192,7 @@ class BpeModel(Model):
 
     def prepare(self) -> None:
         super().prepare()
-        _ = self.merge_table
+        _ = self.merge_table, self.ties_matter
 
 
 _TOKENS_AT_ONCE = 4096  # Python spells them, and other threads wait meanwhile

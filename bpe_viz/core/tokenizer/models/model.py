@@ -20,6 +20,7 @@ from bpe_viz.core.text.offsets import Span
 from bpe_viz.core.text.spelling import utf8
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.encoding import Encoding
+from bpe_viz.core.tokenizer.models.merging import merge_in_place
 from bpe_viz.core.tokenizer.pairs import Merge, Pair
 
 
@@ -58,6 +59,9 @@ class Model(ABC):
     word_ends: frozenset[int] = frozenset()
     merges: Sequence[Merge] = ()
     counts: Sequence[int] | None = None  # each merge's count in training
+    # The scores that SentencePiece gives to more than one token. The merges that make such tokens
+    # are tied: of those with one score, the leftmost in a word applies, whatever its rank.
+    shared_scores: Mapping[int, float] = field(default_factory=dict)
     # The ids of `<0x00>` to `<0xFF>`, if a character without a token is spelled in those.
     fallback: Sequence[int] = ()
     fuses_unknowns: bool = False  # a run of unseen characters is one token
@@ -183,6 +187,21 @@ class Model(ABC):
     @cached_property
     def ranks(self) -> dict[Pair, int]:
         return {(left, right): rank for rank, (left, right, _) in enumerate(self.merges)}
+
+    @cached_property
+    def priorities(self) -> list[int]:
+        """For each merge, the lowest rank that it is tied with. Empty if none are tied."""
+        shared, first = self.shared_scores, dict[float, int]()
+        return [
+            first.setdefault(shared[made], rank) if made in shared else rank
+            for rank, (_, _, made) in enumerate(self.merges if shared else ())
+        ]
+
+    def merge_one_by_one(
+        self, ids: list[int], step: int, word_starts: Sequence[int] = ()
+    ) -> Iterator[tuple[int, int]]:
+        """Apply the first `step` merges to these symbols, as `merge_in_place` does."""
+        return merge_in_place(ids, self.ranks, self.merges, step, word_starts, self.priorities)
 
     @cached_property
     def speller(self) -> compiled.Speller:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import groupby
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,7 +20,10 @@ from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.encoding import Encoding
 from bpe_viz.core.tokenizer.models.model import Alphabet, Model
 
+Summing: TypeAlias = Literal["sentencepiece", "tokenizers", "transformers", "plamo"]
+
 UNKNOWN_PENALTY = 10
+PLAMO_UNKNOWN, PLAMO_DECIMALS = -1000.0, 4
 RESCALE_BELOW = -100_000  # where sentencepiece starts its running sum afresh
 _MEMO_WORDS = 20_000
 _LONGEST_MEMO_WORD = 32
@@ -43,13 +46,24 @@ def _as_tokenizers_reads(score: float) -> float:
     return float(whole + fraction) / float(10**places) if 0 < places < 300 else score
 
 
+def _starts_longer(ours: Edge, theirs: Edge, best: Mapping[int, Edge]) -> bool:
+    """Follow two paths back to where they part. Tell whether ours has the longer token there."""
+    while ours.start != theirs.start:
+        if ours.start > theirs.start:
+            ours = best[ours.start]
+        else:
+            theirs = best[theirs.start]
+    return ours.end > theirs.end
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class UnigramModel(Model):
     alphabet: Alphabet = field(default_factory=lambda: Alphabet("chars"))
     fuses_unknowns: bool = True
     # Ties hang on rounding. sentencepiece sums in 32 bits through the whole text, and
     # tokenizers in 64 bits, word by word. So does transformers, which reads scores more exactly.
-    sums_like: Literal["sentencepiece", "tokenizers", "transformers"] = "sentencepiece"
+    # PLaMo sums scores of four decimals exactly, and gives a tie to the longer first token.
+    sums_like: Summing = "sentencepiece"
     _lattices: dict[str, list[Edge]] = field(default_factory=dict, init=False, repr=False)
 
     kind, title = "unigram", "Unigram"
@@ -75,6 +89,8 @@ class UnigramModel(Model):
         if self.sums_like == "tokenizers":
             scores = {id: _as_tokenizers_reads(score) for id, score in scores.items()}
         unknown = min(scores.values(), default=0) - UNKNOWN_PENALTY
+        if self.sums_like == "plamo":
+            unknown = PLAMO_UNKNOWN
         return scores | {-1: array(self._precision, [unknown])[0]}
 
     @property
@@ -105,18 +121,25 @@ class UnigramModel(Model):
         """Return the last edge of the best path to each character's end, and the word's best sum.
 
         Only a strictly better path replaces another, so on a tie the longest last token wins.
+        PLaMo has its own rule for that.
         """
         # The extra slot rounds each new sum.
         sums = array(self._precision, [so_far] * (len(word) + 2))
         best: dict[int, Edge] = {}
-        rescales, reach = self.sums_like == "sentencepiece", 0
+        rescales, is_plamo, reach = self.sums_like == "sentencepiece", self.sums_like == "plamo", 0
         for edge in self.lattice(word):
             start, end, _, score = edge
             if rescales and (offset := sums[start]) < RESCALE_BELOW:
                 for at in range(start, reach + 1):
                     sums[at] -= offset
             sums[-1], reach = sums[start] + score, max(reach, end)
-            if end not in best or sums[-1] > sums[end]:
+            if is_plamo:
+                sums[-1] = round(sums[-1], PLAMO_DECIMALS)
+            if (
+                end not in best
+                or sums[-1] > sums[end]
+                or (is_plamo and sums[-1] == sums[end] and _starts_longer(edge, best[end], best))
+            ):
                 sums[end], best[end] = sums[-1], edge
         return [best[end] for end in range(1, len(word) + 1)], sums[len(word)]
 
@@ -169,10 +192,7 @@ class UnigramModel(Model):
     def _best_paths(self) -> compiled.BestPaths:
         trie, ids = self.trie_of(self.scores)
         scores = np.fromiter(map(self.summands.__getitem__, ids), np.float64, len(ids))
-        like_sentencepiece = self.sums_like == "sentencepiece"
-        return compiled.BestPaths(
-            trie, scores, self.summands[-1], like_sentencepiece, self.fallback
-        )
+        return compiled.BestPaths(trie, scores, self.summands[-1], self.sums_like, self.fallback)
 
     def encode_unsplit(
         self, data: bytes, specials: list[int], unknown: int, progress: Progress
@@ -200,10 +220,7 @@ class UnigramModel(Model):
         unknown: int,
         progress: Progress,
     ) -> Iterable[int]:
-        spelled = [text.encode() for text in words.values()]
-        bounds = offsets_of(np.array([len(data) for data in spelled], np.int64))
-        counts, order = np.ones(len(spelled), np.int64), np.empty(0, np.int32)
-        together = Words(b"".join(spelled), bounds, counts, order)
+        together = Words.of([text.encode() for text in words.values()])
         ids, offsets = self.segment_all(together, step, unknown, progress)
         own = np.array(list(words), np.int64)
         is_reached = (np.diff(offsets) == 1) & (np.append(ids, [-1])[offsets[:-1]] == own)
@@ -220,7 +237,8 @@ class UnigramModel(Model):
         return id in self.scores and len(self.tokens[id].decode()) > 1
 
     def features(self, step: int) -> frozenset[Feature]:
-        return super().features(step) | {Feature.UNIGRAM}
+        ties = [Feature.TIES_BY_FIRST_TOKEN] if self.sums_like == "plamo" else []
+        return super().features(step) | {Feature.UNIGRAM, *ties}
 
     def prepare(self) -> None:
         super().prepare()
