@@ -26,7 +26,7 @@ from measuring import corpus_path, ms, report, timed
 from bpe_viz import load
 from bpe_viz.core.text.splitting import KNOWN_PATTERNS
 
-REPEATS, LINES = 3, 5000
+REPEATS, LINES = 7, 5000
 
 
 def by_ranks(split, path, form=None):

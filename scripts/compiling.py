@@ -23,6 +23,8 @@ ZIG = "ziglang==0.17.*"
 ABI_TAG, _LIMITED_API = "cp311-abi3", "0x030B0000"
 # Unigram's sums must round as Python's do, and WordPiece's products wrap around on purpose.
 _FLAGS = ["-ffp-contract=off", "-fwrapv", "-fno-math-errno", "-fvisibility=hidden", "-g0", "-w"]
+# A call copies each memory view among its arguments, which has some 200 bytes.
+_FLAGS.append("-DCYTHON_INLINE=inline __attribute__((always_inline))")
 
 source_checksum = runpy.run_path(str(KERNELS / "checksum.py"))["source_checksum"]
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import repeat
+from operator import attrgetter, itemgetter
 from typing import Annotated, Any, Literal
 
 import regex
@@ -14,7 +15,7 @@ from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.corpus import strict_utf8
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.normalizing import Normalizers, PrefixSpace
-from bpe_viz.core.text.spelling import escaped
+from bpe_viz.core.text.spelling import escaped, is_partial
 from bpe_viz.core.tokenizer.building import with_specials_as_pieces
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.models.model import Alphabet, Model
@@ -103,29 +104,30 @@ def _stored_model(model: Model) -> _Model:
     return stored
 
 
-def _stored_tokens(model: Model, tokens: Mapping[int, bytes]) -> list[_Token]:
-    stored, word_ends, scores = [], model.word_ends, model.scores or model.shared_scores
-    for id, data in tokens.items():
-        try:
-            text, hex = data.decode(), None
-        except UnicodeDecodeError:
-            text, hex = None, data.hex()
-        stored.append(_Token(id, text, hex, id in word_ends, scores.get(id)))
+def _stored_tokens(model: Model, tokens: Mapping[int, bytes], texts: Sequence[str]) -> list[_Token]:
+    """In `texts`, a byte that is no whole character is escaped with a backslash."""
+    word_ends, scores = model.word_ends, model.scores or model.shared_scores
+    stored = list(map(_Token, tokens, texts))
+    for token, text, data in zip(stored, texts, tokens.values(), strict=True):
+        if "\\" in text and is_partial(data):
+            token.text, token.hex = None, data.hex()
+    for token in stored if word_ends or scores else ():
+        token.ends_word, token.score = token.id in word_ends, scores.get(token.id)
     return stored
 
 
-def _merge_lines(snapshot: Snapshot, tokens: Mapping[int, bytes]) -> list[bytes]:
+def _merge_lines(snapshot: Snapshot, texts: Mapping[int, str]) -> list[bytes]:
     """Write each merge as a `_Merge`, and add how it `reads`, which is only for people."""
     counts, merges = snapshot.model.counts, snapshot.merges
-    shown = {id: json.encode(shortened(escaped(data[:200]))) for id, data in tokens.items()}
-    counted = (b', "count": %d' % count for count in counts) if counts else repeat(b"")
-    lines: list[bytes] = []
-    try:
-        for (left, right, id), count in zip(merges, counted, strict=False):
-            lines.append(_MERGE_LINE % (left, right, id, count, shown[left], shown[right]))
-    except KeyError:
-        raise too_early(len(lines)) from None
-    return lines
+    halves = {*map(itemgetter(0), merges), *map(itemgetter(1), merges)}
+    if not texts.keys() >= halves:
+        raise too_early(next(at for at, (a, b, _) in enumerate(merges) if {a, b} - texts.keys()))
+    shown = {id: json.encode(shortened(texts[id])) for id in halves}
+    counted = map(b', "count": %d'.__mod__, counts) if counts else repeat(b"")
+    return [
+        _MERGE_LINE % (left, right, id, count, shown[left], shown[right])
+        for (left, right, id), count in zip(merges, counted, strict=False)
+    ]
 
 
 def _lines(rows: Sequence[Struct]) -> list[bytes]:
@@ -141,10 +143,11 @@ def to_bytes(snapshot: Snapshot) -> bytes:
     vocabulary, alphabet = snapshot.vocabulary, snapshot.model.alphabet
     stages = stages_of(snapshot)
     tokens = snapshot.model.tokens_at(snapshot.step)
+    texts = list(map(escaped, tokens.values()))
     lists = {
         "specials": _lines(stages.pop("specials")),
-        "merges": _merge_lines(snapshot, tokens),
-        "vocabulary": _lines(_stored_tokens(snapshot.model, tokens)),
+        "merges": _merge_lines(snapshot, dict(zip(tokens, texts, strict=True))),
+        "vocabulary": _lines(_stored_tokens(snapshot.model, tokens, texts)),
     }
     head = {
         "format": KIND,
@@ -198,7 +201,7 @@ def _model_from(file: _File) -> Model:
     counts = [merge.count for merge in file.merges]
     common: dict[str, Any] = {
         "tokens": tokens,
-        "merges": [(merge.left, merge.right, merge.id) for merge in file.merges],
+        "merges": list(map(attrgetter("left", "right", "id"), file.merges)),
         "alphabet": Alphabet(file.alphabet, file.end_of_word, file.attach_marker),
         "word_ends": frozenset(token.id for token in file.vocabulary if token.ends_word),
         "counts": None if None in counts else counts,

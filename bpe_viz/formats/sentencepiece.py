@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from enum import IntEnum
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -80,9 +81,9 @@ def message_of(file: TokenizerFile) -> Any:
         raise BpeVizError("It puts ▁ at the ends of words, which is not supported.")
     if not message.normalizer_spec.escape_whitespaces:
         raise BpeVizError("It does not spell spaces as ▁, which is not supported.")
-    for id, piece in enumerate(message.pieces):
-        is_text = isinstance(piece.piece, str) and 0 < len(piece.piece) <= _LONGEST_PIECE
-        if not (is_text and math.isfinite(piece.score)):
+    for id, (text, score) in enumerate(map(attrgetter("piece", "score"), message.pieces)):
+        is_text = isinstance(text, str) and 0 < len(text) <= _LONGEST_PIECE
+        if not (is_text and math.isfinite(score)):
             raise BpeVizError(f"Piece {id:,} is damaged.")
     return message
 

@@ -79,7 +79,7 @@ cdef class CharacterClasses:
 
     cdef object of_each_byte(self, const uint8_t[::1] text, Checkpoint checkpoint):
         """Return, for each byte of a padded text, its character's class, or 0 for a separator."""
-        cdef int64_t size = text.shape[0] - PADDING, at = 0
+        cdef int64_t size = text.shape[0] - PADDING, at = 0, plain
         cdef uint64_t group, of_group
         cdef Character character
         result = np.empty(text.shape[0], np.uint8)
@@ -88,10 +88,13 @@ cdef class CharacterClasses:
             while at < size:
                 checkpoint.spend(1)
                 group = group_ending_at(&text[at + GROUP - 1])
-                if not group & HIGH_BITS:  # all are ASCII
+                if not group & ASCII_END:
+                    # The classes of the bytes after the leading ASCII ones are written again later.
+                    plain = trailing_zeros(group & HIGH_BITS) >> 3 if group & HIGH_BITS else GROUP
+                    group &= ~HIGH_BITS
                     of_group = self.of_four(group) | self.of_four(group >> 32) << 32
                     memcpy(&classes[at + GROUP - 1] - (GROUP - 1), &of_group, GROUP)
-                    at += GROUP
+                    at += plain
                 elif text[at] == SEPARATOR:
                     classes[at] = 0
                     at += 1

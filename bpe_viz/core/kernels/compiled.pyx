@@ -17,6 +17,7 @@ include "key_map.pxi"
 # From text to counted words.
 include "characters.pxi"
 include "scanner.pxi"
+include "marks.pxi"
 include "word_table.pxi"
 include "clusters.pxi"
 include "rewriter.pxi"
@@ -26,7 +27,7 @@ include "speller.pxi"
 include "merge_table.pxi"
 include "seams.pxi"
 include "trie.pxi"
-include "last_cuts.pxi"
+include "last_halves.pxi"
 include "best_paths.pxi"
 include "id_lists.pxi"
 
@@ -39,5 +40,6 @@ include "parity_trainer.pxi"
 
 # Training by pruning tokens: Unigram.
 include "substrings.pxi"
+include "log_add.pxi"
 include "lattices.pxi"
 include "removal_losses.pxi"

@@ -231,7 +231,7 @@ cdef class Chains:
             if token == longest:
                 total = other
             else:
-                total = max(total, other) + log1p(exp(-fabs(total - other)))
+                total = log_add(total, other)
             token = link.shorter
             checkpoint.spend(1)
         sums[position] = total

@@ -16,6 +16,9 @@ hold the lowest of their ranks, so that the leftmost wins.
 cdef extern from *:
     const int64_t NO_MERGE "INT64_MAX"
 
+cdef enum:
+    SHORT_WORD = 64  # symbols
+
 cdef struct Symbol:
     int32_t id  # of the token that starts here, or NONE once it has been joined to the one before
     int32_t before  # where the neighbouring tokens start
@@ -149,12 +152,14 @@ cdef class Tournament:
     cdef Checkpoint checkpoint
     cdef Symbol[::1] symbols
     cdef int64_t[::1] tree
-    cdef int64_t size  # of the word. Its leaves are the entries from `size` on
+    cdef int64_t size  # of the word
+    cdef int64_t leaves  # its leaves are the entries from here on
 
     def __cinit__(self, MergeTable table, int64_t longest, int64_t step, Checkpoint checkpoint):
         require(longest < INT32_MAX, "a word is too long")
         self.ranks, self.made, self.step = table.ranks, table.made, step
-        self.symbols, self.tree = np.empty(longest, SYMBOL), np.empty(2 * longest, np.int64)
+        self.symbols = np.empty(longest, SYMBOL)
+        self.tree = np.empty(2 * max(longest, SHORT_WORD), np.int64)
         self.priorities, self.checkpoint = table.priorities, checkpoint
 
     cdef inline int64_t merge_one_of(
@@ -174,13 +179,18 @@ cdef class Tournament:
         cdef int64_t at, rank, absorbed, needed = 0
         cdef Symbol* left
         cdef Symbol* right
-        self.size = size
+        # With a power of two, all leaves are equally deep, and the processor can guess how deep.
+        self.size, self.leaves = size, size if size > SHORT_WORD else 1
+        while self.leaves < size:
+            self.leaves *= 2
+        for at in range(size, self.leaves):
+            self.tree[self.leaves + at] = NO_MERGE
         for at in range(size):
             left = &self.symbols[at]
             left.before, left.after, left.joined_at = at - 1, at + 1, 0
-            self.tree[size + at] = self.leaf(at)
+            self.tree[self.leaves + at] = self.leaf(at)
             self.checkpoint.spend(1)
-        for at in range(size - 1, 0, -1):
+        for at in range(self.leaves - 1, 0, -1):
             self.tree[at] = min(self.tree[2 * at], self.tree[2 * at + 1])
             self.checkpoint.spend(1)
         while size and self.tree[1] != NO_MERGE:
@@ -219,7 +229,7 @@ cdef class Tournament:
 
     cdef inline void replay(self, int64_t at, int64_t entry) noexcept nogil:
         """Set a symbol's leaf, and the entries above it."""
-        at += self.size
+        at += self.leaves
         self.tree[at] = entry
         while at > 1:
             entry = min(entry, self.tree[at ^ 1])

@@ -1,8 +1,9 @@
 """The trainer of BPE and WordPiece. A round touches only its pair's occurrences.
 
 Invariants:
-- There is a node for each position. One where a token starts names the pair that starts there.
-  Any other, and that of a word's last token, has the pair NONE.
+- There is a node for each position. One where a token starts names the pair that starts there, or
+  NONE if the token ends its word. Any other has a number below NONE. At a token's last position,
+  that is NONE minus the distance to its start, which is how the token before another is found.
 - A pair's positions are a stretch of `occurrences`, in rising order. All are written in the round
   that creates the pair, so its count never rises after that. A position is not taken out when its
   node comes to name another pair, but is *stale* from then on.
@@ -18,8 +19,7 @@ into X absorbs 1 and 3. At position 0, a new pair (X, a) starts; the merge at 2 
 
 cdef struct Node:
     int32_t pair
-    int32_t before  # where the token before it starts, or NONE
-    int32_t word
+    int32_t weight  # its word's count. If that is too large, NONE minus the word's number
 
 cdef struct Pair:
     int64_t count
@@ -58,9 +58,8 @@ cdef enum:
     TOO_RARE = -2  # in place of a winner
     ROUND_COST = 8  # what a round itself takes from the budget
     FLOOR_DIVISOR = 3
-    # For how many occurrences the nodes, and then their pairs, are asked for ahead of their use.
-    NODES_AHEAD = 128
-    PAIRS_AHEAD = 12
+    OCCURRENCES_AT_ONCE = 16
+    PAIRS_AHEAD = 12  # for how many positions step 0 asks for the pairs ahead of their use
     USUAL_SPAN = 3  # the bytes of a Chinese character, or a short token of English
     CACHED_PAIRS = 1 << 15  # with more pairs of base symbols, step 0 asks for them ahead too
 
@@ -187,6 +186,7 @@ cdef class MergeTrainer:
     ) except -1 nogil:
         """Make the nodes, and count the pairs of base symbols."""
         cdef int64_t word, at, start, last, number, weight
+        cdef int32_t stored
         cdef double total = 0
         for word in range(self.weights.shape[0]):
             start, last, weight = offsets[word], offsets[word + 1] - 1, self.weights[word]
@@ -194,6 +194,7 @@ cdef class MergeTrainer:
             if weight < 1 or total > 0.75 * INT64_MAX:
                 with gil:
                     require(False, "the counts must be positive, and fit in 64 bits together")
+            stored = weight if weight <= INT32_MAX else NONE - word
             for at in range(start, last + 1):
                 number = NONE
                 if self.pair_count > CACHED_PAIRS and at + 2 * PAIRS_AHEAD < ids.shape[0]:
@@ -206,7 +207,7 @@ cdef class MergeTrainer:
                         self.pair_count += 1
                     self.pairs[number].count += weight
                     self.pairs[number].stop += 1
-                self.nodes[at] = Node(number, at - 1 if at > start else NONE, word)
+                self.nodes[at] = Node(number, stored)
                 self.tokens.tokens[ids[at]].uses += weight
                 if self.keeps_steps:
                     self.joined_at[at] = NEVER if at > start else WORD_START
@@ -286,9 +287,8 @@ cdef class MergeTrainer:
         cdef Pair pair
         if winner != NONE:
             pair = self.pairs[winner]  # a copy, of how it was before the merge
-            self.drop_stale(winner, token.span)
-            self.reserve(self.pairs[winner].stop - pair.start)
-            self.budget -= self.pairs[winner].stop - pair.start
+            self.reserve(pair.stop - pair.start)
+            self.budget -= pair.stop - pair.start
             row.replaced = token.uses = self.merge(winner)
             self.tokens.tokens[pair.left].uses -= token.uses
             self.tokens.tokens[pair.right].uses -= token.uses
@@ -412,67 +412,71 @@ cdef class MergeTrainer:
 
     # Merging
 
-    cdef int drop_stale(self, int64_t number, int64_t span) except -1 nogil:
-        """This also brings the nodes that the merge will need into the cache."""
-        cdef Pair* pair = &self.pairs[number]
-        cdef int64_t kept = pair.start, low = pair.start, high, item, at
-        while low < pair.stop:
-            high = min(low + NODES_AHEAD, pair.stop)
-            for item in range(low, high):
-                self.expect_nodes(self.occurrences[item], span)
+    cdef int64_t merge(self, int64_t winner) except -1 nogil:
+        """Replace a pair everywhere. Return how often, by the words' counts.
+
+        It goes in batches, so that memory can be asked for well ahead of its use: first a batch's
+        nodes, and then, for those that are not stale, the pairs beside them.
+        """
+        cdef int64_t low = self.pairs[winner].start, stop = self.pairs[winner].stop
+        cdef int64_t left_span = self.tokens.tokens[self.pairs[winner].left].span, replaced = 0
+        cdef int64_t span = self.tokens.tokens[self.tokens.size - 1].span, high, kept, item, at
+        self.pending_count = 0
+        for item in range(low, min(low + OCCURRENCES_AT_ONCE, stop)):
+            self.expect_nodes(self.occurrences[item], span)
+        while low < stop:
+            high, kept = min(low + OCCURRENCES_AT_ONCE, stop), low
             for item in range(low, high):
                 at = self.occurrences[kept] = self.occurrences[item]
-                kept += self.nodes[at].pair == number
-            self.checkpoint.spend(high - low)
+                kept += self.nodes[at].pair == winner
+            for item in range(low, kept):
+                self.expect_neighbours(self.occurrences[item], left_span)
+            for item in range(high, min(high + OCCURRENCES_AT_ONCE, stop)):
+                self.expect_nodes(self.occurrences[item], span)
+            for item in range(low, kept):
+                # In `aaa`, the second occurrence of (a, a) is gone once the first is merged.
+                if self.nodes[self.occurrences[item]].pair == winner:
+                    replaced += self.merge_at(self.occurrences[item], left_span)
+            self.checkpoint.spend(2 * (high - low))
             low = high
-        pair.stop = kept
-        return 0
-
-    cdef int64_t merge(self, int64_t winner) except -1 nogil:
-        """Replace a pair everywhere. Return how often, by the words' counts."""
-        cdef int64_t start = self.pairs[winner].start, stop = self.pairs[winner].stop, item
-        cdef int64_t left_span = self.tokens.tokens[self.pairs[winner].left].span, replaced = 0
-        cdef int64_t span = self.tokens.tokens[self.tokens.size - 1].span
-        self.pending_count = 0
-        for item in range(start - PAIRS_AHEAD, stop):
-            if start <= item + NODES_AHEAD < stop:  # a common pair's nodes have left the cache
-                self.expect_nodes(self.occurrences[item + NODES_AHEAD], span)
-            if item + PAIRS_AHEAD < stop:
-                self.expect_neighbours(self.occurrences[item + PAIRS_AHEAD], left_span)
-            # In `aaa`, the second occurrence of (a, a) is gone once the first is merged.
-            if item >= start and self.nodes[self.occurrences[item]].pair == winner:
-                replaced += self.merge_at(self.occurrences[item], left_span)
-                self.checkpoint.spend(2)
         return replaced
 
     cdef inline void expect_nodes(self, int64_t at, int64_t span) noexcept nogil:
-        """Ask for an occurrence, the token after it, and about where the one before it starts."""
+        """Ask for the end of an occurrence, and for about where the token before it starts."""
         prefetch(&self.nodes[at] - USUAL_SPAN)
-        prefetch(&self.nodes[at])
-        prefetch(&self.nodes[at] + span)
+        prefetch(&self.nodes[at] + span - 1)
 
     cdef inline void expect_neighbours(self, int64_t at, int64_t left_span) noexcept nogil:
-        prefetch(&self.weights[self.nodes[at].word])
         prefetch(&self.pairs[0] + self.nodes[at + left_span].pair)
-        prefetch(&self.pairs[0] + self.nodes[max(self.nodes[at].before, 0)].pair)
+        prefetch(&self.pairs[0] + self.nodes[self.start_before(at)].pair)
+
+    cdef inline int64_t start_before(self, int64_t at) noexcept nogil:
+        """Return where the token before this one starts. It may be the last of another word.
+
+        The first position has none before it, and gets the last token of the last word.
+        """
+        at = (at if at else self.nodes.shape[0]) - 1
+        return at + min(self.nodes[at].pair - NONE, 0)
 
     cdef inline int64_t merge_at(self, int64_t at, int64_t left_span) noexcept nogil:
         """Join the two tokens at this position, and return their word's count."""
         cdef Node* node = &self.nodes[at]
         cdef Node* absorbed = &self.nodes[at + left_span]
-        cdef int32_t new = self.tokens.size - 1, following = absorbed.pair, preceding, id
-        cdef int64_t weight = self.weights[node.word]
+        cdef int32_t new = self.tokens.size - 1, following = absorbed.pair, id
+        cdef int64_t before = self.start_before(at), span = self.tokens.tokens[new].span
+        cdef int64_t weight = node.weight if node.weight > 0 else self.weights[NONE - node.weight]
+        cdef int32_t preceding = self.nodes[before].pair
         cdef Token* neighbour
         self.lower(node.pair, weight)
-        node.pair = absorbed.pair = NONE
-        if node.before != NONE:
-            preceding = self.nodes[node.before].pair
+        node.pair, absorbed.pair = NONE, NONE - left_span
+        self.nodes[at + span - 1].pair = NONE - (span - 1)
+        if preceding != NONE:
             self.lower(preceding, weight)
             id = self.pairs[preceding].left
             neighbour = &self.tokens.tokens[id]
             if neighbour.as_left < self.first_new_pair:
                 neighbour.as_left = self.new_pair(id, new)
-            self.add_occurrence(node.before, neighbour.as_left, weight)
+            self.add_occurrence(before, neighbour.as_left, weight)
         if following != NONE:
             self.lower(following, weight)
             id = self.pairs[following].right
@@ -480,7 +484,6 @@ cdef class MergeTrainer:
             if neighbour.as_right < self.first_new_pair:
                 neighbour.as_right = self.new_pair(new, id)
             self.add_occurrence(at, neighbour.as_right, weight)
-            self.nodes[at + self.tokens.tokens[new].span].before = at
         if self.keeps_steps:
             self.joined_at[at + left_span] = self.round
         return weight

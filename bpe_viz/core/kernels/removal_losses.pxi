@@ -2,13 +2,19 @@
 
 Invariants, for the word at hand, with places counted from its start:
 - `places[i].total` is the score of the best path to place i, and `last` is that path's last token.
-- `following` leads from a place to the next one that has the same last token.
+  `lead` is how far it is ahead of the best path that ends in another token.
+- `reach` is the furthest place whose best path goes through this one. On the word's own best path,
+  that is the word's end.
+- A place *matters* if it is on that path, or if its reach comes within a token's length of a later
+  place that matters and has the same last token. Losing any other place never reaches the path.
 
-Removing a token changes nothing before the first place where it is a last token. From there on,
-`lost` is how much worse the best path to a place gets. Once that has been the same for as many
-places as the longest token has characters, it stays so until the token is next a last token, and
-the search jumps there. So a long word costs time only around the token's occurrences. No later
-place can lose less than that settled amount, so one whose own path loses no more keeps that path.
+A search starts at a place that matters, and goes on without that place's last token. `lost` is how
+much worse the best path to each place gets. Once that has been the same for as many places as the
+longest token has characters, it stays so until the token next matters, and the search ends. A
+token's loss is the sum over its searches, so a long word costs time only around the token's uses.
+
+No place can lose less than the least of those just before it, which is the `floor`. So a path that
+loses no more than the floor and its lead is still the best, and the others need not be tried.
 
 For example, with a: -2, b: -2 and ab: -3, the best path through `abab` scores -6. Without `ab`,
 1 is lost at the places 2 and 3, and 2 at place 4, so the removal loss of `ab` is 2.
@@ -16,22 +22,16 @@ For example, with a: -2, b: -2 and ab: -3, the best path through `abab` scores -
 
 cdef struct Place:
     int64_t total
+    int64_t lead
     int64_t lost
     int32_t last
-    int32_t following
+    int32_t reach  # NONE, once the place is known not to matter
 
-cdef struct Seen:  # what is known about a token
-    int32_t met_in  # the last word in which it was a last token
-    int32_t first_met_at  # the first such place in that word
-    int32_t weighed_in  # the last word for which its loss has been added
+cdef extern from *:
+    const int64_t NO_PATH "(INT64_MIN + 1)"  # lower than any score
 
 cdef Place a_place
-cdef Seen a_seen
 cdef object PLACE = dtype_of(<Place[:1]> &a_place)
-cdef object SEEN = dtype_of(<Seen[:1]> &a_seen)
-
-cdef enum:
-    PLACES_AROUND = 6  # a search reads about this far back, and twice as far on
 
 
 def removal_losses(Chains ending not None, bint second_half, report):
@@ -49,7 +49,8 @@ def removal_losses(Chains ending not None, bint second_half, report):
     with nogil:
         for word in range(first_word, stop_word):
             weigher.find_path(word)
-            weigher.weigh_path(word, 1 - second_half if word == middle else NONE)
+            weigher.find_what_matters()
+            weigher.weigh(word, 1 - second_half if word == middle else NONE)
     return weigher.uses.base, weigher.losses.base
 
 
@@ -60,9 +61,9 @@ cdef class PathWeigher:
     cdef Checkpoint checkpoint
     cdef int64_t widest  # the length of the longest token that is kept
     cdef int64_t start, length  # of the word at hand
-    cdef int64_t settled, resumed  # `settled` stands for `lost` at the places before `resumed`
     cdef Place[::1] places
-    cdef Seen[::1] seen
+    # By token, as positions of the text, so that what an earlier word has left is told apart.
+    cdef int32_t[::1] next_mattering, searched_until
     cdef int64_t[::1] uses, losses
 
     def __cinit__(self, Chains ending, Checkpoint checkpoint):
@@ -73,95 +74,98 @@ cdef class PathWeigher:
                 self.widest = max(self.widest, ending.links[token].length)
         for word in range(ending.text.words):
             longest_word = max(longest_word, ending.text.length_of(word))
-        self.places, self.seen = np.empty(longest_word + 1, PLACE), np.full(tokens, NONE, SEEN)
+        self.places = np.empty(longest_word + 1, PLACE)
+        self.next_mattering, self.searched_until = np.zeros((2, tokens), np.int32)
         self.uses, self.losses = np.zeros(tokens, np.int64), np.zeros(tokens, np.int64)
 
     cdef int find_path(self, int64_t word) except -1 nogil:
         """Viterbi. A chain starts with its longest token, which so wins a tie."""
-        cdef int64_t end, total, best
+        cdef int64_t end, total, best, second
         cdef int32_t token, last
         cdef Link* link
-        cdef Seen* seen
         self.start, self.length = self.ending.text.start_of(word), self.ending.text.length_of(word)
         self.places[0].total = 0
         for end in range(1, self.length + 1):
-            token, best, last = self.ending.first(self.start + end), INT64_MIN, NONE
+            token, last = self.ending.first(self.start + end), NONE
+            best = second = NO_PATH
             while token != NONE:
                 link = &self.ending.links[token]
                 total = self.places[end - link.length].total + link.score
+                second = max(second, min(best, total))
                 best, last = max(best, total), token if total > best else last
                 token = link.shorter
                 self.checkpoint.spend(1)
             if last == NONE:
                 with gil:
                     require(False, "a character has no token")
-            self.places[end].total, self.places[end].last = best, last
-        for end in range(self.length, 0, -1):
-            seen = &self.seen[self.places[end].last]
-            self.places[end].following = seen.first_met_at if seen.met_in == word else INT32_MAX
-            seen.met_in, seen.first_met_at = word, end
-            self.checkpoint.spend(1)
+            self.places[end] = Place(best, best - second, 0, last, end)
         return 0
 
-    cdef int weigh_path(self, int64_t word, int skipped) except -1 nogil:
-        """It leaves out the tokens whose lowest bit is `skipped`, unless that is NONE."""
-        cdef int64_t end = self.length, count = self.ending.text.counts[word]
-        cdef int32_t token, length
-        while end:
-            token = self.places[end].last
-            length = self.ending.links[token].length
-            end -= length
-            self.checkpoint.spend(1)
-            if token & 1 == skipped:
-                continue
-            self.uses[token] += count
-            if length > 1 and self.seen[token].weighed_in != word:
-                self.seen[token].weighed_in = word
-                self.losses[token] += count * self.loss_without(token)
-        return 0
-
-    cdef int64_t loss_without(self, int32_t without) except? -1 nogil:
-        cdef int64_t end = self.seen[without].first_met_at, upcoming = end
-        cdef int64_t latest = 0, steady = 0
+    cdef int find_what_matters(self) except -1 nogil:
+        cdef int64_t end, following
         cdef Place* place
-        self.settled, self.resumed = 0, end
-        while end <= self.length:
+        cdef Place* before
+        for end in range(self.length, 0, -1):
             place = &self.places[end]
-            if end == upcoming:
-                upcoming = place.following
-                self.expect(upcoming)
-            place.lost = self.lost_at(end - self.ending.links[place.last].length)
-            if place.last == without or place.lost != self.settled:
-                place.lost = place.total - self.best_without(without, end)
+            before = &self.places[end - self.ending.links[place.last].length]
+            before.reach = max(before.reach, place.reach)
+            following = self.next_mattering[place.last] - self.start
+            if place.reach == self.length or 0 < following <= place.reach + self.widest:
+                self.next_mattering[place.last] = self.start + end
+            else:
+                place.reach = NONE
+            self.checkpoint.spend(1)
+        return 0
+
+    cdef int weigh(self, int64_t word, int skipped) except -1 nogil:
+        """It leaves out the tokens whose lowest bit is `skipped`, unless that is NONE."""
+        cdef int64_t end, count = self.ending.text.counts[word]
+        cdef int32_t token
+        for end in range(1, self.length + 1):
+            token = self.places[end].last
+            self.checkpoint.spend(1)
+            if self.places[end].reach == NONE or token & 1 == skipped:
+                continue
+            if self.places[end].reach == self.length:
+                self.uses[token] += count
+            if self.ending.links[token].length > 1:
+                if self.searched_until[token] < self.start + end:
+                    self.losses[token] += count * self.search(token, end)
+        return 0
+
+    cdef int64_t search(self, int32_t without, int64_t first) except? -1 nogil:
+        """Return what is lost, from the place `first` until that has settled."""
+        cdef int64_t end = first, latest = 0, steady = 0, parent, lost
+        cdef int64_t floor = 0, next_floor = INT64_MAX, floor_due = first + self.widest
+        cdef Place* place
+        while end <= self.length and steady < self.widest:
+            if end == floor_due:
+                floor, next_floor, floor_due = next_floor, INT64_MAX, end + self.widest
+            place = &self.places[end]
+            parent = end - self.ending.links[place.last].length
+            lost = self.places[parent].lost if parent >= first else 0
+            if place.last == without or lost - floor > place.lead:
+                lost = place.total - self.best_without(without, first, end)
+            place.lost, next_floor = lost, min(next_floor, lost)
             steady, latest = steady + 1 if place.lost == latest else 1, place.lost
             end += 1
-            if steady >= self.widest:
-                self.settled, self.resumed, end = latest, upcoming, upcoming
             self.checkpoint.spend(1)
+        self.searched_until[without] = self.start + end - 1
         return latest
 
-    cdef inline int64_t lost_at(self, int64_t place) noexcept nogil:
-        cdef int64_t lost = self.places[place].lost
-        return lost if place >= self.resumed else self.settled
-
-    cdef inline int64_t best_without(self, int32_t without, int64_t end) except? -1 nogil:
+    cdef inline int64_t best_without(
+        self, int32_t without, int64_t first, int64_t end
+    ) except? -1 nogil:
         """Return the score of the best path to this place that does not use this token."""
         cdef int32_t token = self.ending.first(self.start + end)
-        cdef int64_t best = INT64_MIN, start, total
+        cdef int64_t best = INT64_MIN, total, lost
         cdef Link* link
         while token != NONE:
             link = &self.ending.links[token]
-            start = end - link.length
-            total = self.places[start].total - self.lost_at(start) + link.score
+            lost = self.places[end - link.length].lost
+            total = self.places[end - link.length].total + link.score
+            total -= lost if end - link.length >= first else 0
             best = max(best, INT64_MIN if token == without else total)
             token = link.shorter
             self.checkpoint.spend(1)
         return best
-
-    cdef inline void expect(self, int64_t place) noexcept nogil:
-        """Ask for the places around one that the search will jump to."""
-        cdef int64_t near
-        if place <= self.length:
-            prefetch(&self.ending.longest[self.start + place])
-            for near in range(place - PLACES_AROUND, place + 2 * PLACES_AROUND, 2):
-                prefetch(&self.places[0] + near)

@@ -312,9 +312,18 @@ cdef class Scanner:
             at += MARK_SIZE
             if self.split == MARKS:
                 break
-        while self.kinds[at] and not self.is_mark(at):
+        cdef uint64_t text, kinds, stops
+        while True:  # a group at a time, up to the text's end or a byte that may begin a mark
+            text = group_ending_at(&self.text[at + GROUP - 1])
+            kinds = group_ending_at(&self.kinds[at + GROUP - 1])
+            stops = bytes_with(text ^ 0xE2 * LOW_BITS, 0xFF) & bytes_with(kinds, 0xFF) ^ HIGH_BITS
+            if not stops:
+                at += GROUP
+                continue
+            at += trailing_zeros(stops) >> 3
+            if not self.kinds[at] or self.is_mark(at):
+                return at
             at += 1
-        return at
 
     cdef int64_t superword_end(self, int64_t at) noexcept nogil:
         """This pattern matches only what interrupts a text. All up to its next match is a word."""

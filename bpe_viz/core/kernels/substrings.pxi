@@ -36,6 +36,7 @@ SUBSTRING = dtype_of(<Substring[:1]> &a_substring)
 cdef enum:
     DIGIT_SCRIPT = -2
     STARTS_AHEAD = 16  # for how many starts the slots are asked for ahead of their use
+    CACHED_SUBSTRINGS = 1 << 13  # with fewer, that is not needed
 
 
 @cython.final
@@ -105,51 +106,47 @@ cdef class SubstringCounter:
                         self.size += 1
                     self.checkpoint.spend(1 + length // 4)
 
-    def __len__(self):
-        """Return how many starts are left."""
-        return self.size
+    def count_longer(self, const uint8_t[::1] is_promising):
+        """Grow the substrings that are worth it by one character. Return those by their numbers.
 
-    def count_longer(self):
-        """Go on to the next length, and return its substrings by their numbers."""
-        cdef int64_t room = min(self.size, self.substrings * self.text.alphabet), item, number
+        At first there is one substring, the empty one.
+        """
+        require(is_promising.shape[0] == self.substrings, "each substring needs a verdict")
+        with nogil:
+            self.keep(is_promising)
+        cdef int64_t size = self.size, length = self.length, item, number
+        cdef int64_t room = min(size, self.substrings * self.text.alphabet)
         cdef KeyMap numbers = KeyMap(min(room, self.substrings))
-        cdef Start* start
         result = np.zeros(room, SUBSTRING)
         cdef Substring[::1] found = result
+        # Unlike fields, these need not be read again after every write.
+        cdef Start[::1] starts = self.starts
+        cdef const int32_t[::1] codes = self.text.codes
+        cdef const int64_t[::1] counts = self.text.counts
+        cdef Start start
         with nogil:
-            for item in range(self.size):
-                if item + STARTS_AHEAD < self.size:
-                    numbers.expect(self.longer_key(item + STARTS_AHEAD))
+            for item in range(size):
+                if numbers.size > CACHED_SUBSTRINGS and item + STARTS_AHEAD < size:
+                    start = starts[item + STARTS_AHEAD]
+                    numbers.expect(pair_key(start.substring, codes[start.position + length]))
                 numbers.reserve(1, self.checkpoint)
-                number, start = numbers.number(self.longer_key(item)), &self.starts[item]
-                start.substring = number
-                found[number].start, found[number].length = start.position, self.length + 1
-                found[number].count += self.text.counts[start.word]
+                start = starts[item]
+                number = numbers.number(pair_key(start.substring, codes[start.position + length]))
+                starts[item].substring = number
+                found[number].start, found[number].length = start.position, length + 1
+                found[number].count += counts[start.word]
                 self.checkpoint.spend(2)
-            self.length, self.substrings = self.length + 1, numbers.size
-            self.drop_finished()
+            self.length, self.substrings = length + 1, numbers.size
         return result[: numbers.size]
 
-    cdef inline uint64_t longer_key(self, int64_t item) noexcept nogil:
-        cdef Start* start = &self.starts[item]
-        return pair_key(start.substring, self.text.codes[start.position + self.length])
-
-    cdef int drop_finished(self) except -1 nogil:
+    cdef int keep(self, const uint8_t[::1] is_promising) except -1 nogil:
+        """Drop the starts whose substrings cannot grow, or are not worth it."""
         cdef int64_t item, kept = 0
+        cdef Start start
         for item in range(self.size):
-            self.starts[kept] = self.starts[item]
-            kept += self.starts[item].longest > self.length
+            start = self.starts[item]
+            self.starts[kept] = start
+            kept += (start.longest > self.length) & (is_promising[start.substring] != 0)
             self.checkpoint.spend(1)
         self.size = kept
         return 0
-
-    def keep(self, const uint8_t[::1] is_promising):
-        """Drop the starts of the substrings that are not worth growing."""
-        require(is_promising.shape[0] == self.substrings, "each substring needs a verdict")
-        cdef int64_t item, kept = 0
-        with nogil:
-            for item in range(self.size):
-                self.starts[kept] = self.starts[item]
-                kept += is_promising[self.starts[item].substring] != 0
-                self.checkpoint.spend(1)
-        self.size = kept

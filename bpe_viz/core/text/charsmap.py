@@ -2,14 +2,16 @@
 
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 import regex
 
+from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support.errors import BpeVizError
+from bpe_viz.core.text.corpus import SEPARATOR
 from bpe_viz.core.text.normalizers import CLUSTERS, Prepend, Replace, ascii_table
 from bpe_viz.core.text.normalizing import Normalizer, Normalizers
 from bpe_viz.core.text.offsets import Edit, Offsets, rewritten
@@ -111,14 +113,27 @@ class SentencePieceNormalizer(Normalizer):
         normalized: bytes = self._library.normalize(data)
         return normalized.decode(errors="replace")
 
-    def normalized_lines(self, lines: list[bytes], end: bytes) -> bytes:
-        """Normalize each line on its own, and put `end` after each that is not empty then."""
-        lines = list(filter(None, lines))
-        if not self.plain_steps:
-            return end.join([*filter(None, self._library.normalize(lines)), b""])
-        prefix = b" " if self.dummy_prefix else b""
-        joined = (end + prefix).join(lines)
-        return (joined and prefix + joined + end).replace(b" ", SPACE_MARK.encode())
+    @cached_property
+    def _ascii_table(self) -> tuple[bytes, bytes] | None:
+        """What becomes of each ASCII character, unless a kept piece could shield one."""
+        if any(" " in text or not text.isprintable() for text in self.kept):
+            return None
+        alone = replace(self, dummy_prefix=False, collapses_spaces=False)
+        return ascii_table(lambda character: alone.normalized(character).replace(SPACE_MARK, " "))
+
+    def normalized_lines(self, lines: bytes) -> bytes:
+        """Normalize each line of a corpus on its own, and leave out those that are empty then.
+
+        Separators part the lines, and one follows each line of the result. This is only for the
+        two normalizers that we train with. Both put a mark before a line, and the one with a table
+        collapses spaces and changes each ASCII character by itself.
+        """
+        if not self.charsmap:
+            return compiled.mark_lines(lines, False, None)
+        if self._ascii_table and lines.translate(None, SEPARATOR).isascii():
+            return compiled.mark_lines(lines.translate(*self._ascii_table), True, None)
+        normalized = self._library.normalize(list(filter(None, lines.split(SEPARATOR))))
+        return SEPARATOR.join([*filter(None, normalized), b""])
 
     def added_token(self, text: str) -> str:
         return text

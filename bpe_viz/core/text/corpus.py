@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+import numpy as np
+
 from bpe_viz.core.support.errors import BpeVizError
 
 # Stands between documents, and later in place of special tokens. UTF-8 never has this byte.
@@ -43,6 +45,11 @@ class Language:
     name: str
     corpus: Corpus
     side: Corpus
+
+
+def separators_in(data: bytes) -> int:
+    """Count them with numpy, which does that several times as fast as `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(SEPARATOR)))
 
 
 def strict_utf8(text: str) -> bytes:

@@ -1,10 +1,12 @@
 """The first stage: cutting special tokens out of a text."""
 
 import heapq
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import Literal, NamedTuple, TypeAlias
 
 import regex
@@ -115,9 +117,15 @@ class Finder:
     def _pattern(self) -> regex.Pattern[str]:
         return longest_first(tuple(self.by_text))
 
+    @cached_property
+    def _shared_start(self) -> re.Pattern[str]:
+        """Tokens mostly begin alike, and `re` gets to the first such place sooner than `regex`."""
+        shared = takewhile(lambda column: len(set(column)) == 1, zip(*self.by_text, strict=False))
+        return re.compile(re.escape("".join(column[0] for column in shared)))
+
     def _found(self, text: str) -> Iterator[Section]:
-        done = 0
-        for match in self._pattern.finditer(text):
+        done, first = 0, self._shared_start.search(text)
+        for match in self._pattern.finditer(text, first.start()) if first else ():
             # As in tokenizers, a token is found even in whitespace that the last one swallowed.
             special, (start, end) = self.by_text[match[0]], match.span()
             if special.lstrip and (space := _SPACE_BEFORE.match(text, done, max(done, start))):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.text.specials import Special
 from bpe_viz.core.text.spelling import BYTE_NAMES, GPT2_BYTE_ORDER
@@ -66,6 +67,7 @@ def extended(
     merges, ends = list(start.merges), set(start.model.word_ends)
     text = sum(map(len, tokens.values()))
     prefix = len(start.model.prefix)
+    check_size(first + len(pairs) if pairs else 0, 0)
     for id, (left, right) in enumerate(pairs, first):
         try:
             first_half, second_half = tokens[left], tokens[right]
@@ -74,7 +76,8 @@ def extended(
                 f"Merge {len(merges) + 1:,} uses a token that no earlier one made."
             ) from None
         text += len(first_half) + len(second_half)
-        check_size(id + 1, text)
+        if text > limits.TOKEN_TEXT:  # each merge can double it, so it is not left to the end
+            check_size(0, text)
         tokens[id] = first_half + second_half[prefix:]
         merges.append((left, right, id))
         if right in ends:

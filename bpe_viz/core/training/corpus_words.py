@@ -52,7 +52,7 @@ def _rows(corpus: Corpus, settings: Settings, lines: Sentences | None) -> Iterat
     specials = longest_first(tuple(settings.specials)) if settings.specials else None
     for word, count in corpus.table or ():
         if lines:
-            parts = [lines.of_lines([word.encode()]).removesuffix(SEPARATOR).decode()]
+            parts = [lines.of_lines(word.encode()).removesuffix(SEPARATOR).decode()]
         else:
             parts = list(map(normalizer.normalized, specials.split(word) if specials else [word]))
         yield from ((piece, count) for part in parts for piece in splitter.words(part))

@@ -95,7 +95,7 @@ REFUSED = {
         b"a", int32s(0), int32s(1), lambda *_: (b"", int64s(0)), None
     ),
     "unsorted tokens": lambda: compiled.Trie(b"ba", int64s(0, 1, 2), int32s(0, 1), None),
-    "a piece without a score": lambda: compiled.last_cuts(b"a", int64s(0, 1), np.zeros(0), None),
+    "a piece without a score": lambda: compiled.last_halves(b"a", int64s(0, 1), np.zeros(0), None),
     "too few priorities": lambda: compiled.MergeTable([(0, 0, 1), (1, 1, 2)], None, [0]),
     "too few scores": lambda: compiled.BestPaths(trie(), np.zeros(0), 0, "plamo", ()),
     "too few fallback tokens": lambda: compiled.BestPaths(trie(), np.zeros(1), 0, "plamo", [1]),

@@ -45,6 +45,7 @@ def chains(starting):
 
 KERNELS = {
     "split": lambda r: compiled.split_words(TEXT * 4, CLASSES, "gpt2", None, False, r),
+    "mark lines": lambda r: compiled.mark_lines(TEXT * 4, False, r),
     "count": lambda r: compiled.WordTable().add(TEXT, EACH[:-1], EACH[1:], None, r),
     "characters": lambda r: compiled.count_characters(TEXT, WHOLE, ONCE, r),
     "clusters": lambda r: compiled.find_clusters(TEXT * 4, CLASSES, r),
@@ -57,7 +58,7 @@ KERNELS = {
     "join pieces": lambda r: compiled.join_pieces(IDS, WHOLE, IDS[:1], np.arange(2), r),
     "savings": lambda r: MERGES.savings(IDS, WHOLE, ONCE, 1, r),
     "recover merges": lambda r: compiled.recover_merges(TEXT, WHOLE, r),
-    "last cuts": lambda r: compiled.last_cuts(TEXT, WHOLE, SUMS[:1], r),
+    "last halves": lambda r: compiled.last_halves(TEXT, WHOLE, SUMS[:1], r),
     "trie": lambda r: compiled.Trie(TEXT, WHOLE, IDS[:1], r),
     "longest match": lambda r: TRIE.longest_matches(TEXT, WHOLE, b"", SIZE, 0, r),
     "best path": lambda r: compiled.BestPaths(TRIE, SUMS[:1], 0, "sentencepiece", ()).encode(

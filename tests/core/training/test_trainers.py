@@ -165,3 +165,14 @@ def test_a_run_without_its_steps_has_the_same_rounds(text, settings):
     assert (bare.record.rounds.tolist(), bare.stop) == (whole.record.rounds.tolist(), whole.stop)
     assert bare.vocabulary.tokens == whole.vocabulary.tokens
     assert len(bare.record.log.pair) == 0
+
+
+def test_counts_beyond_32_bits_merge_as_small_ones_do():
+    def rounds(scale):
+        counts = {"hug": 7 * scale, "pug": 2 * scale, "hugs": 3 * scale, "bun": scale}
+        history = train_corpus(Corpus.of_counts(counts.items()), Settings(min_count=1))
+        return history.vocabulary.merges, [
+            count / scale for count in history.vocabulary.model.counts
+        ]
+
+    assert rounds(1) == rounds(2**30) == rounds(2**40)

@@ -69,7 +69,9 @@ def test_the_twins_agree(corpus, rules):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("longest", [2, 3, 16])
-@pytest.mark.parametrize("parts", [["a", "b"], ["a"], ["ab", "aab", "c", "dd", "a" * 20]])
+@pytest.mark.parametrize(
+    "parts", [["a", "b"], ["a"], list("acgt"), ["ab", "aab", "c", "dd", "a" * 20]]
+)
 def test_the_twins_agree_on_a_long_word(parts, longest):
     word = "".join(random.Random(longest).choices(parts, k=400))[:500]
     rules = unigram("characters", split="none", merges=6, max_token_length=longest)

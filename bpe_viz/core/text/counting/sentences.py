@@ -9,7 +9,7 @@ import regex
 
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.charsmap import SentencePieceNormalizer
-from bpe_viz.core.text.corpus import SEPARATOR
+from bpe_viz.core.text.corpus import SEPARATOR, separators_in
 from bpe_viz.core.text.counting.blocks import slices
 from bpe_viz.core.text.normalizing import Normalizers
 
@@ -43,41 +43,43 @@ class Sentences:
             if count
         )
 
-    def _not_skipped(self, lines: list[bytes]) -> list[bytes]:
-        if self._longest is None:
-            return lines
-        short = [line for line in lines if len(line) <= self._longest]
+    def _not_skipped(self, lines: list[bytes], longest: int) -> list[bytes]:
+        short = [line for line in lines if len(line) <= longest]
         kept = [line for line in short if _RESERVED_CHARACTER not in line]
-        self._skipped[f"of over {self._longest:,} bytes"] += len(lines) - len(short)
+        self._skipped[f"of over {longest:,} bytes"] += len(lines) - len(short)
         self._skipped["with the character ▅"] += len(short) - len(kept)
         return kept
 
-    def of_lines(self, lines: list[bytes]) -> bytes:
-        """Return the normalized lines, with a separator after each."""
-        kept = self._not_skipped(lines)
-        self.text_bytes += sum(map(len, kept))
+    def of_lines(self, lines: bytes) -> bytes:
+        """Normalize lines that separators part. Each line of the result has one after it."""
+        if self._longest is not None:
+            lines = SEPARATOR.join(self._not_skipped(lines.split(SEPARATOR), self._longest))
+        self.text_bytes += len(lines) - separators_in(lines)
         if self._first.steps:
-            kept = [self._first.normalized(line.decode()).encode() for line in kept]
-        marked = self._last.normalized_lines(kept, SEPARATOR)
-        return self._reserved.sub(BLANK.encode(), marked)
+            texts = (self._first.normalized(line.decode()) for line in lines.split(SEPARATOR))
+            lines = SEPARATOR.join(map(str.encode, texts))
+        return self._reserved.sub(BLANK.encode(), self._last.normalized_lines(lines))
 
-    def _lines_in(self, piece: bytes) -> list[bytes]:
-        """Cut at line ends. A line that fills the piece is cut at a space, to keep calls short."""
-        lines = piece.replace(SEPARATOR, b"\n").split(b"\n")
-        if len(lines) == 1 and len(piece) == _SLICE and self._longest is None:
+    def _cut(self, piece: bytes) -> tuple[bytes, bytes, bytes]:
+        """Cut at the last line end, as `partition` does.
+
+        A line that fills the piece is cut at a space, to keep calls short.
+        """
+        parts = piece.replace(b"\n", SEPARATOR).rpartition(SEPARATOR)
+        if not parts[1] and len(piece) == _SLICE and self._longest is None:
             text = piece.decode(errors="surrogateescape")
             if space := _LAST_SPACE_BETWEEN_WORDS.search(text):
                 self.text_bytes += 1
-                halves = text[: space.start()], text[space.end() :]
-                return [half.encode(errors="surrogateescape") for half in halves]
-        return lines
+                at = len(text[: space.start()].encode(errors="surrogateescape"))
+                return piece[:at], SEPARATOR, piece[at + 1 :]
+        return parts
 
     def of_blocks(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
         begun: list[bytes] = []  # the pieces of a line that has not ended yet
         for piece in slices(blocks, _SLICE):
-            *lines, rest = self._lines_in(piece)
-            if lines:
-                lines[0], begun = b"".join([*begun, lines[0]]), []
+            lines, end, rest = self._cut(piece)
+            if end:
+                lines, begun = b"".join([*begun, lines]), []
             begun.append(rest)
             yield self.of_lines(lines)
-        yield self.of_lines([b"".join(begun)])
+        yield self.of_lines(b"".join(begun))

@@ -13,7 +13,7 @@ from bpe_viz.core.support import limits
 from bpe_viz.core.support.arrays import Array, offsets_of, with_room
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
-from bpe_viz.core.text.corpus import SEPARATOR, Corpus
+from bpe_viz.core.text.corpus import SEPARATOR, Corpus, separators_in
 from bpe_viz.core.text.counting.blocks import cut_safely, separate, word_cuts
 from bpe_viz.core.text.counting.normalized_blocks import normalized_blocks
 from bpe_viz.core.text.counting.scanning import count_blocks
@@ -47,7 +47,7 @@ def count_words(
         nonlocal done
         for block in blocks:
             progress.report("Counting words", min(done, corpus.size), corpus.size)
-            done += len(block) - (block.count(SEPARATOR) if SEPARATOR in block else 0)
+            done += len(block) - separators_in(block)
             yield block
 
     separators: list[int] = []

@@ -11,7 +11,7 @@ import numpy as np
 
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support import limits
-from bpe_viz.core.support.arrays import Array, offsets_of
+from bpe_viz.core.support.arrays import Array, offsets_of, with_room
 from bpe_viz.core.support.progress import ENCODING, Progress
 from bpe_viz.core.text.counting.blocks import cut_safely, word_cuts
 from bpe_viz.core.text.counting.scanning import scanned
@@ -54,17 +54,20 @@ class WordEncoder:
             known = self._idle.pop()
         except IndexError:
             known = compiled.Rewriter(_SEPARATOR_ID)
-        encoded, done = bytearray(), 0
+        ids: Array = np.empty(len(text) // 2, _ID)  # enough for most texts
+        size = done = 0
         for block, starts, ends in self._words(text, progress):
             if done:
                 progress.report(ENCODING, done, len(text))
             if known.size > _MOST_REMEMBERED:
                 known = compiled.Rewriter(_SEPARATOR_ID)
-            encoded += known.rewrite(block, starts, ends, learn, progress.checkpoint).data
+            found = known.rewrite(block, starts, ends, learn, progress.checkpoint).view(_ID)
+            ids = with_room(ids, size + len(found))
+            ids[size : size + len(found)], size = found, size + len(found)
             done += len(block)
         if known.size <= _MOST_KEPT:
             self._idle.append(known)
-        ids = np.frombuffer(encoded, _ID)
+        ids = ids[:size]
         if specials:
             ids[ids < 0] = specials
         return compiled.as_list(ids, progress.checkpoint)

@@ -5,7 +5,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, count, filterfalse
+from operator import itemgetter
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -186,7 +187,7 @@ class Model(ABC):
 
     @cached_property
     def ranks(self) -> dict[Pair, int]:
-        return {(left, right): rank for rank, (left, right, _) in enumerate(self.merges)}
+        return dict(zip(map(itemgetter(0, 1), self.merges), count()))
 
     @cached_property
     def priorities(self) -> list[int]:
@@ -229,12 +230,13 @@ class Model(ABC):
     @cached_property
     def rounds(self) -> dict[int, int]:
         """The round that first makes each merged token."""
-        return {self.merges[rank][2]: rank + 1 for rank in reversed(range(len(self.merges)))}
+        made = map(itemgetter(2), reversed(self.merges))
+        return dict(zip(made, range(len(self.merges), 0, -1), strict=True))
 
     @cached_property
     def unmerged(self) -> list[int]:
         """The base symbols, and any imported tokens that no merge makes."""
-        return sorted(id for id in self.tokens if id not in self.rounds)
+        return sorted(filterfalse(self.rounds.__contains__, self.tokens))
 
     @cached_property
     def ids(self) -> dict[tuple[bytes, bool], int]:
@@ -346,7 +348,7 @@ class Model(ABC):
         ids = sorted(self.tokens)
         if step < len(self.merges):
             ids = [id for id in ids if self.has(id, step)]
-        return {id: self.tokens[id] for id in ids}
+        return dict(zip(ids, map(self.tokens.__getitem__, ids), strict=True))
 
     def prepare(self) -> None:
         """Build the look-up tables now, so that a worker does it and not the window."""

@@ -15,10 +15,9 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.tokenizer.models.symbols import Symbols
 from bpe_viz.core.tokenizer.pairs import Pair
 from bpe_viz.core.tokenizer.snapshot import check_step
-from bpe_viz.core.training.history import Stop
 from bpe_viz.core.training.merging.history import MergeHistory, Round
 from bpe_viz.core.training.merging.record import REPLACED, Record, Task
-from bpe_viz.core.training.merging.trainer import BUDGET, kernel_for, record_of
+from bpe_viz.core.training.merging.trainer import BaseTrainer, kernel_for, record_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +60,10 @@ class ParityHistory(MergeHistory):
         return super().round_as_json(number) | {"source": self.round(number).source}
 
 
-class ParityTrainer:
-    """It is driven like `Trainer`. `task` has the whole corpus, of which `languages` are parts."""
+class ParityTrainer(BaseTrainer):
+    """`task` has the whole corpus, of which `languages` are parts."""
+
+    _kernel: compiled.ParityTrainer
 
     def __init__(
         self, task: Task, languages: Sequence[Symbols], sides: Sequence[Symbols], progress: Progress
@@ -76,14 +77,6 @@ class ParityTrainer:
         self._sides = [kernel_for(replace(measuring, symbols=side), progress) for side in sides]
         self._first_lengths = [side.total for side in sides]
         self._kernel = compiled.ParityTrainer(self._languages, self._sides, self._whole)
-
-    @property
-    def rounds(self) -> int:
-        return self._kernel.finished_rounds
-
-    def advance(self) -> Stop | None:
-        reason = self._kernel.advance(BUDGET)
-        return Stop(reason) if reason else None
 
     def record(self) -> Record:
         return record_of(self._whole).up_to(self.rounds)

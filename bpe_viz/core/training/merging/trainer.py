@@ -1,5 +1,7 @@
 """The compiled merging trainer, set up from a task and read back as a record."""
 
+from abc import ABC, abstractmethod
+
 from bpe_viz.core.kernels import compiled
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.training.history import Stop
@@ -35,11 +37,10 @@ def record_of(kernel: compiled.MergeTrainer) -> Record:
     return Record(rounds, CountLog(pair, count, first, until, ends), joined_at)
 
 
-class Trainer:
+class BaseTrainer(ABC):
     """A cancel raises `Cancelled` even in the middle of a round. The earlier rounds stay true."""
 
-    def __init__(self, task: Task, progress: Progress) -> None:
-        self._kernel = kernel_for(task, progress)
+    _kernel: compiled.MergeTrainer | compiled.ParityTrainer
 
     @property
     def rounds(self) -> int:
@@ -49,6 +50,16 @@ class Trainer:
         """Train for a moment, and return the reason once there is nothing more to do."""
         reason = self._kernel.advance(BUDGET)
         return Stop(reason) if reason else None
+
+    @abstractmethod
+    def record(self) -> Record: ...
+
+
+class Trainer(BaseTrainer):
+    _kernel: compiled.MergeTrainer
+
+    def __init__(self, task: Task, progress: Progress) -> None:
+        self._kernel = kernel_for(task, progress)
 
     def record(self) -> Record:
         return record_of(self._kernel)

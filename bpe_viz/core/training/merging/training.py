@@ -28,9 +28,9 @@ from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.core.training.merging.parity import ParityHistory, ParityTrainer
 from bpe_viz.core.training.merging.record import COUNT, LEFT, RIGHT, Record, Task
 from bpe_viz.core.training.merging.start import Start, start_of
-from bpe_viz.core.training.merging.trainer import Trainer
+from bpe_viz.core.training.merging.trainer import BaseTrainer, Trainer
 
-AnyTrainer = TypeVar("AnyTrainer", Trainer, ParityTrainer)
+AnyTrainer = TypeVar("AnyTrainer", bound=BaseTrainer)
 
 FIRST_PREVIEW_SECONDS = 0.15
 _MOST_FOR_RATIO = 2**35  # symbols; beyond, the trainer could not compare scores exactly
@@ -160,7 +160,7 @@ def _run(
     return goal if stop is Stop.MERGES else stop
 
 
-def _advance(trainer: Trainer | ParityTrainer, progress: Progress) -> Stop | None:
+def _advance(trainer: BaseTrainer, progress: Progress) -> Stop | None:
     try:
         progress.check()
         return trainer.advance()

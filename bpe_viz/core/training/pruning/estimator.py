@@ -64,9 +64,10 @@ class Estimator:
             self._text, scripts, marks, longest, progress.checkpoint
         )
         characters = best = np.empty(0, compiled.SUBSTRING)
+        is_promising = np.ones(1, bool)
         for length in range(1, longest + 1):
             progress.report("Finding substrings", length - 1, longest)
-            found = counter.count_longer()
+            found = counter.count_longer(is_promising.view(np.uint8))
             if length == 1:
                 characters = found
             else:
@@ -74,8 +75,7 @@ class Estimator:
             # A substring is not grown once it is so rare that nothing longer could enter the seed.
             to_beat = _gains(best).min() if 0 < most == len(best) else 0
             is_promising = (found["count"] > 1) & (found["count"] * longest >= to_beat)
-            counter.keep(is_promising.view(np.uint8))
-            if not len(counter):
+            if not is_promising.any():
                 break
         return characters, best
 

@@ -4,33 +4,31 @@ Invariant: part `i` of the piece at hand is `text[bounds[i] : bounds[i + 1]]`, a
 the score of that part and the next together, or minus infinity if they make no piece.
 
 For example, with the scores ab: -2 and bc: -1, the parts of `abc` start with -2 and -1 pending.
-Joining `bc` leaves two parts, so the last cut is after one character.
+Joining `bc` leaves two parts, so the halves are `a` and `bc`.
 """
 
 from libc.math cimport INFINITY
 
 
-def last_cuts(
+def last_halves(
     const uint8_t[::1] text, const int64_t[::1] offsets, const double[::1] scores, report
 ):
-    """Return how many characters each piece's first half has, or -1 if it ends in no two parts.
+    """Return the two pieces that each is joined from last. Any that it lacks is NONE.
 
-    The pieces must be sorted by their bytes.
+    The pieces must be sorted by their bytes, and are known by their places in that order.
     """
     cdef int64_t longest = checked_offsets(offsets, text.shape[0]), pieces = offsets.shape[0] - 1
     require(scores.shape[0] == pieces, "each piece needs a score")
     cdef Trie trie = Trie(text, offsets, np.zeros(pieces, np.int32), report)
     cdef Joiner joiner = Joiner(text, trie, scores, longest, Checkpoint(report, pieces))
-    cdef int64_t piece, at
-    result = np.full(pieces, NONE, np.int32)
-    cdef int32_t[::1] cuts = result
+    cdef int64_t piece
+    result = np.full((pieces, 2), NONE, np.int32)
+    cdef int32_t[:, ::1] halves = result
     with nogil:
         for piece in range(pieces):
             joiner.checkpoint.done = piece
             if joiner.join(offsets[piece], offsets[piece + 1]) == 2:
-                cuts[piece] = 0
-                for at in range(joiner.bounds[0], joiner.bounds[1]):
-                    cuts[piece] += not continues_character(text[at])
+                halves[piece, 0], halves[piece, 1] = joiner.piece_of(0, 1), joiner.piece_of(1, 2)
     return result
 
 
@@ -76,11 +74,15 @@ cdef class Joiner:
             self.checkpoint.spend(parts)
         return parts
 
+    cdef int32_t piece_of(self, int64_t first, int64_t stop) noexcept nogil:
+        """Return the piece that these parts make together, or NONE."""
+        cdef int64_t node = ROOT, at = self.bounds[first]
+        while node != NONE and at < self.bounds[stop]:
+            node, at = self.trie.child(node, self.text[at]), at + 1
+        return NONE if node == NONE else self.trie.rows[node].token
+
     cdef int score(self, int64_t part) except -1 nogil:
         """Set what is pending for this part and the next."""
-        cdef int64_t node = ROOT, at = self.bounds[part]
-        while node != NONE and at < self.bounds[part + 2]:
-            node, at = self.trie.child(node, self.text[at]), at + 1
-        cdef int32_t piece = NONE if node == NONE else self.trie.rows[node].token
+        cdef int32_t piece = self.piece_of(part, part + 2)
         self.pending[part] = -INFINITY if piece == NONE else self.scores[piece]
-        return self.checkpoint.spend(at - self.bounds[part])
+        return self.checkpoint.spend(self.bounds[part + 2] - self.bounds[part])
