@@ -11,11 +11,7 @@ from bpe_viz.core.text.spelling import utf8, visible
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("first", metavar="TOKENIZER", help=tokenizer_options.TOKENIZER_HELP)
-    add("second", metavar="TOKENIZER", help="another")
-    add("--file", nargs="+", action="extend", metavar="F", help="texts to measure both on")
-    add("--json", action="store_true", help="print one object")
+    tokenizer_options.add_two(parser, "another", "texts to measure both on")
     settings_options.add_splitting(parser.add_argument_group("what a format does not store"))
     corpus_options.add_reading(parser)
 

@@ -27,6 +27,15 @@ def add_tokenizer(parser: ArgumentParser) -> None:
     add_splitting(parser.add_argument_group("what its format does not store"))
 
 
+def add_two(parser: ArgumentParser, second_help: str, file_help: str) -> None:
+    """Add the arguments of a command that sets two tokenizers side by side."""
+    add = parser.add_argument
+    add("first", metavar="TOKENIZER", help=TOKENIZER_HELP)
+    add("second", metavar="TOKENIZER", help=second_help)
+    add("--file", nargs="+", action="extend", metavar="F", help=file_help)
+    add("--json", action="store_true", help="print one object")
+
+
 def add_output(parser: ArgumentParser, required: bool) -> None:
     parser.add_argument("-o", "--output", metavar="OUT", required=required, help="where to write")
     parser.add_argument("--format", choices=table.FORMATS, help="default: told by OUT's name")

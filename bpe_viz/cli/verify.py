@@ -13,11 +13,7 @@ from bpe_viz.core.tokenizer.encoding import BaseTokenizer
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("first", metavar="TOKENIZER", help=tokenizer_options.TOKENIZER_HELP)
-    add("second", metavar="TOKENIZER", help="another, such as a converted copy")
-    add("--file", nargs="+", action="extend", metavar="F", help="texts to try as well")
-    add("--json", action="store_true", help="print one object")
+    tokenizer_options.add_two(parser, "another, such as a converted copy", "texts to try as well")
     settings_options.add_splitting(parser.add_argument_group("what a format does not store"))
     corpus_options.add_reading(parser)
 

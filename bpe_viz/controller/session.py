@@ -16,7 +16,7 @@ from bpe_viz.controller.playback import Playback
 from bpe_viz.controller.typing_history import Typed, keep_chat, keep_text, kept_chat, kept_texts
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.story.moment import Beat, Moment
-from bpe_viz.teaching.lessons.lessons import opening_project
+from bpe_viz.teaching.lessons.samples import opening_project
 
 
 class Session:

@@ -12,8 +12,9 @@ from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress, ProgressReport
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.corpus import Corpus
-from bpe_viz.core.tokenizer.settings import Settings, splitter_of
+from bpe_viz.core.tokenizer.settings import Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.tokenizer.stages import splitter_of
 from bpe_viz.core.training.corpus_words import words_of
 from bpe_viz.core.training.merging.history import MergeHistory
 from bpe_viz.core.training.merging.training import train_corpus

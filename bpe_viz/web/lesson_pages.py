@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.project.importing.opening import WELL_KNOWN
 from bpe_viz.project.training import TrainedRun
-from bpe_viz.teaching.lessons.lessons import lacks_published, runs_of, snapshot_of, view_of
 from bpe_viz.teaching.lessons.page import Caption, Lesson, LessonPage
+from bpe_viz.teaching.lessons.showing import lacks_published, runs_of, snapshot_of, view_of
 from bpe_viz.teaching.lessons.views import Named
 from bpe_viz.web.lesson_views import view_data
 from bpe_viz.web.pages import WebPage, sample_data, timeline_data

@@ -1,7 +1,7 @@
 from bpe_viz import Settings
 from bpe_viz.controller.navigation import Tab
 from bpe_viz.controller.subject import OpenedTokenizer, OwnRun
-from bpe_viz.teaching.lessons.lessons import sample
+from bpe_viz.teaching.lessons.samples import sample
 from tests.support.waiting import settle
 
 

@@ -8,7 +8,7 @@ from bpe_viz.files.options import ReadOptions
 from bpe_viz.files.questions import UnknownEncoding
 from bpe_viz.project.importing.opening import SplitNotKnown
 from bpe_viz.project.project_file import NamedTokenizer
-from bpe_viz.teaching.lessons.lessons import sample, translation
+from bpe_viz.teaching.lessons.samples import sample, translation
 from bpe_viz.ui.dialogs.about import crash_dialog
 from bpe_viz.ui.dialogs.downloads import consent_dialog, hub_dialog
 from bpe_viz.ui.dialogs.mix import MixDialog

@@ -7,7 +7,7 @@ from bpe_viz.corpus.document import Document
 from bpe_viz.files.options import ReadOptions
 from bpe_viz.project.project_file import Project
 from bpe_viz.story.moment import Beat, Moment
-from bpe_viz.teaching.lessons import lessons, starter
+from bpe_viz.teaching.lessons import lessons, samples, starter
 from bpe_viz.teaching.lessons.views import SHOWS, STAGE, show_named
 
 AWKWARD = '\n"""ab""" \\ ab\t\x7f\x00 {ab} [[pages]]\n\nкот кот \u2028 🦊 "'
@@ -48,7 +48,7 @@ def test_it_opens_on_the_view_and_round_that_were_on_show(show):
 )
 def test_a_new_lessons_text_fits_its_algorithm(preset, said, hint):
     settings = Settings.preset(preset, merges=3)
-    project = Project(document=lessons.sample("harbour"), settings=settings)
+    project = Project(document=samples.sample("harbour"), settings=settings)
     source, _ = starter.starter(project, STAGE, "Mine", Progress())
     assert said in lessons.from_source(source, "mine.toml", Progress()).pages[0].text
     assert hint in source.partition("title")[0]

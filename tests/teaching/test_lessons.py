@@ -12,7 +12,7 @@ from bpe_viz.core.text.spelling import escaped
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.project.training import train_document
 from bpe_viz.story.pruning.timeline import PruneTimeline
-from bpe_viz.teaching.lessons import lessons
+from bpe_viz.teaching.lessons import lessons, showing
 from bpe_viz.teaching.lessons.facts import FACT, OF_MERGE, OF_PRUNING, OF_TEXT
 from bpe_viz.teaching.lessons.page import TokenGroup
 from bpe_viz.teaching.lessons.views import SHOWS
@@ -206,11 +206,11 @@ WITH_GPT2 = "spelling", "digits", "trailing-space", "capitals", "untrained-token
 @pytest.mark.parametrize("name", WITH_GPT2)
 def test_every_page_about_gpt2_shows_it_with_no_download(name):
     lesson = built_in(name)
-    staged = zip(lesson.pages, lessons.runs_of(lesson, Progress()), strict=True)
+    staged = zip(lesson.pages, showing.runs_of(lesson, Progress()), strict=True)
     about_it = [(page, run) for page, run in staged if page.needs or "GPT-2" in page.heading]
     assert about_it
     for page, run in about_it:
-        view = lessons.view_of(page, run, page.project.try_it, (), Progress())
+        view = showing.view_of(page, run, page.project.try_it, (), Progress())
         title, rows = view.columns[-1]
         assert (title or rows[-1].label) == "GPT-2"
         assert len(rows) == 3 or page.view != "vocabularies"

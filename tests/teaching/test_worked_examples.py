@@ -5,15 +5,15 @@ import pytest
 from bpe_viz.algorithms import unigram
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import signed
-from bpe_viz.teaching.lessons import lessons
+from bpe_viz.teaching.lessons import lessons, showing
 from tests.support.course import built_in
 
 COUNTS = {"the": 3, "he": 3, "she": 1, "me": 3, "we": 3, "at": 8}
 
 
 def view_at(lesson, index, typed=None):
-    page, run = lesson.pages[index], list(lessons.runs_of(lesson, Progress()))[index]
-    return lessons.view_of(page, run, typed or page.project.try_it, (), Progress())
+    page, run = lesson.pages[index], list(showing.runs_of(lesson, Progress()))[index]
+    return showing.view_of(page, run, typed or page.project.try_it, (), Progress())
 
 
 def table_of(view, answered=True):

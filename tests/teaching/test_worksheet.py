@@ -7,7 +7,7 @@ from bpe_viz import BpeVizError, Settings
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.tokenizer.snapshot import Snapshot
-from bpe_viz.teaching.lessons.lessons import languages, sample
+from bpe_viz.teaching.lessons.samples import languages, sample
 from bpe_viz.teaching.worksheet import OWN_WORDS, exercises, short_words
 
 

@@ -14,7 +14,7 @@ from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.style import Style
 from bpe_viz.paint.theme import theme
 from bpe_viz.story.pruning.timeline import PruneFrame
-from bpe_viz.teaching.lessons import lessons
+from bpe_viz.teaching.lessons import lessons, showing
 from bpe_viz.teaching.lessons.page import TokenGroup
 from bpe_viz.ui.teaching.figures import figure_of
 from bpe_viz.ui.teaching.head import Head
@@ -83,7 +83,7 @@ def is_among(spoken, written):
 def not_on_show(lesson):
     """List (page number, what its caption or answer speaks of but its picture lacks)."""
     missing = []
-    for index, run in enumerate(lessons.runs_of(lesson, Progress())):
+    for index, run in enumerate(showing.runs_of(lesson, Progress())):
         page = lesson.pages[index]
         for answered in (False, True) if page.answer else (False,):
             spoken = spoken_of((page.heading, *page.caption, *page.answer_caption * answered))
@@ -172,7 +172,7 @@ def test_a_caption_that_speaks_of_something_else_is_found(qapp, top, page, missi
 @pytest.mark.parametrize("name", ["wordpiece", "unigram", "sennrich"])
 def test_what_a_question_asks_for_is_withheld_until_its_answer(qapp, name):
     lesson = built_in(name)
-    *_, run = lessons.runs_of(lesson, Progress())
+    *_, run = showing.runs_of(lesson, Progress())
     asked, answered = (written_in_picture(lesson, -1, run, each) for each in (False, True))
     tokens = spoken_of(lesson.pages[-1].answer_caption)[0]
     assert is_among(lesson.pages[-1].ask, asked)

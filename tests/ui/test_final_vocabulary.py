@@ -3,7 +3,7 @@
 import pytest
 
 from bpe_viz import load, save, train
-from bpe_viz.teaching.lessons.lessons import sample
+from bpe_viz.teaching.lessons.samples import sample
 
 
 def listed(panel):

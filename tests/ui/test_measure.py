@@ -15,7 +15,7 @@ from bpe_viz.analysis.scorecard import FIGURES
 from bpe_viz.controller.navigation import Tab
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.project import project_file
-from bpe_viz.teaching.lessons.lessons import translation
+from bpe_viz.teaching.lessons.samples import translation
 from tests.support.data import LANGUAGES, PROSE
 
 

@@ -11,7 +11,7 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.project import project_file
 from bpe_viz.project.training import train_document
 from bpe_viz.story.moment import Beat, Moment
-from bpe_viz.teaching.lessons.lessons import sample
+from bpe_viz.teaching.lessons.samples import sample
 from tests.support.data import LANGUAGES, PROSE
 
 

@@ -19,7 +19,8 @@ from bpe_viz.api.tokenizer import Tokenizer, snapshot_of
 from bpe_viz.controller.navigation import Tab
 from bpe_viz.core.tokenizer.ties import TIE_RULES
 from bpe_viz.core.training.merging.training import train_corpus
-from bpe_viz.teaching.lessons.lessons import catalogue, sample
+from bpe_viz.teaching.lessons.lessons import catalogue
+from bpe_viz.teaching.lessons.samples import sample
 from bpe_viz.ui.dialogs.export import ExportDialog
 from bpe_viz.ui.dialogs.manual import ManualDialog
 from bpe_viz.ui.dialogs.shrink import ShrinkDialog

@@ -13,8 +13,9 @@ from bpe_viz.core.text.charsmap import SentencePieceNormalizer
 from bpe_viz.core.text.normalizing import Normalizers, PrefixSpace
 from bpe_viz.core.text.splitting import DIGITS, KNOWN_PATTERNS, SplitRule, Splitter
 from bpe_viz.core.tokenizer.base import Base
-from bpe_viz.core.tokenizer.settings import CHOICES, NORMALIZERS, PRESETS, normalizer_of
+from bpe_viz.core.tokenizer.settings import CHOICES, NORMALIZERS, PRESETS
 from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.tokenizer.stages import normalizer_of
 from bpe_viz.web.markup import script
 from bpe_viz.web.vocabularies import Vocabularies
 from tests.support.data import LANGUAGES, MULTILINGUAL, PROSE, UNSEEN, awkward_strings, hub_file

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from bpe_viz import Settings
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.project.project_file import NamedTokenizer
-from bpe_viz.teaching.lessons import lessons
+from bpe_viz.teaching.lessons import lessons, samples
 from bpe_viz.web.lesson_pages import lesson_page
 from tests.support.course import built_in
 from tests.support.pages import trained
@@ -52,7 +52,7 @@ def test_a_built_in_lesson_is_small(name):
 
 
 def test_of_a_long_run_only_the_rounds_on_show_are_recorded():
-    corpus = lessons.sample("prose").raw * 20
+    corpus = samples.sample("prose").raw * 20
     pages = ", ".join(f'{{ text = "x", round = {round} }}' for round in (0, 4, '"last"', 2))
     source = f"title = 't'\ncorpus = '''{corpus}'''\nsettings.merges = 200\npages = [{pages}]"
     page = lesson_page(own(source), Progress())
@@ -133,7 +133,7 @@ def test_a_reader_on_a_phone_walks_through_every_view(open_page):
     turn("ArrowRight", "Text")
     expect(view.locator(".name")).to_have_text(["Trained on this lesson's corpus", "<b>Other"])
     turn("ArrowRight", "Texts")
-    expect(view.get_by_role("rowheader")).to_have_count(len(lessons.languages()))
+    expect(view.get_by_role("rowheader")).to_have_count(len(samples.languages()))
     turn("ArrowRight", "Vocabularies")
     expect(view).to_contain_text("They share 256 tokens")
 

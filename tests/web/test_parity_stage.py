@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from bpe_viz import Settings
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.project.training import train_document
-from bpe_viz.teaching.lessons.lessons import sample
+from bpe_viz.teaching.lessons.samples import sample
 from bpe_viz.web.pages import timeline_page
 from tests.support.pages import page_of
 

@@ -10,7 +10,8 @@ from bpe_viz.core.text.spelling import BYTE_NAMES, GPT2_BYTE_ORDER
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.models.model import Alphabet, check_size
 from bpe_viz.core.tokenizer.pairs import Pair
-from bpe_viz.core.tokenizer.settings import UNKNOWN, Settings, normalizer_of, splitter_of
+from bpe_viz.core.tokenizer.settings import UNKNOWN, Settings
+from bpe_viz.core.tokenizer.stages import normalizer_of, splitter_of
 from bpe_viz.core.tokenizer.vocabulary import Template, Vocabulary
 
 

@@ -25,9 +25,8 @@ from bpe_viz.core.tokenizer.settings import (
     SENTENCEPIECE_CONTROLS,
     UNKNOWN,
     Settings,
-    normalizer_of,
-    splitter_of,
 )
+from bpe_viz.core.tokenizer.stages import normalizer_of, splitter_of
 from bpe_viz.core.tokenizer.vocabulary import Template, bert_template
 from bpe_viz.core.training.base_words import words_under
 

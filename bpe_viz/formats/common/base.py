@@ -14,8 +14,9 @@ from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.text.features import Feature
 from bpe_viz.core.text.splitting import PATTERNS, Splitter
-from bpe_viz.core.tokenizer.settings import CHOICES, Settings, splitter_of
+from bpe_viz.core.tokenizer.settings import CHOICES, Settings
 from bpe_viz.core.tokenizer.snapshot import Snapshot
+from bpe_viz.core.tokenizer.stages import splitter_of
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.files.decoding import read_text, text_with_lf
 from bpe_viz.files.literals import parse_json

@@ -15,7 +15,7 @@ from bpe_viz.corpus.document import Document
 from bpe_viz.project.project_file import Project
 from bpe_viz.project.training import train_document
 from bpe_viz.story.moment import Beat
-from bpe_viz.teaching.lessons import lessons
+from bpe_viz.teaching.lessons import building, samples
 from bpe_viz.teaching.lessons.lesson_file import (
     MERGING_BEATS,
     MOST_CHARACTERS,
@@ -142,14 +142,14 @@ def starter(project: Project, show: Show, title: str, progress: Progress) -> tup
         if is_there:
             left_out.append(what)
     settings, try_it = replace(project.settings, base=None), project.try_it[:MOST_CHARACTERS]
-    document = lessons.document_of(RunTable(counts=counts, corpus=text), "lesson")
+    document = building.document_of(RunTable(counts=counts, corpus=text), "lesson")
     steps = train_document(document, settings, {}, progress).history.steps
     head = _lines(title=title or "A lesson", try_it=try_it)
     head += _lines(question="How large is the vocabulary?", answer="It has {size} tokens.")
     tables = [f"[settings]\n{_settings(settings)}"]
     if counts:
         tables.append("[counts]\n" + "".join(f"{_value(w)} = {n}\n" for w, n in counts.items()))
-    elif name := next((name for name in lessons.SAMPLES if lessons.sample(name).raw == text), None):
+    elif name := next((name for name in samples.SAMPLES if samples.sample(name).raw == text), None):
         head += _lines(sample=name)
     else:
         head += f"corpus = {_long_text(text)}\n"

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.text.splitting import longest_first
 from bpe_viz.core.text.words import Words
-from bpe_viz.core.tokenizer.settings import SETTINGS, Settings, splitter_of
+from bpe_viz.core.tokenizer.settings import SETTINGS, Settings
+from bpe_viz.core.tokenizer.stages import splitter_of
 from bpe_viz.core.training.pruning.history import PruneHistory
 from bpe_viz.teaching.script.source import Source
 

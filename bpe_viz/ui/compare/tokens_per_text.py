@@ -13,7 +13,7 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import file_size
 from bpe_viz.paint.pictures.still import Picture, captioned
 from bpe_viz.paint.style import RIGHT, Style, fill
-from bpe_viz.teaching.lessons.lessons import translations
+from bpe_viz.teaching.lessons.samples import translations
 from bpe_viz.ui.compare.view import NONE_CHOSEN, ComparisonView, Named
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.labels import label

@@ -21,7 +21,7 @@ from bpe_viz.files.options import (
     parse_size,
 )
 from bpe_viz.files.source import shown_name
-from bpe_viz.teaching.lessons.lessons import languages
+from bpe_viz.teaching.lessons.samples import languages
 from bpe_viz.ui.dialogs.common import Dialog, choose_files, form_of
 from bpe_viz.ui.widgets.controls import Choice, Number, button, field
 from bpe_viz.ui.widgets.labels import Line, label, say

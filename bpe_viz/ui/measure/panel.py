@@ -16,7 +16,7 @@ from bpe_viz.core.support.wording import plural, shortened
 from bpe_viz.core.tokenizer.settings import with_split
 from bpe_viz.core.tokenizer.snapshot import Snapshot
 from bpe_viz.paint.pictures.still import Picture
-from bpe_viz.teaching.lessons.lessons import translations
+from bpe_viz.teaching.lessons.samples import translations
 from bpe_viz.ui.measure.readout_table import ReadoutTable, TextBars, rows_of
 from bpe_viz.ui.measure.scoring import Overlay, at_step, overlays, rivals_of, scored_texts
 from bpe_viz.ui.measure.variant_chart import VariantChart

@@ -16,7 +16,7 @@ from bpe_viz.analysis.scorecard import FIGURES, Figure, cost_of, winners
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.wording import plural
 from bpe_viz.paint.style import LEFT, RIGHT, fill
-from bpe_viz.teaching.lessons.lessons import translations
+from bpe_viz.teaching.lessons.samples import translations
 from bpe_viz.ui.dialogs.common import Dialog, form_of
 from bpe_viz.ui.measure.scoring import Scored
 from bpe_viz.ui.widgets.appearance import Appearance

@@ -21,7 +21,7 @@ from bpe_viz.corpus.document import Document
 from bpe_viz.files.options import ReadOptions
 from bpe_viz.files.source import TooLarge
 from bpe_viz.project.importing.opening import LESSON_SUFFIX, PROJECT_SUFFIX, kind_of
-from bpe_viz.teaching.lessons import lessons
+from bpe_viz.teaching.lessons import samples
 from bpe_viz.ui.dialogs import reading
 from bpe_viz.ui.dialogs.common import Act, choose_files, choose_target, message
 from bpe_viz.ui.dialogs.downloads import hub_dialog
@@ -219,7 +219,7 @@ class FileActions(QObject):
         self.use(Document("Untitled", ""))
 
     def open_sample(self, name: str) -> None:
-        self.use(lessons.sample(name))
+        self.use(samples.sample(name))
 
     def reopen(self) -> None:
         document = self._workspace.training.document

@@ -12,7 +12,8 @@ from bpe_viz.controller.session import Session
 from bpe_viz.controller.workspace import Workspace
 from bpe_viz.core.support.wording import shortened
 from bpe_viz.core.text.spelling import Spelling, printable
-from bpe_viz.teaching.lessons.lessons import SAMPLES, catalogue
+from bpe_viz.teaching.lessons.lessons import catalogue
+from bpe_viz.teaching.lessons.samples import SAMPLES
 from bpe_viz.ui.dialogs.about import about
 from bpe_viz.ui.dialogs.check import show_check
 from bpe_viz.ui.dialogs.common import Dialog

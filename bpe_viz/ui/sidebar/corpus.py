@@ -15,7 +15,7 @@ from bpe_viz.corpus.document import Document, SourceShare, fits_editor, typed_do
 from bpe_viz.corpus.mixing import percent
 from bpe_viz.files.decoding import encoding_name
 from bpe_viz.files.questions import UnclearTotal
-from bpe_viz.teaching.lessons.lessons import opening_project
+from bpe_viz.teaching.lessons.samples import opening_project
 from bpe_viz.ui.widgets.appearance import Appearance
 from bpe_viz.ui.widgets.controls import Segments, button
 from bpe_viz.ui.widgets.editor import Editor

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 from bpe_viz.paint.chips import Chips
 from bpe_viz.paint.style import Style, fill
 from bpe_viz.teaching.lessons.page import Caption, Lesson, TokenGroup
-from bpe_viz.ui.teaching.figures import Canvas
+from bpe_viz.ui.teaching.canvas import Canvas
 
 _TITLE_HEIGHT, _GAP = 44, 8
 _SIZES = 23, 21, 19, 17, 15, 13  # a caption takes the first that leaves room for the view

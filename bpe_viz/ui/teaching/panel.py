@@ -13,17 +13,12 @@ from bpe_viz.controller.workspace import Notice, Workspace
 from bpe_viz.paint.style import Style
 from bpe_viz.project.importing.opening import WELL_KNOWN
 from bpe_viz.story.moment import Moment
-from bpe_viz.teaching.lessons.lessons import catalogue, lacks_published
+from bpe_viz.teaching.lessons.lessons import catalogue
 from bpe_viz.teaching.lessons.page import Lesson, LessonPage
-from bpe_viz.ui.teaching.figures import (
-    MARGIN,
-    SLIDE_SIZE,
-    Canvas,
-    Figure,
-    figure_of,
-    over_note,
-    paint_course,
-)
+from bpe_viz.teaching.lessons.showing import lacks_published
+from bpe_viz.ui.teaching.canvas import MARGIN, SLIDE_SIZE, Canvas, Figure, over_note
+from bpe_viz.ui.teaching.course import paint_course
+from bpe_viz.ui.teaching.figures import figure_of
 from bpe_viz.ui.teaching.head import Head
 from bpe_viz.ui.train.presentation import Presentation
 from bpe_viz.ui.widgets.appearance import Appearance, stored_settings

@@ -12,9 +12,10 @@ from bpe_viz.paint.pictures.round_range import pdf_pages
 from bpe_viz.paint.pictures.still import writable_buffer
 from bpe_viz.paint.style import Style, fill
 from bpe_viz.paint.theme import theme
-from bpe_viz.teaching.lessons.lessons import runs_of
 from bpe_viz.teaching.lessons.page import Lesson
-from bpe_viz.ui.teaching.figures import MARGIN, SLIDE_SIZE, Canvas, Figure, figure_of
+from bpe_viz.teaching.lessons.showing import runs_of
+from bpe_viz.ui.teaching.canvas import MARGIN, SLIDE_SIZE, Canvas, Figure
+from bpe_viz.ui.teaching.figures import figure_of
 from bpe_viz.ui.teaching.head import Head
 
 _STAGE_ZOOM = 1.3

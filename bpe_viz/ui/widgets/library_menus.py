@@ -11,7 +11,7 @@ from bpe_viz.controller.files.importer import Importer
 from bpe_viz.controller.library import TokenizerLibrary
 from bpe_viz.controller.session import Session
 from bpe_viz.project.importing.opening import WELL_KNOWN
-from bpe_viz.teaching.lessons.lessons import translations
+from bpe_viz.teaching.lessons.samples import translations
 from bpe_viz.ui.widgets.controls import menu_item
 
 

@@ -17,7 +17,8 @@ from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.text.counting import normalized_blocks as streaming
 from bpe_viz.core.text.counting import word_counts
 from bpe_viz.core.text.splitting import DIGIT, DIGITS, KNOWN_PATTERNS, SplitRule, Splitter
-from bpe_viz.core.tokenizer.settings import NORMALIZERS, normalizer_of
+from bpe_viz.core.tokenizer.settings import NORMALIZERS
+from bpe_viz.core.tokenizer.stages import normalizer_of
 from bpe_viz.formats.common.patterns import matching_everything
 from tests.support.data import awkward_strings, translated_text
 from tests.support.strategies import awkward

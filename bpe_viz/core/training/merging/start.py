@@ -13,7 +13,8 @@ from bpe_viz.core.tokenizer.building import base_vocabulary
 from bpe_viz.core.tokenizer.models.bpe import BpeModel
 from bpe_viz.core.tokenizer.models.model import Alphabet, Model
 from bpe_viz.core.tokenizer.models.wordpiece import WordPieceModel
-from bpe_viz.core.tokenizer.settings import Settings, normalizer_of, splitter_of
+from bpe_viz.core.tokenizer.settings import Settings
+from bpe_viz.core.tokenizer.stages import normalizer_of, splitter_of
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.core.training.constraints import (
     NO_LIMIT,

@@ -15,7 +15,8 @@ from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.spelling import BYTE_NAMES
 from bpe_viz.core.text.words import Words
 from bpe_viz.core.tokenizer.models.unigram import UnigramModel
-from bpe_viz.core.tokenizer.settings import Settings, normalizer_of, splitter_of
+from bpe_viz.core.tokenizer.settings import Settings
+from bpe_viz.core.tokenizer.stages import normalizer_of, splitter_of
 from bpe_viz.core.tokenizer.vocabulary import Vocabulary
 from bpe_viz.core.training.constraints import Traits
 from bpe_viz.core.training.corpus_words import leading_specials, template_for
