@@ -44,7 +44,6 @@ from bpe_viz.formats.common.token_names import too_early
 KIND = "bpe-viz-tokenizer"
 VERSION = 3
 _OURS = regex.compile(rf'"format"\s*:\s*"{KIND}"')
-_MERGE_LINE = b'{"left": %d, "right": %d, "id": %d%s, "reads": [%s, %s]}'
 _LOADER = """\
 import bpe_viz
 
@@ -61,11 +60,15 @@ class _Token(Struct, omit_defaults=True, gc=False):
     score: Annotated[float, Meta(gt=-1e30, lt=1e30)] | None = None
 
 
-class _Merge(Struct, gc=False):
+class _Merge(Struct, omit_defaults=True, gc=False):
     left: int
     right: int
     id: int
     count: Annotated[int, Meta(ge=0, le=limits.TOTAL_COUNT)] | None = None
+
+
+class _ReadableMerge(_Merge):
+    reads: tuple[str, str] | None = None  # its two halves as text, which only people read
 
 
 class _Model(Struct, omit_defaults=True):
@@ -116,26 +119,25 @@ def _stored_tokens(model: Model, tokens: Mapping[int, bytes], texts: Sequence[st
     return stored
 
 
-def _merge_lines(snapshot: Snapshot, texts: Mapping[int, str]) -> list[bytes]:
-    """Write each merge as a `_Merge`, and add how it `reads`, which is only for people."""
-    counts, merges = snapshot.model.counts, snapshot.merges
-    halves = {*map(itemgetter(0), merges), *map(itemgetter(1), merges)}
-    if not texts.keys() >= halves:
+def _stored_merges(snapshot: Snapshot, texts: Mapping[int, str]) -> list[_ReadableMerge]:
+    merges = snapshot.merges
+    lefts, rights, ids = (list(map(itemgetter(at), merges)) for at in range(3))
+    if not texts.keys() >= (halves := {*lefts, *rights}):
         raise too_early(next(at for at, (a, b, _) in enumerate(merges) if {a, b} - texts.keys()))
-    shown = {id: json.encode(shortened(texts[id])) for id in halves}
-    counted = map(b', "count": %d'.__mod__, counts) if counts else repeat(b"")
-    return [
-        _MERGE_LINE % (left, right, id, count, shown[left], shown[right])
-        for (left, right, id), count in zip(merges, counted, strict=False)
-    ]
+    shown = {id: shortened(texts[id]) for id in halves}.__getitem__
+    reads = zip(map(shown, lefts), map(shown, rights), strict=True)
+    counts = snapshot.model.counts or repeat(None)
+    return list(map(_ReadableMerge, lefts, rights, ids, counts, reads))
 
 
-def _lines(rows: Sequence[Struct]) -> list[bytes]:
+def _one_a_line(rows: Sequence[Struct]) -> Sequence[bytes | memoryview]:
+    """Write a list in parts, since each copy of its megabytes would take a while."""
     if not rows:
-        return []
+        return [b"[]"]
     # No text can be mistaken for this, since its quotation marks would be escaped.
     start = b'{"%s": ' % rows[0].__struct_fields__[0].encode()
-    return json_line(rows)[1:-1].replace(b", " + start, b"\n" + start).split(b"\n")
+    lines = json_line(rows).replace(b", " + start, b",\n  " + start)
+    return b"[\n  ", memoryview(lines)[1:-1], b"\n ]"
 
 
 def to_bytes(snapshot: Snapshot) -> bytes:
@@ -144,10 +146,10 @@ def to_bytes(snapshot: Snapshot) -> bytes:
     stages = stages_of(snapshot)
     tokens = snapshot.model.tokens_at(snapshot.step)
     texts = list(map(escaped, tokens.values()))
-    lists = {
-        "specials": _lines(stages.pop("specials")),
-        "merges": _merge_lines(snapshot, dict(zip(tokens, texts, strict=True))),
-        "vocabulary": _lines(_stored_tokens(snapshot.model, tokens, texts)),
+    lists: dict[str, Sequence[Struct]] = {
+        "specials": stages.pop("specials"),
+        "merges": _stored_merges(snapshot, dict(zip(tokens, texts, strict=True))),
+        "vocabulary": _stored_tokens(snapshot.model, tokens, texts),
     }
     head = {
         "format": KIND,
@@ -163,11 +165,11 @@ def to_bytes(snapshot: Snapshot) -> bytes:
         "model": _stored_model(snapshot.model),
         **stages,
     }
-    members = {name: json_line(value) for name, value in head.items()}
-    for name, rows in lists.items():
-        members[name] = b"[\n  %s\n ]" % b",\n  ".join(rows) if rows else b"[]"
-    lines = (b' "%s": %s' % (name.encode(), text) for name, text in members.items())
-    return b"{\n%s\n}\n" % b",\n".join(lines)
+    parts: list[bytes | memoryview] = []
+    for name, value in (head | lists).items():
+        parts += b",\n" if parts else b"{\n", b' "%s": ' % name.encode()
+        parts += _one_a_line(lists[name]) if name in lists else [json_line(value)]
+    return b"".join([*parts, b"\n}\n"])
 
 
 def write(snapshot: Snapshot) -> Export:

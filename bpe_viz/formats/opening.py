@@ -88,7 +88,7 @@ def read_tokenizer(
 
     Without `keeps_stages`, a folder loses whatever its class drops in transformers.
     """
-    if file.gguf is None and not (file.binary or file.text.strip()):
+    if file.gguf is None and not file.binary and (file.text.isspace() or not file.text):
         raise BpeVizError("It is empty.")
     if is_project(file):
         raise BpeVizError("It is a project, not a tokenizer. Open it and export the vocabulary.")

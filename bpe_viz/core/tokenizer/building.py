@@ -66,20 +66,18 @@ def extended(
     pairs, first = list(pairs), len(start.tokens) if first is None else first
     tokens = {id + len(pairs) if id >= first else id: data for id, data in start.tokens.items()}
     merges, ends = list(start.merges), set(start.model.word_ends)
-    text = sum(map(len, tokens.values()))
-    prefix = len(start.model.prefix)
+    room, prefix = limits.TOKEN_TEXT - sum(map(len, tokens.values())), len(start.model.prefix)
     check_size(first + len(pairs) if pairs else 0, 0)
     for id, (left, right) in enumerate(pairs, first):
         try:
-            first_half, second_half = tokens[left], tokens[right]
+            tokens[id] = made = tokens[left] + tokens[right][prefix:]
         except KeyError:
             raise BpeVizError(
                 f"Merge {len(merges) + 1:,} uses a token that no earlier one made."
             ) from None
-        text += len(first_half) + len(second_half)
-        if text > limits.TOKEN_TEXT:  # each merge can double it, so it is not left to the end
-            check_size(0, text)
-        tokens[id] = first_half + second_half[prefix:]
+        room -= len(made) + prefix
+        if room < 0:  # each merge can double the text, so this is not left to the end
+            check_size(0, limits.TOKEN_TEXT - room)
         merges.append((left, right, id))
         if right in ends:
             ends.add(id)

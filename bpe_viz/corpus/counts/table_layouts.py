@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import TypeAlias
 
 import regex
@@ -30,31 +31,32 @@ _QUOTED = r'"(?:[^"]|"")*"'
 class RowLayout:
     """One way to write a row. Its pattern has the groups `word` and `count`."""
 
-    pattern: re.Pattern[str]
-    count_first: bool
-    keeps_spaces: bool  # a word may hold spaces without being quoted
+    source: str
+    count_first: bool = False
+    keeps_spaces: bool = False  # a word may hold spaces without being quoted
 
-
-def _layout(pattern: str, *, count_first: bool = False, keeps_spaces: bool = False) -> RowLayout:
-    return RowLayout(re.compile(pattern), count_first, keeps_spaces)
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """It is compiled only when a table is read, so that other commands start sooner."""
+        return re.compile(self.source)
 
 
 # `low 1,234` is not the word `low 1`.
 _NO_THOUSANDS = r"(?!(?:(?<= [0-9])|(?<= [0-9]{2})|(?<= [0-9]{3})),[0-9]{3})"
-TAB = _layout(rf"\t*(?P<word>[^\t]+)\t+{_COUNT}\t*", keeps_spaces=True)
-_SEMICOLON = _layout(rf"[ ;]*?(?P<word>{_QUOTED}|;|[^; ](?:[^;]*[^; ])?) *;{_COUNT}[; ]*")
+TAB = RowLayout(rf"\t*(?P<word>[^\t]+)\t+{_COUNT}\t*", keeps_spaces=True)
+_SEMICOLON = RowLayout(rf"[ ;]*?(?P<word>{_QUOTED}|;|[^; ](?:[^;]*[^; ])?) *;{_COUNT}[; ]*")
 # `low,1,234` could be anything, so it is no row.
-_COMMA = _layout(
+_COMMA = RowLayout(
     rf"[ ,]*?(?P<word>{_QUOTED}|,|[^, ](?:[^,]*[^, ])?){_NO_THOUSANDS} *,"
     rf'(?:(?= *")|(?![^,]*,[0-9])){_COUNT}[, ]*'
 )
-_BAR = _layout(rf"[ |]*(?P<word>[^| ]+) *\|{_COUNT}\|? *")
-_COLON = _layout(rf"[ \t]*(?P<word>{_QUOTED}|\S+?)[ \t]*(?::|=|->|→)\t*{_COUNT},?")
-_TIMES = _layout(rf"[ \t]*(?P<word>{_QUOTED}|\S+)(?:[ \t]+[x*]|[ \t]*×){_COUNT}")
-SPACES = _layout(rf"[ \t]*(?P<word>{_QUOTED}|[^ \t]++)[ \t]+{_COUNT}\t*")
-_COUNT_TAB = _layout(rf"{_COUNT}\t(?P<word>[^\t]+)\t*", count_first=True, keeps_spaces=True)
-_COUNT_COMMA = _layout(rf"{_BARE_COUNT}[,;] *(?P<word>{_QUOTED}|[^,; ]+)[,; ]*", count_first=True)
-COUNT_SPACES = _layout(rf"{_COUNT} (?P<word>{_QUOTED}|[^ \t]+) *", count_first=True)
+_BAR = RowLayout(rf"[ |]*(?P<word>[^| ]+) *\|{_COUNT}\|? *")
+_COLON = RowLayout(rf"[ \t]*(?P<word>{_QUOTED}|\S+?)[ \t]*(?::|=|->|→)\t*{_COUNT},?")
+_TIMES = RowLayout(rf"[ \t]*(?P<word>{_QUOTED}|\S+)(?:[ \t]+[x*]|[ \t]*×){_COUNT}")
+SPACES = RowLayout(rf"[ \t]*(?P<word>{_QUOTED}|[^ \t]++)[ \t]+{_COUNT}\t*")
+_COUNT_TAB = RowLayout(rf"{_COUNT}\t(?P<word>[^\t]+)\t*", count_first=True, keeps_spaces=True)
+_COUNT_COMMA = RowLayout(rf"{_BARE_COUNT}[,;] *(?P<word>{_QUOTED}|[^,; ]+)[,; ]*", count_first=True)
+COUNT_SPACES = RowLayout(rf"{_COUNT} (?P<word>{_QUOTED}|[^ \t]+) *", count_first=True)
 # In order of preference. A table has one layout: the one that reads most of its lines.
 _WORD_FIRST = (TAB, _SEMICOLON, _COMMA, _BAR, _COLON, _TIMES, SPACES)
 LAYOUTS = (*_WORD_FIRST, _COUNT_TAB, _COUNT_COMMA, COUNT_SPACES)
