@@ -57,7 +57,7 @@ cdef tuple STOPS = (None, "merges", "no-pairs", "min-count", "text-limit")
 cdef enum:
     TOO_RARE = -2  # in place of a winner
     ROUND_COST = 8  # what a round itself takes from the budget
-    FLOOR_DIVISOR = 3
+    FLOOR_DIVISOR = 5
     OCCURRENCES_AT_ONCE = 16
     PAIRS_AHEAD = 12  # for how many positions step 0 asks for the pairs ahead of their use
     USUAL_SPAN = 3  # the bytes of a Chinese character, or a short token of English
@@ -187,6 +187,7 @@ cdef class MergeTrainer:
         """Make the nodes, and count the pairs of base symbols."""
         cdef int64_t word, at, start, last, number, weight
         cdef int32_t stored
+        cdef Pair* pair
         cdef double total = 0
         for word in range(self.weights.shape[0]):
             start, last, weight = offsets[word], offsets[word + 1] - 1, self.weights[word]
@@ -195,23 +196,31 @@ cdef class MergeTrainer:
                 with gil:
                     require(False, "the counts must be positive, and fit in 64 bits together")
             stored = weight if weight <= INT32_MAX else NONE - word
-            for at in range(start, last + 1):
-                number = NONE
-                if self.pair_count > CACHED_PAIRS and at + 2 * PAIRS_AHEAD < ids.shape[0]:
+            for at in range(start, last):
+                if numbers.size > CACHED_PAIRS and at + 2 * PAIRS_AHEAD < ids.shape[0]:
                     self.expect_first_pairs(ids, at, numbers)
-                if at < last:
+                number = numbers.get(pair_key(ids[at], ids[at + 1]))
+                if number == NONE:
                     numbers.reserve(1, self.checkpoint)
-                    number = numbers.number(pair_key(ids[at], ids[at + 1]))
-                    if number == self.pair_count:
-                        self.pairs[number] = Pair(0, ids[at], ids[at + 1], 0, 0)
-                        self.pair_count += 1
-                    self.pairs[number].count += weight
-                    self.pairs[number].stop += 1
+                    number = self.pair_count
+                    numbers.put(pair_key(ids[at], ids[at + 1]), number)
+                    self.pairs[number] = Pair(0, ids[at], ids[at + 1], 0, 0)
+                    self.pair_count += 1
+                pair = &self.pairs[number]
+                pair.count, pair.stop = pair.count + weight, pair.stop + 1
                 self.nodes[at] = Node(number, stored)
-                self.tokens.tokens[ids[at]].uses += weight
                 if self.keeps_steps:
-                    self.joined_at[at] = NEVER if at > start else WORD_START
+                    self.joined_at[at + 1] = NEVER
                 self.checkpoint.spend(1)
+            if start <= last:
+                self.nodes[last] = Node(NONE, stored)
+                self.tokens.tokens[ids[last]].uses += weight
+                if self.keeps_steps:
+                    self.joined_at[start] = WORD_START
+            self.checkpoint.spend(1)
+        # Any use of a symbol but at a word's end begins a pair.
+        for number in range(self.pair_count):
+            self.tokens.tokens[self.pairs[number].left].uses += self.pairs[number].count
         return 0
 
     cdef inline void expect_first_pairs(
@@ -328,7 +337,9 @@ cdef class MergeTrainer:
                 return NONE
             self.floor = max(1, self.floor // FLOOR_DIVISOR)
             for number in range(self.pair_count):
-                self.enqueue(number)
+                if self.pairs[number].count >= self.floor:
+                    self.enqueue(number)
+            self.checkpoint.spend(self.pair_count)
 
     cdef inline int enqueue(self, int64_t number) except -1 nogil:
         cdef Pair* pair = &self.pairs[number]
