@@ -48,17 +48,17 @@ def write_chinese(path, size):
 
 with tempfile.TemporaryDirectory() as name:
     corpus, folder = corpus_path(), Path(name)
-    beside_gigabpe("40 MB to 50,000 tokens", corpus, folder, 5)
+    beside_gigabpe("40 MB to 50,000 tokens", corpus, folder, 15)
 
     with (folder / "tenfold.txt").open("wb") as tenfold:
         for _ in range(10):
             with corpus.open("rb") as source:
                 shutil.copyfileobj(source, tenfold)
-    beside_gigabpe("The corpus ten times over", folder / "tenfold.txt", folder, 3)
+    beside_gigabpe("The corpus ten times over", folder / "tenfold.txt", folder, 5)
 
     if FORTUNES.exists():
         write_chinese(folder / "chinese.txt", 10_000_000)
-        beside_gigabpe("10 MB of Chinese", folder / "chinese.txt", folder, 3)
+        beside_gigabpe("10 MB of Chinese", folder / "chinese.txt", folder, 15)
 
     steps = {"40 MB with --steps": ours(corpus, "--steps")}
     for what, (seconds, memory) in race(steps, 1).items():

@@ -12,6 +12,10 @@ cdef struct Slot:
     uint64_t key
     int64_t number_plus_one  # so that a slot of zeros is free
 
+cdef enum:
+    SLOTS_A_PAGE = 256
+    SLOTS_CLAIMED = 1 << 21  # more would take too long for a step that cannot be stopped
+
 cdef Slot a_slot
 cdef object SLOT = dtype_of(<Slot[:1]> &a_slot)
 
@@ -32,6 +36,10 @@ cdef class KeyMap:
 
     def __cinit__(self, int64_t room=0):
         self.slots = np.zeros(2 << int(room).bit_length(), SLOT)
+        # The system would make each page twice if a search read it before anything is written.
+        cdef int64_t page
+        for page in range(min(self.slots.shape[0], SLOTS_CLAIMED) // SLOTS_A_PAGE):
+            self.slots[page * SLOTS_A_PAGE].key = 0
 
     cdef inline int64_t home(self, uint64_t key) noexcept nogil:
         return scrambled(key) >> 32 & (self.slots.shape[0] - 1)

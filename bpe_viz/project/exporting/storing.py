@@ -126,8 +126,10 @@ def refuse_early(settings: Settings, request: Request, add_bos: bool) -> None:
     written = () if format.is_folder else (path,)
     there = destination_for(path, format, written, request.inputs, request.force, lambda _: False)
     base, is_roomy = base_of(settings), format.holds >= table.FORMATS["huggingface"].holds
-    if base and is_roomy and base.snapshot.features <= format.holds and not (there.kept or add_bos):
-        return  # with a large base the trial is slow, and such a format can hardly refuse
+    # With a large base the trial is slow, and such a format can hardly refuse.
+    holds_base = base and is_roomy and base.snapshot.features <= format.holds
+    if (holds_base or format is native.FORMAT) and not (there.kept or add_bos):
+        return
     few = replace(settings, merges=2, vocab_size=None, min_count=1, coverage=1.0)
     try:
         words = words_of(Corpus.of_text(_TRIAL_CORPUS), few, request.progress)
