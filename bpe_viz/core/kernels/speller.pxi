@@ -27,6 +27,7 @@ cdef class Speller:
     cdef int32_t[::1] first, inner, last, fallback
     cdef int32_t marker
     cdef bint is_bytes, has_last, fuses_unknowns
+    cdef bint is_plain  # every byte has a symbol, which is the same anywhere in a word
 
     def __cinit__(
         self,
@@ -43,6 +44,8 @@ cdef class Speller:
         self.first, self.inner, self.last = by_code(first), by_code(inner), by_code(last or {})
         self.is_bytes, self.has_last, self.marker = is_bytes, last is not None, marker
         self.fallback, self.fuses_unknowns = np.array(fallback, np.int32), fuses_unknowns
+        has_every_byte = all([inner.get(byte, NONE) != NONE for byte in range(256)])
+        self.is_plain = is_bytes and has_every_byte and last is None and first == inner
 
     def spell(self, const uint8_t[::1] text, const int64_t[::1] offsets, int32_t unknown, report):
         """Return all words' symbols end to end, and where each word's begin."""
@@ -60,6 +63,9 @@ cdef class Speller:
             for word in range(words):
                 start, stop = offsets[word], offsets[word + 1]
                 at, previous = start, 0
+                while self.is_plain and at < stop:
+                    ids[size], size, at = self.inner[text[at]], size + 1, at + 1
+                    checkpoint.spend(1)
                 while at < stop:
                     if self.is_bytes:
                         symbol = Character(text[at], 1)

@@ -49,6 +49,8 @@ class Language:
 
 def separators_in(data: bytes) -> int:
     """Count them with numpy, which does that several times as fast as `bytes.count`."""
+    if SEPARATOR not in data:
+        return 0
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(SEPARATOR)))
 
 

@@ -84,9 +84,13 @@ def _count(table: compiled.WordTable, block: bytes, split: KnownSplit, report: R
 def _count_each(
     blocks: Iterator[bytes], split: KnownSplit, progress: Progress
 ) -> Generator[_Counted]:
-    """Threads are started only if there is more than one block."""
+    """Threads start once most of the text repeats. Until then, joining would double the work."""
     tables = [compiled.WordTable()]
-    yield _count(tables[0], next(blocks, b""), split, progress.checkpoint)
+    for block in chain([next(blocks, b"")], blocks):
+        known = tables[0].text_size
+        yield _count(tables[0], block, split, progress.checkpoint)
+        if 2 * (tables[0].text_size - known) < len(block):
+            break
     if (second := next(blocks, None)) is None:
         return
     tables += (compiled.WordTable() for _ in range(1, min(usable_cores(), _MOST_THREADS)))

@@ -348,7 +348,9 @@ class Model(ABC):
         ids = sorted(self.tokens)
         if step < len(self.merges):
             ids = [id for id in ids if self.has(id, step)]
-        return dict(zip(ids, map(self.tokens.__getitem__, ids), strict=True))
+        elif ids == list(self.tokens):  # then a copy is quicker
+            return dict(self.tokens)
+        return {id: self.tokens[id] for id in ids}
 
     def prepare(self) -> None:
         """Build the look-up tables now, so that a worker does it and not the window."""
