@@ -54,7 +54,7 @@ with tempfile.TemporaryDirectory() as name:
         for _ in range(10):
             with corpus.open("rb") as source:
                 shutil.copyfileobj(source, tenfold)
-    beside_gigabpe("The corpus ten times over", folder / "tenfold.txt", folder, 5)
+    beside_gigabpe("The corpus ten times over", folder / "tenfold.txt", folder, 9)
 
     if FORTUNES.exists():
         write_chinese(folder / "chinese.txt", 10_000_000)
