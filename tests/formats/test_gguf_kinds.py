@@ -113,6 +113,13 @@ def test_an_extension_keeps_its_ways(name):
     assert list(map(extended.encode, tried)) == list(map(base.encode, tried))
 
 
+def test_an_extension_learns_nothing_from_dna_that_spans_several_slices():
+    base, dna = opened("dna in tags"), "<dna>" + ("GT" * 30 + "\n") * 5000 + "</dna>"
+    extended = train(f"hhhh hhhh {dna} hhhh", Settings(base=base, merges=2)).tokenizer()
+    assert extended.encode("GTGT") == base.encode("GTGT")
+    assert len(extended.encode("hhhh")) < len(base.encode("hhhh"))
+
+
 def test_a_byte_without_a_token_parts_its_neighbours_in_an_export_too(tmp_path):
     tokenizer = opened("no first bytes")
     save(tokenizer, tmp_path / "tokenizer.json")

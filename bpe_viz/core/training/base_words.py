@@ -7,6 +7,7 @@ import regex
 
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.progress import Progress
+from bpe_viz.core.text import dna
 from bpe_viz.core.text.corpus import SEPARATOR, Corpus
 from bpe_viz.core.text.counting.word_counts import count_words
 from bpe_viz.core.text.words import Words, label_separators
@@ -51,9 +52,9 @@ class _Normalizing:
         return SEPARATOR
 
     def blocks(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
-        begins = True
+        lead = ""
         for data, ends in _stretches(blocks):
-            text, skipped = (data.decode(), 0) if begins else (_LEAD + data.decode(), self._lead)
+            text, skipped = lead + data.decode(), self._lead if lead else 0
             self.text_bytes += len(data)
             for part in self._pipeline.parts(text, located=False):
                 if part.special:
@@ -64,7 +65,12 @@ class _Normalizing:
                 skipped = 0
             if ends:
                 yield self._separator(0)
-            begins = ends
+            lead = "" if ends else self._lead_after(text)
+
+    def _lead_after(self, text: str) -> str:
+        """DNA whose tag is still open goes on in the next slice."""
+        is_open = self._pipeline.specials.reads_dna and text.rfind(dna.OPEN) > text.rfind(dna.CLOSE)
+        return dna.OPEN if is_open else _LEAD
 
 
 def words_under(pipeline: Pipeline, corpus: Corpus, progress: Progress, in_order: int = 0) -> Words:

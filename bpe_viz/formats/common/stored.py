@@ -162,7 +162,10 @@ def stages_of(snapshot: Snapshot) -> dict[str, Any]:
         special_search=vocabulary.special_search,
         specials=[StoredSpecial(*_values(special)) for special in snapshot.specials],
     )
-    return {name: value for name, value in structs.asdict(stages).items() if value != "leftmost"}
+    stored = structs.asdict(stages)
+    if stages.special_search == "leftmost":
+        del stored["special_search"]
+    return stored
 
 
 def vocabulary_fields(stages: Stages) -> dict[str, Any]:
