@@ -146,6 +146,9 @@ def program(complain: Callable[[str], None] = say) -> NoReturn:
         gc.disable()  # training makes no reference cycles, so searching for them only costs time
         # numpy's library for matrices would start threads, which spin while they wait for work.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # Once glibc has freed a block this large, it reuses smaller ones instead of asking the
+        # system for new pages each time. See "dynamic mmap threshold" in mallopt(3).
+        bytes(4 << 20)
     outputs = {at + 1 for at, flag in enumerate(argv) if flag in ("-o", "--output")}
     words = [word if at in outputs else _as_typed(word) for at, word in enumerate(argv)]
     status = main(words, complain)

@@ -58,8 +58,8 @@ class Survey:
 
 
 def _holds_any(block: bytes, parts: Iterable[bytes]) -> bool:
-    """Look for one byte of each part first, which is much faster and mostly settles it."""
-    return any(part[0] in block and part in block for part in parts)
+    """Look for the first bytes of each part first, which is much faster and mostly settles it."""
+    return any(part[0] in block and part[:2] in block and part in block for part in parts)
 
 
 def _has_decomposed_accent(block: bytes) -> bool:
