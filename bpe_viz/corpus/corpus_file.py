@@ -10,7 +10,6 @@ from typing import NamedTuple
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
 from bpe_viz.corpus.counts.table_layouts import Row
-from bpe_viz.corpus.counts.tables import parse_table
 from bpe_viz.corpus.records.records import kind_of, naming_file, record_texts, records_of
 from bpe_viz.corpus.survey import Survey
 from bpe_viz.files.binary import NotText
@@ -117,6 +116,8 @@ def _read_again(source: Source, blocks: Blocks, keep_line_ends: bool) -> Iterabl
 def _count_table(
     decoded: Decoded, known: FileFormat, options: ReadOptions, progress: Progress
 ) -> CorpusFile:
+    from bpe_viz.corpus.counts.tables import parse_table  # slow to import
+
     name = decoded.source.name
     try:
         rows, remarks = parse_table("".join(decoded.texts()), options.total_row, options.headings)

@@ -10,7 +10,6 @@ from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.wording import file_size
 from bpe_viz.core.text.corpus import Corpus
 from bpe_viz.core.text.editing import changed_part
-from bpe_viz.corpus.counts.tables import parse_table
 from bpe_viz.files.decoding import encoding_name, text_with_lf
 from bpe_viz.files.options import FileFormat, ReadOptions, normal_path
 from bpe_viz.files.source import shown_name
@@ -116,6 +115,8 @@ class Document:
             return self.stream, []
         text = _DAMAGED.sub(_replacement, self.raw) if _has_surrogates(self.raw) else self.raw
         if self.options.counts:
+            from bpe_viz.corpus.counts.tables import parse_table  # slow to import
+
             rows, notices = parse_table(text, self.options.total_row, self.options.headings)
             return Corpus.of_counts(rows), notices
         if not self.options.keep_line_ends:

@@ -1,6 +1,7 @@
 """One pass over a file's text, for its size, its digest and what is worth a notice."""
 
 import hashlib
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -12,6 +13,7 @@ from bpe_viz.files.decoding import with_lf
 from bpe_viz.files.source import too_large
 
 _NO_BREAK_SPACES = ("\N{NO-BREAK SPACE}".encode(), "\N{NARROW NO-BREAK SPACE}".encode())
+_VOICING_MARK = re.compile(rb"\xe3\x82[\x99\x9a]")  # of Japanese; `re` is the quicker at this
 
 
 class Survey:
@@ -58,13 +60,13 @@ class Survey:
 
 
 def _holds_any(block: bytes, parts: Iterable[bytes]) -> bool:
-    """Look for the first bytes of each part first, which is much faster and mostly settles it."""
-    return any(part[0] in block and part[:2] in block and part in block for part in parts)
+    """Look for one byte of each part first, which is much faster and mostly settles it."""
+    return any(part[0] in block and part in block for part in parts)
 
 
 def _has_decomposed_accent(block: bytes) -> bool:
-    # These lead bytes start the combining accents, and Japanese voicing marks.
-    if not _holds_any(block, (b"\xcc", b"\xe3\x82\x99", b"\xe3\x82\x9a")):
+    # The byte CC starts the common combining accents.
+    if not (b"\xcc" in block or (b"\xe3" in block and _VOICING_MARK.search(block))):
         return False
     accented = regex.findall(r".[\u0300-\u033f\u3099\u309a]", block.decode("utf-8", "ignore"))
     return any(unicodedata.normalize("NFC", pair) != pair for pair in set(accented))

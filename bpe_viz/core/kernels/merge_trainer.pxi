@@ -152,8 +152,13 @@ cdef class MergeTrainer:
         self.pending = np.empty(size, PENDING)
         self.pairs = np.empty(size + 1, PAIR)  # more than real text needs
         cdef KeyMap numbers = KeyMap()
+        # Memory is slow the first time it is written, so a second core does that in the meantime.
+        clearing = Thread(target=self.occurrences.base[:size].fill, args=[0])
+        clearing.start()
         with nogil:
             self.link(ids, offsets, numbers)
+        clearing.join()
+        with nogil:
             self.list_first_pairs()
         self.first_pairs = numbers if looks_up else None
 

@@ -13,7 +13,6 @@ from bpe_viz.core.support.progress import Progress
 from bpe_viz.core.support.wording import plural
 from bpe_viz.core.text.corpus import SEPARATOR
 from bpe_viz.corpus.records import fields
-from bpe_viz.corpus.records.delimited import DelimitedFile
 from bpe_viz.corpus.records.fields import Batches, Record
 from bpe_viz.corpus.records.json_records import is_data, json_kind, line_records, whole_records
 from bpe_viz.corpus.records.prose import is_prose, obvious_field, unclear
@@ -145,6 +144,8 @@ def records_of(
 ) -> tuple[TextRecords, FileFormat, Callable[[], list[str]]]:
     """Return a file's records, its completed format, and a call that gives its notices."""
     if known.kind is Kind.TABLE:
+        from bpe_viz.corpus.records.delimited import DelimitedFile  # slow to import
+
         table = DelimitedFile(decoded, known, headings)
         return TextRecords(table.batches), table.format, table.notices
     if known.kind is Kind.JSON_LINES:
