@@ -65,6 +65,8 @@ def test_nothing_is_normalised_but_surprises_are_explained(read):
     assert "decomposed accents" in said
     assert "no-break spaces" in said
     assert read(TEXT.encode()) == (TEXT, "")
+    assert "decomposed accents" in read("、か\u3099".encode())[1]
+    assert read("、が".encode()) == ("、が", "")
 
 
 def _picture(kind):
