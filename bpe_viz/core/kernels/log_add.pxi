@@ -16,6 +16,13 @@ cdef enum:
     TERMS = 8
 
 cdef extern from *:
+    """
+    /* For Windows, Zig links an exp of its own, whose last bit can differ from Python's. */
+    #if defined(_WIN32) && defined(__x86_64__)
+    extern double (*__imp_exp)(double);
+    #define exp(x) __imp_exp(x)
+    #endif
+    """
     const double DOUBT "1e-15"  # as a share of the gain. The most that was seen is 4.4e-16
     # Adding this rounds a gap to sixteenths, whose number then stands in the sum's lowest bits.
     const double ROUNDER "0x1p48"
