@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bpe_viz.core.support.errors import BpeVizError
-from bpe_viz.core.text.corpus import SEPARATOR, Corpus, Language, strict_utf8
+from bpe_viz.core.text.corpus import SEPARATOR, Corpus, Language, separators_in, strict_utf8
 from bpe_viz.corpus.document import Document, LanguageTexts, preview_of
 from bpe_viz.files.options import ReadOptions, Side, normal_path
 from bpe_viz.files.source import shown_name
@@ -61,7 +61,7 @@ def language_names(paths: Sequence[Path]) -> list[str]:
 
 def corpus_of_documents(documents: Iterable[str]) -> Corpus:
     data = SEPARATOR.join(map(strict_utf8, documents))
-    return Corpus(len(data) - data.count(SEPARATOR), lambda: (data,))
+    return Corpus(len(data) - separators_in(data), lambda: (data,))
 
 
 def parallel_document(name: str, languages: Sequence[LanguageTexts]) -> Document:

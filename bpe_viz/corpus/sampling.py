@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.wording import file_size
-from bpe_viz.core.text.corpus import SEPARATOR
+from bpe_viz.core.text.corpus import SEPARATOR, separators_in
 
 # Neighbours are taken together, for speed, as long as the sample still has this many places.
 _LEAST_PLACES = 10_000
@@ -18,7 +18,7 @@ def nothing_fits(name: str, most: int) -> BpeVizError:
 
 
 def _text_size(data: bytes) -> int:
-    return len(data) - data.count(SEPARATOR)
+    return len(data) - separators_in(data)
 
 
 class Sampler:

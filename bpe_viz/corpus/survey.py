@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import regex
 
 from bpe_viz.core.support.progress import Progress
-from bpe_viz.core.text.corpus import SEPARATOR
+from bpe_viz.core.text.corpus import separators_in
 from bpe_viz.files.decoding import with_lf
 from bpe_viz.files.source import too_large
 
@@ -31,7 +31,7 @@ class Survey:
         for block in seen if self._keep_line_ends else with_lf(seen):
             if self._digest:
                 self._digest.update(block)
-            self.size += len(block) - (block.count(SEPARATOR) if SEPARATOR in block else 0)
+            self.size += len(block) - separators_in(block)
             if self.size > self._most:
                 raise too_large(self._name, self._most)
 

@@ -60,7 +60,7 @@ KNOWN_PATTERNS = PATTERNS | {
     "mark-runs": "▁*+[^▁]+|▁+",
     "before-spaces": r"[\s\S](?:[^ ]|(?<=\s) )*+",
 }
-# To these, `'ſ` is no contraction. llama.cpp splits so, since it ignores case only in ASCII.
+# llama.cpp ignores case only in ASCII, so it does not take `'ſ` for the contraction `'s`.
 ASCII_CONTRACTION = "'(?:[sStTmMdD]|[rRvV][eE]|[lL][lL])"
 KNOWN_PATTERNS |= {
     f"{name}-ascii": KNOWN_PATTERNS[name].replace(_CONTRACTION, ASCII_CONTRACTION)

@@ -8,7 +8,7 @@ import regex
 from bpe_viz.core.support import limits
 from bpe_viz.core.support.errors import BpeVizError
 from bpe_viz.core.support.progress import Progress
-from bpe_viz.core.text.corpus import SEPARATOR
+from bpe_viz.core.text.corpus import SEPARATOR, separators_in
 from bpe_viz.core.text.splitting import (
     BERT_PUNCTUATION,
     DIGIT,
@@ -67,7 +67,7 @@ def separate(
 
     def note(part: bytes, *then: int) -> None:
         if len(separators) < limits.WORDS_IN_ORDER:
-            separators.extend([0] * part.count(SEPARATOR) if SEPARATOR in part else ())
+            separators.extend([0] * separators_in(part))
             separators.extend(then)
 
     carried = b""
